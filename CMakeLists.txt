@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.22)
+project(sched VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "A scheduler that reads schedules as people say them")
+
+option(SCHED_TESTS "Build the tests" OFF)
+option(SCHED_BENCH "Build the benchmarks" OFF)
+option(SCHED_FUZZ "Build the libFuzzer targets (needs Clang)" OFF)
+option(SCHED_WERROR "Treat warnings as errors" OFF)
+set(SCHED_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/Targets.cmake)
+include(cmake/Dependencies.cmake)
+
+foreach(folder ast grammar evaluator runtime store stdlib plan control embed cli)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
+endforeach()
+
+if(SCHED_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+if(SCHED_BENCH)
+  add_subdirectory(bench)
+endif()
+if(SCHED_FUZZ)
+  add_subdirectory(tests/fuzz)
+endif()

@@ -1,0 +1,1 @@
+sched_library(ast PRIVATE fmt::fmt)

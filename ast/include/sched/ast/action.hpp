@@ -1,0 +1,103 @@
+// What a job does, and the options that govern its runs.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "sched/ast/value.hpp"
+
+namespace sched::ast {
+
+/// `%path args… [input "text"]`
+struct RunFile {
+  std::string path;
+  std::vector<Value> arguments;
+  std::optional<Value> input;
+  bool operator==(const RunFile&) const = default;
+};
+
+/// `shell "command" [input "text"]`
+struct Shell {
+  Value command;
+  std::optional<Value> input;
+  bool operator==(const Shell&) const = default;
+};
+
+enum class Method : std::uint8_t { get, post, put, del };
+
+struct Header {
+  std::string name;
+  Value value;
+  bool operator==(const Header&) const = default;
+};
+
+struct Request {
+  Method method = Method::get;
+  Value url;
+  std::optional<Value> body;
+  std::vector<Header> headers;
+  bool operator==(const Request&) const = default;
+};
+
+/// A function of the plan, the standard library or the host.
+struct Call {
+  std::string name;
+  std::vector<Value> arguments;
+  bool operator==(const Call&) const = default;
+};
+
+struct Step;
+
+struct Sequence {
+  std::vector<Step> steps;
+  bool operator==(const Sequence&) const;
+};
+
+struct Parallel {
+  std::vector<Step> steps;
+  bool operator==(const Parallel&) const;
+};
+
+struct Step {
+  std::variant<Call, RunFile, Shell, Request, Sequence, Parallel> value;
+  Span span;
+  bool operator==(const Step&) const = default;
+};
+
+inline bool Sequence::operator==(const Sequence&) const = default;
+inline bool Parallel::operator==(const Parallel&) const = default;
+
+enum class Overlap : std::uint8_t { skip, queue, allow, replace };
+enum class Missed : std::uint8_t { skip, once, all };
+
+struct Retry {
+  std::uint32_t times = 0;
+  Duration after = std::chrono::seconds{10};
+  bool operator==(const Retry&) const = default;
+};
+
+struct Options {
+  Params params;
+  std::optional<Duration> timeout;
+  Retry retry;
+  Overlap overlap = Overlap::skip;
+  std::optional<Missed> missed;  ///< Unset: `once` for a one-off rule, else `skip`.
+  Duration jitter{};
+  std::optional<Step> on_failure;
+  std::optional<Step> on_success;
+  bool operator==(const Options&) const = default;
+};
+
+/// Everything after `do`.
+struct Action {
+  Step step;
+  Options options;
+  Span span;
+  bool operator==(const Action&) const = default;
+};
+
+}  // namespace sched::ast

@@ -1,0 +1,40 @@
+// A cron expression, as the values that each field selects.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "sched/ast/source.hpp"
+
+namespace sched::ast {
+
+struct CronField {
+  std::uint64_t values = 0;  ///< Bit n selects value n. Months count from 1; Sunday is bit 0.
+  std::uint16_t step = 0;    ///< The n of a field that is exactly `*/n`, else 0.
+  bool starred = false;      ///< Starts with `*` or is `?`; decides the either-day and daylight-saving rules.
+  Span span;
+  bool operator==(const CronField&) const = default;
+};
+
+struct CronYears {
+  int first = 1970;
+  int last = 9999;
+  int step = 1;
+  bool operator==(const CronYears&) const = default;
+};
+
+struct Cron {
+  CronField second{.values = 1};
+  CronField minute;
+  CronField hour;
+  CronField day;
+  CronField month;
+  CronField weekday;
+  std::uint32_t days_before_last = 0;  ///< Bit n is `L-n`; bit 0 is `L`.
+  std::uint32_t nearest_weekdays = 0;  ///< Bit n is `nW`; bit 0 is `LW`.
+  std::uint64_t ranked_weekdays = 0;   ///< Bit 8 * rank + weekday is `weekday#rank`; rank 0 is `weekdayL`.
+  std::vector<CronYears> years;        ///< Empty for every year.
+  bool operator==(const Cron&) const = default;
+};
+
+}  // namespace sched::ast

@@ -1,0 +1,20 @@
+// Past these, input is refused with the limit's name.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "sched/ast/time.hpp"
+
+namespace sched::limits {
+
+inline constexpr std::size_t plan_bytes = std::size_t{256} << 20;
+inline constexpr std::size_t jobs = 2'000'000;
+inline constexpr std::size_t rule_bytes = std::size_t{64} << 10;
+inline constexpr int nesting = 32;
+inline constexpr std::uint32_t times = 1'000'000;
+inline constexpr Duration shortest_period{10};
+inline constexpr int first_year = 1970;
+inline constexpr int last_year = 9999;
+
+}  // namespace sched::limits

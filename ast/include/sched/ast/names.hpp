@@ -1,0 +1,26 @@
+// Names ignore letter case. These make any container or hash agree with that.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+
+namespace sched {
+
+[[nodiscard]] std::string lower_case(std::string_view name);
+[[nodiscard]] bool same_name(std::string_view a, std::string_view b);
+[[nodiscard]] std::uint64_t hash_name(std::string_view name);
+
+/// A hash that never changes between machines or releases, since stored state depends on it.
+[[nodiscard]] std::uint64_t stable_hash(std::string_view bytes, std::uint64_t seed = 0);
+
+struct NameOrder {
+  using is_transparent = void;
+  bool operator()(std::string_view a, std::string_view b) const;
+};
+
+template <class Value>
+using NameMap = std::map<std::string, Value, NameOrder>;
+
+}  // namespace sched

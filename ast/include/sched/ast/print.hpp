@@ -1,0 +1,28 @@
+// The canonical spelling: what these return parses back to an equal value.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "sched/ast/statement.hpp"
+
+namespace sched::ast {
+
+[[nodiscard]] std::string print(const Item& item);
+[[nodiscard]] std::string print(const Set& set);
+[[nodiscard]] std::string print(const Moment& moment);
+[[nodiscard]] std::string print(const Cron& cron);
+[[nodiscard]] std::string print(const Rule& rule);
+[[nodiscard]] std::string print(const Schedule& schedule);
+[[nodiscard]] std::string print(const Step& step);
+[[nodiscard]] std::string print(const Action& action);
+[[nodiscard]] std::string print(const Statement& statement);
+
+/// A string literal that holds exactly `text`.
+[[nodiscard]] std::string quote(std::string_view text);
+
+/// For logs, history, the page and exports: a URL shows its scheme and host alone, and no body, header or
+/// `env` value appears. It does not parse back.
+[[nodiscard]] std::string print_redacted(const Step& step);
+
+}  // namespace sched::ast

@@ -1,0 +1,108 @@
+// When something happens. The dialect, English and cron all parse to these values.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "sched/ast/cron.hpp"
+#include "sched/ast/set.hpp"
+#include "sched/ast/value.hpp"
+
+namespace sched::ast {
+
+/// A date, a time or both; with neither it is `now`. An offset pins the instant.
+struct Moment {
+  std::optional<Date> date;
+  std::optional<Duration> time;
+  std::optional<std::chrono::minutes> offset;
+  Span span;
+  bool operator==(const Moment&) const = default;
+};
+
+/// `1 month 2 days 3 hours`: months and days keep the wall time, the rest is elapsed time.
+struct Length {
+  std::chrono::months months{};
+  std::chrono::days days{};
+  Duration elapsed{};
+  Span span;
+  bool operator==(const Length&) const = default;
+};
+
+enum class CalendarUnit : std::uint8_t { day, week, month, year };
+
+struct CalendarStep {
+  std::int32_t count = 1;
+  CalendarUnit unit = CalendarUnit::day;
+  bool operator==(const CalendarStep&) const = default;
+};
+
+struct At {
+  Moment moment;
+  bool operator==(const At&) const = default;
+};
+
+struct In {
+  Length length;
+  bool operator==(const In&) const = default;
+};
+
+struct AtStartup {
+  bool operator==(const AtStartup&) const = default;
+};
+
+/// `every 24 hours` is a Duration and `every day` a CalendarStep. `every SET` arrives with its unit filled in.
+struct Every {
+  std::variant<Duration, CalendarStep> period;
+  Span span;
+  bool bare_m = false;  ///< The unit was written `m`, which is months.
+  bool operator==(const Every& other) const { return period == other.period; }
+};
+
+/// `at minute 10 and 40`, `at :15`, `at second 10`: offsets within the hour or the minute.
+struct Offsets {
+  enum class Unit : std::uint8_t { minute, second };
+  Unit unit = Unit::minute;
+  std::vector<int> values;
+  Span span;
+  bool operator==(const Offsets&) const = default;
+};
+
+/// A clause's value, and where it was written.
+template <class T>
+struct Clause {
+  T value{};
+  Span span;
+  bool operator==(const Clause&) const = default;
+};
+
+enum class Else : std::uint8_t { next, previous };
+
+struct Rule {
+  std::variant<Every, Cron, At, In, AtStartup> head;
+  std::vector<Set> allowed;    ///< All must hold.
+  std::vector<Set> forbidden;  ///< Any item of any forbids.
+  std::vector<Clause<Duration>> at;
+  std::optional<Offsets> offsets;
+  std::optional<Moment> from;
+  std::optional<Moment> until;
+  std::optional<Length> lasting;  ///< `for DURATION`.
+  std::optional<Clause<std::uint32_t>> times;
+  std::optional<Clause<Else>> otherwise;
+  std::optional<Clause<std::string>> zone;
+  Params preset;
+  Span span;
+  bool operator==(const Rule&) const = default;
+};
+
+/// Rules joined by `also`.
+struct Schedule {
+  std::vector<Rule> rules;
+  Span span;
+  bool operator==(const Schedule&) const = default;
+};
+
+}  // namespace sched::ast

@@ -1,0 +1,58 @@
+// Text as the user gave it, places in it, and what is wrong at those places.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sched {
+
+/// Byte offsets into a Source. Spans always compare equal, so trees compare by meaning.
+struct Span {
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;
+  friend constexpr bool operator==(Span, Span) { return true; }
+};
+
+struct Source {
+  std::string name;  ///< A path, or `<phrase>`, `<stdin>`, `<-e>`.
+  std::string text;
+};
+
+enum class Severity : std::uint8_t { error, warning };
+
+struct Diagnostic {
+  Span span;
+  std::string message;
+  std::string hint;  ///< The fix, if one is known.
+  Severity severity = Severity::error;
+};
+using Diagnostics = std::vector<Diagnostic>;
+
+/// A diagnostic that no longer needs its source. Lines and columns count from 1, columns in characters;
+/// line 0 means the file as a whole.
+struct Report {
+  Severity severity = Severity::error;
+  std::string file;
+  std::size_t line = 0;
+  std::size_t column = 0;
+  std::size_t width = 0;
+  std::string source_line;
+  std::string message;
+  std::string hint;
+};
+using Reports = std::vector<Report>;
+
+/// Appends the diagnostics to `reports` in source order, in one pass over the text.
+void locate(const Source& source, Diagnostics diagnostics, Reports& reports);
+[[nodiscard]] bool has_errors(std::span<const Report> reports);
+/// `file:4:7: error: …`, the line, a caret and the hint; ends with a line break.
+[[nodiscard]] std::string render(const Report& report, bool colour = false);
+
+/// `did you mean 'tuesday'?` for the candidate nearest to `word`, or nothing if none is near.
+[[nodiscard]] std::string did_you_mean(std::string_view word, std::span<const std::string_view> candidates);
+
+}  // namespace sched

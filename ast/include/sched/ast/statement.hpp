@@ -1,0 +1,64 @@
+// The statements of a plan.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "sched/ast/action.hpp"
+#include "sched/ast/rule.hpp"
+
+namespace sched::ast {
+
+/// `zone ZONE`, for the jobs below.
+struct ZoneStatement {
+  Clause<std::string> zone;
+  bool operator==(const ZoneStatement&) const = default;
+};
+
+/// `env NAME "value"`, for the jobs below.
+struct EnvStatement {
+  std::string name;
+  std::string value;
+  Span span;
+  bool operator==(const EnvStatement&) const = default;
+};
+
+/// `folder "path"`: the working folder of the jobs below; `~` is the home folder.
+struct FolderStatement {
+  Clause<std::string> path;
+  bool operator==(const FolderStatement&) const = default;
+};
+
+struct SetDefinition {
+  Clause<std::string> name;
+  Set set;
+  bool operator==(const SetDefinition&) const = default;
+};
+
+struct Parameter {
+  std::string name;
+  std::optional<Value> fallback;
+  Span span;
+  bool operator==(const Parameter&) const = default;
+};
+
+struct FunctionDefinition {
+  Clause<std::string> name;
+  std::vector<Parameter> parameters;
+  Step body;
+  bool operator==(const FunctionDefinition&) const = default;
+};
+
+struct Job {
+  std::optional<Clause<std::string>> name;
+  Schedule schedule;
+  std::optional<Action> action;  ///< Absent only in a phrase.
+  Span span;
+  bool operator==(const Job&) const = default;
+};
+
+using Statement = std::variant<Job, ZoneStatement, EnvStatement, FolderStatement, SetDefinition, FunctionDefinition>;
+
+}  // namespace sched::ast

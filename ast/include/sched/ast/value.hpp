@@ -1,0 +1,31 @@
+// Arguments and params.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "sched/ast/source.hpp"
+#include "sched/ast/time.hpp"
+
+namespace sched::ast {
+
+struct Value {
+  enum class Kind : std::uint8_t { string, number, duration, param, env };
+  Kind kind = Kind::string;
+  /// A string's content, a number or duration as typed (`0755`), or the name after `:` or `env`.
+  std::string text;
+  Duration duration{};
+  Span span;
+  bool operator==(const Value&) const = default;
+};
+
+struct Param {
+  std::string name;
+  Value value;
+  Span span;
+  bool operator==(const Param&) const = default;
+};
+using Params = std::vector<Param>;
+
+}  // namespace sched::ast

@@ -1,0 +1,22 @@
+# Everything comes from the system; scripts/install-packages names the Debian packages.
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(fmt REQUIRED)
+find_package(date REQUIRED)
+find_package(pegtl REQUIRED)
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+find_package(CURL REQUIRED)
+find_package(SQLite3 REQUIRED)
+pkg_check_modules(httplib REQUIRED IMPORTED_TARGET cpp-httplib)
+
+find_path(ASIO_INCLUDE_DIR asio/io_context.hpp REQUIRED)
+add_library(sched_asio INTERFACE IMPORTED)
+target_include_directories(sched_asio INTERFACE ${ASIO_INCLUDE_DIR})
+
+find_package(PostgreSQL QUIET)
+option(SCHED_POSTGRESQL "Support state in PostgreSQL" ${PostgreSQL_FOUND})
+if(SCHED_POSTGRESQL)
+  find_package(PostgreSQL REQUIRED)
+endif()

@@ -1,0 +1,57 @@
+// A checked job: what `plan` produces and what `runtime` runs. Jobs that say the same share all but the name.
+#pragma once
+
+#include <deque>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "sched/ast/statement.hpp"
+#include "sched/evaluator/timeline.hpp"
+
+namespace sched {
+
+using Functions = NameMap<ast::FunctionDefinition>;
+
+/// The part of a plan that a job's steps see.
+struct Scope {
+  std::filesystem::path folder;                          ///< Absolute. Files are found and run here.
+  std::vector<std::pair<std::string, std::string>> env;  ///< Laid over the scheduler's own; no name twice.
+  std::shared_ptr<const Functions> functions;            ///< Never null.
+};
+
+struct Task {
+  ast::Action action;
+  std::shared_ptr<const Scope> scope;
+};
+
+struct JobSpec {
+  std::shared_ptr<const Schedule> schedule;
+  std::shared_ptr<const Task> task;  ///< Null only for a phrase with no action.
+};
+
+struct Job {
+  std::string name;
+  std::shared_ptr<const JobSpec> spec;
+
+  [[nodiscard]] Timeline timeline(Instant start) const {
+    const Duration jitter = spec->task ? spec->task->action.options.jitter : Duration{};
+    return {spec->schedule, start, {jitter, jitter == Duration{} ? 0 : hash_name(name)}};
+  }
+};
+
+/// A deque, so that a large plan is freed as the loop takes it over.
+using Jobs = std::deque<Job>;
+
+/// A job added at run time, as it is stored: enough to check it again after a restart.
+struct AddedJob {
+  std::string text;
+  std::string zone;
+  std::string folder;
+  std::vector<std::pair<std::string, std::string>> params;  ///< Text that is never parsed.
+  bool operator==(const AddedJob&) const = default;
+};
+
+}  // namespace sched

@@ -1,0 +1,66 @@
+// A schedule compiled: names and zones looked up, sets turned to masks. It does not yet know when its job started.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "sched/ast/names.hpp"
+#include "sched/ast/rule.hpp"
+#include "sched/evaluator/zone.hpp"
+
+namespace sched {
+
+/// Named sets. Immutable once made, and safe to share among threads.
+class SetLibrary {
+ public:
+  /// `sets` hide those of the same name in `outer`. Unknown names and cycles among them are reported.
+  SetLibrary(NameMap<ast::Set> sets, std::shared_ptr<const SetLibrary> outer, Diagnostics& diagnostics);
+  ~SetLibrary();
+
+  [[nodiscard]] const ast::Set* find(std::string_view name) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+/// What a schedule's words refer to.
+struct Vocabulary {
+  std::shared_ptr<const SetLibrary> sets;  ///< May be null.
+  std::shared_ptr<const ZoneDatabase> zones;
+  Zone zone;  ///< For rules that name none.
+};
+
+/// A schedule in words that stand alone: enough to compile it again with no plan at hand.
+struct ScheduleText {
+  std::string rules;  ///< Canonical.
+  std::string zone;   ///< For rules that name none.
+  std::string sets;   ///< The definitions of the sets that the rules use, one a line.
+  bool operator==(const ScheduleText&) const = default;
+};
+
+/// Immutable, and shared by all jobs that say the same.
+class Schedule {
+ public:
+  /// Null, with the causes in `diagnostics`, if a name or zone is unknown or the clauses do not fit together.
+  [[nodiscard]] static std::shared_ptr<const Schedule> compile(ast::Schedule syntax, const Vocabulary& vocabulary,
+                                                               Diagnostics& diagnostics);
+
+  [[nodiscard]] const ast::Schedule& syntax() const;
+  [[nodiscard]] const SetLibrary* sets() const;
+  [[nodiscard]] const Zone& zone(std::size_t rule = 0) const;
+  [[nodiscard]] ScheduleText text() const;
+
+  /// The same schedule on newer zone files. A zone that they lack stays as it was.
+  [[nodiscard]] std::shared_ptr<const Schedule> with_zones(const std::shared_ptr<const ZoneDatabase>& zones) const;
+};
+
+/// The instant that a moment names, seen from `now`: a time alone is on the same day, a date alone is its midnight
+/// (or, for `end_of_day`, its last instant). Nothing if there is no such date.
+[[nodiscard]] std::optional<Instant> resolve(const ast::Moment& moment, const Zone& zone, Instant now,
+                                             bool end_of_day = false);
+
+}  // namespace sched

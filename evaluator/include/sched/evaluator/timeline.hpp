@@ -1,0 +1,87 @@
+// The occurrences of one job. Previews, the page and the event loop all ask this one class.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <ranges>
+#include <string_view>
+#include <vector>
+
+#include "sched/evaluator/schedule.hpp"
+
+namespace sched {
+
+struct Occurrence {
+  Instant at;
+  std::uint32_t rule = 0;  ///< The first rule that yields it: gives the zone and the preset.
+  bool operator==(const Occurrence&) const = default;
+};
+
+/// How many runs each limited rule has used: first the rules with `N times`, in order, then the one-offs.
+/// Entries that are not there are 0.
+using Usage = std::vector<std::uint32_t>;
+
+/// Delays each occurrence by a hash of the job and the instant: less than `most`, and short of the next one.
+struct Jitter {
+  Duration most{};
+  std::uint64_t seed = 0;
+};
+
+/// Why an instant is or is not an occurrence of one rule.
+struct Verdict {
+  enum class Kind : std::uint8_t {
+    fires,
+    fires_moved,      ///< `else` moved it here.
+    fires_after_gap,  ///< Its wall time does not exist that day.
+    not_after_start,
+    before_from,
+    after_until,
+    used_up,
+    off_period,  ///< Not a day, week, month, year or tick that `every N` counts, or not the one-off's moment.
+    wrong_day,   ///< Not the day that the rule implies, or a cron day, month or year field.
+    wrong_time,
+    not_allowed,
+    forbidden,
+    moved_away,   ///< Forbidden, and `else` moves it.
+    second_pass,  ///< A fixed time in a repeated hour runs on the first pass alone.
+  };
+  Kind kind = Kind::fires;
+  Span clause;  ///< The deciding clause, item or cron field.
+};
+
+/// A lazy input range of Occurrence, in order; it keeps what it needs alive.
+class Occurrences;
+
+/// A schedule and its job's start. Immutable, and safe to share among threads.
+class Timeline {
+ public:
+  Timeline(std::shared_ptr<const Schedule> schedule, Instant start, Jitter jitter = {});
+
+  [[nodiscard]] const std::shared_ptr<const Schedule>& schedule() const;
+  [[nodiscard]] Instant start() const;
+
+  /// The first occurrence later than both `after` and the start, of the rules that have runs left.
+  /// The cost does not grow with the distance from the anchor.
+  [[nodiscard]] std::optional<Occurrence> next_after(Instant after, const Usage& used = {}) const;
+
+  /// All occurrences later than `after`; each uses up a run. Instants strictly increase, except that rules with
+  /// different presets each yield a shared instant.
+  [[nodiscard]] Occurrences after(Instant after, const Usage& used = {}) const;
+
+  /// How many instants in (after, until] are occurrences of the rules that have runs left. None uses up a run,
+  /// as with missed ones. The cost grows with the days between, not with the count.
+  [[nodiscard]] std::uint64_t count(Instant after, Instant until, const Usage& used = {}) const;
+
+  /// The last `most` of those same instants, in order, at a cost that does not grow with their number.
+  [[nodiscard]] std::vector<Occurrence> latest(Instant after, Instant until, std::size_t most,
+                                               const Usage& used = {}) const;
+
+  /// Uses up one run of each rule that yields `at`, and returns the runs to make: a rule for each distinct preset.
+  std::vector<std::uint32_t> spend(Instant at, Usage& used) const;
+
+  /// One verdict for each rule.
+  [[nodiscard]] std::vector<Verdict> judge(Instant at) const;
+};
+
+}  // namespace sched

@@ -1,0 +1,32 @@
+// Text to AST. Nothing here knows the time, the zones or what a name stands for.
+// Spans are offsets into the text given. Each function appends what is wrong to `diagnostics`.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string_view>
+
+#include "sched/ast/statement.hpp"
+
+namespace sched::grammar {
+
+/// Hands over each sound statement as soon as it is read, so a large plan is never whole in memory as a tree.
+/// A faulty statement is reported and passed over. Every job has an action.
+void parse_plan(std::string_view text, const std::function<void(ast::Statement&&)>& take, Diagnostics& diagnostics);
+
+/// One schedule, or one whole job.
+[[nodiscard]] std::optional<ast::Job> parse_phrase(std::string_view text, Diagnostics& diagnostics);
+
+/// What `--now`, `--until` and `--why` take.
+[[nodiscard]] std::optional<ast::Moment> parse_moment(std::string_view text, Diagnostics& diagnostics);
+
+/// Elapsed time, as `timeout` takes it.
+[[nodiscard]] std::optional<Duration> parse_duration(std::string_view text, Diagnostics& diagnostics);
+
+/// Whether `text` may name a job, a set or a function.
+[[nodiscard]] bool is_name(std::string_view text);
+
+/// A hash of a statement's tokens: spacing, comments and line ends do not count. It never changes between releases.
+[[nodiscard]] std::uint64_t hash_tokens(std::string_view statement);
+
+}  // namespace sched::grammar

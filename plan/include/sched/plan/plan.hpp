@@ -1,0 +1,67 @@
+// Files, folders, crontabs and phrases to checked jobs. Nothing here prints, runs or reads the clock.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sched/evaluator/job.hpp"
+
+namespace sched::plan {
+
+/// Where text comes from.
+struct Input {
+  enum class Kind { path, text };
+  Kind kind = Kind::path;
+  std::string name;  ///< A file or folder; for text, the name that reports show.
+  std::string text;
+};
+
+struct CrontabOptions {
+  bool system = false;  ///< Lines have a user column.
+  std::optional<std::string> user;
+  bool all_users = false;  ///< For `check` and `next`, which run nothing.
+};
+
+struct Settings {
+  std::shared_ptr<const ZoneDatabase> zones;
+  Zone zone;                     ///< For jobs with no `zone` line above them.
+  std::filesystem::path folder;  ///< For text; a file's jobs use the file's folder.
+  Instant now;                   ///< The start assumed by warnings.
+  std::vector<std::string> host_functions;
+  std::optional<CrontabOptions> crontab;  ///< Inputs are crontabs.
+  /// `preview` looks at nothing outside the text. `run` makes an unset `env NAME` an error and a file that cannot
+  /// run a warning. `check` makes both errors, and adds the warnings about schedules.
+  enum class Purpose { preview, run, check } purpose = Purpose::run;
+};
+
+/// The sets, functions and variables that a later text may use.
+struct Definitions {
+  std::shared_ptr<const SetLibrary> sets;
+  std::shared_ptr<const Functions> functions;
+  std::vector<std::pair<std::string, std::string>> env;
+};
+
+struct Plan {
+  Jobs jobs;  ///< Empty if any report is an error.
+  Definitions definitions;
+  Reports reports;
+};
+
+/// All inputs as one plan, with every error of every input. `outer` is what earlier texts defined.
+[[nodiscard]] Plan load(std::vector<Input> inputs, const Settings& settings, const Definitions& outer = {});
+
+/// As `load`, but a job needs no action: one phrase, or one a line.
+[[nodiscard]] Plan load_phrases(Source source, const Settings& settings, const Definitions& outer = {});
+
+/// Exactly one job, in its own zone and folder, with its params laid over those of its `with`.
+/// A job with no name gets an empty one.
+[[nodiscard]] Plan load_added(const AddedJob& added, const Settings& settings, const Definitions& outer);
+
+/// Compiles what Schedule::text() wrote. Null if its zone is no longer known.
+[[nodiscard]] std::shared_ptr<const Schedule> restore(const ScheduleText& text,
+                                                      const std::shared_ptr<const ZoneDatabase>& zones);
+
+}  // namespace sched::plan

@@ -1,0 +1,22 @@
+find_package(Catch2 REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+# sched_test(libraries...): this folder's *.cpp as one test program, FOLDER_tests.
+function(sched_test)
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(${folder}_tests ${sources})
+  target_include_directories(${folder}_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+  target_link_libraries(${folder}_tests PRIVATE Catch2::Catch2WithMain fmt::fmt ${ARGN})
+  # Test code is cheaper to run unoptimised than to optimise.
+  target_compile_options(${folder}_tests PRIVATE -O0)
+  # Tests name the project's data files relative to its root.
+  add_test(NAME ${folder} COMMAND ${folder}_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endfunction()
+
+file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
+list(FILTER suites EXCLUDE REGEX "/(fuzz|consumer)/CMakeLists.txt$")
+foreach(suite ${suites})
+  cmake_path(GET suite PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()
