@@ -6,12 +6,19 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "sched/ast/names.hpp"
 #include "sched/ast/rule.hpp"
 #include "sched/evaluator/zone.hpp"
 
 namespace sched {
+
+namespace evaluation {
+struct CompiledRule;
+struct CompiledSet;
+}  // namespace evaluation
 
 /// Named sets. Immutable once made, and safe to share among threads.
 class SetLibrary {
@@ -21,6 +28,11 @@ class SetLibrary {
   ~SetLibrary();
 
   [[nodiscard]] const ast::Set* find(std::string_view name) const;
+  /// Every name that `find` knows.
+  [[nodiscard]] std::vector<std::string_view> names() const;
+
+  /// For the evaluator's own use.
+  [[nodiscard]] const evaluation::CompiledSet* compiled(std::string_view name) const;
 
  private:
   struct State;
@@ -49,13 +61,24 @@ class Schedule {
   [[nodiscard]] static std::shared_ptr<const Schedule> compile(ast::Schedule syntax, const Vocabulary& vocabulary,
                                                                Diagnostics& diagnostics);
 
-  [[nodiscard]] const ast::Schedule& syntax() const;
-  [[nodiscard]] const SetLibrary* sets() const;
+  [[nodiscard]] const ast::Schedule& syntax() const { return syntax_; }
+  [[nodiscard]] const SetLibrary* sets() const { return sets_.get(); }
   [[nodiscard]] const Zone& zone(std::size_t rule = 0) const;
   [[nodiscard]] ScheduleText text() const;
 
   /// The same schedule on newer zone files. A zone that they lack stays as it was.
   [[nodiscard]] std::shared_ptr<const Schedule> with_zones(const std::shared_ptr<const ZoneDatabase>& zones) const;
+
+  /// For the evaluator's own use: one for each rule.
+  [[nodiscard]] const evaluation::CompiledRule& compiled(std::size_t rule) const;
+
+ private:
+  struct Compiled;
+  Schedule() = default;
+
+  ast::Schedule syntax_;
+  std::shared_ptr<const SetLibrary> sets_;
+  Zone default_zone_;
 };
 
 /// The instant that a moment names, seen from `now`: a time alone is on the same day, a date alone is its midnight

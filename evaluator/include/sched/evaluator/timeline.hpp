@@ -1,11 +1,12 @@
 // The occurrences of one job. Previews, the page and the event loop all ask this one class.
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <iterator>
 #include <memory>
 #include <optional>
 #include <ranges>
-#include <string_view>
 #include <vector>
 
 #include "sched/evaluator/schedule.hpp"
@@ -50,16 +51,56 @@ struct Verdict {
   Span clause;  ///< The deciding clause, item or cron field.
 };
 
-/// A lazy input range of Occurrence, in order; it keeps what it needs alive.
-class Occurrences;
+/// A lazy input range of Occurrence, in order; it keeps what it needs alive. `begin` gives the first one that has not
+/// been stepped past.
+class Occurrences {
+ public:
+  class Iterator {
+   public:
+    using value_type = Occurrence;
+    using difference_type = std::ptrdiff_t;
+
+    Iterator() = default;
+    explicit Iterator(Occurrences& range) : range_(&range) {}
+
+    const Occurrence& operator*() const { return range_->current_; }
+    const Occurrence* operator->() const { return &range_->current_; }
+    Iterator& operator++() {
+      range_->advance();
+      return *this;
+    }
+    void operator++(int) { ++*this; }
+    bool operator==(std::default_sentinel_t) const { return range_->ended_; }
+
+   private:
+    Occurrences* range_ = nullptr;
+  };
+
+  Occurrences(Occurrences&&) noexcept;
+  Occurrences& operator=(Occurrences&&) noexcept;
+  ~Occurrences();
+
+  [[nodiscard]] Iterator begin() { return Iterator{*this}; }
+  [[nodiscard]] static std::default_sentinel_t end() { return {}; }
+
+ private:
+  friend class Timeline;
+  struct State;
+  explicit Occurrences(std::unique_ptr<State> state);
+  void advance();
+
+  std::unique_ptr<State> state_;
+  Occurrence current_;
+  bool ended_ = false;
+};
 
 /// A schedule and its job's start. Immutable, and safe to share among threads.
 class Timeline {
  public:
   Timeline(std::shared_ptr<const Schedule> schedule, Instant start, Jitter jitter = {});
 
-  [[nodiscard]] const std::shared_ptr<const Schedule>& schedule() const;
-  [[nodiscard]] Instant start() const;
+  [[nodiscard]] const std::shared_ptr<const Schedule>& schedule() const { return schedule_; }
+  [[nodiscard]] Instant start() const { return start_; }
 
   /// The first occurrence later than both `after` and the start, of the rules that have runs left.
   /// The cost does not grow with the distance from the anchor.
@@ -82,6 +123,15 @@ class Timeline {
 
   /// One verdict for each rule.
   [[nodiscard]] std::vector<Verdict> judge(Instant at) const;
+
+ private:
+  friend class Occurrences;
+  struct Binding;
+  class Rules;
+
+  std::shared_ptr<const Schedule> schedule_;
+  Instant start_;
+  std::shared_ptr<const Binding> binding_;  ///< What is particular to this job; null if the start alone is.
 };
 
 }  // namespace sched

@@ -6,11 +6,16 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "sched/ast/time.hpp"
 
 namespace sched {
+
+namespace evaluation {
+class ZoneTable;
+}
 
 /// An immutable zone; cheap to copy and safe to share among threads.
 class Zone {
@@ -31,7 +36,7 @@ class Zone {
   };
 
   /// UTC.
-  Zone();
+  Zone() = default;
 
   [[nodiscard]] const std::string& name() const;
   [[nodiscard]] Interval interval_at(Instant at) const;
@@ -40,10 +45,14 @@ class Zone {
   /// `2027-03-14T03:00:00-04:00`
   [[nodiscard]] std::string iso(Instant at) const;
 
+  /// For the evaluator's own use.
+  [[nodiscard]] const evaluation::ZoneTable& table() const;
+
  private:
   friend class ZoneDatabase;
-  struct Table;
-  std::shared_ptr<const Table> table_;
+  explicit Zone(std::shared_ptr<const evaluation::ZoneTable> table) : table_(std::move(table)) {}
+
+  std::shared_ptr<const evaluation::ZoneTable> table_;  ///< Null for UTC.
 };
 
 /// The system's zone files. Each zone is read once, when first asked for; a new database reads the files anew.
