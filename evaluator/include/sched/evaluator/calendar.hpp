@@ -1,0 +1,44 @@
+// Runs laid out by day, and exported as iCalendar.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "sched/evaluator/job.hpp"
+
+namespace sched {
+
+/// The days of one month as a zone's clocks cut them. Make one and use it for every job.
+class MonthGrid {
+ public:
+  MonthGrid(std::chrono::year_month month, const Zone& zone);
+
+  [[nodiscard]] std::size_t days() const { return edges_.size() - 1; }
+  /// The first instant of a day, counted from 0; `days()` gives the end of the month.
+  [[nodiscard]] Instant day_begin(std::size_t day) const { return edges_[day]; }
+
+  /// For each day, how many instants later than `after` have a run. Every run after `after` uses up one of
+  /// `N times`, also those before this month. The cost does not grow with the number of runs in a day.
+  [[nodiscard]] std::vector<std::uint64_t> count(const Timeline& timeline, Instant after, const Usage& used = {}) const;
+
+ private:
+  std::vector<Instant> edges_;
+};
+
+/// `used` once every run in (after, until] has been made: where to take up `Timeline::after` on a later day.
+[[nodiscard]] Usage usage_at(const Timeline& timeline, Instant after, Instant until, const Usage& used = {});
+
+/// One run, for export.
+struct CalendarEvent {
+  const Job* job = nullptr;
+  Instant at;
+};
+
+/// An RFC 5545 calendar with an event for each run. An event's UID depends only on its job and instant, so a new
+/// export updates an imported one. Actions appear redacted.
+[[nodiscard]] std::string to_icalendar(std::span<const CalendarEvent> events, Instant now);
+
+}  // namespace sched

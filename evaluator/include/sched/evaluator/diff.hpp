@@ -1,0 +1,43 @@
+// What an edit does to the coming runs.
+#pragma once
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "sched/evaluator/job.hpp"
+
+namespace sched {
+
+/// How far a job has come.
+struct JobProgress {
+  Instant start;
+  Usage used;
+};
+
+struct DiffOptions {
+  Instant now;
+  std::optional<Instant> until;
+  std::size_t most = 5;  ///< Changes for each job.
+  /// Of a job of the old plan. Unset, every job starts now.
+  std::function<JobProgress(const Job&)> progress;
+};
+
+/// A run that is removed (`before` alone), added (`after` alone) or moved.
+struct RunChange {
+  std::optional<Occurrence> before;
+  std::optional<Occurrence> after;
+};
+
+struct JobChange {
+  const Job* before = nullptr;  ///< Null for a new job.
+  const Job* after = nullptr;   ///< Null for a dropped one.
+  std::vector<RunChange> runs;
+  bool more = false;  ///< `most` cut the list short.
+};
+
+/// The jobs whose schedule differs, in the new plan's order and then the dropped ones.
+[[nodiscard]] std::vector<JobChange> diff(const Jobs& before, const Jobs& after, const DiffOptions& options);
+
+}  // namespace sched

@@ -1,0 +1,62 @@
+// A schedule in plain English: what it means, what may surprise, and why it does or does not fire at an instant.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sched/evaluator/timeline.hpp"
+
+namespace sched {
+
+/// `At 09:00, Monday to Friday`: capitalised, with no full stop. It names a zone only where a rule does.
+[[nodiscard]] std::string describe(const Schedule& schedule);
+
+/// A cron expression with the same wall times, if there is one. A sixth field, for seconds, comes first.
+[[nodiscard]] std::optional<std::string> cron_equivalent(const Timeline& timeline);
+
+/// Something true of the coming runs that the meaning does not make obvious.
+struct Note {
+  enum class Kind : std::uint8_t { day, daylight_saving, skipped_months, uneven_step, named_set };
+  Kind kind = Kind::day;
+  std::string text;  ///< Whole sentences.
+};
+
+/// `day`, `daylight-saving`, `skipped-months`, `uneven-step` or `named-set`.
+[[nodiscard]] std::string_view to_string(Note::Kind kind);
+
+struct Explanation {
+  std::string meaning;
+  std::string canonical;
+  std::optional<std::string> cron;
+  std::string zone;  ///< The first rule's.
+  std::vector<Occurrence> next;
+  bool never = false;  ///< Nothing is to come, not even at startup.
+  std::vector<Note> notes;
+  Diagnostics warnings;  ///< Those of `lint`, which say what a rule that never runs conflicts on.
+};
+
+/// With the first `count` runs after `now`.
+[[nodiscard]] Explanation explain(const Timeline& timeline, Instant now, std::size_t count = 5, const Usage& used = {});
+
+/// One rule's verdict, in words.
+struct Reason {
+  std::uint32_t rule = 0;
+  Verdict verdict;
+  std::string text;  ///< `Sunday is forbidden by 'not sun'`: no full stop.
+};
+
+/// `fires`, `forbidden`, `off-period` and so on.
+[[nodiscard]] std::string_view to_string(Verdict::Kind kind);
+
+struct Answer {
+  bool fires = false;
+  std::vector<Reason> reasons;  ///< The rules that fire or, if none does, every rule.
+};
+
+[[nodiscard]] Answer why(const Timeline& timeline, Instant at);
+
+}  // namespace sched
