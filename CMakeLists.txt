@@ -14,6 +14,7 @@ endif()
 include(GNUInstallDirs)
 include(cmake/Targets.cmake)
 include(cmake/Dependencies.cmake)
+include(cmake/Embed.cmake)
 
 foreach(folder ast grammar evaluator runtime store stdlib plan control embed cli)
   if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)

@@ -39,10 +39,11 @@ struct Report {
   std::string file;
   std::size_t line = 0;
   std::size_t column = 0;
-  std::size_t width = 0;
-  std::string source_line;
+  std::size_t width = 0;    ///< Of the fault, in characters of `source_line`.
+  std::string source_line;  ///< Printable, and clipped around the fault if it is long.
   std::string message;
   std::string hint;
+  std::size_t indent = 0;  ///< The characters of `source_line` before the fault.
 };
 using Reports = std::vector<Report>;
 
@@ -51,6 +52,9 @@ void locate(const Source& source, Diagnostics diagnostics, Reports& reports);
 [[nodiscard]] bool has_errors(std::span<const Report> reports);
 /// `file:4:7: error: …`, the line, a caret and the hint; ends with a line break.
 [[nodiscard]] std::string render(const Report& report, bool colour = false);
+
+/// `text` as valid UTF-8 that cannot move a cursor or break a line: a tab is a space, other controls are pictured.
+[[nodiscard]] std::string printable(std::string_view text);
 
 /// `did you mean 'tuesday'?` for the candidate nearest to `word`, or nothing if none is near.
 [[nodiscard]] std::string did_you_mean(std::string_view word, std::span<const std::string_view> candidates);

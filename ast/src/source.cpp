@@ -1,0 +1,206 @@
+#include "sched/ast/source.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+#include <utility>
+
+#include "sched/ast/names.hpp"
+#include "utf8.hpp"
+
+namespace sched {
+namespace {
+
+bool ends_line(char c) { return c == '\n' || c == '\r'; }
+
+/// Walks forward through a text, so that any number of places costs one pass.
+class LineCursor {
+ public:
+  explicit LineCursor(std::string_view text)
+      : text_{text}, at_{text.starts_with("\xEF\xBB\xBF") ? 3U : 0U}, line_start_{at_} {}
+
+  void advance_to(std::size_t offset) {
+    offset = std::min(offset, text_.size());
+    while (at_ < offset) {
+      if (!ends_line(text_[at_])) {
+        at_ += utf8::first(text_.substr(at_)).size;
+        ++column_;
+        continue;
+      }
+      // What is missing at the end of the text is missing from its last line.
+      const std::size_t next = at_ + (text_.substr(at_, 2) == "\r\n" ? 2 : 1);
+      if (next > offset || next == text_.size()) return;
+      at_ = line_start_ = next;
+      ++line_;
+      column_ = 1;
+    }
+  }
+
+  /// Fills in the place and the line, for a fault from here to `fault_end`.
+  void describe(std::size_t fault_end, Report& report) const {
+    constexpr std::size_t most_shown = 160;
+    constexpr std::size_t most_before = 120;
+    constexpr std::size_t kept_before = 60;
+    report.line = line_;
+    report.column = column_;
+    std::size_t begin = line_start_;
+    if (column_ > most_before) {
+      begin = at_ - kept_before;
+      while (begin < at_ && utf8::is_continuation(text_[begin])) ++begin;
+      report.source_line = "...";
+      report.indent = report.source_line.size();
+    }
+    std::size_t end = begin;
+    for (std::size_t shown = 0; shown < most_shown && !at_line_end(end); ++shown) {
+      if (end < at_) {
+        ++report.indent;
+      } else if (end < fault_end) {
+        ++report.width;
+      }
+      end += utf8::first(text_.substr(end)).size;
+    }
+    report.width = std::max<std::size_t>(report.width, 1);
+    report.source_line += printable(text_.substr(begin, end - begin));
+    if (!at_line_end(end)) report.source_line += "...";
+  }
+
+ private:
+  [[nodiscard]] bool at_line_end(std::size_t offset) const {
+    return offset >= text_.size() || ends_line(text_[offset]);
+  }
+
+  std::string_view text_;
+  std::size_t at_;
+  std::size_t line_start_;
+  std::size_t line_ = 1;
+  std::size_t column_ = 1;
+};
+
+/// The terminal cells of a character: none for accents and joiners, two for East Asian scripts and emoji.
+std::size_t cells_of(char32_t code) {
+  const auto within = [code](char32_t first, char32_t last) { return code >= first && code <= last; };
+  if (within(0x300, 0x36F) || within(0x200B, 0x200F) || within(0xFE00, 0xFE0F) || code == 0xFEFF) return 0;
+  const bool wide = within(0x1100, 0x115F) || within(0x2E80, 0xA4CF) || within(0xAC00, 0xD7A3) ||
+                    within(0xF900, 0xFAFF) || within(0xFF01, 0xFF60) || within(0x1F300, 0x1FAFF) ||
+                    within(0x20000, 0x3FFFD);
+  return wide ? 2 : 1;
+}
+
+/// Takes up to `count` characters off `text`, and returns their cells.
+std::size_t take_cells(std::string_view& text, std::size_t count) {
+  std::size_t cells = 0;
+  for (; count > 0 && !text.empty(); --count) {
+    const utf8::Character next = utf8::first(text);
+    cells += cells_of(next.code);
+    text.remove_prefix(next.size);
+  }
+  return cells;
+}
+
+constexpr std::size_t longest_suggestion = 64;
+
+/// Insertions, deletions, changes and swaps of neighbours that turn `a` to `b`; more than `most` is not exact.
+std::size_t edit_distance(std::string_view a, std::string_view b, std::size_t most) {
+  std::array<std::array<std::uint8_t, longest_suggestion + 1>, 3> rows{};
+  std::iota(rows[0].begin(), rows[0].end(), 0);
+  for (std::size_t i = 1; i <= a.size(); ++i) {
+    auto& row = rows[i % 3];
+    const auto& above = rows[(i + 2) % 3];
+    const auto& two_above = rows[(i + 1) % 3];
+    std::uint8_t least = row[0] = static_cast<std::uint8_t>(i);
+    for (std::size_t j = 1; j <= b.size(); ++j) {
+      int cost = std::min({above[j] + 1, row[j - 1] + 1, above[j - 1] + static_cast<int>(a[i - 1] != b[j - 1])});
+      if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1]) cost = std::min(cost, two_above[j - 2] + 1);
+      row[j] = static_cast<std::uint8_t>(cost);
+      least = std::min(least, row[j]);
+    }
+    if (least > most) return least;
+  }
+  return rows[a.size() % 3][b.size()];
+}
+
+}  // namespace
+
+std::string printable(std::string_view text) {
+  constexpr char32_t control_pictures = 0x2400;
+  std::string out;
+  out.reserve(text.size());
+  while (!text.empty()) {
+    const utf8::Character next = utf8::first(text);
+    const char32_t code = next.code;
+    const bool reorders_or_breaks = (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+    if (code == '\t') {
+      out += ' ';
+    } else if (code < ' ') {
+      utf8::append(out, control_pictures + code);
+    } else if (!next.valid() || (code >= 0x7F && code <= 0x9F) || reorders_or_breaks) {
+      utf8::append(out, utf8::replacement);
+    } else {
+      out += text.substr(0, next.size);
+    }
+    text.remove_prefix(next.size);
+  }
+  return out;
+}
+
+void locate(const Source& source, Diagnostics diagnostics, Reports& reports) {
+  std::ranges::stable_sort(diagnostics, {}, [](const Diagnostic& diagnostic) { return diagnostic.span.begin; });
+  LineCursor cursor{source.text};
+  for (Diagnostic& diagnostic : diagnostics) {
+    Report report{.severity = diagnostic.severity,
+                  .file = source.name,
+                  .message = std::move(diagnostic.message),
+                  .hint = std::move(diagnostic.hint)};
+    cursor.advance_to(diagnostic.span.begin);
+    cursor.describe(diagnostic.span.end, report);
+    reports.push_back(std::move(report));
+  }
+}
+
+bool has_errors(std::span<const Report> reports) {
+  return std::ranges::any_of(reports, [](const Report& report) { return report.severity == Severity::error; });
+}
+
+std::string render(const Report& report, bool colour) {
+  const auto paint = [colour](std::string_view style, std::string_view text) {
+    return colour ? fmt::format("\x1b[{}m{}\x1b[0m", style, text) : std::string{text};
+  };
+  const bool error = report.severity == Severity::error;
+  const std::string_view style = error ? "1;31" : "1;33";
+
+  std::string place = printable(report.file);
+  if (report.line != 0) place += fmt::format(":{}:{}", report.line, report.column);
+  std::string out = place.empty() ? "" : paint("1", place + ':') + ' ';
+  out += fmt::format("{} {}\n", paint(style, error ? "error:" : "warning:"), printable(report.message));
+  if (report.line != 0 && !report.source_line.empty()) {
+    const std::string number = std::to_string(report.line);
+    std::string_view rest = report.source_line;
+    const std::size_t before = take_cells(rest, report.indent);
+    const std::size_t under = std::max<std::size_t>(take_cells(rest, report.width), 1);
+    out += fmt::format("  {} | {}\n  {} | {}{}\n", number, report.source_line, std::string(number.size(), ' '),
+                       std::string(before, ' '), paint(style, '^' + std::string(under - 1, '~')));
+  }
+  if (!report.hint.empty()) out += fmt::format("  {} {}\n", paint("1;36", "hint:"), printable(report.hint));
+  return out;
+}
+
+std::string did_you_mean(std::string_view word, std::span<const std::string_view> candidates) {
+  if (word.size() < 2 || word.size() > longest_suggestion) return {};
+  const std::string typed = lower_case(word);
+  std::size_t best_distance = std::clamp<std::size_t>(typed.size() / 3, 1, 3) + 1;
+  std::string_view best;
+  for (const std::string_view candidate : candidates) {
+    const auto [shorter, longer] = std::minmax({typed.size(), candidate.size()});
+    if (longer > longest_suggestion || longer - shorter >= best_distance) continue;
+    const std::size_t distance = edit_distance(typed, lower_case(candidate), best_distance);
+    if (distance < best_distance) {
+      best_distance = distance;
+      best = candidate;
+    }
+  }
+  return best.empty() ? std::string{} : fmt::format("did you mean '{}'?", best);
+}
+
+}  // namespace sched
