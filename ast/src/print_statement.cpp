@@ -1,0 +1,170 @@
+// Steps, actions and statements, in their canonical spelling or with secrets left out.
+#include <algorithm>
+#include <array>
+
+#include "print_parts.hpp"
+#include "sched/ast/names.hpp"
+#include "sched/ast/print.hpp"
+
+namespace sched::ast {
+namespace {
+
+std::string spell_value(const Value& value) {
+  switch (value.kind) {
+    case Value::Kind::string:
+      return quote(value.text);
+    case Value::Kind::param:
+      return ":" + value.text;
+    case Value::Kind::env:
+      return "env " + value.text;
+    default:
+      return value.text;
+  }
+}
+
+/// Whether a path or URL reads back whole without quotes.
+bool stands_bare(std::string_view text) {
+  return !text.empty() && std::ranges::all_of(text, [](char c) {
+    return c > ' ' && c < 0x7f && std::string_view{"\"[](){}"}.find(c) == std::string_view::npos;
+  });
+}
+
+bool is_bare_url(const Value& url) {
+  return url.kind == Value::Kind::string && stands_bare(url.text) &&
+         (url.text.starts_with("http://") || url.text.starts_with("https://"));
+}
+
+/// The host and port of what follows a URL's `://`.
+std::string_view host_of(std::string_view rest) {
+  std::string_view host = rest.substr(0, rest.find_first_of("/?#\\"));
+  if (const auto user = host.rfind('@'); user != std::string_view::npos) host.remove_prefix(user + 1);
+  const auto colon = host.rfind(':');
+  const bool not_a_port = colon != std::string_view::npos && !host.ends_with(']') &&
+                          host.find_first_not_of("0123456789", colon + 1) != std::string_view::npos;
+  return not_a_port ? host.substr(0, colon) : host;
+}
+
+/// `text` with each URL in it cut down to its scheme and host.
+std::string cut_urls(std::string_view text) {
+  std::string kept;
+  for (auto mark = text.find("://"); mark != std::string_view::npos; mark = text.find("://")) {
+    kept += text.substr(0, mark + 3);
+    text.remove_prefix(mark + 3);
+    const std::string_view rest = text.substr(0, text.find_first_of(" \t\n\"'"));
+    kept += host_of(rest);
+    text.remove_prefix(rest.size());
+  }
+  return kept.append(text);
+}
+
+struct StepSpeller {
+  bool redacted = false;
+
+  [[nodiscard]] std::string spell(const Step& step) const { return std::visit(*this, step.value); }
+
+  [[nodiscard]] std::string argument(const Value& value) const {
+    return " " + (redacted && value.kind == Value::Kind::string ? quote(cut_urls(value.text)) : spell_value(value));
+  }
+  [[nodiscard]] std::string arguments(const std::vector<Value>& values) const {
+    return join(values, "", [this](const Value& value) { return argument(value); });
+  }
+  [[nodiscard]] std::string input(const std::optional<Value>& value) const {
+    return value && !redacted ? " input" + argument(*value) : "";
+  }
+
+  std::string operator()(const Call& call) const {
+    // The argument of `plan` is a whole job, which may hold headers and bodies.
+    if (redacted && same_name(call.name, "plan")) return call.name;
+    return call.name + arguments(call.arguments);
+  }
+  std::string operator()(const RunFile& file) const {
+    return "%" + (stands_bare(file.path) ? file.path : quote(file.path)) + arguments(file.arguments) +
+           input(file.input);
+  }
+  std::string operator()(const Shell& shell) const { return "shell" + argument(shell.command) + input(shell.input); }
+
+  std::string operator()(const Request& request) const {
+    constexpr std::array<const char*, 4> methods{"get ", "post ", "put ", "delete "};
+    std::string text = methods.at(static_cast<std::size_t>(request.method));
+    const Value& url = request.url;
+    if (redacted && url.kind == Value::Kind::string) {
+      const auto mark = url.text.find("://");
+      if (mark == std::string::npos) return text + "URL";
+      return text.append(url.text, 0, mark + 3).append(host_of(std::string_view{url.text}.substr(mark + 3)));
+    }
+    text += is_bare_url(url) ? url.text : spell_value(url);
+    if (redacted) return text;
+    if (request.body) text += argument(*request.body);
+    for (const Header& header : request.headers) text += " header " + quote(header.name) + argument(header.value);
+    return text;
+  }
+
+  std::string operator()(const Sequence& sequence) const {
+    if (sequence.steps.empty()) return "[]";
+    return join(sequence.steps, " >> ", [this](const Step& step) { return spell(step); });
+  }
+  std::string operator()(const Parallel& parallel) const {
+    return "(" + join(parallel.steps, " & ", [this](const Step& step) { return spell(step); }) + ")";
+  }
+};
+
+struct StatementSpeller {
+  std::string operator()(const Job& job) const {
+    return (job.name ? job.name->value + ": " : "") + print(job.schedule) +
+           (job.action ? " do " + print(*job.action) : "");
+  }
+  std::string operator()(const ZoneStatement& line) const { return "zone " + line.zone.value; }
+  std::string operator()(const EnvStatement& line) const { return "env " + line.name + " " + quote(line.value); }
+  std::string operator()(const FolderStatement& line) const { return "folder " + quote(line.path.value); }
+  std::string operator()(const SetDefinition& set) const { return set.name.value + ": " + print(set.set); }
+  std::string operator()(const FunctionDefinition& function) const {
+    const std::string parameters = join(function.parameters, " ", [](const Parameter& parameter) {
+      return parameter.name + (parameter.fallback ? ": " + spell_value(*parameter.fallback) : "");
+    });
+    const std::string body = print(function.body);
+    return function.name.value + (parameters.empty() ? ": does " : ": func [" + parameters + "] ") +
+           (body == "[]" ? body : "[" + body + "]");
+  }
+};
+
+}  // namespace
+
+std::string quote(std::string_view text) {
+  constexpr std::string_view special = "\"\\\n\t\r";
+  constexpr std::string_view escapes = "\"\\ntr";
+  std::string literal = "\"";
+  for (const char c : text) {
+    const auto index = special.find(c);
+    if (index != std::string_view::npos) literal += '\\';
+    literal += index == std::string_view::npos ? c : escapes[index];
+  }
+  return literal + '"';
+}
+
+std::string print_params(const Params& params) {
+  return "[" + join(params, " ", [](const Param& param) { return param.name + ": " + spell_value(param.value); }) + "]";
+}
+
+std::string print(const Step& step) { return StepSpeller{}.spell(step); }
+std::string print_redacted(const Step& step) { return StepSpeller{.redacted = true}.spell(step); }
+
+std::string print(const Action& action) {
+  constexpr std::array<const char*, 4> overlaps{"", " overlap queue", " overlap allow", " overlap replace"};
+  constexpr std::array<const char*, 3> misses{" missed skip", " missed once", " missed all"};
+  const Options& options = action.options;
+  std::string text = print(action.step);
+  if (!options.params.empty()) text += " with " + print_params(options.params);
+  if (options.timeout) text += " timeout " + print_duration(*options.timeout);
+  if (options.retry != Retry{}) text += " retry " + std::to_string(options.retry.times);
+  if (options.retry.after != Retry{}.after) text += " after " + print_duration(options.retry.after);
+  text += overlaps.at(static_cast<std::size_t>(options.overlap));
+  if (options.missed) text += misses.at(static_cast<std::size_t>(*options.missed));
+  if (options.jitter != Duration{}) text += " jitter " + print_duration(options.jitter);
+  if (options.on_failure) text += " on-failure " + print(*options.on_failure);
+  if (options.on_success) text += " on-success " + print(*options.on_success);
+  return text;
+}
+
+std::string print(const Statement& statement) { return std::visit(StatementSpeller{}, statement); }
+
+}  // namespace sched::ast
