@@ -1,0 +1,1 @@
+sched_library(runtime PUBLIC sched::evaluator Threads::Threads PRIVATE fmt::fmt $<BUILD_INTERFACE:sched_asio>)

@@ -1,0 +1,93 @@
+// The event loop: waits for the next due time, claims each run in the store, then starts it. It knows no syntax.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sched/runtime/clock.hpp"
+#include "sched/runtime/event.hpp"
+#include "sched/runtime/runner.hpp"
+#include "sched/runtime/store.hpp"
+
+namespace sched::runtime {
+
+enum class JobState : std::uint8_t { scheduled, running, paused, finished };
+
+struct JobStatus {
+  std::string name;
+  std::shared_ptr<const Timeline> timeline;  ///< Coming runs are `timeline->after(last_due, used)`.
+  Instant last_due;
+  Usage used;
+  std::optional<Instant> next;
+  JobState state = JobState::scheduled;
+  bool paused = false;  ///< Also while a run is going.
+  bool added = false;
+};
+
+/// Since the loop was made.
+struct Health {
+  Instant since;
+  std::size_t jobs = 0;
+  std::size_t running = 0;
+  std::optional<std::string> store_failure;
+  std::uint64_t revision = 0;               ///< Grows whenever a job or its history has changed.
+  std::array<std::uint64_t, 7> outcomes{};  ///< Occurrences, by Outcome.
+
+  /// From due time to start, of the runs that were neither triggered nor caught up.
+  static constexpr std::array<double, 8> lateness_bounds{0.0005, 0.001, 0.005, 0.025, 0.1, 1, 10, 60};
+  std::array<std::uint64_t, lateness_bounds.size() + 1> lateness_counts{};
+  double lateness_seconds = 0;
+};
+
+/// Every member may be called from any thread. The loop itself lives on the reactor.
+class Loop {
+ public:
+  struct Settings {
+    std::size_t max_running = 1024;
+    /// Commit on a thread of the loop's own. Otherwise on the reactor, so that a test's every step is repeatable.
+    bool store_thread = true;
+    Log log;
+    /// Checks an added job's text. A job that it gives no name is named by the loop.
+    std::function<std::optional<Job>(const AddedJob&, Reports&)> compile;
+    /// Called on the reactor whenever `idle` becomes true.
+    std::function<void()> on_idle;
+  };
+
+  Loop(Reactor& reactor, Clock& clock, Store& store, Runner& runner, Settings settings);
+  ~Loop();
+
+  enum class Load : std::uint8_t {
+    add,      ///< Beside the jobs that are there; a name in use is an edit of that job.
+    replace,  ///< The whole plan. Added jobs stay.
+    fresh,    ///< As `replace`, and each job starts over.
+  };
+  /// Nothing runs before the first load. A large one holds up no run: it is taken in slices.
+  void load(Jobs jobs, Load how);
+  /// Moves every job to newer zone files.
+  void rezone(const std::shared_ptr<const ZoneDatabase>& zones);
+
+  /// `answer` is called on the reactor, once the change is stored.
+  void submit(Order order, std::function<void(Receipt)> answer);
+  /// Takes a job of the plan out, as a load without it would. False if there is none, or it is done.
+  bool unload(const std::string& name);
+
+  /// Starts no more runs. Those that are going get `grace`, then TERM and KILL. A later call cuts the grace short.
+  void stop(Duration grace);
+  /// Nothing is running, all is stored, and either no job has an occurrence left or the loop was stopped.
+  [[nodiscard]] bool idle() const;
+
+  /// The jobs that this scheduler owns: all of them, unless the store is shared.
+  [[nodiscard]] std::vector<JobStatus> jobs() const;
+  [[nodiscard]] std::optional<JobStatus> job(const std::string& name) const;
+  [[nodiscard]] Health health() const;
+
+ private:
+  class Driver;
+  std::shared_ptr<Driver> driver_;
+};
+
+}  // namespace sched::runtime

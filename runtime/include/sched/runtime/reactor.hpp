@@ -1,0 +1,32 @@
+// Where the runtime's handlers run: one at a time, on a strand of an Asio context.
+//
+// Whatever lives on a reactor is used only from its handlers. It may be destroyed there, or while the context is not
+// running, with handlers still pending: those then do nothing.
+#pragma once
+
+#include <functional>
+#include <memory>
+
+namespace asio {
+class io_context;
+}
+
+namespace sched::runtime {
+
+class Reactor {
+ public:
+  /// Defined in strand.hpp, for the few files that use Asio themselves.
+  struct Strand;
+
+  explicit Reactor(asio::io_context& context);
+  ~Reactor();
+
+  /// From any thread.
+  void post(std::function<void()> handler) const;
+  [[nodiscard]] Strand& strand() const { return *strand_; }
+
+ private:
+  std::unique_ptr<Strand> strand_;
+};
+
+}  // namespace sched::runtime

@@ -1,0 +1,91 @@
+// What history keeps of an occurrence.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sched/ast/time.hpp"
+
+namespace sched::runtime {
+
+/// Stored by number: add at the end.
+enum class Outcome : std::uint8_t { running, ok, failed, timed_out, interrupted, skipped, missed };
+
+[[nodiscard]] constexpr std::string_view to_string(Outcome outcome) {
+  constexpr std::string_view names[] = {"running", "ok", "failed", "timed-out", "interrupted", "skipped", "missed"};
+  return names[static_cast<std::size_t>(outcome)];
+}
+
+[[nodiscard]] constexpr bool is_failure(Outcome outcome) {
+  return outcome == Outcome::failed || outcome == Outcome::timed_out || outcome == Outcome::interrupted;
+}
+
+/// Why a record is what it is. Stored by number: add at the end.
+enum class Cause : std::uint8_t {
+  schedule,  ///< It ran when it was due.
+  trigger,   ///< It ran on request.
+  catch_up,  ///< It ran late, by `missed once` or `missed all`.
+  overlap,   ///< Skipped: the run before was still going.
+  paused,    ///< Skipped.
+  down,      ///< Missed: no scheduler was running.
+  late,      ///< Missed: a suspend, a clock step or a failing store.
+  removed,   ///< Skipped: its job was removed while it waited.
+};
+
+[[nodiscard]] constexpr std::string_view to_string(Cause cause) {
+  constexpr std::string_view names[] = {"schedule", "trigger", "catch-up", "overlap",
+                                        "paused",   "down",    "late",     "removed"};
+  return names[static_cast<std::size_t>(cause)];
+}
+
+struct StepRecord {
+  std::string step;  ///< Redacted.
+  std::uint32_t attempt = 1;
+  Timestamp started;
+  Timestamp ended;
+  Outcome outcome = Outcome::ok;
+  std::optional<int> exit;
+  std::string detail;
+  bool operator==(const StepRecord&) const = default;
+};
+
+/// How a run went.
+struct RunResult {
+  Outcome outcome = Outcome::running;
+  std::optional<int> exit;  ///< Of the deciding process; 128 + n after signal n.
+  std::uint32_t attempt = 0;
+  std::string detail;  ///< One line on why it failed, with no secret in it.
+  std::string output;  ///< At most `kept_output_bytes`, as head and tail. Any bytes, not only UTF-8.
+  std::vector<StepRecord> steps;
+  bool operator==(const RunResult&) const = default;
+};
+
+inline constexpr std::size_t kept_output_bytes = std::size_t{64} << 10;
+inline constexpr std::uint64_t kept_runs = 1000;
+
+/// A store's key for a job's row. 0 for a job that has none.
+enum class JobId : std::int64_t {};
+
+/// One run, or one stretch of occurrences that did not run.
+struct RunRecord {
+  JobId job_id{};
+  std::string job;
+  std::uint64_t number = 0;  ///< Counts a job's records from 1.
+  Instant due;
+  Instant last_due;         ///< Of a stretch; else `due`.
+  std::uint64_t count = 1;  ///< The occurrences that it stands for; 0 for a stretch too long to count.
+  Cause cause = Cause::schedule;
+  std::optional<Timestamp> started;
+  std::optional<Timestamp> ended;
+  RunResult result;
+  std::string node;  ///< Filled in by a shared store.
+
+  /// `backup:12`, as in SCHED_RUN and `sched logs`.
+  [[nodiscard]] std::string id() const { return job + ':' + std::to_string(number); }
+  bool operator==(const RunRecord&) const = default;
+};
+
+}  // namespace sched::runtime

@@ -1,0 +1,51 @@
+// Carries out one run of a job's action: its steps, timeout and retries. Lives on the reactor.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "sched/evaluator/job.hpp"
+#include "sched/runtime/record.hpp"
+
+namespace sched::runtime {
+
+struct RunRequest {
+  std::string job;
+  std::uint64_t number = 0;
+  Instant due;
+  std::shared_ptr<const JobSpec> spec;
+  std::uint32_t rule = 0;  ///< Gives the preset and the zone.
+
+  /// What an `on-success` or `on-failure` action is told. It has one attempt, under the job's timeout.
+  struct Aftermath {
+    Outcome outcome = Outcome::ok;
+    std::string output;
+  };
+  /// If set, the action to run is `on-success` (for `ok`) or `on-failure`.
+  std::optional<Aftermath> aftermath;
+};
+
+/// Destroying one that has not ended kills what it started, and it never reports.
+class Run {
+ public:
+  virtual ~Run() = default;
+
+  enum class Force : std::uint8_t {
+    terminate,  ///< TERM now and KILL 10 s later.
+    kill,
+  };
+  /// No further step or attempt starts, and the run ends as `interrupted` with `reason` as its detail.
+  virtual void stop(Force force, const std::string& reason) = 0;
+};
+
+class Runner {
+ public:
+  virtual ~Runner() = default;
+
+  /// Never blocks. `done` is called once, never from inside `start` or `stop`, and may destroy the Run.
+  [[nodiscard]] virtual std::unique_ptr<Run> start(RunRequest request, std::function<void(RunResult)> done) = 0;
+};
+
+}  // namespace sched::runtime

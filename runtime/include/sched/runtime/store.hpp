@@ -1,0 +1,218 @@
+// Where state is kept. A store is blocking, batched and free of policy.
+//
+// A job's row has a definition, which the latest load sets, and a progress, which only the row's owner changes.
+// With one scheduler, that scheduler owns every row that it offers. With several, each holds a lease and owns a share.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include "sched/runtime/order.hpp"
+
+namespace sched::runtime {
+
+/// The message names the cause and holds no password.
+class StoreError : public std::runtime_error {
+ public:
+  enum class Kind : std::uint8_t {
+    passing,  ///< Disk full, database away: try again.
+    lasting,  ///< Newer, damaged, in use, bad URL, login refused.
+  };
+  StoreError(Kind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
+  [[nodiscard]] Kind kind() const { return kind_; }
+
+ private:
+  Kind kind_;
+};
+
+/// Shared by the jobs that say the same.
+struct Timing {
+  ScheduleText schedule;
+  Duration jitter{};
+  std::uint64_t hash = 0;  ///< Of the above.
+  bool operator==(const Timing&) const = default;
+};
+
+struct Definition {
+  std::string name;  ///< The key, whatever its letter case (`lower_case`).
+  std::shared_ptr<const Timing> timing;
+  std::shared_ptr<const AddedJob> added;  ///< Null for a job of the plan.
+  Instant since;                          ///< When the row took this hash, or came back from retirement.
+};
+
+struct Progress {
+  std::uint64_t hash = 0;  ///< Of the timing under which it was made; differs from the definition's after an edit.
+  Instant start;
+  Instant last_due;  ///< Every occurrence up to here is accounted for.
+  Usage used;
+  std::uint64_t records = 0;  ///< The number of the job's latest record.
+  bool paused = false;
+  bool finished = false;
+  bool operator==(const Progress&) const = default;
+};
+
+struct JobRow {
+  JobId id{};
+  Definition definition;
+  Progress progress;
+  bool retired = false;  ///< Out of the plan, or removed. Its progress and history stay.
+  std::string owner;     ///< The node, in a shared store.
+};
+
+struct Offer {
+  enum class Mode : std::uint8_t {
+    /// A new row starts with {hash, start = last_due = since}. An old one keeps its progress, and also its `since`
+    /// unless it was retired or its hash changes; a row that would not change is not written.
+    keep,
+    /// The progress starts over too, all but `records`.
+    restart,
+    /// As `restart`, but it is refused if the name has a row that is neither retired nor finished.
+    create,
+  };
+  Definition definition;
+  Mode mode = Mode::keep;
+};
+
+/// A compare-and-set of one row's progress. It wins if this scheduler owns the row, the row is not retired, the
+/// definition's hash is `progress.hash`, and the row's hash, last due time and usage are those of `expected`.
+struct Change {
+  JobId id{};
+  Progress expected;
+  Progress progress;
+  std::vector<RunRecord> records;  ///< New ones, written only if it wins.
+};
+
+/// An order that reached this scheduler through a shared store.
+struct Letter {
+  std::int64_t id = 0;
+  Order order;
+};
+
+struct Reply {
+  std::int64_t letter = 0;
+  Receipt receipt;
+};
+
+/// One transaction, applied in the order of the fields.
+struct Batch {
+  /// Counts from 1. After a failure the same batch comes again; if it had been committed after all, it is not
+  /// applied twice and gets the same answer.
+  std::uint64_t sequence = 0;
+  /// This scheduler has given up its lease and all its rows: end it as if it had expired, and take a new one.
+  bool rejoin = false;
+  /// The jobs that this scheduler can run. It may own a plan's row only while the hash is the one that it offered.
+  std::vector<Offer> offers;
+  /// The offers are the whole plan: retire every other row that is not an added job.
+  bool whole_plan = false;
+  std::vector<Change> changes;  ///< At most one for each row.
+  /// Written whoever owns the row, over any record of the same job and number.
+  std::vector<RunRecord> records;
+  std::vector<std::string> retired;  ///< Names. Their offers are withdrawn and their rows released.
+  std::vector<JobId> released;
+  std::vector<Reply> replies;
+  /// Renew the lease, end those that have expired, and look for rows to own, rows to give up and letters.
+  bool renew = false;
+};
+
+struct Update {
+  std::vector<JobId> lost;           ///< The rows whose change did not win. They are still owned until released.
+  std::vector<std::string> refused;  ///< The names whose `create` was refused.
+  /// Rows that this scheduler now owns and did not before; added jobs need no offer. A store with one scheduler hands
+  /// over each row in the batch that offers it, and the added jobs in the first batch.
+  std::vector<JobRow> adopted;
+  /// Records of the adopted rows that an earlier owner left `running`, now `interrupted`.
+  std::vector<RunRecord> interrupted;
+
+  // The rest is for shared stores, after a batch with `renew`.
+  std::vector<JobId> revoked;   ///< Owned rows that another node has retired or given another hash.
+  std::size_t surplus = 0;      ///< How many rows to release so that work is spread evenly.
+  std::vector<Letter> letters;  ///< For rows that it owns, or for no row. Each is delivered once.
+  bool all_finished = false;    ///< Every row is retired or finished.
+  bool expired = false;         ///< After any batch: the lease had run out, and every change is lost.
+};
+
+struct HistoryQuery {
+  std::optional<std::string> job;
+  std::optional<std::uint64_t> number;
+  std::optional<Instant> from;   ///< Records whose stretch ends at or after it.
+  std::optional<Instant> until;  ///< Records whose stretch begins at or before it.
+  std::size_t most = 20;         ///< The newest: by number for one job, else by due time.
+  bool details = false;          ///< With output and steps.
+};
+
+/// Where a job's history stands.
+struct JobSummary {
+  std::string job;
+  std::optional<Outcome> last;      ///< Of the latest record that has ended.
+  std::optional<Outcome> last_run;  ///< The same, leaving out skips and misses.
+  std::optional<Timestamp> last_success;
+  bool running = false;
+};
+
+/// How many occurrences due in one of a list of spans ended in one way. A stretch counts where it begins.
+struct Tally {
+  std::size_t span = 0;
+  Outcome outcome = Outcome::ok;
+  std::uint64_t count = 0;
+};
+
+struct NodeStatus {
+  std::string name;
+  Instant since;
+  Instant lease_until;
+  std::size_t jobs = 0;
+};
+
+/// The reading side of a store. Safe to call from any thread, and never in the way of a commit. Throws StoreError.
+class Archive {
+ public:
+  virtual ~Archive() = default;
+
+  /// All that are not retired.
+  [[nodiscard]] virtual std::vector<JobRow> jobs() = 0;
+  /// Retired or not.
+  [[nodiscard]] virtual std::optional<JobRow> job(const std::string& name) = 0;
+  /// Oldest first.
+  [[nodiscard]] virtual std::vector<RunRecord> history(const HistoryQuery& query) = 0;
+  /// For each job that has history.
+  [[nodiscard]] virtual std::vector<JobSummary> summaries() = 0;
+  /// Span i is [bounds[i], bounds[i + 1]).
+  [[nodiscard]] virtual std::vector<Tally> tally(const std::vector<Instant>& bounds,
+                                                 const std::optional<std::string>& job) = 0;
+
+  /// Whether several schedulers share it. Only then do the two below mean anything.
+  [[nodiscard]] virtual bool shared() const { return false; }
+  /// Those whose leases hold.
+  [[nodiscard]] virtual std::vector<NodeStatus> nodes() { return {}; }
+  /// Sends a letter to the owner of `order.job`, or to any node, and waits for the reply. For `add`, `order.job` is
+  /// set only to reach the owner of a job that is being replaced. Fails if no node is up or the one that took it dies.
+  [[nodiscard]] virtual Receipt post(const Order&) { throw StoreError(StoreError::Kind::lasting, "not shared"); }
+};
+
+/// The writing side, used by one thread at a time. History is cut to `kept_runs` a job as it is written.
+class Store {
+ public:
+  virtual ~Store() = default;
+
+  /// Durable once it returns. Throws StoreError.
+  [[nodiscard]] virtual Update commit(const Batch& batch) = 0;
+  [[nodiscard]] virtual Archive& archive() = 0;
+
+  /// False for a store that begins empty and ends with the process, and whose commits never block. A scheduler gives
+  /// such a store no row for a job of its first plan until that job is retired; until then its records have no job id.
+  [[nodiscard]] virtual bool durable() const { return true; }
+  /// For a shared store: how long a lease holds after a batch with `renew` is sent.
+  [[nodiscard]] virtual std::optional<Duration> lease() const { return std::nullopt; }
+  /// For a shared store: `news` is called, on any thread, when a `renew` would find something. It is not called
+  /// again once it has been replaced.
+  virtual void watch(const std::function<void()>& /*news*/) {}
+};
+
+[[nodiscard]] std::unique_ptr<Store> make_memory_store();
+
+}  // namespace sched::runtime
