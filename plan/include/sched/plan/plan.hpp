@@ -64,4 +64,15 @@ struct Plan {
 [[nodiscard]] std::shared_ptr<const Schedule> restore(const ScheduleText& text,
                                                       const std::shared_ptr<const ZoneDatabase>& zones);
 
+struct Conversion {
+  std::string text;  ///< Empty if any report is an error.
+  Reports reports;
+};
+
+/// The plan that does the same as a crontab, read as `settings.crontab` says.
+[[nodiscard]] Conversion convert(Input crontab, const Settings& settings);
+
+/// Reads a descriptor to its end, within the limit on a plan's size. Returns the cause if it cannot.
+[[nodiscard]] std::optional<std::string> read_text(int descriptor, std::string& text);
+
 }  // namespace sched::plan

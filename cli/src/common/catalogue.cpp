@@ -1,0 +1,89 @@
+#include "common/catalogue.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+namespace sched::cli {
+namespace {
+
+constexpr std::string_view running_group = "Run";
+constexpr std::string_view preview_group = "Look ahead";
+constexpr std::string_view control_group = "Steer a scheduler";
+constexpr std::string_view record_group = "Look back";
+
+/// A command with no group is for the two programs' own use, and help leaves it out.
+constexpr auto listings = std::to_array<Listing>({
+    {running_group, "run", "Run plans until no job has an occurrence left"},
+    {running_group, "check", "Report every error and warning in plans, and run nothing"},
+    {running_group, "convert", "Print the plan that does the same as a crontab"},
+    {preview_group, "explain", "Say what a phrase means, when it fires and what may surprise"},
+    {preview_group, "next", "List the coming occurrences of a phrase or a plan"},
+    {preview_group, "calendar", "Show a month of runs as a grid, or export them as iCalendar"},
+    {preview_group, "diff", "Show the coming runs that an edit adds, removes and moves"},
+    {control_group, "list", "List each job with its schedule, state, next run and last outcome"},
+    {control_group, "add", "Plan one more job in the running scheduler"},
+    {control_group, "remove", "Remove a job that was added"},
+    {control_group, "pause", "Stop starting a job's runs"},
+    {control_group, "resume", "Start a paused job's runs again"},
+    {control_group, "trigger", "Run a job now, leaving its schedule as it is"},
+    {record_group, "history", "List past runs and their outcomes"},
+    {record_group, "logs", "Print the output of a job's runs"},
+    {record_group, "why", "Say what became of one occurrence"},
+    {record_group, "status", "Check that the scheduler and its store are well"},
+});
+
+std::string spelling_of(const Option& option) {
+  return option.value.empty() ? std::string{option.name} : fmt::format("{} {}", option.name, option.value);
+}
+
+}  // namespace
+
+std::span<const Listing> catalogue() { return listings; }
+
+std::string overview() {
+  std::string text =
+      "sched runs jobs on schedules written in plain English, in cron or in its own dialect.\n"
+      "\n"
+      "Usage: sched COMMAND [OPTIONS] [ARGUMENTS]\n"
+      "       sched PLAN.sched      the same as 'sched run PLAN.sched'\n"
+      "       ... | sched           the same as 'sched run -'\n";
+  std::string_view group;
+  for (const Listing& listing : listings) {
+    if (listing.group.empty()) continue;
+    if (listing.group != group) text += fmt::format("\n{}:\n", listing.group);
+    group = listing.group;
+    text += fmt::format("  {:<10}{}\n", listing.name, listing.summary);
+  }
+  return text +
+         "\n"
+         "Options:\n"
+         "  --help     Show this; after a command, show its options and examples\n"
+         "  --version  Show the version\n"
+         "\n"
+         "Examples:\n"
+         "  sched explain 'every 2 days not sunday at 13:00'\n"
+         "  sched next '0 9 * * 1-5 not us-holidays'\n"
+         "  echo 'every 1 s 3 times do [print \"hi\"]' | sched\n"
+         "  sched run jobs.sched\n"
+         "\n"
+         "Exit status: 0 fine; 1 a run failed, or no occurrence exists; 2 bad input or usage.\n";
+}
+
+std::string help(const Listing& listing, const Command& command) {
+  std::string text = fmt::format("{}.\n\nUsage: sched {} [OPTIONS]{}{}\n", listing.summary, listing.name,
+                                 command.usage.empty() ? "" : " ", command.usage);
+  if (!command.details.empty()) text += fmt::format("\n{}\n", command.details);
+  std::vector<Option> options = command.options;
+  options.push_back({"--help", "", "Show this"});
+  std::size_t width = 0;
+  for (const Option& option : options) width = std::max(width, spelling_of(option).size());
+  text += "\nOptions:\n";
+  for (const Option& option : options) text += fmt::format("  {:<{}}  {}\n", spelling_of(option), width, option.help);
+  text += "\nExamples:\n";
+  for (const std::string_view example : command.examples) text += fmt::format("  {}\n", example);
+  return text;
+}
+
+}  // namespace sched::cli

@@ -1,0 +1,92 @@
+// What a command is. To add one, give it a line in catalogue.cpp and a file in front/ or runner/:
+//
+//   namespace {
+//   Exit run_greet(const Arguments& arguments) { ... }
+//   Command greet_command() {
+//     return {.usage = "NAME", .words = {1, 1}, .options = {json_option}, .examples = {"sched greet world"},
+//             .run = run_greet};
+//   }
+//   const Registration greet_registration{"greet", greet_command};
+//   }
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sched::cli {
+
+enum class Exit : std::uint8_t {
+  fine = 0,
+  failed = 1,     ///< A run failed, or no occurrence exists.
+  bad_input = 2,  ///< Nothing was run or changed.
+};
+
+struct Option {
+  std::string_view name;   ///< `--zone` or `-n`.
+  std::string_view value;  ///< As help shows it: `ZONE`. Empty for a flag.
+  std::string_view help;
+  bool repeats = false;
+};
+
+inline constexpr Option json_option{"--json", "", "Print JSON, one object a line"};
+
+/// A command line, parsed. An option that the command does not declare reads as not given.
+struct Arguments {
+  std::vector<std::string> words;  ///< All that is not an option, as typed.
+  std::map<std::string_view, std::vector<std::string>> options;
+  std::vector<std::string> line;  ///< Everything after the program's name, starting with the command's.
+
+  [[nodiscard]] bool has(const Option& option) const { return options.contains(option.name); }
+  [[nodiscard]] bool json() const { return has(json_option); }
+  [[nodiscard]] std::span<const std::string> values(const Option& option) const;
+  [[nodiscard]] std::optional<std::string> value(const Option& option) const;
+  /// Refuses anything but a whole number from `least` to `most`.
+  [[nodiscard]] std::optional<std::uint64_t> number(
+      const Option& option, std::uint64_t least = 1,
+      std::uint64_t most = std::numeric_limits<std::int64_t>::max()) const;
+  /// The words with a space between them: a phrase may be typed with or without quotes.
+  [[nodiscard]] std::string phrase() const;
+};
+
+struct WordCount {
+  std::size_t least = 0;
+  std::size_t most = 0;
+};
+inline constexpr std::size_t any_number = std::numeric_limits<std::size_t>::max();
+
+struct Command {
+  std::string_view usage;  ///< The words that it takes: `PHRASE|PLAN`.
+  WordCount words;
+  std::string_view details;  ///< Follows the summary in help.
+  std::vector<Option> options;
+  std::vector<std::string_view> examples;
+  /// May throw a Refusal, which exits with `bad_input`. Any other exception is printed and exits with `failed`.
+  Exit (*run)(const Arguments&) = nullptr;
+};
+
+/// Makes a command part of the program that links this object. Only the command asked for is ever described.
+class Registration {
+ public:
+  Registration(std::string_view name, Command (*describe)()) noexcept;
+  Registration(const Registration&) = delete;
+  Registration& operator=(const Registration&) = delete;
+
+  [[nodiscard]] static std::optional<Command> find(std::string_view name);
+
+ private:
+  std::string_view name_;
+  Command (*describe_)();
+  const Registration* previous_;
+};
+
+/// Parses `line`, whose first word names the command. Refuses what the command does not take.
+[[nodiscard]] Arguments parse_arguments(const Command& command, std::vector<std::string> line);
+
+}  // namespace sched::cli

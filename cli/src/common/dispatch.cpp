@@ -1,0 +1,126 @@
+#include "common/dispatch.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstdio>
+#include <new>
+#include <system_error>
+
+#include "common/catalogue.hpp"
+#include "common/handover.hpp"
+#include "common/output.hpp"
+
+namespace sched::cli {
+namespace {
+
+using Line = std::vector<std::string>;
+
+/// Keeps a file that is opened later from taking the number of a closed standard stream. Writes still fail.
+void reserve_standard_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) == -1) static_cast<void>(open("/dev/null", O_RDONLY));
+  }
+}
+
+bool has_flag(const Line& line, std::string_view flag) {
+  const auto mark = std::ranges::find(line, "--");
+  return std::find(line.begin(), mark, flag) != mark;
+}
+
+const Listing* find_listing(std::string_view name) {
+  const auto found = std::ranges::find(catalogue(), name, &Listing::name);
+  return found == catalogue().end() ? nullptr : &*found;
+}
+
+[[noreturn]] void refuse_command(const std::string& word) {
+  std::vector<std::string_view> names;
+  for (const Listing& listing : catalogue()) {
+    if (!listing.group.empty()) names.push_back(listing.name);
+  }
+  std::string hint = did_you_mean(word, names);
+  if (hint.empty() && access(word.c_str(), F_OK) == 0) hint = fmt::format("to run it, write 'sched run {}'", word);
+  if (hint.empty() && word.find(' ') != std::string::npos) hint = fmt::format("try: sched explain '{}'", word);
+  refuse(fmt::format("unknown command '{}'", word), hint.empty() ? "see 'sched --help'" : hint);
+}
+
+/// Puts `run` before a line that starts with a plan or with an option.
+void name_the_command(Line& line) {
+  if (line.empty()) line.emplace_back("-");
+  const std::string& first = line.front();
+  if (find_listing(first) != nullptr) return;
+  if (first.starts_with('-')) {
+    if (const auto late = std::ranges::find_if(line, find_listing); late != line.end()) {
+      refuse(fmt::format("the command '{}' must come before its options", *late));
+    }
+  } else if (!first.ends_with(".sched") && (first.find('/') == std::string::npos || access(first.c_str(), F_OK) != 0)) {
+    refuse_command(first);
+  }
+  line.insert(line.begin(), "run");
+}
+
+Exit execute(Program program, Line line) {
+  if (line.empty() && isatty(STDIN_FILENO) == 1) {
+    print_error(overview());
+    return Exit::bad_input;
+  }
+  const std::string first = line.empty() ? "" : line.front();
+  if (first == "--version" || first == "-V") {
+    print("sched " SCHED_VERSION "\n");
+    return Exit::fine;
+  }
+  if (first == "help" && line.size() > 1) {
+    line = {line[1], "--help"};
+  } else if (first == "help" || first == "--help" || first == "-h") {
+    print(overview());
+    return Exit::fine;
+  }
+
+  name_the_command(line);
+  const std::optional<Command> command = Registration::find(line.front());
+  if (!command && program == Program::front) hand_over(line);
+  if (!command) refuse(fmt::format("this program does not hold the command '{}'", line.front()));
+  if (has_flag(line, "--help") || has_flag(line, "-h")) {
+    print(help(*find_listing(line.front()), *command));
+    return Exit::fine;
+  }
+  return command->run(parse_arguments(*command, std::move(line)));
+}
+
+Exit execute_and_report(Program program, const Line& line) {
+  const bool json = has_flag(line, json_option.name);
+  const auto fail = [json](const char* cause) {
+    print_reports(Reports{remark(Severity::error, cause)}, json);
+    return Exit::failed;
+  };
+  try {
+    const Exit status = execute(program, line);
+    flush_output();
+    return status;
+  } catch (const Refusal& refusal) {
+    print_reports(refusal.reports, json);
+    return Exit::bad_input;
+  } catch (const std::bad_alloc&) {
+    return fail("out of memory");
+  } catch (const std::system_error& error) {
+    // A reader that has seen enough, as `head` has, is no fault.
+    return error.code() == std::errc::broken_pipe && std::ferror(stdout) != 0 ? Exit::fine : fail(error.what());
+  } catch (const std::exception& error) {
+    return fail(error.what());
+  }
+}
+
+}  // namespace
+
+int dispatch(Program program, int argc, char** argv) noexcept {
+  reserve_standard_streams();
+  try {
+    return static_cast<int>(execute_and_report(program, Line(argv + std::min(argc, 1), argv + argc)));
+  } catch (...) {
+    return static_cast<int>(Exit::failed);  // Not even the report could be printed.
+  }
+}
+
+}  // namespace sched::cli

@@ -1,0 +1,37 @@
+#include "common/handover.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <stdexcept>
+#include <system_error>
+#include <vector>
+
+#include "common/output.hpp"
+
+namespace sched::cli {
+
+std::filesystem::path runner_path() {
+  const std::filesystem::path here = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  const std::filesystem::path installed = (here / SCHED_RUNNER_FOLDER).lexically_normal();
+  for (const std::filesystem::path& folder : {here, installed}) {
+    if (std::filesystem::path program = folder / "sched-run"; access(program.c_str(), X_OK) == 0) return program;
+  }
+  throw std::runtime_error{fmt::format("this command needs the program 'sched-run', which is in neither {} nor {}",
+                                       here.string(), installed.string())};
+}
+
+void hand_over(std::span<const std::string> line) {
+  flush_output();
+  std::vector<std::string> words{runner_path().string()};
+  words.insert(words.end(), line.begin(), line.end());
+  std::vector<char*> pointers;
+  pointers.reserve(words.size() + 1);
+  for (std::string& word : words) pointers.push_back(word.data());
+  pointers.push_back(nullptr);
+  execv(pointers.front(), pointers.data());
+  throw std::system_error{errno, std::generic_category(), "cannot start " + words.front()};
+}
+
+}  // namespace sched::cli

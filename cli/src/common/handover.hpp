@@ -1,0 +1,16 @@
+// How `sched` reaches `sched-run`.
+#pragma once
+
+#include <filesystem>
+#include <span>
+#include <string>
+
+namespace sched::cli {
+
+/// Beside this program in a build tree, or in its libexec folder when installed. Throws if it is in neither.
+[[nodiscard]] std::filesystem::path runner_path();
+
+/// Replaces this process by `sched-run` with `line`, whose first word names the command.
+[[noreturn]] void hand_over(std::span<const std::string> line);
+
+}  // namespace sched::cli

@@ -1,0 +1,153 @@
+#include "common/inputs.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "common/output.hpp"
+#include "sched/grammar/parse.hpp"
+
+namespace sched::cli {
+namespace {
+
+[[noreturn]] void refuse_text(std::string_view label, const std::string& text, Diagnostics diagnostics) {
+  Reports reports;
+  locate({std::string{label}, text}, std::move(diagnostics), reports);
+  throw Refusal{std::move(reports)};
+}
+
+Zone zone_from(const Arguments& arguments, const ZoneDatabase& zones) {
+  if (const auto name = arguments.value(zone_option)) {
+    if (auto zone = zones.find(*name)) return *std::move(zone);
+    refuse(fmt::format("--zone: unknown time zone '{}'", *name), zones.suggest(*name));
+  }
+  try {
+    return zones.local();
+  } catch (const std::runtime_error& error) {
+    refuse(error.what(), "name a zone with --zone");
+  }
+}
+
+void refuse_waiting_on_terminal(const Arguments& arguments, std::string_view wanted) {
+  if (isatty(STDIN_FILENO) != 1) return;
+  refuse(fmt::format("'{}' needs {}", arguments.line.front(), wanted),
+         fmt::format("see 'sched {} --help'", arguments.line.front()));
+}
+
+bool path_exists(const std::string& word) { return access(word.c_str(), F_OK) == 0; }
+
+/// So that a mistyped path is reported as a missing file, not as a bad phrase.
+bool looks_like_path(std::string_view word) {
+  if (word.starts_with('/') || word.starts_with("./") || word.starts_with("../") || word.starts_with("~/")) return true;
+  if (word.ends_with(".sched")) return word.find(" do ") == std::string_view::npos;
+  const bool starts_as_name = !word.empty() && static_cast<unsigned char>(word.front()) >= 'A';
+  return starts_as_name && word.find(' ') == std::string_view::npos && word.find_first_of("/.") < word.size() - 1;
+}
+
+bool names_plans(const Arguments& arguments) {
+  const std::string& first = arguments.words.front();
+  const bool exists = path_exists(first);
+  if (first != "-" && !exists && !looks_like_path(first)) return false;
+  Diagnostics faults;
+  const auto job = grammar::parse_phrase(arguments.phrase(), faults);
+  if (!job) return looks_like_path(first) || first == "-" || std::ranges::all_of(arguments.words, path_exists);
+  if (exists && arguments.words.size() == 1) {
+    print_reports(Reports{remark(Severity::warning, fmt::format("'{}' is read as a phrase, not as a path", first),
+                                 fmt::format("for the plan, write './{}'", first))},
+                  arguments.json());
+  }
+  return false;
+}
+
+}  // namespace
+
+plan::Settings settings_from(const Arguments& arguments, plan::Settings::Purpose purpose) {
+  plan::Settings settings{.zones = std::make_shared<ZoneDatabase>(), .purpose = purpose};
+  settings.zone = zone_from(arguments, *settings.zones);
+  std::error_code no_working_folder;
+  settings.folder = std::filesystem::current_path(no_working_folder);
+  settings.now = std::chrono::floor<Duration>(std::chrono::system_clock::now());
+  if (const auto now = arguments.value(now_option)) settings.now = read_moment(now_option.name, *now, settings);
+  if (arguments.has(crontab_option) || arguments.has(system_option) || arguments.has(user_option)) {
+    if (arguments.has(user_option) && !arguments.has(system_option)) {
+      refuse("--user picks from a crontab that has a user column", "add --system");
+    }
+    settings.crontab = {.system = arguments.has(system_option),
+                        .user = arguments.value(user_option),
+                        .all_users = purpose != plan::Settings::Purpose::run};
+  }
+  return settings;
+}
+
+Instant read_moment(std::string_view label, const std::string& text, const plan::Settings& settings, bool end_of_day) {
+  Diagnostics faults;
+  if (const auto moment = grammar::parse_moment(text, faults)) {
+    if (const auto instant = resolve(*moment, settings.zone, settings.now, end_of_day)) return *instant;
+    faults.push_back({moment->span, "there is no such date"});
+  }
+  refuse_text(label, text, std::move(faults));
+}
+
+Duration read_duration(std::string_view label, const std::string& text) {
+  Diagnostics faults;
+  if (const auto duration = grammar::parse_duration(text, faults)) return *duration;
+  refuse_text(label, text, std::move(faults));
+}
+
+plan::Input input_named(const std::string& word) {
+  if (word != "-") return {.name = word};
+  plan::Input input{.kind = plan::Input::Kind::text, .name = "<stdin>"};
+  if (auto fault = plan::read_text(STDIN_FILENO, input.text)) {
+    throw Refusal{{Report{.file = input.name, .message = *std::move(fault)}}};
+  }
+  return input;
+}
+
+std::vector<plan::Input> plan_inputs(const Arguments& arguments) {
+  std::vector<plan::Input> inputs;
+  inputs.reserve(arguments.words.size());
+  for (const std::string& word : arguments.words) inputs.push_back(input_named(word));
+  for (const std::string& text : arguments.values(inline_option)) {
+    inputs.push_back({plan::Input::Kind::text, "<-e>", text});
+  }
+  if (inputs.empty()) {
+    refuse_waiting_on_terminal(arguments, "a plan");
+    inputs.push_back(input_named("-"));
+  }
+  return inputs;
+}
+
+plan::Plan accept(plan::Plan plan, const Arguments& arguments) {
+  if (has_errors(plan.reports)) throw Refusal{std::move(plan.reports)};
+  print_reports(plan.reports, arguments.json());
+  return plan;
+}
+
+Subject read_plans(std::vector<plan::Input> inputs, const Arguments& arguments, const plan::Settings& settings) {
+  Subject subject;
+  for (const plan::Input& input : inputs) {
+    if (input.kind == plan::Input::Kind::path) subject.paths.push_back(input.name);
+  }
+  subject.jobs = accept(plan::load(std::move(inputs), settings), arguments).jobs;
+  return subject;
+}
+
+Subject read_subject(const Arguments& arguments, const plan::Settings& settings) {
+  const bool from_stdin = arguments.words.empty() || arguments.words == std::vector<std::string>{"-"};
+  if (settings.crontab || arguments.has(inline_option) || (!from_stdin && names_plans(arguments))) {
+    return read_plans(plan_inputs(arguments), arguments, settings);
+  }
+  Source source{"<phrase>", arguments.phrase()};
+  if (from_stdin) {
+    if (arguments.words.empty()) refuse_waiting_on_terminal(arguments, "a phrase or a plan");
+    plan::Input input = input_named("-");
+    source = {std::move(input.name), std::move(input.text)};
+  }
+  Subject subject{.phrase = source};
+  subject.jobs = accept(plan::load_phrases(std::move(source), settings), arguments).jobs;
+  return subject;
+}
+
+}  // namespace sched::cli

@@ -1,0 +1,93 @@
+#include "common/output.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+#include <nlohmann/json.hpp>
+#include <system_error>
+
+namespace sched::cli {
+namespace {
+
+[[noreturn]] void fail_output() {
+  throw std::system_error{errno, std::generic_category(), "cannot write to standard output"};
+}
+
+std::string_view environment_value(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+std::string report_as_json(const Report& report) {
+  JsonLine json;
+  json.text("severity", report.severity == Severity::error ? "error" : "warning").text("file", report.file);
+  if (report.line != 0) {
+    json.number("line", static_cast<std::int64_t>(report.line));
+    json.number("column", static_cast<std::int64_t>(report.column));
+  } else {
+    json.raw("line", "null").raw("column", "null");
+  }
+  json.text("message", report.message);
+  return json.text_or_null("hint", report.hint.empty() ? std::nullopt : std::optional{report.hint}).line();
+}
+
+}  // namespace
+
+Report remark(Severity severity, std::string message, std::string hint) {
+  return {.severity = severity, .file = "sched", .message = std::move(message), .hint = std::move(hint)};
+}
+
+void refuse(std::string message, std::string hint) {
+  throw Refusal{{remark(Severity::error, std::move(message), std::move(hint))}};
+}
+
+bool use_colour(Stream stream) {
+  return environment_value("NO_COLOR").empty() && environment_value("TERM") != "dumb" &&
+         isatty(stream == Stream::out ? STDOUT_FILENO : STDERR_FILENO) == 1;
+}
+
+void print(std::string_view text) {
+  if (!text.empty() && std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) fail_output();
+}
+
+void flush_output() {
+  if (std::fflush(stdout) != 0) fail_output();
+}
+
+void print_error(std::string_view text) {
+  flush_output();
+  // There is nowhere left to report a failure of standard error.
+  if (!text.empty()) static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr));
+}
+
+void print_reports(std::span<const Report> reports, bool json, Stream stream) {
+  if (reports.empty()) return;
+  constexpr std::size_t batch_bytes = 1U << 16U;
+  const auto write = stream == Stream::out ? print : print_error;
+  const bool colour = use_colour(stream);
+  std::string batch;
+  for (const Report& report : reports) {
+    batch += json ? report_as_json(report) : render(report, colour);
+    if (batch.size() >= batch_bytes) write(std::exchange(batch, {}));
+  }
+  write(batch);
+}
+
+std::string json_string(std::string_view text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+JsonLine& JsonLine::texts(std::string_view key, std::span<const std::string> values) {
+  std::string items;
+  for (const std::string& value : values) items.append(items.empty() ? "" : ",").append(json_string(value));
+  return raw(key, '[' + items + ']');
+}
+
+JsonLine& JsonLine::raw(std::string_view key, std::string_view json) {
+  members_.append(members_.empty() ? "\"" : ",\"").append(key).append("\":").append(json);
+  return *this;
+}
+
+}  // namespace sched::cli

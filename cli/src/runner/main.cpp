@@ -1,0 +1,3 @@
+#include "common/dispatch.hpp"
+
+int main(int argc, char** argv) { return sched::cli::dispatch(sched::cli::Program::runner, argc, argv); }

@@ -1,0 +1,1 @@
+#include "sched/grammar/parse.hpp"

@@ -1,0 +1,1 @@
+#include "sched/plan/plan.hpp"
