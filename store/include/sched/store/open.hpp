@@ -1,0 +1,28 @@
+// Opens state by its location: `:memory:`, the path of an SQLite file, or a postgresql:// (or postgres://) URL.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <string_view>
+
+#include "sched/runtime/store.hpp"
+
+namespace sched::store {
+
+inline constexpr std::string_view in_memory = ":memory:";
+
+/// Whether the location is a URL, and so names no file.
+[[nodiscard]] bool is_url(std::string_view location);
+
+/// The location as it may be shown: a URL loses its password.
+[[nodiscard]] std::string without_password(std::string_view location);
+
+/// For a scheduler. A file is created with its folders if need be, migrated, and locked until the store is destroyed.
+/// A database is first reached by the first commit, which can be repeated until it is there. Throws StoreError.
+[[nodiscard]] std::unique_ptr<runtime::Store> open(const std::string& location);
+
+/// For reading, whether or not a scheduler is up. It creates and changes no state. Null for `:memory:` and for a file
+/// that holds no state yet; a schema that holds none yet reads as empty. Throws StoreError.
+[[nodiscard]] std::unique_ptr<runtime::Archive> open_archive(const std::string& location);
+
+}  // namespace sched::store
