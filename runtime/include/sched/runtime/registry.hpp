@@ -1,0 +1,121 @@
+// The steps that do something: functions, processes and requests. The runner orders them and knows none of them.
+#pragma once
+
+#include <array>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sched/runtime/clock.hpp"
+#include "sched/runtime/output.hpp"
+#include "sched/runtime/runner.hpp"
+
+namespace sched::runtime {
+
+/// A value, with `:param` and `env NAME` looked up.
+struct Argument {
+  std::string text;  ///< As typed.
+  bool number = false;
+  std::optional<Duration> duration;
+  bool secret = false;  ///< From the environment: it may not appear in a detail.
+};
+
+struct Param {
+  std::string name;
+  Argument value;
+};
+/// No name twice, whatever its letter case.
+using Params = std::vector<Param>;
+
+/// Null if there is none.
+[[nodiscard]] const Argument* find_param(const Params& params, std::string_view name);
+/// The plan's variable, else the scheduler's own.
+[[nodiscard]] std::optional<std::string> find_variable(const Scope& scope, const std::string& name);
+
+struct StepResult {
+  Outcome outcome = Outcome::ok;
+  std::optional<int> exit;
+  std::string detail;  ///< With no secret in it.
+
+  [[nodiscard]] static StepResult failure(std::string why) { return {Outcome::failed, {}, std::move(why)}; }
+};
+
+/// One step's view of its run. Used on the reactor, until the step finishes or its Work is destroyed.
+class Step {
+ public:
+  [[nodiscard]] virtual const ast::Step& syntax() const = 0;
+  [[nodiscard]] virtual const RunRequest& request() const = 0;
+  [[nodiscard]] virtual std::uint32_t attempt() const = 0;
+  /// The job's, under the rule's preset, under those of the plan's functions that the step is in.
+  [[nodiscard]] virtual const Params& params() const = 0;
+  /// Throws std::runtime_error for a param or variable that is not set.
+  [[nodiscard]] virtual Argument resolve(const ast::Value& value) const = 0;
+  /// Those of a call or a file, resolved.
+  [[nodiscard]] virtual std::vector<Argument> arguments() const = 0;
+
+  /// Adds to the output that history keeps.
+  virtual void keep(std::string_view bytes) = 0;
+  /// Sends text to the Output. A line that it leaves open is continued by the run's next text.
+  virtual void show(Stream stream, std::string_view text) = 0;
+  void print(Stream stream, std::string_view text) {
+    keep(text);
+    show(stream, text);
+  }
+
+  /// Once, at any time from the start on. It neither destroys the Work nor starts another step before it returns.
+  virtual void finish(StepResult result) = 0;
+
+ protected:
+  ~Step() = default;
+};
+
+/// What a step has set going.
+class Work {
+ public:
+  virtual ~Work() = default;
+
+  /// The step should finish soon; after `kill`, at once. Also called after it has finished, while it lingers.
+  virtual void stop(Run::Force force) = 0;
+  /// Once the step has finished: whether something that it started is still there to be stopped.
+  [[nodiscard]] virtual bool lingers() { return false; }
+};
+
+/// Starts a step on the reactor, without blocking. It returns null if the step has finished, and may fail it by
+/// throwing.
+using Function = std::function<std::unique_ptr<Work>(Step&)>;
+
+/// Safe to use from any thread. A definition replaces an earlier one; steps that are going keep theirs.
+class Registry {
+ public:
+  enum class Kind : std::uint8_t { process, request };
+
+  void define(const std::string& name, Function function);
+  void define(Kind kind, Function function);
+
+  /// What starts a call, file, shell command or request. Null if nothing does.
+  [[nodiscard]] std::shared_ptr<const Function> find(const ast::Step& step) const;
+
+ private:
+  mutable std::mutex mutex_;
+  NameMap<std::shared_ptr<const Function>> named_;
+  std::array<std::shared_ptr<const Function>, 2> kinds_;
+};
+
+/// From TERM to KILL.
+inline constexpr Duration kill_delay = std::chrono::seconds{10};
+/// A run keeps the records of this many steps: the first half and the last.
+inline constexpr std::size_t kept_steps = 100;
+
+/// The wait after the failure of `attempt`, which counts from 1.
+[[nodiscard]] Duration retry_wait(const ast::Retry& retry, std::uint32_t attempt);
+
+/// All four must outlive the runner, and the runner its runs.
+[[nodiscard]] std::unique_ptr<Runner> make_runner(Reactor& reactor, Clock& clock, const Registry& registry,
+                                                  Output& output);
+
+}  // namespace sched::runtime
