@@ -5,7 +5,6 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
-#include <nlohmann/json.hpp>
 #include <system_error>
 
 namespace sched::cli {
@@ -73,21 +72,6 @@ void print_reports(std::span<const Report> reports, bool json, Stream stream) {
     if (batch.size() >= batch_bytes) write(std::exchange(batch, {}));
   }
   write(batch);
-}
-
-std::string json_string(std::string_view text) {
-  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
-}
-
-JsonLine& JsonLine::texts(std::string_view key, std::span<const std::string> values) {
-  std::string items;
-  for (const std::string& value : values) items.append(items.empty() ? "" : ",").append(json_string(value));
-  return raw(key, '[' + items + ']');
-}
-
-JsonLine& JsonLine::raw(std::string_view key, std::string_view json) {
-  members_.append(members_.empty() ? "\"" : ",\"").append(key).append("\":").append(json);
-  return *this;
 }
 
 }  // namespace sched::cli

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "sched/ast/source.hpp"
+#include "sched/control/json.hpp"
 
 namespace sched::cli {
 
@@ -37,27 +38,7 @@ void print_error(std::string_view text);
 
 void print_reports(std::span<const Report> reports, bool json, Stream stream = Stream::err);
 
-/// A JSON string with its quotes. Bytes that are not UTF-8 become U+FFFD.
-[[nodiscard]] std::string json_string(std::string_view text);
-
-/// One JSON object, with its members in the order given: `print(JsonLine{}.text("job", name).number("n", 1).line())`.
-class JsonLine {
- public:
-  JsonLine& text(std::string_view key, std::string_view value) { return raw(key, json_string(value)); }
-  JsonLine& text_or_null(std::string_view key, const std::optional<std::string>& value) {
-    return value ? text(key, *value) : raw(key, "null");
-  }
-  JsonLine& number(std::string_view key, std::int64_t value) { return raw(key, std::to_string(value)); }
-  JsonLine& boolean(std::string_view key, bool value) { return raw(key, value ? "true" : "false"); }
-  JsonLine& texts(std::string_view key, std::span<const std::string> values);
-  /// `json` is already JSON. Keys need no escapes.
-  JsonLine& raw(std::string_view key, std::string_view json);
-
-  [[nodiscard]] std::string object() const { return '{' + members_ + '}'; }
-  [[nodiscard]] std::string line() const { return object() + '\n'; }
-
- private:
-  std::string members_;
-};
+using control::json_string;
+using control::JsonLine;
 
 }  // namespace sched::cli

@@ -9,6 +9,7 @@
 #include <memory>
 #include <optional>
 #include <stdexcept>
+#include <stop_token>
 #include <string>
 #include <vector>
 
@@ -191,7 +192,10 @@ class Archive {
   [[nodiscard]] virtual std::vector<NodeStatus> nodes() { return {}; }
   /// Sends a letter to the owner of `order.job`, or to any node, and waits for the reply. For `add`, `order.job` is
   /// set only to reach the owner of a job that is being replaced. Fails if no node is up or the one that took it dies.
-  [[nodiscard]] virtual Receipt post(const Order&) { throw StoreError(StoreError::Kind::lasting, "not shared"); }
+  /// A stop request ends the wait promptly, with a StoreError.
+  [[nodiscard]] virtual Receipt post(const Order&, const std::stop_token&) {
+    throw StoreError(StoreError::Kind::lasting, "not shared");
+  }
 };
 
 /// The writing side, used by one thread at a time. History is cut to `kept_runs` a job as it is written.

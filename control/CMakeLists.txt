@@ -1,0 +1,4 @@
+add_subdirectory(client)
+sched_library(control
+  PUBLIC sched::control_client sched::runtime sched::plan
+  PRIVATE fmt::fmt $<BUILD_INTERFACE:PkgConfig::httplib>)

@@ -1,0 +1,67 @@
+// One request and its reply, over a socket. docs/api.md gives the format.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "sched/ast/source.hpp"
+#include "sched/ast/time.hpp"
+#include "sched/control/json.hpp"
+
+namespace sched::control {
+
+inline constexpr std::size_t most_request_bytes = std::size_t{4} << 20;
+
+/// As an item of `reports`.
+[[nodiscard]] JsonLine report_json(const Report& report);
+
+/// The last line of a reply.
+struct Closing {
+  int status = 0;  ///< The command's exit status.
+  std::string error;
+  std::string hint;
+  Reports reports;
+
+  [[nodiscard]] std::string line() const;
+  /// Nothing for an item's line.
+  [[nodiscard]] static std::optional<Closing> from(std::string_view line);
+};
+
+/// Owns a file descriptor.
+class Descriptor {
+ public:
+  explicit Descriptor(int number = -1) : number_{number} {}
+  Descriptor(Descriptor&& other) noexcept : number_{std::exchange(other.number_, -1)} {}
+  Descriptor& operator=(Descriptor&& other) noexcept {
+    std::swap(number_, other.number_);
+    return *this;
+  }
+  ~Descriptor();
+
+  [[nodiscard]] int get() const { return number_; }
+  explicit operator bool() const { return number_ >= 0; }
+
+ private:
+  int number_;
+};
+
+// The sockets are close-on-exec, and their paths may be of any length. A failure is a std::system_error.
+
+/// The socket does not block.
+[[nodiscard]] Descriptor listen_at(const std::filesystem::path& path);
+/// Nothing if no process listens there. Refuses a process of a user who is not `is_owner`.
+[[nodiscard]] Descriptor connect_to(const std::filesystem::path& path);
+/// Whether the process at the other end is this user's. Root counts, as it can open the state anyway.
+[[nodiscard]] bool is_owner(const Descriptor& socket);
+
+/// Sends `request`, hands each item's line to `take` without its line break, and returns the closing line.
+/// Throws std::runtime_error if the other end goes away first, or says nothing for as long as `patience`.
+[[nodiscard]] Closing exchange(const Descriptor& socket, std::string_view request, std::optional<Duration> patience,
+                               const std::function<void(std::string_view)>& take);
+
+}  // namespace sched::control

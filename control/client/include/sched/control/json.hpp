@@ -1,0 +1,64 @@
+// JSON as sched writes and reads it: one small object at a time.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sched::control {
+
+/// A JSON string with its quotes. Bytes that are not UTF-8 become U+FFFD.
+[[nodiscard]] std::string json_string(std::string_view text);
+
+/// One JSON object, with its members in the order given: `JsonLine{}.text("job", name).number("n", 1).line()`.
+/// Keys need no escapes.
+class JsonLine {
+ public:
+  JsonLine& text(std::string_view key, std::string_view value);
+  JsonLine& text_or_null(std::string_view key, const std::optional<std::string>& value) {
+    return value ? text(key, *value) : raw(key, "null");
+  }
+  /// Loses nothing: a string if `value` is UTF-8, else the list of its bytes as numbers.
+  JsonLine& bytes(std::string_view key, std::string_view value);
+  JsonLine& number(std::string_view key, std::int64_t value) { return raw(key, std::to_string(value)); }
+  JsonLine& number_or_null(std::string_view key, std::optional<std::int64_t> value) {
+    return value ? number(key, *value) : raw(key, "null");
+  }
+  JsonLine& boolean(std::string_view key, bool value) { return raw(key, value ? "true" : "false"); }
+  JsonLine& texts(std::string_view key, std::span<const std::string> values);
+  JsonLine& objects(std::string_view key, std::span<const JsonLine> values);
+  /// `json` is already JSON.
+  JsonLine& raw(std::string_view key, std::string_view json);
+
+  [[nodiscard]] std::string object() const { return '{' + members_ + '}'; }
+  [[nodiscard]] std::string line() const;
+
+ private:
+  void begin_member(std::string_view key);
+
+  std::string members_;
+};
+
+/// A value that was read. The members that its kind does not use are empty or 0.
+struct JsonValue {
+  enum class Kind : std::uint8_t { null, boolean, number, fraction, text, list, object };
+  Kind kind = Kind::null;
+  std::string key;  ///< Within an object.
+  std::string text;
+  std::int64_t number = 0;  ///< Also a boolean's 0 or 1. A fraction, or a number past 64 bits, is not kept.
+  std::vector<JsonValue> items;
+
+  /// Nothing unless `json` is one value, nested at most 8 deep.
+  [[nodiscard]] static std::optional<JsonValue> parse(std::string_view json);
+
+  /// A null if there is no such member.
+  [[nodiscard]] const JsonValue& operator[](std::string_view member) const;
+  [[nodiscard]] bool null() const { return kind == Kind::null; }
+  /// What JsonLine::bytes wrote. Nothing for any other value.
+  [[nodiscard]] std::optional<std::string> bytes() const;
+};
+
+}  // namespace sched::control

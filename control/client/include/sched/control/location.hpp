@@ -1,0 +1,41 @@
+// What tells one scheduler from another, and where its files are.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sched/control/json.hpp"
+
+namespace sched::control {
+
+inline constexpr std::string_view memory_state = ":memory:";
+
+struct Identity {
+  std::vector<std::string> plans;   ///< Canonical paths, sorted. None for standard input and `-e`.
+  std::string state{memory_state};  ///< `:memory:`, a canonical path, or a URL less its passwords.
+
+  /// From the paths and the state as they were typed. An empty state is `:memory:`.
+  [[nodiscard]] static Identity of(std::span<const std::string> plans, std::string_view state);
+
+  [[nodiscard]] JsonLine json() const;
+  [[nodiscard]] static std::optional<Identity> from(const JsonValue& json);
+  bool operator==(const Identity&) const = default;
+};
+
+[[nodiscard]] bool is_url(std::string_view state);
+
+/// `$XDG_STATE_HOME/sched`, else `~/.local/state/sched`. Throws std::runtime_error if the user has no home.
+[[nodiscard]] std::filesystem::path state_folder();
+
+/// Makes it, and any missing parent, for its owner alone. Throws std::runtime_error, with the cause, if it cannot.
+void make_private_folder(const std::filesystem::path& folder);
+
+/// Where these plan files and folders keep their state, however the paths are spelled or ordered: a file in
+/// `state_folder()`. Creates nothing.
+[[nodiscard]] std::filesystem::path default_state(std::span<const std::string> plans);
+
+}  // namespace sched::control

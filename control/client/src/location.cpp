@@ -1,0 +1,128 @@
+#include "sched/control/location.hpp"
+
+#include <fmt/format.h>
+#include <pwd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <stdexcept>
+#include <system_error>
+
+#include "sched/ast/names.hpp"
+
+namespace sched::control {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string canonical_path(std::string_view typed) {
+  std::error_code ignored;
+  const fs::path absolute = fs::absolute(typed, ignored);
+  fs::path path = fs::weakly_canonical(absolute, ignored);
+  if (path.empty()) path = absolute.lexically_normal();
+  return path.has_filename() ? path : path.parent_path();
+}
+
+/// libpq takes secrets after the user's name and as parameters, whose names may be percent-encoded.
+std::string without_passwords(std::string_view url) {
+  constexpr auto none = std::string_view::npos;
+  const std::size_t authority = url.find("://") + 3;
+  std::string kept{url.substr(0, authority)};
+  url.remove_prefix(authority);
+  if (const std::size_t at = url.substr(0, url.find('/')).rfind('@'); at != none) {
+    kept.append(url.substr(0, std::min(url.find(':'), at))).append("@");
+    url.remove_prefix(at + 1);
+  }
+  std::size_t end = url.find('?');
+  kept += url.substr(0, end);
+  for (char separator = '?'; end != none;) {
+    url.remove_prefix(end + 1);
+    end = url.find('&');
+    const std::string_view parameter = url.substr(0, end);
+    const std::string name = lower_case(parameter.substr(0, parameter.find('=')));
+    const auto holds = [&name](std::string_view part) { return name.find(part) != none; };
+    if (holds("password") || holds("secret") || holds("_key") || holds("%")) continue;
+    kept.append(1, separator).append(parameter);
+    separator = '&';
+  }
+  return kept;
+}
+
+std::optional<fs::path> absolute_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value != nullptr && *value == '/' ? std::optional<fs::path>{value} : std::nullopt;
+}
+
+fs::path home_folder() {
+  if (auto home = absolute_variable("HOME")) return *std::move(home);
+  passwd entry{};
+  passwd* found = nullptr;
+  std::array<char, 16384> buffer{};
+  getpwuid_r(geteuid(), &entry, buffer.data(), buffer.size(), &found);
+  if (found == nullptr) throw std::runtime_error{"there is no folder for state: set XDG_STATE_HOME or HOME"};
+  return found->pw_dir;
+}
+
+}  // namespace
+
+bool is_url(std::string_view state) {
+  const std::size_t mark = state.find("://");
+  return mark != std::string_view::npos && state.find('/') > mark;
+}
+
+Identity Identity::of(std::span<const std::string> plans, std::string_view state) {
+  Identity identity;
+  for (const std::string& plan : plans) identity.plans.push_back(canonical_path(plan));
+  std::ranges::sort(identity.plans);
+  identity.plans.erase(std::unique(identity.plans.begin(), identity.plans.end()), identity.plans.end());
+  if (!state.empty() && state != memory_state) {
+    identity.state = is_url(state) ? without_passwords(state) : canonical_path(state);
+  }
+  return identity;
+}
+
+JsonLine Identity::json() const {
+  std::vector<JsonLine> paths(plans.size());
+  for (std::size_t i = 0; i < plans.size(); ++i) paths[i].bytes("path", plans[i]);
+  return JsonLine{}.objects("plans", paths).bytes("state", state);
+}
+
+std::optional<Identity> Identity::from(const JsonValue& json) {
+  auto state = json["state"].bytes();
+  if (!state) return std::nullopt;
+  Identity identity{.state = *std::move(state)};
+  for (const JsonValue& plan : json["plans"].items) identity.plans.push_back(plan["path"].bytes().value_or(""));
+  return identity;
+}
+
+fs::path state_folder() {
+  const auto chosen = absolute_variable("XDG_STATE_HOME");
+  return (chosen ? *chosen : home_folder() / ".local/state") / "sched";
+}
+
+void make_private_folder(const fs::path& folder) {
+  std::error_code ignored;
+  if (fs::is_directory(folder, ignored)) return;
+  if (folder.has_relative_path() && folder.has_parent_path()) make_private_folder(folder.parent_path());
+  if (mkdir(folder.c_str(), S_IRWXU) == 0) return;
+  const int cause = errno == EEXIST ? ENOTDIR : errno;
+  if (fs::is_directory(folder, ignored)) return;
+  throw std::system_error{cause, std::generic_category(), "cannot create the folder " + folder.string()};
+}
+
+fs::path default_state(std::span<const std::string> plans) {
+  const Identity identity = Identity::of(plans, memory_state);
+  std::string key;
+  for (const std::string& plan : identity.plans) key.append(plan).append(1, '\0');
+  // The first plan's name helps whoever looks in the folder; the hash tells plans apart.
+  std::string label = identity.plans.empty() ? "" : fs::path{identity.plans.front()}.stem().string().substr(0, 40);
+  const auto awkward = [](char c) { return (c < '0' || c > '9') && (c < 'a' || c > 'z') && (c < 'A' || c > 'Z'); };
+  std::ranges::replace_if(label, awkward, '_');
+  return state_folder() / fmt::format("{}-{:016x}.db", label.empty() ? "plan" : label, stable_hash(key));
+}
+
+}  // namespace sched::control

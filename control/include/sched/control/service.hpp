@@ -1,0 +1,58 @@
+// Answers the requests of docs/api.md about one scheduler, whether it is up, down or a cluster.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <stop_token>
+#include <string>
+#include <string_view>
+
+#include "sched/control/location.hpp"
+#include "sched/plan/plan.hpp"
+#include "sched/runtime/loop.hpp"
+
+namespace sched::control {
+
+/// What a phrase's words mean to the scheduler at present. A reload or a tzdata upgrade changes it.
+struct Surroundings {
+  std::shared_ptr<const ZoneDatabase> zones;  ///< Never null.
+  Zone zone;
+  plan::Definitions definitions;
+};
+
+/// Takes a reply as it is made, some whole lines at a time. False means that nobody is listening any more.
+using Sink = std::function<bool(std::string_view)>;
+
+class Desk;
+
+/// Safe to call from many threads at once, but not from the loop's: an order waits for the loop.
+class Service {
+ public:
+  struct Settings {
+    /// Null if no scheduler runs in this process.
+    runtime::Loop* loop = nullptr;
+    /// Called from any thread. By default: the system's zones, UTC and no definitions.
+    std::function<Surroundings()> surroundings;
+    Identity identity;
+    /// By default the machine's.
+    const runtime::Clock* clock = nullptr;
+  };
+
+  /// The archive, the loop and the clock must outlive it.
+  Service(runtime::Archive& archive, Settings settings);
+  ~Service();
+
+  /// The reply to any bytes: a line for each item, then a closing line with `status`.
+  [[nodiscard]] std::string answer(std::string_view request);
+  /// The same, in pieces. `stop` ends a wait for the scheduler, though an order already given still stands.
+  void answer(std::string_view request, const Sink& sink, const std::stop_token& stop = {});
+
+  [[nodiscard]] const Identity& identity() const;
+  /// For this library's own use.
+  [[nodiscard]] Desk& desk() { return *desk_; }
+
+ private:
+  std::unique_ptr<Desk> desk_;
+};
+
+}  // namespace sched::control

@@ -1,0 +1,62 @@
+// One view of a scheduler for every request, whether it is in this process, down, or a cluster.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "sched/control/service.hpp"
+
+namespace sched::control {
+
+/// Safe to use from many threads. What reads the store may throw runtime::StoreError.
+class Desk {
+ public:
+  Desk(runtime::Archive& archive, Service::Settings settings);
+
+  [[nodiscard]] runtime::Archive& archive() const { return archive_; }
+  /// Null if no scheduler runs in this process.
+  [[nodiscard]] runtime::Loop* loop() const { return settings_.loop; }
+  [[nodiscard]] const Identity& identity() const { return settings_.identity; }
+  [[nodiscard]] Surroundings surroundings() const { return settings_.surroundings(); }
+  [[nodiscard]] Instant now() const;
+  /// Whether any scheduler is running these jobs.
+  [[nodiscard]] bool up() const;
+
+  /// Every job that is planned, in no order. A job's `timeline` is null if this machine lacks its zone.
+  [[nodiscard]] std::vector<runtime::JobStatus> jobs();
+  /// Also one that was removed or left the plan, which is `finished`. Letter case does not count.
+  [[nodiscard]] std::optional<runtime::JobStatus> find(const std::string& name);
+  /// As `find`, but an unknown name is a Rejection with a did-you-mean.
+  [[nodiscard]] runtime::JobStatus job(const std::string& name);
+  /// The hint for a name that `find` does not know.
+  [[nodiscard]] std::string suggest(const std::string& name);
+  /// The zone in which to show a job's times.
+  [[nodiscard]] Zone zone_of(const runtime::JobStatus& job) const;
+
+  /// Waits for the receipt. Throws a Rejection if no scheduler is running, or once `stop` is requested.
+  [[nodiscard]] runtime::Receipt submit(runtime::Order order, const std::stop_token& stop);
+
+ private:
+  /// Stored timings, compiled, by their hashes.
+  struct Compiled {
+    std::shared_ptr<const ZoneDatabase> zones;
+    std::unordered_map<std::uint64_t, std::shared_ptr<const Schedule>> schedules;
+  };
+  class RowReader;
+
+  [[nodiscard]] bool loop_has_every_job() const { return loop() != nullptr && !archive_.shared(); }
+  [[nodiscard]] std::shared_ptr<const Compiled> compiled();
+
+  runtime::Archive& archive_;
+  Service::Settings settings_;
+  std::mutex mutex_;
+  std::shared_ptr<const Compiled> compiled_;  ///< What the latest `jobs` used.
+};
+
+}  // namespace sched::control

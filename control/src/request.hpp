@@ -1,0 +1,93 @@
+// What a request is. To add one, write a Handler and give it a Route: in service.cpp for the socket, in the page's
+// table for the page. Each lets in only the routes that it lists.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <stdexcept>
+#include <stop_token>
+#include <string>
+#include <string_view>
+
+#include "desk.hpp"
+#include "sched/control/client.hpp"
+
+namespace sched::control {
+
+using Status = runtime::Receipt::Status;
+
+/// Ends a request. The closing line gets `status`, `error`, `hint` and `reports`.
+struct Rejection : std::runtime_error {
+  explicit Rejection(const std::string& message, std::string fix = {}, Status how = Status::refused)
+      : std::runtime_error{message}, hint{std::move(fix)}, status{how} {}
+  /// For faults in a text, with their places. `faults` is not empty.
+  explicit Rejection(Reports faults);
+
+  std::string hint;
+  Status status = Status::refused;
+  Reports reports;
+};
+
+/// A request's members. One of the wrong kind is a Rejection; a null is as good as absent.
+class Request {
+ public:
+  Request(JsonValue json, std::stop_token stop) : json_{std::move(json)}, stop_{std::move(stop)} {}
+
+  [[nodiscard]] const JsonValue& json() const { return json_; }
+  /// Requested when the client has gone or the scheduler is ending. Long work should look at it.
+  [[nodiscard]] const std::stop_token& stop() const { return stop_; }
+
+  [[nodiscard]] std::optional<std::string> optional_text(std::string_view key) const;
+  [[nodiscard]] std::string text(std::string_view key) const;
+  [[nodiscard]] std::optional<std::int64_t> number(std::string_view key, std::int64_t least, std::int64_t most) const;
+  [[nodiscard]] bool flag(std::string_view key) const;
+  /// The zone that `zone` names, else `otherwise`.
+  [[nodiscard]] Zone zone(const ZoneDatabase& zones, const Zone& otherwise) const;
+  /// Any moment of the language, such as an ISO time, seen from `now` in `zone`.
+  [[nodiscard]] std::optional<Instant> moment(std::string_view key, const Zone& zone, Instant now,
+                                              bool end_of_day = false) const;
+
+ private:
+  JsonValue json_;
+  std::stop_token stop_;
+};
+
+/// The lines of a reply. No item has a member `status`: that marks the closing line.
+class Reply {
+ public:
+  explicit Reply(const Sink& sink) : sink_{sink} {}
+
+  /// Throws a Rejection once nobody is listening.
+  void item(const JsonLine& json);
+  /// For the closing line of a request that is answered all the same, as `status` is when the scheduler is down.
+  void fail() { status_ = Status::failed; }
+  void warn(Reports warnings) { reports_ = std::move(warnings); }
+
+  /// `dispatch` calls one of these.
+  void close();
+  void close(const Rejection& rejection);
+
+ private:
+  const Sink& sink_;
+  std::string pending_;
+  Status status_ = Status::done;
+  Reports reports_;
+};
+
+/// May throw: a Rejection closes the reply as it says, and any other exception closes it as `failed`.
+using Handler = void(Desk&, const Request&, Reply&);
+
+struct Route {
+  std::string_view name;  ///< The value of the member `request`.
+  Handler* handler = nullptr;
+};
+
+/// Answers any bytes by one of `routes`.
+void dispatch(Desk& desk, std::span<const Route> routes, std::string_view text, const Sink& sink,
+              const std::stop_token& stop);
+
+/// A client's text, fit to be quoted in a message: printable, and clipped if it is long.
+[[nodiscard]] std::string excerpt(std::string_view text);
+
+}  // namespace sched::control
