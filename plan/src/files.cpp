@@ -1,1 +1,218 @@
-#include "sched/plan/plan.hpp"
+#include "files.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <set>
+#include <system_error>
+#include <tuple>
+
+#include "sched/ast/limits.hpp"
+#include "sched/grammar/crontab.hpp"
+
+namespace sched::plan {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// How near its top a script must say its schedule.
+constexpr std::size_t script_top_bytes = 8192;
+
+class OpenFile {
+ public:
+  explicit OpenFile(const fs::path& path) : descriptor_{open(path.c_str(), O_RDONLY | O_CLOEXEC)} {}
+  OpenFile(const OpenFile&) = delete;
+  OpenFile& operator=(const OpenFile&) = delete;
+  ~OpenFile() {
+    if (descriptor_ >= 0) close(descriptor_);
+  }
+  /// Negative, with `errno` set, if it could not be opened.
+  [[nodiscard]] int descriptor() const { return descriptor_; }
+
+ private:
+  int descriptor_;
+};
+
+/// Appends until the input ends or `text` holds `most` bytes.
+bool read_up_to(int descriptor, std::size_t most, std::string& text) {
+  std::array<char, 1U << 16U> block;
+  while (text.size() < most) {
+    const ssize_t count = read(descriptor, block.data(), std::min(block.size(), most - text.size()));
+    if (count == 0) break;
+    if (count < 0 && errno != EINTR) return false;
+    if (count > 0) text.append(block.data(), static_cast<std::size_t>(count));
+  }
+  return true;
+}
+
+std::string too_large() { return fmt::format("a plan can be {} MiB at most", limits::plan_bytes >> 20U); }
+
+bool is_plan_name(const fs::path& path) { return same_name(path.extension().string(), ".sched"); }
+
+/// Editors and package managers leave copies, run bit and all, which must not become second jobs.
+bool is_leftover(std::string_view name) {
+  constexpr auto endings = std::to_array<std::string_view>({"~", "#", ".bak", ".old", ".orig", ".rej", ".swp", ".tmp",
+                                                            ".dpkg-old", ".dpkg-new", ".dpkg-dist", ".dpkg-tmp",
+                                                            ".rpmnew", ".rpmsave"});
+  return name.starts_with('.') || std::ranges::any_of(endings, [name](auto end) { return name.ends_with(end); });
+}
+
+/// The whole lines of a script's top.
+std::string_view script_top(std::string_view text) {
+  if (text.size() <= script_top_bytes) return text;
+  return text.substr(0, text.find_last_of("\r\n", script_top_bytes) + 1);
+}
+
+bool schedules_itself(std::string_view top) {
+  return top.find('\0') == std::string_view::npos && !grammar::find_schedule_lines(top).empty();
+}
+
+/// Whether it starts with a `#!` line that names a program other than sched.
+bool names_interpreter(std::string_view text) {
+  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+  return line.starts_with("#!") && !line.ends_with("sched") && !line.ends_with("sched run");
+}
+
+class Gatherer {
+ public:
+  Gatherer(const Settings& settings, Reports& reports) : settings_{settings}, reports_{reports} {}
+
+  void add(Input input) {
+    struct stat status {};
+    if (input.kind == Input::Kind::text) {
+      keep({{std::move(input.name), std::move(input.text)}, settings_.folder});
+    } else if (stat(input.name.c_str(), &status) != 0) {
+      refuse_file(input.name);
+    } else if (S_ISDIR(status.st_mode)) {
+      add_folder(input.name);
+    } else {
+      add_file(input.name, status);
+    }
+  }
+
+  std::vector<Text> take() { return std::move(texts_); }
+
+ private:
+  void refuse_file(const fs::path& path) {
+    reports_.push_back({.file = path.string(), .message = "cannot read it: " + last_cause()});
+  }
+
+  void keep(Text text) {
+    if (text.source.text.size() > limits::plan_bytes - bytes_) {
+      reports_.push_back({.file = std::move(text.source.name), .message = too_large()});
+      return;
+    }
+    bytes_ += text.source.text.size();
+    texts_.push_back(std::move(text));
+  }
+
+  /// A file that is reached twice, as `jobs/` and `jobs/a.sched`, would otherwise run its unnamed jobs twice.
+  void keep_once(const fs::path& path, const struct stat& status, std::string content, bool script) {
+    if (!seen_.emplace(status.st_dev, status.st_ino, script ? path.filename().string() : "").second) return;
+    std::error_code no_working_folder;
+    // A pipe, as `<(command)` gives, is in no folder of the user's.
+    const bool in_folder = S_ISREG(status.st_mode) && !path.native().starts_with("/dev/fd/") && path != "/dev/stdin";
+    fs::path folder = fs::weakly_canonical(fs::absolute(path, no_working_folder).parent_path(), no_working_folder);
+    if (script) content.resize(script_top(content).size());
+    keep({{path.string(), std::move(content)}, in_folder ? std::move(folder) : fs::path{settings_.folder}, script});
+  }
+
+  void add_file(const fs::path& path, const struct stat& status) {
+    const OpenFile file{path};
+    if (file.descriptor() < 0) return refuse_file(path);
+    std::string content;
+    if (auto fault = read_text(file.descriptor(), content)) {
+      reports_.push_back({.file = path.string(), .message = *std::move(fault)});
+      return;
+    }
+    const bool script = !settings_.crontab && !is_plan_name(path) && names_interpreter(content) &&
+                        schedules_itself(script_top(content));
+    keep_once(path, status, std::move(content), script);
+  }
+
+  void add_if_script(const fs::path& path, const struct stat& status) {
+    const bool executable = (status.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH)) != 0;
+    auto top = read_top(path, script_top_bytes + 1);
+    if (!top) {
+      if (executable) warn(path, "cannot read it, so it is not a job: " + last_cause());
+    } else if (schedules_itself(script_top(*top))) {
+      if (executable) return keep_once(path, status, *std::move(top), true);
+      if (top->starts_with("#!")) warn(path, "it sets a schedule but is not executable, so it is not a job", "chmod +x");
+    }
+  }
+
+  void warn(const fs::path& path, std::string message, std::string_view fix = {}) {
+    reports_.push_back({.severity = Severity::warning,
+                        .file = path.string(),
+                        .message = std::move(message),
+                        .hint = fix.empty() ? "" : fmt::format("{} {}", fix, path.string())});
+  }
+
+  void add_folder(const fs::path& folder) {
+    std::error_code error;
+    std::vector<fs::path> paths;
+    for (fs::directory_iterator entry{folder, error}; !error && entry != end(entry); entry.increment(error)) {
+      if (!is_leftover(entry->path().filename().native())) paths.push_back(entry->path());
+    }
+    if (error) {
+      errno = error.value();
+      return refuse_file(folder);
+    }
+    std::ranges::sort(paths);
+    for (const fs::path& path : paths) {
+      // As in /etc/cron.d, a name with a dot is no crontab.
+      const bool wanted = settings_.crontab ? !path.has_extension() || path.extension() == ".crontab" : is_plan_name(path);
+      struct stat status {};
+      if (stat(path.c_str(), &status) != 0) {
+        if (wanted) refuse_file(path);
+      } else if (S_ISREG(status.st_mode) && wanted) {
+        add_file(path, status);
+      } else if (S_ISREG(status.st_mode) && !settings_.crontab) {
+        add_if_script(path, status);
+      }
+    }
+  }
+
+  const Settings& settings_;
+  Reports& reports_;
+  std::vector<Text> texts_;
+  std::size_t bytes_ = 0;
+  std::set<std::tuple<dev_t, ino_t, std::string>> seen_;
+};
+
+}  // namespace
+
+std::string last_cause() { return lower_case(std::generic_category().message(errno)); }
+
+std::optional<std::string> read_text(int descriptor, std::string& text) {
+  if (struct stat status{}; fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode)) {
+    if (static_cast<std::size_t>(status.st_size) > limits::plan_bytes) return too_large();
+    text.reserve(static_cast<std::size_t>(status.st_size));
+  }
+  std::string excess;
+  if (!read_up_to(descriptor, limits::plan_bytes, text) ||
+      (text.size() == limits::plan_bytes && !read_up_to(descriptor, 1, excess))) {
+    return "cannot read it: " + last_cause();
+  }
+  return excess.empty() ? std::nullopt : std::optional{too_large()};
+}
+
+std::optional<std::string> read_top(const fs::path& file, std::size_t most) {
+  const OpenFile opened{file};
+  std::string top;
+  if (opened.descriptor() < 0 || !read_up_to(opened.descriptor(), most, top)) return std::nullopt;
+  return top;
+}
+
+std::vector<Text> gather(std::vector<Input> inputs, const Settings& settings, Reports& reports) {
+  Gatherer gatherer{settings, reports};
+  for (Input& input : inputs) gatherer.add(std::move(input));
+  return gatherer.take();
+}
+
+}  // namespace sched::plan

@@ -1,0 +1,154 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <limits>
+#include <memory>
+
+#include "common/output.hpp"
+#include "common/preview.hpp"
+
+namespace sched::cli {
+namespace {
+
+constexpr Option next_count_option{"-n", "N", "How many to list (default: 5, or all of them up to --until)"};
+constexpr Option next_until_option{"--until", "MOMENT", "List none after this; a date includes its whole day"};
+
+/// The coming occurrences of all jobs in order of time, then of the plan. Only a job that is listed gets a stream.
+class Merge {
+ public:
+  Merge(const Jobs& jobs, std::vector<Standing> standings, Instant now)
+      : jobs_{jobs}, standings_{std::move(standings)}, now_{now}, streams_(jobs.size()) {
+    for (std::size_t job = 0; job < jobs.size(); ++job) {
+      const Standing& standing = standings_[job];
+      if (standing.paused) continue;
+      const auto first = jobs[job].timeline(standing.start).next_after(standing.resumes_after(now), standing.used);
+      if (first) heap_.emplace_back(first->at, job);
+    }
+    std::ranges::make_heap(heap_, std::greater{});
+  }
+
+  /// Calls `take(job, occurrence)` for each in turn, for as long as it returns true.
+  template <class Take>
+  void list(const Take& take) {
+    while (!heap_.empty()) {
+      std::ranges::pop_heap(heap_, std::greater{});
+      const std::size_t job = heap_.back().second;
+      heap_.pop_back();
+      auto next = stream(job).begin();
+      for (; next != std::default_sentinel && (heap_.empty() || Due{next->at, job} < heap_.front()); ++next) {
+        if (!take(job, *next)) return;
+      }
+      if (next == std::default_sentinel) continue;
+      heap_.emplace_back(next->at, job);
+      std::ranges::push_heap(heap_, std::greater{});
+    }
+  }
+
+ private:
+  using Due = std::pair<Instant, std::size_t>;
+
+  Occurrences& stream(std::size_t job) {
+    const Standing& standing = standings_[job];
+    if (!streams_[job]) {
+      streams_[job] = std::make_unique<Occurrences>(
+          jobs_[job].timeline(standing.start).after(standing.resumes_after(now_), standing.used));
+    }
+    return *streams_[job];
+  }
+
+  const Jobs& jobs_;
+  std::vector<Standing> standings_;
+  Instant now_;
+  std::vector<std::unique_ptr<Occurrences>> streams_;
+  std::vector<Due> heap_;
+};
+
+class OccurrenceWriter {
+ public:
+  OccurrenceWriter(bool json, bool names) : json_{json}, names_{names} {}
+
+  void write(const Job& job, const Occurrence& occurrence) {
+    const Zone& zone = job.spec->schedule->zone(occurrence.rule);
+    if (&zone != zone_ || occurrence.at < interval_.begin || occurrence.at >= interval_.end) {
+      zone_ = &zone;
+      interval_ = zone.interval_at(occurrence.at);
+    }
+    if (json_) lines_ += R"({"at":")";
+    append_iso(lines_, occurrence.at, interval_.offset);
+    if (json_) {
+      if (std::exchange(quoted_job_, &job) != &job) json_end_ = names_ ? R"(","job":)" + json_string(job.name) + '}' : "\"}";
+      lines_ += json_end_;
+    } else if (names_) {
+      lines_.append(1, '\t').append(job.name);
+    }
+    lines_ += '\n';
+    if (constexpr std::size_t batch_bytes = 1U << 16U; lines_.size() >= batch_bytes) flush();
+  }
+
+  void flush() {
+    print(lines_);
+    lines_.clear();
+  }
+
+ private:
+  bool json_;
+  bool names_;
+  std::string lines_;
+  const Zone* zone_ = nullptr;
+  Zone::Interval interval_;
+  const Job* quoted_job_ = nullptr;
+  std::string json_end_;
+};
+
+std::string why_none(const Subject& subject, const plan::Settings& settings, bool some_later, Instant until) {
+  if (subject.jobs.empty()) return "the plan has no jobs";
+  if (some_later) return fmt::format("no occurrence up to {}", settings.zone.iso(until));
+  if (subject.shows_names()) return "no job has a coming occurrence";
+  const auto at_startup = [](const ast::Rule& rule) { return std::holds_alternative<ast::AtStartup>(rule.head); };
+  if (std::ranges::all_of(subject.jobs.front().spec->schedule->syntax().rules, at_startup)) {
+    return "it runs when the scheduler starts, and has no occurrence on the calendar";
+  }
+  return fmt::format("it never runs: there is no occurrence after {}", settings.zone.iso(settings.now));
+}
+
+Exit run_next(const Arguments& arguments) {
+  const plan::Settings settings = settings_from(arguments, plan::Settings::Purpose::preview);
+  const auto until_text = arguments.value(next_until_option);
+  const Instant until = until_text ? read_moment(next_until_option.name, *until_text, settings, true) : Instant::max();
+  const std::uint64_t most =
+      arguments.number(next_count_option).value_or(until_text ? std::numeric_limits<std::uint64_t>::max() : 5);
+  const Subject subject = read_subject(arguments, settings);
+
+  OccurrenceWriter writer{arguments.json(), subject.shows_names()};
+  std::uint64_t listed = 0;
+  bool some_later = false;
+  Merge merge{subject.jobs, standings(subject, arguments, settings), settings.now};
+  merge.list([&](std::size_t job, const Occurrence& occurrence) {
+    some_later = occurrence.at > until;
+    if (some_later) return false;
+    writer.write(subject.jobs[job], occurrence);
+    return ++listed < most;
+  });
+  writer.flush();
+  if (listed > 0) return Exit::fine;
+  print_reports(Reports{remark(Severity::warning, why_none(subject, settings, some_later, until))}, arguments.json());
+  return Exit::failed;
+}
+
+Command next_command() {
+  return {.usage = "PHRASE|PLAN",
+          .words = {0, any_number},
+          .details = "Each is printed in its rule's zone; for a plan, a tab and the job's name follow. With no argument,\n"
+                     "phrases are read from standard input. The exit status is 1 if there is no occurrence.",
+          .options = {next_count_option, next_until_option, inline_option, zone_option, now_option, crontab_option,
+                      system_option, user_option, json_option},
+          .examples = {"sched next every weekday at 9am", "sched next -n 12 '0 9 L * *' --zone Europe/Paris",
+                       "sched next jobs.sched --until tomorrow", "crontab -l | sched next --crontab -"},
+          .run = run_next};
+}
+
+const Registration next_registration{"next", next_command};
+
+}  // namespace
+}  // namespace sched::cli

@@ -1,0 +1,42 @@
+// Schedules kept in other kinds of file: crontabs, and the SET SCHEDULE lines of scripts.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+#include "sched/ast/source.hpp"
+
+namespace sched::grammar {
+
+/// A comment without its `#`; a blank line has none.
+struct CrontabComment {
+  std::optional<Span> text;
+};
+
+/// `NAME = value`. The spans leave out quotes, and the blanks outside them.
+struct CrontabVariable {
+  Span name;
+  Span value;
+};
+
+struct CrontabJob {
+  std::vector<Span> fields;  ///< Five, or one that starts with `@`; together they are a sound cron expression.
+  Span user;                 ///< Empty unless the crontab has a user column.
+  Span text;                 ///< The rest of the line, as written.
+  std::string command;       ///< What the shell gets: up to the first bare `%`, with cron's escapes undone.
+  std::string input;         ///< What follows that `%`, as lines.
+};
+
+using CrontabLine = std::variant<CrontabComment, CrontabVariable, CrontabJob>;
+
+/// The sound lines of a crontab, read as Debian's cron reads them. The others are reported.
+[[nodiscard]] std::vector<CrontabLine> parse_crontab(std::string_view text, bool user_column, Diagnostics& diagnostics);
+
+/// Each `SET SCHEDULE "…"` that stands bare on a line of a script, or after one `#`, `//` or `--`.
+/// What a span covers is for parse_phrase.
+[[nodiscard]] std::vector<Span> find_schedule_lines(std::string_view script);
+
+}  // namespace sched::grammar

@@ -1,1 +1,0 @@
-#include "sched/grammar/parse.hpp"

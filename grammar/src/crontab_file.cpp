@@ -1,0 +1,145 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "crontab_rules.hpp"
+#include "sched/grammar/crontab.hpp"
+#include "sched/grammar/parse.hpp"
+
+namespace sched::grammar {
+namespace crontab_rules {
+namespace {
+
+struct Reader {
+  std::string_view text;
+  bool user_column;
+  Diagnostics& diagnostics;
+  std::vector<CrontabLine> lines;
+  CrontabVariable variable;
+  CrontabJob job;
+
+  [[nodiscard]] std::string_view at(Span span) const { return text.substr(span.begin, span.end - span.begin); }
+
+  bool refuse(Span span, std::string message, std::string hint = {}) {
+    diagnostics.push_back({span, std::move(message), std::move(hint)});
+    return false;
+  }
+
+  /// By the language's own cron grammar. The quotes keep five English words from passing for fields.
+  bool fields_are_sound() {
+    const Span all{job.fields.front().begin, job.fields.back().end};
+    const bool nickname = text[all.begin] == '@';
+    if ((!nickname && job.fields.size() < 5) || at(all).find_first_of("\"\\") != std::string_view::npos) {
+      return refuse(all, "expected five time fields and a command, or NAME=value");
+    }
+    std::string phrase = "cron \"";
+    const auto prefix = static_cast<std::uint32_t>(phrase.size());
+    for (const Span field : job.fields) {
+      phrase.resize(prefix + field.begin - all.begin, ' ');
+      phrase += at(field);
+    }
+    Diagnostics faults;
+    if (parse_phrase(phrase + '"', faults)) return true;
+    const auto in_crontab = [&](std::uint32_t offset) {
+      return std::min(all.begin + std::max(offset, prefix) - prefix, all.end);
+    };
+    for (Diagnostic& fault : faults) {
+      refuse({in_crontab(fault.span.begin), in_crontab(fault.span.end)}, std::move(fault.message),
+             std::move(fault.hint));
+    }
+    return false;
+  }
+
+  bool job_is_sound() {
+    if (!fields_are_sound()) return false;
+    const std::string_view user = at(job.user);
+    if (user_column && (user.empty() || user.find_first_of("/[({\"'=") != std::string_view::npos)) {
+      return refuse(job.user, user.empty() ? "expected a user name" : fmt::format("'{}' is not a user name", user),
+                    "if this crontab has no user column, leave out --system");
+    }
+    return !job.command.empty() || refuse(job.text, "expected a command");
+  }
+
+  void end_job() {
+    if (!job.input.empty() && !job.input.ends_with('\n')) job.input += '\n';
+    if (job_is_sound()) lines.emplace_back(std::move(job));
+    job = {};
+  }
+};
+
+/// What a rule's match does to the reader; a rule with no overload does nothing.
+// clang-format off
+void take(empty_line, Span, Reader& reader) { reader.lines.emplace_back(CrontabComment{}); }
+void take(comment_text, Span span, Reader& reader) { reader.lines.emplace_back(CrontabComment{span}); }
+void take(bare_name, Span span, Reader& reader) { reader.variable.name = span; }
+template <char Quote> void take(quoted_name<Quote>, Span span, Reader& reader) { reader.variable.name = span; }
+void take(bare_value, Span span, Reader& reader) { reader.variable.value = span; }
+template <char Quote> void take(quoted_value<Quote>, Span span, Reader& reader) { reader.variable.value = span; }
+void take(sound_value, Span, Reader& reader) { reader.lines.emplace_back(reader.variable); }
+void take(field, Span span, Reader& reader) { reader.job.fields.push_back(span); }
+void take(user, Span span, Reader& reader) { reader.job.user = span; }
+void take(escaped, Span span, Reader& reader) { reader.job.command += reader.at(span); }
+void take(command_character, Span span, Reader& reader) { reader.job.command += reader.at(span); }
+void take(input_percent, Span, Reader& reader) { reader.job.input += '%'; }
+void take(input_break, Span, Reader& reader) { reader.job.input += '\n'; }
+void take(input_text, Span span, Reader& reader) { reader.job.input += reader.at(span); }
+void take(schedule_line, Span span, std::vector<Span>& found) { found.push_back(span); }
+// clang-format on
+
+void take(faulty_value, Span span, Reader& reader) {
+  reader.refuse(span, "a value that starts with a quote must end with it",
+                "cron allows nothing after the closing quote, not even a comment");
+}
+
+void take(job_text, Span span, Reader& reader) {
+  reader.job.text = span;
+  if (reader.job.user.end == 0) reader.job.user = {span.begin, span.begin};
+  reader.end_job();
+}
+
+template <class Rule>
+struct Taking : peg::nothing<Rule> {};
+
+template <class Rule>
+  requires requires(Reader& reader) { take(Rule{}, Span{}, reader); } ||
+           requires(std::vector<Span>& found) { take(Rule{}, Span{}, found); }
+struct Taking<Rule> {
+  template <class Match, class State>
+  static void apply(const Match& match, State& state) {
+    const auto begin = static_cast<std::uint32_t>(match.begin() - match.input().begin());
+    take(Rule{}, {begin, begin + static_cast<std::uint32_t>(match.size())}, state);
+  }
+};
+
+template <class Grammar, class State>
+void read(std::string_view text, State& state) {
+  peg::memory_input<peg::tracking_mode::lazy> source{text.data(), text.size(), ""};
+  peg::parse<Grammar, Taking>(source, state);
+}
+
+}  // namespace
+}  // namespace crontab_rules
+
+std::vector<CrontabLine> parse_crontab(std::string_view text, bool user_column, Diagnostics& diagnostics) {
+  if (const auto null = text.find('\0'); null != std::string_view::npos) {
+    const auto at = static_cast<std::uint32_t>(null);
+    diagnostics.push_back({{at, at + 1}, "this is UTF-16 or binary data, not UTF-8 text", "save the file as UTF-8"});
+    return {};
+  }
+  crontab_rules::Reader reader{text, user_column, diagnostics};
+  if (user_column) {
+    crontab_rules::read<crontab_rules::system_crontab>(text, reader);
+  } else {
+    crontab_rules::read<crontab_rules::user_crontab>(text, reader);
+  }
+  return std::move(reader.lines);
+}
+
+std::vector<Span> find_schedule_lines(std::string_view script) {
+  std::vector<Span> found;
+  crontab_rules::read<crontab_rules::script>(script, found);
+  return found;
+}
+
+}  // namespace sched::grammar

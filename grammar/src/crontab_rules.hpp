@@ -1,0 +1,68 @@
+// The grammars of a crontab and of a script's SET SCHEDULE lines. Both match any text; the actions judge each line.
+#pragma once
+
+#include <tao/pegtl.hpp>
+
+namespace sched::grammar::crontab_rules {
+
+namespace peg = tao::pegtl;
+
+// clang-format off
+struct blank : peg::sor<peg::one<' ', '\t'>, peg::utf8::one<0xA0>> {};
+struct blanks : peg::star<blank> {};
+struct gap : peg::plus<blank> {};
+struct line_end : peg::sor<peg::string<'\r', '\n'>, peg::one<'\r', '\n'>, peg::eof> {};
+struct character : peg::not_one<'\r', '\n'> {};
+struct rest : peg::star<character> {};
+template <char... Stops> struct word : peg::plus<peg::not_at<blank>, peg::not_one<'\r', '\n', Stops...>> {};
+/// To the end of the line, less the blanks there.
+struct trimmed : peg::star<blanks, word<>> {};
+template <class Line> struct lines : peg::seq<peg::opt<peg::utf8::bom>, peg::until<peg::eof, peg::not_at<peg::eof>, Line, line_end>> {};
+
+template <char Quote, class Content> struct quoted : peg::seq<peg::one<Quote>, Content, peg::one<Quote>> {};
+template <char Quote> struct within : peg::star<peg::not_one<'\r', '\n', Quote>> {};
+
+struct comment_text : rest {};
+struct comment : peg::seq<peg::one<'#'>, comment_text> {};
+struct empty_line : peg::at<line_end> {};
+
+struct bare_name : peg::seq<peg::not_at<peg::one<'"', '\''>>, word<'='>> {};
+template <char Quote> struct quoted_name : within<Quote> {};
+struct name : peg::sor<quoted<'"', quoted_name<'"'>>, quoted<'\'', quoted_name<'\''>>, bare_name> {};
+struct assigned : peg::seq<name, blanks, peg::one<'='>, blanks> {};
+struct bare_value : peg::seq<peg::not_at<peg::one<'"', '\''>>, trimmed> {};
+template <char Quote> struct quoted_value : within<Quote> {};
+struct value : peg::sor<quoted<'"', quoted_value<'"'>>, quoted<'\'', quoted_value<'\''>>, bare_value> {};
+struct sound_value : peg::seq<value, blanks, peg::at<line_end>> {};
+struct faulty_value : rest {};
+struct variable : peg::seq<assigned, peg::sor<sound_value, faulty_value>> {};
+
+struct field : word<> {};
+struct time_fields : peg::if_then_else<peg::at<peg::one<'@'>>, field, peg::seq<field, peg::rep_opt<4, gap, field>>> {};
+struct user : word<> {};
+
+struct escaped : peg::one<'%', '\\'> {};
+struct command_character : peg::not_one<'\r', '\n', '%'> {};
+struct command : peg::star<peg::sor<peg::seq<peg::one<'\\'>, escaped>, command_character>> {};
+struct input_percent : peg::string<'\\', '%'> {};
+struct input_break : peg::one<'%'> {};
+struct input_text : peg::sor<peg::string<'\\', '\\'>, character> {};
+struct input : peg::star<peg::sor<input_percent, input_break, input_text>> {};
+struct job_text : peg::seq<command, peg::opt<peg::one<'%'>, input>> {};
+template <class User> struct job : peg::seq<time_fields, blanks, peg::opt<User>, blanks, job_text> {};
+
+template <class User> struct crontab : lines<peg::seq<blanks, peg::sor<empty_line, comment, variable, job<User>>>> {};
+struct user_crontab : crontab<peg::success> {};
+struct system_crontab : crontab<user> {};
+
+struct marker : peg::sor<peg::one<'#'>, peg::two<'/'>, peg::two<'-'>> {};
+struct any_quote : peg::sor<peg::one<'"', '\'', '{'>, peg::utf8::range<0x2018, 0x201F>> {};
+struct in_capitals : peg::seq<TAO_PEGTL_STRING("SET"), gap, TAO_PEGTL_KEYWORD("SCHEDULE")> {};
+/// With no quote after them, the words in small letters are taken for prose.
+struct in_any_case : peg::seq<TAO_PEGTL_ISTRING("set"), gap, TAO_PEGTL_ISTRING("schedule"), blanks, any_quote> {};
+struct statement_end : peg::seq<peg::one<';'>, blanks, line_end> {};
+struct schedule_line : peg::seq<peg::sor<in_capitals, in_any_case>, peg::star<peg::not_at<statement_end>, character>> {};
+struct script : lines<peg::seq<blanks, peg::opt<marker>, blanks, peg::opt<schedule_line>, rest>> {};
+// clang-format on
+
+}  // namespace sched::grammar::crontab_rules

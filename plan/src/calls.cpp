@@ -1,0 +1,239 @@
+#include "calls.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "sched/ast/limits.hpp"
+#include "sched/grammar/parse.hpp"
+#include "sched/prelude/prelude.hpp"
+
+namespace sched::plan {
+namespace {
+
+using ValueKind = ast::Value::Kind;
+
+/// Thirty functions that each call the next twice would make a billion steps of one run.
+constexpr std::uint64_t most_steps = 100'000;
+
+std::string count_of_arguments(std::size_t least, std::size_t most) {
+  if (most == 0) return "no arguments";
+  return fmt::format("{}{} argument{}", least == most ? "" : "at most ", most, most == 1 ? "" : "s");
+}
+
+Diagnostic wrong_count(const ast::Call& call, Span at, std::size_t least, std::size_t most) {
+  return {at, fmt::format("'{}' takes {}, found {}", call.name, count_of_arguments(least, most), call.arguments.size())};
+}
+
+void check_planned_job(const ast::Value& text, const Site& site, Diagnostics& faults) {
+  Diagnostics inner;
+  const auto job = grammar::parse_phrase(text.text, inner);
+  if (job && !job->action) inner.push_back({{}, "expected 'do' and an action"});
+  for (Diagnostic& fault : inner) {
+    faults.push_back({site(text.span), "in the job to plan: " + fault.message, std::move(fault.hint), fault.severity});
+  }
+}
+
+void check_built_in(const prelude::Signature& signature, const ast::Step& step, const Site& site, Diagnostics& faults) {
+  using Takes = prelude::Signature::Takes;
+  const auto& call = std::get<ast::Call>(step.value);
+  const auto example = [&signature] { return fmt::format("for example: {}", signature.example); };
+  if (call.arguments.size() < signature.least || call.arguments.size() > signature.most) {
+    faults.push_back(wrong_count(call, site(step.span), signature.least, signature.most));
+    faults.back().hint = example();
+    return;
+  }
+  for (const ast::Value& argument : call.arguments) {
+    if (argument.kind == ValueKind::param || argument.kind == ValueKind::env) continue;
+    const bool wants_duration = signature.takes == Takes::duration;
+    if (signature.takes != Takes::anything && argument.kind != (wants_duration ? ValueKind::duration : ValueKind::string)) {
+      faults.push_back({site(argument.span),
+                        fmt::format("'{}' takes a {}", call.name, wants_duration ? "duration" : "string"), example()});
+    } else if (signature.takes == Takes::job) {
+      check_planned_job(argument, site, faults);
+    }
+  }
+}
+
+template <class Named>
+bool has_name(const std::vector<Named>& all, std::string_view name) {
+  return std::ranges::any_of(all, [name](const Named& one) { return same_name(one.name, name); });
+}
+
+template <class Named>
+std::string nearest_name(const std::vector<Named>& all, std::string_view name) {
+  std::vector<std::string_view> names(all.size());
+  std::ranges::transform(all, names.begin(), &Named::name);
+  return did_you_mean(name, names);
+}
+
+}  // namespace
+
+CallChecker::CallChecker(Texts& texts, std::shared_ptr<const Functions> outer,
+                         const std::vector<std::string>& host_functions, bool any_function)
+    : texts_{texts}, functions_{std::move(outer)}, any_function_{any_function} {
+  for (const std::string& name : host_functions) stand_in_for(name);
+}
+
+void CallChecker::stand_in_for(std::string name) { unchecked_.emplace(std::move(name), true); }
+
+void CallChecker::define(ast::FunctionDefinition definition, std::uint32_t base) {
+  const std::string name = definition.name.value;
+  if (const auto [first, fresh] = bases_.try_emplace(name, base); !fresh) {
+    texts_.report_duplicate("function", name, place(definition.name.span, base),
+                            place(own_.at(name).name.span, first->second));
+    return;
+  }
+  NameMap<Span> parameters;
+  for (const ast::Parameter& parameter : definition.parameters) {
+    const Span at = place(parameter.span, base);
+    if (const auto [first, fresh] = parameters.try_emplace(parameter.name, at); !fresh) {
+      texts_.report_duplicate("param", parameter.name, at, first->second);
+    }
+  }
+  own_.emplace(name, std::move(definition));
+}
+
+std::shared_ptr<const Functions> CallChecker::finish() {
+  if (!own_.empty() || !functions_) {
+    if (functions_) own_.insert(functions_->begin(), functions_->end());
+    functions_ = std::make_shared<const Functions>(std::move(own_));
+  }
+  Diagnostics faults;
+  for (const auto& [name, base] : bases_) {
+    const ast::FunctionDefinition& function = *find(name);
+    summarise(function, place(function.name.span, base), faults);
+  }
+  texts_.report(std::move(faults), 0);
+  return functions_;
+}
+
+const ast::FunctionDefinition* CallChecker::find(std::string_view name) const {
+  const auto found = functions_->find(name);
+  return found == functions_->end() ? nullptr : &found->second;
+}
+
+Site CallChecker::site_of(const ast::FunctionDefinition& function, Span call) const {
+  const auto own = bases_.find(function.name.value);
+  return own == bases_.end() ? Site{.call = call} : Site{.base = own->second};
+}
+
+std::string CallChecker::suggest(std::string_view name) {
+  if (known_names_.empty()) {
+    for (const auto& entry : *functions_) known_names_.emplace_back(entry.first);
+    for (const auto& entry : unchecked_) known_names_.emplace_back(entry.first);
+    for (const prelude::Signature& signature : prelude::functions()) known_names_.push_back(signature.name);
+    known_names_.emplace_back("shell");
+  }
+  // Many unknown names among many functions would take quadratic time.
+  constexpr std::size_t most_compared = 2'000'000;
+  names_compared_ += known_names_.size();
+  std::string guess = names_compared_ > most_compared ? "" : did_you_mean(name, known_names_);
+  return guess.empty() ? fmt::format("to run a file write %{0}, and for a shell command \"{0}\"", name) : guess;
+}
+
+void CallChecker::add_leaf(const ast::Step& leaf, const Site& site, Summary& summary, Diagnostics& faults) {
+  ++summary.steps;
+  for_each_value(leaf, [&](const ast::Value& value) {
+    if (value.kind == ValueKind::param) summary.needs.try_emplace(value.text, Need{site(value.span)});
+  });
+  const auto* call = std::get_if<ast::Call>(&leaf.value);
+  if (call == nullptr) return;
+  if (const ast::FunctionDefinition* function = find(call->name)) {
+    return add_call(*function, *call, site(leaf.span), summary, faults);
+  }
+  if (unchecked_.contains(call->name)) return;
+  if (const prelude::Signature* signature = prelude::find_function(call->name)) {
+    check_built_in(*signature, leaf, site, faults);
+  } else if (!any_function_) {
+    const Span name{leaf.span.begin, leaf.span.begin + static_cast<std::uint32_t>(call->name.size())};
+    faults.push_back({site(name), fmt::format("unknown function '{}'", call->name), suggest(call->name)});
+  }
+}
+
+void CallChecker::add_call(const ast::FunctionDefinition& function, const ast::Call& call, Span at, Summary& summary,
+                           Diagnostics& faults) {
+  const auto& parameters = function.parameters;
+  if (call.arguments.size() > parameters.size()) faults.push_back(wrong_count(call, at, 0, parameters.size()));
+  for (std::size_t i = call.arguments.size(); i < parameters.size(); ++i) {
+    if (!parameters[i].fallback) summary.needs.try_emplace(parameters[i].name, Need{at, function.name.value});
+  }
+  const Summary* callee = summarise(function, at, faults);
+  if (callee == nullptr) return;
+  for (auto [name, need] : callee->needs) {
+    // A job that leaves a required param unfilled is at fault; an undeclared `:param` is more likely a slip in the body.
+    if (!need.function.empty()) need.place = at;
+    summary.needs.try_emplace(name, std::move(need));
+  }
+  summary.depth = std::max(summary.depth, callee->depth);
+  summary.steps += callee->steps;
+}
+
+const CallChecker::Summary* CallChecker::summarise(const ast::FunctionDefinition& function, Span call,
+                                                   Diagnostics& faults) {
+  if (const auto known = summaries_.find(&function); known != summaries_.end()) return &known->second;
+  const std::string& name = function.name.value;
+  if (const auto first = std::ranges::find(callers_, &function); first != callers_.end()) {
+    std::string cycle;
+    std::for_each(first, callers_.end(), [&cycle](const auto* caller) { cycle += caller->name.value + " -> "; });
+    faults.push_back({call, fmt::format("'{}' is recursive: {}{}", name, cycle, name),
+                      "a function cannot call itself; to repeat it, use a schedule or 'retry'"});
+    return nullptr;
+  }
+  const auto too_deep = [] { return fmt::format("calls can nest {} deep at most", limits::nesting); };
+  if (std::ssize(callers_) == limits::nesting) {
+    faults.push_back({call, too_deep()});
+    return nullptr;
+  }
+
+  Summary summary;
+  const Site site = site_of(function, call);
+  callers_.push_back(&function);
+  for_each_leaf(function.body, [&](const ast::Step& leaf) { add_leaf(leaf, site, summary, faults); });
+  callers_.pop_back();
+  for (const ast::Parameter& parameter : function.parameters) summary.needs.erase(parameter.name);
+  for (auto& [param, need] : summary.needs) {
+    if (need.function.empty() && need.hint.empty()) need.hint = nearest_name(function.parameters, param);
+  }
+  if (++summary.depth > limits::nesting || summary.steps > most_steps) {
+    faults.push_back({site(function.name.span),
+                      summary.steps > most_steps
+                          ? fmt::format("'{}' comes to more than the limit of {} steps a run", name, most_steps)
+                          : too_deep()});
+    summary = {};
+  }
+  return &summaries_.emplace(&function, std::move(summary)).first->second;
+}
+
+Needs CallChecker::check(const ast::Action& action, std::uint32_t base, Diagnostics& faults) {
+  Summary summary;
+  for_each_leaf(action, [&](const ast::Step& leaf) { add_leaf(leaf, {base}, summary, faults); });
+  if (summary.steps > most_steps) {
+    faults.push_back({place(action.span, base),
+                      fmt::format("this action comes to more than the limit of {} steps a run", most_steps)});
+  }
+  for (const ast::Param& param : action.options.params) summary.needs.erase(param.name);
+  return std::move(summary.needs);
+}
+
+void CallChecker::check(const Needs& needs, const ast::Action& action, const ast::Schedule& schedule,
+                        Diagnostics& faults) {
+  for (const auto& [name, need] : needs) {
+    const auto presets_it = [&wanted = name](const ast::Rule& rule) { return has_name(rule.preset, wanted); };
+    if (std::ranges::all_of(schedule.rules, presets_it)) continue;
+    const bool required = !need.function.empty();
+    std::string hint = need.hint.empty() && !required ? nearest_name(action.options.params, name) : need.hint;
+    if (std::ranges::any_of(schedule.rules, presets_it)) {
+      hint = "only some of the job's rules preset it";
+    } else if (hint.empty()) {
+      hint = fmt::format("{}add to the job: with [{}: \"value\"]", required ? "pass it as an argument, or " : "", name);
+    }
+    faults.push_back({need.place,
+                      required ? fmt::format("'{}' needs the param '{}'", need.function, name)
+                               : fmt::format("unknown param ':{}'", name),
+                      std::move(hint)});
+  }
+}
+
+}  // namespace sched::plan

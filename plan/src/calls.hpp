@@ -1,0 +1,74 @@
+// The functions of a plan, and the checks on calls and params.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sched/evaluator/job.hpp"
+#include "walk.hpp"
+
+namespace sched::plan {
+
+/// A param that must come from the job: by `with`, or by the preset of every rule.
+struct Need {
+  Span place;
+  std::string_view function;  ///< The function that requires it; empty for a plain `:param`.
+  std::string hint;
+};
+using Needs = std::map<std::string_view, Need, NameOrder>;
+
+class CallChecker {
+ public:
+  /// With `any_function`, a name that is not known is taken for a function of some other plan.
+  CallChecker(Texts& texts, std::shared_ptr<const Functions> outer, const std::vector<std::string>& host_functions,
+              bool any_function);
+
+  void define(ast::FunctionDefinition definition, std::uint32_t base);
+  /// Keeps the calls of a function whose definition has an error from being errors too.
+  void stand_in_for(std::string name);
+
+  /// Ends the definitions, and checks each.
+  [[nodiscard]] std::shared_ptr<const Functions> finish();
+
+  /// Checks the action's calls. Returns what its own `with` leaves unfilled. The spans of `faults` are places.
+  [[nodiscard]] Needs check(const ast::Action& action, std::uint32_t base, Diagnostics& faults);
+  /// Reports the needs that some rule's preset does not meet.
+  static void check(const Needs& needs, const ast::Action& action, const ast::Schedule& schedule, Diagnostics& faults);
+
+  /// Null unless the plan or an earlier text defines it.
+  [[nodiscard]] const ast::FunctionDefinition* find(std::string_view name) const;
+  /// Where the body of a function is, as seen from a call.
+  [[nodiscard]] Site site_of(const ast::FunctionDefinition& function, Span call) const;
+
+ private:
+  /// What a step or a function comes to, with all that it calls.
+  struct Summary {
+    Needs needs;
+    int depth = 0;
+    std::uint64_t steps = 0;
+  };
+
+  void add_leaf(const ast::Step& leaf, const Site& site, Summary& summary, Diagnostics& faults);
+  void add_call(const ast::FunctionDefinition& function, const ast::Call& call, Span at, Summary& summary,
+                Diagnostics& faults);
+  /// Null, with a fault, if the call would recur or nest too deep.
+  const Summary* summarise(const ast::FunctionDefinition& function, Span call, Diagnostics& faults);
+  [[nodiscard]] std::string suggest(std::string_view name);
+
+  Texts& texts_;
+  std::shared_ptr<const Functions> functions_;
+  Functions own_;
+  NameMap<std::uint32_t> bases_;
+  NameMap<bool> unchecked_;  ///< These take any arguments.
+  bool any_function_;
+  std::map<const ast::FunctionDefinition*, Summary> summaries_;
+  std::vector<const ast::FunctionDefinition*> callers_;
+  std::vector<std::string_view> known_names_;
+  std::size_t names_compared_ = 0;
+};
+
+}  // namespace sched::plan

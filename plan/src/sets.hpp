@@ -1,0 +1,40 @@
+// The named sets of a plan: its own, those of earlier texts, and as much of the prelude as it uses.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "sched/ast/statement.hpp"
+#include "sched/evaluator/schedule.hpp"
+#include "texts.hpp"
+
+namespace sched::plan {
+
+class SetCollector {
+ public:
+  explicit SetCollector(Texts& texts) : texts_{texts} {}
+
+  void define(ast::SetDefinition definition, std::uint32_t base);
+  /// Keeps the uses of a set whose definition has an error from being errors too.
+  void stand_in_for(std::string name);
+  [[nodiscard]] bool has_stand_ins() const { return has_stand_ins_; }
+
+  /// Notes the sets that a schedule names. False if it names none, and so can be compiled at once.
+  bool note_uses(const ast::Schedule& schedule, std::uint32_t base);
+
+  [[nodiscard]] std::shared_ptr<const SetLibrary> finish(std::shared_ptr<const SetLibrary> outer);
+
+ private:
+  bool note_uses(const ast::Set& set, std::uint32_t base);
+  void add_from_prelude(const SetLibrary* outer);
+  /// A set is met again in schedules of other texts, so with several texts its spans must not depend on a base.
+  [[nodiscard]] Span lasting(Span place) const;
+
+  Texts& texts_;
+  NameMap<ast::Set> sets_;
+  NameMap<Span> definitions_;
+  NameMap<Span> first_uses_;
+  bool has_stand_ins_ = false;
+};
+
+}  // namespace sched::plan

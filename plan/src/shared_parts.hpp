@@ -1,0 +1,74 @@
+// The schedules, or the actions, of a plan: each distinct text once, however many jobs repeat it.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <string_view>
+#include <utility>
+
+#include "flat_index.hpp"
+#include "sched/ast/names.hpp"
+#include "texts.hpp"
+
+namespace sched::plan {
+
+template <class Value>
+class SharedParts {
+ public:
+  struct Part {
+    std::string_view text;
+    std::uint32_t context = 0;  ///< The zone of a schedule, the scope of an action.
+    std::uint32_t base = 0;     ///< Of the text where it was first seen, which its spans refer to.
+    std::uint32_t begin = 0;    ///< Its place there.
+    Value value;
+  };
+
+  /// The position of the part with that text and context, and whether it is new.
+  std::pair<std::uint32_t, bool> add(Part part) {
+    const std::uint32_t position = index_.find_or_add(stable_hash(part.text, part.context), parts_.size(), [&](auto at) {
+      return parts_[at].context == part.context && parts_[at].text == part.text;
+    });
+    const bool fresh = position == parts_.size();
+    if (fresh) parts_.push_back(std::move(part));
+    return {position, fresh};
+  }
+
+  [[nodiscard]] Part& operator[](std::size_t position) { return parts_[position]; }
+  [[nodiscard]] std::size_t size() const { return parts_.size(); }
+
+  /// Reports faults whose spans are places in the part's first text as those of the job that has it at `begin`.
+  void report(std::size_t position, const Diagnostics& faults, std::uint32_t begin, Texts& texts) const {
+    for (Diagnostic fault : faults) {
+      const std::uint32_t shift = holds(position, fault) ? begin - parts_[position].begin : 0;
+      fault.span = {fault.span.begin + shift, fault.span.end + shift};
+      texts.report(std::move(fault));
+    }
+  }
+
+  /// Keeps a part's faults for `repeat_faults`. Those that lie elsewhere, in a set or a function, are reported now.
+  void keep_faults(std::size_t position, Diagnostics faults, Texts& texts) {
+    for (Diagnostic& fault : faults) {
+      if (holds(position, fault)) {
+        faults_[position].push_back(std::move(fault));
+      } else {
+        texts.report(std::move(fault));
+      }
+    }
+  }
+
+  void repeat_faults(std::size_t position, std::uint32_t begin, Texts& texts) const {
+    if (const auto found = faults_.find(position); found != faults_.end()) report(position, found->second, begin, texts);
+  }
+
+ private:
+  [[nodiscard]] bool holds(std::size_t position, const Diagnostic& fault) const {
+    return fault.span.begin - parts_[position].begin < parts_[position].text.size();
+  }
+
+  FlatIndex index_;
+  std::deque<Part> parts_;
+  std::map<std::size_t, Diagnostics> faults_;
+};
+
+}  // namespace sched::plan

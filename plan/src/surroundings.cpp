@@ -1,0 +1,115 @@
+#include "surroundings.hpp"
+
+#include <fmt/format.h>
+#include <pwd.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+#include "files.hpp"
+
+namespace sched::plan {
+namespace {
+
+std::filesystem::path home_folder() {
+  if (const char* home = std::getenv("HOME"); home != nullptr && *home == '/') return home;
+  passwd entry{};
+  passwd* found = nullptr;
+  std::array<char, 4096> strings{};
+  getpwuid_r(geteuid(), &entry, strings.data(), strings.size(), &found);
+  return found == nullptr ? "/" : found->pw_dir;
+}
+
+/// With no message if it can run.
+Diagnostic why_not_runnable(const std::filesystem::path& folder, const std::string& path) {
+  const auto fault = [&path](std::string_view cause, std::string hint = {}) {
+    return Diagnostic{{}, fmt::format("cannot run '{}': {}", path, cause), std::move(hint)};
+  };
+  const std::filesystem::path file = folder / path;
+  struct stat status {};
+  if (stat(file.c_str(), &status) != 0) {
+    const std::string cause = last_cause();
+    return fault(cause, path.starts_with('/') ? "" : fmt::format("it is looked for in {}", folder.string()));
+  }
+  if (!S_ISREG(status.st_mode)) return fault("it is not a file");
+  if (access(file.c_str(), X_OK) == 0) return {};
+  const auto top = read_top(file, 5);
+  if (!top) return fault(last_cause());
+  if (top->starts_with("#!") || *top == "\xEF\xBB\xBF#!") return {};
+  return fault("it is not executable and has no #! line", "start it with a line such as #!/bin/sh");
+}
+
+}  // namespace
+
+Severity Surroundings::severity() const {
+  return purpose_ == Settings::Purpose::check ? Severity::error : Severity::warning;
+}
+
+std::filesystem::path Surroundings::enter(const ast::FolderStatement& line, const Text& text,
+                                          Diagnostics& faults) const {
+  const std::string& path = line.path.value;
+  const bool at_home = path == "~" || path.starts_with("~/");
+  std::filesystem::path folder = at_home ? home_folder().concat(path.substr(1)) : text.folder / path;
+  if (purpose_ != Settings::Purpose::preview && access((folder / ".").c_str(), X_OK) != 0) {
+    const std::string cause = last_cause();
+    faults.push_back({place(line.path.span, text.base), fmt::format("cannot work in '{}': {}", folder.string(), cause),
+                      "", severity()});
+  }
+  return folder;
+}
+
+void Surroundings::check_value(const ast::Value& value, const Scope& scope, const Site& site,
+                               Diagnostics& faults) const {
+  if (value.kind != ast::Value::Kind::env || purpose_ == Settings::Purpose::preview) return;
+  const bool in_plan = std::ranges::any_of(scope.env, [&value](const auto& entry) { return entry.first == value.text; });
+  if (in_plan || std::getenv(value.text.c_str()) != nullptr) return;
+  faults.push_back({site(value.span), fmt::format("the environment variable {} is not set", value.text),
+                    fmt::format("export it, or add above the job: env {} \"value\"", value.text)});
+}
+
+void Surroundings::check(const ast::Params& params, const Scope& scope, const Site& site, Diagnostics& faults) const {
+  for (const ast::Param& param : params) check_value(param.value, scope, site, faults);
+}
+
+void Surroundings::check_leaf(const ast::Step& leaf, const Scope& scope, const Site& site, Diagnostics& faults) {
+  for_each_value(leaf, [&](const ast::Value& value) { check_value(value, scope, site, faults); });
+  if (const auto* file = std::get_if<ast::RunFile>(&leaf.value)) {
+    const auto [known, fresh] = files_.try_emplace(file->path);
+    if (fresh) known->second = why_not_runnable(scope.folder, file->path);
+    if (const Diagnostic& fault = known->second; !fault.message.empty()) {
+      faults.push_back({site(leaf.span), fault.message, fault.hint, severity()});
+    }
+  } else if (const auto* call = std::get_if<ast::Call>(&leaf.value)) {
+    const ast::FunctionDefinition* function = calls_.find(call->name);
+    if (function != nullptr && reached_.insert(function).second) {
+      pending_.emplace_back(function, calls_.site_of(*function, site(leaf.span)));
+    }
+  }
+}
+
+void Surroundings::check(const Task& task, std::uint32_t base, Diagnostics& faults) {
+  if (purpose_ == Settings::Purpose::preview) return;
+  const Scope& scope = *task.scope;
+  if (std::exchange(scope_, &scope) != &scope) {
+    files_.clear();
+    reached_.clear();
+  }
+  Site site{base};
+  const auto visit = [&](const ast::Step& leaf) { check_leaf(leaf, scope, site, faults); };
+  check(task.action.options.params, scope, site, faults);
+  for_each_leaf(task.action, visit);
+  while (!pending_.empty()) {
+    const ast::FunctionDefinition& function = *pending_.back().first;
+    site = pending_.back().second;
+    pending_.pop_back();
+    for (const ast::Parameter& parameter : function.parameters) {
+      if (parameter.fallback) check_value(*parameter.fallback, scope, site, faults);
+    }
+    for_each_leaf(function.body, visit);
+  }
+}
+
+}  // namespace sched::plan

@@ -1,0 +1,108 @@
+#include "texts.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <iterator>
+#include <tuple>
+#include <utility>
+
+namespace sched::plan {
+namespace {
+
+/// No plan is long enough to need this bit.
+constexpr std::uint32_t portable_bit = 1U << 31U;
+
+/// Cron fields are copied as they are, so a fault within one keeps its exact place.
+Span in_original(const Original& original, Span span) {
+  const auto passage_at = [&](std::uint32_t offset) {
+    return *std::prev(std::ranges::upper_bound(original.passages, offset, {}, &Original::Passage::translated));
+  };
+  const Original::Passage first = passage_at(span.begin);
+  const Original::Passage last = passage_at(std::max(span.end, span.begin + 1) - 1);
+  const std::uint32_t begin = first.span.begin + span.begin - first.translated;
+  return {begin < first.span.end ? begin : first.span.begin,
+          std::min(last.span.begin + span.end - last.translated, last.span.end)};
+}
+
+/// The spans are places. Uses up the text.
+void locate_in(Text& text, Diagnostics diagnostics, Reports& reports) {
+  for (Diagnostic& diagnostic : diagnostics) {
+    diagnostic.span = {diagnostic.span.begin - text.base, diagnostic.span.end - text.base};
+    if (text.original) diagnostic.span = in_original(*text.original, diagnostic.span);
+  }
+  if (text.original) {
+    text.source.text = std::move(text.original->text);
+    std::ranges::move(text.original->diagnostics, std::back_inserter(diagnostics));
+  }
+  locate(text.source, std::move(diagnostics), reports);
+}
+
+}  // namespace
+
+Span place(Span span, std::uint32_t base) {
+  if ((span.begin & portable_bit) != 0) return {span.begin & ~portable_bit, span.end & ~portable_bit};
+  return {span.begin + base, (span.end & ~portable_bit) + base};
+}
+
+Span portable(Span place) { return {place.begin | portable_bit, place.end | portable_bit}; }
+
+Texts::Texts(std::vector<Text> texts, Reports reports) : texts_{std::move(texts)}, reports_{std::move(reports)} {
+  std::uint32_t base = 0;
+  for (Text& text : texts_) {
+    text.base = base;
+    base += static_cast<std::uint32_t>(text.source.text.size()) + 1;
+  }
+}
+
+void Texts::report(Diagnostic diagnostic) { diagnostics_.push_back(std::move(diagnostic)); }
+
+void Texts::report(Diagnostics diagnostics, std::uint32_t base) {
+  for (Diagnostic& diagnostic : diagnostics) {
+    diagnostic.span = place(diagnostic.span, base);
+    report(std::move(diagnostic));
+  }
+}
+
+void Texts::report_duplicate(std::string_view what, std::string_view name, Span again, Span first) {
+  duplicates_.push_back({diagnostics_.size(), first});
+  report({again, fmt::format("there is already a {} named '{}'", what, name)});
+}
+
+void Texts::point_duplicates_at_firsts() {
+  std::ranges::sort(duplicates_, {}, [](const Duplicate& duplicate) { return duplicate.first.begin; });
+  auto next = duplicates_.begin();
+  for (const Text& text : texts_) {
+    const auto begin = next;
+    Diagnostics firsts;
+    for (; next != duplicates_.end() && next->first.begin <= text.base + text.source.text.size(); ++next) {
+      firsts.push_back({{next->first.begin - text.base, next->first.begin - text.base}});
+    }
+    Reports places;
+    locate(text.source, std::move(firsts), places);
+    for (auto duplicate = begin; const Report& first : places) {
+      diagnostics_[duplicate++->diagnostic].hint = fmt::format("the first is at {}:{}", first.file, first.line);
+    }
+  }
+}
+
+Reports Texts::finish() {
+  point_duplicates_at_firsts();
+  const auto identity = [](const Diagnostic& diagnostic) { return std::tie(diagnostic.span.begin, diagnostic.message); };
+  std::ranges::sort(diagnostics_, {}, identity);
+  const auto repeats = std::ranges::unique(diagnostics_, {}, identity);
+  diagnostics_.erase(repeats.begin(), repeats.end());
+
+  auto next = diagnostics_.begin();
+  for (Text& text : texts_) {
+    Diagnostics own;
+    const bool last = &text == &texts_.back();
+    for (; next != diagnostics_.end() && (last || next->span.begin <= text.base + text.source.text.size()); ++next) {
+      own.push_back(std::move(*next));
+    }
+    locate_in(text, std::move(own), reports_);
+  }
+  return std::move(reports_);
+}
+
+}  // namespace sched::plan

@@ -1,0 +1,69 @@
+// The texts of one plan, laid end to end so that one number names a place in any of them, and what is wrong there.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sched/ast/source.hpp"
+
+namespace sched::plan {
+
+/// The crontab that a plan was translated from.
+struct Original {
+  /// From `translated` to the next passage, the plan says what `span` of the crontab does.
+  struct Passage {
+    std::uint32_t translated = 0;
+    Span span;
+  };
+  std::string text;
+  std::vector<Passage> passages;
+  Diagnostics diagnostics;  ///< Of the translation; in the crontab's own offsets.
+};
+
+struct Text {
+  Source source;
+  std::filesystem::path folder;
+  bool script = false;  ///< The top of a self-scheduling script, not a plan.
+  std::optional<Original> original;
+  std::uint32_t base = 0;  ///< The place of its first byte.
+};
+
+/// A tree's spans are offsets into the text that it was parsed from; adding that text's base makes them places.
+/// A span that was made `portable` is a place already, and stays as it is.
+[[nodiscard]] Span place(Span span, std::uint32_t base);
+[[nodiscard]] Span portable(Span place);
+
+class Texts {
+ public:
+  /// `reports` are about files as a whole.
+  Texts(std::vector<Text> texts, Reports reports);
+
+  [[nodiscard]] const std::vector<Text>& all() const { return texts_; }
+
+  /// The span is a place.
+  void report(Diagnostic diagnostic);
+  void report(Diagnostics diagnostics, std::uint32_t base);
+  /// Reports that `name` was defined before, at `first`.
+  void report_duplicate(std::string_view what, std::string_view name, Span again, Span first);
+
+  /// Every report once, in the order of the texts. Takes the texts apart.
+  [[nodiscard]] Reports finish();
+
+ private:
+  struct Duplicate {
+    std::size_t diagnostic;
+    Span first;
+  };
+
+  void point_duplicates_at_firsts();
+
+  std::vector<Text> texts_;
+  Reports reports_;
+  Diagnostics diagnostics_;
+  std::vector<Duplicate> duplicates_;
+};
+
+}  // namespace sched::plan
