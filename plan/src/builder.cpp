@@ -96,7 +96,7 @@ class Builder {
     if (text.script) {
       if (auto job = job_of_script(text.source, faults)) add(*std::move(job));
     } else if (reading_.kind == Reading::Kind::phrases) {
-      grammar::parse_phrases(text.source.text, take, faults);
+      if (auto job = grammar::parse_phrase(text.source.text, faults)) add(*std::move(job));
     } else {
       grammar::parse_plan(text.source.text, take, faults);
     }
@@ -249,7 +249,8 @@ class Builder {
 
   void finish_jobs(const std::map<std::size_t, Needs>& needs) {
     for (const Pairing& pairing : pairings_) {
-      *pairing.spec = {schedules_[pairing.schedule].value, pairing.task == no_task ? nullptr : tasks_[pairing.task].value};
+      *pairing.spec = {schedules_[pairing.schedule].value,
+                       pairing.task == no_task ? nullptr : tasks_[pairing.task].value};
     }
     for (const JobPlaces& places : places_) {
       const auto& [schedule, task, spec] = pairings_[places.pairing];
