@@ -5,11 +5,15 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <variant>
 #include <vector>
 
 #include "sched/evaluator/job.hpp"
 
 namespace sched {
+
+/// `March 2027`
+[[nodiscard]] std::string month_title(std::chrono::year_month month);
 
 /// The days of one month as a zone's clocks cut them. Make one and use it for every job.
 class MonthGrid {
@@ -31,13 +35,21 @@ class MonthGrid {
 /// `used` once every run in (after, until] has been made: where to take up `Timeline::after` on a later day.
 [[nodiscard]] Usage usage_at(const Timeline& timeline, Instant after, Instant until, const Usage& used = {});
 
-/// One run, for export.
+/// How many instants in (after, until] have a run, given the usage at `after`. Unlike `Timeline::count`, it stops
+/// counting a rule that runs out.
+[[nodiscard]] std::uint64_t count_runs(const Timeline& timeline, Instant after, Instant until, const Usage& used = {});
+
+/// One run, or all of one day's.
 struct CalendarEvent {
+  struct Day {
+    std::chrono::year_month_day date;
+    std::uint64_t runs = 0;
+  };
   const Job* job = nullptr;
-  Instant at;
+  std::variant<Instant, Day> when;
 };
 
-/// An RFC 5545 calendar with an event for each run. An event's UID depends only on its job and instant, so a new
+/// An RFC 5545 calendar. An event's UID depends only on its job's name and its time, so a new
 /// export updates an imported one. Actions appear redacted.
 [[nodiscard]] std::string to_icalendar(std::span<const CalendarEvent> events, Instant now);
 

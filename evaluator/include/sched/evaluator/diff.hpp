@@ -20,8 +20,8 @@ struct DiffOptions {
   Instant now;
   std::optional<Instant> until;
   std::size_t most = 5;  ///< Changes for each job.
-  /// Of a job of the old plan. Unset, every job starts now.
-  std::function<JobProgress(const Job&)> progress;
+  /// Of a job of the old plan, by its position. Unset, every job starts now.
+  std::function<JobProgress(std::size_t)> progress;
 };
 
 /// A run that is removed (`before` alone), added (`after` alone) or moved.
@@ -35,9 +35,12 @@ struct JobChange {
   const Job* after = nullptr;   ///< Null for a dropped one.
   std::vector<RunChange> runs;
   bool more = false;  ///< `most` cut the list short.
+  /// Set if the comparison gave up here, after a very long stretch of equal runs.
+  std::optional<Instant> compared_until;
 };
 
-/// The jobs whose schedule differs, in the new plan's order and then the dropped ones.
+/// The jobs whose coming runs may differ, in the new plan's order and then the dropped ones. Jobs are paired by name and,
+/// failing that, by action. A pair with the same schedule is not evaluated.
 [[nodiscard]] std::vector<JobChange> diff(const Jobs& before, const Jobs& after, const DiffOptions& options);
 
 }  // namespace sched

@@ -46,7 +46,7 @@ struct Explanation {
 struct Reason {
   std::uint32_t rule = 0;
   Verdict verdict;
-  std::string text;  ///< `Sunday is forbidden by 'not sun'`: no full stop.
+  std::string text;  ///< `it does not run on Sundays`: no capital and no full stop.
 };
 
 /// `fires`, `forbidden`, `off-period` and so on.

@@ -1,0 +1,226 @@
+#include "sched/evaluator/explain.hpp"
+
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "common/output.hpp"
+#include "common/preview.hpp"
+#include "sched/ast/print.hpp"
+#include "sched/evaluator/calendar.hpp"
+#include "sched/grammar/parse.hpp"
+
+namespace sched::cli {
+namespace {
+
+constexpr Option explained_runs_option{"-n", "N", "How many runs to show (default: 5)"};
+constexpr Option why_option{"--why", "MOMENT", "Say whether it fires then and, if not, which clause stops it"};
+
+/// One job of the subject, and where it stands.
+struct Explained {
+  const Subject& subject;
+  const Job& job;
+  Timeline timeline;
+  Instant after;
+  const Usage& used;
+
+  [[nodiscard]] const Zone& zone(std::size_t rule) const { return timeline.schedule()->zone(rule); }
+  [[nodiscard]] std::string iso(const Occurrence& run) const { return zone(run.rule).iso(run.at); }
+  [[nodiscard]] std::optional<std::string> name() const {
+    return subject.shows_names() ? std::optional{job.name} : std::nullopt;
+  }
+  [[nodiscard]] std::string heading() const { return subject.shows_names() ? printable(job.name) + ": " : ""; }
+
+  /// A plan's text is not kept, so its reports name the job in place of a line.
+  [[nodiscard]] Report report(Diagnostic diagnostic) const {
+    if (!subject.phrase) {
+      return {.severity = diagnostic.severity, .file = job.name, .message = diagnostic.message, .hint = diagnostic.hint};
+    }
+    Reports reports;
+    locate(*subject.phrase, {std::move(diagnostic)}, reports);
+    return reports.front();
+  }
+};
+
+std::string headline(const std::string& sentence) {
+  return fmt::format(fmt::runtime(use_colour(Stream::out) ? "\x1b[1m{}.\x1b[0m\n" : "{}.\n"), printable(sentence));
+}
+
+/// `Mon, in 2 days`
+std::string how_soon(Instant at, const Zone& zone, Instant now) {
+  using namespace std::chrono;
+  constexpr std::array<const char*, 7> weekdays{"Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"};
+  const auto day = [&](Instant instant) { return floor<days>(zone.wall_time(instant)); };
+  const auto say = [&](auto span, std::string_view unit) {
+    return fmt::format("{}, in {} {}{}", weekdays.at(weekday{day(at)}.c_encoding()), span.count(), unit,
+                       span.count() == 1 ? "" : "s");
+  };
+  const Duration wait = at - now;
+  if (wait < minutes{2}) return say(ceil<seconds>(wait), "second");
+  if (wait < hours{2}) return say(round<minutes>(wait), "minute");
+  if (wait < hours{48}) return say(round<hours>(wait), "hour");
+  if (wait < days{100}) return say(day(at) - day(now), "day");
+  return wait < years{2} ? say(round<months>(wait), "month") : say(round<years>(wait), "year");
+}
+
+std::optional<std::string> shown_action(const Job& job) {
+  return job.spec->task ? std::optional{ast::print_redacted(job.spec->task->action.step)} : std::nullopt;
+}
+
+void print_explanation(const Explained& it, const Explanation& explanation, Instant now) {
+  std::string out = headline(it.heading() + explanation.meaning) + '\n';
+  const auto row = [&](std::string_view label, std::string_view value) {
+    out += fmt::format("  {:<11}{}\n", label, printable(value));
+  };
+  row("Canonical", explanation.canonical);
+  if (explanation.cron) row("Cron", *explanation.cron);
+  row("Zone", explanation.zone);
+  if (const auto action = shown_action(it.job)) row("Action", *action);
+  std::string_view label = "Next";
+  for (const Occurrence& run : explanation.next) {
+    row(std::exchange(label, ""), fmt::format("{}  {}", it.iso(run), how_soon(run.at, it.zone(run.rule), now)));
+  }
+  if (explanation.next.empty()) row(label, explanation.never ? "never" : "when the scheduler starts");
+  if (!explanation.notes.empty()) out += '\n';
+  for (const Note& note : explanation.notes) out += printable(note.text) + '\n';
+  if (!explanation.warnings.empty()) out += '\n';
+  for (const Diagnostic& warning : explanation.warnings) out += render(it.report(warning), use_colour(Stream::out));
+  print(out);
+}
+
+template <class Range, class ToJson>
+std::string json_objects(const Range& range, ToJson to_json) {
+  std::string items;
+  for (const auto& item : range) items.append(items.empty() ? "" : ",").append(to_json(item).object());
+  return '[' + items + ']';
+}
+
+/// The words that a span covers, if the text is at hand.
+std::optional<std::string> clause_text(const Explained& it, Span span) {
+  if (!it.subject.phrase || span.end <= span.begin || span.end > it.subject.phrase->text.size()) return {};
+  return it.subject.phrase->text.substr(span.begin, span.end - span.begin);
+}
+
+void print_explanation_json(const Explained& it, const Explanation& explanation) {
+  std::vector<std::string> next;
+  next.reserve(explanation.next.size());
+  for (const Occurrence& run : explanation.next) next.push_back(it.iso(run));
+  const auto note_json = [](const Note& note) { return JsonLine{}.text("kind", to_string(note.kind)).text("text", note.text); };
+  const auto warning_json = [&](const Diagnostic& warning) {
+    return JsonLine{}.text("message", warning.message).text("hint", warning.hint).text_or_null("clause", clause_text(it, warning.span));
+  };
+  print(JsonLine{}
+            .text_or_null("job", it.name())
+            .text("meaning", explanation.meaning)
+            .text("canonical", explanation.canonical)
+            .text_or_null("cron", explanation.cron)
+            .text("zone", explanation.zone)
+            .text_or_null("action", shown_action(it.job))
+            .texts("next", next)
+            .boolean("never", explanation.never)
+            .raw("notes", json_objects(explanation.notes, note_json))
+            .raw("warnings", json_objects(explanation.warnings, warning_json))
+            .line());
+}
+
+/// The instant asked about, read in the job's zone. A time alone is the next one. A date alone asks about the whole
+/// day: its first run or, with none, that day at the time of the job's next run.
+Instant asked_instant(const Explained& it, const std::string& text, plan::Settings settings) {
+  using std::chrono::days;
+  settings.zone = it.zone(0);
+  const Zone& zone = settings.zone;
+  const Instant at = read_moment(why_option.name, text, settings);
+  Diagnostics none;
+  const ast::Moment moment = grammar::parse_moment(text, none).value();
+  const auto day = std::chrono::floor<days>(zone.wall_time(at));
+  if (moment.time) {
+    return moment.date || moment.offset || at > settings.now ? at : zone.resolve(day + days{1} + *moment.time).first;
+  }
+  if (!moment.date) return at;
+  auto run = it.timeline.next_after(at - Duration{1});
+  if (!run) run = it.timeline.next_after(it.timeline.start());
+  if (!run) return at;
+  const WallTime wall = zone.wall_time(run->at);
+  const auto run_day = std::chrono::floor<days>(wall);
+  return run_day == day ? run->at : zone.resolve(day + (wall - run_day)).first;
+}
+
+bool answer_why(const Explained& it, Instant at, bool json) {
+  const Answer answer = why(it.timeline, at);
+  const auto next = it.timeline.next_after(std::max(at, it.after), usage_at(it.timeline, it.after, at, it.used));
+  const std::string moment = it.zone(0).iso(at);
+  if (json) {
+    const auto reason_json = [&](const Reason& reason) {
+      return JsonLine{}
+          .number("rule", reason.rule + 1)
+          .text("verdict", to_string(reason.verdict.kind))
+          .text("text", reason.text)
+          .text_or_null("clause", clause_text(it, reason.verdict.clause));
+    };
+    print(JsonLine{}
+              .text_or_null("job", it.name())
+              .text("at", moment)
+              .boolean("fires", answer.fires)
+              .raw("reasons", json_objects(answer.reasons, reason_json))
+              .text_or_null("next", next ? std::optional{it.iso(*next)} : std::nullopt)
+              .line());
+    return answer.fires;
+  }
+  std::string out = headline(fmt::format("{}{} at {}", it.heading(), answer.fires ? "Yes, it fires" : "No, it does not fire", moment));
+  const bool several = it.timeline.schedule()->syntax().rules.size() > 1;
+  for (const Reason& reason : answer.reasons) {
+    out += fmt::format("{}: {}.\n", several ? fmt::format("Rule {}", reason.rule + 1) : "Reason", printable(reason.text));
+    if (reason.verdict.kind == Verdict::Kind::fires || !clause_text(it, reason.verdict.clause)) continue;
+    // A report's first line is its message; the rest is the source line and the caret.
+    const std::string caret = render(it.report({.span = reason.verdict.clause, .severity = Severity::warning}), use_colour(Stream::out));
+    out += caret.substr(caret.find('\n') + 1);
+  }
+  if (!answer.fires) out += next ? fmt::format("The next run after that is at {}.\n", it.iso(*next)) : "No run comes after that.\n";
+  print(out);
+  return answer.fires;
+}
+
+Exit run_explain(const Arguments& arguments) {
+  const plan::Settings settings = settings_from(arguments, plan::Settings::Purpose::preview);
+  const std::size_t count = arguments.number(explained_runs_option, 1, 100'000).value_or(5);
+  const Subject subject = read_subject(arguments, settings);
+  const std::vector<Standing> all = standings(subject, arguments, settings);
+  const auto asked = arguments.value(why_option);
+  std::size_t firing = 0;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const Job& job = subject.jobs[i];
+    const Explained it{subject, job, job.timeline(all[i].start), all[i].resumes_after(settings.now), all[i].used};
+    if (i != 0 && !arguments.json()) print("\n");
+    if (asked) {
+      firing += answer_why(it, asked_instant(it, *asked, settings), arguments.json()) ? 1 : 0;
+      continue;
+    }
+    const Explanation explanation = explain(it.timeline, it.after, count, it.used);
+    firing += explanation.never ? 0 : 1;
+    if (arguments.json()) {
+      print_explanation_json(it, explanation);
+    } else {
+      print_explanation(it, explanation, settings.now);
+    }
+  }
+  return firing == 0 ? Exit::failed : Exit::fine;
+}
+
+Command explain_command() {
+  return {.usage = "PHRASE|PLAN",
+          .words = {0, any_number},
+          .details = "Shows the meaning in English, the canonical spelling, the same in cron, the next runs, and what\n"
+                     "may surprise. Exits 1 if it never runs or, with --why, does not fire then.",
+          .options = {explained_runs_option, why_option, zone_option, now_option, crontab_option, system_option,
+                      user_option, json_option},
+          .examples = {"sched explain 'every 2 days not sunday at 13:00'", "sched explain '*/7 9-17 * * 1-5'",
+                       "sched explain 'weekdays at 9am not us-holidays' --why '2027-07-05 09:00'"},
+          .run = run_explain};
+}
+
+const Registration explain_registration{"explain", explain_command};
+
+}  // namespace
+}  // namespace sched::cli

@@ -1,0 +1,175 @@
+#include "sched/evaluator/diff.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <unordered_map>
+
+#include "explain/words.hpp"
+#include "sched/ast/print.hpp"
+
+namespace sched {
+namespace explaining {
+namespace {
+
+/// Equal runs that one diff steps over, shared among the edited jobs, and the least that each gets.
+constexpr std::size_t equal_runs_in_all = 20'000'000;
+constexpr std::size_t equal_runs_each = 1'000;
+
+/// A job's distinct instants up to a limit, with one of look-ahead.
+class RunCursor {
+ public:
+  RunCursor(const Job* job, const JobProgress& progress, const DiffOptions& options)
+      : until_{options.until.value_or(Instant::max())} {
+    if (job != nullptr) runs_ = job->timeline(progress.start).after(options.now, progress.used);
+    advance();
+    advance();
+  }
+
+  [[nodiscard]] const std::optional<Occurrence>& run() const { return run_; }
+  [[nodiscard]] Instant at() const { return run_ ? run_->at : Instant::max(); }
+  [[nodiscard]] Instant then() const { return following_ ? following_->at : Instant::max(); }
+
+  void advance() {
+    run_ = std::exchange(following_, std::nullopt);
+    if (!runs_) return;
+    auto next = runs_->begin();
+    while (next != runs_->end() && run_ && next->at == run_->at) ++next;
+    if (next != runs_->end() && next->at <= until_) following_ = *next;
+  }
+
+ private:
+  Instant until_;
+  std::optional<Occurrences> runs_;
+  std::optional<Occurrence> run_;
+  std::optional<Occurrence> following_;
+};
+
+/// Whether the two next runs are one run moved: no other lies between them, and neither has a better match on its day.
+bool is_move(const RunCursor& earlier, const RunCursor& later, const Zone& zone) {
+  if (!later.run() || earlier.then() <= later.at()) return false;
+  if (earlier.then() == Instant::max()) return true;
+  const auto day = [&](Instant at) { return day_of(zone.wall_time(at)); };
+  return day(earlier.at()) == day(later.at()) || day(earlier.then()) != day(later.at());
+}
+
+void compare_runs(JobChange& change, RunCursor before, RunCursor after, std::size_t most, std::size_t patience) {
+  const Zone& zone = (change.after != nullptr ? change.after : change.before)->spec->schedule->zone();
+  while (before.run() || after.run()) {
+    if (before.at() == after.at()) {
+      if (patience-- == 0) {
+        change.compared_until = before.at();
+        return;
+      }
+      before.advance();
+      after.advance();
+      continue;
+    }
+    change.more = change.runs.size() == most;
+    if (change.more) return;
+    const bool removal = before.at() < after.at();
+    const bool move = removal ? is_move(before, after, zone) : is_move(after, before, zone);
+    RunChange& run = change.runs.emplace_back();
+    if (move || removal) {
+      run.before = before.run();
+      before.advance();
+    }
+    if (move || !removal) {
+      run.after = after.run();
+      after.advance();
+    }
+  }
+}
+
+Duration jitter_of(const Job& job) { return job.spec->task ? job.spec->task->action.options.jitter : Duration{}; }
+
+bool same_schedule(const Job& before, const Job& after) {
+  const Schedule& old = *before.spec->schedule;
+  const Schedule& edited = *after.spec->schedule;
+  if (jitter_of(before) != jitter_of(after) || old.syntax() != edited.syntax()) return false;
+  if (old.zone().name() != edited.zone().name()) return false;
+  const std::vector<ast::Rule>& rules = old.syntax().rules;
+  const auto has_sets = [](const ast::Rule& rule) { return !rule.allowed.empty() || !rule.forbidden.empty(); };
+  return (rules.size() == 1 && !has_sets(rules[0])) || old.text() == edited.text();
+}
+
+/// A job keeps its start and its used runs through an edit, unless it takes another name or is a one-off.
+JobProgress carried_over(JobProgress progress, const JobChange& change, Instant now) {
+  if (change.before == nullptr || change.after == nullptr || !same_name(change.before->name, change.after->name)) {
+    return {now};
+  }
+  const std::vector<ast::Rule>& rules = change.after->spec->schedule->syntax().rules;
+  const auto once = [](const ast::Rule& rule) {
+    return std::holds_alternative<ast::At>(rule.head) || std::holds_alternative<ast::In>(rule.head);
+  };
+  if (std::ranges::all_of(rules, once)) return {now};
+  const auto counted_rules = [](const Job& job) {
+    return std::ranges::count_if(job.spec->schedule->syntax().rules, [](const auto& rule) { return rule.times.has_value(); });
+  };
+  progress.used.resize(std::min(counted_rules(*change.before), counted_rules(*change.after)));
+  return progress;
+}
+
+struct JobPair {
+  std::optional<std::size_t> before;
+  const Job* after = nullptr;
+};
+
+/// Leaves out the jobs that keep both name and schedule.
+std::vector<JobPair> pair_jobs(const Jobs& before, const Jobs& after) {
+  const auto hash = [](std::string_view name) { return hash_name(name); };
+  const auto equal = [](std::string_view a, std::string_view b) { return same_name(a, b); };
+  std::unordered_map<std::string_view, std::size_t, decltype(hash), decltype(equal)> by_name{before.size(), hash, equal};
+  for (std::size_t i = 0; i < before.size(); ++i) by_name.emplace(before[i].name, i);
+
+  std::vector<JobPair> pairs;
+  std::vector<bool> paired(before.size());
+  for (const Job& job : after) {
+    const auto found = by_name.find(job.name);
+    if (found == by_name.end()) {
+      pairs.push_back({.after = &job});
+      continue;
+    }
+    paired[found->second] = true;
+    if (!same_schedule(before[found->second], job)) pairs.push_back({found->second, &job});
+  }
+
+  const auto action_of = [](const Job& job) { return job.spec->task ? ast::print(job.spec->task->action.step) : ""; };
+  std::unordered_map<std::string, std::deque<std::size_t>> by_action;
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    if (!paired[i]) by_action[action_of(before[i])].push_back(i);
+  }
+  for (JobPair& pair : pairs) {
+    const auto found = pair.before ? by_action.end() : by_action.find(action_of(*pair.after));
+    if (found == by_action.end() || found->second.empty()) continue;
+    pair.before = found->second.front();
+    found->second.pop_front();
+    paired[*pair.before] = true;
+  }
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    if (!paired[i]) pairs.push_back({.before = i});
+  }
+  return pairs;
+}
+
+}  // namespace
+}  // namespace explaining
+
+std::vector<JobChange> diff(const Jobs& before, const Jobs& after, const DiffOptions& options) {
+  using namespace explaining;
+  const std::vector<JobPair> pairs = pair_jobs(before, after);
+  std::vector<JobChange> changes;
+  for (const JobPair& pair : pairs) {
+    JobChange change{pair.before ? &before[*pair.before] : nullptr, pair.after};
+    const JobProgress old = pair.before && options.progress ? options.progress(*pair.before) : JobProgress{options.now};
+    const JobProgress edited = carried_over(old, change, options.now);
+    const bool only_renamed = pair.before && pair.after != nullptr && old.start == edited.start &&
+                              jitter_of(*pair.after) == Duration{} && same_schedule(*change.before, *pair.after);
+    if (only_renamed) continue;
+    compare_runs(change, {change.before, old, options}, {change.after, edited, options}, options.most,
+                 std::max(equal_runs_each, equal_runs_in_all / pairs.size()));
+    if (!change.runs.empty() || change.compared_until) changes.push_back(std::move(change));
+  }
+  return changes;
+}
+
+}  // namespace sched

@@ -1,0 +1,24 @@
+// The parts of `lint` and `explain` that have a file of their own.
+#pragma once
+
+#include <vector>
+
+#include "sched/evaluator/explain.hpp"
+
+namespace sched::explaining {
+
+/// For a rule that has no occurrence: what it conflicts on.
+Diagnostic never_runs(const Timeline& timeline, std::size_t index);
+
+/// Uneven steps and the either-day rule.
+void lint_cron(const Timeline& timeline, std::size_t index, Diagnostics& diagnostics);
+
+/// What the coming clock changes do to one rule, if it lasts until then.
+std::optional<std::string> daylight_saving_words(const Timeline& timeline, std::size_t index, Instant now,
+                                                 const Usage& used);
+
+/// The day on which the job starts, in a rule's zone, and a day as `from` takes it.
+std::chrono::local_days start_day(const Timeline& timeline, std::size_t index);
+ast::Moment moment_on(std::chrono::local_days day);
+
+}  // namespace sched::explaining

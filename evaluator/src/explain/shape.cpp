@@ -1,0 +1,65 @@
+#include "explain/shape.hpp"
+
+#include "explain/words.hpp"
+
+namespace sched::explaining {
+
+Shape::Shape(const ast::Rule& rule, const SetLibrary* library)
+    : allowed{allowed_blocks(rule, library)}, forbidden{gather(rule.forbidden, library)} {
+  if (rule.from) {
+    anchor_time = rule.from->time;
+    from_now = !rule.from->date && !rule.from->time;
+    dated = from_now || rule.from->date;
+  }
+  if (std::holds_alternative<ast::AtStartup>(rule.head)) cadence = Cadence::startup;
+  if (std::holds_alternative<ast::Cron>(rule.head)) cadence = Cadence::cron;
+  const auto* every = std::get_if<ast::Every>(&rule.head);
+  if (every == nullptr) return;
+  if (const auto* calendar = std::get_if<ast::CalendarStep>(&every->period)) {
+    cadence = Cadence::calendar;
+    step = *calendar;
+    return;
+  }
+  period = std::get<Duration>(every->period);
+  if (!rule.at.empty()) anchor_time = rule.at.front().value;
+  if (!anchor_time && !from_now && any_block(allowed, [](const Block& block) { return !block.windows.empty(); })) {
+    cadence = Cadence::windows;
+  } else {
+    cadence = one_day % period == Duration{} && !from_now ? Cadence::wall_clock : Cadence::elapsed;
+  }
+}
+
+bool Shape::names_months() const {
+  return any_block(allowed, [](const Block& block) { return block.months != 0; });
+}
+
+bool Shape::forbids_days() const { return any_block({&forbidden, 1}, &Block::has_days); }
+
+bool Shape::takes_first_free_day() const {
+  return cadence == Cadence::calendar && step.unit >= ast::CalendarUnit::month && !dated && !names_days() &&
+         forbids_days();
+}
+
+std::optional<Timeline> timeline_of(std::vector<ast::Rule> rules, const std::shared_ptr<const Schedule>& schedule,
+                                    const Zone& zone, Instant start) {
+  for (ast::Rule& rule : rules) rule.zone.reset();
+  Vocabulary vocabulary{.zone = zone};
+  if (schedule->sets() != nullptr) vocabulary.sets = {schedule, schedule->sets()};
+  Diagnostics ignored;
+  auto compiled = Schedule::compile({std::move(rules)}, vocabulary, ignored);
+  if (!compiled) return {};
+  return Timeline{std::move(compiled), start};
+}
+
+std::optional<Timeline> altered(const Timeline& timeline, std::size_t index, ast::Rule rule) {
+  std::vector<ast::Rule> rules;
+  rules.push_back(std::move(rule));
+  return timeline_of(std::move(rules), timeline.schedule(), timeline.schedule()->zone(index), timeline.start());
+}
+
+Timeline alone(const Timeline& timeline, std::size_t index) {
+  const std::vector<ast::Rule>& rules = timeline.schedule()->syntax().rules;
+  return rules.size() == 1 ? timeline : altered(timeline, index, rules[index]).value();
+}
+
+}  // namespace sched::explaining
