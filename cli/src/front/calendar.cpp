@@ -42,6 +42,7 @@ struct Agenda {
   [[nodiscard]] Timeline timeline(std::size_t job) const { return subject.jobs[job].timeline(standings[job].start); }
 
   [[nodiscard]] std::vector<std::uint64_t> count(std::size_t job, const MonthGrid& grid) const {
+    if (standings[job].paused) return std::vector<std::uint64_t>(grid.days());
     return grid.count(timeline(job), standings[job].resumes_after(now), standings[job].used);
   }
 
@@ -60,6 +61,7 @@ struct Agenda {
   [[nodiscard]] std::optional<Instant> first_run() const {
     std::optional<Instant> first;
     for (std::size_t job = 0; job < standings.size(); ++job) {
+      if (standings[job].paused) continue;
       const auto run = timeline(job).next_after(standings[job].resumes_after(now), standings[job].used);
       if (run && (!first || run->at < *first)) first = run->at;
     }
@@ -114,8 +116,10 @@ class GridPainter {
       total += days[i].runs;
       cells[blanks + i] = cell(std::chrono::local_days{month / std::chrono::day{i + 1}}, i + 1, days[i]);
     }
-    std::string out = fmt::format("{}  {}, {}\n", styled("1", month_title(month)), how_many(total, "run"), agenda_.zone.name());
-    for (const char* weekday : {"Mon", "Tue", "Wed", "Thu", "Fri", "Sat"}) out += fmt::format(" {:<{}}", weekday, width_);
+    std::string out =
+        fmt::format("{}  {}, {}\n", styled("1", month_title(month)), how_many(total, "run"), agenda_.zone.name());
+    for (const char* weekday : {"Mon", "Tue", "Wed", "Thu", "Fri", "Sat"})
+      out += fmt::format(" {:<{}}", weekday, width_);
     out += " Sun\n";
     for (std::size_t first = 0; first < cells.size(); first += 7) {
       out += first == 0 ? rule("┌", "┬", "┐") : rule("├", "┼", "┤");
@@ -188,7 +192,8 @@ void print_days_json(const Agenda& agenda, year_month month, const std::vector<A
     std::string listed;
     for (const DayRun& run : days[i].listed) {
       const auto job = agenda.subject.shows_names() ? std::optional{run.job->name} : std::nullopt;
-      listed += (listed.empty() ? "" : ",") + JsonLine{}.text("at", agenda.zone.iso(run.at)).text_or_null("job", job).object();
+      listed += (listed.empty() ? "" : ",") +
+                JsonLine{}.text("at", agenda.zone.iso(run.at)).text_or_null("job", job).object();
     }
     print(JsonLine{}
               .text("date", fmt::format("{:04}-{:02}-{:02}", int{month.year()}, unsigned{month.month()}, i + 1))
@@ -244,7 +249,8 @@ year_month first_month(const Arguments& arguments, const Agenda& agenda) {
   }
   const auto number = [](std::string_view digits, int least, int most) {
     int value = 0;
-    const bool whole = std::from_chars(digits.data(), digits.data() + digits.size(), value).ptr == digits.data() + digits.size();
+    const bool whole =
+        std::from_chars(digits.data(), digits.data() + digits.size(), value).ptr == digits.data() + digits.size();
     return whole && value >= least && value <= most ? value : 0;
   };
   const std::size_t dash = text->find('-');
@@ -322,7 +328,8 @@ Command calendar_command() {
           .options = {month_option, months_option, ics_option, zone_option, now_option, inline_option, crontab_option,
                       system_option, user_option, json_option},
           .examples = {"sched calendar 'every month on last business day at 5pm' --months 3",
-                       "sched calendar jobs.sched --month 2027-12", "sched calendar jobs.sched --months 12 --ics > jobs.ics"},
+                       "sched calendar jobs.sched --month 2027-12",
+                       "sched calendar jobs.sched --months 12 --ics > jobs.ics"},
           .run = run_calendar};
 }
 

@@ -36,9 +36,15 @@ std::string compared_until(const JobChange& change) {
 }
 
 void print_change_json(const JobChange& change, bool named) {
-  const auto line = [&](std::string_view word, const std::optional<std::string>& old, const std::optional<std::string>& edited) {
+  const auto line = [&](std::string_view word, const std::optional<std::string>& old,
+                        const std::optional<std::string>& edited) {
     const auto job = named ? std::optional{latest_job(change).name} : std::nullopt;
-    print(JsonLine{}.text_or_null("job", job).text("change", word).text_or_null("old", old).text_or_null("new", edited).line());
+    print(JsonLine{}
+              .text_or_null("job", job)
+              .text("change", word)
+              .text_or_null("old", old)
+              .text_or_null("new", edited)
+              .line());
   };
   for (const RunChange& run : change.runs) {
     line(change_word(run), run_in_its_zone(change.before, run.before), run_in_its_zone(change.after, run.after));
@@ -65,8 +71,12 @@ void print_change(const JobChange& change, bool named) {
   for (const RunChange& run : change.runs) {
     const auto old = run_in_its_zone(change.before, run.before);
     const auto edited = run_in_its_zone(change.after, run.after);
-    std::string line = fmt::format("{} {:<8}{}{}{}", !old ? '+' : !edited ? '-' : '~', change_word(run), old.value_or(""),
-                                   old && edited ? " -> " : "", edited.value_or(""));
+    std::string line =
+        fmt::format("{} {:<8}{}{}{}",
+                    !old      ? '+'
+                    : !edited ? '-'
+                              : '~',
+                    change_word(run), old.value_or(""), old && edited ? " -> " : "", edited.value_or(""));
     if (colour) line = fmt::format("\x1b[{}m{}\x1b[0m", !old ? 32 : !edited ? 31 : 33, line);
     out.append(indent).append(line) += '\n';
   }
@@ -85,7 +95,8 @@ Exit run_diff(const Arguments& arguments) {
   if (const auto until = arguments.value(compare_until_option)) {
     options.until = read_moment(compare_until_option.name, *until, settings, true);
   }
-  options.most = arguments.number(changes_option, 1, most_changes).value_or(options.until ? most_changes : options.most);
+  options.most =
+      arguments.number(changes_option, 1, most_changes).value_or(options.until ? most_changes : options.most);
   const Subject before = diff_side(arguments, 0, settings);
   const Subject after = diff_side(arguments, 1, settings);
   const std::vector<Standing> old = standings(before, arguments, settings);
@@ -102,20 +113,22 @@ Exit run_diff(const Arguments& arguments) {
     print_change(change, named);
   }
   if (changes.empty() && !arguments.json()) {
-    print(options.until ? "No run changes up to " + settings.zone.iso(*options.until) + ".\n" : "No coming run changes.\n");
+    print(options.until ? "No run changes up to " + settings.zone.iso(*options.until) + ".\n"
+                        : "No coming run changes.\n");
   }
   return Exit::fine;
 }
 
 Command diff_command() {
-  return {.usage = "OLD NEW",
-          .words = {2, 2},
-          .details = "OLD and NEW are each a plan or a quoted phrase. Jobs are paired by name or, failing that, by action.",
-          .options = {changes_option, compare_until_option, zone_option, now_option, crontab_option, system_option,
-                      user_option, json_option},
-          .examples = {"sched diff jobs.sched jobs.new.sched", "git show HEAD:jobs.sched | sched diff - jobs.sched",
-                       "sched diff 'weekdays at 9am' 'weekdays at 9am not us-holidays'"},
-          .run = run_diff};
+  return {
+      .usage = "OLD NEW",
+      .words = {2, 2},
+      .details = "OLD and NEW are each a plan or a quoted phrase. Jobs are paired by name or, failing that, by action.",
+      .options = {changes_option, compare_until_option, zone_option, now_option, crontab_option, system_option,
+                  user_option, json_option},
+      .examples = {"sched diff jobs.sched jobs.new.sched", "git show HEAD:jobs.sched | sched diff - jobs.sched",
+                   "sched diff 'weekdays at 9am' 'weekdays at 9am not us-holidays'"},
+      .run = run_diff};
 }
 
 const Registration diff_registration{"diff", diff_command};

@@ -1,6 +1,5 @@
 #include "sched/evaluator/explain.hpp"
 
-
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -36,7 +35,8 @@ struct Explained {
   /// A plan's text is not kept, so its reports name the job in place of a line.
   [[nodiscard]] Report report(Diagnostic diagnostic) const {
     if (!subject.phrase) {
-      return {.severity = diagnostic.severity, .file = job.name, .message = diagnostic.message, .hint = diagnostic.hint};
+      return {
+          .severity = diagnostic.severity, .file = job.name, .message = diagnostic.message, .hint = diagnostic.hint};
     }
     Reports reports;
     locate(*subject.phrase, {std::move(diagnostic)}, reports);
@@ -107,9 +107,14 @@ void print_explanation_json(const Explained& it, const Explanation& explanation)
   std::vector<std::string> next;
   next.reserve(explanation.next.size());
   for (const Occurrence& run : explanation.next) next.push_back(it.iso(run));
-  const auto note_json = [](const Note& note) { return JsonLine{}.text("kind", to_string(note.kind)).text("text", note.text); };
+  const auto note_json = [](const Note& note) {
+    return JsonLine{}.text("kind", to_string(note.kind)).text("text", note.text);
+  };
   const auto warning_json = [&](const Diagnostic& warning) {
-    return JsonLine{}.text("message", warning.message).text("hint", warning.hint).text_or_null("clause", clause_text(it, warning.span));
+    return JsonLine{}
+        .text("message", warning.message)
+        .text("hint", warning.hint)
+        .text_or_null("clause", clause_text(it, warning.span));
   };
   print(JsonLine{}
             .text_or_null("job", it.name())
@@ -168,16 +173,20 @@ bool answer_why(const Explained& it, Instant at, bool json) {
               .line());
     return answer.fires;
   }
-  std::string out = headline(fmt::format("{}{} at {}", it.heading(), answer.fires ? "Yes, it fires" : "No, it does not fire", moment));
+  std::string out = headline(
+      fmt::format("{}{} at {}", it.heading(), answer.fires ? "Yes, it fires" : "No, it does not fire", moment));
   const bool several = it.timeline.schedule()->syntax().rules.size() > 1;
   for (const Reason& reason : answer.reasons) {
-    out += fmt::format("{}: {}.\n", several ? fmt::format("Rule {}", reason.rule + 1) : "Reason", printable(reason.text));
+    out +=
+        fmt::format("{}: {}.\n", several ? fmt::format("Rule {}", reason.rule + 1) : "Reason", printable(reason.text));
     if (reason.verdict.kind == Verdict::Kind::fires || !clause_text(it, reason.verdict.clause)) continue;
     // A report's first line is its message; the rest is the source line and the caret.
-    const std::string caret = render(it.report({.span = reason.verdict.clause, .severity = Severity::warning}), use_colour(Stream::out));
+    const std::string caret =
+        render(it.report({.span = reason.verdict.clause, .severity = Severity::warning}), use_colour(Stream::out));
     out += caret.substr(caret.find('\n') + 1);
   }
-  if (!answer.fires) out += next ? fmt::format("The next run after that is at {}.\n", it.iso(*next)) : "No run comes after that.\n";
+  if (!answer.fires)
+    out += next ? fmt::format("The next run after that is at {}.\n", it.iso(*next)) : "No run comes after that.\n";
   print(out);
   return answer.fires;
 }
@@ -211,8 +220,9 @@ Exit run_explain(const Arguments& arguments) {
 Command explain_command() {
   return {.usage = "PHRASE|PLAN",
           .words = {0, any_number},
-          .details = "Shows the meaning in English, the canonical spelling, the same in cron, the next runs, and what\n"
-                     "may surprise. Exits 1 if it never runs or, with --why, does not fire then.",
+          .details =
+              "Shows the meaning in English, the canonical spelling, the same in cron, the next runs, and what\n"
+              "may surprise. Exits 1 if it never runs or, with --why, does not fire then.",
           .options = {explained_runs_option, why_option, zone_option, now_option, crontab_option, system_option,
                       user_option, json_option},
           .examples = {"sched explain 'every 2 days not sunday at 13:00'", "sched explain '*/7 9-17 * * 1-5'",

@@ -68,7 +68,9 @@ Block unwrapped(Block block) {
 
 /// Makes `into` allow only what both do, if one block can say that.
 bool narrow(Block& into, const Block& other) {
-  const auto only_times = [](const Block& block) { return !block.has_days() && block.months == 0 && block.groups.empty(); };
+  const auto only_times = [](const Block& block) {
+    return !block.has_days() && block.months == 0 && block.groups.empty();
+  };
   const auto has_alternatives = [](const Block& block) { return block.has_dates() || !block.groups.empty(); };
   if (into.has_times() && other.has_times()) return false;
   if (only_times(into) || only_times(other)) {

@@ -19,7 +19,8 @@ class RunCounter {
       if (rules[i].times) limited_.push_back({alone(timeline, i), rules[i].times->value});
     }
     for (std::size_t i = 0; i < rules.size(); ++i) {
-      const bool once = std::holds_alternative<ast::At>(rules[i].head) || std::holds_alternative<ast::In>(rules[i].head);
+      const bool once =
+          std::holds_alternative<ast::At>(rules[i].head) || std::holds_alternative<ast::In>(rules[i].head);
       if (once && !rules[i].times) limited_.push_back({alone(timeline, i), 1});
     }
     used_.resize(std::max(used_.size(), limited_.size()));

@@ -32,14 +32,17 @@ bool recurs_with_calendar(const Timeline& timeline, std::size_t index) {
     if (rule.from->offset || !from || *from > timeline.start() + 366 * one_day) return false;
   }
   const auto irregular = [](const Block& block) {
-    const auto moves = [](const ast::Date& date) { return is_one_time(date) || std::holds_alternative<ast::Easter>(date); };
+    const auto moves = [](const ast::Date& date) {
+      return is_one_time(date) || std::holds_alternative<ast::Easter>(date);
+    };
     return !block.date_sets.empty() || std::ranges::any_of(block.dates, moves, &ast::SingleDate::date) ||
            std::ranges::any_of(block.date_ranges, moves, &ast::DateRange::first) ||
            std::ranges::any_of(block.date_ranges, moves, &ast::DateRange::last);
   };
   if (any_block(shape.allowed, irregular) || any_block({&shape.forbidden, 1}, irregular)) return false;
   if (const auto* cron = std::get_if<ast::Cron>(&rule.head)) return cron->years.empty();
-  if (shape.cadence != Cadence::calendar) return shape.cadence == Cadence::windows || shape.cadence == Cadence::wall_clock;
+  if (shape.cadence != Cadence::calendar)
+    return shape.cadence == Cadence::windows || shape.cadence == Cadence::wall_clock;
   const auto [count, unit] = shape.step;
   return count == 1 || (unit == ast::CalendarUnit::month && 12 % count == 0) ||
          (unit == ast::CalendarUnit::day && count == 7);

@@ -44,9 +44,9 @@ std::optional<std::string> effect_of(const ClockChange& change, const Timeline& 
   if (count == 0) return {};
   const auto clock = [](const Occurrence& run) { return clock_words(time_of(as_wall(run.at))); };
   const std::string first = clock(nominal.next_after(begin).value());
-  const std::string runs =
-      count == 1 ? "the run at " + first
-                 : fmt::format("the {} from {} to {}", counted(count, "run"), first, clock(nominal.latest(begin, end, 1).at(0)));
+  const std::string runs = count == 1 ? "the run at " + first
+                                      : fmt::format("the {} from {} to {}", counted(count, "run"), first,
+                                                    clock(nominal.latest(begin, end, 1).at(0)));
   const std::string_view happen = count == 1 ? "happens" : "happen";
   if (!change.forward()) {
     const bool twice = real.count(just_before(change.at), just_before(change.at + change.size())) != 0;
@@ -88,7 +88,8 @@ std::optional<std::string> daylight_saving_words(const Timeline& timeline, std::
       return fmt::format("On {}, the runs keep their spacing, so by the clock they come {} {}.", change.words(),
                          duration_words(change.size()), change.forward() ? "later" : "earlier");
     }
-    if (const auto effect = effect_of(change, *nominal, *real)) return fmt::format("On {}, {}.", change.words(), *effect);
+    if (const auto effect = effect_of(change, *nominal, *real))
+      return fmt::format("On {}, {}.", change.words(), *effect);
     if (!unaffected && cadence != Cadence::once) {
       unaffected = fmt::format("The clock change on {} skips and repeats no run; runs keep their time of day.",
                                day_words(day_of(change.before)));

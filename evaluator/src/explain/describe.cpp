@@ -27,7 +27,8 @@ std::string time_with_offset(const ast::Moment& moment) {
 /// For a moment with a date. One with no year is the next that there is.
 std::string dated_words(const ast::Moment& moment) {
   std::string words = date_words(*moment.date);
-  if (!is_one_time(*moment.date)) words = words.starts_with("the ") ? "the coming " + words.substr(4) : "the coming " + words;
+  if (!is_one_time(*moment.date))
+    words = words.starts_with("the ") ? "the coming " + words.substr(4) : "the coming " + words;
   return moment.time ? words + " " + time_with_offset(moment) : words;
 }
 
@@ -279,7 +280,8 @@ class Sentence {
   }
 
   [[nodiscard]] std::string beginning() const {
-    const bool phased = shape_.cadence == Cadence::elapsed || (shape_.cadence == Cadence::calendar && shape_.step.count > 1);
+    const bool phased =
+        shape_.cadence == Cadence::elapsed || (shape_.cadence == Cadence::calendar && shape_.step.count > 1);
     const std::string_view verb = phased ? "counting from" : "starting";
     if (shape_.from_now) return shape_.cadence == Cadence::cron ? "" : ", counting from the job's start";
     ast::Moment from = rule_.from.value_or(ast::Moment{});
@@ -302,7 +304,8 @@ class Sentence {
       text += ", for " + length_words(*rule_.lasting);
       if (!rule_.from && !shape_.anchor_time) text += " from the midnight before the job starts";
     }
-    if (rule_.times) text += rule_.times->value == 1 ? ", once only" : ", " + counted(rule_.times->value, "time") + " in all";
+    if (rule_.times)
+      text += rule_.times->value == 1 ? ", once only" : ", " + counted(rule_.times->value, "time") + " in all";
     return text;
   }
 

@@ -103,7 +103,8 @@ JobProgress carried_over(JobProgress progress, const JobChange& change, Instant 
   };
   if (std::ranges::all_of(rules, once)) return {now};
   const auto counted_rules = [](const Job& job) {
-    return std::ranges::count_if(job.spec->schedule->syntax().rules, [](const auto& rule) { return rule.times.has_value(); });
+    return std::ranges::count_if(job.spec->schedule->syntax().rules,
+                                 [](const auto& rule) { return rule.times.has_value(); });
   };
   progress.used.resize(std::min(counted_rules(*change.before), counted_rules(*change.after)));
   return progress;
@@ -118,7 +119,8 @@ struct JobPair {
 std::vector<JobPair> pair_jobs(const Jobs& before, const Jobs& after) {
   const auto hash = [](std::string_view name) { return hash_name(name); };
   const auto equal = [](std::string_view a, std::string_view b) { return same_name(a, b); };
-  std::unordered_map<std::string_view, std::size_t, decltype(hash), decltype(equal)> by_name{before.size(), hash, equal};
+  std::unordered_map<std::string_view, std::size_t, decltype(hash), decltype(equal)> by_name{before.size(), hash,
+                                                                                             equal};
   for (std::size_t i = 0; i < before.size(); ++i) by_name.emplace(before[i].name, i);
 
   std::vector<JobPair> pairs;

@@ -79,7 +79,8 @@ std::optional<std::string> skipped_months_words(const Timeline& timeline, std::s
     const bool counts = (month - first_month).count() % shape.step.count == 0 && (!rule.from || month > first_month);
     if (!counts || (wanted >> unsigned{month.month()} & 1U) == 0) continue;
     const auto run = own.next_after(just_before(begin_of(local_days{month / 1}, zone)));
-    if (run && run->at >= begin_of(local_days{(month + months{1}) / 1}, zone)) skipped.push_back(name_of(month.month()));
+    if (run && run->at >= begin_of(local_days{(month + months{1}) / 1}, zone))
+      skipped.push_back(name_of(month.month()));
   }
   if (skipped.empty()) return {};
   const std::string_view cause = !dropping ? "there is no such day"
@@ -89,7 +90,8 @@ std::optional<std::string> skipped_months_words(const Timeline& timeline, std::s
 }
 
 std::optional<std::string> drift_words(const Shape& shape) {
-  if (shape.cadence != Cadence::elapsed || one_day % shape.period == Duration{} || shape.period % one_day == Duration{}) {
+  if (shape.cadence != Cadence::elapsed || one_day % shape.period == Duration{} ||
+      shape.period % one_day == Duration{}) {
     return {};
   }
   return fmt::format("A day is not a whole number of periods of {}, so the times differ from one day to the next.",
@@ -135,13 +137,15 @@ std::vector<Note> notes_on(const Timeline& timeline, Instant now, const Usage& u
 }  // namespace explaining
 
 std::string_view to_string(Note::Kind kind) {
-  constexpr std::array<std::string_view, 5> names{"day", "daylight-saving", "skipped-months", "uneven-step", "named-set"};
+  constexpr std::array<std::string_view, 5> names{"day", "daylight-saving", "skipped-months", "uneven-step",
+                                                  "named-set"};
   return names.at(static_cast<std::size_t>(kind));
 }
 
 Explanation explain(const Timeline& timeline, Instant now, std::size_t count, const Usage& used) {
   const Schedule& schedule = *timeline.schedule();
-  Explanation result{.meaning = describe(schedule), .canonical = ast::print(schedule.syntax()), .zone = schedule.zone().name()};
+  Explanation result{
+      .meaning = describe(schedule), .canonical = ast::print(schedule.syntax()), .zone = schedule.zone().name()};
   for (const Occurrence& run : timeline.after(now, used)) {
     if (result.next.size() == count) break;
     result.next.push_back(run);

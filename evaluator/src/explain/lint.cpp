@@ -16,10 +16,10 @@ namespace {
 void lint_bare_m(const ast::Every& every, Diagnostics& diagnostics) {
   const auto* step = std::get_if<ast::CalendarStep>(&every.period);
   if (!every.bare_m || step == nullptr) return;
-  diagnostics.push_back({every.span, fmt::format("'{} m' is {}, not minutes", step->count, counted(step->count, "month")),
-                         fmt::format("write 'every {}' or 'every {}'", counted(step->count, "minute"),
-                                     counted(step->count, "month")),
-                         Severity::warning});
+  diagnostics.push_back(
+      {every.span, fmt::format("'{} m' is {}, not minutes", step->count, counted(step->count, "month")),
+       fmt::format("write 'every {}' or 'every {}'", counted(step->count, "minute"), counted(step->count, "month")),
+       Severity::warning});
 }
 
 void lint_forbidden_block(const ast::Set& set, Diagnostics& diagnostics) {
@@ -44,7 +44,8 @@ void lint_forbidden_block(const ast::Set& set, Diagnostics& diagnostics) {
 /// names none, so for such a rule it has to be the day that the rule implies.
 std::chrono::local_days same_count_from(const Shape& shape, std::chrono::local_days start) {
   using namespace std::chrono;
-  if (shape.cadence != Cadence::calendar || shape.step.unit == ast::CalendarUnit::day || shape.names_days()) return start;
+  if (shape.cadence != Cadence::calendar || shape.step.unit == ast::CalendarUnit::day || shape.names_days())
+    return start;
   if (shape.step.unit == ast::CalendarUnit::week) return start + (Sunday - weekday{start});
   const year_month_day eve{start - days{1}};
   if (shape.step.unit == ast::CalendarUnit::year && !shape.names_months()) return local_days{++eve.year() / 1 / 1};
@@ -66,10 +67,11 @@ void lint_phase(const Timeline& timeline, std::size_t index, const ast::Every& e
   std::string hint = rule.from ? fmt::format("give 'from' a date: '{}'", clause)
                                : fmt::format("add '{}' to count from a fixed day", clause);
   if (shape.takes_first_free_day()) hint += "; that also fixes the day of the month, so add 'else next'";
-  diagnostics.push_back({every.span,
-                         fmt::format("'{}' counts from the day the job is first loaded, so its runs shift if its state is lost",
-                                     ast::print(ast::Rule{every})),
-                         std::move(hint), Severity::warning});
+  diagnostics.push_back(
+      {every.span,
+       fmt::format("'{}' counts from the day the job is first loaded, so its runs shift if its state is lost",
+                   ast::print(ast::Rule{every})),
+       std::move(hint), Severity::warning});
 }
 
 }  // namespace

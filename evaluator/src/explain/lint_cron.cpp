@@ -63,7 +63,8 @@ std::optional<ast::Rule> evenly_ticking(const ast::Rule& rule, const ast::Cron& 
   const Duration unit = hours ? one_hour : seconds ? one_second : one_minute;
   auto even = in_dialect(rule, cron, {(cron.*field.member).step * unit});
   if (!even) return {};
-  const Duration first = std::countr_zero(cron.minute.values) * one_minute + std::countr_zero(cron.second.values) * one_second;
+  const Duration first =
+      std::countr_zero(cron.minute.values) * one_minute + std::countr_zero(cron.second.values) * one_second;
   if (hours || std::popcount(cron.hour.values) == 24) {
     if (first != Duration{}) from.time = first;
     even->from = from;
@@ -71,7 +72,8 @@ std::optional<ast::Rule> evenly_ticking(const ast::Rule& rule, const ast::Cron& 
   }
   ast::Set windows;
   for (const Stretch open : stretches_of(cron.hour.values)) {
-    windows.items.push_back({ast::Window{open.first * one_hour + first, (open.last + 1) * one_hour - (first == Duration{} ? unit : one_second)}});
+    windows.items.push_back({ast::Window{open.first * one_hour + first,
+                                         (open.last + 1) * one_hour - (first == Duration{} ? unit : one_second)}});
   }
   even->allowed.push_back(std::move(windows));
   return even;

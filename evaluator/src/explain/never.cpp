@@ -20,8 +20,8 @@ class Inquest {
       : timeline_{timeline}, index_{index}, rule_{timeline.schedule()->syntax().rules[index]} {}
 
   [[nodiscard]] Diagnostic cause() const {
-    for (const auto find : {&Inquest::past_moment, &Inquest::early_end, &Inquest::forbidding_set,
-                            &Inquest::cron_field, &Inquest::allowed_set}) {
+    for (const auto find : {&Inquest::past_moment, &Inquest::early_end, &Inquest::forbidding_set, &Inquest::cron_field,
+                            &Inquest::allowed_set}) {
       if (auto found = (this->*find)()) return *std::move(found);
     }
     return {rule_.span, "no moment meets all of its clauses", "leave clauses out until 'sched explain' shows a run"};
@@ -46,18 +46,22 @@ class Inquest {
     const Zone& zone = timeline_.schedule()->zone(index_);
     const auto instant = at != nullptr && at->moment.date ? resolve(at->moment, zone, timeline_.start()) : std::nullopt;
     if (!instant || *instant > timeline_.start()) return {};
-    return Diagnostic{at->moment.span, instant_words(*instant, zone) + " has passed", "name a later moment, or remove the job"};
+    return Diagnostic{at->moment.span, instant_words(*instant, zone) + " has passed",
+                      "name a later moment, or remove the job"};
   }
 
   [[nodiscard]] Finding early_end() const {
     const auto ends = [](Span span, const std::string& run) {
-      return Diagnostic{span, "it ends before its next run, which would be on " + run, "end it later, or remove the job"};
+      return Diagnostic{span, "it ends before its next run, which would be on " + run,
+                        "end it later, or remove the job"};
     };
     if (rule_.until) {
-      if (const auto run = first_run_if([](ast::Rule& rule) { rule.until.reset(); })) return ends(rule_.until->span, *run);
+      if (const auto run = first_run_if([](ast::Rule& rule) { rule.until.reset(); }))
+        return ends(rule_.until->span, *run);
     }
     if (rule_.lasting) {
-      if (const auto run = first_run_if([](ast::Rule& rule) { rule.lasting.reset(); })) return ends(rule_.lasting->span, *run);
+      if (const auto run = first_run_if([](ast::Rule& rule) { rule.lasting.reset(); }))
+        return ends(rule_.lasting->span, *run);
     }
     if (rule_.times && first_run_if([](ast::Rule& rule) { rule.times.reset(); })) {
       return Diagnostic{rule_.times->span, "its runs count from the date of 'from', and all have passed",

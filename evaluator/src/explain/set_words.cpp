@@ -86,7 +86,8 @@ std::string ranked_words(const std::vector<ast::RankedWeekday>& ranked, std::str
     shared.back().second.push_back(name_of(weekday{day}));
   }
   Phrases phrases;
-  for (const auto& [words, days] : shared) phrases.push_back(fmt::format("the {} {}", words, listed(days, conjunction)));
+  for (const auto& [words, days] : shared)
+    phrases.push_back(fmt::format("the {} {}", words, listed(days, conjunction)));
   return listed(phrases, conjunction);
 }
 
@@ -149,7 +150,8 @@ std::string narrowed_words(const Block& block, const Voice& voice) {
   const bool any_weekday = !block.has_weekdays() || block.weekdays == all_weekdays;
   if (any_weekday) {
     if (!block.has_month_days()) return months.empty() && block.has_weekdays() ? "on every day of the week" : months;
-    if (is_one_day(block) && std::has_single_bit(block.months)) return fmt::format("on {} {}", block.days[0].first, scope);
+    if (is_one_day(block) && std::has_single_bit(block.months))
+      return fmt::format("on {} {}", block.days[0].first, scope);
     return fmt::format("on {} of {}", month_days_words(block, "and"), scope);
   }
   if (!block.has_month_days()) {
@@ -237,7 +239,8 @@ std::string time_words(const Block& block, const Voice& voice) { return listed(t
 
 std::string days_words(const Block& block, const Voice& voice) {
   Phrases alternatives;
-  if (std::string narrowed = narrowed_words(block, voice); !narrowed.empty()) alternatives.push_back(std::move(narrowed));
+  if (std::string narrowed = narrowed_words(block, voice); !narrowed.empty())
+    alternatives.push_back(std::move(narrowed));
   add_dates(block, alternatives);
   Voice inner = voice;
   if (block.has_times()) inner.times = Voice::Times::filter;

@@ -40,7 +40,8 @@ std::string hours_words(std::uint64_t hours, Duration first, Duration last) {
   const auto from_to = [&](int from, int to) {
     const Duration begin = from * one_hour + first;
     const Duration end = to * one_hour + last;
-    return begin == end ? "at " + clock_words(begin) : fmt::format("from {} to {}", clock_words(begin), clock_words(end));
+    return begin == end ? "at " + clock_words(begin)
+                        : fmt::format("from {} to {}", clock_words(begin), clock_words(end));
   };
   if (const int stride = stride_of(hours); stride > 1 && stretches.size() > 3) {
     return fmt::format("during every {} hour {}", stride == 2 ? "other" : rank_words(stride),
@@ -120,8 +121,8 @@ std::string cron_time_words(const ast::Cron& cron) {
     const int stride = stride_of(hours);
     if (stride == 0 && stretches_of(hours).size() > 2) return at_words(cron_times(cron));
     if (stride > 1) {
-      return fmt::format("{} from {} to {}", every_words(stride * one_hour), clock_words(lowest(hours) * one_hour + first),
-                         clock_words(highest(hours) * one_hour + first));
+      return fmt::format("{} from {} to {}", every_words(stride * one_hour),
+                         clock_words(lowest(hours) * one_hour + first), clock_words(highest(hours) * one_hour + first));
     }
   }
   Duration period{};
@@ -136,10 +137,11 @@ std::string cron_time_words(const ast::Cron& cron) {
 
   // One stretch within one hour needs no word about the hour's pattern.
   const int second_step = even_step(seconds, 60);
-  const Duration stride = one_second_each ? stride_of(minutes) * one_minute
+  const Duration stride = one_second_each                     ? stride_of(minutes) * one_minute
                           : stretches_of(minutes).size() == 1 ? second_step * one_second
                                                               : Duration{};
-  if (stride != Duration{} && std::has_single_bit(hours)) return every_words(stride) + " " + hours_words(hours, first, last);
+  if (stride != Duration{} && std::has_single_bit(hours))
+    return every_words(stride) + " " + hours_words(hours, first, last);
 
   std::string words;
   if (seconds == 1) {

@@ -69,7 +69,8 @@ class VerdictSayer {
       case forbidden:
         return inside_forbidden();
       case moved_away:
-        return fmt::format("{}, so that run moves to the {} day that is not forbidden", inside_forbidden(), direction());
+        return fmt::format("{}, so that run moves to the {} day that is not forbidden", inside_forbidden(),
+                           direction());
       case second_pass:
         return fmt::format("the clocks show {} twice that day, and it runs on the first pass alone",
                            clock_words(time_of(wall_)));
@@ -87,10 +88,11 @@ class VerdictSayer {
     if (shape_.cadence == Cadence::once) return "it runs once, at another moment";
     if (shape_.cadence == Cadence::cron) return "the expression does not select it";
     if (shape_.cadence != Cadence::calendar) {
-      return fmt::format("it runs {}, and {} falls between two steps", every_words(shape_.period), clock_words(time_of(wall_)));
+      return fmt::format("it runs {}, and {} falls between two steps", every_words(shape_.period),
+                         clock_words(time_of(wall_)));
     }
-    return fmt::format("it runs {}, and that {} is not one of them", every_words(shape_.step.count, name_of(shape_.step.unit)),
-                       name_of(shape_.step.unit));
+    return fmt::format("it runs {}, and that {} is not one of them",
+                       every_words(shape_.step.count, name_of(shape_.step.unit)), name_of(shape_.step.unit));
   }
 
   [[nodiscard]] std::string unchosen_day() const {
@@ -147,7 +149,8 @@ Answer why(const Timeline& timeline, Instant at) {
   for (std::uint32_t rule = 0; rule < verdicts.size(); ++rule) {
     const Verdict& verdict = verdicts[rule];
     if (explaining::is_firing(verdict) != answer.fires) continue;
-    answer.reasons.push_back({rule, verdict, explaining::VerdictSayer{timeline, rule, at, verdict.clause}.say(verdict.kind)});
+    answer.reasons.push_back(
+        {rule, verdict, explaining::VerdictSayer{timeline, rule, at, verdict.clause}.say(verdict.kind)});
   }
   return answer;
 }

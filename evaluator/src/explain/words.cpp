@@ -11,9 +11,7 @@
 namespace sched::explaining {
 namespace {
 
-std::string in_year(const std::optional<std::chrono::year>& year) {
-  return year ? fmt::format(" {}", int{*year}) : "";
-}
+std::string in_year(const std::optional<std::chrono::year>& year) { return year ? fmt::format(" {}", int{*year}) : ""; }
 
 struct DateSayer {
   std::string operator()(const ast::CalendarDate& date) const {
@@ -171,7 +169,8 @@ std::string date_words(const ast::Date& date) { return std::visit(DateSayer{}, d
 
 std::string day_words(std::chrono::local_days day) {
   const std::chrono::year_month_day date{day};
-  return name_of(std::chrono::weekday{day}) + " " + DateSayer{}(ast::CalendarDate{date.year(), date.month(), date.day()});
+  return name_of(std::chrono::weekday{day}) + " " +
+         DateSayer{}(ast::CalendarDate{date.year(), date.month(), date.day()});
 }
 
 std::string instant_words(Instant at, const Zone& zone) {

@@ -39,8 +39,8 @@ struct JobChange {
   std::optional<Instant> compared_until;
 };
 
-/// The jobs whose coming runs may differ, in the new plan's order and then the dropped ones. Jobs are paired by name and,
-/// failing that, by action. A pair with the same schedule is not evaluated.
+/// The jobs whose coming runs may differ, in the new plan's order and then the dropped ones. Jobs are paired by name
+/// and, failing that, by action. A pair with the same schedule is not evaluated.
 [[nodiscard]] std::vector<JobChange> diff(const Jobs& before, const Jobs& after, const DiffOptions& options);
 
 }  // namespace sched
