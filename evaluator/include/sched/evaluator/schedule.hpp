@@ -31,8 +31,8 @@ class SetLibrary {
   /// Every name that `find` knows.
   [[nodiscard]] std::vector<std::string_view> names() const;
 
-  /// For the evaluator's own use.
-  [[nodiscard]] const evaluation::CompiledSet* compiled(std::string_view name) const;
+  /// For the evaluator's own use: compiled when first asked for. Null if it is unknown or has an error.
+  [[nodiscard]] std::shared_ptr<const evaluation::CompiledSet> compiled(std::string_view name) const;
 
  private:
   struct State;

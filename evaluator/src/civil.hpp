@@ -1,0 +1,126 @@
+// The calendar in the evaluator's own small units: day numbers, times of day, and a month's days as bits.
+#pragma once
+
+#include <algorithm>
+#include <chrono>
+#include <cstdint>
+
+#include "sched/ast/limits.hpp"
+#include "sched/ast/time.hpp"
+
+namespace sched::evaluation {
+
+/// Days since 1 January 1970, on a wall calendar.
+using Day = std::int32_t;
+/// Milliseconds since a day's midnight. A window that runs past midnight goes on beyond `day_length`.
+using TimeOfDay = std::int32_t;
+/// Bit n is day n + 1 of a month.
+using DayMask = std::uint32_t;
+/// Bit n is month n + 1.
+using MonthMask = std::uint16_t;
+
+inline constexpr TimeOfDay second_length = 1000;
+inline constexpr TimeOfDay minute_length = 60 * second_length;
+inline constexpr TimeOfDay hour_length = 60 * minute_length;
+inline constexpr TimeOfDay day_length = 24 * hour_length;
+inline constexpr MonthMask all_months = 0xfff;
+
+/// The calendar repeats, weekdays included, after this many years.
+inline constexpr int cycle_years = 400;
+inline constexpr std::chrono::days cycle_length{146'097};
+
+/// Rounds down, also below zero.
+constexpr std::int64_t modulo(std::int64_t value, std::int64_t divisor) {
+  const std::int64_t rest = value % divisor;
+  return rest < 0 ? rest + divisor : rest;
+}
+
+/// Bits `first` to `last`; none if `last` is less.
+constexpr std::uint32_t bits(int first, int last) {
+  if (last < first) return 0;
+  return static_cast<std::uint32_t>((std::uint64_t{2} << last) - (std::uint64_t{1} << first));
+}
+
+constexpr bool has_bit(std::uint64_t mask, int bit) { return ((mask >> bit) & 1) != 0; }
+
+constexpr Day first_day_of(int year, int month = 1) {
+  const std::chrono::sys_days first = std::chrono::year{year} / month / 1;
+  return static_cast<Day>(first.time_since_epoch().count());
+}
+
+inline constexpr Day final_day = first_day_of(limits::last_year + 1) - 1;
+
+/// Every occurrence, in any zone, lies strictly between these.
+inline constexpr Instant dawn{std::chrono::days{-2}};
+inline constexpr Instant dusk{std::chrono::days{final_day + 3}};
+
+constexpr Instant in_range(Instant at) { return std::clamp(at, dawn, dusk); }
+
+constexpr WallTime midnight_of(Day day) { return WallTime{std::chrono::days{day}}; }
+constexpr Day day_of(WallTime wall) {
+  return static_cast<Day>(std::chrono::floor<std::chrono::days>(wall).time_since_epoch().count());
+}
+constexpr TimeOfDay time_of(WallTime wall) {
+  return static_cast<TimeOfDay>((wall - midnight_of(day_of(wall))).count());
+}
+
+constexpr WallTime to_wall(Instant at, Duration offset) { return WallTime{at.time_since_epoch() + offset}; }
+constexpr Instant to_instant(WallTime wall, Duration offset) { return Instant{wall.time_since_epoch() - offset}; }
+
+inline constexpr int sunday = 0;
+inline constexpr int saturday = 6;
+
+constexpr int weekday_of(Day day) { return static_cast<int>(modulo(day + 4, 7)); }
+constexpr bool is_leap(int year) { return std::chrono::year{year}.is_leap(); }
+
+struct Month {
+  int year = 0;
+  int number = 1;  ///< January is 1.
+  Day first = 0;
+  int length = 0;
+
+  static constexpr int length_of(int year, int number) {
+    return number == 2 ? 28 + (is_leap(year) ? 1 : 0) : 30 + ((number ^ (number >> 3)) & 1);
+  }
+  static constexpr Month at(int year, int number) {
+    return {year, number, first_day_of(year, number), length_of(year, number)};
+  }
+  static constexpr Month of(Day day) {
+    const std::chrono::year_month_day date{std::chrono::sys_days{std::chrono::days{day}}};
+    const int year = static_cast<int>(date.year());
+    const int number = static_cast<int>(static_cast<unsigned>(date.month()));
+    return {year, number, day + 1 - static_cast<int>(static_cast<unsigned>(date.day())), length_of(year, number)};
+  }
+
+  [[nodiscard]] constexpr Day end() const { return first + length; }
+  [[nodiscard]] constexpr bool holds(Day day) const { return day >= first && day < end(); }
+  [[nodiscard]] constexpr DayMask all() const { return bits(0, length - 1); }
+  /// Those of the days `from` to `to` that are in this month.
+  [[nodiscard]] constexpr DayMask between(Day from, Day to) const {
+    return bits(std::max(from - first, 0), std::min(to - first, length - 1));
+  }
+  /// Months since the year 0.
+  [[nodiscard]] constexpr int index() const { return year * 12 + number - 1; }
+
+  [[nodiscard]] constexpr Month next() const {
+    return number == 12 ? Month{year + 1, 1, end(), 31} : Month{year, number + 1, end(), length_of(year, number + 1)};
+  }
+  [[nodiscard]] constexpr Month previous() const {
+    const int days = number == 1 ? 31 : length_of(year, number - 1);
+    return number == 1 ? Month{year - 1, 12, first - days, days} : Month{year, number - 1, first - days, days};
+  }
+
+  /// The day of the `rank`th `weekday`, counted from the end if negative. It may lie outside the month.
+  [[nodiscard]] constexpr Day ranked(int rank, int weekday) const {
+    const Day week = rank > 0 ? first + 7 * (rank - 1) : end() + 7 * rank;
+    return week + static_cast<Day>(modulo(weekday - weekday_of(week), 7));
+  }
+};
+
+/// `months`, each moved `by` months later.
+constexpr MonthMask shifted(MonthMask months, int by) {
+  const auto places = static_cast<int>(modulo(by, 12));
+  return static_cast<MonthMask>((months << places | months >> (12 - places)) & all_months);
+}
+
+}  // namespace sched::evaluation

@@ -1,0 +1,63 @@
+// The days, weeks, months or years that `every N` counts.
+#pragma once
+
+#include <cstdint>
+
+#include "civil.hpp"
+#include "sched/ast/rule.hpp"
+
+namespace sched::evaluation {
+
+/// Of every `span` days or months, counted both ways from an origin, the first `width`.
+class Cadence {
+ public:
+  /// Counts every day.
+  Cadence() = default;
+
+  /// Counts from the unit that holds `day`.
+  Cadence(ast::CalendarStep step, Day day)
+      : in_months_(step.unit == ast::CalendarUnit::month || step.unit == ast::CalendarUnit::year) {
+    width_ = step.unit == ast::CalendarUnit::week ? 7 : step.unit == ast::CalendarUnit::year ? 12 : 1;
+    // Any longer, and the second unit would still lie beyond the calendar.
+    span_ = width_ * std::clamp(step.count, 1, 4'000'000);
+    // Weeks begin on Monday, and day 0 was a Thursday.
+    origin_ = in_months_ ? Month::of(day).index() : day;
+    origin_ -= static_cast<int>(modulo(in_months_ ? origin_ : origin_ + 3, width_));
+    for (int unit = 0; unit < 64; unit += span_) comb_ |= std::uint64_t{bits(0, width_ - 1)} << unit;
+  }
+
+  [[nodiscard]] bool counts_all() const { return span_ == width_; }
+
+  /// How far into a span `month` begins.
+  [[nodiscard]] int phase(const Month& month) const { return into(in_months_ ? month.index() : month.first); }
+
+  [[nodiscard]] DayMask days(const Month& month) const {
+    const int at = phase(month);
+    if (in_months_) return at < width_ ? month.all() : 0;
+    const std::uint64_t rest_of_this = at < width_ ? bits(0, width_ - at - 1) : 0;
+    return static_cast<DayMask>(rest_of_this | (span_ - at < 32 ? comb_ << (span_ - at) : 0)) & month.all();
+  }
+
+  /// The first counted day on or after `day`; beyond `final_day` if there is none.
+  [[nodiscard]] Day next(Day day) const {
+    const int position = in_months_ ? Month::of(day).index() : day;
+    const int at = into(position);
+    if (at < width_) return day;
+    const int found = position + span_ - at;
+    return in_months_ ? first_day_of(std::min(found / 12, limits::last_year + 2), found % 12 + 1) : found;
+  }
+
+ private:
+  [[nodiscard]] int into(int position) const {
+    const int rest = (position - origin_) % span_;
+    return rest < 0 ? rest + span_ : rest;
+  }
+
+  std::uint64_t comb_ = 0;  ///< The counted days from the beginning of a span.
+  int span_ = 1;
+  int width_ = 1;
+  int origin_ = 0;
+  bool in_months_ = false;
+};
+
+}  // namespace sched::evaluation

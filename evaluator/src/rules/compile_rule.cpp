@@ -1,0 +1,204 @@
+// Looks up a rule's names and refuses clauses that do not fit together.
+#include <fmt/format.h>
+
+#include <array>
+
+#include "rules/compiled_rule.hpp"
+#include "sets/set_builder.hpp"
+
+namespace sched::evaluation {
+namespace {
+
+/// What else can follow `every`.
+constexpr std::array<std::string_view, 37> words_after_every{
+    "second",    "minute",   "hour",   "day",       "week",    "month",    "year",     "weekday", "weekend", "quarter",
+    "seconds",   "minutes",  "hours",  "days",      "weeks",   "months",   "years",    "other",   "monday",  "tuesday",
+    "wednesday", "thursday", "friday", "saturday",  "sunday",  "january",  "february", "march",   "april",   "may",
+    "june",      "july",     "august", "september", "october", "november", "december"};
+
+/// Whether every day that `set` allows is tied to a month or a date.
+bool places_in_year(const CompiledSet& set) {
+  if (set.kinds.empty() && set.dates.empty() && set.groups.empty()) return false;
+  return (set.kinds.empty() || set.kinds.names_months()) &&
+         std::ranges::all_of(set.groups, [](const SharedSet& group) { return places_in_year(*group); });
+}
+
+class RuleCompiler {
+ public:
+  RuleCompiler(CompiledRule& rule, const Vocabulary& vocabulary, Diagnostics& diagnostics)
+      : rule_(rule), syntax_(*rule.syntax), vocabulary_(vocabulary), diagnostics_(diagnostics) {}
+
+  bool run() {
+    find_zone();
+    const std::size_t errors = diagnostics_.size();
+    for (const ast::Set& set : syntax_.allowed) add_set(set, rule_.allowed, rule_.allows);
+    for (const ast::Set& set : syntax_.forbidden) add_set(set, rule_.forbidden, rule_.forbids);
+    if (diagnostics_.size() == errors) check_allowed();
+    check_clauses();
+    return sound_;
+  }
+
+ private:
+  void refuse(Span span, std::string message, std::string hint = {}) {
+    diagnostics_.push_back({span, std::move(message), std::move(hint)});
+    sound_ = false;
+  }
+
+  void find_zone() {
+    if (!syntax_.zone) {
+      rule_.zone = vocabulary_.zone;
+      return;
+    }
+    const auto& [name, span] = *syntax_.zone;
+    const ZoneDatabase* zones = vocabulary_.zones.get();
+    if (std::optional<Zone> zone = zones != nullptr ? zones->find(name) : std::nullopt) {
+      rule_.zone = std::move(*zone);
+    } else {
+      refuse(span, fmt::format("unknown zone '{}'", name), zones != nullptr ? zones->suggest(name) : "");
+    }
+  }
+
+  void check_name(const std::string& name, Span span, bool follows_every) {
+    const SetLibrary* library = vocabulary_.sets.get();
+    if (library != nullptr && library->compiled(name)) return;
+    if (library != nullptr && library->find(name) != nullptr) {
+      refuse(span, fmt::format("the set '{}' cannot be used: its definition has an error", name));
+    } else if (follows_every) {
+      refuse(span, fmt::format("expected a unit, a weekday or a month, found '{}'", name),
+             unknown_set(name, span, library, words_after_every).hint);
+    } else {
+      Diagnostic unknown = unknown_set(name, span, library, words_after_every);
+      refuse(span, std::move(unknown.message), std::move(unknown.hint));
+    }
+  }
+
+  void add_set(const ast::Set& set, std::vector<SharedSet>& sets, SetTraits& traits) {
+    // `every WORD` has no unit of its own, so its head reaches over the word.
+    const auto* every = std::get_if<ast::Every>(&syntax_.head);
+    each_name(set.items, [&](const std::string& name, Span span, int /*depth*/) {
+      const bool bare = set.span.begin == span.begin;
+      check_name(name, span,
+                 bare && every != nullptr && span.begin >= every->span.begin && span.begin < every->span.end);
+    });
+    sets.push_back(compile_set(set.items, vocabulary_.sets.get()));
+    traits |= sets.back()->traits;
+    if (sets.back()->has_nested_group) {
+      refuse(set.span, "a group with times of its own cannot hold another group",
+             "groups are one level deep: write each as a clause of its own");
+    }
+    if (sets.back()->has_ambiguous_group) refuse_ambiguous(set.span);
+  }
+
+  void refuse_ambiguous(Span span) {
+    refuse(span, "a range of dates beside weekdays in one block is ambiguous",
+           "for the weekdays within the range, write '[WEEKDAYS] during [RANGE]'; for the weekdays as well as the "
+           "range, '[[WEEKDAYS] RANGE]'");
+  }
+
+  void check_allowed() {
+    std::optional<Span> names_day;
+    bool names_month = false;
+    for (std::size_t index = 0; index < rule_.allowed.size(); ++index) {
+      SharedSet& set = rule_.allowed[index];
+      const Span span = syntax_.allowed[index].span;
+      if (set->is_ambiguous()) refuse_ambiguous(span);
+      // A group alone, such as `business-hours`, has the same times on every day that it allows.
+      if (set->groups.size() == 1 && set->kinds.empty() && set->dates.empty() && set->times.empty()) {
+        set = SharedSet{set->groups.front()};
+      }
+      if (set->traits.times) ++rule_.timed_clauses;
+      if (set->traits.days && !names_day) names_day = span;
+      names_month |= places_in_year(*set);
+    }
+    rule_.allows.timed_groups =
+        std::ranges::any_of(rule_.allowed, [](const SharedSet& set) { return set->traits.timed_groups; });
+
+    const auto* step = period_of<ast::CalendarStep>(syntax_);
+    if (step != nullptr && step->unit == ast::CalendarUnit::year && names_day && !names_month) {
+      refuse(*names_day, "a yearly rule names a day but no month",
+             "name the month, as in 'in december', or write 'every month'");
+    }
+  }
+
+  void check_clauses() {
+    const auto* period = period_of<Duration>(syntax_);
+    const auto* step = period_of<ast::CalendarStep>(syntax_);
+    if (syntax_.otherwise && step == nullptr) {
+      refuse(syntax_.otherwise->span, "'else' moves whole days, so it needs a period of days or longer");
+    }
+    if (syntax_.offsets) check_offsets(*syntax_.offsets, period);
+    if (period != nullptr) {
+      check_period(*period);
+    } else if (step == nullptr) {
+      check_without_period();
+    }
+    for (const auto* moment : {&syntax_.from, &syntax_.until}) {
+      if (*moment) check_moment(**moment);
+    }
+    if (const auto* at = std::get_if<ast::At>(&syntax_.head)) check_moment(at->moment);
+  }
+
+  void check_moment(const ast::Moment& moment) {
+    if (moment.date && !next_day_named(*moment.date, 0)) refuse(moment.span, "there is no such date");
+  }
+
+  void check_period(Duration period) {
+    if (period < limits::shortest_period) {
+      refuse(std::get<ast::Every>(syntax_.head).span,
+             fmt::format("the shortest period is {}", to_string(limits::shortest_period)));
+    }
+    if (syntax_.at.size() > 1) {
+      refuse(syntax_.at[1].span, "a period of hours or less counts from one time, and 'at' names several",
+             "for exactly those times, write 'every day at'");
+    } else if (!syntax_.at.empty() && syntax_.from && (syntax_.from->time || !syntax_.from->date)) {
+      refuse(syntax_.at[0].span, "'at' and 'from' both name the time from which the period counts", "keep one of them");
+    }
+  }
+
+  void check_offsets(const ast::Offsets& offsets, const Duration* period) {
+    const bool minutes = offsets.unit == ast::Offsets::Unit::minute;
+    const Duration unit{minutes ? minute_length : second_length};
+    const Duration whole = unit * 60;
+    const std::string_view name = minutes ? "minute" : "second";
+    if (period == nullptr) {
+      refuse(offsets.span, fmt::format("'at {}' needs a period of hours or less", name),
+             "name a time, as in 'at 09:15'");
+    } else if (*period < limits::shortest_period) {
+      return;
+    } else if (*period % whole != Duration{} && whole % *period != Duration{}) {
+      refuse(offsets.span, fmt::format("a period of {} does not come back to the same {}", to_string(*period), name),
+             "name its first run, as in 'from 00:15'");
+    } else if (std::ranges::any_of(offsets.values,
+                                   [&](int value) { return value * unit >= std::min(*period, whole); })) {
+      refuse(offsets.span, fmt::format("the {} must be less than the period of {}", name, to_string(*period)));
+    }
+  }
+
+  void check_without_period() {
+    if (!syntax_.at.empty()) refuse(syntax_.at[0].span, "only an 'every' rule takes a further 'at'");
+    if (!syntax_.allowed.empty()) refuse(syntax_.allowed[0].span, "only an 'every' rule takes a set of allowed times");
+    if (std::holds_alternative<ast::Cron>(syntax_.head)) return;
+    const auto refuse_clause = [this](const auto& clause) {
+      if (clause) refuse(clause->span, "this clause needs a rule that repeats");
+    };
+    refuse_clause(syntax_.forbidden.empty() ? nullptr : syntax_.forbidden.data());
+    refuse_clause(syntax_.from);
+    refuse_clause(syntax_.until);
+    refuse_clause(syntax_.lasting);
+    refuse_clause(syntax_.times);
+  }
+
+  CompiledRule& rule_;
+  const ast::Rule& syntax_;
+  const Vocabulary& vocabulary_;
+  Diagnostics& diagnostics_;
+  bool sound_ = true;
+};
+
+}  // namespace
+
+bool compile_rule(CompiledRule& rule, const Vocabulary& vocabulary, Diagnostics& diagnostics) {
+  return RuleCompiler{rule, vocabulary, diagnostics}.run();
+}
+
+}  // namespace sched::evaluation

@@ -1,0 +1,109 @@
+// A rule in the two stages of its compilation: what its words mean, and what follows once its job has a start.
+#pragma once
+
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "rules/cadence.hpp"
+#include "rules/ticks.hpp"
+#include "sets/compiled_set.hpp"
+#include "zone/zone_table.hpp"
+
+namespace sched::evaluation {
+
+/// Later than any occurrence: the answer where there is none.
+inline constexpr Instant never = Instant::max();
+/// How far `else` moves a day at most.
+inline constexpr int longest_move = 31;
+
+/// How nominal wall times become instants.
+enum class Timing : std::uint8_t {
+  fixed,    ///< A skipped time runs after the gap, and a repeated one on its first pass.
+  ticking,  ///< A skipped time does not run, and a repeated one runs twice.
+  elapsed,  ///< The ticks are instants, and their wall times only filter them.
+  once,     ///< At `first`, unless that is after `last`.
+};
+
+/// Where in its allowed windows a rule fires.
+enum class Placement : std::uint8_t {
+  on_ticks,       ///< On the rule's one pattern.
+  from_openings,  ///< On a pattern that each window starts anew.
+  at_times,       ///< At the `at` times.
+  at_openings,
+};
+
+/// A rule with every value that depends on the start filled in. Cron and the dialect differ only in how they fill it.
+struct Course {
+  const CompiledRule* rule = nullptr;
+  const ZoneTable* zone = nullptr;
+  Instant first = dawn;  ///< No occurrence lies outside these two.
+  Instant last = dusk;
+  /// Nothing comes after this many milliseconds since 1970. Lowered, atomically, when a search finds that out.
+  alignas(8) mutable std::int64_t known_end = dusk.time_since_epoch().count();
+
+  Timing timing = Timing::fixed;
+  Placement placement = Placement::on_ticks;
+  std::int8_t move = 0;           ///< The direction in which `else` moves a day.
+  bool first_free_day = false;    ///< Only each month's first day that is not forbidden.
+  bool spills = false;            ///< A day's times can run past its midnight.
+  bool varies = false;            ///< Its times differ from day to day, so `stretches` is not used.
+  bool every_day = false;         ///< No day needs testing.
+  MonthMask months = all_months;  ///< It fires in no other.
+
+  Ticks ticks;
+  Instant elapsed_origin;
+  TimeOfDay usual_time = 0;  ///< The origin of wall-clock ticks, or the time of a day for which none is named.
+  Day today = 0;
+  std::vector<Stretch> stretches;
+
+  DayKinds own_days;  ///< Cron's fields, or the days that a dialect rule implies.
+  std::span<const ast::CronYears> years;
+  Cadence cadence;
+
+  std::uint32_t runs = std::numeric_limits<std::uint32_t>::max();  ///< Left at the start.
+};
+
+struct CompiledRule {
+  static constexpr std::uint32_t unlimited = std::numeric_limits<std::uint32_t>::max();
+
+  const ast::Rule* syntax = nullptr;
+  Zone zone;
+  std::vector<SharedSet> allowed;  ///< One for each clause.
+  std::vector<SharedSet> forbidden;
+  SetTraits allows;
+  SetTraits forbids;
+  int timed_clauses = 0;           ///< Of `allowed`.
+  std::uint32_t slot = unlimited;  ///< Its place in a Usage.
+  std::uint32_t preset = 0;        ///< The first rule with the same preset.
+  /// Plotted once for every job, where the start makes no difference. It points back here, so this cannot move.
+  std::optional<Course> course;
+};
+
+/// Fills in `rule` from `rule.syntax`, all but `slot`, `preset` and `course`. False if it reported an error.
+[[nodiscard]] bool compile_rule(CompiledRule& rule, const Vocabulary& vocabulary, Diagnostics& diagnostics);
+
+[[nodiscard]] bool depends_on_start(const CompiledRule& rule);
+
+/// Fills in a new `course`.
+void plot(const CompiledRule& rule, Instant start, Course& course);
+
+/// The period of an `every` rule, if it is of that type.
+template <class Period>
+const Period* period_of(const ast::Rule& rule) {
+  const auto* every = std::get_if<ast::Every>(&rule.head);
+  return every != nullptr ? std::get_if<Period>(&every->period) : nullptr;
+}
+
+/// The hour for `at minute 15`, and the minute for `at second 10`.
+inline TimeOfDay unit_around(const ast::Offsets& offsets) {
+  return offsets.unit == ast::Offsets::Unit::minute ? hour_length : minute_length;
+}
+
+inline bool is_one_off(const ast::Rule& rule) {
+  return std::holds_alternative<ast::At>(rule.head) || std::holds_alternative<ast::In>(rule.head);
+}
+
+}  // namespace sched::evaluation

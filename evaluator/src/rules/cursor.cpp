@@ -1,0 +1,227 @@
+#include "rules/cursor.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <bit>
+#include <map>
+#include <numeric>
+
+#include "rules/barren_years.hpp"
+#include "rules/days.hpp"
+
+namespace sched::evaluation {
+namespace {
+
+/// A search that has tried this many days and months in vain goes on year by year.
+constexpr int near_steps = 256;
+
+/// No wall day after this one holds an instant up to `at`.
+Day last_wall_day(Instant at) { return std::min(day_of(to_wall(at, offset_limit)), final_day); }
+
+}  // namespace
+
+Cursor::Cursor(const Course& course, Instant until)
+    : course_(&course), ticks_(course.ticks), stretches_(course.stretches) {
+  const Instant known_end{Duration{std::atomic_ref{course.known_end}.load(std::memory_order_relaxed)}};
+  const Instant end = std::min(course.last, known_end);
+  last_ = std::min(end, until);
+  sees_all_ = until >= end;
+}
+
+inline void Cursor::enter_era(Instant at) {
+  if (at < era_.begin || at >= era_.end) era_ = course_->zone->era_at(at);
+}
+
+inline std::int64_t Cursor::origin_of(const Stretch& stretch, Day day) const {
+  if (course_->timing != Timing::elapsed) return stretch.origin;
+  return (to_wall(course_->elapsed_origin, era_.offset) - midnight_of(day)).count();
+}
+
+/// Moves `time` on to the first tick of `day` that is no earlier.
+inline bool Cursor::find_time(Day day, TimeOfDay& time) {
+  if (course_->varies && day != planned_day_) {
+    if (!planner_) planner_ = std::make_unique<DayPlanner>(*course_);
+    stretches_ = planner_->plan(day);
+    planned_day_ = day;
+  }
+  if (stretches_.empty() || time > stretches_.back().reach) return false;
+  const bool begins_on_tick = course_->timing != Timing::elapsed;
+  std::int64_t best = day_length;
+  auto stretch = stretches_.begin();
+  if (stretch->reach < time) stretch = std::ranges::lower_bound(stretches_, time, {}, &Stretch::reach);
+  for (; stretch != stretches_.end() && stretch->first < best; ++stretch) {
+    std::int64_t tick = stretch->first;
+    if (time > tick || !begins_on_tick) {
+      const std::int64_t origin = origin_of(*stretch, day);
+      tick = origin + ticks_.next(std::max(time, stretch->first) - origin);
+    }
+    if (tick <= stretch->last) best = std::min(best, tick);
+  }
+  time = static_cast<TimeOfDay>(best);
+  return best < day_length;
+}
+
+/// Moves on to the first nominal time that is no earlier. Where it gives up, nothing lies before `day`.
+inline bool Cursor::scan(Day& day, TimeOfDay& time, Day last_day, int steps) {
+  for (; day <= last_day && steps > 0; --steps, time = 0) {
+    if (!course_->every_day) {
+      if (!month_.holds(day)) {
+        month_ = Month::of(day);
+        active_ = active_days(*course_, month_);
+      }
+      const DayMask rest = active_ >> (day - month_.first);
+      if (rest == 0) {
+        skip_to_likely_month(*course_, month_);
+        active_ = active_days(*course_, month_);
+        day = month_.first;
+        continue;
+      }
+      time = (rest & 1) != 0 ? time : 0;
+      day += std::countr_zero(rest);
+      if (day > last_day) break;
+    }
+    if (find_time(day, time)) return true;
+    ++day;
+    if (ticks_.period > day_length && course_->timing == Timing::elapsed) {
+      const std::int64_t origin = origin_of({}, day);
+      day += static_cast<Day>((origin + ticks_.next(-origin)) / day_length);
+    }
+  }
+  return false;
+}
+
+WallTime Cursor::search_by_year(Day first_day, Day last_day) {
+  const Drift drift = course_->timing == Timing::elapsed
+                          ? Drift{ticks_.period, to_wall(course_->elapsed_origin, era_.offset)}
+                          : Drift{};
+  WallTime found = nowhere;
+  search_years(*course_, drift, first_day, last_day, [&](Day day, Day last) {
+    TimeOfDay time = 0;
+    if (scan(day, time, last, std::numeric_limits<int>::max())) found = midnight_of(day) + Duration{time};
+    return found != nowhere;
+  });
+  return found;
+}
+
+WallTime Cursor::search_far(Day first_day, Day last_day) {
+  // Ticks that drift make every year a kind of its own. But they all lie on a finer pattern that repeats each week,
+  // and whatever that misses they miss too.
+  const std::int64_t weekly = std::gcd(ticks_.period, std::int64_t{7} * day_length);
+  if (course_->timing == Timing::elapsed && weekly != ticks_.period) {
+    ticks_ = {.period = ticks_.plain() ? weekly : std::gcd<std::int64_t>(weekly, second_length)};
+    const WallTime earliest = search_by_year(first_day, last_day);
+    ticks_ = course_->ticks;
+    if (earliest == nowhere) return nowhere;
+    first_day = day_of(earliest);
+  }
+  return search_by_year(first_day, last_day);
+}
+
+/// The first nominal time at or after `from`.
+inline WallTime Cursor::search(WallTime from, Day last_day) {
+  const auto since_1970 = static_cast<std::uint64_t>(std::max<std::int64_t>(from.time_since_epoch().count(), 0));
+  auto day = static_cast<Day>(since_1970 / day_length);
+  auto time = static_cast<TimeOfDay>(since_1970 % day_length);
+  if (scan(day, time, last_day, near_steps)) return midnight_of(day) + Duration{time};
+  return day > last_day ? nowhere : search_far(day, last_day);
+}
+
+inline Instant Cursor::next_on_wall(Instant from) {
+  const Day last_day = last_wall_day(last_);
+  WallTime searched_from = nowhere;
+  while (from <= last_) {
+    enter_era(from);
+    WallTime floor = to_wall(from, era_.offset);
+    if (course_->timing == Timing::fixed) {
+      // Fixed times go on from where the clocks stood before they changed: the skipped ones are still to come at that
+      // instant, and the repeated ones are over.
+      const WallTime left_off = to_wall(era_.begin, era_.previous_offset);
+      floor = from == era_.begin ? left_off : std::max(floor, left_off);
+    }
+    if (floor < searched_from || floor > found_) {
+      searched_from = floor;
+      found_ = search(floor, last_day);
+    }
+    if (found_ < to_wall(era_.end, era_.offset)) return std::max(to_instant(found_, era_.offset), era_.begin);
+
+    // Unless the clocks are about to go back over times already searched, skip the eras in between.
+    const bool may_go_back = era_.end - from < 2 * offset_limit;
+    if (found_ == nowhere && !may_go_back) break;
+    from = may_go_back ? era_.end : std::max(era_.end, to_instant(found_, offset_limit));
+  }
+  return never;
+}
+
+/// Within an era the ticks are a pattern on the wall clock like any other, but each offset has its own.
+Instant Cursor::next_elapsed(Instant from) {
+  constexpr int near_eras = 3;
+  std::map<Duration, WallTime> ahead;  // What each offset finds, once the search has gone far.
+  for (int eras = 0;; ++eras) {
+    from = course_->elapsed_origin + Duration{ticks_.next((from - course_->elapsed_origin).count())};
+    if (from > last_) return never;
+    enter_era(from);
+    const WallTime end = to_wall(era_.end, era_.offset);
+    found_ = to_wall(from, era_.offset);
+    if (const auto known = ahead.find(era_.offset); known != ahead.end()) found_ = std::max(found_, known->second);
+    if (found_ < end) found_ = search(found_, last_wall_day(eras < near_eras ? std::min(last_, era_.end) : last_));
+    if (found_ < end) return to_instant(found_, era_.offset);
+    if (eras >= near_eras) ahead[era_.offset] = found_;
+    from = era_.end;
+  }
+}
+
+Instant Cursor::next_after(Instant after) {
+  const Instant from = std::max(after + Duration{1}, course_->first);
+  if (from > last_) return never;
+  const Instant at = course_->timing == Timing::once      ? course_->first
+                     : course_->timing == Timing::elapsed ? next_elapsed(from)
+                                                          : next_on_wall(from);
+  if (at <= last_) [[likely]]
+    return at;
+  if (sees_all_) {
+    last_ = after;
+    std::atomic_ref{course_->known_end}.store(after.time_since_epoch().count(), std::memory_order_relaxed);
+  }
+  return never;
+}
+
+bool Cursor::is_nominal(Instant at) {
+  enter_era(at);
+  const WallTime wall = to_wall(at, era_.offset);
+  return search(wall, std::min(day_of(wall), final_day)) == wall;
+}
+
+template <class Visit>
+Instant Cursor::each_run(Instant at, Instant until, const Visit& visit) const {
+  if (course_->timing == Timing::once || to_wall(at, era_.offset) != found_) {
+    visit(TickRun{at, at, at, {}});
+    return at;
+  }
+  const Day day = day_of(found_);
+  const Instant midnight = to_instant(midnight_of(day), era_.offset);
+  const Instant end = std::min({midnight + Duration{day_length - 1}, era_.end - Duration{1}, until, last_});
+  for (auto stretch = std::ranges::lower_bound(stretches_, time_of(found_), {}, &Stretch::reach);
+       stretch != stretches_.end() && midnight + Duration{stretch->first} <= end; ++stretch) {
+    const TickRun run{std::max(at, midnight + Duration{stretch->first}),
+                      std::min(end, midnight + Duration{stretch->last}), midnight + Duration{origin_of(*stretch, day)},
+                      ticks_};
+    if (run.first <= run.last) visit(run);
+  }
+  return end;
+}
+
+Instant Cursor::add_runs(Instant at, Instant until, std::vector<TickRun>& runs) const {
+  return each_run(at, until, [&runs](const TickRun& run) { runs.push_back(run); });
+}
+
+std::uint64_t Cursor::count(Instant after, std::uint64_t enough) {
+  std::uint64_t total = 0;
+  while (total < enough) {
+    const Instant at = next_after(after);
+    if (at == never) break;
+    after = each_run(at, last_, [&total](const TickRun& run) { total += run.count(); });
+  }
+  return total;
+}
+
+}  // namespace sched::evaluation

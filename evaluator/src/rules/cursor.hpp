@@ -1,0 +1,61 @@
+// The one search for a rule's occurrences. Streams, counts and verdicts are all made of it.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "rules/compiled_rule.hpp"
+#include "rules/day_planner.hpp"
+
+namespace sched::evaluation {
+
+/// Takes questions in any order, but keeps the zone's era, the month and the day of its last answer, so a question
+/// near that one is cheapest.
+class Cursor {
+ public:
+  /// It looks no further than `until`.
+  explicit Cursor(const Course& course, Instant until = dusk);
+
+  /// The first occurrence later than `after`, which lies between `dawn` and `dusk`; else `never`.
+  [[nodiscard]] Instant next_after(Instant after);
+
+  /// Whether the rule's wall times, before daylight saving has its effect, include that of `at`.
+  [[nodiscard]] bool is_nominal(Instant at);
+
+  /// Appends the occurrences from `at`, which `next_after` has just returned, to the end of its day or era or to
+  /// `until`, and returns that end.
+  Instant add_runs(Instant at, Instant until, std::vector<TickRun>& runs) const;
+
+  /// How many occurrences are later than `after`. It may stop once it has `enough`.
+  [[nodiscard]] std::uint64_t count(Instant after, std::uint64_t enough = std::numeric_limits<std::uint64_t>::max());
+
+ private:
+  static constexpr WallTime nowhere = WallTime::max();
+
+  void enter_era(Instant at);
+  Instant next_on_wall(Instant from);
+  Instant next_elapsed(Instant from);
+  WallTime search(WallTime from, Day last_day);
+  WallTime search_far(Day first_day, Day last_day);
+  WallTime search_by_year(Day first_day, Day last_day);
+  bool scan(Day& day, TimeOfDay& time, Day last_day, int steps);
+  bool find_time(Day day, TimeOfDay& time);
+  [[nodiscard]] std::int64_t origin_of(const Stretch& stretch, Day day) const;
+  template <class Visit>
+  Instant each_run(Instant at, Instant until, const Visit& visit) const;
+
+  const Course* course_;
+  Instant last_;
+  bool sees_all_;  ///< `until` hides no occurrence.
+  Ticks ticks_;
+  Era era_;
+  Month month_;
+  DayMask active_ = 0;  ///< Of `month_`.
+  WallTime found_;      ///< The nominal time of the last answer.
+  std::span<const Stretch> stretches_;
+  Day planned_day_ = -1;
+  std::unique_ptr<DayPlanner> planner_;  ///< Only where times vary.
+};
+
+}  // namespace sched::evaluation

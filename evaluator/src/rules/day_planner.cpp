@@ -1,0 +1,232 @@
+#include "rules/day_planner.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "rules/days.hpp"
+
+namespace sched::evaluation {
+namespace {
+
+constexpr Window whole_day{0, day_length - 1};
+
+std::optional<Day> days_later(std::optional<Day> day, int days) { return day ? std::optional{*day + days} : day; }
+
+/// Sorts windows and joins those that overlap.
+void join_windows(std::vector<Window>& windows) {
+  if (windows.size() < 2) return;
+  std::sort(windows.begin(), windows.end());
+  std::size_t last = 0;
+  for (const Window& window : windows) {
+    if (window.opens <= windows[last].closes) {
+      windows[last].closes = std::max(windows[last].closes, window.closes);
+    } else {
+      windows[++last] = window;
+    }
+  }
+  windows.resize(last + 1);
+}
+
+}  // namespace
+
+const Month& DayPlanner::month_of(Day day) {
+  if (!month_.holds(day)) {
+    month_ = Month::of(day);
+    chosen_.reset();
+  }
+  return month_;
+}
+
+bool DayPlanner::is_chosen(Day day) {
+  const Month& month = month_of(day);
+  if (!chosen_) chosen_ = chosen_days(course_, month);
+  return has_bit(*chosen_, day - month.first);
+}
+
+void DayPlanner::add_windows(const CompiledSet& set, std::optional<Day> day, std::vector<Window>& windows) {
+  if (day) {
+    set.add_allowed_windows(month_of(*day), *day, context_of(course_), whole_day, windows);
+  } else {
+    windows.insert(windows.end(), set.times.begin(), set.times.end());
+  }
+}
+
+/// A window that runs past midnight also meets those that the other clauses open on the next day.
+void DayPlanner::intersect_clauses(std::optional<Day> day) {
+  // Each with whether it owes something to a window of `day` itself.
+  std::vector<std::pair<Window, bool>> shared{{{0, 2 * day_length}, false}};
+  for (const SharedSet& set : course_.rule->allowed) {
+    if (!set->traits.times) continue;
+    std::vector<std::pair<Window, bool>> narrowed;
+    for (int later = 0; later <= (course_.rule->allows.overnight ? 1 : 0); ++later) {
+      windows_.clear();
+      add_windows(*set, days_later(day, later), windows_);
+      for (const Window& window : windows_) {
+        for (const auto& [other, own] : shared) {
+          const Window both{std::max(other.opens, window.opens + later * day_length),
+                            std::min(other.closes, window.closes + later * day_length)};
+          if (both.opens <= both.closes) narrowed.emplace_back(both, own || later == 0);
+        }
+      }
+    }
+    std::sort(narrowed.begin(), narrowed.end());
+    shared.assign(narrowed.begin(), std::unique(narrowed.begin(), narrowed.end()));
+  }
+  windows_.clear();
+  for (const auto& [window, own] : shared) {
+    if (own) windows_.push_back(window);
+  }
+}
+
+std::span<const Window> DayPlanner::allowed_windows(std::optional<Day> day) {
+  const CompiledRule& rule = *course_.rule;
+  if (rule.timed_clauses == 0) return {&whole_day, 1};
+  if (rule.timed_clauses > 1) {
+    intersect_clauses(day);
+    return windows_;
+  }
+  const CompiledSet& timed =
+      **std::ranges::find_if(rule.allowed, [](const SharedSet& set) { return set->traits.times; });
+  if (!day) return timed.times;
+  windows_.clear();
+  add_windows(timed, day, windows_);
+  return windows_;
+}
+
+/// Keeps what lies within the day.
+void DayPlanner::add_stretch(TimeOfDay first, TimeOfDay last, TimeOfDay origin) {
+  std::int64_t tick = std::max(first, 0);
+  last = std::min(last, day_length - 1);
+  if (course_.timing != Timing::elapsed && tick <= last && (tick != origin || !course_.ticks.plain())) {
+    tick = origin + course_.ticks.next(tick - origin);
+  }
+  if (tick <= last) stretches_.push_back({static_cast<TimeOfDay>(tick), last, origin});
+}
+
+/// `shift` is 0 for the part of `day`'s times before its end, and minus a day for the part after.
+void DayPlanner::add_times_of(std::optional<Day> day, TimeOfDay shift) {
+  if (day && !is_chosen(*day)) return;
+  const ast::Rule& syntax = *course_.rule->syntax;
+  const auto add_time = [&](TimeOfDay time) {
+    time = course_.spills ? time + shift : time % day_length;
+    add_stretch(time, time, time);
+  };
+
+  if (const auto* cron = std::get_if<ast::Cron>(&syntax.head)) {
+    for (auto hours = static_cast<std::uint32_t>(cron->hour.values) & bits(0, 23); hours != 0;) {
+      const int first = std::countr_zero(hours);
+      const int end = first + std::countr_one(hours >> first);
+      add_stretch(first * hour_length, end * hour_length - 1, course_.usual_time);
+      hours &= ~bits(0, end - 1);
+    }
+    return;
+  }
+
+  for (const Window& window : allowed_windows(day)) {
+    switch (course_.placement) {
+      case Placement::on_ticks:
+        add_stretch(window.opens + shift, window.closes + shift, course_.usual_time);
+        break;
+      case Placement::from_openings: {
+        // `at minute 15` counts from the hour in which the window opens.
+        const TimeOfDay unit = syntax.offsets ? unit_around(*syntax.offsets) : 1;
+        add_stretch(window.opens + shift, window.closes + shift, window.opens - window.opens % unit + shift);
+        break;
+      }
+      case Placement::at_times:
+        for (const ast::Clause<Duration>& at : syntax.at) {
+          const auto time = static_cast<TimeOfDay>(at.value.count());
+          for (const TimeOfDay placed : {time, time + day_length}) {
+            if (placed >= window.opens && placed <= window.closes) add_time(placed);
+          }
+        }
+        break;
+      case Placement::at_openings:
+        add_time(window == whole_day ? course_.usual_time : window.opens);
+        break;
+    }
+  }
+}
+
+/// A day that `else` moves keeps its own times.
+void DayPlanner::add_days_landing_on(std::optional<Day> day, TimeOfDay shift) {
+  if (!day || course_.move == 0) return add_times_of(day, shift);
+  const auto is_forbidden = [this](Day other) {
+    return has_bit(forbidden_days(course_, month_of(other)), other - Month::of(other).first);
+  };
+  if (is_forbidden(*day)) return;
+  add_times_of(day, shift);
+  for (int distance = 1; distance <= longest_move && is_forbidden(*day - distance * course_.move); ++distance) {
+    add_times_of(*day - distance * course_.move, shift);
+  }
+}
+
+/// Into `windows_`, in order and apart.
+void DayPlanner::gather_forbidden(std::optional<Day> day) {
+  const CompiledRule& rule = *course_.rule;
+  windows_.clear();
+  for (int earlier = rule.forbids.overnight ? 1 : 0; earlier >= 0; --earlier) {
+    for (const SharedSet& set : rule.forbidden) {
+      windows_.insert(windows_.end(), set->times.begin(), set->times.end());
+      if (day) set->add_forbidden_windows(month_of(*day - earlier), *day - earlier, context_of(course_), windows_);
+    }
+    if (earlier == 0) break;
+    for (Window& window : windows_) window = {window.opens - day_length, window.closes - day_length};
+  }
+  join_windows(windows_);
+}
+
+void DayPlanner::remove_forbidden() {
+  const std::size_t offered = stretches_.size();
+  for (std::size_t index = 0; index < offered; ++index) {
+    Stretch rest = stretches_[index];
+    for (auto window = std::ranges::lower_bound(windows_, rest.first, {}, &Window::closes);
+         window != windows_.end() && window->opens <= rest.last; ++window) {
+      add_stretch(rest.first, window->opens - 1, rest.origin);
+      rest.first = window->closes + 1;
+    }
+    add_stretch(rest.first, rest.last, rest.origin);
+  }
+  stretches_.erase(stretches_.begin(), stretches_.begin() + static_cast<std::ptrdiff_t>(offered));
+}
+
+void DayPlanner::put_in_order() {
+  const auto overlap = [](const Stretch& a, const Stretch& b) { return b.first <= a.last; };
+  if (std::ranges::adjacent_find(stretches_, overlap) != stretches_.end()) {
+    // Stretches share ticks only if they are in phase; join those.
+    const auto phase = [this](const Stretch& stretch) { return modulo(stretch.origin, course_.ticks.period); };
+    std::ranges::sort(stretches_, {}, [&](const Stretch& stretch) { return std::pair{phase(stretch), stretch.first}; });
+    std::size_t last = 0;
+    for (const Stretch& stretch : stretches_) {
+      if (overlap(stretches_[last], stretch) && phase(stretches_[last]) == phase(stretch)) {
+        stretches_[last].last = std::max(stretches_[last].last, stretch.last);
+      } else {
+        stretches_[++last] = stretch;
+      }
+    }
+    stretches_.resize(last + 1);
+    std::ranges::sort(stretches_, {}, &Stretch::first);
+  }
+  TimeOfDay reach = 0;
+  for (Stretch& stretch : stretches_) stretch.reach = reach = std::max(reach, stretch.last);
+}
+
+std::vector<Stretch>& DayPlanner::offered(std::optional<Day> day) {
+  stretches_.clear();
+  if (course_.spills) add_days_landing_on(days_later(day, -1), -day_length);
+  add_days_landing_on(day, 0);
+  put_in_order();
+  return stretches_;
+}
+
+std::vector<Stretch>& DayPlanner::plan(std::optional<Day> day) {
+  if (!offered(day).empty() && course_.rule->forbids.times) {
+    gather_forbidden(day);
+    remove_forbidden();
+    put_in_order();
+  }
+  return stretches_;
+}
+
+}  // namespace sched::evaluation

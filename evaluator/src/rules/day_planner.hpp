@@ -1,0 +1,44 @@
+// The stretches of one day in which a rule fires.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "rules/compiled_rule.hpp"
+
+namespace sched::evaluation {
+
+/// Each answer lasts until the next question. With no day, it holds for every active day of a rule whose times do
+/// not vary.
+class DayPlanner {
+ public:
+  explicit DayPlanner(const Course& course) : course_(course) {}
+
+  /// What the rule allows on an active day, less the times that it forbids.
+  [[nodiscard]] std::vector<Stretch>& plan(std::optional<Day> day);
+  /// The same, with the forbidden times left in.
+  [[nodiscard]] std::vector<Stretch>& offered(std::optional<Day> day);
+  /// The windows in which every allowed clause holds and that open on `day`.
+  [[nodiscard]] std::span<const Window> allowed_windows(std::optional<Day> day);
+
+ private:
+  const Month& month_of(Day day);
+  bool is_chosen(Day day);
+  void add_windows(const CompiledSet& set, std::optional<Day> day, std::vector<Window>& windows);
+  void intersect_clauses(std::optional<Day> day);
+  void add_days_landing_on(std::optional<Day> day, TimeOfDay shift);
+  void add_times_of(std::optional<Day> day, TimeOfDay shift);
+  void add_stretch(TimeOfDay first, TimeOfDay last, TimeOfDay origin);
+  void gather_forbidden(std::optional<Day> day);
+  void remove_forbidden();
+  void put_in_order();
+
+  const Course& course_;
+  Month month_;
+  std::optional<DayMask> chosen_;  ///< Of `month_`.
+  std::vector<Window> windows_;
+  std::vector<Stretch> stretches_;
+};
+
+}  // namespace sched::evaluation

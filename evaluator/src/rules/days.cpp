@@ -1,0 +1,116 @@
+#include "rules/days.hpp"
+
+#include <bit>
+
+namespace sched::evaluation {
+namespace {
+
+Month neighbour(const Month& month, int direction) { return direction > 0 ? month.next() : month.previous(); }
+
+/// The position of the bit of `days` that one meets first when going in `direction`.
+int first_met(DayMask days, int direction) {
+  return direction > 0 ? std::countr_zero(days) : static_cast<int>(std::bit_width(days)) - 1;
+}
+
+/// The day of an earlier month (a later one, for `else previous`) that is moved over the edge of `month`, if any.
+/// Only the nearest matters, since all such days land together.
+std::optional<Day> day_moving_in(const Course& course, const Month& month) {
+  const int back = -course.move;
+  Month source = month;
+  for (int months = 0; months < 2; ++months) {
+    source = neighbour(source, back);
+    const DayMask free = source.all() & ~forbidden_days(course, source);
+    DayMask run = source.all();
+    if (free != 0) run = back > 0 ? bits(0, first_met(free, back) - 1) : run & ~bits(0, first_met(free, back));
+    if (const DayMask moving = run == 0 ? 0 : chosen_days(course, source) & run; moving != 0) {
+      return source.first + first_met(moving, back);
+    }
+    if (free != 0) break;
+  }
+  return std::nullopt;
+}
+
+DayMask after_moving(const Course& course, const Month& month, DayMask chosen, DayMask free) {
+  if (free == 0) return 0;
+  DayMask days = chosen & free;
+  for (DayMask moving = chosen & ~free; moving != 0; moving &= moving - 1) {
+    const DayMask earlier = bits(0, std::countr_zero(moving));
+    const DayMask ahead = free & (course.move > 0 ? ~earlier : earlier);
+    if (ahead != 0) days |= 1U << first_met(ahead, course.move);
+  }
+  const int edge = first_met(free, course.move);
+  if (has_bit(days, edge)) return days;
+  const std::optional<Day> source = day_moving_in(course, month);
+  return source && std::abs(month.first + edge - *source) <= longest_move ? days | 1U << edge : days;
+}
+
+}  // namespace
+
+int next_selected_year(const Course& course, int year) {
+  if (course.years.empty()) return year;
+  int next = limits::last_year + 1;
+  for (const auto& [first, last, step] : course.years) {
+    const std::int64_t found = year <= first ? first : year + modulo(first - year, std::max(step, 1));
+    if (found <= last) next = std::min(next, static_cast<int>(found));
+  }
+  return next;
+}
+
+DayMask forbidden_days(const Course& course, const Month& month) {
+  DayMask days = 0;
+  for (const SharedSet& set : course.rule->forbidden) days |= set->forbidden_days(month, context_of(course));
+  return days;
+}
+
+DayMask chosen_days(const Course& course, const Month& month) {
+  DayMask days = course.own_days.all_hold(month, 0);
+  if (!course.cadence.counts_all()) days &= course.cadence.days(month);
+  if (!course.years.empty() && next_selected_year(course, month.year) != month.year) return 0;
+  for (const SharedSet& set : course.rule->allowed) {
+    if (days != 0 && !decided_by_windows(course, *set)) days &= set->allowed_days(month, context_of(course));
+  }
+  if (course.first_free_day && days != 0) {
+    days &= ~forbidden_days(course, month);
+    days &= ~days + 1;
+  }
+  return days;
+}
+
+DayMask active_days(const Course& course, const Month& month) {
+  DayMask days = chosen_days(course, month);
+  if (course.rule->forbidden.empty() && !course.spills) return days;
+  if (days == 0 && course.move == 0 && !course.spills) return 0;
+  const DayMask free = month.all() & ~forbidden_days(course, month);
+  if (course.move != 0) days = after_moving(course, month, days, free);
+  // Whether last month spills into the first day is left to that day's plan.
+  if (course.spills) days |= days << 1 | 1;
+  return days & free;
+}
+
+std::optional<Day> landing_day(const Course& course, Day day) {
+  for (int distance = 1; course.move != 0 && distance <= longest_move; ++distance) {
+    const Day landing = day + distance * course.move;
+    const Month month = Month::of(landing);
+    if (!has_bit(forbidden_days(course, month), landing - month.first)) return landing;
+  }
+  return std::nullopt;
+}
+
+void skip_to_likely_month(const Course& course, Month& month) {
+  month = month.next();
+  if (!course.cadence.counts_all()) {
+    const int lag = (course.move > 0 ? longest_move : 0) + (course.spills ? 1 : 0);
+    const Day likely = course.cadence.next(month.first - lag) - (course.move < 0 ? longest_move : 0);
+    if (likely >= month.end()) month = Month::of(std::min(likely, final_day + 1));
+  }
+  if (!course.years.empty()) {
+    if (const int year = next_selected_year(course, month.year); year > month.year) month = Month::at(year, 1);
+  }
+  if (!has_bit(course.months, month.number - 1)) {
+    const std::uint32_t two_years = std::uint32_t{course.months} << 12 | course.months;
+    const int number = month.number + std::countr_zero(two_years >> (month.number - 1));
+    month = number > 12 ? Month::at(month.year + 1, number - 12) : Month::at(month.year, number);
+  }
+}
+
+}  // namespace sched::evaluation

@@ -1,0 +1,34 @@
+// The days on which a rule fires, a month at a time.
+#pragma once
+
+#include "rules/compiled_rule.hpp"
+
+namespace sched::evaluation {
+
+inline DayContext context_of(const Course& course) { return {course.today, course.rule->forbidden}; }
+
+/// Where one clause's window can meet another's from the next day, the days of such a clause filter its windows and
+/// not the rule's days.
+inline bool decided_by_windows(const Course& course, const CompiledSet& set) {
+  return course.spills && course.rule->timed_clauses > 1 && set.traits.times;
+}
+
+/// The first year from `year` on that the rule's cron field selects; beyond the last year if there is none.
+[[nodiscard]] int next_selected_year(const Course& course, int year);
+
+/// Those that it forbids whole.
+[[nodiscard]] DayMask forbidden_days(const Course& course, const Month& month);
+
+/// Those that it allows and counts, before any is forbidden or moved.
+[[nodiscard]] DayMask chosen_days(const Course& course, const Month& month);
+
+/// Those on which it can fire. Where its times vary, some may turn out to have none.
+[[nodiscard]] DayMask active_days(const Course& course, const Month& month);
+
+/// Where `else` moves a forbidden day, if anywhere.
+[[nodiscard]] std::optional<Day> landing_day(const Course& course, Day day);
+
+/// Moves `month` on to the next one that can have an active day.
+void skip_to_likely_month(const Course& course, Month& month);
+
+}  // namespace sched::evaluation

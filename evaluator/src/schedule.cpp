@@ -1,0 +1,102 @@
+#include "sched/evaluator/schedule.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "rules/compiled_rule.hpp"
+#include "sched/ast/print.hpp"
+#include "sets/set_builder.hpp"
+
+namespace sched {
+
+/// Nearly every schedule has one rule, which shares its allocation.
+struct Schedule::Compiled : Schedule {
+  evaluation::CompiledRule first;
+  std::unique_ptr<evaluation::CompiledRule[]> others;
+
+  Compiled(ast::Schedule&& syntax, std::shared_ptr<const SetLibrary> sets, Zone zone) {
+    syntax_ = std::move(syntax);
+    sets_ = std::move(sets);
+    default_zone_ = std::move(zone);
+    if (size() > 1) others = std::make_unique<evaluation::CompiledRule[]>(size() - 1);
+    for (std::size_t index = 0; index < size(); ++index) rule(index).syntax = &syntax_.rules[index];
+  }
+
+  [[nodiscard]] std::size_t size() const { return syntax_.rules.size(); }
+  evaluation::CompiledRule& rule(std::size_t index) { return index == 0 ? first : others[index - 1]; }
+
+  /// Once every rule has compiled.
+  void finish() {
+    std::uint32_t slot = 0;
+    for (std::size_t index = 0; index < size(); ++index) {
+      evaluation::CompiledRule& one = rule(index);
+      if (one.syntax->times) one.slot = slot++;
+      while (one.preset < index && !std::ranges::is_permutation(one.syntax->preset, syntax_.rules[one.preset].preset)) {
+        ++one.preset;
+      }
+      if (!evaluation::depends_on_start(one)) evaluation::plot(one, Instant{}, one.course.emplace());
+    }
+    for (std::size_t index = 0; index < size(); ++index) {
+      if (evaluation::is_one_off(syntax_.rules[index])) rule(index).slot = slot++;
+    }
+  }
+};
+
+std::shared_ptr<const Schedule> Schedule::compile(ast::Schedule syntax, const Vocabulary& vocabulary,
+                                                  Diagnostics& diagnostics) {
+  if (syntax.rules.empty()) {
+    diagnostics.push_back({syntax.span, "a schedule needs a rule"});
+    return nullptr;
+  }
+  auto schedule = std::make_shared<Compiled>(std::move(syntax), vocabulary.sets, vocabulary.zone);
+  bool sound = true;
+  for (std::size_t index = 0; index < schedule->size(); ++index) {
+    sound &= evaluation::compile_rule(schedule->rule(index), vocabulary, diagnostics);
+  }
+  if (!sound) return nullptr;
+  schedule->finish();
+  return schedule;
+}
+
+const evaluation::CompiledRule& Schedule::compiled(std::size_t rule) const {
+  const auto& self = static_cast<const Compiled&>(*this);
+  return rule == 0 ? self.first : self.others[rule - 1];
+}
+
+const Zone& Schedule::zone(std::size_t rule) const { return compiled(rule).zone; }
+
+ScheduleText Schedule::text() const {
+  NameMap<const ast::Set*> used;
+  std::vector<const ast::Set*> unread;
+  for (const ast::Rule& rule : syntax_.rules) {
+    for (const ast::Set& set : rule.allowed) unread.push_back(&set);
+    for (const ast::Set& set : rule.forbidden) unread.push_back(&set);
+  }
+  while (!unread.empty()) {
+    const ast::Set* set = unread.back();
+    unread.pop_back();
+    evaluation::each_name(set->items, [&](const std::string& name, Span /*span*/, int /*depth*/) {
+      const auto [entry, added] = used.emplace(lower_case(name), sets_->find(name));
+      if (added) unread.push_back(entry->second);
+    });
+  }
+
+  ScheduleText text{ast::print(syntax_), default_zone_.name(), {}};
+  for (const auto& [name, set] : used) text.sets += ast::print(ast::Statement{ast::SetDefinition{{name}, *set}}) + '\n';
+  return text;
+}
+
+std::shared_ptr<const Schedule> Schedule::with_zones(const std::shared_ptr<const ZoneDatabase>& zones) const {
+  const auto renewed = [&zones](const Zone& zone) { return zones->find(zone.name()).value_or(zone); };
+  auto schedule = std::make_shared<Compiled>(ast::Schedule{syntax_}, sets_, renewed(default_zone_));
+  for (std::size_t index = 0; index < schedule->size(); ++index) {
+    evaluation::CompiledRule& rule = schedule->rule(index);
+    rule = compiled(index);
+    rule.syntax = &schedule->syntax_.rules[index];
+    rule.zone = renewed(rule.zone);
+  }
+  schedule->finish();
+  return schedule;
+}
+
+}  // namespace sched

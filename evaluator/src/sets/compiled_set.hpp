@@ -1,0 +1,81 @@
+// A block with its names resolved and its items sorted by kind.
+#pragma once
+
+#include <compare>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "sched/evaluator/schedule.hpp"
+#include "sets/dates.hpp"
+#include "sets/day_kinds.hpp"
+
+namespace sched::evaluation {
+
+/// Both ends included, and counted from the midnight before it opens. A single time opens and closes at once.
+struct Window {
+  TimeOfDay opens = 0;
+  TimeOfDay closes = 0;
+  auto operator<=>(const Window&) const = default;
+};
+
+using SharedSet = std::shared_ptr<const CompiledSet>;
+
+/// What the days of a set depend on besides the calendar.
+struct DayContext {
+  Day today = 0;                         ///< Of the job's start.
+  std::span<const SharedSet> forbidden;  ///< Their dates are not business days.
+};
+
+/// What a set or any of its groups holds.
+struct SetTraits {
+  bool days = false;  ///< Days of the month, weekdays or dates.
+  bool months = false;
+  bool times = false;  ///< Single times or windows.
+  bool windows = false;
+  bool overnight = false;
+  bool timed_groups = false;
+  bool easter = false;
+  bool relative = false;
+
+  SetTraits& operator|=(const SetTraits& other);
+};
+
+struct CompiledSet {
+  DayKinds kinds;
+  std::vector<Dates::Shared> dates;
+  std::vector<Window> times;  ///< In order.
+  std::vector<SharedSet> groups;
+  SetTraits traits;
+  bool has_date_range = false;  ///< Outside its groups.
+  bool has_ambiguous_group = false;
+  bool has_nested_group = false;  ///< Too deep to evaluate.
+
+  /// A range of dates beside weekdays reads as "both" but would mean "either".
+  [[nodiscard]] bool is_ambiguous() const { return has_date_range && kinds.names_weekdays(); }
+
+  /// The days on which it allows something or opens a window.
+  [[nodiscard]] DayMask allowed_days(const Month& month, const DayContext& context) const;
+  /// The months outside which `allowed_days` is empty.
+  [[nodiscard]] MonthMask allowed_months() const;
+  /// Appends the windows that it opens on `day`; `untimed` stands in where it allows the day but names no time.
+  void add_allowed_windows(const Month& month, Day day, const DayContext& context, Window untimed,
+                           std::vector<Window>& windows) const;
+
+  /// The days that it forbids whole.
+  [[nodiscard]] DayMask forbidden_days(const Month& month, const DayContext& context) const;
+  /// Appends the windows that its groups forbid and that open on `day`. Its own `times` hold on every day.
+  void add_forbidden_windows(const Month& month, Day day, const DayContext& context,
+                             std::vector<Window>& windows) const;
+
+  void add_landmarks(std::vector<int>& years) const;
+
+ private:
+  [[nodiscard]] DayMask own_days(const Month& month, const DayContext& context) const;
+  [[nodiscard]] DayMask holidays(const Month& month, const DayContext& context) const;
+};
+
+/// Never null. A name that `library` lacks stands for nothing: check the names first.
+[[nodiscard]] SharedSet compile_set(std::span<const ast::Item> items, const SetLibrary* library);
+
+}  // namespace sched::evaluation

@@ -1,0 +1,76 @@
+// Items of the date kind.
+#pragma once
+
+#include <array>
+#include <memory>
+#include <optional>
+#include <span>
+#include <utility>
+#include <vector>
+
+#include "civil.hpp"
+#include "sched/ast/set.hpp"
+
+namespace sched::evaluation {
+
+/// Easter Sunday in the Gregorian calendar.
+[[nodiscard]] Day easter_in(int year);
+
+/// Whether it has no year, and so comes back every year.
+[[nodiscard]] bool recurs(const ast::Date& date);
+/// Whether it is counted from the job's start.
+[[nodiscard]] bool is_relative(const ast::Date& date);
+
+/// The day that a date names; with no year, the next one on or after `today`.
+[[nodiscard]] std::optional<Day> next_day_named(const ast::Date& date, Day today);
+
+/// The dates of one block. Fill it with `add`, then call `seal`.
+class Dates {
+ public:
+  using Shared = std::shared_ptr<const Dates>;
+
+  void add(const ast::SingleDate& single);
+  void add(const ast::DateRange& range);
+  void seal();
+
+  /// The days of `month` in any of `parts`, which count as one set where a date is substituted.
+  [[nodiscard]] static DayMask days(std::span<const Shared> parts, const Month& month, Day today);
+
+  /// No day lies outside these months.
+  [[nodiscard]] MonthMask months() const { return months_; }
+  [[nodiscard]] bool has_easter() const { return has_easter_; }
+  [[nodiscard]] bool has_relative() const { return has_relative_; }
+  /// Appends the years in which something that does not recur begins or ends.
+  void add_landmarks(std::vector<int>& years) const;
+
+ private:
+  /// Whatever must be worked out for each year or each start.
+  struct Moving {
+    ast::Date first;
+    std::optional<ast::Date> last;
+    ast::WeekendRule weekend = ast::WeekendRule::none;
+    MonthMask months = all_months;
+    bool wraps = false;  ///< `last` is in the year after `first`.
+    bool strays = true;  ///< It can reach well into a year other than its own.
+  };
+  struct Found {
+    DayMask days = 0;
+    DayMask substituted = 0;  ///< Those of `days` that are on a weekend and want another.
+  };
+
+  void note(const ast::Date& date);
+  void add_fixed(Day first, Day last);
+  void find(const Month& month, Day today, Found& found) const;
+  static void find(const Moving& item, int year, const Month& month, Day today, Found& found);
+
+  std::array<DayMask, 12> yearly_{};
+  std::vector<std::pair<Day, Day>> fixed_;  ///< In order and apart, both ends included.
+  std::vector<Day> fixed_substituted_;      ///< In order.
+  std::vector<Moving> moving_;
+  MonthMask months_ = 0;
+  MonthMask substitute_months_ = 0;
+  bool has_easter_ = false;
+  bool has_relative_ = false;
+};
+
+}  // namespace sched::evaluation

@@ -1,0 +1,140 @@
+#include "sets/day_kinds.hpp"
+
+#include <bit>
+
+namespace sched::evaluation {
+namespace {
+
+/// Bits `first` to `last` of `count`, round the end if need be.
+std::uint32_t wrapping_bits(unsigned first, unsigned last, int count) {
+  const auto from = static_cast<int>(first);
+  const auto to = static_cast<int>(last);
+  return from <= to ? bits(from, to) : bits(from, count - 1) | bits(0, to);
+}
+
+template <class Visit>
+void each_bit(std::uint64_t mask, Visit visit) {
+  for (; mask != 0; mask &= mask - 1) visit(std::countr_zero(mask));
+}
+
+}  // namespace
+
+DayKinds::DayKinds(const ast::Cron& cron) {
+  const auto days = static_cast<DayMask>(cron.day.values >> 1) & bits(0, 30);
+  const std::uint64_t weekdays = cron.weekday.values & 0x7f;
+  const bool every_day = days == bits(0, 30);
+  const bool every_weekday = weekdays == 0x7f;
+  either_day_ = !cron.day.starred && !cron.weekday.starred;
+
+  if (const auto months = static_cast<MonthMask>(cron.month.values >> 1 & all_months); months != all_months) {
+    months_ = months;
+  }
+  if (either_day_ && (every_day || every_weekday)) return;
+  if (!every_day) {
+    names_month_days_ = true;
+    days_ = {days & bits(0, 27), days & bits(0, 28), days & bits(0, 29), days};
+    each_bit(cron.days_before_last, [this](int n) { add(ast::MonthDays{-1 - n, -1 - n}); });
+    each_bit(cron.nearest_weekdays, [this](int n) { add(ast::NearestWeekday{n == 0 ? -1 : n}); });
+  }
+  if (!every_weekday) {
+    weeks_ = each_week * weekdays;
+    each_bit(cron.ranked_weekdays, [this](int n) {
+      add(ast::RankedWeekday{n < 8 ? -1 : n / 8, std::chrono::weekday{static_cast<unsigned>(n % 8)}});
+    });
+  }
+}
+
+void DayKinds::add(const ast::MonthDays& days) {
+  names_month_days_ = true;
+  const auto bit_of = [](int day, int length) { return day > 0 ? day - 1 : length + day; };
+  // Decided on a long month, so that `#30 - #-1` is empty in February and not all of it.
+  const bool wraps = bit_of(days.first, 31) > bit_of(days.last, 31);
+  for (int length = 28; length <= 31; ++length) {
+    const Month month{.length = length};
+    const int first = bit_of(days.first, length);
+    const int last = bit_of(days.last, length);
+    days_[static_cast<std::size_t>(length - 28)] |=
+        wraps ? month.between(first, length) | month.between(0, last) : month.between(first, last);
+  }
+}
+
+void DayKinds::add(const ast::NearestWeekday& nearest) {
+  names_month_days_ = counts_weekdays_ = true;
+  nearest_.add(nearest.day);
+}
+
+void DayKinds::add(const ast::BusinessDay& business) {
+  names_month_days_ = counts_weekdays_ = true;
+  (business.skips_holidays ? business_ : working_).add(business.rank);
+}
+
+void DayKinds::add(const ast::Weekdays& weekdays) {
+  weeks_ |= each_week * wrapping_bits(weekdays.first.c_encoding(), weekdays.last.c_encoding(), 7);
+}
+
+void DayKinds::add(const ast::RankedWeekday& ranked) {
+  const Weeks weekday = Weeks{1} << ranked.weekday.c_encoding();
+  const int rank = std::clamp(ranked.rank, -5, 5);
+  if (rank > 0) {
+    weeks_ |= weekday << 7 * (rank - 1);
+  } else {
+    weeks_from_end_ |= weekday << 7 * (5 + rank);
+  }
+}
+
+void DayKinds::add(const ast::Months& months) {
+  months_ |= static_cast<MonthMask>(
+      wrapping_bits(static_cast<unsigned>(months.first) - 1, static_cast<unsigned>(months.last) - 1, 12));
+}
+
+void DayKinds::add(const DayKinds& other) {
+  weeks_ |= other.weeks_;
+  weeks_from_end_ |= other.weeks_from_end_;
+  for (std::size_t length = 0; length < days_.size(); ++length) days_[length] |= other.days_[length];
+  nearest_.add(other.nearest_);
+  business_.add(other.business_);
+  working_.add(other.working_);
+  months_ |= other.months_;
+  names_month_days_ |= other.names_month_days_;
+  counts_weekdays_ |= other.counts_weekdays_;
+}
+
+void DayKinds::Ranks::add(int rank) {
+  if (rank != 0 && std::abs(rank) <= 31) (rank > 0 ? from_start : from_end) |= 1U << (std::abs(rank) - 1);
+}
+
+void DayKinds::Ranks::add(const Ranks& other) {
+  from_start |= other.from_start;
+  from_end |= other.from_end;
+}
+
+DayMask DayKinds::Ranks::pick(DayMask days) const {
+  DayMask picked = 0;
+  DayMask rest = days;
+  for (std::uint32_t ranks = from_start; ranks != 0; ranks >>= 1, rest &= rest - 1) {
+    if ((ranks & 1) != 0) picked |= rest & (~rest + 1);
+  }
+  rest = days;
+  for (std::uint32_t ranks = from_end; ranks != 0; ranks >>= 1, rest ^= std::bit_floor(rest)) {
+    if ((ranks & 1) != 0) picked |= std::bit_floor(rest);
+  }
+  return picked;
+}
+
+DayMask DayKinds::counted_days(const Month& month, DayMask holidays) const {
+  const auto on = [&month](Weeks weekdays) {
+    return static_cast<DayMask>(align(each_week * weekdays, month.first)) & month.all();
+  };
+  const DayMask working = on(0x3e);
+  DayMask days = working_.pick(working) | business_.pick(working & ~holidays);
+  if (const DayMask wanted = nearest_.pick(month.all()); wanted != 0) {
+    const DayMask saturdays = wanted & on(1U << saturday);
+    const DayMask sundays = wanted & on(1U << sunday);
+    const DayMask last = 1U << (month.length - 1);
+    // At the month's ends the nearest weekday is two days the other way.
+    days |= (wanted & working) | saturdays >> 1 | (saturdays & 1) << 2 | (sundays & ~last) << 1 | (sundays & last) >> 2;
+  }
+  return days;
+}
+
+}  // namespace sched::evaluation

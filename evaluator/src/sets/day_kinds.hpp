@@ -1,0 +1,97 @@
+// Items of the day-of-month, weekday and month kinds, as masks. A cron expression's day fields are the same thing.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "civil.hpp"
+#include "sched/ast/cron.hpp"
+#include "sched/ast/set.hpp"
+
+namespace sched::evaluation {
+
+class DayKinds {
+ public:
+  DayKinds() = default;
+  /// A field that selects everything is left out.
+  explicit DayKinds(const ast::Cron& cron);
+
+  void add(const ast::MonthDays& days);
+  void add(const ast::NearestWeekday& nearest);
+  void add(const ast::BusinessDay& business);
+  void add(const ast::Weekdays& weekdays);
+  void add(const ast::RankedWeekday& ranked);
+  void add(const ast::Months& months);
+  void add(const DayKinds& other);
+
+  [[nodiscard]] bool names_month_days() const { return names_month_days_; }
+  [[nodiscard]] bool names_weekdays() const { return (weeks_ | weeks_from_end_) != 0; }
+  [[nodiscard]] bool names_days() const { return names_month_days() || names_weekdays(); }
+  [[nodiscard]] bool names_months() const { return months_ != 0; }
+  [[nodiscard]] bool empty() const { return !names_days() && !names_months(); }
+  /// Whether the functions below look at `holidays`.
+  [[nodiscard]] bool needs_holidays() const { return (business_.from_start | business_.from_end) != 0; }
+
+  [[nodiscard]] MonthMask months() const { return names_months() ? months_ : all_months; }
+
+  [[nodiscard]] DayMask month_days(const Month& month, DayMask holidays) const {
+    const DayMask plain = days_[static_cast<std::size_t>(month.length - 28)];
+    return counts_weekdays_ ? plain | counted_days(month, holidays) : plain;
+  }
+
+  [[nodiscard]] DayMask weekdays(const Month& month) const {
+    std::uint64_t days = align(weeks_, month.first);
+    if (weeks_from_end_ != 0) days |= align(weeks_from_end_, month.end()) >> (35 - month.length);
+    return static_cast<DayMask>(days) & month.all();
+  }
+
+  /// The days for which every kind that is named holds.
+  [[nodiscard]] DayMask all_hold(const Month& month, DayMask holidays) const {
+    if (!has_bit(months(), month.number - 1)) return 0;
+    if (!names_weekdays()) return names_month_days() ? month_days(month, holidays) : month.all();
+    if (!names_month_days()) return weekdays(month);
+    return either_day_ ? month_days(month, holidays) | weekdays(month) : month_days(month, holidays) & weekdays(month);
+  }
+
+  /// The days that any one item names.
+  [[nodiscard]] DayMask any_holds(const Month& month, DayMask holidays) const {
+    return has_bit(months_, month.number - 1) ? month.all() : month_days(month, holidays) | weekdays(month);
+  }
+
+ private:
+  /// Bit 7 * week + weekday, for five weeks.
+  using Weeks = std::uint64_t;
+  static constexpr Weeks each_week = 0x10204081;
+
+  /// Bit n is the (n + 1)th.
+  struct Ranks {
+    std::uint32_t from_start = 0;
+    std::uint32_t from_end = 0;
+
+    void add(int rank);
+    void add(const Ranks& other);
+    [[nodiscard]] DayMask pick(DayMask days) const;
+  };
+
+  /// Turns each week so that it begins on the weekday of `day`.
+  static std::uint64_t align(Weeks weeks, Day day) {
+    const int turn = weekday_of(day);
+    const Weeks low = each_week * (0x7fU >> turn);
+    return (weeks >> turn & low) | (weeks << (7 - turn) & (each_week * 0x7f - low));
+  }
+
+  [[nodiscard]] DayMask counted_days(const Month& month, DayMask holidays) const;
+
+  Weeks weeks_ = 0;
+  Weeks weeks_from_end_ = 0;       ///< The last week is the fifth.
+  std::array<DayMask, 4> days_{};  ///< In a month of 28, 29, 30 and 31 days.
+  Ranks nearest_;
+  Ranks business_;
+  Ranks working_;  ///< Monday to Friday, holidays or not.
+  MonthMask months_ = 0;
+  bool names_month_days_ = false;
+  bool counts_weekdays_ = false;  ///< Any of the three Ranks is in use.
+  bool either_day_ = false;       ///< Cron's rule: the day of the month or the weekday is enough.
+};
+
+}  // namespace sched::evaluation

@@ -1,0 +1,113 @@
+#include "zone/posix_rule.hpp"
+
+#include <algorithm>
+#include <charconv>
+
+#include "civil.hpp"
+
+namespace sched::evaluation {
+namespace {
+
+/// Reads on after a fault, which `complete` then reports.
+class RuleReader {
+ public:
+  explicit RuleReader(std::string_view text) : rest_(text) {}
+
+  [[nodiscard]] bool at_end() const { return rest_.empty(); }
+  [[nodiscard]] bool sees(char mark) const { return rest_.starts_with(mark); }
+  [[nodiscard]] bool complete() const { return sound_ && at_end(); }
+
+  void abbreviation() {
+    const bool quoted = take('<');
+    const auto belongs = [quoted](char c) {
+      return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') ||
+             (quoted && ((c >= '0' && c <= '9') || c == '+' || c == '-'));
+    };
+    const auto length = static_cast<std::size_t>(std::ranges::find_if_not(rest_, belongs) - rest_.begin());
+    rest_.remove_prefix(length);
+    if (length < 3) sound_ = false;
+    if (quoted) expect('>');
+  }
+
+  std::chrono::seconds time(int most_hours) {
+    const bool negative = take('-');
+    if (!negative) take('+');
+    std::chrono::seconds total = std::chrono::hours{number(0, most_hours)};
+    if (take(':')) {
+      total += std::chrono::minutes{number(0, 59)};
+      if (take(':')) total += std::chrono::seconds{number(0, 59)};
+    }
+    return negative ? -total : total;
+  }
+
+  YearlyChange change() {
+    expect(',');
+    YearlyChange change;
+    if (take('M')) {
+      change.month = number(1, 12);
+      expect('.');
+      change.rank = number(1, 5);
+      expect('.');
+      change.day = number(0, 6);
+    } else if (take('J')) {
+      change = {.form = YearlyChange::Form::julian_day, .day = number(1, 365)};
+    } else {
+      change = {.form = YearlyChange::Form::day_of_year, .day = number(0, 365)};
+    }
+    if (take('/')) change.time = time(167);
+    return change;
+  }
+
+ private:
+  bool take(char mark) {
+    if (!sees(mark)) return false;
+    rest_.remove_prefix(1);
+    return true;
+  }
+
+  void expect(char mark) {
+    if (!take(mark)) sound_ = false;
+  }
+
+  int number(unsigned least, unsigned most) {
+    unsigned value = 0;
+    const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
+    rest_.remove_prefix(static_cast<std::size_t>(end - rest_.data()));
+    if (error != std::errc{} || value < least || value > most) sound_ = false;
+    return static_cast<int>(std::clamp(value, least, most));
+  }
+
+  std::string_view rest_;
+  bool sound_ = true;
+};
+
+}  // namespace
+
+WallTime YearlyChange::in(int year) const {
+  if (form == Form::ranked_weekday)
+    return midnight_of(Month::at(year, month).ranked(rank == 5 ? -1 : rank, day)) + time;
+  // A Julian day counts from 1 and never counts 29 February.
+  const bool one_less = form == Form::julian_day && !(is_leap(year) && day >= 60);
+  return midnight_of(first_day_of(year) + day - (one_less ? 1 : 0)) + time;
+}
+
+std::optional<PosixRule> parse_posix_rule(std::string_view text) {
+  RuleReader reader{text};
+  reader.abbreviation();
+  PosixRule rule{.offset = -reader.time(24)};
+  if (!reader.at_end()) {
+    reader.abbreviation();
+    // With no dates of its own a rule has those of the United States, as in the C library.
+    PosixRule::Daylight daylight{rule.offset + std::chrono::hours{1}, {.month = 3, .rank = 2}, {.month = 11}};
+    if (!reader.at_end() && !reader.sees(',')) daylight.offset = -reader.time(24);
+    if (!reader.at_end()) {
+      daylight.begins = reader.change();
+      daylight.ends = reader.change();
+    }
+    rule.daylight = daylight;
+  }
+  if (!reader.complete()) return std::nullopt;
+  return rule;
+}
+
+}  // namespace sched::evaluation

@@ -1,0 +1,39 @@
+// The POSIX `TZ` rule that closes a zone file and governs every year after its last transition (RFC 8536, 3.3).
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "sched/ast/time.hpp"
+
+namespace sched::evaluation {
+
+/// A moment of each year, on the clock that is in force until then.
+struct YearlyChange {
+  enum class Form : std::uint8_t { ranked_weekday, julian_day, day_of_year };
+  Form form = Form::ranked_weekday;
+  int month = 1;
+  int rank = 1;  ///< 5 is the last.
+  int day = 0;   ///< A weekday, or a day of the year.
+  std::chrono::seconds time = std::chrono::hours{2};
+
+  [[nodiscard]] WallTime in(int year) const;
+};
+
+/// Offsets are east of Greenwich, unlike those in the text.
+struct PosixRule {
+  struct Daylight {
+    std::chrono::seconds offset{};
+    YearlyChange begins;
+    YearlyChange ends;
+  };
+  std::chrono::seconds offset{};
+  std::optional<Daylight> daylight;
+};
+
+/// Nothing unless the whole of `text` is a rule, such as `<-02>2<-01>,M3.5.0/-1,M10.5.0/0`. Takes any bytes.
+[[nodiscard]] std::optional<PosixRule> parse_posix_rule(std::string_view text);
+
+}  // namespace sched::evaluation

@@ -1,0 +1,189 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <filesystem>
+#include <mutex>
+#include <set>
+#include <stdexcept>
+
+#include "sched/ast/names.hpp"
+#include "sched/ast/source.hpp"
+#include "sched/evaluator/zone.hpp"
+#include "zone/zone_file.hpp"
+
+namespace sched {
+namespace {
+
+constexpr std::string_view system_zone_file = "/etc/localtime";
+/// The name of the system's zone where its file is a copy.
+constexpr std::string_view system_zone_name = "localtime";
+
+std::optional<std::string> environment_variable(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? std::nullopt : std::optional<std::string>{value};
+}
+
+/// With no dot and no leading slash, such a name cannot leave the database's folder.
+bool could_be_zone(std::string_view name) {
+  const auto belongs = [](char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
+           std::string_view{"/_+-"}.find(c) != std::string_view::npos;
+  };
+  return !name.empty() && name.front() != '/' && name.find("//") == std::string_view::npos &&
+         std::ranges::all_of(name, belongs);
+}
+
+bool is_zone_file(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored);
+}
+
+/// `Europe/Paris` for a path to, or a link to, `…/zoneinfo/Europe/Paris`; else nothing.
+std::string name_in_path(const std::filesystem::path& path) {
+  constexpr std::string_view folder = "zoneinfo/";
+  std::error_code ignored;
+  for (const std::string& text : {path.string(), std::filesystem::read_symlink(path, ignored).string(),
+                                  std::filesystem::canonical(path, ignored).string()}) {
+    if (const std::size_t at = text.rfind(folder); at != std::string::npos) return text.substr(at + folder.size());
+  }
+  return {};
+}
+
+std::string_view city_of(std::string_view name) { return name.substr(name.rfind('/') + 1); }
+
+}  // namespace
+
+struct ZoneDatabase::State {
+  std::filesystem::path folder;
+  std::optional<std::string> tz = environment_variable("TZ");
+
+  std::mutex mutex;
+  NameMap<Zone> zones;
+  std::optional<Zone> local;
+  std::set<std::string> files;
+  std::optional<std::set<std::string, NameOrder>> listing;
+
+  /// Listed only when a name is not spelled as its file is.
+  const std::set<std::string, NameOrder>& names() {
+    if (listing) return *listing;
+    listing.emplace();
+    std::error_code error;
+    for (std::filesystem::recursive_directory_iterator entry{folder, error}, end; !error && entry != end;
+         entry.increment(error)) {
+      const std::string name = entry->path().lexically_relative(folder).string();
+      // Zones begin with a capital; the rest are tables and the `posix` and `right` copies.
+      if (name.front() < 'A' || name.front() > 'Z') {
+        entry.disable_recursion_pending();
+      } else if (could_be_zone(name) && is_zone_file(entry->path())) {
+        listing->insert(name);
+      }
+    }
+    return *listing;
+  }
+
+  static Zone make(std::string name, const evaluation::ZoneHistory& history) {
+    return Zone{std::make_shared<const evaluation::ZoneTable>(std::move(name), history)};
+  }
+
+  Zone read(std::string name, const std::filesystem::path& path) {
+    files.insert(path.string());
+    return make(std::move(name), evaluation::read_zone_file(path));
+  }
+
+  /// Throws if the zone's file is damaged.
+  std::optional<Zone> named(std::string_view name) {
+    if (const auto known = zones.find(name); known != zones.end()) return known->second;
+    if (same_name(name, "UTC") || same_name(name, "Etc/UTC")) return Zone{};
+    if (name == system_zone_name) return system();
+    if (!could_be_zone(name)) return std::nullopt;
+    std::string spelled{name};
+    if (!is_zone_file(folder / spelled)) {
+      const auto listed = names().find(name);
+      if (listed == names().end()) return std::nullopt;
+      spelled = *listed;
+    }
+    return zones.emplace(spelled, read(spelled, folder / spelled)).first->second;
+  }
+
+  Zone at_path(const std::filesystem::path& path, std::string_view fallback_name) {
+    const std::string name = name_in_path(path);
+    std::error_code ignored;
+    const bool in_database = could_be_zone(name) && std::filesystem::equivalent(path, folder / name, ignored);
+    if (in_database && name != system_zone_name) {
+      files.insert(path.string());
+      if (std::optional<Zone> zone = named(name)) return *zone;
+    }
+    return read(std::string{fallback_name}, path);
+  }
+
+  /// A system with no zone set keeps UTC.
+  Zone system() { return is_zone_file(system_zone_file) ? at_path(system_zone_file, system_zone_name) : Zone{}; }
+
+  [[nodiscard]] std::string_view tz_value() const { return std::string_view{*tz}.substr(tz->starts_with(':') ? 1 : 0); }
+
+  Zone from_environment() {
+    if (!tz) return system();
+    const std::string_view value = tz_value();
+    if (value.empty()) return {};
+    if (value.starts_with('/')) return at_path(value, value);
+    if (std::optional<Zone> zone = named(value)) return *zone;
+    if (const auto rule = evaluation::parse_posix_rule(value)) return make(std::string{value}, {.rule = rule});
+    const std::string hint = nearest(value);
+    throw std::runtime_error(
+        fmt::format("TZ is '{}', which names no zone{}{}", printable(*tz), hint.empty() ? "" : ": ", hint));
+  }
+
+  const Zone& local_zone() {
+    if (!local) local = from_environment();
+    return *local;
+  }
+
+  std::string nearest(std::string_view name) {
+    if (names().empty()) return fmt::format("{} holds no zones: install tzdata", folder.string());
+    const std::vector<std::string_view> all(names().begin(), names().end());
+    std::string city{city_of(name)};
+    std::ranges::replace(city, ' ', '_');
+    for (const std::string_view candidate : all) {
+      if (same_name(city_of(candidate), city)) return fmt::format("did you mean '{}'?", candidate);
+    }
+    return did_you_mean(name, all);
+  }
+};
+
+ZoneDatabase::ZoneDatabase() : state_(std::make_unique<State>()) {
+  const std::string folder = environment_variable("TZDIR").value_or("");
+  state_->folder = folder.empty() ? "/usr/share/zoneinfo" : folder;
+}
+
+ZoneDatabase::~ZoneDatabase() = default;
+
+std::optional<Zone> ZoneDatabase::find(std::string_view name) const try {
+  const std::lock_guard lock{state_->mutex};
+  // A zone that `TZ` gives as a path or a rule has that text as its name.
+  if (state_->tz && !name.empty() && name == state_->tz_value()) return state_->local_zone();
+  return state_->named(name);
+} catch (const std::runtime_error&) {
+  return std::nullopt;  // `suggest` gives the cause.
+}
+
+Zone ZoneDatabase::local() const {
+  const std::lock_guard lock{state_->mutex};
+  return state_->local_zone();
+}
+
+std::string ZoneDatabase::suggest(std::string_view name) const try {
+  const std::lock_guard lock{state_->mutex};
+  if (state_->named(name)) return {};
+  const std::string hint = state_->nearest(name);
+  return hint.empty() ? "zones have IANA names, such as 'Europe/Paris'" : hint;
+} catch (const std::runtime_error& damage) {
+  return damage.what();
+}
+
+std::vector<std::string> ZoneDatabase::files() const {
+  const std::lock_guard lock{state_->mutex};
+  return {state_->files.begin(), state_->files.end()};
+}
+
+}  // namespace sched

@@ -1,0 +1,61 @@
+#include "zone/zone_table.hpp"
+
+#include <utility>
+
+namespace sched::evaluation {
+
+ZoneTable::ZoneTable(std::string name, const ZoneHistory& history)
+    : name_(std::move(name)), transitions_(2, {long_ago, history.first_offset}) {
+  for (const Transition& transition : history.transitions) add(transition);
+  if (history.rule) {
+    const Instant from = history.transitions.empty() ? long_ago : history.transitions.back().at;
+    if (history.rule->daylight) {
+      add_cycle(*history.rule, from);
+    } else {
+      add({from, history.rule->offset});
+    }
+  }
+
+  const Instant last = transitions_.back().at;
+  transitions_.push_back({far_off, {}});
+  std::uint32_t current = 1;
+  Instant bucket = dawn;
+  do {
+    while (bucket >= transitions_[current + 1].at) ++current;
+    buckets_.push_back(current);
+    bucket += Duration{std::int64_t{1} << bucket_bits};
+  } while (bucket <= last);
+  last_bucket_ = std::ssize(buckets_) - 1;
+}
+
+/// One that is no later than the last replaces it, and one that changes nothing is dropped.
+void ZoneTable::add(Transition transition) {
+  if (transition.at <= dawn) {
+    transitions_[0].offset = transitions_[1].offset = transition.offset;
+    return;
+  }
+  while (transition.at <= transitions_.back().at) transitions_.pop_back();
+  if (transition.offset != transitions_.back().offset) transitions_.push_back(transition);
+}
+
+void ZoneTable::add_cycle(const PosixRule& rule, Instant from) {
+  const PosixRule::Daylight& daylight = *rule.daylight;
+  const int first_year = Month::of(day_of(to_wall(std::max(from, dawn), {}))).year;
+  // The margins keep the years that repeat clear of the file's own transitions and of the table's end.
+  const int end_year = first_year + 3 + cycle_years;
+  const Instant end = to_instant(midnight_of(first_day_of(end_year)), {});
+  transitions_.reserve(transitions_.size() + std::size_t{2} * (cycle_years + 8));
+  for (int year = first_year - 1; year <= end_year + 2; ++year) {
+    Transition first{to_instant(daylight.begins.in(year), rule.offset), daylight.offset};
+    Transition second{to_instant(daylight.ends.in(year), daylight.offset), rule.offset};
+    if (second.at < first.at) std::swap(first, second);
+    for (const Transition& transition : {first, second}) {
+      const bool governed = transition.at > from;
+      if (governed && transition.at < end + std::chrono::days{500}) add(transition);
+    }
+  }
+  // Daylight saving all year round leaves nothing to repeat.
+  if (transitions_.back().at > end) cycle_end_ = end;
+}
+
+}  // namespace sched::evaluation

@@ -1,0 +1,76 @@
+// A zone's offsets as a flat table with a direct index.
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "civil.hpp"
+#include "zone/posix_rule.hpp"
+
+namespace sched::evaluation {
+
+/// No offset from UTC is this large.
+inline constexpr Duration offset_limit = std::chrono::hours{26};
+
+struct Transition {
+  Instant at;
+  Duration offset{};
+};
+
+/// What a zone file or a `TZ` string says.
+struct ZoneHistory {
+  Duration first_offset{};              ///< At `dawn`.
+  std::vector<Transition> transitions;  ///< In order, between `dawn` and `dusk`.
+  std::optional<PosixRule> rule;        ///< Governs from the last transition on.
+};
+
+/// A stretch of time with one offset; `end` is the first instant of the next.
+struct Era {
+  Instant begin;
+  Instant end;
+  Duration offset{};
+  Duration previous_offset{};
+};
+
+class ZoneTable {
+ public:
+  /// The ends of the first and the last era: far outside the calendar, yet safe to add to.
+  static constexpr Instant long_ago = dawn - cycle_length;
+  static constexpr Instant far_off = dusk + cycle_length;
+
+  ZoneTable(std::string name, const ZoneHistory& history);
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+
+  /// `at` must lie between `long_ago` and `far_off`.
+  [[nodiscard]] Era era_at(Instant at) const {
+    Duration cycles{};
+    if (at >= cycle_end_) [[unlikely]] {
+      cycles = ((at - cycle_end_) / cycle_length + 1) * cycle_length;
+      at -= cycles;
+    }
+    const std::int64_t bucket = std::clamp<std::int64_t>((at - dawn).count() >> bucket_bits, 0, last_bucket_);
+    const Transition* found = &transitions_[buckets_[static_cast<std::size_t>(bucket)]];
+    // A bucket seldom holds more than one transition, so this step, which needs no branch, is nearly always enough.
+    found += static_cast<int>(at >= found[1].at);
+    while (at >= found[1].at) ++found;
+    return {found->at + cycles, found[1].at + cycles, found->offset, found[-1].offset};
+  }
+
+ private:
+  static constexpr int bucket_bits = 33;  // 99 days.
+
+  void add(Transition transition);
+  void add_cycle(const PosixRule& rule, Instant from);
+
+  std::string name_;
+  std::vector<Transition> transitions_;  ///< The first and the last are sentinels.
+  std::vector<std::uint32_t> buckets_;   ///< The transition in force as each bucket begins.
+  std::int64_t last_bucket_ = 0;
+  Instant cycle_end_ = Instant::max();  ///< From here on the table's last 400 years repeat.
+};
+
+}  // namespace sched::evaluation
