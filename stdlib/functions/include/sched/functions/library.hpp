@@ -24,7 +24,7 @@ class Library {
 
   /// Defines everything in `registry`. Threads and libcurl start when a step first needs them.
   Library(runtime::Reactor& reactor, runtime::Clock& clock, runtime::Registry& registry, runtime::Output& output,
-          Settings settings);
+          const Settings& settings);
   /// Waits a second at most for host functions that were abandoned.
   ~Library();
 

@@ -1,0 +1,92 @@
+#include "run/course.hpp"
+
+#include "run/params.hpp"
+
+namespace sched::runtime {
+namespace {
+
+/// Functions that each call the next twice could otherwise fill the memory from a few lines.
+constexpr std::size_t most_branches = 100'000;
+
+}  // namespace
+
+Course::Course(const ast::Step& action, const RunRequest& request) : request_(request) {
+  add_branch(action, nullptr, nullptr);
+}
+
+void Course::add_branch(const ast::Step& step, std::shared_ptr<const Params> params, Branch* parent) {
+  Branch& branch = ready_.emplace_back();
+  branch.place_ = std::prev(ready_.end());
+  branch.parent_ = parent;
+  branch.stack_.push_back({{&step, 1}, std::move(params)});
+}
+
+Course::Branch* Course::move() {
+  Branch& branch = ready_.front();
+  waiting_.splice(waiting_.end(), ready_, branch.place_);
+  branch.obstacle_.clear();
+  try {
+    if (enter(branch)) return nullptr;
+  } catch (const std::runtime_error& error) {
+    branch.obstacle_ = error.what();
+  }
+  return &branch;
+}
+
+bool Course::enter(Branch& branch) {
+  auto& inherited = branch.stack_.back().params;
+  if (!inherited) inherited = std::make_shared<const Params>(job_params(request_));
+  const ast::Step& step = branch.step();
+
+  if (const auto* parallel = std::get_if<ast::Parallel>(&step.value)) {
+    if (ready_.size() + waiting_.size() + failed_.size() + parallel->steps.size() > most_branches) {
+      throw std::runtime_error("more than 100,000 steps side by side");
+    }
+    branch.unfinished_children_ = parallel->steps.size();
+    for (const ast::Step& side : parallel->steps) add_branch(side, inherited, &branch);
+    if (parallel->steps.empty()) succeeded(branch);
+    return true;
+  }
+
+  Branch::Frame inner;
+  if (const auto* sequence = std::get_if<ast::Sequence>(&step.value)) {
+    inner = {sequence->steps, inherited};
+  } else if (const auto* call = std::get_if<ast::Call>(&step.value)) {
+    const Scope& scope = *request_.spec->task->scope;
+    const auto found = scope.functions->find(call->name);
+    if (found == scope.functions->end()) return false;
+    const ast::FunctionDefinition& function = found->second;
+    inner = {{&function.body, 1}, std::make_shared<const Params>(call_params(function, *call, *inherited, scope))};
+  } else {
+    return false;
+  }
+  branch.pass_step();
+  branch.stack_.push_back(std::move(inner));
+  unwind(&branch);
+  return true;
+}
+
+void Course::succeeded(Branch& branch) {
+  branch.pass_step();
+  unwind(&branch);
+}
+
+/// Makes a waiting branch ready for its next step. One that has none ends, and the last to end moves its parent on.
+void Course::unwind(Branch* branch) {
+  while (true) {
+    while (!branch->stack_.empty() && branch->stack_.back().steps.empty()) branch->stack_.pop_back();
+    if (!branch->stack_.empty()) break;
+    Branch* parent = branch->parent_;
+    waiting_.erase(branch->place_);
+    if (parent == nullptr || --parent->unfinished_children_ > 0) return;
+    parent->pass_step();
+    branch = parent;
+  }
+  ready_.splice(ready_.begin(), waiting_, branch->place_);
+}
+
+void Course::failed(Branch& branch) { failed_.splice(failed_.end(), waiting_, branch.place_); }
+
+void Course::retry() { ready_.splice(ready_.begin(), failed_); }
+
+}  // namespace sched::runtime

@@ -1,0 +1,62 @@
+// Where a run stands among its sequences, parallels and plan functions. It starts nothing and never recurses.
+#pragma once
+
+#include <list>
+#include <span>
+
+#include "sched/runtime/registry.hpp"
+
+namespace sched::runtime {
+
+/// A branch that fails stays at its step, and the branches around it wait. So an attempt is over when nothing moves,
+/// and the next one begins by waking the branches that failed.
+class Course {
+ public:
+  /// One line of steps, taken in order.
+  class Branch {
+   public:
+    [[nodiscard]] const ast::Step& step() const { return stack_.back().steps.front(); }
+    [[nodiscard]] const Params& params() const { return *stack_.back().params; }
+    /// If not empty, why the step cannot even start.
+    [[nodiscard]] const std::string& obstacle() const { return obstacle_; }
+
+   private:
+    friend class Course;
+    struct Frame {
+      std::span<const ast::Step> steps;  ///< Those still to do.
+      std::shared_ptr<const Params> params;
+    };
+    void pass_step() { stack_.back().steps = stack_.back().steps.subspan(1); }
+
+    std::vector<Frame> stack_;
+    std::string obstacle_;
+    Branch* parent_ = nullptr;
+    std::size_t unfinished_children_ = 0;
+    std::list<Branch>::iterator place_;
+  };
+
+  Course(const ast::Step& action, const RunRequest& request);
+
+  [[nodiscard]] bool can_move() const { return !ready_.empty(); }
+  /// Makes one move. If it reaches a step to start, returns its branch, which waits for one of the two below.
+  [[nodiscard]] Branch* move();
+  void succeeded(Branch& branch);
+  void failed(Branch& branch);
+
+  void retry();
+  /// Every step has succeeded.
+  [[nodiscard]] bool complete() const { return ready_.empty() && waiting_.empty() && failed_.empty(); }
+
+ private:
+  void add_branch(const ast::Step& step, std::shared_ptr<const Params> params, Branch* parent);
+  /// Opens the branch's step if it holds others; false if it is one to start.
+  bool enter(Branch& branch);
+  void unwind(Branch* branch);
+
+  const RunRequest& request_;
+  std::list<Branch> ready_;
+  std::list<Branch> waiting_;  ///< For a step, or for their children.
+  std::list<Branch> failed_;
+};
+
+}  // namespace sched::runtime

@@ -1,0 +1,17 @@
+// How values and params are looked up. All of these throw std::runtime_error for one that is not set.
+#pragma once
+
+#include "sched/runtime/registry.hpp"
+
+namespace sched::runtime {
+
+[[nodiscard]] Argument resolve_value(const ast::Value& value, const Params& params, const Scope& scope);
+
+/// The job's `with`, under its rule's preset.
+[[nodiscard]] Params job_params(const RunRequest& request);
+
+/// The caller's params, and each of the function's: from its argument, else the caller's of that name, else its default.
+[[nodiscard]] Params call_params(const ast::FunctionDefinition& function, const ast::Call& call, const Params& caller,
+                                 const Scope& scope);
+
+}  // namespace sched::runtime

@@ -1,0 +1,276 @@
+// One run: starts the steps that its Course reaches, and carries out timeouts, retries and stops.
+#include <algorithm>
+#include <list>
+
+#include "run/course.hpp"
+#include "run/params.hpp"
+#include "run/transcript.hpp"
+
+namespace sched::runtime {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// A long run of steps that end at once lets other handlers in after this many.
+constexpr int moves_in_a_turn = 256;
+/// A process stuck in the kernel outlives even KILL; its run does not wait for ever.
+constexpr Duration patience_after_kill = 5s;
+/// No event tells that a process group has emptied.
+constexpr Duration linger_poll = 50ms;
+
+struct RunSurroundings {
+  Reactor& reactor;
+  Clock& clock;
+  const Registry& registry;
+  Output& output;
+};
+
+const ast::Step& requested_action(const RunRequest& request) {
+  static const ast::Step nothing{ast::Sequence{}};
+  const ast::Action& action = request.spec->task->action;
+  if (!request.aftermath) return action.step;
+  const auto& step = request.aftermath->outcome == Outcome::ok ? action.options.on_success : action.options.on_failure;
+  return step ? *step : nothing;
+}
+
+class Execution final : public Run {
+ public:
+  Execution(const RunSurroundings& around, RunRequest request, std::function<void(RunResult)> done)
+      : around_(around),
+        request_(std::move(request)),
+        done_(std::move(done)),
+        course_(requested_action(request_), request_),
+        transcript_(around.output, request_.job) {
+    begin_attempt();
+  }
+
+  ~Execution() override {
+    awake_ = true;  // No turn is to come.
+    signal(Force::kill);
+  }
+
+  void stop(Force force, const std::string& reason) override {
+    if (!done_) return;
+    if (!interrupted()) verdict_ = StepResult{Outcome::interrupted, verdict_ ? verdict_->exit : std::nullopt, reason};
+    halt(force);
+  }
+
+ private:
+  enum class Phase : std::uint8_t { going, resting, terminating, killing };
+
+  /// A step that has started.
+  struct Leaf final : Step {
+    Leaf(Execution& of, Course::Branch& on) : run(of), branch(on), started(of.around_.clock.now()) {}
+
+    [[nodiscard]] const ast::Step& syntax() const override { return branch.step(); }
+    [[nodiscard]] const RunRequest& request() const override { return run.request_; }
+    [[nodiscard]] std::uint32_t attempt() const override { return run.attempt_; }
+    [[nodiscard]] const Params& params() const override { return branch.params(); }
+    [[nodiscard]] Argument resolve(const ast::Value& value) const override {
+      return resolve_value(value, params(), *run.request_.spec->task->scope);
+    }
+    [[nodiscard]] std::vector<Argument> arguments() const override {
+      std::vector<Argument> resolved;
+      const auto add = [&](const std::vector<ast::Value>& values) {
+        for (const ast::Value& value : values) resolved.push_back(resolve(value));
+      };
+      if (const auto* call = std::get_if<ast::Call>(&syntax().value)) add(call->arguments);
+      if (const auto* file = std::get_if<ast::RunFile>(&syntax().value)) add(file->arguments);
+      return resolved;
+    }
+    void keep(std::string_view bytes) override { run.transcript_.keep(bytes); }
+    void show(Stream stream, std::string_view text) override { run.transcript_.show(stream, text); }
+    void finish(StepResult result) override {
+      if (!std::exchange(finished, true)) run.step_finished(*this, std::move(result));
+    }
+
+    Execution& run;
+    Course::Branch& branch;
+    Timestamp started;
+    bool finished = false;
+    std::list<Leaf>::iterator place;
+    std::unique_ptr<Work> work;
+  };
+
+  [[nodiscard]] const ast::Options& options() const { return request_.spec->task->action.options; }
+  [[nodiscard]] bool interrupted() const { return verdict_ && verdict_->outcome == Outcome::interrupted; }
+  [[nodiscard]] bool halting() const { return phase_ == Phase::terminating || phase_ == Phase::killing; }
+
+  void begin_attempt() {
+    phase_ = Phase::going;
+    verdict_.reset();
+    deadline_.reset();
+    if (const auto timeout = options().timeout) {
+      deadline_ = around_.clock.after(*timeout, [this, timeout] {
+        verdict_ = StepResult{Outcome::timed_out, {}, "timed out after " + to_string(*timeout)};
+        halt(Force::terminate);
+      });
+    }
+    wake();
+  }
+
+  /// All moves are made in a handler of their own, so that neither a step nor the loop is ever called back into.
+  void wake() {
+    if (std::exchange(awake_, true)) return;
+    around_.reactor.post([this, alive = std::weak_ptr{alive_}] {
+      if (!alive.expired()) take_turn();
+    });
+  }
+
+  void take_turn() {
+    const auto can_move = [this] { return phase_ == Phase::going && course_.can_move(); };
+    for (int moves = 0; moves < moves_in_a_turn && can_move(); ++moves) {
+      if (Course::Branch* branch = course_.move()) start_step(*branch);
+    }
+    for (Leaf& leaf : finished_) {
+      if (leaf.work && leaf.work->lingers()) lingering_.push_back(std::move(leaf.work));
+    }
+    finished_.clear();
+    awake_ = false;
+    if (can_move()) {
+      wake();
+    } else if (going_.empty() && phase_ != Phase::resting) {
+      end_attempt();
+    }
+  }
+
+  void start_step(Course::Branch& branch) {
+    Leaf& leaf = going_.emplace_back(*this, branch);
+    leaf.place = std::prev(going_.end());
+    if (!branch.obstacle().empty()) return leaf.finish(StepResult::failure(branch.obstacle()));
+    const auto function = around_.registry.find(branch.step());
+    if (!function) return leaf.finish(StepResult::failure("no such function"));
+    try {
+      leaf.work = (*function)(leaf);
+    } catch (const std::exception& error) {
+      leaf.finish(StepResult::failure(error.what()));
+    }
+  }
+
+  void step_finished(Leaf& leaf, StepResult result) {
+    result.detail = tidy_detail(std::move(result.detail));
+    if (halting()) {
+      // Whatever a step makes of being stopped, it has not done its work.
+      result.outcome = verdict_->outcome;
+      if (!verdict_->exit) verdict_->exit = result.exit;
+    } else if (result.outcome != Outcome::ok && !verdict_) {
+      verdict_ = result;
+      if (needs_label(leaf.syntax())) verdict_->detail = tidy_detail(label_step(leaf.syntax())) + ": " + result.detail;
+    }
+    transcript_.record({describe_step(leaf.syntax()), attempt_, leaf.started, around_.clock.now(), result.outcome,
+                        result.exit, std::move(result.detail)});
+    if (result.outcome == Outcome::ok) {
+      if (result.exit) last_exit_ = result.exit;
+      course_.succeeded(leaf.branch);
+    } else {
+      course_.failed(leaf.branch);
+    }
+    finished_.splice(finished_.end(), going_, leaf.place);
+    wake();
+  }
+
+  [[nodiscard]] bool needs_label(const ast::Step& step) const {
+    const bool speaks_for_itself =
+        std::holds_alternative<ast::Call>(step.value) || std::holds_alternative<ast::Shell>(step.value);
+    return !speaks_for_itself || &step != &requested_action(request_);
+  }
+
+  void halt(Force force) {
+    const Phase phase = force == Force::kill ? Phase::killing : Phase::terminating;
+    if (phase <= phase_) return;
+    phase_ = phase;
+    deadline_ = force == Force::kill ? around_.clock.after(patience_after_kill, [this] { abandon(); })
+                                     : around_.clock.after(kill_delay, [this] { halt(Force::kill); });
+    signal(force);
+    wake();
+  }
+
+  void signal(Force force) {
+    for (const auto& work : lingering_) work->stop(force);
+    for (const Leaf& leaf : finished_) {
+      if (leaf.work && leaf.work->lingers()) leaf.work->stop(force);
+    }
+    // A step that finishes at once leaves the list.
+    for (auto next = going_.begin(); next != going_.end();) {
+      if (const Leaf& leaf = *next++; leaf.work) leaf.work->stop(force);
+    }
+  }
+
+  void abandon() {
+    while (!going_.empty()) {
+      going_.front().work.reset();
+      going_.front().finish(StepResult::failure("abandoned"));
+    }
+  }
+
+  /// No step is going, and none will start. It may destroy the run.
+  void end_attempt() {
+    std::erase_if(lingering_, [](const auto& work) { return !work->lingers(); });
+    if (phase_ == Phase::terminating && !lingering_.empty()) {
+      poll_ = around_.clock.after(linger_poll, [this] { wake(); });
+      return;
+    }
+    poll_.reset();
+    if (course_.complete() && !interrupted()) return report({.exit = last_exit_});
+    if (interrupted() || request_.aftermath || attempt_ > options().retry.times) return report(std::move(*verdict_));
+
+    phase_ = Phase::resting;
+    deadline_ = around_.clock.after(retry_wait(options().retry, attempt_), [this] {
+      ++attempt_;
+      course_.retry();
+      begin_attempt();
+    });
+  }
+
+  void report(StepResult verdict) {
+    RunResult result{verdict.outcome, verdict.exit, attempt_, std::move(verdict.detail)};
+    transcript_.close(result);
+    deadline_.reset();
+    lingering_.clear();  // What a run leaves in the background is its own affair.
+    std::exchange(done_, nullptr)(std::move(result));
+  }
+
+  const RunSurroundings& around_;
+  RunRequest request_;
+  std::function<void(RunResult)> done_;  ///< Empty once the run has ended.
+  Course course_;
+  Transcript transcript_;
+
+  Phase phase_ = Phase::going;
+  bool awake_ = false;
+  std::uint32_t attempt_ = 1;
+  std::optional<StepResult> verdict_;  ///< Why this attempt fails.
+  std::optional<int> last_exit_;
+  std::list<Leaf> going_;
+  std::list<Leaf> finished_;  ///< Until the next turn.
+  std::vector<std::unique_ptr<Work>> lingering_;
+  std::unique_ptr<Timer> deadline_;  ///< Ends the phase.
+  std::unique_ptr<Timer> poll_;
+  std::shared_ptr<bool> alive_ = std::make_shared<bool>();
+};
+
+class StepRunner final : public Runner {
+ public:
+  explicit StepRunner(const RunSurroundings& around) : around_(around) {}
+
+  std::unique_ptr<Run> start(RunRequest request, std::function<void(RunResult)> done) override {
+    return std::make_unique<Execution>(around_, std::move(request), std::move(done));
+  }
+
+ private:
+  RunSurroundings around_;
+};
+
+}  // namespace
+
+Duration retry_wait(const ast::Retry& retry, std::uint32_t attempt) {
+  constexpr Duration longest = 1h;
+  if (retry.after >= longest) return retry.after;
+  return std::min(retry.after * (std::int64_t{1} << std::min<std::uint32_t>(attempt - 1, 32)), longest);
+}
+
+std::unique_ptr<Runner> make_runner(Reactor& reactor, Clock& clock, const Registry& registry, Output& output) {
+  return std::make_unique<StepRunner>(RunSurroundings{reactor, clock, registry, output});
+}
+
+}  // namespace sched::runtime

@@ -1,0 +1,108 @@
+#include "built_ins.hpp"
+
+namespace sched::functions {
+namespace {
+
+using runtime::Argument;
+using runtime::Order;
+using runtime::Receipt;
+using runtime::Step;
+using runtime::StepResult;
+using runtime::Work;
+
+Argument only_argument(const Step& step) {
+  auto arguments = step.arguments();
+  if (arguments.size() != 1) throw std::runtime_error("expected one argument");
+  return std::move(arguments.front());
+}
+
+runtime::Function printer(std::string_view ending) {
+  return [ending](Step& step) {
+    std::string text;
+    std::string_view gap;
+    for (const Argument& argument : step.arguments()) text.append(std::exchange(gap, " ")).append(argument.text);
+    step.print(runtime::Stream::out, text.append(ending));
+    step.finish({});
+    return nullptr;
+  };
+}
+
+std::unique_ptr<Work> fail_step(Step& step) {
+  const auto arguments = step.arguments();
+  const bool explained = !arguments.empty() && !arguments.front().secret && !arguments.front().text.empty();
+  step.finish(StepResult::failure(explained ? arguments.front().text : "the job called fail"));
+  return nullptr;
+}
+
+class Pause final : public Work {
+ public:
+  Pause(Step& step, runtime::Clock& clock) : step_(step) {
+    const auto duration = only_argument(step).duration;
+    if (!duration) throw std::runtime_error("expected a duration, such as 5 s");
+    timer_ = clock.after(*duration, [this] { step_.finish({}); });
+  }
+
+  void stop(runtime::Run::Force /*force*/) override {
+    timer_.reset();
+    step_.finish({});
+  }
+
+ private:
+  Step& step_;
+  std::unique_ptr<runtime::Timer> timer_;
+};
+
+std::string refusal_text(const Receipt& receipt) {
+  for (const Report& report : receipt.reports) {
+    if (has_errors({&report, 1})) return report.message;
+  }
+  return receipt.message;
+}
+
+/// Waits for the loop's answer to an order.
+class Errand final : public Work {
+ public:
+  Errand(Step& step, Order::Kind kind, const runtime::Submit& submit) : step_(std::make_shared<Step*>(&step)) {
+    if (!submit) throw std::runtime_error("no scheduler takes orders here");
+    Argument argument = only_argument(step);
+    Order order{.kind = kind};
+    if (kind == Order::Kind::add) {
+      const runtime::RunRequest& request = step.request();
+      order.added = {.text = std::move(argument.text),
+                     .zone = request.spec->schedule->zone(request.rule).name(),
+                     .folder = request.spec->task->scope->folder.string()};
+    } else {
+      order.job = std::move(argument.text);
+    }
+    submit(std::move(order), [waiting = std::weak_ptr{step_}, secret = argument.secret](const Receipt& receipt) {
+      const auto asker = waiting.lock();
+      if (!asker) return;
+      const bool done = receipt.status == Receipt::Status::done;
+      (*asker)->finish(done ? StepResult{} : StepResult::failure(secret ? "refused" : refusal_text(receipt)));
+    });
+  }
+
+  void stop(runtime::Run::Force /*force*/) override {
+    if (const auto step = std::exchange(step_, nullptr)) (*step)->finish({});
+  }
+
+ private:
+  std::shared_ptr<Step*> step_;
+};
+
+}  // namespace
+
+void define_built_ins(runtime::Registry& registry, runtime::Clock& clock, const runtime::Submit& submit) {
+  const auto errand = [&submit](Order::Kind kind) {
+    return [kind, submit](Step& step) { return std::make_unique<Errand>(step, kind, submit); };
+  };
+  registry.define("print", printer("\n"));
+  registry.define("prin", printer(""));
+  registry.define("fail", fail_step);
+  registry.define("wait", [&clock](Step& step) { return std::make_unique<Pause>(step, clock); });
+  registry.define("plan", errand(Order::Kind::add));
+  registry.define("cancel", errand(Order::Kind::remove));
+  registry.define("trigger", errand(Order::Kind::trigger));
+}
+
+}  // namespace sched::functions

@@ -1,0 +1,159 @@
+#include "console/outlet.hpp"
+
+#include <poll.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <csignal>
+#include <thread>
+#include <utility>
+
+namespace sched::functions {
+namespace {
+
+constexpr std::size_t hold_back_bytes = std::size_t{1} << 20;
+/// Past the first, lines are dropped if the reader has stalled; past the second, whatever it does.
+constexpr std::size_t stalled_drop_bytes = std::size_t{8} << 20;
+constexpr std::size_t drop_bytes = std::size_t{64} << 20;
+constexpr std::chrono::seconds stall_time{1};
+/// Small enough that a slow reader is seen to make progress.
+constexpr std::size_t piece_bytes = std::size_t{8} << 10;
+
+std::uint64_t count_lines(std::string_view text) { return static_cast<std::uint64_t>(std::ranges::count(text, '\n')); }
+
+/// How much was written, or minus the error's number.
+ssize_t write_patiently(int descriptor, std::string_view text) {
+  while (true) {
+    const ssize_t written = ::write(descriptor, text.data(), text.size());
+    if (written >= 0) return written;
+    if (errno != EAGAIN && errno != EINTR) return -errno;
+    pollfd room{.fd = descriptor, .events = POLLOUT};
+    poll(&room, 1, -1);
+  }
+}
+
+}  // namespace
+
+void Outlet::start(std::function<void(std::uint64_t)> report) {
+  report_ = std::move(report);
+  // The thread inherits the mask, so SIGPIPE and SIGXFSZ are errors of its writes and no signal is handled on it.
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  const auto restore = [](const sigset_t* mask) { pthread_sigmask(SIG_SETMASK, mask, nullptr); };
+  const std::unique_ptr<sigset_t, decltype(restore)> restorer{&before, restore};
+  std::thread{[self = shared_from_this()] { self->serve(); }}.detach();
+}
+
+void Outlet::close() {
+  const std::scoped_lock lock{mutex_};
+  closed_ = true;
+  held_.clear();
+  filled_.notify_one();
+}
+
+void Outlet::write(std::string_view author, bool named, std::string_view text) {
+  std::unique_lock lock{mutex_};
+  if (closed_ || text.empty()) return;
+  if (backlog() > stalled_drop_bytes && (backlog() > drop_bytes || Moment::clock::now() - progress_ > stall_time)) {
+    dropped_ += count_lines(text);
+    return;
+  }
+  if (open_author_ && (named || *open_author_ != author)) waiting_ += '\n';
+  if (named) {
+    for (std::string_view rest = text; !rest.empty();) {
+      const std::size_t size = std::min(rest.find('\n'), rest.size() - 1) + 1;
+      waiting_.append(author).append(": ").append(rest.substr(0, size));
+      rest.remove_prefix(size);
+    }
+  } else {
+    waiting_.append(text);
+  }
+  open_author_.reset();
+  if (!text.ends_with('\n')) open_author_ = author;
+  if (std::exchange(busy_, true)) return;
+  progress_ = Moment::clock::now();
+  lock.unlock();
+  filled_.notify_one();
+}
+
+void Outlet::end_line() {
+  std::unique_lock lock{mutex_};
+  const auto author = open_author_;
+  lock.unlock();
+  if (author) write(*author, false, "\n");
+}
+
+bool Outlet::hold_back(const std::function<void()>& resume) {
+  const std::scoped_lock lock{mutex_};
+  if (closed_ || backlog() < hold_back_bytes) return false;
+  held_.push_back(resume);
+  return true;
+}
+
+void Outlet::serve() {
+  std::unique_lock lock{mutex_};
+  while (!closed_) {
+    if (!waiting_.empty()) {
+      pour(lock);
+    } else {
+      busy_ = false;
+      drained_.notify_all();
+      filled_.wait(lock);
+    }
+  }
+  busy_ = false;
+  drained_.notify_all();
+}
+
+void Outlet::pour(std::unique_lock<std::mutex>& lock) {
+  if (pouring_.capacity() > stalled_drop_bytes) std::string{}.swap(pouring_);
+  pouring_.clear();
+  pouring_.swap(waiting_);
+  unwritten_ = pouring_;
+  bool failing = false;
+  while (!unwritten_.empty() && !closed_) {
+    const std::string_view piece = unwritten_.substr(0, piece_bytes);
+    lock.unlock();
+    const ssize_t written = write_patiently(descriptor_, piece);
+    lock.lock();
+    progress_ = Moment::clock::now();
+    failing = written < 0;
+    if (written == -EPIPE || written == -EBADF) closed_ = true;  // Nobody is listening, or ever will.
+    if (failing && !closed_) dropped_ += count_lines(piece);
+    unwritten_.remove_prefix(failing ? piece.size() : static_cast<std::size_t>(written));
+
+    if (!held_.empty() && (closed_ || backlog() < hold_back_bytes / 2)) {
+      const auto held = std::exchange(held_, {});
+      lock.unlock();
+      for (const auto& resume : held) resume();
+      lock.lock();
+    }
+  }
+  if (dropped_ > 0 && !failing && !closed_ && backlog() < stalled_drop_bytes) {
+    const std::uint64_t dropped = std::exchange(dropped_, 0);
+    lock.unlock();
+    report_(dropped);
+    lock.lock();
+  }
+}
+
+bool Outlet::flush(Moment since, Duration patience) {
+  patience = std::min<Duration>(patience, std::chrono::years{100});
+  std::unique_lock lock{mutex_};
+  while (busy_ && !closed_) {
+    const Moment deadline = std::max(since, progress_) + patience;
+    if (Moment::clock::now() >= deadline) return false;
+    drained_.wait_until(lock, deadline);
+  }
+  return true;
+}
+
+std::uint64_t Outlet::lost_lines() {
+  const std::scoped_lock lock{mutex_};
+  return closed_ ? 0 : dropped_ + count_lines(unwritten_) + count_lines(waiting_);
+}
+
+}  // namespace sched::functions

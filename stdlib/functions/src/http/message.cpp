@@ -1,0 +1,120 @@
+#include "http/message.hpp"
+
+#include <curl/curl.h>
+
+#include <algorithm>
+
+#include "json_text.hpp"
+#include "services.hpp"
+
+namespace sched::functions {
+namespace {
+
+using CurlText = std::unique_ptr<char, decltype(&curl_free)>;
+
+class Url {
+ public:
+  /// Spaces and accents in the path and query are escaped; escapes that are there stay. `role` starts an error.
+  Url(const std::string& text, const std::string& role) {
+    const unsigned flags = CURLU_URLENCODE | CURLU_ALLOW_SPACE | CURLU_NON_SUPPORT_SCHEME;
+    const bool whole = text.find('\0') == std::string::npos;
+    const CURLUcode code = whole ? curl_url_set(url_.get(), CURLUPART_URL, text.c_str(), flags) : CURLUE_MALFORMED_INPUT;
+    if (code != CURLUE_OK && code != CURLUE_BAD_SCHEME) {
+      throw std::runtime_error(role + " is not valid: " + curl_url_strerror(code));
+    }
+    if (const std::string scheme = get(CURLUPART_SCHEME); scheme != "http" && scheme != "https") {
+      throw std::runtime_error(role + " is neither http nor https");
+    }
+  }
+
+  /// Empty if it has no such part.
+  [[nodiscard]] std::string get(CURLUPart part, unsigned flags = 0) const {
+    char* text = nullptr;
+    curl_url_get(url_.get(), part, &text, flags);
+    const CurlText owned{text, &curl_free};
+    return text != nullptr ? text : "";
+  }
+
+  void set(CURLUPart part, const std::string& text, unsigned flags = 0) {
+    if (const CURLUcode code = curl_url_set(url_.get(), part, text.c_str(), flags); code != CURLUE_OK) {
+      throw std::runtime_error(std::string{"the URL is not valid: "} + curl_url_strerror(code));
+    }
+  }
+
+  [[nodiscard]] std::string origin() const {
+    return get(CURLUPART_SCHEME) + "://" + lower_case(get(CURLUPART_HOST)) + ":" +
+           get(CURLUPART_PORT, CURLU_DEFAULT_PORT);
+  }
+
+ private:
+  std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> url_{curl_url(), &curl_url_cleanup};
+};
+
+std::string escape_query(const std::string& text) {
+  const CurlText escaped{curl_easy_escape(nullptr, text.c_str(), static_cast<int>(text.size())), &curl_free};
+  if (!escaped) throw std::runtime_error("a param is too long for a URL");
+  return escaped.get();
+}
+
+/// An `on-success` or `on-failure` request is told only this: the job's params may be meant for another party.
+runtime::Params aftermath_params(const runtime::RunRequest& request) {
+  return {{"job", {request.job}},
+          {"due", {due_text(request)}},
+          {"outcome", {std::string{to_string(request.aftermath->outcome)}}}};
+}
+
+std::string header_line(const std::string& name, const std::string& value) {
+  const auto in_token = [](char c) {
+    return c > ' ' && c < 0x7F && std::string_view{R"h("(),/:;<=>?@[\]{})h"}.find(c) == std::string_view::npos;
+  };
+  if (name.empty() || !std::ranges::all_of(name, in_token)) {
+    throw std::runtime_error("a header's name holds a character that HTTP does not allow");
+  }
+  if (value.find_first_of(std::string_view{"\r\n\0", 3}) != std::string::npos) {
+    throw std::runtime_error("the value of the header " + name + " holds a line break or a NUL byte");
+  }
+  // To libcurl, `Name:` means to leave the header out and `Name;` to send it empty.
+  return value.find_first_not_of(" \t") == std::string::npos ? name + ";" : name + ": " + value;
+}
+
+}  // namespace
+
+Message compose_message(const runtime::Step& step) {
+  const auto& syntax = std::get<ast::Request>(step.syntax().value);
+  const runtime::Params params = step.request().aftermath ? aftermath_params(step.request()) : step.params();
+  Message message{.method = syntax.method};
+  Url url{step.resolve(syntax.url).text, "the URL"};
+
+  if (!syntax.body && (syntax.method == ast::Method::post || syntax.method == ast::Method::put)) {
+    message.body = json_object(params);
+  } else {
+    if (syntax.body) message.body = step.resolve(*syntax.body).text;
+    for (const auto& [name, value] : params) {
+      url.set(CURLUPART_QUERY, escape_query(name) + "=" + escape_query(value.text), CURLU_APPENDQUERY);
+    }
+  }
+  if (message.body) {
+    const bool structured = message.body->find_first_of("{[") != std::string::npos && is_json(*message.body);
+    message.content_type = structured ? "application/json" : "text/plain; charset=utf-8";
+  }
+  message.url = url.get(CURLUPART_URL);
+  for (const ast::Header& header : syntax.headers) {
+    message.headers.push_back(header_line(header.name, step.resolve(header.value).text));
+  }
+  return message;
+}
+
+void redirect_message(Message& message, const std::string& location) {
+  const Url from{message.url, "the URL"};
+  Url to{location, "the target of a redirect"};
+  if (to.origin() != from.origin()) {
+    message.headers.clear();
+  } else if (to.get(CURLUPART_USER).empty()) {
+    for (const CURLUPart part : {CURLUPART_USER, CURLUPART_PASSWORD}) {
+      if (const std::string text = from.get(part); !text.empty()) to.set(part, text);
+    }
+  }
+  message.url = to.get(CURLUPART_URL);
+}
+
+}  // namespace sched::functions

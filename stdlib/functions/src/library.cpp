@@ -1,0 +1,64 @@
+#include "sched/functions/library.hpp"
+
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <limits>
+#include <set>
+
+#include "built_ins.hpp"
+#include "host_step.hpp"
+#include "http/http_step.hpp"
+#include "process/process_step.hpp"
+
+namespace sched::functions {
+
+DescriptorBudget DescriptorBudget::of_this_process() {
+  rlimit limit{};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  const std::size_t open_files = std::clamp<rlim_t>(limit.rlim_cur, 24, 65'536);
+  const std::size_t usable = open_files - std::clamp<std::size_t>(open_files / 4, 16, 256);
+  return {.runs = usable / 4, .processes = usable / 3, .leftovers = usable / 8};
+}
+
+std::size_t default_max_running() { return DescriptorBudget::of_this_process().runs; }
+
+struct Library::Parts {
+  Parts(runtime::Registry& functions, Services shared, bool reap_orphans)
+      : registry(functions), services(std::move(shared)), processes(services, reap_orphans) {}
+
+  runtime::Registry& registry;
+  Services services;
+  ProcessSteps processes;
+  HttpSteps requests{services};
+  Pool host_pool{std::numeric_limits<std::size_t>::max()};
+  std::mutex names_mutex;
+  std::set<std::string, NameOrder> host_names;
+};
+
+Library::Library(runtime::Reactor& reactor, runtime::Clock& clock, runtime::Registry& registry, runtime::Output& output,
+                 const Settings& settings)
+    : parts_(std::make_unique<Parts>(registry,
+                                     Services{reactor, clock, output, runtime::make_system_clock(reactor),
+                                              std::make_shared<Mailbox>(reactor), DescriptorBudget::of_this_process()},
+                                     settings.reap_orphans)) {
+  using Kind = runtime::Registry::Kind;
+  registry.define(Kind::process, [this](runtime::Step& step) { return parts_->processes.start(step); });
+  registry.define(Kind::request, [this](runtime::Step& step) { return parts_->requests.start(step); });
+  define_built_ins(registry, clock, settings.submit);
+}
+
+Library::~Library() { parts_->services.mailbox->close(); }
+
+void Library::define(const std::string& name, HostFunction function) {
+  parts_->registry.define(name, make_host_step(std::move(function), parts_->services, parts_->host_pool));
+  const std::scoped_lock lock{parts_->names_mutex};
+  parts_->host_names.insert(name);
+}
+
+std::vector<std::string> Library::host_functions() const {
+  const std::scoped_lock lock{parts_->names_mutex};
+  return {parts_->host_names.begin(), parts_->host_names.end()};
+}
+
+}  // namespace sched::functions

@@ -1,0 +1,35 @@
+// What the library's parts share.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "sched/runtime/registry.hpp"
+#include "threads.hpp"
+
+namespace sched::functions {
+
+/// How the limit on open files is shared out, after a reserve for the store, the control socket and the page.
+struct DescriptorBudget {
+  std::size_t runs = 1;       ///< At three descriptors each, and one to spare.
+  std::size_t processes = 1;  ///< At three each: two pipes and a pidfd.
+  std::size_t leftovers = 1;  ///< For idle connections, and as many for the pipes of background children.
+
+  [[nodiscard]] static DescriptorBudget of_this_process();
+};
+
+struct Services {
+  runtime::Reactor& reactor;
+  runtime::Clock& clock;  ///< The scheduler's, for the waits that a plan can see.
+  runtime::Output& output;
+  std::unique_ptr<runtime::Clock> real_clock;  ///< For waits on the kernel and the network.
+  std::shared_ptr<Mailbox> mailbox;
+  DescriptorBudget budget;
+};
+
+/// The run's due time, in its rule's zone.
+[[nodiscard]] inline std::string due_text(const runtime::RunRequest& request) {
+  return request.spec->schedule->zone(request.rule).iso(request.due);
+}
+
+}  // namespace sched::functions

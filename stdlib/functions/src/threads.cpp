@@ -1,0 +1,109 @@
+#include "threads.hpp"
+
+#include <chrono>
+#include <condition_variable>
+#include <deque>
+#include <system_error>
+#include <thread>
+
+namespace sched::functions {
+
+void Mailbox::post(std::function<void()> handler) {
+  const std::scoped_lock lock{mutex_};
+  if (reactor_ == nullptr) return;
+  reactor_->post([self = shared_from_this(), handler = std::move(handler)] {
+    if (self->reactor_ != nullptr) handler();
+  });
+}
+
+void Mailbox::close() {
+  const std::scoped_lock lock{mutex_};
+  reactor_ = nullptr;
+}
+
+/// While tasks are queued, one thread is on its way to them, and it calls the next before it starts its own. So a burst
+/// of quick tasks makes few threads, and a slow task is in no other's way.
+struct Pool::State : std::enable_shared_from_this<State> {
+  static constexpr std::size_t kept_idle = 2;
+  static constexpr std::chrono::seconds spare_life{10};
+
+  /// With the lock held. If no thread can be made, those that there are will come in time.
+  void summon() {
+    if (summoned || tasks.empty()) return;
+    if (idle > 0) {
+      wakeup.notify_one();
+    } else if (threads < most) {
+      try {
+        std::thread{[self = shared_from_this()] { self->serve(); }}.detach();
+      } catch (const std::system_error&) {
+        if (threads > 0) return;
+        tasks.clear();
+        throw;
+      }
+      ++threads;
+    } else {
+      return;
+    }
+    summoned = true;
+  }
+
+  void serve() {
+    std::unique_lock lock{mutex};
+    do {
+      summoned = false;
+      while (!tasks.empty()) {
+        auto task = std::move(tasks.front());
+        tasks.pop_front();
+        summon();
+        lock.unlock();
+        task();
+        task = nullptr;
+        lock.lock();
+      }
+    } while (rest(lock));
+    --threads;
+    left.notify_all();
+  }
+
+  /// False if the thread should end.
+  bool rest(std::unique_lock<std::mutex>& lock) {
+    if (closed) return false;
+    bool wanted = true;
+    if (++idle <= kept_idle) {
+      wakeup.wait(lock);
+    } else {
+      wanted = wakeup.wait_for(lock, spare_life) == std::cv_status::no_timeout || summoned;
+    }
+    --idle;
+    return wanted;
+  }
+
+  std::mutex mutex;
+  std::condition_variable wakeup;
+  std::condition_variable left;
+  std::deque<std::function<void()>> tasks;
+  std::size_t most = 0;
+  std::size_t threads = 0;
+  std::size_t idle = 0;
+  bool summoned = false;
+  bool closed = false;
+};
+
+Pool::Pool(std::size_t most) : state_(std::make_shared<State>()) { state_->most = most; }
+
+Pool::~Pool() {
+  std::deque<std::function<void()>> dropped;
+  std::unique_lock lock{state_->mutex};
+  state_->closed = true;
+  dropped.swap(state_->tasks);
+  state_->wakeup.notify_all();
+  state_->left.wait_for(lock, std::chrono::seconds{1}, [this] { return state_->threads == 0; });
+}
+
+void Pool::submit(std::function<void()> task) {
+  const std::scoped_lock lock{state_->mutex};
+  state_->tasks.push_back(std::move(task));
+  state_->summon();
+}
+
+}  // namespace sched::functions
