@@ -102,7 +102,7 @@ class Execution final : public Run {
     deadline_.reset();
     if (const auto timeout = options().timeout) {
       deadline_ = around_.clock.after(*timeout, [this, timeout] {
-        verdict_ = StepResult{Outcome::timed_out, {}, "timed out after " + to_string(*timeout)};
+        verdict_ = StepResult{Outcome::timed_out, {}, "timed out after " + sched::to_string(*timeout)};
         halt(Force::terminate);
       });
     }
