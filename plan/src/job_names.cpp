@@ -32,6 +32,7 @@ void JobNames::make_up_names() {
     const std::uint32_t first =
         by_tokens.find_or_add(tokens, i, [&](std::uint32_t other) { return unnamed_[other].tokens == tokens; });
     const std::uint32_t rank = unnamed_[first].copies++;
+    jobs_[unnamed_[i].position].unnamed = true;
     std::string& name = jobs_[unnamed_[i].position].name;
     name = "job-";
     // Stored state knows a job by this name, so the recipe must never change. A name that is taken grows longer.

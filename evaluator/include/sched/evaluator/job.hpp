@@ -35,6 +35,7 @@ struct JobSpec {
 struct Job {
   std::string name;
   std::shared_ptr<const JobSpec> spec;
+  bool unnamed = false;  ///< Its name is made up.
 
   [[nodiscard]] Timeline timeline(Instant start) const {
     const Duration jitter = spec->task ? spec->task->action.options.jitter : Duration{};

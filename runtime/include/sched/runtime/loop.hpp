@@ -34,13 +34,17 @@ struct Health {
   std::size_t jobs = 0;
   std::size_t running = 0;
   std::optional<std::string> store_failure;
+  bool store_refused = false;  ///< The first commit failed for good, and the loop has stopped.
   std::uint64_t revision = 0;               ///< Grows whenever a job or its history has changed.
   std::array<std::uint64_t, 7> outcomes{};  ///< Occurrences, by Outcome.
+  std::uint64_t cut_short = 0;  ///< Runs that did not end within the grace of a stop.
 
   /// From due time to start, of the runs that were neither triggered nor caught up.
   static constexpr std::array<double, 8> lateness_bounds{0.0005, 0.001, 0.005, 0.025, 0.1, 1, 10, 60};
   std::array<std::uint64_t, lateness_bounds.size() + 1> lateness_counts{};
   double lateness_seconds = 0;
+
+  [[nodiscard]] std::uint64_t count(Outcome outcome) const { return outcomes[static_cast<std::size_t>(outcome)]; }
 };
 
 /// Every member may be called from any thread. The loop itself lives on the reactor.
@@ -61,12 +65,13 @@ class Loop {
   ~Loop();
 
   enum class Load : std::uint8_t {
-    add,      ///< Beside the jobs that are there; a name in use is an edit of that job.
+    add,      ///< Beside the jobs that are there. A name in use edits that job, or starts it over if it is done.
     replace,  ///< The whole plan. Added jobs stay.
     fresh,    ///< As `replace`, and each job starts over.
   };
   /// Nothing runs before the first load. A large one holds up no run: it is taken in slices.
-  void load(Jobs jobs, Load how);
+  /// For `add`, returns the names that the jobs got.
+  std::vector<std::string> load(Jobs jobs, Load how);
   /// Moves every job to newer zone files.
   void rezone(const std::shared_ptr<const ZoneDatabase>& zones);
 

@@ -208,7 +208,7 @@ class Store {
   [[nodiscard]] virtual Archive& archive() = 0;
 
   /// False for a store that begins empty and ends with the process, and whose commits never block. A scheduler gives
-  /// such a store no row for a job of its first plan until that job is retired; until then its records have no job id.
+  /// such a store rows for added jobs alone; the records of the plan's jobs have no job id.
   [[nodiscard]] virtual bool durable() const { return true; }
   /// For a shared store: how long a lease holds after a batch with `renew` is sent.
   [[nodiscard]] virtual std::optional<Duration> lease() const { return std::nullopt; }

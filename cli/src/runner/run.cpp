@@ -1,0 +1,178 @@
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <csignal>
+#include <system_error>
+
+#include "common/inputs.hpp"
+#include "common/output.hpp"
+#include "sched/control/listener.hpp"
+#include "sched/control/page.hpp"
+#include "sched/embed/plan_files.hpp"
+
+namespace sched::cli {
+namespace {
+
+using runtime::Outcome;
+using Say = runtime::Event::Kind;
+
+constexpr Option keep_state_option{"--state", "FILE|URL", "Where to keep state: a file, postgresql://... or :memory:"};
+constexpr Option fresh_option{"--fresh", "", "Start the plan's jobs over: their starts, counts and pauses"};
+constexpr Option stay_option{"--stay", "", "Stay up when no job has a run left"};
+constexpr Option grace_option{"--grace", "DURATION", "How long a stop waits for running jobs (default: 30s)"};
+constexpr Option max_running_option{"--max-running", "N", "How many runs may go at once (default: from ulimit -n)"};
+constexpr Option web_option{"--web", "[HOST:]PORT", "Serve the calendar page, on loopback unless a host is given"};
+constexpr Option quiet_option{"--quiet", "", "Leave runs that go well out of the log"};
+constexpr Option json_log_option{"--json", "", "Write the log as JSON, one object a line"};
+
+/// The scheduler tells the main thread with this that it is done.
+constexpr int done_signal = SIGUSR1;
+
+/// For this thread and all that it starts, so that only `sigwait` takes them. That also reaches a PID 1.
+sigset_t block_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  for (const int number : {SIGTERM, SIGINT, SIGHUP, done_signal}) sigaddset(&signals, number);
+  pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  // A closed pipe and a file size limit are errors to report, not reasons to die.
+  for (const int number : {SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(number, SIG_IGN));
+  return signals;
+}
+
+/// The plans that have a place on disk, and so a state.
+std::vector<std::string> lasting_paths(const Arguments& arguments) {
+  std::vector<std::string> paths;
+  for (const std::string& word : arguments.words) {
+    std::error_code missing;
+    const bool on_disk = std::filesystem::is_regular_file(word, missing) || std::filesystem::is_directory(word, missing);
+    if (word != "-" && on_disk && !word.starts_with("/dev/fd/") && word != "/dev/stdin") paths.push_back(word);
+  }
+  return paths;
+}
+
+/// A scheduler, and the ways in to it.
+struct Running {
+  Running(const Arguments& arguments, const std::vector<std::string>& paths, const SchedulerOptions& options)
+      : scheduler(options),
+        service(scheduler.archive(), {.loop = &scheduler.loop(),
+                                      .surroundings = [this] { return surroundings(); },
+                                      .identity = control::Identity::of(paths, options.state)}) {
+    if (const auto endpoint = arguments.value(web_option)) {
+      page.emplace(service, *endpoint);
+      scheduler.say(Say::notice, "the page is at " + page->address());
+    }
+    try {
+      listener.emplace(service);
+    } catch (const std::runtime_error& error) {
+      scheduler.say(Say::warning, fmt::format("commands cannot reach this scheduler: {}", error.what()));
+    }
+  }
+
+  [[nodiscard]] control::Surroundings surroundings() const {
+    plan::Settings settings = scheduler.settings();
+    return {std::move(settings.zones), std::move(settings.zone), scheduler.definitions()};
+  }
+
+  Scheduler scheduler;
+  control::Service service;
+  std::optional<control::Listener> listener;
+  std::optional<control::Page> page;
+};
+
+std::unique_ptr<Running> set_up(const Arguments& arguments) {
+  const auto paths = lasting_paths(arguments);
+  SchedulerOptions options{.zone = arguments.value(zone_option).value_or(""),
+                           .max_running = arguments.number(max_running_option).value_or(0),
+                           .style = {.json = arguments.json(), .colour = use_colour(Stream::err)},
+                           .log_every_run = !arguments.has(quiet_option),
+                           .reap_orphans = true};
+  try {
+    if (const auto state = arguments.value(keep_state_option)) {
+      options.state = *state;
+    } else if (!paths.empty()) {
+      options.state = control::default_state(paths);
+    }
+    return std::make_unique<Running>(arguments, paths, options);
+  } catch (const std::runtime_error& error) {
+    refuse(error.what());
+  }
+}
+
+/// Returns whether it was a signal that ended the wait.
+bool serve(Scheduler& scheduler, embed::PlanFiles& files, const sigset_t& signals, Duration grace, bool stay) {
+  const auto tell_when_done = [&] { scheduler.when_done([] { kill(getpid(), done_signal); }); };
+  tell_when_done();
+  bool stopping = false;
+  for (int number = 0; sigwait(&signals, &number) == 0;) {
+    if (number == done_signal) {
+      if (!scheduler.loop().idle()) {
+        tell_when_done();
+      } else if (stopping || !stay || scheduler.loop().health().store_refused) {
+        break;
+      }
+    } else if (number == SIGHUP) {
+      if (!stopping) files.reload();
+    } else {
+      const std::size_t going = scheduler.loop().health().running;
+      const std::string runs = fmt::format("{} run{}", going, going == 1 ? "" : "s");
+      if (stopping) {
+        scheduler.say(Say::notice, fmt::format("stopping {} now", runs));
+      } else {
+        scheduler.say(Say::notice, going == 0 ? "stopping" : fmt::format("stopping: {} may go on for {}", runs, to_string(grace)));
+      }
+      scheduler.stop(grace);
+      if (!std::exchange(stopping, true)) tell_when_done();
+    }
+  }
+  return stopping;
+}
+
+/// For a scheduler that is done without having met a single occurrence.
+Exit explain_idleness(const Scheduler& scheduler) {
+  const bool ran_before = !scheduler.archive().history({.most = 1}).empty();
+  scheduler.say(Say::warning, ran_before ? "nothing is left to run: every job has finished; --fresh starts them over"
+                                         : "nothing to run: no job has a coming occurrence; --stay keeps it up");
+  return ran_before ? Exit::fine : Exit::failed;
+}
+
+Exit run_run(const Arguments& arguments) {
+  const plan::Settings settings = settings_from(arguments, plan::Settings::Purpose::run);
+  const auto grace_text = arguments.value(grace_option);
+  const Duration grace = grace_text ? read_duration(grace_option.name, *grace_text) : std::chrono::seconds{30};
+  std::unique_ptr<Running> running;
+  embed::PlanFiles files(plan_inputs(arguments));  // Declared later, so that no reload outlives the scheduler.
+  plan::Plan plan = accept(files.read(settings), arguments);
+
+  const sigset_t signals = block_signals();
+  running = set_up(arguments);
+  Scheduler& scheduler = running->scheduler;
+  using Load = runtime::Loop::Load;
+  scheduler.load(std::move(plan), settings.zones, arguments.has(fresh_option) ? Load::fresh : Load::replace);
+  files.watch(scheduler);
+  const bool stopped = serve(scheduler, files, signals, grace, arguments.has(stay_option));
+
+  const runtime::Health health = scheduler.loop().health();
+  if (health.store_refused) refuse(*health.store_failure);
+  if (stopped) return health.cut_short > 0 ? Exit::failed : Exit::fine;
+  if (std::ranges::all_of(health.outcomes, [](auto count) { return count == 0; })) return explain_idleness(scheduler);
+  return health.count(Outcome::failed) + health.count(Outcome::timed_out) > 0 ? Exit::failed : Exit::fine;
+}
+
+Command run_command() {
+  return {.usage = "PLAN...",
+          .words = {0, any_number},
+          .details = "PLAN is a file, a folder, or - for standard input. It runs until no job has an occurrence left.\n"
+                     "A file or folder keeps its state under $XDG_STATE_HOME/sched, and is reloaded when it is saved\n"
+                     "or on SIGHUP. SIGTERM or SIGINT stops it; a second one stops the running jobs too.",
+          .options = {inline_option, zone_option, keep_state_option, fresh_option, stay_option, web_option, grace_option,
+                      max_running_option, crontab_option, system_option, user_option, quiet_option, json_log_option},
+          .examples = {"sched run jobs.sched", "sched run -e 'every 1 s 3 times do print \"hi\"'",
+                       "sched run jobs.sched --web 8080", "sched run jobs.sched --state postgresql://db/jobs"},
+          .run = run_run};
+}
+
+const Registration run_registration{"run", run_command};
+
+}  // namespace
+}  // namespace sched::cli

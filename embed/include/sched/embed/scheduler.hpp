@@ -1,0 +1,107 @@
+// A scheduler inside a C++ program: the same one that `sched run` is.
+//
+//   sched::Scheduler scheduler;
+//   scheduler.define("greet", [](const sched::Call& call) { call.print("hello"); });
+//   scheduler.plan("every 1 s 3 times do greet");
+//   scheduler.wait();
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+#include "sched/functions/host.hpp"
+#include "sched/functions/log.hpp"
+#include "sched/plan/plan.hpp"
+#include "sched/runtime/loop.hpp"
+#include "sched/runtime/output.hpp"
+
+namespace sched {
+
+using functions::Call;
+using functions::HostFunction;
+
+/// Text that was refused, so that nothing changed. `what()` has every error with its line and caret.
+class PlanError : public std::runtime_error {
+ public:
+  explicit PlanError(Reports reports);
+  [[nodiscard]] const Reports& reports() const { return *reports_; }
+
+ private:
+  std::shared_ptr<const Reports> reports_;
+};
+
+struct SchedulerOptions {
+  /// `:memory:`, the path of an SQLite file, or a postgresql:// URL.
+  std::string state = ":memory:";
+  /// For rules that name none. By default that of `TZ`, else the system's.
+  std::string zone;
+  /// How many runs may go at once. By default as many as the limit on open files has room for.
+  std::size_t max_running = 0;
+  /// Takes the scheduler's events. Without it, they go to standard error.
+  runtime::Log log;
+  /// Takes the jobs' output, which otherwise goes to standard output and error. It must outlive the scheduler.
+  runtime::Output* output = nullptr;
+  /// Of the log on standard error.
+  functions::LogStyle style;
+  /// That log also has a line for the start and end of each run that goes well.
+  bool log_every_run = false;
+  /// Adopt and reap orphaned processes. Only for a program that starts no child of its own.
+  bool reap_orphans = false;
+};
+
+/// Jobs run from the moment they are planned. Every member may be called from any thread, and all but `wait` and the
+/// destructor from inside a job.
+class Scheduler {
+ public:
+  /// On a thread of its own. Throws runtime::StoreError for state that cannot be opened, and std::runtime_error for
+  /// an unknown zone.
+  explicit Scheduler(SchedulerOptions options = {});
+  /// On the host's context, which any number of threads may run, and which must outlive the scheduler. The context
+  /// has work for as long as the scheduler lives.
+  explicit Scheduler(asio::io_context& context, SchedulerOptions options = {});
+  /// Kills the runs that are still going; `stop` and `wait` first to let them end. On a host's context, call it from
+  /// `when_done`, or while the context is not running.
+  ~Scheduler();
+  Scheduler(const Scheduler&) = delete;
+  Scheduler& operator=(const Scheduler&) = delete;
+
+  /// Makes `name` a step for the texts that are planned afterwards.
+  void define(const std::string& name, HostFunction function);
+
+  /// Adds jobs, sets and functions, and returns the jobs' names. A name in use edits that job. Throws PlanError.
+  std::vector<std::string> plan(std::string_view text);
+  /// Clears what was planned and adds `text`, in one step. Jobs that keep their names keep their starts and counts,
+  /// and runs that are going are left alone. Throws PlanError.
+  void replace(std::string_view text);
+  /// False if there is no such job, or it has no run left.
+  bool remove(const std::string& name);
+
+  /// Returns when all jobs are done, or the scheduler has stopped: true unless a run failed or timed out. On a host's
+  /// context another thread must run that context. Throws runtime::StoreError if a database refused the scheduler.
+  bool wait();
+  /// Calls `handler` once, on the scheduler's context, when `wait` would return.
+  void when_done(std::function<void()> handler);
+  /// Starts no more runs. Those that are going get `grace`, then TERM and KILL. A second call ends the grace.
+  void stop(Duration grace = std::chrono::seconds{30});
+
+  // For a program that does as the command does: loads files, and serves requests about its jobs.
+
+  /// What `plan::load` needs in order to check text for this scheduler, as of now.
+  [[nodiscard]] plan::Settings settings() const;
+  [[nodiscard]] plan::Definitions definitions() const;
+  /// A plan with no error, and the database in which its zones were looked up.
+  void load(plan::Plan plan, const std::shared_ptr<const ZoneDatabase>& zones, runtime::Loop::Load how);
+  /// Adds to the scheduler's log.
+  void say(runtime::Event::Kind kind, std::string_view message) const;
+  [[nodiscard]] runtime::Loop& loop() const;
+  [[nodiscard]] runtime::Archive& archive() const;
+
+ private:
+  class Parts;
+  std::unique_ptr<Parts> parts_;
+};
+
+}  // namespace sched

@@ -1,0 +1,113 @@
+#include "file_watch.hpp"
+
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <sys/inotify.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <system_error>
+
+namespace sched::embed {
+namespace {
+
+/// An editor's save is several events. Waiting for the rest also keeps a job that writes a log beside its plan from
+/// waking the thread for every line.
+constexpr std::chrono::milliseconds settling_time{50};
+constexpr std::uint32_t watched_events =
+    IN_MODIFY | IN_CLOSE_WRITE | IN_ATTRIB | IN_CREATE | IN_DELETE | IN_MOVE | IN_EXCL_UNLINK;
+
+}  // namespace
+
+FileWatch::FileWatch(Subject subject)
+    : subject_(std::move(subject)),
+      inotify_(inotify_init1(IN_NONBLOCK | IN_CLOEXEC)),
+      wake_(inotify_ ? eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC) : -1) {
+  if (!wake_) throw std::system_error(errno, std::generic_category(), "inotify");
+  watch_folders();
+  thread_ = std::thread([this] { run(); });
+}
+
+FileWatch::~FileWatch() {
+  stopping_ = true;
+  poke();
+  thread_.join();
+}
+
+void FileWatch::poke() const { eventfd_write(wake_.get(), 1); }
+
+void FileWatch::watch_folders() {
+  std::error_code gone;
+  std::set<std::filesystem::path> folders;
+  for (const auto& folder : subject_.folders) {
+    folders.insert(std::filesystem::weakly_canonical(folder, gone));
+    folders.insert(std::filesystem::weakly_canonical(folder / "..", gone));
+  }
+  files_.clear();
+  for (const auto& file : subject_.files()) {
+    files_.insert(std::filesystem::weakly_canonical(file.parent_path(), gone) / file.filename());
+    files_.insert(std::filesystem::weakly_canonical(file, gone));
+  }
+  for (const auto& file : files_) folders.insert(file.parent_path());
+  for (const auto& folder : folders) {
+    const int watch = inotify_add_watch(inotify_.get(), folder.c_str(), watched_events);
+    if (watch >= 0) folders_[watch] = folder;
+  }
+}
+
+/// Whether there was a poke.
+bool FileWatch::wait(int milliseconds) {
+  std::array<pollfd, 2> sources{{{wake_.get(), POLLIN, 0}, {inotify_.get(), POLLIN, 0}}};
+  poll(sources.data(), milliseconds < 0 ? 2 : 1, milliseconds);
+  eventfd_t pokes = 0;
+  return eventfd_read(wake_.get(), &pokes) == 0;
+}
+
+/// Whether any was more than a write to a file of no interest.
+bool FileWatch::read_events() {
+  bool news = false;
+  std::array<char, 16384> buffer;
+  for (ssize_t size = 0; (size = read(inotify_.get(), buffer.data(), buffer.size())) > 0;) {
+    for (std::size_t offset = 0; offset < static_cast<std::size_t>(size);) {
+      inotify_event event;
+      std::memcpy(&event, &buffer[offset], sizeof event);
+      const auto file = folders_[event.wd] / (event.len > 0 ? &buffer[offset + sizeof event] : "");
+      offset += sizeof event + event.len;
+      if ((event.mask & IN_MODIFY) != 0) being_written_.insert(file);
+      if ((event.mask & (IN_CLOSE_WRITE | IN_DELETE | IN_MOVE)) != 0) being_written_.erase(file);
+      if ((event.mask & IN_Q_OVERFLOW) != 0) being_written_.clear();
+      if ((event.mask & IN_IGNORED) != 0) folders_.erase(event.wd);
+      news = news || event.mask != IN_MODIFY || files_.contains(file);
+    }
+  }
+  return news;
+}
+
+void FileWatch::run() {
+  bool unsettled = false;
+  while (true) {
+    unsettled = wait(-1) || unsettled;
+    if (!stopping_) unsettled = wait(static_cast<int>(settling_time.count())) || unsettled;
+    if (stopping_) return;
+    if (!read_events() && !unsettled) continue;
+    watch_folders();
+    unsettled = std::ranges::any_of(being_written_, [this](const auto& file) { return files_.contains(file); });
+    if (!unsettled) subject_.settled();
+  }
+}
+
+Marks marks_of(const FileWatch::Paths& files) {
+  Marks marks;
+  for (const auto& file : files) {
+    struct stat status {};
+    if (stat(file.c_str(), &status) != 0) status = {};
+    marks[file] = {status.st_ino, status.st_size, status.st_ctim.tv_sec * 1'000'000'000 + status.st_ctim.tv_nsec};
+  }
+  return marks;
+}
+
+}  // namespace sched::embed

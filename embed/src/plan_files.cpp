@@ -1,0 +1,152 @@
+#include "sched/embed/plan_files.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <fstream>
+#include <system_error>
+
+#include "file_watch.hpp"
+
+namespace sched::embed {
+namespace {
+
+namespace fs = std::filesystem;
+using Kind = runtime::Event::Kind;
+
+bool is_blank(const fs::path& file) {
+  std::ifstream stream(file, std::ios::binary);
+  constexpr std::string_view nothing = " \t\r\n\xEF\xBB\xBF";
+  for (char byte = 0; stream.get(byte);) {
+    if (nothing.find(byte) == std::string_view::npos) return false;
+  }
+  return stream.eof();
+}
+
+std::string place_and_cause(const Report& report) {
+  std::string line = report.file;
+  if (report.line > 0) line += fmt::format(":{}:{}", report.line, report.column);
+  line += ": " + report.message;
+  if (!report.hint.empty()) line += fmt::format(" ({})", report.hint);
+  return line;
+}
+
+}  // namespace
+
+class PlanFiles::State {
+ public:
+  explicit State(std::vector<plan::Input> inputs) : inputs_(std::move(inputs)) {
+    std::error_code missing;
+    for (const plan::Input& input : inputs_) {
+      if (input.kind != plan::Input::Kind::path) continue;
+      const fs::path path = fs::absolute(input.name, missing);
+      if (fs::is_directory(path, missing)) {
+        folders_.push_back(path);
+      } else if (fs::is_regular_file(path, missing) && !path.native().starts_with("/dev/")) {
+        files_.push_back(path);
+      } else {
+        has_pipe_ = true;
+      }
+    }
+  }
+
+  plan::Plan read(const plan::Settings& settings) {
+    crontab_ = settings.crontab;
+    seen_ = marks_of(files());
+    note_filled();
+    return plan::load(reloadable() ? inputs_ : std::move(inputs_), settings);
+  }
+
+  void watch(Scheduler& scheduler) {
+    scheduler_ = &scheduler;
+    if (!reloadable()) return;
+    try {
+      watch_.emplace(FileWatch::Subject{[this] { return files(); }, folders_, [this] { reload_if_due(); }});
+      if (marks_of(files()) != seen_) watch_->poke();
+    } catch (const std::system_error& error) {
+      scheduler.say(Kind::warning, fmt::format("a saved plan will need SIGHUP, since it cannot be watched: {}", error.what()));
+    }
+  }
+
+  void reload() {
+    if (!reloadable()) return scheduler_->say(Kind::warning, "there is no plan file to reload");
+    forced_ = true;
+    if (watch_) return watch_->poke();
+    reload_if_due();
+  }
+
+ private:
+  /// A pipe cannot be read twice.
+  [[nodiscard]] bool reloadable() const { return !has_pipe_ && !(files_.empty() && folders_.empty()); }
+
+  /// All that could hold a job. What the jobs themselves write into a folder, as a rule, could not.
+  [[nodiscard]] FileWatch::Paths files() const {
+    FileWatch::Paths found = files_;
+    std::error_code gone;
+    for (const fs::path& folder : folders_) {
+      for (fs::directory_iterator entry{folder, gone}; !gone && entry != end(entry); entry.increment(gone)) {
+        std::error_code unreadable;
+        const fs::file_status status = entry->status(unreadable);
+        const bool executable = (status.permissions() & fs::perms::owner_exec) != fs::perms::none;
+        const bool is_plan = crontab_ || same_name(entry->path().extension().string(), ".sched");
+        const bool hidden = entry->path().filename().native().starts_with('.');
+        if (fs::is_regular_file(status) && !hidden && (executable || is_plan)) found.push_back(entry->path());
+      }
+    }
+    return found;
+  }
+
+  void note_filled() {
+    filled_.clear();
+    for (const auto& [file, mark] : seen_) {
+      if (!is_blank(file)) filled_.push_back(file);
+    }
+  }
+
+  void reload_if_due() {
+    const Marks marks = marks_of(files());
+    if (!forced_.exchange(false) && marks == seen_) return;
+    seen_ = marks;
+    if (const auto emptied = std::ranges::find_if(filled_, is_blank); emptied != filled_.end()) {
+      return scheduler_->say(Kind::warning, fmt::format("{} is empty, so the old plan stays", emptied->string()));
+    }
+    plan::Settings settings = scheduler_->settings();
+    settings.crontab = crontab_;
+    plan::Plan plan = plan::load(inputs_, settings);
+    // A write began while the files were being read. Its end brings another reload.
+    if (marks_of(files()) != marks) return;
+
+    for (const Report& report : plan.reports) {
+      scheduler_->say(report.severity == Severity::error ? Kind::error : Kind::warning, place_and_cause(report));
+    }
+    if (has_errors(plan.reports)) return scheduler_->say(Kind::error, "the plan has errors, so the old plan stays");
+    note_filled();
+    const std::size_t jobs = plan.jobs.size();
+    scheduler_->load(std::move(plan), settings.zones, runtime::Loop::Load::replace);
+    scheduler_->say(Kind::notice, fmt::format("reloaded the plan: {} job{}", jobs, jobs == 1 ? "" : "s"));
+  }
+
+  std::vector<plan::Input> inputs_;
+  std::optional<plan::CrontabOptions> crontab_;
+  FileWatch::Paths files_;
+  FileWatch::Paths folders_;
+  bool has_pipe_ = false;
+
+  Scheduler* scheduler_ = nullptr;
+  Marks seen_;                ///< At the last attempt to load.
+  FileWatch::Paths filled_;  ///< The files that had text at the last load.
+  std::atomic<bool> forced_ = false;
+  std::optional<FileWatch> watch_;
+};
+
+PlanFiles::PlanFiles(std::vector<plan::Input> inputs) : state_(std::make_unique<State>(std::move(inputs))) {}
+
+PlanFiles::~PlanFiles() = default;
+
+plan::Plan PlanFiles::read(const plan::Settings& settings) { return state_->read(settings); }
+
+void PlanFiles::watch(Scheduler& scheduler) { state_->watch(scheduler); }
+
+void PlanFiles::reload() { state_->reload(); }
+
+}  // namespace sched::embed

@@ -1,0 +1,275 @@
+#include "sched/embed/scheduler.hpp"
+
+#include <fmt/format.h>
+
+#include <asio/executor_work_guard.hpp>
+#include <asio/io_context.hpp>
+#include <condition_variable>
+#include <thread>
+
+#include "sched/functions/console.hpp"
+#include "sched/functions/library.hpp"
+#include "sched/runtime/strand.hpp"
+#include "sched/store/open.hpp"
+#include "zone_keeper.hpp"
+
+namespace sched {
+namespace {
+
+using runtime::Event;
+using runtime::Loop;
+
+thread_local bool inside_job = false;
+
+std::string render_errors(const Reports& reports) {
+  std::string text;
+  for (const Report& report : reports) {
+    if (report.severity == Severity::error) text += render(report);
+  }
+  return text;
+}
+
+Zone zone_named(const std::string& name, const ZoneDatabase& zones) {
+  if (name.empty()) return zones.local();
+  if (auto zone = zones.find(name)) return *std::move(zone);
+  throw std::runtime_error(fmt::format("unknown time zone '{}'; {}", name, zones.suggest(name)));
+}
+
+bool is_routine(const Event& event) {
+  return event.kind == Event::Kind::started || (event.run != nullptr && event.run->result.outcome == runtime::Outcome::ok);
+}
+
+}  // namespace
+
+PlanError::PlanError(Reports reports)
+    : std::runtime_error(render_errors(reports)), reports_(std::make_shared<const Reports>(std::move(reports))) {}
+
+/// Declared in the order in which they depend on each other.
+class Scheduler::Parts {
+ public:
+  Parts(asio::io_context* host_context, SchedulerOptions given)
+      : options(std::move(given)),
+        console({.style = options.style}),
+        zone_keeper([this](const auto& zones) { upgrade(zones); },
+                    [this](std::string_view message) { say(Event::Kind::warning, message); }),
+        zone(zone_named(options.zone, *zone_keeper.zones())),
+        store(store::open(options.state)),
+        own_context(host_context != nullptr ? nullptr : std::make_unique<asio::io_context>(1)),
+        reactor(host_context != nullptr ? *host_context : *own_context),
+        clock(runtime::make_system_clock(reactor)),
+        library(reactor, *clock, registry, output(),
+                {.submit = [this](auto order, auto answer) { loop.submit(std::move(order), std::move(answer)); },
+                 .reap_orphans = options.reap_orphans}),
+        runner(runtime::make_runner(reactor, *clock, registry, output())),
+        loop(reactor, *clock, *store, *runner,
+             {.max_running = options.max_running > 0 ? options.max_running : functions::default_max_running(),
+              .log = [this](const Event& event) { log(event); },
+              .compile = [this](const AddedJob& added, Reports& reports) { return compile(added, reports); },
+              .on_idle = [this] { announce_idle(); }}) {
+    if (!own_context) return;
+    thread = std::thread([this] {
+      const auto work = asio::make_work_guard(*own_context);
+      own_context->run();
+    });
+  }
+
+  ~Parts() {
+    zone_keeper.stop();
+    if (!own_context) return;
+    // So that history says what became of the runs, and a cluster need not wait for this node's lease to end.
+    for (int call = 0; call < 3; ++call) loop.stop({});
+    std::unique_lock lock(idle_mutex);
+    idle_changed.wait_for(lock, std::chrono::seconds{5}, [this] { return loop.idle(); });
+    lock.unlock();
+    own_context->stop();
+    thread.join();
+  }
+
+  runtime::Output& output() { return options.output != nullptr ? *options.output : console; }
+
+  void log(const Event& event) {
+    if (options.log) {
+      const std::scoped_lock lock(log_mutex);
+      options.log(event);
+    } else if (options.log_every_run || !is_routine(event)) {
+      console.log(event);
+    }
+  }
+
+  void say(Event::Kind kind, std::string_view message) {
+    log({.kind = kind,
+         .at = std::chrono::floor<Timestamp::duration>(std::chrono::system_clock::now()),
+         .message = message});
+  }
+
+  plan::Settings settings() {
+    std::error_code no_working_folder;
+    const std::scoped_lock lock(names_mutex);
+    return {.zones = zone_keeper.zones(),
+            .zone = zone,
+            .folder = std::filesystem::current_path(no_working_folder),
+            .now = std::chrono::floor<Duration>(clock->now()),
+            .host_functions = library.host_functions()};
+  }
+
+  plan::Definitions current_definitions() {
+    const std::scoped_lock lock(names_mutex);
+    return definitions;
+  }
+
+  std::optional<Job> compile(const AddedJob& added, Reports& reports) {
+    const plan::Settings current = settings();
+    plan::Plan plan = plan::load_added(added, current, current_definitions());
+    reports = std::move(plan.reports);
+    if (plan.jobs.empty()) return std::nullopt;
+    zone_keeper.follow(current.zones);
+    console.show_names(++planned > 1);
+    return std::move(plan.jobs.front());
+  }
+
+  plan::Plan check(std::string_view text, const plan::Settings& current, const plan::Definitions& outer) {
+    std::vector<plan::Input> inputs;
+    inputs.push_back({plan::Input::Kind::text, "<plan>", std::string{text}});
+    plan::Plan plan = plan::load(std::move(inputs), current, outer);
+    if (has_errors(plan.reports)) throw PlanError(std::move(plan.reports));
+    for (const Report& report : plan.reports) say(Event::Kind::warning, report.message);
+    return plan;
+  }
+
+  std::vector<std::string> load(plan::Plan plan, const std::shared_ptr<const ZoneDatabase>& zones, Loop::Load how) {
+    {
+      const std::scoped_lock lock(names_mutex);
+      definitions = std::move(plan.definitions);
+    }
+    if (how != Loop::Load::add) planned = 0;
+    console.show_names((planned += plan.jobs.size()) > 1);
+    has_plan = true;
+    zone_keeper.follow(zones);
+    const std::uint64_t upgrades_before = upgrades;
+    auto names = loop.load(std::move(plan.jobs), how);
+    // Zone files may have been upgraded while the plan was being checked.
+    if (upgrades_before > 0 && zones != zone_keeper.zones()) loop.rezone(zone_keeper.zones());
+    return names;
+  }
+
+  void upgrade(const std::shared_ptr<const ZoneDatabase>& zones) {
+    ++upgrades;
+    {
+      const std::scoped_lock lock(names_mutex);
+      zone = zones->find(zone.name()).value_or(zone);
+    }
+    loop.rezone(zones);
+    say(Event::Kind::notice, "the zone files have changed: all jobs now follow the new ones");
+  }
+
+  /// Added jobs that the state holds run even if the host plans none of its own.
+  void ensure_started() {
+    const std::scoped_lock lock(plan_mutex);
+    if (!has_plan) load({}, zone_keeper.zones(), Loop::Load::add);
+  }
+
+  void announce_idle() {
+    std::unique_lock lock(idle_mutex);
+    idle_changed.notify_all();
+    // Posted, since a handler may destroy the scheduler.
+    for (auto& handler : std::exchange(done_handlers, {})) reactor.post(std::move(handler));
+  }
+
+  const SchedulerOptions options;
+  std::mutex log_mutex;
+  functions::Console console;
+  embed::ZoneKeeper zone_keeper;
+  std::atomic<std::uint64_t> upgrades = 0;
+
+  std::mutex plan_mutex;   ///< One text at a time, so that each sees the definitions of the one before.
+  std::mutex names_mutex;  ///< For the two below. Never held during a call to the loop.
+  Zone zone;
+  plan::Definitions definitions;
+  std::atomic<std::size_t> planned = 0;
+  std::atomic<bool> has_plan = false;
+
+  std::mutex idle_mutex;
+  std::condition_variable idle_changed;
+  std::vector<std::function<void()>> done_handlers;
+
+  std::unique_ptr<runtime::Store> store;
+  std::unique_ptr<asio::io_context> own_context;
+  runtime::Reactor reactor;
+  std::unique_ptr<runtime::Clock> clock;
+  runtime::Registry registry;
+  functions::Library library;
+  std::unique_ptr<runtime::Runner> runner;
+  Loop loop;
+  std::thread thread;
+};
+
+Scheduler::Scheduler(SchedulerOptions options) : parts_(std::make_unique<Parts>(nullptr, std::move(options))) {}
+
+Scheduler::Scheduler(asio::io_context& context, SchedulerOptions options)
+    : parts_(std::make_unique<Parts>(&context, std::move(options))) {}
+
+Scheduler::~Scheduler() = default;
+
+void Scheduler::define(const std::string& name, HostFunction function) {
+  parts_->library.define(name, [function = std::move(function)](const Call& call) {
+    inside_job = true;  // The pool's threads run nothing but jobs.
+    function(call);
+  });
+}
+
+std::vector<std::string> Scheduler::plan(std::string_view text) {
+  const std::scoped_lock lock(parts_->plan_mutex);
+  const plan::Settings current = settings();
+  return parts_->load(parts_->check(text, current, definitions()), current.zones, Loop::Load::add);
+}
+
+void Scheduler::replace(std::string_view text) {
+  const std::scoped_lock lock(parts_->plan_mutex);
+  const plan::Settings current = settings();
+  parts_->load(parts_->check(text, current, {}), current.zones, Loop::Load::replace);
+}
+
+bool Scheduler::remove(const std::string& name) { return parts_->loop.unload(name); }
+
+bool Scheduler::wait() {
+  if (inside_job || parts_->reactor.strand().executor.running_in_this_thread()) {
+    throw std::logic_error("wait() inside a job would wait for itself");
+  }
+  parts_->ensure_started();
+  {
+    std::unique_lock lock(parts_->idle_mutex);
+    parts_->idle_changed.wait(lock, [this] { return parts_->loop.idle(); });
+  }
+  parts_->console.flush(std::chrono::seconds{5});
+  const runtime::Health health = parts_->loop.health();
+  if (health.store_refused) throw runtime::StoreError(runtime::StoreError::Kind::lasting, *health.store_failure);
+  return health.count(runtime::Outcome::failed) + health.count(runtime::Outcome::timed_out) == 0;
+}
+
+void Scheduler::when_done(std::function<void()> handler) {
+  parts_->ensure_started();
+  {
+    const std::scoped_lock lock(parts_->idle_mutex);
+    parts_->done_handlers.push_back(std::move(handler));
+  }
+  if (parts_->loop.idle()) parts_->announce_idle();
+}
+
+void Scheduler::stop(Duration grace) { parts_->loop.stop(grace); }
+
+plan::Settings Scheduler::settings() const { return parts_->settings(); }
+
+plan::Definitions Scheduler::definitions() const { return parts_->current_definitions(); }
+
+void Scheduler::load(plan::Plan plan, const std::shared_ptr<const ZoneDatabase>& zones, Loop::Load how) {
+  const std::scoped_lock lock(parts_->plan_mutex);
+  parts_->load(std::move(plan), zones, how);
+}
+
+void Scheduler::say(Event::Kind kind, std::string_view message) const { parts_->say(kind, message); }
+
+Loop& Scheduler::loop() const { return parts_->loop; }
+
+runtime::Archive& Scheduler::archive() const { return parts_->store->archive(); }
+
+}  // namespace sched

@@ -1,0 +1,192 @@
+// All that the loop knows, as a state machine: it is told what happened and leaves Effects to carry out.
+// It does no I/O and starts nothing. The loop calls it under one lock.
+//
+// An occurrence goes: due -> Pending -> Flight, claimed in a Parcel -> committed -> started -> ended.
+#pragma once
+
+#include <deque>
+#include <set>
+#include <unordered_map>
+#include <vector>
+
+#include "loop/job_table.hpp"
+#include "loop/journal.hpp"
+#include "sched/runtime/loop.hpp"
+
+namespace sched::runtime {
+
+struct Effects {
+  std::vector<std::pair<Ticket, RunRequest>> starts;
+  std::vector<Ticket> replaced;  ///< Runs to stop for `overlap replace`.
+  std::vector<std::pair<Answer, Receipt>> answers;
+  std::vector<std::pair<Order, Answer>> forwards;  ///< For jobs that other nodes own.
+  std::vector<Letter> letters;
+};
+
+/// One load, taken in slices.
+struct Loading {
+  Loop::Load how = Loop::Load::add;
+  std::uint32_t number = 0;
+  Instant now;
+  bool whole = false;  ///< The store is told the whole plan, not what changed.
+  Binder binder;
+  std::vector<Offer> offers;
+};
+
+/// The schedules of one move to newer zone files: old, and new.
+using Rezoned = std::unordered_map<std::shared_ptr<const JobSpec>, std::shared_ptr<const JobSpec>>;
+
+class Agenda {
+ public:
+  Agenda(const Clock& clock, const Store& store, const Loop::Settings& settings);
+
+  // agenda_plan.cpp: which jobs there are.
+  [[nodiscard]] Loading begin_load(Loop::Load how, std::size_t jobs);
+  void take(Loading& loading, Job& job);
+  /// After the last `take`, for each slot: retires a job that the load left out and checks an added one again.
+  void review(Loading& loading, Slot slot);
+  void end_load(Loading& loading);
+  void rezone(Slot slot, const std::shared_ptr<const ZoneDatabase>& zones, Rezoned& rezoned, Binder& binder);
+  bool unload(const std::string& name);
+
+  // agenda_runs.cpp: from a due time to a run's end.
+  /// Reaches what is due, a bounded number of jobs at a time.
+  void tick();
+  [[nodiscard]] std::optional<Instant> next_alarm();
+  void ended(Ticket ticket, RunResult result);
+  void stop();
+
+  // agenda_orders.cpp
+  /// `job` is what an `add` compiled to. A letter is never forwarded.
+  void obey(Order order, std::optional<Job> job, Answer answer, bool is_letter);
+  void reply(Reply reply);
+
+  // agenda_store.cpp: what the store says.
+  [[nodiscard]] Journal& journal() { return journal_; }
+  void committed(Update update);
+  void commit_failed(const StoreError& error);
+  void renew();
+  void lose_lease();
+
+  // agenda.cpp: questions.
+  [[nodiscard]] Effects take_effects() { return std::exchange(effects_, {}); }
+  [[nodiscard]] bool idle() const;
+  [[nodiscard]] std::uint32_t extent() const { return table_.extent(); }
+  [[nodiscard]] std::optional<JobStatus> status(Slot slot) const;
+  [[nodiscard]] std::optional<JobStatus> status(const std::string& name) const;
+  [[nodiscard]] Health health() const;
+
+ private:
+  /// A record from its claim to its end, or an `on-success` or `on-failure` action that follows one.
+  struct Flight {
+    Slot slot{};
+    std::shared_ptr<const Binding> binding;
+    RunRecord record;
+    std::vector<std::uint32_t> rules;  ///< A run for each, one after the other; the first is the current one.
+    Usage spent;                       ///< What the claim used up.
+    Answer waiter;
+    bool is_aftermath = false;
+    bool has_place = false;
+    bool launched = false;
+    bool replaced = false;
+    bool abandoned = false;  ///< Claimed under a lease that is lost.
+  };
+
+  struct Parked {
+    Order order;
+    std::optional<Job> job;
+    Answer answer;
+  };
+
+  /// Puts whatever happens to an entry's progress during its lifetime into the journal.
+  class Edit {
+   public:
+    Edit(Agenda& agenda, Slot slot);
+    Edit(const Edit&) = delete;
+    ~Edit();
+    /// The change in the open parcel; null if no row holds the job's progress.
+    [[nodiscard]] Change* change() const { return change_; }
+    void record(RunRecord record) const;
+
+   private:
+    Agenda& agenda_;
+    Entry& entry_;
+    Change* change_ = nullptr;
+  };
+
+  [[nodiscard]] Instant now() const { return std::chrono::floor<Duration>(clock_.now()); }
+  [[nodiscard]] static Progress progress_of(const Entry& entry);
+  void say(Event::Kind kind, std::string_view message) const;
+  void say(Event::Kind kind, const Flight& flight) const;
+  void set_tenure(Slot slot, Tenure tenure);
+  /// Frees what a quiet entry no longer needs, the entry itself if it is on its way out.
+  void tidy(Slot slot);
+
+  void tell_apart(Job& job) const;
+  void set_progress(Slot slot, Progress progress, Binder& binder);
+  void start_up(Slot slot);
+  void redefine(Slot slot, const std::shared_ptr<const Binding>& binding, Loading& loading);
+  void retire(Slot slot);
+  void note_finished(const Entry& entry);
+  void forget_finished();
+
+  void plan_next(Slot slot);
+  void reach(Slot slot, Instant at);
+  void admit(Slot slot, policy::Stretch stretch);
+  void enqueue(Slot slot, Pending pending);
+  void advance(Slot slot);
+  void claim(Slot slot, Pending pending);
+  void write_off_waiting(Slot slot, Cause cause);
+  void drop_pending(Slot slot, const std::string& cause);
+  void launch(Ticket ticket);
+  void finish_record(Flight& flight);
+  void abandon(Ticket ticket, Outcome outcome, const std::string& detail);
+  void conclude(Flight& flight);
+  void close(Ticket ticket);
+  void fill_places();
+  void correct_clock(Instant at);
+
+  [[nodiscard]] static Receipt name_in_use(const std::string& name);
+  void unpark();
+  [[nodiscard]] Receipt add(const Order& order, Job job);
+  [[nodiscard]] Receipt remove(Slot slot);
+  [[nodiscard]] Receipt set_paused(Slot slot, bool paused);
+  void trigger(Slot slot, bool wait, Answer answer);
+
+  void confirm(Ticket ticket, const Parcel& parcel, bool won);
+  void take_over(Update& update);
+  void adopt(JobRow row, Binder& binder);
+  void note_interrupted(RunRecord record);
+  void leave(Slot slot);
+  void forget_unclaimed(const std::vector<Offer>& offers);
+  void give_away(Update& update);
+
+  const Clock& clock_;
+  const Loop::Settings& settings_;
+  const bool durable_;
+  const bool shared_;
+
+  JobTable table_;
+  Journal journal_;
+  Effects effects_;
+  Health health_;
+  std::unordered_map<Ticket, Flight> flights_;
+  std::uint64_t tickets_ = 0;
+  std::size_t places_taken_ = 0;   ///< Of `max_running`.
+  std::deque<Slot> line_;          ///< Jobs that wait for a place.
+  std::deque<Ticket> aftermaths_;  ///< These too, and they go first.
+  std::vector<Parked> parked_;     ///< Orders that wait for the store to hand over their jobs.
+  std::deque<std::string> finished_added_;
+  std::set<std::string, NameOrder> unloaded_;  ///< Loaded again, these start over.
+  std::vector<JobRow> unusable_;  ///< Added jobs that need a name which the plan no longer defines.
+
+  Instant live_since_;
+  Instant high_water_;  ///< No recurring job's last due time is later.
+  std::uint32_t loads_ = 0;
+  bool loading_ = false;
+  bool handed_over_ = false;  ///< The store has answered the first load.
+  bool all_finished_ = false;
+  bool stopping_ = false;
+};
+
+}  // namespace sched::runtime

@@ -1,0 +1,157 @@
+// What can be asked of a live scheduler.
+#include <fmt/format.h>
+
+#include "loop/agenda.hpp"
+
+namespace sched::runtime {
+namespace {
+
+Receipt failure(std::string message, Receipt::Status status = Receipt::Status::failed) {
+  return {.status = status, .message = std::move(message)};
+}
+
+Receipt refusal(std::string message) { return failure(std::move(message), Receipt::Status::refused); }
+
+Receipt receipt_with_next(std::string name, const Timeline& timeline, Instant after, const Usage& used) {
+  const auto next = timeline.next_after(after, used);
+  return {.job = std::move(name),
+          .next = next ? std::optional{next->at} : std::nullopt,
+          .zone = timeline.schedule()->zone(next ? next->rule : 0).name()};
+}
+
+}  // namespace
+
+Receipt Agenda::name_in_use(const std::string& name) {
+  return refusal(fmt::format("there is already a job named '{}'; give --replace to put this one in its place", name));
+}
+
+void Agenda::obey(Order order, std::optional<Job> job, Answer answer, bool is_letter) {
+  const auto refuse = [&](Receipt receipt) { effects_.answers.emplace_back(std::move(answer), std::move(receipt)); };
+  if (stopping_) return refuse(failure("the scheduler is stopping"));
+  if (health_.store_failure) return refuse(failure("the store is failing: " + *health_.store_failure));
+
+  const auto slot = table_.find(job ? job->name : order.job);
+  const Tenure tenure = slot ? table_[*slot].tenure : Tenure::vacant;
+  const bool on_its_way = tenure == Tenure::offered && !shared_ && (loading_ || !journal_.empty());
+  if (!handed_over_ || on_its_way) {
+    parked_.push_back({std::move(order), std::move(job), std::move(answer)});
+    return;
+  }
+
+  const auto is_named = [&](const JobRow& row) { return same_name(row.definition.name, order.job); };
+  Receipt receipt;
+  if (job) {
+    receipt = add(order, std::move(*job));
+  } else if (order.kind == Order::Kind::remove && std::erase_if(unusable_, is_named) > 0) {
+    journal_.open().batch.retired.push_back(order.job);
+    receipt.job = order.job;
+  } else if (tenure != Tenure::owned) {
+    if (shared_ && !is_letter) {
+      effects_.forwards.emplace_back(std::move(order), std::move(answer));
+      return;
+    }
+    const bool moving = tenure == Tenure::offered || tenure == Tenure::leaving;
+    receipt = failure(moving ? fmt::format("no node runs '{}' at the moment; try again", order.job)
+                             : fmt::format("there is no job named '{}'", order.job));
+  } else if (order.kind == Order::Kind::trigger) {
+    return trigger(*slot, order.wait, std::move(answer));
+  } else if (order.kind == Order::Kind::remove) {
+    receipt = remove(*slot);
+  } else {
+    receipt = set_paused(*slot, order.kind == Order::Kind::pause);
+  }
+  if (receipt.status != Receipt::Status::done) return refuse(std::move(receipt));
+  journal_.open().receipts.emplace_back(std::move(answer), std::move(receipt));
+}
+
+void Agenda::unpark() {
+  for (Parked& parked : std::exchange(parked_, {})) {
+    obey(std::move(parked.order), std::move(parked.job), std::move(parked.answer), false);
+  }
+}
+
+Receipt Agenda::add(const Order& order, Job job) {
+  const Instant at = now();
+  const auto seed = static_cast<std::uint64_t>(clock_.now().time_since_epoch().count());
+  for (bool taken = job.name.empty(); taken; taken = table_.find(job.name).has_value()) {
+    job.name = fmt::format("job-{:08x}", stable_hash(order.added.text, seed + ++tickets_) & UINT32_MAX);
+  }
+  const auto binding = std::make_shared<const Binding>(job, at, std::make_shared<const AddedJob>(order.added));
+  Receipt receipt = receipt_with_next(job.name, binding->timeline, at, {});
+  if (!receipt.next && policy::startup_rules(*job.spec->schedule).empty()) return refusal("this job would never run");
+
+  const Slot slot = table_.find_or_add(job.name);
+  Entry& entry = table_[slot];
+  const bool known = entry.tenure != Tenure::vacant;
+  if (known && entry.tenure != Tenure::retired) {
+    if (!entry.binding->added) return refusal(fmt::format("the plan has a job named '{}'; edit it there", entry.name));
+    if (!order.replace && !entry.finished()) return name_in_use(entry.name);
+    if (entry.tenure == Tenure::owned) write_off_waiting(slot, Cause::removed);
+    drop_pending(slot, "the job was replaced");
+  }
+  entry.name = job.name;
+  entry.binding = binding;
+  set_tenure(slot, Tenure::offered);
+  Batch& batch = journal_.open_for_offer(known).batch;
+  batch.offers.push_back({{entry.name, binding->timing(), binding->added, at},
+                          order.replace ? Offer::Mode::restart : Offer::Mode::create});
+  batch.renew = shared_;
+  all_finished_ = false;
+  return receipt;
+}
+
+Receipt Agenda::remove(Slot slot) {
+  const Entry& entry = table_[slot];
+  if (!entry.binding->added) {
+    return refusal(fmt::format("'{}' is in the plan: take it out there, or pause it", entry.name));
+  }
+  if (entry.finished() && policy::startup_rules(*entry.binding->spec->schedule).empty()) {
+    return failure(fmt::format("'{}' is already done", entry.name));
+  }
+  Receipt receipt{.job = entry.name};
+  retire(slot);
+  tidy(slot);
+  return receipt;
+}
+
+Receipt Agenda::set_paused(Slot slot, bool paused) {
+  Entry& entry = table_[slot];
+  const Instant at = now();
+  if (paused && !entry.paused) {
+    if (entry.next_due <= at) reach(slot, at);
+    write_off_waiting(slot, Cause::paused);
+  }
+  if (!paused && entry.paused) {
+    if (auto stretch = policy::stretch(entry.binding->timeline, entry.used(), entry.last_due, at, Cause::paused)) {
+      claim(slot, {.stretch = *stretch, .binding = entry.binding});
+    }
+  }
+  {
+    const Edit edit(*this, slot);
+    entry.paused = paused;
+    table_.set_due(slot, never);
+    plan_next(slot);
+  }
+  if (paused) return {.job = entry.name};
+  return receipt_with_next(entry.name, entry.binding->timeline, entry.horizon(), entry.used());
+}
+
+void Agenda::trigger(Slot slot, bool wait, Answer answer) {
+  Entry& entry = table_[slot];
+  if (entry.busy().pending.size() > policy::longest_queue) {
+    effects_.answers.emplace_back(std::move(answer), failure(fmt::format("too many runs of '{}' are waiting", entry.name)));
+    return;
+  }
+  Pending pending{.stretch = {now(), now(), 1, Cause::trigger}, .rule = 0};
+  if (wait) {
+    pending.waiter = std::move(answer);
+    return enqueue(slot, std::move(pending));
+  }
+  enqueue(slot, std::move(pending));
+  const bool begun = entry.busy().pending.empty();
+  journal_.open().receipts.emplace_back(std::move(answer), Receipt{.job = entry.name, .run = begun ? entry.records : 0});
+}
+
+void Agenda::reply(Reply reply) { journal_.open().batch.replies.push_back(std::move(reply)); }
+
+}  // namespace sched::runtime

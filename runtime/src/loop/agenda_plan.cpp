@@ -1,0 +1,217 @@
+// Which jobs there are: loads, edits, retirements and new zone files.
+#include <fmt/format.h>
+
+#include "loop/agenda.hpp"
+
+namespace sched::runtime {
+namespace {
+
+/// How many added jobs stay listed after their last run.
+constexpr std::size_t kept_finished_added = 1000;
+
+Offer offer_of(const Entry& entry, Instant since, Offer::Mode mode = Offer::Mode::keep) {
+  return {{entry.name, entry.binding->timing(), entry.binding->added, since}, mode};
+}
+
+}  // namespace
+
+Loading Agenda::begin_load(Loop::Load how, std::size_t jobs) {
+  const bool first = loads_ == 0;
+  if (first) live_since_ = now();
+  loading_ = true;
+  table_.reserve(jobs);
+  // Other nodes may have loaded other plans since, so a shared store always hears the whole of this one.
+  return {.how = how, .number = ++loads_, .now = now(), .whole = how != Loop::Load::add && (first || shared_)};
+}
+
+/// Unnamed jobs that say the same are still two jobs when they come in two loads.
+void Agenda::tell_apart(Job& job) const {
+  const std::string stem = job.name;
+  for (std::size_t rank = 2;; ++rank) {
+    const auto slot = table_.find(job.name);
+    if (!slot || table_[*slot].spent()) return;
+    job.name = fmt::format("{}-{}", stem, rank);
+  }
+}
+
+void Agenda::take(Loading& loading, Job& job) {
+  const bool adding = loading.how == Loop::Load::add;
+  if (adding && job.unnamed) tell_apart(job);
+  const Slot slot = table_.find_or_add(job.name);
+  Entry& entry = table_[slot];
+  entry.load = loading.number;
+  const bool was_unloaded = !unloaded_.empty() && unloaded_.erase(job.name) > 0;
+  const bool anew = loading.how == Loop::Load::fresh || was_unloaded || (adding && entry.spent());
+  const bool was_added = entry.binding && entry.binding->added;
+  if (was_added && entry.tenure == Tenure::owned && !entry.done()) {
+    say(Event::Kind::warning, fmt::format("the plan's job '{}' takes the place of the added job of that name", job.name));
+  }
+  const bool has_progress = entry.tenure == Tenure::owned || (!durable_ && entry.tenure == Tenure::retired);
+  if (has_progress && !was_added && !anew) {
+    entry.name = job.name;
+    redefine(slot, loading.binder.bind(job, entry.binding->timeline.start()), loading);
+    if (loading.whole) loading.offers.push_back(offer_of(entry, loading.now));
+    return;
+  }
+
+  entry.starting = entry.starting || loading.number == 1 || adding;
+  if (was_added && entry.tenure == Tenure::owned) retire(slot);
+  drop_pending(slot, "the job was loaded again");
+  entry.binding = loading.binder.bind(job, loading.now);
+  if (durable_) {
+    if (entry.tenure != Tenure::leaving) set_tenure(slot, Tenure::offered);
+    loading.offers.push_back(offer_of(entry, loading.now, anew || was_added ? Offer::Mode::restart : Offer::Mode::keep));
+  } else {
+    entry.id = {};
+    set_progress(slot, {.start = loading.now, .last_due = loading.now, .records = entry.records}, loading.binder);
+    start_up(slot);
+  }
+}
+
+/// Gives a job whose progress is at hand its new definition.
+void Agenda::redefine(Slot slot, const std::shared_ptr<const Binding>& binding, Loading& loading) {
+  Entry& entry = table_[slot];
+  const std::uint64_t hash = binding->timing()->hash;
+  if (entry.tenure == Tenure::owned && hash == entry.binding->timing()->hash) {
+    entry.binding = binding;
+    return;
+  }
+  const Instant at = now();
+  if (!entry.paused && entry.next_due <= at) reach(slot, at);
+  const Progress progress = policy::carry_over(progress_of(entry), {entry.name, binding->spec}, hash, at, at);
+  if (entry.stored()) {
+    const bool changed = entry.activity && entry.activity->change_parcel == journal_.open().batch.sequence;
+    journal_.open_for_offer(changed).batch.offers.push_back({{entry.name, binding->timing(), binding->added, at}});
+  }
+  const Edit edit(*this, slot);
+  entry.binding = binding;
+  set_progress(slot, progress, loading.binder);
+}
+
+/// From here on the job is this scheduler's to run.
+void Agenda::set_progress(Slot slot, Progress progress, Binder& binder) {
+  Entry& entry = table_[slot];
+  entry.binding = binder.move(entry.name, entry.binding, progress.start);
+  entry.last_due = progress.last_due;
+  entry.records = progress.records;
+  entry.paused = progress.paused;
+  if (entry.activity || !progress.used.empty()) entry.busy().used = std::move(progress.used);
+  high_water_ = std::max(high_water_, entry.last_due);
+  set_tenure(slot, Tenure::owned);
+  table_.set_due(slot, never);
+  plan_next(slot);
+}
+
+void Agenda::start_up(Slot slot) {
+  Entry& entry = table_[slot];
+  if (!std::exchange(entry.starting, false) || entry.paused) return;
+  const auto rules = policy::startup_rules(*entry.binding->spec->schedule);
+  for (const std::uint32_t rule : rules) enqueue(slot, {.stretch = {now(), now()}, .rule = rule});
+  if (entry.done() && entry.records == 0) say(Event::Kind::warning, fmt::format("'{}' will never run", entry.name));
+}
+
+void Agenda::review(Loading& loading, Slot slot) {
+  Entry& entry = table_[slot];
+  if (entry.tenure == Tenure::vacant || entry.tenure == Tenure::retired || entry.load == loading.number) return;
+  if (!entry.binding->added) {
+    retire(slot);
+    tidy(slot);
+    return;
+  }
+  if (entry.tenure != Tenure::owned || entry.done()) return;
+  // It may use the plan's sets and functions. If those are gone, it goes on with what it had.
+  Reports reports;
+  if (auto job = settings_.compile(*entry.binding->added, reports)) {
+    job->name = entry.name;
+    const Instant start = entry.binding->timeline.start();
+    redefine(slot, std::make_shared<const Binding>(*job, start, entry.binding->added), loading);
+  }
+}
+
+void Agenda::end_load(Loading& loading) {
+  loading_ = false;
+  ++health_.revision;
+  all_finished_ = false;
+  Parcel& parcel = journal_.open_for_offer(true);
+  parcel.ends_load = true;
+  parcel.batch.offers = std::move(loading.offers);
+  parcel.batch.whole_plan = loading.whole && durable_;
+  parcel.batch.renew = shared_;
+  journal_.seal();
+  for (JobRow& row : std::exchange(unusable_, {})) {
+    if (!table_.find(row.definition.name)) adopt(std::move(row), loading.binder);
+  }
+}
+
+/// Runs that are going are left alone. Follow with `tidy`.
+void Agenda::retire(Slot slot) {
+  Entry& entry = table_[slot];
+  if (entry.tenure == Tenure::owned) {
+    if (!entry.paused && entry.next_due <= now()) reach(slot, now());
+    write_off_waiting(slot, Cause::removed);
+  }
+  drop_pending(slot, "the job was removed");
+  if (durable_ || entry.stored()) journal_.open().batch.retired.push_back(entry.name);
+  set_tenure(slot, Tenure::retired);
+}
+
+bool Agenda::unload(const std::string& name) {
+  const auto slot = table_.find(name);
+  if (!slot) return false;
+  const Entry& entry = table_[*slot];
+  if (entry.tenure == Tenure::retired) return false;
+  const bool had_runs_left = entry.tenure != Tenure::owned || !entry.done();
+  if (durable_) unloaded_.insert(name);
+  retire(*slot);
+  tidy(*slot);
+  return had_runs_left;
+}
+
+void Agenda::note_finished(const Entry& entry) {
+  if (entry.binding->added && entry.tenure == Tenure::owned && entry.done()) finished_added_.push_back(entry.name);
+}
+
+void Agenda::forget_finished() {
+  while (finished_added_.size() > kept_finished_added) {
+    const auto slot = table_.find(finished_added_.front());
+    finished_added_.pop_front();
+    if (!slot || !table_[*slot].binding->added || table_[*slot].tenure != Tenure::owned || !table_[*slot].done()) continue;
+    retire(*slot);
+    tidy(*slot);
+  }
+}
+
+void Agenda::rezone(Slot slot, const std::shared_ptr<const ZoneDatabase>& zones, Rezoned& rezoned, Binder& binder) {
+  Entry& entry = table_[slot];
+  if (entry.tenure == Tenure::vacant) return;
+  const Instant at = now();
+  const bool ticking = entry.tenure == Tenure::owned && !entry.paused;
+  if (ticking && entry.next_due <= at) reach(slot, at);
+
+  const auto old = entry.binding;
+  auto& spec = rezoned[old->spec];
+  if (!spec) spec = std::make_shared<const JobSpec>(JobSpec{old->spec->schedule->with_zones(zones), old->spec->task});
+  const Job job{entry.name, spec};
+  const Instant start = old->timeline.start();
+  entry.binding = old->added ? std::make_shared<const Binding>(job, start, old->added) : binder.bind(job, start);
+  if (entry.tenure != Tenure::owned) return;
+  plan_next(slot);
+  const auto next = entry.binding->timeline.next_after(entry.horizon(), entry.used());
+  if (!ticking || !next) return;
+
+  const WallTime handled = old->spec->schedule->zone(next->rule).wall_time(entry.last_due);
+  if (entry.last_due > start && spec->schedule->zone(next->rule).wall_time(next->at) == handled) {
+    // The new offset brings back the wall time that has just run.
+    const Edit edit(*this, slot);
+    entry.last_due = next->at;
+    plan_next(slot);
+  } else if (next->at <= at) {
+    // The new offset has put into the past what was still to come.
+    const auto& timeline = entry.binding->timeline;
+    for (const auto& fate : policy::catch_up(timeline, entry.used(), ast::Missed::once, entry.horizon(), at, live_since_)) {
+      admit(slot, fate);
+    }
+  }
+}
+
+}  // namespace sched::runtime
