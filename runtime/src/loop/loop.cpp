@@ -5,6 +5,7 @@
 #include <asio/thread_pool.hpp>
 #include <atomic>
 #include <mutex>
+#include <stop_token>
 #include <thread>
 
 #include "loop/agenda.hpp"
@@ -53,6 +54,7 @@ class Loop::Driver : public std::enable_shared_from_this<Driver> {
   /// Once this returns, no other thread uses the driver.
   void detach() {
     store_.watch([] {});
+    stopping_.request_stop();
     if (store_thread_) store_thread_->join();
     if (post_thread_) post_thread_->join();
   }
@@ -278,7 +280,7 @@ class Loop::Driver : public std::enable_shared_from_this<Driver> {
     asio::post(*post_thread_, [this, order = std::move(order), answer = std::move(answer)] {
       Receipt receipt;
       try {
-        receipt = store_.archive().post(order);
+        receipt = store_.archive().post(order, stopping_.get_token());
       } catch (const StoreError& error) {
         receipt = {.status = Receipt::Status::failed, .message = error.what()};
       }
@@ -313,6 +315,7 @@ class Loop::Driver : public std::enable_shared_from_this<Driver> {
   mutable Agenda agenda_;
   std::atomic<int> reactor_waits_ = 0;
   std::atomic<bool> pump_posted_ = false;
+  std::stop_source stopping_;
   std::optional<asio::thread_pool> store_thread_;
   std::optional<asio::thread_pool> post_thread_;
 

@@ -1,0 +1,98 @@
+#include "sched/embed/scheduler.hpp"
+
+#include <fmt/format.h>
+
+#include <asio/io_context.hpp>
+#include <atomic>
+#include <future>
+#include <thread>
+
+#include "support/catch.hpp"
+
+namespace sched {
+namespace {
+
+using runtime::Outcome;
+
+SchedulerOptions silent() { return {.zone = "UTC", .log = [](const runtime::Event&) {}}; }
+
+TEST_CASE("plan adds, replace clears and adds, and remove takes one out") {
+  std::atomic<int> total = 0;
+  Scheduler scheduler(silent());
+  scheduler.define("count", [&](const Call& call) { total += std::stoi(call.arguments.at(0)); });
+  CHECK(scheduler.plan("old: every year do count 1000") == std::vector<std::string>{"old"});
+  scheduler.replace("twice: func [n] [count :n count :n]\na: in 10 ms do twice 1");
+  scheduler.plan("b: in 10 ms do twice 10\nc: every year do count 100");
+  CHECK(scheduler.remove("c"));
+  CHECK_FALSE(scheduler.remove("old"));
+  CHECK(scheduler.wait());
+  CHECK(total == 22);
+}
+
+TEST_CASE("text with an error changes nothing") {
+  Scheduler scheduler(silent());
+  scheduler.plan("a: every year do print 1");
+  CHECK_THROWS_AS(scheduler.replace("b: every day do print 1\nevery tusday do print 1"), PlanError);
+  CHECK(scheduler.loop().job("a"));
+  CHECK_FALSE(scheduler.loop().job("b"));
+}
+
+TEST_CASE("a function that throws or is slow harms only its run") {
+  std::promise<void> others_done;
+  std::atomic<int> ticks = 0;
+  Scheduler scheduler(silent());
+  scheduler.define("throws", [](const Call&) { throw std::runtime_error("no luck"); });
+  scheduler.define("blocks", [&](const Call&) { others_done.get_future().wait(); });
+  scheduler.define("tick", [&](const Call&) {
+    if (++ticks == 3) others_done.set_value();
+  });
+  scheduler.plan("a: at startup do throws\nb: at startup do blocks\nc: every 10 ms 3 times do tick");
+  CHECK_FALSE(scheduler.wait());
+  CHECK(scheduler.loop().health().count(Outcome::ok) == 4);
+  CHECK(scheduler.archive().history({.job = "a"}).at(0).result.outcome == Outcome::failed);
+}
+
+TEST_CASE("it can be called from many threads, and from inside a job") {
+  std::atomic<int> runs = 0;
+  std::atomic<int> refused_waits = 0;
+  Scheduler scheduler(silent());
+  scheduler.define("leaf", [&](const Call&) { ++runs; });
+  scheduler.define("branch", [&](const Call& call) {
+    scheduler.plan("in 10 ms do leaf");
+    scheduler.remove(call.job + "-guard");
+    try {
+      scheduler.wait();
+    } catch (const std::logic_error&) {
+      ++refused_waits;
+    }
+  });
+  {
+    std::vector<std::jthread> threads;
+    threads.reserve(4);
+    for (int thread = 0; thread < 4; ++thread) {
+      threads.emplace_back([&, thread] {
+        for (int job = 0; job < 25; ++job) {
+          scheduler.plan(fmt::format("j{0}x{1}-guard: every year do leaf\nj{0}x{1}: in 10 ms do branch", thread, job));
+        }
+      });
+    }
+  }
+  CHECK(scheduler.wait());
+  CHECK(runs == 100);
+  CHECK(refused_waits == 100);
+}
+
+TEST_CASE("it runs on the host's context, which is out of work once it is gone") {
+  asio::io_context context;
+  std::atomic<int> runs = 0;
+  auto scheduler = std::make_unique<Scheduler>(context, silent());
+  scheduler->define("tick", [&](const Call&) { ++runs; });
+  scheduler->plan("every 10 ms 3 times do tick >> wait 10 ms >> shell \"true\"");
+  scheduler->when_done([&] { scheduler.reset(); });
+  std::jthread second([&] { context.run(); });
+  context.run();
+  CHECK(runs == 3);
+}
+
+}  // namespace
+}  // namespace sched

@@ -1,0 +1,184 @@
+// What restarts, reloads, edits and orders do to a job.
+#include <fmt/format.h>
+
+#include "runtime/rig.hpp"
+#include "support/catch.hpp"
+
+namespace sched::testing {
+namespace {
+
+using namespace std::chrono_literals;
+using Kind = runtime::Order::Kind;
+using Load = runtime::Loop::Load;
+using Status = runtime::Receipt::Status;
+
+/// A job must come through each of these in the same way.
+enum class Passage { reload_in_memory, reload, restart };
+
+class Moving : public Rig {
+ public:
+  explicit Moving(Passage passage)
+      : Rig(passage == Passage::reload_in_memory ? State::memory : State::sqlite), passage_(passage) {}
+
+  void go_on_with(const std::string& plan) {
+    if (passage_ == Passage::restart) crash();
+    load(plan);
+  }
+
+ private:
+  Passage passage_;
+};
+
+TEST_CASE("a named job keeps its start and its count") {
+  Moving rig(GENERATE(Passage::reload_in_memory, Passage::reload, Passage::restart));
+  rig.load("a: every 7 s from now 4 times do quick");
+  rig.clock().advance(10s);
+  rig.go_on_with("a: every 7 s from now 4 times do quick");
+  rig.clock().advance(5s);
+
+  SECTION("through a spell out of the plan, which is not missed") {
+    rig.go_on_with("other: every day do quick");
+    rig.clock().advance(20s);
+    rig.go_on_with("A: every 7 s from now 4 times do quick missed all");
+    rig.clock().advance(1h);
+    CHECK(rig.history("a") == Lines{"00:00:07 ok", "00:00:14 ok", "00:00:42 ok", "00:00:49 ok"});
+  }
+  SECTION("through an edit, which does not fire for the past") {
+    rig.clock().advance(4s);
+    rig.go_on_with("a: every 4 s from now 3 times do quick missed all");
+    rig.clock().advance(1h);
+    CHECK(rig.history("a") == Lines{"00:00:07 ok", "00:00:14 ok", "00:00:20 ok"});
+  }
+  CHECK(rig.loop().idle());
+}
+
+TEST_CASE("a finished one-off stays finished, and an edited one starts anew") {
+  Moving rig(GENERATE(Passage::reload_in_memory, Passage::reload, Passage::restart));
+  rig.load("a: in 5 s do quick");
+  rig.clock().advance(10s);
+  rig.go_on_with("a: in 5 s do broken");
+  CHECK(rig.loop().idle());
+  rig.go_on_with("a: in 6 s do quick");
+  rig.clock().advance(10s);
+  CHECK(rig.history("a") == Lines{"00:00:05 ok", "00:00:16 ok"});
+}
+
+TEST_CASE("a new jitter does not run the same occurrence again") {
+  Moving rig(GENERATE(Passage::reload, Passage::restart));
+  rig.load("a: every day at 01:00 do quick");
+  rig.clock().advance(1h);
+  rig.go_on_with("a: every day at 01:00 do quick jitter 10 h");
+  rig.clock().advance(23h);
+  CHECK(rig.history("a") == Lines{"01:00:00 ok"});
+}
+
+TEST_CASE("a fresh load starts jobs over") {
+  Rig rig;
+  rig.load("a: every 10 s 1 times do quick");
+  rig.clock().advance(1min);
+  rig.crash();
+  rig.load("a: every 10 s 1 times do quick", Load::fresh);
+  rig.clock().advance(1min);
+  CHECK(rig.history("a") == Lines{"00:00:10 ok", "00:01:10 ok"});
+}
+
+TEST_CASE("a reload leaves a running job alone, also one that leaves the plan and comes back") {
+  Rig rig(GENERATE(Rig::State::memory, Rig::State::sqlite));
+  rig.load("a: every 10 s do slow");
+  rig.clock().advance(10s);
+  rig.load("b: every day do quick");
+  rig.load("a: every 10 s do slow on-failure alert");
+  rig.clock().advance(10s);
+  CHECK(rig.going() == 1);
+  rig.finish();
+  CHECK(rig.history("a") == Lines{"00:00:10 ok", "00:00:20 skipped overlap"});
+  CHECK(rig.starts() == Lines{"a 00:00:10"});
+}
+
+TEST_CASE("`at startup` runs at each start and not at a reload") {
+  Rig rig;
+  rig.load("a: at startup do quick");
+  rig.load("a: at startup do quick\nb: at startup do quick");
+  rig.crash();
+  rig.load("a: at startup do quick");
+  CHECK(rig.starts() == Lines{"a 00:00:00", "a 00:00:00"});
+}
+
+TEST_CASE("a pause lasts through restarts, and its occurrences are one record") {
+  Moving rig(GENERATE(Passage::reload_in_memory, Passage::reload, Passage::restart));
+  rig.load("a: every 10 s 2 times do quick missed all");
+  rig.clock().advance(15s);
+  CHECK(rig.order(Kind::pause, "a").status == Status::done);
+  rig.go_on_with("a: every 10 s 2 times do quick missed all");
+  CHECK_FALSE(rig.clock().alarm());
+  CHECK_FALSE(rig.loop().idle());
+  rig.clock().advance(30s);
+  CHECK(rig.order(Kind::resume, "a").next == at("2027-01-04T00:00:50Z"));
+  rig.clock().advance(1h);
+  CHECK(rig.history("a") == Lines{"00:00:10 ok", "00:00:20..00:00:40 3 skipped paused", "00:00:50 ok"});
+}
+
+TEST_CASE("an added job outlasts reloads and restarts") {
+  Moving rig(GENERATE(Passage::reload_in_memory, Passage::reload, Passage::restart));
+  rig.load("a: every day do quick");
+  const auto receipt = rig.add("in 1 h do quick");
+  CHECK(receipt.next == at("2027-01-04T01:00:00Z"));
+  CHECK(rig.add("in 1 h do quick").job != receipt.job);
+  rig.clock().advance(30min);
+  rig.go_on_with("b: every day do quick");
+  rig.clock().advance(30min);
+  CHECK(rig.history(receipt.job) == Lines{"01:00:00 ok"});
+}
+
+TEST_CASE("orders that cannot be carried out say why") {
+  Rig rig(GENERATE(Rig::State::memory, Rig::State::sqlite));
+  rig.load("a: every day do quick");
+  rig.add("b: in 1 h do quick");
+  rig.add("done: in 1 s do quick");
+  rig.clock().advance(1s);
+  const auto says = [](const runtime::Receipt& receipt) {
+    return fmt::format("{} {}", static_cast<int>(receipt.status), receipt.message);
+  };
+  CHECK(says(rig.add("a: in 1 s do quick", true)) == "2 the plan has a job named 'a'; edit it there");
+  CHECK(says(rig.add("B: in 1 s do quick")) ==
+        "2 there is already a job named 'b'; give --replace to put this one in its place");
+  CHECK(says(rig.add("0 0 30 2 * do quick")) == "2 this job would never run");
+  CHECK(rig.add("every tusday do quick").reports.size() == 1);
+  CHECK(says(rig.order(Kind::remove, "a")) == "2 'a' is in the plan: take it out there, or pause it");
+  CHECK(says(rig.order(Kind::remove, "done")) == "1 'done' is already done");
+  CHECK(says(rig.order(Kind::pause, "c")) == "1 there is no job named 'c'");
+
+  CHECK(says(rig.add("b: in 2 s do quick", true)) == "0 ");
+  CHECK(says(rig.add("done: in 1 h do quick")) == "0 ");
+  CHECK(says(rig.order(Kind::remove, "done")) == "0 ");
+  rig.clock().advance(2h);
+  CHECK(rig.starts() == Lines{"done 00:00:01", "b 00:00:03"});
+}
+
+TEST_CASE("a host's loads add up, and a job that is done or unloaded starts over") {
+  Rig rig(GENERATE(Rig::State::memory, Rig::State::sqlite));
+  rig.load("in 5 s do quick\na: in 5 s do quick\nb: in 5 s do quick", Load::add);
+  rig.load("in 5 s do quick", Load::add);
+  CHECK(rig.loop().unload("b"));
+  rig.clock().advance(5s);
+  CHECK(rig.starts().size() == 3);
+  CHECK_FALSE(rig.loop().unload("b"));
+  rig.load("a: in 5 s do quick\nb: in 5 s do quick", Load::add);
+  rig.clock().advance(5s);
+  CHECK(rig.history("a") == Lines{"00:00:05 ok", "00:00:10 ok"});
+  CHECK(rig.history("b") == Lines{"00:00:10 ok"});
+}
+
+TEST_CASE("many jobs that come and go are each found by name, and old added ones are let go") {
+  Rig rig(Rig::State::memory);
+  rig.load("");
+  for (int job = 0; job < 1500; ++job) rig.add(fmt::format("j{}: in {} s do quick", job, 1 + job % 50));
+  for (int job = 0; job < 1500; job += 5) REQUIRE(rig.order(Kind::remove, fmt::format("j{}", job)).status == Status::done);
+  for (int job = 0; job < 1500; ++job) REQUIRE(rig.loop().job(fmt::format("J{}", job)).has_value() == (job % 5 != 0));
+  rig.clock().advance(1min);
+  CHECK(rig.requests.size() == 1200);
+  CHECK(rig.loop().jobs().size() == 1000);
+}
+
+}  // namespace
+}  // namespace sched::testing

@@ -1,0 +1,168 @@
+#include "runtime/rig.hpp"
+
+#include <fmt/format.h>
+
+#include <asio/io_context.hpp>
+#include <cstdlib>
+
+#include "sched/store/open.hpp"
+#include "support/catch.hpp"
+
+namespace sched::testing {
+namespace {
+
+using runtime::Outcome;
+using runtime::RunResult;
+
+plan::Settings plan_settings() {
+  static const auto zones = std::make_shared<const ZoneDatabase>();
+  return {.zones = zones, .folder = "/", .host_functions = {"quick", "slow", "broken", "alert"}};
+}
+
+Jobs jobs_of(const std::string& text) {
+  plan::Plan plan = plan::load({{plan::Input::Kind::text, "<test>", text}}, plan_settings());
+  if (has_errors(plan.reports)) FAIL(render(plan.reports.front()));
+  return std::move(plan.jobs);
+}
+
+std::string time_of(Instant instant) { return iso(instant).substr(11, 8); }
+
+class FakeRun final : public runtime::Run {
+ public:
+  FakeRun(runtime::Reactor& reactor, std::list<FakeRun*>& going, std::function<void(RunResult)> done)
+      : reactor_(reactor), going_(going), done_(std::make_shared<std::function<void(RunResult)>>(std::move(done))) {
+    going_.push_back(this);
+  }
+  ~FakeRun() override { going_.remove(this); }
+
+  void end(Outcome outcome, const std::string& detail = {}) {
+    if (going_.remove(this) == 0) return;
+    reactor_.post([weak = std::weak_ptr{done_}, outcome, detail] {
+      if (const auto done = weak.lock()) (*done)({.outcome = outcome, .attempt = 1, .detail = detail});
+    });
+  }
+  void stop(Force, const std::string& reason) override { end(Outcome::interrupted, reason); }
+
+ private:
+  runtime::Reactor& reactor_;
+  std::list<FakeRun*>& going_;
+  std::shared_ptr<std::function<void(RunResult)>> done_;
+};
+
+}  // namespace
+
+Instant at(const std::string& moment) {
+  return jobs_of("at " + moment + " do quick").front().timeline({}).next_after({})->at;
+}
+
+struct Rig::Parts final : runtime::Runner, runtime::Store {
+  Parts(Rig& owner, Instant start) : rig(owner), clock(context, start) {}
+
+  std::unique_ptr<runtime::Run> start(runtime::RunRequest request, std::function<void(RunResult)> done) override {
+    const auto& function = std::get<ast::Call>(request.spec->task->action.step.value).name;
+    auto run = std::make_unique<FakeRun>(reactor, going, std::move(done));
+    if (request.aftermath || function != "slow") {
+      run->end(!request.aftermath && function == "broken" ? Outcome::failed : Outcome::ok);
+    }
+    rig.requests.emplace_back(std::move(request), clock.now());
+    return run;
+  }
+
+  runtime::Update commit(const runtime::Batch& batch) override {
+    if (rig.store_fails) throw runtime::StoreError(runtime::StoreError::Kind::passing, "the disk is full");
+    ++rig.commits;
+    return store->commit(batch);
+  }
+  runtime::Archive& archive() override { return store->archive(); }
+  [[nodiscard]] bool durable() const override { return store->durable(); }
+
+  Rig& rig;
+  asio::io_context context;
+  runtime::Reactor reactor{context};
+  runtime::ManualClock clock;
+  std::list<FakeRun*> going;
+  std::string folder;
+  std::unique_ptr<runtime::Store> store;
+};
+
+Rig::Rig(State state, const std::string& start) : parts_(std::make_unique<Parts>(*this, at(start))) {
+  if (state == State::memory) return;
+  parts_->folder = std::filesystem::temp_directory_path() / "sched-loop-XXXXXX";
+  REQUIRE(mkdtemp(parts_->folder.data()) != nullptr);
+}
+
+Rig::~Rig() {
+  crash();
+  std::error_code ignored;
+  if (!parts_->folder.empty()) std::filesystem::remove_all(parts_->folder, ignored);
+}
+
+void Rig::load(const std::string& text, runtime::Loop::Load how) {
+  if (!loop_) {
+    parts_->store.reset();
+    parts_->store = store::open(parts_->folder.empty() ? ":memory:" : parts_->folder + "/state.db");
+    runtime::Loop::Settings settings{.max_running = max_running, .store_thread = false};
+    settings.log = [this](const runtime::Event& event) {
+      if (event.run == nullptr) log.emplace_back(event.message);
+    };
+    settings.compile = [](const AddedJob& added, Reports& reports) -> std::optional<Job> {
+      plan::Plan plan = plan::load_added(added, plan_settings(), {});
+      reports = plan.reports;
+      return plan.jobs.empty() ? std::nullopt : std::optional{plan.jobs.front()};
+    };
+    loop_ = std::make_unique<runtime::Loop>(parts_->reactor, clock(), *parts_, *parts_, std::move(settings));
+  }
+  loop_->load(jobs_of(text), how);
+  clock().settle();
+}
+
+void Rig::crash() { loop_.reset(); }
+
+void Rig::finish(Outcome outcome) {
+  REQUIRE_FALSE(parts_->going.empty());
+  parts_->going.front()->end(outcome);
+  clock().settle();
+}
+
+runtime::Receipt Rig::submit(runtime::Order order) {
+  std::optional<runtime::Receipt> receipt;
+  loop_->submit(std::move(order), [&](runtime::Receipt answer) { receipt = std::move(answer); });
+  clock().settle();
+  REQUIRE(receipt);
+  return *receipt;
+}
+
+runtime::Receipt Rig::order(runtime::Order::Kind kind, const std::string& job) { return submit({kind, job}); }
+
+runtime::Receipt Rig::add(const std::string& text, bool replace) {
+  return submit({.kind = runtime::Order::Kind::add, .added = {text, "UTC", "/"}, .replace = replace});
+}
+
+Lines Rig::history(const std::string& job) {
+  Lines lines;
+  for (const auto& record : archive().history({.job = job, .most = 2000})) {
+    std::string& line = lines.emplace_back(time_of(record.due));
+    if (record.count != 1) line += fmt::format("..{} {}", time_of(record.last_due), record.count);
+    line += fmt::format(" {}", to_string(record.result.outcome));
+    if (record.cause != runtime::Cause::schedule) line += fmt::format(" {}", to_string(record.cause));
+  }
+  return lines;
+}
+
+Lines Rig::starts() {
+  Lines lines;
+  for (; reported_ < requests.size(); ++reported_) {
+    const runtime::RunRequest& request = requests[reported_].first;
+    lines.push_back(fmt::format("{} {}", request.job, time_of(request.due)));
+    if (request.aftermath) lines.back() += fmt::format(" told {}", to_string(request.aftermath->outcome));
+  }
+  return lines;
+}
+
+std::size_t Rig::going() const { return parts_->going.size(); }
+
+runtime::ManualClock& Rig::clock() { return parts_->clock; }
+
+runtime::Archive& Rig::archive() { return parts_->archive(); }
+
+}  // namespace sched::testing
