@@ -118,6 +118,9 @@ class Timeline {
   [[nodiscard]] std::vector<Occurrence> latest(Instant after, Instant until, std::size_t most,
                                                const Usage& used = {}) const;
 
+  /// The last of them that a one-off rule yields.
+  [[nodiscard]] std::optional<Occurrence> latest_one_off(Instant after, Instant until, const Usage& used = {}) const;
+
   /// Uses up one run of each rule that yields `at`, and returns the runs to make: a rule for each distinct preset.
   std::vector<std::uint32_t> spend(Instant at, Usage& used) const;
 
