@@ -103,7 +103,7 @@ void FileWatch::run() {
 Marks marks_of(const FileWatch::Paths& files) {
   Marks marks;
   for (const auto& file : files) {
-    struct stat status {};
+    struct stat status{};
     if (stat(file.c_str(), &status) != 0) status = {};
     marks[file] = {status.st_ino, status.st_size, status.st_ctim.tv_sec * 1'000'000'000 + status.st_ctim.tv_nsec};
   }

@@ -64,7 +64,8 @@ class PlanFiles::State {
       watch_.emplace(FileWatch::Subject{[this] { return files(); }, folders_, [this] { reload_if_due(); }});
       if (marks_of(files()) != seen_) watch_->poke();
     } catch (const std::system_error& error) {
-      scheduler.say(Kind::warning, fmt::format("a saved plan will need SIGHUP, since it cannot be watched: {}", error.what()));
+      scheduler.say(Kind::warning,
+                    fmt::format("a saved plan will need SIGHUP, since it cannot be watched: {}", error.what()));
     }
   }
 
@@ -133,7 +134,7 @@ class PlanFiles::State {
   bool has_pipe_ = false;
 
   Scheduler* scheduler_ = nullptr;
-  Marks seen_;                ///< At the last attempt to load.
+  Marks seen_;               ///< At the last attempt to load.
   FileWatch::Paths filled_;  ///< The files that had text at the last load.
   std::atomic<bool> forced_ = false;
   std::optional<FileWatch> watch_;

@@ -36,7 +36,8 @@ Zone zone_named(const std::string& name, const ZoneDatabase& zones) {
 }
 
 bool is_routine(const Event& event) {
-  return event.kind == Event::Kind::started || (event.run != nullptr && event.run->result.outcome == runtime::Outcome::ok);
+  return event.kind == Event::Kind::started ||
+         (event.run != nullptr && event.run->result.outcome == runtime::Outcome::ok);
 }
 
 }  // namespace

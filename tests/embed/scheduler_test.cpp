@@ -14,7 +14,9 @@ namespace {
 
 using runtime::Outcome;
 
-SchedulerOptions silent() { return {.zone = "UTC", .log = [](const runtime::Event&) {}}; }
+SchedulerOptions silent() {
+  return {.zone = "UTC", .log = [](const runtime::Event&) {}};
+}
 
 TEST_CASE("plan adds, replace clears and adds, and remove takes one out") {
   std::atomic<int> total = 0;

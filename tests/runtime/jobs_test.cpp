@@ -173,7 +173,8 @@ TEST_CASE("many jobs that come and go are each found by name, and old added ones
   Rig rig(Rig::State::memory);
   rig.load("");
   for (int job = 0; job < 1500; ++job) rig.add(fmt::format("j{}: in {} s do quick", job, 1 + job % 50));
-  for (int job = 0; job < 1500; job += 5) REQUIRE(rig.order(Kind::remove, fmt::format("j{}", job)).status == Status::done);
+  for (int job = 0; job < 1500; job += 5)
+    REQUIRE(rig.order(Kind::remove, fmt::format("j{}", job)).status == Status::done);
   for (int job = 0; job < 1500; ++job) REQUIRE(rig.loop().job(fmt::format("J{}", job)).has_value() == (job % 5 != 0));
   rig.clock().advance(1min);
   CHECK(rig.requests.size() == 1200);

@@ -136,8 +136,8 @@ TEST_CASE("while the store fails no run starts, and work resumes when it does") 
   rig.store_fails = false;
   rig.clock().advance(1min);
   CHECK(rig.log == Lines{"no run can start, since the store is failing: the disk is full", "the store works again"});
-  CHECK(rig.history("a") ==
-        Lines{"00:00:10 ok", "00:00:20 missed late", "00:00:30..00:05:00 28 missed late", "00:05:10 ok", "00:05:20 ok"});
+  CHECK(rig.history("a") == Lines{"00:00:10 ok", "00:00:20 missed late", "00:00:30..00:05:00 28 missed late",
+                                  "00:05:10 ok", "00:05:20 ok"});
   CHECK(rig.history("b") == Lines{"00:00:20 ok"});
 }
 

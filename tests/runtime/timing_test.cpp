@@ -116,7 +116,8 @@ TEST_CASE("a century forward and back: recurring jobs resume, and a one-off does
   const bool restart = GENERATE(false, true);
   if (restart) rig.crash();
   rig.clock().step(-century);
-  if (restart) rig.load("a: every second do quick\nonce: in 5 s do quick\nboth: every day at 12:00 also in 6 s do quick");
+  if (restart)
+    rig.load("a: every second do quick\nonce: in 5 s do quick\nboth: every day at 12:00 also in 6 s do quick");
   CHECK(rig.log == Lines{"the clock went back by over 3 hours, so it was wrong before: 2 jobs resume from now"});
   rig.clock().advance(7s);
   CHECK(std::ranges::all_of(rig.starts(), [](const std::string& line) { return line.starts_with("a "); }));
@@ -135,8 +136,11 @@ TEST_CASE("a job first loaded under a clock a century ahead runs once the clock 
 }
 
 TEST_CASE("a month of downtime with an every-second job") {
-  const auto [option, runs, missed] = GENERATE(table<std::string, std::size_t, std::uint64_t>(
-      {{"", 0, 2'592'000}, {"missed skip", 0, 2'592'000}, {"missed once", 1, 2'591'999}, {"missed all", 1000, 2'591'000}}));
+  const auto [option, runs, missed] =
+      GENERATE(table<std::string, std::size_t, std::uint64_t>({{"", 0, 2'592'000},
+                                                               {"missed skip", 0, 2'592'000},
+                                                               {"missed once", 1, 2'591'999},
+                                                               {"missed all", 1000, 2'591'000}}));
   CAPTURE(option);
   Rig rig;
   rig.load("a: every second do quick " + option);

@@ -45,7 +45,8 @@ std::vector<std::string> lasting_paths(const Arguments& arguments) {
   std::vector<std::string> paths;
   for (const std::string& word : arguments.words) {
     std::error_code missing;
-    const bool on_disk = std::filesystem::is_regular_file(word, missing) || std::filesystem::is_directory(word, missing);
+    const bool on_disk =
+        std::filesystem::is_regular_file(word, missing) || std::filesystem::is_directory(word, missing);
     if (word != "-" && on_disk && !word.starts_with("/dev/fd/") && word != "/dev/stdin") paths.push_back(word);
   }
   return paths;
@@ -119,7 +120,8 @@ bool serve(Scheduler& scheduler, embed::PlanFiles& files, const sigset_t& signal
       if (stopping) {
         scheduler.say(Say::notice, fmt::format("stopping {} now", runs));
       } else {
-        scheduler.say(Say::notice, going == 0 ? "stopping" : fmt::format("stopping: {} may go on for {}", runs, to_string(grace)));
+        scheduler.say(Say::notice,
+                      going == 0 ? "stopping" : fmt::format("stopping: {} may go on for {}", runs, to_string(grace)));
       }
       scheduler.stop(grace);
       if (!std::exchange(stopping, true)) tell_when_done();
@@ -160,16 +162,18 @@ Exit run_run(const Arguments& arguments) {
 }
 
 Command run_command() {
-  return {.usage = "PLAN...",
-          .words = {0, any_number},
-          .details = "PLAN is a file, a folder, or - for standard input. It runs until no job has an occurrence left.\n"
-                     "A file or folder keeps its state under $XDG_STATE_HOME/sched, and is reloaded when it is saved\n"
-                     "or on SIGHUP. SIGTERM or SIGINT stops it; a second one stops the running jobs too.",
-          .options = {inline_option, zone_option, keep_state_option, fresh_option, stay_option, web_option, grace_option,
-                      max_running_option, crontab_option, system_option, user_option, quiet_option, json_log_option},
-          .examples = {"sched run jobs.sched", "sched run -e 'every 1 s 3 times do print \"hi\"'",
-                       "sched run jobs.sched --web 8080", "sched run jobs.sched --state postgresql://db/jobs"},
-          .run = run_run};
+  return {
+      .usage = "PLAN...",
+      .words = {0, any_number},
+      .details =
+          "PLAN is a file, a folder, or - for standard input. It runs until no job has an occurrence left.\n"
+          "A file or folder keeps its state under $XDG_STATE_HOME/sched, and is reloaded when it is saved\n"
+          "or on SIGHUP. SIGTERM or SIGINT stops it; a second one stops the running jobs too.",
+      .options = {inline_option, zone_option, keep_state_option, fresh_option, stay_option, web_option, grace_option,
+                  max_running_option, crontab_option, system_option, user_option, quiet_option, json_log_option},
+      .examples = {"sched run jobs.sched", "sched run -e 'every 1 s 3 times do print \"hi\"'",
+                   "sched run jobs.sched --web 8080", "sched run jobs.sched --state postgresql://db/jobs"},
+      .run = run_run};
 }
 
 const Registration run_registration{"run", run_command};

@@ -178,7 +178,7 @@ class Agenda {
   std::vector<Parked> parked_;     ///< Orders that wait for the store to hand over their jobs.
   std::deque<std::string> finished_added_;
   std::set<std::string, NameOrder> unloaded_;  ///< Loaded again, these start over.
-  std::vector<JobRow> unusable_;  ///< Added jobs that need a name which the plan no longer defines.
+  std::vector<JobRow> unusable_;               ///< Added jobs that need a name which the plan no longer defines.
 
   Instant live_since_;
   Instant high_water_;  ///< No recurring job's last due time is later.

@@ -139,7 +139,8 @@ Receipt Agenda::set_paused(Slot slot, bool paused) {
 void Agenda::trigger(Slot slot, bool wait, Answer answer) {
   Entry& entry = table_[slot];
   if (entry.busy().pending.size() > policy::longest_queue) {
-    effects_.answers.emplace_back(std::move(answer), failure(fmt::format("too many runs of '{}' are waiting", entry.name)));
+    effects_.answers.emplace_back(std::move(answer),
+                                  failure(fmt::format("too many runs of '{}' are waiting", entry.name)));
     return;
   }
   Pending pending{.stretch = {now(), now(), 1, Cause::trigger}, .rule = 0};
@@ -149,7 +150,8 @@ void Agenda::trigger(Slot slot, bool wait, Answer answer) {
   }
   enqueue(slot, std::move(pending));
   const bool begun = entry.busy().pending.empty();
-  journal_.open().receipts.emplace_back(std::move(answer), Receipt{.job = entry.name, .run = begun ? entry.records : 0});
+  journal_.open().receipts.emplace_back(std::move(answer),
+                                        Receipt{.job = entry.name, .run = begun ? entry.records : 0});
 }
 
 void Agenda::reply(Reply reply) { journal_.open().batch.replies.push_back(std::move(reply)); }

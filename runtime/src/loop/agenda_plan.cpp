@@ -44,7 +44,8 @@ void Agenda::take(Loading& loading, Job& job) {
   const bool anew = loading.how == Loop::Load::fresh || was_unloaded || (adding && entry.spent());
   const bool was_added = entry.binding && entry.binding->added;
   if (was_added && entry.tenure == Tenure::owned && !entry.done()) {
-    say(Event::Kind::warning, fmt::format("the plan's job '{}' takes the place of the added job of that name", job.name));
+    say(Event::Kind::warning,
+        fmt::format("the plan's job '{}' takes the place of the added job of that name", job.name));
   }
   const bool has_progress = entry.tenure == Tenure::owned || (!durable_ && entry.tenure == Tenure::retired);
   if (has_progress && !was_added && !anew) {
@@ -60,7 +61,8 @@ void Agenda::take(Loading& loading, Job& job) {
   entry.binding = loading.binder.bind(job, loading.now);
   if (durable_) {
     if (entry.tenure != Tenure::leaving) set_tenure(slot, Tenure::offered);
-    loading.offers.push_back(offer_of(entry, loading.now, anew || was_added ? Offer::Mode::restart : Offer::Mode::keep));
+    loading.offers.push_back(
+        offer_of(entry, loading.now, anew || was_added ? Offer::Mode::restart : Offer::Mode::keep));
   } else {
     entry.id = {};
     set_progress(slot, {.start = loading.now, .last_due = loading.now, .records = entry.records}, loading.binder);
@@ -175,7 +177,8 @@ void Agenda::forget_finished() {
   while (finished_added_.size() > kept_finished_added) {
     const auto slot = table_.find(finished_added_.front());
     finished_added_.pop_front();
-    if (!slot || !table_[*slot].binding->added || table_[*slot].tenure != Tenure::owned || !table_[*slot].done()) continue;
+    if (!slot || !table_[*slot].binding->added || table_[*slot].tenure != Tenure::owned || !table_[*slot].done())
+      continue;
     retire(*slot);
     tidy(*slot);
   }
@@ -208,7 +211,8 @@ void Agenda::rezone(Slot slot, const std::shared_ptr<const ZoneDatabase>& zones,
   } else if (next->at <= at) {
     // The new offset has put into the past what was still to come.
     const auto& timeline = entry.binding->timeline;
-    for (const auto& fate : policy::catch_up(timeline, entry.used(), ast::Missed::once, entry.horizon(), at, live_since_)) {
+    for (const auto& fate :
+         policy::catch_up(timeline, entry.used(), ast::Missed::once, entry.horizon(), at, live_since_)) {
       admit(slot, fate);
     }
   }

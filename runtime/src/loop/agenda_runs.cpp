@@ -140,7 +140,8 @@ void Agenda::advance(Slot slot) {
   while (!activity.pending.empty()) {
     Pending& first = activity.pending.front();
     if (first.stretch.runs()) {
-      const bool alone = first.binding->options().overlap != ast::Overlap::allow || first.stretch.cause == Cause::catch_up;
+      const bool alone =
+          first.binding->options().overlap != ast::Overlap::allow || first.stretch.cause == Cause::catch_up;
       if (stopping_ || (alone && !activity.going.empty())) return;
       if (places_taken_ >= settings_.max_running || health_.store_failure) {
         if (!std::exchange(activity.in_line, true)) line_.push_back(slot);
@@ -253,7 +254,8 @@ void Agenda::ended(Ticket ticket, RunResult result) {
   if (flight.is_aftermath) {
     const std::string_view option = record.result.outcome == Outcome::ok ? "on-success" : "on-failure";
     if (result.outcome != Outcome::ok) {
-      say(Event::Kind::warning, fmt::format("{} of {} {}: {}", option, record.id(), to_string(result.outcome), result.detail));
+      say(Event::Kind::warning,
+          fmt::format("{} of {} {}: {}", option, record.id(), to_string(result.outcome), result.detail));
     }
     for (StepRecord& step : result.steps) {
       step.step = fmt::format("{} {}", option, step.step);
@@ -306,12 +308,13 @@ void Agenda::conclude(Flight& flight) {
   health_.outcomes[static_cast<std::size_t>(outcome)] += std::max<std::uint64_t>(record.count, 1);
   say(Event::Kind::ended, flight);
   if (flight.waiter) {
-    journal_.open().receipts.emplace_back(std::exchange(flight.waiter, {}),
-                                          Receipt{.status = outcome == Outcome::ok ? Receipt::Status::done : Receipt::Status::failed,
-                                                  .message = record.result.detail,
-                                                  .job = record.job,
-                                                  .run = record.number,
-                                                  .outcome = outcome});
+    journal_.open().receipts.emplace_back(
+        std::exchange(flight.waiter, {}),
+        Receipt{.status = outcome == Outcome::ok ? Receipt::Status::done : Receipt::Status::failed,
+                .message = record.result.detail,
+                .job = record.job,
+                .run = record.number,
+                .outcome = outcome});
   }
 
   Activity& activity = table_[flight.slot].busy();

@@ -19,7 +19,8 @@ void Agenda::committed(Update update) {
   for (const Slot slot : parcel.changed) {
     Entry& entry = table_[slot];
     if (current && lost(entry.id) && entry.tenure == Tenure::owned) {
-      if (!shared_) say(Event::Kind::error, fmt::format("another program changed the state of '{}'; it stops", entry.name));
+      if (!shared_)
+        say(Event::Kind::error, fmt::format("another program changed the state of '{}'; it stops", entry.name));
       leave(slot);
     }
     --entry.busy().references;
@@ -57,15 +58,18 @@ void Agenda::confirm(Ticket ticket, const Parcel& parcel, bool won) {
   Entry& entry = table_[flight.slot];
   const Instant at = now();
   const bool overtaken = at - flight.record.due > policy::tolerated_lateness || entry.next_due <= at;
-  const bool stale = parcel.delayed && overtaken && flight.record.cause == Cause::schedule && entry.tenure == Tenure::owned;
-  if (!stale || policy::makes_up(*flight.binding->spec->schedule, flight.rules.front(), flight.binding->options().missed)) {
+  const bool stale =
+      parcel.delayed && overtaken && flight.record.cause == Cause::schedule && entry.tenure == Tenure::owned;
+  if (!stale ||
+      policy::makes_up(*flight.binding->spec->schedule, flight.rules.front(), flight.binding->options().missed)) {
     return launch(ticket);
   }
   {
     // It never started, so it uses up no run.
     const Edit edit(*this, flight.slot);
     Usage& used = entry.busy().used;
-    for (std::size_t rule = 0; rule < std::min(used.size(), flight.spent.size()); ++rule) used[rule] -= flight.spent[rule];
+    for (std::size_t rule = 0; rule < std::min(used.size(), flight.spent.size()); ++rule)
+      used[rule] -= flight.spent[rule];
     plan_next(flight.slot);
   }
   flight.record.cause = Cause::late;
@@ -81,7 +85,8 @@ void Agenda::take_over(Update& update) {
 void Agenda::adopt(JobRow row, Binder& binder) {
   const Definition& definition = row.definition;
   auto slot = table_.find(definition.name);
-  if (definition.added && !(slot && table_[*slot].binding->added && *table_[*slot].binding->added == *definition.added)) {
+  if (definition.added &&
+      !(slot && table_[*slot].binding->added && *table_[*slot].binding->added == *definition.added)) {
     Reports reports;
     auto job = settings_.compile(*definition.added, reports);
     if (!job) {
@@ -160,7 +165,8 @@ void Agenda::give_away(Update& update) {
   std::size_t surplus = update.surplus;
   if (surplus == 0 && update.revoked.empty()) return;
   const auto has_letter = [&](const Entry& entry) {
-    return std::ranges::any_of(update.letters, [&](const Letter& letter) { return same_name(letter.order.job, entry.name); });
+    return std::ranges::any_of(update.letters,
+                               [&](const Letter& letter) { return same_name(letter.order.job, entry.name); });
   };
   for (std::uint32_t index = 0; index < table_.extent(); ++index) {
     const Entry& entry = table_[Slot{index}];
@@ -178,7 +184,8 @@ void Agenda::commit_failed(const StoreError& error) {
   const std::string cause = error.what();
   health_.store_refused = !handed_over_ && error.kind() == StoreError::Kind::lasting;
   if (health_.store_refused) stop();
-  if (health_.store_failure != cause && !health_.store_refused) say(Event::Kind::error, "no run can start, since the store is failing: " + cause);
+  if (health_.store_failure != cause && !health_.store_refused)
+    say(Event::Kind::error, "no run can start, since the store is failing: " + cause);
   health_.store_failure = cause;
   ++health_.revision;
   for (Parcel& parcel : journal_.parcels()) {
@@ -193,7 +200,8 @@ void Agenda::commit_failed(const StoreError& error) {
 }
 
 void Agenda::renew() {
-  if (loads_ > 0 && !(loading_ && loads_ == 1) && !(stopping_ && health_.running == 0)) journal_.open().batch.renew = true;
+  if (loads_ > 0 && !(loading_ && loads_ == 1) && !(stopping_ && health_.running == 0))
+    journal_.open().batch.renew = true;
 }
 
 void Agenda::lose_lease() {

@@ -86,7 +86,9 @@ struct Entry {
   }
 
   [[nodiscard]] bool finished() const { return next_due == never && horizon() == last_due; }
-  [[nodiscard]] bool done() const { return finished() && (!activity || (activity->going.empty() && activity->pending.empty())); }
+  [[nodiscard]] bool done() const {
+    return finished() && (!activity || (activity->going.empty() && activity->pending.empty()));
+  }
   /// It will not run again unless it is loaded again.
   [[nodiscard]] bool spent() const { return tenure == Tenure::retired || (tenure == Tenure::owned && done()); }
   [[nodiscard]] bool stored() const { return id != JobId{}; }

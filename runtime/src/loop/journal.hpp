@@ -16,12 +16,13 @@ struct Parcel {
   std::vector<Slot> changed;  ///< One for each of the batch's changes.
   std::vector<Ticket> claims;
   std::vector<std::pair<Answer, Receipt>> receipts;
-  bool delayed = false;    ///< The store failed while it waited.
+  bool delayed = false;  ///< The store failed while it waited.
   bool ends_load = false;
 
   /// Whether anybody is waiting for it. The ends of runs alone can wait for company.
   [[nodiscard]] bool urgent() const {
-    return !claims.empty() || !receipts.empty() || !changed.empty() || !batch.offers.empty() || batch.renew || !batch.replies.empty() || !batch.released.empty() || ends_load;
+    return !claims.empty() || !receipts.empty() || !changed.empty() || !batch.offers.empty() || batch.renew ||
+           !batch.replies.empty() || !batch.released.empty() || ends_load;
   }
 };
 

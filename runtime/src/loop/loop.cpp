@@ -99,7 +99,8 @@ class Loop::Driver : public std::enable_shared_from_this<Driver> {
       if (how == Load::add) names.push_back(std::move(jobs.front().name));
       jobs.pop_front();
     });
-    if (how != Load::add && loading.number > 1) each_slot([&](Agenda& agenda, Slot slot) { agenda.review(loading, slot); });
+    if (how != Load::add && loading.number > 1)
+      each_slot([&](Agenda& agenda, Slot slot) { agenda.review(loading, slot); });
     change([&](Agenda& agenda) { agenda.end_load(loading); });
     return names;
   }
@@ -117,7 +118,8 @@ class Loop::Driver : public std::enable_shared_from_this<Driver> {
     if (order.kind == Order::Kind::add) {
       Receipt refusal{.status = Receipt::Status::refused, .message = "the job has errors"};
       job = settings_.compile(order.added, refusal.reports);
-      if (!job) return reactor_.post(guarded([answer = std::move(answer), refusal = std::move(refusal)] { answer(refusal); }));
+      if (!job)
+        return reactor_.post(guarded([answer = std::move(answer), refusal = std::move(refusal)] { answer(refusal); }));
     }
     change([&](Agenda& agenda) { agenda.obey(std::move(order), std::move(job), std::move(answer), is_letter); });
   }

@@ -34,10 +34,10 @@ struct Health {
   std::size_t jobs = 0;
   std::size_t running = 0;
   std::optional<std::string> store_failure;
-  bool store_refused = false;  ///< The first commit failed for good, and the loop has stopped.
+  bool store_refused = false;               ///< The first commit failed for good, and the loop has stopped.
   std::uint64_t revision = 0;               ///< Grows whenever a job or its history has changed.
   std::array<std::uint64_t, 7> outcomes{};  ///< Occurrences, by Outcome.
-  std::uint64_t cut_short = 0;  ///< Runs that did not end within the grace of a stop.
+  std::uint64_t cut_short = 0;              ///< Runs that did not end within the grace of a stop.
 
   /// From due time to start, of the runs that were neither triggered nor caught up.
   static constexpr std::array<double, 8> lateness_bounds{0.0005, 0.001, 0.005, 0.025, 0.1, 1, 10, 60};
