@@ -14,6 +14,10 @@
 
 namespace sched::control {
 
+/// Enough of a job to give its timeline: the action does nothing. Null if this machine lacks its zone.
+[[nodiscard]] std::shared_ptr<const JobSpec> restore_spec(const runtime::Timing& timing,
+                                                          const std::shared_ptr<const ZoneDatabase>& zones);
+
 /// Safe to use from many threads. What reads the store may throw runtime::StoreError.
 class Desk {
  public:
@@ -46,7 +50,7 @@ class Desk {
   /// Stored timings, compiled, by their hashes.
   struct Compiled {
     std::shared_ptr<const ZoneDatabase> zones;
-    std::unordered_map<std::uint64_t, std::shared_ptr<const Schedule>> schedules;
+    std::unordered_map<std::uint64_t, std::shared_ptr<const JobSpec>> specs;
   };
   class RowReader;
 

@@ -7,7 +7,7 @@ namespace sched::control {
 
 /// {job?} → an item a job, by name: `job_json`.
 Handler answer_list;
-/// {} → an item a job: job, start, handled (milliseconds since 1970), used, paused. For previews.
+/// {edits?} → an item a job: job, rules, zone, start, handled (milliseconds since 1970), used, paused. For previews.
 Handler answer_standings;
 /// {jobs?} → one item: up, pid, plans, state, since, jobs, running, store_failure, nodes, failed.
 Handler answer_status;
@@ -19,7 +19,7 @@ Handler answer_logs;
 /// {job, moment, zone?} → one item: job, due, verdict, text, run, previous, next.
 Handler answer_why;
 
-/// {text, zone?, folder?, params?, replace?}. It introduces a command: not for the page.
+/// {text, folder, zone?, params?, replace?}. It introduces a command: not for the page.
 Handler answer_add;
 /// {job}, and for `trigger` {wait?}. Each answers as `carry_out` does.
 Handler answer_remove, answer_pause, answer_resume, answer_trigger;
@@ -31,7 +31,7 @@ void carry_out(Desk& desk, runtime::Order order, const Request& request, Reply& 
 /// job, schedule, state, next, last, zone, paused, added.
 [[nodiscard]] JsonLine job_json(const runtime::JobStatus& job, std::string_view schedule, const Zone& zone,
                                 std::optional<runtime::Outcome> last);
-/// job, run, due, started, ended, outcome, exit, attempt, cause, count, last_due, seconds, detail, node.
+/// job, run, due, started, ended, outcome, exit, attempt, cause, count, last_due, detail, node.
 [[nodiscard]] JsonLine run_json(const runtime::RunRecord& run, const Zone& zone);
 
 }  // namespace sched::control

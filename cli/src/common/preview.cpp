@@ -1,11 +1,89 @@
 #include "common/preview.hpp"
 
+#include <fmt/format.h>
+
+#include <stdexcept>
+#include <unordered_map>
+
+#include "common/remote.hpp"
+#include "sched/ast/print.hpp"
+
 namespace sched::cli {
+namespace {
+
+Standing standing_from(const control::JsonValue& item) {
+  Standing standing{.start = Instant{Duration{item["start"].number}},
+                    .handled = Instant{Duration{item["handled"].number}},
+                    .paused = item["paused"].number != 0};
+  for (const auto& count : item["used"].items) standing.used.push_back(static_cast<std::uint32_t>(count.number));
+  return standing;
+}
+
+/// Lays what a scheduler's state knows of some jobs over their standings.
+class Overlay {
+ public:
+  Overlay(const Remote& remote, const Jobs& jobs, std::vector<Standing>& standings)
+      : remote_{remote}, jobs_{jobs}, standings_{standings}, known_(jobs.size()) {
+    places_.reserve(jobs.size());
+    for (std::size_t place = 0; place < jobs.size(); ++place) places_.emplace(hash_name(jobs[place].name), place);
+  }
+
+  void apply() {
+    ask(request_named("standings"));
+    // The rest are new, edited or back in the plan, and the scheduler's own rules say what those keep.
+    std::vector<JsonLine> edits;
+    std::size_t bytes = 0;
+    for (std::size_t place = 0; place < jobs_.size(); ++place) {
+      if (!known_[place]) {
+        const ScheduleText text = jobs_[place].spec->schedule->text();
+        JsonLine& edit = edits.emplace_back().text("job", jobs_[place].name);
+        bytes += edit.text("rules", text.rules).text("zone", text.zone).text("sets", text.sets).object().size();
+      }
+      if (bytes > control::most_request_bytes / 2 || (bytes > 0 && place + 1 == jobs_.size())) {
+        ask(request_named("standings").objects("edits", std::exchange(edits, {})));
+        bytes = 0;
+      }
+    }
+  }
+
+ private:
+  void ask(const JsonLine& request) {
+    constexpr Duration patience = std::chrono::seconds{20};
+    const auto closing = remote_.ask(request, parsed([this](const control::JsonValue& item) { take(item); }), patience);
+    if (closing.status != 0) throw std::runtime_error{closing.error};
+  }
+
+  void take(const control::JsonValue& item) {
+    const auto place = places_.find(hash_name(item["job"].text));
+    if (place == places_.end()) return;
+    const Schedule& schedule = *jobs_[place->second].spec->schedule;
+    const auto [rules, is_new] = spellings_.try_emplace(&schedule);
+    if (is_new) rules->second = ast::print(schedule.syntax());
+    if (rules->second != item["rules"].text || schedule.zone().name() != item["zone"].text) return;
+    standings_[place->second] = standing_from(item);
+    known_[place->second] = true;
+  }
+
+  const Remote& remote_;
+  const Jobs& jobs_;
+  std::vector<Standing>& standings_;
+  std::vector<bool> known_;
+  std::unordered_map<std::uint64_t, std::size_t> places_;
+  std::unordered_map<const Schedule*, std::string> spellings_;
+};
+
+}  // namespace
 
 std::vector<Standing> standings(const Subject& subject, const Arguments& arguments, const plan::Settings& settings) {
   std::vector<Standing> all(subject.jobs.size(), Standing{.start = settings.now});
   if (subject.paths.empty() || arguments.has(now_option)) return all;
-  // TODO(control): lay the state of `subject.paths` over `all`.
+  try {
+    const Remote remote{control::discover(subject.paths, std::nullopt).front()};
+    if (remote.exists()) Overlay{remote, subject.jobs, all}.apply();
+  } catch (const std::runtime_error& error) {
+    const std::string message = fmt::format("the plan's state is left out, as it cannot be read: {}", error.what());
+    print_reports(Reports{remark(Severity::warning, message)}, arguments.json());
+  }
   return all;
 }
 

@@ -1,0 +1,143 @@
+#include "common/remote.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <stdexcept>
+#include <system_error>
+
+#include "common/handover.hpp"
+
+namespace sched::cli {
+namespace {
+
+/// `sched-run answer` on the other end of a socket: it holds the code that reads a store.
+class StoreReader {
+ public:
+  StoreReader() {
+    std::array<int, 2> ends{};
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+      throw std::system_error{errno, std::generic_category(), "cannot create a socket"};
+    }
+    socket_ = control::Descriptor{ends[0]};
+    const control::Descriptor theirs{ends[1]};
+    std::string program = runner_path();
+    std::string command = "answer";
+    const std::array<char*, 3> words{program.data(), command.data(), nullptr};
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, theirs.get(), STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, theirs.get(), STDOUT_FILENO);
+    const int error = posix_spawn(&pid_, program.c_str(), &actions, nullptr, words.data(), environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (error != 0) throw std::system_error{error, std::generic_category(), "cannot start " + program};
+  }
+  StoreReader(const StoreReader&) = delete;
+  StoreReader& operator=(const StoreReader&) = delete;
+
+  ~StoreReader() {
+    if (!answered_) kill(pid_, SIGKILL);
+    waitpid(pid_, nullptr, 0);
+  }
+
+  control::Closing ask(const std::string& lines, std::optional<Duration> patience, const TakeLine& take) {
+    control::Closing closing = control::exchange(socket_, lines, patience, take);
+    answered_ = true;
+    return closing;
+  }
+
+ private:
+  control::Descriptor socket_;
+  pid_t pid_ = 0;
+  bool answered_ = false;
+};
+
+[[noreturn]] void refuse_several(const std::vector<control::Sighting>& running) {
+  Reports reports{remark(Severity::error, fmt::format("{} schedulers are running: which one?", running.size()))};
+  std::string& hint = reports.front().hint;
+  hint = "pick one with --plan or --state";
+  for (const auto& [identity, socket, pid] : running) {
+    std::string options;
+    for (const std::string& plan : identity.plans) options += fmt::format(" --plan {}", printable(plan));
+    hint += fmt::format("\n    process {}:{} --state {}", pid, options, printable(identity.state));
+  }
+  throw Refusal{std::move(reports)};
+}
+
+}  // namespace
+
+TakeLine parsed(TakeItem take) {
+  return [take = std::move(take)](std::string_view line) {
+    const auto item = control::JsonValue::parse(line);
+    if (!item) throw std::runtime_error{"the scheduler's reply is not JSON"};
+    take(*item);
+  };
+}
+
+JsonLine request_named(std::string_view name) { return JsonLine{}.text("request", name); }
+
+Remote::Remote(control::Sighting sighting, std::string location)
+    : sighting_{std::move(sighting)}, location_{location.empty() ? sighting_.identity.state : std::move(location)} {}
+
+Remote Remote::chosen(const Arguments& arguments) {
+  const auto typed = arguments.values(pick_plan_option);
+  const std::vector<std::string> plans{typed.begin(), typed.end()};
+  const auto state = arguments.value(pick_state_option);
+  if (state && state->empty()) refuse("--state needs a value: FILE|URL");
+  std::vector<control::Sighting> found = control::discover(plans, state);
+  if (found.empty()) throw std::runtime_error{"no scheduler is running, and none has run"};
+  if (found.size() > 1) refuse_several(found);
+  Remote remote{std::move(found.front()), state.value_or("")};
+  for (const std::string& plan : plans) {
+    if (!remote.exists() && access(plan.c_str(), F_OK) != 0) refuse(fmt::format("--plan: there is no '{}'", plan));
+  }
+  return remote;
+}
+
+bool Remote::has_state() const {
+  if (location_ == control::memory_state) return false;
+  return control::is_url(location_) || access(location_.c_str(), F_OK) == 0 || errno != ENOENT;
+}
+
+bool Remote::exists() const { return !sighting_.socket.empty() || has_state(); }
+
+control::Closing Remote::ask(const JsonLine& request, const TakeLine& take, std::optional<Duration> patience) const {
+  if (!sighting_.socket.empty()) {
+    const control::Descriptor socket = control::connect_to(sighting_.socket);
+    if (socket) return control::exchange(socket, request.line(), patience, take);
+  }
+  if (location_ == control::memory_state) {
+    throw std::runtime_error{"the scheduler is not running, and it kept its state in memory"};
+  }
+  if (!has_state()) {
+    throw std::runtime_error{fmt::format("the scheduler is not running, and there is no state at {}", location_)};
+  }
+  // Not as an argument, where other users could read a password.
+  return StoreReader{}.ask(identity().json().bytes("location", location_).line() + request.line(), patience, take);
+}
+
+Exit conclude(const control::Closing& closing, const Arguments& arguments) {
+  print_reports(closing.reports, arguments.json());
+  if (!closing.error.empty() && !has_errors(closing.reports)) {
+    print_reports(Reports{remark(Severity::error, closing.error, closing.hint)}, arguments.json());
+  }
+  return static_cast<Exit>(closing.status);
+}
+
+Exit relay(const Arguments& arguments, const JsonLine& request, const TakeItem& show,
+           std::optional<Duration> patience) {
+  const TakeLine as_it_is = [](std::string_view line) {
+    print(line);
+    print("\n");
+  };
+  return conclude(Remote::chosen(arguments).ask(request, arguments.json() ? as_it_is : parsed(show), patience), arguments);
+}
+
+}  // namespace sched::cli

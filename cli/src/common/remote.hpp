@@ -1,0 +1,58 @@
+// The scheduler that a command is about: asked through its socket if it has one, else through its state.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "common/command.hpp"
+#include "common/output.hpp"
+#include "sched/control/discovery.hpp"
+
+namespace sched::cli {
+
+inline constexpr Option pick_plan_option{"--plan", "PLAN", "The scheduler of this plan (default: the only one)", true};
+inline constexpr Option pick_state_option{"--state", "FILE|URL", "The scheduler that keeps this state"};
+inline constexpr Option runs_option{"-n", "N", "How many of the latest runs (default: 20)"};
+
+/// Takes one item of a reply, as a line of JSON with no line break.
+using TakeLine = std::function<void(std::string_view)>;
+using TakeItem = std::function<void(const control::JsonValue&)>;
+
+[[nodiscard]] TakeLine parsed(TakeItem take);
+[[nodiscard]] JsonLine request_named(std::string_view name);
+
+class Remote {
+ public:
+  static constexpr Duration usual_patience = std::chrono::minutes{1};
+
+  /// `location` is the state as it was typed, with any password; empty for the sighting's own.
+  explicit Remote(control::Sighting sighting, std::string location = {});
+
+  /// By `--plan` and `--state`. Refuses if several would do, and throws std::runtime_error if none is known.
+  [[nodiscard]] static Remote chosen(const Arguments& arguments);
+
+  [[nodiscard]] const control::Identity& identity() const { return sighting_.identity; }
+  /// Whether there is a scheduler or a state to ask.
+  [[nodiscard]] bool exists() const;
+
+  /// Throws std::runtime_error if there is nothing to ask, or if it is silent for as long as `patience`.
+  [[nodiscard]] control::Closing ask(const JsonLine& request, const TakeLine& take,
+                                     std::optional<Duration> patience = usual_patience) const;
+
+ private:
+  [[nodiscard]] bool has_state() const;
+
+  control::Sighting sighting_;
+  std::string location_;
+};
+
+/// Prints a reply's errors and warnings, and gives its exit status.
+Exit conclude(const control::Closing& closing, const Arguments& arguments);
+
+/// Asks the chosen scheduler and concludes. With `--json` the items are printed as they are; else `show` gets each.
+Exit relay(const Arguments& arguments, const JsonLine& request, const TakeItem& show,
+           std::optional<Duration> patience = Remote::usual_patience);
+
+}  // namespace sched::cli

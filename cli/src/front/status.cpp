@@ -1,0 +1,67 @@
+#include <fmt/format.h>
+
+#include <stdexcept>
+
+#include "common/remote.hpp"
+#include "table.hpp"
+
+namespace sched::cli {
+namespace {
+
+constexpr Option status_jobs_option{"--jobs", "", "Also fail if a job's last run failed"};
+
+void show_fact(std::string_view label, const std::string& text) { print(fmt::format("{:<11}{}\n", label, printable(text))); }
+
+void show_status(const control::JsonValue& status) {
+  const auto& nodes = status["nodes"].items;
+  std::string scheduler = status["up"].number != 0 ? "up" : "down";
+  if (!nodes.empty()) {
+    scheduler += fmt::format(" on {} node{}", nodes.size(), nodes.size() == 1 ? "" : "s");
+  } else if (!status["pid"].null()) {
+    scheduler += fmt::format(" since {}, as process {}", readable_time(status["since"].text), status["pid"].number);
+  }
+  show_fact("scheduler", scheduler);
+  for (const auto& node : nodes) {
+    show_fact("node", fmt::format("{}, since {}, jobs: {}", node["node"].text, readable_time(node["since"].text),
+                                  node["jobs"].number));
+  }
+  for (const auto& plan : status["plans"].items) show_fact("plan", plan.text);
+  if (status["state"].null()) return;
+  show_fact("state", status["state"].text);
+  show_fact("store", status["store_failure"].null() ? "ok" : "failing: " + status["store_failure"].text);
+  show_fact("jobs", fmt::format("{}, with {} running", status["jobs"].number, status["running"].number));
+  for (const auto& job : status["failed"].items) {
+    show_fact("failed", fmt::format("{}: its last run ended as {}", job["job"].text, job["outcome"].text));
+  }
+}
+
+Exit run_status(const Arguments& arguments) {
+  // A health check must end, also if the scheduler is stopped or stuck.
+  constexpr Duration patience = std::chrono::seconds{10};
+  bool shown = false;
+  const TakeLine show = [&](std::string_view line) {
+    shown = true;
+    arguments.json() ? print(std::string{line} + '\n') : parsed(show_status)(line);
+  };
+  control::Closing closing;
+  try {
+    const JsonLine request = request_named("status").boolean("jobs", arguments.has(status_jobs_option));
+    closing = Remote::chosen(arguments).ask(request, show, patience);
+  } catch (const std::runtime_error& error) {
+    closing = {1, error.what()};
+  }
+  if (!shown) show(JsonLine{}.boolean("up", false).object());
+  return conclude(closing, arguments) == Exit::fine ? Exit::fine : Exit::failed;
+}
+
+Command status_command() {
+  return {.details = "A health check: the exit status is 1 if the scheduler is down or stuck, or if its store fails.",
+          .options = {status_jobs_option, pick_plan_option, pick_state_option, json_option},
+          .examples = {"sched status", "sched status --jobs --plan jobs.sched"},
+          .run = run_status};
+}
+
+const Registration status_registration{"status", status_command};
+
+}  // namespace
+}  // namespace sched::cli

@@ -1,0 +1,36 @@
+// Aligned columns for people.
+#pragma once
+
+#include <cstddef>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sched::cli {
+
+class Table {
+ public:
+  struct Column {
+    std::string_view heading;
+    bool coloured = false;  ///< Its cells are states or outcomes.
+  };
+
+  explicit Table(std::vector<Column> columns);
+
+  /// A cell for each column. An empty cell shows as `-`, and a column with nothing in it is left out.
+  void add(std::initializer_list<std::string_view> row);
+  [[nodiscard]] bool empty() const { return cells_.empty(); }
+  /// To standard output.
+  void show() const;
+
+ private:
+  std::vector<Column> columns_;
+  std::vector<std::size_t> widths_;  ///< Of the cells alone.
+  std::vector<std::string> cells_;
+};
+
+/// `2027-03-14 03:00:00-04:00` from its ISO form.
+[[nodiscard]] std::string readable_time(std::string iso);
+
+}  // namespace sched::cli

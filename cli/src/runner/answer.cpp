@@ -1,0 +1,44 @@
+// How `sched` reads a store that no scheduler on this machine serves. Standard input holds two lines: the scheduler's
+// identity with the `location` of its state, then one request.
+#include <iostream>
+
+#include "common/remote.hpp"
+#include "sched/control/service.hpp"
+#include "sched/store/open.hpp"
+
+namespace sched::cli {
+namespace {
+
+void answer_from_store(const control::JsonValue& target, const std::string& request) {
+  const auto stored = store::open_archive(target["location"].bytes().value_or(""));
+  const auto empty = runtime::make_memory_store();
+  control::Service service{stored ? *stored : empty->archive(),
+                           {.identity = control::Identity::from(target).value_or(control::Identity{})}};
+  service.answer(request, [](std::string_view lines) {
+    print(lines);
+    flush_output();
+    return true;
+  });
+}
+
+Exit run_answer(const Arguments& /*arguments*/) {
+  std::string target;
+  std::string request;
+  std::getline(std::getline(std::cin, target), request);
+  const auto json = control::JsonValue::parse(target);
+  if (!json) refuse("'answer' is for sched's own use");
+  try {
+    answer_from_store(*json, request);
+  } catch (const runtime::StoreError& error) {
+    const Exit status = error.kind() == runtime::StoreError::Kind::lasting ? Exit::bad_input : Exit::failed;
+    print(control::Closing{static_cast<int>(status), error.what()}.line());
+  }
+  return Exit::fine;
+}
+
+Command answer_command() { return {.run = run_answer}; }
+
+const Registration answer_registration{"answer", answer_command};
+
+}  // namespace
+}  // namespace sched::cli

@@ -1,0 +1,182 @@
+// The requests about jobs and the scheduler as they are now.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "handlers.hpp"
+#include "sched/ast/print.hpp"
+#include "sched/runtime/policy.hpp"
+
+namespace sched::control {
+namespace {
+
+/// Spells each schedule once, however many jobs share it. The jobs must outlive it.
+class Spellings {
+ public:
+  const std::string& of(const runtime::JobStatus& job) {
+    const Schedule* schedule = job.timeline ? job.timeline->schedule().get() : nullptr;
+    const auto [entry, is_new] = texts_.try_emplace(schedule);
+    if (is_new) entry->second = schedule != nullptr ? ast::print(schedule->syntax()) : "(its zone is unknown here)";
+    return entry->second;
+  }
+
+ private:
+  std::unordered_map<const Schedule*, std::string> texts_;
+};
+
+std::vector<const runtime::JobStatus*> by_name(const std::vector<runtime::JobStatus>& jobs) {
+  std::vector<const runtime::JobStatus*> sorted;
+  sorted.reserve(jobs.size());
+  for (const runtime::JobStatus& job : jobs) sorted.push_back(&job);
+  std::ranges::stable_sort(sorted, [](const auto* a, const auto* b) { return NameOrder{}(a->name, b->name); });
+  return sorted;
+}
+
+/// A live scheduler's jobs can be listed while its store fails.
+std::vector<runtime::JobSummary> summaries_if_any(Desk& desk, Reply& reply) {
+  try {
+    return desk.archive().summaries();
+  } catch (const runtime::StoreError& error) {
+    const std::string message = fmt::format("the last outcomes are unknown: {}", error.what());
+    reply.warn({{.severity = Severity::warning, .file = "sched", .message = message}});
+    return {};
+  }
+}
+
+runtime::Progress progress_from(const runtime::JobStatus& job) {
+  return {.start = job.timeline->start(), .last_due = job.last_due, .used = job.used, .paused = job.paused};
+}
+
+JsonLine standing_json(const std::string& name, std::string_view rules, const Schedule& schedule,
+                       const runtime::Progress& progress) {
+  JsonLine json;
+  json.text("job", name).text("rules", rules).text("zone", schedule.zone().name());
+  json.number("start", progress.start.time_since_epoch().count());
+  json.number("handled", progress.last_due.time_since_epoch().count());
+  json.raw("used", fmt::format("[{}]", fmt::join(progress.used, ","))).boolean("paused", progress.paused);
+  return json;
+}
+
+/// Where a job would stand if the scheduler now loaded it with the schedule in `edit`.
+void answer_edit(Desk& desk, const JsonValue& edit, Reply& reply) {
+  const auto kept = desk.find(edit["job"].text);
+  if (!kept || !kept->timeline) return;
+  const ScheduleText text{edit["rules"].text, edit["zone"].text, edit["sets"].text};
+  const Job job{kept->name, restore_spec({text}, desk.surroundings().zones)};
+  if (!job.spec) return;
+  const std::uint64_t edited = text == kept->timeline->schedule()->text() ? 0 : 1;
+  const auto progress = runtime::policy::carry_over(progress_from(*kept), job, edited, desk.now(), desk.now());
+  reply.item(standing_json(job.name, text.rules, *job.spec->schedule, progress));
+}
+
+/// What `status` learns from the store.
+struct Survey {
+  std::size_t jobs = 0;
+  std::size_t running = 0;
+  std::vector<JsonLine> nodes;
+  std::vector<JsonLine> failed;
+};
+
+std::vector<JsonLine> failed_jobs(Desk& desk) {
+  NameMap<runtime::Outcome> failures;
+  for (runtime::JobSummary& summary : desk.archive().summaries()) {
+    if (summary.last_run && is_failure(*summary.last_run)) failures.emplace(std::move(summary.job), *summary.last_run);
+  }
+  std::vector<JsonLine> failed;
+  if (failures.empty()) return failed;
+  const std::vector<runtime::JobStatus> jobs = desk.jobs();
+  for (const runtime::JobStatus* job : by_name(jobs)) {
+    if (const auto failure = failures.find(job->name); failure != failures.end()) {
+      failed.emplace_back().text("job", job->name).text("outcome", to_string(failure->second));
+    }
+  }
+  return failed;
+}
+
+void survey_store(Desk& desk, bool with_failures, Survey& survey) {
+  if (desk.loop() == nullptr || desk.archive().shared()) {
+    const std::vector<runtime::JobStatus> jobs = desk.jobs();
+    survey.jobs = jobs.size();
+    survey.running =
+        static_cast<std::size_t>(std::ranges::count(jobs, runtime::JobState::running, &runtime::JobStatus::state));
+  }
+  const Zone zone = desk.surroundings().zone;
+  for (const runtime::NodeStatus& node : desk.archive().nodes()) {
+    JsonLine& json = survey.nodes.emplace_back().text("node", node.name).text("since", zone.iso(node.since));
+    json.number("jobs", static_cast<std::int64_t>(node.jobs));
+  }
+  if (with_failures) survey.failed = failed_jobs(desk);
+}
+
+}  // namespace
+
+std::string_view to_string(runtime::JobState state) {
+  constexpr std::string_view names[] = {"scheduled", "running", "paused", "finished"};
+  return names[static_cast<std::size_t>(state)];
+}
+
+JsonLine job_json(const runtime::JobStatus& job, std::string_view schedule, const Zone& zone,
+                  std::optional<runtime::Outcome> last) {
+  JsonLine json;
+  json.text("job", job.name).text("schedule", schedule).text("state", to_string(job.state));
+  json.text_or_null("next", job.next ? std::optional{zone.iso(*job.next)} : std::nullopt);
+  json.text_or_null("last", last ? std::optional<std::string>{to_string(*last)} : std::nullopt);
+  json.text("zone", zone.name()).boolean("paused", job.paused).boolean("added", job.added);
+  return json;
+}
+
+void answer_list(Desk& desk, const Request& request, Reply& reply) {
+  const auto name = request.optional_text("job");
+  const std::vector<runtime::JobStatus> jobs = name ? std::vector{desk.job(*name)} : desk.jobs();
+  std::unordered_map<std::uint64_t, std::optional<runtime::Outcome>> outcomes;
+  for (const auto& summary : summaries_if_any(desk, reply)) outcomes.emplace(hash_name(summary.job), summary.last);
+  Spellings spellings;
+  for (const runtime::JobStatus* job : by_name(jobs)) {
+    const auto last = outcomes.find(hash_name(job->name));
+    reply.item(job_json(*job, spellings.of(*job), desk.zone_of(*job), last == outcomes.end() ? std::nullopt : last->second));
+  }
+}
+
+void answer_standings(Desk& desk, const Request& request, Reply& reply) {
+  if (const JsonValue& edits = request.json()["edits"]; !edits.null()) {
+    for (const JsonValue& edit : edits.items) {
+      if (!request.stop().stop_requested()) answer_edit(desk, edit, reply);
+    }
+    return;
+  }
+  const std::vector<runtime::JobStatus> jobs = desk.jobs();
+  Spellings spellings;
+  for (const runtime::JobStatus& job : jobs) {
+    if (job.timeline) reply.item(standing_json(job.name, spellings.of(job), *job.timeline->schedule(), progress_from(job)));
+  }
+}
+
+void answer_status(Desk& desk, const Request& request, Reply& reply) {
+  const bool with_failures = request.flag("jobs");
+  const bool live = desk.loop() != nullptr;
+  runtime::Health health = live ? desk.loop()->health() : runtime::Health{};
+  Survey survey{health.jobs, health.running};
+  try {
+    // A store that is known to be failing may take long to say so again.
+    if (!health.store_failure) survey_store(desk, with_failures, survey);
+  } catch (const runtime::StoreError& error) {
+    health.store_failure = error.what();
+  }
+  const bool up = live || !survey.nodes.empty();
+
+  JsonLine json;
+  json.boolean("up", up).number_or_null("pid", live ? std::optional<std::int64_t>{getpid()} : std::nullopt);
+  json.text_or_null("since", live ? std::optional{desk.surroundings().zone.iso(health.since)} : std::nullopt);
+  json.texts("plans", desk.identity().plans).text("state", desk.identity().state);
+  json.text_or_null("store_failure", health.store_failure);
+  json.number("jobs", static_cast<std::int64_t>(survey.jobs)).number("running", static_cast<std::int64_t>(survey.running));
+  json.objects("nodes", survey.nodes);
+  if (with_failures) json.objects("failed", survey.failed);
+  reply.item(json);
+  if (!up || health.store_failure || !survey.failed.empty()) reply.fail();
+}
+
+}  // namespace sched::control

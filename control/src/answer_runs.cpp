@@ -1,0 +1,107 @@
+// The requests about past runs.
+#include <fmt/format.h>
+
+#include <charconv>
+#include <limits>
+#include <unordered_map>
+
+#include "handlers.hpp"
+
+namespace sched::control {
+namespace {
+
+constexpr std::int64_t usual_runs = 20;
+
+std::size_t runs_wanted(const Request& request) {
+  return static_cast<std::size_t>(request.number("n", 1, std::numeric_limits<std::int64_t>::max()).value_or(usual_runs));
+}
+
+std::optional<std::string> stamp(std::optional<Timestamp> at, const Zone& zone) {
+  if (!at) return std::nullopt;
+  return iso(*at, zone.interval_at(std::chrono::floor<Duration>(*at)).offset);
+}
+
+JsonLine step_json(const runtime::StepRecord& step, const Zone& zone) {
+  JsonLine json;
+  json.text("step", step.step).number("attempt", step.attempt);
+  json.text_or_null("started", stamp(step.started, zone)).text_or_null("ended", stamp(step.ended, zone));
+  json.text("outcome", to_string(step.outcome)).number_or_null("exit", step.exit).text("detail", step.detail);
+  return json;
+}
+
+/// `backup:12` is a run, unless a job has that very name, as a script may.
+runtime::HistoryQuery job_or_run(Desk& desk, const std::string& name) {
+  const std::size_t colon = name.rfind(':');
+  if (colon == std::string::npos || desk.find(name)) return {.job = name};
+  std::int64_t number = 0;
+  const char* end = name.data() + name.size();
+  const auto [stop, error] = std::from_chars(name.data() + colon + 1, end, number);
+  if (error != std::errc{} || stop != end || number < 0) return {.job = name};
+  return {.job = name.substr(0, colon), .number = static_cast<std::uint64_t>(number)};
+}
+
+[[noreturn]] void reject_run(Desk& desk, const std::string& job, std::uint64_t number) {
+  const auto latest = desk.archive().history({.job = job, .most = 1});
+  const std::string run = fmt::format("{}:{}", job, number);
+  if (latest.empty()) throw Rejection{fmt::format("there is no run '{}'", run), fmt::format("'{}' has not run yet", job)};
+  const std::string hint = fmt::format("the latest is '{}'", latest.back().id());
+  if (number == 0 || number > latest.back().number) throw Rejection{fmt::format("there is no run '{}'", run), hint};
+  throw Rejection{fmt::format("'{}' is older than the history that is kept", run), hint, Status::failed};
+}
+
+}  // namespace
+
+JsonLine run_json(const runtime::RunRecord& run, const Zone& zone) {
+  JsonLine json;
+  json.text("job", run.job).text("run", run.id()).text("due", zone.iso(run.due));
+  json.text_or_null("started", stamp(run.started, zone)).text_or_null("ended", stamp(run.ended, zone));
+  json.text("outcome", to_string(run.result.outcome)).number_or_null("exit", run.result.exit);
+  json.number("attempt", run.result.attempt).text("cause", to_string(run.cause));
+  json.number_or_null("count", run.count == 0 ? std::nullopt : std::optional{static_cast<std::int64_t>(run.count)});
+  json.text("last_due", zone.iso(run.last_due)).text("detail", run.result.detail);
+  json.text_or_null("node", run.node.empty() ? std::nullopt : std::optional{run.node});
+  return json;
+}
+
+void answer_history(Desk& desk, const Request& request, Reply& reply) {
+  runtime::HistoryQuery query{.job = request.optional_text("job"), .most = runs_wanted(request)};
+  const Surroundings surroundings = desk.surroundings();
+  const Zone home = query.job ? desk.zone_of(desk.job(*query.job)) : surroundings.zone;
+  const Zone asked = request.zone(*surroundings.zones, home);
+  query.from = request.moment("from", asked, desk.now());
+  query.until = request.moment("until", asked, desk.now(), true);
+  const std::vector<runtime::RunRecord> runs = desk.archive().history(query);
+
+  // Past some number of jobs, reading them all is quicker than asking for each.
+  constexpr std::size_t few_jobs = 1000;
+  std::unordered_map<std::string, Zone> zones;
+  for (const runtime::RunRecord& run : runs) {
+    if (zones.size() == few_jobs && !zones.contains(run.job)) {
+      for (const runtime::JobStatus& job : desk.jobs()) zones.try_emplace(job.name, desk.zone_of(job));
+    }
+    const auto [entry, is_new] = zones.try_emplace(run.job, home);
+    if (const auto job = is_new && !query.job ? desk.find(run.job) : std::nullopt) entry->second = desk.zone_of(*job);
+    reply.item(run_json(run, entry->second));
+  }
+}
+
+void answer_logs(Desk& desk, const Request& request, Reply& reply) {
+  runtime::HistoryQuery query = job_or_run(desk, request.text("job"));
+  query.most = runs_wanted(request);
+  query.details = true;
+  const bool exact = request.flag("exact");
+  const runtime::JobStatus job = desk.job(*query.job);
+  const Zone zone = desk.zone_of(job);
+  const std::vector<runtime::RunRecord> runs = desk.archive().history(query);
+  if (runs.empty() && query.number) reject_run(desk, job.name, *query.number);
+  for (const runtime::RunRecord& run : runs) {
+    std::vector<JsonLine> steps;
+    steps.reserve(run.result.steps.size());
+    for (const runtime::StepRecord& step : run.result.steps) steps.push_back(step_json(step, zone));
+    JsonLine json = run_json(run, zone);
+    json.objects("steps", steps);
+    reply.item(exact ? json.bytes("output", run.result.output) : json.text("output", run.result.output));
+  }
+}
+
+}  // namespace sched::control

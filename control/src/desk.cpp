@@ -1,0 +1,172 @@
+#include "desk.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <unordered_set>
+
+#include "request.hpp"
+#include "sched/runtime/policy.hpp"
+
+namespace sched::control {
+
+using runtime::JobState;
+using runtime::JobStatus;
+
+std::shared_ptr<const JobSpec> restore_spec(const runtime::Timing& timing,
+                                            const std::shared_ptr<const ZoneDatabase>& zones) {
+  auto schedule = plan::restore(timing.schedule, zones);
+  if (!schedule) return nullptr;
+  auto task = std::make_shared<Task>();
+  task->action.options.jitter = timing.jitter;
+  return std::make_shared<const JobSpec>(JobSpec{std::move(schedule), std::move(task)});
+}
+
+/// Turns stored rows into what a live loop would say of them.
+class Desk::RowReader {
+ public:
+  explicit RowReader(Desk& desk) : now_{desk.now()}, earlier_{desk.compiled()} {
+    compiled_.zones = desk.surroundings().zones;
+  }
+
+  JobStatus status(runtime::JobRow row, bool running) {
+    const runtime::Definition& definition = row.definition;
+    const Job job{definition.name, spec(*definition.timing)};
+    runtime::Progress& progress = row.progress;
+    JobStatus status{.name = job.name, .paused = progress.paused, .added = definition.added != nullptr};
+    bool finished = row.retired || progress.finished;
+    if (job.spec) {
+      progress = runtime::policy::carry_over(std::move(progress), job, definition.timing->hash, definition.since, now_);
+      status.timeline = timeline(job, *definition.timing, progress.start);
+      // What passed while no scheduler ran is not coming, unless it is all that is left to deal with.
+      auto next = status.timeline->next_after(std::max(progress.last_due, now_), progress.used);
+      if (!next) next = status.timeline->next_after(progress.last_due, progress.used);
+      finished = row.retired || !next;
+      if (!finished && !progress.paused) status.next = next->at;
+    }
+    status.last_due = progress.last_due;
+    status.used = std::move(progress.used);
+    if (status.paused) status.state = JobState::paused;
+    if (finished) status.state = JobState::finished;
+    if (running) status.state = JobState::running;
+    return status;
+  }
+
+  [[nodiscard]] Compiled compiled() && { return std::move(compiled_); }
+
+ private:
+  const std::shared_ptr<const JobSpec>& spec(const runtime::Timing& timing) {
+    const auto [entry, is_new] = compiled_.specs.try_emplace(timing.hash);
+    if (is_new) {
+      const bool known = earlier_ && earlier_->zones == compiled_.zones && earlier_->specs.contains(timing.hash);
+      entry->second = known ? earlier_->specs.at(timing.hash) : restore_spec(timing, compiled_.zones);
+    }
+    return entry->second;
+  }
+
+  std::shared_ptr<const Timeline> timeline(const Job& job, const runtime::Timing& timing, Instant start) {
+    if (timing.jitter != Duration{}) return std::make_shared<const Timeline>(job.timeline(start));
+    auto& latest = timelines_[timing.hash];
+    if (!latest || latest->start() != start) latest = std::make_shared<const Timeline>(job.timeline(start));
+    return latest;
+  }
+
+  Instant now_;
+  std::shared_ptr<const Compiled> earlier_;
+  Compiled compiled_;
+  std::unordered_map<std::uint64_t, std::shared_ptr<const Timeline>> timelines_;
+};
+
+Desk::Desk(runtime::Archive& archive, Service::Settings settings) : archive_{archive}, settings_{std::move(settings)} {
+  if (settings_.surroundings) return;
+  settings_.surroundings = [fixed = Surroundings{std::make_shared<ZoneDatabase>()}] { return fixed; };
+}
+
+Instant Desk::now() const {
+  if (settings_.clock != nullptr) return std::chrono::floor<Duration>(settings_.clock->now());
+  return std::chrono::floor<Duration>(std::chrono::system_clock::now());
+}
+
+bool Desk::up() const { return loop() != nullptr || (archive_.shared() && !archive_.nodes().empty()); }
+
+std::shared_ptr<const Desk::Compiled> Desk::compiled() {
+  const std::scoped_lock lock{mutex_};
+  return compiled_;
+}
+
+std::vector<JobStatus> Desk::jobs() {
+  if (loop_has_every_job()) return loop()->jobs();
+  std::unordered_set<std::string> running;
+  if (archive_.shared() && up()) {
+    for (runtime::JobSummary& summary : archive_.summaries()) {
+      if (summary.running) running.insert(std::move(summary.job));
+    }
+  }
+  std::vector<runtime::JobRow> rows = archive_.jobs();
+  RowReader reader{*this};
+  std::vector<JobStatus> all;
+  all.reserve(rows.size());
+  for (runtime::JobRow& row : rows) {
+    const bool is_running = running.contains(row.definition.name);
+    all.push_back(reader.status(std::move(row), is_running));
+  }
+  auto used = std::make_shared<const Compiled>(std::move(reader).compiled());
+  const std::scoped_lock lock{mutex_};
+  compiled_.swap(used);
+  return all;
+}
+
+std::optional<JobStatus> Desk::find(const std::string& name) {
+  if (loop() != nullptr) {
+    if (auto job = loop()->job(name)) return job;
+  }
+  auto row = archive_.job(name);
+  if (!row) return std::nullopt;
+  const auto going = [](const runtime::RunRecord& run) { return run.result.outcome == runtime::Outcome::running; };
+  const bool running = archive_.shared() && std::ranges::any_of(archive_.history({.job = name}), going) && up();
+  return RowReader{*this}.status(*std::move(row), running);
+}
+
+JobStatus Desk::job(const std::string& name) {
+  if (auto found = find(name)) return *std::move(found);
+  throw Rejection{fmt::format("there is no job named '{}'", excerpt(name)), suggest(name)};
+}
+
+std::string Desk::suggest(const std::string& name) {
+  const std::vector<JobStatus> all = jobs();
+  std::vector<std::string_view> names;
+  names.reserve(all.size());
+  for (const JobStatus& job : all) names.emplace_back(job.name);
+  std::string guess = did_you_mean(excerpt(name), names);
+  return guess.empty() ? "'sched list' names the jobs" : guess;
+}
+
+Zone Desk::zone_of(const JobStatus& job) const {
+  return job.timeline ? job.timeline->schedule()->zone() : surroundings().zone;
+}
+
+runtime::Receipt Desk::submit(runtime::Order order, const std::stop_token& stop) {
+  if (archive_.shared()) return archive_.post(order, stop);
+  if (loop() == nullptr) throw Rejection{"the scheduler is not running", "start it with 'sched run'", Status::failed};
+
+  // The loop may answer long after this call has given up.
+  struct Mailbox {
+    std::mutex mutex;
+    std::condition_variable_any filled;
+    std::optional<runtime::Receipt> receipt;
+  };
+  const auto mailbox = std::make_shared<Mailbox>();
+  loop()->submit(std::move(order), [mailbox](runtime::Receipt receipt) {
+    const std::scoped_lock lock{mailbox->mutex};
+    mailbox->receipt = std::move(receipt);
+    mailbox->filled.notify_one();
+  });
+  std::unique_lock lock{mailbox->mutex};
+  if (!mailbox->filled.wait(lock, stop, [&mailbox] { return mailbox->receipt.has_value(); })) {
+    throw Rejection{"the scheduler ended before it answered", {}, Status::failed};
+  }
+  return *std::move(mailbox->receipt);
+}
+
+}  // namespace sched::control

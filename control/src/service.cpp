@@ -1,0 +1,46 @@
+#include "sched/control/service.hpp"
+
+#include <array>
+
+#include "handlers.hpp"
+
+namespace sched::control {
+namespace {
+
+constexpr auto owner_routes = std::to_array<Route>({
+    {"list", answer_list},
+    {"standings", answer_standings},
+    {"status", answer_status},
+    {"history", answer_history},
+    {"logs", answer_logs},
+    {"why", answer_why},
+    {"add", answer_add},
+    {"remove", answer_remove},
+    {"pause", answer_pause},
+    {"resume", answer_resume},
+    {"trigger", answer_trigger},
+});
+
+}  // namespace
+
+Service::Service(runtime::Archive& archive, Settings settings)
+    : desk_{std::make_unique<Desk>(archive, std::move(settings))} {}
+
+Service::~Service() = default;
+
+std::string Service::answer(std::string_view request) {
+  std::string reply;
+  answer(request, [&reply](std::string_view lines) {
+    reply += lines;
+    return true;
+  });
+  return reply;
+}
+
+void Service::answer(std::string_view request, const Sink& sink, const std::stop_token& stop) {
+  dispatch(*desk_, owner_routes, request, sink, stop);
+}
+
+const Identity& Service::identity() const { return desk_->identity(); }
+
+}  // namespace sched::control
