@@ -32,6 +32,7 @@ constexpr auto listings = std::to_array<Listing>({
     {record_group, "logs", "Print the output of a job's runs"},
     {record_group, "why", "Say what became of one occurrence"},
     {record_group, "status", "Check that the scheduler and its store are well"},
+    {"", "answer", "Answer one request from a store"},
 });
 
 std::string spelling_of(const Option& option) {

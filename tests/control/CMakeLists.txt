@@ -1,0 +1,1 @@
+sched_test(sched::control sched::store sched_asio)
