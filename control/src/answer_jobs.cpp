@@ -136,7 +136,8 @@ void answer_list(Desk& desk, const Request& request, Reply& reply) {
   Spellings spellings;
   for (const runtime::JobStatus* job : by_name(jobs)) {
     const auto last = outcomes.find(hash_name(job->name));
-    reply.item(job_json(*job, spellings.of(*job), desk.zone_of(*job), last == outcomes.end() ? std::nullopt : last->second));
+    reply.item(
+        job_json(*job, spellings.of(*job), desk.zone_of(*job), last == outcomes.end() ? std::nullopt : last->second));
   }
 }
 
@@ -150,7 +151,8 @@ void answer_standings(Desk& desk, const Request& request, Reply& reply) {
   const std::vector<runtime::JobStatus> jobs = desk.jobs();
   Spellings spellings;
   for (const runtime::JobStatus& job : jobs) {
-    if (job.timeline) reply.item(standing_json(job.name, spellings.of(job), *job.timeline->schedule(), progress_from(job)));
+    if (job.timeline)
+      reply.item(standing_json(job.name, spellings.of(job), *job.timeline->schedule(), progress_from(job)));
   }
 }
 
@@ -172,7 +174,8 @@ void answer_status(Desk& desk, const Request& request, Reply& reply) {
   json.text_or_null("since", live ? std::optional{desk.surroundings().zone.iso(health.since)} : std::nullopt);
   json.texts("plans", desk.identity().plans).text("state", desk.identity().state);
   json.text_or_null("store_failure", health.store_failure);
-  json.number("jobs", static_cast<std::int64_t>(survey.jobs)).number("running", static_cast<std::int64_t>(survey.running));
+  json.number("jobs", static_cast<std::int64_t>(survey.jobs))
+      .number("running", static_cast<std::int64_t>(survey.running));
   json.objects("nodes", survey.nodes);
   if (with_failures) json.objects("failed", survey.failed);
   reply.item(json);

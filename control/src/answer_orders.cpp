@@ -46,8 +46,10 @@ void carry_out(Desk& desk, Order order, const Request& request, Reply& reply) {
   JsonLine json;
   json.text("job", receipt.job);
   json.text_or_null("next", receipt.next ? std::optional{zone.iso(*receipt.next)} : std::nullopt);
-  json.text_or_null("run", receipt.run == 0 ? std::nullopt : std::optional{fmt::format("{}:{}", receipt.job, receipt.run)});
-  json.text_or_null("outcome", receipt.outcome ? std::optional<std::string>{to_string(*receipt.outcome)} : std::nullopt);
+  json.text_or_null("run",
+                    receipt.run == 0 ? std::nullopt : std::optional{fmt::format("{}:{}", receipt.job, receipt.run)});
+  json.text_or_null("outcome",
+                    receipt.outcome ? std::optional<std::string>{to_string(*receipt.outcome)} : std::nullopt);
   reply.item(json.text("detail", receipt.message));
   reply.warn(std::move(receipt.reports));
   if (receipt.status != Status::done) reply.fail();

@@ -13,7 +13,8 @@ namespace {
 constexpr std::int64_t usual_runs = 20;
 
 std::size_t runs_wanted(const Request& request) {
-  return static_cast<std::size_t>(request.number("n", 1, std::numeric_limits<std::int64_t>::max()).value_or(usual_runs));
+  return static_cast<std::size_t>(
+      request.number("n", 1, std::numeric_limits<std::int64_t>::max()).value_or(usual_runs));
 }
 
 std::optional<std::string> stamp(std::optional<Timestamp> at, const Zone& zone) {
@@ -43,7 +44,8 @@ runtime::HistoryQuery job_or_run(Desk& desk, const std::string& name) {
 [[noreturn]] void reject_run(Desk& desk, const std::string& job, std::uint64_t number) {
   const auto latest = desk.archive().history({.job = job, .most = 1});
   const std::string run = fmt::format("{}:{}", job, number);
-  if (latest.empty()) throw Rejection{fmt::format("there is no run '{}'", run), fmt::format("'{}' has not run yet", job)};
+  if (latest.empty())
+    throw Rejection{fmt::format("there is no run '{}'", run), fmt::format("'{}' has not run yet", job)};
   const std::string hint = fmt::format("the latest is '{}'", latest.back().id());
   if (number == 0 || number > latest.back().number) throw Rejection{fmt::format("there is no run '{}'", run), hint};
   throw Rejection{fmt::format("'{}' is older than the history that is kept", run), hint, Status::failed};

@@ -118,8 +118,8 @@ class Inquiry {
   [[nodiscard]] Finding not_recorded(Instant at) const {
     const auto kept = desk_.archive().history({.job = job_.name, .most = runtime::kept_runs + 1});
     if (!kept.empty() && kept.front().number > 1 && at < kept.front().due) {
-      return {"forgotten",
-              fmt::format("it is older than the history that is kept, which begins at {}", zone_.iso(kept.front().due))};
+      return {"forgotten", fmt::format("it is older than the history that is kept, which begins at {}",
+                                       zone_.iso(kept.front().due))};
     }
     if (predates_definition(at)) {
       return {.verdict = "not-scheduled",
@@ -163,7 +163,8 @@ void answer_why(Desk& desk, const Request& request, Reply& reply) {
   std::optional<std::string> previous;
   std::optional<std::string> next;
   if (!finding.occurs) {
-    for (const Occurrence& before : job.timeline->latest(job.timeline->start(), at - tick, 1)) previous = zone.iso(before.at);
+    for (const Occurrence& before : job.timeline->latest(job.timeline->start(), at - tick, 1))
+      previous = zone.iso(before.at);
     if (const auto after = job.timeline->next_after(at)) next = zone.iso(after->at);
   }
   reply.item(json.text_or_null("previous", previous).text_or_null("next", next));

@@ -19,7 +19,8 @@ class PretendRunner : public runtime::Runner {
  public:
   PretendRunner(runtime::Clock& clock, const Rig& rig) : clock_{clock}, rig_{rig} {}
 
-  std::unique_ptr<runtime::Run> start(runtime::RunRequest request, std::function<void(runtime::RunResult)> done) override {
+  std::unique_ptr<runtime::Run> start(runtime::RunRequest request,
+                                      std::function<void(runtime::RunResult)> done) override {
     runtime::RunResult result{.outcome = Outcome::ok, .exit = 0, .attempt = 1, .output = rig_.output};
     if (request.job.starts_with("bad")) result = {Outcome::failed, 3, 2, "exit status 3"};
     const Duration takes = request.job.starts_with("slow") ? std::chrono::minutes{90} : Duration{250};
@@ -47,7 +48,8 @@ class RiggedArchive : public runtime::Archive {
   std::optional<runtime::JobRow> job(const std::string& name) override { return real().job(name); }
   std::vector<runtime::RunRecord> history(const runtime::HistoryQuery& query) override { return real().history(query); }
   std::vector<runtime::JobSummary> summaries() override { return real().summaries(); }
-  std::vector<runtime::Tally> tally(const std::vector<Instant>& bounds, const std::optional<std::string>& job) override {
+  std::vector<runtime::Tally> tally(const std::vector<Instant>& bounds,
+                                    const std::optional<std::string>& job) override {
     return real().tally(bounds, job);
   }
   [[nodiscard]] bool shared() const override { return !rig_.nodes.empty(); }
@@ -95,7 +97,8 @@ struct Rig::Parts {
 
   void serve(runtime::Archive& real) {
     archive = std::make_unique<RiggedArchive>(real, rig);
-    service = std::make_unique<Service>(*archive, Service::Settings{.loop = loop.get(), .identity = identity, .clock = &clock});
+    service = std::make_unique<Service>(*archive,
+                                        Service::Settings{.loop = loop.get(), .identity = identity, .clock = &clock});
   }
 
   Rig& rig;

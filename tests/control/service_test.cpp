@@ -17,7 +17,9 @@ std::string about(std::string_view request, std::string_view job) {
   return JsonLine{}.text("request", request).text("job", job).object();
 }
 
-JsonLine adding(std::string_view text) { return JsonLine{}.text("request", "add").text("text", text).text("folder", "/"); }
+JsonLine adding(std::string_view text) {
+  return JsonLine{}.text("request", "add").text("text", text).text("folder", "/");
+}
 
 std::string asking_why(std::string_view job, std::string_view moment) {
   return JsonLine{}.text("request", "why").text("job", job).text("moment", moment).object();
@@ -29,11 +31,12 @@ const std::string listing = R"({"request":"list"})";
 
 TEST_CASE("reading works alike while the scheduler is up and down") {
   const Home home;
-  Rig rig{"once: at 00:30 do [print 1]\n"
-          "Bad: every hour 5 times zone Asia/Tokyo do [print 2]\n"
-          "bad2: every day at 01:00 do [print 3]\n"
-          "held: every day do [print 4] jitter 1 h\n",
-          home.path / "s.db"};
+  Rig rig{
+      "once: at 00:30 do [print 1]\n"
+      "Bad: every hour 5 times zone Asia/Tokyo do [print 2]\n"
+      "bad2: every day at 01:00 do [print 3]\n"
+      "held: every day do [print 4] jitter 1 h\n",
+      home.path / "s.db"};
   CHECK(rig.ask(about("pause", "HELD"), {"job"}) == "held\n");
   rig.advance(minutes{61});
   const std::vector<std::string> requests{listing, R"({"request":"history"})", about("logs", "once"),
@@ -46,11 +49,12 @@ TEST_CASE("reading works alike while the scheduler is up and down") {
         "bad2 scheduled 2027-01-02T01:00:00+00:00 failed\n"
         "held paused - -\n"
         "once finished - ok\n");
-  CHECK(rig.ask(about("history", "bad2")) ==
-        R"({"job":"bad2","run":"bad2:1","due":"2027-01-01T01:00:00+00:00","started":"2027-01-01T01:00:00.000000+00:00",)"
-        R"("ended":"2027-01-01T01:00:00.250000+00:00","outcome":"failed","exit":3,"attempt":2,"cause":"schedule",)"
-        R"("count":1,"last_due":"2027-01-01T01:00:00+00:00","detail":"exit status 3","node":null})"
-        "\n{\"status\":0}\n");
+  CHECK(
+      rig.ask(about("history", "bad2")) ==
+      R"({"job":"bad2","run":"bad2:1","due":"2027-01-01T01:00:00+00:00","started":"2027-01-01T01:00:00.000000+00:00",)"
+      R"("ended":"2027-01-01T01:00:00.250000+00:00","outcome":"failed","exit":3,"attempt":2,"cause":"schedule",)"
+      R"("count":1,"last_due":"2027-01-01T01:00:00+00:00","detail":"exit status 3","node":null})"
+      "\n{\"status\":0}\n");
 
   rig.shut_down();
   for (std::size_t i = 0; i < requests.size(); ++i) CHECK(rig.ask(requests[i]) == live[i]);
@@ -93,7 +97,8 @@ TEST_CASE("no reply holds an added job's text or params") {
   rig.advance(minutes{61});
   for (const bool down : {false, true}) {
     if (down) rig.shut_down();
-    for (const char* request : {"list", "history", "logs", "standings", "status"}) said += rig.ask(about(request, "call"));
+    for (const char* request : {"list", "history", "logs", "standings", "status"})
+      said += rig.ask(about(request, "call"));
     said += rig.ask(asking_why("call", "01:00"));
   }
   CHECK(said.find("call:1") != std::string::npos);
@@ -102,13 +107,14 @@ TEST_CASE("no reply holds an added job's text or params") {
 
 TEST_CASE("why says what became of an occurrence") {
   const Home home;
-  Rig rig{"report: every day not sunday at 09:00 do [print 1]\n"
-          "slow: every hour do [print 1]\n"
-          "bad: every day at 01:00 do [print 1]\n"
-          "twice: every day at 02:00 2 times do [print 1]\n"
-          "loose: every day at 05:00 do [print 1] jitter 30 mn\n"
-          "held: every day at 06:00 do [print 1]\n",
-          home.path / "s.db"};
+  Rig rig{
+      "report: every day not sunday at 09:00 do [print 1]\n"
+      "slow: every hour do [print 1]\n"
+      "bad: every day at 01:00 do [print 1]\n"
+      "twice: every day at 02:00 2 times do [print 1]\n"
+      "loose: every day at 05:00 do [print 1] jitter 30 mn\n"
+      "held: every day at 06:00 do [print 1]\n",
+      home.path / "s.db"};
   rig.advance(hours{12});
   rig.ask(about("pause", "report"));
   rig.ask(about("pause", "held"));
@@ -166,8 +172,9 @@ TEST_CASE("status and list still answer while the store fails") {
   Rig rig{"bad: every hour do [print 1]\ngood: every hour do [print 1]\n"};
   rig.advance(minutes{61});
   CHECK(rig.ask(R"({"request":"status"})", {"up", "jobs", "store_failure"}) == "1 2 -\n");
-  CHECK(rig.ask(R"({"request":"status","jobs":true})").ends_with(R"("failed":[{"job":"bad","outcome":"failed"}]})"
-                                                                 "\n{\"status\":1}\n"));
+  CHECK(rig.ask(R"({"request":"status","jobs":true})")
+            .ends_with(R"("failed":[{"job":"bad","outcome":"failed"}]})"
+                       "\n{\"status\":1}\n"));
   rig.archive_fails = true;
   CHECK(rig.ask(R"({"request":"status","jobs":true})", {"up", "store_failure"}) == "1 the disk is away\n1: ");
   CHECK(rig.ask(listing, {"job", "last"}) == "bad -\ngood -\n");
@@ -181,8 +188,9 @@ TEST_CASE("a cluster is read and steered through its store") {
   rig.shut_down();
   rig.nodes = {{.name = "north", .jobs = 1}};
   CHECK(rig.ask(listing, {"job", "state"}) == "slow running\n");
-  CHECK(rig.ask(R"({"request":"status"})").ends_with(R"("nodes":[{"node":"north","since":"1970-01-01T00:00:00+00:00","jobs":1}]})"
-                                                     "\n{\"status\":0}\n"));
+  CHECK(rig.ask(R"({"request":"status"})")
+            .ends_with(R"("nodes":[{"node":"north","since":"1970-01-01T00:00:00+00:00","jobs":1}]})"
+                       "\n{\"status\":0}\n"));
   rig.ask(about("pause", "slow"));
   rig.ask(adding("tea: in 1 h do [print 1]").boolean("replace", true).object());
   CHECK(rig.posted == std::vector<runtime::Order>{
@@ -214,9 +222,9 @@ TEST_CASE("a bad request is refused with the cause") {
 TEST_CASE("mangled requests always get a closing line") {
   Rig rig{"a: every hour 3 times do [print 1]\n"};
   rig.advance(hours{2});
-  const std::vector<std::string> seeds{asking_why("a", "9999-12-31 23:00"), about("logs", "a:1"),
-                                       R"({"request":"history","from":"2027-01-01","n":10})",
-                                       R"({"request":"standings","edits":[{"job":"a","rules":"at 9:00","zone":"UTC"}]})"};
+  const std::vector<std::string> seeds{
+      asking_why("a", "9999-12-31 23:00"), about("logs", "a:1"), R"({"request":"history","from":"2027-01-01","n":10})",
+      R"({"request":"standings","edits":[{"job":"a","rules":"at 9:00","zone":"UTC"}]})"};
   std::mt19937 random{7};
   for (std::size_t round = 0; round < 2000; ++round) {
     std::string request = seeds[round % seeds.size()];

@@ -135,7 +135,8 @@ TEST_CASE("the nodes of one cluster count as one scheduler") {
 TEST_CASE("with no folder for sockets, only a state file leads to a scheduler") {
   const Home home{"file/below"};
   std::ofstream{home.path / "file"}.put('x');
-  CHECK_THROWS_WITH(Announcement{Identity{}}, "cannot create the folder " + (home.path / "file").string() + ": Not a directory");
+  CHECK_THROWS_WITH(Announcement{Identity{}},
+                    "cannot create the folder " + (home.path / "file").string() + ": Not a directory");
   const Announcement announcement{Identity::of({}, (home.path / "s.db").string())};
   CHECK(states_found({}, home.path / "s.db") == Paths{"s.db up"});
 }

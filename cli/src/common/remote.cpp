@@ -137,7 +137,8 @@ Exit relay(const Arguments& arguments, const JsonLine& request, const TakeItem& 
     print(line);
     print("\n");
   };
-  return conclude(Remote::chosen(arguments).ask(request, arguments.json() ? as_it_is : parsed(show), patience), arguments);
+  return conclude(Remote::chosen(arguments).ask(request, arguments.json() ? as_it_is : parsed(show), patience),
+                  arguments);
 }
 
 }  // namespace sched::cli

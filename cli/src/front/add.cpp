@@ -7,7 +7,8 @@
 namespace sched::cli {
 namespace {
 
-constexpr Option add_with_option{"--with", "NAME=VALUE", "A param, as text that is never parsed; may be repeated", true};
+constexpr Option add_with_option{"--with", "NAME=VALUE", "A param, as text that is never parsed; may be repeated",
+                                 true};
 constexpr Option add_replace_option{"--replace", "", "Take the place of an added job of the same name"};
 
 JsonLine params_given(const Arguments& arguments) {
@@ -46,14 +47,16 @@ Exit run_add(const Arguments& arguments) {
 }
 
 Command add_command() {
-  return {.usage = "JOB",
-          .words = {0, any_number},
-          .details = "Prints the job's name, a tab and its first due time. The job takes this command's zone and folder,\n"
-                     "and may use the plan's sets and functions. With no argument it is read from standard input.",
-          .options = {add_with_option, add_replace_option, zone_option, pick_plan_option, pick_state_option, json_option},
-          .examples = {"sched add 'tea: in 4 mn do [print \"ready\"]'",
-                       "sched add 'at 18:00 do %remind.sh' --with text=\"$TEXT\""},
-          .run = run_add};
+  return {
+      .usage = "JOB",
+      .words = {0, any_number},
+      .details =
+          "Prints the job's name, a tab and its first due time. The job takes this command's zone and folder,\n"
+          "and may use the plan's sets and functions. With no argument it is read from standard input.",
+      .options = {add_with_option, add_replace_option, zone_option, pick_plan_option, pick_state_option, json_option},
+      .examples = {"sched add 'tea: in 4 mn do [print \"ready\"]'",
+                   "sched add 'at 18:00 do %remind.sh' --with text=\"$TEXT\""},
+      .run = run_add};
 }
 
 const Registration add_registration{"add", add_command};

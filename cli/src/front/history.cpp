@@ -35,7 +35,8 @@ Exit run_history(const Arguments& arguments) {
     table.add({run["run"].text, readable_time(due), time_beside(due, run["started"].text),
                time_beside(due, run["ended"].text), run["outcome"].text,
                run["exit"].null() ? "" : std::to_string(run["exit"].number),
-               run["attempt"].number == 0 ? "" : std::to_string(run["attempt"].number), run["node"].text, note_on(run)});
+               run["attempt"].number == 0 ? "" : std::to_string(run["attempt"].number), run["node"].text,
+               note_on(run)});
   });
   table.show();
   if (table.empty() && status == Exit::fine && !arguments.json()) print_error("no runs yet\n");

@@ -9,7 +9,8 @@ Exit run_list(const Arguments& arguments) {
   if (!arguments.words.empty()) request.bytes("job", arguments.words.front());
   Table table{{{"JOB"}, {"STATE", true}, {"NEXT"}, {"LAST", true}, {"SCHEDULE"}}};
   const Exit status = relay(arguments, request, [&table](const control::JsonValue& job) {
-    table.add({job["job"].text, job["state"].text, readable_time(job["next"].text), job["last"].text, job["schedule"].text});
+    table.add(
+        {job["job"].text, job["state"].text, readable_time(job["next"].text), job["last"].text, job["schedule"].text});
   });
   table.show();
   if (table.empty() && status == Exit::fine && !arguments.json()) print_error("no jobs\n");

@@ -32,8 +32,9 @@ Exit run_logs(const Arguments& arguments) {
 Command logs_command() {
   return {.usage = "NAME|RUN",
           .words = {1, 1},
-          .details = "Output goes to standard output byte for byte, and a heading for each run to standard error.\n"
-                     "A run is named as 'sched history' shows it. --json adds each step's outcome.",
+          .details =
+              "Output goes to standard output byte for byte, and a heading for each run to standard error.\n"
+              "A run is named as 'sched history' shows it. --json adds each step's outcome.",
           .options = {runs_option, pick_plan_option, pick_state_option, json_option},
           .examples = {"sched logs backup -n 1", "sched logs backup:12"},
           .run = run_logs};

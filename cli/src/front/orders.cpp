@@ -16,7 +16,8 @@ std::string receipt_in_words(const std::string& order, const control::JsonValue&
     return fmt::format("resumed {}{}{}", job, receipt["next"].null() ? "" : ", next at ", receipt["next"].text);
   }
   const std::string& run = receipt["run"].text;
-  if (receipt["outcome"].null()) return run.empty() ? fmt::format("triggered {}, which waits its turn", job) : "started " + run;
+  if (receipt["outcome"].null())
+    return run.empty() ? fmt::format("triggered {}, which waits its turn", job) : "started " + run;
   const std::string& detail = receipt["detail"].text;
   return fmt::format("{} {}{}{}", run, receipt["outcome"].text, detail.empty() ? "" : ": ", detail);
 }
@@ -24,7 +25,9 @@ std::string receipt_in_words(const std::string& order, const control::JsonValue&
 Exit run_order(const Arguments& arguments) {
   const std::string& order = arguments.line.front();
   const bool wait = arguments.has(trigger_wait_option);
-  const auto show = [&order](const control::JsonValue& receipt) { print(printable(receipt_in_words(order, receipt)) + '\n'); };
+  const auto show = [&order](const control::JsonValue& receipt) {
+    print(printable(receipt_in_words(order, receipt)) + '\n');
+  };
   return relay(arguments, request_named(order).bytes("job", arguments.words.front()).boolean("wait", wait), show,
                wait ? std::nullopt : std::optional{Remote::usual_patience});
 }
@@ -49,7 +52,8 @@ Command pause_command() {
 }
 
 Command resume_command() {
-  return order_command("What fell due during the pause is recorded as skipped, and does not run.", {"sched resume backup"});
+  return order_command("What fell due during the pause is recorded as skipped, and does not run.",
+                       {"sched resume backup"});
 }
 
 Command trigger_command() {

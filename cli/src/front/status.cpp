@@ -10,7 +10,9 @@ namespace {
 
 constexpr Option status_jobs_option{"--jobs", "", "Also fail if a job's last run failed"};
 
-void show_fact(std::string_view label, const std::string& text) { print(fmt::format("{:<11}{}\n", label, printable(text))); }
+void show_fact(std::string_view label, const std::string& text) {
+  print(fmt::format("{:<11}{}\n", label, printable(text)));
+}
 
 void show_status(const control::JsonValue& status) {
   const auto& nodes = status["nodes"].items;

@@ -14,7 +14,9 @@ Exit run_why(const Arguments& arguments) {
   request.bytes("moment", fmt::format("{}", fmt::join(std::span{arguments.words}.subspan(1), " ")));
   if (const auto zone = arguments.value(why_zone_option)) request.bytes("zone", *zone);
   return relay(arguments, request, [](const control::JsonValue& answer) {
-    print(printable(fmt::format("{} at {}: {}", answer["job"].text, readable_time(answer["due"].text), answer["text"].text)) + '\n');
+    print(printable(
+              fmt::format("{} at {}: {}", answer["job"].text, readable_time(answer["due"].text), answer["text"].text)) +
+          '\n');
     for (const auto& [key, label] : {std::pair{"previous", "due before: "}, std::pair{"next", "due after:  "}}) {
       if (!answer[key].null()) print(fmt::format("  {}{}\n", label, readable_time(answer[key].text)));
     }
@@ -24,8 +26,9 @@ Exit run_why(const Arguments& arguments) {
 Command why_command() {
   return {.usage = "NAME MOMENT",
           .words = {2, any_number},
-          .details = "It ran, a clause forbade it, it overlapped another run, the job was paused, the scheduler was down,\n"
-                     "or it is not due yet. A time alone is today's.",
+          .details =
+              "It ran, a clause forbade it, it overlapped another run, the job was paused, the scheduler was down,\n"
+              "or it is not due yet. A time alone is today's.",
           .options = {why_zone_option, pick_plan_option, pick_state_option, json_option},
           .examples = {"sched why backup 03:00", "sched why payroll 2027-12-25 09:00"},
           .run = run_why};

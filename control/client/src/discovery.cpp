@@ -45,7 +45,8 @@ void write_note(const Path& path, const Identity& identity) {
   const Path draft = path.parent_path() / (unique_name() + ".new");
   const Descriptor file{open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR)};
   if (file) errno = ENOSPC;  // What a short write means.
-  if (file && write(file.get(), text.data(), text.size()) == std::ssize(text) && rename(draft.c_str(), path.c_str()) == 0) {
+  if (file && write(file.get(), text.data(), text.size()) == std::ssize(text) &&
+      rename(draft.c_str(), path.c_str()) == 0) {
     return;
   }
   const int cause = errno;
@@ -159,7 +160,7 @@ Announcement::~Announcement() {
 void Announcement::listen_in_registry() {
   const Path folder = registry_folder();
   make_private_folder(folder);
-  struct stat facts {};
+  struct stat facts{};
   if (stat(folder.c_str(), &facts) != 0 || facts.st_uid != geteuid()) {
     throw std::runtime_error{fmt::format("the folder {} belongs to another user", folder.string())};
   }
