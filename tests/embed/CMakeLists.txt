@@ -4,3 +4,9 @@ add_executable(embed_example ${PROJECT_SOURCE_DIR}/embed/example/main.cpp)
 target_link_libraries(embed_example PRIVATE sched::embed)
 add_test(NAME embed_example COMMAND embed_example)
 set_tests_properties(embed_example PROPERTIES PASS_REGULAR_EXPRESSION "^hello, world\nhello, world\n$")
+
+add_executable(occurrences_example ${PROJECT_SOURCE_DIR}/embed/example/occurrences.cpp)
+target_link_libraries(occurrences_example PRIVATE sched::plan)
+add_test(NAME occurrences_example COMMAND occurrences_example)
+set_tests_properties(occurrences_example PROPERTIES
+  PASS_REGULAR_EXPRESSION "^2027-03-26T17:00:00[+]01:00\n2027-04-30T17:00:00[+]02:00\n$")
