@@ -1,4 +1,5 @@
 add_subdirectory(client)
 sched_library(control
   PUBLIC sched::control_client sched::runtime sched::plan
-  PRIVATE fmt::fmt $<BUILD_INTERFACE:PkgConfig::httplib>)
+  PRIVATE fmt::fmt date::date $<BUILD_INTERFACE:PkgConfig::httplib>)
+include(page/Assets.cmake)

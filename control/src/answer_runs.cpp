@@ -93,7 +93,7 @@ void answer_logs(Desk& desk, const Request& request, Reply& reply) {
   query.details = true;
   const bool exact = request.flag("exact");
   const runtime::JobStatus job = desk.job(*query.job);
-  const Zone zone = desk.zone_of(job);
+  const Zone zone = request.zone(*desk.surroundings().zones, desk.zone_of(job));
   const std::vector<runtime::RunRecord> runs = desk.archive().history(query);
   if (runs.empty() && query.number) reject_run(desk, job.name, *query.number);
   for (const runtime::RunRecord& run : runs) {

@@ -1,0 +1,80 @@
+// The small pieces that several views share.
+
+import {causeOf} from './api.js';
+import {dayOf, momentTitle} from './dates.js';
+import {element, icon} from './dom.js';
+import {linkTo, today} from './state.js';
+
+/** @typedef {import('./types').Outcomes} Outcomes */
+
+/** Each has an icon and a colour of its own. */
+export const OUTCOMES = ['ok', 'failed', 'timed-out', 'interrupted', 'missed', 'skipped', 'running'];
+
+const exact = new Intl.NumberFormat('en');
+const compact = new Intl.NumberFormat('en', {notation: 'compact'});
+
+/** @param {number} count */
+export const number = (count) => exact.format(count);
+/** @param {number} count @returns `1,440` or `86K`. */
+export const shortNumber = (count) => (count < 10000 ? exact : compact).format(count);
+/** @param {number} count @param {string} noun */
+export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
+
+/** @param {string} kind An outcome or a job's state. @param {string} text */
+export function badge(kind, text = kind) {
+  return element(`span.badge.${kind}`, {}, icon(kind), text);
+}
+
+/** @param {string} kind An outcome, shown as its icon alone. */
+export function mark(kind) {
+  return element(`span.mark.${kind}`, {role: 'img', 'aria-label': kind, title: kind}, icon(kind));
+}
+
+/** @param {string} kind @param {number} count */
+export function tally(kind, count) {
+  const label = `${number(count)} ${kind === 'scheduled' ? 'coming' : kind}`;
+  return element(`span.tally.${kind}`, {role: 'img', 'aria-label': label, title: label},
+    icon(kind), shortNumber(count));
+}
+
+/** @param {Outcomes} outcomes @returns {[string, number][]} Those that occurred, in one order everywhere. */
+export function occurred(outcomes) {
+  return OUTCOMES.filter((outcome) => outcome in outcomes).map((outcome) => [outcome, outcomes[outcome]]);
+}
+
+/** @param {string} value For `data-filter`. @param {boolean} pressed @param {...import('./dom.js').Child} content */
+export function filterButton(value, pressed, ...content) {
+  return element('button', {'data-key': value, 'data-filter': value, 'aria-pressed': String(pressed)}, ...content);
+}
+
+/**
+ * Previous and next buttons that hold the offset to go to, or nothing if one page is all there is.
+ * @param {string} name Of the `data-` attribute.
+ * @param {import('./types').Paged<unknown>} page
+ */
+export function pager(name, {offset, limit, total, rows}) {
+  if (total <= limit) return null;
+  /** @param {string} direction @param {number} to */
+  const step = (direction, to) => element('button.square', {
+    [`data-${name}`]: to, 'aria-label': `${direction} page`, 'aria-disabled': String(to < 0 || to >= total),
+  }, icon(direction));
+  return element('div.pager', {'data-key': 'pager'},
+    element('span', {}, `${number(offset + 1)}–${number(offset + rows.length)} of ${number(total)}`),
+    step('previous', offset - limit), step('next', offset + limit));
+}
+
+/** @param {string[]} instants Each links to its day. */
+export function momentLinks(instants) {
+  return element('ul.moments', {}, instants.map((at) => element('li', {},
+    element('a', {href: linkTo({day: dayOf(at)}), title: at}, momentTitle(at, today())))));
+}
+
+/** @param {string} term @param {...(import('./dom.js').Child | import('./dom.js').Child[])} content For a `dl`. */
+export function fact(term, ...content) {
+  return element('div', {'data-key': term}, element('dt', {}, term), element('dd', {}, ...content));
+}
+
+/** @param {string} text */
+export const placeholder = (text) => element('p.placeholder', {}, text);
+/** @param {unknown} error */
+export const failure = (error) => element('p.placeholder.error', {}, causeOf(error));

@@ -1,0 +1,37 @@
+// Members that several of the page's requests and replies have.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <string>
+
+#include "request.hpp"
+
+namespace sched::control::page {
+
+/// `day`, as 2027-03-14.
+[[nodiscard]] std::chrono::year_month_day day_of(const Request& request);
+/// `month`, as 2027-03.
+[[nodiscard]] std::chrono::year_month month_of(const Request& request);
+[[nodiscard]] std::string iso_day(std::chrono::year_month_day day);
+
+/// Checks a phrase with the sets and the zone of the scheduler's plan. It looks at nothing outside the text.
+[[nodiscard]] plan::Plan load_phrase(Desk& desk, std::string phrase, Instant now);
+
+/// The page of `total` rows that `offset` asks for: the last one, if the rows have since become fewer.
+struct Slice {
+  static constexpr std::size_t limit = 50;
+  Slice(const Request& request, std::size_t rows);
+
+  /// total, offset, limit, rows.
+  [[nodiscard]] JsonLine json(std::span<const JsonLine> rows) const;
+
+  std::size_t total;
+  std::size_t begin;
+  std::size_t end;
+};
+
+/// Ends a long request once nobody waits for it.
+void check_wanted(const Request& request);
+
+}  // namespace sched::control::page

@@ -1,0 +1,91 @@
+#include <fmt/format.h>
+
+#include <iterator>
+#include <unordered_set>
+
+#include "requests.hpp"
+
+namespace sched::control::page {
+namespace {
+
+class Exposition {
+ public:
+  void family(std::string_view name, std::string_view type, std::string_view help) {
+    name_ = name;
+    fmt::format_to(std::back_inserter(text), "# HELP {0} {1}\n# TYPE {0} {2}\n", name, help, type);
+  }
+  /// `suffix` follows the family's name: `_sum`, labels, or both.
+  template <class Number>
+  void sample(std::string_view suffix, Number value) {
+    fmt::format_to(std::back_inserter(text), "{}{} {}\n", name_, suffix, value);
+  }
+  template <class Number>
+  void gauge(std::string_view name, std::string_view help, Number value) {
+    family(name, "gauge", help);
+    sample("", value);
+  }
+
+  std::string text;
+
+ private:
+  std::string_view name_;
+};
+
+std::string label(std::string_view name, std::string_view value) {
+  std::string text = fmt::format("{{{}=\"", name);
+  for (const char c : printable(value)) {  // Which leaves valid UTF-8 and no line break.
+    if (c == '"' || c == '\\') text += '\\';
+    text += c;
+  }
+  return text + "\"}";
+}
+
+void expose_runs(const runtime::Health& health, Exposition& out) {
+  out.family("sched_runs_total", "counter", "Occurrences since this scheduler started, by outcome.");
+  for (std::size_t i = 0; i < health.outcomes.size(); ++i) {
+    const auto outcome = static_cast<runtime::Outcome>(i);
+    if (outcome != runtime::Outcome::running) out.sample(label("outcome", to_string(outcome)), health.outcomes[i]);
+  }
+  out.family("sched_lateness_seconds", "histogram", "From a run's due time to its start.");
+  const auto& bounds = runtime::Health::lateness_bounds;
+  std::uint64_t runs = 0;
+  for (std::size_t i = 0; i < health.lateness_counts.size(); ++i) {
+    runs += health.lateness_counts[i];
+    out.sample("_bucket" + label("le", i < bounds.size() ? fmt::to_string(bounds[i]) : "+Inf"), runs);
+  }
+  out.sample("_sum", health.lateness_seconds);
+  out.sample("_count", runs);
+}
+
+void expose_successes(Desk& desk, Exposition& out) {
+  // History outlives a job, but an alert on its last success should not.
+  std::unordered_set<std::string> planned;
+  for (const runtime::JobStatus& job : desk.jobs()) planned.insert(lower_case(job.name));
+  const auto summaries = desk.archive().summaries();
+  out.family("sched_job_last_success_timestamp_seconds", "gauge", "When a job last succeeded, in Unix time.");
+  for (const runtime::JobSummary& job : summaries) {
+    if (!job.last_success || !planned.contains(lower_case(job.job))) continue;
+    // Not `job`: Prometheus puts its own label of that name on every sample.
+    out.sample(label("name", job.job), std::chrono::duration<double>{job.last_success->time_since_epoch()}.count());
+  }
+}
+
+}  // namespace
+
+std::string metrics(Desk& desk) {
+  const runtime::Health health = desk.loop() != nullptr ? desk.loop()->health() : runtime::Health{};
+  Exposition out;
+  expose_runs(health, out);
+  out.gauge("sched_jobs", "Jobs that this scheduler owns.", health.jobs);
+  out.gauge("sched_running", "Runs that are going.", health.running);
+  bool store_up = !health.store_failure;
+  try {
+    expose_successes(desk, out);
+  } catch (const runtime::StoreError&) {
+    store_up = false;
+  }
+  out.gauge("sched_store_up", "1 while the store works, else 0.", store_up ? 1 : 0);
+  return std::move(out.text);
+}
+
+}  // namespace sched::control::page

@@ -1,0 +1,154 @@
+// A month: each day's counts, and the few of its jobs that there is room to name.
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "fields.hpp"
+#include "requests.hpp"
+#include "sched/evaluator/calendar.hpp"
+#include "series.hpp"
+
+namespace sched::control::page {
+namespace {
+
+constexpr std::size_t most_named = 3;
+/// Past this many runs in a month, history is counted and not read.
+constexpr std::size_t most_named_records = 10'000;
+
+/// One job's runs of one kind on one day.
+struct Mention {
+  /// What went wrong matters most, then what is to come.
+  enum class Kind : std::uint8_t { trouble, coming, past };
+  Kind kind = Kind::coming;
+  std::uint64_t in_month = 0;  ///< Among equals, the rarer job is the news.
+  std::string_view job;
+  std::uint64_t count = 0;
+  const Series* series = nullptr;
+  const runtime::RunRecord* first = nullptr;  ///< If it has no series.
+
+  bool operator<(const Mention& other) const {
+    return std::tie(kind, in_month, job) < std::tie(other.kind, other.in_month, other.job);
+  }
+};
+
+struct DaySummary {
+  std::uint64_t coming = 0;
+  Outcomes past;
+  std::vector<Mention> named;  ///< Sorted.
+
+  void consider(const Mention& mention) {
+    if (named.size() == most_named && !(mention < named.back())) return;
+    named.insert(std::upper_bound(named.begin(), named.end(), mention), mention);
+    if (named.size() > most_named) named.pop_back();
+  }
+};
+
+class MonthSummary {
+ public:
+  MonthSummary(std::chrono::year_month month, Zone zone)
+      : month_{month}, zone_{std::move(zone)}, grid_{month, zone_}, days_(grid_.days()) {
+    for (std::size_t day = 0; day <= grid_.days(); ++day) edges_.push_back(grid_.day_begin(day));
+  }
+
+  void add_coming(std::vector<Series> all, const Request& request) {
+    series_ = std::move(all);
+    std::vector<std::uint64_t> counts;
+    const Series* counted = nullptr;
+    for (const Series& series : series_) {
+      check_wanted(request);
+      if (counted == nullptr || !series.same_runs(*counted))
+        counts = grid_.count(*series.timeline, series.after, series.used);
+      counted = &series;
+      std::uint64_t in_month = 0;
+      for (const std::uint64_t count : counts) in_month += count;
+      for (std::size_t day = 0; day < days_.size(); ++day) {
+        days_[day].coming += counts[day];
+        if (counts[day] > 0) days_[day].consider({Mention::Kind::coming, in_month, series.job, counts[day], &series});
+      }
+    }
+  }
+
+  void add_past(runtime::Archive& archive, const std::optional<std::string>& job) {
+    const auto tallies = archive.tally(edges_, job);
+    std::uint64_t runs = 0;
+    for (const runtime::Tally& tally : tallies) {
+      days_[tally.span].past.add(tally.outcome, tally.count);
+      const bool stretches = tally.outcome == runtime::Outcome::missed || tally.outcome == runtime::Outcome::skipped;
+      runs += stretches ? 1 : tally.count;
+    }
+    if (runs == 0 || runs > most_named_records) return;
+    records_ = archive.history(
+        {.job = job, .from = edges_.front(), .until = edges_.back() - Duration{1}, .most = most_named_records + 1});
+    if (records_.size() <= most_named_records) name_records();
+  }
+
+  [[nodiscard]] JsonLine json() const {
+    std::vector<JsonLine> days;
+    for (std::size_t day = 0; day < days_.size(); ++day) {
+      days.emplace_back()
+          .text("date", iso_day(month_ / std::chrono::day{static_cast<unsigned>(day + 1)}))
+          .number("coming", static_cast<std::int64_t>(days_[day].coming))
+          .raw("past", days_[day].past.json())
+          .objects("named", named_rows(day));
+    }
+    return JsonLine{}.text("zone", zone_.name()).objects("days", days);
+  }
+
+ private:
+  void name_records() {
+    std::map<std::string_view, std::uint64_t> in_month;
+    std::map<std::tuple<std::size_t, runtime::Outcome, std::string_view>, Mention> mentions;
+    for (const runtime::RunRecord& record : records_) {
+      if (record.due < edges_.front()) continue;
+      const auto day = static_cast<std::size_t>(std::ranges::upper_bound(edges_, record.due) - edges_.begin() - 1);
+      const runtime::Outcome outcome = record.result.outcome;
+      const bool trouble = is_failure(outcome) || outcome == runtime::Outcome::missed;
+      const Mention first{
+          .kind = trouble ? Mention::Kind::trouble : Mention::Kind::past, .job = record.job, .first = &record};
+      mentions.try_emplace({day, outcome, record.job}, first).first->second.count += record.count;
+      ++in_month[record.job];
+    }
+    for (auto& [key, mention] : mentions) {
+      mention.in_month = in_month[mention.job];
+      days_[std::get<0>(key)].consider(mention);
+    }
+  }
+
+  /// In order of time.
+  [[nodiscard]] std::vector<JsonLine> named_rows(std::size_t day) const {
+    std::multimap<Instant, JsonLine> by_time;
+    for (const Mention& mention : days_[day].named) {
+      if (mention.series != nullptr) {
+        const Instant due = mention.series->from(edges_[day]).begin()->at;
+        by_time.emplace(due, mention.series->row(zone_, due, mention.count));
+      } else {
+        JsonLine row = Series{.job = mention.first->job}.row(zone_, mention.first->due, mention.count);
+        by_time.emplace(mention.first->due, row.text("outcome", to_string(mention.first->result.outcome)));
+      }
+    }
+    std::vector<JsonLine> rows;
+    rows.reserve(by_time.size());
+    for (auto& [due, row] : by_time) rows.push_back(std::move(row));
+    return rows;
+  }
+
+  std::chrono::year_month month_;
+  Zone zone_;
+  MonthGrid grid_;
+  std::vector<Instant> edges_;
+  std::vector<DaySummary> days_;
+  // Mentions point into these.
+  std::vector<Series> series_;
+  std::vector<runtime::RunRecord> records_;
+};
+
+}  // namespace
+
+void answer_month(Desk& desk, const Request& request, Reply& reply) {
+  MonthSummary month{month_of(request), desk.surroundings().zone};
+  month.add_coming(requested_series(desk, request), request);
+  if (!request.optional_text("phrase")) month.add_past(desk.archive(), requested_job(desk, request));
+  reply.item(month.json());
+}
+
+}  // namespace sched::control::page

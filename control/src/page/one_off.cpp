@@ -1,0 +1,83 @@
+#include "one_off.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "fields.hpp"
+#include "handlers.hpp"
+#include "requests.hpp"
+#include "sched/ast/print.hpp"
+#include "sched/grammar/parse.hpp"
+
+namespace sched::control::page {
+namespace {
+
+constexpr std::string_view one_off_prefix = "once-";
+
+/// `once-backup-20270314-030000`. A script's job may have a name that no plan could give: then its hash stands in.
+std::string one_off_name(const std::string& job, const Zone& zone, Instant due) {
+  std::string stamp = zone.iso(due).substr(0, std::string_view{"2027-03-14T03:00:00"}.size());
+  std::erase_if(stamp, [](char c) { return c == '-' || c == ':'; });
+  std::ranges::replace(stamp, 'T', '-');
+  const std::string name = fmt::format("{}{}-{}", one_off_prefix, job, stamp);
+  return grammar::is_name(name) ? name : fmt::format("{}{:x}-{}", one_off_prefix, hash_name(job), stamp);
+}
+
+/// The request's `day` at its `time`, with nothing in it but those two.
+ast::Moment requested_moment(const Request& request) {
+  const std::string time = request.text("time");
+  Diagnostics faults;
+  auto moment = grammar::parse_moment(fmt::format("{} at {}", iso_day(day_of(request)), time), faults);
+  if (!moment || !moment->time || moment->offset) {
+    throw Rejection{fmt::format("'{}' is not a time of day", excerpt(time)), "write 18:30 or 6:30pm"};
+  }
+  return *std::move(moment);
+}
+
+}  // namespace
+
+std::optional<std::string> one_off_target(Desk& desk, const runtime::JobStatus& job) {
+  if (!job.added || !job.name.starts_with(one_off_prefix)) return std::nullopt;
+  const auto row = desk.archive().job(job.name);
+  if (!row || !row->definition.added) return std::nullopt;
+  Diagnostics faults;
+  const auto added = grammar::parse_phrase(row->definition.added->text, faults);
+  if (!added || !added->action) return std::nullopt;
+  const auto& rules = added->schedule.rules;
+  const auto* call = std::get_if<ast::Call>(&added->action->step.value);
+  if (rules.size() != 1 || !std::holds_alternative<ast::At>(rules.front().head) || call == nullptr ||
+      call->name != "trigger" || call->arguments.size() != 1) {
+    return std::nullopt;
+  }
+  return call->arguments.front().text;
+}
+
+void answer_one_off(Desk& desk, const Request& request, Reply& reply) {
+  const std::string job = desk.job(request.text("job")).name;
+  if (const auto row = desk.archive().job(job); row && row->retired) {
+    throw Rejection{fmt::format("the job '{}' is no longer planned", excerpt(job))};
+  }
+  const Zone zone = desk.surroundings().zone;
+  const ast::Moment moment = requested_moment(request);
+  const auto due = resolve(moment, zone, desk.now());
+  if (!due || *due <= desk.now()) throw Rejection{fmt::format("{} is in the past", ast::print(moment))};
+
+  const std::string name = one_off_name(job, zone, *due);
+  if (const auto old = desk.find(name); old && old->state != runtime::JobState::finished) {
+    throw Rejection{fmt::format("'{}' already has a one-off at that time", excerpt(job))};
+  }
+  const std::string text = fmt::format("{}: at {} do trigger {}", name, ast::print(moment), ast::quote(job));
+  const runtime::Receipt receipt =
+      desk.submit({.kind = runtime::Order::Kind::add, .added = {text, zone.name(), "/", {}}}, request.stop());
+  if (receipt.status != Status::done) throw Rejection{receipt.message, {}, receipt.status};
+  reply.item(JsonLine{}.text("job", job).text("due", zone.iso(*due)).text("one_off", name));
+}
+
+void answer_cancel_one_off(Desk& desk, const Request& request, Reply& reply) {
+  const runtime::JobStatus job = desk.job(request.text("job"));
+  if (!one_off_target(desk, job)) throw Rejection{fmt::format("'{}' is not a one-off", excerpt(job.name))};
+  carry_out(desk, {.kind = runtime::Order::Kind::remove, .job = job.name}, request, reply);
+}
+
+}  // namespace sched::control::page

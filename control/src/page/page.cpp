@@ -1,0 +1,234 @@
+// The one file that includes cpp-httplib: who is let in, and what each path gives.
+#include "sched/control/page.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+#include <httplib.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <system_error>
+
+#include "connections.hpp"
+#include "embedded/page_assets.hpp"
+#include "endpoint.hpp"
+#include "handlers.hpp"
+#include "requests.hpp"
+
+namespace sched::control {
+
+std::span<const Route> page::routes() {
+  static constexpr Route allowed[] = {
+      {"list", answer_list},
+      {"status", answer_status},
+      {"history", answer_history},
+      {"logs", answer_logs},
+      {"why", answer_why},
+      {"trigger", answer_trigger},
+      {"pause", answer_pause},
+      {"resume", answer_resume},
+      {"pulse", answer_pulse},
+      {"month", answer_month},
+      {"coming", answer_coming},
+      {"past", answer_past},
+      {"jobs", answer_jobs},
+      {"job", answer_job},
+      {"explain", answer_explain},
+      {"one-off", answer_one_off},
+      {"cancel-one-off", answer_cancel_one_off},
+  };
+  return allowed;
+}
+
+namespace {
+
+constexpr std::size_t most_body_bytes = std::size_t{64} << 10;
+
+std::string random_token() {
+  std::array<unsigned char, 24> bytes{};
+  if (getentropy(bytes.data(), bytes.size()) != 0) {
+    throw std::system_error{errno, std::generic_category(), "cannot make a token for the page"};
+  }
+  return fmt::format("{:02x}", fmt::join(bytes, ""));
+}
+
+/// Takes as long wherever the first difference is.
+bool same_secret(std::string_view offered, std::string_view secret) {
+  if (offered.size() != secret.size()) return false;
+  volatile unsigned difference = 0;
+  for (std::size_t i = 0; i < secret.size(); ++i)
+    difference = difference | static_cast<unsigned>(offered[i] ^ secret[i]);
+  return difference == 0;
+}
+
+const char* media_type(std::string_view file) {
+  if (file.ends_with(".js")) return "text/javascript; charset=utf-8";
+  if (file.ends_with(".css")) return "text/css; charset=utf-8";
+  return file.ends_with(".svg") ? "image/svg+xml" : "text/html; charset=utf-8";
+}
+
+/// A reply of one closing line, as plain JSON so that a browser shows it.
+void refuse(httplib::Response& response, int code, const std::string& cause) {
+  response.status = code;
+  response.set_content(Closing{static_cast<int>(Status::refused), cause, {}, {}}.line(), "application/json");
+}
+
+/// Releases of cpp-httplib differ in which of these members they declare, so none can say `override`.
+// NOLINTBEGIN(modernize-use-override)
+class HttpStream final : public httplib::Stream {
+ public:
+  explicit HttpStream(page::Connection& connection) : connection_{connection} {}
+
+  ssize_t read(char* into, std::size_t most) { return connection_.read(into, most); }
+  ssize_t write(const char* bytes, std::size_t size) {
+    return connection_.write({bytes, size}) ? static_cast<ssize_t>(size) : -1;
+  }
+  [[nodiscard]] bool is_readable() const { return true; }
+  [[nodiscard]] bool is_writable() const { return true; }
+  [[nodiscard]] bool wait_readable() const { return true; }
+  [[nodiscard]] bool wait_writable() const { return true; }
+  void get_remote_ip_and_port(std::string& /*ip*/, int& /*port*/) const {}
+  void get_local_ip_and_port(std::string& /*ip*/, int& /*port*/) const {}
+  [[nodiscard]] socket_t socket() const { return 0; }
+  [[nodiscard]] time_t duration() const { return 0; }
+
+ private:
+  page::Connection& connection_;
+};
+// NOLINTEND(modernize-use-override)
+
+/// The connection that this thread serves: cpp-httplib passes its handlers nothing of the kind.
+thread_local page::Connection* current_connection = nullptr;
+
+}  // namespace
+
+class Page::Server : httplib::Server {
+ public:
+  Server(Service& service, std::string_view endpoint) : desk_{service.desk()}, endpoint_{endpoint} {
+    set_default_headers({
+        {"Content-Security-Policy",
+         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+         "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"},
+        {"Referrer-Policy", "no-referrer"},
+        {"X-Content-Type-Options", "nosniff"},
+        {"Cross-Origin-Resource-Policy", "same-origin"},
+        {"Cache-Control", "no-store"},
+    });
+    set_payload_max_length(most_body_bytes);
+    // This runs before a body is read. Only a request for /api is left to the library, which then reads it.
+    set_pre_routing_handler([this](const httplib::Request& request, httplib::Response& response) {
+      const bool handled = !admit(request, response) || !wants_api(request, response);
+      return handled ? HandlerResponse::Handled : HandlerResponse::Unhandled;
+    });
+    Post("/api", [this](const httplib::Request& request, httplib::Response& response) { api(request, response); });
+    acceptor_.emplace(endpoint_.socket(), [this](page::Connection& connection) { serve(*this, connection); });
+  }
+
+  const std::string& address() const { return address_; }
+
+ private:
+  /// A template, since `process_request` has gained parameters over the releases.
+  template <class Self>
+  static void serve(Self& self, page::Connection& connection) noexcept try {
+    current_connection = &connection;
+    HttpStream stream{connection};
+    bool closed = false;
+    const auto simplify = [](httplib::Request& request) {
+      request.ranges.clear();
+      request.headers.erase("Accept-Encoding");  // The library's Brotli takes longer than the bytes that it saves.
+    };
+    if constexpr (requires { self.process_request(stream, true, closed, simplify); }) {
+      self.process_request(stream, true, closed, simplify);
+    } else {
+      self.process_request(stream, "", 0, "", 0, true, closed, simplify);
+    }
+  } catch (const std::exception&) {
+    return;  // The client sees its connection close.
+  }
+
+  [[nodiscard]] bool has_token(const httplib::Request& request) const {
+    const std::string authorization = request.get_header_value("Authorization");
+    const std::string_view bearer = "Bearer ";
+    return same_secret(request.get_param_value("token"), token_) ||
+           same_secret(std::string_view{request.path}.substr(0, assets_.size()), assets_) ||
+           (same_name(authorization.substr(0, bearer.size()), bearer) &&
+            same_secret(authorization.substr(bearer.size()), token_));
+  }
+
+  bool admit(const httplib::Request& request, httplib::Response& response) const {
+    const std::string host = request.get_header_value("Host");
+    const std::string origin = request.get_header_value("Origin");
+    if (request.get_header_value_count("Host") != 1 || !endpoint_.answers_to(host)) {
+      refuse(response, 403, "the Host header does not name this machine");
+    } else if (request.has_header("Origin") && origin != "http://" + host && origin != "https://" + host) {
+      refuse(response, 403, "the request comes from another site");
+    } else if (!has_token(request)) {
+      response.set_header("WWW-Authenticate", "Bearer");
+      refuse(response, 401, "the token is missing or wrong: open the address that 'sched run' printed");
+    } else {
+      current_connection->trust();
+      return true;
+    }
+    return false;
+  }
+
+  /// If not, gives the response.
+  bool wants_api(const httplib::Request& request, httplib::Response& response) const {
+    const bool api = request.path == "/api";
+    if (api ? request.method != "POST" : request.method != "GET" && request.method != "HEAD") {
+      response.set_header("Allow", api ? "POST" : "GET, HEAD");
+      refuse(response, 405, api ? "send the request by POST" : "only /api takes anything but GET");
+    } else if (!api) {
+      get(request.path, response);
+    } else if (!request.has_header("Content-Length") || request.has_header("Transfer-Encoding") ||
+               request.has_header("Content-Encoding")) {
+      refuse(response, 411, "the body needs a Content-Length and no encoding");
+    } else if (std::strtoull(request.get_header_value("Content-Length").c_str(), nullptr, 10) > most_body_bytes) {
+      refuse(response, 413, fmt::format("a request's body can be {} KiB at most", most_body_bytes >> 10U));
+    } else {
+      return true;
+    }
+    return false;
+  }
+
+  void get(const std::string& path, httplib::Response& response) const {
+    if (path == "/metrics")
+      return response.set_content(page::metrics(desk_), "text/plain; version=0.0.4; charset=utf-8");
+    const std::string name = path == "/" ? "index.html" : path.starts_with(assets_) ? path.substr(assets_.size()) : "";
+    const auto* file = std::ranges::find(embedded::page_assets, name, &embedded::File::name);
+    if (file == embedded::page_assets.end()) return refuse(response, 404, "there is no such page");
+    std::string content{file->content};
+    const std::string_view blank = "{token}";
+    while (path == "/" && content.find(blank) != std::string::npos)
+      content.replace(content.find(blank), blank.size(), token_);
+    response.set_content(content, media_type(name));
+  }
+
+  void api(const httplib::Request& request, httplib::Response& response) const {
+    std::string& lines = response.body;
+    const Sink keep = [&lines](std::string_view piece) {
+      lines += piece;
+      return !current_connection->stop().stop_requested();
+    };
+    dispatch(desk_, page::routes(), request.body, keep, current_connection->stop());
+    const std::size_t last_line = lines.rfind('\n', lines.size() - 2) + 1;
+    const auto status = static_cast<Status>(Closing::from(std::string_view{lines}.substr(last_line))->status);
+    response.status = status == Status::done ? 200 : status == Status::refused ? 400 : 409;
+    response.set_header("Content-Type", "application/x-ndjson");
+  }
+
+  Desk& desk_;
+  page::Endpoint endpoint_;
+  std::string token_ = random_token();
+  std::string assets_ = "/assets/" + token_ + '/';
+  std::string address_ = fmt::format("http://{}/?token={}", endpoint_.authority(), token_);
+  std::optional<page::Acceptor> acceptor_;  ///< Last, so that its threads end first.
+};
+
+Page::Page(Service& service, std::string_view endpoint) : server_{std::make_unique<Server>(service, endpoint)} {}
+Page::~Page() = default;
+
+const std::string& Page::address() const { return server_->address(); }
+
+}  // namespace sched::control

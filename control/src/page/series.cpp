@@ -1,0 +1,67 @@
+#include "series.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "fields.hpp"
+#include "one_off.hpp"
+#include "sched/evaluator/calendar.hpp"
+
+namespace sched::control::page {
+
+Occurrences Series::from(Instant begin) const {
+  const Instant before = begin - Duration{1};
+  if (before <= after) return timeline->after(after, used);
+  return timeline->after(before, usage_at(*timeline, after, before, used));
+}
+
+JsonLine Series::row(const Zone& zone, Instant due, std::uint64_t count) const {
+  JsonLine json;
+  json.text("job", job).text("due", zone.iso(due)).number("count", static_cast<std::int64_t>(count));
+  if (!one_off.empty()) json.text("one_off", one_off);
+  return json;
+}
+
+std::optional<std::string> requested_job(Desk& desk, const Request& request) {
+  const auto name = request.optional_text("job");
+  return name ? std::optional{desk.job(*name).name} : std::nullopt;
+}
+
+std::vector<Series> requested_series(Desk& desk, const Request& request) {
+  const Instant now = desk.now();
+  std::vector<Series> all;
+  if (auto phrase = request.optional_text("phrase")) {
+    plan::Plan plan = load_phrase(desk, *std::move(phrase), now);
+    if (has_errors(plan.reports)) throw Rejection{std::move(plan.reports)};
+    for (const Job& job : plan.jobs) all.push_back({{}, {}, std::make_shared<Timeline>(job.timeline(now)), now, {}});
+    return all;
+  }
+
+  const auto wanted = requested_job(desk, request);
+  for (runtime::JobStatus& job : desk.jobs()) {
+    if (!job.timeline || !job.next || job.paused) continue;
+    const auto target = one_off_target(desk, job);
+    if (wanted && !same_name(job.name, *wanted) && !(target && same_name(*target, *wanted))) continue;
+    all.push_back({target.value_or(job.name), target ? job.name : "", std::move(job.timeline),
+                   std::max(now, job.last_due), std::move(job.used)});
+  }
+  std::ranges::sort(all, {}, &Series::timeline);
+  return all;
+}
+
+void Outcomes::add(runtime::Outcome outcome, std::uint64_t count) {
+  // A stretch too long to count has a count of 0, and must still show.
+  counts_.at(static_cast<std::size_t>(outcome)) += std::max<std::uint64_t>(count, 1);
+}
+
+std::uint64_t Outcomes::total() const { return std::accumulate(counts_.begin(), counts_.end(), std::uint64_t{0}); }
+
+std::string Outcomes::json() const {
+  JsonLine json;
+  for (std::size_t i = 0; i < counts_.size(); ++i) {
+    if (counts_[i] > 0) json.number(to_string(static_cast<runtime::Outcome>(i)), static_cast<std::int64_t>(counts_[i]));
+  }
+  return json.object();
+}
+
+}  // namespace sched::control::page
