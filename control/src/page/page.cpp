@@ -136,6 +136,7 @@ class Page::Server : httplib::Server {
     bool closed = false;
     const auto simplify = [](httplib::Request& request) {
       request.ranges.clear();
+      request.headers.erase("Content-Type");  // A body is JSON, even if curl calls it a form.
       request.headers.erase("Accept-Encoding");  // The library's Brotli takes longer than the bytes that it saves.
     };
     if constexpr (requires { self.process_request(stream, true, closed, simplify); }) {

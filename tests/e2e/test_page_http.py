@@ -1,0 +1,245 @@
+"""The page's server: who is let in, what its requests answer, and its metrics."""
+import collections
+import contextlib
+import datetime
+import json
+import os
+import re
+import socket
+import time
+from pathlib import Path
+
+import pytest
+from web import Web
+
+PLAN = """\
+env PASSWORD "hunter2"
+backup: every day at 02:30 from 2090-01-01 do [print "saved"]
+poll:   every second from 2090-01-01 do [print "tick"]
+few:    every week on friday at 12:00 from 2090-02-20 3 times do [print "few"]
+tokyo:  every monday at 07:00 from 2090-01-01 zone Asia/Tokyo do [fail "no luck"]
+hook:   at 2095-01-01 do post http://127.0.0.1:1/secret-path?key=k header "Authorization" "secret-header"
+"""
+PULSE = json.dumps({"request": "pulse"})
+
+
+@pytest.fixture
+def web(sched):
+    return Web(sched, PLAN, "--zone", "America/New_York")
+
+
+def raw(web, data):
+    """Sends bytes, and returns the response's status code, or None if the connection just closes."""
+    with socket.create_connection((web.host, web.port), timeout=30) as client:
+        with contextlib.suppress(ConnectionError):
+            client.sendall(data)
+            return int(line.split()[1]) if (line := client.makefile("rb").readline()) else None
+
+
+def test_every_path_needs_the_token(web):
+    script = f"/assets/{web.token}/main.js"
+    wrong = web.token[:-1] + "x"
+    for path, body in [("/", None), ("/metrics", None), ("/api", PULSE), ("/nothing", None)]:
+        for authorization in [None, "Bearer ", f"Bearer {wrong}", f"Bearer {web.token}0", f"Basic {web.token}"]:
+            response = web.fetch(path, body, Authorization=authorization)
+            assert (response.status, web.token in response.text) == (401, False), (path, authorization)
+        assert web.fetch(f"{path}?token={wrong}", body, Authorization=None).status == 401
+        allowed = 404 if path == "/nothing" else 200
+        assert web.fetch(f"{path}?token={web.token}", body, Authorization=None).status == allowed
+        assert web.fetch(path, body, Authorization=f"bearer {web.token}").status == allowed
+    assert web.fetch(script, Authorization=None).status == 200
+    assert web.fetch(script.replace(web.token, wrong), Authorization=None).status == 401
+    page = web.fetch("/")
+    assert page.headers["Referrer-Policy"] == "no-referrer"
+    assert page.headers["Content-Security-Policy"].startswith("default-src 'none'; script-src 'self';")
+    assert "Set-Cookie" not in page.headers
+
+
+def test_a_foreign_host_or_origin_is_refused(web):
+    own = f"127.0.0.1:{web.port}"
+    for host, status in [(own, 200), ("localhost:9000", 200), ("LOCALHOST", 200), ("[::1]:80", 200), ("", 403),
+                         ("example.org", 403), (f"localhost.example.org:{web.port}", 403), ("192.0.2.1", 403),
+                         ("127.0.0.1.example.org", 403), ("localhost:80@example.org", 403)]:
+        assert web.fetch("/api", PULSE, Host=host).status == status, host
+    for origin, status in [(f"http://{own}", 200), ("http://example.org", 403), ("null", 403),
+                           ("http://127.0.0.1:1", 403), (f"http://{own}.example.org", 403)]:
+        assert web.fetch("/api", PULSE, Origin=origin).status == status, origin
+
+
+def test_oversized_and_malformed_requests_are_refused(web):
+    assert web.fetch("/api", PULSE.ljust(65536)).status == 200
+    assert web.fetch("/api", PULSE.ljust(65536), Content_Type="application/x-www-form-urlencoded").status == 200
+    for size in (65537, 5_000_000):
+        response = web.fetch("/api", PULSE.ljust(size))
+        assert response.status == 413
+        assert json.loads(response.text) == {"status": 2, "error": "a request's body can be 64 KiB at most"}
+    assert web.fetch("/api", iter([PULSE.encode()])).status == 411
+    assert web.fetch("/api", PULSE, Content_Encoding="gzip").status == 411
+    assert [web.fetch("/api").status, web.fetch("/", PULSE).status, web.fetch("/api", "[").status] == [405, 405, 400]
+    assert web.fetch("/", Range="bytes=0-1,0-1").text == web.fetch("/").text
+    for data in [b"\x00\xff\r\n\r\n", b"GET /" + b"a" * 200_000, b"GET / HTTP/1.1\r\n" + b"A: b\r\n" * 50_000,
+                 b"GET / HTTP/1.1\r\nRange: bytes=" + b"-," * 4000 + b"-\r\n\r\n"]:
+        assert raw(web, data) in (None, 400, 403, 414, 416)
+    assert web.ask("pulse")["jobs"] == 5
+
+
+def test_no_request_introduces_a_command(web, sched):
+    for request in ("add", "remove"):
+        assert web.refusal(request, job="backup", text='in 10 ms do "touch made"', folder=str(sched.folder)) == \
+            f"unknown request '{request}'"
+    for time_of_day in ['09:00 do "touch made"', "09:00\nin 1 s", "09:00 also every second", "25:00", ""]:
+        assert web.refusal("one-off", job="backup", day="2090-03-01", time=time_of_day).endswith("is not a time of day")
+    assert web.refusal("one-off", job='x" shell "y', day="2090-03-01", time="9am") == \
+        "there is no job named 'x\" shell \"y'"
+    assert web.refusal("cancel-one-off", job="backup") == "'backup' is not a one-off"
+    assert web.ask("explain", phrase='in 10 ms do "touch made"')["explanation"]["next"]
+    assert web.ask("pulse")["jobs"] == 5
+    assert not (sched.folder / "made").exists()
+
+
+def test_secrets_are_in_no_reply(web):
+    run = web.run("hook")["run"]
+    today = web.ask("pulse")["now"][:10]
+    replies = [web.lines("logs", job=run), web.lines("job", job="hook"), web.lines("jobs"), web.lines("status"),
+               web.lines("past", day=today), web.fetch("/metrics").text]
+    assert replies[0][0]["outcome"] == "failed"
+    assert not re.search("secret|hunter2", json.dumps(replies))
+
+
+def test_bad_members_are_named(web):
+    for day in ["2090-02-30", "1969-12-31", "10000-01-01", "2090-3-1", "2090-03-01x", ""]:
+        assert web.refusal("coming", day=day) == "'day' must be a date from 1970-01-01 to 9999-12-31"
+    assert web.refusal("month", month="2090-13") == "'month' must be a month from 1970-01 to 9999-12"
+    assert web.refusal("month", month="2090-03", job="nobody") == "there is no job named 'nobody'"
+    assert web.refusal("one-off", job="backup", day="2020-01-01", time="09:00").endswith("09:00 is in the past")
+    assert web.ask("month", month="9999-12", job="backup")["days"][-1]["coming"] == 1
+    assert web.ask("month", month="1970-01")["days"][0] == {"date": "1970-01-01", "coming": 0, "past": {}, "named": []}
+
+
+@pytest.mark.parametrize("job", ["backup", "few", "tokyo"])
+def test_the_calendar_is_what_next_prints(web, sched, job):
+    printed = sched("next", re.search(rf"^{job}: +(.*) do ", PLAN, re.M)[1], "--zone", "America/New_York", "-n", 200).lines
+    instants = [datetime.datetime.fromisoformat(line) for line in printed]
+    shown = []
+    for day in web.ask("month", month="2090-03", job=job)["days"]:
+        rows = web.ask("coming", day=day["date"], job=job)["rows"]
+        assert (len(rows), rows) == (day["coming"], day["named"])
+        assert all(row["due"].startswith(day["date"]) for row in rows)
+        shown += [datetime.datetime.fromisoformat(row["due"]) for row in rows]
+    begin, end = map(datetime.datetime.fromisoformat, ["2090-03-01T00:00-05:00", "2090-04-01T00:00-04:00"])
+    assert shown == [instant for instant in instants if begin <= instant < end] != []
+
+
+def test_a_dense_day_is_a_count_and_is_paged(web):
+    short_day = "2090-03-12"
+    assert web.ask("coming", day=short_day)["rows"] == [
+        {"job": "poll", "due": "2090-03-12T00:00:00-05:00", "count": 23 * 3600},
+        {"job": "backup", "due": "2090-03-12T03:00:00-04:00", "count": 1},
+        {"job": "tokyo", "due": "2090-03-12T18:00:00-04:00", "count": 1},
+    ]
+    last = web.ask("coming", day=short_day, job="poll", offset=10**9)
+    assert (last["total"], last["offset"], len(last["rows"])) == (23 * 3600, 23 * 3600 - 50, 50)
+    assert last["rows"][-1]["due"] == "2090-03-12T23:59:59-04:00"
+
+
+def test_past_runs_are_grouped_and_filtered(web):
+    runs = [web.run(job)["run"] for job in ["tokyo"] + ["backup"] * 5]
+    days = collections.Counter(record["due"][:10] for record in web.lines("history", job="backup")[:-1])
+    if len(days) > 1 or (today := next(iter(days))) != web.ask("logs", job=runs[0], zone="America/New_York")["due"][:10]:
+        pytest.skip("midnight came between the runs")
+    past = web.ask("past", day=today)
+    assert (past["runs"], past["outcomes"]) == (6, {"ok": 5, "failed": 1})
+    assert [(row["job"], row["count"], row.get("run")) for row in past["rows"]] == \
+        [("backup", 5, None), ("tokyo", 1, "tokyo:1")]
+    assert [row["run"] for row in web.ask("past", day=today, job="BACKUP")["rows"]] == runs[:0:-1]
+    assert [row["run"] for row in web.ask("past", day=today, outcome="failed")["rows"]] == ["tokyo:1"]
+    assert [row["job"] for row in web.ask("jobs", state="failing")["rows"]] == ["tokyo"]
+
+
+def test_a_one_off_runs_its_job_and_survives_a_restart(web, sched):
+    later = web.ask("one-off", job="few", day="2090-01-05", time="6:30pm")
+    assert later == {"job": "few", "due": "2090-01-05T18:30:00-05:00", "one_off": "once-few-20900105-183000"}
+    assert web.refusal("one-off", job="few", day="2090-01-05", time="18:30") == \
+        "'few' already has a one-off at that time"
+    soon = datetime.datetime.fromisoformat(web.ask("pulse")["now"]) + datetime.timedelta(seconds=3)
+    web.ask("one-off", job="backup", day=f"{soon:%F}", time=f"{soon:%T}")
+    sched.wait_until(lambda: "saved" in web.process.out)
+    web.process.stop()
+    again = Web(sched, PLAN, "--zone", "America/New_York", endpoint=web.port)
+    assert again.token != web.token
+    assert again.ask("coming", day="2090-01-05", job="few")["rows"] == [{**later, "count": 1}]
+
+
+def test_a_script_of_any_name_gets_one_offs_and_metrics(sched):
+    name = 'we"ird\\ <b>é'
+    sched.write(f"scripts/{name}", '#!/bin/sh\n# SET SCHEDULE "at 2095-01-01"\n', executable=True)
+    web = Web(sched, "", "scripts")
+    sched.wait_until(lambda: web.ask("jobs")["total"])
+    added = web.ask("one-off", job=name, day="2090-01-05", time="09:00")
+    assert web.ask("coming", day="2090-01-05", job=name)["rows"] == [{**added, "count": 1}]
+    assert web.run(name)["outcome"] == "ok"
+    assert 'sched_job_last_success_timestamp_seconds{name="we\\"ird\\\\ <b>é"} ' in web.fetch("/metrics").text
+
+
+def test_metrics(sched):
+    began = time.time()
+    web = Web(sched, 'good: every 200 ms 3 times do [prin ""]\nbad: in 200 ms do [fail "no"]\n')
+    sched.wait_until(lambda: web.ask("jobs")["states"] == {"finished": 2, "failing": 1})
+    response = web.fetch("/metrics")
+    assert response.headers["Content-Type"] == "text/plain; version=0.0.4; charset=utf-8"
+    samples = {name: float(value) for name, value in
+               (line.rsplit(" ", 1) for line in response.text.splitlines() if not line.startswith("#"))}
+    assert [samples[f'sched_runs_total{{outcome="{outcome}"}}'] for outcome in ("ok", "failed", "timed-out")] == [3, 1, 0]
+    buckets = [value for name, value in samples.items() if name.startswith("sched_lateness_seconds_bucket")]
+    assert buckets == sorted(buckets)
+    assert samples['sched_lateness_seconds_bucket{le="+Inf"}'] == samples["sched_lateness_seconds_count"] == 4
+    assert began < samples['sched_job_last_success_timestamp_seconds{name="good"}'] < time.time()
+    assert 'sched_job_last_success_timestamp_seconds{name="bad"}' not in samples
+    assert samples["sched_store_up"] == 1
+
+
+def test_an_endpoint_that_cannot_be_had_is_a_clear_error(web, sched):
+    for endpoint, cause in [(web.port, "the port is in use; choose another, or 0 for any free one"),
+                            ("65536", "expected PORT or HOST:PORT, with a port from 0 to 65535"),
+                            ("localhost", "expected PORT or HOST:PORT, with a port from 0 to 65535")]:
+        result = sched("run", "-e", 'in 10 ms do [print "ran"]', "--web", endpoint, status=2)
+        assert (result.stdout, result.stderr) == ("", f"sched: error: cannot serve the page on '{endpoint}': {cause}\n")
+
+
+def test_slow_clients_hold_up_no_run_no_client_and_no_shutdown(sched):
+    web = Web(sched, 'tick: every 50 ms do [print "tick"]\n')
+    with contextlib.ExitStack() as stack:
+        for index in range(100):
+            client = stack.enter_context(socket.create_connection((web.host, web.port)))
+            client.sendall([b"", b"GET / HT", f"POST /api?token={web.token} HTTP/1.1\r\nHost: localhost\r\n"
+                            "Content-Length: 100\r\n\r\n{".encode()][index % 3])
+        ticks = web.process.out.count("tick")
+        assert web.ask("pulse")["jobs"] == 1
+        sched.wait_until(lambda: web.process.out.count("tick") > ticks + 3)
+        # The newest is still connected, so none of that waited for its time to run out.
+        client.setblocking(False)
+        with pytest.raises(BlockingIOError):
+            client.recv(1)
+        assert web.process.stop() == 0
+
+
+def test_sockets_are_close_on_exec_and_an_idle_page_sleeps(web, sched):
+    process = Path("/proc", str(web.process.pid))
+
+    def wake_ups():
+        return sum(int(re.search(r"^voluntary_ctxt_switches:\s+(\d+)", (task / "status").read_text(), re.M)[1])
+                   for task in (process / "task").iterdir())
+
+    def sleeps():
+        before = wake_ups()
+        time.sleep(0.5)
+        return wake_ups() == before
+
+    with socket.create_connection((web.host, web.port)):
+        web.ask("pulse")
+        time.sleep(0.2)
+        sched.wait_until(sleeps, timeout=8)
+        tcp = {line.split()[9] for line in (process / "net" / "tcp").read_text().splitlines()}
+        flags = [int((process / "fdinfo" / link.name).read_text().split()[3], 8) for link in (process / "fd").iterdir()
+                 if os.readlink(link).removeprefix("socket:[").removesuffix("]") in tcp]
+    assert len(flags) >= 2 and all(flag & os.O_CLOEXEC for flag in flags)
