@@ -24,6 +24,7 @@ inline constexpr TimeOfDay minute_length = 60 * second_length;
 inline constexpr TimeOfDay hour_length = 60 * minute_length;
 inline constexpr TimeOfDay day_length = 24 * hour_length;
 inline constexpr MonthMask all_months = 0xfff;
+inline constexpr MonthMask february = 0x2;
 
 /// The calendar repeats, weekdays included, after this many years.
 inline constexpr int cycle_years = 400;
@@ -70,8 +71,9 @@ constexpr Instant to_instant(WallTime wall, Duration offset) { return Instant{wa
 inline constexpr int sunday = 0;
 inline constexpr int saturday = 6;
 
-constexpr int weekday_of(Day day) { return static_cast<int>(modulo(day + 4, 7)); }
-constexpr bool is_leap(int year) { return std::chrono::year{year}.is_leap(); }
+/// Day 0 was a Thursday. The whole weeks added keep every day since the year 0 positive.
+constexpr int weekday_of(Day day) { return static_cast<int>(static_cast<unsigned>(day + 4 + 7 * 200'000) % 7); }
+constexpr bool is_leap(int year) { return (year & (year % 25 == 0 ? 15 : 3)) == 0; }
 
 struct Month {
   int year = 0;
@@ -80,7 +82,8 @@ struct Month {
   int length = 0;
 
   static constexpr int length_of(int year, int number) {
-    return number == 2 ? 28 + (is_leap(year) ? 1 : 0) : 30 + ((number ^ (number >> 3)) & 1);
+    constexpr std::uint32_t days_over_28 = 0b11'10'11'10'11'11'10'11'10'11'00'11'00;  // Two bits for each month.
+    return 28 + static_cast<int>(days_over_28 >> 2 * number & 3) + static_cast<int>((number == 2) & is_leap(year));
   }
   static constexpr Month at(int year, int number) {
     return {year, number, first_day_of(year, number), length_of(year, number)};
@@ -103,7 +106,9 @@ struct Month {
   [[nodiscard]] constexpr int index() const { return year * 12 + number - 1; }
 
   [[nodiscard]] constexpr Month next() const {
-    return number == 12 ? Month{year + 1, 1, end(), 31} : Month{year, number + 1, end(), length_of(year, number + 1)};
+    const int turn = static_cast<int>(number == 12);
+    const int later = number + 1 - 12 * turn;
+    return {year + turn, later, end(), length_of(year, later)};
   }
   [[nodiscard]] constexpr Month previous() const {
     const int days = number == 1 ? 31 : length_of(year, number - 1);

@@ -52,10 +52,12 @@ struct Course {
   bool varies = false;            ///< Its times differ from day to day, so `stretches` is not used.
   bool every_day = false;         ///< No day needs testing.
   MonthMask months = all_months;  ///< It fires in no other.
+  bool leap_years_only = false;
 
   Ticks ticks;
   Instant elapsed_origin;
   TimeOfDay usual_time = 0;  ///< The origin of wall-clock ticks, or the time of a day for which none is named.
+  TimeOfDay latest_time = day_length;  ///< It fires no later on any day.
   Day today = 0;
   std::vector<Stretch> stretches;
 

@@ -38,7 +38,7 @@ inline std::int64_t Cursor::origin_of(const Stretch& stretch, Day day) const {
 }
 
 /// Moves `time` on to the first tick of `day` that is no earlier.
-inline bool Cursor::find_time(Day day, TimeOfDay& time) {
+[[gnu::always_inline]] inline bool Cursor::find_time(Day day, TimeOfDay& time) {
   if (course_->varies && day != planned_day_) {
     if (!planner_) planner_ = std::make_unique<DayPlanner>(*course_);
     stretches_ = planner_->plan(day);
@@ -62,7 +62,7 @@ inline bool Cursor::find_time(Day day, TimeOfDay& time) {
 }
 
 /// Moves on to the first nominal time that is no earlier. Where it gives up, nothing lies before `day`.
-inline bool Cursor::scan(Day& day, TimeOfDay& time, Day last_day, int steps) {
+[[gnu::always_inline]] inline bool Cursor::scan(Day& day, TimeOfDay& time, Day last_day, int steps) {
   for (; day <= last_day && steps > 0; --steps, time = 0) {
     if (!course_->every_day) {
       if (!month_.holds(day)) {
@@ -76,7 +76,7 @@ inline bool Cursor::scan(Day& day, TimeOfDay& time, Day last_day, int steps) {
         day = month_.first;
         continue;
       }
-      time = (rest & 1) != 0 ? time : 0;
+      time &= -static_cast<TimeOfDay>(rest & 1);  // A later day begins at its midnight.
       day += std::countr_zero(rest);
       if (day > last_day) break;
     }
@@ -122,6 +122,10 @@ inline WallTime Cursor::search(WallTime from, Day last_day) {
   const auto since_1970 = static_cast<std::uint64_t>(std::max<std::int64_t>(from.time_since_epoch().count(), 0));
   auto day = static_cast<Day>(since_1970 / day_length);
   auto time = static_cast<TimeOfDay>(since_1970 % day_length);
+  // Whether the day's times are over is hard to predict, so settle that with no branch.
+  const int over = static_cast<int>(time > course_->latest_time);
+  day += over;
+  time &= over - 1;
   if (scan(day, time, last_day, near_steps)) return midnight_of(day) + Duration{time};
   return day > last_day ? nowhere : search_far(day, last_day);
 }

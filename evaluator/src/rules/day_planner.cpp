@@ -101,7 +101,11 @@ void DayPlanner::add_stretch(TimeOfDay first, TimeOfDay last, TimeOfDay origin) 
   if (course_.timing != Timing::elapsed && tick <= last && (tick != origin || !course_.ticks.plain())) {
     tick = origin + course_.ticks.next(tick - origin);
   }
-  if (tick <= last) stretches_.push_back({static_cast<TimeOfDay>(tick), last, origin});
+  if (tick > last) return;
+  if (course_.timing != Timing::elapsed && course_.ticks.plain() && tick < last) {
+    last -= static_cast<TimeOfDay>((last - tick) % course_.ticks.period);
+  }
+  stretches_.push_back({static_cast<TimeOfDay>(tick), last, origin});
 }
 
 /// `shift` is 0 for the part of `day`'s times before its end, and minus a day for the part after.

@@ -76,7 +76,7 @@ DayMask chosen_days(const Course& course, const Month& month) {
   return days;
 }
 
-DayMask active_days(const Course& course, const Month& month) {
+[[gnu::flatten]] DayMask active_days(const Course& course, const Month& month) {
   DayMask days = chosen_days(course, month);
   if (course.rule->forbidden.empty() && !course.spills) return days;
   if (days == 0 && course.move == 0 && !course.spills) return 0;
@@ -106,7 +106,9 @@ void skip_to_likely_month(const Course& course, Month& month) {
   if (!course.years.empty()) {
     if (const int year = next_selected_year(course, month.year); year > month.year) month = Month::at(year, 1);
   }
-  if (!has_bit(course.months, month.number - 1)) {
+  if (course.leap_years_only && !(is_leap(month.year) && has_bit(course.months, month.number - 1))) {
+    month = Month::at((month.year + (month.number == 1 ? 3 : 4)) / 4 * 4, 2);
+  } else if (!has_bit(course.months, month.number - 1)) {
     const std::uint32_t two_years = std::uint32_t{course.months} << 12 | course.months;
     const int number = month.number + std::countr_zero(two_years >> (month.number - 1));
     month = number > 12 ? Month::at(month.year + 1, number - 12) : Month::at(month.year, number);

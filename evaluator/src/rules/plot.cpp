@@ -202,16 +202,23 @@ class Plotter {
     course_.every_day = chooses_all && !names_days(rule_.forbids);
     course_.varies = rule_.allows.timed_groups || rule_.forbids.timed_groups || (course_.spills && !chooses_all);
 
-    MonthMask months = course_.own_days.months();
-    for (const SharedSet& set : rule_.allowed) {
-      if (!decided_by_windows(course_, *set)) months &= set->allowed_months();
-    }
+    const auto possible_months = [this](bool leap) {
+      MonthMask months = course_.own_days.possible_months(leap);
+      for (const SharedSet& set : rule_.allowed) {
+        if (!decided_by_windows(course_, *set)) months &= set->possible_months(leap);
+      }
+      return months;
+    };
+    MonthMask months = possible_months(true);
+    course_.leap_years_only =
+        months == february && possible_months(false) == 0 && !syntax_.otherwise && !course_.spills;
     // A moved day can pass over all of February.
     if (course_.move != 0) months |= shifted(months, course_.move) | shifted(months, 2 * course_.move);
     if (course_.spills) months |= shifted(months, 1);
     course_.months = months;
 
     if (!course_.varies) course_.stretches = std::move(DayPlanner{course_}.plan(std::nullopt));
+    if (!course_.stretches.empty()) course_.latest_time = course_.stretches.back().reach;
     if (months == 0 || (!course_.varies && course_.stretches.empty())) {
       // Nothing is left to search, but a verdict can still say why.
       course_.months = all_months;

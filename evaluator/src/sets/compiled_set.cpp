@@ -35,11 +35,11 @@ DayMask CompiledSet::allowed_days(const Month& month, const DayContext& context)
   return days;
 }
 
-MonthMask CompiledSet::allowed_months() const {
+MonthMask CompiledSet::possible_months(bool leap) const {
   if (kinds.empty() && dates.empty() && groups.empty()) return all_months;
-  MonthMask months = kinds.empty() ? 0 : kinds.months();
+  MonthMask months = kinds.empty() ? 0 : kinds.possible_months(leap);
   for (const Dates::Shared& part : dates) months |= part->months();
-  for (const SharedSet& group : groups) months |= group->allowed_months();
+  for (const SharedSet& group : groups) months |= group->possible_months(leap);
   return months;
 }
 

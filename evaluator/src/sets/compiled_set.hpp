@@ -56,8 +56,8 @@ struct CompiledSet {
 
   /// The days on which it allows something or opens a window.
   [[nodiscard]] DayMask allowed_days(const Month& month, const DayContext& context) const;
-  /// The months outside which `allowed_days` is empty.
-  [[nodiscard]] MonthMask allowed_months() const;
+  /// The months outside which `allowed_days` is empty, in a leap year or a common one.
+  [[nodiscard]] MonthMask possible_months(bool leap) const;
   /// Appends the windows that it opens on `day`; `untimed` stands in where it allows the day but names no time.
   void add_allowed_windows(const Month& month, Day day, const DayContext& context, Window untimed,
                            std::vector<Window>& windows) const;

@@ -99,6 +99,15 @@ void DayKinds::add(const DayKinds& other) {
   counts_weekdays_ |= other.counts_weekdays_;
 }
 
+MonthMask DayKinds::possible_months(bool leap) const {
+  if (!names_month_days_ || counts_weekdays_ || either_day_) return months();
+  constexpr MonthMask thirty_days = 0b0101'0010'1000;
+  constexpr MonthMask thirty_one_days = all_months - thirty_days - february;
+  const bool in_february = (days_[0] | (leap ? days_[1] : 0)) != 0;
+  return months() &
+         ((in_february ? february : 0) | (days_[2] != 0 ? thirty_days : 0) | (days_[3] != 0 ? thirty_one_days : 0));
+}
+
 void DayKinds::Ranks::add(int rank) {
   if (rank != 0 && std::abs(rank) <= 31) (rank > 0 ? from_start : from_end) |= 1U << (std::abs(rank) - 1);
 }

@@ -33,6 +33,8 @@ class DayKinds {
   [[nodiscard]] bool needs_holidays() const { return (business_.from_start | business_.from_end) != 0; }
 
   [[nodiscard]] MonthMask months() const { return names_months() ? months_ : all_months; }
+  /// Those of `months` that are long enough for one of its days. A common year has none that a leap year lacks.
+  [[nodiscard]] MonthMask possible_months(bool leap) const;
 
   [[nodiscard]] DayMask month_days(const Month& month, DayMask holidays) const {
     const DayMask plain = days_[static_cast<std::size_t>(month.length - 28)];

@@ -3,13 +3,17 @@
 #include "zone/zone_file.hpp"
 
 #include <date/tz.h>
-#include <date/tz_private.h>
 #include <fmt/format.h>
 
 #include <fstream>
+#include <map>
+#include <mutex>
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <utility>
+
+#include "sched/ast/names.hpp"
 
 namespace sched::evaluation {
 namespace {
@@ -45,7 +49,7 @@ struct DataBlock {
 };
 
 DataBlock take_block(std::string_view& rest, std::size_t time_width) {
-  require(rest.starts_with("TZif"), "it is not in the TZif format");
+  require(std::string_view{"TZif"}.starts_with(rest.substr(0, 4)), "it is not in the TZif format");
   DataBlock block{take_bytes(rest, 20)[4], time_width};
   const auto count = [&rest] { return std::uint64_t{static_cast<std::uint32_t>(take_number(rest, 4))}; };
   const std::uint64_t utc_flags = count();
@@ -96,13 +100,24 @@ std::optional<PosixRule> closing_rule(std::string_view footer) {
   return rule;
 }
 
-void read_transitions(const std::filesystem::path& path, Instant last, ZoneHistory& history) {
-  // A zone made directly reads its file anew, which one from date::locate_zone never does. Its name is taken from
-  // the library's own folder, so climb from there to the root.
-  std::string name;
-  for (int level = 0; level < 32; ++level) name += "../";
-  const date::time_zone zone{name + std::filesystem::absolute(path).string(), date::detail::undocumented{}};
+/// date::locate_zone reads a file once in a process, from its own folder; a zone made directly reads any file anew.
+/// Only a header that date does not always install can destroy one, so each version of a file is kept for good.
+const date::time_zone& library_zone(const std::filesystem::path& path, std::string_view bytes) {
+  static std::mutex mutex;
+  static auto& zones = *new std::map<std::pair<std::string, std::uint64_t>, const date::time_zone*>;
+  const std::lock_guard lock{mutex};
+  const std::string absolute = std::filesystem::absolute(path).string();
+  const date::time_zone*& zone = zones[{absolute, stable_hash(bytes)}];
+  if (zone == nullptr) {
+    // The name is taken from the library's folder, so climb from there to the root.
+    std::string name;
+    for (int level = 0; level < 32; ++level) name += "../";
+    zone = new date::time_zone{name + absolute, date::detail::undocumented{}};
+  }
+  return *zone;
+}
 
+void read_transitions(const date::time_zone& zone, Instant last, ZoneHistory& history) {
   date::sys_info info = zone.get_info(dawn);
   history.first_offset = info.offset;
   while (info.end <= last) {
@@ -137,7 +152,7 @@ ZoneHistory read_zone_file(const std::filesystem::path& path) try {
   check_types(block);
   const Instant last = last_transition(block);
   // date/tz lists the whole database before it reads its first file: spare that where the rule says everything.
-  if (last > dawn || !history.rule) read_transitions(path, last, history);
+  if (last > dawn || !history.rule) read_transitions(library_zone(path, bytes), last, history);
   return history;
 } catch (const std::exception& fault) {
   throw std::runtime_error(fmt::format("the zone file {} cannot be used: {}", path.string(), fault.what()));
