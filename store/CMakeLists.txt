@@ -1,1 +1,10 @@
-sched_library(store PUBLIC sched::runtime PRIVATE fmt::fmt SQLite::SQLite3 nlohmann_json::nlohmann_json)
+sched_library(store PUBLIC sched::runtime PRIVATE fmt::fmt SQLite::SQLite3)
+
+if(SCHED_POSTGRESQL)
+  target_link_libraries(sched_store PRIVATE PostgreSQL::PostgreSQL)
+#  target_compile_definitions(sched_store PRIVATE SCHED_POSTGRESQL)
+else()
+  get_target_property(sources sched_store SOURCES)
+  list(FILTER sources EXCLUDE REGEX "/src/postgres/[^/]*$")
+  set_target_properties(sched_store PROPERTIES SOURCES "${sources}")
+endif()

@@ -31,12 +31,11 @@ class KeptHistory {
   [[nodiscard]] const Records& records() const { return records_; }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
   [[nodiscard]] bool written() const { return latest_ != 0; }
-  [[nodiscard]] JobSummary summary(const std::string& name) const {
-    return {name, last_, last_run_, last_success_, running_ != 0};
-  }
+  [[nodiscard]] JobSummary summary(const std::string& name) const { return standing_.summary(name, running_ != 0); }
 
   void write(const RunRecord& record) {
-    summarise(record);
+    standing_.note(record);
+    latest_ = std::max(latest_, record.number);
     if (record.number + kept_runs <= latest_) return;
     // Nearly always at the end.
     auto at = records_.end();
@@ -64,24 +63,10 @@ class KeptHistory {
     running_ -= record.result.outcome == Outcome::running ? 1 : 0;
   }
 
-  void summarise(const RunRecord& record) {
-    const Outcome outcome = record.result.outcome;
-    latest_ = std::max(latest_, record.number);
-    if (outcome == Outcome::running) return;
-    if (record.number >= last_number_) std::tie(last_number_, last_) = std::pair(record.number, outcome);
-    if (outcome == Outcome::skipped || outcome == Outcome::missed) return;
-    if (record.number >= run_number_) std::tie(run_number_, last_run_) = std::pair(record.number, outcome);
-    if (outcome == Outcome::ok) last_success_ = std::max(last_success_, record.ended);
-  }
-
   Records records_;
   std::size_t bytes_ = 0;
   std::uint64_t latest_ = 0;
-  std::uint64_t last_number_ = 0;
-  std::uint64_t run_number_ = 0;
-  std::optional<Timestamp> last_success_;
-  std::optional<Outcome> last_;
-  std::optional<Outcome> last_run_;
+  Standing standing_;
   std::uint32_t running_ = 0;
 };
 
@@ -103,17 +88,9 @@ class MemoryStore final : public Store, Archive {
     for (const std::string& name : batch.retired) {
       if (Entry* entry = find(name); entry != nullptr && entry->row) retire(*entry);
     }
-    if (batch.renew) handed.merge(released_);
-    for (const JobId id : batch.released) {
-      if (handed.erase(id) != 0 || (live_row(id) != nullptr && entries_.at(id).owned)) released_.insert(id);
-      if (live_row(id) != nullptr) entries_.at(id).owned = false;
-    }
+    for (const JobId id : ownership_.settle(batch)) handed.insert(id);
     for (const JobId id : handed) {
-      released_.erase(id);
-      if (const JobRow* row = live_row(id)) {
-        entries_.at(id).owned = true;
-        update.adopted.push_back(*row);
-      }
+      if (ownership_.owns(id)) update.adopted.push_back(*entries_.at(id).row);
     }
     drop_old_rows();
     return answer_ = std::move(update);
@@ -133,7 +110,6 @@ class MemoryStore final : public Store, Archive {
     std::unique_ptr<JobRow> row;
     KeptHistory history;
     Retirements::iterator retirement;  ///< While the row is retired.
-    bool owned = false;
   };
 
   std::vector<JobRow> jobs() override {
@@ -162,7 +138,7 @@ class MemoryStore final : public Store, Archive {
             record.last_due < query.from.value_or(record.last_due) || record.due > query.until.value_or(record.due)) {
           continue;
         }
-        found.push_back(copy(record, query.details));
+        found.emplace_back(copy(record, query.details)).job = entry.name;
         if (found.size() / 2 > query.most) {
           keep_newest(found, query);
           oldest_wanted = found.front().due;
@@ -182,18 +158,11 @@ class MemoryStore final : public Store, Archive {
   }
 
   std::vector<Tally> tally(const std::vector<Instant>& bounds, const std::optional<std::string>& job) override {
-    std::map<std::pair<std::size_t, Outcome>, std::uint64_t> counts;
+    Tallies tallies(bounds);
     visit(job, [&](const Entry& entry) {
-      for (const auto& record : entry.history.records()) {
-        const auto end = std::ranges::upper_bound(bounds, record->due);
-        if (end == bounds.begin() || end == bounds.end()) continue;
-        counts[{end - bounds.begin() - 1, record->result.outcome}] += std::max<std::uint64_t>(record->count, 1);
-      }
+      for (const auto& record : entry.history.records()) tallies.note(*record);
     });
-    std::vector<Tally> found;
-    found.reserve(counts.size());
-    for (const auto& [key, count] : counts) found.push_back({key.first, key.second, count});
-    return found;
+    return tallies.list();
   }
 
   static RunRecord copy(const RunRecord& record, bool details) {
@@ -236,12 +205,6 @@ class MemoryStore final : public Store, Archive {
     return entry;
   }
 
-  JobRow* live_row(JobId id) {
-    const auto found = entries_.find(id);
-    JobRow* row = found == entries_.end() ? nullptr : found->second.row.get();
-    return row != nullptr && !row->retired ? row : nullptr;
-  }
-
   void take(const Offer& offer, std::set<JobId>& handed, Update& update) {
     const Definition& definition = offer.definition;
     Entry& entry = enter(definition.name);
@@ -256,7 +219,7 @@ class MemoryStore final : public Store, Archive {
       update.refused.push_back(definition.name);
       return;
     }
-    if (result == Offered::restarted || !entry.owned) handed.insert(entry.id);
+    if (ownership_.take(entry.id, result)) handed.insert(entry.id);
     if (entry.name != definition.name) {
       by_name_.erase(entry.name);
       entry.name = definition.name;
@@ -265,11 +228,11 @@ class MemoryStore final : public Store, Archive {
   }
 
   bool apply(const Change& change) {
-    JobRow* row = live_row(change.id);
-    if (row == nullptr) return false;
+    if (!ownership_.owns(change.id)) return false;
     Entry& entry = entries_.at(change.id);
+    JobRow* row = entry.row.get();
     const Progress& held = row->progress;
-    if (!entry.owned || row->definition.timing->hash != change.progress.hash || held.hash != change.expected.hash ||
+    if (row->definition.timing->hash != change.progress.hash || held.hash != change.expected.hash ||
         held.last_due != change.expected.last_due || held.used != change.expected.used) {
       return false;
     }
@@ -303,7 +266,7 @@ class MemoryStore final : public Store, Archive {
 
   void retire(Entry& entry) {
     if (std::exchange(entry.row->retired, true)) return;
-    entry.owned = false;
+    ownership_.retire(entry.id);
     Retirements& list = retirements(entry);
     entry.retirement = list.emplace(list.end(), &entry, std::chrono::steady_clock::now());
   }
@@ -340,7 +303,7 @@ class MemoryStore final : public Store, Archive {
   std::mutex mutex_;
   std::map<JobId, Entry> entries_;
   std::unordered_map<std::string_view, Entry*, NameHash, SameName> by_name_;
-  std::set<JobId> released_;
+  SoleOwnership ownership_;
   Retirements added_;
   Retirements planned_;
   std::int64_t last_id_ = 0;

@@ -1,0 +1,135 @@
+#include "sql/archive.hpp"
+
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "sched/ast/names.hpp"
+#include "sql/tables.hpp"
+
+namespace sched::store {
+namespace {
+
+constexpr int outcome_count = static_cast<int>(Outcome::missed) + 1;
+
+/// Only such a record can stand for more than one occurrence.
+constexpr bool is_stretch(int outcome) { return outcome >= static_cast<int>(Outcome::skipped); }
+
+std::int64_t first_slot(Session& session, const std::string& job) {
+  return run_slot(JobId{session.number("SELECT id FROM sched_jobs WHERE key = $1", {lower_case(job)})}, 0);
+}
+
+/// The index is by outcome and then due time, so the newest of all are among the newest of each outcome.
+std::string newest_of_all_jobs(std::string_view filter) {
+  std::string parts;
+  for (int outcome = 0; outcome < outcome_count; ++outcome) {
+    parts +=
+        fmt::format(R"({}SELECT * FROM (SELECT id, due FROM sched_runs WHERE outcome = {} AND {} {}
+                            ORDER BY due DESC, id DESC LIMIT $4) AS part)",
+                    outcome == 0 ? "" : " UNION ALL ", outcome, filter, is_stretch(outcome) ? "" : "AND due >= $1");
+  }
+  return fmt::format("r.id IN (SELECT id FROM ({}) AS parts ORDER BY due DESC, id DESC LIMIT $4)", parts);
+}
+
+/// One column for each outcome, from the index alone.
+std::string counts_of_span() {
+  std::string sql = "SELECT ";
+  for (int outcome = 0; outcome < outcome_count; ++outcome) {
+    sql += fmt::format(
+        "{}(SELECT {} FROM sched_runs WHERE outcome = {} AND due >= $1 AND due < $2)", outcome == 0 ? "" : ", ",
+        is_stretch(outcome) ? "CAST(sum(CASE count WHEN 0 THEN 1 ELSE count END) AS bigint)" : "count(*)", outcome);
+  }
+  return sql;
+}
+
+}  // namespace
+
+std::vector<JobRow> SqlArchive::jobs() {
+  const std::scoped_lock lock(mutex);
+  std::vector<JobRow> rows;
+  Session* const sql = session();
+  if (sql == nullptr) return rows;
+  // In pages, so that no statement takes long.
+  constexpr std::size_t page = 50'000;
+  RowReader reader;
+  for (std::size_t full = 0; rows.size() == full; full += page) {
+    sql->run("SELECT * FROM sched_rows WHERE id > $1 AND retired IS NULL ORDER BY id LIMIT $2",
+             {rows.empty() ? JobId{} : rows.back().id, page}, [&](Row& row) { rows.push_back(reader.read(row)); });
+  }
+  return rows;
+}
+
+std::optional<JobRow> SqlArchive::job(const std::string& name) {
+  const std::scoped_lock lock(mutex);
+  std::optional<JobRow> found;
+  if (Session* const sql = session()) {
+    sql->run("SELECT * FROM sched_rows WHERE key = $1", {lower_case(name)},
+             [&](Row& row) { found = RowReader().read(row); });
+  }
+  return found;
+}
+
+std::vector<RunRecord> SqlArchive::history(const HistoryQuery& query) {
+  const std::scoped_lock lock(mutex);
+  Session* const sql = session();
+  if (sql == nullptr) return {};
+  const std::string_view filter = "last_due >= $1 AND due <= $2 AND ($3 IS NULL OR number = $3)";
+  const Instant from = query.from.value_or(Instant::min());
+  const Instant until = query.until.value_or(Instant::max());
+  const std::size_t most = std::min<std::size_t>(query.most, std::numeric_limits<std::int64_t>::max());
+  std::vector<RunRecord> records;
+  if (query.job) {
+    const std::string newest = fmt::format(
+        "r.id IN (SELECT id FROM sched_runs WHERE {} AND id BETWEEN $5 AND $5 + 999 ORDER BY number DESC LIMIT $4)",
+        filter);
+    records =
+        select_records(*sql, newest, {from, until, query.number, most, first_slot(*sql, *query.job)}, query.details);
+  } else {
+    records = select_records(*sql, newest_of_all_jobs(filter), {from, until, query.number, most}, query.details);
+  }
+  runtime::keep_newest(records, query);
+  return records;
+}
+
+std::vector<runtime::JobSummary> SqlArchive::summaries() {
+  const std::scoped_lock lock(mutex);
+  std::vector<runtime::JobSummary> found;
+  Session* const sql = session();
+  if (sql == nullptr) return found;
+  sql->run(R"(
+    SELECT s.last, s.last_run, s.last_success, j.name, busy.job
+    FROM sched_jobs AS j LEFT JOIN sched_standings AS s ON s.job = j.id
+      LEFT JOIN (SELECT DISTINCT id / 1000 AS job FROM sched_runs WHERE outcome = 0) AS busy ON busy.job = j.id
+    WHERE s.job IS NOT NULL OR busy.job IS NOT NULL ORDER BY j.id)",
+           {}, [&](Row& row) {
+             const runtime::Standing standing{row.get<std::uint64_t>(), row.get<std::uint64_t>(),
+                                              row.maybe<Timestamp>()};
+             std::string name = row.text();
+             found.push_back(standing.summary(std::move(name), row.maybe().has_value()));
+           });
+  return found;
+}
+
+std::vector<runtime::Tally> SqlArchive::tally(const std::vector<Instant>& bounds,
+                                              const std::optional<std::string>& job) {
+  if (job) {
+    runtime::Tallies tallies(bounds);
+    for (const RunRecord& record : history({.job = job, .most = runtime::kept_runs})) tallies.note(record);
+    return tallies.list();
+  }
+  const std::scoped_lock lock(mutex);
+  std::vector<runtime::Tally> found;
+  Session* const sql = session();
+  const std::string counts = counts_of_span();
+  for (std::size_t span = 0; sql != nullptr && span + 1 < bounds.size(); ++span) {
+    sql->run(counts, {bounds[span], bounds[span + 1]}, [&](Row& row) {
+      for (int outcome = 0; outcome < outcome_count; ++outcome) {
+        const auto count = row.get<std::uint64_t>();
+        if (count != 0) found.push_back({span, static_cast<Outcome>(outcome), count});
+      }
+    });
+  }
+  return found;
+}
+
+}  // namespace sched::store

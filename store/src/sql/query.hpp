@@ -1,0 +1,107 @@
+// What SQLite and PostgreSQL have in common: statements with parameters, and rows of integers and bytes.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include "sched/runtime/row_rules.hpp"
+
+namespace sched::store {
+
+using runtime::Batch;
+using runtime::Change;
+using runtime::Definition;
+using runtime::HistoryQuery;
+using runtime::JobId;
+using runtime::JobRow;
+using runtime::Offer;
+using runtime::Offered;
+using runtime::Outcome;
+using runtime::Progress;
+using runtime::RunRecord;
+using runtime::StoreError;
+using runtime::Timing;
+using runtime::Update;
+
+/// A parameter. It does not own its bytes. Times are counts since 1970, in their own unit.
+struct Value {
+  enum class Type : std::uint8_t { integer, text, bytes, integer_array, bytes_array };
+
+  template <class Number>
+    requires std::is_integral_v<Number> || std::is_enum_v<Number>
+  Value(Number number) : integer(static_cast<std::int64_t>(number)) {}
+  template <class Unit>
+  Value(std::chrono::sys_time<Unit> time) : integer(time.time_since_epoch().count()) {}
+  template <class Number>
+  Value(const std::optional<Number>& number) : Value(number.value_or(Number{})) {
+    null = !number;
+  }
+  Value(const std::string& text) : type(Type::text), bytes(text) {}
+  Value(Type kind, std::string_view content) : type(kind), bytes(content) {}
+
+  Type type = Type::integer;
+  bool null = false;
+  std::int64_t integer = 0;
+  std::string_view bytes;
+};
+
+using Values = std::initializer_list<Value>;
+
+[[nodiscard]] inline Value blob(std::string_view bytes) { return {Value::Type::bytes, bytes}; }
+
+/// A row of a result, read once from left to right.
+class Row {
+ public:
+  template <class Number = std::int64_t>
+  std::optional<Number> maybe() {
+    const std::optional<std::int64_t> number = integer_at(column_++);
+    if (!number) return std::nullopt;
+    if constexpr (requires { typename Number::duration; }) {
+      return Number(typename Number::duration(*number));
+    } else {
+      return static_cast<Number>(*number);
+    }
+  }
+  template <class Number = std::int64_t>
+  Number get() {
+    return maybe<Number>().value_or(Number{});
+  }
+  /// Empty for null. Valid as long as the row.
+  std::string_view bytes() { return bytes_at(column_++); }
+  std::string text() { return std::string(bytes()); }
+  void skip(int columns) { column_ += columns; }
+
+ protected:
+  ~Row() = default;
+  virtual std::optional<std::int64_t> integer_at(int column) = 0;
+  virtual std::string_view bytes_at(int column) = 0;
+
+ private:
+  int column_ = 0;
+};
+
+using EachRow = std::function<void(Row&)>;
+
+/// A connection, for one thread at a time. Throws StoreError.
+class Session {
+ public:
+  virtual ~Session() = default;
+
+  /// One statement, whose parameters are $1, $2 and so on.
+  virtual void run(std::string_view sql, Values values = {}, const EachRow& each = {}) = 0;
+
+  /// The first column of the last row; 0 if there is none.
+  std::int64_t number(std::string_view sql, Values values = {}) {
+    std::int64_t found = 0;
+    run(sql, values, [&](Row& row) { found = row.get(); });
+    return found;
+  }
+};
+
+}  // namespace sched::store

@@ -1,0 +1,117 @@
+#include "sql/tables.hpp"
+
+#include <fmt/core.h>
+
+#include "sql/packing.hpp"
+
+namespace sched::store {
+namespace {
+
+template <class Enum>
+Enum read_enum(Row& row, Enum last) {
+  const auto number = row.get<std::uint64_t>();
+  if (number > static_cast<std::uint64_t>(last)) {
+    throw StoreError(StoreError::Kind::lasting, "the state is damaged: a run has an unknown outcome or cause");
+  }
+  return static_cast<Enum>(number);
+}
+
+RunRecord read_record(Row& row) {
+  return {.job_id = row.get<JobId>(),
+          .job = row.text(),
+          .number = row.get<std::uint64_t>(),
+          .due = row.get<Instant>(),
+          .last_due = row.get<Instant>(),
+          .count = row.get<std::uint64_t>(),
+          .cause = read_enum(row, runtime::Cause::removed),
+          .started = row.maybe<Timestamp>(),
+          .ended = row.maybe<Timestamp>(),
+          .result = {.outcome = read_enum(row, Outcome::missed),
+                     .exit = row.maybe<int>(),
+                     .attempt = row.get<std::uint32_t>(),
+                     .detail = row.text(),
+                     .output = row.text(),
+                     .steps = unpack<std::vector<runtime::StepRecord>>(row.bytes())},
+          .node = row.text()};
+}
+
+}  // namespace
+
+void with_columns(JobId job, const RunRecord& record, const std::string& node, const std::function<void(Values)>& use) {
+  const runtime::RunResult& result = record.result;
+  use({run_slot(job, record.number), record.number, record.due, record.last_due, record.count, record.cause,
+       record.started, record.ended, result.outcome, result.exit, result.attempt, node, result.detail,
+       blob(pack(result.steps)), blob(result.output)});
+}
+
+std::vector<RunRecord> select_records(Session& session, std::string_view condition, Values values, bool details) {
+  std::vector<RunRecord> records;
+  session.run(fmt::format(R"(
+    SELECT j.id, j.name, r.number, r.due, r.last_due, r.count, r.cause, r.started, r.ended, r.outcome, r.exit,
+      r.attempt, r.detail, {}, r.node
+    FROM sched_runs AS r JOIN sched_jobs AS j ON j.id = r.id / 1000 WHERE {})",
+                          details ? "r.output, r.steps" : "NULL, NULL", condition),
+              values, [&](Row& row) { records.push_back(read_record(row)); });
+  return records;
+}
+
+void interrupt(RunRecord& record) {
+  record.result.outcome = Outcome::interrupted;
+  record.result.detail = "the scheduler went away during the run";
+}
+
+JobRow RowReader::read(Row& row, const std::shared_ptr<const Timing>& likely) {
+  JobRow job{.id = row.get<JobId>()};
+  row.skip(1);
+  Definition& definition = job.definition;
+  definition.name = row.text();
+  if (const std::string_view added = row.bytes(); !added.empty()) {
+    definition.added = std::make_shared<AddedJob>(unpack<AddedJob>(added));
+  }
+  definition.since = row.get<Instant>();
+  job.retired = row.maybe().has_value();
+  job.progress = {row.get<std::uint64_t>(), row.get<Instant>(), row.get<Instant>(), unpack<Usage>(row.bytes()),
+                  row.get<std::uint64_t>(), row.get<bool>(),    row.get<bool>()};
+  job.owner = row.text();
+  const auto hash = row.get<std::uint64_t>();
+  definition.timing = likely && likely->hash == hash ? likely : timings_[hash];
+  if (definition.timing) {
+    row.skip(4);
+  } else {
+    definition.timing = timings_[hash] =
+        std::make_shared<Timing>(Timing{{row.text(), row.text(), row.text()}, Duration(row.get()), hash});
+  }
+  return job;
+}
+
+std::string pack_added(const Definition& definition) { return definition.added ? pack(*definition.added) : ""; }
+
+std::vector<JobId> Tidying::old_rows(Session& session, Instant now) {
+  constexpr std::size_t most = 1000;
+  std::vector<JobId> ids;
+  const EachRow collect = [&](Row& row) { ids.push_back(row.get<JobId>()); };
+  session.run(R"(SELECT id FROM sched_jobs WHERE retired IS NOT NULL AND (length(added) > 0) = true
+                 ORDER BY retired DESC, id DESC LIMIT $1 OFFSET $2)",
+              {most, runtime::kept_retired_added}, collect);
+  session.run("SELECT id FROM sched_jobs WHERE retired < $1 AND (length(added) > 0) = false LIMIT $2",
+              {now - runtime::kept_retired_planned, most}, collect);
+  if (changed_since_timings_) *changed_since_timings_ += changed_;
+  changed_ = ids.size() >= most ? interval : 0;
+  return ids;
+}
+
+void Tidying::drop_timings(Session& session) {
+  // It reads every job: once at the start, and then seldom.
+  if (changed_since_timings_ && *changed_since_timings_ < 100 * interval) return;
+  session.run(
+      "DELETE FROM sched_timings WHERE hash IN (SELECT hash FROM sched_timings EXCEPT SELECT timing FROM sched_jobs)");
+  changed_since_timings_ = 0;
+}
+
+StoreError newer_state(std::string_view location, std::int64_t version, std::size_t known) {
+  return {StoreError::Kind::lasting,
+          fmt::format("{} was written by a newer sched (state version {}; this one knows up to {})", location, version,
+                      known)};
+}
+
+}  // namespace sched::store

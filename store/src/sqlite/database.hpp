@@ -1,0 +1,46 @@
+// A connection to an SQLite file, which prepares each statement once.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <memory>
+
+#include "sql/query.hpp"
+
+struct sqlite3;
+struct sqlite3_stmt;
+
+namespace sched::store::sqlite {
+
+class Database final : public Session {
+ public:
+  /// The file must exist. Until `keep_log_short`, closing changes nothing in it.
+  explicit Database(std::filesystem::path path);
+
+  void run(std::string_view sql, Values values = {}, const EachRow& each = {}) override;
+  /// Several statements, with no parameters.
+  void script(const std::string& sql);
+  /// Commits what `work` does, or nothing if it throws.
+  void transaction(const std::function<void()>& work);
+  /// Lets closing move the write-ahead log into the file.
+  void keep_log_short();
+
+  /// Of the latest statement.
+  [[nodiscard]] bool changed() const;
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+ private:
+  struct Close {
+    void operator()(sqlite3* connection) const;
+    void operator()(sqlite3_stmt* statement) const;
+  };
+
+  sqlite3_stmt* prepared(std::string_view sql);
+  void check(int code) const;
+
+  std::filesystem::path path_;
+  std::unique_ptr<sqlite3, Close> connection_;
+  std::map<std::string, std::unique_ptr<sqlite3_stmt, Close>, std::less<>> statements_;
+};
+
+}  // namespace sched::store::sqlite

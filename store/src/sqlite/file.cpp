@@ -1,0 +1,113 @@
+#include "sqlite/file.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <mutex>
+#include <set>
+
+#include "sql/query.hpp"
+
+namespace sched::store::sqlite {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void fail_on_file(std::string_view verb, const fs::path& path, int error) {
+  throw StoreError(error == ENOSPC || error == EDQUOT ? StoreError::Kind::passing : StoreError::Kind::lasting,
+                   fmt::format("cannot {} {}: {}", verb, path.string(), std::generic_category().message(error)));
+}
+
+[[noreturn]] void fail_in_use(const fs::path& database, pid_t holder) {
+  // The system gives no id for a process in another container.
+  throw StoreError(StoreError::Kind::lasting,
+                   fmt::format("{} is in use by another scheduler ({})", database.string(),
+                               holder > 0 ? fmt::format("process {}", holder) : "in another process namespace"));
+}
+
+fs::path beside(const fs::path& database, std::string_view suffix) {
+  std::error_code error;
+  fs::path path = fs::canonical(database, error);
+  if (error) fail_on_file("open", database, error.value());
+  return path += suffix;
+}
+
+/// A record lock does not keep out its own process, and is lost when that closes any descriptor of the file.
+struct HeldLocks {
+  std::mutex mutex;
+  std::set<fs::path> paths;
+};
+
+HeldLocks& held_locks() {
+  // Never destroyed: a host's own statics may hold a store.
+  static auto* const locks = new HeldLocks;
+  return *locks;
+}
+
+}  // namespace
+
+bool file_exists(const fs::path& path) {
+  struct stat status{};
+  if (::stat(path.c_str(), &status) != 0) {
+    if (errno == ENOENT) return false;
+    fail_on_file("open", path, errno);
+  }
+  if (S_ISREG(status.st_mode)) return true;
+  throw StoreError(StoreError::Kind::lasting, fmt::format("{} is not sched's state: it is {}", path.string(),
+                                                          S_ISDIR(status.st_mode) ? "a folder" : "not a regular file"));
+}
+
+void create_private(const fs::path& path) {
+  fs::path folder;
+  std::error_code ignored;
+  for (const fs::path& part : path.parent_path()) {
+    folder /= part;
+    if (!fs::exists(folder, ignored) && ::mkdir(folder.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
+      fail_on_file("create", folder, errno);
+    }
+  }
+  const int descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  if (descriptor < 0) fail_on_file("create", path, errno);
+  ::close(descriptor);
+}
+
+void make_private(const fs::path& path) {
+  for (const std::string_view suffix : {"", "-wal", "-shm"}) {
+    // The logs may not exist, and some file systems have no permissions.
+    std::error_code ignored;
+    fs::permissions(beside(path, suffix), fs::perms::group_all | fs::perms::others_all, fs::perm_options::remove,
+                    ignored);
+  }
+}
+
+SchedulerLock::SchedulerLock(const fs::path& database) : path_(beside(database, "-lock")) {
+  HeldLocks& held = held_locks();
+  const std::scoped_lock guard(held.mutex);
+  if (held.paths.contains(path_)) fail_in_use(database, ::getpid());
+  descriptor_ = ::open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, S_IRUSR | S_IWUSR);
+  if (descriptor_ < 0) fail_on_file("create", path_, errno);
+  for (;;) {
+    struct flock lock{};
+    lock.l_type = F_WRLCK;
+    if (::fcntl(descriptor_, F_SETLK, &lock) == 0) break;
+    const int error = errno;
+    const bool taken = (error == EACCES || error == EAGAIN) && ::fcntl(descriptor_, F_GETLK, &lock) == 0;
+    if (taken && lock.l_type == F_UNLCK) continue;
+    ::close(descriptor_);
+    if (taken) fail_in_use(database, lock.l_pid);
+    fail_on_file("lock", path_, error);
+  }
+  held.paths.insert(path_);
+}
+
+SchedulerLock::~SchedulerLock() {
+  HeldLocks& held = held_locks();
+  const std::scoped_lock guard(held.mutex);
+  ::close(descriptor_);
+  held.paths.erase(path_);
+}
+
+}  // namespace sched::store::sqlite

@@ -1,0 +1,88 @@
+#include "sqlite/schema.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "sql/tables.hpp"
+
+namespace sched::store::sqlite {
+namespace {
+
+/// "schd", in the file's header.
+constexpr std::int64_t application_id = 0x73636864;
+
+/// Entry i takes version i to i + 1. A released entry is never edited. An archive reads an older file as it is.
+constexpr std::array migrations{R"(
+CREATE TABLE sched_timings (
+  hash INTEGER PRIMARY KEY, rules TEXT NOT NULL, zone TEXT NOT NULL, sets TEXT NOT NULL, jitter INTEGER NOT NULL);
+
+CREATE TABLE sched_jobs (
+  id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, name TEXT NOT NULL, timing INTEGER NOT NULL,
+  added BLOB NOT NULL, since INTEGER NOT NULL, retired INTEGER,
+  hash INTEGER NOT NULL, start INTEGER NOT NULL, last_due INTEGER NOT NULL, used BLOB NOT NULL,
+  records INTEGER NOT NULL, paused INTEGER NOT NULL, finished INTEGER NOT NULL);
+CREATE INDEX sched_jobs_retired ON sched_jobs (length(added) > 0, retired) WHERE retired IS NOT NULL;
+
+CREATE TABLE sched_runs (
+  id INTEGER PRIMARY KEY, number INTEGER NOT NULL, due INTEGER NOT NULL, last_due INTEGER NOT NULL,
+  count INTEGER NOT NULL, cause INTEGER NOT NULL, started INTEGER, ended INTEGER, outcome INTEGER NOT NULL,
+  exit INTEGER, attempt INTEGER NOT NULL, node TEXT NOT NULL, detail TEXT NOT NULL, steps BLOB NOT NULL,
+  output BLOB NOT NULL);
+CREATE INDEX sched_runs_due ON sched_runs (outcome, due, id, count);
+
+CREATE TABLE sched_standings (
+  job INTEGER PRIMARY KEY, last INTEGER NOT NULL, last_run INTEGER NOT NULL, last_success INTEGER);
+
+CREATE VIEW sched_rows AS
+  SELECT id, key, name, added, since, retired, j.hash, start, last_due, used, records, paused, finished, '' AS owner,
+    timing, rules, zone, sets, jitter
+  FROM sched_jobs AS j LEFT JOIN sched_timings AS t ON t.hash = j.timing;
+)"};
+
+}  // namespace
+
+std::size_t schema_version(Database& database) {
+  std::int64_t application = 0;
+  std::int64_t version = 0;
+  bool empty = false;
+  database.run(
+      "SELECT application_id, user_version, NOT EXISTS (SELECT 1 FROM sqlite_master) "
+      "FROM pragma_application_id, pragma_user_version",
+      {}, [&](Row& row) {
+        application = row.get();
+        version = row.get();
+        empty = row.get<bool>();
+      });
+  if (empty && application == 0 && version == 0) return 0;
+  const std::string file = database.path().string();
+  if (application != application_id || version < 1) {
+    throw StoreError(StoreError::Kind::lasting,
+                     fmt::format("{} is not sched's state: it is another program's database", file));
+  }
+  if (version > std::ssize(migrations)) throw newer_state(file, version, migrations.size());
+  return static_cast<std::size_t>(version);
+}
+
+void check_integrity(Database& database) {
+  // A very long history would hold up the start. It is only a log, and damage in it is reported when it is met.
+  constexpr std::int64_t most_bytes = std::int64_t{256} << 20;
+  const bool whole = database.number("PRAGMA page_count") * database.number("PRAGMA page_size") <= most_bytes;
+  database.run(whole ? "PRAGMA quick_check(1)" : "PRAGMA quick_check(sched_jobs)", {}, [&](Row& row) {
+    if (row.bytes() == "ok") return;
+    throw StoreError(StoreError::Kind::lasting,
+                     fmt::format("{} is damaged: it fails SQLite's integrity check", database.path().string()));
+  });
+}
+
+void migrate(Database& database) {
+  const std::size_t version = schema_version(database);
+  if (version == migrations.size()) return;
+  database.transaction([&] {
+    for (std::size_t step = version; step < migrations.size(); ++step) database.script(migrations[step]);
+    database.script(
+        fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id, migrations.size()));
+  });
+}
+
+}  // namespace sched::store::sqlite

@@ -1,0 +1,264 @@
+#include "sqlite/store.hpp"
+
+#include <fmt/core.h>
+
+#include <unordered_set>
+
+#include "sched/ast/names.hpp"
+#include "sql/archive.hpp"
+#include "sql/packing.hpp"
+#include "sql/tables.hpp"
+#include "sqlite/file.hpp"
+#include "sqlite/schema.hpp"
+
+namespace sched::store::sqlite {
+namespace {
+
+class FileArchive final : public SqlArchive {
+ public:
+  explicit FileArchive(const std::filesystem::path& path) : database_(path) {
+    database_.script("PRAGMA query_only = ON; PRAGMA temp_store = MEMORY");
+  }
+  [[nodiscard]] bool has_state() { return schema_version(database_) != 0; }
+
+ private:
+  Session* session() override { return &database_; }
+
+  Database database_;
+};
+
+/// What the store knows beside the file. A batch works on a copy, which counts once it is committed.
+struct Memory {
+  runtime::SoleOwnership ownership;
+  Tidying tidying;
+  /// The runs that an earlier scheduler left, until their rows are adopted.
+  std::shared_ptr<const std::multimap<JobId, RunRecord>> interrupted;
+  std::set<JobId> reported;
+  std::int64_t last_id = 0;
+};
+
+class Transaction {
+ public:
+  Transaction(Database& database, Memory& memory) : database_(database), memory_(memory) {}
+
+  Update apply(const Batch& batch) {
+    const bool first = !memory_.interrupted;
+    if (first) take_over();
+    update_.adopted.reserve(batch.offers.size());
+    for (const Offer& offer : batch.offers) take(offer);
+    if (batch.whole_plan) retire_the_rest();
+    if (first) adopt_added_jobs();
+    for (const Change& change : batch.changes) apply(change);
+    for (const RunRecord& record : batch.records) write(record);
+    for (const std::string& name : batch.retired) retire(id_of(name));
+    for (const JobId id : memory_.ownership.settle(batch)) {
+      database_.run("SELECT * FROM sched_rows WHERE id = $1", {id}, [&](Row& row) { hand_over(reader_.read(row)); });
+    }
+    std::erase_if(update_.adopted, [&](const JobRow& row) { return !memory_.ownership.owns(row.id); });
+    report_interrupted();
+    if (memory_.tidying.due()) tidy();
+    return std::move(update_);
+  }
+
+ private:
+  /// Whatever is running now was begun by a scheduler that is gone.
+  void take_over() {
+    memory_.last_id = database_.number("SELECT max(id) FROM sched_jobs");
+    auto interrupted = std::make_shared<std::multimap<JobId, RunRecord>>();
+    for (RunRecord& record : select_records(database_, "r.outcome = 0 ORDER BY r.due", {}, true)) {
+      interrupt(record);
+      write(record.job_id, record);
+      interrupted->emplace(record.job_id, record);
+    }
+    memory_.interrupted = std::move(interrupted);
+  }
+
+  void report_interrupted() {
+    for (const JobRow& row : update_.adopted) {
+      auto [at, end] = memory_.interrupted->equal_range(row.id);
+      if (at == end || !memory_.reported.insert(row.id).second) continue;
+      for (; at != end; ++at) update_.interrupted.push_back(at->second);
+    }
+  }
+
+  JobId id_of(const std::string& name) {
+    return JobId{database_.number("SELECT id FROM sched_jobs WHERE key = $1", {lower_case(name)})};
+  }
+
+  void take(const Offer& offer) {
+    const Definition& definition = offer.definition;
+    const std::string key = lower_case(definition.name);
+    JobRow job;
+    database_.run("SELECT * FROM sched_rows WHERE key = $1", {key},
+                  [&](Row& row) { job = reader_.read(row, definition.timing); });
+    Offered offered = Offered::restarted;
+    if (job.id == JobId{}) {
+      job = {JobId{++memory_.last_id}, definition, runtime::first_progress(definition)};
+    } else {
+      offered = take_offer(job, offer);
+    }
+    if (offered == Offered::refused) {
+      update_.refused.push_back(definition.name);
+      return;
+    }
+    if (offered != Offered::unchanged) save(key, job);
+    offered_.push_back(job.id);
+    if (memory_.ownership.take(job.id, offered) || adopted(job.id) != nullptr) hand_over(std::move(job));
+  }
+
+  void save(const std::string& key, const JobRow& job) {
+    const Definition& definition = job.definition;
+    const Timing& timing = *definition.timing;
+    if (saved_timings_.insert(timing.hash).second) {
+      database_.run(
+          "INSERT OR IGNORE INTO sched_timings VALUES ($1, $2, $3, $4, $5)",
+          {timing.hash, timing.schedule.rules, timing.schedule.zone, timing.schedule.sets, timing.jitter.count()});
+    }
+    const Progress& progress = job.progress;
+    database_.run("REPLACE INTO sched_jobs VALUES ($1, $2, $3, $4, $5, $6, NULL, $7, $8, $9, $10, $11, $12, $13)",
+                  {job.id, key, definition.name, timing.hash, blob(pack_added(definition)), definition.since,
+                   progress.hash, progress.start, progress.last_due, blob(pack(progress.used)), progress.records,
+                   progress.paused, progress.finished});
+    memory_.tidying.count(1);
+  }
+
+  JobRow* adopted(JobId id) {
+    const auto found = places_.find(id);
+    return found == places_.end() ? nullptr : &update_.adopted[found->second];
+  }
+
+  void hand_over(JobRow job) {
+    const auto [place, fresh] = places_.emplace(job.id, update_.adopted.size());
+    if (fresh) update_.adopted.emplace_back();
+    update_.adopted[place->second] = std::move(job);
+  }
+
+  void adopt_added_jobs() {
+    database_.run("SELECT * FROM sched_rows WHERE length(added) > 0 AND retired IS NULL", {}, [&](Row& row) {
+      JobRow job = reader_.read(row);
+      if (memory_.ownership.take(job.id)) hand_over(std::move(job));
+    });
+  }
+
+  void retire_the_rest() {
+    std::ranges::sort(offered_);
+    std::vector<JobId> rest;
+    database_.run("SELECT id FROM sched_jobs WHERE length(added) = 0 AND retired IS NULL", {}, [&](Row& row) {
+      if (const auto id = row.get<JobId>(); !std::ranges::binary_search(offered_, id)) rest.push_back(id);
+    });
+    for (const JobId id : rest) retire(id);
+  }
+
+  void retire(JobId id) {
+    database_.run("UPDATE sched_jobs SET retired = $2 WHERE id = $1 AND retired IS NULL", {id, now_});
+    memory_.ownership.retire(id);
+    memory_.tidying.count(1);
+  }
+
+  void apply(const Change& change) {
+    const Progress& progress = change.progress;
+    const Progress& expected = change.expected;
+    const bool owned = memory_.ownership.owns(change.id);
+    if (owned) {
+      database_.run(
+          R"(UPDATE sched_jobs
+        SET hash = $2, start = $3, last_due = $4, used = $5, records = $6, paused = $7, finished = $8
+        WHERE id = $1 AND timing = $2 AND hash = $9 AND last_due = $10 AND used = $11)",
+          {change.id, progress.hash, progress.start, progress.last_due, blob(pack(progress.used)), progress.records,
+           progress.paused, progress.finished, expected.hash, expected.last_due, blob(pack(expected.used))});
+    }
+    if (!owned || !database_.changed()) {
+      update_.lost.push_back(change.id);
+      return;
+    }
+    if (JobRow* row = adopted(change.id)) row->progress = progress;
+    for (const RunRecord& record : change.records) write(change.id, record);
+  }
+
+  /// The row of a run that outlasts its job may be gone.
+  void write(const RunRecord& record) {
+    const JobId id = record.job_id == JobId{} ? id_of(record.job) : record.job_id;
+    if (memory_.ownership.owns(id) || database_.number("SELECT 1 FROM sched_jobs WHERE id = $1", {id}) != 0) {
+      write(id, record);
+    }
+  }
+
+  void write(JobId id, const RunRecord& record) {
+    static const std::string run = fmt::format(
+        "INSERT INTO sched_runs VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) {} "
+        "WHERE excluded.number >= number",
+        replace_run);
+    static const std::string summary =
+        fmt::format("INSERT INTO sched_standings AS old VALUES ($1, $2, $3, $4) {}", merge_standing);
+    with_columns(id, record, {}, [&](Values columns) { database_.run(run, columns); });
+    runtime::Standing standing;
+    standing.note(record);
+    if (standing.last != 0) database_.run(summary, {id, standing.last, standing.last_run, standing.last_success});
+  }
+
+  void tidy() {
+    for (const JobId id : memory_.tidying.old_rows(database_, now_)) {
+      database_.run("DELETE FROM sched_runs WHERE id BETWEEN $1 AND $1 + 999", {run_slot(id, 0)});
+      database_.run("DELETE FROM sched_standings WHERE job = $1", {id});
+      database_.run("DELETE FROM sched_jobs WHERE id = $1", {id});
+    }
+    memory_.tidying.drop_timings(database_);
+  }
+
+  Database& database_;
+  Memory& memory_;
+  const Instant now_ = std::chrono::floor<Duration>(std::chrono::system_clock::now());
+  Update update_;
+  RowReader reader_;
+  std::unordered_map<JobId, std::size_t> places_;  ///< In `update_.adopted`.
+  std::unordered_set<std::uint64_t> saved_timings_;
+  std::vector<JobId> offered_;
+};
+
+/// A commit that fails has changed nothing, so a batch that comes again is simply applied.
+class FileStore final : public runtime::Store {
+ public:
+  explicit FileStore(const std::filesystem::path& path) : database_(path) {
+    // A file that is refused gets no lock beside it.
+    if (schema_version(database_) != 0) check_integrity(database_);
+    lock_.emplace(path);
+    make_private(path);
+    database_.keep_log_short();
+    database_.script(R"(PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY;
+                        PRAGMA secure_delete = FAST; PRAGMA cache_size = -16384; PRAGMA journal_size_limit = 16777216)");
+    migrate(database_);
+    archive_.emplace(path);
+  }
+
+  Update commit(const Batch& batch) override {
+    Memory memory = memory_;
+    Update update;
+    database_.transaction([&] { update = Transaction(database_, memory).apply(batch); });
+    memory_ = std::move(memory);
+    return update;
+  }
+
+  runtime::Archive& archive() override { return *archive_; }
+
+ private:
+  // Destroyed from the last: the writer closes after the reader, so that it removes the log, and then unlocks.
+  std::optional<SchedulerLock> lock_;
+  Database database_;
+  std::optional<FileArchive> archive_;
+  Memory memory_;
+};
+
+}  // namespace
+
+std::unique_ptr<runtime::Store> open_store(const std::filesystem::path& path) {
+  if (!file_exists(path)) create_private(path);
+  return std::make_unique<FileStore>(path);
+}
+
+std::unique_ptr<runtime::Archive> open_archive(const std::filesystem::path& path) {
+  if (!file_exists(path)) return nullptr;
+  auto archive = std::make_unique<FileArchive>(path);
+  return archive->has_state() ? std::move(archive) : nullptr;
+}
+
+}  // namespace sched::store::sqlite

@@ -1,0 +1,15 @@
+// State in an SQLite file, for one scheduler.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+
+#include "sched/runtime/store.hpp"
+
+namespace sched::store::sqlite {
+
+[[nodiscard]] std::unique_ptr<runtime::Store> open_store(const std::filesystem::path& path);
+/// Null if the file holds no state yet.
+[[nodiscard]] std::unique_ptr<runtime::Archive> open_archive(const std::filesystem::path& path);
+
+}  // namespace sched::store::sqlite

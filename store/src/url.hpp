@@ -1,0 +1,27 @@
+// A database's URL, taken apart as far as sched needs. The rest is for libpq to read.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sched::store {
+
+/// Views into the text, still percent-encoded.
+struct Url {
+  explicit Url(std::string_view text);
+
+  /// Whether a password might be taken for some other part, so that none is safe to show.
+  [[nodiscard]] bool muddled() const;
+  [[nodiscard]] std::string text() const;
+  /// Removes a parameter and returns its last value, or nothing.
+  std::string_view take(std::string_view name);
+
+  std::string_view scheme;  ///< With `://`.
+  std::string_view user;
+  std::string_view password;  ///< With its colon.
+  std::string_view place;     ///< Hosts, ports and the database, after the `@` if there is one.
+  std::vector<std::string_view> parameters;
+};
+
+}  // namespace sched::store

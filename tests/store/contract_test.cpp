@@ -1,0 +1,323 @@
+// What every store promises.
+#include <thread>
+
+#include "fixtures.hpp"
+
+namespace sched::store_tests {
+namespace {
+
+/// The test that makes one is run once for each kind of store.
+struct Place {
+  explicit Place(bool durable_only = false) {
+    Names kinds{"sqlite"};
+    if (!durable_only) kinds.emplace_back("memory");
+#ifdef SCHED_POSTGRESQL
+    kinds.emplace_back("postgres");
+#endif
+    kind = GENERATE_COPY(from_range(kinds));
+    location = kind == "memory"   ? ":memory:"
+               : kind == "sqlite" ? (folder.path / "state.db").string()
+                                  : server_url() + "?schema=" + new_schema();
+  }
+
+  Folder folder;
+  std::string kind;
+  std::string location;
+};
+
+#define ON_EVERY_STORE(...)       \
+  const Place place{__VA_ARGS__}; \
+  CAPTURE(place.kind);            \
+  Scheduler one(place.location)
+
+constexpr bool that_is_durable = true;
+
+}  // namespace
+
+TEST_CASE("an offer makes a row, which is handed over once") {
+  ON_EVERY_STORE();
+  const Offer backup = offer("Sauvegarde-É'; --", 0xFFFF'0000'0000'0001, 10);
+  const JobRow row = one.adopt(backup);
+  CHECK(row.id != JobId{});
+  CHECK(row.progress == Progress{.hash = 0xFFFF'0000'0000'0001, .start = at(10), .last_due = at(10)});
+  CHECK(one.commit({.offers = {backup}, .renew = true}).adopted.empty());
+
+  const JobRow read = one.archive().job("sauvegarde-é'; --").value();
+  CHECK(read.id == row.id);
+  CHECK(read.definition.name == backup.definition.name);
+  CHECK(*read.definition.timing == *backup.definition.timing);
+  CHECK(read.definition.since == at(10));
+  CHECK(read.definition.added == nullptr);
+  CHECK(read.progress == row.progress);
+  CHECK_FALSE(one.archive().job("other"));
+}
+
+TEST_CASE("a change is a compare-and-set") {
+  ON_EVERY_STORE();
+  JobRow row = one.adopt(offer("a"));
+  const Change first = claim(row);
+  CHECK(one.commit({.changes = {first}}).lost.empty());
+  CHECK(one.commit({.changes = {first}}).lost == Ids{row.id});
+
+  const Progress stored = row.progress;
+  Change second = claim(row);
+  second.progress.paused = second.progress.finished = true;
+  std::vector<Change> stale(5, second);
+  stale[0].expected.hash = 2;
+  stale[1].expected.last_due = at(0);
+  stale[2].expected.used = {2, 0};
+  stale[3].progress.hash = 2;
+  stale[4].id = JobId{999};
+  for (const Change& change : stale) CHECK(one.commit({.changes = {change}}).lost == Ids{change.id});
+  CHECK(one.archive().job("a")->progress == stored);
+  CHECK(lines(one.archive().history({})) == Names{"a:1 running"});
+
+  CHECK(one.commit({.changes = {second}}).lost.empty());
+  CHECK(one.archive().job("a")->progress == second.progress);
+}
+
+TEST_CASE("an edit keeps the progress, and the owner moves it to the new hash") {
+  ON_EVERY_STORE();
+  JobRow row = one.adopt(offer("a"));
+  one.commit({.changes = {claim(row)}});
+
+  CHECK(one.commit({.offers = {offer("A", 1, 50)}}).adopted.empty());
+  CHECK(one.archive().job("a")->definition.since == at(0));
+  CHECK(lines(one.archive().history({})) == Names{"A:1 running"});
+
+  row.definition = offer("A", 2, 60).definition;
+  const Update update = one.commit({.offers = {{row.definition}}, .changes = {claim(row)}, .renew = true});
+  CHECK((update.lost.empty() && update.adopted.empty() && update.revoked.empty()));
+  const JobRow read = one.archive().job("a").value();
+  CHECK(read.definition.since == at(60));
+  CHECK(*read.definition.timing == *row.definition.timing);
+  CHECK(read.progress == row.progress);
+}
+
+TEST_CASE("a restart hands the row over again and interrupts nothing") {
+  ON_EVERY_STORE();
+  JobRow row = one.adopt(offer("a"));
+  one.commit({.changes = {claim(row)}});
+  Update update = one.commit({.offers = {offer("a", 1, 30, Offer::Mode::restart)}});
+  REQUIRE(update.adopted.size() == 1);
+  CHECK(update.adopted[0].id == row.id);
+  CHECK(update.adopted[0].progress == Progress{.hash = 1, .start = at(30), .last_due = at(30), .records = 1});
+  CHECK(update.interrupted.empty());
+  CHECK(one.commit({.changes = {claim(update.adopted[0])}}).lost.empty());
+  CHECK(lines(one.archive().history({})) == Names{"a:1 running", "a:2 running"});
+}
+
+TEST_CASE("a name is in use until its job is finished or retired") {
+  ON_EVERY_STORE();
+  JobRow row = one.adopt(added("a"));
+  CHECK(*one.archive().job("a")->definition.added == *added("a").definition.added);
+  Update update = one.commit({.offers = {added("A", 5), added("b"), added("B")}});
+  CHECK(update.refused == Names{"A", "B"});
+  CHECK(names(update.adopted) == Names{"b"});
+
+  Change finish = claim(row);
+  finish.progress.finished = true;
+  one.commit({.changes = {finish}});
+  CHECK(one.adopt(added("a", 6)).progress == Progress{.hash = 7, .start = at(6), .last_due = at(6), .records = 1});
+  one.commit({.retired = {"A", "unknown"}});
+  CHECK(one.adopt(added("a", 8)).progress.start == at(8));
+}
+
+TEST_CASE("a whole plan retires the rest, and a job comes back with its progress") {
+  ON_EVERY_STORE();
+  JobRow row = one.adopt(offer("a"));
+  one.commit({.offers = {offer("b"), added("extra")}, .changes = {claim(row)}});
+  one.load({offer("b")});
+  CHECK(names(one.archive().jobs()) == Names{"b", "extra"});
+  CHECK(one.archive().job("a")->retired);
+  JobRow stale = row;
+  CHECK(one.commit({.changes = {claim(stale)}}).lost == Ids{row.id});
+
+  const Update update = one.commit({.offers = {offer("a", 1, 40)}});
+  REQUIRE(update.adopted.size() == 1);
+  CHECK(update.adopted[0].progress == row.progress);
+  CHECK(update.adopted[0].definition.since == at(40));
+  CHECK(update.interrupted.empty());
+}
+
+TEST_CASE("a batch is applied in the order of its fields") {
+  ON_EVERY_STORE();
+  JobRow row = one.adopt(offer("a"));
+  const Update update = one.commit({.offers = {offer("b")},
+                                    .changes = {claim(row)},
+                                    .records = {record(row, 1, Outcome::failed), record(row, 1, Outcome::ok)},
+                                    .retired = {"a", "b"}});
+  CHECK((update.lost.empty() && update.adopted.empty()));
+  CHECK(one.archive().jobs().empty());
+  CHECK(lines(one.archive().history({})) == Names{"a:1 ok"});
+}
+
+TEST_CASE("a released row takes no change until a later renewal hands it over") {
+  ON_EVERY_STORE();
+  JobRow row = one.adopt(offer("a"));
+  CHECK(one.commit({.released = {row.id}, .renew = true}).adopted.empty());
+  const Change change = claim(row);
+  CHECK(one.commit({.changes = {change}}).lost == Ids{row.id});
+  CHECK(names(one.renew().adopted) == Names{"a"});
+  CHECK(one.commit({.changes = {change}}).lost.empty());
+}
+
+TEST_CASE("a record comes back as it was written, whatever its bytes") {
+  ON_EVERY_STORE();
+  const JobRow row = one.adopt(offer("a"));
+  const std::string awkward("\"'\\{,}\0\xff\xc3 $1", 12);
+  RunRecord written = record(row, 1, Outcome::timed_out);
+  written.cause = Cause::catch_up;
+  written.result = {Outcome::timed_out, 143, 3, awkward, awkward + std::string(65'000, 'x')};
+  written.result.steps = {{awkward, 2, at(-2'000'000'000), at(2), Outcome::failed, -1, awkward}, {}};
+  const RunRecord stretch{.job_id = row.id,
+                          .job = "a",
+                          .number = 2,
+                          .due = at(2),
+                          .last_due = at(9),
+                          .count = 0,
+                          .cause = Cause::down,
+                          .result = {Outcome::missed}};
+  one.commit({.records = {written, stretch}});
+
+  const auto read = [&](bool details) {
+    std::vector<RunRecord> records = one.archive().history({.job = "a", .details = details});
+    for (RunRecord& each : records) CHECK(std::exchange(each.node, {}).empty() == (place.kind != "postgres"));
+    return records;
+  };
+  CHECK(read(true) == std::vector{written, stretch});
+  written.result.output.clear();
+  written.result.steps.clear();
+  CHECK(read(false) == std::vector{written, stretch});
+}
+
+TEST_CASE("history is searched, summed up and tallied") {
+  ON_EVERY_STORE();
+  const JobRow a = one.adopt(offer("a"));
+  const JobRow b = one.adopt(offer("b"));
+  const JobRow c = one.adopt(offer("c"));
+  one.adopt(offer("idle"));
+  RunRecord stretch = record(a, 3, Outcome::missed, 20);
+  stretch.last_due = at(40);
+  stretch.count = 21;
+  one.commit({.records = {record(a, 2, Outcome::failed, 5), stretch, record(b, 1, Outcome::ok, 10),
+                          record(b, 2, Outcome::running, 50), record(c, 1, Outcome::running, 30)}});
+  one.commit({.records = {record(a, 1, Outcome::ok, 10)}});
+  Archive& archive = one.archive();
+
+  const std::vector<std::pair<HistoryQuery, Names>> searches{
+      {{}, {"a:2 failed", "a:1 ok", "b:1 ok", "a:3 missed", "c:1 running", "b:2 running"}},
+      {{.most = 4}, {"b:1 ok", "a:3 missed", "c:1 running", "b:2 running"}},
+      {{.most = 0}, {}},
+      {{.job = "A", .most = SIZE_MAX}, {"a:1 ok", "a:2 failed", "a:3 missed"}},
+      {{.job = "a", .most = 2}, {"a:2 failed", "a:3 missed"}},
+      {{.job = "a", .number = 2}, {"a:2 failed"}},
+      {{.job = "a", .from = at(40), .until = at(40)}, {"a:3 missed"}},
+      {{.from = at(30), .until = at(30)}, {"a:3 missed", "c:1 running"}},
+      {{.from = at(41)}, {"b:2 running"}},
+      {{.until = at(9)}, {"a:2 failed"}},
+      {{.job = "unknown"}, {}},
+  };
+  for (const auto& [query, expected] : searches) CHECK(lines(archive.history(query)) == expected);
+
+  const std::vector<JobSummary> summaries = archive.summaries();
+  REQUIRE(summaries.size() == 3);
+  const auto says = [](const JobSummary& is, const JobSummary& ought) {
+    return std::tie(is.job, is.last, is.last_run, is.last_success, is.running) ==
+           std::tie(ought.job, ought.last, ought.last_run, ought.last_success, ought.running);
+  };
+  const Timestamp success = at(10) + std::chrono::microseconds(1);
+  CHECK(says(summaries[0], {"a", Outcome::missed, Outcome::failed, success, false}));
+  CHECK(says(summaries[1], {"b", Outcome::ok, Outcome::ok, success, true}));
+  CHECK(says(summaries[2], {"c", {}, {}, {}, true}));
+
+  const auto tally = [&](const std::optional<std::string>& job) {
+    Names found;
+    for (const Tally& each : archive.tally({at(10), at(25), at(50)}, job)) {
+      found.push_back(std::to_string(each.span) + ": " + std::to_string(each.count) + ' ' +
+                      std::string(to_string(each.outcome)));
+    }
+    return found;
+  };
+  CHECK(tally({}) == Names{"0: 2 ok", "0: 21 missed", "1: 1 running"});
+  CHECK(tally("b") == Names{"0: 1 ok"});
+  CHECK(archive.tally({}, {}).empty());
+}
+
+TEST_CASE("history keeps a job's latest thousand records, and its last success beyond them") {
+  ON_EVERY_STORE();
+  const JobRow a = one.adopt(offer("a"));
+  const JobRow b = one.adopt(offer("b"));
+  Batch batch{.records = {record(b, 1, Outcome::ok), record(a, 1, Outcome::ok)}};
+  for (std::uint64_t number = 2; number <= 2100; ++number) batch.records.push_back(record(a, number, Outcome::failed));
+  one.commit(batch);
+  one.commit({.records = {record(a, 1100, Outcome::failed)}});
+
+  const std::vector<RunRecord> kept = one.archive().history({.job = "a", .most = 5000});
+  REQUIRE(kept.size() == 1000);
+  CHECK(kept.front().number == 1101);
+  CHECK(kept.back().number == 2100);
+  CHECK(lines(one.archive().history({.job = "b"})) == Names{"b:1 ok"});
+  CHECK(one.archive().summaries().at(0).last_success == record(a, 1, Outcome::ok).ended);
+}
+
+TEST_CASE("only the latest ten thousand retired added jobs are kept") {
+  ON_EVERY_STORE();
+  const JobRow planned = one.adopt(offer("planned"));
+  const JobRow old = one.adopt(added("old"));
+  one.commit(
+      {.records = {record(planned, 1, Outcome::ok), record(old, 1, Outcome::ok)}, .retired = {"planned", "old"}});
+  Batch batch;
+  for (std::size_t i = 0; i < kept_retired_added; ++i) {
+    batch.offers.push_back(added(batch.retired.emplace_back("added" + std::to_string(i))));
+  }
+  one.commit(batch);
+  CHECK_FALSE(one.archive().job("old"));
+  CHECK(one.archive().job("added0"));
+  CHECK(lines(one.archive().history({})) == Names{"planned:1 ok"});
+  CHECK(one.archive().summaries().size() == 1);
+}
+
+TEST_CASE("the archive is read while batches are committed") {
+  ON_EVERY_STORE();
+  JobRow row = one.adopt(offer("a"));
+  std::size_t torn = 0;
+  {
+    const std::jthread reader([&](const std::stop_token& stop) {
+      while (!stop.stop_requested()) {
+        const std::vector<RunRecord> records = one.archive().history({.most = 100});
+        if (!records.empty() && records.back().number != records.size()) ++torn;
+      }
+    });
+    for (int i = 0; i < 50; ++i) one.commit({.changes = {claim(row)}});
+  }
+  CHECK(torn == 0);
+  CHECK(one.archive().history({.most = 100}).size() == 50);
+}
+
+TEST_CASE("the next scheduler gets the progress, the added jobs and the runs that were cut short") {
+  ON_EVERY_STORE(that_is_durable);
+  JobRow a = one.adopt(offer("a"));
+  JobRow gone = one.adopt(offer("gone"));
+  JobRow later = one.adopt(offer("later"));
+  one.commit({.offers = {added("extra")}, .changes = {claim(a), claim(gone), claim(later)}});
+  one.commit({.changes = {claim(a)}, .records = {record(a, 1, Outcome::ok)}, .retired = {"gone"}});
+  one.store.reset();
+  CHECK(store::open_archive(place.location)->job("a")->progress == a.progress);
+
+  Scheduler next(place.location);
+  const Update update = next.commit({.offers = {offer("a", 1, 99)}});
+  REQUIRE(names(update.adopted) == Names{"a", "extra"});
+  for (const JobRow& row : update.adopted) {
+    CHECK((row.definition.added ? *row.definition.added == *added("").definition.added : row.progress == a.progress));
+    CHECK(row.definition.since == at(0));
+  }
+  CHECK(lines(update.interrupted) == Names{"a:2 interrupted"});
+  CHECK(lines(next.archive().history({})) ==
+        Names{"a:1 ok", "gone:1 interrupted", "later:1 interrupted", "a:2 interrupted"});
+  CHECK(next.archive().summaries().at(0).last_run == Outcome::interrupted);
+  CHECK(lines(next.commit({.offers = {offer("later")}}).interrupted) == Names{"later:1 interrupted"});
+  CHECK(next.commit({.offers = {offer("a", 1, 99, Offer::Mode::restart)}}).interrupted.empty());
+}
+
+}  // namespace sched::store_tests

@@ -1,0 +1,36 @@
+#include "fixtures.hpp"
+
+namespace sched::store_tests {
+
+TEST_CASE("in memory, a job has history before it has a row") {
+  Scheduler one(":memory:");
+  CHECK_FALSE(one.store->durable());
+  one.commit({.records = {record({.definition = {"Backup"}}, 1, Outcome::ok)}});
+  CHECK(one.archive().jobs().empty());
+  const JobRow row = one.adopt(offer("Backup"));
+  one.commit({.records = {record(row, 2, Outcome::failed)}});
+  CHECK(lines(one.archive().history({.job = "backup"})) == Names{"Backup:1 ok", "Backup:2 failed"});
+  CHECK(store::open_archive(":memory:") == nullptr);
+}
+
+TEST_CASE("in memory, history is bounded in total, at the cost of the jobs that have most") {
+  Scheduler one(":memory:");
+  one.commit({.records = {record({.definition = {"quiet"}}, 1, Outcome::ok)}});
+  for (const char* name : {"loud", "louder", "loudest"}) {
+    for (std::uint64_t number = 1; number <= 900; ++number) {
+      Batch batch{.records = {record({.definition = {name}}, number, Outcome::ok)}};
+      batch.records[0].result.output.assign(kept_output_bytes, 'x');
+      one.commit(std::move(batch));
+    }
+  }
+  const std::size_t kept = one.archive().history({.most = 5000}).size();
+  CHECK((kept > 1000 && kept <= 1024));
+  for (const char* name : {"loud", "louder", "loudest"}) {
+    const std::vector<RunRecord> records = one.archive().history({.job = name, .most = 5000});
+    REQUIRE(records.size() >= 250);
+    CHECK(records.back().number == 900);
+  }
+  CHECK(lines(one.archive().history({.job = "quiet"})) == Names{"quiet:1 ok"});
+}
+
+}  // namespace sched::store_tests
