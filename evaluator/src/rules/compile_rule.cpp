@@ -83,7 +83,7 @@ class RuleCompiler {
     sets.push_back(compile_set(set.items, vocabulary_.sets.get()));
     traits |= sets.back()->traits;
     if (sets.back()->has_nested_group) {
-      refuse(set.span, "a group with times of its own cannot hold another group",
+      refuse(set.span, "a group cannot hold both a group and other items",
              "groups are one level deep: write each as a clause of its own");
     }
     if (sets.back()->has_ambiguous_group) refuse_ambiguous(set.span);

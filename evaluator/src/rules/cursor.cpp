@@ -218,12 +218,30 @@ Instant Cursor::add_runs(Instant at, Instant until, std::vector<TickRun>& runs) 
   return each_run(at, until, [&runs](const TickRun& run) { runs.push_back(run); });
 }
 
+/// The days that follow the last answer's, as far as its month and era go, each have the same number.
+std::uint64_t Cursor::count_whole_days(Instant& after) const {
+  const Day first = day_of(found_) + 1;
+  if (to_wall(after + Duration{1}, era_.offset) != midnight_of(first)) return 0;
+  Day end = day_of(to_wall(std::min(era_.end, last_ + Duration{1}), era_.offset));
+  end = std::min(end, course_->every_day ? final_day + 1 : month_.end());
+  if (end <= first) return 0;
+
+  std::int64_t each_day = 0;
+  for (const Stretch& stretch : stretches_)
+    each_day += ticks_.count(stretch.first - stretch.origin, stretch.last - stretch.origin);
+  const int days = course_->every_day ? end - first : std::popcount(active_ & month_.between(first, end - 1));
+  after = to_instant(midnight_of(end), era_.offset) - Duration{1};
+  return static_cast<std::uint64_t>(each_day * days);
+}
+
 std::uint64_t Cursor::count(Instant after, std::uint64_t enough) {
+  const bool days_alike = !course_->varies && (course_->timing == Timing::fixed || course_->timing == Timing::ticking);
   std::uint64_t total = 0;
   while (total < enough) {
     const Instant at = next_after(after);
     if (at == never) break;
     after = each_run(at, last_, [&total](const TickRun& run) { total += run.count(); });
+    if (days_alike && after < last_) total += count_whole_days(after);
   }
   return total;
 }

@@ -42,6 +42,7 @@ class Cursor {
   bool scan(Day& day, TimeOfDay& time, Day last_day, int steps);
   bool find_time(Day day, TimeOfDay& time);
   [[nodiscard]] std::int64_t origin_of(const Stretch& stretch, Day day) const;
+  std::uint64_t count_whole_days(Instant& after) const;
   template <class Visit>
   Instant each_run(Instant at, Instant until, const Visit& visit) const;
 

@@ -34,12 +34,11 @@ void SetBuilder::add_group(const SharedSet& group) {
   set_.has_ambiguous_group |= group->has_ambiguous_group || group->is_ambiguous();
   if (group->groups.empty()) {
     set_.groups.push_back(group);
-  } else if (group->times.empty()) {
-    // A block with no times of its own only lists alternatives, which can as well stand here.
+  } else if (group->times.empty() && group->kinds.empty()) {
+    // Such a block only lists alternatives, which can as well stand here.
     set_.groups.insert(set_.groups.end(), group->groups.begin(), group->groups.end());
-    if (!group->kinds.empty() || !group->dates.empty()) {
-      set_.groups.push_back(std::make_shared<const CompiledSet>(CompiledSet{group->kinds, group->dates}));
-    }
+    if (!group->dates.empty())
+      set_.groups.push_back(std::make_shared<const CompiledSet>(CompiledSet{.dates = group->dates}));
   } else {
     set_.has_nested_group = true;
   }

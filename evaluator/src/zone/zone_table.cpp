@@ -26,6 +26,7 @@ ZoneTable::ZoneTable(std::string name, const ZoneHistory& history)
     bucket += Duration{std::int64_t{1} << bucket_bits};
   } while (bucket <= last);
   last_bucket_ = std::ssize(buckets_) - 1;
+  if (cycle_end_ == Instant::max()) last_era_ = era_at(last);
 }
 
 /// One that is no later than the last replaces it, and one that changes nothing is dropped.

@@ -47,6 +47,7 @@ class ZoneTable {
 
   /// `at` must lie between `long_ago` and `far_off`.
   [[nodiscard]] Era era_at(Instant at) const {
+    if (at >= last_era_.begin) return last_era_;
     Duration cycles{};
     if (at >= cycle_end_) [[unlikely]] {
       cycles = ((at - cycle_end_) / cycle_length + 1) * cycle_length;
@@ -70,6 +71,7 @@ class ZoneTable {
   std::vector<Transition> transitions_;  ///< The first and the last are sentinels.
   std::vector<std::uint32_t> buckets_;   ///< The transition in force as each bucket begins.
   std::int64_t last_bucket_ = 0;
+  Era last_era_{Instant::max()};        ///< Of a zone whose clocks stop changing.
   Instant cycle_end_ = Instant::max();  ///< From here on the table's last 400 years repeat.
 };
 
