@@ -2,7 +2,7 @@ sched_library(store PUBLIC sched::runtime PRIVATE fmt::fmt SQLite::SQLite3)
 
 if(SCHED_POSTGRESQL)
   target_link_libraries(sched_store PRIVATE PostgreSQL::PostgreSQL)
-#  target_compile_definitions(sched_store PRIVATE SCHED_POSTGRESQL)
+  target_compile_definitions(sched_store PRIVATE SCHED_POSTGRESQL)
 else()
   get_target_property(sources sched_store SOURCES)
   list(FILTER sources EXCLUDE REGEX "/src/postgres/[^/]*$")

@@ -2,6 +2,7 @@ find_package(Catch2 REQUIRED)
 find_package(rapidcheck REQUIRED)
 
 # sched_test(libraries...): this folder's *.cpp as one test program, FOLDER_tests.
+# If SCHED_TEST_LAUNCHER is set, the program is run through it.
 function(sched_test)
   cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME folder)
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
@@ -11,7 +12,8 @@ function(sched_test)
   # Test code is cheaper to run unoptimised than to optimise.
   target_compile_options(${folder}_tests PRIVATE -O0)
   # Tests name the project's data files relative to its root.
-  add_test(NAME ${folder} COMMAND ${folder}_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  add_test(NAME ${folder} COMMAND ${SCHED_TEST_LAUNCHER} $<TARGET_FILE:${folder}_tests>
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -1,1 +1,7 @@
-sched_test(sched::store SQLite::SQLite3)
+if(SCHED_POSTGRESQL)
+  set(SCHED_TEST_LAUNCHER ${PROJECT_SOURCE_DIR}/tests/support/with-postgres)
+  sched_test(sched::store SQLite::SQLite3 PostgreSQL::PostgreSQL)
+  target_compile_definitions(store_tests PRIVATE SCHED_POSTGRESQL)
+else()
+  sched_test(sched::store SQLite::SQLite3)
+endif()

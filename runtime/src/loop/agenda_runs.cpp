@@ -366,6 +366,7 @@ void Agenda::fill_places() {
 
 void Agenda::stop() {
   if (std::exchange(stopping_, true)) return;
+  if (shared_ && handed_over_) journal_.open().batch.leaving = true;
   for (const Slot slot : std::exchange(line_, {})) table_[slot].busy().in_line = false;
   for (std::uint32_t index = 0; index < table_.extent(); ++index) {
     drop_pending(Slot{index}, "the scheduler is stopping");

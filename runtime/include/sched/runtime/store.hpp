@@ -118,6 +118,8 @@ struct Batch {
   std::vector<Reply> replies;
   /// Renew the lease, end those that have expired, and look for rows to own, rows to give up and letters.
   bool renew = false;
+  /// This scheduler is stopping: from here on a shared store gives it no rows and no letters.
+  bool leaving = false;
 };
 
 struct Update {

@@ -1,0 +1,25 @@
+// Reads a plan's schema, and writes letters to its nodes.
+#pragma once
+
+#include "postgres/connection.hpp"
+#include "sql/archive.hpp"
+
+namespace sched::store::postgres {
+
+class ClusterArchive final : public SqlArchive {
+ public:
+  explicit ClusterArchive(Address address) : address_(std::move(address)) {}
+
+  [[nodiscard]] bool shared() const override { return true; }
+  std::vector<runtime::NodeStatus> nodes() override;
+  runtime::Receipt post(const runtime::Order& order, const std::stop_token& stop) override;
+
+ private:
+  Session* session() override;
+
+  Address address_;
+  std::optional<Connection> connection_;
+  bool has_state_ = false;
+};
+
+}  // namespace sched::store::postgres

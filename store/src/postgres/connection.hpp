@@ -1,0 +1,101 @@
+// A connection to PostgreSQL on which no call waits for more than a few seconds.
+#pragma once
+
+#include <memory>
+#include <stop_token>
+#include <vector>
+
+#include "postgres/address.hpp"
+#include "sql/query.hpp"
+
+struct pg_conn;
+struct pg_result;
+
+namespace sched::store::postgres {
+
+/// A parameter that holds one column of many rows, for `unnest` and `ANY`.
+class Column {
+ public:
+  /// Integers, or else text and bytes.
+  void add(const Value& value);
+  operator Value() const { return {type_, bytes_}; }
+
+  template <class Range>
+  static Column of(const Range& values) {
+    Column column;
+    for (const auto& value : values) column.add(value);
+    return column;
+  }
+
+ private:
+  static constexpr std::size_t header_size = 20;
+  Value::Type type_ = Value::Type::integer_array;
+  std::uint32_t count_ = 0;
+  std::string bytes_ = empty_array();
+
+  static std::string empty_array();
+};
+
+/// Rows, kept by column.
+class Columns {
+ public:
+  void add(Values row);
+  [[nodiscard]] const Column& operator[](std::size_t index) const { return columns_.at(index); }
+  [[nodiscard]] bool empty() const { return columns_.empty(); }
+  [[nodiscard]] std::vector<Value> values() const { return {columns_.begin(), columns_.end()}; }
+
+ private:
+  std::vector<Column> columns_;
+};
+
+struct Notification {
+  std::string channel;
+  std::string payload;
+};
+
+/// Every parameter is a bigint, a bytea or an array of either, so that no byte of text can be refused.
+/// After any error the connection is of no more use.
+class Connection final : public Session {
+ public:
+  /// A stop request ends any wait with a StoreError.
+  explicit Connection(const Address& address, const std::stop_token& stop = {});
+  ~Connection() override;
+
+  void run(std::string_view sql, Values values = {}, const EachRow& each = {}) override;
+  /// The columns are the first parameters. Does nothing if there are no rows.
+  void run_on(std::string_view sql, const Columns& rows, Values more = {}, const EachRow& each = {});
+  /// Several statements, with no parameters.
+  void script(const std::string& sql);
+
+  /// Returns early, with some, if any arrive.
+  std::vector<Notification> notifications(Duration patience);
+  /// False once it has failed, or if the server has closed it since it was last used.
+  [[nodiscard]] bool usable();
+
+  /// The plan's schema, which is the connection's whole search path. It may not exist yet.
+  [[nodiscard]] const std::string& schema() const { return schema_; }
+  [[nodiscard]] const std::string& shown() const { return shown_; }
+
+ private:
+  class Interrupt;
+  struct Free {
+    void operator()(pg_conn* connection) const;
+    void operator()(pg_result* result) const;
+  };
+
+  void connect(const Address& address);
+  void configure(const Address& address);
+  void send(std::string_view sql, std::span<const Value> values, const EachRow& each);
+  void finish(int sent, const EachRow& each);
+  bool wait(short events, Duration patience);
+  [[noreturn]] void fail(StoreError::Kind kind, std::string_view cause);
+  [[noreturn]] void fail_to_connect(bool no_attempt);
+
+  std::string shown_;
+  std::string schema_;
+  std::unique_ptr<Interrupt> interrupt_;
+  std::unique_ptr<pg_conn, Free> connection_;
+  bool failed_ = false;
+};
+
+}  // namespace sched::store::postgres

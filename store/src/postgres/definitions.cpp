@@ -1,0 +1,149 @@
+// The part of a batch that says which jobs there are. Only one node at a time is in it.
+#include <map>
+
+#include "postgres/transaction.hpp"
+#include "sched/ast/names.hpp"
+#include "sql/packing.hpp"
+
+namespace sched::store::postgres {
+
+void Transaction::begin_edit() {
+  if (revision_ != 0) return;
+  connection_.run(R"(UPDATE sched_plan SET revision = revision + 1
+                     RETURNING revision, last_job, (extract(epoch FROM clock_timestamp()) * 1000)::bigint)",
+                  {}, [&](Row& row) {
+                    revision_ = row.get();
+                    last_job_ = row.get();
+                    now_ = row.get<Instant>();
+                  });
+}
+
+void Transaction::take_offers(const Batch& batch) {
+  if (batch.offers.empty() && !batch.whole_plan) return;
+  begin_edit();
+  const std::int64_t last_job = last_job_;
+  std::vector<JobId> offered;
+  in_chunks(batch.offers, [&](std::span<const Offer> chunk) {
+    const std::vector<JobId> ids = take_chunk(chunk);
+    offered.insert(offered.end(), ids.begin(), ids.end());
+  });
+  if (last_job_ != last_job) connection_.run("UPDATE sched_plan SET last_job = $1", {last_job_});
+  holdings_.catch_up(connection_);
+  if (!batch.whole_plan) return;
+
+  std::ranges::sort(offered);
+  std::vector<JobId> rest = holdings_.where([](const Holding& row) { return row.offered || (row.live && !row.added); });
+  std::erase_if(rest, [&](JobId id) { return std::ranges::binary_search(offered, id); });
+  for (const JobId id : rest) holdings_.edit(id, [](Holding& row) { row.offered.reset(); });
+  std::erase_if(rest, [&](JobId id) { return holdings_[id].added; });
+  retire(rest);
+}
+
+/// Returns the rows of the offers that were taken.
+std::vector<JobId> Transaction::take_chunk(std::span<const Offer> offers) {
+  struct Draft {
+    JobRow row;
+    std::int64_t generation = 0;
+    bool changed = false;
+  };
+  std::map<std::string, Draft> drafts;
+  Column keys;
+  for (const Offer& offer : offers) keys.add(lower_case(offer.definition.name));
+  connection_.run("SELECT * FROM sched_rows WHERE key IN (SELECT unnest($1))", {keys}, [&](Row& row) {
+    Draft draft{reader_.read(row), row.get()};
+    std::string key = lower_case(draft.row.definition.name);
+    drafts.emplace(std::move(key), std::move(draft));
+  });
+
+  std::vector<JobId> ids;
+  Columns births;
+  for (const Offer& offer : offers) {
+    const Definition& definition = offer.definition;
+    Draft& draft = drafts[lower_case(definition.name)];
+    Offered offered = Offered::restarted;
+    if (draft.row.id == JobId{}) {
+      draft.row = {JobId{++last_job_}, definition};
+      births.add({draft.row.id, definition.timing->hash, definition.since});
+    } else {
+      offered = take_offer(draft.row, offer);
+    }
+    if (offered == Offered::refused) {
+      update_.refused.push_back(definition.name);
+      continue;
+    }
+    const JobId id = ids.emplace_back(draft.row.id);
+    if (offered == Offered::restarted) draft.generation = revision_;
+    if (definition.added || (offered == Offered::restarted && holdings_[id].owned != 0)) restarted_.push_back(id);
+    draft.changed = draft.changed || offered != Offered::unchanged;
+    holdings_.edit(id, [&](Holding& row) {
+      row.offered = definition.added ? std::nullopt : std::optional(definition.timing->hash);
+    });
+  }
+
+  Columns jobs;
+  Columns timings;
+  std::set<std::uint64_t> hashes;
+  for (const auto& [key, draft] : drafts) {
+    if (!draft.changed) continue;
+    const Definition& definition = draft.row.definition;
+    const auto& [schedule, jitter, hash] = *definition.timing;
+    jobs.add({draft.row.id, hash, definition.since, draft.generation, key, definition.name, pack_added(definition)});
+    if (hashes.insert(hash).second) timings.add({hash, schedule.rules, schedule.zone, schedule.sets, jitter.count()});
+    node_.tidying.count(1);
+    news_ = true;
+  }
+  connection_.run_on("INSERT INTO sched_timings SELECT * FROM unnest($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING",
+                     timings);
+  connection_.run_on(R"(
+    INSERT INTO sched_jobs (id, timing, since, generation, key, name, added, revision)
+    SELECT *, $8 FROM unnest($1, $2, $3, $4, $5, $6, $7)
+    ON CONFLICT (id) DO UPDATE SET timing = excluded.timing, since = excluded.since, generation = excluded.generation,
+      name = excluded.name, added = excluded.added, revision = excluded.revision, retired = NULL)",
+                     jobs, {revision_});
+  connection_.run_on(R"(
+    INSERT INTO sched_progress
+    SELECT id, 0, $4, hash, since, since, 0, 0, 0, '' FROM unnest($1, $2, $3) AS born (id, hash, since))",
+                     births, {revision_});
+  return ids;
+}
+
+void Transaction::retire_names(const std::vector<std::string>& names) {
+  std::vector<JobId> ids;
+  in_chunks(names, [&](std::span<const std::string> chunk) {
+    Column keys;
+    for (const std::string& name : chunk) keys.add(lower_case(name));
+    connection_.run("SELECT id FROM sched_jobs WHERE key IN (SELECT unnest($1))", {keys},
+                    [&](Row& row) { ids.push_back(row.get<JobId>()); });
+  });
+  for (const JobId id : ids) holdings_.edit(id, [](Holding& row) { row.offered.reset(); });
+  retire(ids);
+}
+
+void Transaction::retire(const std::vector<JobId>& ids) {
+  if (ids.empty()) return;
+  in_chunks(ids, [&](std::span<const JobId> chunk) {
+    connection_.run("UPDATE sched_jobs SET retired = $2, revision = $3 WHERE id = ANY($1) AND retired IS NULL",
+                    {Column::of(chunk), now_, revision_});
+  });
+  release(ids);
+  holdings_.catch_up(connection_);
+  node_.tidying.count(ids.size());
+  news_ = own_news_ = true;
+}
+
+void Transaction::tidy() {
+  if (revision_ == 0 || !node_.tidying.due()) return;
+  // A row that a node still owns has a run going, and stays for now.
+  connection_.run(R"(
+    WITH old AS (
+      SELECT id FROM sched_progress
+      WHERE id = ANY($1) AND owner NOT IN (SELECT id FROM sched_nodes WHERE NOT ended) FOR UPDATE SKIP LOCKED),
+    runs AS (DELETE FROM sched_runs AS r USING old WHERE r.id BETWEEN old.id * 1000 AND old.id * 1000 + 999),
+    standings AS (DELETE FROM sched_standings USING old WHERE job = old.id),
+    progress AS (DELETE FROM sched_progress AS p USING old WHERE p.id = old.id)
+    DELETE FROM sched_jobs AS j USING old WHERE j.id = old.id)",
+                  {Column::of(node_.tidying.old_rows(connection_, now_))});
+  node_.tidying.drop_timings(connection_);
+}
+
+}  // namespace sched::store::postgres

@@ -1,0 +1,101 @@
+#include "postgres/schema.hpp"
+
+#include <array>
+
+#include "sql/tables.hpp"
+
+namespace sched::store::postgres {
+namespace {
+
+/// Entry i takes version i to i + 1. A released entry is never edited.
+constexpr std::array migrations{R"(
+-- One row. Each transaction that edits sched_jobs takes the next revision.
+CREATE TABLE sched_plan (version bigint NOT NULL, revision bigint NOT NULL, last_job bigint NOT NULL);
+INSERT INTO sched_plan VALUES (0, 0, 0);
+
+CREATE TABLE sched_timings (
+  hash bigint PRIMARY KEY, rules bytea NOT NULL, zone bytea NOT NULL, sets bytea NOT NULL, jitter bigint NOT NULL);
+
+-- `generation` is the revision at which the job last started over.
+CREATE TABLE sched_jobs (
+  id bigint PRIMARY KEY, timing bigint NOT NULL, since bigint NOT NULL, generation bigint NOT NULL,
+  revision bigint NOT NULL, retired bigint, key bytea NOT NULL, name bytea NOT NULL, added bytea NOT NULL);
+CREATE INDEX sched_jobs_key ON sched_jobs USING hash (key);
+CREATE INDEX sched_jobs_revision ON sched_jobs (revision);
+CREATE INDEX sched_jobs_retired ON sched_jobs ((length(added) > 0), retired, id) WHERE retired IS NOT NULL;
+
+-- A row is free unless `owner` is a lease that has not been ended. With one index and room in each page, a claim is a
+-- heap-only update.
+CREATE TABLE sched_progress (
+  id bigint PRIMARY KEY, owner bigint NOT NULL, generation bigint NOT NULL, hash bigint NOT NULL,
+  start bigint NOT NULL, last_due bigint NOT NULL, records bigint NOT NULL, paused smallint NOT NULL,
+  finished smallint NOT NULL, used bytea NOT NULL) WITH (fillfactor = 45);
+
+-- `lease` is set while a run is going, and after an interruption until the job's next owner has been told.
+CREATE TABLE sched_runs (
+  id bigint PRIMARY KEY, number bigint NOT NULL, due bigint NOT NULL, last_due bigint NOT NULL,
+  count bigint NOT NULL, cause smallint NOT NULL, started bigint, ended bigint, outcome smallint NOT NULL,
+  exit integer, attempt bigint NOT NULL, node bytea NOT NULL, detail bytea NOT NULL, steps bytea NOT NULL,
+  output bytea NOT NULL, lease bigint) WITH (autovacuum_vacuum_cost_delay = 0);
+CREATE INDEX sched_runs_due ON sched_runs (outcome, due, id);
+
+CREATE TABLE sched_standings (
+  job bigint PRIMARY KEY, last bigint NOT NULL, last_run bigint NOT NULL, last_success bigint) WITH (fillfactor = 45);
+
+-- One row for each lease. `sequence` is its last batch; `willing` says that it can and would run any of the jobs.
+CREATE TABLE sched_nodes (
+  id bigint PRIMARY KEY, name bytea NOT NULL, since timestamptz NOT NULL, renewed timestamptz NOT NULL,
+  until timestamptz NOT NULL, ended boolean NOT NULL DEFAULT false, sequence bigint NOT NULL DEFAULT 0,
+  jobs bigint NOT NULL DEFAULT 0, willing boolean NOT NULL DEFAULT false, leaving boolean NOT NULL DEFAULT false);
+
+-- Nobody takes a letter after `until`.
+CREATE TABLE sched_letters (
+  id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, key bytea NOT NULL, content bytea NOT NULL,
+  until timestamptz NOT NULL, taker bigint, reply bytea);
+
+-- Progress of an earlier generation reads as that of a job that has just started.
+CREATE VIEW sched_rows AS
+  SELECT j.id, key, j.name, added, j.since, retired,
+    CASE WHEN kept THEN p.hash ELSE timing END AS hash, CASE WHEN kept THEN start ELSE j.since END AS start,
+    CASE WHEN kept THEN last_due ELSE j.since END AS last_due, CASE WHEN kept THEN used ELSE '' END AS used, records,
+    kept AND paused = 1 AS paused, kept AND finished = 1 AS finished,
+    (SELECT n.name FROM sched_nodes AS n WHERE n.id = owner AND NOT ended AND until > now()) AS owner,
+    timing, rules, zone, sets, jitter, j.generation
+  FROM sched_jobs AS j JOIN sched_progress AS p USING (id) LEFT JOIN sched_timings AS t ON t.hash = timing,
+    LATERAL (SELECT p.generation = j.generation AS kept) AS state;
+)"};
+
+}  // namespace
+
+std::size_t schema_version(Connection& connection) {
+  // From the catalogue's tables, which unlike its caches show what was committed while this waited for a lock.
+  if (connection.number("SELECT 1 FROM pg_tables WHERE schemaname = convert_from($1, 'UTF8')::name AND tablename = "
+                        "'sched_plan'",
+                        {connection.schema()}) == 0) {
+    return 0;
+  }
+  const std::int64_t version = connection.number("SELECT version FROM sched_plan");
+  if (version > std::ssize(migrations)) throw newer_state(connection.shown(), version, migrations.size());
+  return static_cast<std::size_t>(version);
+}
+
+void migrate(Connection& connection) {
+  if (schema_version(connection) == migrations.size()) return;
+  // The lock's key spells "sched". Setting the search path again makes the server look it up again.
+  connection.script(R"(
+    BEGIN;
+    SELECT pg_advisory_xact_lock(495589025124);
+    DO $$ BEGIN
+      IF NOT EXISTS (SELECT FROM pg_namespace WHERE quote_ident(nspname) = current_setting('search_path')) THEN
+        EXECUTE 'CREATE SCHEMA ' || current_setting('search_path');
+      END IF;
+    END $$;
+    SELECT set_config('search_path', current_setting('search_path'), false))");
+  for (std::size_t step = schema_version(connection); step < migrations.size(); ++step) {
+    connection.script(migrations[step]);
+  }
+  connection.run("UPDATE sched_plan SET version = $1", {migrations.size()});
+  connection.script("COMMIT");
+}
+
+}  // namespace sched::store::postgres

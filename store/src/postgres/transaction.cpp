@@ -1,0 +1,264 @@
+#include "postgres/transaction.hpp"
+
+#include "postgres/news.hpp"
+#include "postgres/share.hpp"
+#include "sched/ast/names.hpp"
+#include "sql/packing.hpp"
+
+namespace sched::store::postgres {
+namespace {
+
+/// So that a batch ends well within the lease. The rest comes with the next renewal, at once.
+constexpr std::int64_t most_adopted = 50'000;
+
+}  // namespace
+
+Update Transaction::apply(const Batch& batch) {
+  // The lock on its own row keeps the lease from being ended under this transaction.
+  update_.expired =
+      connection_.number("UPDATE sched_nodes SET sequence = $2 WHERE id = $1 RETURNING NOT ended AND until > now()",
+                         {node_.lease, batch.sequence}) == 0;
+  node_.leaving = node_.leaving || batch.leaving;
+  if (!batch.retired.empty()) begin_edit();
+  take_offers(batch);
+  if (!update_.expired && !restarted_.empty()) {
+    // An added job stays with the node that has just checked it.
+    std::ranges::sort(restarted_);
+    restarted_.erase(std::ranges::unique(restarted_).begin(), restarted_.end());
+    std::vector<JobId> own = restarted_;
+    std::erase_if(own, [&](JobId id) { return holdings_[id].owned == 0 || !holdings_[id].revoked(); });
+    in_chunks(own, [&](std::span<const JobId> chunk) { hand_over(chunk); });
+    adopt(free_rows(&restarted_), restarted_.size());
+  }
+  apply_changes(batch.changes);
+  write_records(batch);
+  retire_names(batch.retired);
+  release(batch.released);
+
+  Columns replies;
+  for (const runtime::Reply& reply : batch.replies) replies.add({reply.letter, pack(reply.receipt)});
+  connection_.run_on(
+      "UPDATE sched_letters SET reply = new.reply FROM unnest($1, $2) AS new (letter, reply) WHERE id = letter",
+      replies);
+  if (!replies.empty()) tell_posters(connection_);
+
+  if (!update_.expired) {
+    if (batch.renew) holdings_.catch_up(connection_);
+    if (!node_.leaving && (batch.renew || !batch.offers.empty())) balance(batch);
+    std::erase_if(update_.adopted, [&](const JobRow& row) { return holdings_[row.id].owned == 0; });
+    report_interrupted();
+    if (batch.renew) look_around();
+  }
+  tidy();
+  publish(batch);
+  return std::move(update_);
+}
+
+void Transaction::apply_changes(const std::vector<Change>& changes) {
+  std::vector<JobId> won;
+  in_chunks(changes, [&](std::span<const Change> chunk) {
+    if (update_.expired) return;
+    Columns rows;
+    for (const auto& [id, expected, progress, records] : chunk) {
+      rows.add({id, progress.hash, progress.start, progress.last_due, pack(progress.used), progress.records,
+                progress.paused, progress.finished, expected.hash, expected.last_due, pack(expected.used)});
+      own_news_ = own_news_ || progress.finished != expected.finished;
+    }
+    // As one opaque test, so that the planner joins by id whatever it believes of the other columns.
+    connection_.run_on(R"(
+      UPDATE sched_progress AS p SET hash = c.hash, start = c.start, last_due = c.last_due, used = c.used,
+        records = c.records, paused = c.paused, finished = c.finished
+      FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+          AS c (id, hash, start, last_due, used, records, paused, finished, old_hash, old_due, old_used)
+        JOIN sched_jobs AS j USING (id)
+      WHERE p.id = c.id AND (p.owner = $12 AND j.retired IS NULL AND j.timing = c.hash AND j.generation = p.generation
+        AND p.hash = old_hash AND p.last_due = old_due AND p.used = old_used) IS TRUE
+      RETURNING p.id)",
+                       rows, {node_.lease}, [&](Row& row) { won.push_back(row.get<JobId>()); });
+  });
+  std::ranges::sort(won);
+  for (const Change& change : changes) {
+    if (!std::ranges::binary_search(won, change.id)) {
+      update_.lost.push_back(change.id);
+    } else if (std::ranges::binary_search(restarted_, change.id)) {
+      const auto row = std::ranges::find(update_.adopted, change.id, &JobRow::id);
+      if (row != update_.adopted.end()) row->progress = change.progress;
+    }
+  }
+  std::ranges::sort(update_.lost);
+}
+
+void Transaction::write_records(const Batch& batch) {
+  std::vector<Writing> writings;
+  const auto write = [&](JobId id, const RunRecord& record) {
+    writings.push_back(
+        {id, &record, record.result.outcome == Outcome::running ? std::optional(node_.lease) : std::nullopt});
+  };
+  for (const Change& change : batch.changes) {
+    if (std::ranges::binary_search(update_.lost, change.id)) continue;
+    for (const RunRecord& record : change.records) write(change.id, record);
+  }
+  for (const RunRecord& record : batch.records) {
+    // The row of a run that outlasts its job may be gone.
+    const JobId id =
+        holdings_[record.job_id].live
+            ? record.job_id
+            : JobId{connection_.number("SELECT id FROM sched_jobs WHERE key = $1", {lower_case(record.job)})};
+    if (id != JobId{} && (record.job_id == id || record.job_id == JobId{})) write(id, record);
+  }
+  write_history(connection_, std::move(writings), node_.name);
+}
+
+void Transaction::release(const std::vector<JobId>& ids) {
+  std::vector<JobId> own = ids;
+  std::erase_if(own, [&](JobId id) { return holdings_[id].owned == 0; });
+  in_chunks(own, [&](std::span<const JobId> chunk) {
+    connection_.run("UPDATE sched_progress SET owner = 0 WHERE id = ANY($1) AND owner = $2",
+                    {Column::of(chunk), node_.lease});
+    for (const JobId id : chunk) holdings_.edit(id, [](Holding& row) { row.owned = 0; });
+    news_ = own_news_ = true;
+  });
+}
+
+void Transaction::balance(const Batch& batch) {
+  std::vector<Peer> peers;
+  std::int64_t departing = 0;
+  connection_.run(R"(
+    SELECT leaving OR until < now(), jobs, willing AND now() < renewed + (until - renewed) / 2
+    FROM sched_nodes WHERE NOT ended AND id <> $1)",
+                  {node_.lease}, [&](Row& row) {
+                    if (row.get<bool>()) {
+                      departing += row.get();
+                    } else {
+                      peers.push_back({row.get(), row.get<bool>()});
+                    }
+                  });
+  const Share share = share_out(holdings_.totals().live - departing, holdings_.totals().owned, peers);
+  const std::int64_t surplus = share.surplus - std::ssize(holdings_.revoked());
+  if (batch.renew && surplus > 0) update_.surplus = static_cast<std::size_t>(surplus);
+  if (share.take == 0) return;
+
+  std::vector<JobId> released = batch.released;
+  std::ranges::sort(released);
+  std::vector<Candidate> candidates = free_rows(nullptr);
+  std::erase_if(candidates, [&](const Candidate& row) { return std::ranges::binary_search(released, row.first); });
+  adopt(candidates, static_cast<std::size_t>(std::min(share.take, most_adopted)));
+  own_news_ = own_news_ || std::min(share.take, std::ssize(candidates)) > most_adopted;
+}
+
+/// Those that this node can run.
+std::vector<Transaction::Candidate> Transaction::free_rows(const std::vector<JobId>* among) {
+  std::vector<Candidate> rows;
+  const EachRow collect = [&](Row& row) {
+    const auto id = row.get<JobId>();
+    if (holdings_[id].runnable()) rows.emplace_back(id, row.get());
+  };
+  const std::string free =
+      "SELECT id, owner FROM sched_progress WHERE owner NOT IN (SELECT id FROM sched_nodes WHERE NOT ended)";
+  if (among == nullptr) {
+    connection_.run(free, {}, collect);
+  } else {
+    connection_.run(free + " AND id = ANY($1)", {Column::of(*among)}, collect);
+  }
+  return rows;
+}
+
+void Transaction::adopt(const std::vector<Candidate>& candidates, std::size_t most) {
+  in_chunks(candidates, [&](std::span<const Candidate> chunk) {
+    if (most == 0) return;
+    Columns rows;
+    for (const auto& [id, owner] : chunk) rows.add({id, owner});
+    // A lease that has ended never holds again, so a row that has the same owner is still free.
+    std::vector<JobId> locked;
+    connection_.run_on(R"(
+      SELECT p.id FROM unnest($1, $2) AS seen (id, owner) JOIN sched_progress AS p USING (id)
+      WHERE (p.owner = seen.owner) IS TRUE LIMIT $3 FOR UPDATE OF p SKIP LOCKED)",
+                       rows, {most}, [&](Row& row) { locked.push_back(row.get<JobId>()); });
+    most -= locked.size();
+    if (!locked.empty()) hand_over(locked);
+  });
+}
+
+/// The rows are locked, or this node's own.
+void Transaction::hand_over(std::span<const JobId> ids) {
+  Columns rows;
+  connection_.run("SELECT * FROM sched_rows WHERE id = ANY($1) ORDER BY id", {Column::of(ids)}, [&](Row& row) {
+    JobRow job = reader_.read(row);
+    const std::int64_t generation = row.get();
+    // Another node may have edited it in the last instant.
+    if (job.retired || (!job.definition.added && holdings_[job.id].offered != job.definition.timing->hash)) return;
+    holdings_.edit(job.id, [&](Holding& holding) { holding.owned = holding.generation = generation; });
+    const Progress& progress = job.progress;
+    rows.add({job.id, generation, progress.hash, progress.start, progress.last_due, pack(progress.used),
+              progress.paused, progress.finished});
+    job.owner = node_.name;
+    update_.adopted.push_back(std::move(job));
+  });
+  connection_.run_on(R"(
+    UPDATE sched_progress AS p SET owner = $9, generation = new.generation, hash = new.hash, start = new.start,
+      last_due = new.last_due, used = new.used, paused = new.paused, finished = new.finished
+    FROM unnest($1, $2, $3, $4, $5, $6, $7, $8) AS new (id, generation, hash, start, last_due, used, paused, finished)
+    WHERE p.id = new.id)",
+                     rows, {node_.lease});
+}
+
+void Transaction::report_interrupted() {
+  Column jobs;
+  bool any = false;
+  for (const JobRow& row : update_.adopted) {
+    if (row.progress.records == 0) continue;
+    jobs.add(row.id);
+    any = true;
+  }
+  if (!any) return;
+  update_.interrupted = select_records(
+      connection_,
+      "r.outcome = 4 AND r.lease = 0 AND j.id = ANY($1) ORDER BY j.id, r.number FOR UPDATE OF r SKIP LOCKED", {jobs},
+      true);
+  Columns slots;
+  for (const RunRecord& record : update_.interrupted) slots.add({run_slot(record.job_id, record.number)});
+  connection_.run_on("UPDATE sched_runs SET lease = NULL WHERE id = ANY($1)", slots);
+}
+
+void Transaction::look_around() {
+  update_.revoked.assign(holdings_.revoked().begin(), holdings_.revoked().end());
+  // An edited job that has not yet been moved to its new rule may have runs to come.
+  update_.all_finished = connection_.number(R"(
+    SELECT NOT EXISTS (SELECT FROM sched_progress AS p, LATERAL (SELECT * FROM sched_jobs WHERE id = p.id OFFSET 0) AS j
+      WHERE retired IS NULL AND (finished = 0 OR p.generation <> j.generation OR hash <> timing)))") != 0;
+  news_ = news_ || (update_.all_finished && !node_.all_finished);
+  node_.all_finished = update_.all_finished;
+  if (node_.leaving) return;
+
+  connection_.run(R"(
+    WITH taken AS (
+      UPDATE sched_letters SET taker = $1 WHERE id IN (
+        SELECT id FROM sched_letters AS l WHERE taker IS NULL AND until > now() AND NOT EXISTS (
+          SELECT FROM sched_jobs AS j JOIN sched_progress USING (id)
+          WHERE j.key = l.key AND retired IS NULL AND (owner <> $1 OR id = ANY($2)))
+        FOR UPDATE SKIP LOCKED)
+      RETURNING id, content)
+    SELECT * FROM taken ORDER BY id)",
+                  {node_.lease, Column::of(update_.revoked)},
+                  [&](Row& row) { update_.letters.push_back({row.get(), unpack<runtime::Order>(row.bytes())}); });
+}
+
+/// Renews the lease, and tells the others what bears on their shares.
+void Transaction::publish(const Batch& batch) {
+  const Holdings::Totals& totals = holdings_.totals();
+  const bool willing = !node_.leaving && totals.runnable == totals.live;
+  const bool changed = totals.owned != node_.jobs || willing != node_.willing;
+  if (!update_.expired && (batch.renew || batch.leaving || changed)) {
+    connection_.run(R"(
+      UPDATE sched_nodes SET jobs = $2, willing = $3 = 1, leaving = $4 = 1, renewed = clock_timestamp(),
+        until = clock_timestamp() + $5 * interval '1 ms'
+      WHERE id = $1)",
+                    {node_.lease, totals.owned, willing, node_.leaving, node_.lease_length.count()});
+    node_.jobs = totals.owned;
+    node_.willing = willing;
+    news_ = news_ || changed;
+  }
+  if (news_) tell_nodes(connection_, node_.lease);
+}
+
+}  // namespace sched::store::postgres

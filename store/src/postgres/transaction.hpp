@@ -1,0 +1,70 @@
+// One batch of one node.
+#pragma once
+
+#include "postgres/history.hpp"
+#include "postgres/holdings.hpp"
+#include "sql/tables.hpp"
+
+namespace sched::store::postgres {
+
+/// What a node carries from one batch to the next, beside its holdings.
+struct Node {
+  std::string name;
+  Duration lease_length{};
+  std::int64_t lease = 0;
+  Tidying tidying;
+  bool leaving = false;
+  // As the other nodes last saw it.
+  std::int64_t jobs = -1;
+  bool willing = false;
+  bool all_finished = false;
+};
+
+/// Does everything between BEGIN and COMMIT.
+class Transaction {
+ public:
+  Transaction(Connection& connection, Node& node, Holdings& holdings)
+      : connection_(connection), node_(node), holdings_(holdings) {}
+
+  Update apply(const Batch& batch);
+  /// Whether this node would find something new if it renewed now.
+  [[nodiscard]] bool has_news_for_itself() const { return own_news_; }
+
+ private:
+  /// A row, and the lease that was seen to own it.
+  using Candidate = std::pair<JobId, std::int64_t>;
+
+  // definitions.cpp: sched_jobs.
+  void begin_edit();
+  void take_offers(const Batch& batch);
+  std::vector<JobId> take_chunk(std::span<const Offer> offers);
+  void retire_names(const std::vector<std::string>& names);
+  void retire(const std::vector<JobId>& ids);
+  void tidy();
+
+  // transaction.cpp: sched_progress and the rest.
+  void apply_changes(const std::vector<Change>& changes);
+  void write_records(const Batch& batch);
+  void release(const std::vector<JobId>& ids);
+  void balance(const Batch& batch);
+  std::vector<Candidate> free_rows(const std::vector<JobId>* among);
+  void adopt(const std::vector<Candidate>& candidates, std::size_t most);
+  void hand_over(std::span<const JobId> ids);
+  void report_interrupted();
+  void look_around();
+  void publish(const Batch& batch);
+
+  Connection& connection_;
+  Node& node_;
+  Holdings& holdings_;
+  Update update_;
+  RowReader reader_;
+  std::int64_t revision_ = 0;  ///< Of this transaction, once it edits.
+  std::int64_t last_job_ = 0;
+  Instant now_;
+  std::vector<JobId> restarted_;  ///< And the added jobs that were offered.
+  bool news_ = false;
+  bool own_news_ = false;
+};
+
+}  // namespace sched::store::postgres
