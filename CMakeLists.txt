@@ -17,10 +17,15 @@ include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
 
 foreach(folder ast grammar evaluator runtime store stdlib plan control embed cli)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
+  add_subdirectory(${folder})
 endforeach()
+
+# A project that takes sched through FetchContent builds only what it links, and installs none of it.
+if(PROJECT_IS_TOP_LEVEL)
+  add_subdirectory(packaging)
+else()
+  set_property(DIRECTORY PROPERTY EXCLUDE_FROM_ALL ON)
+endif()
 
 if(SCHED_TESTS)
   enable_testing()

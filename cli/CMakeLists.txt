@@ -13,12 +13,7 @@ set_source_files_properties(src/common/dispatch.cpp PROPERTIES COMPILE_DEFINITIO
 set_source_files_properties(src/common/handover.cpp PROPERTIES COMPILE_DEFINITIONS SCHED_RUNNER_FOLDER="${runner_folder}")
 
 add_executable(sched-run ${runner})
-target_link_libraries(sched-run PRIVATE sched_cli)
-foreach(library sched::embed sched::control sched::store)
-  if(TARGET ${library})
-    target_link_libraries(sched-run PRIVATE ${library})
-  endif()
-endforeach()
+target_link_libraries(sched-run PRIVATE sched_cli sched::embed sched::control sched::store)
 
 add_executable(sched ${front})
 target_link_libraries(sched PRIVATE sched_cli)

@@ -1,1 +1,1 @@
-sched_library(functions PUBLIC sched::runtime PRIVATE fmt::fmt nlohmann_json::nlohmann_json CURL::libcurl)
+sched_library(functions PUBLIC sched::runtime PRIVATE fmt::fmt $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> CURL::libcurl)

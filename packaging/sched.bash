@@ -1,0 +1,22 @@
+# shellcheck shell=bash
+# Completion for sched. Commands and options come from the program's own help.
+
+_sched() {
+  local word=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD - 1]} command=${COMP_WORDS[1]} choices=
+  if ((COMP_CWORD == 1)); then
+    choices=$(sched --help | sed -n '/^Examples/q; s/^  \([a-z-]\{1,\}\) .*/\1/p')
+  elif [[ $before == --zone ]]; then
+    choices="UTC $(awk '!/^#/ { print $3 }' "${TZDIR:-/usr/share/zoneinfo}/zone.tab")"
+  elif [[ $word == -* ]]; then
+    choices=$(sched "$command" --help 2>/dev/null | sed -n 's/^  \(-[a-z-]*\) .*/\1/p')
+  elif [[ $before != --plan && $before != --state && $command =~ ^(remove|pause|resume|trigger|history|logs|why)$ ]]; then
+    choices=$(sched list 2>/dev/null | awk 'NR > 1 { print $1 }')
+  fi
+  COMPREPLY=()
+  local choice
+  for choice in $choices; do
+    [[ $choice == "$word"* ]] && COMPREPLY+=("$choice")
+  done
+  return 0
+}
+complete -o default -F _sched sched
