@@ -60,7 +60,10 @@ struct DateSpeller {
     if (date.days_after == 0) return "easter";
     return fmt::format("easter {} {}", date.days_after < 0 ? '-' : '+', std::abs(date.days_after));
   }
-  std::string operator()(const RelativeDate& date) const { return date.days_after == 0 ? "today" : "tomorrow"; }
+  std::string operator()(const RelativeDate& date) const {
+    if (date.days_after > 1) return fmt::format("today + {}", date.days_after);
+    return date.days_after == 0 ? "today" : "tomorrow";
+  }
   std::string operator()(const NextWeekday& date) const { return "next " + spell(date.weekday); }
 };
 

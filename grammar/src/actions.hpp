@@ -1,0 +1,103 @@
+// The actions of the phrase grammar. Each turns the tokens and pieces of its Match into new pieces;
+// one that returns false fails its rule.
+#pragma once
+
+#include <optional>
+
+#include "reader.hpp"
+
+namespace sched::grammar {
+
+// values.cpp
+
+/// What a glued `5m` on its own means.
+enum class LoneM : std::uint8_t { minutes, refused };
+
+struct Measure {
+  ast::Length length;
+  Unit finest = Unit::year;
+  bool bare_m = false;
+};
+
+/// Adds up the amounts and units among the tokens, and passes over the other words.
+[[nodiscard]] Measure measure(const Match& match, LoneM lone_m);
+/// The same as elapsed time, for an option or an argument.
+[[nodiscard]] Duration measure_elapsed(const Match& match);
+
+void read_clock(Match& match);
+/// `clock` on the 24-hour clock, given the part of the day.
+[[nodiscard]] Duration during(Daypart part, Clock clock);
+/// Refuses 24:00.
+[[nodiscard]] Duration time_of_day(const Piece& clock);
+/// Refuses `6` before `8pm` and `9` after `5am`, where twelve hours later would do as well.
+void check_order(const Reader& reader, const Piece& earlier, const Piece& later, bool is_window);
+void read_window(Match& match);
+void read_open_window(Match& match);
+void read_hours(Match& match);
+
+// days.cpp
+
+void read_rank(Match& match);
+void read_rank_range(Match& match);
+void read_noun(Match& match);
+void read_unit_scope(Match& match);
+bool read_days(Match& match);
+void read_related_day(Match& match);
+
+// items.cpp
+
+void read_year(Match& match);
+void read_years(Match& match);
+void read_weekdays(Match& match);
+void read_week_part(Match& match);
+void read_month_range(Match& match);
+void read_months(Match& match);
+void read_months_from(Match& match);
+void read_hash_days(Match& match);
+void read_nearest(Match& match);
+void read_set_name(Match& match);
+void read_written_date(Match& match);
+void read_easter(Match& match);
+void read_relative_day(Match& match);
+void read_next_weekday(Match& match);
+bool is_one_date(Match& match);
+bool is_range(Match& match);
+bool read_dated_item(Match& match);
+bool read_named_date(Match& match);
+void read_block(Match& match);
+
+/// How far `today + N` may reach.
+inline constexpr int most_days_ahead = 100'000;
+
+/// Refuses a day of the month beyond 31.
+void check_month_days(const Reader& reader, const ast::Item& item);
+/// Lends the year of one date to the other if it has none, and refuses them if they run backwards.
+void align_years(const Match& match, ast::Date& first, ast::Date& last);
+/// The first or the last day of a month, in that year or in any.
+[[nodiscard]] ast::Date month_edge(std::chrono::month month, std::optional<std::chrono::year> year, bool last);
+
+// clauses.cpp
+
+void read_period(Match& match);
+bool read_skipping(Match& match);
+void read_quarterly(Match& match);
+void refuse_doubtful(Match& match);
+void read_count(Match& match);
+void read_frequency(Match& match);
+void read_delay(Match& match);
+void read_lasting(Match& match);
+void read_moment(Match& match);
+void read_month_moment(Match& match);
+void read_bounds(Match& match);
+void read_from(Match& match);
+void read_until(Match& match);
+void read_offsets(Match& match);
+void read_link(Match& match);
+void read_daypart(Match& match);
+void read_otherwise(Match& match);
+void read_zone(Match& match);
+
+/// The name after `zone`, bare or in quotes.
+[[nodiscard]] std::string zone_name(const Reader& reader, const Token& token);
+
+}  // namespace sched::grammar

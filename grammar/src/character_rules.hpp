@@ -1,0 +1,36 @@
+// The characters that the lexical and cron grammars are made of.
+#pragma once
+
+#include <tao/pegtl/ascii.hpp>
+#include <tao/pegtl/memory_input.hpp>
+#include <tao/pegtl/parse.hpp>
+#include <tao/pegtl/rules.hpp>
+#include <tao/pegtl/utf8.hpp>
+
+namespace sched::grammar {
+
+/// Places are byte offsets, so PEGTL counts no lines.
+using TextInput = tao::pegtl::memory_input<tao::pegtl::tracking_mode::lazy, tao::pegtl::eol::lf_crlf, const char*>;
+
+// clang-format off
+namespace characters {
+using namespace tao::pegtl;
+
+template <class Rule> struct wide : seq<at<not_range<0, 0x7f>>, Rule> {};
+
+struct gap       : sor<one<' ', '\t'>, wide<utf8::one<0xa0, 0x2007, 0x2009, 0x202f, 0xfeff>>> {};
+struct gaps      : plus<gap> {};
+struct hyphen    : sor<one<'-'>, wide<utf8::one<0x2011, 0x2013, 0x2014, 0x2212>>> {};
+struct accented  : wide<utf8::ranges<0xc0, 0xd6, 0xd8, 0xf6, 0xf8, 0x1fff, 0x3040, 0xd7ff, 0xf900, 0xfdff>> {};
+struct letter    : sor<alpha, accented> {};
+struct in_word   : sor<identifier_other, accented> {};
+struct digits    : plus<digit> {};
+struct letters   : plus<alpha> {};
+struct line_end  : sor<string<'\r', '\n'>, one<'\n', '\r'>> {};
+
+template <char... Letters> struct whole_word : seq<istring<Letters...>, not_at<sor<in_word, one<'-'>>>> {};
+
+}  // namespace characters
+// clang-format on
+
+}  // namespace sched::grammar

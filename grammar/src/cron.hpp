@@ -1,0 +1,17 @@
+// Cron expressions are read from the characters: their fields are not made of the language's tokens.
+#pragma once
+
+#include <string_view>
+
+#include "sched/ast/cron.hpp"
+
+namespace sched::grammar {
+
+/// Whether `rest` begins with what can only be meant as cron fields.
+[[nodiscard]] bool looks_like_cron(std::string_view rest);
+
+/// Reads the fields or the `@daily` that `rest`, a part of `text`, begins with. Returns their size, or throws a
+/// Refusal.
+std::size_t read_cron(std::string_view text, std::string_view rest, ast::Cron& cron);
+
+}  // namespace sched::grammar

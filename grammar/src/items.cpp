@@ -1,0 +1,227 @@
+// The items of a set that need no ranks: weekdays, months, dates and their ranges, names and blocks.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+
+#include "actions.hpp"
+#include "literals.hpp"
+#include "sched/ast/print.hpp"
+
+namespace sched::grammar {
+namespace {
+
+std::chrono::weekday weekday_of(const Token& token) { return std::chrono::weekday(static_cast<unsigned>(token.value)); }
+std::chrono::month month_of(const Token& token) { return std::chrono::month(static_cast<unsigned>(token.value)); }
+std::chrono::year year_of(const Piece& piece) { return std::chrono::year(static_cast<int>(piece.number())); }
+
+int day_of_month(const Match& match, std::int64_t day) {
+  if (day == 0 || std::abs(day) > 31) {
+    refuse(match.span(), fmt::format("no month has the day {}", match.text()),
+           "days run from #1 to #31, and #-1 is the last");
+  }
+  return static_cast<int>(day);
+}
+
+/// The `+ 2` or `- 2` that ends a match, or 0.
+int days_shifted(const Match& match, std::int64_t most) {
+  const Token* count = match.find(Tok::number);
+  if (!count) return 0;
+  if (count->value > most) refuse(match.span(), fmt::format("{} is more than {} days away", match.text(), most));
+  return static_cast<int>(match.find(Tok::dash) ? -count->value : count->value);
+}
+
+ast::DateRange whole_months(const Match& match, std::chrono::month first, std::chrono::year first_year,
+                            std::chrono::month last, std::chrono::year last_year) {
+  ast::DateRange range{month_edge(first, first_year, false), month_edge(last, last_year, true)};
+  align_years(match, range.first, range.last);
+  return range;
+}
+
+bool holds_group(const ast::Set& set) {
+  return std::ranges::any_of(set.items,
+                             [](const ast::Item& item) { return std::holds_alternative<ast::Set>(item.value); });
+}
+
+}  // namespace
+
+ast::Date month_edge(std::chrono::month month, std::optional<std::chrono::year> year, bool last) {
+  constexpr int end_of_february = -307;
+  if (!last) return ast::CalendarDate{year, month, std::chrono::day{1}};
+  if (!year && month == std::chrono::February) return ast::YearDay{end_of_february};
+  return ast::CalendarDate{year, month, (year.value_or(std::chrono::year{1}) / month / std::chrono::last).day()};
+}
+
+void align_years(const Match& match, ast::Date& first, ast::Date& last) {
+  auto* begin = std::get_if<ast::CalendarDate>(&first);
+  auto* end = std::get_if<ast::CalendarDate>(&last);
+  if (!begin || !end || (!begin->year && !end->year)) return;
+  const std::chrono::years apart{end->month / end->day < begin->month / begin->day ? 1 : 0};
+  if (!begin->year) begin->year = *end->year - apart;
+  if (!end->year) end->year = *begin->year + apart;
+  for (const ast::CalendarDate* date : {begin, end}) {
+    check_date(int{*date->year}, unsigned{date->month}, unsigned{date->day}, ast::print(ast::Moment{.date = *date}),
+               match.span());
+  }
+  if (*end->year < *begin->year + apart) refuse(match.span(), fmt::format("{} ends before it begins", match.text()));
+}
+
+void check_month_days(const Reader& reader, const ast::Item& item) {
+  const auto* days = std::get_if<ast::MonthDays>(&item.value);
+  if (!days || std::max(std::abs(days->first), std::abs(days->last)) <= 31) return;
+  refuse(item.span, fmt::format("no month has the day {}", reader.quoted(item.span)),
+         "a day of the year is written as in '100th day of the year'");
+}
+
+void read_year(Match& match) {
+  const Token& year = match.tokens[0];
+  check_date(std::max<std::int64_t>(year.value, 1), 1, 1, match.reader.text_of(year), year.span);
+  match.yield(Role::year, year.value);
+}
+
+void read_years(Match& match) {
+  match.yield_item(whole_months(match, std::chrono::January, year_of(match.pieces().front()), std::chrono::December,
+                                year_of(match.pieces().back())),
+                   Piece::whole_months);
+}
+
+void read_weekdays(Match& match) {
+  const Token& first = match.tokens.front();
+  const Token& last = match.tokens.back();
+  if (match.find(Tok::until)) {
+    refuse(match.span(), fmt::format("{} is ambiguous: it may be a range of weekdays, or the rule's end", match.text()),
+           fmt::format("write '{0} through {1}' or 'until next {1}'", match.reader.text_of(first),
+                       match.reader.text_of(last)));
+  }
+  const bool recurs = first.has(Token::plural) || &first != &last;
+  match.yield_item(ast::Weekdays{weekday_of(first), weekday_of(last)}, recurs ? Piece::plural : Piece::singular);
+}
+
+void read_week_part(Match& match) {
+  const bool weekend = match.find(Tok::weekend) != nullptr;
+  match.yield_item(weekend ? ast::Weekdays{std::chrono::Saturday, std::chrono::Sunday}
+                           : ast::Weekdays{std::chrono::Monday, std::chrono::Friday},
+                   weekend && !match.tokens.back().has(Token::plural) ? Piece::singular : Piece::plural);
+}
+
+void read_month_range(Match& match) {
+  match.yield_item(ast::Months{month_of(match.tokens.front()), month_of(match.tokens.back())});
+}
+
+void read_months(Match& match) {
+  if (match.pieces().size() == 1) return;
+  const ast::Months months = *match.pieces()[0].item_as<ast::Months>();
+  const std::chrono::year year = year_of(match.pieces()[1]);
+  match.yield_item(whole_months(match, months.first, year - std::chrono::years{months.last < months.first ? 1 : 0},
+                                months.last, year),
+                   Piece::whole_months);
+}
+
+void read_months_from(Match& match) {
+  const Token& last =
+      *std::find_if(match.tokens.begin() + 1, match.tokens.end(), [](const Token& t) { return t.kind == Tok::month; });
+  match.yield_item(whole_months(match, month_of(match.tokens[0]), year_of(match.pieces()[0]), month_of(last),
+                                year_of(match.pieces()[1])),
+                   Piece::whole_months);
+}
+
+void read_hash_days(Match& match) {
+  const Token* last = match.find(Tok::last);
+  match.yield_item(ast::MonthDays{day_of_month(match, match.tokens[0].value),
+                                  day_of_month(match, last ? last->value : match.tokens.back().value)});
+}
+
+void read_nearest(Match& match) {
+  const std::int64_t day =
+      match.pieces().empty() ? match.tokens.back().value : std::get<Ranks>(match.pieces()[0].value).first;
+  match.yield_item(ast::NearestWeekday{day_of_month(match, day)});
+}
+
+void read_set_name(Match& match) {
+  match.yield_item(
+      ast::SetName{match.tokens.size() > 1 ? "business-hours" : std::string{match.reader.text_of(match.tokens[0])}});
+}
+
+void read_written_date(Match& match) {
+  const auto packed = static_cast<unsigned>(match.tokens[0].value);
+  ast::CalendarDate date{{}, std::chrono::month{packed / 100 % 100}, std::chrono::day{packed % 100}};
+  if (packed >= 10'000) date.year = std::chrono::year(static_cast<int>(packed / 10'000));
+  match.yield_item(ast::SingleDate{date});
+}
+
+void read_easter(Match& match) {
+  const Token* weekday = match.find(Tok::weekday);
+  match.yield_item(ast::SingleDate{ast::Easter{weekday ? static_cast<int>(weekday->value) : days_shifted(match, 250)}});
+}
+
+void read_relative_day(Match& match) {
+  const auto base = static_cast<int>(match.find(Tok::today)->value);
+  const int days = base + (match.find(Tok::after) ? 1 : days_shifted(match, most_days_ahead - base));
+  match.yield_item(ast::SingleDate{ast::RelativeDate{days}});
+}
+
+void read_next_weekday(Match& match) {
+  match.yield_item(ast::SingleDate{ast::NextWeekday{weekday_of(match.tokens[1])}});
+}
+
+bool is_one_date(Match& match) { return match.pieces().size() == 1 && match.pieces()[0].item_as<ast::SingleDate>(); }
+
+bool is_range(Match& match) {
+  const bool has_range_word = match.find(Tok::dash) || match.find(Tok::to) || match.find(Tok::through);
+  return has_range_word && match.tokens[0].kind != Tok::open && !match.pieces()[0].item_as<ast::SingleDate>();
+}
+
+bool read_dated_item(Match& match) {
+  const std::span<Piece> pieces = match.pieces();
+  const Token& last = match.tokens.back();
+  if (last.kind == Tok::observed) {
+    for (Piece& piece : pieces) {
+      auto* single = piece.item_as<ast::SingleDate>();
+      if (!single) refuse(last.span, fmt::format("only a date can be {}", match.reader.quoted(last.span)));
+      single->weekend = static_cast<ast::WeekendRule>(last.value);
+    }
+  } else if (pieces.front().span.end != pieces.back().span.end) {
+    if (pieces.size() != 2 || !pieces[0].item_as<ast::SingleDate>()) {
+      refuse(match.span(), fmt::format("{} is not a range from one date to another", match.text()),
+             "give each end its month");
+    }
+    ast::DateRange range{pieces[0].item_as<ast::SingleDate>()->date, pieces[1].item_as<ast::SingleDate>()->date};
+    align_years(match, range.first, range.last);
+    match.yield_item(range);
+  }
+  return true;
+}
+
+bool read_named_date(Match& match) {
+  const Token& named = match.tokens[0];
+  if (named.kind != Tok::weekday) return true;
+  const auto* date = std::get_if<ast::CalendarDate>(&match.pieces()[0].item_as<ast::SingleDate>()->date);
+  if (!date || !date->year || named.has(Token::plural)) return false;
+  const std::chrono::weekday actual{std::chrono::sys_days{*date->year / date->month / date->day}};
+  if (actual != weekday_of(named)) {
+    refuse(match.span(), fmt::format("{} names the wrong weekday: that date is a '{}'", match.text(),
+                                     ast::print(ast::Item{ast::Weekdays{actual, actual}})));
+  }
+  return true;
+}
+
+void read_block(Match& match) {
+  ast::Set set{{}, match.span()};
+  set.items.reserve(match.pieces().size());
+  for (Piece& piece : match.pieces()) {
+    if (piece.role == Role::clock) set.items.push_back({ast::Time{time_of_day(piece)}, piece.span});
+    if (piece.role != Role::item && piece.role != Role::block) continue;
+    if (piece.has(Piece::bare_hours)) {
+      refuse(piece.span, fmt::format("{} is ambiguous: it may be hours or days", match.reader.quoted(piece.span)),
+             "write hours as '09:00 - 17:00' and days as '#9 - #17'");
+    }
+    if (const auto* group = piece.item_as<ast::Set>(); group && (group->items.empty() || holds_group(*group))) {
+      refuse(piece.span, group->items.empty() ? "this group is empty" : "groups nest only one level deep");
+    }
+    check_month_days(match.reader, piece.item());
+    set.items.push_back(std::move(piece.item()));
+  }
+  match.yield(Role::block, ast::Item{std::move(set), match.span()});
+}
+
+}  // namespace sched::grammar

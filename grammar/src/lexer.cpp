@@ -1,0 +1,414 @@
+#include "lexer.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "cron.hpp"
+#include "literals.hpp"
+#include "sched/ast/limits.hpp"
+#include "sched/ast/names.hpp"
+#include "token_rules.hpp"
+#include "words.hpp"
+
+namespace sched::grammar {
+
+/// The actions of the lexical grammar, each given what its rule matched; a hook is given the input.
+struct Lexing {
+  Lexer& lexer;
+
+  [[nodiscard]] Span span_of(std::string_view part) const {
+    const auto begin = static_cast<std::uint32_t>(part.data() - lexer.text.data());
+    return {begin, begin + static_cast<std::uint32_t>(part.size())};
+  }
+
+  void fault(Diagnostic diagnostic) {
+    if (!lexer.fault_) lexer.fault_ = std::move(diagnostic);
+  }
+  /// Runs `read`, and keeps its refusal as the statement's fault.
+  void guarded(auto read) {
+    try {
+      read();
+    } catch (Refusal& refusal) {
+      fault(std::move(refusal.diagnostic));
+    }
+  }
+
+  void push(Tok kind, std::string_view part, std::int64_t value = 0, unsigned flags = 0) {
+    const Span span = span_of(part);
+    if (lexer.previous_.kind == Tok::end) {
+      lexer.rule_begin_ = span.begin;
+    } else if (lexer.previous_.span.end == span.begin) {
+      flags |= Token::glued;
+    }
+    if (lexer.in_brackets()) flags |= Token::bracketed;
+    if (lexer.in_quotes_) flags |= Token::in_quotes;
+    if (span.end - lexer.rule_begin_ > limits::rule_bytes) [[unlikely]] {
+      if (!lexer.in_action_ && !lexer.in_definition_) fault_long_rule();
+    }
+    lexer.rule_may_begin_ = false;
+    lexer.previous_ = {kind, static_cast<std::uint8_t>(flags), span, value};
+    if (!lexer.fault_) lexer.tokens.push_back(lexer.previous_);
+  }
+  template <Tok Kind>
+  void plain(std::string_view part) {
+    push(Kind, part);
+  }
+
+  void fault_long_rule() {
+    if (!lexer.fault_) fault(rule_too_long(lexer.rule_begin_));
+  }
+  void fault_unclosed() {
+    const std::uint32_t at = lexer.open_.back();
+    fault({{at, at + 1}, fmt::format("this '{}' is never closed", lexer.text[at])});
+    lexer.open_.clear();
+  }
+  [[nodiscard]] bool after_own_name() const { return lexer.tokens.size() == 1 && lexer.previous_.kind == Tok::label; }
+  void begin_rule() {
+    lexer.rule_begin_ = lexer.previous_.span.end;
+    lexer.rule_may_begin_ = true;
+  }
+
+  /// `twenty five` and `thirty-first` are one number.
+  bool join_number(const Word& word, std::string_view part) {
+    const Token tens = lexer.previous_;
+    const bool ones =
+        word.kind == Tok::number || word.kind == Tok::ordinal || (word.kind == Tok::second && part.data()[-1] == '-');
+    if (!ones || word.value < 1 || word.value > 9 || tens.value < 20 || tens.value % 10 != 0) return false;
+    lexer.previous_ = {word.kind == Tok::number ? Tok::number : Tok::ordinal, tens.flags,
+                       Span{tens.span.begin, span_of(part).end}, tens.value + word.value};
+    if (!lexer.fault_) lexer.tokens.back() = lexer.previous_;
+    return true;
+  }
+
+  void keyword(const Word& word, std::string_view part) {
+    const bool after_number = lexer.previous_.kind == Tok::number && lexer.previous_.has(Token::spelled);
+    if (after_number && !lexer.in_action_ && join_number(word, part)) return;
+    Tok kind = word.kind;
+    // The `and` of `between A and B` makes a range, where any other makes a list.
+    if (kind == Tok::and_ && std::exchange(lexer.in_between_, false)) kind = Tok::to;
+    if (kind == Tok::between || kind == Tok::to) lexer.in_between_ = kind == Tok::between;
+    if (kind == Tok::func || kind == Tok::does) lexer.in_action_ = true;
+    if (kind == Tok::do_ && !lexer.in_quotes_) {
+      lexer.in_action_ = true;
+      lexer.ran_over_ = lexer.in_brackets();
+      if (lexer.ran_over_) fault_unclosed();
+    }
+    push(kind, part, word.value, word.flags | Token::spelled);
+    if (kind == Tok::also && !lexer.in_action_) begin_rule();
+  }
+
+  /// `mon-fri`, `second-to-last` and `mon/wed` are several keywords; `month-end` is a name.
+  bool split_keywords(std::string_view whole) {
+    const auto each_part = [&](auto take) {
+      for (std::size_t at = 0; at < whole.size();) {
+        const std::string_view part = whole.substr(at, whole.find_first_of("-/", at) - at);
+        if (!take(look_up(part), part)) return false;
+        at += part.size() + 1;
+      }
+      return true;
+    };
+    const Tok lead = look_up(whole.substr(0, whole.find_first_of("-/"))).kind;
+    const bool is_range = lead == Tok::weekday || lead == Tok::month || lead == Tok::noon;
+    const bool splits = each_part([&](const Word& word, std::string_view part) {
+      if (is_range) return word.kind == lead || (lead == Tok::month && part.size() <= 2 && leading_number(part) > 0);
+      return word.kind == Tok::number || word.kind == Tok::ordinal || word.kind == Tok::second ||
+             word.kind == Tok::to || word.kind == Tok::last || word.kind == Tok::next || word.kind == Tok::half ||
+             word.kind == Tok::quarter || (lead != word.kind && (word.kind == Tok::unit || word.kind == Tok::adverb));
+    });
+    return splits && each_part([&](const Word& word, std::string_view part) {
+             if (word.kind == Tok::name) {
+               push(Tok::number, part, leading_number(part));
+               return true;
+             }
+             if (is_range && part.data() != whole.data()) sign({part.data() - 1, 1});
+             keyword(word, part);
+             return true;
+           });
+  }
+
+  void word(std::string_view part) {
+    if (part.back() == ':') {
+      push(Tok::label, part);
+      if (after_own_name()) begin_rule();
+      return;
+    }
+    const Word& known = look_up(part);
+    if (known.kind != Tok::name) return keyword(known, part);
+    const bool compound = std::ranges::any_of(part, [](char c) { return c == '-' || c == '/'; });
+    const bool any_word_will_do = lexer.in_action_ || lexer.previous_.kind == Tok::env;
+    if (compound && !any_word_will_do && split_keywords(part)) return;
+    const bool is_zone = compound && part.find('/') != std::string_view::npos;
+    push(is_zone ? Tok::zone_name : Tok::name, part, 0, is_zone ? 0 : Token::spelled);
+  }
+
+  void am_pm(std::string_view part) { push(Tok::meridiem, part, (part[0] | 0x20) == 'p' ? 1 : 0); }
+
+  /// The letters glued to a number: `1st`, `9a`, `12h`.
+  void suffix(std::string_view part) {
+    const auto is = [&](std::string_view ending) { return same_name(part, ending); };
+    if (part.size() == 2 && lexer.previous_.kind == Tok::number && (is("st") || is("nd") || is("rd") || is("th"))) {
+      lexer.previous_.kind = Tok::ordinal;
+      lexer.previous_.span.end += 2;
+      if (!lexer.fault_) lexer.tokens.back() = lexer.previous_;
+    } else if (part.size() == 1 && (is("a") || is("p"))) {
+      am_pm(part);
+    } else if (part.size() == 1 && is("z")) {
+      push(Tok::zone_name, part);
+    } else {
+      keyword(look_up(part), part);
+    }
+  }
+
+  void number(std::string_view part) {
+    push(part.find('.') == std::string_view::npos ? Tok::number : Tok::decimal, part, leading_number(part));
+  }
+  void clock(std::string_view part) {
+    guarded([&] { push(Tok::clock, part, clock_value(part, span_of(part))); });
+  }
+  void utc_offset(std::string_view part) {
+    guarded([&] { push(Tok::utc_offset, part, offset_value(part, span_of(part))); });
+  }
+  bool date(std::string_view part) {
+    std::int64_t value = 1;
+    guarded([&] { value = date_value(part, span_of(part)); });
+    if (value != 0) push(Tok::date, part, value);
+    return value != 0;
+  }
+  void date_and_time(std::string_view part) {
+    if (!lexer.in_brackets()) return;
+    fault({span_of(part), "a date in a block takes no time of day", "make the two a group, as in '[[25-Dec 09:00]]'"});
+  }
+  void month_day(std::string_view part) {
+    const auto digits = part.find_first_of("0123456789");
+    push(Tok::month_day, part, leading_number(part.substr(digits)) * (digits == 1 ? 1 : -1));
+  }
+  void past_hour(std::string_view part) { push(Tok::past_hour, part, leading_number(part.substr(1))); }
+
+  template <Tok Kind>
+  void checked(std::string_view part) {
+    guarded([&] { check_encoding(part, span_of(part)); });
+    push(Kind, part);
+  }
+
+  void sign(std::string_view part) {
+    constexpr std::string_view signs = "[(]),/+.&>";
+    constexpr std::array kinds{Tok::open,  Tok::open_paren, Tok::close, Tok::close_paren, Tok::comma,
+                               Tok::comma, Tok::plus,       Tok::dot,   Tok::ampersand,   Tok::then};
+    const auto index = signs.find(part[0]);
+    Tok kind = index == std::string_view::npos ? Tok::dash : kinds.at(index);
+    const Tok before = lexer.previous_.kind;
+    if (kind == Tok::dot && !lexer.in_action_ && (before == Tok::weekday || before == Tok::month)) return;  // `Sep. 10`
+    if (part[0] == '/' && before != Tok::weekday && before != Tok::month) kind = Tok::stray;
+    if (kind == Tok::ampersand && !lexer.in_action_) kind = Tok::and_;
+    if (kind == Tok::open && after_own_name()) lexer.in_definition_ = true;
+    if ((kind == Tok::close || kind == Tok::close_paren) && lexer.in_brackets()) lexer.open_.pop_back();
+    push(kind, part);
+    if (kind != Tok::open && kind != Tok::open_paren) return;
+    if (lexer.open_.size() < limits::nesting) {
+      lexer.open_.push_back(span_of(part).begin);
+    } else if (!lexer.fault_) {
+      fault({span_of(part), fmt::format("brackets nest deeper than the limit of {}", limits::nesting)});
+    }
+  }
+
+  bool raw_rest(TextInput& in) {
+    const std::string_view rest{in.current() - 1, in.end()};
+    const std::uint32_t begin = span_of(rest).begin;
+    if (!std::ranges::binary_search(lexer.endless_braces_, begin)) {
+      std::size_t depth = 0;
+      for (std::size_t at = 0; at < rest.size(); ++at) {
+        if (rest[at] == '{') ++depth;
+        if (rest[at] != '}' || --depth != 0) continue;
+        in.bump(at);
+        return true;
+      }
+      if (!lexer.in_quotes_) note_endless_braces(rest);
+    }
+    fault({{begin, begin + 1}, "this '{' is never closed"});
+    tao::pegtl::parse<tao::pegtl::star<tao::pegtl::not_one<'\r', '\n'>>>(in);
+    return true;
+  }
+  void note_endless_braces(std::string_view rest) {
+    lexer.endless_braces_.clear();
+    for (const char& c : rest) {
+      if (c == '{') lexer.endless_braces_.push_back(span_of({&c, 1}).begin);
+      if (c == '}') lexer.endless_braces_.pop_back();
+    }
+  }
+
+  /// A path or URL ends at a space, or at a bracket that it did not open.
+  bool bare_rest(TextInput& in) {
+    using Ends = tao::pegtl::at<tao::pegtl::sor<characters::gap, characters::line_end, tao::pegtl::eof>>;
+    for (std::size_t depth = 0; !tao::pegtl::parse<Ends>(in); in.bump()) {
+      const char c = in.peek_char();
+      if (c == '[' || c == '(') ++depth;
+      if ((c == ']' || c == ')') && depth-- == 0) break;
+    }
+    return true;
+  }
+
+  bool rule_begins(TextInput& /*in*/) { return lexer.rule_may_begin_; }
+  bool zone_follows(TextInput& /*in*/) {
+    return lexer.previous_.kind == Tok::zone && !lexer.in_action_ && !lexer.in_brackets();
+  }
+
+  bool comment_place(TextInput& in) {
+    const std::uint32_t at = span_of({in.current(), 0}).begin;
+    if (lexer.previous_.kind != Tok::end && lexer.previous_.span.end == at) return false;
+    return (at == lexer.line_begin_ && !lexer.in_brackets()) ||
+           !tao::pegtl::parse<tao::pegtl::at<token_rules::month_day>>(in);
+  }
+
+  bool cron_fields(TextInput& in) {
+    const std::string_view rest{in.current(), in.end()};
+    if (!rest.starts_with('@') && !looks_like_cron(rest)) return false;
+    std::size_t size = 1;
+    guarded([&] { size = read_cron(lexer.text, rest, lexer.crons.emplace_back()); });
+    push(Tok::cron, rest.substr(0, size), std::ssize(lexer.crons) - 1);
+    in.bump(size);
+    return true;
+  }
+
+  void quoted_cron(std::string_view part);
+  void set_schedule(std::string_view part);
+  void read_quoted(std::string_view part);
+};
+
+namespace {
+
+template <class Rule>
+struct LexAction : tao::pegtl::nothing<Rule> {};
+
+template <auto Member>
+struct Lexes {
+  static auto apply(const auto& in, Lexing& lexing) { return (lexing.*Member)(in.string_view()); }
+};
+
+template <auto Member>
+struct Hooks : tao::pegtl::maybe_nothing {
+  template <class, tao::pegtl::apply_mode, tao::pegtl::rewind_mode, template <class...> class,
+            template <class...> class>
+  static bool match(TextInput& in, Lexing& lexing) {
+    return (lexing.*Member)(in);
+  }
+};
+
+// clang-format off
+template <> struct LexAction<token_rules::word>          : Lexes<&Lexing::word> {};
+template <> struct LexAction<token_rules::zone_word>     : Lexes<&Lexing::plain<Tok::zone_name>> {};
+template <> struct LexAction<token_rules::dotted_am_pm>  : Lexes<&Lexing::am_pm> {};
+template <> struct LexAction<token_rules::oclock>        : Lexes<&Lexing::plain<Tok::oclock>> {};
+template <> struct LexAction<token_rules::suffix>        : Lexes<&Lexing::suffix> {};
+template <> struct LexAction<token_rules::number>        : Lexes<&Lexing::number> {};
+template <> struct LexAction<token_rules::clock>         : Lexes<&Lexing::clock> {};
+template <> struct LexAction<token_rules::utc_offset>    : Lexes<&Lexing::utc_offset> {};
+template <> struct LexAction<token_rules::date>          : Lexes<&Lexing::date> {};
+template <> struct LexAction<token_rules::date_and_time> : Lexes<&Lexing::date_and_time> {};
+template <> struct LexAction<token_rules::month_day>     : Lexes<&Lexing::month_day> {};
+template <> struct LexAction<token_rules::past_hour>     : Lexes<&Lexing::past_hour> {};
+template <> struct LexAction<token_rules::text>          : Lexes<&Lexing::checked<Tok::string>> {};
+template <> struct LexAction<token_rules::path>          : Lexes<&Lexing::checked<Tok::path>> {};
+template <> struct LexAction<token_rules::url>           : Lexes<&Lexing::checked<Tok::url>> {};
+template <> struct LexAction<token_rules::stray>         : Lexes<&Lexing::checked<Tok::stray>> {};
+template <> struct LexAction<token_rules::param>         : Lexes<&Lexing::plain<Tok::param>> {};
+template <> struct LexAction<token_rules::sign>          : Lexes<&Lexing::sign> {};
+template <> struct LexAction<token_rules::at_every>      : Lexes<&Lexing::plain<Tok::at_every>> {};
+template <> struct LexAction<token_rules::at_reboot>     : Lexes<&Lexing::plain<Tok::startup>> {};
+template <> struct LexAction<token_rules::quoted_cron>   : Lexes<&Lexing::quoted_cron> {};
+template <> struct LexAction<token_rules::set_schedule>  : Lexes<&Lexing::set_schedule> {};
+template <> struct LexAction<token_rules::raw_rest>      : Hooks<&Lexing::raw_rest> {};
+template <> struct LexAction<token_rules::bare_rest>     : Hooks<&Lexing::bare_rest> {};
+template <> struct LexAction<token_rules::rule_begins>   : Hooks<&Lexing::rule_begins> {};
+template <> struct LexAction<token_rules::zone_follows>  : Hooks<&Lexing::zone_follows> {};
+template <> struct LexAction<token_rules::comment_place> : Hooks<&Lexing::comment_place> {};
+template <> struct LexAction<token_rules::cron_fields>   : Hooks<&Lexing::cron_fields> {};
+// clang-format on
+
+void lex_line(TextInput& in, Lexing lexing) {
+  tao::pegtl::parse<tao::pegtl::seq<token_rules::line, tao::pegtl::opt<characters::line_end>>, LexAction>(in, lexing);
+}
+
+}  // namespace
+
+/// Lexes the string that `part` ends with where it stands, so that spans point into it.
+void Lexing::read_quoted(std::string_view part) {
+  const std::string_view literal = part.substr(part.find_first_of("\"{"));
+  if (!lexer.fault_) guarded([&] { (void)unquote(literal, span_of(literal)); });
+  if (lexer.fault_) return;
+  const bool outer = std::exchange(lexer.in_quotes_, true);
+  lexer.rule_may_begin_ = true;
+  for (TextInput in{literal.data() + 1, &literal.back(), ""}; !in.empty();) lex_line(in, *this);
+  lexer.in_quotes_ = outer;
+}
+
+void Lexing::quoted_cron(std::string_view part) {
+  const std::size_t first = lexer.tokens.size();
+  push(Tok::filler, part.substr(0, 4));
+  if (lexer.fault_ || part.back() == '}') return fault({span_of(part), "expected cron fields in \"quotes\""});
+  read_quoted(part);
+  const std::size_t count = lexer.tokens.size() - first - 1;
+  const Tok kind = lexer.tokens[first + std::min<std::size_t>(count, 1)].kind;
+  if (kind != Tok::at_every && (count != 1 || (kind != Tok::cron && kind != Tok::startup))) {
+    fault({span_of(part), "expected five, six or seven cron fields in the quotes"});
+  }
+  push(Tok::filler, part.substr(part.size() - 1));
+}
+
+void Lexing::set_schedule(std::string_view part) {
+  if (lexer.in_quotes_) return fault({span_of(part), "'set schedule' cannot hold another"});
+  push(Tok::schedule_open, part.substr(0, part.find_first_of("\"{") + 1));
+  read_quoted(part);
+  push(Tok::schedule_close, part.substr(part.size() - 1));
+}
+
+Diagnostic rule_too_long(std::uint32_t begin) {
+  return {{begin, begin + 1},
+          fmt::format("this rule is longer than the limit of {} KiB", limits::rule_bytes >> 10),
+          "give a long set a name of its own, as in 'closed: [...]'"};
+}
+
+Lexer::Lexer(std::string_view source) : text(source) { tokens.reserve(32); }
+
+void Lexer::begin_statement() {
+  tokens.clear();
+  crons.clear();
+  fault_.reset();
+  open_.clear();
+  previous_ = {};
+  rule_may_begin_ = true;
+  in_action_ = in_definition_ = in_between_ = ran_over_ = false;
+}
+
+std::size_t Lexer::read_line(std::size_t offset) {
+  line_begin_ = offset;
+  TextInput in{text.data() + offset, text.data() + text.size(), ""};
+  lex_line(in, {*this});
+  return static_cast<std::size_t>(in.current() - text.data());
+}
+
+void Lexer::read_all(std::size_t offset) {
+  while (offset < text.size() && !fault_) offset = read_line(offset);
+}
+
+void Lexer::end_statement() {
+  if (in_brackets()) Lexing{*this}.fault_unclosed();
+  if (fault_) throw Refusal{std::move(*fault_)};
+  tokens.push_back({Tok::end, 0, {previous_.span.end, previous_.span.end}});
+}
+
+std::optional<std::size_t> indent_of(std::string_view line) {
+  constexpr std::size_t tab_stop = 8;
+  TextInput in{line.data(), line.data() + line.size(), ""};
+  std::size_t width = 0;
+  for (const char* gap = in.current(); tao::pegtl::parse<characters::gap>(in); gap = in.current()) {
+    width += *gap == '\t' ? tab_stop - width % tab_stop : 1;
+  }
+  if (in.empty() || std::string_view{";\r\n"}.find(in.peek_char()) != std::string_view::npos) return std::nullopt;
+  if (in.peek_char() == '#' && (width == 0 || !tao::pegtl::parse<token_rules::month_day>(in))) return std::nullopt;
+  return width;
+}
+
+}  // namespace sched::grammar

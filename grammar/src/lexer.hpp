@@ -1,0 +1,60 @@
+// Text to tokens, a line at a time.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "sched/ast/cron.hpp"
+#include "token.hpp"
+
+namespace sched::grammar {
+
+/// Gathers the tokens of one statement. After a fault it stores no more, but reads on to find where the statement ends.
+class Lexer {
+ public:
+  explicit Lexer(std::string_view source);
+
+  void begin_statement();
+  /// Reads from `offset` to the line's end (a raw string may carry it over several), and returns the next line's
+  /// offset.
+  std::size_t read_line(std::size_t offset);
+  /// Reads all that is left as one statement.
+  void read_all(std::size_t offset);
+  /// Adds the `end` token. Throws the statement's fault as a Refusal.
+  void end_statement();
+
+  [[nodiscard]] bool in_brackets() const { return !open_.empty(); }
+  [[nodiscard]] bool has_action() const { return in_action_; }
+  /// `do` was met inside a bracket, which therefore lacks its end.
+  [[nodiscard]] bool ran_over() const { return ran_over_; }
+  [[nodiscard]] std::string_view text_of(Span span) const { return text.substr(span.begin, span.end - span.begin); }
+
+  std::string_view text;
+  std::vector<Token> tokens;
+  std::vector<ast::Cron> crons;
+
+ private:
+  friend struct Lexing;
+
+  std::optional<Diagnostic> fault_;
+  std::vector<std::uint32_t> open_;            ///< Where the brackets that are still open begin.
+  std::vector<std::uint32_t> endless_braces_;  ///< Known to lack an end, so that none is searched for twice.
+  std::size_t line_begin_ = 0;
+  std::uint32_t rule_begin_ = 0;
+  Token previous_;
+  bool rule_may_begin_ = true;
+  bool in_action_ = false;
+  bool in_definition_ = false;
+  bool in_quotes_ = false;
+  bool in_between_ = false;
+  bool ran_over_ = false;
+};
+
+/// The width of the gaps that `line` begins with, or nothing if it holds only those and a comment.
+[[nodiscard]] std::optional<std::size_t> indent_of(std::string_view line);
+
+[[nodiscard]] Diagnostic rule_too_long(std::uint32_t begin);
+
+}  // namespace sched::grammar

@@ -1,0 +1,208 @@
+// Finds where each statement of a text begins and ends, and turns refusals into diagnostics.
+#include "sched/grammar/parse.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "literals.hpp"
+#include "phrase.hpp"
+#include "sched/ast/limits.hpp"
+#include "sched/ast/names.hpp"
+#include "statement.hpp"
+
+namespace sched::grammar {
+namespace {
+
+/// Refuses a text that cannot be read at all, and returns the offset after its BOM.
+std::size_t start_of(std::string_view text) {
+  if (text.size() > limits::plan_bytes)
+    refuse({}, fmt::format("this text is over the limit of {} MiB", limits::plan_bytes >> 20));
+  const bool wide = text.size() >= 4 && (text[0] == '\0') != (text[1] == '\0') &&
+                    (text[0] == '\0') == (text[2] == '\0') && (text[1] == '\0') == (text[3] == '\0');
+  if (wide || text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
+    refuse({}, "this text is UTF-16", "save it as UTF-8");
+  return text.starts_with("\xef\xbb\xbf") ? 3 : 0;
+}
+
+/// Reads all of `text` as one statement, with `read`.
+template <class Result>
+void read_whole(std::string_view text, Diagnostics& diagnostics, std::optional<Result>& result, auto read) {
+  try {
+    Lexer lexer{text};
+    lexer.read_all(start_of(text));
+    lexer.end_statement();
+    Reader reader{lexer};
+    reader.restart();
+    result.emplace(read(reader));
+  } catch (Refusal& refusal) {
+    diagnostics.push_back(std::move(refusal.diagnostic));
+  }
+}
+
+struct Line {
+  std::size_t offset;
+  std::size_t indent;
+};
+
+class PlanParser {
+ public:
+  explicit PlanParser(std::string_view text) : text_(text), lexer_(text), reader_(lexer_), probe_(text) {}
+
+  void run(const std::function<void(ast::Statement&&)>& take, Diagnostics& diagnostics) {
+    for (Line line = next_line(start_of(text_)); line.offset < text_.size();) {
+      const Line first = line;
+      line = gather(first);
+      ast::Statement statement;
+      try {
+        read(statement, line.offset < text_.size() && line.indent > first.indent);
+      } catch (Refusal& refusal) {
+        diagnostics.push_back(std::move(refusal.diagnostic));
+        continue;
+      }
+      if (std::holds_alternative<ast::Job>(statement) && ++jobs_ > limits::jobs) {
+        refuse(lexer_.tokens[0].span, fmt::format("this plan is over the limit of {} jobs", limits::jobs));
+      }
+      take(std::move(statement));
+    }
+  }
+
+ private:
+  void read(ast::Statement& statement, bool cut_short) {
+    lexer_.end_statement();
+    reader_.restart();
+    read_statement(reader_, statement);
+    if (const auto* job = std::get_if<ast::Job>(&statement); job && !job->action) {
+      --reader_.place.token;
+      reader_.expected("'do' and an action",
+                       cut_short ? "the next line is a whole job; to go on with this one, begin a line with 'do'" : "");
+    }
+  }
+
+  /// The first line from `offset` on that holds more than gaps and a comment.
+  [[nodiscard]] Line next_line(std::size_t offset) const {
+    while (offset < text_.size()) {
+      if (const auto indent = indent_of(text_.substr(offset))) return {offset, *indent};
+      // A NUL in a comment is the lexer's to report.
+      const auto end = text_.find_first_of({"\r\n\0", 3}, offset);
+      if (end == std::string_view::npos) break;
+      if (text_[end] == '\0') return {offset, 0};
+      offset = end + 1;
+    }
+    return {text_.size(), 0};
+  }
+
+  /// Reads a line and those that its brackets hold. If they never close, it stops before the line that shows it.
+  std::size_t read_bracketed(Lexer& lexer, std::size_t offset, std::size_t indent) const {
+    offset = lexer.read_line(offset);
+    for (std::size_t fresh_start = 0; lexer.in_brackets() && offset < text_.size();) {
+      if (const auto own = indent_of(text_.substr(offset)); own && *own <= indent) fresh_start = offset;
+      offset = lexer.read_line(offset);
+      if (lexer.ran_over() && fresh_start != 0) return fresh_start;
+    }
+    return offset;
+  }
+
+  /// Lexes the statement that begins at `first`, and returns the line after it.
+  Line gather(Line first) {
+    lexer_.begin_statement();
+    Line line = first;
+    do {
+      line = next_line(read_bracketed(lexer_, line.offset, first.indent));
+    } while (line.offset < text_.size() && line.indent > first.indent && !stands_alone(line));
+    return line;
+  }
+
+  /// Whether an indented line is a definition or a whole job.
+  bool stands_alone(Line line) {
+    probe_.begin_statement();
+    read_bracketed(probe_, line.offset, line.indent);
+    if (!probe_.tokens.empty() && probe_.tokens[0].kind == Tok::label) return true;
+    if (!probe_.has_action() || (!probe_.tokens.empty() && probe_.tokens[0].kind == Tok::do_)) return false;
+    if (lexer_.has_action()) return true;
+    try {
+      probe_.end_statement();
+      Reader reader{probe_};
+      reader.restart();
+      ast::Schedule schedule;
+      read_schedule(reader, schedule);
+      return true;
+    } catch (const Refusal&) {
+      return false;
+    }
+  }
+
+  std::string_view text_;
+  Lexer lexer_;
+  Reader reader_;
+  Lexer probe_;
+  std::size_t jobs_ = 0;
+};
+
+}  // namespace
+
+void parse_plan(std::string_view text, const std::function<void(ast::Statement&&)>& take, Diagnostics& diagnostics) {
+  try {
+    PlanParser{text}.run(take, diagnostics);
+  } catch (Refusal& refusal) {
+    diagnostics.push_back(std::move(refusal.diagnostic));
+  }
+}
+
+std::optional<ast::Job> parse_phrase(std::string_view text, Diagnostics& diagnostics) {
+  std::optional<ast::Job> job;
+  read_whole(text, diagnostics, job, [](Reader& reader) {
+    ast::Statement statement;
+    read_statement(reader, statement);
+    auto* read = std::get_if<ast::Job>(&statement);
+    if (!read)
+      refuse(reader.lexer.tokens[0].span, "expected a schedule, found a definition", "definitions belong in a plan");
+    return std::move(*read);
+  });
+  return job;
+}
+
+std::optional<ast::Moment> parse_moment(std::string_view text, Diagnostics& diagnostics) {
+  std::optional<ast::Moment> moment;
+  read_whole(text, diagnostics, moment, read_whole_moment);
+  return moment;
+}
+
+std::optional<Duration> parse_duration(std::string_view text, Diagnostics& diagnostics) {
+  std::optional<Duration> duration;
+  read_whole(text, diagnostics, duration, read_whole_duration);
+  return duration;
+}
+
+bool is_name(std::string_view text) {
+  const std::string label = std::string{text} + ':';
+  Lexer lexer{label};
+  lexer.read_all(0);
+  return lexer.tokens.size() == 1 && lexer.tokens[0].kind == Tok::label && lexer.tokens[0].size() == label.size() &&
+         may_name_a_job(text);
+}
+
+std::uint64_t hash_tokens(std::string_view statement) {
+  Lexer lexer{statement};
+  lexer.read_all(0);
+  std::string tokens;
+  for (const Token& token : lexer.tokens) {
+    const std::string_view text = lexer.text_of(token.span);
+    if (token.kind == Tok::cron) {
+      for (const char c : text) {
+        const bool gap = c <= ' ' || c == 0x7f || (c & 0x80) != 0;
+        if (!gap || !tokens.ends_with(' ')) tokens += gap ? ' ' : c;
+      }
+    } else if (token.kind == Tok::string && text.starts_with('{')) {
+      tokens += '{' + unquote(text, token.span);
+    } else if (token.kind >= Tok::string && token.kind <= Tok::url) {
+      tokens += text;
+    } else {
+      tokens += token.kind == Tok::dash ? "-" : lower_case(text);
+    }
+    tokens += '\0';
+  }
+  return stable_hash(tokens);
+}
+
+}  // namespace sched::grammar

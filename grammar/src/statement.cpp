@@ -1,0 +1,379 @@
+// The actions of the statement grammar. It never backtracks over one, so they build the tree as they go.
+#include "statement.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "actions.hpp"
+#include "literals.hpp"
+#include "phrase.hpp"
+#include "sched/ast/limits.hpp"
+#include "sched/ast/names.hpp"
+#include "statement_rules.hpp"
+#include "words.hpp"
+
+namespace sched::grammar {
+namespace {
+
+/// The statement being read, and the parts that wait for the rule that holds them to end.
+struct Draft {
+  ast::Statement& statement;
+  std::vector<ast::Value> values;
+  std::optional<ast::Value> input;
+  std::vector<ast::Header> headers;
+  std::vector<ast::Step> steps;
+  ast::Params params;
+  std::vector<ast::Parameter> parameters;
+  std::optional<Duration> elapsed;
+  std::uint32_t options_seen = 0;
+
+  ast::Job& job() { return std::get<ast::Job>(statement); }
+  ast::Options& options() { return job().action->options; }
+  template <class Part>
+  static Part pop(std::vector<Part>& parts) {
+    Part last = std::move(parts.back());
+    parts.pop_back();
+    return last;
+  }
+};
+
+std::string string_of(const Reader& reader, const Token& token) { return unquote(reader.text_of(token), token.span); }
+
+ast::Clause<std::string> label_of(const Reader& reader, const Token& token) {
+  const Span span{token.span.begin, token.span.end - (token.kind == Tok::label ? 1 : 0)};
+  return {std::string{reader.lexer.text_of(span)}, span};
+}
+
+/// The kind of the one token that `word` makes in a schedule, or `end` if it makes several.
+Token as_token(std::string_view word) {
+  Lexer lexer{word};
+  lexer.read_all(0);
+  return lexer.tokens.size() == 1 && lexer.tokens[0].size() == word.size() ? lexer.tokens[0] : Token{};
+}
+
+[[noreturn]] void refuse_name(const Reader& reader, Span span, std::string_view what) {
+  refuse(span, fmt::format("{} reads as a keyword, so it cannot name {}", reader.quoted(span), what),
+         "choose another name");
+}
+
+void take_name(Match& match, Draft& draft) {
+  const auto& name = draft.job().name.emplace(label_of(match.reader, match.tokens[0]));
+  if (!may_name_a_job(name.value)) refuse_name(match.reader, name.span, "anything");
+}
+
+void take_value(Match& match, Draft& draft) {
+  const Token& first = match.tokens[0];
+  const Token& after = match.reader.next();
+  const bool runs_on = after.has(Token::glued) && (after.kind < Tok::close || after.kind == Tok::dash ||
+                                                   after.kind == Tok::dot || after.has(Token::spelled));
+  if (runs_on || (first.kind == Tok::dash && !match.tokens[1].has(Token::glued))) {
+    const Span span{first.span.begin, runs_on ? after.span.end : match.span().end};
+    refuse(span, "this is neither a string, a number nor a duration",
+           "put it in quotes, and part arguments with spaces");
+  }
+  ast::Value& value = draft.values.emplace_back(ast::Value{.span = match.span()});
+  if (first.kind == Tok::string) {
+    value.text = string_of(match.reader, first);
+  } else if (first.kind == Tok::param) {
+    value.kind = ast::Value::Kind::param;
+    value.text = match.reader.text_of(first).substr(1);
+  } else {
+    const bool timed = match.tokens.back().has(Token::spelled);
+    value.kind = timed ? ast::Value::Kind::duration : ast::Value::Kind::number;
+    if (timed) value.duration = measure_elapsed(match);
+    for (const Token& token : match.tokens) {
+      if (&token != &first && !token.has(Token::glued)) value.text += ' ';
+      value.text += token.kind == Tok::dash ? "-" : match.reader.text_of(token);
+    }
+  }
+}
+
+void take_env_value(Match& match, Draft& draft) {
+  draft.values.push_back({ast::Value::Kind::env, std::string{match.reader.text_of(match.tokens[1])}, {}, match.span()});
+}
+
+void take_url(Match& match, Draft& draft) {
+  draft.values.push_back(
+      {ast::Value::Kind::string, std::string{match.reader.text_of(match.tokens[0])}, {}, match.span()});
+}
+
+void take_input(Match& /*match*/, Draft& draft) { draft.input = Draft::pop(draft.values); }
+
+void take_param(Match& match, Draft& draft) {
+  auto [name, span] = label_of(match.reader, match.tokens[0]);
+  draft.params.push_back({std::move(name), Draft::pop(draft.values), span});
+}
+
+void check_distinct(const auto& params) {
+  if (params.size() < 2) return;
+  NameMap<bool> seen;
+  for (const auto& param : params) {
+    if (std::exchange(seen[param.name], true))
+      refuse(param.span, fmt::format("the param '{}' is named twice", param.name));
+  }
+}
+
+void check_params(Match& /*match*/, Draft& draft) {
+  check_distinct(draft.params);
+  for (const ast::Param& param : draft.params) {
+    if (param.value.kind != ast::Value::Kind::param) continue;
+    refuse(param.value.span, "a param's value is a string, a number or a duration");
+  }
+}
+
+void take_parameter(Match& match, Draft& draft) {
+  auto [name, span] = label_of(match.reader, match.tokens[0]);
+  std::optional<ast::Value> fallback;
+  check_params(match, draft);
+  if (!draft.params.empty()) fallback = Draft::pop(draft.params).value;
+  draft.parameters.push_back({std::move(name), std::move(fallback), span});
+}
+
+void take_file(Match& match, Draft& draft) {
+  const Token& token = match.tokens[0];
+  const std::string_view text = match.reader.text_of(token).substr(1);
+  if (text.starts_with("“")) refuse(token.span, "this path begins with a curly quote", "write %\"like this\"");
+  std::string path = text.starts_with('"') || text.starts_with('{') ? unquote(text, token.span) : std::string{text};
+  if (path.empty()) refuse(token.span, "expected a path after '%'");
+  draft.steps.push_back(
+      {ast::RunFile{std::move(path), std::exchange(draft.values, {}), std::exchange(draft.input, {})}, match.span()});
+}
+
+void take_command(Match& match, Draft& draft) {
+  draft.steps.push_back({ast::Shell{Draft::pop(draft.values), std::exchange(draft.input, {})}, match.span()});
+}
+
+void take_header(Match& match, Draft& draft) {
+  const ast::Header& header =
+      draft.headers.emplace_back(ast::Header{string_of(match.reader, match.tokens[1]), Draft::pop(draft.values)});
+  const auto is_unfit = [](char c) {
+    return c <= ' ' || c == 0x7f || std::string_view{"\"(),/:;<=>?@[\\]{}"}.find(c) != std::string_view::npos;
+  };
+  if (header.name.empty() || std::ranges::any_of(header.name, is_unfit)) {
+    refuse(match.tokens[1].span, "this is not a header's name",
+           "write name and value apart: header \"Accept\" \"text/html\"");
+  }
+  if (header.value.text.find_first_of("\r\n") != std::string::npos)
+    refuse(header.value.span, "a header's value cannot hold a line break");
+}
+
+void check_url(const ast::Value& url) {
+  const std::string_view text = url.text;
+  const auto mark = text.find("://");
+  const std::string_view scheme = text.substr(0, mark);
+  if (mark == std::string_view::npos || !(same_name(scheme, "http") || same_name(scheme, "https"))) {
+    refuse(url.span, "expected a URL that begins with 'http://' or 'https://'");
+  }
+  if (text.size() == mark + 3 || text.find_first_of("/?#", mark + 3) == mark + 3)
+    refuse(url.span, "this URL has no host");
+  if (std::ranges::any_of(text, [](char c) { return static_cast<unsigned char>(c) <= ' '; })) {
+    refuse(url.span, "a URL cannot hold a space or a control character", "write a space as %20");
+  }
+}
+
+void take_request(Match& match, Draft& draft) {
+  ast::Request request{.headers = std::exchange(draft.headers, {})};
+  if (match.tokens[0].kind == Tok::method) request.method = static_cast<ast::Method>(match.tokens[0].value);
+  if (draft.values.size() == 2) request.body = Draft::pop(draft.values);
+  request.url = Draft::pop(draft.values);
+  if (request.url.kind == ast::Value::Kind::string) check_url(request.url);
+  draft.steps.push_back({std::move(request), match.span()});
+}
+
+void take_call(Match& match, Draft& draft) {
+  draft.steps.push_back(
+      {ast::Call{std::string{match.reader.text_of(match.tokens[0])}, std::exchange(draft.values, {})}, match.span()});
+}
+
+/// Joins the steps of the match. One step stays as it is, and steps joined in the same way are spliced in.
+template <class Joined>
+void join_steps(Match& match, Draft& draft) {
+  auto first = draft.steps.end();
+  while (first != draft.steps.begin() && (first - 1)->span.begin >= match.span().begin) --first;
+  if (draft.steps.end() - first == 1) return;
+  Joined joined;
+  for (ast::Step& step : std::span{first, draft.steps.end()}) {
+    if (auto* same = std::get_if<Joined>(&step.value)) {
+      std::ranges::move(same->steps, std::back_inserter(joined.steps));
+    } else {
+      joined.steps.push_back(std::move(step));
+    }
+  }
+  draft.steps.erase(first, draft.steps.end());
+  draft.steps.push_back(joined.steps.size() == 1 ? std::move(joined.steps[0])
+                                                 : ast::Step{std::move(joined), match.span()});
+}
+
+void take_main_step(Match& /*match*/, Draft& draft) { draft.job().action.emplace().step = Draft::pop(draft.steps); }
+void take_elapsed(Match& match, Draft& draft) { draft.elapsed = measure_elapsed(match); }
+
+template <class Choice, std::size_t Size>
+Choice choose(Match& match, const std::array<std::string_view, Size>& names, std::string_view expected) {
+  const std::string_view word = match.reader.text_of(match.tokens[1]);
+  const auto found = std::ranges::find_if(names, [&](std::string_view name) { return same_name(name, word); });
+  if (found != names.end()) return static_cast<Choice>(found - names.begin());
+  refuse(match.tokens[1].span,
+         fmt::format("expected {}, found {}", expected, match.reader.quoted(match.tokens[1].span)),
+         did_you_mean(word, names));
+}
+
+void take_option(Match& match, Draft& draft) {
+  const Token& word = match.tokens[0];
+  const std::uint32_t bit =
+      word.kind == Tok::with ? 1 : 1U << (static_cast<int>(word.kind) - static_cast<int>(Tok::do_));
+  if ((draft.options_seen & bit) != 0)
+    refuse(word.span, fmt::format("this job already has the option {}", match.reader.quoted(word.span)));
+  draft.options_seen |= bit;
+  ast::Options& options = draft.options();
+  const std::optional<Duration> elapsed = std::exchange(draft.elapsed, {});
+  switch (word.kind) {
+    case Tok::with:
+      options.params = std::exchange(draft.params, {});
+      break;
+    case Tok::timeout:
+      if (elapsed == Duration{})
+        refuse(match.span(), "a timeout of 0 would stop every run at once", "leave the option out for no timeout");
+      options.timeout = elapsed;
+      break;
+    case Tok::retry:
+      if (match.tokens[1].value > limits::times)
+        refuse(match.tokens[1].span, fmt::format("this is over the limit of {} retries", limits::times));
+      options.retry = {static_cast<std::uint32_t>(match.tokens[1].value), elapsed.value_or(options.retry.after)};
+      break;
+    case Tok::overlap:
+      options.overlap = choose<ast::Overlap, 4>(match, {"skip", "queue", "allow", "replace"},
+                                                "'skip', 'queue', 'allow' or 'replace'");
+      break;
+    case Tok::missed:
+      options.missed = choose<ast::Missed, 3>(match, {"skip", "once", "all"}, "'skip', 'once' or 'all'");
+      break;
+    case Tok::jitter:
+      options.jitter = *elapsed;
+      break;
+    default:
+      (word.kind == Tok::on_failure ? options.on_failure : options.on_success) = Draft::pop(draft.steps);
+  }
+}
+
+/// Says why the token after an action does not belong there, where that can be told.
+void end_action(Match& match, Draft& draft) {
+  draft.job().action->span = match.span();
+  const Token& next = match.reader.next();
+  if (next.kind == Tok::end) return;
+  std::string hint;
+  if (next.kind == Tok::with || (next.kind >= Tok::timeout && next.kind <= Tok::jitter)) {
+    hint = "'on-failure' and 'on-success' are written last";
+  } else if (next.has(Token::spelled) && next.kind != Tok::name && next.kind < Tok::do_) {
+    hint = "the schedule's clauses go before 'do'";
+  } else if (next.kind == Tok::then || next.kind == Tok::ampersand) {
+    hint = "among other steps a command is written 'shell \"command\"', and options go after the last step";
+  } else if (next.kind != Tok::name || suggest_keyword(match.reader.text_of(next), true).empty()) {
+    hint = "put an argument in quotes, and '>>' between steps";
+  }
+  match.reader.expected("an option or the end of the job", hint);
+}
+
+void take_job(Match& match, Draft& draft) {
+  draft.job().span = {match.reader.lexer.tokens[0].span.begin, match.span().end};
+}
+
+void take_function(Match& match, Draft& draft) {
+  ast::Clause<std::string> name = *draft.job().name;
+  if (const Tok kind = look_up(name.value).kind; kind >= Tok::shell) refuse_name(match.reader, name.span, "a function");
+  check_distinct(draft.parameters);
+  draft.statement = ast::FunctionDefinition{std::move(name), std::move(draft.parameters), Draft::pop(draft.steps)};
+}
+
+void take_zone_line(Match& match, Draft& draft) {
+  draft.statement = ast::ZoneStatement{{zone_name(match.reader, match.tokens[1]), match.tokens[1].span}};
+}
+
+void take_env_line(Match& match, Draft& draft) {
+  draft.statement = ast::EnvStatement{std::string{match.reader.text_of(match.tokens[1])},
+                                      string_of(match.reader, match.tokens[2]), match.span()};
+}
+
+void take_folder_line(Match& match, Draft& draft) {
+  std::string path = string_of(match.reader, match.tokens[1]);
+  if (path.empty()) refuse(match.tokens[1].span, "this path is empty");
+  draft.statement = ast::FolderStatement{{std::move(path), match.tokens[1].span}};
+}
+
+void take_schedule(Reader& reader, Draft& draft) { read_schedule(reader, draft.job().schedule); }
+
+void take_set(Reader& reader, Draft& draft) {
+  ast::Clause<std::string> name = *draft.job().name;
+  const Token token = as_token(name.value);
+  if (token.kind != Tok::name && !token.has(Token::soft)) refuse_name(reader, name.span, "a set");
+  draft.statement = ast::SetDefinition{std::move(name), read_set(reader)};
+}
+
+template <class Rule>
+struct StatementAction : tao::pegtl::nothing<Rule> {};
+
+// clang-format off
+template <> struct StatementAction<rules::value>        : Calls<take_value> {};
+template <> struct StatementAction<rules::env_value>    : Calls<take_env_value> {};
+template <> struct StatementAction<rules::url>          : Calls<take_url> {};
+template <> struct StatementAction<rules::input>        : Calls<take_input> {};
+template <> struct StatementAction<rules::param>        : Calls<take_param> {};
+template <> struct StatementAction<rules::params>       : Calls<check_params> {};
+template <> struct StatementAction<rules::parameter>    : Calls<take_parameter> {};
+template <> struct StatementAction<rules::run_file>     : Calls<take_file> {};
+template <> struct StatementAction<rules::command>      : Calls<take_command> {};
+template <> struct StatementAction<rules::bare_command> : Calls<take_command> {};
+template <> struct StatementAction<rules::header>       : Calls<take_header> {};
+template <> struct StatementAction<rules::request>      : Calls<take_request> {};
+template <> struct StatementAction<rules::call>         : Calls<take_call> {};
+template <> struct StatementAction<rules::step_block>   : Calls<join_steps<ast::Sequence>> {};
+template <> struct StatementAction<rules::chain>        : Calls<join_steps<ast::Sequence>> {};
+template <> struct StatementAction<rules::steps>        : Calls<join_steps<ast::Parallel>> {};
+template <> struct StatementAction<rules::main_step>    : Calls<take_main_step> {};
+template <> struct StatementAction<rules::elapsed>      : Calls<take_elapsed> {};
+template <> struct StatementAction<rules::option>       : Calls<take_option> {};
+template <> struct StatementAction<rules::handler>      : Calls<take_option> {};
+template <> struct StatementAction<rules::action>       : Calls<end_action> {};
+template <> struct StatementAction<rules::name>         : Calls<take_name> {};
+template <> struct StatementAction<rules::job>          : Calls<take_job> {};
+template <> struct StatementAction<rules::function>     : Calls<take_function> {};
+template <> struct StatementAction<rules::zone_line>    : Calls<take_zone_line> {};
+template <> struct StatementAction<rules::env_line>     : Calls<take_env_line> {};
+template <> struct StatementAction<rules::folder_line>  : Calls<take_folder_line> {};
+template <> struct StatementAction<rules::job_schedule> : Elsewhere<take_schedule> {};
+template <> struct StatementAction<rules::set_block>    : Elsewhere<take_set> {};
+// clang-format on
+
+template <class Rule>
+Draft read_draft(Reader& reader, ast::Statement& statement) {
+  Draft draft{statement};
+  tao::pegtl::parse<Rule, StatementAction>(TokenInput{reader}, draft);
+  return draft;
+}
+
+}  // namespace
+
+void read_statement(Reader& reader, ast::Statement& statement) { read_draft<rules::statement>(reader, statement); }
+
+Duration read_whole_duration(Reader& reader) {
+  ast::Statement unused;
+  return *read_draft<rules::whole_elapsed>(reader, unused).elapsed;
+}
+
+void push_params(Reader& reader, ast::Schedule& /*schedule*/) {
+  ast::Statement unused;
+  const Reader::Place begin = reader.place;
+  ast::Params params = read_draft<rules::params>(reader, unused).params;
+  Match{reader, begin}.yield(Role::preset, std::move(params));
+}
+
+bool may_name_a_job(std::string_view word) {
+  if ((look_up(word).flags & Token::reserved) != 0) return false;
+  const auto dash = word.find('-');
+  if (dash == std::string_view::npos) return true;
+  const Tok lead = look_up(word.substr(0, dash)).kind;
+  return (lead != Tok::weekday && lead != Tok::month) || as_token(word).kind == Tok::name;
+}
+
+}  // namespace sched::grammar

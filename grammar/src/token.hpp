@@ -1,0 +1,78 @@
+// The tokens that the lexer makes of a statement, and how a fault leaves the parser.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+#include "sched/ast/source.hpp"
+
+namespace sched::grammar {
+
+/// A keyword's kind stands for all its synonyms; words.cpp lists them.
+// clang-format off
+enum class Tok : std::uint8_t {
+  // Values
+  end, stray, name, label, number, decimal, ordinal, month_day, clock, past_hour, date, utc_offset, zone_name, cron,
+  string, path, url, param,
+  // Punctuation
+  open, close, open_paren, close_paren, comma, dash, plus, dot, then, ampersand, schedule_open, schedule_close,
+  // Days, times and units
+  weekday, weekdays, weekend, workday, month, unit, second, adverb, quarterly, doubtful, quarter, half, meridiem,
+  noon, oclock, daypart, nightly, tonight, today, now, easter, observed, last, edge, beginning, business, nearest,
+  // Clauses
+  every, at_every, other, once, times, per, at, on, of, in, only, from, starting, between, to, through, until, ending,
+  before, after, past, top, for_, not_, but, and_, else_, next, previous, zone, with, also, startup, the, a, run,
+  filler,
+  // Statements and actions
+  do_, env, folder, func, does, shell, method, header, input, timeout, retry, overlap, missed, jitter, on_failure,
+  on_success,
+};
+// clang-format on
+
+/// The value of a `unit` or `adverb` token. `m` is months or minutes, by its place.
+enum class Unit : std::uint8_t { millisecond, second, minute, hour, day, week, fortnight, m, month, year };
+enum class Daypart : std::uint8_t { morning, afternoon, night };
+
+struct Token {
+  enum Flag : std::uint8_t {
+    spelled = 1,    ///< Written in letters.
+    glued = 2,      ///< No space before it.
+    bracketed = 4,  ///< Inside `[ ]`.
+    plural = 8,
+    soft = 16,       ///< A keyword that may also name a set.
+    reserved = 32,   ///< A keyword that may name nothing.
+    in_quotes = 64,  ///< Inside `set schedule "…"`.
+  };
+
+  Tok kind = Tok::end;
+  std::uint8_t flags = 0;
+  Span span;
+  /// A number (held at `huge`), a weekday from Sunday, a month, milliseconds of the day, a date as YYYYMMDD, minutes
+  /// east of UTC, or an index into Lexer::crons.
+  std::int64_t value = 0;
+
+  [[nodiscard]] bool has(Flag flag) const { return (flags & flag) != 0; }
+  [[nodiscard]] std::uint32_t size() const { return span.end - span.begin; }
+
+  /// Beyond every limit, and safe to add to.
+  static constexpr std::int64_t huge = 1'000'000'000'000'000;
+};
+
+/// Thrown at a statement's first fault, and caught where the statement ends.
+struct Refusal {
+  Diagnostic diagnostic;
+};
+
+[[noreturn]] void refuse(Span span, std::string message, std::string hint = {});
+
+/// The leading digits of `text`, held at Token::huge.
+constexpr std::int64_t leading_number(std::string_view text) {
+  std::int64_t value = 0;
+  for (const char c : text) {
+    if (c < '0' || c > '9') break;
+    value = value >= Token::huge / 10 ? Token::huge : value * 10 + (c - '0');
+  }
+  return value;
+}
+
+}  // namespace sched::grammar

@@ -1,0 +1,74 @@
+// The lexical grammar: characters to tokens. Its actions are in lexer.cpp.
+#pragma once
+
+#include "character_rules.hpp"
+
+// clang-format off
+namespace sched::grammar::token_rules {
+using namespace characters;
+
+template <unsigned Least, unsigned Most> struct figures : rep_min_max<Least, Most, digit> {};
+
+/// Matches nothing itself: its action decides whether the rule goes on, or reads what a PEG cannot count.
+struct hook : success {};
+
+// Words
+struct word_body     : seq<letter, star<sor<in_word, seq<one<'-', '.'>, in_word>>>> {};
+struct label_colon   : seq<one<':'>, at<sor<gap, one<'[', '"', '{', '\r', '\n'>, eof>>> {};
+struct zone_tail     : seq<one<'/'>, alpha, star<sor<identifier_other, one<'/', '+', '-'>>>> {};
+struct zone_word     : seq<alpha, star<sor<identifier_other, one<'/', '+', '-'>>>> {};
+struct dotted_am_pm  : seq<one<'a', 'A', 'p', 'P'>, one<'.'>, one<'m', 'M'>, not_at<in_word>, opt<one<'.'>>> {};
+struct oclock        : seq<one<'o', 'O'>, utf8::one<'\'', 0x2019>, istring<'c', 'l', 'o', 'c', 'k'>> {};
+struct word          : seq<word_body, opt<sor<label_colon, zone_tail>>> {};
+
+// Numbers, times and dates
+struct suffix        : letters {};
+struct number        : seq<digits, opt<one<'.'>, digits>> {};
+struct clock         : seq<digits, one<':'>, digits, opt<one<':'>, digits, opt<one<'.'>, digits>>> {};
+struct offset_size   : seq<rep<2, digit>, opt<opt<one<':'>>, rep<2, digit>>, not_at<digit>> {};
+struct utc_offset    : sor<whole_word<'z'>, seq<sor<one<'+'>, hyphen>, offset_size>> {};
+struct date_mark     : sor<one<'/', '.'>, hyphen> {};
+struct year_first    : seq<figures<4, 5>, date_mark, figures<1, 2>, date_mark, figures<1, 2>> {};
+struct year_last     : seq<figures<1, 2>, sor<seq<date_mark, figures<1, 2>, date_mark, figures<4, 5>>, seq<one<'/'>, figures<1, 2>, not_at<one<'/'>>>>> {};
+struct month_named   : seq<figures<1, 2>, sor<one<'/'>, hyphen>, letters, opt<sor<one<'/'>, hyphen>, figures<4, 5>>> {};
+struct date          : sor<year_first, year_last, month_named> {};
+struct date_and_time : seq<one<'/', 'T', 't'>, clock, opt<utc_offset>> {};
+// After a space, `09:00-17:00` is a window, so an offset with `-` needs the seconds before it.
+struct plain_window  : seq<digits, one<':'>, digits, star<gap>, hyphen> {};
+struct spaced_time   : seq<gaps, not_at<plain_window>, clock, opt<sor<utc_offset, seq<gaps, at<one<'+'>>, utc_offset>>>> {};
+struct dated         : seq<at<digits, date_mark>, date, opt<sor<date_and_time, spaced_time>>> {};
+struct numeric       : seq<at<digit>, sor<dated, clock, number>, opt<sor<dotted_am_pm, suffix>>> {};
+struct month_day     : seq<one<'#'>, opt<hyphen>, digits> {};
+struct past_hour     : seq<one<':'>, digits> {};
+
+// Strings, paths and URLs
+struct quoted        : seq<one<'"'>, star<sor<not_one<'"', '\\', '\r', '\n'>, seq<one<'\\'>, opt<not_one<'\r', '\n'>>>>>, opt<one<'"'>>> {};
+struct raw_rest      : hook {};
+struct literal       : sor<quoted, seq<one<'{'>, raw_rest>> {};
+struct text          : literal {};
+struct bare_rest     : hook {};
+struct path          : seq<one<'%'>, sor<literal, bare_rest>> {};
+struct url           : seq<letters, string<':', '/', '/'>, bare_rest> {};
+struct param         : seq<one<':'>, word_body> {};
+
+// What opens a rule
+struct cron_fields   : hook {};
+struct quoted_cron   : seq<istring<'c', 'r', 'o', 'n'>, star<gap>, literal> {};
+struct set_schedule  : seq<istring<'s', 'e', 't'>, gaps, istring<'s', 'c', 'h', 'e', 'd', 'u', 'l', 'e'>, star<gap>, literal> {};
+struct at_every      : whole_word<'@', 'e', 'v', 'e', 'r', 'y'> {};
+struct at_reboot     : whole_word<'@', 'r', 'e', 'b', 'o', 'o', 't'> {};
+struct rule_begins   : hook {};
+struct opening       : seq<rule_begins, sor<at_every, at_reboot, quoted_cron, set_schedule, cron_fields>> {};
+
+// A line
+struct zone_follows  : hook {};
+struct comment_place : hook {};
+struct comment       : seq<at<one<';', '#'>>, comment_place, star<not_one<'\r', '\n', '\0'>>> {};
+struct sign          : sor<one<'[', ']', '(', ')', ',', '+', '.', '&', '/'>, two<'>'>, hyphen> {};
+struct stray         : sor<seq<not_at<one<'\r', '\n'>>, utf8::any>, not_one<'\r', '\n'>> {};
+struct lettered      : seq<at<letter>, sor<seq<zone_follows, zone_word>, dotted_am_pm, oclock, url, word>> {};
+struct token         : sor<opening, lettered, numeric, text, path, month_day, past_hour, param, sign, stray> {};
+struct line          : star<not_at<one<'\r', '\n'>>, sor<gaps, comment, token>> {};
+
+}  // namespace sched::grammar::token_rules
+// clang-format on

@@ -1,0 +1,267 @@
+// Durations, times of day and windows.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "actions.hpp"
+#include "literals.hpp"
+#include "sched/ast/limits.hpp"
+#include "sched/ast/print.hpp"
+
+namespace sched::grammar {
+namespace {
+
+constexpr Duration half_day = std::chrono::hours{12};
+constexpr Duration whole_day = std::chrono::hours{24};
+constexpr std::int64_t longest_years = limits::last_year - limits::first_year + 1;
+
+/// `whole` and `millionths` of a unit.
+struct Amount {
+  static constexpr std::int64_t one = 1'000'000;
+  std::int64_t whole = 1;
+  std::int64_t millionths = 0;
+  Unit unit = Unit::second;
+  const Token* unit_token = nullptr;
+};
+
+/// Units go from long to short, so there are no more amounts than units.
+struct Amounts {
+  std::array<Amount, 9> all;
+  std::size_t size = 0;
+};
+
+[[noreturn]] void refuse_unit_order(const Match& match) {
+  refuse(match.span(), fmt::format("the units of {} must go from longest to shortest", match.text()));
+}
+
+[[noreturn]] void refuse_fraction(const Match& match) {
+  refuse(match.span(), fmt::format("{} is no whole number of months, days or milliseconds", match.text()),
+         "write it in a shorter unit");
+}
+
+std::int64_t millionths_of(const Match& match, const Token& decimal) {
+  const std::string_view text = match.reader.text_of(decimal);
+  std::string digits{text.substr(text.find('.') + 1)};
+  if (digits.find_first_not_of('0', 6) != std::string::npos) refuse_fraction(match);
+  digits.resize(6, '0');
+  return leading_number(digits);
+}
+
+Amounts amounts_in(const Match& match) {
+  Amounts amounts;
+  Amount next;
+  bool counted = false;
+  for (const Token& token : match.tokens) {
+    const bool is_last = &token == &match.tokens.back();
+    const bool before_unit = !is_last && (&token + 1)->kind == Tok::unit;
+    if (token.kind == Tok::number || token.kind == Tok::decimal || token.kind == Tok::ordinal ||
+        token.kind == Tok::other || (token.kind == Tok::second && before_unit)) {
+      next.whole = token.value;
+      if (token.kind == Tok::decimal) next.millionths = millionths_of(match, token);
+      counted = true;
+    } else if (token.kind == Tok::half && !counted && amounts.size > 0 && !before_unit &&
+               (is_last || (&token + 1)->kind != Tok::a)) {
+      amounts.all[amounts.size - 1].millionths += Amount::one / 2;
+    } else if (token.kind == Tok::half || token.kind == Tok::quarter) {
+      if (!counted) next.whole = 0;
+      next.millionths = Amount::one / (token.kind == Tok::half ? 2 : 4);
+    } else if (token.kind == Tok::unit || token.kind == Tok::adverb || token.kind == Tok::second) {
+      if (amounts.size == amounts.all.size()) refuse_unit_order(match);
+      next.unit = token.kind == Tok::second ? Unit::second : static_cast<Unit>(token.value);
+      next.unit_token = &token;
+      amounts.all[amounts.size++] = std::exchange(next, {});
+      counted = false;
+    }
+  }
+  return amounts;
+}
+
+/// `m` is months, unless its neighbours or its place leave only minutes.
+Unit meaning_of_m(const Match& match, const Amounts& amounts, std::size_t at, LoneM lone_m) {
+  if (at > 0) return amounts.all[at - 1].unit == Unit::year ? Unit::month : Unit::minute;
+  const bool glued = amounts.all[at].unit_token->has(Token::glued);
+  if (!glued) return Unit::month;
+  if (amounts.size > 1) return amounts.all[1].unit < Unit::minute ? Unit::minute : Unit::month;
+  if (lone_m == LoneM::minutes) return Unit::minute;
+  const Token& number = *(amounts.all[at].unit_token - 1);
+  const std::string_view count = match.reader.text_of(number).substr(0, 20);
+  refuse({number.span.begin, amounts.all[at].unit_token->span.end},
+         fmt::format("'{}m' is ambiguous: it may be minutes or months", count),
+         fmt::format("write '{0}mn' or '{0}mo'", count));
+}
+
+void add_amount(const Match& match, const Amount& amount, ast::Length& length) {
+  constexpr std::int64_t day = whole_day.count();
+  constexpr std::array<std::int64_t, 10> sizes{1, 1000, 60'000, 3'600'000, day, 7 * day, 14 * day, 1, 1, 12};
+  const std::int64_t size = sizes.at(static_cast<std::size_t>(amount.unit));
+  const bool in_months = amount.unit >= Unit::month;
+  if (amount.whole > longest_years * (in_months ? 12 : 366 * day) / size) {
+    refuse(match.span(), fmt::format("{} is longer than the limit of {} years", match.text(), longest_years));
+  }
+  if (amount.millionths * size % Amount::one != 0) refuse_fraction(match);
+  const std::int64_t total = amount.whole * size + amount.millionths * size / Amount::one;
+  if (in_months) {
+    length.months += std::chrono::months{total};
+  } else if (amount.unit >= Unit::day) {
+    length.days += std::chrono::days{total / day};
+    length.elapsed += Duration{total % day};
+  } else {
+    length.elapsed += Duration{total};
+  }
+}
+
+Clock read_face(const Match& match, const Token& token) {
+  const std::string_view text = match.reader.text_of(token);
+  if (token.kind == Tok::noon) return {token.value * half_day, false, true};
+  std::int64_t value = token.value;
+  if (token.kind != Tok::clock) {
+    const bool run_together = !token.has(Token::spelled) && token.kind == Tok::number && text.size() > 2;
+    if (token.kind == Tok::decimal) {
+      value = clock_value(text, token.span);
+    } else if (run_together ? value % 100 > 59 || value > 2400 : value > 24) {
+      refuse(token.span, fmt::format("{} is not a time of day", match.reader.quoted(token.span)),
+             "times run from 00:00 to 23:59:59");
+    } else {
+      value = (run_together ? value / 100 * 60 + value % 100 : value * 60) * 60'000;
+    }
+  }
+  const Duration of_day{value};
+  return {of_day, text[0] != '0' && of_day >= std::chrono::hours{1} && of_day < std::chrono::hours{13}};
+}
+
+void apply_meridiem(const Match& match, const Token& token, Clock& clock) {
+  const bool afternoon = token.value == 1;
+  bool fits = clock.of_day < std::chrono::hours{13} && (clock.of_day >= std::chrono::hours{1} || !afternoon);
+  if (token.kind == Tok::noon) fits = clock.of_day == half_day || (!afternoon && clock.of_day == Duration{});
+  if (token.kind == Tok::daypart) {
+    clock.loose = fits;
+    clock.of_day = during(static_cast<Daypart>(token.value), clock);
+  } else if (fits) {
+    clock.of_day = clock.of_day % half_day + token.value * half_day;
+  } else {
+    refuse(match.span(), fmt::format("{} is not a time of day", match.text()), "with am or pm, hours run from 1 to 12");
+  }
+  clock.loose = false;
+  clock.meridiem = true;
+}
+
+std::string spell_time(Duration of_day) { return ast::print(ast::Moment{.time = of_day}); }
+
+}  // namespace
+
+Measure measure(const Match& match, LoneM lone_m) {
+  Amounts amounts = amounts_in(match);
+  Measure total{{.span = match.span()}};
+  for (std::size_t at = 0; at < amounts.size; ++at) {
+    Amount& amount = amounts.all[at];
+    if (amount.unit == Unit::m) {
+      amount.unit = meaning_of_m(match, amounts, at, lone_m);
+      total.bare_m = amount.unit == Unit::month;
+    }
+    if (at > 0 && amount.unit >= total.finest) refuse_unit_order(match);
+    total.finest = amount.unit;
+    add_amount(match, amount, total.length);
+  }
+  const ast::Length& sum = total.length;
+  if (sum.months > std::chrono::years{longest_years} ||
+      std::max<Duration>(sum.days, sum.elapsed) > longest_years * 366 * whole_day) {
+    refuse(match.span(), fmt::format("{} is longer than the limit of {} years", match.text(), longest_years));
+  }
+  return total;
+}
+
+Duration measure_elapsed(const Match& match) {
+  constexpr std::chrono::years longest{100};
+  const Measure total = measure(match, LoneM::minutes);
+  if (total.length.months.count() != 0) {
+    refuse(match.span(), fmt::format("{} counts months, which have no fixed length", match.text()),
+           total.bare_m ? "minutes are written 'mn'" : "write it in days");
+  }
+  const Duration elapsed = total.length.days + total.length.elapsed;
+  if (elapsed > longest) {
+    refuse(match.span(), fmt::format("{} is longer than the limit of {} years", match.text(), longest.count()));
+  }
+  return elapsed;
+}
+
+Duration during(Daypart part, Clock clock) {
+  if (!clock.loose) return clock.of_day;
+  const Duration early = clock.of_day % half_day;
+  const bool late = part == Daypart::afternoon || (part == Daypart::night && early >= std::chrono::hours{6});
+  return late ? early + half_day : early;
+}
+
+void read_clock(Match& match) {
+  std::span<const Token> tokens = match.tokens;
+  std::chrono::minutes shift{};
+  if (const Token* link = match.find(Tok::past) ? match.find(Tok::past) : match.find(Tok::to)) {
+    const std::int64_t minutes = match.find(Tok::quarter) ? 15 : tokens[0].kind == Tok::half ? 30 : tokens[0].value;
+    if (minutes > 59) refuse(match.span(), fmt::format("{} is not a time of day", match.text()));
+    shift = std::chrono::minutes{link->kind == Tok::past ? minutes : -minutes};
+    tokens = {link + 1, std::to_address(tokens.end())};
+  }
+  Clock clock = read_face(match, tokens[0]);
+  if (tokens.size() > 1 && tokens.back().kind != Tok::oclock) apply_meridiem(match, tokens.back(), clock);
+  if (shift.count() != 0) clock.of_day = (clock.of_day + shift + whole_day) % whole_day;
+  const bool bare = tokens.size() == 1 && tokens[0].kind == Tok::number;
+  match.yield(Role::clock, clock, bare ? Piece::bare_hours : 0);
+}
+
+Duration time_of_day(const Piece& clock) {
+  const Duration of_day = std::get<Clock>(clock.value).of_day;
+  if (of_day == whole_day) refuse(clock.span, "24:00 only ends a window", "midnight is 00:00");
+  return of_day;
+}
+
+void check_order(const Reader& reader, const Piece& earlier, const Piece& later, bool is_window) {
+  const Clock first = std::get<Clock>(earlier.value);
+  const Clock second = std::get<Clock>(later.value);
+  const bool first_unsure = first.loose && second.meridiem && first.of_day + half_day < second.of_day;
+  const bool second_unsure = second.loose && (first.meridiem || (is_window && first.of_day < std::chrono::hours{13})) &&
+                             second.of_day <= first.of_day && second.of_day + half_day > first.of_day;
+  if (!first_unsure && !second_unsure) return;
+  const Piece& unsure = first_unsure ? earlier : later;
+  const Duration early = std::get<Clock>(unsure.value).of_day % half_day;
+  refuse(unsure.span, fmt::format("{} is ambiguous here: it may be before or after noon", reader.quoted(unsure.span)),
+         fmt::format("write '{}' or '{}'", spell_time(early + half_day), spell_time(early)));
+}
+
+void read_window(Match& match) {
+  const Piece& opens = match.pieces()[0];
+  const Piece& closes = match.pieces()[1];
+  check_order(match.reader, opens, closes, true);
+  ast::Window window{time_of_day(opens), std::get<Clock>(closes.value).of_day};
+  if (match.tokens.back().kind == Tok::noon && window.closes == Duration{} && window.opens == Duration{}) {
+    window.closes = whole_day;
+  }
+  const Tok before = match.tokens.data() == match.reader.lexer.tokens.data() ? Tok::end : match.tokens.data()[-1].kind;
+  const bool announced = before == Tok::from || before == Tok::between || before == Tok::at;
+  const bool bare = !announced && opens.has(Piece::bare_hours) && closes.has(Piece::bare_hours);
+  match.yield_item(window, bare ? Piece::bare_hours : 0);
+}
+
+void read_open_window(Match& match) {
+  constexpr Duration tick{1};
+  const std::span<Piece> clocks = match.pieces();
+  const bool after_first = match.tokens[0].kind == Tok::after;
+  const Piece* after = match.find(Tok::after) ? &(after_first ? clocks.front() : clocks.back()) : nullptr;
+  const Piece* before = match.find(Tok::before) ? &(after_first ? clocks.back() : clocks.front()) : nullptr;
+  if (after && before && after_first) check_order(match.reader, *after, *before, true);
+  ast::Window window{after ? time_of_day(*after) : Duration{},
+                     ((before ? std::get<Clock>(before->value).of_day : whole_day) - tick + whole_day) % whole_day};
+  if (after_first || window.opens <= window.closes) return match.yield_item(window, Piece::open_ended);
+  // `before 6am and after 10pm` are both ends of one day, not one night.
+  match.yield_item(ast::Window{{}, window.closes}, Piece::open_ended);
+  match.push({Role::item, Piece::open_ended, match.span(),
+              ast::Item{ast::Window{window.opens, whole_day - tick}, match.span()}});
+}
+
+void read_hours(Match& match) {
+  const std::span<Piece> clocks = match.pieces();
+  for (std::size_t at = 1; at < clocks.size(); ++at) {
+    check_order(match.reader, clocks[at - 1], clocks[at], false);
+  }
+}
+
+}  // namespace sched::grammar

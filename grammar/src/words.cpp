@@ -1,0 +1,192 @@
+#include "words.hpp"
+
+#include <algorithm>
+#include <array>
+#include <vector>
+
+namespace sched::grammar {
+namespace {
+
+constexpr std::uint8_t many = Token::plural;
+constexpr std::uint8_t soft_word = Token::soft;
+constexpr std::uint8_t kept = Token::reserved;
+
+/// Words parted by spaces are synonyms. Each `|` raises the value by one.
+struct WordRow {
+  std::string_view words;
+  Tok kind;
+  std::uint8_t flags = 0;
+  int value = 0;
+  int step = 1;
+};
+
+constexpr auto word_rows = std::to_array<WordRow>({
+    {"sunday sun|monday mon|tuesday tue tues|wednesday wed weds|thursday thu thur thurs|friday fri|saturday sat",
+     Tok::weekday, kept},
+    {"sundays|mondays|tuesdays|wednesdays|thursdays|fridays|saturdays", Tok::weekday, many},
+    {"january jan|february feb|march mar|april apr|may|june jun|july jul|august aug|september sep sept|october oct|"
+     "november nov|december dec",
+     Tok::month, kept, 1},
+    {"ms msec millisecond|s sec|minute mn min|hour h hr|day d|week w wk|fortnight|m|month mo|year y yr", Tok::unit},
+    {"milliseconds msecs|seconds secs|minutes mns mins|hours hrs|days|weeks wks|fortnights||months mos|years yrs",
+     Tok::unit, many},
+    {"minutely|hourly|daily everyday|weekly|fortnightly||monthly|yearly annually", Tok::adverb, 0, 2},
+    {"zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirteen|fourteen|fifteen|sixteen|seventeen|"
+     "eighteen|nineteen",
+     Tok::number},
+    {"twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety", Tok::number, 0, 20, 10},
+    {"first||third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|eleventh|twelfth|thirteenth|fourteenth|fifteenth|"
+     "sixteenth|seventeenth|eighteenth|nineteenth|twentieth",
+     Tok::ordinal, 0, 1},
+    {"thirtieth", Tok::ordinal, 0, 30},
+    {"second", Tok::second, 0, 2},
+    {"penultimate|last", Tok::last, 0, -2},
+    {"final", Tok::last, 0, -1},
+    {"end||start", Tok::edge, 0, -1},
+    {"beginning", Tok::beginning, 0, 1},
+    {"weekday", Tok::weekdays},
+    {"weekdays", Tok::weekdays, many},
+    {"weekend", Tok::weekend},
+    {"weekends", Tok::weekend, many},
+    {"workday workdays", Tok::workday, soft_word},
+    {"business working", Tok::business, soft_word},
+    {"nearest closest", Tok::nearest},
+    {"quarterly", Tok::quarterly},
+    {"quarter", Tok::quarter},
+    {"half", Tok::half},
+    {"biweekly bi-weekly|bimonthly bi-monthly|biannually bi-annually biyearly", Tok::doubtful},
+    {"am|pm", Tok::meridiem},
+    {"midnight|noon midday", Tok::noon},
+    {"oclock", Tok::oclock},
+    {"morning|afternoon evening|night", Tok::daypart, soft_word},
+    {"mornings|afternoons evenings|nights", Tok::daypart, soft_word | many},
+    {"nightly", Tok::nightly},
+    {"tonight", Tok::tonight},
+    {"today|tomorrow", Tok::today},
+    {"now", Tok::now},
+    {"easter", Tok::easter},
+    {"observed|substituted", Tok::observed, 0, 1},
+    {"every each", Tok::every, kept},
+    {"other alternate", Tok::other, soft_word, 2},
+    {"once|twice|thrice", Tok::once, 0, 1},
+    {"times time occurrences occurrence runs", Tok::times},
+    {"x", Tok::times, soft_word},
+    {"per", Tok::per},
+    {"at", Tok::at, kept},
+    {"on during", Tok::on, kept},
+    {"throughout within", Tok::on},
+    {"of", Tok::of},
+    {"in", Tok::in, kept},
+    {"only", Tok::only},
+    {"from", Tok::from, kept},
+    {"starting starts since", Tok::starting},
+    {"between", Tok::between, kept},
+    {"to", Tok::to},
+    {"through thru", Tok::through},
+    {"until", Tok::until, kept},
+    {"till til", Tok::until},
+    {"ending ends", Tok::ending},
+    {"before", Tok::before},
+    {"after", Tok::after},
+    {"past", Tok::past, soft_word},
+    {"top", Tok::top, soft_word},
+    {"for", Tok::for_, kept},
+    {"not except", Tok::not_, kept},
+    {"outside excluding skipping", Tok::not_},
+    {"but", Tok::but},
+    {"and or", Tok::and_, kept},
+    {"else", Tok::else_, kept},
+    {"otherwise", Tok::else_},
+    {"next", Tok::next},
+    {"previous", Tok::previous},
+    {"zone", Tok::zone, kept},
+    {"timezone", Tok::zone},
+    {"utc gmt", Tok::zone_name},
+    {"with", Tok::with, kept},
+    {"also", Tok::also, kept},
+    {"startup start-up boot reboot", Tok::startup},
+    {"the", Tok::the},
+    {"a an", Tok::a, soft_word, 1},
+    {"run repeat", Tok::run},
+    {"synchronized sharp inclusive forever", Tok::filler},
+    {"do", Tok::do_, kept},
+    {"env", Tok::env, kept},
+    {"folder", Tok::folder, soft_word},
+    {"func", Tok::func, kept},
+    {"does", Tok::does, kept},
+    {"shell", Tok::shell, soft_word},
+    {"get|post|put|delete", Tok::method, soft_word},
+    {"header", Tok::header, soft_word},
+    {"input", Tok::input, soft_word},
+    {"timeout", Tok::timeout, kept},
+    {"retry", Tok::retry, kept},
+    {"overlap", Tok::overlap, kept},
+    {"missed", Tok::missed, kept},
+    {"jitter", Tok::jitter, kept},
+    {"on-failure", Tok::on_failure, kept},
+    {"on-success", Tok::on_success, kept},
+});
+
+constexpr std::size_t word_slots = 1024;
+constexpr std::size_t longest_word = 12;
+
+/// Lowers a letter, and leaves digits and `-` as they are.
+constexpr char folded(char c) { return static_cast<char>(c | 0x20); }
+
+constexpr std::size_t first_slot(std::string_view text) {
+  std::size_t hash = 0;
+  for (const char c : text) hash = hash * 33 + static_cast<unsigned char>(folded(c));
+  return hash % word_slots;
+}
+
+/// An open-addressed table. Slot value 0 is empty, and the word of index 0 is what any other text gives.
+struct Vocabulary {
+  std::array<Word, 384> words{};
+  std::array<std::uint16_t, word_slots> slots{};
+  std::uint16_t size = 1;
+
+  constexpr void add(const Word& word) {
+    std::size_t slot = first_slot(word.text);
+    while (slots[slot] != 0) slot = (slot + 1) % word_slots;
+    slots[slot] = size;
+    words[size++] = word;
+  }
+};
+
+constexpr Vocabulary vocabulary = [] {
+  Vocabulary all;
+  for (const WordRow& row : word_rows) {
+    int value = row.value;
+    std::size_t begin = 0;
+    for (std::size_t at = 0; at <= row.words.size(); ++at) {
+      const char c = at < row.words.size() ? row.words[at] : ' ';
+      if (c != ' ' && c != '|') continue;
+      if (at > begin)
+        all.add({row.words.substr(begin, at - begin), row.kind, static_cast<std::int8_t>(value), row.flags});
+      if (c == '|') value += row.step;
+      begin = at + 1;
+    }
+  }
+  return all;
+}();
+
+}  // namespace
+
+const Word& look_up(std::string_view text) {
+  if (text.size() > longest_word) return vocabulary.words[0];
+  for (std::size_t slot = first_slot(text);; slot = (slot + 1) % word_slots) {
+    const Word& word = vocabulary.words[vocabulary.slots[slot]];
+    if (word.text.empty() || std::ranges::equal(word.text, text, {}, {}, folded)) return word;
+  }
+}
+
+std::string suggest_keyword(std::string_view text, bool in_action) {
+  std::vector<std::string_view> candidates;
+  for (const Word& word : vocabulary.words) {
+    const bool of_action = word.kind >= Tok::shell || word.kind == Tok::with;
+    if (word.text.size() > 2 && (in_action ? of_action : word.kind < Tok::shell)) candidates.push_back(word.text);
+  }
+  return did_you_mean(text, candidates);
+}
+
+}  // namespace sched::grammar

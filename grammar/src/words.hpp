@@ -1,0 +1,24 @@
+// The vocabulary. A word is looked up once, when it is lexed.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "token.hpp"
+
+namespace sched::grammar {
+
+struct Word {
+  std::string_view text;
+  Tok kind = Tok::name;
+  std::int8_t value = 0;
+  std::uint8_t flags = 0;
+};
+
+/// The keyword spelled `text` in any letter case, or a word of the kind `name`.
+[[nodiscard]] const Word& look_up(std::string_view text);
+
+/// `did you mean 'tuesday'?` for the keyword nearest to `text`, or nothing. Options are offered only in an action.
+[[nodiscard]] std::string suggest_keyword(std::string_view text, bool in_action);
+
+}  // namespace sched::grammar
