@@ -133,16 +133,19 @@ void Transaction::retire(const std::vector<JobId>& ids) {
 
 void Transaction::tidy() {
   if (revision_ == 0 || !node_.tidying.due()) return;
+  Columns rows;
+  for (const auto& [id, slots] : node_.tidying.old_rows(connection_, now_)) rows.add({id, slots});
   // A row that a node still owns has a run going, and stays for now.
-  connection_.run(R"(
+  connection_.run_on(R"(
     WITH old AS (
-      SELECT id FROM sched_progress
-      WHERE id = ANY($1) AND owner NOT IN (SELECT id FROM sched_nodes WHERE NOT ended) FOR UPDATE SKIP LOCKED),
-    runs AS (DELETE FROM sched_runs AS r USING old WHERE r.id BETWEEN old.id * 1000 AND old.id * 1000 + 999),
+      SELECT id, slots FROM unnest($1, $2) AS given (id, slots) JOIN sched_progress AS p USING (id)
+      WHERE owner NOT IN (SELECT id FROM sched_nodes WHERE NOT ended) FOR UPDATE OF p SKIP LOCKED),
+    runs AS (DELETE FROM sched_runs
+      WHERE id = ANY(ARRAY(SELECT generate_series(0, slots - 1) * 1000000000000 + id FROM old))),
     standings AS (DELETE FROM sched_standings USING old WHERE job = old.id),
     progress AS (DELETE FROM sched_progress AS p USING old WHERE p.id = old.id)
     DELETE FROM sched_jobs AS j USING old WHERE j.id = old.id)",
-                  {Column::of(node_.tidying.old_rows(connection_, now_))});
+                     rows);
   node_.tidying.drop_timings(connection_);
 }
 

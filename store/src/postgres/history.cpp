@@ -57,6 +57,7 @@ void write_history(Connection& connection, std::vector<Writing> writings, const 
   std::ranges::stable_sort(writings, {},
                            [](const Writing& each) { return std::pair(slot_of(each), each.record->number); });
   write_runs(connection, writings, node);
+  std::ranges::stable_sort(writings, {}, &Writing::job);
   write_standings(connection, writings);
 }
 

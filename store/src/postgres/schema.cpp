@@ -36,7 +36,7 @@ CREATE TABLE sched_runs (
   id bigint PRIMARY KEY, number bigint NOT NULL, due bigint NOT NULL, last_due bigint NOT NULL,
   count bigint NOT NULL, cause smallint NOT NULL, started bigint, ended bigint, outcome smallint NOT NULL,
   exit integer, attempt bigint NOT NULL, node bytea NOT NULL, detail bytea NOT NULL, steps bytea NOT NULL,
-  output bytea NOT NULL, lease bigint) WITH (autovacuum_vacuum_cost_delay = 0);
+  output bytea NOT NULL, lease bigint) WITH (autovacuum_vacuum_cost_delay = 0, autovacuum_vacuum_scale_factor = 0.01);
 CREATE INDEX sched_runs_due ON sched_runs (outcome, due, id);
 
 CREATE TABLE sched_standings (
@@ -52,6 +52,8 @@ CREATE TABLE sched_nodes (
 CREATE TABLE sched_letters (
   id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, key bytea NOT NULL, content bytea NOT NULL,
   until timestamptz NOT NULL, taker bigint, reply bytea);
+
+CREATE VIEW sched_slots AS SELECT slot * 1000000000000 AS base FROM generate_series(0, 999) AS slot;
 
 -- Progress of an earlier generation reads as that of a job that has just started.
 CREATE VIEW sched_rows AS

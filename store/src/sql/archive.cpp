@@ -15,10 +15,6 @@ constexpr int outcome_count = static_cast<int>(Outcome::missed) + 1;
 /// Only such a record can stand for more than one occurrence.
 constexpr bool is_stretch(int outcome) { return outcome >= static_cast<int>(Outcome::skipped); }
 
-std::int64_t first_slot(Session& session, const std::string& job) {
-  return run_slot(JobId{session.number("SELECT id FROM sched_jobs WHERE key = $1", {lower_case(job)})}, 0);
-}
-
 /// The index is by outcome and then due time, so the newest of all are among the newest of each outcome.
 std::string newest_of_all_jobs(std::string_view filter) {
   std::string parts;
@@ -79,11 +75,12 @@ std::vector<RunRecord> SqlArchive::history(const HistoryQuery& query) {
   const std::size_t most = std::min<std::size_t>(query.most, std::numeric_limits<std::int64_t>::max());
   std::vector<RunRecord> records;
   if (query.job) {
-    const std::string newest = fmt::format(
-        "r.id IN (SELECT id FROM sched_runs WHERE {} AND id BETWEEN $5 AND $5 + 999 ORDER BY number DESC LIMIT $4)",
-        filter);
-    records =
-        select_records(*sql, newest, {from, until, query.number, most, first_slot(*sql, *query.job)}, query.details);
+    const std::int64_t id = sql->number("SELECT id FROM sched_jobs WHERE key = $1", {lower_case(*query.job)});
+    const std::string newest = fmt::format(R"(
+      r.id IN (SELECT id FROM sched_runs WHERE {} AND id IN (SELECT base + $5 FROM sched_slots)
+               ORDER BY number DESC LIMIT $4))",
+                                           filter);
+    records = select_records(*sql, newest, {from, until, query.number, most, id}, query.details);
   } else {
     records = select_records(*sql, newest_of_all_jobs(filter), {from, until, query.number, most}, query.details);
   }
@@ -99,7 +96,8 @@ std::vector<runtime::JobSummary> SqlArchive::summaries() {
   sql->run(R"(
     SELECT s.last, s.last_run, s.last_success, j.name, busy.job
     FROM sched_jobs AS j LEFT JOIN sched_standings AS s ON s.job = j.id
-      LEFT JOIN (SELECT DISTINCT id / 1000 AS job FROM sched_runs WHERE outcome = 0) AS busy ON busy.job = j.id
+      LEFT JOIN (SELECT DISTINCT id % 1000000000000 AS job FROM sched_runs WHERE outcome = 0) AS busy
+        ON busy.job = j.id
     WHERE s.job IS NOT NULL OR busy.job IS NOT NULL ORDER BY j.id)",
            {}, [&](Row& row) {
              const runtime::Standing standing{row.get<std::uint64_t>(), row.get<std::uint64_t>(),

@@ -49,7 +49,7 @@ std::vector<RunRecord> select_records(Session& session, std::string_view conditi
   session.run(fmt::format(R"(
     SELECT j.id, j.name, r.number, r.due, r.last_due, r.count, r.cause, r.started, r.ended, r.outcome, r.exit,
       r.attempt, r.detail, {}, r.node
-    FROM sched_runs AS r JOIN sched_jobs AS j ON j.id = r.id / 1000 WHERE {})",
+    FROM sched_runs AS r JOIN sched_jobs AS j ON j.id = r.id % 1000000000000 WHERE {})",
                           details ? "r.output, r.steps" : "NULL, NULL", condition),
               values, [&](Row& row) { records.push_back(read_record(row)); });
   return records;
@@ -86,18 +86,26 @@ JobRow RowReader::read(Row& row, const std::shared_ptr<const Timing>& likely) {
 
 std::string pack_added(const Definition& definition) { return definition.added ? pack(*definition.added) : ""; }
 
-std::vector<JobId> Tidying::old_rows(Session& session, Instant now) {
-  constexpr std::size_t most = 1000;
-  std::vector<JobId> ids;
-  const EachRow collect = [&](Row& row) { ids.push_back(row.get<JobId>()); };
-  session.run(R"(SELECT id FROM sched_jobs WHERE retired IS NOT NULL AND (length(added) > 0) = true
-                 ORDER BY retired DESC, id DESC LIMIT $1 OFFSET $2)",
-              {most, runtime::kept_retired_added}, collect);
-  session.run("SELECT id FROM sched_jobs WHERE retired < $1 AND (length(added) > 0) = false LIMIT $2",
-              {now - runtime::kept_retired_planned, most}, collect);
+std::vector<OldRow> Tidying::old_rows(Session& session, Instant now) {
+  constexpr std::size_t most_rows = 1000;
+  constexpr std::size_t most_slots = 100'000;
+  std::vector<OldRow> rows;
+  std::size_t slots = 0;
+  session.run(R"(
+    SELECT id, records, (SELECT last / 8 FROM sched_standings WHERE job = id) FROM sched_rows WHERE id IN (
+      SELECT * FROM (SELECT id FROM sched_jobs WHERE retired IS NOT NULL AND (length(added) > 0) = true
+                     ORDER BY retired DESC, id DESC LIMIT $1 OFFSET $2) AS added
+      UNION ALL
+      SELECT * FROM (SELECT id FROM sched_jobs WHERE retired < $3 AND (length(added) > 0) = false LIMIT $1) AS planned))",
+              {most_rows, runtime::kept_retired_added, now - runtime::kept_retired_planned}, [&](Row& row) {
+                if (slots >= most_slots) return;
+                const auto id = row.get<JobId>();
+                const std::uint64_t latest = std::max({row.get<std::uint64_t>(), row.get<std::uint64_t>()});
+                slots += rows.emplace_back(OldRow{id, std::min(latest + 1, runtime::kept_runs)}).slots;
+              });
   if (changed_since_timings_) *changed_since_timings_ += changed_;
-  changed_ = ids.size() >= most ? interval : 0;
-  return ids;
+  changed_ = rows.size() >= most_rows || slots >= most_slots ? interval : 0;
+  return rows;
 }
 
 void Tidying::drop_timings(Session& session) {

@@ -1,6 +1,7 @@
 // The tables that are the same in both databases, and how their rows are read.
 //
 // sched_runs is a ring of `kept_runs` slots for each job, so history is cut by being written over.
+// The view sched_slots lists what a slot adds to a job's id.
 // sched_rows is a view of each job with its progress and timing.
 #pragma once
 
@@ -11,12 +12,12 @@
 
 namespace sched::store {
 
-// The statements spell it out.
+// The statements spell out both numbers.
 static_assert(runtime::kept_runs == 1000);
 
+/// A record's id in sched_runs. The slot comes first, so that jobs that run in step write to the same few pages.
 [[nodiscard]] constexpr std::int64_t run_slot(JobId job, std::uint64_t number) {
-  return static_cast<std::int64_t>((static_cast<std::uint64_t>(job) * runtime::kept_runs) +
-                                   (number % runtime::kept_runs));
+  return (static_cast<std::int64_t>(number % runtime::kept_runs) * 1'000'000'000'000) + static_cast<std::int64_t>(job);
 }
 
 /// Ends an INSERT into sched_runs, but for its last columns and its condition.
@@ -57,13 +58,18 @@ class RowReader {
 /// The `added` column: empty for a job of the plan.
 [[nodiscard]] std::string pack_added(const Definition& definition);
 
+struct OldRow {
+  JobId id{};
+  std::uint64_t slots = 0;  ///< Its records are in the first so many.
+};
+
 /// Says when enough has changed to look for rows that are no longer kept, so that the search costs little a row.
 class Tidying {
  public:
   void count(std::size_t changed_rows) { changed_ += changed_rows; }
   [[nodiscard]] bool due() const { return changed_ >= interval; }
-  /// The retired rows that are no longer kept, at most a few thousand.
-  [[nodiscard]] std::vector<JobId> old_rows(Session& session, Instant now);
+  /// The retired rows that are no longer kept, or as many of them as are quickly deleted.
+  [[nodiscard]] std::vector<OldRow> old_rows(Session& session, Instant now);
   /// Once the old rows are deleted: drops the timings that nothing uses, if there may be many.
   void drop_timings(Session& session);
 

@@ -34,6 +34,10 @@ CREATE INDEX sched_runs_due ON sched_runs (outcome, due, id, count);
 CREATE TABLE sched_standings (
   job INTEGER PRIMARY KEY, last INTEGER NOT NULL, last_run INTEGER NOT NULL, last_success INTEGER);
 
+CREATE VIEW sched_slots AS
+  WITH RECURSIVE slots (slot) AS (SELECT 0 UNION ALL SELECT slot + 1 FROM slots WHERE slot < 999)
+  SELECT slot * 1000000000000 AS base FROM slots;
+
 CREATE VIEW sched_rows AS
   SELECT id, key, name, added, since, retired, j.hash, start, last_due, used, records, paused, finished, '' AS owner,
     timing, rules, zone, sets, jitter

@@ -197,8 +197,10 @@ class Transaction {
   }
 
   void tidy() {
-    for (const JobId id : memory_.tidying.old_rows(database_, now_)) {
-      database_.run("DELETE FROM sched_runs WHERE id BETWEEN $1 AND $1 + 999", {run_slot(id, 0)});
+    for (const auto& [id, slots] : memory_.tidying.old_rows(database_, now_)) {
+      for (std::uint64_t slot = 0; slot < slots; ++slot) {
+        database_.run("DELETE FROM sched_runs WHERE id = $1", {run_slot(id, slot)});
+      }
       database_.run("DELETE FROM sched_standings WHERE job = $1", {id});
       database_.run("DELETE FROM sched_jobs WHERE id = $1", {id});
     }

@@ -128,10 +128,11 @@ class Tallies {
   std::map<std::pair<std::size_t, Outcome>, std::uint64_t> counts_;
 };
 
-/// Leaves the newest `query.most` of the records, oldest first.
+/// Leaves the newest `query.most` of the records, oldest first. Ties are broken as a database's index breaks them.
 inline void keep_newest(std::vector<RunRecord>& records, const HistoryQuery& query) {
   std::ranges::sort(records, [&](const RunRecord& a, const RunRecord& b) {
-    return query.job ? a.number < b.number : std::tie(a.due, a.job_id, a.number) < std::tie(b.due, b.job_id, b.number);
+    if (query.job) return a.number < b.number;
+    return std::tuple(a.due, a.number % kept_runs, a.job_id) < std::tuple(b.due, b.number % kept_runs, b.job_id);
   });
   if (records.size() > query.most) {
     records.erase(records.begin(), records.end() - static_cast<std::ptrdiff_t>(query.most));
