@@ -21,7 +21,7 @@ struct member_follows : at<sor<set_name, noun_word, is<T::open, T::month_day, T:
                                   T::the, T::ordinal, T::second, T::last, T::next, T::easter, T::today, T::after, T::before, T::half, T::quarter>, edge, day_unit>> {};
 struct every_set      : seq<every_word, expect<member_follows, "a unit, a weekday or a month">> {};
 struct recurs         : seq<is<T::of>, the, valued<Unit::week, Unit::year, T::unit>> {};
-struct no_unit        : seq<is<T::every, T::at_every, T::in, T::for_>, sor<figures<1, 3>, is<T::decimal, T::other>>, not_at<is<T::of, T::month, T::comma, T::and_, T::meridiem>>,
+struct no_unit        : seq<is<T::every, T::at_every, T::in, T::for_>, sor<figures<1, 3>, is<T::decimal, T::other>>, not_at<is<T::unit, T::second, T::of, T::month, T::comma, T::and_, T::meridiem, T::oclock>>,
                             missing<"a unit such as 'minutes' or 'days'">> {};
 
 // Counts: `3 times`, `for 10 occurrences`, `once`, `twice a day`
