@@ -47,7 +47,8 @@ struct Line {
 
 class PlanParser {
  public:
-  explicit PlanParser(std::string_view text) : text_(text), lexer_(text), reader_(lexer_), probe_(text) {}
+  PlanParser(std::string_view text, Actions actions)
+      : text_(text), actions_(actions), lexer_(text), reader_(lexer_), probe_(text) {}
 
   void run(const std::function<void(ast::Statement&&)>& take, Diagnostics& diagnostics) {
     for (Line line = next_line(start_of(text_)); line.offset < text_.size();) {
@@ -72,7 +73,7 @@ class PlanParser {
     lexer_.end_statement();
     reader_.restart();
     read_statement(reader_, statement);
-    if (const auto* job = std::get_if<ast::Job>(&statement); job && !job->action) {
+    if (const auto* job = std::get_if<ast::Job>(&statement); job && !job->action && actions_ == Actions::required) {
       --reader_.place.token;
       reader_.expected("'do' and an action",
                        cut_short ? "the next line is a whole job; to go on with this one, begin a line with 'do'" : "");
@@ -133,6 +134,7 @@ class PlanParser {
   }
 
   std::string_view text_;
+  Actions actions_;
   Lexer lexer_;
   Reader reader_;
   Lexer probe_;
@@ -141,9 +143,10 @@ class PlanParser {
 
 }  // namespace
 
-void parse_plan(std::string_view text, const std::function<void(ast::Statement&&)>& take, Diagnostics& diagnostics) {
+void parse_plan(std::string_view text, const std::function<void(ast::Statement&&)>& take, Diagnostics& diagnostics,
+                Actions actions) {
   try {
-    PlanParser{text}.run(take, diagnostics);
+    PlanParser{text, actions}.run(take, diagnostics);
   } catch (Refusal& refusal) {
     diagnostics.push_back(std::move(refusal.diagnostic));
   }

@@ -95,17 +95,17 @@ class Builder {
     };
     if (text.script) {
       if (auto job = job_of_script(text.source, faults)) add(*std::move(job));
-    } else if (reading_.kind == Reading::Kind::phrases) {
-      if (auto job = grammar::parse_phrase(text.source.text, faults)) add(*std::move(job));
     } else {
-      grammar::parse_plan(text.source.text, take, faults);
+      using grammar::Actions;
+      const bool phrases = reading_.kind == Reading::Kind::phrases;
+      grammar::parse_plan(text.source.text, take, faults, phrases ? Actions::optional : Actions::required);
     }
     if (!faults.empty()) {
       stand_in_for_definitions(text.source.text);
     } else if (reading_.kind == Reading::Kind::one_job && (not_one_job_ || jobs_.empty())) {
       faults.push_back({{}, "expected exactly one job: a schedule, 'do' and an action"});
     } else if (reading_.kind == Reading::Kind::phrases && jobs_.empty()) {
-      faults.push_back({{}, "the phrase is empty", "for example: every weekday at 9am"});
+      faults.push_back({{}, "expected a schedule", "for example: every weekday at 9am"});
     }
     texts_.report(std::move(faults), text.base);
   }

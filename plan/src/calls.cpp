@@ -23,7 +23,8 @@ std::string count_of_arguments(std::size_t least, std::size_t most) {
 }
 
 Diagnostic wrong_count(const ast::Call& call, Span at, std::size_t least, std::size_t most) {
-  return {at, fmt::format("'{}' takes {}, found {}", call.name, count_of_arguments(least, most), call.arguments.size())};
+  return {at,
+          fmt::format("'{}' takes {}, found {}", call.name, count_of_arguments(least, most), call.arguments.size())};
 }
 
 void check_planned_job(const ast::Value& text, const Site& site, Diagnostics& faults) {
@@ -47,7 +48,8 @@ void check_built_in(const prelude::Signature& signature, const ast::Step& step, 
   for (const ast::Value& argument : call.arguments) {
     if (argument.kind == ValueKind::param || argument.kind == ValueKind::env) continue;
     const bool wants_duration = signature.takes == Takes::duration;
-    if (signature.takes != Takes::anything && argument.kind != (wants_duration ? ValueKind::duration : ValueKind::string)) {
+    if (signature.takes != Takes::anything &&
+        argument.kind != (wants_duration ? ValueKind::duration : ValueKind::string)) {
       faults.push_back({site(argument.span),
                         fmt::format("'{}' takes a {}", call.name, wants_duration ? "duration" : "string"), example()});
     } else if (signature.takes == Takes::job) {
@@ -84,13 +86,6 @@ void CallChecker::define(ast::FunctionDefinition definition, std::uint32_t base)
     texts_.report_duplicate("function", name, place(definition.name.span, base),
                             place(own_.at(name).name.span, first->second));
     return;
-  }
-  NameMap<Span> parameters;
-  for (const ast::Parameter& parameter : definition.parameters) {
-    const Span at = place(parameter.span, base);
-    if (const auto [first, fresh] = parameters.try_emplace(parameter.name, at); !fresh) {
-      texts_.report_duplicate("param", parameter.name, at, first->second);
-    }
   }
   own_.emplace(name, std::move(definition));
 }
@@ -162,7 +157,8 @@ void CallChecker::add_call(const ast::FunctionDefinition& function, const ast::C
   const Summary* callee = summarise(function, at, faults);
   if (callee == nullptr) return;
   for (auto [name, need] : callee->needs) {
-    // A job that leaves a required param unfilled is at fault; an undeclared `:param` is more likely a slip in the body.
+    // A job that leaves a required param unfilled is at fault; an undeclared `:param` is more likely a slip in the
+    // body.
     if (!need.function.empty()) need.place = at;
     summary.needs.try_emplace(name, std::move(need));
   }

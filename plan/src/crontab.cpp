@@ -1,13 +1,11 @@
 #include "crontab.hpp"
 
 #include <fmt/format.h>
-#include <pwd.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
+#include "account.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/grammar/crontab.hpp"
 
@@ -15,15 +13,6 @@ namespace sched::plan {
 namespace {
 
 constexpr std::string_view default_shell = "/bin/sh";
-
-/// Empty if there is no such account.
-std::string own_user_name() {
-  passwd entry{};
-  passwd* found = nullptr;
-  std::array<char, 4096> strings{};
-  getpwuid_r(geteuid(), &entry, strings.data(), strings.size(), &found);
-  return found == nullptr ? "" : found->pw_name;
-}
 
 bool is_word_of(std::string_view word, std::string_view marks) {
   return !word.empty() && std::ranges::all_of(word, [marks](char c) {
@@ -40,7 +29,7 @@ class Translator {
       : original_{original},
         options_{options},
         default_zone_{std::move(default_zone)},
-        own_user_{options.system ? own_user_name() : ""} {}
+        own_user_{options.system ? own_account().name : ""} {}
 
   std::string translate() {
     write({}, "folder \"~\"\n");
@@ -109,9 +98,9 @@ class Translator {
     if (!options_.system) return true;
     if (options_.user) return user == *options_.user;
     if (options_.all_users || user == own_user_) return true;
-    original_.diagnostics.push_back(
-        {job.user, fmt::format("this job is for the user '{}', and sched never switches user", user),
-         fmt::format("take that user's jobs with --user {0}, and run them as {0}", user)});
+    original_.diagnostics.push_back({job.user,
+                                     fmt::format("this job is for the user '{}', and sched never switches user", user),
+                                     fmt::format("take that user's jobs with --user {0}, and run them as {0}", user)});
     return false;
   }
 

@@ -56,8 +56,7 @@ std::shared_ptr<const Schedule> restore(const ScheduleText& text, const std::sha
   const auto zone = zones->find(text.zone);
   if (!zone) return nullptr;
   const Settings settings{.zones = zones, .zone = *zone, .purpose = Settings::Purpose::preview};
-  const Plan sets = load(alone({Input::Kind::text, "<state>", text.sets}), settings);
-  const Plan plan = load_phrases({"<state>", text.rules}, settings, sets.definitions);
+  const Plan plan = load_phrases({"<state>", text.sets + '\n' + text.rules}, settings);
   return plan.jobs.empty() ? nullptr : plan.jobs.front().spec->schedule;
 }
 

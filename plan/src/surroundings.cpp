@@ -1,14 +1,13 @@
 #include "surroundings.hpp"
 
 #include <fmt/format.h>
-#include <pwd.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cstdlib>
 
+#include "account.hpp"
 #include "files.hpp"
 
 namespace sched::plan {
@@ -16,11 +15,7 @@ namespace {
 
 std::filesystem::path home_folder() {
   if (const char* home = std::getenv("HOME"); home != nullptr && *home == '/') return home;
-  passwd entry{};
-  passwd* found = nullptr;
-  std::array<char, 4096> strings{};
-  getpwuid_r(geteuid(), &entry, strings.data(), strings.size(), &found);
-  return found == nullptr ? "/" : found->pw_dir;
+  return own_account().home;
 }
 
 /// With no message if it can run.
@@ -29,17 +24,23 @@ Diagnostic why_not_runnable(const std::filesystem::path& folder, const std::stri
     return Diagnostic{{}, fmt::format("cannot run '{}': {}", path, cause), std::move(hint)};
   };
   const std::filesystem::path file = folder / path;
-  struct stat status {};
+  struct stat status{};
   if (stat(file.c_str(), &status) != 0) {
     const std::string cause = last_cause();
     return fault(cause, path.starts_with('/') ? "" : fmt::format("it is looked for in {}", folder.string()));
   }
   if (!S_ISREG(status.st_mode)) return fault("it is not a file");
-  if (access(file.c_str(), X_OK) == 0) return {};
-  const auto top = read_top(file, 5);
-  if (!top) return fault(last_cause());
-  if (top->starts_with("#!") || *top == "\xEF\xBB\xBF#!") return {};
-  return fault("it is not executable and has no #! line", "start it with a line such as #!/bin/sh");
+  const bool executable = access(file.c_str(), X_OK) == 0;
+  const auto top = read_top(file, 256);
+  if (!top) return executable ? Diagnostic{} : fault(last_cause());
+  if (top->starts_with("#!") || top->starts_with("\xEF\xBB\xBF#!")) {
+    const bool carriage_return = top->find('\r') < top->find('\n');
+    return carriage_return ? fault("its #! line ends in a carriage return", "save it with Unix line ends")
+                           : Diagnostic{};
+  }
+  if (executable && top->find('\0') != std::string::npos) return {};
+  return fault(executable ? "it is no program and has no #! line" : "it is not executable and has no #! line",
+               "start it with a line such as #!/bin/sh");
 }
 
 }  // namespace
@@ -64,7 +65,8 @@ std::filesystem::path Surroundings::enter(const ast::FolderStatement& line, cons
 void Surroundings::check_value(const ast::Value& value, const Scope& scope, const Site& site,
                                Diagnostics& faults) const {
   if (value.kind != ast::Value::Kind::env || purpose_ == Settings::Purpose::preview) return;
-  const bool in_plan = std::ranges::any_of(scope.env, [&value](const auto& entry) { return entry.first == value.text; });
+  const bool in_plan =
+      std::ranges::any_of(scope.env, [&value](const auto& entry) { return entry.first == value.text; });
   if (in_plan || std::getenv(value.text.c_str()) != nullptr) return;
   faults.push_back({site(value.span), fmt::format("the environment variable {} is not set", value.text),
                     fmt::format("export it, or add above the job: env {} \"value\"", value.text)});

@@ -6,7 +6,7 @@ TEST_CASE("What is wrong with a plan is reported in place") {
   const auto [plan, reports] = GENERATE(table<std::string, std::string>({
       {"a: daily do print\nA: hourly do print",
        "p:2:1: error: there is already a job named 'A'\n  hint: the first is at p:1\n"},
-      {"s: [mon]\n\nS: [tue]", "p:3:1: error: there is already a set named 'S'\n  hint: the first is at p:1\n"},
+      {"off: [mon]\n\nOFF: [tue]", "p:3:1: error: there is already a set named 'OFF'\n  hint: the first is at p:1\n"},
       {"f: does [print]\nf: does [prin]",
        "p:2:1: error: there is already a function named 'f'\n  hint: the first is at p:1\n"},
       {"daily do pritn 1", "p:1:10: error: unknown function 'pritn'\n  hint: did you mean 'print'?\n"},
@@ -70,7 +70,7 @@ TEST_CASE("Calls that nest too deep or multiply are refused") {
   };
   CHECK(chain(32, "f{0}").empty());
   CHECK(chain(33, "f{0}") == "p:33:1: error: calls can nest 32 deep at most\n");
-  CHECK(chain(18, "f{0} f{0}") == "p:18:1: error: 'f17' comes to more than the limit of 100000 steps a run\n");
+  CHECK(chain(17, "f{0} f{0}") == "p:17:1: error: 'f16' comes to more than the limit of 100000 steps a run\n");
 }
 
 TEST_CASE("What lies outside the text matters by purpose") {
@@ -102,7 +102,7 @@ TEST_CASE("Zone, env and folder lines hold for the jobs below, in their own text
 TEST_CASE("Several inputs share their names, and each error is in its own input") {
   const Plan plan = load({text("every day on payday do pay"), text("payday: [#25]\npay: does [print]")}, settings());
   CHECK(first_run(plan.jobs.at(0)) == "2027-01-25T00:00:00+00:00");
-  CHECK(said(load({text("a: daily do f", "one"), text("\ns: [us-holiday]\nf: does [pritn]\na: daily do f", "two")},
+  CHECK(said(load({text("a: daily do f", "one"), text("\nq: [us-holiday]\nf: does [pritn]\na: daily do f", "two")},
                   settings())
                  .reports) ==
         "two:2:5: error: unknown set 'us-holiday'\n  hint: did you mean 'us-holidays'?\n"
@@ -111,7 +111,8 @@ TEST_CASE("Several inputs share their names, and each error is in its own input"
 }
 
 TEST_CASE("A faulty definition is one error, not one more for each use") {
-  const Reports reports = load({text("s: [25:99]\nf: does [%]\ndaily not s do f")}, settings(Purpose::check)).reports;
+  const Reports reports =
+      load({text("off: [25:99]\nf: does [%]\ndaily not off do f")}, settings(Purpose::check)).reports;
   REQUIRE(reports.size() == 2);
   CHECK(reports[0].line == 1);
   CHECK(reports[1].line == 2);

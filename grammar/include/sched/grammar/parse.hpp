@@ -10,9 +10,13 @@
 
 namespace sched::grammar {
 
+/// Whether a job must have an action. Without, a text is a list of phrases.
+enum class Actions : std::uint8_t { required, optional };
+
 /// Hands over each sound statement as soon as it is read, so a large plan is never whole in memory as a tree.
-/// A faulty statement is reported and passed over. Every job has an action.
-void parse_plan(std::string_view text, const std::function<void(ast::Statement&&)>& take, Diagnostics& diagnostics);
+/// A faulty statement is reported and passed over.
+void parse_plan(std::string_view text, const std::function<void(ast::Statement&&)>& take, Diagnostics& diagnostics,
+                Actions actions = Actions::required);
 
 /// One schedule, or one whole job.
 [[nodiscard]] std::optional<ast::Job> parse_phrase(std::string_view text, Diagnostics& diagnostics);
