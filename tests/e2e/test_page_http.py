@@ -13,12 +13,10 @@ import pytest
 from web import Web
 
 PLAN = """\
-env PASSWORD "hunter2"
 backup: every day at 02:30 from 2090-01-01 do [print "saved"]
 poll:   every second from 2090-01-01 do [print "tick"]
 few:    every week on friday at 12:00 from 2090-02-20 3 times do [print "few"]
 tokyo:  every monday at 07:00 from 2090-01-01 zone Asia/Tokyo do [fail "no luck"]
-hook:   at 2095-01-01 do post http://127.0.0.1:1/secret-path?key=k header "Authorization" "secret-header"
 """
 PULSE = json.dumps({"request": "pulse"})
 
@@ -80,7 +78,7 @@ def test_oversized_and_malformed_requests_are_refused(web):
     for data in [b"\x00\xff\r\n\r\n", b"GET /" + b"a" * 200_000, b"GET / HTTP/1.1\r\n" + b"A: b\r\n" * 50_000,
                  b"GET / HTTP/1.1\r\nRange: bytes=" + b"-," * 4000 + b"-\r\n\r\n"]:
         assert raw(web, data) in (None, 400, 403, 414, 416)
-    assert web.ask("pulse")["jobs"] == 5
+    assert web.ask("pulse")["jobs"] == 4
 
 
 def test_no_request_introduces_a_command(web, sched):
@@ -93,17 +91,21 @@ def test_no_request_introduces_a_command(web, sched):
         "there is no job named 'x\" shell \"y'"
     assert web.refusal("cancel-one-off", job="backup") == "'backup' is not a one-off"
     assert web.ask("explain", phrase='in 10 ms do "touch made"')["explanation"]["next"]
-    assert web.ask("pulse")["jobs"] == 5
+    assert web.ask("pulse")["jobs"] == 4
     assert not (sched.folder / "made").exists()
 
 
-def test_secrets_are_in_no_reply(web):
-    run = web.run("hook")["run"]
+def test_secrets_are_in_no_reply(sched):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        web = Web(sched, 'env PASSWORD "hunter2"\n'
+                  f'hook: at 2095-01-01 do post http://127.0.0.1:{deaf.getsockname()[1]}/hunter3 header "Key" "hunter4"\n')
+        run = web.run("hook")["run"]
     today = web.ask("pulse")["now"][:10]
     replies = [web.lines("logs", job=run), web.lines("job", job="hook"), web.lines("jobs"), web.lines("status"),
                web.lines("past", day=today), web.fetch("/metrics").text]
     assert replies[0][0]["outcome"] == "failed"
-    assert not re.search("secret|hunter2", json.dumps(replies))
+    assert "hunter" not in json.dumps(replies)
 
 
 def test_bad_members_are_named(web):

@@ -13,6 +13,7 @@ namespace sched::control::page {
 namespace {
 
 constexpr std::size_t most_clients = 32;
+constexpr std::ptrdiff_t spared_strangers = 8;
 constexpr std::size_t most_received_bytes = std::size_t{128} << 10;
 constexpr std::chrono::seconds time_to_ask{10};
 constexpr std::chrono::seconds time_to_read_answer{60};
@@ -109,8 +110,11 @@ void Acceptor::accept_all(const std::stop_token& stop) {
 
 void Acceptor::admit(Descriptor socket) {
   if (clients_.size() >= most_clients) {
-    const auto stranger = std::ranges::find_if(clients_, [](const Client& old) { return !old.connection.trusted(); });
-    clients_.erase(stranger == clients_.end() ? clients_.begin() : stranger);
+    // A few strangers are spared: everyone is one until the request's head has been read.
+    const auto is_stranger = [](const Client& client) { return !client.connection.trusted(); };
+    const auto stranger = std::ranges::find_if(clients_, is_stranger);
+    const bool crowd = std::count_if(stranger, clients_.end(), is_stranger) > spared_strangers;
+    clients_.erase(crowd ? stranger : clients_.begin());
   }
   try {
     clients_.emplace_back(std::move(socket), serve_);
