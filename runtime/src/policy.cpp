@@ -99,8 +99,9 @@ Progress carry_over(Progress kept, const Job& job, std::uint64_t hash, Instant s
   return kept;
 }
 
-bool resumes_from(Instant now, const Schedule& schedule, Instant last_due) {
-  return last_due - now > clock_correction && recurs(schedule);
+bool resumes_from(Instant now, const JobSpec& job, Instant last_due) {
+  // After an edit, `carry_over` may have put the last due time ahead by as much as the jitter.
+  return last_due - now > clock_correction + job.task->action.options.jitter && recurs(*job.schedule);
 }
 
 std::vector<std::uint32_t> startup_rules(const Schedule& schedule) {

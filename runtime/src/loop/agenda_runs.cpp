@@ -48,7 +48,7 @@ void Agenda::correct_clock(Instant at) {
     Entry& entry = table_[slot];
     if (entry.tenure != Tenure::owned) continue;
     const Instant horizon = entry.horizon();
-    if (!policy::resumes_from(at, *entry.binding->spec->schedule, horizon)) {
+    if (!policy::resumes_from(at, *entry.binding->spec, horizon)) {
       if (horizon - at <= policy::clock_correction) high_water_ = std::max(high_water_, horizon);
       continue;
     }

@@ -172,7 +172,7 @@ class Loop::Driver : public std::enable_shared_from_this<Driver> {
       effects = agenda.take_effects();
       alarm = agenda.next_alarm();
       idle = agenda.idle();
-      more = may_send(agenda.journal());
+      more = may_send(agenda.journal()) || (batch != nullptr && !committing_);
     });
     carry_out(std::move(effects));
     if (alarm_ != std::optional{alarm}) clock_.set_alarm(*(alarm_ = std::optional<std::optional<Instant>>{alarm}));

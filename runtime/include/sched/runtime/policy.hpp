@@ -60,7 +60,7 @@ struct Stretch {
 [[nodiscard]] Progress carry_over(Progress kept, const Job& job, std::uint64_t hash, Instant since, Instant now);
 
 /// Whether a job takes the clock's `now` as a correction and resumes from it. One-offs never do.
-[[nodiscard]] bool resumes_from(Instant now, const Schedule& schedule, Instant last_due);
+[[nodiscard]] bool resumes_from(Instant now, const JobSpec& job, Instant last_due);
 
 /// The rules that run when the scheduler starts.
 [[nodiscard]] std::vector<std::uint32_t> startup_rules(const Schedule& schedule);
