@@ -1,0 +1,103 @@
+#include <atomic>
+#include <future>
+#include <latch>
+
+#include "functions/rig.hpp"
+
+namespace sched::testing {
+
+using functions::Call;
+
+TEST_CASE_METHOD(LibraryRig, "print, prin, wait and fail") {
+  preamble = R"(env TOKEN "secret")";
+  const auto [action, outcome, text] = GENERATE(table<std::string, std::string, std::string>({
+      {R"([print "a" 07 5 s print])", "ok", "a 07 5 s\n\n"},
+      {R"([prin "a" prin :x print "c"] with [x: "b"])", "ok", "abc\n"},
+      {R"([wait :x print "done"] with [x: 2 s] timeout 3 s)", "ok", "done\n"},
+      {R"([wait 4 s print "done"] timeout 3 s)", "timed-out: timed out after 3 s", ""},
+      {R"(wait :x with [x: "soon"])", "failed: expected a duration, such as 5 s", ""},
+      {R"(fail "no disk")", "failed: no disk", ""},
+      {"fail", "failed: the job called fail", ""},
+      {"fail :x with [x: env TOKEN]", "failed: the job called fail", ""},
+  }));
+  const auto result = finish(start(action), 1s);
+  CHECK(summary(result) == outcome);
+  CHECK(result.output == text);
+}
+
+TEST_CASE_METHOD(LibraryRig, "plan, cancel and trigger give orders, and fail if refused") {
+  using Kind = runtime::Order::Kind;
+  preamble = "zone Asia/Tokyo";
+  CHECK(summary(run(R"([plan "in 1 h do print" cancel "a" trigger "b"])")) == "ok");
+  CHECK(orders == std::vector<runtime::Order>{
+                      {.kind = Kind::add, .added = {"in 1 h do print", "Asia/Tokyo", folder.string()}},
+                      {.kind = Kind::remove, .job = "a"},
+                      {.kind = Kind::trigger, .job = "b"},
+                  });
+  receipt = {.status = runtime::Receipt::Status::failed, .message = "no job is named 'a'"};
+  CHECK(summary(run(R"(cancel "a")")) == "failed: no job is named 'a'");
+}
+
+TEST_CASE_METHOD(LibraryRig, "a host function is told about its run, prints, and fails by throwing") {
+  preamble = R"(env TOKEN "secret")";
+  define("tell", [](const Call& call) {
+    call.print(fmt::format("{}:{} {} {} {} {}", call.job, call.run, iso(call.due), call.attempt, call.arguments.at(0),
+                           call.params.at("DAYS")));
+    if (call.attempt == 1) throw 1;
+  });
+  define("complain", [](const Call& call) { throw std::runtime_error("bad " + call.arguments.at(0)); });
+  define("chatter", [](const Call& call) {
+    for (int line = 0; line < 50'000; ++line) call.print("a line");
+  });
+
+  const auto result = finish(start(R"(tell "x" with [days: 3] retry 1)"), 1s);
+  CHECK(result.output == "job:7 2027-01-04T00:00:00+00:00 1 x 3\njob:7 2027-01-04T00:00:00+00:00 2 x 3\n");
+  CHECK(result.steps.at(0).detail == "it threw something that is no std::exception");
+  CHECK(summary(run("complain env TOKEN")) == "failed: bad ***");
+
+  output.out.clear();
+  output.holding = true;
+  const auto started = start("chatter");
+  until([this] { return !output.held.empty(); });
+  output.release();
+  finish(started);
+  CHECK(output.out.size() == 350'000);
+}
+
+TEST_CASE_METHOD(LibraryRig, "slow host functions do not wait for each other") {
+  std::latch together{20};
+  define("meet", [&](const Call&) { together.arrive_and_wait(); });
+  std::vector<std::unique_ptr<Started>> runs(20);
+  for (auto& started : runs) started = start("meet");
+  for (auto& started : runs) CHECK(summary(finish(started)) == "ok");
+}
+
+TEST_CASE_METHOD(LibraryRig, "a host function is told to stop, and abandoned if it does not") {
+  std::atomic<int> entered = 0;
+  std::promise<void> release;
+  define("polite", [&](const Call& call) {
+    std::promise<void> stopped;
+    const std::stop_callback callback{call.stop, [&] { stopped.set_value(); }};
+    ++entered;
+    stopped.get_future().wait();
+  });
+  define("rude", [&, released = release.get_future().share()](const Call& call) {
+    ++entered;
+    released.wait();
+    call.print("too late");
+  });
+  const auto polite = start("polite timeout 1 s");
+  const auto rude = start("rude timeout 1 s");
+  until([&] { return entered == 2; });
+  clock.advance(1s);
+  CHECK(finish(polite).outcome == Outcome::timed_out);
+  CHECK(!rude->result);
+  clock.advance(10s);
+  CHECK(rude->result.value().steps.at(0).detail == "abandoned");
+  release.set_value();
+  library.reset();
+  clock.settle();
+  CHECK(output.out.empty());
+}
+
+}  // namespace sched::testing

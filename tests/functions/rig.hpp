@@ -1,0 +1,41 @@
+// The real functions in a folder of their own. Timeouts are on the manual clock.
+#pragma once
+
+#include <cstdlib>
+#include <fstream>
+
+#include "runner/rig.hpp"
+#include "sched/functions/library.hpp"
+
+namespace sched::testing {
+
+struct LibraryRig : RunnerRig {
+  explicit LibraryRig(bool reap_orphans = false) {
+    std::string name = (std::filesystem::temp_directory_path() / "sched é-XXXXXX").string();
+    REQUIRE(mkdtemp(name.data()) != nullptr);
+    folder = std::filesystem::canonical(name);
+    const auto submit = [this](runtime::Order order, const std::function<void(runtime::Receipt)>& answer) {
+      orders.push_back(std::move(order));
+      reactor.post([this, answer] { answer(receipt); });
+    };
+    library.emplace(reactor, clock, registry, output, functions::Library::Settings{submit, reap_orphans});
+  }
+  ~LibraryRig() { std::filesystem::remove_all(folder); }
+
+  void define(const std::string& name, functions::HostFunction function) {
+    library->define(name, std::move(function));
+    function_names = library->host_functions();
+  }
+
+  void save(const std::string& name, const std::string& content, bool executable) const {
+    using std::filesystem::perms;
+    std::ofstream{folder / name} << content;
+    permissions(folder / name, executable ? perms::owner_all : perms::owner_read);
+  }
+
+  std::vector<runtime::Order> orders;
+  runtime::Receipt receipt;
+  std::optional<functions::Library> library;
+};
+
+}  // namespace sched::testing
