@@ -111,7 +111,7 @@ TEST_CASE_METHOD(LibraryRig, "a child has its own group, default signals and thr
   sigemptyset(&blocked);
   sigaddset(&blocked, SIGUSR2);
   pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
-  CHECK(run(R"(%/usr/bin/env "grep" "-E" "^Sig(Blk|Ign)" "/proc/self/status")").output ==
+  CHECK(run(R"(%/usr/bin/env "grep" "-E" "^Sig(Blk|Ign):" "/proc/self/status")").output ==
         "SigBlk:\t0000000000000000\nSigIgn:\t0000000000000000\n");
   CHECK(run("{ls /proc/$$/fd; test $(cut -d' ' -f5 /proc/$$/stat) = $$ && echo leader}").output == "0\n1\n2\nleader\n");
   pthread_sigmask(SIG_UNBLOCK, &blocked, nullptr);
