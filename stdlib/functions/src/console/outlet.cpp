@@ -17,6 +17,8 @@ constexpr std::size_t hold_back_bytes = std::size_t{1} << 20;
 constexpr std::size_t stalled_drop_bytes = std::size_t{8} << 20;
 constexpr std::size_t drop_bytes = std::size_t{64} << 20;
 constexpr std::chrono::seconds stall_time{1};
+/// More than can be running. Past it all are resumed: those that are still there ask again, and the rest are forgotten.
+constexpr std::size_t most_held = 100'000;
 /// Small enough that a slow reader is seen to make progress.
 constexpr std::size_t piece_bytes = std::size_t{8} << 10;
 
@@ -87,10 +89,18 @@ void Outlet::end_line() {
 }
 
 bool Outlet::hold_back(const std::function<void()>& resume) {
-  const std::scoped_lock lock{mutex_};
+  std::unique_lock lock{mutex_};
+  if (held_.size() >= most_held) resume_all(lock);
   if (closed_ || backlog() < hold_back_bytes) return false;
   held_.push_back(resume);
   return true;
+}
+
+void Outlet::resume_all(std::unique_lock<std::mutex>& lock) {
+  const auto held = std::exchange(held_, {});
+  lock.unlock();
+  for (const auto& resume : held) resume();
+  lock.lock();
 }
 
 void Outlet::serve() {
@@ -125,12 +135,7 @@ void Outlet::pour(std::unique_lock<std::mutex>& lock) {
     if (failing && !closed_) dropped_ += count_lines(piece);
     unwritten_.remove_prefix(failing ? piece.size() : static_cast<std::size_t>(written));
 
-    if (!held_.empty() && (closed_ || backlog() < hold_back_bytes / 2)) {
-      const auto held = std::exchange(held_, {});
-      lock.unlock();
-      for (const auto& resume : held) resume();
-      lock.lock();
-    }
+    if (!held_.empty() && (closed_ || backlog() < hold_back_bytes / 2)) resume_all(lock);
   }
   if (dropped_ > 0 && !failing && !closed_ && backlog() < stalled_drop_bytes) {
     const std::uint64_t dropped = std::exchange(dropped_, 0);

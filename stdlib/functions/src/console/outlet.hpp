@@ -40,6 +40,7 @@ class Outlet : public std::enable_shared_from_this<Outlet> {
  private:
   void serve();
   void pour(std::unique_lock<std::mutex>& lock);
+  void resume_all(std::unique_lock<std::mutex>& lock);
   [[nodiscard]] std::size_t backlog() const { return waiting_.size() + unwritten_.size(); }
 
   const int descriptor_;
