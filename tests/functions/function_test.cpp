@@ -9,7 +9,6 @@ namespace sched::testing {
 using functions::Call;
 
 TEST_CASE_METHOD(LibraryRig, "print, prin, wait and fail") {
-  preamble = R"(env TOKEN "secret")";
   const auto [action, outcome, text] = GENERATE(table<std::string, std::string, std::string>({
       {R"([print "a" 07 5 s print])", "ok", "a 07 5 s\n\n"},
       {R"([prin "a" prin :x print "c"] with [x: "b"])", "ok", "abc\n"},
@@ -18,7 +17,6 @@ TEST_CASE_METHOD(LibraryRig, "print, prin, wait and fail") {
       {R"(wait :x with [x: "soon"])", "failed: expected a duration, such as 5 s", ""},
       {R"(fail "no disk")", "failed: no disk", ""},
       {"fail", "failed: the job called fail", ""},
-      {"fail :x with [x: env TOKEN]", "failed: the job called fail", ""},
   }));
   const auto result = finish(start(action), 1s);
   CHECK(summary(result) == outcome);
@@ -39,13 +37,11 @@ TEST_CASE_METHOD(LibraryRig, "plan, cancel and trigger give orders, and fail if 
 }
 
 TEST_CASE_METHOD(LibraryRig, "a host function is told about its run, prints, and fails by throwing") {
-  preamble = R"(env TOKEN "secret")";
   define("tell", [](const Call& call) {
     call.print(fmt::format("{}:{} {} {} {} {}", call.job, call.run, iso(call.due), call.attempt, call.arguments.at(0),
                            call.params.at("DAYS")));
     if (call.attempt == 1) throw 1;
   });
-  define("complain", [](const Call& call) { throw std::runtime_error("bad " + call.arguments.at(0)); });
   define("chatter", [](const Call& call) {
     for (int line = 0; line < 50'000; ++line) call.print("a line");
   });
@@ -53,7 +49,6 @@ TEST_CASE_METHOD(LibraryRig, "a host function is told about its run, prints, and
   const auto result = finish(start(R"(tell "x" with [days: 3] retry 1)"), 1s);
   CHECK(result.output == "job:7 2027-01-04T00:00:00+00:00 1 x 3\njob:7 2027-01-04T00:00:00+00:00 2 x 3\n");
   CHECK(result.steps.at(0).detail == "it threw something that is no std::exception");
-  CHECK(summary(run("complain env TOKEN")) == "failed: bad ***");
 
   output.out.clear();
   output.holding = true;
@@ -62,6 +57,19 @@ TEST_CASE_METHOD(LibraryRig, "a host function is told about its run, prints, and
   output.release();
   finish(started);
   CHECK(output.out.size() == 350'000);
+}
+
+TEST_CASE_METHOD(LibraryRig, "an argument from the environment is in no failure's detail") {
+  preamble = R"(env TOKEN "secret")";
+  receipt = {.status = runtime::Receipt::Status::failed, .message = "no job is named 'secret'"};
+  define("complain", [](const Call& call) { throw std::runtime_error("bad " + call.arguments.at(0)); });
+  const auto [function, outcome] = GENERATE(table<std::string, std::string>(
+      {{"complain", "failed: bad ***"}, {"fail", "failed: the job called fail"}, {"cancel", "failed: refused"}}));
+  auto asked = request(function + R"( "TOKEN")");
+  auto task = std::make_shared<Task>(*asked.spec->task);
+  std::get<ast::Call>(task->action.step.value).arguments.at(0).kind = ast::Value::Kind::env;
+  asked.spec = std::make_shared<JobSpec>(JobSpec{asked.spec->schedule, task});
+  CHECK(summary(finish(start(asked))) == outcome);
 }
 
 TEST_CASE_METHOD(LibraryRig, "slow host functions do not wait for each other") {

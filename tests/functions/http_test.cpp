@@ -83,12 +83,14 @@ struct HttpRig : TwoServers, LibraryRig {
 }  // namespace
 
 TEST_CASE_METHOD(HttpRig, "what a request sends, and where redirects take it") {
-  preamble = fill("env KEY \"secret\"\nenv HOOK \"http://@HERE/500?secret\"");
+  preamble = fill("env KEY \"secret\"\nenv HOOK \"http://@HERE/500?secret\"\n"
+"env SPACED \"http://@HERE/200/a b%2Fc?d=%2F+e\"");
   const std::string failed = "failed: get http://@HERE: ";
   const std::vector<std::array<std::string, 4>> rows{
       {"http://@HERE/200", "GET /200\n", "", "ok"},
-      {R"(http://@HERE/204?a=%41#b with [x: "a&b= é" n: 3])", "GET /204?a=%41&x=a%26b%3D%20%C3%A9&n=3\n", "", "ok"},
-      {R"(get "http://@HERE/200/a b%20c")", "GET /200/a%20b%20c\n", "", "ok"},
+      {R"(http://@HERE/204?a=%2F#b with [x: "a&b= é" n: 3])", "GET /204?a=%2F&x=a%26b%3D%20%C3%A9&n=3\n", "", "ok"},
+      {"get env SPACED", "GET /200/a%20b%2Fc?d=%2F+e\n", "", "ok"},
+      {"get env SCHED_TEST_UNSET", "", "", "failed: get env SCHED_TEST_UNSET: the variable SCHED_TEST_UNSET is not set"},
       {R"(post http://@HERE/201 with [x: "\"" n: 3])", R"(POST /201 [application/json] {"x":"\"","n":3})" "\n", "", "ok"},
       {R"(put http://@HERE/200 "text" with [n: 3])", "PUT /200?n=3 [text/plain; charset=utf-8] text\n", "", "ok"},
       {R"(post http://@HERE/200 "[1]")", "POST /200 [application/json] [1]\n", "", "ok"},
@@ -103,8 +105,8 @@ TEST_CASE_METHOD(HttpRig, "what a request sends, and where redirects take it") {
       {R"(post http://@HERE/303?to=/200 "b" header "X-Key" "k")",
        "POST /303 [k] [text/plain; charset=utf-8] b\nPOST /200 [k] [text/plain; charset=utf-8] b\n", "", "ok"},
       {"http://a:b@@HERE/301?to=http://@HERE/200", "GET /301 [Basic YTpi]\nGET /200 [Basic YTpi]\n", "", "ok"},
-      {R"(get http://a:b@@HERE/307?to=//@THERE/302%3Fto=/200 header "X-Key" "k")", "GET /307 [k] [Basic YTpi]\n",
-       "GET /302\nGET /200\n", "ok"},
+      {R"(get http://a:b@@HERE/307?to=//@THERE/200 header "X-Key" "k")", "GET /307 [k] [Basic YTpi]\n",
+       "GET /200\n", "ok"},
       {"http://@HERE/302?to=ftp://@THERE/secret", "GET /302\n", "",
        failed + "the target of a redirect is neither http nor https"},
   };

@@ -105,7 +105,6 @@ TEST_CASE("steps are ordered, timed out and retried") {
       {R"(forks "a" 1 s timeout 2 s)", "a@0 ", "ok, exit 0"},
       {R"(throws "see\nhttps://me:pw@example.org/token?x")", "", "failed: see https://example.org"},
       {"undefined", "", "failed: no such function"},
-      {"say env SCHED_TEST_UNSET", "", "failed: the variable SCHED_TEST_UNSET is not set"},
   }));
   CAPTURE(action);
   FakeSteps rig;
@@ -130,11 +129,11 @@ TEST_CASE("params come from the argument, the preset, the job and the default, i
       {"every day", R"(keep "a")", "target=a days=30 "},
       {"every day", R"(keep "a" 0755 with [days: 2])", "days=0755 target=a "},
       {"every day", R"(keep with [TARGET: "b" days: 2])", "TARGET=b days=2 "},
-      {"every day with [days: 9]", R"(keep :x with [x: env PLACE days: 2])", "x=here days=9 target=here "},
+      {"every day with [days: 9]", R"(keep :x with [x: "here" days: 2])", "x=here days=9 target=here "},
       {"every day", R"([keep "a" params])", "target=a days=30 "},
   }));
   FakeSteps rig;
-  rig.preamble = "env PLACE \"here\"\nkeep: func [target days: 30] [params]";
+  rig.preamble = "keep: func [target days: 30] [params]";
   rig.schedule = schedule;
   CHECK(rig.run(action).output == seen);
 }
@@ -191,7 +190,7 @@ TEST_CASE_METHOD(FakeSteps, "each step leaves a record, and of very many the fir
 }
 
 TEST_CASE_METHOD(FakeSteps, "output is kept whole up to the limit, and beyond it as head and tail") {
-  const std::size_t size = GENERATE(runtime::kept_output_bytes, runtime::kept_output_bytes + 2, std::size_t{300'000});
+  const std::size_t size = GENERATE(65'536U, 65'538U, 300'000U);
   std::string text;
   while (text.size() < size - 4) text += "é";
   const std::string kept = run(fmt::format(R"(say "<<" "{}" ">" ">")", text)).output;

@@ -35,8 +35,8 @@ class Url {
     return text != nullptr ? text : "";
   }
 
-  void set(CURLUPart part, const std::string& text, unsigned flags = 0) {
-    if (const CURLUcode code = curl_url_set(url_.get(), part, text.c_str(), flags); code != CURLUE_OK) {
+  void set(CURLUPart part, const std::string& text) {
+    if (const CURLUcode code = curl_url_set(url_.get(), part, text.c_str(), 0); code != CURLUE_OK) {
       throw std::runtime_error(std::string{"the URL is not valid: "} + curl_url_strerror(code));
     }
   }
@@ -83,21 +83,22 @@ Message compose_message(const runtime::Step& step) {
   const auto& syntax = std::get<ast::Request>(step.syntax().value);
   const runtime::Params params = step.request().aftermath ? aftermath_params(step.request()) : step.params();
   Message message{.method = syntax.method};
-  Url url{step.resolve(syntax.url).text, "the URL"};
+  message.url = Url{step.resolve(syntax.url).text, "the URL"}.get(CURLUPART_URL);
+  message.url.resize(std::min(message.url.find('#'), message.url.size()));
 
   if (!syntax.body && (syntax.method == ast::Method::post || syntax.method == ast::Method::put)) {
     message.body = json_object(params);
   } else {
     if (syntax.body) message.body = step.resolve(*syntax.body).text;
     for (const auto& [name, value] : params) {
-      url.set(CURLUPART_QUERY, escape_query(name) + "=" + escape_query(value.text), CURLU_APPENDQUERY);
+      message.url += message.url.find('?') == std::string::npos ? '?' : '&';
+      message.url.append(escape_query(name)).append("=").append(escape_query(value.text));
     }
   }
   if (message.body) {
     const bool structured = message.body->find_first_of("{[") != std::string::npos && is_json(*message.body);
     message.content_type = structured ? "application/json" : "text/plain; charset=utf-8";
   }
-  message.url = url.get(CURLUPART_URL);
   for (const ast::Header& header : syntax.headers) {
     message.headers.push_back(header_line(header.name, step.resolve(header.value).text));
   }
