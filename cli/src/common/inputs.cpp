@@ -46,13 +46,13 @@ bool looks_like_path(std::string_view word) {
   return starts_as_name && word.find(' ') == std::string_view::npos && word.find_first_of("/.") < word.size() - 1;
 }
 
-bool names_plans(const Arguments& arguments) {
+bool names_plans(const Arguments& arguments, const plan::Settings& settings) {
   const std::string& first = arguments.words.front();
   const bool exists = path_exists(first);
   if (first != "-" && !exists && !looks_like_path(first)) return false;
-  Diagnostics faults;
-  const auto job = grammar::parse_phrase(arguments.phrase(), faults);
-  if (!job) return looks_like_path(first) || first == "-" || std::ranges::all_of(arguments.words, path_exists);
+  if (plan::load_phrases({"", arguments.phrase()}, settings).jobs.empty()) {
+    return looks_like_path(first) || first == "-" || std::ranges::all_of(arguments.words, path_exists);
+  }
   if (exists && arguments.words.size() == 1) {
     print_reports(Reports{remark(Severity::warning, fmt::format("'{}' is read as a phrase, not as a path", first),
                                  fmt::format("for the plan, write './{}'", first))},
@@ -136,7 +136,7 @@ Subject read_plans(std::vector<plan::Input> inputs, const Arguments& arguments, 
 
 Subject read_subject(const Arguments& arguments, const plan::Settings& settings) {
   const bool from_stdin = arguments.words.empty() || arguments.words == std::vector<std::string>{"-"};
-  if (settings.crontab || arguments.has(inline_option) || (!from_stdin && names_plans(arguments))) {
+  if (settings.crontab || arguments.has(inline_option) || (!from_stdin && names_plans(arguments, settings))) {
     return read_plans(plan_inputs(arguments), arguments, settings);
   }
   Source source{"<phrase>", arguments.phrase()};
