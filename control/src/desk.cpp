@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <condition_variable>
+#include <thread>
 #include <unordered_set>
 
 #include "request.hpp"
@@ -89,6 +90,18 @@ Instant Desk::now() const {
 }
 
 bool Desk::up() const { return loop() != nullptr || (archive_.shared() && !archive_.nodes().empty()); }
+
+void Desk::await_start(const std::stop_token& stop) const {
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds{8};
+  while (loop() != nullptr) {
+    const runtime::Health health = loop()->health();
+    if (!health.starting || health.store_failure) return;
+    if (stop.stop_requested() || std::chrono::steady_clock::now() > deadline) {
+      throw Rejection{"the scheduler is still loading its plan", "try again", Status::failed};
+    }
+    std::this_thread::sleep_for(Duration{2});
+  }
+}
 
 std::shared_ptr<const Desk::Compiled> Desk::compiled() {
   const std::scoped_lock lock{mutex_};

@@ -32,6 +32,9 @@ class Desk {
   /// Whether any scheduler is running these jobs.
   [[nodiscard]] bool up() const;
 
+  /// Gives a scheduler that has only just started a few seconds to take in its plan.
+  void await_start(const std::stop_token& stop) const;
+
   /// Every job that is planned, in no order. A job's `timeline` is null if this machine lacks its zone.
   [[nodiscard]] std::vector<runtime::JobStatus> jobs();
   /// Also one that was removed or left the plan, which is `finished`. Letter case does not count.

@@ -107,7 +107,9 @@ void dispatch(Desk& desk, std::span<const Route> routes, std::string_view text, 
     auto json = JsonValue::parse(text);
     if (!json || json->kind != JsonValue::Kind::object) throw Rejection{"a request must be one JSON object"};
     const Request request{*std::move(json), stop};
-    find_handler(routes, request.text("request"))(desk, request, reply);
+    Handler* const handler = find_handler(routes, request.text("request"));
+    desk.await_start(stop);
+    handler(desk, request, reply);
   } catch (const Rejection& rejection) {
     reply.close(rejection);
     return;

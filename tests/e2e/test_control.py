@@ -16,7 +16,7 @@ broken: every year not sunday do "echo oops; exit 3"
 
 def launch(sched, *arguments, pick=(), **options):
     process = sched.start("run", *arguments, **options)
-    sched.wait_until(lambda: sched("list", "--json", *pick).lines and sched("status", *pick).returncode == 0)
+    sched.wait_until(lambda: sched("status", *pick).returncode == 0)
     return process
 
 

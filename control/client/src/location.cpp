@@ -27,6 +27,11 @@ std::string canonical_path(std::string_view typed) {
   return path.has_filename() ? path : path.parent_path();
 }
 
+bool ends_in_port_or_host(std::string_view hosts) {
+  const std::size_t last = hosts.find_last_of(":,]");
+  return last == std::string_view::npos || hosts[last] != ':' || hosts.find_last_not_of("0123456789") == last;
+}
+
 /// libpq takes secrets after the user's name and as parameters, whose names may be percent-encoded.
 std::string without_passwords(std::string_view url) {
   constexpr auto none = std::string_view::npos;
@@ -35,17 +40,23 @@ std::string without_passwords(std::string_view url) {
   url.remove_prefix(authority);
   if (const std::size_t at = url.substr(0, url.find('/')).rfind('@'); at != none) {
     kept.append(url.substr(0, std::min(url.find(':'), at))).append("@");
+    if (url.substr(0, at).find("password=") != none) return kept.substr(0, authority);
     url.remove_prefix(at + 1);
   }
   std::size_t end = url.find('?');
-  kept += url.substr(0, end);
+  const std::string_view place = url.substr(0, end);
+  // A password typed with no encoding spills into other parts. Then no part can be trusted.
+  if (place.find('@') != none || kept.find('?') != none || !ends_in_port_or_host(place.substr(0, place.find('/')))) {
+    return kept.substr(0, authority);
+  }
+  kept += place;
   for (char separator = '?'; end != none;) {
     url.remove_prefix(end + 1);
     end = url.find('&');
     const std::string_view parameter = url.substr(0, end);
     const std::string name = lower_case(parameter.substr(0, parameter.find('=')));
     const auto holds = [&name](std::string_view part) { return name.find(part) != none; };
-    if (holds("password") || holds("secret") || holds("_key") || holds("%")) continue;
+    if (parameter.find('=') == none || holds("password") || holds("secret") || holds("_key") || holds("%")) continue;
     kept.append(1, separator).append(parameter);
     separator = '&';
   }

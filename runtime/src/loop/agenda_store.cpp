@@ -36,6 +36,7 @@ void Agenda::committed(Update update) {
   if (shared_) forget_unclaimed(parcel.batch.offers);
   for (Letter& letter : update.letters) effects_.letters.push_back(std::move(letter));
   handed_over_ = handed_over_ || parcel.ends_load;
+  health_.starting = !handed_over_;
   unpark();
   fill_places();
 }

@@ -33,6 +33,7 @@ struct Health {
   Instant since;
   std::size_t jobs = 0;
   std::size_t running = 0;
+  bool starting = true;  ///< The store has not answered the first load, so some jobs are not there yet.
   std::optional<std::string> store_failure;
   bool store_refused = false;               ///< The first commit failed for good, and the loop has stopped.
   std::uint64_t revision = 0;               ///< Grows whenever a job or its history has changed.
