@@ -8,6 +8,16 @@
 #include "sets/set_builder.hpp"
 
 namespace sched {
+namespace {
+
+/// `every summer` is monthly if `summer` names only months, which the grammar cannot see.
+void settle_unit(ast::Rule& rule, const evaluation::SetTraits& allows) {
+  auto* every = std::get_if<ast::Every>(&rule.head);
+  auto* step = every != nullptr && every->implied ? std::get_if<ast::CalendarStep>(&every->period) : nullptr;
+  if (step != nullptr && allows.months && !allows.days) step->unit = ast::CalendarUnit::month;
+}
+
+}  // namespace
 
 /// Nearly every schedule has one rule, which shares its allocation.
 struct Schedule::Compiled : Schedule {
@@ -52,6 +62,7 @@ std::shared_ptr<const Schedule> Schedule::compile(ast::Schedule syntax, const Vo
   bool sound = true;
   for (std::size_t index = 0; index < schedule->size(); ++index) {
     sound &= evaluation::compile_rule(schedule->rule(index), vocabulary, diagnostics);
+    settle_unit(schedule->syntax_.rules[index], schedule->rule(index).allows);
   }
   if (!sound) return nullptr;
   schedule->finish();

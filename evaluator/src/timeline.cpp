@@ -59,7 +59,7 @@ class Timeline::Rules {
   [[nodiscard]] Instant delayed(Instant at) const {
     if (!has_jitter()) return at;
     const auto [most, seed] = timeline_.binding_->jitter;
-    const Duration room = std::min(next(at, at + most, {}).at, at + most) - at;
+    const Duration room = std::min({next(at, at + most, {}).at, at + most, evaluation::dusk}) - at;
     // SplitMix64's finaliser.
     std::uint64_t hash = seed + 0x9e3779b97f4a7c15 * static_cast<std::uint64_t>(at.time_since_epoch().count());
     hash = (hash ^ hash >> 30) * 0xbf58476d1ce4e5b9;

@@ -211,7 +211,8 @@ class RuleBuilder {
       refuse(match_.span(), fmt::format("{} does not say how often to run", match_.text()),
              "begin with a period, as in 'every day'");
     }
-    return {Step{1, only_months ? ast::CalendarUnit::month : ast::CalendarUnit::day}, span};
+    const Step step{1, only_months ? ast::CalendarUnit::month : ast::CalendarUnit::day};
+    return {.period = step, .span = span, .implied = parts_.every.has_value()};
   }
 
   void build_every() {

@@ -23,6 +23,7 @@ class Cadence {
     // Weeks begin on Monday, and day 0 was a Thursday.
     origin_ = in_months_ ? Month::of(day).index() : day;
     origin_ -= static_cast<int>(modulo(in_months_ ? origin_ : origin_ + 3, width_));
+    comb_ = 0;
     for (int unit = 0; unit < 64; unit += span_) comb_ |= std::uint64_t{bits(0, width_ - 1)} << unit;
   }
 
@@ -53,7 +54,7 @@ class Cadence {
     return rest < 0 ? rest + span_ : rest;
   }
 
-  std::uint64_t comb_ = 0;  ///< The counted days from the beginning of a span.
+  std::uint64_t comb_ = ~std::uint64_t{0};  ///< The counted days from the beginning of a span.
   int span_ = 1;
   int width_ = 1;
   int origin_ = 0;

@@ -1,4 +1,4 @@
-// Looks up a rule's names and refuses clauses that do not fit together.
+// Looks up a rule's names, and refuses what can be seen only then.
 #include <fmt/format.h>
 
 #include <array>
@@ -34,7 +34,7 @@ class RuleCompiler {
     for (const ast::Set& set : syntax_.allowed) add_set(set, rule_.allowed, rule_.allows);
     for (const ast::Set& set : syntax_.forbidden) add_set(set, rule_.forbidden, rule_.forbids);
     if (diagnostics_.size() == errors) check_allowed();
-    check_clauses();
+    if (!clauses_fit()) refuse(syntax_.span, "the clauses of this rule do not fit together");
     return sound_;
   }
 
@@ -73,12 +73,10 @@ class RuleCompiler {
   }
 
   void add_set(const ast::Set& set, std::vector<SharedSet>& sets, SetTraits& traits) {
-    // `every WORD` has no unit of its own, so its head reaches over the word.
     const auto* every = std::get_if<ast::Every>(&syntax_.head);
     each_name(set.items, [&](const std::string& name, Span span, int /*depth*/) {
-      const bool bare = set.span.begin == span.begin;
-      check_name(name, span,
-                 bare && every != nullptr && span.begin >= every->span.begin && span.begin < every->span.end);
+      // Only a space stands between the two.
+      check_name(name, span, every != nullptr && every->implied && span.begin == every->span.end + 1);
     });
     sets.push_back(compile_set(set.items, vocabulary_.sets.get()));
     traits |= sets.back()->traits;
@@ -120,72 +118,18 @@ class RuleCompiler {
     }
   }
 
-  void check_clauses() {
-    const auto* period = period_of<Duration>(syntax_);
-    const auto* step = period_of<ast::CalendarStep>(syntax_);
-    if (syntax_.otherwise && step == nullptr) {
-      refuse(syntax_.otherwise->span, "'else' moves whole days, so it needs a period of days or longer");
+  /// The grammar refuses these in its own words. A tree that was made by hand must not be misread either.
+  [[nodiscard]] bool clauses_fit() const {
+    const bool repeats = std::holds_alternative<ast::Every>(syntax_.head);
+    if (period_of<ast::CalendarStep>(syntax_) == nullptr && (syntax_.otherwise || !syntax_.at.empty())) return false;
+    if (const auto* period = period_of<Duration>(syntax_)) {
+      if (*period < limits::shortest_period) return false;
+      return !syntax_.offsets || (period->count() % unit_around(*syntax_.offsets) == 0 &&
+                                  std::ranges::all_of(syntax_.offsets->values, [](int n) { return n >= 0 && n < 60; }));
     }
-    if (syntax_.offsets) check_offsets(*syntax_.offsets, period);
-    if (period != nullptr) {
-      check_period(*period);
-    } else if (step == nullptr) {
-      check_without_period();
-    }
-    for (const auto* moment : {&syntax_.from, &syntax_.until}) {
-      if (*moment) check_moment(**moment);
-    }
-    if (const auto* at = std::get_if<ast::At>(&syntax_.head)) check_moment(at->moment);
-  }
-
-  void check_moment(const ast::Moment& moment) {
-    if (moment.date && !next_day_named(*moment.date, 0)) refuse(moment.span, "there is no such date");
-  }
-
-  void check_period(Duration period) {
-    if (period < limits::shortest_period) {
-      refuse(std::get<ast::Every>(syntax_.head).span,
-             fmt::format("the shortest period is {}", to_string(limits::shortest_period)));
-    }
-    if (syntax_.at.size() > 1) {
-      refuse(syntax_.at[1].span, "a period of hours or less counts from one time, and 'at' names several",
-             "for exactly those times, write 'every day at'");
-    } else if (!syntax_.at.empty() && syntax_.from && (syntax_.from->time || !syntax_.from->date)) {
-      refuse(syntax_.at[0].span, "'at' and 'from' both name the time from which the period counts", "keep one of them");
-    }
-  }
-
-  void check_offsets(const ast::Offsets& offsets, const Duration* period) {
-    const bool minutes = offsets.unit == ast::Offsets::Unit::minute;
-    const Duration unit{minutes ? minute_length : second_length};
-    const Duration whole = unit * 60;
-    const std::string_view name = minutes ? "minute" : "second";
-    if (period == nullptr) {
-      refuse(offsets.span, fmt::format("'at {}' needs a period of hours or less", name),
-             "name a time, as in 'at 09:15'");
-    } else if (*period < limits::shortest_period) {
-      return;
-    } else if (*period % whole != Duration{} && whole % *period != Duration{}) {
-      refuse(offsets.span, fmt::format("a period of {} does not come back to the same {}", to_string(*period), name),
-             "name its first run, as in 'from 00:15'");
-    } else if (std::ranges::any_of(offsets.values,
-                                   [&](int value) { return value * unit >= std::min(*period, whole); })) {
-      refuse(offsets.span, fmt::format("the {} must be less than the period of {}", name, to_string(*period)));
-    }
-  }
-
-  void check_without_period() {
-    if (!syntax_.at.empty()) refuse(syntax_.at[0].span, "only an 'every' rule takes a further 'at'");
-    if (!syntax_.allowed.empty()) refuse(syntax_.allowed[0].span, "only an 'every' rule takes a set of allowed times");
-    if (std::holds_alternative<ast::Cron>(syntax_.head)) return;
-    const auto refuse_clause = [this](const auto& clause) {
-      if (clause) refuse(clause->span, "this clause needs a rule that repeats");
-    };
-    refuse_clause(syntax_.forbidden.empty() ? nullptr : syntax_.forbidden.data());
-    refuse_clause(syntax_.from);
-    refuse_clause(syntax_.until);
-    refuse_clause(syntax_.lasting);
-    refuse_clause(syntax_.times);
+    if (syntax_.offsets || (!repeats && !syntax_.allowed.empty())) return false;
+    return repeats || std::holds_alternative<ast::Cron>(syntax_.head) ||
+           !(syntax_.from || syntax_.until || syntax_.lasting || syntax_.times || !syntax_.forbidden.empty());
   }
 
   CompiledRule& rule_;

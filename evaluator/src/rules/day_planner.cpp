@@ -9,7 +9,7 @@
 namespace sched::evaluation {
 namespace {
 
-constexpr Window whole_day{0, day_length - 1};
+constexpr Window all_day{0, day_length - 1};
 
 std::optional<Day> days_later(std::optional<Day> day, int days) { return day ? std::optional{*day + days} : day; }
 
@@ -46,7 +46,7 @@ bool DayPlanner::is_chosen(Day day) {
 
 void DayPlanner::add_windows(const CompiledSet& set, std::optional<Day> day, std::vector<Window>& windows) {
   if (day) {
-    set.add_allowed_windows(month_of(*day), *day, context_of(course_), whole_day, windows);
+    set.add_allowed_windows(month_of(*day), *day, context_of(course_), all_day, windows);
   } else {
     windows.insert(windows.end(), set.times.begin(), set.times.end());
   }
@@ -81,7 +81,7 @@ void DayPlanner::intersect_clauses(std::optional<Day> day) {
 
 std::span<const Window> DayPlanner::allowed_windows(std::optional<Day> day) {
   const CompiledRule& rule = *course_.rule;
-  if (rule.timed_clauses == 0) return {&whole_day, 1};
+  if (rule.timed_clauses == 0) return {&all_day, 1};
   if (rule.timed_clauses > 1) {
     intersect_clauses(day);
     return windows_;
@@ -147,7 +147,7 @@ void DayPlanner::add_times_of(std::optional<Day> day, TimeOfDay shift) {
         }
         break;
       case Placement::at_openings:
-        add_time(window == whole_day ? course_.usual_time : window.opens);
+        add_time(window == all_day ? course_.usual_time : window.opens);
         break;
     }
   }

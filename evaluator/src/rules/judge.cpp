@@ -34,7 +34,7 @@ class Judge {
   [[nodiscard]] Verdict run() const {
     if (at_ <= start_) return {Kind::not_after_start, syntax_.span};
     if (course_.timing == Timing::once) return judge_once();
-    if (at_ < course_.first) return {Kind::before_from, from_span()};
+    if (at_ < course_.first) return {Kind::before_from, syntax_.from ? syntax_.from->span : head_span()};
     if (at_ > course_.last || day_ > final_day) return {Kind::after_until, until_span()};
 
     Cursor cursor{course_, at_};
@@ -58,10 +58,6 @@ class Judge {
   }
 
   [[nodiscard]] Span at_span() const { return {syntax_.at.front().span.begin, syntax_.at.back().span.end}; }
-
-  [[nodiscard]] Span from_span() const {
-    return syntax_.from ? syntax_.from->span : syntax_.at.empty() ? head_span() : at_span();
-  }
 
   [[nodiscard]] Span until_span() const {
     return syntax_.until ? syntax_.until->span : syntax_.lasting ? syntax_.lasting->span : syntax_.span;

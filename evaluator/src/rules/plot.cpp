@@ -71,11 +71,6 @@ class Plotter {
   }
 
   bool set_anchor() {
-    from_ = syntax_.from;
-    if (!syntax_.at.empty() && period_of<Duration>(syntax_) != nullptr) {
-      if (!from_) from_.emplace();
-      from_->time = syntax_.at.front().value;
-    }
     const std::optional<Point> anchor = locate_moment(from_.value_or(ast::Moment{.time = Duration{}}), zone_, start_);
     if (!anchor) return false;
     anchor_ = *anchor;
@@ -238,7 +233,7 @@ class Plotter {
   const Zone& zone_;
   Instant start_;
   Course& course_;
-  std::optional<ast::Moment> from_;  ///< With the time of an `at` that stands for it.
+  const std::optional<ast::Moment>& from_ = syntax_.from;
   Point anchor_;
 };
 
@@ -252,7 +247,7 @@ bool depends_on_start(const CompiledRule& rule) {
   if (syntax.from) return !is_absolute(*syntax.from) || syntax.times.has_value();
   if (syntax.lasting) return true;
   if (const auto* period = period_of<Duration>(syntax)) {
-    return !syntax.at.empty() || (!rule.allows.windows && day_length % period->count() != 0);
+    return !rule.allows.windows && day_length % period->count() != 0;
   }
   const auto* step = period_of<ast::CalendarStep>(syntax);
   return step != nullptr && step->count > 1;

@@ -37,6 +37,7 @@ struct SetLibrary::State {
     const SetLibrary& library;
     Diagnostics& diagnostics;
     std::vector<std::string_view> path;
+    bool depth_reported = false;
 
     void check(std::string_view name, Entry& entry) {
       if (entry.status != Entry::Status::unchecked) return;
@@ -55,13 +56,13 @@ struct SetLibrary::State {
       if (used == nullptr) return fail(evaluation::unknown_set(name, span, &library));
       if (used->status == Entry::Status::being_checked) return fail(cycle(name, span));
       if (used->status == Entry::Status::unchecked) {
-        if (std::ssize(path) >= limits::nesting) return fail(too_deep(span));
+        if (std::ssize(path) >= limits::nesting) return too_deep(span);
         auto& [spelled, entry] = *library.state_->entries.find(name);
         check(spelled, entry);
       }
       if (used->status == Entry::Status::broken) return false;
       user.height = std::max(user.height, 1 + depth + used->height);
-      return 1 + depth + used->height <= limits::nesting || fail(too_deep(span));
+      return 1 + depth + used->height <= limits::nesting || too_deep(span);
     }
 
     bool fail(Diagnostic diagnostic) {
@@ -77,8 +78,10 @@ struct SetLibrary::State {
                   : fmt::format("{} contains {}", fmt::join(first, path.end(), " contains "), *first)};
     }
 
-    static Diagnostic too_deep(Span span) {
-      return {span, fmt::format("sets are nested more than {} deep, which is the limit", limits::nesting)};
+    /// Reported once, since a long chain of names passes the limit again and again.
+    bool too_deep(Span span) {
+      if (std::exchange(depth_reported, true)) return false;
+      return fail({span, fmt::format("sets are nested more than {} deep, which is the limit", limits::nesting)});
     }
   };
 };

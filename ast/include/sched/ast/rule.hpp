@@ -58,7 +58,8 @@ struct AtStartup {
 struct Every {
   std::variant<Duration, CalendarStep> period;
   Span span;
-  bool bare_m = false;  ///< The unit was written `m`, which is months.
+  bool bare_m = false;   ///< The unit was written `m`, which is months.
+  bool implied = false;  ///< No unit was written. It becomes months if the names in the sets stand only for months.
   bool operator==(const Every& other) const { return period == other.period; }
 };
 

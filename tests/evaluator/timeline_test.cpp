@@ -1,0 +1,118 @@
+#include "phrases.hpp"
+
+namespace sched::test {
+namespace {
+
+using Kind = Verdict::Kind;
+
+static_assert(std::ranges::input_range<Occurrences>);
+
+TEST_CASE("a stream outlives its timeline, and goes on where it stopped") {
+  const Setting utc;
+  Occurrences stream = utc.timeline("every day", "2027-01-01").after({});
+  CHECK(std::ranges::distance(stream | std::views::take(3)) == 3);
+  CHECK(stream.begin()->at == utc.at("2027-01-05"));
+}
+
+TEST_CASE("any instant may be asked about") {
+  const Setting utc;
+  const Timeline timeline{utc.timeline("every year", "2027-01-01").schedule(), Instant::min(), {Duration::max(), 1}};
+  CHECK(timeline.next_after(Instant::min())->at < utc.at("1971-01-01"));
+  CHECK_FALSE(timeline.next_after(Instant::max()));
+  CHECK(Timeline{timeline.schedule(), Instant::min()}.count(Instant::min(), Instant::max()) == 8030);
+  CHECK(timeline.judge(Instant::max()).front().kind == Kind::after_until);
+}
+
+TEST_CASE("rules share an instant unless their presets differ") {
+  const Setting utc;
+  const Timeline timeline = utc.timeline(
+      "at 2027-01-02 with [a: 1] also every day with [a: 1] also every day 2 times with [a: 2] also at startup",
+      "2027-01-01");
+  std::vector<std::uint32_t> rules;
+  for (const Occurrence& next : timeline.after({}) | std::views::take(6)) rules.push_back(next.rule);
+  CHECK(rules == std::vector<std::uint32_t>{0, 2, 1, 2, 1, 1});
+  CHECK(timeline.count({}, utc.at("2027-01-04")) == 3);
+
+  Usage used;
+  CHECK(timeline.spend(utc.at("2027-01-02"), used) == std::vector<std::uint32_t>{0, 2});
+  CHECK(used == Usage{1, 1});
+  CHECK(timeline.spend(utc.at("2027-01-02 12:00"), used).empty());
+  CHECK(timeline.spend(utc.at("2027-01-09"), used) == std::vector<std::uint32_t>{1, 2});
+  CHECK(timeline.spend(utc.at("2027-01-10"), used) == std::vector<std::uint32_t>{1});
+  CHECK(used == Usage{2, 1});
+}
+
+TEST_CASE("a century of dense occurrences is counted, and its last ones found, without visiting them") {
+  const Setting new_york{"America/New_York"};
+  const Instant end = new_york.at("2127-01-01");
+  const auto thirtieths = static_cast<std::uint64_t>((end - new_york.at("2027-01-01")) / Duration{30});
+  CHECK(new_york.timeline("every 10 ms", "2027-01-01").count({}, end) == 3 * thirtieths);
+  const Timeline both = new_york.timeline("every 10 ms also every 15 ms", "2027-01-01");
+  CHECK(both.count({}, end) == 4 * thirtieths);
+  CHECK(both.latest({}, end, 3) == std::vector<Occurrence>{{end - Duration{15}, 1}, {end - Duration{10}, 0}, {end, 0}});
+
+  const Timeline ended = new_york.timeline("every 10 ms until 2030-12-31", "2027-01-01");
+  CHECK(ended.latest({}, end, 1000).front().at == new_york.at("2030-12-31 23:59:50"));
+}
+
+TEST_CASE("a verdict points at the deciding clause") {
+  struct Row {
+    std::string phrase;
+    const char* at;
+    Kind kind;
+    std::string clause;
+  };
+  const Setting setting{"America/New_York", "off: [sat sun 25-Dec]"};
+  for (const auto& [phrase, at, kind, clause] : std::initializer_list<Row>{
+           {"every day at 9am", "2027-01-09 09:00", Kind::fires, "every day at 9am"},
+           {"every day at 9am", "2027-01-07 09:00", Kind::not_after_start, "every day at 9am"},
+           {"every day at 9am", "2027-01-09 10:00", Kind::wrong_time, "9am"},
+           {"every day at 02:30", "2027-03-14 03:00", Kind::fires_after_gap, "02:30"},
+           {"at 2027-03-14 02:30", "2027-03-14 03:00", Kind::fires_after_gap, "2027-03-14 02:30"},
+           {"every day at 01:30", "2027-11-07T01:30:00-05:00", Kind::second_pass, "01:30"},
+           {"every day from 2027-02-01", "2027-01-09", Kind::before_from, "2027-02-01"},
+           {"every day until 2027-02-01", "2027-02-02", Kind::after_until, "2027-02-01"},
+           {"every day 2 times", "2027-01-11", Kind::used_up, "2 times"},
+           {"every 2 days", "2027-01-09", Kind::off_period, "every 2 days"},
+           {"every 7 mn", "2027-01-09", Kind::off_period, "every 7 mn"},
+           {"every week", "2027-01-09", Kind::wrong_day, "every week"},
+           {"every hour at :15", "2027-01-09", Kind::wrong_time, "at :15"},
+           {"every day on [mon tue] in [jan]", "2027-02-01", Kind::not_allowed, "[jan]"},
+           {"every hour on [fri] during [22:00 - 02:00]", "2027-01-15 01:00", Kind::not_allowed, "[fri]"},
+           {"every day not [#1 off]", "2027-01-09", Kind::forbidden, "off"},
+           {"every hour not [mon [fri 22:00 - 02:00]]", "2027-01-09 01:00", Kind::forbidden, "[fri 22:00 - 02:00]"},
+           {"every month on #9 not off else next", "2027-01-09", Kind::moved_away, "off"},
+           {"every month on #9 not off else next", "2027-01-11", Kind::fires_moved, "else next"},
+           {"every month on #9 not off else next at 9am", "2027-01-11", Kind::wrong_time, "9am"},
+           {"30 9 * 2 1-5", "2027-01-11 09:30", Kind::wrong_day, "2"},
+           {"30 9 * * 1-5", "2027-01-09 09:30", Kind::wrong_day, "1-5"},
+           {"30 9 * * 1-5", "2027-01-11 09:31", Kind::wrong_time, "30"},
+           {"0 0 30 2 *", "2027-02-01", Kind::wrong_day, "30"},
+       }) {
+    CAPTURE(phrase, at);
+    const Verdict verdict = setting.timeline(phrase, "2027-01-08 16:20").judge(setting.at(at)).front();
+    CHECK(verdict.kind == kind);
+    CHECK(phrase.substr(verdict.clause.begin, verdict.clause.end - verdict.clause.begin) == clause);
+  }
+}
+
+TEST_CASE("a schedule's text holds the sets that it uses") {
+  const Setting setting{"Europe/Paris", "Off: [sat feasts]\nfeasts: [25-Dec]\nunused: [mon]"};
+  const ScheduleText text = setting.timeline("every day not off", "2027-01-01").schedule()->text();
+  CHECK(text.zone == "Europe/Paris");
+  CHECK(text.sets == "feasts: [25-Dec]\noff: [sat feasts]\n");
+}
+
+TEST_CASE("a schedule moves to a new zone database") {
+  const Setting setting{"Europe/Paris", "off: [sat sun]"};
+  const auto before =
+      setting.timeline("every day not off 2 times also 0 9 * * * zone Asia/Tokyo", "2027-01-01").schedule();
+  const auto zones = std::make_shared<const ZoneDatabase>();
+  const Timeline after{before->with_zones(zones), setting.at("2027-01-03 12:00")};
+  CHECK(zones->files().size() == 2);
+  CHECK(setting.first(after, 5) ==
+        "2027-01-04T00:00 2027-01-04T01:00 2027-01-05T00:00 2027-01-05T01:00 2027-01-06T01:00");
+}
+
+}  // namespace
+}  // namespace sched::test
