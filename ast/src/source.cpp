@@ -182,7 +182,12 @@ std::string render(const Report& report, bool colour) {
     out += fmt::format("  {} | {}\n  {} | {}{}\n", number, report.source_line, std::string(number.size(), ' '),
                        std::string(before, ' '), paint(style, '^' + std::string(under - 1, '~')));
   }
-  if (!report.hint.empty()) out += fmt::format("  {} {}\n", paint("1;36", "hint:"), printable(report.hint));
+  std::string label = paint("1;36", "hint:");
+  for (std::string_view hint = report.hint; !hint.empty(); label = "     ") {
+    const std::string_view line = hint.substr(0, hint.find('\n'));
+    out += fmt::format("  {} {}\n", label, printable(line));
+    hint.remove_prefix(std::min(line.size() + 1, hint.size()));
+  }
   return out;
 }
 

@@ -80,7 +80,7 @@ void take(sound_value, Span, Reader& reader) { reader.lines.emplace_back(reader.
 void take(field, Span span, Reader& reader) { reader.job.fields.push_back(span); }
 void take(user, Span span, Reader& reader) { reader.job.user = span; }
 void take(escaped, Span span, Reader& reader) { reader.job.command += reader.at(span); }
-void take(command_character, Span span, Reader& reader) { reader.job.command += reader.at(span); }
+void take(command_text, Span span, Reader& reader) { reader.job.command += reader.at(span); }
 void take(input_percent, Span, Reader& reader) { reader.job.input += '%'; }
 void take(input_break, Span, Reader& reader) { reader.job.input += '\n'; }
 void take(input_text, Span span, Reader& reader) { reader.job.input += reader.at(span); }

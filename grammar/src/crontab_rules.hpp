@@ -42,13 +42,15 @@ struct time_fields : peg::if_then_else<peg::at<peg::one<'@'>>, field, peg::seq<f
 struct user : word<> {};
 
 struct escaped : peg::one<'%', '\\'> {};
-struct command_character : peg::not_one<'\r', '\n', '%'> {};
-struct command : peg::star<peg::sor<peg::seq<peg::one<'\\'>, escaped>, command_character>> {};
+struct inner_gap : peg::seq<gap, peg::not_at<line_end>> {};
+/// A backslash keeps even a blank that ends the line.
+struct command_text : peg::sor<peg::seq<peg::one<'\\'>, character>, inner_gap, peg::seq<peg::not_at<blank>, peg::not_one<'\r', '\n', '%'>>> {};
+struct command : peg::star<peg::sor<peg::seq<peg::one<'\\'>, escaped>, command_text>> {};
 struct input_percent : peg::string<'\\', '%'> {};
 struct input_break : peg::one<'%'> {};
 struct input_text : peg::sor<peg::string<'\\', '\\'>, character> {};
 struct input : peg::star<peg::sor<input_percent, input_break, input_text>> {};
-struct job_text : peg::seq<command, peg::opt<peg::one<'%'>, input>> {};
+struct job_text : peg::seq<command, blanks, peg::opt<peg::one<'%'>, input>> {};
 template <class User> struct job : peg::seq<time_fields, blanks, peg::opt<User>, blanks, job_text> {};
 
 template <class User> struct crontab : lines<peg::seq<blanks, peg::sor<empty_line, comment, variable, job<User>>>> {};

@@ -23,8 +23,10 @@ namespace {
 
 constexpr std::uint32_t no_task = ~std::uint32_t{0};
 
-/// Ends the parse.
-struct TooManyJobs {};
+/// Ends the parse. The span is a place.
+struct PastLimit {
+  Diagnostic diagnostic;
+};
 
 /// A distinct pair of schedule and task.
 struct Pairing {
@@ -63,10 +65,11 @@ class Builder {
   Plan build() {
     try {
       for (const Text& text : texts_.all()) read(text);
-    } catch (const TooManyJobs&) {
+    } catch (const PastLimit& limit) {
+      texts_.report(limit.diagnostic);
       return {.reports = texts_.finish()};
     }
-    Plan plan{.definitions = {sets_.finish(outer_.sets), calls_.finish(), std::move(env_)}};
+    Plan plan{.definitions = {sets_.finish(outer_.sets), calls_.finish(), {env_.begin(), env_.end()}}};
     for (const auto& scope : scopes_) scope->functions = plan.definitions.functions;
     finish_schedules(plan.definitions.sets);
     finish_jobs(finish_tasks());
@@ -81,7 +84,7 @@ class Builder {
   void read(const Text& text) {
     text_ = &text;
     folder_ = text.folder;
-    env_ = outer_.env;
+    env_ = {outer_.env.begin(), outer_.env.end()};
     scope_changed_ = true;
     // The same words mean more in a script, where `at 9am` repeats, so its schedule is shared with no other.
     use_zone(settings_.zone, text.script ? text.source.name : "");
@@ -137,8 +140,7 @@ class Builder {
   }
 
   void add(ast::EnvStatement&& line) {
-    std::erase_if(env_, [&line](const auto& entry) { return entry.first == line.name; });
-    env_.emplace_back(std::move(line.name), std::move(line.value));
+    env_.insert_or_assign(std::move(line.name), std::move(line.value));
     scope_changed_ = true;
   }
 
@@ -155,8 +157,7 @@ class Builder {
   void add(ast::Job&& job) {
     const std::uint32_t base = text_->base;
     if (jobs_.size() == limits::jobs) {
-      texts_.report({place(job.span, base), fmt::format("a plan can hold {} jobs at most", limits::jobs)});
-      throw TooManyJobs{};
+      throw PastLimit{{place(job.span, base), fmt::format("this plan is over the limit of {} jobs", limits::jobs)}};
     }
     const std::uint32_t schedule_begin = job.schedule.span.begin;
     const std::uint32_t action_begin = job.action ? job.action->span.begin : job.span.end;
@@ -193,8 +194,20 @@ class Builder {
     return position;
   }
 
+  /// Each scope has its own copy of the variables, so a new one before every job would take quadratic memory.
+  void open_scope(Span action) {
+    for (const auto& entry : env_) variable_bytes_ += sizeof(entry) + entry.first.size() + entry.second.size();
+    if (variable_bytes_ > limits::plan_bytes) {
+      throw PastLimit{
+          {place(action, text_->base),
+           fmt::format("the jobs' variables are over the limit of {} MiB in all", limits::plan_bytes >> 20U),
+           "set variables once at the top, and pass what differs by job in 'with'"}};
+    }
+    scopes_.push_back(std::make_shared<Scope>(Scope{folder_, {env_.begin(), env_.end()}}));
+  }
+
   std::uint32_t share(ast::Action&& action, Span span) {
-    if (std::exchange(scope_changed_, false)) scopes_.push_back(std::make_shared<Scope>(Scope{folder_, env_}));
+    if (std::exchange(scope_changed_, false)) open_scope(span);
     const auto scope = static_cast<std::uint32_t>(scopes_.size() - 1);
     const auto [position, fresh] = tasks_.add({words(span), scope, text_->base, text_->base + span.begin});
     if (!fresh) return position;
@@ -283,13 +296,14 @@ class Builder {
   const Text* text_ = nullptr;
   std::uint32_t zone_ = 0;
   std::filesystem::path folder_;
-  std::vector<std::pair<std::string, std::string>> env_;
+  std::map<std::string, std::string> env_;
   bool scope_changed_ = true;
   bool not_one_job_ = false;
 
   std::map<std::pair<std::string, std::string>, std::uint32_t> zone_positions_;
   std::vector<Vocabulary> vocabularies_;
   std::vector<std::shared_ptr<Scope>> scopes_;
+  std::size_t variable_bytes_ = 0;
   SharedParts<std::shared_ptr<const Schedule>> schedules_;
   std::deque<std::pair<std::uint32_t, ast::Schedule>> waiting_for_sets_;
   SharedParts<std::shared_ptr<const Task>> tasks_;

@@ -50,15 +50,15 @@ bool read_up_to(int descriptor, std::size_t most, std::string& text) {
   return true;
 }
 
-std::string too_large() { return fmt::format("a plan can be {} MiB at most", limits::plan_bytes >> 20U); }
+std::string too_large() { return fmt::format("the plan is over the limit of {} MiB", limits::plan_bytes >> 20U); }
 
 bool is_plan_name(const fs::path& path) { return same_name(path.extension().string(), ".sched"); }
 
 /// Editors and package managers leave copies, run bit and all, which must not become second jobs.
 bool is_leftover(std::string_view name) {
-  constexpr auto endings = std::to_array<std::string_view>({"~", "#", ".bak", ".old", ".orig", ".rej", ".swp", ".tmp",
-                                                            ".dpkg-old", ".dpkg-new", ".dpkg-dist", ".dpkg-tmp",
-                                                            ".rpmnew", ".rpmsave"});
+  constexpr auto endings =
+      std::to_array<std::string_view>({"~", "#", ".bak", ".old", ".orig", ".rej", ".swp", ".tmp", ".dpkg-old",
+                                       ".dpkg-new", ".dpkg-dist", ".dpkg-tmp", ".rpmnew", ".rpmsave"});
   return name.starts_with('.') || std::ranges::any_of(endings, [name](auto end) { return name.ends_with(end); });
 }
 
@@ -83,7 +83,7 @@ class Gatherer {
   Gatherer(const Settings& settings, Reports& reports) : settings_{settings}, reports_{reports} {}
 
   void add(Input input) {
-    struct stat status {};
+    struct stat status{};
     if (input.kind == Input::Kind::text) {
       keep({{std::move(input.name), std::move(input.text)}, settings_.folder});
     } else if (stat(input.name.c_str(), &status) != 0) {
@@ -142,7 +142,8 @@ class Gatherer {
       if (executable) warn(path, "cannot read it, so it is not a job: " + last_cause());
     } else if (schedules_itself(script_top(*top))) {
       if (executable) return keep_once(path, status, *std::move(top), true);
-      if (top->starts_with("#!")) warn(path, "it sets a schedule but is not executable, so it is not a job", "chmod +x");
+      if (top->starts_with("#!"))
+        warn(path, "it sets a schedule but is not executable, so it is not a job", "chmod +x");
     }
   }
 
@@ -166,8 +167,9 @@ class Gatherer {
     std::ranges::sort(paths);
     for (const fs::path& path : paths) {
       // As in /etc/cron.d, a name with a dot is no crontab.
-      const bool wanted = settings_.crontab ? !path.has_extension() || path.extension() == ".crontab" : is_plan_name(path);
-      struct stat status {};
+      const bool wanted =
+          settings_.crontab ? !path.has_extension() || path.extension() == ".crontab" : is_plan_name(path);
+      struct stat status{};
       if (stat(path.c_str(), &status) != 0) {
         if (wanted) refuse_file(path);
       } else if (S_ISREG(status.st_mode) && wanted) {

@@ -88,7 +88,9 @@ void Texts::point_duplicates_at_firsts() {
 
 Reports Texts::finish() {
   point_duplicates_at_firsts();
-  const auto identity = [](const Diagnostic& diagnostic) { return std::tie(diagnostic.span.begin, diagnostic.message); };
+  const auto identity = [](const Diagnostic& diagnostic) {
+    return std::tie(diagnostic.span.begin, diagnostic.message);
+  };
   std::ranges::sort(diagnostics_, {}, identity);
   const auto repeats = std::ranges::unique(diagnostics_, {}, identity);
   diagnostics_.erase(repeats.begin(), repeats.end());
@@ -102,6 +104,7 @@ Reports Texts::finish() {
     }
     locate_in(text, std::move(own), reports_);
   }
+  texts_.clear();
   return std::move(reports_);
 }
 

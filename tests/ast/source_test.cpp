@@ -59,6 +59,7 @@ TEST_CASE("Many faults in one line come out in order") {
 
 TEST_CASE("A report about a whole file has no line, and users' text cannot steer the terminal") {
   CHECK(render({.file = "a\nb", .message = "no '\x1b[1m'"}) == "a␊b: error: no '␛[1m'\n");
+  CHECK(render({.file = "p", .message = "no", .hint = "a\nb\r"}) == "p: error: no\n  hint: a\n        b␍\n");
   CHECK(render({.file = "p", .message = "no"}, true) == "\x1b[1mp:\x1b[0m \x1b[1;31merror:\x1b[0m no\n");
 }
 

@@ -33,7 +33,7 @@ def test_version(sched):
     (["next", "jbos.sched"], "jbos.sched: error: cannot read it: no such file or directory\n"),
     (["next", "plans/jobs"], "plans/jobs: error: cannot read it: no such file or directory\n"),
     (["convert", "a", "b"], "sched: error: unexpected argument 'b'\n  hint: see 'sched convert --help'\n"),
-    (["check", "/dev/zero"], "/dev/zero: error: a plan can be 256 MiB at most\n"),
+    (["check", "/dev/zero"], "/dev/zero: error: the plan is over the limit of 256 MiB\n"),
 ])
 def test_bad_usage(sched, arguments, said):
     done = sched(*arguments, status=2)
@@ -63,7 +63,8 @@ def test_next_merges_a_plan_in_order_of_time_then_of_the_plan(sched):
     assert sched("next", "p.sched", *NOW, "--until", "2027-01-02").lines == [
         "2027-01-01T12:00:00+00:00\tb", "2027-01-01T21:00:00+09:00\ta", "2027-01-02T00:00:00+00:00\tb",
         "2027-01-02T12:00:00+00:00\tb", "2027-01-02T21:00:00+09:00\ta"]
-    assert sched("next", "p.sched", *NOW, "-n", 1, "--json").objects == [{"at": "2027-01-01T12:00:00+00:00", "job": "b"}]
+    assert sched("next", "p.sched", *NOW, "-n", 1, "--json").objects == [
+        {"at": "2027-01-01T12:00:00+00:00", "job": "b"}]
 
 
 def test_jitter_shows_in_a_preview(sched):
@@ -89,6 +90,23 @@ def test_a_phrase_that_is_also_a_path_is_a_phrase(sched):
     assert done.lines == ["2027-01-02T00:00:00+00:00"]
     assert done.stderr == ("sched: warning: 'daily' is read as a phrase, not as a path\n"
                            "  hint: for the plan, write './daily'\n")
+
+
+def test_stars_that_the_shell_expanded(sched):
+    sched.write("p.sched", "daily do print")
+    assert sched("next", *["p.sched"] * 5, status=2).stderr == (
+        "sched: error: the file 'p.sched' is named more than once\n"
+        "  hint: the shell turns each * into file names: put a cron expression in quotes\n")
+
+
+def test_a_dash_names_a_plan(sched):
+    assert sched("next", "-", *NOW, "-n", 1, stdin="a: daily do print").lines == ["2027-01-02T00:00:00+00:00\ta"]
+
+
+def test_variables_that_would_fill_memory_are_refused(sched):
+    plan = "".join(f'env V{n} "x"\ndaily do print\n' for n in range(5000))
+    assert [fault["message"] for fault in sched("check", "--json", stdin=plan, status=2).objects] == [
+        "the jobs' variables are over the limit of 256 MiB in all"]
 
 
 def test_check_reports_every_input(sched):

@@ -38,7 +38,8 @@ def test_a_fault_is_shown_in_the_script(sched):
     sched.write("b.sh", '#!/bin/sh\n# SET SCHEDULE "daily"\n')
     warning, error = sched("check", ".", "--json", status=2).objects
     assert warning["message"] == "it sets a schedule but is not executable, so it is not a job"
-    assert (error["file"], error["line"], error["column"], error["hint"]) == ("./a.sh", 2, 23, "did you mean 'tuesday'?")
+    assert (error["file"], error["line"], error["column"]) == ("./a.sh", 2, 23)
+    assert error["hint"] == "did you mean 'tuesday'?"
 
 
 def test_a_file_that_is_named_twice_counts_once(sched):
@@ -47,17 +48,21 @@ def test_a_file_that_is_named_twice_counts_once(sched):
 
 
 def test_files_are_found_beside_the_plan(sched):
-    sched.write("jobs/p.sched", "daily do %with.sh\ndaily do %without.sh\n")
+    sched.write("jobs/p.sched", "daily do %with.sh\ndaily do %without.sh\ndaily do %bare\ndaily do %dos.sh\n")
+    sched.write("jobs/bare", "echo\n", executable=True)
+    sched.write("jobs/dos.sh", "#!/bin/sh\r\n", executable=True)
     sched.write("jobs/with.sh", "#!/bin/sh\n")
     sched.write("jobs/without.sh", "echo\n")
     assert [fault["message"] for fault in sched("check", "jobs/p.sched", "--json", status=2).objects] == [
-        "cannot run 'without.sh': it is not executable and has no #! line"]
+        "cannot run 'without.sh': it is not executable and has no #! line",
+        "cannot run 'bare': it is no program and has no #! line",
+        "cannot run 'dos.sh': its #! line ends in a carriage return"]
 
 
 def test_a_huge_file_is_refused_unread(sched):
     with open(sched.folder / "p.sched", "wb") as sparse:
         sparse.truncate(1 << 40)
-    assert sched("check", "p.sched", status=2).stderr == "p.sched: error: a plan can be 256 MiB at most\n"
+    assert sched("check", "p.sched", status=2).stderr == "p.sched: error: the plan is over the limit of 256 MiB\n"
 
 
 def test_a_script_runs(sched):
@@ -65,7 +70,8 @@ def test_a_script_runs(sched):
     assert sched("run", "jobs", status=0).lines == ["jobs"]
 
 
-@pytest.mark.parametrize("example", sorted(EXAMPLES.glob("*.sched")) + [EXAMPLES / "scripts"], ids=lambda path: path.name)
+@pytest.mark.parametrize("example", sorted(EXAMPLES.glob("*.sched")) + [EXAMPLES / "scripts"],
+                         ids=lambda path: path.name)
 def test_examples_are_sound(sched, example):
     assert sched("check", example, status=0).stderr == ""
     assert sched("next", example, status=0).lines

@@ -18,6 +18,8 @@ TEST_CASE("A crontab's command and input reach the shell as cron would pass them
       {R"(cat%one%%two\%\n)", "cat", "one\n\ntwo%\\n\n"},
       {R"(cat\\%a\\%)", R"(cat\)", "a\\\\\n"},
       {"cat %", "cat ", ""},
+      {"echo a \t ", "echo a", ""},
+      {"echo a\\  ", "echo a\\ ", ""},
       {"7z a A=b\\", "7z a A=b\\", ""},
   }));
   const Plan plan = sound("0 3 * * * " + written, crontab_settings());
@@ -75,6 +77,8 @@ TEST_CASE("What is wrong with a crontab is reported in the crontab") {
       {"\nCRON_TZ = Europe/Pariss",
        "p:2:11: error: unknown time zone 'Europe/Pariss'\n  hint: did you mean 'Europe/Paris'?\n"},
       {"CRON_TZ=UTC do x", "p:1:9: error: unknown time zone 'UTC do x'\n"},
+      {"@daily root true",
+       "p:1:8: warning: 'root' is run as a command\n  hint: if this crontab has a user column, add --system\n"},
       {"A.B=1", "p:1:1: warning: the variable 'A.B' is left out: a shell cannot read that name\n"},
       {std::string{"\xFF\xFE#\0", 4},
        "p:1:4: error: this is UTF-16 or binary data, not UTF-8 text\n  hint: save the file as UTF-8\n"},

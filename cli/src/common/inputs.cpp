@@ -46,11 +46,28 @@ bool looks_like_path(std::string_view word) {
   return starts_as_name && word.find(' ') == std::string_view::npos && word.find_first_of("/.") < word.size() - 1;
 }
 
+bool is_phrase(const Arguments& arguments, const plan::Settings& settings) {
+  return !plan::load_phrases({"", arguments.phrase()}, settings).jobs.empty();
+}
+
+/// Unquoted, `0 9 * * *` arrives with the folder's files in place of each `*`.
+void refuse_expanded_stars(const Arguments& arguments, const plan::Settings& settings) {
+  std::vector<std::string> words = arguments.words;
+  std::ranges::sort(words);
+  const auto repeated_path = [](const std::string& word, const std::string& next) {
+    return word == next && path_exists(word);
+  };
+  const auto repeated = std::ranges::adjacent_find(words, repeated_path);
+  if (repeated == words.end() || is_phrase(arguments, settings)) return;
+  refuse(fmt::format("the file '{}' is named more than once", *repeated),
+         "the shell turns each * into file names: put a cron expression in quotes");
+}
+
 bool names_plans(const Arguments& arguments, const plan::Settings& settings) {
   const std::string& first = arguments.words.front();
   const bool exists = path_exists(first);
   if (first != "-" && !exists && !looks_like_path(first)) return false;
-  if (plan::load_phrases({"", arguments.phrase()}, settings).jobs.empty()) {
+  if (!is_phrase(arguments, settings)) {
     return looks_like_path(first) || first == "-" || std::ranges::all_of(arguments.words, path_exists);
   }
   if (exists && arguments.words.size() == 1) {
@@ -135,6 +152,7 @@ Subject read_plans(std::vector<plan::Input> inputs, const Arguments& arguments, 
 }
 
 Subject read_subject(const Arguments& arguments, const plan::Settings& settings) {
+  refuse_expanded_stars(arguments, settings);
   const bool from_stdin = arguments.words.empty() || arguments.words == std::vector<std::string>{"-"};
   if (settings.crontab || arguments.has(inline_option) || (!from_stdin && names_plans(arguments, settings))) {
     return read_plans(plan_inputs(arguments), arguments, settings);
@@ -147,6 +165,9 @@ Subject read_subject(const Arguments& arguments, const plan::Settings& settings)
   }
   Subject subject{.phrase = source};
   subject.jobs = accept(plan::load_phrases(std::move(source), settings), arguments).jobs;
+  // `-` names a plan, as it does for `run`, unless what comes is phrases with no action.
+  const auto has_action = [](const Job& job) { return job.spec->task != nullptr; };
+  if (from_stdin && !arguments.words.empty() && std::ranges::all_of(subject.jobs, has_action)) subject.phrase.reset();
   return subject;
 }
 
