@@ -97,16 +97,15 @@ std::vector<JsonLine> failed_jobs(Desk& desk) {
 }
 
 void survey_store(Desk& desk, bool with_failures, Survey& survey) {
-  if (desk.loop() == nullptr || desk.archive().shared()) {
-    const std::vector<runtime::JobStatus> jobs = desk.jobs();
-    survey.jobs = jobs.size();
-    survey.running =
-        static_cast<std::size_t>(std::ranges::count(jobs, runtime::JobState::running, &runtime::JobStatus::state));
-  }
+  if (desk.loop() == nullptr || desk.archive().shared()) survey.jobs = desk.archive().jobs().size();
   const Zone zone = desk.surroundings().zone;
   for (const runtime::NodeStatus& node : desk.archive().nodes()) {
     JsonLine& json = survey.nodes.emplace_back().text("node", node.name).text("since", zone.iso(node.since));
     json.number("jobs", static_cast<std::int64_t>(node.jobs));
+  }
+  if (!survey.nodes.empty()) {
+    survey.running =
+        static_cast<std::size_t>(std::ranges::count_if(desk.archive().summaries(), &runtime::JobSummary::running));
   }
   if (with_failures) survey.failed = failed_jobs(desk);
 }

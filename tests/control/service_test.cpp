@@ -131,7 +131,7 @@ TEST_CASE("why says what became of an occurrence") {
   const auto [job, moment, answer] = GENERATE(table<std::string, std::string, std::string>({
       {"report", "2027-01-01 09:00", "ran it ran as report:1 and ended as ok"},
       {"report", "2027-01-02 09:00", "paused it was skipped: the job was paused"},
-      {"report", "2027-01-03 09:00", "forbidden the schedule has no run then: Sunday is forbidden by 'not sun'"},
+      {"report", "2027-01-03 09:00", "forbidden the schedule has no run then: it does not run on Sundays"},
       {"report", "2027-01-05 09:00", "down it was missed: the scheduler was down"},
       {"report", "2027-01-06 09:00", "down it was missed: the scheduler was down"},
       {"report", "09:00", "down it has not run: the scheduler was down, and still is"},
@@ -186,6 +186,8 @@ TEST_CASE("a cluster is read and steered through its store") {
   Rig rig{"slow: every hour do [print 1]\n", home.path / "s.db"};
   rig.advance(minutes{61});
   rig.shut_down();
+  CHECK(rig.ask(asking_why("slow", "01:00"), {"text"}) ==
+        "it ran as slow:1 and has not ended; the scheduler is down, and will record it as interrupted\n");
   rig.nodes = {{.name = "north", .jobs = 1}};
   CHECK(rig.ask(listing, {"job", "state"}) == "slow running\n");
   CHECK(rig.ask(R"({"request":"status"})")

@@ -42,6 +42,7 @@ def test_trigger_history_and_logs(sched, running):
     runs = sched("history", "--json", status=0).objects
     assert [(run["run"], run["outcome"], run["attempt"]) for run in runs] == [
         ("backup:1", "ok", 1), ("broken:1", "failed", 1)]
+    assert sched("history", "--json", "-n", 10**6).objects == runs
     assert runs[1]["exit"] == 3 and re.search(r"\.\d{6}\+09:00$", runs[0]["started"])
     assert sched("history", "-n", 1).lines[0].split() == "RUN DUE STARTED ENDED OUTCOME EXIT ATTEMPT NOTE".split()
     assert sched("logs", "backup", status=0).stdout == "saved\n"
@@ -70,8 +71,9 @@ def test_refusals(sched, running):
     fault = sched("add", "every tusday do [print 1]", status=2).stderr
     assert "  1 | every tusday do [print 1]\n    |       ^~~~~~\n  hint: did you mean 'tuesday'?\n" in fault
     sched("add", "tea: in 1 h do [print 1]", status=0)
-    for arguments in (["tea: in 2 h do [print 1]"], ["backup: daily do [print 1]", "--replace"], ["0 0 30 2 * do [print 1]"],
-                      ["daily do [print 1]\ndaily do [print 2]"], ["daily do [print 1]", "--with", "novalue"]):
+    for arguments in (["tea: in 2 h do [print 1]"], ["backup: daily do [print 1]", "--replace"],
+                      ["0 0 30 2 * do [print 1]"], ["daily do [print 1]\ndaily do [print 2]"],
+                      ["daily do [print 1]", "--with", "novalue"]):
         sched("add", *arguments, status=2)
     sched("add", "--replace", stdin="tea: in 2 h do [print 1]\n", status=0)
     sched("remove", "backup", status=2)

@@ -98,6 +98,11 @@ Remote Remote::chosen(const Arguments& arguments) {
   for (const std::string& plan : plans) {
     if (!remote.exists() && access(plan.c_str(), F_OK) != 0) refuse(fmt::format("--plan: there is no '{}'", plan));
   }
+  // A long history is read apart from the scheduler, where it would hold up other readers and swell the process.
+  constexpr std::uint64_t long_history = 10'000;
+  if (arguments.number(runs_option) > long_history && !control::is_url(remote.location_) && remote.has_state()) {
+    remote.sighting_.socket.clear();
+  }
   return remote;
 }
 

@@ -31,7 +31,7 @@ void show_status(const control::JsonValue& status) {
   if (status["state"].null()) return;
   show_fact("state", status["state"].text);
   show_fact("store", status["store_failure"].null() ? "ok" : "failing: " + status["store_failure"].text);
-  show_fact("jobs", fmt::format("{}, with {} running", status["jobs"].number, status["running"].number));
+  show_fact("jobs", fmt::format("{} planned, {} running", status["jobs"].number, status["running"].number));
   for (const auto& job : status["failed"].items) {
     show_fact("failed", fmt::format("{}: its last run ended as {}", job["job"].text, job["outcome"].text));
   }
