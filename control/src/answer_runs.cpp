@@ -75,7 +75,7 @@ void answer_history(Desk& desk, const Request& request, Reply& reply) {
   const std::vector<runtime::RunRecord> runs = desk.archive().history(query);
 
   // Past some number of jobs, reading them all is quicker than asking for each.
-  constexpr std::size_t few_jobs = 1000;
+  const std::size_t few_jobs = desk.archive().shared() ? usual_runs : 1000;
   std::unordered_map<std::string, Zone> zones;
   for (const runtime::RunRecord& run : runs) {
     if (zones.size() == few_jobs && !zones.contains(run.job)) {
