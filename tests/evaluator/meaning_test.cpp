@@ -110,6 +110,25 @@ TEST_CASE("a rare rule is found, and one that never fires ends") {
                                  });
 }
 
+TEST_CASE("ticks that drift slowly are found where they first meet a window") {
+  const Setting utc;
+  const Instant anchor = utc.at("2027-01-08 00:00");
+  for (const int period : {86'399, 86'401, 43'201, 10'007, 604'801, 1'000'003}) {
+    Instant expected = anchor;
+    const auto meets = [](Instant at) {
+      const auto day = std::chrono::floor<std::chrono::days>(at - std::chrono::hours{1});
+      const Duration since_midnight = at - day - std::chrono::days{1};
+      return std::chrono::weekday{day}.iso_encoding() <= 5 && abs(since_midnight) <= std::chrono::seconds{1};
+    };
+    do expected += std::chrono::seconds{period};
+    while (!meets(expected) || expected < anchor + std::chrono::days{30});
+    const std::string phrase =
+        fmt::format("every {} s on [[mon - fri 23:59:59 - 00:00:01]] from 2027-01-08 00:00", period);
+    CAPTURE(phrase);
+    CHECK(iso(utc.timeline(phrase, "2027-02-07").next_after({}).value().at) == iso(expected));
+  }
+}
+
 TEST_CASE("the calendar ends with the year 9999") {
   for (const char* zone : {"Pacific/Kiritimati", "Pacific/Pago_Pago"}) {
     check_rows(zone, {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 #include <set>
 #include <vector>
 
@@ -9,6 +10,9 @@
 
 namespace sched::evaluation {
 namespace {
+
+/// Seven weekdays to begin on, with a leap year before, during, after or nowhere near.
+constexpr std::size_t kinds_without_easter = 28;
 
 /// The years, in order, in or beside which something happens that does not recur.
 std::vector<int> landmarks_of(const Course& course) {
@@ -26,41 +30,87 @@ std::vector<int> landmarks_of(const Course& course) {
 }
 
 /// Days near the ends of a year depend on its neighbours too.
-std::int64_t calendar_kind(const Month& january, bool with_easter) {
+std::int64_t calendar_kind(const Month& january, const SetTraits& traits) {
   std::int64_t kind = weekday_of(january.first);
   for (int year = january.year - 1; year <= january.year + 1; ++year) {
     kind = kind * 2 + (is_leap(year) ? 1 : 0);
-    if (with_easter) kind = kind * 128 + (easter_in(year) - first_day_of(year));
+    if (year == january.year ? traits.easter : traits.far_from_easter) {
+      kind = kind * 128 + (easter_in(year) - first_day_of(year));
+    }
   }
   return kind;
+}
+
+/// The least k for which `k * step % modulus` lies from `low` to `high`, by Euclid's descent; `high` is less than
+/// `modulus`.
+std::optional<std::int64_t> first_multiple_within(std::int64_t step, std::int64_t modulus, std::int64_t low,
+                                                  std::int64_t high) {
+  step %= modulus;
+  if (low == 0) return 0;
+  if (step == 0) return std::nullopt;
+  if (const std::int64_t direct = (low + step - 1) / step; direct * step <= high) return direct;
+  const auto laps = first_multiple_within(modulus, step, step - high % step, step - low % step);
+  return laps ? std::optional{(low + *laps * modulus + step - 1) / step} : std::nullopt;
+}
+
+/// Windows outside which the rule fires on no day; none if there is no such bound.
+std::vector<Window> outer_windows(const CompiledRule& rule) {
+  for (const SharedSet& set : rule.allowed) {
+    if (!set->times.empty()) return set->times;
+    const auto is_timed = [](const SharedSet& group) { return !group->times.empty(); };
+    if (!set->kinds.empty() || !set->dates.empty() || !std::ranges::all_of(set->groups, is_timed)) continue;
+    std::vector<Window> windows;
+    for (const SharedSet& group : set->groups) windows.insert(windows.end(), group->times.begin(), group->times.end());
+    return windows;
+  }
+  return {};
+}
+
+/// No tick falls in any of `windows` from `from` until the day returned. Ticks that drift slowly past a narrow
+/// window can miss it for centuries.
+Day first_meeting(const Drift& drift, std::span<const Window> windows, Day from) {
+  std::int64_t first = final_day + 1;
+  const Day eve = from - 1;
+  for (const auto& [opens, closes] : windows) {
+    const std::int64_t since_tick = modulo((midnight_of(eve) - drift.origin).count() + closes, drift.period);
+    if (since_tick <= closes - opens) return from;
+    const std::int64_t low = drift.period - since_tick;
+    const auto days = first_multiple_within(day_length, drift.period, low, low + closes - opens);
+    if (days) first = std::min(first, eve + *days);
+  }
+  return std::max(from, static_cast<Day>(first));
 }
 
 }  // namespace
 
 bool search_years(const Course& course, Drift drift, Day first, Day last, const std::function<bool(Day, Day)>& search) {
-  const bool with_easter = course.rule->allows.easter || course.rule->forbids.easter;
-  const bool repeats_with_calendar = !with_easter && course.years.empty() && course.cadence.counts_all() &&
-                                     (std::int64_t{7} * day_length) % drift.period == 0;
+  SetTraits traits = course.rule->allows;
+  traits |= course.rule->forbids;
+  const bool drifts = (std::int64_t{7} * day_length) % drift.period != 0;
+  const bool follows_calendar = !drifts && !traits.easter && course.cadence.counts_all();
+  // A longer period has few ticks to try, and would overflow the descent.
+  const bool leaps = drifts && course.ticks.plain() && drift.period < std::int64_t{366} * day_length;
+  const std::vector<Window> windows = leaps ? outer_windows(*course.rule) : std::vector<Window>{};
   const std::vector<int> landmarks = landmarks_of(course);
-  const int last_odd_year = std::max(Month::of(first).year, landmarks.empty() ? 0 : landmarks.back() + 1);
-  std::set<std::array<std::int64_t, 4>> barren;
+  std::set<std::array<std::int64_t, 3>> barren;
 
-  while (first <= last) {
+  for (auto landmark = landmarks.begin();;) {
+    if (!windows.empty()) first = first_meeting(drift, windows, first);
+    if (first > last) return false;
     const Month january = Month::at(Month::of(first).year, 1);
-    if (repeats_with_calendar && january.year > last_odd_year + cycle_years) break;
-    Month month = Month::at(january.year, 12);
-    const auto landmark = std::ranges::lower_bound(landmarks, january.year - 1);
+    for (; landmark != landmarks.end() && *landmark < january.year - 1; ++landmark) barren.clear();
+    if (follows_calendar && landmark == landmarks.end() && barren.size() == kinds_without_easter) return false;
+
     const bool ordinary = first == january.first && (landmark == landmarks.end() || *landmark > january.year + 1) &&
                           next_selected_year(course, january.year) == january.year;
-    const std::array<std::int64_t, 4> kind{calendar_kind(january, with_easter), landmark - landmarks.begin(),
-                                           course.cadence.phase(january),
+    const std::array<std::int64_t, 3> kind{calendar_kind(january, traits), course.cadence.phase(january),
                                            modulo((midnight_of(january.first) - drift.origin).count(), drift.period)};
     const bool known = ordinary && !barren.insert(kind).second;
+    Month month = Month::at(january.year, 12);
     if (!known && search(first, std::min(last, month.end() - 1))) return true;
     skip_to_likely_month(course, month);
     first = first_day_of(month.year);
   }
-  return false;
 }
 
 }  // namespace sched::evaluation

@@ -13,7 +13,7 @@ namespace sched::evaluation {
 namespace {
 
 /// A search that has tried this many days and months in vain goes on year by year.
-constexpr int near_steps = 256;
+constexpr int near_steps = 96;
 
 /// No wall day after this one holds an instant up to `at`.
 Day last_wall_day(Instant at) { return std::min(day_of(to_wall(at, offset_limit)), final_day); }

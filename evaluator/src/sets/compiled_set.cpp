@@ -10,6 +10,7 @@ SetTraits& SetTraits::operator|=(const SetTraits& other) {
   overnight |= other.overnight;
   timed_groups |= other.timed_groups;
   easter |= other.easter;
+  far_from_easter |= other.far_from_easter;
   relative |= other.relative;
   return *this;
 }

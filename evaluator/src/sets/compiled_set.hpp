@@ -36,6 +36,7 @@ struct SetTraits {
   bool overnight = false;
   bool timed_groups = false;
   bool easter = false;
+  bool far_from_easter = false;
   bool relative = false;
 
   SetTraits& operator|=(const SetTraits& other);

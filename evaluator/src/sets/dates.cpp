@@ -67,6 +67,12 @@ bool wraps_year(const ast::Date& first, const ast::Date& last) {
   return std::ranges::all_of(years, [&](int year) { return place(last, year, 0).day < place(first, year, 0).day; });
 }
 
+/// Whether it can fall before February or after September.
+bool is_far_from_easter(const ast::Date& date) {
+  const auto* easter = std::get_if<ast::Easter>(&date);
+  return easter != nullptr && (easter->days_after < -48 || easter->days_after > 150);
+}
+
 bool is_weekend(Day day) { return weekday_of(day) == saturday || weekday_of(day) == sunday; }
 Day observed_on(Day day) { return weekday_of(day) == saturday ? day - 1 : weekday_of(day) == sunday ? day + 1 : day; }
 
@@ -130,6 +136,7 @@ std::optional<Day> next_day_named(const ast::Date& date, Day today) {
 
 void Dates::note(const ast::Date& date) {
   has_easter_ |= std::holds_alternative<ast::Easter>(date);
+  has_far_from_easter_ |= is_far_from_easter(date);
   has_relative_ |= is_relative(date);
 }
 
@@ -154,9 +161,7 @@ void Dates::add(const ast::SingleDate& single) {
     add(ast::DateRange{date, date});
   } else {
     if (recurs(date)) months = months_of(date, weekend == ast::WeekendRule::observed ? 1 : 0);
-    const auto* easter = std::get_if<ast::Easter>(&date);
-    const bool strays = easter != nullptr && std::abs(easter->days_after) > 75;
-    moving_.push_back({.first = date, .weekend = weekend, .months = months, .strays = strays});
+    moving_.push_back({.first = date, .weekend = weekend, .months = months, .strays = is_far_from_easter(date)});
     months_ |= months;
   }
   if (weekend == ast::WeekendRule::substituted) substitute_months_ |= months | shifted(months, 1);

@@ -39,6 +39,8 @@ class Dates {
   /// No day lies outside these months.
   [[nodiscard]] MonthMask months() const { return months_; }
   [[nodiscard]] bool has_easter() const { return has_easter_; }
+  /// So far that one year's Easter can bear on the year before or after.
+  [[nodiscard]] bool has_far_from_easter() const { return has_far_from_easter_; }
   [[nodiscard]] bool has_relative() const { return has_relative_; }
   /// Appends the years in which something that does not recur begins or ends.
   void add_landmarks(std::vector<int>& years) const;
@@ -70,6 +72,7 @@ class Dates {
   MonthMask months_ = 0;
   MonthMask substitute_months_ = 0;
   bool has_easter_ = false;
+  bool has_far_from_easter_ = false;
   bool has_relative_ = false;
 };
 

@@ -79,7 +79,10 @@ void SetBuilder::add(const CompiledSet& other) {
 SharedSet SetBuilder::finish() && {
   if (dates_) {
     dates_->seal();
-    set_.traits |= {.days = true, .easter = dates_->has_easter(), .relative = dates_->has_relative()};
+    set_.traits |= {.days = true,
+                    .easter = dates_->has_easter(),
+                    .far_from_easter = dates_->has_far_from_easter(),
+                    .relative = dates_->has_relative()};
     set_.dates.push_back(std::move(dates_));
   }
   set_.traits |= {.days = set_.kinds.names_days(), .months = set_.kinds.names_months()};
