@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <tuple>
 #include <utility>
 
 #include "sched/ast/names.hpp"
@@ -146,7 +147,7 @@ std::string printable(std::string_view text) {
 }
 
 void locate(const Source& source, Diagnostics diagnostics, Reports& reports) {
-  std::ranges::stable_sort(diagnostics, {}, [](const Diagnostic& diagnostic) { return diagnostic.span.begin; });
+  std::ranges::sort(diagnostics, {}, [](const Diagnostic& one) { return std::tie(one.span.begin, one.message); });
   LineCursor cursor{source.text};
   for (Diagnostic& diagnostic : diagnostics) {
     Report report{.severity = diagnostic.severity,

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "crontab_rules.hpp"
+#include "sched/ast/names.hpp"
 #include "sched/grammar/crontab.hpp"
 #include "sched/grammar/parse.hpp"
 
@@ -32,6 +33,9 @@ struct Reader {
     const bool nickname = text[all.begin] == '@';
     if ((!nickname && job.fields.size() < 5) || at(all).find_first_of("\"\\") != std::string_view::npos) {
       return refuse(all, "expected five time fields and a command, or NAME=value");
+    }
+    if (same_name(at(all), "@every")) {
+      return refuse(all, "cron has no '@every'", "in a plan, write it as in: @every 5m do \"command\"");
     }
     std::string phrase = "cron \"";
     const auto prefix = static_cast<std::uint32_t>(phrase.size());

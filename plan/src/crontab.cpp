@@ -104,12 +104,15 @@ class Translator {
     return false;
   }
 
-  /// Only for users whose names are no common command's, as `mail` and `sync` are.
-  void warn_of_user_column(const grammar::CrontabJob& job) {
+  /// A user column or a sixth field. Users such as `mail` and `sync` cannot be told from commands.
+  void warn_of_extra_column(const grammar::CrontabJob& job) {
     const std::string_view word = at(job.text).substr(0, at(job.text).find_first_of(" \t"));
-    if (word != "root" && word != "www-data" && word != "nobody") return;
+    const bool field = word == "*" || word == "?" || word.starts_with("*/");
+    if (!field && word != "root" && word != "www-data" && word != "nobody") return;
     warn({job.text.begin, job.text.begin + static_cast<std::uint32_t>(word.size())},
-         fmt::format("'{}' is run as a command", word), "if this crontab has a user column, add --system");
+         fmt::format("'{}' is run as a command", word),
+         field ? "a crontab's line has five time fields; for seconds, write a plan"
+               : "if this crontab has a user column, add --system");
   }
 
   void add(const grammar::CrontabJob& job) {
@@ -118,7 +121,7 @@ class Translator {
       return;
     }
     picked_any_ = true;
-    if (!options_.system) warn_of_user_column(job);
+    if (!options_.system) warn_of_extra_column(job);
     for (const Span field : job.fields) write(field, std::string{at(field)} + ' ');
     write(job.text, "do ");
     const auto input = job.input.empty() ? std::nullopt : std::optional{text_value(job.input)};

@@ -35,6 +35,11 @@ void locate_in(Text& text, Diagnostics diagnostics, Reports& reports) {
     text.source.text = std::move(text.original->text);
     std::ranges::move(text.original->diagnostics, std::back_inserter(diagnostics));
   }
+  // Many jobs can meet the same fault in one function or one SHELL line.
+  const auto identity = [](const Diagnostic& one) { return std::tie(one.span.begin, one.message); };
+  std::ranges::sort(diagnostics, {}, identity);
+  const auto repeats = std::ranges::unique(diagnostics, {}, identity);
+  diagnostics.erase(repeats.begin(), repeats.end());
   locate(text.source, std::move(diagnostics), reports);
 }
 
@@ -88,12 +93,7 @@ void Texts::point_duplicates_at_firsts() {
 
 Reports Texts::finish() {
   point_duplicates_at_firsts();
-  const auto identity = [](const Diagnostic& diagnostic) {
-    return std::tie(diagnostic.span.begin, diagnostic.message);
-  };
-  std::ranges::sort(diagnostics_, {}, identity);
-  const auto repeats = std::ranges::unique(diagnostics_, {}, identity);
-  diagnostics_.erase(repeats.begin(), repeats.end());
+  std::ranges::sort(diagnostics_, {}, [](const Diagnostic& diagnostic) { return diagnostic.span.begin; });
 
   auto next = diagnostics_.begin();
   for (Text& text : texts_) {

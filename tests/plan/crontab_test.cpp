@@ -79,6 +79,11 @@ TEST_CASE("What is wrong with a crontab is reported in the crontab") {
       {"CRON_TZ=UTC do x", "p:1:9: error: unknown time zone 'UTC do x'\n"},
       {"@daily root true",
        "p:1:8: warning: 'root' is run as a command\n  hint: if this crontab has a user column, add --system\n"},
+      {"0 0 3 * * * true",
+       "p:1:11: warning: '*' is run as a command\n"
+       "  hint: a crontab's line has five time fields; for seconds, write a plan\n"},
+      {"@every 5m true",
+       "p:1:1: error: cron has no '@every'\n  hint: in a plan, write it as in: @every 5m do \"command\"\n"},
       {"A.B=1", "p:1:1: warning: the variable 'A.B' is left out: a shell cannot read that name\n"},
       {std::string{"\xFF\xFE#\0", 4},
        "p:1:4: error: this is UTF-16 or binary data, not UTF-8 text\n  hint: save the file as UTF-8\n"},
@@ -95,6 +100,11 @@ TEST_CASE("Errors and warnings about cron fields point at the crontab's field") 
   CHECK(std::pair{reports[1].line, reports[1].column} == std::pair<std::size_t, std::size_t>{3, 7});
   CHECK(reports[1].severity == Severity::warning);
   CHECK(reports[2].line == 4);
+}
+
+TEST_CASE("A shell that cannot run is reported once, where it is set") {
+  CHECK(said(load({text("SHELL=/no/such\n@daily a\n@hourly b")}, crontab_settings({}, Purpose::run)).reports) ==
+        "p:1:7: warning: cannot run '/no/such': no such file or directory\n");
 }
 
 TEST_CASE("Another user's job is taken only when asked for") {

@@ -125,7 +125,13 @@ plan::Input input_named(const std::string& word) {
 std::vector<plan::Input> plan_inputs(const Arguments& arguments) {
   std::vector<plan::Input> inputs;
   inputs.reserve(arguments.words.size());
-  for (const std::string& word : arguments.words) inputs.push_back(input_named(word));
+  for (const std::string& word : arguments.words) {
+    if (word.find(' ') != std::string::npos && !path_exists(word) && !looks_like_path(word)) {
+      refuse(fmt::format("there is no file or folder '{}'", word),
+             "a job goes after -e, and a phrase alone to 'sched explain'");
+    }
+    inputs.push_back(input_named(word));
+  }
   for (const std::string& text : arguments.values(inline_option)) {
     inputs.push_back({plan::Input::Kind::text, "<-e>", text});
   }
