@@ -66,15 +66,36 @@ Block unwrapped(Block block) {
   return block;
 }
 
+/// Where both blocks have one window within a day and no other time, the part that the two share.
+std::optional<ast::Window> shared_window(const Block& a, const Block& b) {
+  for (const Block* block : {&a, &b}) {
+    if (!block->times.empty() || block->windows.size() != 1 || block->windows[0].closes < block->windows[0].opens)
+      return {};
+  }
+  const ast::Window shared{std::max(a.windows[0].opens, b.windows[0].opens),
+                           std::min(a.windows[0].closes, b.windows[0].closes)};
+  return shared.opens <= shared.closes ? std::optional{shared} : std::nullopt;
+}
+
 /// Makes `into` allow only what both do, if one block can say that.
 bool narrow(Block& into, const Block& other) {
   const auto only_times = [](const Block& block) {
     return !block.has_days() && block.months == 0 && block.groups.empty();
   };
   const auto has_alternatives = [](const Block& block) { return block.has_dates() || !block.groups.empty(); };
-  if (into.has_times() && other.has_times()) return false;
+  if (into.has_times() && other.has_times()) {
+    const auto window = shared_window(into, other);
+    if (!window) return false;
+    Block narrowed = into;
+    narrowed.windows = {*window};
+    Block untimed = other;
+    untimed.windows.clear();
+    if (!only_times(untimed) && !narrow(narrowed, untimed)) return false;
+    into = std::move(narrowed);
+    return true;
+  }
   if (only_times(into) || only_times(other)) {
-    Block times = only_times(into) ? into : other;
+    Block times = into.has_times() ? into : other;
     if (only_times(into)) into = other;
     into.times = std::move(times.times);
     into.windows = std::move(times.windows);
@@ -128,6 +149,17 @@ bool is_one_time(const ast::Date& date) {
         return !std::is_same_v<Date, ast::Easter>;
       },
       date);
+}
+
+bool is_leap_day(const Block& block) {
+  using std::chrono::February;
+  if (!block.groups.empty() || !block.date_ranges.empty() || !block.date_sets.empty() || block.has_weekdays())
+    return false;
+  if (!block.nearest.empty() || !block.business.empty()) return false;
+  if (block.dates.empty())
+    return block.months == 1U << unsigned{February} && block.days == std::vector<ast::MonthDays>{{29, 29}};
+  const ast::SingleDate leap_day{ast::CalendarDate{.month = February, .day = std::chrono::day{29}}};
+  return block.months == 0 && block.days.empty() && block.dates == std::vector{leap_day};
 }
 
 bool either_day(const ast::Cron& cron) { return !cron.day.starred && !cron.weekday.starred; }

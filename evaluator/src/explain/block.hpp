@@ -54,6 +54,9 @@ std::vector<Block> allowed_blocks(const ast::Rule& rule, const SetLibrary* libra
 /// Whether a date has a year, or is counted from the job's start, and so does not come back.
 bool is_one_time(const ast::Date& date);
 
+/// Whether a block's only day is 29 February.
+bool is_leap_day(const Block& block);
+
 /// Whether a day matches when either of cron's two day fields does.
 bool either_day(const ast::Cron& cron);
 /// Cron's day, month and weekday fields as the items of a block; a field that selects everything gives none.

@@ -4,6 +4,7 @@
 
 #include "explain/shape.hpp"
 #include "explain/words.hpp"
+#include "rules/compiled_rule.hpp"
 
 namespace sched {
 namespace explaining {
@@ -16,13 +17,12 @@ class RunCounter {
       : timeline_{timeline}, at_{after}, used_{std::move(used)} {
     const std::vector<ast::Rule>& rules = timeline.schedule()->syntax().rules;
     for (std::size_t i = 0; i < rules.size(); ++i) {
-      if (rules[i].times) limited_.push_back({alone(timeline, i), rules[i].times->value});
+      const std::uint32_t slot = timeline.schedule()->compiled(i).slot;
+      if (slot == evaluation::CompiledRule::unlimited) continue;
+      limited_.push_back({alone(timeline, i), rules[i].times ? rules[i].times->value : 1, slot});
     }
-    for (std::size_t i = 0; i < rules.size(); ++i) {
-      const bool once =
-          std::holds_alternative<ast::At>(rules[i].head) || std::holds_alternative<ast::In>(rules[i].head);
-      if (once && !rules[i].times) limited_.push_back({alone(timeline, i), 1});
-    }
+    std::ranges::sort(limited_, {}, &Limited::slot);
+    if (!limited_.empty() && rules.size() > 1) undelayed_.emplace(timeline.schedule(), timeline.start());
     used_.resize(std::max(used_.size(), limited_.size()));
   }
 
@@ -50,16 +50,27 @@ class RunCounter {
   struct Limited {
     Timeline alone;
     std::uint32_t times;
+    std::uint32_t slot;
   };
 
+  /// A rule taken out of a schedule has no jitter. This is where it stands when the whole has come to `at`.
+  [[nodiscard]] Instant before_jitter(Instant at) const {
+    if (!undelayed_) return at;
+    const auto delayed = timeline_.next_after(at);
+    if (!delayed || delayed == undelayed_->next_after(at)) return at;
+    return just_before(undelayed_->latest(timeline_.start(), delayed->at, 1).at(0).at);
+  }
+
   [[nodiscard]] std::uint32_t used_by(std::size_t i, Instant until) const {
-    const std::uint64_t runs = used_[i] + limited_[i].alone.count(at_, until, {used_[i]});
+    const std::uint64_t runs = used_[i] + limited_[i].alone.count(before_jitter(at_), before_jitter(until), {used_[i]});
     return static_cast<std::uint32_t>(std::min<std::uint64_t>(runs, limited_[i].times));
   }
 
   /// The instant at which a limited rule runs out, if that is sooner than `until`.
   [[nodiscard]] Instant last_run_or(std::size_t i, Instant until) const {
-    const auto spent_by = [&](Instant at) { return !limited_[i].alone.next_after(at_, {used_by(i, at)}); };
+    const auto spent_by = [&](Instant at) {
+      return !limited_[i].alone.next_after(before_jitter(at_), {used_by(i, at)});
+    };
     if (!spent_by(until) || spent_by(at_)) return until;
     Instant unspent = at_;
     while (until - unspent > Duration{1}) {
@@ -70,6 +81,7 @@ class RunCounter {
   }
 
   const Timeline& timeline_;
+  std::optional<Timeline> undelayed_;
   Instant at_;
   Usage used_;
   std::vector<Limited> limited_;  ///< In the order of Usage.

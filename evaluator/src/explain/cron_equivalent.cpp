@@ -16,6 +16,8 @@ namespace {
 /// Any forty years hold every kind of year, so what is true of them is true of all.
 constexpr std::size_t watched_days = 40 * 366;
 using DaySet = std::bitset<watched_days>;
+/// One term of a day field, and the days that it selects.
+using Term = std::pair<ast::Cron, DaySet>;
 
 constexpr std::uint64_t bit(int n) { return std::uint64_t{1} << n; }
 constexpr ast::CronField star(int first, int last) { return {.values = bit(last + 1) - bit(first), .starred = true}; }
@@ -67,6 +69,12 @@ void add_term(ast::Cron& cron, const ast::Cron& term) {
   cron.days_before_last |= term.days_before_last;
   cron.nearest_weekdays |= term.nearest_weekdays;
   cron.ranked_weekdays |= term.ranked_weekdays;
+}
+
+/// Those with `L`, `W` or `#`.
+int special_terms(const ast::Cron& cron) {
+  return std::popcount(cron.days_before_last) + std::popcount(cron.nearest_weekdays) +
+         std::popcount(cron.ranked_weekdays);
 }
 
 ast::Cron with_stars(ast::Cron cron) {
@@ -156,16 +164,26 @@ class CronFitter {
     return timeline && visit_days(*timeline, mark) ? std::optional{days} : std::nullopt;
   }
 
-  /// Covers the days that have runs with terms, taking each time the one that covers the most.
-  [[nodiscard]] std::optional<ast::Cron> fit_days(ast::Cron cron) const {
+  /// Covers the days that have runs with plain terms if it can, else with a few of the special ones too.
+  [[nodiscard]] std::optional<ast::Cron> fit_days(const ast::Cron& cron) const {
     if (days_within(cron) == days_) return with_stars(cron);
-    std::vector<std::pair<ast::Cron, DaySet>> usable;
+    std::vector<Term> usable;
     for (const ast::Cron& term : day_terms()) {
       if (cron.weekday.starred && (term.weekday.values != 0 || term.ranked_weekdays != 0)) continue;
       ast::Cron probe = cron;
       add_term(probe, term);
       if (const auto days = days_within(probe)) usable.emplace_back(term, *days);
     }
+    const auto is_plain = [](const Term& term) { return special_terms(term.first) == 0; };
+    if (auto plain = cover(cron, {usable.begin(), std::ranges::partition_point(usable, is_plain)})) return plain;
+    // Past a few, the expression is a puzzle and no help.
+    constexpr int most_special_terms = 6;
+    const auto special = cover(cron, usable);
+    return special && special_terms(*special) <= most_special_terms ? special : std::nullopt;
+  }
+
+  /// Takes each time the term that covers the most.
+  [[nodiscard]] std::optional<ast::Cron> cover(ast::Cron cron, std::span<const Term> usable) const {
     for (DaySet left = days_; left.any();) {
       const auto gain = [&](const auto& term) { return (term.second & left).count(); };
       const auto best = std::ranges::max_element(usable, {}, gain);

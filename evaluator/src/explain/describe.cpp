@@ -24,13 +24,18 @@ std::string time_with_offset(const ast::Moment& moment) {
   return words + (moment.offset->count() < 0 ? "-" : "+") + clock_words(std::chrono::abs(*moment.offset));
 }
 
-/// For a moment with a date. One with no year is the next that there is.
+/// For a moment with a date. One with no year is the next that there is. Starts with `on` or `at`.
 std::string dated_words(const ast::Moment& moment) {
   std::string words = date_words(*moment.date);
   if (!is_one_time(*moment.date))
     words = words.starts_with("the ") ? "the coming " + words.substr(4) : "the coming " + words;
-  return moment.time ? words + " " + time_with_offset(moment) : words;
+  if (!moment.time) return "on " + words;
+  const std::string time = time_with_offset(moment);
+  return words.starts_with("the ") ? fmt::format("{} on {}", time, words) : fmt::format("on {} {}", words, time);
 }
+
+/// Drops the leading `on` or `at`, after a word such as `until`.
+std::string bare(const std::string& words) { return words.substr(3); }
 
 std::string one_off_words(const ast::Rule& rule) {
   if (const auto* in = std::get_if<ast::In>(&rule.head)) {
@@ -40,9 +45,9 @@ std::string one_off_words(const ast::Rule& rule) {
   }
   ast::Moment moment = std::get<ast::At>(rule.head).moment;
   if (!moment.date && !moment.time) return "once, as the job starts";
-  if (!moment.date) return "once, the next time the clock shows " + time_with_offset(moment).substr(3);
+  if (!moment.date) return "once, the next time the clock shows " + bare(time_with_offset(moment));
   moment.time = moment.time.value_or(Duration{});
-  return "once, on " + dated_words(moment);
+  return "once, " + dated_words(moment);
 }
 
 std::string years_words(const std::vector<ast::CronYears>& all) {
@@ -66,6 +71,24 @@ std::string preset_words(const ast::Params& preset) {
     params.push_back(param.name + " set to" + ast::print_redacted({ast::Call{"", {param.value}}}));
   }
   return listed(params);
+}
+
+/// Times and then days, with no `on the hour on`.
+std::string followed(const std::string& times, const std::string& days) {
+  return spaced(times == "every hour on the hour" && !days.empty() ? "every hour, on the hour," : times, days);
+}
+
+/// Whether a block's days are dates that come back each year, and its words do not say so.
+bool falls_yearly(const Block& block) {
+  if (is_leap_day(block) || (block.has_month_days() && block.has_weekdays())) return false;
+  if (!block.groups.empty() || !block.date_ranges.empty() || !block.date_sets.empty() || block.weekdays != 0)
+    return false;
+  if (block.dates.empty()) return block.has_days() && block.months != 0 && std::popcount(block.months) <= 2;
+  const auto yearly = [](const ast::Date& date) {
+    return !is_one_time(date) && !std::holds_alternative<ast::YearDay>(date);
+  };
+  return !block.has_month_days() && block.ranked.empty() && block.months == 0 &&
+         std::ranges::all_of(block.dates, yearly, &ast::SingleDate::date);
 }
 
 /// The words of one rule: its times, its days, and then its exceptions and limits.
@@ -93,10 +116,8 @@ class Sentence {
       case Cadence::startup:
         return "each time the scheduler starts";
       case Cadence::once:
-        only_.push_back(allowed_words(main_, {}));
         return one_off_words(rule_);
       case Cadence::cron:
-        only_.push_back(allowed_words(main_, {}));
         return cron_head(std::get<ast::Cron>(rule_.head));
       case Cadence::calendar:
         return calendar_head();
@@ -133,14 +154,32 @@ class Sentence {
       if (block.months != 0) days += ", " + days_words({.months = block.months}, {});
     } else {
       days = fixed ? fixed_days(block) : days_words(block, {});
+      if (fixed && cron.years.empty() && falls_yearly(block)) days += " every year";
     }
     const std::string years = years_words(cron.years);
-    return spaced(times, days) + (years.empty() ? "" : ", " + years);
+    return followed(times, days) + (years.empty() ? "" : ", " + years);
+  }
+
+  /// Moves each window's opening to the rule's one offset, after which the windows say it all.
+  bool open_at_offset() {
+    const std::vector<Duration> offsets = offset_times();
+    if (offsets.size() != 1 || !main_.times.empty() || !main_.groups.empty() || shape_.layers_times()) return false;
+    std::vector<ast::Window> windows = main_.windows;
+    for (ast::Window& window : windows) {
+      Duration first = window.opens - window.opens % offset_unit() + offsets.front();
+      while (first < window.opens) first += shape_.period;
+      if (first >= one_day || (window.opens <= window.closes && first > window.closes)) return false;
+      window.opens = first;
+    }
+    main_.windows = std::move(windows);
+    return !main_.windows.empty();
   }
 
   std::string ticking_head() {
-    const Voice voice{.times = shape_.cadence == Cadence::windows ? Voice::Times::counted : Voice::Times::filter,
-                      .period = shape_.period};
+    if (shape_.cadence == Cadence::windows && open_at_offset()) offsets_.reset();
+    const Voice voice{
+        .times = shape_.cadence == Cadence::windows && !counts_unsaid() ? Voice::Times::counted : Voice::Times::filter,
+        .period = shape_.period};
     std::string text = every_words(shape_.period);
     const std::vector<Duration> offsets = offset_times();
     if (shape_.cadence == Cadence::wall_clock && offsets.size() <= 1) {
@@ -152,21 +191,24 @@ class Sentence {
     }
     const bool filtered = voice.times == Voice::Times::filter && any_block({&main_, 1}, &Block::has_times);
     const bool ranged = text.find(" from ") != std::string::npos || text.ends_with(')');
-    if (filtered && (ranged || !main_.times.empty())) {
+    if (filtered && shape_.cadence != Cadence::windows && (ranged || !main_.times.empty())) {
       only_.push_back(allowed_words(main_, voice));
       return text;
     }
-    return spaced(text, allowed_words(main_, offsets.empty() ? voice : Voice{}));
+    return followed(text, allowed_words(main_, voice));
   }
 
+  /// Whether the windows' own words cannot give their first and last runs.
+  [[nodiscard]] bool counts_unsaid() const { return offsets_ || shape_.layers_times(); }
+
   [[nodiscard]] Duration offset_unit() const {
-    return rule_.offsets->unit == ast::Offsets::Unit::minute ? one_hour : one_minute;
+    return offsets_->unit == ast::Offsets::Unit::minute ? one_hour : one_minute;
   }
 
   [[nodiscard]] std::vector<Duration> offset_times() const {
     std::vector<Duration> times;
-    if (!rule_.offsets) return times;
-    for (const int value : rule_.offsets->values) times.push_back(value * offset_unit() / 60);
+    if (!offsets_) return times;
+    for (const int value : offsets_->values) times.push_back(value * offset_unit() / 60);
     std::ranges::sort(times);
     return times;
   }
@@ -174,22 +216,26 @@ class Sentence {
   [[nodiscard]] std::string offset_words() const {
     Phrases numbers;
     for (const Duration time : offset_times()) add_once(numbers, std::to_string(time * 60 / offset_unit()));
-    return fmt::format("at {} {}{} past", listed(numbers), offset_unit() == one_hour ? "minute" : "second",
-                       numbers == Phrases{"1"} ? "" : "s");
+    return fmt::format("at {} {}{} {}", listed(numbers), offset_unit() == one_hour ? "minute" : "second",
+                       numbers == Phrases{"1"} ? "" : "s", shape_.period < offset_unit() ? "into each period" : "past");
   }
 
   std::string calendar_head() {
     const auto [count, unit] = shape_.step;
-    const bool own_times = any_block({&main_, 1}, &Block::has_times);
-    if (rule_.at.empty() && own_times && !main_.has_times()) {
-      const std::string groups = days_words(main_, {.times = Voice::Times::openings, .each_month = "every month"});
+    const bool timed_groups = any_block(main_.groups, &Block::has_times);
+    if (rule_.at.empty() && timed_groups && shape_.names_days() && !shape_.layers_times()) {
+      const std::string groups =
+          days_words(main_, {.times = Voice::Times::openings, .each_month = "every month", .untimed = usual_time()});
       return count == 1 ? groups : every_words(count, name_of(unit)) + " " + groups;
     }
     const std::string times = calendar_times();
     main_.times.clear();
     main_.windows.clear();
+    // Beside groups, the implied day would read as one more alternative.
+    if (!main_.groups.empty() && !shape_.names_days()) only_.push_back(days_words(std::exchange(main_, {}), {}));
     const std::string implied = imply_days();
-    return spaced(times, implied.empty() ? calendar_days() : implied);
+    const std::string days = implied.empty() ? calendar_days() : implied;
+    return times.ends_with("starts") && !days.starts_with(',') ? days + ", " + times : spaced(times, days);
   }
 
   std::string calendar_times() {
@@ -200,10 +246,13 @@ class Sentence {
       only_.push_back(time_words(main_, {}));
       return at_words(std::move(times));
     }
-    if (main_.has_times()) return time_words(main_, {.times = Voice::Times::openings});
-    if (any_block(shape_.allowed, &Block::has_times)) return "at the opening of each window";
-    if (shape_.from_now) return "at the job's start time";
-    return at_words({shape_.anchor_time.value_or(Duration{})});
+    if (main_.has_times() && !shape_.layers_times()) return time_words(main_, {.times = Voice::Times::openings});
+    only_.push_back(time_words(main_, {}));
+    return any_block(shape_.allowed, &Block::has_times) ? "as the allowed times begin" : usual_time();
+  }
+
+  [[nodiscard]] std::string usual_time() const {
+    return shape_.from_now ? "at the time of day the job starts" : at_words({shape_.anchor_time.value_or(Duration{})});
   }
 
   /// The date of `from`, where the words alone fix it.
@@ -219,7 +268,8 @@ class Sentence {
     const std::string every = every_words(count, name_of(unit));
     if (unit == CalendarUnit::week) {
       if (shape_.dated && (date == nullptr || !date->year)) {
-        return spaced(every + " on the weekday it starts", days_words(main_, {}));
+        only_.insert(only_.begin(), days_words(main_, {}));
+        return every + " on the weekday it starts";
       }
       const std::chrono::weekday day =
           shape_.dated ? std::chrono::sys_days{*date->year / date->month / date->day} : std::chrono::Sunday;
@@ -228,12 +278,17 @@ class Sentence {
     }
     const bool takes_month = unit == CalendarUnit::year && !shape_.names_months();
     if (shape_.dated && date == nullptr) {
-      return spaced(every + (takes_month ? " on the date it starts" : " on the day of the month it starts"),
-                    days_words(main_, {}));
+      only_.insert(only_.begin(), days_words(main_, {}));
+      return every + (takes_month ? " on the date it starts" : " on the day of the month it starts");
     }
     if (takes_month) main_.months = 1U << unsigned{shape_.dated ? date->month : std::chrono::January};
     if (shape_.takes_first_free_day()) {
-      return spaced(every + " on the month's first day that is not excluded", days_words(main_, {}));
+      if (unit == CalendarUnit::year && main_.months != 0) {
+        return fmt::format("on the first possible day of {} {}", month_list(main_.months), every);
+      }
+      if (unit == CalendarUnit::year) return "on the first possible day of the month, " + every;
+      only_.insert(only_.begin(), days_words(main_, {}));
+      return "on the first possible day of " + (count == 1 ? every : nth_unit());
     }
     const int day = shape_.dated ? static_cast<int>(unsigned{date->day}) : 1;
     main_.days.push_back({day, day});
@@ -243,8 +298,8 @@ class Sentence {
   std::string calendar_days() {
     const auto [count, unit] = shape_.step;
     const std::string every = every_words(count, name_of(unit));
-    if (unit == CalendarUnit::year) return spaced(fixed_days(main_), has_fixed_year() && count == 1 ? "" : every);
-    if (count == 1) return fixed_days(main_);
+    if (count == 1) return fixed_days(main_) + (falls_yearly(main_) ? " every year" : "");
+    if (unit == CalendarUnit::year) return fixed_days(main_) + (falls_yearly(main_) ? " " : ", ") + every;
     if (unit == CalendarUnit::day) {
       only_.insert(only_.begin(), days_words(main_, {}));
       return every;
@@ -265,15 +320,23 @@ class Sentence {
     return fmt::format("every {} {}", count == 2 ? "other" : rank_words(count), name_of(unit));
   }
 
-  [[nodiscard]] bool has_fixed_year() const {
-    return std::ranges::any_of(main_.dates, [](const ast::SingleDate& single) { return is_one_time(single.date); });
-  }
-
   [[nodiscard]] std::string exceptions() const {
-    const std::string forbidden = forbidden_words(shape_.forbidden);
-    if (forbidden.empty()) return {};
-    if (shape_.takes_first_free_day() && !rule_.otherwise) return fmt::format(" (it never runs {})", forbidden);
-    std::string text = ", except " + forbidden;
+    Block forbidden = shape_.forbidden;
+    std::string text;
+    // Forbidden dates change which day is a business day, and so drop no run of a rule that has no other days.
+    const bool business =
+        !main_.business.empty() && std::ranges::all_of(main_.business, &ast::BusinessDay::skips_holidays);
+    if (business && forbidden.has_dates() && main_.days.empty() && main_.nearest.empty() && !main_.has_dates() &&
+        main_.groups.empty()) {
+      text = ", not counting " + listed(date_list(forbidden), "or");
+      forbidden.dates.clear();
+      forbidden.date_ranges.clear();
+      forbidden.date_sets.clear();
+    }
+    const std::string words = forbidden_words(forbidden);
+    if (words.empty()) return text;
+    if (shape_.takes_first_free_day()) return ", never " + words;
+    text += ", except " + words;
     if (!rule_.otherwise) return text;
     return text + fmt::format(", when it moves to the {} day that is not excluded",
                               rule_.otherwise->value == ast::Else::next ? "next" : "previous");
@@ -282,22 +345,32 @@ class Sentence {
   [[nodiscard]] std::string beginning() const {
     const bool phased =
         shape_.cadence == Cadence::elapsed || (shape_.cadence == Cadence::calendar && shape_.step.count > 1);
-    const std::string_view verb = phased ? "counting from" : "starting";
-    if (shape_.from_now) return shape_.cadence == Cadence::cron ? "" : ", counting from the job's start";
+
+    if (shape_.cadence == Cadence::windows && counts_unsaid() &&
+        shape_.period != (offsets_ ? offset_unit() : Duration{})) {
+      return ", counting from each window's opening" + (rule_.from ? ", starting " + dated_words(*rule_.from) : "");
+    }
+    if (shape_.from_now) return phased ? ", counting from the job's start" : "";
     ast::Moment from = rule_.from.value_or(ast::Moment{});
     from.time = shape_.anchor_time;
     if (!from.time && shape_.cadence == Cadence::elapsed) from.time = Duration{};
-    if (from.date) return fmt::format(", {} {}", phased ? verb : "starting on", dated_words(from));
-    if (!from.time) return phased ? ", counting from the day the job starts" : "";
-    return fmt::format(", {} {} on the day the job starts", verb, time_with_offset(from).substr(phased ? 3 : 0));
+    if (!from.date && !from.time) {
+      if (!phased) return {};
+      const bool every_day_counts =
+          shape_.step.unit == CalendarUnit::day && !shape_.names_days() && !shape_.names_months();
+      return every_day_counts ? ", counting from the day the job starts"
+                              : ", counting from the first such day once the job starts";
+    }
+    const std::string words = from.date ? dated_words(from) : time_with_offset(from) + " on the day the job starts";
+    return phased ? ", counting from " + bare(words) : ", starting " + words;
   }
 
   [[nodiscard]] std::string bounds() const {
     std::string text = beginning();
     if (rule_.until && rule_.until->date) {
-      text += (rule_.until->time ? ", until " : ", until the end of ") + dated_words(*rule_.until);
+      text += (rule_.until->time ? ", until " : ", until the end of ") + bare(dated_words(*rule_.until));
     } else if (rule_.until) {
-      text += rule_.until->time ? ", until the clock next shows " + time_with_offset(*rule_.until).substr(3)
+      text += rule_.until->time ? ", until the clock next shows " + bare(time_with_offset(*rule_.until))
                                 : ", until the job starts";
     }
     if (rule_.lasting) {
@@ -305,15 +378,18 @@ class Sentence {
       if (!rule_.from && !shape_.anchor_time) text += " from the midnight before the job starts";
     }
     if (rule_.times)
-      text += rule_.times->value == 1 ? ", once only" : ", " + counted(rule_.times->value, "time") + " in all";
+      text += rule_.times->value == 1   ? ", once only"
+              : rule_.times->value == 2 ? ", twice in all"
+                                        : ", " + counted(rule_.times->value, "time") + " in all";
     return text;
   }
 
   const ast::Rule& rule_;
   Shape shape_;
   const Zone& zone_;
-  Block main_;    ///< The first allowed block, said with the head.
-  Phrases only_;  ///< Conditions that are said after it.
+  std::optional<ast::Offsets> offsets_ = rule_.offsets;  ///< Until they are said some other way.
+  Block main_;                                           ///< The first allowed block, said with the head.
+  Phrases only_;                                         ///< Conditions that are said after it.
 };
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "explain/words.hpp"
+#include "rules/compiled_rule.hpp"
 #include "sched/ast/print.hpp"
 
 namespace sched {
@@ -98,10 +99,7 @@ JobProgress carried_over(JobProgress progress, const JobChange& change, Instant 
     return {now};
   }
   const std::vector<ast::Rule>& rules = change.after->spec->schedule->syntax().rules;
-  const auto once = [](const ast::Rule& rule) {
-    return std::holds_alternative<ast::At>(rule.head) || std::holds_alternative<ast::In>(rule.head);
-  };
-  if (std::ranges::all_of(rules, once)) return {now};
+  if (std::ranges::all_of(rules, evaluation::is_one_off)) return {now};
   const auto counted_rules = [](const Job& job) {
     return std::ranges::count_if(job.spec->schedule->syntax().rules,
                                  [](const auto& rule) { return rule.times.has_value(); });

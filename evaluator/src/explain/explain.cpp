@@ -59,6 +59,7 @@ std::optional<std::string> skipped_months_words(const Timeline& timeline, std::s
     if (!cron->years.empty()) return {};
   }
   const bool monthly = shape.cadence == Cadence::calendar && shape.step.unit == ast::CalendarUnit::month;
+  if (shape.allowed.size() == 1 && is_leap_day(shape.allowed[0])) return "It runs in leap years alone.";
   if ((!monthly && shape.step.count != 1) || any_block(shape.allowed, &Block::has_dates)) return {};
   const Timeline own = alone(timeline, index);
   const auto first = own.next_after(now);
@@ -74,13 +75,16 @@ std::optional<std::string> skipped_months_words(const Timeline& timeline, std::s
   for (const Block& block : shape.allowed) wanted &= block.months == 0 ? all_months : block.months;
   const year_month first_month = first_date.year() / first_date.month();
   const year_month this_month = date_of(now).year() / date_of(now).month();
+  const year_month_day from = date_of(rule.from ? resolve(*rule.from, zone, timeline.start()).value_or(now) : now);
+  const year_month from_month = from.year() / from.month();
   Phrases skipped;
   for (year_month month = this_month + months{1}; month <= this_month + years{1}; month += months{1}) {
-    const bool counts = (month - first_month).count() % shape.step.count == 0 && (!rule.from || month > first_month);
+    const bool counts = (month - first_month).count() % shape.step.count == 0 && month > from_month;
     if (!counts || (wanted >> unsigned{month.month()} & 1U) == 0) continue;
     const auto run = own.next_after(just_before(begin_of(local_days{month / 1}, zone)));
-    if (run && run->at >= begin_of(local_days{(month + months{1}) / 1}, zone))
-      skipped.push_back(name_of(month.month()));
+    if (run && run->at >= begin_of(local_days{(month + months{1}) / 1}, zone)) {
+      skipped.push_back(month.year() == this_month.year() ? name_of(month.month()) : month_title(month));
+    }
   }
   if (skipped.empty()) return {};
   const std::string_view cause = !dropping ? "there is no such day"
@@ -107,7 +111,7 @@ void add_set_notes(const Block& block, const SetLibrary* library, Phrases& notes
       dates.resize(most_dates);
       dates.push_back(fmt::format("{} more", more));
     }
-    add_once(notes, fmt::format("'{}' is {}.", name, dates.empty() ? "empty" : listed(dates)));
+    add_once(notes, fmt::format("'{}' stands for {}.", name, dates.empty() ? "no day" : listed(dates)));
   }
   for (const Block& group : block.groups) add_set_notes(group, library, notes);
 }

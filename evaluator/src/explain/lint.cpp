@@ -34,8 +34,8 @@ void lint_forbidden_block(const ast::Set& set, Diagnostics& diagnostics) {
   }
   if (days.items.empty()) return;
   diagnostics.push_back(
-      {set.span, "this forbids those days whole, and those times on every day",
-       fmt::format("for those times on those days alone, write 'not [{}]'; to keep this meaning, 'not {} not {}'",
+      {set.span, "each item forbids on its own: the days all day, and the times every day",
+       fmt::format("to forbid the times on those days alone, write 'not [{}]'; to keep this meaning, 'not {} not {}'",
                    ast::print(set), ast::print(days), ast::print(times)),
        Severity::warning});
 }
@@ -64,7 +64,7 @@ void lint_phase(const Timeline& timeline, std::size_t index, const ast::Every& e
   ast::Moment from = moment_on(same_count_from(shape, start_day(timeline, index)));
   if (rule.from) from.time = rule.from->time;
   const std::string clause = "from " + ast::print(from);
-  std::string hint = rule.from ? fmt::format("give 'from' a date: '{}'", clause)
+  std::string hint = rule.from ? fmt::format("give its time a date: '{}'", clause)
                                : fmt::format("add '{}' to count from a fixed day", clause);
   if (shape.takes_first_free_day()) hint += "; that also fixes the day of the month, so add 'else next'";
   diagnostics.push_back(

@@ -93,23 +93,34 @@ std::optional<ast::Rule> evenly_dated(const ast::Rule& rule, ast::Cron cron, con
   return even;
 }
 
-std::string uneven_fix(const Timeline& timeline, std::size_t index, const SteppedField& field) {
+std::string uneven_fix(const Timeline& timeline, std::size_t index, const SteppedField& field, int step) {
   ast::Rule rule = timeline.schedule()->syntax().rules[index];
   auto& cron = std::get<ast::Cron>(rule.head);
+  (cron.*field.member).step = static_cast<std::uint16_t>(step);
   const ast::Moment from = moment_on(start_day(timeline, index));
   const bool of_day = field.size >= 24;
   if (const auto even = of_day ? evenly_ticking(rule, cron, field, from) : evenly_dated(rule, cron, field, from)) {
     return fmt::format("for an even step, write '{}'", ast::print(*even));
   }
   if (field.size == 0 || field.size == 7) return "if that is meant, list the days in the place of the step";
-  int step = std::min<int>((cron.*field.member).step, field.size);
+  step = std::min(step, field.size);
   while (field.size % step != 0) --step;
   cron.*field.member = stepped(field.first, field.first + field.size - 1, step);
   return fmt::format("for an even step, take one that divides {}: '{}'", field.size, ast::print(rule));
 }
 
+/// The n of `*/n`, or of an `a/n` or `a-b/n` that spans its field, which is told from a list by being shorter.
+int written_step(const ast::CronField& written, const SteppedField& field) {
+  const int count = std::popcount(written.values);
+  if (written.step != 0 || field.size < 12 || count < 3 || count == field.size) return written.step;
+  const int stride = stride_of(written.values);
+  const bool spans_field = std::countr_zero(written.values) - stride < field.first &&
+                           63 - std::countl_zero(written.values) + stride >= field.first + field.size;
+  return spans_field && static_cast<int>(written.span.end - written.span.begin) < 2 * count - 1 ? stride : 0;
+}
+
 std::string uneven_message(int step, const SteppedField& field) {
-  const std::string claim = fmt::format("'*/{}' is not every {}", step, counted(step, field.unit));
+  const std::string claim = fmt::format("a step of {} is not every {}", step, counted(step, field.unit));
   if (step > (field.size == 0 ? 30 : field.size)) return fmt::format("{}: it matches once each {}", claim, field.cycle);
   if (field.size == 0) return claim + ": the count starts again on the 1st of each month";
   return fmt::format("{}: the count starts again each {}, after a gap of {}", claim, field.cycle,
@@ -170,9 +181,10 @@ void lint_cron(const Timeline& timeline, std::size_t index, Diagnostics& diagnos
   const auto& cron = std::get<ast::Cron>(rule.head);
   for (const SteppedField& field : stepped_fields) {
     const ast::CronField& written = cron.*field.member;
-    if (written.step <= 1 || (field.size != 0 && field.size % written.step == 0)) continue;
+    const int step = written_step(written, field);
+    if (step <= 1 || (field.size != 0 && field.size % step == 0)) continue;
     diagnostics.push_back(
-        {written.span, uneven_message(written.step, field), uneven_fix(timeline, index, field), Severity::warning});
+        {written.span, uneven_message(step, field), uneven_fix(timeline, index, field, step), Severity::warning});
   }
   lint_day_fields(rule, cron, diagnostics);
 }

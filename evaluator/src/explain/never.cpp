@@ -51,23 +51,20 @@ class Inquest {
   }
 
   [[nodiscard]] Finding early_end() const {
-    const auto ends = [](Span span, const std::string& run) {
-      return Diagnostic{span, "it ends before its next run, which would be on " + run,
-                        "end it later, or remove the job"};
-    };
-    if (rule_.until) {
-      if (const auto run = first_run_if([](ast::Rule& rule) { rule.until.reset(); }))
-        return ends(rule_.until->span, *run);
-    }
-    if (rule_.lasting) {
-      if (const auto run = first_run_if([](ast::Rule& rule) { rule.lasting.reset(); }))
-        return ends(rule_.lasting->span, *run);
-    }
-    if (rule_.times && first_run_if([](ast::Rule& rule) { rule.times.reset(); })) {
+    const auto uncounted = [](ast::Rule& rule) { rule.times.reset(); };
+    if (rule_.times && first_run_if(uncounted)) {
       return Diagnostic{rule_.times->span, "its runs count from the date of 'from', and all have passed",
                         "give 'from' a later date, or leave it out to count from the job's start"};
     }
-    return {};
+    if (!rule_.until && !rule_.lasting) return {};
+    const auto run = first_run_if([](ast::Rule& rule) {
+      rule.times.reset();
+      rule.until.reset();
+      rule.lasting.reset();
+    });
+    if (!run) return {};
+    return Diagnostic{rule_.until ? rule_.until->span : rule_.lasting->span,
+                      "it ends before its next run, which would be on " + *run, "end it later, or remove the job"};
   }
 
   /// The first of `sets` without which the rule would run.
@@ -87,7 +84,7 @@ class Inquest {
     const ast::Set* set = culprit(&ast::Rule::forbidden);
     if (set == nullptr) return {};
     const std::string words = forbidden_words(gather({set, 1}, timeline_.schedule()->sets()));
-    return Diagnostic{set->span, fmt::format("every run falls {}, which is forbidden", words),
+    return Diagnostic{set->span, fmt::format("it is forbidden {}, and all its runs fall then", words),
                       fmt::format("narrow or remove 'not {}'", ast::print(*set))};
   }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <bit>
 #include <map>
+#include <utility>
 
 namespace sched::explaining {
 namespace {
@@ -40,31 +41,30 @@ std::string in_months(std::uint64_t months) {
 std::string of_months(std::uint64_t months, const Voice& voice) {
   if (months == 0 || months == all_months) return voice.each_month;
   const std::string range = month_range_words(months);
-  return range.empty() ? month_list(months) : "every month " + range;
+  return range.empty() || std::popcount(months) <= 4 ? month_list(months) : "every month " + range;
 }
 
 Phrases weekday_names(std::uint64_t weekdays, std::string_view ending) {
   Phrases names;
-  for (unsigned day = 1; day <= 7; ++day) {
+  // Sunday comes last, unless it leads into Monday.
+  const unsigned first = (weekdays & (saturday_and_sunday | 2U)) == 3U ? 0 : 1;
+  for (unsigned day = first; day < first + 7; ++day) {
     if ((weekdays >> day % 7 & 1) != 0) names.push_back(name_of(weekday{day}).append(ending));
   }
   return names;
 }
 
-std::string weekday_range(std::uint64_t weekdays, std::string_view ending) {
+std::string weekday_range(std::uint64_t weekdays) {
   const auto range = single_range(weekdays, 7);
   if (!range) return {};
-  return fmt::format("{0}{2} to {1}{2}", name_of(weekday(range->first)), name_of(weekday(range->last)), ending);
+  return name_of(weekday(range->first)) + " to " + name_of(weekday(range->last));
 }
 
 std::string weekday_words(std::uint64_t weekdays, bool singular) {
   if (weekdays == all_weekdays) return "every day of the week";
   if (weekdays == monday_to_friday && !singular) return "weekdays";
-  const std::string_view ending = singular ? "" : "s";
-  if (std::popcount(weekdays) > 3 && weekdays != saturday_and_sunday) {
-    if (std::string range = weekday_range(weekdays, ending); !range.empty()) return range;
-  }
-  return listed(weekday_names(weekdays, ending));
+  const std::string range = weekday_range(weekdays);
+  return range.empty() ? listed(weekday_names(weekdays, singular ? "" : "s")) : range;
 }
 
 /// `first and third`, with those counted from the end last.
@@ -156,7 +156,10 @@ std::string narrowed_words(const Block& block, const Voice& voice) {
   }
   if (!block.has_month_days()) {
     Phrases phrases;
-    if (block.weekdays != 0) phrases.push_back(spaced("on " + weekday_words(block.weekdays, voice.singular), months));
+    if (block.weekdays != 0) {
+      const std::string days = weekday_words(block.weekdays, voice.singular);
+      phrases.push_back(spaced((days == weekday_range(block.weekdays) ? "from " : "on ") + days, months));
+    }
     if (!block.ranked.empty()) phrases.push_back(fmt::format("on {} of {}", ranked_words(block.ranked, "and"), scope));
     return listed(phrases);
   }
@@ -173,7 +176,7 @@ std::string narrowed_words(const Block& block, const Voice& voice) {
   return fmt::format("on {} of {} when that is {}", month_days_words(block, "or"), scope, listed(kinds, "or"));
 }
 
-std::string window_words(const ast::Window& window, const Voice& voice) {
+std::string window_words(const ast::Window& window, const Voice& voice, bool on_days) {
   const bool overnight = window.closes < window.opens;
   Duration last = window.closes + (overnight ? one_day : Duration{});
   if (voice.times == Voice::Times::counted) {
@@ -185,10 +188,11 @@ std::string window_words(const ast::Window& window, const Voice& voice) {
   const bool next_day = overnight && last >= one_day;
   return fmt::format(fmt::runtime(voice.times == Voice::Times::counted ? "from {} to {}{}" : "between {} and {}{}"),
                      clock_words(window.opens), clock_words(next_day ? last - one_day : last),
-                     next_day ? " the next day" : "");
+                     next_day && on_days ? " the next day" : "");
 }
 
-Phrases time_phrases(const Block& block, const Voice& voice) {
+/// With `on_days`, the words go on to name the days on which the windows open.
+Phrases time_phrases(const Block& block, const Voice& voice, bool on_days) {
   Phrases phrases;
   std::vector<Duration> times = block.times;
   std::vector<ast::Window> windows = block.windows;
@@ -197,7 +201,7 @@ Phrases time_phrases(const Block& block, const Voice& voice) {
     if (voice.times == Voice::Times::openings) {
       times.push_back(window.opens);
     } else {
-      add_once(phrases, window_words(window, voice));
+      add_once(phrases, window_words(window, voice, on_days));
     }
   }
   if (!times.empty()) phrases.push_back(at_words(std::move(times)));
@@ -214,9 +218,26 @@ std::string range_words(const ast::DateRange& range) {
   return date_words(range.first) + " to " + date_words(range.last);
 }
 
+/// `the first and second Monday of May`, if all the dates are ranked weekdays of one month.
+std::optional<std::string> ranked_dates_words(const std::vector<ast::SingleDate>& dates) {
+  std::vector<ast::RankedWeekday> ranked;
+  std::optional<std::chrono::month> month;
+  for (const ast::SingleDate& single : dates) {
+    const auto* date = std::get_if<ast::RankedDate>(&single.date);
+    if (date == nullptr || date->year || single.weekend != ast::WeekendRule::none) return {};
+    if (std::exchange(month, date->month).value_or(date->month) != date->month) return {};
+    ranked.push_back({date->rank, date->weekday});
+  }
+  return month ? std::optional{ranked_words(ranked, "and") + " of " + name_of(*month)} : std::nullopt;
+}
+
 void add_dates(const Block& block, Phrases& phrases) {
   Phrases dates;
-  for (const ast::SingleDate& single : block.dates) dates.push_back(single_date_words(single));
+  if (auto ranked = ranked_dates_words(block.dates)) {
+    dates.push_back(*std::move(ranked));
+  } else {
+    for (const ast::SingleDate& single : block.dates) dates.push_back(single_date_words(single));
+  }
   dates.insert(dates.end(), block.date_sets.begin(), block.date_sets.end());
   if (!dates.empty()) phrases.push_back("on " + listed(dates));
   for (const ast::DateRange& range : block.date_ranges) phrases.push_back("from " + range_words(range));
@@ -232,29 +253,36 @@ std::string month_list(std::uint64_t months, std::string_view conjunction) {
 
 std::string weekday_range_words(const Block& block) {
   const bool more = block.has_month_days() || !block.ranked.empty() || block.months != 0 || block.has_dates();
-  return more || !block.groups.empty() ? "" : weekday_range(block.weekdays, "");
+  return more || !block.groups.empty() ? "" : weekday_range(block.weekdays);
 }
 
-std::string time_words(const Block& block, const Voice& voice) { return listed(time_phrases(block, voice)); }
+std::string time_words(const Block& block, const Voice& voice) {
+  return listed(time_phrases(block, voice, block.has_days() || !block.groups.empty()));
+}
 
 std::string days_words(const Block& block, const Voice& voice) {
   Phrases alternatives;
   if (std::string narrowed = narrowed_words(block, voice); !narrowed.empty())
     alternatives.push_back(std::move(narrowed));
   add_dates(block, alternatives);
+  const bool mixed = !block.has_times() && any_block(block.groups, &Block::has_times);
+  const auto untimed = [&](const std::string& days) { return mixed ? spaced(voice.untimed, days) : days; };
+  if (mixed && !alternatives.empty()) alternatives = {untimed(listed(alternatives))};
   Voice inner = voice;
   if (block.has_times()) inner.times = Voice::Times::filter;
   for (const Block& group : block.groups) {
-    std::string words = allowed_words(group, inner);
-    // Such a group would otherwise seem to share its neighbour's times.
-    if (!group.has_times() && inner.times == Voice::Times::counted) words = "all day " + words;
-    alternatives.push_back(std::move(words));
+    const std::string words = allowed_words(group, inner);
+    alternatives.push_back(group.has_times() ? words : untimed(words));
   }
   return listed(alternatives);
 }
 
 std::string allowed_words(const Block& block, const Voice& voice) {
-  return spaced(time_words(block, voice), days_words(block, voice));
+  const std::string times = time_words(block, voice);
+  const std::string days = days_words(block, voice);
+  // `from 09:00 to 17:00, Tuesday to Saturday`
+  const std::string range = weekday_range_words(block);
+  return !times.empty() && days == "from " + range ? times + ", " + range : spaced(times, days);
 }
 
 std::string forbidden_words(const Block& block) {
@@ -268,9 +296,10 @@ std::string forbidden_words(const Block& block) {
   add({.months = block.months});
   if (block.months == all_months) phrases.emplace_back("in every month");
   add_dates(block, phrases);
-  for (std::string& phrase : time_phrases(block, voice)) phrases.push_back(std::move(phrase));
+  for (std::string& phrase : time_phrases(block, voice, false)) phrases.push_back(std::move(phrase));
   for (const Block& group : block.groups) phrases.push_back(allowed_words(group, voice));
-  return listed(phrases);
+  // `and` would read as an addition to the schedule.
+  return phrases.size() == 2 ? phrases[0] + " or " + phrases[1] : listed(phrases, "or");
 }
 
 Phrases date_list(const Block& block) {

@@ -18,6 +18,7 @@ struct Voice {
   Times times = Times::filter;
   Duration period{};
   std::string each_month = "the month";  ///< As in `on the 1st of every month`.
+  std::string untimed = "all day";       ///< Said of days with no times of their own, beside groups that have some.
   bool singular = false;                 ///< `on Monday`, after `every other week`.
 };
 

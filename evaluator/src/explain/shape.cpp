@@ -1,5 +1,7 @@
 #include "explain/shape.hpp"
 
+#include <algorithm>
+
 #include "explain/words.hpp"
 
 namespace sched::explaining {
@@ -33,7 +35,16 @@ bool Shape::names_months() const {
   return any_block(allowed, [](const Block& block) { return block.months != 0; });
 }
 
-bool Shape::forbids_days() const { return any_block({&forbidden, 1}, &Block::has_days); }
+bool Shape::forbids_days() const {
+  const auto whole_days = [](const Block& group) { return group.has_days() && !group.has_times(); };
+  return forbidden.has_days() || any_block(forbidden.groups, whole_days);
+}
+
+bool Shape::layers_times() const {
+  const auto timed = [](const Block& block) { return any_block({&block, 1}, &Block::has_times); };
+  const auto twice = [](const Block& block) { return block.has_times() && any_block(block.groups, &Block::has_times); };
+  return std::ranges::count_if(allowed, timed) > 1 || any_block(allowed, twice);
+}
 
 bool Shape::takes_first_free_day() const {
   return cadence == Cadence::calendar && step.unit >= ast::CalendarUnit::month && !dated && !names_days() &&

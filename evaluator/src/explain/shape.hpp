@@ -34,6 +34,8 @@ struct Shape {
   [[nodiscard]] bool names_days() const { return any_block(allowed, &Block::has_days); }
   [[nodiscard]] bool names_months() const;
   [[nodiscard]] bool forbids_days() const;
+  /// Whether several allowed windows must hold at once, so that none of them alone says where they open.
+  [[nodiscard]] bool layers_times() const;
   /// A rule of months or years with no day of its own takes the month's first that is not forbidden.
   [[nodiscard]] bool takes_first_free_day() const;
 };

@@ -70,7 +70,7 @@ std::string tick_words(Duration period, Duration phase) {
   phase %= period;
   const std::string every = every_words(period);
   if (period == one_hour && phase == Duration{}) return every + " on the hour";
-  if (period == one_hour) return fmt::format("{} at {} past", every, duration_words(phase));
+  if (period == one_hour) return fmt::format("{} at {} past the hour", every, duration_words(phase));
   if (period == one_minute && phase != Duration{}) return fmt::format("{} at {} past", every, duration_words(phase));
   if (one_hour % period == Duration{}) {
     if (phase == Duration{}) return every;
@@ -145,14 +145,16 @@ std::string cron_time_words(const ast::Cron& cron) {
 
   std::string words;
   if (seconds == 1) {
-    words = uneven_words(minutes, one_minute) + " of every hour";
+    words = uneven_words(minutes, one_minute);
   } else {
     words = second_step != 0 && lowest(seconds) == 0 ? every_words(second_step * one_second) + " during"
                                                      : uneven_words(seconds, one_second) + " of";
     words += all_minutes ? " every minute"
-                         : fmt::format(" minute{} {} of every hour", std::has_single_bit(minutes) ? "" : "s",
+                         : fmt::format(" minute{} {}", std::has_single_bit(minutes) ? "" : "s",
                                        number_list(minutes, plain_number));
   }
+  if (std::has_single_bit(hours)) return fmt::format("{} of the {} hour", words, clock_words(lowest(hours) * one_hour));
+  if (!all_minutes) words += " of every hour";
   return all_hours ? words : words + ", " + hours_words(hours, first, last);
 }
 

@@ -95,14 +95,25 @@ class VerdictSayer {
                        every_words(shape_.step.count, name_of(shape_.step.unit)), name_of(shape_.step.unit));
   }
 
+  [[nodiscard]] std::string implied_day() const {
+    if (shape_.dated) return "the rule names no day, so it keeps to that of 'from'";
+    if (shape_.step.unit == ast::CalendarUnit::week) return "the rule names no day, so it runs on Sundays";
+    const bool january = shape_.step.unit == ast::CalendarUnit::year && !shape_.names_months();
+    return fmt::format("the rule names no day, so it runs on the first{} day of {}",
+                       shape_.takes_first_free_day() ? " possible" : "", january ? "January" : "the month");
+  }
+
   [[nodiscard]] std::string unchosen_day() const {
     const std::chrono::year_month_day date{day_of(wall_)};
     const auto* cron = std::get_if<ast::Cron>(&rule_.head);
-    if (cron == nullptr) return "the rule names no day, and that is not the one that it takes by default";
+    if (cron == nullptr) return implied_day();
     if (coincide(clause_, cron->month.span)) return "the month field leaves out " + name_of(date.month());
     const std::string day = nth(static_cast<int>(unsigned{date.day()}));
     const bool named = coincide(clause_, cron->day.span) || coincide(clause_, cron->weekday.span);
-    if (!named || either_day(*cron)) return "the expression does not select that day";
+    if (!named) {
+      return within(cron->minute.span, clause_) ? fmt::format("the year field leaves out {}", int{date.year()})
+                                                : "neither the day field nor the weekday field selects that day";
+    }
     if (coincide(clause_, cron->day.span)) return "the day field leaves out the " + day;
     return "the weekday field leaves out that " + name_of(std::chrono::weekday{day_of(wall_)});
   }
