@@ -141,7 +141,7 @@ class RuleMaker {
   ast::Cron cron() const {
     ast::Cron cron;
     if (!calendar_ && one_in(4)) cron.second = field(0, 59, {30, 45});
-    cron.minute = calendar_ ? field(0, 59, {60}) : field(0, 59, {15, 25, 30});
+    cron.minute = calendar_ ? field(0, 59, {60}) : field(0, 59, {1, 15, 15, 25, 25, 30, 30});
     cron.hour = calendar_ ? field(0, 23, {12}) : field(0, 23, {1, 2, 5});
     cron.day = field(1, 31, {1, 1, 2});
     cron.month = calendar_ ? field(1, 12, {1, 1, 3}) : ast::CronField{.values = 0x1ffe, .starred = true};

@@ -104,7 +104,7 @@ class Plotter {
       course_.ticks = {.period = std::int64_t{minute_step} * second_step * second_length};
       course_.usual_time = std::countr_zero(minutes) * minute_length + std::countr_zero(seconds) * second_length;
     } else {
-      course_.ticks = {hour_length, minutes, seconds};
+      course_.ticks = minute_step == 1 ? Ticks{minute_length, 1, seconds} : Ticks{hour_length, minutes, seconds};
     }
   }
 
