@@ -70,3 +70,12 @@ def test_why_answers_for_each_rule(sched):
 def test_a_bad_moment_is_refused(sched):
     result = sched("explain", "daily", "--why", "soon", status=2)
     assert result.stdout == "" and result.stderr.startswith("--why:1:1: error:")
+
+
+def test_jitter_is_shown_as_next_has_it(sched):
+    job = 'a: daily at 9am do "x" jitter 1 h'
+    delayed = sched("next", job, "-n", 1, *AT, status=0).lines[0]
+    assert "  Jitter     each run is delayed by up to 1 h" in sched("explain", job, *AT, status=0).lines
+    assert sched("explain", job, "--why", "2027-01-09 09:00", *AT, status=0).lines[1] == (
+        "Reason: it meets every clause of the rule; "
+        f"jitter delays the start to Saturday 9 January 2027 at {delayed[11:23]}.")

@@ -78,6 +78,9 @@ void print_explanation(const Explained& it, const Explanation& explanation, Inst
   if (explanation.cron) row("Cron", *explanation.cron);
   row("Zone", explanation.zone);
   if (const auto action = shown_action(it.job)) row("Action", *action);
+  if (const auto& task = it.job.spec->task; task && task->action.options.jitter != Duration{}) {
+    row("Jitter", "each run is delayed by up to " + to_string(task->action.options.jitter));
+  }
   std::string_view label = "Next";
   for (const Occurrence& run : explanation.next) {
     row(std::exchange(label, ""), fmt::format("{}  {}", it.iso(run), how_soon(run.at, it.zone(run.rule), now)));
@@ -223,8 +226,8 @@ Command explain_command() {
           .details =
               "Shows the meaning in English, the canonical spelling, the same in cron, the next runs, and what\n"
               "may surprise. Exits 1 if it never runs or, with --why, does not fire then.",
-          .options = {explained_runs_option, why_option, zone_option, now_option, crontab_option, system_option,
-                      user_option, json_option},
+          .options = {explained_runs_option, why_option, zone_option, now_option, inline_option, crontab_option,
+                      system_option, user_option, json_option},
           .examples = {"sched explain 'every 2 days not sunday at 13:00'", "sched explain '*/7 9-17 * * 1-5'",
                        "sched explain 'weekdays at 9am not us-holidays' --why '2027-07-05 09:00'"},
           .run = run_explain};

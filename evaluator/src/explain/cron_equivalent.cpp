@@ -14,7 +14,7 @@ namespace explaining {
 namespace {
 
 /// Any forty years hold every kind of year, so what is true of them is true of all.
-constexpr std::size_t watched_days = 40 * 366;
+constexpr std::size_t watched_days = std::size_t{40} * 366;
 using DaySet = std::bitset<watched_days>;
 /// One term of a day field, and the days that it selects.
 using Term = std::pair<ast::Cron, DaySet>;
@@ -53,6 +53,7 @@ bool recurs_with_calendar(const Timeline& timeline, std::size_t index) {
 /// The single terms of cron's two day fields, the plainest first.
 std::vector<ast::Cron> day_terms() {
   std::vector<ast::Cron> terms;
+  terms.reserve(7 + 31 + 6 * 7 + 31 + 32);
   for (int day = 0; day < 7; ++day) terms.push_back({.weekday = {bit(day)}});
   for (int day = 1; day <= 31; ++day) terms.push_back({.day = {bit(day)}});
   for (int rank : {1, 2, 3, 4, 5, 0}) {
@@ -106,15 +107,19 @@ class CronFitter {
     const auto first = rules->next_after(just_before(first_day_));
     if (!first || !fit_times(*rules, std::chrono::floor<std::chrono::days>(first->at))) return {};
     std::uint64_t months = 0;
+    bool only_sundays = true;
     visit_days(*rules, [&](std::size_t day, Instant at) {
       days_.set(day);
-      months |= bit(static_cast<int>(unsigned{std::chrono::year_month_day{floor<std::chrono::days>(at)}.month()}));
+      const auto date = std::chrono::floor<std::chrono::days>(at);
+      months |= bit(static_cast<int>(unsigned{std::chrono::year_month_day{date}.month()}));
+      only_sundays = only_sundays && std::chrono::weekday{date} == std::chrono::Sunday;
       return true;
     });
     // Cron has one way to ask for both a day and a weekday: `*/7`, which is Sunday and starts with a star.
     const ast::CronField sundays{.values = 1, .step = 7, .starred = true};
     for (const ast::CronField& weekday : {ast::CronField{}, sundays}) {
       for (const ast::CronField& month : {star(1, 12), ast::CronField{months}}) {
+        if ((weekday.starred && !only_sundays) || (!month.starred && months == all_months)) continue;
         ast::Cron base = times_;
         base.weekday = weekday;
         base.month = month;

@@ -297,7 +297,7 @@ class Sentence {
 
   std::string calendar_days() {
     const auto [count, unit] = shape_.step;
-    const std::string every = every_words(count, name_of(unit));
+    std::string every = every_words(count, name_of(unit));
     if (count == 1) return fixed_days(main_) + (falls_yearly(main_) ? " every year" : "");
     if (unit == CalendarUnit::year) return fixed_days(main_) + (falls_yearly(main_) ? " " : ", ") + every;
     if (unit == CalendarUnit::day) {

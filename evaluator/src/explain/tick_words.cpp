@@ -68,7 +68,7 @@ std::string uneven_words(std::uint64_t bits, Duration unit) {
 
 std::string tick_words(Duration period, Duration phase) {
   phase %= period;
-  const std::string every = every_words(period);
+  std::string every = every_words(period);
   if (period == one_hour && phase == Duration{}) return every + " on the hour";
   if (period == one_hour) return fmt::format("{} at {} past the hour", every, duration_words(phase));
   if (period == one_minute && phase != Duration{}) return fmt::format("{} at {} past", every, duration_words(phase));

@@ -163,6 +163,12 @@ Answer why(const Timeline& timeline, Instant at) {
     answer.reasons.push_back(
         {rule, verdict, explaining::VerdictSayer{timeline, rule, at, verdict.clause}.say(verdict.kind)});
   }
+  const auto run = answer.fires ? timeline.next_after(explaining::just_before(at)) : std::nullopt;
+  if (run && run->at != at) {
+    for (Reason& reason : answer.reasons) {
+      reason.text += "; jitter delays the start to " + explaining::instant_words(run->at, timeline.schedule()->zone(reason.rule));
+    }
+  }
   return answer;
 }
 
