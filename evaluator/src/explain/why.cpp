@@ -166,7 +166,8 @@ Answer why(const Timeline& timeline, Instant at) {
   const auto run = answer.fires ? timeline.next_after(explaining::just_before(at)) : std::nullopt;
   if (run && run->at != at) {
     for (Reason& reason : answer.reasons) {
-      reason.text += "; jitter delays the start to " + explaining::instant_words(run->at, timeline.schedule()->zone(reason.rule));
+      reason.text +=
+          "; jitter delays the start to " + explaining::instant_words(run->at, timeline.schedule()->zone(reason.rule));
     }
   }
   return answer;
