@@ -25,7 +25,8 @@ std::string spell_value(const Value& value) {
 /// Whether a path or URL reads back whole without quotes.
 bool stands_bare(std::string_view text) {
   return !text.empty() && std::ranges::all_of(text, [](char c) {
-    return c > ' ' && c < 0x7f && std::string_view{"\"[](){}"}.find(c) == std::string_view::npos;
+    // The last three bytes begin the wide spaces and the curly quotes.
+    return static_cast<unsigned char>(c) > ' ' && std::string_view{"\"[](){}\xc2\xe2\xef"}.find(c) == std::string_view::npos;
   });
 }
 
@@ -118,9 +119,14 @@ struct StatementSpeller {
   std::string operator()(const FolderStatement& line) const { return "folder " + quote(line.path.value); }
   std::string operator()(const SetDefinition& set) const { return set.name.value + ": " + print(set.set); }
   std::string operator()(const FunctionDefinition& function) const {
-    const std::string parameters = join(function.parameters, " ", [](const Parameter& parameter) {
-      return parameter.name + (parameter.fallback ? ": " + spell_value(*parameter.fallback) : "");
-    });
+    std::string parameters;
+    bool after_default = false;
+    for (const Parameter& parameter : function.parameters) {
+      // Without the comma, `n: 30, days` would read as one duration.
+      if (!parameters.empty()) parameters += after_default && !parameter.fallback ? ", " : " ";
+      parameters += parameter.name + (parameter.fallback ? ": " + spell_value(*parameter.fallback) : "");
+      after_default = parameter.fallback.has_value();
+    }
     const std::string body = print(function.body);
     return function.name.value + (parameters.empty() ? ": does " : ": func [" + parameters + "] ") +
            (body == "[]" ? body : "[" + body + "]");

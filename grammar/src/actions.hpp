@@ -87,7 +87,8 @@ void read_frequency(Match& match);
 void read_delay(Match& match);
 void read_lasting(Match& match);
 void read_moment(Match& match);
-void read_month_moment(Match& match);
+/// `starting in may`, or with `ends`, `through may`.
+void read_month_moment(Match& match, bool ends);
 void read_bounds(Match& match);
 void read_from(Match& match);
 void read_until(Match& match);
@@ -96,6 +97,7 @@ void read_link(Match& match);
 void read_daypart(Match& match);
 void read_otherwise(Match& match);
 void read_zone(Match& match);
+void refuse_zone_letters(Match& match);
 
 /// The name after `zone`, bare or in quotes.
 [[nodiscard]] std::string zone_name(const Reader& reader, const Token& token);

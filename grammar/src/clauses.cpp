@@ -107,10 +107,8 @@ void read_moment(Match& match) {
   match.yield(Role::from, moment);
 }
 
-void read_month_moment(Match& match) {
-  const Token* lead = match.tokens.data() - 1;
-  const bool ends = lead->kind == Tok::until || lead->kind == Tok::through || lead->kind == Tok::ending;
-  if (ends && lead->kind != Tok::through) {
+void read_month_moment(Match& match, bool ends) {
+  if (ends && match.follows() != Tok::through) {
     refuse(match.span(), fmt::format("{} is ambiguous: the rule may stop at its start or at its end", match.text()),
            fmt::format("name the last day, or write 'through {}'", match.reader.lexer.text_of(match.span())));
   }
@@ -138,7 +136,7 @@ void read_offsets(Match& match) {
   for (const Token& token : match.tokens) {
     if (token.kind == Tok::half || token.kind == Tok::quarter)
       offsets.values.push_back(token.kind == Tok::half ? 30 : 15);
-    if (token.kind != Tok::number && token.kind != Tok::past_hour) continue;
+    if (token.kind != Tok::number && token.kind != Tok::ordinal && token.kind != Tok::past_hour) continue;
     if (token.value > 59)
       refuse(token.span, fmt::format("expected an offset from 0 to 59, found {}", match.reader.quoted(token.span)));
     offsets.values.push_back(static_cast<int>(token.value));
@@ -146,7 +144,7 @@ void read_offsets(Match& match) {
   if (const auto word = std::ranges::find_if(match.tokens, is_unit); word != match.tokens.end()) {
     // `at second 10` names the offset's unit, `on the minute` the unit above it.
     const bool names_whole =
-        word != match.tokens.begin() && (word - 1)->kind != Tok::number && word + 1 == match.tokens.end();
+        word != match.tokens.begin() && (word - 1)->kind != Tok::number && (word - 1)->kind != Tok::ordinal && word + 1 == match.tokens.end();
     const std::int64_t unit =
         (word->kind == Tok::second ? static_cast<int>(Unit::second) : word->value) - (names_whole ? 1 : 0);
     if (unit == static_cast<int>(Unit::second)) {
@@ -194,6 +192,11 @@ std::string zone_name(const Reader& reader, const Token& token) {
     refuse(token.span, fmt::format("expected a zone such as 'Europe/Paris', found {}", reader.quoted(token.span)));
   }
   return name;
+}
+
+void refuse_zone_letters(Match& match) {
+  refuse(match.span(), fmt::format("{} is ambiguous: it may be a fixed offset, or follow daylight saving", match.text()),
+         "name the zone, as in 'zone America/New_York'");
 }
 
 void read_zone(Match& match) {

@@ -53,7 +53,7 @@ struct FieldList {
   /// A comment or a clause ends the fields. Past the fifth, so does any word but a weekday.
   bool add(std::string_view field) {
     if (size == fields.size() || field[0] == ';' || field[0] == '#') return false;
-    if (field[0] >= 'A' || field[0] < 0) {
+    if (static_cast<unsigned char>(field[0]) >= 'A') {
       if (size == 6 || (size == 5 && look_up(field.substr(0, 3)).kind != Tok::weekday)) return false;
       if (look_up(field).kind >= Tok::every && size > 0) return false;
     }
@@ -208,7 +208,7 @@ struct FieldAction<cron_rules::term> {
 TextInput input_of(std::string_view text) { return {text.data(), text.data() + text.size(), ""}; }
 
 /// `place` gives the span of a field, or of the whole.
-std::size_t read_fields(std::string_view rest, ast::Cron& cron, auto place) {
+[[gnu::flatten]] std::size_t read_fields(std::string_view rest, ast::Cron& cron, auto place) {
   FieldList list;
   TextInput all = input_of(rest);
   tao::pegtl::parse<cron_rules::fields, SplitAction>(all, list);

@@ -8,7 +8,7 @@ namespace sched::grammar::cron_rules {
 using namespace characters;
 
 // Telling cron from English: a star among the first fields, or three fields of bare numbers.
-struct numeric      : seq<digit, star<sor<ranges<'0', '9', ',', '-', '/'>, hyphen>>> {};
+struct numeric      : seq<digit, star<sor<ranges<'/', '9', '*', '-'>, hyphen>>> {};
 struct wild         : one<'*', '?'> {};
 struct numbers      : seq<numeric, gaps, sor<wild, seq<numeric, gaps, sor<wild, one<'L', 'l'>, seq<numeric, opt<one<'W', 'w'>>, not_at<one<':'>>>>>>> {};
 struct any_field    : plus<ranges<'*', '9', 'A', 'Z', 'a', 'z'>> {};

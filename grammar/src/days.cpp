@@ -60,6 +60,10 @@ class DayBuilder {
       refuse(match_.span(), fmt::format("{} is ambiguous: people count weeks differently", match_.text()),
              "name the weekday, as in 'first saturday of the month' or 'every friday'");
     }
+    if (may_be_period()) {
+      refuse(match_.span(), fmt::format("{} is ambiguous: it may be a period, or one date", match_.text()),
+             "write 'every 2 days in march' or 'every march 2nd'");
+    }
     match_.clear();
     if (phrase_.scope == Scope::year) {
       add_year_days();
@@ -95,10 +99,14 @@ class DayBuilder {
  private:
   void add(decltype(ast::Item::value) value) { items_.push_back({std::move(value), match_.span()}); }
 
+  /// `every 2nd day in march`
+  [[nodiscard]] bool may_be_period() const {
+    return match_.follows() == Tok::every && phrase_.noun == Noun::day && !phrase_.months.empty() && match_.find(Tok::in) &&
+           phrase_.ranks.size() == 1 && phrase_.ranks[0].first > 1;
+  }
+
   [[nodiscard]] bool numbers_are_days() const {
-    const Token& first = match_.tokens[0];
-    const bool after_on = &first != match_.reader.lexer.tokens.data() && (&first - 1)->kind == Tok::on;
-    return after_on || first.kind != Tok::number || phrase_.scope != Scope::none || !phrase_.months.empty();
+    return match_.follows() == Tok::on || match_.tokens[0].kind != Tok::number || phrase_.scope != Scope::none || !phrase_.months.empty();
   }
 
   void check_rank(Ranks ranks, int most, std::string_view what) const {
@@ -142,6 +150,9 @@ class DayBuilder {
     }
     if (phrase_.noun != Noun::weekday || plain_days_ == 0) return;
     if (plain_days_ == ranks.size()) {
+      if (ranks.size() == 1 && ranks[0].first == ranks[0].last && match_.find(Tok::of)) {
+        check_rank(ranks[0], most_weekday_ranks, "of a weekday in a month");
+      }
       for (const auto weekday : phrase_.weekdays) add(ast::Weekdays{weekday, weekday});
     } else if (!phrase_.months.empty() || phrase_.scope >= Scope::quarter) {
       refuse(match_.span(), fmt::format("{} mixes days of the month and weekdays", match_.text()),

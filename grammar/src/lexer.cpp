@@ -29,6 +29,7 @@ struct Lexing {
   }
   /// Runs `read`, and keeps its refusal as the statement's fault.
   void guarded(auto read) {
+    if (lexer.fault_) return;
     try {
       read();
     } catch (Refusal& refusal) {
@@ -336,7 +337,7 @@ void lex_line(TextInput& in, Lexing lexing) {
 /// Lexes the string that `part` ends with where it stands, so that spans point into it.
 void Lexing::read_quoted(std::string_view part) {
   const std::string_view literal = part.substr(part.find_first_of("\"{"));
-  if (!lexer.fault_) guarded([&] { (void)unquote(literal, span_of(literal)); });
+  guarded([&] { (void)unquote(literal, span_of(literal)); });
   if (lexer.fault_) return;
   const bool outer = std::exchange(lexer.in_quotes_, true);
   lexer.rule_may_begin_ = true;

@@ -28,6 +28,8 @@ void add_rule(Match& match, ast::Schedule& schedule) {
   match.clear();
 }
 
+void read_first_day(Match& match) { read_month_moment(match, false); }
+void read_last_day(Match& match) { read_month_moment(match, true); }
 void read_only(Match& match) { match.yield(Role::preposition, {}, Piece::singular); }
 void read_preset(Match& match) { match.pieces()[0].span = match.span(); }
 
@@ -91,8 +93,8 @@ template <> struct PhraseAction<rules::delay>          : Reads<read_delay> {};
 template <> struct PhraseAction<rules::lasting>        : Reads<read_lasting> {};
 template <> struct PhraseAction<rules::moment>         : Reads<read_moment> {};
 template <> struct PhraseAction<rules::timed_day>      : Reads<read_moment> {};
-template <> struct PhraseAction<rules::first_day>      : Reads<read_month_moment> {};
-template <> struct PhraseAction<rules::last_day>       : Reads<read_month_moment> {};
+template <> struct PhraseAction<rules::first_day>      : Reads<read_first_day> {};
+template <> struct PhraseAction<rules::last_day>       : Reads<read_last_day> {};
 template <> struct PhraseAction<rules::moments_from>   : Reads<read_bounds> {};
 template <> struct PhraseAction<rules::from>           : Reads<read_from> {};
 template <> struct PhraseAction<rules::until>          : Reads<read_until> {};
@@ -101,6 +103,7 @@ template <> struct PhraseAction<rules::link>           : Reads<read_link> {};
 template <> struct PhraseAction<rules::daypart>        : Reads<read_daypart> {};
 template <> struct PhraseAction<rules::otherwise>      : Reads<read_otherwise> {};
 template <> struct PhraseAction<rules::zone>           : Reads<read_zone> {};
+template <> struct PhraseAction<rules::zone_letters>   : Reads<refuse_zone_letters> {};
 template <> struct PhraseAction<rules::preset>         : Reads<read_preset> {};
 template <> struct PhraseAction<rules::preset_params>  : Elsewhere<push_params> {};
 

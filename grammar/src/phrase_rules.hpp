@@ -11,7 +11,7 @@ struct counts_seconds : seq<is<T::second>, sor<noun_word, is<T::of, T::last, T::
 struct nth_unit       : seq<sor<is<T::other>, valued<2, Token::huge, T::ordinal, T::second>>, unit, not_at<is<T::of, T::in>, not_at<is<T::zone_name>>>> {};
 struct single_unit    : seq<not_at<counts_seconds>, unit, opt<and_a_half>, more> {};
 struct pace           : sor<length, nth_unit, seq<is<T::other>, unit>, single_unit> {};
-struct period         : sor<seq<is<T::every, T::at_every>, pace>, seq<opt<is<T::half, T::quarter>>, is<T::adverb>>, seq<is<T::a, T::per>, unit>> {};
+struct period         : sor<seq<is<T::every, T::at_every>, opt<is<T::filler>>, pace>, seq<opt<is<T::half, T::quarter>>, is<T::adverb>>, seq<is<T::a, T::per>, unit>> {};
 struct scoping_period : seq<is<T::of>, is<T::every>, pace> {};
 struct quarterly      : sor<is<T::quarterly>, seq<is<T::every, T::a, T::per>, is<T::quarter>>> {};
 struct skipping       : seq<is<T::every>, sor<is<T::other>, figures<1, 2>>, at<sor<is<T::weekday, T::weekend>, seq<is<T::month>, not_at<is<T::number>>>>>> {};
@@ -27,7 +27,7 @@ struct no_unit        : seq<is<T::every, T::at_every, T::in, T::for_>, sor<figur
 // Counts: `3 times`, `for 10 occurrences`, `once`, `twice a day`
 struct count          : sor<seq<is<T::number>, is<T::times>>, is<T::once>> {};
 struct frequency      : seq<count, at<sor<is<T::adverb, T::quarterly, T::a, T::per>, seq<is<T::every>, sor<pace, is<T::quarter>>>>>> {};
-struct times          : seq<opt<is<T::for_>>, count> {};
+struct times          : seq<opt<is<T::for_>>, opt<is<T::up>, is<T::to>>, count> {};
 
 // Other heads
 struct cron           : is<T::cron> {};
@@ -59,7 +59,7 @@ struct start_word     : sor<is<T::from, T::starting>, seq<is<T::beginning, T::ed
 struct from_lead      : seq<start_word, opt<is<T::from, T::on, T::at>>> {};
 struct from_window    : seq<from_lead, sor<window, window_until>> {};
 struct offset_unit    : sor<valued<Unit::second, Unit::minute, T::unit>, is<T::second>> {};
-struct from_offset    : seq<start_word, at<opt<is<T::at>>, sor<seq<offset_unit, is<T::number>>, is<T::past_hour>>>> {};
+struct from_offset    : seq<start_word, at<opt<is<T::at, T::on>>, sor<seq<offset_unit, is<T::number>>, is<T::past_hour>, seq<is<T::the>, is<T::ordinal>, offset_unit>>>> {};
 struct from           : seq<from_lead, expect<sor<moment, first_day>, "a date, a time or 'now'">> {};
 struct until_lead     : seq<is<T::until, T::through, T::ending>, opt<is<T::on, T::at>>> {};
 struct until          : seq<until_lead, expect<sor<full_moment, last_day>, "a date or a time">> {};
@@ -71,7 +71,8 @@ struct the_unit       : sor<seq<is<T::the>, unit>, hour_unit> {};
 struct offset_word    : sor<is<T::number, T::half>, seq<opt<is<T::a>>, is<T::quarter>>> {};
 struct offsets_past   : seq<list<offset_word, joint>, opt<unit>, is<T::past, T::after>, not_at<hour>, opt<the_unit>> {};
 struct on_the_unit    : seq<is<T::the>, opt<is<T::top>, is<T::of>, opt<is<T::the>>>, opt<is<T::half>>, sor<hour_unit, minute_unit>> {};
-struct offsets        : seq<opt<is<T::at, T::on>>, sor<seq<is<T::past_hour>, star<opt<joint>, is<T::past_hour>>>, offsets_past, on_the_unit,
+struct nth_offsets    : seq<is<T::the>, list<is<T::ordinal>, joint>, offset_unit, not_at<noun_word>> {};
+struct offsets        : seq<opt<is<T::at, T::on>>, sor<seq<is<T::past_hour>, star<opt<joint>, is<T::past_hour>>>, offsets_past, on_the_unit, nth_offsets,
                                                        seq<offset_unit, numbers>>> {};
 
 // Sets and what joins them
@@ -79,9 +80,9 @@ struct at_word        : is<T::at> {};
 struct hours          : seq<hour, star<sor<seq<joint, hour>, clock>, not_at<range_word, edge_hour>>> {};
 struct at_times       : seq<at_word, expect<sor<window, hours, member_follows>, "a time or a date">> {};
 struct preposition    : is<T::on, T::in, T::of> {};
-struct only           : is<T::only> {};
+struct only           : seq<opt<is<T::but>>, is<T::only>> {};
 struct on_set         : seq<preposition, expect<member_follows, "a day, a time, a month or a date">> {};
-struct not_word       : seq<is<T::not_>, opt<is<T::for_, T::of>>> {};
+struct not_word       : sor<seq<opt<is<T::but>>, is<T::not_>, opt<is<T::for_, T::of>>>, seq<is<T::but>, at<noun_word>>> {};
 struct negation       : seq<not_word, expect<at<sor<is<T::on, T::in, T::at, T::from, T::between, T::every>, member_follows>>, "a day, a time, a month or a date">> {};
 struct daypart        : seq<opt<is<T::in>, is<T::the>>, is<T::daypart, T::nightly, T::tonight>> {};
 struct link           : seq<joint, opt<is<T::dot>>> {};
@@ -89,14 +90,16 @@ struct checked_date   : seq<at<is<T::weekday>>, named_date> {};
 
 struct direction      : expect<is<T::next, T::previous>, "'next' or 'previous'"> {};
 struct otherwise      : seq<is<T::else_>, the, direction, opt<day_unit>> {};
-struct zone           : sor<seq<is<T::zone>, expect<is<T::zone_name, T::string>, "a zone such as 'Europe/Paris'">>, seq<opt<is<T::in>>, is<T::zone_name>>> {};
+struct zone           : sor<seq<is<T::zone>, expect<is<T::zone_name, T::string>, "a zone such as 'Europe/Paris'">>, seq<opt<is<T::in, T::on>>, is<T::zone_name>>> {};
+struct zone_letters   : seq<opt<is<T::in>>, is<T::zone_letters>> {};
+struct zone_clause    : seq<zone, opt<is<T::times>>> {};
 struct preset_params  : params {};
 struct preset         : seq<is<T::with>, preset_params> {};
-struct filler         : is<T::filler, T::run, T::but> {};
+struct filler         : is<T::filler, T::run> {};
 
 struct repetition     : sor<period, quarterly, skipping, scoping_period, recurs, doubtful, frequency, times> {};
 struct bound          : sor<between, from_window, from_offset, from, until> {};
-struct clause         : sor<cron, repetition, startup, delay, zone, offsets, no_unit, every_set, bound, lasting, otherwise, preset> {};
+struct clause         : sor<cron, repetition, startup, delay, zone_clause, zone_letters, offsets, no_unit, every_set, bound, lasting, otherwise, preset> {};
 struct member         : sor<at_times, daypart, on_set, negation, link, checked_date, window_until, item, utc_offset> {};
 struct rule_end       : is<T::end, T::do_, T::also, T::schedule_close> {};
 struct part           : seq<not_at<rule_end>, sor<clause, member, only, filler>> {};

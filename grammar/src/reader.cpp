@@ -37,6 +37,9 @@ void Reader::expected(std::string_view what, std::string hint) const {
     found = token.kind == Tok::url ? "a URL" : "a string";
   }
   const bool in_action = std::any_of(lexer.tokens.data(), &token, [](const Token& t) { return t.kind == Tok::do_; });
+  if (hint.empty() && in_action && (token.kind == Tok::dot || text_of(token) == "/" || text_of(token) == "~")) {
+    hint = "a file is written with '%' before its path, as in '%/usr/bin/backup'";
+  }
   // A misspelt keyword reads as a set's name, so the fault may show only at the token after it.
   for (const Token* suspect : {&token, &token == lexer.tokens.data() || in_action ? &token : &token - 1}) {
     if (hint.empty() && suspect->kind == Tok::name) hint = suggest_keyword(text_of(*suspect), in_action);

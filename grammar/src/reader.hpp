@@ -47,6 +47,8 @@ class Match {
   [[nodiscard]] std::span<Piece> pieces() const {
     return std::span{reader.stack}.subspan(base_, reader.place.height - base_);
   }
+  /// The kind of the token before the match, or `end`.
+  [[nodiscard]] Tok follows() const { return tokens.data() == reader.lexer.tokens.data() ? Tok::end : tokens.data()[-1].kind; }
   /// The first token of that kind, or null.
   [[nodiscard]] const Token* find(Tok kind) const;
 

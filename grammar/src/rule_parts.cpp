@@ -31,10 +31,11 @@ class PieceSorter {
  private:
   /// `night` says which half of the day `at 11` is in. Elsewhere it is the name of a set.
   void place_dayparts() {
+    const bool timed = std::ranges::any_of(pieces_, [](const Piece& piece) { return piece.role == Role::clock; });
     for (Piece& piece : pieces_) {
       if (piece.role != Role::daypart) continue;
       const Role before = &piece == pieces_.data() ? Role::every : (&piece - 1)->role;
-      const bool timed = std::ranges::any_of(pieces_, [](const Piece& other) { return other.role == Role::clock; });
+      
       if (piece.has(Piece::singular) &&
           (!timed || before == Role::negation || before == Role::preposition || before == Role::and_)) {
         piece = {Role::item, 0, piece.span,

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "actions.hpp"
+#include "sched/ast/limits.hpp"
 
 namespace sched::grammar {
 namespace {
@@ -174,6 +175,9 @@ void SetPhrase::add_product(std::span<Factor> term, std::vector<ast::Item>& item
     }
   }
   if (!own.items.empty() || groups.empty()) groups.push_back({std::move(own), span});
+  if (groups.size() * times.size() > limits::rule_bytes) {
+    refuse(span, fmt::format("this pairs more days and times than the limit of {}", limits::rule_bytes));
+  }
   for (ast::Item& group : groups) {
     std::vector<ast::Item>& members = std::get<ast::Set>(group.value).items;
     if (!times.empty() && holds<ast::Time, ast::Window>(members)) {

@@ -36,7 +36,7 @@ struct noun_word     : is<T::weekday, T::weekdays, T::weekend, T::business, T::w
 struct leading_run   : seq<the, sor<valued<1, 1, T::ordinal>, is<T::last>>, figures<1, 2>, at<sor<day_unit, noun_word>>> {};
 struct rank_range    : sor<leading_run, seq<rank, opt<range_word, rank_end>>> {};
 struct number_range  : seq<day_number, opt<range_word, rank_end>> {};
-struct rank_list     : seq<rank_range, star<opt<joint>, rank_range>> {};
+struct rank_list     : seq<rank_range, star<sor<joint, not_at<is<T::second>, not_at<noun_word>>>, rank_range>> {};
 struct number_list   : seq<number_range, star<joint, sor<number_range, rank_range>>> {};
 
 // What ranks count, and within what: `monday and friday`, `business day`; `of march`, `of the year`

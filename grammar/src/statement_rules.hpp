@@ -26,7 +26,7 @@ struct step_group    : seq<is<T::open_paren>, expect<steps, "a step">, expect<is
 struct step          : sor<run_file, command, request, call, step_block, step_group> {};
 struct chain         : seq<step, star<is<T::then>, expect<step, "a step">>> {};
 struct steps         : seq<chain, star<is<T::ampersand>, expect<chain, "a step">>> {};
-struct whole_action  : expect<sor<bare_command, steps>, "an action: a %file, a URL, a \"command\" or a function"> {};
+struct whole_action  : expect<sor<bare_command, steps>, "a %file, a URL, a \"command\" or a function"> {};
 
 // Options
 struct elapsed       : length {};

@@ -12,7 +12,7 @@ namespace sched::grammar {
 // clang-format off
 enum class Tok : std::uint8_t {
   // Values
-  end, stray, name, label, number, decimal, ordinal, month_day, clock, past_hour, date, utc_offset, zone_name, cron,
+  end, stray, name, label, number, decimal, ordinal, month_day, clock, past_hour, date, utc_offset, zone_name, zone_letters, cron,
   string, path, url, param,
   // Punctuation
   open, close, open_paren, close_paren, comma, dash, plus, dot, then, ampersand, schedule_open, schedule_close,
@@ -21,7 +21,7 @@ enum class Tok : std::uint8_t {
   noon, oclock, daypart, nightly, tonight, today, now, easter, observed, last, edge, beginning, business, nearest,
   // Clauses
   every, at_every, other, once, times, per, at, on, of, in, only, from, starting, between, to, through, until, ending,
-  before, after, past, top, for_, not_, but, and_, else_, next, previous, zone, with, also, startup, the, a, run,
+  before, after, past, top, for_, not_, but, and_, else_, next, previous, zone, with, also, startup, the, a, run, up,
   filler,
   // Statements and actions
   do_, env, folder, func, does, shell, method, header, input, timeout, retry, overlap, missed, jitter, on_failure,

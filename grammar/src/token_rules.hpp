@@ -52,7 +52,7 @@ struct url           : seq<letters, string<':', '/', '/'>, bare_rest> {};
 struct param         : seq<one<':'>, word_body> {};
 
 // What opens a rule
-struct cron_fields   : hook {};
+struct cron_fields   : any {};  // Its action reads them with cron_rules.hpp.
 struct quoted_cron   : seq<istring<'c', 'r', 'o', 'n'>, star<gap>, literal> {};
 struct set_schedule  : seq<istring<'s', 'e', 't'>, gaps, istring<'s', 'c', 'h', 'e', 'd', 'u', 'l', 'e'>, star<gap>, literal> {};
 struct at_every      : whole_word<'@', 'e', 'v', 'e', 'r', 'y'> {};
@@ -63,7 +63,7 @@ struct opening       : seq<rule_begins, sor<at_every, at_reboot, quoted_cron, se
 // A line
 struct zone_follows  : hook {};
 struct comment_place : hook {};
-struct comment       : seq<at<one<';', '#'>>, comment_place, star<not_one<'\r', '\n', '\0'>>> {};
+struct comment       : seq<at<one<';', '#'>>, comment_place, any, star<not_one<'\r', '\n', '\0'>>> {};
 struct sign          : sor<one<'[', ']', '(', ')', ',', '+', '.', '&', '/'>, two<'>'>, hyphen> {};
 struct stray         : sor<seq<not_at<one<'\r', '\n'>>, utf8::any>, not_one<'\r', '\n'>> {};
 struct lettered      : seq<at<letter>, sor<seq<zone_follows, zone_word>, dotted_am_pm, oclock, url, word>> {};

@@ -217,8 +217,9 @@ Duration time_of_day(const Piece& clock) {
 void check_order(const Reader& reader, const Piece& earlier, const Piece& later, bool is_window) {
   const Clock first = std::get<Clock>(earlier.value);
   const Clock second = std::get<Clock>(later.value);
+  const bool twelve_hour = is_window || later.has(Piece::bare_hours);
   const bool first_unsure = first.loose && second.meridiem && first.of_day + half_day < second.of_day;
-  const bool second_unsure = second.loose && (first.meridiem || (is_window && first.of_day < std::chrono::hours{13})) &&
+  const bool second_unsure = second.loose && (first.meridiem || (twelve_hour && first.of_day < std::chrono::hours{13})) &&
                              second.of_day <= first.of_day && second.of_day + half_day > first.of_day;
   if (!first_unsure && !second_unsure) return;
   const Piece& unsure = first_unsure ? earlier : later;
@@ -235,7 +236,7 @@ void read_window(Match& match) {
   if (match.tokens.back().kind == Tok::noon && window.closes == Duration{} && window.opens == Duration{}) {
     window.closes = whole_day;
   }
-  const Tok before = match.tokens.data() == match.reader.lexer.tokens.data() ? Tok::end : match.tokens.data()[-1].kind;
+  const Tok before = match.follows();
   const bool announced = before == Tok::from || before == Tok::between || before == Tok::at;
   const bool bare = !announced && opens.has(Piece::bare_hours) && closes.has(Piece::bare_hours);
   match.yield_item(window, bare ? Piece::bare_hours : 0);
@@ -250,6 +251,8 @@ void read_open_window(Match& match) {
   if (after && before && after_first) check_order(match.reader, *after, *before, true);
   ast::Window window{after ? time_of_day(*after) : Duration{},
                      ((before ? std::get<Clock>(before->value).of_day : whole_day) - tick + whole_day) % whole_day};
+  // `not after 5pm` leaves 17:00 itself.
+  if (match.follows() == Tok::not_ && after) window.opens += tick;
   if (after_first || window.opens <= window.closes) return match.yield_item(window, Piece::open_ended);
   // `before 6am and after 10pm` are both ends of one day, not one night.
   match.yield_item(ast::Window{{}, window.closes}, Piece::open_ended);

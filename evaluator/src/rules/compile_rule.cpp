@@ -9,12 +9,12 @@
 namespace sched::evaluation {
 namespace {
 
-/// What else can follow `every`.
-constexpr std::array<std::string_view, 37> words_after_every{
+/// What else an unknown name may have been meant as.
+constexpr std::array<std::string_view, 44> words_after_every{
     "second",    "minute",   "hour",   "day",       "week",    "month",    "year",     "weekday", "weekend", "quarter",
     "seconds",   "minutes",  "hours",  "days",      "weeks",   "months",   "years",    "other",   "monday",  "tuesday",
     "wednesday", "thursday", "friday", "saturday",  "sunday",  "january",  "february", "march",   "april",   "may",
-    "june",      "july",     "august", "september", "october", "november", "december"};
+    "june",      "july",     "august", "september", "october", "november", "december", "until", "except", "between", "starting", "weekdays", "weekends", "midnight"};
 
 /// Whether every day that `set` allows is tied to a month or a date.
 bool places_in_year(const CompiledSet& set) {

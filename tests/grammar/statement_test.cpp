@@ -1,0 +1,173 @@
+#include <fmt/format.h>
+
+#include "sched/ast/names.hpp"
+#include "sched/ast/print.hpp"
+#include "sched/grammar/parse.hpp"
+#include "support/catch.hpp"
+
+namespace sched::grammar {
+namespace {
+
+using namespace std::literals;
+using Pairs = std::vector<std::pair<std::string, std::string>>;
+
+/// Each sound statement in its canonical form, then each fault as `line:column message`.
+std::string read_back(const std::string& text) {
+  std::string said;
+  Diagnostics diagnostics;
+  parse_plan(text, [&](ast::Statement&& statement) { said += ast::print(statement) + "\n"; }, diagnostics);
+  Reports reports;
+  locate({"p", text}, diagnostics, reports);
+  for (const Report& report : reports) said += fmt::format("{}:{} {}\n", report.line, report.column, report.message);
+  return said.substr(0, said.size() - (said.empty() ? 0 : 1));
+}
+
+void check_all(const Pairs& pairs) {
+  for (const auto& [text, expected] : pairs) {
+    INFO(text.substr(0, 200));
+    CHECK(read_back(text) == expected);
+  }
+}
+
+std::string repeated(std::string_view part, std::size_t times) {
+  std::string text;
+  while (times-- > 0) text += part;
+  return text;
+}
+
+TEST_CASE("each statement has a canonical form, which reads as itself") {
+  const Pairs pairs{
+      {"ZONE europe/paris", "zone europe/paris"},
+      {R"(env Api_Key {a"b})", R"(env Api_Key "a\"b")"},
+      {R"(folder "~/jobs")", R"(folder "~/jobs")"},
+      {"night:[22:00-06:00, Dec 25th observed]", "night: [22:00 - 06:00 25-Dec observed]"},
+      {"a: []", "a: []"},
+      {"f: func [target days: 30] [%x :target print :days]", "f: func [target days: 30] [%x :target >> print :days]"},
+      {"f: func [n: 30, days] []", "f: func [n: 30, days] []"},
+      {"g: does [a & b]", "g: does [(a & b)]"},
+      {"daily: [mon] at 9 do x", "daily: every day on [mon] at 09:00 do x"},
+      {R"(daily do %"my job.sh" 0755 -1 1.50 1h30m input "a\tb")",
+       R"(every day do %"my job.sh" 0755 -1 1.50 1h30m input "a\tb")"},
+      {"daily do {a {b} c} input :text", R"(every day do shell "a {b} c" input :text)"},
+      {"daily do [https://h/a(b)]", R"x(every day do get "https://h/a(b)")x"},
+      {R"(daily do put env URL "x" header "Key" env KEY)", R"(every day do put env URL "x" header "Key" env KEY)"},
+      {"daily do (a >> b & [c d]) >> e", "every day do (a >> b & c >> d) >> e"},
+      {"daily do x jitter 1h retry 2 after 5m missed all overlap queue timeout 90 s with [a: 1] on-success y on-failure z",
+       "every day do x with [a: 1] timeout 90 seconds retry 2 after 5 minutes overlap queue missed all jitter 1 hour "
+       "on-failure z on-success y"},
+  };
+  check_all(pairs);
+  for (const auto& pair : pairs) CHECK(read_back(pair.second) == pair.second);
+}
+
+TEST_CASE("a plan reads the same however it was saved") {
+  const std::string clean = "café: every day on [mon - fri] at 09:00 do %été.sh\nevery hour do shell \"a\\nb\"";
+  check_all({
+      {"\xef\xbb\xbf" "café: weekdays at 9 do %été.sh\r\nhourly do {a\r\nb}\r\n", clean},
+      {"café:\tWEEKDAYS\tAt 9AM DO %été.sh  \r\rHourly do {a\rb}", clean},
+      {"café:\u00a0mon\u2013fri at 9:00\u202fAM do %été.sh ; why\n#1 note\n  # more\nhourly do {a\nb} # end", clean},
+      {"  café: weekdays\n    ; when\n\tat 9\n    do %été.sh\n  hourly do {a\nb}", clean},
+  });
+}
+
+TEST_CASE("a statement goes on over brackets and deeper lines, but not over a whole job") {
+  check_all({
+      {"edges: [\n#1 ; first\n#-1\n]", "edges: [#1 #-1]"},
+      {"daily\n  not sunday do x\n  retry 2", "every day not [sun] do x retry 2"},
+      {"j:\n  0 9 * * *\n  also 0 17 * * * do x", "j: 0 9 * * * also 0 17 * * * do x"},
+      {"daily do x\n  hourly do y", "every day do x\nevery hour do y"},
+      {"zone UTC\n  hourly do y", "zone UTC\nevery hour do y"},
+      {"daily\n  at 9 do x", "at 09:00 do x\n1:6 expected 'do' and an action, found the end"},
+      {"daily do x\n  not sunday", "2:3 expected an option or the end of the job, found 'not'"},
+  });
+}
+
+TEST_CASE("every faulty statement is reported, and the sound ones are kept") {
+  check_all({
+      {"every [mon tue do x\ndaily do a\nq: [mon\nhourly do b\ndaily do \"x\ndaily do {y\nweekly do c\n61 * * * * do d",
+       "every day do a\nevery hour do b\nevery week do c\n1:7 this '[' is never closed\n3:4 this '[' is never closed\n"
+       "5:10 this string has no closing '\"'\n6:10 this '{' is never closed\n"
+       "8:1 expected a number from 0 to 59 in cron's minute field, found '61'"},
+      {"retry: daily do x", "1:1 'retry' reads as a keyword, so it cannot name anything"},
+      {"mon-fri: [mon]", "1:1 'mon-fri' reads as a keyword, so it cannot name anything"},
+      {"weekend: [fri sat]", "1:1 'weekend' reads as a keyword, so it cannot name a set"},
+      {"post: does [x]", "1:1 'post' reads as a keyword, so it cannot name a function"},
+      {"f: func [a A] []", "1:12 the param 'A' is named twice"},
+      {"zone", "1:5 expected a zone such as 'Europe/Paris', found the end"},
+      {"env A b", "1:7 expected its value in quotes, found 'b'"},
+  });
+}
+
+TEST_CASE("text that is not plain UTF-8 is refused with the cause") {
+  check_all({
+      {"\xff\xfe" "d\0a\0"s, "1:1 this text is UTF-16"},
+      {"d\0a\0i\0"s, "1:1 this text is UTF-16"},
+      {"daily do %caf\xe9.sh", "1:14 the byte 0xE9 is not valid UTF-8"},
+      {"daily do x\n\0\0\0\0"s, "every day do x\n2:1 found a NUL byte"},
+      {"; note\0"s, "1:7 found a NUL byte"},
+  });
+}
+
+TEST_CASE("limits are refused by name, and large input below them is read") {
+  check_all({
+      {"daily do " + repeated("[", 100'000), "1:42 brackets nest deeper than the limit of 32"},
+      {"daily do " + repeated("[", 32) + "x" + repeated("]", 32), "every day do x"},
+      {"daily " + repeated("mon ", 20'000) + "do x", "1:1 this rule is longer than the limit of 64 KiB"},
+      {"big: [" + repeated("25-Dec ", 20'000) + "mon]", "big: [" + repeated("25-Dec ", 20'000) + "mon]"},
+      {"daily do " + repeated("x >> ", 50'000) + "x", "every day do " + repeated("x >> ", 50'000) + "x"},
+  });
+  Diagnostics diagnostics;
+  parse_plan(repeated("daily do {\n", 20'000), [](ast::Statement&&) {}, diagnostics);
+  CHECK(diagnostics.size() == 20'000);
+}
+
+TEST_CASE("spans cover exactly their text") {
+  const std::string text = " j: cron \"0 9 * * *\"  also set schedule \"at 9\"  do  x 1 retry 2  ; note";
+  Diagnostics diagnostics;
+  const auto job = parse_phrase(text, diagnostics);
+  REQUIRE(job);
+  const auto covered = [&](Span span) { return text.substr(span.begin, span.end - span.begin); };
+  CHECK(covered(job->span) == "j: cron \"0 9 * * *\"  also set schedule \"at 9\"  do  x 1 retry 2");
+  CHECK(covered(job->schedule.span) == "cron \"0 9 * * *\"  also set schedule \"at 9\"");
+  CHECK(covered(job->action->span) == "x 1 retry 2");
+  CHECK(covered(std::get<ast::Cron>(job->schedule.rules[0].head).hour.span) == "9");
+}
+
+TEST_CASE("moments, durations and names are read on their own") {
+  Diagnostics diagnostics;
+  for (const auto& [text, expected] : Pairs{{"2027-01-08T16:20:30.5-05:00", "8-Jan-2027/16:20:30.500-05:00"},
+                                            {"2027-01-08 16:20Z", "8-Jan-2027/16:20Z"},
+                                            {"tomorrow at 9am", "tomorrow 09:00"},
+                                            {"5pm on dec 25th", "25-Dec/17:00"},
+                                            {"now", "now"}}) {
+    CHECK(ast::print(parse_moment(text, diagnostics).value()) == expected);
+  }
+  CHECK(parse_duration("1m30s", diagnostics) == 90s);
+  CHECK(parse_duration("half an hour", diagnostics) == 30min);
+  CHECK(diagnostics.empty());
+  for (const char* name : {"backup", "a", "nightly", "db.dump", "été_2", "month-end"}) CHECK(is_name(name));
+  for (const char* name : {"", "2nd", "a b", "mon-fri", "Retry", "a:", "a;b", "a/b"}) CHECK_FALSE(is_name(name));
+}
+
+TEST_CASE("a statement's hash ignores its layout and nothing else") {
+  CHECK(hash_tokens("every 5mn do {a\r\nb}") == hash_tokens("Every  5 mn ; why\r\n\tdo {a\nb}"));
+  CHECK(hash_tokens("0 9 * * * do x") == hash_tokens("0\t9  * * *  do x"));
+  CHECK(hash_tokens("daily do \"a b\"") != hash_tokens("daily do \"a  b\""));
+  CHECK(hash_tokens("daily do %A") != hash_tokens("daily do %a"));
+  CHECK(hash_tokens("1 15 * * * do x") != hash_tokens("11 5 * * * do x"));
+  // Stored state knows unnamed jobs by this value.
+  CHECK(hash_tokens("every day do x") == stable_hash("every\0day\0do\0x\0"sv));
+}
+
+TEST_CASE("a redacted step shows no secret") {
+  Diagnostics diagnostics;
+  const auto job = parse_phrase(
+      R"(daily do post https://me:pw@h.example:8/t?k=1 "body" header "K" "v" >> get env URL >>
+         shell "curl 'http://h/t' -s" input "pw" >> plan "in 1 s do http://h/t")",
+      diagnostics);
+  CHECK(ast::print_redacted(job.value().action->step) ==
+        R"(post https://h.example:8 >> get env URL >> shell "curl 'http://h' -s" >> plan)");
+}
+
+}  // namespace
+}  // namespace sched::grammar
