@@ -41,6 +41,14 @@ runtime::HistoryQuery job_or_run(Desk& desk, const std::string& name) {
   return {.job = name.substr(0, colon), .number = static_cast<std::uint64_t>(number)};
 }
 
+/// How many of a job's latest records it takes to hold `runs` that started.
+std::size_t records_holding(Desk& desk, const std::string& job, std::size_t runs) {
+  const auto records = desk.archive().history({.job = job, .most = runtime::kept_runs});
+  auto oldest = records.rbegin();
+  for (; oldest != records.rend() && runs > 0; ++oldest) runs -= oldest->started ? 1 : 0;
+  return static_cast<std::size_t>(oldest - records.rbegin());
+}
+
 [[noreturn]] void reject_run(Desk& desk, const std::string& job, std::uint64_t number) {
   const auto latest = desk.archive().history({.job = job, .most = 1});
   const std::string run = fmt::format("{}:{}", job, number);
@@ -94,8 +102,10 @@ void answer_logs(Desk& desk, const Request& request, Reply& reply) {
   const bool exact = request.flag("exact");
   const runtime::JobStatus job = desk.job(*query.job);
   const Zone zone = request.zone(*desk.surroundings().zones, desk.zone_of(job));
-  const std::vector<runtime::RunRecord> runs = desk.archive().history(query);
+  if (!query.number) query.most = records_holding(desk, job.name, query.most);
+  std::vector<runtime::RunRecord> runs = desk.archive().history(query);
   if (runs.empty() && query.number) reject_run(desk, job.name, *query.number);
+  if (!query.number) std::erase_if(runs, [](const runtime::RunRecord& run) { return !run.started; });
   for (const runtime::RunRecord& run : runs) {
     std::vector<JsonLine> steps;
     steps.reserve(run.result.steps.size());

@@ -14,7 +14,7 @@ Handler answer_status;
 
 /// {job?, n?, from?, until?} → an item a record, oldest first: `run_json`.
 Handler answer_history;
-/// {job: NAME or NAME:NUMBER, n?, exact?, zone?} → the same, with output and steps.
+/// {job: NAME or NAME:NUMBER, n?, exact?, zone?} → the same for runs that started, with output and steps.
 Handler answer_logs;
 /// {job, moment, zone?} → one item: job, due, verdict, text, run, previous, next.
 Handler answer_why;

@@ -159,6 +159,14 @@ TEST_CASE("why names the neighbours of a moment that is no occurrence, and knows
   CHECK(rig.ask(about("logs", "tick:1499"), {"run", "output"}) == "tick:1499 hi\n\n");
 }
 
+TEST_CASE("logs counts only runs that started") {
+  Rig rig{"slow: every hour do [print 1]\n"};
+  rig.advance(minutes{4 * 60 + 45});
+  CHECK(rig.ask(R"({"request":"logs","job":"slow","n":1})", {"run", "outcome"}) == "slow:3 ok\n");
+  CHECK(rig.ask(about("logs", "slow"), {"run"}) == "slow:1\nslow:3\n");
+  CHECK(rig.ask(about("logs", "slow:4"), {"outcome"}) == "skipped\n");
+}
+
 TEST_CASE("output that is not UTF-8 is given exactly, or with replacements") {
   Rig rig{"a: in 1 s do [print 1]\n"};
   rig.output = std::string{"\xff\0é", 4};

@@ -67,6 +67,11 @@ def test_add_takes_the_clients_zone_folder_and_params(sched, running):
     sched("remove", name, status=1)
 
 
+def test_add_warns_of_a_file_that_cannot_run(sched, running):
+    added = sched("add", "x: in 1 h do %missing.sh", status=0)
+    assert added.stdout.startswith("x\t") and added.stderr.startswith("<job>:1:14: warning: ")
+
+
 def test_refusals(sched, running):
     fault = sched("add", "every tusday do [print 1]", status=2).stderr
     assert "  1 | every tusday do [print 1]\n    |       ^~~~~~\n  hint: did you mean 'tuesday'?\n" in fault

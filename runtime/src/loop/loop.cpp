@@ -120,6 +120,10 @@ class Loop::Driver : public std::enable_shared_from_this<Driver> {
       job = settings_.compile(order.added, refusal.reports);
       if (!job)
         return reactor_.post(guarded([answer = std::move(answer), refusal = std::move(refusal)] { answer(refusal); }));
+      answer = [answer = std::move(answer), warnings = std::move(refusal.reports)](Receipt receipt) {
+        receipt.reports = warnings;
+        answer(std::move(receipt));
+      };
     }
     change([&](Agenda& agenda) { agenda.obey(std::move(order), std::move(job), std::move(answer), is_letter); });
   }
