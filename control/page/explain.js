@@ -53,8 +53,8 @@ function message(fault) {
 function follow() {
   marks.scrollLeft = input.scrollLeft;
   const words = marks.querySelectorAll('mark');
-  panel.querySelectorAll('p').forEach((text, index) => {
-    if (!words[index] || !text.matches('.fault')) return;
+  [...panel.querySelectorAll('p')].filter((text) => text.matches('.fault')).forEach((text, index) => {
+    if (!words[index]) return;
     text.style.marginLeft = '0';
     const box = text.getBoundingClientRect();
     const room = panel.clientWidth - box.width - 2 * (box.left - panel.getBoundingClientRect().left);
@@ -74,7 +74,7 @@ function explanation(meaning) {
       meaning.cron && fact('Cron', element('code', {}, meaning.cron)),
       meaning.zone !== state.zone && fact('Zone', `${meaning.zone}; times below are in ${state.zone}`),
       fact('Next', meaning.next.length > 0 ? momentLinks(meaning.next) : 'Nothing on the calendar'),
-      meaning.notes.length > 0 && fact('Note', meaning.notes.join(' '))));
+      meaning.notes.length > 0 && fact('Note', meaning.notes.map((note) => element('p', {}, note)))));
 }
 
 input.addEventListener('input', () => {

@@ -23,9 +23,9 @@ new View({
         element('div.actions', {},
           job && orderButton('trigger', 'running', 'Run now'),
           job && job.state !== 'finished' &&
-            (job.paused ? orderButton('resume', 'scheduled', 'Resume') : orderButton('pause', 'paused', 'Pause')),
-          element('a.button.square', {href: linkTo({job: ''}), 'aria-label': 'Show all jobs', title: 'Show all jobs'},
-            icon('failed')))),
+            (job.paused ? orderButton('resume', 'scheduled', 'Resume') : orderButton('pause', 'paused', 'Pause'))),
+        element('a.button.square', {href: linkTo({job: ''}), 'aria-label': 'Show all jobs', title: 'Show all jobs'},
+          icon('failed'))),
       job ? details(job) : failure(error));
     if (shownJob !== state.place.job && !card.hidden) card.scrollIntoView({block: 'nearest'});
     shownJob = state.place.job;
@@ -46,7 +46,7 @@ function details(job) {
       job.zone !== state.zone && fact('Zone', `${job.zone}; times below are in ${state.zone}`),
       job.next.length > 0 && fact(job.paused ? 'If resumed' : 'Next', momentLinks(job.next)),
       job.latest.length > 0 && fact('Latest', element('ul.moments', {}, job.latest.map(latestRun))),
-      job.notes.length > 0 && fact('Note', job.notes.join(' '))),
+      job.notes.length > 0 && fact('Note', job.notes.map((note) => element('p', {}, note)))),
   ];
 }
 

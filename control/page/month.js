@@ -12,7 +12,6 @@ import {OUTCOMES, counted, failure, number, occurred, shortNumber, tally} from '
 /** @typedef {import('./types').Day} Day */
 
 const grid = byId('grid');
-const MOST_NAMED = 3;
 
 /** @type {Day[]} */
 let days = [];
@@ -23,7 +22,7 @@ new View({
   question: () => ({month: monthOf(chosenDay()), job: state.place.job}),
   load: (question) => ask('month', question),
   draw(month, error) {
-    days = month ? month.days : days;
+    days = month ? month.days : [];
     draw();
     update(byId('month-scope'), month ? state.place.job || 'All jobs' : failure(error));
   },
@@ -80,12 +79,19 @@ function cell(date, month) {
     ...preview.named.map((row) => entry(row, 'preview', 'phrase')),
     ...day.named.map((row) => entry(row, row.outcome || 'scheduled', row.job)),
   ];
-  return element(`div.day${date < today() ? '.past' : ''}${preview.coming > 0 ? '.previewed' : ''}`, {
+  const runs = past.reduce((sum, [, count]) => sum + count, day.coming);
+  const named = day.named.reduce((sum, row) => sum + (row.count || 1), 0);
+  const classes = [
+    date < today() && 'past',
+    preview.coming > 0 && 'previewed',
+    named === runs && 'all-named',
+  ];
+  return element(['div.day', ...classes].filter(Boolean).join('.'), {
     role: 'gridcell', 'data-key': date, 'data-day': date, tabindex: chosen ? 0 : -1, 'aria-label': label,
     'aria-selected': String(chosen), 'aria-current': date === today() && 'date',
   },
   element('span.day-number', {}, String(dayNumber(date))),
-  element('div.entries', {}, entries.slice(0, MOST_NAMED)),
+  element('div.entries', {}, entries),
   element('div.tallies', {},
     past.map(([outcome, count]) => tally(outcome, count)),
     day.coming > 0 && tally('scheduled', day.coming),
@@ -96,7 +102,7 @@ function cell(date, month) {
 function entry(row, kind, name) {
   const when = row.count === 1 ? timeOf(row.due).slice(0, 5) : `×${shortNumber(row.count || 1)}`;
   return element(`div.entry.${kind}`, {title: `${name} ${when}`},
-    kind !== 'scheduled' && icon(kind), element('span.name', {}, name), element('span.when', {}, when));
+    kind !== 'scheduled' && icon(kind), element('span.name', {}, name), element(row.count === 1 ? 'span.when.time' : 'span.when', {}, when));
 }
 
 /** @param {string} day */

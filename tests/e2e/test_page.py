@@ -150,7 +150,7 @@ def test_a_past_run_shows_its_steps_attempts_and_output(page):
     page.open("")
     page.web.run("flaky")
     page.web.run("backup")
-    page.find("[aria-current=date] .tally.failed")
+    page.find("[aria-current=date] .entry.failed")
     page.click('#day [data-filter="failed"]')
     page.shows("#day .row .name", "flaky")
     page.click("#day a.row")
