@@ -102,7 +102,8 @@ function cell(date, month) {
 function entry(row, kind, name) {
   const when = row.count === 1 ? timeOf(row.due).slice(0, 5) : `×${shortNumber(row.count || 1)}`;
   return element(`div.entry.${kind}`, {title: `${name} ${when}`},
-    kind !== 'scheduled' && icon(kind), element('span.name', {}, name), element(row.count === 1 ? 'span.when.time' : 'span.when', {}, when));
+    kind !== 'scheduled' && icon(kind), element('span.name', {}, name),
+    element(row.count === 1 ? 'span.when.time' : 'span.when', {}, when));
 }
 
 /** @param {string} day */

@@ -1,5 +1,4 @@
 """The page's server: who is let in, what its requests answer, and its metrics."""
-import collections
 import contextlib
 import datetime
 import json
@@ -98,8 +97,8 @@ def test_no_request_introduces_a_command(web, sched):
 def test_secrets_are_in_no_reply(sched):
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
-        web = Web(sched, 'env PASSWORD "hunter2"\n'
-                  f'hook: at 2095-01-01 do post http://127.0.0.1:{deaf.getsockname()[1]}/hunter3 header "Key" "hunter4"\n')
+        url = f"http://127.0.0.1:{deaf.getsockname()[1]}/hunter3"
+        web = Web(sched, f'env PASSWORD "hunter2"\nhook: at 2095-01-01 do post {url} header "Key" "hunter4"\n')
         run = web.run("hook")["run"]
     today = web.ask("pulse")["now"][:10]
     replies = [web.lines("logs", job=run), web.lines("job", job="hook"), web.lines("jobs"), web.lines("status"),
@@ -120,7 +119,8 @@ def test_bad_members_are_named(web):
 
 @pytest.mark.parametrize("job", ["backup", "few", "tokyo"])
 def test_the_calendar_is_what_next_prints(web, sched, job):
-    printed = sched("next", re.search(rf"^{job}: +(.*) do ", PLAN, re.M)[1], "--zone", "America/New_York", "-n", 200).lines
+    phrase = re.search(rf"^{job}: +(.*) do ", PLAN, re.M)[1]
+    printed = sched("next", phrase, "--zone", "America/New_York", "-n", 200).lines
     instants = [datetime.datetime.fromisoformat(line) for line in printed]
     shown = []
     for day in web.ask("month", month="2090-03", job=job)["days"]:
@@ -145,9 +145,9 @@ def test_a_dense_day_is_a_count_and_is_paged(web):
 
 
 def test_past_runs_are_grouped_and_filtered(web):
+    today = web.ask("pulse")["now"][:10]
     runs = [web.run(job)["run"] for job in ["tokyo"] + ["backup"] * 5]
-    days = collections.Counter(record["due"][:10] for record in web.lines("history", job="backup")[:-1])
-    if len(days) > 1 or (today := next(iter(days))) != web.ask("logs", job=runs[0], zone="America/New_York")["due"][:10]:
+    if web.ask("pulse")["now"][:10] != today:
         pytest.skip("midnight came between the runs")
     past = web.ask("past", day=today)
     assert (past["runs"], past["outcomes"]) == (6, {"ok": 5, "failed": 1})
@@ -191,7 +191,7 @@ def test_metrics(sched):
     assert response.headers["Content-Type"] == "text/plain; version=0.0.4; charset=utf-8"
     samples = {name: float(value) for name, value in
                (line.rsplit(" ", 1) for line in response.text.splitlines() if not line.startswith("#"))}
-    assert [samples[f'sched_runs_total{{outcome="{outcome}"}}'] for outcome in ("ok", "failed", "timed-out")] == [3, 1, 0]
+    assert [samples[f'sched_runs_total{{outcome="{outcome}"}}'] for outcome in ("ok", "failed", "missed")] == [3, 1, 0]
     buckets = [value for name, value in samples.items() if name.startswith("sched_lateness_seconds_bucket")]
     assert buckets == sorted(buckets)
     assert samples['sched_lateness_seconds_bucket{le="+Inf"}'] == samples["sched_lateness_seconds_count"] == 4

@@ -18,18 +18,15 @@ constexpr std::size_t most_day_records = 200'000;
 
 /// The request's `day`, as the zone's clocks cut it: [begin, end).
 struct RequestedDay {
-  RequestedDay(const Request& request, const Zone& zone)
-      : date{day_of(request)}, grid{date.year() / date.month(), zone} {}
-
-  [[nodiscard]] std::uint64_t count(const Series& series) const {
-    return grid.count(*series.timeline, series.after, series.used)[index];
+  RequestedDay(const Request& request, const Zone& zone) {
+    const auto date = day_of(request);
+    const MonthGrid grid{date.year() / date.month(), zone};
+    begin = grid.day_begin(unsigned{date.day()} - 1);
+    end = grid.day_begin(unsigned{date.day()});
   }
 
-  std::chrono::year_month_day date;
-  MonthGrid grid;
-  std::size_t index = unsigned{date.day()} - 1;
-  Instant begin = grid.day_begin(index);
-  Instant end = grid.day_begin(index + 1);
+  Instant begin;
+  Instant end;
 };
 
 /// The distinct instants of a series within a day.
@@ -144,7 +141,7 @@ void answer_coming(Desk& desk, const Request& request, Reply& reply) {
   std::uint64_t total = 0;
   for (std::size_t i = 0; i < all.size(); ++i) {
     check_wanted(request);
-    counts.push_back(i > 0 && all[i].same_runs(all[i - 1]) ? counts.back() : day.count(all[i]));
+    counts.push_back(i > 0 && all[i].same_runs(all[i - 1]) ? counts.back() : all[i].count(day.begin, day.end));
     total += counts.back();
   }
   const bool one_subject = request.optional_text("job") || request.optional_text("phrase");

@@ -10,9 +10,13 @@
 namespace sched::control::page {
 
 Occurrences Series::from(Instant begin) const {
-  const Instant before = begin - Duration{1};
-  if (before <= after) return timeline->after(after, used);
+  const Instant before = std::max(after, begin - Duration{1});
   return timeline->after(before, usage_at(*timeline, after, before, used));
+}
+
+std::uint64_t Series::count(Instant begin, Instant end) const {
+  const Instant before = std::max(after, begin - Duration{1});
+  return count_runs(*timeline, before, end - Duration{1}, usage_at(*timeline, after, before, used));
 }
 
 JsonLine Series::row(const Zone& zone, Instant due, std::uint64_t count) const {

@@ -21,6 +21,8 @@ struct Series {
 
   /// The runs at or after `begin`.
   [[nodiscard]] Occurrences from(Instant begin) const;
+  /// How many instants in [begin, end) have a run.
+  [[nodiscard]] std::uint64_t count(Instant begin, Instant end) const;
   [[nodiscard]] bool same_runs(const Series& other) const {
     return timeline == other.timeline && after == other.after && used == other.used;
   }
