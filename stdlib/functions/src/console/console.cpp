@@ -15,8 +15,8 @@ constexpr Duration final_patience = std::chrono::seconds{5};
 constexpr Duration last_word_patience{500};
 
 bool same_file(int a, int b) {
-  struct stat first {};
-  struct stat second {};
+  struct stat first{};
+  struct stat second{};
   return fstat(a, &first) == 0 && fstat(b, &second) == 0 && first.st_dev == second.st_dev &&
          first.st_ino == second.st_ino;
 }
@@ -62,6 +62,7 @@ Console::Console(Settings settings) : state_(std::make_unique<State>()) {
   state_->out->start(reporter("standard output"));
 }
 
+// NOLINTNEXTLINE(bugprone-exception-escape): only for want of memory for one line.
 Console::~Console() {
   State& state = *state_;
   if (isatty(state.settings.out) != 0) state.out->end_line();
