@@ -78,7 +78,7 @@ void align_years(const Match& match, ast::Date& first, ast::Date& last);
 
 // clauses.cpp
 
-void read_period(Match& match);
+bool read_period(Match& match);
 bool read_skipping(Match& match);
 void read_quarterly(Match& match);
 void refuse_doubtful(Match& match);

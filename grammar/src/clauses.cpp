@@ -29,7 +29,9 @@ void yield_bound(Match& match, Role role) {
 
 }  // namespace
 
-void read_period(Match& match) {
+bool read_period(Match& match) {
+  // `a day` is a period only in `once a day`.
+  if (match.tokens[0].kind == Tok::a && match.follows() != Tok::once && match.follows() != Tok::times) return false;
   const bool from_now = match.tokens[0].kind == Tok::at_every;
   const auto [length, finest, bare_m] = measure(match, from_now ? LoneM::minutes : LoneM::refused);
   const std::int64_t months = length.months.count();
@@ -56,6 +58,7 @@ void read_period(Match& match) {
   }
   match.yield(Role::period, every, match.tokens[0].kind == Tok::of ? Piece::scoping : 0);
   if (from_now) match.push({Role::from, 0, match.span(), ast::Moment{.span = match.span()}});
+  return true;
 }
 
 bool read_skipping(Match& match) {
@@ -143,8 +146,8 @@ void read_offsets(Match& match) {
   }
   if (const auto word = std::ranges::find_if(match.tokens, is_unit); word != match.tokens.end()) {
     // `at second 10` names the offset's unit, `on the minute` the unit above it.
-    const bool names_whole =
-        word != match.tokens.begin() && (word - 1)->kind != Tok::number && (word - 1)->kind != Tok::ordinal && word + 1 == match.tokens.end();
+    const bool names_whole = word != match.tokens.begin() && (word - 1)->kind != Tok::number &&
+                             (word - 1)->kind != Tok::ordinal && word + 1 == match.tokens.end();
     const std::int64_t unit =
         (word->kind == Tok::second ? static_cast<int>(Unit::second) : word->value) - (names_whole ? 1 : 0);
     if (unit == static_cast<int>(Unit::second)) {
@@ -195,7 +198,8 @@ std::string zone_name(const Reader& reader, const Token& token) {
 }
 
 void refuse_zone_letters(Match& match) {
-  refuse(match.span(), fmt::format("{} is ambiguous: it may be a fixed offset, or follow daylight saving", match.text()),
+  refuse(match.span(),
+         fmt::format("{} is ambiguous: it may be a fixed offset, or follow daylight saving", match.text()),
          "name the zone, as in 'zone America/New_York'");
 }
 

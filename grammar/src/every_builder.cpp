@@ -2,6 +2,7 @@
 #include "actions.hpp"
 #include "rule_draft.hpp"
 #include "sched/ast/names.hpp"
+#include "sched/ast/print.hpp"
 
 namespace sched::grammar {
 namespace {
@@ -20,14 +21,13 @@ class EveryBuilder : RuleDraft {
     const Step* step = std::get_if<Step>(&every.period);
     rule_.head = every;
     check_periods(step);
+    check_ranks(step);
     check_wording(step);
     check_night();
     check_frequency(every);
     if (step) count_days_in(step->unit);
     take_bare_dates();
-    for (const Factor& factor : factors_) {
-      for (const ast::Item& item : factor.items) check_month_days(reader_, item);
-    }
+
     const bool times_differ =
         parts_.allowed.adds_up() && std::ranges::count(factors_, Factor::Kind::clock, &Factor::kind) > 1;
     if (!step && times_differ)
@@ -45,7 +45,7 @@ class EveryBuilder : RuleDraft {
  private:
   [[nodiscard]] ast::Every implied_period() const {
     const Span span = parts_.every.value_or(match_.span());
-    
+
     const bool timed = find_kind(Factor::Kind::clock) != nullptr;
     const bool open_hours = find([](const Factor& factor) {
                               return factor.kind == Factor::Kind::name &&
@@ -60,10 +60,7 @@ class EveryBuilder : RuleDraft {
         names.operator()<ast::Months>() &&
         !names.operator()<ast::MonthDays, ast::NearestWeekday, ast::BusinessDay, ast::Weekdays, ast::RankedWeekday,
                           ast::SingleDate, ast::DateRange, ast::Set, ast::SetName>();
-    if (only_months && !parts_.every) {
-      refuse(match_.span(), fmt::format("{} does not say how often to run", match_.text()),
-             "begin with a period, as in 'every day'");
-    }
+    if (only_months && !parts_.every) refuse_no_period("every day");
     return {.period = Step{1, only_months ? ast::CalendarUnit::month : ast::CalendarUnit::day},
             .span = span,
             .implied = parts_.every.has_value()};
@@ -103,18 +100,24 @@ class EveryBuilder : RuleDraft {
     }
   }
 
+  void check_ranks(const Step* step) const {
+    const bool monthly = (step && step->unit >= ast::CalendarUnit::month) || parts_.recurs;
+    if (const auto& rank = parts_.rank_after_every; rank && !monthly) {
+      refuse(rank->span,
+             fmt::format("'every {}' is ambiguous: it may count weeks, or weekdays of the month", text(rank->span)),
+             fmt::format("write 'every {} of the month' or 'every {} weeks on …'", text(rank->span), rank->value));
+    }
+    const Factor* weekdays = find_kind(Factor::Kind::weekday);
+    const auto* day = weekdays ? std::get_if<ast::Weekdays>(&weekdays->items[0].value) : nullptr;
+    if (const auto& rank = parts_.rank_after_not; rank && day && day->first == day->last) {
+      refuse(rank->span,
+             fmt::format("{} is ambiguous: it may count days, or those weekdays", reader_.quoted(rank->span)),
+             fmt::format("write '#{}' or '{} {}'", rank->value, text(rank->span), ast::print(weekdays->items[0])));
+    }
+  }
+
   void check_wording(const Step* step) const {
-    const bool monthly = step && step->unit >= ast::CalendarUnit::month;
     for (const Factor& factor : factors_) {
-      const auto* ranked = std::get_if<ast::RankedWeekday>(&factor.items[0].value);
-      const bool may_be_period =
-          factor.has(Piece::lone_rank) && factor.link.every && (!ranked || factor.items.size() == 1);
-      if (may_be_period && !monthly && !parts_.recurs) {
-        refuse(factor.span,
-               fmt::format("'every {}' is ambiguous: it may count weeks, or weekdays of the month", text(factor.span)),
-               fmt::format("write 'every {} of the month' or 'every {} weeks on …'", text(factor.span),
-                           ranked ? ranked->rank : std::get<ast::MonthDays>(factor.items[0].value).first));
-      }
       if (step && factor.kind == Factor::Kind::window && factor.has(Piece::bare_hours)) {
         refuse(factor.span, fmt::format("{} is ambiguous: it may be hours or days", reader_.quoted(factor.span)),
                "write hours as '09:00 - 17:00' and days as '#9 - #17'");
@@ -225,7 +228,6 @@ class EveryBuilder : RuleDraft {
   }
 
   void finish_elapsed(Duration period) {
-    
     if (parts_.at_after_not) refuse_reach_of_not(reader_, *parts_.at_after_not);
     if (rule_.at.size() > 1) {
       refuse_clause(rule_.at[1].span, "a period of hours or less",
@@ -253,7 +255,6 @@ class EveryBuilder : RuleDraft {
     if (!rule_.from) rule_.from.emplace().span = span;
     rule_.from->time = time;
   }
-
 };
 
 }  // namespace

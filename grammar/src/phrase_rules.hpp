@@ -21,7 +21,8 @@ struct member_follows : at<sor<set_name, noun_word, is<T::open, T::month_day, T:
                                   T::the, T::ordinal, T::second, T::last, T::next, T::easter, T::today, T::after, T::before, T::half, T::quarter>, edge, day_unit>> {};
 struct every_set      : seq<every_word, expect<member_follows, "a unit, a weekday or a month">> {};
 struct recurs         : seq<is<T::of>, the, valued<Unit::week, Unit::year, T::unit>> {};
-struct no_unit        : seq<is<T::every, T::at_every, T::in, T::for_>, sor<figures<1, 3>, is<T::decimal, T::other>>, not_at<is<T::unit, T::second, T::of, T::month, T::comma, T::and_, T::meridiem, T::oclock>>,
+struct no_duration    : seq<is<T::in, T::for_>, at<is<T::clock>>, missing<"a duration such as '90 minutes'">> {};
+struct no_unit         : seq<is<T::every, T::at_every, T::in, T::for_>, sor<figures<1, 3>, is<T::decimal, T::other>>, not_at<is<T::unit, T::second, T::of, T::month, T::comma, T::and_, T::meridiem, T::oclock>>,
                             missing<"a unit such as 'minutes' or 'days'">> {};
 
 // Counts: `3 times`, `for 10 occurrences`, `once`, `twice a day`
@@ -55,7 +56,7 @@ struct range_item     : item {};
 struct range          : sor<window, window_until, days_from, months_from, moments_from, range_item> {};
 struct range_lead     : is<T::from, T::between> {};
 struct between        : sor<seq<range_lead, range>, seq<is<T::between>, missing<"a range, as in 'between 9am and 5pm'">>> {};
-struct start_word     : sor<is<T::from, T::starting>, seq<is<T::beginning, T::edge>, not_at<is<T::of>>>> {};
+struct start_word     : sor<is<T::from, T::starting>, seq<valued<1, 1, T::beginning, T::edge>, not_at<is<T::of>>>> {};
 struct from_lead      : seq<start_word, opt<is<T::from, T::on, T::at>>> {};
 struct from_window    : seq<from_lead, sor<window, window_until>> {};
 struct offset_unit    : sor<valued<Unit::second, Unit::minute, T::unit>, is<T::second>> {};
@@ -99,7 +100,7 @@ struct filler         : is<T::filler, T::run> {};
 
 struct repetition     : sor<period, quarterly, skipping, scoping_period, recurs, doubtful, frequency, times> {};
 struct bound          : sor<between, from_window, from_offset, from, until> {};
-struct clause         : sor<cron, repetition, startup, delay, zone_clause, zone_letters, offsets, no_unit, every_set, bound, lasting, otherwise, preset> {};
+struct clause         : sor<cron, repetition, startup, delay, zone_clause, zone_letters, offsets, no_duration, no_unit, every_set, bound, lasting, otherwise, preset> {};
 struct member         : sor<at_times, daypart, on_set, negation, link, checked_date, window_until, item, utc_offset> {};
 struct rule_end       : is<T::end, T::do_, T::also, T::schedule_close> {};
 struct part           : seq<not_at<rule_end>, sor<clause, member, only, filler>> {};

@@ -110,6 +110,11 @@ class RuleBuilder : RuleDraft {
       refuse(weekday->span, fmt::format("{} may not be the weekday of that date", reader_.quoted(weekday->span)),
              "leave it out, or add the year");
     }
+    // `1st friday in 2028` may be one day or twelve.
+    if (dates.has(Piece::whole_months) &&
+        (factors_.size() == 1 || std::ranges::count_if(factors_, &Factor::is_day) > 1)) {
+      refuse_no_period("every month");
+    }
     const auto* single = std::get_if<ast::SingleDate>(&dates.items[0].value);
     const bool one = single && dates.items.size() == 1 && single->weekend == ast::WeekendRule::none;
     const auto comes_back = [](const ast::Item& item) {
@@ -131,10 +136,7 @@ class RuleBuilder : RuleDraft {
   void build_moment() {
     const Factor* date = find_kind(Factor::Kind::date);
     const Factor* clock = find_kind(Factor::Kind::clock);
-    if (!date && (!clock || factors_.size() > 1)) {
-      refuse(match_.span(), fmt::format("{} does not say how often to run", match_.text()),
-             "begin with a period, as in 'every hour'");
-    }
+    if (!date && (!clock || factors_.size() > 1)) refuse_no_period("every hour");
     ast::Moment moment{.span = {factors_.front().span.begin, factors_.back().span.end}};
     if (date) moment.date = std::get<ast::SingleDate>(date->items[0].value).date;
     if (clock && clock->items.size() > 1) {
@@ -148,7 +150,6 @@ class RuleBuilder : RuleDraft {
     rule_.head = ast::At{moment};
     refuse_clauses("a single moment", factors_.size());
   }
-
 };
 
 }  // namespace

@@ -31,6 +31,11 @@ class RuleDraft {
     refuse(span, fmt::format("{} does not go with {}", reader_.quoted(span), head), std::move(hint));
   }
 
+  [[noreturn]] void refuse_no_period(std::string_view example) const {
+    refuse(match_.span(), fmt::format("{} does not say how often to run", match_.text()),
+           fmt::format("begin with a period, as in '{}'", example));
+  }
+
   /// `monday night at 2` is on Tuesday to some.
   void check_night() const {
     const Factor* clocks = find_kind(Factor::Kind::clock);

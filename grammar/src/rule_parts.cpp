@@ -35,7 +35,7 @@ class PieceSorter {
     for (Piece& piece : pieces_) {
       if (piece.role != Role::daypart) continue;
       const Role before = &piece == pieces_.data() ? Role::every : (&piece - 1)->role;
-      
+
       if (piece.has(Piece::singular) &&
           (!timed || before == Role::negation || before == Role::preposition || before == Role::and_)) {
         piece = {Role::item, 0, piece.span,
@@ -101,9 +101,25 @@ class PieceSorter {
       end_negation();
       link_.adjacent = false;
     }
+    note_rank(member);
     if (negated_) return forbidden_.add(member, link_);
     if (link_.joint == Link::Joint::and_ && !link_.adjacent && !link_.only) refuse_and();
     parts_.allowed.add(member, link_);
+  }
+
+  /// Notes the ranks that only the rest of the rule can settle.
+  void note_rank(Piece& member) {
+    const auto* day = member.item_as<ast::MonthDays>();
+    const auto* ranked = member.item_as<ast::RankedWeekday>();
+    if (negated_) {
+      if (day && member.has(Piece::singular) && day->first <= 5 && !link_.adjacent)
+        parts_.rank_after_not = {day->first, member.span};
+    } else if (link_.every && member.has(Piece::lone_rank) && (day || ranked)) {
+      parts_.rank_after_every = {day ? day->first : ranked->rank, member.span};
+    } else if (ranked && link_.adjacent && parts_.rank_after_every &&
+               parts_.rank_after_every->span.begin != member.span.begin) {
+      parts_.rank_after_every.reset();  // `every 2nd monday and 4th friday`
+    }
   }
 
   [[noreturn]] void refuse_and() const {

@@ -14,9 +14,11 @@ struct RuleParts {
   const Piece* once = nullptr;
   const Piece* daypart = nullptr;
   const Piece* utc_offset = nullptr;
-  std::optional<Span> every;         ///< `every SET`
-  std::optional<Span> joined_every;  ///< `and every SET`
-  std::optional<Span> at_after_not;  ///< `not sunday at 13:00`
+  std::optional<Span> every;                         ///< `every SET`
+  std::optional<Span> joined_every;                  ///< `and every SET`
+  std::optional<Span> at_after_not;                  ///< `not sunday at 13:00`
+  std::optional<ast::Clause<int>> rank_after_every;  ///< `every 2nd tuesday`
+  std::optional<ast::Clause<int>> rank_after_not;    ///< `except the first`
   bool recurs = false;
 };
 

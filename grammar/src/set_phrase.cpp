@@ -205,7 +205,14 @@ void SetPhrase::add_sum(ast::Rule& rule) {
   rule.allowed.push_back(std::move(sum));
 }
 
+void SetPhrase::check_days() const {
+  for (const Factor& factor : factors) {
+    for (const ast::Item& item : factor.items) check_month_days(reader_, item);
+  }
+}
+
 void SetPhrase::allow(ast::Rule& rule) {
+  check_days();
   if (!adds_up()) return add_narrowing(factors, rule);
   for (const Factor& factor : factors) {
     const Factor& before = *(&factor - (factor.begins_term ? 1 : 0));
@@ -225,12 +232,13 @@ void SetPhrase::allow(ast::Rule& rule) {
 }
 
 void SetPhrase::forbid(ast::Rule& rule) {
+  check_days();
   ast::Set set{{}, span_over(factors)};
   each_term(factors, [&](std::span<Factor> term) {
     if (term.size() == 1) return append_items(set.items, std::move(term[0].items));
     add_product(term, set.items);
   });
-  for (const ast::Item& item : set.items) check_month_days(reader_, item);
+
   rule.forbidden.push_back(std::move(set));
   factors.clear();
   term_begin_ = 0;

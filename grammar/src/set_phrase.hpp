@@ -58,6 +58,7 @@ class SetPhrase {
   void bind_last_weekday(const Factor& next);
   [[nodiscard]] std::vector<Factor> take_shared();
   void add_product(std::span<Factor> term, std::vector<ast::Item>& items) const;
+  void check_days() const;
   void add_sum(ast::Rule& rule);
 
   const Reader& reader_;
