@@ -1,4 +1,16 @@
 find_package(benchmark REQUIRED)
+pkg_check_modules(libical REQUIRED IMPORTED_TARGET libical)
+add_custom_target(benchmarks)
 
-add_executable(evaluator_bench evaluator_bench.cpp)
-target_link_libraries(evaluator_bench PRIVATE sched::evaluator sched::grammar benchmark::benchmark)
+function(sched_benchmark source)
+  cmake_path(GET source STEM name)
+  add_executable(${name} ${source})
+  target_link_libraries(${name} PRIVATE fmt::fmt ${ARGN})
+  add_dependencies(benchmarks ${name})
+endfunction()
+
+sched_benchmark(evaluator_bench.cpp sched::evaluator sched::grammar benchmark::benchmark)
+sched_benchmark(rules_bench.cpp sched::plan)
+sched_benchmark(floors.cpp SQLite::SQLite3)
+sched_benchmark(http_sink.cpp PkgConfig::httplib Threads::Threads)
+sched_benchmark(peers/libical.cpp PkgConfig::libical)

@@ -44,22 +44,38 @@ struct Case {
   }
 };
 
+/// The counter `sum` adds these up, as the peers do, so that their answers can be compared.
+std::uint32_t unix_seconds(sched::Instant at) { return static_cast<std::uint32_t>(at.time_since_epoch() / 1s); }
+
 void next_from_random(benchmark::State& state, const Case& one) {
   const sched::Timeline timeline{one.compile(), start};
   // Too many for a branch predictor to learn.
   std::vector<sched::Instant> instants(1 << 16);
-  std::mt19937_64 random{1};
-  for (sched::Instant& at : instants) at = start + std::chrono::seconds{random() % (ten_years / 1s)};
+  std::linear_congruential_engine<std::uint64_t, 6364136223846793005, 1442695040888963407, 0> random{1};
+  std::uint32_t sum = 0;
+  for (sched::Instant& at : instants) {
+    at = start + std::chrono::seconds{(random() >> 33) % (ten_years / 1s)};
+    sum += unix_seconds(timeline.next_after(at)->at);
+  }
   std::size_t index = 0;
   for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(timeline.next_after(instants[index++ & 0xffff]));
+  state.counters["sum"] = sum;
 }
 
+/// 1,000 of them, or up to 2096: robfig/cron gives up on the eight years to the next 29 February.
 void successive(benchmark::State& state, const Case& one) {
   const sched::Timeline timeline{one.compile(), start};
-  constexpr int batch = 1000;
+  int batch = 0;
+  std::uint32_t sum = 0;
+  for (const sched::Occurrence& next : timeline.after(start) | std::views::take(1000)) {
+    ++batch;
+    sum += unix_seconds(next.at);
+    if (next.at >= std::chrono::sys_days{2096y / 1 / 1}) break;
+  }
   while (state.KeepRunningBatch(batch)) {
     for (sched::Occurrence next : timeline.after(start) | std::views::take(batch)) benchmark::DoNotOptimize(next);
   }
+  state.counters["sum"] = sum;
 }
 
 void parse(benchmark::State& state, const Case& one) {

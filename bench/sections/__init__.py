@@ -1,0 +1,1 @@
+"""Each section is a function of the scale that runs in an empty folder; its docstring is its heading."""
