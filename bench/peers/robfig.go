@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/robfig/cron/v3"
+	"github.com/robfig/cron"
 )
 
 var start = time.Date(2027, 1, 1, 0, 0, 0, 0, time.UTC)
