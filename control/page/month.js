@@ -84,7 +84,7 @@ function cell(date, month) {
   const classes = [
     date < today() && 'past',
     preview.coming > 0 && 'previewed',
-    named === runs && 'all-named',
+    state.place.job && named === runs && 'all-named',
   ];
   return element(['div.day', ...classes].filter(Boolean).join('.'), {
     role: 'gridcell', 'data-key': date, 'data-day': date, tabindex: chosen ? 0 : -1, 'aria-label': label,

@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 import pytest
+from postgres import Server
 from web import Web
 
 PLAN = """\
@@ -183,6 +184,34 @@ def test_a_script_of_any_name_gets_one_offs_and_metrics(sched):
     assert 'sched_job_last_success_timestamp_seconds{name="we\\"ird\\\\ <b>é"} ' in web.fetch("/metrics").text
 
 
+def check_orders_and_views(web, sched):
+    """Each job runs, is paused and gets a one-off, and the calendar follows."""
+    for job in ("backup", "few", "poll", "tokyo"):
+        run = web.run(job)["run"]
+        due = web.ask("logs", job=run, zone=web.ask("pulse")["zone"])["due"]
+        assert [row["run"] for row in web.ask("past", day=due[:10], job=job)["rows"]] == [run]
+        web.ask("pause", job=job)
+        web.ask("one-off", job=job, day="2090-03-06", time="09:00")
+    assert web.ask("jobs")["states"] == {"paused": 4, "scheduled": 4, "failing": 1}
+    assert [day["coming"] for day in web.ask("month", month="2090-03")["days"] if day["coming"]] == [4]
+    soon = datetime.datetime.fromisoformat(web.ask("pulse")["now"]) + datetime.timedelta(seconds=3)
+    web.ask("one-off", job="few", day=f"{soon:%F}", time=f"{soon:%T}")
+    sched.wait_until(lambda: [run["outcome"] for run in web.ask("job", job="few")["latest"]] == ["ok", "ok"])
+
+
+def test_state_in_memory_and_a_zone_with_no_name(sched):
+    check_orders_and_views(Web(sched, PLAN, "--state", ":memory:", env={"TZ": "EST5EDT,M3.2.0,M11.1.0"}), sched)
+
+
+def test_any_node_of_a_cluster_serves_every_job(sched):
+    with Server() as database:
+        nodes = [Web(sched, PLAN, "--state", database.url) for _ in range(2)]
+        sched.wait_until(lambda: [node["jobs"] for node in nodes[0].ask("status")["nodes"]] == [2, 2])
+        assert [nodes[1].ask("pulse")[member] for member in ("jobs", "nodes")] == [4, 2]
+        check_orders_and_views(nodes[1], sched)
+        assert [node.process.stop() for node in nodes] == [0, 0]
+
+
 def test_metrics(sched):
     began = time.time()
     web = Web(sched, 'good: every 200 ms 3 times do [prin ""]\nbad: in 200 ms do [fail "no"]\n')
@@ -198,6 +227,13 @@ def test_metrics(sched):
     assert began < samples['sched_job_last_success_timestamp_seconds{name="good"}'] < time.time()
     assert 'sched_job_last_success_timestamp_seconds{name="bad"}' not in samples
     assert samples["sched_store_up"] == 1
+
+
+@pytest.mark.parametrize("endpoint, host", [("0", "127.0.0.1"), ("localhost:0", "localhost"),
+                                            ("127.0.0.2:0", "127.0.0.2")])
+def test_the_address_has_the_host_that_was_given(sched, endpoint, host):
+    web = Web(sched, PLAN, endpoint=endpoint)
+    assert re.fullmatch(rf"http://{host}:[1-9]\d+/\?token=[0-9a-f]{{48}}", web.address)
 
 
 def test_an_endpoint_that_cannot_be_had_is_a_clear_error(web, sched):
