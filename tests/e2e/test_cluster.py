@@ -228,6 +228,7 @@ def test_the_database_restarts_and_crashes(cluster):
         cluster.server.control("start")
     cluster.wait_for_spread(nodes)
     cluster.wait_for_every_job()
+    assert "could not renew" not in nodes[3].err
     assert all("the store is failing" in node.err and "the store works again" in node.err for node in nodes)
     assert outcomes(cluster.audit())["missed"] >= JOBS
 
@@ -254,7 +255,7 @@ def test_clocks_30_seconds_apart(cluster):
     again = cluster.start(env=clock("+15s"))
     cluster.wait_for_spread([slow, nodes[2], again])
     cluster.sched.wait_until(lambda: len(starts(again)) > JOBS / 2)
-    assert not any("lease" in node.err for node in nodes)
+    assert not any("could not renew" in node.err for node in nodes)
     cluster.audit()
 
 
@@ -304,6 +305,21 @@ def test_counts_and_overlap_hold_as_jobs_move_and_all_nodes_end_together(cluster
     assert (len(runs), len({record["node"] for record in runs})) == (240 + 72, 4)
     assert {job["state"] for job in cluster("list", "--json").objects} == {"finished"}
     assert "nothing is left to run" in cluster("run", "plan.sched").stderr
+
+
+def test_jobs_that_are_never_idle_are_spread_too_and_take_commands_meanwhile(cluster):
+    cluster.sched.write("plan.sched", "".join(f"j{n}: every 50 ms do wait 300 ms overlap queue\n" for n in range(12)))
+    first = cluster.start(lease=10)
+    cluster.sched.wait_until(lambda: starts(first))
+    second = cluster.start(lease=10)
+    for index in range(12):
+        cluster("resume", f"j{index}")
+    cluster.wait_for_spread([first, second], 12)
+    cluster.sched.wait_until(lambda: starts(second))
+    cluster.stop()
+    for index in range(12):
+        runs = [record for record in cluster.history(f"j{index}") if record["started"]]
+        assert all(before["ended"] <= after["started"] for before, after in zip(runs, runs[1:]))
 
 
 def test_every_command_works_from_any_machine(cluster):

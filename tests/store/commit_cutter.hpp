@@ -16,7 +16,7 @@ namespace sched::store_tests {
 /// For one connection at a time.
 class CommitCutter {
  public:
-  enum class Cut : std::uint8_t { never, before_the_server_hears, before_the_client_hears };
+  enum class Cut : std::uint8_t { never, before_the_server_hears, before_the_client_hears, unknown_to_the_server };
 
   explicit CommitCutter(const std::string& server) : url(server) {
     const std::size_t port = server.rfind(':') + 1;
@@ -36,6 +36,7 @@ class CommitCutter {
     ::shutdown(listener_, SHUT_RDWR);
     thread_.join();
     ::close(listener_);
+    if (abandoned_ >= 0) ::close(abandoned_);
   }
   CommitCutter(const CommitCutter&) = delete;
   CommitCutter& operator=(const CommitCutter&) = delete;
@@ -58,7 +59,12 @@ class CommitCutter {
       if (size <= 0) break;
       const std::string_view bytes(buffer.data(), static_cast<std::size_t>(size));
       Cut cut = asking ? Cut::before_the_server_hears : Cut::before_the_client_hears;
-      open = bytes.find("COMMIT") == std::string_view::npos || !next.compare_exchange_strong(cut, Cut::never);
+      const bool commits = bytes.find("COMMIT") != std::string_view::npos;
+      if (commits && next == Cut::unknown_to_the_server) {
+        abandoned_ = server;
+        return;
+      }
+      open = !commits || !next.compare_exchange_strong(cut, Cut::never);
       if (open) ::send(asking ? server : client, bytes.data(), bytes.size(), MSG_NOSIGNAL);
     }
     ::close(server);
@@ -66,6 +72,7 @@ class CommitCutter {
 
   int listener_ = ::socket(AF_INET, SOCK_STREAM, 0);
   std::uint16_t server_port_ = 0;
+  int abandoned_ = -1;
   std::thread thread_;
 };
 

@@ -138,6 +138,10 @@ TEST_CASE("a whole plan retires the rest, and a job comes back with its progress
   CHECK(update.adopted[0].progress == row.progress);
   CHECK(update.adopted[0].definition.since == at(40));
   CHECK(update.interrupted.empty());
+
+  CHECK(one.load({offer("A", 1, 50), offer("b", 2, 50)}).adopted.empty());
+  CHECK(names(one.archive().jobs()) == Names{"A", "b", "extra"});
+  CHECK(one.archive().job("b")->definition.since == at(50));
 }
 
 TEST_CASE("a batch is applied in the order of its fields") {

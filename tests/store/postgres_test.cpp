@@ -299,6 +299,16 @@ TEST_CASE_METHOD(Cluster, "a batch whose commit is cut off takes effect once") {
   }
 }
 
+TEST_CASE_METHOD(Cluster, "a node that goes silent in a transaction loses its locks") {
+  CommitCutter proxy(url + "&lease=2");
+  Scheduler one(proxy.url);
+  one.load({});
+  proxy.next = CommitCutter::Cut::unknown_to_the_server;
+  CHECK(failure([&] { return one.load(plan(2)); }) != "no error");
+  CHECK(names(Scheduler(url).load({offer("a")}).adopted) == Names{"a"});
+  CHECK(sql("SELECT count(*) FROM sched_jobs") == "1");
+}
+
 TEST_CASE_METHOD(Cluster, "a letter reaches the job's owner, and the reply its sender") {
   Scheduler one(url);
   Scheduler two(url);
@@ -323,6 +333,12 @@ TEST_CASE_METHOD(Cluster, "a letter reaches the job's owner, and the reply its s
           std::tuple(Receipt::Status::refused, "no", "a", at(3), "UTC", 2U, Outcome::ok));
     CHECK((got.reports.at(0).line == 4 && got.reports.at(0).message == "why"));
     CHECK(sql("SELECT count(*) FROM sched_letters") == "0");
+  }
+  SECTION("returned, as the job moves") {
+    one.commit({.released = {one.archive().job("a")->id}, .returned = {letter.id}});
+    CHECK(await_letter(two).id == letter.id);
+    two.commit({.replies = {{letter.id, {.job = "a"}}}});
+    CHECK(answer.get().job == "a");
   }
   SECTION("its taker goes") {
     one.store.reset();

@@ -160,6 +160,10 @@ class Agenda {
   void leave(Slot slot);
   void forget_unclaimed(const std::vector<Offer>& offers);
   void give_away(Update& update);
+  /// Gives the job up if this node has too many and nothing of it is running.
+  void shed(Slot slot);
+  /// Whether the store could take this node for the job's owner when it no longer is.
+  [[nodiscard]] bool may_have_left(const std::string& name);
 
   const Clock& clock_;
   const Loop::Settings& settings_;
@@ -183,6 +187,7 @@ class Agenda {
   Instant live_since_;
   Instant high_water_;  ///< No recurring job's last due time is later.
   std::uint32_t loads_ = 0;
+  std::size_t surplus_ = 0;  ///< The jobs that are still to be given to other nodes.
   bool loading_ = false;
   bool handed_over_ = false;  ///< The store has answered the first load.
   bool all_finished_ = false;

@@ -341,6 +341,8 @@ void Agenda::close(Ticket ticket) {
   Entry& entry = table_[slot];
   if (node.mapped().has_place) --places_taken_;
   std::erase(entry.busy().going, ticket);
+  // A job that is always busy can only move between two of its runs.
+  shed(slot);
   // Jobs already in line go first; the reference keeps this entry until its own turn.
   fill_places();
   --entry.busy().references;

@@ -34,7 +34,13 @@ void Agenda::committed(Update update) {
   if (current) take_over(update);
   if (current && shared_ && parcel.batch.renew) give_away(update);
   if (shared_) forget_unclaimed(parcel.batch.offers);
-  for (Letter& letter : update.letters) effects_.letters.push_back(std::move(letter));
+  for (Letter& letter : update.letters) {
+    if (!current || may_have_left(letter.order.job)) {
+      journal_.open().batch.returned.push_back(letter.id);
+    } else {
+      effects_.letters.push_back(std::move(letter));
+    }
+  }
   handed_over_ = handed_over_ || parcel.ends_load;
   health_.starting = !handed_over_;
   unpark();
@@ -163,22 +169,42 @@ void Agenda::leave(Slot slot) {
 void Agenda::give_away(Update& update) {
   all_finished_ = update.all_finished;
   std::ranges::sort(update.revoked);
-  std::size_t surplus = update.surplus;
-  if (surplus == 0 && update.revoked.empty()) return;
-  const auto has_letter = [&](const Entry& entry) {
-    return std::ranges::any_of(update.letters,
-                               [&](const Letter& letter) { return same_name(letter.order.job, entry.name); });
-  };
+  surplus_ = update.surplus;
+  if (surplus_ == 0 && update.revoked.empty()) return;
+  // The store still counts the jobs that are on their way out.
+  std::size_t going = 0;
+  for (const Parcel& parcel : journal_.parcels()) going += parcel.batch.released.size();
   for (std::uint32_t index = 0; index < table_.extent(); ++index) {
     const Entry& entry = table_[Slot{index}];
-    if (entry.tenure != Tenure::owned) continue;
     if (std::ranges::binary_search(update.revoked, entry.id)) {
       leave(Slot{index});
-    } else if (surplus > 0 && (!entry.activity || entry.activity->quiet()) && !has_letter(entry)) {
-      leave(Slot{index});
-      --surplus;
+    } else if (entry.tenure == Tenure::leaving) {
+      ++going;
     }
   }
+  surplus_ -= std::min(surplus_, going);
+  for (std::uint32_t index = 0; surplus_ > 0 && index < table_.extent(); ++index) shed(Slot{index});
+}
+
+bool Agenda::may_have_left(const std::string& name) {
+  if (stopping_) return true;
+  if (name.empty()) return false;
+  const auto slot = table_.find(name);
+  const Tenure tenure = slot ? table_[*slot].tenure : Tenure::vacant;
+  const auto releases = [](const Parcel& parcel) { return !parcel.batch.released.empty(); };
+  return tenure == Tenure::leaving || (tenure != Tenure::owned && std::ranges::any_of(journal_.parcels(), releases));
+}
+
+void Agenda::shed(Slot slot) {
+  const Entry& entry = table_[slot];
+  if (surplus_ == 0 || entry.tenure != Tenure::owned) return;
+  const auto off_calendar = [](const Pending& pending) { return pending.rule.has_value(); };
+  if (entry.activity &&
+      (!entry.activity->going.empty() || std::ranges::any_of(entry.activity->pending, off_calendar))) {
+    return;
+  }
+  --surplus_;
+  leave(slot);
 }
 
 void Agenda::commit_failed(const StoreError& error) {
@@ -210,6 +236,7 @@ void Agenda::lose_lease() {
   journal_.begin_term();
   for (auto& [ticket, flight] : flights_) flight.abandoned = true;
   unusable_.clear();
+  surplus_ = 0;
   all_finished_ = false;
   for (std::uint32_t index = 0; index < table_.extent(); ++index) {
     const Slot slot{index};

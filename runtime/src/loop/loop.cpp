@@ -192,7 +192,7 @@ class Loop::Driver : public std::enable_shared_from_this<Driver> {
     if (!may_send(journal)) return nullptr;
     if (store_thread_ && !journal.urgent()) breather_timer_ = pause(breather, breather_timer_);
     const Parcel& parcel = journal.send();
-    if (!parcel.delayed) sent_at_ = clock_.steady();
+    sent_at_ = clock_.steady();
     committing_ = true;
     return &parcel.batch;
   }

@@ -23,7 +23,19 @@ void Transaction::take_offers(const Batch& batch) {
   begin_edit();
   const std::int64_t last_job = last_job_;
   std::vector<JobId> offered;
-  in_chunks(batch.offers, [&](std::span<const Offer> chunk) {
+  // A plan that is loaded again is mostly as it was, which takes no statement to see.
+  if (batch.whole_plan) holdings_.catch_up(connection_);
+  std::vector<const Offer*> novel;
+  for (const Offer& offer : batch.offers) {
+    const JobId id =
+        batch.whole_plan && offer.mode == Offer::Mode::keep ? holdings_.matching(offer.definition) : JobId{};
+    if (id == JobId{}) {
+      novel.push_back(&offer);
+    } else {
+      holdings_.edit(offered.emplace_back(id), [](Holding& row) { row.offered = row.hash; });
+    }
+  }
+  in_chunks(novel, [&](std::span<const Offer* const> chunk) {
     const std::vector<JobId> ids = take_chunk(chunk);
     offered.insert(offered.end(), ids.begin(), ids.end());
   });
@@ -40,7 +52,7 @@ void Transaction::take_offers(const Batch& batch) {
 }
 
 /// Returns the rows of the offers that were taken.
-std::vector<JobId> Transaction::take_chunk(std::span<const Offer> offers) {
+std::vector<JobId> Transaction::take_chunk(std::span<const Offer* const> offers) {
   struct Draft {
     JobRow row;
     std::int64_t generation = 0;
@@ -48,7 +60,7 @@ std::vector<JobId> Transaction::take_chunk(std::span<const Offer> offers) {
   };
   std::map<std::string, Draft> drafts;
   Column keys;
-  for (const Offer& offer : offers) keys.add(lower_case(offer.definition.name));
+  for (const Offer* offer : offers) keys.add(lower_case(offer->definition.name));
   connection_.run("SELECT * FROM sched_rows WHERE key IN (SELECT unnest($1))", {keys}, [&](Row& row) {
     Draft draft{reader_.read(row), row.get()};
     std::string key = lower_case(draft.row.definition.name);
@@ -57,15 +69,15 @@ std::vector<JobId> Transaction::take_chunk(std::span<const Offer> offers) {
 
   std::vector<JobId> ids;
   Columns births;
-  for (const Offer& offer : offers) {
-    const Definition& definition = offer.definition;
+  for (const Offer* offer : offers) {
+    const Definition& definition = offer->definition;
     Draft& draft = drafts[lower_case(definition.name)];
     Offered offered = Offered::restarted;
     if (draft.row.id == JobId{}) {
       draft.row = {JobId{++last_job_}, definition};
       births.add({draft.row.id, definition.timing->hash, definition.since});
     } else {
-      offered = take_offer(draft.row, offer);
+      offered = take_offer(draft.row, *offer);
     }
     if (offered == Offered::refused) {
       update_.refused.push_back(definition.name);

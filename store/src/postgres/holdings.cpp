@@ -2,20 +2,30 @@
 
 #include <utility>
 
+#include "sched/ast/names.hpp"
+
 namespace sched::store::postgres {
 
+JobId Holdings::matching(const Definition& definition) const {
+  const auto found = by_spelling_.find(stable_hash(definition.name));
+  if (found == by_spelling_.end() || definition.added) return {};
+  const Holding& row = rows_.at(found->second);
+  return !row.added && row.hash == definition.timing->hash ? found->second : JobId{};
+}
+
 void Holdings::catch_up(Session& session) {
-  session.run(
-      "SELECT id, revision, timing, generation, retired IS NULL, length(added) > 0 FROM sched_jobs "
-      "WHERE revision > $1",
-      {totals_.revision}, [&](Row& row) {
-        const auto id = row.get<JobId>();
-        totals_.revision = std::max(totals_.revision, row.get());
-        edit(id, [&](Holding& holding) {
-          holding = {row.get<std::uint64_t>(), row.get(),       row.get<bool>(),
-                     row.get<bool>(),          holding.offered, holding.owned};
-        });
-      });
+  const EachRow read = [&](Row& row) {
+    const auto id = row.get<JobId>();
+    totals_.revision = std::max(totals_.revision, row.get());
+    edit(id, [&](Holding& holding) {
+      holding = {stable_hash(row.bytes()), row.get<std::uint64_t>(), row.get(),    row.get<bool>(),
+                 row.get<bool>(),          holding.offered,          holding.owned};
+    });
+  };
+  session.run(R"(
+    SELECT id, revision, name, timing, generation, retired IS NULL, length(added) > 0 FROM sched_jobs
+    WHERE revision > $1)",
+              {totals_.revision}, read);
 }
 
 void Holdings::keep() {
@@ -35,8 +45,13 @@ void Holdings::set(JobId id, const Holding& holding) {
     totals_.runnable += each.runnable() ? sign : 0;
     totals_.owned += each.live && each.owned != 0 ? sign : 0;
   };
-  count(std::exchange(rows_[id], holding), -1);
+  const Holding before = std::exchange(rows_[id], holding);
+  count(before, -1);
   count(holding, 1);
+  if (before.live != holding.live || before.spelling != holding.spelling) {
+    if (before.live) by_spelling_.erase(before.spelling);
+    if (holding.live) by_spelling_[holding.spelling] = id;
+  }
   if (holding.revoked()) {
     revoked_.insert(id);
   } else {

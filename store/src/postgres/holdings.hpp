@@ -11,6 +11,7 @@ namespace sched::store::postgres {
 
 struct Holding {
   // As in sched_jobs.
+  std::uint64_t spelling = 0;  ///< A hash of the name.
   std::uint64_t hash = 0;
   std::int64_t generation = 0;
   bool live = false;
@@ -38,6 +39,8 @@ class Holdings {
     const auto found = rows_.find(id);
     return found == rows_.end() ? Holding{} : found->second;
   }
+  /// The plan's row that already says all that the definition does, or 0.
+  [[nodiscard]] JobId matching(const Definition& definition) const;
   [[nodiscard]] const Totals& totals() const { return totals_; }
   [[nodiscard]] const std::set<JobId>& revoked() const { return revoked_; }
 
@@ -70,6 +73,7 @@ class Holdings {
   void set(JobId id, const Holding& holding);
 
   std::unordered_map<JobId, Holding> rows_;
+  std::unordered_map<std::uint64_t, JobId> by_spelling_;  ///< The live rows.
   std::set<JobId> revoked_;
   Totals totals_;
   std::vector<std::pair<JobId, Holding>> undo_;

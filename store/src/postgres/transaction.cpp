@@ -6,12 +6,6 @@
 #include "sql/packing.hpp"
 
 namespace sched::store::postgres {
-namespace {
-
-/// So that a batch ends well within the lease. The rest comes with the next renewal, at once.
-constexpr std::int64_t most_adopted = 50'000;
-
-}  // namespace
 
 Update Transaction::apply(const Batch& batch) {
   // The lock on its own row keeps the lease from being ended under this transaction.
@@ -34,13 +28,7 @@ Update Transaction::apply(const Batch& batch) {
   write_records(batch);
   retire_names(batch.retired);
   release(batch.released);
-
-  Columns replies;
-  for (const runtime::Reply& reply : batch.replies) replies.add({reply.letter, pack(reply.receipt)});
-  connection_.run_on(
-      "UPDATE sched_letters SET reply = new.reply FROM unnest($1, $2) AS new (letter, reply) WHERE id = letter",
-      replies);
-  if (!replies.empty()) tell_posters(connection_);
+  answer_letters(batch);
 
   if (!update_.expired) {
     if (batch.renew) holdings_.catch_up(connection_);
@@ -120,6 +108,19 @@ void Transaction::release(const std::vector<JobId>& ids) {
   });
 }
 
+void Transaction::answer_letters(const Batch& batch) {
+  Columns replies;
+  for (const runtime::Reply& reply : batch.replies) replies.add({reply.letter, pack(reply.receipt)});
+  connection_.run_on(
+      "UPDATE sched_letters SET reply = new.reply FROM unnest($1, $2) AS new (letter, reply) WHERE id = letter",
+      replies);
+  if (!replies.empty()) tell_posters(connection_);
+
+  if (batch.returned.empty()) return;
+  connection_.run("UPDATE sched_letters SET taker = NULL WHERE id = ANY($1)", {Column::of(batch.returned)});
+  news_ = true;
+}
+
 void Transaction::balance(const Batch& batch) {
   std::vector<Peer> peers;
   std::int64_t departing = 0;
@@ -142,8 +143,7 @@ void Transaction::balance(const Batch& batch) {
   std::ranges::sort(released);
   std::vector<Candidate> candidates = free_rows(nullptr);
   std::erase_if(candidates, [&](const Candidate& row) { return std::ranges::binary_search(released, row.first); });
-  adopt(candidates, static_cast<std::size_t>(std::min(share.take, most_adopted)));
-  own_news_ = own_news_ || std::min(share.take, std::ssize(candidates)) > most_adopted;
+  adopt(candidates, static_cast<std::size_t>(share.take));
 }
 
 /// Those that this node can run.
@@ -166,6 +166,11 @@ std::vector<Transaction::Candidate> Transaction::free_rows(const std::vector<Job
 void Transaction::adopt(const std::vector<Candidate>& candidates, std::size_t most) {
   in_chunks(candidates, [&](std::span<const Candidate> chunk) {
     if (most == 0) return;
+    // A batch must end well within the lease. The rest comes with the next renewal, at once.
+    if (chunk.data() != candidates.data() && std::chrono::steady_clock::now() - begun_ > node_.lease_length / 10) {
+      own_news_ = true;
+      return;
+    }
     Columns rows;
     for (const auto& [id, owner] : chunk) rows.add({id, owner});
     // A lease that has ended never holds again, so a row that has the same owner is still free.

@@ -37,7 +37,7 @@ class Transaction {
   // definitions.cpp: sched_jobs.
   void begin_edit();
   void take_offers(const Batch& batch);
-  std::vector<JobId> take_chunk(std::span<const Offer> offers);
+  std::vector<JobId> take_chunk(std::span<const Offer* const> offers);
   void retire_names(const std::vector<std::string>& names);
   void retire(const std::vector<JobId>& ids);
   void tidy();
@@ -46,6 +46,7 @@ class Transaction {
   void apply_changes(const std::vector<Change>& changes);
   void write_records(const Batch& batch);
   void release(const std::vector<JobId>& ids);
+  void answer_letters(const Batch& batch);
   void balance(const Batch& batch);
   std::vector<Candidate> free_rows(const std::vector<JobId>* among);
   void adopt(const std::vector<Candidate>& candidates, std::size_t most);
@@ -57,6 +58,7 @@ class Transaction {
   Connection& connection_;
   Node& node_;
   Holdings& holdings_;
+  const std::chrono::steady_clock::time_point begun_ = std::chrono::steady_clock::now();
   Update update_;
   RowReader reader_;
   std::int64_t revision_ = 0;  ///< Of this transaction, once it edits.

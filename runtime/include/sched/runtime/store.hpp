@@ -116,6 +116,7 @@ struct Batch {
   std::vector<std::string> retired;  ///< Names. Their offers are withdrawn and their rows released.
   std::vector<JobId> released;
   std::vector<Reply> replies;
+  std::vector<std::int64_t> returned;  ///< Letters that were not acted on, to be delivered again.
   /// Renew the lease, end those that have expired, and look for rows to own, rows to give up and letters.
   bool renew = false;
   /// This scheduler is stopping: from here on a shared store gives it no rows and no letters.
@@ -212,7 +213,7 @@ class Store {
   /// False for a store that begins empty and ends with the process, and whose commits never block. A scheduler gives
   /// such a store rows for added jobs alone; the records of the plan's jobs have no job id.
   [[nodiscard]] virtual bool durable() const { return true; }
-  /// For a shared store: how long a lease holds after a batch with `renew` is sent.
+  /// For a shared store: how long a lease holds after a batch with `renew` is sent, or sent again.
   [[nodiscard]] virtual std::optional<Duration> lease() const { return std::nullopt; }
   /// For a shared store: `news` is called, on any thread, when a `renew` would find something. It is not called
   /// again once it has been replaced.
