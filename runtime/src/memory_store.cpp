@@ -132,7 +132,7 @@ class MemoryStore final : public Store, Archive {
     Instant oldest_wanted = Instant::min();
     visit(query.job, [&](const Entry& entry) {
       const KeptHistory::Records& records = entry.history.records();
-      for (auto at = records.rbegin(); at != records.rend() && !(query.job && found.size() == query.most); ++at) {
+      for (auto at = records.rbegin(); at != records.rend() && (!query.job || found.size() < query.most); ++at) {
         const RunRecord& record = **at;
         if (record.due < oldest_wanted || record.number != query.number.value_or(record.number) ||
             record.last_due < query.from.value_or(record.last_due) || record.due > query.until.value_or(record.due)) {

@@ -44,7 +44,7 @@ Address::Address(const std::string& location) : shown(without_password(location)
 
   schema = parts.take("schema");
   if (!is_schema_name(schema)) refuse("a schema's name is up to 63 of a-z, 0-9, _ and -");
-  if (const std::string_view text = parts.take("lease"); !text.empty()) {
+  if (const std::string text(parts.take("lease")); !text.empty()) {
     int seconds = 0;
     const char* const end = text.data() + text.size();
     if (std::from_chars(text.data(), end, seconds).ptr != end || seconds < 2 || seconds > 3600) {

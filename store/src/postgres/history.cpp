@@ -54,10 +54,11 @@ void write_standings(Connection& connection, const std::vector<Writing>& writing
 }  // namespace
 
 void write_history(Connection& connection, std::vector<Writing> writings, const std::string& node) {
-  std::ranges::stable_sort(writings, {},
-                           [](const Writing& each) { return std::pair(slot_of(each), each.record->number); });
+  for (std::size_t place = 0; place < writings.size(); ++place) writings[place].place = place;
+  std::ranges::sort(writings, {},
+                    [](const Writing& each) { return std::tuple(slot_of(each), each.record->number, each.place); });
   write_runs(connection, writings, node);
-  std::ranges::stable_sort(writings, {}, &Writing::job);
+  std::ranges::sort(writings, {}, [](const Writing& each) { return std::pair(each.job, each.place); });
   write_standings(connection, writings);
 }
 

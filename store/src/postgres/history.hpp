@@ -21,6 +21,7 @@ struct Writing {
   JobId job{};
   const RunRecord* record = nullptr;
   std::optional<std::int64_t> lease;  ///< As in sched_runs.
+  std::size_t place = 0;              ///< In the list; `write_history` sets it.
 };
 
 /// A later one replaces an earlier one of the same number. `node` is for the records that name none.
