@@ -7,6 +7,9 @@
 # The header is written again whenever one of the files changes.
 
 if(NOT CMAKE_SCRIPT_MODE_FILE)
+  # All the headers, for a tool that reads the sources without building them.
+  add_custom_target(sched_embedded_files)
+
   function(sched_embed target name)
     set(folder ${CMAKE_CURRENT_BINARY_DIR}/generated)
     set(files "")
@@ -21,7 +24,9 @@ if(NOT CMAKE_SCRIPT_MODE_FILE)
       DEPENDS ${files} ${CMAKE_CURRENT_FUNCTION_LIST_FILE}
       COMMENT "Embedding ${name}"
       VERBATIM)
-    target_sources(${target} PRIVATE ${folder}/embedded/${name}.hpp)
+    add_custom_target(sched_embed_${name} DEPENDS ${folder}/embedded/${name}.hpp)
+    add_dependencies(${target} sched_embed_${name})
+    add_dependencies(sched_embedded_files sched_embed_${name})
     # As a system header, it may hold strings longer than the standard's minimum and is not linted.
     target_include_directories(${target} SYSTEM PRIVATE ${folder})
   endfunction()

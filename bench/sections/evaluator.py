@@ -36,7 +36,8 @@ def calendar(_: int) -> None:
 def command(_: int) -> None:
     """`sched next` and `systemd-analyze calendar`, as whole processes"""
     for count, repeats in ((5, 300), (100_000, 5)):
-        ours = [str(SCHED), "next", "--zone", NEW_YORK, "--now", "2027-01-01T00:00:00Z", "-n", str(count), "0 9-17 * * *"]
+        ours = [str(SCHED), "next", "--zone", NEW_YORK, "--now", "2027-01-01T00:00:00Z", "-n", str(count),
+                "0 9-17 * * *"]
         theirs = ["systemd-analyze", "calendar", "--base-time=2027-01-01 00:00:00 UTC", f"--iterations={count}",
                   f"9..17:00 {NEW_YORK}"]
         agree("the listing", [f"{datetime.fromisoformat(at).timestamp():.0f}" for at in output(*ours).split()],
@@ -55,7 +56,8 @@ def rules(_: int) -> None:
               ROOT.parent / "shared/cases/outside-english.tsv"]
     for table in filter(lambda path: path.exists(), tables):
         cases = ["\t".join(line.split("\t")[1:4]) + "\n" for line in table.read_text().splitlines()[1:]]
-        timed = [line.split("\t") for line in output(BUILD / "bench" / "rules_bench", stdin="".join(cases)).splitlines()]
+        report = output(BUILD / "bench" / "rules_bench", stdin="".join(cases))
+        timed = [line.split("\t") for line in report.splitlines()]
         for column, work in enumerate(["parse", "compile", "first occurrence", "next after a random instant"], 1):
             worst, phrase = max((float(times[column]), times[0]) for times in timed)
             median = statistics.median(float(times[column]) for times in timed)

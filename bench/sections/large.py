@@ -13,7 +13,8 @@ WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday"]
 def distinct_rules(count: int) -> list[str]:
     """No two alike, with holidays, in 50 zones."""
     chance = random.Random(1)
-    zones = chance.sample(sorted(name for name in zoneinfo.available_timezones() if name.startswith(("Am", "As", "Eu"))), 50)
+    places = [name for name in zoneinfo.available_timezones() if name.startswith(("America/", "Asia/", "Europe/"))]
+    zones = chance.sample(sorted(places), 50)
     rules: dict[str, None] = {}
     while len(rules) < count:
         hour, day, holidays = chance.randrange(24), chance.randrange(1, 29), chance.choice(HOLIDAYS)
@@ -60,7 +61,7 @@ def restart(scale: int) -> None:
         row("reload of one changed line", took * 1000, "ms")
         ticks = objects("history", "job0", "-n", round(took / 0.02))
         late = sorted(since_due(tick, "started") for tick in ticks if tick["started"])
-        row("median lateness during it", late[len(late) // 2], "ms", f"{len(ticks) - len(late)} not run", worst=late[-1])
+        row("its median lateness", late[len(late) // 2], "ms", f"{len(ticks) - len(late)} not run", worst=late[-1])
         row("list", milliseconds(SCHED, "list"), "ms")
 
 
@@ -70,6 +71,7 @@ def history(scale: int) -> None:
     plan = write_plan("plan.sched", [f"every {50 * scale} ms 1000 times do {NO_OP}"] * jobs)
     output(SCHED, "run", plan, "--quiet", "--state", "state.db")
     with daemon(SCHED, "run", plan, "-e", SAYS_UP, "--stay", "--quiet", "--state", "state.db") as running:
-        row(f"start with {jobs * 1000:,} runs", running.start_ms, "ms", f"{Path('state.db').stat().st_size >> 20} MiB file")
+        size = Path("state.db").stat().st_size >> 20
+        row(f"start with {jobs * 1000:,} runs", running.start_ms, "ms", f"a file of {size} MiB")
         for words in (["add", f"in 1 h do {NO_OP}"], ["list"], ["history"], ["history", "job7"], ["status", "--jobs"]):
             row(" ".join(words), milliseconds(SCHED, *words, repeats=21), "ms")

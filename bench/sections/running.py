@@ -41,7 +41,8 @@ def lateness(_: int) -> None:
     plan = cron_plan(100_000)
 
     def ours(state: str) -> float:
-        with daemon(SCHED, "run", plan, "-e", SAYS_UP, "-e", f"tick: every second do {NO_OP}", "--state", state, "--quiet"):
+        tick = f"tick: every second do {NO_OP}"
+        with daemon(SCHED, "run", plan, "-e", SAYS_UP, "-e", tick, "--state", state, "--quiet"):
             time.sleep(SAMPLES + 1.5)
             return statistics.median(since_due(run, "started") for run in objects("history", "tick", "-n", SAMPLES))
 
@@ -65,7 +66,8 @@ def spawn(_: int) -> None:
     """1,000 processes due at once, each claimed in SQLite first: from the due time to the last exit"""
     def ours(state: str) -> float:
         due = datetime.now(timezone.utc).replace(microsecond=0) + timedelta(seconds=2)
-        output(SCHED, "run", write_plan("spawn.sched", [f"at {due.isoformat()} do %/bin/true"] * 1000), "--state", state)
+        plan = write_plan("spawn.sched", [f"at {due.isoformat()} do %/bin/true"] * 1000)
+        output(SCHED, "run", plan, "--state", state)
         runs = objects("history", "-n", 1000, "--state", state)
         agree("the outcomes", [run["outcome"] for run in runs], ["ok"] * 1000)
         return max(since_due(run, "ended") for run in runs)

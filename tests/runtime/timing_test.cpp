@@ -27,6 +27,7 @@ TEST_CASE("a year of runs starts at the previewed instants, across both daylight
   }
   rig.clock().advance(std::chrono::days{365});
   std::vector<Instant> started;
+  started.reserve(rig.requests.size());
   for (const auto& [request, time] : rig.requests) started.push_back(std::chrono::floor<Duration>(time));
   CHECK(previewed.size() > 250);
   CHECK(started == previewed);
