@@ -55,10 +55,10 @@ std::uint64_t scramble(std::uint64_t bits) {
   return bits ^ (bits >> 31U);
 }
 
-std::uint64_t little_endian(const char* bytes, std::size_t size) {
+std::uint64_t little_endian(std::string_view bytes) {
   std::uint64_t word = 0;
 #pragma GCC unroll 8
-  for (std::size_t i = 0; i < size; ++i) word |= std::uint64_t{static_cast<unsigned char>(bytes[i])} << (8 * i);
+  for (std::size_t i = 0; i < bytes.size(); ++i) word |= std::uint64_t{static_cast<unsigned char>(bytes[i])} << (8 * i);
   return word;
 }
 
@@ -90,8 +90,8 @@ std::uint64_t hash_name(std::string_view name) {
 
 std::uint64_t stable_hash(std::string_view bytes, std::uint64_t seed) {
   std::uint64_t hash = scramble(seed + (0x9E3779B97F4A7C15U * (bytes.size() + 1)));
-  for (; bytes.size() >= 8; bytes.remove_prefix(8)) hash = scramble(hash ^ little_endian(bytes.data(), 8));
-  return scramble(hash ^ little_endian(bytes.data(), bytes.size()));
+  for (; bytes.size() >= 8; bytes.remove_prefix(8)) hash = scramble(hash ^ little_endian(bytes.substr(0, 8)));
+  return scramble(hash ^ little_endian(bytes));
 }
 
 bool NameOrder::operator()(std::string_view a, std::string_view b) const { return compare_names(a, b) < 0; }

@@ -95,7 +95,8 @@ void check_every_zone(const fs::path& folder) {
     ++checked;
   }
   CHECK(checked > 300);
-  CHECK(faults == std::vector<std::string>{});
+  CAPTURE(faults);
+  CHECK(faults.empty());
 }
 
 TEST_CASE("every zone agrees with the C library") {
@@ -113,20 +114,22 @@ TEST_CASE("every zone agrees with the C library") {
 }
 
 TEST_CASE("a wall time is unique, skipped or repeated") {
-  using Kind = Zone::Resolution::Kind;
-  const auto [name, wall, kind, first, second] = GENERATE(table<const char*, Instant, Kind, std::string, std::string>({
-      {"America/New_York", utc(2027y / 3 / 14, 1h), Kind::unique, "2027-03-14T01:00:00-05:00",
-       "2027-03-14T01:00:00-05:00"},
-      {"America/New_York", utc(2027y / 3 / 14, 2h), Kind::gap, "2027-03-14T03:00:00-04:00",
-       "2027-03-14T03:00:00-04:00"},
-      {"America/New_York", utc(2027y / 3 / 14, 3h), Kind::unique, "2027-03-14T03:00:00-04:00",
-       "2027-03-14T03:00:00-04:00"},
-      {"America/New_York", utc(9999y / 11 / 7, 1h), Kind::fold, "9999-11-07T01:00:00-04:00",
-       "9999-11-07T01:00:00-05:00"},
-      {"Europe/Dublin", utc(2040y / 10 / 28, 90min), Kind::fold, "2040-10-28T01:30:00+01:00",
-       "2040-10-28T01:30:00+00:00"},
-      {"Pacific/Apia", utc(2011y / 12 / 30, 12h), Kind::gap, "2011-12-31T00:00:00+14:00", "2011-12-31T00:00:00+14:00"},
-  }));
+  using Resolved = Zone::Resolution::Kind;
+  const auto [name, wall, kind, first, second] =
+      GENERATE(table<const char*, Instant, Resolved, std::string, std::string>({
+          {"America/New_York", utc(2027y / 3 / 14, 1h), Resolved::unique, "2027-03-14T01:00:00-05:00",
+           "2027-03-14T01:00:00-05:00"},
+          {"America/New_York", utc(2027y / 3 / 14, 2h), Resolved::gap, "2027-03-14T03:00:00-04:00",
+           "2027-03-14T03:00:00-04:00"},
+          {"America/New_York", utc(2027y / 3 / 14, 3h), Resolved::unique, "2027-03-14T03:00:00-04:00",
+           "2027-03-14T03:00:00-04:00"},
+          {"America/New_York", utc(9999y / 11 / 7, 1h), Resolved::fold, "9999-11-07T01:00:00-04:00",
+           "9999-11-07T01:00:00-05:00"},
+          {"Europe/Dublin", utc(2040y / 10 / 28, 90min), Resolved::fold, "2040-10-28T01:30:00+01:00",
+           "2040-10-28T01:30:00+00:00"},
+          {"Pacific/Apia", utc(2011y / 12 / 30, 12h), Resolved::gap, "2011-12-31T00:00:00+14:00",
+           "2011-12-31T00:00:00+14:00"},
+      }));
   const Zone zone = *ZoneDatabase{}.find(name);
   const Zone::Resolution resolution = zone.resolve(WallTime{wall.time_since_epoch()});
   CHECK(resolution.kind == kind);

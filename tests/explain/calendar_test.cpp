@@ -42,7 +42,7 @@ TEST_CASE("a dense month is counted, with its short day") {
   const Timeline timeline = timeline_for("every 10 ms");
   const auto counts = MonthGrid{std::chrono::year{2027} / 3, timeline.schedule()->zone()}.count(timeline, friday);
   CHECK(std::ranges::count(counts, 24U * 360'000) == 30);
-  CHECK(counts[13] == 23U * 360'000);
+  CHECK(counts[13] == 23ULL * 360'000);
 }
 
 }  // namespace sched::explain_test
