@@ -26,7 +26,8 @@ std::string spell_value(const Value& value) {
 bool stands_bare(std::string_view text) {
   return !text.empty() && std::ranges::all_of(text, [](char c) {
     // The last three bytes begin the wide spaces and the curly quotes.
-    return static_cast<unsigned char>(c) > ' ' && std::string_view{"\"[](){}\xc2\xe2\xef"}.find(c) == std::string_view::npos;
+    return static_cast<unsigned char>(c) > ' ' &&
+           std::string_view{"\"[](){}\xc2\xe2\xef"}.find(c) == std::string_view::npos;
   });
 }
 
@@ -69,7 +70,7 @@ struct StepSpeller {
   [[nodiscard]] std::string arguments(const std::vector<Value>& values) const {
     return join(values, "", [this](const Value& value) { return argument(value); });
   }
-  [[nodiscard]] std::string input(const std::optional<Value>& value) const {
+  [[nodiscard]] std::string input(const Rare<Value>& value) const {
     return value && !redacted ? " input" + argument(*value) : "";
   }
 

@@ -1,6 +1,7 @@
 #include "sched/evaluator/schedule.hpp"
 
 #include <algorithm>
+#include <unordered_map>
 #include <utility>
 
 #include "rules/compiled_rule.hpp"
@@ -35,15 +36,27 @@ struct Schedule::Compiled : Schedule {
   [[nodiscard]] std::size_t size() const { return syntax_.rules.size(); }
   evaluation::CompiledRule& rule(std::size_t index) { return index == 0 ? first : others[index - 1]; }
 
+  void match_presets() {
+    std::unordered_multimap<std::uint64_t, std::uint32_t> firsts;
+    for (std::uint32_t index = 0; index < size(); ++index) {
+      const ast::Params& preset = syntax_.rules[index].preset;
+      std::uint64_t hash = 0;  // A sum, since their order does not count.
+      for (const ast::Param& param : preset) hash += stable_hash(param.value.text, stable_hash(param.name));
+      const auto [begin, end] = firsts.equal_range(hash);
+      const auto same = std::find_if(begin, end, [&](const auto& known) {
+        return std::ranges::is_permutation(preset, syntax_.rules[known.second].preset);
+      });
+      rule(index).preset = same != end ? same->second : firsts.emplace(hash, index)->second;
+    }
+  }
+
   /// Once every rule has compiled.
   void finish() {
+    if (size() > 1) match_presets();
     std::uint32_t slot = 0;
     for (std::size_t index = 0; index < size(); ++index) {
       evaluation::CompiledRule& one = rule(index);
       if (one.syntax->times) one.slot = slot++;
-      while (one.preset < index && !std::ranges::is_permutation(one.syntax->preset, syntax_.rules[one.preset].preset)) {
-        ++one.preset;
-      }
       if (!evaluation::depends_on_start(one)) evaluation::plot(one, Instant{}, one.course.emplace());
     }
     for (std::size_t index = 0; index < size(); ++index) {
@@ -58,11 +71,12 @@ std::shared_ptr<const Schedule> Schedule::compile(ast::Schedule syntax, const Vo
     diagnostics.push_back({syntax.span, "a schedule needs a rule"});
     return nullptr;
   }
+  syntax.rules.shrink_to_fit();
   auto schedule = std::make_shared<Compiled>(std::move(syntax), vocabulary.sets, vocabulary.zone);
   bool sound = true;
   for (std::size_t index = 0; index < schedule->size(); ++index) {
     sound &= evaluation::compile_rule(schedule->rule(index), vocabulary, diagnostics);
-    settle_unit(schedule->syntax_.rules[index], schedule->rule(index).allows);
+    settle_unit(schedule->syntax_.rules[index], schedule->rule(index).conditions->allows);
   }
   if (!sound) return nullptr;
   schedule->finish();

@@ -16,7 +16,6 @@ enum class LoneM : std::uint8_t { minutes, refused };
 struct Measure {
   ast::Length length;
   Unit finest = Unit::year;
-  bool bare_m = false;
 };
 
 /// Adds up the amounts and units among the tokens, and passes over the other words.

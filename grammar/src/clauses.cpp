@@ -33,7 +33,7 @@ bool read_period(Match& match) {
   // `a day` is a period only in `once a day`.
   if (match.tokens[0].kind == Tok::a && match.follows() != Tok::once && match.follows() != Tok::times) return false;
   const bool from_now = match.tokens[0].kind == Tok::at_every;
-  const auto [length, finest, bare_m] = measure(match, from_now ? LoneM::minutes : LoneM::refused);
+  const auto [length, finest] = measure(match, from_now ? LoneM::minutes : LoneM::refused);
   const std::int64_t months = length.months.count();
   const std::int64_t days = length.days.count();
   const bool elapsed = length.elapsed != Duration{};
@@ -41,7 +41,7 @@ bool read_period(Match& match) {
     refuse(match.span(), fmt::format("{} mixes units that have no common length", match.text()),
            "write it in one unit, as in 'every 36 hours' or 'every 45 days'");
   }
-  ast::Every every{{}, match.span(), bare_m};
+  ast::Every every{{}, match.span(), length.bare_m};
   if (months != 0) {
     const bool years = finest == Unit::year && months % 12 == 0;
     every.period = ast::CalendarStep{static_cast<std::int32_t>(years ? months / 12 : months),

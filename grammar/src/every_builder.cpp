@@ -206,8 +206,8 @@ class EveryBuilder : RuleDraft {
     });
     if (bare == factors_.end()) return;
     const auto& range = std::get<ast::DateRange>(bare->items[0].value);
-    rule_.from = {.date = range.first, .span = bare->span};
-    rule_.until = {.date = range.last, .span = bare->span};
+    rule_.from = ast::Moment{.date = range.first, .span = bare->span};
+    rule_.until = ast::Moment{.date = range.last, .span = bare->span};
     factors_.erase(bare);
   }
 

@@ -187,8 +187,8 @@ class PieceSorter {
     if (slot) refuse_second(piece, what);
     slot = &piece;
   }
-  template <class Value>
-  void store(std::optional<Value>& slot, Value value, const Piece& piece, std::string_view what) const {
+  template <class Slot>
+  void store(Slot& slot, typename Slot::value_type value, const Piece& piece, std::string_view what) const {
     if (slot && *slot != value) refuse_second(piece, what);
     slot = std::move(value);
   }

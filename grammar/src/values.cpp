@@ -157,7 +157,7 @@ Measure measure(const Match& match, LoneM lone_m) {
     Amount& amount = amounts.all[at];
     if (amount.unit == Unit::m) {
       amount.unit = meaning_of_m(match, amounts, at, lone_m);
-      total.bare_m = amount.unit == Unit::month;
+      total.length.bare_m = at == 0 && amount.unit == Unit::month;
     }
     if (at > 0 && amount.unit >= total.finest) refuse_unit_order(match);
     total.finest = amount.unit;
@@ -176,7 +176,7 @@ Duration measure_elapsed(const Match& match) {
   const Measure total = measure(match, LoneM::minutes);
   if (total.length.months.count() != 0) {
     refuse(match.span(), fmt::format("{} counts months, which have no fixed length", match.text()),
-           total.bare_m ? "minutes are written 'mn'" : "write it in days");
+           total.length.bare_m ? "minutes are written 'mn'" : "write it in days");
   }
   const Duration elapsed = total.length.days + total.length.elapsed;
   if (elapsed > longest) {
@@ -219,7 +219,8 @@ void check_order(const Reader& reader, const Piece& earlier, const Piece& later,
   const Clock second = std::get<Clock>(later.value);
   const bool twelve_hour = is_window || later.has(Piece::bare_hours);
   const bool first_unsure = first.loose && second.meridiem && first.of_day + half_day < second.of_day;
-  const bool second_unsure = second.loose && (first.meridiem || (twelve_hour && first.of_day < std::chrono::hours{13})) &&
+  const bool second_unsure = second.loose &&
+                             (first.meridiem || (twelve_hour && first.of_day < std::chrono::hours{13})) &&
                              second.of_day <= first.of_day && second.of_day + half_day > first.of_day;
   if (!first_unsure && !second_unsure) return;
   const Piece& unsure = first_unsure ? earlier : later;

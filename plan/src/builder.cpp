@@ -69,7 +69,7 @@ class Builder {
       texts_.report(limit.diagnostic);
       return {.reports = texts_.finish()};
     }
-    Plan plan{.definitions = {sets_.finish(outer_.sets), calls_.finish(), {env_.begin(), env_.end()}}};
+    Plan plan{.definitions = {sets_.finish(outer_.sets), calls_.finish(), env_.entries()}};
     for (const auto& scope : scopes_) scope->functions = plan.definitions.functions;
     finish_schedules(plan.definitions.sets);
     finish_jobs(finish_tasks());
@@ -84,7 +84,7 @@ class Builder {
   void read(const Text& text) {
     text_ = &text;
     folder_ = text.folder;
-    env_ = {outer_.env.begin(), outer_.env.end()};
+    env_ = Variables{outer_.env};
     scope_changed_ = true;
     // The same words mean more in a script, where `at 9am` repeats, so its schedule is shared with no other.
     use_zone(settings_.zone, text.script ? text.source.name : "");
@@ -128,7 +128,7 @@ class Builder {
 
   void use_zone(const Zone& zone, const std::string& audience = {}) {
     const auto [known, fresh] = zone_positions_.try_emplace({zone.name(), audience}, vocabularies_.size());
-    if (fresh) vocabularies_.push_back({.zones = settings_.zones, .zone = zone});
+    if (fresh) vocabularies_.push_back({.zones = settings_.zones, .zone = zone, .pool = &clauses_});
     zone_ = known->second;
   }
 
@@ -140,7 +140,7 @@ class Builder {
   }
 
   void add(ast::EnvStatement&& line) {
-    env_.insert_or_assign(std::move(line.name), std::move(line.value));
+    env_.set(std::move(line.name), std::move(line.value));
     scope_changed_ = true;
   }
 
@@ -194,20 +194,8 @@ class Builder {
     return position;
   }
 
-  /// Each scope has its own copy of the variables, so a new one before every job would take quadratic memory.
-  void open_scope(Span action) {
-    for (const auto& entry : env_) variable_bytes_ += sizeof(entry) + entry.first.size() + entry.second.size();
-    if (variable_bytes_ > limits::plan_bytes) {
-      throw PastLimit{
-          {place(action, text_->base),
-           fmt::format("the jobs' variables are over the limit of {} MiB in all", limits::plan_bytes >> 20U),
-           "set variables once at the top, and pass what differs by job in 'with'"}};
-    }
-    scopes_.push_back(std::make_shared<Scope>(Scope{folder_, {env_.begin(), env_.end()}}));
-  }
-
   std::uint32_t share(ast::Action&& action, Span span) {
-    if (std::exchange(scope_changed_, false)) open_scope(span);
+    if (std::exchange(scope_changed_, false)) scopes_.push_back(std::make_shared<Scope>(Scope{folder_, env_}));
     const auto scope = static_cast<std::uint32_t>(scopes_.size() - 1);
     const auto [position, fresh] = tasks_.add({words(span), scope, text_->base, text_->base + span.begin});
     if (!fresh) return position;
@@ -296,14 +284,14 @@ class Builder {
   const Text* text_ = nullptr;
   std::uint32_t zone_ = 0;
   std::filesystem::path folder_;
-  std::map<std::string, std::string> env_;
+  Variables env_;
   bool scope_changed_ = true;
   bool not_one_job_ = false;
 
   std::map<std::pair<std::string, std::string>, std::uint32_t> zone_positions_;
+  ClausePool clauses_;
   std::vector<Vocabulary> vocabularies_;
   std::vector<std::shared_ptr<Scope>> scopes_;
-  std::size_t variable_bytes_ = 0;
   SharedParts<std::shared_ptr<const Schedule>> schedules_;
   std::deque<std::pair<std::uint32_t, ast::Schedule>> waiting_for_sets_;
   SharedParts<std::shared_ptr<const Task>> tasks_;

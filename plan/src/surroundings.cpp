@@ -18,8 +18,7 @@ std::filesystem::path home_folder() {
   return own_account().home;
 }
 
-/// With no message if it can run.
-Diagnostic why_not_runnable(const std::filesystem::path& folder, const std::string& path) {
+ast::Rare<Diagnostic> why_not_runnable(const std::filesystem::path& folder, const std::string& path) {
   const auto fault = [&path](std::string_view cause, std::string hint = {}) {
     return Diagnostic{{}, fmt::format("cannot run '{}': {}", path, cause), std::move(hint)};
   };
@@ -32,11 +31,11 @@ Diagnostic why_not_runnable(const std::filesystem::path& folder, const std::stri
   if (!S_ISREG(status.st_mode)) return fault("it is not a file");
   const bool executable = access(file.c_str(), X_OK) == 0;
   const auto top = read_top(file, 256);
-  if (!top) return executable ? Diagnostic{} : fault(last_cause());
+  if (!top) return executable ? ast::Rare<Diagnostic>{} : fault(last_cause());
   if (top->starts_with("#!") || top->starts_with("\xEF\xBB\xBF#!")) {
     const bool carriage_return = top->find('\r') < top->find('\n');
     return carriage_return ? fault("its #! line ends in a carriage return", "save it with Unix line ends")
-                           : Diagnostic{};
+                           : ast::Rare<Diagnostic>{};
   }
   if (executable && top->find('\0') != std::string::npos) return {};
   return fault(executable ? "it is no program and has no #! line" : "it is not executable and has no #! line",
@@ -65,9 +64,7 @@ std::filesystem::path Surroundings::enter(const ast::FolderStatement& line, cons
 void Surroundings::check_value(const ast::Value& value, const Scope& scope, const Site& site,
                                Diagnostics& faults) const {
   if (value.kind != ast::Value::Kind::env || purpose_ == Settings::Purpose::preview) return;
-  const bool in_plan =
-      std::ranges::any_of(scope.env, [&value](const auto& entry) { return entry.first == value.text; });
-  if (in_plan || std::getenv(value.text.c_str()) != nullptr) return;
+  if (scope.env.find(value.text) != nullptr || std::getenv(value.text.c_str()) != nullptr) return;
   faults.push_back({site(value.span), fmt::format("the environment variable {} is not set", value.text),
                     fmt::format("export it, or add above the job: env {} \"value\"", value.text)});
 }
@@ -81,8 +78,8 @@ void Surroundings::check_leaf(const ast::Step& leaf, const Scope& scope, const S
   if (const auto* file = std::get_if<ast::RunFile>(&leaf.value)) {
     const auto [known, fresh] = files_.try_emplace(file->path);
     if (fresh) known->second = why_not_runnable(scope.folder, file->path);
-    if (const Diagnostic& fault = known->second; !fault.message.empty()) {
-      faults.push_back({site(leaf.span), fault.message, fault.hint, severity()});
+    if (const auto& fault = known->second) {
+      faults.push_back({site(leaf.span), fault->message, fault->hint, severity()});
     }
   } else if (const auto* call = std::get_if<ast::Call>(&leaf.value)) {
     const ast::FunctionDefinition* function = calls_.find(call->name);

@@ -18,7 +18,8 @@ class Surroundings {
   Surroundings(Settings::Purpose purpose, const CallChecker& calls) : purpose_{purpose}, calls_{calls} {}
 
   /// The folder that a `folder` line names, from the folder of its plan.
-  [[nodiscard]] std::filesystem::path enter(const ast::FolderStatement& line, const Text& text, Diagnostics& faults) const;
+  [[nodiscard]] std::filesystem::path enter(const ast::FolderStatement& line, const Text& text,
+                                            Diagnostics& faults) const;
 
   /// The action, and each function that it reaches and that was not yet checked in this scope.
   void check(const Task& task, std::uint32_t base, Diagnostics& faults);
@@ -33,7 +34,7 @@ class Surroundings {
   Settings::Purpose purpose_;
   const CallChecker& calls_;
   const Scope* scope_ = nullptr;  ///< What the two below were found in. A scope's tasks come one after the other.
-  std::map<std::string, Diagnostic> files_;
+  std::map<std::string_view, ast::Rare<Diagnostic>> files_;  ///< With why each cannot run, if it cannot.
   std::set<const ast::FunctionDefinition*> reached_;
   std::vector<std::pair<const ast::FunctionDefinition*, Site>> pending_;
 };

@@ -105,10 +105,15 @@ def test_a_dash_names_a_plan(sched):
     assert sched("next", "-", *NOW, "-n", 1, stdin="a: daily do print").lines == ["2027-01-02T00:00:00+00:00\ta"]
 
 
-def test_variables_that_would_fill_memory_are_refused(sched):
-    plan = "".join(f'env V{n} "x"\ndaily do print\n' for n in range(5000))
-    assert [fault["message"] for fault in sched("check", "--json", stdin=plan, status=2).objects] == [
-        "the jobs' variables are over the limit of 256 MiB in all"]
+def test_a_new_variable_before_each_job(sched):
+    plan = "".join(f'env V{n} "x"\ndaily do print env V{n // 2}\n' for n in range(20000))
+    assert sched("check", stdin=plan, status=0).lines == ["ok: 20000 jobs"]
+
+
+def test_next_names_the_fix_for_a_length_that_counts_from_midnight(sched):
+    assert sched("next", "every 10 s for 1 minute", "--zone", "UTC", "--now", "2027-01-01T15:00", status=1).stderr == (
+        "sched: warning: it never runs: there is no occurrence after 2027-01-01T15:00:00+00:00\n"
+        "  hint: add 'from now' to count 'for' from the job's start, not from midnight\n")
 
 
 def test_check_reports_every_input(sched):

@@ -1,8 +1,10 @@
 #include "sched/evaluator/calendar.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 #include "explain/phrases.hpp"
+#include "sched/evaluator/explain.hpp"
 
 namespace sched::explain_test {
 
@@ -36,6 +38,19 @@ TEST_CASE("runs already used shorten the count") {
   const Timeline timeline = timeline_for("every day at 9am 10 times");
   CHECK(count_runs(timeline, friday, friday + std::chrono::days{30}, {7}) == 3);
   CHECK(usage_at(timeline, friday, friday + std::chrono::days{2}, {7}) == Usage{9});
+}
+
+TEST_CASE("a thousand counted rules are counted together") {
+  std::string phrase = "every day at 12:00 3 times";
+  for (int minute = 0; minute < 1000; ++minute) {
+    phrase += " also every day at " + std::to_string(minute / 50) + ':' + std::to_string(10 + minute % 50) + ' ' +
+              std::to_string(1 + minute % 10) + " times";
+  }
+  const Timeline timeline = timeline_for(phrase);
+  const auto counts = MonthGrid{std::chrono::year{2027} / 1, timeline.schedule()->zone()}.count(timeline, friday);
+  CHECK(std::accumulate(counts.begin(), counts.end(), std::uint64_t{}) == 3 + 100 * 55);
+  // Every count runs out before the clocks change.
+  CHECK(std::ranges::count(explain(timeline, friday, 1, {}).notes, Note::Kind::daylight_saving, &Note::kind) == 0);
 }
 
 TEST_CASE("a dense month is counted, with its short day") {

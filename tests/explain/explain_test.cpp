@@ -67,6 +67,21 @@ TEST_CASE("a diff's changes turn the old runs into the new") {
   }
 }
 
+TEST_CASE("a diff sees an edit to a set that a job reaches through another") {
+  const auto plan_with = [](const std::string& day) {
+    return phrases_in("inner: [" + day +
+                          "]\nouter: [inner sun]\nother: [sat]\na: every day not outer do print\n"
+                          "b: every day not other do print\nc: every hour not [[outer 09:00]] do print",
+                      "UTC")
+        .jobs;
+  };
+  const Jobs before = plan_with("mon");
+  const Jobs after = plan_with("tue");
+  std::vector<std::string> changed;
+  for (const JobChange& change : diff(before, after, {.now = friday})) changed.push_back(change.after->name);
+  CHECK(changed == std::vector<std::string>{"a", "c"});
+}
+
 TEST_CASE("an edited job keeps its start and its used runs in a diff") {
   const Jobs before = phrases_in("a: every 2 days 5 times do \"x\"", "UTC").jobs;
   const Jobs after = phrases_in("a: every 2 days 6 times do \"x\"", "UTC").jobs;

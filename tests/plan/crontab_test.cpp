@@ -41,7 +41,7 @@ TEST_CASE("A crontab's variables lose their quotes and nothing else") {
       {"A=", ""},
   }));
   const Plan plan = sound(line + "\n@daily true", crontab_settings());
-  CHECK(plan.jobs.at(0).spec->task->scope->env == decltype(Scope::env){{"A", value}});
+  CHECK(plan.jobs.at(0).spec->task->scope->env.entries() == Variables::Entries{{"A", value}});
 }
 
 TEST_CASE("A crontab converts line by line, however it was saved") {

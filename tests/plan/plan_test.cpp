@@ -91,11 +91,39 @@ TEST_CASE("Zone, env and folder lines hold for the jobs below, in their own text
   CHECK(first_run(plan.jobs[1]) == "2027-01-02T00:00:00+09:00");
   const Scope& below = *plan.jobs[1].spec->task->scope;
   CHECK(below.folder == "/tmp");
-  CHECK(below.env == decltype(below.env){{"A", "2"}});
+  CHECK(below.env.entries() == Variables::Entries{{"A", "2"}});
   for (const Job& job : {plan.jobs[0], plan.jobs[2]}) {
     CHECK(first_run(job) == "2027-01-02T00:00:00+00:00");
     CHECK(job.spec->task->scope->folder == "/");
-    CHECK(job.spec->task->scope->env.empty());
+    CHECK(job.spec->task->scope->env.entries().empty());
+  }
+}
+
+TEST_CASE("A job keeps the variables of its line, whatever is set below or in a copy") {
+  const Plan plan = load({text("env B \"1\"\ndaily do print\nenv A \"2\"\nenv B \"3\"\ndaily do print")}, settings());
+  const Variables& first = plan.jobs.at(0).spec->task->scope->env;
+  Variables copy = first;
+  copy.set("C", "4");
+  CHECK(first.find("A") == nullptr);
+  CHECK(first.entries() == Variables::Entries{{"B", "1"}});
+  CHECK(copy.entries() == Variables::Entries{{"B", "1"}, {"C", "4"}});
+  CHECK(plan.jobs.at(1).spec->task->scope->env.entries() == Variables::Entries{{"A", "2"}, {"B", "3"}});
+}
+
+TEST_CASE("Rules that share their clauses each fire as they do alone") {
+  const std::vector<std::string> rules{
+      "every day at 9am on [sat]",     "every day at 8am on [sat]",        "every day at 9am not [sat]",
+      "every day at 9am on [sun]",     "every day at 9am on [#5]",         "every day at 9am on [5-Mar]",
+      "every day at 9am on [6-Mar]",   "every 2 hours [[sat 11:00]]",      "every day [11:00]",
+      "every 2 hours [11:00 - 11:00]", "every day at 9am not [[sat jan]]", "every day at 9am not [sat jan]"};
+  std::string all;
+  for (const std::string& rule : rules) all += rule + " do print\n";
+  const Plan plan = load({text(all)}, settings());
+  REQUIRE(plan.jobs.size() == rules.size());
+  const auto next = [](const Job& job) { return job.timeline(settings().now).next_after(settings().now); };
+  for (std::size_t i = 0; i < rules.size(); ++i) {
+    CAPTURE(rules[i]);
+    CHECK(next(plan.jobs[i]) == next(load({text(rules[i] + " do print")}, settings()).jobs.at(0)));
   }
 }
 

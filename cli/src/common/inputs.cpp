@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <deque>
+#include <memory>
 #include <stdexcept>
 
 #include "common/output.hpp"
@@ -148,33 +150,42 @@ plan::Plan accept(plan::Plan plan, const Arguments& arguments) {
   return plan;
 }
 
-Subject read_plans(std::vector<plan::Input> inputs, const Arguments& arguments, const plan::Settings& settings) {
-  Subject subject;
-  for (const plan::Input& input : inputs) {
-    if (input.kind == plan::Input::Kind::path) subject.paths.push_back(input.name);
-  }
-  subject.jobs = accept(plan::load(std::move(inputs), settings), arguments).jobs;
-  return subject;
+const Jobs& keep_until_exit(Jobs jobs) {
+  static auto& kept = *new std::deque<Jobs>;
+  return kept.emplace_back(std::move(jobs));
 }
 
-Subject read_subject(const Arguments& arguments, const plan::Settings& settings) {
+PendingSubject::PendingSubject(const Arguments& arguments, const plan::Settings& settings, std::launch policy) {
   refuse_expanded_stars(arguments, settings);
   const bool from_stdin = arguments.words.empty() || arguments.words == std::vector<std::string>{"-"};
   if (settings.crontab || arguments.has(inline_option) || (!from_stdin && names_plans(arguments, settings))) {
-    return read_plans(plan_inputs(arguments), arguments, settings);
+    auto inputs = std::make_shared<std::vector<plan::Input>>(plan_inputs(arguments));
+    for (const plan::Input& input : *inputs) {
+      if (input.kind == plan::Input::Kind::path) paths_.push_back(input.name);
+    }
+    plan_ = std::async(policy, [inputs, &settings] { return plan::load(std::move(*inputs), settings); });
+    return;
   }
-  Source source{"<phrase>", arguments.phrase()};
+  phrase_ = {"<phrase>", arguments.phrase()};
   if (from_stdin) {
     if (arguments.words.empty()) refuse_waiting_on_terminal(arguments, "a phrase or a plan");
     plan::Input input = input_named("-");
-    source = {std::move(input.name), std::move(input.text)};
+    phrase_ = {std::move(input.name), std::move(input.text)};
+    named_by_dash_ = !arguments.words.empty();
   }
-  Subject subject{.phrase = source};
-  subject.jobs = accept(plan::load_phrases(std::move(source), settings), arguments).jobs;
+  plan_ = std::async(policy, [this, &settings] { return plan::load_phrases(*phrase_, settings); });
+}
+
+Subject PendingSubject::finish(const Arguments& arguments) && {
+  const Jobs& jobs = keep_until_exit(accept(plan_.get(), arguments).jobs);
   // `-` names a plan, as it does for `run`, unless what comes is phrases with no action.
   const auto has_action = [](const Job& job) { return job.spec->task != nullptr; };
-  if (from_stdin && !arguments.words.empty() && std::ranges::all_of(subject.jobs, has_action)) subject.phrase.reset();
-  return subject;
+  if (named_by_dash_ && std::ranges::all_of(jobs, has_action)) phrase_.reset();
+  return {jobs, std::move(paths_), std::move(phrase_)};
+}
+
+Subject read_subject(const Arguments& arguments, const plan::Settings& settings) {
+  return PendingSubject{arguments, settings, std::launch::deferred}.finish(arguments);
 }
 
 }  // namespace sched::cli

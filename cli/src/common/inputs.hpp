@@ -1,6 +1,7 @@
 // From arguments to checked jobs. Each function here throws a Refusal for bad input.
 #pragma once
 
+#include <future>
 #include <optional>
 #include <span>
 #include <string>
@@ -37,9 +38,13 @@ inline constexpr Option user_option{"--user", "NAME", "Take only this user's job
 /// Refuses a plan with an error. Otherwise prints its warnings to standard error, and returns it.
 [[nodiscard]] plan::Plan accept(plan::Plan plan, const Arguments& arguments);
 
+/// Never frees the jobs: at exit the system does that at once, where taking a large plan apart costs a third as much
+/// as loading it. For the main thread.
+const Jobs& keep_until_exit(Jobs jobs);
+
 /// What a preview is about.
 struct Subject {
-  Jobs jobs;
+  const Jobs& jobs;
   std::vector<std::string> paths;  ///< The files and folders, if the jobs come from any.
   /// The text, if it was given as a phrase or as lines of phrases. A schedule's spans refer to it.
   std::optional<Source> phrase;
@@ -50,8 +55,22 @@ struct Subject {
 
 /// `PHRASE|PLAN`: the words as files and folders or as one phrase; with none, lines of phrases on standard input.
 [[nodiscard]] Subject read_subject(const Arguments& arguments, const plan::Settings& settings);
-/// Plans alone, as `plan_inputs` or `input_named` gives them.
-[[nodiscard]] Subject read_plans(std::vector<plan::Input> inputs, const Arguments& arguments,
-                                 const plan::Settings& settings);
+
+/// `read_subject` in two steps, so that one subject can load while another does. `settings` must outlive it.
+class PendingSubject {
+ public:
+  PendingSubject(const Arguments& arguments, const plan::Settings& settings, std::launch policy);
+  PendingSubject(const PendingSubject&) = delete;
+  PendingSubject& operator=(const PendingSubject&) = delete;
+
+  /// Waits for it, and prints its warnings.
+  [[nodiscard]] Subject finish(const Arguments& arguments) &&;
+
+ private:
+  std::vector<std::string> paths_;
+  std::optional<Source> phrase_;
+  bool named_by_dash_ = false;
+  std::future<plan::Plan> plan_;
+};
 
 }  // namespace sched::cli

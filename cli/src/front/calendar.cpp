@@ -89,7 +89,7 @@ std::vector<AgendaDay> month_days(const Agenda& agenda, year_month month, std::s
   }
   for (AgendaDay& day : days) {
     if (day.runs > most_listed) day.listed.clear();
-    std::ranges::stable_sort(day.listed, {}, &DayRun::at);
+    std::stable_sort(day.listed.begin(), day.listed.end(), [](const auto& a, const auto& b) { return a.at < b.at; });
   }
   return days;
 }

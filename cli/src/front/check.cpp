@@ -14,12 +14,13 @@ std::string counted(std::size_t count, std::string_view noun) {
 
 Exit run_check(const Arguments& arguments) {
   const plan::Settings settings = settings_from(arguments, plan::Settings::Purpose::check);
-  const plan::Plan plan = plan::load(plan_inputs(arguments), settings);
+  plan::Plan plan = plan::load(plan_inputs(arguments), settings);
+  const Jobs& jobs = keep_until_exit(std::move(plan.jobs));
   const auto errors = static_cast<std::size_t>(std::ranges::count(plan.reports, Severity::error, &Report::severity));
   const std::size_t warnings = plan.reports.size() - errors;
   print_reports(plan.reports, arguments.json(), arguments.json() ? Stream::out : Stream::err);
   if (errors == 0 && !arguments.json()) {
-    print(fmt::format("ok: {}{}\n", counted(plan.jobs.size(), "job"),
+    print(fmt::format("ok: {}{}\n", counted(jobs.size(), "job"),
                       warnings == 0 ? "" : ", " + counted(warnings, "warning")));
   }
   return errors == 0 ? Exit::fine : Exit::bad_input;
@@ -28,8 +29,9 @@ Exit run_check(const Arguments& arguments) {
 Command check_command() {
   return {.usage = "PLAN...",
           .words = {0, any_number},
-          .details = "PLAN is a file, a folder, or - for standard input. Several are checked as one plan.\n"
-                     "The exit status is 2 if there is an error; warnings leave it 0.",
+          .details =
+              "PLAN is a file, a folder, or - for standard input. Several are checked as one plan.\n"
+              "The exit status is 2 if there is an error; warnings leave it 0.",
           .options = {inline_option, zone_option, now_option, crontab_option, system_option, user_option, json_option},
           .examples = {"sched check jobs.sched", "sched check -e '0 9 1-7 * 1 do \"report\"'",
                        "sched check --crontab --system /etc/crontab"},

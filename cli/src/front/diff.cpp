@@ -17,10 +17,11 @@ constexpr Option compare_until_option{"--until", "MOMENT", "Compare the runs up 
 /// Bounds the memory that `--until` alone can take for one job.
 constexpr std::size_t most_changes = 1'000'000;
 
-Subject diff_side(const Arguments& arguments, std::size_t side, const plan::Settings& settings) {
+PendingSubject diff_side(const Arguments& arguments, std::size_t side, const plan::Settings& settings,
+                         std::launch policy) {
   Arguments own = arguments;
   own.words = {arguments.words[side]};
-  return read_subject(own, settings);
+  return {own, settings, policy};
 }
 
 std::optional<std::string> run_in_its_zone(const Job* job, const std::optional<Occurrence>& run) {
@@ -97,8 +98,10 @@ Exit run_diff(const Arguments& arguments) {
   }
   options.most =
       arguments.number(changes_option, 1, most_changes).value_or(options.until ? most_changes : options.most);
-  const Subject before = diff_side(arguments, 0, settings);
-  const Subject after = diff_side(arguments, 1, settings);
+  PendingSubject old_side = diff_side(arguments, 0, settings, std::launch::deferred);
+  PendingSubject new_side = diff_side(arguments, 1, settings, std::launch::async | std::launch::deferred);
+  const Subject before = std::move(old_side).finish(arguments);
+  const Subject after = std::move(new_side).finish(arguments);
   const std::vector<Standing> old = standings(before, arguments, settings);
   options.progress = [&](std::size_t job) { return JobProgress{old[job].start, old[job].used}; };
 

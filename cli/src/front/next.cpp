@@ -7,6 +7,7 @@
 
 #include "common/output.hpp"
 #include "common/preview.hpp"
+#include "sched/evaluator/lint.hpp"
 
 namespace sched::cli {
 namespace {
@@ -77,7 +78,8 @@ class OccurrenceWriter {
     if (json_) lines_ += R"({"at":")";
     append_iso(lines_, occurrence.at, interval_.offset);
     if (json_) {
-      if (std::exchange(quoted_job_, &job) != &job) json_end_ = names_ ? R"(","job":)" + json_string(job.name) + '}' : "\"}";
+      if (std::exchange(quoted_job_, &job) != &job)
+        json_end_ = names_ ? R"(","job":)" + json_string(job.name) + '}' : "\"}";
       lines_ += json_end_;
     } else if (names_) {
       lines_.append(1, '\t').append(job.name);
@@ -132,15 +134,19 @@ Exit run_next(const Arguments& arguments) {
   });
   writer.flush();
   if (listed > 0) return Exit::fine;
-  print_reports(Reports{remark(Severity::warning, why_none(subject, settings, some_later, until))}, arguments.json());
+  const bool never = !some_later && subject.jobs.size() == 1;
+  const std::string hint{never ? from_now_hint(subject.jobs.front().timeline(settings.now)) : ""};
+  print_reports(Reports{remark(Severity::warning, why_none(subject, settings, some_later, until), hint)},
+                arguments.json());
   return Exit::failed;
 }
 
 Command next_command() {
   return {.usage = "PHRASE|PLAN",
           .words = {0, any_number},
-          .details = "Each is printed in its rule's zone; for a plan, a tab and the job's name follow. With no argument,\n"
-                     "phrases are read from standard input. The exit status is 1 if there is no occurrence.",
+          .details =
+              "Each is printed in its rule's zone; for a plan, a tab and the job's name follow. With no argument,\n"
+              "phrases are read from standard input. The exit status is 1 if there is no occurrence.",
           .options = {next_count_option, next_until_option, inline_option, zone_option, now_option, crontab_option,
                       system_option, user_option, json_option},
           .examples = {"sched next every weekday at 9am", "sched next -n 12 '0 9 L * *' --zone Europe/Paris",

@@ -158,7 +158,9 @@ class CronFitter {
       hours |= bit(static_cast<int>(time.hours().count()));
     }
     times_ = {.second = time_field(seconds, 60), .minute = time_field(minutes, 60), .hour = time_field(hours, 24)};
-    return true;
+    // Cron runs at every combination of its fields.
+    const int combinations = std::popcount(seconds) * std::popcount(minutes) * std::popcount(hours);
+    return rules.count(just_before(day), just_before(day + one_day)) == static_cast<std::uint64_t>(combinations);
   }
 
   /// The days of `cron`, unless one of them has no run.

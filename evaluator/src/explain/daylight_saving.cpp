@@ -4,7 +4,6 @@
 #include "explain/findings.hpp"
 #include "explain/shape.hpp"
 #include "explain/words.hpp"
-#include "sched/evaluator/calendar.hpp"
 
 namespace sched::explaining {
 namespace {
@@ -62,7 +61,7 @@ std::optional<std::string> effect_of(const ClockChange& change, const Timeline& 
 }  // namespace
 
 std::optional<std::string> daylight_saving_words(const Timeline& timeline, std::size_t index, Instant now,
-                                                 const Usage& used) {
+                                                 const std::function<bool(Instant)>& goes_on) {
   const Schedule& schedule = *timeline.schedule();
   const Zone& zone = schedule.zone(index);
   ast::Rule rule = schedule.syntax().rules[index];
@@ -83,7 +82,7 @@ std::optional<std::string> daylight_saving_words(const Timeline& timeline, std::
   std::optional<std::string> unaffected;
   for (const ClockChange& change : coming_changes(zone, now)) {
     const Instant eve = std::max(now, just_before(change.at - change.size()));
-    if (!real->next_after(eve) || !timeline.next_after(eve, usage_at(timeline, now, eve, used))) break;
+    if (!real->next_after(eve) || !goes_on(eve)) break;
     if (cadence == Cadence::elapsed) {
       return fmt::format("On {}, the runs keep their spacing, so by the clock they come {} {}.", change.words(),
                          duration_words(change.size()), change.forward() ? "later" : "earlier");

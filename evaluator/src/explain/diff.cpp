@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <deque>
 #include <unordered_map>
+#include <utility>
 
 #include "explain/words.hpp"
 #include "rules/compiled_rule.hpp"
 #include "sched/ast/print.hpp"
+#include "sets/set_builder.hpp"
 
 namespace sched {
 namespace explaining {
@@ -83,15 +85,46 @@ void compare_runs(JobChange& change, RunCursor before, RunCursor after, std::siz
 
 Duration jitter_of(const Job& job) { return job.spec->task ? job.spec->task->action.options.jitter : Duration{}; }
 
-bool same_schedule(const Job& before, const Job& after) {
-  const Schedule& old = *before.spec->schedule;
-  const Schedule& edited = *after.spec->schedule;
-  if (jitter_of(before) != jitter_of(after) || old.syntax() != edited.syntax()) return false;
-  if (old.zone().name() != edited.zone().name()) return false;
-  const std::vector<ast::Rule>& rules = old.syntax().rules;
-  const auto has_sets = [](const ast::Rule& rule) { return !rule.allowed.empty() || !rule.forbidden.empty(); };
-  return (rules.size() == 1 && !has_sets(rules[0])) || old.text() == edited.text();
-}
+/// Tells whether a job of the old plan and one of the new have the same schedule. Each named set is compared once.
+class Likeness {
+ public:
+  bool same_schedule(const Job& before, const Job& after) {
+    const Schedule& old = *before.spec->schedule;
+    const Schedule& edited = *after.spec->schedule;
+    if (jitter_of(before) != jitter_of(after) || old.syntax() != edited.syntax()) return false;
+    if (const Libraries both{old.sets(), edited.sets()}; std::exchange(libraries_, both) != both) names_.clear();
+    const auto same = [this](const ast::Set& set) { return same_names(set); };
+    for (std::size_t index = 0; const ast::Rule& rule : old.syntax().rules) {
+      if (old.zone(index).name() != edited.zone(index).name()) return false;
+      if (!std::ranges::all_of(rule.allowed, same) || !std::ranges::all_of(rule.forbidden, same)) return false;
+      ++index;
+    }
+    return true;
+  }
+
+ private:
+  using Libraries = std::pair<const SetLibrary*, const SetLibrary*>;
+
+  /// Whether the names in `set` mean the same in both plans.
+  bool same_names(const ast::Set& set) {
+    bool same = true;
+    evaluation::each_name(
+        set.items, [&](const std::string& name, Span /*span*/, int /*depth*/) { same = same && same_meaning(name); });
+    return same;
+  }
+
+  bool same_meaning(const std::string& name) {
+    const auto [known, fresh] = names_.try_emplace(name);
+    if (fresh) {
+      const ast::Set& old = *libraries_.first->find(name);
+      known->second = old == *libraries_.second->find(name) && same_names(old);
+    }
+    return known->second;
+  }
+
+  Libraries libraries_;
+  NameMap<bool> names_;
+};
 
 /// A job keeps its start and its used runs through an edit, unless it takes another name or is a one-off.
 JobProgress carried_over(JobProgress progress, const JobChange& change, Instant now) {
@@ -114,7 +147,7 @@ struct JobPair {
 };
 
 /// Leaves out the jobs that keep both name and schedule.
-std::vector<JobPair> pair_jobs(const Jobs& before, const Jobs& after) {
+std::vector<JobPair> pair_jobs(const Jobs& before, const Jobs& after, Likeness& likeness) {
   const auto hash = [](std::string_view name) { return hash_name(name); };
   const auto equal = [](std::string_view a, std::string_view b) { return same_name(a, b); };
   std::unordered_map<std::string_view, std::size_t, decltype(hash), decltype(equal)> by_name{before.size(), hash,
@@ -130,7 +163,7 @@ std::vector<JobPair> pair_jobs(const Jobs& before, const Jobs& after) {
       continue;
     }
     paired[found->second] = true;
-    if (!same_schedule(before[found->second], job)) pairs.push_back({found->second, &job});
+    if (!likeness.same_schedule(before[found->second], job)) pairs.push_back({found->second, &job});
   }
 
   const auto action_of = [](const Job& job) { return job.spec->task ? ast::print(job.spec->task->action.step) : ""; };
@@ -156,14 +189,16 @@ std::vector<JobPair> pair_jobs(const Jobs& before, const Jobs& after) {
 
 std::vector<JobChange> diff(const Jobs& before, const Jobs& after, const DiffOptions& options) {
   using namespace explaining;
-  const std::vector<JobPair> pairs = pair_jobs(before, after);
+  Likeness likeness;
+  const std::vector<JobPair> pairs = pair_jobs(before, after, likeness);
   std::vector<JobChange> changes;
   for (const JobPair& pair : pairs) {
     JobChange change{pair.before ? &before[*pair.before] : nullptr, pair.after};
     const JobProgress old = pair.before && options.progress ? options.progress(*pair.before) : JobProgress{options.now};
     const JobProgress edited = carried_over(old, change, options.now);
     const bool only_renamed = pair.before && pair.after != nullptr && old.start == edited.start &&
-                              jitter_of(*pair.after) == Duration{} && same_schedule(*change.before, *pair.after);
+                              jitter_of(*pair.after) == Duration{} &&
+                              likeness.same_schedule(*change.before, *pair.after);
     if (only_renamed) continue;
     compare_runs(change, {change.before, old, options}, {change.after, edited, options}, options.most,
                  std::max(equal_runs_each, equal_runs_in_all / pairs.size()));

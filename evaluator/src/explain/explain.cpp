@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <map>
 
 #include "explain/findings.hpp"
 #include "explain/set_words.hpp"
@@ -121,6 +122,13 @@ std::vector<Note> notes_on(const Timeline& timeline, Instant now, const Usage& u
   const std::vector<ast::Rule>& rules = schedule.syntax().rules;
   std::vector<Note> notes;
   if (auto words = busy_day_words(timeline, now, used)) notes.push_back({Note::Kind::day, *std::move(words)});
+  // Every rule asks about the same few clock changes, and each answer takes a look at all the rules.
+  std::map<Instant, bool> answers;
+  const auto goes_on = [&](Instant at) {
+    const auto [answer, fresh] = answers.try_emplace(at);
+    if (fresh) answer->second = timeline.next_after(at, usage_at(timeline, now, at, used)).has_value();
+    return answer->second;
+  };
   Phrases sets;
   for (std::size_t i = 0; i < rules.size(); ++i) {
     const auto add = [&](Note::Kind kind, const std::optional<std::string>& words) {
@@ -129,7 +137,7 @@ std::vector<Note> notes_on(const Timeline& timeline, Instant now, const Usage& u
     const Shape shape{rules[i], schedule.sets()};
     add(Note::Kind::skipped_months, skipped_months_words(timeline, i, now));
     add(Note::Kind::uneven_step, drift_words(shape));
-    add(Note::Kind::daylight_saving, daylight_saving_words(timeline, i, now, used));
+    add(Note::Kind::daylight_saving, daylight_saving_words(timeline, i, now, goes_on));
     for (const Block& block : shape.allowed) add_set_notes(block, schedule.sets(), sets);
     add_set_notes(shape.forbidden, schedule.sets(), sets);
   }

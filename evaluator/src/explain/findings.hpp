@@ -1,6 +1,7 @@
 // The parts of `lint` and `explain` that have a file of their own.
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "sched/evaluator/explain.hpp"
@@ -13,9 +14,10 @@ Diagnostic never_runs(const Timeline& timeline, std::size_t index);
 /// Uneven steps and the either-day rule.
 void lint_cron(const Timeline& timeline, std::size_t index, Diagnostics& diagnostics);
 
-/// What the coming clock changes do to one rule, if it lasts until then.
+/// What the coming clock changes do to one rule, if it lasts until then. `goes_on` says whether the job has a run
+/// after an instant.
 std::optional<std::string> daylight_saving_words(const Timeline& timeline, std::size_t index, Instant now,
-                                                 const Usage& used);
+                                                 const std::function<bool(Instant)>& goes_on);
 
 /// The day on which the job starts, in a rule's zone, and a day as `from` takes it.
 std::chrono::local_days start_day(const Timeline& timeline, std::size_t index);

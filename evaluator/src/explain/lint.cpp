@@ -13,13 +13,24 @@ namespace sched {
 namespace explaining {
 namespace {
 
-void lint_bare_m(const ast::Every& every, Diagnostics& diagnostics) {
-  const auto* step = std::get_if<ast::CalendarStep>(&every.period);
-  if (!every.bare_m || step == nullptr) return;
-  diagnostics.push_back(
-      {every.span, fmt::format("'{} m' is {}, not minutes", step->count, counted(step->count, "month")),
-       fmt::format("write 'every {}' or 'every {}'", counted(step->count, "minute"), counted(step->count, "month")),
-       Severity::warning});
+/// `lead` is the word before the amount.
+Diagnostic months_not_minutes(Span span, std::string_view lead, std::int64_t count) {
+  return {span, fmt::format("'{} m' is {}, not minutes", count, counted(count, "month")),
+          fmt::format("write '{0} {1}' or '{0} {2}'", lead, counted(count, "minute"), counted(count, "month")),
+          Severity::warning};
+}
+
+void lint_bare_m(const ast::Rule& rule, Diagnostics& diagnostics) {
+  const auto* every = std::get_if<ast::Every>(&rule.head);
+  const auto* step = every != nullptr && every->bare_m ? std::get_if<ast::CalendarStep>(&every->period) : nullptr;
+  if (step != nullptr) diagnostics.push_back(months_not_minutes(every->span, "every", step->count));
+  const auto lint_length = [&](std::string_view lead, const ast::Length& length) {
+    // Before days, nobody takes it for minutes.
+    if (!length.bare_m || length.days.count() != 0) return;
+    diagnostics.push_back(months_not_minutes(length.span, lead, length.months.count()));
+  };
+  if (const auto* in = std::get_if<ast::In>(&rule.head)) lint_length("in", in->length);
+  if (rule.lasting) lint_length("for", *rule.lasting);
 }
 
 void lint_forbidden_block(const ast::Set& set, Diagnostics& diagnostics) {
@@ -96,9 +107,9 @@ void lint(const Timeline& timeline, Diagnostics& diagnostics) {
     if (std::holds_alternative<ast::AtStartup>(rule.head)) continue;
     const bool runs = first && (first->rule == i || alone(timeline, i).next_after(timeline.start()));
     if (!runs) diagnostics.push_back(never_runs(timeline, i));
-    if (const auto* every = std::get_if<ast::Every>(&rule.head)) {
-      lint_bare_m(*every, diagnostics);
-      if (runs) lint_phase(timeline, i, *every, diagnostics);
+    lint_bare_m(rule, diagnostics);
+    if (const auto* every = std::get_if<ast::Every>(&rule.head); every != nullptr && runs) {
+      lint_phase(timeline, i, *every, diagnostics);
     }
     if (std::holds_alternative<ast::Cron>(rule.head)) lint_cron(timeline, i, diagnostics);
     for (const ast::Set& set : rule.forbidden) lint_forbidden_block(set, diagnostics);

@@ -7,12 +7,15 @@
 #include "explain/set_words.hpp"
 #include "explain/shape.hpp"
 #include "sched/ast/print.hpp"
+#include "sched/evaluator/lint.hpp"
 
 namespace sched::explaining {
 namespace {
 
 /// Each try may search centuries, so a rule of very many clauses is not tried to the end.
 constexpr std::size_t most_clauses_tried = 8;
+
+constexpr const char* from_now_fix = "add 'from now' to count 'for' from the job's start, not from midnight";
 
 class Inquest {
  public:
@@ -25,6 +28,10 @@ class Inquest {
       if (auto found = (this->*find)()) return *std::move(found);
     }
     return {rule_.span, "no moment meets all of its clauses", "leave clauses out until 'sched explain' shows a run"};
+  }
+
+  [[nodiscard]] bool lacks_from_now() const {
+    return rule_.lasting && !rule_.from && first_run_if([](ast::Rule& rule) { rule.from.emplace(); });
   }
 
  private:
@@ -57,6 +64,9 @@ class Inquest {
                         "give 'from' a later date, or leave it out to count from the job's start"};
     }
     if (!rule_.until && !rule_.lasting) return {};
+    if (lacks_from_now()) {
+      return Diagnostic{rule_.lasting->span, "it ends before the job has had a run", from_now_fix};
+    }
     const auto run = first_run_if([](ast::Rule& rule) {
       rule.times.reset();
       rule.until.reset();
@@ -128,3 +138,10 @@ Diagnostic never_runs(const Timeline& timeline, std::size_t index) {
 }
 
 }  // namespace sched::explaining
+
+std::string_view sched::from_now_hint(const Timeline& timeline) {
+  for (std::size_t index = 0; index < timeline.schedule()->syntax().rules.size(); ++index) {
+    if (explaining::Inquest{timeline, index}.lacks_from_now()) return explaining::from_now_fix;
+  }
+  return {};
+}

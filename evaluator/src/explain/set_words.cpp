@@ -196,7 +196,7 @@ Phrases time_phrases(const Block& block, const Voice& voice, bool on_days) {
   Phrases phrases;
   std::vector<Duration> times = block.times;
   std::vector<ast::Window> windows = block.windows;
-  std::ranges::stable_sort(windows, {}, &ast::Window::opens);
+  std::stable_sort(windows.begin(), windows.end(), [](const auto& a, const auto& b) { return a.opens < b.opens; });
   for (const ast::Window& window : windows) {
     if (voice.times == Voice::Times::openings) {
       times.push_back(window.opens);

@@ -18,10 +18,10 @@ constexpr std::size_t kinds_without_easter = 28;
 std::vector<int> landmarks_of(const Course& course) {
   const CompiledRule& rule = *course.rule;
   std::vector<int> years;
-  for (const auto* sets : {&rule.allowed, &rule.forbidden}) {
+  for (const auto* sets : {&rule.conditions->allowed, &rule.conditions->forbidden}) {
     for (const SharedSet& set : *sets) set->add_landmarks(years);
   }
-  if (rule.allows.relative || rule.forbids.relative) {
+  if (rule.conditions->allows.relative || rule.conditions->forbids.relative) {
     const int year = Month::of(course.today).year;
     years.insert(years.end(), {year - 1, year, year + 1, year + 2});
   }
@@ -55,7 +55,7 @@ std::optional<std::int64_t> first_multiple_within(std::int64_t step, std::int64_
 
 /// Windows outside which the rule fires on no day; none if there is no such bound.
 std::vector<Window> outer_windows(const CompiledRule& rule) {
-  for (const SharedSet& set : rule.allowed) {
+  for (const SharedSet& set : rule.conditions->allowed) {
     if (!set->times.empty()) return set->times;
     const auto is_timed = [](const SharedSet& group) { return !group->times.empty(); };
     if (!set->kinds.empty() || !set->dates.empty() || !std::ranges::all_of(set->groups, is_timed)) continue;
@@ -84,8 +84,8 @@ Day first_meeting(const Drift& drift, std::span<const Window> windows, Day from)
 }  // namespace
 
 bool search_years(const Course& course, Drift drift, Day first, Day last, const std::function<bool(Day, Day)>& search) {
-  SetTraits traits = course.rule->allows;
-  traits |= course.rule->forbids;
+  SetTraits traits = course.rule->conditions->allows;
+  traits |= course.rule->conditions->forbids;
   const bool drifts = (std::int64_t{7} * day_length) % drift.period != 0;
   const bool follows_calendar = !drifts && !traits.easter && course.cadence.counts_all();
   // A longer period has few ticks to try, and would overflow the descent.

@@ -11,10 +11,11 @@ namespace {
 
 /// What else an unknown name may have been meant as.
 constexpr std::array<std::string_view, 44> words_after_every{
-    "second",    "minute",   "hour",   "day",       "week",    "month",    "year",     "weekday", "weekend", "quarter",
-    "seconds",   "minutes",  "hours",  "days",      "weeks",   "months",   "years",    "other",   "monday",  "tuesday",
-    "wednesday", "thursday", "friday", "saturday",  "sunday",  "january",  "february", "march",   "april",   "may",
-    "june",      "july",     "august", "september", "october", "november", "december", "until", "except", "between", "starting", "weekdays", "weekends", "midnight"};
+    "second",   "minute",  "hour",      "day",      "week",     "month",    "year",      "weekday", "weekend",
+    "quarter",  "seconds", "minutes",   "hours",    "days",     "weeks",    "months",    "years",   "other",
+    "monday",   "tuesday", "wednesday", "thursday", "friday",   "saturday", "sunday",    "january", "february",
+    "march",    "april",   "may",       "june",     "july",     "august",   "september", "october", "november",
+    "december", "until",   "except",    "between",  "starting", "weekdays", "weekends",  "midnight"};
 
 /// Whether every day that `set` allows is tied to a month or a date.
 bool places_in_year(const CompiledSet& set) {
@@ -31,10 +32,11 @@ class RuleCompiler {
   bool run() {
     find_zone();
     const std::size_t errors = diagnostics_.size();
-    for (const ast::Set& set : syntax_.allowed) add_set(set, rule_.allowed, rule_.allows);
-    for (const ast::Set& set : syntax_.forbidden) add_set(set, rule_.forbidden, rule_.forbids);
+    for (const ast::Set& set : syntax_.allowed) add_set(set, conditions_.allowed, conditions_.allows);
+    for (const ast::Set& set : syntax_.forbidden) add_set(set, conditions_.forbidden, conditions_.forbids);
     if (diagnostics_.size() == errors) check_allowed();
     if (!clauses_fit()) refuse(syntax_.span, "the clauses of this rule do not fit together");
+    rule_.conditions = share(std::move(conditions_), vocabulary_.pool);
     return sound_;
   }
 
@@ -96,20 +98,20 @@ class RuleCompiler {
   void check_allowed() {
     std::optional<Span> names_day;
     bool names_month = false;
-    for (std::size_t index = 0; index < rule_.allowed.size(); ++index) {
-      SharedSet& set = rule_.allowed[index];
+    for (std::size_t index = 0; index < conditions_.allowed.size(); ++index) {
+      SharedSet& set = conditions_.allowed[index];
       const Span span = syntax_.allowed[index].span;
       if (set->is_ambiguous()) refuse_ambiguous(span);
       // A group alone, such as `business-hours`, has the same times on every day that it allows.
       if (set->groups.size() == 1 && set->kinds.empty() && set->dates.empty() && set->times.empty()) {
         set = SharedSet{set->groups.front()};
       }
-      if (set->traits.times) ++rule_.timed_clauses;
+      if (set->traits.times) ++conditions_.timed_clauses;
       if (set->traits.days && !names_day) names_day = span;
       names_month |= places_in_year(*set);
     }
-    rule_.allows.timed_groups =
-        std::ranges::any_of(rule_.allowed, [](const SharedSet& set) { return set->traits.timed_groups; });
+    conditions_.allows.timed_groups =
+        std::ranges::any_of(conditions_.allowed, [](const SharedSet& set) { return set->traits.timed_groups; });
 
     const auto* step = period_of<ast::CalendarStep>(syntax_);
     if (step != nullptr && step->unit == ast::CalendarUnit::year && names_day && !names_month) {
@@ -136,6 +138,7 @@ class RuleCompiler {
   const ast::Rule& syntax_;
   const Vocabulary& vocabulary_;
   Diagnostics& diagnostics_;
+  Conditions conditions_;
   bool sound_ = true;
 };
 

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "rules/cadence.hpp"
+#include "rules/conditions.hpp"
 #include "rules/ticks.hpp"
-#include "sets/compiled_set.hpp"
 #include "zone/zone_table.hpp"
 
 namespace sched::evaluation {
@@ -59,13 +59,12 @@ struct Course {
   TimeOfDay usual_time = 0;  ///< The origin of wall-clock ticks, or the time of a day for which none is named.
   TimeOfDay latest_time = day_length;  ///< It fires no later on any day.
   Day today = 0;
+  std::uint32_t runs = std::numeric_limits<std::uint32_t>::max();  ///< Left at the start.
   std::vector<Stretch> stretches;
 
   DayKinds own_days;  ///< Cron's fields, or the days that a dialect rule implies.
   std::span<const ast::CronYears> years;
   Cadence cadence;
-
-  std::uint32_t runs = std::numeric_limits<std::uint32_t>::max();  ///< Left at the start.
 };
 
 struct CompiledRule {
@@ -73,11 +72,7 @@ struct CompiledRule {
 
   const ast::Rule* syntax = nullptr;
   Zone zone;
-  std::vector<SharedSet> allowed;  ///< One for each clause.
-  std::vector<SharedSet> forbidden;
-  SetTraits allows;
-  SetTraits forbids;
-  int timed_clauses = 0;           ///< Of `allowed`.
+  std::shared_ptr<const Conditions> conditions;
   std::uint32_t slot = unlimited;  ///< Its place in a Usage.
   std::uint32_t preset = 0;        ///< The first rule with the same preset.
   /// Plotted once for every job, where the start makes no difference. It points back here, so this cannot move.

@@ -56,10 +56,10 @@ void DayPlanner::add_windows(const CompiledSet& set, std::optional<Day> day, std
 void DayPlanner::intersect_clauses(std::optional<Day> day) {
   // Each with whether it owes something to a window of `day` itself.
   std::vector<std::pair<Window, bool>> shared{{{0, 2 * day_length}, false}};
-  for (const SharedSet& set : course_.rule->allowed) {
+  for (const SharedSet& set : course_.rule->conditions->allowed) {
     if (!set->traits.times) continue;
     std::vector<std::pair<Window, bool>> narrowed;
-    for (int later = 0; later <= (course_.rule->allows.overnight ? 1 : 0); ++later) {
+    for (int later = 0; later <= (course_.rule->conditions->allows.overnight ? 1 : 0); ++later) {
       windows_.clear();
       add_windows(*set, days_later(day, later), windows_);
       for (const Window& window : windows_) {
@@ -81,13 +81,13 @@ void DayPlanner::intersect_clauses(std::optional<Day> day) {
 
 std::span<const Window> DayPlanner::allowed_windows(std::optional<Day> day) {
   const CompiledRule& rule = *course_.rule;
-  if (rule.timed_clauses == 0) return {&all_day, 1};
-  if (rule.timed_clauses > 1) {
+  if (rule.conditions->timed_clauses == 0) return {&all_day, 1};
+  if (rule.conditions->timed_clauses > 1) {
     intersect_clauses(day);
     return windows_;
   }
   const CompiledSet& timed =
-      **std::ranges::find_if(rule.allowed, [](const SharedSet& set) { return set->traits.times; });
+      **std::ranges::find_if(rule.conditions->allowed, [](const SharedSet& set) { return set->traits.times; });
   if (!day) return timed.times;
   windows_.clear();
   add_windows(timed, day, windows_);
@@ -170,8 +170,8 @@ void DayPlanner::add_days_landing_on(std::optional<Day> day, TimeOfDay shift) {
 void DayPlanner::gather_forbidden(std::optional<Day> day) {
   const CompiledRule& rule = *course_.rule;
   windows_.clear();
-  for (int earlier = rule.forbids.overnight ? 1 : 0; earlier >= 0; --earlier) {
-    for (const SharedSet& set : rule.forbidden) {
+  for (int earlier = rule.conditions->forbids.overnight ? 1 : 0; earlier >= 0; --earlier) {
+    for (const SharedSet& set : rule.conditions->forbidden) {
       windows_.insert(windows_.end(), set->times.begin(), set->times.end());
       if (day) set->add_forbidden_windows(month_of(*day - earlier), *day - earlier, context_of(course_), windows_);
     }
@@ -225,7 +225,7 @@ std::vector<Stretch>& DayPlanner::offered(std::optional<Day> day) {
 }
 
 std::vector<Stretch>& DayPlanner::plan(std::optional<Day> day) {
-  if (!offered(day).empty() && course_.rule->forbids.times) {
+  if (!offered(day).empty() && course_.rule->conditions->forbids.times) {
     gather_forbidden(day);
     remove_forbidden();
     put_in_order();

@@ -58,7 +58,8 @@ int next_selected_year(const Course& course, int year) {
 
 DayMask forbidden_days(const Course& course, const Month& month) {
   DayMask days = 0;
-  for (const SharedSet& set : course.rule->forbidden) days |= set->forbidden_days(month, context_of(course));
+  for (const SharedSet& set : course.rule->conditions->forbidden)
+    days |= set->forbidden_days(month, context_of(course));
   return days;
 }
 
@@ -66,7 +67,7 @@ DayMask chosen_days(const Course& course, const Month& month) {
   DayMask days = course.own_days.all_hold(month, 0);
   if (!course.cadence.counts_all()) days &= course.cadence.days(month);
   if (!course.years.empty() && next_selected_year(course, month.year) != month.year) return 0;
-  for (const SharedSet& set : course.rule->allowed) {
+  for (const SharedSet& set : course.rule->conditions->allowed) {
     if (days != 0 && !decided_by_windows(course, *set)) days &= set->allowed_days(month, context_of(course));
   }
   if (course.first_free_day && days != 0) {
@@ -78,7 +79,7 @@ DayMask chosen_days(const Course& course, const Month& month) {
 
 [[gnu::flatten]] DayMask active_days(const Course& course, const Month& month) {
   DayMask days = chosen_days(course, month);
-  if (course.rule->forbidden.empty() && !course.spills) return days;
+  if (course.rule->conditions->forbidden.empty() && !course.spills) return days;
   if (days == 0 && course.move == 0 && !course.spills) return 0;
   const DayMask free = month.all() & ~forbidden_days(course, month);
   if (course.move != 0) days = after_moving(course, month, days, free);

@@ -5,12 +5,12 @@
 
 namespace sched::evaluation {
 
-inline DayContext context_of(const Course& course) { return {course.today, course.rule->forbidden}; }
+inline DayContext context_of(const Course& course) { return {course.today, course.rule->conditions->forbidden}; }
 
 /// Where one clause's window can meet another's from the next day, the days of such a clause filter its windows and
 /// not the rule's days.
 inline bool decided_by_windows(const Course& course, const CompiledSet& set) {
-  return course.spills && course.rule->timed_clauses > 1 && set.traits.times;
+  return course.spills && course.rule->conditions->timed_clauses > 1 && set.traits.times;
 }
 
 /// The first year from `year` on that the rule's cron field selects; beyond the last year if there is none.

@@ -67,8 +67,8 @@ class Judge {
   [[nodiscard]] Span time_span() const {
     if (cron_ != nullptr) return cron_->hour.span;
     if (!syntax_.at.empty()) return at_span();
-    for (std::size_t index = 0; index < rule_.allowed.size(); ++index) {
-      if (rule_.allowed[index]->traits.times) return syntax_.allowed[index].span;
+    for (std::size_t index = 0; index < rule_.conditions->allowed.size(); ++index) {
+      if (rule_.conditions->allowed[index]->traits.times) return syntax_.allowed[index].span;
     }
     return syntax_.from && (syntax_.from->time || !syntax_.from->date) ? syntax_.from->span : head_span();
   }
@@ -138,8 +138,8 @@ class Judge {
   }
 
   [[nodiscard]] std::optional<Verdict> failing_clause(Day owner) const {
-    for (std::size_t index = 0; index < rule_.allowed.size(); ++index) {
-      const CompiledSet& set = *rule_.allowed[index];
+    for (std::size_t index = 0; index < rule_.conditions->allowed.size(); ++index) {
+      const CompiledSet& set = *rule_.conditions->allowed[index];
       const bool holds = !set.traits.times ? allows(set, owner, 0)
                                            : allows(set, day_, time_) ||
                                                  allows(set, course_.spills ? day_ - 1 : day_, time_ + day_length);
@@ -147,8 +147,8 @@ class Judge {
     }
     // The instant is in a window that opened yesterday, and a clause of days rules out yesterday.
     if (course_.spills && owner == day_ && !covers(DayPlanner{course_}.allowed_windows(day_), time_)) {
-      for (std::size_t index = 0; index < rule_.allowed.size(); ++index) {
-        const CompiledSet& set = *rule_.allowed[index];
+      for (std::size_t index = 0; index < rule_.conditions->allowed.size(); ++index) {
+        const CompiledSet& set = *rule_.conditions->allowed[index];
         if (!set.traits.times && !allows(set, day_ - 1, 0))
           return Verdict{Kind::not_allowed, syntax_.allowed[index].span};
       }
@@ -190,8 +190,8 @@ class Judge {
 
   [[nodiscard]] Span forbidding_item() const {
     const bool whole_day = is_set(forbidden_days(course_, month_));
-    for (std::size_t index = 0; index < rule_.forbidden.size(); ++index) {
-      if (!forbids(*rule_.forbidden[index], whole_day)) continue;
+    for (std::size_t index = 0; index < rule_.conditions->forbidden.size(); ++index) {
+      if (!forbids(*rule_.conditions->forbidden[index], whole_day)) continue;
       const ast::Set& set = syntax_.forbidden[index];
       const auto item = std::ranges::find_if(
           set.items, [&](const ast::Item& one) { return forbids(*compile_set({&one, 1}, library_), whole_day); });

@@ -31,7 +31,7 @@ class Plotter {
     course_.zone = &zone_.table();
     if (is_one_off(syntax_)) return plot_once();
     if (std::holds_alternative<ast::AtStartup>(syntax_.head)) return end_at_once();
-    if (rule_.allows.relative || rule_.forbids.relative) course_.today = day_of(zone_.wall_time(start_));
+    if (conditions_.allows.relative || conditions_.forbids.relative) course_.today = day_of(zone_.wall_time(start_));
 
     const auto* cron = std::get_if<ast::Cron>(&syntax_.head);
     if ((cron == nullptr || syntax_.from || syntax_.lasting) && !set_anchor()) return end_at_once();
@@ -112,7 +112,7 @@ class Plotter {
     // Any longer, and the second tick would still lie beyond the calendar.
     course_.ticks.period = std::min(period, dusk - dawn).count();
     course_.timing = period.count() <= hour_length ? Timing::ticking : Timing::fixed;
-    course_.spills = rule_.allows.overnight;
+    course_.spills = conditions_.allows.overnight;
 
     Duration into_unit{};
     if (const auto& offsets = syntax_.offsets; offsets && !offsets->values.empty()) {
@@ -123,7 +123,7 @@ class Plotter {
     }
 
     const bool from_now = from_ && is_now(*from_);
-    if (rule_.allows.windows && !from_now && !(from_ && from_->time)) {
+    if (conditions_.allows.windows && !from_now && !(from_ && from_->time)) {
       course_.placement = Placement::from_openings;
     } else if (day_length % course_.ticks.period == 0 && !from_now) {
       course_.usual_time = time_of(anchor_.wall - into_unit);
@@ -137,20 +137,21 @@ class Plotter {
   void plot_calendar(ast::CalendarStep step) {
     course_.placement = syntax_.at.empty() ? Placement::at_openings : Placement::at_times;
     course_.usual_time = time_of(anchor_.wall);
-    course_.spills = rule_.allows.overnight && rule_.allows.days && !syntax_.at.empty();
-    if (!rule_.allows.days) imply_days(step.unit);
+    course_.spills = conditions_.allows.overnight && conditions_.allows.days && !syntax_.at.empty();
+    if (!conditions_.allows.days) imply_days(step.unit);
     if (step.count > 1) {
       const std::optional<Day> first = first_chosen_day();
       if (!first) return end_at_once();
       course_.cadence = Cadence{step, *first};
     }
-    if (!rule_.allows.days && step.unit >= ast::CalendarUnit::month && !has_dated_from() && !rule_.forbidden.empty()) {
+    if (!conditions_.allows.days && step.unit >= ast::CalendarUnit::month && !has_dated_from() &&
+        !conditions_.forbidden.empty()) {
       // The count began with the 1st; the rule runs on the first day that is not forbidden.
       course_.own_days = DayKinds{};
       imply_month(step.unit);
       course_.first_free_day = true;
     }
-    if (syntax_.otherwise && !rule_.forbidden.empty())
+    if (syntax_.otherwise && !conditions_.forbidden.empty())
       course_.move = syntax_.otherwise->value == ast::Else::next ? 1 : -1;
   }
 
@@ -169,7 +170,7 @@ class Plotter {
   }
 
   void imply_month(ast::CalendarUnit unit) {
-    if (unit != ast::CalendarUnit::year || rule_.allows.months) return;
+    if (unit != ast::CalendarUnit::year || conditions_.allows.months) return;
     const std::chrono::month month{has_dated_from() ? static_cast<unsigned>(Month::of(day_of(anchor_.wall)).number)
                                                     : 1};
     course_.own_days.add(ast::Months{month, month});
@@ -193,13 +194,14 @@ class Plotter {
   void plan_days() {
     const auto names_days = [](const SetTraits& traits) { return traits.days || traits.months; };
     const bool chooses_all = course_.own_days.empty() && course_.cadence.counts_all() && course_.years.empty() &&
-                             !course_.first_free_day && !names_days(rule_.allows);
-    course_.every_day = chooses_all && !names_days(rule_.forbids);
-    course_.varies = rule_.allows.timed_groups || rule_.forbids.timed_groups || (course_.spills && !chooses_all);
+                             !course_.first_free_day && !names_days(conditions_.allows);
+    course_.every_day = chooses_all && !names_days(conditions_.forbids);
+    course_.varies =
+        conditions_.allows.timed_groups || conditions_.forbids.timed_groups || (course_.spills && !chooses_all);
 
     const auto possible_months = [this](bool leap) {
       MonthMask months = course_.own_days.possible_months(leap);
-      for (const SharedSet& set : rule_.allowed) {
+      for (const SharedSet& set : conditions_.allowed) {
         if (!decided_by_windows(course_, *set)) months &= set->possible_months(leap);
       }
       return months;
@@ -230,10 +232,11 @@ class Plotter {
 
   const CompiledRule& rule_;
   const ast::Rule& syntax_;
+  const Conditions& conditions_ = *rule_.conditions;
   const Zone& zone_;
   Instant start_;
   Course& course_;
-  const std::optional<ast::Moment>& from_ = syntax_.from;
+  const ast::Rare<ast::Moment>& from_ = syntax_.from;
   Point anchor_;
 };
 
@@ -241,13 +244,14 @@ class Plotter {
 
 bool depends_on_start(const CompiledRule& rule) {
   const ast::Rule& syntax = *rule.syntax;
+  const Conditions& conditions = *rule.conditions;
   if (const auto* at = std::get_if<ast::At>(&syntax.head)) return !is_absolute(at->moment);
-  if (is_one_off(syntax) || rule.allows.relative || rule.forbids.relative) return true;
+  if (is_one_off(syntax) || conditions.allows.relative || conditions.forbids.relative) return true;
   if (syntax.until && !is_absolute(*syntax.until)) return true;
   if (syntax.from) return !is_absolute(*syntax.from) || syntax.times.has_value();
   if (syntax.lasting) return true;
   if (const auto* period = period_of<Duration>(syntax)) {
-    return !rule.allows.windows && day_length % period->count() != 0;
+    return !conditions.allows.windows && day_length % period->count() != 0;
   }
   const auto* step = period_of<ast::CalendarStep>(syntax);
   return step != nullptr && step->count > 1;

@@ -40,6 +40,7 @@ struct SetTraits {
   bool relative = false;
 
   SetTraits& operator|=(const SetTraits& other);
+  auto operator<=>(const SetTraits&) const = default;
 };
 
 struct CompiledSet {
@@ -70,6 +71,9 @@ struct CompiledSet {
                              std::vector<Window>& windows) const;
 
   void add_landmarks(std::vector<int>& years) const;
+
+  /// Dates and groups are equal only if they are the very same.
+  std::strong_ordering operator<=>(const CompiledSet&) const = default;
 
  private:
   [[nodiscard]] DayMask own_days(const Month& month, const DayContext& context) const;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <compare>
 #include <cstdint>
 
 #include "civil.hpp"
@@ -60,6 +61,8 @@ class DayKinds {
     return has_bit(months_, month.number - 1) ? month.all() : month_days(month, holidays) | weekdays(month);
   }
 
+  std::strong_ordering operator<=>(const DayKinds&) const = default;
+
  private:
   /// Bit 7 * week + weekday, for five weeks.
   using Weeks = std::uint64_t;
@@ -73,6 +76,7 @@ class DayKinds {
     void add(int rank);
     void add(const Ranks& other);
     [[nodiscard]] DayMask pick(DayMask days) const;
+    auto operator<=>(const Ranks&) const = default;
   };
 
   /// Turns each week so that it begins on the weekday of `day`.

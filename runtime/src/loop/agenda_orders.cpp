@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "loop/agenda.hpp"
+#include "sched/evaluator/lint.hpp"
 
 namespace sched::runtime {
 namespace {
@@ -78,7 +79,10 @@ Receipt Agenda::add(const Order& order, Job job) {
   }
   const auto binding = std::make_shared<const Binding>(job, at, std::make_shared<const AddedJob>(order.added));
   Receipt receipt = receipt_with_next(job.name, binding->timeline, at, {});
-  if (!receipt.next && policy::startup_rules(*job.spec->schedule).empty()) return refusal("this job would never run");
+  if (!receipt.next && policy::startup_rules(*job.spec->schedule).empty()) {
+    const std::string_view hint = from_now_hint(binding->timeline);
+    return refusal(fmt::format("this job would never run{}{}", hint.empty() ? "" : "; ", hint));
+  }
 
   const Slot slot = table_.find_or_add(job.name);
   Entry& entry = table_[slot];

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "loop/agenda.hpp"
+#include "sched/evaluator/lint.hpp"
 
 namespace sched::runtime {
 namespace {
@@ -109,7 +110,9 @@ void Agenda::start_up(Slot slot) {
   if (!std::exchange(entry.starting, false) || entry.paused) return;
   const auto rules = policy::startup_rules(*entry.binding->spec->schedule);
   for (const std::uint32_t rule : rules) enqueue(slot, {.stretch = {now(), now()}, .rule = rule});
-  if (entry.done() && entry.records == 0) say(Event::Kind::warning, fmt::format("'{}' will never run", entry.name));
+  if (!entry.done() || entry.records != 0) return;
+  const std::string_view hint = from_now_hint(entry.binding->timeline);
+  say(Event::Kind::warning, fmt::format("'{}' will never run{}{}", entry.name, hint.empty() ? "" : "; ", hint));
 }
 
 void Agenda::review(Loading& loading, Slot slot) {

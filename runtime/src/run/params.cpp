@@ -23,9 +23,7 @@ const Argument* find_param(const Params& params, std::string_view name) {
 }
 
 std::optional<std::string> find_variable(const Scope& scope, const std::string& name) {
-  for (const auto& [variable, value] : scope.env) {
-    if (variable == name) return value;
-  }
+  if (const std::string* value = scope.env.find(name)) return *value;
   if (const char* value = std::getenv(name.c_str())) return value;
   return std::nullopt;
 }
@@ -49,8 +47,10 @@ Argument resolve_value(const ast::Value& value, const Params& params, const Scop
 Params job_params(const RunRequest& request) {
   const Task& task = *request.spec->task;
   Params params;
-  for (const auto* layer : {&task.action.options.params, &request.spec->schedule->syntax().rules.at(request.rule).preset}) {
-    for (const ast::Param& param : *layer) set_param(params, param.name, resolve_value(param.value, params, *task.scope));
+  for (const auto* layer :
+       {&task.action.options.params, &request.spec->schedule->syntax().rules.at(request.rule).preset}) {
+    for (const ast::Param& param : *layer)
+      set_param(params, param.name, resolve_value(param.value, params, *task.scope));
   }
   return params;
 }

@@ -8,6 +8,7 @@
 #include <variant>
 #include <vector>
 
+#include "sched/ast/rare.hpp"
 #include "sched/ast/value.hpp"
 
 namespace sched::ast {
@@ -16,14 +17,14 @@ namespace sched::ast {
 struct RunFile {
   std::string path;
   std::vector<Value> arguments;
-  std::optional<Value> input;
+  Rare<Value> input;
   bool operator==(const RunFile&) const = default;
 };
 
 /// `shell "command" [input "text"]`
 struct Shell {
   Value command;
-  std::optional<Value> input;
+  Rare<Value> input;
   bool operator==(const Shell&) const = default;
 };
 
@@ -38,7 +39,7 @@ struct Header {
 struct Request {
   Method method = Method::get;
   Value url;
-  std::optional<Value> body;
+  Rare<Value> body;
   std::vector<Header> headers;
   bool operator==(const Request&) const = default;
 };
@@ -87,8 +88,8 @@ struct Options {
   Overlap overlap = Overlap::skip;
   std::optional<Missed> missed;  ///< Unset: `once` for a one-off rule, else `skip`.
   Duration jitter{};
-  std::optional<Step> on_failure;
-  std::optional<Step> on_success;
+  Rare<Step> on_failure;
+  Rare<Step> on_success;
   bool operator==(const Options&) const = default;
 };
 

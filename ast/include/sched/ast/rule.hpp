@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "sched/ast/cron.hpp"
+#include "sched/ast/rare.hpp"
 #include "sched/ast/set.hpp"
 #include "sched/ast/value.hpp"
 
@@ -29,7 +30,10 @@ struct Length {
   std::chrono::days days{};
   Duration elapsed{};
   Span span;
-  bool operator==(const Length&) const = default;
+  bool bare_m = false;  ///< The months were written `m`.
+  bool operator==(const Length& other) const {
+    return months == other.months && days == other.days && elapsed == other.elapsed;
+  }
 };
 
 enum class CalendarUnit : std::uint8_t { day, week, month, year };
@@ -87,13 +91,13 @@ struct Rule {
   std::vector<Set> allowed;    ///< All must hold.
   std::vector<Set> forbidden;  ///< Any item of any forbids.
   std::vector<Clause<Duration>> at;
-  std::optional<Offsets> offsets;
-  std::optional<Moment> from;
-  std::optional<Moment> until;
-  std::optional<Length> lasting;  ///< `for DURATION`.
+  Rare<Offsets> offsets;
+  Rare<Moment> from;
+  Rare<Moment> until;
+  Rare<Length> lasting;  ///< `for DURATION`.
   std::optional<Clause<std::uint32_t>> times;
   std::optional<Clause<Else>> otherwise;
-  std::optional<Clause<std::string>> zone;
+  Rare<Clause<std::string>> zone;
   Params preset;
   Span span;
   bool operator==(const Rule&) const = default;

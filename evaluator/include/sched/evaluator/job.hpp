@@ -10,6 +10,7 @@
 
 #include "sched/ast/statement.hpp"
 #include "sched/evaluator/timeline.hpp"
+#include "sched/evaluator/variables.hpp"
 
 namespace sched {
 
@@ -17,9 +18,9 @@ using Functions = NameMap<ast::FunctionDefinition>;
 
 /// The part of a plan that a job's steps see.
 struct Scope {
-  std::filesystem::path folder;                          ///< Absolute. Files are found and run here.
-  std::vector<std::pair<std::string, std::string>> env;  ///< Laid over the scheduler's own; no name twice.
-  std::shared_ptr<const Functions> functions;            ///< Never null.
+  std::filesystem::path folder;                ///< Absolute. Files are found and run here.
+  Variables env;                               ///< Laid over the scheduler's own.
+  std::shared_ptr<const Functions> functions;  ///< Never null.
 };
 
 struct Task {

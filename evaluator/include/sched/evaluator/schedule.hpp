@@ -39,11 +39,26 @@ class SetLibrary {
   std::unique_ptr<State> state_;
 };
 
+/// Lets the schedules of one plan share the compiled form of the clauses that they have in common. For one thread.
+class ClausePool {
+ public:
+  ClausePool();
+  ~ClausePool();
+
+  /// For the evaluator's own use.
+  struct State;
+  [[nodiscard]] State& state() { return *state_; }
+
+ private:
+  std::unique_ptr<State> state_;
+};
+
 /// What a schedule's words refer to.
 struct Vocabulary {
   std::shared_ptr<const SetLibrary> sets;  ///< May be null.
   std::shared_ptr<const ZoneDatabase> zones;
-  Zone zone;  ///< For rules that name none.
+  Zone zone;                   ///< For rules that name none.
+  ClausePool* pool = nullptr;  ///< May be null. Schedules may outlive it.
 };
 
 /// A schedule in words that stand alone: enough to compile it again with no plan at hand.

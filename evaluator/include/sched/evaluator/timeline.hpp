@@ -127,10 +127,12 @@ class Timeline {
   /// One verdict for each rule.
   [[nodiscard]] std::vector<Verdict> judge(Instant at) const;
 
+  /// For the evaluator's own use.
+  class Rules;
+
  private:
   friend class Occurrences;
   struct Binding;
-  class Rules;
 
   std::shared_ptr<const Schedule> schedule_;
   Instant start_;

@@ -41,7 +41,7 @@ struct Settings {
 struct Definitions {
   std::shared_ptr<const SetLibrary> sets;
   std::shared_ptr<const Functions> functions;
-  std::vector<std::pair<std::string, std::string>> env;
+  Variables::Entries env;
 };
 
 struct Plan {

@@ -36,7 +36,8 @@ std::string output_tail(std::string_view output) {
 std::vector<std::string> step_variables(const runtime::Step& step) {
   const runtime::RunRequest& request = step.request();
   const Scope& scope = *request.spec->task->scope;
-  std::map<std::string, std::string> values{scope.env.begin(), scope.env.end()};
+  const Variables::Entries planned = scope.env.entries();
+  std::map<std::string, std::string> values{planned.begin(), planned.end()};
   values["PWD"] = scope.folder.string();
   values["SCHED_JOB"] = request.job;
   values["SCHED_RUN"] = runtime::RunRecord{.job = request.job, .number = request.number}.id();
@@ -60,7 +61,7 @@ std::vector<std::string> step_variables(const runtime::Step& step) {
 Launch prepare_launch(const runtime::Step& step) {
   const std::filesystem::path& folder = step.request().spec->task->scope->folder;
   Launch launch{.variables = step_variables(step), .folder = folder.string()};
-  const std::optional<ast::Value>* input = nullptr;
+  const ast::Rare<ast::Value>* input = nullptr;
   if (const auto* file = std::get_if<ast::RunFile>(&step.syntax().value)) {
     launch.command.push_back((folder / file->path).string());
     for (runtime::Argument& argument : step.arguments()) launch.command.push_back(std::move(argument.text));

@@ -1,0 +1,22 @@
+// A rule's allowed and forbidden clauses, compiled. Rules that differ only in their times or zones share them.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "sets/compiled_set.hpp"
+
+namespace sched::evaluation {
+
+struct Conditions {
+  std::vector<SharedSet> allowed;  ///< One for each clause.
+  std::vector<SharedSet> forbidden;
+  SetTraits allows;
+  SetTraits forbids;
+  int timed_clauses = 0;  ///< Of `allowed`.
+};
+
+/// Never null. Equal conditions that `pool` has met before stand in for `conditions`; `pool` may be null.
+[[nodiscard]] std::shared_ptr<const Conditions> share(Conditions conditions, ClausePool* pool);
+
+}  // namespace sched::evaluation
