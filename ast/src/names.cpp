@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #include "utf8.hpp"
 
@@ -41,7 +42,11 @@ char small_ascii(char c) { return is_ascii_capital(c) ? static_cast<char>(c + ('
 /// Orders names as their lower_case() would, with no copy while they are ASCII.
 int compare_names(std::string_view a, std::string_view b) {
   const std::size_t common = std::min(a.size(), b.size());
-  for (std::size_t i = 0; i < common; ++i) {
+  std::size_t i = 0;
+  for (constexpr std::size_t word = 8; i + word <= common && std::memcmp(&a[i], &b[i], word) == 0;) i += word;
+  while (i > 0 && !is_ascii_byte(a[i - 1])) --i;  // Not in the middle of a character.
+  for (; i < common; ++i) {
+    if (a[i] == b[i] && is_ascii_byte(a[i])) continue;
     if (!is_ascii_byte(a[i]) || !is_ascii_byte(b[i])) return lower_case(a.substr(i)).compare(lower_case(b.substr(i)));
     if (const int difference = small_ascii(a[i]) - small_ascii(b[i]); difference != 0) return difference;
   }

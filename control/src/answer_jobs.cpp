@@ -31,8 +31,9 @@ std::vector<const runtime::JobStatus*> by_name(const std::vector<runtime::JobSta
   std::vector<const runtime::JobStatus*> sorted;
   sorted.reserve(jobs.size());
   for (const runtime::JobStatus& job : jobs) sorted.push_back(&job);
-  std::stable_sort(sorted.begin(), sorted.end(),
-                   [](const auto* a, const auto* b) { return NameOrder{}(a->name, b->name); });
+  std::ranges::sort(sorted, [](const auto* a, const auto* b) {
+    return NameOrder{}(a->name, b->name) || (a < b && same_name(a->name, b->name));
+  });
   return sorted;
 }
 

@@ -32,7 +32,7 @@ struct PastLimit {
 struct Pairing {
   std::uint32_t schedule;
   std::uint32_t task;
-  std::shared_ptr<JobSpec> spec;
+  std::uint32_t first_job;  ///< Holds the JobSpec that they all share.
 };
 
 /// Where a job and its parts begin.
@@ -103,6 +103,7 @@ class Builder {
       const bool phrases = reading_.kind == Reading::Kind::phrases;
       grammar::parse_plan(text.source.text, take, faults, phrases ? Actions::optional : Actions::required);
     }
+    settle_claim();
     if (!faults.empty()) {
       stand_in_for_definitions(text.source.text);
     } else if (reading_.kind == Reading::Kind::one_job && (not_one_job_ || jobs_.empty())) {
@@ -166,17 +167,26 @@ class Builder {
     const std::uint32_t task = job.action ? share(std::move(*job.action), {action_begin, job.span.end}) : no_task;
     const std::uint32_t pairing = pair(schedule, task);
     places_.push_back({pairing, base + job.span.begin, base + schedule_begin, base + action_begin});
-    jobs_.push_back({job.name ? std::move(job.name->value) : std::string{}, pairings_[pairing].spec});
+    jobs_.push_back({job.name ? std::move(job.name->value) : std::string{}, spec_of(pairings_[pairing])});
 
     const std::size_t position = jobs_.size() - 1;
     if (job.name) {
-      if (const auto first = names_.claim(position)) {
-        texts_.report_duplicate("job", jobs_.back().name, place(job.name->span, base), {places_[*first].job});
-      }
+      settle_claim();
+      names_.expect(position);
+      claim_ = {position, place(job.name->span, base)};
     } else if (!job.action) {
       jobs_.back().name = printable(words(job.span));
     } else if (reading_.kind != Reading::Kind::one_job) {
       names_.leave_unnamed(position, words(job.span));
+    }
+  }
+
+  /// A name is claimed one job late, so that its part of a large table has been fetched by then.
+  void settle_claim() {
+    if (!claim_) return;
+    const auto [position, at] = *std::exchange(claim_, std::nullopt);
+    if (const auto first = names_.claim(position)) {
+      texts_.report_duplicate("job", jobs_[position].name, at, {places_[*first].job});
     }
   }
 
@@ -186,6 +196,8 @@ class Builder {
 
   std::uint32_t share(ast::Schedule&& syntax, Span span) {
     const auto [position, fresh] = schedules_.add({words(span), zone_, text_->base, text_->base + span.begin});
+    const auto has_preset = [](const ast::Rule& rule) { return !rule.preset.empty(); };
+    has_presets_ = has_presets_ || std::ranges::any_of(syntax.rules, has_preset);
     if (fresh && sets_.note_uses(syntax, text_->base)) {
       waiting_for_sets_.emplace_back(position, std::move(syntax));
     } else if (fresh) {
@@ -207,13 +219,28 @@ class Builder {
     return position;
   }
 
+  /// Most pairings are the first of their schedule or of their task, and only the others go into the index.
   std::uint32_t pair(std::uint32_t schedule, std::uint32_t task) {
-    const std::uint64_t hash = stable_hash({}, (std::uint64_t{schedule} << 32U) | task);
-    const std::uint32_t position = pairing_index_.find_or_add(hash, pairings_.size(), [&](std::uint32_t other) {
-      return pairings_[other].schedule == schedule && pairings_[other].task == task;
-    });
-    if (position == pairings_.size()) pairings_.push_back({schedule, task, std::make_shared<JobSpec>()});
+    const auto fresh = static_cast<std::uint32_t>(pairings_.size());
+    const auto is_it = [&](std::uint32_t other) {
+      return other == fresh || (pairings_[other].schedule == schedule && pairings_[other].task == task);
+    };
+    std::uint32_t position = schedules_.first_pairing(schedule, fresh);
+    if (!is_it(position) && task != no_task) position = tasks_.first_pairing(task, fresh);
+    if (!is_it(position)) {
+      position = pairing_index_.find_or_add(stable_hash({}, (std::uint64_t{schedule} << 32U) | task), fresh, is_it);
+    }
+    if (position == fresh) pairings_.push_back({schedule, task, static_cast<std::uint32_t>(jobs_.size())});
     return position;
+  }
+
+  /// For the job that is about to be added.
+  std::shared_ptr<const JobSpec> spec_of(const Pairing& pairing) {
+    if (pairing.first_job < jobs_.size()) return jobs_[pairing.first_job].spec;
+    auto spec = std::make_shared<JobSpec>(
+        JobSpec{schedules_[pairing.schedule].value, pairing.task == no_task ? nullptr : tasks_[pairing.task].value});
+    if (!spec->schedule) waiting_for_schedules_.emplace_back(spec, pairing.schedule);
+    return spec;
   }
 
   void compile(std::uint32_t position, ast::Schedule&& syntax, bool may_warn) {
@@ -249,22 +276,25 @@ class Builder {
   }
 
   void finish_jobs(const std::map<std::size_t, Needs>& needs) {
-    for (const Pairing& pairing : pairings_) {
-      *pairing.spec = {schedules_[pairing.schedule].value,
-                       pairing.task == no_task ? nullptr : tasks_[pairing.task].value};
+    for (; !waiting_for_schedules_.empty(); waiting_for_schedules_.pop_front()) {
+      const auto& [spec, schedule] = waiting_for_schedules_.front();
+      spec->schedule = schedules_[schedule].value;
     }
     for (const JobPlaces& places : places_) {
-      const auto& [schedule, task, spec] = pairings_[places.pairing];
+      const auto& [schedule, task, first_job] = pairings_[places.pairing];
       schedules_.repeat_faults(schedule, places.schedule, texts_);
       tasks_.repeat_faults(task, places.action, texts_);
-      if (!spec->schedule || !spec->task) continue;
+      const auto unmet = needs.find(task);
+      if (!has_presets_ && unmet == needs.end()) continue;
+      const JobSpec& spec = *jobs_[first_job].spec;
+      if (!spec.schedule || !spec.task) continue;
       Diagnostics faults;
-      for (const ast::Rule& rule : spec->schedule->syntax().rules) {
-        surroundings_.check(rule.preset, *spec->task->scope, {schedules_[schedule].base}, faults);
+      for (const ast::Rule& rule : spec.schedule->syntax().rules) {
+        surroundings_.check(rule.preset, *spec.task->scope, {schedules_[schedule].base}, faults);
       }
       schedules_.report(schedule, std::exchange(faults, {}), places.schedule, texts_);
-      if (const auto unmet = needs.find(task); unmet != needs.end()) {
-        CallChecker::check(unmet->second, spec->task->action, spec->schedule->syntax(), faults);
+      if (unmet != needs.end()) {
+        CallChecker::check(unmet->second, spec.task->action, spec.schedule->syntax(), faults);
         tasks_.report(task, faults, places.action, texts_);
       }
     }
@@ -297,7 +327,10 @@ class Builder {
   SharedParts<std::shared_ptr<const Task>> tasks_;
   FlatIndex pairing_index_;
   std::deque<Pairing> pairings_;
+  std::deque<std::pair<std::shared_ptr<JobSpec>, std::uint32_t>> waiting_for_schedules_;
   std::deque<JobPlaces> places_;
+  std::optional<std::pair<std::size_t, Span>> claim_;
+  bool has_presets_ = false;
 };
 
 }  // namespace

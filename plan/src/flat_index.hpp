@@ -26,6 +26,11 @@ class FlatIndex {
     }
   }
 
+  /// Starts to fetch the memory that `find_or_add` will want for `hash`.
+  void expect(std::uint64_t hash) const {
+    if (!slots_.empty()) __builtin_prefetch(&slots_[home(static_cast<std::uint32_t>(hash))]);
+  }
+
  private:
   static constexpr std::uint32_t vacant = ~std::uint32_t{0};
   struct Slot {

@@ -17,6 +17,8 @@ class JobNames {
 
   /// Claims the name of the job at `position`. Returns the position of the job that has it already, if one has.
   std::optional<std::uint32_t> claim(std::size_t position);
+  /// Makes a later `claim` quicker.
+  void expect(std::size_t position) const { by_name_.expect(hash_name(jobs_[position].name)); }
   /// The job at `position` has no name, and `statement` is its text.
   void leave_unnamed(std::size_t position, std::string_view statement);
   /// Call last, so that no made-up name takes one that the plan gives.

@@ -15,20 +15,23 @@ namespace sched::plan {
 
 template <class Value>
 class SharedParts {
+  static constexpr std::uint32_t unpaired = ~std::uint32_t{0};
+
  public:
   struct Part {
     std::string_view text;
     std::uint32_t context = 0;  ///< The zone of a schedule, the scope of an action.
     std::uint32_t base = 0;     ///< Of the text where it was first seen, which its spans refer to.
     std::uint32_t begin = 0;    ///< Its place there.
+    std::uint32_t pairing = unpaired;
     Value value;
   };
 
   /// The position of the part with that text and context, and whether it is new.
   std::pair<std::uint32_t, bool> add(Part part) {
-    const std::uint32_t position = index_.find_or_add(stable_hash(part.text, part.context), parts_.size(), [&](auto at) {
-      return parts_[at].context == part.context && parts_[at].text == part.text;
-    });
+    const std::uint32_t position =
+        index_.find_or_add(stable_hash(part.text, part.context), parts_.size(),
+                           [&](auto at) { return parts_[at].context == part.context && parts_[at].text == part.text; });
     const bool fresh = position == parts_.size();
     if (fresh) parts_.push_back(std::move(part));
     return {position, fresh};
@@ -36,6 +39,13 @@ class SharedParts {
 
   [[nodiscard]] Part& operator[](std::size_t position) { return parts_[position]; }
   [[nodiscard]] std::size_t size() const { return parts_.size(); }
+
+  /// The number that was offered for this part first.
+  std::uint32_t first_pairing(std::size_t position, std::uint32_t offered) {
+    std::uint32_t& pairing = parts_[position].pairing;
+    if (pairing == unpaired) pairing = offered;
+    return pairing;
+  }
 
   /// Reports faults whose spans are places in the part's first text as those of the job that has it at `begin`.
   void report(std::size_t position, const Diagnostics& faults, std::uint32_t begin, Texts& texts) const {
@@ -58,7 +68,8 @@ class SharedParts {
   }
 
   void repeat_faults(std::size_t position, std::uint32_t begin, Texts& texts) const {
-    if (const auto found = faults_.find(position); found != faults_.end()) report(position, found->second, begin, texts);
+    if (const auto found = faults_.find(position); found != faults_.end())
+      report(position, found->second, begin, texts);
   }
 
  private:

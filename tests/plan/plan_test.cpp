@@ -110,12 +110,30 @@ TEST_CASE("A job keeps the variables of its line, whatever is set below or in a 
   CHECK(plan.jobs.at(1).spec->task->scope->env.entries() == Variables::Entries{{"A", "2"}, {"B", "3"}});
 }
 
+TEST_CASE("Jobs share a spec exactly when they have the same schedule and action") {
+  std::string all;
+  for (int job = 0; job < 24; ++job) {
+    all += "every day at " + std::to_string(job % 3) + ":00 not workday do print " + std::to_string(job % 4) + '\n';
+  }
+  const Plan plan = load({text(all)}, settings());
+  REQUIRE(plan.jobs.size() == 24);
+  for (std::size_t a = 0; a < 24; ++a) {
+    for (std::size_t b = 0; b < a; ++b) {
+      const JobSpec& one = *plan.jobs[a].spec;
+      const JobSpec& other = *plan.jobs[b].spec;
+      CAPTURE(a, b);
+      CHECK(std::tuple{&one == &other, one.schedule == other.schedule, one.task == other.task} ==
+            std::tuple{a % 12 == b % 12, a % 3 == b % 3, a % 4 == b % 4});
+    }
+  }
+}
+
 TEST_CASE("Rules that share their clauses each fire as they do alone") {
   const std::vector<std::string> rules{
-      "every day at 9am on [sat]",     "every day at 8am on [sat]",        "every day at 9am not [sat]",
-      "every day at 9am on [sun]",     "every day at 9am on [#5]",         "every day at 9am on [5-Mar]",
-      "every day at 9am on [6-Mar]",   "every 2 hours [[sat 11:00]]",      "every day [11:00]",
-      "every 2 hours [11:00 - 11:00]", "every day at 9am not [[sat jan]]", "every day at 9am not [sat jan]"};
+      "every day at 9am on [sat]",   "every day at 8am on [sat]",        "every day at 9am not [sat]",
+      "every day at 9am on [sun]",   "every day at 9am on [#5]",         "every day at 9am on [5-Mar]",
+      "every day at 9am on [6-Mar]", "every day [[sat 11:00]]",          "every day [11:00]",
+      "every day [11:00 - 13:00]",   "every day at 9am not [[sat jan]]", "every day at 9am not [sat jan]"};
   std::string all;
   for (const std::string& rule : rules) all += rule + " do print\n";
   const Plan plan = load({text(all)}, settings());

@@ -30,6 +30,7 @@ constexpr std::size_t events_in_all = 100'000;
 struct DayRun {
   Instant at;
   const Job* job = nullptr;
+  std::size_t place = 0;  ///< Of the job, in the plan.
 };
 
 /// The coming runs of all the subject's jobs.
@@ -54,7 +55,7 @@ struct Agenda {
     for (const Occurrence& run : own.after(last, usage_at(own, resumes, last, standings[job].used))) {
       if (std::exchange(last, run.at) == run.at) continue;
       if (count-- == 0) break;
-      runs.push_back({run.at, &subject.jobs[job]});
+      runs.push_back({run.at, &subject.jobs[job], job});
     }
   }
 
@@ -89,7 +90,7 @@ std::vector<AgendaDay> month_days(const Agenda& agenda, year_month month, std::s
   }
   for (AgendaDay& day : days) {
     if (day.runs > most_listed) day.listed.clear();
-    std::stable_sort(day.listed.begin(), day.listed.end(), [](const auto& a, const auto& b) { return a.at < b.at; });
+    std::ranges::sort(day.listed, {}, [](const DayRun& run) { return std::pair{run.at, run.place}; });
   }
   return days;
 }

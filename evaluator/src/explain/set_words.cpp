@@ -195,11 +195,11 @@ std::string window_words(const ast::Window& window, const Voice& voice, bool on_
 Phrases time_phrases(const Block& block, const Voice& voice, bool on_days) {
   Phrases phrases;
   std::vector<Duration> times = block.times;
-  std::vector<ast::Window> windows = block.windows;
-  std::stable_sort(windows.begin(), windows.end(), [](const auto& a, const auto& b) { return a.opens < b.opens; });
-  for (const ast::Window& window : windows) {
+  std::multimap<Duration, ast::Window> windows;
+  for (const ast::Window& window : block.windows) windows.emplace(window.opens, window);
+  for (const auto& [opens, window] : windows) {
     if (voice.times == Voice::Times::openings) {
-      times.push_back(window.opens);
+      times.push_back(opens);
     } else {
       add_once(phrases, window_words(window, voice, on_days));
     }
