@@ -58,7 +58,9 @@ void read_set_name(Match& match);
 void read_written_date(Match& match);
 void read_easter(Match& match);
 void read_relative_day(Match& match);
+void read_days_ahead(Match& match);
 void read_next_weekday(Match& match);
+void read_coming_day(Match& match);
 bool is_one_date(Match& match);
 bool is_range(Match& match);
 bool read_dated_item(Match& match);
@@ -68,6 +70,8 @@ void read_block(Match& match);
 /// How far `today + N` may reach.
 inline constexpr int most_days_ahead = 100'000;
 
+/// Refuses `this friday` where it is not the rule's one day.
+[[noreturn]] void refuse_coming_day(const Reader& reader, Span span);
 /// Refuses a day of the month beyond 31.
 void check_month_days(const Reader& reader, const ast::Item& item);
 /// Lends the year of one date to the other if it has none, and refuses them if they run backwards.
@@ -79,7 +83,7 @@ void align_years(const Match& match, ast::Date& first, ast::Date& last);
 
 bool read_period(Match& match);
 bool read_skipping(Match& match);
-void read_quarterly(Match& match);
+bool read_quarterly(Match& match);
 void refuse_doubtful(Match& match);
 void read_count(Match& match);
 void read_frequency(Match& match);

@@ -27,11 +27,15 @@ void yield_bound(Match& match, Role role) {
   match.yield(role, moment.value, moment.traits);
 }
 
+/// `a day` is a period only in `once a day`.
+bool may_be_a_period(const Match& match) {
+  return match.tokens[0].kind != Tok::a || match.follows() == Tok::once || match.follows() == Tok::times;
+}
+
 }  // namespace
 
 bool read_period(Match& match) {
-  // `a day` is a period only in `once a day`.
-  if (match.tokens[0].kind == Tok::a && match.follows() != Tok::once && match.follows() != Tok::times) return false;
+  if (!may_be_a_period(match)) return false;
   const bool from_now = match.tokens[0].kind == Tok::at_every;
   const auto [length, finest] = measure(match, from_now ? LoneM::minutes : LoneM::refused);
   const std::int64_t months = length.months.count();
@@ -70,7 +74,12 @@ bool read_skipping(Match& match) {
   return true;
 }
 
-void read_quarterly(Match& match) { yield_step(match, 1, ast::CalendarUnit::month, Piece::quarterly); }
+bool read_quarterly(Match& match) {
+  if (!may_be_a_period(match)) return false;
+  const bool names_unit = match.tokens.back().kind == Tok::quarter;
+  yield_step(match, 1, ast::CalendarUnit::month, Piece::quarterly | (names_unit ? Piece::counted_day : 0));
+  return true;
+}
 
 void refuse_doubtful(Match& match) {
   constexpr std::array<const char*, 3> hints{"write 'every 2 weeks' or 'every monday and thursday'",
@@ -90,7 +99,12 @@ void read_count(Match& match) {
 
 void read_frequency(Match& match) { match.yield(Role::frequency, match.pieces()[0].number()); }
 void read_delay(Match& match) { match.yield(Role::delay, positive_length(match)); }
-void read_lasting(Match& match) { match.yield(Role::lasting, positive_length(match)); }
+
+void read_lasting(Match& match) {
+  const ast::Length length = positive_length(match);
+  const bool in_hours = length.months.count() == 0 && length.days.count() == 0;
+  match.yield(Role::lasting, length, in_hours && match.find(Tok::next) ? Piece::coming : 0);
+}
 
 void read_moment(Match& match) {
   ast::Moment moment{.span = match.span()};
@@ -165,7 +179,7 @@ void read_link(Match& match) { match.yield(match.find(Tok::and_) ? Role::and_ : 
 void read_daypart(Match& match) {
   const Token& word = match.tokens.back();
   if (word.kind == Tok::nightly) yield_step(match, 1, ast::CalendarUnit::day);
-  if (word.kind == Tok::tonight) match.yield_item(ast::SingleDate{ast::RelativeDate{0}});
+  if (word.kind == Tok::tonight || match.find(Tok::this_)) match.yield_item(ast::SingleDate{ast::RelativeDate{0}});
   const bool may_be_name = word.kind == Tok::daypart && match.tokens.size() == 1;
   const std::int64_t part = word.kind == Tok::daypart ? word.value : static_cast<std::int64_t>(Daypart::night);
   const unsigned traits = (word.has(Token::plural) ? Piece::plural : 0) | (may_be_name ? Piece::singular : 0);

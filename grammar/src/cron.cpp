@@ -50,9 +50,10 @@ struct FieldList {
   std::array<std::string_view, 7> fields;
   std::size_t size = 0;
 
-  /// A comment or a clause ends the fields. Past the fifth, so does any word but a weekday.
+  /// A comment or a clause ends the fields. Past the fifth, so does a path, or any word but a weekday.
   bool add(std::string_view field) {
     if (size == fields.size() || field[0] == ';' || field[0] == '#') return false;
+    if (size >= 5 && std::string_view{"/.~%"}.find(field[0]) != std::string_view::npos) return false;
     if (static_cast<unsigned char>(field[0]) >= 'A') {
       if (size == 6 || (size == 5 && look_up(field.substr(0, 3)).kind != Tok::weekday)) return false;
       if (look_up(field).kind >= Tok::every && size > 0) return false;
@@ -212,7 +213,7 @@ TextInput input_of(std::string_view text) { return {text.data(), text.data() + t
   FieldList list;
   TextInput all = input_of(rest);
   tao::pegtl::parse<cron_rules::fields, SplitAction>(all, list);
-  const std::string_view whole{rest.data(), list.size == 0 ? rest.data() : list.fields[list.size - 1].end()};
+  const std::string_view whole{rest.begin(), list.size == 0 ? rest.begin() : list.fields[list.size - 1].end()};
   if (list.size < 5) {
     refuse(place(whole), fmt::format("expected five cron fields, found {}", list.size),
            "they are minute, hour, day, month and weekday, as in '30 2 * * *'");
@@ -237,7 +238,7 @@ std::size_t read_macro(std::string_view text, std::string_view rest, ast::Cron& 
                                                      "0 0 * * *", "0 0 * * *", "0 * * * *"};
   TextInput in = input_of(rest.substr(1));
   tao::pegtl::parse<tao::pegtl::star<characters::in_word>>(in);
-  const std::string_view name{rest.data(), in.current()};
+  const std::string_view name = rest.substr(0, rest.size() - in.size());
   const Span span = span_in(text, name);
   for (std::size_t at = 0; at < meanings.size(); ++at) {
     if (!same_name(name, names[at])) continue;

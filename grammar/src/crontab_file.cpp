@@ -65,8 +65,19 @@ struct Reader {
     return !job.command.empty() || refuse(job.text, "expected a command");
   }
 
+  /// `date +%F` is cut at the `%`, here as in cron.
+  void warn_of_date_format() {
+    const std::string_view command = job.command;
+    if (job.input.empty() || !(command.ends_with(" +") || command.ends_with("+\"") || command.ends_with("+'") ||
+                               command.ends_with("\"+") || command.ends_with("'+")))
+      return;
+    diagnostics.push_back({job.text, "this command ends at its first '%', and the rest is its standard input",
+                           "to pass a '%' on, write '\\%'", Severity::warning});
+  }
+
   void end_job() {
     if (!job.input.empty() && !job.input.ends_with('\n')) job.input += '\n';
+    warn_of_date_format();
     if (job_is_sound()) lines.emplace_back(std::move(job));
     job = {};
   }

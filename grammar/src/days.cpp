@@ -101,12 +101,13 @@ class DayBuilder {
 
   /// `every 2nd day in march`
   [[nodiscard]] bool may_be_period() const {
-    return match_.follows() == Tok::every && phrase_.noun == Noun::day && !phrase_.months.empty() && match_.find(Tok::in) &&
-           phrase_.ranks.size() == 1 && phrase_.ranks[0].first > 1;
+    return match_.follows() == Tok::every && phrase_.noun == Noun::day && !phrase_.months.empty() &&
+           match_.find(Tok::in) && phrase_.ranks.size() == 1 && phrase_.ranks[0].first > 1;
   }
 
   [[nodiscard]] bool numbers_are_days() const {
-    return match_.follows() == Tok::on || match_.tokens[0].kind != Tok::number || phrase_.scope != Scope::none || !phrase_.months.empty();
+    return match_.follows() == Tok::on || match_.tokens[0].kind != Tok::number || phrase_.scope != Scope::none ||
+           !phrase_.months.empty();
   }
 
   void check_rank(Ranks ranks, int most, std::string_view what) const {
@@ -274,7 +275,8 @@ class DayBuilder {
     const bool terse = (phrase_.traits & Piece::bare_number) != 0 && match_.find(Tok::of);
     if (!phrase_.months.empty() && !phrase_.year &&
         (phrase_.noun != Noun::none || terse || counted || (!lone && match_.find(Tok::of)))) {
-      traits |= lone && phrase_.weekdays.size() < 2 ? Piece::yearly : Piece::plural;
+      const bool one_month = phrase_.months.size() == 1 && phrase_.months[0].first == phrase_.months[0].last;
+      traits |= lone && one_month && phrase_.weekdays.size() < 2 ? Piece::yearly : Piece::plural;
     }
     if (match_.find(Tok::every)) traits = (traits | Piece::plural) & ~unsigned{Piece::yearly};
     return traits;

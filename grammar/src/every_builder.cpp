@@ -9,6 +9,16 @@ namespace {
 
 using Step = ast::CalendarStep;
 
+bool counts_from_end(const ast::Item& item) {
+  return std::visit(
+      []<class Sort>(const Sort& day) {
+        if constexpr (requires { day.rank; }) return day.rank < 0;
+        if constexpr (std::is_same_v<Sort, ast::MonthDays>) return day.first < 0;
+        return false;
+      },
+      item.value);
+}
+
 class EveryBuilder : RuleDraft {
  public:
   explicit EveryBuilder(const RuleDraft& draft) : RuleDraft(draft) {}
@@ -33,8 +43,9 @@ class EveryBuilder : RuleDraft {
     if (!step && times_differ)
       refuse_clause(find_kind(Factor::Kind::clock)->span, "a period of hours or less", "join two rules with 'also'");
     if (!step) keep_bare_times_as_a_set();
+    const unsigned quarter_month = ends_quarters() ? 3 : 1;
     parts_.allowed.allow(rule_);
-    if (const Piece* quarterly = find_quarterly()) add_quarter_months(quarterly->span);
+    if (const Piece* quarterly = find_quarterly()) add_quarter_months(quarter_month, quarterly->span);
     if (step) check_calendar();
     if (!step) finish_elapsed(std::get<Duration>(every.period));
     if (rule_.until) check_until();
@@ -73,9 +84,20 @@ class EveryBuilder : RuleDraft {
     return nullptr;
   }
 
-  void add_quarter_months(Span span) {
+  /// `every quarter on the last day` counts from the end of the unit that it names.
+  [[nodiscard]] bool ends_quarters() const {
+    const auto at_end = [](const Factor& factor) {
+      return factor.is_time() ||
+             (factor.kind != Factor::Kind::block && std::ranges::all_of(factor.items, counts_from_end));
+    };
+    const Piece* quarterly = find_quarterly();
+    return quarterly && quarterly->has(Piece::counted_day) && find(&Factor::is_day) &&
+           std::ranges::all_of(factors_, at_end);
+  }
+
+  void add_quarter_months(unsigned first, Span span) {
     ast::Set& months = rule_.allowed.emplace_back(ast::Set{{}, span});
-    for (unsigned month = 1; month <= 12; month += 3)
+    for (unsigned month = first; month <= 12; month += 3)
       months.items.push_back({ast::Months{std::chrono::month{month}, std::chrono::month{month}}, span});
   }
 
@@ -126,16 +148,8 @@ class EveryBuilder : RuleDraft {
         refuse(factor.span, fmt::format("{} names no time to run at", reader_.quoted(factor.span)),
                "write 'at', or give a period of hours or less");
       }
-      const auto from_end = [](const ast::Item& item) {
-        return std::visit(
-            []<class Sort>(const Sort& day) {
-              if constexpr (requires { day.rank; }) return day.rank < 0;
-              if constexpr (std::is_same_v<Sort, ast::MonthDays>) return day.first < 0;
-              return false;
-            },
-            item.value);
-      };
-      if (find_quarterly() && factor.kind != Factor::Kind::block && std::ranges::any_of(factor.items, from_end)) {
+      if (find_quarterly() && !ends_quarters() && factor.kind != Factor::Kind::block &&
+          std::ranges::any_of(factor.items, counts_from_end)) {
         refuse(factor.span,
                fmt::format("{} is ambiguous: it may be in the quarter's first month or in its last",
                            reader_.quoted(factor.span)),

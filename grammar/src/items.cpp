@@ -160,6 +160,23 @@ void read_relative_day(Match& match) {
   match.yield_item(ast::SingleDate{ast::RelativeDate{days}});
 }
 
+void read_days_ahead(Match& match) {
+  const auto days = measure(match, LoneM::refused).length.days.count() + match.tokens.back().value;
+  if (days > most_days_ahead)
+    refuse(match.span(), fmt::format("{} is more than {} days away", match.text(), most_days_ahead));
+  match.yield_item(ast::SingleDate{ast::RelativeDate{static_cast<int>(days)}});
+}
+
+void read_coming_day(Match& match) {
+  const std::chrono::weekday day = weekday_of(match.tokens.back());
+  match.yield_item(ast::Weekdays{day, day}, Piece::coming);
+}
+
+void refuse_coming_day(const Reader& reader, Span span) {
+  refuse(span, fmt::format("{} can only be a rule's one day", reader.quoted(span)),
+         "write 'next' in place of 'this', or 'today'");
+}
+
 void read_next_weekday(Match& match) {
   match.yield_item(ast::SingleDate{ast::NextWeekday{weekday_of(match.tokens[1])}});
 }

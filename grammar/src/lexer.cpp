@@ -257,7 +257,7 @@ struct Lexing {
   }
 
   bool comment_place(TextInput& in) {
-    const std::uint32_t at = span_of({in.current(), 0}).begin;
+    const std::uint32_t at = span_of({in.current(), in.end()}).begin;
     if (lexer.previous_.kind != Tok::end && lexer.previous_.span.end == at) return false;
     return (at == lexer.line_begin_ && !lexer.in_brackets()) ||
            !tao::pegtl::parse<tao::pegtl::at<token_rules::month_day>>(in);
@@ -316,6 +316,7 @@ template <> struct LexAction<token_rules::url>           : Lexes<&Lexing::checke
 template <> struct LexAction<token_rules::stray>         : Lexes<&Lexing::checked<Tok::stray>> {};
 template <> struct LexAction<token_rules::param>         : Lexes<&Lexing::plain<Tok::param>> {};
 template <> struct LexAction<token_rules::sign>          : Lexes<&Lexing::sign> {};
+template <> struct LexAction<token_rules::at_sign>       : Lexes<&Lexing::plain<Tok::at>> {};
 template <> struct LexAction<token_rules::at_every>      : Lexes<&Lexing::plain<Tok::at_every>> {};
 template <> struct LexAction<token_rules::at_reboot>     : Lexes<&Lexing::plain<Tok::startup>> {};
 template <> struct LexAction<token_rules::quoted_cron>   : Lexes<&Lexing::quoted_cron> {};

@@ -117,7 +117,7 @@ std::int64_t date_value(std::string_view text, Span span) {
   if (runs[1][0] > '9') {
     const Word& word = look_up(runs[1]);
     if (word.kind != Tok::month) return 0;
-    month = word.value;
+    month = static_cast<unsigned char>(word.value);
   } else if (!year_first && day != month && is_date(0, day, month)) {
     if (is_date(0, month, day)) {
       refuse(span, fmt::format("'{}' is ambiguous: the day or the month may come first", text),

@@ -1,6 +1,8 @@
 // Binds the phrase grammar to its actions.
 #include "phrase.hpp"
 
+#include <fmt/format.h>
+
 #include "actions.hpp"
 #include "phrase_rules.hpp"
 #include "rule_builder.hpp"
@@ -31,6 +33,11 @@ void add_rule(Match& match, ast::Schedule& schedule) {
 void read_first_day(Match& match) { read_month_moment(match, false); }
 void read_last_day(Match& match) { read_month_moment(match, true); }
 void read_only(Match& match) { match.yield(Role::preposition, {}, Piece::singular); }
+void refuse_this_weekday(Match& match) { refuse_coming_day(match.reader, match.span()); }
+void refuse_unchecked_date(Match& match) {
+  refuse(match.span(), fmt::format("the weekday of {} cannot be checked here", match.text()),
+         "write the weekday alone, the day and month alone, or add the year");
+}
 void read_preset(Match& match) { match.pieces()[0].span = match.span(); }
 
 // clang-format off
@@ -76,6 +83,10 @@ template <> struct PhraseAction<rules::written_date>   : Reads<read_written_date
 template <> struct PhraseAction<rules::easter>         : Reads<read_easter> {};
 template <> struct PhraseAction<rules::relative_day>   : Reads<read_relative_day> {};
 template <> struct PhraseAction<rules::next_weekday>   : Reads<read_next_weekday> {};
+template <> struct PhraseAction<rules::days_ahead>     : Reads<read_days_ahead> {};
+template <> struct PhraseAction<rules::coming_day>     : Reads<read_coming_day> {};
+template <> struct PhraseAction<rules::unsure_weekday> : Reads<refuse_this_weekday> {};
+template <> struct PhraseAction<rules::unchecked_date> : Reads<refuse_unchecked_date> {};
 template <> struct PhraseAction<rules::date>           : Reads<is_one_date> {};
 template <> struct PhraseAction<rules::dated_item>     : Reads<read_dated_item> {};
 template <> struct PhraseAction<rules::named_date>     : Reads<read_named_date> {};

@@ -7,7 +7,8 @@
 namespace sched::grammar::rules {
 
 // Periods: `every 15 mn`, `every other day`, `hourly`, `once a week`, `every 2 tuesdays`
-struct counts_seconds : seq<is<T::second>, sor<noun_word, is<T::of, T::last, T::to, T::unit>, seq<joint, rank>, from_end>> {};
+struct of_short_unit  : seq<is<T::of>, opt<is<T::the, T::every>>, valued<Unit::minute, Unit::day, T::unit>> {};
+struct counts_seconds : seq<is<T::second>, not_at<of_short_unit>, sor<noun_word, is<T::of, T::last, T::to, T::unit>, seq<joint, rank>, from_end>> {};
 struct nth_unit       : seq<sor<is<T::other>, valued<2, Token::huge, T::ordinal, T::second>>, unit, not_at<is<T::of, T::in>, not_at<is<T::zone_name>>>> {};
 struct single_unit    : seq<not_at<counts_seconds>, unit, opt<and_a_half>, more> {};
 struct pace           : sor<length, nth_unit, seq<is<T::other>, unit>, single_unit> {};
@@ -18,7 +19,7 @@ struct skipping       : seq<is<T::every>, sor<is<T::other>, figures<1, 2>>, at<s
 struct doubtful       : is<T::doubtful> {};
 struct every_word     : is<T::every> {};
 struct member_follows : at<sor<set_name, noun_word, is<T::open, T::month_day, T::nearest, T::clock, T::noon, T::number, T::decimal, T::date, T::month,
-                                  T::the, T::ordinal, T::second, T::last, T::next, T::easter, T::today, T::after, T::before, T::half, T::quarter>, edge, day_unit>> {};
+                                  T::the, T::ordinal, T::second, T::last, T::next, T::this_, T::easter, T::today, T::after, T::before, T::half, T::quarter>, edge, day_unit>> {};
 struct every_set      : seq<every_word, expect<member_follows, "a unit, a weekday or a month">> {};
 struct recurs         : seq<is<T::of>, the, valued<Unit::week, Unit::year, T::unit>> {};
 struct no_duration    : seq<is<T::in, T::for_>, at<is<T::clock>>, missing<"a duration such as '90 minutes'">> {};
@@ -38,7 +39,9 @@ struct delay          : sor<seq<is<T::in, T::after>, length, opt<is<T::from>, is
 // Moments: `now`, `2009-09-10 02:00`, `5pm tomorrow`, `friday`
 struct lone_weekday   : seq<flagged<0, Token::plural, T::weekday>, not_at<sor<range_word, joint>, is<T::weekday>>> {};
 struct named_date     : seq<opt<is<T::weekday>, opt<is<T::comma>>>, date> {};
-struct day            : sor<named_date, lone_weekday> {};
+struct unchecked_date : seq<flagged<0, Token::plural, T::weekday>, opt<is<T::comma>>, sor<date, plain_rank>> {};
+struct unsure_weekday : seq<this_weekday> {};
+struct day            : sor<named_date, unchecked_date, unsure_weekday, lone_weekday> {};
 struct its_time       : seq<clock, not_at<range_word, edge_hour>, opt<utc_offset>> {};
 struct moment         : sor<is<T::now>, seq<edge_hour, opt<opt<is<T::on>>, day>>, seq<day, opt<opt<is<T::comma>>, its_time>>> {};
 struct timed_day      : seq<day, is<T::at>, hour, not_at<range_word, edge_hour>, opt<utc_offset>> {};
@@ -83,9 +86,10 @@ struct at_times       : seq<at_word, expect<sor<window, hours, member_follows>, 
 struct preposition    : is<T::on, T::in, T::of> {};
 struct only           : seq<opt<is<T::but>>, is<T::only>> {};
 struct on_set         : seq<preposition, expect<member_follows, "a day, a time, a month or a date">> {};
-struct not_word       : sor<seq<opt<is<T::but>>, is<T::not_>, opt<is<T::for_, T::of>>>, seq<is<T::but>, at<noun_word>>> {};
+struct not_word       : sor<seq<opt<is<T::but>>, is<T::not_>, opt<is<T::for_, T::of>>>, seq<is<T::apart>, is<T::from>>, seq<is<T::other>, is<T::than>>,
+                            seq<is<T::but>, at<sor<noun_word, clock, is<T::name, T::month, T::month_day, T::date, T::the, T::open>>>>> {};
 struct negation       : seq<not_word, expect<at<sor<is<T::on, T::in, T::at, T::from, T::between, T::every>, member_follows>>, "a day, a time, a month or a date">> {};
-struct daypart        : seq<opt<is<T::in>, is<T::the>>, is<T::daypart, T::nightly, T::tonight>> {};
+struct daypart        : sor<seq<opt<is<T::in>, is<T::the>>, is<T::daypart, T::nightly, T::tonight>>, seq<is<T::this_>, is<T::daypart>>> {};
 struct link           : seq<joint, opt<is<T::dot>>> {};
 struct checked_date   : seq<at<is<T::weekday>>, named_date> {};
 

@@ -50,6 +50,7 @@ struct Piece {
     quarterly = 256,
     scoping = 512,       ///< `of every month`: a period that does not interrupt a list.
     bare_number = 1024,  ///< `15`, where an ordinal would do.
+    coming = 2048,       ///< `this friday`, `for the next hour`: counted from the start.
   };
 
   Role role = Role::item;

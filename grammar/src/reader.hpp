@@ -12,6 +12,11 @@
 
 namespace sched::grammar {
 
+inline constexpr std::string_view command_hint =
+    "what to run goes after 'do', as in: do \"backup --all\"; a crontab is read with --crontab";
+inline constexpr std::string_view shell_hint =
+    "a line for the shell goes in quotes or braces, as in: do {a && b > log}";
+
 class Reader {
  public:
   /// A place holds the stack's height too, so backtracking takes back what a failed alternative pushed.
@@ -48,7 +53,9 @@ class Match {
     return std::span{reader.stack}.subspan(base_, reader.place.height - base_);
   }
   /// The kind of the token before the match, or `end`.
-  [[nodiscard]] Tok follows() const { return tokens.data() == reader.lexer.tokens.data() ? Tok::end : tokens.data()[-1].kind; }
+  [[nodiscard]] Tok follows() const {
+    return tokens.data() == reader.lexer.tokens.data() ? Tok::end : tokens.data()[-1].kind;
+  }
   /// The first token of that kind, or null.
   [[nodiscard]] const Token* find(Tok kind) const;
 

@@ -17,7 +17,9 @@ class RuleBuilder : RuleDraft {
 
   void build() {
     const Role head = parts_.head ? parts_.head->role : Role::every;
-    if (head == Role::cron) {
+    if (head != Role::cron && head != Role::startup && head != Role::delay && limit_to_one_day()) {
+      build_every(*this);
+    } else if (head == Role::cron) {
       build_cron();
     } else if (head == Role::startup) {
       rule_.head = ast::AtStartup{};
@@ -32,9 +34,37 @@ class RuleBuilder : RuleDraft {
   }
 
  private:
+  /// `this friday` is the Friday of the coming week, and `friday, 18 june` that date of the coming year if it is one.
+  bool limit_to_one_day() {
+    const Factor* coming = find_trait(Piece::coming);
+    const Factor* weekday = find_kind(Factor::Kind::weekday);
+    const Factor* date = find_kind(Factor::Kind::date);
+    const auto* single = date ? std::get_if<ast::SingleDate>(&date->items[0].value) : nullptr;
+    const auto* fixed = single ? std::get_if<ast::CalendarDate>(&single->date) : nullptr;
+    const bool dated = fixed && !fixed->year && !date->link.has_word() && weekday && date == weekday + 1 &&
+                       weekday->has(Piece::singular) && !parts_.head;
+    if (!coming && !dated) return false;
+    std::size_t days = 0;
+    for (const Factor& factor : factors_) days += factor.is_time() ? 0 : factor.items.size();
+    const bool ticks = parts_.head && std::holds_alternative<Duration>(std::get<ast::Every>(parts_.head->value).period);
+    const bool alone = days == (coming ? 1U : 2U) && (ticks || !parts_.head) && !parts_.longer && !parts_.every &&
+                       !parts_.recurs && !rule_.from && !rule_.until && !rule_.lasting && !rule_.otherwise &&
+                       (coming || date->link.joint != Link::Joint::and_);
+    if (!alone && coming) refuse_coming_day(reader_, coming->span);
+    if (!alone) return false;
+    if (!coming) parts_.allowed.narrow();
+    rule_.lasting = coming ? ast::Length{.days = std::chrono::weeks{1}, .span = rule_.span}
+                           : ast::Length{.months = std::chrono::years{1}, .span = rule_.span};
+    return true;
+  }
+
   /// Refuses all that only `every` takes, but for the first `kept` factors.
   void refuse_every_clauses(std::string_view head, std::size_t kept, const std::string& hint) const {
-    if (factors_.size() > kept) refuse_clause(factors_[kept].span, head, hint);
+    if (factors_.size() > kept) {
+      const Factor& extra = factors_[kept];
+      const bool command = extra.kind == Factor::Kind::name && !extra.link.has_word();
+      refuse_clause(extra.span, head, command ? std::string{command_hint} : hint);
+    }
     if (rule_.offsets) refuse_clause(rule_.offsets->span, head, hint);
     if (rule_.otherwise) refuse_clause(rule_.otherwise->span, head, hint);
     if (parts_.every) refuse_clause(*parts_.every, head, hint);
@@ -128,7 +158,8 @@ class RuleBuilder : RuleDraft {
         (!moment && std::ranges::any_of(dates.items, comes_back) && !find_trait(Piece::whole_months))) {
       refuse(dates.span,
              fmt::format("{} is ambiguous: it may be meant once, or every year", reader_.quoted(dates.span)),
-             fmt::format("write 'every year on {}', or add the year", text(dates.span)));
+             moment ? fmt::format("write 'every year on {0}', or for once 'at {0}'", text(dates.span))
+                    : fmt::format("write 'every year on {}', or add the year", text(dates.span)));
     }
     return !moment;
   }
@@ -153,6 +184,12 @@ class RuleBuilder : RuleDraft {
 };
 
 }  // namespace
+
+bool is_for_one_day(const ast::Rule& rule) {
+  const auto* every = std::get_if<ast::Every>(&rule.head);
+  return every && std::holds_alternative<ast::CalendarStep>(every->period) && rule.lasting &&
+         rule.lasting->span.begin == rule.span.begin && rule.lasting->span.end == rule.span.end;
+}
 
 void build_rule(const Match& match, ast::Rule& rule) {
   rule.span = match.span();

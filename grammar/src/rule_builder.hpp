@@ -7,4 +7,7 @@ namespace sched::grammar {
 
 void build_rule(const Match& match, ast::Rule& rule);
 
+/// Whether the rule was written as one day, such as `this friday`, and so is a one-off in all but its form.
+[[nodiscard]] bool is_for_one_day(const ast::Rule& rule);
+
 }  // namespace sched::grammar

@@ -39,14 +39,14 @@ class RuleDraft {
   /// `monday night at 2` is on Tuesday to some.
   void check_night() const {
     const Factor* clocks = find_kind(Factor::Kind::clock);
-    if (!parts_.daypart || static_cast<Daypart>(parts_.daypart->number()) != Daypart::night || !clocks ||
+    if (!parts_.daypart || static_cast<Daypart>(parts_.daypart->number()) < Daypart::evening || !clocks ||
         !find(&Factor::is_day))
       return;
     for (const ast::Item& item : clocks->items) {
       if (std::get<ast::Time>(item.value).of_day >= std::chrono::hours{12}) continue;
       refuse(item.span,
              fmt::format("{} at night is ambiguous: it may be on that day or the next", reader_.quoted(item.span)),
-             "name the day on which it falls, and leave out 'night'");
+             fmt::format("name the day on which it falls, and leave out {}", reader_.quoted(parts_.daypart->span)));
     }
   }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "actions.hpp"
 
@@ -15,6 +16,14 @@ int scale_of(const Piece& period) {
   return step ? static_cast<int>(step->unit) : -1;
 }
 
+/// Whether people would ever put that time in that part of the day.
+bool falls_in(Daypart part, Duration time) {
+  constexpr std::array<std::pair<int, int>, 4> hours{{{0, 12}, {12, 19}, {13, 0}, {17, 7}}};
+  const auto [first, last] = hours.at(static_cast<std::size_t>(part));
+  const auto hour = std::chrono::floor<std::chrono::hours>(time).count();
+  return first <= last ? hour >= first && hour <= last : hour >= first || hour <= last;
+}
+
 class PieceSorter {
  public:
   PieceSorter(const Match& match, ast::Rule& rule)
@@ -25,6 +34,11 @@ class PieceSorter {
     for (at_ = 0; at_ < pieces_.size(); ++at_) take(pieces_[at_]);
     end_negation();
     if (link_.joint == Link::Joint::and_) reader_.expected("more after 'and'");
+    const auto counts_from_now = [](const Piece& piece) {
+      return piece.role == Role::lasting && piece.has(Piece::coming);
+    };
+    if (!rule_.from && std::ranges::any_of(pieces_, counts_from_now))
+      rule_.from = ast::Moment{.span = rule_.lasting->span};
     return std::move(parts_);
   }
 
@@ -40,8 +54,9 @@ class PieceSorter {
           (!timed || before == Role::negation || before == Role::preposition || before == Role::and_)) {
         piece = {Role::item, 0, piece.span,
                  ast::Item{ast::SetName{std::string{reader_.lexer.text_of(piece.span)}}, piece.span}};
-      } else if (!timed && before != Role::period) {
-        refuse(piece.span, fmt::format("{} names no time of day", reader_.quoted(piece.span)), "add one, as in 'at 9'");
+      } else if (!timed && !needs_no_time(piece)) {
+        refuse(piece.span, fmt::format("{} names no time of day", reader_.quoted(piece.span)),
+               "add one, as in 'at 9', or its hours, as in 'from 1pm to 5pm'");
       } else {
         keep(parts_.daypart, piece, "a part of the day");
       }
@@ -49,9 +64,28 @@ class PieceSorter {
     if (!parts_.daypart) return;
     parts_.recurs = parts_.daypart->has(Piece::plural);
     for (Piece& piece : pieces_) {
-      if (auto* clock = std::get_if<Clock>(&piece.value))
-        clock->of_day = during(static_cast<Daypart>(parts_.daypart->number()), *clock);
+      auto* clock = std::get_if<Clock>(&piece.value);
+      if (!clock) continue;
+      const auto part = static_cast<Daypart>(parts_.daypart->number());
+      clock->of_day = during(part, *clock);
+      if (falls_in(part, clock->of_day)) continue;
+      refuse(piece.span,
+             fmt::format("{} does not go with {}", reader_.quoted(piece.span), reader_.quoted(parts_.daypart->span)),
+             "correct the time, or leave out the part of the day");
     }
+  }
+
+  /// `nightly` as the only period is midnight, and a window that opens in the part of the day says all that it does.
+  [[nodiscard]] bool needs_no_time(const Piece& daypart) const {
+    bool has_window = false;
+    for (Piece& piece : pieces_) {
+      const auto* window = piece.item_as<ast::Window>();
+      if (window && !falls_in(static_cast<Daypart>(daypart.number()), window->opens)) return false;
+      has_window |= window != nullptr;
+    }
+    const auto is_period = [](const Piece& piece) { return piece.role == Role::period; };
+    return has_window || (std::ranges::count_if(pieces_, is_period) == 1 &&
+                          std::ranges::find_if(pieces_, is_period)->span.begin == daypart.span.begin);
   }
 
   void take(Piece& piece) {
@@ -102,6 +136,7 @@ class PieceSorter {
       link_.adjacent = false;
     }
     note_rank(member);
+    if (negated_ && member.has(Piece::coming)) refuse_coming_day(reader_, member.span);
     if (negated_) return forbidden_.add(member, link_);
     if (link_.joint == Link::Joint::and_ && !link_.adjacent && !link_.only) refuse_and();
     parts_.allowed.add(member, link_);
@@ -142,6 +177,12 @@ class PieceSorter {
       unclear = link_.at && !same;
     } else if (link_.joint == Link::Joint::comma) {
       if (link_.has_word() && !same) return false;
+      if (last.kind == Factor::Kind::weekday && last.items.size() == 1 && last.has(Piece::singular) &&
+          member.item_as<ast::SingleDate>()) {
+        refuse(reach,
+               fmt::format("{} is ambiguous: it may forbid one day, or each such weekday too", reader_.quoted(reach)),
+               "leave out the weekday, or write 'and' for both");
+      }
       unclear = link_.has_word() || next.is_time() != last.is_time();
     } else if (closed || link_.every) {
       return false;

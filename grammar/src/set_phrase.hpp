@@ -45,6 +45,8 @@ class SetPhrase {
 
   void add(Piece& member, Link link);
   [[nodiscard]] bool adds_up() const;
+  /// Makes all factors narrow each other, whatever joined them.
+  void narrow() { term_begin_ = 0; }
 
   /// Adds the allowed sets and the `at` times.
   void allow(ast::Rule& rule);

@@ -67,9 +67,11 @@ struct month_first   : seq<one_month, not_at<counts_days>, first_days, star<list
 struct day_shift     : seq<is<T::dash, T::plus>, is<T::number>, opt<day_unit>> {};
 struct easter        : seq<is<T::easter>, opt<sor<day_shift, seq<in_the_open, valued<0, 1, T::weekday>>>>> {};
 struct relative_day  : sor<seq<is<T::today>, opt<at<is<T::plus>>, day_shift>>, seq<the, day_unit, is<T::after>, is<T::today>>> {};
+struct days_ahead    : seq<sor<is<T::number>, is<T::a>>, valued<Unit::day, Unit::fortnight, T::unit>, is<T::from>, is<T::today>> {};
 struct next_weekday  : seq<is<T::next>, is<T::weekday>> {};
+struct this_weekday  : seq<is<T::this_>, flagged<0, Token::plural, T::weekday>> {};
 struct written_date  : is<T::date> {};
-struct days          : sor<written_date, month_first, related_day, ranked_days, numbered_days, easter, relative_day, next_weekday> {};
+struct days          : sor<written_date, month_first, related_day, ranked_days, numbered_days, easter, relative_day, days_ahead, next_weekday> {};
 struct date          : days {};
 struct date_end      : seq<range_word, date> {};
 struct dated_item    : seq<days, opt<sor<date_end, is<T::observed>>>> {};
@@ -82,10 +84,11 @@ struct weekday_range : seq<is<T::weekday>, opt<sor<range_word, is<T::until>>, is
 struct week_part     : seq<the, sor<is<T::weekdays>, seq<is<T::weekend>, opt<day_unit>>, seq<is<T::business>, day_unit>>> {};
 struct open_hours    : seq<is<T::business>, hour_unit> {};
 struct months        : seq<month_range, opt<its_year>> {};
+struct coming_day    : seq<in_the_open, this_weekday> {};
 struct years         : seq<in_the_open, year, opt<range_word, year>> {};
 struct set_name      : sor<is<T::name>, flagged<Token::soft, 0>> {};
 struct block;
-struct item          : sor<block, hash_days, nearest, window, clock, dated_item, weekday_range, week_part, open_hours, months, years, open_window, set_name> {};
+struct item          : sor<block, hash_days, nearest, window, clock, dated_item, weekday_range, coming_day, week_part, open_hours, months, years, open_window, set_name> {};
 struct block         : seq<is<T::open>, star<not_at<is<T::close>>, expect<item, "a day, a time, a month, a date or ']'">, opt<joint>>, is<T::close>> {};
 
 }  // namespace sched::grammar::rules

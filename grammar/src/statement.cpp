@@ -9,6 +9,7 @@
 #include "actions.hpp"
 #include "literals.hpp"
 #include "phrase.hpp"
+#include "rule_builder.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/ast/names.hpp"
 #include "statement_rules.hpp"
@@ -91,6 +92,11 @@ void take_value(Match& match, Draft& draft) {
 }
 
 void take_env_value(Match& match, Draft& draft) {
+  const std::string_view gap = match.reader.lexer.text_of({match.tokens.data()[-1].span.end, match.span().begin});
+  if (gap.find_first_of("\r\n") != std::string_view::npos && match.reader.next().kind == Tok::string) {
+    refuse(match.span(), "this line is ambiguous: it may set a variable, or pass two arguments",
+           "to set it, put the line above the job, with no indent; to pass it, join the lines");
+  }
   draft.values.push_back({ast::Value::Kind::env, std::string{match.reader.text_of(match.tokens[1])}, {}, match.span()});
 }
 
@@ -260,11 +266,19 @@ void take_option(Match& match, Draft& draft) {
 /// Says why the token after an action does not belong there, where that can be told.
 void end_action(Match& match, Draft& draft) {
   draft.job().action->span = match.span();
+  if (!draft.options().missed && std::ranges::all_of(draft.job().schedule.rules, is_for_one_day))
+    draft.options().missed = ast::Missed::once;
   const Token& next = match.reader.next();
   if (next.kind == Tok::end) return;
   std::string hint;
   if (next.kind == Tok::with || (next.kind >= Tok::timeout && next.kind <= Tok::jitter)) {
     hint = "'on-failure' and 'on-success' are written last";
+  } else if (next.kind == Tok::on && (same_name(match.reader.text_of((&next)[1]), "failure") ||
+                                      same_name(match.reader.text_of((&next)[1]), "success"))) {
+    hint = "write 'on-failure' or 'on-success', as one word";
+  } else if (next.kind == Tok::stray &&
+             std::string_view{"|<>$*"}.find(match.reader.text_of(next)) != std::string_view::npos) {
+    hint = shell_hint;
   } else if (next.has(Token::spelled) && next.kind != Tok::name && next.kind < Tok::do_) {
     hint = "the schedule's clauses go before 'do'";
   } else if (next.kind == Tok::then || next.kind == Tok::ampersand) {

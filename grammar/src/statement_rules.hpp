@@ -7,19 +7,17 @@
 namespace sched::grammar::rules {
 
 // Steps
-struct env_value     : seq<is<T::env>, expect<any_word, "the name of a variable">> {};
-struct text_value    : sor<value, env_value> {};
-struct input         : seq<is<T::input>, expect<value, "the input, as a string or a :param">> {};
-struct run_file      : seq<is<T::path>, star<value>, opt<input>> {};
+struct input         : seq<is<T::input>, expect<argument, "the input, as a string or a :param">> {};
+struct run_file      : seq<is<T::path>, star<argument>, opt<input>> {};
 struct command       : seq<is<T::shell>, expect<at<is<T::string, T::param>>, "a command, as a string or a :param">, value, opt<input>> {};
 struct bare_command  : seq<at<is<T::string>>, value, opt<input>> {};
 struct url           : is<T::url> {};
-struct address       : expect<sor<url, seq<at<is<T::string, T::param, T::env>>, text_value>>, "a URL"> {};
+struct address       : expect<sor<url, seq<at<is<T::string, T::param, T::env>>, argument>>, "a URL"> {};
 struct header_name   : is<T::string> {};
-struct header        : seq<is<T::header>, expect<header_name, "the header's name in quotes">, expect<text_value, "the header's value">> {};
-struct request       : seq<sor<seq<is<T::method>, address, opt<text_value>>, url>, star<header>> {};
+struct header        : seq<is<T::header>, expect<header_name, "the header's name in quotes">, expect<argument, "the header's value">> {};
+struct request       : seq<sor<seq<is<T::method>, address, opt<argument>>, url>, star<header>> {};
 struct function_name : seq<not_at<is<T::header, T::input>>, flagged<Token::spelled, Token::reserved>> {};
-struct call          : seq<function_name, star<value>> {};
+struct call          : seq<function_name, star<argument>> {};
 struct steps;
 struct step_block    : seq<is<T::open>, star<steps, opt<is<T::comma>>>, expect<is<T::close>, "a step or ']'">> {};
 struct step_group    : seq<is<T::open_paren>, expect<steps, "a step">, expect<is<T::close_paren>, "'&', '>>' or ')'">> {};

@@ -84,6 +84,10 @@ struct token_if : tao::pegtl::any {
     ++in.reader.place.token;
     return true;
   }
+
+ private:
+  token_if() = default;
+  friend Test;
 };
 
 /// One token of any of these kinds.

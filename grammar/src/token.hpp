@@ -22,7 +22,7 @@ enum class Tok : std::uint8_t {
   // Clauses
   every, at_every, other, once, times, per, at, on, of, in, only, from, starting, between, to, through, until, ending,
   before, after, past, top, for_, not_, but, and_, else_, next, previous, zone, with, also, startup, the, a, run, up,
-  filler,
+  this_, apart, than, filler,
   // Statements and actions
   do_, env, folder, func, does, shell, method, header, input, timeout, retry, overlap, missed, jitter, on_failure,
   on_success,
@@ -31,7 +31,7 @@ enum class Tok : std::uint8_t {
 
 /// The value of a `unit` or `adverb` token. `m` is months or minutes, by its place.
 enum class Unit : std::uint8_t { millisecond, second, minute, hour, day, week, fortnight, m, month, year };
-enum class Daypart : std::uint8_t { morning, afternoon, night };
+enum class Daypart : std::uint8_t { morning, afternoon, evening, night };
 
 struct Token {
   enum Flag : std::uint8_t {

@@ -65,9 +65,10 @@ struct zone_follows  : hook {};
 struct comment_place : hook {};
 struct comment       : seq<at<one<';', '#'>>, comment_place, any, star<not_one<'\r', '\n', '\0'>>> {};
 struct sign          : sor<one<'[', ']', '(', ')', ',', '+', '.', '&', '/'>, two<'>'>, hyphen> {};
+struct at_sign       : one<'@'> {};
 struct stray         : sor<seq<not_at<one<'\r', '\n'>>, utf8::any>, not_one<'\r', '\n'>> {};
 struct lettered      : seq<at<letter>, sor<seq<zone_follows, zone_word>, dotted_am_pm, oclock, url, word>> {};
-struct token         : sor<opening, lettered, numeric, text, path, month_day, past_hour, param, sign, stray> {};
+struct token         : sor<opening, lettered, numeric, text, path, month_day, past_hour, param, sign, at_sign, stray> {};
 struct line          : star<not_at<one<'\r', '\n'>>, sor<gaps, comment, token>> {};
 
 }  // namespace sched::grammar::token_rules

@@ -41,7 +41,9 @@ struct any_word     : flagged<Token::spelled, 0> {};
 struct digits       : flagged<0, Token::spelled, T::number, T::decimal> {};
 struct timespan     : seq<digits, unit, star<digits, unit>> {};
 struct value        : sor<is<T::string, T::param>, timespan, seq<opt<is<T::dash>>, digits>> {};
-struct param        : seq<is<T::label>, expect<value, "a string, a number or a duration">> {};
+struct env_value    : seq<is<T::env>, expect<any_word, "the name of a variable">> {};
+struct argument     : sor<value, env_value> {};
+struct param        : seq<is<T::label>, expect<argument, "a string, a number or a duration">> {};
 struct params       : seq<expect<is<T::open>, "'[' and params, as in 'with [days: 30]'">, star<param, opt<is<T::comma>>>,
                           expect<is<T::close>, "a param such as 'days: 30', or ']'">> {};
 

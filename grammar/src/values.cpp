@@ -188,7 +188,8 @@ Duration measure_elapsed(const Match& match) {
 Duration during(Daypart part, Clock clock) {
   if (!clock.loose) return clock.of_day;
   const Duration early = clock.of_day % half_day;
-  const bool late = part == Daypart::afternoon || (part == Daypart::night && early >= std::chrono::hours{6});
+  const bool late = part == Daypart::afternoon || (part == Daypart::evening && early >= std::chrono::hours{1}) ||
+                    (part == Daypart::night && early >= std::chrono::hours{6});
   return late ? early + half_day : early;
 }
 

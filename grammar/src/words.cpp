@@ -58,8 +58,8 @@ constexpr auto word_rows = std::to_array<WordRow>({
     {"am|pm", Tok::meridiem},
     {"midnight|noon midday", Tok::noon},
     {"oclock", Tok::oclock},
-    {"morning|afternoon evening|night", Tok::daypart, soft_word},
-    {"mornings|afternoons evenings|nights", Tok::daypart, soft_word | many},
+    {"morning|afternoon|evening|night", Tok::daypart, soft_word},
+    {"mornings|afternoons|evenings|nights", Tok::daypart, soft_word | many},
     {"nightly", Tok::nightly},
     {"tonight", Tok::tonight},
     {"today|tomorrow", Tok::today},
@@ -92,11 +92,14 @@ constexpr auto word_rows = std::to_array<WordRow>({
     {"top", Tok::top, soft_word},
     {"for", Tok::for_, kept},
     {"not except", Tok::not_, kept},
-    {"outside excluding skipping", Tok::not_},
+    {"outside excluding skipping unless", Tok::not_},
+    {"apart aside", Tok::apart},
+    {"than", Tok::than},
     {"but", Tok::but},
     {"and or", Tok::and_, kept},
     {"else", Tok::else_, kept},
     {"otherwise", Tok::else_},
+    {"this", Tok::this_},
     {"next", Tok::next},
     {"previous", Tok::previous},
     {"zone", Tok::zone, kept},
@@ -143,7 +146,7 @@ constexpr std::size_t first_slot(std::string_view text) {
 
 /// An open-addressed table. Slot value 0 is empty, and the word of index 0 is what any other text gives.
 struct Vocabulary {
-  std::array<Word, 384> words{};
+  std::array<Word, 400> words{};
   std::array<std::uint16_t, word_slots> slots{};
   std::uint16_t size = 1;
 
@@ -183,10 +186,13 @@ const Word& look_up(std::string_view text) {
 }
 
 std::string suggest_keyword(std::string_view text, bool in_action) {
+  // A short word, or one with another initial, is more often a real word than a slip: `even` is not `seven`.
+  if (text.size() < 4) return {};
   std::vector<std::string_view> candidates;
   for (const Word& word : vocabulary.words) {
     const bool of_action = word.kind >= Tok::shell || word.kind == Tok::with;
-    if (word.text.size() > 2 && (in_action ? of_action : word.kind < Tok::shell)) candidates.push_back(word.text);
+    if (word.text.size() > 2 && word.text[0] == folded(text[0]) && (in_action ? of_action : word.kind < Tok::shell))
+      candidates.push_back(word.text);
   }
   return did_you_mean(text, candidates);
 }

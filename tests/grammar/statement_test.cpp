@@ -51,8 +51,13 @@ TEST_CASE("each statement has a canonical form, which reads as itself") {
       {"daily do {a {b} c} input :text", R"(every day do shell "a {b} c" input :text)"},
       {"daily do [https://h/a(b)]", R"x(every day do get "https://h/a(b)")x"},
       {R"(daily do put env URL "x" header "Key" env KEY)", R"(every day do put env URL "x" header "Key" env KEY)"},
+      {"daily with [a: env A] do %x env B input env C >> f env D with [e: env E]",
+       "every day with [a: env A] do %x env B input env C >> f env D with [e: env E]"},
+      {"f: func [key: env KEY] [print :key]", "f: func [key: env KEY] [print :key]"},
+      {"this friday at 9 do x", "every day on [fri] at 09:00 for 1 week do x missed once"},
       {"daily do (a >> b & [c d]) >> e", "every day do (a >> b & c >> d) >> e"},
-      {"daily do x jitter 1h retry 2 after 5m missed all overlap queue timeout 90 s with [a: 1] on-success y on-failure z",
+      {"daily do x jitter 1h retry 2 after 5m missed all overlap queue timeout 90 s with [a: 1] on-success y "
+       "on-failure z",
        "every day do x with [a: 1] timeout 90 seconds retry 2 after 5 minutes overlap queue missed all jitter 1 hour "
        "on-failure z on-success y"},
   };
@@ -60,10 +65,17 @@ TEST_CASE("each statement has a canonical form, which reads as itself") {
   for (const auto& pair : pairs) CHECK(read_back(pair.second) == pair.second);
 }
 
+TEST_CASE("an indented 'env' line is not taken for two arguments") {
+  CHECK(read_back("daily do %x\n  env PATH \"/bin\"") ==
+        "2:3 this line is ambiguous: it may set a variable, or pass two arguments");
+}
+
 TEST_CASE("a plan reads the same however it was saved") {
   const std::string clean = "café: every day on [mon - fri] at 09:00 do %été.sh\nevery hour do shell \"a\\nb\"";
   check_all({
-      {"\xef\xbb\xbf" "café: weekdays at 9 do %été.sh\r\nhourly do {a\r\nb}\r\n", clean},
+      {"\xef\xbb\xbf"
+       "café: weekdays at 9 do %été.sh\r\nhourly do {a\r\nb}\r\n",
+       clean},
       {"café:\tWEEKDAYS\tAt 9AM DO %été.sh  \r\rHourly do {a\rb}", clean},
       {"café:\u00a0mon\u2013fri at 9:00\u202fAM do %été.sh ; why\n#1 note\n  # more\nhourly do {a\nb} # end", clean},
       {"  café: weekdays\n    ; when\n\tat 9\n    do %été.sh\n  hourly do {a\nb}", clean},
@@ -100,7 +112,9 @@ TEST_CASE("every faulty statement is reported, and the sound ones are kept") {
 
 TEST_CASE("text that is not plain UTF-8 is refused with the cause") {
   check_all({
-      {"\xff\xfe" "d\0a\0"s, "1:1 this text is UTF-16"},
+      {"\xff\xfe"
+       "d\0a\0"s,
+       "1:1 this text is UTF-16"},
       {"d\0a\0i\0"s, "1:1 this text is UTF-16"},
       {"daily do %caf\xe9.sh", "1:14 the byte 0xE9 is not valid UTF-8"},
       {"daily do x\n\0\0\0\0"s, "every day do x\n2:1 found a NUL byte"},

@@ -84,6 +84,9 @@ TEST_CASE("What is wrong with a crontab is reported in the crontab") {
        "  hint: a crontab's line has five time fields; for seconds, write a plan\n"},
       {"@every 5m true",
        "p:1:1: error: cron has no '@every'\n  hint: in a plan, write it as in: @every 5m do \"command\"\n"},
+      {"@daily date +%F",
+       "p:1:8: warning: this command ends at its first '%', and the rest is its standard input\n"
+       "  hint: to pass a '%' on, write '\\%'\n"},
       {"A.B=1", "p:1:1: warning: the variable 'A.B' is left out: a shell cannot read that name\n"},
       {std::string{"\xFF\xFE#\0", 4},
        "p:1:4: error: this is UTF-16 or binary data, not UTF-8 text\n  hint: save the file as UTF-8\n"},

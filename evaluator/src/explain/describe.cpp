@@ -100,17 +100,42 @@ class Sentence {
   }
 
   std::string words() {
-    std::string text = head();
-    for (std::size_t i = 1; i < shape_.allowed.size(); ++i) only_.push_back(allowed_words(shape_.allowed[i], {}));
-    std::erase(only_, "");
-    for (std::size_t i = 0; i < only_.size(); ++i) text += (i == 0 ? ", but only " : ", and then only ") + only_[i];
-    text += exceptions() + bounds();
+    const std::string one_day = one_day_words();
+    std::string text = one_day.empty() ? head() : one_day;
+    if (one_day.empty()) text += limits();
     if (rule_.zone) text += zone_.name() == "UTC" ? " (UTC)" : fmt::format(" ({} time)", zone_.name());
     if (!rule_.preset.empty()) text += ", with " + preset_words(rule_.preset);
     return text;
   }
 
  private:
+  std::string limits() {
+    std::string text;
+    for (std::size_t i = 1; i < shape_.allowed.size(); ++i) only_.push_back(allowed_words(shape_.allowed[i], {}));
+    std::erase(only_, "");
+    for (std::size_t i = 0; i < only_.size(); ++i) text += (i == 0 ? ", but only " : ", and then only ") + only_[i];
+    return text + exceptions() + bounds();
+  }
+
+  /// For a weekday that lasts a week, or a weekday and a date that last a year. Empty for any other rule.
+  [[nodiscard]] std::string one_day_words() const {
+    if (!rule_.lasting || rule_.from || rule_.times || !rule_.forbidden.empty() || rule_.at.size() > 1 ||
+        shape_.cadence != Cadence::calendar || shape_.step != ast::CalendarStep{} || rule_.allowed.empty() ||
+        std::ranges::any_of(rule_.allowed, [](const ast::Set& set) { return set.items.size() != 1; }))
+      return {};
+    const auto* day = std::get_if<ast::Weekdays>(&rule_.allowed.front().items[0].value);
+    const auto* date = std::get_if<ast::SingleDate>(&rule_.allowed.back().items[0].value);
+    if (day == nullptr || day->first != day->last) return {};
+    const Duration time = rule_.at.empty() ? Duration{} : rule_.at[0].value;
+    if (rule_.allowed.size() == 1 && *rule_.lasting == ast::Length{.days = std::chrono::weeks{1}})
+      return fmt::format("once, {} on the first {} from the day the job starts", at_words({time}), name_of(day->first));
+    if (rule_.allowed.size() != 2 || date == nullptr || date->weekend != ast::WeekendRule::none ||
+        is_one_time(date->date) || *rule_.lasting != ast::Length{.months = std::chrono::years{1}})
+      return {};
+    return fmt::format("once, {}, if that is a {}", dated_words({.date = date->date, .time = time}),
+                       name_of(day->first));
+  }
+
   std::string head() {
     switch (shape_.cadence) {
       case Cadence::startup:

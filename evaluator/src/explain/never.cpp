@@ -31,11 +31,17 @@ class Inquest {
   }
 
   [[nodiscard]] bool lacks_from_now() const {
-    return rule_.lasting && !rule_.from && first_run_if([](ast::Rule& rule) { rule.from.emplace(); });
+    return rule_.lasting && !rule_.from && !has_implied_end() &&
+           first_run_if([](ast::Rule& rule) { rule.from.emplace(); });
   }
 
  private:
   using Finding = std::optional<Diagnostic>;
+
+  /// `this friday` and `friday, 18 june` last a week and a year with no `for` in their words.
+  [[nodiscard]] bool has_implied_end() const {
+    return rule_.lasting && rule_.lasting->span.begin == rule_.span.begin && rule_.lasting->span.end == rule_.span.end;
+  }
 
   /// The first run of the rule once `change` is made to it, in words.
   template <class Change>
@@ -64,6 +70,13 @@ class Inquest {
                         "give 'from' a later date, or leave it out to count from the job's start"};
     }
     if (!rule_.until && !rule_.lasting) return {};
+    if (has_implied_end()) {
+      if (!rule_.forbidden.empty()) return {};
+      if (rule_.lasting->months.count() == 0)
+        return Diagnostic{rule_.span, "its time has passed today", "write 'next' in place of 'this'"};
+      return Diagnostic{rule_.span, "the coming such date is on another weekday, or its time has passed today",
+                        "correct the weekday, or add the year"};
+    }
     if (lacks_from_now()) {
       return Diagnostic{rule_.lasting->span, "it ends before the job has had a run", from_now_fix};
     }

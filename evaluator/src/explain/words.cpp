@@ -38,6 +38,7 @@ struct DateSayer {
     }
   }
   std::string operator()(const ast::RelativeDate& date) const {
+    if (date.days_after > 1) return fmt::format("the day {} after the job starts", counted(date.days_after, "day"));
     return date.days_after == 0 ? "the day the job starts" : "the day after the job starts";
   }
   std::string operator()(const ast::NextWeekday& date) const {
