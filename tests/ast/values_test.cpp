@@ -50,6 +50,8 @@ TEST_CASE("Names ignore letter case in any alphabet") {
 
 TEST_CASE("Names that differ stay apart, in one order") {
   CHECK(same_name("ΟΔΟΣ", "οδος"));
+  CHECK(same_name("rapportÉté", "rapportété"));
+  CHECK_FALSE(same_name("rapportété", "rapportêté"));
   const auto ordered = std::to_array<std::string_view>({"", "a", "AB", "aÉ", "aéa", "B", "ete", "Été", "я"});
   for (std::size_t i = 0; i < ordered.size(); ++i) {
     for (std::size_t j = 0; j < ordered.size(); ++j) {

@@ -106,7 +106,7 @@ def test_a_dash_names_a_plan(sched):
 
 
 def test_a_new_variable_before_each_job(sched):
-    plan = "".join(f'env V{n} "x"\ndaily do print env V{n // 2}\n' for n in range(20000))
+    plan = "".join(f'env V{n} "x"\ndaily do get env V{n // 2}\n' for n in range(20000))
     assert sched("check", stdin=plan, status=0).lines == ["ok: 20000 jobs"]
 
 

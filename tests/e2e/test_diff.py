@@ -62,3 +62,9 @@ def test_one_edit_among_many_jobs(sched):
 def test_a_bad_side_is_refused(sched):
     result = sched("diff", "daily", "missing.sched", status=2)
     assert result.stdout == "" and result.stderr.startswith("missing.sched: error:")
+
+
+def test_of_two_faulty_plans_the_old_one_is_reported(sched):
+    sched.write("old.sched", "daily do print\n" * 5000 + "daily do pritn\n")
+    sched.write("new.sched", "daily do pritn\n")
+    assert sched("diff", "old.sched", "new.sched", status=2).stderr == sched("check", "old.sched", status=2).stderr

@@ -49,13 +49,14 @@ struct Agenda {
 
   /// Adds the job's first `count` runs from `begin` on.
   void list(std::size_t job, Instant begin, std::uint64_t count, std::vector<DayRun>& runs) const {
+    if (count == 0) return;
     const Timeline own = timeline(job);
     const Instant resumes = standings[job].resumes_after(now);
     Instant last = std::max(resumes, begin - Duration{1});
     for (const Occurrence& run : own.after(last, usage_at(own, resumes, last, standings[job].used))) {
       if (std::exchange(last, run.at) == run.at) continue;
-      if (count-- == 0) break;
       runs.push_back({run.at, &subject.jobs[job], job});
+      if (--count == 0) break;
     }
   }
 

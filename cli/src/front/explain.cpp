@@ -4,6 +4,8 @@
 
 #include <algorithm>
 #include <array>
+#include <numeric>
+#include <tuple>
 
 #include "common/output.hpp"
 #include "common/preview.hpp"
@@ -32,15 +34,25 @@ struct Explained {
   }
   [[nodiscard]] std::string heading() const { return subject.shows_names() ? printable(job.name) + ": " : ""; }
 
-  /// A plan's text is not kept, so its reports name the job in place of a line.
-  [[nodiscard]] Report report(Diagnostic diagnostic) const {
+  /// One for each, in their order. A plan's text is not kept, so its reports name the job in place of a line.
+  [[nodiscard]] Reports reports(const Diagnostics& diagnostics) const {
+    Reports all;
     if (!subject.phrase) {
-      return {
-          .severity = diagnostic.severity, .file = job.name, .message = diagnostic.message, .hint = diagnostic.hint};
+      for (const Diagnostic& one : diagnostics) {
+        all.push_back({.severity = one.severity, .file = job.name, .message = one.message, .hint = one.hint});
+      }
+      return all;
     }
-    Reports reports;
-    locate(*subject.phrase, {std::move(diagnostic)}, reports);
-    return reports.front();
+    all.resize(diagnostics.size());
+    // `locate` reads the text once, and answers in the order of the text.
+    std::vector<std::size_t> order(diagnostics.size());
+    std::iota(order.begin(), order.end(), std::size_t{0});
+    std::ranges::sort(order, {},
+                      [&](std::size_t i) { return std::tie(diagnostics[i].span.begin, diagnostics[i].message); });
+    Reports located;
+    locate(*subject.phrase, diagnostics, located);
+    for (std::size_t i = 0; i < order.size(); ++i) all[order[i]] = std::move(located[i]);
+    return all;
   }
 };
 
@@ -89,7 +101,7 @@ void print_explanation(const Explained& it, const Explanation& explanation, Inst
   if (!explanation.notes.empty()) out += '\n';
   for (const Note& note : explanation.notes) out += printable(note.text) + '\n';
   if (!explanation.warnings.empty()) out += '\n';
-  for (const Diagnostic& warning : explanation.warnings) out += render(it.report(warning), use_colour(Stream::out));
+  for (const Report& warning : it.reports(explanation.warnings)) out += render(warning, use_colour(Stream::out));
   print(out);
 }
 
@@ -179,13 +191,17 @@ bool answer_why(const Explained& it, Instant at, bool json) {
   std::string out = headline(
       fmt::format("{}{} at {}", it.heading(), answer.fires ? "Yes, it fires" : "No, it does not fire", moment));
   const bool several = it.timeline.schedule()->syntax().rules.size() > 1;
-  for (const Reason& reason : answer.reasons) {
+  Diagnostics clauses;
+  for (const Reason& reason : answer.reasons)
+    clauses.push_back({.span = reason.verdict.clause, .severity = Severity::warning});
+  const Reports places = it.reports(clauses);
+  for (auto place = places.begin(); const Reason& reason : answer.reasons) {
+    const Report& report = *place++;
     out +=
         fmt::format("{}: {}.\n", several ? fmt::format("Rule {}", reason.rule + 1) : "Reason", printable(reason.text));
     if (reason.verdict.kind == Verdict::Kind::fires || !clause_text(it, reason.verdict.clause)) continue;
     // A report's first line is its message; the rest is the source line and the caret.
-    const std::string caret =
-        render(it.report({.span = reason.verdict.clause, .severity = Severity::warning}), use_colour(Stream::out));
+    const std::string caret = render(report, use_colour(Stream::out));
     out += caret.substr(caret.find('\n') + 1);
   }
   if (!answer.fires)

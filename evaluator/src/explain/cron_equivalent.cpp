@@ -2,6 +2,9 @@
 #include <algorithm>
 #include <bit>
 #include <bitset>
+#include <iterator>
+#include <map>
+#include <utility>
 
 #include "explain/shape.hpp"
 #include "explain/words.hpp"
@@ -93,6 +96,20 @@ ast::CronField time_field(std::uint64_t values, int size) {
   return {.values = values, .step = static_cast<std::uint16_t>(stride), .starred = true};
 }
 
+/// The same instants from fewer rules: those that differ only in their `at` times or their presets become one.
+std::vector<ast::Rule> merged(const std::vector<ast::Rule>& rules) {
+  std::vector<ast::Rule> fewer;
+  std::map<std::pair<std::string, bool>, std::size_t> places;
+  for (ast::Rule rule : rules) {
+    rule.preset.clear();
+    const auto times = std::exchange(rule.at, {});
+    const auto [place, fresh] = places.try_emplace({ast::print(rule), times.empty()}, fewer.size());
+    if (fresh) fewer.push_back(std::move(rule));
+    std::ranges::copy(times, std::back_inserter(fewer[place->second].at));
+  }
+  return fewer;
+}
+
 class CronFitter {
  public:
   explicit CronFitter(const Timeline& timeline)
@@ -102,7 +119,7 @@ class CronFitter {
         end_{first_day_ + static_cast<int>(watched_days) * one_day} {}
 
   std::optional<ast::Cron> fit() {
-    const auto rules = nominal(schedule_->syntax().rules);
+    const auto rules = nominal(rules_);
     if (!rules || end_ > std::chrono::sys_days{std::chrono::year{limits::last_year} / 1 / 1}) return {};
     const auto first = rules->next_after(just_before(first_day_));
     if (!first || !fit_times(*rules, std::chrono::floor<std::chrono::days>(first->at))) return {};
@@ -203,7 +220,7 @@ class CronFitter {
 
   /// Two sets are equal if each is as large as their union.
   [[nodiscard]] bool agrees(const Timeline& rules, const ast::Cron& cron) const {
-    std::vector<ast::Rule> both = schedule_->syntax().rules;
+    std::vector<ast::Rule> both = rules_;
     both.push_back({cron});
     const auto size = [&](const std::optional<Timeline>& timeline) { return timeline.value().count(start_, end_); };
     const std::uint64_t runs = size(rules);
@@ -211,6 +228,7 @@ class CronFitter {
   }
 
   std::shared_ptr<const Schedule> schedule_;
+  std::vector<ast::Rule> rules_ = merged(schedule_->syntax().rules);
   Instant start_;
   Instant first_day_;
   Instant end_;
