@@ -17,16 +17,14 @@ class RuleBuilder : RuleDraft {
 
   void build() {
     const Role head = parts_.head ? parts_.head->role : Role::every;
-    if (head != Role::cron && head != Role::startup && head != Role::delay && limit_to_one_day()) {
-      build_every(*this);
-    } else if (head == Role::cron) {
+    if (head == Role::cron) {
       build_cron();
     } else if (head == Role::startup) {
       rule_.head = ast::AtStartup{};
       refuse_clauses("'at startup'", 0);
     } else if (head == Role::delay) {
       build_delay();
-    } else if (head == Role::period || recurs()) {
+    } else if (limit_to_one_day() || head == Role::period || recurs()) {
       build_every(*this);
     } else {
       build_moment();
