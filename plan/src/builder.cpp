@@ -32,7 +32,7 @@ struct PastLimit {
 struct Pairing {
   std::uint32_t schedule;
   std::uint32_t task;
-  std::uint32_t first_job;  ///< Holds the JobSpec that they all share.
+  std::shared_ptr<JobSpec> spec;
 };
 
 /// Where a job and its parts begin.
@@ -167,7 +167,7 @@ class Builder {
     const std::uint32_t task = job.action ? share(std::move(*job.action), {action_begin, job.span.end}) : no_task;
     const std::uint32_t pairing = pair(schedule, task);
     places_.push_back({pairing, base + job.span.begin, base + schedule_begin, base + action_begin});
-    jobs_.push_back({job.name ? std::move(job.name->value) : std::string{}, spec_of(pairings_[pairing])});
+    jobs_.push_back({job.name ? std::move(job.name->value) : std::string{}, pairings_[pairing].spec});
 
     const std::size_t position = jobs_.size() - 1;
     if (job.name) {
@@ -230,17 +230,11 @@ class Builder {
     if (!is_it(position)) {
       position = pairing_index_.find_or_add(stable_hash({}, (std::uint64_t{schedule} << 32U) | task), fresh, is_it);
     }
-    if (position == fresh) pairings_.push_back({schedule, task, static_cast<std::uint32_t>(jobs_.size())});
-    return position;
-  }
-
-  /// For the job that is about to be added.
-  std::shared_ptr<const JobSpec> spec_of(const Pairing& pairing) {
-    if (pairing.first_job < jobs_.size()) return jobs_[pairing.first_job].spec;
-    auto spec = std::make_shared<JobSpec>(
-        JobSpec{schedules_[pairing.schedule].value, pairing.task == no_task ? nullptr : tasks_[pairing.task].value});
-    if (!spec->schedule) waiting_for_schedules_.emplace_back(spec, pairing.schedule);
-    return spec;
+    if (position != fresh) return position;
+    JobSpec spec{schedules_[schedule].value, task == no_task ? nullptr : tasks_[task].value};
+    if (!spec.schedule) waiting_for_schedules_.push_back(fresh);
+    pairings_.push_back({schedule, task, std::make_shared<JobSpec>(std::move(spec))});
+    return fresh;
   }
 
   void compile(std::uint32_t position, ast::Schedule&& syntax, bool may_warn) {
@@ -276,25 +270,23 @@ class Builder {
   }
 
   void finish_jobs(const std::map<std::size_t, Needs>& needs) {
-    for (; !waiting_for_schedules_.empty(); waiting_for_schedules_.pop_front()) {
-      const auto& [spec, schedule] = waiting_for_schedules_.front();
-      spec->schedule = schedules_[schedule].value;
+    for (const std::uint32_t pairing : waiting_for_schedules_) {
+      pairings_[pairing].spec->schedule = schedules_[pairings_[pairing].schedule].value;
     }
     for (const JobPlaces& places : places_) {
-      const auto& [schedule, task, first_job] = pairings_[places.pairing];
+      const auto& [schedule, task, spec] = pairings_[places.pairing];
       schedules_.repeat_faults(schedule, places.schedule, texts_);
       tasks_.repeat_faults(task, places.action, texts_);
       const auto unmet = needs.find(task);
       if (!has_presets_ && unmet == needs.end()) continue;
-      const JobSpec& spec = *jobs_[first_job].spec;
-      if (!spec.schedule || !spec.task) continue;
+      if (!spec->schedule || !spec->task) continue;
       Diagnostics faults;
-      for (const ast::Rule& rule : spec.schedule->syntax().rules) {
-        surroundings_.check(rule.preset, *spec.task->scope, {schedules_[schedule].base}, faults);
+      for (const ast::Rule& rule : spec->schedule->syntax().rules) {
+        surroundings_.check(rule.preset, *spec->task->scope, {schedules_[schedule].base}, faults);
       }
       schedules_.report(schedule, std::exchange(faults, {}), places.schedule, texts_);
       if (unmet != needs.end()) {
-        CallChecker::check(unmet->second, spec.task->action, spec.schedule->syntax(), faults);
+        CallChecker::check(unmet->second, spec->task->action, spec->schedule->syntax(), faults);
         tasks_.report(task, faults, places.action, texts_);
       }
     }
@@ -327,7 +319,7 @@ class Builder {
   SharedParts<std::shared_ptr<const Task>> tasks_;
   FlatIndex pairing_index_;
   std::deque<Pairing> pairings_;
-  std::deque<std::pair<std::shared_ptr<JobSpec>, std::uint32_t>> waiting_for_schedules_;
+  std::vector<std::uint32_t> waiting_for_schedules_;  ///< Pairings.
   std::deque<JobPlaces> places_;
   std::optional<std::pair<std::size_t, Span>> claim_;
   bool has_presets_ = false;
