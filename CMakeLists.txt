@@ -16,7 +16,7 @@ include(cmake/Targets.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
 
-foreach(folder ast grammar evaluator runtime store stdlib plan control embed cli)
+foreach(folder resource ast grammar evaluator runtime store stdlib plan control embed cli)
   add_subdirectory(${folder})
 endforeach()
 

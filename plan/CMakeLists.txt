@@ -1,1 +1,1 @@
-sched_library(plan PUBLIC sched::evaluator sched::grammar PRIVATE sched::prelude fmt::fmt)
+sched_library(plan PUBLIC sched::evaluator sched::grammar PRIVATE sched::prelude sched::resource fmt::fmt)

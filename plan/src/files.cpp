@@ -14,6 +14,7 @@
 
 #include "sched/ast/limits.hpp"
 #include "sched/grammar/crontab.hpp"
+#include "sched/resource/descriptor.hpp"
 
 namespace sched::plan {
 namespace {
@@ -23,20 +24,8 @@ namespace fs = std::filesystem;
 /// How near its top a script must say its schedule.
 constexpr std::size_t script_top_bytes = 8192;
 
-class OpenFile {
- public:
-  explicit OpenFile(const fs::path& path) : descriptor_{open(path.c_str(), O_RDONLY | O_CLOEXEC)} {}
-  OpenFile(const OpenFile&) = delete;
-  OpenFile& operator=(const OpenFile&) = delete;
-  ~OpenFile() {
-    if (descriptor_ >= 0) close(descriptor_);
-  }
-  /// Negative, with `errno` set, if it could not be opened.
-  [[nodiscard]] int descriptor() const { return descriptor_; }
-
- private:
-  int descriptor_;
-};
+/// None, with `errno` set, if it cannot be opened.
+Descriptor open_to_read(const fs::path& path) { return Descriptor{open(path.c_str(), O_RDONLY | O_CLOEXEC)}; }
 
 /// Appends until the input ends or `text` holds `most` bytes.
 bool read_up_to(int descriptor, std::size_t most, std::string& text) {
@@ -60,6 +49,12 @@ bool is_leftover(std::string_view name) {
       std::to_array<std::string_view>({"~", "#", ".bak", ".old", ".orig", ".rej", ".swp", ".tmp", ".dpkg-old",
                                        ".dpkg-new", ".dpkg-dist", ".dpkg-tmp", ".rpmnew", ".rpmsave"});
   return name.starts_with('.') || std::ranges::any_of(endings, [name](auto end) { return name.ends_with(end); });
+}
+
+/// A scheduler's state, or a file beside it. Closing one in the scheduler's process would let go of its locks.
+bool is_state_file(std::string path) {
+  if (path.ends_with("-lock") || path.ends_with("-shm") || path.ends_with("-wal")) path.resize(path.rfind('-'));
+  return access((path + "-lock").c_str(), F_OK) == 0;
 }
 
 /// The whole lines of a script's top.
@@ -123,10 +118,10 @@ class Gatherer {
   }
 
   void add_file(const fs::path& path, const struct stat& status) {
-    const OpenFile file{path};
-    if (file.descriptor() < 0) return refuse_file(path);
+    const Descriptor file = open_to_read(path);
+    if (!file) return refuse_file(path);
     std::string content;
-    if (auto fault = read_text(file.descriptor(), content)) {
+    if (auto fault = read_text(file.get(), content)) {
       reports_.push_back({.file = path.string(), .message = *std::move(fault)});
       return;
     }
@@ -137,6 +132,7 @@ class Gatherer {
 
   void add_if_script(const fs::path& path, const struct stat& status) {
     const bool executable = (status.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH)) != 0;
+    if (!executable && is_state_file(path)) return;
     auto top = read_top(path, script_top_bytes + 1);
     if (!top) {
       if (executable) warn(path, "cannot read it, so it is not a job: " + last_cause());
@@ -205,9 +201,9 @@ std::optional<std::string> read_text(int descriptor, std::string& text) {
 }
 
 std::optional<std::string> read_top(const fs::path& file, std::size_t most) {
-  const OpenFile opened{file};
+  const Descriptor opened = open_to_read(file);
   std::string top;
-  if (opened.descriptor() < 0 || !read_up_to(opened.descriptor(), most, top)) return std::nullopt;
+  if (!opened || !read_up_to(opened.get(), most, top)) return std::nullopt;
   return top;
 }
 

@@ -107,10 +107,6 @@ class SystemClock final : public Clock {
 
 }  // namespace
 
-Descriptor::~Descriptor() {
-  if (number_ >= 0) close(number_);
-}
-
 struct Watch::State {
   State(const Reactor::Strand& on, int number) : strand(on), descriptor(on.executor.get_inner_executor(), number) {}
   Reactor::Strand strand;

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "sched/resource/url.hpp"
 #include "sqlite/store.hpp"
 
 #ifdef SCHED_POSTGRESQL

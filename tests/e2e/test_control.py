@@ -5,6 +5,8 @@ import re
 import signal
 import socket
 import stat
+import subprocess
+import sys
 
 import pytest
 
@@ -157,6 +159,65 @@ def test_the_socket_is_private_and_stalled_clients_do_no_harm(sched, running):
         running.send_signal(signal.SIGTERM)
         running.wait(8)
     assert not path.exists()
+
+
+STRANGER = """
+import socket, sys
+client = socket.socket(socket.AF_UNIX)
+try:
+    client.connect(sys.argv[1])
+    client.sendall(b'{"request":"pause","job":"backup"}\\n')
+    print(client.recv(100) or "hung up")
+except PermissionError:
+    print("denied")
+except ConnectionError:
+    print("hung up")
+"""
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can act as another user")
+def test_another_user_is_not_let_in_even_if_the_socket_is_opened_to_all(sched):
+    sched.write("p.sched", PLAN)
+    launch(sched, "p.sched")
+    [path] = registry(sched).glob("*.sock")
+
+    def attempt():
+        return subprocess.check_output([sys.executable, "-I", "-c", STRANGER, path], cwd="/", text=True, timeout=30,
+                                       user=65534, group=65534, extra_groups=[])
+
+    for folder in path.relative_to(sched.private).parents:
+        (sched.private / folder).chmod(0o755)
+    assert attempt() == "denied\n"
+    path.chmod(0o666)
+    assert attempt() == "hung up\n"
+    assert jobs(sched)["backup"]["state"] == "scheduled"
+
+
+def test_the_runs_of_a_killed_scheduler_are_interrupted_while_it_is_down(sched):
+    sched.write("p.sched", "slow: yearly do [wait 1 hour]\n")
+    process = launch(sched, "p.sched")
+    sched("trigger", "slow", status=0)
+
+    def outcomes():
+        # So long a history is read from the file, even while the scheduler is up.
+        return [run["outcome"] for run in sched("history", "--json", "-n", 20000, status=0).objects]
+
+    sched.wait_until(lambda: outcomes() == ["running"])
+    process.kill()
+    process.wait()
+    assert outcomes() == ["interrupted"]
+    down = [sched(*question, status=0).stdout for question in (["history"], ["list"])]
+    launch(sched, "p.sched")
+    assert [sched(*question, status=0).stdout for question in (["history"], ["list"])] == down
+
+
+def test_state_in_a_plans_own_folder_stays_locked_through_a_reload(sched):
+    sched.write("jobs/p.sched", PLAN)
+    process = launch(sched, "jobs", "--state", "jobs/state.db")
+    sched.write("jobs/more.sched", "more: yearly do [print 1]\n")
+    sched.wait_until(lambda: "more" in jobs(sched))
+    second = sched("run", "-e", "in 10 ms do [print 1]", "--state", "jobs/state.db", status=2)
+    assert second.stderr == f"sched: error: jobs/state.db is in use by another scheduler (process {process.pid})\n"
 
 
 def test_a_wait_ends_with_the_scheduler(sched):

@@ -4,6 +4,7 @@ import datetime
 import json
 import os
 import re
+import resource
 import socket
 import time
 from pathlib import Path
@@ -79,6 +80,15 @@ def test_oversized_and_malformed_requests_are_refused(web):
                  b"GET / HTTP/1.1\r\nRange: bytes=" + b"-," * 4000 + b"-\r\n\r\n"]:
         assert raw(web, data) in (None, 400, 403, 414, 416)
     assert web.ask("pulse")["jobs"] == 4
+
+
+def test_a_long_header_or_path_needs_little_stack(sched):
+    # As much as a thread has under `ulimit -s unlimited`.
+    web = Web(sched, PLAN, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_STACK, (2 << 20, 2 << 20)))
+    for ranges in ["-" + ",-" * 4080, "1" * 8160 + "-"]:
+        assert web.fetch("/", Authorization=None, rAnGe="bytes=" + ranges).status == 401
+    assert web.fetch("/" + "a" * 8000).status == 404
+    assert web.fetch("/", Range="bytes=0-0").text == web.fetch("/").text
 
 
 def test_no_request_introduces_a_command(web, sched):
@@ -234,6 +244,25 @@ def test_metrics(sched):
 def test_the_address_has_the_host_that_was_given(sched, endpoint, host):
     web = Web(sched, PLAN, endpoint=endpoint)
     assert re.fullmatch(rf"http://{host}:[1-9]\d+/\?token=[0-9a-f]{{48}}", web.address)
+
+
+def test_a_lasting_token_is_in_no_log_and_no_job(sched):
+    token = "Lasting-token_" + "0" * 18
+    web = Web(sched, 'a: yearly do "echo [$SCHED_WEB_TOKEN]"', env={"SCHED_WEB_TOKEN": token + "\r\n"})
+    assert web.address.endswith("/?token=$SCHED_WEB_TOKEN")
+    assert web.fetch("/metrics").status == 200
+    assert web.fetch("/?token=$SCHED_WEB_TOKEN", Authorization=None).status == 401
+    web.run("a")
+    web.process.stop()
+    assert web.process.out == "[]\n"
+    assert token not in web.process.err
+
+
+@pytest.mark.parametrize("token", ["", "a" * 31, "a" * 257, "a" * 32 + '"><b>'])
+def test_a_short_or_awkward_token_is_refused(sched, token):
+    result = sched("run", "-e", 'in 10 ms do [print "ran"]', "--web", 0, env={"SCHED_WEB_TOKEN": token}, status=2)
+    assert (result.stdout, result.stderr) == ("", "sched: error: SCHED_WEB_TOKEN must be 32 to 256 letters, digits, "
+                                                  "- and _; 'openssl rand -hex 24' makes such a token\n")
 
 
 def test_an_endpoint_that_cannot_be_had_is_a_clear_error(web, sched):

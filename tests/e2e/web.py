@@ -11,10 +11,11 @@ class Web:
 
         def address():
             assert self.process.poll() is None, self.process.err
-            return re.search(r"http://(\S+):(\d+)/\?token=(\w+)", self.process.err + self.process.out)
+            return re.search(r"http://(\S+):(\d+)/\?token=([\w$]+)", self.process.err + self.process.out)
 
         found = sched.wait_until(address)
         self.address, self.host, self.port, self.token = found[0], found[1].strip("[]"), int(found[2]), found[3]
+        self.token = options.get("env", {}).get("SCHED_WEB_TOKEN", self.token).strip()
         sched.wait_until(lambda: self.ask("pulse")["jobs"] > 0)
 
     def fetch(self, path, body=None, method=None, **headers):

@@ -8,7 +8,7 @@
 #include <array>
 #include <future>
 
-#include "sched/runtime/descriptor.hpp"
+#include "sched/resource/descriptor.hpp"
 #include "support/catch.hpp"
 
 namespace sched::testing {
@@ -27,8 +27,8 @@ struct TestPipe {
   TestPipe() {
     std::array<int, 2> ends{};
     REQUIRE(pipe2(ends.data(), O_CLOEXEC) == 0);
-    reading = runtime::Descriptor{ends[0]};
-    writing = runtime::Descriptor{ends[1]};
+    reading = Descriptor{ends[0]};
+    writing = Descriptor{ends[1]};
   }
 
   void start_reading() {
@@ -48,9 +48,9 @@ struct TestPipe {
     return text.get();
   }
 
-  runtime::Descriptor reading;
+  Descriptor reading;
   std::future<std::string> text;
-  runtime::Descriptor writing;
+  Descriptor writing;
 };
 
 struct ConsoleRig {
@@ -82,7 +82,7 @@ TEST_CASE_METHOD(ConsoleRig, "names go in front of lines only when asked for") {
 
 TEST_CASE("when both streams are one file, lines keep their order and the log starts a line of its own") {
   TestPipe both;
-  const runtime::Descriptor copy{dup(both.writing.get())};
+  const Descriptor copy{dup(both.writing.get())};
   {
     Console console{{.out = both.writing.get(), .err = copy.get()}};
     console.write("a", Stream::err, "one\n");
@@ -153,7 +153,8 @@ TEST_CASE("the log has one line for each event, as text or JSON") {
   run = {.job = "sync", .number = 3, .due = log_noon, .last_due = log_noon + 1h, .count = 61, .cause = Cause::down};
   run.result.outcome = Outcome::missed;
   CHECK(text() == "sync:3 missed 61 times, due " + due + " to 2027-01-04T22:00:00+09:00 (the scheduler was down)\n");
-  CHECK(json() == ended + R"("cause":"down","outcome":"missed","last_due":"2027-01-04T22:00:00+09:00","count":61})" + "\n");
+  CHECK(json() ==
+        ended + R"("cause":"down","outcome":"missed","last_due":"2027-01-04T22:00:00+09:00","count":61})" + "\n");
 
   event = {.kind = Event::Kind::error, .at = event.at, .message = "disk\x1b full\xFF"};
   CHECK(formatted(event, {.colour = true}) ==

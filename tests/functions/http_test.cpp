@@ -1,3 +1,4 @@
+#include <curl/curlver.h>
 #include <httplib.h>
 
 #include <csignal>
@@ -83,20 +84,26 @@ struct HttpRig : TwoServers, LibraryRig {
 }  // namespace
 
 TEST_CASE_METHOD(HttpRig, "what a request sends, and where redirects take it") {
-  preamble = fill("env KEY \"secret\"\nenv HOOK \"http://@HERE/500?secret\"\n"
-"env SPACED \"http://@HERE/200/a b%2Fc?d=%2F+e\"");
+  preamble = fill(
+      "env KEY \"secret\"\nenv HOOK \"http://@HERE/500?secret\"\n"
+      "env SPACED \"http://@HERE/200/a b%2Fc?d=%2F+e\"");
   const std::string failed = "failed: get http://@HERE: ";
   const std::vector<std::array<std::string, 4>> rows{
       {"http://@HERE/200", "GET /200\n", "", "ok"},
       {R"(http://@HERE/204?a=%2F#b with [x: "a&b= é" n: 3])", "GET /204?a=%2F&x=a%26b%3D%20%C3%A9&n=3\n", "", "ok"},
       {"get env SPACED", "GET /200/a%20b%2Fc?d=%2F+e\n", "", "ok"},
-      {"get env SCHED_TEST_UNSET", "", "", "failed: get env SCHED_TEST_UNSET: the variable SCHED_TEST_UNSET is not set"},
-      {R"(post http://@HERE/201 with [x: "\"" n: 3])", R"(POST /201 [application/json] {"x":"\"","n":3})" "\n", "", "ok"},
+      {"get env SCHED_TEST_UNSET", "", "",
+       "failed: get env SCHED_TEST_UNSET: the variable SCHED_TEST_UNSET is not set"},
+      {R"(post http://@HERE/201 with [x: "\"" n: 3])",
+       R"(POST /201 [application/json] {"x":"\"","n":3})"
+       "\n",
+       "", "ok"},
       {R"(put http://@HERE/200 "text" with [n: 3])", "PUT /200?n=3 [text/plain; charset=utf-8] text\n", "", "ok"},
       {R"(post http://@HERE/200 "[1]")", "POST /200 [application/json] [1]\n", "", "ok"},
       {R"(post http://@HERE/200 "a,b" header "content-type" "text/csv")", "POST /200 [text/csv] a,b\n", "", "ok"},
       {R"(delete http://@HERE/200 header "X-Key" env KEY with [n: 3])", "DELETE /200?n=3 [secret]\n", "", "ok"},
-      {"http://me:secret@@HERE/404/secret?secret", "GET /404/secret?secret [Basic bWU6c2VjcmV0]\n", "", failed + "HTTP 404"},
+      {"http://me:secret@@HERE/404/secret?secret", "GET /404/secret?secret [Basic bWU6c2VjcmV0]\n", "",
+       failed + "HTTP 404"},
       {"get env HOOK", "GET /500?secret\n", "", "failed: get env HOOK: HTTP 500"},
       {"http://@HERE/302", "GET /302\n", "", failed + "HTTP 302"},
       {R"(get http://@HERE/200 header "X-Key" :x with [x: "a\nEvil: secret"])", "", "",
@@ -105,8 +112,8 @@ TEST_CASE_METHOD(HttpRig, "what a request sends, and where redirects take it") {
       {R"(post http://@HERE/303?to=/200 "b" header "X-Key" "k")",
        "POST /303 [k] [text/plain; charset=utf-8] b\nPOST /200 [k] [text/plain; charset=utf-8] b\n", "", "ok"},
       {"http://a:b@@HERE/301?to=http://@HERE/200", "GET /301 [Basic YTpi]\nGET /200 [Basic YTpi]\n", "", "ok"},
-      {R"(get http://a:b@@HERE/307?to=//@THERE/200 header "X-Key" "k")", "GET /307 [k] [Basic YTpi]\n",
-       "GET /200\n", "ok"},
+      {R"(get http://a:b@@HERE/307?to=//@THERE/200 header "X-Key" "k")", "GET /307 [k] [Basic YTpi]\n", "GET /200\n",
+       "ok"},
       {"http://@HERE/302?to=ftp://@THERE/secret", "GET /302\n", "",
        failed + "the target of a redirect is neither http nor https"},
   };
@@ -121,6 +128,22 @@ TEST_CASE_METHOD(HttpRig, "what a request sends, and where redirects take it") {
   CHECK(summary(run(fill("http://@HERE/399"))) == fill(failed + "more than 10 redirects"));
 }
 
+TEST_CASE_METHOD(HttpRig, "a request goes on while the reactor is busy") {
+  const auto started = start(fill("http://@HERE/200"));
+  const auto deadline = std::chrono::steady_clock::now() + 60s;
+  while (here.connections() == 0 && std::chrono::steady_clock::now() < deadline) std::this_thread::yield();
+  CHECK(here.seen() == "GET /200\n");
+  CHECK(summary(finish(started)) == "ok");
+}
+
+// Older releases of libcurl would ask DNS for the name.
+#if CURL_AT_LEAST_VERSION(7, 85, 0)
+TEST_CASE_METHOD(HttpRig, "a host's name may have accents, whatever the locale") {
+  CHECK(summary(run("get :x with [x: \"http://bücher.localhost" + here.host.substr(here.host.find(':')) + "/200\"]")) ==
+        "ok");
+}
+#endif
+
 TEST_CASE_METHOD(HttpRig, "requests share a connection") {
   CHECK(summary(run(fill("[get http://@HERE/200 post http://@HERE/200]"))) == "ok");
   CHECK(summary(run(fill("http://@HERE/200"))) == "ok");
@@ -132,7 +155,8 @@ TEST_CASE_METHOD(HttpRig, "a URL in an aftermath is told only the job, the due t
   asked.aftermath = {Outcome::failed, "secret"};
   finish(start(asked));
   CHECK(here.seen() ==
-        R"(POST /200 [application/json] {"job":"job","due":"2027-01-04T00:00:00+00:00","outcome":"failed"})" "\n");
+        R"(POST /200 [application/json] {"job":"job","due":"2027-01-04T00:00:00+00:00","outcome":"failed"})"
+        "\n");
 }
 
 TEST_CASE_METHOD(HttpRig, "a reply that never ends times out: after five minutes, or the job's own timeout") {

@@ -7,7 +7,7 @@
 #include <sstream>
 
 #include "functions/rig.hpp"
-#include "sched/runtime/descriptor.hpp"
+#include "sched/resource/descriptor.hpp"
 
 namespace sched::testing {
 namespace {
@@ -49,7 +49,8 @@ TEST_CASE_METHOD(LibraryRig, "a process's outcome and output") {
       {R"(%"my job.sh" "a b" 0755 "$HOME" "")", "ok, exit 0", "[a b][0755][$HOME][]"},
       {R"(%plain.sh "x")", "failed, exit 1: %plain.sh: exit status 1", "x\n"},
       {"%marked.sh", "ok, exit 0", "one  argument " + here + "/marked.sh\n"},
-      {"%windows.sh", "failed: %windows.sh: cannot run: its #! line ends in a carriage return: save it with Unix line ends", ""},
+      {"%windows.sh",
+       "failed: %windows.sh: cannot run: its #! line ends in a carriage return: save it with Unix line ends", ""},
       {"%stranger.sh", "failed: %stranger.sh: cannot run: its interpreter /no/such: No such file or directory", ""},
       {"%text", "failed: %text: cannot run: it has neither a run bit nor a #! line", ""},
       {"%bare", "failed: %bare: cannot run: it is no program and has no #! line", ""},
@@ -105,7 +106,7 @@ two
 }
 
 TEST_CASE_METHOD(LibraryRig, "a child has its own group, default signals and three descriptors") {
-  const runtime::Descriptor inheritable{open("/dev/null", O_RDONLY)};
+  const Descriptor inheritable{open("/dev/null", O_RDONLY)};
   const auto before = std::signal(SIGPIPE, SIG_IGN);
   sigset_t blocked;
   sigemptyset(&blocked);
@@ -169,7 +170,7 @@ TEST_CASE_METHOD(LibraryRig, "a process waits for descriptors") {
   finish(start(asked));
   rlimit before{};
   getrlimit(RLIMIT_NOFILE, &before);
-  const rlimit tight{.rlim_cur = static_cast<rlim_t>(runtime::Descriptor{dup(0)}.get() + 8), .rlim_max = before.rlim_max};
+  const rlimit tight{.rlim_cur = static_cast<rlim_t>(Descriptor{dup(0)}.get() + 8), .rlim_max = before.rlim_max};
   setrlimit(RLIMIT_NOFILE, &tight);
   std::vector<std::unique_ptr<Started>> runs(30);
   for (auto& started : runs) started = start(asked);

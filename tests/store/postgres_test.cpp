@@ -7,6 +7,7 @@
 #include <semaphore>
 
 #include "commit_cutter.hpp"
+#include "sched/resource/url.hpp"
 
 namespace sched::store_tests {
 namespace {
@@ -89,7 +90,7 @@ struct Cluster {
 
   std::string schema = new_schema();
   std::string url = server_url() + "?lease=60&schema=" + schema;
-  std::string shown = store::without_password(url);
+  std::string shown = without_password(url);
   std::deque<Member> members;
 };
 
@@ -281,7 +282,7 @@ TEST_CASE_METHOD(Cluster, "a batch whose commit is cut off takes effect once") {
   const bool heard = GENERATE(false, true);
   proxy.next = heard ? CommitCutter::Cut::before_the_client_hears : CommitCutter::Cut::before_the_server_hears;
   CHECK(failure([&] { return one.commit(batch); }) ==
-        "passing: cannot use " + store::without_password(proxy.url) + ": the connection was lost");
+        "passing: cannot use " + without_password(proxy.url) + ": the connection was lost");
   CHECK(sql("SELECT count(*) FROM sched_runs") == (heard ? "1" : "0"));
 
   SECTION("within the lease") {

@@ -6,6 +6,7 @@
 #include <array>
 #include <csignal>
 #include <fstream>
+#include <future>
 #include <map>
 #include <sstream>
 
@@ -176,6 +177,48 @@ TEST_CASE_METHOD(StateFile, "a second scheduler is refused until the first one d
   const Child job([] { return 0; });
   second.store.reset();
   CHECK(failure([&] { return store::open(path); }) == "no error");
+}
+
+TEST_CASE_METHOD(StateFile, "a reader that is held up is in no other's way") {
+  // Called in the middle of a statement, at the next row that any connection made from here on gives.
+  static std::function<void()> at_next_row;
+  const auto trace = +[](sqlite3* connection, char**, const sqlite3_api_routines*) {
+    const auto on_row = [](unsigned, void*, void*, void*) {
+      if (at_next_row) std::exchange(at_next_row, nullptr)();
+      return 0;
+    };
+    return sqlite3_trace_v2(connection, SQLITE_TRACE_ROW, on_row, nullptr);
+  };
+  sqlite3_auto_extension(reinterpret_cast<void (*)()>(trace));
+  Scheduler one(path);
+  sqlite3_reset_auto_extension();
+  JobRow row = one.adopt(offer("a"));
+  one.commit({.changes = {claim(row)}});
+
+  std::future<std::vector<JobRow>> other;
+  auto meanwhile = std::future_status::timeout;
+  at_next_row = [&] {
+    other = std::async(std::launch::async, [&] { return one.archive().jobs(); });
+    meanwhile = other.wait_for(std::chrono::seconds(30));
+  };
+  CHECK(lines(one.archive().history({})) == Names{"a:1 running"});
+  REQUIRE(meanwhile == std::future_status::ready);
+  CHECK(names(other.get()) == Names{"a"});
+}
+
+TEST_CASE_METHOD(StateFile, "a run reads as interrupted as soon as its scheduler has gone") {
+  Scheduler one(path);
+  JobRow row = one.adopt(offer("a"));
+  one.commit({.changes = {claim(row)}});
+  const auto archive = store::open_archive(path);
+  for (const Outcome outcome : {Outcome::running, Outcome::interrupted}) {
+    CHECK(archive->history({}).at(0).result.outcome == outcome);
+    CHECK(archive->tally({at(0), at(9)}, {}).at(0).outcome == outcome);
+    const JobSummary summary = archive->summaries().at(0);
+    CHECK(summary.running == (outcome == Outcome::running));
+    CHECK(summary.last_run.value_or(Outcome::running) == outcome);
+    one.store.reset();
+  }
 }
 
 TEST_CASE_METHOD(StateFile, "a batch that finds no room changes nothing, and goes in when there is room") {

@@ -14,6 +14,7 @@
 #include <system_error>
 
 #include "common/handover.hpp"
+#include "sched/resource/url.hpp"
 
 namespace sched::cli {
 namespace {
@@ -26,8 +27,8 @@ class StoreReader {
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
       throw std::system_error{errno, std::generic_category(), "cannot create a socket"};
     }
-    socket_ = control::Descriptor{ends[0]};
-    const control::Descriptor theirs{ends[1]};
+    socket_ = Descriptor{ends[0]};
+    const Descriptor theirs{ends[1]};
     std::string program = runner_path();
     std::string command = "answer";
     const std::array<char*, 3> words{program.data(), command.data(), nullptr};
@@ -54,7 +55,7 @@ class StoreReader {
   }
 
  private:
-  control::Descriptor socket_;
+  Descriptor socket_;
   pid_t pid_ = 0;
   bool answered_ = false;
 };
@@ -98,9 +99,9 @@ Remote Remote::chosen(const Arguments& arguments) {
   for (const std::string& plan : plans) {
     if (!remote.exists() && access(plan.c_str(), F_OK) != 0) refuse(fmt::format("--plan: there is no '{}'", plan));
   }
-  // A long history is read apart from the scheduler, where it would hold up other readers and swell the process.
+  // A long history is read apart from the scheduler, where it would swell the process.
   constexpr std::uint64_t long_history = 10'000;
-  if (arguments.number(runs_option) > long_history && !control::is_url(remote.location_) && remote.has_state()) {
+  if (arguments.number(runs_option) > long_history && !is_url(remote.location_) && remote.has_state()) {
     remote.sighting_.socket.clear();
   }
   return remote;
@@ -108,14 +109,14 @@ Remote Remote::chosen(const Arguments& arguments) {
 
 bool Remote::has_state() const {
   if (location_ == control::memory_state) return false;
-  return control::is_url(location_) || access(location_.c_str(), F_OK) == 0 || errno != ENOENT;
+  return is_url(location_) || access(location_.c_str(), F_OK) == 0 || errno != ENOENT;
 }
 
 bool Remote::exists() const { return !sighting_.socket.empty() || has_state(); }
 
 control::Closing Remote::ask(const JsonLine& request, const TakeLine& take, std::optional<Duration> patience) const {
   if (!sighting_.socket.empty()) {
-    const control::Descriptor socket = control::connect_to(sighting_.socket);
+    const Descriptor socket = control::connect_to(sighting_.socket);
     if (socket) return control::exchange(socket, request.line(), patience, take);
   }
   if (location_ == control::memory_state) {

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <csignal>
+#include <cstdlib>
 #include <system_error>
 
 #include "common/inputs.hpp"
@@ -40,6 +41,14 @@ sigset_t block_signals() {
   return signals;
 }
 
+/// Takes it out of the environment, so that no job is given it. There must be no other thread yet.
+std::optional<std::string> take_page_token() {
+  const char* value = std::getenv(control::token_variable);
+  std::optional<std::string> token = value != nullptr ? std::optional<std::string>{value} : std::nullopt;
+  unsetenv(control::token_variable);
+  return token;
+}
+
 /// The plans that have a place on disk, and so a state.
 std::vector<std::string> lasting_paths(const Arguments& arguments) {
   std::vector<std::string> paths;
@@ -54,13 +63,14 @@ std::vector<std::string> lasting_paths(const Arguments& arguments) {
 
 /// A scheduler, and the ways in to it.
 struct Running {
-  Running(const Arguments& arguments, const std::vector<std::string>& paths, const SchedulerOptions& options)
+  Running(const Arguments& arguments, const std::vector<std::string>& paths, const SchedulerOptions& options,
+          const std::optional<std::string>& page_token)
       : scheduler(options),
         service(scheduler.archive(), {.loop = &scheduler.loop(),
                                       .surroundings = [this] { return surroundings(); },
                                       .identity = control::Identity::of(paths, options.state)}) {
     if (const auto endpoint = arguments.value(web_option)) {
-      page.emplace(service, *endpoint);
+      page.emplace(service, *endpoint, page_token);
       scheduler.say(Say::notice, "the page is at " + page->address());
     }
     try {
@@ -81,7 +91,7 @@ struct Running {
   std::optional<control::Page> page;
 };
 
-std::unique_ptr<Running> set_up(const Arguments& arguments) {
+std::unique_ptr<Running> set_up(const Arguments& arguments, const std::optional<std::string>& page_token) {
   const auto paths = lasting_paths(arguments);
   SchedulerOptions options{.zone = arguments.value(zone_option).value_or(""),
                            .max_running = arguments.number(max_running_option).value_or(0),
@@ -94,7 +104,7 @@ std::unique_ptr<Running> set_up(const Arguments& arguments) {
     } else if (!paths.empty()) {
       options.state = control::default_state(paths);
     }
-    return std::make_unique<Running>(arguments, paths, options);
+    return std::make_unique<Running>(arguments, paths, options, page_token);
   } catch (const std::runtime_error& error) {
     refuse(error.what());
   }
@@ -139,6 +149,7 @@ Exit explain_idleness(const Scheduler& scheduler) {
 }
 
 Exit run_run(const Arguments& arguments) {
+  const auto page_token = take_page_token();
   const plan::Settings settings = settings_from(arguments, plan::Settings::Purpose::run);
   const auto grace_text = arguments.value(grace_option);
   const Duration grace = grace_text ? read_duration(grace_option.name, *grace_text) : std::chrono::seconds{30};
@@ -147,7 +158,7 @@ Exit run_run(const Arguments& arguments) {
   plan::Plan plan = accept(files.read(settings), arguments);
 
   const sigset_t signals = block_signals();
-  running = set_up(arguments);
+  running = set_up(arguments, page_token);
   Scheduler& scheduler = running->scheduler;
   using Load = runtime::Loop::Load;
   scheduler.load(std::move(plan), settings.zones, arguments.has(fresh_option) ? Load::fresh : Load::replace);

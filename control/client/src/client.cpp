@@ -93,10 +93,6 @@ std::optional<Closing> Closing::from(std::string_view line) {
   return closing;
 }
 
-Descriptor::~Descriptor() {
-  if (number_ >= 0) close(number_);
-}
-
 Descriptor listen_at(const std::filesystem::path& path) {
   Descriptor listening{socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)};
   if (!listening || bind(listening.get(), Address{path}.get(), sizeof(sockaddr_un)) != 0 ||

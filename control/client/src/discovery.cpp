@@ -14,6 +14,7 @@
 #include <system_error>
 
 #include "sched/ast/names.hpp"
+#include "sched/resource/url.hpp"
 
 namespace sched::control {
 namespace {

@@ -13,6 +13,7 @@
 #include <system_error>
 
 #include "sched/ast/names.hpp"
+#include "sched/resource/url.hpp"
 
 namespace sched::control {
 namespace {
@@ -25,42 +26,6 @@ std::string canonical_path(std::string_view typed) {
   fs::path path = fs::weakly_canonical(absolute, ignored);
   if (path.empty()) path = absolute.lexically_normal();
   return path.has_filename() ? path : path.parent_path();
-}
-
-bool ends_in_port_or_host(std::string_view hosts) {
-  const std::size_t last = hosts.find_last_of(":,]");
-  return last == std::string_view::npos || hosts[last] != ':' || hosts.find_last_not_of("0123456789") == last;
-}
-
-/// libpq takes secrets after the user's name and as parameters, whose names may be percent-encoded.
-std::string without_passwords(std::string_view url) {
-  constexpr auto none = std::string_view::npos;
-  const std::size_t authority = url.find("://") + 3;
-  std::string kept{url.substr(0, authority)};
-  url.remove_prefix(authority);
-  if (const std::size_t at = url.substr(0, url.find('/')).rfind('@'); at != none) {
-    kept.append(url.substr(0, std::min(url.find(':'), at))).append("@");
-    if (url.substr(0, at).find("password=") != none) return kept.substr(0, authority);
-    url.remove_prefix(at + 1);
-  }
-  std::size_t end = url.find('?');
-  const std::string_view place = url.substr(0, end);
-  // A password typed with no encoding spills into other parts. Then no part can be trusted.
-  if (place.find('@') != none || kept.find('?') != none || !ends_in_port_or_host(place.substr(0, place.find('/')))) {
-    return kept.substr(0, authority);
-  }
-  kept += place;
-  for (char separator = '?'; end != none;) {
-    url.remove_prefix(end + 1);
-    end = url.find('&');
-    const std::string_view parameter = url.substr(0, end);
-    const std::string name = lower_case(parameter.substr(0, parameter.find('=')));
-    const auto holds = [&name](std::string_view part) { return name.find(part) != none; };
-    if (parameter.find('=') == none || holds("password") || holds("secret") || holds("_key") || holds("%")) continue;
-    kept.append(1, separator).append(parameter);
-    separator = '&';
-  }
-  return kept;
 }
 
 std::optional<fs::path> absolute_variable(const char* name) {
@@ -80,18 +45,13 @@ fs::path home_folder() {
 
 }  // namespace
 
-bool is_url(std::string_view state) {
-  const std::size_t mark = state.find("://");
-  return mark != std::string_view::npos && state.find('/') > mark;
-}
-
 Identity Identity::of(std::span<const std::string> plans, std::string_view state) {
   Identity identity;
   for (const std::string& plan : plans) identity.plans.push_back(canonical_path(plan));
   std::ranges::sort(identity.plans);
   identity.plans.erase(std::unique(identity.plans.begin(), identity.plans.end()), identity.plans.end());
   if (!state.empty() && state != memory_state) {
-    identity.state = is_url(state) ? without_passwords(state) : canonical_path(state);
+    identity.state = is_url(state) ? without_password(state) : canonical_path(state);
   }
   return identity;
 }

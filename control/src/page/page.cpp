@@ -53,6 +53,21 @@ std::string random_token() {
   return fmt::format("{:02x}", fmt::join(bytes, ""));
 }
 
+/// Less the blanks and line ends around it. It goes into URLs and HTML as it is.
+std::string lasting_token(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+  text = text.substr(0, text.find_last_not_of(blanks) + 1);
+  const auto plain = [](char c) {
+    return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '-' || c == '_';
+  };
+  if (text.size() < 32 || text.size() > 256 || !std::ranges::all_of(text, plain)) {
+    throw std::runtime_error{fmt::format(
+        "{} must be 32 to 256 letters, digits, - and _; 'openssl rand -hex 24' makes such a token", token_variable)};
+  }
+  return std::string{text};
+}
+
 /// Takes as long wherever the first difference is.
 bool same_secret(std::string_view offered, std::string_view secret) {
   if (offered.size() != secret.size()) return false;
@@ -80,7 +95,13 @@ class HttpStream final : public httplib::Stream {
  public:
   explicit HttpStream(page::Connection& connection) : connection_{connection} {}
 
-  ssize_t read(char* into, std::size_t most) { return connection_.read(into, most); }
+  ssize_t read(char* into, std::size_t most) {
+    if (in_head_ && unread_.empty()) next_line();
+    if (unread_.empty()) return in_head_ ? -1 : connection_.read(into, most);
+    const std::size_t size = unread_.copy(into, most);
+    unread_.remove_prefix(size);
+    return static_cast<ssize_t>(size);
+  }
   ssize_t write(const char* bytes, std::size_t size) {
     return connection_.write({bytes, size}) ? static_cast<ssize_t>(size) : -1;
   }
@@ -94,7 +115,22 @@ class HttpStream final : public httplib::Stream {
   [[nodiscard]] time_t duration() const { return 0; }
 
  private:
+  /// Leaves out `Range`. Older releases match it, before any handler is asked, with a std::regex that takes stack for
+  /// each character: more than a thread may have.
+  void next_line() {
+    constexpr std::string_view range = "Range:";
+    do {
+      line_.clear();
+      for (char byte = 0; byte != '\n' && connection_.read(&byte, 1) == 1;) line_ += byte;
+    } while (same_name(std::string_view{line_}.substr(0, range.size()), range));
+    in_head_ = line_ != "\r\n";
+    unread_ = line_;
+  }
+
   page::Connection& connection_;
+  bool in_head_ = true;
+  std::string line_;
+  std::string_view unread_;  ///< The end of `line_`.
 };
 // NOLINTEND(modernize-use-override)
 
@@ -105,7 +141,12 @@ thread_local page::Connection* current_connection = nullptr;
 
 class Page::Server : httplib::Server {
  public:
-  Server(Service& service, std::string_view endpoint) : desk_{service.desk()}, endpoint_{endpoint} {
+  Server(Service& service, std::string_view endpoint, const std::optional<std::string>& token)
+      : desk_{service.desk()},
+        token_{token ? lasting_token(*token) : random_token()},
+        endpoint_{endpoint},
+        address_{fmt::format("http://{}/?token={}", endpoint_.authority(),
+                             token ? std::string{"$"} + token_variable : token_)} {
     set_default_headers({
         {"Content-Security-Policy",
          "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -135,8 +176,7 @@ class Page::Server : httplib::Server {
     HttpStream stream{connection};
     bool closed = false;
     const auto simplify = [](httplib::Request& request) {
-      request.ranges.clear();
-      request.headers.erase("Content-Type");  // A body is JSON, even if curl calls it a form.
+      request.headers.erase("Content-Type");     // A body is JSON, even if curl calls it a form.
       request.headers.erase("Accept-Encoding");  // The library's Brotli takes longer than the bytes that it saves.
     };
     if constexpr (requires { self.process_request(stream, true, closed, simplify); }) {
@@ -220,14 +260,15 @@ class Page::Server : httplib::Server {
   }
 
   Desk& desk_;
-  page::Endpoint endpoint_;
-  std::string token_ = random_token();
+  std::string token_;
   std::string assets_ = "/assets/" + token_ + '/';
-  std::string address_ = fmt::format("http://{}/?token={}", endpoint_.authority(), token_);
+  page::Endpoint endpoint_;
+  std::string address_;
   std::optional<page::Acceptor> acceptor_;  ///< Last, so that its threads end first.
 };
 
-Page::Page(Service& service, std::string_view endpoint) : server_{std::make_unique<Server>(service, endpoint)} {}
+Page::Page(Service& service, std::string_view endpoint, const std::optional<std::string>& token)
+    : server_{std::make_unique<Server>(service, endpoint, token)} {}
 Page::~Page() = default;
 
 const std::string& Page::address() const { return server_->address(); }

@@ -7,9 +7,8 @@
 #include <charconv>
 #include <memory>
 
+#include "sched/resource/url.hpp"
 #include "sched/runtime/store.hpp"
-#include "sched/store/open.hpp"
-#include "url.hpp"
 
 namespace sched::store::postgres {
 namespace {
@@ -35,7 +34,7 @@ Address::Address(const std::string& location) : shown(without_password(location)
   const auto refuse = [&](std::string_view cause) {
     throw runtime::StoreError(runtime::StoreError::Kind::lasting, fmt::format("bad URL {}: {}", shown, cause));
   };
-  Url parts(location);
+  DatabaseUrl parts(location);
   if (parts.muddled()) refuse("its port is not a number, or it has a password that is not percent-encoded");
   if (parts.user.find_first_of("@/") != std::string_view::npos ||
       parts.password.find_first_of("@/") != std::string_view::npos) {
@@ -56,7 +55,7 @@ Address::Address(const std::string& location) : shown(without_password(location)
   if (libpq_objection(url).empty()) return;
 
   // libpq quotes what it cannot read, so it is asked again about the text that may be shown.
-  Url safe(shown);
+  DatabaseUrl safe(shown);
   safe.take("schema");
   safe.take("lease");
   const std::string objection = libpq_objection(safe.text());

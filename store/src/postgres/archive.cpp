@@ -40,19 +40,18 @@ std::optional<Receipt> collect(Connection& connection, std::int64_t letter, cons
 
 }  // namespace
 
-Session* ClusterArchive::session() {
-  if (!connection_ || !connection_->usable()) {
-    has_state_ = false;
-    connection_.emplace(address_);
-  }
-  has_state_ = has_state_ || schema_version(*connection_) != 0;
-  return has_state_ ? &*connection_ : nullptr;
+std::unique_ptr<Session> ClusterArchive::connect() {
+  auto connection = std::make_unique<Connection>(address_);
+  return schema_version(*connection) != 0 ? std::move(connection) : nullptr;
+}
+
+bool ClusterArchive::deserted(Session& session) {
+  return session.number("SELECT count(*) FROM sched_nodes WHERE NOT ended AND until > now()") == 0;
 }
 
 std::vector<runtime::NodeStatus> ClusterArchive::nodes() {
-  const std::scoped_lock lock(mutex);
   std::vector<runtime::NodeStatus> found;
-  Session* const sql = session();
+  const auto sql = sessions.borrow();
   if (sql == nullptr) return found;
   sql->run(R"(
     SELECT name, (extract(epoch FROM since) * 1000)::bigint, (extract(epoch FROM until) * 1000)::bigint, jobs

@@ -15,11 +15,10 @@ class ClusterArchive final : public SqlArchive {
   runtime::Receipt post(const runtime::Order& order, const std::stop_token& stop) override;
 
  private:
-  Session* session() override;
+  std::unique_ptr<Session> connect() override;
+  bool deserted(Session& session) override;
 
-  Address address_;
-  std::optional<Connection> connection_;
-  bool has_state_ = false;
+  const Address address_;
 };
 
 }  // namespace sched::store::postgres

@@ -70,7 +70,7 @@ class Connection final : public Session {
   /// Returns early, with some, if any arrive.
   std::vector<Notification> notifications(Duration patience);
   /// False once it has failed, or if the server has closed it since it was last used.
-  [[nodiscard]] bool usable();
+  [[nodiscard]] bool usable() override;
 
   /// The plan's schema, which is the connection's whole search path. It may not exist yet.
   [[nodiscard]] const std::string& schema() const { return schema_; }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <limits>
 
 #include "sched/ast/names.hpp"
@@ -40,10 +41,15 @@ std::string counts_of_span() {
 
 }  // namespace
 
+bool SqlArchive::deserted_during(Session& session, const std::function<void()>& read) {
+  const bool before = deserted(session);
+  read();
+  return before && deserted(session);
+}
+
 std::vector<JobRow> SqlArchive::jobs() {
-  const std::scoped_lock lock(mutex);
   std::vector<JobRow> rows;
-  Session* const sql = session();
+  const auto sql = sessions.borrow();
   if (sql == nullptr) return rows;
   // In pages, so that no statement takes long.
   constexpr std::size_t page = 50'000;
@@ -56,9 +62,8 @@ std::vector<JobRow> SqlArchive::jobs() {
 }
 
 std::optional<JobRow> SqlArchive::job(const std::string& name) {
-  const std::scoped_lock lock(mutex);
   std::optional<JobRow> found;
-  if (Session* const sql = session()) {
+  if (const auto sql = sessions.borrow()) {
     sql->run("SELECT * FROM sched_rows WHERE key = $1", {lower_case(name)},
              [&](Row& row) { found = RowReader().read(row); });
   }
@@ -66,45 +71,60 @@ std::optional<JobRow> SqlArchive::job(const std::string& name) {
 }
 
 std::vector<RunRecord> SqlArchive::history(const HistoryQuery& query) {
-  const std::scoped_lock lock(mutex);
-  Session* const sql = session();
+  const auto sql = sessions.borrow();
   if (sql == nullptr) return {};
   const std::string_view filter = "last_due >= $1 AND due <= $2 AND ($3 IS NULL OR number = $3)";
   const Instant from = query.from.value_or(Instant::min());
   const Instant until = query.until.value_or(Instant::max());
   const std::size_t most = std::min<std::size_t>(query.most, std::numeric_limits<std::int64_t>::max());
   std::vector<RunRecord> records;
-  if (query.job) {
-    const std::int64_t id = sql->number("SELECT id FROM sched_jobs WHERE key = $1", {lower_case(*query.job)});
-    const std::string newest = fmt::format(R"(
+  const bool left = deserted_during(*sql, [&] {
+    if (query.job) {
+      const std::int64_t id = sql->number("SELECT id FROM sched_jobs WHERE key = $1", {lower_case(*query.job)});
+      const std::string newest = fmt::format(R"(
       r.id IN (SELECT id FROM sched_runs WHERE {} AND id IN (SELECT base + $5 FROM sched_slots)
                ORDER BY number DESC LIMIT $4))",
-                                           filter);
-    records = select_records(*sql, newest, {from, until, query.number, most, id}, query.details);
-  } else {
-    records = select_records(*sql, newest_of_all_jobs(filter), {from, until, query.number, most}, query.details);
-  }
+                                             filter);
+      records = select_records(*sql, newest, {from, until, query.number, most, id}, query.details);
+    } else {
+      records = select_records(*sql, newest_of_all_jobs(filter), {from, until, query.number, most}, query.details);
+    }
+  });
   runtime::keep_newest(records, query);
+  for (RunRecord& record : records) {
+    if (left && record.result.outcome == Outcome::running) interrupt(record);
+  }
   return records;
 }
 
 std::vector<runtime::JobSummary> SqlArchive::summaries() {
-  const std::scoped_lock lock(mutex);
   std::vector<runtime::JobSummary> found;
-  Session* const sql = session();
+  const auto sql = sessions.borrow();
   if (sql == nullptr) return found;
-  sql->run(R"(
-    SELECT s.last, s.last_run, s.last_success, j.name, busy.job
-    FROM sched_jobs AS j LEFT JOIN sched_standings AS s ON s.job = j.id
-      LEFT JOIN (SELECT DISTINCT id % 1000000000000 AS job FROM sched_runs WHERE outcome = 0) AS busy
-        ON busy.job = j.id
-    WHERE s.job IS NOT NULL OR busy.job IS NOT NULL ORDER BY j.id)",
-           {}, [&](Row& row) {
-             const runtime::Standing standing{row.get<std::uint64_t>(), row.get<std::uint64_t>(),
-                                              row.maybe<Timestamp>()};
-             std::string name = row.text();
-             found.push_back(standing.summary(std::move(name), row.maybe().has_value()));
-           });
+  struct Listed {
+    runtime::Standing standing;
+    std::string job;
+    std::optional<std::uint64_t> running;  ///< The number of its latest run that has not ended.
+  };
+  std::vector<Listed> listed;
+  const bool left = deserted_during(*sql, [&] {
+    sql->run(R"(
+      SELECT s.last, s.last_run, s.last_success, j.name, busy.number
+      FROM sched_jobs AS j LEFT JOIN sched_standings AS s ON s.job = j.id
+        LEFT JOIN (SELECT id % 1000000000000 AS job, max(number) AS number FROM sched_runs WHERE outcome = 0 GROUP BY 1)
+          AS busy ON busy.job = j.id
+      WHERE s.job IS NOT NULL OR busy.job IS NOT NULL ORDER BY j.id)",
+             {}, [&](Row& row) {
+               listed.push_back({{row.get<std::uint64_t>(), row.get<std::uint64_t>(), row.maybe<Timestamp>()},
+                                 row.text(),
+                                 row.maybe<std::uint64_t>()});
+             });
+  });
+  found.reserve(listed.size());
+  for (auto& [standing, job, running] : listed) {
+    if (running && left) standing.note({.number = *running, .result = {.outcome = Outcome::interrupted}});
+    found.push_back(standing.summary(std::move(job), running && !left));
+  }
   return found;
 }
 
@@ -115,17 +135,27 @@ std::vector<runtime::Tally> SqlArchive::tally(const std::vector<Instant>& bounds
     for (const RunRecord& record : history({.job = job, .most = runtime::kept_runs})) tallies.note(record);
     return tallies.list();
   }
-  const std::scoped_lock lock(mutex);
   std::vector<runtime::Tally> found;
-  Session* const sql = session();
-  const std::string counts = counts_of_span();
-  for (std::size_t span = 0; sql != nullptr && span + 1 < bounds.size(); ++span) {
-    sql->run(counts, {bounds[span], bounds[span + 1]}, [&](Row& row) {
-      for (int outcome = 0; outcome < outcome_count; ++outcome) {
-        const auto count = row.get<std::uint64_t>();
-        if (count != 0) found.push_back({span, static_cast<Outcome>(outcome), count});
-      }
-    });
+  const auto sql = sessions.borrow();
+  if (sql == nullptr || bounds.empty()) return found;
+  const std::string statement = counts_of_span();
+  std::vector<std::array<std::uint64_t, outcome_count>> counts(bounds.size() - 1);
+  const bool left = deserted_during(*sql, [&] {
+    for (std::size_t span = 0; span < counts.size(); ++span) {
+      sql->run(statement, {bounds[span], bounds[span + 1]}, [&](Row& row) {
+        for (std::uint64_t& count : counts[span]) count = row.get<std::uint64_t>();
+      });
+    }
+  });
+  for (std::size_t span = 0; span < counts.size(); ++span) {
+    const auto count = [&](Outcome outcome) -> std::uint64_t& {
+      return counts[span][static_cast<std::size_t>(outcome)];
+    };
+    if (left) count(Outcome::interrupted) += std::exchange(count(Outcome::running), 0);
+    for (int number = 0; number < outcome_count; ++number) {
+      const auto outcome = static_cast<Outcome>(number);
+      if (count(outcome) != 0) found.push_back({span, outcome, count(outcome)});
+    }
   }
   return found;
 }

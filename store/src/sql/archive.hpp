@@ -1,12 +1,11 @@
 // Reads the tables that both databases have.
 #pragma once
 
-#include <mutex>
-
-#include "sql/query.hpp"
+#include "sql/session_pool.hpp"
 
 namespace sched::store {
 
+/// While no scheduler is up, the runs that the last one left `running` are given as the next one will record them.
 class SqlArchive : public runtime::Archive {
  public:
   std::vector<JobRow> jobs() final;
@@ -16,10 +15,16 @@ class SqlArchive : public runtime::Archive {
   std::vector<runtime::Tally> tally(const std::vector<Instant>& bounds, const std::optional<std::string>& job) final;
 
  protected:
-  /// Null while there is no state. Called, and used, with `mutex` held.
-  virtual Session* session() = 0;
+  /// A new connection, or null while there is no state. Called on any thread.
+  [[nodiscard]] virtual std::unique_ptr<Session> connect() = 0;
+  /// Whether no scheduler holds the state.
+  [[nodiscard]] virtual bool deserted(Session& session) = 0;
 
-  std::mutex mutex;
+  SessionPool sessions{[this] { return connect(); }};
+
+ private:
+  /// Calls `read`, and returns whether no scheduler was up before or after: one may start or end meanwhile.
+  bool deserted_during(Session& session, const std::function<void()>& read);
 };
 
 }  // namespace sched::store

@@ -96,6 +96,9 @@ class Session {
   /// One statement, whose parameters are $1, $2 and so on.
   virtual void run(std::string_view sql, Values values = {}, const EachRow& each = {}) = 0;
 
+  /// False once it has failed or been lost.
+  [[nodiscard]] virtual bool usable() { return true; }
+
   /// The first column of the last row; 0 if there is none.
   std::int64_t number(std::string_view sql, Values values = {}) {
     std::int64_t found = 0;

@@ -121,7 +121,7 @@ void Database::check(int code) const {
     case SQLITE_NOMEM:
       throw StoreError(passing, fmt::format("cannot use {}: {}", file, cause));
     default:
-      throw StoreError(system == ENOSPC || system == EMFILE ? passing : lasting,
+      throw StoreError(system == ENOSPC || system == EDQUOT || system == EMFILE || system == ENFILE ? passing : lasting,
                        fmt::format("cannot use {}: {}", file, cause));
   }
 }

@@ -69,9 +69,8 @@ void create_private(const fs::path& path) {
       fail_on_file("create", folder, errno);
     }
   }
-  const int descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
-  if (descriptor < 0) fail_on_file("create", path, errno);
-  ::close(descriptor);
+  const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
+  if (!file) fail_on_file("create", path, errno);
 }
 
 void make_private(const fs::path& path) {
@@ -83,31 +82,44 @@ void make_private(const fs::path& path) {
   }
 }
 
-SchedulerLock::SchedulerLock(const fs::path& database) : path_(beside(database, "-lock")) {
+SchedulerLock::SchedulerLock(const fs::path& database) : path_(path_for(database)) {
   HeldLocks& held = held_locks();
   const std::scoped_lock guard(held.mutex);
   if (held.paths.contains(path_)) fail_in_use(database, ::getpid());
-  descriptor_ = ::open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, S_IRUSR | S_IWUSR);
-  if (descriptor_ < 0) fail_on_file("create", path_, errno);
+  Descriptor file(::open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, S_IRUSR | S_IWUSR));
+  if (!file) fail_on_file("create", path_, errno);
   for (;;) {
     struct flock lock{};
     lock.l_type = F_WRLCK;
-    if (::fcntl(descriptor_, F_SETLK, &lock) == 0) break;
+    if (::fcntl(file.get(), F_SETLK, &lock) == 0) break;
     const int error = errno;
-    const bool taken = (error == EACCES || error == EAGAIN) && ::fcntl(descriptor_, F_GETLK, &lock) == 0;
+    const bool taken = (error == EACCES || error == EAGAIN) && ::fcntl(file.get(), F_GETLK, &lock) == 0;
     if (taken && lock.l_type == F_UNLCK) continue;
-    ::close(descriptor_);
     if (taken) fail_in_use(database, lock.l_pid);
     fail_on_file("lock", path_, error);
   }
   held.paths.insert(path_);
+  descriptor_ = std::move(file);
 }
 
 SchedulerLock::~SchedulerLock() {
   HeldLocks& held = held_locks();
   const std::scoped_lock guard(held.mutex);
-  ::close(descriptor_);
+  descriptor_ = {};
   held.paths.erase(path_);
+}
+
+fs::path SchedulerLock::path_for(const fs::path& database) { return beside(database, "-lock"); }
+
+bool SchedulerLock::is_free(const fs::path& path) {
+  HeldLocks& held = held_locks();
+  const std::scoped_lock guard(held.mutex);
+  if (held.paths.contains(path)) return false;
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
+  if (!file) return errno == ENOENT;
+  struct flock lock{};
+  lock.l_type = F_WRLCK;
+  return ::fcntl(file.get(), F_GETLK, &lock) == 0 && lock.l_type == F_UNLCK;
 }
 
 }  // namespace sched::store::sqlite

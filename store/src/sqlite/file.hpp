@@ -3,6 +3,8 @@
 
 #include <filesystem>
 
+#include "sched/resource/descriptor.hpp"
+
 namespace sched::store::sqlite {
 
 /// False if there is nothing at the path. Throws StoreError for anything but a file.
@@ -23,9 +25,13 @@ class SchedulerLock {
   SchedulerLock(const SchedulerLock&) = delete;
   SchedulerLock& operator=(const SchedulerLock&) = delete;
 
+  [[nodiscard]] static std::filesystem::path path_for(const std::filesystem::path& database);
+  /// Whether it is sure that no process holds the lock at `path`.
+  [[nodiscard]] static bool is_free(const std::filesystem::path& path);
+
  private:
   std::filesystem::path path_;
-  int descriptor_ = -1;
+  Descriptor descriptor_;
 };
 
 }  // namespace sched::store::sqlite

@@ -16,15 +16,24 @@ namespace {
 
 class FileArchive final : public SqlArchive {
  public:
-  explicit FileArchive(const std::filesystem::path& path) : database_(path) {
-    database_.script("PRAGMA query_only = ON; PRAGMA temp_store = MEMORY");
+  explicit FileArchive(const std::filesystem::path& path) : path_(path), lock_path_(SchedulerLock::path_for(path)) {
+    has_state_ = sessions.borrow() != nullptr;
+    path_ = std::filesystem::absolute(path);  // A host may change its folder before the next connection is made.
   }
-  [[nodiscard]] bool has_state() { return schema_version(database_) != 0; }
+  [[nodiscard]] bool has_state() const { return has_state_; }
 
  private:
-  Session* session() override { return &database_; }
+  std::unique_ptr<Session> connect() override {
+    auto database = std::make_unique<Database>(path_);
+    database->script("PRAGMA query_only = ON; PRAGMA temp_store = MEMORY");
+    return schema_version(*database) != 0 ? std::move(database) : nullptr;
+  }
 
-  Database database_;
+  bool deserted(Session& /*session*/) override { return SchedulerLock::is_free(lock_path_); }
+
+  std::filesystem::path path_;
+  std::filesystem::path lock_path_;
+  bool has_state_ = false;
 };
 
 /// What the store knows beside the file. A batch works on a copy, which counts once it is committed.
@@ -243,7 +252,7 @@ class FileStore final : public runtime::Store {
   runtime::Archive& archive() override { return *archive_; }
 
  private:
-  // Destroyed from the last: the writer closes after the reader, so that it removes the log, and then unlocks.
+  // Destroyed from the last: the writer closes after the readers, so that it removes the log, and then unlocks.
   std::optional<SchedulerLock> lock_;
   Database database_;
   std::optional<FileArchive> archive_;

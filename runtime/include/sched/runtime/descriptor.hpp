@@ -1,32 +1,15 @@
-// File descriptors: owning one, and waiting for one on the reactor.
+// Waiting for a file descriptor on the reactor.
 #pragma once
 
 #include <functional>
 #include <memory>
-#include <utility>
 
+#include "sched/resource/descriptor.hpp"
 #include "sched/runtime/reactor.hpp"
 
 namespace sched::runtime {
 
-/// Closes it when destroyed.
-class Descriptor {
- public:
-  Descriptor() = default;
-  explicit Descriptor(int number) : number_(number) {}
-  Descriptor(Descriptor&& other) noexcept : number_(std::exchange(other.number_, -1)) {}
-  Descriptor& operator=(Descriptor other) noexcept {
-    std::swap(number_, other.number_);
-    return *this;
-  }
-  ~Descriptor();
-
-  [[nodiscard]] int get() const { return number_; }
-  explicit operator bool() const { return number_ >= 0; }
-
- private:
-  int number_ = -1;
-};
+using sched::Descriptor;
 
 /// Waits for a descriptor that it does not own, and that must stay open while it lives. It makes it non-blocking.
 /// Destroying it cancels its waits, also from inside a handler.

@@ -5,9 +5,9 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <csignal>
-#include <thread>
 #include <utility>
+
+#include "threads.hpp"
 
 namespace sched::functions {
 namespace {
@@ -39,14 +39,7 @@ ssize_t write_patiently(int descriptor, std::string_view text) {
 
 void Outlet::start(std::function<void(std::uint64_t)> report) {
   report_ = std::move(report);
-  // The thread inherits the mask, so SIGPIPE and SIGXFSZ are errors of its writes and no signal is handled on it.
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  const auto restore = [](const sigset_t* mask) { pthread_sigmask(SIG_SETMASK, mask, nullptr); };
-  const std::unique_ptr<sigset_t, decltype(restore)> restorer{&before, restore};
-  std::thread{[self = shared_from_this()] { self->serve(); }}.detach();
+  start_thread_without_signals([self = shared_from_this()] { self->serve(); }).detach();
 }
 
 void Outlet::close() {

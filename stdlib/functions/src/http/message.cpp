@@ -18,7 +18,8 @@ class Url {
   Url(const std::string& text, const std::string& role) {
     const unsigned flags = CURLU_URLENCODE | CURLU_ALLOW_SPACE | CURLU_NON_SUPPORT_SCHEME;
     const bool whole = text.find('\0') == std::string::npos;
-    const CURLUcode code = whole ? curl_url_set(url_.get(), CURLUPART_URL, text.c_str(), flags) : CURLUE_MALFORMED_INPUT;
+    const CURLUcode code =
+        whole ? curl_url_set(url_.get(), CURLUPART_URL, text.c_str(), flags) : CURLUE_MALFORMED_INPUT;
     if (code != CURLUE_OK && code != CURLUE_BAD_SCHEME) {
       throw std::runtime_error(role + " is not valid: " + curl_url_strerror(code));
     }
@@ -101,6 +102,10 @@ Message compose_message(const runtime::Step& step) {
   }
   for (const ast::Header& header : syntax.headers) {
     message.headers.push_back(header_line(header.name, step.resolve(header.value).text));
+  }
+  const Scope& scope = *step.request().spec->task->scope;
+  if (const auto file = runtime::find_variable(scope, "SSL_CERT_FILE"); file && !file->empty()) {
+    message.certificates = scope.folder / *file;
   }
   return message;
 }

@@ -15,6 +15,7 @@ struct Message {
   std::optional<std::string> body;
   std::string content_type;          ///< Of the body, unless a header gives another.
   std::vector<std::string> headers;  ///< The plan's, as lines for CURLOPT_HTTPHEADER.
+  std::string certificates;          ///< The file of those to trust. Empty for the system's.
 };
 
 /// Throws std::runtime_error for a bad URL or header.

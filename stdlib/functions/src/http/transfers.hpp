@@ -1,45 +1,52 @@
-// libcurl's multi interface, driven by the reactor.
+// The thread on which libcurl works, so that a TLS handshake delays no tick. It sleeps while it has no request.
 #pragma once
 
-#include <curl/curl.h>
+#include <cstdint>
+#include <functional>
+#include <mutex>
+#include <optional>
+#include <thread>
+#include <vector>
 
-#include <unordered_map>
-
-#include "sched/runtime/descriptor.hpp"
+#include "http/message.hpp"
+#include "sched/resource/descriptor.hpp"
 #include "services.hpp"
 
 namespace sched::functions {
 
-/// The transfers share one cache of connections.
+/// Lives on the reactor. Only values cross to the thread and back; every libcurl handle is the thread's alone.
 class Transfers {
  public:
-  /// Throws std::runtime_error if libcurl cannot start.
+  enum class Id : std::uint64_t {};
+  using Done = std::function<void(runtime::StepResult)>;
+
+  /// Throws std::system_error if there is no thread or descriptor to be had.
   explicit Transfers(const Services& services);
+  /// Drops the requests that are left.
   ~Transfers();
 
-  /// `done` is called once the handle has been removed again, and never from inside `add`.
-  void add(CURL* handle, std::function<void(CURLcode)> done);
-  /// Does nothing if it is not there.
-  void remove(CURL* handle);
+  /// `done` is called on the reactor, never from inside `start`, and possibly even after `cancel`.
+  [[nodiscard]] Id start(Message message, Done done);
+  void cancel(Id id);
 
  private:
-  struct Socket {
-    Socket(runtime::Reactor& reactor, curl_socket_t socket) : watch(reactor, socket) {}
-    runtime::Watch watch;
-    int wanted = 0;   ///< CURL_POLL_IN and CURL_POLL_OUT.
-    int awaited = 0;  ///< The same.
+  struct Instruction {
+    Id id{};
+    std::optional<Message> message;  ///< None to cancel.
+    Done done;
   };
+  class Worker;
 
-  static int on_socket(CURL* handle, curl_socket_t socket, int what, void* self, void* assigned);
-  static int on_timer(CURLM* multi, long milliseconds, void* self);
-  void await(curl_socket_t socket);
-  void act(curl_socket_t socket, int events);
+  void instruct(Instruction instruction);
+  void serve();
 
   const Services& services_;
-  CURLM* multi_ = nullptr;
-  std::unordered_map<CURL*, std::function<void(CURLcode)>> going_;
-  std::unordered_map<curl_socket_t, Socket> sockets_;
-  std::unique_ptr<runtime::Timer> timer_;
+  std::uint64_t started_ = 0;
+  Descriptor bell_;  ///< Wakes the thread.
+  std::mutex mutex_;
+  std::vector<Instruction> instructions_;
+  bool closed_ = false;
+  std::thread thread_;
 };
 
 }  // namespace sched::functions

@@ -45,7 +45,7 @@ class Children::OrphanAlarm {
         signalled_(eventfd(1, EFD_CLOEXEC | EFD_NONBLOCK)),  // Some may have been inherited dead.
         watch_(services.reactor, signalled_.get()) {
     child_signal_descriptor = signalled_.get();
-    struct sigaction action {};
+    struct sigaction action{};
     action.sa_handler = on_child_signal;
     action.sa_flags = SA_RESTART | SA_NOCLDSTOP;
     sigaction(SIGCHLD, &action, &previous_);
@@ -78,10 +78,10 @@ class Children::OrphanAlarm {
 
   runtime::Clock& clock_;
   std::function<void()> ring_;
-  runtime::Descriptor signalled_;
+  Descriptor signalled_;
   runtime::Watch watch_;
   std::unique_ptr<runtime::Timer> delay_;
-  struct sigaction previous_ {};
+  struct sigaction previous_{};
 };
 
 Children::Children(const Services& services, bool reap_orphans) : services_(services) {

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "process/launch.hpp"
+#include "sched/runtime/descriptor.hpp"
 #include "services.hpp"
 
 namespace sched::functions {
@@ -15,7 +16,7 @@ class Children {
  public:
   class Listener {
    public:
-    virtual void started(pid_t pid, runtime::Descriptor out, runtime::Descriptor err) = 0;
+    virtual void started(pid_t pid, Descriptor out, Descriptor err) = 0;
     /// It has exited and been reaped, or it will never start.
     virtual void ended(runtime::StepResult result) = 0;
 
@@ -42,7 +43,7 @@ class Children {
  private:
   struct Child {
     std::shared_ptr<Ticket> ticket;
-    runtime::Descriptor handle;
+    Descriptor handle;
     std::optional<runtime::Watch> watch;
     std::unique_ptr<runtime::Timer> poll;  ///< In place of the two above.
   };

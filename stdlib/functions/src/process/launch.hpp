@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "sched/runtime/descriptor.hpp"
+#include "sched/resource/descriptor.hpp"
 #include "sched/runtime/registry.hpp"
 
 namespace sched::functions {
@@ -28,10 +28,10 @@ struct Spawned {
   Spawned(const Spawned&) = delete;
   ~Spawned();
 
-  pid_t pid = 0;               ///< Also its group's. 0 if it did not start.
-  runtime::Descriptor handle;  ///< A pidfd, unless there was none to be had.
-  runtime::Descriptor out;
-  runtime::Descriptor err;
+  pid_t pid = 0;      ///< Also its group's. 0 if it did not start.
+  Descriptor handle;  ///< A pidfd, unless there was none to be had.
+  Descriptor out;
+  Descriptor err;
   bool shortage = false;  ///< It did not start for want of descriptors, processes or memory: try later.
   std::string failure;
 };

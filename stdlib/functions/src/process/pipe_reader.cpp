@@ -15,7 +15,7 @@ constexpr std::size_t largest_pipe = std::size_t{1} << 20;
 
 }  // namespace
 
-PipeReader::PipeReader(const Services& services, runtime::Descriptor pipe, runtime::Stream stream, runtime::Step& step)
+PipeReader::PipeReader(const Services& services, Descriptor pipe, runtime::Stream stream, runtime::Step& step)
     : services_(services), pipe_(std::move(pipe)), stream_(stream), step_(&step), job_(step.request().job) {}
 
 void PipeReader::listen() {

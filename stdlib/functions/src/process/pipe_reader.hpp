@@ -9,7 +9,7 @@ namespace sched::functions {
 /// While the Output asks it to hold back it reads nothing, so a process that goes on writing waits on its full pipe.
 class PipeReader : public std::enable_shared_from_this<PipeReader> {
  public:
-  PipeReader(const Services& services, runtime::Descriptor pipe, runtime::Stream stream, runtime::Step& step);
+  PipeReader(const Services& services, Descriptor pipe, runtime::Stream stream, runtime::Step& step);
 
   void listen();
   /// The process has exited: gives the step all that it wrote. What others write later goes to the Output alone.
@@ -25,7 +25,7 @@ class PipeReader : public std::enable_shared_from_this<PipeReader> {
   void end_line();
 
   const Services& services_;
-  runtime::Descriptor pipe_;
+  Descriptor pipe_;
   std::optional<runtime::Watch> watch_;
   runtime::Stream stream_;
   runtime::Step* step_;

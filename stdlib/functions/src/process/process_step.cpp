@@ -38,7 +38,7 @@ class ProcessSteps::Process final : public runtime::Work, Children::Listener {
   }
 
  private:
-  void started(pid_t pid, runtime::Descriptor out, runtime::Descriptor err) override {
+  void started(pid_t pid, Descriptor out, Descriptor err) override {
     group_ = pid;
     pipes_ = {std::make_shared<PipeReader>(owner_.services_, std::move(out), runtime::Stream::out, step_),
               std::make_shared<PipeReader>(owner_.services_, std::move(err), runtime::Stream::err, step_)};

@@ -19,8 +19,6 @@
 namespace sched::functions {
 namespace {
 
-using runtime::Descriptor;
-
 [[noreturn]] void throw_errno(int number = errno) { throw std::system_error(number, std::generic_category()); }
 
 /// Keeps it clear of 0 to 2, which a host may have closed, so that setting one of the child's overwrites no other.

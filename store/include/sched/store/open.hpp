@@ -11,12 +11,6 @@ namespace sched::store {
 
 inline constexpr std::string_view in_memory = ":memory:";
 
-/// Whether the location is a URL, and so names no file.
-[[nodiscard]] bool is_url(std::string_view location);
-
-/// The location as it may be shown: a URL loses its password.
-[[nodiscard]] std::string without_password(std::string_view location);
-
 /// For a scheduler. A file is created with its folders if need be, migrated, and locked until the store is destroyed.
 /// A database is first reached by the first commit, which can be repeated until it is there. Throws StoreError.
 [[nodiscard]] std::unique_ptr<runtime::Store> open(const std::string& location);

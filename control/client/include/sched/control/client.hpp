@@ -7,11 +7,11 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <utility>
 
 #include "sched/ast/source.hpp"
 #include "sched/ast/time.hpp"
 #include "sched/control/json.hpp"
+#include "sched/resource/descriptor.hpp"
 
 namespace sched::control {
 
@@ -30,24 +30,6 @@ struct Closing {
   [[nodiscard]] std::string line() const;
   /// Nothing for an item's line.
   [[nodiscard]] static std::optional<Closing> from(std::string_view line);
-};
-
-/// Owns a file descriptor.
-class Descriptor {
- public:
-  explicit Descriptor(int number = -1) : number_{number} {}
-  Descriptor(Descriptor&& other) noexcept : number_{std::exchange(other.number_, -1)} {}
-  Descriptor& operator=(Descriptor&& other) noexcept {
-    std::swap(number_, other.number_);
-    return *this;
-  }
-  ~Descriptor();
-
-  [[nodiscard]] int get() const { return number_; }
-  explicit operator bool() const { return number_ >= 0; }
-
- private:
-  int number_;
 };
 
 // The sockets are close-on-exec, and their paths may be of any length. A failure is a std::system_error.

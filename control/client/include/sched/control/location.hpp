@@ -26,8 +26,6 @@ struct Identity {
   bool operator==(const Identity&) const = default;
 };
 
-[[nodiscard]] bool is_url(std::string_view state);
-
 /// `$XDG_STATE_HOME/sched`, else `~/.local/state/sched`. Throws std::runtime_error if the user has no home.
 [[nodiscard]] std::filesystem::path state_folder();
 

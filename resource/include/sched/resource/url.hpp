@@ -5,11 +5,17 @@
 #include <string_view>
 #include <vector>
 
-namespace sched::store {
+namespace sched {
+
+/// Whether the location of some state is a URL, and so names no file.
+[[nodiscard]] bool is_url(std::string_view location);
+
+/// The location as it may be shown: a URL loses its password, and any parameter that may be one.
+[[nodiscard]] std::string without_password(std::string_view location);
 
 /// Views into the text, still percent-encoded.
-struct Url {
-  explicit Url(std::string_view text);
+struct DatabaseUrl {
+  explicit DatabaseUrl(std::string_view text);
 
   /// Whether a password might be taken for some other part, so that none is safe to show.
   [[nodiscard]] bool muddled() const;
@@ -24,4 +30,4 @@ struct Url {
   std::vector<std::string_view> parameters;
 };
 
-}  // namespace sched::store
+}  // namespace sched

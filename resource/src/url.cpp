@@ -1,16 +1,14 @@
-#include "url.hpp"
+#include "sched/resource/url.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cstring>
 
-#include "sched/ast/names.hpp"
-#include "sched/store/open.hpp"
+namespace sched {
 
-namespace sched::store {
-
-Url::Url(std::string_view text) {
+DatabaseUrl::DatabaseUrl(std::string_view text) {
   constexpr std::size_t none = std::string_view::npos;
   scheme = text.substr(0, text.find("://") + 3);
   text.remove_prefix(scheme.size());
@@ -28,7 +26,7 @@ Url::Url(std::string_view text) {
   }
 }
 
-bool Url::muddled() const {
+bool DatabaseUrl::muddled() const {
   // libpq reads `host?password=a@b` as a user and a host, and `me:a/b?c=d@host` as a host and a port.
   if (user.find('?') != std::string_view::npos || password.find("password=") != std::string_view::npos) return true;
   const std::string_view hosts = place.substr(0, place.find('/'));
@@ -37,12 +35,12 @@ bool Url::muddled() const {
          hosts.find_first_not_of("0123456789", colon + 1) != std::string_view::npos;
 }
 
-std::string Url::text() const {
+std::string DatabaseUrl::text() const {
   return fmt::format("{}{}{}{}{}{}", scheme, user, password, place, parameters.empty() ? "" : "?",
                      fmt::join(parameters, "&"));
 }
 
-std::string_view Url::take(std::string_view name) {
+std::string_view DatabaseUrl::take(std::string_view name) {
   std::string_view value;
   std::erase_if(parameters, [&](std::string_view parameter) {
     if (!parameter.starts_with(name) || !parameter.substr(name.size()).starts_with('=')) return false;
@@ -59,16 +57,16 @@ bool is_url(std::string_view location) {
 
 std::string without_password(std::string_view location) {
   if (!is_url(location)) return std::string(location);
-  Url url(location);
+  DatabaseUrl url(location);
   if (url.muddled()) return std::string(url.scheme);
   url.password = {};
   // What follows a password and has no `=` is the rest of it, typed with a bare `&`.
   std::erase_if(url.parameters, [](std::string_view parameter) {
-    const std::string name = lower_case(parameter.substr(0, parameter.find('=')));
-    return name.size() == parameter.size() || name.find("password") != std::string::npos ||
-           name.find("secret") != std::string::npos || name.find('%') != std::string::npos;
+    const std::string name{parameter.substr(0, parameter.find('='))};
+    const auto holds = [&name](const char* part) { return strcasestr(name.c_str(), part) != nullptr; };
+    return name.size() == parameter.size() || holds("password") || holds("secret") || holds("_key") || holds("%");
   });
   return url.text();
 }
 
-}  // namespace sched::store
+}  // namespace sched

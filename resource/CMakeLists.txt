@@ -1,0 +1,1 @@
+sched_library(resource PRIVATE fmt::fmt)

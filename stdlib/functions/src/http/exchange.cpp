@@ -1,0 +1,124 @@
+#include "http/exchange.hpp"
+
+#include <fmt/format.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <system_error>
+
+#include "sched/ast/names.hpp"
+#include "sched/resource/descriptor.hpp"
+
+namespace sched::functions {
+namespace {
+
+constexpr int most_redirects = 10;
+
+/// A reply may echo the URL or a header, so none of it is kept.
+std::size_t discard_reply(char* /*bytes*/, std::size_t size, std::size_t count, void* /*data*/) { return size * count; }
+
+}  // namespace
+
+template <class Value>
+void Exchange::set(CURLoption option, Value value) {
+  if (const CURLcode code = curl_easy_setopt(handle(), option, value); code != CURLE_OK) {
+    throw std::runtime_error(curl_easy_strerror(code));
+  }
+}
+
+template <class Value>
+Value Exchange::info(CURLINFO what) const {
+  Value value{};
+  curl_easy_getinfo(handle(), what, &value);
+  return value;
+}
+
+Exchange::Exchange(Message message) : message_(std::move(message)) {
+  if (!handle_) throw std::bad_alloc();
+  constexpr std::array<const char*, 4> methods{"GET", "POST", "PUT", "DELETE"};
+  set(CURLOPT_CUSTOMREQUEST, methods.at(static_cast<std::size_t>(message_.method)));
+  if (message_.body) {
+    set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(message_.body->size()));
+    set(CURLOPT_POSTFIELDS, message_.body->data());
+  }
+  set(CURLOPT_USERAGENT, "sched");
+  set(CURLOPT_WRITEFUNCTION, &discard_reply);
+  set(CURLOPT_NOSIGNAL, 1L);
+  set(CURLOPT_TCP_KEEPALIVE, 1L);
+  set(CURLOPT_PREREQFUNCTION, &before_sending);
+  set(CURLOPT_PREREQDATA, this);
+#if CURL_AT_LEAST_VERSION(7, 87, 0)
+  set(CURLOPT_QUICK_EXIT, 1L);  // Otherwise stopping a request holds up the others until its name lookup ends.
+#endif
+  trust();
+}
+
+/// libcurl reads a bundle once for all connections only if it has no folder of certificates beside it.
+void Exchange::trust() {
+  // Asked once, since `curl_version_info` writes to static buffers.
+  static const char* const system_bundle = curl_version_info(CURLVERSION_NOW)->cainfo;
+  const char* bundle = message_.certificates.empty() ? system_bundle : message_.certificates.c_str();
+  if (bundle == nullptr) return;
+  set(CURLOPT_CAINFO, bundle);
+  curl_easy_setopt(handle(), CURLOPT_CAPATH, nullptr);
+}
+
+/// libcurl sends a request again if a reused connection closes with no reply. The server may have acted on a post.
+int Exchange::before_sending(void* self, char* /*remote*/, char* /*local*/, int /*remote_port*/, int /*local_port*/) {
+  auto& exchange = *static_cast<Exchange*>(self);
+  const bool again = std::exchange(exchange.sent_, true);
+  return again && exchange.message_.method == ast::Method::post ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
+}
+
+void Exchange::add_header(const std::string& line) {
+  curl_slist* list = curl_slist_append(headers_.get(), line.c_str());
+  if (list == nullptr) throw std::bad_alloc();
+  if (!headers_) headers_.reset(list);
+}
+
+void Exchange::prepare() {
+  headers_.reset();
+  std::ranges::for_each(message_.headers, [this](const std::string& line) { add_header(line); });
+  const auto names_type = [](std::string_view line) {
+    return same_name(line.substr(0, line.find_first_of(":;")), "Content-Type");
+  };
+  if (message_.body) {
+    add_header("Expect:");
+    if (std::ranges::none_of(message_.headers, names_type)) add_header("Content-Type: " + message_.content_type);
+  }
+  set(CURLOPT_HTTPHEADER, headers_.get());
+  set(CURLOPT_URL, message_.url.c_str());
+  sent_ = false;
+}
+
+/// libcurl does not tell this cause from others. A name lookup and a connection need four.
+bool Exchange::found_no_room(CURLcode code) const {
+  if (code == CURLE_OK || sent_) return false;
+  std::array<Descriptor, 4> trial;
+  for (Descriptor& one : trial) one = Descriptor{socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)};
+  return !trial.back() && (errno == EMFILE || errno == ENFILE);
+}
+
+std::optional<runtime::StepResult> Exchange::conclude(CURLcode code) {
+  using runtime::Outcome;
+  if (code != CURLE_OK) return runtime::StepResult::failure(cause_of(code));
+  const auto status = info<long>(CURLINFO_RESPONSE_CODE);
+  const auto* location = info<const char*>(CURLINFO_REDIRECT_URL);
+  if (status / 100 != 3 || location == nullptr) {
+    return runtime::StepResult{status / 100 == 2 ? Outcome::ok : Outcome::failed, {}, fmt::format("HTTP {}", status)};
+  }
+  if (++redirects_ > most_redirects) throw std::runtime_error(fmt::format("more than {} redirects", most_redirects));
+  redirect_message(message_, location);
+  return std::nullopt;
+}
+
+/// libcurl's fuller messages quote the URL, so only its fixed ones are used.
+std::string Exchange::cause_of(CURLcode code) const {
+  const auto cause = code == CURLE_COULDNT_CONNECT ? static_cast<int>(info<long>(CURLINFO_OS_ERRNO)) : 0;
+  if (cause != 0) return "cannot connect: " + std::generic_category().message(cause);
+  return curl_easy_strerror(code == CURLE_ABORTED_BY_CALLBACK ? CURLE_GOT_NOTHING : code);
+}
+
+}  // namespace sched::functions
