@@ -35,6 +35,58 @@ char32_t small_letter(char32_t code) {
   return static_cast<char32_t>(static_cast<int>(code) + range->shift);
 }
 
+/// Each of `accented` is the same place in `plain`, followed by `mark`.
+struct Accent {
+  char16_t mark;
+  std::u16string_view accented;
+  std::u16string_view plain;
+};
+
+/// Unicode's canonical decompositions for the same small letters, and for kana.
+constexpr auto accents = std::to_array<Accent>({
+    {0x300, u"àèìòùǜǹѐѝḕṑẁầằềồờừỳ", u"aeiouünеиēōwâăêôơưy"},
+    {0x301, u"áéíóúýćĺńŕśźǘǵǻǽǿΐάέήίΰόύώѓќḉḗḯḱḿṍṓṕṹẃấắếốớứ", u"aeiouyclnrszügåæøϊαεηιϋουωгкçēïkmõōpũwâăêôơư"},
+    {0x302, u"âêîôûĉĝĥĵŝŵŷẑậệộ", u"aeioucghjswyzạẹọ"},
+    {0x303, u"ãñõĩũṽẫẵẽễỗỡữỹ", u"anoiuvâăeêôơưy"},
+    {0x304, u"āēīōūǖǟǡǣǭȫȭȱȳӣӯḡḹṝ", u"aeiouüäȧæǫöõȯyиуgḷṛ"},
+    {0x306, u"ăĕğĭŏŭйўḝặ", u"aegiouиуȩạ"},
+    {0x307, u"ċėġİżȧȯḃḋḟḣṁṅṗṙṡṥṧṩṫẇẋẏẛ", u"cegizaobdfhmnprsśšṣtwxyſ"},
+    {0x308, u"äëïöüÿϊϋёїḧṏṻẅẍẗ", u"aeiouyιυеіhõūwxt"},
+    {0x309, u"ảẩẳẻểỉỏổởủửỷ", u"aâăeêioôơuưy"},
+    {0x30A, u"åůẘẙ", u"auwy"},
+    {0x30B, u"őű", u"ou"},
+    {0x30C, u"čďěľňřšťžǎǐǒǔǚǧǩǯǰȟ", u"cdelnrstzaiouügkʒjh"},
+    {0x30F, u"ȁȅȉȍȑȕ", u"aeioru"},
+    {0x311, u"ȃȇȋȏȓȗ", u"aeioru"},
+    {0x31B, u"ơư", u"ou"},
+    {0x323, u"ḅḍḥḳḷṃṇṛṣṭṿẉẓạẹịọợụựỵ", u"bdhklmnrstvwzaeioơuưy"},
+    {0x324, u"ṳ", u"u"},
+    {0x325, u"ḁ", u"a"},
+    {0x326, u"șț", u"st"},
+    {0x327, u"çģķļņŗşţȩḑḩ", u"cgklnrstedh"},
+    {0x328, u"ąęįųǫ", u"aeiuo"},
+    {0x32D, u"ḓḙḽṋṱṷ", u"delntu"},
+    {0x32E, u"ḫ", u"h"},
+    {0x330, u"ḛḭṵ", u"eiu"},
+    {0x331, u"ḇḏḵḻṉṟṯẕẖ", u"bdklnrtzh"},
+    {0x3099, u"がぎぐげござじずぜぞだぢづでどばびぶべぼゔゞガギグゲゴザジズゼゾダヂヅデドバビブベボヴ",
+     u"かきくけこさしすせそたちつてとはひふへほうゝカキクケコサシスセソタチツテトハヒフヘホウ"},
+    {0x309A, u"ぱぴぷぺぽパピプペポ", u"はひふへほハヒフヘホ"},
+});
+
+constexpr char32_t last_folded = 0x30FF;
+
+/// Keyboards type `é` as one code and macOS names files with two: both become the two.
+void append_decomposed(std::string& out, char16_t letter) {
+  for (const Accent& accent : accents) {
+    if (const std::size_t place = accent.accented.find(letter); place != std::u16string_view::npos) {
+      append_decomposed(out, accent.plain[place]);
+      return utf8::append(out, accent.mark);
+    }
+  }
+  utf8::append(out, letter);
+}
+
 bool is_ascii_byte(char c) { return static_cast<unsigned char>(c) < 0x80; }
 bool is_ascii_capital(char c) { return c >= 'A' && c <= 'Z'; }
 char small_ascii(char c) { return is_ascii_capital(c) ? static_cast<char>(c + ('a' - 'A')) : c; }
@@ -76,8 +128,8 @@ std::string lower_case(std::string_view name) {
     const utf8::Character next = utf8::first(name);
     if (next.size == 1) {
       out += small_ascii(name.front());
-    } else if (const char32_t small = small_letter(next.code); small != next.code) {
-      utf8::append(out, small);
+    } else if (next.code <= last_folded) {
+      append_decomposed(out, static_cast<char16_t>(small_letter(next.code)));
     } else {
       out += name.substr(0, next.size);
     }

@@ -198,9 +198,10 @@ std::string did_you_mean(std::string_view word, std::span<const std::string_view
   std::size_t best_distance = std::clamp<std::size_t>(typed.size() / 3, 1, 3) + 1;
   std::string_view best;
   for (const std::string_view candidate : candidates) {
-    const auto [shorter, longer] = std::minmax({typed.size(), candidate.size()});
+    const std::string known = lower_case(candidate);
+    const auto [shorter, longer] = std::minmax({typed.size(), known.size()});
     if (longer > longest_suggestion || longer - shorter >= best_distance) continue;
-    const std::size_t distance = edit_distance(typed, lower_case(candidate), best_distance);
+    const std::size_t distance = edit_distance(typed, known, best_distance);
     if (distance < best_distance) {
       best_distance = distance;
       best = candidate;

@@ -18,7 +18,7 @@ using namespace tao::pegtl;
 
 template <class Rule> struct wide : seq<at<not_range<0, 0x7f>>, Rule> {};
 
-struct gap       : sor<one<' ', '\t'>, wide<utf8::one<0xa0, 0x2007, 0x2009, 0x202f, 0xfeff>>> {};
+struct gap       : sor<one<' ', '\t', '\f'>, wide<sor<utf8::one<0xa0, 0x202f, 0x3000, 0xfeff>, utf8::range<0x2000, 0x200a>>>> {};
 struct gaps      : plus<gap> {};
 struct hyphen    : sor<one<'-'>, wide<utf8::one<0x2011, 0x2013, 0x2014, 0x2212>>> {};
 struct accented  : wide<utf8::ranges<0xc0, 0xd6, 0xd8, 0xf6, 0xf8, 0x1fff, 0x3040, 0xd7ff, 0xf900, 0xfdff>> {};

@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "crontab_rules.hpp"
+#include "lookalikes.hpp"
+#include "many_faults.hpp"
 #include "sched/ast/names.hpp"
 #include "sched/grammar/crontab.hpp"
 #include "sched/grammar/parse.hpp"
@@ -12,11 +14,13 @@ namespace sched::grammar {
 namespace crontab_rules {
 namespace {
 
+constexpr std::string_view no_job = "expected five time fields and a command, or NAME=value";
+
 struct Reader {
   std::string_view text;
   bool user_column;
   Diagnostics& diagnostics;
-  std::vector<CrontabLine> lines;
+  const std::function<void(const CrontabLine&)>& hand_over;
   CrontabVariable variable;
   CrontabJob job;
 
@@ -24,15 +28,21 @@ struct Reader {
 
   bool refuse(Span span, std::string message, std::string hint = {}) {
     diagnostics.push_back({span, std::move(message), std::move(hint)});
+    give_up_on_many_faults(diagnostics);
     return false;
   }
 
   /// By the language's own cron grammar. The quotes keep five English words from passing for fields.
   bool fields_are_sound() {
     const Span all{job.fields.front().begin, job.fields.back().end};
+    for (const Span field : job.fields) {
+      if (auto found = find_lookalike(at(field), field.begin)) {
+        return refuse(found->span, "expected a time field, found " + found->message, std::move(found->hint));
+      }
+    }
     const bool nickname = text[all.begin] == '@';
     if ((!nickname && job.fields.size() < 5) || at(all).find_first_of("\"\\") != std::string_view::npos) {
-      return refuse(all, "expected five time fields and a command, or NAME=value");
+      return refuse(all, std::string{no_job});
     }
     if (same_name(at(all), "@every")) {
       return refuse(all, "cron has no '@every'", "in a plan, write it as in: @every 5m do \"command\"");
@@ -49,6 +59,7 @@ struct Reader {
       return std::min(all.begin + std::max(offset, prefix) - prefix, all.end);
     };
     for (Diagnostic& fault : faults) {
+      if (fault.span.begin == 0) return refuse(all, std::string{no_job});
       refuse({in_crontab(fault.span.begin), in_crontab(fault.span.end)}, std::move(fault.message),
              std::move(fault.hint));
     }
@@ -75,23 +86,34 @@ struct Reader {
                            "to pass a '%' on, write '\\%'", Severity::warning});
   }
 
+  /// Cron passes these on as they are. After a straight quote they may well be meant as text.
+  void warn_of_lookalike(Span span) {
+    auto found = find_lookalike(at(span).substr(0, at(span).find_first_of("\"'#%")), span.begin);
+    if (!found || at(found->span) == "’") return;
+    diagnostics.push_back(
+        {found->span, found->message + " is passed on as part of a word", std::move(found->hint), Severity::warning});
+  }
+
   void end_job() {
     if (!job.input.empty() && !job.input.ends_with('\n')) job.input += '\n';
     warn_of_date_format();
-    if (job_is_sound()) lines.emplace_back(std::move(job));
+    if (job_is_sound()) {
+      warn_of_lookalike(job.text);
+      hand_over(std::move(job));
+    }
     job = {};
   }
 };
 
 /// What a rule's match does to the reader; a rule with no overload does nothing.
 // clang-format off
-void take(empty_line, Span, Reader& reader) { reader.lines.emplace_back(CrontabComment{}); }
-void take(comment_text, Span span, Reader& reader) { reader.lines.emplace_back(CrontabComment{span}); }
+void take(empty_line, Span, Reader& reader) { reader.hand_over(CrontabComment{}); }
+void take(comment_text, Span span, Reader& reader) { reader.hand_over(CrontabComment{span}); }
 void take(bare_name, Span span, Reader& reader) { reader.variable.name = span; }
 template <char Quote> void take(quoted_name<Quote>, Span span, Reader& reader) { reader.variable.name = span; }
-void take(bare_value, Span span, Reader& reader) { reader.variable.value = span; }
+void take(bare_value, Span span, Reader& reader) { reader.warn_of_lookalike(reader.variable.value = span); }
 template <char Quote> void take(quoted_value<Quote>, Span span, Reader& reader) { reader.variable.value = span; }
-void take(sound_value, Span, Reader& reader) { reader.lines.emplace_back(reader.variable); }
+void take(sound_value, Span, Reader& reader) { reader.hand_over(reader.variable); }
 void take(field, Span span, Reader& reader) { reader.job.fields.push_back(span); }
 void take(user, Span span, Reader& reader) { reader.job.user = span; }
 void take(escaped, Span span, Reader& reader) { reader.job.command += reader.at(span); }
@@ -136,19 +158,23 @@ void read(std::string_view text, State& state) {
 }  // namespace
 }  // namespace crontab_rules
 
-std::vector<CrontabLine> parse_crontab(std::string_view text, bool user_column, Diagnostics& diagnostics) {
+void parse_crontab(std::string_view text, bool user_column, const std::function<void(const CrontabLine&)>& take,
+                   Diagnostics& diagnostics) {
   if (const auto null = text.find('\0'); null != std::string_view::npos) {
     const auto at = static_cast<std::uint32_t>(null);
     diagnostics.push_back({{at, at + 1}, "this is UTF-16 or binary data, not UTF-8 text", "save the file as UTF-8"});
-    return {};
+    return;
   }
-  crontab_rules::Reader reader{text, user_column, diagnostics};
-  if (user_column) {
-    crontab_rules::read<crontab_rules::system_crontab>(text, reader);
-  } else {
-    crontab_rules::read<crontab_rules::user_crontab>(text, reader);
+  crontab_rules::Reader reader{text, user_column, diagnostics, take};
+  try {
+    if (user_column) {
+      crontab_rules::read<crontab_rules::system_crontab>(text, reader);
+    } else {
+      crontab_rules::read<crontab_rules::user_crontab>(text, reader);
+    }
+  } catch (Refusal& refusal) {
+    diagnostics.push_back(std::move(refusal.diagnostic));
   }
-  return std::move(reader.lines);
 }
 
 std::vector<Span> find_schedule_lines(std::string_view script) {

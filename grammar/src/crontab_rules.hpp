@@ -3,12 +3,14 @@
 
 #include <tao/pegtl.hpp>
 
+#include "character_rules.hpp"
+
 namespace sched::grammar::crontab_rules {
 
 namespace peg = tao::pegtl;
 
 // clang-format off
-struct blank : peg::sor<peg::one<' ', '\t'>, peg::utf8::one<0xA0>> {};
+struct blank : characters::gap {};
 struct blanks : peg::star<blank> {};
 struct gap : peg::plus<blank> {};
 struct line_end : peg::sor<peg::string<'\r', '\n'>, peg::one<'\r', '\n'>, peg::eof> {};
@@ -17,7 +19,7 @@ struct rest : peg::star<character> {};
 template <char... Stops> struct word : peg::plus<peg::not_at<blank>, peg::not_one<'\r', '\n', Stops...>> {};
 /// To the end of the line, less the blanks there.
 struct trimmed : peg::star<blanks, word<>> {};
-template <class Line> struct lines : peg::seq<peg::opt<peg::utf8::bom>, peg::until<peg::eof, peg::not_at<peg::eof>, Line, line_end>> {};
+template <class Line> struct lines : peg::until<peg::eof, peg::not_at<peg::eof>, Line, line_end> {};
 
 template <char Quote, class Content> struct quoted : peg::seq<peg::one<Quote>, Content, peg::one<Quote>> {};
 template <char Quote> struct within : peg::star<peg::not_one<'\r', '\n', Quote>> {};

@@ -83,7 +83,9 @@ std::string unquote(std::string_view literal, Span span) {
     }
     content += c;
   }
-  refuse(span, "this string has no closing '\"'", "a string that spans lines goes in {braces}");
+  const bool curly = literal.find("”") != std::string_view::npos || literal.find("“") != std::string_view::npos;
+  refuse(span, "this string has no closing '\"'",
+         curly ? "a curly quote does not close it" : "a string that spans lines goes in {braces}");
 }
 
 std::int64_t clock_value(std::string_view text, Span span) {

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "literals.hpp"
+#include "many_faults.hpp"
 #include "phrase.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/ast/names.hpp"
@@ -59,6 +60,7 @@ class PlanParser {
         read(statement, line.offset < text_.size() && line.indent > first.indent);
       } catch (Refusal& refusal) {
         diagnostics.push_back(std::move(refusal.diagnostic));
+        give_up_on_many_faults(diagnostics);
         continue;
       }
       if (std::holds_alternative<ast::Job>(statement) && ++jobs_ > limits::jobs) {
@@ -192,7 +194,7 @@ std::uint64_t hash_tokens(std::string_view statement) {
   for (const Token& token : lexer.tokens) {
     const std::string_view text = lexer.text_of(token.span);
     if (token.kind == Tok::cron) {
-      for (const char c : text) {
+      for (const char c : lower_case(text)) {
         const bool gap = c <= ' ' || c == 0x7f || (c & 0x80) != 0;
         if (!gap || !tokens.ends_with(' ')) tokens += gap ? ' ' : c;
       }

@@ -4,15 +4,11 @@
 
 #include <algorithm>
 
+#include "lookalikes.hpp"
 #include "words.hpp"
 
 namespace sched::grammar {
 namespace {
-
-bool is_curly_quote(std::string_view text) {
-  constexpr std::string_view quotes = "“”„‘’«»";
-  return text.size() > 1 && quotes.find(text) != std::string_view::npos;
-}
 
 Tok kind_before_next(const Reader& reader) {
   return reader.place.token == reader.lexer.tokens.data() ? Tok::end : reader.place.token[-1].kind;
@@ -66,9 +62,9 @@ void Reader::expected(std::string_view what, std::string hint) const {
   if (token.kind == Tok::end) refuse(token.span, fmt::format("expected {}, found the end", what), std::move(hint));
   Span span = token.span;
   std::string found = quoted(span);
-  if (token.kind == Tok::stray && is_curly_quote(text_of(token))) {
-    found = "the curly quote " + found;
-    hint = "strings take straight quotes: \"like this\"";
+  if (auto lookalike = token.kind == Tok::stray ? find_lookalike(text_of(token), span.begin) : std::nullopt) {
+    found = std::move(lookalike->message);
+    hint = std::move(lookalike->hint);
   } else if (token.kind == Tok::string || token.kind == Tok::url) {
     // Either may hold a secret, and messages reach the log.
     found = token.kind == Tok::url ? "a URL" : "a string";

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "account.hpp"
+#include "sched/ast/limits.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/grammar/crontab.hpp"
 
@@ -23,6 +24,11 @@ bool is_word_of(std::string_view word, std::string_view marks) {
 
 ast::Value text_value(std::string text) { return {.text = std::move(text)}; }
 
+/// Ends the parse.
+struct TooManyJobs {
+  Span first;
+};
+
 class Translator {
  public:
   Translator(Original& original, const CrontabOptions& options, std::string default_zone)
@@ -33,8 +39,13 @@ class Translator {
 
   std::string translate() {
     write({}, "folder \"~\"\n");
-    for (const auto& line : grammar::parse_crontab(original_.text, options_.system, original_.diagnostics)) {
-      std::visit([this](const auto& part) { add(part); }, line);
+    const auto take = [this](const auto& line) { std::visit([this](const auto& part) { add(part); }, line); };
+    try {
+      grammar::parse_crontab(original_.text, options_.system, take, original_.diagnostics);
+    } catch (const TooManyJobs& excess) {
+      original_.diagnostics.push_back(
+          {excess.first, fmt::format("this crontab is over the limit of {} jobs", limits::jobs)});
+      return {};
     }
     if (options_.user && !picked_any_) {
       warn({}, fmt::format("this crontab has no job of the user '{}'", *options_.user));
@@ -57,7 +68,8 @@ class Translator {
   }
 
   void add(const grammar::CrontabComment& comment) {
-    write(comment.text.value_or(Span{}), comment.text ? ";" + printable(at(*comment.text)) + "\n" : "\n");
+    // Nothing is ever reported in a comment, so it needs no passage.
+    plan_ += comment.text ? ";" + printable(at(*comment.text)) + "\n" : "\n";
   }
 
   void add(const grammar::CrontabVariable& variable) {
@@ -66,6 +78,11 @@ class Translator {
     if (!is_word_of(name, "_") || name.front() <= '9') {
       warn(variable.name, fmt::format("the variable '{}' is left out: a shell cannot read that name", name));
       return;
+    }
+    for (const std::string_view special : {"CRON_TZ", "SHELL", "MAILTO"}) {
+      if (name == special || !same_name(name, special)) continue;
+      warn(variable.name, fmt::format("'{}' is an ordinary variable: cron reads it only in capitals", name),
+           fmt::format("write {}", special));
     }
     if (name == "LOGNAME") return;  // Cron does not let a crontab set it.
     if (name == "CRON_TZ") return set_zone(variable.value);
@@ -116,6 +133,7 @@ class Translator {
   }
 
   void add(const grammar::CrontabJob& job) {
+    if (++jobs_ > limits::jobs) throw TooManyJobs{job.fields.front()};
     if (!takes(job)) {
       write(job.user, fmt::format("; left out: a job of the user {}\n", printable(at(job.user))));
       return;
@@ -145,6 +163,7 @@ class Translator {
   std::string own_user_;
   Shell shell_;
   bool picked_any_ = false;
+  std::size_t jobs_ = 0;
   std::string plan_;
 };
 

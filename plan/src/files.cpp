@@ -34,7 +34,14 @@ bool read_up_to(int descriptor, std::size_t most, std::string& text) {
     const ssize_t count = read(descriptor, block.data(), std::min(block.size(), most - text.size()));
     if (count == 0) break;
     if (count < 0 && errno != EINTR) return false;
-    if (count > 0) text.append(block.data(), static_cast<std::size_t>(count));
+    if (count < 0) continue;
+    if (const std::size_t size = text.size() + static_cast<std::size_t>(count); size > text.capacity()) {
+      // By doubling, a pipe would take three times the limit before it is refused.
+      std::size_t room = most;
+      while (room / 8 >= size) room /= 8;
+      text.reserve(room);
+    }
+    text.append(block.data(), static_cast<std::size_t>(count));
   }
   return true;
 }
@@ -57,18 +64,23 @@ bool is_state_file(std::string path) {
   return access((path + "-lock").c_str(), F_OK) == 0;
 }
 
-/// The whole lines of a script's top.
+/// The whole lines of a script's top, before any data that it carries.
 std::string_view script_top(std::string_view text) {
-  if (text.size() <= script_top_bytes) return text;
-  return text.substr(0, text.find_last_of("\r\n", script_top_bytes) + 1);
+  const std::size_t most = std::min(script_top_bytes, text.substr(0, script_top_bytes).find('\0'));
+  return text.size() <= most ? text : text.substr(0, text.find_last_of("\r\n", most) + 1);
 }
 
-bool schedules_itself(std::string_view top) {
-  return top.find('\0') == std::string_view::npos && !grammar::find_schedule_lines(top).empty();
+bool schedules_itself(std::string_view top) { return !grammar::find_schedule_lines(top).empty(); }
+
+bool schedules_itself_in_utf16(std::string top) {
+  const bool marked = top.starts_with("\xFF\xFE") || top.starts_with("\xFE\xFF");
+  if (std::erase(top, '\0') == 0 || !(marked || top.starts_with("#!"))) return false;
+  return schedules_itself(std::string_view{top}.substr(marked ? 2 : 0));
 }
 
 /// Whether it starts with a `#!` line that names a program other than sched.
 bool names_interpreter(std::string_view text) {
+  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
   const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
   return line.starts_with("#!") && !line.ends_with("sched") && !line.ends_with("sched run");
 }
@@ -138,8 +150,10 @@ class Gatherer {
       if (executable) warn(path, "cannot read it, so it is not a job: " + last_cause());
     } else if (schedules_itself(script_top(*top))) {
       if (executable) return keep_once(path, status, *std::move(top), true);
-      if (top->starts_with("#!"))
+      if (names_interpreter(*top))
         warn(path, "it sets a schedule but is not executable, so it is not a job", "chmod +x");
+    } else if (schedules_itself_in_utf16(*top)) {
+      warn(path, "it sets a schedule but is UTF-16, not UTF-8, so it is not a job");
     }
   }
 

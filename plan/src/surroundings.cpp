@@ -19,6 +19,24 @@ std::filesystem::path home_folder() {
 }
 
 ast::Rare<Diagnostic> why_not_runnable(const std::filesystem::path& folder, const std::string& path) {
+}
+
+/// For a file that is missing: one beside it whose name differs only in letter case, or in the codes of its accents.
+std::string namesake_hint(const std::filesystem::path& file) {
+  std::error_code error;
+  int looked_at = 0;
+  for (std::filesystem::directory_iterator entry{file.parent_path(), error};
+       !error && entry != end(entry) && ++looked_at < 1000; entry.increment(error)) {
+    const std::string name = entry->path().filename();
+    if (name != file.filename() && same_name(name, file.filename().native())) {
+      return fmt::format("there is '{}', which differs in letter case or in how its accents are encoded", name);
+    }
+  }
+  return {};
+}
+
+/// With no message if it can run.
+Diagnostic why_not_runnable(const std::filesystem::path& folder, const std::string& path) {
   const auto fault = [&path](std::string_view cause, std::string hint = {}) {
     return Diagnostic{{}, fmt::format("cannot run '{}': {}", path, cause), std::move(hint)};
   };
@@ -26,6 +44,7 @@ ast::Rare<Diagnostic> why_not_runnable(const std::filesystem::path& folder, cons
   struct stat status{};
   if (stat(file.c_str(), &status) != 0) {
     const std::string cause = last_cause();
+    if (std::string hint = namesake_hint(file); !hint.empty()) return fault(cause, std::move(hint));
     return fault(cause, path.starts_with('/') ? "" : fmt::format("it is looked for in {}", folder.string()));
   }
   if (!S_ISREG(status.st_mode)) return fault("it is not a file");

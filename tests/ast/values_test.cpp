@@ -40,9 +40,11 @@ TEST_CASE("Names ignore letter case in any alphabet") {
       {"VIỆT-ƯƠ-ẞ", "việt-ươ-ß"},
       {"ΆΛΦΑ-ΩΣ", "άλφα-ωσ"},
       {"ОТЧЁТ-ЇҐ", "отчёт-їґ"},
+      {"E\u0301TE\u0301-VIE\u0323\u0302T", "été-việt"},
+      {"İЙ-が", "i\u0307и\u0306-か\u3099"},
       {"A×\xFF日本", "a×\xFF日本"},
   }));
-  CHECK(lower_case(capitals) == small);
+  CHECK(lower_case(capitals) == lower_case(small));
   CHECK(same_name(capitals, small));
   CHECK(hash_name(capitals) == hash_name(small));
   CHECK(NameMap<int>{{capitals, 1}}.contains(small));
@@ -52,7 +54,8 @@ TEST_CASE("Names that differ stay apart, in one order") {
   CHECK(same_name("ΟΔΟΣ", "οδος"));
   CHECK(same_name("rapportÉté", "rapportété"));
   CHECK_FALSE(same_name("rapportété", "rapportêté"));
-  const auto ordered = std::to_array<std::string_view>({"", "a", "AB", "aÉ", "aéa", "B", "ete", "Été", "я"});
+  CHECK(lower_case("A-É日") == "a-e\u0301日");
+  const auto ordered = std::to_array<std::string_view>({"", "a", "AB", "aÉ", "aéa", "B", "ete", "Été", "f", "я"});
   for (std::size_t i = 0; i < ordered.size(); ++i) {
     for (std::size_t j = 0; j < ordered.size(); ++j) {
       CHECK(NameOrder{}(ordered[i], ordered[j]) == (i < j));

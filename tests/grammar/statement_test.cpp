@@ -132,7 +132,8 @@ TEST_CASE("limits are refused by name, and large input below them is read") {
   });
   Diagnostics diagnostics;
   parse_plan(repeated("daily do {\n", 20'000), [](ast::Statement&&) {}, diagnostics);
-  CHECK(diagnostics.size() == 20'000);
+  CHECK(diagnostics.size() == 10'001);
+  CHECK(diagnostics.back().message == "that is the limit of 10000 errors, and the rest is not read");
 }
 
 TEST_CASE("spans cover exactly their text") {

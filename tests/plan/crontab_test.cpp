@@ -70,6 +70,9 @@ zone UTC
 TEST_CASE("What is wrong with a crontab is reported in the crontab") {
   const auto [crontab, reports] = GENERATE(table<std::string, std::string>({
       {"# x\n0 3 * *", "p:2:1: error: expected five time fields and a command, or NAME=value\n"},
+      {"a b c d e f", "p:1:1: error: expected five time fields and a command, or NAME=value\n"},
+      {"0 3\u200b * * * a",
+       "p:1:4: error: expected a time field, found a zero-width space (U+200B)\n  hint: delete it\n"},
       {"0 3 * * *\n", "p:1:10: error: expected a command\n"},
       {"A=\"b\" # c",
        "p:1:3: error: a value that starts with a quote must end with it\n"

@@ -1,4 +1,5 @@
-// Names ignore letter case. These make any container or hash agree with that.
+// Names ignore letter case, and whether an accent has a code of its own. These make any container or hash agree with
+// that.
 #pragma once
 
 #include <cstdint>

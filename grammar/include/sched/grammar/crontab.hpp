@@ -1,6 +1,7 @@
 // Schedules kept in other kinds of file: crontabs, and the SET SCHEDULE lines of scripts.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -32,8 +33,9 @@ struct CrontabJob {
 
 using CrontabLine = std::variant<CrontabComment, CrontabVariable, CrontabJob>;
 
-/// The sound lines of a crontab, read as Debian's cron reads them. The others are reported.
-[[nodiscard]] std::vector<CrontabLine> parse_crontab(std::string_view text, bool user_column, Diagnostics& diagnostics);
+/// Hands over each sound line of a crontab, read as Debian's cron reads it. The others are reported.
+void parse_crontab(std::string_view text, bool user_column, const std::function<void(const CrontabLine&)>& take,
+                   Diagnostics& diagnostics);
 
 /// Each `SET SCHEDULE "…"` that stands bare on a line of a script, or after one `#`, `//` or `--`.
 /// What a span covers is for parse_phrase.

@@ -1,0 +1,172 @@
+"""Input past a limit is refused by the limit's name; input below it is handled. Both with little memory and time."""
+import datetime
+import os
+import resource
+import subprocess
+
+import pytest
+
+NOW = ["--now", "2027-01-01T00:00:00Z"]
+MANY = 10_000
+DATES = [str(datetime.date(2027, 1, 1) + datetime.timedelta(days)) for days in range(MANY)]
+TIMES = [f"{second // 3600:02}:{second // 60 % 60:02}:{second % 60:02}" for second in range(0, 8 * MANY, 8)]
+SANITIZED = "SCHED_SANITIZED" in os.environ
+
+
+def confine():
+    """As `ulimit -v` and `ulimit -t`. A sanitizer takes terabytes of addresses, and many times the time."""
+    if not SANITIZED:
+        resource.setrlimit(resource.RLIMIT_AS, (512 << 20, 512 << 20))
+        resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
+
+
+@pytest.fixture
+def confined(sched):
+    return lambda *arguments, **options: sched(*arguments, preexec_fn=confine, timeout=300, **options)
+
+
+def messages(done):
+    return [report["message"] for report in done.objects]
+
+
+def piped(sched, source, *arguments):
+    """The first line of the refusal of what a shell command prints."""
+    with subprocess.Popen(source, shell=True, stdout=subprocess.PIPE) as feeder:
+        done = subprocess.run([sched.binary, *arguments], stdin=feeder.stdout, capture_output=True, text=True,
+                              env=sched.env, preexec_fn=confine, timeout=300)
+    assert (done.returncode, done.stdout) == (2, "")
+    return done.stderr.splitlines()[0]
+
+
+@pytest.mark.parametrize("command", ["run", "next", "convert"])
+def test_an_endless_pipe(sched, command):
+    assert piped(sched, "yes '@daily do print'", command, "-") == (
+        "<stdin>: error: the plan is over the limit of 256 MiB")
+
+
+def test_files_that_are_too_large_together(sched, confined):
+    for name in ("a.sched", "b.sched"):
+        with open(sched.folder / name, "wb") as sparse:
+            sparse.write(b"\xff\xfe")
+            sparse.truncate(129 << 20)
+    assert messages(confined("check", ".", "--json", status=2))[0] == "the plan is over the limit of 256 MiB"
+
+
+@pytest.mark.skipif(SANITIZED, reason="takes minutes")
+@pytest.mark.parametrize("line, kind, options", [
+    ("daily do print", "plan", []), ("@daily a", "crontab", ["--crontab"])])
+def test_too_many_jobs(sched, line, kind, options):
+    assert piped(sched, f"yes '{line}' | head -n 3000000", "run", "-", *options) == (
+        f"<stdin>:2000001:1: error: this {kind} is over the limit of 2000000 jobs")
+
+
+@pytest.mark.parametrize("options", [[], ["--crontab"]])
+def test_a_large_file_that_is_no_plan(confined, options):
+    said = messages(confined("check", "--json", *options, stdin="x y\n" * 5_000_000, status=2))
+    assert said[MANY:] == ["that is the limit of 10000 errors, and the rest is not read"]
+
+
+def chain(first, link, length):
+    return first + "\n" + "".join(link.format(this=n + 1, last=n) + "\n" for n in range(length))
+
+
+LONG_RULE = "this rule is longer than the limit of 64 KiB"
+DEEP_BRACKETS = "brackets nest deeper than the limit of 32"
+REFUSED = {
+    "a long rule": ("daily" + " not mon" * 8200 + " do print", LONG_RULE),
+    "long cron": ("1," * 40_000 + "1 * * * * do print", LONG_RULE),
+    "blocks": ("daily do " + "[" * 33 + "print" + "]" * 33, DEEP_BRACKETS),
+    "endless brackets": ("daily do " + "([" * 500_000, DEEP_BRACKETS),
+    "a short period": ("every 9 ms do print", "'every 9 ms' is shorter than the shortest period, 10 ms"),
+    "no period": ("@every 0s do print", "'@every 0s' is shorter than the shortest period, 10 ms"),
+    "a chain of sets": (chain("s0: [mon]", "s{this}: [s{last}]", MANY),
+                        "sets are nested more than 32 deep, which is the limit"),
+    "a ring of sets": ("a: [b]\nb: [mon A]\nevery a do print", "the set 'a' contains itself"),
+    "a chain of calls": (chain("f0: does [print]", "f{this}: does [f{last}]", MANY), "calls can nest 32 deep at most"),
+    "calls that double": (chain("f0: does [print]", "f{this}: does [f{last} f{last}]", 30),
+                          "'f16' comes to more than the limit of 100000 steps a run"),
+}
+
+
+@pytest.mark.parametrize("plan, message", REFUSED.values(), ids=REFUSED)
+def test_past_a_limit(sched, confined, plan, message):
+    assert message in messages(confined("check", "--json", stdin=plan, status=2))
+    sched.write("p.sched", f'at startup do "touch ran"\n{plan}')
+    assert f": error: {message}\n" in confined("run", "p.sched", status=2).stderr
+    assert not (sched.folder / "ran").exists()
+
+
+def big(items, rule):
+    return "big: [" + "\n".join(items) + f"]\n{rule} do print"
+
+
+WINDOWS = [f"{time} - {time}.500" for time in TIMES]
+ACCEPTED = {
+    "a long rule": ("daily" + " not sat" * 8100 + " do print", "2027-01-03T00:00:00"),
+    "blocks": ("daily do " + "[" * 32 + "print" + "]" * 32, "2027-01-02T00:00:00"),
+    "the shortest period": ("every 10 ms do print", "2027-01-01T00:00:00.010"),
+    "the longest period": ("every 7972 years do print", "9999-01-01T00:00:00"),
+    "the last instant": ("at 9999-12-31 23:59:59.999 do print", "9999-12-31T23:59:59.999"),
+    "the most times": ("every 3 days from 1970-01-01 1000000 times do print retry 1000000", "2027-01-02T00:00:00"),
+    "dates": (big(DATES, "daily not big"), "2054-05-19T00:00:00"),
+    "substituted dates": (big([f"{date} substituted" for date in DATES], "daily on big"), "2027-01-02T00:00:00"),
+    "times": (big(TIMES, "every 8 s not big"), "2027-01-01T22:13:20"),
+    "windows": (big(WINDOWS, "every 7 s on big"), "2027-01-01T00:00:08"),
+    "groups": (big([f"[{date} {time}]" for date, time in zip(DATES, TIMES)], "daily on big"), "2027-01-02T00:00:08"),
+    "names": ("".join(f"s{date}: [{date}]\n" for date in DATES) + big([f"s{date}" for date in DATES], "daily not big"),
+              "2054-05-19T00:00:00"),
+    "sets that multiply": (chain("s0: [mon]", "s{this}: [" + "s{last} " * 10 + "]", 30) + "every s30 do print",
+                           "2027-01-04T00:00:00"),
+}
+
+
+@pytest.mark.parametrize("plan, first_run", ACCEPTED.values(), ids=ACCEPTED)
+def test_below_the_limits(sched, confined, plan, first_run):
+    sched.write("p.sched", plan)
+    assert confined("check", "p.sched", *NOW, status=0).stdout.startswith("ok: 1 job")
+    assert confined("next", "p.sched", *NOW, "--json", status=0).objects[0]["at"] == first_run + "+00:00"
+    assert first_run in confined("explain", "p.sched", *NOW, "--json", status=0).stdout
+    confined("calendar", "p.sched", *NOW, status=0)
+
+
+# Each is small once it wraps around in 32 or 64 bits.
+HUGE = [2**32 + 10, 2**64 + 10, 10**400]
+
+
+@pytest.mark.parametrize("number", HUGE, ids=["32 bits", "64 bits", "400 digits"])
+def test_huge_numbers_in_a_plan(confined, number):
+    rules = ("every N hours|every N days|every N weeks|every N months|every N years|every N.5 hours|in N hours|"
+             "in N days|in N months|in 1 h N mn|daily for N days|daily N times|every #N|every #-N|every Nth|"
+             "every Nth monday|every Nth last day|every Nth business day|every Nth day of the year|every easter + N|"
+             "at today + N|daily at N|daily at N:00|daily at 9:N|hourly at minute N|at 1-Jan-N|at N-01-01|"
+             "at 2027-02-01T00:00+N|*/N * * * *|N * * * *|0 0 L-N * *|0 0 NW * *|0 0 * * 5#N|0 0 0 1 1 * N|@every Nh")
+    options = "timeout N h|retry N|retry 1 after N h|jitter N h|>> wait N h"
+    jobs = [f"{rule} do print" for rule in rules.split("|")] + [f"daily do print {one}" for one in options.split("|")]
+    done = confined("check", "--json", stdin="\n".join(jobs).replace("N", str(number)), status=2)
+    assert [(report["line"], report["severity"]) for report in done.objects] == [
+        (line + 1, "error") for line in range(len(jobs))]
+
+
+@pytest.mark.parametrize("arguments", [
+    "next daily -n N", "next daily --now N-01-01", "next daily --until N-01-01", "explain daily -n N",
+    "explain daily --why N:00", "calendar daily --months N", "calendar daily --month N-01", "diff daily hourly -n N",
+    "run p.sched --grace Ns", "run p.sched --max-running N", "run p.sched --web N", "history -n N", "logs a -n N"])
+def test_huge_numbers_in_options(sched, confined, arguments):
+    sched.write("p.sched", "at startup do print 1")
+    done = confined(*arguments.replace("N", str(HUGE[1])).split(), status=2)
+    assert done.stdout == ""
+    assert str(HUGE[1]) in done.stderr.splitlines()[0]
+
+
+def test_the_longest_options_do_not_wrap_around(confined):
+    job = "at startup do [wait 20 ms print 18446744073709551626] timeout 876000 h retry 1000000 after 876000 h"
+    assert confined("run", "-e", job, "--grace", "876000 h", status=0).lines == ["18446744073709551626"]
+
+
+@pytest.mark.parametrize("zone, offset", [("Pacific/Kiritimati", "+14:00"), ("America/New_York", "-05:00")])
+def test_the_calendar_ends_with_9999(confined, zone, offset):
+    late = ["every 12 hours", "--zone", zone, "--now", "9999-12-30 13:00"]
+    assert confined("next", *late, status=0).lines == [f"9999-12-31T00:00:00{offset}", f"9999-12-31T12:00:00{offset}"]
+    assert confined("calendar", *late, "--months", 1200, status=0).lines[0] == f"December 9999  2 runs, {zone}"
+    assert confined("explain", *late, "--why", "9999-12-31 12:00", status=0).stdout.startswith("Yes")
+    assert confined("next", "in 2 days", *late[1:], status=1).stdout == ""
