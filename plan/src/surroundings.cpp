@@ -18,9 +18,6 @@ std::filesystem::path home_folder() {
   return own_account().home;
 }
 
-ast::Rare<Diagnostic> why_not_runnable(const std::filesystem::path& folder, const std::string& path) {
-}
-
 /// For a file that is missing: one beside it whose name differs only in letter case, or in the codes of its accents.
 std::string namesake_hint(const std::filesystem::path& file) {
   std::error_code error;
@@ -35,8 +32,7 @@ std::string namesake_hint(const std::filesystem::path& file) {
   return {};
 }
 
-/// With no message if it can run.
-Diagnostic why_not_runnable(const std::filesystem::path& folder, const std::string& path) {
+ast::Rare<Diagnostic> why_not_runnable(const std::filesystem::path& folder, const std::string& path) {
   const auto fault = [&path](std::string_view cause, std::string hint = {}) {
     return Diagnostic{{}, fmt::format("cannot run '{}': {}", path, cause), std::move(hint)};
   };

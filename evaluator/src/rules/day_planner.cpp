@@ -59,14 +59,19 @@ void DayPlanner::intersect_clauses(std::optional<Day> day) {
   for (const SharedSet& set : course_.rule->conditions->allowed) {
     if (!set->traits.times) continue;
     std::vector<std::pair<Window, bool>> narrowed;
+    // How late the shared windows up to each one close, so that those which are over need no visit.
+    std::vector<TimeOfDay> reach;
+    reach.reserve(shared.size());
+    for (const auto& entry : shared) reach.push_back(std::max(entry.first.closes, reach.empty() ? 0 : reach.back()));
     for (int later = 0; later <= (course_.rule->conditions->allows.overnight ? 1 : 0); ++later) {
       windows_.clear();
       add_windows(*set, days_later(day, later), windows_);
       for (const Window& window : windows_) {
-        for (const auto& [other, own] : shared) {
-          const Window both{std::max(other.opens, window.opens + later * day_length),
-                            std::min(other.closes, window.closes + later * day_length)};
-          if (both.opens <= both.closes) narrowed.emplace_back(both, own || later == 0);
+        const Window placed{window.opens + later * day_length, window.closes + later * day_length};
+        for (auto other = shared.begin() + (std::ranges::lower_bound(reach, placed.opens) - reach.begin());
+             other != shared.end() && other->first.opens <= placed.closes; ++other) {
+          const Window both{std::max(other->first.opens, placed.opens), std::min(other->first.closes, placed.closes)};
+          if (both.opens <= both.closes) narrowed.emplace_back(both, other->second || later == 0);
         }
       }
     }

@@ -104,7 +104,12 @@ const ast::Set* SetLibrary::find(std::string_view name) const {
 std::vector<std::string_view> SetLibrary::names() const {
   std::vector<std::string_view> names = state_->outer ? state_->outer->names() : std::vector<std::string_view>{};
   std::erase_if(names, [this](std::string_view name) { return state_->entries.contains(name); });
-  for (const auto& [name, entry] : state_->entries) names.emplace_back(name);
+  // Many unknown names among many sets would take quadratic time.
+  constexpr std::size_t most = 500;
+  for (const auto& [name, entry] : state_->entries) {
+    if (names.size() >= most) break;
+    names.emplace_back(name);
+  }
   return names;
 }
 

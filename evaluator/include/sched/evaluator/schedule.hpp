@@ -28,7 +28,7 @@ class SetLibrary {
   ~SetLibrary();
 
   [[nodiscard]] const ast::Set* find(std::string_view name) const;
-  /// Every name that `find` knows.
+  /// The names that `find` knows, for suggestions: of very many, only the first.
   [[nodiscard]] std::vector<std::string_view> names() const;
 
   /// For the evaluator's own use: compiled when first asked for. Null if it is unknown or has an error.
