@@ -11,6 +11,7 @@
 #include <cerrno>
 #include <cstring>
 #include <system_error>
+#include <utility>
 
 namespace sched::embed {
 namespace {
@@ -19,7 +20,7 @@ namespace {
 /// waking the thread for every line.
 constexpr std::chrono::milliseconds settling_time{50};
 constexpr std::uint32_t watched_events =
-    IN_MODIFY | IN_CLOSE_WRITE | IN_ATTRIB | IN_CREATE | IN_DELETE | IN_MOVE | IN_EXCL_UNLINK;
+    IN_MODIFY | IN_CLOSE_WRITE | IN_ATTRIB | IN_CREATE | IN_DELETE | IN_MOVE | IN_MOVE_SELF | IN_EXCL_UNLINK;
 
 }  // namespace
 
@@ -42,21 +43,40 @@ void FileWatch::poke() const { eventfd_write(wake_.get(), 1); }
 
 void FileWatch::watch_folders() {
   std::error_code gone;
-  std::set<std::filesystem::path> folders;
-  for (const auto& folder : subject_.folders) {
-    folders.insert(std::filesystem::weakly_canonical(folder, gone));
-    folders.insert(std::filesystem::weakly_canonical(folder / "..", gone));
-  }
+  std::set<std::filesystem::path> named(subject_.folders.begin(), subject_.folders.end());
   files_.clear();
   for (const auto& file : subject_.files()) {
+    named.insert(file.parent_path());
     files_.insert(std::filesystem::weakly_canonical(file.parent_path(), gone) / file.filename());
     files_.insert(std::filesystem::weakly_canonical(file, gone));
   }
+  std::set<std::filesystem::path> folders;
   for (const auto& file : files_) folders.insert(file.parent_path());
+  for (const auto& folder : named) {
+    folders.insert(std::filesystem::weakly_canonical(folder, gone));
+    // A link on the way may be moved, and a folder that is gone may come back: the folder above hears of it.
+    for (auto step = folder; step.has_relative_path(); step = step.parent_path()) {
+      if (std::filesystem::is_directory(std::filesystem::symlink_status(step, gone))) continue;
+      folders.insert(std::filesystem::weakly_canonical(step.parent_path(), gone));
+    }
+  }
+  const auto old = std::exchange(folders_, {});
   for (const auto& folder : folders) {
     const int watch = inotify_add_watch(inotify_.get(), folder.c_str(), watched_events);
     if (watch >= 0) folders_[watch] = folder;
   }
+  for (const auto& [watch, folder] : old) {
+    if (!folders_.contains(watch)) inotify_rm_watch(inotify_.get(), watch);
+  }
+}
+
+bool FileWatch::any_being_written() const {
+  return std::ranges::any_of(being_written_, [this](const auto& file) { return files_.contains(file); });
+}
+
+bool FileWatch::caught_a_write() {
+  if (read_events()) poke();
+  return any_being_written();
 }
 
 /// Whether there was a poke.
@@ -95,8 +115,8 @@ void FileWatch::run() {
     if (stopping_) return;
     if (!read_events() && !unsettled) continue;
     watch_folders();
-    unsettled = std::ranges::any_of(being_written_, [this](const auto& file) { return files_.contains(file); });
-    if (!unsettled) subject_.settled();
+    unsettled = any_being_written();
+    if (!unsettled) subject_.settled(*this);
   }
 }
 

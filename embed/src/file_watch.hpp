@@ -25,7 +25,7 @@ class FileWatch {
     /// Watched besides the folders of `files`.
     Paths folders;
     /// Called on the watch's thread when the files may have changed, and none is open with writes made.
-    std::function<void()> settled;
+    std::function<void(FileWatch&)> settled;
   };
 
   /// Throws std::system_error if the kernel has no watch to give.
@@ -34,12 +34,16 @@ class FileWatch {
 
   /// Acts as if a file had changed. From any thread.
   void poke() const;
+  /// For `settled`, once it has read the files: whether a write has begun meanwhile and not ended. If so, `settled`
+  /// is called again after it.
+  [[nodiscard]] bool caught_a_write();
 
  private:
   void run();
   void watch_folders();
   [[nodiscard]] bool wait(int milliseconds);
   [[nodiscard]] bool read_events();
+  [[nodiscard]] bool any_being_written() const;
 
   Subject subject_;
   runtime::Descriptor inotify_;

@@ -61,7 +61,8 @@ class PlanFiles::State {
     scheduler_ = &scheduler;
     if (!reloadable()) return;
     try {
-      watch_.emplace(FileWatch::Subject{[this] { return files(); }, folders_, [this] { reload_if_due(); }});
+      watch_.emplace(FileWatch::Subject{[this] { return files(); }, folders_,
+                                        [this](FileWatch& watch) { reload_if_due(&watch); }});
       if (marks_of(files()) != seen_) watch_->poke();
     } catch (const std::system_error& error) {
       scheduler.say(Kind::warning,
@@ -73,7 +74,7 @@ class PlanFiles::State {
     if (!reloadable()) return scheduler_->say(Kind::warning, "there is no plan file to reload");
     forced_ = true;
     if (watch_) return watch_->poke();
-    reload_if_due();
+    reload_if_due(nullptr);
   }
 
  private:
@@ -104,7 +105,7 @@ class PlanFiles::State {
     }
   }
 
-  void reload_if_due() {
+  void reload_if_due(FileWatch* watch) {
     const Marks marks = marks_of(files());
     if (!forced_.exchange(false) && marks == seen_) return;
     seen_ = marks;
@@ -115,7 +116,10 @@ class PlanFiles::State {
     settings.crontab = crontab_;
     plan::Plan plan = plan::load(inputs_, settings);
     // A write began while the files were being read. Its end brings another reload.
-    if (marks_of(files()) != marks) return;
+    if (marks_of(files()) != marks || (watch != nullptr && watch->caught_a_write())) {
+      forced_ = true;
+      return;
+    }
 
     for (const Report& report : plan.reports) {
       scheduler_->say(report.severity == Severity::error ? Kind::error : Kind::warning, place_and_cause(report));

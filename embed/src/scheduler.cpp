@@ -21,6 +21,9 @@ using runtime::Loop;
 
 thread_local bool inside_job = false;
 
+/// How long a scheduler that was stopped waits for a reader that takes nothing.
+constexpr Duration patience_with_reader = std::chrono::seconds{5};
+
 std::string render_errors(const Reports& reports) {
   std::string text;
   for (const Report& report : reports) {
@@ -78,10 +81,13 @@ class Scheduler::Parts {
     zone_keeper.stop();
     if (!own_context) return;
     // So that history says what became of the runs, and a cluster need not wait for this node's lease to end.
-    for (int call = 0; call < 3; ++call) loop.stop({});
-    std::unique_lock lock(idle_mutex);
-    idle_changed.wait_for(lock, std::chrono::seconds{5}, [this] { return loop.idle(); });
-    lock.unlock();
+    loop.stop({});
+    // TERM comes first, so that a host's function can return while the scheduler that it may call is still there.
+    for (const Duration patience : {std::chrono::seconds{1}, std::chrono::seconds{5}}) {
+      loop.stop({});
+      std::unique_lock lock(idle_mutex);
+      idle_changed.wait_for(lock, patience, [this] { return loop.idle(); });
+    }
     own_context->stop();
     thread.join();
   }
@@ -146,15 +152,14 @@ class Scheduler::Parts {
     console.show_names((planned += plan.jobs.size()) > 1);
     has_plan = true;
     zone_keeper.follow(zones);
-    const std::uint64_t upgrades_before = upgrades;
     auto names = loop.load(std::move(plan.jobs), how);
     // Zone files may have been upgraded while the plan was being checked.
-    if (upgrades_before > 0 && zones != zone_keeper.zones()) loop.rezone(zone_keeper.zones());
+    if (upgraded && zones != zone_keeper.zones()) loop.rezone(zone_keeper.zones());
     return names;
   }
 
   void upgrade(const std::shared_ptr<const ZoneDatabase>& zones) {
-    ++upgrades;
+    upgraded = true;
     {
       const std::scoped_lock lock(names_mutex);
       zone = zones->find(zone.name()).value_or(zone);
@@ -169,8 +174,9 @@ class Scheduler::Parts {
     if (!has_plan) load({}, zone_keeper.zones(), Loop::Load::add);
   }
 
+  /// On the reactor.
   void announce_idle() {
-    std::unique_lock lock(idle_mutex);
+    const std::scoped_lock lock(idle_mutex);
     idle_changed.notify_all();
     // Posted, since a handler may destroy the scheduler.
     for (auto& handler : std::exchange(done_handlers, {})) reactor.post(std::move(handler));
@@ -180,7 +186,7 @@ class Scheduler::Parts {
   std::mutex log_mutex;
   functions::Console console;
   embed::ZoneKeeper zone_keeper;
-  std::atomic<std::uint64_t> upgrades = 0;
+  std::atomic<bool> upgraded = false;
 
   std::mutex plan_mutex;   ///< One text at a time, so that each sees the definitions of the one before.
   std::mutex names_mutex;  ///< For the two below. Never held during a call to the loop.
@@ -191,7 +197,8 @@ class Scheduler::Parts {
 
   std::mutex idle_mutex;
   std::condition_variable idle_changed;
-  std::vector<std::function<void()>> done_handlers;
+  std::vector<std::function<void()>> done_handlers;  ///< The reactor's.
+  std::atomic<bool> stopped = false;
 
   std::unique_ptr<runtime::Store> store;
   std::unique_ptr<asio::io_context> own_context;
@@ -202,6 +209,7 @@ class Scheduler::Parts {
   std::unique_ptr<runtime::Runner> runner;
   Loop loop;
   std::thread thread;
+  std::shared_ptr<Parts*> self = std::make_shared<Parts*>(this);  ///< For handlers that may outlive the scheduler.
 };
 
 Scheduler::Scheduler(SchedulerOptions options) : parts_(std::make_unique<Parts>(nullptr, std::move(options))) {}
@@ -241,7 +249,7 @@ bool Scheduler::wait() {
     std::unique_lock lock(parts_->idle_mutex);
     parts_->idle_changed.wait(lock, [this] { return parts_->loop.idle(); });
   }
-  parts_->console.flush(std::chrono::seconds{5});
+  for (bool last_try = false; !last_try;) last_try = parts_->console.flush(patience_with_reader) || parts_->stopped;
   const runtime::Health health = parts_->loop.health();
   if (health.store_refused) throw runtime::StoreError(runtime::StoreError::Kind::lasting, *health.store_failure);
   return health.count(runtime::Outcome::failed) + health.count(runtime::Outcome::timed_out) == 0;
@@ -249,14 +257,20 @@ bool Scheduler::wait() {
 
 void Scheduler::when_done(std::function<void()> handler) {
   parts_->ensure_started();
-  {
-    const std::scoped_lock lock(parts_->idle_mutex);
-    parts_->done_handlers.push_back(std::move(handler));
-  }
-  if (parts_->loop.idle()) parts_->announce_idle();
+  // Nothing may follow the post: on another thread, the handler may already have destroyed the scheduler.
+  parts_->reactor.post([weak = std::weak_ptr{parts_->self}, handler = std::move(handler)]() mutable {
+    const auto alive = weak.lock();
+    if (!alive) return;
+    Parts& parts = **alive;
+    parts.done_handlers.push_back(std::move(handler));
+    if (parts.loop.idle()) parts.announce_idle();
+  });
 }
 
-void Scheduler::stop(Duration grace) { parts_->loop.stop(grace); }
+void Scheduler::stop(Duration grace) {
+  parts_->stopped = true;
+  parts_->loop.stop(grace);
+}
 
 plan::Settings Scheduler::settings() const { return parts_->settings(); }
 

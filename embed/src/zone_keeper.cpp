@@ -36,7 +36,7 @@ void ZoneKeeper::follow(const Zones& zones) {
   if (!std::exchange(may_watch_, false)) return;
   try {
     watch_ = std::make_unique<FileWatch>(
-        FileWatch::Subject{.files = [this] { return files(); }, .settled = [this] { check(); }});
+        FileWatch::Subject{.files = [this] { return files(); }, .settled = [this](FileWatch&) { check(); }});
   } catch (const std::system_error& error) {
     warn_(fmt::format("new zone files will need a restart, since they cannot be watched: {}", error.what()));
   }

@@ -86,7 +86,8 @@ class MemoryStore final : public Store, Archive {
     }
     for (const RunRecord& record : batch.records) write(enter(record.job), record);
     for (const std::string& name : batch.retired) {
-      if (Entry* entry = find(name); entry != nullptr && entry->row) retire(*entry);
+      // Without a row there is no progress to come back to, and the name's records will count from 1 again.
+      if (Entry* entry = find(name)) entry->row ? retire(*entry) : drop(*entry);
     }
     for (const JobId id : ownership_.settle(batch)) handed.insert(id);
     for (const JobId id : handed) {
@@ -211,14 +212,11 @@ class MemoryStore final : public Store, Archive {
     Offered result = Offered::restarted;
     if (entry.row) {
       if (entry.row->retired) retirements(entry).erase(entry.retirement);
-      result = take_offer(*entry.row, offer);
+      result = take_offer(*entry.row, offer, update);
     } else {
       entry.row = std::make_unique<JobRow>(JobRow{entry.id, definition, first_progress(definition)});
     }
-    if (result == Offered::refused) {
-      update.refused.push_back(definition.name);
-      return;
-    }
+    if (result == Offered::refused) return;
     if (ownership_.take(entry.id, result)) handed.insert(entry.id);
     if (entry.name != definition.name) {
       by_name_.erase(entry.name);
@@ -279,12 +277,15 @@ class MemoryStore final : public Store, Archive {
     }
   }
 
+  void drop(const Entry& entry) {
+    bytes_ -= entry.history.bytes();
+    by_name_.erase(entry.name);
+    entries_.erase(JobId{entry.id});
+  }
+
   void drop_old_rows() {
     const auto drop_first = [this](Retirements& list) {
-      const Entry& entry = *list.front().first;
-      bytes_ -= entry.history.bytes();
-      by_name_.erase(entry.name);
-      entries_.erase(JobId{entry.id});
+      drop(*list.front().first);
       list.pop_front();
     };
     while (added_.size() > kept_retired_added) drop_first(added_);

@@ -12,8 +12,6 @@ bool is_one_off(const ast::Rule& rule) {
   return std::holds_alternative<ast::At>(rule.head) || std::holds_alternative<ast::In>(rule.head);
 }
 
-bool recurs(const Schedule& schedule) { return !std::ranges::all_of(schedule.syntax().rules, is_one_off); }
-
 /// The instants in (after, now] that run, before `on_time` is told from late.
 std::vector<Occurrence> chosen(const Timeline& timeline, const Usage& used, std::optional<ast::Missed> missed,
                                Instant after, Instant now, Instant on_time_after) {
@@ -27,6 +25,8 @@ std::vector<Occurrence> chosen(const Timeline& timeline, const Usage& used, std:
 }
 
 }  // namespace
+
+bool recurs(const Schedule& schedule) { return !std::ranges::all_of(schedule.syntax().rules, is_one_off); }
 
 Admission admit(ast::Overlap overlap, Busy busy) {
   if (overlap == ast::Overlap::allow || busy.catching_up) {

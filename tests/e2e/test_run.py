@@ -74,6 +74,51 @@ def test_a_second_scheduler_on_the_same_state_is_refused(sched):
     assert str(first.pid) in second.stderr and second.stdout == ""
 
 
+def test_damaged_state_is_refused_and_left_untouched(sched):
+    state = sched.write("s.db", "not a database, " * 100)
+    result = sched("run", "--state", "s.db", "-e", 'at startup do print "ran"', status=2)
+    assert "s.db" in result.stderr and result.stdout == ""
+    assert state.read_text() == "not a database, " * 100
+
+
+def test_a_plan_can_be_run_by_its_first_line(sched):
+    plan = sched.write("greet", '#!/usr/bin/env sched\nin 10 ms do print "hi"\n', executable=True)
+    env = {**sched.env, "PATH": f"{sched.binary.parent}:{sched.env['PATH']}"}
+    for command in (["./greet"], [plan, "--fresh", "--quiet"]):
+        done = subprocess.run(command, cwd=sched.folder, env=env, capture_output=True, text=True, timeout=60)
+        assert (done.returncode, done.stdout) == (0, "hi\n"), done.stderr
+
+
+def test_an_empty_folder_is_nothing_to_run(sched):
+    (sched.folder / "plans").mkdir()
+    assert "--stay keeps it up" in sched("run", "plans", status=1).stderr
+
+
+def test_with_stay_an_empty_folder_waits_for_work_again_and_again(sched):
+    (sched.folder / "plans").mkdir()
+    process = sched.start("run", "plans", "--stay")
+    sched.wait_until(lambda: sched("status").returncode == 0)
+    sched("add", 'in 10 ms do print "added"', status=0)
+    sched.wait_until(lambda: "added" in process.out)
+    plan = sched.write("plans/p.sched", 'in 10 ms do print "planned"\n')
+    sched.wait_until(lambda: "planned" in process.out)
+    plan.unlink()
+    sched.wait_until(lambda: "reloaded the plan: 0 jobs" in process.err)
+    assert process.stop() == 0
+
+
+def test_a_plan_that_has_ended_waits_for_its_reader_until_a_signal(sched):
+    patient, stopped = (sched.start("run", "-e", 'at startup do "seq 50000"', stdout=subprocess.PIPE) for _ in "12")
+    sched.wait_until(lambda: " ok" in patient.err and " ok" in stopped.err)
+    time.sleep(1)
+    stopped.terminate()
+    assert stopped.wait(20) == 0
+    assert "lines of standard output, which could not take them" in stopped.err
+    time.sleep(2)
+    assert patient.communicate(timeout=20)[0].split() == [b"%d" % n for n in range(1, 50001)]
+    assert patient.returncode == 0
+
+
 def test_a_stop_waits_for_the_run_that_is_going(sched):
     process = sched.start("run", "-e", "every 20 ms do {echo begun; sleep 0.5; echo ended}")
     sched.wait_until(lambda: process.out)
@@ -141,14 +186,25 @@ def test_a_saved_plan_is_reloaded_with_no_tick_lost(sched, save):
     assert occurrences(records[:-1]) == span / timedelta(milliseconds=50)
 
 
-def test_a_plan_behind_a_link_that_is_swapped_is_reloaded(sched):
+@pytest.mark.parametrize("plan", ["p.sched", "data/p.sched", "data"])
+def test_a_plan_behind_a_link_that_is_swapped_is_reloaded(sched, plan):
     for word in ("old", "new"):
-        sched.write(f"{word}/p.sched", Ticker.plan(word))
-    (sched.folder / "data").symlink_to("old")
+        sched.write(f"releases/{word}/p.sched", Ticker.plan(word))
+    (sched.folder / "data").symlink_to("releases/old")
     (sched.folder / "p.sched").symlink_to("data/p.sched")
-    ticker = Ticker(sched)
-    (sched.folder / "next").symlink_to("new")
+    ticker = Ticker(sched, plan)
+    (sched.folder / "next").symlink_to("releases/new")
     (sched.folder / "next").rename(sched.folder / "data")
+    ticker.prints("new")
+
+
+@pytest.mark.parametrize("clear", [shutil.rmtree, lambda folder: folder.rename(folder.with_name("aside"))])
+def test_a_plan_whose_folder_is_made_anew_is_reloaded(sched, clear):
+    path = sched.write("app/p.sched", Ticker.plan("old"))
+    ticker = Ticker(sched, "app/p.sched")
+    clear(path.parent)
+    ticker.says("the old plan stays")
+    sched.write("app/p.sched", Ticker.plan("new"))
     ticker.prints("new")
 
 

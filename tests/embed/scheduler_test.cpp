@@ -5,6 +5,7 @@
 #include <asio/io_context.hpp>
 #include <atomic>
 #include <future>
+#include <latch>
 #include <thread>
 
 #include "support/catch.hpp"
@@ -94,6 +95,36 @@ TEST_CASE("it runs on the host's context, which is out of work once it is gone")
   std::jthread second([&] { context.run(); });
   context.run();
   CHECK(runs == 3);
+}
+
+TEST_CASE("a function that the destructor stops can still call the scheduler") {
+  std::latch begun(1);
+  std::atomic<bool> removed = false;
+  {
+    Scheduler scheduler(silent());
+    scheduler.define("lingers", [&](const Call& call) {
+      std::promise<void> told;
+      const std::stop_callback on_stop(call.stop, [&] { told.set_value(); });
+      begun.count_down();
+      told.get_future().wait();
+      removed = scheduler.remove("later");
+    });
+    scheduler.plan("at startup do lingers\nlater: every year do print 1");
+    begun.wait();
+  }
+  CHECK(removed);
+}
+
+TEST_CASE("when_done may destroy it while the host's threads are running the context") {
+  for (int round = 0; round < 50; ++round) {
+    asio::io_context context;
+    auto scheduler = std::make_unique<Scheduler>(context, silent());
+    std::jthread thread([&] { context.run(); });
+    Scheduler& doomed = *scheduler;
+    doomed.when_done([&] { scheduler.reset(); });
+    thread.join();
+    REQUIRE(scheduler == nullptr);
+  }
 }
 
 }  // namespace

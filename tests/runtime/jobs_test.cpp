@@ -130,6 +130,93 @@ TEST_CASE("an added job outlasts reloads and restarts") {
   CHECK(rig.history(receipt.job) == Lines{"01:00:00 ok"});
 }
 
+TEST_CASE("a job of the plan that takes an added job's name says so, and inherits nothing") {
+  Moving rig(GENERATE(Passage::reload_in_memory, Passage::reload, Passage::restart));
+  rig.load("other: every day do quick");
+  rig.add("a: every 10 s 2 times do broken");
+  rig.clock().advance(10s);
+  rig.order(Kind::pause, "a");
+  rig.go_on_with("a: every 5 s 2 times do quick");
+  rig.clock().advance(1min);
+  CHECK(rig.log == Lines{"the plan's job 'a' takes the place of the added job of that name"});
+  CHECK(rig.history("a") == Lines{"00:00:10 failed", "00:00:15 ok", "00:00:20 ok"});
+}
+
+TEST_CASE("an added job that can no longer run keeps its name until another takes it") {
+  Rig rig;
+  rig.load("");
+  rig.add("a: every day do quick");
+  rig.crash();
+  rig.added_jobs_compile = false;
+  rig.load("");
+  rig.added_jobs_compile = true;
+  CHECK(rig.add("a: in 5 s do quick").status == Status::refused);
+  if (GENERATE(true, false)) {
+    CHECK(rig.add("a: in 5 s do quick", true).status == Status::done);
+  } else {
+    rig.load("a: in 5 s do quick");
+    CHECK(rig.log.back() == "the plan's job 'a' takes the place of the added job of that name");
+  }
+  rig.clock().advance(5s);
+  CHECK(rig.starts() == Lines{"a 00:00:05"});
+}
+
+TEST_CASE("a one-off that is moved while its run waits runs at the new time") {
+  Rig rig(GENERATE(Rig::State::memory, Rig::State::sqlite));
+  rig.max_running = 1;
+  rig.load("hog: in 1 s do slow\na: in 5 s do quick");
+  rig.clock().advance(10s);
+  rig.load("hog: in 1 s do slow\na: in 20 s do quick");
+  rig.finish();
+  rig.clock().advance(1min);
+  CHECK(rig.history("a") == Lines{"00:00:05 skipped removed", "00:00:30 ok"});
+}
+
+TEST_CASE("a run that waits through an edit and a stop is accounted for") {
+  Rig rig;
+  rig.load("a: every 10 s do slow overlap queue");
+  rig.clock().advance(25s);
+  rig.load("a: every hour do slow overlap queue");
+  rig.loop().stop(30s);
+  rig.finish();
+  CHECK(rig.history("a") == Lines{"00:00:10 ok", "00:00:20 missed down"});
+}
+
+TEST_CASE("the occurrences of a pause are recorded when the job is edited or taken out") {
+  Rig rig(GENERATE(Rig::State::memory, Rig::State::sqlite));
+  rig.load("a: every 10 s do quick");
+  rig.order(Kind::pause, "a");
+  rig.clock().advance(35s);
+  rig.load(GENERATE("a: every hour do quick", "b: every hour do quick"));
+  CHECK(rig.history("a") == Lines{"00:00:10..00:00:30 3 skipped paused"});
+}
+
+TEST_CASE("a job that is planned, removed and planned again before the store answers runs as last planned") {
+  Rig rig;
+  rig.load("");
+  rig.store_fails = true;
+  rig.load("a: in 5 s do broken", Load::add);
+  rig.loop().unload("a");
+  rig.load("a: in 20 s do quick", Load::add);
+  rig.store_fails = false;
+  rig.clock().advance(1min);
+  CHECK(rig.history("a") == Lines{"00:00:20 ok"});
+}
+
+TEST_CASE("a host's jobs that say the same are told apart, and old ones are let go") {
+  Rig rig(Rig::State::memory);
+  std::string many;
+  for (int job = 0; job < 10'000; ++job) many += fmt::format("j{}: in 20 s do quick\n", job);
+  rig.load("first: in 5 s do quick\n" + many, Load::add);
+  for (int job = 0; job < 20; ++job) rig.load("every day do quick", Load::add);
+  rig.clock().advance(1min);
+  CHECK(rig.loop().jobs().size() == 10'020);
+  CHECK(rig.history("first").empty());
+  rig.load("first: in 5 s do quick", Load::add);
+  rig.clock().advance(5s);
+  CHECK(rig.history("first") == Lines{"00:01:05 ok"});
+}
+
 TEST_CASE("orders that cannot be carried out say why") {
   Rig rig(GENERATE(Rig::State::memory, Rig::State::sqlite));
   rig.load("a: every day do quick");
@@ -172,13 +259,15 @@ TEST_CASE("a host's loads add up, and a job that is done or unloaded starts over
 TEST_CASE("many jobs that come and go are each found by name, and old added ones are let go") {
   Rig rig(Rig::State::memory);
   rig.load("");
+  rig.add("boot: at startup do quick");
   for (int job = 0; job < 1500; ++job) rig.add(fmt::format("j{}: in {} s do quick", job, 1 + job % 50));
   for (int job = 0; job < 1500; job += 5)
     REQUIRE(rig.order(Kind::remove, fmt::format("j{}", job)).status == Status::done);
   for (int job = 0; job < 1500; ++job) REQUIRE(rig.loop().job(fmt::format("J{}", job)).has_value() == (job % 5 != 0));
   rig.clock().advance(1min);
   CHECK(rig.requests.size() == 1200);
-  CHECK(rig.loop().jobs().size() == 1000);
+  CHECK(rig.loop().jobs().size() == 1001);
+  CHECK(rig.loop().job("boot"));
 }
 
 }  // namespace

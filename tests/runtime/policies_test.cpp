@@ -102,6 +102,30 @@ TEST_CASE("on-success and on-failure follow the runs that they are for") {
   CHECK(rig.starts() == Lines{"a 00:00:30 told interrupted"});
 }
 
+TEST_CASE("on-failure hears, once, of skips behind a queued run while the one before it hangs") {
+  Rig rig;
+  rig.load("a: every 10 s do slow overlap queue on-failure alert");
+  rig.clock().advance(75s);
+  CHECK(rig.starts() == Lines{"a 00:00:10", "a 00:00:50 told skipped"});
+  rig.finish();
+  CHECK(rig.starts() == Lines{"a 00:00:20"});
+  CHECK(rig.history("a") == Lines{"00:00:10 ok", "00:00:20 running", "00:00:30..00:01:10 5 skipped overlap"});
+}
+
+TEST_CASE("a one-off that a stop leaves waiting is not finished, and runs at the next start") {
+  const std::string plan = "hog: in 1 s do slow\na: in 5 s do quick";
+  Rig rig;
+  rig.max_running = 1;
+  rig.load(plan);
+  rig.clock().advance(10s);
+  rig.loop().stop(30s);
+  rig.finish();
+  CHECK(rig.loop().job("a")->state == runtime::JobState::scheduled);
+  rig.crash();
+  rig.load(plan);
+  CHECK(rig.history("a") == Lines{"00:00:05 ok catch-up"});
+}
+
 TEST_CASE("a stop starts no more runs, and waits out the grace") {
   Rig rig;
   rig.load("a: every 10 s do quick\nb: in 10 s do slow\nc: in 10 s do slow on-failure alert");

@@ -105,7 +105,8 @@ void Rig::load(const std::string& text, runtime::Loop::Load how) {
     settings.log = [this](const runtime::Event& event) {
       if (event.run == nullptr) log.emplace_back(event.message);
     };
-    settings.compile = [](const AddedJob& added, Reports& reports) -> std::optional<Job> {
+    settings.compile = [this](const AddedJob& added, Reports& reports) -> std::optional<Job> {
+      if (!added_jobs_compile) return std::nullopt;
       plan::Plan plan = plan::load_added(added, plan_settings(), {});
       reports = plan.reports;
       return plan.jobs.empty() ? std::nullopt : std::optional{plan.jobs.front()};

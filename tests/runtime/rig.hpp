@@ -49,6 +49,7 @@ class Rig {
 
   std::size_t max_running = 1000;
   bool store_fails = false;
+  bool added_jobs_compile = true;
   std::size_t commits = 0;
   Lines log;  ///< The messages that are not about one run.
   /// Every run, with the clock's time at its start.

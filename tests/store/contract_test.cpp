@@ -123,6 +123,17 @@ TEST_CASE("a name is in use until its job is finished or retired") {
   CHECK(one.adopt(added("a", 8)).progress.start == at(8));
 }
 
+TEST_CASE("a job of the plan that takes an added job's row starts over, and the store says so") {
+  ON_EVERY_STORE();
+  JobRow row = one.adopt(added("a"));
+  one.commit({.changes = {claim(row)}});
+  const Update update = one.load({offer("a", 1, 40)});
+  CHECK(update.displaced == Names{"a"});
+  REQUIRE(update.adopted.size() == 1);
+  CHECK(update.adopted[0].progress == Progress{.hash = 1, .start = at(40), .last_due = at(40), .records = 1});
+  CHECK(one.load({offer("a", 1, 50)}).displaced.empty());
+}
+
 TEST_CASE("a whole plan retires the rest, and a job comes back with its progress") {
   ON_EVERY_STORE();
   JobRow row = one.adopt(offer("a"));

@@ -5,6 +5,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <system_error>
+#include <thread>
 
 #include "common/inputs.hpp"
 #include "common/output.hpp"
@@ -29,12 +30,14 @@ constexpr Option json_log_option{"--json", "", "Write the log as JSON, one objec
 
 /// The scheduler tells the main thread with this that it is done.
 constexpr int done_signal = SIGUSR1;
+/// And with this, that its output has been taken.
+constexpr int delivered_signal = SIGUSR2;
 
 /// For this thread and all that it starts, so that only `sigwait` takes them. That also reaches a PID 1.
 sigset_t block_signals() {
   sigset_t signals;
   sigemptyset(&signals);
-  for (const int number : {SIGTERM, SIGINT, SIGHUP, done_signal}) sigaddset(&signals, number);
+  for (const int number : {SIGTERM, SIGINT, SIGHUP, done_signal, delivered_signal}) sigaddset(&signals, number);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   // A closed pipe and a file size limit are errors to report, not reasons to die.
   for (const int number : {SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(number, SIG_IGN));
@@ -124,7 +127,7 @@ bool serve(Scheduler& scheduler, embed::PlanFiles& files, const sigset_t& signal
       }
     } else if (number == SIGHUP) {
       if (!stopping) files.reload();
-    } else {
+    } else if (number != delivered_signal) {
       const std::size_t going = scheduler.loop().health().running;
       const std::string runs = fmt::format("{} run{}", going, going == 1 ? "" : "s");
       if (stopping) {
@@ -138,6 +141,18 @@ bool serve(Scheduler& scheduler, embed::PlanFiles& files, const sigset_t& signal
     }
   }
   return stopping;
+}
+
+/// For a plan that has ended by itself: waits for a slow reader for as long as it takes, or until a stop signal.
+void deliver_output(Scheduler& scheduler, const sigset_t& signals) {
+  scheduler.loop().stop({});  // A job that was added now would never run.
+  const std::jthread waiter([&scheduler] {
+    scheduler.wait();
+    kill(getpid(), delivered_signal);
+  });
+  for (int number = 0; sigwait(&signals, &number) == 0 && number != delivered_signal;) {
+    if (number == SIGTERM || number == SIGINT) scheduler.stop({});
+  }
 }
 
 /// For a scheduler that is done without having met a single occurrence.
@@ -168,6 +183,7 @@ Exit run_run(const Arguments& arguments) {
   const runtime::Health health = scheduler.loop().health();
   if (health.store_refused) refuse(*health.store_failure);
   if (stopped) return health.cut_short > 0 ? Exit::failed : Exit::fine;
+  deliver_output(scheduler, signals);
   if (std::ranges::all_of(health.outcomes, [](auto count) { return count == 0; })) return explain_idleness(scheduler);
   return health.count(Outcome::failed) + health.count(Outcome::timed_out) > 0 ? Exit::failed : Exit::fine;
 }

@@ -103,6 +103,4 @@ std::optional<JobStatus> Agenda::status(const std::string& name) const {
   return slot ? status(*slot) : std::nullopt;
 }
 
-Health Agenda::health() const { return health_; }
-
 }  // namespace sched::runtime

@@ -74,7 +74,7 @@ class Agenda {
   [[nodiscard]] std::uint32_t extent() const { return table_.extent(); }
   [[nodiscard]] std::optional<JobStatus> status(Slot slot) const;
   [[nodiscard]] std::optional<JobStatus> status(const std::string& name) const;
-  [[nodiscard]] Health health() const;
+  [[nodiscard]] Health health() const { return health_; }
 
  private:
   /// A record from its claim to its end, or an `on-success` or `on-failure` action that follows one.
@@ -86,6 +86,7 @@ class Agenda {
     Usage spent;                       ///< What the claim used up.
     Answer waiter;
     bool is_aftermath = false;
+    bool alarm_raised = false;  ///< For skips: `on-failure` was told before they had a record.
     bool has_place = false;
     bool launched = false;
     bool replaced = false;
@@ -96,6 +97,12 @@ class Agenda {
     Order order;
     std::optional<Job> job;
     Answer answer;
+  };
+
+  /// A job that has no run left. If it has more records by now, it has been started over since.
+  struct Finished {
+    std::string name;
+    std::uint64_t records = 0;
   };
 
   /// Puts whatever happens to an entry's progress during its lifetime into the journal.
@@ -123,15 +130,23 @@ class Agenda {
   void tidy(Slot slot);
 
   void tell_apart(Job& job) const;
+  /// Makes way for the plan's job if the slot's name is an added job's, and returns whether it was.
+  bool displace_added(Slot slot);
+  void say_displaced(const std::string& name) const;
   void set_progress(Slot slot, Progress progress, Binder& binder);
   void start_up(Slot slot);
   void redefine(Slot slot, const std::shared_ptr<const Binding>& binding, Loading& loading);
   void retire(Slot slot);
+  /// Jobs that come at run time have no end in number, so only the latest to finish are kept.
   void note_finished(const Entry& entry);
   void forget_finished();
+  [[nodiscard]] std::optional<Slot> pop_finished(std::deque<Finished>& finished);
 
   void plan_next(Slot slot);
   void reach(Slot slot, Instant at);
+  /// Before a job changes: leaves none of its occurrences up to `at` unaccounted for, paused or not.
+  void bring_up_to(Slot slot, Instant at);
+  [[nodiscard]] policy::Admission admission(const Entry& entry, Cause cause) const;
   void admit(Slot slot, policy::Stretch stretch);
   void enqueue(Slot slot, Pending pending);
   void advance(Slot slot);
@@ -142,12 +157,15 @@ class Agenda {
   void finish_record(Flight& flight);
   void abandon(Ticket ticket, Outcome outcome, const std::string& detail);
   void conclude(Flight& flight);
+  void follow_up(Flight aftermath);
+  void raise_early_alarm(Slot slot);
   void close(Ticket ticket);
   void fill_places();
   void correct_clock(Instant at);
 
   [[nodiscard]] static Receipt name_in_use(const std::string& name);
   void unpark();
+  [[nodiscard]] std::vector<JobRow>::iterator find_unusable(const std::string& name);
   [[nodiscard]] Receipt add(const Order& order, Job job);
   [[nodiscard]] Receipt remove(Slot slot);
   [[nodiscard]] Receipt set_paused(Slot slot, bool paused);
@@ -180,13 +198,17 @@ class Agenda {
   std::deque<Slot> line_;          ///< Jobs that wait for a place.
   std::deque<Ticket> aftermaths_;  ///< These too, and they go first.
   std::vector<Parked> parked_;     ///< Orders that wait for the store to hand over their jobs.
-  std::deque<std::string> finished_added_;
+  std::deque<Finished> finished_added_;
+  std::deque<Finished> finished_piecemeal_;
+  /// For a job that was loaded while earlier loads were unanswered: the load whose offer brings its row.
+  std::unordered_map<Slot, std::uint32_t> awaited_loads_;
   std::set<std::string, NameOrder> unloaded_;  ///< Loaded again, these start over.
   std::vector<JobRow> unusable_;               ///< Added jobs that need a name which the plan no longer defines.
 
   Instant live_since_;
   Instant high_water_;  ///< No recurring job's last due time is later.
   std::uint32_t loads_ = 0;
+  std::uint32_t answered_loads_ = 0;
   std::size_t surplus_ = 0;  ///< The jobs that are still to be given to other nodes.
   bool loading_ = false;
   bool handed_over_ = false;  ///< The store has answered the first load.

@@ -1,6 +1,8 @@
 // What can be asked of a live scheduler.
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "loop/agenda.hpp"
 #include "sched/evaluator/lint.hpp"
 
@@ -39,11 +41,11 @@ void Agenda::obey(Order order, std::optional<Job> job, Answer answer, bool is_le
     return;
   }
 
-  const auto is_named = [&](const JobRow& row) { return same_name(row.definition.name, order.job); };
   Receipt receipt;
   if (job) {
     receipt = add(order, std::move(*job));
-  } else if (order.kind == Order::Kind::remove && std::erase_if(unusable_, is_named) > 0) {
+  } else if (const auto row = find_unusable(order.job); row != unusable_.end() && order.kind == Order::Kind::remove) {
+    unusable_.erase(row);
     journal_.open().batch.retired.push_back(order.job);
     receipt.job = order.job;
   } else if (tenure != Tenure::owned) {
@@ -71,6 +73,10 @@ void Agenda::unpark() {
   }
 }
 
+std::vector<JobRow>::iterator Agenda::find_unusable(const std::string& name) {
+  return std::ranges::find_if(unusable_, [&](const JobRow& row) { return same_name(row.definition.name, name); });
+}
+
 Receipt Agenda::add(const Order& order, Job job) {
   const Instant at = now();
   const auto seed = static_cast<std::uint64_t>(clock_.now().time_since_epoch().count());
@@ -84,12 +90,17 @@ Receipt Agenda::add(const Order& order, Job job) {
     return refusal(fmt::format("this job would never run{}{}", hint.empty() ? "" : "; ", hint));
   }
 
+  if (const auto row = find_unusable(job.name); row != unusable_.end()) {
+    if (!order.replace) return name_in_use(row->definition.name);
+    unusable_.erase(row);
+  }
   const Slot slot = table_.find_or_add(job.name);
   Entry& entry = table_[slot];
   const bool known = entry.tenure != Tenure::vacant;
   if (known && entry.tenure != Tenure::retired) {
     if (!entry.binding->added) return refusal(fmt::format("the plan has a job named '{}'; edit it there", entry.name));
     if (!order.replace && !entry.finished()) return name_in_use(entry.name);
+    bring_up_to(slot, at);
     if (entry.tenure == Tenure::owned) write_off_waiting(slot, Cause::removed);
     drop_pending(slot, "the job was replaced");
   }
@@ -120,16 +131,8 @@ Receipt Agenda::remove(Slot slot) {
 
 Receipt Agenda::set_paused(Slot slot, bool paused) {
   Entry& entry = table_[slot];
-  const Instant at = now();
-  if (paused && !entry.paused) {
-    if (entry.next_due <= at) reach(slot, at);
-    write_off_waiting(slot, Cause::paused);
-  }
-  if (!paused && entry.paused) {
-    if (auto stretch = policy::stretch(entry.binding->timeline, entry.used(), entry.last_due, at, Cause::paused)) {
-      claim(slot, {.stretch = *stretch, .binding = entry.binding});
-    }
-  }
+  if (paused != entry.paused) bring_up_to(slot, now());
+  if (paused) write_off_waiting(slot, Cause::paused);
   {
     const Edit edit(*this, slot);
     entry.paused = paused;

@@ -9,6 +9,8 @@ namespace {
 
 /// How many added jobs stay listed after their last run.
 constexpr std::size_t kept_finished_added = 1000;
+/// How many of the jobs that a host plans one by one stay in memory, with their history, once done or removed.
+constexpr std::size_t kept_finished_piecemeal = 10'000;
 
 Offer offer_of(const Entry& entry, Instant since, Offer::Mode mode = Offer::Mode::keep) {
   return {{entry.name, entry.binding->timing(), entry.binding->added, since}, mode};
@@ -28,11 +30,35 @@ Loading Agenda::begin_load(Loop::Load how, std::size_t jobs) {
 /// Unnamed jobs that say the same are still two jobs when they come in two loads.
 void Agenda::tell_apart(Job& job) const {
   const std::string stem = job.name;
-  for (std::size_t rank = 2;; ++rank) {
-    const auto slot = table_.find(job.name);
-    if (!slot || table_[*slot].spent()) return;
-    job.name = fmt::format("{}-{}", stem, rank);
+  const auto name_at = [&](std::size_t rank) { return rank == 1 ? stem : fmt::format("{}-{}", stem, rank); };
+  const auto in_use = [&](std::size_t rank) {
+    const auto slot = table_.find(name_at(rank));
+    return slot && !table_[*slot].spent();
+  };
+  // A free rank just after one in use, by doubling and then halving: there may be a great many.
+  std::size_t vacant = 1;
+  while (in_use(vacant)) vacant *= 2;
+  for (std::size_t taken = vacant / 2; vacant - taken > 1;) {
+    const std::size_t middle = (taken + vacant) / 2;
+    (in_use(middle) ? taken : vacant) = middle;
   }
+  job.name = name_at(vacant);
+}
+
+void Agenda::say_displaced(const std::string& name) const {
+  say(Event::Kind::warning, fmt::format("the plan's job '{}' takes the place of the added job of that name", name));
+}
+
+bool Agenda::displace_added(Slot slot) {
+  const Entry& entry = table_[slot];
+  // If the row is left as it is, the store says what the offer has displaced.
+  if (const auto row = find_unusable(entry.name); row != unusable_.end()) unusable_.erase(row);
+  if (!entry.binding || !entry.binding->added) return false;
+  if (entry.tenure == Tenure::owned || (entry.tenure == Tenure::offered && !shared_)) {
+    if (!entry.spent()) say_displaced(entry.name);
+    retire(slot);
+  }
+  return true;
 }
 
 void Agenda::take(Loading& loading, Job& job) {
@@ -43,11 +69,8 @@ void Agenda::take(Loading& loading, Job& job) {
   entry.load = loading.number;
   const bool was_unloaded = !unloaded_.empty() && unloaded_.erase(job.name) > 0;
   const bool anew = loading.how == Loop::Load::fresh || was_unloaded || (adding && entry.spent());
-  const bool was_added = entry.binding && entry.binding->added;
-  if (was_added && entry.tenure == Tenure::owned && !entry.done()) {
-    say(Event::Kind::warning,
-        fmt::format("the plan's job '{}' takes the place of the added job of that name", job.name));
-  }
+  const bool was_added = displace_added(slot);
+  entry.piecemeal = adding;
   const bool has_progress = entry.tenure == Tenure::owned || (!durable_ && entry.tenure == Tenure::retired);
   if (has_progress && !was_added && !anew) {
     entry.name = job.name;
@@ -57,17 +80,19 @@ void Agenda::take(Loading& loading, Job& job) {
   }
 
   entry.starting = entry.starting || loading.number == 1 || adding;
-  if (was_added && entry.tenure == Tenure::owned) retire(slot);
   drop_pending(slot, "the job was loaded again");
   entry.binding = loading.binder.bind(job, loading.now);
   if (durable_) {
+    const bool restart = anew || was_added;
+    const bool brings_row = restart || entry.tenure != Tenure::offered;
+    if (brings_row && !shared_ && answered_loads_ + 1 < loading.number) awaited_loads_[slot] = loading.number;
     if (entry.tenure != Tenure::leaving) set_tenure(slot, Tenure::offered);
-    loading.offers.push_back(
-        offer_of(entry, loading.now, anew || was_added ? Offer::Mode::restart : Offer::Mode::keep));
+    loading.offers.push_back(offer_of(entry, loading.now, restart ? Offer::Mode::restart : Offer::Mode::keep));
   } else {
     entry.id = {};
     set_progress(slot, {.start = loading.now, .last_due = loading.now, .records = entry.records}, loading.binder);
     start_up(slot);
+    note_finished(entry);
   }
 }
 
@@ -80,7 +105,9 @@ void Agenda::redefine(Slot slot, const std::shared_ptr<const Binding>& binding, 
     return;
   }
   const Instant at = now();
-  if (!entry.paused && entry.next_due <= at) reach(slot, at);
+  bring_up_to(slot, at);
+  // A one-off starts anew: a run of the old rule that still waits would use up the new one.
+  if (!policy::recurs(*binding->spec->schedule)) write_off_waiting(slot, Cause::removed);
   const Progress progress = policy::carry_over(progress_of(entry), {entry.name, binding->spec}, hash, at, at);
   if (entry.stored()) {
     const bool changed = entry.activity && entry.activity->change_parcel == journal_.open().batch.sequence;
@@ -143,21 +170,18 @@ void Agenda::end_load(Loading& loading) {
   parcel.batch.whole_plan = loading.whole && durable_;
   parcel.batch.renew = shared_;
   journal_.seal();
-  for (JobRow& row : std::exchange(unusable_, {})) {
-    if (!table_.find(row.definition.name)) adopt(std::move(row), loading.binder);
-  }
+  for (JobRow& row : std::exchange(unusable_, {})) adopt(std::move(row), loading.binder);
 }
 
 /// Runs that are going are left alone. Follow with `tidy`.
 void Agenda::retire(Slot slot) {
   Entry& entry = table_[slot];
-  if (entry.tenure == Tenure::owned) {
-    if (!entry.paused && entry.next_due <= now()) reach(slot, now());
-    write_off_waiting(slot, Cause::removed);
-  }
+  bring_up_to(slot, now());
+  if (entry.tenure == Tenure::owned) write_off_waiting(slot, Cause::removed);
   drop_pending(slot, "the job was removed");
-  if (durable_ || entry.stored()) journal_.open().batch.retired.push_back(entry.name);
+  if (durable_ || entry.binding->added) journal_.open().batch.retired.push_back(entry.name);
   set_tenure(slot, Tenure::retired);
+  note_finished(entry);
 }
 
 bool Agenda::unload(const std::string& name) {
@@ -173,18 +197,42 @@ bool Agenda::unload(const std::string& name) {
 }
 
 void Agenda::note_finished(const Entry& entry) {
-  if (entry.binding->added && entry.tenure == Tenure::owned && entry.done()) finished_added_.push_back(entry.name);
+  const bool added = entry.binding->added != nullptr;
+  if (!entry.spent() || (added ? entry.tenure != Tenure::owned : durable_ || !entry.piecemeal)) return;
+  auto& finished = added ? finished_added_ : finished_piecemeal_;
+  if (!finished.empty() && finished.back().name == entry.name) finished.pop_back();
+  finished.push_back({entry.name, entry.records});
+}
+
+std::optional<Slot> Agenda::pop_finished(std::deque<Finished>& finished) {
+  const auto slot = table_.find(finished.front().name);
+  const bool still = slot && table_[*slot].spent() && table_[*slot].records == finished.front().records;
+  finished.pop_front();
+  return still ? slot : std::nullopt;
 }
 
 void Agenda::forget_finished() {
   while (finished_added_.size() > kept_finished_added) {
-    const auto slot = table_.find(finished_added_.front());
-    finished_added_.pop_front();
-    if (!slot || !table_[*slot].binding->added || table_[*slot].tenure != Tenure::owned || !table_[*slot].done())
-      continue;
+    const auto slot = pop_finished(finished_added_);
+    if (!slot) continue;
+    const Entry& entry = table_[*slot];
+    const bool runs_at_next_start = !policy::startup_rules(*entry.binding->spec->schedule).empty();
+    if (!entry.binding->added || entry.tenure != Tenure::owned || runs_at_next_start) continue;
     retire(*slot);
     tidy(*slot);
   }
+  if (finished_piecemeal_.size() <= kept_finished_piecemeal) return;
+  while (finished_piecemeal_.size() > kept_finished_piecemeal) {
+    const auto slot = pop_finished(finished_piecemeal_);
+    if (!slot) continue;
+    const Entry& entry = table_[*slot];
+    // One that is busy is noted again when its run ends.
+    if (entry.binding->added || !entry.piecemeal || (entry.activity && !entry.activity->quiet())) continue;
+    journal_.open().batch.retired.push_back(entry.name);
+    set_tenure(*slot, Tenure::retired);
+    table_.erase(*slot);
+  }
+  journal_.seal();  // The records of a new job must not be in the batch that drops those of its name.
 }
 
 void Agenda::rezone(Slot slot, const std::shared_ptr<const ZoneDatabase>& zones, Rezoned& rezoned, Binder& binder) {
@@ -192,7 +240,7 @@ void Agenda::rezone(Slot slot, const std::shared_ptr<const ZoneDatabase>& zones,
   if (entry.tenure == Tenure::vacant) return;
   const Instant at = now();
   const bool ticking = entry.tenure == Tenure::owned && !entry.paused;
-  if (ticking && entry.next_due <= at) reach(slot, at);
+  if (ticking) bring_up_to(slot, at);
 
   const auto old = entry.binding;
   auto& spec = rezoned[old->spec];

@@ -88,35 +88,69 @@ void Agenda::reach(Slot slot, Instant at) {
   }
 }
 
-void Agenda::admit(Slot slot, policy::Stretch stretch) {
-  Entry& entry = table_[slot];
-  Activity& activity = entry.busy();
+void Agenda::bring_up_to(Slot slot, Instant at) {
+  const Entry& entry = table_[slot];
+  if (entry.tenure != Tenure::owned || entry.next_due > at) return;
+  if (!entry.paused) return reach(slot, at);
+  if (auto stretch = policy::stretch(entry.binding->timeline, entry.used(), entry.last_due, at, Cause::paused)) {
+    claim(slot, {.stretch = *stretch, .binding = entry.binding});
+  }
+}
+
+policy::Admission Agenda::admission(const Entry& entry, Cause cause) const {
+  if (!entry.activity) return policy::Admission::run;
+  const Activity& activity = *entry.activity;
   const ast::Options& options = entry.binding->options();
-  const auto scheduled = [this](Ticket ticket) { return flights_.at(ticket).record.cause != Cause::trigger; };
   // `missed all` promises its whole backlog. Any other late run is waited for only by what was reached with it.
   const bool keeps_backlog = options.missed == ast::Missed::all;
-  policy::Busy busy{.catching_up = keeps_backlog && stretch.cause == Cause::catch_up};
+  policy::Busy busy{.catching_up = keeps_backlog && cause == Cause::catch_up};
+  // Where runs pile up, only the queue's length can refuse one, and counting them for each would be quadratic.
+  const bool piles_up = busy.catching_up || options.overlap == ast::Overlap::allow;
+  if (piles_up && activity.pending.size() <= policy::longest_queue) return policy::Admission::run;
+
   for (const Ticket ticket : activity.going) {
     const Flight& flight = flights_.at(ticket);
-    busy.going += scheduled(ticket) ? 1 : 0;
+    busy.going += flight.record.cause != Cause::trigger ? 1 : 0;
     if (flight.record.cause == Cause::catch_up && (keeps_backlog || !flight.launched)) busy.catching_up = true;
   }
   for (const Pending& pending : activity.pending) {
     busy.waiting += is_scheduled_run(pending) ? 1 : 0;
     if (pending.stretch.cause == Cause::catch_up && keeps_backlog) busy.catching_up = true;
   }
+  return policy::admit(options.overlap, busy);
+}
 
-  const auto admission = stretch.runs() ? policy::admit(options.overlap, busy) : policy::Admission::run;
-  if (admission == policy::Admission::skip) stretch.cause = Cause::overlap;
-  if (admission == policy::Admission::replace) {
+void Agenda::admit(Slot slot, policy::Stretch stretch) {
+  Entry& entry = table_[slot];
+  const auto verdict = stretch.runs() ? admission(entry, stretch.cause) : policy::Admission::run;
+  if (verdict == policy::Admission::skip) stretch.cause = Cause::overlap;
+  if (verdict == policy::Admission::replace) {
     write_off_waiting(slot, Cause::overlap);
-    for (const Ticket ticket : activity.going) {
+    for (const Ticket ticket : entry.busy().going) {
       Flight& flight = flights_.at(ticket);
-      if (!scheduled(ticket) || std::exchange(flight.replaced, true)) continue;
+      if (flight.record.cause == Cause::trigger || std::exchange(flight.replaced, true)) continue;
       if (flight.launched) effects_.replaced.push_back(ticket);
     }
   }
   enqueue(slot, {.stretch = stretch});
+  if (verdict == policy::Admission::skip) raise_early_alarm(slot);
+}
+
+/// Skips behind a run that waits get their record only once it starts, and it may be waiting for one that hangs.
+void Agenda::raise_early_alarm(Slot slot) {
+  Entry& entry = table_[slot];
+  if (entry.busy().pending.empty() || !entry.binding->options().on_failure) return;
+  Pending& skips = entry.busy().pending.back();
+  if (skips.stretch.count < policy::alarming_skips || std::exchange(skips.alarm_raised, true)) return;
+  follow_up({.slot = slot,
+             .binding = entry.binding,
+             .record = {.job = entry.name,
+                        .number = entry.records,
+                        .due = skips.stretch.last,
+                        .result = {.outcome = Outcome::skipped}},
+             .rules = {0},
+             .alarm_raised = true});
+  fill_places();
 }
 
 void Agenda::enqueue(Slot slot, Pending pending) {
@@ -160,6 +194,7 @@ void Agenda::claim(Slot slot, Pending pending) {
   const policy::Stretch& stretch = pending.stretch;
   const Edit edit(*this, slot);
   Flight flight{.slot = slot, .binding = std::move(pending.binding), .waiter = std::move(pending.waiter)};
+  flight.alarm_raised = pending.alarm_raised;
   if (is_scheduled_run(pending)) {
     const Usage before = activity.used;
     flight.rules = flight.binding->timeline.spend(stretch.first, activity.used);
@@ -216,12 +251,13 @@ void Agenda::write_off_waiting(Slot slot, Cause cause) {
 /// Forgets what waits. Whoever owns the job next finds those occurrences past its last due time.
 void Agenda::drop_pending(Slot slot, const std::string& cause) {
   Entry& entry = table_[slot];
-  if (!entry.activity) return;
+  if (!entry.activity || entry.activity->pending.empty()) return;
   for (Pending& pending : std::exchange(entry.activity->pending, {})) {
     if (!pending.waiter) continue;
     effects_.answers.emplace_back(std::move(pending.waiter),
                                   Receipt{.status = Receipt::Status::failed, .message = cause, .job = entry.name});
   }
+  plan_next(slot);  // Or the job would pass for finished.
 }
 
 void Agenda::launch(Ticket ticket) {
@@ -262,7 +298,7 @@ void Agenda::ended(Ticket ticket, RunResult result) {
       record.result.steps.push_back(std::move(step));
     }
     ++health_.revision;
-    journal_.open().batch.records.push_back(std::move(record));
+    if (!flight.alarm_raised) journal_.open().batch.records.push_back(std::move(record));
     close(ticket);
     return;
   }
@@ -321,17 +357,19 @@ void Agenda::conclude(Flight& flight) {
   bool alarming = is_failure(outcome) || outcome == Outcome::missed;
   if (record.cause == Cause::overlap && activity.skips < policy::alarming_skips) {
     activity.skips += static_cast<std::uint32_t>(std::min<std::uint64_t>(record.count, policy::alarming_skips));
-    alarming = activity.skips >= policy::alarming_skips;
+    alarming = activity.skips >= policy::alarming_skips && !flight.alarm_raised;
   }
   const ast::Options& options = flight.binding->options();
   if (!(outcome == Outcome::ok && options.on_success) && !(alarming && options.on_failure)) return;
+  follow_up({.slot = flight.slot, .binding = flight.binding, .record = record, .rules = {flight.rules.front()}});
+}
+
+/// Puts an `on-success` or `on-failure` in line for a place.
+void Agenda::follow_up(Flight aftermath) {
   const Ticket ticket{++tickets_};
-  ++activity.references;
-  flights_.emplace(ticket, Flight{.slot = flight.slot,
-                                  .binding = flight.binding,
-                                  .record = record,
-                                  .rules = {flight.rules.front()},
-                                  .is_aftermath = true});
+  aftermath.is_aftermath = true;
+  ++table_[aftermath.slot].busy().references;
+  flights_.emplace(ticket, std::move(aftermath));
   aftermaths_.push_back(ticket);
 }
 
@@ -347,7 +385,7 @@ void Agenda::close(Ticket ticket) {
   fill_places();
   --entry.busy().references;
   advance(slot);
-  if (!node.mapped().is_aftermath) note_finished(entry);
+  note_finished(entry);
   tidy(slot);
 }
 
@@ -371,8 +409,13 @@ void Agenda::stop() {
   if (shared_ && handed_over_) journal_.open().batch.leaving = true;
   for (const Slot slot : std::exchange(line_, {})) table_[slot].busy().in_line = false;
   for (std::uint32_t index = 0; index < table_.extent(); ++index) {
-    drop_pending(Slot{index}, "the scheduler is stopping");
-    if (shared_) leave(Slot{index});
+    const Slot slot{index};
+    const Entry& entry = table_[slot];
+    // An edit has moved the last due time past these, so the next start would not find them.
+    const auto passed = [&](const Pending& pending) { return !pending.rule && pending.stretch.last <= entry.last_due; };
+    if (entry.activity && std::ranges::any_of(entry.activity->pending, passed)) write_off_waiting(slot, Cause::down);
+    drop_pending(slot, "the scheduler is stopping");
+    if (shared_) leave(slot);
   }
   unpark();
 }

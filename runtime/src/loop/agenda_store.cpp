@@ -31,7 +31,10 @@ void Agenda::committed(Update update) {
     const bool refused = std::ranges::find(update.refused, receipt.job) != update.refused.end();
     effects_.answers.emplace_back(std::move(answer), refused ? name_in_use(receipt.job) : std::move(receipt));
   }
+  for (const std::string& name : update.displaced) say_displaced(name);
+  if (parcel.ends_load) ++answered_loads_;
   if (current) take_over(update);
+  if (answered_loads_ == loads_ && !awaited_loads_.empty()) awaited_loads_ = {};
   if (current && shared_ && parcel.batch.renew) give_away(update);
   if (shared_) forget_unclaimed(parcel.batch.offers);
   for (Letter& letter : update.letters) {
@@ -41,7 +44,7 @@ void Agenda::committed(Update update) {
       effects_.letters.push_back(std::move(letter));
     }
   }
-  handed_over_ = handed_over_ || parcel.ends_load;
+  handed_over_ = answered_loads_ > 0;
   health_.starting = !handed_over_;
   unpark();
   fill_places();
@@ -92,6 +95,11 @@ void Agenda::take_over(Update& update) {
 void Agenda::adopt(JobRow row, Binder& binder) {
   const Definition& definition = row.definition;
   auto slot = table_.find(definition.name);
+  if (slot && !shared_ && table_[*slot].tenure != Tenure::retired && !table_[*slot].binding->added) {
+    // The plan took the name, or the job was started over, while this answer was on its way: a later one has its row.
+    const auto awaited = awaited_loads_.find(*slot);
+    if (definition.added || (awaited != awaited_loads_.end() && awaited->second > answered_loads_)) return;
+  }
   if (definition.added &&
       !(slot && table_[*slot].binding->added && *table_[*slot].binding->added == *definition.added)) {
     Reports reports;

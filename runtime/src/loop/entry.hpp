@@ -29,6 +29,7 @@ struct Pending {
   /// For a run that is not on the calendar (a trigger, `at startup`): the rule whose preset it takes.
   std::optional<std::uint32_t> rule;
   Answer waiter;  ///< Of a trigger that waits for the outcome.
+  bool alarm_raised = false;
 };
 
 struct Activity {
@@ -64,6 +65,7 @@ struct Entry {
   Tenure tenure = Tenure::vacant;
   bool paused = false;
   bool starting = false;   ///< Its `at startup` rules are still to run.
+  bool piecemeal = false;  ///< It came in a load that only adds.
   std::uint32_t load = 0;  ///< The last load that named it.
 
   [[nodiscard]] Activity& busy() {

@@ -43,7 +43,7 @@ class Loop::Driver : public std::enable_shared_from_this<Driver> {
   void attach() {
     reactor_.post(guarded([this] {
       clock_.on_alarm(guarded([this] {
-        alarm_.reset();
+        alarm_rang_ = true;
         pump();
       }));
       if (store_.lease()) keep_renewing();
@@ -179,7 +179,10 @@ class Loop::Driver : public std::enable_shared_from_this<Driver> {
       more = may_send(agenda.journal()) || (batch != nullptr && !committing_);
     });
     carry_out(std::move(effects));
-    if (alarm_ != std::optional{alarm}) clock_.set_alarm(*(alarm_ = std::optional<std::optional<Instant>>{alarm}));
+    if (std::exchange(alarm_rang_, false) || alarm != alarm_) {
+      alarm_ = alarm;
+      clock_.set_alarm(alarm);
+    }
     if (more) change([](Agenda&) {});
     if (idle && settings_.on_idle) settings_.on_idle();
   }
@@ -327,7 +330,8 @@ class Loop::Driver : public std::enable_shared_from_this<Driver> {
 
   // The rest belongs to the reactor.
   std::unordered_map<Ticket, Started> runs_;
-  std::optional<std::optional<Instant>> alarm_;  ///< What the clock's alarm is set to, unless it has rung since.
+  std::optional<Instant> alarm_;  ///< What the clock's alarm is set to, unless it has rung since.
+  bool alarm_rang_ = false;
   bool committing_ = false;
   bool overtime_ = false;
   Duration backoff_ = first_backoff;

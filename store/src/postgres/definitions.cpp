@@ -77,12 +77,9 @@ std::vector<JobId> Transaction::take_chunk(std::span<const Offer* const> offers)
       draft.row = {JobId{++last_job_}, definition};
       births.add({draft.row.id, definition.timing->hash, definition.since});
     } else {
-      offered = take_offer(draft.row, *offer);
+      offered = take_offer(draft.row, *offer, update_);
     }
-    if (offered == Offered::refused) {
-      update_.refused.push_back(definition.name);
-      continue;
-    }
+    if (offered == Offered::refused) continue;
     const JobId id = ids.emplace_back(draft.row.id);
     if (offered == Offered::restarted) draft.generation = revision_;
     if (definition.added || (offered == Offered::restarted && holdings_[id].owned != 0)) restarted_.push_back(id);

@@ -127,7 +127,7 @@ class ClusterStore final : public runtime::Store {
     if (!same) return std::nullopt;
     if (holds) return update;
     // Its claims were won, but by now their runs count as interrupted and must not start.
-    Update expired{.refused = std::move(update.refused), .expired = true};
+    Update expired{.refused = std::move(update.refused), .displaced = std::move(update.displaced), .expired = true};
     for (const Change& change : batch.changes) expired.lost.push_back(change.id);
     return expired;
   }

@@ -104,12 +104,9 @@ class Transaction {
     if (job.id == JobId{}) {
       job = {JobId{++memory_.last_id}, definition, runtime::first_progress(definition)};
     } else {
-      offered = take_offer(job, offer);
+      offered = take_offer(job, offer, update_);
     }
-    if (offered == Offered::refused) {
-      update_.refused.push_back(definition.name);
-      return;
-    }
+    if (offered == Offered::refused) return;
     if (offered != Offered::unchanged) save(key, job);
     offered_.push_back(job.id);
     if (memory_.ownership.take(job.id, offered) || adopted(job.id) != nullptr) hand_over(std::move(job));

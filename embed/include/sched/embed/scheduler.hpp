@@ -62,8 +62,8 @@ class Scheduler {
   /// On the host's context, which any number of threads may run, and which must outlive the scheduler. The context
   /// has work for as long as the scheduler lives.
   explicit Scheduler(asio::io_context& context, SchedulerOptions options = {});
-  /// Kills the runs that are still going; `stop` and `wait` first to let them end. On a host's context, call it from
-  /// `when_done`, or while the context is not running.
+  /// Ends the runs that are still going, within seconds; `stop` and `wait` first to let them end. On a host's context,
+  /// call it from `when_done`, or while the context is not running.
   ~Scheduler();
   Scheduler(const Scheduler&) = delete;
   Scheduler& operator=(const Scheduler&) = delete;
@@ -79,10 +79,11 @@ class Scheduler {
   /// False if there is no such job, or it has no run left.
   bool remove(const std::string& name);
 
-  /// Returns when all jobs are done, or the scheduler has stopped: true unless a run failed or timed out. On a host's
-  /// context another thread must run that context. Throws runtime::StoreError if a database refused the scheduler.
+  /// Returns when all jobs are done, or the scheduler has stopped: true unless a run failed or timed out. It also waits
+  /// until standard output and error have taken all that was written; after `stop`, only while their reader goes on.
+  /// On a host's context another thread must run it. Throws runtime::StoreError if a database refused the scheduler.
   bool wait();
-  /// Calls `handler` once, on the scheduler's context, when `wait` would return.
+  /// Calls `handler` once, on the scheduler's context, when all jobs are done or the scheduler has stopped.
   void when_done(std::function<void()> handler);
   /// Starts no more runs. Those that are going get `grace`, then TERM and KILL. A second call ends the grace.
   void stop(Duration grace = std::chrono::seconds{30});

@@ -25,12 +25,18 @@ inline constexpr std::chrono::days kept_retired_planned{400};
 
 enum class Offered : std::uint8_t { refused, unchanged, edited, restarted };
 
-/// Applies an offer to the row that already has its name.
-[[nodiscard]] inline Offered take_offer(JobRow& row, const Offer& offer) {
+/// Applies an offer to the row that already has its name, and notes a refusal or a displaced job in `update`.
+[[nodiscard]] inline Offered take_offer(JobRow& row, const Offer& offer, Update& update) {
   const Definition& given = offer.definition;
   Definition& held = row.definition;
-  if (offer.mode == Offer::Mode::create && !row.retired && !row.progress.finished) return Offered::refused;
-  const bool restart = offer.mode != Offer::Mode::keep;
+  const bool live = !row.retired && !row.progress.finished;
+  if (offer.mode == Offer::Mode::create && live) {
+    update.refused.push_back(given.name);
+    return Offered::refused;
+  }
+  const bool displaces = held.added && !given.added;
+  if (displaces && live) update.displaced.push_back(given.name);
+  const bool restart = offer.mode != Offer::Mode::keep || displaces;
   const bool anew = restart || row.retired || held.timing->hash != given.timing->hash;
   const bool same_text = held.added && given.added ? *held.added == *given.added : held.added == given.added;
   if (!anew && same_text && held.name == given.name) return Offered::unchanged;

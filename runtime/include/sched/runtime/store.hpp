@@ -68,7 +68,8 @@ struct JobRow {
 struct Offer {
   enum class Mode : std::uint8_t {
     /// A new row starts with {hash, start = last_due = since}. An old one keeps its progress, and also its `since`
-    /// unless it was retired or its hash changes; a row that would not change is not written.
+    /// unless it was retired or its hash changes; a row that would not change is not written. A job of the plan
+    /// that takes an added job's row starts over all the same.
     keep,
     /// The progress starts over too, all but `records`.
     restart,
@@ -124,8 +125,9 @@ struct Batch {
 };
 
 struct Update {
-  std::vector<JobId> lost;           ///< The rows whose change did not win. They are still owned until released.
-  std::vector<std::string> refused;  ///< The names whose `create` was refused.
+  std::vector<JobId> lost;             ///< The rows whose change did not win. They are still owned until released.
+  std::vector<std::string> refused;    ///< The names whose `create` was refused.
+  std::vector<std::string> displaced;  ///< Added jobs with runs left whose names the plan has taken.
   /// Rows that this scheduler now owns and did not before; added jobs need no offer. A store with one scheduler hands
   /// over each row in the batch that offers it, and the added jobs in the first batch.
   std::vector<JobRow> adopted;
