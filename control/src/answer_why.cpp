@@ -71,9 +71,9 @@ class Inquiry {
     const auto accounts = [&](const RunRecord& run) {
       return run.cause != Cause::trigger && (due || run.due == at || run.last_due == at);
     };
-    if (const auto run = std::ranges::find_if(runs, accounts); run != runs.end()) return recorded(*run);
+    if (const auto run = std::ranges::find_if(runs, accounts); run != runs.end()) return from_record(*run);
     if (const auto run = std::ranges::find(runs, Cause::trigger, &RunRecord::cause); !due && run != runs.end()) {
-      return recorded(*run);
+      return from_record(*run);
     }
     if (!due) return not_an_occurrence(at);
     if (row_ && row_->retired && at > job_.last_due) {
@@ -84,14 +84,6 @@ class Inquiry {
 
  private:
   static bool occurs(const Timeline& timeline, Instant at) { return timeline.count(at - tick, at) > 0; }
-
-  [[nodiscard]] Finding recorded(const RunRecord& run) const {
-    Finding finding = from_record(run);
-    if (run.result.outcome == runtime::Outcome::running && !desk_.up()) {
-      finding.text += "; the scheduler is down, and will record it as interrupted";
-    }
-    return finding;
-  }
 
   [[nodiscard]] bool predates_definition(Instant at) const {
     return row_ && at <= row_->definition.since && at > timeline_.start();

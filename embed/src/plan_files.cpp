@@ -90,7 +90,8 @@ class PlanFiles::State {
         std::error_code unreadable;
         const fs::file_status status = entry->status(unreadable);
         const bool executable = (status.permissions() & fs::perms::owner_exec) != fs::perms::none;
-        const bool is_plan = crontab_ || same_name(entry->path().extension().string(), ".sched");
+        const std::string extension = entry->path().extension();
+        const bool is_plan = crontab_ ? extension.empty() || extension == ".crontab" : same_name(extension, ".sched");
         const bool hidden = entry->path().filename().native().starts_with('.');
         if (fs::is_regular_file(status) && !hidden && (executable || is_plan)) found.push_back(entry->path());
       }

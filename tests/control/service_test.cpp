@@ -4,6 +4,7 @@
 
 #include "rig.hpp"
 #include "sched/control/client.hpp"
+#include "sched/store/open.hpp"
 #include "support/catch.hpp"
 
 namespace sched::control::testing {
@@ -195,7 +196,8 @@ TEST_CASE("a cluster is read and steered through its store") {
   rig.advance(minutes{61});
   rig.shut_down();
   CHECK(rig.ask(asking_why("slow", "01:00"), {"text"}) ==
-        "it ran as slow:1 and has not ended; the scheduler is down, and will record it as interrupted\n");
+        "it ran as slow:1 and ended as interrupted: the scheduler went away during the run\n");
+  const auto node = store::open(home.path / "s.db");
   rig.nodes = {{.name = "north", .jobs = 1}};
   CHECK(rig.ask(listing, {"job", "state"}) == "slow running\n");
   CHECK(rig.ask(R"({"request":"status"})")

@@ -211,11 +211,13 @@ def test_the_runs_of_a_killed_scheduler_are_interrupted_while_it_is_down(sched):
     assert [sched(*question, status=0).stdout for question in (["history"], ["list"])] == down
 
 
-def test_state_in_a_plans_own_folder_stays_locked_through_a_reload(sched):
-    sched.write("jobs/p.sched", PLAN)
-    process = launch(sched, "jobs", "--state", "jobs/state.db")
-    sched.write("jobs/more.sched", "more: yearly do [print 1]\n")
-    sched.wait_until(lambda: "more" in jobs(sched))
+@pytest.mark.parametrize("ending, job, options", [(".sched", "yearly do [print 1]", []),
+                                                  ("", "@yearly true", ["--crontab"])])
+def test_state_in_a_plans_own_folder_stays_locked_through_a_reload(sched, ending, job, options):
+    sched.write("jobs/one" + ending, job + "\n")
+    process = launch(sched, "jobs", "--state", "jobs/state.db", *options)
+    sched.write("jobs/two" + ending, job + "\n")
+    sched.wait_until(lambda: len(jobs(sched)) == 2)
     second = sched("run", "-e", "in 10 ms do [print 1]", "--state", "jobs/state.db", status=2)
     assert second.stderr == f"sched: error: jobs/state.db is in use by another scheduler (process {process.pid})\n"
 
