@@ -27,6 +27,7 @@ constexpr auto lookalikes = std::to_array<Lookalike>({
     {"\u00a0", "a no-break space (U+00A0)", respace},
     {"\u202f", "a no-break space (U+202F)", respace},
     {"\x1a", "an end-of-file mark (Ctrl-Z)", take_out},
+    {"\x1b", "an escape code for a terminal", take_out},
     {"\u00ad", "a soft hyphen (U+00AD)", take_out},
     {"\u200b", "a zero-width space (U+200B)", take_out},
     {"\u200e", "a direction mark (U+200E)", take_out},

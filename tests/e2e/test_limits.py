@@ -10,7 +10,7 @@ NOW = ["--now", "2027-01-01T00:00:00Z"]
 MANY = 10_000
 DATES = [str(datetime.date(2027, 1, 1) + datetime.timedelta(days)) for days in range(MANY)]
 TIMES = [f"{second // 3600:02}:{second // 60 % 60:02}:{second % 60:02}" for second in range(0, 8 * MANY, 8)]
-SANITIZED = "SCHED_SANITIZED" in os.environ
+SANITIZED = bool(os.environ.get("SCHED_SANITIZED"))
 
 
 def confine():

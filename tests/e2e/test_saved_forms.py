@@ -148,6 +148,7 @@ def test_a_plan_is_refused_by_the_cause(sched, content, message, hint):
 @pytest.mark.parametrize("content, severity, message, hint", [
     ("@daily echo café".encode("latin-1"), "error", *NOT_UTF8),
     ("0 9\u200b * * * true", "error", "expected a time field, found a zero-width space (U+200B)", "delete it"),
+    ("\x1b[1m@daily true", "error", "expected a time field, found an escape code for a terminal", "delete it"),
     (curled('WHO="me"'), "warning", "the curly quote '“' is passed on as part of a word", STRAIGHT),
     (curled('@daily ls "a b"'), "warning", "the curly quote '“' is passed on as part of a word", STRAIGHT),
     ("@daily ls\u00a0-l", "warning", "a no-break space (U+00A0) is passed on as part of a word",

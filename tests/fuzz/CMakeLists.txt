@@ -1,0 +1,14 @@
+add_library(fuzz_checks STATIC harness.cpp checks.cpp)
+target_link_libraries(fuzz_checks PUBLIC sched::plan fmt::fmt)
+
+add_custom_target(fuzzers)
+foreach(name plan phrase crontab zone control)
+  add_executable(fuzz_${name} ${name}_fuzzer.cpp)
+  target_link_libraries(fuzz_${name} PRIVATE fuzz_checks)
+  target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  add_dependencies(fuzzers fuzz_${name})
+endforeach()
+
+target_include_directories(fuzz_zone PRIVATE ${PROJECT_SOURCE_DIR}/evaluator/src)
+target_include_directories(fuzz_control PRIVATE ${PROJECT_SOURCE_DIR}/control/src)
+target_link_libraries(fuzz_control PRIVATE sched::control sched_asio)
