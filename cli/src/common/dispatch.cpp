@@ -41,6 +41,9 @@ const Listing* find_listing(std::string_view name) {
     if (!listing.group.empty()) names.push_back(listing.name);
   }
   std::string hint = did_you_mean(word, names);
+  if (word == "cancel" || word == "rm" || word == "delete") hint = "did you mean 'remove'?";
+  if (word == "stop") hint = "SIGTERM or Ctrl-C stops a scheduler; 'sched pause NAME' stops one job";
+  if (word == "reload") hint = "a scheduler reloads its plan when it is saved, and on SIGHUP";
   if (hint.empty() && access(word.c_str(), F_OK) == 0) hint = fmt::format("to run it, write 'sched run {}'", word);
   if (hint.empty() && word.find(' ') != std::string::npos) hint = fmt::format("try: sched explain '{}'", word);
   refuse(fmt::format("unknown command '{}'", word), hint.empty() ? "see 'sched --help'" : hint);
