@@ -1,6 +1,23 @@
 #include "loop/binding.hpp"
 
+#include "sched/runtime/policy.hpp"
+
 namespace sched::runtime {
+
+Binding::Binding(const Job& job, Instant start, std::shared_ptr<const AddedJob> text)
+    : spec(job.spec),
+      timeline(job.timeline(start)),
+      added(std::move(text)),
+      runs_at_startup(!policy::startup_rules(*spec->schedule).empty()) {}
+
+std::optional<Instant> Binding::due_after(Instant after, const Usage& used) const {
+  const bool is_first = after == timeline.start() && used.empty();
+  if (is_first && first_due_) return first_due_;
+  const auto next = timeline.next_after(after, used);
+  if (!next) return std::nullopt;
+  if (is_first) first_due_ = next->at;
+  return next->at;
+}
 
 const std::shared_ptr<const Timing>& Binding::timing() const {
   if (!timing_) {

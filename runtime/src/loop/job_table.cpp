@@ -5,37 +5,43 @@
 
 namespace sched::runtime {
 
-std::size_t JobTable::bucket_of(std::string_view name) const {
+JobTable::Place JobTable::place_of(std::string_view name) const {
+  const std::uint64_t hash = hash_name(name);
   const std::size_t mask = buckets_.size() - 1;
-  std::size_t bucket = hash_name(name) & mask;
-  while (buckets_[bucket] != no_slot && !same_name((*this)[buckets_[bucket]].name, name)) bucket = (bucket + 1) & mask;
-  return bucket;
+  Place place{hash & mask, std::max(1U, static_cast<std::uint32_t>(hash >> (64 - Bucket::tag_bits)))};
+  for (;; place.bucket = (place.bucket + 1) & mask) {
+    const Bucket bucket = buckets_[place.bucket];
+    if (bucket.tag == 0 || (bucket.tag == place.tag && same_name(entries_[bucket.slot].name, name))) return place;
+  }
 }
+
+void JobTable::put(Bucket bucket) { buckets_[place_of(entries_[bucket.slot].name).bucket] = bucket; }
 
 void JobTable::reserve(std::size_t jobs) {
   if (2 * jobs <= buckets_.size()) return;
   heap_.reserve(jobs);
-  for (const Slot slot : std::exchange(buckets_, std::vector<Slot>(std::bit_ceil(2 * jobs), no_slot))) {
-    if (slot != no_slot) buckets_[bucket_of((*this)[slot].name)] = slot;
+  for (const Bucket bucket : std::exchange(buckets_, std::vector<Bucket>(std::bit_ceil(2 * jobs)))) {
+    if (bucket.tag != 0) put(bucket);
   }
 }
 
 std::optional<Slot> JobTable::find(std::string_view name) const {
-  const Slot slot = buckets_[bucket_of(name)];
-  return slot == no_slot ? std::nullopt : std::optional{slot};
+  const Bucket bucket = buckets_[place_of(name).bucket];
+  return bucket.tag == 0 ? std::nullopt : std::optional{static_cast<Slot>(bucket.slot)};
 }
 
 Slot JobTable::find_or_add(const std::string& name) {
   reserve(entries_.size() - vacant_.size() + 1);
-  Slot& slot = buckets_[bucket_of(name)];
-  if (slot != no_slot) return slot;
+  const Place place = place_of(name);
+  Bucket& bucket = buckets_[place.bucket];
+  if (bucket.tag != 0) return static_cast<Slot>(bucket.slot);
   if (vacant_.empty()) {
-    slot = Slot{extent()};
+    vacant_.push_back(Slot{extent()});
     entries_.emplace_back();
-  } else {
-    slot = vacant_.back();
-    vacant_.pop_back();
   }
+  const Slot slot = vacant_.back();
+  vacant_.pop_back();
+  bucket = {static_cast<std::uint32_t>(slot), place.tag};
   (*this)[slot].name = name;
   return slot;
 }
@@ -43,12 +49,11 @@ Slot JobTable::find_or_add(const std::string& name) {
 void JobTable::erase(Slot slot) {
   set_due(slot, never);
   const std::size_t mask = buckets_.size() - 1;
-  std::size_t bucket = bucket_of((*this)[slot].name);
-  buckets_[bucket] = no_slot;
+  std::size_t bucket = place_of((*this)[slot].name).bucket;
+  buckets_[bucket] = {};
   // The rest of the cluster may have been placed past the bucket that is now free.
-  for (bucket = (bucket + 1) & mask; buckets_[bucket] != no_slot; bucket = (bucket + 1) & mask) {
-    const Slot displaced = std::exchange(buckets_[bucket], no_slot);
-    buckets_[bucket_of((*this)[displaced].name)] = displaced;
+  for (bucket = (bucket + 1) & mask; buckets_[bucket].tag != 0; bucket = (bucket + 1) & mask) {
+    put(std::exchange(buckets_[bucket], {}));
   }
   (*this)[slot] = {};
   vacant_.push_back(slot);

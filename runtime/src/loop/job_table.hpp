@@ -32,7 +32,17 @@ class JobTable {
   [[nodiscard]] std::size_t live() const { return live_; }
 
  private:
-  static constexpr Slot no_slot{UINT32_MAX};
+  /// The tag is a little of the name's hash, so that a search seldom has to fetch another job's entry.
+  struct Bucket {
+    static constexpr unsigned tag_bits = 6;
+    std::uint32_t slot : 32 - tag_bits = 0;
+    std::uint32_t tag : tag_bits = 0;  ///< 0 if the bucket is free.
+  };
+  /// Where a name is, or would go.
+  struct Place {
+    std::size_t bucket;
+    std::uint32_t tag;
+  };
 
   struct Due {
     Instant at;
@@ -40,12 +50,13 @@ class JobTable {
     auto operator<=>(const Due&) const = default;
   };
 
-  [[nodiscard]] std::size_t bucket_of(std::string_view name) const;
+  [[nodiscard]] Place place_of(std::string_view name) const;
+  void put(Bucket bucket);
   [[nodiscard]] bool outdated(const Due& due) const;
 
   std::deque<Entry> entries_;
   std::vector<Slot> vacant_;
-  std::vector<Slot> buckets_ = std::vector<Slot>(16, no_slot);  ///< Open addressing, at most half full.
+  std::vector<Bucket> buckets_ = std::vector<Bucket>(16);  ///< Open addressing, at most half full.
   std::vector<Due> heap_;                                       ///< Outdated items are dropped when they surface.
   std::size_t live_ = 0;
 };
