@@ -66,6 +66,18 @@ def test_a_finished_plan_stays_finished_until_fresh(sched):
         assert file.stat().st_mode & 0o077 == 0, file
 
 
+def test_a_plan_keeps_its_state_when_a_deployment_moves_its_link(sched):
+    current = sched.folder / "current"
+    ran = []
+    for release in ("v1", "v2"):
+        sched.write(f"{release}/p.sched", 'once: in 10 ms do print "ran"\n')
+        current.unlink(missing_ok=True)
+        current.symlink_to(release)
+        for path in ("current/p.sched", f"{release}/p.sched"):
+            ran += sched("run", path, status=0).lines
+    assert ran == ["ran"]
+
+
 def test_a_second_scheduler_on_the_same_state_is_refused(sched):
     sched.write("p.sched", 'at startup do print "up"\n')
     first = sched.start("run", "p.sched", "--stay")

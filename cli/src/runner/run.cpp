@@ -107,7 +107,9 @@ std::unique_ptr<Running> set_up(const Arguments& arguments, const std::optional<
     } else if (!paths.empty()) {
       options.state = control::default_state(paths);
     }
-    return std::make_unique<Running>(arguments, paths, options, page_token);
+    auto running = std::make_unique<Running>(arguments, paths, options, page_token);
+    if (!paths.empty() && !arguments.has(keep_state_option)) control::remember_default_state(paths);
+    return running;
   } catch (const std::runtime_error& error) {
     refuse(error.what());
   }
@@ -175,6 +177,10 @@ Exit run_run(const Arguments& arguments) {
   const sigset_t signals = block_signals();
   running = set_up(arguments, page_token);
   Scheduler& scheduler = running->scheduler;
+  if (!arguments.has(quiet_option)) {
+    const std::size_t jobs = plan.jobs.size();
+    scheduler.say(Say::notice, fmt::format("starting with {} job{} in the plan", jobs, jobs == 1 ? "" : "s"));
+  }
   using Load = runtime::Loop::Load;
   scheduler.load(std::move(plan), settings.zones, arguments.has(fresh_option) ? Load::fresh : Load::replace);
   files.watch(scheduler);

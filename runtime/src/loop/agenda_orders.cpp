@@ -85,7 +85,7 @@ Receipt Agenda::add(const Order& order, Job job) {
   }
   const auto binding = std::make_shared<const Binding>(job, at, std::make_shared<const AddedJob>(order.added));
   Receipt receipt = receipt_with_next(job.name, binding->timeline, at, {});
-  if (!receipt.next && policy::startup_rules(*job.spec->schedule).empty()) {
+  if (!receipt.next && !binding->runs_at_startup) {
     const std::string_view hint = from_now_hint(binding->timeline);
     return refusal(fmt::format("this job would never run{}{}", hint.empty() ? "" : "; ", hint));
   }
@@ -120,7 +120,7 @@ Receipt Agenda::remove(Slot slot) {
   if (!entry.binding->added) {
     return refusal(fmt::format("'{}' is in the plan: take it out there, or pause it", entry.name));
   }
-  if (entry.finished() && policy::startup_rules(*entry.binding->spec->schedule).empty()) {
+  if (entry.finished() && !entry.binding->runs_at_startup) {
     return failure(fmt::format("'{}' is already done", entry.name));
   }
   Receipt receipt{.job = entry.name};

@@ -135,8 +135,11 @@ void Agenda::set_progress(Slot slot, Progress progress, Binder& binder) {
 void Agenda::start_up(Slot slot) {
   Entry& entry = table_[slot];
   if (!std::exchange(entry.starting, false) || entry.paused) return;
-  const auto rules = policy::startup_rules(*entry.binding->spec->schedule);
-  for (const std::uint32_t rule : rules) enqueue(slot, {.stretch = {now(), now()}, .rule = rule});
+  if (entry.binding->runs_at_startup) {
+    for (const std::uint32_t rule : policy::startup_rules(*entry.binding->spec->schedule)) {
+      enqueue(slot, {.stretch = {now(), now()}, .rule = rule});
+    }
+  }
   if (!entry.done() || entry.records != 0) return;
   const std::string_view hint = from_now_hint(entry.binding->timeline);
   say(Event::Kind::warning, fmt::format("'{}' will never run{}{}", entry.name, hint.empty() ? "" : "; ", hint));
@@ -216,7 +219,7 @@ void Agenda::forget_finished() {
     const auto slot = pop_finished(finished_added_);
     if (!slot) continue;
     const Entry& entry = table_[*slot];
-    const bool runs_at_next_start = !policy::startup_rules(*entry.binding->spec->schedule).empty();
+    const bool runs_at_next_start = entry.binding->runs_at_startup;
     if (!entry.binding->added || entry.tenure != Tenure::owned || runs_at_next_start) continue;
     retire(*slot);
     tidy(*slot);

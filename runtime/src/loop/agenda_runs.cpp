@@ -68,8 +68,7 @@ void Agenda::correct_clock(Instant at) {
 void Agenda::plan_next(Slot slot) {
   const Entry& entry = table_[slot];
   if (entry.tenure != Tenure::owned) return;
-  const auto next = entry.binding->timeline.next_after(entry.horizon(), entry.used());
-  table_.set_due(slot, next ? next->at : never);
+  table_.set_due(slot, entry.binding->due_after(entry.horizon(), entry.used()).value_or(never));
 }
 
 /// Decides the fate of the job's occurrences up to `at`. There is at least one.

@@ -36,4 +36,8 @@ void make_private_folder(const std::filesystem::path& folder);
 /// `state_folder()`. Creates nothing.
 [[nodiscard]] std::filesystem::path default_state(std::span<const std::string> plans);
 
+/// Makes `default_state` give the same for these paths even after a link on the way to them has been moved, as a
+/// deployment moves `current`. The state folder must exist.
+void remember_default_state(std::span<const std::string> plans);
+
 }  // namespace sched::control
