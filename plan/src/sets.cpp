@@ -22,8 +22,8 @@ ast::Set parse_prelude_set(const prelude::SetText& text) {
   ast::Set set;
   Diagnostics none;
   grammar::parse_plan(
-      text.definition, [&set](ast::Statement&& statement) { set = std::get<ast::SetDefinition>(std::move(statement)).set; },
-      none);
+      text.definition,
+      [&set](ast::Statement&& statement) { set = std::get<ast::SetDefinition>(std::move(statement)).set; }, none);
   return set;
 }
 

@@ -61,8 +61,8 @@ std::string any_cron() {
   const auto field = [&](const std::string& special) {
     return some_of(terms, 3, {","}) + (special.empty() || below(2) == 0 ? "" : "," + one_of(choices(special)));
   };
-  const std::string five = field("0|59") + " " + field("23") + " " + field("L|L-3|LW|15W") + " " + field("dec|Nov-feb") +
-                           " " + field("7|0-7|5L|mon#2|sat-sun");
+  const std::string five = field("0|59") + " " + field("23") + " " + field("L|L-3|LW|15W") + " " +
+                           field("dec|Nov-feb") + " " + field("7|0-7|5L|mon#2|sat-sun");
   return below(2) == 0 ? five : field("") + " " + five + one_of(choices("| *| 2030| 2028-2040/4,2099| */2"));
 }
 
@@ -78,8 +78,8 @@ std::string any_step(int depth) {
 }
 
 std::string any_job() {
-  static const Choices options = choices(
-      "with [n: 3 d: 5m]|timeout 90 s|retry 0 after 1 h|retry 3|overlap replace|missed skip|jitter 1500 ms");
+  static const Choices options =
+      choices("with [n: 3 d: 5m]|timeout 90 s|retry 0 after 1 h|retry 3|overlap replace|missed skip|jitter 1500 ms");
   return "daily do " + any_step(3) + " " + some_of(options, 2) + (below(2) == 0 ? "" : " on-failure " + any_step(1));
 }
 

@@ -89,7 +89,8 @@ TEST_CASE("steps are ordered, timed out and retried") {
       {R"(nap "a" 2 s >> nap "b" 1 s)", "a@0 b@2 ", "ok, exit 0"},
       {R"([flaky "a" 1 flaky "b" 0])", "a@0 ", "failed, exit 3: flaky: no luck"},
       {R"((nap "a" 5 s & nap "b" 1 s >> nap "c" 1 s) >> flaky "d" 0)", "a@0 b@0 c@1 d@5 ", "ok, exit 0"},
-      {R"((flaky "a" 1 & nap "b" 3 s >> flaky "c" 0) >> flaky "d" 0)", "a@0 b@0 c@3 ", "failed, exit 3: flaky: no luck"},
+      {R"((flaky "a" 1 & nap "b" 3 s >> flaky "c" 0) >> flaky "d" 0)", "a@0 b@0 c@3 ",
+       "failed, exit 3: flaky: no luck"},
       {R"(flaky "a" 9 retry 3)", "a@0 a@10 a@30 a@70 ", "failed, exit 3, attempt 4: no luck"},
       {R"([flaky "a" 0 flaky "b" 2 flaky "c" 0] retry 5 after 1 s)", "a@0 b@0 b@1 b@3 c@3 ", "ok, attempt 3"},
       {R"((flaky "a" 1 & nap "b" 4 s & flaky "c" 0 >> flaky "d" 2) >> flaky "e" 0 retry 2)",
@@ -142,7 +143,8 @@ TEST_CASE_METHOD(FakeSteps, "a stop ends the run as interrupted, with no further
   const auto [action, force, expected, outcome] = GENERATE(table<std::string, Force, std::string, std::string>({
       {R"(nap "a" 9 s >> flaky "b" 0 retry 3)", Force::terminate, "a@0 a-TERM@3 ", "interrupted, exit 143: bye"},
       {R"(deaf "a" 1 h)", Force::kill, "a@0 a-KILL@3 ", "interrupted, exit 137: bye"},
-      {R"(deaf "a" 1 h timeout 1 s retry 1)", Force::terminate, "a@0 a-TERM@1 a-KILL@11 ", "interrupted, exit 137: bye"},
+      {R"(deaf "a" 1 h timeout 1 s retry 1)", Force::terminate, "a@0 a-TERM@1 a-KILL@11 ",
+       "interrupted, exit 137: bye"},
       {R"(flaky "a" 9 retry 3)", Force::terminate, "a@0 ", "interrupted, exit 3: bye"},
   }));
   const auto started = start(action);
@@ -174,12 +176,11 @@ TEST_CASE_METHOD(FakeSteps, "an aftermath runs its own action, once") {
 
 TEST_CASE_METHOD(FakeSteps, "each step leaves a record, and of very many the first and the last") {
   const auto result = finish(start(R"(nap "a" 1 s >> flaky "b" 1 retry 1)"), 1s);
-  CHECK(result.steps ==
-        std::vector<runtime::StepRecord>{
-            {R"(nap "a" 1 s)", 1, rig_start, rig_start + 1s, Outcome::ok, 0, ""},
-            {R"(flaky "b" 1)", 1, rig_start + 1s, rig_start + 1s, Outcome::failed, 3, "no luck"},
-            {R"(flaky "b" 1)", 2, rig_start + 11s, rig_start + 11s, Outcome::ok, {}, ""},
-        });
+  CHECK(result.steps == std::vector<runtime::StepRecord>{
+                            {R"(nap "a" 1 s)", 1, rig_start, rig_start + 1s, Outcome::ok, 0, ""},
+                            {R"(flaky "b" 1)", 1, rig_start + 1s, rig_start + 1s, Outcome::failed, 3, "no luck"},
+                            {R"(flaky "b" 1)", 2, rig_start + 11s, rig_start + 11s, Outcome::ok, {}, ""},
+                        });
 
   preamble = "f0: does [say \"\"]\n";
   for (int level = 1; level <= 12; ++level) preamble += fmt::format("f{0}: does [f{1} f{1}]\n", level, level - 1);

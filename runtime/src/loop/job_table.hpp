@@ -57,7 +57,7 @@ class JobTable {
   std::deque<Entry> entries_;
   std::vector<Slot> vacant_;
   std::vector<Bucket> buckets_ = std::vector<Bucket>(16);  ///< Open addressing, at most half full.
-  std::vector<Due> heap_;                                       ///< Outdated items are dropped when they surface.
+  std::vector<Due> heap_;                                  ///< Outdated items are dropped when they surface.
   std::size_t live_ = 0;
 };
 

@@ -10,7 +10,8 @@ namespace sched::runtime {
 /// The job's `with`, under its rule's preset.
 [[nodiscard]] Params job_params(const RunRequest& request);
 
-/// The caller's params, and each of the function's: from its argument, else the caller's of that name, else its default.
+/// The caller's params, and each of the function's: from its argument, else the caller's of that name, else its
+/// default.
 [[nodiscard]] Params call_params(const ast::FunctionDefinition& function, const ast::Call& call, const Params& caller,
                                  const Scope& scope);
 

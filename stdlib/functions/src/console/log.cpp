@@ -87,7 +87,8 @@ class TextLine {
 
   /// No text can start a line of its own or steer a terminal.
   void plain(std::string_view text) {
-    std::ranges::replace_copy_if(text, std::back_inserter(out_), [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
+    std::ranges::replace_copy_if(
+        text, std::back_inserter(out_), [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
   }
 
   void append_run(const RunRecord& run) {
