@@ -114,6 +114,8 @@ ACCEPTED = {
     "times": (big(TIMES, "every 8 s not big"), "2027-01-01T22:13:20"),
     "windows": (big(WINDOWS, "every 7 s on big"), "2027-01-01T00:00:08"),
     "windows that meet": (big(WINDOWS, "every 7 s on big on big"), "2027-01-01T00:00:08"),
+    "windows that overlap": (big([f"{time} - 23:00" for time in TIMES], "every 7 s on big on big"),
+                             "2027-01-01T00:00:07"),
     "rules": ("daily" + "".join(f" also daily at {time} 5 times" for time in TIMES) + " do print",
               "2027-01-01T00:00:08"),
     "groups": (big([f"[{date} {time}]" for date, time in zip(DATES, TIMES)], "daily on big"), "2027-01-02T00:00:08"),

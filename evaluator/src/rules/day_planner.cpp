@@ -28,6 +28,26 @@ void join_windows(std::vector<Window>& windows) {
   windows.resize(last + 1);
 }
 
+void sort_distinct(std::vector<Window>& windows) {
+  std::sort(windows.begin(), windows.end());
+  windows.erase(std::unique(windows.begin(), windows.end()), windows.end());
+}
+
+/// Appends, for each window of either list, the longest stretch from its opening that it shares with one of the other.
+/// Any other overlap opens with one of these and lies within it.
+void add_meetings(std::vector<Window>& one, std::vector<Window>& other, std::vector<Window>& meetings) {
+  sort_distinct(one);
+  sort_distinct(other);
+  for (const auto& [openers, hosts] : {std::pair{&one, &other}, std::pair{&other, &one}}) {
+    TimeOfDay reach = -1;
+    auto host = hosts->begin();
+    for (const auto& [opens, closes] : *openers) {
+      for (; host != hosts->end() && host->opens <= opens; ++host) reach = std::max(reach, host->closes);
+      if (reach >= opens) meetings.push_back({opens, std::min(closes, reach)});
+    }
+  }
+}
+
 }  // namespace
 
 const Month& DayPlanner::month_of(Day day) {
@@ -54,34 +74,28 @@ void DayPlanner::add_windows(const CompiledSet& set, std::optional<Day> day, std
 
 /// A window that runs past midnight also meets those that the other clauses open on the next day.
 void DayPlanner::intersect_clauses(std::optional<Day> day) {
-  // Each with whether it owes something to a window of `day` itself.
-  std::vector<std::pair<Window, bool>> shared{{{0, 2 * day_length}, false}};
+  // What the clauses so far share, by whether it owes something to a window of `day` itself.
+  std::vector<Window> own;
+  std::vector<Window> other{{0, 2 * day_length}};
   for (const SharedSet& set : course_.rule->conditions->allowed) {
     if (!set->traits.times) continue;
-    std::vector<std::pair<Window, bool>> narrowed;
-    // How late the shared windows up to each one close, so that those which are over need no visit.
-    std::vector<TimeOfDay> reach;
-    reach.reserve(shared.size());
-    for (const auto& entry : shared) reach.push_back(std::max(entry.first.closes, reach.empty() ? 0 : reach.back()));
-    for (int later = 0; later <= (course_.rule->conditions->allows.overnight ? 1 : 0); ++later) {
-      windows_.clear();
-      add_windows(*set, days_later(day, later), windows_);
-      for (const Window& window : windows_) {
-        const Window placed{window.opens + later * day_length, window.closes + later * day_length};
-        for (auto other = shared.begin() + (std::ranges::lower_bound(reach, placed.opens) - reach.begin());
-             other != shared.end() && other->first.opens <= placed.closes; ++other) {
-          const Window both{std::max(other->first.opens, placed.opens), std::min(other->first.closes, placed.closes)};
-          if (both.opens <= both.closes) narrowed.emplace_back(both, other->second || later == 0);
-        }
-      }
-    }
-    std::sort(narrowed.begin(), narrowed.end());
-    shared.assign(narrowed.begin(), std::unique(narrowed.begin(), narrowed.end()));
+    std::vector<Window> today;
+    std::vector<Window> tomorrow;
+    add_windows(*set, day, today);
+    if (course_.rule->conditions->allows.overnight) add_windows(*set, days_later(day, 1), tomorrow);
+    for (Window& window : tomorrow) window = {window.opens + day_length, window.closes + day_length};
+
+    std::vector<Window> next_own;
+    std::vector<Window> next_other;
+    add_meetings(own, today, next_own);
+    add_meetings(own, tomorrow, next_own);
+    add_meetings(other, today, next_own);
+    add_meetings(other, tomorrow, next_other);
+    own = std::move(next_own);
+    other = std::move(next_other);
   }
-  windows_.clear();
-  for (const auto& [window, own] : shared) {
-    if (own) windows_.push_back(window);
-  }
+  sort_distinct(own);
+  windows_ = std::move(own);
 }
 
 std::span<const Window> DayPlanner::allowed_windows(std::optional<Day> day) {
