@@ -16,7 +16,7 @@ struct hook : success {};
 struct word_body     : seq<letter, star<sor<in_word, seq<one<'-', '.'>, in_word>>>> {};
 struct label_colon   : seq<one<':'>, at<sor<gap, one<'[', '"', '{', '\r', '\n'>, eof>>> {};
 struct zone_tail     : seq<one<'/'>, alpha, star<sor<identifier_other, one<'/', '+', '-'>>>> {};
-struct zone_word     : seq<alpha, star<sor<identifier_other, one<'/', '+', '-'>>>> {};
+struct zone_word     : seq<letter, star<sor<in_word, one<'/', '+', '-'>, seq<one<'.'>, in_word>>>> {};
 struct dotted_am_pm  : seq<one<'a', 'A', 'p', 'P'>, one<'.'>, one<'m', 'M'>, not_at<in_word>, opt<one<'.'>>> {};
 struct oclock        : seq<one<'o', 'O'>, utf8::one<'\'', 0x2019>, istring<'c', 'l', 'o', 'c', 'k'>> {};
 struct word          : seq<word_body, opt<sor<label_colon, zone_tail>>> {};

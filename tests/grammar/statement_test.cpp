@@ -136,6 +136,14 @@ TEST_CASE("limits are refused by name, and large input below them is read") {
   CHECK(diagnostics.back().message == "that is the limit of 10000 errors, and the rest is not read");
 }
 
+TEST_CASE("whatever is read as a zone alone is also read after 'zone'") {
+  check_all({
+      {"daily e.d/x do x", "every day zone e.d/x do x"},
+      {"daily zone e.d/x do x", "every day zone e.d/x do x"},
+      {"daily zone Amérique/Lima do x", "every day zone Amérique/Lima do x"},
+  });
+}
+
 TEST_CASE("spans cover exactly their text") {
   const std::string text = " j: cron \"0 9 * * *\"  also set schedule \"at 9\"  do  x 1 retry 2  ; note";
   Diagnostics diagnostics;
