@@ -10,8 +10,8 @@
 #include <system_error>
 
 #include "sched/runtime/clock.hpp"
-#include "sched/runtime/descriptor.hpp"
 #include "sched/runtime/strand.hpp"
+#include "sched/runtime/watch.hpp"
 
 namespace sched::runtime {
 namespace {

@@ -134,7 +134,7 @@ void jitter_keeps_order() {
   RC_ASSERT(delayed.size() + 1 >= trial.runs.size());
   for (std::size_t index = 0; index < delayed.size(); ++index) {
     RC_ASSERT(delayed[index] >= trial.runs[index] && delayed[index] < trial.runs[index] + most);
-    RC_ASSERT(index + 1 == trial.runs.size() || delayed[index] < trial.runs[index + 1]);
+    if (index + 1 < trial.runs.size()) RC_ASSERT(delayed[index] < trial.runs[index + 1]);
   }
   trial.require_queries_agree(timeline, delayed);
   if (!delayed.empty()) {

@@ -7,7 +7,7 @@
 #include <unordered_map>
 
 #include "process/launch.hpp"
-#include "sched/runtime/descriptor.hpp"
+#include "sched/runtime/watch.hpp"
 #include "services.hpp"
 
 namespace sched::functions {

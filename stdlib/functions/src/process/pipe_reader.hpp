@@ -1,7 +1,7 @@
 // One of a process's two pipes, read into whole lines. Lives on the reactor.
 #pragma once
 
-#include "sched/runtime/descriptor.hpp"
+#include "sched/runtime/watch.hpp"
 #include "services.hpp"
 
 namespace sched::functions {

@@ -9,8 +9,6 @@
 
 namespace sched::runtime {
 
-using sched::Descriptor;
-
 /// Waits for a descriptor that it does not own, and that must stay open while it lives. It makes it non-blocking.
 /// Destroying it cancels its waits, also from inside a handler.
 class Watch {
