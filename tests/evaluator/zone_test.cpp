@@ -207,6 +207,17 @@ TEST_CASE("UTC needs no zone files") {
   CHECK(zones.suggest("Europe/Paris") == empty.folder.string() + " holds no zones: install tzdata");
 }
 
+TEST_CASE("a transition too far off for milliseconds never comes") {
+  const OwnDatabase own;
+  std::string bytes = bytes_of("Asia/Kathmandu");
+  // The change to +05:45 in 1986, and the one in 2038 that a fat file adds.
+  for (const auto* time : {"\0\0\0\0\x1e\x18\x30\xa8", "\0\0\0\0\x7f\xff\xff\xff"}) {
+    if (const auto at = bytes.rfind(std::string_view{time, 8}); at != std::string::npos) bytes[at] = 0x20;
+  }
+  own.write("Here", bytes);
+  CHECK(ZoneDatabase{}.find("Here").value().interval_at(utc(2027y / 1 / 1)).offset == 5h + 30min);
+}
+
 TEST_CASE("a damaged zone file is an error") {
   const OwnDatabase own;
   const std::string sound = bytes_of("Asia/Kathmandu");

@@ -120,7 +120,8 @@ const date::time_zone& library_zone(const std::filesystem::path& path, std::stri
 void read_transitions(const date::time_zone& zone, Instant last, ZoneHistory& history) {
   date::sys_info info = zone.get_info(dawn);
   history.first_offset = info.offset;
-  while (info.end <= last) {
+  // In seconds: a file may hold times that would overflow as milliseconds.
+  while (info.end <= std::chrono::floor<std::chrono::seconds>(last)) {
     info = zone.get_info(info.end);
     history.transitions.push_back({info.begin, info.offset});
   }
