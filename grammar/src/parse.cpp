@@ -86,10 +86,12 @@ class PlanParser {
   [[nodiscard]] Line next_line(std::size_t offset) const {
     while (offset < text_.size()) {
       if (const auto indent = indent_of(text_.substr(offset))) return {offset, *indent};
-      // A NUL in a comment is the lexer's to report.
-      const auto end = text_.find_first_of({"\r\n\0", 3}, offset);
-      if (end == std::string_view::npos) break;
-      if (text_[end] == '\0') return {offset, 0};
+      // A NUL or one of Unicode's own line ends in a comment is the lexer's to report.
+      const auto end = std::min(text_.find_first_of("\r\n", offset), text_.size());
+      const auto holds = [line = text_.substr(offset, end - offset)](std::string_view mark) {
+        return line.find(mark) != std::string_view::npos;
+      };
+      if (holds({"\0", 1}) || holds("\xc2\x85") || holds("\u2028") || holds("\u2029")) return {offset, 0};
       offset = end + 1;
     }
     return {text_.size(), 0};

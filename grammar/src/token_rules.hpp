@@ -63,7 +63,8 @@ struct opening       : seq<rule_begins, sor<at_every, at_reboot, quoted_cron, se
 // A line
 struct zone_follows  : hook {};
 struct comment_place : hook {};
-struct comment       : seq<at<one<';', '#'>>, comment_place, any, star<not_one<'\r', '\n', '\0'>>> {};
+struct other_break   : utf8::one<0x85, 0x2028, 0x2029> {};  // Shown as a line end, so no comment may hide what follows.
+struct comment       : seq<at<one<';', '#'>>, comment_place, any, star<not_at<other_break>, not_one<'\r', '\n', '\0'>>> {};
 struct sign          : sor<one<'[', ']', '(', ')', ',', '+', '.', '&', '/'>, two<'>'>, hyphen> {};
 struct at_sign       : one<'@'> {};
 struct stray         : sor<seq<not_at<one<'\r', '\n'>>, utf8::any>, not_one<'\r', '\n'>> {};

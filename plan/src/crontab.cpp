@@ -39,7 +39,7 @@ class Translator {
 
   std::string translate() {
     write({}, "folder \"~\"\n");
-    const auto take = [this](const auto& line) { std::visit([this](const auto& part) { add(part); }, line); };
+    const auto take = [this](const auto& line) { std::visit([this](const auto& part) { this->add(part); }, line); };
     try {
       grammar::parse_crontab(original_.text, options_.system, take, original_.diagnostics);
     } catch (const TooManyJobs& excess) {

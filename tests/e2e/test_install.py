@@ -61,7 +61,7 @@ def test_completion(sched, prefix, typed, offered):
     assert run("bash", "-c", bash, env=environment).split() == offered
     if "--zone" not in typed:  # zsh has its own completion for zones.
         zsh = f'''words=({typed}); CURRENT=$#words; PREFIX=$words[-1]
-                  _describe() {{ print -l ${{(M)${{${{(P)2}}%%:*}}:#$PREFIX*}} }}
+                  _describe() {{ print -l -- ${{(M)${{${{(P)2}}%%:*}}:#$PREFIX*}} }}
                   () {{ source {prefix}/share/zsh/site-functions/_sched }}'''
         assert run("zsh", "-fc", zsh, env=environment).split() == offered
 

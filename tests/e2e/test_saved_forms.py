@@ -199,3 +199,10 @@ def test_the_locale_makes_no_difference(sched, locale):
         assert (done.stdout, done.stderr) == (usual.stdout, usual.stderr)
     assert sched("run", "-e", 'AT STARTUP DO [WAIT 0.01 s PRINT "é" 1.5]', status=0,
                  env={"LC_ALL": locale, "LOCPATH": str(sched.private)}).lines == ["é 1.5"]
+
+
+@pytest.mark.parametrize("mark", ["\x85", "\u2028", "\u2029"])
+@pytest.mark.parametrize("before", ["; note", "a: daily do print 1 ; note"])
+def test_a_unicode_line_end_hides_no_job_in_a_comment(sched, before, mark):
+    plan = sched.write("p.sched", f"{before}{mark}b: daily do print 2\n")
+    assert f"U+{ord(mark):04X}" in sched("check", plan, status=2).stderr
