@@ -20,7 +20,8 @@ double nanoseconds(int repeats, const Work& work) {
   for (int attempt = 0; attempt < 5; ++attempt) {
     const auto began = std::chrono::steady_clock::now();
     for (int call = 0; call < repeats; ++call) work();
-    least = std::min<double>(least, (std::chrono::steady_clock::now() - began) / 1.0ns / repeats);
+    const std::chrono::duration<double, std::nano> took = std::chrono::steady_clock::now() - began;
+    least = std::min(least, took.count() / repeats);
   }
   return least;
 }

@@ -33,6 +33,7 @@ constexpr auto lookalikes = std::to_array<Lookalike>({
     {"\u200e", "a direction mark (U+200E)", take_out},
     {"\u200f", "a direction mark (U+200F)", take_out},
     {"\u2060", "a word joiner (U+2060)", take_out},
+    {"\xc2\x85", "a next-line mark (U+0085)", rebreak},
     {"\u2028", "a line separator (U+2028)", rebreak},
     {"\u2029", "a paragraph separator (U+2029)", rebreak},
 });
