@@ -1,5 +1,6 @@
 """Parsing and finding occurrences, through the library and the command."""
 import json
+import os
 import re
 import statistics
 from datetime import datetime
@@ -35,14 +36,14 @@ def calendar(_: int) -> None:
 
 def command(_: int) -> None:
     """`sched next` and `systemd-analyze calendar`, as whole processes"""
-    for count, repeats in ((5, 300), (100_000, 5)):
-        ours = [str(SCHED), "next", "--zone", NEW_YORK, "--now", "2027-01-01T00:00:00Z", "-n", str(count),
-                "0 9-17 * * *"]
+    # As the local zone: for one that is named in its expression, systemd forks at every occurrence.
+    os.environ["TZ"] = NEW_YORK
+    for count, repeats in ((5, 300), (20_000, 5)):
+        ours = [str(SCHED), "next", "--now", "2027-01-01T00:00:00Z", "-n", str(count), "0 9-17 * * *"]
         theirs = ["systemd-analyze", "calendar", "--base-time=2027-01-01 00:00:00 UTC", f"--iterations={count}",
-                  f"9..17:00 {NEW_YORK}"]
-        agree("the listing", [f"{datetime.fromisoformat(at).timestamp():.0f}" for at in output(*ours).split()],
-              [f"{datetime.fromisoformat(at + 'Z').timestamp():.0f}"
-               for at in re.findall(r"^ *(?:Next elapse|Iter)[^:]*: \w+ (.*) UTC$", output(*theirs), re.M)])
+                  "9..17:00"]
+        agree("the listing", [datetime.fromisoformat(at) for at in output(*ours).split()],
+              [datetime.fromisoformat(f"{at}Z") for at in re.findall(r"in UTC.: \w+ (.*) UTC", output(*theirs))])
         row(f"{count:,} occurrences", milliseconds(*ours, repeats=repeats), "ms",
             systemd=milliseconds(*theirs, repeats=repeats))
     row("sched explain", milliseconds(SCHED, "explain", f"every weekday at 9am not us-holidays zone {NEW_YORK}",

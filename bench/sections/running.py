@@ -5,8 +5,8 @@ import time
 from datetime import datetime, timedelta, timezone
 from pathlib import Path
 
-from harness import (BUILD, FLOORS, NO_OP, ROBFIG, SAYS_UP, SCHED, agree, daemon, median_of, objects, output, row,
-                     since_due, write_plan)
+from harness import (BUILD, FLOORS, NO_OP, ROBFIG, SAYS_UP, SCHED, Word, agree, daemon, median_of, objects, output,
+                     row, since_due, write_plan)
 
 SAMPLES = 21
 
@@ -78,18 +78,18 @@ def spawn(_: int) -> None:
     row("/bin/true", took, "ms", posix_spawn=floor, robfig=robfig)
 
 
-def runs_a_second(jobs: int, times: int, action: str, state: str) -> float:
-    """Every job is due again before the scheduler can have got round to them all, so this is its capacity."""
-    plan = write_plan("busy.sched", [f"every 10 ms {times} times do {action} overlap queue"] * jobs)
-    began = time.perf_counter()
-    output(SCHED, "run", plan, "--state", state, "--fresh", "--quiet")
-    return jobs * times / (time.perf_counter() - began)
+def runs_a_second(jobs: int, action: str, *options: Word) -> float:
+    """Of jobs that are all due at once: from the due time to the scheduler's exit."""
+    due = datetime.now(timezone.utc).replace(microsecond=0) + timedelta(seconds=3)
+    output(SCHED, "run", write_plan("busy.sched", [f"at {due.isoformat()} do {action}"] * jobs), "--quiet", *options)
+    return jobs / (time.time() - due.timestamp())
 
 
 def throughput(_: int) -> None:
     """runs a second, with every run claimed and recorded"""
-    row("no-op, state in memory", runs_a_second(10_000, 30, NO_OP, ":memory:"), "/s")
-    row("no-op, state in SQLite", runs_a_second(10_000, 30, NO_OP, "state.db"), "/s")
+    row("no-op, state in memory", runs_a_second(100_000, NO_OP, "--state", ":memory:"), "/s")
+    row("no-op, state in SQLite", runs_a_second(100_000, NO_OP, "--state", "state.db"), "/s")
     with daemon(BUILD / "bench" / "http_sink", ready=r"\d") as sink:
         url = f"http://127.0.0.1:{int(sink.first_line)}/"
-        row("loopback HTTP, 100 jobs, state in SQLite", runs_a_second(100, 300, url, "http.db"), "/s")
+        row("loopback HTTP, 32 at a time, state in SQLite",
+            runs_a_second(20_000, url, "--state", "http.db", "--max-running", 32), "/s")

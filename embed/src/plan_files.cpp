@@ -60,10 +60,11 @@ class PlanFiles::State {
   void watch(Scheduler& scheduler) {
     scheduler_ = &scheduler;
     if (!reloadable()) return;
+    const Marks as_read = seen_;  // From here on `seen_` is the watch's thread's.
     try {
       watch_.emplace(FileWatch::Subject{[this] { return files(); }, folders_,
                                         [this](FileWatch& watch) { reload_if_due(&watch); }});
-      if (marks_of(files()) != seen_) watch_->poke();
+      if (marks_of(files()) != as_read) watch_->poke();
     } catch (const std::system_error& error) {
       scheduler.say(Kind::warning,
                     fmt::format("a saved plan will need SIGHUP, since it cannot be watched: {}", error.what()));

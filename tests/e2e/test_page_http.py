@@ -290,6 +290,7 @@ def test_slow_clients_hold_up_no_run_no_client_and_no_shutdown(sched):
         assert web.process.stop() == 0
 
 
+@pytest.mark.skipif(os.environ.get("SCHED_SANITIZED") == "thread", reason="TSan has a thread of its own")
 def test_sockets_are_close_on_exec_and_an_idle_page_sleeps(web, sched):
     process = Path("/proc", str(web.process.pid))
 
