@@ -68,7 +68,7 @@ def restart(scale: int) -> None:
 def history(scale: int) -> None:
     """commands to a scheduler that has 1,000 runs of each job stored"""
     jobs = 1000 * scale
-    plan = write_plan("plan.sched", [f"every {50 * scale} ms 1000 times do {NO_OP}"] * jobs)
+    plan = write_plan("plan.sched", [f"every {max(50, 12 * scale)} ms 1000 times do {NO_OP}"] * jobs)
     output(SCHED, "run", plan, "--quiet", "--state", "state.db")
     with daemon(SCHED, "run", plan, "-e", SAYS_UP, "--stay", "--quiet", "--state", "state.db") as running:
         size = Path("state.db").stat().st_size >> 20
