@@ -2,7 +2,7 @@
 //   floors timer N         how late a bare timerfd wakes, at each of N whole seconds
 //   floors timer N FILE    the same, after one durable SQLite commit
 //   floors spawn N         N times posix_spawn of /bin/true, until all have exited
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <spawn.h>
 #include <sqlite3.h>
 #include <sys/timerfd.h>

@@ -1,6 +1,6 @@
 // For each line `phrase TAB zone TAB now` on standard input that compiles, prints the nanoseconds to parse it, to
 // compile it, to tie it to a start and find its first occurrence, and to find the next after a random instant.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iostream>

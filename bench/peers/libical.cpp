@@ -1,6 +1,6 @@
 // usage: libical ZONE DTSTART RRULE
 // Prints the nanoseconds that libical takes for each successive occurrence as an instant, and the sum of those.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <libical/ical.h>
 
 #include <chrono>

@@ -1,6 +1,6 @@
 #include "sched/store/open.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sched/resource/url.hpp"
 #include "sqlite/store.hpp"

@@ -1,6 +1,6 @@
 #include "postgres/archive.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "postgres/news.hpp"
 #include "postgres/schema.hpp"

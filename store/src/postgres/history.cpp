@@ -1,6 +1,6 @@
 #include "postgres/history.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "postgres/news.hpp"
 #include "sql/tables.hpp"

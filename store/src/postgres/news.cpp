@@ -1,6 +1,6 @@
 #include "postgres/news.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <condition_variable>
 

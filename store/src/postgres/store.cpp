@@ -1,6 +1,6 @@
 #include "postgres/store.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <array>

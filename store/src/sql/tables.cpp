@@ -1,6 +1,6 @@
 #include "sql/tables.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "sql/packing.hpp"
 
