@@ -1,5 +1,5 @@
 // When runs start: as previewed, never early, never twice, whatever the clock does.
-#include <ranges>
+#include <algorithm>
 
 #include "runtime/rig.hpp"
 #include "support/catch.hpp"
