@@ -29,7 +29,7 @@ def january(fields):
             yield from (f"2027-01-{day:02}T{hour:02}:{minute:02}" for hour in hours for minute in minutes)
 
 
-@pytest.mark.parametrize("crontab", sorted(COLLECTION.glob("*.crontab")), ids=lambda path: path.stem)
+@pytest.mark.parametrize("crontab", sorted(COLLECTION.glob("*.crontab")), ids=str)
 def test_a_real_crontab_converts_with_equal_occurrences(sched, crontab):
     jobs = [line.split() for line in crontab.read_text().splitlines() if line[:1] in set("@*0123456789")]
     jobs = [NICKNAMES.get(words[0], words[0]).split() + words[1:] for words in jobs if words[0] != "@reboot"]
