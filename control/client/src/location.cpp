@@ -1,7 +1,6 @@
 #include "sched/control/location.hpp"
 
 #include <fmt/format.h>
-#include <pwd.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,6 +12,7 @@
 #include <system_error>
 
 #include "sched/ast/names.hpp"
+#include "sched/resource/account.hpp"
 #include "sched/resource/url.hpp"
 
 namespace sched::control {
@@ -31,16 +31,6 @@ std::string canonical_path(std::string_view typed) {
 std::optional<fs::path> absolute_variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr && *value == '/' ? std::optional<fs::path>{value} : std::nullopt;
-}
-
-fs::path home_folder() {
-  if (auto home = absolute_variable("HOME")) return *std::move(home);
-  passwd entry{};
-  passwd* found = nullptr;
-  std::array<char, 16384> buffer{};
-  getpwuid_r(geteuid(), &entry, buffer.data(), buffer.size(), &found);
-  if (found == nullptr) throw std::runtime_error{"there is no folder for state: set XDG_STATE_HOME or HOME"};
-  return found->pw_dir;
 }
 
 /// With no link followed, not even one that the shell took to the working folder.
@@ -102,8 +92,9 @@ std::optional<Identity> Identity::from(const JsonValue& json) {
 }
 
 fs::path state_folder() {
-  const auto chosen = absolute_variable("XDG_STATE_HOME");
-  return (chosen ? *chosen : home_folder() / ".local/state") / "sched";
+  if (const auto chosen = absolute_variable("XDG_STATE_HOME")) return *chosen / "sched";
+  if (const auto home = home_folder()) return *home / ".local/state/sched";
+  throw std::runtime_error{"there is no folder for state: set XDG_STATE_HOME or HOME"};
 }
 
 void make_private_folder(const fs::path& folder) {
