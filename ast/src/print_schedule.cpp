@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "print_parts.hpp"
+#include "sched/ast/plural.hpp"
 #include "sched/ast/print.hpp"
 
 namespace sched::ast {
@@ -35,7 +36,7 @@ std::string spell_rank(int rank) {
 }
 
 std::string spell_count(std::int64_t count, std::string_view unit) {
-  return fmt::format("{} {}{}", count, unit, count == 1 ? "" : "s");
+  return fmt::format("{} {}", count, plural(count, unit));
 }
 
 template <class T>

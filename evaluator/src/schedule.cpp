@@ -60,7 +60,7 @@ struct Schedule::Compiled : Schedule {
       if (!evaluation::depends_on_start(one)) evaluation::plot(one, Instant{}, one.course.emplace());
     }
     for (std::size_t index = 0; index < size(); ++index) {
-      if (evaluation::is_one_off(syntax_.rules[index])) rule(index).slot = slot++;
+      if (syntax_.rules[index].is_one_off()) rule(index).slot = slot++;
     }
   }
 };

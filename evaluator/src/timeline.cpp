@@ -108,9 +108,7 @@ std::optional<Occurrence> Timeline::latest_one_off(Instant after, Instant until,
   const Rules rules{*this};
   std::optional<Occurrence> last;
   for (std::uint32_t rule = 0; rule < rules.size(); ++rule) {
-    const auto& head = schedule_->syntax().rules[rule].head;
-    const bool one_off = std::holds_alternative<ast::At>(head) || std::holds_alternative<ast::In>(head);
-    if (!one_off || Rules::runs_left(rules[rule], used) == 0) continue;
+    if (!schedule_->syntax().rules[rule].is_one_off() || Rules::runs_left(rules[rule], used) == 0) continue;
     const Instant at = Cursor{rules[rule], rules.threshold(until)}.next_after(rules.threshold(after));
     if (at != never && (!last || rules.delayed(at) > last->at)) last = {rules.delayed(at), rule};
   }

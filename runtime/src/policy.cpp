@@ -8,10 +8,6 @@ namespace {
 /// Counting costs a step a day.
 constexpr Duration longest_counted = std::chrono::days{800};
 
-bool is_one_off(const ast::Rule& rule) {
-  return std::holds_alternative<ast::At>(rule.head) || std::holds_alternative<ast::In>(rule.head);
-}
-
 /// The instants in (after, now] that run, before `on_time` is told from late.
 std::vector<Occurrence> chosen(const Timeline& timeline, const Usage& used, std::optional<ast::Missed> missed,
                                Instant after, Instant now, Instant on_time_after) {
@@ -26,7 +22,7 @@ std::vector<Occurrence> chosen(const Timeline& timeline, const Usage& used, std:
 
 }  // namespace
 
-bool recurs(const Schedule& schedule) { return !std::ranges::all_of(schedule.syntax().rules, is_one_off); }
+bool recurs(const Schedule& schedule) { return !std::ranges::all_of(schedule.syntax().rules, &ast::Rule::is_one_off); }
 
 Admission admit(ast::Overlap overlap, Busy busy) {
   if (overlap == ast::Overlap::allow || busy.catching_up) {
@@ -67,7 +63,7 @@ std::vector<Stretch> catch_up(const Timeline& timeline, const Usage& used, std::
 }
 
 bool makes_up(const Schedule& schedule, std::uint32_t rule, std::optional<ast::Missed> missed) {
-  return missed ? missed != ast::Missed::skip : is_one_off(schedule.syntax().rules[rule]);
+  return missed ? missed != ast::Missed::skip : schedule.syntax().rules[rule].is_one_off();
 }
 
 Progress carry_over(Progress kept, const Job& job, std::uint64_t hash, Instant since, Instant now) {

@@ -1,6 +1,7 @@
 #include <array>
 
 #include "sched/ast/names.hpp"
+#include "sched/ast/plural.hpp"
 #include "sched/ast/time.hpp"
 #include "support/catch.hpp"
 
@@ -30,6 +31,12 @@ TEST_CASE("A duration takes the largest unit that is exact") {
   const auto [duration, text] = GENERATE(
       table<Duration, std::string>({{0s, "0 s"}, {1500ms, "1500 ms"}, {90s, "90 s"}, {90min, "90 mn"}, {36h, "36 h"}}));
   CHECK(to_string(duration) == text);
+}
+
+TEST_CASE("A count takes its noun's plural unless it is one") {
+  CHECK(counted(0, "job") == "0 jobs");
+  CHECK(counted(1U, "job") == "1 job");
+  CHECK(counted(1'440, "run") == "1,440 runs");
 }
 
 TEST_CASE("Names ignore letter case in any alphabet") {

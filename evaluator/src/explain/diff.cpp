@@ -132,7 +132,7 @@ JobProgress carried_over(JobProgress progress, const JobChange& change, Instant 
     return {now};
   }
   const std::vector<ast::Rule>& rules = change.after->spec->schedule->syntax().rules;
-  if (std::ranges::all_of(rules, evaluation::is_one_off)) return {now};
+  if (std::ranges::all_of(rules, &ast::Rule::is_one_off)) return {now};
   const auto counted_rules = [](const Job& job) {
     return std::ranges::count_if(job.spec->schedule->syntax().rules,
                                  [](const auto& rule) { return rule.times.has_value(); });

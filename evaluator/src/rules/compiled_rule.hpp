@@ -99,8 +99,4 @@ inline TimeOfDay unit_around(const ast::Offsets& offsets) {
   return offsets.unit == ast::Offsets::Unit::minute ? hour_length : minute_length;
 }
 
-inline bool is_one_off(const ast::Rule& rule) {
-  return std::holds_alternative<ast::At>(rule.head) || std::holds_alternative<ast::In>(rule.head);
-}
-
 }  // namespace sched::evaluation

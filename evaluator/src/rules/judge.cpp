@@ -74,7 +74,7 @@ class Judge {
   }
 
   [[nodiscard]] Verdict judge_once() const {
-    if (!is_one_off(syntax_)) return failing_clause(day_).value_or(Verdict{Kind::off_period, head_span()});
+    if (!syntax_.is_one_off()) return failing_clause(day_).value_or(Verdict{Kind::off_period, head_span()});
     if (at_ != course_.first || at_ != course_.last) return {Kind::off_period, head_span()};
     const auto* at = std::get_if<ast::At>(&syntax_.head);
     const bool skipped = at != nullptr && at->moment.time && !at->moment.offset && *at->moment.time != Duration{time_};

@@ -29,7 +29,7 @@ class Plotter {
   void run() {
     course_.rule = &rule_;
     course_.zone = &zone_.table();
-    if (is_one_off(syntax_)) return plot_once();
+    if (syntax_.is_one_off()) return plot_once();
     if (std::holds_alternative<ast::AtStartup>(syntax_.head)) return end_at_once();
     if (conditions_.allows.relative || conditions_.forbids.relative) course_.today = day_of(zone_.wall_time(start_));
 
@@ -246,7 +246,7 @@ bool depends_on_start(const CompiledRule& rule) {
   const ast::Rule& syntax = *rule.syntax;
   const Conditions& conditions = *rule.conditions;
   if (const auto* at = std::get_if<ast::At>(&syntax.head)) return !is_absolute(at->moment);
-  if (is_one_off(syntax) || conditions.allows.relative || conditions.forbids.relative) return true;
+  if (syntax.is_one_off() || conditions.allows.relative || conditions.forbids.relative) return true;
   if (syntax.until && !is_absolute(*syntax.until)) return true;
   if (syntax.from) return !is_absolute(*syntax.from) || syntax.times.has_value();
   if (syntax.lasting) return true;

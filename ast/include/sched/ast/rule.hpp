@@ -100,6 +100,9 @@ struct Rule {
   Rare<Clause<std::string>> zone;
   Params preset;
   Span span;
+
+  /// `at MOMENT` or `in DURATION`.
+  [[nodiscard]] bool is_one_off() const { return std::holds_alternative<At>(head) || std::holds_alternative<In>(head); }
   bool operator==(const Rule&) const = default;
 };
 
