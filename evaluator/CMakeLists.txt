@@ -1,1 +1,1 @@
-sched_library(evaluator PUBLIC sched::ast PRIVATE fmt::fmt date::date-tz)
+sched_library(evaluator PUBLIC sched::ast PRIVATE fmt::fmt)

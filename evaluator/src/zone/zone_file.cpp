@@ -1,19 +1,14 @@
-// date/tz reads the transitions. It trusts a file blindly and ignores the closing rule, so the file's layout
-// (RFC 8536) is checked here first, which also finds that rule.
+// The format is that of RFC 8536. date/tz does not serve here: it trusts a file blindly, ignores its closing rule, and
+// reads it only once in a process.
 #include "zone/zone_file.hpp"
 
-#include <date/tz.h>
 #include <fmt/format.h>
 
 #include <fstream>
-#include <map>
-#include <mutex>
 #include <stdexcept>
 #include <string>
 #include <string_view>
-#include <utility>
-
-#include "sched/ast/names.hpp"
+#include <vector>
 
 namespace sched::evaluation {
 namespace {
@@ -66,28 +61,37 @@ DataBlock take_block(std::string_view& rest, std::size_t time_width) {
   return block;
 }
 
-void check_types(const DataBlock& block) {
+/// One for each of the block's types of local time.
+std::vector<Duration> offsets_of(const DataBlock& block) {
   require(!block.types.empty(), "it has no offsets");
+  std::vector<Duration> offsets;
   for (std::string_view rest = block.types; !rest.empty();) {
-    require(std::chrono::abs(std::chrono::seconds{take_number(rest, 4)}) < offset_limit, "an offset is out of range");
+    offsets.emplace_back(std::chrono::seconds{take_number(rest, 4)});
+    require(std::chrono::abs(offsets.back()) < offset_limit, "an offset is out of range");
     const auto abbreviation = static_cast<unsigned char>(take_bytes(rest, 2)[1]);
     require(abbreviation < block.abbreviations.size(), "an abbreviation is missing");
   }
-  for (const char index : block.indices) {
-    require(static_cast<unsigned char>(index) < block.types.size() / 6, "a transition has no offset");
-  }
+  return offsets;
 }
 
-/// Where the closing rule takes over. date/tz drops this transition if it changes nothing, as in some slim files.
-Instant last_transition(const DataBlock& block) {
-  std::optional<std::int64_t> last;
-  for (std::string_view rest = block.times; !rest.empty();) {
-    const std::int64_t time = take_number(rest, block.time_width);
-    require(!last || time > *last, "its transitions are out of order");
-    last = time;
+void read_transitions(const DataBlock& block, ZoneHistory& history) {
+  const std::vector<Duration> offsets = offsets_of(block);
+  history.first_offset = offsets.front();
+  std::string_view times = block.times;
+  std::optional<std::chrono::sys_seconds> previous;
+  for (const char byte : block.indices) {
+    const auto type = static_cast<unsigned char>(byte);
+    require(type < offsets.size(), "a transition has no offset");
+    // In seconds: a file may hold times that would overflow as milliseconds.
+    const std::chrono::sys_seconds at{std::chrono::seconds{take_number(times, block.time_width)}};
+    require(previous < at, "its transitions are out of order");
+    previous = at;
+    if (at <= std::chrono::floor<std::chrono::seconds>(dawn)) {
+      history.first_offset = offsets[type];
+    } else {
+      history.transitions.push_back({std::min(at, std::chrono::floor<std::chrono::seconds>(dusk)), offsets[type]});
+    }
   }
-  const auto seconds = [](Instant at) { return at.time_since_epoch() / std::chrono::seconds{1}; };
-  return last ? Instant{std::chrono::seconds{std::clamp(*last, seconds(dawn), seconds(dusk))}} : dawn;
 }
 
 std::optional<PosixRule> closing_rule(std::string_view footer) {
@@ -98,34 +102,6 @@ std::optional<PosixRule> closing_rule(std::string_view footer) {
   std::optional<PosixRule> rule = parse_posix_rule(text);
   require(rule.has_value(), "its closing rule is not valid");
   return rule;
-}
-
-/// date::locate_zone reads a file once in a process, from its own folder; a zone made directly reads any file anew.
-/// Only a header that date does not always install can destroy one, so each version of a file is kept for good.
-const date::time_zone& library_zone(const std::filesystem::path& path, std::string_view bytes) {
-  static std::mutex mutex;
-  static auto& zones = *new std::map<std::pair<std::string, std::uint64_t>, const date::time_zone*>;
-  const std::lock_guard lock{mutex};
-  const std::string absolute = std::filesystem::absolute(path).string();
-  const date::time_zone*& zone = zones[{absolute, stable_hash(bytes)}];
-  if (zone == nullptr) {
-    // The name is taken from the library's folder, so climb from there to the root.
-    std::string name;
-    for (int level = 0; level < 32; ++level) name += "../";
-    zone = new date::time_zone{name + absolute, date::detail::undocumented{}};
-  }
-  return *zone;
-}
-
-void read_transitions(const date::time_zone& zone, Instant last, ZoneHistory& history) {
-  date::sys_info info = zone.get_info(dawn);
-  history.first_offset = info.offset;
-  // In seconds: a file may hold times that would overflow as milliseconds.
-  while (info.end <= std::chrono::floor<std::chrono::seconds>(last)) {
-    info = zone.get_info(info.end);
-    history.transitions.push_back({info.begin, info.offset});
-  }
-  history.transitions.push_back({last, info.offset});
 }
 
 std::string read_bytes(const std::filesystem::path& path) {
@@ -150,10 +126,7 @@ ZoneHistory read_zone_file(const std::filesystem::path& path) try {
     require(block.version == version, "its headers disagree");
     history.rule = closing_rule(rest);
   }
-  check_types(block);
-  const Instant last = last_transition(block);
-  // date/tz lists the whole database before it reads its first file: spare that where the rule says everything.
-  if (last > dawn || !history.rule) read_transitions(library_zone(path, bytes), last, history);
+  read_transitions(block, history);
   return history;
 } catch (const std::exception& fault) {
   throw std::runtime_error(fmt::format("the zone file {} cannot be used: {}", path.string(), fault.what()));
