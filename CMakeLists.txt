@@ -15,6 +15,7 @@ include(GNUInstallDirs)
 include(cmake/Targets.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
+include(cmake/OnDemand.cmake)
 
 foreach(folder resource ast grammar evaluator runtime store stdlib plan control embed cli)
   add_subdirectory(${folder})

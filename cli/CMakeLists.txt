@@ -1,5 +1,6 @@
-# Two programs, so that a preview never pays for loading curl, SQL or the event loop: `sched` holds the commands in
-# src/front/ and hands the others to `sched-run`, which holds those in src/runner/. Both hold src/common/.
+# A program pays at each start for all that it is linked to. So `sched` holds the commands in src/front/, and hands the
+# others to `sched-run`, which holds those in src/runner/. Both hold src/common/. `web/sched-run` is the same with the
+# page, and so with cpp-httplib and its TLS stack: that is C++, and cannot be loaded on demand as the C libraries are.
 
 file(GLOB common CONFIGURE_DEPENDS src/common/*.cpp)
 file(GLOB front CONFIGURE_DEPENDS src/front/*.cpp)
@@ -12,13 +13,19 @@ target_link_libraries(sched_cli PUBLIC sched::plan sched::control_client fmt::fm
 set_source_files_properties(src/common/dispatch.cpp PROPERTIES COMPILE_DEFINITIONS SCHED_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(src/common/handover.cpp PROPERTIES COMPILE_DEFINITIONS SCHED_RUNNER_FOLDER="${runner_folder}")
 
-add_executable(sched-run ${runner})
-target_link_libraries(sched-run PRIVATE sched_cli sched::embed sched::control sched::store)
+add_library(sched_runner OBJECT ${runner})
+target_link_libraries(sched_runner PUBLIC sched_cli sched::embed sched::control sched::store)
 
 add_executable(sched ${front})
-target_link_libraries(sched PRIVATE sched_cli)
+add_executable(sched-run src/runner/page/absent.cpp)
+add_executable(sched-run-web src/runner/page/present.cpp)
+target_link_libraries(sched-run PRIVATE sched_runner)
+target_link_libraries(sched-run-web PRIVATE sched_runner)
+add_dependencies(sched-run sched-run-web)
 
 set_target_properties(sched sched-run PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-foreach(program sched sched-run)
+set_target_properties(sched-run-web PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/web OUTPUT_NAME sched-run)
+foreach(program sched sched-run sched-run-web)
+  target_link_libraries(${program} PRIVATE sched_cli)
   target_link_options(${program} PRIVATE LINKER:--as-needed)
 endforeach()

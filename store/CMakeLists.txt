@@ -1,9 +1,10 @@
-sched_library(store PUBLIC sched::runtime PRIVATE fmt::fmt SQLite::SQLite3)
+sched_library(store PUBLIC sched::runtime PRIVATE fmt::fmt)
 
 if(SCHED_POSTGRESQL)
-  target_link_libraries(sched_store PRIVATE PostgreSQL::PostgreSQL)
+  sched_use_on_demand(sched_store SCHED_LIBSQLITE SQLite::SQLite3 SCHED_LIBPQ PostgreSQL::PostgreSQL)
   target_compile_definitions(sched_store PRIVATE SCHED_POSTGRESQL)
 else()
+  sched_use_on_demand(sched_store SCHED_LIBSQLITE SQLite::SQLite3)
   get_target_property(sources sched_store SOURCES)
   list(FILTER sources EXCLUDE REGEX "/src/postgres/[^/]*$")
   set_target_properties(sched_store PROPERTIES SOURCES "${sources}")

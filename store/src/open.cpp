@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "sched/resource/shared_library.hpp"
 #include "sched/resource/url.hpp"
 #include "sqlite/store.hpp"
 
@@ -12,40 +13,46 @@
 namespace sched::store {
 namespace {
 
+using runtime::StoreError;
+
+[[noreturn]] void refuse_location(std::string_view location, std::string_view cause) {
+  throw StoreError(StoreError::Kind::lasting,
+                   fmt::format("cannot keep state in {}: {}", without_password(location), cause));
+}
+
 /// Throws unless this build can open the location.
 void check_location(std::string_view location) {
-  using runtime::StoreError;
   if (location.empty()) throw StoreError(StoreError::Kind::lasting, "the state's location is empty");
   if (!is_url(location)) return;
   if (!location.starts_with("postgresql://") && !location.starts_with("postgres://")) {
-    throw StoreError(StoreError::Kind::lasting,
-                     fmt::format("cannot keep state in {}: expected a file, :memory: or a postgresql:// URL",
-                                 without_password(location)));
+    refuse_location(location, "expected a file, :memory: or a postgresql:// URL");
   }
 #ifndef SCHED_POSTGRESQL
-  throw StoreError(StoreError::Kind::lasting,
-                   fmt::format("cannot keep state in {}: this sched was built without PostgreSQL "
-                               "(install libpq-dev and configure with -DSCHED_POSTGRESQL=ON)",
-                               without_password(location)));
+  refuse_location(
+      location, "this sched was built without PostgreSQL (install libpq-dev and configure with -DSCHED_POSTGRESQL=ON)");
 #endif
 }
 
 }  // namespace
 
-std::unique_ptr<runtime::Store> open(const std::string& location) {
+std::unique_ptr<runtime::Store> open(const std::string& location) try {
   check_location(location);
 #ifdef SCHED_POSTGRESQL
   if (is_url(location)) return postgres::open_store(location);
 #endif
   return location == in_memory ? runtime::make_memory_store() : sqlite::open_store(location);
+} catch (const LoadError& error) {
+  refuse_location(location, error.what());
 }
 
-std::unique_ptr<runtime::Archive> open_archive(const std::string& location) {
+std::unique_ptr<runtime::Archive> open_archive(const std::string& location) try {
   check_location(location);
 #ifdef SCHED_POSTGRESQL
   if (is_url(location)) return postgres::open_archive(location);
 #endif
   return location == in_memory ? nullptr : sqlite::open_archive(location);
+} catch (const LoadError& error) {
+  refuse_location(location, error.what());
 }
 
 }  // namespace sched::store

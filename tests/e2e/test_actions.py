@@ -180,6 +180,19 @@ def test_5000_jobs_at_once_with_256_descriptors(sched):
     assert sorted(result.lines) == sorted(f"j{n}: {n}" for n in range(5000))
 
 
+def test_the_first_request_waits_for_descriptors(sched, serve):
+    server = serve()
+    process = sched.start("run", "--json", "-e", f"at startup do print >> wait 1 s >> print >> {server.url}/late")
+    sched.wait_until(lambda: process.out == "\n")
+    usual = resource.prlimit(process.pid, resource.RLIMIT_NOFILE)
+    resource.prlimit(process.pid, resource.RLIMIT_NOFILE, (3, usual[1]))
+    sched.wait_until(lambda: process.out == "\n\n")
+    time.sleep(0.2)
+    resource.prlimit(process.pid, resource.RLIMIT_NOFILE, usual)
+    assert process.wait(20) == 0
+    assert [path for _, path, _ in server.seen] == ["/late"]
+
+
 def test_a_param_reaches_the_job_unchanged(sched):
     text = "it's \"quoted\" $(touch hacked) `touch hacked`; \\ é\nnext line\n"
     sched.write("save.sh", '#!/bin/sh\nprintf %s "$1" > argument; printf %s "$SCHED_PARAM_TEXT" > variable\n'

@@ -24,7 +24,8 @@ def prefix(tmp_path_factory):
 def test_the_package_runs_jobs_wherever_it_is_unpacked(sched):
     run("cpack", "-B", sched.folder, cwd=BINARY.parent)
     package, = sched.folder.glob("sched_*.deb")
-    assert "libcurl4" in run("dpkg-deb", "--field", package, "Depends")
+    depends = run("dpkg-deb", "--field", package, "Depends")
+    assert all(name in depends for name in ("libcurl", "libsqlite3", "libstdc++"))
     run("dpkg-deb", "--extract", package, sched.folder / "root")
     usr = sched.folder / "root/usr"
     assert "ExecStart=/usr/bin/sched run /etc/sched" in (usr / "lib/systemd/system/sched.service").read_text()
@@ -33,6 +34,7 @@ def test_the_package_runs_jobs_wherever_it_is_unpacked(sched):
     assert sched(stdin='every 50 ms 2 times not [30-Dec-2020] do print "hi"', status=0).lines == ["hi", "hi"]
     assert sched("next", "us-holidays", "--now", "2027-07-01", "-n", 1).lines == ["2027-07-04T00:00:00+00:00"]
     assert sched("--version").stdout == f"sched {run('dpkg-deb', '--field', package, 'Version')}"
+    assert "the page is at http" in sched("run", "--web", 0, "-e", "at startup do print", status=0).stderr
 
 
 def test_the_units_name_the_installed_program(prefix):

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <stdexcept>
 #include <system_error>
@@ -12,19 +13,20 @@
 
 namespace sched::cli {
 
-std::filesystem::path runner_path() {
+std::filesystem::path runner_path(std::string_view name) {
   const std::filesystem::path here = std::filesystem::read_symlink("/proc/self/exe").parent_path();
   const std::filesystem::path installed = (here / SCHED_RUNNER_FOLDER).lexically_normal();
   for (const std::filesystem::path& folder : {here, installed}) {
-    if (std::filesystem::path program = folder / "sched-run"; access(program.c_str(), X_OK) == 0) return program;
+    if (std::filesystem::path program = folder / name; access(program.c_str(), X_OK) == 0) return program;
   }
-  throw std::runtime_error{fmt::format("this command needs the program 'sched-run', which is in neither {} nor {}",
+  throw std::runtime_error{fmt::format("this command needs the program '{}', which is in neither {} nor {}", name,
                                        here.string(), installed.string())};
 }
 
 void hand_over(std::span<const std::string> line) {
   flush_output();
-  std::vector<std::string> words{runner_path().string()};
+  const bool web = std::ranges::any_of(line, [](std::string_view word) { return word.starts_with("--web"); });
+  std::vector<std::string> words{runner_path(web ? "web/sched-run" : "sched-run").string()};
   words.insert(words.end(), line.begin(), line.end());
   std::vector<char*> pointers;
   pointers.reserve(words.size() + 1);

@@ -9,8 +9,8 @@
 
 #include "common/inputs.hpp"
 #include "common/output.hpp"
+#include "runner/page.hpp"
 #include "sched/control/listener.hpp"
-#include "sched/control/page.hpp"
 #include "sched/embed/plan_files.hpp"
 
 namespace sched::cli {
@@ -73,7 +73,7 @@ struct Running {
                                       .surroundings = [this] { return surroundings(); },
                                       .identity = control::Identity::of(paths, options.state)}) {
     if (const auto endpoint = arguments.value(web_option)) {
-      page.emplace(service, *endpoint, page_token);
+      page = open_page(service, *endpoint, page_token);
       scheduler.say(Say::notice, "the page is at " + page->address());
     }
     try {
@@ -91,7 +91,7 @@ struct Running {
   Scheduler scheduler;
   control::Service service;
   std::optional<control::Listener> listener;
-  std::optional<control::Page> page;
+  std::shared_ptr<control::Page> page;
 };
 
 std::unique_ptr<Running> set_up(const Arguments& arguments, const std::optional<std::string>& page_token) {

@@ -142,11 +142,7 @@ thread_local page::Connection* current_connection = nullptr;
 class Page::Server : httplib::Server {
  public:
   Server(Service& service, std::string_view endpoint, const std::optional<std::string>& token)
-      : desk_{service.desk()},
-        token_{token ? lasting_token(*token) : random_token()},
-        endpoint_{endpoint},
-        address_{fmt::format("http://{}/?token={}", endpoint_.authority(),
-                             token ? std::string{"$"} + token_variable : token_)} {
+      : desk_{service.desk()}, token_{token ? lasting_token(*token) : random_token()}, endpoint_{endpoint} {
     set_default_headers({
         {"Content-Security-Policy",
          "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -166,7 +162,8 @@ class Page::Server : httplib::Server {
     acceptor_.emplace(endpoint_.socket(), [this](page::Connection& connection) { serve(*this, connection); });
   }
 
-  const std::string& address() const { return address_; }
+  [[nodiscard]] const std::string& authority() const { return endpoint_.authority(); }
+  [[nodiscard]] const std::string& token() const { return token_; }
 
  private:
   /// A template, since `process_request` has gained parameters over the releases.
@@ -263,14 +260,14 @@ class Page::Server : httplib::Server {
   std::string token_;
   std::string assets_ = "/assets/" + token_ + '/';
   page::Endpoint endpoint_;
-  std::string address_;
   std::optional<page::Acceptor> acceptor_;  ///< Last, so that its threads end first.
 };
 
 Page::Page(Service& service, std::string_view endpoint, const std::optional<std::string>& token)
-    : server_{std::make_unique<Server>(service, endpoint, token)} {}
-Page::~Page() = default;
+    : server_{std::make_unique<Server>(service, endpoint, token)},
+      address_{fmt::format("http://{}/?token={}", server_->authority(),
+                           token ? std::string{"$"} + token_variable : server_->token())} {}
 
-const std::string& Page::address() const { return server_->address(); }
+Page::~Page() = default;
 
 }  // namespace sched::control

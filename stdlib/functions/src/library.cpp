@@ -30,7 +30,7 @@ struct Library::Parts {
   runtime::Registry& registry;
   Services services;
   ProcessSteps processes;
-  HttpSteps requests{services};
+  Transfers transfers{services};
   Pool host_pool{std::numeric_limits<std::size_t>::max()};
   std::mutex names_mutex;
   std::set<std::string, NameOrder> host_names;
@@ -44,7 +44,7 @@ Library::Library(runtime::Reactor& reactor, runtime::Clock& clock, runtime::Regi
                                      settings.reap_orphans)) {
   using Kind = runtime::Registry::Kind;
   registry.define(Kind::process, [this](runtime::Step& step) { return parts_->processes.start(step); });
-  registry.define(Kind::request, [this](runtime::Step& step) { return parts_->requests.start(step); });
+  registry.define(Kind::request, make_http_step(clock, parts_->transfers));
   define_built_ins(registry, clock, settings.submit);
 }
 

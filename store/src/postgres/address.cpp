@@ -1,12 +1,12 @@
 #include "postgres/address.hpp"
 
 #include <fmt/format.h>
-#include <libpq-fe.h>
 
 #include <algorithm>
 #include <charconv>
 #include <memory>
 
+#include "postgres/libpq.hpp"
 #include "sched/resource/url.hpp"
 #include "sched/runtime/store.hpp"
 
@@ -16,9 +16,9 @@ namespace {
 /// Empty if libpq can read the URL.
 std::string libpq_objection(const std::string& url) {
   char* text = nullptr;
-  const std::unique_ptr<PQconninfoOption, decltype(&PQconninfoFree)> options(PQconninfoParse(url.c_str(), &text),
-                                                                             PQconninfoFree);
-  const std::unique_ptr<char, decltype(&PQfreemem)> owner(text, PQfreemem);
+  const std::unique_ptr<PQconninfoOption, decltype(Libpq::conninfoFree)> options(pq().conninfoParse(url.c_str(), &text),
+                                                                                 pq().conninfoFree);
+  const std::unique_ptr<char, decltype(Libpq::freemem)> owner(text, pq().freemem);
   const std::string message = text == nullptr ? "" : text;
   return message.substr(0, message.find_last_not_of('\n') + 1);
 }

@@ -2,7 +2,6 @@
 
 #include <endian.h>
 #include <fmt/format.h>
-#include <libpq-fe.h>
 #include <poll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
@@ -10,6 +9,8 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
+
+#include "postgres/libpq.hpp"
 
 namespace sched::store::postgres {
 namespace {
@@ -43,7 +44,7 @@ class ResultRow final : public Row {
     return static_cast<std::int64_t>(bits);
   }
   std::string_view bytes_at(int column) override {
-    return {PQgetvalue(result_, row_, column), static_cast<std::size_t>(PQgetlength(result_, row_, column))};
+    return {pq().getvalue(result_, row_, column), static_cast<std::size_t>(pq().getlength(result_, row_, column))};
   }
 
   const PGresult* result_;
@@ -112,8 +113,8 @@ class Connection::Interrupt {
   std::optional<std::stop_callback<std::function<void()>>> callback_;
 };
 
-void Connection::Free::operator()(pg_conn* connection) const { PQfinish(connection); }
-void Connection::Free::operator()(pg_result* result) const { PQclear(result); }
+void Connection::Free::operator()(pg_conn* connection) const { pq().finish(connection); }
+void Connection::Free::operator()(pg_result* result) const { pq().clear(result); }
 
 Connection::Connection(const Address& address, const std::stop_token& stop)
     : shown_(address.shown), interrupt_(stop.stop_possible() ? std::make_unique<Interrupt>(stop) : nullptr) {
@@ -128,25 +129,25 @@ void Connection::connect(const Address& address) {
   const std::array<const char*, 7> keys{"fallback_application_name", "tcp_user_timeout", "keepalives_idle",
                                         "keepalives_interval",       "client_encoding",  "dbname"};
   const std::array<const char*, 7> values{"sched", "4000", "10", "2", "UTF8", address.url.c_str()};
-  connection_.reset(PQconnectStartParams(keys.data(), values.data(), 1));
+  connection_.reset(pq().connectStartParams(keys.data(), values.data(), 1));
   PGconn* const connection = connection_.get();
-  if (PQstatus(connection) == CONNECTION_BAD) {
+  if (pq().status(connection) == CONNECTION_BAD) {
     // Either no host could be tried just now, or a setting is wrong.
-    fail_to_connect(PQpingParams(keys.data(), values.data(), 1) == PQPING_NO_ATTEMPT);
+    fail_to_connect(pq().pingParams(keys.data(), values.data(), 1) == PQPING_NO_ATTEMPT);
   }
-  PQsetNoticeProcessor(connection, [](void*, const char*) {}, nullptr);
-  PQsetErrorVerbosity(connection, PQERRORS_VERBOSE);
-  for (auto state = PGRES_POLLING_WRITING; state != PGRES_POLLING_OK; state = PQconnectPoll(connection)) {
+  pq().setNoticeProcessor(connection, [](void*, const char*) {}, nullptr);
+  pq().setErrorVerbosity(connection, PQERRORS_VERBOSE);
+  for (auto state = PGRES_POLLING_WRITING; state != PGRES_POLLING_OK; state = pq().connectPoll(connection)) {
     if (state == PGRES_POLLING_FAILED) fail_to_connect(false);
     if (!wait(state == PGRES_POLLING_READING ? POLLIN : POLLOUT, silence)) fail(passing, "the server does not answer");
   }
-  PQsetErrorVerbosity(connection, PQERRORS_TERSE);
-  PQsetnonblocking(connection, 1);
+  pq().setErrorVerbosity(connection, PQERRORS_TERSE);
+  pq().setnonblocking(connection, 1);
 }
 
 void Connection::fail_to_connect(bool no_attempt) {
   // libpq has no SQLSTATE for a failed connection, but a verbose message has it: `…: FATAL:  28P01: password …`.
-  std::string_view message = PQerrorMessage(connection_.get());
+  std::string_view message = pq().errorMessage(connection_.get());
   for (std::size_t at = message.find(":  "); at != std::string_view::npos; at = message.find(":  ", at + 1)) {
     const std::string_view line = first_line(message.substr(at + 3));
     if (line.size() > 7 && line.substr(5, 2) == ": ") fail(kind_of(line), line.substr(7));
@@ -155,7 +156,7 @@ void Connection::fail_to_connect(bool no_attempt) {
   constexpr std::string_view failed = " failed: ";
   if (const std::size_t at = message.find(failed); at != std::string_view::npos)
     message.remove_prefix(at + failed.size());
-  if (PQconnectionNeedsPassword(connection_.get()) != 0) {
+  if (pq().connectionNeedsPassword(connection_.get()) != 0) {
     fail(lasting, "the server wants a password: give it in ~/.pgpass, PGPASSWORD or the URL");
   }
   fail(no_attempt ? lasting : passing, message);
@@ -189,7 +190,7 @@ void Connection::run_on(std::string_view sql, const Columns& rows, Values more, 
   send(sql, values, each);
 }
 
-void Connection::script(const std::string& sql) { finish(PQsendQuery(connection_.get(), sql.c_str()), {}); }
+void Connection::script(const std::string& sql) { finish(pq().sendQuery(connection_.get(), sql.c_str()), {}); }
 
 /// Not prepared: the best plan depends on the size of the arrays, and planning is cheap beside a batch.
 void Connection::send(std::string_view sql, std::span<const Value> values, const EachRow& each) {
@@ -208,8 +209,8 @@ void Connection::send(std::string_view sql, std::span<const Value> values, const
     const char* const bytes = value.bytes.empty() ? "" : value.bytes.data();
     if (!value.null) data[i] = integer ? reinterpret_cast<const char*>(&integers[i]) : bytes;
   }
-  finish(PQsendQueryParams(connection_.get(), std::string(sql).c_str(), static_cast<int>(count), types.data(),
-                           data.data(), lengths.data(), binary.data(), 1),
+  finish(pq().sendQueryParams(connection_.get(), std::string(sql).c_str(), static_cast<int>(count), types.data(),
+                              data.data(), lengths.data(), binary.data(), 1),
          each);
 }
 
@@ -219,22 +220,22 @@ void Connection::finish(int sent, const EachRow& each) {
   failed_ = true;
   bool connected = sent != 0;
   for (;;) {
-    const int unsent = connected ? PQflush(connection) : -1;
+    const int unsent = connected ? pq().flush(connection) : -1;
     if (unsent < 0) fail(passing, "the connection was lost");
-    if (unsent > 0 || PQisBusy(connection) != 0) {
+    if (unsent > 0 || pq().isBusy(connection) != 0) {
       if (!wait(unsent > 0 ? POLLIN | POLLOUT : POLLIN, silence)) fail(passing, "the server does not answer");
-      connected = PQconsumeInput(connection) != 0;
+      connected = pq().consumeInput(connection) != 0;
       continue;
     }
-    const std::unique_ptr<PGresult, Free> result(PQgetResult(connection));
+    const std::unique_ptr<PGresult, Free> result(pq().getResult(connection));
     if (!result) break;
-    if (PQresultStatus(result.get()) == PGRES_FATAL_ERROR) {
-      const char* const state = PQresultErrorField(result.get(), PG_DIAG_SQLSTATE);
-      const char* const cause = PQresultErrorField(result.get(), PG_DIAG_MESSAGE_PRIMARY);
+    if (pq().resultStatus(result.get()) == PGRES_FATAL_ERROR) {
+      const char* const state = pq().resultErrorField(result.get(), PG_DIAG_SQLSTATE);
+      const char* const cause = pq().resultErrorField(result.get(), PG_DIAG_MESSAGE_PRIMARY);
       if (state == nullptr || cause == nullptr) fail(passing, "the connection was lost");
       fail(kind_of(state), cause);
     }
-    for (int index = 0; each && index < PQntuples(result.get()); ++index) {
+    for (int index = 0; each && index < pq().ntuples(result.get()); ++index) {
       ResultRow row(result.get(), index);
       each(row);
     }
@@ -246,8 +247,8 @@ std::vector<Notification> Connection::notifications(Duration patience) {
   std::vector<Notification> found;
   for (bool waited = false;; waited = true) {
     if (!usable()) fail(passing, "the connection was lost");
-    while (PGnotify* const next = PQnotifies(connection_.get())) {
-      const std::unique_ptr<PGnotify, decltype(&PQfreemem)> owner(next, PQfreemem);
+    while (PGnotify* const next = pq().notifies(connection_.get())) {
+      const std::unique_ptr<PGnotify, decltype(Libpq::freemem)> owner(next, pq().freemem);
       found.push_back({next->relname, next->extra});
     }
     if (waited || !found.empty() || !wait(POLLIN, patience)) return found;
@@ -256,12 +257,12 @@ std::vector<Notification> Connection::notifications(Duration patience) {
 
 bool Connection::usable() {
   // A server that shuts down says so and then closes, which takes two reads to see.
-  return !failed_ && PQconsumeInput(connection_.get()) != 0 && PQconsumeInput(connection_.get()) != 0;
+  return !failed_ && pq().consumeInput(connection_.get()) != 0 && pq().consumeInput(connection_.get()) != 0;
 }
 
 bool Connection::wait(short events, Duration patience) {
   std::array<pollfd, 2> watched{
-      {{PQsocket(connection_.get()), events, 0}, {interrupt_ ? interrupt_->descriptor : -1, POLLIN, 0}}};
+      {{pq().socket(connection_.get()), events, 0}, {interrupt_ ? interrupt_->descriptor : -1, POLLIN, 0}}};
   int ready = 0;
   do {
     ready = ::poll(watched.data(), watched.size(), static_cast<int>(patience.count()));

@@ -28,11 +28,12 @@ class Page {
 
   /// What to open in a browser: "http://127.0.0.1:8080/?token=…". It is fit for a log: a lasting token is named,
   /// and not shown.
-  [[nodiscard]] const std::string& address() const;
+  [[nodiscard]] const std::string& address() const { return address_; }
 
  private:
   class Server;
   std::unique_ptr<Server> server_;
+  std::string address_;
 };
 
 }  // namespace sched::control

@@ -7,6 +7,7 @@
 #include <atomic>
 
 #include "console/outlet.hpp"
+#include "sched/ast/plural.hpp"
 
 namespace sched::functions {
 namespace {
@@ -30,7 +31,7 @@ void write_event(Outlet& outlet, const runtime::Event& event, LogStyle style) {
 
 void report_dropped(Outlet& log, LogStyle style, std::string_view stream, std::uint64_t lines) {
   const std::string message =
-      fmt::format("dropped {} line{} of {}, which could not take them", lines, lines == 1 ? "" : "s", stream);
+      fmt::format("dropped {} {} of {}, which could not take them", lines, plural(lines, "line"), stream);
   const auto now = std::chrono::floor<Timestamp::duration>(std::chrono::system_clock::now());
   write_event(log, {.kind = runtime::Event::Kind::warning, .at = now, .message = message}, style);
 }

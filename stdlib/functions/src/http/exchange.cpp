@@ -1,15 +1,12 @@
 #include "http/exchange.hpp"
 
 #include <fmt/format.h>
-#include <sys/socket.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <system_error>
 
 #include "sched/ast/names.hpp"
-#include "sched/resource/descriptor.hpp"
 
 namespace sched::functions {
 namespace {
@@ -23,20 +20,21 @@ std::size_t discard_reply(char* /*bytes*/, std::size_t size, std::size_t count, 
 
 template <class Value>
 void Exchange::set(CURLoption option, Value value) {
-  if (const CURLcode code = curl_easy_setopt(handle(), option, value); code != CURLE_OK) {
-    throw std::runtime_error(curl_easy_strerror(code));
+  if (const CURLcode code = curl().easy_setopt(handle(), option, value); code != CURLE_OK) {
+    throw std::runtime_error(curl().easy_strerror(code));
   }
 }
 
 template <class Value>
 Value Exchange::info(CURLINFO what) const {
   Value value{};
-  curl_easy_getinfo(handle(), what, &value);
+  curl().easy_getinfo(handle(), what, &value);
   return value;
 }
 
 Exchange::Exchange(Message message) : message_(std::move(message)) {
   if (!handle_) throw std::bad_alloc();
+  complete_url(message_);
   constexpr std::array<const char*, 4> methods{"GET", "POST", "PUT", "DELETE"};
   set(CURLOPT_CUSTOMREQUEST, methods.at(static_cast<std::size_t>(message_.method)));
   if (message_.body) {
@@ -58,11 +56,11 @@ Exchange::Exchange(Message message) : message_(std::move(message)) {
 /// libcurl reads a bundle once for all connections only if it has no folder of certificates beside it.
 void Exchange::trust() {
   // Asked once, since `curl_version_info` writes to static buffers.
-  static const char* const system_bundle = curl_version_info(CURLVERSION_NOW)->cainfo;
+  static const char* const system_bundle = curl().version_info(CURLVERSION_NOW)->cainfo;
   const char* bundle = message_.certificates.empty() ? system_bundle : message_.certificates.c_str();
   if (bundle == nullptr) return;
   set(CURLOPT_CAINFO, bundle);
-  curl_easy_setopt(handle(), CURLOPT_CAPATH, nullptr);
+  curl().easy_setopt(handle(), CURLOPT_CAPATH, nullptr);
 }
 
 /// libcurl sends a request again if a reused connection closes with no reply. The server may have acted on a post.
@@ -73,7 +71,7 @@ int Exchange::before_sending(void* self, char* /*remote*/, char* /*local*/, int 
 }
 
 void Exchange::add_header(const std::string& line) {
-  curl_slist* list = curl_slist_append(headers_.get(), line.c_str());
+  curl_slist* list = curl().slist_append(headers_.get(), line.c_str());
   if (list == nullptr) throw std::bad_alloc();
   if (!headers_) headers_.reset(list);
 }
@@ -93,14 +91,6 @@ void Exchange::prepare() {
   sent_ = false;
 }
 
-/// libcurl does not tell this cause from others. A name lookup and a connection need four.
-bool Exchange::found_no_room(CURLcode code) const {
-  if (code == CURLE_OK || sent_) return false;
-  std::array<Descriptor, 4> trial;
-  for (Descriptor& one : trial) one = Descriptor{socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)};
-  return !trial.back() && (errno == EMFILE || errno == ENFILE);
-}
-
 std::optional<runtime::StepResult> Exchange::conclude(CURLcode code) {
   using runtime::Outcome;
   if (code != CURLE_OK) return runtime::StepResult::failure(cause_of(code));
@@ -118,7 +108,7 @@ std::optional<runtime::StepResult> Exchange::conclude(CURLcode code) {
 std::string Exchange::cause_of(CURLcode code) const {
   const auto cause = code == CURLE_COULDNT_CONNECT ? static_cast<int>(info<long>(CURLINFO_OS_ERRNO)) : 0;
   if (cause != 0) return "cannot connect: " + std::generic_category().message(cause);
-  return curl_easy_strerror(code == CURLE_ABORTED_BY_CALLBACK ? CURLE_GOT_NOTHING : code);
+  return curl().easy_strerror(code == CURLE_ABORTED_BY_CALLBACK ? CURLE_GOT_NOTHING : code);
 }
 
 }  // namespace sched::functions

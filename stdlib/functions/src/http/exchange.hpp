@@ -1,10 +1,9 @@
 // One request and the redirects after it. libcurl's own way of following them would carry most headers to any host.
 #pragma once
 
-#include <curl/curl.h>
-
 #include <memory>
 
+#include "http/libcurl.hpp"
 #include "http/message.hpp"
 
 namespace sched::functions {
@@ -18,8 +17,8 @@ class Exchange {
   [[nodiscard]] CURL* handle() const { return handle_.get(); }
   /// Readies the handle for its next transfer.
   void prepare();
-  /// Whether the transfer failed before anything was sent, for want of descriptors.
-  [[nodiscard]] bool found_no_room(CURLcode code) const;
+  /// Whether the transfer got as far as sending.
+  [[nodiscard]] bool sent() const { return sent_; }
   /// Nothing if a redirect calls for another transfer.
   [[nodiscard]] std::optional<runtime::StepResult> conclude(CURLcode code);
 
@@ -34,8 +33,8 @@ class Exchange {
   static int before_sending(void* self, char* remote, char* local, int remote_port, int local_port);
 
   Message message_;
-  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers_{nullptr, &curl_slist_free_all};
-  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle_{curl_easy_init(), &curl_easy_cleanup};
+  std::unique_ptr<curl_slist, decltype(Libcurl::slist_free_all)> headers_{nullptr, curl().slist_free_all};
+  std::unique_ptr<CURL, decltype(Libcurl::easy_cleanup)> handle_{curl().easy_init(), curl().easy_cleanup};
   int redirects_ = 0;
   bool sent_ = false;
 };

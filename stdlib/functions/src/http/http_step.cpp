@@ -1,7 +1,5 @@
 #include "http/http_step.hpp"
 
-#include "http/transfers.hpp"
-
 namespace sched::functions {
 namespace {
 
@@ -49,13 +47,8 @@ class PendingRequest final : public runtime::Work {
 
 }  // namespace
 
-HttpSteps::HttpSteps(const Services& services) : services_(services) {}
-
-HttpSteps::~HttpSteps() = default;
-
-std::unique_ptr<runtime::Work> HttpSteps::start(runtime::Step& step) {
-  if (!transfers_) transfers_ = std::make_unique<Transfers>(services_);
-  return std::make_unique<PendingRequest>(services_.clock, *transfers_, step);
+runtime::Function make_http_step(runtime::Clock& clock, Transfers& transfers) {
+  return [&clock, &transfers](runtime::Step& step) { return std::make_unique<PendingRequest>(clock, transfers, step); };
 }
 
 }  // namespace sched::functions

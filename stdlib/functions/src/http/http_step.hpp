@@ -1,22 +1,10 @@
 // HTTP requests as steps.
 #pragma once
 
-#include "services.hpp"
+#include "http/transfers.hpp"
 
 namespace sched::functions {
 
-class Transfers;
-
-class HttpSteps {
- public:
-  explicit HttpSteps(const Services& services);
-  ~HttpSteps();
-
-  [[nodiscard]] std::unique_ptr<runtime::Work> start(runtime::Step& step);
-
- private:
-  const Services& services_;
-  std::unique_ptr<Transfers> transfers_;  ///< Made by the first request.
-};
+[[nodiscard]] runtime::Function make_http_step(runtime::Clock& clock, Transfers& transfers);
 
 }  // namespace sched::functions

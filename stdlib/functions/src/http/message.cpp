@@ -1,16 +1,15 @@
 #include "http/message.hpp"
 
-#include <curl/curl.h>
-
 #include <algorithm>
 
+#include "http/libcurl.hpp"
 #include "json_text.hpp"
 #include "services.hpp"
 
 namespace sched::functions {
 namespace {
 
-using CurlText = std::unique_ptr<char, decltype(&curl_free)>;
+using CurlText = std::unique_ptr<char, decltype(Libcurl::free)>;
 
 class Url {
  public:
@@ -19,9 +18,9 @@ class Url {
     const unsigned flags = CURLU_URLENCODE | CURLU_ALLOW_SPACE | CURLU_NON_SUPPORT_SCHEME;
     const bool whole = text.find('\0') == std::string::npos;
     const CURLUcode code =
-        whole ? curl_url_set(url_.get(), CURLUPART_URL, text.c_str(), flags) : CURLUE_MALFORMED_INPUT;
+        whole ? curl().url_set(url_.get(), CURLUPART_URL, text.c_str(), flags) : CURLUE_MALFORMED_INPUT;
     if (code != CURLUE_OK && code != CURLUE_BAD_SCHEME) {
-      throw std::runtime_error(role + " is not valid: " + curl_url_strerror(code));
+      throw std::runtime_error(role + " is not valid: " + curl().url_strerror(code));
     }
     if (const std::string scheme = get(CURLUPART_SCHEME); scheme != "http" && scheme != "https") {
       throw std::runtime_error(role + " is neither http nor https");
@@ -31,14 +30,14 @@ class Url {
   /// Empty if it has no such part.
   [[nodiscard]] std::string get(CURLUPart part, unsigned flags = 0) const {
     char* text = nullptr;
-    curl_url_get(url_.get(), part, &text, flags);
-    const CurlText owned{text, &curl_free};
+    curl().url_get(url_.get(), part, &text, flags);
+    const CurlText owned{text, curl().free};
     return text != nullptr ? text : "";
   }
 
   void set(CURLUPart part, const std::string& text) {
-    if (const CURLUcode code = curl_url_set(url_.get(), part, text.c_str(), 0); code != CURLUE_OK) {
-      throw std::runtime_error(std::string{"the URL is not valid: "} + curl_url_strerror(code));
+    if (const CURLUcode code = curl().url_set(url_.get(), part, text.c_str(), 0); code != CURLUE_OK) {
+      throw std::runtime_error(std::string{"the URL is not valid: "} + curl().url_strerror(code));
     }
   }
 
@@ -48,11 +47,11 @@ class Url {
   }
 
  private:
-  std::unique_ptr<CURLU, decltype(&curl_url_cleanup)> url_{curl_url(), &curl_url_cleanup};
+  std::unique_ptr<CURLU, decltype(Libcurl::url_cleanup)> url_{curl().url(), curl().url_cleanup};
 };
 
 std::string escape_query(const std::string& text) {
-  const CurlText escaped{curl_easy_escape(nullptr, text.c_str(), static_cast<int>(text.size())), &curl_free};
+  const CurlText escaped{curl().easy_escape(nullptr, text.c_str(), static_cast<int>(text.size())), curl().free};
   if (!escaped) throw std::runtime_error("a param is too long for a URL");
   return escaped.get();
 }
@@ -82,19 +81,13 @@ std::string header_line(const std::string& name, const std::string& value) {
 
 Message compose_message(const runtime::Step& step) {
   const auto& syntax = std::get<ast::Request>(step.syntax().value);
-  const runtime::Params params = step.request().aftermath ? aftermath_params(step.request()) : step.params();
-  Message message{.method = syntax.method};
-  message.url = Url{step.resolve(syntax.url).text, "the URL"}.get(CURLUPART_URL);
-  message.url.resize(std::min(message.url.find('#'), message.url.size()));
-
+  runtime::Params params = step.request().aftermath ? aftermath_params(step.request()) : step.params();
+  Message message{.method = syntax.method, .url = step.resolve(syntax.url).text};
   if (!syntax.body && (syntax.method == ast::Method::post || syntax.method == ast::Method::put)) {
     message.body = json_object(params);
   } else {
     if (syntax.body) message.body = step.resolve(*syntax.body).text;
-    for (const auto& [name, value] : params) {
-      message.url += message.url.find('?') == std::string::npos ? '?' : '&';
-      message.url.append(escape_query(name)).append("=").append(escape_query(value.text));
-    }
+    message.query = std::move(params);
   }
   if (message.body) {
     const bool structured = message.body->find_first_of("{[") != std::string::npos && is_json(*message.body);
@@ -108,6 +101,15 @@ Message compose_message(const runtime::Step& step) {
     message.certificates = scope.folder / *file;
   }
   return message;
+}
+
+void complete_url(Message& message) {
+  message.url = Url{message.url, "the URL"}.get(CURLUPART_URL);
+  message.url.resize(std::min(message.url.find('#'), message.url.size()));
+  for (const auto& [name, value] : std::exchange(message.query, {})) {
+    message.url += message.url.find('?') == std::string::npos ? '?' : '&';
+    message.url.append(escape_query(name)).append("=").append(escape_query(value.text));
+  }
 }
 
 void redirect_message(Message& message, const std::string& location) {

@@ -1,7 +1,10 @@
 #include "http/transfers.hpp"
 
+#include <poll.h>
 #include <sys/eventfd.h>
+#include <sys/socket.h>
 
+#include <array>
 #include <cerrno>
 #include <clocale>
 #include <limits>
@@ -16,13 +19,22 @@ namespace {
 /// How long to wait when descriptors or memory are short.
 constexpr std::chrono::milliseconds shortage_wait{50};
 
+/// Neither the loader nor libcurl tells this cause from others. A name lookup and a connection need four.
+bool short_of_descriptors() {
+  std::array<Descriptor, 4> trial;
+  for (Descriptor& one : trial) one = Descriptor{socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)};
+  return !trial.back() && (errno == EMFILE || errno == ENFILE);
+}
+
 CURLM* start_libcurl() {
   // libcurl reads a host's name in the thread's character set, to spell its accents for DNS.
   static const auto utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
   uselocale(utf8);
   // Never undone: the host may use libcurl too, and a name lookup that was given up may still be going.
-  static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
-  return started == CURLE_OK ? curl_multi_init() : nullptr;
+  static const CURLcode started = curl().global_init(CURL_GLOBAL_DEFAULT);
+  CURLM* const multi = started == CURLE_OK ? curl().multi_init() : nullptr;
+  if (multi == nullptr) throw std::runtime_error("libcurl could not start");
+  return multi;
 }
 
 }  // namespace
@@ -31,24 +43,19 @@ CURLM* start_libcurl() {
 class Transfers::Worker {
  public:
   explicit Worker(const Services& services) : mailbox_(*services.mailbox) {
-    if (!multi_) return;
-    curl_multi_setopt(multi_.get(), CURLMOPT_MAXCONNECTS, static_cast<long>(services.budget.leftovers));
-    curl_multi_setopt(multi_.get(), CURLMOPT_MAX_TOTAL_CONNECTIONS, static_cast<long>(services.budget.processes));
+    curl().multi_setopt(multi_.get(), CURLMOPT_MAXCONNECTS, static_cast<long>(services.budget.leftovers));
+    curl().multi_setopt(multi_.get(), CURLMOPT_MAX_TOTAL_CONNECTIONS, static_cast<long>(services.budget.processes));
   }
 
   ~Worker() {
     while (!going_.empty()) drop(going_.begin()->first);
   }
 
-  /// False if libcurl could not start. Then every request fails.
-  explicit operator bool() const { return multi_ != nullptr; }
-
   void follow(Instruction instruction) {
     const Id id = instruction.id;
     if (!instruction.message) return drop(id);
     going_[id].done = std::move(instruction.done);
     guarded(id, [&](Going& going) {
-      if (!multi_) throw std::runtime_error("libcurl could not start");
       ids_.emplace(going.exchange.emplace(std::move(*instruction.message)).handle(), id);
       send(going);
     });
@@ -60,13 +67,13 @@ class Transfers::Worker {
       for (const Id id : std::exchange(deferred_, {})) guarded(id, [this](Going& going) { send(going); });
     }
     int count = 0;
-    curl_multi_perform(multi_.get(), &count);
-    while (const CURLMsg* message = curl_multi_info_read(multi_.get(), &count)) {
+    curl().multi_perform(multi_.get(), &count);
+    while (const CURLMsg* message = curl().multi_info_read(multi_.get(), &count)) {
       conclude(message->easy_handle, message->data.result);
     }
     curl_waitfd ringing{.fd = bell.get(), .events = CURL_WAIT_POLLIN};
     const int patience = deferred_.empty() ? std::numeric_limits<int>::max() : int{shortage_wait.count()};
-    if (curl_multi_poll(multi_.get(), &ringing, 1, patience, nullptr) != CURLM_OK) {
+    if (curl().multi_poll(multi_.get(), &ringing, 1, patience, nullptr) != CURLM_OK) {
       std::this_thread::sleep_for(shortage_wait);
     }
   }
@@ -88,16 +95,16 @@ class Transfers::Worker {
 
   void send(Going& going) {
     going.exchange->prepare();
-    if (const CURLMcode code = curl_multi_add_handle(multi_.get(), going.exchange->handle()); code != CURLM_OK) {
-      throw std::runtime_error(curl_multi_strerror(code));
+    if (const CURLMcode code = curl().multi_add_handle(multi_.get(), going.exchange->handle()); code != CURLM_OK) {
+      throw std::runtime_error(curl().multi_strerror(code));
     }
   }
 
   void conclude(CURL* handle, CURLcode code) {
-    curl_multi_remove_handle(multi_.get(), handle);
+    curl().multi_remove_handle(multi_.get(), handle);
     const Id id = ids_.at(handle);
     guarded(id, [&](Going& going) {
-      if (going.exchange->found_no_room(code)) {
+      if (code != CURLE_OK && !going.exchange->sent() && short_of_descriptors()) {
         if (deferred_.empty()) resume_at_ = std::chrono::steady_clock::now() + shortage_wait;
         deferred_.push_back(id);
       } else if (auto result = going.exchange->conclude(code)) {
@@ -116,12 +123,12 @@ class Transfers::Worker {
   void drop(Id id) {
     const auto dropped = going_.extract(id);
     if (!dropped || !dropped.mapped().exchange) return;
-    curl_multi_remove_handle(multi_.get(), dropped.mapped().exchange->handle());
+    curl().multi_remove_handle(multi_.get(), dropped.mapped().exchange->handle());
     ids_.erase(dropped.mapped().exchange->handle());
   }
 
   Mailbox& mailbox_;
-  std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_{start_libcurl(), &curl_multi_cleanup};
+  std::unique_ptr<CURLM, decltype(Libcurl::multi_cleanup)> multi_{start_libcurl(), curl().multi_cleanup};
   std::unordered_map<Id, Going> going_;
   std::unordered_map<CURL*, Id> ids_;
   std::vector<Id> deferred_;  ///< They wait for descriptors.
@@ -129,21 +136,18 @@ class Transfers::Worker {
 };
 
 Transfers::Transfers(const Services& services) : services_(services), bell_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
-  if (!bell_) throw std::system_error(errno, std::generic_category(), "libcurl could not start");
-  // With CURLOPT_NOSIGNAL, a write to a closed TLS connection may raise SIGPIPE.
-  thread_ = start_thread_without_signals([this] { serve(); });
+  if (!bell_) throw std::system_error(errno, std::generic_category(), "cannot prepare for HTTP requests");
 }
 
 Transfers::~Transfers() {
-  {
-    const std::scoped_lock lock{mutex_};
-    closed_ = true;
-  }
+  closed_ = true;
   eventfd_write(bell_.get(), 1);
-  thread_.join();
+  if (thread_.joinable()) thread_.join();
 }
 
 Transfers::Id Transfers::start(Message message, Done done) {
+  // With CURLOPT_NOSIGNAL, a write to a closed TLS connection may raise SIGPIPE.
+  if (!thread_.joinable()) thread_ = start_thread_without_signals([this] { serve(); });
   const Id id{++started_};
   instruct({id, std::move(message), std::move(done)});
   return id;
@@ -159,19 +163,36 @@ void Transfers::instruct(Instruction instruction) {
   if (!rung) eventfd_write(bell_.get(), 1);
 }
 
+std::vector<Transfers::Instruction> Transfers::take_instructions() {
+  eventfd_t rings = 0;
+  eventfd_read(bell_.get(), &rings);
+  const std::scoped_lock lock{mutex_};
+  return std::exchange(instructions_, {});
+}
+
 void Transfers::serve() {
   std::optional<Worker> worker;
-  for (;;) {
-    if (!worker || !*worker) worker.emplace(services_);
-    eventfd_t rings = 0;
-    eventfd_read(bell_.get(), &rings);
-    std::unique_lock lock{mutex_};
-    if (closed_) return;
-    auto instructions = std::exchange(instructions_, {});
-    lock.unlock();
+  while (!worker && !closed_) {
+    try {
+      if (!short_of_descriptors()) worker.emplace(services_);
+    } catch (const std::exception& error) {
+      if (!short_of_descriptors()) refuse_requests(error.what());
+    }
+    if (!worker) std::this_thread::sleep_for(shortage_wait);
+  }
+  for (auto instructions = take_instructions(); !closed_; instructions = take_instructions()) {
     for (Instruction& instruction : instructions) worker->follow(std::move(instruction));
     worker->work(bell_);
   }
+}
+
+void Transfers::refuse_requests(const std::string& cause) {
+  for (Instruction& instruction : take_instructions()) {
+    if (!instruction.message) continue;
+    services_.mailbox->post([done = std::move(instruction.done), cause] { done(runtime::StepResult::failure(cause)); });
+  }
+  pollfd ringing{.fd = bell_.get(), .events = POLLIN};
+  if (!closed_) poll(&ringing, 1, -1);
 }
 
 }  // namespace sched::functions

@@ -1,6 +1,8 @@
-// The thread on which libcurl works, so that a TLS handshake delays no tick. It sleeps while it has no request.
+// The thread on which libcurl is loaded and works, so that neither that nor a TLS handshake delays a tick.
+// It starts with the first request, and sleeps while it has none.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
 #include <mutex>
@@ -20,12 +22,13 @@ class Transfers {
   enum class Id : std::uint64_t {};
   using Done = std::function<void(runtime::StepResult)>;
 
-  /// Throws std::system_error if there is no thread or descriptor to be had.
+  /// Throws std::system_error if there is no descriptor to be had.
   explicit Transfers(const Services& services);
   /// Drops the requests that are left.
   ~Transfers();
 
   /// `done` is called on the reactor, never from inside `start`, and possibly even after `cancel`.
+  /// Throws std::system_error if there is no thread to be had.
   [[nodiscard]] Id start(Message message, Done done);
   void cancel(Id id);
 
@@ -38,14 +41,19 @@ class Transfers {
   class Worker;
 
   void instruct(Instruction instruction);
+
+  // On the thread.
+  [[nodiscard]] std::vector<Instruction> take_instructions();
   void serve();
+  /// Fails the requests that there are, and waits for more.
+  void refuse_requests(const std::string& cause);
 
   const Services& services_;
   std::uint64_t started_ = 0;
   Descriptor bell_;  ///< Wakes the thread.
   std::mutex mutex_;
   std::vector<Instruction> instructions_;
-  bool closed_ = false;
+  std::atomic<bool> closed_ = false;
   std::thread thread_;
 };
 

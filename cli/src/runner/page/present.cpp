@@ -1,0 +1,10 @@
+#include "runner/page.hpp"
+
+namespace sched::cli {
+
+std::shared_ptr<control::Page> open_page(control::Service& service, std::string_view endpoint,
+                                         const std::optional<std::string>& token) {
+  return std::make_shared<control::Page>(service, endpoint, token);
+}
+
+}  // namespace sched::cli
