@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <chrono>
 #include <cstdint>
 
@@ -43,6 +44,11 @@ constexpr std::uint32_t bits(int first, int last) {
 }
 
 constexpr bool has_bit(std::uint64_t mask, int bit) { return ((mask >> bit) & 1) != 0; }
+
+template <class Visit>
+void each_bit(std::uint64_t mask, const Visit& visit) {
+  for (; mask != 0; mask &= mask - 1) visit(std::countr_zero(mask));
+}
 
 constexpr Day first_day_of(int year, int month = 1) {
   const std::chrono::sys_days first = std::chrono::year{year} / month / 1;
@@ -102,6 +108,8 @@ struct Month {
   [[nodiscard]] constexpr DayMask between(Day from, Day to) const {
     return bits(std::max(from - first, 0), std::min(to - first, length - 1));
   }
+  [[nodiscard]] constexpr MonthMask bit() const { return static_cast<MonthMask>(1U << (number - 1)); }
+  [[nodiscard]] constexpr bool is_in(MonthMask months) const { return has_bit(months, number - 1); }
   /// Months since the year 0.
   [[nodiscard]] constexpr int index() const { return year * 12 + number - 1; }
 

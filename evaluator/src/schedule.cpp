@@ -4,15 +4,18 @@
 #include <unordered_map>
 #include <utility>
 
-#include "rules/compiled_rule.hpp"
+#include "compiled_schedule.hpp"
+#include "rules/compile_rule.hpp"
+#include "rules/plot.hpp"
 #include "sched/ast/print.hpp"
-#include "sets/set_builder.hpp"
+#include "sets/set_names.hpp"
 
 namespace sched {
+namespace evaluation {
 namespace {
 
 /// `every summer` is monthly if `summer` names only months, which the grammar cannot see.
-void settle_unit(ast::Rule& rule, const evaluation::SetTraits& allows) {
+void settle_unit(ast::Rule& rule, const SetTraits& allows) {
   auto* every = std::get_if<ast::Every>(&rule.head);
   auto* step = every != nullptr && every->implied ? std::get_if<ast::CalendarStep>(&every->period) : nullptr;
   if (step != nullptr && allows.months && !allows.days) step->unit = ast::CalendarUnit::month;
@@ -20,50 +23,51 @@ void settle_unit(ast::Rule& rule, const evaluation::SetTraits& allows) {
 
 }  // namespace
 
-/// Nearly every schedule has one rule, which shares its allocation.
-struct Schedule::Compiled : Schedule {
-  evaluation::CompiledRule first;
-  std::unique_ptr<evaluation::CompiledRule[]> others;
+CompiledSchedule::CompiledSchedule(ast::Schedule&& syntax, std::shared_ptr<const SetLibrary> sets,
+                                   const Zone& default_zone)
+    : Schedule(std::move(syntax), std::move(sets), default_zone), rules(syntax_.rules.size()) {
+  for (std::uint32_t index = 0; index < rules.size(); ++index) rules[index].syntax = &syntax_.rules[index];
+}
 
-  Compiled(ast::Schedule&& syntax, std::shared_ptr<const SetLibrary> sets, Zone zone) {
-    syntax_ = std::move(syntax);
-    sets_ = std::move(sets);
-    default_zone_ = std::move(zone);
-    if (size() > 1) others = std::make_unique<evaluation::CompiledRule[]>(size() - 1);
-    for (std::size_t index = 0; index < size(); ++index) rule(index).syntax = &syntax_.rules[index];
+bool CompiledSchedule::compile_rules(const Vocabulary& vocabulary, Diagnostics& diagnostics) {
+  bool sound = true;
+  for (std::uint32_t index = 0; index < rules.size(); ++index) {
+    sound &= compile_rule(rules[index], vocabulary, diagnostics);
+    settle_unit(syntax_.rules[index], rules[index].conditions->allows);
   }
+  return sound;
+}
 
-  [[nodiscard]] std::size_t size() const { return syntax_.rules.size(); }
-  evaluation::CompiledRule& rule(std::size_t index) { return index == 0 ? first : others[index - 1]; }
-
-  void match_presets() {
-    std::unordered_multimap<std::uint64_t, std::uint32_t> firsts;
-    for (std::uint32_t index = 0; index < size(); ++index) {
-      const ast::Params& preset = syntax_.rules[index].preset;
-      std::uint64_t hash = 0;  // A sum, since their order does not count.
-      for (const ast::Param& param : preset) hash += stable_hash(param.value.text, stable_hash(param.name));
-      const auto [begin, end] = firsts.equal_range(hash);
-      const auto same = std::find_if(begin, end, [&](const auto& known) {
-        return std::ranges::is_permutation(preset, syntax_.rules[known.second].preset);
-      });
-      rule(index).preset = same != end ? same->second : firsts.emplace(hash, index)->second;
-    }
+void CompiledSchedule::match_presets() {
+  std::unordered_multimap<std::uint64_t, std::uint32_t> firsts;
+  for (std::uint32_t index = 0; index < rules.size(); ++index) {
+    const ast::Params& preset = syntax_.rules[index].preset;
+    std::uint64_t hash = 0;  // A sum, since their order does not count.
+    for (const ast::Param& param : preset) hash += stable_hash(param.value.text, stable_hash(param.name));
+    const auto [begin, end] = firsts.equal_range(hash);
+    const auto same = std::find_if(begin, end, [&](const auto& known) {
+      return std::ranges::is_permutation(preset, syntax_.rules[known.second].preset);
+    });
+    rules[index].preset = same != end ? same->second : firsts.emplace(hash, index)->second;
   }
+}
 
-  /// Once every rule has compiled.
-  void finish() {
-    if (size() > 1) match_presets();
-    std::uint32_t slot = 0;
-    for (std::size_t index = 0; index < size(); ++index) {
-      evaluation::CompiledRule& one = rule(index);
-      if (one.syntax->times) one.slot = slot++;
-      if (!evaluation::depends_on_start(one)) evaluation::plot(one, Instant{}, one.course.emplace());
-    }
-    for (std::size_t index = 0; index < size(); ++index) {
-      if (syntax_.rules[index].is_one_off()) rule(index).slot = slot++;
-    }
+void CompiledSchedule::finish() {
+  if (rules.size() > 1) match_presets();
+  std::uint32_t slot = 0;
+  for (CompiledRule& rule : rules) {
+    if (rule.syntax->times) rule.slot = slot++;
+    if (!depends_on_start(rule)) plot(rule, Instant{}, rule.course);
   }
-};
+  for (CompiledRule& rule : rules) {
+    if (rule.syntax->is_one_off()) rule.slot = slot++;
+  }
+}
+
+}  // namespace evaluation
+
+Schedule::Schedule(ast::Schedule&& syntax, std::shared_ptr<const SetLibrary> sets, Zone default_zone)
+    : syntax_(std::move(syntax)), sets_(std::move(sets)), default_zone_(std::move(default_zone)) {}
 
 std::shared_ptr<const Schedule> Schedule::compile(ast::Schedule syntax, const Vocabulary& vocabulary,
                                                   Diagnostics& diagnostics) {
@@ -72,23 +76,13 @@ std::shared_ptr<const Schedule> Schedule::compile(ast::Schedule syntax, const Vo
     return nullptr;
   }
   syntax.rules.shrink_to_fit();
-  auto schedule = std::make_shared<Compiled>(std::move(syntax), vocabulary.sets, vocabulary.zone);
-  bool sound = true;
-  for (std::size_t index = 0; index < schedule->size(); ++index) {
-    sound &= evaluation::compile_rule(schedule->rule(index), vocabulary, diagnostics);
-    settle_unit(schedule->syntax_.rules[index], schedule->rule(index).conditions->allows);
-  }
-  if (!sound) return nullptr;
+  auto schedule = std::make_shared<evaluation::CompiledSchedule>(std::move(syntax), vocabulary.sets, vocabulary.zone);
+  if (!schedule->compile_rules(vocabulary, diagnostics)) return nullptr;
   schedule->finish();
   return schedule;
 }
 
-const evaluation::CompiledRule& Schedule::compiled(std::size_t rule) const {
-  const auto& self = static_cast<const Compiled&>(*this);
-  return rule == 0 ? self.first : self.others[rule - 1];
-}
-
-const Zone& Schedule::zone(std::size_t rule) const { return compiled(rule).zone; }
+const Zone& Schedule::zone(std::size_t rule) const { return evaluation::rules_of(*this)[rule].zone; }
 
 ScheduleText Schedule::text() const {
   NameMap<const ast::Set*> used;
@@ -113,12 +107,11 @@ ScheduleText Schedule::text() const {
 
 std::shared_ptr<const Schedule> Schedule::with_zones(const std::shared_ptr<const ZoneDatabase>& zones) const {
   const auto renewed = [&zones](const Zone& zone) { return zones->find(zone.name()).value_or(zone); };
-  auto schedule = std::make_shared<Compiled>(ast::Schedule{syntax_}, sets_, renewed(default_zone_));
-  for (std::size_t index = 0; index < schedule->size(); ++index) {
-    evaluation::CompiledRule& rule = schedule->rule(index);
-    rule = compiled(index);
-    rule.syntax = &schedule->syntax_.rules[index];
-    rule.zone = renewed(rule.zone);
+  auto schedule = std::make_shared<evaluation::CompiledSchedule>(ast::Schedule{syntax_}, sets_, renewed(default_zone_));
+  for (std::size_t index = 0; const evaluation::CompiledRule& old : evaluation::rules_of(*this)) {
+    evaluation::CompiledRule& rule = schedule->rules[index++];
+    rule.zone = renewed(old.zone);
+    rule.conditions = old.conditions;
   }
   schedule->finish();
   return schedule;

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "occurrences.hpp"
 #include "rules/judge.hpp"
+#include "rules/plot.hpp"
 #include "timeline_rules.hpp"
 
 namespace sched {
@@ -12,66 +14,17 @@ using evaluation::Course;
 using evaluation::Cursor;
 using evaluation::never;
 
-struct Occurrences::State {
-  struct Stream {
-    Cursor cursor;
-    Instant next;
-    std::uint64_t runs_left;
-    std::uint32_t rule;
-    std::uint32_t preset;
-  };
-
-  Timeline timeline;
-  std::vector<Stream> streams;
-  bool spends = true;
-  Instant until = evaluation::dusk;
-
-  void open(Instant after, const Usage& used) {
-    const Timeline::Rules rules{timeline};
-    for (std::uint32_t rule = 0; rule < rules.size(); ++rule) {
-      const Course& course = rules[rule];
-      const std::uint64_t runs_left = Timeline::Rules::runs_left(course, used);
-      if (runs_left == 0) continue;
-      Stream& stream = streams.emplace_back(Stream{Cursor{course, until}, never, runs_left, rule, course.rule->preset});
-      stream.next = stream.cursor.next_after(after);
-    }
-  }
-
-  /// `at` is `never` at the end.
-  Occurrence take() {
-    const auto first = std::ranges::min_element(streams, {}, &Stream::next);
-    if (first == streams.end() || first->next == never) return {never};
-    const Occurrence taken{first->next, first->rule};
-    for (auto stream = first; stream != streams.end(); ++stream) {
-      if (stream->next != taken.at || (spends && stream->preset != first->preset)) continue;
-      stream->next = spends && --stream->runs_left == 0 ? never : stream->cursor.next_after(taken.at);
-    }
-    return {Timeline::Rules{timeline}.delayed(taken.at), taken.rule};
-  }
-};
-
-Occurrences::Occurrences(std::unique_ptr<State> state) : state_(std::move(state)) { advance(); }
-Occurrences::Occurrences(Occurrences&&) noexcept = default;
-Occurrences& Occurrences::operator=(Occurrences&&) noexcept = default;
-Occurrences::~Occurrences() = default;
-
-void Occurrences::advance() {
-  current_ = state_->take();
-  ended_ = current_.at == never;
-}
-
 Timeline::Timeline(std::shared_ptr<const Schedule> schedule, Instant start, Jitter jitter)
     : schedule_(std::move(schedule)), start_(start) {
-  const std::size_t size = schedule_->syntax().rules.size();
-  bool depends_on_start = false;
-  for (std::size_t rule = 0; rule < size; ++rule) depends_on_start |= !schedule_->compiled(rule).course;
+  const auto& rules = evaluation::rules_of(*schedule_);
+  const bool depends_on_start = !std::ranges::all_of(rules, &evaluation::CompiledRule::is_plotted);
   if (!depends_on_start && jitter.most <= Duration{}) return;
 
   auto binding = std::make_shared<Binding>();
   binding->jitter = {std::min(jitter.most, evaluation::dusk - evaluation::dawn), jitter.seed};
-  binding->courses.resize(depends_on_start ? size : 0);
+  binding->courses.resize(depends_on_start ? rules.size() : 0);
   for (std::size_t rule = 0; rule < binding->courses.size(); ++rule) {
-    evaluation::plot(schedule_->compiled(rule), start, binding->courses[rule]);
+    evaluation::plot(rules[rule], start, binding->courses[rule]);
   }
   binding_ = std::move(binding);
 }
@@ -84,9 +37,9 @@ std::optional<Occurrence> Timeline::next_after(Instant after, const Usage& used)
 }
 
 Occurrences Timeline::after(Instant after, const Usage& used) const {
-  auto state = std::make_unique<Occurrences::State>(Occurrences::State{*this});
-  state->open(Rules{*this}.threshold(after), used);
-  return Occurrences{std::move(state)};
+  using State = Occurrences::State;
+  return Occurrences{
+      std::make_unique<State>(*this, Rules{*this}.threshold(after), evaluation::dusk, used, State::Yield::runs)};
 }
 
 std::uint64_t Timeline::count(Instant after, Instant until, const Usage& used) const {
@@ -95,11 +48,15 @@ std::uint64_t Timeline::count(Instant after, Instant until, const Usage& used) c
 }
 
 std::vector<Occurrence> Timeline::latest(Instant after, Instant until, std::size_t most, const Usage& used) const {
+  using State = Occurrences::State;
   const Rules rules{*this};
-  Occurrences::State state{.timeline = *this, .spends = false, .until = rules.threshold(until)};
-  state.open(rules.back_from(rules.threshold(after), state.until, most, used), used);
+  until = rules.threshold(until);
+  after = rules.back_from(rules.threshold(after), until, most, used);
   std::vector<Occurrence> found;
-  for (Occurrence next = state.take(); next.at != never; next = state.take()) found.push_back(next);
+  for (const Occurrence& next :
+       Occurrences{std::make_unique<State>(*this, after, until, used, State::Yield::instants)}) {
+    found.push_back(next);
+  }
   found.erase(found.begin(), found.end() - static_cast<std::ptrdiff_t>(std::min(most, found.size())));
   return found;
 }

@@ -5,6 +5,7 @@
 #include <limits>
 #include <vector>
 
+#include "compiled_schedule.hpp"
 #include "rules/cursor.hpp"
 #include "rules/tally.hpp"
 #include "sched/evaluator/timeline.hpp"
@@ -22,23 +23,22 @@ class Timeline::Rules {
   using Course = evaluation::Course;
   using Cursor = evaluation::Cursor;
   static constexpr Instant never = evaluation::never;
+  /// The runs left to a rule with no limit.
+  static constexpr std::uint64_t endless = std::numeric_limits<std::uint64_t>::max();
 
   explicit Rules(const Timeline& timeline) : timeline_(timeline) {}
 
-  [[nodiscard]] std::uint32_t size() const {
-    return static_cast<std::uint32_t>(timeline_.schedule_->syntax().rules.size());
-  }
+  [[nodiscard]] std::uint32_t size() const { return evaluation::rules_of(*timeline_.schedule_).size(); }
 
   [[nodiscard]] const Course& operator[](std::uint32_t rule) const {
     const Binding* binding = timeline_.binding_.get();
     return binding != nullptr && !binding->courses.empty() ? binding->courses[rule]
-                                                           : *timeline_.schedule_->compiled(rule).course;
+                                                           : evaluation::rules_of(*timeline_.schedule_)[rule].course;
   }
 
-  /// As good as endless for a rule with no limit.
   static std::uint64_t runs_left(const Course& course, const Usage& used) {
     const std::uint32_t slot = course.rule->slot;
-    if (slot == evaluation::CompiledRule::unlimited) return std::numeric_limits<std::uint64_t>::max();
+    if (slot == evaluation::CompiledRule::unlimited) return endless;
     return course.runs - std::min(course.runs, slot < used.size() ? used[slot] : 0);
   }
 

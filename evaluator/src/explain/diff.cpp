@@ -8,7 +8,7 @@
 #include "explain/words.hpp"
 #include "rules/compiled_rule.hpp"
 #include "sched/ast/print.hpp"
-#include "sets/set_builder.hpp"
+#include "sets/set_names.hpp"
 
 namespace sched {
 namespace explaining {

@@ -6,6 +6,7 @@
 #include <set>
 #include <vector>
 
+#include "lists.hpp"
 #include "rules/days.hpp"
 
 namespace sched::evaluation {
@@ -16,16 +17,19 @@ constexpr std::size_t kinds_without_easter = 28;
 
 /// The years, in order, in or beside which something happens that does not recur.
 std::vector<int> landmarks_of(const Course& course) {
-  const CompiledRule& rule = *course.rule;
-  std::vector<int> years;
-  for (const auto* sets : {&rule.conditions->allowed, &rule.conditions->forbidden}) {
-    for (const SharedSet& set : *sets) set->add_landmarks(years);
+  const Conditions& conditions = course.conditions();
+  std::vector<const Dates*> dates;
+  for (const auto* sets : {&conditions.allowed, &conditions.forbidden}) {
+    for (const SharedSet& set : *sets) set->add_dates(dates);
   }
-  if (rule.conditions->allows.relative || rule.conditions->forbids.relative) {
+  sort_distinct(dates);
+  std::vector<int> years;
+  for (const Dates* part : dates) part->add_landmarks(years);
+  if (conditions.allows.relative || conditions.forbids.relative) {
     const int year = Month::of(course.today).year;
     years.insert(years.end(), {year - 1, year, year + 1, year + 2});
   }
-  std::ranges::sort(years);
+  sort_distinct(years);
   return years;
 }
 
@@ -54,13 +58,13 @@ std::optional<std::int64_t> first_multiple_within(std::int64_t step, std::int64_
 }
 
 /// Windows outside which the rule fires on no day; none if there is no such bound.
-std::vector<Window> outer_windows(const CompiledRule& rule) {
-  for (const SharedSet& set : rule.conditions->allowed) {
+std::vector<Window> outer_windows(const Conditions& conditions) {
+  for (const SharedSet& set : conditions.allowed) {
     if (!set->times.empty()) return set->times;
     const auto is_timed = [](const SharedSet& group) { return !group->times.empty(); };
-    if (!set->kinds.empty() || !set->dates.empty() || !std::ranges::all_of(set->groups, is_timed)) continue;
+    if (set->has_own_days() || !std::ranges::all_of(set->groups, is_timed)) continue;
     std::vector<Window> windows;
-    for (const SharedSet& group : set->groups) windows.insert(windows.end(), group->times.begin(), group->times.end());
+    for (const SharedSet& group : set->groups) append(windows, group->times);
     return windows;
   }
   return {};
@@ -84,13 +88,13 @@ Day first_meeting(const Drift& drift, std::span<const Window> windows, Day from)
 }  // namespace
 
 bool search_years(const Course& course, Drift drift, Day first, Day last, const std::function<bool(Day, Day)>& search) {
-  SetTraits traits = course.rule->conditions->allows;
-  traits |= course.rule->conditions->forbids;
+  SetTraits traits = course.conditions().allows;
+  traits |= course.conditions().forbids;
   const bool drifts = (std::int64_t{7} * day_length) % drift.period != 0;
   const bool follows_calendar = !drifts && !traits.easter && course.cadence.counts_all();
   // A longer period has few ticks to try, and would overflow the descent.
   const bool leaps = drifts && course.ticks.plain() && drift.period < std::int64_t{366} * day_length;
-  const std::vector<Window> windows = leaps ? outer_windows(*course.rule) : std::vector<Window>{};
+  const std::vector<Window> windows = leaps ? outer_windows(course.conditions()) : std::vector<Window>{};
   const std::vector<int> landmarks = landmarks_of(course);
   std::set<std::array<std::int64_t, 3>> barren;
 

@@ -17,14 +17,15 @@ class Cadence {
   /// Counts from the unit that holds `day`.
   Cadence(ast::CalendarStep step, Day day)
       : in_months_(step.unit == ast::CalendarUnit::month || step.unit == ast::CalendarUnit::year) {
-    width_ = step.unit == ast::CalendarUnit::week ? 7 : step.unit == ast::CalendarUnit::year ? 12 : 1;
+    if (step.unit == ast::CalendarUnit::week) width_ = 7;
+    if (step.unit == ast::CalendarUnit::year) width_ = 12;
     // Any longer, and the second unit would still lie beyond the calendar.
     span_ = width_ * std::clamp(step.count, 1, 4'000'000);
     // Weeks begin on Monday, and day 0 was a Thursday.
     origin_ = in_months_ ? Month::of(day).index() : day;
     origin_ -= static_cast<int>(modulo(in_months_ ? origin_ : origin_ + 3, width_));
     comb_ = 0;
-    for (int unit = 0; unit < 64; unit += span_) comb_ |= std::uint64_t{bits(0, width_ - 1)} << unit;
+    for (int unit = 0; unit < 32; unit += span_) comb_ |= bits(0, width_ - 1) << unit;
   }
 
   [[nodiscard]] bool counts_all() const { return span_ == width_; }
@@ -35,8 +36,8 @@ class Cadence {
   [[nodiscard]] DayMask days(const Month& month) const {
     const int at = phase(month);
     if (in_months_) return at < width_ ? month.all() : 0;
-    const std::uint64_t rest_of_this = at < width_ ? bits(0, width_ - at - 1) : 0;
-    return static_cast<DayMask>(rest_of_this | (span_ - at < 32 ? comb_ << (span_ - at) : 0)) & month.all();
+    const DayMask rest_of_this = at < width_ ? bits(0, width_ - at - 1) : 0;
+    return (rest_of_this | (span_ - at < 32 ? comb_ << (span_ - at) : 0)) & month.all();
   }
 
   /// The first counted day on or after `day`; beyond `final_day` if there is none.
@@ -54,10 +55,10 @@ class Cadence {
     return rest < 0 ? rest + span_ : rest;
   }
 
-  std::uint64_t comb_ = ~std::uint64_t{0};  ///< The counted days from the beginning of a span.
+  DayMask comb_ = ~DayMask{0};  ///< The counted days from the beginning of a span.
   int span_ = 1;
-  int width_ = 1;
   int origin_ = 0;
+  std::uint8_t width_ = 1;
   bool in_months_ = false;
 };
 

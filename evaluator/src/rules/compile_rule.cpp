@@ -1,10 +1,11 @@
-// Looks up a rule's names, and refuses what can be seen only then.
+#include "rules/compile_rule.hpp"
+
 #include <fmt/format.h>
 
 #include <array>
 
-#include "rules/compiled_rule.hpp"
-#include "sets/set_builder.hpp"
+#include "sets/compile_set.hpp"
+#include "sets/set_names.hpp"
 
 namespace sched::evaluation {
 namespace {
@@ -19,7 +20,7 @@ constexpr std::array<std::string_view, 44> words_after_every{
 
 /// Whether every day that `set` allows is tied to a month or a date.
 bool places_in_year(const CompiledSet& set) {
-  if (set.kinds.empty() && set.dates.empty() && set.groups.empty()) return false;
+  if (!set.has_own_days() && set.groups.empty()) return false;
   return (set.kinds.empty() || set.kinds.names_months()) &&
          std::ranges::all_of(set.groups, [](const SharedSet& group) { return places_in_year(*group); });
 }
@@ -31,12 +32,8 @@ class RuleCompiler {
 
   bool run() {
     find_zone();
-    const std::size_t errors = diagnostics_.size();
-    for (const ast::Set& set : syntax_.allowed) add_set(set, conditions_.allowed, conditions_.allows);
-    for (const ast::Set& set : syntax_.forbidden) add_set(set, conditions_.forbidden, conditions_.forbids);
-    if (diagnostics_.size() == errors) check_allowed();
+    rule_.conditions = syntax_.allowed.empty() && syntax_.forbidden.empty() ? no_conditions() : compile_conditions();
     if (!clauses_fit()) refuse(syntax_.span, "the clauses of this rule do not fit together");
-    rule_.conditions = share(std::move(conditions_), vocabulary_.pool);
     return sound_;
   }
 
@@ -60,21 +57,28 @@ class RuleCompiler {
     }
   }
 
+  std::shared_ptr<const Conditions> compile_conditions() {
+    Conditions conditions;
+    const std::size_t errors = diagnostics_.size();
+    for (const ast::Set& set : syntax_.allowed) add_set(set, conditions.allowed, conditions.allows);
+    for (const ast::Set& set : syntax_.forbidden) add_set(set, conditions.forbidden, conditions.forbids);
+    if (diagnostics_.size() == errors) check_allowed(conditions);
+    return share(std::move(conditions), vocabulary_.pool);
+  }
+
   void check_name(const std::string& name, Span span, bool follows_every) {
     const SetLibrary* library = vocabulary_.sets.get();
     if (library != nullptr && library->compiled(name)) return;
     if (library != nullptr && library->find(name) != nullptr) {
       refuse(span, fmt::format("the set '{}' cannot be used: its definition has an error", name));
-    } else if (follows_every) {
-      refuse(span, fmt::format("expected a unit, a weekday or a month, found '{}'", name),
-             unknown_set(name, span, library, words_after_every).hint);
-    } else {
-      Diagnostic unknown = unknown_set(name, span, library, words_after_every);
-      refuse(span, std::move(unknown.message), std::move(unknown.hint));
+      return;
     }
+    Diagnostic unknown = unknown_set(name, span, library, words_after_every);
+    if (follows_every) unknown.message = fmt::format("expected a unit, a weekday or a month, found '{}'", name);
+    refuse(span, std::move(unknown.message), std::move(unknown.hint));
   }
 
-  void add_set(const ast::Set& set, std::vector<SharedSet>& sets, SetTraits& traits) {
+  void add_set(const ast::Set& set, Few<SharedSet>& sets, SetTraits& traits) {
     const auto* every = std::get_if<ast::Every>(&syntax_.head);
     each_name(set.items, [&](const std::string& name, Span span, int /*depth*/) {
       // Only a space stands between the two.
@@ -95,23 +99,23 @@ class RuleCompiler {
            "range, '[[WEEKDAYS] RANGE]'");
   }
 
-  void check_allowed() {
+  void check_allowed(Conditions& conditions) {
     std::optional<Span> names_day;
     bool names_month = false;
-    for (std::size_t index = 0; index < conditions_.allowed.size(); ++index) {
-      SharedSet& set = conditions_.allowed[index];
+    for (std::size_t index = 0; index < conditions.allowed.size(); ++index) {
+      SharedSet& set = conditions.allowed[index];
       const Span span = syntax_.allowed[index].span;
       if (set->is_ambiguous()) refuse_ambiguous(span);
       // A group alone, such as `business-hours`, has the same times on every day that it allows.
-      if (set->groups.size() == 1 && set->kinds.empty() && set->dates.empty() && set->times.empty()) {
-        set = SharedSet{set->groups.front()};
+      if (set->groups.size() == 1 && !set->has_own_days() && set->times.empty()) {
+        set = SharedSet{*set->groups.begin()};
       }
-      if (set->traits.times) ++conditions_.timed_clauses;
+      if (set->traits.times) ++conditions.timed_clauses;
       if (set->traits.days && !names_day) names_day = span;
       names_month |= places_in_year(*set);
     }
-    conditions_.allows.timed_groups =
-        std::ranges::any_of(conditions_.allowed, [](const SharedSet& set) { return set->traits.timed_groups; });
+    conditions.allows.timed_groups =
+        std::ranges::any_of(conditions.allowed, [](const SharedSet& set) { return set->traits.timed_groups; });
 
     const auto* step = period_of<ast::CalendarStep>(syntax_);
     if (step != nullptr && step->unit == ast::CalendarUnit::year && names_day && !names_month) {
@@ -138,7 +142,6 @@ class RuleCompiler {
   const ast::Rule& syntax_;
   const Vocabulary& vocabulary_;
   Diagnostics& diagnostics_;
-  Conditions conditions_;
   bool sound_ = true;
 };
 

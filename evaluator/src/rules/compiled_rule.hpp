@@ -3,9 +3,7 @@
 
 #include <cstdint>
 #include <limits>
-#include <optional>
-#include <span>
-#include <vector>
+#include <memory>
 
 #include "rules/cadence.hpp"
 #include "rules/conditions.hpp"
@@ -35,6 +33,8 @@ enum class Placement : std::uint8_t {
   at_openings,
 };
 
+struct CompiledRule;
+
 /// A rule with every value that depends on the start filled in. Cron and the dialect differ only in how they fill it.
 struct Course {
   const CompiledRule* rule = nullptr;
@@ -44,27 +44,31 @@ struct Course {
   /// Nothing comes after this many milliseconds since 1970. Lowered, atomically, when a search finds that out.
   alignas(8) mutable std::int64_t known_end = dusk.time_since_epoch().count();
 
-  Timing timing = Timing::fixed;
-  Placement placement = Placement::on_ticks;
-  std::int8_t move = 0;           ///< The direction in which `else` moves a day.
-  bool first_free_day = false;    ///< Only each month's first day that is not forbidden.
-  bool spills = false;            ///< A day's times can run past its midnight.
-  bool varies = false;            ///< Its times differ from day to day, so `stretches` is not used.
-  bool every_day = false;         ///< No day needs testing.
-  MonthMask months = all_months;  ///< It fires in no other.
-  bool leap_years_only = false;
-
   Ticks ticks;
-  Instant elapsed_origin;
-  TimeOfDay usual_time = 0;  ///< The origin of wall-clock ticks, or the time of a day for which none is named.
+  Stretches stretches;
+  /// The origin of wall-clock ticks, or the time of a day for which none is named. Elapsed ticks count from this long
+  /// before `first`.
+  TimeOfDay usual_time = 0;
   TimeOfDay latest_time = day_length;  ///< It fires no later on any day.
   Day today = 0;
   std::uint32_t runs = std::numeric_limits<std::uint32_t>::max();  ///< Left at the start.
-  std::vector<Stretch> stretches;
 
-  DayKinds own_days;  ///< Cron's fields, or the days that a dialect rule implies.
-  std::span<const ast::CronYears> years;
-  Cadence cadence;
+  [[no_unique_address]] DayKinds own_days;  ///< Cron's fields, or the days that a dialect rule implies.
+  [[no_unique_address]] Cadence cadence;
+  MonthMask months = all_months;  ///< It fires in no other.
+
+  Timing timing = Timing::fixed;
+  Placement placement = Placement::on_ticks;
+  std::int8_t move = 0;             ///< The direction in which `else` moves a day.
+  bool first_free_day : 1 = false;  ///< Only each month's first day that is not forbidden.
+  bool spills : 1 = false;          ///< A day's times can run past its midnight.
+  bool varies : 1 = false;          ///< Its times differ from day to day, so `stretches` is not used.
+  bool every_day : 1 = false;       ///< No day needs testing.
+  bool names_years : 1 = false;     ///< In a cron field.
+  bool leap_years_only : 1 = false;
+
+  [[nodiscard]] Instant elapsed_origin() const { return first - Duration{usual_time}; }
+  [[nodiscard]] const Conditions& conditions() const;
 };
 
 struct CompiledRule {
@@ -76,22 +80,22 @@ struct CompiledRule {
   std::uint32_t slot = unlimited;  ///< Its place in a Usage.
   std::uint32_t preset = 0;        ///< The first rule with the same preset.
   /// Plotted once for every job, where the start makes no difference. It points back here, so this cannot move.
-  std::optional<Course> course;
+  Course course;
+
+  [[nodiscard]] bool is_plotted() const { return course.rule != nullptr; }
 };
 
-/// Fills in `rule` from `rule.syntax`, all but `slot`, `preset` and `course`. False if it reported an error.
-[[nodiscard]] bool compile_rule(CompiledRule& rule, const Vocabulary& vocabulary, Diagnostics& diagnostics);
-
-[[nodiscard]] bool depends_on_start(const CompiledRule& rule);
-
-/// Fills in a new `course`.
-void plot(const CompiledRule& rule, Instant start, Course& course);
+inline const Conditions& Course::conditions() const { return *rule->conditions; }
 
 /// The period of an `every` rule, if it is of that type.
 template <class Period>
 const Period* period_of(const ast::Rule& rule) {
   const auto* every = std::get_if<ast::Every>(&rule.head);
   return every != nullptr ? std::get_if<Period>(&every->period) : nullptr;
+}
+
+inline std::uint32_t hours_of(const ast::Cron& cron) {
+  return static_cast<std::uint32_t>(cron.hour.values) & bits(0, 23);
 }
 
 /// The hour for `at minute 15`, and the minute for `at second 10`.

@@ -34,7 +34,13 @@ inline void Cursor::enter_era(Instant at) {
 
 inline std::int64_t Cursor::origin_of(const Stretch& stretch, Day day) const {
   if (course_->timing != Timing::elapsed) return stretch.origin;
-  return (to_wall(course_->elapsed_origin, era_.offset) - midnight_of(day)).count();
+  return (to_wall(course_->elapsed_origin(), era_.offset) - midnight_of(day)).count();
+}
+
+/// Some stretch must reach `time`.
+inline const Stretch* Cursor::first_to_reach(TimeOfDay time) const {
+  if (stretches_.front().reach >= time) return &stretches_.front();
+  return &*std::ranges::lower_bound(stretches_, time, {}, &Stretch::reach);
 }
 
 /// Moves `time` on to the first tick of `day` that is no earlier.
@@ -47,9 +53,8 @@ inline std::int64_t Cursor::origin_of(const Stretch& stretch, Day day) const {
   if (stretches_.empty() || time > stretches_.back().reach) return false;
   const bool begins_on_tick = course_->timing != Timing::elapsed;
   std::int64_t best = day_length;
-  auto stretch = stretches_.begin();
-  if (stretch->reach < time) stretch = std::ranges::lower_bound(stretches_, time, {}, &Stretch::reach);
-  for (; stretch != stretches_.end() && stretch->first < best; ++stretch) {
+  for (const Stretch* stretch = first_to_reach(time); stretch <= &stretches_.back() && stretch->first < best;
+       ++stretch) {
     std::int64_t tick = stretch->first;
     if (time > tick || !begins_on_tick) {
       const std::int64_t origin = origin_of(*stretch, day);
@@ -92,7 +97,7 @@ inline std::int64_t Cursor::origin_of(const Stretch& stretch, Day day) const {
 
 WallTime Cursor::search_by_year(Day first_day, Day last_day) {
   const Drift drift = course_->timing == Timing::elapsed
-                          ? Drift{ticks_.period, to_wall(course_->elapsed_origin, era_.offset)}
+                          ? Drift{ticks_.period, to_wall(course_->elapsed_origin(), era_.offset)}
                           : Drift{};
   WallTime found = nowhere;
   search_years(*course_, drift, first_day, last_day, [&](Day day, Day last) {
@@ -161,7 +166,7 @@ Instant Cursor::next_elapsed(Instant from) {
   constexpr int near_eras = 3;
   std::map<Duration, WallTime> ahead;  // What each offset finds, once the search has gone far.
   for (int eras = 0;; ++eras) {
-    from = course_->elapsed_origin + Duration{ticks_.next((from - course_->elapsed_origin).count())};
+    from = course_->elapsed_origin() + Duration{ticks_.next((from - course_->elapsed_origin()).count())};
     if (from > last_) return never;
     enter_era(from);
     const WallTime end = to_wall(era_.end, era_.offset);
@@ -195,17 +200,35 @@ bool Cursor::is_nominal(Instant at) {
   return search(wall, std::min(day_of(wall), final_day)) == wall;
 }
 
+/// Whether the last answer, `at`, is the very tick that the search found: no one-off, and none that a gap has moved.
+inline bool Cursor::is_on_tick(Instant at) const {
+  return course_->timing != Timing::once && to_wall(at, era_.offset) == found_;
+}
+
+Stride Cursor::stride_from(Instant at, Instant until) const {
+  if (!is_on_tick(at)) return {at};
+  const TimeOfDay time = time_of(found_);
+  const Stretch* stretch = first_to_reach(time);
+  const TimeOfDay alone_to =
+      stretch == &stretches_.back() ? stretch->last : std::min(stretch->last, stretch[1].first - 1);
+  if (alone_to <= time) return {at};
+  const auto [step, length] = ticks_.even_from(time - origin_of(*stretch, day_of(found_)));
+  const Instant end =
+      std::min({at + Duration{alone_to - time}, at + Duration{length}, era_.end - Duration{1}, last_, until});
+  return {at, Duration{step}, (end - at) / Duration{step}};
+}
+
 template <class Visit>
 Instant Cursor::each_run(Instant at, Instant until, const Visit& visit) const {
-  if (course_->timing == Timing::once || to_wall(at, era_.offset) != found_) {
+  if (!is_on_tick(at)) {
     visit(TickRun{at, at, at, {}});
     return at;
   }
   const Day day = day_of(found_);
   const Instant midnight = to_instant(midnight_of(day), era_.offset);
   const Instant end = std::min({midnight + Duration{day_length - 1}, era_.end - Duration{1}, until, last_});
-  for (auto stretch = std::ranges::lower_bound(stretches_, time_of(found_), {}, &Stretch::reach);
-       stretch != stretches_.end() && midnight + Duration{stretch->first} <= end; ++stretch) {
+  for (const Stretch* stretch = first_to_reach(time_of(found_));
+       stretch <= &stretches_.back() && midnight + Duration{stretch->first} <= end; ++stretch) {
     const TickRun run{std::max(at, midnight + Duration{stretch->first}),
                       std::min(end, midnight + Duration{stretch->last}), midnight + Duration{origin_of(*stretch, day)},
                       ticks_};

@@ -10,6 +10,15 @@
 
 namespace sched::evaluation {
 
+/// Evenly spaced occurrences: one at `first`, and `more` after it.
+struct Stride {
+  Instant first;
+  Duration step{};
+  std::int64_t more = 0;
+
+  [[nodiscard]] Instant last() const { return first + more * step; }
+};
+
 /// Takes questions in any order, but keeps the zone's era, the month and the day of its last answer, so a question
 /// near that one is cheapest.
 class Cursor {
@@ -19,6 +28,10 @@ class Cursor {
 
   /// The first occurrence later than `after`, which lies between `dawn` and `dusk`; else `never`.
   [[nodiscard]] Instant next_after(Instant after);
+
+  /// The occurrences that follow evenly, up to `until`, on `at`, which `next_after` has just returned. It may stop
+  /// short of the last of them, and does at the end of the day.
+  [[nodiscard]] Stride stride_from(Instant at, Instant until) const;
 
   /// Whether the rule's wall times, before daylight saving has its effect, include that of `at`.
   [[nodiscard]] bool is_nominal(Instant at);
@@ -42,6 +55,8 @@ class Cursor {
   bool scan(Day& day, TimeOfDay& time, Day last_day, int steps);
   bool find_time(Day day, TimeOfDay& time);
   [[nodiscard]] std::int64_t origin_of(const Stretch& stretch, Day day) const;
+  [[nodiscard]] bool is_on_tick(Instant at) const;
+  [[nodiscard]] const Stretch* first_to_reach(TimeOfDay time) const;
   std::uint64_t count_whole_days(Instant& after) const;
   template <class Visit>
   Instant each_run(Instant at, Instant until, const Visit& visit) const;

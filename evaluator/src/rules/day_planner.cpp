@@ -4,6 +4,7 @@
 #include <bit>
 #include <utility>
 
+#include "lists.hpp"
 #include "rules/days.hpp"
 
 namespace sched::evaluation {
@@ -15,22 +16,16 @@ std::optional<Day> days_later(std::optional<Day> day, int days) { return day ? s
 
 /// Sorts windows and joins those that overlap.
 void join_windows(std::vector<Window>& windows) {
-  if (windows.size() < 2) return;
   std::sort(windows.begin(), windows.end());
-  std::size_t last = 0;
-  for (const Window& window : windows) {
-    if (window.opens <= windows[last].closes) {
-      windows[last].closes = std::max(windows[last].closes, window.closes);
-    } else {
-      windows[++last] = window;
-    }
-  }
-  windows.resize(last + 1);
+  windows.resize(join_neighbours(windows, [](Window& kept, const Window& window) {
+    const bool overlaps = window.opens <= kept.closes;
+    if (overlaps) kept.closes = std::max(kept.closes, window.closes);
+    return overlaps;
+  }));
 }
 
-void sort_distinct(std::vector<Window>& windows) {
-  std::sort(windows.begin(), windows.end());
-  windows.erase(std::unique(windows.begin(), windows.end()), windows.end());
+void shift_windows(std::vector<Window>& windows, TimeOfDay by) {
+  for (Window& window : windows) window = {window.opens + by, window.closes + by};
 }
 
 /// Appends, for each window of either list, the longest stretch from its opening that it shares with one of the other.
@@ -68,7 +63,7 @@ void DayPlanner::add_windows(const CompiledSet& set, std::optional<Day> day, std
   if (day) {
     set.add_allowed_windows(month_of(*day), *day, context_of(course_), all_day, windows);
   } else {
-    windows.insert(windows.end(), set.times.begin(), set.times.end());
+    append(windows, set.times);
   }
 }
 
@@ -77,13 +72,13 @@ void DayPlanner::intersect_clauses(std::optional<Day> day) {
   // What the clauses so far share, by whether it owes something to a window of `day` itself.
   std::vector<Window> own;
   std::vector<Window> other{{0, 2 * day_length}};
-  for (const SharedSet& set : course_.rule->conditions->allowed) {
+  for (const SharedSet& set : course_.conditions().allowed) {
     if (!set->traits.times) continue;
     std::vector<Window> today;
     std::vector<Window> tomorrow;
     add_windows(*set, day, today);
-    if (course_.rule->conditions->allows.overnight) add_windows(*set, days_later(day, 1), tomorrow);
-    for (Window& window : tomorrow) window = {window.opens + day_length, window.closes + day_length};
+    if (course_.conditions().allows.overnight) add_windows(*set, days_later(day, 1), tomorrow);
+    shift_windows(tomorrow, day_length);
 
     std::vector<Window> next_own;
     std::vector<Window> next_other;
@@ -99,14 +94,14 @@ void DayPlanner::intersect_clauses(std::optional<Day> day) {
 }
 
 std::span<const Window> DayPlanner::allowed_windows(std::optional<Day> day) {
-  const CompiledRule& rule = *course_.rule;
-  if (rule.conditions->timed_clauses == 0) return {&all_day, 1};
-  if (rule.conditions->timed_clauses > 1) {
+  const Conditions& conditions = course_.conditions();
+  if (conditions.timed_clauses == 0) return {&all_day, 1};
+  if (conditions.timed_clauses > 1) {
     intersect_clauses(day);
     return windows_;
   }
   const CompiledSet& timed =
-      **std::ranges::find_if(rule.conditions->allowed, [](const SharedSet& set) { return set->traits.times; });
+      **std::ranges::find_if(conditions.allowed, [](const SharedSet& set) { return set->traits.times; });
   if (!day) return timed.times;
   windows_.clear();
   add_windows(timed, day, windows_);
@@ -127,25 +122,27 @@ void DayPlanner::add_stretch(TimeOfDay first, TimeOfDay last, TimeOfDay origin) 
   stretches_.push_back({static_cast<TimeOfDay>(tick), last, origin});
 }
 
+/// A stretch for each run of hours, or one for all where the ticks themselves skip the hours between.
+void DayPlanner::add_hours(const ast::Cron& cron) {
+  const bool all_on_ticks = course_.ticks.period > hour_length;
+  for (std::uint32_t hours = hours_of(cron); hours != 0;) {
+    const int first = std::countr_zero(hours);
+    const int end = all_on_ticks ? static_cast<int>(std::bit_width(hours)) : first + std::countr_one(hours >> first);
+    add_stretch(first * hour_length, end * hour_length - 1, course_.usual_time);
+    hours &= ~bits(0, end - 1);
+  }
+}
+
 /// `shift` is 0 for the part of `day`'s times before its end, and minus a day for the part after.
 void DayPlanner::add_times_of(std::optional<Day> day, TimeOfDay shift) {
   if (day && !is_chosen(*day)) return;
   const ast::Rule& syntax = *course_.rule->syntax;
+  if (const auto* cron = std::get_if<ast::Cron>(&syntax.head)) return add_hours(*cron);
+
   const auto add_time = [&](TimeOfDay time) {
     time = course_.spills ? time + shift : time % day_length;
     add_stretch(time, time, time);
   };
-
-  if (const auto* cron = std::get_if<ast::Cron>(&syntax.head)) {
-    for (auto hours = static_cast<std::uint32_t>(cron->hour.values) & bits(0, 23); hours != 0;) {
-      const int first = std::countr_zero(hours);
-      const int end = first + std::countr_one(hours >> first);
-      add_stretch(first * hour_length, end * hour_length - 1, course_.usual_time);
-      hours &= ~bits(0, end - 1);
-    }
-    return;
-  }
-
   for (const Window& window : allowed_windows(day)) {
     switch (course_.placement) {
       case Placement::on_ticks:
@@ -175,35 +172,30 @@ void DayPlanner::add_times_of(std::optional<Day> day, TimeOfDay shift) {
 /// A day that `else` moves keeps its own times.
 void DayPlanner::add_days_landing_on(std::optional<Day> day, TimeOfDay shift) {
   if (!day || course_.move == 0) return add_times_of(day, shift);
-  const auto is_forbidden = [this](Day other) {
-    return has_bit(forbidden_days(course_, month_of(other)), other - Month::of(other).first);
-  };
-  if (is_forbidden(*day)) return;
+  if (is_forbidden(course_, *day)) return;
   add_times_of(day, shift);
-  for (int distance = 1; distance <= longest_move && is_forbidden(*day - distance * course_.move); ++distance) {
+  for (int distance = 1; distance <= longest_move && is_forbidden(course_, *day - distance * course_.move);
+       ++distance) {
     add_times_of(*day - distance * course_.move, shift);
   }
 }
 
 /// Into `windows_`, in order and apart.
 void DayPlanner::gather_forbidden(std::optional<Day> day) {
-  const CompiledRule& rule = *course_.rule;
+  const Conditions& conditions = course_.conditions();
   windows_.clear();
-  for (int earlier = rule.conditions->forbids.overnight ? 1 : 0; earlier >= 0; --earlier) {
-    for (const SharedSet& set : rule.conditions->forbidden) {
-      windows_.insert(windows_.end(), set->times.begin(), set->times.end());
+  for (int earlier = conditions.forbids.overnight ? 1 : 0; earlier >= 0; --earlier) {
+    for (const SharedSet& set : conditions.forbidden) {
+      append(windows_, set->times);
       if (day) set->add_forbidden_windows(month_of(*day - earlier), *day - earlier, context_of(course_), windows_);
     }
-    if (earlier == 0) break;
-    for (Window& window : windows_) window = {window.opens - day_length, window.closes - day_length};
+    if (earlier == 1) shift_windows(windows_, -day_length);
   }
   join_windows(windows_);
 }
 
 void DayPlanner::remove_forbidden() {
-  const std::size_t offered = stretches_.size();
-  for (std::size_t index = 0; index < offered; ++index) {
-    Stretch rest = stretches_[index];
+  for (Stretch rest : std::exchange(stretches_, {})) {
     for (auto window = std::ranges::lower_bound(windows_, rest.first, {}, &Window::closes);
          window != windows_.end() && window->opens <= rest.last; ++window) {
       add_stretch(rest.first, window->opens - 1, rest.origin);
@@ -211,7 +203,6 @@ void DayPlanner::remove_forbidden() {
     }
     add_stretch(rest.first, rest.last, rest.origin);
   }
-  stretches_.erase(stretches_.begin(), stretches_.begin() + static_cast<std::ptrdiff_t>(offered));
 }
 
 void DayPlanner::put_in_order() {
@@ -220,31 +211,27 @@ void DayPlanner::put_in_order() {
     // Stretches share ticks only if they are in phase; join those.
     const auto phase = [this](const Stretch& stretch) { return modulo(stretch.origin, course_.ticks.period); };
     std::ranges::sort(stretches_, {}, [&](const Stretch& stretch) { return std::pair{phase(stretch), stretch.first}; });
-    std::size_t last = 0;
-    for (const Stretch& stretch : stretches_) {
-      if (overlap(stretches_[last], stretch) && phase(stretches_[last]) == phase(stretch)) {
-        stretches_[last].last = std::max(stretches_[last].last, stretch.last);
-      } else {
-        stretches_[++last] = stretch;
-      }
-    }
-    stretches_.resize(last + 1);
+    stretches_.truncate(join_neighbours(stretches_, [&](Stretch& kept, const Stretch& stretch) {
+      const bool joins = overlap(kept, stretch) && phase(kept) == phase(stretch);
+      if (joins) kept.last = std::max(kept.last, stretch.last);
+      return joins;
+    }));
     std::ranges::sort(stretches_, {}, &Stretch::first);
   }
   TimeOfDay reach = 0;
   for (Stretch& stretch : stretches_) stretch.reach = reach = std::max(reach, stretch.last);
 }
 
-std::vector<Stretch>& DayPlanner::offered(std::optional<Day> day) {
-  stretches_.clear();
+Stretches& DayPlanner::offered(std::optional<Day> day) {
+  stretches_.truncate(0);
   if (course_.spills) add_days_landing_on(days_later(day, -1), -day_length);
   add_days_landing_on(day, 0);
   put_in_order();
   return stretches_;
 }
 
-std::vector<Stretch>& DayPlanner::plan(std::optional<Day> day) {
-  if (!offered(day).empty() && course_.rule->conditions->forbids.times) {
+Stretches& DayPlanner::plan(std::optional<Day> day) {
+  if (!offered(day).empty() && course_.conditions().forbids.times) {
     gather_forbidden(day);
     remove_forbidden();
     put_in_order();

@@ -16,9 +16,9 @@ class DayPlanner {
   explicit DayPlanner(const Course& course) : course_(course) {}
 
   /// What the rule allows on an active day, less the times that it forbids.
-  [[nodiscard]] std::vector<Stretch>& plan(std::optional<Day> day);
+  [[nodiscard]] Stretches& plan(std::optional<Day> day);
   /// The same, with the forbidden times left in.
-  [[nodiscard]] std::vector<Stretch>& offered(std::optional<Day> day);
+  [[nodiscard]] Stretches& offered(std::optional<Day> day);
   /// The windows in which every allowed clause holds and that open on `day`.
   [[nodiscard]] std::span<const Window> allowed_windows(std::optional<Day> day);
 
@@ -28,6 +28,7 @@ class DayPlanner {
   void add_windows(const CompiledSet& set, std::optional<Day> day, std::vector<Window>& windows);
   void intersect_clauses(std::optional<Day> day);
   void add_days_landing_on(std::optional<Day> day, TimeOfDay shift);
+  void add_hours(const ast::Cron& cron);
   void add_times_of(std::optional<Day> day, TimeOfDay shift);
   void add_stretch(TimeOfDay first, TimeOfDay last, TimeOfDay origin);
   void gather_forbidden(std::optional<Day> day);
@@ -38,7 +39,7 @@ class DayPlanner {
   Month month_;
   std::optional<DayMask> chosen_;  ///< Of `month_`.
   std::vector<Window> windows_;
-  std::vector<Stretch> stretches_;
+  Stretches stretches_;
 };
 
 }  // namespace sched::evaluation

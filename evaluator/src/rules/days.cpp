@@ -33,11 +33,11 @@ std::optional<Day> day_moving_in(const Course& course, const Month& month) {
 DayMask after_moving(const Course& course, const Month& month, DayMask chosen, DayMask free) {
   if (free == 0) return 0;
   DayMask days = chosen & free;
-  for (DayMask moving = chosen & ~free; moving != 0; moving &= moving - 1) {
-    const DayMask earlier = bits(0, std::countr_zero(moving));
+  each_bit(chosen & ~free, [&](int moving) {
+    const DayMask earlier = bits(0, moving);
     const DayMask ahead = free & (course.move > 0 ? ~earlier : earlier);
     if (ahead != 0) days |= 1U << first_met(ahead, course.move);
-  }
+  });
   const int edge = first_met(free, course.move);
   if (has_bit(days, edge)) return days;
   const std::optional<Day> source = day_moving_in(course, month);
@@ -47,9 +47,9 @@ DayMask after_moving(const Course& course, const Month& month, DayMask chosen, D
 }  // namespace
 
 int next_selected_year(const Course& course, int year) {
-  if (course.years.empty()) return year;
+  if (!course.names_years) return year;
   int next = limits::last_year + 1;
-  for (const auto& [first, last, step] : course.years) {
+  for (const auto& [first, last, step] : std::get<ast::Cron>(course.rule->syntax->head).years) {
     const std::int64_t found = year <= first ? first : year + modulo(first - year, std::max(step, 1));
     if (found <= last) next = std::min(next, static_cast<int>(found));
   }
@@ -58,16 +58,15 @@ int next_selected_year(const Course& course, int year) {
 
 DayMask forbidden_days(const Course& course, const Month& month) {
   DayMask days = 0;
-  for (const SharedSet& set : course.rule->conditions->forbidden)
-    days |= set->forbidden_days(month, context_of(course));
+  for (const SharedSet& set : course.conditions().forbidden) days |= set->forbidden_days(month, context_of(course));
   return days;
 }
 
 DayMask chosen_days(const Course& course, const Month& month) {
   DayMask days = course.own_days.all_hold(month, 0);
   if (!course.cadence.counts_all()) days &= course.cadence.days(month);
-  if (!course.years.empty() && next_selected_year(course, month.year) != month.year) return 0;
-  for (const SharedSet& set : course.rule->conditions->allowed) {
+  if (course.names_years && next_selected_year(course, month.year) != month.year) return 0;
+  for (const SharedSet& set : course.conditions().allowed) {
     if (days != 0 && !decided_by_windows(course, *set)) days &= set->allowed_days(month, context_of(course));
   }
   if (course.first_free_day && days != 0) {
@@ -79,7 +78,7 @@ DayMask chosen_days(const Course& course, const Month& month) {
 
 [[gnu::flatten]] DayMask active_days(const Course& course, const Month& month) {
   DayMask days = chosen_days(course, month);
-  if (course.rule->conditions->forbidden.empty() && !course.spills) return days;
+  if (course.conditions().forbidden.empty() && !course.spills) return days;
   if (days == 0 && course.move == 0 && !course.spills) return 0;
   const DayMask free = month.all() & ~forbidden_days(course, month);
   if (course.move != 0) days = after_moving(course, month, days, free);
@@ -88,11 +87,15 @@ DayMask chosen_days(const Course& course, const Month& month) {
   return days & free;
 }
 
+bool is_forbidden(const Course& course, Day day) {
+  const Month month = Month::of(day);
+  return has_bit(forbidden_days(course, month), day - month.first);
+}
+
 std::optional<Day> landing_day(const Course& course, Day day) {
   for (int distance = 1; course.move != 0 && distance <= longest_move; ++distance) {
     const Day landing = day + distance * course.move;
-    const Month month = Month::of(landing);
-    if (!has_bit(forbidden_days(course, month), landing - month.first)) return landing;
+    if (!is_forbidden(course, landing)) return landing;
   }
   return std::nullopt;
 }
@@ -104,12 +107,12 @@ void skip_to_likely_month(const Course& course, Month& month) {
     const Day likely = course.cadence.next(month.first - lag) - (course.move < 0 ? longest_move : 0);
     if (likely >= month.end()) month = Month::of(std::min(likely, final_day + 1));
   }
-  if (!course.years.empty()) {
+  if (course.names_years) {
     if (const int year = next_selected_year(course, month.year); year > month.year) month = Month::at(year, 1);
   }
-  if (course.leap_years_only && !(is_leap(month.year) && has_bit(course.months, month.number - 1))) {
+  if (course.leap_years_only && !(is_leap(month.year) && month.is_in(course.months))) {
     month = Month::at((month.year + (month.number == 1 ? 3 : 4)) / 4 * 4, 2);
-  } else if (!has_bit(course.months, month.number - 1)) {
+  } else if (!month.is_in(course.months)) {
     const std::uint32_t two_years = std::uint32_t{course.months} << 12 | course.months;
     const int number = month.number + std::countr_zero(two_years >> (month.number - 1));
     month = number > 12 ? Month::at(month.year + 1, number - 12) : Month::at(month.year, number);

@@ -1,16 +1,18 @@
 // The days on which a rule fires, a month at a time.
 #pragma once
 
+#include <optional>
+
 #include "rules/compiled_rule.hpp"
 
 namespace sched::evaluation {
 
-inline DayContext context_of(const Course& course) { return {course.today, course.rule->conditions->forbidden}; }
+inline DayContext context_of(const Course& course) { return {course.today, course.conditions().forbidden}; }
 
 /// Where one clause's window can meet another's from the next day, the days of such a clause filter its windows and
 /// not the rule's days.
 inline bool decided_by_windows(const Course& course, const CompiledSet& set) {
-  return course.spills && course.rule->conditions->timed_clauses > 1 && set.traits.times;
+  return course.spills && course.conditions().timed_clauses > 1 && set.traits.times;
 }
 
 /// The first year from `year` on that the rule's cron field selects; beyond the last year if there is none.
@@ -18,6 +20,7 @@ inline bool decided_by_windows(const Course& course, const CompiledSet& set) {
 
 /// Those that it forbids whole.
 [[nodiscard]] DayMask forbidden_days(const Course& course, const Month& month);
+[[nodiscard]] bool is_forbidden(const Course& course, Day day);
 
 /// Those that it allows and counts, before any is forbidden or moved.
 [[nodiscard]] DayMask chosen_days(const Course& course, const Month& month);

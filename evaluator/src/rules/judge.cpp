@@ -6,6 +6,7 @@
 
 #include "rules/cursor.hpp"
 #include "rules/days.hpp"
+#include "sets/compile_set.hpp"
 
 namespace sched::evaluation {
 namespace {
@@ -21,14 +22,14 @@ class Judge {
 
   Judge(const Course& course, const SetLibrary* library, Instant start, Instant at)
       : course_(course),
-        rule_(*course.rule),
-        syntax_(*rule_.syntax),
+        syntax_(*course.rule->syntax),
+        conditions_(course.conditions()),
         cron_(std::get_if<ast::Cron>(&syntax_.head)),
         library_(library),
         start_(start),
         at_(at),
-        day_(day_of(rule_.zone.wall_time(at))),
-        time_(time_of(rule_.zone.wall_time(at))),
+        day_(day_of(course.rule->zone.wall_time(at))),
+        time_(time_of(course.rule->zone.wall_time(at))),
         month_(Month::of(day_)) {}
 
   [[nodiscard]] Verdict run() const {
@@ -67,8 +68,8 @@ class Judge {
   [[nodiscard]] Span time_span() const {
     if (cron_ != nullptr) return cron_->hour.span;
     if (!syntax_.at.empty()) return at_span();
-    for (std::size_t index = 0; index < rule_.conditions->allowed.size(); ++index) {
-      if (rule_.conditions->allowed[index]->traits.times) return syntax_.allowed[index].span;
+    for (std::size_t index = 0; index < conditions_.allowed.size(); ++index) {
+      if (conditions_.allowed[index]->traits.times) return syntax_.allowed[index].span;
     }
     return syntax_.from && (syntax_.from->time || !syntax_.from->date) ? syntax_.from->span : head_span();
   }
@@ -122,7 +123,7 @@ class Judge {
     if (next_selected_year(course_, month_.year) != month_.year) {
       return Verdict{Kind::wrong_day, {cron_->second.span.begin, std::max(cron_->weekday.span.end, syntax_.span.end)}};
     }
-    if (!has_bit(fields.months(), month_.number - 1)) return Verdict{Kind::wrong_day, cron_->month.span};
+    if (!month_.is_in(fields.months())) return Verdict{Kind::wrong_day, cron_->month.span};
     if (is_set(fields.all_hold(month_, 0))) return std::nullopt;
     const bool by_day = fields.names_month_days() && !is_set(fields.month_days(month_, 0));
     const bool by_weekday = fields.names_weekdays() && !is_set(fields.weekdays(month_));
@@ -138,8 +139,8 @@ class Judge {
   }
 
   [[nodiscard]] std::optional<Verdict> failing_clause(Day owner) const {
-    for (std::size_t index = 0; index < rule_.conditions->allowed.size(); ++index) {
-      const CompiledSet& set = *rule_.conditions->allowed[index];
+    for (std::size_t index = 0; index < conditions_.allowed.size(); ++index) {
+      const CompiledSet& set = *conditions_.allowed[index];
       const bool holds = !set.traits.times ? allows(set, owner, 0)
                                            : allows(set, day_, time_) ||
                                                  allows(set, course_.spills ? day_ - 1 : day_, time_ + day_length);
@@ -147,8 +148,8 @@ class Judge {
     }
     // The instant is in a window that opened yesterday, and a clause of days rules out yesterday.
     if (course_.spills && owner == day_ && !covers(DayPlanner{course_}.allowed_windows(day_), time_)) {
-      for (std::size_t index = 0; index < rule_.conditions->allowed.size(); ++index) {
-        const CompiledSet& set = *rule_.conditions->allowed[index];
+      for (std::size_t index = 0; index < conditions_.allowed.size(); ++index) {
+        const CompiledSet& set = *conditions_.allowed[index];
         if (!set.traits.times && !allows(set, day_ - 1, 0))
           return Verdict{Kind::not_allowed, syntax_.allowed[index].span};
       }
@@ -161,7 +162,7 @@ class Judge {
     DayPlanner planner{course_};
     return std::ranges::any_of(planner.offered(day_), [this](const Stretch& stretch) {
       const std::int64_t since_origin =
-          course_.timing == Timing::elapsed ? (at_ - course_.elapsed_origin).count() : time_ - stretch.origin;
+          course_.timing == Timing::elapsed ? (at_ - course_.elapsed_origin()).count() : time_ - stretch.origin;
       return time_ >= stretch.first && time_ <= stretch.last && course_.ticks.next(since_origin) == since_origin;
     });
   }
@@ -190,8 +191,8 @@ class Judge {
 
   [[nodiscard]] Span forbidding_item() const {
     const bool whole_day = is_set(forbidden_days(course_, month_));
-    for (std::size_t index = 0; index < rule_.conditions->forbidden.size(); ++index) {
-      if (!forbids(*rule_.conditions->forbidden[index], whole_day)) continue;
+    for (std::size_t index = 0; index < conditions_.forbidden.size(); ++index) {
+      if (!forbids(*conditions_.forbidden[index], whole_day)) continue;
       const ast::Set& set = syntax_.forbidden[index];
       const auto item = std::ranges::find_if(
           set.items, [&](const ast::Item& one) { return forbids(*compile_set({&one, 1}, library_), whole_day); });
@@ -202,8 +203,8 @@ class Judge {
   }
 
   const Course& course_;
-  const CompiledRule& rule_;
   const ast::Rule& syntax_;
+  const Conditions& conditions_;
   const ast::Cron* cron_;
   const SetLibrary* library_;
   Instant start_;

@@ -1,4 +1,5 @@
-// Section 4 of the language: from a rule and its job's start to the values that the search works with.
+#include "rules/plot.hpp"
+
 #include <bit>
 
 #include "rules/barren_years.hpp"
@@ -95,7 +96,7 @@ class Plotter {
     if (minutes == 0 || seconds == 0) return end_at_once();
     course_.timing = cron.minute.starred || cron.hour.starred ? Timing::ticking : Timing::fixed;
     course_.own_days = DayKinds{cron};
-    course_.years = cron.years;
+    course_.names_years = !cron.years.empty();
 
     // Evenly spaced ticks are a plain period, which is quicker to step through and to count.
     const int minute_step = even_step(minutes);
@@ -106,6 +107,17 @@ class Plotter {
     } else {
       course_.ticks = minute_step == 1 ? Ticks{minute_length, 1, seconds} : Ticks{hour_length, minutes, seconds};
     }
+    if (course_.ticks.plain() && course_.ticks.period == hour_length) step_over_hours(hours_of(cron));
+  }
+
+  /// Once an hour, in evenly spaced hours, is a longer period.
+  void step_over_hours(std::uint32_t hours) {
+    if (std::has_single_bit(hours) || hours == 0) return;
+    const int first = std::countr_zero(hours);
+    const auto [step, length] = even_bits(hours);
+    if (first + length + 1 < static_cast<int>(std::bit_width(hours))) return;
+    course_.ticks.period *= step;
+    course_.usual_time += first * hour_length;
   }
 
   void plot_period(Duration period) {
@@ -129,7 +141,7 @@ class Plotter {
       course_.usual_time = time_of(anchor_.wall - into_unit);
     } else {
       course_.timing = Timing::elapsed;
-      course_.elapsed_origin = anchor_.at - into_unit;
+      course_.usual_time = static_cast<TimeOfDay>(into_unit.count());
       course_.first = anchor_.at;
     }
   }
@@ -193,7 +205,7 @@ class Plotter {
 
   void plan_days() {
     const auto names_days = [](const SetTraits& traits) { return traits.days || traits.months; };
-    const bool chooses_all = course_.own_days.empty() && course_.cadence.counts_all() && course_.years.empty() &&
+    const bool chooses_all = course_.own_days.empty() && course_.cadence.counts_all() && !course_.names_years &&
                              !course_.first_free_day && !names_days(conditions_.allows);
     course_.every_day = chooses_all && !names_days(conditions_.forbids);
     course_.varies =

@@ -5,8 +5,23 @@
 #include <cstdint>
 
 #include "civil.hpp"
+#include "few.hpp"
 
 namespace sched::evaluation {
+
+/// Ticks that are `step` apart, for as long as `length` from the first of them.
+struct EvenTicks {
+  std::int64_t step = 1;
+  std::int64_t length = 0;
+};
+
+/// The same for the bits of `mask`, from its lowest on.
+inline EvenTicks even_bits(std::uint64_t mask) {
+  mask >>= std::countr_zero(mask);
+  if (mask == 1) return {};
+  const int step = 1 + std::countr_zero(mask >> 1);
+  return {step, std::countr_zero(mask ^ mask >> step) + step - 1};
+}
 
 /// A tick at `k * period + minute + second` for every whole k and every chosen minute and second, which together are
 /// less than the period. Times are milliseconds from the pattern's origin.
@@ -23,6 +38,16 @@ struct Ticks {
     const std::int64_t into = modulo(time, period);
     if (plain()) return into == 0 ? time : time - into + period;
     return time - into + next_within(into);
+  }
+
+  /// Those that follow evenly on the tick at `time`, within a day.
+  [[nodiscard]] EvenTicks even_from(std::int64_t time) const {
+    if (plain()) return {period, day_length};
+    const int second = whole_seconds(modulo(time, period));
+    const bool by_minute = std::has_single_bit(seconds);
+    const auto [step, length] = even_bits(by_minute ? minutes >> second / 60 : seconds >> second % 60);
+    const TimeOfDay unit = by_minute ? minute_length : second_length;
+    return {step * unit, length * unit};
   }
 
   /// How many lie from `first` to `last`.
@@ -71,6 +96,8 @@ struct Stretch {
   TimeOfDay origin = 0;  ///< Of its ticks, unless they count elapsed time.
   TimeOfDay reach = 0;   ///< The greatest `last` up to here, for a binary search.
 };
+
+using Stretches = Few<Stretch>;
 
 /// The ticks of a pattern between two instants, both included.
 struct TickRun {

@@ -1,6 +1,21 @@
 #include "sets/compiled_set.hpp"
 
 namespace sched::evaluation {
+namespace {
+
+/// A block's own times hold on every day, so also on those before and after its group's.
+void add_overlaps(std::span<const Window> of_group, std::span<const Window> of_block, std::vector<Window>& windows) {
+  for (const Window& inner : of_group) {
+    for (const Window& outer : of_block) {
+      for (const TimeOfDay shift : {-day_length, 0, day_length}) {
+        const Window both{std::max(inner.opens, outer.opens + shift), std::min(inner.closes, outer.closes + shift)};
+        if (both.opens <= both.closes) windows.push_back(both);
+      }
+    }
+  }
+}
+
+}  // namespace
 
 SetTraits& SetTraits::operator|=(const SetTraits& other) {
   days |= other.days;
@@ -25,21 +40,21 @@ DayMask CompiledSet::holidays(const Month& month, const DayContext& context) con
 
 /// Those that it allows without its groups.
 DayMask CompiledSet::own_days(const Month& month, const DayContext& context) const {
-  if (kinds.empty() && dates.empty()) return groups.empty() && !times.empty() ? month.all() : 0;
+  if (!has_own_days()) return groups.empty() && !times.empty() ? month.all() : 0;
   const DayMask days = kinds.empty() ? 0 : kinds.all_hold(month, holidays(month, context));
   return dates.empty() ? days : days | Dates::days(dates, month, context.today);
 }
 
 DayMask CompiledSet::allowed_days(const Month& month, const DayContext& context) const {
   DayMask days = own_days(month, context);
-  for (const SharedSet& group : groups) days |= group->own_days(month, context);
+  groups.each_near(Extent::of(month), [&](const CompiledSet& group) { days |= group.own_days(month, context); });
   return days;
 }
 
 MonthMask CompiledSet::possible_months(bool leap) const {
-  if (kinds.empty() && dates.empty() && groups.empty()) return all_months;
+  if (!has_own_days() && groups.empty()) return all_months;
   MonthMask months = kinds.empty() ? 0 : kinds.possible_months(leap);
-  for (const Dates::Shared& part : dates) months |= part->months();
+  for (const auto& part : dates) months |= part->extent().months;
   for (const SharedSet& group : groups) months |= group->possible_months(leap);
   return months;
 }
@@ -48,48 +63,47 @@ void CompiledSet::add_allowed_windows(const Month& month, Day day, const DayCont
                                       std::vector<Window>& windows) const {
   const auto holds = [&](const CompiledSet& set) { return has_bit(set.own_days(month, context), day - month.first); };
   bool whole_day = holds(*this);
-  for (const SharedSet& group : groups) {
-    if (!holds(*group)) continue;
-    if (group->times.empty()) {
+  groups.each_near(Extent::of(month, day), [&](const CompiledSet& group) {
+    if (!holds(group)) return;
+    if (group.times.empty()) {
       whole_day = true;
     } else if (times.empty()) {
-      windows.insert(windows.end(), group->times.begin(), group->times.end());
+      append(windows, group.times);
     } else {
-      // The block's own times hold on every day, so also on those before and after the group's.
-      for (const Window& inner : group->times) {
-        for (const Window& outer : times) {
-          for (const TimeOfDay shift : {-day_length, 0, day_length}) {
-            const Window both{std::max(inner.opens, outer.opens + shift), std::min(inner.closes, outer.closes + shift)};
-            if (both.opens <= both.closes) windows.push_back(both);
-          }
-        }
-      }
+      add_overlaps(group.times, times, windows);
     }
-  }
+  });
   if (!whole_day) return;
   if (times.empty()) windows.push_back(untimed);
-  windows.insert(windows.end(), times.begin(), times.end());
+  append(windows, times);
 }
 
 DayMask CompiledSet::forbidden_days(const Month& month, const DayContext& context) const {
   DayMask days = kinds.empty() ? 0 : kinds.any_holds(month, holidays(month, context));
   if (!dates.empty()) days |= Dates::days(dates, month, context.today);
-  for (const SharedSet& group : groups) {
-    if (group->times.empty()) days |= group->own_days(month, context);
-  }
+  groups.each_near(Extent::of(month), [&](const CompiledSet& group) {
+    if (group.times.empty()) days |= group.own_days(month, context);
+  });
   return days;
 }
 
 void CompiledSet::add_forbidden_windows(const Month& month, Day day, const DayContext& context,
                                         std::vector<Window>& windows) const {
-  for (const SharedSet& group : groups) {
-    if (!group->times.empty()) group->add_allowed_windows(month, day, context, {}, windows);
-  }
+  groups.each_near(Extent::of(month, day), [&](const CompiledSet& group) {
+    if (!group.times.empty()) group.add_allowed_windows(month, day, context, {}, windows);
+  });
 }
 
-void CompiledSet::add_landmarks(std::vector<int>& years) const {
-  for (const Dates::Shared& part : dates) part->add_landmarks(years);
-  for (const SharedSet& group : groups) group->add_landmarks(years);
+void CompiledSet::add_to(Digest& digest) const {
+  kinds.add_to(digest);
+  for (const Window& window : times) digest.add(std::bit_cast<std::uint64_t>(window));
+  for (const auto& part : dates) digest.add(std::hash<const void*>{}(part.get()));
+  for (const SharedSet& group : groups) digest.add(std::hash<const void*>{}(group.get()));
+}
+
+void CompiledSet::add_dates(std::vector<const Dates*>& all) const {
+  for (const auto& part : dates) all.push_back(part.get());
+  for (const SharedSet& group : groups) group->add_dates(all);
 }
 
 }  // namespace sched::evaluation

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "sched/evaluator/schedule.hpp"
+#include "sets/by_date.hpp"
 #include "sets/dates.hpp"
 #include "sets/day_kinds.hpp"
 
@@ -19,6 +19,7 @@ struct Window {
   auto operator<=>(const Window&) const = default;
 };
 
+struct CompiledSet;
 using SharedSet = std::shared_ptr<const CompiledSet>;
 
 /// What the days of a set depend on besides the calendar.
@@ -40,19 +41,24 @@ struct SetTraits {
   bool relative = false;
 
   SetTraits& operator|=(const SetTraits& other);
-  auto operator<=>(const SetTraits&) const = default;
+  bool operator==(const SetTraits&) const = default;
 };
 
 struct CompiledSet {
   DayKinds kinds;
-  std::vector<Dates::Shared> dates;
+  ByDate<Dates> dates;
   std::vector<Window> times;  ///< In order.
-  std::vector<SharedSet> groups;
+  ByDate<CompiledSet> groups;
+  Extent own_extent;  ///< Of the days that it allows without its groups.
   SetTraits traits;
   bool has_date_range = false;  ///< Outside its groups.
   bool has_ambiguous_group = false;
   bool has_nested_group = false;  ///< Too deep to evaluate.
 
+  /// For its use as a group.
+  [[nodiscard]] const Extent& extent() const { return own_extent; }
+  /// Whether it names days other than in its groups.
+  [[nodiscard]] bool has_own_days() const { return !kinds.empty() || !dates.empty(); }
   /// A range of dates beside weekdays reads as "both" but would mean "either".
   [[nodiscard]] bool is_ambiguous() const { return has_date_range && kinds.names_weekdays(); }
 
@@ -70,17 +76,16 @@ struct CompiledSet {
   void add_forbidden_windows(const Month& month, Day day, const DayContext& context,
                              std::vector<Window>& windows) const;
 
-  void add_landmarks(std::vector<int>& years) const;
+  /// Appends the dates of its own and of its groups.
+  void add_dates(std::vector<const Dates*>& all) const;
 
+  void add_to(Digest& digest) const;
   /// Dates and groups are equal only if they are the very same.
-  std::strong_ordering operator<=>(const CompiledSet&) const = default;
+  bool operator==(const CompiledSet&) const = default;
 
  private:
   [[nodiscard]] DayMask own_days(const Month& month, const DayContext& context) const;
   [[nodiscard]] DayMask holidays(const Month& month, const DayContext& context) const;
 };
-
-/// Never null. A name that `library` lacks stands for nothing: check the names first.
-[[nodiscard]] SharedSet compile_set(std::span<const ast::Item> items, const SetLibrary* library);
 
 }  // namespace sched::evaluation

@@ -1,6 +1,6 @@
 #include "sets/dates.hpp"
 
-#include <bit>
+#include <algorithm>
 
 namespace sched::evaluation {
 namespace {
@@ -143,7 +143,7 @@ void Dates::note(const ast::Date& date) {
 void Dates::add_fixed(Day first, Day last) {
   if (last < first) return;
   fixed_.emplace_back(first, last);
-  months_ |= months_between(first, last);
+  extent_ |= {first, last, months_between(first, last)};
 }
 
 void Dates::add(const ast::SingleDate& single) {
@@ -155,14 +155,17 @@ void Dates::add(const ast::SingleDate& single) {
     if (!exists) return;
     add_fixed(day, day);
     if (weekend == ast::WeekendRule::observed) add_fixed(observed_on(day), observed_on(day));
-    if (weekend == ast::WeekendRule::substituted && is_weekend(day)) fixed_substituted_.push_back(day);
+    if (weekend == ast::WeekendRule::substituted && is_weekend(day)) {
+      fixed_substituted_.push_back(day);
+      extent_ |= {day, Month::of(day).next().end() - 1};
+    }
     months = months_between(day, day);
   } else if (std::holds_alternative<ast::CalendarDate>(date) && weekend == ast::WeekendRule::none) {
     add(ast::DateRange{date, date});
   } else {
     if (recurs(date)) months = months_of(date, weekend == ast::WeekendRule::observed ? 1 : 0);
     moving_.push_back({.first = date, .weekend = weekend, .months = months, .strays = is_far_from_easter(date)});
-    months_ |= months;
+    extent_ |= Extent::every_year(months);
   }
   if (weekend == ast::WeekendRule::substituted) substitute_months_ |= months | shifted(months, 1);
 }
@@ -181,12 +184,12 @@ void Dates::add(const ast::DateRange& range) {
     for (int month = begin / 32; month <= end / 32; ++month) {
       yearly_[static_cast<std::size_t>(month % 12)] |=
           bits(std::max(begin - 32 * month, 0), std::min(end - 32 * month, 31));
-      months_ |= static_cast<MonthMask>(1 << month % 12);
+      extent_ |= Extent::every_year(static_cast<MonthMask>(1 << month % 12));
     }
   } else if (yearly || is_relative(range.first) || is_relative(range.last)) {
     moving_.push_back(
         {.first = range.first, .last = range.last, .wraps = yearly && wraps_year(range.first, range.last)});
-    months_ = all_months;
+    extent_ |= Extent::every_year(all_months);
   } else {
     const auto [begin, end] = place_once(range.first, range.last, 0);
     add_fixed(begin, end);
@@ -194,18 +197,14 @@ void Dates::add(const ast::DateRange& range) {
 }
 
 void Dates::seal() {
-  months_ |= substitute_months_;
+  extent_.months |= substitute_months_;
   std::ranges::sort(fixed_substituted_);
   std::ranges::sort(fixed_);
-  std::size_t kept = 0;
-  for (const auto& range : fixed_) {
-    if (kept > 0 && range.first <= fixed_[kept - 1].second + 1) {
-      fixed_[kept - 1].second = std::max(fixed_[kept - 1].second, range.second);
-    } else {
-      fixed_[kept++] = range;
-    }
-  }
-  fixed_.resize(kept);
+  fixed_.resize(join_neighbours(fixed_, [](auto& kept, const auto& range) {
+    const bool touches = range.first <= kept.second + 1;
+    if (touches) kept.second = std::max(kept.second, range.second);
+    return touches;
+  }));
 }
 
 void Dates::add_landmarks(std::vector<int>& years) const {
@@ -238,7 +237,8 @@ void Dates::find(const Moving& item, int year, const Month& month, Day today, Fo
 }
 
 void Dates::find(const Month& month, Day today, Found& found) const {
-  if (!has_bit(months_, month.number - 1)) return;
+  if (!month.is_in(extent_.months)) return;
+  found.may_substitute |= month.is_in(substitute_months_);
   found.days |= yearly_[static_cast<std::size_t>(month.number - 1)] & month.all();
   for (auto range = std::ranges::lower_bound(fixed_, month.first, {}, &std::pair<Day, Day>::second);
        range != fixed_.end() && range->first < month.end(); ++range) {
@@ -249,7 +249,7 @@ void Dates::find(const Month& month, Day today, Found& found) const {
     found.substituted |= month.between(*day, *day);
   }
   for (const Moving& item : moving_) {
-    if (!has_bit(item.months, month.number - 1)) continue;
+    if (!month.is_in(item.months)) continue;
     const bool observed = item.weekend == ast::WeekendRule::observed;
     if (item.strays || (observed && month.number == 1)) find(item, month.year - 1, month, today, found);
     find(item, month.year, month, today, found);
@@ -257,26 +257,24 @@ void Dates::find(const Month& month, Day today, Found& found) const {
   }
 }
 
-DayMask Dates::days(std::span<const Shared> parts, const Month& month, Day today) {
-  Found now;
-  bool substitutes = false;
-  for (const Shared& part : parts) {
-    part->find(month, today, now);
-    substitutes |= has_bit(part->substitute_months_, month.number - 1);
-  }
-  if (!substitutes) return now.days;
+Dates::Found Dates::find(const ByDate<Dates>& parts, const Month& month, Day today) {
+  Found found;
+  parts.each_near(Extent::of(month), [&](const Dates& part) { part.find(month, today, found); });
+  return found;
+}
+
+DayMask Dates::days(const ByDate<Dates>& parts, const Month& month, Day today) {
+  const Found now = find(parts, month, today);
+  if (!now.may_substitute) return now.days;
 
   // Last month's dates can claim days of this one, so take both as one run of bits.
   const Month earlier = month.previous();
-  Found before;
-  for (const Shared& part : parts) part->find(earlier, today, before);
+  const Found before = find(parts, earlier, today);
   std::uint64_t taken = std::uint64_t{now.days} << earlier.length | before.days;
-  for (std::uint64_t rest = std::uint64_t{now.substituted} << earlier.length | before.substituted; rest != 0;
-       rest &= rest - 1) {
-    int bit = std::countr_zero(rest);
+  each_bit(std::uint64_t{now.substituted} << earlier.length | before.substituted, [&](int bit) {
     while (bit < 63 && (has_bit(taken, bit) || is_weekend(earlier.first + bit))) ++bit;
     taken |= std::uint64_t{1} << bit;
-  }
+  });
   return static_cast<DayMask>(taken >> earlier.length) & month.all();
 }
 

@@ -2,14 +2,13 @@
 #pragma once
 
 #include <array>
-#include <memory>
 #include <optional>
-#include <span>
 #include <utility>
 #include <vector>
 
 #include "civil.hpp"
 #include "sched/ast/set.hpp"
+#include "sets/by_date.hpp"
 
 namespace sched::evaluation {
 
@@ -27,17 +26,14 @@ namespace sched::evaluation {
 /// The dates of one block. Fill it with `add`, then call `seal`.
 class Dates {
  public:
-  using Shared = std::shared_ptr<const Dates>;
-
   void add(const ast::SingleDate& single);
   void add(const ast::DateRange& range);
   void seal();
 
   /// The days of `month` in any of `parts`, which count as one set where a date is substituted.
-  [[nodiscard]] static DayMask days(std::span<const Shared> parts, const Month& month, Day today);
+  [[nodiscard]] static DayMask days(const ByDate<Dates>& parts, const Month& month, Day today);
 
-  /// No day lies outside these months.
-  [[nodiscard]] MonthMask months() const { return months_; }
+  [[nodiscard]] const Extent& extent() const { return extent_; }
   [[nodiscard]] bool has_easter() const { return has_easter_; }
   /// So far that one year's Easter can bear on the year before or after.
   [[nodiscard]] bool has_far_from_easter() const { return has_far_from_easter_; }
@@ -57,11 +53,13 @@ class Dates {
   };
   struct Found {
     DayMask days = 0;
-    DayMask substituted = 0;  ///< Those of `days` that are on a weekend and want another.
+    DayMask substituted = 0;      ///< Those of `days` that are on a weekend and want another.
+    bool may_substitute = false;  ///< A date of this month or the last may want another.
   };
 
   void note(const ast::Date& date);
   void add_fixed(Day first, Day last);
+  static Found find(const ByDate<Dates>& parts, const Month& month, Day today);
   void find(const Month& month, Day today, Found& found) const;
   static void find(const Moving& item, int year, const Month& month, Day today, Found& found);
 
@@ -69,7 +67,7 @@ class Dates {
   std::vector<std::pair<Day, Day>> fixed_;  ///< In order and apart, both ends included.
   std::vector<Day> fixed_substituted_;      ///< In order.
   std::vector<Moving> moving_;
-  MonthMask months_ = 0;
+  Extent extent_;
   MonthMask substitute_months_ = 0;
   bool has_easter_ = false;
   bool has_far_from_easter_ = false;

@@ -12,11 +12,6 @@ std::uint32_t wrapping_bits(unsigned first, unsigned last, int count) {
   return from <= to ? bits(from, to) : bits(from, count - 1) | bits(0, to);
 }
 
-template <class Visit>
-void each_bit(std::uint64_t mask, Visit visit) {
-  for (; mask != 0; mask &= mask - 1) visit(std::countr_zero(mask));
-}
-
 }  // namespace
 
 DayKinds::DayKinds(const ast::Cron& cron) {
@@ -58,14 +53,15 @@ void DayKinds::add(const ast::MonthDays& days) {
   }
 }
 
-void DayKinds::add(const ast::NearestWeekday& nearest) {
-  names_month_days_ = counts_weekdays_ = true;
-  nearest_.add(nearest.day);
+DayKinds::Counted& DayKinds::counted() {
+  names_month_days_ = true;
+  return counted_ ? *counted_ : counted_.emplace();
 }
 
+void DayKinds::add(const ast::NearestWeekday& nearest) { counted().nearest.add(nearest.day); }
+
 void DayKinds::add(const ast::BusinessDay& business) {
-  names_month_days_ = counts_weekdays_ = true;
-  (business.skips_holidays ? business_ : working_).add(business.rank);
+  (business.skips_holidays ? counted().business : counted().working).add(business.rank);
 }
 
 void DayKinds::add(const ast::Weekdays& weekdays) {
@@ -91,21 +87,31 @@ void DayKinds::add(const DayKinds& other) {
   weeks_ |= other.weeks_;
   weeks_from_end_ |= other.weeks_from_end_;
   for (std::size_t length = 0; length < days_.size(); ++length) days_[length] |= other.days_[length];
-  nearest_.add(other.nearest_);
-  business_.add(other.business_);
-  working_.add(other.working_);
   months_ |= other.months_;
   names_month_days_ |= other.names_month_days_;
-  counts_weekdays_ |= other.counts_weekdays_;
+  if (!other.counted_) return;
+  for (Ranks Counted::* kind : {&Counted::nearest, &Counted::business, &Counted::working}) {
+    (counted().*kind).add((*other.counted_).*kind);
+  }
 }
 
 MonthMask DayKinds::possible_months(bool leap) const {
-  if (!names_month_days_ || counts_weekdays_ || either_day_) return months();
+  if (!names_month_days_ || counted_ || either_day_) return months();
   constexpr MonthMask thirty_days = 0b0101'0010'1000;
   constexpr MonthMask thirty_one_days = all_months - thirty_days - february;
   const bool in_february = (days_[0] | (leap ? days_[1] : 0)) != 0;
   return months() &
          ((in_february ? february : 0) | (days_[2] != 0 ? thirty_days : 0) | (days_[3] != 0 ? thirty_one_days : 0));
+}
+
+void DayKinds::add_to(Digest& digest) const {
+  digest.add(weeks_ << 12 | months_);
+  digest.add(weeks_from_end_);
+  for (const DayMask days : days_) digest.add(days);
+  if (!counted_) return;
+  for (const auto& [from_start, from_end] : {counted_->nearest, counted_->business, counted_->working}) {
+    digest.add(std::uint64_t{from_start} << 32 | from_end);
+  }
 }
 
 void DayKinds::Ranks::add(int rank) {
@@ -135,8 +141,8 @@ DayMask DayKinds::counted_days(const Month& month, DayMask holidays) const {
     return static_cast<DayMask>(align(each_week * weekdays, month.first)) & month.all();
   };
   const DayMask working = on(0x3e);
-  DayMask days = working_.pick(working) | business_.pick(working & ~holidays);
-  if (const DayMask wanted = nearest_.pick(month.all()); wanted != 0) {
+  DayMask days = counted_->working.pick(working) | counted_->business.pick(working & ~holidays);
+  if (const DayMask wanted = counted_->nearest.pick(month.all()); wanted != 0) {
     const DayMask saturdays = wanted & on(1U << saturday);
     const DayMask sundays = wanted & on(1U << sunday);
     const DayMask last = 1U << (month.length - 1);

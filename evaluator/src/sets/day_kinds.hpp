@@ -2,12 +2,13 @@
 #pragma once
 
 #include <array>
-#include <compare>
 #include <cstdint>
 
 #include "civil.hpp"
 #include "sched/ast/cron.hpp"
+#include "sched/ast/rare.hpp"
 #include "sched/ast/set.hpp"
+#include "sets/digest.hpp"
 
 namespace sched::evaluation {
 
@@ -31,7 +32,7 @@ class DayKinds {
   [[nodiscard]] bool names_months() const { return months_ != 0; }
   [[nodiscard]] bool empty() const { return !names_days() && !names_months(); }
   /// Whether the functions below look at `holidays`.
-  [[nodiscard]] bool needs_holidays() const { return (business_.from_start | business_.from_end) != 0; }
+  [[nodiscard]] bool needs_holidays() const { return counted_ && counted_->business != Ranks{}; }
 
   [[nodiscard]] MonthMask months() const { return names_months() ? months_ : all_months; }
   /// Those of `months` that are long enough for one of its days. A common year has none that a leap year lacks.
@@ -39,7 +40,7 @@ class DayKinds {
 
   [[nodiscard]] DayMask month_days(const Month& month, DayMask holidays) const {
     const DayMask plain = days_[static_cast<std::size_t>(month.length - 28)];
-    return counts_weekdays_ ? plain | counted_days(month, holidays) : plain;
+    return counted_ ? plain | counted_days(month, holidays) : plain;
   }
 
   [[nodiscard]] DayMask weekdays(const Month& month) const {
@@ -50,7 +51,7 @@ class DayKinds {
 
   /// The days for which every kind that is named holds.
   [[nodiscard]] DayMask all_hold(const Month& month, DayMask holidays) const {
-    if (!has_bit(months(), month.number - 1)) return 0;
+    if (!month.is_in(months())) return 0;
     if (!names_weekdays()) return names_month_days() ? month_days(month, holidays) : month.all();
     if (!names_month_days()) return weekdays(month);
     return either_day_ ? month_days(month, holidays) | weekdays(month) : month_days(month, holidays) & weekdays(month);
@@ -58,10 +59,11 @@ class DayKinds {
 
   /// The days that any one item names.
   [[nodiscard]] DayMask any_holds(const Month& month, DayMask holidays) const {
-    return has_bit(months_, month.number - 1) ? month.all() : month_days(month, holidays) | weekdays(month);
+    return month.is_in(months_) ? month.all() : month_days(month, holidays) | weekdays(month);
   }
 
-  std::strong_ordering operator<=>(const DayKinds&) const = default;
+  void add_to(Digest& digest) const;
+  bool operator==(const DayKinds&) const = default;
 
  private:
   /// Bit 7 * week + weekday, for five weeks.
@@ -76,7 +78,15 @@ class DayKinds {
     void add(int rank);
     void add(const Ranks& other);
     [[nodiscard]] DayMask pick(DayMask days) const;
-    auto operator<=>(const Ranks&) const = default;
+    bool operator==(const Ranks&) const = default;
+  };
+
+  /// The days of the month that depend on where its weekends fall.
+  struct Counted {
+    Ranks nearest;
+    Ranks business;
+    Ranks working;  ///< Monday to Friday, holidays or not.
+    bool operator==(const Counted&) const = default;
   };
 
   /// Turns each week so that it begins on the weekday of `day`.
@@ -86,18 +96,16 @@ class DayKinds {
     return (weeks >> turn & low) | (weeks << (7 - turn) & (each_week * 0x7f - low));
   }
 
+  Counted& counted();
   [[nodiscard]] DayMask counted_days(const Month& month, DayMask holidays) const;
 
   Weeks weeks_ = 0;
   Weeks weeks_from_end_ = 0;       ///< The last week is the fifth.
   std::array<DayMask, 4> days_{};  ///< In a month of 28, 29, 30 and 31 days.
-  Ranks nearest_;
-  Ranks business_;
-  Ranks working_;  ///< Monday to Friday, holidays or not.
+  ast::Rare<Counted> counted_;
   MonthMask months_ = 0;
   bool names_month_days_ = false;
-  bool counts_weekdays_ = false;  ///< Any of the three Ranks is in use.
-  bool either_day_ = false;       ///< Cron's rule: the day of the month or the weekday is enough.
+  bool either_day_ = false;  ///< Cron's rule: the day of the month or the weekday is enough.
 };
 
 }  // namespace sched::evaluation

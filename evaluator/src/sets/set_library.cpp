@@ -1,3 +1,5 @@
+#include "sched/evaluator/set_library.hpp"
+
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -5,8 +7,8 @@
 #include <mutex>
 #include <utility>
 
-#include "sched/evaluator/schedule.hpp"
-#include "sets/set_builder.hpp"
+#include "sets/compile_set.hpp"
+#include "sets/set_names.hpp"
 
 namespace sched {
 

@@ -2,42 +2,19 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
-#include <vector>
 
-#include "sched/ast/names.hpp"
 #include "sched/ast/rule.hpp"
+#include "sched/evaluator/set_library.hpp"
 #include "sched/evaluator/zone.hpp"
 
 namespace sched {
 
 namespace evaluation {
-struct CompiledRule;
-struct CompiledSet;
-}  // namespace evaluation
-
-/// Named sets. Immutable once made, and safe to share among threads.
-class SetLibrary {
- public:
-  /// `sets` hide those of the same name in `outer`. Unknown names and cycles among them are reported.
-  SetLibrary(NameMap<ast::Set> sets, std::shared_ptr<const SetLibrary> outer, Diagnostics& diagnostics);
-  ~SetLibrary();
-
-  [[nodiscard]] const ast::Set* find(std::string_view name) const;
-  /// The names that `find` knows, for suggestions: of very many, only the first.
-  [[nodiscard]] std::vector<std::string_view> names() const;
-
-  /// For the evaluator's own use: compiled when first asked for. Null if it is unknown or has an error.
-  [[nodiscard]] std::shared_ptr<const evaluation::CompiledSet> compiled(std::string_view name) const;
-
- private:
-  struct State;
-  std::unique_ptr<State> state_;
-};
+class CompiledSchedule;
+}
 
 /// Lets the schedules of one plan share the compiled form of the clauses that they have in common. For one thread.
 class ClausePool {
@@ -84,12 +61,9 @@ class Schedule {
   /// The same schedule on newer zone files. A zone that they lack stays as it was.
   [[nodiscard]] std::shared_ptr<const Schedule> with_zones(const std::shared_ptr<const ZoneDatabase>& zones) const;
 
-  /// For the evaluator's own use: one for each rule.
-  [[nodiscard]] const evaluation::CompiledRule& compiled(std::size_t rule) const;
-
  private:
-  struct Compiled;
-  Schedule() = default;
+  friend class evaluation::CompiledSchedule;
+  Schedule(ast::Schedule&& syntax, std::shared_ptr<const SetLibrary> sets, Zone default_zone);
 
   ast::Schedule syntax_;
   std::shared_ptr<const SetLibrary> sets_;

@@ -70,7 +70,7 @@ class Occurrences {
       return *this;
     }
     void operator++(int) { ++*this; }
-    bool operator==(std::default_sentinel_t) const { return range_->ended_; }
+    bool operator==(std::default_sentinel_t) const { return range_->current_.at == Instant::max(); }
 
    private:
     Occurrences* range_ = nullptr;
@@ -85,13 +85,23 @@ class Occurrences {
 
  private:
   friend class Timeline;
-  struct State;
+  class State;
   explicit Occurrences(std::unique_ptr<State> state);
-  void advance();
+
+  void advance() {
+    if (current_.at < stride_end_) {
+      current_.at += step_;
+    } else {
+      begin_stride();
+    }
+  }
+  void begin_stride();
 
   std::unique_ptr<State> state_;
-  Occurrence current_;
-  bool ended_ = false;
+  Occurrence current_;  ///< At `Instant::max()` once there is no more.
+  // Occurrences come in strides: those of one rule, `step_` apart, the last of them at `stride_end_`.
+  Duration step_{};
+  Instant stride_end_;
 };
 
 /// A schedule and its job's start. Immutable, and safe to share among threads.
@@ -131,7 +141,6 @@ class Timeline {
   class Rules;
 
  private:
-  friend class Occurrences;
   struct Binding;
 
   std::shared_ptr<const Schedule> schedule_;

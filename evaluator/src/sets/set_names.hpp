@@ -1,31 +1,13 @@
-// Items to a CompiledSet.
+// The names that a set uses.
 #pragma once
 
-#include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 
-#include "sets/compiled_set.hpp"
+#include "sched/evaluator/set_library.hpp"
 
 namespace sched::evaluation {
-
-class SetBuilder {
- public:
-  /// The names inside a group are looked up in `library`.
-  void add(const ast::Item& item, const SetLibrary* library);
-  /// Adds the items of `other`, sharing its dates and groups.
-  void add(const CompiledSet& other);
-
-  [[nodiscard]] SharedSet finish() &&;
-
- private:
-  void add_window(Duration opens, Duration closes);
-  void add_group(const SharedSet& group);
-  Dates& own_dates();
-
-  CompiledSet set_;
-  std::shared_ptr<Dates> dates_;
-};
 
 /// Calls `visit(name, span, depth)` for each name among `items`; `depth` counts the groups around it.
 template <class Visit>

@@ -1,0 +1,104 @@
+// Finding, among very many parts of a set, the few that bear on a day or a month.
+#pragma once
+
+#include <algorithm>
+#include <limits>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include "civil.hpp"
+#include "lists.hpp"
+
+namespace sched::evaluation {
+
+/// Bounds on some days: each is from `first` to `last`, and in one of `months`.
+struct Extent {
+  Day first = std::numeric_limits<Day>::max();
+  Day last = std::numeric_limits<Day>::min();
+  MonthMask months = 0;
+
+  static constexpr Extent every_year(MonthMask in) {
+    return {std::numeric_limits<Day>::min(), std::numeric_limits<Day>::max(), in};
+  }
+  static constexpr Extent of(const Month& month) { return {month.first, month.end() - 1, month.bit()}; }
+  static constexpr Extent of(const Month& month, Day day) { return {day, day, month.bit()}; }
+
+  [[nodiscard]] bool meets(const Extent& other) const {
+    return first <= other.last && other.first <= last && (months & other.months) != 0;
+  }
+
+  Extent& operator|=(const Extent& other) {
+    first = std::min(first, other.first);
+    last = std::max(last, other.last);
+    months |= other.months;
+    return *this;
+  }
+
+  auto operator<=>(const Extent&) const = default;
+};
+
+/// Distinct shared parts, each of which has an `extent()`. Fill it with `add`, then call `seal`.
+template <class Part>
+class ByDate {
+ public:
+  using Shared = std::shared_ptr<const Part>;
+
+  void add(Shared part) { parts_.push_back(std::move(part)); }
+  void add(const ByDate& other) { append(parts_, other.parts_); }
+
+  void seal() {
+    // Names that lead to the same items by several ways must not multiply them.
+    sort_distinct(parts_);
+    if (parts_.size() <= leaf_size) return;
+    std::ranges::sort(parts_, {}, [](const Shared& part) { return std::pair{part->extent(), part.get()}; });
+    halved_ = std::make_unique<Extent[]>(parts_.size());
+    index(0, parts_.size());
+  }
+
+  [[nodiscard]] auto begin() const { return parts_.begin(); }
+  [[nodiscard]] auto end() const { return parts_.end(); }
+  [[nodiscard]] std::size_t size() const { return parts_.size(); }
+  [[nodiscard]] bool empty() const { return parts_.empty(); }
+
+  /// Calls `visit(part)` for each part that meets `days`, and perhaps a few others.
+  template <class Visit>
+  void each_near(const Extent& days, const Visit& visit) const {
+    descend(0, parts_.size(), days, visit);
+  }
+
+  /// Parts are equal only if they are the very same.
+  bool operator==(const ByDate& other) const { return parts_ == other.parts_; }
+
+ private:
+  static constexpr std::size_t leaf_size = 4;
+
+  Extent index(std::size_t first, std::size_t end) {
+    Extent all;
+    if (end - first <= leaf_size) {
+      for (; first < end; ++first) all |= parts_[first]->extent();
+      return all;
+    }
+    const std::size_t middle = (first + end) / 2;
+    all |= index(first, middle);
+    all |= index(middle, end);
+    return halved_[middle] = all;
+  }
+
+  template <class Visit>
+  void descend(std::size_t first, std::size_t end, const Extent& days, const Visit& visit) const {
+    while (end - first > leaf_size) {
+      const std::size_t middle = (first + end) / 2;
+      if (!halved_[middle].meets(days)) return;
+      descend(first, middle, days, visit);
+      first = middle;
+    }
+    for (; first < end; ++first) visit(*parts_[first]);
+  }
+
+  std::vector<Shared> parts_;
+  /// The parts are halved again and again. At the place of each cut, this has the extent of both its halves.
+  std::unique_ptr<Extent[]> halved_;
+};
+
+}  // namespace sched::evaluation

@@ -1,0 +1,25 @@
+#include "sets/set_names.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "lists.hpp"
+
+namespace sched::evaluation {
+
+Diagnostic unknown_set(const std::string& name, Span span, const SetLibrary* library,
+                       std::span<const std::string_view> others) {
+  std::vector<std::string_view> candidates = library != nullptr ? library->names() : std::vector<std::string_view>{};
+  append(candidates, others);
+  std::string hint = did_you_mean(name, candidates);
+  // `holidays` is near in meaning to each country's set, and no nearer to one than to another.
+  const std::string ending = "-" + lower_case(name);
+  std::erase_if(candidates, [&](std::string_view other) { return !lower_case(other).ends_with(ending); });
+  if (hint.empty() && !candidates.empty()) {
+    hint = fmt::format("name one of {}, or define it in the plan", fmt::join(candidates, ", "));
+  }
+  if (hint.empty()) hint = fmt::format("define it in the plan, as in '{}: [sat sun]'", name);
+  return {span, fmt::format("unknown set '{}'", name), std::move(hint)};
+}
+
+}  // namespace sched::evaluation
