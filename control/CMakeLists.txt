@@ -1,5 +1,5 @@
 add_subdirectory(client)
 sched_library(control
   PUBLIC sched::control_client sched::runtime sched::plan
-  PRIVATE fmt::fmt date::date $<BUILD_INTERFACE:sched_httplib>)
+  PRIVATE fmt::fmt $<BUILD_INTERFACE:sched_httplib>)
 include(page/Assets.cmake)

@@ -2,9 +2,9 @@
 
 import {ask} from './api.js';
 import {byId, element, inputById, update} from './dom.js';
-import {setPhrase, state} from './state.js';
+import {setPhrase} from './state.js';
 import {View} from './view.js';
-import {fact, failure, momentLinks} from './widgets.js';
+import {fact, failure, momentLinks, notesFact, zoneFact} from './widgets.js';
 
 /** @typedef {import('./types').Fault} Fault */
 
@@ -72,9 +72,9 @@ function explanation(meaning) {
     element('dl.facts', {},
       fact('Canonical', meaning.rules.map((rule) => element('code', {}, rule))),
       meaning.cron && fact('Cron', element('code', {}, meaning.cron)),
-      meaning.zone !== state.zone && fact('Zone', `${meaning.zone}; times below are in ${state.zone}`),
+      zoneFact(meaning.zone),
       fact('Next', meaning.next.length > 0 ? momentLinks(meaning.next) : 'Nothing on the calendar'),
-      meaning.notes.length > 0 && fact('Note', meaning.notes.map((note) => element('p', {}, note)))));
+      notesFact(meaning.notes)));
 }
 
 input.addEventListener('input', () => {

@@ -6,7 +6,7 @@ import {byId, element, icon, onClick, update} from './dom.js';
 import {order} from './orders.js';
 import {linkTo, state, today} from './state.js';
 import {View} from './view.js';
-import {badge, fact, failure, momentLinks} from './widgets.js';
+import {badge, fact, failure, momentLinks, notesFact, zoneFact} from './widgets.js';
 
 const card = byId('job');
 let shownJob = '';
@@ -43,10 +43,10 @@ function details(job) {
     element('p.meaning', {}, job.meaning),
     element('dl.facts', {},
       fact('Rules', job.rules.map((rule) => element('code', {}, rule))),
-      job.zone !== state.zone && fact('Zone', `${job.zone}; times below are in ${state.zone}`),
+      zoneFact(job.zone),
       job.next.length > 0 && fact(job.paused ? 'If resumed' : 'Next', momentLinks(job.next)),
       job.latest.length > 0 && fact('Latest', element('ul.moments', {}, job.latest.map(latestRun))),
-      job.notes.length > 0 && fact('Note', job.notes.map((note) => element('p', {}, note)))),
+      notesFact(job.notes)),
   ];
 }
 

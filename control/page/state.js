@@ -18,6 +18,7 @@ export const today = () => dayOf(state.now);
 export const chosenDay = () => state.place.day || today();
 
 const changes = new EventTarget();
+const changed = () => changes.dispatchEvent(new Event('change'));
 
 /** @param {() => void} listener Called when the place or the phrase has changed. */
 export function onChange(listener) {
@@ -28,7 +29,7 @@ export function onChange(listener) {
 export function setPhrase(phrase) {
   if (phrase === state.phrase) return;
   state.phrase = phrase;
-  changes.dispatchEvent(new Event('change'));
+  changed();
 }
 
 /** @param {Partial<Place>} change */
@@ -40,7 +41,7 @@ export function linkTo(change) {
 export function moveTo(change) {
   const link = linkTo(change);
   state.place = {...state.place, ...change};
-  changes.dispatchEvent(new Event('change'));
+  changed();
   history.replaceState(null, '', link);
 }
 
@@ -53,5 +54,5 @@ function placeOfAddress() {
 
 addEventListener('hashchange', () => {
   state.place = placeOfAddress();
-  changes.dispatchEvent(new Event('change'));
+  changed();
 });

@@ -3,7 +3,7 @@
 import {causeOf} from './api.js';
 import {dayOf, momentTitle} from './dates.js';
 import {element, icon} from './dom.js';
-import {linkTo, today} from './state.js';
+import {linkTo, state, today} from './state.js';
 
 /** @typedef {import('./types').Outcomes} Outcomes */
 
@@ -20,9 +20,9 @@ export const shortNumber = (count) => (count < 10000 ? exact : compact).format(c
 /** @param {number} count @param {string} noun */
 export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? '' : 's'}`;
 
-/** @param {string} kind An outcome or a job's state. @param {string} text */
-export function badge(kind, text = kind) {
-  return element(`span.badge.${kind}`, {}, icon(kind), text);
+/** @param {string} kind An outcome or a job's state. */
+export function badge(kind) {
+  return element(`span.badge.${kind}`, {}, icon(kind), kind);
 }
 
 /** @param {string} kind An outcome, shown as its icon alone. */
@@ -73,6 +73,11 @@ export function momentLinks(instants) {
 export function fact(term, ...content) {
   return element('div', {'data-key': term}, element('dt', {}, term), element('dd', {}, ...content));
 }
+
+/** @param {string} zone A schedule's. Nothing if it is the page's too. */
+export const zoneFact = (zone) => zone !== state.zone && fact('Zone', `${zone}; times below are in ${state.zone}`);
+/** @param {string[]} notes */
+export const notesFact = (notes) => notes.length > 0 && fact('Note', notes.map((note) => element('p', {}, note)));
 
 /** @param {string} text */
 export const placeholder = (text) => element('p.placeholder', {}, text);

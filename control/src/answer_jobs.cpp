@@ -103,7 +103,7 @@ void survey_store(Desk& desk, bool with_failures, Survey& survey) {
   const Zone zone = desk.surroundings().zone;
   for (const runtime::NodeStatus& node : desk.archive().nodes()) {
     JsonLine& json = survey.nodes.emplace_back().text("node", node.name).text("since", zone.iso(node.since));
-    json.number("jobs", static_cast<std::int64_t>(node.jobs));
+    json.number("jobs", node.jobs);
   }
   if (!survey.nodes.empty()) {
     survey.running =
@@ -145,7 +145,8 @@ void answer_list(Desk& desk, const Request& request, Reply& reply) {
 void answer_standings(Desk& desk, const Request& request, Reply& reply) {
   if (const JsonValue& edits = request.json()["edits"]; !edits.null()) {
     for (const JsonValue& edit : edits.items) {
-      if (!request.stop().stop_requested()) answer_edit(desk, edit, reply);
+      request.check_wanted();
+      answer_edit(desk, edit, reply);
     }
     return;
   }
@@ -160,7 +161,7 @@ void answer_standings(Desk& desk, const Request& request, Reply& reply) {
 void answer_status(Desk& desk, const Request& request, Reply& reply) {
   const bool with_failures = request.flag("jobs");
   const bool live = desk.loop() != nullptr;
-  runtime::Health health = live ? desk.loop()->health() : runtime::Health{};
+  runtime::Health health = desk.health();
   Survey survey{health.jobs, health.running};
   try {
     // A store that is known to be failing may take long to say so again.
@@ -175,8 +176,7 @@ void answer_status(Desk& desk, const Request& request, Reply& reply) {
   json.text_or_null("since", live ? std::optional{desk.surroundings().zone.iso(health.since)} : std::nullopt);
   json.texts("plans", desk.identity().plans).text("state", desk.identity().state);
   json.text_or_null("store_failure", health.store_failure);
-  json.number("jobs", static_cast<std::int64_t>(survey.jobs))
-      .number("running", static_cast<std::int64_t>(survey.running));
+  json.number("jobs", survey.jobs).number("running", survey.running);
   json.objects("nodes", survey.nodes);
   if (with_failures) json.objects("failed", survey.failed);
   reply.item(json);

@@ -13,8 +13,7 @@ using runtime::Order;
   if (has_errors(receipt.reports)) throw Rejection{std::move(receipt.reports)};
   if (kind == Order::Kind::add || desk.find(job)) throw Rejection{receipt.message, {}, receipt.status};
   // A job that is done may be long forgotten, so to remove an unknown one is no misuse.
-  throw Rejection{fmt::format("there is no job named '{}'", excerpt(job)), desk.suggest(job),
-                  kind == Order::Kind::remove ? Status::failed : Status::refused};
+  desk.reject_name(job, kind == Order::Kind::remove ? Status::failed : Status::refused);
 }
 
 void order_for_job(Order::Kind kind, Desk& desk, const Request& request, Reply& reply) {

@@ -107,11 +107,8 @@ void answer_logs(Desk& desk, const Request& request, Reply& reply) {
   if (runs.empty() && query.number) reject_run(desk, job.name, *query.number);
   if (!query.number) std::erase_if(runs, [](const runtime::RunRecord& run) { return !run.started; });
   for (const runtime::RunRecord& run : runs) {
-    std::vector<JsonLine> steps;
-    steps.reserve(run.result.steps.size());
-    for (const runtime::StepRecord& step : run.result.steps) steps.push_back(step_json(step, zone));
     JsonLine json = run_json(run, zone);
-    json.objects("steps", steps);
+    json.objects("steps", run.result.steps, [&](const runtime::StepRecord& step) { return step_json(step, zone); });
     reply.item(exact ? json.bytes("output", run.result.output) : json.text("output", run.result.output));
   }
 }

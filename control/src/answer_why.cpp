@@ -65,6 +65,16 @@ class Inquiry {
     return next && (next->at < at + blur || (plain && plain->at < at + blur)) ? next->at : at;
   }
 
+  /// A day that the schedule passes over may still have had a run: on request, or by an earlier schedule.
+  [[nodiscard]] Instant meant_by_day(Instant begin, Instant end, const Zone& zone) const {
+    const Instant at = instant_for_day(timeline_, begin, zone);
+    if (occurs(timeline_, at)) return at;
+    const auto runs =
+        desk_.archive().history({.job = job_.name, .from = begin, .until = end, .most = runtime::kept_runs});
+    const auto first = std::ranges::find_if(runs, [begin](const RunRecord& run) { return run.due >= begin; });
+    return first == runs.end() ? at : first->due;
+  }
+
   [[nodiscard]] Finding find(Instant at) const {
     const bool due = occurs(timeline_, at);
     const auto runs = desk_.archive().history({.job = job_.name, .from = at, .until = at});
@@ -145,20 +155,22 @@ class Inquiry {
 }  // namespace
 
 void answer_why(Desk& desk, const Request& request, Reply& reply) {
-  const runtime::JobStatus job = desk.job(request.text("job"));
-  if (!job.timeline) {
-    throw Rejection{fmt::format("this machine lacks the time zone of '{}'", job.name), {}, Status::failed};
-  }
+  const runtime::JobStatus job = desk.evaluable_job(request.text("job"));
   const Zone zone = desk.zone_of(job);
-  const auto moment = request.moment("moment", request.zone(*desk.surroundings().zones, zone), desk.now());
-  if (!moment) throw Rejection{"the request needs 'moment'"};
+  const Zone asked = request.zone(*desk.surroundings().zones, zone);
+  const Instant now = desk.now();
+  const auto begin = request.moment("moment", asked, now);
+  if (!begin) throw Rejection{"the request needs 'moment'"};
+  const Instant end = request.moment("moment", asked, now, true).value_or(*begin);
+  const bool whole_day = end > *begin;
 
   const Inquiry inquiry{desk, job, zone};
-  const Instant at = inquiry.meant_by(*moment);
+  const Instant at = whole_day ? inquiry.meant_by_day(*begin, end, asked) : inquiry.meant_by(*begin);
   const Finding finding = inquiry.find(at);
   JsonLine json;
   json.text("job", job.name).text("due", zone.iso(at)).text("verdict", finding.verdict).text("text", finding.text);
   json.raw("run", finding.run ? run_json(*finding.run, zone).object() : "null");
+  if (whole_day) json.number("that_day", job.timeline->count(*begin - tick, end));
 
   std::optional<std::string> previous;
   std::optional<std::string> next;

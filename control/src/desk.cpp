@@ -109,7 +109,7 @@ std::shared_ptr<const Desk::Compiled> Desk::compiled() {
 }
 
 std::vector<JobStatus> Desk::jobs() {
-  if (loop_has_every_job()) return loop()->jobs();
+  if (loop() != nullptr && !archive_.shared()) return loop()->jobs();
   std::unordered_set<std::string> running;
   if (archive_.shared() && up()) {
     for (runtime::JobSummary& summary : archive_.summaries()) {
@@ -143,16 +143,23 @@ std::optional<JobStatus> Desk::find(const std::string& name) {
 
 JobStatus Desk::job(const std::string& name) {
   if (auto found = find(name)) return *std::move(found);
-  throw Rejection{fmt::format("there is no job named '{}'", excerpt(name)), suggest(name)};
+  reject_name(name, Status::refused);
 }
 
-std::string Desk::suggest(const std::string& name) {
+JobStatus Desk::evaluable_job(const std::string& name) {
+  JobStatus found = job(name);
+  if (found.timeline) return found;
+  throw Rejection{fmt::format("this machine lacks the time zone of '{}'", excerpt(found.name)), {}, Status::failed};
+}
+
+void Desk::reject_name(const std::string& name, Status status) {
   const std::vector<JobStatus> all = jobs();
   std::vector<std::string_view> names;
   names.reserve(all.size());
   for (const JobStatus& job : all) names.emplace_back(job.name);
-  std::string guess = did_you_mean(excerpt(name), names);
-  return guess.empty() ? "'sched list' names the jobs" : guess;
+  const std::string guess = did_you_mean(excerpt(name), names);
+  throw Rejection{fmt::format("there is no job named '{}'", excerpt(name)),
+                  guess.empty() ? "'sched list' names the jobs" : guess, status};
 }
 
 Zone Desk::zone_of(const JobStatus& job) const {

@@ -29,6 +29,8 @@ class Desk {
   [[nodiscard]] const Identity& identity() const { return settings_.identity; }
   [[nodiscard]] Surroundings surroundings() const { return settings_.surroundings(); }
   [[nodiscard]] Instant now() const;
+  /// Of the loop in this process; blank if there is none.
+  [[nodiscard]] runtime::Health health() const { return loop() != nullptr ? loop()->health() : runtime::Health{}; }
   /// Whether any scheduler is running these jobs.
   [[nodiscard]] bool up() const;
 
@@ -41,8 +43,10 @@ class Desk {
   [[nodiscard]] std::optional<runtime::JobStatus> find(const std::string& name);
   /// As `find`, but an unknown name is a Rejection with a did-you-mean.
   [[nodiscard]] runtime::JobStatus job(const std::string& name);
-  /// The hint for a name that `find` does not know.
-  [[nodiscard]] std::string suggest(const std::string& name);
+  /// As `job`, but one with no timeline is a Rejection too.
+  [[nodiscard]] runtime::JobStatus evaluable_job(const std::string& name);
+  /// For a name that `find` does not know.
+  [[noreturn]] void reject_name(const std::string& name, runtime::Receipt::Status status);
   /// The zone in which to show a job's times.
   [[nodiscard]] Zone zone_of(const runtime::JobStatus& job) const;
 
@@ -57,7 +61,6 @@ class Desk {
   };
   class RowReader;
 
-  [[nodiscard]] bool loop_has_every_job() const { return loop() != nullptr && !archive_.shared(); }
   [[nodiscard]] std::shared_ptr<const Compiled> compiled();
 
   runtime::Archive& archive_;

@@ -15,6 +15,8 @@ namespace {
   throw Rejection{fmt::format("'{}' must be {}", key, wanted)};
 }
 
+[[noreturn]] void reject_unheard() { throw Rejection{"the client has gone", {}, Status::failed}; }
+
 Handler* find_handler(std::span<const Route> routes, const std::string& name) {
   if (const auto route = std::ranges::find(routes, name, &Route::name); route != routes.end()) return route->handler;
   std::vector<std::string_view> names;
@@ -31,6 +33,10 @@ std::string excerpt(std::string_view text) {
 
 Rejection::Rejection(Reports faults)
     : std::runtime_error{faults.front().message}, hint{faults.front().hint}, reports{std::move(faults)} {}
+
+void Request::check_wanted() const {
+  if (stop_.stop_requested()) reject_unheard();
+}
 
 std::optional<std::string> Request::optional_text(std::string_view key) const {
   if (json_[key].null()) return std::nullopt;
@@ -87,7 +93,7 @@ void Reply::item(const JsonLine& json) {
   if (pending_.size() < piece_bytes) return;
   const bool heard = sink_(pending_);
   pending_.clear();
-  if (!heard) throw Rejection{"the client has gone", {}, Status::failed};
+  if (!heard) reject_unheard();
 }
 
 void Reply::close() { sink_(pending_ + Closing{static_cast<int>(status_), {}, {}, reports_}.line()); }

@@ -35,8 +35,10 @@ class Request {
   Request(JsonValue json, std::stop_token stop) : json_{std::move(json)}, stop_{std::move(stop)} {}
 
   [[nodiscard]] const JsonValue& json() const { return json_; }
-  /// Requested when the client has gone or the scheduler is ending. Long work should look at it.
+  /// Requested when the client has gone or the scheduler is ending.
   [[nodiscard]] const std::stop_token& stop() const { return stop_; }
+  /// Ends a long request, by a Rejection, once nobody waits for it.
+  void check_wanted() const;
 
   [[nodiscard]] std::optional<std::string> optional_text(std::string_view key) const;
   [[nodiscard]] std::string text(std::string_view key) const;

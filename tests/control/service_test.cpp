@@ -137,6 +137,11 @@ TEST_CASE("why says what became of an occurrence") {
       {"report", "2027-01-06 09:00", "down it was missed: the scheduler was down"},
       {"report", "09:00", "down it has not run: the scheduler was down, and still is"},
       {"report", "tomorrow at 9am", "not-due it is not due yet"},
+      {"report", "2027-01-01", "ran it ran as report:1 and ended as ok"},
+      {"report", "2027-01-03", "forbidden the schedule has no run then: it does not run on Sundays"},
+      {"report", "today", "down it has not run: the scheduler was down, and still is"},
+      {"loose", "2027-01-02", "ran it ran as loose:2 and ended as ok"},
+      {"twice", "2027-01-03", "used-up the rule has no runs left by then"},
       {"slow", "2027-01-01 02:00", "overlapped it was skipped: it overlapped a run that was still going"},
       {"bad", "2027-01-02 01:00", "ran it ran as bad:2 and ended as failed on attempt 2: exit status 3"},
       {"twice", "2027-01-03 02:00", "used-up the rule has no runs left by then"},
@@ -158,6 +163,19 @@ TEST_CASE("why names the neighbours of a moment that is no occurrence, and knows
         "1: 'tick:5' is older than the history that is kept (the latest is 'tick:1500')");
   CHECK(rig.ask(about("logs", "tick:1501"), {"run"}) == "2: there is no run 'tick:1501' (the latest is 'tick:1500')");
   CHECK(rig.ask(about("logs", "tick:1499"), {"run", "output"}) == "tick:1499 hi\n\n");
+}
+
+TEST_CASE("why takes a date alone for the whole day") {
+  Rig rig{"often: every 6 hours from 02:00 do [print 1]\nloose: every day at 05:00 not sat do [print 1] jitter 1 h\n"};
+  const auto about_day = [&](std::string_view job, std::string_view day) {
+    return rig.ask(asking_why(job, day), {"due", "verdict", "that_day"});
+  };
+  CHECK(about_day("often", "tomorrow") == "2027-01-02T02:00:00+00:00 not-due 4\n");
+  CHECK(about_day("often", "tomorrow at 00:00") == "2027-01-02T00:00:00+00:00 not-scheduled -\n");
+  CHECK(about_day("loose", "2027-01-02") == "2027-01-02T05:00:00+00:00 forbidden 0\n");
+  rig.advance(hours{40});
+  rig.ask(about("trigger", "loose"));
+  CHECK(about_day("loose", "2027-01-02") == "2027-01-02T16:00:00+00:00 ran 0\n");
 }
 
 TEST_CASE("logs counts only runs that started") {

@@ -94,6 +94,16 @@ def test_a_phrase_that_is_also_a_path_is_a_phrase(sched):
                            "  hint: for the plan, write './daily'\n")
 
 
+@pytest.mark.parametrize("command", ["next", "explain", "calendar"])
+@pytest.mark.parametrize("name, guess", [("backup", ""), ("mondy", "did you mean 'monday'? Or, ")])
+def test_a_name_alone_may_be_a_jobs(sched, command, name, guess):
+    said = sched(command, name, status=2).stderr.splitlines()
+    assert (said[0], said[-1]) == (
+        f"<phrase>:1:1: error: unknown set '{name}'",
+        f"  hint: {guess}for a job of that name, ask its scheduler with 'sched list {name}', "
+        "or give its plan's path here")
+
+
 def test_stars_that_the_shell_expanded(sched):
     sched.write("p.sched", "daily do print")
     assert sched("next", *["p.sched"] * 5, status=2).stderr == (

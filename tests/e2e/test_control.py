@@ -116,6 +116,13 @@ def test_reading_works_while_it_is_down(sched):
     assert [path.suffix for path in registry(sched).iterdir()] == [".ran"]
 
 
+def test_why_with_a_date_alone_is_about_that_day(sched):
+    launch(sched, "-e", "sync: every day at 06:00 and 18:00 do [print 1]")
+    assert sched("why", "sync", "2999-01-01", status=0).lines == [
+        "sync at 2999-01-01 06:00:00+00:00: it is not due yet",
+        "  it is the first of 2 that day: add a time for another"]
+
+
 def test_with_nothing_to_ask(sched):
     assert sched("list", status=1).stderr == "sched: error: no scheduler is running, and none has run\n"
     assert sched("status", "--json", status=1).objects == [{"up": False}]

@@ -1,10 +1,9 @@
 """Folders of plans and self-scheduling scripts, and the example plans."""
-from pathlib import Path
-
 import pytest
+from conftest import ROOT
 
 NOW = ["--now", "2027-01-01T00:00:00Z"]
-EXAMPLES = Path(__file__).resolve().parents[2] / "specs" / "examples"
+EXAMPLES = ROOT / "specs" / "examples"
 
 
 @pytest.mark.parametrize("line", [

@@ -308,6 +308,7 @@ def test_a_full_disk_stops_runs_loudly_until_there_is_room(sched):
     assert "missed" in {record["outcome"] for record in history(sched, "a", "--state", "s.db")}
 
 
+@pytest.mark.skipif(bool(os.environ.get("SCHED_SANITIZED")), reason="a sanitizer has a thread of its own")
 def test_an_idle_scheduler_never_wakes(sched):
     sched.write("p.sched", 'at startup do "echo up"\nevery year zone Europe/Paris do print 1\n')
     process = sched.start("run", "p.sched", "--web", 0)
@@ -322,8 +323,6 @@ def test_an_idle_scheduler_never_wakes(sched):
         time.sleep(2)
         return switches() == before
 
-    if os.environ.get("SCHED_SANITIZED"):
-        pytest.skip("a sanitizer has a thread of its own")
     sched.wait_until(slept_for_two_seconds)
 
 

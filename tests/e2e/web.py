@@ -18,11 +18,11 @@ class Web:
         self.token = options.get("env", {}).get("SCHED_WEB_TOKEN", self.token).strip()
         sched.wait_until(lambda: self.ask("pulse")["jobs"] > 0)
 
-    def fetch(self, path, body=None, method=None, **headers):
+    def fetch(self, path, body=None, **headers):
         """With the token, unless Authorization is given as None. Returns the response, with its `text`."""
         headers = {"Authorization": f"Bearer {self.token}", **headers}
         connection = http.client.HTTPConnection(self.host, self.port, timeout=30)
-        connection.request(method or ("GET" if body is None else "POST"), path, body,
+        connection.request("GET" if body is None else "POST", path, body,
                            {name.replace("_", "-"): value for name, value in headers.items() if value is not None})
         response = connection.getresponse()
         response.text = response.read().decode()

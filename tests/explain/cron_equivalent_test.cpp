@@ -25,6 +25,11 @@ TEST_CASE("cron equivalents are written as people write cron") {
       {"every day at 9:15 also every day at 17:15", "15 9,17 * * *"},
       {"every day at 17:15 also every day at 9:15 with [a: 1] also every day at 17:15", "15 9,17 * * *"},
       {"every day also every day at noon", "0 */12 * * *"},
+      {"0 9 * * * also 30 9 * * * also 0 17 * * * also 30 17 * * *", "*/30 9,17 * * *"},
+      {"0 9 * * * also 30 9 * * * also 0 17 * * *", ""},
+      {"0 9 * * 1 also 0 9 * * 2 also 0 10 * * 1", ""},
+      {"every monday at 9:15 also every tuesday at 17:15", ""},
+      {"every day at 9:15 and 17:15 not [[mon 17:15]]", ""},
       {"every day at 9:15 also every day at 17:45", ""},
       {"every day at 9:15 also every monday at 17:15", ""},
       {"every day at 8am not [sat sun]", "0 8 * * 1-5"},
@@ -53,6 +58,18 @@ TEST_CASE("cron equivalents are written as people write cron") {
   }));
   CAPTURE(phrase);
   CHECK(cron_equivalent(timeline_for(phrase)).value_or("") == cron);
+}
+
+TEST_CASE("a thousand rules can equal one cron line") {
+  const bool as_cron = GENERATE(false, true);
+  std::string phrase;
+  for (int time = 0; time < 960; ++time) {
+    const std::string hour = std::to_string(time / 40);
+    const std::string minute = std::to_string(10 + time % 40);
+    phrase += time == 0 ? "" : " also ";
+    phrase += as_cron ? minute + ' ' + hour + " * * *" : "every day at " + hour + ':' + minute;
+  }
+  CHECK(cron_equivalent(timeline_for(phrase)) == "10-49 * * * *");
 }
 
 TEST_CASE("each example that cron can say gets an equivalent") {

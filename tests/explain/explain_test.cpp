@@ -82,11 +82,38 @@ TEST_CASE("a diff sees an edit to a set that a job reaches through another") {
   CHECK(changed == std::vector<std::string>{"a", "c"});
 }
 
+TEST_CASE("a diff pairs jobs by name wherever they stand") {
+  const auto plan_of = [](std::string_view names, char edited) {
+    std::string text;
+    for (const char name : names) {
+      text += std::string{"job"} + name + (name == edited ? ": hourly" : ": daily") + " do \"" + name + "\"\n";
+    }
+    return phrases_in(text, "UTC").jobs;
+  };
+  const auto [names, changed] = GENERATE(table<std::string, std::string>({
+      {"abcde", "c>c "},
+      {"edcba", "c>c "},
+      {"aBcde", "c>c "},
+      {"abxcde", ">x c>c "},
+      {"cde", "c>c a> b> "},
+      {"abc", "c>c d> e> "},
+      {"abde", "c> "},
+      {"abcdex", "c>c >x "},
+  }));
+  const Jobs before = plan_of("abcde", ' ');
+  const Jobs after = plan_of(names, 'c');
+  std::string said;
+  const auto letter = [](const Job* job) { return job != nullptr ? job->name.substr(3) : ""; };
+  for (const JobChange& job : diff(before, after, {.now = friday}))
+    said += letter(job.before) + '>' + letter(job.after) + ' ';
+  CHECK(said == changed);
+}
+
 TEST_CASE("an edited job keeps its start and its used runs in a diff") {
   const Jobs before = phrases_in("a: every 2 days 5 times do \"x\"", "UTC").jobs;
   const Jobs after = phrases_in("a: every 2 days 6 times do \"x\"", "UTC").jobs;
-  const auto progress = [](std::size_t /*job*/) { return JobProgress{friday - std::chrono::days{9}, {4}}; };
-  const auto changes = diff(before, after, {.now = friday, .progress = progress});
+  const std::vector<Standing> standings{{friday - std::chrono::days{9}, friday, {4}}};
+  const auto changes = diff(before, after, {.now = friday, .standings = standings});
   REQUIRE(changes.at(0).runs.size() == 1);
   CHECK(iso(changes[0].runs[0].after.value().at) == "2027-01-11T00:00:00+00:00");
 }

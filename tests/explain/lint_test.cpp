@@ -1,6 +1,7 @@
 #include "sched/evaluator/lint.hpp"
 
 #include "explain/phrases.hpp"
+#include "sched/evaluator/explain.hpp"
 
 namespace sched::explain_test {
 namespace {
@@ -39,6 +40,23 @@ TEST_CASE("each warning has its place, cause and fix") {
     }
     CHECK(said == row);
   }
+}
+
+TEST_CASE("a long set leaves a warning and a reason short") {
+  std::string groups;
+  for (int year = 1971; year < 2021; ++year) groups += "[" + std::to_string(year) + "-05-06 09:00 - 10:00] ";
+  const std::string allowed = "every hour [" + groups + "]";
+  const Diagnostic never = warnings_of(allowed).at(0);
+  CHECK(never.message ==
+        "this rule never runs: no day to come falls between 09:00 and 10:00 on 6 May 1971, between 09:00 and 10:00 on "
+        "6 May 1972, between 09:00 and 10:00 on 6 May 1973, between 09:00 and 10:00 on 6 May 1974, … on 6 May 2018, "
+        "between 09:00 and 10:00 on 6 May 2019, and between 09:00 and 10:00 on 6 May 2020");
+  CHECK(never.hint.size() < 350);
+
+  const Diagnostic forbidden = warnings_of("every hour not [" + groups + " jan - dec]").at(0);
+  CHECK(forbidden.message.size() + forbidden.hint.size() < 700);
+  CHECK(forbidden.message.ends_with(", and all its runs fall then"));
+  CHECK(why(timeline_for(allowed), friday + std::chrono::seconds{2370}).reasons.at(0).text.size() < 350);
 }
 
 TEST_CASE("a fix means what it promises, and draws no warning") {

@@ -18,6 +18,8 @@ bool looks_like_option(std::string_view word) {
   return word.size() > 1 && word[0] == '-' && (word[1] == '-' || word[1] >= 'A');
 }
 
+std::string help_hint(std::string_view command) { return fmt::format("see 'sched {} --help'", command); }
+
 [[noreturn]] void refuse_option(const Command& command, std::string_view word, const std::string& usage_hint) {
   const std::string_view name = word.substr(0, word.find('='));
   std::vector<std::string_view> known{"--help"};
@@ -30,8 +32,12 @@ bool looks_like_option(std::string_view word) {
 
 }  // namespace
 
+void refuse_lack(std::string_view command, std::string_view wanted) {
+  refuse(fmt::format("'{}' needs {}", command, wanted), help_hint(command));
+}
+
 Arguments parse_arguments(const Command& command, std::vector<std::string> line) {
-  const std::string usage_hint = fmt::format("see 'sched {} --help'", line.front());
+  const std::string usage_hint = help_hint(line.front());
   CLI::App app;
   app.set_help_flag();
   // Words are taken as extras: a positional option would read `[sat, sun]` as a list and split it.
@@ -63,9 +69,7 @@ Arguments parse_arguments(const Command& command, std::vector<std::string> line)
     }
     if (!given.empty()) arguments.options[option.name] = given;
   }
-  if (arguments.words.size() < command.words.least) {
-    refuse(fmt::format("'{}' needs {}", line.front(), command.usage), usage_hint);
-  }
+  if (arguments.words.size() < command.words.least) refuse_lack(line.front(), command.usage);
   if (arguments.words.size() > command.words.most) {
     refuse(fmt::format("unexpected argument '{}'", arguments.words[command.words.most]), usage_hint);
   }

@@ -86,6 +86,9 @@ class Registration {
   const Registration* previous_;
 };
 
+/// Refuses a line that lacks something: `'add' needs JOB`.
+[[noreturn]] void refuse_lack(std::string_view command, std::string_view wanted);
+
 /// Parses `line`, whose first word names the command. Refuses what the command does not take.
 [[nodiscard]] Arguments parse_arguments(const Command& command, std::vector<std::string> line);
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <deque>
 #include <memory>
 #include <stdexcept>
@@ -30,54 +29,6 @@ Zone zone_from(const Arguments& arguments, const ZoneDatabase& zones) {
   } catch (const std::runtime_error& error) {
     refuse(error.what(), "name a zone with --zone");
   }
-}
-
-void refuse_waiting_on_terminal(const Arguments& arguments, std::string_view wanted) {
-  if (isatty(STDIN_FILENO) != 1) return;
-  refuse(fmt::format("'{}' needs {}", arguments.line.front(), wanted),
-         fmt::format("see 'sched {} --help'", arguments.line.front()));
-}
-
-bool path_exists(const std::string& word) { return access(word.c_str(), F_OK) == 0; }
-
-/// So that a mistyped path is reported as a missing file, not as a bad phrase.
-bool looks_like_path(std::string_view word) {
-  if (word.starts_with('/') || word.starts_with("./") || word.starts_with("../") || word.starts_with("~/")) return true;
-  if (word.ends_with(".sched")) return word.find(" do ") == std::string_view::npos;
-  const bool starts_as_name = !word.empty() && static_cast<unsigned char>(word.front()) >= 'A';
-  return starts_as_name && word.find(' ') == std::string_view::npos && word.find_first_of("/.") < word.size() - 1;
-}
-
-bool is_phrase(const Arguments& arguments, const plan::Settings& settings) {
-  return !plan::load_phrases({"", arguments.phrase()}, settings).jobs.empty();
-}
-
-/// Unquoted, `0 9 * * *` arrives with the folder's files in place of each `*`.
-void refuse_expanded_stars(const Arguments& arguments, const plan::Settings& settings) {
-  std::vector<std::string> words = arguments.words;
-  std::ranges::sort(words);
-  const auto repeated_path = [](const std::string& word, const std::string& next) {
-    return word == next && path_exists(word);
-  };
-  const auto repeated = std::ranges::adjacent_find(words, repeated_path);
-  if (repeated == words.end() || is_phrase(arguments, settings)) return;
-  refuse(fmt::format("the file '{}' is named more than once", *repeated),
-         "the shell turns each * into file names: put a cron expression in quotes");
-}
-
-bool names_plans(const Arguments& arguments, const plan::Settings& settings) {
-  const std::string& first = arguments.words.front();
-  const bool exists = path_exists(first);
-  if (first != "-" && !exists && !looks_like_path(first)) return false;
-  if (!is_phrase(arguments, settings)) {
-    return looks_like_path(first) || first == "-" || std::ranges::all_of(arguments.words, path_exists);
-  }
-  if (exists && arguments.words.size() == 1) {
-    print_reports(Reports{remark(Severity::warning, fmt::format("'{}' is read as a phrase, not as a path", first),
-                                 fmt::format("for the plan, write './{}'", first))},
-                  arguments.json());
-  }
-  return false;
 }
 
 }  // namespace
@@ -113,6 +64,19 @@ Duration read_duration(std::string_view label, const std::string& text) {
   Diagnostics faults;
   if (const auto duration = grammar::parse_duration(text, faults)) return *duration;
   refuse_text(label, text, std::move(faults));
+}
+
+bool path_exists(const std::string& word) { return access(word.c_str(), F_OK) == 0; }
+
+bool looks_like_path(std::string_view word) {
+  if (word.starts_with('/') || word.starts_with("./") || word.starts_with("../") || word.starts_with("~/")) return true;
+  if (word.ends_with(".sched")) return word.find(" do ") == std::string_view::npos;
+  const bool starts_as_name = !word.empty() && static_cast<unsigned char>(word.front()) >= 'A';
+  return starts_as_name && word.find(' ') == std::string_view::npos && word.find_first_of("/.") < word.size() - 1;
+}
+
+void refuse_waiting_on_terminal(const Arguments& arguments, std::string_view wanted) {
+  if (isatty(STDIN_FILENO) == 1) refuse_lack(arguments.line.front(), wanted);
 }
 
 plan::Input input_named(const std::string& word) {
@@ -153,39 +117,6 @@ plan::Plan accept(plan::Plan plan, const Arguments& arguments) {
 const Jobs& keep_until_exit(Jobs jobs) {
   static auto& kept = *new std::deque<Jobs>;
   return kept.emplace_back(std::move(jobs));
-}
-
-PendingSubject::PendingSubject(const Arguments& arguments, const plan::Settings& settings, std::launch policy) {
-  refuse_expanded_stars(arguments, settings);
-  const bool from_stdin = arguments.words.empty() || arguments.words == std::vector<std::string>{"-"};
-  if (settings.crontab || arguments.has(inline_option) || (!from_stdin && names_plans(arguments, settings))) {
-    auto inputs = std::make_shared<std::vector<plan::Input>>(plan_inputs(arguments));
-    for (const plan::Input& input : *inputs) {
-      if (input.kind == plan::Input::Kind::path) paths_.push_back(input.name);
-    }
-    plan_ = std::async(policy, [inputs, &settings] { return plan::load(std::move(*inputs), settings); });
-    return;
-  }
-  phrase_ = {"<phrase>", arguments.phrase()};
-  if (from_stdin) {
-    if (arguments.words.empty()) refuse_waiting_on_terminal(arguments, "a phrase or a plan");
-    plan::Input input = input_named("-");
-    phrase_ = {std::move(input.name), std::move(input.text)};
-    named_by_dash_ = !arguments.words.empty();
-  }
-  plan_ = std::async(policy, [this, &settings] { return plan::load_phrases(*phrase_, settings); });
-}
-
-Subject PendingSubject::finish(const Arguments& arguments) && {
-  const Jobs& jobs = keep_until_exit(accept(plan_.get(), arguments).jobs);
-  // `-` names a plan, as it does for `run`, unless what comes is phrases with no action.
-  const auto has_action = [](const Job& job) { return job.spec->task != nullptr; };
-  if (named_by_dash_ && std::ranges::all_of(jobs, has_action)) phrase_.reset();
-  return {jobs, std::move(paths_), std::move(phrase_)};
-}
-
-Subject read_subject(const Arguments& arguments, const plan::Settings& settings) {
-  return PendingSubject{arguments, settings, std::launch::deferred}.finish(arguments);
 }
 
 }  // namespace sched::cli

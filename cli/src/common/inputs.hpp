@@ -1,9 +1,6 @@
 // From arguments to checked jobs. Each function here throws a Refusal for bad input.
 #pragma once
 
-#include <future>
-#include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,6 +26,12 @@ inline constexpr Option user_option{"--user", "NAME", "Take only this user's job
 /// Elapsed time, as `timeout` takes it.
 [[nodiscard]] Duration read_duration(std::string_view label, const std::string& text);
 
+[[nodiscard]] bool path_exists(const std::string& word);
+/// So that a mistyped path is reported as a missing file, not as a bad phrase.
+[[nodiscard]] bool looks_like_path(std::string_view word);
+/// For a command that is about to read `wanted` from standard input.
+void refuse_waiting_on_terminal(const Arguments& arguments, std::string_view wanted);
+
 /// A path; for `-`, all of standard input, as the text `<stdin>`.
 [[nodiscard]] plan::Input input_named(const std::string& word);
 /// Each word as `input_named` takes it, then each `-e` as the text `<-e>`. With neither, standard input, unless
@@ -41,36 +44,5 @@ inline constexpr Option user_option{"--user", "NAME", "Take only this user's job
 /// Never frees the jobs: at exit the system does that at once, where taking a large plan apart costs a third as much
 /// as loading it. For the main thread.
 const Jobs& keep_until_exit(Jobs jobs);
-
-/// What a preview is about.
-struct Subject {
-  const Jobs& jobs;
-  std::vector<std::string> paths;  ///< The files and folders, if the jobs come from any.
-  /// The text, if it was given as a phrase or as lines of phrases. A schedule's spans refer to it.
-  std::optional<Source> phrase;
-
-  /// All but a single phrase.
-  [[nodiscard]] bool shows_names() const { return !phrase || jobs.size() > 1; }
-};
-
-/// `PHRASE|PLAN`: the words as files and folders or as one phrase; with none, lines of phrases on standard input.
-[[nodiscard]] Subject read_subject(const Arguments& arguments, const plan::Settings& settings);
-
-/// `read_subject` in two steps, so that one subject can load while another does. `settings` must outlive it.
-class PendingSubject {
- public:
-  PendingSubject(const Arguments& arguments, const plan::Settings& settings, std::launch policy);
-  PendingSubject(const PendingSubject&) = delete;
-  PendingSubject& operator=(const PendingSubject&) = delete;
-
-  /// Waits for it, and prints its warnings.
-  [[nodiscard]] Subject finish(const Arguments& arguments) &&;
-
- private:
-  std::vector<std::string> paths_;
-  std::optional<Source> phrase_;
-  bool named_by_dash_ = false;
-  std::future<plan::Plan> plan_;
-};
 
 }  // namespace sched::cli

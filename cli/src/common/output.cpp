@@ -1,11 +1,14 @@
 #include "common/output.hpp"
 
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
 #include <system_error>
+
+#include "sched/control/client.hpp"
 
 namespace sched::cli {
 namespace {
@@ -21,10 +24,9 @@ std::string_view environment_value(const char* name) {
 
 std::string report_as_json(const Report& report) {
   JsonLine json;
-  json.text("severity", report.severity == Severity::error ? "error" : "warning").text("file", report.file);
+  json.text("severity", control::severity_word(report.severity)).text("file", report.file);
   if (report.line != 0) {
-    json.number("line", static_cast<std::int64_t>(report.line));
-    json.number("column", static_cast<std::int64_t>(report.column));
+    json.number("line", report.line).number("column", report.column);
   } else {
     json.raw("line", "null").raw("column", "null");
   }
@@ -38,6 +40,10 @@ Report remark(Severity severity, std::string message, std::string hint) {
   return {.severity = severity, .file = "sched", .message = std::move(message), .hint = std::move(hint)};
 }
 
+void warn(std::string message, std::string hint, bool json) {
+  print_reports(Reports{remark(Severity::warning, std::move(message), std::move(hint))}, json);
+}
+
 void refuse(std::string message, std::string hint) {
   throw Refusal{{remark(Severity::error, std::move(message), std::move(hint))}};
 }
@@ -45,6 +51,11 @@ void refuse(std::string message, std::string hint) {
 bool use_colour(Stream stream) {
   return environment_value("NO_COLOR").empty() && environment_value("TERM") != "dumb" &&
          isatty(stream == Stream::out ? STDOUT_FILENO : STDERR_FILENO) == 1;
+}
+
+std::string styled(Style style, std::string_view text) {
+  static const bool colour = use_colour(Stream::out);
+  return colour && !style.empty() ? fmt::format("\x1b[{}m{}\x1b[0m", style, text) : std::string{text};
 }
 
 void print(std::string_view text) {

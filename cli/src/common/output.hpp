@@ -23,12 +23,28 @@ struct Refusal : std::exception {
 
 /// A report that has no place in a file: `sched: error: …`.
 [[nodiscard]] Report remark(Severity severity, std::string message, std::string hint = {});
+void warn(std::string message, std::string hint, bool json);
 [[noreturn]] void refuse(std::string message, std::string hint = {});
 
 enum class Stream : std::uint8_t { out, err };
 
 /// On a terminal, unless `NO_COLOR` is set or `TERM` is `dumb`.
 [[nodiscard]] bool use_colour(Stream stream);
+
+/// A terminal's code for a look; empty for none.
+using Style = std::string_view;
+namespace style {
+inline constexpr Style bold = "1";
+inline constexpr Style faint = "2";
+inline constexpr Style red = "31";
+inline constexpr Style green = "32";
+inline constexpr Style yellow = "33";
+inline constexpr Style cyan = "36";
+inline constexpr Style bold_cyan = "1;36";
+}  // namespace style
+
+/// For standard output: as it is, unless that takes colour.
+[[nodiscard]] std::string styled(Style style, std::string_view text);
 
 /// To standard output, buffered. Throws std::system_error if it cannot be written, which ends the command.
 void print(std::string_view text);

@@ -1,8 +1,7 @@
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include "common/inputs.hpp"
-#include "common/remote.hpp"
+#include "remote.hpp"
 
 namespace sched::cli {
 namespace {
@@ -29,7 +28,7 @@ JsonLine params_given(const Arguments& arguments) {
 }
 
 std::string job_given(const Arguments& arguments) {
-  if (arguments.words.empty() && isatty(STDIN_FILENO) == 1) refuse("'add' needs JOB", "see 'sched add --help'");
+  if (arguments.words.empty()) refuse_waiting_on_terminal(arguments, "JOB");
   const bool from_stdin = arguments.words.empty() || arguments.phrase() == "-";
   return from_stdin ? input_named("-").text : arguments.phrase();
 }

@@ -2,15 +2,12 @@
 
 #include <algorithm>
 
-#include "common/inputs.hpp"
 #include "common/output.hpp"
+#include "sched/ast/plural.hpp"
+#include "subject.hpp"
 
 namespace sched::cli {
 namespace {
-
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 Exit run_check(const Arguments& arguments) {
   const plan::Settings settings = settings_from(arguments, plan::Settings::Purpose::check);
@@ -20,8 +17,8 @@ Exit run_check(const Arguments& arguments) {
   const std::size_t warnings = plan.reports.size() - errors;
   print_reports(plan.reports, arguments.json(), arguments.json() ? Stream::out : Stream::err);
   if (errors == 0 && !arguments.json()) {
-    print(fmt::format("ok: {}{}\n", counted(jobs.size(), "job"),
-                      warnings == 0 ? "" : ", " + counted(warnings, "warning")));
+    const std::string warned = warnings == 0 ? "" : fmt::format(", {} {}", warnings, plural(warnings, "warning"));
+    print(fmt::format("ok: {} {}{}\n", jobs.size(), plural(jobs.size(), "job"), warned));
   }
   return errors == 0 ? Exit::fine : Exit::bad_input;
 }
@@ -32,7 +29,7 @@ Command check_command() {
           .details =
               "PLAN is a file, a folder, or - for standard input. Several are checked as one plan.\n"
               "The exit status is 2 if there is an error; warnings leave it 0.",
-          .options = {inline_option, zone_option, now_option, crontab_option, system_option, user_option, json_option},
+          .options = with_subject_options({}),
           .examples = {"sched check jobs.sched", "sched check -e '0 9 1-7 * 1 do \"report\"'",
                        "sched check --crontab --system /etc/crontab"},
           .run = run_check};

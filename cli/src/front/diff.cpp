@@ -5,8 +5,8 @@
 #include <algorithm>
 
 #include "common/output.hpp"
-#include "common/preview.hpp"
 #include "sched/evaluator/explain.hpp"
+#include "standings.hpp"
 
 namespace sched::cli {
 namespace {
@@ -28,7 +28,16 @@ std::optional<std::string> run_in_its_zone(const Job* job, const std::optional<O
   return run ? std::optional{job->spec->schedule->zone(run->rule).iso(run->at)} : std::nullopt;
 }
 
-std::string_view change_word(const RunChange& run) { return !run.before ? "added" : !run.after ? "removed" : "moved"; }
+struct ChangeKind {
+  std::string_view word;
+  char sign;
+  Style style;
+};
+
+ChangeKind kind_of(const RunChange& run) {
+  if (!run.before) return {"added", '+', style::green};
+  return run.after ? ChangeKind{"moved", '~', style::yellow} : ChangeKind{"removed", '-', style::red};
+}
 
 const Job& latest_job(const JobChange& change) { return change.after != nullptr ? *change.after : *change.before; }
 
@@ -48,13 +57,12 @@ void print_change_json(const JobChange& change, bool named) {
               .line());
   };
   for (const RunChange& run : change.runs) {
-    line(change_word(run), run_in_its_zone(change.before, run.before), run_in_its_zone(change.after, run.after));
+    line(kind_of(run).word, run_in_its_zone(change.before, run.before), run_in_its_zone(change.after, run.after));
   }
   if (change.compared_until) line("not-compared", compared_until(change), compared_until(change));
 }
 
 void print_change(const JobChange& change, bool named) {
-  const bool colour = use_colour(Stream::out);
   std::string out;
   if (named) {
     out = printable(latest_job(change).name);
@@ -63,7 +71,7 @@ void print_change(const JobChange& change, bool named) {
     } else if (!same_name(change.before->name, change.after->name)) {
       out += fmt::format(" (was {})", printable(change.before->name));
     }
-    out = colour ? fmt::format("\x1b[1m{}\x1b[0m\n", out) : out + '\n';
+    out = styled(style::bold, out) + '\n';
   }
   const std::string_view indent = named ? "  " : "";
   for (const auto& [label, job] : {std::pair{"old", change.before}, std::pair{"new", change.after}}) {
@@ -72,14 +80,10 @@ void print_change(const JobChange& change, bool named) {
   for (const RunChange& run : change.runs) {
     const auto old = run_in_its_zone(change.before, run.before);
     const auto edited = run_in_its_zone(change.after, run.after);
-    std::string line =
-        fmt::format("{} {:<8}{}{}{}",
-                    !old      ? '+'
-                    : !edited ? '-'
-                              : '~',
-                    change_word(run), old.value_or(""), old && edited ? " -> " : "", edited.value_or(""));
-    if (colour) line = fmt::format("\x1b[{}m{}\x1b[0m", !old ? 32 : !edited ? 31 : 33, line);
-    out.append(indent).append(line) += '\n';
+    const ChangeKind kind = kind_of(run);
+    const std::string line = fmt::format("{} {:<8}{}{}{}", kind.sign, kind.word, old.value_or(""),
+                                         old && edited ? " -> " : "", edited.value_or(""));
+    out.append(indent).append(styled(kind.style, line)) += '\n';
   }
   if (change.more) out.append(indent).append("and more; see them with -n or --until\n");
   if (change.compared_until) {
@@ -103,7 +107,7 @@ Exit run_diff(const Arguments& arguments) {
   const Subject before = std::move(old_side).finish(arguments);
   const Subject after = std::move(new_side).finish(arguments);
   const std::vector<Standing> old = standings(before, arguments, settings);
-  options.progress = [&](std::size_t job) { return JobProgress{old[job].start, old[job].used}; };
+  options.standings = old;
 
   const bool named = before.shows_names() || after.shows_names();
   const std::vector<JobChange> changes = diff(before.jobs, after.jobs, options);

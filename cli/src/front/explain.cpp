@@ -3,15 +3,16 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <numeric>
 #include <tuple>
 
 #include "common/output.hpp"
-#include "common/preview.hpp"
+#include "month_painter.hpp"
+#include "sched/ast/plural.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/evaluator/calendar.hpp"
 #include "sched/grammar/parse.hpp"
+#include "standings.hpp"
 
 namespace sched::cli {
 namespace {
@@ -29,9 +30,6 @@ struct Explained {
 
   [[nodiscard]] const Zone& zone(std::size_t rule) const { return timeline.schedule()->zone(rule); }
   [[nodiscard]] std::string iso(const Occurrence& run) const { return zone(run.rule).iso(run.at); }
-  [[nodiscard]] std::optional<std::string> name() const {
-    return subject.shows_names() ? std::optional{job.name} : std::nullopt;
-  }
   [[nodiscard]] std::string heading() const { return subject.shows_names() ? printable(job.name) + ": " : ""; }
 
   /// One for each, in their order. A plan's text is not kept, so its reports name the job in place of a line.
@@ -56,18 +54,15 @@ struct Explained {
   }
 };
 
-std::string headline(const std::string& sentence) {
-  return fmt::format(fmt::runtime(use_colour(Stream::out) ? "\x1b[1m{}.\x1b[0m\n" : "{}.\n"), printable(sentence));
-}
+std::string headline(const std::string& sentence) { return styled(style::bold, printable(sentence) + '.') + '\n'; }
 
 /// `Mon, in 2 days`
 std::string how_soon(Instant at, const Zone& zone, Instant now) {
   using namespace std::chrono;
-  constexpr std::array<const char*, 7> weekdays{"Sun", "Mon", "Tue", "Wed", "Thu", "Fri", "Sat"};
   const auto day = [&](Instant instant) { return floor<days>(zone.wall_time(instant)); };
   const auto say = [&](auto span, std::string_view unit) {
-    return fmt::format("{}, in {} {}{}", weekdays.at(weekday{day(at)}.c_encoding()), span.count(), unit,
-                       span.count() == 1 ? "" : "s");
+    return fmt::format("{}, in {}", weekday_labels.at(weekday{day(at)}.iso_encoding() - 1),
+                       counted(span.count(), unit));
   };
   const Duration wait = at - now;
   if (wait < minutes{2}) return say(ceil<seconds>(wait), "second");
@@ -105,13 +100,6 @@ void print_explanation(const Explained& it, const Explanation& explanation, Inst
   print(out);
 }
 
-template <class Range, class ToJson>
-std::string json_objects(const Range& range, ToJson to_json) {
-  std::string items;
-  for (const auto& item : range) items.append(items.empty() ? "" : ",").append(to_json(item).object());
-  return '[' + items + ']';
-}
-
 /// The words that a span covers, if the text is at hand.
 std::optional<std::string> clause_text(const Explained& it, Span span) {
   if (!it.subject.phrase || span.end <= span.begin || span.end > it.subject.phrase->text.size()) return {};
@@ -132,7 +120,7 @@ void print_explanation_json(const Explained& it, const Explanation& explanation)
         .text_or_null("clause", clause_text(it, warning.span));
   };
   print(JsonLine{}
-            .text_or_null("job", it.name())
+            .text_or_null("job", it.subject.shown_name(it.job))
             .text("meaning", explanation.meaning)
             .text("canonical", explanation.canonical)
             .text_or_null("cron", explanation.cron)
@@ -140,13 +128,12 @@ void print_explanation_json(const Explained& it, const Explanation& explanation)
             .text_or_null("action", shown_action(it.job))
             .texts("next", next)
             .boolean("never", explanation.never)
-            .raw("notes", json_objects(explanation.notes, note_json))
-            .raw("warnings", json_objects(explanation.warnings, warning_json))
+            .objects("notes", explanation.notes, note_json)
+            .objects("warnings", explanation.warnings, warning_json)
             .line());
 }
 
-/// The instant asked about, read in the job's zone. A time alone is the next one. A date alone asks about the whole
-/// day: its first run or, with none, that day at the time of the job's next run.
+/// The instant asked about, read in the job's zone. A time alone is the next one, and a date alone is the whole day.
 Instant asked_instant(const Explained& it, const std::string& text, plan::Settings settings) {
   using std::chrono::days;
   settings.zone = it.zone(0);
@@ -154,17 +141,9 @@ Instant asked_instant(const Explained& it, const std::string& text, plan::Settin
   const Instant at = read_moment(why_option.name, text, settings);
   Diagnostics none;
   const ast::Moment moment = grammar::parse_moment(text, none).value();
-  const auto day = std::chrono::floor<days>(zone.wall_time(at));
-  if (moment.time) {
-    return moment.date || moment.offset || at > settings.now ? at : zone.resolve(day + days{1} + *moment.time).first;
-  }
-  if (!moment.date) return at;
-  auto run = it.timeline.next_after(at - Duration{1});
-  if (!run) run = it.timeline.next_after(it.timeline.start());
-  if (!run) return at;
-  const WallTime wall = zone.wall_time(run->at);
-  const auto run_day = std::chrono::floor<days>(wall);
-  return run_day == day ? run->at : zone.resolve(day + (wall - run_day)).first;
+  if (!moment.time) return moment.date ? instant_for_day(it.timeline, at, zone) : at;
+  if (moment.date || moment.offset || at > settings.now) return at;
+  return zone.resolve(std::chrono::floor<days>(zone.wall_time(at)) + days{1} + *moment.time).first;
 }
 
 bool answer_why(const Explained& it, Instant at, bool json) {
@@ -180,10 +159,10 @@ bool answer_why(const Explained& it, Instant at, bool json) {
           .text_or_null("clause", clause_text(it, reason.verdict.clause));
     };
     print(JsonLine{}
-              .text_or_null("job", it.name())
+              .text_or_null("job", it.subject.shown_name(it.job))
               .text("at", moment)
               .boolean("fires", answer.fires)
-              .raw("reasons", json_objects(answer.reasons, reason_json))
+              .objects("reasons", answer.reasons, reason_json)
               .text_or_null("next", next ? std::optional{it.iso(*next)} : std::nullopt)
               .line());
     return answer.fires;
@@ -219,7 +198,7 @@ Exit run_explain(const Arguments& arguments) {
   std::size_t firing = 0;
   for (std::size_t i = 0; i < all.size(); ++i) {
     const Job& job = subject.jobs[i];
-    const Explained it{subject, job, job.timeline(all[i].start), all[i].resumes_after(settings.now), all[i].used};
+    const Explained it{subject, job, job.timeline(all[i].start), all[i].after, all[i].used};
     if (i != 0 && !arguments.json()) print("\n");
     if (asked) {
       firing += answer_why(it, asked_instant(it, *asked, settings), arguments.json()) ? 1 : 0;
@@ -242,8 +221,7 @@ Command explain_command() {
           .details =
               "Shows the meaning in English, the canonical spelling, the same in cron, the next runs, and what\n"
               "may surprise. Exits 1 if it never runs or, with --why, does not fire then.",
-          .options = {explained_runs_option, why_option, zone_option, now_option, inline_option, crontab_option,
-                      system_option, user_option, json_option},
+          .options = with_subject_options({explained_runs_option, why_option}),
           .examples = {"sched explain 'every 2 days not sunday at 13:00'", "sched explain '*/7 9-17 * * 1-5'",
                        "sched explain 'weekdays at 9am not us-holidays' --why '2027-07-05 09:00'"},
           .run = run_explain};

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
 
-#include "common/remote.hpp"
+#include "remote.hpp"
 #include "table.hpp"
 
 namespace sched::cli {
@@ -28,7 +28,7 @@ std::string note_on(const control::JsonValue& run) {
 Exit run_history(const Arguments& arguments) {
   JsonLine request = request_named("history");
   if (!arguments.words.empty()) request.bytes("job", arguments.words.front());
-  if (const auto most = arguments.number(runs_option)) request.number("n", static_cast<std::int64_t>(*most));
+  if (const auto most = arguments.number(runs_option)) request.number("n", *most);
   Table table{{{"RUN"}, {"DUE"}, {"STARTED"}, {"ENDED"}, {"OUTCOME", true}, {"EXIT"}, {"ATTEMPT"}, {"NODE"}, {"NOTE"}}};
   const Exit status = relay(arguments, request, [&table](const control::JsonValue& run) {
     const std::string& due = run["due"].text;

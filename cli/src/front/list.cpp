@@ -1,4 +1,4 @@
-#include "common/remote.hpp"
+#include "remote.hpp"
 #include "table.hpp"
 
 namespace sched::cli {

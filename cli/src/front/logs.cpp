@@ -1,8 +1,7 @@
 #include <fmt/format.h>
 
-#include "common/remote.hpp"
+#include "remote.hpp"
 #include "sched/ast/names.hpp"
-#include "table.hpp"
 
 namespace sched::cli {
 namespace {
@@ -10,7 +9,7 @@ namespace {
 Exit run_logs(const Arguments& arguments) {
   const std::string& name = arguments.words.front();
   JsonLine request = request_named("logs").bytes("job", name).boolean("exact", !arguments.json());
-  if (const auto most = arguments.number(runs_option)) request.number("n", static_cast<std::int64_t>(*most));
+  if (const auto most = arguments.number(runs_option)) request.number("n", *most);
   bool any = false;
   bool mid_line = false;
   const Exit status = relay(arguments, request, [&](const control::JsonValue& run) {

@@ -1,69 +1,17 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <functional>
 #include <limits>
-#include <memory>
 
 #include "common/output.hpp"
-#include "common/preview.hpp"
 #include "sched/evaluator/lint.hpp"
+#include "standings.hpp"
 
 namespace sched::cli {
 namespace {
 
 constexpr Option next_count_option{"-n", "N", "How many to list (default: 5, or all of them up to --until)"};
 constexpr Option next_until_option{"--until", "MOMENT", "List none after this; a date includes its whole day"};
-
-/// The coming occurrences of all jobs in order of time, then of the plan. Only a job that is listed gets a stream.
-class Merge {
- public:
-  Merge(const Jobs& jobs, std::vector<Standing> standings, Instant now)
-      : jobs_{jobs}, standings_{std::move(standings)}, now_{now}, streams_(jobs.size()) {
-    for (std::size_t job = 0; job < jobs.size(); ++job) {
-      const Standing& standing = standings_[job];
-      if (standing.paused) continue;
-      const auto first = jobs[job].timeline(standing.start).next_after(standing.resumes_after(now), standing.used);
-      if (first) heap_.emplace_back(first->at, job);
-    }
-    std::ranges::make_heap(heap_, std::greater{});
-  }
-
-  /// Calls `take(job, occurrence)` for each in turn, for as long as it returns true.
-  template <class Take>
-  void list(const Take& take) {
-    while (!heap_.empty()) {
-      std::ranges::pop_heap(heap_, std::greater{});
-      const std::size_t job = heap_.back().second;
-      heap_.pop_back();
-      auto next = stream(job).begin();
-      for (; next != std::default_sentinel && (heap_.empty() || Due{next->at, job} < heap_.front()); ++next) {
-        if (!take(job, *next)) return;
-      }
-      if (next == std::default_sentinel) continue;
-      heap_.emplace_back(next->at, job);
-      std::ranges::push_heap(heap_, std::greater{});
-    }
-  }
-
- private:
-  using Due = std::pair<Instant, std::size_t>;
-
-  Occurrences& stream(std::size_t job) {
-    const Standing& standing = standings_[job];
-    if (!streams_[job]) {
-      streams_[job] = std::make_unique<Occurrences>(
-          jobs_[job].timeline(standing.start).after(standing.resumes_after(now_), standing.used));
-    }
-    return *streams_[job];
-  }
-
-  const Jobs& jobs_;
-  std::vector<Standing> standings_;
-  Instant now_;
-  std::vector<std::unique_ptr<Occurrences>> streams_;
-  std::vector<Due> heap_;
-};
 
 class OccurrenceWriter {
  public:
@@ -125,19 +73,17 @@ Exit run_next(const Arguments& arguments) {
   OccurrenceWriter writer{arguments.json(), subject.shows_names()};
   std::uint64_t listed = 0;
   bool some_later = false;
-  Merge merge{subject.jobs, standings(subject, arguments, settings), settings.now};
-  merge.list([&](std::size_t job, const Occurrence& occurrence) {
+  Agenda{subject.jobs, standings(subject, arguments, settings)}.each([&](const Job& job, const Occurrence& occurrence) {
     some_later = occurrence.at > until;
     if (some_later) return false;
-    writer.write(subject.jobs[job], occurrence);
+    writer.write(job, occurrence);
     return ++listed < most;
   });
   writer.flush();
   if (listed > 0) return Exit::fine;
   const bool never = !some_later && subject.jobs.size() == 1;
   const std::string hint{never ? from_now_hint(subject.jobs.front().timeline(settings.now)) : ""};
-  print_reports(Reports{remark(Severity::warning, why_none(subject, settings, some_later, until), hint)},
-                arguments.json());
+  warn(why_none(subject, settings, some_later, until), hint, arguments.json());
   return Exit::failed;
 }
 
@@ -147,8 +93,7 @@ Command next_command() {
           .details =
               "Each is printed in its rule's zone; for a plan, a tab and the job's name follow. With no argument,\n"
               "phrases are read from standard input. The exit status is 1 if there is no occurrence.",
-          .options = {next_count_option, next_until_option, inline_option, zone_option, now_option, crontab_option,
-                      system_option, user_option, json_option},
+          .options = with_subject_options({next_count_option, next_until_option}),
           .examples = {"sched next every weekday at 9am", "sched next -n 12 '0 9 L * *' --zone Europe/Paris",
                        "sched next jobs.sched --until tomorrow", "crontab -l | sched next --crontab -"},
           .run = run_next};

@@ -1,7 +1,7 @@
 // remove, pause, resume and trigger: each sends a job's name and reports the receipt.
 #include <fmt/format.h>
 
-#include "common/remote.hpp"
+#include "remote.hpp"
 
 namespace sched::cli {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <stdexcept>
 
-#include "common/remote.hpp"
-#include "table.hpp"
+#include "remote.hpp"
+#include "sched/ast/plural.hpp"
 
 namespace sched::cli {
 namespace {
@@ -18,7 +18,7 @@ void show_status(const control::JsonValue& status) {
   const auto& nodes = status["nodes"].items;
   std::string scheduler = status["up"].number != 0 ? "up" : "down";
   if (!nodes.empty()) {
-    scheduler += fmt::format(" on {} node{}", nodes.size(), nodes.size() == 1 ? "" : "s");
+    scheduler += " on " + counted(nodes.size(), "node");
   } else if (!status["pid"].null()) {
     scheduler += fmt::format(" since {}, as process {}", readable_time(status["since"].text), status["pid"].number);
   }
@@ -40,10 +40,10 @@ void show_status(const control::JsonValue& status) {
 Exit run_status(const Arguments& arguments) {
   // A health check must end, also if the scheduler is stopped or stuck.
   constexpr Duration patience = std::chrono::seconds{10};
-  bool shown = false;
+  bool answered = false;
   const TakeLine show = [&](std::string_view line) {
-    shown = true;
-    arguments.json() ? print(std::string{line} + '\n') : parsed(show_status)(line);
+    answered = true;
+    shown(arguments, show_status)(line);
   };
   control::Closing closing;
   try {
@@ -52,7 +52,7 @@ Exit run_status(const Arguments& arguments) {
   } catch (const std::runtime_error& error) {
     closing = {1, error.what()};
   }
-  if (!shown) show(JsonLine{}.boolean("up", false).object());
+  if (!answered) show(JsonLine{}.boolean("up", false).object());
   return conclude(closing, arguments) == Exit::fine ? Exit::fine : Exit::failed;
 }
 

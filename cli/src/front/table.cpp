@@ -19,12 +19,12 @@ std::size_t columns_taken(std::string_view text) {
   return 2 * text.size() - fmt::formatted_size("{:<{}}", text, text.size());
 }
 
-std::string_view colour_of(std::string_view word) {
-  if (word == "ok") return "32";
-  if (word == "running") return "36";
-  if (word == "failed" || word == "timed-out" || word == "interrupted") return "31";
-  if (word == "paused" || word == "skipped" || word == "missed") return "33";
-  return word == "finished" ? "2" : "";
+Style style_of(std::string_view word) {
+  if (word == "ok") return style::green;
+  if (word == "running") return style::cyan;
+  if (word == "failed" || word == "timed-out" || word == "interrupted") return style::red;
+  if (word == "paused" || word == "skipped" || word == "missed") return style::yellow;
+  return word == "finished" ? style::faint : Style{};
 }
 
 }  // namespace
@@ -41,7 +41,6 @@ void Table::add(std::initializer_list<std::string_view> row) {
 }
 
 void Table::show() const {
-  const bool colour = use_colour(Stream::out);
   std::string line;
   const auto show_row = [&](const auto& cell_of, bool is_heading) {
     line.clear();
@@ -49,14 +48,8 @@ void Table::show() const {
     for (std::size_t column = 0; column < columns_.size(); ++column) {
       if (widths_[column] == 0) continue;
       const std::string_view text = cell_of(column).empty() ? "-" : cell_of(column);
-      std::string_view style = is_heading ? "1" : "";
-      if (!is_heading && columns_[column].coloured) style = colour_of(text);
-      line.append(gap, ' ');
-      if (colour && !style.empty()) {
-        line += fmt::format("\x1b[{}m{}\x1b[0m", style, text);
-      } else {
-        line += text;
-      }
+      const Style look = is_heading ? style::bold : columns_[column].coloured ? style_of(text) : Style{};
+      line.append(gap, ' ').append(styled(look, text));
       gap = std::max(widths_[column], columns_[column].heading.size()) - columns_taken(text) + 2;
     }
     print(line += '\n');
@@ -65,11 +58,6 @@ void Table::show() const {
   for (std::size_t first = 0; first < cells_.size(); first += columns_.size()) {
     show_row([&](std::size_t column) { return std::string_view{cells_[first + column]}; }, false);
   }
-}
-
-std::string readable_time(std::string iso) {
-  std::ranges::replace(iso, 'T', ' ');
-  return iso;
 }
 
 }  // namespace sched::cli

@@ -30,7 +30,4 @@ class Table {
   std::vector<std::string> cells_;
 };
 
-/// `2027-03-14 03:00:00-04:00` from its ISO form.
-[[nodiscard]] std::string readable_time(std::string iso);
-
 }  // namespace sched::cli

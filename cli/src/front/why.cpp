@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include "common/remote.hpp"
-#include "table.hpp"
+#include "remote.hpp"
+#include "sched/ast/plural.hpp"
 
 namespace sched::cli {
 namespace {
@@ -17,6 +17,10 @@ Exit run_why(const Arguments& arguments) {
     print(printable(
               fmt::format("{} at {}: {}", answer["job"].text, readable_time(answer["due"].text), answer["text"].text)) +
           '\n');
+    if (answer["that_day"].number > 1) {
+      print(fmt::format("  it is the first of {} that day: add a time for another\n",
+                        grouped(answer["that_day"].number)));
+    }
     for (const auto& [key, label] : {std::pair{"previous", "due before: "}, std::pair{"next", "due after:  "}}) {
       if (!answer[key].null()) print(fmt::format("  {}{}\n", label, readable_time(answer[key].text)));
     }
@@ -28,7 +32,7 @@ Command why_command() {
           .words = {2, any_number},
           .details =
               "It ran, a clause forbade it, it overlapped another run, the job was paused, the scheduler was down,\n"
-              "or it is not due yet. A time alone is today's.",
+              "or it is not due yet. A time alone is today's, and a date alone means that day's first run.",
           .options = {why_zone_option, pick_plan_option, pick_state_option, json_option},
           .examples = {"sched why backup 03:00", "sched why payroll 2027-12-25 09:00"},
           .run = run_why};

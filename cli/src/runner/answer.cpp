@@ -2,7 +2,9 @@
 // identity with the `location` of its state, then one request.
 #include <iostream>
 
-#include "common/remote.hpp"
+#include "common/command.hpp"
+#include "common/output.hpp"
+#include "sched/control/client.hpp"
 #include "sched/control/service.hpp"
 #include "sched/store/open.hpp"
 

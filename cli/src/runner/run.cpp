@@ -10,6 +10,7 @@
 #include "common/inputs.hpp"
 #include "common/output.hpp"
 #include "runner/page.hpp"
+#include "sched/ast/plural.hpp"
 #include "sched/control/listener.hpp"
 #include "sched/embed/plan_files.hpp"
 
@@ -131,7 +132,7 @@ bool serve(Scheduler& scheduler, embed::PlanFiles& files, const sigset_t& signal
       if (!stopping) files.reload();
     } else if (number != delivered_signal) {
       const std::size_t going = scheduler.loop().health().running;
-      const std::string runs = fmt::format("{} run{}", going, going == 1 ? "" : "s");
+      const std::string runs = counted(going, "run");
       if (stopping) {
         scheduler.say(Say::notice, fmt::format("stopping {} now", runs));
       } else {
@@ -179,7 +180,7 @@ Exit run_run(const Arguments& arguments) {
   Scheduler& scheduler = running->scheduler;
   if (!arguments.has(quiet_option)) {
     const std::size_t jobs = plan.jobs.size();
-    scheduler.say(Say::notice, fmt::format("starting with {} job{} in the plan", jobs, jobs == 1 ? "" : "s"));
+    scheduler.say(Say::notice, fmt::format("starting with {} {} in the plan", jobs, plural(jobs, "job")));
   }
   using Load = runtime::Loop::Load;
   scheduler.load(std::move(plan), settings.zones, arguments.has(fresh_option) ? Load::fresh : Load::replace);

@@ -39,6 +39,14 @@ class Address {
   sockaddr_un address_{.sun_family = AF_UNIX};
 };
 
+JsonLine report_json(const Report& report) {
+  JsonLine json;
+  json.text("severity", severity_word(report.severity)).text("file", report.file);
+  json.number("line", report.line).number("column", report.column);
+  json.number("width", report.width).number("indent", report.indent);
+  return json.text("source_line", report.source_line).text("message", report.message).text("hint", report.hint);
+}
+
 Report report_from(const JsonValue& json) {
   const auto count = [&json](std::string_view key) { return static_cast<std::size_t>(json[key].number); };
   return {.severity = json["severity"].text == "warning" ? Severity::warning : Severity::error,
@@ -63,25 +71,14 @@ bool try_again() { return errno == EAGAIN || errno == EINTR; }
 
 }  // namespace
 
-JsonLine report_json(const Report& report) {
-  JsonLine json;
-  json.text("severity", report.severity == Severity::error ? "error" : "warning").text("file", report.file);
-  for (const auto& [key, count] : {std::pair{"line", report.line}, std::pair{"column", report.column},
-                                   std::pair{"width", report.width}, std::pair{"indent", report.indent}}) {
-    json.number(key, static_cast<std::int64_t>(count));
-  }
-  return json.text("source_line", report.source_line).text("message", report.message).text("hint", report.hint);
-}
+std::string_view severity_word(Severity severity) { return severity == Severity::error ? "error" : "warning"; }
 
 std::string Closing::line() const {
   JsonLine json;
   json.number("status", status);
   if (!error.empty()) json.text("error", error);
   if (!hint.empty()) json.text("hint", hint);
-  std::vector<JsonLine> items;
-  items.reserve(reports.size());
-  for (const Report& report : reports) items.push_back(report_json(report));
-  if (!items.empty()) json.objects("reports", items);
+  if (!reports.empty()) json.objects("reports", reports, report_json);
   return json.line();
 }
 

@@ -78,9 +78,8 @@ Identity Identity::of(std::span<const std::string> plans, std::string_view state
 }
 
 JsonLine Identity::json() const {
-  std::vector<JsonLine> paths(plans.size());
-  for (std::size_t i = 0; i < plans.size(); ++i) paths[i].bytes("path", plans[i]);
-  return JsonLine{}.objects("plans", paths).bytes("state", state);
+  const auto path_json = [](const std::string& path) { return JsonLine{}.bytes("path", path); };
+  return JsonLine{}.objects("plans", plans, path_json).bytes("state", state);
 }
 
 std::optional<Identity> Identity::from(const JsonValue& json) {

@@ -6,6 +6,7 @@
 
 #include "fields.hpp"
 #include "handlers.hpp"
+#include "outcomes.hpp"
 #include "requests.hpp"
 #include "sched/evaluator/calendar.hpp"
 #include "series.hpp"
@@ -54,7 +55,7 @@ JsonLine each_coming_run(const std::vector<Series>& all, std::uint64_t total, co
   const Slice slice{request, total};
   std::vector<JsonLine> rows;
   for (std::size_t index = 0; index < slice.end; ++index) {
-    check_wanted(request);
+    request.check_wanted();
     const auto next = std::min_element(streams.begin(), streams.end(), [](DayRuns& a, DayRuns& b) {
       return !a.ended() && (b.ended() || a.due() < b.due());
     });
@@ -76,7 +77,7 @@ JsonLine coming_by_job(const std::vector<Series>& all, const std::vector<std::ui
   std::vector<Line> lines;
   for (std::size_t i = 0; i < all.size(); ++i) {
     if (counts[i] == 0) continue;
-    check_wanted(request);
+    request.check_wanted();
     const bool dense = counts[i] > most_listed_singly;
     for (DayRuns runs{all[i], day}; !runs.ended(); runs.advance()) {
       lines.push_back({runs.due(), dense ? counts[i] : 1, &all[i]});
@@ -125,8 +126,7 @@ std::vector<PastLine> past_lines(const std::vector<runtime::RunRecord>& records,
 
 JsonLine past_row(const PastLine& line, const Zone& zone) {
   if (!line.group) return run_json(*line.record, zone);
-  return Series{.job = line.record->job}
-      .row(zone, line.record->due, line.group->total())
+  return runs_row(line.record->job, zone, line.record->due, line.group->total())
       .text("outcome", to_string(line.record->result.outcome))
       .raw("outcomes", line.group->json());
 }
@@ -140,14 +140,14 @@ void answer_coming(Desk& desk, const Request& request, Reply& reply) {
   std::vector<std::uint64_t> counts;
   std::uint64_t total = 0;
   for (std::size_t i = 0; i < all.size(); ++i) {
-    check_wanted(request);
+    request.check_wanted();
     counts.push_back(i > 0 && all[i].same_runs(all[i - 1]) ? counts.back() : all[i].count(day.begin, day.end));
     total += counts.back();
   }
   const bool one_subject = request.optional_text("job") || request.optional_text("phrase");
   JsonLine json =
       one_subject ? each_coming_run(all, total, day, zone, request) : coming_by_job(all, counts, day, zone, request);
-  reply.item(json.number("runs", static_cast<std::int64_t>(total)));
+  reply.item(json.number("runs", total));
 }
 
 void answer_past(Desk& desk, const Request& request, Reply& reply) {
@@ -172,10 +172,8 @@ void answer_past(Desk& desk, const Request& request, Reply& reply) {
   const Slice slice{request, lines.size()};
   std::vector<JsonLine> rows;
   for (std::size_t i = slice.begin; i < slice.end; ++i) rows.push_back(past_row(lines[i], zone));
-  reply.item(slice.json(rows)
-                 .number("runs", static_cast<std::int64_t>(outcomes.total()))
-                 .raw("outcomes", outcomes.json())
-                 .boolean("partial", partial));
+  reply.item(
+      slice.json(rows).number("runs", outcomes.total()).raw("outcomes", outcomes.json()).boolean("partial", partial));
 }
 
 }  // namespace sched::control::page

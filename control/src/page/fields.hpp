@@ -13,10 +13,12 @@ namespace sched::control::page {
 [[nodiscard]] std::chrono::year_month_day day_of(const Request& request);
 /// `month`, as 2027-03.
 [[nodiscard]] std::chrono::year_month month_of(const Request& request);
-[[nodiscard]] std::string iso_day(std::chrono::year_month_day day);
 
 /// Checks a phrase with the sets and the zone of the scheduler's plan. It looks at nothing outside the text.
 [[nodiscard]] plan::Plan load_phrase(Desk& desk, std::string phrase, Instant now);
+
+/// For `count` runs of a job, of which the first is at `due`: job, due, count.
+[[nodiscard]] JsonLine runs_row(std::string_view job, const Zone& zone, Instant due, std::uint64_t count);
 
 /// The page of `total` rows that `offset` asks for: the last one, if the rows have since become fewer.
 struct Slice {
@@ -30,8 +32,5 @@ struct Slice {
   std::size_t begin;
   std::size_t end;
 };
-
-/// Ends a long request once nobody waits for it.
-void check_wanted(const Request& request);
 
 }  // namespace sched::control::page

@@ -1,6 +1,4 @@
 // The scheduler as a whole, its jobs, and a phrase.
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
 #include <unordered_map>
@@ -41,9 +39,9 @@ JsonLine explanation_json(const Explanation& explanation, const Schedule& schedu
 
 JsonLine fault_json(const Report& report) {
   return JsonLine{}
-      .text("severity", report.severity == Severity::error ? "error" : "warning")
-      .number("column", static_cast<std::int64_t>(std::max<std::size_t>(report.column, 1)))
-      .number("width", static_cast<std::int64_t>(report.width))
+      .text("severity", severity_word(report.severity))
+      .number("column", std::max<std::size_t>(report.column, 1))
+      .number("width", report.width)
       .text("message", report.message)
       .text("hint", report.hint);
 }
@@ -67,16 +65,16 @@ struct ListedJob {
 
 void answer_pulse(Desk& desk, const Request& /*request*/, Reply& reply) {
   const Zone zone = desk.surroundings().zone;
-  const runtime::Health health = desk.loop() != nullptr ? desk.loop()->health() : runtime::Health{};
+  const runtime::Health health = desk.health();
   const auto nodes = desk.archive().nodes();
   std::size_t jobs = nodes.empty() ? health.jobs : 0;
   for (const runtime::NodeStatus& node : nodes) jobs += node.jobs;
   reply.item(JsonLine{}
                  .text("now", zone.iso(desk.now()))
                  .text("zone", zone.name())
-                 .number("revision", static_cast<std::int64_t>(health.revision))
-                 .number("jobs", static_cast<std::int64_t>(jobs))
-                 .number("running", static_cast<std::int64_t>(health.running))
+                 .number("revision", health.revision)
+                 .number("jobs", jobs)
+                 .number("running", health.running)
                  .number("nodes", std::ssize(nodes))
                  .text_or_null("failure", health.store_failure));
 }
@@ -114,8 +112,7 @@ void answer_jobs(Desk& desk, const Request& request, Reply& reply) {
 }
 
 void answer_job(Desk& desk, const Request& request, Reply& reply) {
-  const runtime::JobStatus job = desk.job(request.text("job"));
-  if (!job.timeline) throw Rejection{fmt::format("the zone of '{}' is not known on this machine", excerpt(job.name))};
+  const runtime::JobStatus job = desk.evaluable_job(request.text("job"));
   const Zone zone = desk.surroundings().zone;
   Explanation explanation = explain(*job.timeline, std::max(desk.now(), job.last_due), next_runs_shown, job.used);
   if (job.state == runtime::JobState::finished) explanation.next.clear();
@@ -141,9 +138,7 @@ void answer_explain(Desk& desk, const Request& request, Reply& reply) {
     locate({"<phrase>", phrase}, explanation.warnings, plan.reports);
     meaning = explanation_json(explanation, *timeline.schedule(), desk.surroundings().zone).object();
   }
-  std::vector<JsonLine> faults;
-  std::ranges::transform(plan.reports, std::back_inserter(faults), fault_json);
-  reply.item(JsonLine{}.objects("faults", faults).raw("explanation", meaning));
+  reply.item(JsonLine{}.objects("faults", plan.reports, fault_json).raw("explanation", meaning));
 }
 
 }  // namespace sched::control::page

@@ -73,7 +73,7 @@ void expose_successes(Desk& desk, Exposition& out) {
 }  // namespace
 
 std::string metrics(Desk& desk) {
-  const runtime::Health health = desk.loop() != nullptr ? desk.loop()->health() : runtime::Health{};
+  const runtime::Health health = desk.health();
   Exposition out;
   expose_runs(health, out);
   out.gauge("sched_jobs", "Jobs that this scheduler owns.", health.jobs);

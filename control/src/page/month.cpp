@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "fields.hpp"
+#include "outcomes.hpp"
 #include "requests.hpp"
 #include "sched/evaluator/calendar.hpp"
 #include "series.hpp"
@@ -55,7 +56,7 @@ class MonthSummary {
     std::vector<std::uint64_t> counts;
     const Series* counted = nullptr;
     for (const Series& series : series_) {
-      check_wanted(request);
+      request.check_wanted();
       if (counted == nullptr || !series.same_runs(*counted))
         counts = grid_.count(*series.timeline, series.after, series.used);
       counted = &series;
@@ -87,7 +88,7 @@ class MonthSummary {
     for (std::size_t day = 0; day < days_.size(); ++day) {
       days.emplace_back()
           .text("date", iso_day(month_ / std::chrono::day{static_cast<unsigned>(day + 1)}))
-          .number("coming", static_cast<std::int64_t>(days_[day].coming))
+          .number("coming", days_[day].coming)
           .raw("past", days_[day].past.json())
           .objects("named", named_rows(day));
     }
@@ -122,7 +123,7 @@ class MonthSummary {
         const Instant due = mention.series->from(edges_[day]).begin()->at;
         by_time.emplace(due, mention.series->row(zone_, due, mention.count));
       } else {
-        JsonLine row = Series{.job = mention.first->job}.row(zone_, mention.first->due, mention.count);
+        JsonLine row = runs_row(mention.job, zone_, mention.first->due, mention.count);
         by_time.emplace(mention.first->due, row.text("outcome", to_string(mention.first->result.outcome)));
       }
     }

@@ -8,6 +8,7 @@
 #include "handlers.hpp"
 #include "requests.hpp"
 #include "sched/ast/print.hpp"
+#include "sched/evaluator/calendar.hpp"
 #include "sched/grammar/parse.hpp"
 
 namespace sched::control::page {

@@ -1,7 +1,6 @@
 #include "series.hpp"
 
 #include <algorithm>
-#include <numeric>
 
 #include "fields.hpp"
 #include "one_off.hpp"
@@ -9,10 +8,7 @@
 
 namespace sched::control::page {
 
-Occurrences Series::from(Instant begin) const {
-  const Instant before = std::max(after, begin - Duration{1});
-  return timeline->after(before, usage_at(*timeline, after, before, used));
-}
+Occurrences Series::from(Instant begin) const { return runs_from(*timeline, after, begin, used); }
 
 std::uint64_t Series::count(Instant begin, Instant end) const {
   const Instant before = std::max(after, begin - Duration{1});
@@ -20,8 +16,7 @@ std::uint64_t Series::count(Instant begin, Instant end) const {
 }
 
 JsonLine Series::row(const Zone& zone, Instant due, std::uint64_t count) const {
-  JsonLine json;
-  json.text("job", job).text("due", zone.iso(due)).number("count", static_cast<std::int64_t>(count));
+  JsonLine json = runs_row(job, zone, due, count);
   if (!one_off.empty()) json.text("one_off", one_off);
   return json;
 }
@@ -51,21 +46,6 @@ std::vector<Series> requested_series(Desk& desk, const Request& request) {
   }
   std::ranges::sort(all, {}, &Series::timeline);
   return all;
-}
-
-void Outcomes::add(runtime::Outcome outcome, std::uint64_t count) {
-  // A stretch too long to count has a count of 0, and must still show.
-  counts_.at(static_cast<std::size_t>(outcome)) += std::max<std::uint64_t>(count, 1);
-}
-
-std::uint64_t Outcomes::total() const { return std::accumulate(counts_.begin(), counts_.end(), std::uint64_t{0}); }
-
-std::string Outcomes::json() const {
-  JsonLine json;
-  for (std::size_t i = 0; i < counts_.size(); ++i) {
-    if (counts_[i] > 0) json.number(to_string(static_cast<runtime::Outcome>(i)), static_cast<std::int64_t>(counts_[i]));
-  }
-  return json.object();
 }
 
 }  // namespace sched::control::page

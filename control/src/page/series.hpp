@@ -1,7 +1,6 @@
-// What the calendar draws: the runs to come, from the evaluator, and the runs that were, from history.
+// The runs to come that the calendar draws.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <memory>
 #include <string>
@@ -36,17 +35,5 @@ struct Series {
 
 /// The name of the request's `job`, as the scheduler spells it.
 [[nodiscard]] std::optional<std::string> requested_job(Desk& desk, const Request& request);
-
-/// Occurrences, by outcome.
-class Outcomes {
- public:
-  void add(runtime::Outcome outcome, std::uint64_t count);
-  [[nodiscard]] std::uint64_t total() const;
-  /// An object with a member for each outcome that occurred.
-  [[nodiscard]] std::string json() const;
-
- private:
-  std::array<std::uint64_t, std::tuple_size_v<decltype(runtime::Health::outcomes)>> counts_{};
-};
 
 }  // namespace sched::control::page

@@ -1,7 +1,6 @@
 #include "explain/block.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <set>
 
 namespace sched::explaining {
@@ -188,28 +187,6 @@ ast::Set cron_days(const ast::Cron& cron) {
     }
   }
   return set;
-}
-
-std::vector<int> values_of(std::uint64_t bits) {
-  std::vector<int> values;
-  for (; bits != 0; bits &= bits - 1) values.push_back(std::countr_zero(bits));
-  return values;
-}
-
-std::vector<Stretch> stretches_of(std::uint64_t bits) {
-  std::vector<Stretch> stretches;
-  for (const int value : values_of(bits)) {
-    if (stretches.empty() || stretches.back().last + 1 != value) stretches.push_back({value, value});
-    stretches.back().last = value;
-  }
-  return stretches;
-}
-
-int stride_of(std::uint64_t bits) {
-  const std::vector<int> values = values_of(bits);
-  if (values.size() < 2) return 0;
-  const int stride = values[1] - values[0];
-  return std::ranges::adjacent_find(values, [&](int a, int b) { return b - a != stride; }) == values.end() ? stride : 0;
 }
 
 }  // namespace sched::explaining

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "explain/bits.hpp"
 #include "sched/evaluator/schedule.hpp"
 
 namespace sched::explaining {
@@ -61,15 +62,5 @@ bool is_leap_day(const Block& block);
 bool either_day(const ast::Cron& cron);
 /// Cron's day, month and weekday fields as the items of a block; a field that selects everything gives none.
 ast::Set cron_days(const ast::Cron& cron);
-
-/// A run of consecutive values.
-struct Stretch {
-  int first = 0;
-  int last = 0;
-};
-std::vector<int> values_of(std::uint64_t bits);
-std::vector<Stretch> stretches_of(std::uint64_t bits);
-/// The common difference of two or more values, else 0.
-int stride_of(std::uint64_t bits);
 
 }  // namespace sched::explaining

@@ -1,9 +1,13 @@
 #include "sched/evaluator/calendar.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <charconv>
 
 #include "explain/shape.hpp"
 #include "explain/words.hpp"
+#include "sched/ast/limits.hpp"
 #include "timeline_rules.hpp"
 
 namespace sched {
@@ -30,6 +34,27 @@ evaluation::Tally tally_of(const Timeline::Rules& rules, Instant after, Instant 
 
 std::string month_title(std::chrono::year_month month) {
   return explaining::name_of(month.month()) + ' ' + std::to_string(int{month.year()});
+}
+
+std::string iso_day(std::chrono::year_month_day day) {
+  return fmt::format("{:04}-{:02}-{:02}", int{day.year()}, unsigned{day.month()}, unsigned{day.day()});
+}
+
+std::optional<std::chrono::year_month_day> parse_iso_day(std::string_view text) {
+  const char* next = text.data();
+  const char* const end = next + text.size();
+  std::uint16_t year = 0;
+  std::uint8_t month = 0;
+  std::uint8_t day = 0;
+  const auto number = [&](auto& value) {
+    const auto [stop, error] = std::from_chars(next, end, value);
+    next = stop;
+    return error == std::errc{};
+  };
+  const auto dash = [&] { return next != end && *next++ == '-'; };
+  if (!number(year) || !dash() || !number(month) || !dash() || !number(day) || next != end) return std::nullopt;
+  const std::chrono::year_month_day date = std::chrono::year{year} / month / day;
+  return year >= limits::first_year && year <= limits::last_year && date.ok() ? std::optional{date} : std::nullopt;
 }
 
 MonthGrid::MonthGrid(std::chrono::year_month month, const Zone& zone) {
@@ -60,6 +85,11 @@ Usage usage_at(const Timeline& timeline, Instant after, Instant until, const Usa
     later[course.rule->slot] += static_cast<std::uint32_t>(made);
   }
   return later;
+}
+
+Occurrences runs_from(const Timeline& timeline, Instant after, Instant begin, const Usage& used) {
+  const Instant eve = std::max(after, explaining::just_before(begin));
+  return timeline.after(eve, usage_at(timeline, after, eve, used));
 }
 
 std::uint64_t count_runs(const Timeline& timeline, Instant after, Instant until, const Usage& used) {

@@ -23,7 +23,6 @@ using DaySet = std::bitset<watched_days>;
 using Term = std::pair<ast::Cron, DaySet>;
 
 constexpr std::uint64_t bit(int n) { return std::uint64_t{1} << n; }
-constexpr ast::CronField star(int first, int last) { return {.values = bit(last + 1) - bit(first), .starred = true}; }
 
 /// Whether the rule's wall times come back each time the calendar does, as cron's must.
 bool recurs_with_calendar(const Timeline& timeline, std::size_t index) {
@@ -92,22 +91,49 @@ ast::CronField time_field(std::uint64_t values, int size) {
   const int count = std::popcount(values);
   if (count == size) return star(0, size - 1);
   const int stride = stride_of(values);
-  if ((values & 1) == 0 || stride * count != size) return {values};
-  return {.values = values, .step = static_cast<std::uint16_t>(stride), .starred = true};
+  return (values & 1) != 0 && stride * count == size ? star(0, size - 1, stride) : ast::CronField{values};
 }
 
-/// The same instants from fewer rules: those that differ only in their `at` times or their presets become one.
-std::vector<ast::Rule> merged(const std::vector<ast::Rule>& rules) {
+/// Makes one rule of those that differ only in their presets, their `at` times or one of cron's time fields.
+std::vector<ast::Rule> merged_on(std::vector<ast::Rule> rules, ast::CronField ast::Cron::* field) {
   std::vector<ast::Rule> fewer;
   std::map<std::pair<std::string, bool>, std::size_t> places;
-  for (ast::Rule rule : rules) {
-    rule.preset.clear();
-    const auto times = std::exchange(rule.at, {});
-    const auto [place, fresh] = places.try_emplace({ast::print(rule), times.empty()}, fewer.size());
-    if (fresh) fewer.push_back(std::move(rule));
-    std::ranges::copy(times, std::back_inserter(fewer[place->second].at));
+  for (ast::Rule& rule : rules) {
+    ast::Rule rest = rule;
+    rest.preset.clear();
+    rest.at.clear();
+    if (auto* cron = std::get_if<ast::Cron>(&rest.head)) cron->*field = {.values = 1};
+    const auto [place, fresh] = places.try_emplace({ast::print(rest), rule.at.empty()}, fewer.size());
+    if (fresh) {
+      fewer.push_back(std::move(rule));
+    } else if (auto* cron = std::get_if<ast::Cron>(&fewer[place->second].head)) {
+      cron->*field = {(cron->*field).values | (std::get<ast::Cron>(rule.head).*field).values};
+    } else {
+      std::ranges::copy(rule.at, std::back_inserter(fewer[place->second].at));
+    }
   }
   return fewer;
+}
+
+/// The same wall times from fewer rules.
+std::vector<ast::Rule> merged(std::vector<ast::Rule> rules) {
+  for (const auto field : {&ast::Cron::second, &ast::Cron::minute, &ast::Cron::hour}) {
+    rules = merged_on(std::move(rules), field);
+  }
+  return rules;
+}
+
+/// Whether the rule runs only at times that it lists, all of which `cron` selects.
+bool keeps_to_times_of(const ast::Cron& cron, const ast::Rule& rule) {
+  const auto selected = [&](const ast::Clause<Duration>& at) {
+    const std::chrono::hh_mm_ss time{at.value};
+    return (cron.hour.values >> time.hours().count() & cron.minute.values >> time.minutes().count() &
+            cron.second.values >> time.seconds().count() & 1U) != 0 &&
+           time.subseconds() == Duration{};
+  };
+  const auto* every = std::get_if<ast::Every>(&rule.head);
+  return every != nullptr && std::holds_alternative<ast::CalendarStep>(every->period) && !rule.at.empty() &&
+         std::ranges::all_of(rule.at, selected);
 }
 
 class CronFitter {
@@ -133,8 +159,7 @@ class CronFitter {
       return true;
     });
     // Cron has one way to ask for both a day and a weekday: `*/7`, which is Sunday and starts with a star.
-    const ast::CronField sundays{.values = 1, .step = 7, .starred = true};
-    for (const ast::CronField& weekday : {ast::CronField{}, sundays}) {
+    for (const ast::CronField& weekday : {ast::CronField{}, star(0, 6, 7)}) {
       for (const ast::CronField& month : {star(1, 12), ast::CronField{months}}) {
         if ((weekday.starred && !only_sundays) || (!month.starred && months == all_months)) continue;
         ast::Cron base = times_;
@@ -218,9 +243,11 @@ class CronFitter {
     return with_stars(cron);
   }
 
-  /// Two sets are equal if each is as large as their union.
+  /// Two sets are equal if each is as large as their union. `cron` has all the rules' days, so a rule that also
+  /// keeps to its times adds nothing to the union.
   [[nodiscard]] bool agrees(const Timeline& rules, const ast::Cron& cron) const {
     std::vector<ast::Rule> both = rules_;
+    std::erase_if(both, [&](const ast::Rule& rule) { return keeps_to_times_of(cron, rule); });
     both.push_back({cron});
     const auto size = [&](const std::optional<Timeline>& timeline) { return timeline.value().count(start_, end_); };
     const std::uint64_t runs = size(rules);

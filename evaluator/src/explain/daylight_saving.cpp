@@ -39,7 +39,7 @@ std::vector<ClockChange> coming_changes(const Zone& zone, Instant now) {
 std::optional<std::string> effect_of(const ClockChange& change, const Timeline& nominal, const Timeline& real) {
   const Instant begin = just_before(as_utc(std::min(change.before, change.after)));
   const Instant end = begin + change.size();
-  const auto count = static_cast<std::int64_t>(nominal.count(begin, end));
+  const std::uint64_t count = nominal.count(begin, end);
   if (count == 0) return {};
   const auto clock = [](const Occurrence& run) { return clock_words(time_of(as_wall(run.at))); };
   const std::string first = clock(nominal.next_after(begin).value());

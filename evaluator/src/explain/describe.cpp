@@ -241,8 +241,9 @@ class Sentence {
   [[nodiscard]] std::string offset_words() const {
     Phrases numbers;
     for (const Duration time : offset_times()) add_once(numbers, std::to_string(time * 60 / offset_unit()));
-    return fmt::format("at {} {}{} {}", listed(numbers), offset_unit() == one_hour ? "minute" : "second",
-                       numbers == Phrases{"1"} ? "" : "s", shape_.period < offset_unit() ? "into each period" : "past");
+    return fmt::format("at {} {} {}", listed(numbers),
+                       plural(numbers == Phrases{"1"} ? 1 : 2, offset_unit() == one_hour ? "minute" : "second"),
+                       shape_.period < offset_unit() ? "into each period" : "past");
   }
 
   std::string calendar_head() {
@@ -370,7 +371,6 @@ class Sentence {
   [[nodiscard]] std::string beginning() const {
     const bool phased =
         shape_.cadence == Cadence::elapsed || (shape_.cadence == Cadence::calendar && shape_.step.count > 1);
-
     if (shape_.cadence == Cadence::windows && counts_unsaid() &&
         shape_.period != (offsets_ ? offset_unit() : Duration{})) {
       return ", counting from each window's opening" + (rule_.from ? ", starting " + dated_words(*rule_.from) : "");

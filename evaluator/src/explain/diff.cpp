@@ -21,9 +21,9 @@ constexpr std::size_t equal_runs_each = 1'000;
 /// A job's distinct instants up to a limit, with one of look-ahead.
 class RunCursor {
  public:
-  RunCursor(const Job* job, const JobProgress& progress, const DiffOptions& options)
+  RunCursor(const Job* job, const Standing& standing, const DiffOptions& options)
       : until_{options.until.value_or(Instant::max())} {
-    if (job != nullptr) runs_ = job->timeline(progress.start).after(options.now, progress.used);
+    if (job != nullptr) runs_ = job->timeline(standing.start).after(options.now, standing.used);
     advance();
     advance();
   }
@@ -127,7 +127,7 @@ class Likeness {
 };
 
 /// A job keeps its start and its used runs through an edit, unless it takes another name or is a one-off.
-JobProgress carried_over(JobProgress progress, const JobChange& change, Instant now) {
+Standing carried_over(Standing standing, const JobChange& change, Instant now) {
   if (change.before == nullptr || change.after == nullptr || !same_name(change.before->name, change.after->name)) {
     return {now};
   }
@@ -137,8 +137,8 @@ JobProgress carried_over(JobProgress progress, const JobChange& change, Instant 
     return std::ranges::count_if(job.spec->schedule->syntax().rules,
                                  [](const auto& rule) { return rule.times.has_value(); });
   };
-  progress.used.resize(std::min(counted_rules(*change.before), counted_rules(*change.after)));
-  return progress;
+  standing.used.resize(std::min(counted_rules(*change.before), counted_rules(*change.after)));
+  return standing;
 }
 
 struct JobPair {
@@ -146,24 +146,47 @@ struct JobPair {
   const Job* after = nullptr;
 };
 
+/// Finds the jobs of the old plan by name. An edit leaves the first and last jobs of a plan in their places, so only
+/// those between them are indexed.
+class OldJobs {
+ public:
+  OldJobs(const Jobs& before, const Jobs& after) : before_{before}, after_{after} {
+    const auto same = [](const Job& a, const Job& b) { return a.name == b.name; };
+    const auto [old, edited] = std::mismatch(before.begin(), before.end(), after.begin(), after.end(), same);
+    const auto old_end =
+        std::mismatch(before.rbegin(), std::reverse_iterator{old}, after.rbegin(), std::reverse_iterator{edited}, same)
+            .first.base();
+    head_ = static_cast<std::size_t>(old - before.begin());
+    tail_ = static_cast<std::size_t>(before.end() - old_end);
+    between_.reserve(before.size() - head_ - tail_);
+    for (std::size_t i = head_; i < before.size() - tail_; ++i) between_.emplace(lower_case(before[i].name), i);
+  }
+
+  /// The position of the one that has the name of the new plan's job at `place`.
+  [[nodiscard]] std::optional<std::size_t> namesake_of(std::size_t place) const {
+    if (place < head_) return place;
+    if (const std::size_t from_end = after_.size() - place; from_end <= tail_) return before_.size() - from_end;
+    const auto found = between_.find(lower_case(after_[place].name));
+    return found == between_.end() ? std::nullopt : std::optional{found->second};
+  }
+
+ private:
+  const Jobs& before_;
+  const Jobs& after_;
+  std::size_t head_ = 0;
+  std::size_t tail_ = 0;
+  std::unordered_map<std::string, std::size_t> between_;
+};
+
 /// Leaves out the jobs that keep both name and schedule.
 std::vector<JobPair> pair_jobs(const Jobs& before, const Jobs& after, Likeness& likeness) {
-  const auto hash = [](std::string_view name) { return hash_name(name); };
-  const auto equal = [](std::string_view a, std::string_view b) { return same_name(a, b); };
-  std::unordered_map<std::string_view, std::size_t, decltype(hash), decltype(equal)> by_name{before.size(), hash,
-                                                                                             equal};
-  for (std::size_t i = 0; i < before.size(); ++i) by_name.emplace(before[i].name, i);
-
+  const OldJobs old_jobs{before, after};
   std::vector<JobPair> pairs;
   std::vector<bool> paired(before.size());
-  for (const Job& job : after) {
-    const auto found = by_name.find(job.name);
-    if (found == by_name.end()) {
-      pairs.push_back({.after = &job});
-      continue;
-    }
-    paired[found->second] = true;
-    if (!likeness.same_schedule(before[found->second], job)) pairs.push_back({found->second, &job});
+  for (std::size_t place = 0; const Job& job : after) {
+    const auto old = old_jobs.namesake_of(place++);
+    if (old) paired[*old] = true;
+    if (!old || !likeness.same_schedule(before[*old], job)) pairs.push_back({old, &job});
   }
 
   const auto action_of = [](const Job& job) { return job.spec->task ? ast::print(job.spec->task->action.step) : ""; };
@@ -194,8 +217,9 @@ std::vector<JobChange> diff(const Jobs& before, const Jobs& after, const DiffOpt
   std::vector<JobChange> changes;
   for (const JobPair& pair : pairs) {
     JobChange change{pair.before ? &before[*pair.before] : nullptr, pair.after};
-    const JobProgress old = pair.before && options.progress ? options.progress(*pair.before) : JobProgress{options.now};
-    const JobProgress edited = carried_over(old, change, options.now);
+    const bool known = pair.before && !options.standings.empty();
+    const Standing old = known ? options.standings[*pair.before] : Standing{options.now};
+    const Standing edited = carried_over(old, change, options.now);
     const bool only_renamed = pair.before && pair.after != nullptr && old.start == edited.start &&
                               jitter_of(*pair.after) == Duration{} &&
                               likeness.same_schedule(*change.before, *pair.after);

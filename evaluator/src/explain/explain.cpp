@@ -34,7 +34,7 @@ std::optional<std::string> busy_day_words(const Timeline& timeline, Instant now,
   if (count < 2 || count != timeline.count(eve, end, before)) return {};
   const auto clock = [&](const Occurrence& run) { return clock_words(time_of(zone.wall_time(run.at))); };
   return fmt::format("On {} it runs {}, first at {} and last at {}.", day_words(day),
-                     count == 2 ? "twice" : counted(static_cast<std::int64_t>(count), "time"), clock(*first),
+                     count == 2 ? "twice" : counted(count, "time"), clock(*first),
                      clock(timeline.latest(eve, end, 1, before).at(0)));
 }
 

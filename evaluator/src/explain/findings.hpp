@@ -2,7 +2,6 @@
 #pragma once
 
 #include <functional>
-#include <vector>
 
 #include "sched/evaluator/explain.hpp"
 
@@ -18,9 +17,5 @@ void lint_cron(const Timeline& timeline, std::size_t index, Diagnostics& diagnos
 /// after an instant.
 std::optional<std::string> daylight_saving_words(const Timeline& timeline, std::size_t index, Instant now,
                                                  const std::function<bool(Instant)>& goes_on);
-
-/// The day on which the job starts, in a rule's zone, and a day as `from` takes it.
-std::chrono::local_days start_day(const Timeline& timeline, std::size_t index);
-ast::Moment moment_on(std::chrono::local_days day);
 
 }  // namespace sched::explaining

@@ -83,8 +83,7 @@ std::string to_icalendar(std::span<const CalendarEvent> events, Instant now) {
     } else {
       const auto [date, runs] = std::get<CalendarEvent::Day>(event.when);
       out += fmt::format("day-{0}@sched\r\nDTSTART;VALUE=DATE:{0}\r\n", ics_date(date));
-      out += ics_line(
-          fmt::format("SUMMARY:{} ({})", job.title, ics_text(counted(static_cast<std::int64_t>(runs), "run"))));
+      out += ics_line(fmt::format("SUMMARY:{} ({})", job.title, ics_text(counted(runs, "run"))));
     }
     out.append(job.description).append("TRANSP:TRANSPARENT\r\nEND:VEVENT\r\n");
   }

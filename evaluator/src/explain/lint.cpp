@@ -86,22 +86,13 @@ void lint_phase(const Timeline& timeline, std::size_t index, const ast::Every& e
 }
 
 }  // namespace
-
-std::chrono::local_days start_day(const Timeline& timeline, std::size_t index) {
-  return day_of(timeline.schedule()->zone(index).wall_time(timeline.start()));
-}
-
-ast::Moment moment_on(std::chrono::local_days day) {
-  const std::chrono::year_month_day date{day};
-  return {.date = ast::CalendarDate{date.year(), date.month(), date.day()}};
-}
-
 }  // namespace explaining
 
 void lint(const Timeline& timeline, Diagnostics& diagnostics) {
   using namespace explaining;
   const std::vector<ast::Rule>& rules = timeline.schedule()->syntax().rules;
   const auto first = timeline.next_after(timeline.start());
+  const std::size_t earlier = diagnostics.size();
   for (std::size_t i = 0; i < rules.size(); ++i) {
     const ast::Rule& rule = rules[i];
     if (std::holds_alternative<ast::AtStartup>(rule.head)) continue;
@@ -113,6 +104,10 @@ void lint(const Timeline& timeline, Diagnostics& diagnostics) {
     }
     if (std::holds_alternative<ast::Cron>(rule.head)) lint_cron(timeline, i, diagnostics);
     for (const ast::Set& set : rule.forbidden) lint_forbidden_block(set, diagnostics);
+  }
+  for (Diagnostic& warning : std::span{diagnostics}.subspan(earlier)) {
+    abridge(warning.message);
+    abridge(warning.hint);
   }
 }
 

@@ -28,12 +28,6 @@ constexpr std::array<SteppedField, 6> stepped_fields{{{&ast::Cron::second, 0, 60
                                                       {&ast::Cron::month, 1, 12, "month", "year"},
                                                       {&ast::Cron::weekday, 0, 7, "day", "week"}}};
 
-ast::CronField stepped(int first, int last, int step) {
-  ast::CronField field{.step = static_cast<std::uint16_t>(step == 1 ? 0 : step), .starred = true};
-  for (int value = first; value <= last; value += step) field.values |= std::uint64_t{1} << value;
-  return field;
-}
-
 bool selects_both(const ast::Set& days) {
   const Block block = gather({&days, 1}, nullptr);
   return block.has_month_days() && block.has_weekdays();
@@ -63,8 +57,7 @@ std::optional<ast::Rule> evenly_ticking(const ast::Rule& rule, const ast::Cron& 
   const Duration unit = hours ? one_hour : seconds ? one_second : one_minute;
   auto even = in_dialect(rule, cron, {(cron.*field.member).step * unit});
   if (!even) return {};
-  const Duration first =
-      std::countr_zero(cron.minute.values) * one_minute + std::countr_zero(cron.second.values) * one_second;
+  const Duration first = lowest(cron.minute.values) * one_minute + lowest(cron.second.values) * one_second;
   if (hours || std::popcount(cron.hour.values) == 24) {
     if (first != Duration{}) from.time = first;
     even->from = from;
@@ -84,7 +77,7 @@ std::optional<ast::Rule> evenly_dated(const ast::Rule& rule, ast::Cron cron, con
                                       const ast::Moment& from) {
   const bool months = field.member == &ast::Cron::month;
   const ast::CalendarStep step{(cron.*field.member).step, months ? ast::CalendarUnit::month : ast::CalendarUnit::day};
-  cron.*field.member = stepped(field.first, field.size == 0 ? 31 : field.first + field.size - 1, 1);
+  cron.*field.member = star(field.first, field.size == 0 ? 31 : field.first + field.size - 1);
   if (either_day(cron) && selects_both(cron_days(cron))) return {};
   auto even = in_dialect(rule, cron, {step});
   if (!even) return {};
@@ -105,7 +98,7 @@ std::string uneven_fix(const Timeline& timeline, std::size_t index, const Steppe
   if (field.size == 0 || field.size == 7) return "if that is meant, list the days in the place of the step";
   step = std::min(step, field.size);
   while (field.size % step != 0) --step;
-  cron.*field.member = stepped(field.first, field.first + field.size - 1, step);
+  cron.*field.member = star(field.first, field.first + field.size - 1, step);
   return fmt::format("for an even step, take one that divides {}: '{}'", field.size, ast::print(rule));
 }
 
@@ -114,8 +107,8 @@ int written_step(const ast::CronField& written, const SteppedField& field) {
   const int count = std::popcount(written.values);
   if (written.step != 0 || field.size < 12 || count < 3 || count == field.size) return written.step;
   const int stride = stride_of(written.values);
-  const bool spans_field = std::countr_zero(written.values) - stride < field.first &&
-                           63 - std::countl_zero(written.values) + stride >= field.first + field.size;
+  const bool spans_field =
+      lowest(written.values) - stride < field.first && highest(written.values) + stride >= field.first + field.size;
   return spans_field && static_cast<int>(written.span.end - written.span.begin) < 2 * count - 1 ? stride : 0;
 }
 
@@ -130,10 +123,10 @@ std::string uneven_message(int step, const SteppedField& field) {
 /// The rule on the days that either field selects, as two rules.
 std::string either_spelled(const ast::Rule& rule, const ast::Cron& cron) {
   ast::Cron days = cron;
-  days.weekday = stepped(0, 6, 1);
+  days.weekday = star(0, 6);
   days.ranked_weekdays = 0;
   ast::Cron weekdays = cron;
-  weekdays.day = stepped(1, 31, 1);
+  weekdays.day = star(1, 31);
   weekdays.days_before_last = weekdays.nearest_weekdays = 0;
   ast::Schedule both{{rule, rule}};
   both.rules[0].head = days;
@@ -151,7 +144,7 @@ std::optional<ast::Rule> both_spelled(ast::Rule rule, ast::Cron cron) {
     others.items.push_back({ast::Weekdays{std::chrono::weekday(days.first), std::chrono::weekday(days.last)}});
   }
   auto& head = std::get<ast::Cron>(rule.head);
-  head.weekday = stepped(0, 6, 1);
+  head.weekday = star(0, 6);
   if (!others.items.empty()) rule.forbidden.push_back(std::move(others));
   return rule;
 }

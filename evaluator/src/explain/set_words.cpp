@@ -116,10 +116,7 @@ std::string month_days_words(const Block& block, std::string_view conjunction) {
   if (stride_of(plain) == 2 && values.front() <= 2 && values.back() >= 30) {
     days.emplace_back(values.front() == 1 ? "odd-numbered days" : "even-numbered days");
   } else {
-    for (const auto [first, last] : stretches_of(plain)) {
-      days.push_back(last > first + 1 ? nth(first) + " to " + nth(last) : nth(first));
-      if (last == first + 1) days.push_back(nth(last));
-    }
+    days = number_phrases(plain, nth);
   }
   days.insert(days.end(), from_end.begin(), from_end.end());
 

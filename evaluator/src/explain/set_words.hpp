@@ -27,7 +27,7 @@ std::string time_words(const Block& block, const Voice& voice);
 std::string days_words(const Block& block, const Voice& voice);
 /// Its times, then its days.
 std::string allowed_words(const Block& block, const Voice& voice);
-/// `on Sundays and in July`
+/// `on Sundays or in July`
 std::string forbidden_words(const Block& block);
 /// A block's dates, without prepositions.
 Phrases date_list(const Block& block);

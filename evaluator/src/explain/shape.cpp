@@ -73,4 +73,13 @@ Timeline alone(const Timeline& timeline, std::size_t index) {
   return rules.size() == 1 ? timeline : altered(timeline, index, rules[index]).value();
 }
 
+std::chrono::local_days start_day(const Timeline& timeline, std::size_t index) {
+  return day_of(timeline.schedule()->zone(index).wall_time(timeline.start()));
+}
+
+ast::Moment moment_on(std::chrono::local_days day) {
+  const std::chrono::year_month_day date{day};
+  return {.date = ast::CalendarDate{date.year(), date.month(), date.day()}};
+}
+
 }  // namespace sched::explaining

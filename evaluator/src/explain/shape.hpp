@@ -48,6 +48,11 @@ std::optional<Timeline> timeline_of(std::vector<ast::Rule> rules, const std::sha
 std::optional<Timeline> altered(const Timeline& timeline, std::size_t index, ast::Rule rule);
 Timeline alone(const Timeline& timeline, std::size_t index);
 
+/// The day on which the job starts, in a rule's zone.
+std::chrono::local_days start_day(const Timeline& timeline, std::size_t index);
+/// A day as `from` takes it.
+ast::Moment moment_on(std::chrono::local_days day);
+
 /// With this pair, a timeline in UTC gives a rule's nominal wall times.
 inline Instant as_utc(WallTime wall) { return Instant{wall.time_since_epoch()}; }
 inline WallTime as_wall(Instant utc) { return WallTime{utc.time_since_epoch()}; }

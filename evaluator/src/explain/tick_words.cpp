@@ -4,7 +4,7 @@
 
 #include <bit>
 
-#include "explain/block.hpp"
+#include "explain/bits.hpp"
 #include "explain/words.hpp"
 
 namespace sched::explaining {
@@ -12,23 +12,10 @@ namespace {
 
 constexpr int few_times = 4;
 
-int lowest(std::uint64_t bits) { return std::countr_zero(bits); }
-int highest(std::uint64_t bits) { return 63 - std::countl_zero(bits); }
-
 /// The step with which `bits` go evenly round a circle of `size` values, else 0.
 int even_step(std::uint64_t bits, int size) {
   const int count = std::popcount(bits);
   return count == 1 || stride_of(bits) * count == size ? size / count : 0;
-}
-
-/// `5, 10 to 20 and 40`
-std::string number_list(std::uint64_t bits, std::string (*say)(int)) {
-  Phrases numbers;
-  for (const auto [first, last] : stretches_of(bits)) {
-    numbers.push_back(last > first + 1 ? say(first) + " to " + say(last) : say(first));
-    if (last == first + 1) numbers.push_back(say(last));
-  }
-  return listed(numbers);
 }
 
 std::string plain_number(int number) { return std::to_string(number); }
@@ -60,8 +47,8 @@ std::string uneven_words(std::uint64_t bits, Duration unit) {
     return fmt::format("{} from {}{} to {}", every_words(stride * unit), seconds ? "second " : "", say(lowest(bits)),
                        say(highest(bits)));
   }
-  if (!seconds) return "at " + number_list(bits, say);
-  return fmt::format("at second{} {}", std::has_single_bit(bits) ? "" : "s", number_list(bits, say));
+  if (!seconds) return "at " + listed(number_phrases(bits, say));
+  return fmt::format("at {} {}", plural(std::popcount(bits), "second"), listed(number_phrases(bits, say)));
 }
 
 }  // namespace
@@ -150,8 +137,8 @@ std::string cron_time_words(const ast::Cron& cron) {
     words = second_step != 0 && lowest(seconds) == 0 ? every_words(second_step * one_second) + " during"
                                                      : uneven_words(seconds, one_second) + " of";
     words += all_minutes ? " every minute"
-                         : fmt::format(" minute{} {}", std::has_single_bit(minutes) ? "" : "s",
-                                       number_list(minutes, plain_number));
+                         : fmt::format(" {} {}", plural(std::popcount(minutes), "minute"),
+                                       listed(number_phrases(minutes, plain_number)));
   }
   if (std::has_single_bit(hours)) return fmt::format("{} of the {} hour", words, clock_words(lowest(hours) * one_hour));
   if (!all_minutes) words += " of every hour";

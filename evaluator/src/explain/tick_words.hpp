@@ -2,13 +2,14 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "sched/ast/cron.hpp"
 #include "sched/ast/time.hpp"
 
 namespace sched::explaining {
 
-/// The times `phase + k * period` of a whole day, for a period that divides it: `every hour, on the hour`.
+/// The times `phase + k * period` of a whole day, for a period that divides it: `every hour on the hour`.
 std::string tick_words(Duration period, Duration phase);
 
 /// The times that cron's second, minute and hour fields select. Starts with `at` or `every`.

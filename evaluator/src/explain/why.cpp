@@ -162,6 +162,7 @@ Answer why(const Timeline& timeline, Instant at) {
     if (explaining::is_firing(verdict) != answer.fires) continue;
     answer.reasons.push_back(
         {rule, verdict, explaining::VerdictSayer{timeline, rule, at, verdict.clause}.say(verdict.kind)});
+    explaining::abridge(answer.reasons.back().text);
   }
   const auto run = answer.fires ? timeline.next_after(explaining::just_before(at)) : std::nullopt;
   if (run && run->at != at) {
@@ -171,6 +172,17 @@ Answer why(const Timeline& timeline, Instant at) {
     }
   }
   return answer;
+}
+
+Instant instant_for_day(const Timeline& timeline, Instant midnight, const Zone& zone) {
+  using namespace explaining;
+  const auto day = day_of(zone.wall_time(midnight));
+  const auto first = timeline.next_after(just_before(midnight));
+  if (first && day_of(zone.wall_time(first->at)) == day) return first->at;
+  const Timeline unjittered{timeline.schedule(), timeline.start()};
+  auto run = unjittered.next_after(midnight);
+  if (!run) run = unjittered.next_after(timeline.start());
+  return run ? zone.resolve(day + time_of(zone.wall_time(run->at))).first : midnight;
 }
 
 }  // namespace sched

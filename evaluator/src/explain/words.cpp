@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdlib>
 
+#include "explain/bits.hpp"
 #include "sched/ast/print.hpp"
 
 namespace sched::explaining {
@@ -89,8 +90,23 @@ std::string capitalised(std::string text) {
   return text;
 }
 
-std::string counted(std::int64_t count, std::string_view unit) {
-  return fmt::format("{} {}{}", fmt::group_digits(count), unit, count == 1 ? "" : "s");
+void abridge(std::string& text) {
+  constexpr std::size_t most_bytes = 1000;
+  constexpr std::size_t head_bytes = 200;
+  constexpr std::size_t tail_bytes = 100;
+  if (text.size() <= most_bytes) return;
+  const std::size_t head = text.rfind(' ', head_bytes) + 1;
+  const std::size_t tail = std::min(text.find(' ', text.size() - tail_bytes), text.size());
+  text = text.substr(0, head) + "…" + text.substr(tail);
+}
+
+Phrases number_phrases(std::uint64_t bits, std::string (*say)(int)) {
+  Phrases numbers;
+  for (const auto [first, last] : stretches_of(bits)) {
+    numbers.push_back(last > first + 1 ? say(first) + " to " + say(last) : say(first));
+    if (last == first + 1) numbers.push_back(say(last));
+  }
+  return numbers;
 }
 
 std::string nth(int number) {

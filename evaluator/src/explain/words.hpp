@@ -7,6 +7,7 @@
 #include <string_view>
 #include <vector>
 
+#include "sched/ast/plural.hpp"
 #include "sched/ast/rule.hpp"
 #include "sched/evaluator/zone.hpp"
 
@@ -26,9 +27,11 @@ void add_once(Phrases& phrases, std::string phrase);
 /// Joins two parts with a space, unless one is empty or the second brings its own comma.
 std::string spaced(std::string first, std::string_view second);
 std::string capitalised(std::string text);
+/// Leaves out the middle words of a message that a long set has made too long to read.
+void abridge(std::string& text);
 
-/// `1 day`, `1,440 runs`
-std::string counted(std::int64_t count, std::string_view unit);
+/// `5`, `10 to 20`, `40`
+Phrases number_phrases(std::uint64_t bits, std::string (*say)(int));
 /// `21st`
 std::string nth(int number);
 /// `third`, `last`, `second-to-last`, `12th`

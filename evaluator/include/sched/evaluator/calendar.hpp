@@ -3,8 +3,10 @@
 
 #include <chrono>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 #include <variant>
 #include <vector>
 
@@ -14,6 +16,11 @@ namespace sched {
 
 /// `March 2027`
 [[nodiscard]] std::string month_title(std::chrono::year_month month);
+
+/// `2027-03-14`
+[[nodiscard]] std::string iso_day(std::chrono::year_month_day day);
+/// Reads `2027-03-14`, from 1970 to 9999. The month and the day may have one digit.
+[[nodiscard]] std::optional<std::chrono::year_month_day> parse_iso_day(std::string_view text);
 
 /// The days of one month as a zone's clocks cut them. Make one and use it for every job.
 class MonthGrid {
@@ -34,6 +41,9 @@ class MonthGrid {
 
 /// `used` once every run in (after, until] has been made: where to take up `Timeline::after` on a later day.
 [[nodiscard]] Usage usage_at(const Timeline& timeline, Instant after, Instant until, const Usage& used = {});
+
+/// The runs later than `after` that come at or after `begin`, given the usage at `after`.
+[[nodiscard]] Occurrences runs_from(const Timeline& timeline, Instant after, Instant begin, const Usage& used = {});
 
 /// How many instants in (after, until] have a run, given the usage at `after`. Unlike `Timeline::count`, it stops
 /// counting a rule that runs out.

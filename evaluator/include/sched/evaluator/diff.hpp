@@ -2,26 +2,20 @@
 #pragma once
 
 #include <cstddef>
-#include <functional>
 #include <optional>
+#include <span>
 #include <vector>
 
-#include "sched/evaluator/job.hpp"
+#include "sched/evaluator/agenda.hpp"
 
 namespace sched {
-
-/// How far a job has come.
-struct JobProgress {
-  Instant start;
-  Usage used;
-};
 
 struct DiffOptions {
   Instant now;
   std::optional<Instant> until;
   std::size_t most = 5;  ///< Changes for each job.
-  /// Of a job of the old plan, by its position. Unset, every job starts now.
-  std::function<JobProgress(std::size_t)> progress;
+  /// One for each job of the old plan. With none, every job starts now.
+  std::span<const Standing> standings;
 };
 
 /// A run that is removed (`before` alone), added (`after` alone) or moved.

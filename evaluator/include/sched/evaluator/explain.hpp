@@ -59,4 +59,8 @@ struct Answer {
 
 [[nodiscard]] Answer why(const Timeline& timeline, Instant at);
 
+/// What to ask `why` about when the question is the whole day that begins at `midnight` in `zone`: its first run or,
+/// with none, that day at the time of the next run.
+[[nodiscard]] Instant instant_for_day(const Timeline& timeline, Instant midnight, const Zone& zone);
+
 }  // namespace sched

@@ -17,8 +17,8 @@ namespace sched::control {
 
 inline constexpr std::size_t most_request_bytes = std::size_t{4} << 20;
 
-/// As an item of `reports`.
-[[nodiscard]] JsonLine report_json(const Report& report);
+/// `error` or `warning`.
+[[nodiscard]] std::string_view severity_word(Severity severity);
 
 /// The last line of a reply.
 struct Closing {

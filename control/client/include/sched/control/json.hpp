@@ -1,6 +1,7 @@
 // JSON as sched writes and reads it: one small object at a time.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -23,13 +24,21 @@ class JsonLine {
   }
   /// Loses nothing: a string if `value` is UTF-8, else the list of its bytes as numbers.
   JsonLine& bytes(std::string_view key, std::string_view value);
-  JsonLine& number(std::string_view key, std::int64_t value) { return raw(key, std::to_string(value)); }
+  JsonLine& number(std::string_view key, std::integral auto value) { return raw(key, std::to_string(value)); }
   JsonLine& number_or_null(std::string_view key, std::optional<std::int64_t> value) {
     return value ? number(key, *value) : raw(key, "null");
   }
   JsonLine& boolean(std::string_view key, bool value) { return raw(key, value ? "true" : "false"); }
   JsonLine& texts(std::string_view key, std::span<const std::string> values);
   JsonLine& objects(std::string_view key, std::span<const JsonLine> values);
+  /// An object for each of `items`.
+  template <class Items, class ToJson>
+  JsonLine& objects(std::string_view key, const Items& items, ToJson to_json) {
+    std::vector<JsonLine> values;
+    values.reserve(std::size(items));
+    for (const auto& item : items) values.push_back(to_json(item));
+    return objects(key, values);
+  }
   /// `json` is already JSON.
   JsonLine& raw(std::string_view key, std::string_view json);
 

@@ -1,19 +1,20 @@
-#include "common/preview.hpp"
+#include "standings.hpp"
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <stdexcept>
 #include <unordered_map>
 
-#include "common/remote.hpp"
+#include "remote.hpp"
 #include "sched/ast/print.hpp"
 
 namespace sched::cli {
 namespace {
 
-Standing standing_from(const control::JsonValue& item) {
+Standing standing_from(const control::JsonValue& item, Instant now) {
   Standing standing{.start = Instant{Duration{item["start"].number}},
-                    .handled = Instant{Duration{item["handled"].number}},
+                    .after = std::max(now, Instant{Duration{item["handled"].number}}),
                     .paused = item["paused"].number != 0};
   for (const auto& count : item["used"].items) standing.used.push_back(static_cast<std::uint32_t>(count.number));
   return standing;
@@ -60,7 +61,8 @@ class Overlay {
     const auto [rules, is_new] = spellings_.try_emplace(&schedule);
     if (is_new) rules->second = ast::print(schedule.syntax());
     if (rules->second != item["rules"].text || schedule.zone().name() != item["zone"].text) return;
-    standings_[place->second] = standing_from(item);
+    Standing& standing = standings_[place->second];
+    standing = standing_from(item, standing.after);
     known_[place->second] = true;
   }
 
@@ -75,14 +77,13 @@ class Overlay {
 }  // namespace
 
 std::vector<Standing> standings(const Subject& subject, const Arguments& arguments, const plan::Settings& settings) {
-  std::vector<Standing> all(subject.jobs.size(), Standing{.start = settings.now});
+  std::vector<Standing> all(subject.jobs.size(), Standing{.start = settings.now, .after = settings.now});
   if (subject.paths.empty() || arguments.has(now_option)) return all;
   try {
     const Remote remote{control::discover(subject.paths, std::nullopt).front()};
     if (remote.exists()) Overlay{remote, subject.jobs, all}.apply();
   } catch (const std::runtime_error& error) {
-    const std::string message = fmt::format("the plan's state is left out, as it cannot be read: {}", error.what());
-    print_reports(Reports{remark(Severity::warning, message)}, arguments.json());
+    warn(fmt::format("the plan's state is left out, as it cannot be read: {}", error.what()), {}, arguments.json());
   }
   return all;
 }

@@ -21,7 +21,11 @@ using TakeLine = std::function<void(std::string_view)>;
 using TakeItem = std::function<void(const control::JsonValue&)>;
 
 [[nodiscard]] TakeLine parsed(TakeItem take);
+/// With `--json` the items are printed as they are; else `show` gets each.
+[[nodiscard]] TakeLine shown(const Arguments& arguments, TakeItem show);
 [[nodiscard]] JsonLine request_named(std::string_view name);
+/// `2027-03-14 03:00:00-04:00` from its ISO form.
+[[nodiscard]] std::string readable_time(std::string iso);
 
 class Remote {
  public:
@@ -33,7 +37,6 @@ class Remote {
   /// By `--plan` and `--state`. Refuses if several would do, and throws std::runtime_error if none is known.
   [[nodiscard]] static Remote chosen(const Arguments& arguments);
 
-  [[nodiscard]] const control::Identity& identity() const { return sighting_.identity; }
   /// Whether there is a scheduler or a state to ask.
   [[nodiscard]] bool exists() const;
 
@@ -51,8 +54,8 @@ class Remote {
 /// Prints a reply's errors and warnings, and gives its exit status.
 Exit conclude(const control::Closing& closing, const Arguments& arguments);
 
-/// Asks the chosen scheduler and concludes. With `--json` the items are printed as they are; else `show` gets each.
-Exit relay(const Arguments& arguments, const JsonLine& request, const TakeItem& show,
+/// Asks the chosen scheduler and concludes. The items are `shown`.
+Exit relay(const Arguments& arguments, const JsonLine& request, TakeItem show,
            std::optional<Duration> patience = Remote::usual_patience);
 
 }  // namespace sched::cli

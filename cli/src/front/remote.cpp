@@ -1,12 +1,12 @@
-#include "common/remote.hpp"
+#include "remote.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -82,6 +82,11 @@ TakeLine parsed(TakeItem take) {
   };
 }
 
+std::string readable_time(std::string iso) {
+  std::ranges::replace(iso, 'T', ' ');
+  return iso;
+}
+
 JsonLine request_named(std::string_view name) { return JsonLine{}.text("request", name); }
 
 Remote::Remote(control::Sighting sighting, std::string location)
@@ -126,7 +131,8 @@ control::Closing Remote::ask(const JsonLine& request, const TakeLine& take, std:
     throw std::runtime_error{fmt::format("the scheduler is not running, and there is no state at {}", location_)};
   }
   // Not as an argument, where other users could read a password.
-  return StoreReader{}.ask(identity().json().bytes("location", location_).line() + request.line(), patience, take);
+  return StoreReader{}.ask(sighting_.identity.json().bytes("location", location_).line() + request.line(), patience,
+                           take);
 }
 
 Exit conclude(const control::Closing& closing, const Arguments& arguments) {
@@ -137,14 +143,16 @@ Exit conclude(const control::Closing& closing, const Arguments& arguments) {
   return static_cast<Exit>(closing.status);
 }
 
-Exit relay(const Arguments& arguments, const JsonLine& request, const TakeItem& show,
-           std::optional<Duration> patience) {
-  const TakeLine as_it_is = [](std::string_view line) {
+TakeLine shown(const Arguments& arguments, TakeItem show) {
+  if (!arguments.json()) return parsed(std::move(show));
+  return [](std::string_view line) {
     print(line);
     print("\n");
   };
-  return conclude(Remote::chosen(arguments).ask(request, arguments.json() ? as_it_is : parsed(show), patience),
-                  arguments);
+}
+
+Exit relay(const Arguments& arguments, const JsonLine& request, TakeItem show, std::optional<Duration> patience) {
+  return conclude(Remote::chosen(arguments).ask(request, shown(arguments, std::move(show)), patience), arguments);
 }
 
 }  // namespace sched::cli

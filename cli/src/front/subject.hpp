@@ -1,0 +1,50 @@
+// What a preview is about: a phrase, lines of phrases, or plans.
+#pragma once
+
+#include <future>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "common/inputs.hpp"
+
+namespace sched::cli {
+
+/// A command's own options, then those that say how to read its subject.
+[[nodiscard]] std::vector<Option> with_subject_options(std::vector<Option> own);
+
+struct Subject {
+  const Jobs& jobs;
+  std::vector<std::string> paths;  ///< The files and folders, if the jobs come from any.
+  /// The text, if it was given as a phrase or as lines of phrases. A schedule's spans refer to it.
+  std::optional<Source> phrase;
+
+  /// All but a single phrase.
+  [[nodiscard]] bool shows_names() const { return !phrase || jobs.size() > 1; }
+  /// For the member `job` of JSON.
+  [[nodiscard]] std::optional<std::string> shown_name(const Job& job) const {
+    return shows_names() ? std::optional{job.name} : std::nullopt;
+  }
+};
+
+/// `PHRASE|PLAN`: the words as files and folders or as one phrase; with none, lines of phrases on standard input.
+[[nodiscard]] Subject read_subject(const Arguments& arguments, const plan::Settings& settings);
+
+/// `read_subject` in two steps, so that one subject can load while another does. `settings` must outlive it.
+class PendingSubject {
+ public:
+  PendingSubject(const Arguments& arguments, const plan::Settings& settings, std::launch policy);
+  PendingSubject(const PendingSubject&) = delete;
+  PendingSubject& operator=(const PendingSubject&) = delete;
+
+  /// Waits for it, and prints its warnings.
+  [[nodiscard]] Subject finish(const Arguments& arguments) &&;
+
+ private:
+  std::vector<std::string> paths_;
+  std::optional<Source> phrase_;
+  bool named_by_dash_ = false;
+  std::future<plan::Plan> plan_;
+};
+
+}  // namespace sched::cli
