@@ -1,21 +1,24 @@
 // The characters that the lexical and cron grammars are made of.
 #pragma once
 
-#include <tao/pegtl/ascii.hpp>
+#include <string_view>
 #include <tao/pegtl/memory_input.hpp>
-#include <tao/pegtl/parse.hpp>
-#include <tao/pegtl/rules.hpp>
 #include <tao/pegtl/utf8.hpp>
+
+#include "prediction.hpp"
 
 namespace sched::grammar {
 
 /// Places are byte offsets, so PEGTL counts no lines.
 using TextInput = tao::pegtl::memory_input<tao::pegtl::tracking_mode::lazy, tao::pegtl::eol::lf_crlf, const char*>;
 
+inline TextInput input_of(std::string_view text) { return {text.data(), text.data() + text.size(), ""}; }
+
 // clang-format off
 namespace characters {
 using namespace tao::pegtl;
 
+/// Tells prediction that only a byte outside ASCII opens the rule.
 template <class Rule> struct wide : seq<at<not_range<0, 0x7f>>, Rule> {};
 
 struct gap       : sor<one<' ', '\t', '\f'>, wide<sor<utf8::one<0xa0, 0x202f, 0x3000, 0xfeff>, utf8::range<0x2000, 0x200a>>>> {};

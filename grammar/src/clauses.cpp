@@ -7,6 +7,7 @@
 #include "actions.hpp"
 #include "literals.hpp"
 #include "sched/ast/limits.hpp"
+#include "words.hpp"
 
 namespace sched::grammar {
 namespace {
@@ -18,14 +19,11 @@ void yield_step(Match& match, std::int64_t count, ast::CalendarUnit unit, unsign
 
 ast::Length positive_length(const Match& match) {
   const ast::Length length = measure(match, LoneM::refused).length;
-  if (length == ast::Length{}) refuse(match.span(), fmt::format("{} is no time at all", match.text()));
+  if (length == ast::Length{}) match.complain("is no time at all");
   return length;
 }
 
-void yield_bound(Match& match, Role role) {
-  const Piece moment = match.pieces()[0];
-  match.yield(role, moment.value, moment.traits);
-}
+void yield_bound(Match& match, Role role) { match.yield(role, std::get<ast::Moment>(match.pieces()[0].value)); }
 
 /// `a day` is a period only in `once a day`.
 bool may_be_a_period(const Match& match) {
@@ -42,8 +40,8 @@ bool read_period(Match& match) {
   const std::int64_t days = length.days.count();
   const bool elapsed = length.elapsed != Duration{};
   if ((months != 0 && (days != 0 || elapsed)) || (days != 0 && elapsed && !from_now)) {
-    refuse(match.span(), fmt::format("{} mixes units that have no common length", match.text()),
-           "write it in one unit, as in 'every 36 hours' or 'every 45 days'");
+    match.complain("mixes units that have no common length",
+                   "write it in one unit, as in 'every 36 hours' or 'every 45 days'");
   }
   ast::Every every{{}, match.span(), length.bare_m};
   if (months != 0) {
@@ -55,13 +53,12 @@ bool read_period(Match& match) {
     every.period = ast::CalendarStep{static_cast<std::int32_t>(weeks ? days / 7 : days),
                                      weeks ? ast::CalendarUnit::week : ast::CalendarUnit::day};
   } else if (length.days + length.elapsed < limits::shortest_period) {
-    refuse(match.span(),
-           fmt::format("{} is shorter than the shortest period, {} ms", match.text(), limits::shortest_period.count()));
+    match.complain(fmt::format("is shorter than the shortest period, {} ms", limits::shortest_period.count()));
   } else {
     every.period = length.days + length.elapsed;
   }
   match.yield(Role::period, every, match.tokens[0].kind == Tok::of ? Piece::scoping : 0);
-  if (from_now) match.push({Role::from, 0, match.span(), ast::Moment{.span = match.span()}});
+  if (from_now) match.push(Role::from).value = ast::Moment{.span = match.span()};
   return true;
 }
 
@@ -85,14 +82,14 @@ void refuse_doubtful(Match& match) {
   constexpr std::array<const char*, 3> hints{"write 'every 2 weeks' or 'every monday and thursday'",
                                              "write 'every 2 months' or 'every month on the 1st and 15th'",
                                              "write 'every 2 years' or 'every january and july'"};
-  refuse(match.span(), fmt::format("{} is ambiguous: it may mean every other, or twice in each", match.text()),
-         hints.at(static_cast<std::size_t>(match.tokens[0].value)));
+  match.complain("is ambiguous: it may mean every other, or twice in each",
+                 hints.at(static_cast<std::size_t>(match.tokens[0].value)));
 }
 
 void read_count(Match& match) {
   const Token& count = match.tokens[0];
   if (count.value < 1 || count.value > limits::times) {
-    refuse(match.span(), fmt::format("{} is outside the limit of 1 to {} times", match.text(), limits::times));
+    match.complain(fmt::format("is outside the limit of 1 to {} times", limits::times));
   }
   match.yield(count.kind == Tok::once && count.value == 1 ? Role::once : Role::times, count.value);
 }
@@ -115,10 +112,8 @@ void read_moment(Match& match) {
       moment.offset = std::chrono::minutes{piece.number()};
     } else if (const auto* day = piece.item_as<ast::Weekdays>()) {
       moment.date = ast::NextWeekday{day->first};
-    } else if (const auto* single = piece.item_as<ast::SingleDate>()) {
-      moment.date = single->date;
     } else {
-      return;
+      moment.date = piece.item_as<ast::SingleDate>()->date;
     }
   }
   match.yield(Role::from, moment);
@@ -126,8 +121,8 @@ void read_moment(Match& match) {
 
 void read_month_moment(Match& match, bool ends) {
   if (ends && match.follows() != Tok::through) {
-    refuse(match.span(), fmt::format("{} is ambiguous: the rule may stop at its start or at its end", match.text()),
-           fmt::format("name the last day, or write 'through {}'", match.reader.lexer.text_of(match.span())));
+    match.complain("is ambiguous: the rule may stop at its start or at its end",
+                   fmt::format("name the last day, or write 'through {}'", match.reader.text_of(match.span())));
   }
   std::optional<std::chrono::year> year;
   if (!match.pieces().empty()) year = std::chrono::year(static_cast<int>(match.pieces()[0].number()));
@@ -167,7 +162,7 @@ void read_offsets(Match& match) {
     if (unit == static_cast<int>(Unit::second)) {
       offsets.unit = ast::Offsets::Unit::second;
     } else if (unit != static_cast<int>(Unit::minute)) {
-      refuse(match.span(), fmt::format("expected an offset in minutes or seconds, found {}", match.text()));
+      refuse(match.span(), fmt::format("expected an offset in minutes or seconds, found {}", match.quoted()));
     }
   }
   if (offsets.values.empty()) offsets.values.push_back(0);
@@ -183,7 +178,7 @@ void read_daypart(Match& match) {
   const bool may_be_name = word.kind == Tok::daypart && match.tokens.size() == 1;
   const std::int64_t part = word.kind == Tok::daypart ? word.value : static_cast<std::int64_t>(Daypart::night);
   const unsigned traits = (word.has(Token::plural) ? Piece::plural : 0) | (may_be_name ? Piece::singular : 0);
-  match.push({Role::daypart, static_cast<std::uint16_t>(traits), match.span(), part});
+  match.push(Role::daypart, traits).value = part;
 }
 
 void read_otherwise(Match& match) {
@@ -201,7 +196,7 @@ std::string zone_name(const Reader& reader, const Token& token) {
   const std::string_view text = reader.text_of(token);
   if (token.kind != Tok::string) return text.size() == 1 && token.has(Token::glued) ? "UTC" : std::string{text};
   std::string name = unquote(text, token.span);
-  const auto is_letter = [](char c) { return (c | 0x20) >= 'a' && (c | 0x20) <= 'z'; };
+  const auto is_letter = [](char c) { return folded(c) >= 'a' && folded(c) <= 'z'; };
   const auto in_name = [&](char c) {
     return is_letter(c) || std::string_view{"0123456789/_+-"}.find(c) != std::string_view::npos;
   };
@@ -212,14 +207,15 @@ std::string zone_name(const Reader& reader, const Token& token) {
 }
 
 void refuse_zone_letters(Match& match) {
-  refuse(match.span(),
-         fmt::format("{} is ambiguous: it may be a fixed offset, or follow daylight saving", match.text()),
-         "name the zone, as in 'zone America/New_York'");
+  match.complain("is ambiguous: it may be a fixed offset, or follow daylight saving",
+                 "name the zone, as in 'zone America/New_York'");
 }
 
 void read_zone(Match& match) {
   const Token& name = match.tokens.back();
-  match.push({Role::zone, 0, name.span, zone_name(match.reader, name)});
+  Piece& zone = match.push(Role::zone);
+  zone.span = name.span;
+  zone.value = zone_name(match.reader, name);
 }
 
 }  // namespace sched::grammar

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "cron_rules.hpp"
+#include "refusal.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/ast/names.hpp"
 #include "words.hpp"
@@ -40,11 +41,6 @@ constexpr std::array<FieldShape, 7> field_shapes{{
 }};
 
 constexpr int longest_step = 9999;
-
-Span span_in(std::string_view text, std::string_view part) {
-  const auto begin = static_cast<std::uint32_t>(part.data() - text.data());
-  return {begin, begin + static_cast<std::uint32_t>(part.size())};
-}
 
 struct FieldList {
   std::array<std::string_view, 7> fields;
@@ -206,13 +202,11 @@ struct FieldAction<cron_rules::term> {
   static void apply(const auto& in, FieldReader& reader) { reader.end_term(in.string_view()); }
 };
 
-TextInput input_of(std::string_view text) { return {text.data(), text.data() + text.size(), ""}; }
-
 /// `place` gives the span of a field, or of the whole.
 [[gnu::flatten]] std::size_t read_fields(std::string_view rest, ast::Cron& cron, auto place) {
   FieldList list;
   TextInput all = input_of(rest);
-  tao::pegtl::parse<cron_rules::fields, SplitAction>(all, list);
+  run_grammar<cron_rules::fields, SplitAction>(all, list);
   const std::string_view whole{rest.begin(), list.size == 0 ? rest.begin() : list.fields[list.size - 1].end()};
   if (list.size < 5) {
     refuse(place(whole), fmt::format("expected five cron fields, found {}", list.size),
@@ -222,7 +216,7 @@ TextInput input_of(std::string_view text) { return {text.data(), text.data() + t
     const std::string_view text = list.fields[at];
     FieldReader reader{cron, static_cast<FieldIndex>(list.size == 5 ? at + 1 : at), text, place(text)};
     TextInput in = input_of(text);
-    if (!tao::pegtl::parse<cron_rules::terms, FieldAction>(in, reader)) reader.fail_form();
+    if (!run_grammar<cron_rules::terms, FieldAction>(in, reader)) reader.fail_form();
     if (reader.index == year_field) break;
     cron.*
         reader.shape().member = {reader.field.values, reader.field.step, text[0] == '*' || text[0] == '?', reader.span};
@@ -237,7 +231,7 @@ std::size_t read_macro(std::string_view text, std::string_view rest, ast::Cron& 
   constexpr std::array<std::string_view, 7> meanings{"0 0 1 1 *", "0 0 1 1 *", "0 0 1 * *", "0 0 * * 0",
                                                      "0 0 * * *", "0 0 * * *", "0 * * * *"};
   TextInput in = input_of(rest.substr(1));
-  tao::pegtl::parse<tao::pegtl::star<characters::in_word>>(in);
+  run_grammar<tao::pegtl::star<characters::in_word>>(in);
   const std::string_view name = rest.substr(0, rest.size() - in.size());
   const Span span = span_in(text, name);
   for (std::size_t at = 0; at < meanings.size(); ++at) {
@@ -250,9 +244,9 @@ std::size_t read_macro(std::string_view text, std::string_view rest, ast::Cron& 
 
 }  // namespace
 
-bool looks_like_cron(std::string_view rest) {
+[[gnu::flatten]] bool looks_like_cron(std::string_view rest) {
   TextInput in = input_of(rest);
-  return tao::pegtl::parse<cron_rules::likeness>(in);
+  return run_grammar<cron_rules::likeness>(in);
 }
 
 std::size_t read_cron(std::string_view text, std::string_view rest, ast::Cron& cron) {

@@ -5,7 +5,7 @@
 
 #include "crontab_rules.hpp"
 #include "lookalikes.hpp"
-#include "many_faults.hpp"
+#include "refusal.hpp"
 #include "sched/ast/names.hpp"
 #include "sched/grammar/crontab.hpp"
 #include "sched/grammar/parse.hpp"
@@ -27,8 +27,7 @@ struct Reader {
   [[nodiscard]] std::string_view at(Span span) const { return text.substr(span.begin, span.end - span.begin); }
 
   bool refuse(Span span, std::string message, std::string hint = {}) {
-    diagnostics.push_back({span, std::move(message), std::move(hint)});
-    give_up_on_many_faults(diagnostics);
+    note_error({span, std::move(message), std::move(hint)}, diagnostics);
     return false;
   }
 
@@ -151,8 +150,8 @@ struct Taking<Rule> {
 
 template <class Grammar, class State>
 void read(std::string_view text, State& state) {
-  peg::memory_input<peg::tracking_mode::lazy> source{text.data(), text.size(), ""};
-  peg::parse<Grammar, Taking>(source, state);
+  TextInput in = input_of(text);
+  run_grammar<Grammar, Taking>(in, state);
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 
 #include "actions.hpp"
@@ -20,9 +21,9 @@ enum class Scope : std::uint8_t { none, week, month, year, quarter, first_month 
 
 /// The words of one phrase, sorted by what they do in it.
 struct DayPhrase {
-  std::vector<Ranks> ranks;
-  std::vector<std::chrono::weekday> weekdays;
-  std::vector<ast::Months> months;
+  SmallVector<Ranks, 4> ranks;
+  SmallVector<std::chrono::weekday, 7> weekdays;
+  SmallVector<ast::Months, 4> months;
   std::optional<std::chrono::year> year;
   Noun noun = Noun::none;
   Scope scope = Scope::none;
@@ -31,7 +32,7 @@ struct DayPhrase {
   explicit DayPhrase(std::span<Piece> pieces) {
     for (Piece& piece : pieces) {
       if (piece.role == Role::ranks) {
-        ranks.push_back(std::get<Ranks>(piece.value));
+        ranks.add(std::get<Ranks>(piece.value));
         traits |= piece.traits;
       } else if (piece.role == Role::noun) {
         noun = static_cast<Noun>(piece.number());
@@ -40,10 +41,10 @@ struct DayPhrase {
       } else if (piece.role == Role::year) {
         year = std::chrono::year{static_cast<int>(piece.number())};
       } else if (const auto* day = piece.item_as<ast::Weekdays>()) {
-        if (std::ranges::find(weekdays, day->first) == weekdays.end()) weekdays.push_back(day->first);
+        if (std::ranges::find(weekdays, day->first) == weekdays.end()) weekdays.add(day->first);
         noun = Noun::weekday;
       } else {
-        months.push_back(*piece.item_as<ast::Months>());
+        months.add(*piece.item_as<ast::Months>());
       }
     }
     if (year && months.empty()) scope = Scope::year;
@@ -57,12 +58,12 @@ class DayBuilder {
   bool build() {
     if ((phrase_.traits & Piece::bare_number) != 0 && !numbers_are_days()) return false;
     if (phrase_.noun == Noun::weekend || phrase_.scope == Scope::week) {
-      refuse(match_.span(), fmt::format("{} is ambiguous: people count weeks differently", match_.text()),
-             "name the weekday, as in 'first saturday of the month' or 'every friday'");
+      match_.complain("is ambiguous: people count weeks differently",
+                      "name the weekday, as in 'first saturday of the month' or 'every friday'");
     }
     if (may_be_period()) {
-      refuse(match_.span(), fmt::format("{} is ambiguous: it may be a period, or one date", match_.text()),
-             "write 'every 2 days in march' or 'every march 2nd'");
+      match_.complain("is ambiguous: it may be a period, or one date",
+                      "write 'every 2 days in march' or 'every march 2nd'");
     }
     match_.clear();
     if (phrase_.scope == Scope::year) {
@@ -79,15 +80,14 @@ class DayBuilder {
   /// `tuesday after the first monday` is that weekday in a stretch of seven days.
   void build_related() {
     const int rank = phrase_.ranks[0].first;
-    const std::chrono::weekday wanted = phrase_.weekdays.front();
+    const std::chrono::weekday wanted = phrase_.weekdays[0];
     const bool after = match_.find(Tok::after) != nullptr;
     const auto apart =
         static_cast<int>((after ? wanted - phrase_.weekdays.back() : phrase_.weekdays.back() - wanted).count());
     const int first = (rank > 0 ? 7 * rank - 6 : 7 * rank) + (apart == 0 ? 7 : apart) * (after ? 1 : -1);
     const bool in_month = rank > 0 ? first >= 1 && first + 6 <= 28 : first >= -28 && first + 6 <= -1;
     if (!in_month || phrase_.year || (phrase_.scope != Scope::none && phrase_.scope != Scope::month)) {
-      refuse(match_.span(), fmt::format("{} may fall outside its month", match_.text()),
-             "name the days that it can fall on, as in '[#2 - #8 tuesday]'");
+      match_.complain("may fall outside its month", "name the days that it can fall on, as in '[#2 - #8 tuesday]'");
     }
     match_.clear();
     add(ast::MonthDays{first, first + 6});
@@ -97,7 +97,7 @@ class DayBuilder {
   }
 
  private:
-  void add(decltype(ast::Item::value) value) { items_.push_back({std::move(value), match_.span()}); }
+  void add(auto sort) { items_.add(std::move(sort), match_.span()); }
 
   /// `every 2nd day in march`
   [[nodiscard]] bool may_be_period() const {
@@ -112,14 +112,14 @@ class DayBuilder {
 
   void check_rank(Ranks ranks, int most, std::string_view what) const {
     if (std::max(std::abs(ranks.first), std::abs(ranks.last)) <= most) return;
-    refuse(match_.span(), fmt::format("{} counts too far: there are at most {} {}", match_.text(), most, what));
+    match_.complain(fmt::format("counts too far: there are at most {} {}", most, what));
   }
 
   void each_rank(Ranks ranks, int most, std::string_view what, auto take) const {
     check_rank(ranks, most, what);
     const int last = ranks.first > 0 && ranks.last == -1 ? most : ranks.last;
     if (last < ranks.first || (last > 0) != (ranks.first > 0)) {
-      refuse(match_.span(), fmt::format("the ranks of {} run backwards", match_.text()));
+      refuse(match_.span(), fmt::format("the ranks of {} run backwards", match_.quoted()));
     }
     for (int rank = ranks.first; rank <= last; ++rank) take(rank);
   }
@@ -134,8 +134,8 @@ class DayBuilder {
     } else if (phrase_.noun <= Noun::day) {
       plain_days_ = ranks.size();
     } else if (ranks.size() == 2 && ranks[0].first > 10 && ranks[1].first < 0) {
-      refuse(
-          match_.span(), fmt::format("{} is ambiguous: its first rank may count all days", match_.text()),
+      match_.complain(
+          "is ambiguous: its first rank may count all days",
           fmt::format("write '#{0} and last business day', or give each rank its own 'business day'", ranks[0].first));
     }
     for (const Ranks days : ranks.first(plain_days_)) add(ast::MonthDays{days.first, days.last});
@@ -156,18 +156,16 @@ class DayBuilder {
       }
       for (const auto weekday : phrase_.weekdays) add(ast::Weekdays{weekday, weekday});
     } else if (!phrase_.months.empty() || phrase_.scope >= Scope::quarter) {
-      refuse(match_.span(), fmt::format("{} mixes days of the month and weekdays", match_.text()),
-             "give each its own month");
+      match_.complain("mixes days of the month and weekdays", "give each its own month");
     } else {
       adds_up_at_ = plain_days_;
     }
   }
 
-  void group_with(const std::vector<ast::Months>& months) {
+  void group_with(std::span<const ast::Months> months) {
     for (const ast::Item& item : items_) check_month_days(match_.reader, item);
     for (const ast::Months some : months) add(some);
-    ast::Set group{std::exchange(items_, {}), match_.span()};
-    add(std::move(group));
+    add(ast::Set{items_.take_all(), match_.span()});
   }
 
   void add_quarters() {
@@ -180,20 +178,20 @@ class DayBuilder {
             std::max(std::abs(ranks.first), std::abs(ranks.last)) <= most) {
           continue;
         }
-        refuse(match_.span(), fmt::format("{} does not keep to one month of the quarter", match_.text()),
-               "name the months, as in 'on #15 in [feb may aug nov]'");
+        match_.complain("does not keep to one month of the quarter",
+                        "name the months, as in 'on #15 in [feb may aug nov]'");
       }
       month = from_end(phrase_.ranks[0]) ? 2 : 0;
     }
-    std::vector<ast::Months> months;
+    SmallVector<ast::Months, 4> months;
     for (auto at = static_cast<unsigned>(month + 1); at <= 12; at += 3)
-      months.push_back({std::chrono::month{at}, std::chrono::month{at}});
+      months.add(std::chrono::month{at}, std::chrono::month{at});
     group_with(months);
   }
 
   [[nodiscard]] ast::Date date_of(int day, std::chrono::month month) const {
     check_date(phrase_.year ? int{*phrase_.year} : 0, unsigned{month}, std::abs(day),
-               match_.reader.lexer.text_of(match_.span()).substr(0, 60), match_.span());
+               match_.reader.text_of(match_.span()).substr(0, 60), match_.span());
     if (day > 0) return ast::CalendarDate{phrase_.year, month, std::chrono::day(static_cast<unsigned>(day))};
     ast::Date date = month_edge(month, phrase_.year, true);
     if (auto* fixed = std::get_if<ast::CalendarDate>(&date)) fixed->day += std::chrono::days{day + 1};
@@ -247,7 +245,7 @@ class DayBuilder {
         });
       } else if (phrase_.ranks.size() > 1 || ranks.first != ranks.last ||
                  (phrase_.year && phrase_.noun != Noun::weekday)) {
-        refuse(match_.span(), fmt::format("{} counts too much at once", match_.text()), "name the month of each day");
+        match_.complain("counts too much at once", "name the month of each day");
       } else if (phrase_.noun == Noun::weekday) {
         check_rank(ranks, most_year_days / 7, "weeks in every year");
         const int first = ranks.first > 0 ? 7 * ranks.first - 6 : 7 * ranks.first;
@@ -257,7 +255,7 @@ class DayBuilder {
       } else {
         check_rank(ranks, 15, "business days that can be counted in a year");
         add(ast::BusinessDay{ranks.first, phrase_.noun == Noun::business_day});
-        group_with({{month, month}});
+        group_with(std::array{ast::Months{month, month}});
       }
     }
   }
@@ -284,20 +282,19 @@ class DayBuilder {
 
   void finish() {
     if (narrows_at_ != 0 && match_.tokens[0].has(Token::bracketed)) {
-      refuse(match_.span(), fmt::format("{} cannot stand in a block", match_.text()),
-             "write it as a clause of the rule");
+      match_.complain("cannot stand in a block", "write it as a clause of the rule");
     }
-    const auto shared = static_cast<std::uint16_t>(traits());
+    const unsigned shared = traits();
     for (std::size_t at = 0; at < items_.size(); ++at) {
-      if (at > 0 && at == adds_up_at_) match_.push({Role::and_, 0, match_.span()});
-      if (at > 0 && at == narrows_at_) match_.push({Role::preposition, 0, match_.span()});
-      match_.push({Role::item, shared, match_.span(), std::move(items_[at])});
+      if (at > 0 && at == adds_up_at_) match_.push(Role::and_);
+      if (at > 0 && at == narrows_at_) match_.push(Role::preposition);
+      match_.push(Role::item, shared).value.emplace<ast::Item>(std::move(items_[at]));
     }
   }
 
   Match& match_;
   DayPhrase phrase_;
-  std::vector<ast::Item> items_;
+  SmallVector<ast::Item, 4> items_;
   std::size_t plain_days_ = 0;
   std::size_t adds_up_at_ = 0;
   std::size_t narrows_at_ = 0;
@@ -309,15 +306,14 @@ void read_rank(Match& match) {
   const Token& first = match.tokens[match.tokens[0].kind == Tok::the ? 1 : 0];
   const Token& last = match.tokens.back();
   if (first.kind != Tok::next && (first.value == 0 || first.value > most_year_days)) {
-    refuse(match.span(), fmt::format("there is no such day as {}", match.text()), "days are counted from 1");
+    refuse(match.span(), fmt::format("there is no such day as {}", match.quoted()), "days are counted from 1");
   }
   auto rank = static_cast<int>(first.value);
   if (&first != &last) rank = first.kind == Tok::next ? -2 : -rank;
   if (rank < -most_weekday_ranks && (match.find(Tok::to) || match.find(Tok::dash))) {
     const std::string_view word = match.reader.text_of(first);
-    refuse(match.span(),
-           fmt::format("{} is ambiguous: it may be a range, or one day counted from the end", match.text()),
-           fmt::format("write 'from the {0} to the last' or '{0} last'", word));
+    match.complain("is ambiguous: it may be a range, or one day counted from the end",
+                   fmt::format("write 'from the {0} to the last' or '{0} last'", word));
   }
   const bool edge = first.kind == Tok::edge || first.kind == Tok::beginning;
   match.yield(Role::ranks, Ranks{rank, rank},
@@ -333,7 +329,7 @@ void read_rank_range(Match& match) {
     return match.yield(Role::ranks, ranks, ends.front().traits);
   }
   const auto count = static_cast<int>(match.tokens.back().value);
-  if (count == 0) refuse(match.span(), fmt::format("{} names no day", match.text()));
+  if (count == 0) match.complain("names no day");
   match.yield(Role::ranks, match.find(Tok::last) ? Ranks{-count, -1} : Ranks{1, count});
 }
 
@@ -356,7 +352,7 @@ void read_unit_scope(Match& match) {
   if (!match.pieces().empty()) {
     const int rank = std::get<Ranks>(match.pieces()[0].value).first;
     if (word.kind != Tok::quarter || std::abs(rank) > 3) {
-      refuse(match.span(), fmt::format("expected a month of the quarter, found {}", match.text()), "name the month");
+      refuse(match.span(), fmt::format("expected a month of the quarter, found {}", match.quoted()), "name the month");
     }
     scope = static_cast<std::int64_t>(Scope::first_month) + (rank > 0 ? rank - 1 : rank + 3);
   }

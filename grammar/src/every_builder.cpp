@@ -113,8 +113,8 @@ class EveryBuilder : RuleDraft {
                       "a rule has one period; join two rules with 'also'");
     }
     if (parts_.recurs && !parts_.daypart && step && step->count > 1 && step->unit == ast::CalendarUnit::day) {
-      refuse(match_.span(), fmt::format("{} is ambiguous: the count may go on, or restart", match_.text()),
-             "leave out 'of the …' for a count that goes on, or name the days");
+      match_.complain("is ambiguous: the count may go on, or restart",
+                      "leave out 'of the …' for a count that goes on, or name the days");
     }
     if (parts_.joined_every && parts_.head && (!step || *step != Step{}) &&
         (!step || step->count != 1 || !parts_.head->has(Piece::scoping))) {
@@ -132,29 +132,26 @@ class EveryBuilder : RuleDraft {
     const Factor* weekdays = find_kind(Factor::Kind::weekday);
     const auto* day = weekdays ? std::get_if<ast::Weekdays>(&weekdays->items[0].value) : nullptr;
     if (const auto& rank = parts_.rank_after_not; rank && day && day->first == day->last) {
-      refuse(rank->span,
-             fmt::format("{} is ambiguous: it may count days, or those weekdays", reader_.quoted(rank->span)),
-             fmt::format("write '#{}' or '{} {}'", rank->value, text(rank->span), ast::print(weekdays->items[0])));
+      reader_.complain(
+          rank->span, "is ambiguous: it may count days, or those weekdays",
+          fmt::format("write '#{}' or '{} {}'", rank->value, text(rank->span), ast::print(weekdays->items[0])));
     }
   }
 
   void check_wording(const Step* step) const {
     for (const Factor& factor : factors_) {
       if (step && factor.kind == Factor::Kind::window && factor.has(Piece::bare_hours)) {
-        refuse(factor.span, fmt::format("{} is ambiguous: it may be hours or days", reader_.quoted(factor.span)),
-               "write hours as '09:00 - 17:00' and days as '#9 - #17'");
+        reader_.complain(factor.span, "is ambiguous: it may be hours or days",
+                         "write hours as '09:00 - 17:00' and days as '#9 - #17'");
       }
       if (step && factor.has(Piece::open_ended) && !find_kind(Factor::Kind::clock)) {
-        refuse(factor.span, fmt::format("{} names no time to run at", reader_.quoted(factor.span)),
-               "write 'at', or give a period of hours or less");
+        reader_.complain(factor.span, "names no time to run at", "write 'at', or give a period of hours or less");
       }
       if (find_quarterly() && !ends_quarters() && factor.kind != Factor::Kind::block &&
           std::ranges::any_of(factor.items, counts_from_end)) {
-        refuse(factor.span,
-               fmt::format("{} is ambiguous: it may be in the quarter's first month or in its last",
-                           reader_.quoted(factor.span)),
-               fmt::format("write '{0} of every quarter' or 'every month in [jan apr jul oct] on {0}'",
-                           text(factor.span)));
+        reader_.complain(factor.span, "is ambiguous: it may be in the quarter's first month or in its last",
+                         fmt::format("write '{0} of every quarter' or 'every month in [jan apr jul oct] on {0}'",
+                                     text(factor.span)));
       }
     }
     if (parts_.once && (parts_.head || !parts_.every || parts_.once->span.begin > parts_.every->begin)) {
@@ -175,8 +172,8 @@ class EveryBuilder : RuleDraft {
                                       : 0;
     if (std::cmp_equal(count, parts_.frequency->number())) return;
     const Span span{parts_.frequency->span.begin, std::max(every.span.end, parts_.frequency->span.end)};
-    refuse(span, fmt::format("{} is ambiguous: it does not say when", reader_.quoted(span)),
-           "give the period, as in 'every 12 hours', or each run, as in 'every day at 9:00 and 17:00'");
+    reader_.complain(span, "is ambiguous: it does not say when",
+                     "give the period, as in 'every 12 hours', or each run, as in 'every day at 9:00 and 17:00'");
   }
 
   /// `the 31st day` counts days of the rule's own unit, and `in 2028` names none.
@@ -187,14 +184,12 @@ class EveryBuilder : RuleDraft {
     const auto day_factors = std::ranges::count_if(factors_, &Factor::is_day);
     for (Factor& factor : factors_) {
       if (unit != ast::CalendarUnit::day && factor.has(Piece::whole_months) && day_factors == 1) {
-        refuse(factor.span, fmt::format("{} allows each of its days", reader_.quoted(factor.span)),
-               "name the day to run on, or write 'from' and 'until'");
+        reader_.complain(factor.span, "allows each of its days", "name the day to run on, or write 'from' and 'until'");
       }
       if (!factor.has(Piece::counted_day) || !holds<ast::MonthDays>(factor.items)) continue;
       if (unit == ast::CalendarUnit::week) {
-        refuse(factor.span,
-               fmt::format("{} is ambiguous: people count the days of a week differently", reader_.quoted(factor.span)),
-               "name the weekday, or write a day of the month as in '#1'");
+        reader_.complain(factor.span, "is ambiguous: people count the days of a week differently",
+                         "name the weekday, or write a day of the month as in '#1'");
       }
       if (unit != ast::CalendarUnit::year || names_months) continue;
       factor.kind = Factor::Kind::date;
@@ -222,7 +217,7 @@ class EveryBuilder : RuleDraft {
     const auto& range = std::get<ast::DateRange>(bare->items[0].value);
     rule_.from = ast::Moment{.date = range.first, .span = bare->span};
     rule_.until = ast::Moment{.date = range.last, .span = bare->span};
-    factors_.erase(bare);
+    factors_.erase(bare, bare + 1);
   }
 
   /// Only `at TIME` moves the anchor of a short period; a time alone filters.

@@ -17,7 +17,7 @@ std::chrono::year year_of(const Piece& piece) { return std::chrono::year(static_
 
 int day_of_month(const Match& match, std::int64_t day) {
   if (day == 0 || std::abs(day) > 31) {
-    refuse(match.span(), fmt::format("no month has the day {}", match.text()),
+    refuse(match.span(), fmt::format("no month has the day {}", match.quoted()),
            "days run from #1 to #31, and #-1 is the last");
   }
   return static_cast<int>(day);
@@ -27,7 +27,7 @@ int day_of_month(const Match& match, std::int64_t day) {
 int days_shifted(const Match& match, std::int64_t most) {
   const Token* count = match.find(Tok::number);
   if (!count) return 0;
-  if (count->value > most) refuse(match.span(), fmt::format("{} is more than {} days away", match.text(), most));
+  if (count->value > most) match.complain(fmt::format("is more than {} days away", most));
   return static_cast<int>(match.find(Tok::dash) ? -count->value : count->value);
 }
 
@@ -60,10 +60,9 @@ void align_years(const Match& match, ast::Date& first, ast::Date& last) {
   if (!begin->year) begin->year = *end->year - apart;
   if (!end->year) end->year = *begin->year + apart;
   for (const ast::CalendarDate* date : {begin, end}) {
-    check_date(int{*date->year}, unsigned{date->month}, unsigned{date->day}, ast::print(ast::Moment{.date = *date}),
-               match.span());
+    check_date(*date, match.span());
   }
-  if (*end->year < *begin->year + apart) refuse(match.span(), fmt::format("{} ends before it begins", match.text()));
+  if (*end->year < *begin->year + apart) match.complain("ends before it begins");
 }
 
 void check_month_days(const Reader& reader, const ast::Item& item) {
@@ -89,9 +88,9 @@ void read_weekdays(Match& match) {
   const Token& first = match.tokens.front();
   const Token& last = match.tokens.back();
   if (match.find(Tok::until)) {
-    refuse(match.span(), fmt::format("{} is ambiguous: it may be a range of weekdays, or the rule's end", match.text()),
-           fmt::format("write '{0} through {1}' or 'until next {1}'", match.reader.text_of(first),
-                       match.reader.text_of(last)));
+    match.complain("is ambiguous: it may be a range of weekdays, or the rule's end",
+                   fmt::format("write '{0} through {1}' or 'until next {1}'", match.reader.text_of(first),
+                               match.reader.text_of(last)));
   }
   const bool recurs = first.has(Token::plural) || &first != &last;
   match.yield_item(ast::Weekdays{weekday_of(first), weekday_of(last)}, recurs ? Piece::plural : Piece::singular);
@@ -162,8 +161,7 @@ void read_relative_day(Match& match) {
 
 void read_days_ahead(Match& match) {
   const auto days = measure(match, LoneM::refused).length.days.count() + match.tokens.back().value;
-  if (days > most_days_ahead)
-    refuse(match.span(), fmt::format("{} is more than {} days away", match.text(), most_days_ahead));
+  if (days > most_days_ahead) match.complain(fmt::format("is more than {} days away", most_days_ahead));
   match.yield_item(ast::SingleDate{ast::RelativeDate{static_cast<int>(days)}});
 }
 
@@ -173,8 +171,7 @@ void read_coming_day(Match& match) {
 }
 
 void refuse_coming_day(const Reader& reader, Span span) {
-  refuse(span, fmt::format("{} can only be a rule's one day", reader.quoted(span)),
-         "write 'next' in place of 'this', or 'today'");
+  reader.complain(span, "can only be a rule's one day", "write 'next' in place of 'this', or 'today'");
 }
 
 void read_next_weekday(Match& match) {
@@ -199,8 +196,7 @@ bool read_dated_item(Match& match) {
     }
   } else if (pieces.front().span.end != pieces.back().span.end) {
     if (pieces.size() != 2 || !pieces[0].item_as<ast::SingleDate>()) {
-      refuse(match.span(), fmt::format("{} is not a range from one date to another", match.text()),
-             "give each end its month");
+      match.complain("is not a range from one date to another", "give each end its month");
     }
     ast::DateRange range{pieces[0].item_as<ast::SingleDate>()->date, pieces[1].item_as<ast::SingleDate>()->date};
     align_years(match, range.first, range.last);
@@ -216,8 +212,8 @@ bool read_named_date(Match& match) {
   if (!date || !date->year || named.has(Token::plural)) return false;
   const std::chrono::weekday actual{std::chrono::sys_days{*date->year / date->month / date->day}};
   if (actual != weekday_of(named)) {
-    refuse(match.span(), fmt::format("{} names the wrong weekday: that date is a '{}'", match.text(),
-                                     ast::print(ast::Item{ast::Weekdays{actual, actual}})));
+    match.complain(fmt::format("names the wrong weekday: that date is a '{}'",
+                               ast::print(ast::Item{ast::Weekdays{actual, actual}})));
   }
   return true;
 }
@@ -229,8 +225,8 @@ void read_block(Match& match) {
     if (piece.role == Role::clock) set.items.push_back({ast::Time{time_of_day(piece)}, piece.span});
     if (piece.role != Role::item && piece.role != Role::block) continue;
     if (piece.has(Piece::bare_hours)) {
-      refuse(piece.span, fmt::format("{} is ambiguous: it may be hours or days", match.reader.quoted(piece.span)),
-             "write hours as '09:00 - 17:00' and days as '#9 - #17'");
+      match.reader.complain(piece.span, "is ambiguous: it may be hours or days",
+                            "write hours as '09:00 - 17:00' and days as '#9 - #17'");
     }
     if (const auto* group = piece.item_as<ast::Set>(); group && (group->items.empty() || holds_group(*group))) {
       refuse(piece.span, group->items.empty() ? "this group is empty" : "groups nest only one level deep");
@@ -238,7 +234,8 @@ void read_block(Match& match) {
     check_month_days(match.reader, piece.item());
     set.items.push_back(std::move(piece.item()));
   }
-  match.yield(Role::block, ast::Item{std::move(set), match.span()});
+  match.clear();
+  match.push(Role::block).hold_item(std::move(set));
 }
 
 }  // namespace sched::grammar

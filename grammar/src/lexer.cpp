@@ -3,13 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "cron.hpp"
 #include "literals.hpp"
+#include "refusal.hpp"
 #include "sched/ast/limits.hpp"
-#include "sched/ast/names.hpp"
 #include "token_rules.hpp"
 #include "words.hpp"
 
@@ -19,13 +18,10 @@ namespace sched::grammar {
 struct Lexing {
   Lexer& lexer;
 
-  [[nodiscard]] Span span_of(std::string_view part) const {
-    const auto begin = static_cast<std::uint32_t>(part.data() - lexer.text.data());
-    return {begin, begin + static_cast<std::uint32_t>(part.size())};
-  }
+  [[nodiscard]] Span span_of(std::string_view part) const { return span_in(lexer.text, part); }
 
-  void fault(Diagnostic diagnostic) {
-    if (!lexer.fault_) lexer.fault_ = std::move(diagnostic);
+  [[gnu::cold, gnu::noinline]] void fault(Span span, std::string_view message, std::string_view hint = {}) {
+    if (!lexer.fault_) lexer.fault_ = {span, std::string{message}, std::string{hint}};
   }
   /// Runs `read`, and keeps its refusal as the statement's fault.
   void guarded(auto read) {
@@ -33,7 +29,7 @@ struct Lexing {
     try {
       read();
     } catch (Refusal& refusal) {
-      fault(std::move(refusal.diagnostic));
+      fault(refusal.diagnostic.span, refusal.diagnostic.message, refusal.diagnostic.hint);
     }
   }
 
@@ -46,27 +42,30 @@ struct Lexing {
     }
     if (lexer.in_brackets()) flags |= Token::bracketed;
     if (lexer.in_quotes_) flags |= Token::in_quotes;
-    if (span.end - lexer.rule_begin_ > limits::rule_bytes) [[unlikely]] {
-      if (!lexer.in_action_ && !lexer.in_definition_) fault_long_rule();
-    }
+    if (span.end - lexer.rule_begin_ > limits::rule_bytes && !lexer.in_action_ && !lexer.in_definition_)
+      fault_long_rule();
     lexer.rule_may_begin_ = false;
-    lexer.previous_ = {kind, static_cast<std::uint8_t>(flags), span, value};
-    if (!lexer.fault_) lexer.tokens.push_back(lexer.previous_);
+    const Token token{kind, static_cast<std::uint8_t>(flags), span, value};
+    lexer.previous_ = token;
+    if (!lexer.fault_) lexer.tokens.add(token);
   }
   template <Tok Kind>
   void plain(std::string_view part) {
     push(Kind, part);
   }
 
-  void fault_long_rule() {
-    if (!lexer.fault_) fault(rule_too_long(lexer.rule_begin_));
+  [[gnu::cold, gnu::noinline]] void fault_long_rule() {
+    guarded([&] { refuse_long_rule(lexer.rule_begin_); });
   }
-  void fault_unclosed() {
+  [[gnu::cold, gnu::noinline]] void fault_unclosed() {
     const std::uint32_t at = lexer.open_.back();
-    fault({{at, at + 1}, fmt::format("this '{}' is never closed", lexer.text[at])});
+    fault({at, at + 1}, fmt::format("this '{}' is never closed", lexer.text[at]));
     lexer.open_.clear();
   }
   [[nodiscard]] bool after_own_name() const { return lexer.tokens.size() == 1 && lexer.previous_.kind == Tok::label; }
+  [[nodiscard]] bool after_day_or_month() const {
+    return lexer.previous_.kind == Tok::weekday || lexer.previous_.kind == Tok::month;
+  }
   void begin_rule() {
     lexer.rule_begin_ = lexer.previous_.span.end;
     lexer.rule_may_begin_ = true;
@@ -102,7 +101,7 @@ struct Lexing {
   }
 
   /// `mon-fri`, `second-to-last` and `mon/wed` are several keywords; `month-end` is a name.
-  bool split_keywords(std::string_view whole) {
+  [[gnu::noinline]] bool split_keywords(std::string_view whole) {
     const auto each_part = [&](auto take) {
       for (std::size_t at = 0; at < whole.size();) {
         const std::string_view part = whole.substr(at, whole.find_first_of("-/", at) - at);
@@ -124,7 +123,10 @@ struct Lexing {
                push(Tok::number, part, leading_number(part));
                return true;
              }
-             if (is_range && part.data() != whole.data()) sign({part.data() - 1, 1});
+             if (is_range && part.data() != whole.data()) {
+               const std::string_view mark{part.data() - 1, 1};
+               mark == "/" ? slash(mark) : push(Tok::dash, mark);
+             }
              keyword(word, part);
              return true;
            });
@@ -145,18 +147,18 @@ struct Lexing {
     push(is_zone ? Tok::zone_name : Tok::name, part, 0, is_zone ? 0 : Token::spelled);
   }
 
-  void am_pm(std::string_view part) { push(Tok::meridiem, part, (part[0] | 0x20) == 'p' ? 1 : 0); }
+  void am_pm(std::string_view part) { push(Tok::meridiem, part, folded(part[0]) == 'p' ? 1 : 0); }
 
   /// The letters glued to a number: `1st`, `9a`, `12h`.
   void suffix(std::string_view part) {
-    const auto is = [&](std::string_view ending) { return same_name(part, ending); };
-    if (part.size() == 2 && lexer.previous_.kind == Tok::number && (is("st") || is("nd") || is("rd") || is("th"))) {
+    const auto is = [&](std::string_view ending) { return std::ranges::equal(part, ending, {}, folded); };
+    if (lexer.previous_.kind == Tok::number && (is("st") || is("nd") || is("rd") || is("th"))) {
       lexer.previous_.kind = Tok::ordinal;
       lexer.previous_.span.end += 2;
       if (!lexer.fault_) lexer.tokens.back() = lexer.previous_;
-    } else if (part.size() == 1 && (is("a") || is("p"))) {
+    } else if (is("a") || is("p")) {
       am_pm(part);
-    } else if (part.size() == 1 && is("z")) {
+    } else if (is("z")) {
       push(Tok::zone_name, part);
     } else {
       keyword(look_up(part), part);
@@ -164,7 +166,9 @@ struct Lexing {
   }
 
   void number(std::string_view part) {
-    push(part.find('.') == std::string_view::npos ? Tok::number : Tok::decimal, part, leading_number(part));
+    std::string_view fraction = part;
+    const std::int64_t whole = take_number(fraction);
+    push(fraction.empty() ? Tok::number : Tok::decimal, part, whole);
   }
   void clock(std::string_view part) {
     guarded([&] { push(Tok::clock, part, clock_value(part, span_of(part))); });
@@ -180,11 +184,11 @@ struct Lexing {
   }
   void date_and_time(std::string_view part) {
     if (!lexer.in_brackets()) return;
-    fault({span_of(part), "a date in a block takes no time of day", "make the two a group, as in '[[25-Dec 09:00]]'"});
+    fault(span_of(part), "a date in a block takes no time of day", "make the two a group, as in '[[25-Dec 09:00]]'");
   }
   void month_day(std::string_view part) {
-    const auto digits = part.find_first_of("0123456789");
-    push(Tok::month_day, part, leading_number(part.substr(digits)) * (digits == 1 ? 1 : -1));
+    const auto digits = std::ranges::find_if(part, [](char c) { return c >= '0' && c <= '9'; });
+    push(Tok::month_day, part, leading_number({digits, part.end()}) * (digits == part.begin() + 1 ? 1 : -1));
   }
   void past_hour(std::string_view part) { push(Tok::past_hour, part, leading_number(part.substr(1))); }
 
@@ -194,28 +198,27 @@ struct Lexing {
     push(Kind, part);
   }
 
-  void sign(std::string_view part) {
-    constexpr std::string_view signs = "[(]),/+.&>";
-    constexpr std::array kinds{Tok::open,  Tok::open_paren, Tok::close, Tok::close_paren, Tok::comma,
-                               Tok::comma, Tok::plus,       Tok::dot,   Tok::ampersand,   Tok::then};
-    const auto index = signs.find(part[0]);
-    Tok kind = index == std::string_view::npos ? Tok::dash : kinds.at(index);
-    const Tok before = lexer.previous_.kind;
-    if (kind == Tok::dot && !lexer.in_action_ && (before == Tok::weekday || before == Tok::month)) return;  // `Sep. 10`
-    if (part[0] == '/' && before != Tok::weekday && before != Tok::month) kind = Tok::stray;
-    if (kind == Tok::ampersand && !lexer.in_action_) kind = Tok::and_;
-    if (kind == Tok::open && after_own_name()) lexer.in_definition_ = true;
-    if ((kind == Tok::close || kind == Tok::close_paren) && lexer.in_brackets()) lexer.open_.pop_back();
-    push(kind, part);
-    if (kind != Tok::open && kind != Tok::open_paren) return;
+  /// Leaves out the dot of `Sep. 10`.
+  void dot(std::string_view part) {
+    if (lexer.in_action_ || !after_day_or_month()) push(Tok::dot, part);
+  }
+  void slash(std::string_view part) { push(after_day_or_month() ? Tok::comma : Tok::stray, part); }
+  void ampersand(std::string_view part) { push(lexer.in_action_ ? Tok::ampersand : Tok::and_, part); }
+  void open(std::string_view part) {
+    if (part[0] == '[' && after_own_name()) lexer.in_definition_ = true;
+    push(part[0] == '[' ? Tok::open : Tok::open_paren, part);
     if (lexer.open_.size() < limits::nesting) {
-      lexer.open_.push_back(span_of(part).begin);
+      lexer.open_.add(span_of(part).begin);
     } else if (!lexer.fault_) {
-      fault({span_of(part), fmt::format("brackets nest deeper than the limit of {}", limits::nesting)});
+      fault(span_of(part), fmt::format("brackets nest deeper than the limit of {}", limits::nesting));
     }
   }
+  void close(std::string_view part) {
+    if (lexer.in_brackets()) lexer.open_.take_last();
+    push(part[0] == ']' ? Tok::close : Tok::close_paren, part);
+  }
 
-  bool raw_rest(TextInput& in) {
+  [[gnu::noinline]] bool raw_rest(TextInput& in) {
     const std::string_view rest{in.current() - 1, in.end()};
     const std::uint32_t begin = span_of(rest).begin;
     if (!std::ranges::binary_search(lexer.endless_braces_, begin)) {
@@ -228,8 +231,8 @@ struct Lexing {
       }
       if (!lexer.in_quotes_) note_endless_braces(rest);
     }
-    fault({{begin, begin + 1}, "this '{' is never closed"});
-    tao::pegtl::parse<tao::pegtl::star<tao::pegtl::not_one<'\r', '\n'>>>(in);
+    fault({begin, begin + 1}, "this '{' is never closed");
+    run_grammar<tao::pegtl::star<tao::pegtl::not_one<'\r', '\n'>>>(in);
     return true;
   }
   void note_endless_braces(std::string_view rest) {
@@ -243,7 +246,7 @@ struct Lexing {
   /// A path or URL ends at a space, or at a bracket that it did not open.
   bool bare_rest(TextInput& in) {
     using Ends = tao::pegtl::at<tao::pegtl::sor<characters::gap, characters::line_end, tao::pegtl::eof>>;
-    for (std::size_t depth = 0; !tao::pegtl::parse<Ends>(in); in.bump()) {
+    for (std::size_t depth = 0; !run_grammar<Ends>(in); in.bump()) {
       const char c = in.peek_char();
       if (c == '[' || c == '(') ++depth;
       if ((c == ']' || c == ')') && depth-- == 0) break;
@@ -260,22 +263,22 @@ struct Lexing {
     const std::uint32_t at = span_of({in.current(), in.end()}).begin;
     if (lexer.previous_.kind != Tok::end && lexer.previous_.span.end == at) return false;
     return (at == lexer.line_begin_ && !lexer.in_brackets()) ||
-           !tao::pegtl::parse<tao::pegtl::at<token_rules::month_day>>(in);
+           !run_grammar<tao::pegtl::at<token_rules::month_day>>(in);
   }
 
   bool cron_fields(TextInput& in) {
     const std::string_view rest{in.current(), in.end()};
     if (!rest.starts_with('@') && !looks_like_cron(rest)) return false;
     std::size_t size = 1;
-    guarded([&] { size = read_cron(lexer.text, rest, lexer.crons.emplace_back()); });
+    guarded([&] { size = read_cron(lexer.text, rest, lexer.crons.add()); });
     push(Tok::cron, rest.substr(0, size), std::ssize(lexer.crons) - 1);
     in.bump(size);
     return true;
   }
 
-  void quoted_cron(std::string_view part);
-  void set_schedule(std::string_view part);
-  void read_quoted(std::string_view part);
+  [[gnu::noinline]] void quoted_cron(std::string_view part);
+  [[gnu::noinline]] void set_schedule(std::string_view part);
+  [[gnu::noinline]] void read_quoted(std::string_view part);
 };
 
 namespace {
@@ -315,7 +318,15 @@ template <> struct LexAction<token_rules::path>          : Lexes<&Lexing::checke
 template <> struct LexAction<token_rules::url>           : Lexes<&Lexing::checked<Tok::url>> {};
 template <> struct LexAction<token_rules::stray>         : Lexes<&Lexing::checked<Tok::stray>> {};
 template <> struct LexAction<token_rules::param>         : Lexes<&Lexing::plain<Tok::param>> {};
-template <> struct LexAction<token_rules::sign>          : Lexes<&Lexing::sign> {};
+template <> struct LexAction<token_rules::open>          : Lexes<&Lexing::open> {};
+template <> struct LexAction<token_rules::close>         : Lexes<&Lexing::close> {};
+template <> struct LexAction<token_rules::dot>           : Lexes<&Lexing::dot> {};
+template <> struct LexAction<token_rules::slash>         : Lexes<&Lexing::slash> {};
+template <> struct LexAction<token_rules::ampersand>     : Lexes<&Lexing::ampersand> {};
+template <> struct LexAction<token_rules::comma>         : Lexes<&Lexing::plain<Tok::comma>> {};
+template <> struct LexAction<token_rules::plus_sign>     : Lexes<&Lexing::plain<Tok::plus>> {};
+template <> struct LexAction<token_rules::then>          : Lexes<&Lexing::plain<Tok::then>> {};
+template <> struct LexAction<token_rules::dash>          : Lexes<&Lexing::plain<Tok::dash>> {};
 template <> struct LexAction<token_rules::at_sign>       : Lexes<&Lexing::plain<Tok::at>> {};
 template <> struct LexAction<token_rules::at_every>      : Lexes<&Lexing::plain<Tok::at_every>> {};
 template <> struct LexAction<token_rules::at_reboot>     : Lexes<&Lexing::plain<Tok::startup>> {};
@@ -329,8 +340,8 @@ template <> struct LexAction<token_rules::comment_place> : Hooks<&Lexing::commen
 template <> struct LexAction<token_rules::cron_fields>   : Hooks<&Lexing::cron_fields> {};
 // clang-format on
 
-void lex_line(TextInput& in, Lexing lexing) {
-  tao::pegtl::parse<tao::pegtl::seq<token_rules::line, tao::pegtl::opt<characters::line_end>>, LexAction>(in, lexing);
+[[gnu::flatten]] void lex_line(TextInput& in, Lexing lexing) {
+  run_grammar<tao::pegtl::seq<token_rules::line, tao::pegtl::opt<characters::line_end>>, LexAction>(in, lexing);
 }
 
 }  // namespace
@@ -342,37 +353,34 @@ void Lexing::read_quoted(std::string_view part) {
   if (lexer.fault_) return;
   const bool outer = std::exchange(lexer.in_quotes_, true);
   lexer.rule_may_begin_ = true;
-  for (TextInput in{literal.data() + 1, &literal.back(), ""}; !in.empty();) lex_line(in, *this);
+  for (TextInput in = input_of(literal.substr(1, literal.size() - 2)); !in.empty();) lex_line(in, *this);
   lexer.in_quotes_ = outer;
 }
 
 void Lexing::quoted_cron(std::string_view part) {
   const std::size_t first = lexer.tokens.size();
   push(Tok::filler, part.substr(0, 4));
-  if (lexer.fault_ || part.back() == '}') return fault({span_of(part), "expected cron fields in \"quotes\""});
+  if (lexer.fault_ || part.back() == '}') return fault(span_of(part), "expected cron fields in \"quotes\"");
   read_quoted(part);
   const std::size_t count = lexer.tokens.size() - first - 1;
   const Tok kind = lexer.tokens[first + std::min<std::size_t>(count, 1)].kind;
   if (kind != Tok::at_every && (count != 1 || (kind != Tok::cron && kind != Tok::startup))) {
-    fault({span_of(part), "expected five, six or seven cron fields in the quotes"});
+    fault(span_of(part), "expected five, six or seven cron fields in the quotes");
   }
   push(Tok::filler, part.substr(part.size() - 1));
 }
 
 void Lexing::set_schedule(std::string_view part) {
-  if (lexer.in_quotes_) return fault({span_of(part), "'set schedule' cannot hold another"});
+  if (lexer.in_quotes_) return fault(span_of(part), "'set schedule' cannot hold another");
   push(Tok::schedule_open, part.substr(0, part.find_first_of("\"{") + 1));
   read_quoted(part);
   push(Tok::schedule_close, part.substr(part.size() - 1));
 }
 
-Diagnostic rule_too_long(std::uint32_t begin) {
-  return {{begin, begin + 1},
-          fmt::format("this rule is longer than the limit of {} KiB", limits::rule_bytes >> 10),
-          "give a long set a name of its own, as in 'closed: [...]'"};
+void refuse_long_rule(std::uint32_t begin) {
+  refuse({begin, begin + 1}, fmt::format("this rule is longer than the limit of {} KiB", limits::rule_bytes >> 10),
+         "give a long set a name of its own, as in 'closed: [...]'");
 }
-
-Lexer::Lexer(std::string_view source) : text(source) { tokens.reserve(32); }
 
 void Lexer::begin_statement() {
   tokens.clear();
@@ -386,7 +394,7 @@ void Lexer::begin_statement() {
 
 std::size_t Lexer::read_line(std::size_t offset) {
   line_begin_ = offset;
-  TextInput in{text.data() + offset, text.data() + text.size(), ""};
+  TextInput in = input_of(text.substr(offset));
   lex_line(in, {*this});
   return static_cast<std::size_t>(in.current() - text.data());
 }
@@ -398,18 +406,18 @@ void Lexer::read_all(std::size_t offset) {
 void Lexer::end_statement() {
   if (in_brackets()) Lexing{*this}.fault_unclosed();
   if (fault_) throw Refusal{std::move(*fault_)};
-  tokens.push_back({Tok::end, 0, {previous_.span.end, previous_.span.end}});
+  tokens.add(Token{.span = {previous_.span.end, previous_.span.end}});
 }
 
 std::optional<std::size_t> indent_of(std::string_view line) {
   constexpr std::size_t tab_stop = 8;
-  TextInput in{line.data(), line.data() + line.size(), ""};
+  TextInput in = input_of(line);
   std::size_t width = 0;
-  for (const char* gap = in.current(); tao::pegtl::parse<characters::gap>(in); gap = in.current()) {
+  for (const char* gap = in.current(); run_grammar<characters::gap>(in); gap = in.current()) {
     width += *gap == '\t' ? tab_stop - width % tab_stop : 1;
   }
-  if (in.empty() || std::string_view{";\r\n"}.find(in.peek_char()) != std::string_view::npos) return std::nullopt;
-  if (in.peek_char() == '#' && (width == 0 || !tao::pegtl::parse<token_rules::month_day>(in))) return std::nullopt;
+  if (in.empty() || run_grammar<tao::pegtl::one<';', '\r', '\n'>>(in)) return std::nullopt;
+  if (in.peek_char() == '#' && (width == 0 || !run_grammar<token_rules::month_day>(in))) return std::nullopt;
   return width;
 }
 

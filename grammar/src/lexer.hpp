@@ -2,11 +2,11 @@
 #pragma once
 
 #include <optional>
-#include <string>
 #include <string_view>
 #include <vector>
 
 #include "sched/ast/cron.hpp"
+#include "small_vector.hpp"
 #include "token.hpp"
 
 namespace sched::grammar {
@@ -14,7 +14,7 @@ namespace sched::grammar {
 /// Gathers the tokens of one statement. After a fault it stores no more, but reads on to find where the statement ends.
 class Lexer {
  public:
-  explicit Lexer(std::string_view source);
+  explicit Lexer(std::string_view source) : text(source) {}
 
   void begin_statement();
   /// Reads from `offset` to the line's end (a raw string may carry it over several), and returns the next line's
@@ -32,14 +32,14 @@ class Lexer {
   [[nodiscard]] std::string_view text_of(Span span) const { return text.substr(span.begin, span.end - span.begin); }
 
   std::string_view text;
-  std::vector<Token> tokens;
-  std::vector<ast::Cron> crons;
+  SmallVector<Token, 32> tokens;
+  SmallVector<ast::Cron, 2> crons;
 
  private:
   friend struct Lexing;
 
   std::optional<Diagnostic> fault_;
-  std::vector<std::uint32_t> open_;            ///< Where the brackets that are still open begin.
+  SmallVector<std::uint32_t, 4> open_;         ///< Where the brackets that are still open begin.
   std::vector<std::uint32_t> endless_braces_;  ///< Known to lack an end, so that none is searched for twice.
   std::size_t line_begin_ = 0;
   std::uint32_t rule_begin_ = 0;
@@ -55,6 +55,6 @@ class Lexer {
 /// The width of the gaps that `line` begins with, or nothing if it holds only those and a comment.
 [[nodiscard]] std::optional<std::size_t> indent_of(std::string_view line);
 
-[[nodiscard]] Diagnostic rule_too_long(std::uint32_t begin);
+[[noreturn]] void refuse_long_rule(std::uint32_t begin);
 
 }  // namespace sched::grammar

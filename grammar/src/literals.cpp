@@ -7,6 +7,7 @@
 #include <chrono>
 
 #include "character_rules.hpp"
+#include "refusal.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/ast/print.hpp"
 #include "words.hpp"
@@ -15,9 +16,9 @@ namespace sched::grammar {
 namespace {
 
 /// The first runs of digits or of letters in `text`.
-std::array<std::string_view, 4> runs_of(std::string_view text) {
+std::array<std::string_view, 3> runs_of(std::string_view text) {
   const auto sort_of = [](char c) { return c >= '0' && c <= '9' ? 1 : c >= 'A' && c <= 'z' ? 2 : 0; };
-  std::array<std::string_view, 4> runs;
+  std::array<std::string_view, 3> runs;
   std::size_t at = 0;
   for (std::string_view& run : runs) {
     while (at < text.size() && sort_of(text[at]) == 0) ++at;
@@ -28,12 +29,18 @@ std::array<std::string_view, 4> runs_of(std::string_view text) {
   return runs;
 }
 
+bool is_in_limits(std::int64_t year) { return year >= limits::first_year && year <= limits::last_year; }
+
 bool is_date(std::int64_t year, std::int64_t month, std::int64_t day) {
   constexpr int leap_year = 2000;
   return month <= 12 && day <= 31 &&
          (std::chrono::year{year == 0 ? leap_year : static_cast<int>(year)} / static_cast<int>(month) /
           static_cast<int>(day))
              .ok();
+}
+
+[[noreturn]] void refuse_clock(std::string_view text, Span span) {
+  refuse(span, fmt::format("'{}' is not a time of day", text), clock_hint);
 }
 
 [[noreturn]] void refuse_year(std::string_view text, Span span) {
@@ -49,13 +56,9 @@ std::string spell_numeric_date(std::int64_t year, std::int64_t month, std::int64
 
 }  // namespace
 
-void refuse(Span span, std::string message, std::string hint) {
-  throw Refusal{{span, std::move(message), std::move(hint)}};
-}
-
-void check_encoding(std::string_view text, Span span) {
-  TextInput in{text.data(), text.data() + text.size(), ""};
-  tao::pegtl::parse<tao::pegtl::star<tao::pegtl::utf8::not_one<0>>>(in);
+[[gnu::flatten]] void check_encoding(std::string_view text, Span span) {
+  TextInput in = input_of(text);
+  run_grammar<tao::pegtl::star<tao::pegtl::utf8::not_one<0>>>(in);
   if (in.empty()) return;
   const auto at = span.begin + static_cast<std::uint32_t>(in.current() - text.data());
   if (in.peek_char() == '\0') refuse({at, at + 1}, "found a NUL byte", "a plan is plain text, saved as UTF-8");
@@ -65,8 +68,10 @@ void check_encoding(std::string_view text, Span span) {
 std::string unquote(std::string_view literal, Span span) {
   const bool raw = literal[0] == '{';
   std::string content;
-  content.reserve(literal.size() - 1);
   for (std::size_t at = 1; at < literal.size(); ++at) {
+    const std::size_t plain = at;
+    while (at + 1 < literal.size() && literal[at] != '\r' && literal[at] != '\\' && literal[at] != '"') ++at;
+    if (at != plain) content.append(literal, plain, at - plain);
     char c = literal[at];
     if (raw ? at + 1 == literal.size() : c == '"') return content;
     if (c == '\r') {
@@ -89,15 +94,22 @@ std::string unquote(std::string_view literal, Span span) {
 }
 
 std::int64_t clock_value(std::string_view text, Span span) {
-  const auto [hours, minutes, seconds, fraction] = runs_of(text);
-  const bool well_formed = hours.size() <= 2 && minutes.size() == 2 && (seconds.empty() || seconds.size() == 2) &&
-                           leading_number(minutes) < 60 && leading_number(seconds) < 60;
-  if (well_formed) {
-    std::int64_t value = (leading_number(hours) * 60 + leading_number(minutes)) * 60 + leading_number(seconds);
-    for (std::size_t at = 0; at < 3; ++at) value = value * 10 + (at < fraction.size() ? fraction[at] - '0' : 0);
-    if (Duration{value} <= std::chrono::hours{24}) return value;
-  }
-  refuse(span, fmt::format("'{}' is not a time of day", text), "times run from 00:00 to 23:59:59");
+  // Each field is its digits, and the sign after them.
+  std::string_view rest = text;
+  const auto take_field = [&](std::size_t least_digits, std::int64_t most) {
+    const std::size_t before = rest.size();
+    const std::int64_t value = take_number(rest);
+    const std::size_t digits = before - rest.size();
+    if (digits < least_digits || digits > 2 || value > most) refuse_clock(text, span);
+    if (!rest.empty()) rest.remove_prefix(1);
+    return value;
+  };
+  std::int64_t value = take_field(1, 24) * 3600;
+  value += take_field(2, 59) * 60;
+  if (!rest.empty()) value += take_field(2, 59);
+  for (std::size_t at = 0; at < 3; ++at) value = value * 10 + (at < rest.size() ? rest[at] - '0' : 0);
+  if (Duration{value} > std::chrono::hours{24}) refuse_clock(text, span);
+  return value;
 }
 
 std::int64_t offset_value(std::string_view text, Span span) {
@@ -134,8 +146,14 @@ std::int64_t date_value(std::string_view text, Span span) {
 }
 
 void check_date(std::int64_t year, std::int64_t month, std::int64_t day, std::string_view text, Span span) {
-  if (year != 0 && (year < limits::first_year || year > limits::last_year)) refuse_year(text, span);
+  if (year != 0 && !is_in_limits(year)) refuse_year(text, span);
   if (!is_date(year, month, day)) refuse(span, fmt::format("there is no such date as '{}'", text));
+}
+
+void check_date(const ast::CalendarDate& date, Span span) {
+  const int year{*date.year};
+  if (is_in_limits(year) && (*date.year / date.month / date.day).ok()) return;
+  check_date(year, unsigned{date.month}, unsigned{date.day}, ast::print(ast::Moment{.date = date}), span);
 }
 
 }  // namespace sched::grammar

@@ -4,9 +4,12 @@
 #include <string>
 #include <string_view>
 
+#include "sched/ast/set.hpp"
 #include "token.hpp"
 
 namespace sched::grammar {
+
+inline constexpr std::string_view clock_hint = "times run from 00:00 to 23:59:59";
 
 /// Refuses bytes that are not UTF-8, and NUL.
 void check_encoding(std::string_view text, Span span);
@@ -25,5 +28,7 @@ void check_encoding(std::string_view text, Span span);
 
 /// Refuses a year outside the limits, and a day that the month lacks in that year or, with year 0, in every year.
 void check_date(std::int64_t year, std::int64_t month, std::int64_t day, std::string_view text, Span span);
+/// The same for a date that is not written out anywhere.
+void check_date(const ast::CalendarDate& date, Span span);
 
 }  // namespace sched::grammar

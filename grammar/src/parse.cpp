@@ -6,8 +6,8 @@
 #include <algorithm>
 
 #include "literals.hpp"
-#include "many_faults.hpp"
 #include "phrase.hpp"
+#include "reader.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/ast/names.hpp"
 #include "statement.hpp"
@@ -28,16 +28,15 @@ std::size_t start_of(std::string_view text) {
 
 /// Reads all of `text` as one statement, with `read`.
 template <class Result>
-void read_whole(std::string_view text, Diagnostics& diagnostics, std::optional<Result>& result, auto read) {
+std::optional<Result> read_whole(std::string_view text, Diagnostics& diagnostics, auto read) {
   try {
     Lexer lexer{text};
     lexer.read_all(start_of(text));
     lexer.end_statement();
-    Reader reader{lexer};
-    reader.restart();
-    result.emplace(read(reader));
+    return read(lexer);
   } catch (Refusal& refusal) {
     diagnostics.push_back(std::move(refusal.diagnostic));
+    return std::nullopt;
   }
 }
 
@@ -48,8 +47,7 @@ struct Line {
 
 class PlanParser {
  public:
-  PlanParser(std::string_view text, Actions actions)
-      : text_(text), actions_(actions), lexer_(text), reader_(lexer_), probe_(text) {}
+  PlanParser(std::string_view text, Actions actions) : text_(text), actions_(actions), lexer_(text), probe_(text) {}
 
   void run(const std::function<void(ast::Statement&&)>& take, Diagnostics& diagnostics) {
     for (Line line = next_line(start_of(text_)); line.offset < text_.size();) {
@@ -59,8 +57,7 @@ class PlanParser {
       try {
         read(statement, line.offset < text_.size() && line.indent > first.indent);
       } catch (Refusal& refusal) {
-        diagnostics.push_back(std::move(refusal.diagnostic));
-        give_up_on_many_faults(diagnostics);
+        note_error(std::move(refusal.diagnostic), diagnostics);
         continue;
       }
       if (std::holds_alternative<ast::Job>(statement) && ++jobs_ > limits::jobs) {
@@ -73,12 +70,12 @@ class PlanParser {
  private:
   void read(ast::Statement& statement, bool cut_short) {
     lexer_.end_statement();
-    reader_.restart();
-    read_statement(reader_, statement);
+    read_statement(lexer_, statement);
     if (const auto* job = std::get_if<ast::Job>(&statement); job && !job->action && actions_ == Actions::required) {
-      --reader_.place.token;
-      reader_.expected("'do' and an action",
-                       cut_short ? "the next line is a whole job; to go on with this one, begin a line with 'do'" : "");
+      Reader reader{lexer_};
+      reader.place.token = &lexer_.tokens.back();
+      reader.expected("'do' and an action",
+                      cut_short ? "the next line is a whole job; to go on with this one, begin a line with 'do'" : "");
     }
   }
 
@@ -127,10 +124,7 @@ class PlanParser {
     if (lexer_.has_action()) return true;
     try {
       probe_.end_statement();
-      Reader reader{probe_};
-      reader.restart();
-      ast::Schedule schedule;
-      read_schedule(reader, schedule);
+      check_leading_schedule(probe_);
       return true;
     } catch (const Refusal&) {
       return false;
@@ -140,7 +134,6 @@ class PlanParser {
   std::string_view text_;
   Actions actions_;
   Lexer lexer_;
-  Reader reader_;
   Lexer probe_;
   std::size_t jobs_ = 0;
 };
@@ -157,28 +150,20 @@ void parse_plan(std::string_view text, const std::function<void(ast::Statement&&
 }
 
 std::optional<ast::Job> parse_phrase(std::string_view text, Diagnostics& diagnostics) {
-  std::optional<ast::Job> job;
-  read_whole(text, diagnostics, job, [](Reader& reader) {
+  return read_whole<ast::Job>(text, diagnostics, [](const Lexer& lexer) -> std::optional<ast::Job> {
     ast::Statement statement;
-    read_statement(reader, statement);
-    auto* read = std::get_if<ast::Job>(&statement);
-    if (!read)
-      refuse(reader.lexer.tokens[0].span, "expected a schedule, found a definition", "definitions belong in a plan");
-    return std::move(*read);
+    read_statement(lexer, statement);
+    if (auto* job = std::get_if<ast::Job>(&statement)) return std::move(*job);
+    refuse(lexer.tokens[0].span, "expected a schedule, found a definition", "definitions belong in a plan");
   });
-  return job;
 }
 
 std::optional<ast::Moment> parse_moment(std::string_view text, Diagnostics& diagnostics) {
-  std::optional<ast::Moment> moment;
-  read_whole(text, diagnostics, moment, read_whole_moment);
-  return moment;
+  return read_whole<ast::Moment>(text, diagnostics, read_whole_moment);
 }
 
 std::optional<Duration> parse_duration(std::string_view text, Diagnostics& diagnostics) {
-  std::optional<Duration> duration;
-  read_whole(text, diagnostics, duration, read_whole_duration);
-  return duration;
+  return read_whole<Duration>(text, diagnostics, read_whole_duration);
 }
 
 bool is_name(std::string_view text) {

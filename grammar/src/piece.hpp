@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
+#include <utility>
 #include <variant>
 
 #include "sched/ast/rule.hpp"
@@ -63,6 +65,13 @@ struct Piece {
   [[nodiscard]] bool has(Trait trait) const { return (traits & trait) != 0; }
   [[nodiscard]] std::int64_t number() const { return std::get<std::int64_t>(value); }
   [[nodiscard]] ast::Item& item() { return std::get<ast::Item>(value); }
+
+  template <class Sort>
+  void hold_item(Sort sort) {
+    ast::Item& held = value.emplace<ast::Item>();
+    held.value.emplace<Sort>(std::move(sort));
+    held.span = span;
+  }
 
   /// The item of this sort that it holds, or null.
   template <class Sort>

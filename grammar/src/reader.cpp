@@ -10,16 +10,12 @@
 namespace sched::grammar {
 namespace {
 
-Tok kind_before_next(const Reader& reader) {
-  return reader.place.token == reader.lexer.tokens.data() ? Tok::end : reader.place.token[-1].kind;
-}
-
 bool begins_path(std::string_view text) { return text == "." || text == "/" || text == "~"; }
 
 /// For habits from the shell, after `do`.
 std::string_view action_hint(const Reader& reader) {
   const Tok kind = reader.next().kind;
-  const Tok before = kind_before_next(reader);
+  const Tok before = reader.kind_before(reader.next());
   const std::string_view text = reader.text_of(reader.next());
   if (begins_path(text)) return "a file is written with '%' before its path, as in '%/usr/bin/backup'";
   if (text == "'") return "strings take double quotes: \"like this\"";
@@ -35,7 +31,7 @@ std::string_view action_hint(const Reader& reader) {
 /// For habits from cron, and parts of a job that are out of place, before `do`.
 std::string_view schedule_hint(const Reader& reader) {
   const Tok kind = reader.next().kind;
-  const Tok before = kind_before_next(reader);
+  const Tok before = reader.kind_before(reader.next());
   const std::string_view text = reader.text_of(reader.next());
   if (text == "=") return "a variable is set as in: env NAME \"value\"; a crontab is read with --crontab";
   if (begins_path(text) && (before == Tok::cron || before == Tok::startup)) return command_hint;
@@ -57,10 +53,15 @@ std::string Reader::quoted(Span span) const {
   return fmt::format("'{}{}'", printable(text.substr(0, size)), size < text.size() ? "…" : "");
 }
 
-void Reader::expected(std::string_view what, std::string hint) const {
+void Reader::complain(Span span, std::string_view complaint, std::string_view hint) const {
+  refuse(span, fmt::format("{} {}", quoted(span), complaint), hint);
+}
+
+void Reader::expected(std::string_view what, std::string_view given_hint) const {
+  std::string hint{given_hint};
   const Token& token = next();
-  if (token.kind == Tok::end) refuse(token.span, fmt::format("expected {}, found the end", what), std::move(hint));
-  Span span = token.span;
+  if (token.kind == Tok::end) refuse(token.span, fmt::format("expected {}, found the end", what), hint);
+  const Span span = token.span;
   std::string found = quoted(span);
   if (auto lookalike = token.kind == Tok::stray ? find_lookalike(text_of(token), span.begin) : std::nullopt) {
     found = std::move(lookalike->message);
@@ -69,38 +70,13 @@ void Reader::expected(std::string_view what, std::string hint) const {
     // Either may hold a secret, and messages reach the log.
     found = token.kind == Tok::url ? "a URL" : "a string";
   }
-  const bool in_action = std::any_of(lexer.tokens.data(), &token, [](const Token& t) { return t.kind == Tok::do_; });
+  const bool in_action = std::any_of(lexer.tokens.begin(), &token, [](const Token& t) { return t.kind == Tok::do_; });
   if (hint.empty()) hint = in_action ? action_hint(*this) : schedule_hint(*this);
   // A misspelt keyword reads as a set's name, so the fault may show only at the token after it.
-  for (const Token* suspect : {&token, &token == lexer.tokens.data() || in_action ? &token : &token - 1}) {
+  for (const Token* suspect : {&token, &token == lexer.tokens.begin() || in_action ? &token : &token - 1}) {
     if (hint.empty() && suspect->kind == Tok::name) hint = suggest_keyword(text_of(*suspect), in_action);
   }
-  refuse(span, fmt::format("expected {}, found {}", what, found), std::move(hint));
-}
-
-const Token* Match::find(Tok kind) const {
-  const auto found = std::ranges::find(tokens, kind, &Token::kind);
-  return found == tokens.end() ? nullptr : &*found;
-}
-
-void Match::push(Piece piece) {
-  std::vector<Piece>& stack = reader.stack;
-  if (reader.place.height < stack.size()) {
-    stack[reader.place.height] = std::move(piece);
-  } else {
-    if (stack.empty()) stack.reserve(8);
-    stack.push_back(std::move(piece));
-  }
-  ++reader.place.height;
-}
-
-void Match::yield(Role role, decltype(Piece::value) value, unsigned traits) {
-  clear();
-  push({role, static_cast<std::uint16_t>(traits), span(), std::move(value)});
-}
-
-void Match::yield_item(decltype(ast::Item::value) item, unsigned traits) {
-  yield(Role::item, ast::Item{std::move(item), span()}, traits);
+  refuse(span, fmt::format("expected {}, found {}", what, found), hint);
 }
 
 }  // namespace sched::grammar

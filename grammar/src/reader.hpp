@@ -1,14 +1,14 @@
-// A statement's tokens as a PEGTL input, with the stack on which actions leave what they have read.
+// A place in a statement's tokens, with the stack on which actions leave what they have read.
 #pragma once
 
 #include <span>
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "lexer.hpp"
 #include "piece.hpp"
+#include "refusal.hpp"
 
 namespace sched::grammar {
 
@@ -19,26 +19,33 @@ inline constexpr std::string_view shell_hint =
 
 class Reader {
  public:
-  /// A place holds the stack's height too, so backtracking takes back what a failed alternative pushed.
+  /// A place holds the stack's top too, so backtracking takes back what a failed alternative pushed.
   struct Place {
     const Token* token;
     std::size_t height;
   };
 
-  explicit Reader(const Lexer& source) : lexer(source) {}
-  void restart() { place = {lexer.tokens.data(), 0}; }
+  /// Reads the statement that `source` has ended.
+  explicit Reader(const Lexer& source) : lexer(source), place{source.tokens.begin(), 0} {}
 
   [[nodiscard]] const Token& next() const { return *place.token; }
-  [[nodiscard]] std::string_view text_of(const Token& token) const { return lexer.text_of(token.span); }
+  /// The kind of the token before `token`, or `end`.
+  [[nodiscard]] Tok kind_before(const Token& token) const {
+    return &token == lexer.tokens.begin() ? Tok::end : (&token)[-1].kind;
+  }
+  [[nodiscard]] std::string_view text_of(Span span) const { return lexer.text_of(span); }
+  [[nodiscard]] std::string_view text_of(const Token& token) const { return text_of(token.span); }
   /// The text at `span` in quotes, for a message.
   [[nodiscard]] std::string quoted(Span span) const;
 
+  /// Refuses the text at `span`: `'TEXT' COMPLAINT`.
+  [[noreturn, gnu::cold]] void complain(Span span, std::string_view complaint, std::string_view hint = {}) const;
   /// Refuses the next token: `expected WHAT, found …`.
-  [[noreturn]] void expected(std::string_view what, std::string hint = {}) const;
+  [[noreturn, gnu::cold]] void expected(std::string_view what, std::string_view hint = {}) const;
 
   const Lexer& lexer;
-  Place place{};
-  std::vector<Piece> stack;  ///< Entries from `place.height` on are dead.
+  Place place;
+  SmallVector<Piece, 16> stack;  ///< Entries from `place.height` on are dead.
 };
 
 /// What an action is given: the tokens that its rule matched, and the pieces that its sub-rules pushed.
@@ -48,22 +55,42 @@ class Match {
       : reader(source), tokens(begin.token, source.place.token), base_(begin.height) {}
 
   [[nodiscard]] Span span() const { return {tokens.front().span.begin, tokens.back().span.end}; }
-  [[nodiscard]] std::string text() const { return reader.quoted(span()); }
-  [[nodiscard]] std::span<Piece> pieces() const {
-    return std::span{reader.stack}.subspan(base_, reader.place.height - base_);
+  [[nodiscard]] std::string quoted() const { return reader.quoted(span()); }
+  [[noreturn]] void complain(std::string_view complaint, std::string_view hint = {}) const {
+    reader.complain(span(), complaint, hint);
   }
-  /// The kind of the token before the match, or `end`.
-  [[nodiscard]] Tok follows() const {
-    return tokens.data() == reader.lexer.tokens.data() ? Tok::end : tokens.data()[-1].kind;
-  }
-  /// The first token of that kind, or null.
-  [[nodiscard]] const Token* find(Tok kind) const;
 
-  void push(Piece piece);
+  [[nodiscard]] std::span<Piece> pieces() const { return {reader.stack.begin() + base_, reader.place.height - base_}; }
+  /// The kind of the token before the match, or `end`.
+  [[nodiscard]] Tok follows() const { return reader.kind_before(tokens.front()); }
+  /// The first token of that kind, or null.
+  [[nodiscard]] const Token* find(Tok kind) const {
+    for (const Token& token : tokens) {
+      if (token.kind == kind) return &token;
+    }
+    return nullptr;
+  }
+
+  /// Drops the sub-rules' pieces.
   void clear() { reader.place.height = base_; }
+  /// Adds a piece that spans the match, and holds 0.
+  Piece& push(Role role, unsigned traits = 0);
+  template <class Sort>
+  void push_item(Sort sort, unsigned traits = 0) {
+    push(Role::item, traits).hold_item(std::move(sort));
+  }
+
   /// Puts one piece in place of all the sub-rules' pieces.
-  void yield(Role role, decltype(Piece::value) value = {}, unsigned traits = 0);
-  void yield_item(decltype(ast::Item::value) item, unsigned traits = 0);
+  template <class Value = std::int64_t>
+  void yield(Role role, Value value = 0, unsigned traits = 0) {
+    clear();
+    push(role, traits).value.emplace<Value>(std::move(value));
+  }
+  template <class Sort>
+  void yield_item(Sort sort, unsigned traits = 0) {
+    clear();
+    push_item(std::move(sort), traits);
+  }
 
   Reader& reader;
   std::span<const Token> tokens;
@@ -71,5 +98,14 @@ class Match {
  private:
   std::size_t base_;
 };
+
+inline Piece& Match::push(Role role, unsigned traits) {
+  reader.stack.cut(reader.stack.begin() + reader.place.height++);
+  Piece& piece = reader.stack.add();
+  piece.role = role;
+  piece.traits = static_cast<std::uint16_t>(traits);
+  piece.span = span();
+  return piece;
+}
 
 }  // namespace sched::grammar

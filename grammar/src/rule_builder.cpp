@@ -57,11 +57,11 @@ class RuleBuilder : RuleDraft {
   }
 
   /// Refuses all that only `every` takes, but for the first `kept` factors.
-  void refuse_every_clauses(std::string_view head, std::size_t kept, const std::string& hint) const {
+  void refuse_every_clauses(std::string_view head, std::size_t kept, std::string_view hint) const {
     if (factors_.size() > kept) {
       const Factor& extra = factors_[kept];
       const bool command = extra.kind == Factor::Kind::name && !extra.link.has_word();
-      refuse_clause(extra.span, head, command ? std::string{command_hint} : hint);
+      refuse_clause(extra.span, head, command ? command_hint : hint);
     }
     if (rule_.offsets) refuse_clause(rule_.offsets->span, head, hint);
     if (rule_.otherwise) refuse_clause(rule_.otherwise->span, head, hint);
@@ -71,7 +71,7 @@ class RuleBuilder : RuleDraft {
   }
 
   void refuse_clauses(std::string_view head, std::size_t kept) const {
-    const std::string hint = "it runs once; a rule that repeats begins with 'every'";
+    constexpr std::string_view hint = "it runs once; a rule that repeats begins with 'every'";
     refuse_every_clauses(head, kept, hint);
     if (!rule_.forbidden.empty()) refuse_clause(rule_.forbidden[0].span, head, hint);
     if (rule_.from) refuse_clause(rule_.from->span, head, hint);
@@ -87,7 +87,7 @@ class RuleBuilder : RuleDraft {
   }
 
   void build_cron() {
-    rule_.head = reader_.lexer.crons[static_cast<std::size_t>(parts_.head->number())];
+    rule_.head.emplace<ast::Cron>(reader_.lexer.crons[static_cast<std::size_t>(parts_.head->number())]);
     if (const auto time = lone_time();
         time && rule_.from && rule_.from->date && !rule_.from->time && !parts_.at_after_not) {
       rule_.from->time = time;
@@ -125,9 +125,10 @@ class RuleBuilder : RuleDraft {
     const bool bounded =
         rule_.from || rule_.until || rule_.lasting || rule_.times || parts_.once || !rule_.forbidden.empty();
     if (once && !bounded && !(once == weekdays && find_kind(Factor::Kind::month))) {
-      refuse(once->span, fmt::format("{} is ambiguous: it may be meant once, or each time", reader_.quoted(once->span)),
-             once == weekdays ? fmt::format("write 'every {0}' or 'next {0}'", text(once->span))
-                              : fmt::format("write 'every month on {}', or give the whole date", text(once->span)));
+      reader_.complain(once->span, "is ambiguous: it may be meant once, or each time",
+                       once == weekdays
+                           ? fmt::format("write 'every {0}' or 'next {0}'", text(once->span))
+                           : fmt::format("write 'every month on {}', or give the whole date", text(once->span)));
     }
     return true;
   }
@@ -135,8 +136,7 @@ class RuleBuilder : RuleDraft {
   [[nodiscard]] bool dates_recur(const Factor& dates) const {
     const Factor* weekday = find_kind(Factor::Kind::weekday);
     if (weekday && weekday->has(Piece::singular) && holds<ast::SingleDate>(dates.items)) {
-      refuse(weekday->span, fmt::format("{} may not be the weekday of that date", reader_.quoted(weekday->span)),
-             "leave it out, or add the year");
+      reader_.complain(weekday->span, "may not be the weekday of that date", "leave it out, or add the year");
     }
     // `1st friday in 2028` may be one day or twelve.
     if (dates.has(Piece::whole_months) &&
@@ -154,10 +154,9 @@ class RuleBuilder : RuleDraft {
     const bool moment = one && factors_.size() == (clocks ? 2U : 1U) && (!clocks || clocks->items.size() == 1);
     if ((dates.has(Piece::yearly) && !dates.link.at) ||
         (!moment && std::ranges::any_of(dates.items, comes_back) && !find_trait(Piece::whole_months))) {
-      refuse(dates.span,
-             fmt::format("{} is ambiguous: it may be meant once, or every year", reader_.quoted(dates.span)),
-             moment ? fmt::format("write 'every year on {0}', or for once 'at {0}'", text(dates.span))
-                    : fmt::format("write 'every year on {}', or add the year", text(dates.span)));
+      reader_.complain(dates.span, "is ambiguous: it may be meant once, or every year",
+                       moment ? fmt::format("write 'every year on {0}', or for once 'at {0}'", text(dates.span))
+                              : fmt::format("write 'every year on {}', or add the year", text(dates.span)));
     }
     return !moment;
   }
@@ -166,12 +165,11 @@ class RuleBuilder : RuleDraft {
     const Factor* date = find_kind(Factor::Kind::date);
     const Factor* clock = find_kind(Factor::Kind::clock);
     if (!date && (!clock || factors_.size() > 1)) refuse_no_period("every hour");
-    ast::Moment moment{.span = {factors_.front().span.begin, factors_.back().span.end}};
+    ast::Moment moment{.span = {factors_[0].span.begin, factors_.back().span.end}};
     if (date) moment.date = std::get<ast::SingleDate>(date->items[0].value).date;
     if (clock && clock->items.size() > 1) {
-      refuse(clock->span,
-             fmt::format("{} is ambiguous: it may be meant once, or every day", reader_.quoted(clock->span)),
-             fmt::format("write 'every day at {0}' or 'tomorrow at {0}'", text(clock->span)));
+      reader_.complain(clock->span, "is ambiguous: it may be meant once, or every day",
+                       fmt::format("write 'every day at {0}' or 'tomorrow at {0}'", text(clock->span)));
     }
     if (clock) moment.time = std::get<ast::Time>(clock->items[0].value).of_day;
     if (parts_.utc_offset) moment.offset = std::chrono::minutes{std::exchange(parts_.utc_offset, nullptr)->number()};
@@ -191,8 +189,9 @@ bool is_for_one_day(const ast::Rule& rule) {
 
 void build_rule(const Match& match, ast::Rule& rule) {
   rule.span = match.span();
-  if (rule.span.end - rule.span.begin > limits::rule_bytes) throw Refusal{rule_too_long(rule.span.begin)};
-  RuleParts parts = sort_pieces(match, rule);
+  if (rule.span.end - rule.span.begin > limits::rule_bytes) refuse_long_rule(rule.span.begin);
+  RuleParts parts{match.reader};
+  sort_pieces(match, rule, parts);
   RuleBuilder{match, parts, rule}.build();
 }
 

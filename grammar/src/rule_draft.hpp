@@ -25,15 +25,14 @@ class RuleDraft {
   [[nodiscard]] const Factor* find_trait(Piece::Trait trait) const {
     return find([&](const Factor& factor) { return factor.has(trait); });
   }
-  [[nodiscard]] std::string_view text(Span span) const { return reader_.lexer.text_of(span).substr(0, 60); }
+  [[nodiscard]] std::string_view text(Span span) const { return reader_.text_of(span).substr(0, 60); }
 
-  [[noreturn]] void refuse_clause(Span span, std::string_view head, std::string hint) const {
-    refuse(span, fmt::format("{} does not go with {}", reader_.quoted(span), head), std::move(hint));
+  [[noreturn]] void refuse_clause(Span span, std::string_view head, std::string_view hint) const {
+    reader_.complain(span, fmt::format("does not go with {}", head), hint);
   }
 
   [[noreturn]] void refuse_no_period(std::string_view example) const {
-    refuse(match_.span(), fmt::format("{} does not say how often to run", match_.text()),
-           fmt::format("begin with a period, as in '{}'", example));
+    match_.complain("does not say how often to run", fmt::format("begin with a period, as in '{}'", example));
   }
 
   /// `monday night at 2` is on Tuesday to some.
@@ -44,9 +43,9 @@ class RuleDraft {
       return;
     for (const ast::Item& item : clocks->items) {
       if (std::get<ast::Time>(item.value).of_day >= std::chrono::hours{12}) continue;
-      refuse(item.span,
-             fmt::format("{} at night is ambiguous: it may be on that day or the next", reader_.quoted(item.span)),
-             fmt::format("name the day on which it falls, and leave out {}", reader_.quoted(parts_.daypart->span)));
+      reader_.complain(
+          item.span, "at night is ambiguous: it may be on that day or the next",
+          fmt::format("name the day on which it falls, and leave out {}", reader_.quoted(parts_.daypart->span)));
     }
   }
 
@@ -58,7 +57,7 @@ class RuleDraft {
   const Reader& reader_;
   ast::Rule& rule_;
   RuleParts& parts_;
-  std::vector<Factor>& factors_;
+  Factors& factors_;
 };
 
 /// Builds a rule that repeats with a period, written or implied.

@@ -26,10 +26,10 @@ bool falls_in(Daypart part, Duration time) {
 
 class PieceSorter {
  public:
-  PieceSorter(const Match& match, ast::Rule& rule)
-      : reader_(match.reader), pieces_(match.pieces()), rule_(rule), parts_{SetPhrase{reader_}}, forbidden_(reader_) {}
+  PieceSorter(const Match& match, ast::Rule& rule, RuleParts& parts)
+      : reader_(match.reader), pieces_(match.pieces()), rule_(rule), parts_(parts), forbidden_(reader_) {}
 
-  RuleParts sort() && {
+  void sort() {
     place_dayparts();
     for (at_ = 0; at_ < pieces_.size(); ++at_) take(pieces_[at_]);
     end_negation();
@@ -39,7 +39,6 @@ class PieceSorter {
     };
     if (!rule_.from && std::ranges::any_of(pieces_, counts_from_now))
       rule_.from = ast::Moment{.span = rule_.lasting->span};
-    return std::move(parts_);
   }
 
  private:
@@ -53,10 +52,10 @@ class PieceSorter {
       if (piece.has(Piece::singular) &&
           (!timed || before == Role::negation || before == Role::preposition || before == Role::and_)) {
         piece = {Role::item, 0, piece.span,
-                 ast::Item{ast::SetName{std::string{reader_.lexer.text_of(piece.span)}}, piece.span}};
+                 ast::Item{ast::SetName{std::string{reader_.text_of(piece.span)}}, piece.span}};
       } else if (!timed && !needs_no_time(piece)) {
-        refuse(piece.span, fmt::format("{} names no time of day", reader_.quoted(piece.span)),
-               "add one, as in 'at 9', or its hours, as in 'from 1pm to 5pm'");
+        reader_.complain(piece.span, "names no time of day",
+                         "add one, as in 'at 9', or its hours, as in 'from 1pm to 5pm'");
       } else {
         keep(parts_.daypart, piece, "a part of the day");
       }
@@ -69,9 +68,8 @@ class PieceSorter {
       const auto part = static_cast<Daypart>(parts_.daypart->number());
       clock->of_day = during(part, *clock);
       if (falls_in(part, clock->of_day)) continue;
-      refuse(piece.span,
-             fmt::format("{} does not go with {}", reader_.quoted(piece.span), reader_.quoted(parts_.daypart->span)),
-             "correct the time, or leave out the part of the day");
+      reader_.complain(piece.span, fmt::format("does not go with {}", reader_.quoted(parts_.daypart->span)),
+                       "correct the time, or leave out the part of the day");
     }
   }
 
@@ -158,10 +156,8 @@ class PieceSorter {
   }
 
   [[noreturn]] void refuse_and() const {
-    refuse(
-        joint_,
-        fmt::format("{} is ambiguous here: what follows may narrow this rule or add another", reader_.quoted(joint_)),
-        "leave it out to narrow the rule, or write 'also' and a whole rule");
+    reader_.complain(joint_, "is ambiguous here: what follows may narrow this rule or add another",
+                     "leave it out to narrow the rule, or write 'also' and a whole rule");
   }
 
   bool stays_forbidden(Piece& member) {
@@ -179,9 +175,8 @@ class PieceSorter {
       if (link_.has_word() && !same) return false;
       if (last.kind == Factor::Kind::weekday && last.items.size() == 1 && last.has(Piece::singular) &&
           member.item_as<ast::SingleDate>()) {
-        refuse(reach,
-               fmt::format("{} is ambiguous: it may forbid one day, or each such weekday too", reader_.quoted(reach)),
-               "leave out the weekday, or write 'and' for both");
+        reader_.complain(reach, "is ambiguous: it may forbid one day, or each such weekday too",
+                         "leave out the weekday, or write 'and' for both");
       }
       unclear = link_.has_word() || next.is_time() != last.is_time();
     } else if (closed || link_.every) {
@@ -262,7 +257,7 @@ class PieceSorter {
       case Role::otherwise:
         return store(rule_.otherwise, {static_cast<ast::Else>(piece.number()), piece.span}, piece, "an 'else'");
       case Role::zone:
-        return store(rule_.zone, {std::get<std::string>(piece.value), piece.span}, piece, "a zone");
+        return store(rule_.zone, {std::move(std::get<std::string>(piece.value)), piece.span}, piece, "a zone");
       case Role::offsets:
         return take_offsets(piece);
       case Role::preset:
@@ -293,7 +288,7 @@ class PieceSorter {
   const Reader& reader_;
   std::span<Piece> pieces_;
   ast::Rule& rule_;
-  RuleParts parts_;
+  RuleParts& parts_;
   SetPhrase forbidden_;
   std::optional<Span> negated_;  ///< The `not` whose members are being read.
   Link link_;
@@ -303,12 +298,11 @@ class PieceSorter {
 
 }  // namespace
 
-RuleParts sort_pieces(const Match& match, ast::Rule& rule) { return PieceSorter{match, rule}.sort(); }
+void sort_pieces(const Match& match, ast::Rule& rule, RuleParts& parts) { PieceSorter{match, rule, parts}.sort(); }
 
 void refuse_reach_of_not(const Reader& reader, Span span) {
-  refuse(span,
-         fmt::format("{} is ambiguous: its last words may belong to the exception or to the rule", reader.quoted(span)),
-         "bracket what is forbidden, as in 'not [sunday] at 08:00' or 'not [[sunday 08:00]]'");
+  reader.complain(span, "is ambiguous: its last words may belong to the exception or to the rule",
+                  "bracket what is forbidden, as in 'not [sunday] at 08:00' or 'not [[sunday 08:00]]'");
 }
 
 }  // namespace sched::grammar

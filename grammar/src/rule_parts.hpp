@@ -7,6 +7,8 @@ namespace sched::grammar {
 
 /// What is left once the plain clauses and the forbidden sets have gone into the rule.
 struct RuleParts {
+  explicit RuleParts(const Reader& reader) : allowed(reader) {}
+
   SetPhrase allowed;
   const Piece* head = nullptr;    ///< A cron expression, a delay, `startup`, or the shortest period.
   const Piece* longer = nullptr;  ///< A second period: `every hour every day`.
@@ -22,7 +24,7 @@ struct RuleParts {
   bool recurs = false;
 };
 
-[[nodiscard]] RuleParts sort_pieces(const Match& match, ast::Rule& rule);
+void sort_pieces(const Match& match, ast::Rule& rule, RuleParts& parts);
 
 /// Refuses words after an unbracketed `not` that may belong to it or to the rule.
 [[noreturn]] void refuse_reach_of_not(const Reader& reader, Span span);

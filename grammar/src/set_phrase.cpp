@@ -101,8 +101,7 @@ void SetPhrase::add(Piece& member, Link link) {
   if (last && link.adjacent && !joined && !link.has_word()) bind_last_weekday(next);
   next.begins_term = last && joined && (link.joint == Link::Joint::and_ || !comma_narrows(next));
   if (next.begins_term) term_begin_ = factors.size();
-  if (factors.empty()) factors.reserve(4);
-  factors.push_back(std::move(next));
+  factors.add(std::move(next));
 }
 
 /// `weekdays, 9am to 5pm` and `every january, on the 1st` list nothing.
@@ -125,10 +124,8 @@ void SetPhrase::bind_last_weekday(const Factor& next) {
   list.items.pop_back();
   list.span.end = list.items.back().span.end;
   term_begin_ = factors.size();
-  factors.push_back(std::move(last));
+  factors.add(std::move(last));
 }
-
-bool SetPhrase::adds_up() const { return term_begin_ != 0; }
 
 /// Takes out what comes before or after a whole sum and so holds for all of it: `monday and the 1st at 9am`.
 std::vector<Factor> SetPhrase::take_shared() {
@@ -140,13 +137,13 @@ std::vector<Factor> SetPhrase::take_shared() {
   };
   while (!factors.back().begins_term && (factors.back().is_time() || factors.back().link.has_word()) &&
          stands_alone(factors.back(), std::span{factors}.first(term_begin_))) {
-    shared.push_back(std::move(factors.back()));
-    factors.pop_back();
+    shared.push_back(factors.take_last());
   }
   std::ranges::reverse(shared);
-  const auto second_term = std::ranges::find_if(factors, &Factor::begins_term);
-  auto kept = factors.begin();
-  for (; kept + 1 != second_term && !kept->is_day() && stands_alone(*kept, {second_term, factors.end()}); ++kept) {
+  const Factor* second_term = std::ranges::find_if(factors, &Factor::begins_term);
+  Factor* kept = factors.begin();
+  for (; kept + 1 != second_term && !kept->is_day() && stands_alone(*kept, {second_term, std::as_const(factors).end()});
+       ++kept) {
     shared.push_back(std::move(*kept));
   }
   factors.erase(factors.begin(), kept);
@@ -165,8 +162,8 @@ void SetPhrase::add_product(std::span<Factor> term, std::vector<ast::Item>& item
     const unsigned bit = factor.is_time() ? 1U : 1U << static_cast<unsigned>(factor.kind);
     const bool has_times = factor.kind == FactorKind::block && holds<ast::Time, ast::Window>(factor.items);
     if ((kinds & bit) != 0 || (!is_simple(factor) && days > 1) || (has_times && term.size() > 1)) {
-      refuse(span, fmt::format("{} cannot be one member of a list", reader_.quoted(span)),
-             "write the set in brackets, or give it a rule of its own with 'also'");
+      reader_.complain(span, "cannot be one member of a list",
+                       "write the set in brackets, or give it a rule of its own with 'also'");
     }
     kinds |= bit;
     for (ast::Item& item : factor.items) {
@@ -181,8 +178,7 @@ void SetPhrase::add_product(std::span<Factor> term, std::vector<ast::Item>& item
   for (ast::Item& group : groups) {
     std::vector<ast::Item>& members = std::get<ast::Set>(group.value).items;
     if (!times.empty() && holds<ast::Time, ast::Window>(members)) {
-      refuse(span, fmt::format("{} has times both inside and outside a group", reader_.quoted(span)),
-             "give it a rule of its own with 'also'");
+      reader_.complain(span, "has times both inside and outside a group", "give it a rule of its own with 'also'");
     }
     append_items(members, times);
   }
@@ -195,9 +191,8 @@ void SetPhrase::add_sum(ast::Rule& rule) {
   const bool timed = std::ranges::any_of(factors, is_clock);
   each_term(factors, [&](std::span<Factor> term) {
     if (timed && std::ranges::none_of(term, is_clock)) {
-      refuse(span_over(term),
-             fmt::format("{} has no time of day, but another part of the list has", reader_.quoted(span_over(term))),
-             "give each part its 'at', or write one 'at' after them all");
+      reader_.complain(span_over(term), "has no time of day, but another part of the list has",
+                       "give each part its 'at', or write one 'at' after them all");
     }
     if (term.size() == 1 && term[0].kind == FactorKind::date) return append_items(sum.items, std::move(term[0].items));
     add_product(term, sum.items);
@@ -220,11 +215,11 @@ void SetPhrase::allow(ast::Rule& rule) {
         same_class(before, factor))
       continue;
     if (factor.kind != FactorKind::month &&
-        std::ranges::any_of(std::span{std::as_const(factors).data(), &before}, &Factor::is_day))
+        std::ranges::any_of(std::span{std::as_const(factors).begin(), &before}, &Factor::is_day))
       continue;
     const Span span{before.span.begin, factor.span.end};
-    refuse(span, fmt::format("{} is ambiguous: the two may add up or narrow each other", reader_.quoted(span)),
-           "write 'and' for either, or 'in' or 'on' for both at once");
+    reader_.complain(span, "is ambiguous: the two may add up or narrow each other",
+                     "write 'and' for either, or 'in' or 'on' for both at once");
   }
   std::vector<Factor> shared = take_shared();
   add_sum(rule);

@@ -37,6 +37,8 @@ struct Factor {
   [[nodiscard]] bool has(Piece::Trait trait) const { return (traits & trait) != 0; }
 };
 
+using Factors = SmallVector<Factor, 4>;
+
 [[nodiscard]] Factor::Kind kind_of(Piece& member);
 
 class SetPhrase {
@@ -44,7 +46,7 @@ class SetPhrase {
   explicit SetPhrase(const Reader& reader) : reader_(reader) {}
 
   void add(Piece& member, Link link);
-  [[nodiscard]] bool adds_up() const;
+  [[nodiscard]] bool adds_up() const { return term_begin_ != 0; }
   /// Makes all factors narrow each other, whatever joined them.
   void narrow() { term_begin_ = 0; }
 
@@ -53,7 +55,7 @@ class SetPhrase {
   /// Adds one forbidden set, and begins anew.
   void forbid(ast::Rule& rule);
 
-  std::vector<Factor> factors;
+  Factors factors;
 
  private:
   [[nodiscard]] bool comma_narrows(const Factor& next) const;

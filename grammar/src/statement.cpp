@@ -7,6 +7,7 @@
 #include <array>
 
 #include "actions.hpp"
+#include "arguments.hpp"
 #include "literals.hpp"
 #include "phrase.hpp"
 #include "rule_builder.hpp"
@@ -19,35 +20,22 @@ namespace sched::grammar {
 namespace {
 
 /// The statement being read, and the parts that wait for the rule that holds them to end.
-struct Draft {
-  ast::Statement& statement;
-  std::vector<ast::Value> values;
-  std::optional<ast::Value> input;
-  std::vector<ast::Header> headers;
-  std::vector<ast::Step> steps;
-  ast::Params params;
-  std::vector<ast::Parameter> parameters;
-  std::optional<Duration> elapsed;
-  std::uint32_t options_seen = 0;
+struct Draft : Arguments {
+  explicit Draft(ast::Statement& target) : statement(target) {}
 
   ast::Job& job() { return std::get<ast::Job>(statement); }
   ast::Options& options() { return job().action->options; }
-  template <class Part>
-  static Part pop(std::vector<Part>& parts) {
-    Part last = std::move(parts.back());
-    parts.pop_back();
-    return last;
-  }
+
+  ast::Statement& statement;
+  ast::Rare<ast::Value> input;
+  std::vector<ast::Header> headers;
+  SmallVector<ast::Step, 4> steps;
+  std::vector<ast::Parameter> parameters;
+  std::optional<Duration> elapsed;
+  std::uint32_t options_seen = 0;
 };
 
-std::string string_of(const Reader& reader, const Token& token) { return unquote(reader.text_of(token), token.span); }
-
-ast::Clause<std::string> label_of(const Reader& reader, const Token& token) {
-  const Span span{token.span.begin, token.span.end - (token.kind == Tok::label ? 1 : 0)};
-  return {std::string{reader.lexer.text_of(span)}, span};
-}
-
-/// The kind of the one token that `word` makes in a schedule, or `end` if it makes several.
+/// The one token that `word` makes in a schedule, or an `end` if it makes several.
 Token as_token(std::string_view word) {
   Lexer lexer{word};
   lexer.read_all(0);
@@ -55,8 +43,7 @@ Token as_token(std::string_view word) {
 }
 
 [[noreturn]] void refuse_name(const Reader& reader, Span span, std::string_view what) {
-  refuse(span, fmt::format("{} reads as a keyword, so it cannot name {}", reader.quoted(span), what),
-         "choose another name");
+  reader.complain(span, fmt::format("reads as a keyword, so it cannot name {}", what), "choose another name");
 }
 
 void take_name(Match& match, Draft& draft) {
@@ -64,76 +51,17 @@ void take_name(Match& match, Draft& draft) {
   if (!may_name_a_job(name.value)) refuse_name(match.reader, name.span, "anything");
 }
 
-void take_value(Match& match, Draft& draft) {
-  const Token& first = match.tokens[0];
-  const Token& after = match.reader.next();
-  const bool runs_on = after.has(Token::glued) && (after.kind < Tok::close || after.kind == Tok::dash ||
-                                                   after.kind == Tok::dot || after.has(Token::spelled));
-  if (runs_on || (first.kind == Tok::dash && !match.tokens[1].has(Token::glued))) {
-    const Span span{first.span.begin, runs_on ? after.span.end : match.span().end};
-    refuse(span, "this is neither a string, a number nor a duration",
-           "put it in quotes, and part arguments with spaces");
-  }
-  ast::Value& value = draft.values.emplace_back(ast::Value{.span = match.span()});
-  if (first.kind == Tok::string) {
-    value.text = string_of(match.reader, first);
-  } else if (first.kind == Tok::param) {
-    value.kind = ast::Value::Kind::param;
-    value.text = match.reader.text_of(first).substr(1);
-  } else {
-    const bool timed = match.tokens.back().has(Token::spelled);
-    value.kind = timed ? ast::Value::Kind::duration : ast::Value::Kind::number;
-    if (timed) value.duration = measure_elapsed(match);
-    for (const Token& token : match.tokens) {
-      if (&token != &first && !token.has(Token::glued)) value.text += ' ';
-      value.text += token.kind == Tok::dash ? "-" : match.reader.text_of(token);
-    }
-  }
-}
-
-void take_env_value(Match& match, Draft& draft) {
-  const std::string_view gap = match.reader.lexer.text_of({match.tokens.data()[-1].span.end, match.span().begin});
-  if (gap.find_first_of("\r\n") != std::string_view::npos && match.reader.next().kind == Tok::string) {
-    refuse(match.span(), "this line is ambiguous: it may set a variable, or pass two arguments",
-           "to set it, put the line above the job, with no indent; to pass it, join the lines");
-  }
-  draft.values.push_back({ast::Value::Kind::env, std::string{match.reader.text_of(match.tokens[1])}, {}, match.span()});
-}
-
 void take_url(Match& match, Draft& draft) {
-  draft.values.push_back(
-      {ast::Value::Kind::string, std::string{match.reader.text_of(match.tokens[0])}, {}, match.span()});
+  draft.values.add(ast::Value{.text = std::string{match.reader.text_of(match.tokens[0])}, .span = match.span()});
 }
 
-void take_input(Match& /*match*/, Draft& draft) { draft.input = Draft::pop(draft.values); }
-
-void take_param(Match& match, Draft& draft) {
-  auto [name, span] = label_of(match.reader, match.tokens[0]);
-  draft.params.push_back({std::move(name), Draft::pop(draft.values), span});
-}
-
-void check_distinct(const auto& params) {
-  if (params.size() < 2) return;
-  NameMap<bool> seen;
-  for (const auto& param : params) {
-    if (std::exchange(seen[param.name], true))
-      refuse(param.span, fmt::format("the param '{}' is named twice", param.name));
-  }
-}
-
-void check_params(Match& /*match*/, Draft& draft) {
-  check_distinct(draft.params);
-  for (const ast::Param& param : draft.params) {
-    if (param.value.kind != ast::Value::Kind::param) continue;
-    refuse(param.value.span, "a param's value is a string, a number or a duration");
-  }
-}
+void take_input(Match& /*match*/, Draft& draft) { draft.input = draft.values.take_last(); }
 
 void take_parameter(Match& match, Draft& draft) {
   auto [name, span] = label_of(match.reader, match.tokens[0]);
   std::optional<ast::Value> fallback;
   check_params(match, draft);
-  if (!draft.params.empty()) fallback = Draft::pop(draft.params).value;
+  if (!draft.params.empty()) fallback = draft.params.take_last().value;
   draft.parameters.push_back({std::move(name), std::move(fallback), span});
 }
 
@@ -143,17 +71,16 @@ void take_file(Match& match, Draft& draft) {
   if (text.starts_with("“")) refuse(token.span, "this path begins with a curly quote", "write %\"like this\"");
   std::string path = text.starts_with('"') || text.starts_with('{') ? unquote(text, token.span) : std::string{text};
   if (path.empty()) refuse(token.span, "expected a path after '%'");
-  draft.steps.push_back(
-      {ast::RunFile{std::move(path), std::exchange(draft.values, {}), std::exchange(draft.input, {})}, match.span()});
+  draft.steps.add(ast::RunFile{std::move(path), draft.values.take_all(), std::move(draft.input)}, match.span());
 }
 
 void take_command(Match& match, Draft& draft) {
-  draft.steps.push_back({ast::Shell{Draft::pop(draft.values), std::exchange(draft.input, {})}, match.span()});
+  draft.steps.add(ast::Shell{draft.values.take_last(), std::move(draft.input)}, match.span());
 }
 
 void take_header(Match& match, Draft& draft) {
   const ast::Header& header =
-      draft.headers.emplace_back(ast::Header{string_of(match.reader, match.tokens[1]), Draft::pop(draft.values)});
+      draft.headers.emplace_back(ast::Header{string_of(match.reader, match.tokens[1]), draft.values.take_last()});
   const auto is_unfit = [](char c) {
     return c <= ' ' || c == 0x7f || std::string_view{"\"(),/:;<=>?@[\\]{}"}.find(c) != std::string_view::npos;
   };
@@ -182,21 +109,20 @@ void check_url(const ast::Value& url) {
 void take_request(Match& match, Draft& draft) {
   ast::Request request{.headers = std::exchange(draft.headers, {})};
   if (match.tokens[0].kind == Tok::method) request.method = static_cast<ast::Method>(match.tokens[0].value);
-  if (draft.values.size() == 2) request.body = Draft::pop(draft.values);
-  request.url = Draft::pop(draft.values);
+  if (draft.values.size() == 2) request.body = draft.values.take_last();
+  request.url = draft.values.take_last();
   if (request.url.kind == ast::Value::Kind::string) check_url(request.url);
-  draft.steps.push_back({std::move(request), match.span()});
+  draft.steps.add(std::move(request), match.span());
 }
 
 void take_call(Match& match, Draft& draft) {
-  draft.steps.push_back(
-      {ast::Call{std::string{match.reader.text_of(match.tokens[0])}, std::exchange(draft.values, {})}, match.span()});
+  draft.steps.add(ast::Call{std::string{match.reader.text_of(match.tokens[0])}, draft.values.take_all()}, match.span());
 }
 
 /// Joins the steps of the match. One step stays as it is, and steps joined in the same way are spliced in.
 template <class Joined>
 void join_steps(Match& match, Draft& draft) {
-  auto first = draft.steps.end();
+  ast::Step* first = draft.steps.end();
   while (first != draft.steps.begin() && (first - 1)->span.begin >= match.span().begin) --first;
   if (draft.steps.end() - first == 1) return;
   Joined joined;
@@ -207,12 +133,14 @@ void join_steps(Match& match, Draft& draft) {
       joined.steps.push_back(std::move(step));
     }
   }
-  draft.steps.erase(first, draft.steps.end());
-  draft.steps.push_back(joined.steps.size() == 1 ? std::move(joined.steps[0])
-                                                 : ast::Step{std::move(joined), match.span()});
+  draft.steps.cut(first);
+  draft.steps.add(joined.steps.size() == 1 ? std::move(joined.steps[0]) : ast::Step{std::move(joined), match.span()});
 }
 
-void take_main_step(Match& /*match*/, Draft& draft) { draft.job().action.emplace().step = Draft::pop(draft.steps); }
+void take_main_step(Match& /*match*/, Draft& draft) {
+  draft.job().action.emplace(std::move(draft.steps.back()));
+  draft.steps.clear();
+}
 void take_elapsed(Match& match, Draft& draft) { draft.elapsed = measure_elapsed(match); }
 
 template <class Choice, std::size_t Size>
@@ -236,7 +164,7 @@ void take_option(Match& match, Draft& draft) {
   const std::optional<Duration> elapsed = std::exchange(draft.elapsed, {});
   switch (word.kind) {
     case Tok::with:
-      options.params = std::exchange(draft.params, {});
+      options.params = draft.params.take_all();
       break;
     case Tok::timeout:
       if (elapsed == Duration{})
@@ -259,7 +187,7 @@ void take_option(Match& match, Draft& draft) {
       options.jitter = *elapsed;
       break;
     default:
-      (word.kind == Tok::on_failure ? options.on_failure : options.on_success) = Draft::pop(draft.steps);
+      (word.kind == Tok::on_failure ? options.on_failure : options.on_success) = draft.steps.take_last();
   }
 }
 
@@ -270,7 +198,7 @@ void end_action(Match& match, Draft& draft) {
     draft.options().missed = ast::Missed::once;
   const Token& next = match.reader.next();
   if (next.kind == Tok::end) return;
-  std::string hint;
+  std::string_view hint;
   if (next.kind == Tok::with || (next.kind >= Tok::timeout && next.kind <= Tok::jitter)) {
     hint = "'on-failure' and 'on-success' are written last";
   } else if (next.kind == Tok::on && (same_name(match.reader.text_of((&next)[1]), "failure") ||
@@ -297,7 +225,7 @@ void take_function(Match& match, Draft& draft) {
   ast::Clause<std::string> name = *draft.job().name;
   if (const Tok kind = look_up(name.value).kind; kind >= Tok::shell) refuse_name(match.reader, name.span, "a function");
   check_distinct(draft.parameters);
-  draft.statement = ast::FunctionDefinition{std::move(name), std::move(draft.parameters), Draft::pop(draft.steps)};
+  draft.statement = ast::FunctionDefinition{std::move(name), std::move(draft.parameters), draft.steps.take_last()};
 }
 
 void take_zone_line(Match& match, Draft& draft) {
@@ -315,25 +243,21 @@ void take_folder_line(Match& match, Draft& draft) {
   draft.statement = ast::FolderStatement{{std::move(path), match.tokens[1].span}};
 }
 
-void take_schedule(Reader& reader, Draft& draft) { read_schedule(reader, draft.job().schedule); }
+void take_schedule(TokenInput& in, Draft& draft) { read_schedule(in, draft.job().schedule); }
 
-void take_set(Reader& reader, Draft& draft) {
+void take_set(TokenInput& in, Draft& draft) {
   ast::Clause<std::string> name = *draft.job().name;
   const Token token = as_token(name.value);
-  if (token.kind != Tok::name && !token.has(Token::soft)) refuse_name(reader, name.span, "a set");
-  draft.statement = ast::SetDefinition{std::move(name), read_set(reader)};
+  if (token.kind != Tok::name && !token.has(Token::soft)) refuse_name(in, name.span, "a set");
+  draft.statement = ast::SetDefinition{std::move(name), read_set(in)};
 }
 
 template <class Rule>
-struct StatementAction : tao::pegtl::nothing<Rule> {};
+struct StatementAction : ArgumentAction<Rule> {};
 
 // clang-format off
-template <> struct StatementAction<rules::value>        : Calls<take_value> {};
-template <> struct StatementAction<rules::env_value>    : Calls<take_env_value> {};
 template <> struct StatementAction<rules::url>          : Calls<take_url> {};
 template <> struct StatementAction<rules::input>        : Calls<take_input> {};
-template <> struct StatementAction<rules::param>        : Calls<take_param> {};
-template <> struct StatementAction<rules::params>       : Calls<check_params> {};
 template <> struct StatementAction<rules::parameter>    : Calls<take_parameter> {};
 template <> struct StatementAction<rules::run_file>     : Calls<take_file> {};
 template <> struct StatementAction<rules::command>      : Calls<take_command> {};
@@ -360,26 +284,23 @@ template <> struct StatementAction<rules::set_block>    : Elsewhere<take_set> {}
 // clang-format on
 
 template <class Rule>
-Draft read_draft(Reader& reader, ast::Statement& statement) {
-  Draft draft{statement};
-  tao::pegtl::parse<Rule, StatementAction>(TokenInput{reader}, draft);
-  return draft;
+void read_draft(const Lexer& lexer, Draft& draft) {
+  TokenInput in{lexer};
+  run_grammar<Rule, StatementAction>(in, draft);
 }
 
 }  // namespace
 
-void read_statement(Reader& reader, ast::Statement& statement) { read_draft<rules::statement>(reader, statement); }
-
-Duration read_whole_duration(Reader& reader) {
-  ast::Statement unused;
-  return *read_draft<rules::whole_elapsed>(reader, unused).elapsed;
+void read_statement(const Lexer& lexer, ast::Statement& statement) {
+  Draft draft{statement};
+  read_draft<rules::statement>(lexer, draft);
 }
 
-void push_params(Reader& reader, ast::Schedule& /*schedule*/) {
+Duration read_whole_duration(const Lexer& lexer) {
   ast::Statement unused;
-  const Reader::Place begin = reader.place;
-  ast::Params params = read_draft<rules::params>(reader, unused).params;
-  Match{reader, begin}.yield(Role::preset, std::move(params));
+  Draft draft{unused};
+  read_draft<rules::whole_elapsed>(lexer, draft);
+  return *draft.elapsed;
 }
 
 bool may_name_a_job(std::string_view word) {

@@ -2,55 +2,41 @@
 #pragma once
 
 #include <algorithm>
-#include <tao/pegtl/ascii.hpp>
-#include <tao/pegtl/parse.hpp>
-#include <tao/pegtl/rules.hpp>
 
+#include "prediction.hpp"
 #include "reader.hpp"
 
 namespace sched::grammar {
 
-/// A Reader in the shape of a PEGTL input.
-struct TokenInput {
-  using iterator_t = Reader::Place;
+/// A Reader in the shape of a PEGTL input. Its symbols are the kinds of its tokens, of which `end` is the last.
+struct TokenInput : Reader {
+  using Reader::Reader;
+  using iterator_t = Place;
 
   struct action_t : Match {
-    action_t(const iterator_t& begin, const TokenInput& in) : Match(in.reader, begin) {}
+    // PEGTL hands actions a constant input, but ours push pieces.
+    action_t(const Place& begin, const TokenInput& in) : Match(const_cast<TokenInput&>(in), begin) {}
   };
 
   template <tao::pegtl::rewind_mode Mode>
-  struct Marker {
-    static constexpr bool rewinds = Mode == tao::pegtl::rewind_mode::required;
-    static constexpr auto next_rewind_mode = rewinds ? tao::pegtl::rewind_mode::active : Mode;
-
-    Reader* reader;
-    iterator_t saved;
-
-    Marker(Reader& source) : reader(&source), saved(source.place) {}
-    Marker(const Marker&) = delete;
-    Marker& operator=(const Marker&) = delete;
-    ~Marker() {
-      if (rewinds && reader) reader->place = saved;
-    }
-    bool operator()(bool matched) {
-      if (matched) reader = nullptr;
-      return matched;
-    }
-    [[nodiscard]] const iterator_t& iterator() const { return saved; }
-  };
-
-  template <tao::pegtl::rewind_mode Mode>
-  [[nodiscard]] Marker<Mode> mark() const {
-    return {reader};
+  [[nodiscard]] tao::pegtl::internal::marker<Place, Mode> mark() {
+    return tao::pegtl::internal::marker<Place, Mode>{place};
   }
-
-  Reader& reader;
+  static constexpr bool empty() { return false; }
+  [[nodiscard]] std::uint8_t peek_uint8() const { return static_cast<std::uint8_t>(next().kind); }
 };
 
-/// Binds a rule to a function of its Match. One that returns false fails the rule.
+/// Binds a rule to a function of its Match, and of the parse's state if it takes that. One that returns false fails
+/// the rule.
 template <auto Function>
 struct Calls {
-  static auto apply(Match match, auto&... states) { return Function(match, states...); }
+  static auto apply(Match match, auto&... states) {
+    if constexpr (requires { Function(match); }) {
+      return Function(match);
+    } else {
+      return Function(match, states...);
+    }
+  }
 };
 
 /// Binds a rule to the function that reads it with another source file's actions, or refuses it.
@@ -59,7 +45,7 @@ struct Elsewhere : tao::pegtl::maybe_nothing {
   template <class, tao::pegtl::apply_mode, tao::pegtl::rewind_mode, template <class...> class,
             template <class...> class>
   static bool match(TokenInput& in, auto&... states) {
-    Function(in.reader, states...);
+    Function(in, states...);
     return true;
   }
 };
@@ -76,12 +62,17 @@ using tao::pegtl::sor;
 using tao::pegtl::star;
 using T = Tok;
 
-/// One token that passes `Test`. It takes its traits from `any`, so grammar analysis knows that it consumes.
-template <class Test>
+/// One token that passes `Test` and is of one of these kinds, or with none given, of any but `end`.
+/// It takes its traits from `any`, so grammar analysis knows that it consumes.
+template <class Test, Tok... Kinds>
 struct token_if : tao::pegtl::any {
-  static bool match(TokenInput& in) {
-    if (!Test::passes(in.reader.next())) return false;
-    ++in.reader.place.token;
+  static constexpr Opening opening{sizeof...(Kinds) == 0 ? Symbols::all() : Symbols::of(Kinds...)};
+
+  [[gnu::always_inline]] static bool match(TokenInput& in) {
+    const Token& token = in.next();
+    const bool of_kind = sizeof...(Kinds) == 0 ? token.kind != Tok::end : ((token.kind == Kinds) || ...);
+    if (!of_kind || !Test::passes(token)) return false;
+    ++in.place.token;
     return true;
   }
 
@@ -92,34 +83,30 @@ struct token_if : tao::pegtl::any {
 
 /// One token of any of these kinds.
 template <Tok... Kinds>
-struct is : token_if<is<Kinds...>> {
-  static bool passes(const Token& token) { return ((token.kind == Kinds) || ...); }
+struct is : token_if<is<Kinds...>, Kinds...> {
+  static bool passes(const Token& /*token*/) { return true; }
 };
 
 /// The same, with all of the flags `With` and none of `Without`.
 template <unsigned With, unsigned Without, Tok... Kinds>
-struct flagged : token_if<flagged<With, Without, Kinds...>> {
-  static bool passes(const Token& token) {
-    return (token.flags & (With | Without)) == With && token.kind != Tok::end &&
-           (sizeof...(Kinds) == 0 || is<Kinds...>::passes(token));
-  }
+struct flagged : token_if<flagged<With, Without, Kinds...>, Kinds...> {
+  static bool passes(const Token& token) { return (token.flags & (With | Without)) == With; }
 };
 
 /// The same, with a value from `Low` to `High`.
 template <auto Low, auto High, Tok... Kinds>
-struct valued : token_if<valued<Low, High, Kinds...>> {
+struct valued : token_if<valued<Low, High, Kinds...>, Kinds...> {
   static bool passes(const Token& token) {
-    return is<Kinds...>::passes(token) && token.value >= static_cast<std::int64_t>(Low) &&
-           token.value <= static_cast<std::int64_t>(High);
+    return token.value >= static_cast<std::int64_t>(Low) && token.value <= static_cast<std::int64_t>(High);
   }
 };
 
 /// A number written with that many digits; one in letters counts as two.
 template <unsigned Least, unsigned Most>
-struct figures : token_if<figures<Least, Most>> {
+struct figures : token_if<figures<Least, Most>, Tok::number> {
   static bool passes(const Token& token) {
     const std::uint32_t size = token.has(Token::spelled) ? 2 : token.size();
-    return token.kind == Tok::number && size >= Least && size <= Most;
+    return size >= Least && size <= Most;
   }
 };
 
@@ -132,7 +119,13 @@ struct Words {
 /// Refuses the statement: `expected WHAT, found …`.
 template <Words What>
 struct missing : tao::pegtl::any {
-  [[noreturn]] static bool match(TokenInput& in) { in.reader.expected(What.text); }
+  static constexpr Opening opening{Symbols::all()};
+
+  template <tao::pegtl::apply_mode Apply, tao::pegtl::rewind_mode, template <class...> class, template <class...> class>
+  [[noreturn]] static bool match(TokenInput& in, auto&... /*states*/) {
+    static_assert(Apply == tao::pegtl::apply_mode::action, "prediction counts on look-aheads to refuse nothing");
+    in.expected(What.text);
+  }
 };
 
 template <class Rule, Words What>

@@ -1,8 +1,8 @@
-// The tokens that the lexer makes of a statement, and how a fault leaves the parser.
+// The tokens that the lexer makes of a statement.
 #pragma once
 
 #include <cstdint>
-#include <string>
+#include <string_view>
 
 #include "sched/ast/source.hpp"
 
@@ -58,21 +58,21 @@ struct Token {
   static constexpr std::int64_t huge = 1'000'000'000'000'000;
 };
 
-/// Thrown at a statement's first fault, and caught where the statement ends.
-struct Refusal {
-  Diagnostic diagnostic;
-};
-
-[[noreturn]] void refuse(Span span, std::string message, std::string hint = {});
-
-/// The leading digits of `text`, held at Token::huge.
-constexpr std::int64_t leading_number(std::string_view text) {
+/// Takes the leading digits off `text`, and returns their value, held at Token::huge.
+constexpr std::int64_t take_number(std::string_view& text) {
   std::int64_t value = 0;
-  for (const char c : text) {
-    if (c < '0' || c > '9') break;
-    value = value >= Token::huge / 10 ? Token::huge : value * 10 + (c - '0');
+  for (; !text.empty() && text[0] >= '0' && text[0] <= '9'; text.remove_prefix(1)) {
+    value = value >= Token::huge / 10 ? Token::huge : value * 10 + (text[0] - '0');
   }
   return value;
+}
+
+constexpr std::int64_t leading_number(std::string_view text) { return take_number(text); }
+
+/// Where `part` lies in `text`.
+inline Span span_in(std::string_view text, std::string_view part) {
+  const auto begin = static_cast<std::uint32_t>(part.data() - text.data());
+  return {begin, begin + static_cast<std::uint32_t>(part.size())};
 }
 
 }  // namespace sched::grammar

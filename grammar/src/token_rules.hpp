@@ -13,13 +13,14 @@ template <unsigned Least, unsigned Most> struct figures : rep_min_max<Least, Mos
 struct hook : success {};
 
 // Words
-struct word_body     : seq<letter, star<sor<in_word, seq<one<'-', '.'>, in_word>>>> {};
+struct word_rest     : star<sor<in_word, seq<one<'-', '.'>, in_word>>> {};
+struct scheme_end    : string<':', '/', '/'> {};
 struct label_colon   : seq<one<':'>, at<sor<gap, one<'[', '"', '{', '\r', '\n'>, eof>>> {};
 struct zone_tail     : seq<one<'/'>, alpha, star<sor<identifier_other, one<'/', '+', '-'>>>> {};
 struct zone_word     : seq<letter, star<sor<in_word, one<'/', '+', '-'>, seq<one<'.'>, in_word>>>> {};
 struct dotted_am_pm  : seq<one<'a', 'A', 'p', 'P'>, one<'.'>, one<'m', 'M'>, not_at<in_word>, opt<one<'.'>>> {};
 struct oclock        : seq<one<'o', 'O'>, utf8::one<'\'', 0x2019>, istring<'c', 'l', 'o', 'c', 'k'>> {};
-struct word          : seq<word_body, opt<sor<label_colon, zone_tail>>> {};
+struct word          : seq<sor<seq<letters, not_at<scheme_end>>, accented>, word_rest, opt<sor<label_colon, zone_tail>>> {};
 
 // Numbers, times and dates
 struct suffix        : letters {};
@@ -37,7 +38,7 @@ struct date_and_time : seq<one<'/', 'T', 't'>, clock, opt<utc_offset>> {};
 struct plain_window  : seq<digits, one<':'>, digits, star<gap>, hyphen> {};
 struct spaced_time   : seq<gaps, not_at<plain_window>, clock, opt<sor<utc_offset, seq<gaps, at<one<'+'>>, utc_offset>>>> {};
 struct dated         : seq<at<digits, date_mark>, date, opt<sor<date_and_time, spaced_time>>> {};
-struct numeric       : seq<at<digit>, sor<dated, clock, number>, opt<sor<dotted_am_pm, suffix>>> {};
+struct numeric       : seq<sor<clock, dated, number>, opt<sor<dotted_am_pm, suffix>>> {};
 struct month_day     : seq<one<'#'>, opt<hyphen>, digits> {};
 struct past_hour     : seq<one<':'>, digits> {};
 
@@ -48,8 +49,21 @@ struct literal       : sor<quoted, seq<one<'{'>, raw_rest>> {};
 struct text          : literal {};
 struct bare_rest     : hook {};
 struct path          : seq<one<'%'>, sor<literal, bare_rest>> {};
-struct url           : seq<letters, string<':', '/', '/'>, bare_rest> {};
-struct param         : seq<one<':'>, word_body> {};
+struct url           : seq<letters, scheme_end, bare_rest> {};
+struct param         : seq<one<':'>, letter, word_rest> {};
+
+// Signs
+struct open          : one<'[', '('> {};
+struct close         : one<']', ')'> {};
+struct comma         : one<','> {};
+struct plus_sign     : one<'+'> {};
+struct dot           : one<'.'> {};
+struct ampersand     : one<'&'> {};
+struct slash         : one<'/'> {};
+struct then          : two<'>'> {};
+struct dash          : hyphen {};
+struct at_sign       : one<'@'> {};
+struct sign          : sor<open, close, comma, dash, plus_sign, dot, ampersand, slash, then, at_sign> {};
 
 // What opens a rule
 struct cron_fields   : any {};  // Its action reads them with cron_rules.hpp.
@@ -58,18 +72,16 @@ struct set_schedule  : seq<istring<'s', 'e', 't'>, gaps, istring<'s', 'c', 'h', 
 struct at_every      : whole_word<'@', 'e', 'v', 'e', 'r', 'y'> {};
 struct at_reboot     : whole_word<'@', 'r', 'e', 'b', 'o', 'o', 't'> {};
 struct rule_begins   : hook {};
-struct opening       : seq<rule_begins, sor<at_every, at_reboot, quoted_cron, set_schedule, cron_fields>> {};
+struct rule_opener   : seq<rule_begins, sor<at_every, at_reboot, quoted_cron, set_schedule, cron_fields>> {};
 
 // A line
 struct zone_follows  : hook {};
 struct comment_place : hook {};
-struct other_break   : utf8::one<0x85, 0x2028, 0x2029> {};  // Shown as a line end, so no comment may hide what follows.
+struct other_break   : wide<utf8::one<0x85, 0x2028, 0x2029>> {};  // Shown as a line end, so no comment may hide what follows.
 struct comment       : seq<at<one<';', '#'>>, comment_place, any, star<not_at<other_break>, not_one<'\r', '\n', '\0'>>> {};
-struct sign          : sor<one<'[', ']', '(', ')', ',', '+', '.', '&', '/'>, two<'>'>, hyphen> {};
-struct at_sign       : one<'@'> {};
 struct stray         : sor<seq<not_at<one<'\r', '\n'>>, utf8::any>, not_one<'\r', '\n'>> {};
-struct lettered      : seq<at<letter>, sor<seq<zone_follows, zone_word>, dotted_am_pm, oclock, url, word>> {};
-struct token         : sor<opening, lettered, numeric, text, path, month_day, past_hour, param, sign, at_sign, stray> {};
+struct lettered      : sor<seq<zone_follows, zone_word>, dotted_am_pm, oclock, word, url> {};
+struct token         : sor<rule_opener, lettered, numeric, text, path, month_day, past_hour, param, sign, stray> {};
 struct line          : star<not_at<one<'\r', '\n'>>, sor<gaps, comment, token>> {};
 
 }  // namespace sched::grammar::token_rules

@@ -26,18 +26,19 @@ struct Amount {
 };
 
 /// Units go from long to short, so there are no more amounts than units.
-struct Amounts {
-  std::array<Amount, 9> all;
-  std::size_t size = 0;
-};
+constexpr std::size_t most_amounts = 9;
+using Amounts = SmallVector<Amount, most_amounts>;
 
 [[noreturn]] void refuse_unit_order(const Match& match) {
-  refuse(match.span(), fmt::format("the units of {} must go from longest to shortest", match.text()));
+  refuse(match.span(), fmt::format("the units of {} must go from longest to shortest", match.quoted()));
+}
+
+[[noreturn]] void refuse_length(const Match& match, std::int64_t most_years) {
+  match.complain(fmt::format("is longer than the limit of {} years", most_years));
 }
 
 [[noreturn]] void refuse_fraction(const Match& match) {
-  refuse(match.span(), fmt::format("{} is no whole number of months, days or milliseconds", match.text()),
-         "write it in a shorter unit");
+  match.complain("is no whole number of months, days or milliseconds", "write it in a shorter unit");
 }
 
 std::int64_t millionths_of(const Match& match, const Token& decimal) {
@@ -48,8 +49,7 @@ std::int64_t millionths_of(const Match& match, const Token& decimal) {
   return leading_number(digits);
 }
 
-Amounts amounts_in(const Match& match) {
-  Amounts amounts;
+void gather_amounts(const Match& match, Amounts& amounts) {
   Amount next;
   bool counted = false;
   for (const Token& token : match.tokens) {
@@ -60,33 +60,32 @@ Amounts amounts_in(const Match& match) {
       next.whole = token.value;
       if (token.kind == Tok::decimal) next.millionths = millionths_of(match, token);
       counted = true;
-    } else if (token.kind == Tok::half && !counted && amounts.size > 0 && !before_unit &&
+    } else if (token.kind == Tok::half && !counted && !amounts.empty() && !before_unit &&
                (is_last || (&token + 1)->kind != Tok::a)) {
-      amounts.all[amounts.size - 1].millionths += Amount::one / 2;
+      amounts.back().millionths += Amount::one / 2;
     } else if (token.kind == Tok::half || token.kind == Tok::quarter) {
       if (!counted) next.whole = 0;
       next.millionths = Amount::one / (token.kind == Tok::half ? 2 : 4);
     } else if (token.kind == Tok::unit || token.kind == Tok::adverb || token.kind == Tok::second) {
-      if (amounts.size == amounts.all.size()) refuse_unit_order(match);
+      if (amounts.size() == most_amounts) refuse_unit_order(match);
       next.unit = token.kind == Tok::second ? Unit::second : static_cast<Unit>(token.value);
       next.unit_token = &token;
-      amounts.all[amounts.size++] = std::exchange(next, {});
+      amounts.add(std::exchange(next, {}));
       counted = false;
     }
   }
-  return amounts;
 }
 
 /// `m` is months, unless its neighbours or its place leave only minutes.
 Unit meaning_of_m(const Match& match, const Amounts& amounts, std::size_t at, LoneM lone_m) {
-  if (at > 0) return amounts.all[at - 1].unit == Unit::year ? Unit::month : Unit::minute;
-  const bool glued = amounts.all[at].unit_token->has(Token::glued);
+  if (at > 0) return amounts[at - 1].unit == Unit::year ? Unit::month : Unit::minute;
+  const bool glued = amounts[at].unit_token->has(Token::glued);
   if (!glued) return Unit::month;
-  if (amounts.size > 1) return amounts.all[1].unit < Unit::minute ? Unit::minute : Unit::month;
+  if (amounts.size() > 1) return amounts[1].unit < Unit::minute ? Unit::minute : Unit::month;
   if (lone_m == LoneM::minutes) return Unit::minute;
-  const Token& number = *(amounts.all[at].unit_token - 1);
+  const Token& number = *(amounts[at].unit_token - 1);
   const std::string_view count = match.reader.text_of(number).substr(0, 20);
-  refuse({number.span.begin, amounts.all[at].unit_token->span.end},
+  refuse({number.span.begin, amounts[at].unit_token->span.end},
          fmt::format("'{}m' is ambiguous: it may be minutes or months", count),
          fmt::format("write '{0}mn' or '{0}mo'", count));
 }
@@ -97,7 +96,7 @@ void add_amount(const Match& match, const Amount& amount, ast::Length& length) {
   const std::int64_t size = sizes.at(static_cast<std::size_t>(amount.unit));
   const bool in_months = amount.unit >= Unit::month;
   if (amount.whole > longest_years * (in_months ? 12 : 366 * day) / size) {
-    refuse(match.span(), fmt::format("{} is longer than the limit of {} years", match.text(), longest_years));
+    refuse_length(match, longest_years);
   }
   if (amount.millionths * size % Amount::one != 0) refuse_fraction(match);
   const std::int64_t total = amount.whole * size + amount.millionths * size / Amount::one;
@@ -120,8 +119,7 @@ Clock read_face(const Match& match, const Token& token) {
     if (token.kind == Tok::decimal) {
       value = clock_value(text, token.span);
     } else if (run_together ? value % 100 > 59 || value > 2400 : value > 24) {
-      refuse(token.span, fmt::format("{} is not a time of day", match.reader.quoted(token.span)),
-             "times run from 00:00 to 23:59:59");
+      match.reader.complain(token.span, "is not a time of day", clock_hint);
     } else {
       value = (run_together ? value / 100 * 60 + value % 100 : value * 60) * 60'000;
     }
@@ -140,7 +138,7 @@ void apply_meridiem(const Match& match, const Token& token, Clock& clock) {
   } else if (fits) {
     clock.of_day = clock.of_day % half_day + token.value * half_day;
   } else {
-    refuse(match.span(), fmt::format("{} is not a time of day", match.text()), "with am or pm, hours run from 1 to 12");
+    match.complain("is not a time of day", "with am or pm, hours run from 1 to 12");
   }
   clock.loose = false;
   clock.meridiem = true;
@@ -151,10 +149,11 @@ std::string spell_time(Duration of_day) { return ast::print(ast::Moment{.time = 
 }  // namespace
 
 Measure measure(const Match& match, LoneM lone_m) {
-  Amounts amounts = amounts_in(match);
+  Amounts amounts;
+  gather_amounts(match, amounts);
   Measure total{{.span = match.span()}};
-  for (std::size_t at = 0; at < amounts.size; ++at) {
-    Amount& amount = amounts.all[at];
+  for (std::size_t at = 0; at < amounts.size(); ++at) {
+    Amount& amount = amounts[at];
     if (amount.unit == Unit::m) {
       amount.unit = meaning_of_m(match, amounts, at, lone_m);
       total.length.bare_m = at == 0 && amount.unit == Unit::month;
@@ -166,7 +165,7 @@ Measure measure(const Match& match, LoneM lone_m) {
   const ast::Length& sum = total.length;
   if (sum.months > std::chrono::years{longest_years} ||
       std::max<Duration>(sum.days, sum.elapsed) > longest_years * 366 * whole_day) {
-    refuse(match.span(), fmt::format("{} is longer than the limit of {} years", match.text(), longest_years));
+    refuse_length(match, longest_years);
   }
   return total;
 }
@@ -175,13 +174,11 @@ Duration measure_elapsed(const Match& match) {
   constexpr std::chrono::years longest{100};
   const Measure total = measure(match, LoneM::minutes);
   if (total.length.months.count() != 0) {
-    refuse(match.span(), fmt::format("{} counts months, which have no fixed length", match.text()),
-           total.length.bare_m ? "minutes are written 'mn'" : "write it in days");
+    match.complain("counts months, which have no fixed length",
+                   total.length.bare_m ? "minutes are written 'mn'" : "write it in days");
   }
   const Duration elapsed = total.length.days + total.length.elapsed;
-  if (elapsed > longest) {
-    refuse(match.span(), fmt::format("{} is longer than the limit of {} years", match.text(), longest.count()));
-  }
+  if (elapsed > longest) refuse_length(match, longest.count());
   return elapsed;
 }
 
@@ -198,7 +195,7 @@ void read_clock(Match& match) {
   std::chrono::minutes shift{};
   if (const Token* link = match.find(Tok::past) ? match.find(Tok::past) : match.find(Tok::to)) {
     const std::int64_t minutes = match.find(Tok::quarter) ? 15 : tokens[0].kind == Tok::half ? 30 : tokens[0].value;
-    if (minutes > 59) refuse(match.span(), fmt::format("{} is not a time of day", match.text()));
+    if (minutes > 59) match.complain("is not a time of day");
     shift = std::chrono::minutes{link->kind == Tok::past ? minutes : -minutes};
     tokens = {link + 1, std::to_address(tokens.end())};
   }
@@ -226,8 +223,8 @@ void check_order(const Reader& reader, const Piece& earlier, const Piece& later,
   if (!first_unsure && !second_unsure) return;
   const Piece& unsure = first_unsure ? earlier : later;
   const Duration early = std::get<Clock>(unsure.value).of_day % half_day;
-  refuse(unsure.span, fmt::format("{} is ambiguous here: it may be before or after noon", reader.quoted(unsure.span)),
-         fmt::format("write '{}' or '{}'", spell_time(early + half_day), spell_time(early)));
+  reader.complain(unsure.span, "is ambiguous here: it may be before or after noon",
+                  fmt::format("write '{}' or '{}'", spell_time(early + half_day), spell_time(early)));
 }
 
 void read_window(Match& match) {
@@ -258,8 +255,7 @@ void read_open_window(Match& match) {
   if (after_first || window.opens <= window.closes) return match.yield_item(window, Piece::open_ended);
   // `before 6am and after 10pm` are both ends of one day, not one night.
   match.yield_item(ast::Window{{}, window.closes}, Piece::open_ended);
-  match.push({Role::item, Piece::open_ended, match.span(),
-              ast::Item{ast::Window{window.opens, whole_day - tick}, match.span()}});
+  match.push_item(ast::Window{window.opens, whole_day - tick}, Piece::open_ended);
 }
 
 void read_hours(Match& match) {

@@ -1,7 +1,7 @@
 #include "words.hpp"
 
-#include <algorithm>
 #include <array>
+#include <bit>
 #include <vector>
 
 namespace sched::grammar {
@@ -132,28 +132,53 @@ constexpr auto word_rows = std::to_array<WordRow>({
     {"on-success", Tok::on_success, kept},
 });
 
-constexpr std::size_t word_slots = 1024;
 constexpr std::size_t longest_word = 12;
+constexpr unsigned slot_bits = 10;
+constexpr std::size_t word_slots = 1U << slot_bits;
 
-/// Lowers a letter, and leaves digits and `-` as they are.
-constexpr char folded(char c) { return static_cast<char>(c | 0x20); }
+/// A word of 1 to 12 bytes, folded, in a form that is hashed and compared with no loop. Its parts may overlap.
+struct Spelling {
+  std::uint32_t size = 0;
+  std::uint32_t head = 0;
+  std::uint32_t middle = 0;
+  std::uint32_t tail = 0;
 
-constexpr std::size_t first_slot(std::string_view text) {
-  std::size_t hash = 0;
-  for (const char c : text) hash = hash * 33 + static_cast<unsigned char>(folded(c));
-  return hash % word_slots;
-}
+  constexpr Spelling() = default;
+  constexpr explicit Spelling(std::string_view text) : size(static_cast<std::uint32_t>(text.size())) {
+    const auto pack = [](auto... bytes) { return std::bit_cast<std::uint32_t>(std::array{bytes...}) | 0x20202020U; };
+    const auto four = [&](const char* at) { return pack(at[0], at[1], at[2], at[3]); };
+    if (size < 4) {
+      head = pack(text.front(), text[size / 2], text.back(), ' ');
+    } else {
+      head = four(text.data());
+      middle = four(text.data() + (size - 4) / 2);
+      tail = four(text.data() + size - 4);
+    }
+  }
+
+  [[nodiscard]] constexpr std::size_t first_slot() const {
+    return ((head + size + std::rotl(tail, 13)) * 0x9E3779B1U) >> (32 - slot_bits);
+  }
+  constexpr bool operator==(const Spelling&) const = default;
+};
 
 /// An open-addressed table. Slot value 0 is empty, and the word of index 0 is what any other text gives.
 struct Vocabulary {
   std::array<Word, 400> words{};
+  std::array<Spelling, 400> spellings{};
   std::array<std::uint16_t, word_slots> slots{};
   std::uint16_t size = 1;
 
+  /// The slot that holds the word, or else the empty one where it would go.
+  [[nodiscard]] constexpr std::size_t slot_of(Spelling spelling) const {
+    std::size_t slot = spelling.first_slot();
+    while (slots[slot] != 0 && spellings[slots[slot]] != spelling) slot = (slot + 1) % word_slots;
+    return slot;
+  }
+
   constexpr void add(const Word& word) {
-    std::size_t slot = first_slot(word.text);
-    while (slots[slot] != 0) slot = (slot + 1) % word_slots;
-    slots[slot] = size;
+    spellings[size] = Spelling{word.text};
+    slots[slot_of(spellings[size])] = size;
     words[size++] = word;
   }
 };
@@ -177,12 +202,9 @@ constexpr Vocabulary vocabulary = [] {
 
 }  // namespace
 
-const Word& look_up(std::string_view text) {
-  if (text.size() > longest_word) return vocabulary.words[0];
-  for (std::size_t slot = first_slot(text);; slot = (slot + 1) % word_slots) {
-    const Word& word = vocabulary.words[vocabulary.slots[slot]];
-    if (word.text.empty() || std::ranges::equal(word.text, text, {}, {}, folded)) return word;
-  }
+[[gnu::flatten]] const Word& look_up(std::string_view text) {
+  if (text.empty() || text.size() > longest_word) return vocabulary.words[0];
+  return vocabulary.words[vocabulary.slots[vocabulary.slot_of(Spelling{text})]];
 }
 
 std::string suggest_keyword(std::string_view text, bool in_action) {

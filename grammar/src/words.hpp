@@ -15,6 +15,9 @@ struct Word {
   std::uint8_t flags = 0;
 };
 
+/// Lowers a letter, and leaves digits and `-` as they are.
+constexpr char folded(char c) { return static_cast<char>(c | 0x20); }
+
 /// The keyword spelled `text` in any letter case, or a word of the kind `name`.
 [[nodiscard]] const Word& look_up(std::string_view text);
 
