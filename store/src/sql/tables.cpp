@@ -60,7 +60,7 @@ void interrupt(RunRecord& record) {
   record.result.detail = "the scheduler went away during the run";
 }
 
-JobRow RowReader::read(Row& row, const std::shared_ptr<const Timing>& likely) {
+JobRow read_but_for_timing(Row& row) {
   JobRow job{.id = row.get<JobId>()};
   row.skip(1);
   Definition& definition = job.definition;
@@ -73,14 +73,19 @@ JobRow RowReader::read(Row& row, const std::shared_ptr<const Timing>& likely) {
   job.progress = {row.get<std::uint64_t>(), row.get<Instant>(), row.get<Instant>(), unpack<Usage>(row.bytes()),
                   row.get<std::uint64_t>(), row.get<bool>(),    row.get<bool>()};
   job.owner = row.text();
+  return job;
+}
+
+JobRow RowReader::read(Row& row) {
+  JobRow job = read_but_for_timing(row);
   const auto hash = row.get<std::uint64_t>();
-  definition.timing = likely && likely->hash == hash ? likely : timings_[hash];
-  if (definition.timing) {
+  std::shared_ptr<const Timing>& timing = timings_[hash];
+  if (timing) {
     row.skip(4);
   } else {
-    definition.timing = timings_[hash] =
-        std::make_shared<Timing>(Timing{{row.text(), row.text(), row.text()}, Duration(row.get()), hash});
+    timing = std::make_shared<Timing>(Timing{{row.text(), row.text(), row.text()}, Duration(row.get()), hash});
   }
+  job.definition.timing = timing;
   return job;
 }
 
@@ -111,9 +116,10 @@ std::vector<OldRow> Tidying::old_rows(Session& session, Instant now) {
 void Tidying::drop_timings(Session& session) {
   // It reads every job: once at the start, and then seldom.
   if (changed_since_timings_ && *changed_since_timings_ < 100 * interval) return;
+  changed_since_timings_ = 0;
+  if (session.number("SELECT (SELECT count(*) FROM sched_timings) > (SELECT count(*) FROM sched_jobs)") == 0) return;
   session.run(
       "DELETE FROM sched_timings WHERE hash IN (SELECT hash FROM sched_timings EXCEPT SELECT timing FROM sched_jobs)");
-  changed_since_timings_ = 0;
 }
 
 StoreError newer_state(std::string_view location, std::int64_t version, std::size_t known) {

@@ -45,11 +45,13 @@ void with_columns(JobId job, const RunRecord& record, const std::string& node, c
 /// Turns a record that its scheduler left `running` into what history keeps of it.
 void interrupt(RunRecord& record);
 
+/// Reads the columns of sched_rows that come before `timing`.
+[[nodiscard]] JobRow read_but_for_timing(Row& row);
+
 /// Reads rows of sched_rows, and gives those that say the same one Timing.
 class RowReader {
  public:
-  /// `likely` is used if it has the row's hash.
-  JobRow read(Row& row, const std::shared_ptr<const Timing>& likely = {});
+  JobRow read(Row& row);
 
  private:
   std::unordered_map<std::uint64_t, std::shared_ptr<const Timing>> timings_;
@@ -70,7 +72,7 @@ class Tidying {
   [[nodiscard]] bool due() const { return changed_ >= interval; }
   /// The retired rows that are no longer kept, or as many of them as are quickly deleted.
   [[nodiscard]] std::vector<OldRow> old_rows(Session& session, Instant now);
-  /// Once the old rows are deleted: drops the timings that nothing uses, if there may be many.
+  /// Once the old rows are deleted: drops the timings that nothing uses, if there are more timings than jobs.
   void drop_timings(Session& session);
 
  private:

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <unordered_set>
+#include <unordered_map>
 
 #include "sched/ast/names.hpp"
 #include "sql/archive.hpp"
@@ -55,13 +55,15 @@ class Transaction {
     if (first) take_over();
     update_.adopted.reserve(batch.offers.size());
     for (const Offer& offer : batch.offers) take(offer);
+    save_timings();
     if (batch.whole_plan) retire_the_rest();
     if (first) adopt_added_jobs();
     for (const Change& change : batch.changes) apply(change);
     for (const RunRecord& record : batch.records) write(record);
     for (const std::string& name : batch.retired) retire(id_of(name));
     for (const JobId id : memory_.ownership.settle(batch)) {
-      database_.run("SELECT * FROM sched_rows WHERE id = $1", {id}, [&](Row& row) { hand_over(reader_.read(row)); });
+      database_.run("SELECT * FROM sched_rows WHERE id = $1", {id},
+                    [&](Row& row) { update_.adopted.push_back(reader_.read(row)); });
     }
     std::erase_if(update_.adopted, [&](const JobRow& row) { return !memory_.ownership.owns(row.id); });
     report_interrupted();
@@ -94,55 +96,78 @@ class Transaction {
     return JobId{database_.number("SELECT id FROM sched_jobs WHERE key = $1", {lower_case(name)})};
   }
 
+  /// With no id if there is none. An offer replaces the timing, so of another than its own only the hash is read.
+  JobRow row_for(const std::string& key, const std::shared_ptr<const Timing>& offered) {
+    JobRow job;
+    database_.run(R"(
+      SELECT id, NULL, name, added, since, retired, hash, start, last_due, used, records, paused, finished, owner, timing
+      FROM sched_rows WHERE key = $1)",
+                  {key}, [&](Row& row) {
+                    job = read_but_for_timing(row);
+                    const auto hash = row.get<std::uint64_t>();
+                    job.definition.timing =
+                        hash == offered->hash ? offered : std::make_shared<Timing>(Timing{.hash = hash});
+                  });
+    return job;
+  }
+
   void take(const Offer& offer) {
     const Definition& definition = offer.definition;
     const std::string key = lower_case(definition.name);
-    JobRow job;
-    database_.run("SELECT * FROM sched_rows WHERE key = $1", {key},
-                  [&](Row& row) { job = reader_.read(row, definition.timing); });
-    Offered offered = Offered::restarted;
-    if (job.id == JobId{}) {
-      job = {JobId{++memory_.last_id}, definition, runtime::first_progress(definition)};
-    } else {
-      offered = take_offer(job, offer, update_);
-    }
+    JobRow job = row_for(key, definition.timing);
+    const bool fresh = job.id == JobId{};
+    if (fresh) job = {JobId{++memory_.last_id}, definition, runtime::first_progress(definition)};
+    const Offered offered = fresh ? Offered::restarted : take_offer(job, offer, update_);
     if (offered == Offered::refused) return;
-    if (offered != Offered::unchanged) save(key, job);
+    if (offered != Offered::unchanged) {
+      // Not REPLACE, which first copies each page that it changes.
+      if (!fresh) database_.run("DELETE FROM sched_jobs WHERE id = $1", {job.id});
+      insert(key, job);
+    }
     offered_.push_back(job.id);
-    if (memory_.ownership.take(job.id, offered) || adopted(job.id) != nullptr) hand_over(std::move(job));
+    if (JobRow* earlier = memory_.ownership.owns(job.id) ? adopted(job.id) : nullptr) {
+      *earlier = std::move(job);
+    } else if (memory_.ownership.take(job.id, offered)) {
+      update_.adopted.push_back(std::move(job));
+    }
   }
 
-  void save(const std::string& key, const JobRow& job) {
+  void insert(const std::string& key, const JobRow& job) {
     const Definition& definition = job.definition;
     const Timing& timing = *definition.timing;
-    if (saved_timings_.insert(timing.hash).second) {
-      database_.run(
-          "INSERT OR IGNORE INTO sched_timings VALUES ($1, $2, $3, $4, $5)",
-          {timing.hash, timing.schedule.rules, timing.schedule.zone, timing.schedule.sets, timing.jitter.count()});
-    }
     const Progress& progress = job.progress;
-    database_.run("REPLACE INTO sched_jobs VALUES ($1, $2, $3, $4, $5, $6, NULL, $7, $8, $9, $10, $11, $12, $13)",
+    database_.run("INSERT INTO sched_jobs VALUES ($1, $2, $3, $4, $5, $6, NULL, $7, $8, $9, $10, $11, $12, $13)",
                   {job.id, key, definition.name, timing.hash, blob(pack_added(definition)), definition.since,
                    progress.hash, progress.start, progress.last_due, blob(pack(progress.used)), progress.records,
                    progress.paused, progress.finished});
+    unsaved_timings_.emplace_back(static_cast<std::int64_t>(timing.hash), &timing);
     memory_.tidying.count(1);
   }
 
-  JobRow* adopted(JobId id) {
-    const auto found = places_.find(id);
-    return found == places_.end() ? nullptr : &update_.adopted[found->second];
+  /// In the table's order. In any other, a large plan would write each of its pages many times.
+  void save_timings() {
+    std::ranges::sort(unsaved_timings_);
+    unsaved_timings_.erase(std::ranges::unique(unsaved_timings_).begin(), unsaved_timings_.end());
+    for (const auto& [hash, timing] : std::exchange(unsaved_timings_, {})) {
+      const auto& [rules, zone, sets] = timing->schedule;
+      database_.run("INSERT OR IGNORE INTO sched_timings VALUES ($1, $2, $3, $4, $5)",
+                    {hash, rules, zone, sets, timing->jitter.count()});
+    }
   }
 
-  void hand_over(JobRow job) {
-    const auto [place, fresh] = places_.emplace(job.id, update_.adopted.size());
-    if (fresh) update_.adopted.emplace_back();
-    update_.adopted[place->second] = std::move(job);
+  /// Rows are indexed only once one is looked for, which a first load never does.
+  JobRow* adopted(JobId id) {
+    for (std::size_t place = places_.size(); place < update_.adopted.size(); ++place) {
+      places_.emplace(update_.adopted[place].id, place);
+    }
+    const auto found = places_.find(id);
+    return found == places_.end() ? nullptr : &update_.adopted[found->second];
   }
 
   void adopt_added_jobs() {
     database_.run("SELECT * FROM sched_rows WHERE length(added) > 0 AND retired IS NULL", {}, [&](Row& row) {
       JobRow job = reader_.read(row);
-      if (memory_.ownership.take(job.id)) hand_over(std::move(job));
+      if (memory_.ownership.take(job.id)) update_.adopted.push_back(std::move(job));
     });
   }
 
@@ -218,8 +243,8 @@ class Transaction {
   const Instant now_ = std::chrono::floor<Duration>(std::chrono::system_clock::now());
   Update update_;
   RowReader reader_;
-  std::unordered_map<JobId, std::size_t> places_;  ///< In `update_.adopted`.
-  std::unordered_set<std::uint64_t> saved_timings_;
+  std::unordered_map<JobId, std::size_t> places_;                        ///< In `update_.adopted`.
+  std::vector<std::pair<std::int64_t, const Timing*>> unsaved_timings_;  ///< Each with its hash, as SQLite sorts it.
   std::vector<JobId> offered_;
 };
 
