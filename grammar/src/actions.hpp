@@ -23,49 +23,49 @@ struct Measure {
 /// The same as elapsed time, for an option or an argument.
 [[nodiscard]] Duration measure_elapsed(const Match& match);
 
-void read_clock(Match& match);
+void read_clock(const Match& match);
 /// `clock` on the 24-hour clock, given the part of the day.
 [[nodiscard]] Duration during(Daypart part, Clock clock);
 /// Refuses 24:00.
 [[nodiscard]] Duration time_of_day(const Piece& clock);
 /// Refuses `6` before `8pm` and `9` after `5am`, where twelve hours later would do as well.
 void check_order(const Reader& reader, const Piece& earlier, const Piece& later, bool is_window);
-void read_window(Match& match);
-void read_open_window(Match& match);
-void read_hours(Match& match);
+void read_window(const Match& match);
+void read_open_window(const Match& match);
+void read_hours(const Match& match);
 
 // days.cpp
 
-void read_rank(Match& match);
-void read_rank_range(Match& match);
-void read_noun(Match& match);
-void read_unit_scope(Match& match);
-bool read_days(Match& match);
-void read_related_day(Match& match);
+void read_rank(const Match& match);
+void read_rank_range(const Match& match);
+void read_noun(const Match& match);
+void read_unit_scope(const Match& match);
+bool read_days(const Match& match);
+void read_related_day(const Match& match);
 
 // items.cpp
 
-void read_year(Match& match);
-void read_years(Match& match);
-void read_weekdays(Match& match);
-void read_week_part(Match& match);
-void read_month_range(Match& match);
-void read_months(Match& match);
-void read_months_from(Match& match);
-void read_hash_days(Match& match);
-void read_nearest(Match& match);
-void read_set_name(Match& match);
-void read_written_date(Match& match);
-void read_easter(Match& match);
-void read_relative_day(Match& match);
-void read_days_ahead(Match& match);
-void read_next_weekday(Match& match);
-void read_coming_day(Match& match);
-bool is_one_date(Match& match);
-bool is_range(Match& match);
-bool read_dated_item(Match& match);
-bool read_named_date(Match& match);
-void read_block(Match& match);
+void read_year(const Match& match);
+void read_years(const Match& match);
+void read_weekdays(const Match& match);
+void read_week_part(const Match& match);
+void read_month_range(const Match& match);
+void read_months(const Match& match);
+void read_months_from(const Match& match);
+void read_hash_days(const Match& match);
+void read_nearest(const Match& match);
+void read_set_name(const Match& match);
+void read_written_date(const Match& match);
+void read_easter(const Match& match);
+void read_relative_day(const Match& match);
+void read_days_ahead(const Match& match);
+void read_next_weekday(const Match& match);
+void read_coming_day(const Match& match);
+bool is_one_date(const Match& match);
+bool is_range(const Match& match);
+bool read_dated_item(const Match& match);
+bool read_named_date(const Match& match);
+void read_block(const Match& match);
 
 /// How far `today + N` may reach.
 inline constexpr int most_days_ahead = 100'000;
@@ -81,26 +81,26 @@ void align_years(const Match& match, ast::Date& first, ast::Date& last);
 
 // clauses.cpp
 
-bool read_period(Match& match);
-bool read_skipping(Match& match);
-bool read_quarterly(Match& match);
-void refuse_doubtful(Match& match);
-void read_count(Match& match);
-void read_frequency(Match& match);
-void read_delay(Match& match);
-void read_lasting(Match& match);
-void read_moment(Match& match);
+bool read_period(const Match& match);
+bool read_skipping(const Match& match);
+bool read_quarterly(const Match& match);
+void refuse_doubtful(const Match& match);
+void read_count(const Match& match);
+void read_frequency(const Match& match);
+void read_delay(const Match& match);
+void read_lasting(const Match& match);
+void read_moment(const Match& match);
 /// `starting in may`, or with `ends`, `through may`.
-void read_month_moment(Match& match, bool ends);
-void read_bounds(Match& match);
-void read_from(Match& match);
-void read_until(Match& match);
-void read_offsets(Match& match);
-void read_link(Match& match);
-void read_daypart(Match& match);
-void read_otherwise(Match& match);
-void read_zone(Match& match);
-void refuse_zone_letters(Match& match);
+void read_month_moment(const Match& match, bool ends);
+void read_bounds(const Match& match);
+void read_from(const Match& match);
+void read_until(const Match& match);
+void read_offsets(const Match& match);
+void read_link(const Match& match);
+void read_daypart(const Match& match);
+void read_otherwise(const Match& match);
+void read_zone(const Match& match);
+void refuse_zone_letters(const Match& match);
 
 /// The name after `zone`, bare or in quotes.
 [[nodiscard]] std::string zone_name(const Reader& reader, const Token& token);

@@ -12,7 +12,7 @@ ast::Clause<std::string> label_of(const Reader& reader, const Token& token) {
   return {std::string{reader.text_of(span)}, span};
 }
 
-void take_value(Match& match, Arguments& read) {
+void take_value(const Match& match, Arguments& read) {
   const Token& first = match.tokens[0];
   const Token& after = match.reader.next();
   const bool runs_on = after.has(Token::glued) && (after.kind < Tok::close || after.kind == Tok::dash ||
@@ -40,7 +40,7 @@ void take_value(Match& match, Arguments& read) {
   }
 }
 
-void take_env_value(Match& match, Arguments& read) {
+void take_env_value(const Match& match, Arguments& read) {
   const std::string_view gap = match.reader.text_of({match.tokens.data()[-1].span.end, match.span().begin});
   if (gap.find_first_of("\r\n") != std::string_view::npos && match.reader.next().kind == Tok::string) {
     refuse(match.span(), "this line is ambiguous: it may set a variable, or pass two arguments",
@@ -49,12 +49,12 @@ void take_env_value(Match& match, Arguments& read) {
   read.values.add(ast::Value::Kind::env, std::string{match.reader.text_of(match.tokens[1])}, Duration{}, match.span());
 }
 
-void take_param(Match& match, Arguments& read) {
+void take_param(const Match& match, Arguments& read) {
   auto [name, span] = label_of(match.reader, match.tokens[0]);
   read.params.add(std::move(name), read.values.take_last(), span);
 }
 
-void check_params(Match& /*match*/, Arguments& read) {
+void check_params(const Match& /*match*/, Arguments& read) {
   check_distinct(read.params);
   for (const ast::Param& param : read.params) {
     if (param.value.kind != ast::Value::Kind::param) continue;

@@ -14,10 +14,10 @@ struct Arguments {
   SmallVector<ast::Param, 2> params;
 };
 
-void take_value(Match& match, Arguments& read);
-void take_env_value(Match& match, Arguments& read);
-void take_param(Match& match, Arguments& read);
-void check_params(Match& match, Arguments& read);
+void take_value(const Match& match, Arguments& read);
+void take_env_value(const Match& match, Arguments& read);
+void take_param(const Match& match, Arguments& read);
+void check_params(const Match& match, Arguments& read);
 
 template <class Rule>
 struct ArgumentAction : tao::pegtl::nothing<Rule> {};

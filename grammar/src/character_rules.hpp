@@ -1,18 +1,11 @@
 // The characters that the lexical and cron grammars are made of.
 #pragma once
 
-#include <string_view>
-#include <tao/pegtl/memory_input.hpp>
 #include <tao/pegtl/utf8.hpp>
 
-#include "prediction.hpp"
+#include "text_input.hpp"
 
 namespace sched::grammar {
-
-/// Places are byte offsets, so PEGTL counts no lines.
-using TextInput = tao::pegtl::memory_input<tao::pegtl::tracking_mode::lazy, tao::pegtl::eol::lf_crlf, const char*>;
-
-inline TextInput input_of(std::string_view text) { return {text.data(), text.data() + text.size(), ""}; }
 
 // clang-format off
 namespace characters {

@@ -12,7 +12,7 @@
 namespace sched::grammar {
 namespace {
 
-void yield_step(Match& match, std::int64_t count, ast::CalendarUnit unit, unsigned traits = 0) {
+void yield_step(const Match& match, std::int64_t count, ast::CalendarUnit unit, unsigned traits = 0) {
   match.yield(Role::period, ast::Every{ast::CalendarStep{static_cast<std::int32_t>(count), unit}, match.span()},
               traits);
 }
@@ -23,7 +23,7 @@ ast::Length positive_length(const Match& match) {
   return length;
 }
 
-void yield_bound(Match& match, Role role) { match.yield(role, std::get<ast::Moment>(match.pieces()[0].value)); }
+void yield_bound(const Match& match, Role role) { match.yield(role, std::get<ast::Moment>(match.pieces()[0].value)); }
 
 /// `a day` is a period only in `once a day`.
 bool may_be_a_period(const Match& match) {
@@ -32,7 +32,7 @@ bool may_be_a_period(const Match& match) {
 
 }  // namespace
 
-bool read_period(Match& match) {
+bool read_period(const Match& match) {
   if (!may_be_a_period(match)) return false;
   const bool from_now = match.tokens[0].kind == Tok::at_every;
   const auto [length, finest] = measure(match, from_now ? LoneM::minutes : LoneM::refused);
@@ -58,11 +58,11 @@ bool read_period(Match& match) {
     every.period = length.days + length.elapsed;
   }
   match.yield(Role::period, every, match.tokens[0].kind == Tok::of ? Piece::scoping : 0);
-  if (from_now) match.push(Role::from).value = ast::Moment{.span = match.span()};
+  if (from_now) match.push(Role::from, ast::Moment{.span = match.span()});
   return true;
 }
 
-bool read_skipping(Match& match) {
+bool read_skipping(const Match& match) {
   const Token& count = match.tokens.back();
   const Token& what = match.reader.next();
   // `every 25 december` is a date, and `every 2 monday` says too little.
@@ -71,14 +71,14 @@ bool read_skipping(Match& match) {
   return true;
 }
 
-bool read_quarterly(Match& match) {
+bool read_quarterly(const Match& match) {
   if (!may_be_a_period(match)) return false;
   const bool names_unit = match.tokens.back().kind == Tok::quarter;
   yield_step(match, 1, ast::CalendarUnit::month, Piece::quarterly | (names_unit ? Piece::counted_day : 0));
   return true;
 }
 
-void refuse_doubtful(Match& match) {
+void refuse_doubtful(const Match& match) {
   constexpr std::array<const char*, 3> hints{"write 'every 2 weeks' or 'every monday and thursday'",
                                              "write 'every 2 months' or 'every month on the 1st and 15th'",
                                              "write 'every 2 years' or 'every january and july'"};
@@ -86,7 +86,7 @@ void refuse_doubtful(Match& match) {
                  hints.at(static_cast<std::size_t>(match.tokens[0].value)));
 }
 
-void read_count(Match& match) {
+void read_count(const Match& match) {
   const Token& count = match.tokens[0];
   if (count.value < 1 || count.value > limits::times) {
     match.complain(fmt::format("is outside the limit of 1 to {} times", limits::times));
@@ -94,16 +94,16 @@ void read_count(Match& match) {
   match.yield(count.kind == Tok::once && count.value == 1 ? Role::once : Role::times, count.value);
 }
 
-void read_frequency(Match& match) { match.yield(Role::frequency, match.pieces()[0].number()); }
-void read_delay(Match& match) { match.yield(Role::delay, positive_length(match)); }
+void read_frequency(const Match& match) { match.yield(Role::frequency, match.pieces()[0].number()); }
+void read_delay(const Match& match) { match.yield(Role::delay, positive_length(match)); }
 
-void read_lasting(Match& match) {
+void read_lasting(const Match& match) {
   const ast::Length length = positive_length(match);
   const bool in_hours = length.months.count() == 0 && length.days.count() == 0;
   match.yield(Role::lasting, length, in_hours && match.find(Tok::next) ? Piece::coming : 0);
 }
 
-void read_moment(Match& match) {
+void read_moment(const Match& match) {
   ast::Moment moment{.span = match.span()};
   for (Piece& piece : match.pieces()) {
     if (piece.role == Role::clock) {
@@ -119,7 +119,7 @@ void read_moment(Match& match) {
   match.yield(Role::from, moment);
 }
 
-void read_month_moment(Match& match, bool ends) {
+void read_month_moment(const Match& match, bool ends) {
   if (ends && match.follows() != Tok::through) {
     match.complain("is ambiguous: the rule may stop at its start or at its end",
                    fmt::format("name the last day, or write 'through {}'", match.reader.text_of(match.span())));
@@ -131,7 +131,7 @@ void read_month_moment(Match& match, bool ends) {
   match.yield(Role::from, ast::Moment{.date = month_edge(month, year, ends), .span = match.span()});
 }
 
-void read_bounds(Match& match) {
+void read_bounds(const Match& match) {
   const std::span<Piece> ends = match.pieces();
   auto& first = std::get<ast::Moment>(ends[0].value);
   auto& last = std::get<ast::Moment>(ends[1].value);
@@ -139,10 +139,10 @@ void read_bounds(Match& match) {
   ends[1].role = Role::until;
 }
 
-void read_from(Match& match) { yield_bound(match, Role::from); }
-void read_until(Match& match) { yield_bound(match, Role::until); }
+void read_from(const Match& match) { yield_bound(match, Role::from); }
+void read_until(const Match& match) { yield_bound(match, Role::until); }
 
-void read_offsets(Match& match) {
+void read_offsets(const Match& match) {
   ast::Offsets offsets{.span = match.span()};
   const auto is_unit = [](const Token& token) { return token.kind == Tok::unit || token.kind == Tok::second; };
   for (const Token& token : match.tokens) {
@@ -169,19 +169,19 @@ void read_offsets(Match& match) {
   match.yield(Role::offsets, std::move(offsets));
 }
 
-void read_link(Match& match) { match.yield(match.find(Tok::and_) ? Role::and_ : Role::comma); }
+void read_link(const Match& match) { match.yield(match.find(Tok::and_) ? Role::and_ : Role::comma); }
 
-void read_daypart(Match& match) {
+void read_daypart(const Match& match) {
   const Token& word = match.tokens.back();
   if (word.kind == Tok::nightly) yield_step(match, 1, ast::CalendarUnit::day);
   if (word.kind == Tok::tonight || match.find(Tok::this_)) match.yield_item(ast::SingleDate{ast::RelativeDate{0}});
   const bool may_be_name = word.kind == Tok::daypart && match.tokens.size() == 1;
   const std::int64_t part = word.kind == Tok::daypart ? word.value : static_cast<std::int64_t>(Daypart::night);
   const unsigned traits = (word.has(Token::plural) ? Piece::plural : 0) | (may_be_name ? Piece::singular : 0);
-  match.push(Role::daypart, traits).value = part;
+  match.push(Role::daypart, part, traits);
 }
 
-void read_otherwise(Match& match) {
+void read_otherwise(const Match& match) {
   const Tok after = match.reader.next().kind;
   if (after == Tok::weekday || after == Tok::weekdays || after == Tok::business || after == Tok::workday) {
     refuse({match.span().begin, match.reader.next().span.end},
@@ -206,16 +206,14 @@ std::string zone_name(const Reader& reader, const Token& token) {
   return name;
 }
 
-void refuse_zone_letters(Match& match) {
+void refuse_zone_letters(const Match& match) {
   match.complain("is ambiguous: it may be a fixed offset, or follow daylight saving",
                  "name the zone, as in 'zone America/New_York'");
 }
 
-void read_zone(Match& match) {
+void read_zone(const Match& match) {
   const Token& name = match.tokens.back();
-  Piece& zone = match.push(Role::zone);
-  zone.span = name.span;
-  zone.value = zone_name(match.reader, name);
+  match.push(Role::zone, zone_name(match.reader, name)).span = name.span;
 }
 
 }  // namespace sched::grammar

@@ -8,22 +8,16 @@
 #include "refusal.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/ast/names.hpp"
+#include "small_vector.hpp"
 #include "words.hpp"
 
 namespace sched::grammar {
 namespace {
 
-enum FieldIndex : std::uint8_t {
-  second_field,
-  minute_field,
-  hour_field,
-  day_field,
-  month_field,
-  weekday_field,
-  year_field
-};
+enum class FieldKind : std::uint8_t { second, minute, hour, day, month, weekday, year };
 
 struct FieldShape {
+  FieldKind kind;
   std::string_view name;
   int low;
   int high;
@@ -31,212 +25,200 @@ struct FieldShape {
 };
 
 constexpr std::array<FieldShape, 7> field_shapes{{
-    {"second", 0, 59, &ast::Cron::second},
-    {"minute", 0, 59, &ast::Cron::minute},
-    {"hour", 0, 23, &ast::Cron::hour},
-    {"day", 1, 31, &ast::Cron::day},
-    {"month", 1, 12, &ast::Cron::month},
-    {"weekday", 0, 6, &ast::Cron::weekday},
-    {"year", limits::first_year, limits::last_year, nullptr},
+    {FieldKind::second, "second", 0, 59, &ast::Cron::second},
+    {FieldKind::minute, "minute", 0, 59, &ast::Cron::minute},
+    {FieldKind::hour, "hour", 0, 23, &ast::Cron::hour},
+    {FieldKind::day, "day", 1, 31, &ast::Cron::day},
+    {FieldKind::month, "month", 1, 12, &ast::Cron::month},
+    {FieldKind::weekday, "weekday", 0, 6, &ast::Cron::weekday},
+    {FieldKind::year, "year", limits::first_year, limits::last_year, nullptr},
 }};
 
 constexpr int longest_step = 9999;
 
-struct FieldList {
-  std::array<std::string_view, 7> fields;
-  std::size_t size = 0;
+using FieldTexts = SmallVector<std::string_view, field_shapes.size()>;
 
-  /// A comment or a clause ends the fields. Past the fifth, so does a path, or any word but a weekday.
-  bool add(std::string_view field) {
-    if (size == fields.size() || field[0] == ';' || field[0] == '#') return false;
-    if (size >= 5 && std::string_view{"/.~%"}.find(field[0]) != std::string_view::npos) return false;
-    if (static_cast<unsigned char>(field[0]) >= 'A') {
-      if (size == 6 || (size == 5 && look_up(field.substr(0, 3)).kind != Tok::weekday)) return false;
-      if (look_up(field).kind >= Tok::every && size > 0) return false;
-    }
-    fields[size++] = field;
-    return true;
-  }
-};
+/// A comment or a clause ends the fields. Past the fifth, so does a path, or any word but a weekday.
+bool is_field(std::string_view text, std::size_t count_before) {
+  const char lead = text[0];
+  if (count_before == field_shapes.size() || lead == ';' || lead == '#') return false;
+  if (count_before >= 5 && (lead == '/' || lead == '.' || lead == '~' || lead == '%')) return false;
+  if (static_cast<unsigned char>(lead) < 'A' || count_before == 0) return true;
+  if (count_before == 6 || (count_before == 5 && look_up(text.substr(0, 3)).kind != Tok::weekday)) return false;
+  return look_up(text).kind < Tok::every;
+}
 
 template <class Rule>
 struct SplitAction : tao::pegtl::nothing<Rule> {};
 template <>
 struct SplitAction<cron_rules::field> {
-  static bool apply(const auto& in, FieldList& list) { return list.add(in.string_view()); }
+  static bool apply(std::string_view text, FieldTexts& fields) {
+    if (!is_field(text, fields.size())) return false;
+    fields.add(text);
+    return true;
+  }
 };
 
-/// One field as it is read, and its current term.
-struct FieldReader {
-  ast::Cron& cron;
-  FieldIndex index;
-  std::string_view text;
-  Span span;
-  ast::CronField field{};
-  int first = 0;
-  int last = -1;  ///< Negative if the term names none.
-  int step = 0;
-  bool special = false;  ///< The term has been stored as an `L`, `W` or `#` form.
+[[noreturn, gnu::cold, gnu::noinline]] void refuse_field(const FieldShape& shape, Span span, std::string_view expected,
+                                                         std::string_view found) {
+  refuse(span, fmt::format("expected {} in cron's {} field, found '{}'", expected, shape.name, printable(found)));
+}
 
-  [[nodiscard]] const FieldShape& shape() const { return field_shapes[index]; }
+[[noreturn, gnu::cold, gnu::noinline]] void refuse_number(const FieldShape& shape, Span span, std::string_view what,
+                                                          int low, int high, std::string_view found) {
+  refuse_field(shape, span, fmt::format("{} from {} to {}", what, low, high), found);
+}
 
-  [[noreturn]] void fail(std::string_view expected, std::string_view found, std::string hint = {}) const {
-    refuse(span, fmt::format("expected {} in cron's {} field, found '{}'", expected, shape().name, printable(found)),
-           std::move(hint));
+/// Reads one field, a term at a time. Its public functions are the actions of cron_rules::terms.
+class FieldReader {
+ public:
+  FieldReader(ast::Cron& cron, const FieldShape& shape, std::string_view text, Span span)
+      : cron_(cron), shape_(shape), text_(text), span_(span) {}
+
+  void first(std::string_view word) { first_ = value(word); }
+  void last(std::string_view word) { last_ = value(word); }
+  void step(std::string_view digits) { step_ = number(digits, 1, longest_step, "a step"); }
+  void all(std::string_view /*star*/) {
+    first_ = shape_.low;
+    last_ = shape_.high;
   }
-  [[noreturn]] void fail_form() const { fail("'*', a value, a range, a step or a list of them", text); }
+  void unspecified(std::string_view mark) {
+    if (shape_.kind != FieldKind::day) require(FieldKind::weekday);
+    all(mark);
+    select(mark);
+  }
+
+  /// Ends a term with no `L`, `W` or `#`.
+  void select(std::string_view term) {
+    const int size = shape_.high - shape_.low + 1;
+    const int last = last_ >= 0 ? last_ : step_ == 0 ? first_ : std::max(shape_.high, first_);
+    const int stride = std::max(step_, 1);
+    if (shape_.kind == FieldKind::year) {
+      if (last < first_) refuse_field(shape_, span_, "the earlier year first", text_);
+      add_years(cron_, {first_, last, stride});
+    } else if (stride == 1 && first_ <= last && last <= shape_.high) {
+      values_ |= (std::uint64_t{2} << last) - (std::uint64_t{1} << first_);
+    } else {
+      for (int at = first_; at <= (last < first_ ? last + size : last); at += stride) {
+        values_ |= std::uint64_t{1} << (at <= shape_.high ? at : at - size);
+      }
+    }
+    if (term.size() == text_.size()) whole_step_ = static_cast<std::uint16_t>(step_);
+    last_ = -1;
+    step_ = 0;
+  }
+
+  void nearest(std::string_view /*letter*/) {
+    require(FieldKind::day);
+    cron_.nearest_weekdays |= 1U << first_;
+  }
+  void final_one(std::string_view /*letter*/) { rank_weekday(0); }
+  void nth(std::string_view rank) { rank_weekday(number(rank.substr(1), 1, 5, "a rank")); }
+  /// `L`, `LW` or `L-3`
+  void month_end(std::string_view term) {
+    const std::size_t digits = term.find_first_of("0123456789");
+    const int days = digits == std::string_view::npos ? 0 : number(term.substr(digits), 0, 30, "an offset");
+    require(FieldKind::day);
+    (term.size() == 2 ? cron_.nearest_weekdays : cron_.days_before_last) |= 1U << days;
+  }
+
+  [[noreturn]] void refuse_form() const {
+    refuse_field(shape_, span_, "'*', a value, a range, a step or a list of them", text_);
+  }
+  [[nodiscard]] ast::CronField field() const {
+    return {values_, whole_step_, text_[0] == '*' || text_[0] == '?', span_};
+  }
+
+ private:
+  [[gnu::noinline]] static void add_years(ast::Cron& cron, ast::CronYears years) { cron.years.push_back(years); }
 
   [[nodiscard]] int number(std::string_view digits, int low, int high, std::string_view what) const {
     const std::int64_t value = leading_number(digits);
-    if (digits[0] > '9' || value < low || value > high) fail(fmt::format("{} from {} to {}", what, low, high), digits);
+    if (digits[0] > '9' || value < low || value > high) refuse_number(shape_, span_, what, low, high, digits);
     return static_cast<int>(value);
   }
 
   [[nodiscard]] int value(std::string_view word) const {
-    if (word[0] > '9' && (index == month_field || index == weekday_field)) {
-      const Word& known = look_up(word);
-      if (known.kind != (index == month_field ? Tok::month : Tok::weekday)) fail("a number or a name", text);
-      return known.value;
+    const bool weekdays = shape_.kind == FieldKind::weekday;
+    if (word[0] <= '9' || (!weekdays && shape_.kind != FieldKind::month)) {
+      return number(word, shape_.low, weekdays ? 7 : shape_.high, "a number");
     }
-    return number(word, shape().low, index == weekday_field ? 7 : shape().high, "a number");
+    const Word& known = look_up(word);
+    if (known.kind != (weekdays ? Tok::weekday : Tok::month)) refuse_field(shape_, span_, "a number or a name", text_);
+    return known.value;
   }
 
-  void mark_special(FieldIndex only_in) {
-    if (index != only_in) fail_form();
-    special = true;
+  void require(FieldKind kind) const {
+    if (shape_.kind != kind) refuse_form();
   }
   void rank_weekday(int rank) {
-    mark_special(weekday_field);
-    cron.ranked_weekdays |= std::uint64_t{1} << (8 * rank + first % 7);
+    require(FieldKind::weekday);
+    cron_.ranked_weekdays |= std::uint64_t{1} << (8 * rank + first_ % 7);
   }
 
-  void select() {
-    const int low = shape().low;
-    const int size = shape().high - low + 1;
-    if (last < 0) last = step == 0 ? first : std::max(shape().high, first);
-    const int stride = std::max(step, 1);
-    if (index == year_field) {
-      if (last < first) fail("the earlier year first", text);
-      cron.years.push_back({first, last, stride});
-    } else if (stride == 1 && first <= last && last <= shape().high) {
-      field.values |= (std::uint64_t{2} << last) - (std::uint64_t{1} << first);
-    } else {
-      for (int at = first; at <= (last < first ? last + size : last); at += stride) {
-        field.values |= std::uint64_t{1} << (at < low + size ? at : at - size);
-      }
-    }
-  }
-
-  void end_term(std::string_view term) {
-    if (!special) select();
-    if (term.size() == text.size() && term[0] == '*') field.step = static_cast<std::uint16_t>(step);
-    last = -1;
-    step = 0;
-    special = false;
-  }
+  ast::Cron& cron_;
+  const FieldShape& shape_;
+  std::string_view text_;
+  Span span_;
+  std::uint64_t values_ = 0;
+  std::uint16_t whole_step_ = 0;
+  int first_ = 0;
+  int last_ = -1;  ///< Negative if the term names none.
+  int step_ = 0;
 };
 
 template <class Rule>
 struct FieldAction : tao::pegtl::nothing<Rule> {};
-template <>
-struct FieldAction<cron_rules::first> {
-  static void apply(const auto& in, FieldReader& reader) { reader.first = reader.value(in.string_view()); }
-};
-template <>
-struct FieldAction<cron_rules::last> {
-  static void apply(const auto& in, FieldReader& reader) { reader.last = reader.value(in.string_view()); }
-};
-template <>
-struct FieldAction<cron_rules::step> {
-  static void apply(const auto& in, FieldReader& reader) {
-    reader.step = reader.number(in.string_view(), 1, longest_step, "a step");
-  }
-};
-template <>
-struct FieldAction<cron_rules::all> {
-  static void apply0(FieldReader& reader) {
-    reader.first = reader.shape().low;
-    reader.last = reader.shape().high;
-  }
-};
-template <>
-struct FieldAction<cron_rules::unspecified> {
-  static void apply0(FieldReader& reader) {
-    if (reader.index != day_field && reader.index != weekday_field) reader.fail_form();
-    FieldAction<cron_rules::all>::apply0(reader);
-    reader.select();
-  }
-};
-template <>
-struct FieldAction<cron_rules::nearest> {
-  static void apply0(FieldReader& reader) {
-    reader.mark_special(day_field);
-    reader.cron.nearest_weekdays |= 1U << reader.first;
-  }
-};
-template <>
-struct FieldAction<cron_rules::final_one> {
-  static void apply0(FieldReader& reader) { reader.rank_weekday(0); }
-};
-template <>
-struct FieldAction<cron_rules::nth> {
-  static void apply(const auto& in, FieldReader& reader) {
-    reader.rank_weekday(reader.number(in.string_view().substr(1), 1, 5, "a rank"));
-  }
-};
-template <>
-struct FieldAction<cron_rules::days_before> {
-  static void apply(const auto& in, FieldReader& reader) {
-    reader.step = reader.number(in.string_view(), 0, 30, "an offset");
-  }
-};
-template <>
-struct FieldAction<cron_rules::month_end> {
-  static void apply(const auto& in, FieldReader& reader) {
-    reader.mark_special(day_field);
-    (in.size() == 2 ? reader.cron.nearest_weekdays : reader.cron.days_before_last) |= 1U << reader.step;
-  }
-};
-template <>
-struct FieldAction<cron_rules::term> {
-  static void apply(const auto& in, FieldReader& reader) { reader.end_term(in.string_view()); }
-};
 
-/// `place` gives the span of a field, or of the whole.
-[[gnu::flatten]] std::size_t read_fields(std::string_view rest, ast::Cron& cron, auto place) {
-  FieldList list;
-  TextInput all = input_of(rest);
-  run_grammar<cron_rules::fields, SplitAction>(all, list);
-  const std::string_view whole{rest.begin(), list.size == 0 ? rest.begin() : list.fields[list.size - 1].end()};
-  if (list.size < 5) {
-    refuse(place(whole), fmt::format("expected five cron fields, found {}", list.size),
+// clang-format off
+template <> struct FieldAction<cron_rules::first>       : HandsText<&FieldReader::first> {};
+template <> struct FieldAction<cron_rules::last>        : HandsText<&FieldReader::last> {};
+template <> struct FieldAction<cron_rules::step>        : HandsText<&FieldReader::step> {};
+template <> struct FieldAction<cron_rules::all>         : HandsText<&FieldReader::all> {};
+template <> struct FieldAction<cron_rules::unspecified> : HandsText<&FieldReader::unspecified> {};
+template <> struct FieldAction<cron_rules::every_nth>   : HandsText<&FieldReader::select> {};
+template <> struct FieldAction<cron_rules::up_to>       : HandsText<&FieldReader::select> {};
+template <> struct FieldAction<cron_rules::nearest>     : HandsText<&FieldReader::nearest> {};
+template <> struct FieldAction<cron_rules::final_one>   : HandsText<&FieldReader::final_one> {};
+template <> struct FieldAction<cron_rules::nth>         : HandsText<&FieldReader::nth> {};
+template <> struct FieldAction<cron_rules::month_end>   : HandsText<&FieldReader::month_end> {};
+// clang-format on
+
+/// Reads the fields that `rest` begins with, and returns their size. Spans are offsets into `source`.
+[[gnu::flatten]] std::size_t read_fields(std::string_view source, std::string_view rest, ast::Cron& cron) {
+  FieldTexts fields;
+  TextInput all{rest};
+  run_grammar<cron_rules::fields, SplitAction>(all, fields);
+  const std::string_view whole{rest.data(), all.current()};
+  if (fields.size() < 5) {
+    refuse(span_in(source, whole), "expected five cron fields, found " + std::to_string(fields.size()),
            "they are minute, hour, day, month and weekday, as in '30 2 * * *'");
   }
-  for (std::size_t at = 0; at < list.size; ++at) {
-    const std::string_view text = list.fields[at];
-    FieldReader reader{cron, static_cast<FieldIndex>(list.size == 5 ? at + 1 : at), text, place(text)};
-    TextInput in = input_of(text);
-    if (!run_grammar<cron_rules::terms, FieldAction>(in, reader)) reader.fail_form();
-    if (reader.index == year_field) break;
-    cron.*
-        reader.shape().member = {reader.field.values, reader.field.step, text[0] == '*' || text[0] == '?', reader.span};
+  const FieldShape* shape = &field_shapes[fields.size() == 5 ? 1 : 0];
+  for (const std::string_view text : fields) {
+    FieldReader reader{cron, *shape, text, span_in(source, text)};
+    TextInput in{text};
+    if (!run_grammar<cron_rules::terms, FieldAction>(in, reader)) reader.refuse_form();
+    if (shape->member != nullptr) cron.*shape->member = reader.field();
+    ++shape;
   }
   if (cron.years.size() == 1 && cron.years[0] == ast::CronYears{}) cron.years.clear();
   return whole.size();
 }
 
-std::size_t read_macro(std::string_view text, std::string_view rest, ast::Cron& cron) {
+[[gnu::noinline]] std::size_t read_shorthand(std::string_view source, std::string_view rest, ast::Cron& cron) {
   constexpr std::array<std::string_view, 9> names{"@yearly",   "@annually", "@monthly", "@weekly", "@daily",
                                                   "@midnight", "@hourly",   "@reboot",  "@every"};
   constexpr std::array<std::string_view, 7> meanings{"0 0 1 1 *", "0 0 1 1 *", "0 0 1 * *", "0 0 * * 0",
                                                      "0 0 * * *", "0 0 * * *", "0 * * * *"};
-  TextInput in = input_of(rest.substr(1));
-  run_grammar<tao::pegtl::star<characters::in_word>>(in);
-  const std::string_view name = rest.substr(0, rest.size() - in.size());
-  const Span span = span_in(text, name);
+  TextInput in{rest};
+  run_grammar<cron_rules::shorthand>(in);
+  const std::string_view name{rest.data(), in.current()};
+  const Span span = span_in(source, name);
   for (std::size_t at = 0; at < meanings.size(); ++at) {
     if (!same_name(name, names[at])) continue;
-    read_fields(meanings[at], cron, [&](std::string_view) { return span; });
+    read_fields(meanings[at], meanings[at], cron);
+    for (const FieldShape& shape : std::span{field_shapes}.subspan(1, 5)) (cron.*shape.member).span = span;
     return name.size();
   }
   refuse(span, fmt::format("expected a cron shorthand such as '@daily', found '{}'", name), did_you_mean(name, names));
@@ -245,13 +227,12 @@ std::size_t read_macro(std::string_view text, std::string_view rest, ast::Cron& 
 }  // namespace
 
 [[gnu::flatten]] bool looks_like_cron(std::string_view rest) {
-  TextInput in = input_of(rest);
+  TextInput in{rest};
   return run_grammar<cron_rules::likeness>(in);
 }
 
-std::size_t read_cron(std::string_view text, std::string_view rest, ast::Cron& cron) {
-  if (rest.starts_with('@')) return read_macro(text, rest, cron);
-  return read_fields(rest, cron, [&](std::string_view part) { return span_in(text, part); });
+std::size_t read_cron(std::string_view source, std::string_view rest, ast::Cron& cron) {
+  return rest.starts_with('@') ? read_shorthand(source, rest, cron) : read_fields(source, rest, cron);
 }
 
 }  // namespace sched::grammar

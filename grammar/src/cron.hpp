@@ -7,11 +7,11 @@
 
 namespace sched::grammar {
 
-/// Whether `rest` begins with what can only be meant as cron fields.
+/// Whether `rest` begins with what can only be meant as cron fields or a shorthand.
 [[nodiscard]] bool looks_like_cron(std::string_view rest);
 
-/// Reads the fields or the `@daily` that `rest`, a part of `text`, begins with. Returns their size, or throws a
+/// Reads the fields or the `@daily` that `rest`, a part of `source`, begins with. Returns their size, or throws a
 /// Refusal.
-std::size_t read_cron(std::string_view text, std::string_view rest, ast::Cron& cron);
+std::size_t read_cron(std::string_view source, std::string_view rest, ast::Cron& cron);
 
 }  // namespace sched::grammar

@@ -9,6 +9,7 @@
 #include "sched/ast/names.hpp"
 #include "sched/grammar/crontab.hpp"
 #include "sched/grammar/parse.hpp"
+#include "token.hpp"
 
 namespace sched::grammar {
 namespace crontab_rules {
@@ -141,17 +142,15 @@ template <class Rule>
   requires requires(Reader& reader) { take(Rule{}, Span{}, reader); } ||
            requires(std::vector<Span>& found) { take(Rule{}, Span{}, found); }
 struct Taking<Rule> {
-  template <class Match, class State>
-  static void apply(const Match& match, State& state) {
-    const auto begin = static_cast<std::uint32_t>(match.begin() - match.input().begin());
-    take(Rule{}, {begin, begin + static_cast<std::uint32_t>(match.size())}, state);
+  static void apply(std::string_view part, std::string_view text, auto& state) {
+    take(Rule{}, span_in(text, part), state);
   }
 };
 
 template <class Grammar, class State>
 void read(std::string_view text, State& state) {
-  TextInput in = input_of(text);
-  run_grammar<Grammar, Taking>(in, state);
+  TextInput in{text};
+  run_grammar<Grammar, Taking>(in, text, state);
 }
 
 }  // namespace

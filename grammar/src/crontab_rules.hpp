@@ -1,8 +1,6 @@
 // The grammars of a crontab and of a script's SET SCHEDULE lines. Both match any text; the actions judge each line.
 #pragma once
 
-#include <tao/pegtl.hpp>
-
 #include "character_rules.hpp"
 
 namespace sched::grammar::crontab_rules {

@@ -53,7 +53,7 @@ struct DayPhrase {
 
 class DayBuilder {
  public:
-  explicit DayBuilder(Match& match) : match_(match), phrase_(match.pieces()) {}
+  explicit DayBuilder(const Match& match) : match_(match), phrase_(match.pieces()) {}
 
   bool build() {
     if ((phrase_.traits & Piece::bare_number) != 0 && !numbers_are_days()) return false;
@@ -288,11 +288,11 @@ class DayBuilder {
     for (std::size_t at = 0; at < items_.size(); ++at) {
       if (at > 0 && at == adds_up_at_) match_.push(Role::and_);
       if (at > 0 && at == narrows_at_) match_.push(Role::preposition);
-      match_.push(Role::item, shared).value.emplace<ast::Item>(std::move(items_[at]));
+      match_.push(Role::item, std::move(items_[at]), shared);
     }
   }
 
-  Match& match_;
+  const Match& match_;
   DayPhrase phrase_;
   SmallVector<ast::Item, 4> items_;
   std::size_t plain_days_ = 0;
@@ -302,7 +302,7 @@ class DayBuilder {
 
 }  // namespace
 
-void read_rank(Match& match) {
+void read_rank(const Match& match) {
   const Token& first = match.tokens[match.tokens[0].kind == Tok::the ? 1 : 0];
   const Token& last = match.tokens.back();
   if (first.kind != Tok::next && (first.value == 0 || first.value > most_year_days)) {
@@ -322,7 +322,7 @@ void read_rank(Match& match) {
                                           : 0);
 }
 
-void read_rank_range(Match& match) {
+void read_rank_range(const Match& match) {
   const std::span<Piece> ends = match.pieces();
   if (!ends.empty()) {
     const Ranks ranks{std::get<Ranks>(ends.front().value).first, std::get<Ranks>(ends.back().value).last};
@@ -333,7 +333,7 @@ void read_rank_range(Match& match) {
   match.yield(Role::ranks, match.find(Tok::last) ? Ranks{-count, -1} : Ranks{1, count});
 }
 
-void read_noun(Match& match) {
+void read_noun(const Match& match) {
   const Tok kind = match.tokens[0].kind;
   const Noun noun = kind == Tok::unit       ? Noun::day
                     : kind == Tok::weekdays ? Noun::workday
@@ -342,7 +342,7 @@ void read_noun(Match& match) {
   match.yield(Role::noun, static_cast<std::int64_t>(noun));
 }
 
-void read_unit_scope(Match& match) {
+void read_unit_scope(const Match& match) {
   const Token& word = match.tokens.back();
   const auto unit = static_cast<Unit>(word.value);
   auto scope = static_cast<std::int64_t>(word.kind == Tok::quarter ? Scope::quarter
@@ -359,7 +359,7 @@ void read_unit_scope(Match& match) {
   match.yield(Role::scope, scope);
 }
 
-bool read_days(Match& match) { return DayBuilder{match}.build(); }
-void read_related_day(Match& match) { DayBuilder{match}.build_related(); }
+bool read_days(const Match& match) { return DayBuilder{match}.build(); }
+void read_related_day(const Match& match) { DayBuilder{match}.build_related(); }
 
 }  // namespace sched::grammar

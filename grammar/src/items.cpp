@@ -72,19 +72,19 @@ void check_month_days(const Reader& reader, const ast::Item& item) {
          "a day of the year is written as in '100th day of the year'");
 }
 
-void read_year(Match& match) {
+void read_year(const Match& match) {
   const Token& year = match.tokens[0];
   check_date(std::max<std::int64_t>(year.value, 1), 1, 1, match.reader.text_of(year), year.span);
   match.yield(Role::year, year.value);
 }
 
-void read_years(Match& match) {
+void read_years(const Match& match) {
   match.yield_item(whole_months(match, std::chrono::January, year_of(match.pieces().front()), std::chrono::December,
                                 year_of(match.pieces().back())),
                    Piece::whole_months);
 }
 
-void read_weekdays(Match& match) {
+void read_weekdays(const Match& match) {
   const Token& first = match.tokens.front();
   const Token& last = match.tokens.back();
   if (match.find(Tok::until)) {
@@ -96,18 +96,18 @@ void read_weekdays(Match& match) {
   match.yield_item(ast::Weekdays{weekday_of(first), weekday_of(last)}, recurs ? Piece::plural : Piece::singular);
 }
 
-void read_week_part(Match& match) {
+void read_week_part(const Match& match) {
   const bool weekend = match.find(Tok::weekend) != nullptr;
   match.yield_item(weekend ? ast::Weekdays{std::chrono::Saturday, std::chrono::Sunday}
                            : ast::Weekdays{std::chrono::Monday, std::chrono::Friday},
                    weekend && !match.tokens.back().has(Token::plural) ? Piece::singular : Piece::plural);
 }
 
-void read_month_range(Match& match) {
+void read_month_range(const Match& match) {
   match.yield_item(ast::Months{month_of(match.tokens.front()), month_of(match.tokens.back())});
 }
 
-void read_months(Match& match) {
+void read_months(const Match& match) {
   if (match.pieces().size() == 1) return;
   const ast::Months months = *match.pieces()[0].item_as<ast::Months>();
   const std::chrono::year year = year_of(match.pieces()[1]);
@@ -116,7 +116,7 @@ void read_months(Match& match) {
                    Piece::whole_months);
 }
 
-void read_months_from(Match& match) {
+void read_months_from(const Match& match) {
   const Token& last =
       *std::find_if(match.tokens.begin() + 1, match.tokens.end(), [](const Token& t) { return t.kind == Tok::month; });
   match.yield_item(whole_months(match, month_of(match.tokens[0]), year_of(match.pieces()[0]), month_of(last),
@@ -124,48 +124,48 @@ void read_months_from(Match& match) {
                    Piece::whole_months);
 }
 
-void read_hash_days(Match& match) {
+void read_hash_days(const Match& match) {
   const Token* last = match.find(Tok::last);
   match.yield_item(ast::MonthDays{day_of_month(match, match.tokens[0].value),
                                   day_of_month(match, last ? last->value : match.tokens.back().value)});
 }
 
-void read_nearest(Match& match) {
+void read_nearest(const Match& match) {
   const std::int64_t day =
       match.pieces().empty() ? match.tokens.back().value : std::get<Ranks>(match.pieces()[0].value).first;
   match.yield_item(ast::NearestWeekday{day_of_month(match, day)});
 }
 
-void read_set_name(Match& match) {
+void read_set_name(const Match& match) {
   match.yield_item(
       ast::SetName{match.tokens.size() > 1 ? "business-hours" : std::string{match.reader.text_of(match.tokens[0])}});
 }
 
-void read_written_date(Match& match) {
+void read_written_date(const Match& match) {
   const auto packed = static_cast<unsigned>(match.tokens[0].value);
   ast::CalendarDate date{{}, std::chrono::month{packed / 100 % 100}, std::chrono::day{packed % 100}};
   if (packed >= 10'000) date.year = std::chrono::year(static_cast<int>(packed / 10'000));
   match.yield_item(ast::SingleDate{date});
 }
 
-void read_easter(Match& match) {
+void read_easter(const Match& match) {
   const Token* weekday = match.find(Tok::weekday);
   match.yield_item(ast::SingleDate{ast::Easter{weekday ? static_cast<int>(weekday->value) : days_shifted(match, 250)}});
 }
 
-void read_relative_day(Match& match) {
+void read_relative_day(const Match& match) {
   const auto base = static_cast<int>(match.find(Tok::today)->value);
   const int days = base + (match.find(Tok::after) ? 1 : days_shifted(match, most_days_ahead - base));
   match.yield_item(ast::SingleDate{ast::RelativeDate{days}});
 }
 
-void read_days_ahead(Match& match) {
+void read_days_ahead(const Match& match) {
   const auto days = measure(match, LoneM::refused).length.days.count() + match.tokens.back().value;
   if (days > most_days_ahead) match.complain(fmt::format("is more than {} days away", most_days_ahead));
   match.yield_item(ast::SingleDate{ast::RelativeDate{static_cast<int>(days)}});
 }
 
-void read_coming_day(Match& match) {
+void read_coming_day(const Match& match) {
   const std::chrono::weekday day = weekday_of(match.tokens.back());
   match.yield_item(ast::Weekdays{day, day}, Piece::coming);
 }
@@ -174,18 +174,20 @@ void refuse_coming_day(const Reader& reader, Span span) {
   reader.complain(span, "can only be a rule's one day", "write 'next' in place of 'this', or 'today'");
 }
 
-void read_next_weekday(Match& match) {
+void read_next_weekday(const Match& match) {
   match.yield_item(ast::SingleDate{ast::NextWeekday{weekday_of(match.tokens[1])}});
 }
 
-bool is_one_date(Match& match) { return match.pieces().size() == 1 && match.pieces()[0].item_as<ast::SingleDate>(); }
+bool is_one_date(const Match& match) {
+  return match.pieces().size() == 1 && match.pieces()[0].item_as<ast::SingleDate>();
+}
 
-bool is_range(Match& match) {
+bool is_range(const Match& match) {
   const bool has_range_word = match.find(Tok::dash) || match.find(Tok::to) || match.find(Tok::through);
   return has_range_word && match.tokens[0].kind != Tok::open && !match.pieces()[0].item_as<ast::SingleDate>();
 }
 
-bool read_dated_item(Match& match) {
+bool read_dated_item(const Match& match) {
   const std::span<Piece> pieces = match.pieces();
   const Token& last = match.tokens.back();
   if (last.kind == Tok::observed) {
@@ -205,7 +207,7 @@ bool read_dated_item(Match& match) {
   return true;
 }
 
-bool read_named_date(Match& match) {
+bool read_named_date(const Match& match) {
   const Token& named = match.tokens[0];
   if (named.kind != Tok::weekday) return true;
   const auto* date = std::get_if<ast::CalendarDate>(&match.pieces()[0].item_as<ast::SingleDate>()->date);
@@ -218,7 +220,7 @@ bool read_named_date(Match& match) {
   return true;
 }
 
-void read_block(Match& match) {
+void read_block(const Match& match) {
   ast::Set set{{}, match.span()};
   set.items.reserve(match.pieces().size());
   for (Piece& piece : match.pieces()) {
@@ -234,8 +236,7 @@ void read_block(Match& match) {
     check_month_days(match.reader, piece.item());
     set.items.push_back(std::move(piece.item()));
   }
-  match.clear();
-  match.push(Role::block).hold_item(std::move(set));
+  match.yield_item(std::move(set));
 }
 
 }  // namespace sched::grammar

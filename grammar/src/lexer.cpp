@@ -14,7 +14,8 @@
 
 namespace sched::grammar {
 
-/// The actions of the lexical grammar, each given what its rule matched; a hook is given the input.
+/// The actions of the lexical grammar, each given what its rule matched. A condition or a measure is given the rest
+/// of the text.
 struct Lexing {
   Lexer& lexer;
 
@@ -218,22 +219,19 @@ struct Lexing {
     push(part[0] == ']' ? Tok::close : Tok::close_paren, part);
   }
 
-  [[gnu::noinline]] bool raw_rest(TextInput& in) {
-    const std::string_view rest{in.current() - 1, in.end()};
-    const std::uint32_t begin = span_of(rest).begin;
+  /// A `{` that is never closed takes the rest of its line.
+  [[gnu::noinline]] std::size_t raw_rest(std::string_view rest) {
+    const std::uint32_t begin = span_of(rest).begin - 1;
     if (!std::ranges::binary_search(lexer.endless_braces_, begin)) {
-      std::size_t depth = 0;
+      std::size_t depth = 1;
       for (std::size_t at = 0; at < rest.size(); ++at) {
         if (rest[at] == '{') ++depth;
-        if (rest[at] != '}' || --depth != 0) continue;
-        in.bump(at);
-        return true;
+        if (rest[at] == '}' && --depth == 0) return at + 1;
       }
-      if (!lexer.in_quotes_) note_endless_braces(rest);
+      if (!lexer.in_quotes_) note_endless_braces(lexer.text.substr(begin));
     }
     fault({begin, begin + 1}, "this '{' is never closed");
-    run_grammar<tao::pegtl::star<tao::pegtl::not_one<'\r', '\n'>>>(in);
-    return true;
+    return std::min(rest.find_first_of("\r\n"), rest.size());
   }
   void note_endless_braces(std::string_view rest) {
     lexer.endless_braces_.clear();
@@ -244,36 +242,34 @@ struct Lexing {
   }
 
   /// A path or URL ends at a space, or at a bracket that it did not open.
-  bool bare_rest(TextInput& in) {
+  std::size_t bare_rest(std::string_view rest) {
     using Ends = tao::pegtl::at<tao::pegtl::sor<characters::gap, characters::line_end, tao::pegtl::eof>>;
+    TextInput in{rest};
     for (std::size_t depth = 0; !run_grammar<Ends>(in); in.bump()) {
       const char c = in.peek_char();
       if (c == '[' || c == '(') ++depth;
       if ((c == ']' || c == ')') && depth-- == 0) break;
     }
-    return true;
+    return rest.size() - in.size();
   }
 
-  bool rule_begins(TextInput& /*in*/) { return lexer.rule_may_begin_; }
-  bool zone_follows(TextInput& /*in*/) {
-    return lexer.previous_.kind == Tok::zone && !lexer.in_action_ && !lexer.in_brackets();
-  }
-
-  bool comment_place(TextInput& in) {
-    const std::uint32_t at = span_of({in.current(), in.end()}).begin;
-    if (lexer.previous_.kind != Tok::end && lexer.previous_.span.end == at) return false;
-    return (at == lexer.line_begin_ && !lexer.in_brackets()) ||
-           !run_grammar<tao::pegtl::at<token_rules::month_day>>(in);
-  }
-
-  bool cron_fields(TextInput& in) {
-    const std::string_view rest{in.current(), in.end()};
-    if (!rest.starts_with('@') && !looks_like_cron(rest)) return false;
+  [[gnu::noinline]] std::size_t cron_fields(std::string_view rest) {
+    if (!looks_like_cron(rest)) return 0;
     std::size_t size = 1;
     guarded([&] { size = read_cron(lexer.text, rest, lexer.crons.add()); });
     push(Tok::cron, rest.substr(0, size), std::ssize(lexer.crons) - 1);
-    in.bump(size);
-    return true;
+    return size;
+  }
+
+  bool rule_begins(std::string_view /*rest*/) { return lexer.rule_may_begin_; }
+  bool zone_follows(std::string_view /*rest*/) {
+    return lexer.previous_.kind == Tok::zone && !lexer.in_action_ && !lexer.in_brackets();
+  }
+  bool comment_place(std::string_view rest) {
+    const std::uint32_t at = span_of(rest).begin;
+    if (lexer.previous_.kind != Tok::end && lexer.previous_.span.end == at) return false;
+    TextInput in{rest};
+    return (at == lexer.line_begin_ && !lexer.in_brackets()) || !run_grammar<token_rules::month_day>(in);
   }
 
   [[gnu::noinline]] void quoted_cron(std::string_view part);
@@ -286,62 +282,63 @@ namespace {
 template <class Rule>
 struct LexAction : tao::pegtl::nothing<Rule> {};
 
+/// Binds a condition, or a measured rule, which fails if its size is 0.
 template <auto Member>
-struct Lexes {
-  static auto apply(const auto& in, Lexing& lexing) { return (lexing.*Member)(in.string_view()); }
-};
-
-template <auto Member>
-struct Hooks : tao::pegtl::maybe_nothing {
+struct Asks : tao::pegtl::maybe_nothing {
   template <class, tao::pegtl::apply_mode, tao::pegtl::rewind_mode, template <class...> class,
             template <class...> class>
   static bool match(TextInput& in, Lexing& lexing) {
-    return (lexing.*Member)(in);
+    const auto answer = (lexing.*Member)(in.rest());
+    if constexpr (std::is_same_v<decltype(answer), const std::size_t>) in.bump(answer);
+    return static_cast<bool>(answer);
   }
 };
 
 // clang-format off
-template <> struct LexAction<token_rules::word>          : Lexes<&Lexing::word> {};
-template <> struct LexAction<token_rules::zone_word>     : Lexes<&Lexing::plain<Tok::zone_name>> {};
-template <> struct LexAction<token_rules::dotted_am_pm>  : Lexes<&Lexing::am_pm> {};
-template <> struct LexAction<token_rules::oclock>        : Lexes<&Lexing::plain<Tok::oclock>> {};
-template <> struct LexAction<token_rules::suffix>        : Lexes<&Lexing::suffix> {};
-template <> struct LexAction<token_rules::number>        : Lexes<&Lexing::number> {};
-template <> struct LexAction<token_rules::clock>         : Lexes<&Lexing::clock> {};
-template <> struct LexAction<token_rules::utc_offset>    : Lexes<&Lexing::utc_offset> {};
-template <> struct LexAction<token_rules::date>          : Lexes<&Lexing::date> {};
-template <> struct LexAction<token_rules::date_and_time> : Lexes<&Lexing::date_and_time> {};
-template <> struct LexAction<token_rules::month_day>     : Lexes<&Lexing::month_day> {};
-template <> struct LexAction<token_rules::past_hour>     : Lexes<&Lexing::past_hour> {};
-template <> struct LexAction<token_rules::text>          : Lexes<&Lexing::checked<Tok::string>> {};
-template <> struct LexAction<token_rules::path>          : Lexes<&Lexing::checked<Tok::path>> {};
-template <> struct LexAction<token_rules::url>           : Lexes<&Lexing::checked<Tok::url>> {};
-template <> struct LexAction<token_rules::stray>         : Lexes<&Lexing::checked<Tok::stray>> {};
-template <> struct LexAction<token_rules::param>         : Lexes<&Lexing::plain<Tok::param>> {};
-template <> struct LexAction<token_rules::open>          : Lexes<&Lexing::open> {};
-template <> struct LexAction<token_rules::close>         : Lexes<&Lexing::close> {};
-template <> struct LexAction<token_rules::dot>           : Lexes<&Lexing::dot> {};
-template <> struct LexAction<token_rules::slash>         : Lexes<&Lexing::slash> {};
-template <> struct LexAction<token_rules::ampersand>     : Lexes<&Lexing::ampersand> {};
-template <> struct LexAction<token_rules::comma>         : Lexes<&Lexing::plain<Tok::comma>> {};
-template <> struct LexAction<token_rules::plus_sign>     : Lexes<&Lexing::plain<Tok::plus>> {};
-template <> struct LexAction<token_rules::then>          : Lexes<&Lexing::plain<Tok::then>> {};
-template <> struct LexAction<token_rules::dash>          : Lexes<&Lexing::plain<Tok::dash>> {};
-template <> struct LexAction<token_rules::at_sign>       : Lexes<&Lexing::plain<Tok::at>> {};
-template <> struct LexAction<token_rules::at_every>      : Lexes<&Lexing::plain<Tok::at_every>> {};
-template <> struct LexAction<token_rules::at_reboot>     : Lexes<&Lexing::plain<Tok::startup>> {};
-template <> struct LexAction<token_rules::quoted_cron>   : Lexes<&Lexing::quoted_cron> {};
-template <> struct LexAction<token_rules::set_schedule>  : Lexes<&Lexing::set_schedule> {};
-template <> struct LexAction<token_rules::raw_rest>      : Hooks<&Lexing::raw_rest> {};
-template <> struct LexAction<token_rules::bare_rest>     : Hooks<&Lexing::bare_rest> {};
-template <> struct LexAction<token_rules::rule_begins>   : Hooks<&Lexing::rule_begins> {};
-template <> struct LexAction<token_rules::zone_follows>  : Hooks<&Lexing::zone_follows> {};
-template <> struct LexAction<token_rules::comment_place> : Hooks<&Lexing::comment_place> {};
-template <> struct LexAction<token_rules::cron_fields>   : Hooks<&Lexing::cron_fields> {};
+template <> struct LexAction<token_rules::word>          : HandsText<&Lexing::word> {};
+template <> struct LexAction<token_rules::zone_word>     : HandsText<&Lexing::plain<Tok::zone_name>> {};
+template <> struct LexAction<token_rules::dotted_am_pm>  : HandsText<&Lexing::am_pm> {};
+template <> struct LexAction<token_rules::oclock>        : HandsText<&Lexing::plain<Tok::oclock>> {};
+template <> struct LexAction<token_rules::suffix>        : HandsText<&Lexing::suffix> {};
+template <> struct LexAction<token_rules::number>        : HandsText<&Lexing::number> {};
+template <> struct LexAction<token_rules::clock>         : HandsText<&Lexing::clock> {};
+template <> struct LexAction<token_rules::utc_offset>    : HandsText<&Lexing::utc_offset> {};
+template <> struct LexAction<token_rules::date>          : HandsText<&Lexing::date> {};
+template <> struct LexAction<token_rules::date_and_time> : HandsText<&Lexing::date_and_time> {};
+template <> struct LexAction<token_rules::month_day>     : HandsText<&Lexing::month_day> {};
+template <> struct LexAction<token_rules::past_hour>     : HandsText<&Lexing::past_hour> {};
+template <> struct LexAction<token_rules::text>          : HandsText<&Lexing::checked<Tok::string>> {};
+template <> struct LexAction<token_rules::path>          : HandsText<&Lexing::checked<Tok::path>> {};
+template <> struct LexAction<token_rules::url>           : HandsText<&Lexing::checked<Tok::url>> {};
+template <> struct LexAction<token_rules::stray>         : HandsText<&Lexing::checked<Tok::stray>> {};
+template <> struct LexAction<token_rules::param>         : HandsText<&Lexing::plain<Tok::param>> {};
+template <> struct LexAction<token_rules::open>          : HandsText<&Lexing::open> {};
+template <> struct LexAction<token_rules::close>         : HandsText<&Lexing::close> {};
+template <> struct LexAction<token_rules::dot>           : HandsText<&Lexing::dot> {};
+template <> struct LexAction<token_rules::slash>         : HandsText<&Lexing::slash> {};
+template <> struct LexAction<token_rules::ampersand>     : HandsText<&Lexing::ampersand> {};
+template <> struct LexAction<token_rules::comma>         : HandsText<&Lexing::plain<Tok::comma>> {};
+template <> struct LexAction<token_rules::plus_sign>     : HandsText<&Lexing::plain<Tok::plus>> {};
+template <> struct LexAction<token_rules::then>          : HandsText<&Lexing::plain<Tok::then>> {};
+template <> struct LexAction<token_rules::dash>          : HandsText<&Lexing::plain<Tok::dash>> {};
+template <> struct LexAction<token_rules::at_sign>       : HandsText<&Lexing::plain<Tok::at>> {};
+template <> struct LexAction<token_rules::at_every>      : HandsText<&Lexing::plain<Tok::at_every>> {};
+template <> struct LexAction<token_rules::at_reboot>     : HandsText<&Lexing::plain<Tok::startup>> {};
+template <> struct LexAction<token_rules::quoted_cron>   : HandsText<&Lexing::quoted_cron> {};
+template <> struct LexAction<token_rules::set_schedule>  : HandsText<&Lexing::set_schedule> {};
+template <> struct LexAction<token_rules::raw_rest>      : Asks<&Lexing::raw_rest> {};
+template <> struct LexAction<token_rules::bare_rest>     : Asks<&Lexing::bare_rest> {};
+template <> struct LexAction<token_rules::rule_begins>   : Asks<&Lexing::rule_begins> {};
+template <> struct LexAction<token_rules::zone_follows>  : Asks<&Lexing::zone_follows> {};
+template <> struct LexAction<token_rules::comment_place> : Asks<&Lexing::comment_place> {};
+template <> struct LexAction<token_rules::cron_fields>   : Asks<&Lexing::cron_fields> {};
 // clang-format on
 
-[[gnu::flatten]] void lex_line(TextInput& in, Lexing lexing) {
-  run_grammar<tao::pegtl::seq<token_rules::line, tao::pegtl::opt<characters::line_end>>, LexAction>(in, lexing);
+/// Reads the first line of `text`, and returns the rest.
+[[gnu::flatten]] std::string_view lex_line(std::string_view text, Lexing lexing) {
+  TextInput in{text};
+  run_grammar<token_rules::line, LexAction>(in, lexing);
+  return in.rest();
 }
 
 }  // namespace
@@ -353,7 +350,7 @@ void Lexing::read_quoted(std::string_view part) {
   if (lexer.fault_) return;
   const bool outer = std::exchange(lexer.in_quotes_, true);
   lexer.rule_may_begin_ = true;
-  for (TextInput in = input_of(literal.substr(1, literal.size() - 2)); !in.empty();) lex_line(in, *this);
+  for (std::string_view rest = literal.substr(1, literal.size() - 2); !rest.empty();) rest = lex_line(rest, *this);
   lexer.in_quotes_ = outer;
 }
 
@@ -394,9 +391,7 @@ void Lexer::begin_statement() {
 
 std::size_t Lexer::read_line(std::size_t offset) {
   line_begin_ = offset;
-  TextInput in = input_of(text.substr(offset));
-  lex_line(in, {*this});
-  return static_cast<std::size_t>(in.current() - text.data());
+  return text.size() - lex_line(text.substr(offset), {*this}).size();
 }
 
 void Lexer::read_all(std::size_t offset) {
@@ -411,7 +406,7 @@ void Lexer::end_statement() {
 
 std::optional<std::size_t> indent_of(std::string_view line) {
   constexpr std::size_t tab_stop = 8;
-  TextInput in = input_of(line);
+  TextInput in{line};
   std::size_t width = 0;
   for (const char* gap = in.current(); run_grammar<characters::gap>(in); gap = in.current()) {
     width += *gap == '\t' ? tab_stop - width % tab_stop : 1;

@@ -57,7 +57,7 @@ std::string spell_numeric_date(std::int64_t year, std::int64_t month, std::int64
 }  // namespace
 
 [[gnu::flatten]] void check_encoding(std::string_view text, Span span) {
-  TextInput in = input_of(text);
+  TextInput in{text};
   run_grammar<tao::pegtl::star<tao::pegtl::utf8::not_one<0>>>(in);
   if (in.empty()) return;
   const auto at = span.begin + static_cast<std::uint32_t>(in.current() - text.data());

@@ -15,20 +15,21 @@ template <class Rule>
 struct PhraseAction : tao::pegtl::nothing<Rule> {};
 
 template <Role Marks>
-void mark(Match& match) {
+void mark(const Match& match) {
   match.yield(Marks, match.tokens.back().value);
 }
 
-void add_rule(Match& match, ast::Schedule& schedule) {
+void add_rule(const Match& match, ast::Schedule& schedule) {
+  schedule.rules.reserve(1);
   build_rule(match, schedule.rules.emplace_back());
   match.clear();
 }
 
-void read_first_day(Match& match) { read_month_moment(match, false); }
-void read_last_day(Match& match) { read_month_moment(match, true); }
-void read_only(Match& match) { match.yield(Role::preposition, std::int64_t{}, Piece::singular); }
-void refuse_this_weekday(Match& match) { refuse_coming_day(match.reader, match.span()); }
-void refuse_unchecked_date(Match& match) {
+void read_first_day(const Match& match) { read_month_moment(match, false); }
+void read_last_day(const Match& match) { read_month_moment(match, true); }
+void read_only(const Match& match) { match.yield(Role::preposition, std::int64_t{}, Piece::singular); }
+void refuse_this_weekday(const Match& match) { refuse_coming_day(match.reader, match.span()); }
+void refuse_unchecked_date(const Match& match) {
   refuse(match.span(), fmt::format("the weekday of {} cannot be checked here", match.quoted()),
          "write the weekday alone, the day and month alone, or add the year");
 }
@@ -37,7 +38,7 @@ void push_params(TokenInput& in, ast::Schedule& /*schedule*/) {
   ast::Params params = read_params(in);
   Match{in, begin}.yield(Role::preset, std::move(params));
 }
-void read_preset(Match& match) { match.pieces()[0].span = match.span(); }
+void read_preset(const Match& match) { match.pieces()[0].span = match.span(); }
 
 // clang-format off
 template <> struct PhraseAction<rules::clock>          : Calls<read_clock> {};
@@ -141,6 +142,7 @@ Piece read_piece(TokenInput& in) {
 void read_schedule(TokenInput& in, ast::Schedule& schedule) {
   const std::uint32_t begin = in.next().span.begin;
   run_grammar<rules::schedule, PhraseAction>(in, schedule);
+  schedule.rules.shrink_to_fit();
   schedule.span = {begin, in.place.token[-1].span.end};
 }
 

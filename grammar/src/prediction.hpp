@@ -114,8 +114,8 @@ struct Control : tao::pegtl::normal<Rule> {
   template <tao::pegtl::apply_mode Apply, tao::pegtl::rewind_mode Rewind, template <class...> class Action,
             template <class...> class Self>
   static bool match(auto& in, auto&... states) {
-    // PEGTL requires a rewind just where it has something else to try. A terminal is its own test.
-    if constexpr (Rewind == tao::pegtl::rewind_mode::required &&
+    // A rule is apt to fail where a rewind is required, and in a look-ahead. A terminal is its own test.
+    if constexpr ((Rewind == tao::pegtl::rewind_mode::required || Apply == tao::pegtl::apply_mode::nothing) &&
                   !std::is_same_v<typename Rule::subs_t, tao::pegtl::empty_list>) {
       constexpr Symbols opens = opening_of<Rule>().either();
       if constexpr (opens != Symbols::all()) {
@@ -128,6 +128,10 @@ struct Control : tao::pegtl::normal<Rule> {
 };
 
 }  // namespace predicting
+
+/// What an input's `mark` returns.
+template <class Place, tao::pegtl::rewind_mode Mode>
+using Marker = tao::pegtl::internal::marker<Place, Mode>;
 
 /// Whether `Rule` matches at the input's place, which it leaves after the match or else as it was.
 template <class Rule, template <class...> class Action = tao::pegtl::nothing>

@@ -19,7 +19,7 @@ inline constexpr std::string_view shell_hint =
 
 class Reader {
  public:
-  /// A place holds the stack's top too, so backtracking takes back what a failed alternative pushed.
+  /// A place holds the stack's height too, so backtracking takes back what a failed alternative pushed.
   struct Place {
     const Token* token;
     std::size_t height;
@@ -72,22 +72,27 @@ class Match {
   }
 
   /// Drops the sub-rules' pieces.
-  void clear() { reader.place.height = base_; }
-  /// Adds a piece that spans the match, and holds 0.
-  Piece& push(Role role, unsigned traits = 0);
+  void clear() const { reader.place.height = base_; }
+  /// Adds a piece that spans the match.
+  template <class Value = std::int64_t>
+  Piece& push(Role role, Value value = 0, unsigned traits = 0) const {
+    Piece& piece = next_piece(role, traits);
+    piece.value.emplace<Value>(std::move(value));
+    return piece;
+  }
   template <class Sort>
-  void push_item(Sort sort, unsigned traits = 0) {
-    push(Role::item, traits).hold_item(std::move(sort));
+  void push_item(Sort sort, unsigned traits = 0) const {
+    next_piece(std::is_same_v<Sort, ast::Set> ? Role::block : Role::item, traits).hold_item(std::move(sort));
   }
 
   /// Puts one piece in place of all the sub-rules' pieces.
   template <class Value = std::int64_t>
-  void yield(Role role, Value value = 0, unsigned traits = 0) {
+  void yield(Role role, Value value = 0, unsigned traits = 0) const {
     clear();
-    push(role, traits).value.emplace<Value>(std::move(value));
+    push(role, std::move(value), traits);
   }
   template <class Sort>
-  void yield_item(Sort sort, unsigned traits = 0) {
+  void yield_item(Sort sort, unsigned traits = 0) const {
     clear();
     push_item(std::move(sort), traits);
   }
@@ -96,16 +101,17 @@ class Match {
   std::span<const Token> tokens;
 
  private:
+  /// Its value is left to the caller.
+  [[nodiscard]] Piece& next_piece(Role role, unsigned traits) const {
+    const std::size_t at = reader.place.height++;
+    Piece& piece = at < reader.stack.size() ? reader.stack[at] : reader.stack.add();
+    piece.role = role;
+    piece.traits = static_cast<std::uint16_t>(traits);
+    piece.span = span();
+    return piece;
+  }
+
   std::size_t base_;
 };
-
-inline Piece& Match::push(Role role, unsigned traits) {
-  reader.stack.cut(reader.stack.begin() + reader.place.height++);
-  Piece& piece = reader.stack.add();
-  piece.role = role;
-  piece.traits = static_cast<std::uint16_t>(traits);
-  piece.span = span();
-  return piece;
-}
 
 }  // namespace sched::grammar

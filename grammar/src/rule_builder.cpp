@@ -88,9 +88,8 @@ class RuleBuilder : RuleDraft {
 
   void build_cron() {
     rule_.head.emplace<ast::Cron>(reader_.lexer.crons[static_cast<std::size_t>(parts_.head->number())]);
-    if (const auto time = lone_time();
-        time && rule_.from && rule_.from->date && !rule_.from->time && !parts_.at_after_not) {
-      rule_.from->time = time;
+    if (rule_.from && rule_.from->date && !rule_.from->time && !parts_.at_after_not && lone_time()) {
+      rule_.from->time = lone_time();
       factors_.clear();
     }
     if (parts_.once) rule_.times = {1, parts_.once->span};

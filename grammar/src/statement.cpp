@@ -46,18 +46,18 @@ Token as_token(std::string_view word) {
   reader.complain(span, fmt::format("reads as a keyword, so it cannot name {}", what), "choose another name");
 }
 
-void take_name(Match& match, Draft& draft) {
+void take_name(const Match& match, Draft& draft) {
   const auto& name = draft.job().name.emplace(label_of(match.reader, match.tokens[0]));
   if (!may_name_a_job(name.value)) refuse_name(match.reader, name.span, "anything");
 }
 
-void take_url(Match& match, Draft& draft) {
+void take_url(const Match& match, Draft& draft) {
   draft.values.add(ast::Value{.text = std::string{match.reader.text_of(match.tokens[0])}, .span = match.span()});
 }
 
-void take_input(Match& /*match*/, Draft& draft) { draft.input = draft.values.take_last(); }
+void take_input(const Match& /*match*/, Draft& draft) { draft.input = draft.values.take_last(); }
 
-void take_parameter(Match& match, Draft& draft) {
+void take_parameter(const Match& match, Draft& draft) {
   auto [name, span] = label_of(match.reader, match.tokens[0]);
   std::optional<ast::Value> fallback;
   check_params(match, draft);
@@ -65,7 +65,7 @@ void take_parameter(Match& match, Draft& draft) {
   draft.parameters.push_back({std::move(name), std::move(fallback), span});
 }
 
-void take_file(Match& match, Draft& draft) {
+void take_file(const Match& match, Draft& draft) {
   const Token& token = match.tokens[0];
   const std::string_view text = match.reader.text_of(token).substr(1);
   if (text.starts_with("“")) refuse(token.span, "this path begins with a curly quote", "write %\"like this\"");
@@ -74,11 +74,11 @@ void take_file(Match& match, Draft& draft) {
   draft.steps.add(ast::RunFile{std::move(path), draft.values.take_all(), std::move(draft.input)}, match.span());
 }
 
-void take_command(Match& match, Draft& draft) {
+void take_command(const Match& match, Draft& draft) {
   draft.steps.add(ast::Shell{draft.values.take_last(), std::move(draft.input)}, match.span());
 }
 
-void take_header(Match& match, Draft& draft) {
+void take_header(const Match& match, Draft& draft) {
   const ast::Header& header =
       draft.headers.emplace_back(ast::Header{string_of(match.reader, match.tokens[1]), draft.values.take_last()});
   const auto is_unfit = [](char c) {
@@ -106,7 +106,7 @@ void check_url(const ast::Value& url) {
   }
 }
 
-void take_request(Match& match, Draft& draft) {
+void take_request(const Match& match, Draft& draft) {
   ast::Request request{.headers = std::exchange(draft.headers, {})};
   if (match.tokens[0].kind == Tok::method) request.method = static_cast<ast::Method>(match.tokens[0].value);
   if (draft.values.size() == 2) request.body = draft.values.take_last();
@@ -115,16 +115,17 @@ void take_request(Match& match, Draft& draft) {
   draft.steps.add(std::move(request), match.span());
 }
 
-void take_call(Match& match, Draft& draft) {
-  draft.steps.add(ast::Call{std::string{match.reader.text_of(match.tokens[0])}, draft.values.take_all()}, match.span());
+void take_call(const Match& match, Draft& draft) {
+  ast::Step& step = draft.steps.add();
+  step.span = match.span();
+  auto& call = std::get<ast::Call>(step.value);
+  call.name.append(match.reader.text_of(match.tokens[0]));
+  call.arguments = draft.values.take_all();
 }
 
-/// Joins the steps of the match. One step stays as it is, and steps joined in the same way are spliced in.
+/// Puts one step in place of those from `first` on. Steps joined in the same way are spliced in.
 template <class Joined>
-void join_steps(Match& match, Draft& draft) {
-  ast::Step* first = draft.steps.end();
-  while (first != draft.steps.begin() && (first - 1)->span.begin >= match.span().begin) --first;
-  if (draft.steps.end() - first == 1) return;
+[[gnu::noinline]] void splice_steps(ast::Step* first, Span span, Draft& draft) {
   Joined joined;
   for (ast::Step& step : std::span{first, draft.steps.end()}) {
     if (auto* same = std::get_if<Joined>(&step.value)) {
@@ -134,17 +135,25 @@ void join_steps(Match& match, Draft& draft) {
     }
   }
   draft.steps.cut(first);
-  draft.steps.add(joined.steps.size() == 1 ? std::move(joined.steps[0]) : ast::Step{std::move(joined), match.span()});
+  draft.steps.add(joined.steps.size() == 1 ? std::move(joined.steps[0]) : ast::Step{std::move(joined), span});
 }
 
-void take_main_step(Match& /*match*/, Draft& draft) {
+/// Joins the steps of the match, unless there is just one.
+template <class Joined>
+void join_steps(const Match& match, Draft& draft) {
+  ast::Step* first = draft.steps.end();
+  while (first != draft.steps.begin() && first[-1].span.begin >= match.span().begin) --first;
+  if (first + 1 != draft.steps.end()) splice_steps<Joined>(first, match.span(), draft);
+}
+
+void take_main_step(const Match& /*match*/, Draft& draft) {
   draft.job().action.emplace(std::move(draft.steps.back()));
   draft.steps.clear();
 }
-void take_elapsed(Match& match, Draft& draft) { draft.elapsed = measure_elapsed(match); }
+void take_elapsed(const Match& match, Draft& draft) { draft.elapsed = measure_elapsed(match); }
 
 template <class Choice, std::size_t Size>
-Choice choose(Match& match, const std::array<std::string_view, Size>& names, std::string_view expected) {
+Choice choose(const Match& match, const std::array<std::string_view, Size>& names, std::string_view expected) {
   const std::string_view word = match.reader.text_of(match.tokens[1]);
   const auto found = std::ranges::find_if(names, [&](std::string_view name) { return same_name(name, word); });
   if (found != names.end()) return static_cast<Choice>(found - names.begin());
@@ -153,7 +162,7 @@ Choice choose(Match& match, const std::array<std::string_view, Size>& names, std
          did_you_mean(word, names));
 }
 
-void take_option(Match& match, Draft& draft) {
+void take_option(const Match& match, Draft& draft) {
   const Token& word = match.tokens[0];
   const std::uint32_t bit =
       word.kind == Tok::with ? 1 : 1U << (static_cast<int>(word.kind) - static_cast<int>(Tok::do_));
@@ -192,7 +201,7 @@ void take_option(Match& match, Draft& draft) {
 }
 
 /// Says why the token after an action does not belong there, where that can be told.
-void end_action(Match& match, Draft& draft) {
+void end_action(const Match& match, Draft& draft) {
   draft.job().action->span = match.span();
   if (!draft.options().missed && std::ranges::all_of(draft.job().schedule.rules, is_for_one_day))
     draft.options().missed = ast::Missed::once;
@@ -217,27 +226,27 @@ void end_action(Match& match, Draft& draft) {
   match.reader.expected("an option or the end of the job", hint);
 }
 
-void take_job(Match& match, Draft& draft) {
+void take_job(const Match& match, Draft& draft) {
   draft.job().span = {match.reader.lexer.tokens[0].span.begin, match.span().end};
 }
 
-void take_function(Match& match, Draft& draft) {
+void take_function(const Match& match, Draft& draft) {
   ast::Clause<std::string> name = *draft.job().name;
   if (const Tok kind = look_up(name.value).kind; kind >= Tok::shell) refuse_name(match.reader, name.span, "a function");
   check_distinct(draft.parameters);
   draft.statement = ast::FunctionDefinition{std::move(name), std::move(draft.parameters), draft.steps.take_last()};
 }
 
-void take_zone_line(Match& match, Draft& draft) {
+void take_zone_line(const Match& match, Draft& draft) {
   draft.statement = ast::ZoneStatement{{zone_name(match.reader, match.tokens[1]), match.tokens[1].span}};
 }
 
-void take_env_line(Match& match, Draft& draft) {
+void take_env_line(const Match& match, Draft& draft) {
   draft.statement = ast::EnvStatement{std::string{match.reader.text_of(match.tokens[1])},
                                       string_of(match.reader, match.tokens[2]), match.span()};
 }
 
-void take_folder_line(Match& match, Draft& draft) {
+void take_folder_line(const Match& match, Draft& draft) {
   std::string path = string_of(match.reader, match.tokens[1]);
   if (path.empty()) refuse(match.tokens[1].span, "this path is empty");
   draft.statement = ast::FolderStatement{{std::move(path), match.tokens[1].span}};

@@ -19,8 +19,8 @@ struct TokenInput : Reader {
   };
 
   template <tao::pegtl::rewind_mode Mode>
-  [[nodiscard]] tao::pegtl::internal::marker<Place, Mode> mark() {
-    return tao::pegtl::internal::marker<Place, Mode>{place};
+  [[nodiscard]] Marker<Place, Mode> mark() {
+    return Marker<Place, Mode>{place};
   }
   static constexpr bool empty() { return false; }
   [[nodiscard]] std::uint8_t peek_uint8() const { return static_cast<std::uint8_t>(next().kind); }
@@ -30,7 +30,7 @@ struct TokenInput : Reader {
 /// the rule.
 template <auto Function>
 struct Calls {
-  static auto apply(Match match, auto&... states) {
+  static auto apply(const Match& match, auto&... states) {
     if constexpr (requires { Function(match); }) {
       return Function(match);
     } else {

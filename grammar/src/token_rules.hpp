@@ -9,12 +9,14 @@ using namespace characters;
 
 template <unsigned Least, unsigned Most> struct figures : rep_min_max<Least, Most, digit> {};
 
-/// Matches nothing itself: its action decides whether the rule goes on, or reads what a PEG cannot count.
-struct hook : success {};
+/// Consumes nothing: its action decides whether the rule goes on.
+struct condition : success {};
+/// Its action measures what a PEG cannot count.
+struct measured : any {};
 
 // Words
 struct word_rest     : star<sor<in_word, seq<one<'-', '.'>, in_word>>> {};
-struct scheme_end    : string<':', '/', '/'> {};
+struct scheme_end    : seq<one<':'>, one<'/'>, one<'/'>> {};
 struct label_colon   : seq<one<':'>, at<sor<gap, one<'[', '"', '{', '\r', '\n'>, eof>>> {};
 struct zone_tail     : seq<one<'/'>, alpha, star<sor<identifier_other, one<'/', '+', '-'>>>> {};
 struct zone_word     : seq<letter, star<sor<in_word, one<'/', '+', '-'>, seq<one<'.'>, in_word>>>> {};
@@ -44,12 +46,12 @@ struct past_hour     : seq<one<':'>, digits> {};
 
 // Strings, paths and URLs
 struct quoted        : seq<one<'"'>, star<sor<not_one<'"', '\\', '\r', '\n'>, seq<one<'\\'>, opt<not_one<'\r', '\n'>>>>>, opt<one<'"'>>> {};
-struct raw_rest      : hook {};
-struct literal       : sor<quoted, seq<one<'{'>, raw_rest>> {};
+struct raw_rest      : measured {};
+struct literal       : sor<quoted, seq<one<'{'>, opt<raw_rest>>> {};
 struct text          : literal {};
-struct bare_rest     : hook {};
-struct path          : seq<one<'%'>, sor<literal, bare_rest>> {};
-struct url           : seq<letters, scheme_end, bare_rest> {};
+struct bare_rest     : measured {};
+struct path          : seq<one<'%'>, opt<sor<literal, bare_rest>>> {};
+struct url           : seq<letters, scheme_end, opt<bare_rest>> {};
 struct param         : seq<one<':'>, letter, word_rest> {};
 
 // Signs
@@ -66,23 +68,23 @@ struct at_sign       : one<'@'> {};
 struct sign          : sor<open, close, comma, dash, plus_sign, dot, ampersand, slash, then, at_sign> {};
 
 // What opens a rule
-struct cron_fields   : any {};  // Its action reads them with cron_rules.hpp.
+struct cron_fields   : measured {};  // Its action reads them with cron_rules.hpp.
 struct quoted_cron   : seq<istring<'c', 'r', 'o', 'n'>, star<gap>, literal> {};
 struct set_schedule  : seq<istring<'s', 'e', 't'>, gaps, istring<'s', 'c', 'h', 'e', 'd', 'u', 'l', 'e'>, star<gap>, literal> {};
 struct at_every      : whole_word<'@', 'e', 'v', 'e', 'r', 'y'> {};
 struct at_reboot     : whole_word<'@', 'r', 'e', 'b', 'o', 'o', 't'> {};
-struct rule_begins   : hook {};
+struct rule_begins   : condition {};
 struct rule_opener   : seq<rule_begins, sor<at_every, at_reboot, quoted_cron, set_schedule, cron_fields>> {};
 
 // A line
-struct zone_follows  : hook {};
-struct comment_place : hook {};
+struct zone_follows  : condition {};
+struct comment_place : condition {};
 struct other_break   : wide<utf8::one<0x85, 0x2028, 0x2029>> {};  // Shown as a line end, so no comment may hide what follows.
 struct comment       : seq<at<one<';', '#'>>, comment_place, any, star<not_at<other_break>, not_one<'\r', '\n', '\0'>>> {};
-struct stray         : sor<seq<not_at<one<'\r', '\n'>>, utf8::any>, not_one<'\r', '\n'>> {};
+struct stray         : sor<wide<utf8::any>, not_one<'\r', '\n'>> {};
 struct lettered      : sor<seq<zone_follows, zone_word>, dotted_am_pm, oclock, word, url> {};
 struct token         : sor<rule_opener, lettered, numeric, text, path, month_day, past_hour, param, sign, stray> {};
-struct line          : star<not_at<one<'\r', '\n'>>, sor<gaps, comment, token>> {};
+struct line          : seq<star<gap>, star<sor<comment, token>, star<gap>>, opt<line_end>> {};
 
 }  // namespace sched::grammar::token_rules
 // clang-format on

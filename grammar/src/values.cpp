@@ -190,7 +190,7 @@ Duration during(Daypart part, Clock clock) {
   return late ? early + half_day : early;
 }
 
-void read_clock(Match& match) {
+void read_clock(const Match& match) {
   std::span<const Token> tokens = match.tokens;
   std::chrono::minutes shift{};
   if (const Token* link = match.find(Tok::past) ? match.find(Tok::past) : match.find(Tok::to)) {
@@ -227,7 +227,7 @@ void check_order(const Reader& reader, const Piece& earlier, const Piece& later,
                   fmt::format("write '{}' or '{}'", spell_time(early + half_day), spell_time(early)));
 }
 
-void read_window(Match& match) {
+void read_window(const Match& match) {
   const Piece& opens = match.pieces()[0];
   const Piece& closes = match.pieces()[1];
   check_order(match.reader, opens, closes, true);
@@ -241,7 +241,7 @@ void read_window(Match& match) {
   match.yield_item(window, bare ? Piece::bare_hours : 0);
 }
 
-void read_open_window(Match& match) {
+void read_open_window(const Match& match) {
   constexpr Duration tick{1};
   const std::span<Piece> clocks = match.pieces();
   const bool after_first = match.tokens[0].kind == Tok::after;
@@ -258,7 +258,7 @@ void read_open_window(Match& match) {
   match.push_item(ast::Window{window.opens, whole_day - tick}, Piece::open_ended);
 }
 
-void read_hours(Match& match) {
+void read_hours(const Match& match) {
   const std::span<Piece> clocks = match.pieces();
   for (std::size_t at = 1; at < clocks.size(); ++at) {
     check_order(match.reader, clocks[at - 1], clocks[at], false);
