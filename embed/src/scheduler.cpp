@@ -81,7 +81,6 @@ class Scheduler::Parts {
     zone_keeper.stop();
     if (!own_context) return;
     // So that history says what became of the runs, and a cluster need not wait for this node's lease to end.
-    loop.stop({});
     // TERM comes first, so that a host's function can return while the scheduler that it may call is still there.
     for (const Duration patience : {std::chrono::seconds{1}, std::chrono::seconds{5}}) {
       loop.stop({});

@@ -107,6 +107,8 @@ TEST_CASE("a function that the destructor stops can still call the scheduler") {
       const std::stop_callback on_stop(call.stop, [&] { told.set_value(); });
       begun.count_down();
       told.get_future().wait();
+      // Long enough for a KILL that came hard on the TERM to have abandoned it.
+      for (int turn = 0; turn < 1000; ++turn) std::this_thread::yield();
       removed = scheduler.remove("later");
     });
     scheduler.plan("at startup do lingers\nlater: every year do print 1");
