@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <fstream>
+#include <iterator>
 #include <system_error>
 
 #include "file_watch.hpp"
+#include "sched/ast/plural.hpp"
 
 namespace sched::embed {
 namespace {
@@ -40,10 +42,8 @@ class PlanFiles::State {
     for (const plan::Input& input : inputs_) {
       if (input.kind != plan::Input::Kind::path) continue;
       const fs::path path = fs::absolute(input.name, missing);
-      if (fs::is_directory(path, missing)) {
-        folders_.push_back(path);
-      } else if (fs::is_regular_file(path, missing) && !path.native().starts_with("/dev/")) {
-        files_.push_back(path);
+      if (plan::is_on_disk(path)) {
+        (fs::is_directory(path, missing) ? folders_ : files_).push_back(path);
       } else {
         has_pipe_ = true;
       }
@@ -85,17 +85,8 @@ class PlanFiles::State {
   /// All that could hold a job. What the jobs themselves write into a folder, as a rule, could not.
   [[nodiscard]] FileWatch::Paths files() const {
     FileWatch::Paths found = files_;
-    std::error_code gone;
     for (const fs::path& folder : folders_) {
-      for (fs::directory_iterator entry{folder, gone}; !gone && entry != end(entry); entry.increment(gone)) {
-        std::error_code unreadable;
-        const fs::file_status status = entry->status(unreadable);
-        const bool executable = (status.permissions() & fs::perms::owner_exec) != fs::perms::none;
-        const std::string extension = entry->path().extension();
-        const bool is_plan = crontab_ ? extension.empty() || extension == ".crontab" : same_name(extension, ".sched");
-        const bool hidden = entry->path().filename().native().starts_with('.');
-        if (fs::is_regular_file(status) && !hidden && (executable || is_plan)) found.push_back(entry->path());
-      }
+      std::ranges::move(plan::job_files(folder, crontab_.has_value()), std::back_inserter(found));
     }
     return found;
   }
@@ -130,7 +121,7 @@ class PlanFiles::State {
     note_filled();
     const std::size_t jobs = plan.jobs.size();
     scheduler_->load(std::move(plan), settings.zones, runtime::Loop::Load::replace);
-    scheduler_->say(Kind::notice, fmt::format("reloaded the plan: {} job{}", jobs, jobs == 1 ? "" : "s"));
+    scheduler_->say(Kind::notice, "reloaded the plan: " + counted(jobs, "job"));
   }
 
   std::vector<plan::Input> inputs_;

@@ -58,6 +58,23 @@ bool is_leftover(std::string_view name) {
   return name.starts_with('.') || std::ranges::any_of(endings, [name](auto end) { return name.ends_with(end); });
 }
 
+/// In order, with no leftovers.
+std::vector<fs::path> list_folder(const fs::path& folder, std::error_code& error) {
+  std::vector<fs::path> paths;
+  for (fs::directory_iterator entry{folder, error}; !error && entry != end(entry); entry.increment(error)) {
+    if (!is_leftover(entry->path().filename().native())) paths.push_back(entry->path());
+  }
+  std::ranges::sort(paths);
+  return paths;
+}
+
+/// Whether a folder's file is read for its name alone. As in /etc/cron.d, a name with a dot is no crontab.
+bool is_wanted(const fs::path& path, bool crontabs) {
+  return crontabs ? !path.has_extension() || path.extension() == ".crontab" : is_plan_name(path);
+}
+
+bool is_executable(const struct stat& status) { return (status.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH)) != 0; }
+
 /// A scheduler's state, or a file beside it. Closing one in the scheduler's process would let go of its locks.
 bool is_state_file(std::string path) {
   if (path.ends_with("-lock") || path.ends_with("-shm") || path.ends_with("-wal")) path.resize(path.rfind('-'));
@@ -122,11 +139,11 @@ class Gatherer {
   void keep_once(const fs::path& path, const struct stat& status, std::string content, bool script) {
     if (!seen_.emplace(status.st_dev, status.st_ino, script ? path.filename().string() : "").second) return;
     std::error_code no_working_folder;
-    // A pipe, as `<(command)` gives, is in no folder of the user's.
-    const bool in_folder = S_ISREG(status.st_mode) && !path.native().starts_with("/dev/fd/") && path != "/dev/stdin";
     fs::path folder = fs::weakly_canonical(fs::absolute(path, no_working_folder).parent_path(), no_working_folder);
     if (script) content.resize(script_top(content).size());
-    keep({{path.string(), std::move(content)}, in_folder ? std::move(folder) : fs::path{settings_.folder}, script});
+    keep({{path.string(), std::move(content)},
+          is_on_disk(path) ? std::move(folder) : fs::path{settings_.folder},
+          script});
   }
 
   void add_file(const fs::path& path, const struct stat& status) {
@@ -143,7 +160,7 @@ class Gatherer {
   }
 
   void add_if_script(const fs::path& path, const struct stat& status) {
-    const bool executable = (status.st_mode & (S_IXUSR | S_IXGRP | S_IXOTH)) != 0;
+    const bool executable = is_executable(status);
     if (!executable && is_state_file(path)) return;
     auto top = read_top(path, script_top_bytes + 1);
     if (!top) {
@@ -166,19 +183,13 @@ class Gatherer {
 
   void add_folder(const fs::path& folder) {
     std::error_code error;
-    std::vector<fs::path> paths;
-    for (fs::directory_iterator entry{folder, error}; !error && entry != end(entry); entry.increment(error)) {
-      if (!is_leftover(entry->path().filename().native())) paths.push_back(entry->path());
-    }
+    const std::vector<fs::path> paths = list_folder(folder, error);
     if (error) {
       errno = error.value();
       return refuse_file(folder);
     }
-    std::ranges::sort(paths);
     for (const fs::path& path : paths) {
-      // As in /etc/cron.d, a name with a dot is no crontab.
-      const bool wanted =
-          settings_.crontab ? !path.has_extension() || path.extension() == ".crontab" : is_plan_name(path);
+      const bool wanted = is_wanted(path, settings_.crontab.has_value());
       struct stat status{};
       if (stat(path.c_str(), &status) != 0) {
         if (wanted) refuse_file(path);
@@ -198,6 +209,25 @@ class Gatherer {
 };
 
 }  // namespace
+
+bool is_on_disk(const fs::path& path) {
+  const std::string& name = path.native();
+  if (name == "/dev/stdin" || name.starts_with("/dev/fd/") || name.starts_with("/proc/self/fd/")) return false;
+  std::error_code missing;
+  const fs::file_status status = fs::status(path, missing);
+  return fs::is_regular_file(status) || fs::is_directory(status);
+}
+
+std::vector<fs::path> job_files(const fs::path& folder, bool crontabs) {
+  std::error_code gone;
+  std::vector<fs::path> paths = list_folder(folder, gone);
+  std::erase_if(paths, [crontabs](const fs::path& path) {
+    struct stat status{};
+    if (stat(path.c_str(), &status) != 0 || !S_ISREG(status.st_mode)) return true;
+    return !is_wanted(path, crontabs) && (crontabs || !is_executable(status));
+  });
+  return paths;
+}
 
 std::string last_cause() { return lower_case(std::generic_category().message(errno)); }
 

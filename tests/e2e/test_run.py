@@ -7,6 +7,7 @@ import shutil
 import signal
 import sqlite3
 import subprocess
+import tempfile
 import time
 from collections import Counter
 from datetime import datetime, timedelta, timezone
@@ -249,6 +250,14 @@ def test_a_plan_that_is_still_being_written_is_not_loaded(sched):
         file.write(Ticker.plan("whole"))
     ticker.prints("whole")
     assert "half" not in ticker.process.out
+
+
+def test_a_plan_under_dev_shm_is_a_file_like_any_other(sched):
+    with tempfile.NamedTemporaryFile("w", dir="/dev/shm", suffix=".sched") as file:
+        Path(file.name).write_text(Ticker.plan("old"))
+        ticker = Ticker(sched, file.name)
+        Path(file.name).write_text(Ticker.plan("new"))
+        ticker.prints("new")
 
 
 def test_sighup_reloads(sched):

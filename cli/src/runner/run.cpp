@@ -57,10 +57,7 @@ std::optional<std::string> take_page_token() {
 std::vector<std::string> lasting_paths(const Arguments& arguments) {
   std::vector<std::string> paths;
   for (const std::string& word : arguments.words) {
-    std::error_code missing;
-    const bool on_disk =
-        std::filesystem::is_regular_file(word, missing) || std::filesystem::is_directory(word, missing);
-    if (word != "-" && on_disk && !word.starts_with("/dev/fd/") && word != "/dev/stdin") paths.push_back(word);
+    if (word != "-" && plan::is_on_disk(word)) paths.push_back(word);
   }
   return paths;
 }

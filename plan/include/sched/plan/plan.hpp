@@ -72,6 +72,13 @@ struct Conversion {
 /// The plan that does the same as a crontab, read as `settings.crontab` says.
 [[nodiscard]] Conversion convert(Input crontab, const Settings& settings);
 
+/// Whether a path is a file or folder that can be found again, and not a pipe or an open descriptor. Only such a plan
+/// has a folder of its own, keeps state and can be reloaded.
+[[nodiscard]] bool is_on_disk(const std::filesystem::path& path);
+
+/// The files of a folder that could give it a job: its plans and executables, or else its crontabs.
+[[nodiscard]] std::vector<std::filesystem::path> job_files(const std::filesystem::path& folder, bool crontabs);
+
 /// Reads a descriptor to its end, within the limit on a plan's size. Returns the cause if it cannot.
 [[nodiscard]] std::optional<std::string> read_text(int descriptor, std::string& text);
 
