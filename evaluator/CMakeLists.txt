@@ -1,1 +1,1 @@
-sched_library(evaluator PUBLIC sched::ast PRIVATE fmt::fmt)
+sched_library(evaluator PUBLIC sched::ast sched::compact PRIVATE fmt::fmt)

@@ -71,7 +71,7 @@ void answer_edit(Desk& desk, const JsonValue& edit, Reply& reply) {
   if (!job.spec) return;
   const std::uint64_t edited = text == kept->timeline->schedule()->text() ? 0 : 1;
   const auto progress = runtime::policy::carry_over(progress_from(*kept), job, edited, desk.now(), desk.now());
-  reply.item(standing_json(job.name, text.rules, *job.spec->schedule, progress));
+  reply.item(standing_json(job.name.string(), text.rules, *job.spec->schedule, progress));
 }
 
 /// What `status` learns from the store.

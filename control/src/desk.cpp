@@ -15,13 +15,12 @@ namespace sched::control {
 using runtime::JobState;
 using runtime::JobStatus;
 
-std::shared_ptr<const JobSpec> restore_spec(const runtime::Timing& timing,
-                                            const std::shared_ptr<const ZoneDatabase>& zones) {
+Shared<JobSpec> restore_spec(const runtime::Timing& timing, const std::shared_ptr<const ZoneDatabase>& zones) {
   auto schedule = plan::restore(timing.schedule, zones);
   if (!schedule) return nullptr;
   auto task = std::make_shared<Task>();
   task->action.options.jitter = timing.jitter;
-  return std::make_shared<const JobSpec>(JobSpec{std::move(schedule), std::move(task)});
+  return Shared<JobSpec>::make(std::move(schedule), std::move(task));
 }
 
 /// Turns stored rows into what a live loop would say of them.
@@ -35,7 +34,7 @@ class Desk::RowReader {
     const runtime::Definition& definition = row.definition;
     const Job job{definition.name, spec(*definition.timing)};
     runtime::Progress& progress = row.progress;
-    JobStatus status{.name = job.name, .paused = progress.paused, .added = definition.added != nullptr};
+    JobStatus status{.name = definition.name, .paused = progress.paused, .added = definition.added != nullptr};
     bool finished = row.retired || progress.finished;
     if (job.spec) {
       progress = runtime::policy::carry_over(std::move(progress), job, definition.timing->hash, definition.since, now_);
@@ -57,7 +56,7 @@ class Desk::RowReader {
   [[nodiscard]] Compiled compiled() && { return std::move(compiled_); }
 
  private:
-  const std::shared_ptr<const JobSpec>& spec(const runtime::Timing& timing) {
+  const Shared<JobSpec>& spec(const runtime::Timing& timing) {
     const auto [entry, is_new] = compiled_.specs.try_emplace(timing.hash);
     if (is_new) {
       const bool known = earlier_ && earlier_->zones == compiled_.zones && earlier_->specs.contains(timing.hash);

@@ -32,15 +32,16 @@ struct PastLimit {
 struct Pairing {
   std::uint32_t schedule;
   std::uint32_t task;
-  std::shared_ptr<JobSpec> spec;
+  std::uint32_t action_offset;          ///< From where the schedule begins.
+  std::optional<std::uint64_t> tokens;  ///< The hash of the statement, once a job with no name has said it.
+  Shared<JobSpec> spec;
 };
 
-/// Where a job and its parts begin.
+/// Where a job and its schedule begin.
 struct JobPlaces {
   std::uint32_t pairing;
   std::uint32_t job;
   std::uint32_t schedule;
-  std::uint32_t action;
 };
 
 std::string_view without_blanks(std::string_view text) {
@@ -73,10 +74,9 @@ class Builder {
     for (const auto& scope : scopes_) scope->functions = plan.definitions.functions;
     finish_schedules(plan.definitions.sets);
     finish_jobs(finish_tasks());
+    name_jobs();
     plan.reports = texts_.finish();
-    if (has_errors(plan.reports)) return plan;
-    names_.make_up_names();
-    plan.jobs = std::move(jobs_);
+    if (!has_errors(plan.reports)) plan.jobs = std::move(jobs_);
     return plan;
   }
 
@@ -103,7 +103,6 @@ class Builder {
       const bool phrases = reading_.kind == Reading::Kind::phrases;
       grammar::parse_plan(text.source.text, take, faults, phrases ? Actions::optional : Actions::required);
     }
-    settle_claim();
     if (!faults.empty()) {
       stand_in_for_definitions(text.source.text);
     } else if (reading_.kind == Reading::Kind::one_job && (not_one_job_ || jobs_.empty())) {
@@ -160,34 +159,21 @@ class Builder {
     if (jobs_.size() == limits::jobs) {
       throw PastLimit{{place(job.span, base), fmt::format("this plan is over the limit of {} jobs", limits::jobs)}};
     }
-    const std::uint32_t schedule_begin = job.schedule.span.begin;
+    const std::uint32_t schedule_begin = job.name ? job.schedule.span.begin : job.span.begin;
     const std::uint32_t action_begin = job.action ? job.action->span.begin : job.span.end;
     const std::uint32_t schedule =
         share(std::move(job.schedule), {schedule_begin, text_->script ? job.span.end : action_begin});
     const std::uint32_t task = job.action ? share(std::move(*job.action), {action_begin, job.span.end}) : no_task;
-    const std::uint32_t pairing = pair(schedule, task);
-    places_.push_back({pairing, base + job.span.begin, base + schedule_begin, base + action_begin});
-    jobs_.push_back({job.name ? std::move(job.name->value) : std::string{}, pairings_[pairing].spec});
-
-    const std::size_t position = jobs_.size() - 1;
+    const std::uint32_t pairing = pair(schedule, task, action_begin - schedule_begin);
+    places_.push_back({pairing, base + job.span.begin, base + schedule_begin});
     if (job.name) {
-      settle_claim();
-      names_.expect(position);
-      claim_ = {position, place(job.name->span, base)};
-    } else if (!job.action) {
-      jobs_.back().name = printable(words(job.span));
-    } else if (reading_.kind != Reading::Kind::one_job) {
-      names_.leave_unnamed(position, words(job.span));
+      jobs_.emplace_back(job.name->value, nullptr);
+      return;
     }
-  }
-
-  /// A name is claimed one job late, so that its part of a large table has been fetched by then.
-  void settle_claim() {
-    if (!claim_) return;
-    const auto [position, at] = *std::exchange(claim_, std::nullopt);
-    if (const auto first = names_.claim(position)) {
-      texts_.report_duplicate("job", jobs_[position].name, at, {places_[*first].job});
-    }
+    jobs_.emplace_back(job.action ? "" : printable(words(job.span)), nullptr).unnamed = true;
+    auto& tokens = pairings_[pairing].tokens;
+    if (!tokens && job.action && reading_.kind != Reading::Kind::one_job)
+      tokens = grammar::hash_tokens(words(job.span));
   }
 
   [[nodiscard]] std::string_view words(Span span) const {
@@ -220,7 +206,7 @@ class Builder {
   }
 
   /// Most pairings are the first of their schedule or of their task, and only the others go into the index.
-  std::uint32_t pair(std::uint32_t schedule, std::uint32_t task) {
+  std::uint32_t pair(std::uint32_t schedule, std::uint32_t task, std::uint32_t action_offset) {
     const auto fresh = static_cast<std::uint32_t>(pairings_.size());
     const auto is_it = [&](std::uint32_t other) {
       return other == fresh || (pairings_[other].schedule == schedule && pairings_[other].task == task);
@@ -230,11 +216,8 @@ class Builder {
     if (!is_it(position)) {
       position = pairing_index_.find_or_add(stable_hash({}, (std::uint64_t{schedule} << 32U) | task), fresh, is_it);
     }
-    if (position != fresh) return position;
-    JobSpec spec{schedules_[schedule].value, task == no_task ? nullptr : tasks_[task].value};
-    if (!spec.schedule) waiting_for_schedules_.push_back(fresh);
-    pairings_.push_back({schedule, task, std::make_shared<JobSpec>(std::move(spec))});
-    return fresh;
+    if (position == fresh) pairings_.push_back({schedule, task, action_offset});
+    return position;
   }
 
   void compile(std::uint32_t position, ast::Schedule&& syntax, bool may_warn) {
@@ -270,25 +253,49 @@ class Builder {
   }
 
   void finish_jobs(const std::map<std::size_t, Needs>& needs) {
-    for (const std::uint32_t pairing : waiting_for_schedules_) {
-      pairings_[pairing].spec->schedule = schedules_[pairings_[pairing].schedule].value;
+    for (Pairing& pairing : pairings_) {
+      pairing.spec = Shared<JobSpec>::make(schedules_[pairing.schedule].value,
+                                           pairing.task == no_task ? nullptr : tasks_[pairing.task].value);
     }
-    for (const JobPlaces& places : places_) {
-      const auto& [schedule, task, spec] = pairings_[places.pairing];
-      schedules_.repeat_faults(schedule, places.schedule, texts_);
-      tasks_.repeat_faults(task, places.action, texts_);
-      const auto unmet = needs.find(task);
-      if (!has_presets_ && unmet == needs.end()) continue;
-      if (!spec->schedule || !spec->task) continue;
-      Diagnostics faults;
-      for (const ast::Rule& rule : spec->schedule->syntax().rules) {
-        surroundings_.check(rule.preset, *spec->task->scope, {schedules_[schedule].base}, faults);
+    for (auto job = jobs_.begin(); const JobPlaces& places : places_) {
+      const Pairing& pairing = pairings_[places.pairing];
+      job++->spec = pairing.spec;
+      schedules_.repeat_faults(pairing.schedule, places.schedule, texts_);
+      tasks_.repeat_faults(pairing.task, places.schedule + pairing.action_offset, texts_);
+      const auto unmet = needs.find(pairing.task);
+      if (has_presets_ || unmet != needs.end()) check_params(places, unmet != needs.end() ? &unmet->second : nullptr);
+    }
+  }
+
+  /// What only a schedule and a task together can tell.
+  void check_params(const JobPlaces& places, const Needs* needs) {
+    const Pairing& pairing = pairings_[places.pairing];
+    const auto& [schedule, task] = *pairing.spec;
+    if (!schedule || !task) return;
+    Diagnostics faults;
+    for (const ast::Rule& rule : schedule->syntax().rules) {
+      surroundings_.check(rule.preset, *task->scope, {schedules_[pairing.schedule].base}, faults);
+    }
+    schedules_.report(pairing.schedule, std::exchange(faults, {}), places.schedule, texts_);
+    if (needs == nullptr) return;
+    CallChecker::check(*needs, task->action, schedule->syntax(), faults);
+    tasks_.report(pairing.task, faults, places.schedule + pairing.action_offset, texts_);
+  }
+
+  void name_jobs() {
+    JobNames names{jobs_};
+    for (const auto [again, first] : names.claim_given()) {
+      const auto [pairing, job, schedule] = places_[again];
+      const std::string_view name = jobs_[again].name;
+      // A script has its name from its file, so its schedule stands for it.
+      const std::size_t width = job == schedule ? schedules_[pairings_[pairing].schedule].text.size() : name.size();
+      texts_.report_duplicate("job", name, {job, job + static_cast<std::uint32_t>(width)}, {places_[first].job});
+    }
+    for (std::size_t position = 0; const Job& job : jobs_) {
+      if (job.unnamed) {
+        if (const auto tokens = pairings_[places_[position].pairing].tokens) names.make_up(position, *tokens);
       }
-      schedules_.report(schedule, std::exchange(faults, {}), places.schedule, texts_);
-      if (unmet != needs.end()) {
-        CallChecker::check(unmet->second, spec->task->action, spec->schedule->syntax(), faults);
-        tasks_.report(task, faults, places.action, texts_);
-      }
+      ++position;
     }
   }
 
@@ -297,7 +304,6 @@ class Builder {
   const Settings& settings_;
   const Definitions& outer_;
   Jobs jobs_;
-  JobNames names_{jobs_};
   SetCollector sets_{texts_};
   CallChecker calls_;
   Surroundings surroundings_{settings_.purpose, calls_};
@@ -319,9 +325,7 @@ class Builder {
   SharedParts<std::shared_ptr<const Task>> tasks_;
   FlatIndex pairing_index_;
   std::deque<Pairing> pairings_;
-  std::vector<std::uint32_t> waiting_for_schedules_;  ///< Pairings.
   std::deque<JobPlaces> places_;
-  std::optional<std::pair<std::size_t, Span>> claim_;
   bool has_presets_ = false;
 };
 

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "sched/ast/limits.hpp"
+#include "sched/ast/plural.hpp"
 #include "sched/grammar/parse.hpp"
 #include "sched/prelude/prelude.hpp"
 
@@ -19,7 +20,7 @@ constexpr std::uint64_t most_steps = 100'000;
 
 std::string count_of_arguments(std::size_t least, std::size_t most) {
   if (most == 0) return "no arguments";
-  return fmt::format("{}{} argument{}", least == most ? "" : "at most ", most, most == 1 ? "" : "s");
+  return (least == most ? "" : "at most ") + counted(most, "argument");
 }
 
 Diagnostic wrong_count(const ast::Call& call, Span at, std::size_t least, std::size_t most) {

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "account.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/grammar/crontab.hpp"
+#include "sched/resource/account.hpp"
 
 namespace sched::plan {
 namespace {
@@ -35,7 +35,7 @@ class Translator {
       : original_{original},
         options_{options},
         default_zone_{std::move(default_zone)},
-        own_user_{options.system ? own_account().name : ""} {}
+        own_user_{options.system ? user_name() : ""} {}
 
   std::string translate() {
     write({}, "folder \"~\"\n");

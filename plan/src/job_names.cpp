@@ -2,8 +2,6 @@
 
 #include <string>
 
-#include "sched/grammar/parse.hpp"
-
 namespace sched::plan {
 namespace {
 
@@ -14,34 +12,39 @@ void append_hex(std::string& name, std::uint64_t bits) {
 
 }  // namespace
 
-std::optional<std::uint32_t> JobNames::claim(std::size_t position) {
-  const std::string& name = jobs_[position].name;
-  const std::uint32_t holder = by_name_.find_or_add(
-      hash_name(name), position, [&](std::uint32_t other) { return same_name(jobs_[other].name, name); });
-  return holder == position ? std::nullopt : std::optional{holder};
+JobNames::JobNames(Jobs& jobs) : jobs_{jobs} { by_name_.reserve(jobs.size()); }
+
+std::size_t JobNames::claim(std::size_t position) {
+  const std::string_view name = jobs_[position].name;
+  return by_name_.find_or_add(hash_name(name), position,
+                              [&](std::uint32_t other) { return same_name(jobs_[other].name, name); });
 }
 
-void JobNames::leave_unnamed(std::size_t position, std::string_view statement) {
-  unnamed_.push_back({grammar::hash_tokens(statement), static_cast<std::uint32_t>(position)});
-}
-
-void JobNames::make_up_names() {
-  FlatIndex by_tokens;
-  for (std::size_t i = 0; i < unnamed_.size(); ++i) {
-    const std::uint64_t tokens = unnamed_[i].tokens;
-    const std::uint32_t first =
-        by_tokens.find_or_add(tokens, i, [&](std::uint32_t other) { return unnamed_[other].tokens == tokens; });
-    const std::uint32_t rank = unnamed_[first].copies++;
-    jobs_[unnamed_[i].position].unnamed = true;
-    std::string& name = jobs_[unnamed_[i].position].name;
-    name = "job-";
-    // Stored state knows a job by this name, so the recipe must never change. A name that is taken grows longer.
-    std::uint64_t bits = stable_hash({}, stable_hash({}, tokens) + rank);
-    do {
-      append_hex(name, bits);
-      bits = stable_hash({}, bits);
-    } while (claim(unnamed_[i].position));
+std::vector<JobNames::Clash> JobNames::claim_given() {
+  std::vector<Clash> clashes;
+  for (std::size_t position = 0, count = jobs_.size(); position < count; ++position) {
+    if (const std::size_t soon = position + FlatIndex::lookahead; soon < count) {
+      by_name_.expect(hash_name(jobs_[soon].name));
+    }
+    if (jobs_[position].unnamed) continue;
+    if (const std::size_t first = claim(position); first != position) clashes.push_back({position, first});
   }
+  return clashes;
+}
+
+void JobNames::make_up(std::size_t position, std::uint64_t tokens) {
+  const std::uint32_t known = by_tokens_.find_or_add(
+      tokens, statements_.size(), [&](std::uint32_t other) { return statements_[other].tokens == tokens; });
+  if (known == statements_.size()) statements_.push_back({tokens});
+  const std::uint32_t rank = statements_[known].copies++;
+  // Stored state knows a job by this name, so the recipe must never change. A name that is taken grows longer.
+  std::string name = "job-";
+  std::uint64_t bits = stable_hash({}, stable_hash({}, tokens) + rank);
+  do {
+    append_hex(name, bits);
+    jobs_[position].name = SmallText{name};
+    bits = stable_hash({}, bits);
+  } while (claim(position) != position);
 }
 
 }  // namespace sched::plan

@@ -2,38 +2,43 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
-#include <string_view>
+#include <utility>
 #include <vector>
 
-#include "flat_index.hpp"
+#include "sched/compact/flat_index.hpp"
 #include "sched/evaluator/job.hpp"
 
 namespace sched::plan {
 
+/// For a list that is complete, so that its table is made once and no larger than it need be.
 class JobNames {
  public:
-  explicit JobNames(Jobs& jobs) : jobs_{jobs} {}
+  /// The positions of a job, and of an earlier one of the same name.
+  struct Clash {
+    std::size_t again;
+    std::size_t first;
+  };
 
-  /// Claims the name of the job at `position`. Returns the position of the job that has it already, if one has.
-  std::optional<std::uint32_t> claim(std::size_t position);
-  /// Makes a later `claim` quicker.
-  void expect(std::size_t position) const { by_name_.expect(hash_name(jobs_[position].name)); }
-  /// The job at `position` has no name, and `statement` is its text.
-  void leave_unnamed(std::size_t position, std::string_view statement);
-  /// Call last, so that no made-up name takes one that the plan gives.
-  void make_up_names();
+  explicit JobNames(Jobs& jobs);
+
+  /// Claims the names that the plan gives. Call it first, so that no made-up name takes one.
+  [[nodiscard]] std::vector<Clash> claim_given();
+  /// Names the job at `position` after `tokens`, the hash of its statement. Call it in the jobs' order.
+  void make_up(std::size_t position, std::uint64_t tokens);
 
  private:
-  struct Unnamed {
+  struct Statement {
     std::uint64_t tokens;
-    std::uint32_t position;
-    std::uint32_t copies = 0;  ///< Counted on the first of the identical jobs.
+    std::uint32_t copies = 0;
   };
+
+  /// The position of the job that holds this one's name from now on.
+  std::size_t claim(std::size_t position);
 
   Jobs& jobs_;
   FlatIndex by_name_;
-  std::vector<Unnamed> unnamed_;
+  FlatIndex by_tokens_;
+  std::vector<Statement> statements_;
 };
 
 }  // namespace sched::plan

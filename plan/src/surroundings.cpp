@@ -7,16 +7,11 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "account.hpp"
 #include "files.hpp"
+#include "sched/resource/account.hpp"
 
 namespace sched::plan {
 namespace {
-
-std::filesystem::path home_folder() {
-  if (const char* home = std::getenv("HOME"); home != nullptr && *home == '/') return home;
-  return own_account().home;
-}
 
 /// For a file that is missing: one beside it whose name differs only in letter case, or in the codes of its accents.
 std::string namesake_hint(const std::filesystem::path& file) {
@@ -67,7 +62,7 @@ std::filesystem::path Surroundings::enter(const ast::FolderStatement& line, cons
                                           Diagnostics& faults) const {
   const std::string& path = line.path.value;
   const bool at_home = path == "~" || path.starts_with("~/");
-  std::filesystem::path folder = at_home ? home_folder().concat(path.substr(1)) : text.folder / path;
+  std::filesystem::path folder = at_home ? home_folder().value_or("/").concat(path.substr(1)) : text.folder / path;
   if (purpose_ != Settings::Purpose::preview && access((folder / ".").c_str(), X_OK) != 0) {
     const std::string cause = last_cause();
     faults.push_back({place(line.path.span, text.base), fmt::format("cannot work in '{}': {}", folder.string(), cause),

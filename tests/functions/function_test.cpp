@@ -68,7 +68,7 @@ TEST_CASE_METHOD(LibraryRig, "an argument from the environment is in no failure'
   auto asked = request(function + R"( "TOKEN")");
   auto task = std::make_shared<Task>(*asked.spec->task);
   std::get<ast::Call>(task->action.step.value).arguments.at(0).kind = ast::Value::Kind::env;
-  asked.spec = std::make_shared<JobSpec>(JobSpec{asked.spec->schedule, task});
+  asked.spec = Shared<JobSpec>::make(asked.spec->schedule, task);
   CHECK(summary(finish(start(asked))) == outcome);
 }
 

@@ -216,7 +216,7 @@ TEST_CASE("A schedule is restored from its text with no plan at hand") {
   ScheduleText stored = plan.jobs[0].spec->schedule->text();
   const auto restored = restore(stored, settings().zones);
   REQUIRE(restored);
-  CHECK(first_run({"", std::make_shared<JobSpec>(JobSpec{restored})}) == "2027-01-04T09:00:00+01:00");
+  CHECK(first_run({"", Shared<JobSpec>::make(restored)}) == "2027-01-04T09:00:00+01:00");
   stored.zone = "No/Where";
   CHECK_FALSE(restore(stored, settings().zones));
 }

@@ -37,7 +37,7 @@ struct Explained {
     Reports all;
     if (!subject.phrase) {
       for (const Diagnostic& one : diagnostics) {
-        all.push_back({.severity = one.severity, .file = job.name, .message = one.message, .hint = one.hint});
+        all.push_back({.severity = one.severity, .file = job.name.string(), .message = one.message, .hint = one.hint});
       }
       return all;
     }

@@ -88,8 +88,8 @@ std::optional<JobStatus> Agenda::status(Slot slot) const {
   JobState state = entry.paused ? JobState::paused : JobState::scheduled;
   if (entry.done()) state = JobState::finished;
   if (entry.activity && !entry.activity->going.empty()) state = JobState::running;
-  return JobStatus{.name = entry.name,
-                   .timeline = {entry.binding, &entry.binding->timeline},
+  return JobStatus{.name = entry.name.string(),
+                   .timeline = entry.binding.share(entry.binding->timeline),
                    .last_due = entry.horizon(),
                    .used = entry.used(),
                    .next = entry.next_due == never || entry.paused ? std::nullopt : std::optional{entry.next_due},

@@ -30,11 +30,20 @@ struct Loading {
   Instant now;
   bool whole = false;  ///< The store is told the whole plan, not what changed.
   Binder binder;
+  std::vector<bool> named;  ///< For each slot that it replaces: whether it has taken that job.
   std::vector<Offer> offers;
 };
 
-/// The schedules of one move to newer zone files: old, and new.
-using Rezoned = std::unordered_map<std::shared_ptr<const JobSpec>, std::shared_ptr<const JobSpec>>;
+/// One move to newer zone files, taken in slices.
+struct Rezoning {
+  struct Renewal {
+    Shared<JobSpec> before;  ///< Kept, so that its address stays its own.
+    Shared<JobSpec> after;
+  };
+  std::shared_ptr<const ZoneDatabase> zones;
+  std::unordered_map<const JobSpec*, Renewal> specs;
+  Binder binder;
+};
 
 class Agenda {
  public:
@@ -42,11 +51,13 @@ class Agenda {
 
   // agenda_plan.cpp: which jobs there are.
   [[nodiscard]] Loading begin_load(Loop::Load how, std::size_t jobs);
-  void take(Loading& loading, Job& job);
-  /// After the last `take`, for each slot: retires a job that the load left out and checks an added one again.
+  /// Takes the first of `jobs` out of the list, and returns the name that it got.
+  SmallText take(Loading& loading, Jobs& jobs);
+  /// After the last `take`, for each slot of `named`: retires a job that the load left out and checks an added one
+  /// again.
   void review(Loading& loading, Slot slot);
   void end_load(Loading& loading);
-  void rezone(Slot slot, const std::shared_ptr<const ZoneDatabase>& zones, Rezoned& rezoned, Binder& binder);
+  void rezone(Rezoning& rezoning, Slot slot);
   bool unload(const std::string& name);
 
   // agenda_runs.cpp: from a due time to a run's end.
@@ -80,7 +91,7 @@ class Agenda {
   /// A record from its claim to its end, or an `on-success` or `on-failure` action that follows one.
   struct Flight {
     Slot slot{};
-    std::shared_ptr<const Binding> binding;
+    Shared<Binding> binding;
     RunRecord record;
     std::vector<std::uint32_t> rules;  ///< A run for each, one after the other; the first is the current one.
     Usage spent;                       ///< What the claim used up.
@@ -101,7 +112,7 @@ class Agenda {
 
   /// A job that has no run left. If it has more records by now, it has been started over since.
   struct Finished {
-    std::string name;
+    SmallText name;
     std::uint64_t records = 0;
   };
 
@@ -130,12 +141,13 @@ class Agenda {
   void tidy(Slot slot);
 
   void tell_apart(Job& job) const;
+  void take(Loading& loading, Slot slot, const Job& job);
   /// Makes way for the plan's job if the slot's name is an added job's, and returns whether it was.
   bool displace_added(Slot slot);
-  void say_displaced(const std::string& name) const;
+  void say_displaced(std::string_view name) const;
   void set_progress(Slot slot, Progress progress, Binder& binder);
   void start_up(Slot slot);
-  void redefine(Slot slot, const std::shared_ptr<const Binding>& binding, Loading& loading);
+  void redefine(Slot slot, Shared<Binding> binding, Binder& binder);
   void retire(Slot slot);
   /// Jobs that come at run time have no end in number, so only the latest to finish are kept.
   void note_finished(const Entry& entry);
@@ -163,9 +175,9 @@ class Agenda {
   void fill_places();
   void correct_clock(Instant at);
 
-  [[nodiscard]] static Receipt name_in_use(const std::string& name);
+  [[nodiscard]] static Receipt name_in_use(std::string_view name);
   void unpark();
-  [[nodiscard]] std::vector<JobRow>::iterator find_unusable(const std::string& name);
+  [[nodiscard]] std::vector<JobRow>::iterator find_unusable(std::string_view name);
   [[nodiscard]] Receipt add(const Order& order, Job job);
   [[nodiscard]] Receipt remove(Slot slot);
   [[nodiscard]] Receipt set_paused(Slot slot, bool paused);

@@ -15,16 +15,16 @@ Receipt failure(std::string message, Receipt::Status status = Receipt::Status::f
 
 Receipt refusal(std::string message) { return failure(std::move(message), Receipt::Status::refused); }
 
-Receipt receipt_with_next(std::string name, const Timeline& timeline, Instant after, const Usage& used) {
+Receipt receipt_with_next(std::string_view name, const Timeline& timeline, Instant after, const Usage& used) {
   const auto next = timeline.next_after(after, used);
-  return {.job = std::move(name),
+  return {.job = std::string{name},
           .next = next ? std::optional{next->at} : std::nullopt,
           .zone = timeline.schedule()->zone(next ? next->rule : 0).name()};
 }
 
 }  // namespace
 
-Receipt Agenda::name_in_use(const std::string& name) {
+Receipt Agenda::name_in_use(std::string_view name) {
   return refusal(fmt::format("there is already a job named '{}'; give --replace to put this one in its place", name));
 }
 
@@ -33,7 +33,7 @@ void Agenda::obey(Order order, std::optional<Job> job, Answer answer, bool is_le
   if (stopping_) return refuse(failure("the scheduler is stopping"));
   if (health_.store_failure) return refuse(failure("the store is failing: " + *health_.store_failure));
 
-  const auto slot = table_.find(job ? job->name : order.job);
+  const auto slot = table_.find(job ? job->name.view() : order.job);
   const Tenure tenure = slot ? table_[*slot].tenure : Tenure::vacant;
   const bool on_its_way = tenure == Tenure::offered && !shared_ && (loading_ || !journal_.empty());
   if (!handed_over_ || on_its_way) {
@@ -73,7 +73,7 @@ void Agenda::unpark() {
   }
 }
 
-std::vector<JobRow>::iterator Agenda::find_unusable(const std::string& name) {
+std::vector<JobRow>::iterator Agenda::find_unusable(std::string_view name) {
   return std::ranges::find_if(unusable_, [&](const JobRow& row) { return same_name(row.definition.name, name); });
 }
 
@@ -81,9 +81,9 @@ Receipt Agenda::add(const Order& order, Job job) {
   const Instant at = now();
   const auto seed = static_cast<std::uint64_t>(clock_.now().time_since_epoch().count());
   for (bool taken = job.name.empty(); taken; taken = table_.find(job.name).has_value()) {
-    job.name = fmt::format("job-{:08x}", stable_hash(order.added.text, seed + ++tickets_) & UINT32_MAX);
+    job.name = SmallText{fmt::format("job-{:08x}", stable_hash(order.added.text, seed + ++tickets_) & UINT32_MAX)};
   }
-  const auto binding = std::make_shared<const Binding>(job, at, std::make_shared<const AddedJob>(order.added));
+  const auto binding = Shared<Binding>::make(job, at, std::make_shared<const AddedJob>(order.added));
   Receipt receipt = receipt_with_next(job.name, binding->timeline, at, {});
   if (!receipt.next && !binding->runs_at_startup) {
     const std::string_view hint = from_now_hint(binding->timeline);
@@ -98,7 +98,8 @@ Receipt Agenda::add(const Order& order, Job job) {
   Entry& entry = table_[slot];
   const bool known = entry.tenure != Tenure::vacant;
   if (known && entry.tenure != Tenure::retired) {
-    if (!entry.binding->added) return refusal(fmt::format("the plan has a job named '{}'; edit it there", entry.name));
+    if (!entry.binding->added)
+      return refusal(fmt::format("the plan has a job named '{}'; edit it there", entry.name.view()));
     if (!order.replace && !entry.finished()) return name_in_use(entry.name);
     bring_up_to(slot, at);
     if (entry.tenure == Tenure::owned) write_off_waiting(slot, Cause::removed);
@@ -108,8 +109,7 @@ Receipt Agenda::add(const Order& order, Job job) {
   entry.binding = binding;
   set_tenure(slot, Tenure::offered);
   Batch& batch = journal_.open_for_offer(known).batch;
-  batch.offers.push_back({{entry.name, binding->timing(), binding->added, at},
-                          order.replace ? Offer::Mode::restart : Offer::Mode::create});
+  batch.offers.push_back({entry.definition(at), order.replace ? Offer::Mode::restart : Offer::Mode::create});
   batch.renew = shared_;
   all_finished_ = false;
   return receipt;
@@ -118,12 +118,12 @@ Receipt Agenda::add(const Order& order, Job job) {
 Receipt Agenda::remove(Slot slot) {
   const Entry& entry = table_[slot];
   if (!entry.binding->added) {
-    return refusal(fmt::format("'{}' is in the plan: take it out there, or pause it", entry.name));
+    return refusal(fmt::format("'{}' is in the plan: take it out there, or pause it", entry.name.view()));
   }
   if (entry.finished() && !entry.binding->runs_at_startup) {
-    return failure(fmt::format("'{}' is already done", entry.name));
+    return failure(fmt::format("'{}' is already done", entry.name.view()));
   }
-  Receipt receipt{.job = entry.name};
+  Receipt receipt{.job = entry.name.string()};
   retire(slot);
   tidy(slot);
   return receipt;
@@ -139,7 +139,7 @@ Receipt Agenda::set_paused(Slot slot, bool paused) {
     table_.set_due(slot, never);
     plan_next(slot);
   }
-  if (paused) return {.job = entry.name};
+  if (paused) return {.job = entry.name.string()};
   return receipt_with_next(entry.name, entry.binding->timeline, entry.horizon(), entry.used());
 }
 
@@ -147,7 +147,7 @@ void Agenda::trigger(Slot slot, bool wait, Answer answer) {
   Entry& entry = table_[slot];
   if (entry.busy().pending.size() > policy::longest_queue) {
     effects_.answers.emplace_back(std::move(answer),
-                                  failure(fmt::format("too many runs of '{}' are waiting", entry.name)));
+                                  failure(fmt::format("too many runs of '{}' are waiting", entry.name.view())));
     return;
   }
   Pending pending{.stretch = {now(), now(), 1, Cause::trigger}, .rule = 0};
@@ -158,7 +158,7 @@ void Agenda::trigger(Slot slot, bool wait, Answer answer) {
   enqueue(slot, std::move(pending));
   const bool begun = entry.busy().pending.empty();
   journal_.open().receipts.emplace_back(std::move(answer),
-                                        Receipt{.job = entry.name, .run = begun ? entry.records : 0});
+                                        Receipt{.job = entry.name.string(), .run = begun ? entry.records : 0});
 }
 
 void Agenda::reply(Reply reply) { journal_.open().batch.replies.push_back(std::move(reply)); }

@@ -12,10 +12,6 @@ constexpr std::size_t kept_finished_added = 1000;
 /// How many of the jobs that a host plans one by one stay in memory, with their history, once done or removed.
 constexpr std::size_t kept_finished_piecemeal = 10'000;
 
-Offer offer_of(const Entry& entry, Instant since, Offer::Mode mode = Offer::Mode::keep) {
-  return {{entry.name, entry.binding->timing(), entry.binding->added, since}, mode};
-}
-
 }  // namespace
 
 Loading Agenda::begin_load(Loop::Load how, std::size_t jobs) {
@@ -23,13 +19,18 @@ Loading Agenda::begin_load(Loop::Load how, std::size_t jobs) {
   if (first) live_since_ = now();
   loading_ = true;
   table_.reserve(jobs);
-  // Other nodes may have loaded other plans since, so a shared store always hears the whole of this one.
-  return {.how = how, .number = ++loads_, .now = now(), .whole = how != Loop::Load::add && (first || shared_)};
+  const bool replaces = how != Loop::Load::add;
+  return {.how = how,
+          .number = ++loads_,
+          .now = now(),
+          // Other nodes may have loaded other plans since, so a shared store always hears the whole of this one.
+          .whole = replaces && (first || shared_),
+          .named = std::vector<bool>(replaces ? table_.extent() : 0)};
 }
 
 /// Unnamed jobs that say the same are still two jobs when they come in two loads.
 void Agenda::tell_apart(Job& job) const {
-  const std::string stem = job.name;
+  const std::string stem = job.name.string();
   const auto name_at = [&](std::size_t rank) { return rank == 1 ? stem : fmt::format("{}-{}", stem, rank); };
   const auto in_use = [&](std::size_t rank) {
     const auto slot = table_.find(name_at(rank));
@@ -42,10 +43,10 @@ void Agenda::tell_apart(Job& job) const {
     const std::size_t middle = (taken + vacant) / 2;
     (in_use(middle) ? taken : vacant) = middle;
   }
-  job.name = name_at(vacant);
+  job.name = SmallText{name_at(vacant)};
 }
 
-void Agenda::say_displaced(const std::string& name) const {
+void Agenda::say_displaced(std::string_view name) const {
   say(Event::Kind::warning, fmt::format("the plan's job '{}' takes the place of the added job of that name", name));
 }
 
@@ -61,21 +62,29 @@ bool Agenda::displace_added(Slot slot) {
   return true;
 }
 
-void Agenda::take(Loading& loading, Job& job) {
-  const bool adding = loading.how == Loop::Load::add;
-  if (adding && job.unnamed) tell_apart(job);
+SmallText Agenda::take(Loading& loading, Jobs& jobs) {
+  if (jobs.size() > FlatIndex::lookahead) table_.expect(jobs[FlatIndex::lookahead].name);
+  Job job = std::move(jobs.front());
+  jobs.pop_front();
+  if (loading.how == Loop::Load::add && job.unnamed) tell_apart(job);
   const Slot slot = table_.find_or_add(job.name);
+  if (const auto index = static_cast<std::size_t>(slot); index < loading.named.size()) loading.named[index] = true;
+  take(loading, slot, job);
+  return std::move(job.name);
+}
+
+void Agenda::take(Loading& loading, Slot slot, const Job& job) {
+  const bool adding = loading.how == Loop::Load::add;
   Entry& entry = table_[slot];
-  entry.load = loading.number;
-  const bool was_unloaded = !unloaded_.empty() && unloaded_.erase(job.name) > 0;
+  const bool was_unloaded = !unloaded_.empty() && unloaded_.erase(job.name.string()) > 0;
   const bool anew = loading.how == Loop::Load::fresh || was_unloaded || (adding && entry.spent());
   const bool was_added = displace_added(slot);
   entry.piecemeal = adding;
   const bool has_progress = entry.tenure == Tenure::owned || (!durable_ && entry.tenure == Tenure::retired);
   if (has_progress && !was_added && !anew) {
     entry.name = job.name;
-    redefine(slot, loading.binder.bind(job, entry.binding->timeline.start()), loading);
-    if (loading.whole) loading.offers.push_back(offer_of(entry, loading.now));
+    redefine(slot, loading.binder.bind(job, entry.binding->timeline.start()), loading.binder);
+    if (loading.whole) loading.offers.push_back({entry.definition(loading.now)});
     return;
   }
 
@@ -87,7 +96,7 @@ void Agenda::take(Loading& loading, Job& job) {
     const bool brings_row = restart || entry.tenure != Tenure::offered;
     if (brings_row && !shared_ && answered_loads_ + 1 < loading.number) awaited_loads_[slot] = loading.number;
     if (entry.tenure != Tenure::leaving) set_tenure(slot, Tenure::offered);
-    loading.offers.push_back(offer_of(entry, loading.now, restart ? Offer::Mode::restart : Offer::Mode::keep));
+    loading.offers.push_back({entry.definition(loading.now), restart ? Offer::Mode::restart : Offer::Mode::keep});
   } else {
     entry.id = {};
     set_progress(slot, {.start = loading.now, .last_due = loading.now, .records = entry.records}, loading.binder);
@@ -97,11 +106,11 @@ void Agenda::take(Loading& loading, Job& job) {
 }
 
 /// Gives a job whose progress is at hand its new definition.
-void Agenda::redefine(Slot slot, const std::shared_ptr<const Binding>& binding, Loading& loading) {
+void Agenda::redefine(Slot slot, Shared<Binding> binding, Binder& binder) {
   Entry& entry = table_[slot];
   const std::uint64_t hash = binding->timing()->hash;
   if (entry.tenure == Tenure::owned && hash == entry.binding->timing()->hash) {
-    entry.binding = binding;
+    entry.binding = std::move(binding);
     return;
   }
   const Instant at = now();
@@ -111,17 +120,18 @@ void Agenda::redefine(Slot slot, const std::shared_ptr<const Binding>& binding, 
   const Progress progress = policy::carry_over(progress_of(entry), {entry.name, binding->spec}, hash, at, at);
   if (entry.stored()) {
     const bool changed = entry.activity && entry.activity->change_parcel == journal_.open().batch.sequence;
-    journal_.open_for_offer(changed).batch.offers.push_back({{entry.name, binding->timing(), binding->added, at}});
+    journal_.open_for_offer(changed).batch.offers.push_back(
+        {{entry.name.string(), binding->timing(), binding->added, at}});
   }
   const Edit edit(*this, slot);
-  entry.binding = binding;
-  set_progress(slot, progress, loading.binder);
+  entry.binding = std::move(binding);
+  set_progress(slot, progress, binder);
 }
 
 /// From here on the job is this scheduler's to run.
 void Agenda::set_progress(Slot slot, Progress progress, Binder& binder) {
   Entry& entry = table_[slot];
-  entry.binding = binder.move(entry.name, entry.binding, progress.start);
+  binder.move(entry.binding, entry.name, progress.start);
   entry.last_due = progress.last_due;
   entry.records = progress.records;
   entry.paused = progress.paused;
@@ -134,7 +144,9 @@ void Agenda::set_progress(Slot slot, Progress progress, Binder& binder) {
 
 void Agenda::start_up(Slot slot) {
   Entry& entry = table_[slot];
-  if (!std::exchange(entry.starting, false) || entry.paused) return;
+  if (!entry.starting) return;
+  entry.starting = false;
+  if (entry.paused) return;
   if (entry.binding->runs_at_startup) {
     for (const std::uint32_t rule : policy::startup_rules(*entry.binding->spec->schedule)) {
       enqueue(slot, {.stretch = {now(), now()}, .rule = rule});
@@ -142,12 +154,13 @@ void Agenda::start_up(Slot slot) {
   }
   if (!entry.done() || entry.records != 0) return;
   const std::string_view hint = from_now_hint(entry.binding->timeline);
-  say(Event::Kind::warning, fmt::format("'{}' will never run{}{}", entry.name, hint.empty() ? "" : "; ", hint));
+  say(Event::Kind::warning, fmt::format("'{}' will never run{}{}", entry.name.view(), hint.empty() ? "" : "; ", hint));
 }
 
 void Agenda::review(Loading& loading, Slot slot) {
   Entry& entry = table_[slot];
-  if (entry.tenure == Tenure::vacant || entry.tenure == Tenure::retired || entry.load == loading.number) return;
+  if (loading.named[static_cast<std::size_t>(slot)]) return;
+  if (entry.tenure == Tenure::vacant || entry.tenure == Tenure::retired) return;
   if (!entry.binding->added) {
     retire(slot);
     tidy(slot);
@@ -159,7 +172,7 @@ void Agenda::review(Loading& loading, Slot slot) {
   if (auto job = settings_.compile(*entry.binding->added, reports)) {
     job->name = entry.name;
     const Instant start = entry.binding->timeline.start();
-    redefine(slot, std::make_shared<const Binding>(*job, start, entry.binding->added), loading);
+    redefine(slot, Shared<Binding>::make(*job, start, entry.binding->added), loading.binder);
   }
 }
 
@@ -182,7 +195,7 @@ void Agenda::retire(Slot slot) {
   bring_up_to(slot, now());
   if (entry.tenure == Tenure::owned) write_off_waiting(slot, Cause::removed);
   drop_pending(slot, "the job was removed");
-  if (durable_ || entry.binding->added) journal_.open().batch.retired.push_back(entry.name);
+  if (durable_ || entry.binding->added) journal_.open().batch.retired.push_back(entry.name.string());
   set_tenure(slot, Tenure::retired);
   note_finished(entry);
 }
@@ -203,7 +216,7 @@ void Agenda::note_finished(const Entry& entry) {
   const bool added = entry.binding->added != nullptr;
   if (!entry.spent() || (added ? entry.tenure != Tenure::owned : durable_ || !entry.piecemeal)) return;
   auto& finished = added ? finished_added_ : finished_piecemeal_;
-  if (!finished.empty() && finished.back().name == entry.name) finished.pop_back();
+  if (!finished.empty() && finished.back().name == entry.name.view()) finished.pop_back();
   finished.push_back({entry.name, entry.records});
 }
 
@@ -231,14 +244,14 @@ void Agenda::forget_finished() {
     const Entry& entry = table_[*slot];
     // One that is busy is noted again when its run ends.
     if (entry.binding->added || !entry.piecemeal || (entry.activity && !entry.activity->quiet())) continue;
-    journal_.open().batch.retired.push_back(entry.name);
+    journal_.open().batch.retired.push_back(entry.name.string());
     set_tenure(*slot, Tenure::retired);
     table_.erase(*slot);
   }
   journal_.seal();  // The records of a new job must not be in the batch that drops those of its name.
 }
 
-void Agenda::rezone(Slot slot, const std::shared_ptr<const ZoneDatabase>& zones, Rezoned& rezoned, Binder& binder) {
+void Agenda::rezone(Rezoning& rezoning, Slot slot) {
   Entry& entry = table_[slot];
   if (entry.tenure == Tenure::vacant) return;
   const Instant at = now();
@@ -246,11 +259,14 @@ void Agenda::rezone(Slot slot, const std::shared_ptr<const ZoneDatabase>& zones,
   if (ticking) bring_up_to(slot, at);
 
   const auto old = entry.binding;
-  auto& spec = rezoned[old->spec];
-  if (!spec) spec = std::make_shared<const JobSpec>(JobSpec{old->spec->schedule->with_zones(zones), old->spec->task});
+  auto& [before, spec] = rezoning.specs[old->spec.get()];
+  if (!spec) {
+    before = old->spec;
+    spec = Shared<JobSpec>::make(before->schedule->with_zones(rezoning.zones), before->task);
+  }
   const Job job{entry.name, spec};
   const Instant start = old->timeline.start();
-  entry.binding = old->added ? std::make_shared<const Binding>(job, start, old->added) : binder.bind(job, start);
+  entry.binding = old->added ? Shared<Binding>::make(job, start, old->added) : rezoning.binder.bind(job, start);
   if (entry.tenure != Tenure::owned) return;
   plan_next(slot);
   const auto next = entry.binding->timeline.next_after(entry.horizon(), entry.used());

@@ -55,7 +55,7 @@ void Agenda::correct_clock(Instant at) {
     write_off_waiting(slot, Cause::late);
     drop_pending(slot, "the clock was corrected");
     const Edit edit(*this, slot);
-    entry.binding = binder.move(entry.name, entry.binding, std::min(entry.binding->timeline.start(), at));
+    binder.move(entry.binding, entry.name, std::min(entry.binding->timeline.start(), at));
     entry.last_due = at;
     plan_next(slot);
     ++resumed;
@@ -68,7 +68,7 @@ void Agenda::correct_clock(Instant at) {
 void Agenda::plan_next(Slot slot) {
   const Entry& entry = table_[slot];
   if (entry.tenure != Tenure::owned) return;
-  table_.set_due(slot, entry.binding->due_after(entry.horizon(), entry.used()).value_or(never));
+  table_.set_due(slot, entry.binding->due_after(entry.horizon(), entry.used()));
 }
 
 /// Decides the fate of the job's occurrences up to `at`. There is at least one.
@@ -143,7 +143,7 @@ void Agenda::raise_early_alarm(Slot slot) {
   if (skips.stretch.count < policy::alarming_skips || std::exchange(skips.alarm_raised, true)) return;
   follow_up({.slot = slot,
              .binding = entry.binding,
-             .record = {.job = entry.name,
+             .record = {.job = entry.name.string(),
                         .number = entry.records,
                         .due = skips.stretch.last,
                         .result = {.outcome = Outcome::skipped}},
@@ -207,7 +207,7 @@ void Agenda::claim(Slot slot, Pending pending) {
   if (flight.rules.empty()) return;  // The runs before it have used up `N times`.
 
   flight.record = {.job_id = entry.id,
-                   .job = entry.name,
+                   .job = entry.name.string(),
                    .number = entry.records + 1,
                    .due = stretch.first,
                    .last_due = stretch.last,
@@ -253,8 +253,9 @@ void Agenda::drop_pending(Slot slot, const std::string& cause) {
   if (!entry.activity || entry.activity->pending.empty()) return;
   for (Pending& pending : std::exchange(entry.activity->pending, {})) {
     if (!pending.waiter) continue;
-    effects_.answers.emplace_back(std::move(pending.waiter),
-                                  Receipt{.status = Receipt::Status::failed, .message = cause, .job = entry.name});
+    effects_.answers.emplace_back(
+        std::move(pending.waiter),
+        Receipt{.status = Receipt::Status::failed, .message = cause, .job = entry.name.string()});
   }
   plan_next(slot);  // Or the job would pass for finished.
 }

@@ -20,7 +20,7 @@ void Agenda::committed(Update update) {
     Entry& entry = table_[slot];
     if (current && lost(entry.id) && entry.tenure == Tenure::owned) {
       if (!shared_)
-        say(Event::Kind::error, fmt::format("another program changed the state of '{}'; it stops", entry.name));
+        say(Event::Kind::error, fmt::format("another program changed the state of '{}'; it stops", entry.name.view()));
       leave(slot);
     }
     --entry.busy().references;
@@ -111,9 +111,9 @@ void Agenda::adopt(JobRow row, Binder& binder) {
       unusable_.push_back(std::move(row));
       return;
     }
-    job->name = definition.name;
+    job->name = SmallText{definition.name};
     slot = table_.find_or_add(definition.name);
-    table_[*slot].binding = std::make_shared<const Binding>(*job, row.progress.start, definition.added);
+    table_[*slot].binding = Shared<Binding>::make(*job, row.progress.start, definition.added);
     table_[*slot].starting = !handed_over_;
     set_tenure(*slot, Tenure::offered);
   }
@@ -131,7 +131,7 @@ void Agenda::adopt(JobRow row, Binder& binder) {
   const bool redefined = definition.timing->hash != timing->hash;
   const Instant since = redefined ? now() : definition.since;
   if (redefined) {
-    journal_.open_for_offer(false).batch.offers.push_back({{entry.name, timing, entry.binding->added, since}});
+    journal_.open_for_offer(false).batch.offers.push_back({entry.definition(since)});
   }
   const Progress progress = policy::carry_over(row.progress, job, timing->hash, since, now());
   set_progress(*slot, progress, binder);

@@ -10,13 +10,12 @@ Binding::Binding(const Job& job, Instant start, std::shared_ptr<const AddedJob> 
       added(std::move(text)),
       runs_at_startup(!policy::startup_rules(*spec->schedule).empty()) {}
 
-std::optional<Instant> Binding::due_after(Instant after, const Usage& used) const {
+Instant Binding::due_after(Instant after, const Usage& used) const {
   const bool is_first = after == timeline.start() && used.empty();
-  if (is_first && first_due_) return first_due_;
-  const auto next = timeline.next_after(after, used);
-  if (!next) return std::nullopt;
-  if (is_first) first_due_ = next->at;
-  return next->at;
+  if (is_first && first_due_ != unknown) return first_due_;
+  const Instant next = timeline.next_after(after, used).value_or(Occurrence{never}).at;
+  if (is_first) first_due_ = next;
+  return next;
 }
 
 const std::shared_ptr<const Timing>& Binding::timing() const {
@@ -30,24 +29,30 @@ const std::shared_ptr<const Timing>& Binding::timing() const {
   return timing_;
 }
 
-std::shared_ptr<const Binding> Binder::bind(const Job& job, Instant start) {
+Shared<Binding> Binder::bind(const Job& job, Instant start) {
+  if (job.spec.alone()) return Shared<Binding>::make(job, start, nullptr);
+  const std::uint64_t hash =
+      stable_hash({}, std::hash<const JobSpec*>{}(job.spec.get()) + start.time_since_epoch().count());
+  const auto is_it = [&](std::uint32_t other) {
+    return shared_[other]->spec == job.spec && shared_[other]->timeline.start() == start;
+  };
+  if (const auto known = index_.find(hash, is_it)) return shared_[*known];
+  auto binding = Shared<Binding>::make(job, start, nullptr);
   // Jitter makes a timeline particular to its job's name.
-  if (job.spec.use_count() == 1 || job.spec->task->action.options.jitter != Duration{}) {
-    return std::make_shared<const Binding>(job, start, nullptr);
+  if (binding->options().jitter == Duration{}) {
+    index_.find_or_add(hash, shared_.size(), is_it);
+    shared_.push_back(binding);
   }
-  auto& binding = shared_[{job.spec.get(), start}];
-  if (!binding) binding = std::make_shared<const Binding>(job, start, nullptr);
   return binding;
 }
 
-std::shared_ptr<const Binding> Binder::move(const std::string& name, const std::shared_ptr<const Binding>& binding,
-                                            Instant start) {
-  if (binding->timeline.start() == start) return binding;
+void Binder::move(Shared<Binding>& binding, std::string_view name, Instant start) {
+  if (binding->timeline.start() == start) return;
+  const bool own = binding->added || binding->spec.alone();
   const Job job{name, binding->spec};
-  const bool alone = binding.use_count() == 1 || binding->added;
-  auto moved = alone ? std::make_shared<const Binding>(job, start, binding->added) : bind(job, start);
+  auto moved = own ? Shared<Binding>::make(job, start, binding->added) : bind(job, start);
   if (!moved->timing_) moved->timing_ = binding->timing_;
-  return moved;
+  binding = std::move(moved);
 }
 
 }  // namespace sched::runtime

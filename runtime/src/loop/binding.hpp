@@ -2,13 +2,14 @@
 #pragma once
 
 #include <memory>
-#include <optional>
-#include <unordered_map>
-#include <utility>
+#include <vector>
 
+#include "sched/compact/flat_index.hpp"
 #include "sched/runtime/store.hpp"
 
 namespace sched::runtime {
+
+inline constexpr Instant never = Instant::max();
 
 class Binding {
  public:
@@ -17,38 +18,33 @@ class Binding {
   [[nodiscard]] const ast::Options& options() const { return spec->task->action.options; }
 
   // These two keep what they work out. Call them under the agenda's lock.
-  /// The next due time. The first is the same for all the jobs that share the binding.
-  [[nodiscard]] std::optional<Instant> due_after(Instant after, const Usage& used) const;
+  /// The next due time, or `never`. The first is the same for all the jobs that share the binding.
+  [[nodiscard]] Instant due_after(Instant after, const Usage& used) const;
   /// State in memory seldom needs it.
   [[nodiscard]] const std::shared_ptr<const Timing>& timing() const;
 
-  const std::shared_ptr<const JobSpec> spec;
+  const Shared<JobSpec> spec;
   const Timeline timeline;
   const std::shared_ptr<const AddedJob> added;  ///< Null for a job of the plan.
   const bool runs_at_startup;
 
  private:
   friend class Binder;
-  mutable std::optional<Instant> first_due_;
+  static constexpr Instant unknown = Instant::min();
+  mutable Instant first_due_ = unknown;
   mutable std::shared_ptr<const Timing> timing_;
 };
 
 /// Makes the bindings of one load, sharing those that can be.
 class Binder {
  public:
-  [[nodiscard]] std::shared_ptr<const Binding> bind(const Job& job, Instant start);
-  /// `binding` with another start.
-  [[nodiscard]] std::shared_ptr<const Binding> move(const std::string& name,
-                                                    const std::shared_ptr<const Binding>& binding, Instant start);
+  [[nodiscard]] Shared<Binding> bind(const Job& job, Instant start);
+  /// Gives `binding`, which is that of the job `name`, another start.
+  void move(Shared<Binding>& binding, std::string_view name, Instant start);
 
  private:
-  using Key = std::pair<const JobSpec*, Instant>;
-  struct KeyHash {
-    std::size_t operator()(const Key& key) const noexcept {
-      return std::hash<const JobSpec*>{}(key.first) + static_cast<std::size_t>(key.second.time_since_epoch().count());
-    }
-  };
-  std::unordered_map<Key, std::shared_ptr<const Binding>, KeyHash> shared_;
+  FlatIndex index_;
+  std::vector<Shared<Binding>> shared_;
 };
 
 }  // namespace sched::runtime

@@ -20,12 +20,10 @@ enum class Ticket : std::uint64_t {};
 
 using Answer = std::function<void(Receipt)>;
 
-inline constexpr Instant never = Instant::max();
-
 /// Occurrences that have been reached but not yet claimed. A crash leaves them to the `missed` policy.
 struct Pending {
   policy::Stretch stretch;
-  std::shared_ptr<const Binding> binding;  ///< The one under which they fell due.
+  Shared<Binding> binding;  ///< The one under which they fell due.
   /// For a run that is not on the calendar (a trigger, `at startup`): the rule whose preset it takes.
   std::optional<std::uint32_t> rule;
   Answer waiter;  ///< Of a trigger that waits for the outcome.
@@ -55,18 +53,17 @@ enum class Tenure : std::uint8_t {
 };
 
 struct Entry {
-  std::string name;
-  std::shared_ptr<const Binding> binding;
+  SmallText name;
+  Tenure tenure : 3 = Tenure::vacant;
+  bool paused : 1 = false;
+  bool starting : 1 = false;   ///< Its `at startup` rules are still to run.
+  bool piecemeal : 1 = false;  ///< It came in a load that only adds.
+  Shared<Binding> binding;
   std::unique_ptr<Activity> activity;
   Instant last_due;
   Instant next_due = never;
   JobId id{};  ///< 0 if no row holds its progress.
   std::uint64_t records = 0;
-  Tenure tenure = Tenure::vacant;
-  bool paused = false;
-  bool starting = false;   ///< Its `at startup` rules are still to run.
-  bool piecemeal = false;  ///< It came in a load that only adds.
-  std::uint32_t load = 0;  ///< The last load that named it.
 
   [[nodiscard]] Activity& busy() {
     if (!activity) activity = std::make_unique<Activity>();
@@ -94,6 +91,11 @@ struct Entry {
   /// It will not run again unless it is loaded again.
   [[nodiscard]] bool spent() const { return tenure == Tenure::retired || (tenure == Tenure::owned && done()); }
   [[nodiscard]] bool stored() const { return id != JobId{}; }
+  /// What a store is told of it.
+  [[nodiscard]] Definition definition(Instant since) const {
+    return {name.string(), binding->timing(), binding->added, since};
+  }
 };
+static_assert(sizeof(Entry) <= 64, "a million jobs pay for every byte");
 
 }  // namespace sched::runtime

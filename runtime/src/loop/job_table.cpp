@@ -1,67 +1,52 @@
 #include "loop/job_table.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <functional>
 
 namespace sched::runtime {
+namespace {
 
-JobTable::Place JobTable::place_of(std::string_view name) const {
-  const std::uint64_t hash = hash_name(name);
-  const std::size_t mask = buckets_.size() - 1;
-  Place place{hash & mask, std::max(1U, static_cast<std::uint32_t>(hash >> (64 - Bucket::tag_bits)))};
-  for (;; place.bucket = (place.bucket + 1) & mask) {
-    const Bucket bucket = buckets_[place.bucket];
-    if (bucket.tag == 0 || (bucket.tag == place.tag && same_name(entries_[bucket.slot].name, name))) return place;
-  }
-}
+/// Past this, the outdated items are swept out of the heap.
+std::size_t longest_heap(std::size_t jobs) { return (2 * jobs) + 64; }
 
-void JobTable::put(Bucket bucket) { buckets_[place_of(entries_[bucket.slot].name).bucket] = bucket; }
+}  // namespace
 
 void JobTable::reserve(std::size_t jobs) {
-  if (2 * jobs <= buckets_.size()) return;
-  heap_.reserve(jobs);
-  for (const Bucket bucket : std::exchange(buckets_, std::vector<Bucket>(std::bit_ceil(2 * jobs)))) {
-    if (bucket.tag != 0) put(bucket);
-  }
+  by_name_.reserve(jobs);
+  // What is not yet written takes no memory, and moving the heap would hold up a tick.
+  heap_.reserve(longest_heap(jobs) + 1);
 }
 
 std::optional<Slot> JobTable::find(std::string_view name) const {
-  const Bucket bucket = buckets_[place_of(name).bucket];
-  return bucket.tag == 0 ? std::nullopt : std::optional{static_cast<Slot>(bucket.slot)};
+  const auto found =
+      by_name_.find(hash_name(name), [&](std::uint32_t index) { return same_name(entries_[index].name, name); });
+  return found ? std::optional{Slot{*found}} : std::nullopt;
 }
 
-Slot JobTable::find_or_add(const std::string& name) {
-  reserve(entries_.size() - vacant_.size() + 1);
-  const Place place = place_of(name);
-  Bucket& bucket = buckets_[place.bucket];
-  if (bucket.tag != 0) return static_cast<Slot>(bucket.slot);
+Slot JobTable::find_or_add(std::string_view name) {
+  const Slot fresh = vacant_.empty() ? Slot{extent()} : vacant_.back();
+  const Slot slot{by_name_.find_or_add(hash_name(name), static_cast<std::size_t>(fresh),
+                                       [&](std::uint32_t index) { return same_name(entries_[index].name, name); })};
+  if (slot != fresh) return slot;
   if (vacant_.empty()) {
-    vacant_.push_back(Slot{extent()});
     entries_.emplace_back();
+  } else {
+    vacant_.pop_back();
   }
-  const Slot slot = vacant_.back();
-  vacant_.pop_back();
-  bucket = {static_cast<std::uint32_t>(slot), place.tag};
-  (*this)[slot].name = name;
+  (*this)[slot].name = SmallText{name};
   return slot;
 }
 
 void JobTable::erase(Slot slot) {
   set_due(slot, never);
-  const std::size_t mask = buckets_.size() - 1;
-  std::size_t bucket = place_of((*this)[slot].name).bucket;
-  buckets_[bucket] = {};
-  // The rest of the cluster may have been placed past the bucket that is now free.
-  for (bucket = (bucket + 1) & mask; buckets_[bucket].tag != 0; bucket = (bucket + 1) & mask) {
-    put(std::exchange(buckets_[bucket], {}));
-  }
-  (*this)[slot] = {};
+  by_name_.erase(hash_name((*this)[slot].name), static_cast<std::uint32_t>(slot));
+  (*this)[slot] = Entry{};
   vacant_.push_back(slot);
 }
 
-bool JobTable::outdated(const Due& due) const {
+bool JobTable::outdated(Due due) const {
   const Entry& entry = (*this)[due.slot];
-  return entry.next_due != due.at || entry.paused;
+  return entry.next_due.time_since_epoch().count() != due.at || entry.paused;
 }
 
 void JobTable::set_due(Slot slot, Instant due) {
@@ -73,12 +58,12 @@ void JobTable::set_due(Slot slot, Instant due) {
     --live_;
     return;
   }
-  if (heap_.size() > 2 * entries_.size() + 64) {
-    std::erase_if(heap_, [this](const Due& item) { return outdated(item); });
+  if (heap_.size() > longest_heap(entries_.size())) {
+    std::erase_if(heap_, [this](Due item) { return outdated(item); });
     std::ranges::sort(heap_);  // Sorted is a heap too.
     heap_.erase(std::unique(heap_.begin(), heap_.end()), heap_.end());
   }
-  heap_.push_back({due, slot});
+  heap_.push_back({due.time_since_epoch().count(), slot});
   std::ranges::push_heap(heap_, std::greater{});
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "loop/entry.hpp"
+#include "sched/compact/flat_index.hpp"
 
 namespace sched::runtime {
 
@@ -21,7 +22,9 @@ class JobTable {
   void reserve(std::size_t jobs);
   [[nodiscard]] std::optional<Slot> find(std::string_view name) const;
   /// The job of that name, or a vacant entry that now has the name.
-  [[nodiscard]] Slot find_or_add(const std::string& name);
+  [[nodiscard]] Slot find_or_add(std::string_view name);
+  /// Makes a search for `name` quicker if it comes FlatIndex::lookahead searches later.
+  void expect(std::string_view name) const { by_name_.expect(hash_name(name)); }
   void erase(Slot slot);
 
   /// The one way to change an entry's `next_due`. A paused job has one but is not woken for it.
@@ -32,32 +35,20 @@ class JobTable {
   [[nodiscard]] std::size_t live() const { return live_; }
 
  private:
-  /// The tag is a little of the name's hash, so that a search seldom has to fetch another job's entry.
-  struct Bucket {
-    static constexpr unsigned tag_bits = 6;
-    std::uint32_t slot : 32 - tag_bits = 0;
-    std::uint32_t tag : tag_bits = 0;  ///< 0 if the bucket is free.
-  };
-  /// Where a name is, or would go.
-  struct Place {
-    std::size_t bucket;
-    std::uint32_t tag;
-  };
-
+#pragma pack(push, 4)  // Twelve bytes, not sixteen.
   struct Due {
-    Instant at;
+    Duration::rep at;
     Slot slot;
     auto operator<=>(const Due&) const = default;
   };
+#pragma pack(pop)
 
-  [[nodiscard]] Place place_of(std::string_view name) const;
-  void put(Bucket bucket);
-  [[nodiscard]] bool outdated(const Due& due) const;
+  [[nodiscard]] bool outdated(Due due) const;
 
   std::deque<Entry> entries_;
   std::vector<Slot> vacant_;
-  std::vector<Bucket> buckets_ = std::vector<Bucket>(16);  ///< Open addressing, at most half full.
-  std::vector<Due> heap_;                                  ///< Outdated items are dropped when they surface.
+  FlatIndex by_name_;
+  std::vector<Due> heap_;  ///< Outdated items are dropped when they surface.
   std::size_t live_ = 0;
 };
 

@@ -95,21 +95,20 @@ class Loop::Driver : public std::enable_shared_from_this<Driver> {
     Loading loading;
     locked([&](Agenda& agenda) { loading = agenda.begin_load(how, jobs.size()); });
     in_slices(jobs.size(), [&](Agenda& agenda, std::size_t) {
-      agenda.take(loading, jobs.front());
-      if (how == Load::add) names.push_back(std::move(jobs.front().name));
-      jobs.pop_front();
+      const SmallText name = agenda.take(loading, jobs);
+      if (how == Load::add) names.push_back(name.string());
     });
-    if (how != Load::add && loading.number > 1)
-      each_slot([&](Agenda& agenda, Slot slot) { agenda.review(loading, slot); });
+    in_slices(loading.named.size(), [&](Agenda& agenda, std::size_t index) {
+      agenda.review(loading, Slot{static_cast<std::uint32_t>(index)});
+    });
     change([&](Agenda& agenda) { agenda.end_load(loading); });
     return names;
   }
 
   void rezone(const std::shared_ptr<const ZoneDatabase>& zones) {
     const std::scoped_lock one_load(load_mutex_);
-    Rezoned rezoned;
-    Binder binder;
-    each_slot([&](Agenda& agenda, Slot slot) { agenda.rezone(slot, zones, rezoned, binder); });
+    Rezoning rezoning{zones};
+    each_slot([&](Agenda& agenda, Slot slot) { agenda.rezone(rezoning, slot); });
     change([](Agenda&) {});
   }
 
@@ -131,7 +130,7 @@ class Loop::Driver : public std::enable_shared_from_this<Driver> {
   void stop(Duration grace) {
     change([](Agenda& agenda) { agenda.stop(); });
     reactor_.post(guarded([this, grace] {
-      if (grace_timer_ || overtime_) return end_grace();
+      if (std::exchange(grace_timer_, nullptr) || overtime_) return end_grace();
       grace_timer_ = clock_.after(grace, [this] { end_grace(); });
     }));
   }

@@ -9,6 +9,8 @@
 #include <vector>
 
 #include "sched/ast/statement.hpp"
+#include "sched/compact/shared.hpp"
+#include "sched/compact/small_text.hpp"
 #include "sched/evaluator/timeline.hpp"
 #include "sched/evaluator/variables.hpp"
 
@@ -34,9 +36,11 @@ struct JobSpec {
 };
 
 struct Job {
-  std::string name;
-  std::shared_ptr<const JobSpec> spec;
+  Job(std::string_view its_name, Shared<JobSpec> its_spec) : name(its_name), spec(std::move(its_spec)) {}
+
+  SmallText name;
   bool unnamed = false;  ///< Its name is made up.
+  Shared<JobSpec> spec;
 
   [[nodiscard]] Timeline timeline(Instant start) const {
     const Duration jitter = spec->task ? spec->task->action.options.jitter : Duration{};
