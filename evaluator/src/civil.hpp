@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <chrono>
 #include <cstdint>
@@ -81,24 +82,29 @@ inline constexpr int saturday = 6;
 constexpr int weekday_of(Day day) { return static_cast<int>(static_cast<unsigned>(day + 4 + 7 * 200'000) % 7); }
 constexpr bool is_leap(int year) { return (year & (year % 25 == 0 ? 15 : 3)) == 0; }
 
+inline constexpr unsigned cycle_months = 12 * cycle_years;
+/// The days from the beginning of a cycle to each of its months, and to its end.
+extern const std::array<std::uint32_t, cycle_months + 1> month_starts;
+
 struct Month {
   int year = 0;
   int number = 1;  ///< January is 1.
   Day first = 0;
   int length = 0;
 
-  static constexpr int length_of(int year, int number) {
-    constexpr std::uint32_t days_over_28 = 0b11'10'11'10'11'11'10'11'10'11'00'11'00;  // Two bits for each month.
-    return 28 + static_cast<int>(days_over_28 >> 2 * number & 3) + static_cast<int>((number == 2) & is_leap(year));
+  /// The one whose `index()` that is.
+  static Month nth(int index) {
+    const auto months = static_cast<unsigned>(index - 12 * base_year);
+    return in_cycle(months / cycle_months, months % cycle_months);
   }
-  static constexpr Month at(int year, int number) {
-    return {year, number, first_day_of(year, number), length_of(year, number)};
-  }
-  static constexpr Month of(Day day) {
-    const std::chrono::year_month_day date{std::chrono::sys_days{std::chrono::days{day}}};
-    const int year = static_cast<int>(date.year());
-    const int number = static_cast<int>(static_cast<unsigned>(date.month()));
-    return {year, number, day + 1 - static_cast<int>(static_cast<unsigned>(date.day())), length_of(year, number)};
+  static Month at(int year, int number) { return nth(year * 12 + number - 1); }
+  static Month of(Day day) {
+    constexpr auto cycle_days = static_cast<unsigned>(cycle_length.count());
+    const auto days = static_cast<unsigned>(day - base_day);
+    const unsigned into = days % cycle_days;
+    // No month begins as much as a week from where it would if all were as long, so this is it or the next.
+    const unsigned guess = (into + 7) * cycle_months / cycle_days;
+    return in_cycle(days / cycle_days, guess - static_cast<unsigned>(into < month_starts[guess]));
   }
 
   [[nodiscard]] constexpr Day end() const { return first + length; }
@@ -113,20 +119,24 @@ struct Month {
   /// Months since the year 0.
   [[nodiscard]] constexpr int index() const { return year * 12 + number - 1; }
 
-  [[nodiscard]] constexpr Month next() const {
-    const int turn = static_cast<int>(number == 12);
-    const int later = number + 1 - 12 * turn;
-    return {year + turn, later, end(), length_of(year, later)};
-  }
-  [[nodiscard]] constexpr Month previous() const {
-    const int days = number == 1 ? 31 : length_of(year, number - 1);
-    return number == 1 ? Month{year - 1, 12, first - days, days} : Month{year, number - 1, first - days, days};
-  }
+  [[nodiscard]] Month next() const { return nth(index() + 1); }
+  [[nodiscard]] Month previous() const { return nth(index() - 1); }
 
   /// The day of the `rank`th `weekday`, counted from the end if negative. It may lie outside the month.
   [[nodiscard]] constexpr Day ranked(int rank, int weekday) const {
     const Day week = rank > 0 ? first + 7 * (rank - 1) : end() + 7 * rank;
     return week + static_cast<Day>(modulo(weekday - weekday_of(week), 7));
+  }
+
+ private:
+  /// Cycles are counted from here, long before any date.
+  static constexpr int base_year = -20 * cycle_years;
+  static constexpr Day base_day = first_day_of(base_year);
+
+  static Month in_cycle(unsigned cycle, unsigned month) {
+    return {base_year + static_cast<int>(cycle * cycle_years + month / 12), static_cast<int>(month % 12 + 1),
+            base_day + static_cast<Day>(cycle * cycle_length.count() + month_starts[month]),
+            static_cast<int>(month_starts[month + 1] - month_starts[month])};
   }
 };
 

@@ -15,8 +15,9 @@ Occurrences::State::State(Timeline timeline, Instant after, Instant until, const
   const Timeline::Rules rules{timeline_};
   for (std::uint32_t rule = 0; rule < rules.size(); ++rule) {
     const evaluation::Course& course = rules[rule];
-    Stream stream{evaluation::Cursor{course, until}, never, Timeline::Rules::runs_left(course, used), rule,
-                  course.rule->preset};
+    Stream stream{
+        evaluation::Cursor{course, until},  never, Timeline::Rules::runs_left(course, used), rule, course.rule->preset,
+        course.steps && !rules.has_jitter()};
     if (stream.runs_left == 0) continue;
     if (yield == Yield::instants) {
       stream.runs_left = Timeline::Rules::endless;
@@ -45,13 +46,12 @@ inline Stride Occurrences::State::take(std::uint32_t& rule) {
     rival = std::min(rival, other.next);
   }
 
-  const Timeline::Rules rules{timeline_};
-  if (!rules.has_jitter() && rival > taken.first + limits::shortest_period) {
+  if (first->strides && rival > taken.first + limits::shortest_period) {
     taken = first->cursor.stride_from(taken.first, rival - Duration{1});
     taken.more = static_cast<std::int64_t>(std::min(static_cast<std::uint64_t>(taken.more), first->runs_left - 1));
   }
   first->pass(taken);
-  taken.first = rules.delayed(taken.first);
+  taken.first = Timeline::Rules{timeline_}.delayed(taken.first);
   return taken;
 }
 
@@ -60,7 +60,7 @@ Occurrences::Occurrences(Occurrences&&) noexcept = default;
 Occurrences& Occurrences::operator=(Occurrences&&) noexcept = default;
 Occurrences::~Occurrences() = default;
 
-void Occurrences::begin_stride() {
+[[gnu::flatten]] void Occurrences::begin_stride() {
   const Stride stride = state_->take(current_.rule);
   current_.at = stride.first;
   step_ = stride.step;

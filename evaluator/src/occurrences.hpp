@@ -27,6 +27,7 @@ class Occurrences::State {
     std::uint64_t runs_left;
     std::uint32_t rule;
     std::uint32_t preset;
+    bool strides;  ///< It is worth asking whether its occurrences are evenly spaced.
 
     void pass(const evaluation::Stride& taken);
   };

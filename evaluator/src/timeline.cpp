@@ -29,7 +29,7 @@ Timeline::Timeline(std::shared_ptr<const Schedule> schedule, Instant start, Jitt
   binding_ = std::move(binding);
 }
 
-std::optional<Occurrence> Timeline::next_after(Instant after, const Usage& used) const {
+[[gnu::flatten]] std::optional<Occurrence> Timeline::next_after(Instant after, const Usage& used) const {
   const Rules rules{*this};
   const Occurrence next = rules.next(rules.threshold(after), evaluation::dusk, used);
   if (next.at == never) return std::nullopt;

@@ -207,6 +207,50 @@ TEST_CASE("large and deeply shared sets work") {
   CHECK(dense.count(setting.at("2027-02-01"), setting.at("2027-03-01")) == 280'000);
 }
 
+TEST_CASE("among very many groups and names, those of a day are found") {
+  std::string text;
+  std::string dated;
+  std::string yearly;
+  std::string names;
+  for (int index = 0; index < 3'000; ++index) {
+    const std::string date = fmt::format("{}-12-{:02}", 2027 + index / 2, 25 + index % 2);
+    text += fmt::format("d{}: [{} substituted]\n", index, date);
+    names += fmt::format("d{} ", index);
+    dated += fmt::format("[{} 09:{:02}] ", date, index % 60);
+    yearly += fmt::format("[{}-{} 10:{:02}] ", 1 + index % 28, index % 2 == 0 ? "Mar" : "Oct", index / 28 % 60);
+  }
+  const Setting setting{"UTC",
+                        fmt::format("{}dated: [{}]\nyearly-times: [{}]\nnames: [{}]", text, dated, yearly, names)};
+  for (const auto& [phrase, count, expected] : std::initializer_list<std::tuple<const char*, int, const char*>>{
+           {"every day on dated from 3526-01-01", 3, "3526-12-25T09:58 3526-12-26T09:59 end"},
+           {"every day on names", 5,
+            "2027-12-25T00:00 2027-12-26T00:00 2027-12-27T00:00 2027-12-28T00:00 2028-12-25T00:00"},
+           {"every day on yearly-times from 2027-03-27 10:59", 2, "2027-03-27T10:59 2027-10-02T10:00"},
+           {"every day on dated not dated", 1, "end"},
+           {"every day on yearly-times not yearly-times", 1, "end"},
+           {"every day on names not names", 1, "end"},
+       }) {
+    CAPTURE(phrase);
+    CHECK(setting.first(setting.timeline(phrase, friday), count) == expected);
+  }
+}
+
+TEST_CASE("rules that share a pool keep their own meanings") {
+  ClausePool pool;
+  Setting setting;
+  setting.vocabulary.pool = &pool;
+  for (const auto& [set, expected] : std::initializer_list<std::pair<const char*, const char*>>{
+           {"[[mon 09:00] 1-May]", "2027-01-11T09:00"},
+           {"[[mon 10:00] 1-May]", "2027-01-11T10:00"},
+           {"[[mon 09:00] 9-Jan]", "2027-01-09T00:00"},
+           {"[[mon 09:00] 10-Jan]", "2027-01-10T00:00"},
+           {"[1-May [mon 09:00]]", "2027-01-11T09:00"},
+       }) {
+    CAPTURE(set);
+    CHECK(setting.first(setting.timeline(std::string{"every day on "} + set, friday), 1) == expected);
+  }
+}
+
 TEST_CASE("a plan's set hides an outer one only from the plan") {
   Diagnostics diagnostics;
   Setting setting{"UTC", "inner: [mon]\nouter: [inner]"};

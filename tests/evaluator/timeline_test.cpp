@@ -14,6 +14,30 @@ TEST_CASE("a stream outlives its timeline, and goes on where it stopped") {
   CHECK(stream.begin()->at == utc.at("2027-01-05"));
 }
 
+TEST_CASE("a stream's even steps end wherever the next occurrence is another") {
+  const Setting setting{"America/New_York"};
+  for (const char* phrase :
+       {"*/5 * * * *", "*/7 * * * *", "1,2,3,10,20,30,59 * * * *", "*/20 */25 1-3 * * *", "30 */2 * * *",
+        "30 2,14 * * *", "every 7 mn", "every 2 hours", "every 5 mn 100 times", "every 10 mn until 03:25",
+        "every 50 mn [01:00 - 09:00 04:10 - 12:00]", "every 5 mn not [02:30 - 04:00]",
+        "every 5 mn 200 times also every 3 hours at :10", "every 5 hours at minute 10 and 20 and 55"}) {
+    for (const char* start : {"2027-03-13 22:00", "2027-11-06 22:00"}) {
+      CAPTURE(phrase, start);
+      const Timeline timeline = setting.timeline(phrase, start);
+      std::vector<Occurrence> streamed;
+      for (const Occurrence& next : timeline.after({}) | std::views::take(400)) streamed.push_back(next);
+      std::vector<Occurrence> asked;
+      Usage used;
+      for (auto next = timeline.next_after({}); next && asked.size() < 400;
+           next = timeline.next_after(next->at, used)) {
+        asked.push_back(*next);
+        timeline.spend(next->at, used);
+      }
+      CHECK(streamed == asked);
+    }
+  }
+}
+
 TEST_CASE("any instant may be asked about") {
   const Setting utc;
   const Timeline timeline{utc.timeline("every year", "2027-01-01").schedule(), Instant::min(), {Duration::max(), 1}};

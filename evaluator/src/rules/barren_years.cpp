@@ -91,6 +91,8 @@ bool search_years(const Course& course, Drift drift, Day first, Day last, const 
   SetTraits traits = course.conditions().allows;
   traits |= course.conditions().forbids;
   const bool drifts = (std::int64_t{7} * day_length) % drift.period != 0;
+  const bool weekly = course.day_test == DayTest::none || course.day_test == DayTest::weekday;
+  if (weekly && !drifts) return search(first, std::min(last, first + 6));
   const bool follows_calendar = !drifts && !traits.easter && course.cadence.counts_all();
   // A longer period has few ticks to try, and would overflow the descent.
   const bool leaps = drifts && course.ticks.plain() && drift.period < std::int64_t{366} * day_length;
@@ -110,10 +112,9 @@ bool search_years(const Course& course, Drift drift, Day first, Day last, const 
     const std::array<std::int64_t, 3> kind{calendar_kind(january, traits), course.cadence.phase(january),
                                            modulo((midnight_of(january.first) - drift.origin).count(), drift.period)};
     const bool known = ordinary && !barren.insert(kind).second;
-    Month month = Month::at(january.year, 12);
-    if (!known && search(first, std::min(last, month.end() - 1))) return true;
-    skip_to_likely_month(course, month);
-    first = first_day_of(month.year);
+    const Month december = Month::at(january.year, 12);
+    if (!known && search(first, std::min(last, december.end() - 1))) return true;
+    first = first_day_of(next_likely_month(course, december).year);
   }
 }
 

@@ -1,6 +1,7 @@
 // A rule in the two stages of its compilation: what its words mean, and what follows once its job has a start.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <limits>
 #include <memory>
@@ -33,6 +34,28 @@ enum class Placement : std::uint8_t {
   at_openings,
 };
 
+/// How much it takes to tell the days on which a rule can fire.
+enum class DayTest : std::uint8_t {
+  none,
+  weekday,   ///< They repeat each week.
+  own_days,  ///< No clause bears on them.
+  full,
+};
+
+/// An instant after which a rule has no occurrence. Any thread whose search finds that out may set it.
+class KnownEnd {
+ public:
+  [[nodiscard]] Instant get() const {
+    return Instant{Duration{std::atomic_ref{since_1970_}.load(std::memory_order_relaxed)}};
+  }
+  void set(Instant end) const {
+    std::atomic_ref{since_1970_}.store(end.time_since_epoch().count(), std::memory_order_relaxed);
+  }
+
+ private:
+  alignas(8) mutable std::int64_t since_1970_ = dusk.time_since_epoch().count();
+};
+
 struct CompiledRule;
 
 /// A rule with every value that depends on the start filled in. Cron and the dialect differ only in how they fill it.
@@ -41,8 +64,7 @@ struct Course {
   const ZoneTable* zone = nullptr;
   Instant first = dawn;  ///< No occurrence lies outside these two.
   Instant last = dusk;
-  /// Nothing comes after this many milliseconds since 1970. Lowered, atomically, when a search finds that out.
-  alignas(8) mutable std::int64_t known_end = dusk.time_since_epoch().count();
+  KnownEnd known_end;
 
   Ticks ticks;
   Stretches stretches;
@@ -56,14 +78,16 @@ struct Course {
   [[no_unique_address]] DayKinds own_days;  ///< Cron's fields, or the days that a dialect rule implies.
   [[no_unique_address]] Cadence cadence;
   MonthMask months = all_months;  ///< It fires in no other.
+  std::uint16_t fortnight = 0;    ///< For `DayTest::weekday`: the active days of two weeks that begin on a Sunday.
 
   Timing timing = Timing::fixed;
   Placement placement = Placement::on_ticks;
+  DayTest day_test = DayTest::full;
   std::int8_t move = 0;             ///< The direction in which `else` moves a day.
   bool first_free_day : 1 = false;  ///< Only each month's first day that is not forbidden.
   bool spills : 1 = false;          ///< A day's times can run past its midnight.
   bool varies : 1 = false;          ///< Its times differ from day to day, so `stretches` is not used.
-  bool every_day : 1 = false;       ///< No day needs testing.
+  bool steps : 1 = false;           ///< A stretch can hold more than one tick.
   bool names_years : 1 = false;     ///< In a cron field.
   bool leap_years_only : 1 = false;
 

@@ -13,7 +13,7 @@ using evaluation::SharedSet;
 using SharedConditions = std::shared_ptr<const Conditions>;
 
 bool same_meaning(const Conditions& one, const Conditions& other) {
-  const auto same_set = [](const SharedSet& a, const SharedSet& b) { return a == b || *a == *b; };
+  const auto same_set = evaluation::same_part<evaluation::CompiledSet>;
   return one.allows == other.allows && one.forbids == other.forbids &&
          std::ranges::equal(one.allowed, other.allowed, same_set) &&
          std::ranges::equal(one.forbidden, other.forbidden, same_set);
@@ -23,9 +23,9 @@ std::uint64_t digest_of(const Conditions& conditions) {
   evaluation::Digest digest;
   for (const auto* clauses : {&conditions.allowed, &conditions.forbidden}) {
     digest.add(clauses->size());
-    for (const SharedSet& set : *clauses) set->add_to(digest);
+    for (const SharedSet& set : *clauses) digest.add(set->digest());
   }
-  return digest.value;
+  return std::uint64_t{digest};
 }
 
 }  // namespace

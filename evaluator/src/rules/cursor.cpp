@@ -1,7 +1,6 @@
 #include "rules/cursor.hpp"
 
 #include <algorithm>
-#include <atomic>
 #include <bit>
 #include <map>
 #include <numeric>
@@ -20,16 +19,13 @@ Day last_wall_day(Instant at) { return std::min(day_of(to_wall(at, offset_limit)
 
 }  // namespace
 
-Cursor::Cursor(const Course& course, Instant until)
-    : course_(&course), ticks_(course.ticks), stretches_(course.stretches) {
-  const Instant known_end{Duration{std::atomic_ref{course.known_end}.load(std::memory_order_relaxed)}};
-  const Instant end = std::min(course.last, known_end);
-  last_ = std::min(end, until);
-  sees_all_ = until >= end;
-}
-
 inline void Cursor::enter_era(Instant at) {
   if (at < era_.begin || at >= era_.end) era_ = course_->zone->era_at(at);
+}
+
+inline void Cursor::enter_month(const Month& month) {
+  month_ = month;
+  active_ = active_days(*course_, month);
 }
 
 inline std::int64_t Cursor::origin_of(const Stretch& stretch, Day day) const {
@@ -44,7 +40,7 @@ inline const Stretch* Cursor::first_to_reach(TimeOfDay time) const {
 }
 
 /// Moves `time` on to the first tick of `day` that is no earlier.
-[[gnu::always_inline]] inline bool Cursor::find_time(Day day, TimeOfDay& time) {
+inline bool Cursor::find_time(Day day, TimeOfDay& time) {
   if (course_->varies && day != planned_day_) {
     if (!planner_) planner_ = std::make_unique<DayPlanner>(*course_);
     stretches_ = planner_->plan(day);
@@ -66,18 +62,20 @@ inline const Stretch* Cursor::first_to_reach(TimeOfDay time) const {
   return best < day_length;
 }
 
+/// Bit n is the day n after `day`. None is set only if `month_` has no more active days.
+inline DayMask Cursor::active_from(Day day) {
+  if (course_->day_test == DayTest::weekday) return course_->fortnight >> weekday_of(day);
+  if (!month_.holds(day)) enter_month(Month::of(day));
+  return active_ >> (day - month_.first);
+}
+
 /// Moves on to the first nominal time that is no earlier. Where it gives up, nothing lies before `day`.
-[[gnu::always_inline]] inline bool Cursor::scan(Day& day, TimeOfDay& time, Day last_day, int steps) {
+inline bool Cursor::scan(Day& day, TimeOfDay& time, Day last_day, int steps) {
   for (; day <= last_day && steps > 0; --steps, time = 0) {
-    if (!course_->every_day) {
-      if (!month_.holds(day)) {
-        month_ = Month::of(day);
-        active_ = active_days(*course_, month_);
-      }
-      const DayMask rest = active_ >> (day - month_.first);
+    if (course_->day_test != DayTest::none) {
+      const DayMask rest = active_from(day);
       if (rest == 0) {
-        skip_to_likely_month(*course_, month_);
-        active_ = active_days(*course_, month_);
+        enter_month(next_likely_month(*course_, month_));
         day = month_.first;
         continue;
       }
@@ -108,7 +106,7 @@ WallTime Cursor::search_by_year(Day first_day, Day last_day) {
   return found;
 }
 
-WallTime Cursor::search_far(Day first_day, Day last_day) {
+[[gnu::noinline]] WallTime Cursor::search_far(Day first_day, Day last_day) {
   // Ticks that drift make every year a kind of its own. But they all lie on a finer pattern that repeats each week,
   // and whatever that misses they miss too.
   const std::int64_t weekly = std::gcd(ticks_.period, std::int64_t{7} * day_length);
@@ -162,7 +160,7 @@ inline Instant Cursor::next_on_wall(Instant from) {
 }
 
 /// Within an era the ticks are a pattern on the wall clock like any other, but each offset has its own.
-Instant Cursor::next_elapsed(Instant from) {
+[[gnu::noinline, gnu::flatten]] Instant Cursor::next_elapsed(Instant from) {
   constexpr int near_eras = 3;
   std::map<Duration, WallTime> ahead;  // What each offset finds, once the search has gone far.
   for (int eras = 0;; ++eras) {
@@ -179,7 +177,7 @@ Instant Cursor::next_elapsed(Instant from) {
   }
 }
 
-Instant Cursor::next_after(Instant after) {
+[[gnu::flatten]] Instant Cursor::next_after(Instant after) {
   const Instant from = std::max(after + Duration{1}, course_->first);
   if (from > last_) return never;
   const Instant at = course_->timing == Timing::once      ? course_->first
@@ -189,7 +187,7 @@ Instant Cursor::next_after(Instant after) {
     return at;
   if (sees_all_) {
     last_ = after;
-    std::atomic_ref{course_->known_end}.store(after.time_since_epoch().count(), std::memory_order_relaxed);
+    course_->known_end.set(after);
   }
   return never;
 }
@@ -241,18 +239,21 @@ Instant Cursor::add_runs(Instant at, Instant until, std::vector<TickRun>& runs) 
   return each_run(at, until, [&runs](const TickRun& run) { runs.push_back(run); });
 }
 
-/// The days that follow the last answer's, as far as its month and era go, each have the same number.
+/// The days that follow the last answer's, as far as their month and era go, each have the same number.
 std::uint64_t Cursor::count_whole_days(Instant& after) const {
   const Day first = day_of(found_) + 1;
   if (to_wall(after + Duration{1}, era_.offset) != midnight_of(first)) return 0;
+  const bool every_day = course_->day_test == DayTest::none;
+  const Month month = Month::of(first);
   Day end = day_of(to_wall(std::min(era_.end, last_ + Duration{1}), era_.offset));
-  end = std::min(end, course_->every_day ? final_day + 1 : month_.end());
+  end = std::min({end, final_day + 1, every_day ? end : month.end()});
   if (end <= first) return 0;
 
   std::int64_t each_day = 0;
   for (const Stretch& stretch : stretches_)
     each_day += ticks_.count(stretch.first - stretch.origin, stretch.last - stretch.origin);
-  const int days = course_->every_day ? end - first : std::popcount(active_ & month_.between(first, end - 1));
+  const int days =
+      every_day ? end - first : std::popcount(active_days(*course_, month) & month.between(first, end - 1));
   after = to_instant(midnight_of(end), era_.offset) - Duration{1};
   return static_cast<std::uint64_t>(each_day * days);
 }

@@ -1,6 +1,7 @@
 // The one search for a rule's occurrences. Streams, counts and verdicts are all made of it.
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <span>
 #include <vector>
@@ -24,7 +25,14 @@ struct Stride {
 class Cursor {
  public:
   /// It looks no further than `until`.
-  explicit Cursor(const Course& course, Instant until = dusk);
+  explicit Cursor(const Course& course, Instant until = dusk)
+      : course_(&course),
+        last_(std::min(course.last, course.known_end.get())),
+        sees_all_(until >= last_),
+        ticks_(course.ticks),
+        stretches_(course.stretches) {
+    last_ = std::min(last_, until);
+  }
 
   /// The first occurrence later than `after`, which lies between `dawn` and `dusk`; else `never`.
   [[nodiscard]] Instant next_after(Instant after);
@@ -47,12 +55,14 @@ class Cursor {
   static constexpr WallTime nowhere = WallTime::max();
 
   void enter_era(Instant at);
+  void enter_month(const Month& month);
   Instant next_on_wall(Instant from);
   Instant next_elapsed(Instant from);
   WallTime search(WallTime from, Day last_day);
   WallTime search_far(Day first_day, Day last_day);
   WallTime search_by_year(Day first_day, Day last_day);
   bool scan(Day& day, TimeOfDay& time, Day last_day, int steps);
+  DayMask active_from(Day day);
   bool find_time(Day day, TimeOfDay& time);
   [[nodiscard]] std::int64_t origin_of(const Stretch& stretch, Day day) const;
   [[nodiscard]] bool is_on_tick(Instant at) const;

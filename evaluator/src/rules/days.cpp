@@ -76,7 +76,7 @@ DayMask chosen_days(const Course& course, const Month& month) {
   return days;
 }
 
-[[gnu::flatten]] DayMask active_days(const Course& course, const Month& month) {
+[[gnu::flatten]] DayMask tested_days(const Course& course, const Month& month) {
   DayMask days = chosen_days(course, month);
   if (course.conditions().forbidden.empty() && !course.spills) return days;
   if (days == 0 && course.move == 0 && !course.spills) return 0;
@@ -100,23 +100,17 @@ std::optional<Day> landing_day(const Course& course, Day day) {
   return std::nullopt;
 }
 
-void skip_to_likely_month(const Course& course, Month& month) {
-  month = month.next();
+Month next_likely_month(const Course& course, const Month& month) {
+  int index = month.index() + 1;
   if (!course.cadence.counts_all()) {
     const int lag = (course.move > 0 ? longest_move : 0) + (course.spills ? 1 : 0);
-    const Day likely = course.cadence.next(month.first - lag) - (course.move < 0 ? longest_move : 0);
-    if (likely >= month.end()) month = Month::of(std::min(likely, final_day + 1));
+    const Day likely = course.cadence.next(month.end() - lag) - (course.move < 0 ? longest_move : 0);
+    index = std::max(index, Month::of(std::min(likely, final_day + 1)).index());
   }
-  if (course.names_years) {
-    if (const int year = next_selected_year(course, month.year); year > month.year) month = Month::at(year, 1);
-  }
-  if (course.leap_years_only && !(is_leap(month.year) && month.is_in(course.months))) {
-    month = Month::at((month.year + (month.number == 1 ? 3 : 4)) / 4 * 4, 2);
-  } else if (!month.is_in(course.months)) {
-    const std::uint32_t two_years = std::uint32_t{course.months} << 12 | course.months;
-    const int number = month.number + std::countr_zero(two_years >> (month.number - 1));
-    month = number > 12 ? Month::at(month.year + 1, number - 12) : Month::at(month.year, number);
-  }
+  if (course.names_years) index = std::max(index, 12 * next_selected_year(course, index / 12));
+  if (course.leap_years_only) return Month::nth((index + 46) / 48 * 48 + 1);  // February of every fourth year.
+  const std::uint32_t two_years = std::uint32_t{course.months} << 12 | course.months;
+  return Month::nth(index + std::countr_zero(two_years >> index % 12));
 }
 
 }  // namespace sched::evaluation

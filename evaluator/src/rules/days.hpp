@@ -25,13 +25,18 @@ inline bool decided_by_windows(const Course& course, const CompiledSet& set) {
 /// Those that it allows and counts, before any is forbidden or moved.
 [[nodiscard]] DayMask chosen_days(const Course& course, const Month& month);
 
+/// `active_days`, by the full test.
+[[nodiscard]] DayMask tested_days(const Course& course, const Month& month);
+
 /// Those on which it can fire. Where its times vary, some may turn out to have none.
-[[nodiscard]] DayMask active_days(const Course& course, const Month& month);
+[[nodiscard]] inline DayMask active_days(const Course& course, const Month& month) {
+  return course.day_test == DayTest::own_days ? course.own_days.all_hold(month, 0) : tested_days(course, month);
+}
 
 /// Where `else` moves a forbidden day, if anywhere.
 [[nodiscard]] std::optional<Day> landing_day(const Course& course, Day day);
 
-/// Moves `month` on to the next one that can have an active day.
-void skip_to_likely_month(const Course& course, Month& month);
+/// The first after `month` that can have an active day.
+[[nodiscard]] Month next_likely_month(const Course& course, const Month& month);
 
 }  // namespace sched::evaluation

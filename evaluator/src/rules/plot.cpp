@@ -46,6 +46,8 @@ class Plotter {
     }
     if (course_.timing == Timing::once) return;
     plan_days();
+    plan_months();
+    plan_times();
     if (syntax_.times) count_used(syntax_.times->value);
   }
 
@@ -112,7 +114,7 @@ class Plotter {
 
   /// Once an hour, in evenly spaced hours, is a longer period.
   void step_over_hours(std::uint32_t hours) {
-    if (std::has_single_bit(hours) || hours == 0) return;
+    if ((hours & (hours - 1)) == 0) return;
     const int first = std::countr_zero(hours);
     const auto [step, length] = even_bits(hours);
     if (first + length + 1 < static_cast<int>(std::bit_width(hours))) return;
@@ -204,36 +206,59 @@ class Plotter {
   }
 
   void plan_days() {
-    const auto names_days = [](const SetTraits& traits) { return traits.days || traits.months; };
-    const bool chooses_all = course_.own_days.empty() && course_.cadence.counts_all() && !course_.names_years &&
-                             !course_.first_free_day && !names_days(conditions_.allows);
-    course_.every_day = chooses_all && !names_days(conditions_.forbids);
-    course_.varies =
-        conditions_.allows.timed_groups || conditions_.forbids.timed_groups || (course_.spills && !chooses_all);
+    const SetTraits& allows = conditions_.allows;
+    const SetTraits& forbids = conditions_.forbids;
+    const bool counts_all = course_.cadence.counts_all() && !course_.names_years && !course_.first_free_day;
+    const bool chooses_own = counts_all && !allows.days && !allows.months;
+    const bool chooses_all = chooses_own && course_.own_days.empty();
+    course_.varies = allows.timed_groups || forbids.timed_groups || (course_.spills && !chooses_all);
 
-    const auto possible_months = [this](bool leap) {
-      MonthMask months = course_.own_days.possible_months(leap);
-      for (const SharedSet& set : conditions_.allowed) {
-        if (!decided_by_windows(course_, *set)) months &= set->possible_months(leap);
+    if (chooses_own && !forbids.days && !forbids.months) {
+      if (chooses_all) {
+        course_.day_test = DayTest::none;
+        return;
       }
-      return months;
-    };
+      if (!course_.spills) course_.day_test = DayTest::own_days;
+    }
+    if (counts_all && !course_.spills && course_.own_days.repeats_weekly() && !allows.beyond_weekdays &&
+        !forbids.beyond_weekdays) {
+      constexpr Month begins_on_sunday{1970, 3, first_day_of(1970, 3), 31};
+      course_.fortnight = static_cast<std::uint16_t>(active_days(course_, begins_on_sunday));
+      if (course_.fortnight == 0) return give_up_search();
+      course_.day_test = DayTest::weekday;
+    }
+  }
+
+  [[nodiscard]] MonthMask possible_months(bool leap) const {
+    MonthMask months = course_.own_days.possible_months(leap);
+    for (const SharedSet& set : conditions_.allowed) {
+      if (!decided_by_windows(course_, *set)) months &= set->possible_months(leap);
+    }
+    return months;
+  }
+
+  void plan_months() {
     MonthMask months = possible_months(true);
     course_.leap_years_only =
         months == february && possible_months(false) == 0 && !syntax_.otherwise && !course_.spills;
     // A moved day can pass over all of February.
     if (course_.move != 0) months |= shifted(months, course_.move) | shifted(months, 2 * course_.move);
     if (course_.spills) months |= shifted(months, 1);
+    if (months == 0) return give_up_search();
     course_.months = months;
-
-    if (!course_.varies) course_.stretches = std::move(DayPlanner{course_}.plan(std::nullopt));
-    if (!course_.stretches.empty()) course_.latest_time = course_.stretches.back().reach;
-    if (months == 0 || (!course_.varies && course_.stretches.empty())) {
-      // Nothing is left to search, but a verdict can still say why.
-      course_.months = all_months;
-      course_.known_end = dawn.time_since_epoch().count();
-    }
   }
+
+  void plan_times() {
+    course_.steps = course_.placement == Placement::on_ticks || course_.placement == Placement::from_openings;
+    if (course_.varies) return;
+    course_.stretches = std::move(DayPlanner{course_}.plan(std::nullopt));
+    if (course_.stretches.empty()) return give_up_search();
+    course_.latest_time = course_.stretches.back().reach;
+    course_.steps = std::ranges::any_of(course_.stretches, [](const Stretch& one) { return one.first < one.last; });
+  }
+
+  /// Nothing is left to search, but a verdict can still say why.
+  void give_up_search() { course_.known_end.set(dawn); }
 
   void count_used(std::uint32_t times) {
     course_.runs = times;

@@ -44,7 +44,7 @@ struct Ticks {
   [[nodiscard]] EvenTicks even_from(std::int64_t time) const {
     if (plain()) return {period, day_length};
     const int second = whole_seconds(modulo(time, period));
-    const bool by_minute = std::has_single_bit(seconds);
+    const bool by_minute = (seconds & (seconds - 1)) == 0;
     const auto [step, length] = even_bits(by_minute ? minutes >> second / 60 : seconds >> second % 60);
     const TimeOfDay unit = by_minute ? minute_length : second_length;
     return {step * unit, length * unit};

@@ -12,33 +12,43 @@
 
 namespace sched::evaluation {
 
-/// Bounds on some days: each is from `first` to `last`, and in one of `months`.
+/// Bounds on some days: each is from `first` to `last`, in one of `months`, and one of its `days`.
 struct Extent {
   Day first = std::numeric_limits<Day>::max();
   Day last = std::numeric_limits<Day>::min();
   MonthMask months = 0;
+  DayMask days = 0;
 
-  static constexpr Extent every_year(MonthMask in) {
-    return {std::numeric_limits<Day>::min(), std::numeric_limits<Day>::max(), in};
+  static constexpr DayMask any_day = ~DayMask{0};
+
+  static constexpr Extent every_year(MonthMask months, DayMask days = any_day) {
+    return {std::numeric_limits<Day>::min(), std::numeric_limits<Day>::max(), months, days};
   }
-  static constexpr Extent of(const Month& month) { return {month.first, month.end() - 1, month.bit()}; }
-  static constexpr Extent of(const Month& month, Day day) { return {day, day, month.bit()}; }
+  static constexpr Extent of(const Month& month) { return {month.first, month.end() - 1, month.bit(), any_day}; }
+  static constexpr Extent of(const Month& month, Day day) { return {day, day, month.bit(), month.between(day, day)}; }
 
   [[nodiscard]] bool meets(const Extent& other) const {
-    return first <= other.last && other.first <= last && (months & other.months) != 0;
+    return first <= other.last && other.first <= last && (months & other.months) != 0 && (days & other.days) != 0;
   }
 
   Extent& operator|=(const Extent& other) {
     first = std::min(first, other.first);
     last = std::max(last, other.last);
     months |= other.months;
+    days |= other.days;
     return *this;
   }
 
   auto operator<=>(const Extent&) const = default;
 };
 
-/// Distinct shared parts, each of which has an `extent()`. Fill it with `add`, then call `seal`.
+/// Of parts that have a `digest()`.
+template <class Part>
+bool same_part(const std::shared_ptr<const Part>& one, const std::shared_ptr<const Part>& other) {
+  return one == other || (one->digest() == other->digest() && *one == *other);
+}
+
+/// Distinct shared parts, each of which has an `extent()` and a `digest()`. Fill it with `add`, then call `seal`.
 template <class Part>
 class ByDate {
  public:
@@ -48,10 +58,11 @@ class ByDate {
   void add(const ByDate& other) { append(parts_, other.parts_); }
 
   void seal() {
+    if (parts_.size() < 2) return;
+    std::ranges::sort(parts_, {}, [](const Shared& part) { return std::pair{part->extent(), part->digest()}; });
     // Names that lead to the same items by several ways must not multiply them.
-    sort_distinct(parts_);
+    parts_.erase(std::unique(parts_.begin(), parts_.end(), same_part<Part>), parts_.end());
     if (parts_.size() <= leaf_size) return;
-    std::ranges::sort(parts_, {}, [](const Shared& part) { return std::pair{part->extent(), part.get()}; });
     halved_ = std::make_unique<Extent[]>(parts_.size());
     index(0, parts_.size());
   }
@@ -64,11 +75,11 @@ class ByDate {
   /// Calls `visit(part)` for each part that meets `days`, and perhaps a few others.
   template <class Visit>
   void each_near(const Extent& days, const Visit& visit) const {
-    descend(0, parts_.size(), days, visit);
+    if (halved_) return descend(0, parts_.size(), days, visit);
+    for (const Shared& part : parts_) visit(*part);
   }
 
-  /// Parts are equal only if they are the very same.
-  bool operator==(const ByDate& other) const { return parts_ == other.parts_; }
+  bool operator==(const ByDate& other) const { return std::ranges::equal(parts_, other.parts_, same_part<Part>); }
 
  private:
   static constexpr std::size_t leaf_size = 4;
@@ -86,7 +97,7 @@ class ByDate {
   }
 
   template <class Visit>
-  void descend(std::size_t first, std::size_t end, const Extent& days, const Visit& visit) const {
+  [[gnu::noinline]] void descend(std::size_t first, std::size_t end, Extent days, Visit visit) const {
     while (end - first > leaf_size) {
       const std::size_t middle = (first + end) / 2;
       if (!halved_[middle].meets(days)) return;

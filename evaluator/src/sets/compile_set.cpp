@@ -39,17 +39,13 @@ class SetBuilder {
     if (dates_) {
       dates_->seal();
       set.traits |= {.days = true,
+                     .beyond_weekdays = true,
                      .easter = dates_->has_easter(),
                      .far_from_easter = dates_->has_far_from_easter(),
                      .relative = dates_->has_relative()};
       set.dates.add(std::move(dates_));
     }
-    set.traits |= {.days = set.kinds.names_days(), .months = set.kinds.names_months()};
-    set.dates.seal();
-    set.groups.seal();
-    sort_distinct(set.times);
-    if (!set.kinds.empty() || set.dates.empty()) set.own_extent = Extent::every_year(set.kinds.months());
-    for (const auto& part : set.dates) set.own_extent |= part->extent();
+    set.seal();
     return std::move(set_);
   }
 

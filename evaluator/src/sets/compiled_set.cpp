@@ -20,6 +20,7 @@ void add_overlaps(std::span<const Window> of_group, std::span<const Window> of_b
 SetTraits& SetTraits::operator|=(const SetTraits& other) {
   days |= other.days;
   months |= other.months;
+  beyond_weekdays |= other.beyond_weekdays;
   times |= other.times;
   windows |= other.windows;
   overnight |= other.overnight;
@@ -30,7 +31,22 @@ SetTraits& SetTraits::operator|=(const SetTraits& other) {
   return *this;
 }
 
-DayMask CompiledSet::holidays(const Month& month, const DayContext& context) const {
+void CompiledSet::seal() {
+  dates.seal();
+  groups.seal();
+  sort_distinct(times);
+  traits |= {.days = kinds.names_days(), .months = kinds.names_months(), .beyond_weekdays = !kinds.repeats_weekly()};
+
+  if (!kinds.empty() || dates.empty()) extent_ = Extent::every_year(kinds.months());
+  for (const auto& part : dates) extent_ |= part->extent();
+
+  digest_ = kinds.digest();
+  for (const auto& [opens, closes] : times) digest_.add(opens, closes);
+  for (const auto& part : dates) digest_.add(part->digest());
+  for (const SharedSet& group : groups) digest_.add(group->digest());
+}
+
+inline DayMask CompiledSet::holidays(const Month& month, const DayContext& context) const {
   DayMask days = 0;
   if (kinds.needs_holidays()) {
     for (const SharedSet& set : context.forbidden) days |= Dates::days(set->dates, month, context.today);
@@ -39,7 +55,7 @@ DayMask CompiledSet::holidays(const Month& month, const DayContext& context) con
 }
 
 /// Those that it allows without its groups.
-DayMask CompiledSet::own_days(const Month& month, const DayContext& context) const {
+inline DayMask CompiledSet::own_days(const Month& month, const DayContext& context) const {
   if (!has_own_days()) return groups.empty() && !times.empty() ? month.all() : 0;
   const DayMask days = kinds.empty() ? 0 : kinds.all_hold(month, holidays(month, context));
   return dates.empty() ? days : days | Dates::days(dates, month, context.today);
@@ -92,13 +108,6 @@ void CompiledSet::add_forbidden_windows(const Month& month, Day day, const DayCo
   groups.each_near(Extent::of(month, day), [&](const CompiledSet& group) {
     if (!group.times.empty()) group.add_allowed_windows(month, day, context, {}, windows);
   });
-}
-
-void CompiledSet::add_to(Digest& digest) const {
-  kinds.add_to(digest);
-  for (const Window& window : times) digest.add(std::bit_cast<std::uint64_t>(window));
-  for (const auto& part : dates) digest.add(std::hash<const void*>{}(part.get()));
-  for (const SharedSet& group : groups) digest.add(std::hash<const void*>{}(group.get()));
 }
 
 void CompiledSet::add_dates(std::vector<const Dates*>& all) const {

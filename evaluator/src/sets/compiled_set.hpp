@@ -32,7 +32,8 @@ struct DayContext {
 struct SetTraits {
   bool days = false;  ///< Days of the month, weekdays or dates.
   bool months = false;
-  bool times = false;  ///< Single times or windows.
+  bool beyond_weekdays = false;  ///< Days or months that do not repeat each week.
+  bool times = false;            ///< Single times or windows.
   bool windows = false;
   bool overnight = false;
   bool timed_groups = false;
@@ -49,14 +50,18 @@ struct CompiledSet {
   ByDate<Dates> dates;
   std::vector<Window> times;  ///< In order.
   ByDate<CompiledSet> groups;
-  Extent own_extent;  ///< Of the days that it allows without its groups.
   SetTraits traits;
   bool has_date_range = false;  ///< Outside its groups.
   bool has_ambiguous_group = false;
   bool has_nested_group = false;  ///< Too deep to evaluate.
 
-  /// For its use as a group.
-  [[nodiscard]] const Extent& extent() const { return own_extent; }
+  /// Once it has all its items, and before any other use.
+  void seal();
+
+  /// Of the days that it allows without its groups.
+  [[nodiscard]] const Extent& extent() const { return extent_; }
+  [[nodiscard]] Digest digest() const { return digest_; }
+
   /// Whether it names days other than in its groups.
   [[nodiscard]] bool has_own_days() const { return !kinds.empty() || !dates.empty(); }
   /// A range of dates beside weekdays reads as "both" but would mean "either".
@@ -79,13 +84,14 @@ struct CompiledSet {
   /// Appends the dates of its own and of its groups.
   void add_dates(std::vector<const Dates*>& all) const;
 
-  void add_to(Digest& digest) const;
-  /// Dates and groups are equal only if they are the very same.
   bool operator==(const CompiledSet&) const = default;
 
  private:
   [[nodiscard]] DayMask own_days(const Month& month, const DayContext& context) const;
   [[nodiscard]] DayMask holidays(const Month& month, const DayContext& context) const;
+
+  Extent extent_;
+  Digest digest_;
 };
 
 }  // namespace sched::evaluation

@@ -143,7 +143,7 @@ void Dates::note(const ast::Date& date) {
 void Dates::add_fixed(Day first, Day last) {
   if (last < first) return;
   fixed_.emplace_back(first, last);
-  extent_ |= {first, last, months_between(first, last)};
+  extent_ |= {first, last, months_between(first, last), Extent::any_day};
 }
 
 void Dates::add(const ast::SingleDate& single) {
@@ -157,7 +157,7 @@ void Dates::add(const ast::SingleDate& single) {
     if (weekend == ast::WeekendRule::observed) add_fixed(observed_on(day), observed_on(day));
     if (weekend == ast::WeekendRule::substituted && is_weekend(day)) {
       fixed_substituted_.push_back(day);
-      extent_ |= {day, Month::of(day).next().end() - 1};
+      extent_ |= {day, Month::of(day).next().end() - 1, 0, Extent::any_day};
     }
     months = months_between(day, day);
   } else if (std::holds_alternative<ast::CalendarDate>(date) && weekend == ast::WeekendRule::none) {
@@ -182,9 +182,9 @@ void Dates::add(const ast::DateRange& range) {
     int end = 32 * (number_of(last->month) - 1) + number_of(last->day) - 1;
     if (end < begin) end += 32 * 12;
     for (int month = begin / 32; month <= end / 32; ++month) {
-      yearly_[static_cast<std::size_t>(month % 12)] |=
-          bits(std::max(begin - 32 * month, 0), std::min(end - 32 * month, 31));
-      extent_ |= Extent::every_year(static_cast<MonthMask>(1 << month % 12));
+      const DayMask days = bits(std::max(begin - 32 * month, 0), std::min(end - 32 * month, 31));
+      yearly_[static_cast<std::size_t>(month % 12)] |= days;
+      extent_ |= Extent::every_year(static_cast<MonthMask>(1 << month % 12), days);
     }
   } else if (yearly || is_relative(range.first) || is_relative(range.last)) {
     moving_.push_back(
@@ -205,6 +205,16 @@ void Dates::seal() {
     if (touches) kept.second = std::max(kept.second, range.second);
     return touches;
   }));
+
+  for (const DayMask days : yearly_) digest_.add(days);
+  for (const auto& [first, last] : fixed_) digest_.add(first, last);
+  for (const Day day : fixed_substituted_) digest_.add(day);
+  for (const Moving& item : moving_) {
+    const auto add = [this](const ast::Date& date) { digest_.add(date.index(), place(date, 2001, 0).day); };
+    digest_.add(item.weekend);
+    add(item.first);
+    if (item.last) add(*item.last);
+  }
 }
 
 void Dates::add_landmarks(std::vector<int>& years) const {
@@ -257,19 +267,19 @@ void Dates::find(const Month& month, Day today, Found& found) const {
   }
 }
 
-Dates::Found Dates::find(const ByDate<Dates>& parts, const Month& month, Day today) {
-  Found found;
+inline void Dates::find(const ByDate<Dates>& parts, const Month& month, Day today, Found& found) {
   parts.each_near(Extent::of(month), [&](const Dates& part) { part.find(month, today, found); });
-  return found;
 }
 
 DayMask Dates::days(const ByDate<Dates>& parts, const Month& month, Day today) {
-  const Found now = find(parts, month, today);
+  Found now;
+  find(parts, month, today, now);
   if (!now.may_substitute) return now.days;
 
   // Last month's dates can claim days of this one, so take both as one run of bits.
   const Month earlier = month.previous();
-  const Found before = find(parts, earlier, today);
+  Found before;
+  find(parts, earlier, today, before);
   std::uint64_t taken = std::uint64_t{now.days} << earlier.length | before.days;
   each_bit(std::uint64_t{now.substituted} << earlier.length | before.substituted, [&](int bit) {
     while (bit < 63 && (has_bit(taken, bit) || is_weekend(earlier.first + bit))) ++bit;

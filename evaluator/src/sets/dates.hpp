@@ -9,6 +9,7 @@
 #include "civil.hpp"
 #include "sched/ast/set.hpp"
 #include "sets/by_date.hpp"
+#include "sets/digest.hpp"
 
 namespace sched::evaluation {
 
@@ -34,12 +35,15 @@ class Dates {
   [[nodiscard]] static DayMask days(const ByDate<Dates>& parts, const Month& month, Day today);
 
   [[nodiscard]] const Extent& extent() const { return extent_; }
+  [[nodiscard]] Digest digest() const { return digest_; }
   [[nodiscard]] bool has_easter() const { return has_easter_; }
   /// So far that one year's Easter can bear on the year before or after.
   [[nodiscard]] bool has_far_from_easter() const { return has_far_from_easter_; }
   [[nodiscard]] bool has_relative() const { return has_relative_; }
   /// Appends the years in which something that does not recur begins or ends.
   void add_landmarks(std::vector<int>& years) const;
+
+  bool operator==(const Dates&) const = default;
 
  private:
   /// Whatever must be worked out for each year or each start.
@@ -50,6 +54,7 @@ class Dates {
     MonthMask months = all_months;
     bool wraps = false;  ///< `last` is in the year after `first`.
     bool strays = true;  ///< It can reach well into a year other than its own.
+    bool operator==(const Moving&) const = default;
   };
   struct Found {
     DayMask days = 0;
@@ -59,7 +64,7 @@ class Dates {
 
   void note(const ast::Date& date);
   void add_fixed(Day first, Day last);
-  static Found find(const ByDate<Dates>& parts, const Month& month, Day today);
+  static void find(const ByDate<Dates>& parts, const Month& month, Day today, Found& found);
   void find(const Month& month, Day today, Found& found) const;
   static void find(const Moving& item, int year, const Month& month, Day today, Found& found);
 
@@ -67,6 +72,7 @@ class Dates {
   std::vector<std::pair<Day, Day>> fixed_;  ///< In order and apart, both ends included.
   std::vector<Day> fixed_substituted_;      ///< In order.
   std::vector<Moving> moving_;
+  Digest digest_;
   Extent extent_;
   MonthMask substitute_months_ = 0;
   bool has_easter_ = false;

@@ -104,14 +104,15 @@ MonthMask DayKinds::possible_months(bool leap) const {
          ((in_february ? february : 0) | (days_[2] != 0 ? thirty_days : 0) | (days_[3] != 0 ? thirty_one_days : 0));
 }
 
-void DayKinds::add_to(Digest& digest) const {
-  digest.add(weeks_ << 12 | months_);
-  digest.add(weeks_from_end_);
-  for (const DayMask days : days_) digest.add(days);
-  if (!counted_) return;
-  for (const auto& [from_start, from_end] : {counted_->nearest, counted_->business, counted_->working}) {
-    digest.add(std::uint64_t{from_start} << 32 | from_end);
+Digest DayKinds::digest() const {
+  Digest digest;
+  digest.add(weeks_, weeks_from_end_, months_, days_.front(), days_.back());
+  if (counted_) {
+    for (const Ranks& ranks : {counted_->nearest, counted_->business, counted_->working}) {
+      digest.add(ranks.from_start, ranks.from_end);
+    }
   }
+  return digest;
 }
 
 void DayKinds::Ranks::add(int rank) {

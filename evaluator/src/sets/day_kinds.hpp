@@ -31,6 +31,9 @@ class DayKinds {
   [[nodiscard]] bool names_days() const { return names_month_days() || names_weekdays(); }
   [[nodiscard]] bool names_months() const { return months_ != 0; }
   [[nodiscard]] bool empty() const { return !names_days() && !names_months(); }
+  [[nodiscard]] bool repeats_weekly() const {
+    return !names_month_days() && !names_months() && weeks_from_end_ == 0 && weeks_ == each_week * (weeks_ & 0x7f);
+  }
   /// Whether the functions below look at `holidays`.
   [[nodiscard]] bool needs_holidays() const { return counted_ && counted_->business != Ranks{}; }
 
@@ -62,7 +65,7 @@ class DayKinds {
     return month.is_in(months_) ? month.all() : month_days(month, holidays) | weekdays(month);
   }
 
-  void add_to(Digest& digest) const;
+  [[nodiscard]] Digest digest() const;
   bool operator==(const DayKinds&) const = default;
 
  private:

@@ -1,17 +1,26 @@
-// A hash for finding equal clauses in one process. It is never stored.
+// A hash for finding equal sets in one process. It is never stored.
 #pragma once
 
+#include <compare>
 #include <cstdint>
 
 namespace sched::evaluation {
 
-struct Digest {
-  std::uint64_t value = 0;
+class Digest {
+ public:
+  /// Of numbers, enumerators and other digests.
+  void add(auto... values) { (mix(static_cast<std::uint64_t>(values)), ...); }
 
-  void add(std::uint64_t more) {
-    value = (value + more + 1) * 0x9e3779b97f4a7c15;
-    value ^= value >> 32;
+  explicit operator std::uint64_t() const { return value_; }
+  auto operator<=>(const Digest&) const = default;
+
+ private:
+  void mix(std::uint64_t more) {
+    value_ = (value_ + more + 1) * 0x9e3779b97f4a7c15;
+    value_ ^= value_ >> 32;
   }
+
+  std::uint64_t value_ = 0;
 };
 
 }  // namespace sched::evaluation
