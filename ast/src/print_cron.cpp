@@ -37,7 +37,7 @@ void add_ranges(CronTerms& terms, std::uint64_t values) {
 }
 
 std::string spell_field(const CronField& field, int first, int last, const CronTerms& special = {}) {
-  if (field.step != 0) return fmt::format("*/{}", field.step);
+  if (field.step != 0) return fmt::format("*/{}", int{field.step});
   CronTerms terms;
   std::uint64_t rest = field.values;
   if (field.starred) {

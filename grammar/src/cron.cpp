@@ -69,6 +69,11 @@ struct SplitAction<cron_rules::field> {
   refuse_field(shape, span, fmt::format("{} from {} to {}", what, low, high), found);
 }
 
+[[noreturn, gnu::cold, gnu::noinline]] void refuse_too_few(Span span, std::size_t count) {
+  refuse(span, fmt::format("expected five cron fields, found {}", count),
+         "they are minute, hour, day, month and weekday, as in '30 2 * * *'");
+}
+
 /// Reads one field, a term at a time. Its public functions are the actions of cron_rules::terms.
 class FieldReader {
  public:
@@ -126,7 +131,9 @@ class FieldReader {
     refuse_field(shape_, span_, "'*', a value, a range, a step or a list of them", text_);
   }
   [[nodiscard]] ast::CronField field() const {
-    return {values_, whole_step_, text_[0] == '*' || text_[0] == '?', span_};
+    ast::CronField read{values_, whole_step_, text_[0] == '*' || text_[0] == '?'};
+    read.place(span_);
+    return read;
   }
 
  private:
@@ -190,10 +197,7 @@ template <> struct FieldAction<cron_rules::month_end>   : HandsText<&FieldReader
   TextInput all{rest};
   run_grammar<cron_rules::fields, SplitAction>(all, fields);
   const std::string_view whole{rest.data(), all.current()};
-  if (fields.size() < 5) {
-    refuse(span_in(source, whole), "expected five cron fields, found " + std::to_string(fields.size()),
-           "they are minute, hour, day, month and weekday, as in '30 2 * * *'");
-  }
+  if (fields.size() < 5) refuse_too_few(span_in(source, whole), fields.size());
   const FieldShape* shape = &field_shapes[fields.size() == 5 ? 1 : 0];
   for (const std::string_view text : fields) {
     FieldReader reader{cron, *shape, text, span_in(source, text)};
@@ -202,7 +206,7 @@ template <> struct FieldAction<cron_rules::month_end>   : HandsText<&FieldReader
     if (shape->member != nullptr) cron.*shape->member = reader.field();
     ++shape;
   }
-  if (cron.years.size() == 1 && cron.years[0] == ast::CronYears{}) cron.years.clear();
+  if (!cron.years.empty() && cron.years.all() == std::vector{ast::CronYears{}}) cron.years.clear();
   return whole.size();
 }
 
@@ -218,7 +222,7 @@ template <> struct FieldAction<cron_rules::month_end>   : HandsText<&FieldReader
   for (std::size_t at = 0; at < meanings.size(); ++at) {
     if (!same_name(name, names[at])) continue;
     read_fields(meanings[at], meanings[at], cron);
-    for (const FieldShape& shape : std::span{field_shapes}.subspan(1, 5)) (cron.*shape.member).span = span;
+    for (const FieldShape& shape : std::span{field_shapes}.subspan(1, 5)) (cron.*shape.member).place(span);
     return name.size();
   }
   refuse(span, fmt::format("expected a cron shorthand such as '@daily', found '{}'", name), did_you_mean(name, names));

@@ -156,7 +156,7 @@ class EveryBuilder : RuleDraft {
     }
     if (parts_.once && (parts_.head || !parts_.every || parts_.once->span.begin > parts_.every->begin)) {
       if (find_trait(Piece::plural) && !parts_.head && !parts_.every) return;  // `once on mondays`
-      rule_.times = {1, parts_.once->span};
+      rule_.times = ast::Clause<std::uint32_t>{1, parts_.once->span};
     }
   }
 

@@ -92,7 +92,7 @@ class RuleBuilder : RuleDraft {
       rule_.from->time = lone_time();
       factors_.clear();
     }
-    if (parts_.once) rule_.times = {1, parts_.once->span};
+    if (parts_.once) rule_.times = ast::Clause<std::uint32_t>{1, parts_.once->span};
     if (rule_.until) check_until();
     if (factors_.empty() && !rule_.offsets && !rule_.otherwise && !parts_.frequency && !parts_.utc_offset) return;
     refuse_every_clauses("a cron expression", 0,
@@ -192,6 +192,11 @@ void build_rule(const Match& match, ast::Rule& rule) {
   RuleParts parts{match.reader};
   sort_pieces(match, rule, parts);
   RuleBuilder{match, parts, rule}.build();
+  // A schedule keeps its syntax for as long as it lives.
+  for (std::vector<ast::Set>* sets : {&rule.allowed, &rule.forbidden}) {
+    for (ast::Set& set : *sets) set.items.shrink_to_fit();
+    sets->shrink_to_fit();
+  }
 }
 
 }  // namespace sched::grammar

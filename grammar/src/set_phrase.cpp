@@ -43,6 +43,7 @@ void add_narrowing(std::span<Factor> factors, ast::Rule& rule) {
       if (factor.kind == FactorKind::clock) {
         if (!rule.at.empty())
           refuse(factor.span, "this rule already has its times of day", "join times with 'and', and rules with 'also'");
+        rule.at.reserve(factor.items.size());
         for (const ast::Item& item : factor.items)
           rule.at.push_back({std::get<ast::Time>(item.value).of_day, item.span});
         continue;

@@ -217,7 +217,7 @@ Needs CallChecker::check(const ast::Action& action, std::uint32_t base, Diagnost
 void CallChecker::check(const Needs& needs, const ast::Action& action, const ast::Schedule& schedule,
                         Diagnostics& faults) {
   for (const auto& [name, need] : needs) {
-    const auto presets_it = [&wanted = name](const ast::Rule& rule) { return has_name(rule.preset, wanted); };
+    const auto presets_it = [&wanted = name](const ast::Rule& rule) { return has_name(rule.preset.all(), wanted); };
     if (std::ranges::all_of(schedule.rules, presets_it)) continue;
     const bool required = !need.function.empty();
     std::string hint = need.hint.empty() && !required ? nearest_name(action.options.params, name) : need.hint;

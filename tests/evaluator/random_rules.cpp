@@ -55,7 +55,7 @@ class RuleMaker {
       if (one_in(2)) rule.from->time = any_time();
     }
     if (one_in(6)) rule.until = ast::Moment{calendar_date(near(), true)};
-    if (one_in(5)) rule.times = {any_unsigned(1, 40)};
+    if (one_in(5)) rule.times = ast::Clause<std::uint32_t>{any_unsigned(1, 40)};
     return rule;
   }
 

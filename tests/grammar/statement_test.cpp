@@ -153,7 +153,7 @@ TEST_CASE("spans cover exactly their text") {
   CHECK(covered(job->span) == "j: cron \"0 9 * * *\"  also set schedule \"at 9\"  do  x 1 retry 2");
   CHECK(covered(job->schedule.span) == "cron \"0 9 * * *\"  also set schedule \"at 9\"");
   CHECK(covered(job->action->span) == "x 1 retry 2");
-  CHECK(covered(std::get<ast::Cron>(job->schedule.rules[0].head).hour.span) == "9");
+  CHECK(covered(std::get<ast::Cron>(job->schedule.rules[0].head).hour.span()) == "9");
 }
 
 TEST_CASE("moments, durations and names are read on their own") {

@@ -109,7 +109,7 @@ int written_step(const ast::CronField& written, const SteppedField& field) {
   const int stride = stride_of(written.values);
   const bool spans_field =
       lowest(written.values) - stride < field.first && highest(written.values) + stride >= field.first + field.size;
-  return spans_field && static_cast<int>(written.span.end - written.span.begin) < 2 * count - 1 ? stride : 0;
+  return spans_field && static_cast<int>(written.span().end - written.span().begin) < 2 * count - 1 ? stride : 0;
 }
 
 std::string uneven_message(int step, const SteppedField& field) {
@@ -154,7 +154,7 @@ void lint_day_fields(const ast::Rule& rule, const ast::Cron& cron, Diagnostics& 
   if (!either && (std::popcount(cron.day.values) == 31 || cron.weekday.values == all_weekdays)) return;
   const auto both = both_spelled(rule, cron);
   const std::string two_rules = either_spelled(rule, cron);
-  Diagnostic warning{.span = {cron.day.span.begin, cron.weekday.span.end}, .severity = Severity::warning};
+  Diagnostic warning{.span = {cron.day.span().begin, cron.weekday.span().end}, .severity = Severity::warning};
   if (either) {
     warning.message = "this runs when either the day of the month or the weekday matches, not only when both do";
     warning.hint = both ? fmt::format("for both, write '{}'; for either, '{}'", ast::print(*both), two_rules)
@@ -177,7 +177,7 @@ void lint_cron(const Timeline& timeline, std::size_t index, Diagnostics& diagnos
     const int step = written_step(written, field);
     if (step <= 1 || (field.size != 0 && field.size % step == 0)) continue;
     diagnostics.push_back(
-        {written.span, uneven_message(step, field), uneven_fix(timeline, index, field, step), Severity::warning});
+        {written.span(), uneven_message(step, field), uneven_fix(timeline, index, field, step), Severity::warning});
   }
   lint_day_fields(rule, cron, diagnostics);
 }

@@ -119,7 +119,7 @@ class Inquest {
       return Diagnostic{rule_.span, "it has no run left in its years", "change the last field, or leave it out"};
     }
     if (!first_run_if([&](ast::Rule& rule) { head(rule).month.values = all_months; })) return {};
-    return Diagnostic{{cron->day.span.begin, cron->month.span.end},
+    return Diagnostic{{cron->day.span().begin, cron->month.span().end},
                       fmt::format("there is no such day in {}", month_list(cron->month.values, "or")),
                       "change the day or the month; 'L' is a month's last day"};
   }

@@ -107,14 +107,14 @@ class VerdictSayer {
     const std::chrono::year_month_day date{day_of(wall_)};
     const auto* cron = std::get_if<ast::Cron>(&rule_.head);
     if (cron == nullptr) return implied_day();
-    if (coincide(clause_, cron->month.span)) return "the month field leaves out " + name_of(date.month());
+    if (coincide(clause_, cron->month.span())) return "the month field leaves out " + name_of(date.month());
     const std::string day = nth(static_cast<int>(unsigned{date.day()}));
-    const bool named = coincide(clause_, cron->day.span) || coincide(clause_, cron->weekday.span);
+    const bool named = coincide(clause_, cron->day.span()) || coincide(clause_, cron->weekday.span());
     if (!named) {
-      return within(cron->minute.span, clause_) ? fmt::format("the year field leaves out {}", int{date.year()})
-                                                : "neither the day field nor the weekday field selects that day";
+      return within(cron->minute.span(), clause_) ? fmt::format("the year field leaves out {}", int{date.year()})
+                                                  : "neither the day field nor the weekday field selects that day";
     }
-    if (coincide(clause_, cron->day.span)) return "the day field leaves out the " + day;
+    if (coincide(clause_, cron->day.span())) return "the day field leaves out the " + day;
     return "the weekday field leaves out that " + name_of(std::chrono::weekday{day_of(wall_)});
   }
 

@@ -66,7 +66,7 @@ class Judge {
 
   /// The clause that gives the time of day.
   [[nodiscard]] Span time_span() const {
-    if (cron_ != nullptr) return cron_->hour.span;
+    if (cron_ != nullptr) return cron_->hour.span();
     if (!syntax_.at.empty()) return at_span();
     for (std::size_t index = 0; index < conditions_.allowed.size(); ++index) {
       if (conditions_.allowed[index]->traits.times) return syntax_.allowed[index].span;
@@ -121,14 +121,15 @@ class Judge {
   [[nodiscard]] std::optional<Verdict> failing_day_field() const {
     const DayKinds& fields = course_.own_days;
     if (next_selected_year(course_, month_.year) != month_.year) {
-      return Verdict{Kind::wrong_day, {cron_->second.span.begin, std::max(cron_->weekday.span.end, syntax_.span.end)}};
+      return Verdict{Kind::wrong_day,
+                     {cron_->second.span().begin, std::max(cron_->weekday.span().end, syntax_.span.end)}};
     }
-    if (!month_.is_in(fields.months())) return Verdict{Kind::wrong_day, cron_->month.span};
+    if (!month_.is_in(fields.months())) return Verdict{Kind::wrong_day, cron_->month.span()};
     if (is_set(fields.all_hold(month_, 0))) return std::nullopt;
     const bool by_day = fields.names_month_days() && !is_set(fields.month_days(month_, 0));
     const bool by_weekday = fields.names_weekdays() && !is_set(fields.weekdays(month_));
-    const Span day = cron_->day.span;
-    const Span weekday = cron_->weekday.span;
+    const Span day = cron_->day.span();
+    const Span weekday = cron_->weekday.span();
     return Verdict{Kind::wrong_day, by_day && by_weekday ? Span{day.begin, weekday.end} : by_day ? day : weekday};
   }
 
@@ -173,7 +174,7 @@ class Judge {
                                     : !has_bit(cron_->minute.values, time_ / minute_length % 60) ? cron_->minute
                                                                                                  : cron_->second;
       // Five fields have none for the seconds.
-      return {Kind::wrong_time, field.span.end > field.span.begin ? field.span : cron_->minute.span};
+      return {Kind::wrong_time, field.span().end > field.span().begin ? field.span() : cron_->minute.span()};
     }
     if (syntax_.offsets) return {Kind::wrong_time, syntax_.offsets->span};
     if (period_of<Duration>(syntax_) != nullptr) return {Kind::off_period, head_span()};

@@ -48,7 +48,7 @@ Params job_params(const RunRequest& request) {
   const Task& task = *request.spec->task;
   Params params;
   for (const auto* layer :
-       {&task.action.options.params, &request.spec->schedule->syntax().rules.at(request.rule).preset}) {
+       {&task.action.options.params, &request.spec->schedule->syntax().rules.at(request.rule).preset.all()}) {
     for (const ast::Param& param : *layer)
       set_param(params, param.name, resolve_value(param.value, params, *task.scope));
   }

@@ -2,18 +2,28 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
+#include "sched/ast/rare.hpp"
 #include "sched/ast/source.hpp"
 
 namespace sched::ast {
 
+/// Sixteen bytes, since its six fields make Cron the largest head, which every rule has room for.
 struct CronField {
-  std::uint64_t values = 0;  ///< Bit n selects value n. Months count from 1; Sunday is bit 0.
-  std::uint16_t step = 0;    ///< The n of a field that is exactly `*/n`, else 0.
-  bool starred = false;      ///< Starts with `*` or is `?`; decides the either-day and daylight-saving rules.
-  Span span;
-  bool operator==(const CronField&) const = default;
+  std::uint64_t values = 0;     ///< Bit n selects value n. Months count from 1; Sunday is bit 0.
+  std::uint16_t step : 15 = 0;  ///< The n of a field that is exactly `*/n`, else 0.
+  bool starred : 1 = false;     ///< Starts with `*` or is `?`; decides the either-day and daylight-saving rules.
+  std::uint16_t text_size = 0;  ///< Below limits::rule_bytes.
+  std::uint32_t text_begin = 0;
+
+  [[nodiscard]] Span span() const { return {text_begin, text_begin + text_size}; }
+  void place(Span span) {
+    text_begin = span.begin;
+    text_size = static_cast<std::uint16_t>(span.end - span.begin);
+  }
+  bool operator==(const CronField& other) const {
+    return values == other.values && step == other.step && starred == other.starred;
+  }
 };
 
 struct CronYears {
@@ -33,7 +43,7 @@ struct Cron {
   std::uint32_t days_before_last = 0;  ///< Bit n is `L-n`; bit 0 is `L`.
   std::uint32_t nearest_weekdays = 0;  ///< Bit n is `nW`; bit 0 is `LW`.
   std::uint64_t ranked_weekdays = 0;   ///< Bit 8 * rank + weekday is `weekday#rank`; rank 0 is `weekdayL`.
-  std::vector<CronYears> years;        ///< Empty for every year.
+  RareList<CronYears> years;           ///< Empty for every year.
   bool operator==(const Cron&) const = default;
 };
 

@@ -1,9 +1,10 @@
-// A part that most trees lack.
+// Parts that most trees lack.
 #pragma once
 
 #include <memory>
 #include <optional>
 #include <utility>
+#include <vector>
 
 namespace sched::ast {
 
@@ -44,6 +45,33 @@ class Rare {
 
  private:
   std::unique_ptr<T> value_;
+};
+
+/// Used as a std::vector is, and likewise only a pointer while it is empty.
+template <class T>
+class RareList {
+ public:
+  // NOLINTBEGIN(google-explicit-constructor): stands in for the vector.
+  RareList() = default;
+  RareList(std::vector<T> items) {
+    if (!items.empty()) items_ = std::move(items);
+  }
+  operator const std::vector<T>&() const { return all(); }
+  // NOLINTEND(google-explicit-constructor)
+
+  [[nodiscard]] const std::vector<T>& all() const { return items_ ? *items_ : none; }
+  [[nodiscard]] bool empty() const { return !items_; }
+  [[nodiscard]] auto begin() const { return all().begin(); }
+  [[nodiscard]] auto end() const { return all().end(); }
+
+  void push_back(T item) { (items_ ? *items_ : items_.emplace()).push_back(std::move(item)); }
+  void clear() { items_.reset(); }
+
+  bool operator==(const RareList&) const = default;
+
+ private:
+  static inline const std::vector<T> none;
+  Rare<std::vector<T>> items_;
 };
 
 }  // namespace sched::ast

@@ -19,7 +19,7 @@ namespace sched::ast {
 struct Moment {
   std::optional<Date> date;
   std::optional<Duration> time;
-  std::optional<std::chrono::minutes> offset;
+  std::optional<std::chrono::duration<std::int16_t, std::chrono::minutes::period>> offset;
   Span span;
   bool operator==(const Moment&) const = default;
 };
@@ -95,10 +95,10 @@ struct Rule {
   Rare<Moment> from;
   Rare<Moment> until;
   Rare<Length> lasting;  ///< `for DURATION`.
-  std::optional<Clause<std::uint32_t>> times;
+  Rare<Clause<std::uint32_t>> times;
   std::optional<Clause<Else>> otherwise;
   Rare<Clause<std::string>> zone;
-  Params preset;
+  RareList<Param> preset;
   Span span;
 
   /// `at MOMENT` or `in DURATION`.
