@@ -3,10 +3,10 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <chrono>
 #include <cstdint>
 
+#include "bits.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/ast/time.hpp"
 
@@ -36,19 +36,6 @@ inline constexpr std::chrono::days cycle_length{146'097};
 constexpr std::int64_t modulo(std::int64_t value, std::int64_t divisor) {
   const std::int64_t rest = value % divisor;
   return rest < 0 ? rest + divisor : rest;
-}
-
-/// Bits `first` to `last`; none if `last` is less.
-constexpr std::uint32_t bits(int first, int last) {
-  if (last < first) return 0;
-  return static_cast<std::uint32_t>((std::uint64_t{2} << last) - (std::uint64_t{1} << first));
-}
-
-constexpr bool has_bit(std::uint64_t mask, int bit) { return ((mask >> bit) & 1) != 0; }
-
-template <class Visit>
-void each_bit(std::uint64_t mask, const Visit& visit) {
-  for (; mask != 0; mask &= mask - 1) visit(std::countr_zero(mask));
 }
 
 constexpr Day first_day_of(int year, int month = 1) {

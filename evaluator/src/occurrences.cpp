@@ -15,14 +15,13 @@ Occurrences::State::State(Timeline timeline, Instant after, Instant until, const
   const Timeline::Rules rules{timeline_};
   for (std::uint32_t rule = 0; rule < rules.size(); ++rule) {
     const evaluation::Course& course = rules[rule];
-    Stream stream{
-        evaluation::Cursor{course, until},  never, Timeline::Rules::runs_left(course, used), rule, course.rule->preset,
-        course.steps && !rules.has_jitter()};
-    if (stream.runs_left == 0) continue;
-    if (yield == Yield::instants) {
-      stream.runs_left = Timeline::Rules::endless;
-      stream.preset = 0;
-    }
+    const std::uint64_t runs_left = Timeline::Rules::runs_left(course, used);
+    if (runs_left == 0) continue;
+    Stream stream{.cursor = evaluation::Cursor{course, until},
+                  .runs_left = yield == Yield::runs ? runs_left : Timeline::Rules::endless,
+                  .rule = rule,
+                  .preset = yield == Yield::runs ? course.rule->preset : 0,
+                  .strides = course.steps && !rules.has_jitter()};
     stream.next = stream.cursor.next_after(after);
     streams_.push_back(std::move(stream));
   }

@@ -162,13 +162,6 @@ TEST_CASE("clauses that do not fit are refused") {
   CHECK(spell_out(diagnostics, phrase) == expected + "\n");
 }
 
-/// `s0: [s1 s1]`, `s1: [s2 s2]` and so on, each twice the size of the next if it were written out.
-std::string doubling_names(int levels) {
-  std::string text;
-  for (int level = 0; level + 1 < levels; ++level) text += fmt::format("s{}: [s{} s{}]\n", level, level + 1, level + 1);
-  return text + fmt::format("s{}: [[mon 09:00] 1-May]\n", levels - 1);
-}
-
 TEST_CASE("a tree that the grammar would refuse is refused") {
   const ast::Every hourly{std::chrono::hours{1}};
   for (const ast::Rule& rule : {ast::Rule{ast::Every{Duration{}}}, ast::Rule{.head = hourly, .at = {{}}},
@@ -178,6 +171,13 @@ TEST_CASE("a tree that the grammar would refuse is refused") {
     CHECK_FALSE(Schedule::compile({{rule}}, {}, diagnostics));
     CHECK(spell_out(diagnostics, "") == ": the clauses of this rule do not fit together\n");
   }
+}
+
+/// `s0: [s1 s1]`, `s1: [s2 s2]` and so on, each twice the size of the next if it were written out.
+std::string doubling_names(int levels) {
+  std::string text;
+  for (int level = 0; level + 1 < levels; ++level) text += fmt::format("s{}: [s{} s{}]\n", level, level + 1, level + 1);
+  return text + fmt::format("s{}: [[mon 09:00] 1-May]\n", levels - 1);
 }
 
 TEST_CASE("faults among named sets are reported once") {
@@ -205,6 +205,13 @@ TEST_CASE("large and deeply shared sets work") {
   CHECK(setting.first(setting.timeline("every [jan #5] not dates", friday), 1) == "2527-01-05T00:00");
   const Timeline dense = setting.timeline("every day on seconds-of-day", friday);
   CHECK(dense.count(setting.at("2027-02-01"), setting.at("2027-03-01")) == 280'000);
+}
+
+TEST_CASE("names that repeat sets which are nearly alike do not multiply them") {
+  std::string text = "aa: [5th monday of feb]\nbb: [5th tuesday of feb]\ns0: [aa bb]\n";
+  for (int level = 1; level < 30; ++level) text += fmt::format("s{0}: [s{1} s{1} s{1} s{1}]\n", level, level - 1);
+  const Setting setting{"UTC", text};
+  CHECK(setting.first(setting.timeline("every day on s29", friday), 2) == "2028-02-29T00:00 2044-02-29T00:00");
 }
 
 TEST_CASE("among very many groups and names, those of a day are found") {

@@ -218,6 +218,44 @@ TEST_CASE("a transition too far off for milliseconds never comes") {
   CHECK(ZoneDatabase{}.find("Here").value().interval_at(utc(2027y / 1 / 1)).offset == 5h + 30min);
 }
 
+/// In the first version of the format, which has no closing rule. A transition is a time and the index of an offset.
+std::string zone_file(const std::vector<std::pair<int, char>>& transitions, const std::vector<int>& offsets) {
+  const auto number = [](auto value) {
+    const auto bits = static_cast<std::uint32_t>(value);
+    std::string bytes;
+    for (const int shift : {24, 16, 8, 0}) bytes += static_cast<char>(bits >> shift);
+    return bytes;
+  };
+  std::string bytes = "TZif" + std::string(28, '\0') + number(transitions.size()) + number(offsets.size()) + number(1);
+  for (const auto& transition : transitions) bytes += number(transition.first);
+  for (const auto& transition : transitions) bytes += transition.second;
+  for (const int offset : offsets) bytes += number(offset) + std::string(2, '\0');
+  return bytes + '\0';
+}
+
+TEST_CASE("a zone file of the first version is read") {
+  const OwnDatabase own;
+  own.write("Here", zone_file({{-1'000'000, 1}, {86'400, 2}}, {60, 3600, -7200}));
+  const Zone zone = ZoneDatabase{}.find("Here").value();
+  CHECK(zone.iso(utc(1970y / 1 / 1)) == "1970-01-01T01:00:00+01:00");
+  CHECK(zone.iso(utc(1970y / 1 / 2)) == "1970-01-01T22:00:00-02:00");
+}
+
+TEST_CASE("a zone file that contradicts itself is refused with the cause") {
+  const OwnDatabase own;
+  for (const auto& [bytes, cause] : std::initializer_list<std::pair<std::string, std::string>>{
+           {"# a table", "it is not in the TZif format"},
+           {zone_file({}, {}), "it has no offsets"},
+           {zone_file({}, {100'000}), "an offset is out of range"},
+           {zone_file({{5, 1}}, {0}), "a transition has no offset"},
+           {zone_file({{5, 0}, {5, 0}}, {0}), "its transitions are out of order"},
+       }) {
+    own.write("Here", bytes);
+    CHECK(ZoneDatabase{}.suggest("Here") ==
+          fmt::format("the zone file {} cannot be used: {}", (own.folder / "Here").string(), cause));
+  }
+}
+
 TEST_CASE("a damaged zone file is an error") {
   const OwnDatabase own;
   const std::string sound = bytes_of("Asia/Kathmandu");

@@ -1,7 +1,9 @@
+// `next_after` is compiled as one function, without the long searches: calls would be a good part of its time.
 #include "rules/cursor.hpp"
 
 #include <algorithm>
 #include <bit>
+#include <limits>
 #include <map>
 #include <numeric>
 
@@ -245,8 +247,8 @@ std::uint64_t Cursor::count_whole_days(Instant& after) const {
   if (to_wall(after + Duration{1}, era_.offset) != midnight_of(first)) return 0;
   const bool every_day = course_->day_test == DayTest::none;
   const Month month = Month::of(first);
-  Day end = day_of(to_wall(std::min(era_.end, last_ + Duration{1}), era_.offset));
-  end = std::min({end, final_day + 1, every_day ? end : month.end()});
+  const Day era_end = day_of(to_wall(std::min(era_.end, last_ + Duration{1}), era_.offset));
+  const Day end = std::min({era_end, final_day + 1, every_day ? era_end : month.end()});
   if (end <= first) return 0;
 
   std::int64_t each_day = 0;

@@ -1,6 +1,8 @@
 #include "rules/plot.hpp"
 
+#include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "rules/barren_years.hpp"
 #include "rules/cursor.hpp"
@@ -14,13 +16,9 @@ constexpr std::uint64_t all_sixty = (std::uint64_t{1} << 60) - 1;
 
 /// The step between the values of a cron field of sixty, if it is the same all the way round; else 0.
 int even_step(std::uint64_t values) {
-  const int first = std::countr_zero(values);
-  const std::uint64_t turned = values >> first;
-  const int step = turned == 1 ? 60 : 1 + std::countr_zero(turned >> 1);
+  const auto step = !has_several_bits(values) ? 60 : static_cast<int>(even_bits(values).step);
   return ((values << step | values >> (60 - step)) & all_sixty) == values ? step : 0;
 }
-
-bool is_now(const ast::Moment& moment) { return !moment.date && !moment.time; }
 
 class Plotter {
  public:
@@ -114,7 +112,7 @@ class Plotter {
 
   /// Once an hour, in evenly spaced hours, is a longer period.
   void step_over_hours(std::uint32_t hours) {
-    if ((hours & (hours - 1)) == 0) return;
+    if (!has_several_bits(hours)) return;
     const int first = std::countr_zero(hours);
     const auto [step, length] = even_bits(hours);
     if (first + length + 1 < static_cast<int>(std::bit_width(hours))) return;

@@ -1,6 +1,7 @@
 // When within a day a rule fires: an endless pattern of ticks, and the stretches of the day in which they count.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
 
@@ -44,7 +45,7 @@ struct Ticks {
   [[nodiscard]] EvenTicks even_from(std::int64_t time) const {
     if (plain()) return {period, day_length};
     const int second = whole_seconds(modulo(time, period));
-    const bool by_minute = (seconds & (seconds - 1)) == 0;
+    const bool by_minute = !has_several_bits(seconds);
     const auto [step, length] = even_bits(by_minute ? minutes >> second / 60 : seconds >> second % 60);
     const TimeOfDay unit = by_minute ? minute_length : second_length;
     return {step * unit, length * unit};

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <limits>
 #include <memory>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -59,7 +60,8 @@ class ByDate {
 
   void seal() {
     if (parts_.size() < 2) return;
-    std::ranges::sort(parts_, {}, [](const Shared& part) { return std::pair{part->extent(), part->digest()}; });
+    std::ranges::sort(parts_, {},
+                      [](const Shared& part) { return std::tuple{part->extent(), part->digest(), part.get()}; });
     // Names that lead to the same items by several ways must not multiply them.
     parts_.erase(std::unique(parts_.begin(), parts_.end(), same_part<Part>), parts_.end());
     if (parts_.size() <= leaf_size) return;

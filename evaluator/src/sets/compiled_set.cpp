@@ -1,5 +1,9 @@
 #include "sets/compiled_set.hpp"
 
+#include <algorithm>
+
+#include "lists.hpp"
+
 namespace sched::evaluation {
 namespace {
 

@@ -1,6 +1,8 @@
 #include "sets/day_kinds.hpp"
 
+#include <algorithm>
 #include <bit>
+#include <cstdlib>
 
 namespace sched::evaluation {
 namespace {
