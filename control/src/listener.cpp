@@ -15,6 +15,7 @@
 #include <vector>
 
 #include "sched/control/discovery.hpp"
+#include "sched/resource/signals.hpp"
 
 namespace sched::control {
 namespace {
@@ -82,14 +83,7 @@ class Conversation {
 class Listener::Server {
  public:
   explicit Server(Service& service) : service_{service}, announcement_{service.identity()} {
-    // A thread inherits its maker's mask, so none of these ever takes a signal.
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    const auto restore = [](sigset_t* mask) { pthread_sigmask(SIG_SETMASK, mask, nullptr); };
-    const std::unique_ptr<sigset_t, decltype(restore)> guard{&before};
-    acceptor_ = std::jthread{[this] { run(); }};
+    acceptor_ = start_thread_without_signals([this] { run(); });
   }
 
   ~Server() { eventfd_write(ending_.get(), 1); }

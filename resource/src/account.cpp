@@ -27,4 +27,10 @@ std::optional<std::filesystem::path> home_folder() {
   return account_field(&passwd::pw_dir);
 }
 
+std::string host_name() {
+  std::array<char, 256> name{};
+  gethostname(name.data(), name.size() - 1);
+  return name.data();
+}
+
 }  // namespace sched

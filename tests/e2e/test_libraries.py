@@ -1,5 +1,6 @@
 """libcurl, libpq, SQLite and cpp-httplib are in a scheduler only if it uses them."""
 import re
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -20,6 +21,12 @@ def test_only_what_is_used_is_loaded(sched, action, options, loaded):
     sched.wait_until(lambda: '"ended"' in process.err)
     maps = Path(f"/proc/{process.pid}/maps").read_text()
     assert set(re.findall(r"/lib(curl|pq|sqlite3|cpp-httplib)\b", maps)) == loaded
+
+
+@pytest.mark.skipif(not list(BINARY.parent.glob("cli/*/sched_static_runtime.dir")), reason="libstdc++ is shared here")
+@pytest.mark.parametrize("program", ["sched", "sched-run"])
+def test_a_static_runtime_is_the_only_one(program):
+    assert "libstdc++" not in subprocess.check_output(["ldd", BINARY.with_name(program)], text=True)
 
 
 def spoil(sched, *sonames):

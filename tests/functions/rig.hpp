@@ -1,26 +1,23 @@
 // The real functions in a folder of their own. Timeouts are on the manual clock.
 #pragma once
 
-#include <cstdlib>
 #include <fstream>
 
 #include "runner/rig.hpp"
 #include "sched/functions/library.hpp"
+#include "support/temporary_folder.hpp"
 
 namespace sched::testing {
 
 struct LibraryRig : RunnerRig {
   explicit LibraryRig(bool reap_orphans = false) {
-    std::string name = (std::filesystem::temp_directory_path() / "sched é-XXXXXX").string();
-    REQUIRE(mkdtemp(name.data()) != nullptr);
-    folder = std::filesystem::canonical(name);
+    folder = temporary.path;
     const auto submit = [this](runtime::Order order, const std::function<void(runtime::Receipt)>& answer) {
       orders.push_back(std::move(order));
       reactor.post([this, answer] { answer(receipt); });
     };
     library.emplace(reactor, clock, registry, output, functions::Library::Settings{submit, reap_orphans});
   }
-  ~LibraryRig() { std::filesystem::remove_all(folder); }
 
   void define(const std::string& name, functions::HostFunction function) {
     library->define(name, std::move(function));
@@ -33,6 +30,7 @@ struct LibraryRig : RunnerRig {
     permissions(folder / name, executable ? perms::owner_all : perms::owner_read);
   }
 
+  TemporaryFolder temporary;
   std::vector<runtime::Order> orders;
   runtime::Receipt receipt;
   std::optional<functions::Library> library;

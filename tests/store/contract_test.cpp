@@ -20,7 +20,7 @@ struct Place {
                                   : server_url() + "?schema=" + new_schema();
   }
 
-  Folder folder;
+  TemporaryFolder folder;
   std::string kind;
   std::string location;
 };
@@ -165,6 +165,15 @@ TEST_CASE("a batch is applied in the order of its fields") {
   CHECK((update.lost.empty() && update.adopted.empty()));
   CHECK(one.archive().jobs().empty());
   CHECK(lines(one.archive().history({})) == Names{"a:1 ok"});
+}
+
+TEST_CASE("a name that a batch offers twice is handed over once, as the later offer leaves it") {
+  ON_EVERY_STORE();
+  const Offer later = offer("A", 2, 5, Offer::Mode::restart);
+  const Update update = one.commit({.offers = {offer("a"), offer("b"), later}});
+  REQUIRE(names(update.adopted) == Names{"A", "b"});
+  CHECK(update.adopted[0].progress == first_progress(later.definition));
+  CHECK(*one.archive().job("a")->definition.timing == *later.definition.timing);
 }
 
 TEST_CASE("a released row takes no change until a later renewal hands it over") {

@@ -12,29 +12,14 @@
 #include "sched/runtime/row_rules.hpp"
 #include "sched/store/open.hpp"
 #include "support/catch.hpp"
+#include "support/temporary_folder.hpp"
 
 namespace sched::store_tests {
 
 using namespace runtime;
 using Names = std::vector<std::string>;
 using Ids = std::vector<JobId>;
-
-class Folder {
- public:
-  Folder() {
-    std::string pattern = std::filesystem::temp_directory_path() / "sched-store-XXXXXX";
-    REQUIRE(::mkdtemp(pattern.data()) != nullptr);
-    path = pattern;
-  }
-  ~Folder() {
-    std::error_code ignored;
-    std::filesystem::remove_all(path, ignored);
-  }
-  Folder(const Folder&) = delete;
-  Folder& operator=(const Folder&) = delete;
-
-  std::filesystem::path path;
-};
+using testing::TemporaryFolder;
 
 /// The server of tests/support/with-postgres.
 inline std::string server_url() {

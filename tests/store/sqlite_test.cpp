@@ -53,7 +53,7 @@ struct StateFile {
     return cause;
   }
 
-  Folder folder;
+  TemporaryFolder folder;
   std::string path = folder.path / "state.db";
 };
 
@@ -256,6 +256,14 @@ TEST_CASE_METHOD(StateFile, "a plan's job is dropped 400 days after it left, wit
   CHECK(lines(one.archive().history({})) == Names{"recent:1 ok"});
   for (const std::string table : {"jobs", "runs", "standings", "timings"}) {
     CHECK(sql("SELECT count(*) FROM sched_" + table) == "1");
+  }
+}
+
+TEST_CASE_METHOD(StateFile, "the timings that edits leave behind do not pile up") {
+  for (std::uint64_t hash = 1; hash <= 9; ++hash) {
+    Scheduler(path).load(plan(3, hash));
+    CHECK(std::stoi(sql("SELECT count(*) FROM sched_timings")) <= 3);
+    CHECK(*store::open_archive(path)->job("job0")->definition.timing == *offer("", hash).definition.timing);
   }
 }
 

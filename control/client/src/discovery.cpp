@@ -7,13 +7,14 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <fstream>
 #include <random>
 #include <system_error>
 
 #include "sched/ast/names.hpp"
+#include "sched/resource/account.hpp"
+#include "sched/resource/private_folder.hpp"
 #include "sched/resource/url.hpp"
 
 namespace sched::control {
@@ -30,11 +31,7 @@ Path socket_beside(const Path& state) {
 }
 
 /// Machines may share a home, and to one of them the live socket of another looks stale.
-std::string machine_prefix() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return fmt::format("{:08x}-", stable_hash(name.data()) >> 32U);
-}
+std::string machine_prefix() { return fmt::format("{:08x}-", stable_hash(host_name()) >> 32U); }
 
 std::string unique_name() { return fmt::format("{}{}-{:08x}", machine_prefix(), getpid(), std::random_device{}()); }
 

@@ -1,12 +1,10 @@
 #include "sched/control/location.hpp"
 
 #include <fmt/format.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <cstdlib>
 #include <stdexcept>
 #include <system_error>
@@ -94,16 +92,6 @@ fs::path state_folder() {
   if (const auto chosen = absolute_variable("XDG_STATE_HOME")) return *chosen / "sched";
   if (const auto home = home_folder()) return *home / ".local/state/sched";
   throw std::runtime_error{"there is no folder for state: set XDG_STATE_HOME or HOME"};
-}
-
-void make_private_folder(const fs::path& folder) {
-  std::error_code ignored;
-  if (fs::is_directory(folder, ignored)) return;
-  if (folder.has_relative_path() && folder.has_parent_path()) make_private_folder(folder.parent_path());
-  if (mkdir(folder.c_str(), S_IRWXU) == 0) return;
-  const int cause = errno == EEXIST ? ENOTDIR : errno;
-  if (fs::is_directory(folder, ignored)) return;
-  throw std::system_error{cause, std::generic_category(), "cannot create the folder " + folder.string()};
 }
 
 fs::path default_state(std::span<const std::string> plans) {

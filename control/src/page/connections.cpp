@@ -1,13 +1,13 @@
 #include "connections.hpp"
 
 #include <poll.h>
-#include <pthread.h>
 #include <sys/socket.h>
 
 #include <algorithm>
 #include <cerrno>
-#include <csignal>
 #include <system_error>
+
+#include "sched/resource/signals.hpp"
 
 namespace sched::control::page {
 namespace {
@@ -84,7 +84,7 @@ struct Acceptor::Client {
 Acceptor::Acceptor(int listening_socket, std::function<void(Connection&)> serve)
     : listening_socket_{listening_socket},
       serve_{std::move(serve)},
-      thread_{[this](const std::stop_token& stop) { accept_all(stop); }} {}
+      thread_{start_thread_without_signals([this](const std::stop_token& stop) { accept_all(stop); })} {}
 
 Acceptor::~Acceptor() {
   thread_.request_stop();
@@ -94,13 +94,10 @@ Acceptor::~Acceptor() {
 }
 
 void Acceptor::accept_all(const std::stop_token& stop) {
-  sigset_t all;
-  sigfillset(&all);
-  pthread_sigmask(SIG_BLOCK, &all, nullptr);
   while (!stop.stop_requested()) {
     Descriptor socket{accept4(listening_socket_, nullptr, nullptr, SOCK_CLOEXEC | SOCK_NONBLOCK)};
     clients_.remove_if([](const Client& client) { return client.connection.stop().stop_requested(); });
-    if (socket.get() >= 0) {
+    if (socket) {
       admit(std::move(socket));
     } else if (!stop.stop_requested()) {
       std::this_thread::sleep_for(std::chrono::milliseconds{50});  // Out of descriptors or memory, for now.

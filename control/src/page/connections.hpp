@@ -13,7 +13,7 @@
 #include <string_view>
 #include <thread>
 
-#include "sched/control/client.hpp"
+#include "sched/resource/descriptor.hpp"
 
 namespace sched::control::page {
 

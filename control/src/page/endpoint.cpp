@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 #include <netdb.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
 #include <array>
 #include <cerrno>
@@ -14,6 +13,8 @@
 #include <system_error>
 
 #include "request.hpp"
+#include "sched/ast/names.hpp"
+#include "sched/resource/account.hpp"
 
 namespace sched::control::page {
 namespace {
@@ -45,11 +46,6 @@ bool is_loopback(const std::string& host) {
   return same_name(host, "localhost") || host == "::1" || (host.starts_with("127.") && is_ip_address(host));
 }
 
-std::string machine_name() {
-  std::array<char, NI_MAXHOST> name{};
-  return gethostname(name.data(), name.size() - 1) == 0 ? name.data() : "localhost";
-}
-
 /// The address that a socket is bound to, in figures.
 HostAndPort bound_address(int socket) {
   sockaddr_storage storage{};
@@ -79,7 +75,7 @@ Descriptor listen_at(const HostAndPort& place, std::string_view as_typed) {
     Descriptor socket{::socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0)};
     // SO_REUSEADDR lets a restart have its port back. SO_REUSEPORT would let two schedulers share it unawares.
     const int on = 1;
-    if (socket.get() >= 0 && setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
+    if (socket && setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
         bind(socket.get(), address->ai_addr, address->ai_addrlen) == 0 && listen(socket.get(), SOMAXCONN) == 0) {
       return socket;
     }
@@ -101,7 +97,7 @@ Endpoint::Endpoint(std::string_view text) {
 
   const HostAndPort bound = bound_address(socket());
   loopback_ = is_loopback(bound.host);
-  const std::string shown = bound.host == "0.0.0.0" || bound.host == "::" ? machine_name() : host_;
+  const std::string shown = bound.host == "0.0.0.0" || bound.host == "::" ? host_name() : host_;
   authority_ = (shown.find(':') == std::string::npos ? shown : '[' + shown + ']') + ':' + bound.port;
 }
 
@@ -109,7 +105,7 @@ bool Endpoint::answers_to(std::string_view host_header) const {
   const auto [host, port] = split_authority(host_header);
   if (host_header.find('\0') != std::string_view::npos || !(port.empty() || is_port(port))) return false;
   if (is_loopback(host) || same_name(host, host_)) return true;
-  return !loopback_ && (is_ip_address(host) || same_name(host, machine_name()));
+  return !loopback_ && (is_ip_address(host) || same_name(host, host_name()));
 }
 
 }  // namespace sched::control::page

@@ -1,11 +1,10 @@
 // Where the page listens, and the names by which a browser may call that place.
 #pragma once
 
-#include <cstdint>
 #include <string>
 #include <string_view>
 
-#include "sched/control/client.hpp"
+#include "sched/resource/descriptor.hpp"
 
 namespace sched::control::page {
 

@@ -2,80 +2,20 @@
 #include "sched/control/page.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <httplib.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
-#include <system_error>
 
 #include "connections.hpp"
 #include "embedded/page_assets.hpp"
 #include "endpoint.hpp"
-#include "handlers.hpp"
 #include "requests.hpp"
+#include "token.hpp"
 
 namespace sched::control {
-
-std::span<const Route> page::routes() {
-  static constexpr Route allowed[] = {
-      {"list", answer_list},
-      {"status", answer_status},
-      {"history", answer_history},
-      {"logs", answer_logs},
-      {"why", answer_why},
-      {"trigger", answer_trigger},
-      {"pause", answer_pause},
-      {"resume", answer_resume},
-      {"pulse", answer_pulse},
-      {"month", answer_month},
-      {"coming", answer_coming},
-      {"past", answer_past},
-      {"jobs", answer_jobs},
-      {"job", answer_job},
-      {"explain", answer_explain},
-      {"one-off", answer_one_off},
-      {"cancel-one-off", answer_cancel_one_off},
-  };
-  return allowed;
-}
-
 namespace {
 
 constexpr std::size_t most_body_bytes = std::size_t{64} << 10;
-
-std::string random_token() {
-  std::array<unsigned char, 24> bytes{};
-  if (getentropy(bytes.data(), bytes.size()) != 0) {
-    throw std::system_error{errno, std::generic_category(), "cannot make a token for the page"};
-  }
-  return fmt::format("{:02x}", fmt::join(bytes, ""));
-}
-
-/// Less the blanks and line ends around it. It goes into URLs and HTML as it is.
-std::string lasting_token(std::string_view text) {
-  constexpr std::string_view blanks = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  text = text.substr(0, text.find_last_not_of(blanks) + 1);
-  const auto plain = [](char c) {
-    return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '-' || c == '_';
-  };
-  if (text.size() < 32 || text.size() > 256 || !std::ranges::all_of(text, plain)) {
-    throw std::runtime_error{fmt::format(
-        "{} must be 32 to 256 letters, digits, - and _; 'openssl rand -hex 24' makes such a token", token_variable)};
-  }
-  return std::string{text};
-}
-
-/// Takes as long wherever the first difference is.
-bool same_secret(std::string_view offered, std::string_view secret) {
-  if (offered.size() != secret.size()) return false;
-  volatile unsigned difference = 0;
-  for (std::size_t i = 0; i < secret.size(); ++i)
-    difference = difference | static_cast<unsigned>(offered[i] ^ secret[i]);
-  return difference == 0;
-}
 
 const char* media_type(std::string_view file) {
   if (file.ends_with(".js")) return "text/javascript; charset=utf-8";
@@ -142,7 +82,7 @@ thread_local page::Connection* current_connection = nullptr;
 class Page::Server : httplib::Server {
  public:
   Server(Service& service, std::string_view endpoint, const std::optional<std::string>& token)
-      : desk_{service.desk()}, token_{token ? lasting_token(*token) : random_token()}, endpoint_{endpoint} {
+      : desk_{service.desk()}, token_{token ? page::lasting_token(*token) : page::random_token()}, endpoint_{endpoint} {
     set_default_headers({
         {"Content-Security-Policy",
          "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -188,10 +128,10 @@ class Page::Server : httplib::Server {
   [[nodiscard]] bool has_token(const httplib::Request& request) const {
     const std::string authorization = request.get_header_value("Authorization");
     const std::string_view bearer = "Bearer ";
-    return same_secret(request.get_param_value("token"), token_) ||
-           same_secret(std::string_view{request.path}.substr(0, assets_.size()), assets_) ||
+    return page::same_secret(request.get_param_value("token"), token_) ||
+           page::same_secret(std::string_view{request.path}.substr(0, assets_.size()), assets_) ||
            (same_name(authorization.substr(0, bearer.size()), bearer) &&
-            same_secret(authorization.substr(bearer.size()), token_));
+            page::same_secret(authorization.substr(bearer.size()), token_));
   }
 
   bool admit(const httplib::Request& request, httplib::Response& response) const {

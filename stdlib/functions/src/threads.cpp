@@ -2,22 +2,11 @@
 
 #include <chrono>
 #include <condition_variable>
-#include <csignal>
 #include <deque>
 #include <system_error>
+#include <thread>
 
 namespace sched::functions {
-
-std::thread start_thread_without_signals(std::function<void()> body) {
-  // A thread inherits its maker's mask.
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  const auto restore = [](const sigset_t* mask) { pthread_sigmask(SIG_SETMASK, mask, nullptr); };
-  const std::unique_ptr<sigset_t, decltype(restore)> restorer{&before, restore};
-  return std::thread{std::move(body)};
-}
 
 void Mailbox::post(std::function<void()> handler) {
   const std::scoped_lock lock{mutex_};

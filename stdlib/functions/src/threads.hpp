@@ -4,14 +4,10 @@
 #include <functional>
 #include <memory>
 #include <mutex>
-#include <thread>
 
 #include "sched/runtime/reactor.hpp"
 
 namespace sched::functions {
-
-/// No signal is handled on it, so SIGPIPE and SIGXFSZ are errors of its writes.
-[[nodiscard]] std::thread start_thread_without_signals(std::function<void()> body);
 
 /// Lets a thread that may outlive the reactor post to it. Once it is closed, no handler runs.
 class Mailbox : public std::enable_shared_from_this<Mailbox> {

@@ -4,13 +4,13 @@
 #include <fmt/format.h>
 #include <poll.h>
 #include <sys/eventfd.h>
-#include <unistd.h>
 
 #include <array>
 #include <cerrno>
 #include <cstring>
 
 #include "postgres/libpq.hpp"
+#include "sched/resource/descriptor.hpp"
 
 namespace sched::store::postgres {
 namespace {
@@ -96,21 +96,14 @@ void Columns::add(Values row) {
 /// A descriptor that becomes readable on a stop request.
 class Connection::Interrupt {
  public:
-  explicit Interrupt(const std::stop_token& stop) {
-    if (descriptor < 0) throw StoreError(passing, "cannot reach the database: no file descriptor is left");
-    callback_.emplace(stop, [this] { ::eventfd_write(descriptor, 1); });
+  explicit Interrupt(const std::stop_token& stop) : callback_(stop, [this] { ::eventfd_write(descriptor.get(), 1); }) {
+    if (!descriptor) throw StoreError(passing, "cannot reach the database: no file descriptor is left");
   }
-  ~Interrupt() {
-    callback_.reset();
-    ::close(descriptor);
-  }
-  Interrupt(const Interrupt&) = delete;
-  Interrupt& operator=(const Interrupt&) = delete;
 
-  const int descriptor = ::eventfd(0, EFD_CLOEXEC);
+  const Descriptor descriptor{::eventfd(0, EFD_CLOEXEC)};
 
  private:
-  std::optional<std::stop_callback<std::function<void()>>> callback_;
+  std::stop_callback<std::function<void()>> callback_;
 };
 
 void Connection::Free::operator()(pg_conn* connection) const { pq().finish(connection); }
@@ -262,7 +255,7 @@ bool Connection::usable() {
 
 bool Connection::wait(short events, Duration patience) {
   std::array<pollfd, 2> watched{
-      {{pq().socket(connection_.get()), events, 0}, {interrupt_ ? interrupt_->descriptor : -1, POLLIN, 0}}};
+      {{pq().socket(connection_.get()), events, 0}, {interrupt_ ? interrupt_->descriptor.get() : -1, POLLIN, 0}}};
   int ready = 0;
   do {
     ready = ::poll(watched.data(), watched.size(), static_cast<int>(patience.count()));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <stop_token>
 #include <vector>
 
@@ -40,7 +41,6 @@ class Column {
 class Columns {
  public:
   void add(Values row);
-  [[nodiscard]] const Column& operator[](std::size_t index) const { return columns_.at(index); }
   [[nodiscard]] bool empty() const { return columns_.empty(); }
   [[nodiscard]] std::vector<Value> values() const { return {columns_.begin(), columns_.end()}; }
 

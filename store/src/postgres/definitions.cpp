@@ -1,9 +1,6 @@
 // The part of a batch that says which jobs there are. Only one node at a time is in it.
-#include <map>
-
 #include "postgres/transaction.hpp"
 #include "sched/ast/names.hpp"
-#include "sql/packing.hpp"
 
 namespace sched::store::postgres {
 
@@ -53,11 +50,6 @@ void Transaction::take_offers(const Batch& batch) {
 
 /// Returns the rows of the offers that were taken.
 std::vector<JobId> Transaction::take_chunk(std::span<const Offer* const> offers) {
-  struct Draft {
-    JobRow row;
-    std::int64_t generation = 0;
-    bool changed = false;
-  };
   std::map<std::string, Draft> drafts;
   Column keys;
   for (const Offer* offer : offers) keys.add(lower_case(offer->definition.name));
@@ -68,14 +60,12 @@ std::vector<JobId> Transaction::take_chunk(std::span<const Offer* const> offers)
   });
 
   std::vector<JobId> ids;
-  Columns births;
   for (const Offer* offer : offers) {
     const Definition& definition = offer->definition;
     Draft& draft = drafts[lower_case(definition.name)];
     Offered offered = Offered::restarted;
     if (draft.row.id == JobId{}) {
-      draft.row = {JobId{++last_job_}, definition};
-      births.add({draft.row.id, definition.timing->hash, definition.since});
+      draft = {.row = {JobId{++last_job_}, definition, runtime::first_progress(definition)}, .born = true};
     } else {
       offered = take_offer(draft.row, *offer, update_);
     }
@@ -88,9 +78,15 @@ std::vector<JobId> Transaction::take_chunk(std::span<const Offer* const> offers)
       row.offered = definition.added ? std::nullopt : std::optional(definition.timing->hash);
     });
   }
+  save_drafts(drafts);
+  return ids;
+}
 
+/// `drafts` are by key.
+void Transaction::save_drafts(const std::map<std::string, Draft>& drafts) {
   Columns jobs;
   Columns timings;
+  Columns births;
   std::set<std::uint64_t> hashes;
   for (const auto& [key, draft] : drafts) {
     if (!draft.changed) continue;
@@ -98,6 +94,7 @@ std::vector<JobId> Transaction::take_chunk(std::span<const Offer* const> offers)
     const auto& [schedule, jitter, hash] = *definition.timing;
     jobs.add({draft.row.id, hash, definition.since, draft.generation, key, definition.name, pack_added(definition)});
     if (hashes.insert(hash).second) timings.add({hash, schedule.rules, schedule.zone, schedule.sets, jitter.count()});
+    if (draft.born) births.add({draft.row.id, draft.row.progress.hash, draft.row.progress.start});
     node_.tidying.count(1);
     news_ = true;
   }
@@ -113,7 +110,6 @@ std::vector<JobId> Transaction::take_chunk(std::span<const Offer* const> offers)
     INSERT INTO sched_progress
     SELECT id, 0, $4, hash, since, since, 0, 0, 0, '' FROM unnest($1, $2, $3) AS born (id, hash, since))",
                      births, {revision_});
-  return ids;
 }
 
 void Transaction::retire_names(const std::vector<std::string>& names) {

@@ -4,6 +4,8 @@
 
 #include <condition_variable>
 
+#include "sched/resource/signals.hpp"
+
 namespace sched::store::postgres {
 
 // A channel is the whole database's, so the payload names the schema.
@@ -17,7 +19,8 @@ void listen_for_replies(Connection& connection) { connection.script("LISTEN sche
 void Listener::watch(const std::function<void()>& news) {
   const std::scoped_lock lock(mutex_);
   news_ = news;
-  if (!thread_.joinable()) thread_ = std::jthread([this](const std::stop_token& stop) { listen(stop); });
+  if (!thread_.joinable())
+    thread_ = start_thread_without_signals([this](const std::stop_token& stop) { listen(stop); });
 }
 
 void Listener::pass_on() {

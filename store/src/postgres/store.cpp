@@ -3,22 +3,18 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <array>
 #include <random>
 
 #include "postgres/archive.hpp"
 #include "postgres/news.hpp"
 #include "postgres/schema.hpp"
 #include "postgres/transaction.hpp"
+#include "sched/resource/account.hpp"
 
 namespace sched::store::postgres {
 namespace {
 
-std::string node_name() {
-  std::array<char, 256> host{};
-  ::gethostname(host.data(), host.size() - 1);
-  return fmt::format("{}:{}", host.data(), ::getpid());
-}
+std::string node_name() { return fmt::format("{}:{}", host_name(), ::getpid()); }
 
 /// Chosen here, so that taking a lease can be repeated when its answer is lost.
 std::int64_t new_lease_id() {

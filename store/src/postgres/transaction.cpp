@@ -2,7 +2,6 @@
 
 #include "postgres/news.hpp"
 #include "postgres/share.hpp"
-#include "sched/ast/names.hpp"
 #include "sql/packing.hpp"
 
 namespace sched::store::postgres {
@@ -15,15 +14,7 @@ Update Transaction::apply(const Batch& batch) {
   node_.leaving = node_.leaving || batch.leaving;
   if (!batch.retired.empty()) begin_edit();
   take_offers(batch);
-  if (!update_.expired && !restarted_.empty()) {
-    // An added job stays with the node that has just checked it.
-    std::ranges::sort(restarted_);
-    restarted_.erase(std::ranges::unique(restarted_).begin(), restarted_.end());
-    std::vector<JobId> own = restarted_;
-    std::erase_if(own, [&](JobId id) { return holdings_[id].owned == 0 || !holdings_[id].revoked(); });
-    in_chunks(own, [&](std::span<const JobId> chunk) { hand_over(chunk); });
-    adopt(free_rows(&restarted_), restarted_.size());
-  }
+  if (!update_.expired) adopt_restarted();
   apply_changes(batch.changes);
   write_records(batch);
   retire_names(batch.retired);
@@ -40,6 +31,17 @@ Update Transaction::apply(const Batch& batch) {
   tidy();
   publish(batch);
   return std::move(update_);
+}
+
+/// An added job stays with the node that has just checked it.
+void Transaction::adopt_restarted() {
+  if (restarted_.empty()) return;
+  std::ranges::sort(restarted_);
+  restarted_.erase(std::ranges::unique(restarted_).begin(), restarted_.end());
+  std::vector<JobId> own = restarted_;
+  std::erase_if(own, [&](JobId id) { return !holdings_[id].revoked(); });
+  in_chunks(own, [&](std::span<const JobId> chunk) { hand_over(chunk); });
+  adopt(free_rows(&restarted_), restarted_.size());
 }
 
 void Transaction::apply_changes(const std::vector<Change>& changes) {
@@ -88,10 +90,7 @@ void Transaction::write_records(const Batch& batch) {
   }
   for (const RunRecord& record : batch.records) {
     // The row of a run that outlasts its job may be gone.
-    const JobId id =
-        holdings_[record.job_id].live
-            ? record.job_id
-            : JobId{connection_.number("SELECT id FROM sched_jobs WHERE key = $1", {lower_case(record.job)})};
+    const JobId id = holdings_[record.job_id].live ? record.job_id : id_of(connection_, record.job);
     if (id != JobId{} && (record.job_id == id || record.job_id == JobId{})) write(id, record);
   }
   write_history(connection_, std::move(writings), node_.name);
@@ -208,18 +207,15 @@ void Transaction::hand_over(std::span<const JobId> ids) {
 }
 
 void Transaction::report_interrupted() {
-  Column jobs;
-  bool any = false;
+  std::vector<JobId> jobs;
   for (const JobRow& row : update_.adopted) {
-    if (row.progress.records == 0) continue;
-    jobs.add(row.id);
-    any = true;
+    if (row.progress.records != 0) jobs.push_back(row.id);
   }
-  if (!any) return;
+  if (jobs.empty()) return;
   update_.interrupted = select_records(
       connection_,
-      "r.outcome = 4 AND r.lease = 0 AND j.id = ANY($1) ORDER BY j.id, r.number FOR UPDATE OF r SKIP LOCKED", {jobs},
-      true);
+      "r.outcome = 4 AND r.lease = 0 AND j.id = ANY($1) ORDER BY j.id, r.number FOR UPDATE OF r SKIP LOCKED",
+      {Column::of(jobs)}, true);
   Columns slots;
   for (const RunRecord& record : update_.interrupted) slots.add({run_slot(record.job_id, record.number)});
   connection_.run_on("UPDATE sched_runs SET lease = NULL WHERE id = ANY($1)", slots);

@@ -1,6 +1,8 @@
 // One batch of one node.
 #pragma once
 
+#include <map>
+
 #include "postgres/history.hpp"
 #include "postgres/holdings.hpp"
 #include "sql/tables.hpp"
@@ -33,16 +35,25 @@ class Transaction {
  private:
   /// A row, and the lease that was seen to own it.
   using Candidate = std::pair<JobId, std::int64_t>;
+  /// A row as the offers leave it.
+  struct Draft {
+    JobRow row;
+    std::int64_t generation = 0;
+    bool born = false;
+    bool changed = false;
+  };
 
   // definitions.cpp: sched_jobs.
   void begin_edit();
   void take_offers(const Batch& batch);
   std::vector<JobId> take_chunk(std::span<const Offer* const> offers);
+  void save_drafts(const std::map<std::string, Draft>& drafts);
   void retire_names(const std::vector<std::string>& names);
   void retire(const std::vector<JobId>& ids);
   void tidy();
 
   // transaction.cpp: sched_progress and the rest.
+  void adopt_restarted();
   void apply_changes(const std::vector<Change>& changes);
   void write_records(const Batch& batch);
   void release(const std::vector<JobId>& ids);

@@ -80,7 +80,7 @@ std::vector<RunRecord> SqlArchive::history(const HistoryQuery& query) {
   std::vector<RunRecord> records;
   const bool left = deserted_during(*sql, [&] {
     if (query.job) {
-      const std::int64_t id = sql->number("SELECT id FROM sched_jobs WHERE key = $1", {lower_case(*query.job)});
+      const JobId id = id_of(*sql, *query.job);
       const std::string newest = fmt::format(R"(
       r.id IN (SELECT id FROM sched_runs WHERE {} AND id IN (SELECT base + $5 FROM sched_slots)
                ORDER BY number DESC LIMIT $4))",

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "sched/ast/names.hpp"
 #include "sql/packing.hpp"
 
 namespace sched::store {
@@ -36,6 +37,10 @@ RunRecord read_record(Row& row) {
 }
 
 }  // namespace
+
+JobId id_of(Session& session, std::string_view name) {
+  return JobId{session.number("SELECT id FROM sched_jobs WHERE key = $1", {lower_case(name)})};
+}
 
 void with_columns(JobId job, const RunRecord& record, const std::string& node, const std::function<void(Values)>& use) {
   const runtime::RunResult& result = record.result;

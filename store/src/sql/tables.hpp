@@ -35,6 +35,9 @@ inline constexpr std::string_view merge_standing = R"(
     last_success = CASE WHEN old.last_success IS NULL OR excluded.last_success > old.last_success
       THEN excluded.last_success ELSE old.last_success END)";
 
+/// 0 if no row has the name.
+[[nodiscard]] JobId id_of(Session& session, std::string_view name);
+
 /// Calls `use` with the columns of sched_runs, in order.
 void with_columns(JobId job, const RunRecord& record, const std::string& node, const std::function<void(Values)>& use);
 

@@ -9,6 +9,7 @@
 #include <mutex>
 #include <set>
 
+#include "sched/resource/private_folder.hpp"
 #include "sql/query.hpp"
 
 namespace sched::store::sqlite {
@@ -61,13 +62,10 @@ bool file_exists(const fs::path& path) {
 }
 
 void create_private(const fs::path& path) {
-  fs::path folder;
-  std::error_code ignored;
-  for (const fs::path& part : path.parent_path()) {
-    folder /= part;
-    if (!fs::exists(folder, ignored) && ::mkdir(folder.c_str(), S_IRWXU) != 0 && errno != EEXIST) {
-      fail_on_file("create", folder, errno);
-    }
+  try {
+    if (path.has_parent_path()) make_private_folder(path.parent_path());
+  } catch (const std::system_error& error) {
+    fail_on_file("create", path.parent_path(), error.code().value());
   }
   const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
   if (!file) fail_on_file("create", path, errno);

@@ -1,4 +1,4 @@
-// The user that this process runs as. A container's may have no entry in the system's list of users.
+// Who and where this process is. A container's user may have no entry in the system's list of users.
 #pragma once
 
 #include <filesystem>
@@ -12,5 +12,7 @@ namespace sched {
 
 /// `HOME` if that is an absolute path, or else the folder in the user's entry.
 [[nodiscard]] std::optional<std::filesystem::path> home_folder();
+
+[[nodiscard]] std::string host_name();
 
 }  // namespace sched

@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <utility>
 
-#include "threads.hpp"
+#include "sched/resource/signals.hpp"
 
 namespace sched::functions {
 namespace {

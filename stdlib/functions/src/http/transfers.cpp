@@ -12,6 +12,7 @@
 #include <unordered_map>
 
 #include "http/exchange.hpp"
+#include "sched/resource/signals.hpp"
 
 namespace sched::functions {
 namespace {
@@ -142,7 +143,6 @@ Transfers::Transfers(const Services& services) : services_(services), bell_(even
 Transfers::~Transfers() {
   closed_ = true;
   eventfd_write(bell_.get(), 1);
-  if (thread_.joinable()) thread_.join();
 }
 
 Transfers::Id Transfers::start(Message message, Done done) {

@@ -54,7 +54,7 @@ class Transfers {
   std::mutex mutex_;
   std::vector<Instruction> instructions_;
   std::atomic<bool> closed_ = false;
-  std::thread thread_;
+  std::jthread thread_;  ///< Last, so that it ends first.
 };
 
 }  // namespace sched::functions

@@ -6,7 +6,7 @@
 #include <deque>
 #include <unordered_map>
 
-#include "process/launch.hpp"
+#include "process/spawn.hpp"
 #include "sched/runtime/watch.hpp"
 #include "services.hpp"
 

@@ -1,4 +1,3 @@
-// What a process is given: its command, variables and input.
 #include "process/launch.hpp"
 
 #include <algorithm>

@@ -1,7 +1,6 @@
 #include "process/process_step.hpp"
 
 #include <array>
-#include <cerrno>
 
 namespace sched::functions {
 

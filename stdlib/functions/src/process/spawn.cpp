@@ -1,4 +1,5 @@
-// posix_spawn, with a child that inherits nothing but its environment.
+#include "process/spawn.hpp"
+
 #include <fcntl.h>
 #include <spawn.h>
 #include <sys/mman.h>
@@ -13,8 +14,6 @@
 #include <csignal>
 #include <cstring>
 #include <system_error>
-
-#include "process/launch.hpp"
 
 namespace sched::functions {
 namespace {

@@ -29,9 +29,6 @@ struct Identity {
 /// `$XDG_STATE_HOME/sched`, else `~/.local/state/sched`. Throws std::runtime_error if the user has no home.
 [[nodiscard]] std::filesystem::path state_folder();
 
-/// Makes it, and any missing parent, for its owner alone. Throws std::runtime_error, with the cause, if it cannot.
-void make_private_folder(const std::filesystem::path& folder);
-
 /// Where these plan files and folders keep their state, however the paths are spelled or ordered: a file in
 /// `state_folder()`. Creates nothing.
 [[nodiscard]] std::filesystem::path default_state(std::span<const std::string> plans);
