@@ -2,6 +2,7 @@
 // one that returns false fails its rule.
 #pragma once
 
+#include <array>
 #include <optional>
 
 #include "reader.hpp"
@@ -30,11 +31,16 @@ void read_clock(const Match& match);
 [[nodiscard]] Duration time_of_day(const Piece& clock);
 /// Refuses `6` before `8pm` and `9` after `5am`, where twelve hours later would do as well.
 void check_order(const Reader& reader, const Piece& earlier, const Piece& later, bool is_window);
+/// Refuses `9 - 17` where it may be days.
+[[noreturn]] void refuse_bare_hours(const Reader& reader, Span span);
 void read_window(const Match& match);
 void read_open_window(const Match& match);
 void read_hours(const Match& match);
 
 // days.cpp
+
+/// The first (0), second or third month of each quarter.
+[[nodiscard]] std::array<ast::Months, 4> quarter_months(int place);
 
 void read_rank(const Match& match);
 void read_rank_range(const Match& match);

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <utility>
 
 #include "crontab_rules.hpp"
@@ -17,7 +18,7 @@ namespace {
 
 constexpr std::string_view no_job = "expected five time fields and a command, or NAME=value";
 
-struct Reader {
+struct CrontabReader {
   std::string_view text;
   bool user_column;
   Diagnostics& diagnostics;
@@ -27,7 +28,8 @@ struct Reader {
 
   [[nodiscard]] std::string_view at(Span span) const { return text.substr(span.begin, span.end - span.begin); }
 
-  bool refuse(Span span, std::string message, std::string hint = {}) {
+  /// Returns false, for a check to pass on.
+  bool report(Span span, std::string message, std::string hint = {}) {
     note_error({span, std::move(message), std::move(hint)}, diagnostics);
     return false;
   }
@@ -37,15 +39,15 @@ struct Reader {
     const Span all{job.fields.front().begin, job.fields.back().end};
     for (const Span field : job.fields) {
       if (auto found = find_lookalike(at(field), field.begin)) {
-        return refuse(found->span, "expected a time field, found " + found->message, std::move(found->hint));
+        return report(found->span, "expected a time field, found " + found->message, std::move(found->hint));
       }
     }
     const bool nickname = text[all.begin] == '@';
     if ((!nickname && job.fields.size() < 5) || at(all).find_first_of("\"\\") != std::string_view::npos) {
-      return refuse(all, std::string{no_job});
+      return report(all, std::string{no_job});
     }
     if (same_name(at(all), "@every")) {
-      return refuse(all, "cron has no '@every'", "in a plan, write it as in: @every 5m do \"command\"");
+      return report(all, "cron has no '@every'", "in a plan, write it as in: @every 5m do \"command\"");
     }
     std::string phrase = "cron \"";
     const auto prefix = static_cast<std::uint32_t>(phrase.size());
@@ -59,8 +61,8 @@ struct Reader {
       return std::min(all.begin + std::max(offset, prefix) - prefix, all.end);
     };
     for (Diagnostic& fault : faults) {
-      if (fault.span.begin == 0) return refuse(all, std::string{no_job});
-      refuse({in_crontab(fault.span.begin), in_crontab(fault.span.end)}, std::move(fault.message),
+      if (fault.span.begin == 0) return report(all, std::string{no_job});
+      report({in_crontab(fault.span.begin), in_crontab(fault.span.end)}, std::move(fault.message),
              std::move(fault.hint));
     }
     return false;
@@ -70,18 +72,17 @@ struct Reader {
     if (!fields_are_sound()) return false;
     const std::string_view user = at(job.user);
     if (user_column && (user.empty() || user.find_first_of("/[({\"'=") != std::string_view::npos)) {
-      return refuse(job.user, user.empty() ? "expected a user name" : fmt::format("'{}' is not a user name", user),
+      return report(job.user, user.empty() ? "expected a user name" : fmt::format("'{}' is not a user name", user),
                     "if this crontab has no user column, leave out --system");
     }
-    return !job.command.empty() || refuse(job.text, "expected a command");
+    return !job.command.empty() || report(job.text, "expected a command");
   }
 
   /// `date +%F` is cut at the `%`, here as in cron.
   void warn_of_date_format() {
     const std::string_view command = job.command;
-    if (job.input.empty() || !(command.ends_with(" +") || command.ends_with("+\"") || command.ends_with("+'") ||
-                               command.ends_with("\"+") || command.ends_with("'+")))
-      return;
+    const auto ends_command = [&](std::string_view end) { return command.ends_with(end); };
+    if (job.input.empty() || std::ranges::none_of(std::array{" +", "+\"", "+'", "\"+", "'+"}, ends_command)) return;
     diagnostics.push_back({job.text, "this command ends at its first '%', and the rest is its standard input",
                            "to pass a '%' on, write '\\%'", Severity::warning});
   }
@@ -107,29 +108,29 @@ struct Reader {
 
 /// What a rule's match does to the reader; a rule with no overload does nothing.
 // clang-format off
-void take(empty_line, Span, Reader& reader) { reader.hand_over(CrontabComment{}); }
-void take(comment_text, Span span, Reader& reader) { reader.hand_over(CrontabComment{span}); }
-void take(bare_name, Span span, Reader& reader) { reader.variable.name = span; }
-template <char Quote> void take(quoted_name<Quote>, Span span, Reader& reader) { reader.variable.name = span; }
-void take(bare_value, Span span, Reader& reader) { reader.warn_of_lookalike(reader.variable.value = span); }
-template <char Quote> void take(quoted_value<Quote>, Span span, Reader& reader) { reader.variable.value = span; }
-void take(sound_value, Span, Reader& reader) { reader.hand_over(reader.variable); }
-void take(field, Span span, Reader& reader) { reader.job.fields.push_back(span); }
-void take(user, Span span, Reader& reader) { reader.job.user = span; }
-void take(escaped, Span span, Reader& reader) { reader.job.command += reader.at(span); }
-void take(command_text, Span span, Reader& reader) { reader.job.command += reader.at(span); }
-void take(input_percent, Span, Reader& reader) { reader.job.input += '%'; }
-void take(input_break, Span, Reader& reader) { reader.job.input += '\n'; }
-void take(input_text, Span span, Reader& reader) { reader.job.input += reader.at(span); }
+void take(empty_line, Span, CrontabReader& reader) { reader.hand_over(CrontabComment{}); }
+void take(comment_text, Span span, CrontabReader& reader) { reader.hand_over(CrontabComment{span}); }
+void take(bare_name, Span span, CrontabReader& reader) { reader.variable.name = span; }
+template <char Quote> void take(quoted_name<Quote>, Span span, CrontabReader& reader) { reader.variable.name = span; }
+void take(bare_value, Span span, CrontabReader& reader) { reader.warn_of_lookalike(reader.variable.value = span); }
+template <char Quote> void take(quoted_value<Quote>, Span span, CrontabReader& reader) { reader.variable.value = span; }
+void take(sound_value, Span, CrontabReader& reader) { reader.hand_over(reader.variable); }
+void take(field, Span span, CrontabReader& reader) { reader.job.fields.push_back(span); }
+void take(user, Span span, CrontabReader& reader) { reader.job.user = span; }
+void take(escaped, Span span, CrontabReader& reader) { reader.job.command += reader.at(span); }
+void take(command_text, Span span, CrontabReader& reader) { reader.job.command += reader.at(span); }
+void take(input_percent, Span, CrontabReader& reader) { reader.job.input += '%'; }
+void take(input_break, Span, CrontabReader& reader) { reader.job.input += '\n'; }
+void take(input_text, Span span, CrontabReader& reader) { reader.job.input += reader.at(span); }
 void take(schedule_line, Span span, std::vector<Span>& found) { found.push_back(span); }
 // clang-format on
 
-void take(faulty_value, Span span, Reader& reader) {
-  reader.refuse(span, "a value that starts with a quote must end with it",
+void take(faulty_value, Span span, CrontabReader& reader) {
+  reader.report(span, "a value that starts with a quote must end with it",
                 "cron allows nothing after the closing quote, not even a comment");
 }
 
-void take(job_text, Span span, Reader& reader) {
+void take(job_text, Span span, CrontabReader& reader) {
   reader.job.text = span;
   if (reader.job.user.end == 0) reader.job.user = {span.begin, span.begin};
   reader.end_job();
@@ -139,7 +140,7 @@ template <class Rule>
 struct Taking : peg::nothing<Rule> {};
 
 template <class Rule>
-  requires requires(Reader& reader) { take(Rule{}, Span{}, reader); } ||
+  requires requires(CrontabReader& reader) { take(Rule{}, Span{}, reader); } ||
            requires(std::vector<Span>& found) { take(Rule{}, Span{}, found); }
 struct Taking<Rule> {
   static void apply(std::string_view part, std::string_view text, auto& state) {
@@ -163,7 +164,7 @@ void parse_crontab(std::string_view text, bool user_column, const std::function<
     diagnostics.push_back({{at, at + 1}, "this is UTF-16 or binary data, not UTF-8 text", "save the file as UTF-8"});
     return;
   }
-  crontab_rules::Reader reader{text, user_column, diagnostics, take};
+  crontab_rules::CrontabReader reader{text, user_column, diagnostics, take};
   try {
     if (user_column) {
       crontab_rules::read<crontab_rules::system_crontab>(text, reader);

@@ -19,6 +19,9 @@ enum class Noun : std::uint8_t { none, day, weekday, workday, business_day, week
 /// The three months of a quarter are `first_month` and the two values after it.
 enum class Scope : std::uint8_t { none, week, month, year, quarter, first_month };
 
+/// The first of the seven days among which a weekday of that rank lies, counted from the same end.
+int week_begin(int rank) { return rank > 0 ? 7 * rank - 6 : 7 * rank; }
+
 /// The words of one phrase, sorted by what they do in it.
 struct DayPhrase {
   SmallVector<Ranks, 4> ranks;
@@ -84,7 +87,7 @@ class DayBuilder {
     const bool after = match_.find(Tok::after) != nullptr;
     const auto apart =
         static_cast<int>((after ? wanted - phrase_.weekdays.back() : phrase_.weekdays.back() - wanted).count());
-    const int first = (rank > 0 ? 7 * rank - 6 : 7 * rank) + (apart == 0 ? 7 : apart) * (after ? 1 : -1);
+    const int first = week_begin(rank) + (apart == 0 ? 7 : apart) * (after ? 1 : -1);
     const bool in_month = rank > 0 ? first >= 1 && first + 6 <= 28 : first >= -28 && first + 6 <= -1;
     if (!in_month || phrase_.year || (phrase_.scope != Scope::none && phrase_.scope != Scope::month)) {
       match_.complain("may fall outside its month", "name the days that it can fall on, as in '[#2 - #8 tuesday]'");
@@ -111,7 +114,7 @@ class DayBuilder {
   }
 
   void check_rank(Ranks ranks, int most, std::string_view what) const {
-    if (std::max(std::abs(ranks.first), std::abs(ranks.last)) <= most) return;
+    if (ranks.reach() <= most) return;
     match_.complain(fmt::format("counts too far: there are at most {} {}", most, what));
   }
 
@@ -125,21 +128,22 @@ class DayBuilder {
   }
 
   void add_month_days() {
-    std::span<const Ranks> ranks = phrase_.ranks;
+    const std::span<const Ranks> ranks = phrase_.ranks;
+    std::size_t plain_days = 0;
     if (phrase_.noun == Noun::weekday) {
       // `15th and last friday`: no month has a 15th friday, so all up to it are days of the month.
       const auto days = std::find_if(ranks.rbegin(), ranks.rend(),
                                      [](Ranks r) { return std::max(r.first, r.last) > most_weekday_ranks; });
-      plain_days_ = static_cast<std::size_t>(ranks.rend() - days);
+      plain_days = static_cast<std::size_t>(ranks.rend() - days);
     } else if (phrase_.noun <= Noun::day) {
-      plain_days_ = ranks.size();
+      plain_days = ranks.size();
     } else if (ranks.size() == 2 && ranks[0].first > 10 && ranks[1].first < 0) {
       match_.complain(
           "is ambiguous: its first rank may count all days",
           fmt::format("write '#{0} and last business day', or give each rank its own 'business day'", ranks[0].first));
     }
-    for (const Ranks days : ranks.first(plain_days_)) add(ast::MonthDays{days.first, days.last});
-    for (const Ranks some : ranks.subspan(plain_days_)) {
+    for (const Ranks days : ranks.first(plain_days)) add(ast::MonthDays{days.first, days.last});
+    for (const Ranks some : ranks.subspan(plain_days)) {
       if (phrase_.noun == Noun::weekday) {
         each_rank(some, most_weekday_ranks, "of a weekday in a month", [&](int rank) {
           for (const auto weekday : phrase_.weekdays) add(ast::RankedWeekday{rank, weekday});
@@ -149,8 +153,8 @@ class DayBuilder {
                   [&](int rank) { add(ast::BusinessDay{rank, phrase_.noun == Noun::business_day}); });
       }
     }
-    if (phrase_.noun != Noun::weekday || plain_days_ == 0) return;
-    if (plain_days_ == ranks.size()) {
+    if (phrase_.noun != Noun::weekday || plain_days == 0) return;
+    if (plain_days == ranks.size()) {
       if (ranks.size() == 1 && ranks[0].first == ranks[0].last && match_.find(Tok::of)) {
         check_rank(ranks[0], most_weekday_ranks, "of a weekday in a month");
       }
@@ -158,7 +162,7 @@ class DayBuilder {
     } else if (!phrase_.months.empty() || phrase_.scope >= Scope::quarter) {
       match_.complain("mixes days of the month and weekdays", "give each its own month");
     } else {
-      adds_up_at_ = plain_days_;
+      adds_up_at_ = plain_days;
     }
   }
 
@@ -175,7 +179,7 @@ class DayBuilder {
       const int most = phrase_.noun == Noun::weekday ? 4 : phrase_.noun <= Noun::day ? 30 : 20;
       for (const Ranks ranks : phrase_.ranks) {
         if (from_end(ranks) == from_end(phrase_.ranks[0]) && (ranks.last < 0) == from_end(ranks) &&
-            std::max(std::abs(ranks.first), std::abs(ranks.last)) <= most) {
+            ranks.reach() <= most) {
           continue;
         }
         match_.complain("does not keep to one month of the quarter",
@@ -183,10 +187,7 @@ class DayBuilder {
       }
       month = from_end(phrase_.ranks[0]) ? 2 : 0;
     }
-    SmallVector<ast::Months, 4> months;
-    for (auto at = static_cast<unsigned>(month + 1); at <= 12; at += 3)
-      months.add(std::chrono::month{at}, std::chrono::month{at});
-    group_with(months);
+    group_with(quarter_months(month));
   }
 
   [[nodiscard]] ast::Date date_of(int day, std::chrono::month month) const {
@@ -235,10 +236,12 @@ class DayBuilder {
       const std::chrono::month month = ranks.first > 0 ? std::chrono::January : std::chrono::December;
       if (phrase_.noun <= Noun::day) {
         check_rank(ranks, most_year_days, "days in a year");
-        if (ranks.first == ranks.last) add(ast::SingleDate{year_day(ranks.first)});
-        if (ranks.first != ranks.last) add(ast::DateRange{year_day(ranks.first), year_day(ranks.last)});
-      } else if (phrase_.noun == Noun::weekday &&
-                 std::max(std::abs(ranks.first), std::abs(ranks.last)) < most_weekday_ranks) {
+        if (ranks.first == ranks.last) {
+          add(ast::SingleDate{year_day(ranks.first)});
+        } else {
+          add(ast::DateRange{year_day(ranks.first), year_day(ranks.last)});
+        }
+      } else if (phrase_.noun == Noun::weekday && ranks.reach() < most_weekday_ranks) {
         each_rank(ranks, most_weekday_ranks - 1, "", [&](int rank) {
           for (const auto weekday : phrase_.weekdays)
             add(ast::SingleDate{ast::RankedDate{rank, weekday, month, phrase_.year}});
@@ -248,7 +251,7 @@ class DayBuilder {
         match_.complain("counts too much at once", "name the month of each day");
       } else if (phrase_.noun == Noun::weekday) {
         check_rank(ranks, most_year_days / 7, "weeks in every year");
-        const int first = ranks.first > 0 ? 7 * ranks.first - 6 : 7 * ranks.first;
+        const int first = week_begin(ranks.first);
         add(ast::DateRange{year_day(first), year_day(first + 6)});
         for (const auto weekday : phrase_.weekdays) add(ast::Weekdays{weekday, weekday});
         narrows_at_ = 1;
@@ -295,12 +298,21 @@ class DayBuilder {
   const Match& match_;
   DayPhrase phrase_;
   SmallVector<ast::Item, 4> items_;
-  std::size_t plain_days_ = 0;
-  std::size_t adds_up_at_ = 0;
-  std::size_t narrows_at_ = 0;
+  std::size_t adds_up_at_ = 0;  ///< The item that an `and` goes before, or 0.
+  std::size_t narrows_at_ = 0;  ///< The item that an `on` goes before, or 0.
 };
 
 }  // namespace
+
+std::array<ast::Months, 4> quarter_months(int place) {
+  std::array<ast::Months, 4> all;
+  std::chrono::month month = std::chrono::January + std::chrono::months{place};
+  for (ast::Months& one : all) {
+    one = {month, month};
+    month += std::chrono::months{3};
+  }
+  return all;
+}
 
 void read_rank(const Match& match) {
   const Token& first = match.tokens[match.tokens[0].kind == Tok::the ? 1 : 0];

@@ -43,12 +43,15 @@ class EveryBuilder : RuleDraft {
     if (!step && times_differ)
       refuse_clause(find_kind(Factor::Kind::clock)->span, "a period of hours or less", "join two rules with 'also'");
     if (!step) keep_bare_times_as_a_set();
-    const unsigned quarter_month = ends_quarters() ? 3 : 1;
+    const int quarter_month = ends_quarters() ? 2 : 0;
     parts_.allowed.allow(rule_);
     if (const Piece* quarterly = find_quarterly()) add_quarter_months(quarter_month, quarterly->span);
-    if (step) check_calendar();
-    if (!step) finish_elapsed(std::get<Duration>(every.period));
-    if (rule_.until) check_until();
+    if (step) {
+      check_calendar();
+    } else {
+      finish_elapsed(std::get<Duration>(every.period));
+    }
+    check_until();
     if (parts_.utc_offset)
       refuse_clause(parts_.utc_offset->span, "a rule that repeats", "name a zone, as in 'zone Europe/Paris'");
   }
@@ -56,7 +59,6 @@ class EveryBuilder : RuleDraft {
  private:
   [[nodiscard]] ast::Every implied_period() const {
     const Span span = parts_.every.value_or(match_.span());
-
     const bool timed = find_kind(Factor::Kind::clock) != nullptr;
     const bool open_hours = find([](const Factor& factor) {
                               return factor.kind == Factor::Kind::name &&
@@ -95,10 +97,9 @@ class EveryBuilder : RuleDraft {
            std::ranges::all_of(factors_, at_end);
   }
 
-  void add_quarter_months(unsigned first, Span span) {
-    ast::Set& months = rule_.allowed.emplace_back(ast::Set{{}, span});
-    for (unsigned month = first; month <= 12; month += 3)
-      months.items.push_back({ast::Months{std::chrono::month{month}, std::chrono::month{month}}, span});
+  void add_quarter_months(int place, Span span) {
+    ast::Set& set = rule_.allowed.emplace_back(ast::Set{{}, span});
+    for (const ast::Months month : quarter_months(place)) set.items.push_back({month, span});
   }
 
   /// A second period may only repeat what the rule says anyway: `every hour every day`.
@@ -141,8 +142,7 @@ class EveryBuilder : RuleDraft {
   void check_wording(const Step* step) const {
     for (const Factor& factor : factors_) {
       if (step && factor.kind == Factor::Kind::window && factor.has(Piece::bare_hours)) {
-        reader_.complain(factor.span, "is ambiguous: it may be hours or days",
-                         "write hours as '09:00 - 17:00' and days as '#9 - #17'");
+        refuse_bare_hours(reader_, factor.span);
       }
       if (step && factor.has(Piece::open_ended) && !find_kind(Factor::Kind::clock)) {
         reader_.complain(factor.span, "names no time to run at", "write 'at', or give a period of hours or less");

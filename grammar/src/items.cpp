@@ -23,11 +23,15 @@ int day_of_month(const Match& match, std::int64_t day) {
   return static_cast<int>(day);
 }
 
+void check_days_away(const Match& match, std::int64_t days, std::int64_t most) {
+  if (days > most) match.complain(fmt::format("is more than {} days away", most));
+}
+
 /// The `+ 2` or `- 2` that ends a match, or 0.
 int days_shifted(const Match& match, std::int64_t most) {
   const Token* count = match.find(Tok::number);
   if (!count) return 0;
-  if (count->value > most) match.complain(fmt::format("is more than {} days away", most));
+  check_days_away(match, count->value, most);
   return static_cast<int>(match.find(Tok::dash) ? -count->value : count->value);
 }
 
@@ -36,11 +40,6 @@ ast::DateRange whole_months(const Match& match, std::chrono::month first, std::c
   ast::DateRange range{month_edge(first, first_year, false), month_edge(last, last_year, true)};
   align_years(match, range.first, range.last);
   return range;
-}
-
-bool holds_group(const ast::Set& set) {
-  return std::ranges::any_of(set.items,
-                             [](const ast::Item& item) { return std::holds_alternative<ast::Set>(item.value); });
 }
 
 }  // namespace
@@ -67,7 +66,7 @@ void align_years(const Match& match, ast::Date& first, ast::Date& last) {
 
 void check_month_days(const Reader& reader, const ast::Item& item) {
   const auto* days = std::get_if<ast::MonthDays>(&item.value);
-  if (!days || std::max(std::abs(days->first), std::abs(days->last)) <= 31) return;
+  if (!days || Ranks{days->first, days->last}.reach() <= 31) return;
   refuse(item.span, fmt::format("no month has the day {}", reader.quoted(item.span)),
          "a day of the year is written as in '100th day of the year'");
 }
@@ -161,7 +160,7 @@ void read_relative_day(const Match& match) {
 
 void read_days_ahead(const Match& match) {
   const auto days = measure(match, LoneM::refused).length.days.count() + match.tokens.back().value;
-  if (days > most_days_ahead) match.complain(fmt::format("is more than {} days away", most_days_ahead));
+  check_days_away(match, days, most_days_ahead);
   match.yield_item(ast::SingleDate{ast::RelativeDate{static_cast<int>(days)}});
 }
 
@@ -226,11 +225,9 @@ void read_block(const Match& match) {
   for (Piece& piece : match.pieces()) {
     if (piece.role == Role::clock) set.items.push_back({ast::Time{time_of_day(piece)}, piece.span});
     if (piece.role != Role::item && piece.role != Role::block) continue;
-    if (piece.has(Piece::bare_hours)) {
-      match.reader.complain(piece.span, "is ambiguous: it may be hours or days",
-                            "write hours as '09:00 - 17:00' and days as '#9 - #17'");
-    }
-    if (const auto* group = piece.item_as<ast::Set>(); group && (group->items.empty() || holds_group(*group))) {
+    if (piece.has(Piece::bare_hours)) refuse_bare_hours(match.reader, piece.span);
+    if (const auto* group = piece.item_as<ast::Set>();
+        group && (group->items.empty() || holds<ast::Set>(group->items))) {
       refuse(piece.span, group->items.empty() ? "this group is empty" : "groups nest only one level deep");
     }
     check_month_days(match.reader, piece.item());

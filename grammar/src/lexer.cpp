@@ -13,6 +13,22 @@
 #include "words.hpp"
 
 namespace sched::grammar {
+namespace {
+
+bool parts_words(char c) { return c == '-' || c == '/'; }
+std::string_view first_part(std::string_view word) { return {word.begin(), std::ranges::find_if(word, parts_words)}; }
+bool leads_range(Tok kind) { return kind == Tok::weekday || kind == Tok::month || kind == Tok::noon; }
+
+/// Whether `part` of a compound word, whose first part is a `lead`, is a token of its own.
+bool may_be_split_off(std::string_view part, Tok lead) {
+  const Tok kind = look_up(part).kind;
+  if (leads_range(lead)) return kind == lead || (lead == Tok::month && part.size() <= 2 && leading_number(part) > 0);
+  return kind == Tok::number || kind == Tok::ordinal || kind == Tok::second || kind == Tok::to || kind == Tok::last ||
+         kind == Tok::next || kind == Tok::half || kind == Tok::quarter ||
+         (kind != lead && (kind == Tok::unit || kind == Tok::adverb));
+}
+
+}  // namespace
 
 /// The actions of the lexical grammar, each given what its rule matched. A condition or a measure is given the rest
 /// of the text.
@@ -72,15 +88,21 @@ struct Lexing {
     lexer.rule_may_begin_ = true;
   }
 
+  /// Makes `part` the end of the number before it.
+  void extend_number(Tok kind, std::string_view part, std::int64_t added) {
+    lexer.previous_.kind = kind;
+    lexer.previous_.span.end = span_of(part).end;
+    lexer.previous_.value += added;
+    if (!lexer.fault_) lexer.tokens.back() = lexer.previous_;
+  }
+
   /// `twenty five` and `thirty-first` are one number.
   bool join_number(const Word& word, std::string_view part) {
-    const Token tens = lexer.previous_;
+    const std::int64_t tens = lexer.previous_.value;
     const bool ones =
         word.kind == Tok::number || word.kind == Tok::ordinal || (word.kind == Tok::second && part.data()[-1] == '-');
-    if (!ones || word.value < 1 || word.value > 9 || tens.value < 20 || tens.value % 10 != 0) return false;
-    lexer.previous_ = {word.kind == Tok::number ? Tok::number : Tok::ordinal, tens.flags,
-                       Span{tens.span.begin, span_of(part).end}, tens.value + word.value};
-    if (!lexer.fault_) lexer.tokens.back() = lexer.previous_;
+    if (!ones || word.value < 1 || word.value > 9 || tens < 20 || tens % 10 != 0) return false;
+    extend_number(word.kind == Tok::number ? Tok::number : Tok::ordinal, part, word.value);
     return true;
   }
 
@@ -103,34 +125,24 @@ struct Lexing {
 
   /// `mon-fri`, `second-to-last` and `mon/wed` are several keywords; `month-end` is a name.
   [[gnu::noinline]] bool split_keywords(std::string_view whole) {
-    const auto each_part = [&](auto take) {
-      for (std::size_t at = 0; at < whole.size();) {
-        const std::string_view part = whole.substr(at, whole.find_first_of("-/", at) - at);
-        if (!take(look_up(part), part)) return false;
-        at += part.size() + 1;
+    const Tok lead = look_up(first_part(whole)).kind;
+    SmallVector<std::string_view, 4> parts;
+    for (std::size_t at = 0; at < whole.size(); at += parts.back().size() + 1) {
+      if (!may_be_split_off(parts.add(first_part(whole.substr(at))), lead)) return false;
+    }
+    for (const std::string_view part : parts) {
+      const Word& word = look_up(part);
+      if (word.kind == Tok::name) {
+        push(Tok::number, part, leading_number(part));
+        continue;
       }
-      return true;
-    };
-    const Tok lead = look_up(whole.substr(0, whole.find_first_of("-/"))).kind;
-    const bool is_range = lead == Tok::weekday || lead == Tok::month || lead == Tok::noon;
-    const bool splits = each_part([&](const Word& word, std::string_view part) {
-      if (is_range) return word.kind == lead || (lead == Tok::month && part.size() <= 2 && leading_number(part) > 0);
-      return word.kind == Tok::number || word.kind == Tok::ordinal || word.kind == Tok::second ||
-             word.kind == Tok::to || word.kind == Tok::last || word.kind == Tok::next || word.kind == Tok::half ||
-             word.kind == Tok::quarter || (lead != word.kind && (word.kind == Tok::unit || word.kind == Tok::adverb));
-    });
-    return splits && each_part([&](const Word& word, std::string_view part) {
-             if (word.kind == Tok::name) {
-               push(Tok::number, part, leading_number(part));
-               return true;
-             }
-             if (is_range && part.data() != whole.data()) {
-               const std::string_view mark{part.data() - 1, 1};
-               mark == "/" ? slash(mark) : push(Tok::dash, mark);
-             }
-             keyword(word, part);
-             return true;
-           });
+      if (leads_range(lead) && part.data() != whole.data()) {
+        const std::string_view mark{part.data() - 1, 1};
+        mark == "/" ? slash(mark) : push(Tok::dash, mark);
+      }
+      keyword(word, part);
+    }
+    return true;
   }
 
   void word(std::string_view part) {
@@ -141,7 +153,7 @@ struct Lexing {
     }
     const Word& known = look_up(part);
     if (known.kind != Tok::name) return keyword(known, part);
-    const bool compound = std::ranges::any_of(part, [](char c) { return c == '-' || c == '/'; });
+    const bool compound = first_part(part).size() != part.size();
     const bool any_word_will_do = lexer.in_action_ || lexer.previous_.kind == Tok::env;
     if (compound && !any_word_will_do && split_keywords(part)) return;
     const bool is_zone = compound && part.find('/') != std::string_view::npos;
@@ -154,9 +166,7 @@ struct Lexing {
   void suffix(std::string_view part) {
     const auto is = [&](std::string_view ending) { return std::ranges::equal(part, ending, {}, folded); };
     if (lexer.previous_.kind == Tok::number && (is("st") || is("nd") || is("rd") || is("th"))) {
-      lexer.previous_.kind = Tok::ordinal;
-      lexer.previous_.span.end += 2;
-      if (!lexer.fault_) lexer.tokens.back() = lexer.previous_;
+      extend_number(Tok::ordinal, part, 0);
     } else if (is("a") || is("p")) {
       am_pm(part);
     } else if (is("z")) {
@@ -243,9 +253,8 @@ struct Lexing {
 
   /// A path or URL ends at a space, or at a bracket that it did not open.
   std::size_t bare_rest(std::string_view rest) {
-    using Ends = tao::pegtl::at<tao::pegtl::sor<characters::gap, characters::line_end, tao::pegtl::eof>>;
     TextInput in{rest};
-    for (std::size_t depth = 0; !run_grammar<Ends>(in); in.bump()) {
+    for (std::size_t depth = 0; !run_grammar<token_rules::bare_end>(in); in.bump()) {
       const char c = in.peek_char();
       if (c == '[' || c == '(') ++depth;
       if ((c == ']' || c == ')') && depth-- == 0) break;
@@ -402,18 +411,6 @@ void Lexer::end_statement() {
   if (in_brackets()) Lexing{*this}.fault_unclosed();
   if (fault_) throw Refusal{std::move(*fault_)};
   tokens.add(Token{.span = {previous_.span.end, previous_.span.end}});
-}
-
-std::optional<std::size_t> indent_of(std::string_view line) {
-  constexpr std::size_t tab_stop = 8;
-  TextInput in{line};
-  std::size_t width = 0;
-  for (const char* gap = in.current(); run_grammar<characters::gap>(in); gap = in.current()) {
-    width += *gap == '\t' ? tab_stop - width % tab_stop : 1;
-  }
-  if (in.empty() || run_grammar<tao::pegtl::one<';', '\r', '\n'>>(in)) return std::nullopt;
-  if (in.peek_char() == '#' && (width == 0 || !run_grammar<token_rules::month_day>(in))) return std::nullopt;
-  return width;
 }
 
 }  // namespace sched::grammar

@@ -52,9 +52,6 @@ class Lexer {
   bool ran_over_ = false;
 };
 
-/// The width of the gaps that `line` begins with, or nothing if it holds only those and a comment.
-[[nodiscard]] std::optional<std::size_t> indent_of(std::string_view line);
-
 [[noreturn]] void refuse_long_rule(std::uint32_t begin);
 
 }  // namespace sched::grammar

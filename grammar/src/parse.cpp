@@ -3,8 +3,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
+#include "lines.hpp"
 #include "literals.hpp"
 #include "phrase.hpp"
 #include "reader.hpp"
@@ -40,58 +39,47 @@ std::optional<Result> read_whole(std::string_view text, Diagnostics& diagnostics
   }
 }
 
-struct Line {
-  std::size_t offset;
-  std::size_t indent;
-};
-
 class PlanParser {
  public:
   PlanParser(std::string_view text, Actions actions) : text_(text), actions_(actions), lexer_(text), probe_(text) {}
 
   void run(const std::function<void(ast::Statement&&)>& take, Diagnostics& diagnostics) {
-    for (Line line = next_line(start_of(text_)); line.offset < text_.size();) {
+    for (Line line = next_line(text_, start_of(text_)); line.offset < text_.size();) {
       const Line first = line;
       line = gather(first);
-      ast::Statement statement;
       try {
-        read(statement, line.offset < text_.size() && line.indent > first.indent);
+        read(line.offset < text_.size() && line.indent > first.indent);
       } catch (Refusal& refusal) {
         note_error(std::move(refusal.diagnostic), diagnostics);
         continue;
       }
-      if (std::holds_alternative<ast::Job>(statement) && ++jobs_ > limits::jobs) {
+      if (std::holds_alternative<ast::Job>(statement_) && ++jobs_ > limits::jobs) {
         refuse(lexer_.tokens[0].span, fmt::format("this plan is over the limit of {} jobs", limits::jobs));
       }
-      take(std::move(statement));
+      take(std::move(statement_));
     }
   }
 
  private:
-  void read(ast::Statement& statement, bool cut_short) {
+  /// The last job's room is used again, since most jobs share a known schedule and leave theirs behind.
+  void renew_statement() {
+    auto* job = std::get_if<ast::Job>(&statement_);
+    if (!job) job = &statement_.emplace<ast::Job>();
+    job->name.reset();
+    job->schedule.rules.clear();
+    job->action.reset();
+  }
+
+  void read(bool cut_short) {
+    renew_statement();
     lexer_.end_statement();
-    read_statement(lexer_, statement);
-    if (const auto* job = std::get_if<ast::Job>(&statement); job && !job->action && actions_ == Actions::required) {
+    read_statement(lexer_, statement_);
+    if (const auto* job = std::get_if<ast::Job>(&statement_); job && !job->action && actions_ == Actions::required) {
       Reader reader{lexer_};
       reader.place.token = &lexer_.tokens.back();
       reader.expected("'do' and an action",
                       cut_short ? "the next line is a whole job; to go on with this one, begin a line with 'do'" : "");
     }
-  }
-
-  /// The first line from `offset` on that holds more than gaps and a comment.
-  [[nodiscard]] Line next_line(std::size_t offset) const {
-    while (offset < text_.size()) {
-      if (const auto indent = indent_of(text_.substr(offset))) return {offset, *indent};
-      // A NUL or one of Unicode's own line ends in a comment is the lexer's to report.
-      const auto end = std::min(text_.find_first_of("\r\n", offset), text_.size());
-      const auto holds = [line = text_.substr(offset, end - offset)](std::string_view mark) {
-        return line.find(mark) != std::string_view::npos;
-      };
-      if (holds({"\0", 1}) || holds("\xc2\x85") || holds("\u2028") || holds("\u2029")) return {offset, 0};
-      offset = end + 1;
-    }
-    return {text_.size(), 0};
   }
 
   /// Reads a line and those that its brackets hold. If they never close, it stops before the line that shows it.
@@ -110,7 +98,7 @@ class PlanParser {
     lexer_.begin_statement();
     Line line = first;
     do {
-      line = next_line(read_bracketed(lexer_, line.offset, first.indent));
+      line = next_line(text_, read_bracketed(lexer_, line.offset, first.indent));
     } while (line.offset < text_.size() && line.indent > first.indent && !stands_alone(line));
     return line;
   }
@@ -134,7 +122,8 @@ class PlanParser {
   std::string_view text_;
   Actions actions_;
   Lexer lexer_;
-  Lexer probe_;
+  Lexer probe_;  ///< Reads ahead, to tell whether a line goes on with the statement.
+  ast::Statement statement_;
   std::size_t jobs_ = 0;
 };
 

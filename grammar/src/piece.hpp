@@ -1,7 +1,10 @@
 // What the phrase grammar makes of a rule: a flat row of pieces, which build_rule then puts together.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <cstdlib>
+#include <span>
 #include <string>
 #include <utility>
 #include <variant>
@@ -36,6 +39,9 @@ struct Clock {
 struct Ranks {
   int first = 1;
   int last = 1;
+
+  /// How far it counts, from either end.
+  [[nodiscard]] int reach() const { return std::max(std::abs(first), std::abs(last)); }
 };
 
 struct Piece {
@@ -49,7 +55,7 @@ struct Piece {
     bare_hours = 32,     ///< `9 - 17`: only a period of hours or less makes these times.
     open_ended = 64,     ///< `after 9am`, `before 5pm`.
     whole_months = 128,  ///< `may 2010`, `2013`: a range of dates that names no day.
-    quarterly = 256,
+    quarterly = 256,     ///< A monthly period that keeps to four months.
     scoping = 512,       ///< `of every month`: a period that does not interrupt a list.
     bare_number = 1024,  ///< `15`, where an ordinal would do.
     coming = 2048,       ///< `this friday`, `for the next hour`: counted from the start.
@@ -80,5 +86,14 @@ struct Piece {
     return held ? std::get_if<Sort>(&held->value) : nullptr;
   }
 };
+
+/// Whether any of the items is of one of these sorts.
+template <class... Sorts>
+[[nodiscard]] bool holds(std::span<const ast::Item> items) {
+  for (const ast::Item& item : items) {
+    if ((std::holds_alternative<Sorts>(item.value) || ...)) return true;
+  }
+  return false;
+}
 
 }  // namespace sched::grammar

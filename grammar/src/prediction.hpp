@@ -101,7 +101,7 @@ template <>           struct ShapeOpening<peg::success>      { static constexpr 
 template <>           struct ShapeOpening<peg::eof>          { static constexpr Opening value{}; };
 // clang-format on
 
-/// Rules that open alike share one.
+/// Rules that open alike share one. It takes words, since GCC 12 mistakes one Symbols argument for another.
 template <std::uint64_t... Words>
 inline constexpr auto table = [] {
   std::array<bool, 256> holds{};

@@ -93,7 +93,7 @@ class RuleBuilder : RuleDraft {
       factors_.clear();
     }
     if (parts_.once) rule_.times = ast::Clause<std::uint32_t>{1, parts_.once->span};
-    if (rule_.until) check_until();
+    check_until();
     if (factors_.empty() && !rule_.offsets && !rule_.otherwise && !parts_.frequency && !parts_.utc_offset) return;
     refuse_every_clauses("a cron expression", 0,
                          "cron has five, six or seven fields, and takes not, from, until, times, zone and with");

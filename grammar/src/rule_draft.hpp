@@ -50,7 +50,8 @@ class RuleDraft {
   }
 
   void check_until() const {
-    if (!rule_.until->date && !rule_.until->time) refuse(rule_.until->span, "a rule that ends now never runs");
+    if (rule_.until && !rule_.until->date && !rule_.until->time)
+      refuse(rule_.until->span, "a rule that ends now never runs");
   }
 
   const Match& match_;

@@ -48,7 +48,6 @@ class PieceSorter {
     for (Piece& piece : pieces_) {
       if (piece.role != Role::daypart) continue;
       const Role before = &piece == pieces_.data() ? Role::every : (&piece - 1)->role;
-
       if (piece.has(Piece::singular) &&
           (!timed || before == Role::negation || before == Role::preposition || before == Role::and_)) {
         piece = {Role::item, 0, piece.span,

@@ -207,21 +207,23 @@ void SetPhrase::check_days() const {
   }
 }
 
+/// Refuses a comma between days and something else, unless it is plain that they make a list.
+void SetPhrase::check_commas() const {
+  for (std::size_t at = 1; at < factors.size(); ++at) {
+    const Factor& before = factors[at - 1];
+    const Factor& factor = factors[at];
+    const bool comma = factor.begins_term && factor.link.joint == Link::Joint::comma;
+    if (!comma || before.is_time() || same_class(before, factor)) continue;
+    if (factor.kind != FactorKind::month && std::ranges::any_of(factors.begin(), &before, &Factor::is_day)) continue;
+    reader_.complain({before.span.begin, factor.span.end}, "is ambiguous: the two may add up or narrow each other",
+                     "write 'and' for either, or 'in' or 'on' for both at once");
+  }
+}
+
 void SetPhrase::allow(ast::Rule& rule) {
   check_days();
   if (!adds_up()) return add_narrowing(factors, rule);
-  for (const Factor& factor : factors) {
-    const Factor& before = *(&factor - (factor.begins_term ? 1 : 0));
-    if (!factor.begins_term || factor.link.joint != Link::Joint::comma || before.is_time() ||
-        same_class(before, factor))
-      continue;
-    if (factor.kind != FactorKind::month &&
-        std::ranges::any_of(std::span{std::as_const(factors).begin(), &before}, &Factor::is_day))
-      continue;
-    const Span span{before.span.begin, factor.span.end};
-    reader_.complain(span, "is ambiguous: the two may add up or narrow each other",
-                     "write 'and' for either, or 'in' or 'on' for both at once");
-  }
+  check_commas();
   std::vector<Factor> shared = take_shared();
   add_sum(rule);
   add_narrowing(shared, rule);
@@ -234,7 +236,6 @@ void SetPhrase::forbid(ast::Rule& rule) {
     if (term.size() == 1) return append_items(set.items, std::move(term[0].items));
     add_product(term, set.items);
   });
-
   rule.forbidden.push_back(std::move(set));
   factors.clear();
   term_begin_ = 0;

@@ -63,20 +63,12 @@ class SetPhrase {
   [[nodiscard]] std::vector<Factor> take_shared();
   void add_product(std::span<Factor> term, std::vector<ast::Item>& items) const;
   void check_days() const;
+  void check_commas() const;
   void add_sum(ast::Rule& rule);
 
   const Reader& reader_;
   std::size_t term_begin_ = 0;
   std::uint16_t traits_before_last_ = 0;
 };
-
-/// Whether the block holds an item of any of these sorts.
-template <class... Sorts>
-[[nodiscard]] bool holds(std::span<const ast::Item> items) {
-  for (const ast::Item& item : items) {
-    if ((std::holds_alternative<Sorts>(item.value) || ...)) return true;
-  }
-  return false;
-}
 
 }  // namespace sched::grammar

@@ -7,7 +7,7 @@
 
 namespace sched::grammar {
 
-/// `statement` must hold a new Job. A job may lack its action.
+/// `statement` must hold a Job with no name, rules or action. A job may lack its action.
 void read_statement(const Lexer& lexer, ast::Statement& statement);
 [[nodiscard]] Duration read_whole_duration(const Lexer& lexer);
 

@@ -21,7 +21,7 @@ struct call          : seq<function_name, star<argument>> {};
 struct steps;
 struct step_block    : seq<is<T::open>, star<steps, opt<is<T::comma>>>, expect<is<T::close>, "a step or ']'">> {};
 struct step_group    : seq<is<T::open_paren>, expect<steps, "a step">, expect<is<T::close_paren>, "'&', '>>' or ')'">> {};
-struct step          : sor<run_file, command, request, call, step_block, step_group> {};
+struct step          : sor<run_file, command, request, step_block, step_group, call> {};
 struct chain         : seq<step, star<is<T::then>, expect<step, "a step">>> {};
 struct steps         : seq<chain, star<is<T::ampersand>, expect<chain, "a step">>> {};
 struct whole_action  : expect<sor<bare_command, steps>, "a %file, a URL, a \"command\" or a function"> {};

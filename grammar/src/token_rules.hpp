@@ -49,6 +49,7 @@ struct quoted        : seq<one<'"'>, star<sor<not_one<'"', '\\', '\r', '\n'>, se
 struct raw_rest      : measured {};
 struct literal       : sor<quoted, seq<one<'{'>, opt<raw_rest>>> {};
 struct text          : literal {};
+struct bare_end      : at<sor<gap, line_end, eof>> {};
 struct bare_rest     : measured {};
 struct path          : seq<one<'%'>, opt<sor<literal, bare_rest>>> {};
 struct url           : seq<letters, scheme_end, opt<bare_rest>> {};
@@ -80,7 +81,9 @@ struct rule_opener   : seq<rule_begins, sor<at_every, at_reboot, quoted_cron, se
 struct zone_follows  : condition {};
 struct comment_place : condition {};
 struct other_break   : wide<utf8::one<0x85, 0x2028, 0x2029>> {};  // Shown as a line end, so no comment may hide what follows.
-struct comment       : seq<at<one<';', '#'>>, comment_place, any, star<not_at<other_break>, not_one<'\r', '\n', '\0'>>> {};
+struct remark        : star<not_at<other_break>, not_one<'\r', '\n', '\0'>> {};
+struct comment       : seq<at<one<';', '#'>>, comment_place, any, remark> {};
+struct idle_line     : seq<remark, sor<line_end, eof>> {};
 struct stray         : sor<wide<utf8::any>, not_one<'\r', '\n'>> {};
 struct lettered      : sor<seq<zone_follows, zone_word>, dotted_am_pm, oclock, word, url> {};
 struct token         : sor<rule_opener, lettered, numeric, text, path, month_day, past_hour, param, sign, stray> {};

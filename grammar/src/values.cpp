@@ -227,6 +227,11 @@ void check_order(const Reader& reader, const Piece& earlier, const Piece& later,
                   fmt::format("write '{}' or '{}'", spell_time(early + half_day), spell_time(early)));
 }
 
+void refuse_bare_hours(const Reader& reader, Span span) {
+  reader.complain(span, "is ambiguous: it may be hours or days",
+                  "write hours as '09:00 - 17:00' and days as '#9 - #17'");
+}
+
 void read_window(const Match& match) {
   const Piece& opens = match.pieces()[0];
   const Piece& closes = match.pieces()[1];

@@ -156,6 +156,21 @@ TEST_CASE("spans cover exactly their text") {
   CHECK(covered(std::get<ast::Cron>(job->schedule.rules[0].head).hour.span()) == "9");
 }
 
+TEST_CASE("a job takes nothing over from the statement before it") {
+  CHECK(read_back("a: daily also hourly do x retry 2\nweekly do y\nb: [mon]\nc: daily also do z\nmonthly do z") ==
+        "a: every day also every hour do x retry 2\nevery week do y\nb: [mon]\nevery month do z\n"
+        "4:15 expected a schedule such as 'every day at 9am', found 'do'");
+}
+
+TEST_CASE("a schedule holds no spare capacity") {
+  Diagnostics diagnostics;
+  const auto job = parse_phrase("daily not mon not tue not wed fri sun also hourly also weekly", diagnostics);
+  const auto& rules = job.value().schedule.rules;
+  CHECK(rules.capacity() == 3);
+  CHECK(rules[0].forbidden.capacity() == 3);
+  CHECK(rules[0].forbidden[2].items.capacity() == 3);
+}
+
 TEST_CASE("moments, durations and names are read on their own") {
   Diagnostics diagnostics;
   for (const auto& [text, expected] : Pairs{{"2027-01-08T16:20:30.5-05:00", "8-Jan-2027/16:20:30.500-05:00"},
