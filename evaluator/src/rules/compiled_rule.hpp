@@ -83,13 +83,13 @@ struct Course {
   Timing timing = Timing::fixed;
   Placement placement = Placement::on_ticks;
   DayTest day_test = DayTest::full;
-  std::int8_t move = 0;             ///< The direction in which `else` moves a day.
-  bool first_free_day : 1 = false;  ///< Only each month's first day that is not forbidden.
-  bool spills : 1 = false;          ///< A day's times can run past its midnight.
-  bool varies : 1 = false;          ///< Its times differ from day to day, so `stretches` is not used.
-  bool steps : 1 = false;           ///< A stretch can hold more than one tick.
-  bool names_years : 1 = false;     ///< In a cron field.
-  bool leap_years_only : 1 = false;
+  std::int8_t move = 0;         ///< The direction in which `else` moves a day.
+  bool first_free_day = false;  ///< Only each month's first day that is not forbidden.
+  bool spills = false;          ///< A day's times can run past its midnight.
+  bool varies = false;          ///< Its times differ from day to day, so `stretches` is not used.
+  bool steps = false;           ///< A stretch can hold more than one tick.
+  bool names_years = false;     ///< In a cron field.
+  bool leap_years_only = false;
 
   [[nodiscard]] Instant elapsed_origin() const { return first - Duration{usual_time}; }
   [[nodiscard]] const Conditions& conditions() const;

@@ -14,6 +14,8 @@ constexpr Window all_day{0, day_length - 1};
 
 std::optional<Day> days_later(std::optional<Day> day, int days) { return day ? std::optional{*day + days} : day; }
 
+bool begins_too_soon(const Stretch& one, const Stretch& next) { return next.first <= one.last; }
+
 /// Sorts windows and joins those that overlap.
 void join_windows(std::vector<Window>& windows) {
   std::sort(windows.begin(), windows.end());
@@ -68,7 +70,7 @@ void DayPlanner::add_windows(const CompiledSet& set, std::optional<Day> day, std
 }
 
 /// A window that runs past midnight also meets those that the other clauses open on the next day.
-void DayPlanner::intersect_clauses(std::optional<Day> day) {
+[[gnu::noinline]] void DayPlanner::intersect_clauses(std::optional<Day> day) {
   // What the clauses so far share, by whether it owes something to a window of `day` itself.
   std::vector<Window> own;
   std::vector<Window> other{{0, 2 * day_length}};
@@ -194,7 +196,8 @@ void DayPlanner::gather_forbidden(std::optional<Day> day) {
   join_windows(windows_);
 }
 
-void DayPlanner::remove_forbidden() {
+[[gnu::noinline]] void DayPlanner::remove_forbidden(std::optional<Day> day) {
+  gather_forbidden(day);
   for (Stretch rest : std::exchange(stretches_, {})) {
     for (auto window = std::ranges::lower_bound(windows_, rest.first, {}, &Window::closes);
          window != windows_.end() && window->opens <= rest.last; ++window) {
@@ -203,21 +206,23 @@ void DayPlanner::remove_forbidden() {
     }
     add_stretch(rest.first, rest.last, rest.origin);
   }
+  put_in_order();
+}
+
+/// Stretches share ticks only if they are in phase, so those are joined.
+[[gnu::noinline]] void DayPlanner::sort_and_join() {
+  const auto phase = [this](const Stretch& stretch) { return modulo(stretch.origin, course_.ticks.period); };
+  std::ranges::sort(stretches_, {}, [&](const Stretch& stretch) { return std::pair{phase(stretch), stretch.first}; });
+  stretches_.truncate(join_neighbours(stretches_, [&](Stretch& kept, const Stretch& stretch) {
+    const bool joins = begins_too_soon(kept, stretch) && phase(kept) == phase(stretch);
+    if (joins) kept.last = std::max(kept.last, stretch.last);
+    return joins;
+  }));
+  std::ranges::sort(stretches_, {}, &Stretch::first);
 }
 
 void DayPlanner::put_in_order() {
-  const auto overlap = [](const Stretch& a, const Stretch& b) { return b.first <= a.last; };
-  if (std::ranges::adjacent_find(stretches_, overlap) != stretches_.end()) {
-    // Stretches share ticks only if they are in phase; join those.
-    const auto phase = [this](const Stretch& stretch) { return modulo(stretch.origin, course_.ticks.period); };
-    std::ranges::sort(stretches_, {}, [&](const Stretch& stretch) { return std::pair{phase(stretch), stretch.first}; });
-    stretches_.truncate(join_neighbours(stretches_, [&](Stretch& kept, const Stretch& stretch) {
-      const bool joins = overlap(kept, stretch) && phase(kept) == phase(stretch);
-      if (joins) kept.last = std::max(kept.last, stretch.last);
-      return joins;
-    }));
-    std::ranges::sort(stretches_, {}, &Stretch::first);
-  }
+  if (std::ranges::adjacent_find(stretches_, begins_too_soon) != stretches_.end()) sort_and_join();
   TimeOfDay reach = 0;
   for (Stretch& stretch : stretches_) stretch.reach = reach = std::max(reach, stretch.last);
 }
@@ -231,12 +236,14 @@ Stretches& DayPlanner::offered(std::optional<Day> day) {
 }
 
 Stretches& DayPlanner::plan(std::optional<Day> day) {
-  if (!offered(day).empty() && course_.conditions().forbids.times) {
-    gather_forbidden(day);
-    remove_forbidden();
-    put_in_order();
-  }
+  if (!offered(day).empty() && course_.conditions().forbids.times) remove_forbidden(day);
   return stretches_;
+}
+
+/// Inlined, it sheds all that concerns a particular day. The parts that sort stay out of line, or it would be huge.
+[[gnu::flatten]] Stretches DayPlanner::usual_plan(const Course& course) {
+  DayPlanner planner{course};
+  return std::move(planner.plan(std::nullopt));
 }
 
 }  // namespace sched::evaluation

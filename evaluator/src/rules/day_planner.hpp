@@ -9,11 +9,14 @@
 
 namespace sched::evaluation {
 
-/// Each answer lasts until the next question. With no day, it holds for every active day of a rule whose times do
-/// not vary.
+/// Each answer lasts until the next question. A question with no day is about every active day of a rule whose times
+/// do not vary.
 class DayPlanner {
  public:
   explicit DayPlanner(const Course& course) : course_(course) {}
+
+  /// The `plan` of every active day, for a rule whose times do not vary.
+  [[nodiscard]] static Stretches usual_plan(const Course& course);
 
   /// What the rule allows on an active day, less the times that it forbids.
   [[nodiscard]] Stretches& plan(std::optional<Day> day);
@@ -32,7 +35,8 @@ class DayPlanner {
   void add_times_of(std::optional<Day> day, TimeOfDay shift);
   void add_stretch(TimeOfDay first, TimeOfDay last, TimeOfDay origin);
   void gather_forbidden(std::optional<Day> day);
-  void remove_forbidden();
+  void remove_forbidden(std::optional<Day> day);
+  void sort_and_join();
   void put_in_order();
 
   const Course& course_;

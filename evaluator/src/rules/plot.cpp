@@ -249,7 +249,7 @@ class Plotter {
   void plan_times() {
     course_.steps = course_.placement == Placement::on_ticks || course_.placement == Placement::from_openings;
     if (course_.varies) return;
-    course_.stretches = std::move(DayPlanner{course_}.plan(std::nullopt));
+    course_.stretches = DayPlanner::usual_plan(course_);
     if (course_.stretches.empty()) return give_up_search();
     course_.latest_time = course_.stretches.back().reach;
     course_.steps = std::ranges::any_of(course_.stretches, [](const Stretch& one) { return one.first < one.last; });
