@@ -1,6 +1,7 @@
 #include "sched/embed/plan_files.hpp"
 
 #include <fmt/format.h>
+#include <malloc.h>
 
 #include <algorithm>
 #include <fstream>
@@ -53,8 +54,10 @@ class PlanFiles::State {
   plan::Plan read(const plan::Settings& settings) {
     crontab_ = settings.crontab;
     seen_ = marks_of(files());
-    note_filled();
-    return plan::load(reloadable() ? inputs_ : std::move(inputs_), settings);
+    if (!reloadable()) return plan::load(std::move(inputs_), settings);
+    plan::Plan plan = plan::load(inputs_, settings);
+    note_filled(plan);
+    return plan;
   }
 
   void watch(Scheduler& scheduler) {
@@ -91,11 +94,9 @@ class PlanFiles::State {
     return found;
   }
 
-  void note_filled() {
-    filled_.clear();
-    for (const auto& [file, mark] : seen_) {
-      if (!is_blank(file)) filled_.push_back(file);
-    }
+  void note_filled(const plan::Plan& plan) {
+    filled_ = plan.files;
+    std::erase_if(filled_, is_blank);
   }
 
   void reload_if_due(FileWatch* watch) {
@@ -118,10 +119,12 @@ class PlanFiles::State {
       scheduler_->say(report.severity == Severity::error ? Kind::error : Kind::warning, place_and_cause(report));
     }
     if (has_errors(plan.reports)) return scheduler_->say(Kind::error, "the plan has errors, so the old plan stays");
-    note_filled();
+    note_filled(plan);
     const std::size_t jobs = plan.jobs.size();
     scheduler_->load(std::move(plan), settings.zones, runtime::Loop::Load::replace);
     scheduler_->say(Kind::notice, "reloaded the plan: " + counted(jobs, "job"));
+    // The old plan may be in another thread's heap, where no later one would reuse its room.
+    malloc_trim(0);
   }
 
   std::vector<plan::Input> inputs_;

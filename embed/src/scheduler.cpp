@@ -251,7 +251,7 @@ bool Scheduler::wait() {
   for (bool last_try = false; !last_try;) last_try = parts_->console.flush(patience_with_reader) || parts_->stopped;
   const runtime::Health health = parts_->loop.health();
   if (health.store_refused) throw runtime::StoreError(runtime::StoreError::Kind::lasting, *health.store_failure);
-  return health.count(runtime::Outcome::failed) + health.count(runtime::Outcome::timed_out) == 0;
+  return !health.any_failed();
 }
 
 void Scheduler::when_done(std::function<void()> handler) {

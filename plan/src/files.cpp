@@ -143,6 +143,7 @@ class Gatherer {
     if (script) content.resize(script_top(content).size());
     keep({{path.string(), std::move(content)},
           is_on_disk(path) ? std::move(folder) : fs::path{settings_.folder},
+          true,
           script});
   }
 

@@ -44,7 +44,10 @@ Plan load_added(const AddedJob& added, const Settings& settings, const Definitio
   if (!added.folder.empty()) own.folder = added.folder;
   if (!added.zone.empty() && added.zone != settings.zone.name()) {
     const auto zone = settings.zones->find(added.zone);
-    if (!zone) return {.reports = {{.file = label, .message = fmt::format("unknown time zone '{}'", added.zone)}}};
+    if (!zone)
+      return {.reports = {{.file = label,
+                           .message = fmt::format("unknown time zone '{}'", added.zone),
+                           .hint = settings.zones->suggest(added.zone)}}};
     own.zone = *zone;
   }
   Reading reading{Reading::Kind::one_job};

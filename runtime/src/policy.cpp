@@ -86,7 +86,7 @@ Progress carry_over(Progress kept, const Job& job, std::uint64_t hash, Instant s
   kept.used.resize(std::min(kept.used.size(), counted));
 
   // A new jitter must not bring back, a little later, an occurrence that has already run.
-  const Duration jitter = job.spec->task->action.options.jitter;
+  const Duration jitter = job.spec->jitter();
   for (const auto& plain : Timeline(job.spec->schedule, kept.start).latest(handled - jitter, handled, 1)) {
     if (const auto delayed = job.timeline(kept.start).next_after(plain.at - Duration{1})) {
       kept.last_due = std::max(kept.last_due, delayed->at);
@@ -97,7 +97,7 @@ Progress carry_over(Progress kept, const Job& job, std::uint64_t hash, Instant s
 
 bool resumes_from(Instant now, const JobSpec& job, Instant last_due) {
   // After an edit, `carry_over` may have put the last due time ahead by as much as the jitter.
-  return last_due - now > clock_correction + job.task->action.options.jitter && recurs(*job.schedule);
+  return last_due - now > clock_correction + job.jitter() && recurs(*job.schedule);
 }
 
 std::vector<std::uint32_t> startup_rules(const Schedule& schedule) {

@@ -1,30 +1,18 @@
-// The kernel's side of waiting: descriptors, timers and the wall-clock alarm.
+// The machine's clocks: timers, and the wall-clock alarm.
 #include <sys/timerfd.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <asio/bind_executor.hpp>
-#include <asio/posix/basic_stream_descriptor.hpp>
 #include <asio/steady_timer.hpp>
 #include <cerrno>
 #include <system_error>
 
 #include "sched/runtime/clock.hpp"
-#include "sched/runtime/strand.hpp"
 #include "sched/runtime/watch.hpp"
+#include "while_alive.hpp"
 
 namespace sched::runtime {
 namespace {
-
-using ContextExecutor = asio::io_context::executor_type;
-
-/// A handler for Asio that runs on the strand, unless `owner` has gone by then.
-auto while_alive(const Reactor::Strand& strand, std::weak_ptr<void> owner, std::function<void()> handler) {
-  return asio::bind_executor(strand.executor,
-                             [owner = std::move(owner), handler = std::move(handler)](const std::error_code&) {
-                               if (!owner.expired()) handler();
-                             });
-}
 
 class SteadyWait final : public Timer {
  public:
@@ -106,22 +94,6 @@ class SystemClock final : public Clock {
 };
 
 }  // namespace
-
-struct Watch::State {
-  State(const Reactor::Strand& on, int number) : strand(on), descriptor(on.executor.get_inner_executor(), number) {}
-  Reactor::Strand strand;
-  asio::posix::basic_stream_descriptor<ContextExecutor> descriptor;
-};
-
-Watch::Watch(Reactor& reactor, int descriptor) : state_(std::make_shared<State>(reactor.strand(), descriptor)) {}
-
-Watch::~Watch() { state_->descriptor.release(); }
-
-void Watch::wait(For what, std::function<void()> handler) {
-  using Base = asio::posix::descriptor_base;
-  state_->descriptor.async_wait(what == For::reading ? Base::wait_read : Base::wait_write,
-                                while_alive(state_->strand, state_, std::move(handler)));
-}
 
 std::unique_ptr<Clock> make_system_clock(Reactor& reactor) { return std::make_unique<SystemClock>(reactor); }
 

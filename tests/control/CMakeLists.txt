@@ -1,1 +1,1 @@
-sched_test(sched::control sched::store sched_asio)
+sched_test(sched::control sched::store manual_clock)

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "sched/control/service.hpp"
-#include "sched/runtime/manual_clock.hpp"
+#include "support/manual_clock.hpp"
 
 namespace sched::control::testing {
 

@@ -68,7 +68,7 @@ TEST_CASE("orders are carried out or refused") {
   const std::vector<std::pair<std::string, std::string>> steps{
       {adding("tea: at 17:00 do [print 1]").text("zone", "Europe/Paris").object(), "tea 2027-01-01T17:00:00+01:00 -\n"},
       {adding("tea: in 1 h do [print 1]").object(),
-       "2: there is already a job named 'tea'; give --replace to put this one in its place"},
+       "2: there is already a job named 'tea'; sched add --replace can put this one in its place"},
       {adding("tea: in 1 h do [print 1]").boolean("replace", true).object(), "tea 2027-01-01T01:00:00+00:00 -\n"},
       {adding("0 0 30 2 * do [print 1]").object(), "2: this job would never run"},
       {adding("daily do [print 1]").text("zone", "Nowhere").object(),

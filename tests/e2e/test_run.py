@@ -260,6 +260,15 @@ def test_a_plan_under_dev_shm_is_a_file_like_any_other(sched):
         ticker.prints("new")
 
 
+def test_emptying_a_program_that_is_no_job_holds_up_no_reload(sched):
+    path = sched.write("jobs/p.sched", Ticker.plan("old"))
+    helper = sched.write("jobs/helper.sh", "#!/bin/sh\n", executable=True)
+    ticker = Ticker(sched, "jobs")
+    helper.write_text("")
+    path.write_text(Ticker.plan("new"))
+    ticker.prints("new")
+
+
 def test_sighup_reloads(sched):
     sched.write("p.sched", Ticker.plan("old"))
     ticker = Ticker(sched)

@@ -1,1 +1,1 @@
-sched_test(sched::functions sched::plan sched_asio sched_httplib)
+sched_test(sched::functions sched::plan manual_clock sched_httplib)

@@ -1,3 +1,7 @@
+if(NOT TARGET manual_clock)
+  add_subdirectory(../support support)
+endif()
+
 add_library(fuzz_checks STATIC harness.cpp checks.cpp)
 target_link_libraries(fuzz_checks PUBLIC sched::plan fmt::fmt)
 
@@ -11,4 +15,4 @@ endforeach()
 
 target_include_directories(fuzz_zone PRIVATE ${PROJECT_SOURCE_DIR}/evaluator/src)
 target_include_directories(fuzz_control PRIVATE ${PROJECT_SOURCE_DIR}/control/src)
-target_link_libraries(fuzz_control PRIVATE sched::control sched_asio)
+target_link_libraries(fuzz_control PRIVATE sched::control manual_clock)

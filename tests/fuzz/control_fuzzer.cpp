@@ -8,7 +8,7 @@
 #include "checks.hpp"
 #include "page/requests.hpp"
 #include "sched/control/service.hpp"
-#include "sched/runtime/manual_clock.hpp"
+#include "support/manual_clock.hpp"
 
 namespace sched::fuzz {
 namespace {
@@ -54,7 +54,7 @@ class IdleScheduler {
 
   void pass_time() {
     clock_.advance(std::chrono::seconds{1});
-    clock_.suspend(std::chrono::hours{25});
+    clock_.step(std::chrono::hours{25});
   }
 
   /// An order waits for the loop, so the request gets a thread of its own.

@@ -30,7 +30,7 @@ TEST_CASE_METHOD(RunnerRig, "a step or a suspend moves the wall clock alone and 
 
   clock.step(-2h);
   CHECK(clock.alarm() == rig_start + 1h);
-  clock.suspend(5h);
+  clock.step(5h);
   CHECK(clock.now() == rig_start + 3h);
   CHECK(!clock.alarm());
   clock.set_alarm(rig_start + 4h);

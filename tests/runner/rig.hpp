@@ -7,9 +7,9 @@
 #include <asio/io_context.hpp>
 
 #include "sched/plan/plan.hpp"
-#include "sched/runtime/manual_clock.hpp"
 #include "sched/runtime/registry.hpp"
 #include "support/catch.hpp"
+#include "support/manual_clock.hpp"
 
 namespace sched::testing {
 

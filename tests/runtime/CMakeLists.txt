@@ -1,1 +1,1 @@
-sched_test(sched::runtime sched::plan sched::store sched_asio)
+sched_test(manual_clock sched::plan sched::store)

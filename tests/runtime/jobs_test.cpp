@@ -228,7 +228,7 @@ TEST_CASE("orders that cannot be carried out say why") {
   };
   CHECK(says(rig.add("a: in 1 s do quick", true)) == "2 the plan has a job named 'a'; edit it there");
   CHECK(says(rig.add("B: in 1 s do quick")) ==
-        "2 there is already a job named 'b'; give --replace to put this one in its place");
+        "2 there is already a job named 'b'; sched add --replace can put this one in its place");
   CHECK(says(rig.add("0 0 30 2 * do quick")) == "2 this job would never run");
   CHECK(rig.add("every tusday do quick").reports.size() == 1);
   CHECK(says(rig.order(Kind::remove, "a")) == "2 'a' is in the plan: take it out there, or pause it");

@@ -9,7 +9,7 @@
 
 #include "sched/plan/plan.hpp"
 #include "sched/runtime/loop.hpp"
-#include "sched/runtime/manual_clock.hpp"
+#include "support/manual_clock.hpp"
 
 namespace sched::testing {
 

@@ -85,8 +85,8 @@ void print_explanation(const Explained& it, const Explanation& explanation, Inst
   if (explanation.cron) row("Cron", *explanation.cron);
   row("Zone", explanation.zone);
   if (const auto action = shown_action(it.job)) row("Action", *action);
-  if (const auto& task = it.job.spec->task; task && task->action.options.jitter != Duration{}) {
-    row("Jitter", "each run is delayed by up to " + to_string(task->action.options.jitter));
+  if (const Duration jitter = it.job.spec->jitter(); jitter != Duration{}) {
+    row("Jitter", "each run is delayed by up to " + to_string(jitter));
   }
   std::string_view label = "Next";
   for (const Occurrence& run : explanation.next) {

@@ -17,7 +17,6 @@
 namespace sched::cli {
 namespace {
 
-using runtime::Outcome;
 using Say = runtime::Event::Kind;
 
 constexpr Option keep_state_option{"--state", "FILE|URL", "Where to keep state: a file, postgresql://... or :memory:"};
@@ -189,7 +188,7 @@ Exit run_run(const Arguments& arguments) {
   if (stopped) return health.cut_short > 0 ? Exit::failed : Exit::fine;
   deliver_output(scheduler, signals);
   if (std::ranges::all_of(health.outcomes, [](auto count) { return count == 0; })) return explain_idleness(scheduler);
-  return health.count(Outcome::failed) + health.count(Outcome::timed_out) > 0 ? Exit::failed : Exit::fine;
+  return health.any_failed() ? Exit::failed : Exit::fine;
 }
 
 Command run_command() {

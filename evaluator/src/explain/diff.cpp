@@ -83,15 +83,13 @@ void compare_runs(JobChange& change, RunCursor before, RunCursor after, std::siz
   }
 }
 
-Duration jitter_of(const Job& job) { return job.spec->task ? job.spec->task->action.options.jitter : Duration{}; }
-
 /// Tells whether a job of the old plan and one of the new have the same schedule. Each named set is compared once.
 class Likeness {
  public:
   bool same_schedule(const Job& before, const Job& after) {
     const Schedule& old = *before.spec->schedule;
     const Schedule& edited = *after.spec->schedule;
-    if (jitter_of(before) != jitter_of(after) || old.syntax() != edited.syntax()) return false;
+    if (before.spec->jitter() != after.spec->jitter() || old.syntax() != edited.syntax()) return false;
     if (const Libraries both{old.sets(), edited.sets()}; std::exchange(libraries_, both) != both) names_.clear();
     const auto same = [this](const ast::Set& set) { return same_names(set); };
     for (std::size_t index = 0; const ast::Rule& rule : old.syntax().rules) {
@@ -221,7 +219,7 @@ std::vector<JobChange> diff(const Jobs& before, const Jobs& after, const DiffOpt
     const Standing old = known ? options.standings[*pair.before] : Standing{options.now};
     const Standing edited = carried_over(old, change, options.now);
     const bool only_renamed = pair.before && pair.after != nullptr && old.start == edited.start &&
-                              jitter_of(*pair.after) == Duration{} &&
+                              pair.after->spec->jitter() == Duration{} &&
                               likeness.same_schedule(*change.before, *pair.after);
     if (only_renamed) continue;
     compare_runs(change, {change.before, old, options}, {change.after, edited, options}, options.most,

@@ -8,7 +8,7 @@ Agenda::Agenda(const Clock& clock, const Store& store, const Loop::Settings& set
 }
 
 Progress Agenda::progress_of(const Entry& entry) {
-  return {.hash = entry.binding->timing()->hash,
+  return {.hash = entry.binding->hash(),
           .start = entry.binding->timeline.start(),
           .last_due = entry.last_due,
           .used = entry.used(),

@@ -25,7 +25,8 @@ Receipt receipt_with_next(std::string_view name, const Timeline& timeline, Insta
 }  // namespace
 
 Receipt Agenda::name_in_use(std::string_view name) {
-  return refusal(fmt::format("there is already a job named '{}'; give --replace to put this one in its place", name));
+  return refusal(
+      fmt::format("there is already a job named '{}'; sched add --replace can put this one in its place", name));
 }
 
 void Agenda::obey(Order order, std::optional<Job> job, Answer answer, bool is_letter) {
@@ -109,7 +110,8 @@ Receipt Agenda::add(const Order& order, Job job) {
   entry.binding = binding;
   set_tenure(slot, Tenure::offered);
   Batch& batch = journal_.open_for_offer(known).batch;
-  batch.offers.push_back({entry.definition(at), order.replace ? Offer::Mode::restart : Offer::Mode::create});
+  batch.offers.push_back({{entry.name.string(), binding->timing(), binding->added, at},
+                          order.replace ? Offer::Mode::restart : Offer::Mode::create});
   batch.renew = shared_;
   all_finished_ = false;
   return receipt;

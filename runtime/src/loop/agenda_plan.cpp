@@ -84,7 +84,7 @@ void Agenda::take(Loading& loading, Slot slot, const Job& job) {
   if (has_progress && !was_added && !anew) {
     entry.name = job.name;
     redefine(slot, loading.binder.bind(job, entry.binding->timeline.start()), loading.binder);
-    if (loading.whole) loading.offers.push_back({entry.definition(loading.now)});
+    if (loading.whole) loading.offers.push_back({entry.definition(loading.now, loading.binder)});
     return;
   }
 
@@ -96,7 +96,8 @@ void Agenda::take(Loading& loading, Slot slot, const Job& job) {
     const bool brings_row = restart || entry.tenure != Tenure::offered;
     if (brings_row && !shared_ && answered_loads_ + 1 < loading.number) awaited_loads_[slot] = loading.number;
     if (entry.tenure != Tenure::leaving) set_tenure(slot, Tenure::offered);
-    loading.offers.push_back({entry.definition(loading.now), restart ? Offer::Mode::restart : Offer::Mode::keep});
+    loading.offers.push_back(
+        {entry.definition(loading.now, loading.binder), restart ? Offer::Mode::restart : Offer::Mode::keep});
   } else {
     entry.id = {};
     set_progress(slot, {.start = loading.now, .last_due = loading.now, .records = entry.records}, loading.binder);
@@ -108,8 +109,8 @@ void Agenda::take(Loading& loading, Slot slot, const Job& job) {
 /// Gives a job whose progress is at hand its new definition.
 void Agenda::redefine(Slot slot, Shared<Binding> binding, Binder& binder) {
   Entry& entry = table_[slot];
-  const std::uint64_t hash = binding->timing()->hash;
-  if (entry.tenure == Tenure::owned && hash == entry.binding->timing()->hash) {
+  const std::uint64_t hash = binding->hash();
+  if (entry.tenure == Tenure::owned && hash == entry.binding->hash()) {
     entry.binding = std::move(binding);
     return;
   }
@@ -121,7 +122,7 @@ void Agenda::redefine(Slot slot, Shared<Binding> binding, Binder& binder) {
   if (entry.stored()) {
     const bool changed = entry.activity && entry.activity->change_parcel == journal_.open().batch.sequence;
     journal_.open_for_offer(changed).batch.offers.push_back(
-        {{entry.name.string(), binding->timing(), binding->added, at}});
+        {{entry.name.string(), binder.timing(binding), binding->added, at}});
   }
   const Edit edit(*this, slot);
   entry.binding = std::move(binding);

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "loop/agenda.hpp"
+#include "sched/ast/plural.hpp"
 
 namespace sched::runtime {
 namespace {
@@ -61,8 +62,9 @@ void Agenda::correct_clock(Instant at) {
     ++resumed;
   }
   if (resumed == 0) return;
-  say(Event::Kind::warning, fmt::format("the clock went back by over 3 hours, so it was wrong before: {} from now",
-                                        resumed == 1 ? "1 job resumes" : fmt::format("{} jobs resume", resumed)));
+  say(Event::Kind::warning, fmt::format("the clock went back by over {}, so it was wrong before: {} {} from now",
+                                        counted(policy::clock_correction.count(), "hour"), counted(resumed, "job"),
+                                        resumed == 1 ? "resumes" : "resume"));
 }
 
 void Agenda::plan_next(Slot slot) {

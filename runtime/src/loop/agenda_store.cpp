@@ -121,19 +121,19 @@ void Agenda::adopt(JobRow row, Binder& binder) {
   if (!slot || table_[*slot].tenure == Tenure::retired) return;
 
   Entry& entry = table_[*slot];
-  const auto& timing = entry.binding->timing();
+  const std::uint64_t hash = entry.binding->hash();
   entry.id = row.id;
   if (stopping_) {
     if (shared_) journal_.open().batch.released.push_back(row.id);
     return;
   }
   const Job job{entry.name, entry.binding->spec};
-  const bool redefined = definition.timing->hash != timing->hash;
+  const bool redefined = definition.timing->hash != hash;
   const Instant since = redefined ? now() : definition.since;
   if (redefined) {
-    journal_.open_for_offer(false).batch.offers.push_back({entry.definition(since)});
+    journal_.open_for_offer(false).batch.offers.push_back({entry.definition(since, binder)});
   }
-  const Progress progress = policy::carry_over(row.progress, job, timing->hash, since, now());
+  const Progress progress = policy::carry_over(row.progress, job, hash, since, now());
   set_progress(*slot, progress, binder);
   if (progress_of(entry) != row.progress) {
     const Edit edit(*this, *slot);

@@ -3,6 +3,13 @@
 #include "sched/runtime/policy.hpp"
 
 namespace sched::runtime {
+namespace {
+
+std::uint64_t key_hash(const Shared<JobSpec>& spec, Instant start) {
+  return stable_hash({}, std::hash<const JobSpec*>{}(spec.get()) + start.time_since_epoch().count());
+}
+
+}  // namespace
 
 Binding::Binding(const Job& job, Instant start, std::shared_ptr<const AddedJob> text)
     : spec(job.spec),
@@ -18,32 +25,41 @@ Instant Binding::due_after(Instant after, const Usage& used) const {
   return next;
 }
 
-const std::shared_ptr<const Timing>& Binding::timing() const {
-  if (!timing_) {
-    Timing timing{spec->schedule->text(), options().jitter};
-    const auto& [rules, zone, sets] = timing.schedule;
-    const auto jitter = static_cast<std::uint64_t>(timing.jitter.count());
-    timing.hash = stable_hash(rules, stable_hash(zone, stable_hash(sets, jitter)));
-    timing_ = std::make_shared<const Timing>(std::move(timing));
-  }
-  return timing_;
+std::uint64_t Binding::hash() const { return hashed_ ? hash_ : timing()->hash; }
+
+std::shared_ptr<const Timing> Binding::timing() const {
+  Timing timing{spec->schedule->text(), spec->jitter()};
+  const auto& [rules, zone, sets] = timing.schedule;
+  const auto jitter = static_cast<std::uint64_t>(timing.jitter.count());
+  timing.hash = hash_ = stable_hash(rules, stable_hash(zone, stable_hash(sets, jitter)));
+  hashed_ = true;
+  return std::make_shared<const Timing>(std::move(timing));
+}
+
+std::optional<std::uint32_t> Binder::find(const Shared<JobSpec>& spec, Instant start) const {
+  return index_.find(key_hash(spec, start), [&](std::uint32_t other) {
+    return shared_[other]->spec == spec && shared_[other]->timeline.start() == start;
+  });
 }
 
 Shared<Binding> Binder::bind(const Job& job, Instant start) {
-  if (job.spec.alone()) return Shared<Binding>::make(job, start, nullptr);
-  const std::uint64_t hash =
-      stable_hash({}, std::hash<const JobSpec*>{}(job.spec.get()) + start.time_since_epoch().count());
-  const auto is_it = [&](std::uint32_t other) {
-    return shared_[other]->spec == job.spec && shared_[other]->timeline.start() == start;
-  };
-  if (const auto known = index_.find(hash, is_it)) return shared_[*known];
+  const bool alone = job.spec.alone();
+  if (const auto known = alone ? std::nullopt : find(job.spec, start)) return shared_[*known];
   auto binding = Shared<Binding>::make(job, start, nullptr);
   // Jitter makes a timeline particular to its job's name.
-  if (binding->options().jitter == Duration{}) {
-    index_.find_or_add(hash, shared_.size(), is_it);
+  if (!alone && job.spec->jitter() == Duration{}) {
+    index_.add(key_hash(job.spec, start), shared_.size());
     shared_.push_back(binding);
   }
   return binding;
+}
+
+std::shared_ptr<const Timing> Binder::timing(const Shared<Binding>& binding) {
+  const auto known = binding.alone() ? std::nullopt : find(binding->spec, binding->timeline.start());
+  if (!known) return binding->timing();
+  timings_.resize(shared_.size());
+  if (!timings_[*known]) timings_[*known] = shared_[*known]->timing();
+  return timings_[*known];
 }
 
 void Binder::move(Shared<Binding>& binding, std::string_view name, Instant start) {
@@ -51,7 +67,10 @@ void Binder::move(Shared<Binding>& binding, std::string_view name, Instant start
   const bool own = binding->added || binding->spec.alone();
   const Job job{name, binding->spec};
   auto moved = own ? Shared<Binding>::make(job, start, binding->added) : bind(job, start);
-  if (!moved->timing_) moved->timing_ = binding->timing_;
+  if (binding->hashed_) {
+    moved->hash_ = binding->hash_;
+    moved->hashed_ = true;
+  }
   binding = std::move(moved);
 }
 

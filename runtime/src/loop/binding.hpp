@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "sched/compact/flat_index.hpp"
@@ -17,11 +18,13 @@ class Binding {
 
   [[nodiscard]] const ast::Options& options() const { return spec->task->action.options; }
 
-  // These two keep what they work out. Call them under the agenda's lock.
+  // These keep what they work out. Call them under the agenda's lock.
   /// The next due time, or `never`. The first is the same for all the jobs that share the binding.
   [[nodiscard]] Instant due_after(Instant after, const Usage& used) const;
-  /// State in memory seldom needs it.
-  [[nodiscard]] const std::shared_ptr<const Timing>& timing() const;
+  /// That of `timing`. State in memory seldom needs it.
+  [[nodiscard]] std::uint64_t hash() const;
+  /// Written out anew at each call, since it is several times the size of all the rest.
+  [[nodiscard]] std::shared_ptr<const Timing> timing() const;
 
   const Shared<JobSpec> spec;
   const Timeline timeline;
@@ -31,8 +34,9 @@ class Binding {
  private:
   friend class Binder;
   static constexpr Instant unknown = Instant::min();
+  mutable bool hashed_ = false;
+  mutable std::uint64_t hash_ = 0;
   mutable Instant first_due_ = unknown;
-  mutable std::shared_ptr<const Timing> timing_;
 };
 
 /// Makes the bindings of one load, sharing those that can be.
@@ -41,10 +45,15 @@ class Binder {
   [[nodiscard]] Shared<Binding> bind(const Job& job, Instant start);
   /// Gives `binding`, which is that of the job `name`, another start.
   void move(Shared<Binding>& binding, std::string_view name, Instant start);
+  /// The binding's timing, written out once for all the jobs that share it.
+  [[nodiscard]] std::shared_ptr<const Timing> timing(const Shared<Binding>& binding);
 
  private:
+  [[nodiscard]] std::optional<std::uint32_t> find(const Shared<JobSpec>& spec, Instant start) const;
+
   FlatIndex index_;
   std::vector<Shared<Binding>> shared_;
+  std::vector<std::shared_ptr<const Timing>> timings_;  ///< Of `shared_`, as far as they were asked for.
 };
 
 }  // namespace sched::runtime

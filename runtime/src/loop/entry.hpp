@@ -92,8 +92,8 @@ struct Entry {
   [[nodiscard]] bool spent() const { return tenure == Tenure::retired || (tenure == Tenure::owned && done()); }
   [[nodiscard]] bool stored() const { return id != JobId{}; }
   /// What a store is told of it.
-  [[nodiscard]] Definition definition(Instant since) const {
-    return {name.string(), binding->timing(), binding->added, since};
+  [[nodiscard]] Definition definition(Instant since, Binder& binder) const {
+    return {name.string(), binder.timing(binding), binding->added, since};
   }
 };
 static_assert(sizeof(Entry) <= 64, "a million jobs pay for every byte");

@@ -1,7 +1,8 @@
 // How values and params are looked up. All of these throw std::runtime_error for one that is not set.
 #pragma once
 
-#include "sched/runtime/registry.hpp"
+#include "sched/runtime/params.hpp"
+#include "sched/runtime/runner.hpp"
 
 namespace sched::runtime {
 

@@ -11,15 +11,13 @@
 namespace sched::store {
 namespace {
 
-constexpr int outcome_count = static_cast<int>(Outcome::missed) + 1;
-
 /// Only such a record can stand for more than one occurrence.
 constexpr bool is_stretch(int outcome) { return outcome >= static_cast<int>(Outcome::skipped); }
 
 /// The index is by outcome and then due time, so the newest of all are among the newest of each outcome.
 std::string newest_of_all_jobs(std::string_view filter) {
   std::string parts;
-  for (int outcome = 0; outcome < outcome_count; ++outcome) {
+  for (int outcome = 0; outcome < runtime::outcome_count; ++outcome) {
     parts +=
         fmt::format(R"({}SELECT * FROM (SELECT id, due FROM sched_runs WHERE outcome = {} AND {} {}
                             ORDER BY due DESC, id DESC LIMIT $4) AS part)",
@@ -31,7 +29,7 @@ std::string newest_of_all_jobs(std::string_view filter) {
 /// One column for each outcome, from the index alone.
 std::string counts_of_span() {
   std::string sql = "SELECT ";
-  for (int outcome = 0; outcome < outcome_count; ++outcome) {
+  for (int outcome = 0; outcome < runtime::outcome_count; ++outcome) {
     sql += fmt::format(
         "{}(SELECT {} FROM sched_runs WHERE outcome = {} AND due >= $1 AND due < $2)", outcome == 0 ? "" : ", ",
         is_stretch(outcome) ? "CAST(sum(CASE count WHEN 0 THEN 1 ELSE count END) AS bigint)" : "count(*)", outcome);
@@ -139,7 +137,7 @@ std::vector<runtime::Tally> SqlArchive::tally(const std::vector<Instant>& bounds
   const auto sql = sessions.borrow();
   if (sql == nullptr || bounds.empty()) return found;
   const std::string statement = counts_of_span();
-  std::vector<std::array<std::uint64_t, outcome_count>> counts(bounds.size() - 1);
+  std::vector<std::array<std::uint64_t, runtime::outcome_count>> counts(bounds.size() - 1);
   const bool left = deserted_during(*sql, [&] {
     for (std::size_t span = 0; span < counts.size(); ++span) {
       sql->run(statement, {bounds[span], bounds[span + 1]}, [&](Row& row) {
@@ -152,7 +150,7 @@ std::vector<runtime::Tally> SqlArchive::tally(const std::vector<Instant>& bounds
       return counts[span][static_cast<std::size_t>(outcome)];
     };
     if (left) count(Outcome::interrupted) += std::exchange(count(Outcome::running), 0);
-    for (int number = 0; number < outcome_count; ++number) {
+    for (int number = 0; number < runtime::outcome_count; ++number) {
       const auto outcome = static_cast<Outcome>(number);
       if (count(outcome) != 0) found.push_back({span, outcome, count(outcome)});
     }

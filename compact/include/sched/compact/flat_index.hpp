@@ -33,6 +33,11 @@ class FlatIndex {
     return bucket.position;
   }
 
+  /// For a key that is not there.
+  void add(std::uint64_t hash, std::size_t position) {
+    find_or_add(hash, position, [](std::uint32_t) { return false; });
+  }
+
   /// `position` must have been stored under `hash`.
   void erase(std::uint64_t hash, std::uint32_t position);
 

@@ -33,6 +33,8 @@ struct Task {
 struct JobSpec {
   std::shared_ptr<const Schedule> schedule;
   std::shared_ptr<const Task> task;  ///< Null only for a phrase with no action.
+
+  [[nodiscard]] Duration jitter() const { return task ? task->action.options.jitter : Duration{}; }
 };
 
 struct Job {
@@ -43,7 +45,7 @@ struct Job {
   Shared<JobSpec> spec;
 
   [[nodiscard]] Timeline timeline(Instant start) const {
-    const Duration jitter = spec->task ? spec->task->action.options.jitter : Duration{};
+    const Duration jitter = spec->jitter();
     return {spec->schedule, start, {jitter, jitter == Duration{} ? 0 : hash_name(name)}};
   }
 };

@@ -48,6 +48,7 @@ struct Plan {
   Jobs jobs;  ///< Empty if any report is an error.
   Definitions definitions;
   Reports reports;
+  std::vector<std::filesystem::path> files;  ///< Those that it was read from.
 };
 
 /// All inputs as one plan, with every error of every input. `outer` is what earlier texts defined.

@@ -35,10 +35,10 @@ struct Health {
   std::size_t running = 0;
   bool starting = true;  ///< The store has not answered the first load, so some jobs are not there yet.
   std::optional<std::string> store_failure;
-  bool store_refused = false;               ///< The first commit failed for good, and the loop has stopped.
-  std::uint64_t revision = 0;               ///< Grows whenever a job or its history has changed.
-  std::array<std::uint64_t, 7> outcomes{};  ///< Occurrences, by Outcome.
-  std::uint64_t cut_short = 0;              ///< Runs that did not end within the grace of a stop.
+  bool store_refused = false;                           ///< The first commit failed for good, and the loop has stopped.
+  std::uint64_t revision = 0;                           ///< Grows whenever a job or its history has changed.
+  std::array<std::uint64_t, outcome_count> outcomes{};  ///< Occurrences, by Outcome.
+  std::uint64_t cut_short = 0;                          ///< Runs that did not end within the grace of a stop.
 
   /// From due time to start, of the runs that were neither triggered nor caught up.
   static constexpr std::array<double, 8> lateness_bounds{0.0005, 0.001, 0.005, 0.025, 0.1, 1, 10, 60};
@@ -46,6 +46,7 @@ struct Health {
   double lateness_seconds = 0;
 
   [[nodiscard]] std::uint64_t count(Outcome outcome) const { return outcomes[static_cast<std::size_t>(outcome)]; }
+  [[nodiscard]] bool any_failed() const { return count(Outcome::failed) + count(Outcome::timed_out) > 0; }
 };
 
 /// Every member may be called from any thread. The loop itself lives on the reactor.

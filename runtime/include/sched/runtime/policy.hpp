@@ -12,7 +12,7 @@ namespace sched::runtime::policy {
 /// A live scheduler that reaches an occurrence no later than this still runs it.
 inline constexpr Duration tolerated_lateness = std::chrono::seconds{60};
 /// A clock this far behind a job's last due time was wrong before, and is not waited for.
-inline constexpr Duration clock_correction = std::chrono::hours{3};
+inline constexpr std::chrono::hours clock_correction{3};
 /// The most runs of one job that may wait, and so the most that `missed all` makes up for.
 inline constexpr std::size_t longest_queue = 1000;
 /// This many skips in a row count as a failure.

@@ -13,6 +13,7 @@ namespace sched::runtime {
 
 /// Stored by number: add at the end.
 enum class Outcome : std::uint8_t { running, ok, failed, timed_out, interrupted, skipped, missed };
+inline constexpr int outcome_count = static_cast<int>(Outcome::missed) + 1;
 
 [[nodiscard]] constexpr std::string_view to_string(Outcome outcome) {
   constexpr std::string_view names[] = {"running", "ok", "failed", "timed-out", "interrupted", "skipped", "missed"};

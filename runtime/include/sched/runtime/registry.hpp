@@ -13,29 +13,10 @@
 
 #include "sched/runtime/clock.hpp"
 #include "sched/runtime/output.hpp"
+#include "sched/runtime/params.hpp"
 #include "sched/runtime/runner.hpp"
 
 namespace sched::runtime {
-
-/// A value, with `:param` and `env NAME` looked up.
-struct Argument {
-  std::string text;  ///< As typed.
-  bool number = false;
-  std::optional<Duration> duration;
-  bool secret = false;  ///< From the environment: it may not appear in a detail.
-};
-
-struct Param {
-  std::string name;
-  Argument value;
-};
-/// No name twice, whatever its letter case.
-using Params = std::vector<Param>;
-
-/// Null if there is none.
-[[nodiscard]] const Argument* find_param(const Params& params, std::string_view name);
-/// The plan's variable, else the scheduler's own.
-[[nodiscard]] std::optional<std::string> find_variable(const Scope& scope, const std::string& name);
 
 struct StepResult {
   Outcome outcome = Outcome::ok;
@@ -105,17 +86,5 @@ class Registry {
   NameMap<std::shared_ptr<const Function>> named_;
   std::array<std::shared_ptr<const Function>, 2> kinds_;
 };
-
-/// From TERM to KILL.
-inline constexpr Duration kill_delay = std::chrono::seconds{10};
-/// A run keeps the records of this many steps: the first half and the last.
-inline constexpr std::size_t kept_steps = 100;
-
-/// The wait after the failure of `attempt`, which counts from 1.
-[[nodiscard]] Duration retry_wait(const ast::Retry& retry, std::uint32_t attempt);
-
-/// All four must outlive the runner, and the runner its runs.
-[[nodiscard]] std::unique_ptr<Runner> make_runner(Reactor& reactor, Clock& clock, const Registry& registry,
-                                                  Output& output);
 
 }  // namespace sched::runtime

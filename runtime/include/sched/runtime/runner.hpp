@@ -11,6 +11,11 @@
 
 namespace sched::runtime {
 
+class Clock;
+class Output;
+class Reactor;
+class Registry;
+
 struct RunRequest {
   std::string job;
   std::uint64_t number = 0;
@@ -47,5 +52,17 @@ class Runner {
   /// Never blocks. `done` is called once, never from inside `start` or `stop`, and may destroy the Run.
   [[nodiscard]] virtual std::unique_ptr<Run> start(RunRequest request, std::function<void(RunResult)> done) = 0;
 };
+
+/// From TERM to KILL.
+inline constexpr Duration kill_delay = std::chrono::seconds{10};
+/// A run keeps the records of this many steps: the first half and the last.
+inline constexpr std::size_t kept_steps = 100;
+
+/// The wait after the failure of `attempt`, which counts from 1.
+[[nodiscard]] Duration retry_wait(const ast::Retry& retry, std::uint32_t attempt);
+
+/// All four must outlive the runner, and the runner its runs.
+[[nodiscard]] std::unique_ptr<Runner> make_runner(Reactor& reactor, Clock& clock, const Registry& registry,
+                                                  Output& output);
 
 }  // namespace sched::runtime

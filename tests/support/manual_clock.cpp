@@ -1,4 +1,4 @@
-#include "sched/runtime/manual_clock.hpp"
+#include "support/manual_clock.hpp"
 
 #include <algorithm>
 #include <asio/io_context.hpp>
@@ -79,9 +79,6 @@ void ManualClock::step(Duration by) {
   state_->ring();
   settle();
 }
-
-// CLOCK_MONOTONIC stands still in a suspend, so a program cannot tell one from a step forward.
-void ManualClock::suspend(Duration span) { step(span); }
 
 void ManualClock::ring_early() {
   settle();

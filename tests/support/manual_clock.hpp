@@ -16,10 +16,8 @@ class ManualClock final : public Clock {
 
   /// Time passes on both clocks, stopping at the alarm and at each timer in order.
   void advance(Duration by);
-  /// The wall clock alone is set, forward or back, and the alarm rings.
+  /// The wall clock alone is set, forward or back, and the alarm rings. To a program, a suspend looks the same.
   void step(Duration by);
-  /// The machine sleeps: timeouts and waits stand still, and the alarm rings on waking.
-  void suspend(Duration span);
   /// The alarm rings before its time, and is spent.
   void ring_early();
   /// Runs all that is ready, with no time passing.
