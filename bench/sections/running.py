@@ -11,29 +11,39 @@ from harness import (BUILD, FLOORS, NO_OP, ROBFIG, SAYS_UP, SCHED, Word, agree, 
 SAMPLES = 21
 
 
-def cron_plan(count: int) -> Path:
-    """Daily, weekday, monthly and hourly-step jobs at random times, none due in the next hour."""
+def cron_rules(count: int) -> list[str]:
+    """Daily, weekday, twice-monthly and weekly jobs at random times, none due in the next hour."""
     chance = random.Random(1)
     now = datetime.now(timezone.utc).hour
     hours = [hour for hour in range(24) if (hour - now) % 24 > 1]
     days = ["* * *", "* * 1-5", "1,15 * *", "* * 0"]
-    return write_plan("cron.sched", [f"{chance.randrange(60)} {chance.choice(hours)} {chance.choice(days)} do {NO_OP}"
-                                     for _ in range(count)])
+    return [f"{chance.randrange(60)} {chance.choice(hours)} {chance.choice(days)}" for _ in range(count)]
+
+
+def cron_plan(count: int) -> Path:
+    return write_plan("cron.sched", [f"{rule} do {NO_OP}" for rule in cron_rules(count)])
+
+
+def compare_load(work: str, plan: Path) -> None:
+    costs = []
+    for command in ((SCHED, "run", plan, "-e", SAYS_UP, "--state", ":memory:"), (ROBFIG, "load", plan)):
+        tries = []
+        for _ in range(5):
+            with daemon(*map(str, command)) as running:
+                tries.append((running.start_ms, running.peak_mib()))
+        costs.append([statistics.median(column) for column in zip(*tries)])
+    row(work, costs[0][0], "ms", robfig=costs[1][0])
+    row("  peak resident memory", costs[0][1], "MiB", robfig=costs[1][1])
 
 
 def load(_: int) -> None:
     """cron jobs from a file to a scheduler that is up, with state in memory; whole processes"""
     for count in (100_000, 1_000_000):
-        plan = cron_plan(count)
-        costs = []
-        for command in ((SCHED, "run", plan, "-e", SAYS_UP, "--state", ":memory:"), (ROBFIG, "load", plan)):
-            tries = []
-            for _ in range(5):
-                with daemon(*map(str, command)) as running:
-                    tries.append((running.start_ms, running.peak_mib()))
-            costs.append([statistics.median(column) for column in zip(*tries)])
-        row(f"{count:,} jobs", costs[0][0], "ms", robfig=costs[1][0])
-        row(f"{count:,} jobs, peak resident memory", costs[0][1], "MiB", robfig=costs[1][1])
+        compare_load(f"{count:,} jobs", cron_plan(count))
+    actions = [f'{rule} do print "customer {index}"' for index, rule in enumerate(cron_rules(100_000))]
+    compare_load("100,000 jobs, no two actions alike", write_plan("actions.sched", actions))
+    rules = [f"{n % 60} {n // 60 % 24} {1 + n // 1440 % 28} {2 + n // 40320} * do {NO_OP}" for n in range(100_000)]
+    compare_load("100,000 jobs, no two rules alike", write_plan("rules.sched", rules))
 
 
 def lateness(_: int) -> None:
