@@ -13,20 +13,6 @@
 namespace sched::control {
 namespace {
 
-/// Spells each schedule once, however many jobs share it. The jobs must outlive it.
-class Spellings {
- public:
-  const std::string& of(const runtime::JobStatus& job) {
-    const Schedule* schedule = job.timeline ? job.timeline->schedule().get() : nullptr;
-    const auto [entry, is_new] = texts_.try_emplace(schedule);
-    if (is_new) entry->second = schedule != nullptr ? ast::print(schedule->syntax()) : "(its zone is unknown here)";
-    return entry->second;
-  }
-
- private:
-  std::unordered_map<const Schedule*, std::string> texts_;
-};
-
 std::vector<const runtime::JobStatus*> by_name(const std::vector<runtime::JobStatus>& jobs) {
   std::vector<const runtime::JobStatus*> sorted;
   sorted.reserve(jobs.size());
@@ -52,10 +38,9 @@ runtime::Progress progress_from(const runtime::JobStatus& job) {
   return {.start = job.timeline->start(), .last_due = job.last_due, .used = job.used, .paused = job.paused};
 }
 
-JsonLine standing_json(const std::string& name, std::string_view rules, const Schedule& schedule,
-                       const runtime::Progress& progress) {
+JsonLine standing_json(const std::string& name, const Schedule& schedule, const runtime::Progress& progress) {
   JsonLine json;
-  json.text("job", name).text("rules", rules).text("zone", schedule.zone().name());
+  json.text("job", name).text("rules", ast::print(schedule.syntax())).text("zone", schedule.zone().name());
   json.number("start", progress.start.time_since_epoch().count());
   json.number("handled", progress.last_due.time_since_epoch().count());
   json.raw("used", fmt::format("[{}]", fmt::join(progress.used, ","))).boolean("paused", progress.paused);
@@ -71,7 +56,7 @@ void answer_edit(Desk& desk, const JsonValue& edit, Reply& reply) {
   if (!job.spec) return;
   const std::uint64_t edited = text == kept->timeline->schedule()->text() ? 0 : 1;
   const auto progress = runtime::policy::carry_over(progress_from(*kept), job, edited, desk.now(), desk.now());
-  reply.item(standing_json(job.name.string(), text.rules, *job.spec->schedule, progress));
+  reply.item(standing_json(kept->name, *job.spec->schedule, progress));
 }
 
 /// What `status` learns from the store.
@@ -119,8 +104,9 @@ std::string_view to_string(runtime::JobState state) {
   return names[static_cast<std::size_t>(state)];
 }
 
-JsonLine job_json(const runtime::JobStatus& job, std::string_view schedule, const Zone& zone,
-                  std::optional<runtime::Outcome> last) {
+JsonLine job_json(const runtime::JobStatus& job, const Zone& zone, std::optional<runtime::Outcome> last) {
+  const std::string schedule =
+      job.timeline ? ast::print(job.timeline->schedule()->syntax()) : "(its zone is unknown here)";
   JsonLine json;
   json.text("job", job.name).text("schedule", schedule).text("state", to_string(job.state));
   json.text_or_null("next", job.next ? std::optional{zone.iso(*job.next)} : std::nullopt);
@@ -134,11 +120,9 @@ void answer_list(Desk& desk, const Request& request, Reply& reply) {
   const std::vector<runtime::JobStatus> jobs = name ? std::vector{desk.job(*name)} : desk.jobs();
   std::unordered_map<std::uint64_t, std::optional<runtime::Outcome>> outcomes;
   for (const auto& summary : summaries_if_any(desk, reply)) outcomes.emplace(hash_name(summary.job), summary.last);
-  Spellings spellings;
   for (const runtime::JobStatus* job : by_name(jobs)) {
     const auto last = outcomes.find(hash_name(job->name));
-    reply.item(
-        job_json(*job, spellings.of(*job), desk.zone_of(*job), last == outcomes.end() ? std::nullopt : last->second));
+    reply.item(job_json(*job, desk.zone_of(*job), last == outcomes.end() ? std::nullopt : last->second));
   }
 }
 
@@ -151,10 +135,8 @@ void answer_standings(Desk& desk, const Request& request, Reply& reply) {
     return;
   }
   const std::vector<runtime::JobStatus> jobs = desk.jobs();
-  Spellings spellings;
   for (const runtime::JobStatus& job : jobs) {
-    if (job.timeline)
-      reply.item(standing_json(job.name, spellings.of(job), *job.timeline->schedule(), progress_from(job)));
+    if (job.timeline) reply.item(standing_json(job.name, *job.timeline->schedule(), progress_from(job)));
   }
 }
 

@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "explain/phrases.hpp"
-#include "sched/evaluator/agenda.hpp"
 #include "sched/evaluator/explain.hpp"
+#include "sched/evaluator/timetable.hpp"
 
 namespace sched::explain_test {
 
@@ -35,17 +35,17 @@ TEST_CASE("a month's counts are those of the stream") {
   }
 }
 
-TEST_CASE("an agenda merges its jobs by time, and leaves out a paused one") {
+TEST_CASE("a timetable merges its jobs by time, and leaves out a paused one") {
   const Jobs jobs = phrases_in("a: daily do print\nb: every 12 hours 4 times do print\nc: hourly do print", "UTC").jobs;
-  const Agenda agenda{jobs, {{friday, friday}, {friday, friday, {1}}, {friday, friday, {}, true}}};
+  const Timetable timetable{jobs, {{friday, friday}, {friday, friday, {1}}, {friday, friday, {}, true}}};
   std::string order;
-  agenda.each([&](const Job& job, const Occurrence& /*run*/) { return (order += job.name).size() < 7; });
+  timetable.each([&](const Job& job, const Occurrence& /*run*/) { return (order += job.name).size() < 7; });
   CHECK(order == "abbabaa");
 
-  const auto days = agenda.days({std::chrono::year{2027} / 1, Zone{}}, 2);
+  const auto days = timetable.days({std::chrono::year{2027} / 1, Zone{}}, 2);
   const Instant sunday = std::chrono::sys_days{std::chrono::year{2027} / 1 / 10};
   CHECK((days.at(8).runs == 3 && days.at(8).jobs == 2 && days.at(8).listed.empty()));
-  CHECK(days.at(9).listed == std::vector<Agenda::Run>{{sunday, 0}, {sunday, 1}});
+  CHECK(days.at(9).listed == std::vector<Timetable::Run>{{sunday, 0}, {sunday, 1}});
 }
 
 TEST_CASE("runs already used shorten the count") {

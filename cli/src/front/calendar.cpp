@@ -24,11 +24,12 @@ constexpr std::size_t runs_in_a_json_day = 100;
 constexpr std::uint64_t events_of_one_job = 10'000;
 constexpr std::size_t events_in_all = 100'000;
 
-void print_days_json(const Subject& subject, const Zone& zone, year_month month, const std::vector<Agenda::Day>& days) {
-  const auto run_json = [&](const Agenda::Run& run) {
+void print_days_json(const Subject& subject, const Zone& zone, year_month month,
+                     const std::vector<Timetable::Day>& days) {
+  const auto run_json = [&](const Timetable::Run& run) {
     return JsonLine{}.text("at", zone.iso(run.at)).text_or_null("job", subject.shown_name(subject.jobs[run.job]));
   };
-  for (int number = 1; const Agenda::Day& day : days) {
+  for (int number = 1; const Timetable::Day& day : days) {
     JsonLine json;
     json.text("date", iso_day(month / number++)).number("count", day.runs).number("jobs", day.jobs);
     print(
@@ -37,8 +38,8 @@ void print_days_json(const Subject& subject, const Zone& zone, year_month month,
 }
 
 /// A job with too many runs gets an event for each day in place of each run.
-std::vector<CalendarEvent> events_of(const Subject& subject, const Agenda& agenda, const Zone& zone, year_month first,
-                                     year_month end) {
+std::vector<CalendarEvent> events_of(const Subject& subject, const Timetable& timetable, const Zone& zone,
+                                     year_month first, year_month end) {
   std::vector<MonthGrid> grids;
   for (year_month month = first; month != end; month += months{1}) grids.emplace_back(month, zone);
   std::vector<CalendarEvent> events;
@@ -49,7 +50,7 @@ std::vector<CalendarEvent> events_of(const Subject& subject, const Agenda& agend
     std::uint64_t total = 0;
     std::chrono::local_days date{first / 1};
     for (const MonthGrid& grid : grids) {
-      for (const std::uint64_t runs : agenda.count(i, grid)) {
+      for (const std::uint64_t runs : timetable.count(i, grid)) {
         if (runs != 0) whole_days.push_back({&job, CalendarEvent::Day{std::chrono::year_month_day{date}, runs}});
         total += runs;
         ++date;
@@ -63,9 +64,9 @@ std::vector<CalendarEvent> events_of(const Subject& subject, const Agenda& agend
                       subject.shows_names() ? "'" + job.name.string() + "'" : "the schedule", counted(total, "run")),
           fmt::format("a job gets an event for each run up to {}", counted(events_of_one_job, "run"))));
     } else {
-      std::vector<Agenda::Run> runs;
-      agenda.list(i, grids.front().day_begin(0), total, runs);
-      for (const Agenda::Run& run : runs) events.push_back({&job, run.at});
+      std::vector<Timetable::Run> runs;
+      timetable.list(i, grids.front().day_begin(0), total, runs);
+      for (const Timetable::Run& run : runs) events.push_back({&job, run.at});
     }
     if (events.size() > events_in_all) {
       refuse(fmt::format("the export would have more than {}", counted(events_in_all, "event")),
@@ -99,9 +100,9 @@ Zone zone_shown(const Subject& subject, const Arguments& arguments, const plan::
 }
 
 /// For months with no run: says where the runs are, and returns whether there is any.
-bool tell_next_run(const Agenda& agenda, const Zone& zone, bool json) {
+bool tell_next_run(const Timetable& timetable, const Zone& zone, bool json) {
   std::string next;
-  agenda.each([&](const Job& /*job*/, const Occurrence& run) {
+  timetable.each([&](const Job& /*job*/, const Occurrence& run) {
     next = zone.iso(run.at);
     return false;
   });
@@ -120,16 +121,16 @@ Exit run_calendar(const Arguments& arguments) {
   const plan::Settings settings = settings_from(arguments, plan::Settings::Purpose::preview);
   const months span{arguments.number(months_option, 1, 1200).value_or(1)};
   const Subject subject = read_subject(arguments, settings);
-  const Agenda agenda{subject.jobs, standings(subject, arguments, settings)};
+  const Timetable timetable{subject.jobs, standings(subject, arguments, settings)};
   const Zone zone = zone_shown(subject, arguments, settings);
   const std::chrono::year_month_day today{std::chrono::floor<std::chrono::days>(zone.wall_time(settings.now))};
   const year_month first = first_month(arguments, today);
   const year_month end = std::min(first + span, std::chrono::year{limits::last_year + 1} / 1);
 
   if (arguments.has(ics_option)) {
-    const std::vector<CalendarEvent> events = events_of(subject, agenda, zone, first, end);
+    const std::vector<CalendarEvent> events = events_of(subject, timetable, zone, first, end);
     if (events.empty()) {
-      tell_next_run(agenda, zone, json);
+      tell_next_run(timetable, zone, json);
       return Exit::failed;
     }
     print(to_icalendar(events, settings.now));
@@ -138,15 +139,15 @@ Exit run_calendar(const Arguments& arguments) {
   const MonthPainter painter{subject, zone, today};
   bool any = false;
   for (year_month month = first; month != end; month += months{1}) {
-    const auto days = agenda.days({month, zone}, json ? runs_in_a_json_day : MonthPainter::runs_in_a_cell);
-    any = any || std::ranges::any_of(days, [](const Agenda::Day& day) { return day.runs != 0; });
+    const auto days = timetable.days({month, zone}, json ? runs_in_a_json_day : MonthPainter::runs_in_a_cell);
+    any = any || std::ranges::any_of(days, [](const Timetable::Day& day) { return day.runs != 0; });
     if (json) {
       print_days_json(subject, zone, month, days);
     } else {
       print((month == first ? "" : "\n") + painter.paint(month, days));
     }
   }
-  return any || tell_next_run(agenda, zone, json) ? Exit::fine : Exit::failed;
+  return any || tell_next_run(timetable, zone, json) ? Exit::fine : Exit::failed;
 }
 
 Command calendar_command() {

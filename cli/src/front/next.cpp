@@ -73,12 +73,13 @@ Exit run_next(const Arguments& arguments) {
   OccurrenceWriter writer{arguments.json(), subject.shows_names()};
   std::uint64_t listed = 0;
   bool some_later = false;
-  Agenda{subject.jobs, standings(subject, arguments, settings)}.each([&](const Job& job, const Occurrence& occurrence) {
-    some_later = occurrence.at > until;
-    if (some_later) return false;
-    writer.write(job, occurrence);
-    return ++listed < most;
-  });
+  Timetable{subject.jobs, standings(subject, arguments, settings)}.each(
+      [&](const Job& job, const Occurrence& occurrence) {
+        some_later = occurrence.at > until;
+        if (some_later) return false;
+        writer.write(job, occurrence);
+        return ++listed < most;
+      });
   writer.flush();
   if (listed > 0) return Exit::fine;
   const bool never = !some_later && subject.jobs.size() == 1;

@@ -24,10 +24,7 @@ Standing standing_from(const control::JsonValue& item, Instant now) {
 class Overlay {
  public:
   Overlay(const Remote& remote, const Jobs& jobs, std::vector<Standing>& standings)
-      : remote_{remote}, jobs_{jobs}, standings_{standings}, known_(jobs.size()) {
-    places_.reserve(jobs.size());
-    for (std::size_t place = 0; place < jobs.size(); ++place) places_.emplace(hash_name(jobs[place].name), place);
-  }
+      : remote_{remote}, jobs_{jobs}, standings_{standings}, known_(jobs.size()) {}
 
   void apply() {
     ask(request_named("standings"));
@@ -55,23 +52,32 @@ class Overlay {
   }
 
   void take(const control::JsonValue& item) {
-    const auto place = places_.find(hash_name(item["job"].text));
-    if (place == places_.end()) return;
-    const Schedule& schedule = *jobs_[place->second].spec->schedule;
-    const auto [rules, is_new] = spellings_.try_emplace(&schedule);
-    if (is_new) rules->second = ast::print(schedule.syntax());
-    if (rules->second != item["rules"].text || schedule.zone().name() != item["zone"].text) return;
-    Standing& standing = standings_[place->second];
-    standing = standing_from(item, standing.after);
-    known_[place->second] = true;
+    const auto place = place_of(item["job"].text);
+    if (!place) return;
+    next_place_ = *place + 1;
+    const Schedule& schedule = *jobs_[*place].spec->schedule;
+    if (ast::print(schedule.syntax()) != item["rules"].text || schedule.zone().name() != item["zone"].text) return;
+    standings_[*place] = standing_from(item, standings_[*place].after);
+    known_[*place] = true;
+  }
+
+  /// Jobs mostly come in the plan's order, and then need no index.
+  std::optional<std::size_t> place_of(const std::string& name) {
+    if (next_place_ < jobs_.size() && jobs_[next_place_].name == name) return next_place_;
+    if (places_.empty()) {
+      places_.reserve(jobs_.size());
+      for (std::size_t place = 0; place < jobs_.size(); ++place) places_.emplace(hash_name(jobs_[place].name), place);
+    }
+    const auto found = places_.find(hash_name(name));
+    return found == places_.end() ? std::nullopt : std::optional{found->second};
   }
 
   const Remote& remote_;
   const Jobs& jobs_;
   std::vector<Standing>& standings_;
   std::vector<bool> known_;
+  std::size_t next_place_ = 0;
   std::unordered_map<std::uint64_t, std::size_t> places_;
-  std::unordered_map<const Schedule*, std::string> spellings_;
 };
 
 }  // namespace

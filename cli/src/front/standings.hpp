@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "sched/evaluator/agenda.hpp"
+#include "sched/evaluator/timetable.hpp"
 #include "subject.hpp"
 
 namespace sched::cli {

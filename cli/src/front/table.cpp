@@ -15,7 +15,6 @@ bool is_plain(std::string_view text) {
 
 /// On a terminal. fmt knows the wide characters, and shows it in how it pads.
 std::size_t columns_taken(std::string_view text) {
-  if (is_plain(text)) return text.size();
   return 2 * text.size() - fmt::formatted_size("{:<{}}", text, text.size());
 }
 
@@ -33,30 +32,40 @@ Table::Table(std::vector<Column> columns) : columns_{std::move(columns)}, widths
 
 void Table::add(std::initializer_list<std::string_view> row) {
   auto width = widths_.begin();
-  for (const std::string_view cell : row) {
-    cells_.push_back(is_plain(cell) ? std::string{cell} : printable(cell));
-    *width = std::max(*width, columns_taken(cells_.back()));
+  for (const std::string_view text : row) {
+    const std::size_t begin = texts_.size();
+    const bool plain = is_plain(text);
+    texts_ += plain ? text : std::string_view{printable(text)};
+    const std::string_view shown = std::string_view{texts_}.substr(begin);
+    cells_.push_back({shown.size(), plain ? shown.size() : columns_taken(shown)});
+    *width = std::max(*width, cells_.back().width);
     ++width;
   }
 }
 
 void Table::show() const {
+  if (empty()) return;
   std::string line;
-  const auto show_row = [&](const auto& cell_of, bool is_heading) {
-    line.clear();
-    std::size_t gap = 0;
-    for (std::size_t column = 0; column < columns_.size(); ++column) {
-      if (widths_[column] == 0) continue;
-      const std::string_view text = cell_of(column).empty() ? "-" : cell_of(column);
-      const Style look = is_heading ? style::bold : columns_[column].coloured ? style_of(text) : Style{};
-      line.append(gap, ' ').append(styled(look, text));
-      gap = std::max(widths_[column], columns_[column].heading.size()) - columns_taken(text) + 2;
+  std::size_t gap = 0;
+  const auto put = [&](std::size_t column, std::string_view text, std::size_t width, Style look) {
+    if (widths_[column] != 0) {
+      line.append(gap, ' ').append(look.empty() ? text : std::string_view{styled(look, text)});
+      gap = std::max(widths_[column], columns_[column].heading.size()) - width + 2;
     }
+    if (column + 1 < columns_.size()) return;
     print(line += '\n');
+    line.clear();
+    gap = 0;
   };
-  if (!empty()) show_row([this](std::size_t column) { return columns_[column].heading; }, true);
-  for (std::size_t first = 0; first < cells_.size(); first += columns_.size()) {
-    show_row([&](std::size_t column) { return std::string_view{cells_[first + column]}; }, false);
+  for (std::size_t column = 0; column < columns_.size(); ++column) {
+    put(column, columns_[column].heading, columns_[column].heading.size(), style::bold);
+  }
+  std::string_view rest = texts_;
+  for (std::size_t index = 0; const auto [bytes, width] : cells_) {
+    const std::size_t column = index++ % columns_.size();
+    const std::string_view text = bytes == 0 ? "-" : rest.substr(0, bytes);
+    put(column, text, bytes == 0 ? 1 : width, columns_[column].coloured ? style_of(text) : Style{});
+    rest.remove_prefix(bytes);
   }
 }
 

@@ -25,9 +25,15 @@ class Table {
   void show() const;
 
  private:
+  struct Cell {
+    std::size_t bytes;
+    std::size_t width;  ///< On a terminal.
+  };
+
   std::vector<Column> columns_;
   std::vector<std::size_t> widths_;  ///< Of the cells alone.
-  std::vector<std::string> cells_;
+  std::vector<Cell> cells_;
+  std::string texts_;  ///< Of all cells, one after another.
 };
 
 }  // namespace sched::cli

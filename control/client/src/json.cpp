@@ -62,6 +62,7 @@ class Builder {
  private:
   using Kind = JsonValue::Kind;
   static constexpr std::size_t deepest = 8;
+  static constexpr std::size_t usual_members = 8;
 
   JsonValue& next(Kind kind) {
     JsonValue& value = open_.empty() ? root : open_.back()->items.emplace_back();
@@ -75,7 +76,7 @@ class Builder {
   }
   bool open(Kind kind) {
     open_.push_back(&next(kind));
-    if (open_.size() == 1) root.items.reserve(16);
+    if (open_.size() == 1) root.items.reserve(usual_members);
     return open_.size() <= deepest;
   }
 

@@ -55,8 +55,7 @@ struct ListedJob {
   }
 
   [[nodiscard]] JsonLine json(const Zone& zone) const {
-    const std::string schedule = status->timeline ? ast::print(status->timeline->schedule()->syntax()) : "";
-    return job_json(*status, schedule, zone, summary != nullptr ? summary->last : std::nullopt)
+    return job_json(*status, zone, summary != nullptr ? summary->last : std::nullopt)
         .text("meaning", meaning_of(*status));
   }
 };

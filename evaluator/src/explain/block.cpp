@@ -141,15 +141,6 @@ std::vector<Block> allowed_blocks(const ast::Rule& rule, const SetLibrary* libra
   return blocks;
 }
 
-bool is_one_time(const ast::Date& date) {
-  return std::visit(
-      []<class Date>(const Date& value) {
-        if constexpr (requires { value.year; }) return value.year.has_value();
-        return !std::is_same_v<Date, ast::Easter>;
-      },
-      date);
-}
-
 bool is_leap_day(const Block& block) {
   using std::chrono::February;
   if (!block.groups.empty() || !block.date_ranges.empty() || !block.date_sets.empty() || block.has_weekdays())

@@ -52,9 +52,6 @@ Block gather(std::span<const ast::Set> sets, const SetLibrary* library);
 /// The allowed clauses in as few blocks as say the same. All must hold.
 std::vector<Block> allowed_blocks(const ast::Rule& rule, const SetLibrary* library);
 
-/// Whether a date has a year, or is counted from the job's start, and so does not come back.
-bool is_one_time(const ast::Date& date);
-
 /// Whether a block's only day is 29 February.
 bool is_leap_day(const Block& block);
 

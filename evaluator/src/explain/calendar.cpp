@@ -51,7 +51,11 @@ std::optional<std::chrono::year_month_day> parse_iso_day(std::string_view text) 
     next = stop;
     return error == std::errc{};
   };
-  const auto dash = [&] { return next != end && *next++ == '-'; };
+  const auto dash = [&] {
+    const bool found = next != end && *next == '-';
+    next += found ? 1 : 0;
+    return found;
+  };
   if (!number(year) || !dash() || !number(month) || !dash() || !number(day) || next != end) return std::nullopt;
   const std::chrono::year_month_day date = std::chrono::year{year} / month / day;
   return year >= limits::first_year && year <= limits::last_year && date.ok() ? std::optional{date} : std::nullopt;

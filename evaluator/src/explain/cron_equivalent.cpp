@@ -11,6 +11,7 @@
 #include "sched/ast/limits.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/evaluator/explain.hpp"
+#include "sets/dates.hpp"
 
 namespace sched {
 namespace explaining {
@@ -37,7 +38,7 @@ bool recurs_with_calendar(const Timeline& timeline, std::size_t index) {
   }
   const auto irregular = [](const Block& block) {
     const auto moves = [](const ast::Date& date) {
-      return is_one_time(date) || std::holds_alternative<ast::Easter>(date);
+      return !evaluation::recurs(date) || std::holds_alternative<ast::Easter>(date);
     };
     return !block.date_sets.empty() || std::ranges::any_of(block.dates, moves, &ast::SingleDate::date) ||
            std::ranges::any_of(block.date_ranges, moves, &ast::DateRange::first) ||

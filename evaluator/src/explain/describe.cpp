@@ -9,6 +9,7 @@
 #include "explain/tick_words.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/evaluator/explain.hpp"
+#include "sets/dates.hpp"
 
 namespace sched {
 namespace explaining {
@@ -27,7 +28,7 @@ std::string time_with_offset(const ast::Moment& moment) {
 /// For a moment with a date. One with no year is the next that there is. Starts with `on` or `at`.
 std::string dated_words(const ast::Moment& moment) {
   std::string words = date_words(*moment.date);
-  if (!is_one_time(*moment.date))
+  if (evaluation::recurs(*moment.date))
     words = words.starts_with("the ") ? "the coming " + words.substr(4) : "the coming " + words;
   if (!moment.time) return "on " + words;
   const std::string time = time_with_offset(moment);
@@ -85,7 +86,7 @@ bool falls_yearly(const Block& block) {
     return false;
   if (block.dates.empty()) return block.has_days() && block.months != 0 && std::popcount(block.months) <= 2;
   const auto yearly = [](const ast::Date& date) {
-    return !is_one_time(date) && !std::holds_alternative<ast::YearDay>(date);
+    return evaluation::recurs(date) && !std::holds_alternative<ast::YearDay>(date);
   };
   return !block.has_month_days() && block.ranked.empty() && block.months == 0 &&
          std::ranges::all_of(block.dates, yearly, &ast::SingleDate::date);
@@ -130,7 +131,7 @@ class Sentence {
     if (rule_.allowed.size() == 1 && *rule_.lasting == ast::Length{.days = std::chrono::weeks{1}})
       return fmt::format("once, {} on the first {} from the day the job starts", at_words({time}), name_of(day->first));
     if (rule_.allowed.size() != 2 || date == nullptr || date->weekend != ast::WeekendRule::none ||
-        is_one_time(date->date) || *rule_.lasting != ast::Length{.months = std::chrono::years{1}})
+        !evaluation::recurs(date->date) || *rule_.lasting != ast::Length{.months = std::chrono::years{1}})
       return {};
     return fmt::format("once, {}, if that is a {}", dated_words({.date = date->date, .time = time}),
                        name_of(day->first));

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "sched/evaluator/agenda.hpp"
+#include "sched/evaluator/timetable.hpp"
 
 namespace sched {
 

@@ -19,7 +19,7 @@ struct Standing {
 };
 
 /// A paused job has no runs in it. The jobs must outlive it.
-class Agenda {
+class Timetable {
  public:
   struct Run {
     Instant at;
@@ -34,7 +34,7 @@ class Agenda {
   };
 
   /// A standing for each job.
-  Agenda(const Jobs& jobs, std::vector<Standing> standings) : jobs_{jobs}, standings_{std::move(standings)} {}
+  Timetable(const Jobs& jobs, std::vector<Standing> standings) : jobs_{jobs}, standings_{std::move(standings)} {}
 
   [[nodiscard]] const Jobs& jobs() const { return jobs_; }
 

@@ -1,4 +1,4 @@
-#include "sched/evaluator/agenda.hpp"
+#include "sched/evaluator/timetable.hpp"
 
 #include <algorithm>
 #include <memory>
@@ -6,7 +6,7 @@
 
 namespace sched {
 
-void Agenda::each(const std::function<bool(const Job&, const Occurrence&)>& take) const {
+void Timetable::each(const std::function<bool(const Job&, const Occurrence&)>& take) const {
   std::vector<Run> heap;
   heap.reserve(jobs_.size());
   for (std::size_t job = 0; const Standing& standing : standings_) {
@@ -35,7 +35,7 @@ void Agenda::each(const std::function<bool(const Job&, const Occurrence&)>& take
   }
 }
 
-std::vector<Agenda::Day> Agenda::days(const MonthGrid& grid, std::size_t most_listed) const {
+std::vector<Timetable::Day> Timetable::days(const MonthGrid& grid, std::size_t most_listed) const {
   std::vector<Day> all(grid.days());
   for (std::size_t job = 0; job < standings_.size(); ++job) {
     const std::vector<std::uint64_t> counts = count(job, grid);
@@ -52,13 +52,13 @@ std::vector<Agenda::Day> Agenda::days(const MonthGrid& grid, std::size_t most_li
   return all;
 }
 
-std::vector<std::uint64_t> Agenda::count(std::size_t job, const MonthGrid& grid) const {
+std::vector<std::uint64_t> Timetable::count(std::size_t job, const MonthGrid& grid) const {
   const Standing& standing = standings_[job];
   if (standing.paused) return std::vector<std::uint64_t>(grid.days());
   return grid.count(timeline(job), standing.after, standing.used);
 }
 
-void Agenda::list(std::size_t job, Instant begin, std::uint64_t most, std::vector<Run>& runs) const {
+void Timetable::list(std::size_t job, Instant begin, std::uint64_t most, std::vector<Run>& runs) const {
   const Standing& standing = standings_[job];
   if (most == 0 || standing.paused) return;
   Instant last = Instant::min();
