@@ -184,7 +184,9 @@ class PieceSorter {
       parts_.at_after_not = reach;
       return false;
     } else {
-      const bool stamped = last.kind == Factor::Kind::date && reader_.lexer.text[last.span.end] > ' ';
+      // `25-Dec/09:00`
+      const std::string_view after = reader_.lexer.text.substr(last.span.end);
+      const bool stamped = last.kind == Factor::Kind::date && !after.empty() && after[0] > ' ';
       unclear = link_.preposition || next.kind == Factor::Kind::block ||
                 (next.kind == Factor::Kind::clock && !same && !stamped);
     }

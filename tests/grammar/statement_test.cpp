@@ -162,6 +162,14 @@ TEST_CASE("a job takes nothing over from the statement before it") {
         "4:15 expected a schedule such as 'every day at 9am', found 'do'");
 }
 
+TEST_CASE("nothing past the end of a phrase is read") {
+  const std::string_view phrase = "daily not aug 20 and 30";
+  const std::vector<char> bytes{phrase.begin(), phrase.end()};
+  Diagnostics diagnostics;
+  CHECK(ast::print(parse_phrase({bytes.data(), bytes.size()}, diagnostics).value().schedule) ==
+        "every day not [20-Aug 30-Aug]");
+}
+
 TEST_CASE("a schedule holds no spare capacity") {
   Diagnostics diagnostics;
   const auto job = parse_phrase("daily not mon not tue not wed fri sun also hourly also weekly", diagnostics);
