@@ -149,7 +149,7 @@ struct JobPair {
 class OldJobs {
  public:
   OldJobs(const Jobs& before, const Jobs& after) : before_{before}, after_{after} {
-    const auto same = [](const Job& a, const Job& b) { return a.name == b.name; };
+    const auto same = [](const Job& a, const Job& b) { return a.name == std::string_view{b.name}; };
     const auto [old, edited] = std::mismatch(before.begin(), before.end(), after.begin(), after.end(), same);
     const auto old_end =
         std::mismatch(before.rbegin(), std::reverse_iterator{old}, after.rbegin(), std::reverse_iterator{edited}, same)
