@@ -196,7 +196,7 @@ template <> struct FieldAction<cron_rules::month_end>   : HandsText<&FieldReader
   FieldTexts fields;
   TextInput all{rest};
   run_grammar<cron_rules::fields, SplitAction>(all, fields);
-  const std::string_view whole{rest.data(), all.current()};
+  const std::string_view whole = rest.substr(0, rest.size() - all.size());
   if (fields.size() < 5) refuse_too_few(span_in(source, whole), fields.size());
   const FieldShape* shape = &field_shapes[fields.size() == 5 ? 1 : 0];
   for (const std::string_view text : fields) {
@@ -217,7 +217,7 @@ template <> struct FieldAction<cron_rules::month_end>   : HandsText<&FieldReader
                                                      "0 0 * * *", "0 0 * * *", "0 * * * *"};
   TextInput in{rest};
   run_grammar<cron_rules::shorthand>(in);
-  const std::string_view name{rest.data(), in.current()};
+  const std::string_view name = rest.substr(0, rest.size() - in.size());
   const Span span = span_in(source, name);
   for (std::size_t at = 0; at < meanings.size(); ++at) {
     if (!same_name(name, names[at])) continue;

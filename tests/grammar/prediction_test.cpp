@@ -13,10 +13,7 @@ constexpr Symbols opens = predicting::opening_of<Rule>().either();
 template <class Rule>
 std::vector<std::string> mispredicted() {
   std::vector<std::string> wrong;
-  for (const char* rest : {"", "*", " 1 2 3 4", "/5,L-2", ".m.", ":30 x", "-Dec-2027", "\xa0*",
-                           "\x80\x93"
-                           "5",
-                           "\n"}) {
+  for (const char* rest : {"", "*", " 1 2 3 4", "/5,L-2", ".m.", ":30 x", "-Dec-2027", "\xa0*", "\x80\x93*", "\n"}) {
     for (int byte = 0; byte < 256; ++byte) {
       for (const char* before : {"", "1", "a", "1 * "}) {
         const std::string text = before + (static_cast<char>(byte) + std::string{rest});
