@@ -191,6 +191,16 @@ template <> struct FieldAction<cron_rules::nth>         : HandsText<&FieldReader
 template <> struct FieldAction<cron_rules::month_end>   : HandsText<&FieldReader::month_end> {};
 // clang-format on
 
+/// A template, so that what depends on the field's shape is settled as it compiles.
+template <FieldKind Kind>
+[[gnu::flatten, gnu::noinline]] void read_field(std::string_view source, std::string_view text, ast::Cron& cron) {
+  constexpr const FieldShape& shape = field_shapes[static_cast<std::size_t>(Kind)];
+  FieldReader reader{cron, shape, text, span_in(source, text)};
+  TextInput in{text};
+  if (!run_grammar<cron_rules::terms, FieldAction>(in, reader)) reader.refuse_form();
+  if constexpr (Kind != FieldKind::year) cron.*shape.member = reader.field();
+}
+
 /// Reads the fields that `rest` begins with, and returns their size. Spans are offsets into `source`.
 [[gnu::flatten]] std::size_t read_fields(std::string_view source, std::string_view rest, ast::Cron& cron) {
   FieldTexts fields;
@@ -198,14 +208,14 @@ template <> struct FieldAction<cron_rules::month_end>   : HandsText<&FieldReader
   run_grammar<cron_rules::fields, SplitAction>(all, fields);
   const std::string_view whole = rest.substr(0, rest.size() - all.size());
   if (fields.size() < 5) refuse_too_few(span_in(source, whole), fields.size());
-  const FieldShape* shape = &field_shapes[fields.size() == 5 ? 1 : 0];
-  for (const std::string_view text : fields) {
-    FieldReader reader{cron, *shape, text, span_in(source, text)};
-    TextInput in{text};
-    if (!run_grammar<cron_rules::terms, FieldAction>(in, reader)) reader.refuse_form();
-    if (shape->member != nullptr) cron.*shape->member = reader.field();
-    ++shape;
-  }
+  const std::string_view* text = fields.begin();
+  if (fields.size() > 5) read_field<FieldKind::second>(source, *text++, cron);
+  read_field<FieldKind::minute>(source, *text++, cron);
+  read_field<FieldKind::hour>(source, *text++, cron);
+  read_field<FieldKind::day>(source, *text++, cron);
+  read_field<FieldKind::month>(source, *text++, cron);
+  read_field<FieldKind::weekday>(source, *text++, cron);
+  if (fields.size() > 6) read_field<FieldKind::year>(source, *text, cron);
   if (!cron.years.empty() && cron.years.all() == std::vector{ast::CronYears{}}) cron.years.clear();
   return whole.size();
 }
