@@ -105,13 +105,6 @@ int compare_names(std::string_view a, std::string_view b) {
   return static_cast<int>(a.size() > common) - static_cast<int>(b.size() > common);
 }
 
-/// A bijection in which each input bit reaches each output bit.
-std::uint64_t scramble(std::uint64_t bits) {
-  bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9U;
-  bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EBU;
-  return bits ^ (bits >> 31U);
-}
-
 std::uint64_t little_endian(std::string_view bytes) {
   std::uint64_t word = 0;
 #pragma GCC unroll 8

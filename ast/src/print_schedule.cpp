@@ -19,20 +19,9 @@ std::string spell(std::chrono::weekday day) { return std::string{weekday_words.a
 std::string spell(std::chrono::month month) { return std::string{month_words.at(unsigned{month} - 1)}; }
 std::string spell(int month_day) { return fmt::format("#{}", month_day); }
 
-std::string spell_clock(Duration of_day) {
-  const std::chrono::hh_mm_ss parts{of_day};
-  std::string text = fmt::format("{:02}:{:02}", parts.hours().count(), parts.minutes().count());
-  if (of_day % std::chrono::minutes{1} != Duration{}) text += fmt::format(":{:02}", parts.seconds().count());
-  if (parts.subseconds() != Duration{}) text += fmt::format(".{:03}", parts.subseconds().count());
-  return text;
-}
-
 std::string spell_rank(int rank) {
   if (rank == -1) return "last";
-  const int n = std::abs(rank);
-  constexpr std::array<std::string_view, 4> suffixes{"th", "st", "nd", "rd"};
-  const bool irregular = n % 10 < 4 && n % 100 / 10 != 1;
-  return fmt::format("{}{}{}", n, suffixes.at(irregular ? n % 10 : 0), rank < 0 ? " last" : "");
+  return ordinal(std::abs(rank)) + (rank < 0 ? " last" : "");
 }
 
 std::string spell_count(std::int64_t count, std::string_view unit) {
@@ -71,9 +60,9 @@ struct DateSpeller {
 std::string spell_date(const Date& date) { return std::visit(DateSpeller{}, date); }
 
 struct ItemSpeller {
-  std::string operator()(const Time& time) const { return spell_clock(time.of_day); }
+  std::string operator()(const Time& time) const { return print_clock(time.of_day); }
   std::string operator()(const Window& window) const {
-    return spell_clock(window.opens) + " - " + spell_clock(window.closes);
+    return print_clock(window.opens) + " - " + print_clock(window.closes);
   }
   std::string operator()(const MonthDays& days) const { return spell_range(days.first, days.last); }
   std::string operator()(const NearestWeekday& near) const { return "nearest weekday to " + spell(near.day); }
@@ -139,6 +128,14 @@ std::string print_duration(Duration duration) {
   return fmt::format("{} ms", duration.count());
 }
 
+std::string print_clock(Duration of_day) {
+  const std::chrono::hh_mm_ss parts{of_day};
+  std::string text = fmt::format("{:02}:{:02}", parts.hours().count(), parts.minutes().count());
+  if (of_day % std::chrono::minutes{1} != Duration{}) text += fmt::format(":{:02}", parts.seconds().count());
+  if (parts.subseconds() != Duration{}) text += fmt::format(".{:03}", parts.subseconds().count());
+  return text;
+}
+
 std::string print(const Item& item) { return std::visit(ItemSpeller{}, item.value); }
 
 std::string print(const Set& set) {
@@ -146,13 +143,13 @@ std::string print(const Set& set) {
 }
 
 std::string print(const Moment& moment) {
-  if (!moment.date) return moment.time ? spell_clock(*moment.time) : "now";
+  if (!moment.date) return moment.time ? print_clock(*moment.time) : "now";
   std::string text = spell_date(*moment.date);
   if (!moment.time) return text;
-  text += (std::holds_alternative<CalendarDate>(*moment.date) ? "/" : " ") + spell_clock(*moment.time);
+  text += (std::holds_alternative<CalendarDate>(*moment.date) ? "/" : " ") + print_clock(*moment.time);
   if (!moment.offset) return text;
   if (moment.offset->count() == 0) return text + "Z";
-  return text + (moment.offset->count() < 0 ? "-" : "+") + spell_clock(std::chrono::abs(*moment.offset));
+  return text + (moment.offset->count() < 0 ? "-" : "+") + print_clock(std::chrono::abs(*moment.offset));
 }
 
 std::string print(const Rule& rule) {
@@ -160,7 +157,7 @@ std::string print(const Rule& rule) {
   for (const Set& set : rule.allowed) text += " on " + print(set);
   for (const Set& set : rule.forbidden) text += " not " + print(set);
   if (rule.otherwise) text += rule.otherwise->value == Else::next ? " else next" : " else previous";
-  if (!rule.at.empty()) text += " at " + join(rule.at, " and ", [](const auto& at) { return spell_clock(at.value); });
+  if (!rule.at.empty()) text += " at " + join(rule.at, " and ", [](const auto& at) { return print_clock(at.value); });
   if (rule.offsets) {
     text += rule.offsets->unit == Offsets::Unit::minute ? " at minute " : " at second ";
     text += join(rule.offsets->values, " and ", [](int value) { return std::to_string(value); });

@@ -46,26 +46,13 @@ std::string_view host_of(std::string_view rest) {
   return not_a_port ? host.substr(0, colon) : host;
 }
 
-/// `text` with each URL in it cut down to its scheme and host.
-std::string cut_urls(std::string_view text) {
-  std::string kept;
-  for (auto mark = text.find("://"); mark != std::string_view::npos; mark = text.find("://")) {
-    kept += text.substr(0, mark + 3);
-    text.remove_prefix(mark + 3);
-    const std::string_view rest = text.substr(0, text.find_first_of(" \t\n\"'"));
-    kept += host_of(rest);
-    text.remove_prefix(rest.size());
-  }
-  return kept.append(text);
-}
-
 struct StepSpeller {
   bool redacted = false;
 
   [[nodiscard]] std::string spell(const Step& step) const { return std::visit(*this, step.value); }
 
   [[nodiscard]] std::string argument(const Value& value) const {
-    return " " + (redacted && value.kind == Value::Kind::string ? quote(cut_urls(value.text)) : spell_value(value));
+    return " " + (redacted ? print_redacted(value) : spell_value(value));
   }
   [[nodiscard]] std::string arguments(const std::vector<Value>& values) const {
     return join(values, "", [this](const Value& value) { return argument(value); });
@@ -153,6 +140,22 @@ std::string print_params(const Params& params) {
 }
 
 std::string print(const Step& step) { return StepSpeller{}.spell(step); }
+std::string cut_urls(std::string_view text) {
+  std::string kept;
+  for (auto mark = text.find("://"); mark != std::string_view::npos; mark = text.find("://")) {
+    kept += text.substr(0, mark + 3);
+    text.remove_prefix(mark + 3);
+    const std::string_view rest = text.substr(0, text.find_first_of(" \t\n\"'"));
+    kept += host_of(rest);
+    text.remove_prefix(rest.size());
+  }
+  return kept.append(text);
+}
+
+std::string print_redacted(const Value& value) {
+  return value.kind == Value::Kind::string ? quote(cut_urls(value.text)) : spell_value(value);
+}
+
 std::string print_redacted(const Step& step) { return StepSpeller{.redacted = true}.spell(step); }
 
 std::string print(const Action& action) {

@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "sched/ast/clip.hpp"
 #include "sched/control/client.hpp"
-#include "sched/grammar/parse.hpp"
+#include "sched/plan/plan.hpp"
 
 namespace sched::control {
 namespace {
@@ -26,10 +27,7 @@ Handler* find_handler(std::span<const Route> routes, const std::string& name) {
 
 }  // namespace
 
-std::string excerpt(std::string_view text) {
-  constexpr std::size_t most = 200;
-  return text.size() <= most ? printable(text) : printable(text.substr(0, most)) + "…";
-}
+std::string excerpt(std::string_view text) { return printable(clipped(text, 200)); }
 
 Rejection::Rejection(Reports faults)
     : std::runtime_error{faults.front().message}, hint{faults.front().hint}, reports{std::move(faults)} {}
@@ -76,15 +74,10 @@ Zone Request::zone(const ZoneDatabase& zones, const Zone& otherwise) const {
 std::optional<Instant> Request::moment(std::string_view key, const Zone& zone, Instant now, bool end_of_day) const {
   auto text = optional_text(key);
   if (!text) return std::nullopt;
-  Diagnostics faults;
-  if (const auto moment = grammar::parse_moment(*text, faults)) {
-    if (const auto instant = resolve(*moment, zone, now, end_of_day)) return instant;
-    faults.push_back({moment->span, "there is no such date"});
-  }
-  if (faults.empty()) reject_member(key, "a moment");
   Reports reports;
-  locate({fmt::format("<{}>", key), *std::move(text)}, std::move(faults), reports);
-  throw Rejection{std::move(reports)};
+  const auto instant = plan::read_moment({fmt::format("<{}>", key), *std::move(text)}, zone, now, end_of_day, reports);
+  if (!instant) throw Rejection{std::move(reports)};
+  return instant;
 }
 
 void Reply::item(const JsonLine& json) {

@@ -1,6 +1,7 @@
 #include "sched/evaluator/schedule.hpp"
 
 #include <algorithm>
+#include <set>
 #include <unordered_map>
 #include <utility>
 
@@ -8,7 +9,6 @@
 #include "rules/compile_rule.hpp"
 #include "rules/plot.hpp"
 #include "sched/ast/print.hpp"
-#include "sets/set_names.hpp"
 
 namespace sched {
 namespace evaluation {
@@ -19,6 +19,10 @@ void settle_unit(ast::Rule& rule, const SetTraits& allows) {
   auto* every = std::get_if<ast::Every>(&rule.head);
   auto* step = every != nullptr && every->implied ? std::get_if<ast::CalendarStep>(&every->period) : nullptr;
   if (step != nullptr && allows.months && !allows.days) step->unit = ast::CalendarUnit::month;
+}
+
+bool same_param(const ast::Param& one, const ast::Param& other) {
+  return same_name(one.name, other.name) && one.value == other.value;
 }
 
 }  // namespace
@@ -43,10 +47,10 @@ void CompiledSchedule::match_presets() {
   for (std::uint32_t index = 0; index < rules.size(); ++index) {
     const ast::Params& preset = syntax_.rules[index].preset;
     std::uint64_t hash = 0;  // A sum, since their order does not count.
-    for (const ast::Param& param : preset) hash += stable_hash(param.value.text, stable_hash(param.name));
+    for (const ast::Param& param : preset) hash += stable_hash(param.value.text, hash_name(param.name));
     const auto [begin, end] = firsts.equal_range(hash);
     const auto same = std::find_if(begin, end, [&](const auto& known) {
-      return std::ranges::is_permutation(preset, syntax_.rules[known.second].preset);
+      return std::ranges::is_permutation(preset, syntax_.rules[known.second].preset, same_param);
     });
     rules[index].preset = same != end ? same->second : firsts.emplace(hash, index)->second;
   }
@@ -84,8 +88,10 @@ std::shared_ptr<const Schedule> Schedule::compile(ast::Schedule syntax, const Vo
 
 const Zone& Schedule::zone(std::size_t rule) const { return evaluation::rules_of(*this)[rule].zone; }
 
+bool Schedule::recurs() const { return !std::ranges::all_of(syntax_.rules, &ast::Rule::is_one_off); }
+
 ScheduleText Schedule::text() const {
-  NameMap<const ast::Set*> used;
+  std::set<std::string_view, NameOrder> used;
   std::vector<const ast::Set*> unread;
   for (const ast::Rule& rule : syntax_.rules) {
     for (const ast::Set& set : rule.allowed) unread.push_back(&set);
@@ -94,14 +100,13 @@ ScheduleText Schedule::text() const {
   while (!unread.empty()) {
     const ast::Set* set = unread.back();
     unread.pop_back();
-    evaluation::each_name(set->items, [&](const std::string& name, Span /*span*/, int /*depth*/) {
-      const auto [entry, added] = used.emplace(lower_case(name), sets_->find(name));
-      if (added) unread.push_back(entry->second);
+    ast::each_name(set->items, [&](const std::string& name, Span /*span*/, int /*depth*/) {
+      if (used.insert(name).second) unread.push_back(sets_->find(name));
     });
   }
 
   ScheduleText text{ast::print(syntax_), default_zone_.name(), {}};
-  for (const auto& [name, set] : used) text.sets += ast::print(ast::Statement{ast::SetDefinition{{name}, *set}}) + '\n';
+  for (const std::string_view name : used) text.sets += sets_->definition(name);
   return text;
 }
 

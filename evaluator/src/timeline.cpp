@@ -14,6 +14,21 @@ using evaluation::Course;
 using evaluation::Cursor;
 using evaluation::never;
 
+namespace {
+
+/// More than any `N times` can reach, so that it is known for a one-off's even when the old schedule is not at hand.
+constexpr std::uint32_t spent_one_off = limits::times + 1;
+
+}  // namespace
+
+Usage usage_after_edit(Usage used, const Schedule& edited) {
+  const auto counted =
+      std::ranges::count_if(edited.syntax().rules, [](const auto& rule) { return rule.times.has_value(); });
+  used.resize(std::min(used.size(), static_cast<std::size_t>(counted)));
+  std::ranges::replace(used, spent_one_off, 0U);
+  return used;
+}
+
 Timeline::Timeline(std::shared_ptr<const Schedule> schedule, Instant start, Jitter jitter)
     : schedule_(std::move(schedule)), start_(start) {
   const auto& rules = evaluation::rules_of(*schedule_);
@@ -83,7 +98,7 @@ std::vector<std::uint32_t> Timeline::spend(Instant at, Usage& used) const {
       continue;
     if (const std::uint32_t slot = course.rule->slot; slot != evaluation::CompiledRule::unlimited) {
       used.resize(std::max<std::size_t>(used.size(), slot + std::size_t{1}));
-      ++used[slot];
+      used[slot] = course.rule->syntax->is_one_off() ? spent_one_off : used[slot] + 1;
     }
     const auto same_preset = [&](std::uint32_t other) { return rules[other].rule->preset == course.rule->preset; };
     if (std::ranges::none_of(runs, same_preset)) runs.push_back(rule);

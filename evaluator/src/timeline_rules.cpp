@@ -5,11 +5,9 @@ namespace sched {
 Duration Timeline::Rules::delay_of(Instant at) const {
   const auto [most, seed] = timeline_.binding_->jitter;
   const Duration room = std::min({next(at, at + most, {}).at, at + most, evaluation::dusk}) - at;
-  // SplitMix64's finaliser.
-  std::uint64_t hash = seed + 0x9e3779b97f4a7c15 * static_cast<std::uint64_t>(at.time_since_epoch().count());
-  hash = (hash ^ hash >> 30) * 0xbf58476d1ce4e5b9;
-  hash = (hash ^ hash >> 27) * 0x94d049bb133111eb;
-  return Duration{static_cast<std::int64_t>((hash ^ hash >> 31) % static_cast<std::uint64_t>(room.count()))};
+  const std::uint64_t hash =
+      scramble(seed + 0x9e3779b97f4a7c15 * static_cast<std::uint64_t>(at.time_since_epoch().count()));
+  return Duration{static_cast<std::int64_t>(hash % static_cast<std::uint64_t>(room.count()))};
 }
 
 /// The last nominal occurrence up to `at` whose delay can reach `at`; `never` if there is none.

@@ -1,7 +1,7 @@
 #include "arguments.hpp"
 
-#include "actions.hpp"
 #include "literals.hpp"
+#include "phrase_actions.hpp"
 
 namespace sched::grammar {
 

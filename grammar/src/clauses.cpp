@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <array>
 
-#include "actions.hpp"
 #include "literals.hpp"
+#include "phrase_actions.hpp"
 #include "sched/ast/limits.hpp"
 #include "words.hpp"
 

@@ -5,8 +5,8 @@
 #include <array>
 #include <cstdlib>
 
-#include "actions.hpp"
 #include "literals.hpp"
+#include "phrase_actions.hpp"
 
 namespace sched::grammar {
 namespace {
@@ -192,7 +192,7 @@ class DayBuilder {
 
   [[nodiscard]] ast::Date date_of(int day, std::chrono::month month) const {
     check_date(phrase_.year ? int{*phrase_.year} : 0, unsigned{month}, std::abs(day),
-               match_.reader.text_of(match_.span()).substr(0, 60), match_.span());
+               match_.reader.excerpt(match_.span()), match_.span());
     if (day > 0) return ast::CalendarDate{phrase_.year, month, std::chrono::day(static_cast<unsigned>(day))};
     ast::Date date = month_edge(month, phrase_.year, true);
     if (auto* fixed = std::get_if<ast::CalendarDate>(&date)) fixed->day += std::chrono::days{day + 1};

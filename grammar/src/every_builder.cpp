@@ -1,5 +1,5 @@
 // Rules with a period: which one is meant, and which wordings it leaves in doubt.
-#include "actions.hpp"
+#include "phrase_actions.hpp"
 #include "rule_draft.hpp"
 #include "sched/ast/names.hpp"
 #include "sched/ast/print.hpp"

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <cstdlib>
 
-#include "actions.hpp"
 #include "literals.hpp"
+#include "phrase_actions.hpp"
 #include "sched/ast/print.hpp"
 
 namespace sched::grammar {
@@ -186,7 +186,7 @@ bool is_range(const Match& match) {
   return has_range_word && match.tokens[0].kind != Tok::open && !match.pieces()[0].item_as<ast::SingleDate>();
 }
 
-bool read_dated_item(const Match& match) {
+void read_dated_item(const Match& match) {
   const std::span<Piece> pieces = match.pieces();
   const Token& last = match.tokens.back();
   if (last.kind == Tok::observed) {
@@ -203,7 +203,6 @@ bool read_dated_item(const Match& match) {
     align_years(match, range.first, range.last);
     match.yield_item(range);
   }
-  return true;
 }
 
 bool read_named_date(const Match& match) {

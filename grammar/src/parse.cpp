@@ -43,24 +43,32 @@ class PlanParser {
  public:
   PlanParser(std::string_view text, Actions actions) : text_(text), actions_(actions), lexer_(text), probe_(text) {}
 
-  void run(const std::function<void(ast::Statement&&)>& take, Diagnostics& diagnostics) {
+  void run(const std::function<void(ast::Statement&&)>& take, Diagnostics& diagnostics,
+           std::vector<FaultyDefinition>& faulty) {
     for (Line line = next_line(text_, start_of(text_)); line.offset < text_.size();) {
       const Line first = line;
       line = gather(first);
       try {
         read(line.offset < text_.size() && line.indent > first.indent);
       } catch (Refusal& refusal) {
+        if (auto definition = attempted_definition()) faulty.push_back(*std::move(definition));
         note_error(std::move(refusal.diagnostic), diagnostics);
         continue;
-      }
-      if (std::holds_alternative<ast::Job>(statement_) && ++jobs_ > limits::jobs) {
-        refuse(lexer_.tokens[0].span, fmt::format("this plan is over the limit of {} jobs", limits::jobs));
       }
       take(std::move(statement_));
     }
   }
 
  private:
+  /// What the statement in the lexer begins to define, if anything.
+  [[nodiscard]] std::optional<FaultyDefinition> attempted_definition() const {
+    if (lexer_.tokens.size() < 2 || lexer_.tokens[0].kind != Tok::label) return std::nullopt;
+    const Tok body = lexer_.tokens[1].kind;
+    if (body != Tok::open && body != Tok::func && body != Tok::does) return std::nullopt;
+    const std::string_view label = lexer_.text_of(lexer_.tokens[0].span);
+    return FaultyDefinition{std::string{label.substr(0, label.size() - 1)}, body != Tok::open};
+  }
+
   /// The last job's room is used again, since most jobs share a known schedule and leave theirs behind.
   void renew_statement() {
     auto* job = std::get_if<ast::Job>(&statement_);
@@ -124,18 +132,19 @@ class PlanParser {
   Lexer lexer_;
   Lexer probe_;  ///< Reads ahead, to tell whether a line goes on with the statement.
   ast::Statement statement_;
-  std::size_t jobs_ = 0;
 };
 
 }  // namespace
 
-void parse_plan(std::string_view text, const std::function<void(ast::Statement&&)>& take, Diagnostics& diagnostics,
-                Actions actions) {
+std::vector<FaultyDefinition> parse_plan(std::string_view text, const std::function<void(ast::Statement&&)>& take,
+                                         Diagnostics& diagnostics, Actions actions) {
+  std::vector<FaultyDefinition> faulty;
   try {
-    PlanParser{text, actions}.run(take, diagnostics);
+    PlanParser{text, actions}.run(take, diagnostics, faulty);
   } catch (Refusal& refusal) {
     diagnostics.push_back(std::move(refusal.diagnostic));
   }
+  return faulty;
 }
 
 std::optional<ast::Job> parse_phrase(std::string_view text, Diagnostics& diagnostics) {

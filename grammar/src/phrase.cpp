@@ -3,8 +3,8 @@
 
 #include <fmt/format.h>
 
-#include "actions.hpp"
 #include "arguments.hpp"
+#include "phrase_actions.hpp"
 #include "phrase_rules.hpp"
 #include "rule_builder.hpp"
 

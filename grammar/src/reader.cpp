@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "lookalikes.hpp"
+#include "sched/ast/clip.hpp"
 #include "words.hpp"
 
 namespace sched::grammar {
@@ -45,12 +46,12 @@ std::string_view schedule_hint(const Reader& reader) {
 
 }  // namespace
 
-std::string Reader::quoted(Span span) const {
+std::string Reader::quoted(Span span) const { return fmt::format("'{}'", printable(excerpt(span))); }
+
+std::string Reader::excerpt(Span span) const {
   constexpr std::size_t longest = 60;
   const std::string_view text = lexer.text_of(span);
-  std::size_t size = std::min({text.size(), longest, text.find_first_of("\r\n")});
-  while (size < text.size() && size > 0 && (text[size] & 0xc0) == 0x80) --size;
-  return fmt::format("'{}{}'", printable(text.substr(0, size)), size < text.size() ? "…" : "");
+  return clipped(text, std::min(longest, text.find_first_of("\r\n")));
 }
 
 void Reader::complain(Span span, std::string_view complaint, std::string_view hint) const {

@@ -37,6 +37,8 @@ class Reader {
   [[nodiscard]] std::string_view text_of(const Token& token) const { return text_of(token.span); }
   /// The text at `span` in quotes, for a message.
   [[nodiscard]] std::string quoted(Span span) const;
+  /// The same words, with no quotes.
+  [[nodiscard]] std::string excerpt(Span span) const;
 
   /// Refuses the text at `span`: `'TEXT' COMPLAINT`.
   [[noreturn, gnu::cold]] void complain(Span span, std::string_view complaint, std::string_view hint = {}) const;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "actions.hpp"
+#include "phrase_actions.hpp"
 #include "rule_draft.hpp"
 #include "sched/ast/limits.hpp"
 
@@ -51,8 +51,8 @@ class RuleBuilder : RuleDraft {
     if (!alone && coming) refuse_coming_day(reader_, coming->span);
     if (!alone) return false;
     if (!coming) parts_.allowed.narrow();
-    rule_.lasting = coming ? ast::Length{.days = std::chrono::weeks{1}, .span = rule_.span}
-                           : ast::Length{.months = std::chrono::years{1}, .span = rule_.span};
+    rule_.lasting = coming ? ast::Length{.days = std::chrono::weeks{1}, .span = rule_.span, .implied = true}
+                           : ast::Length{.months = std::chrono::years{1}, .span = rule_.span, .implied = true};
     return true;
   }
 
@@ -182,8 +182,7 @@ class RuleBuilder : RuleDraft {
 
 bool is_for_one_day(const ast::Rule& rule) {
   const auto* every = std::get_if<ast::Every>(&rule.head);
-  return every && std::holds_alternative<ast::CalendarStep>(every->period) && rule.lasting &&
-         rule.lasting->span.begin == rule.span.begin && rule.lasting->span.end == rule.span.end;
+  return every && std::holds_alternative<ast::CalendarStep>(every->period) && rule.lasting && rule.lasting->implied;
 }
 
 void build_rule(const Match& match, ast::Rule& rule) {

@@ -25,7 +25,7 @@ class RuleDraft {
   [[nodiscard]] const Factor* find_trait(Piece::Trait trait) const {
     return find([&](const Factor& factor) { return factor.has(trait); });
   }
-  [[nodiscard]] std::string_view text(Span span) const { return reader_.text_of(span).substr(0, 60); }
+  [[nodiscard]] std::string text(Span span) const { return reader_.excerpt(span); }
 
   [[noreturn]] void refuse_clause(Span span, std::string_view head, std::string_view hint) const {
     reader_.complain(span, fmt::format("does not go with {}", head), hint);
@@ -50,8 +50,7 @@ class RuleDraft {
   }
 
   void check_until() const {
-    if (rule_.until && !rule_.until->date && !rule_.until->time)
-      refuse(rule_.until->span, "a rule that ends now never runs");
+    if (rule_.until && rule_.until->is_now()) refuse(rule_.until->span, "a rule that ends now never runs");
   }
 
   const Match& match_;

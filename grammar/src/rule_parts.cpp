@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "actions.hpp"
+#include "phrase_actions.hpp"
 
 namespace sched::grammar {
 namespace {

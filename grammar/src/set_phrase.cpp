@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "actions.hpp"
+#include "phrase_actions.hpp"
 #include "sched/ast/limits.hpp"
 
 namespace sched::grammar {

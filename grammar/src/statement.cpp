@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <array>
 
-#include "actions.hpp"
 #include "arguments.hpp"
 #include "literals.hpp"
 #include "phrase.hpp"
+#include "phrase_actions.hpp"
 #include "rule_builder.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/ast/names.hpp"
@@ -81,8 +81,9 @@ void take_command(const Match& match, Draft& draft) {
 void take_header(const Match& match, Draft& draft) {
   const ast::Header& header =
       draft.headers.emplace_back(ast::Header{string_of(match.reader, match.tokens[1]), draft.values.take_last()});
-  const auto is_unfit = [](char c) {
-    return c <= ' ' || c == 0x7f || std::string_view{"\"(),/:;<=>?@[\\]{}"}.find(c) != std::string_view::npos;
+  const auto is_unfit = [](unsigned char c) {
+    return c <= ' ' || c >= 0x7f ||
+           std::string_view{"\"(),/:;<=>?@[\\]{}"}.find(static_cast<char>(c)) != std::string_view::npos;
   };
   if (header.name.empty() || std::ranges::any_of(header.name, is_unfit)) {
     refuse(match.tokens[1].span, "this is not a header's name",

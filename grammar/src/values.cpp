@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <array>
 
-#include "actions.hpp"
 #include "literals.hpp"
+#include "phrase_actions.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/ast/print.hpp"
 
@@ -144,8 +144,6 @@ void apply_meridiem(const Match& match, const Token& token, Clock& clock) {
   clock.meridiem = true;
 }
 
-std::string spell_time(Duration of_day) { return ast::print(ast::Moment{.time = of_day}); }
-
 }  // namespace
 
 Measure measure(const Match& match, LoneM lone_m) {
@@ -224,7 +222,7 @@ void check_order(const Reader& reader, const Piece& earlier, const Piece& later,
   const Piece& unsure = first_unsure ? earlier : later;
   const Duration early = std::get<Clock>(unsure.value).of_day % half_day;
   reader.complain(unsure.span, "is ambiguous here: it may be before or after noon",
-                  fmt::format("write '{}' or '{}'", spell_time(early + half_day), spell_time(early)));
+                  fmt::format("write '{}' or '{}'", ast::print_clock(early + half_day), ast::print_clock(early)));
 }
 
 void refuse_bare_hours(const Reader& reader, Span span) {

@@ -44,11 +44,6 @@ struct JobPlaces {
   std::uint32_t schedule;
 };
 
-std::string_view without_blanks(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t\xEF\xBB\xBF"), text.size()));
-  return text;
-}
-
 Diagnostics as_places(Diagnostics diagnostics, std::uint32_t base) {
   for (Diagnostic& diagnostic : diagnostics) diagnostic.span = place(diagnostic.span, base);
   return diagnostics;
@@ -104,29 +99,17 @@ class Builder {
     } else {
       using grammar::Actions;
       const bool phrases = reading_.kind == Reading::Kind::phrases;
-      grammar::parse_plan(text.source.text, take, faults, phrases ? Actions::optional : Actions::required);
+      for (auto& [name, is_function] :
+           grammar::parse_plan(text.source.text, take, faults, phrases ? Actions::optional : Actions::required)) {
+        is_function ? calls_.stand_in_for(std::move(name)) : sets_.stand_in_for(std::move(name));
+      }
     }
-    if (!faults.empty()) {
-      stand_in_for_definitions(text.source.text);
-    } else if (reading_.kind == Reading::Kind::one_job && (not_one_job_ || jobs_.empty())) {
+    if (faults.empty() && reading_.kind == Reading::Kind::one_job && (not_one_job_ || jobs_.empty())) {
       faults.push_back({{}, "expected exactly one job: a schedule, 'do' and an action"});
-    } else if (reading_.kind == Reading::Kind::phrases && jobs_.empty()) {
+    } else if (faults.empty() && reading_.kind == Reading::Kind::phrases && jobs_.empty()) {
       faults.push_back({{}, "expected a schedule", "for example: every weekday at 9am"});
     }
     texts_.report(std::move(faults), text.base);
-  }
-
-  /// The parser passes over a faulty definition. Its name still counts, so that one slip is one error.
-  void stand_in_for_definitions(std::string_view text) {
-    while (!text.empty()) {
-      const std::string_view line = without_blanks(text.substr(0, text.find_first_of("\r\n")));
-      text.remove_prefix(std::min(static_cast<std::size_t>(line.data() - text.data()) + line.size() + 1, text.size()));
-      const std::size_t colon = line.find(':');
-      if (colon == std::string_view::npos) continue;
-      const std::string body = lower_case(without_blanks(line.substr(colon + 1)).substr(0, 4));
-      if (body == "func" || body == "does") calls_.stand_in_for(std::string{line.substr(0, colon)});
-      if (body.starts_with('[')) sets_.stand_in_for(std::string{line.substr(0, colon)});
-    }
   }
 
   void use_zone(const Zone& zone, const std::string& audience = {}) {
@@ -217,7 +200,7 @@ class Builder {
     std::uint32_t position = schedules_.first_pairing(schedule, fresh);
     if (!is_it(position) && task != no_task) position = tasks_.first_pairing(task, fresh);
     if (!is_it(position)) {
-      position = pairing_index_.find_or_add(stable_hash({}, (std::uint64_t{schedule} << 32U) | task), fresh, is_it);
+      position = pairing_index_.find_or_add(scramble((std::uint64_t{schedule} << 32U) | task), fresh, is_it);
     }
     if (position == fresh) pairings_.push_back({schedule, task, action_offset});
     return position;

@@ -63,6 +63,17 @@ std::shared_ptr<const Schedule> restore(const ScheduleText& text, const std::sha
   return plan.jobs.empty() ? nullptr : plan.jobs.front().spec->schedule;
 }
 
+std::optional<Instant> read_moment(const Source& moment, const Zone& zone, Instant now, bool end_of_day,
+                                   Reports& reports) {
+  Diagnostics faults;
+  if (const auto syntax = grammar::parse_moment(moment.text, faults)) {
+    if (const auto instant = resolve(*syntax, zone, now, end_of_day)) return instant;
+    faults.push_back({syntax->span, "there is no such date"});
+  }
+  locate(moment, std::move(faults), reports);
+  return std::nullopt;
+}
+
 Conversion convert(Input crontab, const Settings& settings) {
   Settings preview = settings;
   preview.purpose = Settings::Purpose::preview;

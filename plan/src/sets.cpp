@@ -49,13 +49,10 @@ void SetCollector::stand_in_for(std::string name) {
 
 bool SetCollector::note_uses(const ast::Set& set, std::uint32_t base) {
   bool any = false;
-  for (const ast::Item& item : set.items) {
-    if (const auto* group = std::get_if<ast::Set>(&item.value)) any |= note_uses(*group, base);
-    if (const auto* name = std::get_if<ast::SetName>(&item.value)) {
-      first_uses_.try_emplace(name->name, place(item.span, base));
-      any = true;
-    }
-  }
+  ast::each_name(set.items, [&](const std::string& name, Span span, int /*depth*/) {
+    first_uses_.try_emplace(name, place(span, base));
+    any = true;
+  });
   return any;
 }
 

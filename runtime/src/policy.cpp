@@ -22,8 +22,6 @@ std::vector<Occurrence> chosen(const Timeline& timeline, const Usage& used, std:
 
 }  // namespace
 
-bool recurs(const Schedule& schedule) { return !std::ranges::all_of(schedule.syntax().rules, &ast::Rule::is_one_off); }
-
 Admission admit(ast::Overlap overlap, Busy busy) {
   if (overlap == ast::Overlap::allow || busy.catching_up) {
     return busy.waiting <= longest_queue ? Admission::run : Admission::skip;
@@ -76,14 +74,12 @@ Progress carry_over(Progress kept, const Job& job, std::uint64_t hash, Instant s
   if (!edited) return kept;
 
   const Schedule& schedule = *job.spec->schedule;
-  if (!recurs(schedule)) {
+  if (!schedule.recurs()) {
     kept.start = kept.last_due = since;
     kept.used.clear();
     return kept;
   }
-  const auto counted = static_cast<std::size_t>(
-      std::ranges::count_if(schedule.syntax().rules, [](const ast::Rule& rule) { return rule.times.has_value(); }));
-  kept.used.resize(std::min(kept.used.size(), counted));
+  kept.used = usage_after_edit(std::move(kept.used), schedule);
 
   // A new jitter must not bring back, a little later, an occurrence that has already run.
   const Duration jitter = job.spec->jitter();
@@ -97,14 +93,14 @@ Progress carry_over(Progress kept, const Job& job, std::uint64_t hash, Instant s
 
 bool resumes_from(Instant now, const JobSpec& job, Instant last_due) {
   // After an edit, `carry_over` may have put the last due time ahead by as much as the jitter.
-  return last_due - now > clock_correction + job.jitter() && recurs(*job.schedule);
+  return last_due - now > clock_correction + job.jitter() && job.schedule->recurs();
 }
 
 std::vector<std::uint32_t> startup_rules(const Schedule& schedule) {
   std::vector<std::uint32_t> found;
   const auto& rules = schedule.syntax().rules;
   for (std::uint32_t rule = 0; rule < rules.size(); ++rule) {
-    if (std::holds_alternative<ast::AtStartup>(rules[rule].head)) found.push_back(rule);
+    if (rules[rule].is_at_startup()) found.push_back(rule);
   }
   return found;
 }

@@ -1,5 +1,6 @@
 #include <array>
 
+#include "sched/ast/clip.hpp"
 #include "sched/ast/names.hpp"
 #include "sched/ast/plural.hpp"
 #include "sched/ast/time.hpp"
@@ -7,6 +8,13 @@
 
 namespace sched {
 using namespace std::chrono_literals;
+
+TEST_CASE("Text is clipped between characters") {
+  CHECK(clipped("café", 5) == "café");
+  CHECK(clipped("café", 4) == "caf…");
+  CHECK(clipped("a😀b", 4) == "a…");
+  CHECK(clipped("\x80\x80\x80\x80\x80\x80", 5) == "\x80\x80…");
+}
 
 TEST_CASE("An instant is spelled in ISO 8601 at its offset") {
   using std::chrono::sys_days;

@@ -104,6 +104,11 @@ def test_a_name_alone_may_be_a_jobs(sched, command, name, guess):
         "or give its plan's path here")
 
 
+def test_a_word_of_the_language_keeps_its_own_hint(sched):
+    said = sched("explain", "biweekly", status=2).stderr.splitlines()
+    assert said[-1] == "  hint: write 'every 2 weeks' or 'every monday and thursday'"
+
+
 def test_stars_that_the_shell_expanded(sched):
     sched.write("p.sched", "daily do print")
     assert sched("next", *["p.sched"] * 5, status=2).stderr == (

@@ -147,7 +147,7 @@ TEST_CASE("clauses that do not fit are refused") {
       {"every day not ofice", "ofice: unknown set 'ofice' (did you mean 'office'?)"},
       {"every day not strikes", "strikes: unknown set 'strikes' (define it in the plan, as in 'strikes: [sat sun]')"},
       {"every tusday", "tusday: expected a unit, a weekday or a month, found 'tusday' (did you mean 'tuesday'?)"},
-      {"every day zone Europe/Pari", "Europe/Pari: unknown zone 'Europe/Pari' (did you mean 'Europe/Paris'?)"},
+      {"every day zone Europe/Pari", "Europe/Pari: unknown time zone 'Europe/Pari' (did you mean 'Europe/Paris'?)"},
       {"every year on off",
        "off: a yearly rule names a day but no month (name the month, as in 'in december', or write 'every month')"},
       {"every [off break]",

@@ -47,6 +47,14 @@ TEST_CASE("any instant may be asked about") {
   CHECK(timeline.judge(Instant::max()).front().kind == Kind::after_until);
 }
 
+TEST_CASE("presets are the same whatever their order and the letter case of their names") {
+  const Setting utc;
+  const Timeline timeline =
+      utc.timeline("every day with [a: 1 b: \"x\"] also every day with [B: \"x\" A: 1]", "2027-01-01");
+  Usage used;
+  CHECK(timeline.spend(utc.at("2027-01-02"), used) == std::vector<std::uint32_t>{0});
+}
+
 TEST_CASE("rules share an instant unless their presets differ") {
   const Setting utc;
   const Timeline timeline = utc.timeline(
@@ -59,11 +67,11 @@ TEST_CASE("rules share an instant unless their presets differ") {
 
   Usage used;
   CHECK(timeline.spend(utc.at("2027-01-02"), used) == std::vector<std::uint32_t>{0, 2});
-  CHECK(used == Usage{1, 1});
+  CHECK(used == Usage{1, 1'000'001});
   CHECK(timeline.spend(utc.at("2027-01-02 12:00"), used).empty());
   CHECK(timeline.spend(utc.at("2027-01-09"), used) == std::vector<std::uint32_t>{1, 2});
   CHECK(timeline.spend(utc.at("2027-01-10"), used) == std::vector<std::uint32_t>{1});
-  CHECK(used == Usage{2, 1});
+  CHECK(used == Usage{2, 1'000'001});
 }
 
 TEST_CASE("a century of dense occurrences is counted, and its last ones found, without visiting them") {

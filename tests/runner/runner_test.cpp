@@ -105,6 +105,7 @@ TEST_CASE("steps are ordered, timed out and retried") {
        "timed-out, exit 143: timed out after 2 s"},
       {R"(forks "a" 1 s timeout 2 s)", "a@0 ", "ok, exit 0"},
       {R"(throws "see\nhttps://me:pw@example.org/token?x")", "", "failed: see https://example.org"},
+      {R"(throws "\"a\\b\" at https://example.org/token")", "", R"(failed: "a\b" at https://example.org)"},
       {"undefined", "", "failed: no such function"},
   }));
   CAPTURE(action);

@@ -63,6 +63,15 @@ TEST_CASE("a finished one-off stays finished, and an edited one starts anew") {
   CHECK(rig.history("a") == Lines{"00:00:05 ok", "00:00:16 ok"});
 }
 
+TEST_CASE("the run of a one-off that an edit takes out uses up none of a new rule's times") {
+  Moving rig(GENERATE(Passage::reload_in_memory, Passage::reload, Passage::restart));
+  rig.load("a: in 5 s also every day at 12:00 do quick");
+  rig.clock().advance(10s);
+  rig.go_on_with("a: every minute 2 times do quick");
+  rig.clock().advance(10min);
+  CHECK(rig.history("a") == Lines{"00:00:05 ok", "00:01:00 ok", "00:02:00 ok"});
+}
+
 TEST_CASE("a new jitter does not run the same occurrence again") {
   Moving rig(GENERATE(Passage::reload, Passage::restart));
   rig.load("a: every day at 01:00 do quick");

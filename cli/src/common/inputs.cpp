@@ -13,12 +13,6 @@
 namespace sched::cli {
 namespace {
 
-[[noreturn]] void refuse_text(std::string_view label, const std::string& text, Diagnostics diagnostics) {
-  Reports reports;
-  locate({std::string{label}, text}, std::move(diagnostics), reports);
-  throw Refusal{std::move(reports)};
-}
-
 Zone zone_from(const Arguments& arguments, const ZoneDatabase& zones) {
   if (const auto name = arguments.value(zone_option)) {
     if (auto zone = zones.find(*name)) return *std::move(zone);
@@ -52,18 +46,18 @@ plan::Settings settings_from(const Arguments& arguments, plan::Settings::Purpose
 }
 
 Instant read_moment(std::string_view label, const std::string& text, const plan::Settings& settings, bool end_of_day) {
-  Diagnostics faults;
-  if (const auto moment = grammar::parse_moment(text, faults)) {
-    if (const auto instant = resolve(*moment, settings.zone, settings.now, end_of_day)) return *instant;
-    faults.push_back({moment->span, "there is no such date"});
-  }
-  refuse_text(label, text, std::move(faults));
+  Reports reports;
+  const auto instant = plan::read_moment({std::string{label}, text}, settings.zone, settings.now, end_of_day, reports);
+  if (!instant) throw Refusal{std::move(reports)};
+  return *instant;
 }
 
 Duration read_duration(std::string_view label, const std::string& text) {
   Diagnostics faults;
   if (const auto duration = grammar::parse_duration(text, faults)) return *duration;
-  refuse_text(label, text, std::move(faults));
+  Reports reports;
+  locate({std::string{label}, text}, std::move(faults), reports);
+  throw Refusal{std::move(reports)};
 }
 
 bool path_exists(const std::string& word) { return access(word.c_str(), F_OK) == 0; }

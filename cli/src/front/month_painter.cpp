@@ -46,7 +46,7 @@ MonthPainter::Cell MonthPainter::cell(std::chrono::year_month_day date, const Ti
                             : style::bold};
   for (const Timetable::Run& run : day.listed) {
     const WallTime wall = std::chrono::floor<std::chrono::seconds>(zone_.wall_time(run.at));
-    std::string line = ast::print(ast::Item{ast::Time{wall - std::chrono::floor<std::chrono::days>(wall)}});
+    std::string line = ast::print_clock(wall - std::chrono::floor<std::chrono::days>(wall));
     cell.lines.push_back(subject_.shows_names() ? line + ' ' + printable(subject_.jobs[run.job].name) : line);
   }
   if (day.runs == 0 || !day.listed.empty()) return cell;

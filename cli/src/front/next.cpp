@@ -55,8 +55,7 @@ std::string why_none(const Subject& subject, const plan::Settings& settings, boo
   if (subject.jobs.empty()) return "the plan has no jobs";
   if (some_later) return fmt::format("no occurrence up to {}", settings.zone.iso(until));
   if (subject.shows_names()) return "no job has a coming occurrence";
-  const auto at_startup = [](const ast::Rule& rule) { return std::holds_alternative<ast::AtStartup>(rule.head); };
-  if (std::ranges::all_of(subject.jobs.front().spec->schedule->syntax().rules, at_startup)) {
+  if (std::ranges::all_of(subject.jobs.front().spec->schedule->syntax().rules, &ast::Rule::is_at_startup)) {
     return "it runs when the scheduler starts, and has no occurrence on the calendar";
   }
   return fmt::format("it never runs: there is no occurrence after {}", settings.zone.iso(settings.now));

@@ -44,7 +44,7 @@ bool names_plans(const Arguments& arguments, const plan::Settings& settings) {
 
 /// A name alone is more often a job's than a set's.
 void hint_at_job(const std::string& name, Reports& reports) {
-  if (!has_errors(reports)) return;
+  if (reports.empty() || !reports.front().message.starts_with("unknown set")) return;
   std::string& hint = reports.front().hint;
   hint = fmt::format("{}for a job of that name, ask its scheduler with 'sched list {}', or give its plan's path here",
                      hint.starts_with("did you mean") ? hint + " Or, " : "", name);

@@ -152,8 +152,6 @@ bool is_leap_day(const Block& block) {
   return block.months == 0 && block.days.empty() && block.dates == std::vector{leap_day};
 }
 
-bool either_day(const ast::Cron& cron) { return !cron.day.starred && !cron.weekday.starred; }
-
 ast::Set cron_days(const ast::Cron& cron) {
   using std::chrono::month;
   using std::chrono::weekday;
@@ -161,12 +159,12 @@ ast::Set cron_days(const ast::Cron& cron) {
   const auto add = [&](auto value) { set.items.push_back({value}); };
   const bool every_day = cron.day.values == all_month_days;
   const bool every_weekday = cron.weekday.values == all_weekdays;
-  if (!every_day && !(either_day(cron) && every_weekday)) {
+  if (!every_day && !(cron.either_day() && every_weekday)) {
     for (const Stretch days : stretches_of(cron.day.values)) add(ast::MonthDays{days.first, days.last});
     for (const int n : values_of(cron.days_before_last)) add(ast::MonthDays{-1 - n, -1 - n});
     for (const int n : values_of(cron.nearest_weekdays)) add(ast::NearestWeekday{n == 0 ? -1 : n});
   }
-  if (!every_weekday && !(either_day(cron) && every_day)) {
+  if (!every_weekday && !(cron.either_day() && every_day)) {
     for (const Stretch days : stretches_of(cron.weekday.values)) {
       add(ast::Weekdays{weekday(days.first), weekday(days.last)});
     }

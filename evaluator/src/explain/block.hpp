@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "explain/bits.hpp"
+#include "explain/field_values.hpp"
 #include "sched/evaluator/schedule.hpp"
 
 namespace sched::explaining {
@@ -55,8 +55,6 @@ std::vector<Block> allowed_blocks(const ast::Rule& rule, const SetLibrary* libra
 /// Whether a block's only day is 29 February.
 bool is_leap_day(const Block& block);
 
-/// Whether a day matches when either of cron's two day fields does.
-bool either_day(const ast::Cron& cron);
 /// Cron's day, month and weekday fields as the items of a block; a field that selects everything gives none.
 ast::Set cron_days(const ast::Cron& cron);
 

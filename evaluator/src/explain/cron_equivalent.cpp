@@ -272,7 +272,7 @@ std::optional<std::string> cron_equivalent(const Timeline& timeline) {
   const ast::Rule& first = rules.front();
   if (rules.size() == 1 && first == ast::Rule{.head = first.head, .zone = first.zone, .preset = first.preset}) {
     if (const auto* cron = std::get_if<ast::Cron>(&first.head)) return ast::print(*cron);
-    if (std::holds_alternative<ast::AtStartup>(first.head)) return "@reboot";
+    if (first.is_at_startup()) return "@reboot";
   }
   for (std::size_t i = 0; i < rules.size(); ++i) {
     if (!explaining::recurs_with_calendar(timeline, i)) return {};

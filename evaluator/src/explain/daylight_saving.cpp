@@ -4,6 +4,7 @@
 #include "explain/findings.hpp"
 #include "explain/shape.hpp"
 #include "explain/words.hpp"
+#include "sched/ast/print.hpp"
 
 namespace sched::explaining {
 namespace {
@@ -17,7 +18,7 @@ struct ClockChange {
   [[nodiscard]] Duration size() const { return std::chrono::abs(after - before); }
   [[nodiscard]] std::string words() const {
     return fmt::format("{}, when clocks go {} from {} to {}", day_words(day_of(before)), forward() ? "forward" : "back",
-                       clock_words(time_of(before)), clock_words(time_of(after)));
+                       ast::print_clock(time_of(before)), ast::print_clock(time_of(after)));
   }
 };
 
@@ -41,7 +42,7 @@ std::optional<std::string> effect_of(const ClockChange& change, const Timeline& 
   const Instant end = begin + change.size();
   const std::uint64_t count = nominal.count(begin, end);
   if (count == 0) return {};
-  const auto clock = [](const Occurrence& run) { return clock_words(time_of(as_wall(run.at))); };
+  const auto clock = [](const Occurrence& run) { return ast::print_clock(time_of(as_wall(run.at))); };
   const std::string first = clock(nominal.next_after(begin).value());
   const std::string runs = count == 1 ? "the run at " + first
                                       : fmt::format("the {} from {} to {}", counted(count, "run"), first,
@@ -51,7 +52,7 @@ std::optional<std::string> effect_of(const ClockChange& change, const Timeline& 
     const bool twice = real.count(just_before(change.at), just_before(change.at + change.size())) != 0;
     return fmt::format("{} {} {}", runs, happen, twice ? "twice, once on each pass" : "once, on the first pass");
   }
-  const std::string resumes = clock_words(time_of(change.after));
+  const std::string resumes = ast::print_clock(time_of(change.after));
   if (real.judge(change.at).front().kind == Verdict::Kind::fires_after_gap) {
     return fmt::format("{} {} at {} instead{}", runs, happen, resumes, count == 1 ? "" : ", as one");
   }

@@ -22,7 +22,7 @@ std::string time_with_offset(const ast::Moment& moment) {
   if (!moment.offset) return words;
   words += " UTC";
   if (moment.offset->count() == 0) return words;
-  return words + (moment.offset->count() < 0 ? "-" : "+") + clock_words(std::chrono::abs(*moment.offset));
+  return words + (moment.offset->count() < 0 ? "-" : "+") + ast::print_clock(std::chrono::abs(*moment.offset));
 }
 
 /// For a moment with a date. One with no year is the next that there is. Starts with `on` or `at`.
@@ -45,7 +45,7 @@ std::string one_off_words(const ast::Rule& rule) {
                        calendar && in->length.elapsed == Duration{} ? ", at the same time of day" : "");
   }
   ast::Moment moment = std::get<ast::At>(rule.head).moment;
-  if (!moment.date && !moment.time) return "once, as the job starts";
+  if (moment.is_now()) return "once, as the job starts";
   if (!moment.date) return "once, the next time the clock shows " + bare(time_with_offset(moment));
   moment.time = moment.time.value_or(Duration{});
   return "once, " + dated_words(moment);
@@ -67,10 +67,7 @@ std::string years_words(const std::vector<ast::CronYears>& all) {
 
 std::string preset_words(const ast::Params& preset) {
   Phrases params;
-  for (const ast::Param& param : preset) {
-    // Said as the argument of a call is, so that a URL is cut short as everywhere else.
-    params.push_back(param.name + " set to" + ast::print_redacted({ast::Call{"", {param.value}}}));
-  }
+  for (const ast::Param& param : preset) params.push_back(param.name + " set to " + ast::print_redacted(param.value));
   return listed(params);
 }
 
@@ -173,7 +170,7 @@ class Sentence {
     const std::string times = cron_time_words(cron);
     const bool fixed = times.starts_with("at ") && times.find("every") == std::string::npos;
     std::string days;
-    if (either_day(cron) && block.has_month_days() && block.has_weekdays()) {
+    if (cron.either_day() && block.has_month_days() && block.has_weekdays()) {
       const Block weekdays{.weekdays = block.weekdays, .ranked = block.ranked};
       const Block month_days{.days = block.days, .nearest = block.nearest};
       days = fmt::format("{} and also {}", days_words(month_days, {}), days_words(weekdays, {}));
@@ -380,7 +377,7 @@ class Sentence {
     ast::Moment from = rule_.from.value_or(ast::Moment{});
     from.time = shape_.anchor_time;
     if (!from.time && shape_.cadence == Cadence::elapsed) from.time = Duration{};
-    if (!from.date && !from.time) {
+    if (from.is_now()) {
       if (!phased) return {};
       const bool every_day_counts =
           shape_.step.unit == CalendarUnit::day && !shape_.names_days() && !shape_.names_months();

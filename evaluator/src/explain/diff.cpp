@@ -8,7 +8,6 @@
 #include "explain/words.hpp"
 #include "rules/compiled_rule.hpp"
 #include "sched/ast/print.hpp"
-#include "sets/set_names.hpp"
 
 namespace sched {
 namespace explaining {
@@ -106,8 +105,8 @@ class Likeness {
   /// Whether the names in `set` mean the same in both plans.
   bool same_names(const ast::Set& set) {
     bool same = true;
-    evaluation::each_name(
-        set.items, [&](const std::string& name, Span /*span*/, int /*depth*/) { same = same && same_meaning(name); });
+    ast::each_name(set.items,
+                   [&](const std::string& name, Span /*span*/, int /*depth*/) { same = same && same_meaning(name); });
     return same;
   }
 
@@ -129,13 +128,9 @@ Standing carried_over(Standing standing, const JobChange& change, Instant now) {
   if (change.before == nullptr || change.after == nullptr || !same_name(change.before->name, change.after->name)) {
     return {now};
   }
-  const std::vector<ast::Rule>& rules = change.after->spec->schedule->syntax().rules;
-  if (std::ranges::all_of(rules, &ast::Rule::is_one_off)) return {now};
-  const auto counted_rules = [](const Job& job) {
-    return std::ranges::count_if(job.spec->schedule->syntax().rules,
-                                 [](const auto& rule) { return rule.times.has_value(); });
-  };
-  standing.used.resize(std::min(counted_rules(*change.before), counted_rules(*change.after)));
+  const Schedule& edited = *change.after->spec->schedule;
+  if (!edited.recurs()) return {now};
+  standing.used = usage_after_edit(std::move(standing.used), edited);
   return standing;
 }
 
@@ -149,7 +144,7 @@ struct JobPair {
 class OldJobs {
  public:
   OldJobs(const Jobs& before, const Jobs& after) : before_{before}, after_{after} {
-    const auto same = [](const Job& a, const Job& b) { return a.name == std::string_view{b.name}; };
+    const auto same = [](const Job& a, const Job& b) { return a.name == b.name; };
     const auto [old, edited] = std::mismatch(before.begin(), before.end(), after.begin(), after.end(), same);
     const auto old_end =
         std::mismatch(before.rbegin(), std::reverse_iterator{old}, after.rbegin(), std::reverse_iterator{edited}, same)

@@ -32,7 +32,7 @@ std::optional<std::string> busy_day_words(const Timeline& timeline, Instant now,
   const std::uint64_t count = count_runs(timeline, eve, end, before);
   // On the day that a count runs out, the last instant that the rules name is not a run.
   if (count < 2 || count != timeline.count(eve, end, before)) return {};
-  const auto clock = [&](const Occurrence& run) { return clock_words(time_of(zone.wall_time(run.at))); };
+  const auto clock = [&](const Occurrence& run) { return ast::print_clock(time_of(zone.wall_time(run.at))); };
   return fmt::format("On {} it runs {}, first at {} and last at {}.", day_words(day),
                      count == 2 ? "twice" : counted(count, "time"), clock(*first),
                      clock(timeline.latest(eve, end, 1, before).at(0)));
@@ -162,8 +162,8 @@ Explanation explain(const Timeline& timeline, Instant now, std::size_t count, co
     if (result.next.size() == count) break;
     result.next.push_back(run);
   }
-  const auto at_startup = [](const ast::Rule& rule) { return std::holds_alternative<ast::AtStartup>(rule.head); };
-  result.never = !timeline.next_after(now, used) && std::ranges::none_of(schedule.syntax().rules, at_startup);
+  result.never =
+      !timeline.next_after(now, used) && std::ranges::none_of(schedule.syntax().rules, &ast::Rule::is_at_startup);
   lint(timeline, result.warnings);
   if (result.never) return result;
   result.cron = cron_equivalent(timeline);

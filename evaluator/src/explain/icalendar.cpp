@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "explain/words.hpp"
+#include "sched/ast/clip.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/evaluator/calendar.hpp"
 #include "sched/evaluator/explain.hpp"
@@ -26,7 +27,7 @@ std::string ics_line(std::string_view line) {
   constexpr std::size_t most_bytes = 75;
   std::string folded;
   for (std::size_t room = most_bytes; line.size() > room; room = most_bytes - 1) {
-    while ((static_cast<unsigned char>(line[room]) & 0xc0U) == 0x80U) --room;
+    room = character_start(line, room);
     folded.append(line.substr(0, room)).append("\r\n ");
     line.remove_prefix(room);
   }
@@ -45,11 +46,7 @@ std::string ics_instant(Instant at) {
 }
 
 /// At most `most` bytes of it, since every event repeats it.
-std::string ics_excerpt(std::string_view text, std::size_t most) {
-  if (text.size() <= most) return ics_text(text);
-  while (most > 0 && (static_cast<unsigned char>(text[most]) & 0xc0U) == 0x80U) --most;
-  return ics_text(text.substr(0, most)) + "…";
-}
+std::string ics_excerpt(std::string_view text, std::size_t most) { return ics_text(clipped(text, most)); }
 
 /// What the events of one job share.
 struct EventTexts {

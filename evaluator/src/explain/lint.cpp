@@ -95,7 +95,7 @@ void lint(const Timeline& timeline, Diagnostics& diagnostics) {
   const std::size_t earlier = diagnostics.size();
   for (std::size_t i = 0; i < rules.size(); ++i) {
     const ast::Rule& rule = rules[i];
-    if (std::holds_alternative<ast::AtStartup>(rule.head)) continue;
+    if (rule.is_at_startup()) continue;
     const bool runs = first && (first->rule == i || alone(timeline, i).next_after(timeline.start()));
     if (!runs) diagnostics.push_back(never_runs(timeline, i));
     lint_bare_m(rule, diagnostics);

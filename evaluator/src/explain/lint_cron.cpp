@@ -53,7 +53,7 @@ std::optional<ast::Rule> evenly_ticking(const ast::Rule& rule, const ast::Cron& 
   const bool seconds = field.member == &ast::Cron::second;
   if (seconds ? std::popcount(cron.minute.values) != 60 : !std::has_single_bit(cron.second.values)) return {};
   if (hours && !std::has_single_bit(cron.minute.values)) return {};
-  if (rule.from || (either_day(cron) && selects_both(cron_days(cron)))) return {};
+  if (rule.from || (cron.either_day() && selects_both(cron_days(cron)))) return {};
   const Duration unit = hours ? one_hour : seconds ? one_second : one_minute;
   auto even = in_dialect(rule, cron, {(cron.*field.member).step * unit});
   if (!even) return {};
@@ -78,7 +78,7 @@ std::optional<ast::Rule> evenly_dated(const ast::Rule& rule, ast::Cron cron, con
   const bool months = field.member == &ast::Cron::month;
   const ast::CalendarStep step{(cron.*field.member).step, months ? ast::CalendarUnit::month : ast::CalendarUnit::day};
   cron.*field.member = star(field.first, field.size == 0 ? 31 : field.first + field.size - 1);
-  if (either_day(cron) && selects_both(cron_days(cron))) return {};
+  if (cron.either_day() && selects_both(cron_days(cron))) return {};
   auto even = in_dialect(rule, cron, {step});
   if (!even) return {};
   if (months && even->allowed.size() == rule.allowed.size()) even->allowed.push_back({{{ast::MonthDays{1, -1}}}});
@@ -150,7 +150,7 @@ std::optional<ast::Rule> both_spelled(ast::Rule rule, ast::Cron cron) {
 }
 
 void lint_day_fields(const ast::Rule& rule, const ast::Cron& cron, Diagnostics& diagnostics) {
-  const bool either = either_day(cron);
+  const bool either = cron.either_day();
   if (!either && (std::popcount(cron.day.values) == 31 || cron.weekday.values == all_weekdays)) return;
   const auto both = both_spelled(rule, cron);
   const std::string two_rules = either_spelled(rule, cron);

@@ -39,9 +39,7 @@ class Inquest {
   using Finding = std::optional<Diagnostic>;
 
   /// `this friday` and `friday, 18 june` last a week and a year with no `for` in their words.
-  [[nodiscard]] bool has_implied_end() const {
-    return rule_.lasting && rule_.lasting->span.begin == rule_.span.begin && rule_.lasting->span.end == rule_.span.end;
-  }
+  [[nodiscard]] bool has_implied_end() const { return rule_.lasting && rule_.lasting->implied; }
 
   /// The first run of the rule once `change` is made to it, in words.
   template <class Change>

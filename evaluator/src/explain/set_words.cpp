@@ -7,6 +7,9 @@
 #include <map>
 #include <utility>
 
+#include "sched/ast/plural.hpp"
+#include "sched/ast/print.hpp"
+
 namespace sched::explaining {
 namespace {
 
@@ -91,7 +94,7 @@ std::string ranked_words(const std::vector<ast::RankedWeekday>& ranked, std::str
   return listed(phrases, conjunction);
 }
 
-std::string month_day_name(int day) { return day > 0 ? nth(day) : rank_words(day) + " day"; }
+std::string month_day_name(int day) { return day > 0 ? ordinal(day) : rank_words(day) + " day"; }
 
 /// `the 1st to 7th, 15th and last day`
 std::string month_days_words(const Block& block, std::string_view conjunction) {
@@ -116,7 +119,7 @@ std::string month_days_words(const Block& block, std::string_view conjunction) {
   if (stride_of(plain) == 2 && values.front() <= 2 && values.back() >= 30) {
     days.emplace_back(values.front() == 1 ? "odd-numbered days" : "even-numbered days");
   } else {
-    days = number_phrases(plain, nth);
+    days = number_phrases(plain, ordinal);
   }
   days.insert(days.end(), from_end.begin(), from_end.end());
 
@@ -161,7 +164,8 @@ std::string narrowed_words(const Block& block, const Voice& voice) {
     return listed(phrases);
   }
   if (is_one_day(block) && block.ranked.empty() && std::has_single_bit(block.weekdays)) {
-    return spaced(fmt::format("on {} the {}", weekday_words(block.weekdays, true), nth(block.days[0].first)), months);
+    return spaced(fmt::format("on {} the {}", weekday_words(block.weekdays, true), ordinal(block.days[0].first)),
+                  months);
   }
   Phrases kinds;
   if (block.weekdays == monday_to_friday) {
@@ -180,11 +184,11 @@ std::string window_words(const ast::Window& window, const Voice& voice, bool on_
     // 24:00 is the next day's, and no tick of this one.
     last -= (window.closes == one_day ? Duration{1} : Duration{});
     last -= (last - window.opens) % voice.period;
-    if (last == window.opens) return "at " + clock_words(last);
+    if (last == window.opens) return "at " + ast::print_clock(last);
   }
   const bool next_day = overnight && last >= one_day;
   return fmt::format(fmt::runtime(voice.times == Voice::Times::counted ? "from {} to {}{}" : "between {} and {}{}"),
-                     clock_words(window.opens), clock_words(next_day ? last - one_day : last),
+                     ast::print_clock(window.opens), ast::print_clock(next_day ? last - one_day : last),
                      next_day && on_days ? " the next day" : "");
 }
 

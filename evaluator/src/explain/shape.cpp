@@ -10,10 +10,10 @@ Shape::Shape(const ast::Rule& rule, const SetLibrary* library)
     : allowed{allowed_blocks(rule, library)}, forbidden{gather(rule.forbidden, library)} {
   if (rule.from) {
     anchor_time = rule.from->time;
-    from_now = !rule.from->date && !rule.from->time;
+    from_now = rule.from->is_now();
     dated = from_now || rule.from->date;
   }
-  if (std::holds_alternative<ast::AtStartup>(rule.head)) cadence = Cadence::startup;
+  if (rule.is_at_startup()) cadence = Cadence::startup;
   if (std::holds_alternative<ast::Cron>(rule.head)) cadence = Cadence::cron;
   const auto* every = std::get_if<ast::Every>(&rule.head);
   if (every == nullptr) return;

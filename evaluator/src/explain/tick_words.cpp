@@ -4,8 +4,9 @@
 
 #include <bit>
 
-#include "explain/bits.hpp"
+#include "explain/field_values.hpp"
 #include "explain/words.hpp"
+#include "sched/ast/print.hpp"
 
 namespace sched::explaining {
 namespace {
@@ -27,8 +28,8 @@ std::string hours_words(std::uint64_t hours, Duration first, Duration last) {
   const auto from_to = [&](int from, int to) {
     const Duration begin = from * one_hour + first;
     const Duration end = to * one_hour + last;
-    return begin == end ? "at " + clock_words(begin)
-                        : fmt::format("from {} to {}", clock_words(begin), clock_words(end));
+    return begin == end ? "at " + ast::print_clock(begin)
+                        : fmt::format("from {} to {}", ast::print_clock(begin), ast::print_clock(end));
   };
   if (const int stride = stride_of(hours); stride > 1 && stretches.size() > 3) {
     return fmt::format("during every {} hour {}", stride == 2 ? "other" : rank_words(stride),
@@ -72,7 +73,7 @@ std::string tick_words(Duration period, Duration phase) {
     for (Duration at = phase; at < one_day; at += period) times.push_back(at);
     return fmt::format("{} ({})", every, at_words(std::move(times)));
   }
-  return fmt::format("{} from {} to {}", every, clock_words(phase), clock_words(one_day - period + phase));
+  return fmt::format("{} from {} to {}", every, ast::print_clock(phase), ast::print_clock(one_day - period + phase));
 }
 
 std::size_t cron_time_count(const ast::Cron& cron) {
@@ -109,7 +110,8 @@ std::string cron_time_words(const ast::Cron& cron) {
     if (stride == 0 && stretches_of(hours).size() > 2) return at_words(cron_times(cron));
     if (stride > 1) {
       return fmt::format("{} from {} to {}", every_words(stride * one_hour),
-                         clock_words(lowest(hours) * one_hour + first), clock_words(highest(hours) * one_hour + first));
+                         ast::print_clock(lowest(hours) * one_hour + first),
+                         ast::print_clock(highest(hours) * one_hour + first));
     }
   }
   Duration period{};
@@ -140,7 +142,8 @@ std::string cron_time_words(const ast::Cron& cron) {
                          : fmt::format(" {} {}", plural(std::popcount(minutes), "minute"),
                                        listed(number_phrases(minutes, plain_number)));
   }
-  if (std::has_single_bit(hours)) return fmt::format("{} of the {} hour", words, clock_words(lowest(hours) * one_hour));
+  if (std::has_single_bit(hours))
+    return fmt::format("{} of the {} hour", words, ast::print_clock(lowest(hours) * one_hour));
   if (!all_minutes) words += " of every hour";
   return all_hours ? words : words + ", " + hours_words(hours, first, last);
 }

@@ -6,6 +6,7 @@
 
 #include "explain/set_words.hpp"
 #include "explain/shape.hpp"
+#include "sched/ast/plural.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/evaluator/explain.hpp"
 
@@ -63,7 +64,7 @@ class VerdictSayer {
       case wrong_day:
         return unchosen_day();
       case wrong_time:
-        return clock_words(time_of(wall_)) + " is not one of its times";
+        return ast::print_clock(time_of(wall_)) + " is not one of its times";
       case not_allowed:
         return outside_allowed();
       case forbidden:
@@ -73,7 +74,7 @@ class VerdictSayer {
                            direction());
       case second_pass:
         return fmt::format("the clocks show {} twice that day, and it runs on the first pass alone",
-                           clock_words(time_of(wall_)));
+                           ast::print_clock(time_of(wall_)));
     }
     return {};
   }
@@ -89,7 +90,7 @@ class VerdictSayer {
     if (shape_.cadence == Cadence::cron) return "the expression does not select it";
     if (shape_.cadence != Cadence::calendar) {
       return fmt::format("it runs {}, and {} falls between two steps", every_words(shape_.period),
-                         clock_words(time_of(wall_)));
+                         ast::print_clock(time_of(wall_)));
     }
     return fmt::format("it runs {}, and that {} is not one of them",
                        every_words(shape_.step.count, name_of(shape_.step.unit)), name_of(shape_.step.unit));
@@ -108,7 +109,7 @@ class VerdictSayer {
     const auto* cron = std::get_if<ast::Cron>(&rule_.head);
     if (cron == nullptr) return implied_day();
     if (coincide(clause_, cron->month.span())) return "the month field leaves out " + name_of(date.month());
-    const std::string day = nth(static_cast<int>(unsigned{date.day()}));
+    const std::string day = ordinal(static_cast<int>(unsigned{date.day()}));
     const bool named = coincide(clause_, cron->day.span()) || coincide(clause_, cron->weekday.span());
     if (!named) {
       return within(cron->minute.span(), clause_) ? fmt::format("the year field leaves out {}", int{date.year()})

@@ -6,7 +6,8 @@
 #include <array>
 #include <cstdlib>
 
-#include "explain/bits.hpp"
+#include "explain/field_values.hpp"
+#include "sched/ast/plural.hpp"
 #include "sched/ast/print.hpp"
 
 namespace sched::explaining {
@@ -109,18 +110,12 @@ Phrases number_phrases(std::uint64_t bits, std::string (*say)(int)) {
   return numbers;
 }
 
-std::string nth(int number) {
-  constexpr std::array<std::string_view, 4> suffixes{"th", "st", "nd", "rd"};
-  const bool teen = number % 100 / 10 == 1;
-  return fmt::format("{}{}", number, suffixes.at(teen || number % 10 > 3 ? 0 : number % 10));
-}
-
 std::string rank_words(int rank) {
   constexpr std::array<const char*, 9> words{"first", "second",  "third",  "fourth", "fifth",
                                              "sixth", "seventh", "eighth", "ninth"};
   if (rank == -1) return "last";
   const int size = std::abs(rank);
-  const std::string word = size >= 1 && size <= 9 ? words.at(size - 1) : nth(size);
+  const std::string word = size >= 1 && size <= 9 ? words.at(size - 1) : ordinal(size);
   return rank < 0 ? word + "-to-last" : word;
 }
 
@@ -151,8 +146,6 @@ std::string_view name_of(ast::CalendarUnit unit) {
   return names.at(static_cast<std::size_t>(unit));
 }
 
-std::string clock_words(Duration of_day) { return ast::print(ast::Item{ast::Time{of_day}}); }
-
 std::string at_words(std::vector<Duration> times) {
   std::ranges::sort(times);
   times.erase(std::unique(times.begin(), times.end()), times.end());
@@ -162,7 +155,7 @@ std::string at_words(std::vector<Duration> times) {
     if (named) {
       words.emplace_back(time == one_day / 2 ? "noon" : "midnight");
     } else {
-      words.push_back(clock_words(time));
+      words.push_back(ast::print_clock(time));
     }
   }
   return "at " + listed(words);
@@ -192,7 +185,7 @@ std::string day_words(std::chrono::local_days day) {
 
 std::string instant_words(Instant at, const Zone& zone) {
   const WallTime wall = zone.wall_time(at);
-  return day_words(day_of(wall)) + " at " + clock_words(time_of(wall));
+  return day_words(day_of(wall)) + " at " + ast::print_clock(time_of(wall));
 }
 
 }  // namespace sched::explaining

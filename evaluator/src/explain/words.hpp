@@ -32,8 +32,6 @@ void abridge(std::string& text);
 
 /// `5`, `10 to 20`, `40`
 Phrases number_phrases(std::uint64_t bits, std::string (*say)(int));
-/// `21st`
-std::string nth(int number);
 /// `third`, `last`, `second-to-last`, `12th`
 std::string rank_words(int rank);
 /// `every day`, `every other day`, `every 3 days`
@@ -44,8 +42,6 @@ std::string name_of(std::chrono::weekday weekday);
 std::string name_of(std::chrono::month month);
 std::string_view name_of(ast::CalendarUnit unit);
 
-/// `09:00`, with seconds only if there are any.
-std::string clock_words(Duration of_day);
 /// `at midnight`, `at 09:00 and 17:30`
 std::string at_words(std::vector<Duration> times);
 std::string duration_words(Duration duration);

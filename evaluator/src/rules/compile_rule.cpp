@@ -6,12 +6,12 @@
 #include <array>
 
 #include "sets/compile_set.hpp"
-#include "sets/set_names.hpp"
+#include "sets/unknown_set.hpp"
 
 namespace sched::evaluation {
 namespace {
 
-/// What else an unknown name may have been meant as.
+/// What else an unknown name may have been meant as. These only feed a hint, so they need not follow the grammar.
 constexpr std::array<std::string_view, 44> words_after_every{
     "second",   "minute",  "hour",      "day",      "week",     "month",    "year",      "weekday", "weekend",
     "quarter",  "seconds", "minutes",   "hours",    "days",     "weeks",    "months",    "years",   "other",
@@ -54,7 +54,7 @@ class RuleCompiler {
     if (std::optional<Zone> zone = zones != nullptr ? zones->find(name) : std::nullopt) {
       rule_.zone = std::move(*zone);
     } else {
-      refuse(span, fmt::format("unknown zone '{}'", name), zones != nullptr ? zones->suggest(name) : "");
+      refuse(span, fmt::format("unknown time zone '{}'", name), zones != nullptr ? zones->suggest(name) : "");
     }
   }
 
@@ -81,7 +81,7 @@ class RuleCompiler {
 
   void add_set(const ast::Set& set, Few<SharedSet>& sets, SetTraits& traits) {
     const auto* every = std::get_if<ast::Every>(&syntax_.head);
-    each_name(set.items, [&](const std::string& name, Span span, int /*depth*/) {
+    ast::each_name(set.items, [&](const std::string& name, Span span, int /*depth*/) {
       // Only a space stands between the two.
       check_name(name, span, every != nullptr && every->implied && span.begin == every->span.end + 1);
     });

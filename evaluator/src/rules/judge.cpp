@@ -72,7 +72,7 @@ class Judge {
     for (std::size_t index = 0; index < conditions_.allowed.size(); ++index) {
       if (conditions_.allowed[index]->traits.times) return syntax_.allowed[index].span;
     }
-    return syntax_.from && (syntax_.from->time || is_now(*syntax_.from)) ? syntax_.from->span : head_span();
+    return syntax_.from && (syntax_.from->time || syntax_.from->is_now()) ? syntax_.from->span : head_span();
   }
 
   [[nodiscard]] Verdict judge_once() const {
@@ -116,7 +116,7 @@ class Judge {
   }
 
   [[nodiscard]] Span day_span() const {
-    return syntax_.from && (syntax_.from->date || is_now(*syntax_.from)) ? syntax_.from->span : head_span();
+    return syntax_.from && (syntax_.from->date || syntax_.from->is_now()) ? syntax_.from->span : head_span();
   }
 
   [[nodiscard]] std::optional<Verdict> failing_day_field() const {

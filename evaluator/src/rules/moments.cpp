@@ -26,7 +26,7 @@ bool is_absolute(const ast::Moment& moment) {
 
 std::optional<Point> locate_moment(const ast::Moment& moment, const Zone& zone, Instant now, bool end_of_day,
                                    Instant earliest) {
-  if (is_now(moment)) return Point{now, zone.wall_time(now)};
+  if (moment.is_now()) return Point{now, zone.wall_time(now)};
   const Day today = day_seen(moment, zone, moment.date && recurs(*moment.date) ? std::max(now, earliest) : now);
   const std::optional<Day> day = moment.date ? next_day_named(*moment.date, today) : today;
   if (!day) return std::nullopt;

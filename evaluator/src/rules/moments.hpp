@@ -14,8 +14,6 @@ struct Point {
   WallTime wall;  ///< As it was written, even if the clocks skip it.
 };
 
-[[nodiscard]] inline bool is_now(const ast::Moment& moment) { return !moment.date && !moment.time; }
-
 /// Whether it means the same whenever it is read.
 [[nodiscard]] bool is_absolute(const ast::Moment& moment);
 

@@ -29,7 +29,7 @@ class Plotter {
     course_.rule = &rule_;
     course_.zone = &zone_.table();
     if (syntax_.is_one_off()) return plot_once();
-    if (std::holds_alternative<ast::AtStartup>(syntax_.head)) return end_at_once();
+    if (syntax_.is_at_startup()) return end_at_once();
     if (conditions_.allows.relative || conditions_.forbids.relative) course_.today = day_of(zone_.wall_time(start_));
 
     const auto* cron = std::get_if<ast::Cron>(&syntax_.head);
@@ -134,7 +134,7 @@ class Plotter {
       into_unit = Duration{time_of(anchor_.wall) % unit_around(*offsets)};
     }
 
-    const bool from_now = from_ && is_now(*from_);
+    const bool from_now = from_ && from_->is_now();
     if (conditions_.allows.windows && !from_now && !(from_ && from_->time)) {
       course_.placement = Placement::from_openings;
     } else if (day_length % course_.ticks.period == 0 && !from_now) {
@@ -167,7 +167,7 @@ class Plotter {
       course_.move = syntax_.otherwise->value == ast::Else::next ? 1 : -1;
   }
 
-  [[nodiscard]] bool has_dated_from() const { return from_ && (from_->date || is_now(*from_)); }
+  [[nodiscard]] bool has_dated_from() const { return from_ && (from_->date || from_->is_now()); }
 
   void imply_days(ast::CalendarUnit unit) {
     const Day day = day_of(anchor_.wall);

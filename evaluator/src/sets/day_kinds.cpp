@@ -21,7 +21,7 @@ DayKinds::DayKinds(const ast::Cron& cron) {
   const std::uint64_t weekdays = cron.weekday.values & 0x7f;
   const bool every_day = days == bits(0, 30);
   const bool every_weekday = weekdays == 0x7f;
-  either_day_ = !cron.day.starred && !cron.weekday.starred;
+  either_day_ = cron.either_day();
 
   if (const auto months = static_cast<MonthMask>(cron.month.values >> 1 & all_months); months != all_months) {
     months_ = months;

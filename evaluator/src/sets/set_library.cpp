@@ -7,8 +7,9 @@
 #include <mutex>
 #include <utility>
 
+#include "sched/ast/print.hpp"
 #include "sets/compile_set.hpp"
-#include "sets/set_names.hpp"
+#include "sets/unknown_set.hpp"
 
 namespace sched {
 
@@ -18,8 +19,11 @@ struct SetLibrary::State {
     ast::Set syntax;
     Status status = Status::unchecked;
     int height = 1;  ///< The levels of names and groups in it.
-    mutable std::once_flag once;
+    // Each is made when first asked for.
+    mutable std::once_flag once_compiled;
+    mutable std::once_flag once_printed;
     mutable evaluation::SharedSet compiled;
+    mutable std::string definition;
   };
 
   NameMap<Entry> entries;
@@ -46,7 +50,7 @@ struct SetLibrary::State {
       entry.status = Entry::Status::being_checked;
       path.push_back(name);
       bool sound = true;
-      evaluation::each_name(entry.syntax.items, [&](const std::string& used, Span span, int depth) {
+      ast::each_name(entry.syntax.items, [&](const std::string& used, Span span, int depth) {
         sound &= check_use(entry, used, span, depth);
       });
       path.pop_back();
@@ -103,6 +107,14 @@ const ast::Set* SetLibrary::find(std::string_view name) const {
   return entry != nullptr ? &entry->syntax : nullptr;
 }
 
+const std::string& SetLibrary::definition(std::string_view name) const {
+  const State::Entry& entry = *State::look_up(this, name).first;
+  std::call_once(entry.once_printed, [&] {
+    entry.definition = ast::print(ast::Statement{ast::SetDefinition{{lower_case(name)}, entry.syntax}}) + '\n';
+  });
+  return entry.definition;
+}
+
 std::vector<std::string_view> SetLibrary::names() const {
   std::vector<std::string_view> names = state_->outer ? state_->outer->names() : std::vector<std::string_view>{};
   std::erase_if(names, [this](std::string_view name) { return state_->entries.contains(name); });
@@ -119,7 +131,8 @@ evaluation::SharedSet SetLibrary::compiled(std::string_view name) const {
   const auto found = State::look_up(this, name);
   const State::Entry* entry = found.first;
   if (entry == nullptr || entry->status != State::Entry::Status::sound) return nullptr;
-  std::call_once(entry->once, [&] { entry->compiled = evaluation::compile_set(entry->syntax.items, found.second); });
+  std::call_once(entry->once_compiled,
+                 [&] { entry->compiled = evaluation::compile_set(entry->syntax.items, found.second); });
   return entry->compiled;
 }
 

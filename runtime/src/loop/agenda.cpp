@@ -19,7 +19,8 @@ Progress Agenda::progress_of(const Entry& entry) {
 
 Agenda::Edit::Edit(Agenda& agenda, Slot slot) : agenda_(agenda), entry_(agenda.table_[slot]) {
   ++agenda.health_.revision;
-  if (!entry_.stored()) return;
+  const JobId row = agenda.table_.row(slot);
+  if (row == JobId{}) return;
   Parcel& parcel = agenda.journal_.open();
   Activity& activity = entry_.busy();
   if (activity.change_parcel != parcel.batch.sequence) {
@@ -27,7 +28,7 @@ Agenda::Edit::Edit(Agenda& agenda, Slot slot) : agenda_(agenda), entry_(agenda.t
     activity.change_index = parcel.changed.size();
     ++activity.references;
     parcel.changed.push_back(slot);
-    parcel.batch.changes.push_back({.id = entry_.id, .expected = progress_of(entry_)});
+    parcel.batch.changes.push_back({.id = row, .expected = progress_of(entry_)});
   }
   change_ = &parcel.batch.changes[activity.change_index];
 }
@@ -68,7 +69,7 @@ void Agenda::tidy(Slot slot) {
   if (entry.activity && entry.activity->used.empty() && entry.activity->skips == 0) entry.activity.reset();
   const bool released = entry.tenure == Tenure::leaving;
   if (released) {
-    journal_.open().batch.released.push_back(entry.id);
+    journal_.open().batch.released.push_back(table_.row(slot));
     set_tenure(slot, Tenure::offered);
   }
   // Whoever adopts an added job finds its text in the row.

@@ -99,7 +99,7 @@ void Agenda::take(Loading& loading, Slot slot, const Job& job) {
     loading.offers.push_back(
         {entry.definition(loading.now, loading.binder), restart ? Offer::Mode::restart : Offer::Mode::keep});
   } else {
-    entry.id = {};
+    table_.set_row(slot, {});
     set_progress(slot, {.start = loading.now, .last_due = loading.now, .records = entry.records}, loading.binder);
     start_up(slot);
     note_finished(entry);
@@ -117,9 +117,9 @@ void Agenda::redefine(Slot slot, Shared<Binding> binding, Binder& binder) {
   const Instant at = now();
   bring_up_to(slot, at);
   // A one-off starts anew: a run of the old rule that still waits would use up the new one.
-  if (!policy::recurs(*binding->spec->schedule)) write_off_waiting(slot, Cause::removed);
+  if (!binding->spec->schedule->recurs()) write_off_waiting(slot, Cause::removed);
   const Progress progress = policy::carry_over(progress_of(entry), {entry.name, binding->spec}, hash, at, at);
-  if (entry.stored()) {
+  if (table_.row(slot) != JobId{}) {
     const bool changed = entry.activity && entry.activity->change_parcel == journal_.open().batch.sequence;
     journal_.open_for_offer(changed).batch.offers.push_back(
         {{entry.name.string(), binder.timing(binding), binding->added, at}});
@@ -217,7 +217,7 @@ void Agenda::note_finished(const Entry& entry) {
   const bool added = entry.binding->added != nullptr;
   if (!entry.spent() || (added ? entry.tenure != Tenure::owned : durable_ || !entry.piecemeal)) return;
   auto& finished = added ? finished_added_ : finished_piecemeal_;
-  if (!finished.empty() && finished.back().name == entry.name.view()) finished.pop_back();
+  if (!finished.empty() && finished.back().name == entry.name) finished.pop_back();
   finished.push_back({entry.name, entry.records});
 }
 

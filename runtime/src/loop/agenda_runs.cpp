@@ -208,7 +208,7 @@ void Agenda::claim(Slot slot, Pending pending) {
   plan_next(slot);
   if (flight.rules.empty()) return;  // The runs before it have used up `N times`.
 
-  flight.record = {.job_id = entry.id,
+  flight.record = {.job_id = table_.row(slot),
                    .job = entry.name.string(),
                    .number = entry.records + 1,
                    .due = stretch.first,

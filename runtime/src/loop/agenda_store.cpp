@@ -18,7 +18,7 @@ void Agenda::committed(Update update) {
   for (const Ticket ticket : parcel.claims) confirm(ticket, parcel, !lost(flights_.at(ticket).record.job_id));
   for (const Slot slot : parcel.changed) {
     Entry& entry = table_[slot];
-    if (current && lost(entry.id) && entry.tenure == Tenure::owned) {
+    if (current && lost(table_.row(slot)) && entry.tenure == Tenure::owned) {
       if (!shared_)
         say(Event::Kind::error, fmt::format("another program changed the state of '{}'; it stops", entry.name.view()));
       leave(slot);
@@ -122,7 +122,7 @@ void Agenda::adopt(JobRow row, Binder& binder) {
 
   Entry& entry = table_[*slot];
   const std::uint64_t hash = entry.binding->hash();
-  entry.id = row.id;
+  table_.set_row(*slot, row.id);
   if (stopping_) {
     if (shared_) journal_.open().batch.released.push_back(row.id);
     return;
@@ -184,7 +184,7 @@ void Agenda::give_away(Update& update) {
   for (const Parcel& parcel : journal_.parcels()) going += parcel.batch.released.size();
   for (std::uint32_t index = 0; index < table_.extent(); ++index) {
     const Entry& entry = table_[Slot{index}];
-    if (std::ranges::binary_search(update.revoked, entry.id)) {
+    if (std::ranges::binary_search(update.revoked, table_.row(Slot{index}))) {
       leave(Slot{index});
     } else if (entry.tenure == Tenure::leaving) {
       ++going;

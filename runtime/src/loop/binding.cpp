@@ -6,7 +6,7 @@ namespace sched::runtime {
 namespace {
 
 std::uint64_t key_hash(const Shared<JobSpec>& spec, Instant start) {
-  return stable_hash({}, std::hash<const JobSpec*>{}(spec.get()) + start.time_since_epoch().count());
+  return scramble(std::hash<const JobSpec*>{}(spec.get()) + start.time_since_epoch().count());
 }
 
 }  // namespace

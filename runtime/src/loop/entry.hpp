@@ -62,7 +62,6 @@ struct Entry {
   std::unique_ptr<Activity> activity;
   Instant last_due;
   Instant next_due = never;
-  JobId id{};  ///< 0 if no row holds its progress.
   std::uint64_t records = 0;
 
   [[nodiscard]] Activity& busy() {
@@ -90,12 +89,11 @@ struct Entry {
   }
   /// It will not run again unless it is loaded again.
   [[nodiscard]] bool spent() const { return tenure == Tenure::retired || (tenure == Tenure::owned && done()); }
-  [[nodiscard]] bool stored() const { return id != JobId{}; }
   /// What a store is told of it.
   [[nodiscard]] Definition definition(Instant since, Binder& binder) const {
     return {name.string(), binder.timing(binding), binding->added, since};
   }
 };
-static_assert(sizeof(Entry) <= 64, "a million jobs pay for every byte");
+static_assert(sizeof(Entry) <= 56, "a million jobs pay for every byte");
 
 }  // namespace sched::runtime

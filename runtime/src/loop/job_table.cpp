@@ -41,7 +41,20 @@ void JobTable::erase(Slot slot) {
   set_due(slot, never);
   by_name_.erase(hash_name((*this)[slot].name), static_cast<std::uint32_t>(slot));
   (*this)[slot] = Entry{};
+  set_row(slot, {});
   vacant_.push_back(slot);
+}
+
+JobId JobTable::row(Slot slot) const {
+  const auto index = static_cast<std::size_t>(slot);
+  return index < rows_.size() ? rows_[index] : JobId{};
+}
+
+void JobTable::set_row(Slot slot, JobId row) {
+  const auto index = static_cast<std::size_t>(slot);
+  if (index >= rows_.size() && row == JobId{}) return;
+  if (index >= rows_.size()) rows_.resize(index + 1);
+  rows_[index] = row;
 }
 
 bool JobTable::outdated(Due due) const {

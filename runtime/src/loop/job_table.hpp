@@ -27,6 +27,10 @@ class JobTable {
   void expect(std::string_view name) const { by_name_.expect(hash_name(name)); }
   void erase(Slot slot);
 
+  /// The row that holds a job's progress; 0 if none does.
+  [[nodiscard]] JobId row(Slot slot) const;
+  void set_row(Slot slot, JobId row);
+
   /// The one way to change an entry's `next_due`. A paused job has one but is not woken for it.
   void set_due(Slot slot, Instant due);
   /// The job that is due first; among equals, the first in the table.
@@ -46,6 +50,7 @@ class JobTable {
   [[nodiscard]] bool outdated(Due due) const;
 
   std::deque<Entry> entries_;
+  std::deque<JobId> rows_;  ///< Apart from the entries, since with state in memory few jobs have one.
   std::vector<Slot> vacant_;
   FlatIndex by_name_;
   std::vector<Due> heap_;  ///< Outdated items are dropped when they surface.

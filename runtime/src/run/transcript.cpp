@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sched/ast/clip.hpp"
 #include "sched/ast/print.hpp"
 
 namespace sched::runtime {
@@ -13,19 +14,7 @@ constexpr std::size_t head_bytes = kept_output_bytes / 2;
 constexpr std::size_t tail_bytes = kept_output_bytes - head_bytes;
 constexpr std::size_t omission_note_bytes = 64;
 
-std::string shorten_text(std::string text, std::size_t most) {
-  if (text.size() <= most) return text;
-  text.resize(character_start(text, most));
-  return text + "...";
-}
-
 }  // namespace
-
-std::size_t character_start(std::string_view text, std::size_t at) {
-  const std::size_t earliest = at - std::min<std::size_t>(at, 3);
-  while (at > earliest && at < text.size() && (static_cast<unsigned char>(text[at]) & 0xC0U) == 0x80U) --at;
-  return at;
-}
 
 void Transcript::keep(std::string_view bytes) {
   bytes_ += bytes.size();
@@ -72,7 +61,7 @@ void Transcript::close(RunResult& result) {
   result.steps = std::move(steps_);
 }
 
-std::string describe_step(const ast::Step& step) { return shorten_text(ast::print_redacted(step), 200); }
+std::string describe_step(const ast::Step& step) { return clipped(ast::print_redacted(step), 200); }
 
 std::string label_step(const ast::Step& step) {
   if (const auto* call = std::get_if<ast::Call>(&step.value)) return call->name;
@@ -82,12 +71,7 @@ std::string label_step(const ast::Step& step) {
 
 std::string tidy_detail(std::string detail) {
   std::ranges::replace_if(detail, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
-  if (detail.find("://") != std::string::npos) {
-    const std::string quoted = ast::print_redacted({ast::Call{.arguments = {{.text = std::move(detail)}}}});
-    const std::size_t begin = quoted.find('"') + 1;
-    detail = quoted.substr(begin, quoted.size() - begin - 1);
-  }
-  return shorten_text(std::move(detail), 500);
+  return clipped(ast::cut_urls(detail), 500);
 }
 
 }  // namespace sched::runtime

@@ -44,6 +44,9 @@ struct Cron {
   std::uint32_t nearest_weekdays = 0;  ///< Bit n is `nW`; bit 0 is `LW`.
   std::uint64_t ranked_weekdays = 0;   ///< Bit 8 * rank + weekday is `weekday#rank`; rank 0 is `weekdayL`.
   RareList<CronYears> years;           ///< Empty for every year.
+
+  /// Whether one of the day and the weekday is enough.
+  [[nodiscard]] bool either_day() const { return !day.starred && !weekday.starred; }
   bool operator==(const Cron&) const = default;
 };
 

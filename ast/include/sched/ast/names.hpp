@@ -13,6 +13,13 @@ namespace sched {
 [[nodiscard]] bool same_name(std::string_view a, std::string_view b);
 [[nodiscard]] std::uint64_t hash_name(std::string_view name);
 
+/// A bijection in which each input bit reaches each output bit: SplitMix64's finaliser.
+[[nodiscard]] constexpr std::uint64_t scramble(std::uint64_t bits) {
+  bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9U;
+  bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EBU;
+  return bits ^ (bits >> 31U);
+}
+
 /// A hash that never changes between machines or releases, since stored state depends on it.
 [[nodiscard]] std::uint64_t stable_hash(std::string_view bytes, std::uint64_t seed = 0);
 

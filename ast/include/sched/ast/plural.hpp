@@ -1,4 +1,4 @@
-// A count with its noun, for nouns whose plural adds an `s`.
+// Numbers as English writes them. A noun's plural adds an `s`.
 #pragma once
 
 #include <concepts>
@@ -15,6 +15,9 @@ namespace sched {
 
 /// `1,440`
 [[nodiscard]] std::string grouped(std::int64_t number);
+
+/// `22nd`, of a number that is not negative.
+[[nodiscard]] std::string ordinal(int number);
 
 /// `1 day`, `1,440 runs`
 [[nodiscard]] std::string counted(std::integral auto count, std::string_view noun) {

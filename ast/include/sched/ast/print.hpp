@@ -18,11 +18,17 @@ namespace sched::ast {
 [[nodiscard]] std::string print(const Action& action);
 [[nodiscard]] std::string print(const Statement& statement);
 
+/// `09:30`, with seconds and milliseconds only if it has any.
+[[nodiscard]] std::string print_clock(Duration of_day);
+
 /// A string literal that holds exactly `text`.
 [[nodiscard]] std::string quote(std::string_view text);
 
 /// For logs, history, the page and exports: a URL shows its scheme and host alone, and no body, header or
 /// `env` value appears. It does not parse back.
 [[nodiscard]] std::string print_redacted(const Step& step);
+[[nodiscard]] std::string print_redacted(const Value& value);
+/// `text` with each URL in it cut down to its scheme and host.
+[[nodiscard]] std::string cut_urls(std::string_view text);
 
 }  // namespace sched::ast

@@ -21,6 +21,8 @@ struct Moment {
   std::optional<Duration> time;
   std::optional<std::chrono::duration<std::int16_t, std::chrono::minutes::period>> offset;
   Span span;
+
+  [[nodiscard]] bool is_now() const { return !date && !time; }
   bool operator==(const Moment&) const = default;
 };
 
@@ -30,7 +32,8 @@ struct Length {
   std::chrono::days days{};
   Duration elapsed{};
   Span span;
-  bool bare_m = false;  ///< The months were written `m`.
+  bool bare_m = false;   ///< The months were written `m`.
+  bool implied = false;  ///< No `for` was written: the words name one coming day.
   bool operator==(const Length& other) const {
     return months == other.months && days == other.days && elapsed == other.elapsed;
   }
@@ -103,6 +106,7 @@ struct Rule {
 
   /// `at MOMENT` or `in DURATION`.
   [[nodiscard]] bool is_one_off() const { return std::holds_alternative<At>(head) || std::holds_alternative<In>(head); }
+  [[nodiscard]] bool is_at_startup() const { return std::holds_alternative<AtStartup>(head); }
   bool operator==(const Rule&) const = default;
 };
 

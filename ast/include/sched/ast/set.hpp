@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <variant>
 #include <vector>
@@ -152,5 +153,14 @@ struct Item {
 };
 
 inline bool Set::operator==(const Set&) const = default;
+
+/// Calls `visit(name, span, depth)` for each name among `items`; `depth` counts the groups around it.
+template <class Visit>
+void each_name(std::span<const Item> items, const Visit& visit, int depth = 0) {
+  for (const Item& item : items) {
+    if (const auto* name = std::get_if<SetName>(&item.value)) visit(name->name, item.span, depth);
+    if (const auto* group = std::get_if<Set>(&item.value)) each_name(group->items, visit, depth + 1);
+  }
+}
 
 }  // namespace sched::ast

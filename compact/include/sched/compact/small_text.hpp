@@ -34,6 +34,7 @@ class SmallText {
   [[nodiscard]] std::string string() const { return std::string{view()}; }
   [[nodiscard]] bool empty() const { return size_ == 0; }
 
+  bool operator==(const SmallText& other) const { return view() == other.view(); }
   bool operator==(std::string_view other) const { return view() == other; }
 
  private:

@@ -56,6 +56,8 @@ class Schedule {
   [[nodiscard]] const ast::Schedule& syntax() const { return syntax_; }
   [[nodiscard]] const SetLibrary* sets() const { return sets_.get(); }
   [[nodiscard]] const Zone& zone(std::size_t rule = 0) const;
+  /// False if every rule is a one-off.
+  [[nodiscard]] bool recurs() const;
   [[nodiscard]] ScheduleText text() const;
 
   /// The same schedule on newer zone files. A zone that they lack stays as it was.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -22,6 +23,8 @@ class SetLibrary {
   ~SetLibrary();
 
   [[nodiscard]] const ast::Set* find(std::string_view name) const;
+  /// The line that defines a set which `find` knows: canonical, with its name in lower case.
+  [[nodiscard]] const std::string& definition(std::string_view name) const;
   /// The names that `find` knows, for suggestions: of very many, only the first.
   [[nodiscard]] std::vector<std::string_view> names() const;
 

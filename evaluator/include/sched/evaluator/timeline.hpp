@@ -20,8 +20,11 @@ struct Occurrence {
 };
 
 /// How many runs each limited rule has used: first the rules with `N times`, in order, then the one-offs.
-/// Entries that are not there are 0.
+/// Entries that are not there are 0. A one-off that has run has any other number.
 using Usage = std::vector<std::uint32_t>;
+
+/// What is kept of `used` when its schedule becomes `edited`: the counts of `N times`, in order, and no one-off's.
+[[nodiscard]] Usage usage_after_edit(Usage used, const Schedule& edited);
 
 /// Delays each occurrence by a hash of the job and the instant: less than `most`, and short of the next one.
 struct Jitter {

@@ -4,7 +4,9 @@
 
 #include <functional>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "sched/ast/statement.hpp"
 
@@ -13,10 +15,16 @@ namespace sched::grammar {
 /// Whether a job must have an action. Without, a text is a list of phrases.
 enum class Actions : std::uint8_t { required, optional };
 
+/// A set or a function whose definition has a fault. With its name, one slip need not be an error at every use.
+struct FaultyDefinition {
+  std::string name;
+  bool is_function = false;
+};
+
 /// Hands over each sound statement as soon as it is read, so a large plan is never whole in memory as a tree.
 /// A faulty statement is reported and passed over.
-void parse_plan(std::string_view text, const std::function<void(ast::Statement&&)>& take, Diagnostics& diagnostics,
-                Actions actions = Actions::required);
+std::vector<FaultyDefinition> parse_plan(std::string_view text, const std::function<void(ast::Statement&&)>& take,
+                                         Diagnostics& diagnostics, Actions actions = Actions::required);
 
 /// One schedule, or one whole job.
 [[nodiscard]] std::optional<ast::Job> parse_phrase(std::string_view text, Diagnostics& diagnostics);

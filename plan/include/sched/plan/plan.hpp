@@ -65,6 +65,10 @@ struct Plan {
 [[nodiscard]] std::shared_ptr<const Schedule> restore(const ScheduleText& text,
                                                       const std::shared_ptr<const ZoneDatabase>& zones);
 
+/// The instant that a moment names, as `resolve` finds it. Nothing, with the cause in `reports`, if it names none.
+[[nodiscard]] std::optional<Instant> read_moment(const Source& moment, const Zone& zone, Instant now, bool end_of_day,
+                                                 Reports& reports);
+
 struct Conversion {
   std::string text;  ///< Empty if any report is an error.
   Reports reports;

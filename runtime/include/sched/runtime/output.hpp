@@ -12,9 +12,6 @@ enum class Stream : std::uint8_t { out, err };
 /// A line that grows past this is broken.
 inline constexpr std::size_t longest_line = std::size_t{1} << 20;
 
-/// Where to cut `text` at or just before `at`, so as not to split a UTF-8 character.
-[[nodiscard]] std::size_t character_start(std::string_view text, std::size_t at);
-
 /// Called on the reactor, so it must not block. A host that wants the output for itself overrides `write` alone.
 class Output {
  public:

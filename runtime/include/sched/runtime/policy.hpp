@@ -18,9 +18,6 @@ inline constexpr std::size_t longest_queue = 1000;
 /// This many skips in a row count as a failure.
 inline constexpr unsigned alarming_skips = 3;
 
-/// False if every rule is a one-off.
-[[nodiscard]] bool recurs(const Schedule& schedule);
-
 /// A job's scheduled runs that have not ended. Triggered runs do not count: an occurrence waits for those.
 struct Busy {
   std::size_t going = 0;

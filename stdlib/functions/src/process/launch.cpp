@@ -4,6 +4,7 @@
 #include <map>
 
 #include "json_text.hpp"
+#include "sched/ast/clip.hpp"
 #include "services.hpp"
 
 namespace sched::functions {
@@ -27,7 +28,7 @@ std::string param_variable(std::string_view name) {
 
 std::string output_tail(std::string_view output) {
   const std::size_t begin = output.size() - std::min(output.size(), output_tail_bytes);
-  std::string tail{output.substr(runtime::character_start(output, begin))};
+  std::string tail{output.substr(character_start(output, begin))};
   std::erase(tail, '\0');
   return tail;
 }

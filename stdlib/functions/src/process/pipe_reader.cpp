@@ -6,6 +6,8 @@
 #include <cerrno>
 #include <cstring>
 
+#include "sched/ast/clip.hpp"
+
 namespace sched::functions {
 namespace {
 
@@ -63,7 +65,7 @@ void PipeReader::take(std::string_view bytes) {
   }
   open_line_.append(bytes);
   if (open_line_.size() > runtime::longest_line) {
-    const std::size_t cut = runtime::character_start(open_line_, runtime::longest_line);
+    const std::size_t cut = character_start(open_line_, runtime::longest_line);
     open_line_.insert(cut, 1, '\n');
     show(std::string_view{open_line_}.substr(0, cut + 1));
     open_line_.erase(0, cut + 1);

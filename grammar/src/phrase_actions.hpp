@@ -69,7 +69,7 @@ void read_next_weekday(const Match& match);
 void read_coming_day(const Match& match);
 bool is_one_date(const Match& match);
 bool is_range(const Match& match);
-bool read_dated_item(const Match& match);
+void read_dated_item(const Match& match);
 bool read_named_date(const Match& match);
 void read_block(const Match& match);
 

@@ -1,4 +1,4 @@
-#include "sets/set_names.hpp"
+#include "sets/unknown_set.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>

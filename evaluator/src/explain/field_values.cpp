@@ -1,12 +1,14 @@
-#include "explain/bits.hpp"
+#include "explain/field_values.hpp"
 
 #include <algorithm>
+
+#include "bits.hpp"
 
 namespace sched::explaining {
 
 std::vector<int> values_of(std::uint64_t bits) {
   std::vector<int> values;
-  for (; bits != 0; bits &= bits - 1) values.push_back(lowest(bits));
+  evaluation::each_bit(bits, [&values](int value) { values.push_back(value); });
   return values;
 }
 

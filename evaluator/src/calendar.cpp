@@ -1,17 +1,10 @@
 #include "sched/evaluator/calendar.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <charconv>
 
-#include "explain/shape.hpp"
-#include "explain/words.hpp"
-#include "sched/ast/limits.hpp"
 #include "timeline_rules.hpp"
 
 namespace sched {
-namespace explaining {
 namespace {
 
 bool is_limited(const evaluation::Course& course) { return course.rule->slot != evaluation::CompiledRule::unlimited; }
@@ -30,46 +23,16 @@ evaluation::Tally tally_of(const Timeline::Rules& rules, Instant after, Instant 
 }
 
 }  // namespace
-}  // namespace explaining
-
-std::string month_title(std::chrono::year_month month) {
-  return explaining::name_of(month.month()) + ' ' + std::to_string(int{month.year()});
-}
-
-std::string iso_day(std::chrono::year_month_day day) {
-  return fmt::format("{:04}-{:02}-{:02}", int{day.year()}, unsigned{day.month()}, unsigned{day.day()});
-}
-
-std::optional<std::chrono::year_month_day> parse_iso_day(std::string_view text) {
-  const char* next = text.data();
-  const char* const end = next + text.size();
-  std::uint16_t year = 0;
-  std::uint8_t month = 0;
-  std::uint8_t day = 0;
-  const auto number = [&](auto& value) {
-    const auto [stop, error] = std::from_chars(next, end, value);
-    next = stop;
-    return error == std::errc{};
-  };
-  const auto dash = [&] {
-    const bool found = next != end && *next == '-';
-    next += found ? 1 : 0;
-    return found;
-  };
-  if (!number(year) || !dash() || !number(month) || !dash() || !number(day) || next != end) return std::nullopt;
-  const std::chrono::year_month_day date = std::chrono::year{year} / month / day;
-  return year >= limits::first_year && year <= limits::last_year && date.ok() ? std::optional{date} : std::nullopt;
-}
 
 MonthGrid::MonthGrid(std::chrono::year_month month, const Zone& zone) {
   const std::chrono::local_days end{(month + std::chrono::months{1}) / 1};
-  for (std::chrono::local_days day{month / 1}; day <= end; ++day) edges_.push_back(explaining::begin_of(day, zone));
+  for (std::chrono::local_days day{month / 1}; day <= end; ++day) edges_.push_back(zone.resolve(day).first);
 }
 
 std::vector<std::uint64_t> MonthGrid::count(const Timeline& timeline, Instant after, const Usage& used) const {
-  const auto eve_of = [&](std::size_t day) { return std::max(after, explaining::just_before(edges_[day])); };
+  const auto eve_of = [&](std::size_t day) { return std::max(after, edges_[day] - Duration{1}); };
   const Timeline::Rules rules{timeline};
-  auto tally = explaining::tally_of(rules, eve_of(0), eve_of(days()), usage_at(timeline, after, eve_of(0), used));
+  auto tally = tally_of(rules, eve_of(0), eve_of(days()), usage_at(timeline, after, eve_of(0), used));
   std::vector<std::uint64_t> runs(days());
   for (std::size_t day = 0; day < days(); ++day) runs[day] = tally.count_to(rules.threshold(eve_of(day + 1)));
   return runs;
@@ -82,7 +45,7 @@ Usage usage_at(const Timeline& timeline, Instant after, Instant until, const Usa
   Usage later = used;
   for (std::uint32_t rule = 0; rule < rules.size(); ++rule) {
     const evaluation::Course& course = rules[rule];
-    if (!explaining::is_limited(course)) continue;
+    if (!is_limited(course)) continue;
     later.resize(std::max<std::size_t>(later.size(), course.rule->slot + std::size_t{1}));
     const std::uint64_t left = Timeline::Rules::runs_left(course, used);
     const std::uint64_t made = std::min(left, evaluation::Cursor{course, until}.count(after, left));
@@ -92,13 +55,13 @@ Usage usage_at(const Timeline& timeline, Instant after, Instant until, const Usa
 }
 
 Occurrences runs_from(const Timeline& timeline, Instant after, Instant begin, const Usage& used) {
-  const Instant eve = std::max(after, explaining::just_before(begin));
+  const Instant eve = std::max(after, begin - Duration{1});
   return timeline.after(eve, usage_at(timeline, after, eve, used));
 }
 
 std::uint64_t count_runs(const Timeline& timeline, Instant after, Instant until, const Usage& used) {
   const Timeline::Rules rules{timeline};
-  return explaining::tally_of(rules, after, until, used).count_to(rules.threshold(until));
+  return tally_of(rules, after, until, used).count_to(rules.threshold(until));
 }
 
 }  // namespace sched

@@ -1,0 +1,16 @@
+// Cutting text short without splitting a character.
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+
+namespace sched {
+
+/// Where to cut `text` at or just before `at`. It takes any bytes, and goes back by three at most.
+[[nodiscard]] std::size_t character_start(std::string_view text, std::size_t at);
+
+/// `text` itself or, if it has more than `most` bytes, that many and `…`.
+[[nodiscard]] std::string clipped(std::string_view text, std::size_t most);
+
+}  // namespace sched

@@ -1,0 +1,16 @@
+// What to say of a name that no set has.
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "sched/evaluator/set_library.hpp"
+
+namespace sched::evaluation {
+
+/// The error for a name that `library` lacks. `others` are further words that may have been meant.
+[[nodiscard]] Diagnostic unknown_set(const std::string& name, Span span, const SetLibrary* library,
+                                     std::span<const std::string_view> others = {});
+
+}  // namespace sched::evaluation
