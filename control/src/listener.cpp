@@ -2,7 +2,6 @@
 
 #include <poll.h>
 #include <pthread.h>
-#include <sys/eventfd.h>
 #include <sys/socket.h>
 
 #include <array>
@@ -15,6 +14,7 @@
 #include <vector>
 
 #include "sched/control/discovery.hpp"
+#include "sched/resource/bell.hpp"
 #include "sched/resource/signals.hpp"
 
 namespace sched::control {
@@ -27,16 +27,10 @@ constexpr int request_patience_ms = 10'000;
 /// How long to leave new clients queued when the process is out of descriptors.
 constexpr int accept_pause_ms = 100;
 
-Descriptor make_event() {
-  Descriptor event{eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
-  if (!event) throw std::system_error{errno, std::generic_category(), "cannot create an eventfd"};
-  return event;
-}
-
 /// One client's socket. Every wait on it ends once `ending` is readable.
 class Conversation {
  public:
-  Conversation(Descriptor socket, const Descriptor& ending) : socket_{std::move(socket)}, ending_{ending} {}
+  Conversation(Descriptor socket, const Bell& ending) : socket_{std::move(socket)}, ending_{ending} {}
 
   [[nodiscard]] const Descriptor& socket() const { return socket_; }
 
@@ -69,12 +63,12 @@ class Conversation {
 
  private:
   [[nodiscard]] bool await(short events, int patience_ms) const {
-    std::array<pollfd, 2> watched{{{socket_.get(), events, 0}, {ending_.get(), POLLIN, 0}}};
+    std::array<pollfd, 2> watched{{{socket_.get(), events, 0}, {ending_.descriptor(), POLLIN, 0}}};
     return poll(watched.data(), watched.size(), patience_ms) > 0 && watched[1].revents == 0;
   }
 
   Descriptor socket_;
-  const Descriptor& ending_;
+  const Bell& ending_;
 };
 
 }  // namespace
@@ -86,11 +80,11 @@ class Listener::Server {
     acceptor_ = start_thread_without_signals([this] { run(); });
   }
 
-  ~Server() { eventfd_write(ending_.get(), 1); }
+  ~Server() { ending_.ring(); }
 
  private:
   struct Client {
-    Client(Descriptor socket, const Descriptor& ending) : conversation{std::move(socket), ending} {}
+    Client(Descriptor socket, const Bell& ending) : conversation{std::move(socket), ending} {}
     Conversation conversation;
     std::atomic<bool> served = false;
     std::jthread thread;
@@ -99,7 +93,7 @@ class Listener::Server {
   void run() {
     const std::vector<Descriptor>& sockets = announcement_.sockets();
     for (bool accepting = true;;) {
-      std::vector<pollfd> watched{{ending_.get(), POLLIN, 0}, {served_.get(), POLLIN, 0}};
+      std::vector<pollfd> watched{{ending_.descriptor(), POLLIN, 0}, {served_.descriptor(), POLLIN, 0}};
       for (const Descriptor& socket : sockets) watched.push_back({accepting ? socket.get() : -1, POLLIN, 0});
       for (const Client& client : clients_) {
         const bool gone = client.thread.get_stop_token().stop_requested();
@@ -112,8 +106,7 @@ class Listener::Server {
       for (Client& client : clients_) {
         if (hang_up++->revents != 0) client.thread.request_stop();
       }
-      eventfd_t count = 0;
-      eventfd_read(served_.get(), &count);
+      served_.take();
       clients_.remove_if([](const Client& client) { return client.served.load(); });
       accepting = true;
       for (const Descriptor& socket : sockets) accepting = admit(socket) && accepting;
@@ -140,7 +133,7 @@ class Listener::Server {
       client.thread = std::jthread{[this, &client](const std::stop_token& stop) {
         serve(client.conversation, stop);
         client.served = true;
-        eventfd_write(served_.get(), 1);
+        served_.ring();
       }};
       return true;
     } catch (const std::system_error&) {
@@ -158,8 +151,8 @@ class Listener::Server {
   }
 
   Service& service_;
-  Descriptor ending_ = make_event();
-  Descriptor served_ = make_event();
+  Bell ending_;
+  Bell served_;
   Announcement announcement_;
   std::list<Client> clients_;  ///< The acceptor's alone.
   std::jthread acceptor_;

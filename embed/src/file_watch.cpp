@@ -1,7 +1,6 @@
 #include "file_watch.hpp"
 
 #include <poll.h>
-#include <sys/eventfd.h>
 #include <sys/inotify.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -25,10 +24,8 @@ constexpr std::uint32_t watched_events =
 }  // namespace
 
 FileWatch::FileWatch(Subject subject)
-    : subject_(std::move(subject)),
-      inotify_(inotify_init1(IN_NONBLOCK | IN_CLOEXEC)),
-      wake_(inotify_ ? eventfd(0, EFD_NONBLOCK | EFD_CLOEXEC) : -1) {
-  if (!wake_) throw std::system_error(errno, std::generic_category(), "inotify");
+    : subject_(std::move(subject)), inotify_(inotify_init1(IN_NONBLOCK | IN_CLOEXEC)) {
+  if (!inotify_) throw std::system_error(errno, std::generic_category(), "inotify");
   watch_folders();
   thread_ = std::thread([this] { run(); });
 }
@@ -39,7 +36,7 @@ FileWatch::~FileWatch() {
   thread_.join();
 }
 
-void FileWatch::poke() const { eventfd_write(wake_.get(), 1); }
+void FileWatch::poke() const { wake_.ring(); }
 
 void FileWatch::watch_folders() {
   std::error_code gone;
@@ -81,10 +78,9 @@ bool FileWatch::caught_a_write() {
 
 /// Whether there was a poke.
 bool FileWatch::wait(int milliseconds) {
-  std::array<pollfd, 2> sources{{{wake_.get(), POLLIN, 0}, {inotify_.get(), POLLIN, 0}}};
+  std::array<pollfd, 2> sources{{{wake_.descriptor(), POLLIN, 0}, {inotify_.get(), POLLIN, 0}}};
   poll(sources.data(), milliseconds < 0 ? 2 : 1, milliseconds);
-  eventfd_t pokes = 0;
-  return eventfd_read(wake_.get(), &pokes) == 0;
+  return wake_.take();
 }
 
 /// Whether any was more than a write to a file of no interest.

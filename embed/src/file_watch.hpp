@@ -10,7 +10,7 @@
 #include <thread>
 #include <vector>
 
-#include "sched/resource/descriptor.hpp"
+#include "sched/resource/bell.hpp"
 
 namespace sched::embed {
 
@@ -46,8 +46,8 @@ class FileWatch {
   [[nodiscard]] bool any_being_written() const;
 
   Subject subject_;
+  Bell wake_;
   Descriptor inotify_;
-  Descriptor wake_;
   std::map<int, std::filesystem::path> folders_;
   std::set<std::filesystem::path> files_;  ///< With the links in their folders, and then in their names, followed.
   std::set<std::filesystem::path> being_written_;

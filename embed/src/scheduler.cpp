@@ -64,7 +64,7 @@ class Scheduler::Parts {
         library(reactor, *clock, registry, output(),
                 {.submit = [this](auto order, auto answer) { loop.submit(std::move(order), std::move(answer)); },
                  .reap_orphans = options.reap_orphans}),
-        runner(runtime::make_runner(reactor, *clock, registry, output())),
+        runner(runtime::make_runner(reactor, *clock, registry, output(), [this](const Event& event) { log(event); })),
         loop(reactor, *clock, *store, *runner,
              {.max_running = options.max_running > 0 ? options.max_running : functions::default_max_running(),
               .log = [this](const Event& event) { log(event); },

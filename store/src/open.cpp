@@ -40,7 +40,7 @@ std::unique_ptr<runtime::Store> open(const std::string& location) try {
 #ifdef SCHED_POSTGRESQL
   if (is_url(location)) return postgres::open_store(location);
 #endif
-  return location == in_memory ? runtime::make_memory_store() : sqlite::open_store(location);
+  return location == memory_state ? runtime::make_memory_store() : sqlite::open_store(location);
 } catch (const LoadError& error) {
   refuse_location(location, error.what());
 }
@@ -50,7 +50,7 @@ std::unique_ptr<runtime::Archive> open_archive(const std::string& location) try 
 #ifdef SCHED_POSTGRESQL
   if (is_url(location)) return postgres::open_archive(location);
 #endif
-  return location == in_memory ? nullptr : sqlite::open_archive(location);
+  return location == memory_state ? nullptr : sqlite::open_archive(location);
 } catch (const LoadError& error) {
   refuse_location(location, error.what());
 }

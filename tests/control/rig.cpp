@@ -76,16 +76,7 @@ std::string spelled(const JsonValue& value) {
 
 }  // namespace
 
-Home::Home(const std::string& below) {
-  std::string pattern = std::filesystem::temp_directory_path() / "sched-XXXXXX";
-  path = std::filesystem::canonical(mkdtemp(pattern.data()));
-  setenv("XDG_STATE_HOME", (path / below).c_str(), 1);
-}
-
-Home::~Home() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path, ignored);
-}
+Home::Home(const std::string& below) { setenv("XDG_STATE_HOME", (path / below).c_str(), 1); }
 
 struct Rig::Parts {
   Parts(Rig& owner, std::string text, std::string where, const std::vector<std::string>& paths)

@@ -9,18 +9,13 @@
 
 #include "sched/control/service.hpp"
 #include "support/manual_clock.hpp"
+#include "support/temporary_folder.hpp"
 
 namespace sched::control::testing {
 
 /// An empty folder that is XDG_STATE_HOME for as long as it lives.
-class Home {
- public:
+struct Home : sched::testing::TemporaryFolder {
   explicit Home(const std::string& below = "");
-  ~Home();
-  Home(const Home&) = delete;
-  Home& operator=(const Home&) = delete;
-
-  std::filesystem::path path;
 };
 
 /// Starts on Friday 1 January 2027 at midnight, in UTC. No action is carried out: a job whose name starts with `bad`

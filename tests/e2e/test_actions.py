@@ -271,3 +271,10 @@ def test_as_process_1(sched):
     result = subprocess.run([*alone, sched.binary, "run", "-e", ORPHAN], cwd=sched.folder, env=sched.env,
                             capture_output=True, text=True, timeout=20)
     assert (result.returncode, result.stdout) == (1, "PPid:\t1\nreaped\n")
+
+
+def test_the_log_tells_of_each_retry(sched):
+    said = sched("run", "--quiet", "-e", 'sync: at startup do fail "no route" retry 2 after 10 ms', status=1).stderr
+    assert [line.split(" ", 1)[1] for line in said.splitlines()[:2]] == [
+        "sync:1 will try again in 10 ms, after attempt 1: no route",
+        "sync:1 will try again in 20 ms, after attempt 2: no route"]

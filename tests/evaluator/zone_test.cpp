@@ -9,6 +9,7 @@
 #include <iterator>
 
 #include "support/catch.hpp"
+#include "support/temporary_folder.hpp"
 
 namespace sched::test {
 namespace {
@@ -40,15 +41,10 @@ class Variable {
 
 /// An empty folder that is the zone database for one scope.
 struct OwnDatabase {
-  static fs::path make_folder() {
-    std::string name = fs::temp_directory_path() / "sched-zones-XXXXXX";
-    return mkdtemp(name.data());
-  }
-
-  fs::path folder = make_folder();
+  testing::TemporaryFolder temporary;
+  const fs::path& folder = temporary.path;
   Variable variable{"TZDIR", folder.string()};
 
-  ~OwnDatabase() { fs::remove_all(folder); }
   void write(const char* name, const std::string& bytes) const {
     std::ofstream{folder / name, std::ios::binary} << bytes;
   }

@@ -110,7 +110,7 @@ void check_reply(const std::string& reply) {
   std::optional<control::Closing> closing;
   for (std::string line; std::getline(lines, line);) {
     require(!closing, "nothing follows the closing line", line);
-    require(control::JsonValue::parse(line).has_value(), "each line of a reply is JSON", line);
+    require(JsonValue::parse(line).has_value(), "each line of a reply is JSON", line);
     closing = control::Closing::from(line);
   }
   require(closing && reply.ends_with('\n'), "a reply has a closing line", reply);

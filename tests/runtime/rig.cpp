@@ -7,6 +7,7 @@
 
 #include "sched/store/open.hpp"
 #include "support/catch.hpp"
+#include "support/temporary_folder.hpp"
 
 namespace sched::testing {
 namespace {
@@ -81,26 +82,20 @@ struct Rig::Parts final : runtime::Runner, runtime::Store {
   runtime::Reactor reactor{context};
   runtime::ManualClock clock;
   std::list<FakeRun*> going;
-  std::string folder;
+  std::optional<sched::testing::TemporaryFolder> folder;
   std::unique_ptr<runtime::Store> store;
 };
 
 Rig::Rig(State state, const std::string& start) : parts_(std::make_unique<Parts>(*this, at(start))) {
-  if (state == State::memory) return;
-  parts_->folder = std::filesystem::temp_directory_path() / "sched-loop-XXXXXX";
-  REQUIRE(mkdtemp(parts_->folder.data()) != nullptr);
+  if (state == State::sqlite) parts_->folder.emplace();
 }
 
-Rig::~Rig() {
-  crash();
-  std::error_code ignored;
-  if (!parts_->folder.empty()) std::filesystem::remove_all(parts_->folder, ignored);
-}
+Rig::~Rig() { crash(); }
 
 void Rig::load(const std::string& text, runtime::Loop::Load how) {
   if (!loop_) {
     parts_->store.reset();
-    parts_->store = store::open(parts_->folder.empty() ? ":memory:" : parts_->folder + "/state.db");
+    parts_->store = store::open(parts_->folder ? (parts_->folder->path / "state.db").string() : ":memory:");
     runtime::Loop::Settings settings{.max_running = max_running, .store_thread = false};
     settings.log = [this](const runtime::Event& event) {
       if (event.run == nullptr) log.emplace_back(event.message);

@@ -10,7 +10,7 @@
 #include <utility>
 
 #include "sched/ast/source.hpp"
-#include "sched/control/json.hpp"
+#include "sched/json/json.hpp"
 
 namespace sched::cli {
 
@@ -53,8 +53,5 @@ void flush_output();
 void print_error(std::string_view text);
 
 void print_reports(std::span<const Report> reports, bool json, Stream stream = Stream::err);
-
-using control::json_string;
-using control::JsonLine;
 
 }  // namespace sched::cli

@@ -40,7 +40,7 @@ Exit run_add(const Arguments& arguments) {
   request.raw("params", params_given(arguments).object()).bytes("text", job_given(arguments));
   request.text("zone", settings.zone.name()).bytes("folder", settings.folder.native());
   request.boolean("replace", arguments.has(add_replace_option));
-  return relay(arguments, request, [](const control::JsonValue& added) {
+  return relay(arguments, request, [](const JsonValue& added) {
     print(fmt::format("{}\t{}\n", added["job"].text, added["next"].null() ? "at startup" : added["next"].text));
   });
 }

@@ -14,7 +14,7 @@ std::string time_beside(const std::string& due, const std::string& stamp) {
   return readable_time(stamp.substr(begin, whole_size - begin));
 }
 
-std::string note_on(const control::JsonValue& run) {
+std::string note_on(const JsonValue& run) {
   std::string note = run["cause"].text == "schedule" ? "" : run["cause"].text;
   const auto append = [&note](const std::string& part) { note += (note.empty() ? "" : ", ") + part; };
   if (run["count"].number != 1) {
@@ -30,7 +30,7 @@ Exit run_history(const Arguments& arguments) {
   if (!arguments.words.empty()) request.bytes("job", arguments.words.front());
   if (const auto most = arguments.number(runs_option)) request.number("n", *most);
   Table table{{{"RUN"}, {"DUE"}, {"STARTED"}, {"ENDED"}, {"OUTCOME", true}, {"EXIT"}, {"ATTEMPT"}, {"NODE"}, {"NOTE"}}};
-  const Exit status = relay(arguments, request, [&table](const control::JsonValue& run) {
+  const Exit status = relay(arguments, request, [&table](const JsonValue& run) {
     const std::string& due = run["due"].text;
     table.add({run["run"].text, readable_time(due), time_beside(due, run["started"].text),
                time_beside(due, run["ended"].text), run["outcome"].text,

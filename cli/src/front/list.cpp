@@ -8,7 +8,7 @@ Exit run_list(const Arguments& arguments) {
   JsonLine request = request_named("list");
   if (!arguments.words.empty()) request.bytes("job", arguments.words.front());
   Table table{{{"JOB"}, {"STATE", true}, {"NEXT"}, {"LAST", true}, {"SCHEDULE"}}};
-  const Exit status = relay(arguments, request, [&table](const control::JsonValue& job) {
+  const Exit status = relay(arguments, request, [&table](const JsonValue& job) {
     table.add(
         {job["job"].text, job["state"].text, readable_time(job["next"].text), job["last"].text, job["schedule"].text});
   });

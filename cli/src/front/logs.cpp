@@ -12,7 +12,7 @@ Exit run_logs(const Arguments& arguments) {
   if (const auto most = arguments.number(runs_option)) request.number("n", *most);
   bool any = false;
   bool mid_line = false;
-  const Exit status = relay(arguments, request, [&](const control::JsonValue& run) {
+  const Exit status = relay(arguments, request, [&](const JsonValue& run) {
     any = true;
     const std::string& detail = run["detail"].text;
     if (!same_name(run["run"].text, name)) {

@@ -8,7 +8,7 @@ namespace {
 
 constexpr Option trigger_wait_option{"--wait", "", "Wait for the run to end; the exit status is 1 unless it is ok"};
 
-std::string receipt_in_words(const std::string& order, const control::JsonValue& receipt) {
+std::string receipt_in_words(const std::string& order, const JsonValue& receipt) {
   const std::string& job = receipt["job"].text;
   if (order == "remove") return "removed " + job;
   if (order == "pause") return "paused " + job;
@@ -25,9 +25,7 @@ std::string receipt_in_words(const std::string& order, const control::JsonValue&
 Exit run_order(const Arguments& arguments) {
   const std::string& order = arguments.line.front();
   const bool wait = arguments.has(trigger_wait_option);
-  const auto show = [&order](const control::JsonValue& receipt) {
-    print(printable(receipt_in_words(order, receipt)) + '\n');
-  };
+  const auto show = [&order](const JsonValue& receipt) { print(printable(receipt_in_words(order, receipt)) + '\n'); };
   return relay(arguments, request_named(order).bytes("job", arguments.words.front()).boolean("wait", wait), show,
                wait ? std::nullopt : std::optional{Remote::usual_patience});
 }

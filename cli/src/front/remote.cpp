@@ -76,7 +76,7 @@ class StoreReader {
 
 TakeLine parsed(TakeItem take) {
   return [take = std::move(take)](std::string_view line) {
-    const auto item = control::JsonValue::parse(line);
+    const auto item = JsonValue::parse(line);
     if (!item) throw std::runtime_error{"the scheduler's reply is not JSON"};
     take(*item);
   };
@@ -113,7 +113,7 @@ Remote Remote::chosen(const Arguments& arguments) {
 }
 
 bool Remote::has_state() const {
-  if (location_ == control::memory_state) return false;
+  if (location_ == memory_state) return false;
   return is_url(location_) || access(location_.c_str(), F_OK) == 0 || errno != ENOENT;
 }
 
@@ -124,7 +124,7 @@ control::Closing Remote::ask(const JsonLine& request, const TakeLine& take, std:
     const Descriptor socket = control::connect_to(sighting_.socket);
     if (socket) return control::exchange(socket, request.line(), patience, take);
   }
-  if (location_ == control::memory_state) {
+  if (location_ == memory_state) {
     throw std::runtime_error{"the scheduler is not running, and it kept its state in memory"};
   }
   if (!has_state()) {

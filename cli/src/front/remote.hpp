@@ -18,7 +18,7 @@ inline constexpr Option runs_option{"-n", "N", "How many of the latest runs (def
 
 /// Takes one item of a reply, as a line of JSON with no line break.
 using TakeLine = std::function<void(std::string_view)>;
-using TakeItem = std::function<void(const control::JsonValue&)>;
+using TakeItem = std::function<void(const JsonValue&)>;
 
 [[nodiscard]] TakeLine parsed(TakeItem take);
 /// With `--json` the items are printed as they are; else `show` gets each.

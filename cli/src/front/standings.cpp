@@ -12,7 +12,7 @@
 namespace sched::cli {
 namespace {
 
-Standing standing_from(const control::JsonValue& item, Instant now) {
+Standing standing_from(const JsonValue& item, Instant now) {
   Standing standing{.start = Instant{Duration{item["start"].number}},
                     .after = std::max(now, Instant{Duration{item["handled"].number}}),
                     .paused = item["paused"].number != 0};
@@ -47,11 +47,11 @@ class Overlay {
  private:
   void ask(const JsonLine& request) {
     constexpr Duration patience = std::chrono::seconds{20};
-    const auto closing = remote_.ask(request, parsed([this](const control::JsonValue& item) { take(item); }), patience);
+    const auto closing = remote_.ask(request, parsed([this](const JsonValue& item) { take(item); }), patience);
     if (closing.status != 0) throw std::runtime_error{closing.error};
   }
 
-  void take(const control::JsonValue& item) {
+  void take(const JsonValue& item) {
     const auto place = place_of(item["job"].text);
     if (!place) return;
     next_place_ = *place + 1;

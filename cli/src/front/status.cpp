@@ -14,7 +14,7 @@ void show_fact(std::string_view label, const std::string& text) {
   print(fmt::format("{:<11}{}\n", label, printable(text)));
 }
 
-void show_status(const control::JsonValue& status) {
+void show_status(const JsonValue& status) {
   const auto& nodes = status["nodes"].items;
   std::string scheduler = status["up"].number != 0 ? "up" : "down";
   if (!nodes.empty()) {

@@ -13,7 +13,7 @@ Exit run_why(const Arguments& arguments) {
   JsonLine request = request_named("why").bytes("job", arguments.words.front());
   request.bytes("moment", fmt::format("{}", fmt::join(std::span{arguments.words}.subspan(1), " ")));
   if (const auto zone = arguments.value(why_zone_option)) request.bytes("zone", *zone);
-  return relay(arguments, request, [](const control::JsonValue& answer) {
+  return relay(arguments, request, [](const JsonValue& answer) {
     print(printable(
               fmt::format("{} at {}: {}", answer["job"].text, readable_time(answer["due"].text), answer["text"].text)) +
           '\n');

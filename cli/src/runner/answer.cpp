@@ -11,7 +11,7 @@
 namespace sched::cli {
 namespace {
 
-void answer_from_store(const control::JsonValue& target, const std::string& request) {
+void answer_from_store(const JsonValue& target, const std::string& request) {
   const auto stored = store::open_archive(target["location"].bytes().value_or(""));
   const auto empty = runtime::make_memory_store();
   control::Service service{stored ? *stored : empty->archive(),
@@ -27,7 +27,7 @@ Exit run_answer(const Arguments& /*arguments*/) {
   std::string target;
   std::string request;
   std::getline(std::getline(std::cin, target), request);
-  const auto json = control::JsonValue::parse(target);
+  const auto json = JsonValue::parse(target);
   if (!json) refuse("'answer' is for sched's own use");
   try {
     answer_from_store(*json, request);

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "sched/control/json.hpp"
+#include "sched/json/json.hpp"
 
 namespace sched::control::page {
 

@@ -2,8 +2,10 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <unordered_map>
 #include <utility>
+#include <vector>
+
+#include "sched/compact/flat_index.hpp"
 
 namespace sched {
 namespace {
@@ -31,7 +33,8 @@ std::uint64_t digest_of(const Conditions& conditions) {
 }  // namespace
 
 struct ClausePool::State {
-  std::unordered_multimap<std::uint64_t, SharedConditions> known;  ///< By digest.
+  std::vector<SharedConditions> known;
+  FlatIndex by_digest;
 };
 
 ClausePool::ClausePool() : state_(std::make_unique<State>()) {}
@@ -46,11 +49,11 @@ SharedConditions evaluation::no_conditions() {
 SharedConditions evaluation::share(Conditions&& conditions, ClausePool* pool) {
   if (pool == nullptr) return std::make_shared<const Conditions>(std::move(conditions));
   auto& known = pool->state().known;
-  const std::uint64_t digest = digest_of(conditions);
-  for (auto [found, end] = known.equal_range(digest); found != end; ++found) {
-    if (same_meaning(*found->second, conditions)) return found->second;
-  }
-  return known.emplace(digest, std::make_shared<const Conditions>(std::move(conditions)))->second;
+  const std::uint32_t position =
+      pool->state().by_digest.find_or_add(digest_of(conditions), known.size(),
+                                          [&](std::uint32_t other) { return same_meaning(*known[other], conditions); });
+  if (position == known.size()) known.push_back(std::make_shared<const Conditions>(std::move(conditions)));
+  return known[position];
 }
 
 }  // namespace sched

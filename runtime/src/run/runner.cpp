@@ -1,4 +1,6 @@
 // One run: starts the steps that its Course reaches, and carries out timeouts, retries and stops.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <list>
 
@@ -23,6 +25,7 @@ struct RunSurroundings {
   Clock& clock;
   const Registry& registry;
   Output& output;
+  Log log;
 };
 
 const ast::Step& requested_action(const RunRequest& request) {
@@ -215,11 +218,20 @@ class Execution final : public Run {
     if (interrupted() || request_.aftermath || attempt_ > options().retry.times) return report(std::move(*verdict_));
 
     phase_ = Phase::resting;
-    deadline_ = around_.clock.after(retry_wait(options().retry, attempt_), [this] {
+    const Duration wait = retry_wait(options().retry, attempt_);
+    announce_retry(wait);
+    deadline_ = around_.clock.after(wait, [this] {
       ++attempt_;
       course_.retry();
       begin_attempt();
     });
+  }
+
+  void announce_retry(Duration wait) const {
+    if (!around_.log) return;
+    const std::string message = fmt::format("{}:{} will try again in {}, after attempt {}: {}", request_.job,
+                                            request_.number, sched::to_string(wait), attempt_, verdict_->detail);
+    around_.log({.kind = Event::Kind::notice, .at = around_.clock.now(), .message = message});
   }
 
   void report(StepResult verdict) {
@@ -251,7 +263,7 @@ class Execution final : public Run {
 
 class StepRunner final : public Runner {
  public:
-  explicit StepRunner(const RunSurroundings& around) : around_(around) {}
+  explicit StepRunner(RunSurroundings around) : around_(std::move(around)) {}
 
   std::unique_ptr<Run> start(RunRequest request, std::function<void(RunResult)> done) override {
     return std::make_unique<Execution>(around_, std::move(request), std::move(done));
@@ -269,8 +281,8 @@ Duration retry_wait(const ast::Retry& retry, std::uint32_t attempt) {
   return std::min(retry.after * (std::int64_t{1} << std::min<std::uint32_t>(attempt - 1, 32)), longest);
 }
 
-std::unique_ptr<Runner> make_runner(Reactor& reactor, Clock& clock, const Registry& registry, Output& output) {
-  return std::make_unique<StepRunner>(RunSurroundings{reactor, clock, registry, output});
+std::unique_ptr<Runner> make_runner(Reactor& reactor, Clock& clock, const Registry& registry, Output& output, Log log) {
+  return std::make_unique<StepRunner>(RunSurroundings{reactor, clock, registry, output, std::move(log)});
 }
 
 }  // namespace sched::runtime

@@ -54,7 +54,7 @@ class Pause final : public Work {
 
 std::string refusal_text(const Receipt& receipt) {
   for (const Report& report : receipt.reports) {
-    if (has_errors({&report, 1})) return report.message;
+    if (report.severity == Severity::error) return report.message;
   }
   return receipt.message;
 }

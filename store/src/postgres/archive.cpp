@@ -54,11 +54,9 @@ std::vector<runtime::NodeStatus> ClusterArchive::nodes() {
   const auto sql = sessions.borrow();
   if (sql == nullptr) return found;
   sql->run(R"(
-    SELECT name, (extract(epoch FROM since) * 1000)::bigint, (extract(epoch FROM until) * 1000)::bigint, jobs
+    SELECT name, (extract(epoch FROM since) * 1000)::bigint, jobs
     FROM sched_nodes WHERE NOT ended AND until > now() ORDER BY name, since)",
-           {}, [&](Row& row) {
-             found.push_back({row.text(), row.get<Instant>(), row.get<Instant>(), row.get<std::size_t>()});
-           });
+           {}, [&](Row& row) { found.push_back({row.text(), row.get<Instant>(), row.get<std::size_t>()}); });
   return found;
 }
 

@@ -3,14 +3,13 @@
 #include <endian.h>
 #include <fmt/format.h>
 #include <poll.h>
-#include <sys/eventfd.h>
 
 #include <array>
 #include <cerrno>
-#include <cstring>
+#include <system_error>
 
 #include "postgres/libpq.hpp"
-#include "sched/resource/descriptor.hpp"
+#include "sched/resource/bell.hpp"
 
 namespace sched::store::postgres {
 namespace {
@@ -19,16 +18,6 @@ using enum StoreError::Kind;
 
 /// How long the server may be silent. Its own statement timeout is a second less, so that it gives the cause.
 constexpr Duration silence = std::chrono::seconds(5);
-
-constexpr Oid oid_of(Value::Type type) {
-  constexpr std::array<Oid, 5> oids{20, 17, 17, 1016, 1001};
-  return oids.at(static_cast<std::size_t>(type));
-}
-
-void put_word(char* place, std::size_t number) {
-  const std::uint32_t word = htobe32(static_cast<std::uint32_t>(number));
-  std::memcpy(place, &word, sizeof word);
-}
 
 class ResultRow final : public Row {
  public:
@@ -63,44 +52,15 @@ std::string_view first_line(std::string_view message) { return message.substr(0,
 
 }  // namespace
 
-std::string Column::empty_array() {
-  // Dimensions, flags, the type, the size and the first index.
-  std::string header(header_size, '\0');
-  put_word(header.data(), 1);
-  put_word(&header[8], oid_of(Value::Type::integer));
-  put_word(&header[16], 1);
-  return header;
-}
-
-void Column::add(const Value& value) {
-  const std::uint64_t integer = htobe64(static_cast<std::uint64_t>(value.integer));
-  std::string_view content(reinterpret_cast<const char*>(&integer), sizeof integer);
-  if (value.type != Value::Type::integer) {
-    content = value.bytes;
-    type_ = Value::Type::bytes_array;
-    put_word(&bytes_[8], oid_of(value.type));
-  }
-  put_word(&bytes_[12], ++count_);
-  std::array<char, 4> length{};
-  put_word(length.data(), value.null ? UINT32_MAX : content.size());
-  bytes_.append(length.data(), length.size());
-  if (!value.null) bytes_ += content;
-}
-
-void Columns::add(Values row) {
-  columns_.resize(row.size());
-  auto column = columns_.begin();
-  for (const Value& value : row) column++->add(value);
-}
-
 /// A descriptor that becomes readable on a stop request.
 class Connection::Interrupt {
  public:
-  explicit Interrupt(const std::stop_token& stop) : callback_(stop, [this] { ::eventfd_write(descriptor.get(), 1); }) {
-    if (!descriptor) throw StoreError(passing, "cannot reach the database: no file descriptor is left");
+  explicit Interrupt(const std::stop_token& stop) try : callback_(stop, [this] { bell.ring(); }) {
+  } catch (const std::system_error&) {
+    throw StoreError(passing, "cannot reach the database: no file descriptor is left");
   }
 
-  const Descriptor descriptor{::eventfd(0, EFD_CLOEXEC)};
+  const Bell bell;
 
  private:
   std::stop_callback<std::function<void()>> callback_;
@@ -236,13 +196,13 @@ void Connection::finish(int sent, const EachRow& each) {
   failed_ = false;
 }
 
-std::vector<Notification> Connection::notifications(Duration patience) {
-  std::vector<Notification> found;
+std::vector<std::string> Connection::notifications(Duration patience) {
+  std::vector<std::string> found;
   for (bool waited = false;; waited = true) {
     if (!usable()) fail(passing, "the connection was lost");
     while (PGnotify* const next = pq().notifies(connection_.get())) {
       const std::unique_ptr<PGnotify, decltype(Libpq::freemem)> owner(next, pq().freemem);
-      found.push_back({next->relname, next->extra});
+      found.emplace_back(next->extra);
     }
     if (waited || !found.empty() || !wait(POLLIN, patience)) return found;
   }
@@ -255,7 +215,7 @@ bool Connection::usable() {
 
 bool Connection::wait(short events, Duration patience) {
   std::array<pollfd, 2> watched{
-      {{pq().socket(connection_.get()), events, 0}, {interrupt_ ? interrupt_->descriptor.get() : -1, POLLIN, 0}}};
+      {{pq().socket(connection_.get()), events, 0}, {interrupt_ ? interrupt_->bell.descriptor() : -1, POLLIN, 0}}};
   int ready = 0;
   do {
     ready = ::poll(watched.data(), watched.size(), static_cast<int>(patience.count()));

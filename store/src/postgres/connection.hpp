@@ -7,51 +7,12 @@
 #include <vector>
 
 #include "postgres/address.hpp"
-#include "sql/query.hpp"
+#include "postgres/columns.hpp"
 
 struct pg_conn;
 struct pg_result;
 
 namespace sched::store::postgres {
-
-/// A parameter that holds one column of many rows, for `unnest` and `ANY`.
-class Column {
- public:
-  /// Integers, or else text and bytes.
-  void add(const Value& value);
-  operator Value() const { return {type_, bytes_}; }
-
-  template <class Range>
-  static Column of(const Range& values) {
-    Column column;
-    for (const auto& value : values) column.add(value);
-    return column;
-  }
-
- private:
-  static constexpr std::size_t header_size = 20;
-  Value::Type type_ = Value::Type::integer_array;
-  std::uint32_t count_ = 0;
-  std::string bytes_ = empty_array();
-
-  static std::string empty_array();
-};
-
-/// Rows, kept by column.
-class Columns {
- public:
-  void add(Values row);
-  [[nodiscard]] bool empty() const { return columns_.empty(); }
-  [[nodiscard]] std::vector<Value> values() const { return {columns_.begin(), columns_.end()}; }
-
- private:
-  std::vector<Column> columns_;
-};
-
-struct Notification {
-  std::string channel;
-  std::string payload;
-};
 
 /// Every parameter is a bigint, a bytea or an array of either, so that no byte of text can be refused.
 /// After any error the connection is of no more use.
@@ -67,8 +28,8 @@ class Connection final : public Session {
   /// Several statements, with no parameters.
   void script(const std::string& sql);
 
-  /// Returns early, with some, if any arrive.
-  std::vector<Notification> notifications(Duration patience);
+  /// Their payloads. Returns early, with some, if any arrive.
+  std::vector<std::string> notifications(Duration patience);
   /// False once it has failed, or if the server has closed it since it was last used.
   [[nodiscard]] bool usable() override;
 

@@ -39,11 +39,11 @@ void Listener::listen(const std::stop_token& stop) {
       // At first for whatever was said while nobody listened.
       for (bool news = true;;) {
         if (news) pass_on();
-        const std::vector<Notification> heard = connection.notifications(std::chrono::minutes(1));
+        const std::vector<std::string> heard = connection.notifications(std::chrono::minutes(1));
         // A proxy may have dropped the connection in silence.
         if (heard.empty()) connection.script("SELECT");
-        news = std::ranges::any_of(heard, [&](const Notification& each) {
-          return each.payload.starts_with(prefix) && each.payload != fmt::format("{}{}", prefix, lease_.load());
+        news = std::ranges::any_of(heard, [&](const std::string& payload) {
+          return payload.starts_with(prefix) && payload != fmt::format("{}{}", prefix, lease_.load());
         });
       }
     } catch (const StoreError&) {

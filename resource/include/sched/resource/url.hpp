@@ -7,6 +7,9 @@
 
 namespace sched {
 
+/// The location of state that ends with its process.
+inline constexpr std::string_view memory_state = ":memory:";
+
 /// Whether the location of some state is a URL, and so names no file.
 [[nodiscard]] bool is_url(std::string_view location);
 

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "sched/evaluator/job.hpp"
+#include "sched/runtime/event.hpp"
 #include "sched/runtime/record.hpp"
 
 namespace sched::runtime {
@@ -61,8 +62,8 @@ inline constexpr std::size_t kept_steps = 100;
 /// The wait after the failure of `attempt`, which counts from 1.
 [[nodiscard]] Duration retry_wait(const ast::Retry& retry, std::uint32_t attempt);
 
-/// All four must outlive the runner, and the runner its runs.
+/// All four must outlive the runner, and the runner its runs. `log` hears of each retry.
 [[nodiscard]] std::unique_ptr<Runner> make_runner(Reactor& reactor, Clock& clock, const Registry& registry,
-                                                  Output& output);
+                                                  Output& output, Log log = {});
 
 }  // namespace sched::runtime

@@ -170,7 +170,6 @@ struct Tally {
 struct NodeStatus {
   std::string name;
   Instant since;
-  Instant lease_until;
   std::size_t jobs = 0;
 };
 

@@ -6,7 +6,7 @@
 #include <array>
 #include <iterator>
 
-#include "json_text.hpp"
+#include "sched/json/json.hpp"
 
 namespace sched::functions {
 namespace {
@@ -144,35 +144,35 @@ class TextLine {
   bool colour_;
 };
 
-void append_json_run(std::string& out, const Event& event, const RunRecord& run) {
-  const auto to = std::back_inserter(out);
-  fmt::format_to(to, R"(,"job":{},"run":{},"due":"{}","cause":"{}")", json_string(run.job), json_string(run.id()),
-                 iso(run.due, offset_at(event, run.due)), to_string(run.cause));
+void add_run(JsonLine& json, const Event& event, const RunRecord& run) {
+  json.text("job", run.job).text("run", run.id());
+  json.text("due", iso(run.due, offset_at(event, run.due))).text("cause", to_string(run.cause));
   if (event.kind != Event::Kind::ended) return;
-  fmt::format_to(to, R"(,"outcome":"{}")", to_string(run.result.outcome));
+  json.text("outcome", to_string(run.result.outcome));
   if (never_ran(run)) {
-    fmt::format_to(to, R"(,"last_due":"{}","count":{})", iso(run.last_due, offset_at(event, run.last_due)),
-                   run.count == 0 ? "null" : std::to_string(run.count));
+    json.text("last_due", iso(run.last_due, offset_at(event, run.last_due)));
+    json.raw("count", run.count == 0 ? "null" : std::to_string(run.count));
   } else {
     const auto taken = time_taken(run);
-    fmt::format_to(to, R"(,"duration":{},"exit":{},"attempt":{})",
-                   taken ? fmt::format("{}.{:06}", taken->count() / 1'000'000, taken->count() % 1'000'000) : "null",
-                   run.result.exit ? std::to_string(*run.result.exit) : "null", run.result.attempt);
+    json.raw("duration",
+             taken ? fmt::format("{}.{:06}", taken->count() / 1'000'000, taken->count() % 1'000'000) : "null");
+    json.number_or_null("exit", run.result.exit).number("attempt", run.result.attempt);
   }
-  if (!run.result.detail.empty()) out.append(R"(,"detail":)").append(json_string(run.result.detail));
+  if (!run.result.detail.empty()) json.text("detail", run.result.detail);
 }
 
 }  // namespace
 
 void append_event(std::string& out, const Event& event, LogStyle style) {
   if (!style.json) return TextLine{out, event, style.colour}.append();
-  fmt::format_to(std::back_inserter(out), R"({{"time":"{}","event":"{}")", iso(event.at), event_name(event));
+  JsonLine json;
+  json.text("time", iso(event.at)).text("event", event_name(event));
   if (event.run != nullptr) {
-    append_json_run(out, event, *event.run);
+    add_run(json, event, *event.run);
   } else {
-    out.append(R"(,"message":)").append(json_string(event.message));
+    json.text("message", event.message);
   }
-  out += "}\n";
+  out += json.line();
 }
 
 }  // namespace sched::functions

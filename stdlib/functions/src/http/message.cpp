@@ -3,7 +3,8 @@
 #include <algorithm>
 
 #include "http/libcurl.hpp"
-#include "json_text.hpp"
+#include "params_json.hpp"
+#include "sched/json/json.hpp"
 #include "services.hpp"
 
 namespace sched::functions {
@@ -63,13 +64,8 @@ runtime::Params aftermath_params(const runtime::RunRequest& request) {
           {"outcome", {std::string{to_string(request.aftermath->outcome)}}}};
 }
 
+/// The grammar has checked the name, which is always a literal.
 std::string header_line(const std::string& name, const std::string& value) {
-  const auto in_token = [](char c) {
-    return c > ' ' && c < 0x7F && std::string_view{R"h("(),/:;<=>?@[\]{})h"}.find(c) == std::string_view::npos;
-  };
-  if (name.empty() || !std::ranges::all_of(name, in_token)) {
-    throw std::runtime_error("a header's name holds a character that HTTP does not allow");
-  }
   if (value.find_first_of(std::string_view{"\r\n\0", 3}) != std::string::npos) {
     throw std::runtime_error("the value of the header " + name + " holds a line break or a NUL byte");
   }

@@ -1,7 +1,6 @@
 #include "http/transfers.hpp"
 
 #include <poll.h>
-#include <sys/eventfd.h>
 #include <sys/socket.h>
 
 #include <array>
@@ -63,7 +62,7 @@ class Transfers::Worker {
   }
 
   /// Does all that can be done at once, then sleeps until there is more or the bell rings.
-  void work(const Descriptor& bell) {
+  void work(const Bell& bell) {
     if (!deferred_.empty() && std::chrono::steady_clock::now() >= resume_at_) {
       for (const Id id : std::exchange(deferred_, {})) guarded(id, [this](Going& going) { send(going); });
     }
@@ -72,7 +71,7 @@ class Transfers::Worker {
     while (const CURLMsg* message = curl().multi_info_read(multi_.get(), &count)) {
       conclude(message->easy_handle, message->data.result);
     }
-    curl_waitfd ringing{.fd = bell.get(), .events = CURL_WAIT_POLLIN};
+    curl_waitfd ringing{.fd = bell.descriptor(), .events = CURL_WAIT_POLLIN};
     const int patience = deferred_.empty() ? std::numeric_limits<int>::max() : int{shortage_wait.count()};
     if (curl().multi_poll(multi_.get(), &ringing, 1, patience, nullptr) != CURLM_OK) {
       std::this_thread::sleep_for(shortage_wait);
@@ -136,13 +135,11 @@ class Transfers::Worker {
   std::chrono::steady_clock::time_point resume_at_;
 };
 
-Transfers::Transfers(const Services& services) : services_(services), bell_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
-  if (!bell_) throw std::system_error(errno, std::generic_category(), "cannot prepare for HTTP requests");
-}
+Transfers::Transfers(const Services& services) : services_(services) {}
 
 Transfers::~Transfers() {
   closed_ = true;
-  eventfd_write(bell_.get(), 1);
+  bell_.ring();
 }
 
 Transfers::Id Transfers::start(Message message, Done done) {
@@ -160,12 +157,11 @@ void Transfers::instruct(Instruction instruction) {
   const bool rung = !instructions_.empty();
   instructions_.push_back(std::move(instruction));
   lock.unlock();
-  if (!rung) eventfd_write(bell_.get(), 1);
+  if (!rung) bell_.ring();
 }
 
 std::vector<Transfers::Instruction> Transfers::take_instructions() {
-  eventfd_t rings = 0;
-  eventfd_read(bell_.get(), &rings);
+  bell_.take();
   const std::scoped_lock lock{mutex_};
   return std::exchange(instructions_, {});
 }
@@ -191,7 +187,7 @@ void Transfers::refuse_requests(const std::string& cause) {
     if (!instruction.message) continue;
     services_.mailbox->post([done = std::move(instruction.done), cause] { done(runtime::StepResult::failure(cause)); });
   }
-  pollfd ringing{.fd = bell_.get(), .events = POLLIN};
+  pollfd ringing{.fd = bell_.descriptor(), .events = POLLIN};
   if (!closed_) poll(&ringing, 1, -1);
 }
 

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "http/message.hpp"
-#include "sched/resource/descriptor.hpp"
+#include "sched/resource/bell.hpp"
 #include "services.hpp"
 
 namespace sched::functions {
@@ -50,7 +50,7 @@ class Transfers {
 
   const Services& services_;
   std::uint64_t started_ = 0;
-  Descriptor bell_;  ///< Wakes the thread.
+  Bell bell_;  ///< Wakes the thread.
   std::mutex mutex_;
   std::vector<Instruction> instructions_;
   std::atomic<bool> closed_ = false;

@@ -1,13 +1,14 @@
 #include "process/children.hpp"
 
 #include <fmt/format.h>
-#include <sys/eventfd.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
 #include <cerrno>
 #include <cstring>
 #include <system_error>
+
+#include "sched/resource/bell.hpp"
 
 namespace sched::functions {
 namespace {
@@ -18,7 +19,7 @@ std::atomic<int> child_signal_descriptor = -1;
 
 void on_child_signal(int /*signal*/) {
   const int interrupted_errno = errno;
-  eventfd_write(child_signal_descriptor, 1);
+  Bell::ring(child_signal_descriptor);
   errno = interrupted_errno;
 }
 
@@ -40,11 +41,8 @@ runtime::StepResult exit_result(const siginfo_t* status) {
 class Children::OrphanAlarm {
  public:
   OrphanAlarm(const Services& services, std::function<void()> ring)
-      : clock_(*services.real_clock),
-        ring_(std::move(ring)),
-        signalled_(eventfd(1, EFD_CLOEXEC | EFD_NONBLOCK)),  // Some may have been inherited dead.
-        watch_(services.reactor, signalled_.get()) {
-    child_signal_descriptor = signalled_.get();
+      : clock_(*services.real_clock), ring_(std::move(ring)), watch_(services.reactor, signalled_.descriptor()) {
+    child_signal_descriptor = signalled_.descriptor();
     struct sigaction action{};
     action.sa_handler = on_child_signal;
     action.sa_flags = SA_RESTART | SA_NOCLDSTOP;
@@ -54,6 +52,7 @@ class Children::OrphanAlarm {
     sigaddset(&child, SIGCHLD);
     pthread_sigmask(SIG_UNBLOCK, &child, nullptr);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
+    signalled_.ring();  // Some may have been inherited dead.
     listen();
   }
 
@@ -68,8 +67,7 @@ class Children::OrphanAlarm {
   void listen() {
     watch_.wait(runtime::Watch::For::reading, [this] {
       delay_ = clock_.after(kernel_poll, [this] {
-        eventfd_t signals = 0;
-        eventfd_read(signalled_.get(), &signals);
+        signalled_.take();
         listen();
         ring_();
       });
@@ -78,7 +76,7 @@ class Children::OrphanAlarm {
 
   runtime::Clock& clock_;
   std::function<void()> ring_;
-  Descriptor signalled_;
+  Bell signalled_;
   runtime::Watch watch_;
   std::unique_ptr<runtime::Timer> delay_;
   struct sigaction previous_{};

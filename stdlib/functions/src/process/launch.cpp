@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <map>
 
-#include "json_text.hpp"
+#include "params_json.hpp"
 #include "sched/ast/clip.hpp"
 #include "services.hpp"
 

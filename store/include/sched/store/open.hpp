@@ -9,8 +9,6 @@
 
 namespace sched::store {
 
-inline constexpr std::string_view in_memory = ":memory:";
-
 /// For a scheduler. A file is created with its folders if need be, migrated, and locked until the store is destroyed.
 /// A database is first reached by the first commit, which can be repeated until it is there. Throws StoreError.
 [[nodiscard]] std::unique_ptr<runtime::Store> open(const std::string& location);

@@ -10,7 +10,7 @@
 
 #include "sched/ast/source.hpp"
 #include "sched/ast/time.hpp"
-#include "sched/control/json.hpp"
+#include "sched/json/json.hpp"
 #include "sched/resource/descriptor.hpp"
 
 namespace sched::control {

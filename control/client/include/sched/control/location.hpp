@@ -8,11 +8,10 @@
 #include <string_view>
 #include <vector>
 
-#include "sched/control/json.hpp"
+#include "sched/json/json.hpp"
+#include "sched/resource/url.hpp"
 
 namespace sched::control {
-
-inline constexpr std::string_view memory_state = ":memory:";
 
 struct Identity {
   std::vector<std::string> plans;   ///< Canonical paths, sorted. None for standard input and `-e`.

@@ -1,16 +1,13 @@
-// JSON as text. Bytes that are not UTF-8 become U+FFFD.
+// A step's params, as a request's body or a process's variable.
 #pragma once
 
 #include <string>
-#include <string_view>
 
-#include "sched/runtime/registry.hpp"
+#include "sched/runtime/params.hpp"
 
 namespace sched::functions {
 
-[[nodiscard]] std::string json_string(std::string_view text);
 /// A number is one if JSON can spell it as it was typed; `0755` is a string.
 [[nodiscard]] std::string json_object(const runtime::Params& params);
-[[nodiscard]] bool is_json(std::string_view text);
 
 }  // namespace sched::functions

@@ -1,11 +1,11 @@
-// The one file of this folder that includes nlohmann-json, which is slow to compile.
-#include "sched/control/json.hpp"
+// The one file that includes nlohmann-json, which is slow to compile.
+#include "sched/json/json.hpp"
 
 #include <algorithm>
 #include <limits>
 #include <nlohmann/json.hpp>
 
-namespace sched::control {
+namespace sched {
 namespace {
 
 using Library = nlohmann::json;
@@ -92,6 +92,8 @@ std::string json_string(std::string_view text) {
   return json;
 }
 
+bool is_json(std::string_view text) { return Library::accept(text); }
+
 void JsonLine::begin_member(std::string_view key) {
   constexpr std::size_t usual_bytes = 240;
   if (members_.empty()) members_.reserve(usual_bytes);
@@ -157,4 +159,4 @@ std::optional<std::string> JsonValue::bytes() const {
   return all;
 }
 
-}  // namespace sched::control
+}  // namespace sched

@@ -9,10 +9,12 @@
 #include <string_view>
 #include <vector>
 
-namespace sched::control {
+namespace sched {
 
 /// A JSON string with its quotes. Bytes that are not UTF-8 become U+FFFD.
 [[nodiscard]] std::string json_string(std::string_view text);
+/// Whether `text` is one value, however deep.
+[[nodiscard]] bool is_json(std::string_view text);
 
 /// One JSON object, with its members in the order given: `JsonLine{}.text("job", name).number("n", 1).line()`.
 /// Keys need no escapes.
@@ -70,4 +72,4 @@ struct JsonValue {
   [[nodiscard]] std::optional<std::string> bytes() const;
 };
 
-}  // namespace sched::control
+}  // namespace sched

@@ -1,0 +1,1 @@
+sched_library(json PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
