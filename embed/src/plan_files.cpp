@@ -106,6 +106,9 @@ class PlanFiles::State {
     if (const auto emptied = std::ranges::find_if(filled_, is_blank); emptied != filled_.end()) {
       return scheduler_->say(Kind::warning, fmt::format("{} is empty, so the old plan stays", emptied->string()));
     }
+    // The first plan was in another thread's heap, where no later one would reuse its room. This locks each heap for a
+    // while, so it is not done just after a load, when the loop is freeing what the load left.
+    malloc_trim(0);
     plan::Settings settings = scheduler_->settings();
     settings.crontab = crontab_;
     plan::Plan plan = plan::load(inputs_, settings);
@@ -123,8 +126,6 @@ class PlanFiles::State {
     const std::size_t jobs = plan.jobs.size();
     scheduler_->load(std::move(plan), settings.zones, runtime::Loop::Load::replace);
     scheduler_->say(Kind::notice, "reloaded the plan: " + counted(jobs, "job"));
-    // The old plan may be in another thread's heap, where no later one would reuse its room.
-    malloc_trim(0);
   }
 
   std::vector<plan::Input> inputs_;

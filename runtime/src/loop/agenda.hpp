@@ -32,6 +32,8 @@ struct Loading {
   Binder binder;
   std::vector<bool> named;  ///< For each slot that it replaces: whether it has taken that job.
   std::vector<Offer> offers;
+  /// Freed with it, outside the lock: now and then the allocator takes milliseconds over one.
+  std::deque<Shared<Binding>> outgoing;
 };
 
 /// One move to newer zone files, taken in slices.

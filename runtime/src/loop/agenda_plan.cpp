@@ -69,6 +69,7 @@ SmallText Agenda::take(Loading& loading, Jobs& jobs) {
   if (loading.how == Loop::Load::add && job.unnamed) tell_apart(job);
   const Slot slot = table_.find_or_add(job.name);
   if (const auto index = static_cast<std::size_t>(slot); index < loading.named.size()) loading.named[index] = true;
+  if (table_[slot].binding && table_[slot].binding.alone()) loading.outgoing.push_back(table_[slot].binding);
   take(loading, slot, job);
   return std::move(job.name);
 }
@@ -163,6 +164,7 @@ void Agenda::review(Loading& loading, Slot slot) {
   if (loading.named[static_cast<std::size_t>(slot)]) return;
   if (entry.tenure == Tenure::vacant || entry.tenure == Tenure::retired) return;
   if (!entry.binding->added) {
+    loading.outgoing.push_back(entry.binding);
     retire(slot);
     tidy(slot);
     return;
