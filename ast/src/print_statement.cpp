@@ -140,6 +140,7 @@ std::string print_params(const Params& params) {
 }
 
 std::string print(const Step& step) { return StepSpeller{}.spell(step); }
+
 std::string cut_urls(std::string_view text) {
   std::string kept;
   for (auto mark = text.find("://"); mark != std::string_view::npos; mark = text.find("://")) {

@@ -4,7 +4,6 @@
 #include <malloc.h>
 
 #include <algorithm>
-#include <fstream>
 #include <iterator>
 #include <system_error>
 
@@ -16,15 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using Kind = runtime::Event::Kind;
-
-bool is_blank(const fs::path& file) {
-  std::ifstream stream(file, std::ios::binary);
-  constexpr std::string_view nothing = " \t\r\n\xEF\xBB\xBF";
-  for (char byte = 0; stream.get(byte);) {
-    if (nothing.find(byte) == std::string_view::npos) return false;
-  }
-  return stream.eof();
-}
 
 std::string place_and_cause(const Report& report) {
   std::string line = report.file;
@@ -56,7 +46,7 @@ class PlanFiles::State {
     seen_ = marks_of(files());
     if (!reloadable()) return plan::load(std::move(inputs_), settings);
     plan::Plan plan = plan::load(inputs_, settings);
-    note_filled(plan);
+    filled_ = plan.files;
     return plan;
   }
 
@@ -94,16 +84,11 @@ class PlanFiles::State {
     return found;
   }
 
-  void note_filled(const plan::Plan& plan) {
-    filled_ = plan.files;
-    std::erase_if(filled_, is_blank);
-  }
-
   void reload_if_due(FileWatch* watch) {
     const Marks marks = marks_of(files());
     if (!forced_.exchange(false) && marks == seen_) return;
     seen_ = marks;
-    if (const auto emptied = std::ranges::find_if(filled_, is_blank); emptied != filled_.end()) {
+    if (const auto emptied = std::ranges::find_if(filled_, plan::is_blank); emptied != filled_.end()) {
       return scheduler_->say(Kind::warning, fmt::format("{} is empty, so the old plan stays", emptied->string()));
     }
     // The first plan was in another thread's heap, where no later one would reuse its room. This locks each heap for a
@@ -122,7 +107,7 @@ class PlanFiles::State {
       scheduler_->say(report.severity == Severity::error ? Kind::error : Kind::warning, place_and_cause(report));
     }
     if (has_errors(plan.reports)) return scheduler_->say(Kind::error, "the plan has errors, so the old plan stays");
-    note_filled(plan);
+    filled_ = plan.files;
     const std::size_t jobs = plan.jobs.size();
     scheduler_->load(std::move(plan), settings.zones, runtime::Loop::Load::replace);
     scheduler_->say(Kind::notice, "reloaded the plan: " + counted(jobs, "job"));

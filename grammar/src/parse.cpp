@@ -51,7 +51,7 @@ class PlanParser {
       try {
         read(line.offset < text_.size() && line.indent > first.indent);
       } catch (Refusal& refusal) {
-        if (auto definition = attempted_definition()) faulty.push_back(*std::move(definition));
+        note_definitions(faulty);
         note_error(std::move(refusal.diagnostic), diagnostics);
         continue;
       }
@@ -60,13 +60,17 @@ class PlanParser {
   }
 
  private:
-  /// What the statement in the lexer begins to define, if anything.
-  [[nodiscard]] std::optional<FaultyDefinition> attempted_definition() const {
-    if (lexer_.tokens.size() < 2 || lexer_.tokens[0].kind != Tok::label) return std::nullopt;
-    const Tok body = lexer_.tokens[1].kind;
-    if (body != Tok::open && body != Tok::func && body != Tok::does) return std::nullopt;
-    const std::string_view label = lexer_.text_of(lexer_.tokens[0].span);
-    return FaultyDefinition{std::string{label.substr(0, label.size() - 1)}, body != Tok::open};
+  /// Those of the statement in the lexer: an unclosed bracket may have taken in the ones below.
+  void note_definitions(std::vector<FaultyDefinition>& faulty) const {
+    for (std::size_t next = 1; next < lexer_.tokens.size(); ++next) {
+      if (lexer_.tokens[next - 1].kind != Tok::label) continue;
+      const Token& body = lexer_.tokens[next];
+      const bool is_function =
+          body.kind == Tok::func || body.kind == Tok::does || same_name(lexer_.text_of(body.span), "function");
+      const std::string_view label = lexer_.text_of(lexer_.tokens[next - 1].span);
+      if (is_function || body.kind == Tok::open)
+        faulty.push_back({std::string{label.substr(0, label.size() - 1)}, is_function});
+    }
   }
 
   /// The last job's room is used again, since most jobs share a known schedule and leave theirs behind.

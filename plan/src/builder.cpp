@@ -71,7 +71,7 @@ class Builder {
     finish_jobs(finish_tasks());
     name_jobs();
     for (const Text& text : texts_.all()) {
-      if (text.from_file) plan.files.emplace_back(text.source.name);
+      if (text.fills_file) plan.files.emplace_back(text.source.name);
     }
     plan.reports = texts_.finish();
     if (!has_errors(plan.reports)) plan.jobs = std::move(jobs_);

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <array>
 #include <cerrno>
+#include <fstream>
 #include <set>
 #include <system_error>
 #include <tuple>
@@ -23,6 +24,9 @@ namespace fs = std::filesystem;
 
 /// How near its top a script must say its schedule.
 constexpr std::size_t script_top_bytes = 8192;
+
+/// With those of a byte order mark.
+constexpr std::string_view blank_bytes = " \t\r\n\xEF\xBB\xBF";
 
 /// None, with `errno` set, if it cannot be opened.
 Descriptor open_to_read(const fs::path& path) { return Descriptor{open(path.c_str(), O_RDONLY | O_CLOEXEC)}; }
@@ -140,10 +144,11 @@ class Gatherer {
     if (!seen_.emplace(status.st_dev, status.st_ino, script ? path.filename().string() : "").second) return;
     std::error_code no_working_folder;
     fs::path folder = fs::weakly_canonical(fs::absolute(path, no_working_folder).parent_path(), no_working_folder);
+    const bool filled = content.find_first_not_of(blank_bytes) != std::string::npos;
     if (script) content.resize(script_top(content).size());
     keep({{path.string(), std::move(content)},
           is_on_disk(path) ? std::move(folder) : fs::path{settings_.folder},
-          true,
+          filled,
           script});
   }
 
@@ -217,6 +222,14 @@ bool is_on_disk(const fs::path& path) {
   std::error_code missing;
   const fs::file_status status = fs::status(path, missing);
   return fs::is_regular_file(status) || fs::is_directory(status);
+}
+
+bool is_blank(const fs::path& file) {
+  std::ifstream stream(file, std::ios::binary);
+  for (char byte = 0; stream.get(byte);) {
+    if (blank_bytes.find(byte) == std::string_view::npos) return false;
+  }
+  return stream.eof();
 }
 
 std::vector<fs::path> job_files(const fs::path& folder, bool crontabs) {

@@ -26,8 +26,8 @@ struct Original {
 struct Text {
   Source source;
   std::filesystem::path folder;
-  bool from_file = false;
-  bool script = false;  ///< The top of a self-scheduling script, not a plan.
+  bool fills_file = false;  ///< It is that of a file, and not blank.
+  bool script = false;      ///< The top of a self-scheduling script, not a plan.
   std::optional<Original> original;
   std::uint32_t base = 0;  ///< The place of its first byte.
 };

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include "explain/phrases.hpp"
 #include "sched/evaluator/explain.hpp"
 
@@ -64,10 +66,10 @@ TEST_CASE("a thousand rules can equal one cron line") {
   const bool as_cron = GENERATE(false, true);
   std::string phrase;
   for (int time = 0; time < 960; ++time) {
-    const std::string hour = std::to_string(time / 40);
-    const std::string minute = std::to_string(10 + time % 40);
+    const int hour = time / 40;
+    const int minute = 10 + time % 40;
     phrase += time == 0 ? "" : " also ";
-    phrase += as_cron ? minute + ' ' + hour + " * * *" : "every day at " + hour + ':' + minute;
+    phrase += as_cron ? fmt::format("{} {} * * *", minute, hour) : fmt::format("every day at {}:{}", hour, minute);
   }
   CHECK(cron_equivalent(timeline_for(phrase)) == "10-49 * * * *");
 }

@@ -1,4 +1,8 @@
+#include <fstream>
+
 #include "loading.hpp"
+
+#include "support/temporary_folder.hpp"
 
 namespace sched::plan::testing {
 
@@ -162,6 +166,21 @@ TEST_CASE("A faulty definition is one error, not one more for each use") {
   REQUIRE(reports.size() == 2);
   CHECK(reports[0].line == 1);
   CHECK(reports[1].line == 2);
+}
+
+TEST_CASE("A plan names the files that had text when it read them") {
+  const sched::testing::TemporaryFolder folder;
+  std::ofstream{folder.path / "full.sched"} << "daily do print 1";
+  std::ofstream{folder.path / "blank.sched"} << " \n";
+  const Plan plan = load({{.name = folder.path}, text("hourly do print 2")}, settings());
+  CHECK(plan.files == std::vector{folder.path / "full.sched"});
+}
+
+TEST_CASE("A faulty definition is one error, whatever it swallows and however often it is used") {
+  const std::string slip = GENERATE("a: [mon\nb: [tue]\nevery day on b do print 1\nevery day on a do print 1",
+                                    "a: does [print 1\nb: does [print 2]\ndaily do a\ndaily do b",
+                                    "f: function [] [print 1]\nevery day do f");
+  CHECK(load({text(slip)}, settings()).reports.size() == 1);
 }
 
 TEST_CASE("Jobs share what they say alike") {

@@ -181,6 +181,19 @@ TEST_CASE("a one-off that is moved while its run waits runs at the new time") {
   CHECK(rig.history("a") == Lines{"00:00:05 skipped removed", "00:00:30 ok"});
 }
 
+TEST_CASE("a one-off's run that waits through an edit uses up none of a new rule's times") {
+  const auto [old_rules, first] = GENERATE(table<std::string, std::string>(
+      {{"in 5 s", "00:00:05 skipped removed"}, {"in 5 s also every day at 12:00", "00:00:05 ok"}}));
+  Rig rig(GENERATE(Rig::State::memory, Rig::State::sqlite));
+  rig.max_running = 1;
+  rig.load("hog: in 1 s do slow\na: " + old_rules + " do quick");
+  rig.clock().advance(10s);
+  rig.load("hog: in 1 s do slow\na: every minute 2 times do quick");
+  rig.finish();
+  rig.clock().advance(10min);
+  CHECK(rig.history("a") == Lines{first, "00:01:00 ok", "00:02:00 ok"});
+}
+
 TEST_CASE("a run that waits through an edit and a stop is accounted for") {
   Rig rig;
   rig.load("a: every 10 s do slow overlap queue");

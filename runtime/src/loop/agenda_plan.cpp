@@ -117,8 +117,9 @@ void Agenda::redefine(Slot slot, Shared<Binding> binding, Binder& binder) {
   }
   const Instant at = now();
   bring_up_to(slot, at);
-  // A one-off starts anew: a run of the old rule that still waits would use up the new one.
-  if (!binding->spec->schedule->recurs()) write_off_waiting(slot, Cause::removed);
+  // An edit to a one-off moves it, so a run of the old rule that still waits is one too many.
+  if (!binding->spec->schedule->recurs() || !entry.binding->spec->schedule->recurs())
+    write_off_waiting(slot, Cause::removed);
   const Progress progress = policy::carry_over(progress_of(entry), {entry.name, binding->spec}, hash, at, at);
   if (table_.row(slot) != JobId{}) {
     const bool changed = entry.activity && entry.activity->change_parcel == journal_.open().batch.sequence;

@@ -199,8 +199,12 @@ void Agenda::claim(Slot slot, Pending pending) {
   if (is_scheduled_run(pending)) {
     const Usage before = activity.used;
     flight.rules = flight.binding->timeline.spend(stretch.first, activity.used);
+    if (flight.binding != entry.binding && flight.binding->hash() != entry.binding->hash()) {
+      // It waited through an edit, and was counted as the old schedule counts.
+      activity.used = usage_after_edit(std::move(activity.used), *entry.binding->spec->schedule);
+    }
     flight.spent = activity.used;
-    for (std::size_t rule = 0; rule < before.size(); ++rule) flight.spent[rule] -= before[rule];
+    take_off(flight.spent, before);
   } else {
     flight.rules = {pending.rule.value_or(0)};
   }

@@ -77,9 +77,7 @@ void Agenda::confirm(Ticket ticket, const Parcel& parcel, bool won) {
   {
     // It never started, so it uses up no run.
     const Edit edit(*this, flight.slot);
-    Usage& used = entry.busy().used;
-    for (std::size_t rule = 0; rule < std::min(used.size(), flight.spent.size()); ++rule)
-      used[rule] -= flight.spent[rule];
+    take_off(entry.busy().used, flight.spent);
     plan_next(flight.slot);
   }
   flight.record.cause = Cause::late;

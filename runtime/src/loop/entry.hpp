@@ -1,6 +1,7 @@
 // What the loop holds for one job. An Entry is kept small: all that only a busy job needs is in its Activity.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <functional>
 #include <list>
@@ -19,6 +20,12 @@ enum class Slot : std::uint32_t {};
 enum class Ticket : std::uint64_t {};
 
 using Answer = std::function<void(Receipt)>;
+
+/// Rule by rule, and never below 0: an edit may have cleared a count meanwhile.
+inline void take_off(Usage& used, const Usage& part) {
+  for (std::size_t rule = 0; rule < std::min(used.size(), part.size()); ++rule)
+    used[rule] -= std::min(used[rule], part[rule]);
+}
 
 /// Occurrences that have been reached but not yet claimed. A crash leaves them to the `missed` policy.
 struct Pending {

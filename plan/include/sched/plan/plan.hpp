@@ -48,7 +48,7 @@ struct Plan {
   Jobs jobs;  ///< Empty if any report is an error.
   Definitions definitions;
   Reports reports;
-  std::vector<std::filesystem::path> files;  ///< Those that it was read from.
+  std::vector<std::filesystem::path> files;  ///< Those that it was read from, but for any that was blank then.
 };
 
 /// All inputs as one plan, with every error of every input. `outer` is what earlier texts defined.
@@ -80,6 +80,9 @@ struct Conversion {
 /// Whether a path is a file or folder that can be found again, and not a pipe or an open descriptor. Only such a plan
 /// has a folder of its own, keeps state and can be reloaded.
 [[nodiscard]] bool is_on_disk(const std::filesystem::path& path);
+
+/// Whether a file is there and holds nothing but blanks, as one does that is about to be written.
+[[nodiscard]] bool is_blank(const std::filesystem::path& file);
 
 /// The files of a folder that could give it a job: its plans and executables, or else its crontabs.
 [[nodiscard]] std::vector<std::filesystem::path> job_files(const std::filesystem::path& folder, bool crontabs);
