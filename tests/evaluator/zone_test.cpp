@@ -252,6 +252,19 @@ TEST_CASE("a zone file that contradicts itself is refused with the cause") {
   }
 }
 
+TEST_CASE("a time that the clocks skip and then go back to is in no gap") {
+  // On 5 March they go from 02:00 to 12:00, and an hour later back to 03:00.
+  const Variable tz{"TZ", "AAA0BBB-10,J64/2,J64/13"};
+  const Zone zone = ZoneDatabase{}.local();
+  const auto at = [&](Duration time) { return zone.resolve(std::chrono::local_days{2027y / 3 / 5} + time); };
+  CHECK(at(150min).kind == Zone::Resolution::Kind::gap);
+  CHECK(at(5h).kind == Zone::Resolution::Kind::unique);
+  CHECK(at(5h).first == utc(2027y / 3 / 5, 5h));
+  CHECK(at(750min).kind == Zone::Resolution::Kind::fold);
+  CHECK(at(750min).first == utc(2027y / 3 / 5, 150min));
+  CHECK(at(750min).second == utc(2027y / 3 / 5, 750min));
+}
+
 TEST_CASE("a damaged zone file is an error") {
   const OwnDatabase own;
   const std::string sound = bytes_of("Asia/Kathmandu");

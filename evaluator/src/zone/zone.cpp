@@ -30,16 +30,20 @@ WallTime Zone::wall_time(Instant at) const { return evaluation::to_wall(at, era_
 Zone::Resolution Zone::resolve(WallTime wall) const {
   using evaluation::to_instant;
   using Kind = Resolution::Kind;
-  evaluation::Era era = era_near(*this, to_instant(wall, evaluation::offset_limit));
-  const auto is_last = [&era] { return era.end >= evaluation::ZoneTable::far_off; };
-  while (to_instant(wall, era.offset) >= era.end && !is_last()) {
-    era = era_near(*this, era.end);
-    if (to_instant(wall, era.offset) < era.begin) return {Kind::gap, era.begin, era.begin};
+  const Instant latest = to_instant(wall, -evaluation::offset_limit);
+  // Every era within reach is asked: the clocks may skip a time and then go back to it.
+  std::optional<Resolution> found;
+  for (auto era = era_near(*this, to_instant(wall, evaluation::offset_limit));; era = era_near(*this, era.end)) {
+    const Instant at = to_instant(wall, era.offset);
+    const bool is_last = era.end >= evaluation::ZoneTable::far_off;
+    if (at < era.begin) {
+      if (!found) found = {Kind::gap, era.begin, era.begin};
+    } else if (at < era.end || is_last) {
+      if (found && found->kind == Kind::unique) return {Kind::fold, found->first, at};
+      found = {Kind::unique, at, at};
+    }
+    if (is_last || era.end > latest) return found.value();
   }
-  const Instant first = to_instant(wall, era.offset);
-  const Instant second = to_instant(wall, era_near(*this, era.end).offset);
-  return second >= era.end && !is_last() ? Resolution{Kind::fold, first, second}
-                                         : Resolution{Kind::unique, first, first};
 }
 
 std::string Zone::iso(Instant at) const { return sched::iso(at, interval_at(at).offset); }
