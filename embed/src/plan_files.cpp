@@ -44,8 +44,7 @@ class PlanFiles::State {
   plan::Plan read(const plan::Settings& settings) {
     crontab_ = settings.crontab;
     seen_ = marks_of(files());
-    if (!reloadable()) return plan::load(std::move(inputs_), settings);
-    plan::Plan plan = plan::load(inputs_, settings);
+    plan::Plan plan = plan::load(reloadable() ? inputs_ : std::move(inputs_), settings);
     filled_ = plan.files;
     return plan;
   }

@@ -101,15 +101,26 @@ class Builder {
       const bool phrases = reading_.kind == Reading::Kind::phrases;
       for (auto& [name, is_function] :
            grammar::parse_plan(text.source.text, take, faults, phrases ? Actions::optional : Actions::required)) {
-        is_function ? calls_.stand_in_for(std::move(name)) : sets_.stand_in_for(std::move(name));
+        if (is_function) {
+          calls_.stand_in_for(std::move(name));
+        } else {
+          sets_.stand_in_for(std::move(name));
+        }
       }
     }
-    if (faults.empty() && reading_.kind == Reading::Kind::one_job && (not_one_job_ || jobs_.empty())) {
-      faults.push_back({{}, "expected exactly one job: a schedule, 'do' and an action"});
-    } else if (faults.empty() && reading_.kind == Reading::Kind::phrases && jobs_.empty()) {
-      faults.push_back({{}, "expected a schedule", "for example: every weekday at 9am"});
-    }
+    if (faults.empty()) faults = check_job_count();
     texts_.report(std::move(faults), text.base);
+  }
+
+  /// What is wrong if a sound text has not the jobs that this reading is for.
+  [[nodiscard]] Diagnostics check_job_count() const {
+    if (reading_.kind == Reading::Kind::one_job && (not_one_job_ || jobs_.empty())) {
+      return {Diagnostic{{}, "expected exactly one job: a schedule, 'do' and an action"}};
+    }
+    if (reading_.kind == Reading::Kind::phrases && jobs_.empty()) {
+      return {Diagnostic{{}, "expected a schedule", "for example: every weekday at 9am"}};
+    }
+    return {};
   }
 
   void use_zone(const Zone& zone, const std::string& audience = {}) {

@@ -143,7 +143,7 @@ class Agenda {
   void tidy(Slot slot);
 
   void tell_apart(Job& job) const;
-  void take(Loading& loading, Slot slot, const Job& job);
+  void install(Loading& loading, Slot slot, const Job& job);
   /// Makes way for the plan's job if the slot's name is an added job's, and returns whether it was.
   bool displace_added(Slot slot);
   void say_displaced(std::string_view name) const;

@@ -110,8 +110,8 @@ Receipt Agenda::add(const Order& order, Job job) {
   entry.binding = binding;
   set_tenure(slot, Tenure::offered);
   Batch& batch = journal_.open_for_offer(known).batch;
-  batch.offers.push_back({{entry.name.string(), binding->timing(), binding->added, at},
-                          order.replace ? Offer::Mode::restart : Offer::Mode::create});
+  batch.offers.push_back(
+      {Binder{}.definition(entry.name, binding, at), order.replace ? Offer::Mode::restart : Offer::Mode::create});
   batch.renew = shared_;
   all_finished_ = false;
   return receipt;

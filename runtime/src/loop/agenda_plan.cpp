@@ -70,11 +70,11 @@ SmallText Agenda::take(Loading& loading, Jobs& jobs) {
   const Slot slot = table_.find_or_add(job.name);
   if (const auto index = static_cast<std::size_t>(slot); index < loading.named.size()) loading.named[index] = true;
   if (table_[slot].binding && table_[slot].binding.alone()) loading.outgoing.push_back(table_[slot].binding);
-  take(loading, slot, job);
+  install(loading, slot, job);
   return std::move(job.name);
 }
 
-void Agenda::take(Loading& loading, Slot slot, const Job& job) {
+void Agenda::install(Loading& loading, Slot slot, const Job& job) {
   const bool adding = loading.how == Loop::Load::add;
   Entry& entry = table_[slot];
   const bool was_unloaded = !unloaded_.empty() && unloaded_.erase(job.name.string()) > 0;
@@ -85,7 +85,7 @@ void Agenda::take(Loading& loading, Slot slot, const Job& job) {
   if (has_progress && !was_added && !anew) {
     entry.name = job.name;
     redefine(slot, loading.binder.bind(job, entry.binding->timeline.start()), loading.binder);
-    if (loading.whole) loading.offers.push_back({entry.definition(loading.now, loading.binder)});
+    if (loading.whole) loading.offers.push_back({loading.binder.definition(entry.name, entry.binding, loading.now)});
     return;
   }
 
@@ -97,8 +97,8 @@ void Agenda::take(Loading& loading, Slot slot, const Job& job) {
     const bool brings_row = restart || entry.tenure != Tenure::offered;
     if (brings_row && !shared_ && answered_loads_ + 1 < loading.number) awaited_loads_[slot] = loading.number;
     if (entry.tenure != Tenure::leaving) set_tenure(slot, Tenure::offered);
-    loading.offers.push_back(
-        {entry.definition(loading.now, loading.binder), restart ? Offer::Mode::restart : Offer::Mode::keep});
+    loading.offers.push_back({loading.binder.definition(entry.name, entry.binding, loading.now),
+                              restart ? Offer::Mode::restart : Offer::Mode::keep});
   } else {
     table_.set_row(slot, {});
     set_progress(slot, {.start = loading.now, .last_due = loading.now, .records = entry.records}, loading.binder);
@@ -123,8 +123,7 @@ void Agenda::redefine(Slot slot, Shared<Binding> binding, Binder& binder) {
   const Progress progress = policy::carry_over(progress_of(entry), {entry.name, binding->spec}, hash, at, at);
   if (table_.row(slot) != JobId{}) {
     const bool changed = entry.activity && entry.activity->change_parcel == journal_.open().batch.sequence;
-    journal_.open_for_offer(changed).batch.offers.push_back(
-        {{entry.name.string(), binder.timing(binding), binding->added, at}});
+    journal_.open_for_offer(changed).batch.offers.push_back({binder.definition(entry.name, binding, at)});
   }
   const Edit edit(*this, slot);
   entry.binding = std::move(binding);

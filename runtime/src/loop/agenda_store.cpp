@@ -129,7 +129,7 @@ void Agenda::adopt(JobRow row, Binder& binder) {
   const bool redefined = definition.timing->hash != hash;
   const Instant since = redefined ? now() : definition.since;
   if (redefined) {
-    journal_.open_for_offer(false).batch.offers.push_back({entry.definition(since, binder)});
+    journal_.open_for_offer(false).batch.offers.push_back({binder.definition(entry.name, entry.binding, since)});
   }
   const Progress progress = policy::carry_over(row.progress, job, hash, since, now());
   set_progress(*slot, progress, binder);

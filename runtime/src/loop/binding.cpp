@@ -62,6 +62,10 @@ std::shared_ptr<const Timing> Binder::timing(const Shared<Binding>& binding) {
   return timings_[*known];
 }
 
+Definition Binder::definition(std::string_view name, const Shared<Binding>& binding, Instant since) {
+  return {std::string{name}, timing(binding), binding->added, since};
+}
+
 void Binder::move(Shared<Binding>& binding, std::string_view name, Instant start) {
   if (binding->timeline.start() == start) return;
   const bool own = binding->added || binding->spec.alone();

@@ -45,10 +45,12 @@ class Binder {
   [[nodiscard]] Shared<Binding> bind(const Job& job, Instant start);
   /// Gives `binding`, which is that of the job `name`, another start.
   void move(Shared<Binding>& binding, std::string_view name, Instant start);
-  /// The binding's timing, written out once for all the jobs that share it.
-  [[nodiscard]] std::shared_ptr<const Timing> timing(const Shared<Binding>& binding);
+  /// What a store is told of the job `name`.
+  [[nodiscard]] Definition definition(std::string_view name, const Shared<Binding>& binding, Instant since);
 
  private:
+  /// Written out once for all the jobs that share the binding.
+  [[nodiscard]] std::shared_ptr<const Timing> timing(const Shared<Binding>& binding);
   [[nodiscard]] std::optional<std::uint32_t> find(const Shared<JobSpec>& spec, Instant start) const;
 
   FlatIndex index_;

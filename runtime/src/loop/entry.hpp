@@ -96,10 +96,6 @@ struct Entry {
   }
   /// It will not run again unless it is loaded again.
   [[nodiscard]] bool spent() const { return tenure == Tenure::retired || (tenure == Tenure::owned && done()); }
-  /// What a store is told of it.
-  [[nodiscard]] Definition definition(Instant since, Binder& binder) const {
-    return {name.string(), binder.timing(binding), binding->added, since};
-  }
 };
 static_assert(sizeof(Entry) <= 56, "a million jobs pay for every byte");
 
