@@ -17,7 +17,7 @@ include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
 include(cmake/OnDemand.cmake)
 
-foreach(folder compact json resource ast grammar evaluator runtime store stdlib plan control embed cli)
+foreach(folder base ast grammar evaluator plan runtime stdlib embed cli)
   add_subdirectory(${folder})
 endforeach()
 

@@ -1,1 +1,1 @@
-sched_library(ast PRIVATE fmt::fmt)
+sched_library(ast PUBLIC sched::text PRIVATE fmt::fmt)

@@ -1,4 +1,4 @@
-# The C libraries that are loaded when they are first needed; see resource/shared_library.hpp.
+# The C libraries that are loaded when they are first needed; see base/os/include/sched/os/shared_library.hpp.
 #
 # sched_soname(RESULT LIBRARY): the name by which a program would ask for an imported library. Empty unless it is shared.
 function(sched_soname result library)

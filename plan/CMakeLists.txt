@@ -1,1 +1,3 @@
-sched_library(plan PUBLIC sched::evaluator sched::grammar PRIVATE sched::prelude sched::resource fmt::fmt)
+add_subdirectory(job)
+add_subdirectory(preview)
+sched_library(plan PUBLIC sched::job sched::preview sched::grammar PRIVATE sched::prelude sched::os fmt::fmt)

@@ -5,8 +5,8 @@
 #include <cstdlib>
 
 #include "print_parts.hpp"
-#include "sched/ast/plural.hpp"
 #include "sched/ast/print.hpp"
+#include "sched/text/plural.hpp"
 
 namespace sched::ast {
 namespace {

@@ -3,8 +3,8 @@
 #include <array>
 
 #include "print_parts.hpp"
-#include "sched/ast/names.hpp"
 #include "sched/ast/print.hpp"
+#include "sched/text/names.hpp"
 
 namespace sched::ast {
 namespace {

@@ -6,7 +6,7 @@
 #include <tuple>
 #include <utility>
 
-#include "utf8.hpp"
+#include "sched/text/utf8.hpp"
 
 namespace sched {
 namespace {

@@ -5,8 +5,8 @@
 #include <array>
 #include <numeric>
 
-#include "sched/ast/names.hpp"
 #include "sched/ast/source.hpp"
+#include "sched/text/names.hpp"
 
 namespace sched {
 namespace {

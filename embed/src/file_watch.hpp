@@ -10,7 +10,7 @@
 #include <thread>
 #include <vector>
 
-#include "sched/resource/bell.hpp"
+#include "sched/os/bell.hpp"
 
 namespace sched::embed {
 

@@ -8,7 +8,7 @@
 #include <system_error>
 
 #include "file_watch.hpp"
-#include "sched/ast/plural.hpp"
+#include "sched/text/plural.hpp"
 
 namespace sched::embed {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <fmt/format.h>
 
-#include "sched/ast/names.hpp"
+#include "sched/text/names.hpp"
 #include "value_rules.hpp"
 
 namespace sched::grammar {

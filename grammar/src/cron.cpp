@@ -7,7 +7,7 @@
 #include "cron_rules.hpp"
 #include "refusal.hpp"
 #include "sched/ast/limits.hpp"
-#include "sched/ast/names.hpp"
+#include "sched/text/names.hpp"
 #include "small_vector.hpp"
 #include "words.hpp"
 

@@ -7,9 +7,9 @@
 #include "crontab_rules.hpp"
 #include "lookalikes.hpp"
 #include "refusal.hpp"
-#include "sched/ast/names.hpp"
 #include "sched/grammar/crontab.hpp"
 #include "sched/grammar/parse.hpp"
+#include "sched/text/names.hpp"
 #include "token.hpp"
 
 namespace sched::grammar {

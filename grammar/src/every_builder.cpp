@@ -1,8 +1,8 @@
 // Rules with a period: which one is meant, and which wordings it leaves in doubt.
 #include "phrase_actions.hpp"
 #include "rule_draft.hpp"
-#include "sched/ast/names.hpp"
 #include "sched/ast/print.hpp"
+#include "sched/text/names.hpp"
 
 namespace sched::grammar {
 namespace {

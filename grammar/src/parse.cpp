@@ -8,7 +8,7 @@
 #include "phrase.hpp"
 #include "reader.hpp"
 #include "sched/ast/limits.hpp"
-#include "sched/ast/names.hpp"
+#include "sched/text/names.hpp"
 #include "statement.hpp"
 
 namespace sched::grammar {

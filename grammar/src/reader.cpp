@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "lookalikes.hpp"
-#include "sched/ast/clip.hpp"
+#include "sched/text/clip.hpp"
 #include "words.hpp"
 
 namespace sched::grammar {

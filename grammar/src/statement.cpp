@@ -12,7 +12,7 @@
 #include "phrase_actions.hpp"
 #include "rule_builder.hpp"
 #include "sched/ast/limits.hpp"
-#include "sched/ast/names.hpp"
+#include "sched/text/names.hpp"
 #include "statement_rules.hpp"
 #include "words.hpp"
 

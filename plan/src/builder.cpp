@@ -11,7 +11,7 @@
 #include "calls.hpp"
 #include "job_names.hpp"
 #include "sched/ast/limits.hpp"
-#include "sched/evaluator/lint.hpp"
+#include "sched/explain/lint.hpp"
 #include "sched/grammar/parse.hpp"
 #include "script.hpp"
 #include "sets.hpp"

@@ -6,9 +6,9 @@
 #include <utility>
 
 #include "sched/ast/limits.hpp"
-#include "sched/ast/plural.hpp"
 #include "sched/grammar/parse.hpp"
 #include "sched/prelude/prelude.hpp"
+#include "sched/text/plural.hpp"
 
 namespace sched::plan {
 namespace {

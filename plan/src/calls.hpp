@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sched/evaluator/job.hpp"
+#include "sched/job/job.hpp"
 #include "walk.hpp"
 
 namespace sched::plan {

@@ -8,7 +8,7 @@
 #include "sched/ast/limits.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/grammar/crontab.hpp"
-#include "sched/resource/account.hpp"
+#include "sched/os/account.hpp"
 
 namespace sched::plan {
 namespace {

@@ -15,7 +15,7 @@
 
 #include "sched/ast/limits.hpp"
 #include "sched/grammar/crontab.hpp"
-#include "sched/resource/descriptor.hpp"
+#include "sched/os/descriptor.hpp"
 
 namespace sched::plan {
 namespace {

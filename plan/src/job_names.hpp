@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "sched/compact/flat_index.hpp"
-#include "sched/evaluator/job.hpp"
+#include "sched/job/job.hpp"
 
 namespace sched::plan {
 

@@ -7,8 +7,8 @@
 #include <string_view>
 #include <utility>
 
-#include "sched/ast/names.hpp"
 #include "sched/compact/flat_index.hpp"
+#include "sched/text/names.hpp"
 #include "texts.hpp"
 
 namespace sched::plan {

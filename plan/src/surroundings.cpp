@@ -8,7 +8,7 @@
 #include <cstdlib>
 
 #include "files.hpp"
-#include "sched/resource/account.hpp"
+#include "sched/os/account.hpp"
 
 namespace sched::plan {
 namespace {

@@ -7,8 +7,8 @@
 #include <unordered_map>
 #include <utility>
 
-#include "sched/ast/names.hpp"
 #include "sched/runtime/row_rules.hpp"
+#include "sched/text/names.hpp"
 
 namespace sched::runtime {
 namespace {

@@ -1,9 +1,9 @@
 #include <array>
 
-#include "sched/ast/clip.hpp"
-#include "sched/ast/names.hpp"
-#include "sched/ast/plural.hpp"
 #include "sched/ast/time.hpp"
+#include "sched/text/clip.hpp"
+#include "sched/text/names.hpp"
+#include "sched/text/plural.hpp"
 #include "support/catch.hpp"
 
 namespace sched {

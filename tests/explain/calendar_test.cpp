@@ -4,8 +4,8 @@
 #include <numeric>
 
 #include "explain/phrases.hpp"
-#include "sched/evaluator/explain.hpp"
-#include "sched/evaluator/timetable.hpp"
+#include "sched/explain/explain.hpp"
+#include "sched/preview/timetable.hpp"
 
 namespace sched::explain_test {
 

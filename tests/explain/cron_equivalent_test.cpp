@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "explain/phrases.hpp"
-#include "sched/evaluator/explain.hpp"
+#include "sched/explain/explain.hpp"
 
 namespace sched::explain_test {
 namespace {

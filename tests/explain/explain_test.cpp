@@ -1,10 +1,10 @@
-#include "sched/evaluator/explain.hpp"
+#include "sched/explain/explain.hpp"
 
 #include <set>
 
 #include "explain/phrases.hpp"
-#include "sched/evaluator/diff.hpp"
 #include "sched/grammar/parse.hpp"
+#include "sched/preview/diff.hpp"
 
 namespace sched::explain_test {
 

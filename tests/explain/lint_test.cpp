@@ -1,7 +1,7 @@
-#include "sched/evaluator/lint.hpp"
+#include "sched/explain/lint.hpp"
 
 #include "explain/phrases.hpp"
-#include "sched/evaluator/explain.hpp"
+#include "sched/explain/explain.hpp"
 
 namespace sched::explain_test {
 namespace {

@@ -8,7 +8,7 @@
 #include <array>
 #include <future>
 
-#include "sched/resource/descriptor.hpp"
+#include "sched/os/descriptor.hpp"
 #include "support/catch.hpp"
 
 namespace sched::testing {

@@ -7,7 +7,7 @@
 #include <sstream>
 
 #include "functions/rig.hpp"
-#include "sched/resource/descriptor.hpp"
+#include "sched/os/descriptor.hpp"
 
 namespace sched::testing {
 namespace {

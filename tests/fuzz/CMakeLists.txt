@@ -14,5 +14,5 @@ foreach(name plan phrase crontab zone control)
 endforeach()
 
 target_include_directories(fuzz_zone PRIVATE ${PROJECT_SOURCE_DIR}/evaluator/src)
-target_include_directories(fuzz_control PRIVATE ${PROJECT_SOURCE_DIR}/control/src)
+target_include_directories(fuzz_control PRIVATE ${PROJECT_SOURCE_DIR}/runtime/control/src)
 target_link_libraries(fuzz_control PRIVATE sched::control manual_clock)

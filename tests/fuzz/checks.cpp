@@ -7,7 +7,7 @@
 
 #include "sched/ast/print.hpp"
 #include "sched/evaluator/calendar.hpp"
-#include "sched/evaluator/explain.hpp"
+#include "sched/explain/explain.hpp"
 #include "sched/grammar/parse.hpp"
 
 namespace sched::fuzz {

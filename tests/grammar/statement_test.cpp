@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 
-#include "sched/ast/names.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/grammar/parse.hpp"
+#include "sched/text/names.hpp"
 #include "support/catch.hpp"
 
 namespace sched::grammar {

@@ -7,7 +7,7 @@
 #include <semaphore>
 
 #include "commit_cutter.hpp"
-#include "sched/resource/url.hpp"
+#include "sched/os/url.hpp"
 
 namespace sched::store_tests {
 namespace {

@@ -7,7 +7,8 @@
 #include "common/output.hpp"
 #include "month_painter.hpp"
 #include "sched/ast/limits.hpp"
-#include "sched/ast/plural.hpp"
+#include "sched/preview/icalendar.hpp"
+#include "sched/text/plural.hpp"
 #include "standings.hpp"
 
 namespace sched::cli {

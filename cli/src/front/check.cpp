@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "common/output.hpp"
-#include "sched/ast/plural.hpp"
+#include "sched/text/plural.hpp"
 #include "subject.hpp"
 
 namespace sched::cli {

@@ -1,11 +1,11 @@
-#include "sched/evaluator/diff.hpp"
+#include "sched/preview/diff.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "common/output.hpp"
-#include "sched/evaluator/explain.hpp"
+#include "sched/explain/explain.hpp"
 #include "standings.hpp"
 
 namespace sched::cli {

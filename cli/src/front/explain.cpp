@@ -1,4 +1,4 @@
-#include "sched/evaluator/explain.hpp"
+#include "sched/explain/explain.hpp"
 
 #include <fmt/format.h>
 
@@ -8,10 +8,10 @@
 
 #include "common/output.hpp"
 #include "month_painter.hpp"
-#include "sched/ast/plural.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/evaluator/calendar.hpp"
 #include "sched/grammar/parse.hpp"
+#include "sched/text/plural.hpp"
 #include "standings.hpp"
 
 namespace sched::cli {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "remote.hpp"
-#include "sched/ast/names.hpp"
+#include "sched/text/names.hpp"
 
 namespace sched::cli {
 namespace {

@@ -7,8 +7,8 @@
 
 #include <algorithm>
 
-#include "sched/ast/plural.hpp"
 #include "sched/ast/print.hpp"
+#include "sched/text/plural.hpp"
 
 namespace sched::cli {
 

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "common/output.hpp"
-#include "sched/evaluator/timetable.hpp"
+#include "sched/preview/timetable.hpp"
 #include "subject.hpp"
 
 namespace sched::cli {

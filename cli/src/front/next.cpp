@@ -4,7 +4,7 @@
 #include <limits>
 
 #include "common/output.hpp"
-#include "sched/evaluator/lint.hpp"
+#include "sched/explain/lint.hpp"
 #include "standings.hpp"
 
 namespace sched::cli {

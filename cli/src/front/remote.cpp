@@ -14,7 +14,7 @@
 #include <system_error>
 
 #include "common/handover.hpp"
-#include "sched/resource/url.hpp"
+#include "sched/os/url.hpp"
 
 namespace sched::cli {
 namespace {

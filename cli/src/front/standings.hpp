@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "sched/evaluator/timetable.hpp"
+#include "sched/preview/timetable.hpp"
 #include "subject.hpp"
 
 namespace sched::cli {

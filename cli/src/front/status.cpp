@@ -3,7 +3,7 @@
 #include <stdexcept>
 
 #include "remote.hpp"
-#include "sched/ast/plural.hpp"
+#include "sched/text/plural.hpp"
 
 namespace sched::cli {
 namespace {

@@ -2,7 +2,7 @@
 #include <fmt/ranges.h>
 
 #include "remote.hpp"
-#include "sched/ast/plural.hpp"
+#include "sched/text/plural.hpp"
 
 namespace sched::cli {
 namespace {

@@ -10,9 +10,9 @@
 #include "common/inputs.hpp"
 #include "common/output.hpp"
 #include "runner/page.hpp"
-#include "sched/ast/plural.hpp"
 #include "sched/control/listener.hpp"
 #include "sched/embed/plan_files.hpp"
+#include "sched/text/plural.hpp"
 
 namespace sched::cli {
 namespace {

@@ -7,9 +7,9 @@
 #include <set>
 #include <stdexcept>
 
-#include "sched/ast/names.hpp"
 #include "sched/ast/source.hpp"
 #include "sched/evaluator/zone.hpp"
+#include "sched/text/names.hpp"
 #include "zone/zone_file.hpp"
 
 namespace sched {

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "loop/agenda.hpp"
-#include "sched/evaluator/lint.hpp"
+#include "sched/explain/lint.hpp"
 
 namespace sched::runtime {
 namespace {

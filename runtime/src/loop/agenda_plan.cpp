@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "loop/agenda.hpp"
-#include "sched/evaluator/lint.hpp"
+#include "sched/explain/lint.hpp"
 
 namespace sched::runtime {
 namespace {

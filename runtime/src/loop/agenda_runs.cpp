@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "loop/agenda.hpp"
-#include "sched/ast/plural.hpp"
+#include "sched/text/plural.hpp"
 
 namespace sched::runtime {
 namespace {

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "sched/ast/clip.hpp"
 #include "sched/ast/print.hpp"
+#include "sched/text/clip.hpp"
 
 namespace sched::runtime {
 namespace {

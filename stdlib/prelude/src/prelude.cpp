@@ -5,7 +5,7 @@
 #include <limits>
 
 #include "embedded/prelude_sets.hpp"
-#include "sched/ast/names.hpp"
+#include "sched/text/names.hpp"
 
 namespace sched::prelude {
 namespace {

@@ -1,16 +1,14 @@
-// Runs laid out by day, and exported as iCalendar.
+// Runs laid out by day.
 #pragma once
 
 #include <chrono>
 #include <cstdint>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
 
-#include "sched/evaluator/job.hpp"
+#include "sched/evaluator/timeline.hpp"
 
 namespace sched {
 
@@ -48,19 +46,5 @@ class MonthGrid {
 /// How many instants in (after, until] have a run, given the usage at `after`. Unlike `Timeline::count`, it stops
 /// counting a rule that runs out.
 [[nodiscard]] std::uint64_t count_runs(const Timeline& timeline, Instant after, Instant until, const Usage& used = {});
-
-/// One run, or all of one day's.
-struct CalendarEvent {
-  struct Day {
-    std::chrono::year_month_day date;
-    std::uint64_t runs = 0;
-  };
-  const Job* job = nullptr;
-  std::variant<Instant, Day> when;
-};
-
-/// An RFC 5545 calendar. An event's UID depends only on its job's name and its time, so a new
-/// export updates an imported one. Actions appear redacted.
-[[nodiscard]] std::string to_icalendar(std::span<const CalendarEvent> events, Instant now);
 
 }  // namespace sched

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "sched/ast/names.hpp"
 #include "sched/ast/set.hpp"
+#include "sched/text/names.hpp"
 
 namespace sched {
 

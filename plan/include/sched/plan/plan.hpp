@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "sched/evaluator/job.hpp"
+#include "sched/job/job.hpp"
 
 namespace sched::plan {
 

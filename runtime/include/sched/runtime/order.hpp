@@ -6,7 +6,7 @@
 #include <optional>
 #include <string>
 
-#include "sched/evaluator/job.hpp"
+#include "sched/job/job.hpp"
 #include "sched/runtime/record.hpp"
 
 namespace sched::runtime {

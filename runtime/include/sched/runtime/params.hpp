@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sched/evaluator/job.hpp"
+#include "sched/job/job.hpp"
 
 namespace sched::runtime {
 

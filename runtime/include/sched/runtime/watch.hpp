@@ -4,7 +4,7 @@
 #include <functional>
 #include <memory>
 
-#include "sched/resource/descriptor.hpp"
+#include "sched/os/descriptor.hpp"
 #include "sched/runtime/reactor.hpp"
 
 namespace sched::runtime {

@@ -7,7 +7,7 @@
 #include <atomic>
 
 #include "console/outlet.hpp"
-#include "sched/ast/plural.hpp"
+#include "sched/text/plural.hpp"
 
 namespace sched::functions {
 namespace {

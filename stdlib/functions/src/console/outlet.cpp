@@ -7,7 +7,7 @@
 #include <cerrno>
 #include <utility>
 
-#include "sched/resource/signals.hpp"
+#include "sched/os/signals.hpp"
 
 namespace sched::functions {
 namespace {

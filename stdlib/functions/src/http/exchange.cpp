@@ -6,7 +6,7 @@
 #include <array>
 #include <system_error>
 
-#include "sched/ast/names.hpp"
+#include "sched/text/names.hpp"
 
 namespace sched::functions {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <curl/curl.h>
 
-#include "sched/resource/shared_library.hpp"
+#include "sched/os/shared_library.hpp"
 
 namespace sched::functions {
 

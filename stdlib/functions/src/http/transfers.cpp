@@ -11,7 +11,7 @@
 #include <unordered_map>
 
 #include "http/exchange.hpp"
-#include "sched/resource/signals.hpp"
+#include "sched/os/signals.hpp"
 
 namespace sched::functions {
 namespace {

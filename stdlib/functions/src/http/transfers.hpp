@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "http/message.hpp"
-#include "sched/resource/bell.hpp"
+#include "sched/os/bell.hpp"
 #include "services.hpp"
 
 namespace sched::functions {

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <system_error>
 
-#include "sched/resource/bell.hpp"
+#include "sched/os/bell.hpp"
 
 namespace sched::functions {
 namespace {

@@ -4,7 +4,7 @@
 #include <map>
 
 #include "params_json.hpp"
-#include "sched/ast/clip.hpp"
+#include "sched/text/clip.hpp"
 #include "services.hpp"
 
 namespace sched::functions {

@@ -6,7 +6,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "sched/ast/clip.hpp"
+#include "sched/text/clip.hpp"
 
 namespace sched::functions {
 namespace {

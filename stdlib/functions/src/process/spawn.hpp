@@ -4,7 +4,7 @@
 #include <sys/types.h>
 
 #include "process/launch.hpp"
-#include "sched/resource/descriptor.hpp"
+#include "sched/os/descriptor.hpp"
 
 namespace sched::functions {
 

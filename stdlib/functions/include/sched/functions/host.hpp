@@ -8,8 +8,8 @@
 #include <string_view>
 #include <vector>
 
-#include "sched/ast/names.hpp"
 #include "sched/ast/time.hpp"
+#include "sched/text/names.hpp"
 
 namespace sched::functions {
 

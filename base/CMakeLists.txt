@@ -1,0 +1,3 @@
+foreach(folder compact json os text)
+  add_subdirectory(${folder})
+endforeach()

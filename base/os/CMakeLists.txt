@@ -1,0 +1,1 @@
+sched_library(os PRIVATE fmt::fmt)

@@ -1,0 +1,21 @@
+#include "sched/os/bell.hpp"
+
+#include <sys/eventfd.h>
+
+#include <cerrno>
+#include <system_error>
+
+namespace sched {
+
+Bell::Bell() : descriptor_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
+  if (!descriptor_) throw std::system_error(errno, std::generic_category(), "cannot create an eventfd");
+}
+
+void Bell::ring(int descriptor) { eventfd_write(descriptor, 1); }
+
+bool Bell::take() const {
+  eventfd_t rings = 0;
+  return eventfd_read(descriptor(), &rings) == 0;
+}
+
+}  // namespace sched

@@ -1,0 +1,1 @@
+sched_library(text PRIVATE fmt::fmt)

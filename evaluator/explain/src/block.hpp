@@ -1,0 +1,61 @@
+// A set's items sorted by kind, which is how both its meaning and its wording go.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "field_values.hpp"
+#include "sched/evaluator/schedule.hpp"
+
+namespace sched::explaining {
+
+inline constexpr std::uint64_t all_weekdays = 0x7f;
+inline constexpr std::uint64_t all_months = 0x1ffe;
+
+struct Block {
+  std::vector<Duration> times;
+  std::vector<ast::Window> windows;
+  std::vector<ast::MonthDays> days;
+  std::vector<ast::NearestWeekday> nearest;
+  std::vector<ast::BusinessDay> business;
+  std::uint64_t weekdays = 0;  ///< Sunday is bit 0.
+  std::vector<ast::RankedWeekday> ranked;
+  std::uint64_t months = 0;  ///< January is bit 1.
+  std::vector<ast::SingleDate> dates;
+  std::vector<ast::DateRange> date_ranges;
+  std::vector<std::string> date_sets;  ///< Names that stand for dates alone. Other names are replaced by their items.
+  std::vector<Block> groups;
+
+  [[nodiscard]] bool has_times() const { return !times.empty() || !windows.empty(); }
+  [[nodiscard]] bool has_month_days() const { return !days.empty() || !nearest.empty() || !business.empty(); }
+  [[nodiscard]] bool has_weekdays() const { return weekdays != 0 || !ranked.empty(); }
+  [[nodiscard]] bool has_dates() const { return !dates.empty() || !date_ranges.empty() || !date_sets.empty(); }
+  /// Whether it names days itself; months are not days.
+  [[nodiscard]] bool has_days() const { return has_month_days() || has_weekdays() || has_dates(); }
+};
+
+/// Whether `test` holds for one of the blocks or of their groups.
+template <class Test>
+bool any_block(std::span<const Block> blocks, const Test& test) {
+  for (const Block& block : blocks) {
+    if (std::invoke(test, block) || any_block(block.groups, test)) return true;
+  }
+  return false;
+}
+
+/// The items of all the sets, as one block.
+Block gather(std::span<const ast::Set> sets, const SetLibrary* library);
+
+/// The allowed clauses in as few blocks as say the same. All must hold.
+std::vector<Block> allowed_blocks(const ast::Rule& rule, const SetLibrary* library);
+
+/// Whether a block's only day is 29 February.
+bool is_leap_day(const Block& block);
+
+/// Cron's day, month and weekday fields as the items of a block; a field that selects everything gives none.
+ast::Set cron_days(const ast::Cron& cron);
+
+}  // namespace sched::explaining

@@ -1,0 +1,101 @@
+// What the coming clock changes do to a rule: its nominal wall times are set beside its real runs.
+#include <fmt/format.h>
+
+#include "findings.hpp"
+#include "sched/ast/print.hpp"
+#include "sched/explain/words.hpp"
+#include "shape.hpp"
+
+namespace sched::explaining {
+namespace {
+
+struct ClockChange {
+  Instant at;
+  WallTime before;  ///< What the clock would have shown.
+  WallTime after;
+
+  [[nodiscard]] bool forward() const { return after > before; }
+  [[nodiscard]] Duration size() const { return std::chrono::abs(after - before); }
+  [[nodiscard]] std::string words() const {
+    return fmt::format("{}, when clocks go {} from {} to {}", day_words(day_of(before)), forward() ? "forward" : "back",
+                       ast::print_clock(time_of(before)), ast::print_clock(time_of(after)));
+  }
+};
+
+/// Those of the next thirteen months.
+std::vector<ClockChange> coming_changes(const Zone& zone, Instant now) {
+  std::vector<ClockChange> changes;
+  for (Zone::Interval interval = zone.interval_at(now); interval.end < now + 396 * one_day;) {
+    const Zone::Interval next = zone.interval_at(interval.end);
+    if (next.end <= interval.end) break;
+    if (next.offset != interval.offset) {
+      changes.push_back({interval.end, as_wall(interval.end + interval.offset), as_wall(interval.end + next.offset)});
+    }
+    interval = next;
+  }
+  return changes;
+}
+
+/// What becomes of the runs in the skipped or repeated time, if there are any.
+std::optional<std::string> effect_of(const ClockChange& change, const Timeline& nominal, const Timeline& real) {
+  const Instant begin = just_before(as_utc(std::min(change.before, change.after)));
+  const Instant end = begin + change.size();
+  const std::uint64_t count = nominal.count(begin, end);
+  if (count == 0) return {};
+  const auto clock = [](const Occurrence& run) { return ast::print_clock(time_of(as_wall(run.at))); };
+  const std::string first = clock(nominal.next_after(begin).value());
+  const std::string runs = count == 1 ? "the run at " + first
+                                      : fmt::format("the {} from {} to {}", counted(count, "run"), first,
+                                                    clock(nominal.latest(begin, end, 1).at(0)));
+  const std::string_view happen = count == 1 ? "happens" : "happen";
+  if (!change.forward()) {
+    const bool twice = real.count(just_before(change.at), just_before(change.at + change.size())) != 0;
+    return fmt::format("{} {} {}", runs, happen, twice ? "twice, once on each pass" : "once, on the first pass");
+  }
+  const std::string resumes = ast::print_clock(time_of(change.after));
+  if (real.judge(change.at).front().kind == Verdict::Kind::fires_after_gap) {
+    return fmt::format("{} {} at {} instead{}", runs, happen, resumes, count == 1 ? "" : ", as one");
+  }
+  return fmt::format("{} {} skipped", runs, count == 1 ? "is" : "are");
+}
+
+}  // namespace
+
+std::optional<std::string> daylight_saving_words(const Timeline& timeline, std::size_t index, Instant now,
+                                                 const std::function<bool(Instant)>& goes_on) {
+  const Schedule& schedule = *timeline.schedule();
+  const Zone& zone = schedule.zone(index);
+  ast::Rule rule = schedule.syntax().rules[index];
+  const Cadence cadence = Shape{rule, schedule.sets()}.cadence;
+  if (cadence == Cadence::startup || std::holds_alternative<ast::In>(rule.head)) return {};
+  if (const auto* at = std::get_if<ast::At>(&rule.head); at != nullptr && at->moment.offset) return {};
+  if (rule.from && rule.from->offset) {
+    const WallTime wall = zone.wall_time(resolve(*rule.from, zone, timeline.start()).value_or(now));
+    rule.from = moment_on(day_of(wall));
+    rule.from->time = time_of(wall);
+  }
+  rule.times.reset();
+  const auto real = altered(timeline, index, rule);
+  const auto nominal = timeline_of({rule}, timeline.schedule(), Zone{}, as_utc(zone.wall_time(timeline.start())));
+  const auto first = real ? real->next_after(now) : std::nullopt;
+  if (!first || !nominal) return {};
+
+  std::optional<std::string> unaffected;
+  for (const ClockChange& change : coming_changes(zone, now)) {
+    const Instant eve = std::max(now, just_before(change.at - change.size()));
+    if (!real->next_after(eve) || !goes_on(eve)) break;
+    if (cadence == Cadence::elapsed) {
+      return fmt::format("On {}, the runs keep their spacing, so by the clock they come {} {}.", change.words(),
+                         duration_words(change.size()), change.forward() ? "later" : "earlier");
+    }
+    if (const auto effect = effect_of(change, *nominal, *real))
+      return fmt::format("On {}, {}.", change.words(), *effect);
+    if (!unaffected && cadence != Cadence::once) {
+      unaffected = fmt::format("The clock change on {} skips and repeats no run; runs keep their time of day.",
+                               day_words(day_of(change.before)));
+    }
+  }
+  return unaffected;
+}
+
+}  // namespace sched::explaining

@@ -1,0 +1,174 @@
+#include "sched/explain/explain.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <map>
+
+#include "findings.hpp"
+#include "sched/ast/print.hpp"
+#include "sched/evaluator/calendar.hpp"
+#include "sched/explain/lint.hpp"
+#include "set_words.hpp"
+#include "shape.hpp"
+
+namespace sched {
+namespace explaining {
+namespace {
+
+/// The first and last run of the next whole day that has several.
+std::optional<std::string> busy_day_words(const Timeline& timeline, Instant now, const Usage& used) {
+  const Zone& zone = timeline.schedule()->zone();
+  const auto eve_of = [&](std::chrono::local_days day) { return just_before(begin_of(day, zone)); };
+  const Instant tonight = eve_of(day_of(zone.wall_time(now)) + std::chrono::days{1});
+  const auto first = timeline.next_after(tonight, usage_at(timeline, now, tonight, used));
+  if (!first) return {};
+  const std::chrono::local_days day = day_of(zone.wall_time(first->at));
+  const Instant eve = eve_of(day);
+  const Instant end = eve_of(day + std::chrono::days{1});
+  const Usage before = usage_at(timeline, now, eve, used);
+  const std::uint64_t count = count_runs(timeline, eve, end, before);
+  // On the day that a count runs out, the last instant that the rules name is not a run.
+  if (count < 2 || count != timeline.count(eve, end, before)) return {};
+  const auto clock = [&](const Occurrence& run) { return ast::print_clock(time_of(zone.wall_time(run.at))); };
+  return fmt::format("On {} it runs {}, first at {} and last at {}.", day_words(day),
+                     count == 2 ? "twice" : counted(count, "time"), clock(*first),
+                     clock(timeline.latest(eve, end, 1, before).at(0)));
+}
+
+/// Whether some months have none of a block's days.
+bool names_rare_days(const Block& block) {
+  const auto late = [](int day) { return std::abs(day) > 28; };
+  const auto fifth = [](int rank) { return std::abs(rank) > 4; };
+  return (block.has_month_days() && block.has_weekdays()) ||
+         std::ranges::any_of(block.days, late, &ast::MonthDays::first) ||
+         std::ranges::any_of(block.nearest, late, &ast::NearestWeekday::day) ||
+         std::ranges::any_of(block.ranked, fifth, &ast::RankedWeekday::rank);
+}
+
+/// The months of the coming year in which a rule would run, were its day there and not forbidden.
+std::optional<std::string> skipped_months_words(const Timeline& timeline, std::size_t index, Instant now) {
+  using namespace std::chrono;
+  const Zone& zone = timeline.schedule()->zone(index);
+  const ast::Rule& rule = timeline.schedule()->syntax().rules[index];
+  Shape shape{rule, timeline.schedule()->sets()};
+  if (const auto* cron = std::get_if<ast::Cron>(&rule.head)) {
+    const ast::Set days = cron_days(*cron);
+    shape.allowed.push_back(gather({&days, 1}, nullptr));
+    if (!cron->years.empty()) return {};
+  }
+  const bool monthly = shape.cadence == Cadence::calendar && shape.step.unit == ast::CalendarUnit::month;
+  if (shape.allowed.size() == 1 && is_leap_day(shape.allowed[0])) return "It runs in leap years alone.";
+  if ((!monthly && shape.step.count != 1) || any_block(shape.allowed, &Block::has_dates)) return {};
+  const Timeline own = alone(timeline, index);
+  const auto first = own.next_after(now);
+  if (!first) return {};
+  const auto date_of = [&](Instant at) { return year_month_day{day_of(zone.wall_time(at))}; };
+  const year_month_day first_date = date_of(first->at);
+  const bool lacking = any_block(shape.allowed, names_rare_days) ||
+                       (monthly && shape.dated && !shape.names_days() && first_date.day() > day{28});
+  const bool dropping = monthly && shape.forbids_days() && !shape.takes_first_free_day();
+  if ((!lacking && !dropping) || rule.otherwise) return {};
+
+  std::uint64_t wanted = all_months & ~shape.forbidden.months;
+  for (const Block& block : shape.allowed) wanted &= block.months == 0 ? all_months : block.months;
+  const year_month first_month = first_date.year() / first_date.month();
+  const year_month this_month = date_of(now).year() / date_of(now).month();
+  const year_month_day from = date_of(rule.from ? resolve(*rule.from, zone, timeline.start()).value_or(now) : now);
+  const year_month from_month = from.year() / from.month();
+  Phrases skipped;
+  for (year_month month = this_month + months{1}; month <= this_month + years{1}; month += months{1}) {
+    const bool counts = (month - first_month).count() % shape.step.count == 0 && month > from_month;
+    if (!counts || (wanted >> unsigned{month.month()} & 1U) == 0) continue;
+    const auto run = own.next_after(just_before(begin_of(local_days{month / 1}, zone)));
+    if (run && run->at >= begin_of(local_days{(month + months{1}) / 1}, zone)) {
+      skipped.push_back(month.year() == this_month.year() ? name_of(month.month()) : month_title(month));
+    }
+  }
+  if (skipped.empty()) return {};
+  const std::string_view cause = !dropping ? "there is no such day"
+                                 : lacking ? "the day is missing or forbidden"
+                                           : "the day is forbidden; 'else next' or 'else previous' would move the run";
+  return fmt::format("In the next twelve months it skips {}, when {}.", listed(skipped), cause);
+}
+
+std::optional<std::string> drift_words(const Shape& shape) {
+  if (shape.cadence != Cadence::elapsed || one_day % shape.period == Duration{} ||
+      shape.period % one_day == Duration{}) {
+    return {};
+  }
+  return fmt::format("A day is not a whole number of periods of {}, so the times differ from one day to the next.",
+                     duration_words(shape.period));
+}
+
+void add_set_notes(const Block& block, const SetLibrary* library, Phrases& notes) {
+  constexpr std::size_t most_dates = 16;
+  for (const std::string& name : block.date_sets) {
+    Phrases dates = date_list(gather({library->find(name), 1}, library));
+    if (dates.size() > most_dates) {
+      const std::size_t more = dates.size() - most_dates;
+      dates.resize(most_dates);
+      dates.push_back(fmt::format("{} more", more));
+    }
+    add_once(notes, fmt::format("'{}' stands for {}.", name, dates.empty() ? "no day" : listed(dates)));
+  }
+  for (const Block& group : block.groups) add_set_notes(group, library, notes);
+}
+
+std::vector<Note> notes_on(const Timeline& timeline, Instant now, const Usage& used) {
+  const Schedule& schedule = *timeline.schedule();
+  const std::vector<ast::Rule>& rules = schedule.syntax().rules;
+  std::vector<Note> notes;
+  if (auto words = busy_day_words(timeline, now, used)) notes.push_back({Note::Kind::day, *std::move(words)});
+  // Every rule asks about the same few clock changes, and each answer takes a look at all the rules.
+  std::map<Instant, bool> answers;
+  const auto goes_on = [&](Instant at) {
+    const auto [answer, fresh] = answers.try_emplace(at);
+    if (fresh) answer->second = timeline.next_after(at, usage_at(timeline, now, at, used)).has_value();
+    return answer->second;
+  };
+  Phrases sets;
+  for (std::size_t i = 0; i < rules.size(); ++i) {
+    const auto add = [&](Note::Kind kind, const std::optional<std::string>& words) {
+      if (words) notes.push_back({kind, rules.size() == 1 ? *words : fmt::format("Rule {}: {}", i + 1, *words)});
+    };
+    const Shape shape{rules[i], schedule.sets()};
+    add(Note::Kind::skipped_months, skipped_months_words(timeline, i, now));
+    add(Note::Kind::uneven_step, drift_words(shape));
+    add(Note::Kind::daylight_saving, daylight_saving_words(timeline, i, now, goes_on));
+    for (const Block& block : shape.allowed) add_set_notes(block, schedule.sets(), sets);
+    add_set_notes(shape.forbidden, schedule.sets(), sets);
+  }
+  for (std::string& words : sets) notes.push_back({Note::Kind::named_set, std::move(words)});
+  return notes;
+}
+
+}  // namespace
+}  // namespace explaining
+
+std::string_view to_string(Note::Kind kind) {
+  constexpr std::array<std::string_view, 5> names{"day", "daylight-saving", "skipped-months", "uneven-step",
+                                                  "named-set"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+Explanation explain(const Timeline& timeline, Instant now, std::size_t count, const Usage& used) {
+  const Schedule& schedule = *timeline.schedule();
+  Explanation result{
+      .meaning = describe(schedule), .canonical = ast::print(schedule.syntax()), .zone = schedule.zone().name()};
+  for (const Occurrence& run : timeline.after(now, used)) {
+    if (result.next.size() == count) break;
+    result.next.push_back(run);
+  }
+  result.never =
+      !timeline.next_after(now, used) && std::ranges::none_of(schedule.syntax().rules, &ast::Rule::is_at_startup);
+  lint(timeline, result.warnings);
+  if (result.never) return result;
+  result.cron = cron_equivalent(timeline);
+  result.notes = explaining::notes_on(timeline, now, used);
+  return result;
+}
+
+}  // namespace sched

@@ -1,0 +1,158 @@
+// Finds what a rule that never runs conflicts on, by leaving out one clause at a time.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "findings.hpp"
+#include "sched/ast/print.hpp"
+#include "sched/explain/lint.hpp"
+#include "set_words.hpp"
+#include "shape.hpp"
+
+namespace sched::explaining {
+namespace {
+
+/// Each try may search centuries, so a rule of very many clauses is not tried to the end.
+constexpr std::size_t most_clauses_tried = 8;
+
+constexpr const char* from_now_fix = "add 'from now' to count 'for' from the job's start, not from midnight";
+
+class Inquest {
+ public:
+  Inquest(const Timeline& timeline, std::size_t index)
+      : timeline_{timeline}, index_{index}, rule_{timeline.schedule()->syntax().rules[index]} {}
+
+  [[nodiscard]] Diagnostic cause() const {
+    for (const auto find : {&Inquest::past_moment, &Inquest::early_end, &Inquest::forbidding_set, &Inquest::cron_field,
+                            &Inquest::allowed_set}) {
+      if (auto found = (this->*find)()) return *std::move(found);
+    }
+    return {rule_.span, "no moment meets all of its clauses", "leave clauses out until 'sched explain' shows a run"};
+  }
+
+  [[nodiscard]] bool lacks_from_now() const {
+    return rule_.lasting && !rule_.from && !has_implied_end() &&
+           first_run_if([](ast::Rule& rule) { rule.from.emplace(); });
+  }
+
+ private:
+  using Finding = std::optional<Diagnostic>;
+
+  /// `this friday` and `friday, 18 june` last a week and a year with no `for` in their words.
+  [[nodiscard]] bool has_implied_end() const { return rule_.lasting && rule_.lasting->implied; }
+
+  /// The first run of the rule once `change` is made to it, in words.
+  template <class Change>
+  [[nodiscard]] std::optional<std::string> first_run_if(Change change) const {
+    ast::Rule rule = rule_;
+    change(rule);
+    const auto timeline = altered(timeline_, index_, std::move(rule));
+    const auto run = timeline ? timeline->next_after(timeline_.start()) : std::nullopt;
+    if (!run) return {};
+    return instant_words(run->at, timeline_.schedule()->zone(index_));
+  }
+
+  [[nodiscard]] Finding past_moment() const {
+    const auto* at = std::get_if<ast::At>(&rule_.head);
+    const Zone& zone = timeline_.schedule()->zone(index_);
+    const auto instant = at != nullptr && at->moment.date ? resolve(at->moment, zone, timeline_.start()) : std::nullopt;
+    if (!instant || *instant > timeline_.start()) return {};
+    return Diagnostic{at->moment.span, instant_words(*instant, zone) + " has passed",
+                      "name a later moment, or remove the job"};
+  }
+
+  [[nodiscard]] Finding early_end() const {
+    const auto uncounted = [](ast::Rule& rule) { rule.times.reset(); };
+    if (rule_.times && first_run_if(uncounted)) {
+      return Diagnostic{rule_.times->span, "its runs count from the date of 'from', and all have passed",
+                        "give 'from' a later date, or leave it out to count from the job's start"};
+    }
+    if (!rule_.until && !rule_.lasting) return {};
+    if (has_implied_end()) {
+      if (!rule_.forbidden.empty()) return {};
+      if (rule_.lasting->months.count() == 0)
+        return Diagnostic{rule_.span, "its time has passed today", "write 'next' in place of 'this'"};
+      return Diagnostic{rule_.span, "the coming such date is on another weekday, or its time has passed today",
+                        "correct the weekday, or add the year"};
+    }
+    if (lacks_from_now()) {
+      return Diagnostic{rule_.lasting->span, "it ends before the job has had a run", from_now_fix};
+    }
+    const auto run = first_run_if([](ast::Rule& rule) {
+      rule.times.reset();
+      rule.until.reset();
+      rule.lasting.reset();
+    });
+    if (!run) return {};
+    return Diagnostic{rule_.until ? rule_.until->span : rule_.lasting->span,
+                      "it ends before its next run, which would be on " + *run, "end it later, or remove the job"};
+  }
+
+  /// The first of `sets` without which the rule would run.
+  [[nodiscard]] const ast::Set* culprit(std::vector<ast::Set> ast::Rule::* sets) const {
+    const std::size_t size = (rule_.*sets).size();
+    for (std::size_t i = size; i-- > size - std::min(size, most_clauses_tried);) {
+      const auto drop = [&](ast::Rule& rule) {
+        (rule.*sets).erase((rule.*sets).begin() + static_cast<std::ptrdiff_t>(i));
+        if (rule.forbidden.empty()) rule.otherwise.reset();
+      };
+      if (first_run_if(drop)) return &(rule_.*sets)[i];
+    }
+    return nullptr;
+  }
+
+  [[nodiscard]] Finding forbidding_set() const {
+    const ast::Set* set = culprit(&ast::Rule::forbidden);
+    if (set == nullptr) return {};
+    const std::string words = forbidden_words(gather({set, 1}, timeline_.schedule()->sets()));
+    return Diagnostic{set->span, fmt::format("it is forbidden {}, and all its runs fall then", words),
+                      fmt::format("narrow or remove 'not {}'", ast::print(*set))};
+  }
+
+  [[nodiscard]] Finding cron_field() const {
+    const auto* cron = std::get_if<ast::Cron>(&rule_.head);
+    if (cron == nullptr) return {};
+    const auto head = [](ast::Rule& rule) -> ast::Cron& { return std::get<ast::Cron>(rule.head); };
+    if (!cron->years.empty() && first_run_if([&](ast::Rule& rule) { head(rule).years.clear(); })) {
+      return Diagnostic{rule_.span, "it has no run left in its years", "change the last field, or leave it out"};
+    }
+    if (!first_run_if([&](ast::Rule& rule) { head(rule).month.values = all_months; })) return {};
+    return Diagnostic{{cron->day.span().begin, cron->month.span().end},
+                      fmt::format("there is no such day in {}", month_list(cron->month.values, "or")),
+                      "change the day or the month; 'L' is a month's last day"};
+  }
+
+  [[nodiscard]] Finding allowed_set() const {
+    const ast::Set* set = culprit(&ast::Rule::allowed);
+    if (set == nullptr) return {};
+    const std::string words = allowed_words(gather({set, 1}, timeline_.schedule()->sets()), {});
+    const bool possible = first_run_if([&](ast::Rule& rule) {
+                            rule = {.head = ast::Every{ast::CalendarStep{}}, .allowed = {*set}};
+                          }).has_value();
+    return Diagnostic{set->span,
+                      fmt::format("{} falls {}", possible ? "no run of the rest of the rule" : "no day to come", words),
+                      fmt::format("change or remove '{}'", ast::print(*set))};
+  }
+
+  const Timeline& timeline_;
+  std::size_t index_;
+  const ast::Rule& rule_;
+};
+
+}  // namespace
+
+Diagnostic never_runs(const Timeline& timeline, std::size_t index) {
+  Diagnostic cause = Inquest{timeline, index}.cause();
+  cause.message.insert(0, "this rule never runs: ");
+  cause.severity = Severity::warning;
+  return cause;
+}
+
+}  // namespace sched::explaining
+
+std::string_view sched::from_now_hint(const Timeline& timeline) {
+  for (std::size_t index = 0; index < timeline.schedule()->syntax().rules.size(); ++index) {
+    if (explaining::Inquest{timeline, index}.lacks_from_now()) return explaining::from_now_fix;
+  }
+  return {};
+}

@@ -1,0 +1,39 @@
+// Sets in English.
+#pragma once
+
+#include <string>
+
+#include "block.hpp"
+#include "sched/explain/words.hpp"
+
+namespace sched::explaining {
+
+/// What the rest of the sentence needs of a block's words.
+struct Voice {
+  enum class Times : std::uint8_t {
+    filter,    ///< `between 09:00 and 17:00`
+    counted,   ///< `from 09:00 to 16:30`: each window has its own count of `period`.
+    openings,  ///< `at 09:00`: a window gives one run.
+  };
+  Times times = Times::filter;
+  Duration period{};
+  std::string each_month = "the month";  ///< As in `on the 1st of every month`.
+  std::string untimed = "all day";       ///< Said of days with no times of their own, beside groups that have some.
+  bool singular = false;                 ///< `on Monday`, after `every other week`.
+};
+
+std::string time_words(const Block& block, const Voice& voice);
+/// The days that a block allows, with their preposition; empty if it allows all.
+std::string days_words(const Block& block, const Voice& voice);
+/// Its times, then its days.
+std::string allowed_words(const Block& block, const Voice& voice);
+/// `on Sundays or in July`
+std::string forbidden_words(const Block& block);
+/// A block's dates, without prepositions.
+Phrases date_list(const Block& block);
+
+/// `Monday to Friday` if the block's days are just one such range, else empty.
+std::string weekday_range_words(const Block& block);
+std::string month_list(std::uint64_t months, std::string_view conjunction = "and");
+
+}  // namespace sched::explaining

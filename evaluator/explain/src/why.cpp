@@ -1,0 +1,189 @@
+// The evaluator's verdicts, in words.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "sched/ast/print.hpp"
+#include "sched/explain/explain.hpp"
+#include "sched/text/plural.hpp"
+#include "set_words.hpp"
+#include "shape.hpp"
+
+namespace sched {
+namespace explaining {
+namespace {
+
+bool within(Span inner, Span outer) { return outer.begin <= inner.begin && inner.end <= outer.end; }
+bool coincide(Span a, Span b) { return within(a, b) && within(b, a); }
+
+/// The item at `span`, or else the set around it.
+std::optional<ast::Set> written_at(Span span, const std::vector<ast::Set>& sets, bool whole) {
+  for (const ast::Set& set : sets) {
+    const auto here = [&](const ast::Item& item) { return coincide(span, item.span); };
+    const auto count = std::ranges::count_if(set.items, here);
+    if (count == 1 && !whole) return ast::Set{{*std::ranges::find_if(set.items, here)}};
+    if (count != 0 || within(span, set.span)) return set;
+  }
+  return sets.size() == 1 ? std::optional{sets.front()} : std::nullopt;
+}
+
+class VerdictSayer {
+ public:
+  VerdictSayer(const Timeline& timeline, std::size_t index, Instant at, Span clause)
+      : timeline_{timeline},
+        rule_{timeline.schedule()->syntax().rules[index]},
+        zone_{timeline.schedule()->zone(index)},
+        shape_{rule_, timeline.schedule()->sets()},
+        wall_{zone_.wall_time(at)},
+        clause_{clause} {}
+
+  [[nodiscard]] std::string say(Verdict::Kind kind) const {
+    using enum Verdict::Kind;
+    switch (kind) {
+      case fires:
+        return "it meets every clause of the rule";
+      case fires_moved:
+        return fmt::format("'else {}' moves a run here from a forbidden day", direction());
+      case fires_after_gap:
+        return "the clocks skip the rule's time that day, so it runs at the first instant after the gap";
+      case not_after_start:
+        return "runs come after the job's start, which is " + instant_words(timeline_.start(), zone_);
+      case before_from:
+        return rule_.from ? fmt::format("it is before 'from {}'", ast::print(*rule_.from)) : "the rule has not begun";
+      case after_until:
+        return rule_.until && !(rule_.lasting && within(clause_, rule_.lasting->span))
+                   ? fmt::format("it is after 'until {}'", ast::print(*rule_.until))
+                   : "the rule has ended by then";
+      case used_up:
+        return rule_.times && rule_.times->value > 1
+                   ? fmt::format("its {} are used up by then", counted(rule_.times->value, "run"))
+                   : "its one run is used up by then";
+      case off_period:
+        return uncounted();
+      case wrong_day:
+        return unchosen_day();
+      case wrong_time:
+        return ast::print_clock(time_of(wall_)) + " is not one of its times";
+      case not_allowed:
+        return outside_allowed();
+      case forbidden:
+        return inside_forbidden();
+      case moved_away:
+        return fmt::format("{}, so that run moves to the {} day that is not forbidden", inside_forbidden(),
+                           direction());
+      case second_pass:
+        return fmt::format("the clocks show {} twice that day, and it runs on the first pass alone",
+                           ast::print_clock(time_of(wall_)));
+    }
+    return {};
+  }
+
+ private:
+  [[nodiscard]] std::string_view direction() const {
+    return rule_.otherwise && rule_.otherwise->value == ast::Else::previous ? "previous" : "next";
+  }
+
+  [[nodiscard]] std::string uncounted() const {
+    if (shape_.cadence == Cadence::startup) return "it runs when the scheduler starts, at no set time";
+    if (shape_.cadence == Cadence::once) return "it runs once, at another moment";
+    if (shape_.cadence == Cadence::cron) return "the expression does not select it";
+    if (shape_.cadence != Cadence::calendar) {
+      return fmt::format("it runs {}, and {} falls between two steps", every_words(shape_.period),
+                         ast::print_clock(time_of(wall_)));
+    }
+    return fmt::format("it runs {}, and that {} is not one of them",
+                       every_words(shape_.step.count, name_of(shape_.step.unit)), name_of(shape_.step.unit));
+  }
+
+  [[nodiscard]] std::string implied_day() const {
+    if (shape_.dated) return "the rule names no day, so it keeps to that of 'from'";
+    if (shape_.step.unit == ast::CalendarUnit::week) return "the rule names no day, so it runs on Sundays";
+    const bool january = shape_.step.unit == ast::CalendarUnit::year && !shape_.names_months();
+    return fmt::format("the rule names no day, so it runs on the first{} day of {}",
+                       shape_.takes_first_free_day() ? " possible" : "", january ? "January" : "the month");
+  }
+
+  [[nodiscard]] std::string unchosen_day() const {
+    const std::chrono::year_month_day date{day_of(wall_)};
+    const auto* cron = std::get_if<ast::Cron>(&rule_.head);
+    if (cron == nullptr) return implied_day();
+    if (coincide(clause_, cron->month.span())) return "the month field leaves out " + name_of(date.month());
+    const std::string day = ordinal(static_cast<int>(unsigned{date.day()}));
+    const bool named = coincide(clause_, cron->day.span()) || coincide(clause_, cron->weekday.span());
+    if (!named) {
+      return within(cron->minute.span(), clause_) ? fmt::format("the year field leaves out {}", int{date.year()})
+                                                  : "neither the day field nor the weekday field selects that day";
+    }
+    if (coincide(clause_, cron->day.span())) return "the day field leaves out the " + day;
+    return "the weekday field leaves out that " + name_of(std::chrono::weekday{day_of(wall_)});
+  }
+
+  [[nodiscard]] std::string outside_allowed() const {
+    auto set = written_at(clause_, rule_.allowed, true);
+    if (!set) return "the rule does not allow it";
+    return "it runs only " + allowed_words(allowed_blocks({.allowed = {*std::move(set)}}, library()).front(), {});
+  }
+
+  [[nodiscard]] std::string inside_forbidden() const {
+    const auto set = written_at(clause_, rule_.forbidden, false);
+    return set ? "it does not run " + forbidden_words(gather({&*set, 1}, library())) : "the rule forbids it";
+  }
+
+  [[nodiscard]] const SetLibrary* library() const { return timeline_.schedule()->sets(); }
+
+  const Timeline& timeline_;
+  const ast::Rule& rule_;
+  const Zone& zone_;
+  Shape shape_;
+  WallTime wall_;
+  Span clause_;
+};
+
+bool is_firing(const Verdict& verdict) {
+  using enum Verdict::Kind;
+  return verdict.kind == fires || verdict.kind == fires_moved || verdict.kind == fires_after_gap;
+}
+
+}  // namespace
+}  // namespace explaining
+
+std::string_view to_string(Verdict::Kind kind) {
+  constexpr std::array<std::string_view, 14> names{
+      "fires",      "fires-moved", "fires-after-gap", "not-after-start", "before-from", "after-until", "used-up",
+      "off-period", "wrong-day",   "wrong-time",      "not-allowed",     "forbidden",   "moved-away",  "second-pass"};
+  return names.at(static_cast<std::size_t>(kind));
+}
+
+Answer why(const Timeline& timeline, Instant at) {
+  const std::vector<Verdict> verdicts = timeline.judge(at);
+  Answer answer{.fires = std::ranges::any_of(verdicts, explaining::is_firing)};
+  for (std::uint32_t rule = 0; rule < verdicts.size(); ++rule) {
+    const Verdict& verdict = verdicts[rule];
+    if (explaining::is_firing(verdict) != answer.fires) continue;
+    answer.reasons.push_back(
+        {rule, verdict, explaining::VerdictSayer{timeline, rule, at, verdict.clause}.say(verdict.kind)});
+    explaining::abridge(answer.reasons.back().text);
+  }
+  const auto run = answer.fires ? timeline.next_after(explaining::just_before(at)) : std::nullopt;
+  if (run && run->at != at) {
+    for (Reason& reason : answer.reasons) {
+      reason.text +=
+          "; jitter delays the start to " + explaining::instant_words(run->at, timeline.schedule()->zone(reason.rule));
+    }
+  }
+  return answer;
+}
+
+Instant instant_for_day(const Timeline& timeline, Instant midnight, const Zone& zone) {
+  using namespace explaining;
+  const auto day = day_of(zone.wall_time(midnight));
+  const auto first = timeline.next_after(just_before(midnight));
+  if (first && day_of(zone.wall_time(first->at)) == day) return first->at;
+  const Timeline unjittered{timeline.schedule(), timeline.start()};
+  auto run = unjittered.next_after(midnight);
+  if (!run) run = unjittered.next_after(timeline.start());
+  return run ? zone.resolve(day + time_of(zone.wall_time(run->at))).first : midnight;
+}
+
+}  // namespace sched

@@ -1,0 +1,1 @@
+sched_library(job PUBLIC sched::evaluator)

@@ -1,0 +1,28 @@
+// Runs exported as iCalendar.
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <variant>
+
+#include "sched/job/job.hpp"
+
+namespace sched {
+
+/// One run, or all of one day's.
+struct CalendarEvent {
+  struct Day {
+    std::chrono::year_month_day date;
+    std::uint64_t runs = 0;
+  };
+  const Job* job = nullptr;
+  std::variant<Instant, Day> when;
+};
+
+/// An RFC 5545 calendar. An event's UID depends only on its job's name and its time, so a new
+/// export updates an imported one. Actions appear redacted.
+[[nodiscard]] std::string to_icalendar(std::span<const CalendarEvent> events, Instant now);
+
+}  // namespace sched

@@ -1,0 +1,227 @@
+#include "sched/preview/diff.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <unordered_map>
+#include <utility>
+
+#include "rules/compiled_rule.hpp"
+#include "sched/ast/print.hpp"
+#include "sched/explain/words.hpp"
+
+namespace sched {
+namespace explaining {
+namespace {
+
+/// Equal runs that one diff steps over, shared among the edited jobs, and the least that each gets.
+constexpr std::size_t equal_runs_in_all = 20'000'000;
+constexpr std::size_t equal_runs_each = 1'000;
+
+/// A job's distinct instants up to a limit, with one of look-ahead.
+class RunCursor {
+ public:
+  RunCursor(const Job* job, const Standing& standing, const DiffOptions& options)
+      : until_{options.until.value_or(Instant::max())} {
+    if (job != nullptr) runs_ = job->timeline(standing.start).after(options.now, standing.used);
+    advance();
+    advance();
+  }
+
+  [[nodiscard]] const std::optional<Occurrence>& run() const { return run_; }
+  [[nodiscard]] Instant at() const { return run_ ? run_->at : Instant::max(); }
+  [[nodiscard]] Instant then() const { return following_ ? following_->at : Instant::max(); }
+
+  void advance() {
+    run_ = std::exchange(following_, std::nullopt);
+    if (!runs_) return;
+    auto next = runs_->begin();
+    while (next != runs_->end() && run_ && next->at == run_->at) ++next;
+    if (next != runs_->end() && next->at <= until_) following_ = *next;
+  }
+
+ private:
+  Instant until_;
+  std::optional<Occurrences> runs_;
+  std::optional<Occurrence> run_;
+  std::optional<Occurrence> following_;
+};
+
+/// Whether the two next runs are one run moved: no other lies between them, and neither has a better match on its day.
+bool is_move(const RunCursor& earlier, const RunCursor& later, const Zone& zone) {
+  if (!later.run() || earlier.then() <= later.at()) return false;
+  if (earlier.then() == Instant::max()) return true;
+  const auto day = [&](Instant at) { return day_of(zone.wall_time(at)); };
+  return day(earlier.at()) == day(later.at()) || day(earlier.then()) != day(later.at());
+}
+
+void compare_runs(JobChange& change, RunCursor before, RunCursor after, std::size_t most, std::size_t patience) {
+  const Zone& zone = (change.after != nullptr ? change.after : change.before)->spec->schedule->zone();
+  while (before.run() || after.run()) {
+    if (before.at() == after.at()) {
+      if (patience-- == 0) {
+        change.compared_until = before.at();
+        return;
+      }
+      before.advance();
+      after.advance();
+      continue;
+    }
+    change.more = change.runs.size() == most;
+    if (change.more) return;
+    const bool removal = before.at() < after.at();
+    const bool move = removal ? is_move(before, after, zone) : is_move(after, before, zone);
+    RunChange& run = change.runs.emplace_back();
+    if (move || removal) {
+      run.before = before.run();
+      before.advance();
+    }
+    if (move || !removal) {
+      run.after = after.run();
+      after.advance();
+    }
+  }
+}
+
+/// Tells whether a job of the old plan and one of the new have the same schedule. Each named set is compared once.
+class Likeness {
+ public:
+  bool same_schedule(const Job& before, const Job& after) {
+    const Schedule& old = *before.spec->schedule;
+    const Schedule& edited = *after.spec->schedule;
+    if (before.spec->jitter() != after.spec->jitter() || old.syntax() != edited.syntax()) return false;
+    if (const Libraries both{old.sets(), edited.sets()}; std::exchange(libraries_, both) != both) names_.clear();
+    const auto same = [this](const ast::Set& set) { return same_names(set); };
+    for (std::size_t index = 0; const ast::Rule& rule : old.syntax().rules) {
+      if (old.zone(index).name() != edited.zone(index).name()) return false;
+      if (!std::ranges::all_of(rule.allowed, same) || !std::ranges::all_of(rule.forbidden, same)) return false;
+      ++index;
+    }
+    return true;
+  }
+
+ private:
+  using Libraries = std::pair<const SetLibrary*, const SetLibrary*>;
+
+  /// Whether the names in `set` mean the same in both plans.
+  bool same_names(const ast::Set& set) {
+    bool same = true;
+    ast::each_name(set.items,
+                   [&](const std::string& name, Span /*span*/, int /*depth*/) { same = same && same_meaning(name); });
+    return same;
+  }
+
+  bool same_meaning(const std::string& name) {
+    const auto [known, fresh] = names_.try_emplace(name);
+    if (fresh) {
+      const ast::Set& old = *libraries_.first->find(name);
+      known->second = old == *libraries_.second->find(name) && same_names(old);
+    }
+    return known->second;
+  }
+
+  Libraries libraries_;
+  NameMap<bool> names_;
+};
+
+/// A job keeps its start and its used runs through an edit, unless it takes another name or is a one-off.
+Standing carried_over(Standing standing, const JobChange& change, Instant now) {
+  if (change.before == nullptr || change.after == nullptr || !same_name(change.before->name, change.after->name)) {
+    return {now};
+  }
+  const Schedule& edited = *change.after->spec->schedule;
+  if (!edited.recurs()) return {now};
+  standing.used = usage_after_edit(std::move(standing.used), edited);
+  return standing;
+}
+
+struct JobPair {
+  std::optional<std::size_t> before;
+  const Job* after = nullptr;
+};
+
+/// Finds the jobs of the old plan by name. An edit leaves the first and last jobs of a plan in their places, so only
+/// those between them are indexed.
+class OldJobs {
+ public:
+  OldJobs(const Jobs& before, const Jobs& after) : before_{before}, after_{after} {
+    const auto same = [](const Job& a, const Job& b) { return a.name == b.name; };
+    const auto [old, edited] = std::mismatch(before.begin(), before.end(), after.begin(), after.end(), same);
+    const auto old_end =
+        std::mismatch(before.rbegin(), std::reverse_iterator{old}, after.rbegin(), std::reverse_iterator{edited}, same)
+            .first.base();
+    head_ = static_cast<std::size_t>(old - before.begin());
+    tail_ = static_cast<std::size_t>(before.end() - old_end);
+    between_.reserve(before.size() - head_ - tail_);
+    for (std::size_t i = head_; i < before.size() - tail_; ++i) between_.emplace(lower_case(before[i].name), i);
+  }
+
+  /// The position of the one that has the name of the new plan's job at `place`.
+  [[nodiscard]] std::optional<std::size_t> namesake_of(std::size_t place) const {
+    if (place < head_) return place;
+    if (const std::size_t from_end = after_.size() - place; from_end <= tail_) return before_.size() - from_end;
+    const auto found = between_.find(lower_case(after_[place].name));
+    return found == between_.end() ? std::nullopt : std::optional{found->second};
+  }
+
+ private:
+  const Jobs& before_;
+  const Jobs& after_;
+  std::size_t head_ = 0;
+  std::size_t tail_ = 0;
+  std::unordered_map<std::string, std::size_t> between_;
+};
+
+/// Leaves out the jobs that keep both name and schedule.
+std::vector<JobPair> pair_jobs(const Jobs& before, const Jobs& after, Likeness& likeness) {
+  const OldJobs old_jobs{before, after};
+  std::vector<JobPair> pairs;
+  std::vector<bool> paired(before.size());
+  for (std::size_t place = 0; const Job& job : after) {
+    const auto old = old_jobs.namesake_of(place++);
+    if (old) paired[*old] = true;
+    if (!old || !likeness.same_schedule(before[*old], job)) pairs.push_back({old, &job});
+  }
+
+  const auto action_of = [](const Job& job) { return job.spec->task ? ast::print(job.spec->task->action.step) : ""; };
+  std::unordered_map<std::string, std::deque<std::size_t>> by_action;
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    if (!paired[i]) by_action[action_of(before[i])].push_back(i);
+  }
+  for (JobPair& pair : pairs) {
+    const auto found = pair.before ? by_action.end() : by_action.find(action_of(*pair.after));
+    if (found == by_action.end() || found->second.empty()) continue;
+    pair.before = found->second.front();
+    found->second.pop_front();
+    paired[*pair.before] = true;
+  }
+  for (std::size_t i = 0; i < before.size(); ++i) {
+    if (!paired[i]) pairs.push_back({.before = i});
+  }
+  return pairs;
+}
+
+}  // namespace
+}  // namespace explaining
+
+std::vector<JobChange> diff(const Jobs& before, const Jobs& after, const DiffOptions& options) {
+  using namespace explaining;
+  Likeness likeness;
+  const std::vector<JobPair> pairs = pair_jobs(before, after, likeness);
+  std::vector<JobChange> changes;
+  for (const JobPair& pair : pairs) {
+    JobChange change{pair.before ? &before[*pair.before] : nullptr, pair.after};
+    const bool known = pair.before && !options.standings.empty();
+    const Standing old = known ? options.standings[*pair.before] : Standing{options.now};
+    const Standing edited = carried_over(old, change, options.now);
+    const bool only_renamed = pair.before && pair.after != nullptr && old.start == edited.start &&
+                              pair.after->spec->jitter() == Duration{} &&
+                              likeness.same_schedule(*change.before, *pair.after);
+    if (only_renamed) continue;
+    compare_runs(change, {change.before, old, options}, {change.after, edited, options}, options.most,
+                 std::max(equal_runs_each, equal_runs_in_all / pairs.size()));
+    if (!change.runs.empty() || change.compared_until) changes.push_back(std::move(change));
+  }
+  return changes;
+}
+
+}  // namespace sched

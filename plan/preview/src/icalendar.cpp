@@ -1,0 +1,91 @@
+// RFC 5545.
+#include <fmt/format.h>
+
+#include <unordered_map>
+
+#include "sched/ast/print.hpp"
+#include "sched/evaluator/calendar.hpp"
+#include "sched/explain/explain.hpp"
+#include "sched/explain/words.hpp"
+#include "sched/preview/icalendar.hpp"
+#include "sched/text/clip.hpp"
+
+namespace sched {
+namespace explaining {
+namespace {
+
+std::string ics_text(std::string_view text) {
+  std::string escaped;
+  for (const char c : printable(text)) {
+    if (c == '\\' || c == ';' || c == ',') escaped += '\\';
+    escaped += c;
+  }
+  return escaped;
+}
+
+/// A content line, folded after at most 75 bytes and never inside a character.
+std::string ics_line(std::string_view line) {
+  constexpr std::size_t most_bytes = 75;
+  std::string folded;
+  for (std::size_t room = most_bytes; line.size() > room; room = most_bytes - 1) {
+    room = character_start(line, room);
+    folded.append(line.substr(0, room)).append("\r\n ");
+    line.remove_prefix(room);
+  }
+  return folded.append(line).append("\r\n");
+}
+
+std::string ics_date(std::chrono::year_month_day date) {
+  return fmt::format("{:04}{:02}{:02}", int{date.year()}, unsigned{date.month()}, unsigned{date.day()});
+}
+
+std::string ics_instant(Instant at) {
+  const auto day = std::chrono::floor<std::chrono::days>(at);
+  const std::chrono::hh_mm_ss time{at - day};
+  return fmt::format("{}T{:02}{:02}{:02}Z", ics_date(day), time.hours().count(), time.minutes().count(),
+                     time.seconds().count());
+}
+
+/// At most `most` bytes of it, since every event repeats it.
+std::string ics_excerpt(std::string_view text, std::size_t most) { return ics_text(clipped(text, most)); }
+
+/// What the events of one job share.
+struct EventTexts {
+  static constexpr std::size_t most_bytes = 400;
+  std::string title;
+  std::string description;
+  std::uint64_t identity;
+
+  explicit EventTexts(const Job& job) : identity{hash_name(job.name)} {
+    std::string meaning = ics_excerpt(describe(*job.spec->schedule), most_bytes);
+    title = job.spec->task ? ics_excerpt(job.name, most_bytes) : meaning;
+    if (job.spec->task) meaning += "\\n" + ics_excerpt(ast::print_redacted(job.spec->task->action.step), most_bytes);
+    description = ics_line("DESCRIPTION:" + meaning);
+  }
+};
+
+}  // namespace
+}  // namespace explaining
+
+std::string to_icalendar(std::span<const CalendarEvent> events, Instant now) {
+  using namespace explaining;
+  std::string out = "BEGIN:VCALENDAR\r\nVERSION:2.0\r\nPRODID:-//sched//sched//EN\r\nCALSCALE:GREGORIAN\r\n";
+  const std::string stamp = ics_instant(now);
+  std::unordered_map<const Job*, EventTexts> texts;
+  for (const CalendarEvent& event : events) {
+    const EventTexts& job = texts.try_emplace(event.job, *event.job).first->second;
+    out += fmt::format("BEGIN:VEVENT\r\nDTSTAMP:{}\r\nUID:{:016x}-", stamp, job.identity);
+    if (const auto* at = std::get_if<Instant>(&event.when)) {
+      out += fmt::format("{}@sched\r\nDTSTART:{}\r\n", at->time_since_epoch().count(), ics_instant(*at));
+      out += ics_line("SUMMARY:" + job.title);
+    } else {
+      const auto [date, runs] = std::get<CalendarEvent::Day>(event.when);
+      out += fmt::format("day-{0}@sched\r\nDTSTART;VALUE=DATE:{0}\r\n", ics_date(date));
+      out += ics_line(fmt::format("SUMMARY:{} ({})", job.title, ics_text(counted(runs, "run"))));
+    }
+    out.append(job.description).append("TRANSP:TRANSPARENT\r\nEND:VEVENT\r\n");
+  }
+  return out + "END:VCALENDAR\r\n";
+}
+
+}  // namespace sched

@@ -1,1 +1,0 @@
-sched_library(resource PRIVATE fmt::fmt)

@@ -1,0 +1,49 @@
+// One request and its reply, over a socket. docs/api.md gives the format.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "sched/ast/source.hpp"
+#include "sched/ast/time.hpp"
+#include "sched/json/json.hpp"
+#include "sched/os/descriptor.hpp"
+
+namespace sched::control {
+
+inline constexpr std::size_t most_request_bytes = std::size_t{4} << 20;
+
+/// `error` or `warning`.
+[[nodiscard]] std::string_view severity_word(Severity severity);
+
+/// The last line of a reply.
+struct Closing {
+  int status = 0;  ///< The command's exit status.
+  std::string error;
+  std::string hint;
+  Reports reports;
+
+  [[nodiscard]] std::string line() const;
+  /// Nothing for an item's line.
+  [[nodiscard]] static std::optional<Closing> from(std::string_view line);
+};
+
+// The sockets are close-on-exec, and their paths may be of any length. A failure is a std::system_error.
+
+/// The socket does not block.
+[[nodiscard]] Descriptor listen_at(const std::filesystem::path& path);
+/// Nothing if no process listens there. Refuses a process of a user who is not `is_owner`.
+[[nodiscard]] Descriptor connect_to(const std::filesystem::path& path);
+/// Whether the process at the other end is this user's. Root counts, as it can open the state anyway.
+[[nodiscard]] bool is_owner(const Descriptor& socket);
+
+/// Sends `request`, hands each item's line to `take` without its line break, and returns the closing line.
+/// Throws std::runtime_error if the other end goes away first, or says nothing for as long as `patience`.
+[[nodiscard]] Closing exchange(const Descriptor& socket, std::string_view request, std::optional<Duration> patience,
+                               const std::function<void(std::string_view)>& take);
+
+}  // namespace sched::control

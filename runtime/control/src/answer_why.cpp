@@ -1,0 +1,185 @@
+// What became of one occurrence: history decides if it can, then the schedule, then where the job stands.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "handlers.hpp"
+#include "sched/evaluator/calendar.hpp"
+#include "sched/explain/explain.hpp"
+
+namespace sched::control {
+namespace {
+
+using runtime::Cause;
+using runtime::RunRecord;
+
+constexpr Duration tick{1};
+
+struct Finding {
+  std::string_view verdict;
+  std::string text;
+  std::optional<RunRecord> run;
+  bool occurs = true;
+};
+
+std::string how_it_ran(const RunRecord& run) {
+  const runtime::RunResult& result = run.result;
+  std::string text = run.cause == Cause::catch_up ? "it ran late, to catch up," : "it ran";
+  if (run.cause == Cause::trigger) text = "it ran on request";
+  text += fmt::format(" as {}", run.id());
+  if (!run.node.empty()) text += fmt::format(" on {}", run.node);
+  if (result.outcome == runtime::Outcome::running) return text + " and has not ended";
+  text += fmt::format(" and ended as {}", to_string(result.outcome));
+  if (result.attempt > 1) text += fmt::format(" on attempt {}", result.attempt);
+  return result.detail.empty() ? text : fmt::format("{}: {}", text, result.detail);
+}
+
+Finding from_record(const RunRecord& run) {
+  switch (run.cause) {
+    case Cause::overlap:
+      return {"overlapped", "it was skipped: it overlapped a run that was still going", run};
+    case Cause::paused:
+      return {"paused", "it was skipped: the job was paused", run};
+    case Cause::down:
+      return {"down", "it was missed: the scheduler was down", run};
+    case Cause::late:
+      return {"late", "it was missed: a suspend, a clock step or a failing store held the scheduler up", run};
+    case Cause::removed:
+      return {"removed", "it was skipped: the job was removed while this run waited", run};
+    default:
+      return {"ran", how_it_ran(run), run};
+  }
+}
+
+class Inquiry {
+ public:
+  Inquiry(Desk& desk, const runtime::JobStatus& job, const Zone& zone)
+      : desk_{desk}, job_{job}, timeline_{*job.timeline}, zone_{zone}, row_{desk.archive().job(job.name)} {}
+
+  /// People name the time that the rule says, without its jitter or its milliseconds.
+  [[nodiscard]] Instant meant_by(Instant at) const {
+    if (occurs(timeline_, at)) return at;
+    const Duration blur = at == std::chrono::floor<std::chrono::seconds>(at) ? std::chrono::seconds{1} : tick;
+    const auto plain = Timeline{timeline_.schedule(), timeline_.start()}.next_after(at - tick);
+    const auto next = timeline_.next_after(plain && plain->at < at + blur ? plain->at - tick : at);
+    return next && (next->at < at + blur || (plain && plain->at < at + blur)) ? next->at : at;
+  }
+
+  /// A day that the schedule passes over may still have had a run: on request, or by an earlier schedule.
+  [[nodiscard]] Instant meant_by_day(Instant begin, Instant end, const Zone& zone) const {
+    const Instant at = instant_for_day(timeline_, begin, zone);
+    if (occurs(timeline_, at)) return at;
+    const auto runs =
+        desk_.archive().history({.job = job_.name, .from = begin, .until = end, .most = runtime::kept_runs});
+    const auto first = std::ranges::find_if(runs, [begin](const RunRecord& run) { return run.due >= begin; });
+    return first == runs.end() ? at : first->due;
+  }
+
+  [[nodiscard]] Finding find(Instant at) const {
+    const bool due = occurs(timeline_, at);
+    const auto runs = desk_.archive().history({.job = job_.name, .from = at, .until = at});
+    const auto accounts = [&](const RunRecord& run) {
+      return run.cause != Cause::trigger && (due || run.due == at || run.last_due == at);
+    };
+    if (const auto run = std::ranges::find_if(runs, accounts); run != runs.end()) return from_record(*run);
+    if (const auto run = std::ranges::find(runs, Cause::trigger, &RunRecord::cause); !due && run != runs.end()) {
+      return from_record(*run);
+    }
+    if (!due) return not_an_occurrence(at);
+    if (row_ && row_->retired && at > job_.last_due) {
+      return {"removed", job_.added ? "the job was removed before then" : "the job left the plan before then"};
+    }
+    return at > job_.last_due ? not_handled(at) : not_recorded(at);
+  }
+
+ private:
+  static bool occurs(const Timeline& timeline, Instant at) { return timeline.count(at - tick, at) > 0; }
+
+  [[nodiscard]] bool predates_definition(Instant at) const {
+    return row_ && at <= row_->definition.since && at > timeline_.start();
+  }
+
+  [[nodiscard]] Finding not_an_occurrence(Instant at) const {
+    Finding finding{.verdict = "not-scheduled", .occurs = false};
+    for (const Reason& reason : why(timeline_, at).reasons) {
+      const Verdict::Kind kind = reason.verdict.kind;
+      if (kind == Verdict::Kind::forbidden || kind == Verdict::Kind::moved_away) finding.verdict = "forbidden";
+      finding.text += (finding.text.empty() ? "the schedule has no run then: " : "; ") + reason.text;
+    }
+    if (predates_definition(at)) {
+      finding.text += fmt::format(" (by the schedule as it has been since {})", zone_.iso(row_->definition.since));
+    }
+    return finding;
+  }
+
+  [[nodiscard]] Finding not_handled(Instant at) const {
+    const Instant now = desk_.now();
+    // Only a run that starts uses up `N times`, and none has started since the last due time.
+    const Usage used = at > now ? usage_at(timeline_, std::max(job_.last_due, now), at - tick, job_.used) : job_.used;
+    if (timeline_.count(at - tick, at, used) == 0) return used_up();
+    if (at > now) {
+      return {"not-due", job_.paused ? "it is not due yet, and the job is paused" : "it is not due yet"};
+    }
+    if (job_.paused) return {"paused", "it was skipped: the job was paused, and still is"};
+    if (!desk_.up()) return {"down", "it has not run: the scheduler was down, and still is"};
+    return waiting();
+  }
+
+  [[nodiscard]] Finding not_recorded(Instant at) const {
+    const auto kept = desk_.archive().history({.job = job_.name, .most = runtime::kept_runs + 1});
+    if (!kept.empty() && kept.front().number > 1 && at < kept.front().due) {
+      return {"forgotten", fmt::format("it is older than the history that is kept, which begins at {}",
+                                       zone_.iso(kept.front().due))};
+    }
+    if (predates_definition(at)) {
+      return {.verdict = "not-scheduled",
+              .text = fmt::format("the job has been planned with this schedule only since {}",
+                                  zone_.iso(row_->definition.since)),
+              .occurs = false};
+    }
+    const auto later = [at](const RunRecord& run) { return run.cause != Cause::trigger && run.due > at; };
+    if (timeline_.count(at - tick, at, job_.used) == 0 && std::ranges::any_of(kept, later)) return used_up();
+    return waiting();
+  }
+
+  static Finding used_up() { return {"used-up", "the rule has no runs left by then"}; }
+  static Finding waiting() { return {"waiting", "it is due, and is waiting for its turn"}; }
+
+  Desk& desk_;
+  const runtime::JobStatus& job_;
+  const Timeline& timeline_;
+  const Zone& zone_;
+  std::optional<runtime::JobRow> row_;
+};
+
+}  // namespace
+
+void answer_why(Desk& desk, const Request& request, Reply& reply) {
+  const runtime::JobStatus job = desk.evaluable_job(request.text("job"));
+  const Zone zone = desk.zone_of(job);
+  const Zone asked = request.zone(*desk.surroundings().zones, zone);
+  const Instant now = desk.now();
+  const auto begin = request.moment("moment", asked, now);
+  if (!begin) throw Rejection{"the request needs 'moment'"};
+  const Instant end = request.moment("moment", asked, now, true).value_or(*begin);
+  const bool whole_day = end > *begin;
+
+  const Inquiry inquiry{desk, job, zone};
+  const Instant at = whole_day ? inquiry.meant_by_day(*begin, end, asked) : inquiry.meant_by(*begin);
+  const Finding finding = inquiry.find(at);
+  JsonLine json;
+  json.text("job", job.name).text("due", zone.iso(at)).text("verdict", finding.verdict).text("text", finding.text);
+  json.raw("run", finding.run ? run_json(*finding.run, zone).object() : "null");
+  if (whole_day) json.number("that_day", job.timeline->count(*begin - tick, end));
+
+  std::optional<std::string> previous;
+  std::optional<std::string> next;
+  if (!finding.occurs) {
+    for (const Occurrence& before : job.timeline->latest(job.timeline->start(), at - tick, 1))
+      previous = zone.iso(before.at);
+    if (const auto after = job.timeline->next_after(at)) next = zone.iso(after->at);
+  }
+  reply.item(json.text_or_null("previous", previous).text_or_null("next", next));
+}
+
+}  // namespace sched::control

@@ -1,0 +1,122 @@
+#include "request.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "sched/control/client.hpp"
+#include "sched/plan/plan.hpp"
+#include "sched/text/clip.hpp"
+
+namespace sched::control {
+namespace {
+
+[[noreturn]] void reject_member(std::string_view key, std::string_view wanted) {
+  throw Rejection{fmt::format("'{}' must be {}", key, wanted)};
+}
+
+[[noreturn]] void reject_unheard() { throw Rejection{"the client has gone", {}, Status::failed}; }
+
+Handler* find_handler(std::span<const Route> routes, const std::string& name) {
+  if (const auto route = std::ranges::find(routes, name, &Route::name); route != routes.end()) return route->handler;
+  std::vector<std::string_view> names;
+  for (const Route& route : routes) names.push_back(route.name);
+  throw Rejection{fmt::format("unknown request '{}'", excerpt(name)), did_you_mean(name, names)};
+}
+
+}  // namespace
+
+std::string excerpt(std::string_view text) { return printable(clipped(text, 200)); }
+
+Rejection::Rejection(Reports faults)
+    : std::runtime_error{faults.front().message}, hint{faults.front().hint}, reports{std::move(faults)} {}
+
+void Request::check_wanted() const {
+  if (stop_.stop_requested()) reject_unheard();
+}
+
+std::optional<std::string> Request::optional_text(std::string_view key) const {
+  if (json_[key].null()) return std::nullopt;
+  auto text = json_[key].bytes();
+  if (!text) reject_member(key, "a string");
+  return text;
+}
+
+std::string Request::text(std::string_view key) const {
+  auto text = optional_text(key);
+  if (!text) throw Rejection{fmt::format("the request needs '{}'", key)};
+  return *std::move(text);
+}
+
+std::optional<std::int64_t> Request::number(std::string_view key, std::int64_t least, std::int64_t most) const {
+  const JsonValue& value = json_[key];
+  if (value.null()) return std::nullopt;
+  if (value.kind != JsonValue::Kind::number || value.number < least || value.number > most) {
+    reject_member(key, fmt::format("a whole number from {} to {}", least, most));
+  }
+  return value.number;
+}
+
+bool Request::flag(std::string_view key) const {
+  const JsonValue& value = json_[key];
+  if (!value.null() && value.kind != JsonValue::Kind::boolean) reject_member(key, "true or false");
+  return value.number != 0;
+}
+
+Zone Request::zone(const ZoneDatabase& zones, const Zone& otherwise) const {
+  const auto name = optional_text("zone");
+  if (!name) return otherwise;
+  if (auto zone = zones.find(*name)) return *std::move(zone);
+  throw Rejection{fmt::format("unknown time zone '{}'", excerpt(*name)), zones.suggest(excerpt(*name))};
+}
+
+std::optional<Instant> Request::moment(std::string_view key, const Zone& zone, Instant now, bool end_of_day) const {
+  auto text = optional_text(key);
+  if (!text) return std::nullopt;
+  Reports reports;
+  const auto instant = plan::read_moment({fmt::format("<{}>", key), *std::move(text)}, zone, now, end_of_day, reports);
+  if (!instant) throw Rejection{std::move(reports)};
+  return instant;
+}
+
+void Reply::item(const JsonLine& json) {
+  constexpr std::size_t piece_bytes = std::size_t{32} << 10;
+  pending_ += json.line();
+  if (pending_.size() < piece_bytes) return;
+  const bool heard = sink_(pending_);
+  pending_.clear();
+  if (!heard) reject_unheard();
+}
+
+void Reply::close() { sink_(pending_ + Closing{static_cast<int>(status_), {}, {}, reports_}.line()); }
+
+void Reply::close(const Rejection& rejection) {
+  const Closing closing{static_cast<int>(rejection.status), rejection.what(), rejection.hint, rejection.reports};
+  sink_(pending_ + closing.line());
+}
+
+void dispatch(Desk& desk, std::span<const Route> routes, std::string_view text, const Sink& sink,
+              const std::stop_token& stop) {
+  Reply reply{sink};
+  try {
+    if (text.size() > most_request_bytes) {
+      throw Rejection{fmt::format("a request can be {} MiB at most", most_request_bytes >> 20U)};
+    }
+    auto json = JsonValue::parse(text);
+    if (!json || json->kind != JsonValue::Kind::object) throw Rejection{"a request must be one JSON object"};
+    const Request request{*std::move(json), stop};
+    Handler* const handler = find_handler(routes, request.text("request"));
+    desk.await_start(stop);
+    handler(desk, request, reply);
+  } catch (const Rejection& rejection) {
+    reply.close(rejection);
+    return;
+  } catch (const std::exception& error) {
+    reply.close(Rejection{error.what(), {}, Status::failed});
+    return;
+  }
+  reply.close();
+}
+
+}  // namespace sched::control

@@ -1,0 +1,58 @@
+#include "sched/store/open.hpp"
+
+#include <fmt/format.h>
+
+#include "sched/os/shared_library.hpp"
+#include "sched/os/url.hpp"
+#include "sqlite/store.hpp"
+
+#ifdef SCHED_POSTGRESQL
+#include "postgres/store.hpp"
+#endif
+
+namespace sched::store {
+namespace {
+
+using runtime::StoreError;
+
+[[noreturn]] void refuse_location(std::string_view location, std::string_view cause) {
+  throw StoreError(StoreError::Kind::lasting,
+                   fmt::format("cannot keep state in {}: {}", without_password(location), cause));
+}
+
+/// Throws unless this build can open the location.
+void check_location(std::string_view location) {
+  if (location.empty()) throw StoreError(StoreError::Kind::lasting, "the state's location is empty");
+  if (!is_url(location)) return;
+  if (!location.starts_with("postgresql://") && !location.starts_with("postgres://")) {
+    refuse_location(location, "expected a file, :memory: or a postgresql:// URL");
+  }
+#ifndef SCHED_POSTGRESQL
+  refuse_location(
+      location, "this sched was built without PostgreSQL (install libpq-dev and configure with -DSCHED_POSTGRESQL=ON)");
+#endif
+}
+
+}  // namespace
+
+std::unique_ptr<runtime::Store> open(const std::string& location) try {
+  check_location(location);
+#ifdef SCHED_POSTGRESQL
+  if (is_url(location)) return postgres::open_store(location);
+#endif
+  return location == memory_state ? runtime::make_memory_store() : sqlite::open_store(location);
+} catch (const LoadError& error) {
+  refuse_location(location, error.what());
+}
+
+std::unique_ptr<runtime::Archive> open_archive(const std::string& location) try {
+  check_location(location);
+#ifdef SCHED_POSTGRESQL
+  if (is_url(location)) return postgres::open_archive(location);
+#endif
+  return location == memory_state ? nullptr : sqlite::open_archive(location);
+} catch (const LoadError& error) {
+  refuse_location(location, error.what());
+}
+
+}  // namespace sched::store

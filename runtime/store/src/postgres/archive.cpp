@@ -1,0 +1,86 @@
+#include "postgres/archive.hpp"
+
+#include <fmt/format.h>
+
+#include "postgres/news.hpp"
+#include "postgres/schema.hpp"
+#include "sched/text/names.hpp"
+#include "sql/packing.hpp"
+
+namespace sched::store::postgres {
+namespace {
+
+using runtime::Receipt;
+
+Receipt undelivered(std::string cause) { return {.status = Receipt::Status::failed, .message = std::move(cause)}; }
+
+/// Nothing while the letter is still on its way. Otherwise the letter is gone, and cannot take effect later.
+std::optional<Receipt> collect(Connection& connection, std::int64_t letter, const std::string& job) {
+  std::optional<Receipt> receipt;
+  connection.run(R"(
+    WITH up AS (SELECT id FROM sched_nodes WHERE NOT ended AND until > now())
+    DELETE FROM sched_letters WHERE id = $1 AND CASE
+      WHEN reply IS NOT NULL THEN true
+      WHEN taker IS NULL THEN until < now() OR NOT EXISTS (SELECT FROM up)
+      ELSE taker NOT IN (SELECT id FROM up) END
+    RETURNING reply, taker)",
+                 {letter}, [&](Row& row) {
+                   if (const std::string_view reply = row.bytes(); !reply.empty()) {
+                     receipt = unpack<Receipt>(reply);
+                   } else if (row.maybe()) {
+                     receipt = undelivered("the node that took the request went away; it may have been carried out");
+                   } else if (job.empty()) {
+                     receipt = undelivered("no node took the request, and nothing was done");
+                   } else {
+                     receipt = undelivered(fmt::format("no node runs '{}' at the moment, and nothing was done", job));
+                   }
+                 });
+  return receipt;
+}
+
+}  // namespace
+
+std::unique_ptr<Session> ClusterArchive::connect() {
+  auto connection = std::make_unique<Connection>(address_);
+  return schema_version(*connection) != 0 ? std::move(connection) : nullptr;
+}
+
+bool ClusterArchive::deserted(Session& session) {
+  return session.number("SELECT count(*) FROM sched_nodes WHERE NOT ended AND until > now()") == 0;
+}
+
+std::vector<runtime::NodeStatus> ClusterArchive::nodes() {
+  std::vector<runtime::NodeStatus> found;
+  const auto sql = sessions.borrow();
+  if (sql == nullptr) return found;
+  sql->run(R"(
+    SELECT name, (extract(epoch FROM since) * 1000)::bigint, jobs
+    FROM sched_nodes WHERE NOT ended AND until > now() ORDER BY name, since)",
+           {}, [&](Row& row) { found.push_back({row.text(), row.get<Instant>(), row.get<std::size_t>()}); });
+  return found;
+}
+
+/// On a connection of its own, since the wait can be as long as a run.
+Receipt ClusterArchive::post(const runtime::Order& order, const std::stop_token& stop) {
+  Connection connection(address_, stop);
+  std::int64_t letter = 0;
+  if (schema_version(connection) != 0) {
+    listen_for_replies(connection);
+    // It waits long enough for a dead owner's jobs to move. The letters of those who stopped waiting go in the end.
+    letter = connection.number(R"(
+      WITH old AS (DELETE FROM sched_letters WHERE id IN (
+        SELECT id FROM sched_letters WHERE until < now() - interval '30 days' FOR UPDATE SKIP LOCKED))
+      INSERT INTO sched_letters (key, content, until)
+      SELECT $1, $2, now() + 1.5 * max(until - renewed) FROM sched_nodes WHERE NOT ended AND until > now()
+      HAVING count(*) > 0 RETURNING id)",
+                               {lower_case(order.job), pack(order)});
+  }
+  if (letter == 0) return undelivered(fmt::format("no scheduler is running on {}", address_.shown));
+  tell_nodes(connection);
+  for (;;) {
+    connection.notifications(std::chrono::milliseconds(500));
+    if (auto receipt = collect(connection, letter, order.job)) return std::move(*receipt);
+  }
+}
+
+}  // namespace sched::store::postgres

@@ -1,0 +1,232 @@
+#include "postgres/connection.hpp"
+
+#include <endian.h>
+#include <fmt/format.h>
+#include <poll.h>
+
+#include <array>
+#include <cerrno>
+#include <system_error>
+
+#include "postgres/libpq.hpp"
+#include "sched/os/bell.hpp"
+
+namespace sched::store::postgres {
+namespace {
+
+using enum StoreError::Kind;
+
+/// How long the server may be silent. Its own statement timeout is a second less, so that it gives the cause.
+constexpr Duration silence = std::chrono::seconds(5);
+
+class ResultRow final : public Row {
+ public:
+  ResultRow(const PGresult* result, int row) : result_(result), row_(row) {}
+
+ private:
+  /// A boolean, or an integer of any width.
+  std::optional<std::int64_t> integer_at(int column) override {
+    const std::string_view bytes = bytes_at(column);
+    if (bytes.empty()) return std::nullopt;
+    std::uint64_t bits = (static_cast<std::uint8_t>(bytes.front()) & 0x80U) != 0 ? ~std::uint64_t{0} : 0;
+    for (const char byte : bytes) bits = (bits << 8U) | static_cast<std::uint8_t>(byte);
+    return static_cast<std::int64_t>(bits);
+  }
+  std::string_view bytes_at(int column) override {
+    return {pq().getvalue(result_, row_, column), static_cast<std::size_t>(pq().getlength(result_, row_, column))};
+  }
+
+  const PGresult* result_;
+  int row_;
+};
+
+/// By SQLSTATE: a login, a database, a right, a setting or a table that is wrong stays wrong.
+StoreError::Kind kind_of(std::string_view state) {
+  for (const std::string_view prefix : {"0A", "22", "28", "3D", "3F", "42", "XX"}) {
+    if (state.starts_with(prefix)) return lasting;
+  }
+  return passing;
+}
+
+std::string_view first_line(std::string_view message) { return message.substr(0, message.find('\n')); }
+
+}  // namespace
+
+/// A descriptor that becomes readable on a stop request.
+class Connection::Interrupt {
+ public:
+  explicit Interrupt(const std::stop_token& stop) try : callback_(stop, [this] { bell.ring(); }) {
+  } catch (const std::system_error&) {
+    throw StoreError(passing, "cannot reach the database: no file descriptor is left");
+  }
+
+  const Bell bell;
+
+ private:
+  std::stop_callback<std::function<void()>> callback_;
+};
+
+void Connection::Free::operator()(pg_conn* connection) const { pq().finish(connection); }
+void Connection::Free::operator()(pg_result* result) const { pq().clear(result); }
+
+Connection::Connection(const Address& address, const std::stop_token& stop)
+    : shown_(address.shown), interrupt_(stop.stop_possible() ? std::make_unique<Interrupt>(stop) : nullptr) {
+  connect(address);
+  configure(address);
+}
+
+Connection::~Connection() = default;
+
+void Connection::connect(const Address& address) {
+  // The URL comes last, so it may say otherwise. The TCP timeout also moves libpq on from a host that is silent.
+  const std::array<const char*, 7> keys{"fallback_application_name", "tcp_user_timeout", "keepalives_idle",
+                                        "keepalives_interval",       "client_encoding",  "dbname"};
+  const std::array<const char*, 7> values{"sched", "4000", "10", "2", "UTF8", address.url.c_str()};
+  connection_.reset(pq().connectStartParams(keys.data(), values.data(), 1));
+  PGconn* const connection = connection_.get();
+  if (pq().status(connection) == CONNECTION_BAD) {
+    // Either no host could be tried just now, or a setting is wrong.
+    fail_to_connect(pq().pingParams(keys.data(), values.data(), 1) == PQPING_NO_ATTEMPT);
+  }
+  pq().setNoticeProcessor(connection, [](void*, const char*) {}, nullptr);
+  pq().setErrorVerbosity(connection, PQERRORS_VERBOSE);
+  for (auto state = PGRES_POLLING_WRITING; state != PGRES_POLLING_OK; state = pq().connectPoll(connection)) {
+    if (state == PGRES_POLLING_FAILED) fail_to_connect(false);
+    if (!wait(state == PGRES_POLLING_READING ? POLLIN : POLLOUT, silence)) fail(passing, "the server does not answer");
+  }
+  pq().setErrorVerbosity(connection, PQERRORS_TERSE);
+  pq().setnonblocking(connection, 1);
+}
+
+void Connection::fail_to_connect(bool no_attempt) {
+  // libpq has no SQLSTATE for a failed connection, but a verbose message has it: `…: FATAL:  28P01: password …`.
+  std::string_view message = pq().errorMessage(connection_.get());
+  for (std::size_t at = message.find(":  "); at != std::string_view::npos; at = message.find(":  ", at + 1)) {
+    const std::string_view line = first_line(message.substr(at + 3));
+    if (line.size() > 7 && line.substr(5, 2) == ": ") fail(kind_of(line), line.substr(7));
+  }
+  message = first_line(message);
+  constexpr std::string_view failed = " failed: ";
+  if (const std::size_t at = message.find(failed); at != std::string_view::npos)
+    message.remove_prefix(at + failed.size());
+  if (pq().connectionNeedsPassword(connection_.get()) != 0) {
+    fail(lasting, "the server wants a password: give it in ~/.pgpass, PGPASSWORD or the URL");
+  }
+  fail(no_attempt ? lasting : passing, message);
+}
+
+void Connection::configure(const Address& address) {
+  // A node that freezes or is cut off in a transaction loses it, and its locks, well within its lease.
+  const Duration idle = std::clamp<Duration>(address.lease / 4, std::chrono::seconds(1), std::chrono::seconds(3));
+  run(R"(
+    SELECT name, set_config('search_path', quote_ident(name), false),
+      set_config('statement_timeout', '4000', false), set_config('tcp_user_timeout', '4000', false),
+      set_config('idle_in_transaction_session_timeout', $2::text, false), set_config('jit', 'off', false),
+      set_config('default_transaction_isolation', 'read committed', false),
+      set_config('synchronous_commit', replace(current_setting('synchronous_commit'), 'off', 'on'), false)
+    FROM coalesce(
+      nullif(convert_from($1, 'UTF8'), ''),
+      (SELECT (parse_ident(first))[1] FROM btrim(split_part(current_setting('search_path'), ',', 1)) AS first
+       WHERE first NOT IN ('', '""', '$user', '"$user"')),
+      current_schema(), current_user) AS name)",
+      {address.schema, idle.count()}, [&](Row& row) { schema_ = row.text(); });
+}
+
+void Connection::run(std::string_view sql, Values values, const EachRow& each) {
+  send(sql, {values.begin(), values.end()}, each);
+}
+
+void Connection::run_on(std::string_view sql, const Columns& rows, Values more, const EachRow& each) {
+  if (rows.empty()) return;
+  std::vector<Value> values = rows.values();
+  values.insert(values.end(), more);
+  send(sql, values, each);
+}
+
+void Connection::script(const std::string& sql) { finish(pq().sendQuery(connection_.get(), sql.c_str()), {}); }
+
+/// Not prepared: the best plan depends on the size of the arrays, and planning is cheap beside a batch.
+void Connection::send(std::string_view sql, std::span<const Value> values, const EachRow& each) {
+  const std::size_t count = values.size();
+  std::vector<std::uint64_t> integers(count);
+  std::vector<Oid> types(count);
+  std::vector<const char*> data(count);
+  std::vector<int> lengths(count);
+  const std::vector<int> binary(count, 1);
+  for (std::size_t i = 0; i < count; ++i) {
+    const Value& value = values[i];
+    const bool integer = value.type == Value::Type::integer;
+    integers[i] = htobe64(static_cast<std::uint64_t>(value.integer));
+    types[i] = oid_of(value.type);
+    lengths[i] = static_cast<int>(integer ? sizeof(std::uint64_t) : value.bytes.size());
+    const char* const bytes = value.bytes.empty() ? "" : value.bytes.data();
+    if (!value.null) data[i] = integer ? reinterpret_cast<const char*>(&integers[i]) : bytes;
+  }
+  finish(pq().sendQueryParams(connection_.get(), std::string(sql).c_str(), static_cast<int>(count), types.data(),
+                              data.data(), lengths.data(), binary.data(), 1),
+         each);
+}
+
+void Connection::finish(int sent, const EachRow& each) {
+  PGconn* const connection = connection_.get();
+  // Until the last result is in, so that an exception from `each` also ends the connection's use.
+  failed_ = true;
+  bool connected = sent != 0;
+  for (;;) {
+    const int unsent = connected ? pq().flush(connection) : -1;
+    if (unsent < 0) fail(passing, "the connection was lost");
+    if (unsent > 0 || pq().isBusy(connection) != 0) {
+      if (!wait(unsent > 0 ? POLLIN | POLLOUT : POLLIN, silence)) fail(passing, "the server does not answer");
+      connected = pq().consumeInput(connection) != 0;
+      continue;
+    }
+    const std::unique_ptr<PGresult, Free> result(pq().getResult(connection));
+    if (!result) break;
+    if (pq().resultStatus(result.get()) == PGRES_FATAL_ERROR) {
+      const char* const state = pq().resultErrorField(result.get(), PG_DIAG_SQLSTATE);
+      const char* const cause = pq().resultErrorField(result.get(), PG_DIAG_MESSAGE_PRIMARY);
+      if (state == nullptr || cause == nullptr) fail(passing, "the connection was lost");
+      fail(kind_of(state), cause);
+    }
+    for (int index = 0; each && index < pq().ntuples(result.get()); ++index) {
+      ResultRow row(result.get(), index);
+      each(row);
+    }
+  }
+  failed_ = false;
+}
+
+std::vector<std::string> Connection::notifications(Duration patience) {
+  std::vector<std::string> found;
+  for (bool waited = false;; waited = true) {
+    if (!usable()) fail(passing, "the connection was lost");
+    while (PGnotify* const next = pq().notifies(connection_.get())) {
+      const std::unique_ptr<PGnotify, decltype(Libpq::freemem)> owner(next, pq().freemem);
+      found.emplace_back(next->extra);
+    }
+    if (waited || !found.empty() || !wait(POLLIN, patience)) return found;
+  }
+}
+
+bool Connection::usable() {
+  // A server that shuts down says so and then closes, which takes two reads to see.
+  return !failed_ && pq().consumeInput(connection_.get()) != 0 && pq().consumeInput(connection_.get()) != 0;
+}
+
+bool Connection::wait(short events, Duration patience) {
+  std::array<pollfd, 2> watched{
+      {{pq().socket(connection_.get()), events, 0}, {interrupt_ ? interrupt_->bell.descriptor() : -1, POLLIN, 0}}};
+  int ready = 0;
+  do {
+    ready = ::poll(watched.data(), watched.size(), static_cast<int>(patience.count()));
+  } while (ready < 0 && errno == EINTR);
+  if (watched[1].revents != 0) fail(passing, "the scheduler is stopping");
+  return ready > 0;
+}
+
+void Connection::fail(StoreError::Kind kind, std::string_view cause) {
+  failed_ = true;
+  throw StoreError(kind, fmt::format("cannot use {}: {}", shown_, cause));
+}
+
+}  // namespace sched::store::postgres

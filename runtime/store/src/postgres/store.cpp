@@ -1,0 +1,150 @@
+#include "postgres/store.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <random>
+
+#include "postgres/archive.hpp"
+#include "postgres/news.hpp"
+#include "postgres/schema.hpp"
+#include "postgres/transaction.hpp"
+#include "sched/os/account.hpp"
+
+namespace sched::store::postgres {
+namespace {
+
+std::string node_name() { return fmt::format("{}:{}", host_name(), ::getpid()); }
+
+/// Chosen here, so that taking a lease can be repeated when its answer is lost.
+std::int64_t new_lease_id() {
+  std::random_device entropy;
+  return std::uniform_int_distribution<std::int64_t>(1)(entropy);
+}
+
+class ClusterStore final : public runtime::Store {
+ public:
+  explicit ClusterStore(const std::string& url)
+      : address_(url), archive_(address_), node_{node_name(), address_.lease}, listener_(address_, lease_) {}
+
+  ~ClusterStore() override {
+    try {
+      if (connection_ && connection_->usable()) end_leases(*connection_, node_.lease);
+    } catch (const std::exception&) {
+      connection_.reset();  // The lease runs out by itself.
+    }
+  }
+
+  Update commit(const Batch& batch) override {
+    try {
+      if (!connection_ || !connection_->usable()) migrate(connection_.emplace(address_));
+      std::optional<Update> update = settle_doubt(batch);
+      return update ? std::move(*update) : apply(batch);
+    } catch (...) {
+      // Closing rolls back.
+      connection_.reset();
+      if (!doubt_) holdings_.take_back();
+      throw;
+    }
+  }
+
+  runtime::Archive& archive() override { return archive_; }
+  [[nodiscard]] std::optional<Duration> lease() const override { return address_.lease; }
+  void watch(const std::function<void()>& news) override { listener_.watch(news); }
+
+ private:
+  /// A batch whose COMMIT has been sent and not answered.
+  struct Doubt {
+    std::uint64_t sequence = 0;
+    Node node;
+    Update update;
+  };
+
+  Update apply(const Batch& batch) {
+    if (node_.lease == 0 || (batch.rejoin && joined_at_ != batch.sequence)) {
+      if (node_.lease != 0) end_leases(*connection_, node_.lease);
+      for (const JobId id : holdings_.where([](const Holding& row) { return row.owned != 0; })) {
+        holdings_.edit(id, [](Holding& row) { row.owned = 0; });
+      }
+      holdings_.keep();
+      lease_ = node_.lease = new_lease_id();
+      node_.jobs = -1;
+      joined_at_ = batch.sequence;
+    }
+    if (joined_at_ == batch.sequence) join();
+    if (batch.renew) end_leases(*connection_);
+
+    Node node = node_;
+    Transaction transaction(*connection_, node, holdings_);
+    connection_->script("BEGIN");
+    Update update = transaction.apply(batch);
+    doubt_ = {batch.sequence, std::move(node), std::move(update)};
+    connection_->script("COMMIT");
+    if (transaction.has_news_for_itself()) listener_.pass_on();
+    return keep();
+  }
+
+  /// Also when the batch that joined comes again: the lease owns nothing yet, so it is safe to lengthen.
+  void join() {
+    connection_->run(R"(
+      INSERT INTO sched_nodes (id, name, since, renewed, until) VALUES ($1, $2, now(), now(), now() + $3 * interval '1 ms')
+      ON CONFLICT (id) DO UPDATE SET renewed = excluded.renewed, until = excluded.until)",
+                     {node_.lease, node_.name, address_.lease.count()});
+  }
+
+  Update keep() {
+    holdings_.keep();
+    node_ = std::move(doubt_->node);
+    return std::move(std::exchange(doubt_, std::nullopt)->update);
+  }
+
+  /// The answer to the batch, if it has been committed after all.
+  std::optional<Update> settle_doubt(const Batch& batch) {
+    if (!doubt_) return std::nullopt;
+    bool committed = false;
+    bool holds = false;
+    // It waits for the row's lock, and so for the transaction, should that still be going.
+    connection_->run(R"(
+      UPDATE sched_nodes SET renewed = now(),
+        until = CASE WHEN until > now() THEN now() + $2 * interval '1 ms' ELSE until END
+      WHERE id = $1 RETURNING sequence, NOT ended AND until > now())",
+                     {node_.lease, address_.lease.count()}, [&](Row& row) {
+                       committed = row.get<std::uint64_t>() == doubt_->sequence;
+                       holds = row.get<bool>();
+                     });
+    if (!committed) {
+      holdings_.take_back();
+      doubt_.reset();
+      return std::nullopt;
+    }
+    const bool same = doubt_->sequence == batch.sequence;
+    Update update = keep();
+    listener_.pass_on();
+    if (!same) return std::nullopt;
+    if (holds) return update;
+    // Its claims were won, but by now their runs count as interrupted and must not start.
+    Update expired{.refused = std::move(update.refused), .displaced = std::move(update.displaced), .expired = true};
+    for (const Change& change : batch.changes) expired.lost.push_back(change.id);
+    return expired;
+  }
+
+  const Address address_;
+  ClusterArchive archive_;
+  std::optional<Connection> connection_;
+  Node node_;
+  Holdings holdings_;
+  std::optional<Doubt> doubt_;
+  std::optional<std::uint64_t> joined_at_;
+  std::atomic<std::int64_t> lease_ = 0;  ///< For the listener's thread.
+  Listener listener_;
+};
+
+}  // namespace
+
+std::unique_ptr<runtime::Store> open_store(const std::string& url) { return std::make_unique<ClusterStore>(url); }
+
+std::unique_ptr<runtime::Archive> open_archive(const std::string& url) {
+  return std::make_unique<ClusterArchive>(Address(url));
+}
+
+}  // namespace sched::store::postgres

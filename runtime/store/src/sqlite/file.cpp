@@ -1,0 +1,123 @@
+#include "sqlite/file.hpp"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <mutex>
+#include <set>
+
+#include "sched/os/private_folder.hpp"
+#include "sql/query.hpp"
+
+namespace sched::store::sqlite {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void fail_on_file(std::string_view verb, const fs::path& path, int error) {
+  throw StoreError(error == ENOSPC || error == EDQUOT ? StoreError::Kind::passing : StoreError::Kind::lasting,
+                   fmt::format("cannot {} {}: {}", verb, path.string(), std::generic_category().message(error)));
+}
+
+[[noreturn]] void fail_in_use(const fs::path& database, pid_t holder) {
+  // The system gives no id for a process in another container.
+  throw StoreError(StoreError::Kind::lasting,
+                   fmt::format("{} is in use by another scheduler ({})", database.string(),
+                               holder > 0 ? fmt::format("process {}", holder) : "in another process namespace"));
+}
+
+fs::path beside(const fs::path& database, std::string_view suffix) {
+  std::error_code error;
+  fs::path path = fs::canonical(database, error);
+  if (error) fail_on_file("open", database, error.value());
+  return path += suffix;
+}
+
+/// A record lock does not keep out its own process, and is lost when that closes any descriptor of the file.
+struct HeldLocks {
+  std::mutex mutex;
+  std::set<fs::path> paths;
+};
+
+HeldLocks& held_locks() {
+  // Never destroyed: a host's own statics may hold a store.
+  static auto* const locks = new HeldLocks;
+  return *locks;
+}
+
+}  // namespace
+
+bool file_exists(const fs::path& path) {
+  struct stat status{};
+  if (::stat(path.c_str(), &status) != 0) {
+    if (errno == ENOENT) return false;
+    fail_on_file("open", path, errno);
+  }
+  if (S_ISREG(status.st_mode)) return true;
+  throw StoreError(StoreError::Kind::lasting, fmt::format("{} is not sched's state: it is {}", path.string(),
+                                                          S_ISDIR(status.st_mode) ? "a folder" : "not a regular file"));
+}
+
+void create_private(const fs::path& path) {
+  try {
+    if (path.has_parent_path()) make_private_folder(path.parent_path());
+  } catch (const std::system_error& error) {
+    fail_on_file("create", path.parent_path(), error.code().value());
+  }
+  const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
+  if (!file) fail_on_file("create", path, errno);
+}
+
+void make_private(const fs::path& path) {
+  for (const std::string_view suffix : {"", "-wal", "-shm"}) {
+    // The logs may not exist, and some file systems have no permissions.
+    std::error_code ignored;
+    fs::permissions(beside(path, suffix), fs::perms::group_all | fs::perms::others_all, fs::perm_options::remove,
+                    ignored);
+  }
+}
+
+SchedulerLock::SchedulerLock(const fs::path& database) : path_(path_for(database)) {
+  HeldLocks& held = held_locks();
+  const std::scoped_lock guard(held.mutex);
+  if (held.paths.contains(path_)) fail_in_use(database, ::getpid());
+  Descriptor file(::open(path_.c_str(), O_RDWR | O_CREAT | O_CLOEXEC | O_NOFOLLOW, S_IRUSR | S_IWUSR));
+  if (!file) fail_on_file("create", path_, errno);
+  for (;;) {
+    struct flock lock{};
+    lock.l_type = F_WRLCK;
+    if (::fcntl(file.get(), F_SETLK, &lock) == 0) break;
+    const int error = errno;
+    const bool taken = (error == EACCES || error == EAGAIN) && ::fcntl(file.get(), F_GETLK, &lock) == 0;
+    if (taken && lock.l_type == F_UNLCK) continue;
+    if (taken) fail_in_use(database, lock.l_pid);
+    fail_on_file("lock", path_, error);
+  }
+  held.paths.insert(path_);
+  descriptor_ = std::move(file);
+}
+
+SchedulerLock::~SchedulerLock() {
+  HeldLocks& held = held_locks();
+  const std::scoped_lock guard(held.mutex);
+  descriptor_ = {};
+  held.paths.erase(path_);
+}
+
+fs::path SchedulerLock::path_for(const fs::path& database) { return beside(database, "-lock"); }
+
+bool SchedulerLock::is_free(const fs::path& path) {
+  HeldLocks& held = held_locks();
+  const std::scoped_lock guard(held.mutex);
+  if (held.paths.contains(path)) return false;
+  const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK));
+  if (!file) return errno == ENOENT;
+  struct flock lock{};
+  lock.l_type = F_WRLCK;
+  return ::fcntl(file.get(), F_GETLK, &lock) == 0 && lock.l_type == F_UNLCK;
+}
+
+}  // namespace sched::store::sqlite

@@ -1,0 +1,37 @@
+// The state file as the system sees it: private to its owner, and held by one scheduler.
+#pragma once
+
+#include <filesystem>
+
+#include "sched/os/descriptor.hpp"
+
+namespace sched::store::sqlite {
+
+/// False if there is nothing at the path. Throws StoreError for anything but a file.
+[[nodiscard]] bool file_exists(const std::filesystem::path& path);
+
+/// Creates an empty file, and the folders above it, for their owner alone.
+void create_private(const std::filesystem::path& path);
+
+/// Takes a database and its logs away from the group and from others.
+void make_private(const std::filesystem::path& path);
+
+/// Holds FILE-lock. The system lets go of it when the process ends, and no child has it.
+class SchedulerLock {
+ public:
+  /// Throws StoreError, with the holder's process id, if it is held.
+  explicit SchedulerLock(const std::filesystem::path& database);
+  ~SchedulerLock();
+  SchedulerLock(const SchedulerLock&) = delete;
+  SchedulerLock& operator=(const SchedulerLock&) = delete;
+
+  [[nodiscard]] static std::filesystem::path path_for(const std::filesystem::path& database);
+  /// Whether it is sure that no process holds the lock at `path`.
+  [[nodiscard]] static bool is_free(const std::filesystem::path& path);
+
+ private:
+  std::filesystem::path path_;
+  Descriptor descriptor_;
+};
+
+}  // namespace sched::store::sqlite
