@@ -57,7 +57,7 @@ struct StepSpeller {
   [[nodiscard]] std::string arguments(const std::vector<Value>& values) const {
     return join(values, "", [this](const Value& value) { return argument(value); });
   }
-  [[nodiscard]] std::string input(const Rare<Value>& value) const {
+  [[nodiscard]] std::string input(const Box<Value>& value) const {
     return value && !redacted ? " input" + argument(*value) : "";
   }
 

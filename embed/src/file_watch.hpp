@@ -10,7 +10,7 @@
 #include <thread>
 #include <vector>
 
-#include "sched/os/bell.hpp"
+#include "sched/os/event_fd.hpp"
 
 namespace sched::embed {
 
@@ -46,7 +46,7 @@ class FileWatch {
   [[nodiscard]] bool any_being_written() const;
 
   Subject subject_;
-  Bell wake_;
+  EventFd wake_;
   Descriptor inotify_;
   std::map<int, std::filesystem::path> folders_;
   std::set<std::filesystem::path> files_;  ///< With the links in their folders, and then in their names, followed.

@@ -284,6 +284,6 @@ void Scheduler::say(Event::Kind kind, std::string_view message) const { parts_->
 
 Loop& Scheduler::loop() const { return parts_->loop; }
 
-runtime::Archive& Scheduler::archive() const { return parts_->store->archive(); }
+runtime::StoreReader& Scheduler::reader() const { return parts_->store->reader(); }
 
 }  // namespace sched

@@ -46,10 +46,10 @@ constexpr Day first_day_of(int year, int month = 1) {
 inline constexpr Day final_day = first_day_of(limits::last_year + 1) - 1;
 
 /// Every occurrence, in any zone, lies strictly between these.
-inline constexpr Instant dawn{std::chrono::days{-2}};
-inline constexpr Instant dusk{std::chrono::days{final_day + 3}};
+inline constexpr Instant min_instant{std::chrono::days{-2}};
+inline constexpr Instant max_instant{std::chrono::days{final_day + 3}};
 
-constexpr Instant in_range(Instant at) { return std::clamp(at, dawn, dusk); }
+constexpr Instant in_range(Instant at) { return std::clamp(at, min_instant, max_instant); }
 
 constexpr WallTime midnight_of(Day day) { return WallTime{std::chrono::days{day}}; }
 constexpr Day day_of(WallTime wall) {

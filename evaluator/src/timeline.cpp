@@ -36,7 +36,7 @@ Timeline::Timeline(std::shared_ptr<const Schedule> schedule, Instant start, Jitt
   if (!depends_on_start && jitter.most <= Duration{}) return;
 
   auto binding = std::make_shared<Binding>();
-  binding->jitter = {std::min(jitter.most, evaluation::dusk - evaluation::dawn), jitter.seed};
+  binding->jitter = {std::min(jitter.most, evaluation::max_instant - evaluation::min_instant), jitter.seed};
   binding->courses.resize(depends_on_start ? rules.size() : 0);
   for (std::size_t rule = 0; rule < binding->courses.size(); ++rule) {
     evaluation::plot(rules[rule], start, binding->courses[rule]);
@@ -46,7 +46,7 @@ Timeline::Timeline(std::shared_ptr<const Schedule> schedule, Instant start, Jitt
 
 [[gnu::flatten]] std::optional<Occurrence> Timeline::next_after(Instant after, const Usage& used) const {
   const Rules rules{*this};
-  const Occurrence next = rules.next(rules.threshold(after), evaluation::dusk, used);
+  const Occurrence next = rules.next(rules.threshold(after), evaluation::max_instant, used);
   if (next.at == never) return std::nullopt;
   return Occurrence{rules.delayed(next.at), next.rule};
 }
@@ -54,7 +54,7 @@ Timeline::Timeline(std::shared_ptr<const Schedule> schedule, Instant start, Jitt
 Occurrences Timeline::after(Instant after, const Usage& used) const {
   using State = Occurrences::State;
   return Occurrences{
-      std::make_unique<State>(*this, Rules{*this}.threshold(after), evaluation::dusk, used, State::Yield::runs)};
+      std::make_unique<State>(*this, Rules{*this}.threshold(after), evaluation::max_instant, used, State::Yield::runs)};
 }
 
 std::uint64_t Timeline::count(Instant after, Instant until, const Usage& used) const {

@@ -4,7 +4,7 @@ namespace sched {
 
 Duration Timeline::Rules::delay_of(Instant at) const {
   const auto [most, seed] = timeline_.binding_->jitter;
-  const Duration room = std::min({next(at, at + most, {}).at, at + most, evaluation::dusk}) - at;
+  const Duration room = std::min({next(at, at + most, {}).at, at + most, evaluation::max_instant}) - at;
   const std::uint64_t hash =
       scramble(seed + 0x9e3779b97f4a7c15 * static_cast<std::uint64_t>(at.time_since_epoch().count()));
   return Duration{static_cast<std::int64_t>(hash % static_cast<std::uint64_t>(room.count()))};

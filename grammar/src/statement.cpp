@@ -27,7 +27,7 @@ struct Draft : Arguments {
   ast::Options& options() { return job().action->options; }
 
   ast::Statement& statement;
-  ast::Rare<ast::Value> input;
+  ast::Box<ast::Value> input;
   std::vector<ast::Header> headers;
   SmallVector<ast::Step, 4> steps;
   std::vector<ast::Parameter> parameters;

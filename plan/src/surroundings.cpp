@@ -27,7 +27,7 @@ std::string namesake_hint(const std::filesystem::path& file) {
   return {};
 }
 
-ast::Rare<Diagnostic> why_not_runnable(const std::filesystem::path& folder, const std::string& path) {
+ast::Box<Diagnostic> why_not_runnable(const std::filesystem::path& folder, const std::string& path) {
   const auto fault = [&path](std::string_view cause, std::string hint = {}) {
     return Diagnostic{{}, fmt::format("cannot run '{}': {}", path, cause), std::move(hint)};
   };
@@ -41,11 +41,11 @@ ast::Rare<Diagnostic> why_not_runnable(const std::filesystem::path& folder, cons
   if (!S_ISREG(status.st_mode)) return fault("it is not a file");
   const bool executable = access(file.c_str(), X_OK) == 0;
   const auto top = read_top(file, 256);
-  if (!top) return executable ? ast::Rare<Diagnostic>{} : fault(last_cause());
+  if (!top) return executable ? ast::Box<Diagnostic>{} : fault(last_cause());
   if (top->starts_with("#!") || top->starts_with("\xEF\xBB\xBF#!")) {
     const bool carriage_return = top->find('\r') < top->find('\n');
     return carriage_return ? fault("its #! line ends in a carriage return", "save it with Unix line ends")
-                           : ast::Rare<Diagnostic>{};
+                           : ast::Box<Diagnostic>{};
   }
   if (executable && top->find('\0') != std::string::npos) return {};
   return fault(executable ? "it is no program and has no #! line" : "it is not executable and has no #! line",

@@ -34,7 +34,7 @@ class Surroundings {
   Settings::Purpose purpose_;
   const CallChecker& calls_;
   const Scope* scope_ = nullptr;  ///< What the two below were found in. A scope's tasks come one after the other.
-  std::map<std::string_view, ast::Rare<Diagnostic>> files_;  ///< With why each cannot run, if it cannot.
+  std::map<std::string_view, ast::Box<Diagnostic>> files_;  ///< With why each cannot run, if it cannot.
   std::set<const ast::FunctionDefinition*> reached_;
   std::vector<std::pair<const ast::FunctionDefinition*, Site>> pending_;
 };

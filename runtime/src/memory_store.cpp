@@ -70,7 +70,7 @@ class KeptHistory {
   std::uint32_t running_ = 0;
 };
 
-class MemoryStore final : public Store, Archive {
+class MemoryStore final : public Store, StoreReader {
  public:
   Update commit(const Batch& batch) override {
     const std::scoped_lock lock(mutex_);
@@ -97,7 +97,7 @@ class MemoryStore final : public Store, Archive {
     return answer_ = std::move(update);
   }
 
-  Archive& archive() override { return *this; }
+  StoreReader& reader() override { return *this; }
   [[nodiscard]] bool durable() const override { return false; }
 
  private:

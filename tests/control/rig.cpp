@@ -40,9 +40,9 @@ class PretendRunner : public runtime::Runner {
 };
 
 /// A real archive, which the rig can make fail or pass for a cluster's.
-class RiggedArchive : public runtime::Archive {
+class RiggedArchive : public runtime::StoreReader {
  public:
-  RiggedArchive(runtime::Archive& real, Rig& rig) : real_{real}, rig_{rig} {}
+  RiggedArchive(runtime::StoreReader& real, Rig& rig) : real_{real}, rig_{rig} {}
 
   std::vector<runtime::JobRow> jobs() override { return real().jobs(); }
   std::optional<runtime::JobRow> job(const std::string& name) override { return real().job(name); }
@@ -54,18 +54,18 @@ class RiggedArchive : public runtime::Archive {
   }
   [[nodiscard]] bool shared() const override { return !rig_.nodes.empty(); }
   std::vector<runtime::NodeStatus> nodes() override { return rig_.nodes; }
-  runtime::Receipt post(const runtime::Order& order, const std::stop_token& /*stop*/) override {
+  runtime::CommandResult post(const runtime::Command& order, const std::stop_token& /*stop*/) override {
     rig_.posted.push_back(order);
     return {.job = order.job};
   }
 
  private:
-  runtime::Archive& real() {
+  runtime::StoreReader& real() {
     if (rig_.archive_fails) throw runtime::StoreError{runtime::StoreError::Kind::passing, "the disk is away"};
     return real_;
   }
 
-  runtime::Archive& real_;
+  runtime::StoreReader& real_;
   Rig& rig_;
 };
 
@@ -86,7 +86,7 @@ struct Rig::Parts {
     return {.zones = zones, .folder = "/", .now = std::chrono::floor<Duration>(clock.now())};
   }
 
-  void serve(runtime::Archive& real) {
+  void serve(runtime::StoreReader& real) {
     archive = std::make_unique<RiggedArchive>(real, rig);
     service = std::make_unique<Service>(*archive,
                                         Service::Settings{.loop = loop.get(), .identity = identity, .clock = &clock});
@@ -102,7 +102,7 @@ struct Rig::Parts {
   runtime::ManualClock clock{context, std::chrono::sys_days{std::chrono::year{2027} / 1 / 1}};
   PretendRunner runner{clock, rig};
   std::unique_ptr<runtime::Store> store;
-  std::unique_ptr<runtime::Archive> stored;
+  std::unique_ptr<runtime::StoreReader> stored;
   std::unique_ptr<runtime::Loop> loop;
   std::unique_ptr<RiggedArchive> archive;
   std::unique_ptr<Service> service;
@@ -124,7 +124,7 @@ void Rig::start() {
   parts_->store = store::open(parts_->state);
   parts_->loop = std::make_unique<runtime::Loop>(parts_->reactor, parts_->clock, *parts_->store, parts_->runner,
                                                  runtime::Loop::Settings{.store_thread = false, .compile = compile});
-  parts_->serve(parts_->store->archive());
+  parts_->serve(parts_->store->reader());
   load(parts_->plan);
 }
 

@@ -42,7 +42,7 @@ class Rig {
   bool archive_fails = false;
   /// Makes the archive a shared one with these nodes. Its `post` keeps the order in `posted`.
   std::vector<runtime::NodeStatus> nodes;
-  std::vector<runtime::Order> posted;
+  std::vector<runtime::Command> posted;
 
  private:
   struct Parts;

@@ -223,9 +223,9 @@ TEST_CASE("a cluster is read and steered through its store") {
                        "\n{\"status\":0}\n"));
   rig.ask(about("pause", "slow"));
   rig.ask(adding("tea: in 1 h do [print 1]").boolean("replace", true).object());
-  CHECK(rig.posted == std::vector<runtime::Order>{
-                          {.kind = runtime::Order::Kind::pause, .job = "slow"},
-                          {runtime::Order::Kind::add, "tea", {"tea: in 1 h do [print 1]", "UTC", "/"}, true}});
+  CHECK(rig.posted == std::vector<runtime::Command>{
+                          {.kind = runtime::Command::Kind::pause, .job = "slow"},
+                          {runtime::Command::Kind::add, "tea", {"tea: in 1 h do [print 1]", "UTC", "/"}, true}});
 }
 
 TEST_CASE("a bad request is refused with the cause") {

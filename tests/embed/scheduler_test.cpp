@@ -52,7 +52,7 @@ TEST_CASE("a function that throws or is slow harms only its run") {
   scheduler.plan("a: at startup do throws\nb: at startup do blocks\nc: every 10 ms 3 times do tick");
   CHECK_FALSE(scheduler.wait());
   CHECK(scheduler.loop().health().count(Outcome::ok) == 4);
-  CHECK(scheduler.archive().history({.job = "a"}).at(0).result.outcome == Outcome::failed);
+  CHECK(scheduler.reader().history({.job = "a"}).at(0).result.outcome == Outcome::failed);
 }
 
 TEST_CASE("it can be called from many threads, and from inside a job") {

@@ -118,7 +118,7 @@ class Model {
  public:
   Model(const ast::Rule& rule, const Zone& zone, Instant start, Instant horizon)
       : rule_(rule), zone_(zone), start_(start), horizon_(horizon), last_day_(date_of(wall(horizon)) + days{1}) {
-    const ast::Rare<ast::Moment>& from = rule.from;
+    const ast::Box<ast::Moment>& from = rule.from;
     from_now_ = from && !from->date && !from->time;
     anchor_ = from_now_ ? wall(start)
                         : (from && from->date ? date_in(*from) : date_of(wall(start))) +

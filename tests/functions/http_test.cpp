@@ -150,9 +150,9 @@ TEST_CASE_METHOD(HttpRig, "requests share a connection") {
   CHECK(here.connections() == 1);
 }
 
-TEST_CASE_METHOD(HttpRig, "a URL in an aftermath is told only the job, the due time and the outcome") {
+TEST_CASE_METHOD(HttpRig, "a URL in an hook is told only the job, the due time and the outcome") {
   auto asked = request(fill(R"(fail with [key: "secret"] on-failure post http://@HERE/200)"));
-  asked.aftermath = {Outcome::failed, "secret"};
+  asked.hook = {Outcome::failed, "secret"};
   finish(start(asked));
   CHECK(here.seen() ==
         R"(POST /200 [application/json] {"job":"job","due":"2027-01-04T00:00:00+00:00","outcome":"failed"})"

@@ -99,7 +99,7 @@ SCHED_PARAM_MODE=0755
 SCHED_RUN=job:7
 two
 )x");
-  asked.aftermath = {Outcome::timed_out, std::string(9000, 'a') + std::string{"b\0c", 3}};
+  asked.hook = {Outcome::timed_out, std::string(9000, 'a') + std::string{"b\0c", 3}};
   CHECK(finish(start(asked)).output == "timed-out " + std::string(8189, 'a') + "bc");
   unsetenv("SCHED_PARAM_STALE");
   unsetenv("SCHED_OUTCOME");

@@ -12,7 +12,7 @@ namespace sched::testing {
 struct LibraryRig : RunnerRig {
   explicit LibraryRig(bool reap_orphans = false) {
     folder = temporary.path;
-    const auto submit = [this](runtime::Order order, const std::function<void(runtime::Receipt)>& answer) {
+    const auto submit = [this](runtime::Command order, const std::function<void(runtime::CommandResult)>& answer) {
       orders.push_back(std::move(order));
       reactor.post([this, answer] { answer(receipt); });
     };
@@ -31,8 +31,8 @@ struct LibraryRig : RunnerRig {
   }
 
   TemporaryFolder temporary;
-  std::vector<runtime::Order> orders;
-  runtime::Receipt receipt;
+  std::vector<runtime::Command> orders;
+  runtime::CommandResult receipt;
   std::optional<functions::Library> library;
 };
 

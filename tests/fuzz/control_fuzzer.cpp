@@ -99,7 +99,7 @@ class IdleScheduler {
                       runner_,
                       {.store_thread = false, .compile = std::bind_front(&IdleScheduler::compile, this)}};
   control::Service service_{
-      store_->archive(),
+      store_->reader(),
       {.loop = &loop_,
        .surroundings = [this] { return control::Surroundings{settings_.zones, settings_.zone, plan_.definitions}; },
        .clock = &clock_}};

@@ -166,11 +166,11 @@ TEST_CASE_METHOD(FakeSteps, "a run that is destroyed kills what it started and n
   CHECK(!started->result);
 }
 
-TEST_CASE_METHOD(FakeSteps, "an aftermath runs its own action, once") {
+TEST_CASE_METHOD(FakeSteps, "an hook runs its own action, once") {
   auto asked = request(R"(flaky "main" 0 retry 3 on-failure flaky "alarm" 9 on-success flaky "cheer" 0)");
-  asked.aftermath = {Outcome::missed, ""};
+  asked.hook = {Outcome::missed, ""};
   CHECK(summary(finish(start(asked))) == "failed, exit 3: no luck");
-  asked.aftermath = {Outcome::ok, ""};
+  asked.hook = {Outcome::ok, ""};
   CHECK(summary(finish(start(asked))) == "ok");
   CHECK(trace == "alarm@0 cheer@0 ");
 }

@@ -8,9 +8,9 @@ namespace sched::testing {
 namespace {
 
 using namespace std::chrono_literals;
-using Kind = runtime::Order::Kind;
+using Kind = runtime::Command::Kind;
 using Load = runtime::Loop::Load;
-using Status = runtime::Receipt::Status;
+using Status = runtime::CommandResult::Status;
 
 /// A job must come through each of these in the same way.
 enum class Passage { reload_in_memory, reload, restart };
@@ -245,7 +245,7 @@ TEST_CASE("orders that cannot be carried out say why") {
   rig.add("b: in 1 h do quick");
   rig.add("done: in 1 s do quick");
   rig.clock().advance(1s);
-  const auto says = [](const runtime::Receipt& receipt) {
+  const auto says = [](const runtime::CommandResult& receipt) {
     return fmt::format("{} {}", static_cast<int>(receipt.status), receipt.message);
   };
   CHECK(says(rig.add("a: in 1 s do quick", true)) == "2 the plan has a job named 'a'; edit it there");

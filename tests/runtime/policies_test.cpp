@@ -8,7 +8,7 @@ namespace {
 
 using namespace std::chrono_literals;
 using runtime::Outcome;
-using Kind = runtime::Order::Kind;
+using Kind = runtime::Command::Kind;
 
 TEST_CASE("overlap is a function of the policy and the job's runs") {
   using ast::Overlap;
@@ -69,7 +69,7 @@ TEST_CASE("a trigger that waits gets the outcome") {
   rig.load("a: every day do broken");
   const auto receipt = rig.submit({.kind = Kind::trigger, .job = "A", .wait = true});
   CHECK(receipt.outcome == Outcome::failed);
-  CHECK(receipt.status == runtime::Receipt::Status::failed);
+  CHECK(receipt.status == runtime::CommandResult::Status::failed);
 }
 
 TEST_CASE("runs past max_running wait their turn, unclaimed, so a crash loses none") {

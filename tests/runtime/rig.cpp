@@ -62,8 +62,8 @@ struct Rig::Parts final : runtime::Runner, runtime::Store {
   std::unique_ptr<runtime::Run> start(runtime::RunRequest request, std::function<void(RunResult)> done) override {
     const auto& function = std::get<ast::Call>(request.spec->task->action.step.value).name;
     auto run = std::make_unique<FakeRun>(reactor, going, std::move(done));
-    if (request.aftermath || function != "slow") {
-      run->end(!request.aftermath && function == "broken" ? Outcome::failed : Outcome::ok);
+    if (request.hook || function != "slow") {
+      run->end(!request.hook && function == "broken" ? Outcome::failed : Outcome::ok);
     }
     rig.requests.emplace_back(std::move(request), clock.now());
     return run;
@@ -74,7 +74,7 @@ struct Rig::Parts final : runtime::Runner, runtime::Store {
     ++rig.commits;
     return store->commit(batch);
   }
-  runtime::Archive& archive() override { return store->archive(); }
+  runtime::StoreReader& reader() override { return store->reader(); }
   [[nodiscard]] bool durable() const override { return store->durable(); }
 
   Rig& rig;
@@ -120,23 +120,23 @@ void Rig::finish(Outcome outcome) {
   clock().settle();
 }
 
-runtime::Receipt Rig::submit(runtime::Order order) {
-  std::optional<runtime::Receipt> receipt;
-  loop_->submit(std::move(order), [&](runtime::Receipt answer) { receipt = std::move(answer); });
+runtime::CommandResult Rig::submit(runtime::Command order) {
+  std::optional<runtime::CommandResult> receipt;
+  loop_->submit(std::move(order), [&](runtime::CommandResult answer) { receipt = std::move(answer); });
   clock().settle();
   REQUIRE(receipt);
   return *receipt;
 }
 
-runtime::Receipt Rig::order(runtime::Order::Kind kind, const std::string& job) { return submit({kind, job}); }
+runtime::CommandResult Rig::order(runtime::Command::Kind kind, const std::string& job) { return submit({kind, job}); }
 
-runtime::Receipt Rig::add(const std::string& text, bool replace) {
-  return submit({.kind = runtime::Order::Kind::add, .added = {text, "UTC", "/"}, .replace = replace});
+runtime::CommandResult Rig::add(const std::string& text, bool replace) {
+  return submit({.kind = runtime::Command::Kind::add, .added = {text, "UTC", "/"}, .replace = replace});
 }
 
 Lines Rig::history(const std::string& job) {
   Lines lines;
-  for (const auto& record : archive().history({.job = job, .most = 2000})) {
+  for (const auto& record : reader().history({.job = job, .most = 2000})) {
     std::string& line = lines.emplace_back(time_of(record.due));
     if (record.count != 1) line += fmt::format("..{} {}", time_of(record.last_due), record.count);
     line += fmt::format(" {}", to_string(record.result.outcome));
@@ -150,7 +150,7 @@ Lines Rig::starts() {
   for (; reported_ < requests.size(); ++reported_) {
     const runtime::RunRequest& request = requests[reported_].first;
     lines.push_back(fmt::format("{} {}", request.job, time_of(request.due)));
-    if (request.aftermath) lines.back() += fmt::format(" told {}", to_string(request.aftermath->outcome));
+    if (request.hook) lines.back() += fmt::format(" told {}", to_string(request.hook->outcome));
   }
   return lines;
 }
@@ -159,6 +159,6 @@ std::size_t Rig::going() const { return parts_->going.size(); }
 
 runtime::ManualClock& Rig::clock() { return parts_->clock; }
 
-runtime::Archive& Rig::archive() { return parts_->archive(); }
+runtime::StoreReader& Rig::reader() { return parts_->reader(); }
 
 }  // namespace sched::testing

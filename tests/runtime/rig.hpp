@@ -33,9 +33,9 @@ class Rig {
   void crash();
   /// Ends the oldest run that is going.
   void finish(runtime::Outcome outcome = runtime::Outcome::ok);
-  runtime::Receipt submit(runtime::Order order);
-  runtime::Receipt order(runtime::Order::Kind kind, const std::string& job);
-  runtime::Receipt add(const std::string& text, bool replace = false);
+  runtime::CommandResult submit(runtime::Command order);
+  runtime::CommandResult order(runtime::Command::Kind kind, const std::string& job);
+  runtime::CommandResult add(const std::string& text, bool replace = false);
 
   /// `00:00:10 ok`, `00:00:20..00:00:50 4 missed down`: each record of a job.
   Lines history(const std::string& job);
@@ -45,7 +45,7 @@ class Rig {
 
   runtime::ManualClock& clock();
   runtime::Loop& loop() { return *loop_; }
-  runtime::Archive& archive();
+  runtime::StoreReader& reader();
 
   std::size_t max_running = 1000;
   bool store_fails = false;

@@ -42,14 +42,14 @@ TEST_CASE("an offer makes a row, which is handed over once") {
   CHECK(row.progress == Progress{.hash = 0xFFFF'0000'0000'0001, .start = at(10), .last_due = at(10)});
   CHECK(one.commit({.offers = {backup}, .renew = true}).adopted.empty());
 
-  const JobRow read = one.archive().job("sauvegarde-é'; --").value();
+  const JobRow read = one.reader().job("sauvegarde-é'; --").value();
   CHECK(read.id == row.id);
   CHECK(read.definition.name == backup.definition.name);
   CHECK(*read.definition.timing == *backup.definition.timing);
   CHECK(read.definition.since == at(10));
   CHECK(read.definition.added == nullptr);
   CHECK(read.progress == row.progress);
-  CHECK_FALSE(one.archive().job("other"));
+  CHECK_FALSE(one.reader().job("other"));
 }
 
 TEST_CASE("a change is a compare-and-set") {
@@ -69,11 +69,11 @@ TEST_CASE("a change is a compare-and-set") {
   stale[3].progress.hash = 2;
   stale[4].id = JobId{999};
   for (const Change& change : stale) CHECK(one.commit({.changes = {change}}).lost == Ids{change.id});
-  CHECK(one.archive().job("a")->progress == stored);
-  CHECK(lines(one.archive().history({})) == Names{"a:1 running"});
+  CHECK(one.reader().job("a")->progress == stored);
+  CHECK(lines(one.reader().history({})) == Names{"a:1 running"});
 
   CHECK(one.commit({.changes = {second}}).lost.empty());
-  CHECK(one.archive().job("a")->progress == second.progress);
+  CHECK(one.reader().job("a")->progress == second.progress);
 }
 
 TEST_CASE("an edit keeps the progress, and the owner moves it to the new hash") {
@@ -82,13 +82,13 @@ TEST_CASE("an edit keeps the progress, and the owner moves it to the new hash") 
   one.commit({.changes = {claim(row)}});
 
   CHECK(one.commit({.offers = {offer("A", 1, 50)}}).adopted.empty());
-  CHECK(one.archive().job("a")->definition.since == at(0));
-  CHECK(lines(one.archive().history({})) == Names{"A:1 running"});
+  CHECK(one.reader().job("a")->definition.since == at(0));
+  CHECK(lines(one.reader().history({})) == Names{"A:1 running"});
 
   row.definition = offer("A", 2, 60).definition;
   const Update update = one.commit({.offers = {{row.definition}}, .changes = {claim(row)}, .renew = true});
   CHECK((update.lost.empty() && update.adopted.empty() && update.revoked.empty()));
-  const JobRow read = one.archive().job("a").value();
+  const JobRow read = one.reader().job("a").value();
   CHECK(read.definition.since == at(60));
   CHECK(*read.definition.timing == *row.definition.timing);
   CHECK(read.progress == row.progress);
@@ -104,13 +104,13 @@ TEST_CASE("a restart hands the row over again and interrupts nothing") {
   CHECK(update.adopted[0].progress == Progress{.hash = 1, .start = at(30), .last_due = at(30), .records = 1});
   CHECK(update.interrupted.empty());
   CHECK(one.commit({.changes = {claim(update.adopted[0])}}).lost.empty());
-  CHECK(lines(one.archive().history({})) == Names{"a:1 running", "a:2 running"});
+  CHECK(lines(one.reader().history({})) == Names{"a:1 running", "a:2 running"});
 }
 
 TEST_CASE("a name is in use until its job is finished or retired") {
   ON_EVERY_STORE();
   JobRow row = one.adopt(added("a"));
-  CHECK(*one.archive().job("a")->definition.added == *added("a").definition.added);
+  CHECK(*one.reader().job("a")->definition.added == *added("a").definition.added);
   Update update = one.commit({.offers = {added("A", 5), added("b"), added("B")}});
   CHECK(update.refused == Names{"A", "B"});
   CHECK(names(update.adopted) == Names{"b"});
@@ -139,8 +139,8 @@ TEST_CASE("a whole plan retires the rest, and a job comes back with its progress
   JobRow row = one.adopt(offer("a"));
   one.commit({.offers = {offer("b"), added("extra")}, .changes = {claim(row)}});
   one.load({offer("b")});
-  CHECK(names(one.archive().jobs()) == Names{"b", "extra"});
-  CHECK(one.archive().job("a")->retired);
+  CHECK(names(one.reader().jobs()) == Names{"b", "extra"});
+  CHECK(one.reader().job("a")->retired);
   JobRow stale = row;
   CHECK(one.commit({.changes = {claim(stale)}}).lost == Ids{row.id});
 
@@ -151,8 +151,8 @@ TEST_CASE("a whole plan retires the rest, and a job comes back with its progress
   CHECK(update.interrupted.empty());
 
   CHECK(one.load({offer("A", 1, 50), offer("b", 2, 50)}).adopted.empty());
-  CHECK(names(one.archive().jobs()) == Names{"A", "b", "extra"});
-  CHECK(one.archive().job("b")->definition.since == at(50));
+  CHECK(names(one.reader().jobs()) == Names{"A", "b", "extra"});
+  CHECK(one.reader().job("b")->definition.since == at(50));
 }
 
 TEST_CASE("a batch is applied in the order of its fields") {
@@ -163,8 +163,8 @@ TEST_CASE("a batch is applied in the order of its fields") {
                                     .records = {record(row, 1, Outcome::failed), record(row, 1, Outcome::ok)},
                                     .retired = {"a", "b"}});
   CHECK((update.lost.empty() && update.adopted.empty()));
-  CHECK(one.archive().jobs().empty());
-  CHECK(lines(one.archive().history({})) == Names{"a:1 ok"});
+  CHECK(one.reader().jobs().empty());
+  CHECK(lines(one.reader().history({})) == Names{"a:1 ok"});
 }
 
 TEST_CASE("a name that a batch offers twice is handed over once, as the later offer leaves it") {
@@ -173,7 +173,7 @@ TEST_CASE("a name that a batch offers twice is handed over once, as the later of
   const Update update = one.commit({.offers = {offer("a"), offer("b"), later}});
   REQUIRE(names(update.adopted) == Names{"A", "b"});
   CHECK(update.adopted[0].progress == first_progress(later.definition));
-  CHECK(*one.archive().job("a")->definition.timing == *later.definition.timing);
+  CHECK(*one.reader().job("a")->definition.timing == *later.definition.timing);
 }
 
 TEST_CASE("a released row takes no change until a later renewal hands it over") {
@@ -205,7 +205,7 @@ TEST_CASE("a record comes back as it was written, whatever its bytes") {
   one.commit({.records = {written, stretch}});
 
   const auto read = [&](bool details) {
-    std::vector<RunRecord> records = one.archive().history({.job = "a", .details = details});
+    std::vector<RunRecord> records = one.reader().history({.job = "a", .details = details});
     for (RunRecord& each : records) CHECK(std::exchange(each.node, {}).empty() == (place.kind != "postgres"));
     return records;
   };
@@ -227,7 +227,7 @@ TEST_CASE("history is searched, summed up and tallied") {
   one.commit({.records = {record(a, 2, Outcome::failed, 5), stretch, record(b, 1, Outcome::ok, 10),
                           record(b, 2, Outcome::running, 50), record(c, 1, Outcome::running, 30)}});
   one.commit({.records = {record(a, 1, Outcome::ok, 10)}});
-  Archive& archive = one.archive();
+  StoreReader& archive = one.reader();
 
   const std::vector<std::pair<HistoryQuery, Names>> searches{
       {{}, {"a:2 failed", "a:1 ok", "b:1 ok", "a:3 missed", "c:1 running", "b:2 running"}},
@@ -277,12 +277,12 @@ TEST_CASE("history keeps a job's latest thousand records, and its last success b
   one.commit(batch);
   one.commit({.records = {record(a, 1100, Outcome::failed)}});
 
-  const std::vector<RunRecord> kept = one.archive().history({.job = "a", .most = 5000});
+  const std::vector<RunRecord> kept = one.reader().history({.job = "a", .most = 5000});
   REQUIRE(kept.size() == 1000);
   CHECK(kept.front().number == 1101);
   CHECK(kept.back().number == 2100);
-  CHECK(lines(one.archive().history({.job = "b"})) == Names{"b:1 ok"});
-  CHECK(one.archive().summaries().at(0).last_success == record(a, 1, Outcome::ok).ended);
+  CHECK(lines(one.reader().history({.job = "b"})) == Names{"b:1 ok"});
+  CHECK(one.reader().summaries().at(0).last_success == record(a, 1, Outcome::ok).ended);
 }
 
 TEST_CASE("only the latest ten thousand retired added jobs are kept") {
@@ -296,10 +296,10 @@ TEST_CASE("only the latest ten thousand retired added jobs are kept") {
     batch.offers.push_back(added(batch.retired.emplace_back("added" + std::to_string(i))));
   }
   one.commit(batch);
-  CHECK_FALSE(one.archive().job("old"));
-  CHECK(one.archive().job("added0"));
-  CHECK(lines(one.archive().history({})) == Names{"planned:1 ok"});
-  CHECK(one.archive().summaries().size() == 1);
+  CHECK_FALSE(one.reader().job("old"));
+  CHECK(one.reader().job("added0"));
+  CHECK(lines(one.reader().history({})) == Names{"planned:1 ok"});
+  CHECK(one.reader().summaries().size() == 1);
 }
 
 TEST_CASE("the archive is read while batches are committed") {
@@ -309,14 +309,14 @@ TEST_CASE("the archive is read while batches are committed") {
   {
     const std::jthread reader([&](const std::stop_token& stop) {
       while (!stop.stop_requested()) {
-        const std::vector<RunRecord> records = one.archive().history({.most = 100});
+        const std::vector<RunRecord> records = one.reader().history({.most = 100});
         if (!records.empty() && records.back().number != records.size()) ++torn;
       }
     });
     for (int i = 0; i < 50; ++i) one.commit({.changes = {claim(row)}});
   }
   CHECK(torn == 0);
-  CHECK(one.archive().history({.most = 100}).size() == 50);
+  CHECK(one.reader().history({.most = 100}).size() == 50);
 }
 
 TEST_CASE("the next scheduler gets the progress, the added jobs and the runs that were cut short") {
@@ -337,9 +337,9 @@ TEST_CASE("the next scheduler gets the progress, the added jobs and the runs tha
     CHECK(row.definition.since == at(0));
   }
   CHECK(lines(update.interrupted) == Names{"a:2 interrupted"});
-  CHECK(lines(next.archive().history({})) ==
+  CHECK(lines(next.reader().history({})) ==
         Names{"a:1 ok", "gone:1 interrupted", "later:1 interrupted", "a:2 interrupted"});
-  CHECK(next.archive().summaries().at(0).last_run == Outcome::interrupted);
+  CHECK(next.reader().summaries().at(0).last_run == Outcome::interrupted);
   CHECK(lines(next.commit({.offers = {offer("later")}}).interrupted) == Names{"later:1 interrupted"});
   CHECK(next.commit({.offers = {offer("a", 1, 99, Offer::Mode::restart)}}).interrupted.empty());
 }

@@ -120,7 +120,7 @@ struct Scheduler {
     REQUIRE(update.adopted.size() == 1);
     return update.adopted[0];
   }
-  [[nodiscard]] Archive& archive() const { return store->archive(); }
+  [[nodiscard]] StoreReader& reader() const { return store->reader(); }
 
   std::unique_ptr<Store> store;
   std::uint64_t sequence = 0;

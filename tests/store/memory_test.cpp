@@ -6,10 +6,10 @@ TEST_CASE("in memory, a job has history before it has a row") {
   Scheduler one(":memory:");
   CHECK_FALSE(one.store->durable());
   one.commit({.records = {record({.definition = {"Backup"}}, 1, Outcome::ok)}});
-  CHECK(one.archive().jobs().empty());
+  CHECK(one.reader().jobs().empty());
   const JobRow row = one.adopt(offer("Backup"));
   one.commit({.records = {record(row, 2, Outcome::failed)}});
-  CHECK(lines(one.archive().history({.job = "backup"})) == Names{"Backup:1 ok", "Backup:2 failed"});
+  CHECK(lines(one.reader().history({.job = "backup"})) == Names{"Backup:1 ok", "Backup:2 failed"});
   CHECK(store::open_archive(":memory:") == nullptr);
 }
 
@@ -23,14 +23,14 @@ TEST_CASE("in memory, history is bounded in total, at the cost of the jobs that 
       one.commit(std::move(batch));
     }
   }
-  const std::size_t kept = one.archive().history({.most = 5000}).size();
+  const std::size_t kept = one.reader().history({.most = 5000}).size();
   CHECK((kept > 1000 && kept <= 1024));
   for (const char* name : {"loud", "louder", "loudest"}) {
-    const std::vector<RunRecord> records = one.archive().history({.job = name, .most = 5000});
+    const std::vector<RunRecord> records = one.reader().history({.job = name, .most = 5000});
     REQUIRE(records.size() >= 250);
     CHECK(records.back().number == 900);
   }
-  CHECK(lines(one.archive().history({.job = "quiet"})) == Names{"quiet:1 ok"});
+  CHECK(lines(one.reader().history({.job = "quiet"})) == Names{"quiet:1 ok"});
 }
 
 }  // namespace sched::store_tests

@@ -72,17 +72,17 @@ struct Cluster {
   }
 
   /// Renews whenever there is news, until a letter comes.
-  static Letter await_letter(Scheduler& node) {
+  static ForwardedCommand await_letter(Scheduler& node) {
     std::counting_semaphore<> news(0);
     node.store->watch([&] { news.release(); });
-    std::vector<Letter> letters;
+    std::vector<ForwardedCommand> letters;
     while (letters.empty() && news.try_acquire_for(std::chrono::seconds(20))) letters = node.renew().letters;
     node.store->watch([] {});
     REQUIRE(letters.size() == 1);
     return letters[0];
   }
 
-  [[nodiscard]] std::future<Receipt> post(Order order, std::stop_token stop = {}) const {
+  [[nodiscard]] std::future<CommandResult> post(Command order, std::stop_token stop = {}) const {
     return std::async(std::launch::async, [this, order = std::move(order), stop = std::move(stop)] {
       return store::open_archive(url)->post(order, stop);
     });
@@ -139,7 +139,7 @@ TEST_CASE_METHOD(Cluster, "what will not mend by itself is a lasting error") {
 TEST_CASE_METHOD(Cluster, "a database that is away is a passing error, and the next commit connects again") {
   Scheduler one(url);
   JobRow row = one.adopt(offer("a"));
-  CHECK(one.archive().jobs().size() == 1);
+  CHECK(one.reader().jobs().size() == 1);
   const Batch batch{.changes = {claim(row)}};
   // NOLINTNEXTLINE(cert-env33-c)
   const auto control = [](const std::string& verb) {
@@ -150,7 +150,7 @@ TEST_CASE_METHOD(Cluster, "a database that is away is a passing error, and the n
   REQUIRE(control("start") == 0);
   CHECK(cause == "passing: cannot use " + shown + ": Connection refused");
   CHECK(one.commit(batch).lost.empty());
-  CHECK(one.archive().job("a")->progress == row.progress);
+  CHECK(one.reader().job("a")->progress == row.progress);
 }
 
 TEST_CASE_METHOD(Cluster, "the search path names the schema, and an archive does not create it") {
@@ -195,11 +195,11 @@ TEST_CASE_METHOD(Cluster, "rows are spread evenly, and a node that goes leaves i
   join(plan(90));
   join(plan(90));
   CHECK(settle() == Counts{30, 30, 30});
-  const std::vector<NodeStatus> nodes = members[0].archive().nodes();
+  const std::vector<NodeStatus> nodes = members[0].reader().nodes();
   REQUIRE(nodes.size() == 3);
   CHECK(nodes[0].name.ends_with(':' + std::to_string(::getpid())));
   CHECK(nodes[0].jobs == 30);
-  CHECK(members[0].archive().job("job0")->owner == nodes[0].name);
+  CHECK(members[0].reader().job("job0")->owner == nodes[0].name);
 
   JobRow theirs = members[1].rows.begin()->second;
   CHECK(members[0].commit({.changes = {claim(theirs)}}).lost == Ids{theirs.id});
@@ -315,28 +315,33 @@ TEST_CASE_METHOD(Cluster, "a letter reaches the job's owner, and the reply its s
   Scheduler two(url);
   one.adopt(offer("a"));
   two.load({offer("a")});
-  const Order order{Order::Kind::add, "A", *added("").definition.added, true, true};
+  const Command order{Command::Kind::add, "A", *added("").definition.added, true, true};
   std::stop_source stop;
-  std::future<Receipt> answer = post(order, stop.get_token());
+  std::future<CommandResult> answer = post(order, stop.get_token());
   while (sql("SELECT count(*) FROM sched_letters") == "0") std::this_thread::yield();
   CHECK(two.renew().letters.empty());
-  const Letter letter = await_letter(one);
+  const ForwardedCommand letter = await_letter(one);
   CHECK(letter.order == order);
   CHECK(one.renew().letters.empty());
 
   SECTION("answered") {
-    one.commit(
-        {.replies = {
-             {letter.id,
-              {Receipt::Status::refused, "no", {{.line = 4, .message = "why"}}, "a", at(3), "UTC", 2, Outcome::ok}}}});
-    const Receipt got = answer.get();
+    one.commit({.replies = {{letter.id,
+                             {CommandResult::Status::refused,
+                              "no",
+                              {{.line = 4, .message = "why"}},
+                              "a",
+                              at(3),
+                              "UTC",
+                              2,
+                              Outcome::ok}}}});
+    const CommandResult got = answer.get();
     CHECK(std::tie(got.status, got.message, got.job, got.next, got.zone, got.run, got.outcome) ==
-          std::tuple(Receipt::Status::refused, "no", "a", at(3), "UTC", 2U, Outcome::ok));
+          std::tuple(CommandResult::Status::refused, "no", "a", at(3), "UTC", 2U, Outcome::ok));
     CHECK((got.reports.at(0).line == 4 && got.reports.at(0).message == "why"));
     CHECK(sql("SELECT count(*) FROM sched_letters") == "0");
   }
   SECTION("returned, as the job moves") {
-    one.commit({.released = {one.archive().job("a")->id}, .returned = {letter.id}});
+    one.commit({.released = {one.reader().job("a")->id}, .returned = {letter.id}});
     CHECK(await_letter(two).id == letter.id);
     two.commit({.replies = {{letter.id, {.job = "a"}}}});
     CHECK(answer.get().job == "a");
@@ -354,7 +359,7 @@ TEST_CASE_METHOD(Cluster, "a letter reaches the job's owner, and the reply its s
 TEST_CASE_METHOD(Cluster, "a letter for no job goes to any node, which hears of it") {
   Scheduler one(url);
   one.load({});
-  std::future<Receipt> answer = post({.job = "unknown"});
+  std::future<CommandResult> answer = post({.job = "unknown"});
   one.commit({.replies = {{await_letter(one).id, {.job = "unknown"}}}});
   CHECK(answer.get().job == "unknown");
 }

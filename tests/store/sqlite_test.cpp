@@ -198,10 +198,10 @@ TEST_CASE_METHOD(StateFile, "a reader that is held up is in no other's way") {
   std::future<std::vector<JobRow>> other;
   auto meanwhile = std::future_status::timeout;
   at_next_row = [&] {
-    other = std::async(std::launch::async, [&] { return one.archive().jobs(); });
+    other = std::async(std::launch::async, [&] { return one.reader().jobs(); });
     meanwhile = other.wait_for(std::chrono::seconds(30));
   };
-  CHECK(lines(one.archive().history({})) == Names{"a:1 running"});
+  CHECK(lines(one.reader().history({})) == Names{"a:1 running"});
   REQUIRE(meanwhile == std::future_status::ready);
   CHECK(names(other.get()) == Names{"a"});
 }
@@ -235,7 +235,7 @@ TEST_CASE_METHOD(StateFile, "a batch that finds no room changes nothing, and goe
   ::setrlimit(RLIMIT_FSIZE, &before);
   std::signal(SIGXFSZ, handler);
   CHECK(cause == "passing: cannot use " + path + ": disk I/O error");
-  CHECK(names(one.archive().jobs()) == Names{"a"});
+  CHECK(names(one.reader().jobs()) == Names{"a"});
 
   const Update update = one.commit(batch);
   CHECK(update.adopted.size() == 500);
@@ -253,7 +253,7 @@ TEST_CASE_METHOD(StateFile, "a plan's job is dropped 400 days after it left, wit
   sql("UPDATE sched_jobs SET retired = retired - 86400000 * CASE name WHEN 'old' THEN 401 ELSE 399 END");
   Scheduler one(path);
   one.load({});
-  CHECK(lines(one.archive().history({})) == Names{"recent:1 ok"});
+  CHECK(lines(one.reader().history({})) == Names{"recent:1 ok"});
   for (const std::string table : {"jobs", "runs", "standings", "timings"}) {
     CHECK(sql("SELECT count(*) FROM sched_" + table) == "1");
   }
@@ -278,9 +278,9 @@ TEST_CASE_METHOD(StateFile, "a file of version 1 opens") {
   CHECK(*update.adopted[1].definition.added == *added("").definition.added);
   CHECK(*update.adopted[1].definition.timing == *added("").definition.timing);
   CHECK(lines(update.interrupted) == Names{"Backup:2 interrupted"});
-  CHECK(one.archive().job("gone")->retired);
+  CHECK(one.reader().job("gone")->retired);
   CHECK(
-      one.archive().history({.job = "backup", .number = 1, .details = true}).at(0).result ==
+      one.reader().history({.job = "backup", .number = 1, .details = true}).at(0).result ==
       RunResult{Outcome::failed, 3, 1, "exit 3", "no tape\n", {{"%backup", 1, at(1), at(2), Outcome::failed, 3, "x"}}});
 }
 

@@ -20,7 +20,7 @@ bool looks_like_option(std::string_view word) {
 
 std::string help_hint(std::string_view command) { return fmt::format("see 'sched {} --help'", command); }
 
-[[noreturn]] void refuse_option(const Command& command, std::string_view word, const std::string& usage_hint) {
+[[noreturn]] void refuse_option(const Subcommand& command, std::string_view word, const std::string& usage_hint) {
   const std::string_view name = word.substr(0, word.find('='));
   std::vector<std::string_view> known{"--help"};
   for (const Option& option : command.options) {
@@ -36,7 +36,7 @@ void refuse_lack(std::string_view command, std::string_view wanted) {
   refuse(fmt::format("'{}' needs {}", command, wanted), help_hint(command));
 }
 
-Arguments parse_arguments(const Command& command, std::vector<std::string> line) {
+Arguments parse_arguments(const Subcommand& command, std::vector<std::string> line) {
   const std::string usage_hint = help_hint(line.front());
   CLI::App app;
   app.set_help_flag();

@@ -72,7 +72,7 @@ std::string overview() {
          "Exit status: 0 fine; 1 a run failed, or no occurrence exists; 2 bad input or usage.\n";
 }
 
-std::string help(const Listing& listing, const Command& command) {
+std::string help(const Listing& listing, const Subcommand& command) {
   std::string text = fmt::format("{}.\n\nUsage: sched {} [OPTIONS]{}{}\n", listing.summary, listing.name,
                                  command.usage.empty() ? "" : " ", command.usage);
   if (!command.details.empty()) text += fmt::format("\n{}\n", command.details);

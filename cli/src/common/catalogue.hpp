@@ -20,6 +20,6 @@ struct Listing {
 /// `sched --help`
 [[nodiscard]] std::string overview();
 /// `sched NAME --help`
-[[nodiscard]] std::string help(const Listing& listing, const Command& command);
+[[nodiscard]] std::string help(const Listing& listing, const Subcommand& command);
 
 }  // namespace sched::cli

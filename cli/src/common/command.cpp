@@ -15,10 +15,10 @@ constinit const Registration* latest_registration = nullptr;
 
 }  // namespace
 
-Registration::Registration(std::string_view name, Command (*describe)()) noexcept
+Registration::Registration(std::string_view name, Subcommand (*describe)()) noexcept
     : name_{name}, describe_{describe}, previous_{std::exchange(latest_registration, this)} {}
 
-std::optional<Command> Registration::find(std::string_view name) {
+std::optional<Subcommand> Registration::find(std::string_view name) {
   for (const Registration* entry = latest_registration; entry != nullptr; entry = entry->previous_) {
     if (entry->name_ == name) return entry->describe_();
   }

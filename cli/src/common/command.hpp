@@ -2,7 +2,7 @@
 //
 //   namespace {
 //   Exit run_greet(const Arguments& arguments) { ... }
-//   Command greet_command() {
+//   Subcommand greet_command() {
 //     return {.usage = "NAME", .words = {1, 1}, .options = {json_option}, .examples = {"sched greet world"},
 //             .run = run_greet};
 //   }
@@ -61,7 +61,7 @@ struct WordCount {
 };
 inline constexpr std::size_t any_number = std::numeric_limits<std::size_t>::max();
 
-struct Command {
+struct Subcommand {
   std::string_view usage;  ///< The words that it takes: `PHRASE|PLAN`.
   WordCount words;
   std::string_view details;  ///< Follows the summary in help.
@@ -74,15 +74,15 @@ struct Command {
 /// Makes a command part of the program that links this object. Only the command asked for is ever described.
 class Registration {
  public:
-  Registration(std::string_view name, Command (*describe)()) noexcept;
+  Registration(std::string_view name, Subcommand (*describe)()) noexcept;
   Registration(const Registration&) = delete;
   Registration& operator=(const Registration&) = delete;
 
-  [[nodiscard]] static std::optional<Command> find(std::string_view name);
+  [[nodiscard]] static std::optional<Subcommand> find(std::string_view name);
 
  private:
   std::string_view name_;
-  Command (*describe_)();
+  Subcommand (*describe_)();
   const Registration* previous_;
 };
 
@@ -90,6 +90,6 @@ class Registration {
 [[noreturn]] void refuse_lack(std::string_view command, std::string_view wanted);
 
 /// Parses `line`, whose first word names the command. Refuses what the command does not take.
-[[nodiscard]] Arguments parse_arguments(const Command& command, std::vector<std::string> line);
+[[nodiscard]] Arguments parse_arguments(const Subcommand& command, std::vector<std::string> line);
 
 }  // namespace sched::cli

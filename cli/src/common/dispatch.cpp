@@ -82,7 +82,7 @@ Exit execute(Program program, Line line) {
   }
 
   name_the_command(line);
-  const std::optional<Command> command = Registration::find(line.front());
+  const std::optional<Subcommand> command = Registration::find(line.front());
   if (!command && program == Program::front) hand_over(line);
   if (!command) refuse(fmt::format("this program does not hold the command '{}'", line.front()));
   if (has_flag(line, "--help") || has_flag(line, "-h")) {

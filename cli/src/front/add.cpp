@@ -45,7 +45,7 @@ Exit run_add(const Arguments& arguments) {
   });
 }
 
-Command add_command() {
+Subcommand add_command() {
   return {
       .usage = "JOB",
       .words = {0, any_number},

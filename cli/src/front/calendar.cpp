@@ -151,7 +151,7 @@ Exit run_calendar(const Arguments& arguments) {
   return any || tell_next_run(timetable, zone, json) ? Exit::fine : Exit::failed;
 }
 
-Command calendar_command() {
+Subcommand calendar_command() {
   return {.usage = "PHRASE|PLAN",
           .words = {0, any_number},
           .details = "Shows the coming runs. A day with more than four shows their number.",

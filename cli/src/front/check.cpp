@@ -23,7 +23,7 @@ Exit run_check(const Arguments& arguments) {
   return errors == 0 ? Exit::fine : Exit::bad_input;
 }
 
-Command check_command() {
+Subcommand check_command() {
   return {.usage = "PLAN...",
           .words = {0, any_number},
           .details =

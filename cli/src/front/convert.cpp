@@ -14,7 +14,7 @@ Exit run_convert(const Arguments& arguments) {
   return Exit::fine;
 }
 
-Command convert_command() {
+Subcommand convert_command() {
   return {.usage = "CRONTAB",
           .words = {0, 1},
           .details = "CRONTAB is a file, or - for standard input. It is read as Debian's cron reads it.",

@@ -126,7 +126,7 @@ Exit run_diff(const Arguments& arguments) {
   return Exit::fine;
 }
 
-Command diff_command() {
+Subcommand diff_command() {
   return {
       .usage = "OLD NEW",
       .words = {2, 2},

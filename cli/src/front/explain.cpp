@@ -215,7 +215,7 @@ Exit run_explain(const Arguments& arguments) {
   return firing == 0 ? Exit::failed : Exit::fine;
 }
 
-Command explain_command() {
+Subcommand explain_command() {
   return {.usage = "PHRASE|PLAN",
           .words = {0, any_number},
           .details =

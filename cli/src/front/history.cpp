@@ -43,7 +43,7 @@ Exit run_history(const Arguments& arguments) {
   return status;
 }
 
-Command history_command() {
+Subcommand history_command() {
   return {.usage = "[NAME]",
           .words = {0, 1},
           .details = "Oldest first, with times in each job's zone. It also works while the scheduler is down.",

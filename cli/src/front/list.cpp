@@ -17,7 +17,7 @@ Exit run_list(const Arguments& arguments) {
   return status;
 }
 
-Command list_command() {
+Subcommand list_command() {
   return {.usage = "[NAME]",
           .words = {0, 1},
           .details = "Times are in each job's zone. It also works while the scheduler is down.",

@@ -28,7 +28,7 @@ Exit run_logs(const Arguments& arguments) {
   return status;
 }
 
-Command logs_command() {
+Subcommand logs_command() {
   return {.usage = "NAME|RUN",
           .words = {1, 1},
           .details =

@@ -87,7 +87,7 @@ Exit run_next(const Arguments& arguments) {
   return Exit::failed;
 }
 
-Command next_command() {
+Subcommand next_command() {
   return {.usage = "PHRASE|PLAN",
           .words = {0, any_number},
           .details =

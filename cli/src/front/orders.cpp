@@ -30,7 +30,7 @@ Exit run_order(const Arguments& arguments) {
                wait ? std::nullopt : std::optional{Remote::usual_patience});
 }
 
-Command order_command(std::string_view details, std::vector<std::string_view> examples) {
+Subcommand order_command(std::string_view details, std::vector<std::string_view> examples) {
   return {.usage = "NAME",
           .words = {1, 1},
           .details = details,
@@ -39,24 +39,24 @@ Command order_command(std::string_view details, std::vector<std::string_view> ex
           .run = run_order};
 }
 
-Command remove_command() {
+Subcommand remove_command() {
   return order_command(
       "The exit status is 1 if the job is unknown or already done. A job of the plan is refused: take it out there.",
       {"sched remove tea"});
 }
 
-Command pause_command() {
+Subcommand pause_command() {
   return order_command("A run that is going is left alone. The pause holds through restarts.", {"sched pause backup"});
 }
 
-Command resume_command() {
+Subcommand resume_command() {
   return order_command("What fell due during the pause is recorded as skipped, and does not run.",
                        {"sched resume backup"});
 }
 
-Command trigger_command() {
-  Command command = order_command("The run uses up none of 'N times', and a paused job can be triggered too.",
-                                  {"sched trigger backup", "sched trigger backup --wait && echo saved"});
+Subcommand trigger_command() {
+  Subcommand command = order_command("The run uses up none of 'N times', and a paused job can be triggered too.",
+                                     {"sched trigger backup", "sched trigger backup --wait && echo saved"});
   command.options.insert(command.options.begin(), trigger_wait_option);
   return command;
 }

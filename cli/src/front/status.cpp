@@ -56,7 +56,7 @@ Exit run_status(const Arguments& arguments) {
   return conclude(closing, arguments) == Exit::fine ? Exit::fine : Exit::failed;
 }
 
-Command status_command() {
+Subcommand status_command() {
   return {.details = "A health check: the exit status is 1 if the scheduler is down or stuck, or if its store fails.",
           .options = {status_jobs_option, pick_plan_option, pick_state_option, json_option},
           .examples = {"sched status", "sched status --jobs --plan jobs.sched"},

@@ -27,7 +27,7 @@ Exit run_why(const Arguments& arguments) {
   });
 }
 
-Command why_command() {
+Subcommand why_command() {
   return {.usage = "NAME MOMENT",
           .words = {2, any_number},
           .details =

@@ -14,7 +14,7 @@ namespace {
 void answer_from_store(const JsonValue& target, const std::string& request) {
   const auto stored = store::open_archive(target["location"].bytes().value_or(""));
   const auto empty = runtime::make_memory_store();
-  control::Service service{stored ? *stored : empty->archive(),
+  control::Service service{stored ? *stored : empty->reader(),
                            {.identity = control::Identity::from(target).value_or(control::Identity{})}};
   service.answer(request, [](std::string_view lines) {
     print(lines);
@@ -38,7 +38,7 @@ Exit run_answer(const Arguments& /*arguments*/) {
   return Exit::fine;
 }
 
-Command answer_command() { return {.run = run_answer}; }
+Subcommand answer_command() { return {.run = run_answer}; }
 
 const Registration answer_registration{"answer", answer_command};
 

@@ -66,9 +66,9 @@ struct Running {
   Running(const Arguments& arguments, const std::vector<std::string>& paths, const SchedulerOptions& options,
           const std::optional<std::string>& page_token)
       : scheduler(options),
-        service(scheduler.archive(), {.loop = &scheduler.loop(),
-                                      .surroundings = [this] { return surroundings(); },
-                                      .identity = control::Identity::of(paths, options.state)}) {
+        service(scheduler.reader(), {.loop = &scheduler.loop(),
+                                     .surroundings = [this] { return surroundings(); },
+                                     .identity = control::Identity::of(paths, options.state)}) {
     if (const auto endpoint = arguments.value(web_option)) {
       page = open_page(service, *endpoint, page_token);
       scheduler.say(Say::notice, "the page is at " + page->address());
@@ -156,7 +156,7 @@ void deliver_output(Scheduler& scheduler, const sigset_t& signals) {
 
 /// For a scheduler that is done without having met a single occurrence.
 Exit explain_idleness(const Scheduler& scheduler) {
-  const bool ran_before = !scheduler.archive().history({.most = 1}).empty();
+  const bool ran_before = !scheduler.reader().history({.most = 1}).empty();
   scheduler.say(Say::warning, ran_before ? "nothing is left to run: every job has finished; --fresh starts them over"
                                          : "nothing to run: no job has a coming occurrence; --stay keeps it up");
   return ran_before ? Exit::fine : Exit::failed;
@@ -191,7 +191,7 @@ Exit run_run(const Arguments& arguments) {
   return health.any_failed() ? Exit::failed : Exit::fine;
 }
 
-Command run_command() {
+Subcommand run_command() {
   return {
       .usage = "PLAN...",
       .words = {0, any_number},

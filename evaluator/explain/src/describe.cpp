@@ -410,9 +410,9 @@ class Sentence {
   const ast::Rule& rule_;
   Shape shape_;
   const Zone& zone_;
-  ast::Rare<ast::Offsets> offsets_ = rule_.offsets;  ///< Until they are said some other way.
-  Block main_;                                       ///< The first allowed block, said with the head.
-  Phrases only_;                                     ///< Conditions that are said after it.
+  ast::Box<ast::Offsets> offsets_ = rule_.offsets;  ///< Until they are said some other way.
+  Block main_;                                      ///< The first allowed block, said with the head.
+  Phrases only_;                                    ///< Conditions that are said after it.
 };
 
 }  // namespace

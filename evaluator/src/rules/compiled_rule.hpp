@@ -53,7 +53,7 @@ class KnownEnd {
   }
 
  private:
-  alignas(8) mutable std::int64_t since_1970_ = dusk.time_since_epoch().count();
+  alignas(8) mutable std::int64_t since_1970_ = max_instant.time_since_epoch().count();
 };
 
 struct CompiledRule;
@@ -62,8 +62,8 @@ struct CompiledRule;
 struct Course {
   const CompiledRule* rule = nullptr;
   const ZoneTable* zone = nullptr;
-  Instant first = dawn;  ///< No occurrence lies outside these two.
-  Instant last = dusk;
+  Instant first = min_instant;  ///< No occurrence lies outside these two.
+  Instant last = max_instant;
   KnownEnd known_end;
 
   Ticks ticks;

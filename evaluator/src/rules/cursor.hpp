@@ -26,7 +26,7 @@ struct Stride {
 class Cursor {
  public:
   /// It looks no further than `until`.
-  explicit Cursor(const Course& course, Instant until = dusk)
+  explicit Cursor(const Course& course, Instant until = max_instant)
       : course_(&course),
         last_(std::min(course.last, course.known_end.get())),
         sees_all_(until >= last_),
@@ -35,7 +35,7 @@ class Cursor {
     last_ = std::min(last_, until);
   }
 
-  /// The first occurrence later than `after`, which lies between `dawn` and `dusk`; else `never`.
+  /// The first occurrence later than `after`, which lies between `min_instant` and `max_instant`; else `never`.
   [[nodiscard]] Instant next_after(Instant after);
 
   /// The occurrences that follow evenly, up to `until`, on `at`, which `next_after` has just returned. It may stop

@@ -42,10 +42,10 @@ Point next_showing(const ast::Moment& moment, const Zone& zone, Instant after) {
 }
 
 Instant add_length(Point from, const ast::Length& length, const Zone& zone) {
-  const Duration whole_calendar = dusk - dawn;
+  const Duration whole_calendar = max_instant - min_instant;
   if (length.months > std::chrono::years{limits::last_year} || length.days.count() > final_day ||
       length.elapsed > whole_calendar) {
-    return dusk;
+    return max_instant;
   }
   if (length.months.count() != 0 || length.days.count() != 0) {
     const Day day = day_of(from.wall);
@@ -53,10 +53,10 @@ Instant add_length(Point from, const ast::Length& length, const Zone& zone) {
     const Month later = Month::nth(month.index() + static_cast<int>(length.months.count()));
     const WallTime wall = midnight_of(later.first + std::min(day - month.first, later.length - 1)) + length.days +
                           Duration{time_of(from.wall)};
-    if (day_of(wall) > final_day + 1) return dusk;
+    if (day_of(wall) > final_day + 1) return max_instant;
     from.at = zone.resolve(wall).first;
   }
-  return std::min(from.at + length.elapsed, dusk);
+  return std::min(from.at + length.elapsed, max_instant);
 }
 
 }  // namespace evaluation

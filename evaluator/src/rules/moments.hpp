@@ -19,12 +19,12 @@ struct Point {
 
 /// As sched::resolve. A date with no year is the next one on or after `earliest`, if that is later than today.
 [[nodiscard]] std::optional<Point> locate_moment(const ast::Moment& moment, const Zone& zone, Instant now,
-                                                 bool end_of_day = false, Instant earliest = dawn);
+                                                 bool end_of_day = false, Instant earliest = min_instant);
 
 /// The first instant later than `after` at which the clock shows the moment's time.
 [[nodiscard]] Point next_showing(const ast::Moment& moment, const Zone& zone, Instant after);
 
-/// `dusk` if that is beyond the calendar.
+/// `max_instant` if that is beyond the calendar.
 [[nodiscard]] Instant add_length(Point from, const ast::Length& length, const Zone& zone);
 
 }  // namespace sched::evaluation

@@ -53,8 +53,8 @@ class Plotter {
   /// For a rule that can be seen to have no occurrence.
   void end_at_once() {
     course_.timing = Timing::once;
-    course_.first = dusk;
-    course_.last = dawn;
+    course_.first = max_instant;
+    course_.last = min_instant;
   }
 
   void plot_once() {
@@ -122,7 +122,7 @@ class Plotter {
 
   void plot_period(Duration period) {
     // Any longer, and the second tick would still lie beyond the calendar.
-    course_.ticks.period = std::min(period, dusk - dawn).count();
+    course_.ticks.period = std::min(period, max_instant - min_instant).count();
     course_.timing = period.count() <= hour_length ? Timing::ticking : Timing::fixed;
     course_.spills = conditions_.allows.overnight;
 
@@ -256,12 +256,12 @@ class Plotter {
   }
 
   /// Nothing is left to search, but a verdict can still say why.
-  void give_up_search() { course_.known_end.set(dawn); }
+  void give_up_search() { course_.known_end.set(min_instant); }
 
   void count_used(std::uint32_t times) {
     course_.runs = times;
     if (!from_ || !from_->date || course_.first > start_) return;
-    const std::uint64_t used = Cursor{course_, start_}.count(std::max(dawn, course_.first - Duration{1}), times);
+    const std::uint64_t used = Cursor{course_, start_}.count(std::max(min_instant, course_.first - Duration{1}), times);
     course_.runs -= static_cast<std::uint32_t>(std::min<std::uint64_t>(used, times));
   }
 
@@ -271,7 +271,7 @@ class Plotter {
   const Zone& zone_;
   Instant start_;
   Course& course_;
-  const ast::Rare<ast::Moment>& from_ = syntax_.from;
+  const ast::Box<ast::Moment>& from_ = syntax_.from;
   Point anchor_;
 };
 

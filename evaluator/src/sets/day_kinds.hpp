@@ -5,8 +5,8 @@
 #include <cstdint>
 
 #include "civil.hpp"
+#include "sched/ast/box.hpp"
 #include "sched/ast/cron.hpp"
-#include "sched/ast/rare.hpp"
 #include "sched/ast/set.hpp"
 #include "sets/digest.hpp"
 
@@ -105,7 +105,7 @@ class DayKinds {
   Weeks weeks_ = 0;
   Weeks weeks_from_end_ = 0;       ///< The last week is the fifth.
   std::array<DayMask, 4> days_{};  ///< In a month of 28, 29, 30 and 31 days.
-  ast::Rare<Counted> counted_;
+  ast::Box<Counted> counted_;
   MonthMask months_ = 0;
   bool names_month_days_ = false;
   bool either_day_ = false;  ///< Cron's rule: the day of the month or the weekday is enough.

@@ -86,10 +86,11 @@ void read_transitions(const DataBlock& block, ZoneHistory& history) {
     const std::chrono::sys_seconds at{std::chrono::seconds{take_number(times, block.time_width)}};
     require(previous < at, "its transitions are out of order");
     previous = at;
-    if (at <= std::chrono::floor<std::chrono::seconds>(dawn)) {
+    if (at <= std::chrono::floor<std::chrono::seconds>(min_instant)) {
       history.first_offset = offsets[type];
     } else {
-      history.transitions.push_back({std::min(at, std::chrono::floor<std::chrono::seconds>(dusk)), offsets[type]});
+      history.transitions.push_back(
+          {std::min(at, std::chrono::floor<std::chrono::seconds>(max_instant)), offsets[type]});
     }
   }
 }

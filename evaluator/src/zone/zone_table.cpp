@@ -19,7 +19,7 @@ ZoneTable::ZoneTable(std::string name, const ZoneHistory& history)
   const Instant last = transitions_.back().at;
   transitions_.push_back({far_off, {}});
   std::uint32_t current = 1;
-  Instant bucket = dawn;
+  Instant bucket = min_instant;
   do {
     while (bucket >= transitions_[current + 1].at) ++current;
     buckets_.push_back(current);
@@ -31,7 +31,7 @@ ZoneTable::ZoneTable(std::string name, const ZoneHistory& history)
 
 /// One that is no later than the last replaces it, and one that changes nothing is dropped.
 void ZoneTable::add(Transition transition) {
-  if (transition.at <= dawn) {
+  if (transition.at <= min_instant) {
     transitions_[0].offset = transitions_[1].offset = transition.offset;
     return;
   }
@@ -41,7 +41,7 @@ void ZoneTable::add(Transition transition) {
 
 void ZoneTable::add_cycle(const PosixRule& rule, Instant from) {
   const PosixRule::Daylight& daylight = *rule.daylight;
-  const int first_year = Month::of(day_of(to_wall(std::max(from, dawn), {}))).year;
+  const int first_year = Month::of(day_of(to_wall(std::max(from, min_instant), {}))).year;
   // The margins keep the years that repeat clear of the file's own transitions and of the table's end.
   const int end_year = first_year + 3 + cycle_years;
   const Instant end = to_instant(midnight_of(first_day_of(end_year)), {});

@@ -22,8 +22,8 @@ struct Transition {
 
 /// What a zone file or a `TZ` string says.
 struct ZoneHistory {
-  Duration first_offset{};              ///< At `dawn`.
-  std::vector<Transition> transitions;  ///< In order, between `dawn` and `dusk`.
+  Duration first_offset{};              ///< At `min_instant`.
+  std::vector<Transition> transitions;  ///< In order, between `min_instant` and `max_instant`.
   std::optional<PosixRule> rule;        ///< Governs from the last transition on.
 };
 
@@ -38,8 +38,8 @@ struct Era {
 class ZoneTable {
  public:
   /// The ends of the first and the last era: far outside the calendar, yet safe to add to.
-  static constexpr Instant long_ago = dawn - cycle_length;
-  static constexpr Instant far_off = dusk + cycle_length;
+  static constexpr Instant long_ago = min_instant - cycle_length;
+  static constexpr Instant far_off = max_instant + cycle_length;
 
   ZoneTable(std::string name, const ZoneHistory& history);
 
@@ -53,7 +53,7 @@ class ZoneTable {
       cycles = ((at - cycle_end_) / cycle_length + 1) * cycle_length;
       at -= cycles;
     }
-    const std::int64_t bucket = std::clamp<std::int64_t>((at - dawn).count() >> bucket_bits, 0, last_bucket_);
+    const std::int64_t bucket = std::clamp<std::int64_t>((at - min_instant).count() >> bucket_bits, 0, last_bucket_);
     const Transition* found = &transitions_[buckets_[static_cast<std::size_t>(bucket)]];
     // A bucket seldom holds more than one transition, so this step, which needs no branch, is nearly always enough.
     found += static_cast<int>(at >= found[1].at);

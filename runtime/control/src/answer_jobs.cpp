@@ -24,9 +24,9 @@ std::vector<const runtime::JobStatus*> by_name(const std::vector<runtime::JobSta
 }
 
 /// A live scheduler's jobs can be listed while its store fails.
-std::vector<runtime::JobSummary> summaries_if_any(Desk& desk, Reply& reply) {
+std::vector<runtime::JobSummary> summaries_if_any(SchedulerView& desk, Reply& reply) {
   try {
-    return desk.archive().summaries();
+    return desk.reader().summaries();
   } catch (const runtime::StoreError& error) {
     const std::string message = fmt::format("the last outcomes are unknown: {}", error.what());
     reply.warn({{.severity = Severity::warning, .file = "sched", .message = message}});
@@ -48,7 +48,7 @@ JsonLine standing_json(const std::string& name, const Schedule& schedule, const 
 }
 
 /// Where a job would stand if the scheduler now loaded it with the schedule in `edit`.
-void answer_edit(Desk& desk, const JsonValue& edit, Reply& reply) {
+void answer_edit(SchedulerView& desk, const JsonValue& edit, Reply& reply) {
   const auto kept = desk.find(edit["job"].text);
   if (!kept || !kept->timeline) return;
   const ScheduleText text{edit["rules"].text, edit["zone"].text, edit["sets"].text};
@@ -67,9 +67,9 @@ struct Survey {
   std::vector<JsonLine> failed;
 };
 
-std::vector<JsonLine> failed_jobs(Desk& desk) {
+std::vector<JsonLine> failed_jobs(SchedulerView& desk) {
   NameMap<runtime::Outcome> failures;
-  for (runtime::JobSummary& summary : desk.archive().summaries()) {
+  for (runtime::JobSummary& summary : desk.reader().summaries()) {
     if (summary.last_run && is_failure(*summary.last_run)) failures.emplace(std::move(summary.job), *summary.last_run);
   }
   std::vector<JsonLine> failed;
@@ -83,16 +83,16 @@ std::vector<JsonLine> failed_jobs(Desk& desk) {
   return failed;
 }
 
-void survey_store(Desk& desk, bool with_failures, Survey& survey) {
-  if (desk.loop() == nullptr || desk.archive().shared()) survey.jobs = desk.archive().jobs().size();
+void survey_store(SchedulerView& desk, bool with_failures, Survey& survey) {
+  if (desk.loop() == nullptr || desk.reader().shared()) survey.jobs = desk.reader().jobs().size();
   const Zone zone = desk.surroundings().zone;
-  for (const runtime::NodeStatus& node : desk.archive().nodes()) {
+  for (const runtime::NodeStatus& node : desk.reader().nodes()) {
     JsonLine& json = survey.nodes.emplace_back().text("node", node.name).text("since", zone.iso(node.since));
     json.number("jobs", node.jobs);
   }
   if (!survey.nodes.empty()) {
     survey.running =
-        static_cast<std::size_t>(std::ranges::count_if(desk.archive().summaries(), &runtime::JobSummary::running));
+        static_cast<std::size_t>(std::ranges::count_if(desk.reader().summaries(), &runtime::JobSummary::running));
   }
   if (with_failures) survey.failed = failed_jobs(desk);
 }
@@ -115,7 +115,7 @@ JsonLine job_json(const runtime::JobStatus& job, const Zone& zone, std::optional
   return json;
 }
 
-void answer_list(Desk& desk, const Request& request, Reply& reply) {
+void answer_list(SchedulerView& desk, const Request& request, Reply& reply) {
   const auto name = request.optional_text("job");
   const std::vector<runtime::JobStatus> jobs = name ? std::vector{desk.job(*name)} : desk.jobs();
   std::unordered_map<std::uint64_t, std::optional<runtime::Outcome>> outcomes;
@@ -126,7 +126,7 @@ void answer_list(Desk& desk, const Request& request, Reply& reply) {
   }
 }
 
-void answer_standings(Desk& desk, const Request& request, Reply& reply) {
+void answer_standings(SchedulerView& desk, const Request& request, Reply& reply) {
   if (const JsonValue& edits = request.json()["edits"]; !edits.null()) {
     for (const JsonValue& edit : edits.items) {
       request.check_wanted();
@@ -140,7 +140,7 @@ void answer_standings(Desk& desk, const Request& request, Reply& reply) {
   }
 }
 
-void answer_status(Desk& desk, const Request& request, Reply& reply) {
+void answer_status(SchedulerView& desk, const Request& request, Reply& reply) {
   const bool with_failures = request.flag("jobs");
   const bool live = desk.loop() != nullptr;
   runtime::Health health = desk.health();

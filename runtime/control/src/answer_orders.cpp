@@ -7,17 +7,19 @@
 namespace sched::control {
 namespace {
 
-using runtime::Order;
+using runtime::Command;
 
-[[noreturn]] void reject_order(Desk& desk, Order::Kind kind, const std::string& job, runtime::Receipt receipt) {
+[[noreturn]] void reject_order(SchedulerView& desk, Command::Kind kind, const std::string& job,
+                               runtime::CommandResult receipt) {
   if (has_errors(receipt.reports)) throw Rejection{std::move(receipt.reports)};
-  if (kind == Order::Kind::add || desk.find(job)) throw Rejection{receipt.message, {}, receipt.status};
+  if (kind == Command::Kind::add || desk.find(job)) throw Rejection{receipt.message, {}, receipt.status};
   // A job that is done may be long forgotten, so to remove an unknown one is no misuse.
-  desk.reject_name(job, kind == Order::Kind::remove ? Status::failed : Status::refused);
+  desk.reject_name(job, kind == Command::Kind::remove ? Status::failed : Status::refused);
 }
 
-void order_for_job(Order::Kind kind, Desk& desk, const Request& request, Reply& reply) {
-  Order order{.kind = kind, .job = request.text("job"), .wait = kind == Order::Kind::trigger && request.flag("wait")};
+void order_for_job(Command::Kind kind, SchedulerView& desk, const Request& request, Reply& reply) {
+  Command order{
+      .kind = kind, .job = request.text("job"), .wait = kind == Command::Kind::trigger && request.flag("wait")};
   carry_out(desk, std::move(order), request, reply);
 }
 
@@ -34,10 +36,10 @@ std::vector<std::pair<std::string, std::string>> params_from(const JsonValue& js
 
 }  // namespace
 
-void carry_out(Desk& desk, Order order, const Request& request, Reply& reply) {
-  const Order::Kind kind = order.kind;
+void carry_out(SchedulerView& desk, Command order, const Request& request, Reply& reply) {
+  const Command::Kind kind = order.kind;
   const std::string job = order.job;
-  runtime::Receipt receipt = desk.submit(std::move(order), request.stop());
+  runtime::CommandResult receipt = desk.submit(std::move(order), request.stop());
   if (receipt.status != Status::done && !receipt.outcome) reject_order(desk, kind, job, std::move(receipt));
 
   const Surroundings surroundings = desk.surroundings();
@@ -54,18 +56,18 @@ void carry_out(Desk& desk, Order order, const Request& request, Reply& reply) {
   if (receipt.status != Status::done) reply.fail();
 }
 
-void answer_add(Desk& desk, const Request& request, Reply& reply) {
+void answer_add(SchedulerView& desk, const Request& request, Reply& reply) {
   const Surroundings surroundings = desk.surroundings();
-  Order order{.kind = Order::Kind::add,
-              .added = {.text = request.text("text"),
-                        .zone = request.zone(*surroundings.zones, surroundings.zone).name(),
-                        .folder = request.text("folder"),
-                        .params = params_from(request.json()["params"])},
-              .replace = request.flag("replace")};
+  Command order{.kind = Command::Kind::add,
+                .added = {.text = request.text("text"),
+                          .zone = request.zone(*surroundings.zones, surroundings.zone).name(),
+                          .folder = request.text("folder"),
+                          .params = params_from(request.json()["params"])},
+                .replace = request.flag("replace")};
   if (!order.added.folder.starts_with('/') || order.added.folder.find('\0') != std::string::npos) {
     throw Rejection{"'folder' must be an absolute path"};
   }
-  if (order.replace && desk.archive().shared()) {
+  if (order.replace && desk.reader().shared()) {
     // The name leads the order to the node that has the job. That node reports what is wrong with the text.
     Diagnostics faults;
     const auto job = grammar::parse_phrase(order.added.text, faults);
@@ -74,20 +76,20 @@ void answer_add(Desk& desk, const Request& request, Reply& reply) {
   carry_out(desk, std::move(order), request, reply);
 }
 
-void answer_remove(Desk& desk, const Request& request, Reply& reply) {
-  order_for_job(Order::Kind::remove, desk, request, reply);
+void answer_remove(SchedulerView& desk, const Request& request, Reply& reply) {
+  order_for_job(Command::Kind::remove, desk, request, reply);
 }
 
-void answer_pause(Desk& desk, const Request& request, Reply& reply) {
-  order_for_job(Order::Kind::pause, desk, request, reply);
+void answer_pause(SchedulerView& desk, const Request& request, Reply& reply) {
+  order_for_job(Command::Kind::pause, desk, request, reply);
 }
 
-void answer_resume(Desk& desk, const Request& request, Reply& reply) {
-  order_for_job(Order::Kind::resume, desk, request, reply);
+void answer_resume(SchedulerView& desk, const Request& request, Reply& reply) {
+  order_for_job(Command::Kind::resume, desk, request, reply);
 }
 
-void answer_trigger(Desk& desk, const Request& request, Reply& reply) {
-  order_for_job(Order::Kind::trigger, desk, request, reply);
+void answer_trigger(SchedulerView& desk, const Request& request, Reply& reply) {
+  order_for_job(Command::Kind::trigger, desk, request, reply);
 }
 
 }  // namespace sched::control

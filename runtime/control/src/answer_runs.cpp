@@ -31,7 +31,7 @@ JsonLine step_json(const runtime::StepRecord& step, const Zone& zone) {
 }
 
 /// `backup:12` is a run, unless a job has that very name, as a script may.
-runtime::HistoryQuery job_or_run(Desk& desk, const std::string& name) {
+runtime::HistoryQuery job_or_run(SchedulerView& desk, const std::string& name) {
   const std::size_t colon = name.rfind(':');
   if (colon == std::string::npos || desk.find(name)) return {.job = name};
   std::int64_t number = 0;
@@ -42,15 +42,15 @@ runtime::HistoryQuery job_or_run(Desk& desk, const std::string& name) {
 }
 
 /// How many of a job's latest records it takes to hold `runs` that started.
-std::size_t records_holding(Desk& desk, const std::string& job, std::size_t runs) {
-  const auto records = desk.archive().history({.job = job, .most = runtime::kept_runs});
+std::size_t records_holding(SchedulerView& desk, const std::string& job, std::size_t runs) {
+  const auto records = desk.reader().history({.job = job, .most = runtime::kept_runs});
   auto oldest = records.rbegin();
   for (; oldest != records.rend() && runs > 0; ++oldest) runs -= oldest->started ? 1 : 0;
   return static_cast<std::size_t>(oldest - records.rbegin());
 }
 
-[[noreturn]] void reject_run(Desk& desk, const std::string& job, std::uint64_t number) {
-  const auto latest = desk.archive().history({.job = job, .most = 1});
+[[noreturn]] void reject_run(SchedulerView& desk, const std::string& job, std::uint64_t number) {
+  const auto latest = desk.reader().history({.job = job, .most = 1});
   const std::string run = fmt::format("{}:{}", job, number);
   if (latest.empty())
     throw Rejection{fmt::format("there is no run '{}'", run), fmt::format("'{}' has not run yet", job)};
@@ -73,17 +73,17 @@ JsonLine run_json(const runtime::RunRecord& run, const Zone& zone) {
   return json;
 }
 
-void answer_history(Desk& desk, const Request& request, Reply& reply) {
+void answer_history(SchedulerView& desk, const Request& request, Reply& reply) {
   runtime::HistoryQuery query{.job = request.optional_text("job"), .most = runs_wanted(request)};
   const Surroundings surroundings = desk.surroundings();
   const Zone home = query.job ? desk.zone_of(desk.job(*query.job)) : surroundings.zone;
   const Zone asked = request.zone(*surroundings.zones, home);
   query.from = request.moment("from", asked, desk.now());
   query.until = request.moment("until", asked, desk.now(), true);
-  const std::vector<runtime::RunRecord> runs = desk.archive().history(query);
+  const std::vector<runtime::RunRecord> runs = desk.reader().history(query);
 
   // Past some number of jobs, reading them all is quicker than asking for each.
-  const std::size_t few_jobs = desk.archive().shared() ? usual_runs : 1000;
+  const std::size_t few_jobs = desk.reader().shared() ? usual_runs : 1000;
   std::unordered_map<std::string, Zone> zones;
   for (const runtime::RunRecord& run : runs) {
     if (zones.size() == few_jobs && !zones.contains(run.job)) {
@@ -95,7 +95,7 @@ void answer_history(Desk& desk, const Request& request, Reply& reply) {
   }
 }
 
-void answer_logs(Desk& desk, const Request& request, Reply& reply) {
+void answer_logs(SchedulerView& desk, const Request& request, Reply& reply) {
   runtime::HistoryQuery query = job_or_run(desk, request.text("job"));
   query.most = runs_wanted(request);
   query.details = true;
@@ -103,7 +103,7 @@ void answer_logs(Desk& desk, const Request& request, Reply& reply) {
   const runtime::JobStatus job = desk.job(*query.job);
   const Zone zone = request.zone(*desk.surroundings().zones, desk.zone_of(job));
   if (!query.number) query.most = records_holding(desk, job.name, query.most);
-  std::vector<runtime::RunRecord> runs = desk.archive().history(query);
+  std::vector<runtime::RunRecord> runs = desk.reader().history(query);
   if (runs.empty() && query.number) reject_run(desk, job.name, *query.number);
   if (!query.number) std::erase_if(runs, [](const runtime::RunRecord& run) { return !run.started; });
   for (const runtime::RunRecord& run : runs) {

@@ -53,8 +53,8 @@ Finding from_record(const RunRecord& run) {
 
 class Inquiry {
  public:
-  Inquiry(Desk& desk, const runtime::JobStatus& job, const Zone& zone)
-      : desk_{desk}, job_{job}, timeline_{*job.timeline}, zone_{zone}, row_{desk.archive().job(job.name)} {}
+  Inquiry(SchedulerView& desk, const runtime::JobStatus& job, const Zone& zone)
+      : desk_{desk}, job_{job}, timeline_{*job.timeline}, zone_{zone}, row_{desk.reader().job(job.name)} {}
 
   /// People name the time that the rule says, without its jitter or its milliseconds.
   [[nodiscard]] Instant meant_by(Instant at) const {
@@ -70,14 +70,14 @@ class Inquiry {
     const Instant at = instant_for_day(timeline_, begin, zone);
     if (occurs(timeline_, at)) return at;
     const auto runs =
-        desk_.archive().history({.job = job_.name, .from = begin, .until = end, .most = runtime::kept_runs});
+        desk_.reader().history({.job = job_.name, .from = begin, .until = end, .most = runtime::kept_runs});
     const auto first = std::ranges::find_if(runs, [begin](const RunRecord& run) { return run.due >= begin; });
     return first == runs.end() ? at : first->due;
   }
 
   [[nodiscard]] Finding find(Instant at) const {
     const bool due = occurs(timeline_, at);
-    const auto runs = desk_.archive().history({.job = job_.name, .from = at, .until = at});
+    const auto runs = desk_.reader().history({.job = job_.name, .from = at, .until = at});
     const auto accounts = [&](const RunRecord& run) {
       return run.cause != Cause::trigger && (due || run.due == at || run.last_due == at);
     };
@@ -126,7 +126,7 @@ class Inquiry {
   }
 
   [[nodiscard]] Finding not_recorded(Instant at) const {
-    const auto kept = desk_.archive().history({.job = job_.name, .most = runtime::kept_runs + 1});
+    const auto kept = desk_.reader().history({.job = job_.name, .most = runtime::kept_runs + 1});
     if (!kept.empty() && kept.front().number > 1 && at < kept.front().due) {
       return {"forgotten", fmt::format("it is older than the history that is kept, which begins at {}",
                                        zone_.iso(kept.front().due))};
@@ -145,7 +145,7 @@ class Inquiry {
   static Finding used_up() { return {"used-up", "the rule has no runs left by then"}; }
   static Finding waiting() { return {"waiting", "it is due, and is waiting for its turn"}; }
 
-  Desk& desk_;
+  SchedulerView& desk_;
   const runtime::JobStatus& job_;
   const Timeline& timeline_;
   const Zone& zone_;
@@ -154,7 +154,7 @@ class Inquiry {
 
 }  // namespace
 
-void answer_why(Desk& desk, const Request& request, Reply& reply) {
+void answer_why(SchedulerView& desk, const Request& request, Reply& reply) {
   const runtime::JobStatus job = desk.evaluable_job(request.text("job"));
   const Zone zone = desk.zone_of(job);
   const Zone asked = request.zone(*desk.surroundings().zones, zone);

@@ -14,7 +14,7 @@ Handler answer_add;
 Handler answer_standings;
 
 /// Submits an order and gives its `receipt`. Anything but `done` ends as a Rejection or a failure.
-void carry_out(Desk& desk, runtime::Order order, const Request& request, Reply& reply);
+void carry_out(SchedulerView& desk, runtime::Command order, const Request& request, Reply& reply);
 
 [[nodiscard]] std::string_view to_string(runtime::JobState state);
 /// The item `job`.

@@ -14,7 +14,7 @@
 #include <vector>
 
 #include "sched/control/discovery.hpp"
-#include "sched/os/bell.hpp"
+#include "sched/os/event_fd.hpp"
 #include "sched/os/signals.hpp"
 
 namespace sched::control {
@@ -30,7 +30,7 @@ constexpr int accept_pause_ms = 100;
 /// One client's socket. Every wait on it ends once `ending` is readable.
 class Conversation {
  public:
-  Conversation(Descriptor socket, const Bell& ending) : socket_{std::move(socket)}, ending_{ending} {}
+  Conversation(Descriptor socket, const EventFd& ending) : socket_{std::move(socket)}, ending_{ending} {}
 
   [[nodiscard]] const Descriptor& socket() const { return socket_; }
 
@@ -68,7 +68,7 @@ class Conversation {
   }
 
   Descriptor socket_;
-  const Bell& ending_;
+  const EventFd& ending_;
 };
 
 }  // namespace
@@ -84,7 +84,7 @@ class Listener::Server {
 
  private:
   struct Client {
-    Client(Descriptor socket, const Bell& ending) : conversation{std::move(socket), ending} {}
+    Client(Descriptor socket, const EventFd& ending) : conversation{std::move(socket), ending} {}
     Conversation conversation;
     std::atomic<bool> served = false;
     std::jthread thread;
@@ -151,8 +151,8 @@ class Listener::Server {
   }
 
   Service& service_;
-  Bell ending_;
-  Bell served_;
+  EventFd ending_;
+  EventFd served_;
   Announcement announcement_;
   std::list<Client> clients_;  ///< The acceptor's alone.
   std::jthread acceptor_;

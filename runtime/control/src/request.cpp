@@ -96,7 +96,7 @@ void Reply::close(const Rejection& rejection) {
   sink_(pending_ + closing.line());
 }
 
-void dispatch(Desk& desk, std::span<const Route> routes, std::string_view text, const Sink& sink,
+void dispatch(SchedulerView& desk, std::span<const Route> routes, std::string_view text, const Sink& sink,
               const std::stop_token& stop) {
   Reply reply{sink};
   try {

@@ -10,12 +10,12 @@
 #include <string>
 #include <string_view>
 
-#include "desk.hpp"
 #include "sched/control/client.hpp"
+#include "scheduler_view.hpp"
 
 namespace sched::control {
 
-using Status = runtime::Receipt::Status;
+using Status = runtime::CommandResult::Status;
 
 /// Ends a request. The closing line gets `status`, `error`, `hint` and `reports`.
 struct Rejection : std::runtime_error {
@@ -78,7 +78,7 @@ class Reply {
 };
 
 /// May throw: a Rejection closes the reply as it says, and any other exception closes it as `failed`.
-using Handler = void(Desk&, const Request&, Reply&);
+using Handler = void(SchedulerView&, const Request&, Reply&);
 
 struct Route {
   std::string_view name;  ///< The value of the member `request`.
@@ -86,7 +86,7 @@ struct Route {
 };
 
 /// Answers any bytes by one of `routes`.
-void dispatch(Desk& desk, std::span<const Route> routes, std::string_view text, const Sink& sink,
+void dispatch(SchedulerView& desk, std::span<const Route> routes, std::string_view text, const Sink& sink,
               const std::stop_token& stop);
 
 /// A client's text, fit to be quoted in a message: printable, and clipped if it is long.

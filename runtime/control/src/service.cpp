@@ -23,8 +23,8 @@ constexpr auto owner_routes = std::to_array<Route>({
 
 }  // namespace
 
-Service::Service(runtime::Archive& archive, Settings settings)
-    : desk_{std::make_unique<Desk>(archive, std::move(settings))} {}
+Service::Service(runtime::StoreReader& archive, Settings settings)
+    : desk_{std::make_unique<SchedulerView>(archive, std::move(settings))} {}
 
 Service::~Service() = default;
 

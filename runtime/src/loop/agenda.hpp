@@ -18,9 +18,9 @@ namespace sched::runtime {
 struct Effects {
   std::vector<std::pair<Ticket, RunRequest>> starts;
   std::vector<Ticket> replaced;  ///< Runs to stop for `overlap replace`.
-  std::vector<std::pair<Answer, Receipt>> answers;
-  std::vector<std::pair<Order, Answer>> forwards;  ///< For jobs that other nodes own.
-  std::vector<Letter> letters;
+  std::vector<std::pair<Answer, CommandResult>> answers;
+  std::vector<std::pair<Command, Answer>> forwards;  ///< For jobs that other nodes own.
+  std::vector<ForwardedCommand> letters;
 };
 
 /// One load, taken in slices.
@@ -71,7 +71,7 @@ class Agenda {
 
   // agenda_orders.cpp
   /// `job` is what an `add` compiled to. A letter is never forwarded.
-  void obey(Order order, std::optional<Job> job, Answer answer, bool is_letter);
+  void obey(Command order, std::optional<Job> job, Answer answer, bool is_letter);
   void reply(Reply reply);
 
   // agenda_store.cpp: what the store says.
@@ -98,7 +98,7 @@ class Agenda {
     std::vector<std::uint32_t> rules;  ///< A run for each, one after the other; the first is the current one.
     Usage spent;                       ///< What the claim used up.
     Answer waiter;
-    bool is_aftermath = false;
+    bool is_hook = false;
     bool alarm_raised = false;  ///< For skips: `on-failure` was told before they had a record.
     bool has_place = false;
     bool launched = false;
@@ -107,7 +107,7 @@ class Agenda {
   };
 
   struct Parked {
-    Order order;
+    Command order;
     std::optional<Job> job;
     Answer answer;
   };
@@ -171,18 +171,18 @@ class Agenda {
   void finish_record(Flight& flight);
   void abandon(Ticket ticket, Outcome outcome, const std::string& detail);
   void conclude(Flight& flight);
-  void follow_up(Flight aftermath);
+  void follow_up(Flight hook);
   void raise_early_alarm(Slot slot);
   void close(Ticket ticket);
   void fill_places();
   void correct_clock(Instant at);
 
-  [[nodiscard]] static Receipt name_in_use(std::string_view name);
+  [[nodiscard]] static CommandResult name_in_use(std::string_view name);
   void unpark();
   [[nodiscard]] std::vector<JobRow>::iterator find_unusable(std::string_view name);
-  [[nodiscard]] Receipt add(const Order& order, Job job);
-  [[nodiscard]] Receipt remove(Slot slot);
-  [[nodiscard]] Receipt set_paused(Slot slot, bool paused);
+  [[nodiscard]] CommandResult add(const Command& order, Job job);
+  [[nodiscard]] CommandResult remove(Slot slot);
+  [[nodiscard]] CommandResult set_paused(Slot slot, bool paused);
   void trigger(Slot slot, bool wait, Answer answer);
 
   void confirm(Ticket ticket, const Parcel& parcel, bool won);

@@ -9,13 +9,13 @@
 namespace sched::runtime {
 namespace {
 
-Receipt failure(std::string message, Receipt::Status status = Receipt::Status::failed) {
+CommandResult failure(std::string message, CommandResult::Status status = CommandResult::Status::failed) {
   return {.status = status, .message = std::move(message)};
 }
 
-Receipt refusal(std::string message) { return failure(std::move(message), Receipt::Status::refused); }
+CommandResult refusal(std::string message) { return failure(std::move(message), CommandResult::Status::refused); }
 
-Receipt receipt_with_next(std::string_view name, const Timeline& timeline, Instant after, const Usage& used) {
+CommandResult receipt_with_next(std::string_view name, const Timeline& timeline, Instant after, const Usage& used) {
   const auto next = timeline.next_after(after, used);
   return {.job = std::string{name},
           .next = next ? std::optional{next->at} : std::nullopt,
@@ -24,13 +24,15 @@ Receipt receipt_with_next(std::string_view name, const Timeline& timeline, Insta
 
 }  // namespace
 
-Receipt Agenda::name_in_use(std::string_view name) {
+CommandResult Agenda::name_in_use(std::string_view name) {
   return refusal(
       fmt::format("there is already a job named '{}'; sched add --replace can put this one in its place", name));
 }
 
-void Agenda::obey(Order order, std::optional<Job> job, Answer answer, bool is_letter) {
-  const auto refuse = [&](Receipt receipt) { effects_.answers.emplace_back(std::move(answer), std::move(receipt)); };
+void Agenda::obey(Command order, std::optional<Job> job, Answer answer, bool is_letter) {
+  const auto refuse = [&](CommandResult receipt) {
+    effects_.answers.emplace_back(std::move(answer), std::move(receipt));
+  };
   if (stopping_) return refuse(failure("the scheduler is stopping"));
   if (health_.store_failure) return refuse(failure("the store is failing: " + *health_.store_failure));
 
@@ -42,10 +44,10 @@ void Agenda::obey(Order order, std::optional<Job> job, Answer answer, bool is_le
     return;
   }
 
-  Receipt receipt;
+  CommandResult receipt;
   if (job) {
     receipt = add(order, std::move(*job));
-  } else if (const auto row = find_unusable(order.job); row != unusable_.end() && order.kind == Order::Kind::remove) {
+  } else if (const auto row = find_unusable(order.job); row != unusable_.end() && order.kind == Command::Kind::remove) {
     unusable_.erase(row);
     journal_.open().batch.retired.push_back(order.job);
     receipt.job = order.job;
@@ -57,14 +59,14 @@ void Agenda::obey(Order order, std::optional<Job> job, Answer answer, bool is_le
     const bool moving = tenure == Tenure::offered || tenure == Tenure::leaving;
     receipt = failure(moving ? fmt::format("no node runs '{}' at the moment; try again", order.job)
                              : fmt::format("there is no job named '{}'", order.job));
-  } else if (order.kind == Order::Kind::trigger) {
+  } else if (order.kind == Command::Kind::trigger) {
     return trigger(*slot, order.wait, std::move(answer));
-  } else if (order.kind == Order::Kind::remove) {
+  } else if (order.kind == Command::Kind::remove) {
     receipt = remove(*slot);
   } else {
-    receipt = set_paused(*slot, order.kind == Order::Kind::pause);
+    receipt = set_paused(*slot, order.kind == Command::Kind::pause);
   }
-  if (receipt.status != Receipt::Status::done) return refuse(std::move(receipt));
+  if (receipt.status != CommandResult::Status::done) return refuse(std::move(receipt));
   journal_.open().receipts.emplace_back(std::move(answer), std::move(receipt));
 }
 
@@ -78,14 +80,14 @@ std::vector<JobRow>::iterator Agenda::find_unusable(std::string_view name) {
   return std::ranges::find_if(unusable_, [&](const JobRow& row) { return same_name(row.definition.name, name); });
 }
 
-Receipt Agenda::add(const Order& order, Job job) {
+CommandResult Agenda::add(const Command& order, Job job) {
   const Instant at = now();
   const auto seed = static_cast<std::uint64_t>(clock_.now().time_since_epoch().count());
   for (bool taken = job.name.empty(); taken; taken = table_.find(job.name).has_value()) {
     job.name = SmallText{fmt::format("job-{:08x}", stable_hash(order.added.text, seed + ++tickets_) & UINT32_MAX)};
   }
   const auto binding = Shared<Binding>::make(job, at, std::make_shared<const AddedJob>(order.added));
-  Receipt receipt = receipt_with_next(job.name, binding->timeline, at, {});
+  CommandResult receipt = receipt_with_next(job.name, binding->timeline, at, {});
   if (!receipt.next && !binding->runs_at_startup) {
     const std::string_view hint = from_now_hint(binding->timeline);
     return refusal(fmt::format("this job would never run{}{}", hint.empty() ? "" : "; ", hint));
@@ -117,7 +119,7 @@ Receipt Agenda::add(const Order& order, Job job) {
   return receipt;
 }
 
-Receipt Agenda::remove(Slot slot) {
+CommandResult Agenda::remove(Slot slot) {
   const Entry& entry = table_[slot];
   if (!entry.binding->added) {
     return refusal(fmt::format("'{}' is in the plan: take it out there, or pause it", entry.name.view()));
@@ -125,13 +127,13 @@ Receipt Agenda::remove(Slot slot) {
   if (entry.finished() && !entry.binding->runs_at_startup) {
     return failure(fmt::format("'{}' is already done", entry.name.view()));
   }
-  Receipt receipt{.job = entry.name.string()};
+  CommandResult receipt{.job = entry.name.string()};
   retire(slot);
   tidy(slot);
   return receipt;
 }
 
-Receipt Agenda::set_paused(Slot slot, bool paused) {
+CommandResult Agenda::set_paused(Slot slot, bool paused) {
   Entry& entry = table_[slot];
   if (paused != entry.paused) bring_up_to(slot, now());
   if (paused) write_off_waiting(slot, Cause::paused);
@@ -160,7 +162,7 @@ void Agenda::trigger(Slot slot, bool wait, Answer answer) {
   enqueue(slot, std::move(pending));
   const bool begun = entry.busy().pending.empty();
   journal_.open().receipts.emplace_back(std::move(answer),
-                                        Receipt{.job = entry.name.string(), .run = begun ? entry.records : 0});
+                                        CommandResult{.job = entry.name.string(), .run = begun ? entry.records : 0});
 }
 
 void Agenda::reply(Reply reply) { journal_.open().batch.replies.push_back(std::move(reply)); }

@@ -261,7 +261,7 @@ void Agenda::drop_pending(Slot slot, const std::string& cause) {
     if (!pending.waiter) continue;
     effects_.answers.emplace_back(
         std::move(pending.waiter),
-        Receipt{.status = Receipt::Status::failed, .message = cause, .job = entry.name.string()});
+        CommandResult{.status = CommandResult::Status::failed, .message = cause, .job = entry.name.string()});
   }
   plan_next(slot);  // Or the job would pass for finished.
 }
@@ -270,8 +270,8 @@ void Agenda::launch(Ticket ticket) {
   Flight& flight = flights_.at(ticket);
   RunRecord& record = flight.record;
   RunRequest request{record.job, record.number, record.due, flight.binding->spec, flight.rules.front()};
-  if (flight.is_aftermath) {
-    request.aftermath = {record.result.outcome, record.result.output};
+  if (flight.is_hook) {
+    request.hook = {record.result.outcome, record.result.output};
   } else {
     record.started = clock_.now();
     if (record.cause == Cause::schedule && !flight.launched) {
@@ -293,7 +293,7 @@ void Agenda::ended(Ticket ticket, RunResult result) {
   Flight& flight = flights_.at(ticket);
   RunRecord& record = flight.record;
   --health_.running;
-  if (flight.is_aftermath) {
+  if (flight.is_hook) {
     const std::string_view option = record.result.outcome == Outcome::ok ? "on-success" : "on-failure";
     if (result.outcome != Outcome::ok) {
       say(Event::Kind::warning,
@@ -352,11 +352,11 @@ void Agenda::conclude(Flight& flight) {
   if (flight.waiter) {
     journal_.open().receipts.emplace_back(
         std::exchange(flight.waiter, {}),
-        Receipt{.status = outcome == Outcome::ok ? Receipt::Status::done : Receipt::Status::failed,
-                .message = record.result.detail,
-                .job = record.job,
-                .run = record.number,
-                .outcome = outcome});
+        CommandResult{.status = outcome == Outcome::ok ? CommandResult::Status::done : CommandResult::Status::failed,
+                      .message = record.result.detail,
+                      .job = record.job,
+                      .run = record.number,
+                      .outcome = outcome});
   }
 
   Activity& activity = table_[flight.slot].busy();
@@ -371,11 +371,11 @@ void Agenda::conclude(Flight& flight) {
 }
 
 /// Puts an `on-success` or `on-failure` in line for a place.
-void Agenda::follow_up(Flight aftermath) {
+void Agenda::follow_up(Flight hook) {
   const Ticket ticket{++tickets_};
-  aftermath.is_aftermath = true;
-  ++table_[aftermath.slot].busy().references;
-  flights_.emplace(ticket, std::move(aftermath));
+  hook.is_hook = true;
+  ++table_[hook.slot].busy().references;
+  flights_.emplace(ticket, std::move(hook));
   aftermaths_.push_back(ticket);
 }
 

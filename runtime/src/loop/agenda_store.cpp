@@ -37,7 +37,7 @@ void Agenda::committed(Update update) {
   if (answered_loads_ == loads_ && !awaited_loads_.empty()) awaited_loads_ = {};
   if (current && shared_ && parcel.batch.renew) give_away(update);
   if (shared_) forget_unclaimed(parcel.batch.offers);
-  for (Letter& letter : update.letters) {
+  for (ForwardedCommand& letter : update.letters) {
     if (!current || may_have_left(letter.order.job)) {
       journal_.open().batch.returned.push_back(letter.id);
     } else {
@@ -54,8 +54,9 @@ void Agenda::confirm(Ticket ticket, const Parcel& parcel, bool won) {
   Flight& flight = flights_.at(ticket);
   if (!won) {
     if (flight.waiter) {
-      effects_.answers.emplace_back(std::move(flight.waiter), Receipt{.status = Receipt::Status::failed,
-                                                                      .message = "another node has taken the job"});
+      effects_.answers.emplace_back(
+          std::move(flight.waiter),
+          CommandResult{.status = CommandResult::Status::failed, .message = "another node has taken the job"});
     }
     return close(ticket);
   }
@@ -224,7 +225,7 @@ void Agenda::commit_failed(const StoreError& error) {
   for (Parcel& parcel : journal_.parcels()) {
     parcel.delayed = true;
     for (auto& [answer, receipt] : std::exchange(parcel.receipts, {})) {
-      receipt.status = Receipt::Status::failed;
+      receipt.status = CommandResult::Status::failed;
       receipt.message = "the store is failing; this takes effect when it works again: " + cause;
       effects_.answers.emplace_back(std::move(answer), std::move(receipt));
     }

@@ -19,7 +19,7 @@ enum class Slot : std::uint32_t {};
 /// Names a record from its claim to its end.
 enum class Ticket : std::uint64_t {};
 
-using Answer = std::function<void(Receipt)>;
+using Answer = std::function<void(CommandResult)>;
 
 /// Rule by rule, and never below 0: an edit may have cleared a count meanwhile.
 inline void take_off(Usage& used, const Usage& part) {

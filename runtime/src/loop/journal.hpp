@@ -15,7 +15,7 @@ struct Parcel {
   std::uint64_t term = 0;     ///< The lease under which it was filled.
   std::vector<Slot> changed;  ///< One for each of the batch's changes.
   std::vector<Ticket> claims;
-  std::vector<std::pair<Answer, Receipt>> receipts;
+  std::vector<std::pair<Answer, CommandResult>> receipts;
   bool delayed = false;  ///< The store failed while it waited.
   bool ends_load = false;
 

@@ -112,14 +112,14 @@ class Loop::Driver : public std::enable_shared_from_this<Driver> {
     change([](Agenda&) {});
   }
 
-  void submit(Order order, Answer answer, bool is_letter) {
+  void submit(Command order, Answer answer, bool is_letter) {
     std::optional<Job> job;
-    if (order.kind == Order::Kind::add) {
-      Receipt refusal{.status = Receipt::Status::refused, .message = "the job has errors"};
+    if (order.kind == Command::Kind::add) {
+      CommandResult refusal{.status = CommandResult::Status::refused, .message = "the job has errors"};
       job = settings_.compile(order.added, refusal.reports);
       if (!job)
         return reactor_.post(guarded([answer = std::move(answer), refusal = std::move(refusal)] { answer(refusal); }));
-      answer = [answer = std::move(answer), warnings = std::move(refusal.reports)](Receipt receipt) {
+      answer = [answer = std::move(answer), warnings = std::move(refusal.reports)](CommandResult receipt) {
         receipt.reports = warnings;
         answer(std::move(receipt));
       };
@@ -243,6 +243,7 @@ class Loop::Driver : public std::enable_shared_from_this<Driver> {
       } else if (current && renewed) {
         // Well short of the database's own deadline, so that the runs are dead before another node takes their jobs.
         lease_until_ = sent_at_ + *lease * 9 / 10;
+        if (settings_.on_lease) settings_.on_lease(*lease_until_);
         lease_timer_ = pause(std::chrono::ceil<Duration>(*lease_until_ - clock_.steady()), lease_timer_);
         check_lease();
       }
@@ -273,24 +274,24 @@ class Loop::Driver : public std::enable_shared_from_this<Driver> {
   }
 
   void start(Ticket ticket, RunRequest request) {
-    const bool is_aftermath = request.aftermath.has_value();
+    const bool is_hook = request.hook.has_value();
     Started& started = runs_[ticket];
     started.run = runner_.start(std::move(request), [this, ticket](RunResult result) {
       const auto finished = runs_.extract(ticket);
       change([&](Agenda& agenda) { agenda.ended(ticket, std::move(result)); });
     });
     if (!overtime_) return;
-    started.deadline = clock_.after(is_aftermath ? last_call : Duration{},
+    started.deadline = clock_.after(is_hook ? last_call : Duration{},
                                     [&started] { started.run->stop(Run::Force::kill, "the scheduler was stopped"); });
   }
 
-  void forward(Order order, Answer answer) {
+  void forward(Command order, Answer answer) {
     asio::post(*post_thread_, [this, order = std::move(order), answer = std::move(answer)] {
-      Receipt receipt;
+      CommandResult receipt;
       try {
-        receipt = store_.archive().post(order, stopping_.get_token());
+        receipt = store_.reader().post(order, stopping_.get_token());
       } catch (const StoreError& error) {
-        receipt = {.status = Receipt::Status::failed, .message = error.what()};
+        receipt = {.status = CommandResult::Status::failed, .message = error.what()};
       }
       reactor_.post(guarded([answer, receipt = std::move(receipt)] { answer(receipt); }));
     });
@@ -304,8 +305,8 @@ class Loop::Driver : public std::enable_shared_from_this<Driver> {
     }
     for (auto& [answer, receipt] : effects.answers) answer(std::move(receipt));
     for (auto& [order, answer] : effects.forwards) forward(std::move(order), std::move(answer));
-    for (Letter& letter : effects.letters) {
-      const auto reply = [this, id = letter.id](Receipt receipt) {
+    for (ForwardedCommand& letter : effects.letters) {
+      const auto reply = [this, id = letter.id](CommandResult receipt) {
         change([&](Agenda& agenda) { agenda.reply({id, std::move(receipt)}); });
       };
       submit(std::move(letter.order), reply, true);
@@ -354,7 +355,7 @@ std::vector<std::string> Loop::load(Jobs jobs, Load how) { return driver_->load(
 
 void Loop::rezone(const std::shared_ptr<const ZoneDatabase>& zones) { driver_->rezone(zones); }
 
-void Loop::submit(Order order, std::function<void(Receipt)> answer) {
+void Loop::submit(Command order, std::function<void(CommandResult)> answer) {
   driver_->submit(std::move(order), std::move(answer), false);
 }
 

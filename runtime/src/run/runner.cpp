@@ -31,8 +31,8 @@ struct RunSurroundings {
 const ast::Step& requested_action(const RunRequest& request) {
   static const ast::Step nothing{ast::Sequence{}};
   const ast::Action& action = request.spec->task->action;
-  if (!request.aftermath) return action.step;
-  const auto& step = request.aftermath->outcome == Outcome::ok ? action.options.on_success : action.options.on_failure;
+  if (!request.hook) return action.step;
+  const auto& step = request.hook->outcome == Outcome::ok ? action.options.on_success : action.options.on_failure;
   return step ? *step : nothing;
 }
 
@@ -215,7 +215,7 @@ class Execution final : public Run {
     }
     poll_.reset();
     if (course_.complete() && !interrupted()) return report({.exit = last_exit_});
-    if (interrupted() || request_.aftermath || attempt_ > options().retry.times) return report(std::move(*verdict_));
+    if (interrupted() || request_.hook || attempt_ > options().retry.times) return report(std::move(*verdict_));
 
     phase_ = Phase::resting;
     const Duration wait = retry_wait(options().retry, attempt_);

@@ -45,7 +45,7 @@ std::unique_ptr<runtime::Store> open(const std::string& location) try {
   refuse_location(location, error.what());
 }
 
-std::unique_ptr<runtime::Archive> open_archive(const std::string& location) try {
+std::unique_ptr<runtime::StoreReader> open_archive(const std::string& location) try {
   check_location(location);
 #ifdef SCHED_POSTGRESQL
   if (is_url(location)) return postgres::open_archive(location);

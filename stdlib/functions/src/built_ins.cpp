@@ -4,8 +4,8 @@ namespace sched::functions {
 namespace {
 
 using runtime::Argument;
-using runtime::Order;
-using runtime::Receipt;
+using runtime::Command;
+using runtime::CommandResult;
 using runtime::Step;
 using runtime::StepResult;
 using runtime::Work;
@@ -52,7 +52,7 @@ class Pause final : public Work {
   std::unique_ptr<runtime::Timer> timer_;
 };
 
-std::string refusal_text(const Receipt& receipt) {
+std::string refusal_text(const CommandResult& receipt) {
   for (const Report& report : receipt.reports) {
     if (report.severity == Severity::error) return report.message;
   }
@@ -62,11 +62,11 @@ std::string refusal_text(const Receipt& receipt) {
 /// Waits for the loop's answer to an order.
 class Errand final : public Work {
  public:
-  Errand(Step& step, Order::Kind kind, const runtime::Submit& submit) : step_(std::make_shared<Step*>(&step)) {
+  Errand(Step& step, Command::Kind kind, const runtime::Submit& submit) : step_(std::make_shared<Step*>(&step)) {
     if (!submit) throw std::runtime_error("no scheduler takes orders here");
     Argument argument = only_argument(step);
-    Order order{.kind = kind};
-    if (kind == Order::Kind::add) {
+    Command order{.kind = kind};
+    if (kind == Command::Kind::add) {
       const runtime::RunRequest& request = step.request();
       order.added = {.text = std::move(argument.text),
                      .zone = request.spec->schedule->zone(request.rule).name(),
@@ -74,10 +74,10 @@ class Errand final : public Work {
     } else {
       order.job = std::move(argument.text);
     }
-    submit(std::move(order), [waiting = std::weak_ptr{step_}, secret = argument.secret](const Receipt& receipt) {
+    submit(std::move(order), [waiting = std::weak_ptr{step_}, secret = argument.secret](const CommandResult& receipt) {
       const auto asker = waiting.lock();
       if (!asker) return;
-      const bool done = receipt.status == Receipt::Status::done;
+      const bool done = receipt.status == CommandResult::Status::done;
       (*asker)->finish(done ? StepResult{} : StepResult::failure(secret ? "refused" : refusal_text(receipt)));
     });
   }
@@ -93,16 +93,16 @@ class Errand final : public Work {
 }  // namespace
 
 void define_built_ins(runtime::Registry& registry, runtime::Clock& clock, const runtime::Submit& submit) {
-  const auto errand = [&submit](Order::Kind kind) {
+  const auto errand = [&submit](Command::Kind kind) {
     return [kind, submit](Step& step) { return std::make_unique<Errand>(step, kind, submit); };
   };
   registry.define("print", printer("\n"));
   registry.define("prin", printer(""));
   registry.define("fail", fail_step);
   registry.define("wait", [&clock](Step& step) { return std::make_unique<Pause>(step, clock); });
-  registry.define("plan", errand(Order::Kind::add));
-  registry.define("cancel", errand(Order::Kind::remove));
-  registry.define("trigger", errand(Order::Kind::trigger));
+  registry.define("plan", errand(Command::Kind::add));
+  registry.define("cancel", errand(Command::Kind::remove));
+  registry.define("trigger", errand(Command::Kind::trigger));
 }
 
 }  // namespace sched::functions

@@ -1,7 +1,7 @@
 // print, prin, wait, fail, plan, cancel and trigger.
 #pragma once
 
-#include "sched/runtime/order.hpp"
+#include "sched/runtime/command.hpp"
 #include "sched/runtime/registry.hpp"
 
 namespace sched::functions {

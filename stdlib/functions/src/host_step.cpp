@@ -17,9 +17,9 @@ class Invocation : public std::enable_shared_from_this<Invocation> {
     call_ = {.job = request.job, .run = request.number, .due = request.due, .attempt = step.attempt()};
     for (const auto& argument : step.arguments()) call_.arguments.push_back(note(argument));
     for (const auto& [name, value] : step.params()) call_.params.emplace(name, note(value));
-    if (request.aftermath) {
-      call_.outcome = to_string(request.aftermath->outcome);
-      call_.output = request.aftermath->output;
+    if (request.hook) {
+      call_.outcome = to_string(request.hook->outcome);
+      call_.output = request.hook->output;
     }
     call_.stop = stop_.get_token();
     call_.print = [this](std::string_view line) { print(line); };

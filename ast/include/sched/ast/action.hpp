@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "sched/ast/rare.hpp"
+#include "sched/ast/box.hpp"
 #include "sched/ast/value.hpp"
 
 namespace sched::ast {
@@ -16,14 +16,14 @@ namespace sched::ast {
 struct RunFile {
   std::string path;
   std::vector<Value> arguments;
-  Rare<Value> input;
+  Box<Value> input;
   bool operator==(const RunFile&) const = default;
 };
 
 /// `shell "command" [input "text"]`
 struct Shell {
   Value command;
-  Rare<Value> input;
+  Box<Value> input;
   bool operator==(const Shell&) const = default;
 };
 
@@ -38,7 +38,7 @@ struct Header {
 struct Request {
   Method method = Method::get;
   Value url;
-  Rare<Value> body;
+  Box<Value> body;
   std::vector<Header> headers;
   bool operator==(const Request&) const = default;
 };
@@ -87,8 +87,8 @@ struct Options {
   Overlap overlap = Overlap::skip;
   std::optional<Missed> missed;  ///< Unset: `once` for a one-off rule, else `skip`.
   Duration jitter{};
-  Rare<Step> on_failure;
-  Rare<Step> on_success;
+  Box<Step> on_failure;
+  Box<Step> on_success;
   bool operator==(const Options&) const = default;
 };
 

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "sched/ast/rare.hpp"
+#include "sched/ast/box.hpp"
 #include "sched/ast/source.hpp"
 
 namespace sched::ast {
@@ -43,7 +43,7 @@ struct Cron {
   std::uint32_t days_before_last = 0;  ///< Bit n is `L-n`; bit 0 is `L`.
   std::uint32_t nearest_weekdays = 0;  ///< Bit n is `nW`; bit 0 is `LW`.
   std::uint64_t ranked_weekdays = 0;   ///< Bit 8 * rank + weekday is `weekday#rank`; rank 0 is `weekdayL`.
-  RareList<CronYears> years;           ///< Empty for every year.
+  BoxedList<CronYears> years;          ///< Empty for every year.
 
   /// Whether one of the day and the weekday is enough.
   [[nodiscard]] bool either_day() const { return !day.starred && !weekday.starred; }

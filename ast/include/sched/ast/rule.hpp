@@ -8,8 +8,8 @@
 #include <variant>
 #include <vector>
 
+#include "sched/ast/box.hpp"
 #include "sched/ast/cron.hpp"
-#include "sched/ast/rare.hpp"
 #include "sched/ast/set.hpp"
 #include "sched/ast/value.hpp"
 
@@ -94,14 +94,14 @@ struct Rule {
   std::vector<Set> allowed;    ///< All must hold.
   std::vector<Set> forbidden;  ///< Any item of any forbids.
   std::vector<Clause<Duration>> at;
-  Rare<Offsets> offsets;
-  Rare<Moment> from;
-  Rare<Moment> until;
-  Rare<Length> lasting;  ///< `for DURATION`.
-  Rare<Clause<std::uint32_t>> times;
+  Box<Offsets> offsets;
+  Box<Moment> from;
+  Box<Moment> until;
+  Box<Length> lasting;  ///< `for DURATION`.
+  Box<Clause<std::uint32_t>> times;
   std::optional<Clause<Else>> otherwise;
-  Rare<Clause<std::string>> zone;
-  RareList<Param> preset;
+  Box<Clause<std::string>> zone;
+  BoxedList<Param> preset;
   Span span;
 
   /// `at MOMENT` or `in DURATION`.

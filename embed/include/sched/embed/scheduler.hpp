@@ -98,7 +98,7 @@ class Scheduler {
   /// Adds to the scheduler's log.
   void say(runtime::Event::Kind kind, std::string_view message) const;
   [[nodiscard]] runtime::Loop& loop() const;
-  [[nodiscard]] runtime::Archive& archive() const;
+  [[nodiscard]] runtime::StoreReader& reader() const;
 
  private:
   class Parts;

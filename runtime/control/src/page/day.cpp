@@ -133,7 +133,7 @@ JsonLine past_row(const PastLine& line, const Zone& zone) {
 
 }  // namespace
 
-void answer_coming(Desk& desk, const Request& request, Reply& reply) {
+void answer_coming(SchedulerView& desk, const Request& request, Reply& reply) {
   const Zone zone = desk.surroundings().zone;
   const RequestedDay day{request, zone};
   const std::vector<Series> all = requested_series(desk, request);
@@ -150,17 +150,17 @@ void answer_coming(Desk& desk, const Request& request, Reply& reply) {
   reply.item(json.number("runs", total));
 }
 
-void answer_past(Desk& desk, const Request& request, Reply& reply) {
+void answer_past(SchedulerView& desk, const Request& request, Reply& reply) {
   const Zone zone = desk.surroundings().zone;
   const RequestedDay day{request, zone};
   const auto job = requested_job(desk, request);
   const auto wanted = request.optional_text("outcome");
 
   Outcomes outcomes;
-  for (const runtime::Tally& tally : desk.archive().tally({day.begin, day.end}, job))
+  for (const runtime::Tally& tally : desk.reader().tally({day.begin, day.end}, job))
     outcomes.add(tally.outcome, tally.count);
   auto records =
-      desk.archive().history({.job = job, .from = day.begin, .until = day.end - Duration{1}, .most = most_day_records});
+      desk.reader().history({.job = job, .from = day.begin, .until = day.end - Duration{1}, .most = most_day_records});
   const bool partial = records.size() == most_day_records;
   // A stretch belongs to the day on which it begins, as in the tally.
   std::erase_if(records, [&](const runtime::RunRecord& record) {

@@ -62,10 +62,10 @@ struct ListedJob {
 
 }  // namespace
 
-void answer_pulse(Desk& desk, const Request& /*request*/, Reply& reply) {
+void answer_pulse(SchedulerView& desk, const Request& /*request*/, Reply& reply) {
   const Zone zone = desk.surroundings().zone;
   const runtime::Health health = desk.health();
-  const auto nodes = desk.archive().nodes();
+  const auto nodes = desk.reader().nodes();
   std::size_t jobs = nodes.empty() ? health.jobs : 0;
   for (const runtime::NodeStatus& node : nodes) jobs += node.jobs;
   reply.item(JsonLine{}
@@ -78,11 +78,11 @@ void answer_pulse(Desk& desk, const Request& /*request*/, Reply& reply) {
                  .text_or_null("failure", health.store_failure));
 }
 
-void answer_jobs(Desk& desk, const Request& request, Reply& reply) {
+void answer_jobs(SchedulerView& desk, const Request& request, Reply& reply) {
   const std::string filter = lower_case(request.optional_text("filter").value_or(""));
   const auto state = request.optional_text("state");
   const auto jobs = desk.jobs();
-  const auto summaries = desk.archive().summaries();
+  const auto summaries = desk.reader().summaries();
   std::unordered_map<std::string, const runtime::JobSummary*> summary_of;
   for (const runtime::JobSummary& summary : summaries) summary_of.emplace(lower_case(summary.job), &summary);
 
@@ -110,12 +110,12 @@ void answer_jobs(Desk& desk, const Request& request, Reply& reply) {
   reply.item(slice.json(rows).raw("states", states.object()));
 }
 
-void answer_job(Desk& desk, const Request& request, Reply& reply) {
+void answer_job(SchedulerView& desk, const Request& request, Reply& reply) {
   const runtime::JobStatus job = desk.evaluable_job(request.text("job"));
   const Zone zone = desk.surroundings().zone;
   Explanation explanation = explain(*job.timeline, std::max(desk.now(), job.last_due), next_runs_shown, job.used);
   if (job.state == runtime::JobState::finished) explanation.next.clear();
-  const auto records = desk.archive().history({.job = job.name, .most = latest_runs_shown});
+  const auto records = desk.reader().history({.job = job.name, .most = latest_runs_shown});
   std::vector<JsonLine> latest;
   std::transform(records.rbegin(), records.rend(), std::back_inserter(latest),
                  [&](const runtime::RunRecord& record) { return run_json(record, zone); });
@@ -126,7 +126,7 @@ void answer_job(Desk& desk, const Request& request, Reply& reply) {
                  .objects("latest", latest));
 }
 
-void answer_explain(Desk& desk, const Request& request, Reply& reply) {
+void answer_explain(SchedulerView& desk, const Request& request, Reply& reply) {
   const Instant now = desk.now();
   const std::string phrase = request.text("phrase");
   plan::Plan plan = load_phrase(desk, phrase, now);

@@ -57,11 +57,11 @@ void expose_runs(const runtime::Health& health, Exposition& out) {
   out.sample("_count", runs);
 }
 
-void expose_successes(Desk& desk, Exposition& out) {
+void expose_successes(SchedulerView& desk, Exposition& out) {
   // History outlives a job, but an alert on its last success should not.
   std::unordered_set<std::string> planned;
   for (const runtime::JobStatus& job : desk.jobs()) planned.insert(lower_case(job.name));
-  const auto summaries = desk.archive().summaries();
+  const auto summaries = desk.reader().summaries();
   out.family("sched_job_last_success_timestamp_seconds", "gauge", "When a job last succeeded, in Unix time.");
   for (const runtime::JobSummary& job : summaries) {
     if (!job.last_success || !planned.contains(lower_case(job.job))) continue;
@@ -72,7 +72,7 @@ void expose_successes(Desk& desk, Exposition& out) {
 
 }  // namespace
 
-std::string metrics(Desk& desk) {
+std::string metrics(SchedulerView& desk) {
   const runtime::Health health = desk.health();
   Exposition out;
   expose_runs(health, out);

@@ -69,7 +69,7 @@ class MonthSummary {
     }
   }
 
-  void add_past(runtime::Archive& archive, const std::optional<std::string>& job) {
+  void add_past(runtime::StoreReader& archive, const std::optional<std::string>& job) {
     const auto tallies = archive.tally(edges_, job);
     std::uint64_t runs = 0;
     for (const runtime::Tally& tally : tallies) {
@@ -145,10 +145,10 @@ class MonthSummary {
 
 }  // namespace
 
-void answer_month(Desk& desk, const Request& request, Reply& reply) {
+void answer_month(SchedulerView& desk, const Request& request, Reply& reply) {
   MonthSummary month{month_of(request), desk.surroundings().zone};
   month.add_coming(requested_series(desk, request), request);
-  if (!request.optional_text("phrase")) month.add_past(desk.archive(), requested_job(desk, request));
+  if (!request.optional_text("phrase")) month.add_past(desk.reader(), requested_job(desk, request));
   reply.item(month.json());
 }
 

@@ -38,9 +38,9 @@ ast::Moment requested_moment(const Request& request) {
 
 }  // namespace
 
-std::optional<std::string> one_off_target(Desk& desk, const runtime::JobStatus& job) {
+std::optional<std::string> one_off_target(SchedulerView& desk, const runtime::JobStatus& job) {
   if (!job.added || !job.name.starts_with(one_off_prefix)) return std::nullopt;
-  const auto row = desk.archive().job(job.name);
+  const auto row = desk.reader().job(job.name);
   if (!row || !row->definition.added) return std::nullopt;
   Diagnostics faults;
   const auto added = grammar::parse_phrase(row->definition.added->text, faults);
@@ -54,9 +54,9 @@ std::optional<std::string> one_off_target(Desk& desk, const runtime::JobStatus& 
   return call->arguments.front().text;
 }
 
-void answer_one_off(Desk& desk, const Request& request, Reply& reply) {
+void answer_one_off(SchedulerView& desk, const Request& request, Reply& reply) {
   const std::string job = desk.job(request.text("job")).name;
-  if (const auto row = desk.archive().job(job); row && row->retired) {
+  if (const auto row = desk.reader().job(job); row && row->retired) {
     throw Rejection{fmt::format("the job '{}' is no longer planned", excerpt(job))};
   }
   const Zone zone = desk.surroundings().zone;
@@ -69,16 +69,16 @@ void answer_one_off(Desk& desk, const Request& request, Reply& reply) {
     throw Rejection{fmt::format("'{}' already has a one-off at that time", excerpt(job))};
   }
   const std::string text = fmt::format("{}: at {} do trigger {}", name, ast::print(moment), ast::quote(job));
-  const runtime::Receipt receipt =
-      desk.submit({.kind = runtime::Order::Kind::add, .added = {text, zone.name(), "/", {}}}, request.stop());
+  const runtime::CommandResult receipt =
+      desk.submit({.kind = runtime::Command::Kind::add, .added = {text, zone.name(), "/", {}}}, request.stop());
   if (receipt.status != Status::done) throw Rejection{receipt.message, {}, receipt.status};
   reply.item(JsonLine{}.text("job", job).text("due", zone.iso(*due)).text("one_off", name));
 }
 
-void answer_cancel_one_off(Desk& desk, const Request& request, Reply& reply) {
+void answer_cancel_one_off(SchedulerView& desk, const Request& request, Reply& reply) {
   const runtime::JobStatus job = desk.job(request.text("job"));
   if (!one_off_target(desk, job)) throw Rejection{fmt::format("'{}' is not a one-off", excerpt(job.name))};
-  carry_out(desk, {.kind = runtime::Order::Kind::remove, .job = job.name}, request, reply);
+  carry_out(desk, {.kind = runtime::Command::Kind::remove, .job = job.name}, request, reply);
 }
 
 }  // namespace sched::control::page

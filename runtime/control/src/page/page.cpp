@@ -196,7 +196,7 @@ class Page::Server : httplib::Server {
     response.set_header("Content-Type", "application/x-ndjson");
   }
 
-  Desk& desk_;
+  SchedulerView& desk_;
   std::string token_;
   std::string assets_ = "/assets/" + token_ + '/';
   page::Endpoint endpoint_;

@@ -16,6 +16,6 @@ Handler answer_one_off, answer_cancel_one_off;
 [[nodiscard]] std::span<const Route> routes();
 
 /// In Prometheus's text format.
-[[nodiscard]] std::string metrics(Desk& desk);
+[[nodiscard]] std::string metrics(SchedulerView& desk);
 
 }  // namespace sched::control::page

@@ -21,12 +21,12 @@ JsonLine Series::row(const Zone& zone, Instant due, std::uint64_t count) const {
   return json;
 }
 
-std::optional<std::string> requested_job(Desk& desk, const Request& request) {
+std::optional<std::string> requested_job(SchedulerView& desk, const Request& request) {
   const auto name = request.optional_text("job");
   return name ? std::optional{desk.job(*name).name} : std::nullopt;
 }
 
-std::vector<Series> requested_series(Desk& desk, const Request& request) {
+std::vector<Series> requested_series(SchedulerView& desk, const Request& request) {
   const Instant now = desk.now();
   std::vector<Series> all;
   if (auto phrase = request.optional_text("phrase")) {

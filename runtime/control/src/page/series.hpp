@@ -31,9 +31,9 @@ struct Series {
 
 /// Of the request's `phrase`, else of its `job`, else of all jobs; a paused job has none.
 /// Those with the same runs are neighbours.
-[[nodiscard]] std::vector<Series> requested_series(Desk& desk, const Request& request);
+[[nodiscard]] std::vector<Series> requested_series(SchedulerView& desk, const Request& request);
 
 /// The name of the request's `job`, as the scheduler spells it.
-[[nodiscard]] std::optional<std::string> requested_job(Desk& desk, const Request& request);
+[[nodiscard]] std::optional<std::string> requested_job(SchedulerView& desk, const Request& request);
 
 }  // namespace sched::control::page

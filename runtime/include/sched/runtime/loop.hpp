@@ -61,6 +61,8 @@ class Loop {
     std::function<std::optional<Job>(const AddedJob&, Reports&)> compile;
     /// Called on the reactor whenever `idle` becomes true.
     std::function<void()> on_idle;
+    /// Called on the reactor at each renewal of a lease, with the time by which this node's runs must be dead.
+    std::function<void(SteadyTime)> on_lease;
   };
 
   Loop(Reactor& reactor, Clock& clock, Store& store, Runner& runner, Settings settings);
@@ -78,7 +80,7 @@ class Loop {
   void rezone(const std::shared_ptr<const ZoneDatabase>& zones);
 
   /// `answer` is called on the reactor, once the change is stored.
-  void submit(Order order, std::function<void(Receipt)> answer);
+  void submit(Command order, std::function<void(CommandResult)> answer);
   /// Takes a job of the plan out, as a load without it would. False if there is none, or it is done.
   bool unload(const std::string& name);
 

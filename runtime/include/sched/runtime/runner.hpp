@@ -25,12 +25,12 @@ struct RunRequest {
   std::uint32_t rule = 0;  ///< Gives the preset and the zone.
 
   /// What an `on-success` or `on-failure` action is told. It has one attempt, under the job's timeout.
-  struct Aftermath {
+  struct Hook {
     Outcome outcome = Outcome::ok;
     std::string output;
   };
   /// If set, the action to run is `on-success` (for `ok`) or `on-failure`.
-  std::optional<Aftermath> aftermath;
+  std::optional<Hook> hook;
 };
 
 /// Destroying one that has not ended kills what it started, and it never reports.

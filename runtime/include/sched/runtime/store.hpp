@@ -13,7 +13,7 @@
 #include <string>
 #include <vector>
 
-#include "sched/runtime/order.hpp"
+#include "sched/runtime/command.hpp"
 
 namespace sched::runtime {
 
@@ -90,14 +90,14 @@ struct Change {
 };
 
 /// An order that reached this scheduler through a shared store.
-struct Letter {
+struct ForwardedCommand {
   std::int64_t id = 0;
-  Order order;
+  Command order;
 };
 
 struct Reply {
   std::int64_t letter = 0;
-  Receipt receipt;
+  CommandResult receipt;
 };
 
 /// One transaction, applied in the order of the fields.
@@ -135,11 +135,11 @@ struct Update {
   std::vector<RunRecord> interrupted;
 
   // The rest is for shared stores, after a batch with `renew`.
-  std::vector<JobId> revoked;   ///< Owned rows that another node has retired or given another hash.
-  std::size_t surplus = 0;      ///< How many rows to release so that work is spread evenly.
-  std::vector<Letter> letters;  ///< For rows that it owns, or for no row. Each is delivered once.
-  bool all_finished = false;    ///< Every row is retired or finished.
-  bool expired = false;         ///< After any batch: the lease had run out, and every change is lost.
+  std::vector<JobId> revoked;             ///< Owned rows that another node has retired or given another hash.
+  std::size_t surplus = 0;                ///< How many rows to release so that work is spread evenly.
+  std::vector<ForwardedCommand> letters;  ///< For rows that it owns, or for no row. Each is delivered once.
+  bool all_finished = false;              ///< Every row is retired or finished.
+  bool expired = false;                   ///< After any batch: the lease had run out, and every change is lost.
 };
 
 struct HistoryQuery {
@@ -174,9 +174,9 @@ struct NodeStatus {
 };
 
 /// The reading side of a store. Safe to call from any thread, and never in the way of a commit. Throws StoreError.
-class Archive {
+class StoreReader {
  public:
-  virtual ~Archive() = default;
+  virtual ~StoreReader() = default;
 
   /// All that are not retired.
   [[nodiscard]] virtual std::vector<JobRow> jobs() = 0;
@@ -197,7 +197,7 @@ class Archive {
   /// Sends a letter to the owner of `order.job`, or to any node, and waits for the reply. For `add`, `order.job` is
   /// set only to reach the owner of a job that is being replaced. Fails if no node is up or the one that took it dies.
   /// A stop request ends the wait promptly, with a StoreError.
-  [[nodiscard]] virtual Receipt post(const Order&, const std::stop_token&) {
+  [[nodiscard]] virtual CommandResult post(const Command&, const std::stop_token&) {
     throw StoreError(StoreError::Kind::lasting, "not shared");
   }
 };
@@ -209,7 +209,7 @@ class Store {
 
   /// Durable once it returns. Throws StoreError.
   [[nodiscard]] virtual Update commit(const Batch& batch) = 0;
-  [[nodiscard]] virtual Archive& archive() = 0;
+  [[nodiscard]] virtual StoreReader& reader() = 0;
 
   /// False for a store that begins empty and ends with the process, and whose commits never block. A scheduler gives
   /// such a store rows for added jobs alone; the records of the plan's jobs have no job id.

@@ -9,7 +9,7 @@
 #include <system_error>
 
 #include "postgres/libpq.hpp"
-#include "sched/os/bell.hpp"
+#include "sched/os/event_fd.hpp"
 
 namespace sched::store::postgres {
 namespace {
@@ -60,7 +60,7 @@ class Connection::Interrupt {
     throw StoreError(passing, "cannot reach the database: no file descriptor is left");
   }
 
-  const Bell bell;
+  const EventFd bell;
 
  private:
   std::stop_callback<std::function<void()>> callback_;

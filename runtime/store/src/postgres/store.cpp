@@ -5,8 +5,8 @@
 
 #include <random>
 
-#include "postgres/archive.hpp"
 #include "postgres/news.hpp"
+#include "postgres/reader.hpp"
 #include "postgres/schema.hpp"
 #include "postgres/transaction.hpp"
 #include "sched/os/account.hpp"
@@ -48,7 +48,7 @@ class ClusterStore final : public runtime::Store {
     }
   }
 
-  runtime::Archive& archive() override { return archive_; }
+  runtime::StoreReader& reader() override { return archive_; }
   [[nodiscard]] std::optional<Duration> lease() const override { return address_.lease; }
   void watch(const std::function<void()>& news) override { listener_.watch(news); }
 
@@ -132,7 +132,7 @@ class ClusterStore final : public runtime::Store {
   ClusterArchive archive_;
   std::optional<Connection> connection_;
   Node node_;
-  Holdings holdings_;
+  OwnershipCache holdings_;
   std::optional<Doubt> doubt_;
   std::optional<std::uint64_t> joined_at_;
   std::atomic<std::int64_t> lease_ = 0;  ///< For the listener's thread.
@@ -143,7 +143,7 @@ class ClusterStore final : public runtime::Store {
 
 std::unique_ptr<runtime::Store> open_store(const std::string& url) { return std::make_unique<ClusterStore>(url); }
 
-std::unique_ptr<runtime::Archive> open_archive(const std::string& url) {
+std::unique_ptr<runtime::StoreReader> open_archive(const std::string& url) {
   return std::make_unique<ClusterArchive>(Address(url));
 }
 

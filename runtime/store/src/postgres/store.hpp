@@ -10,6 +10,6 @@ namespace sched::store::postgres {
 
 /// Both check the URL, and connect when they are first used.
 [[nodiscard]] std::unique_ptr<runtime::Store> open_store(const std::string& url);
-[[nodiscard]] std::unique_ptr<runtime::Archive> open_archive(const std::string& url);
+[[nodiscard]] std::unique_ptr<runtime::StoreReader> open_archive(const std::string& url);
 
 }  // namespace sched::store::postgres

@@ -241,12 +241,12 @@ void Transaction::look_around() {
       RETURNING id, content)
     SELECT * FROM taken ORDER BY id)",
                   {node_.lease, Column::of(update_.revoked)},
-                  [&](Row& row) { update_.letters.push_back({row.get(), unpack<runtime::Order>(row.bytes())}); });
+                  [&](Row& row) { update_.letters.push_back({row.get(), unpack<runtime::Command>(row.bytes())}); });
 }
 
 /// Renews the lease, and tells the others what bears on their shares.
 void Transaction::publish(const Batch& batch) {
-  const Holdings::Totals& totals = holdings_.totals();
+  const OwnershipCache::Totals& totals = holdings_.totals();
   const bool willing = !node_.leaving && totals.runnable == totals.live;
   const bool changed = totals.owned != node_.jobs || willing != node_.willing;
   if (!update_.expired && (batch.renew || batch.leaving || changed)) {

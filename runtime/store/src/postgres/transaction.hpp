@@ -4,7 +4,7 @@
 #include <map>
 
 #include "postgres/history.hpp"
-#include "postgres/holdings.hpp"
+#include "postgres/ownership_cache.hpp"
 #include "sql/tables.hpp"
 
 namespace sched::store::postgres {
@@ -25,7 +25,7 @@ struct Node {
 /// Does everything between BEGIN and COMMIT.
 class Transaction {
  public:
-  Transaction(Connection& connection, Node& node, Holdings& holdings)
+  Transaction(Connection& connection, Node& node, OwnershipCache& holdings)
       : connection_(connection), node_(node), holdings_(holdings) {}
 
   Update apply(const Batch& batch);
@@ -68,7 +68,7 @@ class Transaction {
 
   Connection& connection_;
   Node& node_;
-  Holdings& holdings_;
+  OwnershipCache& holdings_;
   const std::chrono::steady_clock::time_point begun_ = std::chrono::steady_clock::now();
   Update update_;
   RowReader reader_;

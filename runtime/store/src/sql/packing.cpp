@@ -17,14 +17,14 @@ void fields(auto& each, Is<runtime::StepRecord> auto& step) {
 }
 void fields(auto& each, Is<AddedJob> auto& job) { each(job.text, job.zone, job.folder, job.params); }
 void fields(auto& each, Is<std::pair<std::string, std::string>> auto& pair) { each(pair.first, pair.second); }
-void fields(auto& each, Is<runtime::Order> auto& order) {
+void fields(auto& each, Is<runtime::Command> auto& order) {
   each(order.kind, order.job, order.added, order.replace, order.wait);
 }
 void fields(auto& each, Is<Report> auto& report) {
   each(report.severity, report.file, report.line, report.column, report.width, report.source_line, report.message,
        report.hint, report.indent);
 }
-void fields(auto& each, Is<runtime::Receipt> auto& receipt) {
+void fields(auto& each, Is<runtime::CommandResult> auto& receipt) {
   each(receipt.status, receipt.message, receipt.reports, receipt.job, receipt.next, receipt.zone, receipt.run,
        receipt.outcome);
 }
@@ -130,12 +130,12 @@ Value unpack(std::string_view bytes) {
 template std::string pack(const Usage&);
 template std::string pack(const std::vector<runtime::StepRecord>&);
 template std::string pack(const AddedJob&);
-template std::string pack(const runtime::Order&);
-template std::string pack(const runtime::Receipt&);
+template std::string pack(const runtime::Command&);
+template std::string pack(const runtime::CommandResult&);
 template Usage unpack(std::string_view);
 template std::vector<runtime::StepRecord> unpack(std::string_view);
 template AddedJob unpack(std::string_view);
-template runtime::Order unpack(std::string_view);
-template runtime::Receipt unpack(std::string_view);
+template runtime::Command unpack(std::string_view);
+template runtime::CommandResult unpack(std::string_view);
 
 }  // namespace sched::store

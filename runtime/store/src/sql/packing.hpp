@@ -7,11 +7,11 @@
 #include <string_view>
 #include <vector>
 
-#include "sched/runtime/order.hpp"
+#include "sched/runtime/command.hpp"
 
 namespace sched::store {
 
-/// For Usage, a list of StepRecord, AddedJob, Order and Receipt.
+/// For Usage, a list of StepRecord, AddedJob, Command and CommandResult.
 template <class Value>
 [[nodiscard]] std::string pack(const Value& value);
 

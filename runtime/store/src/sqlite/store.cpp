@@ -1,6 +1,6 @@
 #include "sqlite/store.hpp"
 
-#include "sql/archive.hpp"
+#include "sql/reader.hpp"
 #include "sqlite/file.hpp"
 #include "sqlite/schema.hpp"
 #include "sqlite/transaction.hpp"
@@ -53,7 +53,7 @@ class FileStore final : public runtime::Store {
     return update;
   }
 
-  runtime::Archive& archive() override { return *archive_; }
+  runtime::StoreReader& reader() override { return *archive_; }
 
  private:
   // Destroyed from the last: the writer closes after the readers, so that it removes the log, and then unlocks.
@@ -70,7 +70,7 @@ std::unique_ptr<runtime::Store> open_store(const std::filesystem::path& path) {
   return std::make_unique<FileStore>(path);
 }
 
-std::unique_ptr<runtime::Archive> open_archive(const std::filesystem::path& path) {
+std::unique_ptr<runtime::StoreReader> open_archive(const std::filesystem::path& path) {
   if (!file_exists(path)) return nullptr;
   auto archive = std::make_unique<FileArchive>(path);
   return archive->has_state() ? std::move(archive) : nullptr;

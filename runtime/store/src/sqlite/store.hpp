@@ -10,6 +10,6 @@ namespace sched::store::sqlite {
 
 [[nodiscard]] std::unique_ptr<runtime::Store> open_store(const std::filesystem::path& path);
 /// Null if the file holds no state yet.
-[[nodiscard]] std::unique_ptr<runtime::Archive> open_archive(const std::filesystem::path& path);
+[[nodiscard]] std::unique_ptr<runtime::StoreReader> open_archive(const std::filesystem::path& path);
 
 }  // namespace sched::store::sqlite

@@ -6,7 +6,7 @@
 
 #include <atomic>
 
-#include "console/outlet.hpp"
+#include "console/async_writer.hpp"
 #include "sched/text/plural.hpp"
 
 namespace sched::functions {
@@ -22,14 +22,14 @@ bool same_file(int a, int b) {
          first.st_ino == second.st_ino;
 }
 
-void write_event(Outlet& outlet, const runtime::Event& event, LogStyle style) {
+void write_event(AsyncWriter& outlet, const runtime::Event& event, LogStyle style) {
   std::string line;
   line.reserve(256);
   append_event(line, event, style);
   outlet.write({}, false, line);
 }
 
-void report_dropped(Outlet& log, LogStyle style, std::string_view stream, std::uint64_t lines) {
+void report_dropped(AsyncWriter& log, LogStyle style, std::string_view stream, std::uint64_t lines) {
   const std::string message =
       fmt::format("dropped {} {} of {}, which could not take them", lines, plural(lines, "line"), stream);
   const auto now = std::chrono::floor<Timestamp::duration>(std::chrono::system_clock::now());
@@ -39,18 +39,20 @@ void report_dropped(Outlet& log, LogStyle style, std::string_view stream, std::u
 }  // namespace
 
 struct Console::State {
-  [[nodiscard]] Outlet& outlet(runtime::Stream stream) const { return stream == runtime::Stream::out ? *out : *err; }
+  [[nodiscard]] AsyncWriter& outlet(runtime::Stream stream) const {
+    return stream == runtime::Stream::out ? *out : *err;
+  }
 
   Settings settings;
-  std::shared_ptr<Outlet> out;  ///< The same as `err` if both lead to one file, so that their lines stay in order.
-  std::shared_ptr<Outlet> err;
+  std::shared_ptr<AsyncWriter> out;  ///< The same as `err` if both lead to one file, so that their lines stay in order.
+  std::shared_ptr<AsyncWriter> err;
   std::atomic<bool> named = false;
   std::atomic<bool> gave_up = false;
 };
 
 Console::Console(Settings settings) : state_(std::make_unique<State>()) {
   state_->settings = settings;
-  state_->out = state_->err = std::make_shared<Outlet>(settings.err);
+  state_->out = state_->err = std::make_shared<AsyncWriter>(settings.err);
   const auto reporter = [log = std::weak_ptr{state_->err}, style = settings.style](std::string_view stream) {
     return [=](std::uint64_t lines) {
       if (const auto outlet = log.lock()) report_dropped(*outlet, style, stream, lines);
@@ -59,7 +61,7 @@ Console::Console(Settings settings) : state_(std::make_unique<State>()) {
   const bool joined = same_file(settings.out, settings.err);
   state_->err->start(reporter(joined ? "standard output" : "standard error"));
   if (joined) return;
-  state_->out = std::make_shared<Outlet>(settings.out);
+  state_->out = std::make_shared<AsyncWriter>(settings.out);
   state_->out->start(reporter("standard output"));
 }
 
@@ -71,7 +73,7 @@ Console::~Console() {
   if (const std::uint64_t lost = state.out->lost_lines(); lost > 0 && state.out != state.err) {
     report_dropped(*state.err, state.settings.style, "standard output", lost);
   }
-  state.err->flush(Outlet::Moment::clock::now(), last_word_patience);
+  state.err->flush(AsyncWriter::Moment::clock::now(), last_word_patience);
   state.out->close();
   state.err->close();
 }
@@ -81,7 +83,7 @@ void Console::show_names(bool shown) { state_->named = shown; }
 void Console::log(const runtime::Event& event) { write_event(*state_->err, event, state_->settings.style); }
 
 bool Console::flush(Duration patience) {
-  const auto since = Outlet::Moment::clock::now();
+  const auto since = AsyncWriter::Moment::clock::now();
   const bool out_done = state_->out->flush(since, patience);
   const bool done = state_->err->flush(since, patience) && out_done;
   state_->gave_up = !done;

@@ -61,7 +61,7 @@ std::string escape_query(const std::string& text) {
 runtime::Params aftermath_params(const runtime::RunRequest& request) {
   return {{"job", {request.job}},
           {"due", {due_text(request)}},
-          {"outcome", {std::string{to_string(request.aftermath->outcome)}}}};
+          {"outcome", {std::string{to_string(request.hook->outcome)}}}};
 }
 
 /// The grammar has checked the name, which is always a literal.
@@ -77,7 +77,7 @@ std::string header_line(const std::string& name, const std::string& value) {
 
 Message compose_message(const runtime::Step& step) {
   const auto& syntax = std::get<ast::Request>(step.syntax().value);
-  runtime::Params params = step.request().aftermath ? aftermath_params(step.request()) : step.params();
+  runtime::Params params = step.request().hook ? aftermath_params(step.request()) : step.params();
   Message message{.method = syntax.method, .url = step.resolve(syntax.url).text};
   if (!syntax.body && (syntax.method == ast::Method::post || syntax.method == ast::Method::put)) {
     message.body = json_object(params);

@@ -62,7 +62,7 @@ class Transfers::Worker {
   }
 
   /// Does all that can be done at once, then sleeps until there is more or the bell rings.
-  void work(const Bell& bell) {
+  void work(const EventFd& bell) {
     if (!deferred_.empty() && std::chrono::steady_clock::now() >= resume_at_) {
       for (const Id id : std::exchange(deferred_, {})) guarded(id, [this](Going& going) { send(going); });
     }

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "http/message.hpp"
-#include "sched/os/bell.hpp"
+#include "sched/os/event_fd.hpp"
 #include "services.hpp"
 
 namespace sched::functions {
@@ -50,7 +50,7 @@ class Transfers {
 
   const Services& services_;
   std::uint64_t started_ = 0;
-  Bell bell_;  ///< Wakes the thread.
+  EventFd bell_;  ///< Wakes the thread.
   std::mutex mutex_;
   std::vector<Instruction> instructions_;
   std::atomic<bool> closed_ = false;

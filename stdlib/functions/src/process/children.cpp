@@ -8,7 +8,7 @@
 #include <cstring>
 #include <system_error>
 
-#include "sched/os/bell.hpp"
+#include "sched/os/event_fd.hpp"
 
 namespace sched::functions {
 namespace {
@@ -19,7 +19,7 @@ std::atomic<int> child_signal_descriptor = -1;
 
 void on_child_signal(int /*signal*/) {
   const int interrupted_errno = errno;
-  Bell::ring(child_signal_descriptor);
+  EventFd::ring(child_signal_descriptor);
   errno = interrupted_errno;
 }
 
@@ -76,7 +76,7 @@ class Children::OrphanAlarm {
 
   runtime::Clock& clock_;
   std::function<void()> ring_;
-  Bell signalled_;
+  EventFd signalled_;
   runtime::Watch watch_;
   std::unique_ptr<runtime::Timer> delay_;
   struct sigaction previous_{};

@@ -45,9 +45,9 @@ std::vector<std::string> step_variables(const runtime::Step& step) {
   values["SCHED_ATTEMPT"] = std::to_string(step.attempt());
   values["SCHED_PARAMS"] = json_object(step.params());
   for (const auto& [name, value] : step.params()) values[param_variable(name)] = value.text;
-  if (request.aftermath) {
-    values["SCHED_OUTCOME"] = to_string(request.aftermath->outcome);
-    values["SCHED_OUTPUT"] = output_tail(request.aftermath->output);
+  if (request.hook) {
+    values["SCHED_OUTCOME"] = to_string(request.hook->outcome);
+    values["SCHED_OUTPUT"] = output_tail(request.hook->output);
   }
 
   std::vector<std::string> variables;
@@ -61,7 +61,7 @@ std::vector<std::string> step_variables(const runtime::Step& step) {
 Launch prepare_launch(const runtime::Step& step) {
   const std::filesystem::path& folder = step.request().spec->task->scope->folder;
   Launch launch{.variables = step_variables(step), .folder = folder.string()};
-  const ast::Rare<ast::Value>* input = nullptr;
+  const ast::Box<ast::Value>* input = nullptr;
   if (const auto* file = std::get_if<ast::RunFile>(&step.syntax().value)) {
     launch.command.push_back((folder / file->path).string());
     for (runtime::Argument& argument : step.arguments()) launch.command.push_back(std::move(argument.text));

@@ -23,7 +23,7 @@ struct Surroundings {
 /// Takes a reply as it is made, some whole lines at a time. False means that nobody is listening any more.
 using Sink = std::function<bool(std::string_view)>;
 
-class Desk;
+class SchedulerView;
 
 /// Safe to call from many threads at once, but not from the loop's: an order waits for the loop.
 class Service {
@@ -39,7 +39,7 @@ class Service {
   };
 
   /// The archive, the loop and the clock must outlive it.
-  Service(runtime::Archive& archive, Settings settings);
+  Service(runtime::StoreReader& archive, Settings settings);
   ~Service();
 
   /// The reply to any bytes: a line for each item, then a closing line with `status`.
@@ -49,10 +49,10 @@ class Service {
 
   [[nodiscard]] const Identity& identity() const;
   /// For this library's own use.
-  [[nodiscard]] Desk& desk() { return *desk_; }
+  [[nodiscard]] SchedulerView& desk() { return *desk_; }
 
  private:
-  std::unique_ptr<Desk> desk_;
+  std::unique_ptr<SchedulerView> desk_;
 };
 
 }  // namespace sched::control

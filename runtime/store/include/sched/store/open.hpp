@@ -15,6 +15,6 @@ namespace sched::store {
 
 /// For reading, whether or not a scheduler is up. It creates and changes no state. Null for `:memory:` and for a file
 /// that holds no state yet; a schema that holds none yet reads as empty. Throws StoreError.
-[[nodiscard]] std::unique_ptr<runtime::Archive> open_archive(const std::string& location);
+[[nodiscard]] std::unique_ptr<runtime::StoreReader> open_archive(const std::string& location);
 
 }  // namespace sched::store

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "sched/functions/host.hpp"
-#include "sched/runtime/order.hpp"
+#include "sched/runtime/command.hpp"
 #include "sched/runtime/registry.hpp"
 
 namespace sched::functions {

@@ -15,12 +15,12 @@
 namespace sched::functions {
 
 /// The descriptor is shared with other programs, so it is left blocking. A thread that is stuck in a write keeps the
-/// Outlet alive, and is not waited for.
-class Outlet : public std::enable_shared_from_this<Outlet> {
+/// AsyncWriter alive, and is not waited for.
+class AsyncWriter : public std::enable_shared_from_this<AsyncWriter> {
  public:
   using Moment = std::chrono::steady_clock::time_point;
 
-  explicit Outlet(int descriptor) : descriptor_(descriptor) {}
+  explicit AsyncWriter(int descriptor) : descriptor_(descriptor) {}
 
   /// `report` is told how many lines were dropped, once the reader has caught up.
   void start(std::function<void(std::uint64_t)> report);

@@ -10,25 +10,25 @@ namespace sched::ast {
 
 /// Used as a std::optional is, and copied and compared by value, but it costs only a pointer while it is empty.
 template <class T>
-class Rare {
+class Box {
  public:
   using value_type = T;
 
   // NOLINTBEGIN(google-explicit-constructor): converts as std::optional does.
-  Rare() = default;
-  Rare(std::nullopt_t /*none*/) {}
-  Rare(T value) : value_(std::make_unique<T>(std::move(value))) {}
-  Rare(std::optional<T> value) : value_(value ? std::make_unique<T>(*std::move(value)) : nullptr) {}
+  Box() = default;
+  Box(std::nullopt_t /*none*/) {}
+  Box(T value) : value_(std::make_unique<T>(std::move(value))) {}
+  Box(std::optional<T> value) : value_(value ? std::make_unique<T>(*std::move(value)) : nullptr) {}
   // NOLINTEND(google-explicit-constructor)
 
-  Rare(const Rare& other) : value_(other ? std::make_unique<T>(*other) : nullptr) {}
-  Rare(Rare&&) noexcept = default;
-  Rare& operator=(const Rare& other) {
-    if (this != &other) *this = Rare(other);
+  Box(const Box& other) : value_(other ? std::make_unique<T>(*other) : nullptr) {}
+  Box(Box&&) noexcept = default;
+  Box& operator=(const Box& other) {
+    if (this != &other) *this = Box(other);
     return *this;
   }
-  Rare& operator=(Rare&&) noexcept = default;
-  ~Rare() = default;
+  Box& operator=(Box&&) noexcept = default;
+  ~Box() = default;
 
   [[nodiscard]] bool has_value() const { return value_ != nullptr; }
   explicit operator bool() const { return has_value(); }
@@ -41,7 +41,7 @@ class Rare {
   T& emplace() { return *(value_ = std::make_unique<T>()); }
   void reset() { value_.reset(); }
 
-  bool operator==(const Rare& other) const { return value_ && other ? *value_ == *other : value_ == other.value_; }
+  bool operator==(const Box& other) const { return value_ && other ? *value_ == *other : value_ == other.value_; }
 
  private:
   std::unique_ptr<T> value_;
@@ -49,11 +49,11 @@ class Rare {
 
 /// Used as a std::vector is, and likewise only a pointer while it is empty.
 template <class T>
-class RareList {
+class BoxedList {
  public:
   // NOLINTBEGIN(google-explicit-constructor): stands in for the vector.
-  RareList() = default;
-  RareList(std::vector<T> items) {
+  BoxedList() = default;
+  BoxedList(std::vector<T> items) {
     if (!items.empty()) items_ = std::move(items);
   }
   operator const std::vector<T>&() const { return all(); }
@@ -67,11 +67,11 @@ class RareList {
   void push_back(T item) { (items_ ? *items_ : items_.emplace()).push_back(std::move(item)); }
   void clear() { items_.reset(); }
 
-  bool operator==(const RareList&) const = default;
+  bool operator==(const BoxedList&) const = default;
 
  private:
   static inline const std::vector<T> none;
-  Rare<std::vector<T>> items_;
+  Box<std::vector<T>> items_;
 };
 
 }  // namespace sched::ast

@@ -1,4 +1,4 @@
-#include "desk.hpp"
+#include "scheduler_view.hpp"
 
 #include <fmt/format.h>
 
@@ -24,9 +24,9 @@ Shared<JobSpec> restore_spec(const runtime::Timing& timing, const std::shared_pt
 }
 
 /// Turns stored rows into what a live loop would say of them.
-class Desk::RowReader {
+class SchedulerView::RowReader {
  public:
-  explicit RowReader(Desk& desk) : now_{desk.now()}, earlier_{desk.compiled()} {
+  explicit RowReader(SchedulerView& desk) : now_{desk.now()}, earlier_{desk.compiled()} {
     compiled_.zones = desk.surroundings().zones;
   }
 
@@ -78,19 +78,20 @@ class Desk::RowReader {
   std::unordered_map<std::uint64_t, std::shared_ptr<const Timeline>> timelines_;
 };
 
-Desk::Desk(runtime::Archive& archive, Service::Settings settings) : archive_{archive}, settings_{std::move(settings)} {
+SchedulerView::SchedulerView(runtime::StoreReader& archive, Service::Settings settings)
+    : archive_{archive}, settings_{std::move(settings)} {
   if (settings_.surroundings) return;
   settings_.surroundings = [fixed = Surroundings{std::make_shared<ZoneDatabase>()}] { return fixed; };
 }
 
-Instant Desk::now() const {
+Instant SchedulerView::now() const {
   if (settings_.clock != nullptr) return std::chrono::floor<Duration>(settings_.clock->now());
   return std::chrono::floor<Duration>(std::chrono::system_clock::now());
 }
 
-bool Desk::up() const { return loop() != nullptr || (archive_.shared() && !archive_.nodes().empty()); }
+bool SchedulerView::up() const { return loop() != nullptr || (archive_.shared() && !archive_.nodes().empty()); }
 
-void Desk::await_start(const std::stop_token& stop) const {
+void SchedulerView::await_start(const std::stop_token& stop) const {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds{8};
   while (loop() != nullptr) {
     const runtime::Health health = loop()->health();
@@ -102,12 +103,12 @@ void Desk::await_start(const std::stop_token& stop) const {
   }
 }
 
-std::shared_ptr<const Desk::Compiled> Desk::compiled() {
+std::shared_ptr<const SchedulerView::Compiled> SchedulerView::compiled() {
   const std::scoped_lock lock{mutex_};
   return compiled_;
 }
 
-std::vector<JobStatus> Desk::jobs() {
+std::vector<JobStatus> SchedulerView::jobs() {
   if (loop() != nullptr && !archive_.shared()) return loop()->jobs();
   std::unordered_set<std::string> running;
   if (archive_.shared() && up()) {
@@ -129,7 +130,7 @@ std::vector<JobStatus> Desk::jobs() {
   return all;
 }
 
-std::optional<JobStatus> Desk::find(const std::string& name) {
+std::optional<JobStatus> SchedulerView::find(const std::string& name) {
   if (loop() != nullptr) {
     if (auto job = loop()->job(name)) return job;
   }
@@ -140,18 +141,18 @@ std::optional<JobStatus> Desk::find(const std::string& name) {
   return RowReader{*this}.status(*std::move(row), running);
 }
 
-JobStatus Desk::job(const std::string& name) {
+JobStatus SchedulerView::job(const std::string& name) {
   if (auto found = find(name)) return *std::move(found);
   reject_name(name, Status::refused);
 }
 
-JobStatus Desk::evaluable_job(const std::string& name) {
+JobStatus SchedulerView::evaluable_job(const std::string& name) {
   JobStatus found = job(name);
   if (found.timeline) return found;
   throw Rejection{fmt::format("this machine lacks the time zone of '{}'", excerpt(found.name)), {}, Status::failed};
 }
 
-void Desk::reject_name(const std::string& name, Status status) {
+void SchedulerView::reject_name(const std::string& name, Status status) {
   const std::vector<JobStatus> all = jobs();
   std::vector<std::string_view> names;
   names.reserve(all.size());
@@ -161,11 +162,11 @@ void Desk::reject_name(const std::string& name, Status status) {
                   guess.empty() ? "'sched list' names the jobs" : guess, status};
 }
 
-Zone Desk::zone_of(const JobStatus& job) const {
+Zone SchedulerView::zone_of(const JobStatus& job) const {
   return job.timeline ? job.timeline->schedule()->zone() : surroundings().zone;
 }
 
-runtime::Receipt Desk::submit(runtime::Order order, const std::stop_token& stop) {
+runtime::CommandResult SchedulerView::submit(runtime::Command order, const std::stop_token& stop) {
   if (archive_.shared()) return archive_.post(order, stop);
   if (loop() == nullptr) throw Rejection{"the scheduler is not running", "start it with 'sched run'", Status::failed};
 
@@ -173,10 +174,10 @@ runtime::Receipt Desk::submit(runtime::Order order, const std::stop_token& stop)
   struct Mailbox {
     std::mutex mutex;
     std::condition_variable_any filled;
-    std::optional<runtime::Receipt> receipt;
+    std::optional<runtime::CommandResult> receipt;
   };
   const auto mailbox = std::make_shared<Mailbox>();
-  loop()->submit(std::move(order), [mailbox](runtime::Receipt receipt) {
+  loop()->submit(std::move(order), [mailbox](runtime::CommandResult receipt) {
     const std::scoped_lock lock{mailbox->mutex};
     mailbox->receipt = std::move(receipt);
     mailbox->filled.notify_one();

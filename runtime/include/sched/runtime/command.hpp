@@ -11,17 +11,17 @@
 
 namespace sched::runtime {
 
-struct Order {
+struct Command {
   enum class Kind : std::uint8_t { add, remove, pause, resume, trigger };
   Kind kind = Kind::trigger;
   std::string job;       ///< For `add`, empty: the text names the job, or a name is made up.
   AddedJob added;        ///< For `add`.
   bool replace = false;  ///< For `add`.
   bool wait = false;     ///< For `trigger`: answer when the run has ended.
-  bool operator==(const Order&) const = default;
+  bool operator==(const Command&) const = default;
 };
 
-struct Receipt {
+struct CommandResult {
   /// The values are the command's exit status.
   enum class Status : std::uint8_t { done = 0, failed = 1, refused = 2 };
   Status status = Status::done;
@@ -35,6 +35,6 @@ struct Receipt {
 };
 
 /// Carries out an order and answers, on the reactor, once the change is stored.
-using Submit = std::function<void(Order, std::function<void(Receipt)>)>;
+using Submit = std::function<void(Command, std::function<void(CommandResult)>)>;
 
 }  // namespace sched::runtime

@@ -26,7 +26,7 @@ struct Holding {
 };
 
 /// Edits can be taken back, as those of the transaction that they follow.
-class Holdings {
+class OwnershipCache {
  public:
   struct Totals {
     std::int64_t revision = 0;  ///< Of sched_jobs, as last read.

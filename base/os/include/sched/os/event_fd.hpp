@@ -6,15 +6,15 @@
 namespace sched {
 
 /// An eventfd that never blocks. It is readable from a `ring` until the next `take`. Safe to use from any thread.
-class Bell {
+class EventFd {
  public:
   /// Throws std::system_error if there is no descriptor to be had.
-  Bell();
+  EventFd();
 
   [[nodiscard]] int descriptor() const { return descriptor_.get(); }
 
   void ring() const { ring(descriptor()); }
-  /// For a signal handler, which cannot know that the Bell is still there.
+  /// For a signal handler, which cannot know that the EventFd is still there.
   static void ring(int descriptor);
   /// Whether it has rung.
   bool take() const;

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "postgres/connection.hpp"
-#include "sql/archive.hpp"
+#include "sql/reader.hpp"
 
 namespace sched::store::postgres {
 
@@ -12,7 +12,7 @@ class ClusterArchive final : public SqlArchive {
 
   [[nodiscard]] bool shared() const override { return true; }
   std::vector<runtime::NodeStatus> nodes() override;
-  runtime::Receipt post(const runtime::Order& order, const std::stop_token& stop) override;
+  runtime::CommandResult post(const runtime::Command& order, const std::stop_token& stop) override;
 
  private:
   std::unique_ptr<Session> connect() override;

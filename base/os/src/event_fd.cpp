@@ -1,4 +1,4 @@
-#include "sched/os/bell.hpp"
+#include "sched/os/event_fd.hpp"
 
 #include <sys/eventfd.h>
 
@@ -7,13 +7,13 @@
 
 namespace sched {
 
-Bell::Bell() : descriptor_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
+EventFd::EventFd() : descriptor_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
   if (!descriptor_) throw std::system_error(errno, std::generic_category(), "cannot create an eventfd");
 }
 
-void Bell::ring(int descriptor) { eventfd_write(descriptor, 1); }
+void EventFd::ring(int descriptor) { eventfd_write(descriptor, 1); }
 
-bool Bell::take() const {
+bool EventFd::take() const {
   eventfd_t rings = 0;
   return eventfd_read(descriptor(), &rings) == 0;
 }

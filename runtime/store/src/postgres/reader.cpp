@@ -1,4 +1,4 @@
-#include "postgres/archive.hpp"
+#include "postgres/reader.hpp"
 
 #include <fmt/format.h>
 
@@ -10,13 +10,15 @@
 namespace sched::store::postgres {
 namespace {
 
-using runtime::Receipt;
+using runtime::CommandResult;
 
-Receipt undelivered(std::string cause) { return {.status = Receipt::Status::failed, .message = std::move(cause)}; }
+CommandResult undelivered(std::string cause) {
+  return {.status = CommandResult::Status::failed, .message = std::move(cause)};
+}
 
 /// Nothing while the letter is still on its way. Otherwise the letter is gone, and cannot take effect later.
-std::optional<Receipt> collect(Connection& connection, std::int64_t letter, const std::string& job) {
-  std::optional<Receipt> receipt;
+std::optional<CommandResult> collect(Connection& connection, std::int64_t letter, const std::string& job) {
+  std::optional<CommandResult> receipt;
   connection.run(R"(
     WITH up AS (SELECT id FROM sched_nodes WHERE NOT ended AND until > now())
     DELETE FROM sched_letters WHERE id = $1 AND CASE
@@ -26,7 +28,7 @@ std::optional<Receipt> collect(Connection& connection, std::int64_t letter, cons
     RETURNING reply, taker)",
                  {letter}, [&](Row& row) {
                    if (const std::string_view reply = row.bytes(); !reply.empty()) {
-                     receipt = unpack<Receipt>(reply);
+                     receipt = unpack<CommandResult>(reply);
                    } else if (row.maybe()) {
                      receipt = undelivered("the node that took the request went away; it may have been carried out");
                    } else if (job.empty()) {
@@ -61,7 +63,7 @@ std::vector<runtime::NodeStatus> ClusterArchive::nodes() {
 }
 
 /// On a connection of its own, since the wait can be as long as a run.
-Receipt ClusterArchive::post(const runtime::Order& order, const std::stop_token& stop) {
+CommandResult ClusterArchive::post(const runtime::Command& order, const std::stop_token& stop) {
   Connection connection(address_, stop);
   std::int64_t letter = 0;
   if (schema_version(connection) != 0) {

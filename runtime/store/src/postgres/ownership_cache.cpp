@@ -1,4 +1,4 @@
-#include "postgres/holdings.hpp"
+#include "postgres/ownership_cache.hpp"
 
 #include <utility>
 
@@ -6,14 +6,14 @@
 
 namespace sched::store::postgres {
 
-JobId Holdings::matching(const Definition& definition) const {
+JobId OwnershipCache::matching(const Definition& definition) const {
   const auto found = by_spelling_.find(stable_hash(definition.name));
   if (found == by_spelling_.end() || definition.added) return {};
   const Holding& row = rows_.at(found->second);
   return !row.added && row.hash == definition.timing->hash ? found->second : JobId{};
 }
 
-void Holdings::catch_up(Session& session) {
+void OwnershipCache::catch_up(Session& session) {
   const EachRow read = [&](Row& row) {
     const auto id = row.get<JobId>();
     totals_.revision = std::max(totals_.revision, row.get());
@@ -28,18 +28,18 @@ void Holdings::catch_up(Session& session) {
               {totals_.revision}, read);
 }
 
-void Holdings::keep() {
+void OwnershipCache::keep() {
   undo_.clear();
   undo_.shrink_to_fit();
   kept_revision_ = totals_.revision;
 }
 
-void Holdings::take_back() {
+void OwnershipCache::take_back() {
   for (; !undo_.empty(); undo_.pop_back()) set(undo_.back().first, undo_.back().second);
   totals_.revision = kept_revision_;
 }
 
-void Holdings::set(JobId id, const Holding& holding) {
+void OwnershipCache::set(JobId id, const Holding& holding) {
   const auto count = [this](const Holding& each, int sign) {
     totals_.live += each.live ? sign : 0;
     totals_.runnable += each.runnable() ? sign : 0;

@@ -6,7 +6,7 @@
 namespace sched::store {
 
 /// While no scheduler is up, the runs that the last one left `running` are given as the next one will record them.
-class SqlArchive : public runtime::Archive {
+class SqlArchive : public runtime::StoreReader {
  public:
   std::vector<JobRow> jobs() final;
   std::optional<JobRow> job(const std::string& name) final;

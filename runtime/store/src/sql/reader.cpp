@@ -1,4 +1,4 @@
-#include "sql/archive.hpp"
+#include "sql/reader.hpp"
 
 #include <fmt/format.h>
 

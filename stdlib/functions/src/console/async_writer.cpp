@@ -1,4 +1,4 @@
-#include "console/outlet.hpp"
+#include "console/async_writer.hpp"
 
 #include <poll.h>
 #include <unistd.h>
@@ -37,19 +37,19 @@ ssize_t write_patiently(int descriptor, std::string_view text) {
 
 }  // namespace
 
-void Outlet::start(std::function<void(std::uint64_t)> report) {
+void AsyncWriter::start(std::function<void(std::uint64_t)> report) {
   report_ = std::move(report);
   start_thread_without_signals([self = shared_from_this()] { self->serve(); }).detach();
 }
 
-void Outlet::close() {
+void AsyncWriter::close() {
   const std::scoped_lock lock{mutex_};
   closed_ = true;
   held_.clear();
   filled_.notify_one();
 }
 
-void Outlet::write(std::string_view author, bool named, std::string_view text) {
+void AsyncWriter::write(std::string_view author, bool named, std::string_view text) {
   std::unique_lock lock{mutex_};
   if (closed_ || text.empty()) return;
   if (backlog() > stalled_drop_bytes && (backlog() > drop_bytes || Moment::clock::now() - progress_ > stall_time)) {
@@ -74,14 +74,14 @@ void Outlet::write(std::string_view author, bool named, std::string_view text) {
   filled_.notify_one();
 }
 
-void Outlet::end_line() {
+void AsyncWriter::end_line() {
   std::unique_lock lock{mutex_};
   const auto author = open_author_;
   lock.unlock();
   if (author) write(*author, false, "\n");
 }
 
-bool Outlet::hold_back(const std::function<void()>& resume) {
+bool AsyncWriter::hold_back(const std::function<void()>& resume) {
   std::unique_lock lock{mutex_};
   if (held_.size() >= most_held) resume_all(lock);
   if (closed_ || backlog() < hold_back_bytes) return false;
@@ -89,14 +89,14 @@ bool Outlet::hold_back(const std::function<void()>& resume) {
   return true;
 }
 
-void Outlet::resume_all(std::unique_lock<std::mutex>& lock) {
+void AsyncWriter::resume_all(std::unique_lock<std::mutex>& lock) {
   const auto held = std::exchange(held_, {});
   lock.unlock();
   for (const auto& resume : held) resume();
   lock.lock();
 }
 
-void Outlet::serve() {
+void AsyncWriter::serve() {
   std::unique_lock lock{mutex_};
   while (!closed_) {
     if (!waiting_.empty()) {
@@ -111,7 +111,7 @@ void Outlet::serve() {
   drained_.notify_all();
 }
 
-void Outlet::pour(std::unique_lock<std::mutex>& lock) {
+void AsyncWriter::pour(std::unique_lock<std::mutex>& lock) {
   if (pouring_.capacity() > stalled_drop_bytes) std::string{}.swap(pouring_);
   pouring_.clear();
   pouring_.swap(waiting_);
@@ -138,7 +138,7 @@ void Outlet::pour(std::unique_lock<std::mutex>& lock) {
   }
 }
 
-bool Outlet::flush(Moment since, Duration patience) {
+bool AsyncWriter::flush(Moment since, Duration patience) {
   patience = std::min<Duration>(patience, std::chrono::years{100});
   std::unique_lock lock{mutex_};
   while (busy_ && !closed_) {
@@ -149,7 +149,7 @@ bool Outlet::flush(Moment since, Duration patience) {
   return true;
 }
 
-std::uint64_t Outlet::lost_lines() {
+std::uint64_t AsyncWriter::lost_lines() {
   const std::scoped_lock lock{mutex_};
   return closed_ ? 0 : dropped_ + count_lines(unwritten_) + count_lines(waiting_);
 }

@@ -19,11 +19,11 @@ namespace sched::control {
                                            const std::shared_ptr<const ZoneDatabase>& zones);
 
 /// Safe to use from many threads. What reads the store may throw runtime::StoreError.
-class Desk {
+class SchedulerView {
  public:
-  Desk(runtime::Archive& archive, Service::Settings settings);
+  SchedulerView(runtime::StoreReader& archive, Service::Settings settings);
 
-  [[nodiscard]] runtime::Archive& archive() const { return archive_; }
+  [[nodiscard]] runtime::StoreReader& reader() const { return archive_; }
   /// Null if no scheduler runs in this process.
   [[nodiscard]] runtime::Loop* loop() const { return settings_.loop; }
   [[nodiscard]] const Identity& identity() const { return settings_.identity; }
@@ -39,19 +39,19 @@ class Desk {
 
   /// Every job that is planned, in no order. A job's `timeline` is null if this machine lacks its zone.
   [[nodiscard]] std::vector<runtime::JobStatus> jobs();
-  /// Also one that was removed or left the plan, which is `finished`. Letter case does not count.
+  /// Also one that was removed or left the plan, which is `finished`. ForwardedCommand case does not count.
   [[nodiscard]] std::optional<runtime::JobStatus> find(const std::string& name);
   /// As `find`, but an unknown name is a Rejection with a did-you-mean.
   [[nodiscard]] runtime::JobStatus job(const std::string& name);
   /// As `job`, but one with no timeline is a Rejection too.
   [[nodiscard]] runtime::JobStatus evaluable_job(const std::string& name);
   /// For a name that `find` does not know.
-  [[noreturn]] void reject_name(const std::string& name, runtime::Receipt::Status status);
+  [[noreturn]] void reject_name(const std::string& name, runtime::CommandResult::Status status);
   /// The zone in which to show a job's times.
   [[nodiscard]] Zone zone_of(const runtime::JobStatus& job) const;
 
   /// Waits for the receipt. Throws a Rejection if no scheduler is running, or once `stop` is requested.
-  [[nodiscard]] runtime::Receipt submit(runtime::Order order, const std::stop_token& stop);
+  [[nodiscard]] runtime::CommandResult submit(runtime::Command order, const std::stop_token& stop);
 
  private:
   /// Stored timings, compiled, by their hashes.
@@ -63,7 +63,7 @@ class Desk {
 
   [[nodiscard]] std::shared_ptr<const Compiled> compiled();
 
-  runtime::Archive& archive_;
+  runtime::StoreReader& archive_;
   Service::Settings settings_;
   std::mutex mutex_;
   std::shared_ptr<const Compiled> compiled_;  ///< What the latest `jobs` used.
