@@ -152,6 +152,7 @@ class Execution final : public Run {
 
   void step_finished(Leaf& leaf, StepResult result) {
     result.detail = tidy_detail(std::move(result.detail));
+    retryable_ = retryable_ && result.retryable;
     if (halting()) {
       // Whatever a step makes of being stopped, it has not done its work.
       result.outcome = verdict_->outcome;
@@ -215,7 +216,8 @@ class Execution final : public Run {
     }
     poll_.reset();
     if (course_.complete() && !interrupted()) return report({.exit = last_exit_});
-    if (interrupted() || request_.hook || attempt_ > options().retry.times) return report(std::move(*verdict_));
+    const bool last_attempt = !retryable_ || request_.hook || attempt_ > options().retry.times;
+    if (interrupted() || last_attempt) return report(std::move(*verdict_));
 
     phase_ = Phase::resting;
     const Duration wait = retry_wait(options().retry, attempt_);
@@ -250,6 +252,7 @@ class Execution final : public Run {
 
   Phase phase_ = Phase::going;
   bool awake_ = false;
+  bool retryable_ = true;
   std::uint32_t attempt_ = 1;
   std::optional<StepResult> verdict_;  ///< Why this attempt fails.
   std::optional<int> last_exit_;

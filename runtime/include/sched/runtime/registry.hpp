@@ -21,7 +21,8 @@ namespace sched::runtime {
 struct StepResult {
   Outcome outcome = Outcome::ok;
   std::optional<int> exit;
-  std::string detail;  ///< With no secret in it.
+  std::string detail;     ///< With no secret in it.
+  bool retryable = true;  ///< False if the step may have had its effect: the run then makes no further attempt.
 
   [[nodiscard]] static StepResult failure(std::string why) { return {Outcome::failed, {}, std::move(why)}; }
 };
