@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "sched/runtime/history_rules.hpp"
 #include "sched/runtime/row_rules.hpp"
 #include "sched/store/open.hpp"
 #include "support/catch.hpp"

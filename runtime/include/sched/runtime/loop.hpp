@@ -11,7 +11,7 @@
 #include "sched/runtime/clock.hpp"
 #include "sched/runtime/event.hpp"
 #include "sched/runtime/runner.hpp"
-#include "sched/runtime/store.hpp"
+#include "sched/runtime/store_reader.hpp"
 
 namespace sched::runtime {
 

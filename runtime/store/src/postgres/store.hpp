@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "sched/runtime/store.hpp"
+#include "sched/runtime/store_reader.hpp"
 
 namespace sched::store::postgres {
 

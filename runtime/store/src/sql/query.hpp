@@ -10,6 +10,7 @@
 #include <string_view>
 #include <type_traits>
 
+#include "sched/runtime/history_rules.hpp"
 #include "sched/runtime/row_rules.hpp"
 
 namespace sched::store {

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <memory>
 
-#include "sched/runtime/store.hpp"
+#include "sched/runtime/store_reader.hpp"
 
 namespace sched::store::sqlite {
 

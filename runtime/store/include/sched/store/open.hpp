@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "sched/runtime/store.hpp"
+#include "sched/runtime/store_reader.hpp"
 
 namespace sched::store {
 

@@ -1,0 +1,74 @@
+// The reading side of a store: jobs, history and the nodes of a cluster.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <stop_token>
+#include <string>
+#include <vector>
+
+#include "sched/runtime/store.hpp"
+
+namespace sched::runtime {
+
+struct HistoryQuery {
+  std::optional<std::string> job;
+  std::optional<std::uint64_t> number;
+  std::optional<Instant> from;   ///< Records whose stretch ends at or after it.
+  std::optional<Instant> until;  ///< Records whose stretch begins at or before it.
+  std::size_t most = 20;         ///< The newest: by number for one job, else by due time.
+  bool details = false;          ///< With output and steps.
+};
+
+/// Where a job's history stands.
+struct JobSummary {
+  std::string job;
+  std::optional<Outcome> last;      ///< Of the latest record that has ended.
+  std::optional<Outcome> last_run;  ///< The same, leaving out skips and misses.
+  std::optional<Timestamp> last_success;
+  bool running = false;
+};
+
+/// How many occurrences due in one of a list of spans ended in one way. A stretch counts where it begins.
+struct Tally {
+  std::size_t span = 0;
+  Outcome outcome = Outcome::ok;
+  std::uint64_t count = 0;
+};
+
+struct NodeStatus {
+  std::string name;
+  Instant since;
+  std::size_t jobs = 0;
+};
+
+/// The reading side of a store. Safe to call from any thread, and never in the way of a commit. Throws StoreError.
+class StoreReader {
+ public:
+  virtual ~StoreReader() = default;
+
+  /// All that are not retired.
+  [[nodiscard]] virtual std::vector<JobRow> jobs() = 0;
+  /// Retired or not.
+  [[nodiscard]] virtual std::optional<JobRow> job(const std::string& name) = 0;
+  /// Oldest first.
+  [[nodiscard]] virtual std::vector<RunRecord> history(const HistoryQuery& query) = 0;
+  /// For each job that has history.
+  [[nodiscard]] virtual std::vector<JobSummary> summaries() = 0;
+  /// Span i is [bounds[i], bounds[i + 1]).
+  [[nodiscard]] virtual std::vector<Tally> tally(const std::vector<Instant>& bounds,
+                                                 const std::optional<std::string>& job) = 0;
+
+  /// Whether several schedulers share it. Only then do the two below mean anything.
+  [[nodiscard]] virtual bool shared() const { return false; }
+  /// Those whose leases hold.
+  [[nodiscard]] virtual std::vector<NodeStatus> nodes() { return {}; }
+  /// Sends a letter to the owner of `order.job`, or to any node, and waits for the reply. For `add`, `order.job` is
+  /// set only to reach the owner of a job that is being replaced. Fails if no node is up or the one that took it dies.
+  /// A stop request ends the wait promptly, with a StoreError.
+  [[nodiscard]] virtual CommandResult post(const Command&, const std::stop_token&) {
+    throw StoreError(StoreError::Kind::lasting, "not shared");
+  }
+};
+
+}  // namespace sched::runtime

@@ -1,0 +1,34 @@
+// The history of the store that ends with the process.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sched/runtime/store_reader.hpp"
+
+namespace sched::runtime {
+
+/// Keyed by job name, whatever its letter case. Safe to call from any thread; a read never holds up a write for long.
+class MemoryHistory {
+ public:
+  MemoryHistory();
+  ~MemoryHistory();
+
+  /// Replaces any record of the same job and number.
+  void write(const std::string& job, const RunRecord& record);
+  /// From now on the job's name is shown in this letter case.
+  void respell(const std::string& job);
+  void drop(const std::string& job);
+
+  [[nodiscard]] std::vector<RunRecord> records(const HistoryQuery& query);
+  [[nodiscard]] std::vector<JobSummary> summaries();
+  [[nodiscard]] std::vector<Tally> tally(const std::vector<Instant>& bounds, const std::optional<std::string>& job);
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace sched::runtime
