@@ -6,6 +6,7 @@
 
 #include "literals.hpp"
 #include "phrase_actions.hpp"
+#include "sched/ast/limits.hpp"
 #include "sched/ast/print.hpp"
 
 namespace sched::grammar {
@@ -154,13 +155,13 @@ void read_easter(const Match& match) {
 
 void read_relative_day(const Match& match) {
   const auto base = static_cast<int>(match.find(Tok::today)->value);
-  const int days = base + (match.find(Tok::after) ? 1 : days_shifted(match, most_days_ahead - base));
+  const int days = base + (match.find(Tok::after) ? 1 : days_shifted(match, limits::days_ahead - base));
   match.yield_item(ast::SingleDate{ast::RelativeDate{days}});
 }
 
 void read_days_ahead(const Match& match) {
   const auto days = measure(match, LoneM::refused).length.days.count() + match.tokens.back().value;
-  check_days_away(match, days, most_days_ahead);
+  check_days_away(match, days, limits::days_ahead);
   match.yield_item(ast::SingleDate{ast::RelativeDate{static_cast<int>(days)}});
 }
 

@@ -3,6 +3,7 @@
 
 #include <fmt/format.h>
 
+#include "cron.hpp"
 #include "lines.hpp"
 #include "literals.hpp"
 #include "phrase.hpp"
@@ -158,6 +159,20 @@ std::optional<ast::Job> parse_phrase(std::string_view text, Diagnostics& diagnos
     if (auto* job = std::get_if<ast::Job>(&statement)) return std::move(*job);
     refuse(lexer.tokens[0].span, "expected a schedule, found a definition", "definitions belong in a plan");
   });
+}
+
+std::optional<ast::Rule> parse_cron(std::string_view text, Span fields, Diagnostics& diagnostics) {
+  const std::string_view written = text.substr(fields.begin, fields.end - fields.begin);
+  if (same_name(written, "@reboot")) return ast::Rule{.head = ast::AtStartup{}, .span = fields};
+  try {
+    ast::Cron cron;
+    if (!looks_like_cron(written) || read_cron(text, written, cron) != written.size())
+      refuse(fields, "expected five time fields and a command, or NAME=value");
+    return ast::Rule{.head = std::move(cron), .span = fields};
+  } catch (Refusal& refusal) {
+    diagnostics.push_back(std::move(refusal.diagnostic));
+    return std::nullopt;
+  }
 }
 
 std::optional<ast::Moment> parse_moment(std::string_view text, Diagnostics& diagnostics) {

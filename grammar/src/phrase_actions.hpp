@@ -73,9 +73,6 @@ void read_dated_item(const Match& match);
 bool read_named_date(const Match& match);
 void read_block(const Match& match);
 
-/// How far `today + N` may reach.
-inline constexpr int most_days_ahead = 100'000;
-
 /// Refuses `this friday` where it is not the rule's one day.
 [[noreturn]] void refuse_coming_day(const Reader& reader, Span span);
 /// Refuses a day of the month beyond 31.

@@ -104,7 +104,7 @@ class RuleBuilder : RuleDraft {
     rule_.head = ast::In{length};
     const auto time = lone_time();
     const bool on_a_day =
-        time && length.months.count() == 0 && length.elapsed == Duration{} && length.days.count() <= most_days_ahead;
+        time && length.months.count() == 0 && length.elapsed == Duration{} && length.days.count() <= limits::days_ahead;
     if (on_a_day)
       rule_.head = ast::At{{ast::RelativeDate{static_cast<int>(length.days.count())}, time, {}, match_.span()}};
     refuse_clauses(reader_.quoted(parts_.head->span), on_a_day ? 1 : 0);

@@ -14,6 +14,7 @@ inline constexpr std::size_t rule_bytes = std::size_t{64} << 10;
 inline constexpr int nesting = 32;
 inline constexpr std::uint32_t times = 1'000'000;
 inline constexpr Duration shortest_period{10};
+inline constexpr int days_ahead = 100'000;  ///< How far `today + N` may reach.
 inline constexpr int first_year = 1970;
 inline constexpr int last_year = 9999;
 

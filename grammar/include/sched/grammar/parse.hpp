@@ -29,6 +29,10 @@ std::vector<FaultyDefinition> parse_plan(std::string_view text, const std::funct
 /// One schedule, or one whole job.
 [[nodiscard]] std::optional<ast::Job> parse_phrase(std::string_view text, Diagnostics& diagnostics);
 
+/// The cron expression at `fields` in `text`, as a crontab has it: five fields, a shorthand such as `@daily`, or
+/// `@reboot`.
+[[nodiscard]] std::optional<ast::Rule> parse_cron(std::string_view text, Span fields, Diagnostics& diagnostics);
+
 /// What `--now`, `--until` and `--why` take.
 [[nodiscard]] std::optional<ast::Moment> parse_moment(std::string_view text, Diagnostics& diagnostics);
 
