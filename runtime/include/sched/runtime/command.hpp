@@ -14,10 +14,11 @@ namespace sched::runtime {
 struct Command {
   enum class Kind : std::uint8_t { add, remove, pause, resume, trigger };
   Kind kind = Kind::trigger;
-  std::string job;       ///< For `add`, empty: the text names the job, or a name is made up.
-  AddedJob added;        ///< For `add`.
-  bool replace = false;  ///< For `add`.
-  bool wait = false;     ///< For `trigger`: answer when the run has ended.
+  std::string job;        ///< For `add`, empty: the text names the job, or a name is made up.
+  AddedJob added;         ///< For `add`.
+  bool replace = false;   ///< For `add`.
+  bool wait = false;      ///< For `trigger`: answer when the run has ended.
+  bool from_job = false;  ///< For `trigger`: a step asks for it, so a pause holds it back.
   bool operator==(const Command&) const = default;
 };
 

@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstddef>
 #include <set>
+#include <span>
 #include <vector>
 
 #include "sched/runtime/store.hpp"
@@ -17,6 +18,30 @@ inline constexpr std::chrono::days kept_retired_planned{400};
 /// The progress of a job that has just been defined.
 [[nodiscard]] inline Progress first_progress(const Definition& definition, std::uint64_t records = 0) {
   return {.hash = definition.timing->hash, .start = definition.since, .last_due = definition.since, .records = records};
+}
+
+/// The epochs that the row's progress has not yet been carried through.
+[[nodiscard]] inline std::span<const Epoch> open_epochs(const JobRow& row) {
+  const Progress& progress = row.progress;
+  if (row.epochs.empty()) return {};
+  if (progress.hash == row.definition.timing->hash && row.epochs.back().until <= progress.last_due) return {};
+  // An owner that never heard of an edit and its undoing has gone on past both.
+  auto first = row.epochs.end();
+  for (auto epoch = row.epochs.begin(); epoch != row.epochs.end(); ++epoch) {
+    if (epoch->timing->hash != progress.hash) continue;
+    if (first == row.epochs.end() || epoch[-1].until < progress.last_due) first = epoch;
+  }
+  return {first, row.epochs.end()};
+}
+
+/// Gives the row another timing, or brings it back from retirement, and keeps what it had as epochs.
+inline void supersede(JobRow& row, Definition definition) {
+  row.epochs.erase(row.epochs.begin(), row.epochs.end() - std::ssize(open_epochs(row)));
+  const auto& timing = row.definition.timing;
+  if (row.retired) row.epochs.push_back({timing, std::min(row.retired_at, definition.since)});
+  row.epochs.push_back({timing, definition.since, row.retired});
+  row.definition = std::move(definition);
+  row.retired = false;
 }
 
 enum class Offered : std::uint8_t { refused, unchanged, edited, restarted };
@@ -36,9 +61,15 @@ enum class Offered : std::uint8_t { refused, unchanged, edited, restarted };
   const bool anew = restart || row.retired || held.timing->hash != given.timing->hash;
   const bool same_text = held.added && given.added ? *held.added == *given.added : held.added == given.added;
   if (!anew && same_text && held.name == given.name) return Offered::unchanged;
-  held = {given.name, given.timing, given.added, anew ? given.since : held.since};
+  if (row.retired && offer.paused) row.progress.paused = true;
+  if (!restart) {
+    if (anew) supersede(row, given);
+    held = {given.name, given.timing, given.added, held.since};
+    return Offered::edited;
+  }
+  held = given;
   row.retired = false;
-  if (!restart) return Offered::edited;
+  row.epochs.clear();
   row.progress = first_progress(given, row.progress.records);
   return Offered::restarted;
 }

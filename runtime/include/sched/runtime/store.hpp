@@ -30,11 +30,15 @@ class StoreError : public std::runtime_error {
   Kind kind_;
 };
 
+inline constexpr std::uint32_t current_language = 2;
+
 /// Shared by the jobs that say the same.
 struct Timing {
   ScheduleText schedule;
   Duration jitter{};
-  std::uint64_t hash = 0;  ///< Of the above.
+  std::uint64_t hash = 0;  ///< Of what the above mean.
+  /// The version of the language that `schedule` is written in.
+  std::uint32_t language = current_language;
   bool operator==(const Timing&) const = default;
 };
 
@@ -45,6 +49,21 @@ struct Definition {
   Instant since;                          ///< When the row took this hash, or came back from retirement.
 };
 
+/// A span of a row's past: a timing that it had, or a spell out of the plan. It begins where the one before it ends.
+struct Epoch {
+  std::shared_ptr<const Timing> timing;
+  Instant until;
+  bool retired = false;
+};
+
+/// A run that is owed although the calendar no longer shows it: a trigger, or one that waited through an edit.
+struct QueuedRun {
+  Instant due;
+  Cause cause = Cause::trigger;
+  std::uint32_t rule = 0;
+  bool operator==(const QueuedRun&) const = default;
+};
+
 struct Progress {
   std::uint64_t hash = 0;  ///< Of the timing under which it was made; differs from the definition's after an edit.
   Instant start;
@@ -53,6 +72,8 @@ struct Progress {
   std::uint64_t records = 0;  ///< The number of the job's latest record.
   bool paused = false;
   bool finished = false;
+  std::vector<QueuedRun> queued;
+  std::uint64_t action = 0;  ///< While an unnamed job is paused: a hash of its action, to know it by after an edit.
   bool operator==(const Progress&) const = default;
 };
 
@@ -62,6 +83,13 @@ struct JobRow {
   Progress progress;
   bool retired = false;  ///< Out of the plan, or removed. Its progress and history stay.
   std::string owner;     ///< The node, in a shared store.
+  Instant retired_at;
+  /// Oldest first, and written by `take_offer` alone. With these, the next owner accounts for all that fell due
+  /// before an edit.
+  std::vector<Epoch> epochs;
+
+  /// Some occurrence from before its retirement may have no record yet.
+  [[nodiscard]] bool unsettled() const { return retired && progress.last_due < retired_at; }
 };
 
 struct Offer {
@@ -77,6 +105,7 @@ struct Offer {
   };
   Definition definition;
   Mode mode = Mode::keep;
+  bool paused = false;  ///< The row is paused, if this offer makes it or brings it back from retirement.
 };
 
 /// A compare-and-set of one row's progress. It wins if this scheduler owns the row, the row is not retired, the
@@ -86,6 +115,9 @@ struct Change {
   Progress expected;
   Progress progress;
   std::vector<RunRecord> records;  ///< New ones, written only if it wins.
+  /// For a row of `Update::unsettled`. It wins, on the same hashes, time and usage, only if the row is retired and
+  /// nobody owns it.
+  bool settles = false;
 };
 
 /// An order that reached this scheduler through a shared store.
@@ -113,7 +145,10 @@ struct Batch {
   std::vector<Change> changes;  ///< At most one for each row.
   /// Written whoever owns the row, over any record of the same job and number.
   std::vector<RunRecord> records;
-  std::vector<std::string> retired;  ///< Names. Their offers are withdrawn and their rows released.
+  /// Names. Their offers are withdrawn. In a shared store a retired row stays with its owner, whoever retired it, until
+  /// that releases it: its runs may still be going. Any other store releases it at once.
+  std::vector<std::string> retired;
+  Instant retired_at;  ///< For the rows that `whole_plan` and `retired` retire.
   std::vector<JobId> released;
   std::vector<Reply> replies;
   std::vector<std::int64_t> returned;  ///< Letters that were not acted on, to be delivered again.
@@ -132,9 +167,12 @@ struct Update {
   std::vector<JobRow> adopted;
   /// Records of the adopted rows that an earlier owner left `running`, now `interrupted`.
   std::vector<RunRecord> interrupted;
+  /// Unsettled rows that nobody owns, with their epochs: after a batch with `whole_plan` or `renew`, and the first.
+  std::vector<JobRow> unsettled;
 
   // The rest is for shared stores, after a batch with `renew`.
   std::vector<JobId> revoked;             ///< Owned rows that another node has retired or given another hash.
+  std::vector<JobId> retired;             ///< Those of `revoked` that are retired.
   std::size_t surplus = 0;                ///< How many rows to release so that work is spread evenly.
   std::vector<ForwardedCommand> letters;  ///< For rows that it owns, or for no row. Each is delivered once.
   bool all_finished = false;              ///< Every row is retired or finished.

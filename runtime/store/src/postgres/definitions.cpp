@@ -91,7 +91,7 @@ void Transaction::save_drafts(const std::map<std::string, Draft>& drafts) {
   for (const auto& [key, draft] : drafts) {
     if (!draft.changed) continue;
     const Definition& definition = draft.row.definition;
-    const auto& [schedule, jitter, hash] = *definition.timing;
+    const auto& [schedule, jitter, hash, language] = *definition.timing;
     jobs.add({draft.row.id, hash, definition.since, draft.generation, key, definition.name, pack_added(definition)});
     if (hashes.insert(hash).second) timings.add({hash, schedule.rules, schedule.zone, schedule.sets, jitter.count()});
     if (draft.born) births.add({draft.row.id, draft.row.progress.hash, draft.row.progress.start});

@@ -49,7 +49,7 @@ void Transaction::apply_changes(const std::vector<Change>& changes) {
   in_chunks(changes, [&](std::span<const Change> chunk) {
     if (update_.expired) return;
     Columns rows;
-    for (const auto& [id, expected, progress, records] : chunk) {
+    for (const auto& [id, expected, progress, records, settles] : chunk) {
       rows.add({id, progress.hash, progress.start, progress.last_due, pack(progress.used), progress.records,
                 progress.paused, progress.finished, expected.hash, expected.last_due, pack(expected.used)});
       own_news_ = own_news_ || progress.finished != expected.finished;
