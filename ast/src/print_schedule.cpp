@@ -64,6 +64,10 @@ struct ItemSpeller {
   std::string operator()(const Window& window) const {
     return print_clock(window.opens) + " - " + print_clock(window.closes);
   }
+  std::string operator()(const WeeklyWindow& window) const {
+    return fmt::format("{} {} - {} {}", spell(window.first), print_clock(window.opens), spell(window.last),
+                       print_clock(window.closes));
+  }
   std::string operator()(const MonthDays& days) const { return spell_range(days.first, days.last); }
   std::string operator()(const NearestWeekday& near) const { return "nearest weekday to " + spell(near.day); }
   std::string operator()(const BusinessDay& day) const {

@@ -90,6 +90,34 @@ const Zone& Schedule::zone(std::size_t rule) const { return evaluation::rules_of
 
 bool Schedule::recurs() const { return !std::ranges::all_of(syntax_.rules, &ast::Rule::is_one_off); }
 
+bool Schedule::is_single_day(std::size_t rule) const {
+  const ast::Rule& syntax = syntax_.rules[rule];
+  return syntax.is_one_off() || (syntax.lasting && syntax.lasting->implied);
+}
+
+bool Schedule::is_fixed_time(std::size_t rule) const {
+  const ast::Rule& syntax = syntax_.rules[rule];
+  if (const auto* cron = std::get_if<ast::Cron>(&syntax.head)) return !cron->minute.starred && !cron->hour.starred;
+  const auto* period = evaluation::period_of<Duration>(syntax);
+  return period == nullptr || *period > std::chrono::hours{1};
+}
+
+std::string Schedule::canonical() const { return ast::print(syntax_); }
+std::string Schedule::canonical(std::size_t rule) const { return ast::print(syntax_.rules[rule]); }
+
+std::uint64_t Schedule::own_fingerprint() const { return stable_hash(canonical()); }
+
+std::uint64_t Schedule::fingerprint() const {
+  std::uint64_t hash = stable_hash(text().sets, own_fingerprint());
+  for (std::size_t rule = 0; rule < size(); ++rule) {
+    const auto* in = std::get_if<ast::In>(&syntax_.rules[rule].head);
+    const auto* at = std::get_if<ast::At>(&syntax_.rules[rule].head);
+    const bool elapsed = in != nullptr && in->length == ast::Length{.elapsed = in->length.elapsed};
+    if (!elapsed && (at == nullptr || !at->moment.offset)) hash = stable_hash(zone(rule).name(), hash);
+  }
+  return hash;
+}
+
 ScheduleText Schedule::text() const {
   std::set<std::string_view, NameOrder> used;
   std::vector<const ast::Set*> unread;

@@ -30,6 +30,7 @@ struct Gatherer {
 
   void operator()(const ast::Time& time) { block.times.push_back(time.of_day); }
   void operator()(const ast::Window& window) { block.windows.push_back(window); }
+  void operator()(const ast::WeeklyWindow& window) { block.weekly.push_back(window); }
   void operator()(const ast::MonthDays& days) { block.days.push_back(days); }
   void operator()(const ast::NearestWeekday& day) { block.nearest.push_back(day); }
   void operator()(const ast::BusinessDay& day) { block.business.push_back(day); }

@@ -18,6 +18,7 @@ inline constexpr std::uint64_t all_months = 0x1ffe;
 struct Block {
   std::vector<Duration> times;
   std::vector<ast::Window> windows;
+  std::vector<ast::WeeklyWindow> weekly;
   std::vector<ast::MonthDays> days;
   std::vector<ast::NearestWeekday> nearest;
   std::vector<ast::BusinessDay> business;

@@ -23,6 +23,8 @@ class SetBuilder {
         if (!dates_) dates_ = std::make_shared<Dates>();
         dates_->add(value);
         set_->has_date_range |= std::is_same_v<Value, ast::DateRange>;
+      } else if constexpr (std::is_same_v<Value, ast::WeeklyWindow>) {
+        add_weekly(value);
       } else if constexpr (std::is_same_v<Value, ast::Set>) {
         add_group(compile_set(value.items, library));
       } else if constexpr (std::is_same_v<Value, ast::SetName>) {
@@ -55,6 +57,22 @@ class SetBuilder {
     if (window.closes < window.opens) window.closes += day_length;
     set_->times.push_back(window);
     set_->traits |= {.times = true, .overnight = window.closes >= day_length};
+  }
+
+  /// A group for each day that it touches. On the later days it has opened before midnight.
+  void add_weekly(const ast::WeeklyWindow& weekly) {
+    auto days = static_cast<int>((weekly.last - weekly.first).count());
+    if (days == 0 && weekly.closes < weekly.opens) days = 7;
+    const TimeOfDay closes = days * day_length + static_cast<TimeOfDay>(weekly.closes.count());
+    for (int day = 0; day * day_length <= closes; ++day) {
+      const std::chrono::weekday weekday = weekly.first + std::chrono::days{day};
+      SetBuilder part;
+      part.set_->kinds.add(ast::Weekdays{weekday, weekday});
+      part.set_->times.push_back({static_cast<TimeOfDay>(weekly.opens.count()) - day * day_length,
+                                  std::min(closes - day * day_length, day_length - 1)});
+      part.set_->traits = {.times = true, .windows = true};
+      add_group(std::move(part).finish());
+    }
   }
 
   void take_traits_of(const CompiledSet& other) {

@@ -71,6 +71,16 @@ struct Window {
   bool operator==(const Window&) const = default;
 };
 
+/// `fri 18:00 - mon 06:00`, both ends included, every week. On one weekday it runs round the week if it closes before
+/// it opens. `closes` may be 24:00.
+struct WeeklyWindow {
+  std::chrono::weekday first{};
+  Duration opens{};
+  std::chrono::weekday last{};
+  Duration closes{};
+  bool operator==(const WeeklyWindow&) const = default;
+};
+
 /// `#15` (first == last), `#1 - #7`, `#25 - #-1`. Negative days count from the month's end; ranges wrap.
 struct MonthDays {
   int first = 1;
@@ -146,7 +156,7 @@ struct Set {
 
 struct Item {
   std::variant<Time, Window, MonthDays, NearestWeekday, BusinessDay, Weekdays, RankedWeekday, Months, SingleDate,
-               DateRange, Set, SetName>
+               DateRange, WeeklyWindow, Set, SetName>
       value;
   Span span;
   bool operator==(const Item&) const = default;

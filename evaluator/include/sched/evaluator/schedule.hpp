@@ -56,6 +56,26 @@ class Schedule {
   [[nodiscard]] const ast::Schedule& syntax() const { return syntax_; }
   [[nodiscard]] const SetLibrary* sets() const { return sets_.get(); }
   [[nodiscard]] const Zone& zone(std::size_t rule = 0) const;
+  /// How many rules it has.
+  [[nodiscard]] std::size_t size() const { return syntax_.rules.size(); }
+  /// `at MOMENT` or `in DURATION`.
+  [[nodiscard]] bool is_one_off(std::size_t rule) const { return syntax_.rules[rule].is_one_off(); }
+  /// A one-off, or a rule that names one coming day, as `this friday at 9am` does.
+  [[nodiscard]] bool is_single_day(std::size_t rule) const;
+  [[nodiscard]] bool runs_at_startup(std::size_t rule) const { return syntax_.rules[rule].is_at_startup(); }
+  /// As Debian's cron means it: no period of an hour or less, and no `*` at the start of the minute or the hour.
+  [[nodiscard]] bool is_fixed_time(std::size_t rule) const;
+  [[nodiscard]] const ast::Params& preset(std::size_t rule) const { return syntax_.rules[rule].preset; }
+
+  /// A hash of the meaning, presets included, that is the same on every machine and may be stored. Spelling, the order
+  /// and names of sets, and a zone that cannot affect a run make no difference.
+  [[nodiscard]] std::uint64_t fingerprint() const;
+  /// The same, but blind to the default zone and to what the names of sets stand for.
+  [[nodiscard]] std::uint64_t own_fingerprint() const;
+
+  /// The canonical spelling of all its rules, or of one.
+  [[nodiscard]] std::string canonical() const;
+  [[nodiscard]] std::string canonical(std::size_t rule) const;
   /// False if every rule is a one-off.
   [[nodiscard]] bool recurs() const;
   [[nodiscard]] ScheduleText text() const;
