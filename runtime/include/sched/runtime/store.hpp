@@ -36,7 +36,7 @@ inline constexpr std::uint32_t current_language = 2;
 struct Timing {
   ScheduleText schedule;
   Duration jitter{};
-  std::uint64_t hash = 0;  ///< Of what the above mean.
+  std::uint64_t hash = 0;  ///< Of the rest: it tells texts apart, not meanings.
   /// The version of the language that `schedule` is written in.
   std::uint32_t language = current_language;
   bool operator==(const Timing&) const = default;
@@ -106,16 +106,17 @@ struct Offer {
   Definition definition;
   Mode mode = Mode::keep;
   bool paused = false;  ///< The row is paused, if this offer makes it or brings it back from retirement.
+  bool reread = false;  ///< If this scheduler owns the row, a shared store hands it over again.
 };
 
 /// A compare-and-set of one row's progress. It wins if this scheduler owns the row, the row is not retired, the
-/// definition's hash is `progress.hash`, and the row's hash, last due time and usage are those of `expected`.
+/// definition's hash is `progress.hash`, and the row's hash, last due time, usage and records are those of `expected`.
 struct Change {
   JobId id{};
   Progress expected;
   Progress progress;
   std::vector<RunRecord> records;  ///< New ones, written only if it wins.
-  /// For a row of `Update::unsettled`. It wins, on the same hashes, time and usage, only if the row is retired and
+  /// For a row of `Update::unsettled`. It wins, on the same terms, only if the row is retired and
   /// nobody owns it.
   bool settles = false;
 };
