@@ -1,2 +1,2 @@
-sched_library(evaluator PUBLIC sched::ast sched::compact PRIVATE fmt::fmt)
+sched_library(evaluator PUBLIC sched::ast Boost::headers PRIVATE fmt::fmt)
 add_subdirectory(explain)

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <deque>
 #include <map>
 
@@ -34,7 +35,7 @@ struct Pairing {
   std::uint32_t task;
   std::uint32_t action_offset;          ///< From where the schedule begins.
   std::optional<std::uint64_t> tokens;  ///< The hash of the statement, once a job with no name has said it.
-  Shared<JobSpec> spec;
+  std::shared_ptr<const JobSpec> spec;
 };
 
 /// Where a job and its schedule begin.
@@ -190,7 +191,8 @@ class Builder {
   }
 
   std::uint32_t share(ast::Action&& action, Span span) {
-    if (std::exchange(scope_changed_, false)) scopes_.push_back(std::make_shared<Scope>(Scope{folder_, env_}));
+    if (std::exchange(scope_changed_, false))
+      scopes_.push_back(std::make_shared<Scope>(Scope{folder_, env_, {}, text_->file}));
     const auto scope = static_cast<std::uint32_t>(scopes_.size() - 1);
     const auto [position, fresh] = tasks_.add({words(span), scope, text_->base, text_->base + span.begin});
     if (!fresh) return position;
@@ -198,7 +200,7 @@ class Builder {
       std::erase_if(action.options.params, [&param](const ast::Param& own) { return same_name(own.name, param.name); });
       action.options.params.push_back(param);
     }
-    tasks_[position].value = std::make_shared<const Task>(Task{std::move(action), scopes_.back()});
+    tasks_[position].value = std::make_shared<const Task>(std::move(action), scopes_.back());
     return position;
   }
 
@@ -211,7 +213,7 @@ class Builder {
     std::uint32_t position = schedules_.first_pairing(schedule, fresh);
     if (!is_it(position) && task != no_task) position = tasks_.first_pairing(task, fresh);
     if (!is_it(position)) {
-      position = pairing_index_.find_or_add(scramble((std::uint64_t{schedule} << 32U) | task), fresh, is_it);
+      position = pairing_index_.try_emplace({schedule, task}, fresh).first->second;
     }
     if (position == fresh) pairings_.push_back({schedule, task, action_offset});
     return position;
@@ -241,7 +243,7 @@ class Builder {
     for (std::size_t position = 0; position < tasks_.size(); ++position) {
       const auto& part = tasks_[position];
       Diagnostics faults;
-      Needs needs = calls_.check(part.value->action, part.base, faults);
+      Needs needs = calls_.check(*part.value->action(), part.base, faults);
       if (!needs.empty()) all.emplace(position, std::move(needs));
       surroundings_.check(*part.value, part.base, faults);
       tasks_.keep_faults(position, std::move(faults), texts_);
@@ -251,8 +253,8 @@ class Builder {
 
   void finish_jobs(const std::map<std::size_t, Needs>& needs) {
     for (Pairing& pairing : pairings_) {
-      pairing.spec = Shared<JobSpec>::make(schedules_[pairing.schedule].value,
-                                           pairing.task == no_task ? nullptr : tasks_[pairing.task].value);
+      pairing.spec = std::make_shared<const JobSpec>(schedules_[pairing.schedule].value,
+                                                     pairing.task == no_task ? nullptr : tasks_[pairing.task].value);
     }
     for (auto job = jobs_.begin(); const JobPlaces& places : places_) {
       const Pairing& pairing = pairings_[places.pairing];
@@ -275,7 +277,7 @@ class Builder {
     }
     schedules_.report(pairing.schedule, std::exchange(faults, {}), places.schedule, texts_);
     if (needs == nullptr) return;
-    CallChecker::check(*needs, task->action, schedule->syntax(), faults);
+    CallChecker::check(*needs, *task->action(), schedule->syntax(), faults);
     tasks_.report(pairing.task, faults, places.schedule + pairing.action_offset, texts_);
   }
 
@@ -320,7 +322,7 @@ class Builder {
   SharedParts<std::shared_ptr<const Schedule>> schedules_;
   std::deque<std::pair<std::uint32_t, ast::Schedule>> waiting_for_sets_;
   SharedParts<std::shared_ptr<const Task>> tasks_;
-  FlatIndex pairing_index_;
+  boost::unordered_flat_map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> pairing_index_;
   std::deque<Pairing> pairings_;
   std::deque<JobPlaces> places_;
   bool has_presets_ = false;

@@ -146,10 +146,12 @@ class Gatherer {
     fs::path folder = fs::weakly_canonical(fs::absolute(path, no_working_folder).parent_path(), no_working_folder);
     const bool filled = content.find_first_not_of(blank_bytes) != std::string::npos;
     if (script) content.resize(script_top(content).size());
-    keep({{path.string(), std::move(content)},
-          is_on_disk(path) ? std::move(folder) : fs::path{settings_.folder},
-          filled,
-          script});
+    const bool on_disk = is_on_disk(path);
+    keep({.source = {path.string(), std::move(content)},
+          .folder = on_disk ? folder : settings_.folder,
+          .fills_file = filled,
+          .script = script,
+          .file = on_disk ? folder / path.filename() : fs::path{}});
   }
 
   void add_file(const fs::path& path, const struct stat& status) {

@@ -1,11 +1,11 @@
 // Keeps the names of a plan's jobs distinct, and makes up those that are missing.
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <cstdint>
-#include <utility>
 #include <vector>
 
-#include "sched/compact/flat_index.hpp"
 #include "sched/job/job.hpp"
 
 namespace sched::plan {
@@ -27,18 +27,19 @@ class JobNames {
   void make_up(std::size_t position, std::uint64_t tokens);
 
  private:
-  struct Statement {
-    std::uint64_t tokens;
-    std::uint32_t copies = 0;
+  /// Hashes and compares positions by the names of their jobs.
+  struct ByName {
+    const Jobs* jobs;
+    std::size_t operator()(std::uint32_t at) const { return hash_name((*jobs)[at].name); }
+    bool operator()(std::uint32_t a, std::uint32_t b) const { return same_name((*jobs)[a].name, (*jobs)[b].name); }
   };
 
   /// The position of the job that holds this one's name from now on.
   std::size_t claim(std::size_t position);
 
   Jobs& jobs_;
-  FlatIndex by_name_;
-  FlatIndex by_tokens_;
-  std::vector<Statement> statements_;
+  boost::unordered_flat_set<std::uint32_t, ByName, ByName> claimed_;
+  boost::unordered_flat_map<std::uint64_t, std::uint32_t> copies_;  ///< How many jobs have had each statement.
 };
 
 }  // namespace sched::plan

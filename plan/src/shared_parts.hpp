@@ -1,13 +1,13 @@
 // The schedules, or the actions, of a plan: each distinct text once, however many jobs repeat it.
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
 #include <deque>
 #include <map>
 #include <string_view>
 #include <utility>
 
-#include "sched/compact/flat_index.hpp"
 #include "sched/text/names.hpp"
 #include "texts.hpp"
 
@@ -29,12 +29,10 @@ class SharedParts {
 
   /// The position of the part with that text and context, and whether it is new.
   std::pair<std::uint32_t, bool> add(Part part) {
-    const std::uint32_t position =
-        index_.find_or_add(stable_hash(part.text, part.context), parts_.size(),
-                           [&](auto at) { return parts_[at].context == part.context && parts_[at].text == part.text; });
-    const bool fresh = position == parts_.size();
-    if (fresh) parts_.push_back(std::move(part));
-    return {position, fresh};
+    if (const auto known = positions_.find(&part); known != positions_.end()) return {known->second, false};
+    const auto position = static_cast<std::uint32_t>(parts_.size());
+    positions_.emplace(&parts_.emplace_back(std::move(part)), position);
+    return {position, true};
   }
 
   [[nodiscard]] Part& operator[](std::size_t position) { return parts_[position]; }
@@ -77,8 +75,13 @@ class SharedParts {
     return fault.span.begin - parts_[position].begin < parts_[position].text.size();
   }
 
-  FlatIndex index_;
+  struct ByText {
+    std::size_t operator()(const Part* part) const { return stable_hash(part->text, part->context); }
+    bool operator()(const Part* a, const Part* b) const { return a->context == b->context && a->text == b->text; }
+  };
+
   std::deque<Part> parts_;
+  boost::unordered_flat_map<const Part*, std::uint32_t, ByText, ByText> positions_;
   std::map<std::size_t, Diagnostics> faults_;
 };
 

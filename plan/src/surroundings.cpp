@@ -108,8 +108,8 @@ void Surroundings::check(const Task& task, std::uint32_t base, Diagnostics& faul
   }
   Site site{base};
   const auto visit = [&](const ast::Step& leaf) { check_leaf(leaf, scope, site, faults); };
-  check(task.action.options.params, scope, site, faults);
-  for_each_leaf(task.action, visit);
+  check(task.action()->options.params, scope, site, faults);
+  for_each_leaf(*task.action(), visit);
   while (!pending_.empty()) {
     const ast::FunctionDefinition& function = *pending_.back().first;
     site = pending_.back().second;

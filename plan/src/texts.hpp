@@ -29,7 +29,8 @@ struct Text {
   bool fills_file = false;  ///< It is that of a file, and not blank.
   bool script = false;      ///< The top of a self-scheduling script, not a plan.
   std::optional<Original> original;
-  std::uint32_t base = 0;  ///< The place of its first byte.
+  std::uint32_t base = 0;      ///< The place of its first byte.
+  std::filesystem::path file;  ///< As in Scope.
 };
 
 /// A tree's spans are offsets into the text that it was parsed from; adding that text's base makes them places.

@@ -78,7 +78,7 @@ TEST_CASE("a diff sees an edit to a set that a job reaches through another") {
   const Jobs before = plan_with("mon");
   const Jobs after = plan_with("tue");
   std::vector<std::string> changed;
-  for (const JobChange& change : diff(before, after, {.now = friday})) changed.push_back(change.after->name.string());
+  for (const JobChange& change : diff(before, after, {.now = friday})) changed.push_back(change.after->name);
   CHECK(changed == std::vector<std::string>{"a", "c"});
 }
 
@@ -103,7 +103,7 @@ TEST_CASE("a diff pairs jobs by name wherever they stand") {
   const Jobs before = plan_of("abcde", ' ');
   const Jobs after = plan_of(names, 'c');
   std::string said;
-  const auto letter = [](const Job* job) { return job != nullptr ? job->name.string().substr(3) : ""; };
+  const auto letter = [](const Job* job) { return job != nullptr ? job->name.substr(3) : ""; };
   for (const JobChange& job : diff(before, after, {.now = friday}))
     said += letter(job.before) + '>' + letter(job.after) + ' ';
   CHECK(said == changed);

@@ -66,9 +66,10 @@ TEST_CASE_METHOD(LibraryRig, "an argument from the environment is in no failure'
   const auto [function, outcome] = GENERATE(table<std::string, std::string>(
       {{"complain", "failed: bad ***"}, {"fail", "failed: the job called fail"}, {"cancel", "failed: refused"}}));
   auto asked = request(function + R"( "TOKEN")");
-  auto task = std::make_shared<Task>(*asked.spec->task);
-  std::get<ast::Call>(task->action.step.value).arguments.at(0).kind = ast::Value::Kind::env;
-  asked.spec = Shared<JobSpec>::make(asked.spec->schedule, task);
+  ast::Action action = *asked.spec->task->action();
+  std::get<ast::Call>(action.step.value).arguments.at(0).kind = ast::Value::Kind::env;
+  asked.spec =
+      std::make_shared<const JobSpec>(asked.spec->schedule, std::make_shared<Task>(action, asked.spec->task->scope));
   CHECK(summary(finish(start(asked))) == outcome);
 }
 

@@ -24,7 +24,7 @@ void check_crontab(std::string_view input, const plan::CrontabOptions& options) 
   require(!has_errors(converted.reports), "a converted crontab loads", text);
   const auto same = [](const Job& a, const Job& b) {
     return a.name == b.name && a.spec->schedule->text() == b.spec->schedule->text() &&
-           a.spec->task->action == b.spec->task->action;
+           *a.spec->task->action() == *b.spec->task->action();
   };
   require(std::ranges::equal(direct.jobs, converted.jobs, same), "a converted crontab has the same jobs", text);
 }

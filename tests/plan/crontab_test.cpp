@@ -23,7 +23,7 @@ TEST_CASE("A crontab's command and input reach the shell as cron would pass them
       {"7z a A=b\\", "7z a A=b\\", ""},
   }));
   const Plan plan = sound("0 3 * * * " + written, crontab_settings());
-  const ast::Action& action = plan.jobs.at(0).spec->task->action;
+  const ast::Action action = *plan.jobs.at(0).spec->task->action();
   const auto& shell = std::get<ast::Shell>(action.step.value);
   CHECK(shell.command.text == command);
   CHECK(shell.input.value_or(ast::Value{}).text == input);

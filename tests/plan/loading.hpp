@@ -49,7 +49,7 @@ inline std::string first_run(const Job& job) {
 inline std::vector<std::string> names(const Plan& plan) {
   std::vector<std::string> all;
   all.reserve(plan.jobs.size());
-  for (const Job& job : plan.jobs) all.push_back(job.name.string());
+  for (const Job& job : plan.jobs) all.push_back(job.name);
   return all;
 }
 

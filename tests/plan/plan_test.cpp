@@ -220,7 +220,7 @@ TEST_CASE("An added job sees the plan's definitions, in its own zone and folder"
   CHECK(job.name.empty());
   CHECK(first_run(job) == "2027-01-25T00:00:00+09:00");
   CHECK(job.spec->task->scope->folder == "/tmp");
-  CHECK(job.spec->task->action.options.params == ast::Params{{"who", {.text = "$(x) \"y\""}}});
+  CHECK(job.spec->task->action()->options.params == ast::Params{{"who", {.text = "$(x) \"y\""}}});
 
   CHECK(said(load_added({"daily do f"}, settings(), outer).reports) ==
         "<job>:1:10: error: 'f' needs the param 'who'\n"
@@ -235,7 +235,7 @@ TEST_CASE("A schedule is restored from its text with no plan at hand") {
   ScheduleText stored = plan.jobs[0].spec->schedule->text();
   const auto restored = restore(stored, settings().zones);
   REQUIRE(restored);
-  CHECK(first_run({"", Shared<JobSpec>::make(restored)}) == "2027-01-04T09:00:00+01:00");
+  CHECK(first_run({"", std::make_shared<const JobSpec>(restored)}) == "2027-01-04T09:00:00+01:00");
   stored.zone = "No/Where";
   CHECK_FALSE(restore(stored, settings().zones));
 }

@@ -60,7 +60,7 @@ struct Rig::Parts final : runtime::Runner, runtime::Store {
   Parts(Rig& owner, Instant start) : rig(owner), clock(context, start) {}
 
   std::unique_ptr<runtime::Run> start(runtime::RunRequest request, std::function<void(RunResult)> done) override {
-    const auto& function = std::get<ast::Call>(request.spec->task->action.step.value).name;
+    const std::string function = std::get<ast::Call>(request.spec->task->action()->step.value).name;
     auto run = std::make_unique<FakeRun>(reactor, going, std::move(done));
     if (request.hook || function != "slow") {
       run->end(!request.hook && function == "broken" ? Outcome::failed : Outcome::ok);

@@ -59,11 +59,11 @@ std::vector<CalendarEvent> events_of(const Subject& subject, const Timetable& ti
     }
     if (total > events_of_one_job) {
       events.insert(events.end(), whole_days.begin(), whole_days.end());
-      warnings.push_back(remark(
-          Severity::warning,
-          fmt::format("{} has {}, so each day's are exported as one event",
-                      subject.shows_names() ? "'" + job.name.string() + "'" : "the schedule", counted(total, "run")),
-          fmt::format("a job gets an event for each run up to {}", counted(events_of_one_job, "run"))));
+      warnings.push_back(
+          remark(Severity::warning,
+                 fmt::format("{} has {}, so each day's are exported as one event",
+                             subject.shows_names() ? "'" + job.name + "'" : "the schedule", counted(total, "run")),
+                 fmt::format("a job gets an event for each run up to {}", counted(events_of_one_job, "run"))));
     } else {
       std::vector<Timetable::Run> runs;
       timetable.list(i, grids.front().day_begin(0), total, runs);

@@ -48,7 +48,7 @@ std::string compared_until(const JobChange& change) {
 void print_change_json(const JobChange& change, bool named) {
   const auto line = [&](std::string_view word, const std::optional<std::string>& old,
                         const std::optional<std::string>& edited) {
-    const auto job = named ? std::optional{latest_job(change).name.string()} : std::nullopt;
+    const auto job = named ? std::optional{latest_job(change).name} : std::nullopt;
     print(JsonLine{}
               .text_or_null("job", job)
               .text("change", word)

@@ -37,7 +37,7 @@ struct Explained {
     Reports all;
     if (!subject.phrase) {
       for (const Diagnostic& one : diagnostics) {
-        all.push_back({.severity = one.severity, .file = job.name.string(), .message = one.message, .hint = one.hint});
+        all.push_back({.severity = one.severity, .file = job.name, .message = one.message, .hint = one.hint});
       }
       return all;
     }
@@ -73,7 +73,7 @@ std::string how_soon(Instant at, const Zone& zone, Instant now) {
 }
 
 std::optional<std::string> shown_action(const Job& job) {
-  return job.spec->task ? std::optional{ast::print_redacted(job.spec->task->action.step)} : std::nullopt;
+  return job.spec->task ? std::optional{ast::print_redacted(job.spec->task->action()->step)} : std::nullopt;
 }
 
 void print_explanation(const Explained& it, const Explanation& explanation, Instant now) {

@@ -23,7 +23,7 @@ struct Subject {
   [[nodiscard]] bool shows_names() const { return !phrase || jobs.size() > 1; }
   /// For the member `job` of JSON.
   [[nodiscard]] std::optional<std::string> shown_name(const Job& job) const {
-    return shows_names() ? std::optional{job.name.string()} : std::nullopt;
+    return shows_names() ? std::optional{job.name} : std::nullopt;
   }
 };
 

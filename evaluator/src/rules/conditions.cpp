@@ -1,11 +1,9 @@
 #include "rules/conditions.hpp"
 
 #include <algorithm>
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <cstdint>
 #include <utility>
-#include <vector>
-
-#include "sched/compact/flat_index.hpp"
 
 namespace sched {
 namespace {
@@ -33,8 +31,13 @@ std::uint64_t digest_of(const Conditions& conditions) {
 }  // namespace
 
 struct ClausePool::State {
-  std::vector<SharedConditions> known;
-  FlatIndex by_digest;
+  struct Hash {
+    std::size_t operator()(const SharedConditions& conditions) const { return digest_of(*conditions); }
+  };
+  struct Equal {
+    bool operator()(const SharedConditions& a, const SharedConditions& b) const { return same_meaning(*a, *b); }
+  };
+  boost::unordered_flat_set<SharedConditions, Hash, Equal> known;
 };
 
 ClausePool::ClausePool() : state_(std::make_unique<State>()) {}
@@ -47,13 +50,8 @@ SharedConditions evaluation::no_conditions() {
 }
 
 SharedConditions evaluation::share(Conditions&& conditions, ClausePool* pool) {
-  if (pool == nullptr) return std::make_shared<const Conditions>(std::move(conditions));
-  auto& known = pool->state().known;
-  const std::uint32_t position =
-      pool->state().by_digest.find_or_add(digest_of(conditions), known.size(),
-                                          [&](std::uint32_t other) { return same_meaning(*known[other], conditions); });
-  if (position == known.size()) known.push_back(std::make_shared<const Conditions>(std::move(conditions)));
-  return known[position];
+  auto made = std::make_shared<const Conditions>(std::move(conditions));
+  return pool == nullptr ? made : *pool->state().known.insert(std::move(made)).first;
 }
 
 }  // namespace sched

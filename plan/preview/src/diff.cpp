@@ -182,7 +182,9 @@ std::vector<JobPair> pair_jobs(const Jobs& before, const Jobs& after, Likeness& 
     if (!old || !likeness.same_schedule(before[*old], job)) pairs.push_back({old, &job});
   }
 
-  const auto action_of = [](const Job& job) { return job.spec->task ? ast::print(job.spec->task->action.step) : ""; };
+  const auto action_of = [](const Job& job) {
+    return job.spec->task ? ast::print(job.spec->task->action()->step) : "";
+  };
   std::unordered_map<std::string, std::deque<std::size_t>> by_action;
   for (std::size_t i = 0; i < before.size(); ++i) {
     if (!paired[i]) by_action[action_of(before[i])].push_back(i);

@@ -15,12 +15,12 @@ namespace sched::control {
 using runtime::JobState;
 using runtime::JobStatus;
 
-Shared<JobSpec> restore_spec(const runtime::Timing& timing, const std::shared_ptr<const ZoneDatabase>& zones) {
+std::shared_ptr<const JobSpec> restore_spec(const runtime::Timing& timing,
+                                            const std::shared_ptr<const ZoneDatabase>& zones) {
   auto schedule = plan::restore(timing.schedule, zones);
   if (!schedule) return nullptr;
-  auto task = std::make_shared<Task>();
-  task->action.options.jitter = timing.jitter;
-  return Shared<JobSpec>::make(std::move(schedule), std::move(task));
+  auto task = std::make_shared<const Task>(ast::Action{.options = {.jitter = timing.jitter}}, nullptr);
+  return std::make_shared<const JobSpec>(std::move(schedule), std::move(task));
 }
 
 /// Turns stored rows into what a live loop would say of them.
@@ -56,7 +56,7 @@ class SchedulerView::RowReader {
   [[nodiscard]] Compiled compiled() && { return std::move(compiled_); }
 
  private:
-  const Shared<JobSpec>& spec(const runtime::Timing& timing) {
+  const std::shared_ptr<const JobSpec>& spec(const runtime::Timing& timing) {
     const auto [entry, is_new] = compiled_.specs.try_emplace(timing.hash);
     if (is_new) {
       const bool known = earlier_ && earlier_->zones == compiled_.zones && earlier_->specs.contains(timing.hash);

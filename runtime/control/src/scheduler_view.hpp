@@ -15,8 +15,8 @@
 namespace sched::control {
 
 /// Enough of a job to give its timeline: the action does nothing. Null if this machine lacks its zone.
-[[nodiscard]] Shared<JobSpec> restore_spec(const runtime::Timing& timing,
-                                           const std::shared_ptr<const ZoneDatabase>& zones);
+[[nodiscard]] std::shared_ptr<const JobSpec> restore_spec(const runtime::Timing& timing,
+                                                          const std::shared_ptr<const ZoneDatabase>& zones);
 
 /// Safe to use from many threads. What reads the store may throw runtime::StoreError.
 class SchedulerView {
@@ -57,7 +57,7 @@ class SchedulerView {
   /// Stored timings, compiled, by their hashes.
   struct Compiled {
     std::shared_ptr<const ZoneDatabase> zones;
-    std::unordered_map<std::uint64_t, Shared<JobSpec>> specs;
+    std::unordered_map<std::uint64_t, std::shared_ptr<const JobSpec>> specs;
   };
   class RowReader;
 

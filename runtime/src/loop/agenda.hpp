@@ -39,8 +39,8 @@ struct Loading {
 /// One move to newer zone files, taken in slices.
 struct Rezoning {
   struct Renewal {
-    Shared<JobSpec> before;  ///< Kept, so that its address stays its own.
-    Shared<JobSpec> after;
+    std::shared_ptr<const JobSpec> before;  ///< Kept, so that its address stays its own.
+    std::shared_ptr<const JobSpec> after;
   };
   std::shared_ptr<const ZoneDatabase> zones;
   std::unordered_map<const JobSpec*, Renewal> specs;

@@ -36,7 +36,7 @@ void Agenda::obey(Command order, std::optional<Job> job, Answer answer, bool is_
   if (stopping_) return refuse(failure("the scheduler is stopping"));
   if (health_.store_failure) return refuse(failure("the store is failing: " + *health_.store_failure));
 
-  const auto slot = table_.find(job ? job->name.view() : order.job);
+  const auto slot = table_.find(job ? job->name : order.job);
   const Tenure tenure = slot ? table_[*slot].tenure : Tenure::vacant;
   const bool on_its_way = tenure == Tenure::offered && !shared_ && (loading_ || !journal_.empty());
   if (!handed_over_ || on_its_way) {
@@ -84,7 +84,7 @@ CommandResult Agenda::add(const Command& order, Job job) {
   const Instant at = now();
   const auto seed = static_cast<std::uint64_t>(clock_.now().time_since_epoch().count());
   for (bool taken = job.name.empty(); taken; taken = table_.find(job.name).has_value()) {
-    job.name = SmallText{fmt::format("job-{:08x}", stable_hash(order.added.text, seed + ++tickets_) & UINT32_MAX)};
+    job.name = fmt::format("job-{:08x}", stable_hash(order.added.text, seed + ++tickets_) & UINT32_MAX);
   }
   const auto binding = Shared<Binding>::make(job, at, std::make_shared<const AddedJob>(order.added));
   CommandResult receipt = receipt_with_next(job.name, binding->timeline, at, {});
@@ -108,7 +108,7 @@ CommandResult Agenda::add(const Command& order, Job job) {
     if (entry.tenure == Tenure::owned) write_off_waiting(slot, Cause::removed);
     drop_pending(slot, "the job was replaced");
   }
-  entry.name = job.name;
+  entry.name = SmallText{job.name};
   entry.binding = binding;
   set_tenure(slot, Tenure::offered);
   Batch& batch = journal_.open_for_offer(known).batch;

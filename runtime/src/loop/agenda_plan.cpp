@@ -30,7 +30,7 @@ Loading Agenda::begin_load(Loop::Load how, std::size_t jobs) {
 
 /// Unnamed jobs that say the same are still two jobs when they come in two loads.
 void Agenda::tell_apart(Job& job) const {
-  const std::string stem = job.name.string();
+  const std::string stem = job.name;
   const auto name_at = [&](std::size_t rank) { return rank == 1 ? stem : fmt::format("{}-{}", stem, rank); };
   const auto in_use = [&](std::size_t rank) {
     const auto slot = table_.find(name_at(rank));
@@ -43,7 +43,7 @@ void Agenda::tell_apart(Job& job) const {
     const std::size_t middle = (taken + vacant) / 2;
     (in_use(middle) ? taken : vacant) = middle;
   }
-  job.name = SmallText{name_at(vacant)};
+  job.name = name_at(vacant);
 }
 
 void Agenda::say_displaced(std::string_view name) const {
@@ -71,19 +71,19 @@ SmallText Agenda::take(Loading& loading, Jobs& jobs) {
   if (const auto index = static_cast<std::size_t>(slot); index < loading.named.size()) loading.named[index] = true;
   if (table_[slot].binding && table_[slot].binding.alone()) loading.outgoing.push_back(table_[slot].binding);
   install(loading, slot, job);
-  return std::move(job.name);
+  return SmallText{job.name};
 }
 
 void Agenda::install(Loading& loading, Slot slot, const Job& job) {
   const bool adding = loading.how == Loop::Load::add;
   Entry& entry = table_[slot];
-  const bool was_unloaded = !unloaded_.empty() && unloaded_.erase(job.name.string()) > 0;
+  const bool was_unloaded = !unloaded_.empty() && unloaded_.erase(job.name) > 0;
   const bool anew = loading.how == Loop::Load::fresh || was_unloaded || (adding && entry.spent());
   const bool was_added = displace_added(slot);
   entry.piecemeal = adding;
   const bool has_progress = entry.tenure == Tenure::owned || (!durable_ && entry.tenure == Tenure::retired);
   if (has_progress && !was_added && !anew) {
-    entry.name = job.name;
+    entry.name = SmallText{job.name};
     redefine(slot, loading.binder.bind(job, entry.binding->timeline.start()), loading.binder);
     if (loading.whole) loading.offers.push_back({loading.binder.definition(entry.name, entry.binding, loading.now)});
     return;
@@ -173,7 +173,7 @@ void Agenda::review(Loading& loading, Slot slot) {
   // It may use the plan's sets and functions. If those are gone, it goes on with what it had.
   Reports reports;
   if (auto job = settings_.compile(*entry.binding->added, reports)) {
-    job->name = entry.name;
+    job->name = entry.name.string();
     const Instant start = entry.binding->timeline.start();
     redefine(slot, Shared<Binding>::make(*job, start, entry.binding->added), loading.binder);
   }
@@ -265,7 +265,7 @@ void Agenda::rezone(Rezoning& rezoning, Slot slot) {
   auto& [before, spec] = rezoning.specs[old->spec.get()];
   if (!spec) {
     before = old->spec;
-    spec = Shared<JobSpec>::make(before->schedule->with_zones(rezoning.zones), before->task);
+    spec = std::make_shared<const JobSpec>(before->schedule->with_zones(rezoning.zones), before->task);
   }
   const Job job{entry.name, spec};
   const Instant start = old->timeline.start();

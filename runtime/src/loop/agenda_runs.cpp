@@ -101,7 +101,7 @@ void Agenda::bring_up_to(Slot slot, Instant at) {
 policy::Admission Agenda::admission(const Entry& entry, Cause cause) const {
   if (!entry.activity) return policy::Admission::run;
   const Activity& activity = *entry.activity;
-  const ast::Options& options = entry.binding->options();
+  const Task& options = entry.binding->options();
   // `missed all` promises its whole backlog. Any other late run is waited for only by what was reached with it.
   const bool keeps_backlog = options.missed == ast::Missed::all;
   policy::Busy busy{.catching_up = keeps_backlog && cause == Cause::catch_up};
@@ -365,7 +365,7 @@ void Agenda::conclude(Flight& flight) {
     activity.skips += static_cast<std::uint32_t>(std::min<std::uint64_t>(record.count, policy::alarming_skips));
     alarming = activity.skips >= policy::alarming_skips && !flight.alarm_raised;
   }
-  const ast::Options& options = flight.binding->options();
+  const Task& options = flight.binding->options();
   if (!(outcome == Outcome::ok && options.on_success) && !(alarming && options.on_failure)) return;
   follow_up({.slot = flight.slot, .binding = flight.binding, .record = record, .rules = {flight.rules.front()}});
 }

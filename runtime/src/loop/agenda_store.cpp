@@ -110,7 +110,7 @@ void Agenda::adopt(JobRow row, Binder& binder) {
       unusable_.push_back(std::move(row));
       return;
     }
-    job->name = SmallText{definition.name};
+    job->name = definition.name;
     slot = table_.find_or_add(definition.name);
     table_[*slot].binding = Shared<Binding>::make(*job, row.progress.start, definition.added);
     table_[*slot].starting = !handed_over_;

@@ -5,7 +5,7 @@
 namespace sched::runtime {
 namespace {
 
-std::uint64_t key_hash(const Shared<JobSpec>& spec, Instant start) {
+std::uint64_t key_hash(const std::shared_ptr<const JobSpec>& spec, Instant start) {
   return scramble(std::hash<const JobSpec*>{}(spec.get()) + start.time_since_epoch().count());
 }
 
@@ -36,14 +36,14 @@ std::shared_ptr<const Timing> Binding::timing() const {
   return std::make_shared<const Timing>(std::move(timing));
 }
 
-std::optional<std::uint32_t> Binder::find(const Shared<JobSpec>& spec, Instant start) const {
+std::optional<std::uint32_t> Binder::find(const std::shared_ptr<const JobSpec>& spec, Instant start) const {
   return index_.find(key_hash(spec, start), [&](std::uint32_t other) {
     return shared_[other]->spec == spec && shared_[other]->timeline.start() == start;
   });
 }
 
 Shared<Binding> Binder::bind(const Job& job, Instant start) {
-  const bool alone = job.spec.alone();
+  const bool alone = job.spec.use_count() == 1;
   if (const auto known = alone ? std::nullopt : find(job.spec, start)) return shared_[*known];
   auto binding = Shared<Binding>::make(job, start, nullptr);
   // Jitter makes a timeline particular to its job's name.
@@ -68,7 +68,7 @@ Definition Binder::definition(std::string_view name, const Shared<Binding>& bind
 
 void Binder::move(Shared<Binding>& binding, std::string_view name, Instant start) {
   if (binding->timeline.start() == start) return;
-  const bool own = binding->added || binding->spec.alone();
+  const bool own = binding->added || binding->spec.use_count() == 1;
   const Job job{name, binding->spec};
   auto moved = own ? Shared<Binding>::make(job, start, binding->added) : bind(job, start);
   if (binding->hashed_) {

@@ -6,6 +6,8 @@
 #include <vector>
 
 #include "sched/compact/flat_index.hpp"
+#include "sched/compact/shared.hpp"
+#include "sched/compact/small_text.hpp"
 #include "sched/runtime/store.hpp"
 
 namespace sched::runtime {
@@ -16,7 +18,7 @@ class Binding {
  public:
   Binding(const Job& job, Instant start, std::shared_ptr<const AddedJob> text);
 
-  [[nodiscard]] const ast::Options& options() const { return spec->task->action.options; }
+  [[nodiscard]] const Task& options() const { return *spec->task; }
 
   // These keep what they work out. Call them under the agenda's lock.
   /// The next due time, or `never`. The first is the same for all the jobs that share the binding.
@@ -26,7 +28,7 @@ class Binding {
   /// Written out anew at each call, since it is several times the size of all the rest.
   [[nodiscard]] std::shared_ptr<const Timing> timing() const;
 
-  const Shared<JobSpec> spec;
+  const std::shared_ptr<const JobSpec> spec;
   const Timeline timeline;
   const std::shared_ptr<const AddedJob> added;  ///< Null for a job of the plan.
   const bool runs_at_startup;
@@ -51,7 +53,7 @@ class Binder {
  private:
   /// Written out once for all the jobs that share the binding.
   [[nodiscard]] std::shared_ptr<const Timing> timing(const Shared<Binding>& binding);
-  [[nodiscard]] std::optional<std::uint32_t> find(const Shared<JobSpec>& spec, Instant start) const;
+  [[nodiscard]] std::optional<std::uint32_t> find(const std::shared_ptr<const JobSpec>& spec, Instant start) const;
 
   FlatIndex index_;
   std::vector<Shared<Binding>> shared_;

@@ -47,9 +47,10 @@ Argument resolve_value(const ast::Value& value, const Params& params, const Scop
 
 Params job_params(const RunRequest& request) {
   const Task& task = *request.spec->task;
+  const auto action = task.action();
   Params params;
   for (const auto* layer :
-       {&task.action.options.params, &request.spec->schedule->syntax().rules.at(request.rule).preset.all()}) {
+       {&action->options.params, &request.spec->schedule->syntax().rules.at(request.rule).preset.all()}) {
     for (const ast::Param& param : *layer)
       set_param(params, param.name, resolve_value(param.value, params, *task.scope));
   }

@@ -28,9 +28,8 @@ struct RunSurroundings {
   Log log;
 };
 
-const ast::Step& requested_action(const RunRequest& request) {
+const ast::Step& requested_step(const RunRequest& request, const ast::Action& action) {
   static const ast::Step nothing{ast::Sequence{}};
-  const ast::Action& action = request.spec->task->action;
   if (!request.hook) return action.step;
   const auto& step = request.hook->outcome == Outcome::ok ? action.options.on_success : action.options.on_failure;
   return step ? *step : nothing;
@@ -42,7 +41,7 @@ class Execution final : public Run {
       : around_(around),
         request_(std::move(request)),
         done_(std::move(done)),
-        course_(requested_action(request_), request_),
+        course_(requested_step(request_, *action_), request_),
         transcript_(around.output, request_.job) {
     begin_attempt();
   }
@@ -95,7 +94,7 @@ class Execution final : public Run {
     std::unique_ptr<Work> work;
   };
 
-  [[nodiscard]] const ast::Options& options() const { return request_.spec->task->action.options; }
+  [[nodiscard]] const ast::Options& options() const { return action_->options; }
   [[nodiscard]] bool interrupted() const { return verdict_ && verdict_->outcome == Outcome::interrupted; }
   [[nodiscard]] bool halting() const { return phase_ == Phase::terminating || phase_ == Phase::killing; }
 
@@ -176,7 +175,7 @@ class Execution final : public Run {
   [[nodiscard]] bool needs_label(const ast::Step& step) const {
     const bool speaks_for_itself =
         std::holds_alternative<ast::Call>(step.value) || std::holds_alternative<ast::Shell>(step.value);
-    return !speaks_for_itself || &step != &requested_action(request_);
+    return !speaks_for_itself || &step != &requested_step(request_, *action_);
   }
 
   void halt(Force force) {
@@ -246,6 +245,7 @@ class Execution final : public Run {
 
   const RunSurroundings& around_;
   RunRequest request_;
+  std::shared_ptr<const ast::Action> action_ = request_.spec->task->action();
   std::function<void(RunResult)> done_;  ///< Empty once the run has ended.
   Course course_;
   Transcript transcript_;

@@ -21,7 +21,7 @@ struct RunRequest {
   std::string job;
   std::uint64_t number = 0;
   Instant due;
-  Shared<JobSpec> spec;
+  std::shared_ptr<const JobSpec> spec;
   std::uint32_t rule = 0;  ///< Gives the preset and the zone.
 
   /// What an `on-success` or `on-failure` action is told. It has one attempt, under the job's timeout.

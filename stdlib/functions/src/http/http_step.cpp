@@ -10,7 +10,7 @@ class PendingRequest final : public runtime::Work {
  public:
   PendingRequest(runtime::Clock& clock, Transfers& transfers, runtime::Step& step)
       : transfers_(transfers), step_(step) {
-    if (!step.request().spec->task->action.options.timeout) {
+    if (!step.request().spec->task->action()->options.timeout) {
       deadline_ = clock.after(request_timeout, [this] {
         give_up({runtime::Outcome::timed_out, {}, "timed out after " + to_string(request_timeout)});
       });

@@ -4,13 +4,12 @@
 #include <deque>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "sched/ast/statement.hpp"
-#include "sched/compact/shared.hpp"
-#include "sched/compact/small_text.hpp"
 #include "sched/evaluator/timeline.hpp"
 #include "sched/job/variables.hpp"
 
@@ -23,26 +22,41 @@ struct Scope {
   std::filesystem::path folder;                ///< Absolute. Files are found and run here.
   Variables env;                               ///< Laid over the scheduler's own.
   std::shared_ptr<const Functions> functions;  ///< Never null.
+  std::filesystem::path file;  ///< The plan, script or crontab that says it, as an absolute path. Empty for other text.
 };
 
-struct Task {
-  ast::Action action;
+/// What a job does. The options that decide when it runs are at hand; the rest is in `action()`.
+class Task {
+ public:
+  Task(ast::Action action, std::shared_ptr<const Scope> its_scope);
+
+  /// It may be parsed anew at each call, so a run asks once and keeps the result.
+  [[nodiscard]] std::shared_ptr<const ast::Action> action() const;
+
   std::shared_ptr<const Scope> scope;
+  Duration jitter;
+  ast::Overlap overlap;
+  std::optional<ast::Missed> missed;
+  bool on_failure;  ///< Whether it has such a hook.
+  bool on_success;
+
+ private:
+  std::shared_ptr<const ast::Action> action_;
 };
 
 struct JobSpec {
   std::shared_ptr<const Schedule> schedule;
   std::shared_ptr<const Task> task;  ///< Null only for a phrase with no action.
 
-  [[nodiscard]] Duration jitter() const { return task ? task->action.options.jitter : Duration{}; }
+  [[nodiscard]] Duration jitter() const { return task ? task->jitter : Duration{}; }
 };
 
 struct Job {
-  Job(std::string_view its_name, Shared<JobSpec> its_spec) : name(its_name), spec(std::move(its_spec)) {}
+  Job(std::string_view its_name, std::shared_ptr<const JobSpec> its_spec) : name(its_name), spec(std::move(its_spec)) {}
 
-  SmallText name;
+  std::string name;
+  std::shared_ptr<const JobSpec> spec;
   bool unnamed = false;  ///< Its name is made up.
-  Shared<JobSpec> spec;
 
   [[nodiscard]] Timeline timeline(Instant start) const {
     const Duration jitter = spec->jitter();
