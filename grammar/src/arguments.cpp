@@ -15,8 +15,9 @@ ast::Clause<std::string> label_of(const Reader& reader, const Token& token) {
 void take_value(const Match& match, Arguments& read) {
   const Token& first = match.tokens[0];
   const Token& after = match.reader.next();
-  const bool runs_on = after.has(Token::glued) && (after.kind < Tok::close || after.kind == Tok::dash ||
-                                                   after.kind == Tok::dot || after.has(Token::spelled));
+  const bool runs_on =
+      after.has(Token::glued) && (after.kind < Tok::close || after.kind == Tok::dash || after.kind == Tok::dot ||
+                                  after.kind == Tok::dots || after.has(Token::spelled));
   if (runs_on || (first.kind == Tok::dash && !match.tokens[1].has(Token::glued))) {
     const Span span{first.span.begin, runs_on ? after.span.end : match.span().end};
     refuse(span, "this is neither a string, a number nor a duration",

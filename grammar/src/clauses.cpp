@@ -7,6 +7,7 @@
 #include "literals.hpp"
 #include "phrase_actions.hpp"
 #include "sched/ast/limits.hpp"
+#include "sched/ast/word_hints.hpp"
 #include "words.hpp"
 
 namespace sched::grammar {
@@ -35,7 +36,7 @@ bool may_be_a_period(const Match& match) {
 bool read_period(const Match& match) {
   if (!may_be_a_period(match)) return false;
   const bool from_now = match.tokens[0].kind == Tok::at_every;
-  const auto [length, finest] = measure(match, from_now ? LoneM::minutes : LoneM::refused);
+  const auto [length, finest, counts_months] = measure(match, from_now ? LoneM::minutes : LoneM::refused);
   const std::int64_t months = length.months.count();
   const std::int64_t days = length.days.count();
   const bool elapsed = length.elapsed != Duration{};
@@ -91,7 +92,12 @@ void read_count(const Match& match) {
   if (count.value < 1 || count.value > limits::times) {
     match.complain(fmt::format("is outside the limit of 1 to {} times", limits::times));
   }
-  match.yield(count.kind == Tok::once && count.value == 1 ? Role::once : Role::times, count.value);
+  const Tok before = match.follows();
+  const Tok after = match.reader.next().kind;
+  const bool total = before == Tok::for_ || before == Tok::to || before == Tok::only || after == Tok::only;
+  const bool unsure = !total && (count.kind == Tok::once || after == Tok::every);
+  match.yield(count.kind == Tok::once && count.value == 1 ? Role::once : Role::times, count.value,
+              unsure ? Piece::unsure : 0);
 }
 
 void read_frequency(const Match& match) { match.yield(Role::frequency, match.pieces()[0].number()); }
@@ -208,7 +214,7 @@ std::string zone_name(const Reader& reader, const Token& token) {
 
 void refuse_zone_letters(const Match& match) {
   match.complain("is ambiguous: it may be a fixed offset, or follow daylight saving",
-                 "name the zone, as in 'zone America/New_York'");
+                 zone_hint(match.reader.text_of(match.tokens.back())));
 }
 
 void read_zone(const Match& match) {

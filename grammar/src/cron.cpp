@@ -201,6 +201,52 @@ template <FieldKind Kind>
   if constexpr (Kind != FieldKind::year) cron.*shape.member = reader.field();
 }
 
+/// `field` with its weekdays named, where `sunday` is the number of Sunday. Empty if it numbers none, or has a 0.
+std::string name_weekdays(std::string_view field, int sunday) {
+  constexpr std::array<std::string_view, 7> names{"SUN", "MON", "TUE", "WED", "THU", "FRI", "SAT"};
+  std::string named;
+  bool numbered = false;
+  while (!field.empty()) {
+    const bool is_weekday = named.empty() || (named.back() != '/' && named.back() != '#');
+    const std::string_view rest = field;
+    const std::int64_t number = take_number(field);
+    if (field.size() == rest.size()) {
+      named += field[0];
+      field.remove_prefix(1);
+    } else if (!is_weekday) {
+      named += std::to_string(number);
+    } else if (number == 0) {
+      return {};
+    } else {
+      named += names.at(static_cast<std::size_t>(number - sunday) % 7);
+      numbered = true;
+    }
+  }
+  return numbered ? named : std::string{};
+}
+
+/// Whether the fields stand in `cron "…"`.
+bool is_quoted(std::string_view source, std::string_view fields) {
+  std::string_view before = source.substr(0, span_in(source, fields).begin);
+  const auto trim = [&] { before = before.substr(0, before.find_last_not_of(" \t") + 1); };
+  trim();
+  if (!before.ends_with('"')) return false;
+  before.remove_suffix(1);
+  trim();
+  return before.size() >= 4 && same_name(before.substr(before.size() - 4), "cron");
+}
+
+/// Six or seven fields with a `?` come from Quartz, where Sunday is 1, or from Spring, where Monday is.
+[[gnu::noinline]] void check_weekday_numbers(std::string_view source, std::string_view whole, std::string_view field) {
+  const std::string quartz = name_weekdays(field, 1);
+  if (quartz.empty()) return;
+  const Span span = span_in(whole, field);
+  const auto with = [&](const std::string& days) { return std::string{whole}.replace(span.begin, field.size(), days); };
+  refuse(span_in(source, field),
+         fmt::format("'{}' is ambiguous: Quartz counts weekdays from Sunday, and Spring from Monday", field),
+         fmt::format("write '{}' for Quartz, or '{}' for Spring", with(quartz), with(name_weekdays(field, 0))));
+}
+
 /// Reads the fields that `rest` begins with, and returns their size. Spans are offsets into `source`.
 [[gnu::flatten]] std::size_t read_fields(std::string_view source, std::string_view rest, ast::Cron& cron) {
   FieldTexts fields;
@@ -217,6 +263,8 @@ template <FieldKind Kind>
   read_field<FieldKind::weekday>(source, *text++, cron);
   if (fields.size() > 6) read_field<FieldKind::year>(source, *text, cron);
   if (!cron.years.empty() && cron.years.all() == std::vector{ast::CronYears{}}) cron.years.clear();
+  if (fields.size() > 5 && fields[3] == "?" && !is_quoted(source, whole))
+    check_weekday_numbers(source, whole, fields[5]);
   return whole.size();
 }
 

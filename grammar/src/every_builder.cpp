@@ -35,7 +35,10 @@ class EveryBuilder : RuleDraft {
     check_wording(step);
     check_night();
     check_frequency(every);
+    check_count(every);
     if (step) count_days_in(step->unit);
+    if (step) check_days_fit(*step);
+    if (!step) check_bare_hour();
     take_bare_dates();
 
     const bool times_differ =
@@ -44,8 +47,9 @@ class EveryBuilder : RuleDraft {
       refuse_clause(find_kind(Factor::Kind::clock)->span, "a period of hours or less", "join two rules with 'also'");
     if (!step) keep_bare_times_as_a_set();
     const int quarter_month = ends_quarters() ? 2 : 0;
+    const bool names_days = find(&Factor::is_day) != nullptr;
     parts_.allowed.allow(rule_);
-    if (const Piece* quarterly = find_quarterly()) add_quarter_months(quarter_month, quarterly->span);
+    if (const Piece* quarterly = find_quarterly()) add_quarters(quarter_month, names_days, *quarterly);
     if (step) {
       check_calendar();
     } else {
@@ -97,9 +101,20 @@ class EveryBuilder : RuleDraft {
            std::ranges::all_of(factors_, at_end);
   }
 
-  void add_quarter_months(int place, Span span) {
+  /// A dated `from` begins the first quarter. If its month is not written, only its own day can be counted from it.
+  void add_quarters(int place, bool names_days, const Piece& period) {
+    const Span span = period.span;
+    const ast::Date* from = rule_.from && rule_.from->date ? &*rule_.from->date : nullptr;
+    if (const auto* fixed = std::get_if<ast::CalendarDate>(from)) {
+      place += static_cast<int>(unsigned{fixed->month}) - 1;
+    } else if (const auto* ranked = std::get_if<ast::RankedDate>(from)) {
+      place += static_cast<int>(unsigned{ranked->month}) - 1;
+    } else if (rule_.from && (from || rule_.from->is_now()) && !names_days && &period == parts_.head) {
+      std::get<ast::Every>(rule_.head).period = Step{3, ast::CalendarUnit::month};
+      return;
+    }
     ast::Set& set = rule_.allowed.emplace_back(ast::Set{{}, span});
-    for (const ast::Months month : quarter_months(place)) set.items.push_back({month, span});
+    for (const ast::Months month : quarter_months(place % 3)) set.items.push_back({month, span});
   }
 
   /// A second period may only repeat what the rule says anyway: `every hour every day`.
@@ -174,6 +189,62 @@ class EveryBuilder : RuleDraft {
     const Span span{parts_.frequency->span.begin, std::max(every.span.end, parts_.frequency->span.end)};
     reader_.complain(span, "is ambiguous: it does not say when",
                      "give the period, as in 'every 12 hours', or each run, as in 'every day at 9:00 and 17:00'");
+  }
+
+  /// `every day twice` may count the runs of each day, unless the rule names another number of times.
+  void check_count(const ast::Every& every) const {
+    const auto is_unsure = [](const Piece& piece) { return piece.has(Piece::unsure); };
+    const auto count = std::ranges::find_if(match_.pieces(), is_unsure);
+    if (count == match_.pieces().end() ||
+        (count->role == Role::once && (!rule_.times || count->span.begin == rule_.span.begin)))
+      return;
+    const Factor* clocks = find_kind(Factor::Kind::clock);
+    const auto* step = std::get_if<Step>(&every.period);
+    if (step && clocks && std::cmp_not_equal(clocks->items.size(), count->number())) return;
+    reader_.complain(
+        count->span, "is ambiguous: it may count all runs, or those of each period",
+        fmt::format("write 'for {} time{}' for all runs, or name each run, as in 'every day at 9:00 and 17:00'",
+                    count->number(), count->number() == 1 ? "" : "s"));
+  }
+
+  /// `hourly at 10`
+  void check_bare_hour() const {
+    const Factor* clock = find_kind(Factor::Kind::clock);
+    if (!clock || !clock->link.at || clock->items.size() > 1 || !clock->has(Piece::bare_hours) || parts_.daypart ||
+        parts_.at_after_not)
+      return;
+    const Duration time = std::get<ast::Time>(clock->items[0].value).of_day;
+    const auto number = std::chrono::floor<std::chrono::hours>(time);
+    if (number.count() == 0 || (text(clock->span).size() > 2 && text(clock->span)[0] <= '9')) return;
+    reader_.complain(clock->span, "is ambiguous: it may be minutes past the hour, or the hour at which to begin",
+                     fmt::format("write 'at :{:02}' or 'from {}'", number.count(), ast::print_clock(time)));
+  }
+
+  /// `every month on monday` and `every 2 weeks on the 15th` name days of another unit than their period's.
+  void check_days_fit(Step step) const {
+    const Factor* days = find(&Factor::is_day);
+    if (!days || !parts_.head || parts_.recurs ||
+        (!parts_.allowed.adds_up() && std::ranges::count_if(factors_, &Factor::is_day) > 1))
+      return;
+    for (const Factor& factor : factors_) {
+      if (factor.link.every) return;
+      if (!days->link.preposition || !factor.is_day() || (&factor != days && !factor.begins_term)) continue;
+      if (&factor + 1 != factors_.end() && (&factor + 1)->is_day() && !(&factor + 1)->begins_term) continue;
+      const std::string words = text(factor.span);
+      if (step.unit >= ast::CalendarUnit::month && factor.kind == Factor::Kind::weekday && !factor.has(Piece::plural) &&
+          !holds<ast::RankedWeekday>(factor.items) &&
+          (step.unit == ast::CalendarUnit::month || find_kind(Factor::Kind::month))) {
+        const std::string day = ast::print(factor.items[0]);
+        reader_.complain(factor.span, "is ambiguous: it may be one such day of the month, or each",
+                         fmt::format("write 'the first {0}' or '[{0}]'", day));
+      }
+      const bool monthly = factor.kind == Factor::Kind::month_day || holds<ast::RankedWeekday>(factor.items);
+      if (step.unit == ast::CalendarUnit::week && monthly && !factor.has(Piece::with_hash)) {
+        reader_.complain(factor.span, "is ambiguous: it may be meant every month, or only in the weeks that count",
+                         fmt::format("write 'every month on {}' or '{} on {}'", words, text(parts_.head->span),
+                                     ast::print(ast::Set{factor.items})));
+      }
+    }
   }
 
   /// `the 31st day` counts days of the rule's own unit, and `in 2028` names none.

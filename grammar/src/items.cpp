@@ -127,7 +127,8 @@ void read_months_from(const Match& match) {
 void read_hash_days(const Match& match) {
   const Token* last = match.find(Tok::last);
   match.yield_item(ast::MonthDays{day_of_month(match, match.tokens[0].value),
-                                  day_of_month(match, last ? last->value : match.tokens.back().value)});
+                                  day_of_month(match, last ? last->value : match.tokens.back().value)},
+                   Piece::with_hash);
 }
 
 void read_nearest(const Match& match) {
@@ -183,7 +184,8 @@ bool is_one_date(const Match& match) {
 }
 
 bool is_range(const Match& match) {
-  const bool has_range_word = match.find(Tok::dash) || match.find(Tok::to) || match.find(Tok::through);
+  const bool has_range_word =
+      match.find(Tok::dash) || match.find(Tok::dots) || match.find(Tok::to) || match.find(Tok::through);
   return has_range_word && match.tokens[0].kind != Tok::open && !match.pieces()[0].item_as<ast::SingleDate>();
 }
 

@@ -18,6 +18,10 @@ namespace {
 bool parts_words(char c) { return c == '-' || c == '/'; }
 std::string_view first_part(std::string_view word) { return {word.begin(), std::ranges::find_if(word, parts_words)}; }
 bool leads_range(Tok kind) { return kind == Tok::weekday || kind == Tok::month || kind == Tok::noon; }
+bool counts(Tok kind) {
+  return kind == Tok::number || kind == Tok::ordinal || kind == Tok::second || kind == Tok::last;
+}
+bool is_tens(std::int64_t number) { return number >= 20 && number % 10 == 0; }
 
 /// Whether `part` of a compound word, whose first part is a `lead`, is a token of its own.
 bool may_be_split_off(std::string_view part, Tok lead) {
@@ -101,7 +105,7 @@ struct Lexing {
     const std::int64_t tens = lexer.previous_.value;
     const bool ones =
         word.kind == Tok::number || word.kind == Tok::ordinal || (word.kind == Tok::second && part.data()[-1] == '-');
-    if (!ones || word.value < 1 || word.value > 9 || tens < 20 || tens % 10 != 0) return false;
+    if (!ones || word.value < 1 || word.value > 9 || !is_tens(tens)) return false;
     extend_number(word.kind == Tok::number ? Tok::number : Tok::ordinal, part, word.value);
     return true;
   }
@@ -123,6 +127,16 @@ struct Lexing {
     if (kind == Tok::also && !lexer.in_action_) begin_rule();
   }
 
+  /// The sign before `word` in a compound makes a range or a list, unless it is only a hyphen, as in `half-hourly`.
+  void split_sign(std::string_view sign, Tok lead, const Word& word) {
+    if (leads_range(lead)) return sign == "/" ? slash(sign) : push(Tok::dash, sign);
+    const Token& before = lexer.previous_;
+    const bool numbers = counts(before.kind) && counts(word.kind);
+    const bool one_number = before.kind == Tok::number && is_tens(before.value) && word.value > 0 && word.value < 10;
+    if (sign == "/") return push(numbers ? Tok::comma : Tok::stray, sign, 0, Token::inner);
+    if (numbers && !one_number) push(Tok::dash, sign, 0, Token::inner);
+  }
+
   /// `mon-fri`, `second-to-last` and `mon/wed` are several keywords; `month-end` is a name.
   [[gnu::noinline]] bool split_keywords(std::string_view whole) {
     const Tok lead = look_up(first_part(whole)).kind;
@@ -136,10 +150,7 @@ struct Lexing {
         push(Tok::number, part, leading_number(part));
         continue;
       }
-      if (leads_range(lead) && part.data() != whole.data()) {
-        const std::string_view mark{part.data() - 1, 1};
-        mark == "/" ? slash(mark) : push(Tok::dash, mark);
-      }
+      if (part.data() != whole.data()) split_sign({part.data() - 1, 1}, lead, word);
       keyword(word, part);
     }
     return true;
@@ -211,7 +222,10 @@ struct Lexing {
 
   /// Leaves out the dot of `Sep. 10`.
   void dot(std::string_view part) {
-    if (lexer.in_action_ || !after_day_or_month()) push(Tok::dot, part);
+    const bool abbreviates = !lexer.in_action_ && after_day_or_month() &&
+                             lexer.previous_.span.end == span_of(part).begin &&
+                             look_up(lexer.text_of(lexer.previous_.span)).abbreviated;
+    if (!abbreviates) push(Tok::dot, part);
   }
   void slash(std::string_view part) { push(after_day_or_month() ? Tok::comma : Tok::stray, part); }
   void ampersand(std::string_view part) { push(lexer.in_action_ ? Tok::ampersand : Tok::and_, part); }
@@ -324,6 +338,7 @@ template <> struct LexAction<token_rules::param>         : HandsText<&Lexing::pl
 template <> struct LexAction<token_rules::open>          : HandsText<&Lexing::open> {};
 template <> struct LexAction<token_rules::close>         : HandsText<&Lexing::close> {};
 template <> struct LexAction<token_rules::dot>           : HandsText<&Lexing::dot> {};
+template <> struct LexAction<token_rules::dots>          : HandsText<&Lexing::plain<Tok::dots>> {};
 template <> struct LexAction<token_rules::slash>         : HandsText<&Lexing::slash> {};
 template <> struct LexAction<token_rules::ampersand>     : HandsText<&Lexing::ampersand> {};
 template <> struct LexAction<token_rules::comma>         : HandsText<&Lexing::plain<Tok::comma>> {};

@@ -195,7 +195,12 @@ std::uint64_t hash_tokens(std::string_view statement) {
   Lexer lexer{statement};
   lexer.read_all(0);
   std::string tokens;
+  Tok before = Tok::end;
   for (const Token& token : lexer.tokens) {
+    // Stored state holds hashes that leave these signs out.
+    const bool dotted = token.kind == Tok::dot || token.kind == Tok::dots;
+    if (token.has(Token::inner) || (dotted && (before == Tok::weekday || before == Tok::month))) continue;
+    before = token.kind;
     const std::string_view text = lexer.text_of(token.span);
     if (token.kind == Tok::cron) {
       for (const char c : lower_case(text)) {

@@ -33,6 +33,15 @@ void refuse_unchecked_date(const Match& match) {
   refuse(match.span(), fmt::format("the weekday of {} cannot be checked here", match.quoted()),
          "write the weekday alone, the day and month alone, or add the year");
 }
+void refuse_ranked_week(const Match& match) {
+  const int rank = std::get<Ranks>(match.pieces()[0].value).first;
+  const int first = rank > 0 ? 7 * rank - 6 : 7 * rank;
+  match.complain(
+      "is ambiguous: people count weeks differently",
+      fmt::format("name the days, as in 'every month on [#{} - #{}]', or a weekday, as in '{} monday of the month'",
+                  std::clamp(first, -31, 31), std::clamp(first + 6, -31, 31),
+                  match.reader.text_of(match.pieces()[0].span)));
+}
 void push_params(TokenInput& in, ast::Schedule& /*schedule*/) {
   const Reader::Place begin = in.place;
   ast::Params params = read_params(in);
@@ -46,6 +55,9 @@ template <> struct PhraseAction<rules::bare_hour>      : Calls<read_clock> {};
 template <> struct PhraseAction<rules::utc_offset>     : Calls<mark<Role::utc_offset>> {};
 template <> struct PhraseAction<rules::window>         : Calls<read_window> {};
 template <> struct PhraseAction<rules::window_until>   : Calls<read_window> {};
+template <> struct PhraseAction<rules::edge_weekday>   : Calls<read_weekdays> {};
+template <> struct PhraseAction<rules::weekly_window>  : Calls<read_weekly_window> {};
+template <> struct PhraseAction<rules::weekly_until>   : Calls<refuse_weekly_until> {};
 template <> struct PhraseAction<rules::open_window>    : Calls<read_open_window> {};
 template <> struct PhraseAction<rules::hours>          : Calls<read_hours> {};
 
@@ -98,6 +110,7 @@ template <> struct PhraseAction<rules::scoping_period> : Calls<read_period> {};
 template <> struct PhraseAction<rules::skipping>       : Calls<read_skipping> {};
 template <> struct PhraseAction<rules::quarterly>      : Calls<read_quarterly> {};
 template <> struct PhraseAction<rules::doubtful>       : Calls<refuse_doubtful> {};
+template <> struct PhraseAction<rules::ranked_week>    : Calls<refuse_ranked_week> {};
 template <> struct PhraseAction<rules::count>          : Calls<read_count> {};
 template <> struct PhraseAction<rules::frequency>      : Calls<read_frequency> {};
 template <> struct PhraseAction<rules::delay>          : Calls<read_delay> {};

@@ -17,6 +17,7 @@ enum class LoneM : std::uint8_t { minutes, refused };
 struct Measure {
   ast::Length length;
   Unit finest = Unit::year;
+  bool counts_months = false;  ///< Not only years.
 };
 
 /// Adds up the amounts and units among the tokens, and passes over the other words.
@@ -31,9 +32,13 @@ void read_clock(const Match& match);
 [[nodiscard]] Duration time_of_day(const Piece& clock);
 /// Refuses `6` before `8pm` and `9` after `5am`, where twelve hours later would do as well.
 void check_order(const Reader& reader, const Piece& earlier, const Piece& later, bool is_window);
+/// Refuses `3`, which people mostly say of the afternoon.
+void check_small_hour(const Reader& reader, Span span, Clock clock);
 /// Refuses `9 - 17` where it may be days.
 [[noreturn]] void refuse_bare_hours(const Reader& reader, Span span);
 void read_window(const Match& match);
+void read_weekly_window(const Match& match);
+void refuse_weekly_until(const Match& match);
 void read_open_window(const Match& match);
 void read_hours(const Match& match);
 

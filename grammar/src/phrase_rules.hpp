@@ -16,6 +16,7 @@ struct period         : sor<seq<is<T::every, T::at_every>, opt<is<T::filler>>, p
 struct scoping_period : seq<is<T::of>, is<T::every>, pace> {};
 struct quarterly      : sor<is<T::quarterly>, seq<is<T::every, T::a, T::per>, is<T::quarter>>> {};
 struct skipping       : seq<is<T::every>, sor<is<T::other>, figures<1, 2>>, at<sor<is<T::weekday, T::weekend>, seq<is<T::month>, not_at<is<T::number>>>>>> {};
+struct ranked_week    : seq<rank, valued<Unit::week, Unit::week, T::unit>, at<is<T::of, T::in>>> {};
 struct doubtful       : is<T::doubtful> {};
 struct every_word     : is<T::every> {};
 struct member_follows : at<sor<set_name, noun_word, is<T::open, T::month_day, T::nearest, T::clock, T::noon, T::number, T::decimal, T::date, T::month,
@@ -56,7 +57,7 @@ struct days_from      : seq<ranks_to, opt<day_unit>, not_at<sor<noun_word, is<T:
 struct months_from    : seq<is<T::month>, its_year, range_word, is<T::month>, its_year> {};
 struct moments_from   : seq<not_at<is<T::weekday>, range_word>, full_moment, range_word, full_moment> {};
 struct range_item     : item {};
-struct range          : sor<window, window_until, days_from, months_from, moments_from, range_item> {};
+struct range          : sor<weekly_window, weekly_until, window, window_until, days_from, months_from, moments_from, range_item> {};
 struct range_lead     : is<T::from, T::between> {};
 struct between        : sor<seq<range_lead, range>, seq<is<T::between>, missing<"a range, as in 'between 9am and 5pm'">>> {};
 struct start_word     : sor<is<T::from, T::starting>, seq<valued<1, 1, T::beginning, T::edge>, not_at<is<T::of>>>> {};
@@ -76,7 +77,7 @@ struct offset_word    : sor<is<T::number, T::half>, seq<opt<is<T::a>>, is<T::qua
 struct offsets_past   : seq<list<offset_word, joint>, opt<unit>, is<T::past, T::after>, not_at<hour>, opt<the_unit>> {};
 struct on_the_unit    : seq<is<T::the>, opt<is<T::top>, is<T::of>, opt<is<T::the>>>, opt<is<T::half>>, sor<hour_unit, minute_unit>> {};
 struct nth_offsets    : seq<is<T::the>, list<is<T::ordinal>, joint>, offset_unit, not_at<noun_word>> {};
-struct offsets        : seq<opt<is<T::at, T::on>>, sor<seq<is<T::past_hour>, star<opt<joint>, is<T::past_hour>>>, offsets_past, on_the_unit, nth_offsets,
+struct offsets        : seq<opt<is<T::at, T::on>>, sor<seq<is<T::past_hour>, star<sor<seq<joint, is<T::past_hour>>, flagged<0, Token::glued, T::past_hour>>>>, offsets_past, on_the_unit, nth_offsets,
                                                        seq<offset_unit, numbers>>> {};
 
 // Sets and what joins them
@@ -90,14 +91,14 @@ struct not_word       : sor<seq<opt<is<T::but>>, is<T::not_>, opt<is<T::for_, T:
                             seq<is<T::but>, at<sor<noun_word, clock, is<T::name, T::month, T::month_day, T::date, T::the, T::open>>>>> {};
 struct negation       : seq<not_word, expect<at<sor<is<T::on, T::in, T::at, T::from, T::between, T::every>, member_follows>>, "a day, a time, a month or a date">> {};
 struct daypart        : sor<seq<opt<is<T::in>, is<T::the>>, is<T::daypart, T::nightly, T::tonight>>, seq<is<T::this_>, is<T::daypart>>> {};
-struct link           : seq<joint, opt<is<T::dot>>> {};
+struct link           : seq<joint, not_at<joint>> {};
 struct checked_date   : seq<at<is<T::weekday>>, named_date> {};
 
 struct direction      : expect<is<T::next, T::previous>, "'next' or 'previous'"> {};
 struct otherwise      : seq<is<T::else_>, the, direction, opt<day_unit>> {};
 struct zone           : sor<seq<is<T::zone>, expect<is<T::zone_name, T::string>, "a zone such as 'Europe/Paris'">>, seq<opt<is<T::in, T::on>>, is<T::zone_name>>> {};
 struct zone_letters   : seq<opt<is<T::in>>, is<T::zone_letters>> {};
-struct zone_clause    : seq<zone, opt<is<T::times>>> {};
+struct zone_clause    : seq<zone, opt<valued<1, 1, T::times>>> {};
 struct preset_params  : params {};
 struct preset         : seq<is<T::with>, preset_params> {};
 struct filler         : is<T::filler, T::run> {};
@@ -105,10 +106,10 @@ struct filler         : is<T::filler, T::run> {};
 struct repetition     : sor<period, quarterly, skipping, scoping_period, recurs, doubtful, frequency, times> {};
 struct bound          : sor<between, from_window, from_offset, from, until> {};
 struct clause         : sor<cron, repetition, startup, delay, zone_clause, zone_letters, offsets, no_duration, no_unit, every_set, bound, lasting, otherwise, preset> {};
-struct member         : sor<at_times, daypart, on_set, negation, link, checked_date, window_until, item, utc_offset> {};
+struct member         : sor<ranked_week, at_times, daypart, on_set, negation, link, checked_date, window_until, item, utc_offset> {};
 struct rule_end       : is<T::end, T::do_, T::also, T::schedule_close> {};
 struct part           : seq<not_at<rule_end>, sor<clause, member, only, filler>> {};
-struct rule           : expect<plus<part>, "a schedule such as 'every day at 9am'"> {};
+struct rule           : expect<seq<not_at<joint>, plus<part>>, "a schedule such as 'every day at 9am'"> {};
 struct plain_rules    : list<rule, is<T::also>> {};
 struct set_schedule   : seq<is<T::schedule_open>, plain_rules, expect<is<T::schedule_close>, "a clause or the closing quote">> {};
 struct schedule       : seq<list<sor<set_schedule, rule>, is<T::also>>, opt<is<T::dot>>> {};

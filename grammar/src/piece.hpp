@@ -59,6 +59,8 @@ struct Piece {
     scoping = 512,       ///< `of every month`: a period that does not interrupt a list.
     bare_number = 1024,  ///< `15`, where an ordinal would do.
     coming = 2048,       ///< `this friday`, `for the next hour`: counted from the start.
+    with_hash = 4096,    ///< `#15`
+    unsure = 8192,       ///< `twice`, with no word that makes it a total.
   };
 
   Role role = Role::item;

@@ -11,7 +11,7 @@
 namespace sched::grammar {
 namespace {
 
-bool begins_path(std::string_view text) { return text == "." || text == "/" || text == "~"; }
+bool begins_path(std::string_view text) { return text == "." || text == ".." || text == "/" || text == "~"; }
 
 /// For habits from the shell, after `do`.
 std::string_view action_hint(const Reader& reader) {

@@ -51,6 +51,8 @@ class RuleBuilder : RuleDraft {
     if (!alone && coming) refuse_coming_day(reader_, coming->span);
     if (!alone) return false;
     if (!coming) parts_.allowed.narrow();
+    if (!ticks) check_small_hours();
+    rule_.from = ast::Moment{.date = ast::RelativeDate{0}, .span = rule_.span};
     rule_.lasting = coming ? ast::Length{.days = std::chrono::weeks{1}, .span = rule_.span, .implied = true}
                            : ast::Length{.months = std::chrono::years{1}, .span = rule_.span, .implied = true};
     return true;
@@ -81,6 +83,16 @@ class RuleBuilder : RuleDraft {
     rule_.times.reset();
   }
 
+  /// `tomorrow at 3`. Beside a date in figures, `3:30` is on the 24-hour clock.
+  void check_small_hours() const {
+    if (parts_.daypart) return;
+    for (const Piece& piece : match_.pieces()) {
+      const auto* clock = std::get_if<Clock>(&piece.value);
+      if (clock && (!match_.find(Tok::date) || piece.has(Piece::bare_hours)))
+        check_small_hour(reader_, piece.span, *clock);
+    }
+  }
+
   [[nodiscard]] std::optional<Duration> lone_time() const {
     if (factors_.size() != 1 || factors_[0].kind != Factor::Kind::clock || factors_[0].items.size() != 1) return {};
     return std::get<ast::Time>(factors_[0].items[0].value).of_day;
@@ -105,6 +117,7 @@ class RuleBuilder : RuleDraft {
     const auto time = lone_time();
     const bool on_a_day =
         time && length.months.count() == 0 && length.elapsed == Duration{} && length.days.count() <= limits::days_ahead;
+    if (on_a_day) check_small_hours();
     if (on_a_day)
       rule_.head = ast::At{{ast::RelativeDate{static_cast<int>(length.days.count())}, time, {}, match_.span()}};
     refuse_clauses(reader_.quoted(parts_.head->span), on_a_day ? 1 : 0);
@@ -157,6 +170,7 @@ class RuleBuilder : RuleDraft {
                        moment ? fmt::format("write 'every year on {0}', or for once 'at {0}'", text(dates.span))
                               : fmt::format("write 'every year on {}', or add the year", text(dates.span)));
     }
+    if (!moment && !find_trait(Piece::whole_months) && holds<ast::SingleDate>(dates.items)) check_small_hours();
     return !moment;
   }
 
@@ -173,6 +187,7 @@ class RuleBuilder : RuleDraft {
     if (clock) moment.time = std::get<ast::Time>(clock->items[0].value).of_day;
     if (parts_.utc_offset) moment.offset = std::chrono::minutes{std::exchange(parts_.utc_offset, nullptr)->number()};
     check_night();
+    if (date) check_small_hours();
     rule_.head = ast::At{moment};
     refuse_clauses("a single moment", factors_.size());
   }

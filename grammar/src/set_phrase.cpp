@@ -72,6 +72,7 @@ Factor::Kind kind_of(Piece& member) {
   if (member.role == Role::block) return FactorKind::block;
   const std::span<const ast::Item> item{&member.item(), 1};
   if (holds<ast::Window>(item)) return FactorKind::window;
+  if (holds<ast::WeeklyWindow>(item)) return FactorKind::date;
   if (holds<ast::Weekdays, ast::RankedWeekday>(item)) return FactorKind::weekday;
   if (holds<ast::MonthDays, ast::NearestWeekday, ast::BusinessDay>(item)) return FactorKind::month_day;
   if (holds<ast::Months>(item)) return FactorKind::month;

@@ -22,6 +22,12 @@ struct after_time    : seq<is<T::after>, edge_hour> {};
 struct before_time   : seq<is<T::before>, edge_hour> {};
 struct open_window   : sor<seq<after_time, opt<opt<joint>, opt<is<T::but>>, before_time>>, seq<before_time, opt<opt<joint>, opt<is<T::but>>, after_time>>> {};
 
+// Weekly windows: `fri 18:00 - mon 06:00`, `6pm on friday to sunday`
+struct edge_weekday  : is<T::weekday> {};
+struct week_time     : sor<seq<edge_weekday, opt<is<T::at>>, edge_hour, not_at<is<T::dash>, edge_hour>>, seq<edge_hour, opt<is<T::on>>, edge_weekday>> {};
+struct weekly_window : seq<week_time, range_word, sor<week_time, seq<edge_weekday, not_at<is<T::date, T::month, T::the, T::ordinal>>>>> {};
+struct weekly_until  : seq<week_time, is<T::until>, sor<week_time, seq<edge_weekday, not_at<is<T::date, T::month, T::the, T::ordinal>>>>> {};
+
 // Ranks: `3rd`, `the last`, `2nd to last`, `first three`, `1st - 7th`
 struct ordinal       : is<T::ordinal, T::second> {};
 struct tight_dash    : flagged<Token::glued, 0, T::dash> {};
@@ -88,7 +94,7 @@ struct coming_day    : seq<in_the_open, this_weekday> {};
 struct years         : seq<in_the_open, year, opt<range_word, year>> {};
 struct set_name      : sor<is<T::name>, flagged<Token::soft, 0>> {};
 struct block;
-struct item          : sor<block, hash_days, nearest, window, clock, dated_item, weekday_range, coming_day, week_part, open_hours, months, years, open_window, set_name> {};
+struct item          : sor<block, hash_days, nearest, weekly_window, window, clock, dated_item, weekday_range, coming_day, week_part, open_hours, months, years, open_window, set_name> {};
 struct block         : seq<is<T::open>, star<not_at<is<T::close>>, expect<item, "a day, a time, a month, a date or ']'">, opt<joint>>, is<T::close>> {};
 
 }  // namespace sched::grammar::rules

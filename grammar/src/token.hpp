@@ -15,7 +15,7 @@ enum class Tok : std::uint8_t {
   end, stray, name, label, number, decimal, ordinal, month_day, clock, past_hour, date, utc_offset, zone_name, zone_letters, cron,
   string, path, url, param,
   // Punctuation
-  open, close, open_paren, close_paren, comma, dash, plus, dot, then, ampersand, schedule_open, schedule_close,
+  open, close, open_paren, close_paren, comma, dash, plus, dot, dots, then, ampersand, schedule_open, schedule_close,
   // Days, times and units
   weekday, weekdays, weekend, workday, month, unit, second, adverb, quarterly, doubtful, quarter, half, meridiem,
   noon, oclock, daypart, nightly, tonight, today, now, easter, observed, last, edge, beginning, business, nearest,
@@ -42,6 +42,7 @@ struct Token {
     soft = 16,       ///< A keyword that may also name a set.
     reserved = 32,   ///< A keyword that may name nothing.
     in_quotes = 64,  ///< Inside `set schedule "…"`.
+    inner = 128,     ///< The sign between two numbers in one word, as in `first-third`.
   };
 
   Tok kind = Tok::end;

@@ -60,13 +60,14 @@ struct open          : one<'[', '('> {};
 struct close         : one<']', ')'> {};
 struct comma         : one<','> {};
 struct plus_sign     : one<'+'> {};
+struct dots          : two<'.'> {};
 struct dot           : one<'.'> {};
 struct ampersand     : one<'&'> {};
 struct slash         : one<'/'> {};
 struct then          : two<'>'> {};
 struct dash          : hyphen {};
 struct at_sign       : one<'@'> {};
-struct sign          : sor<open, close, comma, dash, plus_sign, dot, ampersand, slash, then, at_sign> {};
+struct sign          : sor<open, close, comma, dash, plus_sign, dots, dot, ampersand, slash, then, at_sign> {};
 
 // What opens a rule
 struct cron_fields   : measured {};  // Its action reads them with cron_rules.hpp.

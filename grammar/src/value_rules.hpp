@@ -8,7 +8,7 @@ namespace sched::grammar::rules {
 
 struct the          : opt<is<T::the>> {};
 struct joint        : sor<seq<is<T::comma>, opt<is<T::and_>>>, is<T::and_>> {};
-struct range_word   : is<T::dash, T::to, T::through> {};
+struct range_word   : is<T::dash, T::dots, T::to, T::through> {};
 struct hour_unit    : valued<Unit::hour, Unit::hour, T::unit> {};
 struct minute_unit  : valued<Unit::minute, Unit::minute, T::unit> {};
 struct day_unit     : valued<Unit::day, Unit::day, T::unit> {};

@@ -158,6 +158,7 @@ Measure measure(const Match& match, LoneM lone_m) {
     }
     if (at > 0 && amount.unit >= total.finest) refuse_unit_order(match);
     total.finest = amount.unit;
+    total.counts_months |= amount.unit == Unit::month && (amount.whole != 0 || amount.millionths != 0);
     add_amount(match, amount, total.length);
   }
   const ast::Length& sum = total.length;
@@ -171,11 +172,12 @@ Measure measure(const Match& match, LoneM lone_m) {
 Duration measure_elapsed(const Match& match) {
   constexpr std::chrono::years longest{100};
   const Measure total = measure(match, LoneM::minutes);
-  if (total.length.months.count() != 0) {
+  if (total.counts_months) {
     match.complain("counts months, which have no fixed length",
                    total.length.bare_m ? "minutes are written 'mn'" : "write it in days");
   }
-  const Duration elapsed = total.length.days + total.length.elapsed;
+  const Duration elapsed =
+      total.length.months.count() * 365 * whole_day / 12 + total.length.days + total.length.elapsed;
   if (elapsed > longest) refuse_length(match, longest.count());
   return elapsed;
 }
@@ -242,6 +244,48 @@ void read_window(const Match& match) {
   const bool announced = before == Tok::from || before == Tok::between || before == Tok::at;
   const bool bare = !announced && opens.has(Piece::bare_hours) && closes.has(Piece::bare_hours);
   match.yield_item(window, bare ? Piece::bare_hours : 0);
+}
+
+namespace {
+
+ast::WeeklyWindow weekly_window_of(const Match& match) {
+  ast::WeeklyWindow window{.closes = whole_day};
+  const Piece* opens = nullptr;
+  for (std::size_t at = 0; Piece & piece : match.pieces()) {
+    const bool first = at++ < 2;
+    if (const auto* day = piece.item_as<ast::Weekdays>()) {
+      (first ? window.first : window.last) = day->first;
+      continue;
+    }
+    check_small_hour(match.reader, piece.span, std::get<Clock>(piece.value));
+    if (first) window.opens = time_of_day(*(opens = &piece));
+    if (!first) window.closes = std::get<Clock>(piece.value).of_day;
+  }
+  if (window.first == window.last && match.pieces().size() == 4)
+    check_order(match.reader, *opens, match.pieces()[match.pieces()[3].role == Role::clock ? 3 : 2], true);
+  return window;
+}
+
+}  // namespace
+
+void check_small_hour(const Reader& reader, Span span, Clock clock) {
+  if (!clock.loose || clock.of_day >= std::chrono::hours{7}) return;
+  reader.complain(
+      span, "is ambiguous here: it may be before or after noon",
+      fmt::format("write '{}' or '{}'", ast::print_clock(clock.of_day + half_day), ast::print_clock(clock.of_day)));
+}
+
+void read_weekly_window(const Match& match) { match.yield_item(weekly_window_of(match), Piece::plural); }
+
+void refuse_weekly_until(const Match& match) {
+  const ast::WeeklyWindow window = weekly_window_of(match);
+  const auto next = [](std::chrono::weekday day, Duration time) {
+    return ast::print(
+        ast::Moment{.date = ast::NextWeekday{day}, .time = time < whole_day ? std::optional{time} : std::nullopt});
+  };
+  match.complain("is ambiguous: it may be meant every week, or once",
+                 fmt::format("write '[{}]' or 'from {} until {}'", ast::print(ast::Item{window}),
+                             next(window.first, window.opens), next(window.last, window.closes)));
 }
 
 void read_open_window(const Match& match) {

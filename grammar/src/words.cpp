@@ -69,7 +69,7 @@ constexpr auto word_rows = std::to_array<WordRow>({
     {"every each", Tok::every, kept},
     {"other alternate", Tok::other, soft_word, 2},
     {"once|twice|thrice", Tok::once, 0, 1},
-    {"times time occurrences occurrence runs", Tok::times},
+    {"times occurrences occurrence runs|time", Tok::times},
     {"x", Tok::times, soft_word},
     {"per", Tok::per},
     {"at", Tok::at, kept},
@@ -192,7 +192,8 @@ constexpr Vocabulary vocabulary = [] {
       const char c = at < row.words.size() ? row.words[at] : ' ';
       if (c != ' ' && c != '|') continue;
       if (at > begin)
-        all.add({row.words.substr(begin, at - begin), row.kind, static_cast<std::int8_t>(value), row.flags});
+        all.add({row.words.substr(begin, at - begin), row.kind, static_cast<std::int8_t>(value), row.flags,
+                 begin > 0 && row.words[begin - 1] == ' '});
       if (c == '|') value += row.step;
       begin = at + 1;
     }

@@ -13,6 +13,7 @@ struct Word {
   Tok kind = Tok::name;
   std::int8_t value = 0;
   std::uint8_t flags = 0;
+  bool abbreviated = false;  ///< It comes after another spelling, as `sep` does after `september`.
 };
 
 /// Lowers a letter, and leaves digits and `-` as they are.
