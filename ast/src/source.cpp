@@ -6,6 +6,7 @@
 #include <tuple>
 #include <utility>
 
+#include "sched/text/clip.hpp"
 #include "sched/text/utf8.hpp"
 
 namespace sched {
@@ -45,8 +46,7 @@ class LineCursor {
     report.column = column_;
     std::size_t begin = line_start_;
     if (column_ > most_before) {
-      begin = at_ - kept_before;
-      while (begin < at_ && utf8::is_continuation(text_[begin])) ++begin;
+      begin = character_start(text_, at_ - kept_before);
       report.source_line = "...";
       report.indent = report.source_line.size();
     }
@@ -76,50 +76,18 @@ class LineCursor {
   std::size_t column_ = 1;
 };
 
-/// The terminal cells of a character: none for accents and joiners, two for East Asian scripts and emoji.
-std::size_t cells_of(char32_t code) {
-  const auto within = [code](char32_t first, char32_t last) { return code >= first && code <= last; };
-  if (within(0x300, 0x36F) || within(0x200B, 0x200F) || within(0xFE00, 0xFE0F) || code == 0xFEFF) return 0;
-  const bool wide = within(0x1100, 0x115F) || within(0x2E80, 0xA4CF) || within(0xAC00, 0xD7A3) ||
-                    within(0xF900, 0xFAFF) || within(0xFF01, 0xFF60) || within(0x1F300, 0x1FAFF) ||
-                    within(0x20000, 0x3FFFD);
-  return wide ? 2 : 1;
-}
-
 /// Takes up to `count` characters off `text`, and returns their cells.
 std::size_t take_cells(std::string_view& text, std::size_t count) {
   std::size_t cells = 0;
   for (; count > 0 && !text.empty(); --count) {
     const utf8::Character next = utf8::first(text);
-    cells += cells_of(next.code);
+    cells += utf8::cells(next.code);
     text.remove_prefix(next.size);
   }
   return cells;
 }
 
 }  // namespace
-
-std::string printable(std::string_view text) {
-  constexpr char32_t control_pictures = 0x2400;
-  std::string out;
-  out.reserve(text.size());
-  while (!text.empty()) {
-    const utf8::Character next = utf8::first(text);
-    const char32_t code = next.code;
-    const bool reorders_or_breaks = (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
-    if (code == '\t') {
-      out += ' ';
-    } else if (code < ' ') {
-      utf8::append(out, control_pictures + code);
-    } else if (!next.valid() || (code >= 0x7F && code <= 0x9F) || reorders_or_breaks) {
-      utf8::append(out, utf8::replacement);
-    } else {
-      out += text.substr(0, next.size);
-    }
-    text.remove_prefix(next.size);
-  }
-  return out;
-}
 
 void locate(const Source& source, Diagnostics diagnostics, Reports& reports) {
   std::ranges::sort(diagnostics, {}, [](const Diagnostic& one) { return std::tie(one.span.begin, one.message); });

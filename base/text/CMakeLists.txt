@@ -1,1 +1,1 @@
-sched_library(text PRIVATE fmt::fmt)
+sched_library(text PRIVATE fmt::fmt PkgConfig::utf8proc)

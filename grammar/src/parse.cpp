@@ -203,7 +203,7 @@ std::uint64_t hash_tokens(std::string_view statement) {
     before = token.kind;
     const std::string_view text = lexer.text_of(token.span);
     if (token.kind == Tok::cron) {
-      for (const char c : lower_case(text)) {
+      for (const char c : seed_text(text)) {
         const bool gap = c <= ' ' || c == 0x7f || (c & 0x80) != 0;
         if (!gap || !tokens.ends_with(' ')) tokens += gap ? ' ' : c;
       }
@@ -212,7 +212,7 @@ std::uint64_t hash_tokens(std::string_view statement) {
     } else if (token.kind >= Tok::string && token.kind <= Tok::url) {
       tokens += text;
     } else {
-      tokens += token.kind == Tok::dash ? "-" : lower_case(text);
+      tokens += token.kind == Tok::dash ? "-" : seed_text(text);
     }
     tokens += '\0';
   }

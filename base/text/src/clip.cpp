@@ -2,13 +2,12 @@
 
 #include <algorithm>
 
-#include "sched/text/utf8.hpp"
-
 namespace sched {
 
 std::size_t character_start(std::string_view text, std::size_t at) {
   const std::size_t earliest = at - std::min<std::size_t>(at, 3);
-  while (at > earliest && at < text.size() && utf8::is_continuation(text[at])) --at;
+  const auto is_continuation = [](unsigned char byte) { return (byte & 0xC0U) == 0x80U; };
+  while (at > earliest && at < text.size() && is_continuation(text[at])) --at;
   return at;
 }
 

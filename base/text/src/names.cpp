@@ -1,91 +1,56 @@
 #include "sched/text/names.hpp"
 
+#include <utf8proc.h>
+
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <span>
+#include <utility>
+#include <vector>
 
 #include "sched/text/utf8.hpp"
 
 namespace sched {
 namespace {
 
-/// Every `stride`th code from `first` to `last` is a capital, and its small letter is `shift` further on.
-struct Capitals {
-  char32_t first;
-  char32_t last;
-  int shift;
-  unsigned stride = 1;
-};
+using Code = utf8proc_int32_t;
 
-/// Unicode's simple case folding for the living Latin, Greek, Cyrillic and Armenian letters, in order.
-constexpr auto capitals = std::to_array<Capitals>({
-    {0x41, 0x5A, 32},        {0xC0, 0xD6, 32},       {0xD8, 0xDE, 32},     {0x100, 0x12E, 1, 2}, {0x132, 0x136, 1, 2},
-    {0x139, 0x147, 1, 2},    {0x14A, 0x176, 1, 2},   {0x178, 0x178, -121}, {0x179, 0x17D, 1, 2}, {0x186, 0x186, 206},
-    {0x18F, 0x18F, 202},     {0x190, 0x190, 203},    {0x1A0, 0x1A4, 1, 2}, {0x1AF, 0x1AF, 1},    {0x1CD, 0x1DB, 1, 2},
-    {0x1DE, 0x1EE, 1, 2},    {0x1F8, 0x21E, 1, 2},   {0x222, 0x232, 1, 2}, {0x386, 0x386, 38},   {0x388, 0x38A, 37},
-    {0x38C, 0x38C, 64},      {0x38E, 0x38F, 63},     {0x391, 0x3A1, 32},   {0x3A3, 0x3AB, 32},   {0x3C2, 0x3C2, 1},
-    {0x3D8, 0x3EE, 1, 2},    {0x400, 0x40F, 80},     {0x410, 0x42F, 32},   {0x460, 0x480, 1, 2}, {0x48A, 0x4BE, 1, 2},
-    {0x4C0, 0x4C0, 15},      {0x4C1, 0x4CD, 1, 2},   {0x4D0, 0x52E, 1, 2}, {0x531, 0x556, 48},   {0x1E00, 0x1E94, 1, 2},
-    {0x1E9E, 0x1E9E, -7615}, {0x1EA0, 0x1EFE, 1, 2},
-});
+/// Not Unicode's full case folding, which would make `maße` and `masse` one name.
+Code small_letter(Code code) { return code == U'ς' ? U'σ' : utf8proc_tolower(code); }
 
-char32_t small_letter(char32_t code) {
-  const auto* range = std::ranges::lower_bound(capitals, code, {}, &Capitals::last);
-  if (range == capitals.end() || code < range->first || (code - range->first) % range->stride != 0) return code;
-  return static_cast<char32_t>(static_cast<int>(code) + range->shift);
+/// Appends valid UTF-8 in its canonical decomposition (NFD), in small letters.
+void append_folded(std::string& out, std::string_view text) {
+  std::vector<Code> codes(2 * text.size());  // No character of n bytes has over 2n parts.
+  const auto count = utf8proc_decompose(reinterpret_cast<const utf8proc_uint8_t*>(text.data()), std::ssize(text),
+                                        codes.data(), std::ssize(codes), UTF8PROC_DECOMPOSE);
+  for (const Code code : std::span{codes}.first(static_cast<std::size_t>(count))) utf8::append(out, small_letter(code));
 }
 
-/// Each of `accented` is the same place in `plain`, followed by `mark`.
-struct Accent {
-  char16_t mark;
-  std::u16string_view accented;
-  std::u16string_view plain;
-};
-
-/// Unicode's canonical decompositions for the same small letters, and for kana.
-constexpr auto accents = std::to_array<Accent>({
-    {0x300, u"àèìòùǜǹѐѝḕṑẁầằềồờừỳ", u"aeiouünеиēōwâăêôơưy"},
-    {0x301, u"áéíóúýćĺńŕśźǘǵǻǽǿΐάέήίΰόύώѓќḉḗḯḱḿṍṓṕṹẃấắếốớứ", u"aeiouyclnrszügåæøϊαεηιϋουωгкçēïkmõōpũwâăêôơư"},
-    {0x302, u"âêîôûĉĝĥĵŝŵŷẑậệộ", u"aeioucghjswyzạẹọ"},
-    {0x303, u"ãñõĩũṽẫẵẽễỗỡữỹ", u"anoiuvâăeêôơưy"},
-    {0x304, u"āēīōūǖǟǡǣǭȫȭȱȳӣӯḡḹṝ", u"aeiouüäȧæǫöõȯyиуgḷṛ"},
-    {0x306, u"ăĕğĭŏŭйўḝặ", u"aegiouиуȩạ"},
-    {0x307, u"ċėġİżȧȯḃḋḟḣṁṅṗṙṡṥṧṩṫẇẋẏẛ", u"cegizaobdfhmnprsśšṣtwxyſ"},
-    {0x308, u"äëïöüÿϊϋёїḧṏṻẅẍẗ", u"aeiouyιυеіhõūwxt"},
-    {0x309, u"ảẩẳẻểỉỏổởủửỷ", u"aâăeêioôơuưy"},
-    {0x30A, u"åůẘẙ", u"auwy"},
-    {0x30B, u"őű", u"ou"},
-    {0x30C, u"čďěľňřšťžǎǐǒǔǚǧǩǯǰȟ", u"cdelnrstzaiouügkʒjh"},
-    {0x30F, u"ȁȅȉȍȑȕ", u"aeioru"},
-    {0x311, u"ȃȇȋȏȓȗ", u"aeioru"},
-    {0x31B, u"ơư", u"ou"},
-    {0x323, u"ḅḍḥḳḷṃṇṛṣṭṿẉẓạẹịọợụựỵ", u"bdhklmnrstvwzaeioơuưy"},
-    {0x324, u"ṳ", u"u"},
-    {0x325, u"ḁ", u"a"},
-    {0x326, u"șț", u"st"},
-    {0x327, u"çģķļņŗşţȩḑḩ", u"cgklnrstedh"},
-    {0x328, u"ąęįųǫ", u"aeiuo"},
-    {0x32D, u"ḓḙḽṋṱṷ", u"delntu"},
-    {0x32E, u"ḫ", u"h"},
-    {0x330, u"ḛḭṵ", u"eiu"},
-    {0x331, u"ḇḏḵḻṉṟṯẕẖ", u"bdklnrtzh"},
-    {0x3099, u"がぎぐげござじずぜぞだぢづでどばびぶべぼゔゞガギグゲゴザジズゼゾダヂヅデドバビブベボヴ",
-     u"かきくけこさしすせそたちつてとはひふへほうゝカキクケコサシスセソタチツテトハヒフヘホウ"},
-    {0x309A, u"ぱぴぷぺぽパピプペポ", u"はひふへほハヒフヘホ"},
-});
-
-constexpr char32_t last_folded = 0x30FF;
-
-/// Keyboards type `é` as one code and macOS names files with two: both become the two.
-void append_decomposed(std::string& out, char16_t letter) {
-  for (const Accent& accent : accents) {
-    if (const std::size_t place = accent.accented.find(letter); place != std::u16string_view::npos) {
-      append_decomposed(out, accent.plain[place]);
-      return utf8::append(out, accent.mark);
-    }
-  }
-  utf8::append(out, letter);
+/// The only letters that `seed_text` folds. Stored state depends on this list.
+bool folds_in_seed(char32_t code) {
+  constexpr auto ranges = std::to_array<std::pair<char32_t, char32_t>>({
+      {0xC0, 0x17E},
+      {0x186, 0x186},
+      {0x18F, 0x190},
+      {0x1A0, 0x1A4},
+      {0x1AF, 0x1B0},
+      {0x1CD, 0x1F0},
+      {0x1F5, 0x1F5},
+      {0x1F8, 0x21F},
+      {0x222, 0x233},
+      {0x386, 0x386},
+      {0x388, 0x3CE},
+      {0x3D8, 0x3EE},
+      {0x400, 0x556},
+      {0x1E00, 0x1EFE},
+      {0x304C, 0x30F4},
+  });
+  return std::ranges::any_of(ranges, [code](const auto& range) { return code >= range.first && code <= range.second; });
 }
+
+/// Of those, the small letters that it does not decompose.
+bool stays_whole_in_seed(Code small) { return small >= 0x476 && small <= 0x4F9 && small != 0x4E3 && small != 0x4EF; }
 
 bool is_ascii_byte(char c) { return static_cast<unsigned char>(c) < 0x80; }
 bool is_ascii_capital(char c) { return c >= 'A' && c <= 'Z'; }
@@ -116,20 +81,38 @@ std::uint64_t little_endian(std::string_view bytes) {
 
 std::string lower_case(std::string_view name) {
   std::string out;
-  out.reserve(name.size());
   while (!name.empty()) {
-    const utf8::Character next = utf8::first(name);
-    if (next.size == 1) {
-      out += small_ascii(name.front());
-    } else if (next.code <= last_folded) {
-      append_decomposed(out, static_cast<char16_t>(small_letter(next.code)));
+    // A run of valid characters beyond ASCII is folded as a whole, since its accents may change places.
+    std::size_t run = 0;
+    for (std::size_t size = 0; run < name.size() && (size = utf8::first(name.substr(run)).size) > 1;) run += size;
+    if (run > 0) {
+      append_folded(out, name.substr(0, run));
     } else {
-      out += name.substr(0, next.size);
+      out += small_ascii(name.front());
     }
-    name.remove_prefix(next.size);
+    name.remove_prefix(std::max<std::size_t>(run, 1));
   }
   return out;
 }
+
+std::string seed_text(std::string_view name) {
+  std::string out;
+  for (utf8::Character next; !name.empty(); name.remove_prefix(next.size)) {
+    next = utf8::first(name);
+    if (next.size == 1) {
+      out += small_ascii(name.front());
+    } else if (!folds_in_seed(next.code)) {
+      out += name.substr(0, next.size);
+    } else if (const Code small = small_letter(static_cast<Code>(next.code)); stays_whole_in_seed(small)) {
+      utf8::append(out, small);
+    } else {
+      append_folded(out, name.substr(0, next.size));
+    }
+  }
+  return out;
+}
+
+std::uint64_t name_seed(std::string_view name) { return stable_hash(seed_text(name)); }
 
 bool same_name(std::string_view a, std::string_view b) { return compare_names(a, b) == 0; }
 

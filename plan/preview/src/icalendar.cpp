@@ -56,7 +56,7 @@ struct EventTexts {
   std::string description;
   std::uint64_t identity;
 
-  explicit EventTexts(const Job& job) : identity{hash_name(job.name)} {
+  explicit EventTexts(const Job& job) : identity{name_seed(job.name)} {
     std::string meaning = ics_excerpt(describe(*job.spec->schedule), most_bytes);
     title = job.spec->task ? ics_excerpt(job.name, most_bytes) : meaning;
     if (job.spec->task) meaning += "\\n" + ics_excerpt(ast::print_redacted(job.spec->task->action()->step), most_bytes);

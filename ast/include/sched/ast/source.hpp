@@ -8,6 +8,9 @@
 #include <string_view>
 #include <vector>
 
+#include "sched/text/printable.hpp"
+#include "sched/text/suggestion.hpp"
+
 namespace sched {
 
 /// Byte offsets into a Source. Spans always compare equal, so trees compare by meaning.
@@ -52,11 +55,5 @@ void locate(const Source& source, Diagnostics diagnostics, Reports& reports);
 [[nodiscard]] bool has_errors(std::span<const Report> reports);
 /// `file:4:7: error: …`, the line, a caret and the hint; ends with a line break.
 [[nodiscard]] std::string render(const Report& report, bool colour = false);
-
-/// `text` as valid UTF-8 that cannot move a cursor or break a line: a tab is a space, other controls are pictured.
-[[nodiscard]] std::string printable(std::string_view text);
-
-/// `did you mean 'tuesday'?` for the candidate nearest to `word`, or nothing if none is near.
-[[nodiscard]] std::string did_you_mean(std::string_view word, std::span<const std::string_view> candidates);
 
 }  // namespace sched

@@ -22,7 +22,7 @@ std::string one_off_name(const std::string& job, const Zone& zone, Instant due) 
   std::erase_if(stamp, [](char c) { return c == '-' || c == ':'; });
   std::ranges::replace(stamp, 'T', '-');
   const std::string name = fmt::format("{}{}-{}", one_off_prefix, job, stamp);
-  return grammar::is_name(name) ? name : fmt::format("{}{:x}-{}", one_off_prefix, hash_name(job), stamp);
+  return grammar::is_name(name) ? name : fmt::format("{}{:x}-{}", one_off_prefix, name_seed(job), stamp);
 }
 
 /// The request's `day` at its `time`, with nothing in it but those two.

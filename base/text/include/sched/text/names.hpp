@@ -9,9 +9,17 @@
 
 namespace sched {
 
+/// The form in which equal names are the same bytes: decomposed, in small letters. It takes any bytes.
 [[nodiscard]] std::string lower_case(std::string_view name);
 [[nodiscard]] bool same_name(std::string_view a, std::string_view b);
+/// For tables in memory. It may change between releases.
 [[nodiscard]] std::uint64_t hash_name(std::string_view name);
+
+/// As `lower_case`, but for a fixed list of Latin, Greek, Cyrillic, Armenian and kana letters, so that it never
+/// changes. For what must outlast a release: jitter, the names of unnamed jobs and calendar UIDs.
+[[nodiscard]] std::string seed_text(std::string_view name);
+/// The `stable_hash` of that.
+[[nodiscard]] std::uint64_t name_seed(std::string_view name);
 
 /// A bijection in which each input bit reaches each output bit: SplitMix64's finaliser.
 [[nodiscard]] constexpr std::uint64_t scramble(std::uint64_t bits) {

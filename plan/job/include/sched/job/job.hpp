@@ -60,7 +60,7 @@ struct Job {
 
   [[nodiscard]] Timeline timeline(Instant start) const {
     const Duration jitter = spec->jitter();
-    return {spec->schedule, start, {jitter, jitter == Duration{} ? 0 : hash_name(name)}};
+    return {spec->schedule, start, {jitter, jitter == Duration{} ? 0 : name_seed(name)}};
   }
 };
 

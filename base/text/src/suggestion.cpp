@@ -1,11 +1,12 @@
-// The known word that a mistyped one was meant to be.
+#include "sched/text/suggestion.hpp"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <numeric>
 
-#include "sched/ast/source.hpp"
 #include "sched/text/names.hpp"
 
 namespace sched {

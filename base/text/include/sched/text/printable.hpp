@@ -1,0 +1,12 @@
+// Users' text, made safe to show.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace sched {
+
+/// `text` as valid UTF-8 that cannot move a cursor or break a line: a tab is a space, other controls are pictured.
+[[nodiscard]] std::string printable(std::string_view text);
+
+}  // namespace sched

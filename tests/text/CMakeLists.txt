@@ -1,0 +1,1 @@
+sched_test(sched::text)
