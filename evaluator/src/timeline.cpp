@@ -80,9 +80,11 @@ std::optional<Occurrence> Timeline::latest_one_off(Instant after, Instant until,
   const Rules rules{*this};
   std::optional<Occurrence> last;
   for (std::uint32_t rule = 0; rule < rules.size(); ++rule) {
-    if (!schedule_->syntax().rules[rule].is_one_off() || Rules::runs_left(rules[rule], used) == 0) continue;
-    const Instant at = Cursor{rules[rule], rules.threshold(until)}.next_after(rules.threshold(after));
-    if (at != never && (!last || rules.delayed(at) > last->at)) last = {rules.delayed(at), rule};
+    if (!schedule_->is_single_day(rule) || Rules::runs_left(rules[rule], used) == 0) continue;
+    Cursor cursor{rules[rule], rules.threshold(until)};
+    for (Instant at = cursor.next_after(rules.threshold(after)); at != never; at = cursor.next_after(at)) {
+      if (!last || rules.delayed(at) > last->at) last = {rules.delayed(at), rule};
+    }
   }
   return last;
 }

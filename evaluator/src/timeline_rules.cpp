@@ -7,7 +7,22 @@ Duration Timeline::Rules::delay_of(Instant at) const {
   const Duration room = std::min({next(at, at + most, {}).at, at + most, evaluation::max_instant}) - at;
   const std::uint64_t hash =
       scramble(seed + 0x9e3779b97f4a7c15 * static_cast<std::uint64_t>(at.time_since_epoch().count()));
-  return Duration{static_cast<std::int64_t>(hash % static_cast<std::uint64_t>(room.count()))};
+  std::uint64_t delay = hash % static_cast<std::uint64_t>(room.count());
+  // A delay that the rule rules out is drawn again, from the shorter ones.
+  while (delay != 0 && !may_delay(at, at + Duration{delay})) delay = scramble(hash + delay) % delay;
+  return Duration{delay};
+}
+
+/// Whether no rule that yields `nominal` has ended by `at`, or forbids it.
+bool Timeline::Rules::may_delay(Instant nominal, Instant at) const {
+  for (std::uint32_t rule = 0; rule < size(); ++rule) {
+    const Course& course = (*this)[rule];
+    if (course.timing == evaluation::Timing::once) continue;
+    const bool barred = at > course.last || (!course.conditions().forbidden.empty() &&
+                                             evaluation::DayPlanner{course}.forbids(course.rule->zone.wall_time(at)));
+    if (barred && Cursor{course, nominal}.next_after(nominal - Duration{1}) == nominal) return false;
+  }
+  return true;
 }
 
 /// The last nominal occurrence up to `at` whose delay can reach `at`; `never` if there is none.

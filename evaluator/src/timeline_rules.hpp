@@ -75,6 +75,7 @@ class Timeline::Rules {
 
  private:
   [[nodiscard]] Duration delay_of(Instant at) const;
+  [[nodiscard]] bool may_delay(Instant nominal, Instant at) const;
   [[nodiscard]] Instant before_pending(Instant at) const;
   [[nodiscard]] Instant last_within_jitter(Instant at) const;
 

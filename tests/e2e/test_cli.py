@@ -125,10 +125,9 @@ def test_a_new_variable_before_each_job(sched):
     assert sched("check", stdin=plan, status=0).lines == ["ok: 20000 jobs"]
 
 
-def test_next_names_the_fix_for_a_length_that_counts_from_midnight(sched):
-    assert sched("next", "every 10 s for 1 minute", "--zone", "UTC", "--now", "2027-01-01T15:00", status=1).stderr == (
-        "sched: warning: it never runs: there is no occurrence after 2027-01-01T15:00:00+00:00\n"
-        "  hint: add 'from now' to count 'for' from the job's start, not from midnight\n")
+def test_a_length_counts_from_the_start(sched):
+    assert sched("next", "every 30 s for 1 minute", "--zone", "UTC", "--now", "2027-01-01T15:00", status=0).lines == [
+        "2027-01-01T15:00:30+00:00", "2027-01-01T15:01:00+00:00"]
 
 
 def test_check_reports_every_input(sched):

@@ -51,9 +51,8 @@ def test_a_plan_that_never_fires_says_so(sched):
     assert "'leap' will never run" in result.stderr
 
 
-def test_a_length_that_ended_since_midnight_gets_its_fix(sched):
-    result = sched("run", "-e", "short: every 10 ms for 20 ms do print 1", status=1)
-    assert "'short' will never run; add 'from now' to count 'for' from the job's start" in result.stderr
+def test_a_length_counts_from_the_start(sched):
+    assert "tick" in sched("run", "-e", 'short: every 100 ms for 1 s do print "tick"', status=0).stdout
 
 
 def test_a_finished_plan_stays_finished_until_fresh(sched):

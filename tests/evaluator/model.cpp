@@ -104,6 +104,21 @@ std::vector<Hours> hours_of(const ast::Set& set) {
   return hours;
 }
 
+/// The hours of a weekly window that reach `date`, from its midnight; they may have opened days before.
+std::vector<Hours> hours_of(const ast::WeeklyWindow& window, Date date) {
+  std::vector<Hours> hours;
+  for (Date opening = date - days{8}; opening <= date; opening += days{1}) {
+    if (chrono::weekday{opening} != window.first) continue;
+    Date closing = opening;
+    while (chrono::weekday{closing} != window.last || closing + window.closes < opening + window.opens)
+      closing += days{1};
+    if (closing + window.closes < date) continue;
+    hours.emplace_back(opening + window.opens - date,
+                       std::min<Duration>(closing + window.closes - date, days{1} - Duration{1}));
+  }
+  return hours;
+}
+
 template <class... Kinds>
 bool mentions(const std::vector<ast::Set>& sets) {
   return std::ranges::any_of(sets, [](const ast::Set& set) {
@@ -132,7 +147,12 @@ class Model {
     } else {
       std::visit([this](const auto& period) { run_every(period); }, std::get<ast::Every>(rule_.head).period);
     }
-    const Instant end = rule_.until ? fixed(date_in(*rule_.until) + days{1}) : Instant::max();
+    Instant end = rule_.until ? fixed(date_in(*rule_.until) + days{1}) : Instant::max();
+    if (const auto& length = rule_.lasting) {
+      const Instant from = rule_.from ? anchor_at_ : start_;
+      const Instant later = length->days == days{} ? from : fixed((rule_.from ? anchor_ : wall(start_)) + length->days);
+      end = std::min(end, later + length->elapsed + Duration{rule_.from ? 0 : 1});
+    }
     Modelled result{.runs = rule_.times ? rule_.times->value : found_.size()};
     for (const Instant at : found_) {
       if (at < anchor_at_ || at >= end || at > horizon_) continue;
@@ -213,13 +233,17 @@ class Model {
   }
 
   /// The hours that a block allows from the midnight of `date`; `whole_day` where it names none.
-  std::vector<Hours> allowed_by(const ast::Set& set, Date date) const {
+  std::vector<Hours> allowed_by(const ast::Set& set, Date date, bool forbidding = false) const {
     const auto holds = kinds(set, date);
     const bool has_kinds = std::ranges::any_of(holds, [](auto kind) { return kind.has_value(); });
     bool own = has_date(set, date) || (has_kinds && std::ranges::find(holds, false) == holds.end()) ||
                hours_of(set).size() == set.items.size();
+    if (forbidding && holds[1] && mentions<ast::SingleDate, ast::DateRange>({set}))
+      own = has_date(set, date) && std::ranges::find(holds, false) == holds.end();
     std::vector<Hours> hours;
     for (const ast::Item& item : set.items) {
+      if (const auto* weekly = std::get_if<ast::WeeklyWindow>(&item.value))
+        std::ranges::copy(hours_of(*weekly, date), std::back_inserter(hours));
       const auto* group = std::get_if<ast::Set>(&item.value);
       for (const Hours& some : group != nullptr ? allowed_by(*group, date) : std::vector<Hours>{}) {
         if (some == whole_day) own = true;
@@ -236,7 +260,7 @@ class Model {
     for (const ast::Set& set : rule_.allowed) {
       const std::vector<Hours> own = allowed_by(set, date);
       if (own.empty()) return {};
-      if (mentions<ast::Time, ast::Window>({set})) hours = own;
+      if (mentions<ast::Time, ast::Window, ast::WeeklyWindow>({set})) hours = own;
     }
     return hours;
   }
@@ -245,7 +269,7 @@ class Model {
   static bool covered(WallTime nominal, const HoursOn& hours_on) {
     for (const Date date : {date_of(nominal), date_of(nominal) - days{1}}) {
       for (const auto& [opens, closes] : hours_on(date)) {
-        if (nominal >= date + opens && nominal <= date + closes) return true;
+        if (nominal >= date + std::max(opens, Duration{}) && nominal <= date + closes) return true;
       }
     }
     return false;
@@ -259,7 +283,10 @@ class Model {
       std::ranges::copy(hours_of(set), std::back_inserter(hours));
       for (const ast::Item& item : set.items) {
         const auto* group = std::get_if<ast::Set>(&item.value);
-        if (group != nullptr) std::ranges::copy(allowed_by(*group, date), std::back_inserter(hours));
+        if (group != nullptr) std::ranges::copy(allowed_by(*group, date, true), std::back_inserter(hours));
+        const auto* weekly = std::get_if<ast::WeeklyWindow>(&item.value);
+        for (const auto& [opens, closes] : weekly != nullptr ? hours_of(*weekly, date) : std::vector<Hours>{})
+          hours.emplace_back(std::max(opens, Duration{}), closes);
       }
     }
     return hours;
@@ -309,11 +336,14 @@ class Model {
 
   void run_every(Duration period) {
     const bool both_passes = period <= chrono::hours{1};
-    const bool own_counts = mentions<ast::Window>(rule_.allowed) && !from_now_ && !(rule_.from && rule_.from->time);
+    const bool own_counts =
+        mentions<ast::Window, ast::WeeklyWindow>(rule_.allowed) && !from_now_ && !(rule_.from && rule_.from->time);
     if (own_counts) {
       for (Date date = date_of(anchor_) - days{2}; date <= last_day_; date += days{1}) {
         for (const auto& [opens, closes] : on(date, true)) {
-          for (Duration time = opens; time <= closes; time += period) emit(date + time, both_passes);
+          for (Duration time = opens; time <= closes; time += period) {
+            if (time >= Duration{}) emit(date + time, both_passes);
+          }
         }
       }
     } else if (days{1} % period == Duration{} && !from_now_) {
@@ -363,7 +393,7 @@ class Model {
       }
       if (rule_.otherwise && is_forbidden_day(moved)) continue;
       for (const auto& [opens, closes] : on(date, true)) {
-        if (rule_.at.empty())
+        if (rule_.at.empty() && opens >= Duration{})
           emit(moved + (Hours{opens, closes} == whole_day ? anchor_ - date_of(anchor_) : opens), false);
         for (const auto& [time, span] : rule_.at) {
           if (time >= opens && time <= closes) emit(moved + time, false);
@@ -382,7 +412,7 @@ class Model {
   Date last_day_;
   bool names_months_ = mentions<ast::Months>(rule_.allowed);
   bool names_days_ = mentions<ast::MonthDays, ast::NearestWeekday, ast::BusinessDay, ast::Weekdays, ast::RankedWeekday,
-                              ast::SingleDate, ast::DateRange>(rule_.allowed);
+                              ast::SingleDate, ast::DateRange, ast::WeeklyWindow>(rule_.allowed);
   bool from_now_ = false;
   WallTime anchor_;
   Instant anchor_at_;

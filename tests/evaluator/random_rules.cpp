@@ -55,6 +55,10 @@ class RuleMaker {
       if (one_in(2)) rule.from->time = any_time();
     }
     if (one_in(6)) rule.until = ast::Moment{calendar_date(near(), true)};
+    if (one_in(6)) {
+      rule.lasting = ast::Length{.days = std::chrono::days{calendar_ ? any_number(1, 200) : any_number(0, 4)},
+                                 .elapsed = std::chrono::hours{calendar_ ? 0 : any_number(1, 30)}};
+    }
     if (one_in(5)) rule.times = ast::Clause<std::uint32_t>{any_unsigned(1, 40)};
     return rule;
   }
@@ -123,6 +127,11 @@ class RuleMaker {
     const bool own_times = timed && one_in(2);
     for (int count = any_number(own_times ? 0 : 1, 2); count > 0; --count) {
       set.items.push_back(!is_group && one_in(4) ? ast::Item{block(timed && !own_times, true)} : day());
+    }
+    if (timed && !own_times && !is_group && one_in(3)) {
+      if (one_in(2)) set.items.clear();
+      set.items.push_back({ast::WeeklyWindow{any_weekday(), any_time(), any_weekday(),
+                                             one_in(10) ? std::chrono::hours{24} : any_time()}});
     }
     for (int count = own_times ? any_number(1, 2) : 0; count > 0; --count) set.items.push_back(time());
     return set;

@@ -195,6 +195,33 @@ TEST_CASE("a new database sees upgraded files") {
   CHECK(before.files() == std::vector{(own.folder / "Here").string()});
 }
 
+TEST_CASE("the contents of the local zone's file count, not the name that it links to") {
+  const testing::TemporaryFolder root;
+  const fs::path folder = root.path / "zoneinfo";
+  fs::create_directories(folder / "Etc");
+  fs::copy_file(system_zones / "Asia/Tokyo", folder / "Etc/UTC");
+  fs::create_symlink("Etc/UTC", folder / "Zulu");
+  fs::create_symlink(folder / "Etc/UTC", root.path / "localtime");
+  const Variable database{"TZDIR", folder.string()};
+  const Variable tz{"TZ", (root.path / "localtime").string()};
+  const Zone local = ZoneDatabase{}.local();
+  CHECK(local.interval_at({}).offset == 9h);
+  CHECK(ZoneDatabase{}.find(local.name()).value().interval_at({}).offset == 9h);
+  for (const char* name : {"UTC", "Etc/UTC", "Zulu"})
+    CHECK(ZoneDatabase{}.find(name).value().interval_at({}).offset == 0h);
+}
+
+TEST_CASE("an old name with no file is found through tzdata.zi") {
+  const OwnDatabase database;
+  database.write("Kyiv", bytes_of("Europe/Kyiv"));
+  database.write("tzdata.zi", "# version\nZ Kyiv 2 - EET\nL Kyiv Europe/Kiev\nL Nowhere Lost\nL Kyiv ../Out\n");
+  const ZoneDatabase zones;
+  CHECK(zones.find("europe/kiev").value().name() == "Europe/Kiev");
+  CHECK(zones.find("Europe/Kiev").value().iso(utc(2027y / 1 / 1)) == "2027-01-01T02:00:00+02:00");
+  CHECK_FALSE(zones.find("Lost"));
+  CHECK(zones.suggest("Europe/Kieev") == "did you mean 'Europe/Kiev'?");
+}
+
 TEST_CASE("UTC needs no zone files") {
   const OwnDatabase empty;
   const Variable tz{"TZ", "UTC"};

@@ -4,7 +4,6 @@
 #include <limits>
 
 #include "common/output.hpp"
-#include "sched/explain/lint.hpp"
 #include "standings.hpp"
 
 namespace sched::cli {
@@ -81,9 +80,7 @@ Exit run_next(const Arguments& arguments) {
       });
   writer.flush();
   if (listed > 0) return Exit::fine;
-  const bool never = !some_later && subject.jobs.size() == 1;
-  const std::string hint{never ? from_now_hint(subject.jobs.front().timeline(settings.now)) : ""};
-  warn(why_none(subject, settings, some_later, until), hint, arguments.json());
+  warn(why_none(subject, settings, some_later, until), "", arguments.json());
   return Exit::failed;
 }
 

@@ -30,7 +30,7 @@ struct Gatherer {
 
   void operator()(const ast::Time& time) { block.times.push_back(time.of_day); }
   void operator()(const ast::Window& window) { block.windows.push_back(window); }
-  void operator()(const ast::WeeklyWindow& window) { block.weekly.push_back(window); }
+  void operator()(const ast::WeeklyWindow& window) { block.groups.push_back({.weekly = window}); }
   void operator()(const ast::MonthDays& days) { block.days.push_back(days); }
   void operator()(const ast::NearestWeekday& day) { block.nearest.push_back(day); }
   void operator()(const ast::BusinessDay& day) { block.business.push_back(day); }
@@ -59,7 +59,8 @@ struct Gatherer {
 
 /// `[[a b]]` allows what `[a b]` does.
 Block unwrapped(Block block) {
-  while (block.groups.size() == 1 && !block.has_days() && !block.has_times() && block.months == 0) {
+  while (block.groups.size() == 1 && !block.groups[0].weekly && !block.has_days() && !block.has_times() &&
+         block.months == 0) {
     Block inner = std::move(block.groups.front());
     block = std::move(inner);
   }

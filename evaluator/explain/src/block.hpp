@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -18,7 +19,6 @@ inline constexpr std::uint64_t all_months = 0x1ffe;
 struct Block {
   std::vector<Duration> times;
   std::vector<ast::Window> windows;
-  std::vector<ast::WeeklyWindow> weekly;
   std::vector<ast::MonthDays> days;
   std::vector<ast::NearestWeekday> nearest;
   std::vector<ast::BusinessDay> business;
@@ -29,13 +29,14 @@ struct Block {
   std::vector<ast::DateRange> date_ranges;
   std::vector<std::string> date_sets;  ///< Names that stand for dates alone. Other names are replaced by their items.
   std::vector<Block> groups;
+  std::optional<ast::WeeklyWindow> weekly;  ///< Only as all that a group holds.
 
-  [[nodiscard]] bool has_times() const { return !times.empty() || !windows.empty(); }
+  [[nodiscard]] bool has_times() const { return !times.empty() || !windows.empty() || weekly; }
   [[nodiscard]] bool has_month_days() const { return !days.empty() || !nearest.empty() || !business.empty(); }
   [[nodiscard]] bool has_weekdays() const { return weekdays != 0 || !ranked.empty(); }
   [[nodiscard]] bool has_dates() const { return !dates.empty() || !date_ranges.empty() || !date_sets.empty(); }
   /// Whether it names days itself; months are not days.
-  [[nodiscard]] bool has_days() const { return has_month_days() || has_weekdays() || has_dates(); }
+  [[nodiscard]] bool has_days() const { return has_month_days() || has_weekdays() || has_dates() || weekly; }
 };
 
 /// Whether `test` holds for one of the blocks or of their groups.

@@ -117,8 +117,9 @@ class Sentence {
 
   /// For a weekday that lasts a week, or a weekday and a date that last a year. Empty for any other rule.
   [[nodiscard]] std::string one_day_words() const {
-    if (!rule_.lasting || rule_.from || rule_.times || !rule_.forbidden.empty() || rule_.at.size() > 1 ||
-        shape_.cadence != Cadence::calendar || shape_.step != ast::CalendarStep{} || rule_.allowed.empty() ||
+    if (!rule_.lasting || rule_.from != ast::Moment{ast::RelativeDate{}} || rule_.times || !rule_.forbidden.empty() ||
+        rule_.at.size() > 1 || shape_.cadence != Cadence::calendar || shape_.step != ast::CalendarStep{} ||
+        rule_.allowed.empty() ||
         std::ranges::any_of(rule_.allowed, [](const ast::Set& set) { return set.items.size() != 1; }))
       return {};
     const auto* day = std::get_if<ast::Weekdays>(&rule_.allowed.front().items[0].value);
@@ -398,7 +399,7 @@ class Sentence {
     }
     if (rule_.lasting) {
       text += ", for " + length_words(*rule_.lasting);
-      if (!rule_.from && !shape_.anchor_time) text += " from the midnight before the job starts";
+      if (!rule_.from) text += " from the job's start";
     }
     if (rule_.times)
       text += rule_.times->value == 1   ? ", once only"

@@ -40,7 +40,9 @@ void lint_forbidden_block(const ast::Set& set, Diagnostics& diagnostics) {
   if (std::ranges::none_of(set.items, is_window)) return;
   for (const ast::Item& item : set.items) {
     // A block with a group or a name in it is plainly a list of separate things.
-    if (std::holds_alternative<ast::Set>(item.value) || std::holds_alternative<ast::SetName>(item.value)) return;
+    if (std::holds_alternative<ast::Set>(item.value) || std::holds_alternative<ast::SetName>(item.value) ||
+        std::holds_alternative<ast::WeeklyWindow>(item.value))
+      return;
     (is_window(item) || std::holds_alternative<ast::Time>(item.value) ? times : days).items.push_back(item);
   }
   if (days.items.empty()) return;

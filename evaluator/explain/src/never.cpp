@@ -75,9 +75,6 @@ class Inquest {
       return Diagnostic{rule_.span, "the coming such date is on another weekday, or its time has passed today",
                         "correct the weekday, or add the year"};
     }
-    if (lacks_from_now()) {
-      return Diagnostic{rule_.lasting->span, "it ends before the job has had a run", from_now_fix};
-    }
     const auto run = first_run_if([](ast::Rule& rule) {
       rule.times.reset();
       rule.until.reset();

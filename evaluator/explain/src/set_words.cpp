@@ -143,6 +143,18 @@ bool is_one_day(const Block& block) {
          block.nearest.empty() && block.business.empty();
 }
 
+/// `when that is a Monday or the last Friday`
+std::string weekday_condition(const Block& block) {
+  Phrases kinds;
+  if (block.weekdays == monday_to_friday) {
+    kinds.emplace_back("a weekday");
+  } else if (block.weekdays != 0) {
+    kinds.push_back("a " + listed(weekday_names(block.weekdays, ""), "or"));
+  }
+  if (!block.ranked.empty()) kinds.push_back(ranked_words(block.ranked, "or"));
+  return "when that is " + listed(kinds, "or");
+}
+
 /// The days of the month, weekdays and months of a block, which must all hold.
 std::string narrowed_words(const Block& block, const Voice& voice) {
   const std::string months = in_months(block.months);
@@ -167,14 +179,16 @@ std::string narrowed_words(const Block& block, const Voice& voice) {
     return spaced(fmt::format("on {} the {}", weekday_words(block.weekdays, true), ordinal(block.days[0].first)),
                   months);
   }
-  Phrases kinds;
-  if (block.weekdays == monday_to_friday) {
-    kinds.emplace_back("a weekday");
-  } else if (block.weekdays != 0) {
-    kinds.push_back("a " + listed(weekday_names(block.weekdays, ""), "or"));
-  }
-  if (!block.ranked.empty()) kinds.push_back(ranked_words(block.ranked, "or"));
-  return fmt::format("on {} of {} when that is {}", month_days_words(block, "or"), scope, listed(kinds, "or"));
+  return fmt::format("on {} of {} {}", month_days_words(block, "or"), scope, weekday_condition(block));
+}
+
+std::string weekly_words(const ast::WeeklyWindow& window, const Voice& voice) {
+  if (voice.times == Voice::Times::openings)
+    return fmt::format("{} on {}", at_words({window.opens}),
+                       weekday_words(1U << window.first.c_encoding(), voice.singular));
+  return fmt::format(
+      fmt::runtime(voice.times == Voice::Times::counted ? "from {} {} to {} {}" : "between {} {} and {} {}"),
+      name_of(window.first), ast::print_clock(window.opens), name_of(window.last), ast::print_clock(window.closes));
 }
 
 std::string window_words(const ast::Window& window, const Voice& voice, bool on_days) {
@@ -244,6 +258,23 @@ void add_dates(const Block& block, Phrases& phrases) {
   for (const ast::DateRange& range : block.date_ranges) phrases.push_back("from " + range_words(range));
 }
 
+/// Here weekdays narrow the dates beside them.
+std::string forbidden_group_words(const Block& group) {
+  if (!group.has_dates() || !group.has_weekdays()) {
+    if (group.groups.empty()) return allowed_words(group, {});
+    // A group of groups only lists alternatives.
+    return forbidden_words(group);
+  }
+  Phrases dates;
+  add_dates(group, dates);
+  Block others = group;
+  others.weekdays = 0;
+  others.ranked.clear();
+  const std::string also = narrowed_words(others, {});
+  return spaced(time_words(group, {}),
+                listed(dates) + " " + weekday_condition(group) + (also.empty() ? "" : " and falls " + also));
+}
+
 }  // namespace
 
 std::string month_list(std::uint64_t months, std::string_view conjunction) {
@@ -279,6 +310,7 @@ std::string days_words(const Block& block, const Voice& voice) {
 }
 
 std::string allowed_words(const Block& block, const Voice& voice) {
+  if (block.weekly) return weekly_words(*block.weekly, voice);
   const std::string times = time_words(block, voice);
   const std::string days = days_words(block, voice);
   // `from 09:00 to 17:00, Tuesday to Saturday`
@@ -298,7 +330,7 @@ std::string forbidden_words(const Block& block) {
   if (block.months == all_months) phrases.emplace_back("in every month");
   add_dates(block, phrases);
   for (std::string& phrase : time_phrases(block, voice, false)) phrases.push_back(std::move(phrase));
-  for (const Block& group : block.groups) phrases.push_back(allowed_words(group, voice));
+  for (const Block& group : block.groups) phrases.push_back(forbidden_group_words(group));
   // `and` would read as an addition to the schedule.
   return phrases.size() == 2 ? phrases[0] + " or " + phrases[1] : listed(phrases, "or");
 }

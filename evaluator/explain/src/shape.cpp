@@ -24,7 +24,8 @@ Shape::Shape(const ast::Rule& rule, const SetLibrary* library)
   }
   period = std::get<Duration>(every->period);
   if (!rule.at.empty()) anchor_time = rule.at.front().value;
-  if (!anchor_time && !from_now && any_block(allowed, [](const Block& block) { return !block.windows.empty(); })) {
+  if (!anchor_time && !from_now &&
+      any_block(allowed, [](const Block& block) { return !block.windows.empty() || block.weekly; })) {
     cadence = Cadence::windows;
   } else {
     cadence = one_day % period == Duration{} && !from_now ? Cadence::wall_clock : Cadence::elapsed;
@@ -36,7 +37,7 @@ bool Shape::names_months() const {
 }
 
 bool Shape::forbids_days() const {
-  const auto whole_days = [](const Block& group) { return group.has_days() && !group.has_times(); };
+  const auto whole_days = [](const Block& group) { return group.weekly || (group.has_days() && !group.has_times()); };
   return forbidden.has_days() || any_block(forbidden.groups, whole_days);
 }
 

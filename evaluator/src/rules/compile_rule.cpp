@@ -91,7 +91,6 @@ class RuleCompiler {
       refuse(set.span, "a group cannot hold both a group and other items",
              "groups are one level deep: write each as a clause of its own");
     }
-    if (sets.back()->has_ambiguous_group) refuse_ambiguous(set.span);
   }
 
   void refuse_ambiguous(Span span) {
@@ -106,7 +105,12 @@ class RuleCompiler {
     for (std::size_t index = 0; index < conditions.allowed.size(); ++index) {
       SharedSet& set = conditions.allowed[index];
       const Span span = syntax_.allowed[index].span;
-      if (set->is_ambiguous()) refuse_ambiguous(span);
+      if (set->is_ambiguous() || set->has_ambiguous_group) refuse_ambiguous(span);
+      if (set->has_weekly_window && set->kinds.names_months()) {
+        refuse(span, "a weekly window beside months in one block is ambiguous",
+               "for the window within the months, write '[WINDOW] in [MONTHS]'; for the months as well as the window, "
+               "'[WINDOW [MONTHS]]'");
+      }
       // A group alone, such as `business-hours`, has the same times on every day that it allows.
       if (set->groups.size() == 1 && !set->has_own_days() && set->times.empty()) {
         set = SharedSet{*set->groups.begin()};

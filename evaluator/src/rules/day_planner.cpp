@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
 #include <utility>
 
 #include "lists.hpp"
@@ -36,7 +37,7 @@ void add_meetings(std::vector<Window>& one, std::vector<Window>& other, std::vec
   sort_distinct(one);
   sort_distinct(other);
   for (const auto& [openers, hosts] : {std::pair{&one, &other}, std::pair{&other, &one}}) {
-    TimeOfDay reach = -1;
+    TimeOfDay reach = std::numeric_limits<TimeOfDay>::min();
     auto host = hosts->begin();
     for (const auto& [opens, closes] : *openers) {
       for (; host != hosts->end() && host->opens <= opens; ++host) reach = std::max(reach, host->closes);
@@ -73,7 +74,7 @@ void DayPlanner::add_windows(const CompiledSet& set, std::optional<Day> day, std
 [[gnu::noinline]] void DayPlanner::intersect_clauses(std::optional<Day> day) {
   // What the clauses so far share, by whether it owes something to a window of `day` itself.
   std::vector<Window> own;
-  std::vector<Window> other{{0, 2 * day_length}};
+  std::vector<Window> other{{-7 * day_length, 2 * day_length}};
   for (const SharedSet& set : course_.conditions().allowed) {
     if (!set->traits.times) continue;
     std::vector<Window> today;
@@ -153,7 +154,8 @@ void DayPlanner::add_times_of(std::optional<Day> day, TimeOfDay shift) {
       case Placement::from_openings: {
         // `at minute 15` counts from the hour in which the window opens.
         const TimeOfDay unit = syntax.offsets ? unit_around(*syntax.offsets) : 1;
-        add_stretch(window.opens + shift, window.closes + shift, window.opens - window.opens % unit + shift);
+        const auto origin = static_cast<TimeOfDay>(window.opens - modulo(window.opens, unit));
+        add_stretch(window.opens + shift, window.closes + shift, origin + shift);
         break;
       }
       case Placement::at_times:
@@ -165,7 +167,7 @@ void DayPlanner::add_times_of(std::optional<Day> day, TimeOfDay shift) {
         }
         break;
       case Placement::at_openings:
-        add_time(window == all_day ? course_.usual_time : window.opens);
+        if (window.opens >= 0) add_time(window == all_day ? course_.usual_time : window.opens);
         break;
     }
   }
@@ -194,6 +196,11 @@ void DayPlanner::gather_forbidden(std::optional<Day> day) {
     if (earlier == 1) shift_windows(windows_, -day_length);
   }
   join_windows(windows_);
+}
+
+bool DayPlanner::forbids(WallTime wall) {
+  gather_forbidden(day_of(wall));
+  return covers(windows_, time_of(wall)) || is_forbidden(course_, day_of(wall));
 }
 
 [[gnu::noinline]] void DayPlanner::remove_forbidden(std::optional<Day> day) {

@@ -24,6 +24,8 @@ class DayPlanner {
   [[nodiscard]] Stretches& offered(std::optional<Day> day);
   /// The windows in which every allowed clause holds and that open on `day`.
   [[nodiscard]] std::span<const Window> allowed_windows(std::optional<Day> day);
+  /// Whether the rule forbids that wall time, or its whole day.
+  [[nodiscard]] bool forbids(WallTime wall);
 
  private:
   const Month& month_of(Day day);

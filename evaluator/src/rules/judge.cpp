@@ -12,11 +12,6 @@
 namespace sched::evaluation {
 namespace {
 
-bool covers(std::span<const Window> windows, TimeOfDay time) {
-  return std::ranges::any_of(windows,
-                             [time](const Window& window) { return time >= window.opens && time <= window.closes; });
-}
-
 class Judge {
  public:
   using Kind = Verdict::Kind;

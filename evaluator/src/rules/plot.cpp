@@ -33,7 +33,7 @@ class Plotter {
     if (conditions_.allows.relative || conditions_.forbids.relative) course_.today = day_of(zone_.wall_time(start_));
 
     const auto* cron = std::get_if<ast::Cron>(&syntax_.head);
-    if ((cron == nullptr || syntax_.from || syntax_.lasting) && !set_anchor()) return end_at_once();
+    if ((cron == nullptr || syntax_.from) && !set_anchor()) return end_at_once();
     set_end();
     if (cron != nullptr) {
       plot_cron(*cron);
@@ -80,7 +80,10 @@ class Plotter {
   }
 
   void set_end() {
-    if (syntax_.lasting) course_.last = add_length(anchor_, *syntax_.lasting, zone_) - Duration{1};
+    if (syntax_.lasting) {
+      course_.last = from_ ? add_length(anchor_, *syntax_.lasting, zone_) - Duration{1}
+                           : add_length({start_, zone_.wall_time(start_)}, *syntax_.lasting, zone_);
+    }
     if (!syntax_.until) return;
     // What `until` leaves open is the next one after both the start and `from`.
     const ast::Moment& until = *syntax_.until;

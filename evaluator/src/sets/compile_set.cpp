@@ -61,6 +61,7 @@ class SetBuilder {
 
   /// A group for each day that it touches. On the later days it has opened before midnight.
   void add_weekly(const ast::WeeklyWindow& weekly) {
+    set_->has_weekly_window = true;
     auto days = static_cast<int>((weekly.last - weekly.first).count());
     if (days == 0 && weekly.closes < weekly.opens) days = 7;
     const TimeOfDay closes = days * day_length + static_cast<TimeOfDay>(weekly.closes.count());
@@ -70,6 +71,7 @@ class SetBuilder {
       part.set_->kinds.add(ast::Weekdays{weekday, weekday});
       part.set_->times.push_back({static_cast<TimeOfDay>(weekly.opens.count()) - day * day_length,
                                   std::min(closes - day * day_length, day_length - 1)});
+      part.set_->fills_day = part.set_->times[0].opens <= 0 && part.set_->times[0].closes == day_length - 1;
       part.set_->traits = {.times = true, .windows = true};
       add_group(std::move(part).finish());
     }
@@ -103,6 +105,7 @@ class SetBuilder {
   void add_items_of(const CompiledSet& other) {
     take_traits_of(other);
     set_->has_date_range |= other.has_date_range;
+    set_->has_weekly_window |= other.has_weekly_window;
     set_->kinds.add(other.kinds);
     set_->dates.add(other.dates);
     set_->groups.add(other.groups);

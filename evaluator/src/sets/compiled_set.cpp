@@ -65,6 +65,12 @@ inline DayMask CompiledSet::own_days(const Month& month, const DayContext& conte
   return dates.empty() ? days : days | Dates::days(dates, month, context.today);
 }
 
+/// Those of a forbidden group, in which weekdays narrow the dates beside them.
+inline DayMask CompiledSet::narrowed_days(const Month& month, const DayContext& context) const {
+  if (dates.empty() || !kinds.names_weekdays()) return own_days(month, context);
+  return kinds.all_hold(month, holidays(month, context)) & Dates::days(dates, month, context.today);
+}
+
 DayMask CompiledSet::allowed_days(const Month& month, const DayContext& context) const {
   DayMask days = own_days(month, context);
   groups.each_near(Extent::of(month), [&](const CompiledSet& group) { days |= group.own_days(month, context); });
@@ -102,7 +108,7 @@ DayMask CompiledSet::forbidden_days(const Month& month, const DayContext& contex
   DayMask days = kinds.empty() ? 0 : kinds.any_holds(month, holidays(month, context));
   if (!dates.empty()) days |= Dates::days(dates, month, context.today);
   groups.each_near(Extent::of(month), [&](const CompiledSet& group) {
-    if (group.times.empty()) days |= group.own_days(month, context);
+    if (group.times.empty() || group.fills_day) days |= group.narrowed_days(month, context);
   });
   return days;
 }
@@ -110,7 +116,8 @@ DayMask CompiledSet::forbidden_days(const Month& month, const DayContext& contex
 void CompiledSet::add_forbidden_windows(const Month& month, Day day, const DayContext& context,
                                         std::vector<Window>& windows) const {
   groups.each_near(Extent::of(month, day), [&](const CompiledSet& group) {
-    if (!group.times.empty()) group.add_allowed_windows(month, day, context, {}, windows);
+    if (!group.times.empty() && has_bit(group.narrowed_days(month, context), day - month.first))
+      append(windows, group.times);
   });
 }
 

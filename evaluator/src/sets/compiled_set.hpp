@@ -1,6 +1,7 @@
 // A block with its names resolved and its items sorted by kind.
 #pragma once
 
+#include <algorithm>
 #include <compare>
 #include <memory>
 #include <span>
@@ -13,11 +14,17 @@
 namespace sched::evaluation {
 
 /// Both ends included, and counted from the midnight before it opens. A single time opens and closes at once.
+/// On the later days of a weekly window, `opens` is negative.
 struct Window {
   TimeOfDay opens = 0;
   TimeOfDay closes = 0;
   auto operator<=>(const Window&) const = default;
 };
+
+inline bool covers(std::span<const Window> windows, TimeOfDay time) {
+  return std::ranges::any_of(windows,
+                             [time](const Window& window) { return time >= window.opens && time <= window.closes; });
+}
 
 struct CompiledSet;
 using SharedSet = std::shared_ptr<const CompiledSet>;
@@ -51,7 +58,9 @@ struct CompiledSet {
   std::vector<Window> times;  ///< In order.
   ByDate<CompiledSet> groups;
   SetTraits traits;
-  bool has_date_range = false;  ///< Outside its groups.
+  bool has_date_range = false;     ///< Outside its groups.
+  bool has_weekly_window = false;  ///< Outside its groups.
+  bool fills_day = false;          ///< It is a whole day of a weekly window.
   bool has_ambiguous_group = false;
   bool has_nested_group = false;  ///< Too deep to evaluate.
 
@@ -88,6 +97,7 @@ struct CompiledSet {
 
  private:
   [[nodiscard]] DayMask own_days(const Month& month, const DayContext& context) const;
+  [[nodiscard]] DayMask narrowed_days(const Month& month, const DayContext& context) const;
   [[nodiscard]] DayMask holidays(const Month& month, const DayContext& context) const;
 
   Extent extent_;

@@ -1,11 +1,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cstdlib>
 #include <filesystem>
+#include <fstream>
 #include <mutex>
 #include <set>
+#include <sstream>
 #include <stdexcept>
+#include <tuple>
 
 #include "sched/ast/source.hpp"
 #include "sched/evaluator/zone.hpp"
@@ -52,6 +56,19 @@ std::string name_in_path(const std::filesystem::path& path) {
 
 std::string_view city_of(std::string_view name) { return name.substr(name.rfind('/') + 1); }
 
+/// The file of such a name is not trusted: where `/etc/localtime` links to it, a container mounts its host's zone
+/// there.
+bool names_utc(std::string_view name) {
+  if (same_name(name.substr(0, 4), "Etc/")) name.remove_prefix(4);
+  const auto is_it = [name](std::string_view utc) { return same_name(name, utc); };
+  return std::ranges::any_of(std::array{"UTC", "UCT", "Universal", "Zulu"}, is_it);
+}
+
+bool is_utc(const evaluation::ZoneHistory& history) {
+  return history.first_offset == Duration{} && history.transitions.empty() &&
+         (!history.rule || (history.rule->offset == Duration{} && !history.rule->daylight));
+}
+
 }  // namespace
 
 struct ZoneDatabase::State {
@@ -62,10 +79,10 @@ struct ZoneDatabase::State {
   NameMap<Zone> zones;
   std::optional<Zone> local;
   std::set<std::string> files;
-  std::optional<std::set<std::string, NameOrder>> listing;
+  std::optional<NameMap<std::string>> listing;
 
-  /// Listed only when a name is not spelled as its file is.
-  const std::set<std::string, NameOrder>& names() {
+  /// Each name, and that of its file. Listed only when a name is not spelled as a file is.
+  const NameMap<std::string>& names() {
     if (listing) return *listing;
     listing.emplace();
     std::error_code error;
@@ -76,10 +93,24 @@ struct ZoneDatabase::State {
       if (name.front() < 'A' || name.front() > 'Z') {
         entry.disable_recursion_pending();
       } else if (could_be_zone(name) && is_zone_file(entry->path())) {
-        listing->insert(name);
+        listing->emplace(name, name);
       }
     }
+    add_links(*listing);
     return *listing;
+  }
+
+  /// Some systems install no file for an old name such as `US/Eastern`, but list it as `L America/New_York US/Eastern`.
+  void add_links(NameMap<std::string>& known) const {
+    std::ifstream source{folder / "tzdata.zi"};
+    for (std::string line; std::getline(source, line);) {
+      if (!line.starts_with("L ")) continue;
+      std::string target;
+      std::string link;
+      std::istringstream{line.substr(2)} >> target >> link;
+      if (const auto file = known.find(target); file != known.end() && could_be_zone(link))
+        known.emplace(link, file->second);
+    }
   }
 
   static Zone make(std::string name, const evaluation::ZoneHistory& history) {
@@ -98,19 +129,22 @@ struct ZoneDatabase::State {
     if (name == system_zone_name) return system();
     if (!could_be_zone(name)) return std::nullopt;
     std::string spelled{name};
-    if (!is_zone_file(folder / spelled)) {
+    std::string file = spelled;
+    if (!is_zone_file(folder / file)) {
       const auto listed = names().find(name);
       if (listed == names().end()) return std::nullopt;
-      spelled = *listed;
+      std::tie(spelled, file) = *listed;
     }
-    return zones.emplace(spelled, read(spelled, folder / spelled)).first->second;
+    return zones.emplace(spelled, names_utc(spelled) ? make(spelled, {}) : read(spelled, folder / file)).first->second;
   }
 
+  /// The zone that the file holds: under the name that its path or link gives if that finds the same zone, and
+  /// otherwise under `fallback_name`.
   Zone at_path(const std::filesystem::path& path, std::string_view fallback_name) {
     const std::string name = name_in_path(path);
     std::error_code ignored;
     const bool in_database = could_be_zone(name) && std::filesystem::equivalent(path, folder / name, ignored);
-    if (in_database && name != system_zone_name) {
+    if (in_database && name != system_zone_name && (!names_utc(name) || is_utc(evaluation::read_zone_file(path)))) {
       files.insert(path.string());
       if (std::optional<Zone> zone = named(name)) return *zone;
     }
@@ -141,7 +175,8 @@ struct ZoneDatabase::State {
 
   std::string nearest(std::string_view name) {
     if (names().empty()) return fmt::format("{} holds no zones: install tzdata", folder.string());
-    const std::vector<std::string_view> all(names().begin(), names().end());
+    std::vector<std::string_view> all;
+    for (const auto& [known, file] : names()) all.emplace_back(known);
     std::string city{city_of(name)};
     std::ranges::replace(city, ' ', '_');
     for (const std::string_view candidate : all) {

@@ -26,7 +26,8 @@ using Usage = std::vector<std::uint32_t>;
 /// What is kept of `used` when its schedule becomes `edited`: the counts of `N times`, in order, and no one-off's.
 [[nodiscard]] Usage usage_after_edit(Usage used, const Schedule& edited);
 
-/// Delays each occurrence by a hash of the job and the instant: less than `most`, and short of the next one.
+/// Delays each occurrence by a hash of the job and the instant: less than `most`, short of the next one, and never
+/// past its rule's end or to a day or time that its rule forbids.
 struct Jitter {
   Duration most{};
   std::uint64_t seed = 0;
@@ -131,7 +132,7 @@ class Timeline {
   [[nodiscard]] std::vector<Occurrence> latest(Instant after, Instant until, std::size_t most,
                                                const Usage& used = {}) const;
 
-  /// The last of them that a one-off rule yields.
+  /// The last of them that a single-day rule yields: see Schedule::is_single_day.
   [[nodiscard]] std::optional<Occurrence> latest_one_off(Instant after, Instant until, const Usage& used = {}) const;
 
   /// Uses up one run of each rule that yields `at`, and returns the runs to make: a rule for each distinct preset.
