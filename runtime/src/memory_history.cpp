@@ -18,73 +18,113 @@ std::size_t weight(const RunRecord& record) {
   const RunResult& result = record.result;
   std::size_t bytes = sizeof record + 48 + record.job.size() + result.detail.size() + result.output.size();
   for (const StepRecord& step : result.steps) bytes += sizeof step + step.step.size() + step.detail.size();
-  return bytes;
+  return bytes + (record.by_quarter.series.size() * sizeof(QuarterCounts::Series));
 }
 
-/// One job's records, by number, and their summary, which outlasts them.
-class KeptHistory {
+bool is_running(const RunRecord& record) { return record.result.outcome == Outcome::running; }
+
+/// One job's latest records, its earlier failures, and the counts of all its earlier records.
+class JobHistory {
  public:
   using Records = std::vector<std::unique_ptr<RunRecord>>;
 
+  /// By number.
   [[nodiscard]] const Records& records() const { return records_; }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
-  [[nodiscard]] bool written() const { return latest_ != 0; }
-  [[nodiscard]] JobSummary summary(const std::string& name) const { return standing_.summary(name, running_ != 0); }
+  [[nodiscard]] JobSummary summary(const std::string& name) const { return outcomes_.summary(name, running_ != 0); }
 
-  void write(const RunRecord& record) {
-    standing_.note(record);
-    latest_ = std::max(latest_, record.number);
-    if (record.number + kept_runs <= latest_) return;
-    // Nearly always at the end.
-    auto at = records_.end();
-    while (at != records_.begin() && at[-1]->number >= record.number) --at;
-    if (at != records_.end() && (*at)->number == record.number) {
-      forget(**at);
-      **at = record;
-    } else {
-      records_.insert(at, std::make_unique<RunRecord>(record));
+  void tally(SpanCounter& counter) const {
+    for (std::size_t index = 0; index < records_.size(); ++index) {
+      if (index >= apart_ || is_running(*records_[index])) counter.add(*records_[index]);
     }
-    bytes_ += weight(record);
-    running_ += record.result.outcome == Outcome::running ? 1 : 0;
-    while (records_.front()->number + kept_runs <= latest_) drop_oldest();
+    for (const auto& [outcome, counts] : counts_) counter.add(outcome, counts);
   }
 
-  void drop_oldest() {
-    forget(*records_.front());
-    records_.erase(records_.begin());
-    if (records_.size() * 4 < records_.capacity()) records_.shrink_to_fit();
+  void write(const RunRecord& record) {
+    outcomes_.note(record);
+    latest_ = std::max(latest_, record.number);
+    // Nearly always at the end.
+    std::size_t at = records_.size();
+    while (at > 0 && records_[at - 1]->number >= record.number) --at;
+    const bool known = at < records_.size() && records_[at]->number == record.number;
+    const bool older = at < apart_ || record.number + kept_runs <= latest_;
+    if (older && !(known && is_running(*records_[at]))) return;
+    if (known) erase(at);
+    records_.insert(records_.begin() + static_cast<std::ptrdiff_t>(at), std::make_unique<RunRecord>(record));
+    bytes_ += weight(record);
+    running_ += is_running(record) ? 1 : 0;
+    if (older) set_apart(at);
+    while (apart_ < records_.size() && records_[apart_]->number + kept_runs <= latest_) set_apart(apart_);
+  }
+
+  /// Gives up a record: the latest ones go before the earlier failures. False if there is none to give.
+  bool shrink(bool keep_last) {
+    if (records_.size() <= (keep_last ? 1U : 0U)) return false;
+    apart_ + (keep_last ? 1 : 0) < records_.size() ? set_apart(apart_) : erase(0);
+    return true;
   }
 
  private:
-  void forget(const RunRecord& record) {
-    bytes_ -= weight(record);
-    running_ -= record.result.outcome == Outcome::running ? 1 : 0;
+  /// Takes a record out of the latest ones.
+  void set_apart(std::size_t at) {
+    ++apart_;
+    const RunRecord& record = *records_[at];
+    if (!is_running(record)) count(record);
+    if (!is_kept_apart(record.result.outcome)) return erase(at);
+    std::size_t failures = 0;
+    for (std::size_t index = apart_; index-- > 0;) {
+      if (!is_running(*records_[index]) && ++failures > kept_failures) erase(index);
+    }
+  }
+
+  void count(const RunRecord& record) {
+    QuarterCounts& counts = counts_[record.result.outcome];
+    for_each_count(record,
+                   [&](Instant at, std::uint64_t count) { counts.add(std::chrono::floor<QuarterHours>(at), count); });
+    const auto is_kept = [&](const auto& series) { return series.last() >= record.last_due - kept_counts; };
+    counts.series.erase(counts.series.begin(), std::ranges::find_if(counts.series, is_kept));
+  }
+
+  void erase(std::size_t at) {
+    bytes_ -= weight(*records_[at]);
+    running_ -= is_running(*records_[at]) ? 1 : 0;
+    apart_ -= at < apart_ ? 1 : 0;
+    records_.erase(records_.begin() + static_cast<std::ptrdiff_t>(at));
+    if (records_.size() * 4 < records_.capacity()) records_.shrink_to_fit();
   }
 
   Records records_;
+  std::uint32_t apart_ = 0;  ///< The first so many records are no longer among the latest.
+  std::uint32_t running_ = 0;
   std::size_t bytes_ = 0;
   std::uint64_t latest_ = 0;
-  Standing standing_;
-  std::uint32_t running_ = 0;
+  LatestOutcomes outcomes_;
+  std::map<Outcome, QuarterCounts> counts_;
 };
 
-RunRecord copy(const RunRecord& record, bool details) {
-  if (details) return record;
+RunRecord without_details(const RunRecord& record) {
   const RunResult& result = record.result;
-  return {record.job_id,   record.job,
-          record.number,   record.due,
-          record.last_due, record.count,
-          record.cause,    record.started,
-          record.ended,    {result.outcome, result.exit, result.attempt, result.detail}};
+  return {record.job_id,
+          {},
+          record.number,
+          record.due,
+          record.last_due,
+          record.count,
+          record.cause,
+          record.started,
+          record.ended,
+          {result.outcome, result.exit, result.attempt, result.detail},
+          {},
+          record.by_quarter};
 }
 
 }  // namespace
 
 struct MemoryHistory::State {
   struct Entry {
-    JobId id{};
+    std::int64_t id = 0;
     std::string name;
-    KeptHistory history;
+    JobHistory history;
   };
   struct NameHash {
     std::size_t operator()(std::string_view name) const { return hash_name(name); }
@@ -97,85 +137,81 @@ struct MemoryHistory::State {
   template <class Visitor>
   void visit(const std::optional<std::string>& job, const Visitor& visitor) {
     if (job) {
-      const std::scoped_lock lock(mutex_);
-      if (const Entry* entry = find(*job)) visitor(*entry);
+      const std::scoped_lock lock(mutex);
+      if (Entry* entry = find(*job)) visitor(*entry);
       return;
     }
-    for (JobId seen{};;) {
-      const std::scoped_lock lock(mutex_);
-      const auto next = entries_.upper_bound(seen);
-      if (next == entries_.end()) return;
+    for (std::int64_t seen = 0;;) {
+      const std::scoped_lock lock(mutex);
+      const auto next = entries.upper_bound(seen);
+      if (next == entries.end()) return;
       seen = next->first;
       visitor(next->second);
     }
   }
 
   Entry* find(std::string_view name) {
-    const auto found = by_name_.find(name);
-    return found == by_name_.end() ? nullptr : found->second;
+    const auto found = by_name.find(name);
+    return found == by_name.end() ? nullptr : found->second;
   }
 
   Entry& enter(const std::string& name) {
     if (Entry* entry = find(name)) return *entry;
-    const JobId id{++last_id_};
-    Entry& entry = entries_.emplace_hint(entries_.end(), id, Entry{id, name})->second;
-    by_name_.emplace(entry.name, &entry);
+    ++last_id;
+    Entry& entry = entries.emplace_hint(entries.end(), last_id, Entry{last_id, name})->second;
+    by_name.emplace(entry.name, &entry);
     return entry;
   }
 
   /// Over the budget, the jobs that hold more than an even share give up their oldest records: first the writer.
   void write(Entry& entry, const RunRecord& record) {
-    bytes_ -= entry.history.bytes();
+    bytes -= entry.history.bytes();
     entry.history.write(record);
-    bytes_ += entry.history.bytes();
-    for (KeptHistory* giver = &entry.history; bytes_ > history_budget;) {
-      if (giver->bytes() > history_budget / entries_.size() &&
-          (giver != &entry.history || giver->records().size() > 1)) {
-        bytes_ -= giver->bytes();
-        giver->drop_oldest();
-        bytes_ += giver->bytes();
+    bytes += entry.history.bytes();
+    for (JobHistory* giver = &entry.history; bytes > history_budget;) {
+      if (const std::size_t before = giver->bytes();
+          before > history_budget / entries.size() && giver->shrink(giver == &entry.history)) {
+        bytes -= before - giver->bytes();
         continue;
       }
-      auto next = entries_.upper_bound(last_giver_);
-      if (next == entries_.end()) next = entries_.begin();
-      last_giver_ = next->first;
+      auto next = entries.upper_bound(last_giver);
+      if (next == entries.end()) next = entries.begin();
+      last_giver = next->first;
       if (&next->second == &entry) break;
       giver = &next->second.history;
     }
   }
 
-  std::mutex mutex_;
-  std::map<JobId, Entry> entries_;
-  std::unordered_map<std::string_view, Entry*, NameHash, SameName> by_name_;
-  std::int64_t last_id_ = 0;
-  std::size_t bytes_ = 0;
-  JobId last_giver_{};
+  std::mutex mutex;
+  std::map<std::int64_t, Entry> entries;
+  std::unordered_map<std::string_view, Entry*, NameHash, SameName> by_name;
+  std::int64_t last_id = 0;
+  std::size_t bytes = 0;
+  std::int64_t last_giver = 0;
 };
 
 MemoryHistory::MemoryHistory() : state_(std::make_unique<State>()) {}
 MemoryHistory::~MemoryHistory() = default;
 
 void MemoryHistory::write(const std::string& job, const RunRecord& record) {
-  const std::scoped_lock lock(state_->mutex_);
+  const std::scoped_lock lock(state_->mutex);
   state_->write(state_->enter(job), record);
 }
 
 void MemoryHistory::respell(const std::string& job) {
-  const std::scoped_lock lock(state_->mutex_);
-  State::Entry* entry = state_->find(job);
-  if (entry == nullptr || entry->name == job) return;
-  state_->by_name_.erase(entry->name);
-  entry->name = job;
-  state_->by_name_.emplace(entry->name, entry);
+  state_->visit(job, [&](State::Entry& entry) {
+    state_->by_name.erase(entry.name);
+    entry.name = job;
+    state_->by_name.emplace(entry.name, &entry);
+  });
 }
 
 void MemoryHistory::drop(const std::string& job) {
-  const std::scoped_lock lock(state_->mutex_);
-  const State::Entry* entry = state_->find(job);
-  if (entry == nullptr) return;
-  state_->bytes_ -= entry->history.bytes();
-  state_->by_name_.erase(entry->name);
-  state_->entries_.erase(JobId{entry->id});
+  state_->visit(job, [&](const State::Entry& entry) {
+    state_->bytes -= entry.history.bytes();
+    state_->by_name.erase(entry.name);
+    state_->entries.erase(std::int64_t{entry.id});
+  });
 }
 
 std::vector<RunRecord> MemoryHistory::records(const HistoryQuery& query) {
@@ -183,14 +219,15 @@ std::vector<RunRecord> MemoryHistory::records(const HistoryQuery& query) {
   if (query.most == 0) return found;
   Instant oldest_wanted = Instant::min();
   state_->visit(query.job, [&](const State::Entry& entry) {
-    const KeptHistory::Records& records = entry.history.records();
+    const JobHistory::Records& records = entry.history.records();
     for (auto at = records.rbegin(); at != records.rend() && (!query.job || found.size() < query.most); ++at) {
       const RunRecord& record = **at;
       if (record.due < oldest_wanted || record.number != query.number.value_or(record.number) ||
-          record.last_due < query.from.value_or(record.last_due) || record.due > query.until.value_or(record.due)) {
+          record.last_due < query.from.value_or(record.last_due) || record.due > query.until.value_or(record.due) ||
+          (query.failures && !is_failure(record.result.outcome))) {
         continue;
       }
-      found.emplace_back(copy(record, query.details)).job = entry.name;
+      found.emplace_back(query.details ? record : without_details(record)).job = entry.name;
       if (found.size() / 2 > query.most) {
         keep_newest(found, query);
         oldest_wanted = found.front().due;
@@ -203,18 +240,14 @@ std::vector<RunRecord> MemoryHistory::records(const HistoryQuery& query) {
 
 std::vector<JobSummary> MemoryHistory::summaries() {
   std::vector<JobSummary> found;
-  state_->visit({}, [&](const State::Entry& entry) {
-    if (entry.history.written()) found.push_back(entry.history.summary(entry.name));
-  });
+  state_->visit({}, [&](const State::Entry& entry) { found.push_back(entry.history.summary(entry.name)); });
   return found;
 }
 
-std::vector<Tally> MemoryHistory::tally(const std::vector<Instant>& bounds, const std::optional<std::string>& job) {
-  Tallies tallies(bounds);
-  state_->visit(job, [&](const State::Entry& entry) {
-    for (const auto& record : entry.history.records()) tallies.note(*record);
-  });
-  return tallies.list();
+std::vector<SpanCount> MemoryHistory::tally(const std::vector<Instant>& bounds, const std::optional<std::string>& job) {
+  SpanCounter counter(bounds);
+  state_->visit(job, [&](const State::Entry& entry) { entry.history.tally(counter); });
+  return counter.list();
 }
 
 }  // namespace sched::runtime

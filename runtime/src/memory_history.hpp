@@ -24,7 +24,7 @@ class MemoryHistory {
 
   [[nodiscard]] std::vector<RunRecord> records(const HistoryQuery& query);
   [[nodiscard]] std::vector<JobSummary> summaries();
-  [[nodiscard]] std::vector<Tally> tally(const std::vector<Instant>& bounds, const std::optional<std::string>& job);
+  [[nodiscard]] std::vector<SpanCount> tally(const std::vector<Instant>& bounds, const std::optional<std::string>& job);
 
  private:
   struct State;

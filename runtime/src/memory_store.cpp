@@ -73,7 +73,7 @@ class MemoryStore final : public Store, StoreReader {
 
   std::vector<RunRecord> history(const HistoryQuery& query) override { return history_.records(query); }
   std::vector<JobSummary> summaries() override { return history_.summaries(); }
-  std::vector<Tally> tally(const std::vector<Instant>& bounds, const std::optional<std::string>& job) override {
+  std::vector<SpanCount> tally(const std::vector<Instant>& bounds, const std::optional<std::string>& job) override {
     return history_.tally(bounds, job);
   }
 

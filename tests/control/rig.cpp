@@ -48,8 +48,8 @@ class RiggedArchive : public runtime::StoreReader {
   std::optional<runtime::JobRow> job(const std::string& name) override { return real().job(name); }
   std::vector<runtime::RunRecord> history(const runtime::HistoryQuery& query) override { return real().history(query); }
   std::vector<runtime::JobSummary> summaries() override { return real().summaries(); }
-  std::vector<runtime::Tally> tally(const std::vector<Instant>& bounds,
-                                    const std::optional<std::string>& job) override {
+  std::vector<runtime::SpanCount> tally(const std::vector<Instant>& bounds,
+                                        const std::optional<std::string>& job) override {
     return real().tally(bounds, job);
   }
   [[nodiscard]] bool shared() const override { return !rig_.nodes.empty(); }
@@ -139,7 +139,7 @@ void Rig::load(std::string plan) {
 void Rig::shut_down() {
   parts_->loop.reset();
   parts_->store.reset();
-  parts_->stored = store::open_archive(parts_->state);
+  parts_->stored = store::open_reader(parts_->state);
   parts_->serve(*parts_->stored);
 }
 

@@ -143,6 +143,7 @@ TEST_CASE("a whole plan retires the rest, and a job comes back with its progress
   CHECK(one.reader().job("a")->retired);
   JobRow stale = row;
   CHECK(one.commit({.changes = {claim(stale)}}).lost == Ids{row.id});
+  one.commit({.released = {row.id}});
 
   const Update update = one.commit({.offers = {offer("a", 1, 40)}});
   REQUIRE(update.adopted.size() == 1);
@@ -227,7 +228,7 @@ TEST_CASE("history is searched, summed up and tallied") {
   one.commit({.records = {record(a, 2, Outcome::failed, 5), stretch, record(b, 1, Outcome::ok, 10),
                           record(b, 2, Outcome::running, 50), record(c, 1, Outcome::running, 30)}});
   one.commit({.records = {record(a, 1, Outcome::ok, 10)}});
-  StoreReader& archive = one.reader();
+  StoreReader& reader = one.reader();
 
   const std::vector<std::pair<HistoryQuery, Names>> searches{
       {{}, {"a:2 failed", "a:1 ok", "b:1 ok", "a:3 missed", "c:1 running", "b:2 running"}},
@@ -242,9 +243,9 @@ TEST_CASE("history is searched, summed up and tallied") {
       {{.until = at(9)}, {"a:2 failed"}},
       {{.job = "unknown"}, {}},
   };
-  for (const auto& [query, expected] : searches) CHECK(lines(archive.history(query)) == expected);
+  for (const auto& [query, expected] : searches) CHECK(lines(reader.history(query)) == expected);
 
-  const std::vector<JobSummary> summaries = archive.summaries();
+  const std::vector<JobSummary> summaries = reader.summaries();
   REQUIRE(summaries.size() == 3);
   const auto says = [](const JobSummary& is, const JobSummary& ought) {
     return std::tie(is.job, is.last, is.last_run, is.last_success, is.running) ==
@@ -256,16 +257,11 @@ TEST_CASE("history is searched, summed up and tallied") {
   CHECK(says(summaries[2], {"c", {}, {}, {}, true}));
 
   const auto tally = [&](const std::optional<std::string>& job) {
-    Names found;
-    for (const Tally& each : archive.tally({at(10), at(25), at(50)}, job)) {
-      found.push_back(std::to_string(each.span) + ": " + std::to_string(each.count) + ' ' +
-                      std::string(to_string(each.outcome)));
-    }
-    return found;
+    return counts(reader.tally({at(10), at(25), at(50)}, job));
   };
   CHECK(tally({}) == Names{"0: 2 ok", "0: 21 missed", "1: 1 running"});
   CHECK(tally("b") == Names{"0: 1 ok"});
-  CHECK(archive.tally({}, {}).empty());
+  CHECK(reader.tally({}, {}).empty());
 }
 
 TEST_CASE("history keeps a job's latest thousand records, and its last success beyond them") {
@@ -273,9 +269,9 @@ TEST_CASE("history keeps a job's latest thousand records, and its last success b
   const JobRow a = one.adopt(offer("a"));
   const JobRow b = one.adopt(offer("b"));
   Batch batch{.records = {record(b, 1, Outcome::ok), record(a, 1, Outcome::ok)}};
-  for (std::uint64_t number = 2; number <= 2100; ++number) batch.records.push_back(record(a, number, Outcome::failed));
+  for (std::uint64_t number = 2; number <= 2100; ++number) batch.records.push_back(record(a, number, Outcome::skipped));
   one.commit(batch);
-  one.commit({.records = {record(a, 1100, Outcome::failed)}});
+  one.commit({.records = {record(a, 1100, Outcome::skipped)}});
 
   const std::vector<RunRecord> kept = one.reader().history({.job = "a", .most = 5000});
   REQUIRE(kept.size() == 1000);
@@ -285,12 +281,115 @@ TEST_CASE("history keeps a job's latest thousand records, and its last success b
   CHECK(one.reader().summaries().at(0).last_success == record(a, 1, Outcome::ok).ended);
 }
 
+TEST_CASE("successes evict no failure, and every occurrence stays counted on its day") {
+  ON_EVERY_STORE();
+  using std::chrono::hours;
+  const JobRow a = one.adopt(offer("a"));
+  const JobRow b = one.adopt(offer("b"));
+  // Every minute for five days. The first 150 fail, and the 200th runs until the end.
+  const auto minute = [](const JobRow& row, std::uint64_t number, Outcome outcome) {
+    return record(row, number, outcome, static_cast<int>(60 * (number - 1)));
+  };
+  const std::size_t per_batch = GENERATE(40, 7200);
+  Batch batch{.records = {minute(b, 1, Outcome::ok)}};
+  for (std::uint64_t number = 1; number <= 7200; ++number) {
+    batch.records.push_back(minute(a, number, Outcome::running));
+    if (number != 200) batch.records.push_back(minute(a, number, number <= 150 ? Outcome::failed : Outcome::ok));
+    if (number % per_batch == 0) one.commit(std::exchange(batch, {}));
+  }
+  const auto tally = [&](Instant first, const std::optional<std::string>& job) {
+    return counts(one.reader().tally({first, first + hours(24), first + hours(48), first + hours(200)}, job));
+  };
+  CHECK(tally(at(0), "a") == Names{"0: 1 running", "0: 1289 ok", "0: 150 failed", "1: 1440 ok", "2: 4320 ok"});
+  CHECK(one.reader().summaries().back().running != one.reader().summaries().front().running);
+
+  one.commit({.records = {minute(a, 200, Outcome::timed_out)}});
+  one.commit({.records = {minute(a, 200, Outcome::timed_out)}});
+  CHECK(tally(at(0), {}) == Names{"0: 1290 ok", "0: 150 failed", "0: 1 timed-out", "1: 1440 ok", "2: 4320 ok"});
+  // Days that begin at a quarter to the hour, as Nepal's do.
+  CHECK(tally(at(2700), "a") == Names{"0: 1334 ok", "0: 105 failed", "0: 1 timed-out", "1: 1440 ok", "2: 4275 ok"});
+
+  const std::vector<RunRecord> kept = one.reader().history({.job = "a", .most = 5000});
+  REQUIRE(kept.size() == kept_runs + kept_failures);
+  CHECK(lines({kept[0], kept[99], kept[100]}) == Names{"a:52 failed", "a:200 timed-out", "a:6201 ok"});
+  CHECK(lines(one.reader().history({.most = 2, .failures = true})) == Names{"a:150 failed", "a:200 timed-out"});
+  CHECK(lines(one.reader().history({.job = "a", .most = 1, .failures = true})) == Names{"a:200 timed-out"});
+  CHECK(lines(one.reader().history({.from = at(3600), .until = at(3600)})) == Names{"a:61 failed"});
+}
+
+TEST_CASE("a stretch is counted on each day that it covers, also once its record is gone") {
+  ON_EVERY_STORE();
+  const JobRow a = one.adopt(offer("a"));
+  RunRecord stretch = record(a, 1, Outcome::missed, 0);
+  stretch.count = 60;
+  stretch.last_due = at(59 * 3600);
+  for (std::int64_t hour = 0; hour < 60; ++hour)
+    stretch.by_quarter.add(std::chrono::floor<QuarterHours>(at(hour * 3600)), 1);
+  CHECK(stretch.by_quarter.series.size() == 1);
+  one.commit({.records = {stretch}});
+  for (const std::uint64_t number : {2, 1001}) {
+    one.commit({.records = {record(a, number, Outcome::ok, 900'000)}});
+    for (const auto& job : {std::optional<std::string>{}, std::optional<std::string>{"a"}}) {
+      CHECK(counts(one.reader().tally({at(43'200), at(129'600), at(216'000)}, job)) ==
+            Names{"0: 24 missed", "1: 24 missed"});
+      CHECK(counts(one.reader().tally({at(0), at(43'200)}, job)) == Names{"0: 12 missed"});
+    }
+  }
+}
+
+TEST_CASE("counts are kept for 400 days") {
+  ON_EVERY_STORE();
+  const JobRow a = one.adopt(offer("a"));
+  // Five a day for 840 days, so the last to leave the latest thousand is that of day 639.
+  Batch batch;
+  for (std::uint64_t number = 1; number <= 4200; ++number) {
+    batch.records.push_back(
+        record(a, number, Outcome::ok, static_cast<int>(((number - 1) / 5 * 86'400) + (number % 5))));
+    if (number % 25 == 0) one.commit(std::exchange(batch, {}));
+  }
+  CHECK(counts(one.reader().tally({at(std::int64_t{239} * 86'400), at(std::int64_t{840} * 86'400)}, "a")) ==
+        Names{"0: 3005 ok"});
+  if (one.store->durable()) CHECK(one.reader().tally({at(0), at(std::int64_t{230} * 86'400)}, "a").empty());
+}
+
+TEST_CASE("a row keeps its superseded timings and queued runs, and a retired one is settled once") {
+  ON_EVERY_STORE(that_is_durable);
+  JobRow a = one.adopt(offer("a"));
+  Change change{a.id, a.progress, a.progress};
+  change.progress.queued = {{at(1)}};
+  change.progress.action = 9;
+  CHECK(one.commit({.changes = {change}}).lost.empty());
+  one.commit({.offers = {offer("a", 2, 10)}});
+  one.commit({.retired = {"a"}, .retired_at = at(20), .released = {a.id}});
+
+  const Update update = one.renew();
+  REQUIRE(update.unsettled.size() == 1);
+  a = update.unsettled[0];
+  CHECK(a.progress == change.progress);
+  CHECK(a.retired_at == at(20));
+  REQUIRE(a.epochs.size() == 1);
+  CHECK(*a.epochs[0].timing == *offer("a").definition.timing);
+  CHECK(a.epochs[0].until == at(10));
+
+  const Change settlement{a.id, a.progress, {2, at(0), at(20), {}, 1}, {record(a, 1, Outcome::missed)}, true};
+  CHECK(one.commit({.changes = {settlement}}).lost.empty());
+  CHECK(one.commit({.changes = {settlement}}).lost == Ids{a.id});
+  CHECK(one.renew().unsettled.empty());
+  CHECK(lines(one.reader().history({})) == Names{"a:1 missed"});
+
+  std::vector<Offer> back{offer("a", 2, 30), offer("b")};
+  for (Offer& each : back) each.paused = true;
+  one.load(back);
+  CHECK(names(one.reader().paused_jobs()) == Names{"a", "b"});
+}
+
 TEST_CASE("only the latest ten thousand retired added jobs are kept") {
   ON_EVERY_STORE();
   const JobRow planned = one.adopt(offer("planned"));
   const JobRow old = one.adopt(added("old"));
-  one.commit(
-      {.records = {record(planned, 1, Outcome::ok), record(old, 1, Outcome::ok)}, .retired = {"planned", "old"}});
+  one.commit({.records = {record(planned, 1, Outcome::ok), record(old, 1, Outcome::ok)},
+              .retired = {"planned", "old"},
+              .released = {old.id}});
   Batch batch;
   for (std::size_t i = 0; i < kept_retired_added; ++i) {
     batch.offers.push_back(added(batch.retired.emplace_back("added" + std::to_string(i))));
@@ -302,7 +401,7 @@ TEST_CASE("only the latest ten thousand retired added jobs are kept") {
   CHECK(one.reader().summaries().size() == 1);
 }
 
-TEST_CASE("the archive is read while batches are committed") {
+TEST_CASE("the reader is read while batches are committed") {
   ON_EVERY_STORE();
   JobRow row = one.adopt(offer("a"));
   std::size_t torn = 0;
@@ -327,7 +426,7 @@ TEST_CASE("the next scheduler gets the progress, the added jobs and the runs tha
   one.commit({.offers = {added("extra")}, .changes = {claim(a), claim(gone), claim(later)}});
   one.commit({.changes = {claim(a)}, .records = {record(a, 1, Outcome::ok)}, .retired = {"gone"}});
   one.store.reset();
-  CHECK(store::open_archive(place.location)->job("a")->progress == a.progress);
+  CHECK(store::open_reader(place.location)->job("a")->progress == a.progress);
 
   Scheduler next(place.location);
   const Update update = next.commit({.offers = {offer("a", 1, 99)}});

@@ -92,6 +92,15 @@ inline Names lines(const std::vector<RunRecord>& records) {
   return found;
 }
 
+/// `0: 2 ok` for each, where 0 is its span.
+inline Names counts(const std::vector<SpanCount>& all) {
+  Names found;
+  for (const auto& [span, outcome, count] : all) {
+    found.push_back(std::to_string(span) + ": " + std::to_string(count) + ' ' + std::string(to_string(outcome)));
+  }
+  return found;
+}
+
 /// The kind and the text of the StoreError that `action` throws.
 template <class Action>
 std::string failure(const Action& action) {
@@ -105,7 +114,8 @@ std::string failure(const Action& action) {
 
 /// A store, used as the loop uses it.
 struct Scheduler {
-  explicit Scheduler(const std::string& location) : store(store::open(location)) {}
+  explicit Scheduler(const std::string& location, const store::Options& options = {})
+      : store(store::open(location, options)) {}
 
   Update commit(Batch batch) {
     batch.sequence = sequence + 1;

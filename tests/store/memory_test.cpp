@@ -10,7 +10,7 @@ TEST_CASE("in memory, a job has history before it has a row") {
   const JobRow row = one.adopt(offer("Backup"));
   one.commit({.records = {record(row, 2, Outcome::failed)}});
   CHECK(lines(one.reader().history({.job = "backup"})) == Names{"Backup:1 ok", "Backup:2 failed"});
-  CHECK(store::open_archive(":memory:") == nullptr);
+  CHECK(store::open_reader(":memory:") == nullptr);
 }
 
 TEST_CASE("in memory, history is bounded in total, at the cost of the jobs that have most") {

@@ -84,7 +84,7 @@ struct Cluster {
 
   [[nodiscard]] std::future<CommandResult> post(Command order, std::stop_token stop = {}) const {
     return std::async(std::launch::async, [this, order = std::move(order), stop = std::move(stop)] {
-      return store::open_archive(url)->post(order, stop);
+      return store::open_reader(url)->post(order, stop);
     });
   }
 
@@ -131,9 +131,9 @@ TEST_CASE_METHOD(Cluster, "what will not mend by itself is a lasting error") {
   Scheduler(url).load(plan(1));
   sql("UPDATE sched_plan SET version = 99");
   const std::string newer =
-      "lasting: " + shown + " was written by a newer sched (state version 99; this one knows up to 1)";
+      "lasting: " + shown + " was written by a newer sched (state version 99; this one knows up to 2)";
   CHECK(first_commit(url) == newer);
-  CHECK(failure([&] { return store::open_archive(url)->jobs(); }) == newer);
+  CHECK(failure([&] { return store::open_reader(url)->jobs(); }) == newer);
 }
 
 TEST_CASE_METHOD(Cluster, "a database that is away is a passing error, and the next commit connects again") {
@@ -155,7 +155,7 @@ TEST_CASE_METHOD(Cluster, "a database that is away is a passing error, and the n
 
 TEST_CASE_METHOD(Cluster, "the search path names the schema, and an archive does not create it") {
   const std::string by_path = server_url() + "?options=-csearch_path%3D" + schema + ",public";
-  const auto archive = store::open_archive(by_path);
+  const auto archive = store::open_reader(by_path);
   CHECK((archive->jobs().empty() && archive->nodes().empty() && archive->history({}).empty()));
   CHECK(post({.job = "a"}).get().message == "no scheduler is running on " + shown);
   CHECK(sql("SELECT current_schema() IS NULL") == "t");

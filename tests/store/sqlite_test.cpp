@@ -110,14 +110,14 @@ TEST_CASE_METHOD(StateFile, "the file, its logs and its new folders are the owne
 }
 
 TEST_CASE_METHOD(StateFile, "an archive creates nothing, and follows a scheduler that comes and goes") {
-  CHECK(store::open_archive(path) == nullptr);
+  CHECK(store::open_reader(path) == nullptr);
   CHECK(files().empty());
   Scheduler(path).load(plan(1));
   const auto before = files();
-  CHECK(names(store::open_archive(path)->jobs()) == Names{"job0"});
+  CHECK(names(store::open_reader(path)->jobs()) == Names{"job0"});
   CHECK((files() == before));
 
-  const auto archive = store::open_archive(path);
+  const auto archive = store::open_reader(path);
   Scheduler one(path);
   one.load(plan(2));
   CHECK(names(archive->jobs()) == Names{"job0", "job1"});
@@ -140,8 +140,8 @@ TEST_CASE_METHOD(StateFile, "what is not this release's state is refused and lef
   SECTION("a newer release's") {
     Scheduler(path).load(plan(1));
     sql("PRAGMA user_version = 99");
-    CHECK(refusal() == start + " was written by a newer sched (state version 99; this one knows up to 1)");
-    CHECK(failure([&] { return store::open_archive(path); }) == refusal());
+    CHECK(refusal() == start + " was written by a newer sched (state version 99; this one knows up to 2)");
+    CHECK(failure([&] { return store::open_reader(path); }) == refusal());
   }
   SECTION("cut short") {
     Scheduler(path).load(plan(1000));
@@ -210,7 +210,7 @@ TEST_CASE_METHOD(StateFile, "a run reads as interrupted as soon as its scheduler
   Scheduler one(path);
   JobRow row = one.adopt(offer("a"));
   one.commit({.changes = {claim(row)}});
-  const auto archive = store::open_archive(path);
+  const auto archive = store::open_reader(path);
   for (const Outcome outcome : {Outcome::running, Outcome::interrupted}) {
     CHECK(archive->history({}).at(0).result.outcome == outcome);
     CHECK(archive->tally({at(0), at(9)}, {}).at(0).outcome == outcome);
@@ -263,20 +263,22 @@ TEST_CASE_METHOD(StateFile, "the timings that edits leave behind do not pile up"
   for (std::uint64_t hash = 1; hash <= 9; ++hash) {
     Scheduler(path).load(plan(3, hash));
     CHECK(std::stoi(sql("SELECT count(*) FROM sched_timings")) <= 3);
-    CHECK(*store::open_archive(path)->job("job0")->definition.timing == *offer("", hash).definition.timing);
+    CHECK(*store::open_reader(path)->job("job0")->definition.timing == *offer("", hash).definition.timing);
   }
 }
 
 TEST_CASE_METHOD(StateFile, "a file of version 1 opens") {
   sql(content_of("tests/store/state-version-1.sql"));
-  CHECK(names(store::open_archive(path)->jobs()) == Names{"Backup", "reminder"});
+  CHECK(names(store::open_reader(path)->jobs()) == Names{"Backup", "reminder"});
 
   Scheduler one(path);
   const Update update = one.load({offer("Backup", 1, 99)});
   REQUIRE(names(update.adopted) == Names{"Backup", "reminder"});
   CHECK(update.adopted[0].progress == Progress{1, at(0), at(2), {2, 0}, 2, true, false});
   CHECK(*update.adopted[1].definition.added == *added("").definition.added);
-  CHECK(*update.adopted[1].definition.timing == *added("").definition.timing);
+  Timing timing = *added("").definition.timing;
+  timing.language = 1;
+  CHECK(*update.adopted[1].definition.timing == timing);
   CHECK(lines(update.interrupted) == Names{"Backup:2 interrupted"});
   CHECK(one.reader().job("gone")->retired);
   CHECK(

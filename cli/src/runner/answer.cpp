@@ -12,7 +12,7 @@ namespace sched::cli {
 namespace {
 
 void answer_from_store(const JsonValue& target, const std::string& request) {
-  const auto stored = store::open_archive(target["location"].bytes().value_or(""));
+  const auto stored = store::open_reader(target["location"].bytes().value_or(""));
   const auto empty = runtime::make_memory_store();
   control::Service service{stored ? *stored : empty->reader(),
                            {.identity = control::Identity::from(target).value_or(control::Identity{})}};

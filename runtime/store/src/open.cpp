@@ -35,22 +35,40 @@ void check_location(std::string_view location) {
 
 }  // namespace
 
-std::unique_ptr<runtime::Store> open(const std::string& location) try {
+std::unique_ptr<runtime::Store> open(const std::string& location, const Options& options) try {
   check_location(location);
 #ifdef SCHED_POSTGRESQL
-  if (is_url(location)) return postgres::open_store(location);
+  if (is_url(location)) return postgres::open_store(location, options);
 #endif
-  return location == memory_state ? runtime::make_memory_store() : sqlite::open_store(location);
+  return location == memory_state ? runtime::make_memory_store() : sqlite::open_store(location, options);
 } catch (const LoadError& error) {
   refuse_location(location, error.what());
 }
 
-std::unique_ptr<runtime::StoreReader> open_archive(const std::string& location) try {
+std::unique_ptr<runtime::StoreReader> open_reader(const std::string& location) try {
   check_location(location);
 #ifdef SCHED_POSTGRESQL
-  if (is_url(location)) return postgres::open_archive(location);
+  if (is_url(location)) return postgres::open_reader(location);
 #endif
-  return location == memory_state ? nullptr : sqlite::open_archive(location);
+  return location == memory_state ? nullptr : sqlite::open_reader(location);
+} catch (const LoadError& error) {
+  refuse_location(location, error.what());
+}
+
+std::string agree_on_zone([[maybe_unused]] const std::string& location, const std::string& own) try {
+#ifdef SCHED_POSTGRESQL
+  check_location(location);
+  if (is_url(location)) return postgres::agree_on_zone(location, own);
+#endif
+  return own;
+} catch (const std::runtime_error&) {
+  return own;  // Opening the store or its first commit gives the cause.
+}
+
+void end_lease([[maybe_unused]] const std::string& location, [[maybe_unused]] std::int64_t id) try {
+#ifdef SCHED_POSTGRESQL
+  postgres::end_lease(location, id);
+#endif
 } catch (const LoadError& error) {
   refuse_location(location, error.what());
 }

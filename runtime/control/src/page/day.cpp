@@ -157,7 +157,7 @@ void answer_past(SchedulerView& desk, const Request& request, Reply& reply) {
   const auto wanted = request.optional_text("outcome");
 
   Outcomes outcomes;
-  for (const runtime::Tally& tally : desk.reader().tally({day.begin, day.end}, job))
+  for (const runtime::SpanCount& tally : desk.reader().tally({day.begin, day.end}, job))
     outcomes.add(tally.outcome, tally.count);
   auto records =
       desk.reader().history({.job = job, .from = day.begin, .until = day.end - Duration{1}, .most = most_day_records});

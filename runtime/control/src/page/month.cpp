@@ -72,7 +72,7 @@ class MonthSummary {
   void add_past(runtime::StoreReader& archive, const std::optional<std::string>& job) {
     const auto tallies = archive.tally(edges_, job);
     std::uint64_t runs = 0;
-    for (const runtime::Tally& tally : tallies) {
+    for (const runtime::SpanCount& tally : tallies) {
       days_[tally.span].past.add(tally.outcome, tally.count);
       const bool stretches = tally.outcome == runtime::Outcome::missed || tally.outcome == runtime::Outcome::skipped;
       runs += stretches ? 1 : tally.count;

@@ -12,47 +12,70 @@
 
 namespace sched::runtime {
 
-/// A job's summary as it is kept. It outlasts the records that it comes from.
-struct Standing {
-  /// Each is a record's number times 8 plus its outcome, or 0.
-  std::uint64_t last = 0;
-  std::uint64_t last_run = 0;
+/// Only the record of any other outcome can stand for more than one occurrence.
+[[nodiscard]] constexpr bool has_run(Outcome outcome) {
+  return outcome != Outcome::skipped && outcome != Outcome::missed;
+}
+
+/// Whether a record stays when `kept_runs` later ones have been written: a failure, or a run that is still going.
+[[nodiscard]] constexpr bool is_kept_apart(Outcome outcome) {
+  return is_failure(outcome) || outcome == Outcome::running;
+}
+
+/// What a job's summary is made from. It outlasts the records.
+struct LatestOutcomes {
+  struct Mark {
+    std::uint64_t number = 0;  ///< Of the record; 0 for none.
+    Outcome outcome = Outcome::running;
+  };
+  Mark last;
+  Mark last_run;
   std::optional<Timestamp> last_success;
 
   void note(const RunRecord& record) {
     const Outcome outcome = record.result.outcome;
-    const std::uint64_t mark = (record.number * 8) + static_cast<std::uint64_t>(outcome);
     if (outcome == Outcome::running) return;
-    if (record.number >= last / 8) last = mark;
-    if (outcome == Outcome::skipped || outcome == Outcome::missed) return;
-    if (record.number >= last_run / 8) last_run = mark;
+    if (record.number >= last.number) last = {record.number, outcome};
+    if (!has_run(outcome)) return;
+    if (record.number >= last_run.number) last_run = {record.number, outcome};
     if (outcome == Outcome::ok) last_success = std::max(last_success, record.ended);
   }
 
   [[nodiscard]] JobSummary summary(std::string job, bool running) const {
-    const auto outcome = [](std::uint64_t mark) {
-      return mark == 0 ? std::nullopt : std::optional(static_cast<Outcome>(mark % 8));
-    };
+    const auto outcome = [](Mark mark) { return mark.number == 0 ? std::nullopt : std::optional(mark.outcome); };
     return {std::move(job), outcome(last), outcome(last_run), last_success, running};
   }
 };
 
-/// Counts records by span and outcome. A stretch too long to count is one occurrence.
-class Tallies {
- public:
-  explicit Tallies(std::span<const Instant> bounds) : bounds_(bounds) {}
+/// Calls `visit(time, count)` for the occurrences of a record. A stretch that was never counted is one.
+template <class Visitor>
+void for_each_count(const RunRecord& record, const Visitor& visit) {
+  if (record.by_quarter.series.empty()) visit(record.due, std::max<std::uint64_t>(record.count, 1));
+  record.by_quarter.for_each(visit);
+}
 
-  void note(const RunRecord& record) {
-    const auto end = std::ranges::upper_bound(bounds_, record.due);
-    if (end == bounds_.begin() || end == bounds_.end()) return;
-    counts_[{end - bounds_.begin() - 1, record.result.outcome}] += std::max<std::uint64_t>(record.count, 1);
+/// Adds up occurrences by span and outcome.
+class SpanCounter {
+ public:
+  explicit SpanCounter(std::span<const Instant> bounds) : bounds_(bounds) {}
+
+  void add(Outcome outcome, Instant at, std::uint64_t count) {
+    const auto end = std::ranges::upper_bound(bounds_, at);
+    if (count == 0 || end == bounds_.begin() || end == bounds_.end()) return;
+    counts_[{end - bounds_.begin() - 1, outcome}] += count;
+  }
+  void add(Outcome outcome, const QuarterCounts& counts) {
+    counts.for_each([&](Instant at, std::uint64_t count) { add(outcome, at, count); });
+  }
+  void add(const RunRecord& record) {
+    for_each_count(record, [&](Instant at, std::uint64_t count) { add(record.result.outcome, at, count); });
   }
 
-  [[nodiscard]] std::vector<Tally> list() const {
-    std::vector<Tally> tallies;
-    tallies.reserve(counts_.size());
-    for (const auto& [key, count] : counts_) tallies.push_back({key.first, key.second, count});
-    return tallies;
+  [[nodiscard]] std::vector<SpanCount> list() const {
+    std::vector<SpanCount> all;
+    all.reserve(counts_.size());
+    for (const auto& [key, count] : counts_) all.push_back({key.first, key.second, count});
+    return all;
   }
 
  private:

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "sched/ast/time.hpp"
+#include "sched/runtime/quarter_counts.hpp"
 
 namespace sched::runtime {
 
@@ -35,6 +36,7 @@ enum class Cause : std::uint8_t {
   late,      ///< Missed: a suspend, a clock step or a failing store.
   removed,   ///< Skipped: its job was removed while it waited.
 };
+inline constexpr int cause_count = static_cast<int>(Cause::removed) + 1;
 
 [[nodiscard]] constexpr std::string_view to_string(Cause cause) {
   constexpr std::string_view names[] = {"schedule", "trigger", "catch-up", "overlap",
@@ -66,6 +68,8 @@ struct RunResult {
 
 inline constexpr std::size_t kept_output_bytes = std::size_t{64} << 10;
 inline constexpr std::uint64_t kept_runs = 1000;
+/// Of the records before a job's latest `kept_runs`, so many failures stay.
+inline constexpr std::size_t kept_failures = 100;
 
 /// A store's key for a job's row. 0 for a job that has none.
 enum class JobId : std::int64_t {};
@@ -83,6 +87,8 @@ struct RunRecord {
   std::optional<Timestamp> ended;
   RunResult result;
   std::string node;  ///< Filled in by a shared store.
+  /// Of a stretch, from `count_by_quarter`. If it is empty, the record counts at `due`.
+  QuarterCounts by_quarter;
 
   /// `backup:12`, as in SCHED_RUN and `sched logs`.
   [[nodiscard]] std::string id() const { return job + ':' + std::to_string(number); }

@@ -196,6 +196,8 @@ class Store {
   [[nodiscard]] virtual bool durable() const { return true; }
   /// For a shared store: how long a lease holds after a batch with `renew` is sent, or sent again.
   [[nodiscard]] virtual std::optional<Duration> lease() const { return std::nullopt; }
+  /// For a shared store: the id of the current lease, or 0. Safe to call from any thread.
+  [[nodiscard]] virtual std::int64_t lease_id() const { return 0; }
   /// For a shared store: `news` is called, on any thread, when a `renew` would find something. It is not called
   /// again once it has been replaced.
   virtual void watch(const std::function<void()>& /*news*/) {}

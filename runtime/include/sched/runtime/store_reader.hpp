@@ -18,6 +18,7 @@ struct HistoryQuery {
   std::optional<Instant> until;  ///< Records whose stretch begins at or before it.
   std::size_t most = 20;         ///< The newest: by number for one job, else by due time.
   bool details = false;          ///< With output and steps.
+  bool failures = false;         ///< Only the records whose outcome `is_failure`.
 };
 
 /// Where a job's history stands.
@@ -29,8 +30,8 @@ struct JobSummary {
   bool running = false;
 };
 
-/// How many occurrences due in one of a list of spans ended in one way. A stretch counts where it begins.
-struct Tally {
+/// How many occurrences due in one of a list of spans ended in one way.
+struct SpanCount {
   std::size_t span = 0;
   Outcome outcome = Outcome::ok;
   std::uint64_t count = 0;
@@ -49,21 +50,30 @@ class StoreReader {
 
   /// All that are not retired.
   [[nodiscard]] virtual std::vector<JobRow> jobs() = 0;
+  /// Those of `jobs` that are paused.
+  [[nodiscard]] virtual std::vector<JobRow> paused_jobs() {
+    std::vector<JobRow> rows = jobs();
+    std::erase_if(rows, [](const JobRow& row) { return !row.progress.paused; });
+    return rows;
+  }
   /// Retired or not.
   [[nodiscard]] virtual std::optional<JobRow> job(const std::string& name) = 0;
   /// Oldest first.
   [[nodiscard]] virtual std::vector<RunRecord> history(const HistoryQuery& query) = 0;
   /// For each job that has history.
   [[nodiscard]] virtual std::vector<JobSummary> summaries() = 0;
-  /// Span i is [bounds[i], bounds[i + 1]).
-  [[nodiscard]] virtual std::vector<Tally> tally(const std::vector<Instant>& bounds,
-                                                 const std::optional<std::string>& job) = 0;
+  /// Span i is [bounds[i], bounds[i + 1]). It also counts the records that are no longer kept, for `kept_counts`; those
+  /// and stretches are exact between bounds on quarters of an hour.
+  [[nodiscard]] virtual std::vector<SpanCount> tally(const std::vector<Instant>& bounds,
+                                                     const std::optional<std::string>& job) = 0;
 
-  /// Whether several schedulers share it. Only then do the two below mean anything.
+  /// Whether several schedulers share it. Only then do those below mean anything.
   [[nodiscard]] virtual bool shared() const { return false; }
   /// Those whose leases hold.
   [[nodiscard]] virtual std::vector<NodeStatus> nodes() { return {}; }
-  /// Sends a letter to the owner of `order.job`, or to any node, and waits for the reply. For `add`, `order.job` is
+  /// The names of the jobs that have runs left, and that none of the nodes that are up can run.
+  [[nodiscard]] virtual std::vector<std::string> stranded_jobs() { return {}; }
+  /// Forwards a command to the owner of its `job`, or to any node, and waits for the reply. For `add`, `job` is
   /// set only to reach the owner of a job that is being replaced. Fails if no node is up or the one that took it dies.
   /// A stop request ends the wait promptly, with a StoreError.
   [[nodiscard]] virtual CommandResult post(const Command&, const std::stop_token&) {

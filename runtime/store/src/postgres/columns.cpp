@@ -47,7 +47,11 @@ void Column::add(const Value& value) {
 void Columns::add(Values row) {
   columns_.resize(row.size());
   auto column = columns_.begin();
-  for (const Value& value : row) column++->add(value);
+  for (const Value& value : row) {
+    column++->add(value);
+    bytes_ += value.bytes.size();
+  }
+  ++rows_;
 }
 
 }  // namespace sched::store::postgres

@@ -6,7 +6,9 @@
 
 #include <array>
 #include <cerrno>
+#include <charconv>
 #include <system_error>
+#include <utility>
 
 #include "postgres/libpq.hpp"
 #include "sched/os/event_fd.hpp"
@@ -55,12 +57,12 @@ std::string_view first_line(std::string_view message) { return message.substr(0,
 /// A descriptor that becomes readable on a stop request.
 class Connection::Interrupt {
  public:
-  explicit Interrupt(const std::stop_token& stop) try : callback_(stop, [this] { bell.ring(); }) {
+  explicit Interrupt(const std::stop_token& stop) try : callback_(stop, [this] { event.ring(); }) {
   } catch (const std::system_error&) {
     throw StoreError(passing, "cannot reach the database: no file descriptor is left");
   }
 
-  const EventFd bell;
+  const EventFd event;
 
  private:
   std::stop_callback<std::function<void()>> callback_;
@@ -70,18 +72,43 @@ void Connection::Free::operator()(pg_conn* connection) const { pq().finish(conne
 void Connection::Free::operator()(pg_result* result) const { pq().clear(result); }
 
 Connection::Connection(const Address& address, const std::stop_token& stop)
-    : shown_(address.shown), interrupt_(stop.stop_possible() ? std::make_unique<Interrupt>(stop) : nullptr) {
-  connect(address);
+    : shown_(address.shown),
+      interrupt_(stop.stop_possible() ? std::make_unique<Interrupt>(stop) : nullptr),
+      timeout_(silence) {
+  for (std::size_t tried = 0; !connect(address, tried);) ++tried;
   configure(address);
 }
 
 Connection::~Connection() = default;
 
-void Connection::connect(const Address& address) {
-  // The URL comes last, so it may say otherwise. The TCP timeout also moves libpq on from a host that is silent.
-  const std::array<const char*, 7> keys{"fallback_application_name", "tcp_user_timeout", "keepalives_idle",
-                                        "keepalives_interval",       "client_encoding",  "dbname"};
-  const std::array<const char*, 7> values{"sched", "4000", "10", "2", "UTF8", address.url.c_str()};
+std::string Connection::setting(std::string_view keyword) const {
+  const std::unique_ptr<PQconninfoOption, decltype(Libpq::conninfoFree)> options(pq().conninfo(connection_.get()),
+                                                                                 pq().conninfoFree);
+  for (const PQconninfoOption* option = options.get(); option != nullptr && option->keyword != nullptr; ++option) {
+    if (option->keyword == keyword && option->val != nullptr) return option->val;
+  }
+  return {};
+}
+
+/// libpq moves on from a host that refuses. It applies `connect_timeout` only in its blocking calls, which a stop could
+/// not end, so a host that accepts and then says nothing is passed over here.
+bool Connection::connect(const Address& address, std::size_t tried) {
+  HostOrder& order = *address.host_order;
+  std::unique_lock lock(order.mutex);
+  std::array<std::string, 3> lists = order.lists;
+  lock.unlock();
+  // The URL overrides what comes before it. An empty value overrides nothing.
+  const std::array<const char*, 10> keys{"fallback_application_name",
+                                         "tcp_user_timeout",
+                                         "keepalives_idle",
+                                         "keepalives_interval",
+                                         "client_encoding",
+                                         "dbname",
+                                         "host",
+                                         "hostaddr",
+                                         "port"};
+  const std::array<const char*, 10> values{
+      "sched", "4000", "10", "2", "UTF8", address.url.c_str(), lists[0].c_str(), lists[1].c_str(), lists[2].c_str()};
   connection_.reset(pq().connectStartParams(keys.data(), values.data(), 1));
   PGconn* const connection = connection_.get();
   if (pq().status(connection) == CONNECTION_BAD) {
@@ -90,12 +117,29 @@ void Connection::connect(const Address& address) {
   }
   pq().setNoticeProcessor(connection, [](void*, const char*) {}, nullptr);
   pq().setErrorVerbosity(connection, PQERRORS_VERBOSE);
+  lists = {setting("host"), setting("hostaddr"), setting("port")};
+  const auto hosts = 1 + std::max(std::ranges::count(lists[0], ','), std::ranges::count(lists[1], ','));
+  const bool more = std::cmp_less(tried + 1, hosts);
+  const std::string given = setting("connect_timeout");
+  int seconds = 0;
+  std::from_chars(given.data(), given.data() + given.size(), seconds);
+  const Duration usual = more ? std::chrono::seconds(2) : silence;
+  const Duration timeout = seconds > 0 ? std::chrono::seconds(std::clamp(seconds, 2, 3600)) : usual;
   for (auto state = PGRES_POLLING_WRITING; state != PGRES_POLLING_OK; state = pq().connectPoll(connection)) {
     if (state == PGRES_POLLING_FAILED) fail_to_connect(false);
-    if (!wait(state == PGRES_POLLING_READING ? POLLIN : POLLOUT, silence)) fail(passing, "the server does not answer");
+    if (wait(state == PGRES_POLLING_READING ? POLLIN : POLLOUT, timeout)) continue;
+    if (!more) fail(passing, "the server does not answer");
+    for (std::string& list : lists) {
+      if (const std::size_t comma = list.find(','); comma != std::string::npos)
+        list = list.substr(comma + 1) + ',' + list.substr(0, comma);
+    }
+    lock.lock();
+    order.lists = lists;
+    return false;
   }
   pq().setErrorVerbosity(connection, PQERRORS_TERSE);
   pq().setnonblocking(connection, 1);
+  return true;
 }
 
 void Connection::fail_to_connect(bool no_attempt) {
@@ -143,6 +187,50 @@ void Connection::run_on(std::string_view sql, const Columns& rows, Values more, 
   send(sql, values, each);
 }
 
+void Connection::run_rows(std::string_view sql, const std::function<void(const AddRow&)>& rows) {
+  Columns columns;
+  const auto flush = [&] {
+    run_on(fmt::format(fmt::runtime(sql), "SELECT * FROM unnest(" + parameters(columns.values().size()) + ')'),
+           columns);
+    columns = {};
+  };
+  rows([&](Values row) {
+    columns.add(row);
+    if (columns.full()) flush();
+  });
+  flush();
+}
+
+void Connection::run_for(std::string_view sql, std::span<const std::int64_t> ids, Values more, const EachRow& each) {
+  in_chunks(ids, [&](std::span<const std::int64_t> chunk) {
+    Columns rows;
+    for (const std::int64_t id : chunk) rows.add({id});
+    run_on(fmt::format(fmt::runtime(sql), "= ANY($1)"), rows, more, each);
+  });
+}
+
+void Connection::snapshot(const std::function<void()>& read) try {
+  script("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL idle_in_transaction_session_timeout = '1 min'");
+  read();
+  script("COMMIT");
+} catch (...) {
+  failed_ = true;
+  throw;
+}
+
+void Connection::slow_transaction(const std::function<void()>& work) {
+  script(R"(BEGIN; SET LOCAL statement_timeout = '10 min'; SET LOCAL lock_timeout = '4 s';
+            SET LOCAL idle_in_transaction_session_timeout = '1 min')");
+  timeout_ = std::chrono::minutes(10);
+  work();
+  script("COMMIT");
+  timeout_ = silence;
+}
+
+bool Connection::try_lock_counts() {
+  return number("SELECT pg_try_advisory_xact_lock('sched_counts'::regclass::bigint)") != 0;
+}
+
 void Connection::script(const std::string& sql) { finish(pq().sendQuery(connection_.get(), sql.c_str()), {}); }
 
 /// Not prepared: the best plan depends on the size of the arrays, and planning is cheap beside a batch.
@@ -176,7 +264,7 @@ void Connection::finish(int sent, const EachRow& each) {
     const int unsent = connected ? pq().flush(connection) : -1;
     if (unsent < 0) fail(passing, "the connection was lost");
     if (unsent > 0 || pq().isBusy(connection) != 0) {
-      if (!wait(unsent > 0 ? POLLIN | POLLOUT : POLLIN, silence)) fail(passing, "the server does not answer");
+      if (!wait(unsent > 0 ? POLLIN | POLLOUT : POLLIN, timeout_)) fail(passing, "the server does not answer");
       connected = pq().consumeInput(connection) != 0;
       continue;
     }
@@ -196,7 +284,7 @@ void Connection::finish(int sent, const EachRow& each) {
   failed_ = false;
 }
 
-std::vector<std::string> Connection::notifications(Duration patience) {
+std::vector<std::string> Connection::notifications(Duration timeout) {
   std::vector<std::string> found;
   for (bool waited = false;; waited = true) {
     if (!usable()) fail(passing, "the connection was lost");
@@ -204,7 +292,7 @@ std::vector<std::string> Connection::notifications(Duration patience) {
       const std::unique_ptr<PGnotify, decltype(Libpq::freemem)> owner(next, pq().freemem);
       found.emplace_back(next->extra);
     }
-    if (waited || !found.empty() || !wait(POLLIN, patience)) return found;
+    if (waited || !found.empty() || !wait(POLLIN, timeout)) return found;
   }
 }
 
@@ -213,12 +301,12 @@ bool Connection::usable() {
   return !failed_ && pq().consumeInput(connection_.get()) != 0 && pq().consumeInput(connection_.get()) != 0;
 }
 
-bool Connection::wait(short events, Duration patience) {
+bool Connection::wait(short events, Duration timeout) {
   std::array<pollfd, 2> watched{
-      {{pq().socket(connection_.get()), events, 0}, {interrupt_ ? interrupt_->bell.descriptor() : -1, POLLIN, 0}}};
+      {{pq().socket(connection_.get()), events, 0}, {interrupt_ ? interrupt_->event.descriptor() : -1, POLLIN, 0}}};
   int ready = 0;
   do {
-    ready = ::poll(watched.data(), watched.size(), static_cast<int>(patience.count()));
+    ready = ::poll(watched.data(), watched.size(), static_cast<int>(timeout.count()));
   } while (ready < 0 && errno == EINTR);
   if (watched[1].revents != 0) fail(passing, "the scheduler is stopping");
   return ready > 0;

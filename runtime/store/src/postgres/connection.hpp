@@ -25,11 +25,17 @@ class Connection final : public Session {
   void run(std::string_view sql, Values values = {}, const EachRow& each = {}) override;
   /// The columns are the first parameters. Does nothing if there are no rows.
   void run_on(std::string_view sql, const Columns& rows, Values more = {}, const EachRow& each = {});
-  /// Several statements, with no parameters.
-  void script(const std::string& sql);
+  void run_rows(std::string_view sql, const std::function<void(const AddRow&)>& rows) override;
+  void run_for(std::string_view sql, std::span<const std::int64_t> ids, Values more = {},
+               const EachRow& each = {}) override;
+  void script(const std::string& sql) override;
+  void snapshot(const std::function<void()>& read) override;
+  bool try_lock_counts() override;
+  /// Commits what `work` does, which may take as long as a migration of large tables does.
+  void slow_transaction(const std::function<void()>& work);
 
   /// Their payloads. Returns early, with some, if any arrive.
-  std::vector<std::string> notifications(Duration patience);
+  std::vector<std::string> notifications(Duration timeout);
   /// False once it has failed, or if the server has closed it since it was last used.
   [[nodiscard]] bool usable() override;
 
@@ -44,11 +50,13 @@ class Connection final : public Session {
     void operator()(pg_result* result) const;
   };
 
-  void connect(const Address& address);
+  /// False if a host did not answer and there is another to try, beside the `tried` that have been.
+  bool connect(const Address& address, std::size_t tried);
+  [[nodiscard]] std::string setting(std::string_view keyword) const;
   void configure(const Address& address);
   void send(std::string_view sql, std::span<const Value> values, const EachRow& each);
   void finish(int sent, const EachRow& each);
-  bool wait(short events, Duration patience);
+  bool wait(short events, Duration timeout);
   [[noreturn]] void fail(StoreError::Kind kind, std::string_view cause);
   [[noreturn]] void fail_to_connect(bool no_attempt);
 
@@ -56,6 +64,7 @@ class Connection final : public Session {
   std::string schema_;
   std::unique_ptr<Interrupt> interrupt_;
   std::unique_ptr<pg_conn, Free> connection_;
+  Duration timeout_;
   bool failed_ = false;
 };
 

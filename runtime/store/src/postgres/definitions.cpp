@@ -1,18 +1,31 @@
 // The part of a batch that says which jobs there are. Only one node at a time is in it.
 #include "postgres/transaction.hpp"
 #include "sched/text/names.hpp"
+#include "sql/packing.hpp"
 
 namespace sched::store::postgres {
 
 void Transaction::begin_edit() {
   if (revision_ != 0) return;
   connection_.run(R"(UPDATE sched_plan SET revision = revision + 1
-                     RETURNING revision, last_job, (extract(epoch FROM clock_timestamp()) * 1000)::bigint)",
+                     RETURNING revision, last_job, replaced, (extract(epoch FROM clock_timestamp()) * 1000)::bigint)",
                   {}, [&](Row& row) {
                     revision_ = row.get();
                     last_job_ = row.get();
+                    plan_ = row.get();
                     now_ = row.get<Instant>();
                   });
+}
+
+/// At a node's first load, and at its next after another plan has taken the place of its own.
+void Transaction::admit(const Batch& batch) {
+  Options options = options_;
+  options.replace_plan = options.replace_plan && node_.plan < 0;
+  if (!std::exchange(node_.zone_admitted, true) || (batch.whole_plan && node_.plan != plan_))
+    admit_zone(connection_, options, node_.lease);
+  if (!batch.whole_plan || node_.plan == plan_) return;
+  admit_plan(connection_, holdings_, batch.offers, options.plan, options.replace_plan);
+  node_.plan = connection_.number("SELECT replaced FROM sched_plan");
 }
 
 void Transaction::take_offers(const Batch& batch) {
@@ -22,10 +35,12 @@ void Transaction::take_offers(const Batch& batch) {
   std::vector<JobId> offered;
   // A plan that is loaded again is mostly as it was, which takes no statement to see.
   if (batch.whole_plan) holdings_.catch_up(connection_);
+  admit(batch);
   std::vector<const Offer*> novel;
   for (const Offer& offer : batch.offers) {
-    const JobId id =
-        batch.whole_plan && offer.mode == Offer::Mode::keep ? holdings_.matching(offer.definition) : JobId{};
+    const JobId id = batch.whole_plan && offer.mode == Offer::Mode::keep && !offer.reread
+                         ? holdings_.matching(offer.definition)
+                         : JobId{};
     if (id == JobId{}) {
       novel.push_back(&offer);
     } else {
@@ -65,14 +80,16 @@ std::vector<JobId> Transaction::take_chunk(std::span<const Offer* const> offers)
     Draft& draft = drafts[lower_case(definition.name)];
     Offered offered = Offered::restarted;
     if (draft.row.id == JobId{}) {
-      draft = {.row = {JobId{++last_job_}, definition, runtime::first_progress(definition)}, .born = true};
+      draft = {.row = new_row(JobId{++last_job_}, *offer), .born = true};
     } else {
+      draft.pauses = draft.pauses || (draft.row.retired && offer->paused);
       offered = take_offer(draft.row, *offer, update_);
     }
     if (offered == Offered::refused) continue;
     const JobId id = ids.emplace_back(draft.row.id);
     if (offered == Offered::restarted) draft.generation = revision_;
     if (definition.added || (offered == Offered::restarted && holdings_[id].owned != 0)) restarted_.push_back(id);
+    if (offer->reread) reread_.push_back(id);
     draft.changed = draft.changed || offered != Offered::unchanged;
     holdings_.edit(id, [&](Holding& row) {
       row.offered = definition.added ? std::nullopt : std::optional(definition.timing->hash);
@@ -85,30 +102,33 @@ std::vector<JobId> Transaction::take_chunk(std::span<const Offer* const> offers)
 /// `drafts` are by key.
 void Transaction::save_drafts(const std::map<std::string, Draft>& drafts) {
   Columns jobs;
-  Columns timings;
   Columns births;
-  std::set<std::uint64_t> hashes;
+  std::vector<const Timing*> timings;
+  std::vector<std::int64_t> paused;
   for (const auto& [key, draft] : drafts) {
     if (!draft.changed) continue;
-    const Definition& definition = draft.row.definition;
-    const auto& [schedule, jitter, hash, language] = *definition.timing;
-    jobs.add({draft.row.id, hash, definition.since, draft.generation, key, definition.name, pack_added(definition)});
-    if (hashes.insert(hash).second) timings.add({hash, schedule.rules, schedule.zone, schedule.sets, jitter.count()});
-    if (draft.born) births.add({draft.row.id, draft.row.progress.hash, draft.row.progress.start});
-    node_.tidying.count(1);
+    const JobRow& row = draft.row;
+    const Definition& definition = row.definition;
+    jobs.add({row.id, definition.timing->hash, definition.since, draft.generation, key, definition.name,
+              pack_added(definition), pack(row.epochs)});
+    timings.push_back(definition.timing.get());
+    if (draft.born) births.add({row.id, row.progress.hash, row.progress.start, row.progress.paused});
+    if (draft.pauses) paused.push_back(static_cast<std::int64_t>(row.id));
+    node_.pruner.count(1);
     news_ = true;
   }
-  connection_.run_on("INSERT INTO sched_timings SELECT * FROM unnest($1, $2, $3, $4, $5) ON CONFLICT DO NOTHING",
-                     timings);
+  save_timings(connection_, std::move(timings));
+  connection_.run_for("UPDATE sched_progress SET paused = 1 WHERE id {}", paused);
   connection_.run_on(R"(
-    INSERT INTO sched_jobs (id, timing, since, generation, key, name, added, revision)
-    SELECT *, $8 FROM unnest($1, $2, $3, $4, $5, $6, $7)
+    INSERT INTO sched_jobs (id, timing, since, generation, key, name, added, epochs, revision)
+    SELECT *, $9 FROM unnest($1, $2, $3, $4, $5, $6, $7, $8)
     ON CONFLICT (id) DO UPDATE SET timing = excluded.timing, since = excluded.since, generation = excluded.generation,
-      name = excluded.name, added = excluded.added, revision = excluded.revision, retired = NULL)",
+      name = excluded.name, added = excluded.added, epochs = excluded.epochs, revision = excluded.revision,
+      retired = NULL, unsettled = false)",
                      jobs, {revision_});
   connection_.run_on(R"(
     INSERT INTO sched_progress
-    SELECT id, 0, $4, hash, since, since, 0, 0, 0, '' FROM unnest($1, $2, $3) AS born (id, hash, since))",
+    SELECT id, 0, $5, hash, since, since, 0, paused, 0, '' FROM unnest($1, $2, $3, $4) AS born (id, hash, since, paused))",
                      births, {revision_});
 }
 
@@ -127,31 +147,30 @@ void Transaction::retire_names(const std::vector<std::string>& names) {
 void Transaction::retire(const std::vector<JobId>& ids) {
   if (ids.empty()) return;
   in_chunks(ids, [&](std::span<const JobId> chunk) {
-    connection_.run("UPDATE sched_jobs SET retired = $2, revision = $3 WHERE id = ANY($1) AND retired IS NULL",
-                    {Column::of(chunk), now_, revision_});
+    connection_.run(R"(
+      UPDATE sched_jobs AS j SET retired = $2, revision = $3, unsettled = (SELECT last_due < $2 FROM sched_rows WHERE id = j.id)
+      WHERE id = ANY($1) AND retired IS NULL)",
+                    {Column::of(chunk), retired_at_ == Instant{} ? now_ : retired_at_, revision_});
   });
-  release(ids);
   holdings_.catch_up(connection_);
-  node_.tidying.count(ids.size());
+  node_.pruner.count(ids.size());
   news_ = own_news_ = true;
 }
 
 void Transaction::tidy() {
-  if (revision_ == 0 || !node_.tidying.due()) return;
-  Columns rows;
-  for (const auto& [id, slots] : node_.tidying.old_rows(connection_, now_)) rows.add({id, slots});
+  if (revision_ == 0 || !node_.pruner.due()) return;
+  std::vector<JobExtent> rows = node_.pruner.old_rows(connection_, now_);
+  std::vector<std::int64_t> ids;
+  for (const auto& [id, latest] : rows) ids.push_back(static_cast<std::int64_t>(id));
   // A row that a node still owns has a run going, and stays for now.
-  connection_.run_on(R"(
-    WITH old AS (
-      SELECT id, slots FROM unnest($1, $2) AS given (id, slots) JOIN sched_progress AS p USING (id)
-      WHERE owner NOT IN (SELECT id FROM sched_nodes WHERE NOT ended) FOR UPDATE OF p SKIP LOCKED),
-    runs AS (DELETE FROM sched_runs
-      WHERE id = ANY(ARRAY(SELECT generate_series(0, slots - 1) * 1000000000000 + id FROM old))),
-    standings AS (DELETE FROM sched_standings USING old WHERE job = old.id),
-    progress AS (DELETE FROM sched_progress AS p USING old WHERE p.id = old.id)
-    DELETE FROM sched_jobs AS j USING old WHERE j.id = old.id)",
-                     rows);
-  node_.tidying.drop_timings(connection_);
+  std::set<JobId> gone;
+  connection_.run_for(R"(
+    DELETE FROM sched_progress WHERE id IN (SELECT id FROM sched_progress
+      WHERE id {} AND owner NOT IN (SELECT id FROM sched_nodes WHERE NOT ended) FOR UPDATE SKIP LOCKED)
+    RETURNING id)",
+                      ids, {}, [&](Row& row) { gone.insert(row.get<JobId>()); });
+  std::erase_if(rows, [&](const JobExtent& row) { return !gone.contains(row.first); });
+  node_.pruner.drop(connection_, rows);
 }
 
 }  // namespace sched::store::postgres

@@ -14,6 +14,7 @@ struct Libpq : SharedLibrary {
   SCHED_IMPORT(PQ, connectPoll);
   SCHED_IMPORT(PQ, connectStartParams);
   SCHED_IMPORT(PQ, connectionNeedsPassword);
+  SCHED_IMPORT(PQ, conninfo);
   SCHED_IMPORT(PQ, conninfoFree);
   SCHED_IMPORT(PQ, conninfoParse);
   SCHED_IMPORT(PQ, consumeInput);

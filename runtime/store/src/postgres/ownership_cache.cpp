@@ -6,11 +6,14 @@
 
 namespace sched::store::postgres {
 
+JobId OwnershipCache::planned(std::string_view name) const {
+  const auto found = by_spelling_.find(stable_hash(name));
+  return found == by_spelling_.end() || rows_.at(found->second).added ? JobId{} : found->second;
+}
+
 JobId OwnershipCache::matching(const Definition& definition) const {
-  const auto found = by_spelling_.find(stable_hash(definition.name));
-  if (found == by_spelling_.end() || definition.added) return {};
-  const Holding& row = rows_.at(found->second);
-  return !row.added && row.hash == definition.timing->hash ? found->second : JobId{};
+  const JobId id = planned(definition.name);
+  return !definition.added && (*this)[id].hash == definition.timing->hash ? id : JobId{};
 }
 
 void OwnershipCache::catch_up(Session& session) {

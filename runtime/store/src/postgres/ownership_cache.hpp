@@ -39,6 +39,8 @@ class OwnershipCache {
     const auto found = rows_.find(id);
     return found == rows_.end() ? Holding{} : found->second;
   }
+  /// The plan's live row of exactly this name, or 0.
+  [[nodiscard]] JobId planned(std::string_view name) const;
   /// The plan's row that already says all that the definition does, or 0.
   [[nodiscard]] JobId matching(const Definition& definition) const;
   [[nodiscard]] const Totals& totals() const { return totals_; }

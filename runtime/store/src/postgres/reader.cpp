@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "postgres/news.hpp"
+#include "postgres/notify.hpp"
 #include "postgres/schema.hpp"
 #include "sched/text/names.hpp"
 #include "sql/packing.hpp"
@@ -42,16 +42,34 @@ std::optional<CommandResult> collect(Connection& connection, std::int64_t letter
 
 }  // namespace
 
-std::unique_ptr<Session> ClusterArchive::connect() {
+std::unique_ptr<Session> ClusterReader::connect() {
   auto connection = std::make_unique<Connection>(address_);
   return schema_version(*connection) != 0 ? std::move(connection) : nullptr;
 }
 
-bool ClusterArchive::deserted(Session& session) {
-  return session.number("SELECT count(*) FROM sched_nodes WHERE NOT ended AND until > now()") == 0;
+std::int64_t ClusterReader::version_of(Session& session) { return session.number("SELECT version FROM sched_plan"); }
+
+std::vector<std::string> select_stranded(Session& session) {
+  // Without a willing node, each takes every free row that it can run.
+  std::vector<std::string> names;
+  session.run(R"(
+    SELECT name FROM sched_rows WHERE free AND retired IS NULL AND NOT (finished AND hash = timing) AND
+      (SELECT NOT bool_or(willing) FROM sched_nodes WHERE NOT ended AND until > now() AND NOT leaving AND batch > 0)
+    ORDER BY name)",
+              {}, [&](Row& row) { names.push_back(row.text()); });
+  return names;
 }
 
-std::vector<runtime::NodeStatus> ClusterArchive::nodes() {
+std::vector<std::string> ClusterReader::stranded_jobs() {
+  const auto sql = sessions.borrow();
+  return sql != nullptr && version_of(*sql) > 1 ? select_stranded(*sql) : std::vector<std::string>{};
+}
+
+bool ClusterReader::scheduler_up(Session& session) {
+  return session.number("SELECT count(*) FROM sched_nodes WHERE NOT ended AND until > now()") != 0;
+}
+
+std::vector<runtime::NodeStatus> ClusterReader::nodes() {
   std::vector<runtime::NodeStatus> found;
   const auto sql = sessions.borrow();
   if (sql == nullptr) return found;
@@ -63,7 +81,7 @@ std::vector<runtime::NodeStatus> ClusterArchive::nodes() {
 }
 
 /// On a connection of its own, since the wait can be as long as a run.
-CommandResult ClusterArchive::post(const runtime::Command& order, const std::stop_token& stop) {
+CommandResult ClusterReader::post(const runtime::Command& order, const std::stop_token& stop) {
   Connection connection(address_, stop);
   std::int64_t letter = 0;
   if (schema_version(connection) != 0) {

@@ -6,17 +6,22 @@
 
 namespace sched::store::postgres {
 
-class ClusterArchive final : public SqlArchive {
+/// As StoreReader::stranded_jobs.
+[[nodiscard]] std::vector<std::string> select_stranded(Session& session);
+
+class ClusterReader final : public SqlReader {
  public:
-  explicit ClusterArchive(Address address) : address_(std::move(address)) {}
+  explicit ClusterReader(Address address) : address_(std::move(address)) {}
 
   [[nodiscard]] bool shared() const override { return true; }
   std::vector<runtime::NodeStatus> nodes() override;
+  std::vector<std::string> stranded_jobs() override;
   runtime::CommandResult post(const runtime::Command& order, const std::stop_token& stop) override;
 
  private:
   std::unique_ptr<Session> connect() override;
-  bool deserted(Session& session) override;
+  std::int64_t version_of(Session& session) override;
+  bool scheduler_up(Session& session) override;
 
   const Address address_;
 };

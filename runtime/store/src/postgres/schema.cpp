@@ -1,14 +1,9 @@
 #include "postgres/schema.hpp"
 
-#include <array>
-
-#include "sql/tables.hpp"
-
 namespace sched::store::postgres {
 namespace {
 
-/// Entry i takes version i to i + 1. A released entry is never edited.
-constexpr std::array migrations{R"(
+constexpr const char* version_1 = R"(
 -- One row. Each transaction that edits sched_jobs takes the next revision.
 CREATE TABLE sched_plan (version bigint NOT NULL, revision bigint NOT NULL, last_job bigint NOT NULL);
 INSERT INTO sched_plan VALUES (0, 0, 0);
@@ -54,22 +49,43 @@ CREATE TABLE sched_letters (
   until timestamptz NOT NULL, taker bigint, reply bytea);
 
 CREATE VIEW sched_slots AS SELECT slot * 1000000000000 AS base FROM generate_series(0, 999) AS slot;
+)";
 
--- Progress of an earlier generation reads as that of a job that has just started.
+/// Before the steps that SQLite shares.
+constexpr const char* version_2 = R"(
+-- `replaced` counts the plans that took another's place on purpose.
+ALTER TABLE sched_plan ADD replaced bigint NOT NULL DEFAULT 0, ADD origins bytea, ADD zone bytea;
+ALTER TABLE sched_progress ADD rest bytea;
+
+-- A retired row whose progress may not have reached its retirement.
+ALTER TABLE sched_jobs ADD unsettled boolean NOT NULL DEFAULT false;
+UPDATE sched_jobs SET unsettled = true WHERE retired IS NOT NULL;
+CREATE INDEX sched_jobs_unsettled ON sched_jobs (id) WHERE unsettled;
+
+-- Each batch of a node of version 1 begins by setting `sequence`, so that node can claim nothing more.
+ALTER TABLE sched_nodes ADD batch bigint NOT NULL DEFAULT 0;
+CREATE FUNCTION sched_refuse_version_1() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+  RAISE feature_not_supported USING MESSAGE = 'a newer sched has upgraded this cluster: upgrade this node too';
+END $$;
+CREATE TRIGGER sched_refuse_version_1 BEFORE UPDATE OF sequence ON sched_nodes EXECUTE FUNCTION sched_refuse_version_1();
+)";
+
+/// Made again by each migration. Progress of an earlier generation reads as that of a job that has just started.
+constexpr const char* rows_view = R"(
 CREATE VIEW sched_rows AS
-  SELECT j.id, key, j.name, added, j.since, retired,
+  SELECT j.id, j.name, added, j.since, retired,
     CASE WHEN kept THEN p.hash ELSE timing END AS hash, CASE WHEN kept THEN start ELSE j.since END AS start,
     CASE WHEN kept THEN last_due ELSE j.since END AS last_due, CASE WHEN kept THEN used ELSE '' END AS used, records,
-    kept AND paused = 1 AS paused, kept AND finished = 1 AS finished,
+    kept AND paused = 1 AS paused, kept AND finished = 1 AS finished, CASE WHEN kept THEN rest END AS rest,
     (SELECT n.name FROM sched_nodes AS n WHERE n.id = owner AND NOT ended AND until > now()) AS owner,
-    timing, rules, zone, sets, jitter, j.generation
+    CASE WHEN kept THEN epochs END AS epochs, timing, rules, zone, sets, jitter, language, j.generation, key, unsettled,
+    owner NOT IN (SELECT id FROM sched_nodes WHERE NOT ended) AS free
   FROM sched_jobs AS j JOIN sched_progress AS p USING (id) LEFT JOIN sched_timings AS t ON t.hash = timing,
-    LATERAL (SELECT p.generation = j.generation AS kept) AS state;
-)"};
+    LATERAL (SELECT p.generation = j.generation AS kept) AS state)";
 
 }  // namespace
 
-std::size_t schema_version(Connection& connection) {
+std::int64_t schema_version(Connection& connection) {
   // From the catalogue's tables, which unlike its caches show what was committed while this waited for a lock.
   if (connection.number("SELECT 1 FROM pg_tables WHERE schemaname = convert_from($1, 'UTF8')::name AND tablename = "
                         "'sched_plan'",
@@ -77,27 +93,34 @@ std::size_t schema_version(Connection& connection) {
     return 0;
   }
   const std::int64_t version = connection.number("SELECT version FROM sched_plan");
-  if (version > std::ssize(migrations)) throw newer_state(connection.shown(), version, migrations.size());
-  return static_cast<std::size_t>(version);
+  check_version(connection.shown(), version);
+  return version;
 }
 
-void migrate(Connection& connection) {
-  if (schema_version(connection) == migrations.size()) return;
-  // The lock's key spells "sched". Setting the search path again makes the server look it up again.
-  connection.script(R"(
-    BEGIN;
-    SELECT pg_advisory_xact_lock(495589025124);
-    DO $$ BEGIN
-      IF NOT EXISTS (SELECT FROM pg_namespace WHERE quote_ident(nspname) = current_setting('search_path')) THEN
-        EXECUTE 'CREATE SCHEMA ' || current_setting('search_path');
-      END IF;
-    END $$;
-    SELECT set_config('search_path', current_setting('search_path'), false))");
-  for (std::size_t step = schema_version(connection); step < migrations.size(); ++step) {
-    connection.script(migrations[step]);
-  }
-  connection.run("UPDATE sched_plan SET version = $1", {migrations.size()});
-  connection.script("COMMIT");
+void migrate(Connection& connection, const Warn& warn) {
+  if (schema_version(connection) == state_version) return;
+  connection.slow_transaction([&] {
+    // The lock's key spells "sched". Setting the search path again makes the server look it up again.
+    connection.script(R"(
+      SELECT pg_advisory_xact_lock(495589025124);
+      DO $$ BEGIN
+        IF NOT EXISTS (SELECT FROM pg_namespace WHERE quote_ident(nspname) = current_setting('search_path')) THEN
+          EXECUTE 'CREATE SCHEMA ' || current_setting('search_path');
+        END IF;
+      END $$;
+      SELECT set_config('search_path', current_setting('search_path'), false))");
+    const std::int64_t version = schema_version(connection);
+    if (version == state_version) return;
+    if (version < 1) connection.script(version_1);
+    // Every batch begins with its node's row, so this waits for those that are going and holds back the rest.
+    connection.script("LOCK sched_nodes; DROP VIEW IF EXISTS sched_rows");
+    if (version < 2) {
+      connection.script(version_2);
+      migrate_to_version_2(connection, warn);
+    }
+    connection.script(rows_view);
+    connection.run("UPDATE sched_plan SET version = $1", {state_version});
+  });
 }
 
 }  // namespace sched::store::postgres

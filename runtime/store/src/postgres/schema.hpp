@@ -6,13 +6,14 @@
 #pragma once
 
 #include "postgres/connection.hpp"
+#include "sql/migration.hpp"
 
 namespace sched::store::postgres {
 
 /// 0 if the schema holds no state. Throws StoreError for a newer one.
-[[nodiscard]] std::size_t schema_version(Connection& connection);
+[[nodiscard]] std::int64_t schema_version(Connection& connection);
 
 /// Creates the schema or brings it up to this release's version, whoever else is doing the same.
-void migrate(Connection& connection);
+void migrate(Connection& connection, const Warn& warn);
 
 }  // namespace sched::store::postgres

@@ -5,7 +5,8 @@
 
 #include <random>
 
-#include "postgres/news.hpp"
+#include "postgres/leases.hpp"
+#include "postgres/notify.hpp"
 #include "postgres/reader.hpp"
 #include "postgres/schema.hpp"
 #include "postgres/transaction.hpp"
@@ -24,8 +25,12 @@ std::int64_t new_lease_id() {
 
 class ClusterStore final : public runtime::Store {
  public:
-  explicit ClusterStore(const std::string& url)
-      : address_(url), archive_(address_), node_{node_name(), address_.lease}, listener_(address_, lease_) {}
+  ClusterStore(const std::string& url, Options options)
+      : options_(std::move(options)),
+        address_(url),
+        archive_(address_),
+        node_{node_name(), address_.lease},
+        listener_(address_, lease_) {}
 
   ~ClusterStore() override {
     try {
@@ -37,9 +42,14 @@ class ClusterStore final : public runtime::Store {
 
   Update commit(const Batch& batch) override {
     try {
-      if (!connection_ || !connection_->usable()) migrate(connection_.emplace(address_));
+      if (!connection_ || !connection_->usable()) migrate(connection_.emplace(address_), options_.warn);
       std::optional<Update> update = settle_doubt(batch);
       return update ? std::move(*update) : apply(batch);
+    } catch (const NotAdmitted&) {
+      // The connection stays, so that the lease can be ended.
+      holdings_.take_back();
+      connection_->script("ROLLBACK");
+      throw;
     } catch (...) {
       // Closing rolls back.
       connection_.reset();
@@ -50,6 +60,7 @@ class ClusterStore final : public runtime::Store {
 
   runtime::StoreReader& reader() override { return archive_; }
   [[nodiscard]] std::optional<Duration> lease() const override { return address_.lease; }
+  [[nodiscard]] std::int64_t lease_id() const override { return lease_; }
   void watch(const std::function<void()>& news) override { listener_.watch(news); }
 
  private:
@@ -75,11 +86,12 @@ class ClusterStore final : public runtime::Store {
     if (batch.renew) end_leases(*connection_);
 
     Node node = node_;
-    Transaction transaction(*connection_, node, holdings_);
+    Transaction transaction(*connection_, node, holdings_, options_);
     connection_->script("BEGIN");
     Update update = transaction.apply(batch);
     doubt_ = {batch.sequence, std::move(node), std::move(update)};
     connection_->script("COMMIT");
+    if (const auto warning = transaction.warning()) options_.warn(*warning);
     if (transaction.has_news_for_itself()) listener_.pass_on();
     return keep();
   }
@@ -107,7 +119,7 @@ class ClusterStore final : public runtime::Store {
     connection_->run(R"(
       UPDATE sched_nodes SET renewed = now(),
         until = CASE WHEN until > now() THEN now() + $2 * interval '1 ms' ELSE until END
-      WHERE id = $1 RETURNING sequence, NOT ended AND until > now())",
+      WHERE id = $1 RETURNING batch, NOT ended AND until > now())",
                      {node_.lease, address_.lease.count()}, [&](Row& row) {
                        committed = row.get<std::uint64_t>() == doubt_->sequence;
                        holds = row.get<bool>();
@@ -128,8 +140,9 @@ class ClusterStore final : public runtime::Store {
     return expired;
   }
 
+  const Options options_;
   const Address address_;
-  ClusterArchive archive_;
+  ClusterReader archive_;
   std::optional<Connection> connection_;
   Node node_;
   OwnershipCache holdings_;
@@ -141,10 +154,26 @@ class ClusterStore final : public runtime::Store {
 
 }  // namespace
 
-std::unique_ptr<runtime::Store> open_store(const std::string& url) { return std::make_unique<ClusterStore>(url); }
+std::unique_ptr<runtime::Store> open_store(const std::string& url, const Options& options) {
+  return std::make_unique<ClusterStore>(url, options);
+}
 
-std::unique_ptr<runtime::StoreReader> open_archive(const std::string& url) {
-  return std::make_unique<ClusterArchive>(Address(url));
+std::unique_ptr<runtime::StoreReader> open_reader(const std::string& url) {
+  return std::make_unique<ClusterReader>(Address(url));
+}
+
+std::string agree_on_zone(const std::string& url, const std::string& own) {
+  Connection connection{Address(url)};
+  const std::int64_t version = schema_version(connection);
+  // An upgrade stops the older nodes, so it waits until this one's plan has been checked.
+  if (version != 0 && version != state_version) return own;
+  migrate(connection, Options{}.warn);
+  return propose_zone(connection, {.zone = own}, 0);
+}
+
+void end_lease(const std::string& url, std::int64_t id) {
+  Connection connection{Address(url)};
+  if (schema_version(connection) == state_version) end_leases(connection, id);
 }
 
 }  // namespace sched::store::postgres

@@ -1,6 +1,9 @@
 #include "postgres/transaction.hpp"
 
-#include "postgres/news.hpp"
+#include <fmt/format.h>
+
+#include "postgres/notify.hpp"
+#include "postgres/reader.hpp"
 #include "postgres/share.hpp"
 #include "sql/packing.hpp"
 
@@ -9,10 +12,11 @@ namespace sched::store::postgres {
 Update Transaction::apply(const Batch& batch) {
   // The lock on its own row keeps the lease from being ended under this transaction.
   update_.expired =
-      connection_.number("UPDATE sched_nodes SET sequence = $2 WHERE id = $1 RETURNING NOT ended AND until > now()",
+      connection_.number("UPDATE sched_nodes SET batch = $2 WHERE id = $1 RETURNING NOT ended AND until > now()",
                          {node_.lease, batch.sequence}) == 0;
   node_.leaving = node_.leaving || batch.leaving;
-  if (!batch.retired.empty()) begin_edit();
+  retired_at_ = batch.retired_at;
+  if (!batch.retired.empty() || std::ranges::any_of(batch.changes, &Change::settles)) begin_edit();
   take_offers(batch);
   if (!update_.expired) adopt_restarted();
   apply_changes(batch.changes);
@@ -27,20 +31,28 @@ Update Transaction::apply(const Batch& batch) {
     std::erase_if(update_.adopted, [&](const JobRow& row) { return holdings_[row.id].owned == 0; });
     report_interrupted();
     if (batch.renew) look_around();
+    if (batch.renew || batch.whole_plan) {
+      update_.unsettled = reader_.select(connection_, "unsettled AND free AND last_due < retired ORDER BY id LIMIT $1",
+                                         {rows_per_statement});
+    }
   }
   tidy();
   publish(batch);
+  if (batch.renew && !update_.expired && !node_.leaving) report_stranded();
   return std::move(update_);
 }
 
 /// An added job stays with the node that has just checked it.
 void Transaction::adopt_restarted() {
-  if (restarted_.empty()) return;
-  std::ranges::sort(restarted_);
-  restarted_.erase(std::ranges::unique(restarted_).begin(), restarted_.end());
-  std::vector<JobId> own = restarted_;
-  std::erase_if(own, [&](JobId id) { return !holdings_[id].revoked(); });
+  std::vector<JobId> own;
+  std::ranges::copy_if(restarted_, std::back_inserter(own), [&](JobId id) { return holdings_[id].revoked(); });
+  std::ranges::copy_if(reread_, std::back_inserter(own), [&](JobId id) { return holdings_[id].owned != 0; });
+  for (std::vector<JobId>* ids : {&own, &restarted_}) {
+    std::ranges::sort(*ids);
+    ids->erase(std::ranges::unique(*ids).begin(), ids->end());
+  }
   in_chunks(own, [&](std::span<const JobId> chunk) { hand_over(chunk); });
+  if (restarted_.empty()) return;
   adopt(free_rows(&restarted_), restarted_.size());
 }
 
@@ -48,29 +60,42 @@ void Transaction::apply_changes(const std::vector<Change>& changes) {
   std::vector<JobId> won;
   in_chunks(changes, [&](std::span<const Change> chunk) {
     if (update_.expired) return;
-    Columns rows;
+    Columns claims;
+    Columns settlements;
     for (const auto& [id, expected, progress, records, settles] : chunk) {
-      rows.add({id, progress.hash, progress.start, progress.last_due, pack(progress.used), progress.records,
-                progress.paused, progress.finished, expected.hash, expected.last_due, pack(expected.used)});
-      own_news_ = own_news_ || progress.finished != expected.finished;
+      (settles ? settlements : claims)
+          .add({id, progress.hash, progress.start, progress.last_due, pack(progress.used), progress.records,
+                progress.paused, progress.finished, pack(progress), expected.hash, expected.last_due,
+                pack(expected.used), expected.records});
+      own_news_ = own_news_ || settles || progress.finished != expected.finished;
     }
-    // As one opaque test, so that the planner joins by id whatever it believes of the other columns.
-    connection_.run_on(R"(
+    const std::string_view update = R"(
       UPDATE sched_progress AS p SET hash = c.hash, start = c.start, last_due = c.last_due, used = c.used,
-        records = c.records, paused = c.paused, finished = c.finished
-      FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
-          AS c (id, hash, start, last_due, used, records, paused, finished, old_hash, old_due, old_used)
-        JOIN sched_jobs AS j USING (id)
-      WHERE p.id = c.id AND (p.owner = $12 AND j.retired IS NULL AND j.timing = c.hash AND j.generation = p.generation
-        AND p.hash = old_hash AND p.last_due = old_due AND p.used = old_used) IS TRUE
+        records = c.records, paused = c.paused, finished = c.finished, rest = c.rest, generation = j.generation
+      FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
+          AS c (id, hash, start, last_due, used, records, paused, finished, rest, old_hash, old_due, old_used, old_records))";
+    const EachRow note = [&](Row& row) { won.push_back(row.get<JobId>()); };
+    // As one opaque test, so that the planner joins by id whatever it believes of the other columns.
+    connection_.run_on(fmt::format(R"({} JOIN sched_jobs AS j USING (id)
+      WHERE p.id = c.id AND (p.owner = $14 AND j.retired IS NULL AND j.timing = c.hash AND j.generation = p.generation
+        AND p.hash = old_hash AND p.last_due = old_due AND p.used = old_used AND p.records = old_records) IS TRUE
       RETURNING p.id)",
-                       rows, {node_.lease}, [&](Row& row) { won.push_back(row.get<JobId>()); });
+                                   update),
+                       claims, {node_.lease}, note);
+    // The lock on sched_plan keeps a retired row as it is.
+    connection_.run_on(fmt::format(R"(WITH won AS ({} JOIN sched_rows AS j USING (id)
+        WHERE p.id = c.id AND (j.free AND j.retired IS NOT NULL AND j.timing = c.hash AND j.hash = old_hash
+          AND j.last_due = old_due AND j.used = old_used AND j.records = old_records) IS TRUE
+        RETURNING p.id, p.last_due)
+      UPDATE sched_jobs AS j SET unsettled = last_due < retired FROM won WHERE j.id = won.id RETURNING j.id)",
+                                   update),
+                       settlements, {}, note);
   });
   std::ranges::sort(won);
   for (const Change& change : changes) {
     if (!std::ranges::binary_search(won, change.id)) {
       update_.lost.push_back(change.id);
-    } else if (std::ranges::binary_search(restarted_, change.id)) {
+    } else if (std::ranges::binary_search(restarted_, change.id) || !reread_.empty()) {
       const auto row = std::ranges::find(update_.adopted, change.id, &JobRow::id);
       if (row != update_.adopted.end()) row->progress = change.progress;
     }
@@ -79,9 +104,9 @@ void Transaction::apply_changes(const std::vector<Change>& changes) {
 }
 
 void Transaction::write_records(const Batch& batch) {
-  std::vector<Writing> writings;
+  std::vector<RecordWrite> writes;
   const auto write = [&](JobId id, const RunRecord& record) {
-    writings.push_back(
+    writes.push_back(
         {id, &record, record.result.outcome == Outcome::running ? std::optional(node_.lease) : std::nullopt});
   };
   for (const Change& change : batch.changes) {
@@ -93,7 +118,7 @@ void Transaction::write_records(const Batch& batch) {
     const JobId id = holdings_[record.job_id].live ? record.job_id : id_of(connection_, record.job);
     if (id != JobId{} && (record.job_id == id || record.job_id == JobId{})) write(id, record);
   }
-  write_history(connection_, std::move(writings), node_.name);
+  write_history(connection_, std::move(writes), node_.name);
 }
 
 void Transaction::release(const std::vector<JobId>& ids) {
@@ -194,14 +219,15 @@ void Transaction::hand_over(std::span<const JobId> ids) {
     holdings_.edit(job.id, [&](Holding& holding) { holding.owned = holding.generation = generation; });
     const Progress& progress = job.progress;
     rows.add({job.id, generation, progress.hash, progress.start, progress.last_due, pack(progress.used),
-              progress.paused, progress.finished});
+              progress.paused, progress.finished, pack(progress)});
     job.owner = node_.name;
     update_.adopted.push_back(std::move(job));
   });
   connection_.run_on(R"(
-    UPDATE sched_progress AS p SET owner = $9, generation = new.generation, hash = new.hash, start = new.start,
-      last_due = new.last_due, used = new.used, paused = new.paused, finished = new.finished
-    FROM unnest($1, $2, $3, $4, $5, $6, $7, $8) AS new (id, generation, hash, start, last_due, used, paused, finished)
+    UPDATE sched_progress AS p SET owner = $10, generation = new.generation, hash = new.hash, start = new.start,
+      last_due = new.last_due, used = new.used, paused = new.paused, finished = new.finished, rest = new.rest
+    FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9)
+      AS new (id, generation, hash, start, last_due, used, paused, finished, rest)
     WHERE p.id = new.id)",
                      rows, {node_.lease});
 }
@@ -212,17 +238,23 @@ void Transaction::report_interrupted() {
     if (row.progress.records != 0) jobs.push_back(row.id);
   }
   if (jobs.empty()) return;
-  update_.interrupted = select_records(
-      connection_,
-      "r.outcome = 4 AND r.lease = 0 AND j.id = ANY($1) ORDER BY j.id, r.number FOR UPDATE OF r SKIP LOCKED",
-      {Column::of(jobs)}, true);
-  Columns slots;
-  for (const RunRecord& record : update_.interrupted) slots.add({run_slot(record.job_id, record.number)});
-  connection_.run_on("UPDATE sched_runs SET lease = NULL WHERE id = ANY($1)", slots);
+  for (const std::string_view table : {older_table, ring_table}) {
+    Columns told;
+    for (RunRecord& record : select_records(
+             connection_, {table},
+             "r.outcome = 4 AND r.lease = 0 AND j.id = ANY($1) ORDER BY j.id, r.number FOR UPDATE OF r SKIP LOCKED",
+             {Column::of(jobs)})) {
+      told.add({run_slot(record.job_id, record.number)});
+      update_.interrupted.push_back(std::move(record));
+    }
+    connection_.run_on(fmt::format("UPDATE {} SET lease = NULL WHERE outcome = 4 AND id = ANY($1)", table), told);
+  }
 }
 
 void Transaction::look_around() {
   update_.revoked.assign(holdings_.revoked().begin(), holdings_.revoked().end());
+  std::ranges::copy_if(update_.revoked, std::back_inserter(update_.retired),
+                       [&](JobId id) { return !holdings_[id].live; });
   // An edited job that has not yet been moved to its new rule may have runs to come.
   update_.all_finished = connection_.number(R"(
     SELECT NOT EXISTS (SELECT FROM sched_progress AS p, LATERAL (SELECT * FROM sched_jobs WHERE id = p.id OFFSET 0) AS j
@@ -242,6 +274,14 @@ void Transaction::look_around() {
     SELECT * FROM taken ORDER BY id)",
                   {node_.lease, Column::of(update_.revoked)},
                   [&](Row& row) { update_.letters.push_back({row.get(), unpack<runtime::Command>(row.bytes())}); });
+}
+
+void Transaction::report_stranded() {
+  const std::vector<std::string> names = node_.willing ? std::vector<std::string>{} : select_stranded(connection_);
+  if (std::exchange(node_.stranded, names.size()) >= names.size()) return;
+  warning_ =
+      fmt::format("no node can run '{}'{}: none that is up has the latest plan; start one, or reload this node's plan",
+                  names.front(), names.size() > 1 ? fmt::format(" and {} more", names.size() - 1) : "");
 }
 
 /// Renews the lease, and tells the others what bears on their shares.

@@ -3,7 +3,7 @@
 
 #include <map>
 
-#include "postgres/history.hpp"
+#include "postgres/admission.hpp"
 #include "postgres/ownership_cache.hpp"
 #include "sql/tables.hpp"
 
@@ -14,7 +14,10 @@ struct Node {
   std::string name;
   Duration lease_length{};
   std::int64_t lease = 0;
-  Tidying tidying;
+  Pruner pruner;
+  bool zone_admitted = false;
+  std::int64_t plan = -1;    ///< `replaced` of sched_plan, when this node's plan was admitted.
+  std::size_t stranded = 0;  ///< How many jobs the log last said that no node can run.
   bool leaving = false;
   // As the other nodes last saw it.
   std::int64_t jobs = -1;
@@ -25,12 +28,14 @@ struct Node {
 /// Does everything between BEGIN and COMMIT.
 class Transaction {
  public:
-  Transaction(Connection& connection, Node& node, OwnershipCache& holdings)
-      : connection_(connection), node_(node), holdings_(holdings) {}
+  Transaction(Connection& connection, Node& node, OwnershipCache& holdings, const Options& options)
+      : connection_(connection), node_(node), holdings_(holdings), options_(options) {}
 
   Update apply(const Batch& batch);
   /// Whether this node would find something new if it renewed now.
   [[nodiscard]] bool has_news_for_itself() const { return own_news_; }
+  /// For the log, once it is committed.
+  [[nodiscard]] const std::optional<std::string>& warning() const { return warning_; }
 
  private:
   /// A row, and the lease that was seen to own it.
@@ -41,10 +46,12 @@ class Transaction {
     std::int64_t generation = 0;
     bool born = false;
     bool changed = false;
+    bool pauses = false;
   };
 
   // definitions.cpp: sched_jobs.
   void begin_edit();
+  void admit(const Batch& batch);
   void take_offers(const Batch& batch);
   std::vector<JobId> take_chunk(std::span<const Offer* const> offers);
   void save_drafts(const std::map<std::string, Draft>& drafts);
@@ -64,17 +71,23 @@ class Transaction {
   void hand_over(std::span<const JobId> ids);
   void report_interrupted();
   void look_around();
+  void report_stranded();
   void publish(const Batch& batch);
 
   Connection& connection_;
   Node& node_;
   OwnershipCache& holdings_;
+  const Options& options_;
   const std::chrono::steady_clock::time_point begun_ = std::chrono::steady_clock::now();
   Update update_;
   RowReader reader_;
   std::int64_t revision_ = 0;  ///< Of this transaction, once it edits.
   std::int64_t last_job_ = 0;
+  std::int64_t plan_ = 0;
   Instant now_;
+  Instant retired_at_;
+  std::vector<JobId> reread_;
+  std::optional<std::string> warning_;
   std::vector<JobId> restarted_;  ///< And the added jobs that were offered.
   bool news_ = false;
   bool own_news_ = false;

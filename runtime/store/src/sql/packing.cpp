@@ -3,8 +3,6 @@
 #include <concepts>
 #include <type_traits>
 
-#include "sched/runtime/store.hpp"
-
 namespace sched::store {
 namespace {
 
@@ -17,16 +15,26 @@ void fields(auto& each, Is<runtime::StepRecord> auto& step) {
 }
 void fields(auto& each, Is<AddedJob> auto& job) { each(job.text, job.zone, job.folder, job.params); }
 void fields(auto& each, Is<std::pair<std::string, std::string>> auto& pair) { each(pair.first, pair.second); }
-void fields(auto& each, Is<runtime::Command> auto& order) {
-  each(order.kind, order.job, order.added, order.replace, order.wait);
+void fields(auto& each, Is<runtime::Command> auto& command) {
+  each(command.kind, command.job, command.added, command.replace, command.wait, command.from_job);
 }
+void fields(auto& each, Is<runtime::QuarterCounts::Series> auto& series) {
+  each(series.first, series.step, series.length, series.count);
+}
+void fields(auto& each, Is<runtime::QuarterCounts> auto& counts) { each(counts.series); }
+void fields(auto& each, Is<LoggedCount> auto& count) { each(count.job, count.outcome, count.series); }
+void fields(auto& each, Is<runtime::QueuedRun> auto& run) { each(run.due, run.cause, run.rule); }
+void fields(auto& each, Is<runtime::Progress> auto& progress) { each(progress.queued, progress.action); }
+void fields(auto& each, Is<runtime::Timing> auto& timing) {
+  each(timing.schedule.rules, timing.schedule.zone, timing.schedule.sets, timing.jitter, timing.hash, timing.language);
+}
+void fields(auto& each, Is<runtime::Epoch> auto& epoch) { each(epoch.timing, epoch.until, epoch.retired); }
 void fields(auto& each, Is<Report> auto& report) {
   each(report.severity, report.file, report.line, report.column, report.width, report.source_line, report.message,
        report.hint, report.indent);
 }
-void fields(auto& each, Is<runtime::CommandResult> auto& receipt) {
-  each(receipt.status, receipt.message, receipt.reports, receipt.job, receipt.next, receipt.zone, receipt.run,
-       receipt.outcome);
+void fields(auto& each, Is<runtime::CommandResult> auto& result) {
+  each(result.status, result.message, result.reports, result.job, result.next, result.zone, result.run, result.outcome);
 }
 
 /// A number is groups of 7 bits, the lowest first; text, a list and an optional begin with their size.
@@ -46,6 +54,10 @@ struct Packer {
       bytes += value;
     } else if constexpr (requires { value.time_since_epoch(); }) {
       put(value.time_since_epoch().count());
+    } else if constexpr (std::same_as<Value, Duration>) {
+      put(value.count());
+    } else if constexpr (requires { typename Value::element_type; }) {
+      put(*value);
     } else if constexpr (requires { value.has_value(); }) {
       put(value.has_value());
       if (value) put(*value);
@@ -89,7 +101,9 @@ struct Unpacker {
     if constexpr (std::is_scalar_v<Value>) {
       value = static_cast<Value>(number());
       if constexpr (std::same_as<Value, runtime::Outcome>) {
-        if (value > runtime::Outcome::missed) fail();
+        if (static_cast<int>(value) >= runtime::outcome_count) fail();
+      } else if constexpr (std::same_as<Value, runtime::Cause>) {
+        if (static_cast<int>(value) >= runtime::cause_count) fail();
       }
     } else if constexpr (std::same_as<Value, std::string>) {
       const std::size_t length = size();
@@ -97,6 +111,12 @@ struct Unpacker {
       bytes.remove_prefix(length);
     } else if constexpr (requires { value.time_since_epoch(); }) {
       value = Value(typename Value::duration(static_cast<std::int64_t>(number())));
+    } else if constexpr (std::same_as<Value, Duration>) {
+      value = Duration(static_cast<std::int64_t>(number()));
+    } else if constexpr (requires { typename Value::element_type; }) {
+      auto made = std::make_shared<std::remove_const_t<typename Value::element_type>>();
+      get(*made);
+      value = std::move(made);
     } else if constexpr (requires { value.has_value(); }) {
       if (number() != 0) get(value.emplace());
     } else if constexpr (requires { value.size(); }) {
@@ -114,28 +134,41 @@ template <class Value>
 std::string pack(const Value& value) {
   if constexpr (requires { value.empty(); }) {
     if (value.empty()) return {};
+  } else if constexpr (std::same_as<Value, runtime::QuarterCounts>) {
+    if (value.series.empty()) return {};
   }
   Packer packer;
   packer.put(value);
+  // Its fields' defaults are zeros.
+  if (std::same_as<Value, runtime::Progress> && packer.bytes.find_first_not_of('\0') == std::string::npos) return {};
   return std::move(packer.bytes);
 }
 
 template <class Value>
-Value unpack(std::string_view bytes) {
-  Value value;
-  if (!bytes.empty()) Unpacker{bytes}.get(value);
+Value unpack(std::string_view bytes, Value value) {
+  Unpacker unpacker{bytes};
+  // What an earlier release wrote lacks the last fields.
+  const auto those_present = [&](auto&... parts) { ((unpacker.bytes.empty() ? void() : unpacker.get(parts)), ...); };
+  if constexpr (requires { value.size(); }) {
+    those_present(value);
+  } else {
+    fields(those_present, value);
+  }
   return value;
 }
 
-template std::string pack(const Usage&);
-template std::string pack(const std::vector<runtime::StepRecord>&);
-template std::string pack(const AddedJob&);
-template std::string pack(const runtime::Command&);
-template std::string pack(const runtime::CommandResult&);
-template Usage unpack(std::string_view);
-template std::vector<runtime::StepRecord> unpack(std::string_view);
-template AddedJob unpack(std::string_view);
-template runtime::Command unpack(std::string_view);
-template runtime::CommandResult unpack(std::string_view);
+#define SCHED_PACKED(Value)                \
+  template std::string pack(const Value&); \
+  template Value unpack(std::string_view, Value)
+SCHED_PACKED(Usage);
+SCHED_PACKED(AddedJob);
+SCHED_PACKED(PlanOrigins);
+SCHED_PACKED(runtime::Command);
+SCHED_PACKED(runtime::CommandResult);
+SCHED_PACKED(runtime::Progress);
+SCHED_PACKED(runtime::QuarterCounts);
+SCHED_PACKED(std::vector<LoggedCount>);
+SCHED_PACKED(std::vector<runtime::Epoch>);
+SCHED_PACKED(std::vector<runtime::StepRecord>);
 
 }  // namespace sched::store

@@ -7,16 +7,26 @@
 #include <string_view>
 #include <vector>
 
-#include "sched/runtime/command.hpp"
+#include "sched/runtime/store.hpp"
 
 namespace sched::store {
 
-/// For Usage, a list of StepRecord, AddedJob, Command and CommandResult.
+/// Occurrences of a record that has left the ring, on their way to sched_counts.
+struct LoggedCount {
+  runtime::JobId job{};
+  runtime::Outcome outcome{};
+  runtime::QuarterCounts::Series series;
+};
+
+/// Where a cluster's plan has been loaded from: pairs of a host and a path.
+using PlanOrigins = std::vector<std::pair<std::string, std::string>>;
+
+/// For the types that packing.cpp lists. Of a Progress, it holds the fields that have no column.
 template <class Value>
 [[nodiscard]] std::string pack(const Value& value);
 
-/// Throws StoreError if the bytes are not such a value.
+/// Throws StoreError if the bytes are not such a value. The fields that they lack are those of `value`.
 template <class Value>
-[[nodiscard]] Value unpack(std::string_view bytes);
+[[nodiscard]] Value unpack(std::string_view bytes, Value value = {});
 
 }  // namespace sched::store

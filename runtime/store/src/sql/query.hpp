@@ -6,6 +6,7 @@
 #include <functional>
 #include <initializer_list>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -56,6 +57,20 @@ using Values = std::initializer_list<Value>;
 
 [[nodiscard]] inline Value blob(std::string_view bytes) { return {Value::Type::bytes, bytes}; }
 
+/// Null if there are none.
+[[nodiscard]] inline Value blob_or_null(std::string_view bytes) {
+  Value value = blob(bytes);
+  value.null = bytes.empty();
+  return value;
+}
+
+/// `$1, $2, $3`
+[[nodiscard]] inline std::string parameters(std::size_t count) {
+  std::string list = "$1";
+  for (std::size_t number = 2; number <= count; ++number) list += ", $" + std::to_string(number);
+  return list;
+}
+
 /// A row of a result, read once from left to right.
 class Row {
  public:
@@ -88,6 +103,7 @@ class Row {
 };
 
 using EachRow = std::function<void(Row&)>;
+using AddRow = std::function<void(Values)>;
 
 /// A connection, for one thread at a time. Throws StoreError.
 class Session {
@@ -96,6 +112,18 @@ class Session {
 
   /// One statement, whose parameters are $1, $2 and so on.
   virtual void run(std::string_view sql, Values values = {}, const EachRow& each = {}) = 0;
+
+  /// A statement with `{}` in place of a list of rows, which `rows` adds.
+  virtual void run_rows(std::string_view sql, const std::function<void(const AddRow&)>& rows) = 0;
+  /// A statement with `{}` in place of a comparison with any of `ids`: `WHERE id {}`. `more` begin at $2.
+  virtual void run_for(std::string_view sql, std::span<const std::int64_t> ids, Values more = {},
+                       const EachRow& each = {}) = 0;
+  /// Several statements, with no parameters.
+  virtual void script(const std::string& sql) = 0;
+  /// All that `read` selects is as of one moment.
+  virtual void snapshot(const std::function<void()>& read) = 0;
+  /// Until the transaction ends. False if another writer has the lock on sched_counts.
+  [[nodiscard]] virtual bool try_lock_counts() { return true; }
 
   /// False once it has failed or been lost.
   [[nodiscard]] virtual bool usable() { return true; }

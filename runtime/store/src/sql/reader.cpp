@@ -1,161 +1,235 @@
 #include "sql/reader.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
-#include <array>
 #include <limits>
 
 #include "sched/text/names.hpp"
+#include "sql/packing.hpp"
 #include "sql/tables.hpp"
 
 namespace sched::store {
 namespace {
 
-/// Only such a record can stand for more than one occurrence.
-constexpr bool is_stretch(int outcome) { return outcome >= static_cast<int>(Outcome::skipped); }
+using runtime::has_run;
+using runtime::QuarterCounts;
 
-/// The index is by outcome and then due time, so the newest of all are among the newest of each outcome.
-std::string newest_of_all_jobs(std::string_view filter) {
-  std::string parts;
+std::vector<int> outcomes_of(const HistoryQuery& query) {
+  std::vector<int> outcomes;
   for (int outcome = 0; outcome < runtime::outcome_count; ++outcome) {
-    parts +=
-        fmt::format(R"({}SELECT * FROM (SELECT id, due FROM sched_runs WHERE outcome = {} AND {} {}
-                            ORDER BY due DESC, id DESC LIMIT $4) AS part)",
-                    outcome == 0 ? "" : " UNION ALL ", outcome, filter, is_stretch(outcome) ? "" : "AND due >= $1");
+    if (!query.failures || runtime::is_kept_apart(static_cast<Outcome>(outcome))) outcomes.push_back(outcome);
   }
-  return fmt::format("r.id IN (SELECT id FROM ({}) AS parts ORDER BY due DESC, id DESC LIMIT $4)", parts);
+  return outcomes;
 }
 
-/// One column for each outcome, from the index alone.
-std::string counts_of_span() {
-  std::string sql = "SELECT ";
-  for (int outcome = 0; outcome < runtime::outcome_count; ++outcome) {
-    sql += fmt::format(
-        "{}(SELECT {} FROM sched_runs WHERE outcome = {} AND due >= $1 AND due < $2)", outcome == 0 ? "" : ", ",
-        is_stretch(outcome) ? "CAST(sum(CASE count WHEN 0 THEN 1 ELSE count END) AS bigint)" : "count(*)", outcome);
+/// A condition on `table` AS r. Its parameters are the query's from, until, number and most, and any job's id.
+std::string newest_records(std::string_view table, const HistoryQuery& query) {
+  const std::string_view filter = "last_due >= $1 AND due <= $2 AND ($3 IS NULL OR number = $3)";
+  if (query.job) {
+    const std::string newest = fmt::format("{} AND outcome IN ({}) ORDER BY number DESC LIMIT $4", filter,
+                                           fmt::join(outcomes_of(query), ", "));
+    if (table == ring_table) {
+      return fmt::format("r.id IN (SELECT id FROM sched_runs WHERE id IN (SELECT base + $5 FROM sched_slots) AND {})",
+                         newest);
+    }
+    return fmt::format("r.{0} AND r.number IN (SELECT number FROM {1} WHERE {0} AND {2})", "id % 1000000000000 = $5",
+                       table, newest);
   }
-  return sql;
+  // The index is by outcome and then due time, so the newest of all are among the newest of each outcome.
+  std::vector<std::string> parts;
+  for (const int outcome : outcomes_of(query)) {
+    parts.push_back(
+        fmt::format("SELECT * FROM (SELECT outcome, due, id FROM {} WHERE outcome = {} AND {} {} ORDER BY due DESC, id "
+                    "DESC LIMIT $4) AS part",
+                    table, outcome, filter, has_run(static_cast<Outcome>(outcome)) ? "AND due >= $1" : ""));
+  }
+  const std::string_view key = table == ring_table ? "id" : "outcome, due, id";
+  return fmt::format("({}) IN (SELECT {} FROM ({}) AS parts ORDER BY due DESC, id DESC LIMIT $4)",
+                     table == ring_table ? "r.id" : "r.outcome, r.due, r.id", key, fmt::join(parts, " UNION ALL "));
 }
 
 }  // namespace
 
-bool SqlArchive::deserted_during(Session& session, const std::function<void()>& read) {
-  const bool before = deserted(session);
-  read();
-  return before && deserted(session);
+class SqlReader::Snapshot {
+ public:
+  Session& session;
+  std::int64_t version;
+
+  [[nodiscard]] JobId id(const std::string& name) const {
+    JobId found = id_of(session, name);
+    if (found != JobId{} || version > 1) return found;
+    // Version 1 folded fewer letters in its keys.
+    session.run("SELECT id, name FROM sched_jobs", {}, [&](Row& row) {
+      if (const auto id = row.get<JobId>(); same_name(row.bytes(), name)) found = id;
+    });
+    return found;
+  }
+
+  [[nodiscard]] std::vector<RunRecord> records(std::string_view table, const HistoryQuery& query) const {
+    if (table == older_table && version == 1) return {};
+    const RecordSource source{table, query.details, version};
+    const std::string condition = newest_records(table, query);
+    const Instant from = query.from.value_or(Instant::min());
+    const Instant until = query.until.value_or(Instant::max());
+    // Runs that are going are left out afterwards, unless they turn out to be interrupted.
+    const std::int64_t spare = query.failures ? session.number("SELECT count(*) FROM sched_runs WHERE outcome = 0") : 0;
+    const auto most =
+        static_cast<std::int64_t>(std::min<std::size_t>(query.most, std::numeric_limits<std::int32_t>::max())) + spare;
+    if (!query.job) return select_records(session, source, condition, {from, until, query.number, most});
+    return select_records(session, source, condition, {from, until, query.number, most, id(*query.job)});
+  }
+
+  /// From the index alone, but for the stretches that have counts of their own.
+  void count_ring(const std::vector<Instant>& bounds, runtime::SpanCounter& counter) const {
+    std::vector<std::string> columns;
+    for (const int outcome : outcomes_of({})) {
+      const bool single = has_run(static_cast<Outcome>(outcome));
+      columns.push_back(
+          fmt::format("(SELECT {} FROM sched_runs WHERE outcome = {} AND due >= $1 AND due < $2 {})",
+                      single ? "count(*)" : "CAST(sum(CASE count WHEN 0 THEN 1 ELSE count END) AS bigint)", outcome,
+                      single || version == 1 ? "" : "AND (count = 1 OR by_quarter IS NULL)"));
+    }
+    const std::string sql = fmt::format("SELECT {}", fmt::join(columns, ", "));
+    for (std::size_t span = 0; span + 1 < bounds.size(); ++span) {
+      session.run(sql, {bounds[span], bounds[span + 1]}, [&](Row& row) {
+        for (const int outcome : outcomes_of({}))
+          counter.add(static_cast<Outcome>(outcome), bounds[span], row.get<std::uint64_t>());
+      });
+    }
+    if (version == 1) return;
+    session.run(
+        "SELECT outcome, by_quarter FROM sched_runs WHERE by_quarter IS NOT NULL AND last_due >= $1 AND due < $2 AND "
+        "count <> 1",
+        {bounds.front(), bounds.back()}, adding_to(counter));
+  }
+
+  /// The records that have left the ring: of one job, or of all.
+  void count_older(const std::vector<Instant>& bounds, std::optional<JobId> job, runtime::SpanCounter& counter) const {
+    if (version == 1) return;
+    session.run(fmt::format("SELECT outcome, counts FROM sched_counts WHERE day BETWEEN $1 AND $2 AND {}",
+                            job ? "job = $3" : "$3 IS NULL"),
+                {day_number(bounds.front()), day_number(bounds.back()), job}, adding_to(counter));
+    session.run("SELECT counts FROM sched_count_log", {}, [&](Row& row) {
+      for (const LoggedCount& each : unpack<std::vector<LoggedCount>>(row.bytes())) {
+        if (each.job == job.value_or(each.job)) counter.add(each.outcome, QuarterCounts{{each.series}});
+      }
+    });
+    session.run("SELECT due FROM sched_older_runs WHERE outcome = 0 AND ($1 IS NULL OR id % 1000000000000 = $1)", {job},
+                [&](Row& row) { counter.add(Outcome::running, row.get<Instant>(), 1); });
+  }
+
+ private:
+  static EachRow adding_to(runtime::SpanCounter& counter) {
+    return [&counter](Row& row) {
+      const auto outcome = row.get<Outcome>();
+      counter.add(outcome, unpack<QuarterCounts>(row.bytes()));
+    };
+  }
+};
+
+bool SqlReader::with_snapshot(const std::function<void(Snapshot&)>& read) {
+  const auto session = sessions.borrow();
+  if (session == nullptr) return false;
+  const bool up = scheduler_up(*session);
+  session->snapshot([&] {
+    Snapshot snapshot{*session, version_of(*session)};
+    read(snapshot);
+  });
+  return !up && !scheduler_up(*session);
 }
 
-std::vector<JobRow> SqlArchive::jobs() {
+std::vector<JobRow> SqlReader::rows_where(std::string_view condition) {
   std::vector<JobRow> rows;
-  const auto sql = sessions.borrow();
-  if (sql == nullptr) return rows;
-  // In pages, so that no statement takes long.
-  constexpr std::size_t page = 50'000;
-  RowReader reader;
-  for (std::size_t full = 0; rows.size() == full; full += page) {
-    sql->run("SELECT * FROM sched_rows WHERE id > $1 AND retired IS NULL ORDER BY id LIMIT $2",
-             {rows.empty() ? JobId{} : rows.back().id, page}, [&](Row& row) { rows.push_back(reader.read(row)); });
-  }
+  with_snapshot([&](Snapshot& state) {
+    // In pages, so that no statement takes long.
+    constexpr std::size_t page = 50'000;
+    const std::string sql = fmt::format("id > $1 AND retired IS NULL AND {} ORDER BY id LIMIT $2", condition);
+    RowReader reader;
+    for (std::size_t full = 0; rows.size() == full; full += page) {
+      std::ranges::move(
+          reader.select(state.session, sql, {rows.empty() ? JobId{} : rows.back().id, page}, state.version),
+          std::back_inserter(rows));
+    }
+  });
   return rows;
 }
 
-std::optional<JobRow> SqlArchive::job(const std::string& name) {
+std::optional<JobRow> SqlReader::job(const std::string& name) {
   std::optional<JobRow> found;
-  if (const auto sql = sessions.borrow()) {
-    sql->run("SELECT * FROM sched_rows WHERE key = $1", {lower_case(name)},
-             [&](Row& row) { found = RowReader().read(row); });
-  }
+  with_snapshot([&](Snapshot& state) {
+    for (JobRow& row : RowReader().select(state.session, "id = $1", {state.id(name)}, state.version))
+      found = std::move(row);
+  });
   return found;
 }
 
-std::vector<RunRecord> SqlArchive::history(const HistoryQuery& query) {
-  const auto sql = sessions.borrow();
-  if (sql == nullptr) return {};
-  const std::string_view filter = "last_due >= $1 AND due <= $2 AND ($3 IS NULL OR number = $3)";
-  const Instant from = query.from.value_or(Instant::min());
-  const Instant until = query.until.value_or(Instant::max());
-  const std::size_t most = std::min<std::size_t>(query.most, std::numeric_limits<std::int64_t>::max());
+std::vector<RunRecord> SqlReader::history(const HistoryQuery& query) {
   std::vector<RunRecord> records;
-  const bool left = deserted_during(*sql, [&] {
-    if (query.job) {
-      const JobId id = id_of(*sql, *query.job);
-      const std::string newest = fmt::format(R"(
-      r.id IN (SELECT id FROM sched_runs WHERE {} AND id IN (SELECT base + $5 FROM sched_slots)
-               ORDER BY number DESC LIMIT $4))",
-                                             filter);
-      records = select_records(*sql, newest, {from, until, query.number, most, id}, query.details);
-    } else {
-      records = select_records(*sql, newest_of_all_jobs(filter), {from, until, query.number, most}, query.details);
-    }
+  const bool down = with_snapshot([&](Snapshot& state) {
+    records = state.records(ring_table, query);
+    if (query.job && records.size() >= query.most && !query.failures) return;
+    std::ranges::move(state.records(older_table, query), std::back_inserter(records));
   });
-  runtime::keep_newest(records, query);
   for (RunRecord& record : records) {
-    if (left && record.result.outcome == Outcome::running) interrupt(record);
+    if (down && record.result.outcome == Outcome::running) interrupt(record);
   }
+  if (query.failures)
+    std::erase_if(records, [](const RunRecord& record) { return !is_failure(record.result.outcome); });
+  runtime::keep_newest(records, query);
   return records;
 }
 
-std::vector<runtime::JobSummary> SqlArchive::summaries() {
-  std::vector<runtime::JobSummary> found;
-  const auto sql = sessions.borrow();
-  if (sql == nullptr) return found;
+std::vector<runtime::JobSummary> SqlReader::summaries() {
   struct Listed {
-    runtime::Standing standing;
+    runtime::LatestOutcomes latest;
     std::string job;
     std::optional<std::uint64_t> running;  ///< The number of its latest run that has not ended.
   };
   std::vector<Listed> listed;
-  const bool left = deserted_during(*sql, [&] {
-    sql->run(R"(
-      SELECT s.last, s.last_run, s.last_success, j.name, busy.number
+  const bool down = with_snapshot([&](Snapshot& state) {
+    const bool old = state.version == 1;
+    state.session.run(fmt::format(R"(
+      SELECT {}, last_success, j.name, busy.number
       FROM sched_jobs AS j LEFT JOIN sched_standings AS s ON s.job = j.id
-        LEFT JOIN (SELECT id % 1000000000000 AS job, max(number) AS number FROM sched_runs WHERE outcome = 0 GROUP BY 1)
-          AS busy ON busy.job = j.id
+        LEFT JOIN (SELECT id % 1000000000000 AS job, max(number) AS number
+                   FROM (SELECT id, number FROM sched_runs WHERE outcome = 0 {}) AS runs GROUP BY 1) AS busy ON busy.job = j.id
       WHERE s.job IS NOT NULL OR busy.job IS NOT NULL ORDER BY j.id)",
-             {}, [&](Row& row) {
-               listed.push_back({{row.get<std::uint64_t>(), row.get<std::uint64_t>(), row.maybe<Timestamp>()},
-                                 row.text(),
-                                 row.maybe<std::uint64_t>()});
-             });
+                                  old ? "last / 8, last % 8, last_run / 8, last_run % 8"
+                                      : "last_number, last_outcome, run_number, run_outcome",
+                                  old ? "" : "UNION ALL SELECT id, number FROM sched_older_runs WHERE outcome = 0"),
+                      {}, [&](Row& row) {
+                        listed.push_back({{{row.get<std::uint64_t>(), row.get<Outcome>()},
+                                           {row.get<std::uint64_t>(), row.get<Outcome>()},
+                                           row.maybe<Timestamp>()},
+                                          row.text(),
+                                          row.maybe<std::uint64_t>()});
+                      });
   });
+  std::vector<runtime::JobSummary> found;
   found.reserve(listed.size());
-  for (auto& [standing, job, running] : listed) {
-    if (running && left) standing.note({.number = *running, .result = {.outcome = Outcome::interrupted}});
-    found.push_back(standing.summary(std::move(job), running && !left));
+  for (auto& [latest, job, running] : listed) {
+    if (running && down) latest.note({.number = *running, .result = {.outcome = Outcome::interrupted}});
+    found.push_back(latest.summary(std::move(job), running && !down));
   }
   return found;
 }
 
-std::vector<runtime::Tally> SqlArchive::tally(const std::vector<Instant>& bounds,
-                                              const std::optional<std::string>& job) {
-  if (job) {
-    runtime::Tallies tallies(bounds);
-    for (const RunRecord& record : history({.job = job, .most = runtime::kept_runs})) tallies.note(record);
-    return tallies.list();
-  }
-  std::vector<runtime::Tally> found;
-  const auto sql = sessions.borrow();
-  if (sql == nullptr || bounds.empty()) return found;
-  const std::string statement = counts_of_span();
-  std::vector<std::array<std::uint64_t, runtime::outcome_count>> counts(bounds.size() - 1);
-  const bool left = deserted_during(*sql, [&] {
-    for (std::size_t span = 0; span < counts.size(); ++span) {
-      sql->run(statement, {bounds[span], bounds[span + 1]}, [&](Row& row) {
-        for (std::uint64_t& count : counts[span]) count = row.get<std::uint64_t>();
-      });
-    }
+std::vector<runtime::SpanCount> SqlReader::tally(const std::vector<Instant>& bounds,
+                                                 const std::optional<std::string>& job) {
+  if (bounds.empty()) return {};
+  runtime::SpanCounter counter(bounds);
+  const bool down = with_snapshot([&](Snapshot& state) {
+    state.count_older(bounds, job ? std::optional(state.id(*job)) : std::nullopt, counter);
+    if (!job) return state.count_ring(bounds, counter);
+    const HistoryQuery query{.job = job, .from = bounds.front(), .until = bounds.back(), .most = runtime::kept_runs};
+    for (const RunRecord& record : state.records(ring_table, query)) counter.add(record);
   });
-  for (std::size_t span = 0; span < counts.size(); ++span) {
-    const auto count = [&](Outcome outcome) -> std::uint64_t& {
-      return counts[span][static_cast<std::size_t>(outcome)];
-    };
-    if (left) count(Outcome::interrupted) += std::exchange(count(Outcome::running), 0);
-    for (int number = 0; number < runtime::outcome_count; ++number) {
-      const auto outcome = static_cast<Outcome>(number);
-      if (count(outcome) != 0) found.push_back({span, outcome, count(outcome)});
-    }
+  runtime::SpanCounter shown(bounds);
+  for (const auto& [span, outcome, count] : counter.list()) {
+    shown.add(down && outcome == Outcome::running ? Outcome::interrupted : outcome, bounds[span], count);
   }
-  return found;
+  return shown.list();
 }
 
 }  // namespace sched::store

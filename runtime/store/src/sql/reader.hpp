@@ -1,4 +1,4 @@
-// Reads the tables that both databases have.
+// Reads the tables that both databases have, in any version up to this release's.
 #pragma once
 
 #include "sql/session_pool.hpp"
@@ -6,25 +6,31 @@
 namespace sched::store {
 
 /// While no scheduler is up, the runs that the last one left `running` are given as the next one will record them.
-class SqlArchive : public runtime::StoreReader {
+class SqlReader : public runtime::StoreReader {
  public:
-  std::vector<JobRow> jobs() final;
+  std::vector<JobRow> jobs() final { return rows_where("true"); }
+  std::vector<JobRow> paused_jobs() final { return rows_where("paused"); }
   std::optional<JobRow> job(const std::string& name) final;
   std::vector<RunRecord> history(const HistoryQuery& query) final;
   std::vector<runtime::JobSummary> summaries() final;
-  std::vector<runtime::Tally> tally(const std::vector<Instant>& bounds, const std::optional<std::string>& job) final;
+  std::vector<runtime::SpanCount> tally(const std::vector<Instant>& bounds,
+                                        const std::optional<std::string>& job) final;
 
  protected:
   /// A new connection, or null while there is no state. Called on any thread.
   [[nodiscard]] virtual std::unique_ptr<Session> connect() = 0;
-  /// Whether no scheduler holds the state.
-  [[nodiscard]] virtual bool deserted(Session& session) = 0;
+  /// Asked at each read, since a scheduler may migrate the state.
+  [[nodiscard]] virtual std::int64_t version_of(Session& session) = 0;
+  [[nodiscard]] virtual bool scheduler_up(Session& session) = 0;
 
   SessionPool sessions{[this] { return connect(); }};
 
  private:
-  /// Calls `read`, and returns whether no scheduler was up before or after: one may start or end meanwhile.
-  bool deserted_during(Session& session, const std::function<void()>& read);
+  class Snapshot;
+
+  /// Calls `read` if there is state. Returns whether no scheduler was up before or after.
+  bool with_snapshot(const std::function<void(Snapshot&)>& read);
+  std::vector<JobRow> rows_where(std::string_view condition);
 };
 
 }  // namespace sched::store

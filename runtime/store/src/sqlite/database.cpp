@@ -71,11 +71,29 @@ sqlite3_stmt* Database::prepared(std::string_view sql) {
   return statement;
 }
 
-void Database::run(std::string_view sql, Values values, const EachRow& each) {
-  sqlite3_stmt* const statement = prepared(sql);
+void Database::run(std::string_view sql, Values values, const EachRow& each) { step(prepared(sql), 1, values, each); }
+
+void Database::run_rows(std::string_view sql, const std::function<void(const AddRow&)>& rows) {
+  sqlite3_stmt* statement = nullptr;
+  rows([&](Values row) {
+    if (statement == nullptr)
+      statement = prepared(fmt::format(fmt::runtime(sql), "VALUES (" + parameters(row.size()) + ')'));
+    step(statement, 1, row, {});
+  });
+}
+
+void Database::run_for(std::string_view sql, std::span<const std::int64_t> ids, Values more, const EachRow& each) {
+  if (ids.empty()) return;
+  sqlite3_stmt* const statement = prepared(fmt::format(fmt::runtime(sql), "= $1"));
+  for (const std::int64_t id : ids) {
+    check(bind_value(statement, 1, id));
+    step(statement, 2, more, each);
+  }
+}
+
+void Database::step(sqlite3_stmt* statement, int first, Values values, const EachRow& each) {
   const std::unique_ptr<sqlite3_stmt, decltype(Libsqlite::reset)> reset(statement, lib().reset);
-  int index = 0;
-  for (const Value& value : values) check(bind_value(statement, ++index, value));
+  for (const Value& value : values) check(bind_value(statement, first++, value));
   int code = SQLITE_OK;
   while ((code = lib().step(statement)) == SQLITE_ROW) {
     StatementRow row(statement);
@@ -88,8 +106,8 @@ void Database::script(const std::string& sql) {
   check(lib().exec(connection_.get(), sql.c_str(), nullptr, nullptr, nullptr));
 }
 
-void Database::transaction(const std::function<void()>& work) {
-  run("BEGIN IMMEDIATE");
+void Database::transaction(const std::function<void()>& work, std::string_view begin) {
+  run(begin);
   try {
     work();
     run("COMMIT");

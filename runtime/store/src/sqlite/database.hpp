@@ -18,10 +18,13 @@ class Database final : public Session {
   explicit Database(std::filesystem::path path);
 
   void run(std::string_view sql, Values values = {}, const EachRow& each = {}) override;
-  /// Several statements, with no parameters.
-  void script(const std::string& sql);
+  void run_rows(std::string_view sql, const std::function<void(const AddRow&)>& rows) override;
+  void run_for(std::string_view sql, std::span<const std::int64_t> ids, Values more = {},
+               const EachRow& each = {}) override;
+  void script(const std::string& sql) override;
+  void snapshot(const std::function<void()>& read) override { transaction(read, "BEGIN"); }
   /// Commits what `work` does, or nothing if it throws.
-  void transaction(const std::function<void()>& work);
+  void transaction(const std::function<void()>& work, std::string_view begin = "BEGIN IMMEDIATE");
   /// Lets closing move the write-ahead log into the file.
   void keep_log_short();
 
@@ -36,6 +39,8 @@ class Database final : public Session {
   };
 
   sqlite3_stmt* prepared(std::string_view sql);
+  /// Binds `values` from parameter `first` on, and runs it to its end.
+  void step(sqlite3_stmt* statement, int first, Values values, const EachRow& each);
   void check(int code) const;
 
   std::filesystem::path path_;

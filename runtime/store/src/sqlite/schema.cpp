@@ -2,18 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <array>
-
-#include "sql/tables.hpp"
-
 namespace sched::store::sqlite {
 namespace {
 
 /// "schd", in the file's header.
 constexpr std::int64_t application_id = 0x73636864;
 
-/// Entry i takes version i to i + 1. A released entry is never edited. An archive reads an older file as it is.
-constexpr std::array migrations{R"(
+constexpr const char* version_1 = R"(
 CREATE TABLE sched_timings (
   hash INTEGER PRIMARY KEY, rules TEXT NOT NULL, zone TEXT NOT NULL, sets TEXT NOT NULL, jitter INTEGER NOT NULL);
 
@@ -37,16 +32,18 @@ CREATE TABLE sched_standings (
 CREATE VIEW sched_slots AS
   WITH RECURSIVE slots (slot) AS (SELECT 0 UNION ALL SELECT slot + 1 FROM slots WHERE slot < 999)
   SELECT slot * 1000000000000 AS base FROM slots;
+)";
 
+/// Made again by each migration.
+constexpr const char* rows_view = R"(
 CREATE VIEW sched_rows AS
-  SELECT id, key, name, added, since, retired, j.hash, start, last_due, used, records, paused, finished, '' AS owner,
-    timing, rules, zone, sets, jitter
-  FROM sched_jobs AS j LEFT JOIN sched_timings AS t ON t.hash = j.timing;
-)"};
+  SELECT id, name, added, since, retired, j.hash, start, last_due, used, records, paused, finished, rest, '' AS owner,
+    epochs, timing, rules, zone, sets, jitter, language, key
+  FROM sched_jobs AS j LEFT JOIN sched_timings AS t ON t.hash = j.timing)";
 
 }  // namespace
 
-std::size_t schema_version(Database& database) {
+std::int64_t schema_version(Database& database) {
   std::int64_t application = 0;
   std::int64_t version = 0;
   bool empty = false;
@@ -64,8 +61,8 @@ std::size_t schema_version(Database& database) {
     throw StoreError(StoreError::Kind::lasting,
                      fmt::format("{} is not sched's state: it is another program's database", file));
   }
-  if (version > std::ssize(migrations)) throw newer_state(file, version, migrations.size());
-  return static_cast<std::size_t>(version);
+  check_version(file, version);
+  return version;
 }
 
 void check_integrity(Database& database) {
@@ -79,13 +76,18 @@ void check_integrity(Database& database) {
   });
 }
 
-void migrate(Database& database) {
-  const std::size_t version = schema_version(database);
-  if (version == migrations.size()) return;
+void migrate(Database& database, const Warn& warn) {
+  const std::int64_t version = schema_version(database);
+  if (version == state_version) return;
   database.transaction([&] {
-    for (std::size_t step = version; step < migrations.size(); ++step) database.script(migrations[step]);
-    database.script(
-        fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id, migrations.size()));
+    if (version < 1) database.script(version_1);
+    database.script("DROP VIEW IF EXISTS sched_rows");
+    if (version < 2) {
+      database.script("ALTER TABLE sched_jobs ADD rest BLOB; ALTER TABLE sched_runs ADD lease INTEGER");
+      migrate_to_version_2(database, warn);
+    }
+    database.script(rows_view);
+    database.script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id, state_version));
   });
 }
 

@@ -4,12 +4,12 @@
 #include <filesystem>
 #include <memory>
 
-#include "sched/runtime/store_reader.hpp"
+#include "sched/store/open.hpp"
 
 namespace sched::store::sqlite {
 
-[[nodiscard]] std::unique_ptr<runtime::Store> open_store(const std::filesystem::path& path);
+[[nodiscard]] std::unique_ptr<runtime::Store> open_store(const std::filesystem::path& path, const Options& options);
 /// Null if the file holds no state yet.
-[[nodiscard]] std::unique_ptr<runtime::StoreReader> open_archive(const std::filesystem::path& path);
+[[nodiscard]] std::unique_ptr<runtime::StoreReader> open_reader(const std::filesystem::path& path);
 
 }  // namespace sched::store::sqlite

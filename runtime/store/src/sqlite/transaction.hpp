@@ -13,7 +13,7 @@ namespace sched::store::sqlite {
 /// What the store knows beside the file. A batch works on a copy, which counts once it is committed.
 struct Memory {
   runtime::SoleOwnership ownership;
-  Tidying tidying;
+  Pruner pruner;
   /// The runs that an earlier scheduler left, until their rows are adopted.
   std::shared_ptr<const std::multimap<JobId, RunRecord>> interrupted;
   std::set<JobId> reported;

@@ -1,6 +1,8 @@
 // Opens state by its location: `:memory:`, the path of an SQLite file, or a postgresql:// (or postgres://) URL.
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -9,12 +11,32 @@
 
 namespace sched::store {
 
+/// Adds to the scheduler's log. Called on any thread.
+using Warn = std::function<void(std::string_view)>;
+
+struct Options {
+  Warn warn = [](std::string_view) {};
+
+  // The rest is for a cluster. Its first commit fails for good if the schema holds another plan or zone.
+  std::string plan;           ///< The paths that the plan is read from, as one text. Empty if it has none.
+  bool replace_plan = false;  ///< The plan, and a zone that was chosen, take the place of the cluster's.
+  std::string zone;           ///< Of the rules that name none.
+  bool zone_chosen = false;   ///< It was asked for, so it becomes the cluster's if no other node is up.
+};
+
 /// For a scheduler. A file is created with its folders if need be, migrated, and locked until the store is destroyed.
 /// A database is first reached by the first commit, which can be repeated until it is there. Throws StoreError.
-[[nodiscard]] std::unique_ptr<runtime::Store> open(const std::string& location);
+[[nodiscard]] std::unique_ptr<runtime::Store> open(const std::string& location, const Options& options = {});
 
 /// For reading, whether or not a scheduler is up. It creates and changes no state. Null for `:memory:` and for a file
 /// that holds no state yet; a schema that holds none yet reads as empty. Throws StoreError.
-[[nodiscard]] std::unique_ptr<runtime::StoreReader> open_archive(const std::string& location);
+[[nodiscard]] std::unique_ptr<runtime::StoreReader> open_reader(const std::string& location);
+
+/// The zone for rules that name none: the cluster's, and `own` if it is the first to be proposed. Also `own` for any
+/// other state, and for a database that cannot be reached now.
+[[nodiscard]] std::string agree_on_zone(const std::string& location, const std::string& own);
+
+/// Ends the lease of a node that has died with all its runs, so that others take its jobs at once. Throws StoreError.
+void end_lease(const std::string& location, std::int64_t id);
 
 }  // namespace sched::store

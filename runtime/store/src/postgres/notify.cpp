@@ -1,4 +1,4 @@
-#include "postgres/news.hpp"
+#include "postgres/notify.hpp"
 
 #include <fmt/format.h>
 

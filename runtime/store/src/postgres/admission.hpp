@@ -1,0 +1,27 @@
+// A schema holds one plan and has one default zone. A node that brings another is not admitted.
+#pragma once
+
+#include "postgres/connection.hpp"
+#include "postgres/ownership_cache.hpp"
+#include "sched/store/open.hpp"
+
+namespace sched::store::postgres {
+
+/// The connection is still usable, with its transaction open.
+class NotAdmitted : public StoreError {
+ public:
+  explicit NotAdmitted(const std::string& message) : StoreError(Kind::lasting, message) {}
+};
+
+/// Makes `options.zone` the cluster's if the options allow that. Returns the cluster's. `lease` is the caller's, or 0.
+[[nodiscard]] std::string propose_zone(Connection& connection, const Options& options, std::int64_t lease);
+
+/// Throws NotAdmitted unless the cluster's zone is, or becomes, the node's.
+void admit_zone(Connection& connection, const Options& options, std::int64_t lease);
+
+/// Throws NotAdmitted unless `offers` are a version of the plan that `rows` hold, or `replace` says that they take its
+/// place. sched_plan must be locked.
+void admit_plan(Connection& connection, const OwnershipCache& rows, std::span<const Offer> offers,
+                const std::string& path, bool replace);
+
+}  // namespace sched::store::postgres

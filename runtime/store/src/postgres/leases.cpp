@@ -1,0 +1,37 @@
+#include "postgres/leases.hpp"
+
+#include "postgres/notify.hpp"
+#include "sql/history.hpp"
+
+namespace sched::store::postgres {
+
+void end_leases(Connection& connection, std::int64_t also) {
+  if (connection.number("SELECT 1 FROM sched_nodes WHERE NOT ended AND (until < now() OR id = $1)", {also}) == 0)
+    return;
+
+  // The server's timeouts do not end a session that is stuck in writing to a frozen node. It holds that node's row.
+  connection.run(R"(
+    SELECT pg_terminate_backend(pid) FROM sched_nodes AS n JOIN pg_stat_activity ON backend_xid = n.xmax
+    WHERE NOT ended AND until < now() AND usename = current_user AND state_change < now() - interval '5 s')");
+
+  connection.script("BEGIN");
+  if (also != 0) connection.run("SELECT FROM sched_nodes WHERE id = $1 FOR UPDATE", {also});
+  std::vector<std::int64_t> leases;
+  connection.run(R"(
+    UPDATE sched_nodes SET ended = true WHERE id IN
+      (SELECT id FROM sched_nodes WHERE NOT ended AND (until < now() OR id = $1) FOR UPDATE SKIP LOCKED)
+    RETURNING id)",
+                 {also}, [&](Row& row) { leases.push_back(row.get()); });
+  if (!leases.empty()) {
+    interrupt_runs(connection, "AND r.lease = ANY($1) ORDER BY r.id FOR UPDATE OF r", {Column::of(leases)});
+    // An ended lease stays a while: its node may come back to ask whether its last batch went in.
+    connection.script(R"(
+      DELETE FROM sched_nodes WHERE id IN
+        (SELECT id FROM sched_nodes WHERE ended AND until < now() - interval '1 day' FOR UPDATE SKIP LOCKED))");
+    tell_nodes(connection);
+    tell_posters(connection);
+  }
+  connection.script("COMMIT");
+}
+
+}  // namespace sched::store::postgres

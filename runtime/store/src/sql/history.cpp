@@ -1,0 +1,290 @@
+#include "sql/history.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+
+#include "sql/packing.hpp"
+
+namespace sched::store {
+namespace {
+
+using runtime::QuarterCounts;
+
+/// The log is folded when it has so many batches, so that a job's row of counts is seldom rewritten.
+constexpr std::int64_t most_logged_batches = 128;
+
+template <class Enum>
+Enum read_enum(Row& row, int count) {
+  const std::int64_t number = row.get();
+  if (number < 0 || number >= count) {
+    throw StoreError(StoreError::Kind::lasting, "the state is damaged: a run has an unknown outcome or cause");
+  }
+  return static_cast<Enum>(number);
+}
+
+RunRecord read_record(Row& row) {
+  return {.job_id = row.get<JobId>(),
+          .job = row.text(),
+          .number = row.get<std::uint64_t>(),
+          .due = row.get<Instant>(),
+          .last_due = row.get<Instant>(),
+          .count = row.get<std::uint64_t>(),
+          .cause = read_enum<runtime::Cause>(row, runtime::cause_count),
+          .started = row.maybe<Timestamp>(),
+          .ended = row.maybe<Timestamp>(),
+          .result = {.outcome = read_enum<Outcome>(row, runtime::outcome_count),
+                     .exit = row.maybe<int>(),
+                     .attempt = row.get<std::uint32_t>(),
+                     .detail = row.text(),
+                     .output = row.text(),
+                     .steps = unpack<std::vector<runtime::StepRecord>>(row.bytes())},
+          .node = row.text(),
+          .by_quarter = unpack<QuarterCounts>(row.bytes())};
+}
+
+std::int64_t slot_of(const RecordWrite& write) { return run_slot(write.job, write.record->number); }
+
+class HistoryWriter {
+ public:
+  HistoryWriter(Session& session, const std::string& node) : session_(session), node_(node) {}
+
+  void write(std::vector<RecordWrite> writes) {
+    for (std::size_t place = 0; place < writes.size(); ++place) writes[place].place = place;
+    std::ranges::sort(
+        writes, {}, [](const RecordWrite& each) { return std::tuple(slot_of(each), each.record->number, each.place); });
+    // In rounds that write to each slot once.
+    for (std::vector<RecordWrite> rest = writes; !rest.empty();) {
+      std::vector<RecordWrite> round;
+      for (const RecordWrite& each : std::exchange(rest, {})) {
+        if (round.empty() || slot_of(round.back()) != slot_of(each)) {
+          round.push_back(each);
+        } else if (round.back().record->number == each.record->number) {
+          round.back() = each;
+        } else {
+          rest.push_back(each);
+        }
+      }
+      make_room(round);
+      insert(R"(INSERT INTO sched_runs {} ON CONFLICT (id) DO UPDATE SET number = excluded.number, due = excluded.due,
+        last_due = excluded.last_due, count = excluded.count, cause = excluded.cause, started = excluded.started,
+        ended = excluded.ended, outcome = excluded.outcome, exit = excluded.exit, attempt = excluded.attempt,
+        node = excluded.node, detail = excluded.detail, steps = excluded.steps, output = excluded.output,
+        lease = excluded.lease, by_quarter = excluded.by_quarter WHERE excluded.number >= sched_runs.number)",
+             round);
+    }
+    trim_failures();
+    write_latest_outcomes(writes);
+    log_counts();
+  }
+
+ private:
+  void insert(std::string_view sql, std::span<const RecordWrite> writes) {
+    session_.run_rows(sql, [&](const AddRow& add) {
+      for (const auto& [job, record, lease, place] : writes) {
+        const runtime::RunResult& result = record->result;
+        add({run_slot(job, record->number), record->number, record->due, record->last_due, record->count, record->cause,
+             record->started, record->ended, result.outcome, result.exit, result.attempt,
+             record->node.empty() ? node_ : record->node, result.detail, blob(pack(result.steps)), blob(result.output),
+             lease, blob_or_null(pack(record->by_quarter))});
+      }
+    });
+  }
+
+  /// Deals with the records that `round`, which is by slot, writes over, and with those of it that come too late.
+  void make_room(const std::vector<RecordWrite>& round) {
+    std::vector<std::int64_t> slots(round.size());
+    std::ranges::transform(round, slots.begin(), slot_of);
+    std::vector<std::int64_t> moving;
+    std::vector<RecordWrite> late;
+    RunRecord held;
+    session_.run_for("SELECT id, number, outcome, due, count, by_quarter FROM sched_runs WHERE id {}", slots, {},
+                     [&](Row& row) {
+                       const std::int64_t slot = row.get();
+                       const RecordWrite& write =
+                           round[static_cast<std::size_t>(std::ranges::lower_bound(slots, slot) - slots.begin())];
+                       held.number = row.get<std::uint64_t>();
+                       if (held.number > write.record->number) late.push_back(write);
+                       if (held.number >= write.record->number) return;
+                       held.result.outcome = read_enum<Outcome>(row, runtime::outcome_count);
+                       held.due = row.get<Instant>();
+                       held.count = row.get<std::uint64_t>();
+                       held.by_quarter = unpack<QuarterCounts>(row.bytes());
+                       count(write.job, held);
+                       if (is_kept_apart(held.result.outcome)) moving.push_back(slot);
+                     });
+    session_.run_for("INSERT INTO sched_older_runs SELECT * FROM sched_runs WHERE id {} ON CONFLICT DO NOTHING",
+                     moving);
+    for (const RecordWrite& write : late) end_older_run(write);
+  }
+
+  void end_older_run(const RecordWrite& write) {
+    if (session_.number(
+            "DELETE FROM sched_older_runs WHERE id % 1000000000000 = $1 AND number = $2 AND outcome = 0 RETURNING 1",
+            {write.job, write.record->number}) == 0) {
+      return;
+    }
+    count(write.job, *write.record);
+    if (is_kept_apart(write.record->result.outcome)) insert("INSERT INTO sched_older_runs {}", {&write, 1});
+  }
+
+  void count(JobId job, const RunRecord& record) {
+    const Outcome outcome = record.result.outcome;
+    if (outcome == Outcome::running) return;
+    if (is_failure(outcome)) failing_.push_back(static_cast<std::int64_t>(job));
+    for (const QuarterCounts::Series& series : record.by_quarter.series) counts_.push_back({job, outcome, series});
+    if (!record.by_quarter.series.empty()) return;
+    const auto quarter = std::chrono::floor<runtime::QuarterHours>(record.due);
+    counts_.push_back({job, outcome, {.first = quarter, .count = std::max<std::uint64_t>(record.count, 1)}});
+  }
+
+  void trim_failures() {
+    std::ranges::sort(failing_);
+    failing_.erase(std::ranges::unique(failing_).begin(), failing_.end());
+    std::vector<std::pair<JobId, std::int64_t>> limits;
+    session_.run_for(R"(
+      SELECT id, (SELECT number FROM sched_older_runs AS r WHERE r.id % 1000000000000 = j.id AND outcome <> 0
+                  ORDER BY number DESC LIMIT 1 OFFSET 100)
+      FROM sched_jobs AS j WHERE id {})",
+                     failing_, {}, [&](Row& row) { limits.push_back({row.get<JobId>(), row.get()}); });
+    session_.run_rows(R"(
+      WITH given (job, last) AS ({}) DELETE FROM sched_older_runs WHERE (id % 1000000000000, number) IN
+        (SELECT job, number FROM given JOIN sched_older_runs AS r ON r.id % 1000000000000 = job
+         WHERE number <= last AND outcome <> 0))",
+                      [&](const AddRow& add) {
+                        for (const auto& [job, last] : limits) {
+                          if (last != 0) add({job, last});
+                        }
+                      });
+  }
+
+  void write_latest_outcomes(std::vector<RecordWrite>& writes) {
+    std::erase_if(writes, [](const RecordWrite& each) { return each.record->result.outcome == Outcome::running; });
+    std::ranges::sort(writes, {}, [](const RecordWrite& each) { return std::pair(each.job, each.place); });
+    session_.run_rows(R"(
+      INSERT INTO sched_standings AS old (job, last_number, last_outcome, run_number, run_outcome, last_success) {}
+      ON CONFLICT (job) DO UPDATE SET
+        last_number = CASE WHEN excluded.last_number < old.last_number THEN old.last_number ELSE excluded.last_number END,
+        last_outcome = CASE WHEN excluded.last_number < old.last_number THEN old.last_outcome ELSE excluded.last_outcome END,
+        run_number = CASE WHEN excluded.run_number < old.run_number THEN old.run_number ELSE excluded.run_number END,
+        run_outcome = CASE WHEN excluded.run_number < old.run_number THEN old.run_outcome ELSE excluded.run_outcome END,
+        last_success = CASE WHEN old.last_success IS NULL OR excluded.last_success > old.last_success
+          THEN excluded.last_success ELSE old.last_success END)",
+                      [&](const AddRow& add) {
+                        for (auto next = writes.begin(); next != writes.end();) {
+                          const JobId job = next->job;
+                          runtime::LatestOutcomes latest;
+                          for (; next != writes.end() && next->job == job; ++next) latest.note(*next->record);
+                          add({job, latest.last.number, latest.last.outcome, latest.last_run.number,
+                               latest.last_run.outcome, latest.last_success});
+                        }
+                      });
+  }
+
+  void log_counts() {
+    if (counts_.empty()) return;
+    session_.run("INSERT INTO sched_count_log VALUES ($1)", {blob(pack(counts_))});
+    if (session_.number("SELECT count(*) FROM sched_count_log") >= most_logged_batches) fold_count_log(session_);
+  }
+
+  Session& session_;
+  const std::string& node_;
+  std::vector<LoggedCount> counts_;
+  std::vector<std::int64_t> failing_;  ///< The jobs that have one more failure kept apart.
+};
+
+}  // namespace
+
+std::vector<RunRecord> select_records(Session& session, const RecordSource& source, std::string_view condition,
+                                      Values values) {
+  std::vector<RunRecord> records;
+  session.run(fmt::format(R"(
+    SELECT j.id, j.name, r.number, r.due, r.last_due, r.count, r.cause, r.started, r.ended, r.outcome, r.exit,
+      r.attempt, r.detail, {}, r.node, {}
+    FROM {} AS r JOIN sched_jobs AS j ON j.id = r.id % 1000000000000 WHERE {})",
+                          source.details ? "r.output, r.steps" : "NULL, NULL",
+                          source.version > 1 ? "r.by_quarter" : "NULL", source.table, condition),
+              values, [&](Row& row) { records.push_back(read_record(row)); });
+  return records;
+}
+
+void interrupt(RunRecord& record) {
+  record.result.outcome = Outcome::interrupted;
+  record.result.detail = "the scheduler went away during the run";
+}
+
+void write_history(Session& session, std::vector<RecordWrite> writes, const std::string& node) {
+  if (!writes.empty()) HistoryWriter(session, node).write(std::move(writes));
+}
+
+std::vector<RunRecord> interrupt_runs(Session& session, std::string_view condition, Values values) {
+  std::vector<RunRecord> records;
+  for (const std::string_view table : {older_table, ring_table}) {
+    std::ranges::move(select_records(session, {table}, fmt::format("r.outcome = 0 {}", condition), values),
+                      std::back_inserter(records));
+  }
+  std::vector<RecordWrite> writes;
+  for (RunRecord& record : records) {
+    interrupt(record);
+    writes.push_back({record.job_id, &record, 0});
+  }
+  write_history(session, std::move(writes));
+  return records;
+}
+
+void fold_count_log(Session& session) {
+  if (!session.try_lock_counts()) return;
+  using Key = std::tuple<std::int64_t, std::int64_t, Outcome>;  // The day, the job and the outcome.
+  std::map<Key, QuarterCounts> days;
+  session.run("DELETE FROM sched_count_log RETURNING counts", {}, [&](Row& row) {
+    for (const auto& [job, outcome, series] : unpack<std::vector<LoggedCount>>(row.bytes())) {
+      for (std::uint32_t index = 0; index < series.length; ++index) {
+        days[{day_number(series.at(index)), static_cast<std::int64_t>(job), outcome}].add(series.at(index),
+                                                                                          series.count);
+      }
+    }
+  });
+  std::map<std::int64_t, std::vector<std::int64_t>> jobs_by_day;
+  for (const auto& [key, counts] : days) {
+    auto& jobs = jobs_by_day[std::get<0>(key)];
+    if (jobs.empty() || jobs.back() != std::get<1>(key)) jobs.push_back(std::get<1>(key));
+  }
+  for (const auto& [day, jobs] : jobs_by_day) {
+    session.run_for(
+        "SELECT day, job, outcome, counts FROM sched_counts WHERE job {} AND day = $2", jobs, {day}, [&](Row& row) {
+          const auto found = days.find({row.get(), row.get(), row.get<Outcome>()});
+          if (found == days.end()) return;
+          auto sum = unpack<QuarterCounts>(row.bytes());
+          found->second.for_each([&](runtime::Quarter quarter, std::uint64_t count) { sum.add(quarter, count); });
+          found->second = std::move(sum);
+        });
+  }
+  session.run_rows("INSERT INTO sched_counts {} ON CONFLICT (job, day, outcome) DO UPDATE SET counts = excluded.counts",
+                   [&](const AddRow& add) {
+                     for (const auto& [key, counts] : days)
+                       add({std::get<1>(key), std::get<0>(key), std::get<2>(key), blob(pack(counts))});
+                   });
+  for (const auto& [day, jobs] : jobs_by_day) {
+    session.run_for("DELETE FROM sched_counts WHERE job {} AND day < $2", jobs, {day - runtime::kept_counts.count()});
+  }
+}
+
+void drop_history(Session& session, std::span<const JobExtent> jobs) {
+  if (jobs.empty()) return;
+  std::vector<std::int64_t> ids;
+  std::vector<std::int64_t> slots;
+  for (const auto& [job, latest] : jobs) {
+    ids.push_back(static_cast<std::int64_t>(job));
+    for (std::uint64_t slot = 0; slot < std::min(latest + 1, runtime::kept_runs); ++slot)
+      slots.push_back(run_slot(job, slot));
+  }
+  fold_count_log(session);
+  session.run_for("DELETE FROM sched_runs WHERE id {}", slots);
+  session.run_for("DELETE FROM sched_older_runs WHERE id % 1000000000000 {}", ids);
+  session.run_for("DELETE FROM sched_counts WHERE job {}", ids);
+  session.run_for("DELETE FROM sched_standings WHERE job {}", ids);
+}
+
+}  // namespace sched::store
