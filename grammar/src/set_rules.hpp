@@ -24,9 +24,12 @@ struct open_window   : sor<seq<after_time, opt<opt<joint>, opt<is<T::but>>, befo
 
 // Weekly windows: `fri 18:00 - mon 06:00`, `6pm on friday to sunday`
 struct edge_weekday  : is<T::weekday> {};
-struct week_time     : sor<seq<edge_weekday, opt<is<T::at>>, edge_hour, not_at<is<T::dash>, edge_hour>>, seq<edge_hour, opt<is<T::on>>, edge_weekday>> {};
-struct weekly_window : seq<week_time, range_word, sor<week_time, seq<edge_weekday, not_at<is<T::date, T::month, T::the, T::ordinal>>>>> {};
-struct weekly_until  : seq<week_time, is<T::until>, sor<week_time, seq<edge_weekday, not_at<is<T::date, T::month, T::the, T::ordinal>>>>> {};
+struct day_and_time  : seq<edge_weekday, opt<is<T::at>>, edge_hour> {};
+struct time_and_day  : seq<edge_hour, opt<is<T::on>>, edge_weekday> {};
+struct closing_day   : seq<edge_weekday, not_at<is<T::date, T::month, T::the, T::ordinal>>> {};
+template <class To> struct week_edges : sor<seq<day_and_time, To, sor<day_and_time, closing_day>>, seq<time_and_day, To, time_and_day>> {};
+struct weekly_window : seq<at<week_edges<range_word>>, week_edges<range_word>> {};
+struct weekly_until  : seq<at<week_edges<is<T::until>>>, week_edges<is<T::until>>> {};
 
 // Ranks: `3rd`, `the last`, `2nd to last`, `first three`, `1st - 7th`
 struct ordinal       : is<T::ordinal, T::second> {};
