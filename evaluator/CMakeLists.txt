@@ -1,2 +1,2 @@
-sched_library(evaluator PUBLIC sched::ast Boost::headers PRIVATE fmt::fmt)
+sched_library(evaluator PUBLIC sched::ast PRIVATE fmt::fmt Boost::headers)
 add_subdirectory(explain)

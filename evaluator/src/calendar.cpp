@@ -7,19 +7,19 @@
 namespace sched {
 namespace {
 
-bool is_limited(const evaluation::Course& course) { return course.rule->slot != evaluation::CompiledRule::unlimited; }
+bool is_limited(const evaluation::BoundRule& bound) { return bound.slot != evaluation::BoundRule::unlimited; }
 
 /// For the runs in (after, until], given the usage at `after`. It counts in nominal instants.
-evaluation::Tally tally_of(const Timeline::Rules& rules, Instant after, Instant until, const Usage& used) {
+evaluation::InstantCounter counter_of(const Timeline::Rules& rules, Instant after, Instant until, const Usage& used) {
   after = rules.threshold(after);
   until = rules.threshold(until);
-  evaluation::Tally tally{after, until};
+  evaluation::InstantCounter counter{after, until};
   for (std::uint32_t rule = 0; rule < rules.size(); ++rule) {
-    const evaluation::Course& course = rules[rule];
-    const std::uint64_t left = Timeline::Rules::runs_left(course, used);
-    if (left != 0) tally.add(course, is_limited(course) ? evaluation::nth_or(course, after, left, until) : until);
+    const evaluation::BoundRule& bound = rules[rule];
+    const std::uint64_t left = Timeline::Rules::runs_left(bound, used);
+    if (left != 0) counter.add(bound, is_limited(bound) ? evaluation::nth_or(bound, after, left, until) : until);
   }
-  return tally;
+  return counter;
 }
 
 }  // namespace
@@ -32,9 +32,9 @@ MonthGrid::MonthGrid(std::chrono::year_month month, const Zone& zone) {
 std::vector<std::uint64_t> MonthGrid::count(const Timeline& timeline, Instant after, const Usage& used) const {
   const auto eve_of = [&](std::size_t day) { return std::max(after, edges_[day] - Duration{1}); };
   const Timeline::Rules rules{timeline};
-  auto tally = tally_of(rules, eve_of(0), eve_of(days()), usage_at(timeline, after, eve_of(0), used));
+  auto counter = counter_of(rules, eve_of(0), eve_of(days()), usage_at(timeline, after, eve_of(0), used));
   std::vector<std::uint64_t> runs(days());
-  for (std::size_t day = 0; day < days(); ++day) runs[day] = tally.count_to(rules.threshold(eve_of(day + 1)));
+  for (std::size_t day = 0; day < days(); ++day) runs[day] = counter.count_to(rules.threshold(eve_of(day + 1)));
   return runs;
 }
 
@@ -44,12 +44,12 @@ Usage usage_at(const Timeline& timeline, Instant after, Instant until, const Usa
   until = rules.threshold(until);
   Usage later = used;
   for (std::uint32_t rule = 0; rule < rules.size(); ++rule) {
-    const evaluation::Course& course = rules[rule];
-    if (!is_limited(course)) continue;
-    later.resize(std::max<std::size_t>(later.size(), course.rule->slot + std::size_t{1}));
-    const std::uint64_t left = Timeline::Rules::runs_left(course, used);
-    const std::uint64_t made = std::min(left, evaluation::Cursor{course, until}.count(after, left));
-    later[course.rule->slot] += static_cast<std::uint32_t>(made);
+    const evaluation::BoundRule& bound = rules[rule];
+    if (!is_limited(bound)) continue;
+    later.resize(std::max<std::size_t>(later.size(), bound.slot + std::size_t{1}));
+    const std::uint64_t left = Timeline::Rules::runs_left(bound, used);
+    const std::uint64_t made = std::min(left, evaluation::Cursor{bound, until}.count(after, left));
+    later[bound.slot] += static_cast<std::uint32_t>(made);
   }
   return later;
 }
@@ -61,7 +61,7 @@ Occurrences runs_from(const Timeline& timeline, Instant after, Instant begin, co
 
 std::uint64_t count_runs(const Timeline& timeline, Instant after, Instant until, const Usage& used) {
   const Timeline::Rules rules{timeline};
-  return tally_of(rules, after, until, used).count_to(rules.threshold(until));
+  return counter_of(rules, after, until, used).count_to(rules.threshold(until));
 }
 
 }  // namespace sched

@@ -14,25 +14,25 @@ Occurrences::State::State(Timeline timeline, Instant after, Instant until, const
     : timeline_(std::move(timeline)) {
   const Timeline::Rules rules{timeline_};
   for (std::uint32_t rule = 0; rule < rules.size(); ++rule) {
-    const evaluation::Course& course = rules[rule];
-    const std::uint64_t runs_left = Timeline::Rules::runs_left(course, used);
+    const evaluation::BoundRule& bound = rules[rule];
+    const std::uint64_t runs_left = Timeline::Rules::runs_left(bound, used);
     if (runs_left == 0) continue;
-    Stream stream{.cursor = evaluation::Cursor{course, until},
+    Stream stream{.cursor = evaluation::Cursor{bound, until},
                   .runs_left = yield == Yield::runs ? runs_left : Timeline::Rules::endless,
                   .rule = rule,
-                  .preset = yield == Yield::runs ? course.rule->preset : 0,
-                  .strides = course.steps && !rules.has_jitter()};
+                  .preset = yield == Yield::runs ? bound.preset : 0,
+                  .strides = bound.steps && !rules.has_jitter()};
     stream.next = stream.cursor.next_after(after);
     streams_.push_back(std::move(stream));
   }
 }
 
-inline void Occurrences::State::Stream::pass(const Stride& taken) {
+void Occurrences::State::Stream::pass(const Stride& taken) {
   runs_left -= static_cast<std::uint64_t>(taken.more) + 1;
   next = runs_left == 0 ? never : cursor.next_after(taken.last());
 }
 
-inline Stride Occurrences::State::take(std::uint32_t& rule) {
+Stride Occurrences::State::take(std::uint32_t& rule) {
   const auto first = std::ranges::min_element(streams_, {}, &Stream::next);
   if (first == streams_.end() || first->next == never) return {never};
   rule = first->rule;
@@ -59,7 +59,7 @@ Occurrences::Occurrences(Occurrences&&) noexcept = default;
 Occurrences& Occurrences::operator=(Occurrences&&) noexcept = default;
 Occurrences::~Occurrences() = default;
 
-[[gnu::flatten]] void Occurrences::begin_stride() {
+void Occurrences::begin_stride() {
   const Stride stride = state_->take(current_.rule);
   current_.at = stride.first;
   step_ = stride.step;

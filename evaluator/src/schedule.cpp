@@ -1,77 +1,74 @@
 #include "sched/evaluator/schedule.hpp"
 
 #include <algorithm>
+#include <deque>
 #include <set>
-#include <unordered_map>
 #include <utility>
 
-#include "compiled_schedule.hpp"
-#include "rules/compile_rule.hpp"
-#include "rules/plot.hpp"
+#include "resolve/resolve_rule.hpp"
+#include "rules/bound_rule.hpp"
 #include "sched/ast/print.hpp"
 
 namespace sched {
-namespace evaluation {
 namespace {
 
-/// `every summer` is monthly if `summer` names only months, which the grammar cannot see.
-void settle_unit(ast::Rule& rule, const SetTraits& allows) {
-  auto* every = std::get_if<ast::Every>(&rule.head);
-  auto* step = every != nullptr && every->implied ? std::get_if<ast::CalendarStep>(&every->period) : nullptr;
-  if (step != nullptr && allows.months && !allows.days) step->unit = ast::CalendarUnit::month;
-}
+/// The named sets that some rules use, directly or not.
+class UsedSets {
+ public:
+  explicit UsedSets(const std::vector<ResolvedRule>& rules) {
+    for (const ResolvedRule& rule : rules) {
+      for (const ResolvedSet& set : rule.allowed) add_names(set);
+      for (const ResolvedSet& set : rule.forbidden) add_names(set);
+    }
+    for (; !unread_.empty(); unread_.pop_front()) add_names(unread_.front()->set);
+  }
 
-bool same_param(const ast::Param& one, const ast::Param& other) {
-  return same_name(one.name, other.name) && one.value == other.value;
+  [[nodiscard]] std::string definitions() const {
+    std::string text;
+    for (const auto& entry : by_name_) {
+      const auto define = [&] {
+        return ast::print(ast::Statement{ast::SetDefinition{{entry.first}, entry.second->set.spelled(renamed_)}}) +
+               '\n';
+      };
+      text += renamed_.empty() ? entry.second->definition.get(define) : define();
+    }
+    return text;
+  }
+
+ private:
+  void add_names(const ResolvedSet& set) {
+    for (const Term& term : set.terms) {
+      if (const auto* group = std::get_if<ResolvedSet>(&term.value)) add_names(*group);
+      const auto* reference = std::get_if<SetReference>(&term.value);
+      if (reference == nullptr || !seen_.insert(reference->target.get()).second) continue;
+      const NamedSet* named = unread_.emplace_back(reference->target.get());
+      // A set that a later one hides needs another name. The rules' own names come first, and so stay.
+      std::string name = named->name;
+      for (int copy = 2; !by_name_.emplace(name, named).second; ++copy) name = named->name + "." + std::to_string(copy);
+      if (name != named->name) renamed_.emplace(named, name);
+    }
+  }
+
+  std::set<const NamedSet*> seen_;
+  std::deque<const NamedSet*> unread_;
+  NameMap<const NamedSet*> by_name_;
+  std::map<const NamedSet*, std::string> renamed_;
+};
+
+bool is_costly(const std::vector<ResolvedRule>& rules) {
+  const auto is_large = [](const std::vector<ResolvedSet>& sets) {
+    return sets.size() > 8 || std::ranges::any_of(sets, [](const ResolvedSet& set) { return set.size > 100; });
+  };
+  return rules.size() > 1 || is_large(rules[0].allowed) || is_large(rules[0].forbidden);
 }
 
 }  // namespace
 
-CompiledSchedule::CompiledSchedule(ast::Schedule&& syntax, std::shared_ptr<const SetLibrary> sets,
-                                   const Zone& default_zone)
-    : Schedule(std::move(syntax), std::move(sets), default_zone), rules(syntax_.rules.size()) {
-  for (std::uint32_t index = 0; index < rules.size(); ++index) rules[index].syntax = &syntax_.rules[index];
-}
+Schedule::Schedule(std::vector<ResolvedRule> rules, Zone default_zone)
+    : rules_(std::in_place_type<RuleList>, std::move(rules)), default_zone_(std::move(default_zone)) {}
 
-bool CompiledSchedule::compile_rules(const Vocabulary& vocabulary, Diagnostics& diagnostics) {
-  bool sound = true;
-  for (std::uint32_t index = 0; index < rules.size(); ++index) {
-    sound &= compile_rule(rules[index], vocabulary, diagnostics);
-    settle_unit(syntax_.rules[index], rules[index].conditions->allows);
-  }
-  return sound;
-}
-
-void CompiledSchedule::match_presets() {
-  std::unordered_multimap<std::uint64_t, std::uint32_t> firsts;
-  for (std::uint32_t index = 0; index < rules.size(); ++index) {
-    const ast::Params& preset = syntax_.rules[index].preset;
-    std::uint64_t hash = 0;  // A sum, since their order does not count.
-    for (const ast::Param& param : preset) hash += stable_hash(param.value.text, hash_name(param.name));
-    const auto [begin, end] = firsts.equal_range(hash);
-    const auto same = std::find_if(begin, end, [&](const auto& known) {
-      return std::ranges::is_permutation(preset, syntax_.rules[known.second].preset, same_param);
-    });
-    rules[index].preset = same != end ? same->second : firsts.emplace(hash, index)->second;
-  }
-}
-
-void CompiledSchedule::finish() {
-  if (rules.size() > 1) match_presets();
-  std::uint32_t slot = 0;
-  for (CompiledRule& rule : rules) {
-    if (rule.syntax->times) rule.slot = slot++;
-    if (!depends_on_start(rule)) plot(rule, Instant{}, rule.course);
-  }
-  for (CompiledRule& rule : rules) {
-    if (rule.syntax->is_one_off()) rule.slot = slot++;
-  }
-}
-
-}  // namespace evaluation
-
-Schedule::Schedule(ast::Schedule&& syntax, std::shared_ptr<const SetLibrary> sets, Zone default_zone)
-    : syntax_(std::move(syntax)), sets_(std::move(sets)), default_zone_(std::move(default_zone)) {}
+Schedule::Schedule(ast::Cron cron, Span span, Zone zone)
+    : rules_(BareCron{std::move(cron), span}), default_zone_(std::move(zone)) {}
 
 std::shared_ptr<const Schedule> Schedule::compile(ast::Schedule syntax, const Vocabulary& vocabulary,
                                                   Diagnostics& diagnostics) {
@@ -79,75 +76,99 @@ std::shared_ptr<const Schedule> Schedule::compile(ast::Schedule syntax, const Vo
     diagnostics.push_back({syntax.span, "a schedule needs a rule"});
     return nullptr;
   }
-  syntax.rules.shrink_to_fit();
-  auto schedule = std::make_shared<evaluation::CompiledSchedule>(std::move(syntax), vocabulary.sets, vocabulary.zone);
-  if (!schedule->compile_rules(vocabulary, diagnostics)) return nullptr;
-  schedule->finish();
-  return schedule;
+  ast::Rule& first = syntax.rules.front();
+  if (auto* cron = std::get_if<ast::Cron>(&first.head);
+      cron != nullptr && syntax.rules.size() == 1 && !first.has_clauses()) {
+    return std::make_shared<const Schedule>(std::move(*cron), first.span, vocabulary.zone);
+  }
+  const std::size_t errors = diagnostics.size();
+  std::vector<ResolvedRule> rules;
+  rules.reserve(syntax.rules.size());
+  for (ast::Rule& rule : syntax.rules)
+    rules.push_back(evaluation::resolve_rule(std::move(rule), vocabulary, diagnostics));
+  return diagnostics.size() == errors ? std::make_shared<const Schedule>(std::move(rules), vocabulary.zone) : nullptr;
 }
 
-const Zone& Schedule::zone(std::size_t rule) const { return evaluation::rules_of(*this)[rule].zone; }
+const ResolvedRule* Schedule::listed(std::size_t rule) const {
+  const auto* list = std::get_if<RuleList>(&rules_);
+  return list != nullptr ? &list->rules.at(rule) : nullptr;
+}
 
-bool Schedule::recurs() const { return !std::ranges::all_of(syntax_.rules, &ast::Rule::is_one_off); }
+std::size_t Schedule::size() const { return listed(0) != nullptr ? std::get<RuleList>(rules_).rules.size() : 1; }
+
+ResolvedRule Schedule::rule(std::size_t rule) const {
+  const auto* bare = std::get_if<BareCron>(&rules_);
+  if (bare == nullptr) return *listed(rule);
+  return {.head = bare->cron, .zone = default_zone_, .span = bare->span};
+}
+
+const Zone& Schedule::zone(std::size_t rule) const {
+  return listed(rule) != nullptr ? listed(rule)->zone : default_zone_;
+}
+
+const ast::Params& Schedule::preset(std::size_t rule) const {
+  static const ast::Params none;
+  return listed(rule) != nullptr ? listed(rule)->preset : none;
+}
+
+bool Schedule::is_one_off(std::size_t rule) const {
+  return listed(rule) != nullptr && listed(rule)->cadence() == Cadence::once;
+}
 
 bool Schedule::is_single_day(std::size_t rule) const {
-  const ast::Rule& syntax = syntax_.rules[rule];
-  return syntax.is_one_off() || (syntax.lasting && syntax.lasting->implied);
+  const ResolvedRule* one = listed(rule);
+  return is_one_off(rule) || (one != nullptr && one->cadence() == Cadence::calendar && one->coming_day());
 }
 
-bool Schedule::is_fixed_time(std::size_t rule) const {
-  const ast::Rule& syntax = syntax_.rules[rule];
-  if (const auto* cron = std::get_if<ast::Cron>(&syntax.head)) return !cron->minute.starred && !cron->hour.starred;
-  const auto* period = evaluation::period_of<Duration>(syntax);
-  return period == nullptr || *period > std::chrono::hours{1};
+bool Schedule::runs_at_startup(std::size_t rule) const {
+  return listed(rule) != nullptr && listed(rule)->cadence() == Cadence::startup;
 }
 
-std::string Schedule::canonical() const { return ast::print(syntax_); }
-std::string Schedule::canonical(std::size_t rule) const { return ast::print(syntax_.rules[rule]); }
+bool Schedule::is_fixed_time(std::size_t index) const { return rule(index).is_fixed_time(); }
 
-std::uint64_t Schedule::own_fingerprint() const { return stable_hash(canonical()); }
-
-std::uint64_t Schedule::fingerprint() const {
-  std::uint64_t hash = stable_hash(text().sets, own_fingerprint());
-  for (std::size_t rule = 0; rule < size(); ++rule) {
-    const auto* in = std::get_if<ast::In>(&syntax_.rules[rule].head);
-    const auto* at = std::get_if<ast::At>(&syntax_.rules[rule].head);
-    const bool elapsed = in != nullptr && in->length == ast::Length{.elapsed = in->length.elapsed};
-    if (!elapsed && (at == nullptr || !at->moment.offset)) hash = stable_hash(zone(rule).name(), hash);
+bool Schedule::recurs() const {
+  for (std::size_t index = 0; index < size(); ++index) {
+    if (!is_one_off(index)) return true;
   }
-  return hash;
+  return false;
+}
+
+std::string Schedule::canonical(std::size_t index) const { return ast::print(rule(index).spelled()); }
+
+std::string Schedule::canonical() const {
+  std::string text = canonical(0);
+  for (std::size_t index = 1; index < size(); ++index) text += " also " + canonical(index);
+  return text;
 }
 
 ScheduleText Schedule::text() const {
-  std::set<std::string_view, NameOrder> used;
-  std::vector<const ast::Set*> unread;
-  for (const ast::Rule& rule : syntax_.rules) {
-    for (const ast::Set& set : rule.allowed) unread.push_back(&set);
-    for (const ast::Set& set : rule.forbidden) unread.push_back(&set);
-  }
-  while (!unread.empty()) {
-    const ast::Set* set = unread.back();
-    unread.pop_back();
-    ast::each_name(set->items, [&](const std::string& name, Span /*span*/, int /*depth*/) {
-      if (used.insert(name).second) unread.push_back(sets_->find(name));
-    });
-  }
-
-  ScheduleText text{ast::print(syntax_), default_zone_.name(), {}};
-  for (const std::string_view name : used) text.sets += sets_->definition(name);
-  return text;
+  const auto* list = std::get_if<RuleList>(&rules_);
+  return {canonical(), default_zone_.name(), list != nullptr ? UsedSets{list->rules}.definitions() : ""};
 }
 
 std::shared_ptr<const Schedule> Schedule::with_zones(const std::shared_ptr<const ZoneDatabase>& zones) const {
   const auto renewed = [&zones](const Zone& zone) { return zones->find(zone.name()).value_or(zone); };
-  auto schedule = std::make_shared<evaluation::CompiledSchedule>(ast::Schedule{syntax_}, sets_, renewed(default_zone_));
-  for (std::size_t index = 0; const evaluation::CompiledRule& old : evaluation::rules_of(*this)) {
-    evaluation::CompiledRule& rule = schedule->rules[index++];
-    rule.zone = renewed(old.zone);
-    rule.conditions = old.conditions;
-  }
-  schedule->finish();
-  return schedule;
+  if (const auto* bare = std::get_if<BareCron>(&rules_))
+    return std::make_shared<const Schedule>(bare->cron, bare->span, renewed(default_zone_));
+  std::vector<ResolvedRule> rules = std::get<RuleList>(rules_).rules;
+  for (ResolvedRule& one : rules) one.zone = renewed(one.zone);
+  return std::make_shared<const Schedule>(std::move(rules), renewed(default_zone_));
+}
+
+std::shared_ptr<const evaluation::BoundRules> Schedule::bind(Instant start) const {
+  const auto* list = std::get_if<RuleList>(&rules_);
+  if (list == nullptr || !is_costly(list->rules)) return std::make_shared<const evaluation::BoundRules>(*this, start);
+  // Bound rules remember what long searches found, so each new timeline of one job gets the same.
+  const std::lock_guard lock{list->mutex};
+  if (!list->last_bound || list->last_bound->start != start)
+    list->last_bound = std::make_shared<const evaluation::BoundRules>(*this, start);
+  return list->last_bound;
+}
+
+bool same_preset(const ast::Params& one, const ast::Params& other) {
+  return std::ranges::is_permutation(one, other, [](const ast::Param& a, const ast::Param& b) {
+    return same_name(a.name, b.name) && a.value == b.value;
+  });
 }
 
 }  // namespace sched

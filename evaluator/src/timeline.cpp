@@ -5,12 +5,11 @@
 
 #include "occurrences.hpp"
 #include "rules/judge.hpp"
-#include "rules/plot.hpp"
 #include "timeline_rules.hpp"
 
 namespace sched {
 
-using evaluation::Course;
+using evaluation::BoundRule;
 using evaluation::Cursor;
 using evaluation::never;
 
@@ -22,29 +21,23 @@ constexpr std::uint32_t spent_one_off = limits::times + 1;
 }  // namespace
 
 Usage usage_after_edit(Usage used, const Schedule& edited) {
-  const auto counted =
-      std::ranges::count_if(edited.syntax().rules, [](const auto& rule) { return rule.times.has_value(); });
-  used.resize(std::min(used.size(), static_cast<std::size_t>(counted)));
+  std::size_t counted = 0;
+  for (std::size_t rule = 0; rule < edited.size() && counted < used.size(); ++rule)
+    counted += edited.rule(rule).times ? 1 : 0;
+  used.resize(counted);
   std::ranges::replace(used, spent_one_off, 0U);
   return used;
 }
 
 Timeline::Timeline(std::shared_ptr<const Schedule> schedule, Instant start, Jitter jitter)
-    : schedule_(std::move(schedule)), start_(start) {
-  const auto& rules = evaluation::rules_of(*schedule_);
-  const bool depends_on_start = !std::ranges::all_of(rules, &evaluation::CompiledRule::is_plotted);
-  if (!depends_on_start && jitter.most <= Duration{}) return;
+    : schedule_(std::move(schedule)),
+      start_(start),
+      jitter_{std::min(jitter.most, evaluation::max_instant - evaluation::min_instant), jitter.seed},
+      bound_(schedule_->bind(start)) {}
 
-  auto binding = std::make_shared<Binding>();
-  binding->jitter = {std::min(jitter.most, evaluation::max_instant - evaluation::min_instant), jitter.seed};
-  binding->courses.resize(depends_on_start ? rules.size() : 0);
-  for (std::size_t rule = 0; rule < binding->courses.size(); ++rule) {
-    evaluation::plot(rules[rule], start, binding->courses[rule]);
-  }
-  binding_ = std::move(binding);
-}
+const ResolvedRule& Timeline::rule(std::size_t rule) const { return bound_->rules.at(rule).resolved; }
 
-[[gnu::flatten]] std::optional<Occurrence> Timeline::next_after(Instant after, const Usage& used) const {
+std::optional<Occurrence> Timeline::next_after(Instant after, const Usage& used) const {
   const Rules rules{*this};
   const Occurrence next = rules.next(rules.threshold(after), evaluation::max_instant, used);
   if (next.at == never) return std::nullopt;
@@ -95,14 +88,14 @@ std::vector<std::uint32_t> Timeline::spend(Instant at, Usage& used) const {
   std::vector<std::uint32_t> runs;
   if (nominal == never || nominal <= start_) return runs;
   for (std::uint32_t rule = 0; rule < rules.size(); ++rule) {
-    const Course& course = rules[rule];
-    if (Rules::runs_left(course, used) == 0 || Cursor{course, nominal}.next_after(nominal - Duration{1}) != nominal)
+    const BoundRule& bound = rules[rule];
+    if (Rules::runs_left(bound, used) == 0 || Cursor{bound, nominal}.next_after(nominal - Duration{1}) != nominal)
       continue;
-    if (const std::uint32_t slot = course.rule->slot; slot != evaluation::CompiledRule::unlimited) {
+    if (const std::uint32_t slot = bound.slot; slot != evaluation::BoundRule::unlimited) {
       used.resize(std::max<std::size_t>(used.size(), slot + std::size_t{1}));
-      used[slot] = course.rule->syntax->is_one_off() ? spent_one_off : used[slot] + 1;
+      used[slot] = schedule_->is_one_off(rule) ? spent_one_off : used[slot] + 1;
     }
-    const auto same_preset = [&](std::uint32_t other) { return rules[other].rule->preset == course.rule->preset; };
+    const auto same_preset = [&](std::uint32_t other) { return rules[other].preset == bound.preset; };
     if (std::ranges::none_of(runs, same_preset)) runs.push_back(rule);
   }
   return runs;
@@ -114,7 +107,7 @@ std::vector<Verdict> Timeline::judge(Instant at) const {
   std::vector<Verdict> verdicts;
   verdicts.reserve(rules.size());
   for (std::uint32_t rule = 0; rule < rules.size(); ++rule) {
-    verdicts.push_back(evaluation::judge(rules[rule], schedule_->sets(), start_, nominal == never ? at : nominal));
+    verdicts.push_back(evaluation::judge(rules[rule], start_, nominal == never ? at : nominal));
   }
   return verdicts;
 }

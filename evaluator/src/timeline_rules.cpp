@@ -3,7 +3,7 @@
 namespace sched {
 
 Duration Timeline::Rules::delay_of(Instant at) const {
-  const auto [most, seed] = timeline_.binding_->jitter;
+  const auto [most, seed] = timeline_.jitter_;
   const Duration room = std::min({next(at, at + most, {}).at, at + most, evaluation::max_instant}) - at;
   const std::uint64_t hash =
       scramble(seed + 0x9e3779b97f4a7c15 * static_cast<std::uint64_t>(at.time_since_epoch().count()));
@@ -16,18 +16,18 @@ Duration Timeline::Rules::delay_of(Instant at) const {
 /// Whether no rule that yields `nominal` has ended by `at`, or forbids it.
 bool Timeline::Rules::may_delay(Instant nominal, Instant at) const {
   for (std::uint32_t rule = 0; rule < size(); ++rule) {
-    const Course& course = (*this)[rule];
-    if (course.timing == evaluation::Timing::once) continue;
-    const bool barred = at > course.last || (!course.conditions().forbidden.empty() &&
-                                             evaluation::DayPlanner{course}.forbids(course.rule->zone.wall_time(at)));
-    if (barred && Cursor{course, nominal}.next_after(nominal - Duration{1}) == nominal) return false;
+    const BoundRule& bound = (*this)[rule];
+    if (bound.mode == evaluation::ClockMode::once) continue;
+    const bool barred = at > bound.last || (!bound.conditions.forbidden.empty() &&
+                                            evaluation::DayPlanner{bound}.forbids(bound.resolved.zone.wall_time(at)));
+    if (barred && Cursor{bound, nominal}.next_after(nominal - Duration{1}) == nominal) return false;
   }
   return true;
 }
 
 /// The last nominal occurrence up to `at` whose delay can reach `at`; `never` if there is none.
 Instant Timeline::Rules::last_within_jitter(Instant at) const {
-  const Instant from = evaluation::in_range(std::max(at - timeline_.binding_->jitter.most, timeline_.start_));
+  const Instant from = evaluation::in_range(std::max(at - timeline_.jitter_.most, timeline_.start_));
   Instant found = next(from, at, {}).at;
   // The last one lies from `found` to `high`. A first look just after `found` nearly always settles it.
   for (Instant high = at, middle = found; found < high; middle = found + (high - found) / 2) {
@@ -55,11 +55,11 @@ Instant Timeline::Rules::undelayed(Instant at) const {
 
 std::uint64_t Timeline::Rules::count(Instant after, Instant until, const Usage& used) const {
   if (size() == 1) return runs_left((*this)[0], used) == 0 ? 0 : Cursor{(*this)[0], until}.count(after);
-  evaluation::Tally tally{after, until};
+  evaluation::InstantCounter counter{after, until};
   for (std::uint32_t rule = 0; rule < size(); ++rule) {
-    if (runs_left((*this)[rule], used) != 0) tally.add((*this)[rule], until);
+    if (runs_left((*this)[rule], used) != 0) counter.add((*this)[rule], until);
   }
-  return tally.count_to(until);
+  return counter.count_to(until);
 }
 
 Instant Timeline::Rules::back_from(Instant after, Instant until, std::uint64_t most, const Usage& used) const {

@@ -3,24 +3,17 @@
 
 #include <algorithm>
 #include <limits>
-#include <vector>
 
-#include "compiled_schedule.hpp"
 #include "rules/cursor.hpp"
-#include "rules/tally.hpp"
+#include "rules/instant_counter.hpp"
 #include "sched/evaluator/timeline.hpp"
 
 namespace sched {
 
-struct Timeline::Binding {
-  Jitter jitter;
-  std::vector<evaluation::Course> courses;  ///< For every rule or, if none depends on the start, for none.
-};
-
 /// The timeline in nominal instants, which are those before jitter.
 class Timeline::Rules {
  public:
-  using Course = evaluation::Course;
+  using BoundRule = evaluation::BoundRule;
   using Cursor = evaluation::Cursor;
   static constexpr Instant never = evaluation::never;
   /// The runs left to a rule with no limit.
@@ -28,29 +21,24 @@ class Timeline::Rules {
 
   explicit Rules(const Timeline& timeline) : timeline_(timeline) {}
 
-  [[nodiscard]] std::uint32_t size() const { return evaluation::rules_of(*timeline_.schedule_).size(); }
+  [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(timeline_.bound_->rules.size()); }
+  [[nodiscard]] const BoundRule& operator[](std::uint32_t rule) const { return timeline_.bound_->rules[rule]; }
 
-  [[nodiscard]] const Course& operator[](std::uint32_t rule) const {
-    const Binding* binding = timeline_.binding_.get();
-    return binding != nullptr && !binding->courses.empty() ? binding->courses[rule]
-                                                           : evaluation::rules_of(*timeline_.schedule_)[rule].course;
+  static std::uint64_t runs_left(const BoundRule& bound, const Usage& used) {
+    const std::uint32_t slot = bound.slot;
+    if (slot == evaluation::BoundRule::unlimited) return endless;
+    return bound.runs - std::min(bound.runs, slot < used.size() ? used[slot] : 0);
   }
 
-  static std::uint64_t runs_left(const Course& course, const Usage& used) {
-    const std::uint32_t slot = course.rule->slot;
-    if (slot == evaluation::CompiledRule::unlimited) return endless;
-    return course.runs - std::min(course.runs, slot < used.size() ? used[slot] : 0);
-  }
-
-  [[nodiscard]] bool has_jitter() const { return timeline_.binding_ && timeline_.binding_->jitter.most > Duration{}; }
+  [[nodiscard]] bool has_jitter() const { return timeline_.jitter_.most > Duration{}; }
 
   /// `at` is `never` if there is none.
   [[nodiscard]] Occurrence next(Instant after, Instant until, const Usage& used) const {
     Occurrence best{never};
     for (std::uint32_t rule = 0; rule < size(); ++rule) {
-      const Course& course = (*this)[rule];
-      if (runs_left(course, used) == 0) continue;
-      const Instant at = Cursor{course, until}.next_after(after);
+      const BoundRule& bound = (*this)[rule];
+      if (runs_left(bound, used) == 0) continue;
+      const Instant at = Cursor{bound, until}.next_after(after);
       if (at < best.at) best = {at, rule};
     }
     return best;

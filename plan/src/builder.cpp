@@ -126,7 +126,7 @@ class Builder {
 
   void use_zone(const Zone& zone, const std::string& audience = {}) {
     const auto [known, fresh] = zone_positions_.try_emplace({zone.name(), audience}, vocabularies_.size());
-    if (fresh) vocabularies_.push_back({.zones = settings_.zones, .zone = zone, .pool = &clauses_});
+    if (fresh) vocabularies_.push_back({.zones = settings_.zones, .zone = zone});
     zone_ = known->second;
   }
 
@@ -272,12 +272,12 @@ class Builder {
     const auto& [schedule, task] = *pairing.spec;
     if (!schedule || !task) return;
     Diagnostics faults;
-    for (const ast::Rule& rule : schedule->syntax().rules) {
-      surroundings_.check(rule.preset, *task->scope, {schedules_[pairing.schedule].base}, faults);
+    for (std::size_t rule = 0; rule < schedule->size(); ++rule) {
+      surroundings_.check(schedule->preset(rule), *task->scope, {schedules_[pairing.schedule].base}, faults);
     }
     schedules_.report(pairing.schedule, std::exchange(faults, {}), places.schedule, texts_);
     if (needs == nullptr) return;
-    CallChecker::check(*needs, *task->action(), schedule->syntax(), faults);
+    CallChecker::check(*needs, *task->action(), *schedule, faults);
     tasks_.report(pairing.task, faults, places.schedule + pairing.action_offset, texts_);
   }
 
@@ -316,7 +316,6 @@ class Builder {
   bool not_one_job_ = false;
 
   std::map<std::pair<std::string, std::string>, std::uint32_t> zone_positions_;
-  ClausePool clauses_;
   std::vector<Vocabulary> vocabularies_;
   std::vector<std::shared_ptr<Scope>> scopes_;
   SharedParts<std::shared_ptr<const Schedule>> schedules_;

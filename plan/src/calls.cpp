@@ -214,14 +214,14 @@ Needs CallChecker::check(const ast::Action& action, std::uint32_t base, Diagnost
   return std::move(summary.needs);
 }
 
-void CallChecker::check(const Needs& needs, const ast::Action& action, const ast::Schedule& schedule,
-                        Diagnostics& faults) {
+void CallChecker::check(const Needs& needs, const ast::Action& action, const Schedule& schedule, Diagnostics& faults) {
   for (const auto& [name, need] : needs) {
-    const auto presets_it = [&wanted = name](const ast::Rule& rule) { return has_name(rule.preset.all(), wanted); };
-    if (std::ranges::all_of(schedule.rules, presets_it)) continue;
+    std::size_t presets = 0;
+    for (std::size_t rule = 0; rule < schedule.size(); ++rule) presets += has_name(schedule.preset(rule), name) ? 1 : 0;
+    if (presets == schedule.size()) continue;
     const bool required = !need.function.empty();
     std::string hint = need.hint.empty() && !required ? nearest_name(action.options.params, name) : need.hint;
-    if (std::ranges::any_of(schedule.rules, presets_it)) {
+    if (presets != 0) {
       hint = "only some of the job's rules preset it";
     } else if (hint.empty()) {
       hint = fmt::format("{}add to the job: with [{}: \"value\"]", required ? "pass it as an argument, or " : "", name);

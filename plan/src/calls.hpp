@@ -37,7 +37,7 @@ class CallChecker {
   /// Checks the action's calls. Returns what its own `with` leaves unfilled. The spans of `faults` are places.
   [[nodiscard]] Needs check(const ast::Action& action, std::uint32_t base, Diagnostics& faults);
   /// Reports the needs that some rule's preset does not meet.
-  static void check(const Needs& needs, const ast::Action& action, const ast::Schedule& schedule, Diagnostics& faults);
+  static void check(const Needs& needs, const ast::Action& action, const Schedule& schedule, Diagnostics& faults);
 
   /// Null unless the plan or an earlier text defines it.
   [[nodiscard]] const ast::FunctionDefinition* find(std::string_view name) const;

@@ -67,7 +67,7 @@ bool SetCollector::note_uses(const ast::Schedule& schedule, std::uint32_t base) 
 
 void SetCollector::add_from_prelude(const SetLibrary* outer) {
   const auto defined = [&](std::string_view name) {
-    return sets_.contains(name) || (outer != nullptr && outer->find(name) != nullptr);
+    return sets_.contains(name) || (outer != nullptr && outer->defines(name));
   };
   for (const auto& [name, use] : first_uses_) {
     if (defined(name)) continue;

@@ -242,10 +242,8 @@ TEST_CASE("among very many groups and names, those of a day are found") {
   }
 }
 
-TEST_CASE("rules that share a pool keep their own meanings") {
-  ClausePool pool;
-  Setting setting;
-  setting.vocabulary.pool = &pool;
+TEST_CASE("sets that are nearly alike keep their own meanings") {
+  const Setting setting;
   for (const auto& [set, expected] : std::initializer_list<std::pair<const char*, const char*>>{
            {"[[mon 09:00] 1-May]", "2027-01-11T09:00"},
            {"[[mon 10:00] 1-May]", "2027-01-11T10:00"},

@@ -118,4 +118,14 @@ TEST_CASE("an edited job keeps its start and its used runs in a diff") {
   CHECK(iso(changes[0].runs[0].after.value().at) == "2027-01-11T00:00:00+00:00");
 }
 
+TEST_CASE("a set that a later plan hides is explained as it runs") {
+  const plan::Plan first = phrases_in("inner: [mon]\nouter: [inner]\nevery day", "UTC");
+  const plan::Settings settings{.zones = std::make_shared<const ZoneDatabase>(), .now = friday};
+  const plan::Plan later =
+      plan::load_phrases({"<phrase>", "inner: [tue]\nevery day on outer"}, settings, first.definitions);
+  const Timeline timeline = later.jobs.at(0).timeline(friday);
+  CHECK(timeline.schedule()->zone().iso(timeline.next_after(friday)->at) == "2027-01-11T00:00:00+00:00");
+  CHECK(describe(*timeline.schedule()) == "At midnight on Mondays");
+}
+
 }  // namespace sched::explain_test

@@ -82,7 +82,7 @@ TEST_CASE("each refusal names its place, its cause and the fix") {
 
 TEST_CASE("'every NAME' is monthly if the name holds only months") {
   const plan::Plan plan = plan::testing::sound("summer: [jun - aug]\nevery summer do print 1");
-  CHECK(ast::print(plan.jobs[0].spec->schedule->syntax()) == "every month on [summer]");
+  CHECK(plan.jobs[0].spec->schedule->canonical() == "every month on [summer]");
 }
 
 }  // namespace

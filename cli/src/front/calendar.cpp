@@ -93,7 +93,7 @@ Zone zone_shown(const Subject& subject, const Arguments& arguments, const plan::
   const Zone& first = subject.jobs.front().spec->schedule->zone();
   for (const Job& job : subject.jobs) {
     const Schedule& schedule = *job.spec->schedule;
-    for (std::size_t rule = 0; rule < schedule.syntax().rules.size(); ++rule) {
+    for (std::size_t rule = 0; rule < schedule.size(); ++rule) {
       if (schedule.zone(rule).name() != first.name()) return settings.zone;
     }
   }

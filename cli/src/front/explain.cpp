@@ -169,7 +169,7 @@ bool answer_why(const Explained& it, Instant at, bool json) {
   }
   std::string out = headline(
       fmt::format("{}{} at {}", it.heading(), answer.fires ? "Yes, it fires" : "No, it does not fire", moment));
-  const bool several = it.timeline.schedule()->syntax().rules.size() > 1;
+  const bool several = it.timeline.schedule()->size() > 1;
   Diagnostics clauses;
   for (const Reason& reason : answer.reasons)
     clauses.push_back({.span = reason.verdict.clause, .severity = Severity::warning});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <ranges>
 
 #include "common/output.hpp"
 #include "standings.hpp"
@@ -54,7 +55,9 @@ std::string why_none(const Subject& subject, const plan::Settings& settings, boo
   if (subject.jobs.empty()) return "the plan has no jobs";
   if (some_later) return fmt::format("no occurrence up to {}", settings.zone.iso(until));
   if (subject.shows_names()) return "no job has a coming occurrence";
-  if (std::ranges::all_of(subject.jobs.front().spec->schedule->syntax().rules, &ast::Rule::is_at_startup)) {
+  const Schedule& schedule = *subject.jobs.front().spec->schedule;
+  const auto at_startup = [&](std::size_t rule) { return schedule.runs_at_startup(rule); };
+  if (std::ranges::all_of(std::views::iota(std::size_t{0}, schedule.size()), at_startup)) {
     return "it runs when the scheduler starts, and has no occurrence on the calendar";
   }
   return fmt::format("it never runs: there is no occurrence after {}", settings.zone.iso(settings.now));

@@ -6,26 +6,12 @@
 namespace sched::explaining {
 namespace {
 
-using SeenSets = std::set<const ast::Set*>;
-
-bool only_dates(const ast::Set& set, const SetLibrary& library, SeenSets& seen) {
-  if (!seen.insert(&set).second) return true;
-  return std::ranges::all_of(set.items, [&](const ast::Item& item) {
-    if (const auto* name = std::get_if<ast::SetName>(&item.value)) {
-      const ast::Set* named = library.find(name->name);
-      return named != nullptr && only_dates(*named, library, seen);
-    }
-    return std::holds_alternative<ast::SingleDate>(item.value) || std::holds_alternative<ast::DateRange>(item.value);
-  });
-}
-
 struct Gatherer {
-  const SetLibrary* library = nullptr;
   Block block;
-  SeenSets expanded;
+  std::set<const NamedSet*> expanded;
 
-  void add(const ast::Set& set) {
-    for (const ast::Item& item : set.items) std::visit(*this, item.value);
+  void add(const ResolvedSet& set) {
+    for (const Term& term : set.terms) std::visit(*this, term.value);
   }
 
   void operator()(const ast::Time& time) { block.times.push_back(time.of_day); }
@@ -37,7 +23,7 @@ struct Gatherer {
   void operator()(const ast::RankedWeekday& day) { block.ranked.push_back(day); }
   void operator()(const ast::SingleDate& date) { block.dates.push_back(date); }
   void operator()(const ast::DateRange& range) { block.date_ranges.push_back(range); }
-  void operator()(const ast::Set& group) { block.groups.push_back(gather({&group, 1}, library)); }
+  void operator()(const ResolvedSet& group) { block.groups.push_back(gather(group)); }
   void operator()(const ast::Weekdays& range) {
     for (auto day = range.first; day != range.last; ++day) block.weekdays |= 1U << day.c_encoding();
     block.weekdays |= 1U << range.last.c_encoding();
@@ -46,14 +32,12 @@ struct Gatherer {
     for (auto month = range.first; month != range.last; ++month) block.months |= 1U << unsigned{month};
     block.months |= 1U << unsigned{range.last};
   }
-  void operator()(const ast::SetName& name) {
-    const ast::Set* set = library != nullptr ? library->find(name.name) : nullptr;
-    if (set == nullptr || !expanded.insert(set).second) return;
-    if (SeenSets seen; only_dates(*set, *library, seen)) {
-      block.date_sets.push_back(name.name);
-    } else {
-      add(*set);
-    }
+  void operator()(const SetReference& reference) {
+    if (!expanded.insert(reference.target.get()).second) return;
+    const ResolvedSet& set = reference.target->set;
+    if (set.own.has(trait::month_days | trait::weekdays | trait::months | trait::times | trait::groups))
+      return add(set);
+    block.date_sets.push_back(reference);
   }
 };
 
@@ -128,16 +112,24 @@ constexpr std::uint64_t all_month_days = 0xffff'fffe;
 
 }  // namespace
 
-Block gather(std::span<const ast::Set> sets, const SetLibrary* library) {
-  Gatherer gatherer{library};
-  for (const ast::Set& set : sets) gatherer.add(set);
+Block gather(std::span<const ResolvedSet> sets) {
+  Gatherer gatherer;
+  for (const ResolvedSet& set : sets) gatherer.add(set);
   return std::move(gatherer.block);
 }
 
-std::vector<Block> allowed_blocks(const ast::Rule& rule, const SetLibrary* library) {
+Block gather(const ResolvedSet& set) { return gather(std::span{&set, 1}); }
+
+bool layers_times(std::span<const Block> allowed) {
+  const auto timed = [](const Block& block) { return any_block({&block, 1}, &Block::has_times); };
+  const auto twice = [](const Block& block) { return block.has_times() && any_block(block.groups, &Block::has_times); };
+  return std::ranges::count_if(allowed, timed) > 1 || any_block(allowed, twice);
+}
+
+std::vector<Block> allowed_blocks(std::span<const ResolvedSet> sets) {
   std::vector<Block> blocks;
-  for (const ast::Set& set : rule.allowed) {
-    Block block = unwrapped(gather({&set, 1}, library));
+  for (const ResolvedSet& set : sets) {
+    Block block = unwrapped(gather(set));
     if (blocks.empty() || !narrow(blocks.front(), block)) blocks.push_back(std::move(block));
   }
   return blocks;
@@ -154,30 +146,30 @@ bool is_leap_day(const Block& block) {
   return block.months == 0 && block.days.empty() && block.dates == std::vector{leap_day};
 }
 
-ast::Set cron_days(const ast::Cron& cron) {
+ResolvedSet cron_days(const ast::Cron& cron) {
   using std::chrono::month;
   using std::chrono::weekday;
-  ast::Set set;
-  const auto add = [&](auto value) { set.items.push_back({value}); };
+  std::vector<Term> terms;
+  const auto add = [&](auto value) { terms.push_back({value}); };
   const bool every_day = cron.day.values == all_month_days;
   const bool every_weekday = cron.weekday.values == all_weekdays;
   if (!every_day && !(cron.either_day() && every_weekday)) {
-    for (const Stretch days : stretches_of(cron.day.values)) add(ast::MonthDays{days.first, days.last});
+    for (const ValueRange days : ranges_of(cron.day.values)) add(ast::MonthDays{days.first, days.last});
     for (const int n : values_of(cron.days_before_last)) add(ast::MonthDays{-1 - n, -1 - n});
     for (const int n : values_of(cron.nearest_weekdays)) add(ast::NearestWeekday{n == 0 ? -1 : n});
   }
   if (!every_weekday && !(cron.either_day() && every_day)) {
-    for (const Stretch days : stretches_of(cron.weekday.values)) {
+    for (const ValueRange days : ranges_of(cron.weekday.values)) {
       add(ast::Weekdays{weekday(days.first), weekday(days.last)});
     }
     for (const int n : values_of(cron.ranked_weekdays)) add(ast::RankedWeekday{n < 8 ? -1 : n / 8, weekday(n % 8)});
   }
   if (cron.month.values != all_months) {
-    for (const Stretch months : stretches_of(cron.month.values)) {
+    for (const ValueRange months : ranges_of(cron.month.values)) {
       add(ast::Months{month(months.first), month(months.last)});
     }
   }
-  return set;
+  return {std::move(terms), {}};
 }
 
 }  // namespace sched::explaining

@@ -1,4 +1,4 @@
-// A set's items sorted by kind, which is how both its meaning and its wording go.
+// A set's items sorted by kind, which is how its wording goes.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "field_values.hpp"
-#include "sched/evaluator/schedule.hpp"
+#include "sched/evaluator/resolved_rule.hpp"
 
 namespace sched::explaining {
 
@@ -27,7 +27,7 @@ struct Block {
   std::uint64_t months = 0;  ///< January is bit 1.
   std::vector<ast::SingleDate> dates;
   std::vector<ast::DateRange> date_ranges;
-  std::vector<std::string> date_sets;  ///< Names that stand for dates alone. Other names are replaced by their items.
+  std::vector<SetReference> date_sets;  ///< Names that stand for dates alone. Other names are replaced by their items.
   std::vector<Block> groups;
   std::optional<ast::WeeklyWindow> weekly;  ///< Only as all that a group holds.
 
@@ -49,15 +49,19 @@ bool any_block(std::span<const Block> blocks, const Test& test) {
 }
 
 /// The items of all the sets, as one block.
-Block gather(std::span<const ast::Set> sets, const SetLibrary* library);
+Block gather(std::span<const ResolvedSet> sets);
+Block gather(const ResolvedSet& set);
 
 /// The allowed clauses in as few blocks as say the same. All must hold.
-std::vector<Block> allowed_blocks(const ast::Rule& rule, const SetLibrary* library);
+std::vector<Block> allowed_blocks(std::span<const ResolvedSet> sets);
+
+/// Whether several of their windows must hold at once, so that none of them alone says where they open.
+bool layers_times(std::span<const Block> allowed);
 
 /// Whether a block's only day is 29 February.
 bool is_leap_day(const Block& block);
 
 /// Cron's day, month and weekday fields as the items of a block; a field that selects everything gives none.
-ast::Set cron_days(const ast::Cron& cron);
+ResolvedSet cron_days(const ast::Cron& cron);
 
 }  // namespace sched::explaining

@@ -1,17 +1,17 @@
 // Finds a cron expression by watching a schedule's runs, and has the evaluator confirm it.
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <bitset>
 #include <iterator>
 #include <map>
 #include <utility>
 
+#include "probe.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/explain/explain.hpp"
 #include "sched/explain/words.hpp"
-#include "sets/dates.hpp"
-#include "shape.hpp"
 
 namespace sched {
 namespace explaining {
@@ -21,34 +21,31 @@ namespace {
 constexpr std::size_t watched_days = std::size_t{40} * 366;
 using DaySet = std::bitset<watched_days>;
 /// One term of a day field, and the days that it selects.
-using Term = std::pair<ast::Cron, DaySet>;
+using DayTerm = std::pair<ast::Cron, DaySet>;
 
 constexpr std::uint64_t bit(int n) { return std::uint64_t{1} << n; }
 
 /// Whether the rule's wall times come back each time the calendar does, as cron's must.
 bool recurs_with_calendar(const Timeline& timeline, std::size_t index) {
   const Schedule& schedule = *timeline.schedule();
-  const ast::Rule& rule = schedule.syntax().rules[index];
-  const Shape shape{rule, schedule.sets()};
-  if (rule.until || rule.lasting || rule.times || shape.from_now) return false;
+  const ResolvedRule& rule = timeline.rule(index);
+  if (rule.until || rule.lasting || rule.times || rule.starts_now()) return false;
   if (schedule.zone(index).name() != schedule.zone().name()) return false;
   if (rule.from) {
     const auto from = resolve(*rule.from, schedule.zone(), timeline.start());
     if (rule.from->offset || !from || *from > timeline.start() + 366 * one_day) return false;
   }
   const auto irregular = [](const Block& block) {
-    const auto moves = [](const ast::Date& date) {
-      return !evaluation::recurs(date) || std::holds_alternative<ast::Easter>(date);
-    };
+    const auto moves = [](const ast::Date& date) { return !recurs(date) || std::holds_alternative<ast::Easter>(date); };
     return !block.date_sets.empty() || std::ranges::any_of(block.dates, moves, &ast::SingleDate::date) ||
            std::ranges::any_of(block.date_ranges, moves, &ast::DateRange::first) ||
            std::ranges::any_of(block.date_ranges, moves, &ast::DateRange::last);
   };
-  if (any_block(shape.allowed, irregular) || any_block({&shape.forbidden, 1}, irregular)) return false;
-  if (const auto* cron = std::get_if<ast::Cron>(&rule.head)) return cron->years.empty();
-  if (shape.cadence != Cadence::calendar)
-    return shape.cadence == Cadence::windows || shape.cadence == Cadence::wall_clock;
-  const auto [count, unit] = shape.step;
+  if (any_block(std::array{gather(rule.allowed), gather(rule.forbidden)}, irregular)) return false;
+  if (const auto* cron = rule.cron()) return cron->years.empty();
+  if (rule.cadence() != Cadence::calendar)
+    return rule.cadence() == Cadence::windows || rule.cadence() == Cadence::wall_clock;
+  const auto [count, unit] = rule.step();
   return count == 1 || (unit == ast::CalendarUnit::month && 12 % count == 0) ||
          (unit == ast::CalendarUnit::day && count == 7);
 }
@@ -96,15 +93,15 @@ ast::CronField time_field(std::uint64_t values, int size) {
 }
 
 /// Makes one rule of those that differ only in their presets, their `at` times or one of cron's time fields.
-std::vector<ast::Rule> merged_on(std::vector<ast::Rule> rules, ast::CronField ast::Cron::* field) {
-  std::vector<ast::Rule> fewer;
+std::vector<ResolvedRule> merged_on(std::vector<ResolvedRule> rules, ast::CronField ast::Cron::* field) {
+  std::vector<ResolvedRule> fewer;
   std::map<std::pair<std::string, bool>, std::size_t> places;
-  for (ast::Rule& rule : rules) {
-    ast::Rule rest = rule;
+  for (ResolvedRule& rule : rules) {
+    ResolvedRule rest = rule;
     rest.preset.clear();
     rest.at.clear();
     if (auto* cron = std::get_if<ast::Cron>(&rest.head)) cron->*field = {.values = 1};
-    const auto [place, fresh] = places.try_emplace({ast::print(rest), rule.at.empty()}, fewer.size());
+    const auto [place, fresh] = places.try_emplace({ast::print(rest.spelled()), rule.at.empty()}, fewer.size());
     if (fresh) {
       fewer.push_back(std::move(rule));
     } else if (auto* cron = std::get_if<ast::Cron>(&fewer[place->second].head)) {
@@ -117,7 +114,7 @@ std::vector<ast::Rule> merged_on(std::vector<ast::Rule> rules, ast::CronField as
 }
 
 /// The same wall times from fewer rules.
-std::vector<ast::Rule> merged(std::vector<ast::Rule> rules) {
+std::vector<ResolvedRule> merged(std::vector<ResolvedRule> rules) {
   for (const auto field : {&ast::Cron::second, &ast::Cron::minute, &ast::Cron::hour}) {
     rules = merged_on(std::move(rules), field);
   }
@@ -125,34 +122,32 @@ std::vector<ast::Rule> merged(std::vector<ast::Rule> rules) {
 }
 
 /// Whether the rule runs only at times that it lists, all of which `cron` selects.
-bool keeps_to_times_of(const ast::Cron& cron, const ast::Rule& rule) {
+bool keeps_to_times_of(const ast::Cron& cron, const ResolvedRule& rule) {
   const auto selected = [&](const ast::Clause<Duration>& at) {
     const std::chrono::hh_mm_ss time{at.value};
     return (cron.hour.values >> time.hours().count() & cron.minute.values >> time.minutes().count() &
             cron.second.values >> time.seconds().count() & 1U) != 0 &&
            time.subseconds() == Duration{};
   };
-  const auto* every = std::get_if<ast::Every>(&rule.head);
-  return every != nullptr && std::holds_alternative<ast::CalendarStep>(every->period) && !rule.at.empty() &&
-         std::ranges::all_of(rule.at, selected);
+  return !rule.at.empty() && std::ranges::all_of(rule.at, selected);
 }
 
 class CronFitter {
  public:
-  explicit CronFitter(const Timeline& timeline)
-      : schedule_{timeline.schedule()},
-        start_{as_utc(schedule_->zone().wall_time(timeline.start()))},
+  CronFitter(std::vector<ResolvedRule> rules, const Timeline& timeline)
+      : rules_{merged(std::move(rules))},
+        start_{as_utc(timeline.rule(0).zone.wall_time(timeline.start()))},
         first_day_{std::chrono::floor<std::chrono::days>(start_) + one_day},
         end_{first_day_ + static_cast<int>(watched_days) * one_day} {}
 
   std::optional<ast::Cron> fit() {
-    const auto rules = nominal(rules_);
-    if (!rules || end_ > std::chrono::sys_days{std::chrono::year{limits::last_year} / 1 / 1}) return {};
-    const auto first = rules->next_after(just_before(first_day_));
-    if (!first || !fit_times(*rules, std::chrono::floor<std::chrono::days>(first->at))) return {};
+    const Timeline rules = nominal(rules_);
+    if (end_ > std::chrono::sys_days{std::chrono::year{limits::last_year} / 1 / 1}) return {};
+    const auto first = rules.next_after(just_before(first_day_));
+    if (!first || !fit_times(rules, std::chrono::floor<std::chrono::days>(first->at))) return {};
     std::uint64_t months = 0;
     bool only_sundays = true;
-    visit_days(*rules, [&](std::size_t day, Instant at) {
+    visit_days(rules, [&](std::size_t day, Instant at) {
       days_.set(day);
       const auto date = std::chrono::floor<std::chrono::days>(at);
       months |= bit(static_cast<int>(unsigned{std::chrono::year_month_day{date}.month()}));
@@ -166,15 +161,15 @@ class CronFitter {
         ast::Cron base = times_;
         base.weekday = weekday;
         base.month = month;
-        if (const auto cron = fit_days(base)) return agrees(*rules, *cron) ? cron : std::nullopt;
+        if (const auto cron = fit_days(base)) return agrees(rules, *cron) ? cron : std::nullopt;
       }
     }
     return {};
   }
 
  private:
-  [[nodiscard]] std::optional<Timeline> nominal(std::vector<ast::Rule> rules) const {
-    return timeline_of(std::move(rules), schedule_, Zone{}, start_);
+  [[nodiscard]] Timeline nominal(std::vector<ResolvedRule> rules) const {
+    return timeline_of(std::move(rules), Zone{}, start_);
   }
 
   /// Calls `visit` for each watched day that has a run, while it returns true.
@@ -211,20 +206,20 @@ class CronFitter {
     const auto timeline = nominal({{with_stars(cron)}});
     DaySet days;
     const auto mark = [&](std::size_t day, Instant /*at*/) { return days.set(day), days_.test(day); };
-    return timeline && visit_days(*timeline, mark) ? std::optional{days} : std::nullopt;
+    return visit_days(timeline, mark) ? std::optional{days} : std::nullopt;
   }
 
   /// Covers the days that have runs with plain terms if it can, else with a few of the special ones too.
   [[nodiscard]] std::optional<ast::Cron> fit_days(const ast::Cron& cron) const {
     if (days_within(cron) == days_) return with_stars(cron);
-    std::vector<Term> usable;
+    std::vector<DayTerm> usable;
     for (const ast::Cron& term : day_terms()) {
       if (cron.weekday.starred && (term.weekday.values != 0 || term.ranked_weekdays != 0)) continue;
       ast::Cron probe = cron;
       add_term(probe, term);
       if (const auto days = days_within(probe)) usable.emplace_back(term, *days);
     }
-    const auto is_plain = [](const Term& term) { return special_terms(term.first) == 0; };
+    const auto is_plain = [](const DayTerm& term) { return special_terms(term.first) == 0; };
     if (auto plain = cover(cron, {usable.begin(), std::ranges::partition_point(usable, is_plain)})) return plain;
     // Past a few, the expression is a puzzle and no help.
     constexpr int most_special_terms = 6;
@@ -233,7 +228,7 @@ class CronFitter {
   }
 
   /// Takes each time the term that covers the most.
-  [[nodiscard]] std::optional<ast::Cron> cover(ast::Cron cron, std::span<const Term> usable) const {
+  [[nodiscard]] std::optional<ast::Cron> cover(ast::Cron cron, std::span<const DayTerm> usable) const {
     for (DaySet left = days_; left.any();) {
       const auto gain = [&](const auto& term) { return (term.second & left).count(); };
       const auto best = std::ranges::max_element(usable, {}, gain);
@@ -247,16 +242,15 @@ class CronFitter {
   /// Two sets are equal if each is as large as their union. `cron` has all the rules' days, so a rule that also
   /// keeps to its times adds nothing to the union.
   [[nodiscard]] bool agrees(const Timeline& rules, const ast::Cron& cron) const {
-    std::vector<ast::Rule> both = rules_;
-    std::erase_if(both, [&](const ast::Rule& rule) { return keeps_to_times_of(cron, rule); });
+    std::vector<ResolvedRule> both = rules_;
+    std::erase_if(both, [&](const ResolvedRule& rule) { return keeps_to_times_of(cron, rule); });
     both.push_back({cron});
-    const auto size = [&](const std::optional<Timeline>& timeline) { return timeline.value().count(start_, end_); };
+    const auto size = [&](const Timeline& timeline) { return timeline.count(start_, end_); };
     const std::uint64_t runs = size(rules);
     return size(nominal({{cron}})) == runs && size(nominal(std::move(both))) == runs;
   }
 
-  std::shared_ptr<const Schedule> schedule_;
-  std::vector<ast::Rule> rules_ = merged(schedule_->syntax().rules);
+  std::vector<ResolvedRule> rules_;
   Instant start_;
   Instant first_day_;
   Instant end_;
@@ -268,16 +262,19 @@ class CronFitter {
 }  // namespace explaining
 
 std::optional<std::string> cron_equivalent(const Timeline& timeline) {
-  const std::vector<ast::Rule>& rules = timeline.schedule()->syntax().rules;
-  const ast::Rule& first = rules.front();
-  if (rules.size() == 1 && first == ast::Rule{.head = first.head, .zone = first.zone, .preset = first.preset}) {
-    if (const auto* cron = std::get_if<ast::Cron>(&first.head)) return ast::print(*cron);
+  const std::size_t size = timeline.schedule()->size();
+  if (ast::Rule first = timeline.rule(0).spelled(); size == 1) {
+    first.zone.reset();
+    first.preset.clear();
     if (first.is_at_startup()) return "@reboot";
+    if (timeline.rule(0).cron() != nullptr && !first.has_clauses()) return ast::print(first);
   }
-  for (std::size_t i = 0; i < rules.size(); ++i) {
+  std::vector<ResolvedRule> rules;
+  for (std::size_t i = 0; i < size; ++i) {
     if (!explaining::recurs_with_calendar(timeline, i)) return {};
+    rules.push_back(timeline.rule(i));
   }
-  const auto cron = explaining::CronFitter{timeline}.fit();
+  const auto cron = explaining::CronFitter{std::move(rules), timeline}.fit();
   return cron ? std::optional{ast::print(*cron)} : std::nullopt;
 }
 

@@ -2,9 +2,9 @@
 #include <fmt/format.h>
 
 #include "findings.hpp"
+#include "probe.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/explain/words.hpp"
-#include "shape.hpp"
 
 namespace sched::explaining {
 namespace {
@@ -63,33 +63,28 @@ std::optional<std::string> effect_of(const ClockChange& change, const Timeline& 
 
 std::optional<std::string> daylight_saving_words(const Timeline& timeline, std::size_t index, Instant now,
                                                  const std::function<bool(Instant)>& goes_on) {
-  const Schedule& schedule = *timeline.schedule();
-  const Zone& zone = schedule.zone(index);
-  ast::Rule rule = schedule.syntax().rules[index];
-  const Cadence cadence = Shape{rule, schedule.sets()}.cadence;
-  if (cadence == Cadence::startup || std::holds_alternative<ast::In>(rule.head)) return {};
-  if (const auto* at = std::get_if<ast::At>(&rule.head); at != nullptr && at->moment.offset) return {};
+  const Zone& zone = timeline.rule(index).zone;
+  ResolvedRule rule = timeline.rule(index);
+  const Cadence cadence = rule.cadence();
+  if (std::holds_alternative<ast::In>(rule.head) || (cadence != Cadence::elapsed && !rule.depends_on_zone())) return {};
   if (rule.from && rule.from->offset) {
     const WallTime wall = zone.wall_time(resolve(*rule.from, zone, timeline.start()).value_or(now));
     rule.from = moment_on(day_of(wall));
     rule.from->time = time_of(wall);
   }
   rule.times.reset();
-  const auto real = altered(timeline, index, rule);
-  const auto nominal = timeline_of({rule}, timeline.schedule(), Zone{}, as_utc(zone.wall_time(timeline.start())));
-  const auto first = real ? real->next_after(now) : std::nullopt;
-  if (!first || !nominal) return {};
+  const Timeline real = timeline_of({rule}, zone, timeline.start());
+  const Timeline nominal = timeline_of({rule}, Zone{}, as_utc(zone.wall_time(timeline.start())));
 
   std::optional<std::string> unaffected;
   for (const ClockChange& change : coming_changes(zone, now)) {
     const Instant eve = std::max(now, just_before(change.at - change.size()));
-    if (!real->next_after(eve) || !goes_on(eve)) break;
+    if (!real.next_after(eve) || !goes_on(eve)) break;
     if (cadence == Cadence::elapsed) {
       return fmt::format("On {}, the runs keep their spacing, so by the clock they come {} {}.", change.words(),
                          duration_words(change.size()), change.forward() ? "later" : "earlier");
     }
-    if (const auto effect = effect_of(change, *nominal, *real))
-      return fmt::format("On {}, {}.", change.words(), *effect);
+    if (const auto effect = effect_of(change, nominal, real)) return fmt::format("On {}, {}.", change.words(), *effect);
     if (!unaffected && cadence != Cadence::once) {
       unaffected = fmt::format("The clock change on {} skips and repeats no run; runs keep their time of day.",
                                day_words(day_of(change.before)));

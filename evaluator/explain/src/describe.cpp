@@ -7,8 +7,6 @@
 #include "sched/ast/print.hpp"
 #include "sched/explain/explain.hpp"
 #include "set_words.hpp"
-#include "sets/dates.hpp"
-#include "shape.hpp"
 #include "tick_words.hpp"
 
 namespace sched {
@@ -28,8 +26,7 @@ std::string time_with_offset(const ast::Moment& moment) {
 /// For a moment with a date. One with no year is the next that there is. Starts with `on` or `at`.
 std::string dated_words(const ast::Moment& moment) {
   std::string words = date_words(*moment.date);
-  if (evaluation::recurs(*moment.date))
-    words = words.starts_with("the ") ? "the coming " + words.substr(4) : "the coming " + words;
+  if (recurs(*moment.date)) words = words.starts_with("the ") ? "the coming " + words.substr(4) : "the coming " + words;
   if (!moment.time) return "on " + words;
   const std::string time = time_with_offset(moment);
   return words.starts_with("the ") ? fmt::format("{} on {}", time, words) : fmt::format("on {} {}", words, time);
@@ -38,7 +35,7 @@ std::string dated_words(const ast::Moment& moment) {
 /// Drops the leading `on` or `at`, after a word such as `until`.
 std::string bare(const std::string& words) { return words.substr(3); }
 
-std::string one_off_words(const ast::Rule& rule) {
+std::string one_off_words(const ResolvedRule& rule) {
   if (const auto* in = std::get_if<ast::In>(&rule.head)) {
     const bool calendar = in->length.months.count() != 0 || in->length.days.count() != 0;
     return fmt::format("once, {} after the job starts{}", length_words(in->length),
@@ -82,9 +79,7 @@ bool falls_yearly(const Block& block) {
   if (!block.groups.empty() || !block.date_ranges.empty() || !block.date_sets.empty() || block.weekdays != 0)
     return false;
   if (block.dates.empty()) return block.has_days() && block.months != 0 && std::popcount(block.months) <= 2;
-  const auto yearly = [](const ast::Date& date) {
-    return evaluation::recurs(date) && !std::holds_alternative<ast::YearDay>(date);
-  };
+  const auto yearly = [](const ast::Date& date) { return recurs(date) && !std::holds_alternative<ast::YearDay>(date); };
   return !block.has_month_days() && block.ranked.empty() && block.months == 0 &&
          std::ranges::all_of(block.dates, yearly, &ast::SingleDate::date);
 }
@@ -92,16 +87,15 @@ bool falls_yearly(const Block& block) {
 /// The words of one rule: its times, its days, and then its exceptions and limits.
 class Sentence {
  public:
-  Sentence(const Schedule& schedule, std::size_t index)
-      : rule_{schedule.syntax().rules[index]}, shape_{rule_, schedule.sets()}, zone_{schedule.zone(index)} {
-    if (!shape_.allowed.empty()) main_ = shape_.allowed.front();
+  explicit Sentence(const ResolvedRule& rule) : rule_{rule} {
+    if (!allowed_.empty()) main_ = allowed_.front();
   }
 
   std::string words() {
     const std::string one_day = one_day_words();
     std::string text = one_day.empty() ? head() : one_day;
     if (one_day.empty()) text += limits();
-    if (rule_.zone) text += zone_.name() == "UTC" ? " (UTC)" : fmt::format(" ({} time)", zone_.name());
+    if (rule_.own_zone) text += rule_.zone.name() == "UTC" ? " (UTC)" : fmt::format(" ({} time)", rule_.zone.name());
     if (!rule_.preset.empty()) text += ", with " + preset_words(rule_.preset);
     return text;
   }
@@ -109,40 +103,34 @@ class Sentence {
  private:
   std::string limits() {
     std::string text;
-    for (std::size_t i = 1; i < shape_.allowed.size(); ++i) only_.push_back(allowed_words(shape_.allowed[i], {}));
+    for (std::size_t i = 1; i < allowed_.size(); ++i) only_.push_back(allowed_words(allowed_[i], {}));
     std::erase(only_, "");
     for (std::size_t i = 0; i < only_.size(); ++i) text += (i == 0 ? ", but only " : ", and then only ") + only_[i];
     return text + exceptions() + bounds();
   }
 
-  /// For a weekday that lasts a week, or a weekday and a date that last a year. Empty for any other rule.
+  /// For one run on one coming day. Empty for any other rule.
   [[nodiscard]] std::string one_day_words() const {
-    if (!rule_.lasting || rule_.from != ast::Moment{ast::RelativeDate{}} || rule_.times || !rule_.forbidden.empty() ||
-        rule_.at.size() > 1 || shape_.cadence != Cadence::calendar || shape_.step != ast::CalendarStep{} ||
-        rule_.allowed.empty() ||
-        std::ranges::any_of(rule_.allowed, [](const ast::Set& set) { return set.items.size() != 1; }))
+    const std::optional<ComingDay> day = rule_.coming_day();
+    if (!day || rule_.cadence() != Cadence::calendar || rule_.times || !rule_.forbidden.empty() ||
+        rule_.at.size() > 1 || rule_.allows().has(trait::times))
       return {};
-    const auto* day = std::get_if<ast::Weekdays>(&rule_.allowed.front().items[0].value);
-    const auto* date = std::get_if<ast::SingleDate>(&rule_.allowed.back().items[0].value);
-    if (day == nullptr || day->first != day->last) return {};
     const Duration time = rule_.at.empty() ? Duration{} : rule_.at[0].value;
-    if (rule_.allowed.size() == 1 && *rule_.lasting == ast::Length{.days = std::chrono::weeks{1}})
-      return fmt::format("once, {} on the first {} from the day the job starts", at_words({time}), name_of(day->first));
-    if (rule_.allowed.size() != 2 || date == nullptr || date->weekend != ast::WeekendRule::none ||
-        !evaluation::recurs(date->date) || *rule_.lasting != ast::Length{.months = std::chrono::years{1}})
-      return {};
-    return fmt::format("once, {}, if that is a {}", dated_words({.date = date->date, .time = time}),
-                       name_of(day->first));
+    if (!day->date)
+      return fmt::format("once, {} on the first {} from the day the job starts", at_words({time}),
+                         name_of(day->weekday));
+    return fmt::format("once, {}, if that is a {}", dated_words({.date = day->date, .time = time}),
+                       name_of(day->weekday));
   }
 
   std::string head() {
-    switch (shape_.cadence) {
+    switch (rule_.cadence()) {
       case Cadence::startup:
         return "each time the scheduler starts";
       case Cadence::once:
         return one_off_words(rule_);
       case Cadence::cron:
-        return cron_head(std::get<ast::Cron>(rule_.head));
+        return cron_head(*rule_.cron());
       case Cadence::calendar:
         return calendar_head();
       default:
@@ -166,8 +154,7 @@ class Sentence {
   }
 
   static std::string cron_head(const ast::Cron& cron) {
-    const ast::Set set = cron_days(cron);
-    Block block = gather({&set, 1}, nullptr);
+    const Block block = gather(cron_days(cron));
     const std::string times = cron_time_words(cron);
     const bool fixed = times.starts_with("at ") && times.find("every") == std::string::npos;
     std::string days;
@@ -187,11 +174,11 @@ class Sentence {
   /// Moves each window's opening to the rule's one offset, after which the windows say it all.
   bool open_at_offset() {
     const std::vector<Duration> offsets = offset_times();
-    if (offsets.size() != 1 || !main_.times.empty() || !main_.groups.empty() || shape_.layers_times()) return false;
+    if (offsets.size() != 1 || !main_.times.empty() || !main_.groups.empty() || layers_times(allowed_)) return false;
     std::vector<ast::Window> windows = main_.windows;
     for (ast::Window& window : windows) {
-      Duration first = window.opens - window.opens % offset_unit() + offsets.front();
-      while (first < window.opens) first += shape_.period;
+      Duration first = window.opens - window.opens % offsets_->cycle() + offsets.front();
+      while (first < window.opens) first += rule_.period();
       if (first >= one_day || (window.opens <= window.closes && first > window.closes)) return false;
       window.opens = first;
     }
@@ -200,22 +187,22 @@ class Sentence {
   }
 
   std::string ticking_head() {
-    if (shape_.cadence == Cadence::windows && open_at_offset()) offsets_.reset();
+    if (rule_.cadence() == Cadence::windows && open_at_offset()) offsets_.reset();
     const Voice voice{
-        .times = shape_.cadence == Cadence::windows && !counts_unsaid() ? Voice::Times::counted : Voice::Times::filter,
-        .period = shape_.period};
-    std::string text = every_words(shape_.period);
+        .times = rule_.cadence() == Cadence::windows && !counts_unsaid() ? Voice::Times::counted : Voice::Times::filter,
+        .period = rule_.period()};
+    std::string text = every_words(rule_.period());
     const std::vector<Duration> offsets = offset_times();
-    if (shape_.cadence == Cadence::wall_clock && offsets.size() <= 1) {
-      Duration phase = shape_.anchor_time.value_or(Duration{});
-      if (!offsets.empty()) phase = phase - phase % offset_unit() + offsets.front();
-      text = tick_words(shape_.period, phase);
+    if (rule_.cadence() == Cadence::wall_clock && offsets.size() <= 1) {
+      Duration phase = rule_.anchor_time().value_or(Duration{});
+      if (!offsets.empty()) phase = phase - phase % offsets_->cycle() + offsets.front();
+      text = tick_words(rule_.period(), phase);
     } else if (!offsets.empty()) {
       text += " " + offset_words();
     }
     const bool filtered = voice.times == Voice::Times::filter && any_block({&main_, 1}, &Block::has_times);
     const bool ranged = text.find(" from ") != std::string::npos || text.ends_with(')');
-    if (filtered && shape_.cadence != Cadence::windows && (ranged || !main_.times.empty())) {
+    if (filtered && rule_.cadence() != Cadence::windows && (ranged || !main_.times.empty())) {
       only_.push_back(allowed_words(main_, voice));
       return text;
     }
@@ -223,32 +210,28 @@ class Sentence {
   }
 
   /// Whether the windows' own words cannot give their first and last runs.
-  [[nodiscard]] bool counts_unsaid() const { return offsets_ || shape_.layers_times(); }
-
-  [[nodiscard]] Duration offset_unit() const {
-    return offsets_->unit == ast::Offsets::Unit::minute ? one_hour : one_minute;
-  }
+  [[nodiscard]] bool counts_unsaid() const { return offsets_ || layers_times(allowed_); }
 
   [[nodiscard]] std::vector<Duration> offset_times() const {
     std::vector<Duration> times;
     if (!offsets_) return times;
-    for (const int value : offsets_->values) times.push_back(value * offset_unit() / 60);
+    for (const int value : offsets_->values) times.push_back(value * offsets_->cycle() / 60);
     std::ranges::sort(times);
     return times;
   }
 
   [[nodiscard]] std::string offset_words() const {
     Phrases numbers;
-    for (const Duration time : offset_times()) add_once(numbers, std::to_string(time * 60 / offset_unit()));
+    for (const Duration time : offset_times()) add_once(numbers, std::to_string(time * 60 / offsets_->cycle()));
     return fmt::format("at {} {} {}", listed(numbers),
-                       plural(numbers == Phrases{"1"} ? 1 : 2, offset_unit() == one_hour ? "minute" : "second"),
-                       shape_.period < offset_unit() ? "into each period" : "past");
+                       plural(numbers == Phrases{"1"} ? 1 : 2, offsets_->cycle() == one_hour ? "minute" : "second"),
+                       rule_.period() < offsets_->cycle() ? "into each period" : "past");
   }
 
   std::string calendar_head() {
-    const auto [count, unit] = shape_.step;
+    const auto [count, unit] = rule_.step();
     const bool timed_groups = any_block(main_.groups, &Block::has_times);
-    if (rule_.at.empty() && timed_groups && shape_.names_days() && !shape_.layers_times()) {
+    if (rule_.at.empty() && timed_groups && rule_.allows().has(trait::days) && !layers_times(allowed_)) {
       const std::string groups =
           days_words(main_, {.times = Voice::Times::openings, .each_month = "every month", .untimed = usual_time()});
       return count == 1 ? groups : every_words(count, name_of(unit)) + " " + groups;
@@ -257,7 +240,8 @@ class Sentence {
     main_.times.clear();
     main_.windows.clear();
     // Beside groups, the implied day would read as one more alternative.
-    if (!main_.groups.empty() && !shape_.names_days()) only_.push_back(days_words(std::exchange(main_, {}), {}));
+    if (!main_.groups.empty() && !rule_.allows().has(trait::days))
+      only_.push_back(days_words(std::exchange(main_, {}), {}));
     const std::string implied = imply_days();
     const std::string days = implied.empty() ? calendar_days() : implied;
     return times.ends_with("starts") && !days.starts_with(',') ? days + ", " + times : spaced(times, days);
@@ -271,13 +255,14 @@ class Sentence {
       only_.push_back(time_words(main_, {}));
       return at_words(std::move(times));
     }
-    if (main_.has_times() && !shape_.layers_times()) return time_words(main_, {.times = Voice::Times::openings});
+    if (main_.has_times() && !layers_times(allowed_)) return time_words(main_, {.times = Voice::Times::openings});
     only_.push_back(time_words(main_, {}));
-    return any_block(shape_.allowed, &Block::has_times) ? "as the allowed times begin" : usual_time();
+    return any_block(allowed_, &Block::has_times) ? "as the allowed times begin" : usual_time();
   }
 
   [[nodiscard]] std::string usual_time() const {
-    return shape_.from_now ? "at the time of day the job starts" : at_words({shape_.anchor_time.value_or(Duration{})});
+    return rule_.starts_now() ? "at the time of day the job starts"
+                              : at_words({rule_.anchor_time().value_or(Duration{})});
   }
 
   /// The date of `from`, where the words alone fix it.
@@ -287,27 +272,27 @@ class Sentence {
 
   /// Adds to the main block the days that a rule with none takes. Returns their words if no block can hold them.
   std::string imply_days() {
-    const auto [count, unit] = shape_.step;
-    if (unit == CalendarUnit::day || shape_.names_days()) return {};
+    const auto [count, unit] = rule_.step();
+    if (rule_.implied_day() == ImpliedDay::none) return {};
     const ast::CalendarDate* date = from_date();
     const std::string every = every_words(count, name_of(unit));
     if (unit == CalendarUnit::week) {
-      if (shape_.dated && (date == nullptr || !date->year)) {
+      if (rule_.has_dated_from() && (date == nullptr || !date->year)) {
         only_.insert(only_.begin(), days_words(main_, {}));
         return every + " on the weekday it starts";
       }
       const std::chrono::weekday day =
-          shape_.dated ? std::chrono::sys_days{*date->year / date->month / date->day} : std::chrono::Sunday;
+          rule_.has_dated_from() ? std::chrono::sys_days{*date->year / date->month / date->day} : std::chrono::Sunday;
       main_.weekdays = 1U << day.c_encoding();
       return {};
     }
-    const bool takes_month = unit == CalendarUnit::year && !shape_.names_months();
-    if (shape_.dated && date == nullptr) {
+    const bool takes_month = rule_.implies_month();
+    if (rule_.has_dated_from() && date == nullptr) {
       only_.insert(only_.begin(), days_words(main_, {}));
       return every + (takes_month ? " on the date it starts" : " on the day of the month it starts");
     }
-    if (takes_month) main_.months = 1U << unsigned{shape_.dated ? date->month : std::chrono::January};
-    if (shape_.takes_first_free_day()) {
+    if (takes_month) main_.months = 1U << unsigned{rule_.has_dated_from() ? date->month : std::chrono::January};
+    if (rule_.implied_day() == ImpliedDay::first_free) {
       if (unit == CalendarUnit::year && main_.months != 0) {
         return fmt::format("on the first possible day of {} {}", month_list(main_.months), every);
       }
@@ -315,13 +300,13 @@ class Sentence {
       only_.insert(only_.begin(), days_words(main_, {}));
       return "on the first possible day of " + (count == 1 ? every : nth_unit());
     }
-    const int day = shape_.dated ? static_cast<int>(unsigned{date->day}) : 1;
+    const int day = rule_.has_dated_from() ? static_cast<int>(unsigned{date->day}) : 1;
     main_.days.push_back({day, day});
     return {};
   }
 
   std::string calendar_days() {
-    const auto [count, unit] = shape_.step;
+    const auto [count, unit] = rule_.step();
     std::string every = every_words(count, name_of(unit));
     if (count == 1) return fixed_days(main_) + (falls_yearly(main_) ? " every year" : "");
     if (unit == CalendarUnit::year) return fixed_days(main_) + (falls_yearly(main_) ? " " : ", ") + every;
@@ -341,12 +326,12 @@ class Sentence {
 
   /// `every third month`
   [[nodiscard]] std::string nth_unit() const {
-    const auto [count, unit] = shape_.step;
+    const auto [count, unit] = rule_.step();
     return fmt::format("every {} {}", count == 2 ? "other" : rank_words(count), name_of(unit));
   }
 
   [[nodiscard]] std::string exceptions() const {
-    Block forbidden = shape_.forbidden;
+    Block forbidden = gather(rule_.forbidden);
     std::string text;
     // Forbidden dates change which day is a business day, and so drop no run of a rule that has no other days.
     const bool business =
@@ -360,7 +345,7 @@ class Sentence {
     }
     const std::string words = forbidden_words(forbidden);
     if (words.empty()) return text;
-    if (shape_.takes_first_free_day()) return ", never " + words;
+    if (rule_.implied_day() == ImpliedDay::first_free) return ", never " + words;
     text += ", except " + words;
     if (!rule_.otherwise) return text;
     return text + fmt::format(", when it moves to the {} day that is not excluded",
@@ -368,20 +353,18 @@ class Sentence {
   }
 
   [[nodiscard]] std::string beginning() const {
-    const bool phased =
-        shape_.cadence == Cadence::elapsed || (shape_.cadence == Cadence::calendar && shape_.step.count > 1);
-    if (shape_.cadence == Cadence::windows && counts_unsaid() &&
-        shape_.period != (offsets_ ? offset_unit() : Duration{})) {
+    const bool phased = rule_.is_phased();
+    if (rule_.cadence() == Cadence::windows && counts_unsaid() &&
+        rule_.period() != (offsets_ ? offsets_->cycle() : Duration{})) {
       return ", counting from each window's opening" + (rule_.from ? ", starting " + dated_words(*rule_.from) : "");
     }
-    if (shape_.from_now) return phased ? ", counting from the job's start" : "";
+    if (rule_.starts_now()) return phased ? ", counting from the job's start" : "";
     ast::Moment from = rule_.from.value_or(ast::Moment{});
-    from.time = shape_.anchor_time;
-    if (!from.time && shape_.cadence == Cadence::elapsed) from.time = Duration{};
+    if (!from.time && rule_.cadence() == Cadence::elapsed) from.time = Duration{};
     if (from.is_now()) {
       if (!phased) return {};
       const bool every_day_counts =
-          shape_.step.unit == CalendarUnit::day && !shape_.names_days() && !shape_.names_months();
+          rule_.step().unit == CalendarUnit::day && !rule_.allows().has(trait::days | trait::months);
       return every_day_counts ? ", counting from the day the job starts"
                               : ", counting from the first such day once the job starts";
     }
@@ -408,9 +391,8 @@ class Sentence {
     return text;
   }
 
-  const ast::Rule& rule_;
-  Shape shape_;
-  const Zone& zone_;
+  const ResolvedRule& rule_;
+  std::vector<Block> allowed_ = allowed_blocks(rule_.allowed);
   ast::Box<ast::Offsets> offsets_ = rule_.offsets;  ///< Until they are said some other way.
   Block main_;                                      ///< The first allowed block, said with the head.
   Phrases only_;                                    ///< Conditions that are said after it.
@@ -421,8 +403,8 @@ class Sentence {
 
 std::string describe(const Schedule& schedule) {
   std::string text;
-  for (std::size_t i = 0; i < schedule.syntax().rules.size(); ++i) {
-    text += (i == 0 ? "" : "; also ") + explaining::Sentence{schedule, i}.words();
+  for (std::size_t i = 0; i < schedule.size(); ++i) {
+    text += (i == 0 ? "" : "; also ") + explaining::Sentence{schedule.rule(i)}.words();
   }
   return explaining::capitalised(std::move(text));
 }

@@ -8,11 +8,11 @@
 #include <map>
 
 #include "findings.hpp"
+#include "probe.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/evaluator/calendar.hpp"
 #include "sched/explain/lint.hpp"
 #include "set_words.hpp"
-#include "shape.hpp"
 
 namespace sched {
 namespace explaining {
@@ -52,35 +52,35 @@ bool names_rare_days(const Block& block) {
 std::optional<std::string> skipped_months_words(const Timeline& timeline, std::size_t index, Instant now) {
   using namespace std::chrono;
   const Zone& zone = timeline.schedule()->zone(index);
-  const ast::Rule& rule = timeline.schedule()->syntax().rules[index];
-  Shape shape{rule, timeline.schedule()->sets()};
-  if (const auto* cron = std::get_if<ast::Cron>(&rule.head)) {
-    const ast::Set days = cron_days(*cron);
-    shape.allowed.push_back(gather({&days, 1}, nullptr));
+  const ResolvedRule& rule = timeline.rule(index);
+  std::vector<Block> allowed = allowed_blocks(rule.allowed);
+  if (const ast::Cron* cron = rule.cron()) {
+    allowed.push_back(gather(cron_days(*cron)));
     if (!cron->years.empty()) return {};
   }
-  const bool monthly = shape.cadence == Cadence::calendar && shape.step.unit == ast::CalendarUnit::month;
-  if (shape.allowed.size() == 1 && is_leap_day(shape.allowed[0])) return "It runs in leap years alone.";
-  if ((!monthly && shape.step.count != 1) || any_block(shape.allowed, &Block::has_dates)) return {};
+  const bool monthly = rule.cadence() == Cadence::calendar && rule.step().unit == ast::CalendarUnit::month;
+  if (allowed.size() == 1 && is_leap_day(allowed[0])) return "It runs in leap years alone.";
+  if ((!monthly && rule.step().count != 1) || any_block(allowed, &Block::has_dates)) return {};
   const Timeline own = alone(timeline, index);
   const auto first = own.next_after(now);
   if (!first) return {};
   const auto date_of = [&](Instant at) { return year_month_day{day_of(zone.wall_time(at))}; };
   const year_month_day first_date = date_of(first->at);
-  const bool lacking = any_block(shape.allowed, names_rare_days) ||
-                       (monthly && shape.dated && !shape.names_days() && first_date.day() > day{28});
-  const bool dropping = monthly && shape.forbids_days() && !shape.takes_first_free_day();
+  const bool lacking = any_block(allowed, names_rare_days) ||
+                       (monthly && rule.implied_day() == ImpliedDay::day_of_from && first_date.day() > day{28});
+  const bool dropping =
+      monthly && rule.forbids().has(trait::whole_days) && rule.implied_day() != ImpliedDay::first_free;
   if ((!lacking && !dropping) || rule.otherwise) return {};
 
-  std::uint64_t wanted = all_months & ~shape.forbidden.months;
-  for (const Block& block : shape.allowed) wanted &= block.months == 0 ? all_months : block.months;
+  std::uint64_t wanted = all_months & ~gather(rule.forbidden).months;
+  for (const Block& block : allowed) wanted &= block.months == 0 ? all_months : block.months;
   const year_month first_month = first_date.year() / first_date.month();
   const year_month this_month = date_of(now).year() / date_of(now).month();
   const year_month_day from = date_of(rule.from ? resolve(*rule.from, zone, timeline.start()).value_or(now) : now);
   const year_month from_month = from.year() / from.month();
   Phrases skipped;
   for (year_month month = this_month + months{1}; month <= this_month + years{1}; month += months{1}) {
-    const bool counts = (month - first_month).count() % shape.step.count == 0 && month > from_month;
+    const bool counts = (month - first_month).count() % rule.step().count == 0 && month > from_month;
     if (!counts || (wanted >> unsigned{month.month()} & 1U) == 0) continue;
     const auto run = own.next_after(just_before(begin_of(local_days{month / 1}, zone)));
     if (run && run->at >= begin_of(local_days{(month + months{1}) / 1}, zone)) {
@@ -94,19 +94,19 @@ std::optional<std::string> skipped_months_words(const Timeline& timeline, std::s
   return fmt::format("In the next twelve months it skips {}, when {}.", listed(skipped), cause);
 }
 
-std::optional<std::string> drift_words(const Shape& shape) {
-  if (shape.cadence != Cadence::elapsed || one_day % shape.period == Duration{} ||
-      shape.period % one_day == Duration{}) {
+std::optional<std::string> drift_words(const ResolvedRule& rule) {
+  if (rule.cadence() != Cadence::elapsed || one_day % rule.period() == Duration{} ||
+      rule.period() % one_day == Duration{}) {
     return {};
   }
   return fmt::format("A day is not a whole number of periods of {}, so the times differ from one day to the next.",
-                     duration_words(shape.period));
+                     duration_words(rule.period()));
 }
 
-void add_set_notes(const Block& block, const SetLibrary* library, Phrases& notes) {
+void add_set_notes(const Block& block, Phrases& notes) {
   constexpr std::size_t most_dates = 16;
-  for (const std::string& name : block.date_sets) {
-    Phrases dates = date_list(gather({library->find(name), 1}, library));
+  for (const auto& [name, named] : block.date_sets) {
+    Phrases dates = date_list(gather(named->set));
     if (dates.size() > most_dates) {
       const std::size_t more = dates.size() - most_dates;
       dates.resize(most_dates);
@@ -114,12 +114,11 @@ void add_set_notes(const Block& block, const SetLibrary* library, Phrases& notes
     }
     add_once(notes, fmt::format("'{}' stands for {}.", name, dates.empty() ? "no day" : listed(dates)));
   }
-  for (const Block& group : block.groups) add_set_notes(group, library, notes);
+  for (const Block& group : block.groups) add_set_notes(group, notes);
 }
 
 std::vector<Note> notes_on(const Timeline& timeline, Instant now, const Usage& used) {
   const Schedule& schedule = *timeline.schedule();
-  const std::vector<ast::Rule>& rules = schedule.syntax().rules;
   std::vector<Note> notes;
   if (auto words = busy_day_words(timeline, now, used)) notes.push_back({Note::Kind::day, *std::move(words)});
   // Every rule asks about the same few clock changes, and each answer takes a look at all the rules.
@@ -130,16 +129,16 @@ std::vector<Note> notes_on(const Timeline& timeline, Instant now, const Usage& u
     return answer->second;
   };
   Phrases sets;
-  for (std::size_t i = 0; i < rules.size(); ++i) {
+  for (std::size_t i = 0; i < schedule.size(); ++i) {
     const auto add = [&](Note::Kind kind, const std::optional<std::string>& words) {
-      if (words) notes.push_back({kind, rules.size() == 1 ? *words : fmt::format("Rule {}: {}", i + 1, *words)});
+      if (words) notes.push_back({kind, schedule.size() == 1 ? *words : fmt::format("Rule {}: {}", i + 1, *words)});
     };
-    const Shape shape{rules[i], schedule.sets()};
+    const ResolvedRule& rule = timeline.rule(i);
     add(Note::Kind::skipped_months, skipped_months_words(timeline, i, now));
-    add(Note::Kind::uneven_step, drift_words(shape));
+    add(Note::Kind::uneven_step, drift_words(rule));
     add(Note::Kind::daylight_saving, daylight_saving_words(timeline, i, now, goes_on));
-    for (const Block& block : shape.allowed) add_set_notes(block, schedule.sets(), sets);
-    add_set_notes(shape.forbidden, schedule.sets(), sets);
+    for (const Block& block : allowed_blocks(rule.allowed)) add_set_notes(block, sets);
+    add_set_notes(gather(rule.forbidden), sets);
   }
   for (std::string& words : sets) notes.push_back({Note::Kind::named_set, std::move(words)});
   return notes;
@@ -156,14 +155,13 @@ std::string_view to_string(Note::Kind kind) {
 
 Explanation explain(const Timeline& timeline, Instant now, std::size_t count, const Usage& used) {
   const Schedule& schedule = *timeline.schedule();
-  Explanation result{
-      .meaning = describe(schedule), .canonical = ast::print(schedule.syntax()), .zone = schedule.zone().name()};
+  Explanation result{.meaning = describe(schedule), .canonical = schedule.canonical(), .zone = schedule.zone().name()};
   for (const Occurrence& run : timeline.after(now, used)) {
     if (result.next.size() == count) break;
     result.next.push_back(run);
   }
-  result.never =
-      !timeline.next_after(now, used) && std::ranges::none_of(schedule.syntax().rules, &ast::Rule::is_at_startup);
+  result.never = !timeline.next_after(now, used);
+  for (std::size_t rule = 0; rule < schedule.size(); ++rule) result.never &= !schedule.runs_at_startup(rule);
   lint(timeline, result.warnings);
   if (result.never) return result;
   result.cron = cron_equivalent(timeline);

@@ -2,23 +2,21 @@
 
 #include <algorithm>
 
-#include "bits.hpp"
-
 namespace sched::explaining {
 
 std::vector<int> values_of(std::uint64_t bits) {
   std::vector<int> values;
-  evaluation::each_bit(bits, [&values](int value) { values.push_back(value); });
+  for (; bits != 0; bits &= bits - 1) values.push_back(lowest(bits));
   return values;
 }
 
-std::vector<Stretch> stretches_of(std::uint64_t bits) {
-  std::vector<Stretch> stretches;
+std::vector<ValueRange> ranges_of(std::uint64_t bits) {
+  std::vector<ValueRange> ranges;
   for (const int value : values_of(bits)) {
-    if (stretches.empty() || stretches.back().last + 1 != value) stretches.push_back({value, value});
-    stretches.back().last = value;
+    if (ranges.empty() || ranges.back().last + 1 != value) ranges.push_back({value, value});
+    ranges.back().last = value;
   }
-  return stretches;
+  return ranges;
 }
 
 int stride_of(std::uint64_t bits) {

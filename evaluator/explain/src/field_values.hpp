@@ -13,12 +13,12 @@ inline int lowest(std::uint64_t bits) { return std::countr_zero(bits); }
 inline int highest(std::uint64_t bits) { return 63 - std::countl_zero(bits); }
 
 /// A run of consecutive values.
-struct Stretch {
+struct ValueRange {
   int first = 0;
   int last = 0;
 };
 std::vector<int> values_of(std::uint64_t bits);
-std::vector<Stretch> stretches_of(std::uint64_t bits);
+std::vector<ValueRange> ranges_of(std::uint64_t bits);
 /// The common difference of two or more values, else 0.
 int stride_of(std::uint64_t bits);
 

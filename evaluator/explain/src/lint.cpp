@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "findings.hpp"
+#include "probe.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/explain/words.hpp"
-#include "shape.hpp"
 
 namespace sched {
 namespace explaining {
@@ -20,7 +20,7 @@ Diagnostic months_not_minutes(Span span, std::string_view lead, std::int64_t cou
           Severity::warning};
 }
 
-void lint_bare_m(const ast::Rule& rule, Diagnostics& diagnostics) {
+void lint_bare_m(const ResolvedRule& rule, Diagnostics& diagnostics) {
   const auto* every = std::get_if<ast::Every>(&rule.head);
   const auto* step = every != nullptr && every->bare_m ? std::get_if<ast::CalendarStep>(&every->period) : nullptr;
   if (step != nullptr) diagnostics.push_back(months_not_minutes(every->span, "every", step->count));
@@ -36,14 +36,12 @@ void lint_bare_m(const ast::Rule& rule, Diagnostics& diagnostics) {
 void lint_forbidden_block(const ast::Set& set, Diagnostics& diagnostics) {
   ast::Set days;
   ast::Set times;
-  const auto is_window = [](const ast::Item& item) { return std::holds_alternative<ast::Window>(item.value); };
-  if (std::ranges::none_of(set.items, is_window)) return;
   for (const ast::Item& item : set.items) {
-    // A block with a group or a name in it is plainly a list of separate things.
-    if (std::holds_alternative<ast::Set>(item.value) || std::holds_alternative<ast::SetName>(item.value) ||
-        std::holds_alternative<ast::WeeklyWindow>(item.value))
-      return;
-    (is_window(item) || std::holds_alternative<ast::Time>(item.value) ? times : days).items.push_back(item);
+    // A block with a name in it is plainly a list of separate things.
+    if (std::holds_alternative<ast::SetName>(item.value)) return;
+    const bool is_time =
+        std::holds_alternative<ast::Window>(item.value) || std::holds_alternative<ast::Time>(item.value);
+    (is_time ? times : days).items.push_back(item);
   }
   if (days.items.empty()) return;
   diagnostics.push_back(
@@ -55,31 +53,27 @@ void lint_forbidden_block(const ast::Set& set, Diagnostics& diagnostics) {
 
 /// The day for a `from` that leaves the coming runs as they are. A dated `from` also gives its day to a rule that
 /// names none, so for such a rule it has to be the day that the rule implies.
-std::chrono::local_days same_count_from(const Shape& shape, std::chrono::local_days start) {
+std::chrono::local_days same_count_from(const ResolvedRule& rule, std::chrono::local_days start) {
   using namespace std::chrono;
-  if (shape.cadence != Cadence::calendar || shape.step.unit == ast::CalendarUnit::day || shape.names_days())
-    return start;
-  if (shape.step.unit == ast::CalendarUnit::week) return start + (Sunday - weekday{start});
+  if (rule.implied_day() == ImpliedDay::none) return start;
+  if (rule.implied_day() == ImpliedDay::sunday) return start + (Sunday - weekday{start});
   const year_month_day eve{start - days{1}};
-  if (shape.step.unit == ast::CalendarUnit::year && !shape.names_months()) return local_days{++eve.year() / 1 / 1};
+  if (rule.implies_month()) return local_days{++eve.year() / 1 / 1};
   return local_days{(eve.year() / eve.month() + months{1}) / 1};
 }
 
 void lint_phase(const Timeline& timeline, std::size_t index, const ast::Every& every, Diagnostics& diagnostics) {
-  const ast::Rule& rule = timeline.schedule()->syntax().rules[index];
+  const ResolvedRule& rule = timeline.rule(index);
   // A rule that says `from now`, `for` or `N times` is tied to its start on purpose.
-  if ((rule.from && (rule.from->date || !rule.from->time)) || rule.lasting || rule.times) return;
-  const auto* step = std::get_if<ast::CalendarStep>(&every.period);
-  if (step != nullptr ? step->count == 1 : one_day % std::get<Duration>(every.period) == Duration{}) return;
-  const Shape shape{rule, timeline.schedule()->sets()};
-  if (shape.cadence == Cadence::windows) return;
+  if (!rule.is_phased() || rule.has_dated_from() || rule.lasting || rule.times) return;
 
-  ast::Moment from = moment_on(same_count_from(shape, start_day(timeline, index)));
+  ast::Moment from = moment_on(same_count_from(rule, start_day(timeline, index)));
   if (rule.from) from.time = rule.from->time;
   const std::string clause = "from " + ast::print(from);
   std::string hint = rule.from ? fmt::format("give its time a date: '{}'", clause)
                                : fmt::format("add '{}' to count from a fixed day", clause);
-  if (shape.takes_first_free_day()) hint += "; that also fixes the day of the month, so add 'else next'";
+  if (rule.implied_day() == ImpliedDay::first_free)
+    hint += "; that also fixes the day of the month, so add 'else next'";
   diagnostics.push_back(
       {every.span,
        fmt::format("'{}' counts from the day the job is first loaded, so its runs shift if its state is lost",
@@ -92,20 +86,21 @@ void lint_phase(const Timeline& timeline, std::size_t index, const ast::Every& e
 
 void lint(const Timeline& timeline, Diagnostics& diagnostics) {
   using namespace explaining;
-  const std::vector<ast::Rule>& rules = timeline.schedule()->syntax().rules;
   const auto first = timeline.next_after(timeline.start());
   const std::size_t earlier = diagnostics.size();
-  for (std::size_t i = 0; i < rules.size(); ++i) {
-    const ast::Rule& rule = rules[i];
-    if (rule.is_at_startup()) continue;
+  for (std::size_t i = 0; i < timeline.schedule()->size(); ++i) {
+    const ResolvedRule& rule = timeline.rule(i);
+    if (rule.cadence() == Cadence::startup) continue;
     const bool runs = first && (first->rule == i || alone(timeline, i).next_after(timeline.start()));
     if (!runs) diagnostics.push_back(never_runs(timeline, i));
     lint_bare_m(rule, diagnostics);
     if (const auto* every = std::get_if<ast::Every>(&rule.head); every != nullptr && runs) {
       lint_phase(timeline, i, *every, diagnostics);
     }
-    if (std::holds_alternative<ast::Cron>(rule.head)) lint_cron(timeline, i, diagnostics);
-    for (const ast::Set& set : rule.forbidden) lint_forbidden_block(set, diagnostics);
+    if (rule.cron() != nullptr) lint_cron(timeline, i, diagnostics);
+    for (const ResolvedSet& set : rule.forbidden) {
+      if (set.own.has(trait::windows) && !set.own.has(trait::groups)) lint_forbidden_block(set.spelled(), diagnostics);
+    }
   }
   for (Diagnostic& warning : std::span{diagnostics}.subspan(earlier)) {
     abridge(warning.message);

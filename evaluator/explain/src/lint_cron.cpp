@@ -5,9 +5,9 @@
 #include <bit>
 
 #include "findings.hpp"
+#include "probe.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/explain/words.hpp"
-#include "shape.hpp"
 #include "tick_words.hpp"
 
 namespace sched::explaining {
@@ -28,9 +28,10 @@ constexpr std::array<SteppedField, 6> stepped_fields{{{&ast::Cron::second, 0, 60
                                                       {&ast::Cron::month, 1, 12, "month", "year"},
                                                       {&ast::Cron::weekday, 0, 7, "day", "week"}}};
 
-bool selects_both(const ast::Set& days) {
-  const Block block = gather({&days, 1}, nullptr);
-  return block.has_month_days() && block.has_weekdays();
+/// Whether a day of the month and a weekday are each enough.
+bool adds_day_fields(const ast::Cron& cron) {
+  const SetTraits days = cron_days(cron).own;
+  return cron.either_day() && days.has(trait::month_days) && days.has(trait::weekdays);
 }
 
 /// `rule` with its cron head put in the dialect: on the days that both day fields select, at `at` times if the period
@@ -39,7 +40,7 @@ std::optional<ast::Rule> in_dialect(ast::Rule rule, const ast::Cron& cron, const
   constexpr std::size_t most_times = 6;
   if (!cron.years.empty()) return {};
   rule.head = every;
-  if (ast::Set days = cron_days(cron); !days.items.empty()) rule.allowed.push_back(std::move(days));
+  if (ast::Set days = cron_days(cron).spelled(); !days.items.empty()) rule.allowed.push_back(std::move(days));
   if (std::holds_alternative<Duration>(every.period)) return rule;
   if (cron_time_count(cron) > most_times) return {};
   for (const Duration time : cron_times(cron)) rule.at.push_back({time});
@@ -53,7 +54,7 @@ std::optional<ast::Rule> evenly_ticking(const ast::Rule& rule, const ast::Cron& 
   const bool seconds = field.member == &ast::Cron::second;
   if (seconds ? std::popcount(cron.minute.values) != 60 : !std::has_single_bit(cron.second.values)) return {};
   if (hours && !std::has_single_bit(cron.minute.values)) return {};
-  if (rule.from || (cron.either_day() && selects_both(cron_days(cron)))) return {};
+  if (rule.from || adds_day_fields(cron)) return {};
   const Duration unit = hours ? one_hour : seconds ? one_second : one_minute;
   auto even = in_dialect(rule, cron, {(cron.*field.member).step * unit});
   if (!even) return {};
@@ -64,7 +65,7 @@ std::optional<ast::Rule> evenly_ticking(const ast::Rule& rule, const ast::Cron& 
     return even;
   }
   ast::Set windows;
-  for (const Stretch open : stretches_of(cron.hour.values)) {
+  for (const ValueRange open : ranges_of(cron.hour.values)) {
     windows.items.push_back({ast::Window{open.first * one_hour + first,
                                          (open.last + 1) * one_hour - (first == Duration{} ? unit : one_second)}});
   }
@@ -78,7 +79,7 @@ std::optional<ast::Rule> evenly_dated(const ast::Rule& rule, ast::Cron cron, con
   const bool months = field.member == &ast::Cron::month;
   const ast::CalendarStep step{(cron.*field.member).step, months ? ast::CalendarUnit::month : ast::CalendarUnit::day};
   cron.*field.member = star(field.first, field.size == 0 ? 31 : field.first + field.size - 1);
-  if (cron.either_day() && selects_both(cron_days(cron))) return {};
+  if (adds_day_fields(cron)) return {};
   auto even = in_dialect(rule, cron, {step});
   if (!even) return {};
   if (months && even->allowed.size() == rule.allowed.size()) even->allowed.push_back({{{ast::MonthDays{1, -1}}}});
@@ -87,7 +88,7 @@ std::optional<ast::Rule> evenly_dated(const ast::Rule& rule, ast::Cron cron, con
 }
 
 std::string uneven_fix(const Timeline& timeline, std::size_t index, const SteppedField& field, int step) {
-  ast::Rule rule = timeline.schedule()->syntax().rules[index];
+  ast::Rule rule = timeline.rule(index).spelled();
   auto& cron = std::get<ast::Cron>(rule.head);
   (cron.*field.member).step = static_cast<std::uint16_t>(step);
   const ast::Moment from = moment_on(start_day(timeline, index));
@@ -140,7 +141,7 @@ std::optional<ast::Rule> both_spelled(ast::Rule rule, ast::Cron cron) {
   if (auto plain = in_dialect(rule, cron, {ast::CalendarStep{}})) return plain;
   if (cron.ranked_weekdays != 0) return {};
   ast::Set others;
-  for (const Stretch days : stretches_of(all_weekdays & ~cron.weekday.values)) {
+  for (const ValueRange days : ranges_of(all_weekdays & ~cron.weekday.values)) {
     others.items.push_back({ast::Weekdays{std::chrono::weekday(days.first), std::chrono::weekday(days.last)}});
   }
   auto& head = std::get<ast::Cron>(rule.head);
@@ -149,11 +150,11 @@ std::optional<ast::Rule> both_spelled(ast::Rule rule, ast::Cron cron) {
   return rule;
 }
 
-void lint_day_fields(const ast::Rule& rule, const ast::Cron& cron, Diagnostics& diagnostics) {
+void lint_day_fields(const ResolvedRule& rule, const ast::Cron& cron, Diagnostics& diagnostics) {
   const bool either = cron.either_day();
   if (!either && (std::popcount(cron.day.values) == 31 || cron.weekday.values == all_weekdays)) return;
-  const auto both = both_spelled(rule, cron);
-  const std::string two_rules = either_spelled(rule, cron);
+  const auto both = both_spelled(rule.spelled(), cron);
+  const std::string two_rules = either_spelled(rule.spelled(), cron);
   Diagnostic warning{.span = {cron.day.span().begin, cron.weekday.span().end}, .severity = Severity::warning};
   if (either) {
     warning.message = "this runs when either the day of the month or the weekday matches, not only when both do";
@@ -170,8 +171,7 @@ void lint_day_fields(const ast::Rule& rule, const ast::Cron& cron, Diagnostics& 
 }  // namespace
 
 void lint_cron(const Timeline& timeline, std::size_t index, Diagnostics& diagnostics) {
-  const ast::Rule& rule = timeline.schedule()->syntax().rules[index];
-  const auto& cron = std::get<ast::Cron>(rule.head);
+  const ast::Cron& cron = *timeline.rule(index).cron();
   for (const SteppedField& field : stepped_fields) {
     const ast::CronField& written = cron.*field.member;
     const int step = written_step(written, field);
@@ -179,7 +179,7 @@ void lint_cron(const Timeline& timeline, std::size_t index, Diagnostics& diagnos
     diagnostics.push_back(
         {written.span(), uneven_message(step, field), uneven_fix(timeline, index, field, step), Severity::warning});
   }
-  lint_day_fields(rule, cron, diagnostics);
+  lint_day_fields(timeline.rule(index), cron, diagnostics);
 }
 
 }  // namespace sched::explaining

@@ -4,10 +4,9 @@
 #include <algorithm>
 
 #include "findings.hpp"
+#include "probe.hpp"
 #include "sched/ast/print.hpp"
-#include "sched/explain/lint.hpp"
 #include "set_words.hpp"
-#include "shape.hpp"
 
 namespace sched::explaining {
 namespace {
@@ -15,12 +14,9 @@ namespace {
 /// Each try may search centuries, so a rule of very many clauses is not tried to the end.
 constexpr std::size_t most_clauses_tried = 8;
 
-constexpr const char* from_now_fix = "add 'from now' to count 'for' from the job's start, not from midnight";
-
 class Inquest {
  public:
-  Inquest(const Timeline& timeline, std::size_t index)
-      : timeline_{timeline}, index_{index}, rule_{timeline.schedule()->syntax().rules[index]} {}
+  Inquest(const Timeline& timeline, std::size_t index) : timeline_{timeline}, rule_{timeline.rule(index)} {}
 
   [[nodiscard]] Diagnostic cause() const {
     for (const auto find : {&Inquest::past_moment, &Inquest::early_end, &Inquest::forbidding_set, &Inquest::cron_field,
@@ -30,31 +26,22 @@ class Inquest {
     return {rule_.span, "no moment meets all of its clauses", "leave clauses out until 'sched explain' shows a run"};
   }
 
-  [[nodiscard]] bool lacks_from_now() const {
-    return rule_.lasting && !rule_.from && !has_implied_end() &&
-           first_run_if([](ast::Rule& rule) { rule.from.emplace(); });
-  }
-
  private:
   using Finding = std::optional<Diagnostic>;
-
-  /// `this friday` and `friday, 18 june` last a week and a year with no `for` in their words.
-  [[nodiscard]] bool has_implied_end() const { return rule_.lasting && rule_.lasting->implied; }
 
   /// The first run of the rule once `change` is made to it, in words.
   template <class Change>
   [[nodiscard]] std::optional<std::string> first_run_if(Change change) const {
-    ast::Rule rule = rule_;
+    ResolvedRule rule = rule_;
     change(rule);
-    const auto timeline = altered(timeline_, index_, std::move(rule));
-    const auto run = timeline ? timeline->next_after(timeline_.start()) : std::nullopt;
+    const auto run = timeline_of({std::move(rule)}, rule_.zone, timeline_.start()).next_after(timeline_.start());
     if (!run) return {};
-    return instant_words(run->at, timeline_.schedule()->zone(index_));
+    return instant_words(run->at, rule_.zone);
   }
 
   [[nodiscard]] Finding past_moment() const {
     const auto* at = std::get_if<ast::At>(&rule_.head);
-    const Zone& zone = timeline_.schedule()->zone(index_);
+    const Zone& zone = rule_.zone;
     const auto instant = at != nullptr && at->moment.date ? resolve(at->moment, zone, timeline_.start()) : std::nullopt;
     if (!instant || *instant > timeline_.start()) return {};
     return Diagnostic{at->moment.span, instant_words(*instant, zone) + " has passed",
@@ -62,20 +49,19 @@ class Inquest {
   }
 
   [[nodiscard]] Finding early_end() const {
-    const auto uncounted = [](ast::Rule& rule) { rule.times.reset(); };
+    const auto uncounted = [](ResolvedRule& rule) { rule.times.reset(); };
     if (rule_.times && first_run_if(uncounted)) {
       return Diagnostic{rule_.times->span, "its runs count from the date of 'from', and all have passed",
                         "give 'from' a later date, or leave it out to count from the job's start"};
     }
     if (!rule_.until && !rule_.lasting) return {};
-    if (has_implied_end()) {
+    if (const auto day = rule_.coming_day()) {
       if (!rule_.forbidden.empty()) return {};
-      if (rule_.lasting->months.count() == 0)
-        return Diagnostic{rule_.span, "its time has passed today", "write 'next' in place of 'this'"};
+      if (!day->date) return Diagnostic{rule_.span, "its time has passed today", "write 'next' in place of 'this'"};
       return Diagnostic{rule_.span, "the coming such date is on another weekday, or its time has passed today",
                         "correct the weekday, or add the year"};
     }
-    const auto run = first_run_if([](ast::Rule& rule) {
+    const auto run = first_run_if([](ResolvedRule& rule) {
       rule.times.reset();
       rule.until.reset();
       rule.lasting.reset();
@@ -86,10 +72,10 @@ class Inquest {
   }
 
   /// The first of `sets` without which the rule would run.
-  [[nodiscard]] const ast::Set* culprit(std::vector<ast::Set> ast::Rule::* sets) const {
+  [[nodiscard]] const ResolvedSet* culprit(std::vector<ResolvedSet> ResolvedRule::* sets) const {
     const std::size_t size = (rule_.*sets).size();
     for (std::size_t i = size; i-- > size - std::min(size, most_clauses_tried);) {
-      const auto drop = [&](ast::Rule& rule) {
+      const auto drop = [&](ResolvedRule& rule) {
         (rule.*sets).erase((rule.*sets).begin() + static_cast<std::ptrdiff_t>(i));
         if (rule.forbidden.empty()) rule.otherwise.reset();
       };
@@ -99,41 +85,40 @@ class Inquest {
   }
 
   [[nodiscard]] Finding forbidding_set() const {
-    const ast::Set* set = culprit(&ast::Rule::forbidden);
+    const ResolvedSet* set = culprit(&ResolvedRule::forbidden);
     if (set == nullptr) return {};
-    const std::string words = forbidden_words(gather({set, 1}, timeline_.schedule()->sets()));
+    const std::string words = forbidden_words(gather(*set));
     return Diagnostic{set->span, fmt::format("it is forbidden {}, and all its runs fall then", words),
-                      fmt::format("narrow or remove 'not {}'", ast::print(*set))};
+                      fmt::format("narrow or remove 'not {}'", ast::print(set->spelled()))};
   }
 
   [[nodiscard]] Finding cron_field() const {
-    const auto* cron = std::get_if<ast::Cron>(&rule_.head);
+    const auto* cron = rule_.cron();
     if (cron == nullptr) return {};
-    const auto head = [](ast::Rule& rule) -> ast::Cron& { return std::get<ast::Cron>(rule.head); };
-    if (!cron->years.empty() && first_run_if([&](ast::Rule& rule) { head(rule).years.clear(); })) {
+    const auto head = [](ResolvedRule& rule) -> ast::Cron& { return std::get<ast::Cron>(rule.head); };
+    if (!cron->years.empty() && first_run_if([&](ResolvedRule& rule) { head(rule).years.clear(); })) {
       return Diagnostic{rule_.span, "it has no run left in its years", "change the last field, or leave it out"};
     }
-    if (!first_run_if([&](ast::Rule& rule) { head(rule).month.values = all_months; })) return {};
+    if (!first_run_if([&](ResolvedRule& rule) { head(rule).month.values = all_months; })) return {};
     return Diagnostic{{cron->day.span().begin, cron->month.span().end},
                       fmt::format("there is no such day in {}", month_list(cron->month.values, "or")),
                       "change the day or the month; 'L' is a month's last day"};
   }
 
   [[nodiscard]] Finding allowed_set() const {
-    const ast::Set* set = culprit(&ast::Rule::allowed);
+    const ResolvedSet* set = culprit(&ResolvedRule::allowed);
     if (set == nullptr) return {};
-    const std::string words = allowed_words(gather({set, 1}, timeline_.schedule()->sets()), {});
-    const bool possible = first_run_if([&](ast::Rule& rule) {
+    const std::string words = allowed_words(gather(*set), {});
+    const bool possible = first_run_if([&](ResolvedRule& rule) {
                             rule = {.head = ast::Every{ast::CalendarStep{}}, .allowed = {*set}};
                           }).has_value();
     return Diagnostic{set->span,
                       fmt::format("{} falls {}", possible ? "no run of the rest of the rule" : "no day to come", words),
-                      fmt::format("change or remove '{}'", ast::print(*set))};
+                      fmt::format("change or remove '{}'", ast::print(set->spelled()))};
   }
 
   const Timeline& timeline_;
-  std::size_t index_;
-  const ast::Rule& rule_;
+  const ResolvedRule& rule_;
 };
 
 }  // namespace
@@ -146,10 +131,3 @@ Diagnostic never_runs(const Timeline& timeline, std::size_t index) {
 }
 
 }  // namespace sched::explaining
-
-std::string_view sched::from_now_hint(const Timeline& timeline) {
-  for (std::size_t index = 0; index < timeline.schedule()->syntax().rules.size(); ++index) {
-    if (explaining::Inquest{timeline, index}.lacks_from_now()) return explaining::from_now_fix;
-  }
-  return {};
-}

@@ -19,12 +19,12 @@ constexpr std::uint64_t monday_to_friday = 0x3e;
 constexpr std::uint64_t saturday_and_sunday = 0x41;
 
 /// The one range, of three or more, that `bits` make on a circle of `size` values from bit 0.
-std::optional<Stretch> single_range(std::uint64_t bits, int size) {
-  const std::vector<Stretch> stretches = stretches_of(bits);
+std::optional<ValueRange> single_range(std::uint64_t bits, int size) {
+  const std::vector<ValueRange> ranges = ranges_of(bits);
   if (std::popcount(bits) < 3 || std::popcount(bits) == size) return {};
-  if (stretches.size() == 1) return stretches[0];
-  if (stretches.size() != 2 || stretches[0].first != 0 || stretches[1].last != size - 1) return {};
-  return Stretch{stretches[1].first, stretches[0].last};
+  if (ranges.size() == 1) return ranges[0];
+  if (ranges.size() != 2 || ranges[0].first != 0 || ranges[1].last != size - 1) return {};
+  return ValueRange{ranges[1].first, ranges[0].last};
 }
 
 std::string month_range_words(std::uint64_t months) {
@@ -253,7 +253,7 @@ void add_dates(const Block& block, Phrases& phrases) {
   } else {
     for (const ast::SingleDate& single : block.dates) dates.push_back(single_date_words(single));
   }
-  dates.insert(dates.end(), block.date_sets.begin(), block.date_sets.end());
+  for (const SetReference& set : block.date_sets) dates.push_back(set.name);
   if (!dates.empty()) phrases.push_back("on " + listed(dates));
   for (const ast::DateRange& range : block.date_ranges) phrases.push_back("from " + range_words(range));
 }
@@ -342,7 +342,7 @@ Phrases date_list(const Block& block) {
     dates.push_back(date_words(single.date) + marks.at(static_cast<std::size_t>(single.weekend)));
   }
   for (const ast::DateRange& range : block.date_ranges) dates.push_back(range_words(range));
-  dates.insert(dates.end(), block.date_sets.begin(), block.date_sets.end());
+  for (const SetReference& set : block.date_sets) dates.push_back(set.name);
   return dates;
 }
 

@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <array>
 
+#include "probe.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/explain/explain.hpp"
 #include "sched/text/plural.hpp"
 #include "set_words.hpp"
-#include "shape.hpp"
 
 namespace sched {
 namespace explaining {
@@ -18,11 +18,11 @@ bool within(Span inner, Span outer) { return outer.begin <= inner.begin && inner
 bool coincide(Span a, Span b) { return within(a, b) && within(b, a); }
 
 /// The item at `span`, or else the set around it.
-std::optional<ast::Set> written_at(Span span, const std::vector<ast::Set>& sets, bool whole) {
-  for (const ast::Set& set : sets) {
-    const auto here = [&](const ast::Item& item) { return coincide(span, item.span); };
-    const auto count = std::ranges::count_if(set.items, here);
-    if (count == 1 && !whole) return ast::Set{{*std::ranges::find_if(set.items, here)}};
+std::optional<ResolvedSet> written_at(Span span, const std::vector<ResolvedSet>& sets, bool whole) {
+  for (const ResolvedSet& set : sets) {
+    const auto here = [&](const Term& term) { return coincide(span, term.span); };
+    const auto count = std::ranges::count_if(set.terms, here);
+    if (count == 1 && !whole) return ResolvedSet{{*std::ranges::find_if(set.terms, here)}, span};
     if (count != 0 || within(span, set.span)) return set;
   }
   return sets.size() == 1 ? std::optional{sets.front()} : std::nullopt;
@@ -31,12 +31,7 @@ std::optional<ast::Set> written_at(Span span, const std::vector<ast::Set>& sets,
 class VerdictSayer {
  public:
   VerdictSayer(const Timeline& timeline, std::size_t index, Instant at, Span clause)
-      : timeline_{timeline},
-        rule_{timeline.schedule()->syntax().rules[index]},
-        zone_{timeline.schedule()->zone(index)},
-        shape_{rule_, timeline.schedule()->sets()},
-        wall_{zone_.wall_time(at)},
-        clause_{clause} {}
+      : timeline_{timeline}, rule_{timeline.rule(index)}, wall_{rule_.zone.wall_time(at)}, clause_{clause} {}
 
   [[nodiscard]] std::string say(Verdict::Kind kind) const {
     using enum Verdict::Kind;
@@ -48,7 +43,7 @@ class VerdictSayer {
       case fires_after_gap:
         return "the clocks skip the rule's time that day, so it runs at the first instant after the gap";
       case not_after_start:
-        return "runs come after the job's start, which is " + instant_words(timeline_.start(), zone_);
+        return "runs come after the job's start, which is " + instant_words(timeline_.start(), rule_.zone);
       case before_from:
         return rule_.from ? fmt::format("it is before 'from {}'", ast::print(*rule_.from)) : "the rule has not begun";
       case after_until:
@@ -85,28 +80,28 @@ class VerdictSayer {
   }
 
   [[nodiscard]] std::string uncounted() const {
-    if (shape_.cadence == Cadence::startup) return "it runs when the scheduler starts, at no set time";
-    if (shape_.cadence == Cadence::once) return "it runs once, at another moment";
-    if (shape_.cadence == Cadence::cron) return "the expression does not select it";
-    if (shape_.cadence != Cadence::calendar) {
-      return fmt::format("it runs {}, and {} falls between two steps", every_words(shape_.period),
+    if (rule_.cadence() == Cadence::startup) return "it runs when the scheduler starts, at no set time";
+    if (rule_.cadence() == Cadence::once) return "it runs once, at another moment";
+    if (rule_.cadence() == Cadence::cron) return "the expression does not select it";
+    if (rule_.cadence() != Cadence::calendar) {
+      return fmt::format("it runs {}, and {} falls between two steps", every_words(rule_.period()),
                          ast::print_clock(time_of(wall_)));
     }
     return fmt::format("it runs {}, and that {} is not one of them",
-                       every_words(shape_.step.count, name_of(shape_.step.unit)), name_of(shape_.step.unit));
+                       every_words(rule_.step().count, name_of(rule_.step().unit)), name_of(rule_.step().unit));
   }
 
   [[nodiscard]] std::string implied_day() const {
-    if (shape_.dated) return "the rule names no day, so it keeps to that of 'from'";
-    if (shape_.step.unit == ast::CalendarUnit::week) return "the rule names no day, so it runs on Sundays";
-    const bool january = shape_.step.unit == ast::CalendarUnit::year && !shape_.names_months();
+    if (rule_.has_dated_from()) return "the rule names no day, so it keeps to that of 'from'";
+    if (rule_.implied_day() == ImpliedDay::sunday) return "the rule names no day, so it runs on Sundays";
     return fmt::format("the rule names no day, so it runs on the first{} day of {}",
-                       shape_.takes_first_free_day() ? " possible" : "", january ? "January" : "the month");
+                       rule_.implied_day() == ImpliedDay::first_free ? " possible" : "",
+                       rule_.implies_month() ? "January" : "the month");
   }
 
   [[nodiscard]] std::string unchosen_day() const {
     const std::chrono::year_month_day date{day_of(wall_)};
-    const auto* cron = std::get_if<ast::Cron>(&rule_.head);
+    const auto* cron = rule_.cron();
     if (cron == nullptr) return implied_day();
     if (coincide(clause_, cron->month.span())) return "the month field leaves out " + name_of(date.month());
     const std::string day = ordinal(static_cast<int>(unsigned{date.day()}));
@@ -120,22 +115,18 @@ class VerdictSayer {
   }
 
   [[nodiscard]] std::string outside_allowed() const {
-    auto set = written_at(clause_, rule_.allowed, true);
+    const auto set = written_at(clause_, rule_.allowed, true);
     if (!set) return "the rule does not allow it";
-    return "it runs only " + allowed_words(allowed_blocks({.allowed = {*std::move(set)}}, library()).front(), {});
+    return "it runs only " + allowed_words(allowed_blocks({&*set, 1}).front(), {});
   }
 
   [[nodiscard]] std::string inside_forbidden() const {
     const auto set = written_at(clause_, rule_.forbidden, false);
-    return set ? "it does not run " + forbidden_words(gather({&*set, 1}, library())) : "the rule forbids it";
+    return set ? "it does not run " + forbidden_words(gather(*set)) : "the rule forbids it";
   }
 
-  [[nodiscard]] const SetLibrary* library() const { return timeline_.schedule()->sets(); }
-
   const Timeline& timeline_;
-  const ast::Rule& rule_;
-  const Zone& zone_;
-  Shape shape_;
+  const ResolvedRule& rule_;
   WallTime wall_;
   Span clause_;
 };

@@ -103,7 +103,7 @@ void abridge(std::string& text) {
 
 Phrases number_phrases(std::uint64_t bits, std::string (*say)(int)) {
   Phrases numbers;
-  for (const auto [first, last] : stretches_of(bits)) {
+  for (const auto [first, last] : ranges_of(bits)) {
     numbers.push_back(last > first + 1 ? say(first) + " to " + say(last) : say(first));
     if (last == first + 1) numbers.push_back(say(last));
   }

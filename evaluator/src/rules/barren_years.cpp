@@ -16,17 +16,17 @@ namespace {
 constexpr std::size_t kinds_without_easter = 28;
 
 /// The years, in order, in or beside which something happens that does not recur.
-std::vector<int> landmarks_of(const Course& course) {
-  const Conditions& conditions = course.conditions();
+std::vector<int> landmarks_of(const BoundRule& bound) {
+  const Conditions& conditions = bound.conditions;
   std::vector<const Dates*> dates;
   for (const auto* sets : {&conditions.allowed, &conditions.forbidden}) {
-    for (const SharedSet& set : *sets) set->add_dates(dates);
+    for (const SharedMasks& set : *sets) set->add_dates(dates);
   }
   sort_distinct(dates);
   std::vector<int> years;
   for (const Dates* part : dates) part->add_landmarks(years);
-  if (conditions.allows.relative || conditions.forbids.relative) {
-    const int year = Month::of(course.today).year;
+  if (conditions.allows.has(trait::relative) || conditions.forbids.has(trait::relative)) {
+    const int year = Month::of(bound.today).year;
     years.insert(years.end(), {year - 1, year, year + 1, year + 2});
   }
   sort_distinct(years);
@@ -38,7 +38,7 @@ std::int64_t calendar_kind(const Month& january, const SetTraits& traits) {
   std::int64_t kind = weekday_of(january.first);
   for (int year = january.year - 1; year <= january.year + 1; ++year) {
     kind = kind * 2 + (is_leap(year) ? 1 : 0);
-    if (year == january.year ? traits.easter : traits.far_from_easter) {
+    if (year == january.year ? traits.has(trait::easter) : traits.has(trait::far_from_easter)) {
       kind = kind * 128 + (easter_in(year) - first_day_of(year));
     }
   }
@@ -58,13 +58,13 @@ std::optional<std::int64_t> first_multiple_within(std::int64_t step, std::int64_
 }
 
 /// Windows outside which the rule fires on no day; none if there is no such bound.
-std::vector<Window> outer_windows(const Conditions& conditions) {
-  for (const SharedSet& set : conditions.allowed) {
+std::vector<TimeRange> outer_windows(const Conditions& conditions) {
+  for (const SharedMasks& set : conditions.allowed) {
     if (!set->times.empty()) return set->times;
-    const auto is_timed = [](const SharedSet& group) { return !group->times.empty(); };
+    const auto is_timed = [](const SharedMasks& group) { return !group->times.empty(); };
     if (set->has_own_days() || !std::ranges::all_of(set->groups, is_timed)) continue;
-    std::vector<Window> windows;
-    for (const SharedSet& group : set->groups) append(windows, group->times);
+    std::vector<TimeRange> windows;
+    for (const SharedMasks& group : set->groups) append(windows, group->times);
     return windows;
   }
   return {};
@@ -72,7 +72,7 @@ std::vector<Window> outer_windows(const Conditions& conditions) {
 
 /// No tick falls in any of `windows` from `from` until the day returned. Ticks that drift slowly past a narrow
 /// window can miss it for centuries.
-Day first_meeting(const Drift& drift, std::span<const Window> windows, Day from) {
+Day first_meeting(const Drift& drift, std::span<const TimeRange> windows, Day from) {
   std::int64_t first = final_day + 1;
   const Day eve = from - 1;
   for (const auto& [opens, closes] : windows) {
@@ -87,17 +87,18 @@ Day first_meeting(const Drift& drift, std::span<const Window> windows, Day from)
 
 }  // namespace
 
-bool search_years(const Course& course, Drift drift, Day first, Day last, const std::function<bool(Day, Day)>& search) {
-  SetTraits traits = course.conditions().allows;
-  traits |= course.conditions().forbids;
+bool search_years(const BoundRule& bound, Drift drift, Day first, Day last,
+                  const std::function<bool(Day, Day)>& search) {
+  SetTraits traits = bound.conditions.allows;
+  traits |= bound.conditions.forbids;
   const bool drifts = (std::int64_t{7} * day_length) % drift.period != 0;
-  const bool weekly = course.day_test == DayTest::none || course.day_test == DayTest::weekday;
+  const bool weekly = bound.day_test == DayTest::none || bound.day_test == DayTest::weekday;
   if (weekly && !drifts) return search(first, std::min(last, first + 6));
-  const bool follows_calendar = !drifts && !traits.easter && course.cadence.counts_all();
+  const bool follows_calendar = !drifts && !traits.has(trait::easter) && bound.counted.counts_all();
   // A longer period has few ticks to try, and would overflow the descent.
-  const bool leaps = drifts && course.ticks.plain() && drift.period < std::int64_t{366} * day_length;
-  const std::vector<Window> windows = leaps ? outer_windows(course.conditions()) : std::vector<Window>{};
-  const std::vector<int> landmarks = landmarks_of(course);
+  const bool leaps = drifts && bound.ticks.plain() && drift.period < std::int64_t{366} * day_length;
+  const std::vector<TimeRange> windows = leaps ? outer_windows(bound.conditions) : std::vector<TimeRange>{};
+  const std::vector<int> landmarks = landmarks_of(bound);
   std::set<std::array<std::int64_t, 3>> barren;
 
   for (auto landmark = landmarks.begin();;) {
@@ -108,13 +109,13 @@ bool search_years(const Course& course, Drift drift, Day first, Day last, const 
     if (follows_calendar && landmark == landmarks.end() && barren.size() == kinds_without_easter) return false;
 
     const bool ordinary = first == january.first && (landmark == landmarks.end() || *landmark > january.year + 1) &&
-                          next_selected_year(course, january.year) == january.year;
-    const std::array<std::int64_t, 3> kind{calendar_kind(january, traits), course.cadence.phase(january),
+                          next_selected_year(bound, january.year) == january.year;
+    const std::array<std::int64_t, 3> kind{calendar_kind(january, traits), bound.counted.phase(january),
                                            modulo((midnight_of(january.first) - drift.origin).count(), drift.period)};
     const bool known = ordinary && !barren.insert(kind).second;
     const Month december = Month::at(january.year, 12);
     if (!known && search(first, std::min(last, december.end() - 1))) return true;
-    first = first_day_of(next_likely_month(course, december).year);
+    first = first_day_of(next_likely_month(bound, december).year);
   }
 }
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <functional>
 
-#include "rules/compiled_rule.hpp"
+#include "rules/bound_rule.hpp"
 
 namespace sched::evaluation {
 
@@ -17,6 +17,7 @@ struct Drift {
 
 /// Calls `search(first, last)` on the days from `first` to `last`, a year at a time, until it returns true. It leaves
 /// out each year that is like one in which nothing was found.
-bool search_years(const Course& course, Drift drift, Day first, Day last, const std::function<bool(Day, Day)>& search);
+bool search_years(const BoundRule& bound, Drift drift, Day first, Day last,
+                  const std::function<bool(Day, Day)>& search);
 
 }  // namespace sched::evaluation

@@ -1,4 +1,3 @@
-// `next_after` is compiled as one function, without the long searches: calls would be a good part of its time.
 #include "rules/cursor.hpp"
 
 #include <algorithm>
@@ -21,63 +20,63 @@ Day last_wall_day(Instant at) { return std::min(day_of(to_wall(at, offset_limit)
 
 }  // namespace
 
-inline void Cursor::enter_era(Instant at) {
-  if (at < era_.begin || at >= era_.end) era_ = course_->zone->era_at(at);
+void Cursor::enter_era(Instant at) {
+  if (at < era_.begin || at >= era_.end) era_ = bound_->zone->era_at(at);
 }
 
-inline void Cursor::enter_month(const Month& month) {
+void Cursor::enter_month(const Month& month) {
   month_ = month;
-  active_ = active_days(*course_, month);
+  active_ = active_days(*bound_, month);
 }
 
-inline std::int64_t Cursor::origin_of(const Stretch& stretch, Day day) const {
-  if (course_->timing != Timing::elapsed) return stretch.origin;
-  return (to_wall(course_->elapsed_origin(), era_.offset) - midnight_of(day)).count();
+std::int64_t Cursor::origin_of(const TickSpan& span, Day day) const {
+  if (bound_->mode != ClockMode::elapsed) return span.origin;
+  return (to_wall(bound_->elapsed_origin(), era_.offset) - midnight_of(day)).count();
 }
 
-/// Some stretch must reach `time`.
-inline const Stretch* Cursor::first_to_reach(TimeOfDay time) const {
-  if (stretches_.front().reach >= time) return &stretches_.front();
-  return &*std::ranges::lower_bound(stretches_, time, {}, &Stretch::reach);
+/// Some span must reach `time`.
+const TickSpan* Cursor::first_to_reach(TimeOfDay time) const {
+  if (spans_.front().reach >= time) return &spans_.front();
+  return &*std::ranges::lower_bound(spans_, time, {}, &TickSpan::reach);
 }
 
 /// Moves `time` on to the first tick of `day` that is no earlier.
-inline bool Cursor::find_time(Day day, TimeOfDay& time) {
-  if (course_->varies && day != planned_day_) {
-    if (!planner_) planner_ = std::make_unique<DayPlanner>(*course_);
-    stretches_ = planner_->plan(day);
+bool Cursor::find_time(Day day, TimeOfDay& time) {
+  if (bound_->varies && day != planned_day_) {
+    if (!planner_) planner_ = std::make_unique<DayPlanner>(*bound_);
+    const TickSpans& planned = planner_->plan(day);
+    spans_ = {planned.data(), planned.size()};
     planned_day_ = day;
   }
-  if (stretches_.empty() || time > stretches_.back().reach) return false;
-  const bool begins_on_tick = course_->timing != Timing::elapsed;
+  if (spans_.empty() || time > spans_.back().reach) return false;
+  const bool begins_on_tick = bound_->mode != ClockMode::elapsed;
   std::int64_t best = day_length;
-  for (const Stretch* stretch = first_to_reach(time); stretch <= &stretches_.back() && stretch->first < best;
-       ++stretch) {
-    std::int64_t tick = stretch->first;
+  for (const TickSpan* span = first_to_reach(time); span <= &spans_.back() && span->first < best; ++span) {
+    std::int64_t tick = span->first;
     if (time > tick || !begins_on_tick) {
-      const std::int64_t origin = origin_of(*stretch, day);
-      tick = origin + ticks_.next(std::max(time, stretch->first) - origin);
+      const std::int64_t origin = origin_of(*span, day);
+      tick = origin + ticks_.next(std::max(time, span->first) - origin);
     }
-    if (tick <= stretch->last) best = std::min(best, tick);
+    if (tick <= span->last) best = std::min(best, tick);
   }
   time = static_cast<TimeOfDay>(best);
   return best < day_length;
 }
 
 /// Bit n is the day n after `day`. None is set only if `month_` has no more active days.
-inline DayMask Cursor::active_from(Day day) {
-  if (course_->day_test == DayTest::weekday) return course_->fortnight >> weekday_of(day);
+DayMask Cursor::active_from(Day day) {
+  if (bound_->day_test == DayTest::weekday) return bound_->fortnight >> weekday_of(day);
   if (!month_.holds(day)) enter_month(Month::of(day));
   return active_ >> (day - month_.first);
 }
 
 /// Moves on to the first nominal time that is no earlier. Where it gives up, nothing lies before `day`.
-inline bool Cursor::scan(Day& day, TimeOfDay& time, Day last_day, int steps) {
+bool Cursor::scan(Day& day, TimeOfDay& time, Day last_day, int steps) {
   for (; day <= last_day && steps > 0; --steps, time = 0) {
-    if (course_->day_test != DayTest::none) {
+    if (bound_->day_test != DayTest::none) {
       const DayMask rest = active_from(day);
       if (rest == 0) {
-        enter_month(next_likely_month(*course_, month_));
+        enter_month(next_likely_month(*bound_, month_));
         day = month_.first;
         continue;
       }
@@ -87,7 +86,7 @@ inline bool Cursor::scan(Day& day, TimeOfDay& time, Day last_day, int steps) {
     }
     if (find_time(day, time)) return true;
     ++day;
-    if (ticks_.period > day_length && course_->timing == Timing::elapsed) {
+    if (ticks_.period > day_length && bound_->mode == ClockMode::elapsed) {
       const std::int64_t origin = origin_of({}, day);
       day += static_cast<Day>((origin + ticks_.next(-origin)) / day_length);
     }
@@ -96,11 +95,11 @@ inline bool Cursor::scan(Day& day, TimeOfDay& time, Day last_day, int steps) {
 }
 
 WallTime Cursor::search_by_year(Day first_day, Day last_day) {
-  const Drift drift = course_->timing == Timing::elapsed
-                          ? Drift{ticks_.period, to_wall(course_->elapsed_origin(), era_.offset)}
+  const Drift drift = bound_->mode == ClockMode::elapsed
+                          ? Drift{ticks_.period, to_wall(bound_->elapsed_origin(), era_.offset)}
                           : Drift{};
   WallTime found = nowhere;
-  search_years(*course_, drift, first_day, last_day, [&](Day day, Day last) {
+  search_years(*bound_, drift, first_day, last_day, [&](Day day, Day last) {
     TimeOfDay time = 0;
     if (scan(day, time, last, std::numeric_limits<int>::max())) found = midnight_of(day) + Duration{time};
     return found != nowhere;
@@ -108,14 +107,22 @@ WallTime Cursor::search_by_year(Day first_day, Day last_day) {
   return found;
 }
 
-[[gnu::noinline]] WallTime Cursor::search_far(Day first_day, Day last_day) {
+WallTime Cursor::search_far(Day first_day, Day last_day) {
+  if (bound_->mode != ClockMode::elapsed) {
+    const EmptyDays known = bound_->known_gap.get();
+    const bool within = first_day >= known.first && first_day <= known.end;
+    const WallTime found = search_by_year(within ? known.end : first_day, last_day);
+    const EmptyDays gap{within ? known.first : first_day, found == nowhere ? last_day + 1 : day_of(found)};
+    if (gap.end >= known.end) bound_->known_gap.set(gap);
+    return found;
+  }
   // Ticks that drift make every year a kind of its own. But they all lie on a finer pattern that repeats each week,
   // and whatever that misses they miss too.
   const std::int64_t weekly = std::gcd(ticks_.period, std::int64_t{7} * day_length);
-  if (course_->timing == Timing::elapsed && weekly != ticks_.period) {
+  if (weekly != ticks_.period) {
     ticks_ = {.period = ticks_.plain() ? weekly : std::gcd<std::int64_t>(weekly, second_length)};
     const WallTime earliest = search_by_year(first_day, last_day);
-    ticks_ = course_->ticks;
+    ticks_ = bound_->ticks;
     if (earliest == nowhere) return nowhere;
     first_day = day_of(earliest);
   }
@@ -123,25 +130,25 @@ WallTime Cursor::search_by_year(Day first_day, Day last_day) {
 }
 
 /// The first nominal time at or after `from`.
-inline WallTime Cursor::search(WallTime from, Day last_day) {
+WallTime Cursor::search(WallTime from, Day last_day) {
   const auto since_1970 = static_cast<std::uint64_t>(std::max<std::int64_t>(from.time_since_epoch().count(), 0));
   auto day = static_cast<Day>(since_1970 / day_length);
   auto time = static_cast<TimeOfDay>(since_1970 % day_length);
   // Whether the day's times are over is hard to predict, so settle that with no branch.
-  const int over = static_cast<int>(time > course_->latest_time);
+  const int over = static_cast<int>(time > bound_->latest_time);
   day += over;
   time &= over - 1;
   if (scan(day, time, last_day, near_steps)) return midnight_of(day) + Duration{time};
   return day > last_day ? nowhere : search_far(day, last_day);
 }
 
-inline Instant Cursor::next_on_wall(Instant from) {
+Instant Cursor::next_on_wall(Instant from) {
   const Day last_day = last_wall_day(last_);
   WallTime searched_from = nowhere;
   while (from <= last_) {
     enter_era(from);
     WallTime floor = to_wall(from, era_.offset);
-    if (course_->timing == Timing::fixed) {
+    if (bound_->mode == ClockMode::fixed) {
       // Fixed times go on from where the clocks stood before they changed: the skipped ones are still to come at that
       // instant, and the repeated ones are over.
       const WallTime left_off = to_wall(era_.begin, era_.previous_offset);
@@ -162,11 +169,11 @@ inline Instant Cursor::next_on_wall(Instant from) {
 }
 
 /// Within an era the ticks are a pattern on the wall clock like any other, but each offset has its own.
-[[gnu::noinline, gnu::flatten]] Instant Cursor::next_elapsed(Instant from) {
+Instant Cursor::next_elapsed(Instant from) {
   constexpr int near_eras = 3;
   std::map<Duration, WallTime> ahead;  // What each offset finds, once the search has gone far.
   for (int eras = 0;; ++eras) {
-    from = course_->elapsed_origin() + Duration{ticks_.next((from - course_->elapsed_origin()).count())};
+    from = bound_->elapsed_origin() + Duration{ticks_.next((from - bound_->elapsed_origin()).count())};
     if (from > last_) return never;
     enter_era(from);
     const WallTime end = to_wall(era_.end, era_.offset);
@@ -179,17 +186,16 @@ inline Instant Cursor::next_on_wall(Instant from) {
   }
 }
 
-[[gnu::flatten]] Instant Cursor::next_after(Instant after) {
-  const Instant from = std::max(after + Duration{1}, course_->first);
+Instant Cursor::next_after(Instant after) {
+  const Instant from = std::max(after + Duration{1}, bound_->first);
   if (from > last_) return never;
-  const Instant at = course_->timing == Timing::once      ? course_->first
-                     : course_->timing == Timing::elapsed ? next_elapsed(from)
+  const Instant at = bound_->mode == ClockMode::once      ? bound_->first
+                     : bound_->mode == ClockMode::elapsed ? next_elapsed(from)
                                                           : next_on_wall(from);
-  if (at <= last_) [[likely]]
-    return at;
+  if (at <= last_) return at;
   if (sees_all_) {
     last_ = after;
-    course_->known_end.set(after);
+    bound_->known_end.set(after);
   }
   return never;
 }
@@ -201,18 +207,17 @@ bool Cursor::is_nominal(Instant at) {
 }
 
 /// Whether the last answer, `at`, is the very tick that the search found: no one-off, and none that a gap has moved.
-inline bool Cursor::is_on_tick(Instant at) const {
-  return course_->timing != Timing::once && to_wall(at, era_.offset) == found_;
+bool Cursor::is_on_tick(Instant at) const {
+  return bound_->mode != ClockMode::once && to_wall(at, era_.offset) == found_;
 }
 
 Stride Cursor::stride_from(Instant at, Instant until) const {
   if (!is_on_tick(at)) return {at};
   const TimeOfDay time = time_of(found_);
-  const Stretch* stretch = first_to_reach(time);
-  const TimeOfDay alone_to =
-      stretch == &stretches_.back() ? stretch->last : std::min(stretch->last, stretch[1].first - 1);
+  const TickSpan* span = first_to_reach(time);
+  const TimeOfDay alone_to = span == &spans_.back() ? span->last : std::min(span->last, span[1].first - 1);
   if (alone_to <= time) return {at};
-  const auto [step, length] = ticks_.even_from(time - origin_of(*stretch, day_of(found_)));
+  const auto [step, length] = ticks_.even_from(time - origin_of(*span, day_of(found_)));
   const Instant end =
       std::min({at + Duration{alone_to - time}, at + Duration{length}, era_.end - Duration{1}, last_, until});
   return {at, Duration{step}, (end - at) / Duration{step}};
@@ -227,11 +232,10 @@ Instant Cursor::each_run(Instant at, Instant until, const Visit& visit) const {
   const Day day = day_of(found_);
   const Instant midnight = to_instant(midnight_of(day), era_.offset);
   const Instant end = std::min({midnight + Duration{day_length - 1}, era_.end - Duration{1}, until, last_});
-  for (const Stretch* stretch = first_to_reach(time_of(found_));
-       stretch <= &stretches_.back() && midnight + Duration{stretch->first} <= end; ++stretch) {
-    const TickRun run{std::max(at, midnight + Duration{stretch->first}),
-                      std::min(end, midnight + Duration{stretch->last}), midnight + Duration{origin_of(*stretch, day)},
-                      ticks_};
+  for (const TickSpan* span = first_to_reach(time_of(found_));
+       span <= &spans_.back() && midnight + Duration{span->first} <= end; ++span) {
+    const TickRun run{std::max(at, midnight + Duration{span->first}), std::min(end, midnight + Duration{span->last}),
+                      midnight + Duration{origin_of(*span, day)}, ticks_};
     if (run.first <= run.last) visit(run);
   }
   return end;
@@ -245,23 +249,21 @@ Instant Cursor::add_runs(Instant at, Instant until, std::vector<TickRun>& runs) 
 std::uint64_t Cursor::count_whole_days(Instant& after) const {
   const Day first = day_of(found_) + 1;
   if (to_wall(after + Duration{1}, era_.offset) != midnight_of(first)) return 0;
-  const bool every_day = course_->day_test == DayTest::none;
+  const bool every_day = bound_->day_test == DayTest::none;
   const Month month = Month::of(first);
   const Day era_end = day_of(to_wall(std::min(era_.end, last_ + Duration{1}), era_.offset));
   const Day end = std::min({era_end, final_day + 1, every_day ? era_end : month.end()});
   if (end <= first) return 0;
 
   std::int64_t each_day = 0;
-  for (const Stretch& stretch : stretches_)
-    each_day += ticks_.count(stretch.first - stretch.origin, stretch.last - stretch.origin);
-  const int days =
-      every_day ? end - first : std::popcount(active_days(*course_, month) & month.between(first, end - 1));
+  for (const TickSpan& span : spans_) each_day += ticks_.count(span.first - span.origin, span.last - span.origin);
+  const int days = every_day ? end - first : std::popcount(active_days(*bound_, month) & month.between(first, end - 1));
   after = to_instant(midnight_of(end), era_.offset) - Duration{1};
   return static_cast<std::uint64_t>(each_day * days);
 }
 
 std::uint64_t Cursor::count(Instant after, std::uint64_t enough) {
-  const bool days_alike = !course_->varies && (course_->timing == Timing::fixed || course_->timing == Timing::ticking);
+  const bool days_alike = !bound_->varies && (bound_->mode == ClockMode::fixed || bound_->mode == ClockMode::ticking);
   std::uint64_t total = 0;
   while (total < enough) {
     const Instant at = next_after(after);

@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "rules/compiled_rule.hpp"
+#include "rules/bound_rule.hpp"
 #include "rules/day_planner.hpp"
 
 namespace sched::evaluation {
@@ -26,12 +26,12 @@ struct Stride {
 class Cursor {
  public:
   /// It looks no further than `until`.
-  explicit Cursor(const Course& course, Instant until = max_instant)
-      : course_(&course),
-        last_(std::min(course.last, course.known_end.get())),
+  explicit Cursor(const BoundRule& bound, Instant until = max_instant)
+      : bound_(&bound),
+        last_(std::min(bound.last, bound.known_end.get())),
         sees_all_(until >= last_),
-        ticks_(course.ticks),
-        stretches_(course.stretches) {
+        ticks_(bound.ticks),
+        spans_(bound.spans.data(), bound.spans.size()) {
     last_ = std::min(last_, until);
   }
 
@@ -65,14 +65,14 @@ class Cursor {
   bool scan(Day& day, TimeOfDay& time, Day last_day, int steps);
   DayMask active_from(Day day);
   bool find_time(Day day, TimeOfDay& time);
-  [[nodiscard]] std::int64_t origin_of(const Stretch& stretch, Day day) const;
+  [[nodiscard]] std::int64_t origin_of(const TickSpan& span, Day day) const;
   [[nodiscard]] bool is_on_tick(Instant at) const;
-  [[nodiscard]] const Stretch* first_to_reach(TimeOfDay time) const;
+  [[nodiscard]] const TickSpan* first_to_reach(TimeOfDay time) const;
   std::uint64_t count_whole_days(Instant& after) const;
   template <class Visit>
   Instant each_run(Instant at, Instant until, const Visit& visit) const;
 
-  const Course* course_;
+  const BoundRule* bound_;
   Instant last_;
   bool sees_all_;  ///< `until` hides no occurrence.
   Ticks ticks_;
@@ -80,7 +80,7 @@ class Cursor {
   Month month_;
   DayMask active_ = 0;  ///< Of `month_`.
   WallTime found_;      ///< The nominal time of the last answer.
-  std::span<const Stretch> stretches_;
+  std::span<const TickSpan> spans_;
   Day planned_day_ = -1;
   std::unique_ptr<DayPlanner> planner_;  ///< Only where times vary.
 };

@@ -1,11 +1,11 @@
-// The stretches of one day in which a rule fires.
+// The spans of one day in which a rule fires.
 #pragma once
 
 #include <optional>
 #include <span>
 #include <vector>
 
-#include "rules/compiled_rule.hpp"
+#include "rules/bound_rule.hpp"
 
 namespace sched::evaluation {
 
@@ -13,39 +13,39 @@ namespace sched::evaluation {
 /// do not vary.
 class DayPlanner {
  public:
-  explicit DayPlanner(const Course& course) : course_(course) {}
+  explicit DayPlanner(const BoundRule& bound) : bound_(bound) {}
 
   /// The `plan` of every active day, for a rule whose times do not vary.
-  [[nodiscard]] static Stretches usual_plan(const Course& course);
+  [[nodiscard]] static TickSpans usual_plan(const BoundRule& bound);
 
   /// What the rule allows on an active day, less the times that it forbids.
-  [[nodiscard]] Stretches& plan(std::optional<Day> day);
+  [[nodiscard]] TickSpans& plan(std::optional<Day> day);
   /// The same, with the forbidden times left in.
-  [[nodiscard]] Stretches& offered(std::optional<Day> day);
+  [[nodiscard]] TickSpans& offered(std::optional<Day> day);
   /// The windows in which every allowed clause holds and that open on `day`.
-  [[nodiscard]] std::span<const Window> allowed_windows(std::optional<Day> day);
+  [[nodiscard]] std::span<const TimeRange> allowed_windows(std::optional<Day> day);
   /// Whether the rule forbids that wall time, or its whole day.
   [[nodiscard]] bool forbids(WallTime wall);
 
  private:
   const Month& month_of(Day day);
   bool is_chosen(Day day);
-  void add_windows(const CompiledSet& set, std::optional<Day> day, std::vector<Window>& windows);
+  void add_windows(const CompiledSet& set, std::optional<Day> day, std::vector<TimeRange>& windows);
   void intersect_clauses(std::optional<Day> day);
   void add_days_landing_on(std::optional<Day> day, TimeOfDay shift);
   void add_hours(const ast::Cron& cron);
   void add_times_of(std::optional<Day> day, TimeOfDay shift);
-  void add_stretch(TimeOfDay first, TimeOfDay last, TimeOfDay origin);
+  void add_span(TimeOfDay first, TimeOfDay last, TimeOfDay origin);
   void gather_forbidden(std::optional<Day> day);
   void remove_forbidden(std::optional<Day> day);
   void sort_and_join();
   void put_in_order();
 
-  const Course& course_;
+  const BoundRule& bound_;
   Month month_;
   std::optional<DayMask> chosen_;  ///< Of `month_`.
-  std::vector<Window> windows_;
-  Stretches stretches_;
+  std::vector<TimeRange> windows_;
+  TickSpans spans_;
 };
 
 }  // namespace sched::evaluation

@@ -14,15 +14,15 @@ int first_met(DayMask days, int direction) {
 
 /// The day of an earlier month (a later one, for `else previous`) that is moved over the edge of `month`, if any.
 /// Only the nearest matters, since all such days land together.
-std::optional<Day> day_moving_in(const Course& course, const Month& month) {
-  const int back = -course.move;
+std::optional<Day> day_moving_in(const BoundRule& bound, const Month& month) {
+  const int back = -bound.move;
   Month source = month;
   for (int months = 0; months < 2; ++months) {
     source = neighbour(source, back);
-    const DayMask free = source.all() & ~forbidden_days(course, source);
+    const DayMask free = source.all() & ~forbidden_days(bound, source);
     DayMask run = source.all();
     if (free != 0) run = back > 0 ? bits(0, first_met(free, back) - 1) : run & ~bits(0, first_met(free, back));
-    if (const DayMask moving = run == 0 ? 0 : chosen_days(course, source) & run; moving != 0) {
+    if (const DayMask moving = run == 0 ? 0 : chosen_days(bound, source) & run; moving != 0) {
       return source.first + first_met(moving, back);
     }
     if (free != 0) break;
@@ -30,86 +30,86 @@ std::optional<Day> day_moving_in(const Course& course, const Month& month) {
   return std::nullopt;
 }
 
-DayMask after_moving(const Course& course, const Month& month, DayMask chosen, DayMask free) {
+DayMask after_moving(const BoundRule& bound, const Month& month, DayMask chosen, DayMask free) {
   if (free == 0) return 0;
   DayMask days = chosen & free;
   each_bit(chosen & ~free, [&](int moving) {
     const DayMask earlier = bits(0, moving);
-    const DayMask ahead = free & (course.move > 0 ? ~earlier : earlier);
-    if (ahead != 0) days |= 1U << first_met(ahead, course.move);
+    const DayMask ahead = free & (bound.move > 0 ? ~earlier : earlier);
+    if (ahead != 0) days |= 1U << first_met(ahead, bound.move);
   });
-  const int edge = first_met(free, course.move);
+  const int edge = first_met(free, bound.move);
   if (has_bit(days, edge)) return days;
-  const std::optional<Day> source = day_moving_in(course, month);
+  const std::optional<Day> source = day_moving_in(bound, month);
   return source && std::abs(month.first + edge - *source) <= longest_move ? days | 1U << edge : days;
 }
 
 }  // namespace
 
-int next_selected_year(const Course& course, int year) {
-  if (!course.names_years) return year;
+int next_selected_year(const BoundRule& bound, int year) {
+  if (!bound.names_years) return year;
   int next = limits::last_year + 1;
-  for (const auto& [first, last, step] : std::get<ast::Cron>(course.rule->syntax->head).years) {
+  for (const auto& [first, last, step] : bound.resolved.cron()->years) {
     const std::int64_t found = year <= first ? first : year + modulo(first - year, std::max(step, 1));
     if (found <= last) next = std::min(next, static_cast<int>(found));
   }
   return next;
 }
 
-DayMask forbidden_days(const Course& course, const Month& month) {
+DayMask forbidden_days(const BoundRule& bound, const Month& month) {
   DayMask days = 0;
-  for (const SharedSet& set : course.conditions().forbidden) days |= set->forbidden_days(month, context_of(course));
+  for (const SharedMasks& set : bound.conditions.forbidden) days |= set->forbidden_days(month, context_of(bound));
   return days;
 }
 
-DayMask chosen_days(const Course& course, const Month& month) {
-  DayMask days = course.own_days.all_hold(month, 0);
-  if (!course.cadence.counts_all()) days &= course.cadence.days(month);
-  if (course.names_years && next_selected_year(course, month.year) != month.year) return 0;
-  for (const SharedSet& set : course.conditions().allowed) {
-    if (days != 0 && !decided_by_windows(course, *set)) days &= set->allowed_days(month, context_of(course));
+DayMask chosen_days(const BoundRule& bound, const Month& month) {
+  DayMask days = bound.own_days.all_hold(month, 0);
+  if (!bound.counted.counts_all()) days &= bound.counted.days(month);
+  if (bound.names_years && next_selected_year(bound, month.year) != month.year) return 0;
+  for (const SharedMasks& set : bound.conditions.allowed) {
+    if (days != 0 && !decided_by_windows(bound, *set)) days &= set->allowed_days(month, context_of(bound));
   }
-  if (course.first_free_day && days != 0) {
-    days &= ~forbidden_days(course, month);
+  if (bound.first_free_day && days != 0) {
+    days &= ~forbidden_days(bound, month);
     days &= ~days + 1;
   }
   return days;
 }
 
-[[gnu::flatten]] DayMask tested_days(const Course& course, const Month& month) {
-  DayMask days = chosen_days(course, month);
-  if (course.conditions().forbidden.empty() && !course.spills) return days;
-  if (days == 0 && course.move == 0 && !course.spills) return 0;
-  const DayMask free = month.all() & ~forbidden_days(course, month);
-  if (course.move != 0) days = after_moving(course, month, days, free);
+DayMask tested_days(const BoundRule& bound, const Month& month) {
+  DayMask days = chosen_days(bound, month);
+  if (bound.conditions.forbidden.empty() && !bound.spills) return days;
+  if (days == 0 && bound.move == 0 && !bound.spills) return 0;
+  const DayMask free = month.all() & ~forbidden_days(bound, month);
+  if (bound.move != 0) days = after_moving(bound, month, days, free);
   // Whether last month spills into the first day is left to that day's plan.
-  if (course.spills) days |= days << 1 | 1;
+  if (bound.spills) days |= days << 1 | 1;
   return days & free;
 }
 
-bool is_forbidden(const Course& course, Day day) {
+bool is_forbidden(const BoundRule& bound, Day day) {
   const Month month = Month::of(day);
-  return has_bit(forbidden_days(course, month), day - month.first);
+  return has_bit(forbidden_days(bound, month), day - month.first);
 }
 
-std::optional<Day> landing_day(const Course& course, Day day) {
-  for (int distance = 1; course.move != 0 && distance <= longest_move; ++distance) {
-    const Day landing = day + distance * course.move;
-    if (!is_forbidden(course, landing)) return landing;
+std::optional<Day> landing_day(const BoundRule& bound, Day day) {
+  for (int distance = 1; bound.move != 0 && distance <= longest_move; ++distance) {
+    const Day landing = day + distance * bound.move;
+    if (!is_forbidden(bound, landing)) return landing;
   }
   return std::nullopt;
 }
 
-Month next_likely_month(const Course& course, const Month& month) {
+Month next_likely_month(const BoundRule& bound, const Month& month) {
   int index = month.index() + 1;
-  if (!course.cadence.counts_all()) {
-    const int lag = (course.move > 0 ? longest_move : 0) + (course.spills ? 1 : 0);
-    const Day likely = course.cadence.next(month.end() - lag) - (course.move < 0 ? longest_move : 0);
+  if (!bound.counted.counts_all()) {
+    const int lag = (bound.move > 0 ? longest_move : 0) + (bound.spills ? 1 : 0);
+    const Day likely = bound.counted.next(month.end() - lag) - (bound.move < 0 ? longest_move : 0);
     index = std::max(index, Month::of(std::min(likely, final_day + 1)).index());
   }
-  if (course.names_years) index = std::max(index, 12 * next_selected_year(course, index / 12));
-  if (course.leap_years_only) return Month::nth((index + 46) / 48 * 48 + 1);  // February of every fourth year.
-  const std::uint32_t two_years = std::uint32_t{course.months} << 12 | course.months;
+  if (bound.names_years) index = std::max(index, 12 * next_selected_year(bound, index / 12));
+  if (bound.leap_years_only) return Month::nth((index + 46) / 48 * 48 + 1);  // February of every fourth year.
+  const std::uint32_t two_years = std::uint32_t{bound.months} << 12 | bound.months;
   return Month::nth(index + std::countr_zero(two_years >> index % 12));
 }
 

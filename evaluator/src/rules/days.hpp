@@ -3,40 +3,42 @@
 
 #include <optional>
 
-#include "rules/compiled_rule.hpp"
+#include "rules/bound_rule.hpp"
 
 namespace sched::evaluation {
 
-inline DayContext context_of(const Course& course) { return {course.today, course.conditions().forbidden}; }
+inline DayContext context_of(const BoundRule& bound) {
+  return {bound.today, {bound.conditions.forbidden.data(), bound.conditions.forbidden.size()}};
+}
 
 /// Where one clause's window can meet another's from the next day, the days of such a clause filter its windows and
 /// not the rule's days.
-inline bool decided_by_windows(const Course& course, const CompiledSet& set) {
-  return course.spills && course.conditions().timed_clauses > 1 && set.traits.times;
+inline bool decided_by_windows(const BoundRule& bound, const CompiledSet& set) {
+  return bound.spills && bound.conditions.timed_clauses > 1 && set.traits.has(trait::times);
 }
 
 /// The first year from `year` on that the rule's cron field selects; beyond the last year if there is none.
-[[nodiscard]] int next_selected_year(const Course& course, int year);
+[[nodiscard]] int next_selected_year(const BoundRule& bound, int year);
 
 /// Those that it forbids whole.
-[[nodiscard]] DayMask forbidden_days(const Course& course, const Month& month);
-[[nodiscard]] bool is_forbidden(const Course& course, Day day);
+[[nodiscard]] DayMask forbidden_days(const BoundRule& bound, const Month& month);
+[[nodiscard]] bool is_forbidden(const BoundRule& bound, Day day);
 
 /// Those that it allows and counts, before any is forbidden or moved.
-[[nodiscard]] DayMask chosen_days(const Course& course, const Month& month);
+[[nodiscard]] DayMask chosen_days(const BoundRule& bound, const Month& month);
 
 /// `active_days`, by the full test.
-[[nodiscard]] DayMask tested_days(const Course& course, const Month& month);
+[[nodiscard]] DayMask tested_days(const BoundRule& bound, const Month& month);
 
 /// Those on which it can fire. Where its times vary, some may turn out to have none.
-[[nodiscard]] inline DayMask active_days(const Course& course, const Month& month) {
-  return course.day_test == DayTest::own_days ? course.own_days.all_hold(month, 0) : tested_days(course, month);
+[[nodiscard]] inline DayMask active_days(const BoundRule& bound, const Month& month) {
+  return bound.day_test == DayTest::own_days ? bound.own_days.all_hold(month, 0) : tested_days(bound, month);
 }
 
 /// Where `else` moves a forbidden day, if anywhere.
-[[nodiscard]] std::optional<Day> landing_day(const Course& course, Day day);
+[[nodiscard]] std::optional<Day> landing_day(const BoundRule& bound, Day day);
 
 /// The first after `month` that can have an active day.
-[[nodiscard]] Month next_likely_month(const Course& course, const Month& month);
+[[nodiscard]] Month next_likely_month(const BoundRule& bound, const Month& month);
 
 }  // namespace sched::evaluation

@@ -20,10 +20,6 @@ Point pin(WallTime wall, const ast::Moment& moment, const Zone& zone) {
 
 }  // namespace
 
-bool is_absolute(const ast::Moment& moment) {
-  return moment.date && !recurs(*moment.date) && !is_relative(*moment.date);
-}
-
 std::optional<Point> locate_moment(const ast::Moment& moment, const Zone& zone, Instant now, bool end_of_day,
                                    Instant earliest) {
   if (moment.is_now()) return Point{now, zone.wall_time(now)};

@@ -14,9 +14,6 @@ struct Point {
   WallTime wall;  ///< As it was written, even if the clocks skip it.
 };
 
-/// Whether it means the same whenever it is read.
-[[nodiscard]] bool is_absolute(const ast::Moment& moment);
-
 /// As sched::resolve. A date with no year is the next one on or after `earliest`, if that is later than today.
 [[nodiscard]] std::optional<Point> locate_moment(const ast::Moment& moment, const Zone& zone, Instant now,
                                                  bool end_of_day = false, Instant earliest = min_instant);

@@ -1,12 +1,12 @@
-// When within a day a rule fires: an endless pattern of ticks, and the stretches of the day in which they count.
+// When within a day a rule fires: an endless pattern of ticks, and the spans of the day in which they count.
 #pragma once
 
 #include <algorithm>
 #include <bit>
+#include <boost/container/small_vector.hpp>
 #include <cstdint>
 
 #include "civil.hpp"
-#include "few.hpp"
 
 namespace sched::evaluation {
 
@@ -89,16 +89,16 @@ struct Ticks {
   }
 };
 
-/// A part of one day, both ends included. A day's stretches are in order of `first`; they may overlap, but never
+/// A part of one day, both ends included. A day's spans are in order of `first`; they may overlap, but never
 /// share a tick. On the wall clock `first` is itself a tick.
-struct Stretch {
+struct TickSpan {
   TimeOfDay first = 0;
   TimeOfDay last = 0;
   TimeOfDay origin = 0;  ///< Of its ticks, unless they count elapsed time.
   TimeOfDay reach = 0;   ///< The greatest `last` up to here, for a binary search.
 };
 
-using Stretches = Few<Stretch>;
+using TickSpans = boost::container::small_vector<TickSpan, 1>;
 
 /// The ticks of a pattern between two instants, both included.
 struct TickRun {

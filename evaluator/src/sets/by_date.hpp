@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <limits>
 #include <memory>
-#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -43,13 +42,7 @@ struct Extent {
   auto operator<=>(const Extent&) const = default;
 };
 
-/// Of parts that have a `digest()`.
-template <class Part>
-bool same_part(const std::shared_ptr<const Part>& one, const std::shared_ptr<const Part>& other) {
-  return one == other || (one->digest() == other->digest() && *one == *other);
-}
-
-/// Distinct shared parts, each of which has an `extent()` and a `digest()`. Fill it with `add`, then call `seal`.
+/// Distinct shared parts, each of which has an `extent()`. Fill it with `add`, then call `seal`.
 template <class Part>
 class ByDate {
  public:
@@ -60,10 +53,9 @@ class ByDate {
 
   void seal() {
     if (parts_.size() < 2) return;
-    std::ranges::sort(parts_, {},
-                      [](const Shared& part) { return std::tuple{part->extent(), part->digest(), part.get()}; });
+    std::ranges::sort(parts_, {}, [](const Shared& part) { return std::pair{part->extent(), part.get()}; });
     // Names that lead to the same items by several ways must not multiply them.
-    parts_.erase(std::unique(parts_.begin(), parts_.end(), same_part<Part>), parts_.end());
+    parts_.erase(std::unique(parts_.begin(), parts_.end()), parts_.end());
     if (parts_.size() <= leaf_size) return;
     halved_ = std::make_unique<Extent[]>(parts_.size());
     index(0, parts_.size());
@@ -81,8 +73,6 @@ class ByDate {
     for (const Shared& part : parts_) visit(*part);
   }
 
-  bool operator==(const ByDate& other) const { return std::ranges::equal(parts_, other.parts_, same_part<Part>); }
-
  private:
   static constexpr std::size_t leaf_size = 4;
 
@@ -99,7 +89,7 @@ class ByDate {
   }
 
   template <class Visit>
-  [[gnu::noinline]] void descend(std::size_t first, std::size_t end, Extent days, Visit visit) const {
+  void descend(std::size_t first, std::size_t end, Extent days, Visit visit) const {
     while (end - first > leaf_size) {
       const std::size_t middle = (first + end) / 2;
       if (!halved_[middle].meets(days)) return;

@@ -8,11 +8,12 @@ namespace sched::evaluation {
 namespace {
 
 /// A block's own times hold on every day, so also on those before and after its group's.
-void add_overlaps(std::span<const Window> of_group, std::span<const Window> of_block, std::vector<Window>& windows) {
-  for (const Window& inner : of_group) {
-    for (const Window& outer : of_block) {
+void add_overlaps(std::span<const TimeRange> of_group, std::span<const TimeRange> of_block,
+                  std::vector<TimeRange>& windows) {
+  for (const TimeRange& inner : of_group) {
+    for (const TimeRange& outer : of_block) {
       for (const TimeOfDay shift : {-day_length, 0, day_length}) {
-        const Window both{std::max(inner.opens, outer.opens + shift), std::min(inner.closes, outer.closes + shift)};
+        const TimeRange both{std::max(inner.opens, outer.opens + shift), std::min(inner.closes, outer.closes + shift)};
         if (both.opens <= both.closes) windows.push_back(both);
       }
     }
@@ -21,52 +22,32 @@ void add_overlaps(std::span<const Window> of_group, std::span<const Window> of_b
 
 }  // namespace
 
-SetTraits& SetTraits::operator|=(const SetTraits& other) {
-  days |= other.days;
-  months |= other.months;
-  beyond_weekdays |= other.beyond_weekdays;
-  times |= other.times;
-  windows |= other.windows;
-  overnight |= other.overnight;
-  timed_groups |= other.timed_groups;
-  easter |= other.easter;
-  far_from_easter |= other.far_from_easter;
-  relative |= other.relative;
-  return *this;
-}
-
 void CompiledSet::seal() {
   dates.seal();
   groups.seal();
   sort_distinct(times);
-  traits |= {.days = kinds.names_days(), .months = kinds.names_months(), .beyond_weekdays = !kinds.repeats_weekly()};
 
   if (!kinds.empty() || dates.empty()) extent_ = Extent::every_year(kinds.months());
   for (const auto& part : dates) extent_ |= part->extent();
-
-  digest_ = kinds.digest();
-  for (const auto& [opens, closes] : times) digest_.add(opens, closes);
-  for (const auto& part : dates) digest_.add(part->digest());
-  for (const SharedSet& group : groups) digest_.add(group->digest());
 }
 
-inline DayMask CompiledSet::holidays(const Month& month, const DayContext& context) const {
+DayMask CompiledSet::holidays(const Month& month, const DayContext& context) const {
   DayMask days = 0;
   if (kinds.needs_holidays()) {
-    for (const SharedSet& set : context.forbidden) days |= Dates::days(set->dates, month, context.today);
+    for (const SharedMasks& set : context.forbidden) days |= Dates::days(set->dates, month, context.today);
   }
   return days;
 }
 
 /// Those that it allows without its groups.
-inline DayMask CompiledSet::own_days(const Month& month, const DayContext& context) const {
+DayMask CompiledSet::own_days(const Month& month, const DayContext& context) const {
   if (!has_own_days()) return groups.empty() && !times.empty() ? month.all() : 0;
   const DayMask days = kinds.empty() ? 0 : kinds.all_hold(month, holidays(month, context));
   return dates.empty() ? days : days | Dates::days(dates, month, context.today);
 }
 
 /// Those of a forbidden group, in which weekdays narrow the dates beside them.
-inline DayMask CompiledSet::narrowed_days(const Month& month, const DayContext& context) const {
+DayMask CompiledSet::narrowed_days(const Month& month, const DayContext& context) const {
   if (dates.empty() || !kinds.names_weekdays()) return own_days(month, context);
   return kinds.all_hold(month, holidays(month, context)) & Dates::days(dates, month, context.today);
 }
@@ -81,12 +62,12 @@ MonthMask CompiledSet::possible_months(bool leap) const {
   if (!has_own_days() && groups.empty()) return all_months;
   MonthMask months = kinds.empty() ? 0 : kinds.possible_months(leap);
   for (const auto& part : dates) months |= part->extent().months;
-  for (const SharedSet& group : groups) months |= group->possible_months(leap);
+  for (const SharedMasks& group : groups) months |= group->possible_months(leap);
   return months;
 }
 
-void CompiledSet::add_allowed_windows(const Month& month, Day day, const DayContext& context, Window untimed,
-                                      std::vector<Window>& windows) const {
+void CompiledSet::add_allowed_windows(const Month& month, Day day, const DayContext& context, TimeRange untimed,
+                                      std::vector<TimeRange>& windows) const {
   const auto holds = [&](const CompiledSet& set) { return has_bit(set.own_days(month, context), day - month.first); };
   bool whole_day = holds(*this);
   groups.each_near(Extent::of(month, day), [&](const CompiledSet& group) {
@@ -114,7 +95,7 @@ DayMask CompiledSet::forbidden_days(const Month& month, const DayContext& contex
 }
 
 void CompiledSet::add_forbidden_windows(const Month& month, Day day, const DayContext& context,
-                                        std::vector<Window>& windows) const {
+                                        std::vector<TimeRange>& windows) const {
   groups.each_near(Extent::of(month, day), [&](const CompiledSet& group) {
     if (!group.times.empty() && has_bit(group.narrowed_days(month, context), day - month.first))
       append(windows, group.times);
@@ -123,7 +104,7 @@ void CompiledSet::add_forbidden_windows(const Month& month, Day day, const DayCo
 
 void CompiledSet::add_dates(std::vector<const Dates*>& all) const {
   for (const auto& part : dates) all.push_back(part.get());
-  for (const SharedSet& group : groups) group->add_dates(all);
+  for (const SharedMasks& group : groups) group->add_dates(all);
 }
 
 }  // namespace sched::evaluation

@@ -67,12 +67,6 @@ bool wraps_year(const ast::Date& first, const ast::Date& last) {
   return std::ranges::all_of(years, [&](int year) { return place(last, year, 0).day < place(first, year, 0).day; });
 }
 
-/// Whether it can fall before February or after September.
-bool is_far_from_easter(const ast::Date& date) {
-  const auto* easter = std::get_if<ast::Easter>(&date);
-  return easter != nullptr && (easter->days_after < -48 || easter->days_after > 150);
-}
-
 bool is_weekend(Day day) { return weekday_of(day) == saturday || weekday_of(day) == sunday; }
 Day observed_on(Day day) { return weekday_of(day) == saturday ? day - 1 : weekday_of(day) == sunday ? day + 1 : day; }
 
@@ -107,19 +101,9 @@ Day easter_in(int year) {
   return full_moon + 7 - weekday_of(full_moon);
 }
 
-bool is_relative(const ast::Date& date) {
-  return std::holds_alternative<ast::RelativeDate>(date) || std::holds_alternative<ast::NextWeekday>(date);
-}
-
-bool recurs(const ast::Date& date) {
-  const auto lacks_year = []<class Form>(const Form& form) {
-    if constexpr (requires { form.year; }) {
-      return !form.year;
-    } else {
-      return std::is_same_v<Form, ast::Easter>;
-    }
-  };
-  return std::visit(lacks_year, date);
+bool is_far_from_easter(const ast::Date& date) {
+  const auto* easter = std::get_if<ast::Easter>(&date);
+  return easter != nullptr && (easter->days_after < -48 || easter->days_after > 150);
 }
 
 std::optional<Day> next_day_named(const ast::Date& date, Day today) {
@@ -134,12 +118,6 @@ std::optional<Day> next_day_named(const ast::Date& date, Day today) {
   return std::nullopt;
 }
 
-void Dates::note(const ast::Date& date) {
-  has_easter_ |= std::holds_alternative<ast::Easter>(date);
-  has_far_from_easter_ |= is_far_from_easter(date);
-  has_relative_ |= is_relative(date);
-}
-
 void Dates::add_fixed(Day first, Day last) {
   if (last < first) return;
   fixed_.emplace_back(first, last);
@@ -148,7 +126,6 @@ void Dates::add_fixed(Day first, Day last) {
 
 void Dates::add(const ast::SingleDate& single) {
   const auto& [date, weekend] = single;
-  note(date);
   MonthMask months = all_months;
   if (!recurs(date) && !is_relative(date)) {
     const auto [day, exists] = place(date, 0, 0);
@@ -171,8 +148,6 @@ void Dates::add(const ast::SingleDate& single) {
 }
 
 void Dates::add(const ast::DateRange& range) {
-  note(range.first);
-  note(range.last);
   const bool yearly = recurs(range.first) && recurs(range.last);
   const auto* first = std::get_if<ast::CalendarDate>(&range.first);
   const auto* last = std::get_if<ast::CalendarDate>(&range.last);
@@ -205,16 +180,6 @@ void Dates::seal() {
     if (touches) kept.second = std::max(kept.second, range.second);
     return touches;
   }));
-
-  for (const DayMask days : yearly_) digest_.add(days);
-  for (const auto& [first, last] : fixed_) digest_.add(first, last);
-  for (const Day day : fixed_substituted_) digest_.add(day);
-  for (const Moving& item : moving_) {
-    const auto add = [this](const ast::Date& date) { digest_.add(date.index(), place(date, 2001, 0).day); };
-    digest_.add(item.weekend);
-    add(item.first);
-    if (item.last) add(*item.last);
-  }
 }
 
 void Dates::add_landmarks(std::vector<int>& years) const {
@@ -267,7 +232,7 @@ void Dates::find(const Month& month, Day today, Found& found) const {
   }
 }
 
-inline void Dates::find(const ByDate<Dates>& parts, const Month& month, Day today, Found& found) {
+void Dates::find(const ByDate<Dates>& parts, const Month& month, Day today, Found& found) {
   parts.each_near(Extent::of(month), [&](const Dates& part) { part.find(month, today, found); });
 }
 

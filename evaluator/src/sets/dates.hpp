@@ -9,17 +9,14 @@
 #include "civil.hpp"
 #include "sched/ast/set.hpp"
 #include "sets/by_date.hpp"
-#include "sets/digest.hpp"
 
 namespace sched::evaluation {
 
 /// Easter Sunday in the Gregorian calendar.
 [[nodiscard]] Day easter_in(int year);
 
-/// Whether it has no year, and so comes back every year.
-[[nodiscard]] bool recurs(const ast::Date& date);
-/// Whether it is counted from the job's start.
-[[nodiscard]] bool is_relative(const ast::Date& date);
+/// Whether it can fall before February or after September, so that one year's Easter bears on the next or the last.
+[[nodiscard]] bool is_far_from_easter(const ast::Date& date);
 
 /// The day that a date names; with no year, the next one on or after `today`.
 [[nodiscard]] std::optional<Day> next_day_named(const ast::Date& date, Day today);
@@ -35,15 +32,8 @@ class Dates {
   [[nodiscard]] static DayMask days(const ByDate<Dates>& parts, const Month& month, Day today);
 
   [[nodiscard]] const Extent& extent() const { return extent_; }
-  [[nodiscard]] Digest digest() const { return digest_; }
-  [[nodiscard]] bool has_easter() const { return has_easter_; }
-  /// So far that one year's Easter can bear on the year before or after.
-  [[nodiscard]] bool has_far_from_easter() const { return has_far_from_easter_; }
-  [[nodiscard]] bool has_relative() const { return has_relative_; }
   /// Appends the years in which something that does not recur begins or ends.
   void add_landmarks(std::vector<int>& years) const;
-
-  bool operator==(const Dates&) const = default;
 
  private:
   /// Whatever must be worked out for each year or each start.
@@ -54,7 +44,6 @@ class Dates {
     MonthMask months = all_months;
     bool wraps = false;  ///< `last` is in the year after `first`.
     bool strays = true;  ///< It can reach well into a year other than its own.
-    bool operator==(const Moving&) const = default;
   };
   struct Found {
     DayMask days = 0;
@@ -62,7 +51,6 @@ class Dates {
     bool may_substitute = false;  ///< A date of this month or the last may want another.
   };
 
-  void note(const ast::Date& date);
   void add_fixed(Day first, Day last);
   static void find(const ByDate<Dates>& parts, const Month& month, Day today, Found& found);
   void find(const Month& month, Day today, Found& found) const;
@@ -72,12 +60,8 @@ class Dates {
   std::vector<std::pair<Day, Day>> fixed_;  ///< In order and apart, both ends included.
   std::vector<Day> fixed_substituted_;      ///< In order.
   std::vector<Moving> moving_;
-  Digest digest_;
   Extent extent_;
   MonthMask substitute_months_ = 0;
-  bool has_easter_ = false;
-  bool has_far_from_easter_ = false;
-  bool has_relative_ = false;
 };
 
 }  // namespace sched::evaluation

@@ -106,17 +106,6 @@ MonthMask DayKinds::possible_months(bool leap) const {
          ((in_february ? february : 0) | (days_[2] != 0 ? thirty_days : 0) | (days_[3] != 0 ? thirty_one_days : 0));
 }
 
-Digest DayKinds::digest() const {
-  Digest digest;
-  digest.add(weeks_, weeks_from_end_, months_, days_.front(), days_.back());
-  if (counted_) {
-    for (const Ranks& ranks : {counted_->nearest, counted_->business, counted_->working}) {
-      digest.add(ranks.from_start, ranks.from_end);
-    }
-  }
-  return digest;
-}
-
 void DayKinds::Ranks::add(int rank) {
   if (rank != 0 && std::abs(rank) <= 31) (rank > 0 ? from_start : from_end) |= 1U << (std::abs(rank) - 1);
 }

@@ -8,7 +8,6 @@
 #include "sched/ast/box.hpp"
 #include "sched/ast/cron.hpp"
 #include "sched/ast/set.hpp"
-#include "sets/digest.hpp"
 
 namespace sched::evaluation {
 
@@ -65,9 +64,6 @@ class DayKinds {
     return month.is_in(months_) ? month.all() : month_days(month, holidays) | weekdays(month);
   }
 
-  [[nodiscard]] Digest digest() const;
-  bool operator==(const DayKinds&) const = default;
-
  private:
   /// Bit 7 * week + weekday, for five weeks.
   using Weeks = std::uint64_t;
@@ -89,7 +85,6 @@ class DayKinds {
     Ranks nearest;
     Ranks business;
     Ranks working;  ///< Monday to Friday, holidays or not.
-    bool operator==(const Counted&) const = default;
   };
 
   /// Turns each week so that it begins on the weekday of `day`.

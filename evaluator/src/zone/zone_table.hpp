@@ -49,7 +49,7 @@ class ZoneTable {
   [[nodiscard]] Era era_at(Instant at) const {
     if (at >= last_era_.begin) return last_era_;
     Duration cycles{};
-    if (at >= cycle_end_) [[unlikely]] {
+    if (at >= cycle_end_) {
       cycles = ((at - cycle_end_) / cycle_length + 1) * cycle_length;
       at -= cycles;
     }

@@ -5,7 +5,6 @@
 #include <unordered_map>
 #include <utility>
 
-#include "rules/compiled_rule.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/explain/words.hpp"
 
@@ -54,11 +53,11 @@ bool is_move(const RunCursor& earlier, const RunCursor& later, const Zone& zone)
   return day(earlier.at()) == day(later.at()) || day(earlier.then()) != day(later.at());
 }
 
-void compare_runs(JobChange& change, RunCursor before, RunCursor after, std::size_t most, std::size_t patience) {
+void compare_runs(JobChange& change, RunCursor before, RunCursor after, std::size_t most, std::size_t most_equal) {
   const Zone& zone = (change.after != nullptr ? change.after : change.before)->spec->schedule->zone();
   while (before.run() || after.run()) {
     if (before.at() == after.at()) {
-      if (patience-- == 0) {
+      if (most_equal-- == 0) {
         change.compared_until = before.at();
         return;
       }
@@ -82,46 +81,10 @@ void compare_runs(JobChange& change, RunCursor before, RunCursor after, std::siz
   }
 }
 
-/// Tells whether a job of the old plan and one of the new have the same schedule. Each named set is compared once.
-class Likeness {
- public:
-  bool same_schedule(const Job& before, const Job& after) {
-    const Schedule& old = *before.spec->schedule;
-    const Schedule& edited = *after.spec->schedule;
-    if (before.spec->jitter() != after.spec->jitter() || old.syntax() != edited.syntax()) return false;
-    if (const Libraries both{old.sets(), edited.sets()}; std::exchange(libraries_, both) != both) names_.clear();
-    const auto same = [this](const ast::Set& set) { return same_names(set); };
-    for (std::size_t index = 0; const ast::Rule& rule : old.syntax().rules) {
-      if (old.zone(index).name() != edited.zone(index).name()) return false;
-      if (!std::ranges::all_of(rule.allowed, same) || !std::ranges::all_of(rule.forbidden, same)) return false;
-      ++index;
-    }
-    return true;
-  }
-
- private:
-  using Libraries = std::pair<const SetLibrary*, const SetLibrary*>;
-
-  /// Whether the names in `set` mean the same in both plans.
-  bool same_names(const ast::Set& set) {
-    bool same = true;
-    ast::each_name(set.items,
-                   [&](const std::string& name, Span /*span*/, int /*depth*/) { same = same && same_meaning(name); });
-    return same;
-  }
-
-  bool same_meaning(const std::string& name) {
-    const auto [known, fresh] = names_.try_emplace(name);
-    if (fresh) {
-      const ast::Set& old = *libraries_.first->find(name);
-      known->second = old == *libraries_.second->find(name) && same_names(old);
-    }
-    return known->second;
-  }
-
-  Libraries libraries_;
-  NameMap<bool> names_;
-};
+bool same_schedule(const Job& before, const Job& after) {
+  return before.spec->jitter() == after.spec->jitter() &&
+         before.spec->schedule->fingerprint() == after.spec->schedule->fingerprint();
+}
 
 /// A job keeps its start and its used runs through an edit, unless it takes another name or is a one-off.
 Standing carried_over(Standing standing, const JobChange& change, Instant now) {
@@ -172,14 +135,14 @@ class OldJobs {
 };
 
 /// Leaves out the jobs that keep both name and schedule.
-std::vector<JobPair> pair_jobs(const Jobs& before, const Jobs& after, Likeness& likeness) {
+std::vector<JobPair> pair_jobs(const Jobs& before, const Jobs& after) {
   const OldJobs old_jobs{before, after};
   std::vector<JobPair> pairs;
   std::vector<bool> paired(before.size());
   for (std::size_t place = 0; const Job& job : after) {
     const auto old = old_jobs.namesake_of(place++);
     if (old) paired[*old] = true;
-    if (!old || !likeness.same_schedule(before[*old], job)) pairs.push_back({old, &job});
+    if (!old || !same_schedule(before[*old], job)) pairs.push_back({old, &job});
   }
 
   const auto action_of = [](const Job& job) {
@@ -207,8 +170,7 @@ std::vector<JobPair> pair_jobs(const Jobs& before, const Jobs& after, Likeness& 
 
 std::vector<JobChange> diff(const Jobs& before, const Jobs& after, const DiffOptions& options) {
   using namespace explaining;
-  Likeness likeness;
-  const std::vector<JobPair> pairs = pair_jobs(before, after, likeness);
+  const std::vector<JobPair> pairs = pair_jobs(before, after);
   std::vector<JobChange> changes;
   for (const JobPair& pair : pairs) {
     JobChange change{pair.before ? &before[*pair.before] : nullptr, pair.after};
@@ -216,8 +178,7 @@ std::vector<JobChange> diff(const Jobs& before, const Jobs& after, const DiffOpt
     const Standing old = known ? options.standings[*pair.before] : Standing{options.now};
     const Standing edited = carried_over(old, change, options.now);
     const bool only_renamed = pair.before && pair.after != nullptr && old.start == edited.start &&
-                              pair.after->spec->jitter() == Duration{} &&
-                              likeness.same_schedule(*change.before, *pair.after);
+                              pair.after->spec->jitter() == Duration{} && same_schedule(*change.before, *pair.after);
     if (only_renamed) continue;
     compare_runs(change, {change.before, old, options}, {change.after, edited, options}, options.most,
                  std::max(equal_runs_each, equal_runs_in_all / pairs.size()));

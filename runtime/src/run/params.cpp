@@ -49,8 +49,7 @@ Params job_params(const RunRequest& request) {
   const Task& task = *request.spec->task;
   const auto action = task.action();
   Params params;
-  for (const auto* layer :
-       {&action->options.params, &request.spec->schedule->syntax().rules.at(request.rule).preset.all()}) {
+  for (const auto* layer : {&action->options.params, &request.spec->schedule->preset(request.rule)}) {
     for (const ast::Param& param : *layer)
       set_param(params, param.name, resolve_value(param.value, params, *task.scope));
   }

@@ -76,6 +76,9 @@ struct Offsets {
   Unit unit = Unit::minute;
   std::vector<int> values;
   Span span;
+
+  /// The hour for `at minute 15`, and the minute for `at second 10`.
+  [[nodiscard]] Duration cycle() const { return std::chrono::minutes{unit == Unit::minute ? 60 : 1}; }
   bool operator==(const Offsets&) const = default;
 };
 
@@ -107,6 +110,10 @@ struct Rule {
   /// `at MOMENT` or `in DURATION`.
   [[nodiscard]] bool is_one_off() const { return std::holds_alternative<At>(head) || std::holds_alternative<In>(head); }
   [[nodiscard]] bool is_at_startup() const { return std::holds_alternative<AtStartup>(head); }
+  [[nodiscard]] bool has_clauses() const {
+    return !allowed.empty() || !forbidden.empty() || !at.empty() || offsets || from || until || lasting || times ||
+           otherwise || zone || !preset.empty();
+  }
   bool operator==(const Rule&) const = default;
 };
 

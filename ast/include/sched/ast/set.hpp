@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <type_traits>
 #include <variant>
 #include <vector>
 
@@ -57,6 +58,23 @@ struct NextWeekday {
 };
 
 using Date = std::variant<CalendarDate, RankedDate, YearDay, Easter, RelativeDate, NextWeekday>;
+
+/// Whether it is counted from the job's start.
+inline bool is_relative(const Date& date) {
+  return std::holds_alternative<RelativeDate>(date) || std::holds_alternative<NextWeekday>(date);
+}
+
+/// Whether it has no year, and so comes back every year.
+inline bool recurs(const Date& date) {
+  const auto lacks_year = []<class Form>(const Form& form) {
+    if constexpr (requires { form.year; }) {
+      return !form.year;
+    } else {
+      return std::is_same_v<Form, Easter>;
+    }
+  };
+  return std::visit(lacks_year, date);
+}
 
 /// `08:00`, as time since midnight.
 struct Time {

@@ -1,41 +1,29 @@
-// A schedule compiled: names and zones looked up, sets turned to masks. It does not yet know when its job started.
+// A schedule compiled: its rules resolved. It does not yet know when its job started.
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
+#include <mutex>
 #include <optional>
 #include <string>
+#include <variant>
+#include <vector>
 
-#include "sched/ast/rule.hpp"
+#include "sched/evaluator/resolved_rule.hpp"
 #include "sched/evaluator/set_library.hpp"
-#include "sched/evaluator/zone.hpp"
 
 namespace sched {
 
 namespace evaluation {
-class CompiledSchedule;
+struct BoundRules;
 }
-
-/// Lets the schedules of one plan share the compiled form of the clauses that they have in common. For one thread.
-class ClausePool {
- public:
-  ClausePool();
-  ~ClausePool();
-
-  /// For the evaluator's own use.
-  struct State;
-  [[nodiscard]] State& state() { return *state_; }
-
- private:
-  std::unique_ptr<State> state_;
-};
 
 /// What a schedule's words refer to.
 struct Vocabulary {
   std::shared_ptr<const SetLibrary> sets;  ///< May be null.
   std::shared_ptr<const ZoneDatabase> zones;
-  Zone zone;                   ///< For rules that name none.
-  ClausePool* pool = nullptr;  ///< May be null. Schedules may outlive it.
+  Zone zone;  ///< For rules that name none.
 };
 
 /// A schedule in words that stand alone: enough to compile it again with no plan at hand.
@@ -46,26 +34,37 @@ struct ScheduleText {
   bool operator==(const ScheduleText&) const = default;
 };
 
-/// Immutable, and shared by all jobs that say the same.
+/// Immutable, small, and shared by all jobs that say the same. A Timeline finds its occurrences.
 class Schedule {
  public:
   /// Null, with the causes in `diagnostics`, if a name or zone is unknown or the clauses do not fit together.
   [[nodiscard]] static std::shared_ptr<const Schedule> compile(ast::Schedule syntax, const Vocabulary& vocabulary,
                                                                Diagnostics& diagnostics);
 
-  [[nodiscard]] const ast::Schedule& syntax() const { return syntax_; }
-  [[nodiscard]] const SetLibrary* sets() const { return sets_.get(); }
-  [[nodiscard]] const Zone& zone(std::size_t rule = 0) const;
+  /// There must be a rule.
+  Schedule(std::vector<ResolvedRule> rules, Zone default_zone);
+  /// One cron expression with no clauses.
+  Schedule(ast::Cron cron, Span span, Zone zone);
+
+  /// For callers that have yet to move to `rule` and `canonical`.
+  [[nodiscard]] ast::Schedule syntax() const {
+    ast::Schedule spelled;
+    for (std::size_t index = 0; index < size(); ++index) spelled.rules.push_back(rule(index).spelled());
+    return spelled;
+  }
+
   /// How many rules it has.
-  [[nodiscard]] std::size_t size() const { return syntax_.rules.size(); }
+  [[nodiscard]] std::size_t size() const;
+  [[nodiscard]] ResolvedRule rule(std::size_t rule) const;
+  [[nodiscard]] const Zone& zone(std::size_t rule = 0) const;
+  [[nodiscard]] const ast::Params& preset(std::size_t rule) const;
   /// `at MOMENT` or `in DURATION`.
-  [[nodiscard]] bool is_one_off(std::size_t rule) const { return syntax_.rules[rule].is_one_off(); }
-  /// A one-off, or a rule that names one coming day, as `this friday at 9am` does.
+  [[nodiscard]] bool is_one_off(std::size_t rule) const;
+  /// A one-off, or a rule of days that names one coming day, as `this friday at 9am` does.
   [[nodiscard]] bool is_single_day(std::size_t rule) const;
-  [[nodiscard]] bool runs_at_startup(std::size_t rule) const { return syntax_.rules[rule].is_at_startup(); }
+  [[nodiscard]] bool runs_at_startup(std::size_t rule) const;
   /// As Debian's cron means it: no period of an hour or less, and no `*` at the start of the minute or the hour.
   [[nodiscard]] bool is_fixed_time(std::size_t rule) const;
-  [[nodiscard]] const ast::Params& preset(std::size_t rule) const { return syntax_.rules[rule].preset; }
 
   /// A hash of the meaning, presets included, that is the same on every machine and may be stored. Spelling, the order
   /// and names of sets, and a zone that cannot affect a run make no difference.
@@ -84,13 +83,31 @@ class Schedule {
   [[nodiscard]] std::shared_ptr<const Schedule> with_zones(const std::shared_ptr<const ZoneDatabase>& zones) const;
 
  private:
-  friend class evaluation::CompiledSchedule;
-  Schedule(ast::Schedule&& syntax, std::shared_ptr<const SetLibrary> sets, Zone default_zone);
+  friend class Timeline;
 
-  ast::Schedule syntax_;
-  std::shared_ptr<const SetLibrary> sets_;
+  /// Large plans are made of these, so they take no allocation of their own.
+  struct BareCron {
+    ast::Cron cron;
+    Span span;
+  };
+  struct RuleList {
+    explicit RuleList(std::vector<ResolvedRule> its_rules) : rules(std::move(its_rules)) {}
+
+    std::vector<ResolvedRule> rules;
+    mutable std::mutex mutex;
+    mutable std::shared_ptr<const evaluation::BoundRules> last_bound;  ///< Only if they are costly to bind or search.
+  };
+
+  /// Null for a bare cron expression.
+  [[nodiscard]] const ResolvedRule* listed(std::size_t rule) const;
+  [[nodiscard]] std::shared_ptr<const evaluation::BoundRules> bind(Instant start) const;
+
+  std::variant<BareCron, RuleList> rules_;
   Zone default_zone_;
 };
+
+/// Whether they give the same params, in any order and letter case.
+[[nodiscard]] bool same_preset(const ast::Params& one, const ast::Params& other);
 
 /// The instant that a moment names, seen from `now`: a time alone is on the same day, a date alone is its midnight
 /// (or, for `end_of_day`, its last instant). Nothing if there is no such date.

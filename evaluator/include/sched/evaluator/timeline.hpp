@@ -108,13 +108,15 @@ class Occurrences {
   Instant stride_end_;
 };
 
-/// A schedule and its job's start. Immutable, and safe to share among threads.
+/// A schedule bound to its job's start, ready to be searched. It is several times a Schedule's size and quick to make,
+/// so a large plan keeps none. Immutable, cheap to copy, and safe to share among threads.
 class Timeline {
  public:
   Timeline(std::shared_ptr<const Schedule> schedule, Instant start, Jitter jitter = {});
 
   [[nodiscard]] const std::shared_ptr<const Schedule>& schedule() const { return schedule_; }
   [[nodiscard]] Instant start() const { return start_; }
+  [[nodiscard]] const ResolvedRule& rule(std::size_t rule) const;
 
   /// The first occurrence later than both `after` and the start, of the rules that have runs left.
   /// The cost does not grow with the distance from the anchor.
@@ -145,11 +147,10 @@ class Timeline {
   class Rules;
 
  private:
-  struct Binding;
-
   std::shared_ptr<const Schedule> schedule_;
   Instant start_;
-  std::shared_ptr<const Binding> binding_;  ///< What is particular to this job; null if the start alone is.
+  Jitter jitter_;
+  std::shared_ptr<const evaluation::BoundRules> bound_;
 };
 
 }  // namespace sched

@@ -24,8 +24,8 @@ JsonLine explanation_json(const Explanation& explanation, const Schedule& schedu
   std::vector<std::string> rules;
   std::vector<std::string> next;
   std::vector<std::string> notes;
-  const auto print = [](const ast::Rule& rule) { return ast::print(rule); };
-  std::ranges::transform(schedule.syntax().rules, std::back_inserter(rules), print);
+  rules.reserve(schedule.size());
+  for (std::size_t rule = 0; rule < schedule.size(); ++rule) rules.push_back(schedule.canonical(rule));
   std::ranges::transform(explanation.next, std::back_inserter(next), [&](Occurrence run) { return zone.iso(run.at); });
   std::ranges::transform(explanation.notes, std::back_inserter(notes), &Note::text);
   return JsonLine{}

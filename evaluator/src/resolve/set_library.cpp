@@ -4,12 +4,11 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <mutex>
+#include <type_traits>
 #include <utility>
 
-#include "sched/ast/print.hpp"
-#include "sets/compile_set.hpp"
-#include "sets/unknown_set.hpp"
+#include "resolve/unknown_set.hpp"
+#include "sched/ast/limits.hpp"
 
 namespace sched {
 
@@ -18,24 +17,19 @@ struct SetLibrary::State {
     enum class Status : std::uint8_t { unchecked, being_checked, sound, broken };
     ast::Set syntax;
     Status status = Status::unchecked;
-    int height = 1;  ///< The levels of names and groups in it.
-    // Each is made when first asked for.
-    mutable std::once_flag once_compiled;
-    mutable std::once_flag once_printed;
-    mutable evaluation::SharedSet compiled;
-    mutable std::string definition;
+    int height = 1;                            ///< The levels of names and groups in it.
+    std::shared_ptr<const NamedSet> resolved;  ///< Once it is sound.
   };
 
   NameMap<Entry> entries;
   std::shared_ptr<const SetLibrary> outer;
 
-  /// The entry, and the library in which its own names are looked up.
-  static std::pair<const Entry*, const SetLibrary*> look_up(const SetLibrary* library, std::string_view name) {
+  static const Entry* look_up(const SetLibrary* library, std::string_view name) {
     for (; library != nullptr; library = library->state_->outer.get()) {
       const NameMap<Entry>& entries = library->state_->entries;
-      if (const auto found = entries.find(name); found != entries.end()) return {&found->second, library};
+      if (const auto found = entries.find(name); found != entries.end()) return &found->second;
     }
-    return {};
+    return nullptr;
   }
 
   /// Visits each set once, and never recurses past the limit on nesting.
@@ -55,10 +49,13 @@ struct SetLibrary::State {
       });
       path.pop_back();
       entry.status = sound ? Entry::Status::sound : Entry::Status::broken;
+      if (sound)
+        entry.resolved =
+            std::make_shared<NamedSet>(seed_text(name), resolve(std::exchange(entry.syntax, {}), &library));
     }
 
     bool check_use(Entry& user, const std::string& name, Span span, int depth) {
-      const Entry* used = look_up(&library, name).first;
+      const Entry* used = look_up(&library, name);
       if (used == nullptr) return fail(evaluation::unknown_set(name, span, &library));
       if (used->status == Entry::Status::being_checked) return fail(cycle(name, span));
       if (used->status == Entry::Status::unchecked) {
@@ -102,18 +99,12 @@ SetLibrary::SetLibrary(NameMap<ast::Set> sets, std::shared_ptr<const SetLibrary>
 
 SetLibrary::~SetLibrary() = default;
 
-const ast::Set* SetLibrary::find(std::string_view name) const {
-  const State::Entry* entry = State::look_up(this, name).first;
-  return entry != nullptr ? &entry->syntax : nullptr;
+std::shared_ptr<const NamedSet> SetLibrary::find(std::string_view name) const {
+  const State::Entry* entry = State::look_up(this, name);
+  return entry != nullptr ? entry->resolved : nullptr;
 }
 
-const std::string& SetLibrary::definition(std::string_view name) const {
-  const State::Entry& entry = *State::look_up(this, name).first;
-  std::call_once(entry.once_printed, [&] {
-    entry.definition = ast::print(ast::Statement{ast::SetDefinition{{lower_case(name)}, entry.syntax}}) + '\n';
-  });
-  return entry.definition;
-}
+bool SetLibrary::defines(std::string_view name) const { return State::look_up(this, name) != nullptr; }
 
 std::vector<std::string_view> SetLibrary::names() const {
   std::vector<std::string_view> names = state_->outer ? state_->outer->names() : std::vector<std::string_view>{};
@@ -127,13 +118,22 @@ std::vector<std::string_view> SetLibrary::names() const {
   return names;
 }
 
-evaluation::SharedSet SetLibrary::compiled(std::string_view name) const {
-  const auto found = State::look_up(this, name);
-  const State::Entry* entry = found.first;
-  if (entry == nullptr || entry->status != State::Entry::Status::sound) return nullptr;
-  std::call_once(entry->once_compiled,
-                 [&] { entry->compiled = evaluation::compile_set(entry->syntax.items, found.second); });
-  return entry->compiled;
+ResolvedSet resolve(const ast::Set& set, const SetLibrary* library) {
+  std::vector<Term> terms;
+  terms.reserve(set.items.size());
+  for (const ast::Item& item : set.items) {
+    const auto add = [&]<class Value>(const Value& value) {
+      if constexpr (std::is_same_v<Value, ast::Set>) {
+        terms.push_back({resolve(value, library), item.span});
+      } else if constexpr (std::is_same_v<Value, ast::SetName>) {
+        terms.push_back({SetReference{value.name, library->find(value.name)}, item.span});
+      } else {
+        terms.push_back({value, item.span});
+      }
+    };
+    std::visit(add, item.value);
+  }
+  return {std::move(terms), set.span};
 }
 
 }  // namespace sched

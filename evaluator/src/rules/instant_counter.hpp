@@ -8,16 +8,16 @@
 
 namespace sched::evaluation {
 
-class Tally {
+class InstantCounter {
  public:
   /// It counts within (after, until].
-  Tally(Instant after, Instant until) : after_(after), until_(until) {}
+  InstantCounter(Instant after, Instant until) : after_(after), until_(until) {}
 
   /// The rule's occurrences up to `last`, which is no later than `until`. Add every rule before the first count.
-  void add(const Course& course, Instant last);
+  void add(const BoundRule& bound, Instant last);
 
-  /// How many instants lie after those already counted, up to `bound`.
-  [[nodiscard]] std::uint64_t count_to(Instant bound);
+  /// How many instants lie after those already counted, up to `limit`.
+  [[nodiscard]] std::uint64_t count_to(Instant limit);
 
  private:
   struct Stream {
@@ -32,6 +32,6 @@ class Tally {
 };
 
 /// The instant of the rule's `nth` occurrence after `after`, counted from 1, or `until` if that is sooner.
-[[nodiscard]] Instant nth_or(const Course& course, Instant after, std::uint64_t nth, Instant until);
+[[nodiscard]] Instant nth_or(const BoundRule& bound, Instant after, std::uint64_t nth, Instant until);
 
 }  // namespace sched::evaluation

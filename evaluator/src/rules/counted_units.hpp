@@ -9,13 +9,13 @@
 namespace sched::evaluation {
 
 /// Of every `span` days or months, counted both ways from an origin, the first `width`.
-class Cadence {
+class CountedUnits {
  public:
   /// Counts every day.
-  Cadence() = default;
+  CountedUnits() = default;
 
   /// Counts from the unit that holds `day`.
-  Cadence(ast::CalendarStep step, Day day)
+  CountedUnits(ast::CalendarStep step, Day day)
       : in_months_(step.unit == ast::CalendarUnit::month || step.unit == ast::CalendarUnit::year) {
     if (step.unit == ast::CalendarUnit::week) width_ = 7;
     if (step.unit == ast::CalendarUnit::year) width_ = 12;

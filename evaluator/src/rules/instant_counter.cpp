@@ -1,4 +1,4 @@
-#include "rules/tally.hpp"
+#include "rules/instant_counter.hpp"
 
 #include <algorithm>
 #include <utility>
@@ -7,20 +7,20 @@
 
 namespace sched::evaluation {
 
-void Tally::add(const Course& course, Instant last) {
-  Stream& stream = streams_.emplace_back(Stream{Cursor{course, last}, never});
+void InstantCounter::add(const BoundRule& bound, Instant last) {
+  Stream& stream = streams_.emplace_back(Stream{Cursor{bound, last}, never});
   stream.next = stream.cursor.next_after(after_);
 }
 
-std::uint64_t Tally::count_to(Instant bound) {
+std::uint64_t InstantCounter::count_to(Instant limit) {
   for (std::uint64_t total = 0;; runs_.clear()) {
     std::erase_if(streams_, [](const Stream& stream) { return stream.next == never; });
     const auto first = std::ranges::min_element(streams_, {}, &Stream::next);
-    if (first == streams_.end() || first->next > bound) return total;
-    if (streams_.size() == 1 && bound >= until_) {
+    if (first == streams_.end() || first->next > limit) return total;
+    if (streams_.size() == 1 && limit >= until_) {
       return total + first->cursor.count(std::exchange(first->next, never) - Duration{1});
     }
-    const Instant end = std::min(bound, first->next + Duration{day_length - 1});
+    const Instant end = std::min(limit, first->next + Duration{day_length - 1});
     for (auto& [cursor, next] : streams_) {
       while (next <= end) next = cursor.next_after(cursor.add_runs(next, end, runs_));
     }
@@ -32,11 +32,11 @@ std::uint64_t Tally::count_to(Instant bound) {
   }
 }
 
-Instant nth_or(const Course& course, Instant after, std::uint64_t nth, Instant until) {
-  if (Cursor{course, until}.count(after, nth) < nth) return until;
+Instant nth_or(const BoundRule& bound, Instant after, std::uint64_t nth, Instant until) {
+  if (Cursor{bound, until}.count(after, nth) < nth) return until;
   while (until - after > Duration{1}) {
     const Instant middle = after + (until - after) / 2;
-    const std::uint64_t passed = Cursor{course, middle}.count(after, nth);
+    const std::uint64_t passed = Cursor{bound, middle}.count(after, nth);
     if (passed >= nth) {
       until = middle;
     } else {

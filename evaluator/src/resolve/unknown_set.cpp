@@ -1,9 +1,10 @@
-#include "sets/unknown_set.hpp"
+#include "resolve/unknown_set.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "lists.hpp"
+#include "sched/ast/word_hints.hpp"
 
 namespace sched::evaluation {
 
@@ -11,7 +12,10 @@ Diagnostic unknown_set(const std::string& name, Span span, const SetLibrary* lib
                        std::span<const std::string_view> others) {
   std::vector<std::string_view> candidates = library != nullptr ? library->names() : std::vector<std::string_view>{};
   append(candidates, others);
-  std::string hint = did_you_mean(name, candidates);
+  std::string hint = word_hint(name);
+  if (hint.empty() || hint.starts_with("did you mean")) {
+    if (std::string near = did_you_mean(name, candidates); !near.empty()) hint = std::move(near);
+  }
   // `holidays` is near in meaning to each country's set, and no nearer to one than to another.
   const std::string ending = "-" + lower_case(name);
   std::erase_if(candidates, [&](std::string_view other) { return !lower_case(other).ends_with(ending); });

@@ -1,0 +1,28 @@
+// Altered copies of a rule, through which the evaluator is questioned.
+#pragma once
+
+#include <vector>
+
+#include "block.hpp"
+#include "sched/evaluator/timeline.hpp"
+
+namespace sched::explaining {
+
+/// `rules` alone, in `zone` whatever they name.
+Timeline timeline_of(std::vector<ResolvedRule> rules, const Zone& zone, Instant start);
+Timeline alone(const Timeline& timeline, std::size_t index);
+
+/// The day on which the job starts, in a rule's zone.
+std::chrono::local_days start_day(const Timeline& timeline, std::size_t index);
+/// A day as `from` takes it.
+ast::Moment moment_on(std::chrono::local_days day);
+
+/// With this pair, a timeline in UTC gives a rule's nominal wall times.
+inline Instant as_utc(WallTime wall) { return Instant{wall.time_since_epoch()}; }
+inline WallTime as_wall(Instant utc) { return WallTime{utc.time_since_epoch()}; }
+
+inline Instant begin_of(std::chrono::local_days day, const Zone& zone) { return zone.resolve(day).first; }
+/// Ranges of occurrences leave out their lower bound and take in their upper one.
+inline Instant just_before(Instant at) { return at - Duration{1}; }
+
+}  // namespace sched::explaining

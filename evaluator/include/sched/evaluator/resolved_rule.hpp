@@ -1,0 +1,88 @@
+// What a rule means, whichever way it was spelled. Masks, explanations, warnings and fingerprints read only this.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "sched/ast/rule.hpp"
+#include "sched/evaluator/resolved_set.hpp"
+#include "sched/evaluator/zone.hpp"
+
+namespace sched {
+
+enum class Cadence : std::uint8_t {
+  startup,
+  once,
+  cron,
+  calendar,    ///< Days or more.
+  windows,     ///< Hours or less, counted from each window's opening.
+  wall_clock,  ///< Hours or less, at the same wall times every day.
+  elapsed,     ///< Hours or less, counted from the anchor.
+};
+
+/// The day that a rule of weeks, months or years takes if it names none.
+enum class ImpliedDay : std::uint8_t {
+  none,
+  sunday,
+  weekday_of_from,
+  first,       ///< Of the month.
+  first_free,  ///< The month's first that is not forbidden.
+  day_of_from,
+};
+
+/// The day of `this friday`, or of `friday, 18 june`.
+struct ComingDay {
+  std::chrono::weekday weekday;
+  std::optional<ast::Date> date;
+};
+
+/// Its clauses, with names and the zone looked up, and all that follows from them before the job has a start.
+struct ResolvedRule {
+  decltype(ast::Rule::head) head;
+  std::vector<ResolvedSet> allowed;    ///< All must hold.
+  std::vector<ResolvedSet> forbidden;  ///< Any term of any forbids.
+  std::vector<ast::Clause<Duration>> at;
+  ast::Box<ast::Offsets> offsets;
+  ast::Box<ast::Moment> from;
+  ast::Box<ast::Moment> until;
+  ast::Box<ast::Length> lasting;
+  ast::Box<ast::Clause<std::uint32_t>> times;
+  std::optional<ast::Clause<ast::Else>> otherwise;
+  ast::Box<ast::Clause<std::string>> own_zone;  ///< As it is written, if the rule names one.
+  ast::Params preset;
+  Zone zone;
+  Span span;
+
+  [[nodiscard]] Cadence cadence() const;
+  /// Null for any other cadence.
+  [[nodiscard]] const ast::Cron* cron() const { return std::get_if<ast::Cron>(&head); }
+  /// Of hours or less; else zero.
+  [[nodiscard]] Duration period() const;
+  /// Of days or more; else one day.
+  [[nodiscard]] ast::CalendarStep step() const;
+  /// Whether its runs depend on the day from which its periods count.
+  [[nodiscard]] bool is_phased() const { return cadence() == Cadence::elapsed || step().count > 1; }
+  /// Whether a time that the clocks skip still runs, and one that they repeat runs once.
+  [[nodiscard]] bool is_fixed_time() const;
+  /// Whether another zone could give other instants.
+  [[nodiscard]] bool depends_on_zone() const;
+
+  [[nodiscard]] bool starts_now() const { return from && from->is_now(); }
+  /// `from` names a day; `now` does.
+  [[nodiscard]] bool has_dated_from() const { return from && (from->date || from->is_now()); }
+  [[nodiscard]] std::optional<Duration> anchor_time() const { return from ? from->time : std::nullopt; }
+  /// If its bounds and sets leave it one coming day.
+  [[nodiscard]] std::optional<ComingDay> coming_day() const;
+
+  [[nodiscard]] SetTraits allows() const;
+  [[nodiscard]] SetTraits forbids() const;
+  [[nodiscard]] ImpliedDay implied_day() const;
+  /// Whether it also takes the month of `from`, or else January.
+  [[nodiscard]] bool implies_month() const;
+
+  /// Syntax that resolves to it.
+  [[nodiscard]] ast::Rule spelled() const;
+};
+
+}  // namespace sched

@@ -1,0 +1,129 @@
+#include "resolve/resolve_rule.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "resolve/unknown_set.hpp"
+#include "sched/ast/limits.hpp"
+#include "sched/ast/word_hints.hpp"
+
+namespace sched::evaluation {
+namespace {
+
+/// What else an unknown name may have been meant as. These only feed a hint, so they need not follow the grammar.
+constexpr std::array<std::string_view, 44> words_after_every{
+    "second",   "minute",  "hour",      "day",      "week",     "month",    "year",      "weekday", "weekend",
+    "quarter",  "seconds", "minutes",   "hours",    "days",     "weeks",    "months",    "years",   "other",
+    "monday",   "tuesday", "wednesday", "thursday", "friday",   "saturday", "sunday",    "january", "february",
+    "march",    "april",   "may",       "june",     "july",     "august",   "september", "october", "november",
+    "december", "until",   "except",    "between",  "starting", "weekdays", "weekends",  "midnight"};
+
+Zone find_zone(const ast::Clause<std::string>& name, const ZoneDatabase* zones, Diagnostics& diagnostics) {
+  if (std::optional<Zone> zone = zones != nullptr ? zones->find(name.value) : std::nullopt) return *std::move(zone);
+  std::string hint = zone_hint(name.value);
+  if (hint.empty() && zones != nullptr) hint = zones->suggest(name.value);
+  diagnostics.push_back({name.span, fmt::format("unknown time zone '{}'", name.value), std::move(hint)});
+  return {};
+}
+
+/// Leaves out those with a name that cannot be used.
+std::vector<ResolvedSet> resolve_sets(const std::vector<ast::Set>& sets, const ast::Every* every,
+                                      const SetLibrary* library, Diagnostics& diagnostics) {
+  const auto check_name = [&](const std::string& name, Span span, int /*depth*/) {
+    if (library != nullptr && library->find(name)) return;
+    if (library != nullptr && library->defines(name)) {
+      diagnostics.push_back({span, fmt::format("the set '{}' cannot be used: its definition has an error", name)});
+      return;
+    }
+    diagnostics.push_back(unknown_set(name, span, library, words_after_every));
+    // Only a space stands between `every` and the name.
+    if (every != nullptr && every->implied && span.begin == every->span.end + 1) {
+      diagnostics.back().message = fmt::format("expected a unit, a weekday or a month, found '{}'", name);
+    }
+  };
+  std::vector<ResolvedSet> resolved;
+  resolved.reserve(sets.size());
+  for (const ast::Set& set : sets) {
+    const std::size_t errors = diagnostics.size();
+    ast::each_name(set.items, check_name);
+    if (diagnostics.size() != errors) continue;
+    if (resolved.emplace_back(resolve(set, library)).all.has(trait::nested_groups)) {
+      diagnostics.push_back({set.span, "a group cannot hold both a group and other items",
+                             "groups are one level deep: write each as a clause of its own"});
+    }
+  }
+  return resolved;
+}
+
+void check_allowed(const ResolvedRule& rule, Diagnostics& diagnostics) {
+  for (const ResolvedSet& set : rule.allowed) {
+    if (set.is_ambiguous() || set.all.has(trait::ambiguous_groups)) {
+      diagnostics.push_back(
+          {set.span, "a range of dates beside weekdays in one block is ambiguous",
+           "for the weekdays within the range, write '[WEEKDAYS] during [RANGE]'; for the weekdays as well as the "
+           "range, '[[WEEKDAYS] RANGE]'"});
+    }
+    if (set.own.has(trait::weekly_windows) && set.own.has(trait::months)) {
+      diagnostics.push_back(
+          {set.span, "a weekly window beside months in one block is ambiguous",
+           "for the window within the months, write '[WINDOW] in [MONTHS]'; for the months as well as the window, "
+           "'[WINDOW [MONTHS]]'"});
+    }
+  }
+  if (rule.step().unit != ast::CalendarUnit::year) return;
+  const auto days = std::ranges::find_if(rule.allowed, [](const ResolvedSet& set) { return set.all.has(trait::days); });
+  if (days != rule.allowed.end() && std::ranges::none_of(rule.allowed, &ResolvedSet::is_placed_in_year)) {
+    diagnostics.push_back({days->span, "a yearly rule names a day but no month",
+                           "name the month, as in 'in december', or write 'every month'"});
+  }
+}
+
+/// The grammar refuses these in its own words. A tree that was made by hand must not be misread either.
+bool clauses_fit(const ResolvedRule& rule) {
+  const auto* every = std::get_if<ast::Every>(&rule.head);
+  if (every != nullptr && std::holds_alternative<ast::CalendarStep>(every->period)) return !rule.offsets;
+  if (rule.otherwise || !rule.at.empty()) return false;
+  if (every != nullptr) {
+    if (rule.period() < limits::shortest_period) return false;
+    return !rule.offsets || (rule.period() % rule.offsets->cycle() == Duration{} &&
+                             std::ranges::all_of(rule.offsets->values, [](int n) { return n >= 0 && n < 60; }));
+  }
+  if (rule.offsets || !rule.allowed.empty()) return false;
+  return rule.cron() != nullptr || !(rule.from || rule.until || rule.lasting || rule.times || !rule.forbidden.empty());
+}
+
+}  // namespace
+
+ResolvedRule resolve_rule(ast::Rule syntax, const Vocabulary& vocabulary, Diagnostics& diagnostics) {
+  Zone zone = syntax.zone ? find_zone(*syntax.zone, vocabulary.zones.get(), diagnostics) : vocabulary.zone;
+  const std::size_t errors = diagnostics.size();
+  const auto* written = std::get_if<ast::Every>(&syntax.head);
+  ResolvedRule rule{.head = syntax.head,
+                    .allowed = resolve_sets(syntax.allowed, written, vocabulary.sets.get(), diagnostics),
+                    .forbidden = resolve_sets(syntax.forbidden, written, vocabulary.sets.get(), diagnostics),
+                    .at = std::move(syntax.at),
+                    .offsets = std::move(syntax.offsets),
+                    .from = std::move(syntax.from),
+                    .until = std::move(syntax.until),
+                    .lasting = std::move(syntax.lasting),
+                    .times = std::move(syntax.times),
+                    .otherwise = syntax.otherwise,
+                    .own_zone = std::move(syntax.zone),
+                    .preset = syntax.preset,
+                    .zone = std::move(zone),
+                    .span = syntax.span};
+  if (diagnostics.size() == errors) check_allowed(rule, diagnostics);
+  if (!clauses_fit(rule)) diagnostics.push_back({rule.span, "the clauses of this rule do not fit together"});
+
+  // `every summer` is monthly if `summer` names only months, which the grammar cannot see.
+  if (written != nullptr && written->implied && rule.allows().has(trait::months) && !rule.allows().has(trait::days)) {
+    if (auto* step = std::get_if<ast::CalendarStep>(&std::get<ast::Every>(rule.head).period))
+      step->unit = ast::CalendarUnit::month;
+  }
+  return rule;
+}
+
+}  // namespace sched::evaluation

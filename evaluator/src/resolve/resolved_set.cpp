@@ -1,0 +1,95 @@
+#include "sched/evaluator/resolved_set.hpp"
+
+#include <algorithm>
+#include <type_traits>
+#include <utility>
+
+#include "sets/dates.hpp"
+
+namespace sched {
+namespace {
+
+/// Adds a term's traits to those of its set.
+struct Survey {
+  ResolvedSet& set;
+
+  void operator()(const ast::Time& /*time*/) const { set.own |= trait::times; }
+  void operator()(const ast::Window& window) const {
+    set.own |= trait::times | trait::windows;
+    if (window.closes < window.opens || window.closes >= std::chrono::days{1}) set.own |= trait::overnight;
+  }
+  void operator()(const ast::MonthDays& /*days*/) const { set.own |= trait::month_days; }
+  void operator()(const ast::NearestWeekday& /*day*/) const { set.own |= trait::month_days; }
+  void operator()(const ast::BusinessDay& /*day*/) const { set.own |= trait::month_days; }
+  void operator()(const ast::Weekdays& /*days*/) const { set.own |= trait::weekdays; }
+  void operator()(const ast::RankedWeekday& /*day*/) const { set.own |= trait::weekdays | trait::ranked_weekdays; }
+  void operator()(const ast::Months& /*months*/) const { set.own |= trait::months; }
+  void operator()(const ast::SingleDate& single) const { add_date(single.date); }
+  void operator()(const ast::DateRange& range) const {
+    set.own |= trait::date_ranges;
+    add_date(range.first);
+    add_date(range.last);
+  }
+  void operator()(const ast::WeeklyWindow& /*window*/) const {
+    set.own |= trait::weekly_windows | trait::groups;
+    set.all |= trait::times | trait::windows | trait::timed_groups | trait::unplaced_groups;
+  }
+  void operator()(const ResolvedSet& group) const {
+    set.size += group.size;
+    set.own |= trait::groups;
+    set.all |= group.own.has(trait::times) ? group.all.without(trait::whole_days) : group.all;
+    if (group.all.has(trait::times)) set.all |= trait::timed_groups;
+    if (group.is_ambiguous()) set.all |= trait::ambiguous_groups;
+    if (!group.is_placed_in_year()) set.all |= trait::unplaced_groups;
+    const SetTraits narrowing = trait::times | trait::month_days | trait::weekdays | trait::months;
+    if (group.own.has(trait::groups) && group.own.has(narrowing)) set.all |= trait::nested_groups;
+  }
+  void operator()(const SetReference& reference) const {
+    set.size += reference.target->set.size;
+    set.own |= reference.target->set.own;
+    set.all |= reference.target->set.all;
+  }
+
+  void add_date(const ast::Date& date) const {
+    set.own |= trait::dates;
+    if (std::holds_alternative<ast::Easter>(date)) set.own |= trait::easter;
+    if (evaluation::is_far_from_easter(date)) set.own |= trait::far_from_easter;
+    if (is_relative(date)) set.own |= trait::relative;
+  }
+};
+
+}  // namespace
+
+ResolvedSet::ResolvedSet(std::vector<Term> its_terms, Span its_span) : terms(std::move(its_terms)), span(its_span) {
+  for (const Term& term : terms) {
+    std::visit(Survey{*this}, term.value);
+    size = std::min(size + 1, 1'000'000U);
+  }
+  all |= own.has(trait::days) ? own | trait::whole_days : own;
+}
+
+bool ResolvedSet::is_placed_in_year() const {
+  if (all.has(trait::unplaced_groups)) return false;
+  return own.has(trait::months) ||
+         (own.has(trait::dates | trait::groups) && !own.has(trait::month_days | trait::weekdays));
+}
+
+ast::Set ResolvedSet::spelled(const std::map<const NamedSet*, std::string>& renamed) const {
+  ast::Set set{.span = span};
+  for (const Term& term : terms) {
+    const auto add = [&]<class Value>(const Value& value) {
+      if constexpr (std::is_same_v<Value, ResolvedSet>) {
+        set.items.push_back({value.spelled(renamed), term.span});
+      } else if constexpr (std::is_same_v<Value, SetReference>) {
+        const auto other = renamed.find(value.target.get());
+        set.items.push_back({ast::SetName{other != renamed.end() ? other->second : value.name}, term.span});
+      } else {
+        set.items.push_back({value, term.span});
+      }
+    };
+    std::visit(add, term.value);
+  }
+  return set;
+}
+
+}  // namespace sched

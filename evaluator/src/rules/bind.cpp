@@ -1,0 +1,321 @@
+
+// Fills in a BoundRule.
+#include <algorithm>
+#include <bit>
+#include <unordered_map>
+#include <utility>
+
+#include "rules/barren_years.hpp"
+#include "rules/cursor.hpp"
+#include "rules/days.hpp"
+#include "rules/moments.hpp"
+
+namespace sched::evaluation {
+namespace {
+
+constexpr std::uint64_t all_sixty = (std::uint64_t{1} << 60) - 1;
+
+/// The step between the values of a cron field of sixty, if it is the same all the way round; else 0.
+int even_step(std::uint64_t values) {
+  const auto step = !has_several_bits(values) ? 60 : static_cast<int>(even_bits(values).step);
+  return ((values << step | values >> (60 - step)) & all_sixty) == values ? step : 0;
+}
+
+class RuleBinder {
+ public:
+  RuleBinder(BoundRule& bound, Instant start) : bound_(bound), start_(start) {}
+
+  void run() {
+    bound_.zone = &zone_.table();
+    if (cadence_ == Cadence::once) return bind_once();
+    if (cadence_ == Cadence::startup) return end_at_once();
+    compile_conditions();
+
+    if ((cadence_ != Cadence::cron || rule_.from) && !set_anchor()) return end_at_once();
+    set_end();
+    bound_.mode = rule_.is_fixed_time() ? ClockMode::fixed : ClockMode::ticking;
+    if (cadence_ == Cadence::cron) {
+      bind_cron(*rule_.cron());
+    } else if (cadence_ == Cadence::calendar) {
+      bind_calendar(rule_.step());
+    } else {
+      bind_period(rule_.period());
+    }
+    if (bound_.mode == ClockMode::once) return;
+    plan_days();
+    plan_months();
+    plan_times();
+    if (rule_.times) count_used(rule_.times->value);
+  }
+
+ private:
+  void compile_conditions() {
+    for (const ResolvedSet& clause : rule_.allowed) {
+      SharedMasks set = compile_set(clause);
+      // A group alone, such as `business-hours`, has the same times on every day that it allows.
+      if (set->groups.size() == 1 && !set->has_own_days() && set->times.empty())
+        set = SharedMasks{*set->groups.begin()};
+      conditions_.allows |= set->traits;
+      if (set->traits.has(trait::times)) ++conditions_.timed_clauses;
+      conditions_.allowed.push_back(std::move(set));
+    }
+    for (const ResolvedSet& clause : rule_.forbidden) conditions_.forbidden.push_back(compile_set(clause));
+    conditions_.forbids = rule_.forbids();
+    if ((conditions_.allows | conditions_.forbids).has(trait::relative)) bound_.today = day_of(zone_.wall_time(start_));
+  }
+
+  /// For a rule that can be seen to have no occurrence.
+  void end_at_once() {
+    bound_.mode = ClockMode::once;
+    bound_.first = max_instant;
+    bound_.last = min_instant;
+  }
+
+  void bind_once() {
+    std::optional<Instant> at;
+    if (const auto* in = std::get_if<ast::In>(&rule_.head)) {
+      at = add_length({start_, zone_.wall_time(start_)}, in->length, zone_);
+    } else if (const ast::Moment& moment = std::get<ast::At>(rule_.head).moment; moment.time && !moment.date) {
+      at = next_showing(moment, zone_, start_).at;
+    } else {
+      at = resolve(moment, zone_, start_);
+    }
+    end_at_once();
+    if (at && day_of(zone_.wall_time(*at)) <= final_day) bound_.first = bound_.last = *at;
+    bound_.runs = 1;
+  }
+
+  bool set_anchor() {
+    const std::optional<Point> anchor =
+        locate_moment(rule_.from.value_or(ast::Moment{.time = Duration{}}), zone_, start_);
+    if (!anchor) return false;
+    anchor_ = *anchor;
+    if (rule_.from) bound_.first = anchor_.at;
+    return true;
+  }
+
+  void set_end() {
+    if (rule_.lasting) {
+      bound_.last = rule_.from ? add_length(anchor_, *rule_.lasting, zone_) - Duration{1}
+                               : add_length({start_, zone_.wall_time(start_)}, *rule_.lasting, zone_);
+    }
+    if (!rule_.until) return;
+    // What `until` leaves open is the next one after both the start and `from`.
+    const ast::Moment& until = *rule_.until;
+    const std::optional<Point> end = until.time && !until.date
+                                         ? next_showing(until, zone_, std::max(start_, bound_.first))
+                                         : locate_moment(until, zone_, start_, true, bound_.first);
+    if (end) bound_.last = std::min(bound_.last, end->at);
+  }
+
+  void bind_cron(const ast::Cron& cron) {
+    const std::uint64_t minutes = cron.minute.values & all_sixty;
+    const std::uint64_t seconds = cron.second.values & all_sixty;
+    if (minutes == 0 || seconds == 0) return end_at_once();
+    bound_.own_days = DayKinds{cron};
+    bound_.names_years = !cron.years.empty();
+
+    // Evenly spaced ticks are a plain period, which is quicker to step through and to count.
+    const int minute_step = even_step(minutes);
+    const int second_step = even_step(seconds);
+    if ((second_step == 60 && minute_step != 0) || (minute_step == 1 && second_step != 0)) {
+      bound_.ticks = {.period = std::int64_t{minute_step} * second_step * second_length};
+      bound_.usual_time = std::countr_zero(minutes) * minute_length + std::countr_zero(seconds) * second_length;
+    } else {
+      bound_.ticks = minute_step == 1 ? Ticks{minute_length, 1, seconds} : Ticks{hour_length, minutes, seconds};
+    }
+    if (bound_.ticks.plain() && bound_.ticks.period == hour_length) step_over_hours(hours_of(cron));
+  }
+
+  /// Once an hour, in evenly spaced hours, is a longer period.
+  void step_over_hours(std::uint32_t hours) {
+    if (!has_several_bits(hours)) return;
+    const int first = std::countr_zero(hours);
+    const auto [step, length] = even_bits(hours);
+    if (first + length + 1 < static_cast<int>(std::bit_width(hours))) return;
+    bound_.ticks.period *= step;
+    bound_.usual_time += first * hour_length;
+  }
+
+  void bind_period(Duration period) {
+    // Any longer, and the second tick would still lie beyond the calendar.
+    bound_.ticks.period = std::min(period, max_instant - min_instant).count();
+    bound_.spills = conditions_.allows.has(trait::overnight);
+
+    Duration into_unit{};
+    if (const auto& offsets = rule_.offsets; offsets && !offsets->values.empty()) {
+      std::uint64_t& chosen = offsets->unit == ast::Offsets::Unit::minute ? bound_.ticks.minutes : bound_.ticks.seconds;
+      chosen = 0;
+      for (const int value : offsets->values) chosen |= std::uint64_t{1} << value;
+      into_unit = Duration{time_of(anchor_.wall)} % offsets->cycle();
+    }
+
+    if (cadence_ == Cadence::windows) {
+      bound_.placement = Placement::from_openings;
+    } else if (cadence_ == Cadence::wall_clock) {
+      bound_.usual_time = time_of(anchor_.wall - into_unit);
+    } else {
+      bound_.mode = ClockMode::elapsed;
+      bound_.usual_time = static_cast<TimeOfDay>(into_unit.count());
+      bound_.first = anchor_.at;
+    }
+  }
+
+  void bind_calendar(ast::CalendarStep step) {
+    bound_.placement = rule_.at.empty() ? Placement::at_openings : Placement::at_times;
+    bound_.usual_time = time_of(anchor_.wall);
+    bound_.spills =
+        conditions_.allows.has(trait::overnight) && conditions_.allows.has(trait::days) && !rule_.at.empty();
+    const ImpliedDay implied = rule_.implied_day();
+    imply_day(implied);
+    imply_month();
+    if (step.count > 1) {
+      const std::optional<Day> first = first_chosen_day();
+      if (!first) return end_at_once();
+      bound_.counted = CountedUnits{step, *first};
+    }
+    if (implied == ImpliedDay::first_free) {
+      // The count began with the 1st; the rule runs on the first day that is not forbidden.
+      bound_.own_days = DayKinds{};
+      imply_month();
+      bound_.first_free_day = true;
+    }
+    if (rule_.otherwise && !conditions_.forbidden.empty())
+      bound_.move = rule_.otherwise->value == ast::Else::next ? 1 : -1;
+  }
+
+  void imply_day(ImpliedDay implied) {
+    const Day day = day_of(anchor_.wall);
+    if (implied == ImpliedDay::sunday || implied == ImpliedDay::weekday_of_from) {
+      const std::chrono::weekday weekday{
+          static_cast<unsigned>(implied == ImpliedDay::sunday ? sunday : weekday_of(day))};
+      bound_.own_days.add(ast::Weekdays{weekday, weekday});
+    } else if (implied != ImpliedDay::none) {
+      const int of_month = implied == ImpliedDay::day_of_from ? day - Month::of(day).first + 1 : 1;
+      bound_.own_days.add(ast::MonthDays{of_month, of_month});
+    }
+  }
+
+  void imply_month() {
+    if (!rule_.implies_month()) return;
+    const std::chrono::month month{
+        rule_.has_dated_from() ? static_cast<unsigned>(Month::of(day_of(anchor_.wall)).number) : 1};
+    bound_.own_days.add(ast::Months{month, month});
+  }
+
+  /// On or after the anchor's date.
+  std::optional<Day> first_chosen_day() const {
+    std::optional<Day> found;
+    const auto search = [&](Day first, Day last) {
+      for (Month month = Month::of(first); month.first <= last && !found; month = month.next()) {
+        const DayMask days = chosen_days(bound_, month) & month.between(first, last);
+        if (days != 0) found = month.first + std::countr_zero(days);
+      }
+      return found.has_value();
+    };
+    const Day anchor = day_of(anchor_.wall);
+    if (!search(anchor, anchor + 366)) search_years(bound_, {}, anchor + 367, final_day, search);
+    return found;
+  }
+
+  void plan_days() {
+    const SetTraits& allows = conditions_.allows;
+    const SetTraits& forbids = conditions_.forbids;
+    const bool counts_all = bound_.counted.counts_all() && !bound_.names_years && !bound_.first_free_day;
+    const bool chooses_own = counts_all && !allows.has(trait::days) && !allows.has(trait::months);
+    const bool chooses_all = chooses_own && bound_.own_days.empty();
+    bound_.varies =
+        allows.has(trait::timed_groups) || forbids.has(trait::timed_groups) || (bound_.spills && !chooses_all);
+
+    if (chooses_own && !forbids.has(trait::days) && !forbids.has(trait::months)) {
+      if (chooses_all) {
+        bound_.day_test = DayTest::none;
+        return;
+      }
+      if (!bound_.spills) bound_.day_test = DayTest::own_days;
+    }
+    if (counts_all && !bound_.spills && bound_.own_days.repeats_weekly() && !allows.has(trait::beyond_weekdays) &&
+        !forbids.has(trait::beyond_weekdays)) {
+      constexpr Month begins_on_sunday{1970, 3, first_day_of(1970, 3), 31};
+      bound_.fortnight = static_cast<std::uint16_t>(active_days(bound_, begins_on_sunday));
+      if (bound_.fortnight == 0) return give_up_search();
+      bound_.day_test = DayTest::weekday;
+    }
+  }
+
+  [[nodiscard]] MonthMask possible_months(bool leap) const {
+    MonthMask months = bound_.own_days.possible_months(leap);
+    for (const SharedMasks& set : conditions_.allowed) {
+      if (!decided_by_windows(bound_, *set)) months &= set->possible_months(leap);
+    }
+    return months;
+  }
+
+  void plan_months() {
+    MonthMask months = possible_months(true);
+    bound_.leap_years_only = months == february && possible_months(false) == 0 && !rule_.otherwise && !bound_.spills;
+    // A moved day can pass over all of February.
+    if (bound_.move != 0) months |= shifted(months, bound_.move) | shifted(months, 2 * bound_.move);
+    if (bound_.spills) months |= shifted(months, 1);
+    if (months == 0) return give_up_search();
+    bound_.months = months;
+  }
+
+  void plan_times() {
+    bound_.steps = bound_.placement == Placement::on_ticks || bound_.placement == Placement::from_openings;
+    if (bound_.varies) return;
+    bound_.spans = DayPlanner::usual_plan(bound_);
+    if (bound_.spans.empty()) return give_up_search();
+    bound_.latest_time = bound_.spans.back().reach;
+    bound_.steps = std::ranges::any_of(bound_.spans, [](const TickSpan& one) { return one.first < one.last; });
+  }
+
+  /// Nothing is left to search, but a verdict can still say why.
+  void give_up_search() { bound_.known_end.set(min_instant); }
+
+  void count_used(std::uint32_t times) {
+    bound_.runs = times;
+    if (!rule_.from || !rule_.from->date || bound_.first > start_) return;
+    const std::uint64_t used = Cursor{bound_, start_}.count(std::max(min_instant, bound_.first - Duration{1}), times);
+    bound_.runs -= static_cast<std::uint32_t>(std::min<std::uint64_t>(used, times));
+  }
+
+  BoundRule& bound_;
+  Instant start_;
+  const ResolvedRule& rule_ = bound_.resolved;
+  const Zone& zone_ = rule_.zone;
+  Cadence cadence_ = rule_.cadence();
+  Conditions& conditions_ = bound_.conditions;
+  Point anchor_;
+};
+
+}  // namespace
+
+BoundRule::BoundRule(const Schedule& schedule, std::size_t index, Instant start) : resolved(schedule.rule(index)) {
+  RuleBinder{*this, in_range(start)}.run();
+}
+
+BoundRules::BoundRules(const Schedule& schedule, Instant its_start) : start(its_start) {
+  rules.reserve(schedule.size());
+  std::uint32_t slot = 0;
+  for (std::size_t index = 0; index < schedule.size(); ++index) {
+    if (rules.emplace_back(schedule, index, start).resolved.times) rules.back().slot = slot++;
+  }
+  for (BoundRule& rule : rules) {
+    if (rule.resolved.cadence() == Cadence::once) rule.slot = slot++;
+  }
+  if (rules.size() == 1) return;
+
+  std::unordered_multimap<std::uint64_t, std::uint32_t> firsts;
+  for (std::uint32_t index = 0; index < rules.size(); ++index) {
+    const ast::Params& preset = schedule.preset(index);
+    std::uint64_t hash = 0;  // A sum, since their order does not count.
+    for (const ast::Param& param : preset) hash += stable_hash(param.value.text, hash_name(param.name));
+    const auto [begin, end] = firsts.equal_range(hash);
+    const auto same =
+        std::find_if(begin, end, [&](const auto& known) { return same_preset(preset, schedule.preset(known.second)); });
+    rules[index].preset = same != end ? same->second : firsts.emplace(hash, index)->second;
+  }
+}
+
+}  // namespace sched::evaluation
