@@ -33,6 +33,17 @@ class LoopbackServer {
         return sink.write("x", 1);
       });
     });
+    server_.Post("/(cut|slow)", [this, answer](const httplib::Request& request, httplib::Response& response) {
+      httplib::Request counted = request;
+      counted.path = "/204";
+      answer(counted, response);
+      response.status = 200;
+      response.set_chunked_content_provider(
+          "text/plain", [this, slow = request.path == "/slow"](std::size_t sent, httplib::DataSink& sink) {
+            dripping = sent > 32'000'000;  // More than a socket holds, so the head has been read.
+            return sink.write(std::string(4096, 'x').data(), 4096) && slow;
+          });
+    });
     server_.Get(".*", answer).Post(".*", answer).Put(".*", answer).Delete(".*", answer);
     server_.set_tcp_nodelay(true);
     host = fmt::format("127.0.0.1:{}", server_.bind_to_any_port("127.0.0.1"));
@@ -110,7 +121,7 @@ TEST_CASE_METHOD(HttpRig, "what a request sends, and where redirects take it") {
        failed + "the value of the header X-Key holds a line break or a NUL byte"},
       {R"(get :x with [x: "file:///secret"])", "", "", "failed: get :x: the URL is neither http nor https"},
       {R"(post http://@HERE/303?to=/200 "b" header "X-Key" "k")",
-       "POST /303 [k] [text/plain; charset=utf-8] b\nPOST /200 [k] [text/plain; charset=utf-8] b\n", "", "ok"},
+       "POST /303 [k] [text/plain; charset=utf-8] b\nGET /200 [k]\n", "", "ok"},
       {"http://a:b@@HERE/301?to=http://@HERE/200", "GET /301 [Basic YTpi]\nGET /200 [Basic YTpi]\n", "", "ok"},
       {R"(get http://a:b@@HERE/307?to=//@THERE/200 header "X-Key" "k")", "GET /307 [k] [Basic YTpi]\n", "GET /200\n",
        "ok"},
@@ -126,6 +137,40 @@ TEST_CASE_METHOD(HttpRig, "what a request sends, and where redirects take it") {
     CHECK((result.output + result.steps.at(0).step + result.steps.at(0).detail).find("secret") == std::string::npos);
   }
   CHECK(summary(run(fill("http://@HERE/399"))) == fill(failed + "more than 10 redirects"));
+}
+
+TEST_CASE_METHOD(HttpRig, "a post, put or delete is sent again only where the server asks for that") {
+  const std::string refused = ": the redirect is not followed, since ";
+  const std::string unasked = refused + "only 307 and 308 ask for the request to be sent again";
+  const std::vector<std::array<std::string, 4>> rows{
+      {"delete http://@HERE/307?to=/200", "DELETE /307\nDELETE /200\n", "", "ok"},
+      {"put http://@HERE/308?to=/200", "PUT /308 [application/json] {}\nPUT /200 [application/json] {}\n", "", "ok"},
+      {"delete http://@HERE/303?to=//@THERE/200", "DELETE /303\n", "GET /200\n", "ok"},
+      {"delete http://@HERE/303?to=/500", "DELETE /303\nGET /500\n", "", "failed: delete http://@HERE: HTTP 500"},
+      {"delete http://@HERE/301?to=/200", "DELETE /301\n", "", "failed: delete http://@HERE: HTTP 301" + unasked},
+      {"delete http://@HERE/302?to=https://@THERE/200", "DELETE /302\n", "",
+       "failed: delete http://@HERE: HTTP 302" + unasked},
+      {"delete http://@HERE/307?to=//@THERE/200", "DELETE /307\n", "",
+       "failed: delete http://@HERE: HTTP 307" + refused + "it would send the request to another host, port or scheme"},
+      {"delete http://@HERE/302", "DELETE /302\n", "", "failed: delete http://@HERE: HTTP 302"},
+      {"post http://@HERE/cut", "POST /cut [application/json] {}\n", "", "ok"},
+      {"delete http://@HERE/307?to=/500", "DELETE /307\nDELETE /500\nDELETE /307\nDELETE /500\n", "",
+       "failed, attempt 2: delete http://@HERE: HTTP 500"},
+      {"[delete http://@HERE/200 fail \"no\"]", "DELETE /200\n", "", "failed, attempt 2: fail: no"},
+  };
+  for (const auto& [action, seen_here, seen_there, outcome] : rows) {
+    CAPTURE(action);
+    CHECK(summary(finish(start(fill(action + " retry 1 after 1 ms")), 1ms)) == fill(outcome));
+    CHECK(here.seen() == seen_here);
+    CHECK(there.seen() == seen_there);
+  }
+}
+
+TEST_CASE_METHOD(HttpRig, "a post that times out after its status has come is not tried again") {
+  const auto started = start(fill("post http://@HERE/slow timeout 1 s retry 1"));
+  until([this] { return here.dripping.load(); });
+  clock.advance(1s);
+  CHECK(summary(finish(started)) == "timed-out: timed out after 1 s");
 }
 
 TEST_CASE_METHOD(HttpRig, "a request goes on while the reactor is busy") {

@@ -6,8 +6,6 @@
 #include <array>
 #include <system_error>
 
-#include "sched/text/names.hpp"
-
 namespace sched::functions {
 namespace {
 
@@ -35,14 +33,10 @@ Value Exchange::info(CURLINFO what) const {
 Exchange::Exchange(Message message) : message_(std::move(message)) {
   if (!handle_) throw std::bad_alloc();
   complete_url(message_);
-  constexpr std::array<const char*, 4> methods{"GET", "POST", "PUT", "DELETE"};
-  set(CURLOPT_CUSTOMREQUEST, methods.at(static_cast<std::size_t>(message_.method)));
-  if (message_.body) {
-    set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(message_.body->size()));
-    set(CURLOPT_POSTFIELDS, message_.body->data());
-  }
   set(CURLOPT_USERAGENT, "sched");
   set(CURLOPT_WRITEFUNCTION, &discard_reply);
+  set(CURLOPT_HEADERFUNCTION, &on_header);
+  set(CURLOPT_HEADERDATA, this);
   set(CURLOPT_NOSIGNAL, 1L);
   set(CURLOPT_TCP_KEEPALIVE, 1L);
   set(CURLOPT_PREREQFUNCTION, &before_sending);
@@ -63,11 +57,20 @@ void Exchange::trust() {
   curl().easy_setopt(handle(), CURLOPT_CAPATH, nullptr);
 }
 
-/// libcurl sends a request again if a reused connection closes with no reply. The server may have acted on a post.
+/// libcurl sends a request again if a reused connection closes with no reply. The server may have acted on it.
 int Exchange::before_sending(void* self, char* /*remote*/, char* /*local*/, int /*remote_port*/, int /*local_port*/) {
   auto& exchange = *static_cast<Exchange*>(self);
   const bool again = std::exchange(exchange.sent_, true);
-  return again && exchange.message_.method == ast::Method::post ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
+  return again && exchange.message_.method != ast::Method::get ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
+}
+
+std::size_t Exchange::on_header(char* /*bytes*/, std::size_t size, std::size_t count, void* self) {
+  const auto& exchange = *static_cast<Exchange*>(self);
+  const auto status = exchange.info<long>(CURLINFO_RESPONSE_CODE);
+  if (exchange.sent_ && exchange.message_.method != ast::Method::get && status >= 200 && status < 400) {
+    *exchange.message_.accepted = true;
+  }
+  return size * count;
 }
 
 void Exchange::add_header(const std::string& line) {
@@ -79,10 +82,13 @@ void Exchange::add_header(const std::string& line) {
 void Exchange::prepare() {
   headers_.reset();
   std::ranges::for_each(message_.headers, [this](const std::string& line) { add_header(line); });
-  const auto names_type = [](std::string_view line) {
-    return same_name(line.substr(0, line.find_first_of(":;")), "Content-Type");
-  };
+  const auto names_type = [](std::string_view line) { return is_header(line, "Content-Type"); };
+  constexpr std::array<const char*, 4> methods{"GET", "POST", "PUT", "DELETE"};
+  set(CURLOPT_CUSTOMREQUEST, methods.at(static_cast<std::size_t>(message_.method)));
+  set(CURLOPT_HTTPGET, 1L);  // Drops the body of the transfer before.
   if (message_.body) {
+    set(CURLOPT_POSTFIELDSIZE_LARGE, static_cast<curl_off_t>(message_.body->size()));
+    set(CURLOPT_POSTFIELDS, message_.body->data());
     add_header("Expect:");
     if (std::ranges::none_of(message_.headers, names_type)) add_header("Content-Type: " + message_.content_type);
   }
@@ -93,14 +99,16 @@ void Exchange::prepare() {
 
 std::optional<runtime::StepResult> Exchange::conclude(CURLcode code) {
   using runtime::Outcome;
-  if (code != CURLE_OK) return runtime::StepResult::failure(cause_of(code));
   const auto status = info<long>(CURLINFO_RESPONSE_CODE);
+  // The status of a post, put or delete says that it was done, even if the rest of the reply is cut off.
+  const bool done = *message_.accepted && message_.method != ast::Method::get && status / 100 == 2;
+  if (code != CURLE_OK && !done) return runtime::StepResult::failure(cause_of(code));
   const auto* location = info<const char*>(CURLINFO_REDIRECT_URL);
   if (status / 100 != 3 || location == nullptr) {
     return runtime::StepResult{status / 100 == 2 ? Outcome::ok : Outcome::failed, {}, fmt::format("HTTP {}", status)};
   }
   if (++redirects_ > most_redirects) throw std::runtime_error(fmt::format("more than {} redirects", most_redirects));
-  redirect_message(message_, location);
+  redirect_message(message_, status, location);
   return std::nullopt;
 }
 

@@ -30,6 +30,7 @@ class Exchange {
   void trust();
   void add_header(const std::string& line);
   [[nodiscard]] std::string cause_of(CURLcode code) const;
+  static std::size_t on_header(char* bytes, std::size_t size, std::size_t count, void* self);
   static int before_sending(void* self, char* remote, char* local, int remote_port, int local_port);
 
   Message message_;

@@ -15,7 +15,9 @@ class PendingRequest final : public runtime::Work {
         give_up({runtime::Outcome::timed_out, {}, "timed out after " + to_string(request_timeout)});
       });
     }
-    id_ = transfers.start(compose_message(step), [waiting = std::weak_ptr{waiting_}](runtime::StepResult result) {
+    Message message = compose_message(step);
+    accepted_ = message.accepted;
+    id_ = transfers.start(std::move(message), [waiting = std::weak_ptr{waiting_}](runtime::StepResult result) {
       if (const auto self = waiting.lock()) (*self)->finish(std::move(result));
     });
   }
@@ -24,7 +26,7 @@ class PendingRequest final : public runtime::Work {
     if (waiting_) transfers_.cancel(id_);
   }
 
-  void stop(runtime::Run::Force /*force*/) override { give_up({}); }
+  void stop(runtime::Run::Force /*force*/) override { give_up(runtime::StepResult::failure({})); }
 
  private:
   void give_up(runtime::StepResult result) {
@@ -35,12 +37,14 @@ class PendingRequest final : public runtime::Work {
   void finish(runtime::StepResult result) {
     waiting_.reset();
     deadline_.reset();
+    result.retryable = result.outcome == runtime::Outcome::ok || !*accepted_;
     step_.finish(std::move(result));
   }
 
   Transfers& transfers_;
   runtime::Step& step_;
   Transfers::Id id_{};
+  std::shared_ptr<const std::atomic<bool>> accepted_;
   std::shared_ptr<PendingRequest*> waiting_ = std::make_shared<PendingRequest*>(this);  ///< Null once it has finished.
   std::unique_ptr<runtime::Timer> deadline_;
 };

@@ -1,5 +1,7 @@
 #include "http/message.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "http/libcurl.hpp"
@@ -47,6 +49,14 @@ class Url {
            get(CURLUPART_PORT, CURLU_DEFAULT_PORT);
   }
 
+  /// Whether `other` is on this URL's host, under https where this one is under http.
+  [[nodiscard]] bool is_upgraded_by(const Url& other) const {
+    return get(CURLUPART_SCHEME) == "http" && other.get(CURLUPART_SCHEME) == "https" &&
+           lower_case(get(CURLUPART_HOST)) == lower_case(other.get(CURLUPART_HOST));
+  }
+
+  [[nodiscard]] std::string target() const { return get(CURLUPART_PATH) + "?" + get(CURLUPART_QUERY); }
+
  private:
   std::unique_ptr<CURLU, decltype(Libcurl::url_cleanup)> url_{curl().url(), curl().url_cleanup};
 };
@@ -58,7 +68,7 @@ std::string escape_query(const std::string& text) {
 }
 
 /// An `on-success` or `on-failure` request is told only this: the job's params may be meant for another party.
-runtime::Params aftermath_params(const runtime::RunRequest& request) {
+runtime::Params hook_params(const runtime::RunRequest& request) {
   return {{"job", {request.job}},
           {"due", {due_text(request)}},
           {"outcome", {std::string{to_string(request.hook->outcome)}}}};
@@ -73,11 +83,26 @@ std::string header_line(const std::string& name, const std::string& value) {
   return value.find_first_not_of(" \t") == std::string::npos ? name + ";" : name + ": " + value;
 }
 
+/// Throws std::runtime_error unless a post, put or delete may be repeated at `to`.
+void check_resend(long status, const Url& from, const Url& to) {
+  const bool upgraded = from.is_upgraded_by(to);
+  const bool same_host = upgraded || to.origin() == from.origin();
+  const bool keeps_method = status == 307 || status == 308;
+  if ((keeps_method && same_host) || (upgraded && to.target() == from.target())) return;
+  throw std::runtime_error(fmt::format("HTTP {}: the redirect is not followed, since {}", status,
+                                       keeps_method ? "it would send the request to another host, port or scheme"
+                                                    : "only 307 and 308 ask for the request to be sent again"));
+}
+
 }  // namespace
+
+bool is_header(std::string_view line, std::string_view name) {
+  return same_name(line.substr(0, line.find_first_of(":;")), name);
+}
 
 Message compose_message(const runtime::Step& step) {
   const auto& syntax = std::get<ast::Request>(step.syntax().value);
-  runtime::Params params = step.request().hook ? aftermath_params(step.request()) : step.params();
+  runtime::Params params = step.request().hook ? hook_params(step.request()) : step.params();
   Message message{.method = syntax.method, .url = step.resolve(syntax.url).text};
   if (!syntax.body && (syntax.method == ast::Method::post || syntax.method == ast::Method::put)) {
     message.body = json_object(params);
@@ -108,9 +133,20 @@ void complete_url(Message& message) {
   }
 }
 
-void redirect_message(Message& message, const std::string& location) {
+void redirect_message(Message& message, long status, const std::string& location) {
   const Url from{message.url, "the URL"};
   Url to{location, "the target of a redirect"};
+  if (status == 303) {
+    message.method = ast::Method::get;
+    message.body.reset();
+    std::erase_if(message.headers, [](std::string_view line) {
+      return is_header(line, "Content-Type") || is_header(line, "Content-Length") ||
+             is_header(line, "Content-Encoding");
+    });
+  } else if (message.method != ast::Method::get) {
+    check_resend(status, from, to);
+    *message.accepted = false;
+  }
   if (to.origin() != from.origin()) {
     message.headers.clear();
   } else if (to.get(CURLUPART_USER).empty()) {

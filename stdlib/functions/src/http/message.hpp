@@ -1,6 +1,8 @@
 // What an HTTP step sends, and what becomes of it at a redirect. No error here repeats any part of it.
 #pragma once
 
+#include <atomic>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -17,6 +19,9 @@ struct Message {
   std::string content_type;          ///< Of the body, unless a header gives another.
   std::vector<std::string> headers;  ///< The plan's, as lines for CURLOPT_HTTPHEADER.
   std::string certificates;          ///< The file of those to trust. Empty for the system's.
+  /// Set once a server may have acted on a post, put or delete, which must then never be sent again. Shared with the
+  /// reactor, which needs it at a timeout.
+  std::shared_ptr<std::atomic<bool>> accepted = std::make_shared<std::atomic<bool>>();
 };
 
 /// On the reactor: unlike the two below, it needs no libcurl. Throws std::runtime_error for a bad header.
@@ -25,8 +30,12 @@ struct Message {
 /// Escapes the URL as it was typed, and adds the query. Throws std::runtime_error for a bad URL.
 void complete_url(Message& message);
 
-/// Keeps the method and body. Headers and the URL's user go along only within one scheme, host and port.
-/// Throws std::runtime_error unless `location` is an HTTP(S) URL.
-void redirect_message(Message& message, const std::string& location);
+/// A get follows any redirect. The other methods become a get on 303, and are sent again only on 307 or 308 within
+/// their host, or to the same URL under https. Headers and the URL's user go along only within one scheme, host and
+/// port. Throws std::runtime_error for a redirect that is not followed.
+void redirect_message(Message& message, long status, const std::string& location);
+
+/// Whether a line of `Message::headers` has this name.
+[[nodiscard]] bool is_header(std::string_view line, std::string_view name);
 
 }  // namespace sched::functions
