@@ -63,13 +63,16 @@ class Scheduler::Parts {
         clock(runtime::make_system_clock(reactor)),
         library(reactor, *clock, registry, output(),
                 {.submit = [this](auto order, auto answer) { loop.submit(std::move(order), std::move(answer)); },
-                 .reap_orphans = options.reap_orphans}),
+                 .reap_orphans = options.reap_orphans,
+                 .state = options.state,
+                 .log = [this](const Event& event) { log(event); }}),
         runner(runtime::make_runner(reactor, *clock, registry, output(), [this](const Event& event) { log(event); })),
         loop(reactor, *clock, *store, *runner,
              {.max_running = options.max_running > 0 ? options.max_running : functions::default_max_running(),
               .log = [this](const Event& event) { log(event); },
               .compile = [this](const AddedJob& added, Reports& reports) { return compile(added, reports); },
-              .on_idle = [this] { announce_idle(); }}) {
+              .on_idle = [this] { announce_idle(); },
+              .on_lease = [this](runtime::SteadyTime until) { library.renew_lease(store->lease_id(), until); }}) {
     if (!own_context) return;
     thread = std::thread([this] {
       const auto work = asio::make_work_guard(*own_context);

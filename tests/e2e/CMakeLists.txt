@@ -3,7 +3,7 @@ find_program(SCHED_PYTHON python3 HINTS /usr/bin REQUIRED)
 
 file(GLOB files CONFIGURE_DEPENDS test_*.py)
 if(NOT SCHED_POSTGRESQL)
-  list(FILTER files EXCLUDE REGEX "test_cluster.py$")
+  list(FILTER files EXCLUDE REGEX "test_cluster[a-z_]*.py$")
 endif()
 foreach(file ${files})
   cmake_path(GET file STEM stem)

@@ -105,7 +105,7 @@ two
   unsetenv("SCHED_OUTCOME");
 }
 
-TEST_CASE_METHOD(LibraryRig, "a child has its own group, default signals and three descriptors") {
+TEST_CASE_METHOD(LibraryRig, "a child has its own session, default signals and three descriptors") {
   const Descriptor inheritable{open("/dev/null", O_RDONLY)};
   const auto before = std::signal(SIGPIPE, SIG_IGN);
   sigset_t blocked;
@@ -114,7 +114,7 @@ TEST_CASE_METHOD(LibraryRig, "a child has its own group, default signals and thr
   pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
   CHECK(run(R"(%/usr/bin/env "grep" "-E" "^Sig(Blk|Ign):" "/proc/self/status")").output ==
         "SigBlk:\t0000000000000000\nSigIgn:\t0000000000000000\n");
-  CHECK(run("{ls /proc/$$/fd; test $(cut -d' ' -f5 /proc/$$/stat) = $$ && echo leader}").output == "0\n1\n2\nleader\n");
+  CHECK(run("{ls /proc/$$/fd; test $(cut -d' ' -f6 /proc/$$/stat) = $$ && echo leader}").output == "0\n1\n2\nleader\n");
   pthread_sigmask(SIG_UNBLOCK, &blocked, nullptr);
   std::signal(SIGPIPE, before);
 }
@@ -139,6 +139,24 @@ TEST_CASE_METHOD(LibraryRig, "a timeout reaches every group of the run, also onc
   clock.advance(1s);
   CHECK(finish(started).outcome == Outcome::timed_out);
   until([&] { return is_dead(pids[1]); });
+}
+
+TEST_CASE_METHOD(LibraryRig, "a lease that runs out kills the processes, though the reactor is not running") {
+  const auto started = start(R"({(setsid sleep 100 & echo $!); exec sleep 100})");
+  const pid_t pid = printed_pids(*this, 1).at(0);
+  library->renew_lease(1, std::chrono::steady_clock::now() + 50ms);
+  for (int round = 0; round < 2000 && !is_dead(pid); ++round) usleep(10'000);
+  CHECK(is_dead(pid));
+  CHECK(finish(started).exit == 128 + SIGKILL);
+}
+
+TEST_CASE_METHOD(LibraryRig, "the processes of a run that is dropped are gone when the library is") {
+  auto started = start(R"({(setsid sleep 100 & echo $!); exec sleep 100})");
+  const pid_t pid = printed_pids(*this, 1).at(0);
+  started.reset();
+  library.reset();
+  CHECK(is_dead(pid));
+  CHECK(waitpid(-1, nullptr, WNOHANG) == -1);
 }
 
 TEST_CASE_METHOD(LibraryRig, "a stop reaches a process at any stage of starting") {
@@ -170,7 +188,10 @@ TEST_CASE_METHOD(LibraryRig, "a process waits for descriptors") {
   finish(start(asked));
   rlimit before{};
   getrlimit(RLIMIT_NOFILE, &before);
-  const rlimit tight{.rlim_cur = static_cast<rlim_t>(Descriptor{dup(0)}.get() + 8), .rlim_max = before.rlim_max};
+  std::array<Descriptor, 8> spare;
+  for (Descriptor& one : spare) one = Descriptor{dup(0)};
+  const rlimit tight{.rlim_cur = static_cast<rlim_t>(spare.back().get() + 1), .rlim_max = before.rlim_max};
+  spare = {};
   setrlimit(RLIMIT_NOFILE, &tight);
   std::vector<std::unique_ptr<Started>> runs(30);
   for (auto& started : runs) started = start(asked);

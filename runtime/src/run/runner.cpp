@@ -204,12 +204,13 @@ class Execution final : public Run {
       going_.front().work.reset();
       going_.front().finish(StepResult::failure("abandoned"));
     }
+    lingering_.clear();
   }
 
   /// No step is going, and none will start. It may destroy the run.
   void end_attempt() {
     std::erase_if(lingering_, [](const auto& work) { return !work->lingers(); });
-    if (phase_ == Phase::terminating && !lingering_.empty()) {
+    if (halting() && !lingering_.empty()) {
       poll_ = around_.clock.after(linger_poll, [this] { wake(); });
       return;
     }
@@ -239,7 +240,10 @@ class Execution final : public Run {
     RunResult result{verdict.outcome, verdict.exit, attempt_, std::move(verdict.detail)};
     transcript_.close(result);
     deadline_.reset();
-    lingering_.clear();  // What a run leaves in the background is its own affair.
+    if (result.outcome == Outcome::ok) {
+      for (const auto& work : lingering_) work->disown();
+    }
+    lingering_.clear();
     std::exchange(done_, nullptr)(std::move(result));
   }
 

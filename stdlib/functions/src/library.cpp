@@ -1,5 +1,6 @@
 #include "sched/functions/library.hpp"
 
+#include <filesystem>
 #include <limits>
 #include <set>
 
@@ -7,8 +8,28 @@
 #include "host_step.hpp"
 #include "http/http_step.hpp"
 #include "process/process_step.hpp"
+#include "sched/os/url.hpp"
 
 namespace sched::functions {
+namespace {
+
+/// Warns once a minute at most.
+auto shortage_reporter(const runtime::Clock& clock, const runtime::Log& log) {
+  return [&clock, log, next = runtime::SteadyTime::min()](const std::string& cause) mutable {
+    if (!log || clock.steady() < next) return;
+    next = clock.steady() + std::chrono::minutes{1};
+    const std::string message = "steps are waiting for room to start: " + cause + " (see ulimit)";
+    log({.kind = runtime::Event::Kind::warning, .at = clock.now(), .message = message});
+  };
+}
+
+/// A host may change its working folder.
+std::string absolute_location(const std::string& state) {
+  std::error_code no_working_folder;
+  return state == memory_state || is_url(state) ? state : std::filesystem::absolute(state, no_working_folder).string();
+}
+
+}  // namespace
 
 std::size_t default_max_running() { return DescriptorBudget::of_this_process().runs; }
 
@@ -27,10 +48,12 @@ struct Library::Parts {
 
 Library::Library(runtime::Reactor& reactor, runtime::Clock& clock, runtime::Registry& registry, runtime::Output& output,
                  const Settings& settings)
-    : parts_(std::make_unique<Parts>(registry,
-                                     Services{reactor, clock, output, runtime::make_system_clock(reactor),
-                                              std::make_shared<Mailbox>(reactor), DescriptorBudget::of_this_process()},
-                                     settings.reap_orphans)) {
+    : parts_(
+          std::make_unique<Parts>(registry,
+                                  Services{reactor, clock, output, runtime::make_system_clock(reactor),
+                                           std::make_shared<Mailbox>(reactor), DescriptorBudget::of_this_process(),
+                                           absolute_location(settings.state), shortage_reporter(clock, settings.log)},
+                                  settings.reap_orphans)) {
   using Kind = runtime::Registry::Kind;
   registry.define(Kind::process, [this](runtime::Step& step) { return parts_->processes.start(step); });
   registry.define(Kind::request, make_http_step(clock, parts_->transfers));
@@ -43,6 +66,10 @@ void Library::define(const std::string& name, HostFunction function) {
   parts_->registry.define(name, make_host_step(std::move(function), parts_->services, parts_->host_pool));
   const std::scoped_lock lock{parts_->names_mutex};
   parts_->host_names.insert(name);
+}
+
+void Library::renew_lease(std::int64_t id, runtime::SteadyTime until) {
+  parts_->processes.guard().set_lease(id, until);
 }
 
 std::vector<std::string> Library::host_functions() const {

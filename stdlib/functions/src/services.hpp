@@ -1,6 +1,8 @@
 // What the library's parts share.
 #pragma once
 
+#include <cerrno>
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -25,7 +27,15 @@ struct Services {
   std::unique_ptr<runtime::Clock> real_clock;  ///< For waits on the kernel and the network.
   std::shared_ptr<Mailbox> mailbox;
   DescriptorBudget budget;
+  std::string state;  ///< Its location. A file's path is absolute.
+  /// On the reactor: steps are waiting for descriptors, processes or memory.
+  std::function<void(const std::string& cause)> report_shortage;
 };
+
+/// Whether the error's number says that descriptors, processes or memory are short.
+[[nodiscard]] inline bool is_shortage(int error) {
+  return error == EMFILE || error == ENFILE || error == EAGAIN || error == ENOMEM;
+}
 
 /// The run's due time, in its rule's zone.
 [[nodiscard]] inline std::string due_text(const runtime::RunRequest& request) {

@@ -65,6 +65,8 @@ class Work {
   virtual void stop(Run::Force force) = 0;
   /// Once the step has finished: whether something that it started is still there to be stopped.
   [[nodiscard]] virtual bool lingers() { return false; }
+  /// Its run has ended well, so what lingers may outlive the scheduler.
+  virtual void disown() {}
 };
 
 /// Starts a step on the reactor, without blocking. It returns null if the step has finished, and may fail it by

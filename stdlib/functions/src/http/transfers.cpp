@@ -26,6 +26,10 @@ bool short_of_descriptors() {
   return !trial.back() && (errno == EMFILE || errno == ENFILE);
 }
 
+void report_shortage(const Services& services) {
+  services.mailbox->post([&services] { services.report_shortage(std::generic_category().message(EMFILE)); });
+}
+
 CURLM* start_libcurl() {
   // libcurl reads a host's name in the thread's character set, to spell its accents for DNS.
   static const auto utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
@@ -42,7 +46,7 @@ CURLM* start_libcurl() {
 /// The thread's side. The transfers share one cache of connections.
 class Transfers::Worker {
  public:
-  explicit Worker(const Services& services) : mailbox_(*services.mailbox) {
+  explicit Worker(const Services& services) : services_(services) {
     curl().multi_setopt(multi_.get(), CURLMOPT_MAXCONNECTS, static_cast<long>(services.budget.leftovers));
     curl().multi_setopt(multi_.get(), CURLMOPT_MAX_TOTAL_CONNECTIONS, static_cast<long>(services.budget.processes));
   }
@@ -107,6 +111,7 @@ class Transfers::Worker {
       if (code != CURLE_OK && !going.exchange->sent() && short_of_descriptors()) {
         if (deferred_.empty()) resume_at_ = std::chrono::steady_clock::now() + shortage_wait;
         deferred_.push_back(id);
+        report_shortage(services_);
       } else if (auto result = going.exchange->conclude(code)) {
         finish(id, std::move(*result));
       } else {
@@ -116,7 +121,7 @@ class Transfers::Worker {
   }
 
   void finish(Id id, runtime::StepResult result) {
-    mailbox_.post([done = std::move(going_.at(id).done), result = std::move(result)] { done(result); });
+    services_.mailbox->post([done = std::move(going_.at(id).done), result = std::move(result)] { done(result); });
     drop(id);
   }
 
@@ -127,7 +132,7 @@ class Transfers::Worker {
     ids_.erase(dropped.mapped().exchange->handle());
   }
 
-  Mailbox& mailbox_;
+  const Services& services_;
   std::unique_ptr<CURLM, decltype(Libcurl::multi_cleanup)> multi_{start_libcurl(), curl().multi_cleanup};
   std::unordered_map<Id, Going> going_;
   std::unordered_map<CURL*, Id> ids_;
@@ -170,7 +175,11 @@ void Transfers::serve() {
   std::optional<Worker> worker;
   while (!worker && !closed_) {
     try {
-      if (!short_of_descriptors()) worker.emplace(services_);
+      if (short_of_descriptors()) {
+        report_shortage(services_);
+      } else {
+        worker.emplace(services_);
+      }
     } catch (const std::exception& error) {
       if (!short_of_descriptors()) refuse_requests(error.what());
     }

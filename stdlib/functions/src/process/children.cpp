@@ -1,11 +1,10 @@
 #include "process/children.hpp"
 
 #include <fmt/format.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <cerrno>
-#include <cstring>
 #include <system_error>
 
 #include "sched/os/event_fd.hpp"
@@ -14,6 +13,7 @@ namespace sched::functions {
 namespace {
 
 constexpr Duration kernel_poll{20};
+constexpr std::chrono::seconds longest_shortage{5};
 
 std::atomic<int> child_signal_descriptor = -1;
 
@@ -30,17 +30,15 @@ runtime::StepResult exit_result(const siginfo_t* status) {
     if (code == 0) return {.exit = 0};
     return {runtime::Outcome::failed, code, fmt::format("exit status {}", code)};
   }
-  const char* name = sigabbrev_np(code);
-  return {runtime::Outcome::failed, 128 + code,
-          name != nullptr ? fmt::format("killed by SIG{}", name) : fmt::format("killed by signal {}", code)};
+  return {runtime::Outcome::failed, 128 + code, "killed by " + signal_name(code)};
 }
 
 }  // namespace
 
 /// Makes this process the parent of its children's orphans, and rings soon after any child has exited.
-class Children::OrphanAlarm {
+class Children::ChildSignal {
  public:
-  OrphanAlarm(const Services& services, std::function<void()> ring)
+  ChildSignal(const Services& services, std::function<void()> ring)
       : clock_(*services.real_clock), ring_(std::move(ring)), watch_(services.reactor, signalled_.descriptor()) {
     child_signal_descriptor = signalled_.descriptor();
     struct sigaction action{};
@@ -51,13 +49,13 @@ class Children::OrphanAlarm {
     sigemptyset(&child);
     sigaddset(&child, SIGCHLD);
     pthread_sigmask(SIG_UNBLOCK, &child, nullptr);
-    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    adopt_orphans(true);
     signalled_.ring();  // Some may have been inherited dead.
     listen();
   }
 
-  ~OrphanAlarm() {
-    prctl(PR_SET_CHILD_SUBREAPER, 0);
+  ~ChildSignal() {
+    adopt_orphans(false);
     sigaction(SIGCHLD, &previous_, nullptr);
     child_signal_descriptor = -1;
   }
@@ -83,7 +81,7 @@ class Children::OrphanAlarm {
 };
 
 Children::Children(const Services& services, bool reap_orphans) : services_(services) {
-  if (reap_orphans) orphan_alarm_ = std::make_unique<OrphanAlarm>(services, [this] { reap_all(); });
+  if (reap_orphans) child_signal_ = std::make_unique<ChildSignal>(services, [this] { reap_all(); });
 }
 
 Children::~Children() {
@@ -95,58 +93,75 @@ Children::~Children() {
   }
 }
 
-void Children::start(std::shared_ptr<Ticket> ticket) {
-  queue_.push_back(std::move(ticket));
+void Children::start(std::shared_ptr<Request> request) {
+  queue_.push_back(std::move(request));
   admit();
 }
 
 void Children::admit() {
   while (!queue_.empty() && !backoff_ && spawning_ + alive_.size() < services_.budget.processes &&
-         (!short_of_room_ || spawning_ == 0)) {
-    auto ticket = std::move(queue_.front());
+         (!short_of_room_since_ || spawning_ == 0)) {
+    auto request = std::move(queue_.front());
     queue_.pop_front();
+    if (request->stage == Request::Stage::withdrawn) {
+      refuse(*request, "it had not started");
+      continue;
+    }
     try {
-      spawners_.submit([this, ticket, mailbox = services_.mailbox] {
+      if (!guard_.ready()) return queue_.push_front(std::move(request));
+      spawners_.submit([this, request, mailbox = services_.mailbox] {
         auto spawned = std::make_shared<Spawned>();
-        auto queued = Ticket::Stage::queued;
-        if (ticket->stage.compare_exchange_strong(queued, Ticket::Stage::taken)) spawn(ticket->launch, *spawned);
-        mailbox->post([this, ticket, spawned] { adopt(ticket, *spawned); });
+        auto queued = Request::Stage::queued;
+        if (request->stage.compare_exchange_strong(queued, Request::Stage::taken)) {
+          spawn(request->launch, request->mark, *spawned);
+        }
+        mailbox->post([this, request, spawned] { adopt(request, *spawned); });
       });
       ++spawning_;
-    } catch (const std::system_error&) {
-      wait_for_room(std::move(ticket));
+    } catch (const std::system_error& error) {
+      wait_for_room(std::move(request), error.what());
     }
   }
+  if (queue_.empty() && spawning_ == 0) short_of_room_since_.reset();
 }
 
-void Children::wait_for_room(std::shared_ptr<Ticket> ticket) {
-  queue_.push_front(std::move(ticket));
-  short_of_room_ = true;
+void Children::wait_for_room(std::shared_ptr<Request> request, const std::string& cause) {
+  const runtime::SteadyTime now = services_.real_clock->steady();
+  if (!short_of_room_since_ || !alive_.empty()) short_of_room_since_ = now;
+  if (now - *short_of_room_since_ > longest_shortage) return refuse(*request, cause + " (see ulimit)");
+  services_.report_shortage(cause);
+  queue_.push_front(std::move(request));
   backoff_ = services_.real_clock->after(kernel_poll, [this] {
     backoff_.reset();
     admit();
   });
 }
 
-void Children::adopt(const std::shared_ptr<Ticket>& ticket, Spawned& spawned) {
+void Children::refuse(Request& request, const std::string& cause) {
+  guard_.disown(request.mark);
+  if (request.listener != nullptr) request.listener->ended(runtime::StepResult::failure("cannot run: " + cause));
+}
+
+void Children::adopt(const std::shared_ptr<Request>& request, Spawned& spawned) {
   --spawning_;
   if (const pid_t pid = std::exchange(spawned.pid, 0); pid != 0) {
-    short_of_room_ = false;
-    ticket->launch = {};
+    short_of_room_since_.reset();
+    request->launch = {};
     Child& child = alive_[pid];
-    child.ticket = ticket;
+    child.request = request;
     child.handle = std::move(spawned.handle);
-    if (ticket->listener != nullptr) {
-      ticket->listener->started(pid, std::move(spawned.out), std::move(spawned.err));
+    guard_.set_session(request->mark, pid);
+    if (request->listener != nullptr) {
+      request->listener->started(pid, std::move(spawned.out), std::move(spawned.err));
     } else {
-      kill(-pid, SIGKILL);
+      guard_.signal(request->mark, runtime::Run::Force::kill, nullptr);
     }
     await_exit(pid);
-  } else if (auto taken = Ticket::Stage::taken;
-             spawned.shortage && ticket->stage.compare_exchange_strong(taken, Ticket::Stage::queued)) {
-    wait_for_room(ticket);
-  } else if (ticket->listener != nullptr) {
-    ticket->listener->ended(runtime::StepResult::failure("cannot run: " + spawned.failure));
+  } else if (auto taken = Request::Stage::taken;
+             spawned.shortage && request->stage.compare_exchange_strong(taken, Request::Stage::queued)) {
+    wait_for_room(request, spawned.failure);
+  } else {
+    refuse(*request, spawned.failure);
   }
   if (spawning_ == 0 && !unclaimed_.empty()) unclaimed_.clear();
   admit();
@@ -156,9 +171,9 @@ void Children::await_exit(pid_t pid) {
   siginfo_t status{};
   if (waitid(P_PID, static_cast<id_t>(pid), &status, WEXITED | WNOHANG) != 0) {
     const auto reaped = unclaimed_.extract(pid);
-    return bury(pid, reaped ? &reaped.mapped() : nullptr);
+    return report_exit(pid, reaped ? &reaped.mapped() : nullptr);
   }
-  if (status.si_pid == pid) return bury(pid, &status);
+  if (status.si_pid == pid) return report_exit(pid, &status);
 
   Child& child = alive_.at(pid);
   const auto again = [this, pid] { await_exit(pid); };
@@ -169,10 +184,11 @@ void Children::await_exit(pid_t pid) {
   }
 }
 
-void Children::bury(pid_t pid, const siginfo_t* status) {
-  const auto ticket = std::move(alive_.at(pid).ticket);
+void Children::report_exit(pid_t pid, const siginfo_t* status) {
+  const auto request = std::move(alive_.at(pid).request);
   alive_.erase(pid);
-  if (ticket->listener != nullptr) ticket->listener->ended(exit_result(status));
+  if (kill(-pid, 0) == 0) guard_.set_session(request->mark, pid);  // So that those that it left are known by it.
+  if (request->listener != nullptr) request->listener->ended(exit_result(status));
   backoff_.reset();
   admit();
 }
@@ -180,7 +196,7 @@ void Children::bury(pid_t pid, const siginfo_t* status) {
 void Children::reap_all() {
   for (siginfo_t status{}; waitid(P_ALL, 0, &status, WEXITED | WNOHANG) == 0 && status.si_pid != 0; status = {}) {
     if (alive_.contains(status.si_pid)) {
-      bury(status.si_pid, &status);
+      report_exit(status.si_pid, &status);
     } else if (spawning_ > 0) {
       unclaimed_[status.si_pid] = status;
     }

@@ -6,6 +6,7 @@
 #include <deque>
 #include <unordered_map>
 
+#include "guard/guard.hpp"
 #include "process/spawn.hpp"
 #include "sched/runtime/watch.hpp"
 #include "services.hpp"
@@ -25,10 +26,11 @@ class Children {
   };
 
   /// One process that is wanted.
-  struct Ticket {
-    /// A spawner takes a ticket by moving it from `queued` to `taken`; whoever wants it no more, to `withdrawn`.
+  struct Request {
+    /// A spawner takes a request by moving it from `queued` to `taken`; whoever wants it no more, to `withdrawn`.
     enum class Stage : std::uint8_t { queued, taken, withdrawn };
     Launch launch;
+    ProcessMark mark = ProcessMark::none;  ///< From `Guard::track`.
     std::atomic<Stage> stage = Stage::queued;
     Listener* listener = nullptr;  ///< With none, a process that starts all the same is killed.
   };
@@ -37,34 +39,38 @@ class Children {
   /// Kills those that are left.
   ~Children();
 
-  /// While descriptors or processes are short, it waits its turn.
-  void start(std::shared_ptr<Ticket> ticket);
+  /// While descriptors or processes are short, it waits its turn. It fails if that lasts for seconds with no child
+  /// left to make room.
+  void start(std::shared_ptr<Request> request);
+  [[nodiscard]] Guard& guard() { return guard_; }
 
  private:
   struct Child {
-    std::shared_ptr<Ticket> ticket;
+    std::shared_ptr<Request> request;
     Descriptor handle;
     std::optional<runtime::Watch> watch;
     std::unique_ptr<runtime::Timer> poll;  ///< In place of the two above.
   };
-  class OrphanAlarm;
+  class ChildSignal;
 
   void admit();
-  void wait_for_room(std::shared_ptr<Ticket> ticket);
-  void adopt(const std::shared_ptr<Ticket>& ticket, Spawned& spawned);
+  void wait_for_room(std::shared_ptr<Request> request, const std::string& cause);
+  void refuse(Request& request, const std::string& cause);
+  void adopt(const std::shared_ptr<Request>& request, Spawned& spawned);
   void await_exit(pid_t pid);
-  void bury(pid_t pid, const siginfo_t* status);
+  void report_exit(pid_t pid, const siginfo_t* status);
   void reap_all();
 
   const Services& services_;
-  std::deque<std::shared_ptr<Ticket>> queue_;
+  std::deque<std::shared_ptr<Request>> queue_;
   std::size_t spawning_ = 0;
   std::unordered_map<pid_t, Child> alive_;
   std::unique_ptr<runtime::Timer> backoff_;
-  bool short_of_room_ = false;  ///< Then one is tried at a time.
+  std::optional<runtime::SteadyTime> short_of_room_since_;  ///< While it is set, one is tried at a time.
   /// What `reap_all` took from processes that it did not know, while a spawner had yet to tell of one.
   std::unordered_map<pid_t, siginfo_t> unclaimed_;
-  std::unique_ptr<OrphanAlarm> orphan_alarm_;
+  std::unique_ptr<ChildSignal> child_signal_;
+  Guard guard_{services_, [this] { admit(); }};
   Pool spawners_{2};
 };
 

@@ -1,9 +1,13 @@
 #include "process/launch.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "params_json.hpp"
+#include "sched/os/url.hpp"
 #include "sched/text/clip.hpp"
 #include "services.hpp"
 
@@ -56,11 +60,39 @@ std::vector<std::string> step_variables(const runtime::Step& step) {
   return variables;
 }
 
+/// What a scheduler that started this one told it about its own run.
+bool is_stale_variable(std::string_view name) {
+  return name.starts_with("SCHED_PARAM_") || name == "SCHED_OUTCOME=" || name == "SCHED_OUTPUT=";
+}
+
+/// What libpq logs in with, and any variable that holds the state's URL with its password.
+bool is_store_credential(std::string_view name, std::string_view value, std::string_view state) {
+  constexpr auto names = std::to_array<std::string_view>(
+      {"PGPASSWORD=", "PGPASSFILE=", "PGSERVICE=", "PGSERVICEFILE=", "PGSSLCERT=", "PGSSLKEY=", "PGSSLPASSWORD="});
+  if (!is_url(state)) return false;
+  if (std::ranges::find(names, name) != names.end()) return true;
+  return is_url(value) && state.starts_with(value) && without_password(value) != value;
+}
+
 }  // namespace
 
-Launch prepare_launch(const runtime::Step& step) {
+std::vector<const char*> Launch::environment() const {
+  std::vector<const char*> entries;
+  entries.reserve(variables.size());
+  for (const std::string& variable : variables) entries.push_back(variable.c_str());
+  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
+    const std::string_view text = *entry;
+    const std::string_view name = text.substr(0, text.find('=') + 1);
+    const auto hides = [name](const std::string& variable) { return variable.starts_with(name); };
+    if (is_stale_variable(name) || is_store_credential(name, text.substr(name.size()), state)) continue;
+    if (std::ranges::none_of(variables, hides)) entries.push_back(*entry);
+  }
+  return entries;
+}
+
+Launch prepare_launch(const runtime::Step& step, const std::string& state) {
   const std::filesystem::path& folder = step.request().spec->task->scope->folder;
-  Launch launch{.variables = step_variables(step), .folder = folder.string()};
+  Launch launch{.variables = step_variables(step), .folder = folder.string(), .state = state};
   const ast::Box<ast::Value>* input = nullptr;
   if (const auto* file = std::get_if<ast::RunFile>(&step.syntax().value)) {
     launch.command.push_back((folder / file->path).string());

@@ -14,9 +14,13 @@ struct Launch {
   std::vector<std::string> variables;  ///< `NAME=value`, laid over the scheduler's own.
   std::string folder;
   std::optional<std::string> input;
+  std::string state;  ///< The location of the scheduler's state, whose credentials the process is not given.
+
+  /// `variables`, and those of the scheduler's own that the process inherits.
+  [[nodiscard]] std::vector<const char*> environment() const;
 };
 
 /// For a file or a shell command. Throws std::runtime_error if a value is missing or cannot be passed.
-[[nodiscard]] Launch prepare_launch(const runtime::Step& step);
+[[nodiscard]] Launch prepare_launch(const runtime::Step& step, const std::string& state);
 
 }  // namespace sched::functions

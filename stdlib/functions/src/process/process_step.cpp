@@ -4,70 +4,75 @@
 
 namespace sched::functions {
 
+/// A step that is stopped finishes once all of its processes are gone; any other, when its first one exits.
 class ProcessSteps::Process final : public runtime::Work, Children::Listener {
   using Force = runtime::Run::Force;
-  using Stage = Children::Ticket::Stage;
+  using Stage = Children::Request::Stage;
 
  public:
-  Process(ProcessSteps& owner, runtime::Step& step) : owner_(owner), step_(step) {
-    ticket_->launch = prepare_launch(step);
-    ticket_->listener = this;
-    owner_.children_.start(ticket_);
+  Process(ProcessSteps& owner, runtime::Step& step) : owner_(owner), guard_(owner.children_.guard()), step_(step) {
+    request_->launch = prepare_launch(step, owner.services_.state);
+    request_->listener = this;
+    request_->mark = guard_.track();
+    owner_.children_.start(request_);
   }
 
   ~Process() override {
-    ticket_->listener = nullptr;
-    ticket_->stage = Stage::withdrawn;
+    request_->listener = nullptr;
+    request_->stage = Stage::withdrawn;
+    if (pid_ != 0) guard_.abandon(request_->mark);  // One that has not started is left to Children.
   }
 
   void stop(Force force) override {
     stopped_ = force;
-    if (group_ != 0 || ended_) {
-      signal_group();
-    } else if (ticket_->stage.exchange(Stage::withdrawn) == Stage::queued) {
+    if (pid_ != 0) {
+      signal();
+    } else if (!exited_ && request_->stage.exchange(Stage::withdrawn) == Stage::queued) {
       ended(runtime::StepResult::failure("it had not started"));
     }
   }
 
-  /// A group's number is not given to another process while the group has members. So if a process has it now, the
-  /// group of that number is somebody else's.
-  bool lingers() override {
-    if (group_ != 0 && (kill(-group_, 0) != 0 || kill(group_, 0) == 0)) group_ = 0;
-    return group_ != 0;
-  }
+  /// Only a search of all processes could tell that a step has left none, so that waits until it is stopped.
+  bool lingers() override { return guard_.tracks(request_->mark); }
+  void disown() override { guard_.disown(request_->mark); }
 
  private:
   void started(pid_t pid, Descriptor out, Descriptor err) override {
-    group_ = pid;
+    pid_ = pid;
     pipes_ = {std::make_shared<PipeReader>(owner_.services_, std::move(out), runtime::Stream::out, step_),
               std::make_shared<PipeReader>(owner_.services_, std::move(err), runtime::Stream::err, step_)};
     for (const auto& pipe : pipes_) pipe->listen();
-    if (stopped_) signal_group();
+    if (stopped_) signal();
   }
 
   void ended(runtime::StepResult result) override {
-    ended_ = true;
-    ticket_->listener = nullptr;
+    exited_ = true;
+    request_->listener = nullptr;
+    if (pid_ == 0) disown();
+    result_ = std::move(result);
+    finish_if_done();
+  }
+
+  void signal() {
+    guard_.signal(request_->mark, *stopped_, [this] { finish_if_done(); });
+  }
+
+  void finish_if_done() {
+    if (!result_ || (stopped_ && lingers())) return;
     for (auto& pipe : pipes_) {
       if (pipe) owner_.keep_reading(std::move(pipe));
     }
-    step_.finish(std::move(result));
-  }
-
-  void signal_group() {
-    if (ended_ && !lingers()) return;
-    const int signal = stopped_ == Force::kill ? SIGKILL : SIGTERM;
-    kill(-group_, signal);
-    if (!ended_ && getpgid(group_) != group_) kill(group_, signal);  // It has moved to another group.
-    if (signal == SIGTERM) kill(-group_, SIGCONT);                   // A stopped process would not hear of it.
+    step_.finish(*std::exchange(result_, std::nullopt));
   }
 
   ProcessSteps& owner_;
+  Guard& guard_;
   runtime::Step& step_;
-  std::shared_ptr<Children::Ticket> ticket_ = std::make_shared<Children::Ticket>();
+  std::shared_ptr<Children::Request> request_ = std::make_shared<Children::Request>();
   std::array<std::shared_ptr<PipeReader>, 2> pipes_;
-  pid_t group_ = 0;
-  bool ended_ = false;
+  pid_t pid_ = 0;
+  bool exited_ = false;
+  std::optional<runtime::StepResult> result_;  ///< From the exit until the step finishes.
   std::optional<Force> stopped_;
 };
 

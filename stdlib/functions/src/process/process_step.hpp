@@ -11,6 +11,7 @@ class ProcessSteps {
   ProcessSteps(const Services& services, bool reap_orphans) : services_(services), children_(services, reap_orphans) {}
 
   [[nodiscard]] std::unique_ptr<runtime::Work> start(runtime::Step& step);
+  [[nodiscard]] Guard& guard() { return children_.guard(); }
 
  private:
   class Process;

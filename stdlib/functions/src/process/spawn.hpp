@@ -4,7 +4,7 @@
 #include <sys/types.h>
 
 #include "process/launch.hpp"
-#include "sched/os/descriptor.hpp"
+#include "sched/os/process.hpp"
 
 namespace sched::functions {
 
@@ -14,14 +14,14 @@ struct Spawned {
   Spawned(const Spawned&) = delete;
   ~Spawned();
 
-  pid_t pid = 0;      ///< Also its group's. 0 if it did not start.
-  Descriptor handle;  ///< A pidfd, unless there was none to be had.
+  pid_t pid = 0;      ///< Also its session's and its group's. 0 if it did not start.
+  Descriptor handle;  ///< From `open_process`.
   Descriptor out;
   Descriptor err;
   bool shortage = false;  ///< It did not start for want of descriptors, processes or memory: try later.
   std::string failure;
 };
 
-void spawn(const Launch& launch, Spawned& spawned);
+void spawn(const Launch& launch, ProcessMark mark, Spawned& spawned);
 
 }  // namespace sched::functions

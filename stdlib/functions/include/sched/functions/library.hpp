@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <string>
 #include <vector>
@@ -20,6 +21,11 @@ class Library {
     runtime::Submit submit;
     /// Adopt orphans, and reap every child that is not a run's. Only for a program that starts no child of its own.
     bool reap_orphans = false;
+    /// Where the scheduler keeps its state. No process starts while those of an earlier scheduler on that file are
+    /// being killed, and none inherits the credentials of that database.
+    std::string state = ":memory:";
+    /// Hears when steps have to wait for descriptors.
+    runtime::Log log;
   };
 
   /// Defines everything in `registry`. Threads and libcurl start when a step first needs them.
@@ -32,6 +38,10 @@ class Library {
   void define(const std::string& name, HostFunction function);
   /// From any thread: the names given to `define`.
   [[nodiscard]] std::vector<std::string> host_functions() const;
+
+  /// On the reactor. The runs' processes are killed at `until` unless the lease is renewed, even if this process is
+  /// frozen. If it dies they are killed at once, and then the lease is ended.
+  void renew_lease(std::int64_t id, runtime::SteadyTime until);
 
  private:
   struct Parts;

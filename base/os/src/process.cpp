@@ -1,0 +1,212 @@
+#include "sched/os/process.hpp"
+
+#include <dlfcn.h>
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <random>
+#include <system_error>
+#include <vector>
+
+#include "sched/os/signals.hpp"
+
+namespace sched {
+namespace {
+
+constexpr const char* own_executable = "/proc/self/exe";
+constexpr const char* helper_variable = "SCHED_HELPER_ARGUMENT";
+
+[[noreturn]] void throw_errno(int number = errno) { throw std::system_error(number, std::generic_category()); }
+
+/// A host may have closed 0 to 2, and setting one of a child's streams must overwrite no other.
+Descriptor above_streams(Descriptor descriptor) {
+  if (descriptor && descriptor.get() <= STDERR_FILENO) {
+    descriptor = Descriptor{fcntl(descriptor.get(), F_DUPFD_CLOEXEC, STDERR_FILENO + 1)};
+  }
+  if (!descriptor) throw_errno();
+  return descriptor;
+}
+
+DescriptorPair own_pair(int result, const std::array<int, 2>& ends) {
+  if (result != 0) throw_errno();
+  DescriptorPair pair{Descriptor{ends[0]}, Descriptor{ends[1]}};
+  return {above_streams(std::move(pair.ours)), above_streams(std::move(pair.theirs))};
+}
+
+// Up to `fork_and_execute`, these run in a child that may share its parent's memory: they make system calls only.
+
+/// Keeps the three streams, and `spared` if it is above them.
+bool set_streams(const std::array<int, 3>& streams, int spared) {
+  for (int stream = 0; const int source : streams) {
+    if (source < 0) {
+      close(stream);
+      if (open("/dev/null", O_RDWR) != stream) return false;
+    } else if (dup2(source, stream) < 0) {
+      return false;
+    }
+    ++stream;
+  }
+  constexpr int first_other = STDERR_FILENO + 1;
+  if (spared > first_other && dup3(spared, first_other, O_CLOEXEC) < 0) return false;
+  closefrom(spared < first_other ? first_other : first_other + 1);
+  return true;
+}
+
+void set_mark(ProcessMark mark) {
+  rlimit limit{};
+  getrlimit(RLIMIT_LOCKS, &limit);
+  limit.rlim_cur = static_cast<rlim_t>(mark);
+  setrlimit(RLIMIT_LOCKS, &limit);
+}
+
+/// By system call, since glibc's `sigaction` would leave its own two signals ignored.
+void reset_signals() {
+  const std::array<std::uint64_t, 4> by_default{};
+  for (int signal = 1; signal < NSIG; ++signal) syscall(SYS_rt_sigaction, signal, &by_default, nullptr, NSIG / 8);
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, nullptr);
+}
+
+[[noreturn]] void execute(const Program& program, char* const* arguments, char* const* environment, pid_t parent,
+                          int errors) {
+  setsid();
+  if (program.mark != ProcessMark::none) set_mark(program.mark);
+  // Whoever looked for the mark when the parent died may have been too early to see it.
+  if (getppid() != parent) _exit(127);
+  if (set_streams(program.streams, errors)) {
+    errors = STDERR_FILENO + 1;
+    reset_signals();
+    if (chdir(program.folder) == 0) execve(program.path, arguments, environment);
+  }
+  const int error = errno;
+  _exit(write(errors, &error, sizeof error) > 0 ? 127 : 126);
+}
+
+/// posix_spawn cannot set a resource limit. A function of its own, so that vfork has no variable to clobber.
+[[gnu::noinline]] pid_t fork_and_execute(const Program& program, char* const* arguments, char* const* environment,
+                                         pid_t parent, int errors) {
+  const pid_t pid = vfork();  // NOLINT(bugprone-unsafe-functions)
+  if (pid == 0) execute(program, arguments, environment, parent, errors);
+  return pid;
+}
+
+[[noreturn]] void run_helper(const Helper& helper, const std::string& argument) noexcept {
+  const SignalsBlocked blocked;
+  prctl(PR_SET_NAME, helper.name);
+  helper.main(argument);
+  _exit(0);
+}
+
+}  // namespace
+
+ProcessMark random_process_mark() {
+  constexpr std::uint64_t least = std::uint64_t{1} << 61U;
+  std::random_device entropy;
+  return ProcessMark{std::uniform_int_distribution<std::uint64_t>{least, 2 * least}(entropy)};
+}
+
+int spawn_process(const Program& program, pid_t& pid) {
+  std::vector<const char*> pointers;
+  pointers.reserve(program.arguments.size() + program.environment.size() + 2);
+  for (const std::string& argument : program.arguments) pointers.push_back(argument.c_str());
+  pointers.push_back(nullptr);
+  pointers.insert(pointers.end(), program.environment.begin(), program.environment.end());
+  pointers.push_back(nullptr);
+  auto* const* arguments = const_cast<char* const*>(pointers.data());
+
+  DescriptorPair errors = open_pipe();
+  const SignalsBlocked blocked;  // No handler may run in the child.
+  const pid_t child =
+      fork_and_execute(program, arguments, arguments + program.arguments.size() + 1, getpid(), errors.theirs.get());
+  if (child < 0) return errno;
+  errors.theirs = {};
+  int error = 0;
+  if (read(errors.ours.get(), &error, sizeof error) > 0) {
+    waitpid(child, nullptr, 0);
+  } else {
+    pid = child;
+  }
+  return error;
+}
+
+bool Helper::can_execute() const {
+  const auto object_of = [](std::uintptr_t address) {
+    Dl_info object{};
+    dladdr(reinterpret_cast<void*>(address), &object);  // NOLINT(performance-no-int-to-ptr)
+    return object.dli_fbase;
+  };
+  return getauxval(AT_SECURE) == 0 && access(own_executable, X_OK) == 0 &&
+         object_of(reinterpret_cast<std::uintptr_t>(main)) == object_of(getauxval(AT_PHDR));
+}
+
+pid_t Helper::start(const Descriptor& socket, const std::string& argument, bool execute) const {
+  const std::array streams{socket.get(), -1, -1};
+  pid_t pid = 0;
+  if (execute) {
+    const std::array<std::string, 1> arguments{name};
+    const std::string variable = fmt::format("{}={}", helper_variable, argument);
+    std::vector<const char*> environment{variable.c_str()};
+    for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) environment.push_back(*entry);
+    const Program program{
+        .path = own_executable, .arguments = arguments, .environment = environment, .streams = streams};
+    if (const int error = spawn_process(program, pid); error != 0) throw_errno(error);
+    return pid;
+  }
+  const SignalsBlocked blocked;
+  pid = fork();
+  if (pid < 0) throw_errno();
+  if (pid > 0) return pid;
+  setsid();
+  if (!set_streams(streams, -1)) _exit(127);
+  run_helper(*this, argument);
+}
+
+void Helper::take_over() const {
+  const char* argument = secure_getenv(helper_variable);
+  if (argument != nullptr && std::strcmp(program_invocation_name, name) == 0) run_helper(*this, argument);
+}
+
+DescriptorPair open_pipe() {
+  std::array<int, 2> ends{};
+  return own_pair(pipe2(ends.data(), O_CLOEXEC), ends);
+}
+
+DescriptorPair open_socket_pair() {
+  std::array<int, 2> ends{};
+  return own_pair(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends.data()), ends);
+}
+
+Descriptor open_memory_file(std::string_view content) {
+  Descriptor file = above_streams(Descriptor{memfd_create("input", MFD_CLOEXEC)});
+  for (std::size_t done = 0; done < content.size();) {
+    const ssize_t written = pwrite(file.get(), content.data() + done, content.size() - done, static_cast<off_t>(done));
+    if (written < 0) throw_errno();
+    done += static_cast<std::size_t>(written);
+  }
+  return file;
+}
+
+Descriptor open_process(pid_t pid) { return Descriptor{static_cast<int>(syscall(SYS_pidfd_open, pid, 0))}; }
+
+void adopt_orphans(bool adopt) { prctl(PR_SET_CHILD_SUBREAPER, adopt ? 1 : 0); }
+
+std::string signal_name(int signal) {
+  const char* name = sigabbrev_np(signal);
+  return name != nullptr ? fmt::format("SIG{}", name) : fmt::format("signal {}", signal);
+}
+
+std::filesystem::path executable_path() { return std::filesystem::read_symlink(own_executable); }
+
+}  // namespace sched
