@@ -1,17 +1,17 @@
 #include "sched/control/client.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <poll.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <stdexcept>
 #include <system_error>
 #include <vector>
+
+#include "sched/os/socket.hpp"
 
 namespace sched::control {
 namespace {
@@ -20,24 +20,6 @@ namespace {
   const int cause = errno;
   throw std::system_error{cause, std::generic_category(), fmt::format("cannot {} {}", action, path.string())};
 }
-
-/// An address holds about 100 bytes, so a longer path is reached through a descriptor of its folder.
-class Address {
- public:
-  explicit Address(const std::filesystem::path& path) {
-    std::string name = path;
-    if (name.size() >= sizeof address_.sun_path) {
-      folder_ = Descriptor{open(path.parent_path().c_str(), O_PATH | O_DIRECTORY | O_CLOEXEC)};
-      name = fmt::format("/proc/self/fd/{}/{}", folder_.get(), path.filename().string());
-    }
-    name.copy(address_.sun_path, sizeof address_.sun_path - 1);
-  }
-  [[nodiscard]] const sockaddr* get() const { return reinterpret_cast<const sockaddr*>(&address_); }
-
- private:
-  Descriptor folder_;
-  sockaddr_un address_{.sun_family = AF_UNIX};
-};
 
 JsonLine report_json(const Report& report) {
   JsonLine json;
@@ -60,10 +42,10 @@ Report report_from(const JsonValue& json) {
           .indent = count("indent")};
 }
 
-void await_socket(const Descriptor& socket, short events, std::optional<Duration> patience) {
+void await_socket(const Descriptor& socket, short events, std::optional<Duration> timeout) {
   pollfd watched{socket.get(), events, 0};
-  if (poll(&watched, 1, patience ? static_cast<int>(patience->count()) : -1) == 0) {
-    throw std::runtime_error{fmt::format("the scheduler did not answer within {}", to_string(*patience))};
+  if (poll(&watched, 1, timeout ? static_cast<int>(timeout->count()) : -1) == 0) {
+    throw std::runtime_error{fmt::format("the scheduler did not answer within {}", to_string(*timeout))};
   }
 }
 
@@ -91,19 +73,17 @@ std::optional<Closing> Closing::from(std::string_view line) {
 }
 
 Descriptor listen_at(const std::filesystem::path& path) {
-  Descriptor listening{socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)};
-  if (!listening || bind(listening.get(), Address{path}.get(), sizeof(sockaddr_un)) != 0 ||
-      chmod(path.c_str(), S_IRUSR | S_IWUSR) != 0 || listen(listening.get(), SOMAXCONN) != 0) {
+  Descriptor listening = open_socket(AF_UNIX);
+  if (!bind_to_path(listening, path) || chmod(path.c_str(), S_IRUSR | S_IWUSR) != 0 ||
+      listen(listening.get(), SOMAXCONN) != 0) {
     fail_socket("listen at", path);
   }
   return listening;
 }
 
 Descriptor connect_to(const std::filesystem::path& path) {
-  // Without SOCK_NONBLOCK, a stopped process whose backlog is full would hold `connect` up for ever.
-  Descriptor connected{socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0)};
-  const Address address{path};
-  if (!connected || connect(connected.get(), address.get(), sizeof(sockaddr_un)) != 0) {
+  Descriptor connected = open_socket(AF_UNIX);
+  if (!connect_to_path(connected, path)) {
     if (errno == ECONNREFUSED || errno == ENOENT) return Descriptor{};
     fail_socket("connect to", path);
   }
@@ -115,23 +95,21 @@ Descriptor connect_to(const std::filesystem::path& path) {
 }
 
 bool is_owner(const Descriptor& socket) {
-  ucred peer{};
-  socklen_t size = sizeof peer;
-  return getsockopt(socket.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
-         (peer.uid == geteuid() || peer.uid == 0);
+  const auto user = peer_user(socket);
+  return user == geteuid() || user == uid_t{0};
 }
 
-Closing exchange(const Descriptor& socket, std::string_view request, std::optional<Duration> patience,
+Closing exchange(const Descriptor& socket, std::string_view request, std::optional<Duration> timeout,
                  const std::function<void(std::string_view)>& take) {
   while (!request.empty()) {
-    await_socket(socket, POLLOUT, patience);
+    await_socket(socket, POLLOUT, timeout);
     const ssize_t sent = send(socket.get(), request.data(), request.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
     if (sent < 0 && !try_again()) break;  // A refusal may be waiting to be read.
     if (sent > 0) request.remove_prefix(static_cast<std::size_t>(sent));
   }
   std::vector<char> piece(std::size_t{64} << 10);
   for (std::string unread;;) {
-    await_socket(socket, POLLIN, patience);
+    await_socket(socket, POLLIN, timeout);
     const ssize_t got = recv(socket.get(), piece.data(), piece.size(), MSG_DONTWAIT);
     if (got < 0 && try_again()) continue;
     if (got <= 0) throw std::runtime_error{"the scheduler ended before it answered"};

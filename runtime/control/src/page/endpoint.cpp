@@ -14,6 +14,7 @@
 
 #include "request.hpp"
 #include "sched/os/account.hpp"
+#include "sched/os/socket.hpp"
 #include "sched/text/names.hpp"
 
 namespace sched::control::page {
@@ -72,7 +73,7 @@ Descriptor listen_at(const HostAndPort& place, std::string_view as_typed) {
   const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> addresses{found, freeaddrinfo};
   int error = 0;
   for (const addrinfo* address = found; address != nullptr; address = address->ai_next) {
-    Descriptor socket{::socket(address->ai_family, SOCK_STREAM | SOCK_CLOEXEC, 0)};
+    Descriptor socket = open_socket(address->ai_family);
     // SO_REUSEADDR lets a restart have its port back. SO_REUSEPORT would let two schedulers share it unawares.
     const int on = 1;
     if (socket && setsockopt(socket.get(), SOL_SOCKET, SO_REUSEADDR, &on, sizeof on) == 0 &&
@@ -95,7 +96,7 @@ Endpoint::Endpoint(std::string_view text) {
   socket_ = listen_at(place, text);
   host_ = place.host;
 
-  const HostAndPort bound = bound_address(socket());
+  const HostAndPort bound = bound_address(socket_.get());
   loopback_ = is_loopback(bound.host);
   const std::string shown = bound.host == "0.0.0.0" || bound.host == "::" ? host_name() : host_;
   authority_ = (shown.find(':') == std::string::npos ? shown : '[' + shown + ']') + ':' + bound.port;

@@ -14,7 +14,7 @@ class Endpoint {
   /// From "[HOST:]PORT". Throws std::runtime_error, with the cause, if it cannot listen there.
   explicit Endpoint(std::string_view text);
 
-  [[nodiscard]] int socket() const { return socket_.get(); }
+  [[nodiscard]] const Descriptor& socket() const { return socket_; }
   /// `127.0.0.1:8080`, for a URL.
   [[nodiscard]] const std::string& authority() const { return authority_; }
   /// Whether a `Host` header names this machine. A stranger's domain does not, wherever it resolves to.

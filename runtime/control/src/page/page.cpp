@@ -5,17 +5,40 @@
 #include <httplib.h>
 
 #include <algorithm>
+#include <array>
 
-#include "connections.hpp"
 #include "embedded/page_assets.hpp"
 #include "endpoint.hpp"
+#include "handlers.hpp"
 #include "requests.hpp"
+#include "socket_server.hpp"
 #include "token.hpp"
 
 namespace sched::control {
 namespace {
 
 constexpr std::size_t most_body_bytes = std::size_t{64} << 10;
+
+/// All that may be asked over HTTP. None of it can introduce a command.
+constexpr auto page_routes = std::to_array<Route>({
+    {"list", answer_list},
+    {"status", answer_status},
+    {"history", answer_history},
+    {"logs", answer_logs},
+    {"why", answer_why},
+    {"trigger", answer_trigger},
+    {"pause", answer_pause},
+    {"resume", answer_resume},
+    {"pulse", page::answer_pulse},
+    {"month", page::answer_month},
+    {"coming", page::answer_coming},
+    {"past", page::answer_past},
+    {"jobs", page::answer_jobs},
+    {"job", page::answer_job},
+    {"explain", page::answer_explain},
+    {"one-off", page::answer_one_off},
+    {"cancel-one-off", page::answer_cancel_one_off},
+});
 
 const char* media_type(std::string_view file) {
   if (file.ends_with(".js")) return "text/javascript; charset=utf-8";
@@ -29,21 +52,30 @@ void refuse(httplib::Response& response, int code, const std::string& cause) {
   response.set_content(Closing{static_cast<int>(Status::refused), cause, {}, {}}.line(), "application/json");
 }
 
+/// Older releases of cpp-httplib match `Range`, before any handler is asked, with a std::regex that takes stack for
+/// each character: more than a thread may have.
+void hide_range_headers(std::string& request) {
+  constexpr std::string_view range = "\nRange:";
+  const std::size_t head = request.find("\n\r\n");
+  for (std::size_t at = request.find('\n'); at < head; at = request.find('\n', at + 1)) {
+    if (same_name(std::string_view{request}.substr(at, range.size()), range)) request[at + 1] = 'X';
+  }
+}
+
 /// Releases of cpp-httplib differ in which of these members they declare, so none can say `override`.
 // NOLINTBEGIN(modernize-use-override)
 class HttpStream final : public httplib::Stream {
  public:
-  explicit HttpStream(page::Connection& connection) : connection_{connection} {}
+  explicit HttpStream(Client& client) : client_{client} { hide_range_headers(client.input); }
 
   ssize_t read(char* into, std::size_t most) {
-    if (in_head_ && unread_.empty()) next_line();
-    if (unread_.empty()) return in_head_ ? -1 : connection_.read(into, most);
-    const std::size_t size = unread_.copy(into, most);
-    unread_.remove_prefix(size);
+    if (taken_ == client_.input.size() && !client_.receive()) return -1;
+    const std::size_t size = client_.input.copy(into, most, taken_);
+    taken_ += size;
     return static_cast<ssize_t>(size);
   }
   ssize_t write(const char* bytes, std::size_t size) {
-    return connection_.write({bytes, size}) ? static_cast<ssize_t>(size) : -1;
+    return client_.send({bytes, size}) ? static_cast<ssize_t>(size) : -1;
   }
   [[nodiscard]] bool is_readable() const { return true; }
   [[nodiscard]] bool is_writable() const { return true; }
@@ -55,27 +87,13 @@ class HttpStream final : public httplib::Stream {
   [[nodiscard]] time_t duration() const { return 0; }
 
  private:
-  /// Leaves out `Range`. Older releases match it, before any handler is asked, with a std::regex that takes stack for
-  /// each character: more than a thread may have.
-  void next_line() {
-    constexpr std::string_view range = "Range:";
-    do {
-      line_.clear();
-      for (char byte = 0; byte != '\n' && connection_.read(&byte, 1) == 1;) line_ += byte;
-    } while (same_name(std::string_view{line_}.substr(0, range.size()), range));
-    in_head_ = line_ != "\r\n";
-    unread_ = line_;
-  }
-
-  page::Connection& connection_;
-  bool in_head_ = true;
-  std::string line_;
-  std::string_view unread_;  ///< The end of `line_`.
+  Client& client_;
+  std::size_t taken_ = 0;
 };
 // NOLINTEND(modernize-use-override)
 
-/// The connection that this thread serves: cpp-httplib passes its handlers nothing of the kind.
-thread_local page::Connection* current_connection = nullptr;
+/// The client that this thread answers: cpp-httplib passes its handlers nothing of the kind.
+thread_local Client* current_client = nullptr;
 
 }  // namespace
 
@@ -99,7 +117,13 @@ class Page::Server : httplib::Server {
       return handled ? HandlerResponse::Handled : HandlerResponse::Unhandled;
     });
     Post("/api", [this](const httplib::Request& request, httplib::Response& response) { api(request, response); });
-    acceptor_.emplace(endpoint_.socket(), [this](page::Connection& connection) { serve(*this, connection); });
+    // The library's own sockets would poll while idle, and would let eight slow clients shut out all others.
+    sockets_.emplace(std::span{&endpoint_.socket(), 1},
+                     Protocol{.delimiter = "\n\r\n",
+                              .most_bytes = 2 * most_body_bytes,
+                              .send_timeout = std::chrono::seconds{60},
+                              .most_clients = 32,
+                              .answer = [this](Client& client) { serve(*this, client); }});
   }
 
   [[nodiscard]] const std::string& authority() const { return endpoint_.authority(); }
@@ -108,9 +132,9 @@ class Page::Server : httplib::Server {
  private:
   /// A template, since `process_request` has gained parameters over the releases.
   template <class Self>
-  static void serve(Self& self, page::Connection& connection) noexcept try {
-    current_connection = &connection;
-    HttpStream stream{connection};
+  static void serve(Self& self, Client& client) {
+    current_client = &client;
+    HttpStream stream{client};
     bool closed = false;
     const auto simplify = [](httplib::Request& request) {
       request.headers.erase("Content-Type");     // A body is JSON, even if curl calls it a form.
@@ -121,8 +145,6 @@ class Page::Server : httplib::Server {
     } else {
       self.process_request(stream, "", 0, "", 0, true, closed, simplify);
     }
-  } catch (const std::exception&) {
-    return;  // The client sees its connection close.
   }
 
   [[nodiscard]] bool has_token(const httplib::Request& request) const {
@@ -145,7 +167,7 @@ class Page::Server : httplib::Server {
       response.set_header("WWW-Authenticate", "Bearer");
       refuse(response, 401, "the token is missing or wrong: open the address that 'sched run' printed");
     } else {
-      current_connection->trust();
+      current_client->trusted = true;
       return true;
     }
     return false;
@@ -187,9 +209,9 @@ class Page::Server : httplib::Server {
     std::string& lines = response.body;
     const Sink keep = [&lines](std::string_view piece) {
       lines += piece;
-      return !current_connection->stop().stop_requested();
+      return !current_client->stop.stop_requested();
     };
-    dispatch(desk_, page::routes(), request.body, keep, current_connection->stop());
+    dispatch(desk_, page_routes, request.body, keep, current_client->stop.get_token());
     const std::size_t last_line = lines.rfind('\n', lines.size() - 2) + 1;
     const auto status = static_cast<Status>(Closing::from(std::string_view{lines}.substr(last_line))->status);
     response.status = status == Status::done ? 200 : status == Status::refused ? 400 : 409;
@@ -200,7 +222,7 @@ class Page::Server : httplib::Server {
   std::string token_;
   std::string assets_ = "/assets/" + token_ + '/';
   page::Endpoint endpoint_;
-  std::optional<page::Acceptor> acceptor_;  ///< Last, so that its threads end first.
+  std::optional<SocketServer> sockets_;  ///< Last, so that its threads end first.
 };
 
 Page::Page(Service& service, std::string_view endpoint, const std::optional<std::string>& token)

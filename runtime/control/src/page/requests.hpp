@@ -1,7 +1,6 @@
 // The requests that only the page needs; docs/api.md describes them. Times are in the scheduler's zone.
 #pragma once
 
-#include <span>
 #include <string>
 
 #include "request.hpp"
@@ -11,9 +10,6 @@ namespace sched::control::page {
 Handler answer_month, answer_coming, answer_past;
 Handler answer_pulse, answer_jobs, answer_job, answer_explain;
 Handler answer_one_off, answer_cancel_one_off;
-
-/// All that may be asked over HTTP. None of it can introduce a command.
-[[nodiscard]] std::span<const Route> routes();
 
 /// In Prometheus's text format.
 [[nodiscard]] std::string metrics(SchedulerView& desk);

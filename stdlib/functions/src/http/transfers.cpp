@@ -12,6 +12,7 @@
 
 #include "http/exchange.hpp"
 #include "sched/os/signals.hpp"
+#include "sched/os/socket.hpp"
 
 namespace sched::functions {
 namespace {
@@ -22,7 +23,7 @@ constexpr std::chrono::milliseconds shortage_wait{50};
 /// Neither the loader nor libcurl tells this cause from others. A name lookup and a connection need four.
 bool short_of_descriptors() {
   std::array<Descriptor, 4> trial;
-  for (Descriptor& one : trial) one = Descriptor{socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)};
+  for (Descriptor& one : trial) one = open_socket(AF_UNIX);
   return !trial.back() && (errno == EMFILE || errno == ENFILE);
 }
 

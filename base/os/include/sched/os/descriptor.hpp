@@ -18,6 +18,8 @@ class Descriptor {
   ~Descriptor();
 
   [[nodiscard]] int get() const { return number_; }
+  /// For a new owner.
+  void release() { number_ = -1; }
   explicit operator bool() const { return number_ >= 0; }
 
  private:

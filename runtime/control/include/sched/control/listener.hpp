@@ -20,7 +20,7 @@ class Listener {
   Listener& operator=(const Listener&) = delete;
 
  private:
-  class Server;
+  struct Server;
   std::unique_ptr<Server> server_;
 };
 

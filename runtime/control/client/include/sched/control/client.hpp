@@ -42,8 +42,8 @@ struct Closing {
 [[nodiscard]] bool is_owner(const Descriptor& socket);
 
 /// Sends `request`, hands each item's line to `take` without its line break, and returns the closing line.
-/// Throws std::runtime_error if the other end goes away first, or says nothing for as long as `patience`.
-[[nodiscard]] Closing exchange(const Descriptor& socket, std::string_view request, std::optional<Duration> patience,
+/// Throws std::runtime_error if the other end goes away first, or says nothing for as long as `timeout`.
+[[nodiscard]] Closing exchange(const Descriptor& socket, std::string_view request, std::optional<Duration> timeout,
                                const std::function<void(std::string_view)>& take);
 
 }  // namespace sched::control
