@@ -94,6 +94,17 @@ TEST_CASE("clients that stall hold up neither another client nor the end") {
   CHECK_THROWS_WITH(exchange(silent, "", std::nullopt, {}), "the scheduler ended before it answered");
 }
 
+TEST_CASE("a request ends at a line break, at the end of input or at the limit") {
+  const Home home;
+  Rig rig{std::string{daily_plan}};
+  const Listener listener{rig.service()};
+  const Descriptor unended = client_that_sent(R"({"request":"list"})");
+  shutdown(unended.get(), SHUT_WR);
+  CHECK(exchange(unended, "", std::nullopt, [](std::string_view) {}).status == 0);
+  CHECK(exchange(connect_to_only(), std::string(2 * most_request_bytes, ' '), std::nullopt, {}).error ==
+        "a request can be 4 MiB at most");
+}
+
 TEST_CASE("a scheduler is found by plan or state, and afterwards as the last that ran") {
   const Home home;
   const std::string a = home.path / "a.sched";

@@ -118,6 +118,21 @@ def test_secrets_are_in_no_reply(sched):
     assert "hunter" not in json.dumps(replies)
 
 
+def test_abandoned_explanations_are_bounded_and_hold_up_no_stop(web):
+    rules = [f"every {n} d not [easter uk-holidays mon-sun] else next" for n in range(2, 1000)]
+    for request in ("explain", "month"):
+        assert web.refusal(request, month="2090-01", phrase=" also ".join(rules)) == \
+            "'phrase' must be 4000 characters at most"
+    body = json.dumps({"request": "explain", "phrase": " also ".join(rules[:65])})
+    for _ in range(100):
+        with socket.create_connection((web.host, web.port)) as client:
+            client.sendall(f"POST /api?token={web.token} HTTP/1.1\r\nHost: localhost\r\n"
+                           f"Content-Length: {len(body)}\r\n\r\n{body}".encode())
+    assert web.ask("pulse")["jobs"] == 4
+    web.process.terminate()
+    assert web.process.wait(10) == 0
+
+
 def test_bad_members_are_named(web):
     for day in ["2090-02-30", "1969-12-31", "10000-01-01", "2090-3-1", "2090-03-01x", ""]:
         assert web.refusal("coming", day=day) == "'day' must be a date from 1970-01-01 to 9999-12-31"

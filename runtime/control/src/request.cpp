@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <mutex>
 #include <utility>
 
 #include "sched/control/client.hpp"
@@ -17,6 +18,21 @@ namespace {
 }
 
 [[noreturn]] void reject_unheard() { throw Rejection{"the client has gone", {}, Status::failed}; }
+
+/// Work on a phrase cannot be interrupted. So its length is limited, and one is taken at a time: a stop then waits for
+/// one at most, and the rest of the processors are left to the jobs.
+std::unique_lock<std::mutex> await_phrase_turn(const Request& request) {
+  constexpr std::ptrdiff_t longest_phrase = 4000;
+  static std::mutex mutex;
+  const auto phrase = request.optional_text("phrase");
+  if (!phrase) return {};
+  if (std::ranges::count_if(*phrase, [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; }) > longest_phrase) {
+    reject_member("phrase", fmt::format("{} characters at most", longest_phrase));
+  }
+  std::unique_lock turn{mutex};
+  request.check_wanted();
+  return turn;
+}
 
 Handler* find_handler(std::span<const Route> routes, const std::string& name) {
   if (const auto route = std::ranges::find(routes, name, &Route::name); route != routes.end()) return route->handler;
@@ -108,6 +124,7 @@ void dispatch(SchedulerView& desk, std::span<const Route> routes, std::string_vi
     const Request request{*std::move(json), stop};
     Handler* const handler = find_handler(routes, request.text("request"));
     desk.await_start(stop);
+    const auto turn = await_phrase_turn(request);
     handler(desk, request, reply);
   } catch (const Rejection& rejection) {
     reply.close(rejection);
