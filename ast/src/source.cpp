@@ -96,7 +96,8 @@ void locate(const Source& source, Diagnostics diagnostics, Reports& reports) {
     Report report{.severity = diagnostic.severity,
                   .file = source.name,
                   .message = std::move(diagnostic.message),
-                  .hint = std::move(diagnostic.hint)};
+                  .hint = std::move(diagnostic.hint),
+                  .quotes_text = diagnostic.quotes_text};
     cursor.advance_to(diagnostic.span.begin);
     cursor.describe(diagnostic.span.end, report);
     reports.push_back(std::move(report));

@@ -32,6 +32,7 @@ struct Diagnostic {
   std::string message;
   std::string hint;  ///< The fix, if one is known.
   Severity severity = Severity::error;
+  bool quotes_text = false;  ///< The message or the hint may quote text that did not parse, and so any secret.
 };
 using Diagnostics = std::vector<Diagnostic>;
 
@@ -47,12 +48,17 @@ struct Report {
   std::string message;
   std::string hint;
   std::size_t indent = 0;  ///< The characters of `source_line` before the fault.
+  bool quotes_text = false;
 };
 using Reports = std::vector<Report>;
 
 /// Appends the diagnostics to `reports` in source order, in one pass over the text.
 void locate(const Source& source, Diagnostics diagnostics, Reports& reports);
 [[nodiscard]] bool has_errors(std::span<const Report> reports);
+/// For a log, which may show no secret: the place and the cause, without the line or any text that did not parse.
+[[nodiscard]] Report redacted(Report report);
+/// `file:4:7: cause (hint)`, redacted.
+[[nodiscard]] std::string log_line(const Report& report);
 /// `file:4:7: error: …`, the line, a caret and the hint; ends with a line break.
 [[nodiscard]] std::string render(const Report& report, bool colour = false);
 
