@@ -7,8 +7,10 @@
 #include "crontab_rules.hpp"
 #include "lookalikes.hpp"
 #include "refusal.hpp"
+#include "sched/ast/limits.hpp"
 #include "sched/grammar/crontab.hpp"
 #include "sched/grammar/parse.hpp"
+#include "sched/text/clip.hpp"
 #include "sched/text/names.hpp"
 #include "token.hpp"
 
@@ -22,7 +24,7 @@ struct CrontabReader {
   std::string_view text;
   bool user_column;
   Diagnostics& diagnostics;
-  const std::function<void(const CrontabLine&)>& hand_over;
+  const std::function<void(CrontabLine)>& hand_over;
   CrontabVariable variable;
   CrontabJob job;
 
@@ -30,11 +32,20 @@ struct CrontabReader {
 
   /// Returns false, for a check to pass on.
   bool report(Span span, std::string message, std::string hint = {}) {
-    note_error({span, std::move(message), std::move(hint)}, diagnostics);
+    note_error({span, std::move(message), std::move(hint), Severity::error, true}, diagnostics);
     return false;
   }
 
-  /// By the language's own cron grammar. The quotes keep five English words from passing for fields.
+  /// A plan could not hold other bytes.
+  bool is_text(Span span) {
+    if (span.end - span.begin > limits::action_bytes / 2) {
+      return report({span.begin, span.begin},
+                    fmt::format("this is over the limit of {} KiB", limits::action_bytes >> 11U));
+    }
+    const auto end = static_cast<std::uint32_t>(span.begin + valid_size(at(span)));
+    return end == span.end || report({end, end + 1}, "this is not UTF-8 text", "save the file as UTF-8");
+  }
+
   bool fields_are_sound() {
     const Span all{job.fields.front().begin, job.fields.back().end};
     for (const Span field : job.fields) {
@@ -42,30 +53,17 @@ struct CrontabReader {
         return report(found->span, "expected a time field, found " + found->message, std::move(found->hint));
       }
     }
-    const bool nickname = text[all.begin] == '@';
-    if ((!nickname && job.fields.size() < 5) || at(all).find_first_of("\"\\") != std::string_view::npos) {
+    if ((text[all.begin] != '@' && job.fields.size() < 5) || all.end - all.begin > limits::rule_bytes) {
       return report(all, std::string{no_job});
     }
     if (same_name(at(all), "@every")) {
       return report(all, "cron has no '@every'", "in a plan, write it as in: @every 5m do \"command\"");
     }
-    std::string phrase = "cron \"";
-    const auto prefix = static_cast<std::uint32_t>(phrase.size());
-    for (const Span field : job.fields) {
-      phrase.resize(prefix + field.begin - all.begin, ' ');
-      phrase += at(field);
-    }
     Diagnostics faults;
-    if (parse_phrase(phrase + '"', faults)) return true;
-    const auto in_crontab = [&](std::uint32_t offset) {
-      return std::min(all.begin + std::max(offset, prefix) - prefix, all.end);
-    };
-    for (Diagnostic& fault : faults) {
-      if (fault.span.begin == 0) return report(all, std::string{no_job});
-      report({in_crontab(fault.span.begin), in_crontab(fault.span.end)}, std::move(fault.message),
-             std::move(fault.hint));
-    }
-    return false;
+    auto rule = parse_cron(text, all, faults);
+    if (!rule) return report(faults.front().span, std::move(faults.front().message), std::move(faults.front().hint));
+    job.rule = *std::move(rule);
+    return true;
   }
 
   bool job_is_sound() {
@@ -75,7 +73,11 @@ struct CrontabReader {
       return report(job.user, user.empty() ? "expected a user name" : fmt::format("'{}' is not a user name", user),
                     "if this crontab has no user column, leave out --system");
     }
-    return !job.command.empty() || report(job.text, "expected a command");
+    if (job.command.starts_with('-')) {
+      return report({job.text.begin, job.text.begin + 2},
+                    "expected a command, or one of the flags -n, -q and -s before it");
+    }
+    return job.command.empty() ? report(job.text, "expected a command") : is_text(job.text);
   }
 
   /// `date +%F` is cut at the `%`, here as in cron.
@@ -114,9 +116,10 @@ void take(bare_name, Span span, CrontabReader& reader) { reader.variable.name = 
 template <char Quote> void take(quoted_name<Quote>, Span span, CrontabReader& reader) { reader.variable.name = span; }
 void take(bare_value, Span span, CrontabReader& reader) { reader.warn_of_lookalike(reader.variable.value = span); }
 template <char Quote> void take(quoted_value<Quote>, Span span, CrontabReader& reader) { reader.variable.value = span; }
-void take(sound_value, Span, CrontabReader& reader) { reader.hand_over(reader.variable); }
+void take(sound_value, Span, CrontabReader& reader) { if (reader.is_text(reader.variable.value)) reader.hand_over(reader.variable); }
 void take(field, Span span, CrontabReader& reader) { reader.job.fields.push_back(span); }
 void take(user, Span span, CrontabReader& reader) { reader.job.user = span; }
+void take(flags, Span span, CrontabReader& reader) { reader.job.flags = span; }
 void take(escaped, Span span, CrontabReader& reader) { reader.job.command += reader.at(span); }
 void take(command_text, Span span, CrontabReader& reader) { reader.job.command += reader.at(span); }
 void take(input_percent, Span, CrontabReader& reader) { reader.job.input += '%'; }
@@ -128,6 +131,17 @@ void take(schedule_line, Span span, std::vector<Span>& found) { found.push_back(
 void take(faulty_value, Span span, CrontabReader& reader) {
   reader.report(span, "a value that starts with a quote must end with it",
                 "cron allows nothing after the closing quote, not even a comment");
+}
+
+void take(anacron_job, Span span, CrontabReader& reader) {
+  reader.report(span, "this is a line of an anacrontab, which is not a crontab",
+                "in a plan, write it as in: name: every month do \"command\" missed once jitter 45 mn");
+}
+
+void take(supercronic_job, Span span, CrontabReader& reader) {
+  reader.report(
+      span, "this line has six or seven time fields, as supercronic takes, and a crontab has five",
+      "in a plan, six fields begin with the second, and seven end with the year: 0 30 9 * * * 2030 do \"command\"");
 }
 
 void take(job_text, Span span, CrontabReader& reader) {
@@ -157,7 +171,7 @@ void read(std::string_view text, State& state) {
 }  // namespace
 }  // namespace crontab_rules
 
-void parse_crontab(std::string_view text, bool user_column, const std::function<void(const CrontabLine&)>& take,
+void parse_crontab(std::string_view text, bool user_column, const std::function<void(CrontabLine)>& take,
                    Diagnostics& diagnostics) {
   if (const auto null = text.find('\0'); null != std::string_view::npos) {
     const auto at = static_cast<std::uint32_t>(null);

@@ -40,6 +40,23 @@ struct variable : peg::seq<assigned, peg::sor<sound_value, faulty_value>> {};
 struct field : word<> {};
 struct time_fields : peg::if_then_else<peg::at<peg::one<'@'>>, field, peg::seq<field, peg::rep_opt<4, gap, field>>> {};
 struct user : word<> {};
+struct flag : peg::seq<peg::one<'-'>, peg::plus<peg::one<'n', 'q', 's'>>, peg::at<blank>> {};
+struct flags : peg::list<flag, gap> {};
+
+// Lines of other schedulers, which would pass for a crontab's with a part of their schedule as the command.
+struct number : peg::seq<peg::plus<peg::digit>, gap> {};
+struct numeric_field : peg::seq<peg::sor<peg::digit, peg::one<'*', '?'>>, peg::star<peg::sor<peg::digit, peg::one<'*', '/', ',', '-', '#', 'L'>>>, peg::at<blank>> {};
+struct weekday : peg::sor<TAO_PEGTL_ISTRING("sun"), TAO_PEGTL_ISTRING("mon"), TAO_PEGTL_ISTRING("tue"), TAO_PEGTL_ISTRING("wed"),
+                          TAO_PEGTL_ISTRING("thu"), TAO_PEGTL_ISTRING("fri"), TAO_PEGTL_ISTRING("sat")> {};
+/// `mon` alone, in small letters, may be a command.
+struct named_field : peg::sor<peg::seq<peg::at<peg::upper>, weekday, peg::opt<peg::one<'L'>>, peg::at<blank>>,
+                              peg::seq<peg::list<weekday, peg::one<'-', ','>>, peg::opt<peg::one<'#', '/'>, peg::digit>, gap, numeric_field>,
+                              peg::seq<weekday, peg::plus<peg::one<'-', ','>, weekday>, peg::at<blank>>,
+                              peg::seq<weekday, peg::one<'#'>, peg::digit>> {};
+struct sixth_field : peg::sor<numeric_field, named_field> {};
+struct supercronic_job : peg::seq<peg::at<numeric_field>, peg::rep<5, word<>, gap>, sixth_field, rest> {};
+struct anacron_period : peg::sor<peg::seq<peg::one<'@'>, peg::not_at<TAO_PEGTL_ISTRING("every")>, word<>, gap>, number> {};
+struct anacron_job : peg::seq<anacron_period, number, peg::not_at<peg::one<'L', 'l'>, peg::sor<blank, peg::one<'W', 'w', '-', ','>>>, peg::alpha, rest> {};
 
 struct escaped : peg::one<'%', '\\'> {};
 struct inner_gap : peg::seq<gap, peg::not_at<line_end>> {};
@@ -51,9 +68,9 @@ struct input_break : peg::one<'%'> {};
 struct input_text : peg::sor<peg::string<'\\', '\\'>, character> {};
 struct input : peg::star<peg::sor<input_percent, input_break, input_text>> {};
 struct job_text : peg::seq<command, blanks, peg::opt<peg::one<'%'>, input>> {};
-template <class User> struct job : peg::seq<time_fields, blanks, peg::opt<User>, blanks, job_text> {};
+template <class User> struct job : peg::seq<time_fields, blanks, peg::opt<User>, blanks, peg::opt<flags>, blanks, job_text> {};
 
-template <class User> struct crontab : lines<peg::seq<blanks, peg::sor<empty_line, comment, variable, job<User>>>> {};
+template <class User> struct crontab : lines<peg::seq<blanks, peg::sor<empty_line, comment, variable, anacron_job, supercronic_job, job<User>>>> {};
 struct user_crontab : crontab<peg::success> {};
 struct system_crontab : crontab<user> {};
 

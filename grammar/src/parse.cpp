@@ -161,6 +161,11 @@ std::optional<ast::Job> parse_phrase(std::string_view text, Diagnostics& diagnos
   });
 }
 
+std::optional<ast::Action> parse_action(std::string_view text, Diagnostics& diagnostics) {
+  auto job = parse_phrase(std::string{"@reboot do "}.append(text), diagnostics);
+  return job ? std::move(job->action) : std::nullopt;
+}
+
 std::optional<ast::Rule> parse_cron(std::string_view text, Span fields, Diagnostics& diagnostics) {
   const std::string_view written = text.substr(fields.begin, fields.end - fields.begin);
   if (same_name(written, "@reboot")) return ast::Rule{.head = ast::AtStartup{}, .span = fields};

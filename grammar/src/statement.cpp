@@ -204,8 +204,6 @@ void take_option(const Match& match, Draft& draft) {
 /// Says why the token after an action does not belong there, where that can be told.
 void end_action(const Match& match, Draft& draft) {
   draft.job().action->span = match.span();
-  if (!draft.options().missed && std::ranges::all_of(draft.job().schedule.rules, is_for_one_day))
-    draft.options().missed = ast::Missed::once;
   const Token& next = match.reader.next();
   if (next.kind == Tok::end) return;
   std::string_view hint;

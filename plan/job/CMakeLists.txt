@@ -1,1 +1,1 @@
-sched_library(job PUBLIC sched::evaluator)
+sched_library(job PUBLIC sched::evaluator PRIVATE sched::grammar fmt::fmt)

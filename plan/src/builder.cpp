@@ -10,10 +10,12 @@
 #include <map>
 
 #include "calls.hpp"
+#include "crontab.hpp"
 #include "job_names.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/explain/lint.hpp"
 #include "sched/grammar/parse.hpp"
+#include "sched/text/printable.hpp"
 #include "script.hpp"
 #include "sets.hpp"
 #include "shared_parts.hpp"
@@ -29,21 +31,23 @@ struct PastLimit {
   Diagnostic diagnostic;
 };
 
-/// A distinct pair of schedule and task.
-struct Pairing {
+/// A job's positions among the distinct schedules and tasks, and the places where it and those begin.
+struct JobParts {
   std::uint32_t schedule;
   std::uint32_t task;
-  std::uint32_t action_offset;          ///< From where the schedule begins.
-  std::optional<std::uint64_t> tokens;  ///< The hash of the statement, once a job with no name has said it.
-  std::shared_ptr<const JobSpec> spec;
+  std::uint32_t begin;
+  std::uint32_t schedule_begin;
+  std::uint32_t action_begin;
 };
 
-/// Where a job and its schedule begin.
-struct JobPlaces {
-  std::uint32_t pairing;
-  std::uint32_t job;
-  std::uint32_t schedule;
+/// The params that an action leaves to its rules. They refer to its tree.
+struct Unmet {
+  Needs needs;
+  std::shared_ptr<const ast::Action> action;
 };
+
+/// A job's positions among the distinct schedules and tasks.
+using Pairing = std::pair<std::uint32_t, std::uint32_t>;
 
 Diagnostics as_places(Diagnostics diagnostics, std::uint32_t base) {
   for (Diagnostic& diagnostic : diagnostics) diagnostic.span = place(diagnostic.span, base);
@@ -69,13 +73,16 @@ class Builder {
     Plan plan{.definitions = {sets_.finish(outer_.sets), calls_.finish(), env_.entries()}};
     for (const auto& scope : scopes_) scope->functions = plan.definitions.functions;
     finish_schedules(plan.definitions.sets);
-    finish_jobs(finish_tasks());
-    name_jobs();
+    check_jobs(finish_tasks());
+    name_jobs(plan);
     for (const Text& text : texts_.all()) {
       if (text.fills_file) plan.files.emplace_back(text.source.name);
     }
     plan.reports = texts_.finish();
-    if (!has_errors(plan.reports)) plan.jobs = std::move(jobs_);
+    if (has_errors(plan.reports)) return plan;
+    make_specs();  // Only now, when the texts' memory is free.
+    plan.jobs = std::move(jobs_);
+    plan.job_sources = std::move(job_sources_);
     return plan;
   }
 
@@ -86,17 +93,21 @@ class Builder {
     env_ = Variables{outer_.env};
     scope_changed_ = true;
     // The same words mean more in a script, where `at 9am` repeats, so its schedule is shared with no other.
-    use_zone(settings_.zone, text.script ? text.source.name : "");
+    use_zone(settings_.zone, text.kind == Text::Kind::script ? text.source.name : "");
 
     Diagnostics faults;
-    const auto take = [this](ast::Statement&& statement) {
+    const std::size_t first_job = jobs_.size();
+    const auto take = [this](ast::Statement&& statement, std::string_view name_words = {}) {
+      name_words_ = name_words;
       if (reading_.kind == Reading::Kind::one_job && (!jobs_.empty() || !std::holds_alternative<ast::Job>(statement))) {
         not_one_job_ = true;
       }
       std::visit([this](auto& part) { add(std::move(part)); }, statement);
     };
-    if (text.script) {
+    if (text.kind == Text::Kind::script) {
       if (auto job = job_of_script(text.source, faults)) add(*std::move(job));
+    } else if (text.kind == Text::Kind::crontab) {
+      read_crontab(text.source.text, settings_, {take, reading_.converted_line}, faults);
     } else {
       using grammar::Actions;
       const bool phrases = reading_.kind == Reading::Kind::phrases;
@@ -109,8 +120,14 @@ class Builder {
         }
       }
     }
+    if (text.kind != Text::Kind::crontab) {
+      for (Diagnostic& fault : faults) fault.quotes_text = true;
+    }
     if (faults.empty()) faults = check_job_count();
     texts_.report(std::move(faults), text.base);
+    if (!text.file.empty() && jobs_.size() > first_job) {
+      job_sources_.push_back({text.source.name, first_job, jobs_.size() - first_job});
+    }
   }
 
   /// What is wrong if a sound text has not the jobs that this reading is for.
@@ -159,27 +176,26 @@ class Builder {
     }
     const std::uint32_t schedule_begin = job.name ? job.schedule.span.begin : job.span.begin;
     const std::uint32_t action_begin = job.action ? job.action->span.begin : job.span.end;
-    const std::uint32_t schedule =
-        share(std::move(job.schedule), {schedule_begin, text_->script ? job.span.end : action_begin});
-    const std::uint32_t task = job.action ? share(std::move(*job.action), {action_begin, job.span.end}) : no_task;
-    const std::uint32_t pairing = pair(schedule, task, action_begin - schedule_begin);
-    places_.push_back({pairing, base + job.span.begin, base + schedule_begin});
+    const std::uint32_t schedule_end = text_->kind == Text::Kind::script ? job.span.end : action_begin;
+    const std::uint32_t schedule = share(std::move(job.schedule), place({schedule_begin, schedule_end}, base));
+    const std::uint32_t task =
+        job.action ? share(std::move(*job.action), place({action_begin, job.span.end}, base)) : no_task;
+    parts_.push_back({schedule, task, base + job.span.begin, base + schedule_begin, base + action_begin});
     if (job.name) {
       jobs_.emplace_back(job.name->value, nullptr);
       return;
     }
-    jobs_.emplace_back(job.action ? "" : printable(words(job.span)), nullptr).unnamed = true;
-    auto& tokens = pairings_[pairing].tokens;
-    if (!tokens && job.action && reading_.kind != Reading::Kind::one_job)
-      tokens = grammar::hash_tokens(words(job.span));
+    const std::string_view words = name_words_.empty() ? texts_.words(place(job.span, base)) : name_words_;
+    jobs_.emplace_back(job.action ? "" : printable(words), nullptr).unnamed = true;
+    if (!job.action || reading_.kind == Reading::Kind::one_job) return;
+    const auto [tokens, fresh] = tokens_.try_emplace({schedule, task});
+    if (fresh) tokens->second = grammar::hash_tokens(words);
   }
 
-  [[nodiscard]] std::string_view words(Span span) const {
-    return std::string_view{text_->source.text}.substr(span.begin, span.end - span.begin);
-  }
+  [[nodiscard]] std::uint32_t next_job() const { return static_cast<std::uint32_t>(jobs_.size()); }
 
-  std::uint32_t share(ast::Schedule&& syntax, Span span) {
-    const auto [position, fresh] = schedules_.add({words(span), zone_, text_->base, text_->base + span.begin});
+  std::uint32_t share(ast::Schedule&& syntax, Span words) {
+    const auto [position, fresh] = schedules_.add({words, zone_, next_job()});
     const auto has_preset = [](const ast::Rule& rule) { return !rule.preset.empty(); };
     has_presets_ = has_presets_ || std::ranges::any_of(syntax.rules, has_preset);
     if (fresh && sets_.note_uses(syntax, text_->base)) {
@@ -190,32 +206,29 @@ class Builder {
     return position;
   }
 
-  std::uint32_t share(ast::Action&& action, Span span) {
+  /// An action of one job is kept as text, to save memory, and one of several jobs as a tree, to save time.
+  std::uint32_t share(ast::Action&& action, Span words) {
     if (std::exchange(scope_changed_, false))
       scopes_.push_back(std::make_shared<Scope>(Scope{folder_, env_, {}, text_->file}));
-    const auto scope = static_cast<std::uint32_t>(scopes_.size() - 1);
-    const auto [position, fresh] = tasks_.add({words(span), scope, text_->base, text_->base + span.begin});
-    if (!fresh) return position;
+    const std::shared_ptr<Scope>& scope = scopes_.back();
+    const auto [position, fresh] = tasks_.add({words, static_cast<std::uint32_t>(scopes_.size() - 1), next_job()});
+    std::shared_ptr<const Task>& task = tasks_[position].value;
+    if (!fresh) {
+      if (!task->has_tree()) task = std::make_shared<const Task>(*task->action(), scope);
+      return position;
+    }
     for (const ast::Param& param : reading_.params) {
       std::erase_if(action.options.params, [&param](const ast::Param& own) { return same_name(own.name, param.name); });
       action.options.params.push_back(param);
     }
-    tasks_[position].value = std::make_shared<const Task>(std::move(action), scopes_.back());
-    return position;
-  }
-
-  /// Most pairings are the first of their schedule or of their task, and only the others go into the index.
-  std::uint32_t pair(std::uint32_t schedule, std::uint32_t task, std::uint32_t action_offset) {
-    const auto fresh = static_cast<std::uint32_t>(pairings_.size());
-    const auto is_it = [&](std::uint32_t other) {
-      return other == fresh || (pairings_[other].schedule == schedule && pairings_[other].task == task);
-    };
-    std::uint32_t position = schedules_.first_pairing(schedule, fresh);
-    if (!is_it(position) && task != no_task) position = tasks_.first_pairing(task, fresh);
-    if (!is_it(position)) {
-      position = pairing_index_.try_emplace({schedule, task}, fresh).first->second;
+    self_contained_.push_back(CallChecker::is_self_contained(action));
+    if (text_->kind == Text::Kind::plan && reading_.kind != Reading::Kind::one_job) {
+      const auto begin = static_cast<std::uint32_t>(scope->actions.size());
+      scope->actions += texts_.words(words);
+      task = std::make_shared<const Task>(action.options, scope, Span{begin, begin + words.end - words.begin});
+    } else {
+      task = std::make_shared<const Task>(std::move(action), scope);
     }
-    if (position == fresh) pairings_.push_back({schedule, task, action_offset});
     return position;
   }
 
@@ -226,7 +239,7 @@ class Builder {
     if (part.value && may_warn && settings_.purpose == Settings::Purpose::check) {
       lint(Timeline{part.value, settings_.now}, faults);
     }
-    schedules_.keep_faults(position, as_places(std::move(faults), part.base), texts_);
+    schedules_.keep_faults(position, as_places(std::move(faults), texts_.at(part.place).base));
   }
 
   void finish_schedules(const std::shared_ptr<const SetLibrary>& sets) {
@@ -237,63 +250,83 @@ class Builder {
     }
   }
 
-  /// Returns the needs of the tasks that have any.
-  std::map<std::size_t, Needs> finish_tasks() {
-    std::map<std::size_t, Needs> all;
+  /// Checks the actions. Returns what they leave to their rules, for those that leave anything.
+  std::map<std::size_t, Unmet> finish_tasks() {
+    std::map<std::size_t, Unmet> unmet;
+    const bool check_all = calls_.hides_built_in();
     for (std::size_t position = 0; position < tasks_.size(); ++position) {
+      if (self_contained_[position] && !check_all) continue;
       const auto& part = tasks_[position];
+      const auto action = part.value->action();
+      const std::uint32_t base = part.place.begin - action->span.begin;
       Diagnostics faults;
-      Needs needs = calls_.check(*part.value->action(), part.base, faults);
-      if (!needs.empty()) all.emplace(position, std::move(needs));
-      surroundings_.check(*part.value, part.base, faults);
-      tasks_.keep_faults(position, std::move(faults), texts_);
+      if (Needs needs = calls_.check(*action, base, faults); !needs.empty())
+        unmet[position] = {std::move(needs), action};
+      surroundings_.check(*action, *part.value->scope, base, faults);
+      tasks_.keep_faults(position, std::move(faults));
     }
-    return all;
+    return unmet;
   }
 
-  void finish_jobs(const std::map<std::size_t, Needs>& needs) {
-    for (Pairing& pairing : pairings_) {
-      pairing.spec = std::make_shared<const JobSpec>(schedules_[pairing.schedule].value,
-                                                     pairing.task == no_task ? nullptr : tasks_[pairing.task].value);
-    }
-    for (auto job = jobs_.begin(); const JobPlaces& places : places_) {
-      const Pairing& pairing = pairings_[places.pairing];
-      job++->spec = pairing.spec;
-      schedules_.repeat_faults(pairing.schedule, places.schedule, texts_);
-      tasks_.repeat_faults(pairing.task, places.schedule + pairing.action_offset, texts_);
-      const auto unmet = needs.find(pairing.task);
-      if (has_presets_ || unmet != needs.end()) check_params(places, unmet != needs.end() ? &unmet->second : nullptr);
+  void check_jobs(const std::map<std::size_t, Unmet>& unmet) {
+    for (const JobParts& job : parts_) {
+      schedules_.repeat_faults(job.schedule, job.schedule_begin);
+      tasks_.repeat_faults(job.task, job.action_begin);
+      const auto found = unmet.find(job.task);
+      if (has_presets_ || found != unmet.end()) check_params(job, found != unmet.end() ? &found->second : nullptr);
     }
   }
 
   /// What only a schedule and a task together can tell.
-  void check_params(const JobPlaces& places, const Needs* needs) {
-    const Pairing& pairing = pairings_[places.pairing];
-    const auto& [schedule, task] = *pairing.spec;
-    if (!schedule || !task) return;
+  void check_params(const JobParts& job, const Unmet* unmet) {
+    const auto& part = schedules_[job.schedule];
+    if (!part.value || job.task == no_task) return;
     Diagnostics faults;
-    for (std::size_t rule = 0; rule < schedule->size(); ++rule) {
-      surroundings_.check(schedule->preset(rule), *task->scope, {schedules_[pairing.schedule].base}, faults);
+    for (std::size_t rule = 0; rule < part.value->size(); ++rule) {
+      surroundings_.check(part.value->preset(rule), *tasks_[job.task].value->scope, {texts_.at(part.place).base},
+                          faults);
     }
-    schedules_.report(pairing.schedule, std::exchange(faults, {}), places.schedule, texts_);
-    if (needs == nullptr) return;
-    CallChecker::check(*needs, *task->action(), *schedule, faults);
-    tasks_.report(pairing.task, faults, places.schedule + pairing.action_offset, texts_);
+    schedules_.report(job.schedule, std::exchange(faults, {}), job.schedule_begin);
+    if (unmet == nullptr) return;
+    CallChecker::check(unmet->needs, *unmet->action, *part.value, faults);
+    tasks_.report(job.task, faults, job.action_begin);
   }
 
-  void name_jobs() {
+  void name_jobs(Plan& plan) {
     JobNames names{jobs_};
     for (const auto [again, first] : names.claim_given()) {
-      const auto [pairing, job, schedule] = places_[again];
+      const JobParts& job = parts_[again];
       const std::string_view name = jobs_[again].name;
       // A script has its name from its file, so its schedule stands for it.
-      const std::size_t width = job == schedule ? schedules_[pairings_[pairing].schedule].text.size() : name.size();
-      texts_.report_duplicate("job", name, {job, job + static_cast<std::uint32_t>(width)}, {places_[first].job});
+      const Span words = job.begin == job.schedule_begin
+                             ? schedules_[job.schedule].place
+                             : Span{job.begin, job.begin + static_cast<std::uint32_t>(name.size())};
+      texts_.report_duplicate("job", name, words, {parts_[first].begin});
     }
-    for (std::size_t position = 0; const Job& job : jobs_) {
-      if (job.unnamed) {
-        if (const auto tokens = pairings_[places_[position].pairing].tokens) names.make_up(position, *tokens);
+    for (std::size_t position = 0; position < jobs_.size() && !tokens_.empty(); ++position) {
+      const JobParts& job = parts_[position];
+      const auto tokens = tokens_.find({job.schedule, job.task});
+      if (!jobs_[position].unnamed || tokens == tokens_.end()) continue;
+      if (auto alone = names.make_up(position, tokens->second, texts_.at({job.begin}).base)) {
+        plan.names_alone.emplace_back(position, *std::move(alone));
       }
+    }
+  }
+
+  /// One spec for each distinct pairing. Most are the first of their schedule or of their task, and need no index.
+  void make_specs() {
+    boost::unordered_flat_map<Pairing, std::uint32_t> first_jobs;
+    for (std::uint32_t position = 0; const JobParts& job : parts_) {
+      const auto is_twin = [&](std::uint32_t other) {
+        return parts_[other].schedule == job.schedule && parts_[other].task == job.task;
+      };
+      std::uint32_t twin = schedules_[job.schedule].first_job;
+      if (!is_twin(twin) && job.task != no_task) twin = tasks_[job.task].first_job;
+      if (!is_twin(twin)) twin = first_jobs.try_emplace({job.schedule, job.task}, position).first->second;
+      jobs_[position].spec =
+          twin != position ? jobs_[twin].spec
+                           : std::make_shared<const JobSpec>(schedules_[job.schedule].value,
+                                                             job.task == no_task ? nullptr : tasks_[job.task].value);
       ++position;
     }
   }
@@ -309,6 +342,7 @@ class Builder {
 
   // What holds for the next statement.
   const Text* text_ = nullptr;
+  std::string_view name_words_;  ///< Empty if they are its own words.
   std::uint32_t zone_ = 0;
   std::filesystem::path folder_;
   Variables env_;
@@ -318,12 +352,13 @@ class Builder {
   std::map<std::pair<std::string, std::string>, std::uint32_t> zone_positions_;
   std::vector<Vocabulary> vocabularies_;
   std::vector<std::shared_ptr<Scope>> scopes_;
-  SharedParts<std::shared_ptr<const Schedule>> schedules_;
+  SharedParts<Schedule> schedules_{texts_};
   std::deque<std::pair<std::uint32_t, ast::Schedule>> waiting_for_sets_;
-  SharedParts<std::shared_ptr<const Task>> tasks_;
-  boost::unordered_flat_map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> pairing_index_;
-  std::deque<Pairing> pairings_;
-  std::deque<JobPlaces> places_;
+  SharedParts<Task> tasks_{texts_};
+  std::vector<bool> self_contained_;                          ///< Of each task.
+  std::deque<JobParts> parts_;                                ///< Of each job.
+  boost::unordered_flat_map<Pairing, std::uint64_t> tokens_;  ///< The hashes of the statements of unnamed jobs.
+  std::vector<JobFile> job_sources_;
   bool has_presets_ = false;
 };
 

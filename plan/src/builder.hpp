@@ -2,7 +2,8 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
+#include <functional>
+#include <string_view>
 
 #include "sched/plan/plan.hpp"
 #include "texts.hpp"
@@ -16,7 +17,8 @@ struct Reading {
     one_job,  ///< And nothing else; it may stay unnamed.
   };
   Kind kind = Kind::plan;
-  ast::Params params;  ///< Laid over those of each job's `with`.
+  ast::Params params;                                    ///< Laid over those of each job's `with`.
+  std::function<void(std::string_view)> converted_line;  ///< If it is set, takes the plan that a crontab comes to.
 };
 
 [[nodiscard]] Plan build(Texts texts, const Reading& reading, const Settings& settings, const Definitions& outer);

@@ -33,7 +33,8 @@ void check_planned_job(const ast::Value& text, const Site& site, Diagnostics& fa
   const auto job = grammar::parse_phrase(text.text, inner);
   if (job && !job->action) inner.push_back({{}, "expected 'do' and an action"});
   for (Diagnostic& fault : inner) {
-    faults.push_back({site(text.span), "in the job to plan: " + fault.message, std::move(fault.hint), fault.severity});
+    faults.push_back(
+        {site(text.span), "in the job to plan: " + fault.message, std::move(fault.hint), fault.severity, true});
   }
 }
 
@@ -103,6 +104,30 @@ std::shared_ptr<const Functions> CallChecker::finish() {
   }
   texts_.report(std::move(faults), 0);
   return functions_;
+}
+
+bool CallChecker::is_self_contained(const ast::Action& action) {
+  bool contained = true;
+  std::uint64_t steps = 0;
+  Diagnostics faults;
+  const auto note = [&](const ast::Value& value) {
+    contained &= value.kind != ValueKind::param && value.kind != ValueKind::env;
+  };
+  for (const ast::Param& param : action.options.params) note(param.value);
+  for_each_leaf(action, [&](const ast::Step& leaf) {
+    for_each_value(leaf, note);
+    const auto* call = std::get_if<ast::Call>(&leaf.value);
+    const prelude::Signature* signature = call != nullptr ? prelude::find_function(call->name) : nullptr;
+    if (signature != nullptr) check_built_in(*signature, leaf, {}, faults);
+    contained &= (call == nullptr || signature != nullptr) && !std::holds_alternative<ast::RunFile>(leaf.value);
+    ++steps;
+  });
+  return contained && faults.empty() && steps <= most_steps;
+}
+
+bool CallChecker::hides_built_in() const {
+  return std::ranges::any_of(prelude::functions(),
+                             [this](const auto& built_in) { return find(built_in.name) != nullptr; });
 }
 
 const ast::FunctionDefinition* CallChecker::find(std::string_view name) const {

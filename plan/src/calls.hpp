@@ -39,6 +39,11 @@ class CallChecker {
   /// Reports the needs that some rule's preset does not meet.
   static void check(const Needs& needs, const ast::Action& action, const Schedule& schedule, Diagnostics& faults);
 
+  /// Whether the action is sound whatever else the plan and the machine hold, unless `hides_built_in`.
+  [[nodiscard]] static bool is_self_contained(const ast::Action& action);
+  /// After `finish`: whether a function has the name of a built-in one.
+  [[nodiscard]] bool hides_built_in() const;
+
   /// Null unless the plan or an earlier text defines it.
   [[nodiscard]] const ast::FunctionDefinition* find(std::string_view name) const;
   /// Where the body of a function is, as seen from a call.

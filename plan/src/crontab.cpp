@@ -1,97 +1,97 @@
 #include "crontab.hpp"
 
 #include <fmt/format.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <charconv>
+#include <cstdlib>
 #include <utility>
 
-#include "sched/ast/limits.hpp"
+#include "debian_cron.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/grammar/crontab.hpp"
 #include "sched/os/account.hpp"
+#include "sched/text/printable.hpp"
 
 namespace sched::plan {
 namespace {
 
 constexpr std::string_view default_shell = "/bin/sh";
 
-bool is_word_of(std::string_view word, std::string_view marks) {
-  return !word.empty() && std::ranges::all_of(word, [marks](char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') ||
-           marks.find(c) != std::string_view::npos;
-  });
+bool is_shell_name(std::string_view word) {
+  const auto in_name = [](char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
+  };
+  return !word.empty() && word.front() > '9' && std::ranges::all_of(word, in_name);
 }
 
-ast::Value text_value(std::string text) { return {.text = std::move(text)}; }
+bool can_enter(const std::filesystem::path& folder) { return access((folder / ".").c_str(), X_OK) == 0; }
 
-/// Ends the parse.
-struct TooManyJobs {
-  Span first;
-};
-
-class Translator {
+class CrontabReader {
  public:
-  Translator(Original& original, const CrontabOptions& options, std::string default_zone)
-      : original_{original},
-        options_{options},
-        default_zone_{std::move(default_zone)},
-        own_user_{options.system ? user_name() : ""} {}
+  CrontabReader(std::string_view text, const Settings& settings, const CrontabSink& sink, Diagnostics& diagnostics)
+      : text_{text},
+        settings_{settings},
+        options_{settings.crontab.value_or(CrontabOptions{})},
+        sink_{sink},
+        diagnostics_{diagnostics} {}
 
-  std::string translate() {
-    write({}, "folder \"~\"\n");
-    const auto take = [this](const auto& line) { std::visit([this](const auto& part) { this->add(part); }, line); };
-    try {
-      grammar::parse_crontab(original_.text, options_.system, take, original_.diagnostics);
-    } catch (const TooManyJobs& excess) {
-      original_.diagnostics.push_back(
-          {excess.first, fmt::format("this crontab is over the limit of {} jobs", limits::jobs)});
-      return {};
+  void read() {
+    const std::string user = options_.user.value_or(own_user_);
+    if (settings_.purpose == Settings::Purpose::run && geteuid() == 0 && user != own_user_) {
+      diagnostics_.push_back({{},
+                              fmt::format("the jobs of the user '{}' would run as root", user),
+                              fmt::format("sched never switches user; write: runuser -u {} -- sched run …", user)});
+      return;
     }
-    if (options_.user && !picked_any_) {
-      warn({}, fmt::format("this crontab has no job of the user '{}'", *options_.user));
-    }
-    return std::move(plan_);
+    const std::filesystem::path home = home_folder().value_or("/");
+    emit(ast::FolderStatement{{can_enter(home) ? "~" : "/"}});
+    if (std::getenv("HOME") == nullptr) emit(ast::EnvStatement{"HOME", home});
+    if (!user.empty()) emit(ast::EnvStatement{"LOGNAME", user});
+    emit(ast::EnvStatement{"SHELL", std::string{default_shell}});
+
+    const auto take = [this](grammar::CrontabLine line) { std::visit([this](auto& part) { this->add(part); }, line); };
+    grammar::parse_crontab(text_, options_.system, take, diagnostics_);
+    if (options_.user && !picked_any_) warn({}, fmt::format("this crontab has no job of the user '{}'", user));
   }
 
  private:
-  [[nodiscard]] std::string_view at(Span span) const {
-    return std::string_view{original_.text}.substr(span.begin, span.end - span.begin);
-  }
+  [[nodiscard]] std::string_view at(Span span) const { return text_.substr(span.begin, span.end - span.begin); }
 
-  void write(Span origin, std::string_view text) {
-    original_.passages.push_back({static_cast<std::uint32_t>(plan_.size()), origin});
-    plan_ += text;
+  void emit(ast::Statement statement) const {
+    if (sink_.line) sink_.line(ast::print(statement));
+    sink_.statement(std::move(statement), {});
   }
 
   void warn(Span span, std::string message, std::string hint = {}) {
-    original_.diagnostics.push_back({span, std::move(message), std::move(hint), Severity::warning});
+    diagnostics_.push_back({span, std::move(message), std::move(hint), Severity::warning});
   }
 
-  void add(const grammar::CrontabComment& comment) {
-    // Nothing is ever reported in a comment, so it needs no passage.
-    plan_ += comment.text ? ";" + printable(at(*comment.text)) + "\n" : "\n";
+  void add(const grammar::CrontabComment& comment) const {
+    if (sink_.line) sink_.line(comment.text ? ";" + printable(at(*comment.text)) : "");
   }
 
   void add(const grammar::CrontabVariable& variable) {
     const std::string_view name = at(variable.name);
-    const std::string_view value = at(variable.value);
-    if (!is_word_of(name, "_") || name.front() <= '9') {
-      warn(variable.name, fmt::format("the variable '{}' is left out: a shell cannot read that name", name));
-      return;
+    const std::string value{at(variable.value)};
+    if (!is_shell_name(name)) {
+      return warn(variable.name, fmt::format("the variable '{}' is left out: a shell cannot read that name", name));
     }
-    for (const std::string_view special : {"CRON_TZ", "SHELL", "MAILTO"}) {
+    for (const std::string_view special : {"CRON_TZ", "SHELL", "MAILTO", "RANDOM_DELAY"}) {
       if (name == special || !same_name(name, special)) continue;
       warn(variable.name, fmt::format("'{}' is an ordinary variable: cron reads it only in capitals", name),
            fmt::format("write {}", special));
     }
     if (name == "LOGNAME") return;  // Cron does not let a crontab set it.
-    if (name == "CRON_TZ") return set_zone(variable.value);
-    write(variable.value, ast::print(ast::Statement{ast::EnvStatement{std::string{name}, std::string{value}}}) + "\n");
-    if (name == "SHELL") shell_ = {value.empty() ? default_shell : value, variable.value};
-    if (name == "HOME" && !value.empty()) {
-      write(variable.value, "folder ");
-      write(variable.value, ast::quote(value) + "\n");
+    if (name == "CRON_TZ") {
+      if (!value.empty()) warn(variable.name, "Debian's cron ignores CRON_TZ; sched follows it, as cronie does");
+      return emit(ast::ZoneStatement{{value.empty() ? settings_.zone.name() : value, variable.value}});
     }
+    emit(ast::EnvStatement{std::string{name}, value, variable.value});
+    if (name == "SHELL") shell_ = {value.empty() ? std::string{default_shell} : value, variable.value};
+    if (name == "HOME" && !value.empty()) set_home({value, variable.value});
+    if (name == "RANDOM_DELAY") set_delay(variable);
     if (name == "MAILTO" && !value.empty()) {
       const std::string mail = R"(echo "$SCHED_OUTPUT" | mail -s "$SCHED_JOB: $SCHED_OUTCOME" "$MAILTO")";
       warn(variable.name, "MAILTO is not honoured: sched sends no mail",
@@ -99,14 +99,26 @@ class Translator {
     }
   }
 
-  void set_zone(Span value) {
-    const std::string_view zone = at(value).empty() ? default_zone_ : at(value);
-    if (!is_word_of(zone, "/_+-")) {
-      original_.diagnostics.push_back({value, fmt::format("unknown time zone '{}'", zone)});
+  /// Cron runs a job also if it cannot enter this folder.
+  void set_home(ast::Clause<std::string> home) {
+    if (settings_.purpose != Settings::Purpose::preview && home.value.starts_with('/') && !can_enter(home.value)) {
+      warn(home.span, "this folder cannot be entered, so the jobs below run in /");
+      home.value = "/";
+    }
+    emit(ast::FolderStatement{std::move(home)});
+  }
+
+  void set_delay(const grammar::CrontabVariable& variable) {
+    constexpr unsigned most_minutes = 24 * 60;
+    const std::string_view digits = at(variable.value);
+    unsigned minutes = 0;
+    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), minutes);
+    if (!digits.empty() && (error != std::errc{} || end != digits.data() + digits.size() || minutes > most_minutes)) {
+      diagnostics_.push_back({variable.value, fmt::format("RANDOM_DELAY takes minutes, from 0 to {}", most_minutes)});
       return;
     }
-    write(value, "zone ");
-    write(value, std::string{zone} + "\n");
+    jitter_ = std::chrono::minutes{minutes};
+    if (minutes > 0) warn(variable.name, "Debian's cron ignores RANDOM_DELAY; sched follows it, as cronie does");
   }
 
   /// sched never switches user, so another user's job runs only if it is asked for by name.
@@ -115,63 +127,67 @@ class Translator {
     if (!options_.system) return true;
     if (options_.user) return user == *options_.user;
     if (options_.all_users || user == own_user_) return true;
-    original_.diagnostics.push_back({job.user,
-                                     fmt::format("this job is for the user '{}', and sched never switches user", user),
-                                     fmt::format("take that user's jobs with --user {0}, and run them as {0}", user)});
+    diagnostics_.push_back({job.user, fmt::format("this job is for the user '{}', and sched never switches user", user),
+                            fmt::format("take that user's jobs with --user {0}, and run them as {0}", user)});
     return false;
   }
 
-  /// A user column or a sixth field. Users such as `mail` and `sync` cannot be told from commands.
-  void warn_of_extra_column(const grammar::CrontabJob& job) {
+  /// Users such as `mail` and `sync` cannot be told from commands.
+  void warn_of_user_column(const grammar::CrontabJob& job) {
     const std::string_view word = at(job.text).substr(0, at(job.text).find_first_of(" \t"));
-    const bool field = word == "*" || word == "?" || word.starts_with("*/");
-    if (!field && word != "root" && word != "www-data" && word != "nobody") return;
+    if (word != "root" && word != "www-data" && word != "nobody") return;
     warn({job.text.begin, job.text.begin + static_cast<std::uint32_t>(word.size())},
-         fmt::format("'{}' is run as a command", word),
-         field ? "a crontab's line has five time fields; for seconds, write a plan"
-               : "if this crontab has a user column, add --system");
+         fmt::format("'{}' is run as a command", word), "if this crontab has a user column, add --system");
   }
 
-  void add(const grammar::CrontabJob& job) {
-    if (++jobs_ > limits::jobs) throw TooManyJobs{job.fields.front()};
-    if (!takes(job)) {
-      write(job.user, fmt::format("; left out: a job of the user {}\n", printable(at(job.user))));
+  [[nodiscard]] ast::Step step_of(const grammar::CrontabJob& job) const {
+    const ast::Value command{.text = job.command};
+    const auto input = job.input.empty() ? std::nullopt : std::optional{ast::Value{.text = job.input}};
+    if (shell_.value == default_shell) return {ast::Shell{command, input}, job.text};
+    return {ast::RunFile{shell_.value, {{.text = "-c"}, command}, input}, shell_.span};
+  }
+
+  void add(grammar::CrontabJob& line) {
+    if (!takes(line)) {
+      if (sink_.line) sink_.line("; left out: a job of the user " + printable(at(line.user)));
       return;
     }
     picked_any_ = true;
-    if (!options_.system) warn_of_extra_column(job);
-    for (const Span field : job.fields) write(field, std::string{at(field)} + ' ');
-    write(job.text, "do ");
-    const auto input = job.input.empty() ? std::nullopt : std::optional{text_value(job.input)};
-    if (shell_.program == default_shell) {
-      write(job.text, ast::print(ast::Step{ast::Shell{text_value(job.command), input}}));
-    } else {
-      const ast::RunFile file{std::string{shell_.program}, {text_value("-c"), text_value(job.command)}, input};
-      write(shell_.span, ast::print(ast::Step{file}));
-    }
-    write(job.text, " overlap allow\n");
+    if (!options_.system) warn_of_user_column(line);
+    compare_with_debian(text_, line, diagnostics_);
+
+    const bool single = at(line.flags).find('s') != std::string_view::npos;
+    const Span action{line.flags.end > 0 ? line.flags.begin : line.text.begin, line.text.end};
+    ast::Job job{.action = {{step_of(line), {.overlap = single ? ast::Overlap::skip : ast::Overlap::allow}, action}},
+                 .span = {line.rule.span.begin, line.text.end}};
+    job.schedule.span = line.rule.span;
+    job.schedule.rules.push_back(std::move(line.rule));
+
+    std::string head;
+    for (const Span field : line.fields) head.append(at(field)) += ' ';
+    head += "do ";
+    // Without the jitter, so that a change of RANDOM_DELAY does not make new jobs.
+    const std::string name_words = head + ast::print(*job.action);
+    job.action->options.jitter = jitter_;
+    if (sink_.line) sink_.line(head + ast::print(*job.action));
+    sink_.statement(std::move(job), name_words);
   }
 
-  struct Shell {
-    std::string_view program = default_shell;
-    Span span;
-  };
-
-  Original& original_;
-  const CrontabOptions& options_;
-  std::string default_zone_;
-  std::string own_user_;
-  Shell shell_;
+  std::string_view text_;
+  const Settings& settings_;
+  CrontabOptions options_;
+  const CrontabSink& sink_;
+  Diagnostics& diagnostics_;
+  std::string own_user_ = user_name();
+  ast::Clause<std::string> shell_{std::string{default_shell}};
+  Duration jitter_{};
   bool picked_any_ = false;
-  std::size_t jobs_ = 0;
-  std::string plan_;
 };
 
 }  // namespace
 
-void translate(Text& crontab, const CrontabOptions& options, const Zone& zone) {
-  crontab.original = Original{.text = std::move(crontab.source.text)};
-  crontab.source.text = Translator{*crontab.original, options, zone.name()}.translate();
+void read_crontab(std::string_view text, const Settings& settings, const CrontabSink& sink, Diagnostics& diagnostics) {
+  CrontabReader{text, settings, sink, diagnostics}.read();
 }
 
 }  // namespace sched::plan

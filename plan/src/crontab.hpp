@@ -1,13 +1,21 @@
-// A crontab as a plan.
+// A crontab as the statements of a plan.
 #pragma once
 
+#include <functional>
+#include <string_view>
+
 #include "sched/plan/plan.hpp"
-#include "texts.hpp"
 
 namespace sched::plan {
 
-/// Replaces a crontab by the plan that does the same, and keeps the crontab as its `original`.
-/// An empty CRON_TZ goes back to `zone`.
-void translate(Text& crontab, const CrontabOptions& options, const Zone& zone);
+struct CrontabSink {
+  /// Spans are offsets into the crontab. A job comes with the words that its name is made from.
+  std::function<void(ast::Statement&&, std::string_view name_words)> statement;
+  /// If it is set, takes each line of the plan that does the same, comments included.
+  std::function<void(std::string_view)> line;
+};
+
+/// Reads it as `settings.crontab` says. An empty CRON_TZ goes back to `settings.zone`.
+void read_crontab(std::string_view text, const Settings& settings, const CrontabSink& sink, Diagnostics& diagnostics);
 
 }  // namespace sched::plan

@@ -135,6 +135,7 @@ class Gatherer {
       reports_.push_back({.file = std::move(text.source.name), .message = too_large()});
       return;
     }
+    if (settings_.crontab) text.kind = Text::Kind::crontab;
     bytes_ += text.source.text.size();
     texts_.push_back(std::move(text));
   }
@@ -150,7 +151,7 @@ class Gatherer {
     keep({.source = {path.string(), std::move(content)},
           .folder = on_disk ? folder : settings_.folder,
           .fills_file = filled,
-          .script = script,
+          .kind = script ? Text::Kind::script : Text::Kind::plan,
           .file = on_disk ? folder / path.filename() : fs::path{}});
   }
 

@@ -1,6 +1,7 @@
 #include "job_names.hpp"
 
 #include <string>
+#include <utility>
 
 namespace sched::plan {
 namespace {
@@ -8,6 +9,11 @@ namespace {
 void append_hex(std::string& name, std::uint64_t bits) {
   constexpr std::string_view digits = "0123456789abcdef";
   for (unsigned shift = 32; shift > 0; shift -= 4) name += digits[(bits >> (shift - 4)) & 0xFU];
+}
+
+/// Stored state knows a job by the name that this gives, so the recipe must never change.
+std::uint64_t name_bits(std::uint64_t tokens, std::uint32_t rank) {
+  return stable_hash({}, stable_hash({}, tokens) + rank);
 }
 
 }  // namespace
@@ -27,16 +33,23 @@ std::vector<JobNames::Clash> JobNames::claim_given() {
   return clashes;
 }
 
-void JobNames::make_up(std::size_t position, std::uint64_t tokens) {
-  const std::uint32_t rank = copies_[tokens]++;
-  // Stored state knows a job by this name, so the recipe must never change. A name that is taken grows longer.
-  std::string name = "job-";
-  std::uint64_t bits = stable_hash({}, stable_hash({}, tokens) + rank);
-  do {
+std::optional<std::string> JobNames::make_up(std::size_t position, std::uint64_t tokens, std::uint32_t text) {
+  Copies& copies = copies_[tokens];
+  if (std::exchange(copies.text, text) != text) copies.in_text = 0;
+  const std::uint32_t rank = copies.all++;
+  const std::uint32_t rank_alone = copies.in_text++;
+
+  std::string& name = jobs_[position].name = "job-";
+  std::uint64_t bits = name_bits(tokens, rank);
+  do {  // A name that is taken grows longer.
     append_hex(name, bits);
-    jobs_[position].name = name;
     bits = stable_hash({}, bits);
   } while (claim(position) != position);
+
+  if (rank == rank_alone) return std::nullopt;
+  std::string alone = "job-";
+  append_hex(alone, name_bits(tokens, rank_alone));
+  return alone;
 }
 
 }  // namespace sched::plan

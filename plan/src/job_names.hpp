@@ -4,6 +4,8 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "sched/job/job.hpp"
@@ -23,10 +25,18 @@ class JobNames {
 
   /// Claims the names that the plan gives. Call it first, so that no made-up name takes one.
   [[nodiscard]] std::vector<Clash> claim_given();
-  /// Names the job at `position` after `tokens`, the hash of its statement. Call it in the jobs' order.
-  void make_up(std::size_t position, std::uint64_t tokens);
+  /// Names the job at `position` after `tokens`, the hash of its statement, which is in the text numbered `text`. Call
+  /// it in the jobs' order. Returns the name that it would have if that text were loaded alone, if that is another.
+  std::optional<std::string> make_up(std::size_t position, std::uint64_t tokens, std::uint32_t text);
 
  private:
+  /// How many jobs have had a statement: in all, and in the last text that had it.
+  struct Copies {
+    std::uint32_t all = 0;
+    std::uint32_t text = 0;
+    std::uint32_t in_text = 0;
+  };
+
   /// Hashes and compares positions by the names of their jobs.
   struct ByName {
     const Jobs* jobs;
@@ -39,7 +49,7 @@ class JobNames {
 
   Jobs& jobs_;
   boost::unordered_flat_set<std::uint32_t, ByName, ByName> claimed_;
-  boost::unordered_flat_map<std::uint64_t, std::uint32_t> copies_;  ///< How many jobs have had each statement.
+  boost::unordered_flat_map<std::uint64_t, Copies> copies_;
 };
 
 }  // namespace sched::plan

@@ -12,30 +12,27 @@
 namespace sched::plan {
 namespace {
 
-Texts texts_of(std::vector<Input> inputs, const Settings& settings, const std::optional<CrontabOptions>& crontab = {}) {
+Texts texts_of(std::vector<Input> inputs, const Settings& settings) {
   Reports reports;
   std::vector<Text> texts = gather(std::move(inputs), settings, reports);
-  if (crontab) {
-    for (Text& text : texts) translate(text, *crontab, settings.zone);
-  }
   return {std::move(texts), std::move(reports)};
 }
 
-std::vector<Input> alone(Input input) {
-  std::vector<Input> inputs;
-  inputs.push_back(std::move(input));
-  return inputs;
+/// For a text that is never a crontab.
+Texts texts_of(Source source, const Settings& settings) {
+  std::vector<Text> texts;
+  texts.push_back({std::move(source), settings.folder});
+  return {std::move(texts), {}};
 }
 
 }  // namespace
 
 Plan load(std::vector<Input> inputs, const Settings& settings, const Definitions& outer) {
-  return build(texts_of(std::move(inputs), settings, settings.crontab), {}, settings, outer);
+  return build(texts_of(std::move(inputs), settings), {}, settings, outer);
 }
 
 Plan load_phrases(Source source, const Settings& settings, const Definitions& outer) {
-  Input input{Input::Kind::text, std::move(source.name), std::move(source.text)};
-  return build(texts_of(alone(std::move(input)), settings), {Reading::Kind::phrases}, settings, outer);
+  return build(texts_of(std::move(source), settings), {Reading::Kind::phrases}, settings, outer);
 }
 
 Plan load_added(const AddedJob& added, const Settings& settings, const Definitions& outer) {
@@ -52,7 +49,7 @@ Plan load_added(const AddedJob& added, const Settings& settings, const Definitio
   }
   Reading reading{Reading::Kind::one_job};
   for (const auto& [name, text] : added.params) reading.params.push_back({name, {.text = text}});
-  return build(texts_of(alone({Input::Kind::text, label, added.text}), own), reading, own, outer);
+  return build(texts_of(Source{label, added.text}, own), reading, own, outer);
 }
 
 std::shared_ptr<const Schedule> restore(const ScheduleText& text, const std::shared_ptr<const ZoneDatabase>& zones) {
@@ -79,11 +76,12 @@ Conversion convert(Input crontab, const Settings& settings) {
   preview.purpose = Settings::Purpose::preview;
   preview.crontab = settings.crontab.value_or(CrontabOptions{});
   const std::string name = crontab.name;
-  Texts texts = texts_of(alone(std::move(crontab)), preview, preview.crontab);
+  Texts texts = texts_of(std::vector{std::move(crontab)}, preview);
   // One crontab's variables and zone must not reach the jobs of the next.
   if (texts.all().size() > 1) return {.reports = {{.file = name, .message = "convert one crontab at a time"}}};
-  std::string text = texts.all().empty() ? "" : texts.all().front().source.text;
-  Reports reports = build(std::move(texts), {}, preview, {}).reports;
+  std::string text;
+  const auto write = [&text](std::string_view line) { text.append(line) += '\n'; };
+  Reports reports = build(std::move(texts), {.converted_line = write}, preview, {}).reports;
   if (has_errors(reports)) text.clear();
   return {std::move(text), std::move(reports)};
 }

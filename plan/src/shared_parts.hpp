@@ -1,11 +1,11 @@
 // The schedules, or the actions, of a plan: each distinct text once, however many jobs repeat it.
 #pragma once
 
-#include <boost/unordered/unordered_flat_map.hpp>
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <cstdint>
 #include <deque>
 #include <map>
-#include <string_view>
+#include <memory>
 #include <utility>
 
 #include "sched/text/names.hpp"
@@ -13,75 +13,80 @@
 
 namespace sched::plan {
 
+/// A part's value must follow from its text and context alone, and never from the rest of a job.
 template <class Value>
 class SharedParts {
-  static constexpr std::uint32_t unpaired = ~std::uint32_t{0};
-
  public:
   struct Part {
-    std::string_view text;
-    std::uint32_t context = 0;  ///< The zone of a schedule, the scope of an action.
-    std::uint32_t base = 0;     ///< Of the text where it was first seen, which its spans refer to.
-    std::uint32_t begin = 0;    ///< Its place there.
-    std::uint32_t pairing = unpaired;
-    Value value;
+    Span place;                   ///< Where it was first seen.
+    std::uint32_t context = 0;    ///< The zone of a schedule, the scope of an action.
+    std::uint32_t first_job = 0;  ///< The job that said it there.
+    std::shared_ptr<const Value> value;
   };
+
+  explicit SharedParts(Texts& texts) : texts_{texts}, positions_{0, ByText{this}, ByText{this}} {}
+  SharedParts(const SharedParts&) = delete;
+  SharedParts& operator=(const SharedParts&) = delete;
+  ~SharedParts() = default;
 
   /// The position of the part with that text and context, and whether it is new.
   std::pair<std::uint32_t, bool> add(Part part) {
-    if (const auto known = positions_.find(&part); known != positions_.end()) return {known->second, false};
-    const auto position = static_cast<std::uint32_t>(parts_.size());
-    positions_.emplace(&parts_.emplace_back(std::move(part)), position);
-    return {position, true};
+    parts_.push_back(std::move(part));
+    const auto [known, fresh] = positions_.insert(size() - 1);
+    if (!fresh) parts_.pop_back();
+    return {*known, fresh};
   }
 
   [[nodiscard]] Part& operator[](std::size_t position) { return parts_[position]; }
-  [[nodiscard]] std::size_t size() const { return parts_.size(); }
-
-  /// The number that was offered for this part first.
-  std::uint32_t first_pairing(std::size_t position, std::uint32_t offered) {
-    std::uint32_t& pairing = parts_[position].pairing;
-    if (pairing == unpaired) pairing = offered;
-    return pairing;
-  }
+  [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(parts_.size()); }
 
   /// Reports faults whose spans are places in the part's first text as those of the job that has it at `begin`.
-  void report(std::size_t position, const Diagnostics& faults, std::uint32_t begin, Texts& texts) const {
+  void report(std::size_t position, const Diagnostics& faults, std::uint32_t begin) const {
     for (Diagnostic fault : faults) {
-      const std::uint32_t shift = holds(position, fault) ? begin - parts_[position].begin : 0;
+      const std::uint32_t shift = holds(position, fault) ? begin - parts_[position].place.begin : 0;
       fault.span = {fault.span.begin + shift, fault.span.end + shift};
-      texts.report(std::move(fault));
+      texts_.report(std::move(fault));
     }
   }
 
   /// Keeps a part's faults for `repeat_faults`. Those that lie elsewhere, in a set or a function, are reported now.
-  void keep_faults(std::size_t position, Diagnostics faults, Texts& texts) {
+  void keep_faults(std::size_t position, Diagnostics faults) {
     for (Diagnostic& fault : faults) {
       if (holds(position, fault)) {
         faults_[position].push_back(std::move(fault));
       } else {
-        texts.report(std::move(fault));
+        texts_.report(std::move(fault));
       }
     }
   }
 
-  void repeat_faults(std::size_t position, std::uint32_t begin, Texts& texts) const {
-    if (const auto found = faults_.find(position); found != faults_.end())
-      report(position, found->second, begin, texts);
+  void repeat_faults(std::size_t position, std::uint32_t begin) const {
+    if (const auto found = faults_.find(position); found != faults_.end()) report(position, found->second, begin);
   }
 
  private:
-  [[nodiscard]] bool holds(std::size_t position, const Diagnostic& fault) const {
-    return fault.span.begin - parts_[position].begin < parts_[position].text.size();
-  }
-
+  /// Hashes and compares positions by the text and context of their parts.
   struct ByText {
-    std::size_t operator()(const Part* part) const { return stable_hash(part->text, part->context); }
-    bool operator()(const Part* a, const Part* b) const { return a->context == b->context && a->text == b->text; }
+    const SharedParts* all;
+    [[nodiscard]] std::pair<std::uint32_t, std::string_view> key(std::uint32_t position) const {
+      const Part& part = all->parts_[position];
+      return {part.context, all->texts_.words(part.place)};
+    }
+    std::size_t operator()(std::uint32_t position) const {
+      const auto [context, words] = key(position);
+      return stable_hash(words, context);
+    }
+    bool operator()(std::uint32_t a, std::uint32_t b) const { return key(a) == key(b); }
   };
 
+  [[nodiscard]] bool holds(std::size_t position, const Diagnostic& fault) const {
+    const Span place = parts_[position].place;
+    return fault.span.begin >= place.begin && fault.span.begin < place.end;
+  }
+
+  Texts& texts_;
   std::deque<Part> parts_;
-  boost::unordered_flat_map<const Part*, std::uint32_t, ByText, ByText> positions_;
+  boost::unordered_flat_set<std::uint32_t, ByText, ByText> positions_;
   std::map<std::size_t, Diagnostics> faults_;
 };
 

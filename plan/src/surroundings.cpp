@@ -99,17 +99,16 @@ void Surroundings::check_leaf(const ast::Step& leaf, const Scope& scope, const S
   }
 }
 
-void Surroundings::check(const Task& task, std::uint32_t base, Diagnostics& faults) {
+void Surroundings::check(const ast::Action& action, const Scope& scope, std::uint32_t base, Diagnostics& faults) {
   if (purpose_ == Settings::Purpose::preview) return;
-  const Scope& scope = *task.scope;
   if (std::exchange(scope_, &scope) != &scope) {
     files_.clear();
     reached_.clear();
   }
   Site site{base};
   const auto visit = [&](const ast::Step& leaf) { check_leaf(leaf, scope, site, faults); };
-  check(task.action()->options.params, scope, site, faults);
-  for_each_leaf(*task.action(), visit);
+  check(action.options.params, scope, site, faults);
+  for_each_leaf(action, visit);
   while (!pending_.empty()) {
     const ast::FunctionDefinition& function = *pending_.back().first;
     site = pending_.back().second;

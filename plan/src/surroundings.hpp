@@ -22,7 +22,7 @@ class Surroundings {
                                             Diagnostics& faults) const;
 
   /// The action, and each function that it reaches and that was not yet checked in this scope.
-  void check(const Task& task, std::uint32_t base, Diagnostics& faults);
+  void check(const ast::Action& action, const Scope& scope, std::uint32_t base, Diagnostics& faults);
   void check(const ast::Params& params, const Scope& scope, const Site& site, Diagnostics& faults) const;
 
  private:
@@ -34,7 +34,7 @@ class Surroundings {
   Settings::Purpose purpose_;
   const CallChecker& calls_;
   const Scope* scope_ = nullptr;  ///< What the two below were found in. A scope's tasks come one after the other.
-  std::map<std::string_view, ast::Box<Diagnostic>> files_;  ///< With why each cannot run, if it cannot.
+  std::map<std::string, ast::Box<Diagnostic>> files_;  ///< With why each cannot run, if it cannot.
   std::set<const ast::FunctionDefinition*> reached_;
   std::vector<std::pair<const ast::FunctionDefinition*, Site>> pending_;
 };

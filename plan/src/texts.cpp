@@ -13,27 +13,10 @@ namespace {
 /// No plan is long enough to need this bit.
 constexpr std::uint32_t portable_bit = 1U << 31U;
 
-/// Cron fields are copied as they are, so a fault within one keeps its exact place.
-Span in_original(const Original& original, Span span) {
-  const auto passage_at = [&](std::uint32_t offset) {
-    return *std::prev(std::ranges::upper_bound(original.passages, offset, {}, &Original::Passage::translated));
-  };
-  const Original::Passage first = passage_at(span.begin);
-  const Original::Passage last = passage_at(std::max(span.end, span.begin + 1) - 1);
-  const std::uint32_t begin = first.span.begin + span.begin - first.translated;
-  return {begin < first.span.end ? begin : first.span.begin,
-          std::min(last.span.begin + span.end - last.translated, last.span.end)};
-}
-
-/// The spans are places. Uses up the text.
-void locate_in(Text& text, Diagnostics diagnostics, Reports& reports) {
+/// The spans are places.
+void locate_in(const Text& text, Diagnostics diagnostics, Reports& reports) {
   for (Diagnostic& diagnostic : diagnostics) {
     diagnostic.span = {diagnostic.span.begin - text.base, diagnostic.span.end - text.base};
-    if (text.original) diagnostic.span = in_original(*text.original, diagnostic.span);
-  }
-  if (text.original) {
-    text.source.text = std::move(text.original->text);
-    std::ranges::move(text.original->diagnostics, std::back_inserter(diagnostics));
   }
   // Many jobs can meet the same fault in one function or one SHELL line.
   const auto identity = [](const Diagnostic& one) { return std::tie(one.span.begin, one.message); };
@@ -58,6 +41,15 @@ Texts::Texts(std::vector<Text> texts, Reports reports) : texts_{std::move(texts)
     text.base = base;
     base += static_cast<std::uint32_t>(text.source.text.size()) + 1;
   }
+}
+
+const Text& Texts::at(Span place) const {
+  return *std::prev(std::ranges::upper_bound(texts_, place.begin, {}, &Text::base));
+}
+
+std::string_view Texts::words(Span place) const {
+  const Text& text = at(place);
+  return std::string_view{text.source.text}.substr(place.begin - text.base, place.end - place.begin);
 }
 
 void Texts::report(Diagnostic diagnostic) { diagnostics_.push_back(std::move(diagnostic)); }
@@ -96,7 +88,7 @@ Reports Texts::finish() {
   std::ranges::sort(diagnostics_, {}, [](const Diagnostic& diagnostic) { return diagnostic.span.begin; });
 
   auto next = diagnostics_.begin();
-  for (Text& text : texts_) {
+  for (const Text& text : texts_) {
     Diagnostics own;
     const bool last = &text == &texts_.back();
     for (; next != diagnostics_.end() && (last || next->span.begin <= text.base + text.source.text.size()); ++next) {

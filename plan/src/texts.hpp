@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,26 +10,13 @@
 
 namespace sched::plan {
 
-/// The crontab that a plan was translated from.
-struct Original {
-  /// From `translated` to the next passage, the plan says what `span` of the crontab does.
-  struct Passage {
-    std::uint32_t translated = 0;
-    Span span;
-  };
-  std::string text;
-  std::vector<Passage> passages;
-  Diagnostics diagnostics;  ///< Of the translation; in the crontab's own offsets.
-};
-
 struct Text {
   Source source;
   std::filesystem::path folder;
-  bool fills_file = false;  ///< It is that of a file, and not blank.
-  bool script = false;      ///< The top of a self-scheduling script, not a plan.
-  std::optional<Original> original;
-  std::uint32_t base = 0;      ///< The place of its first byte.
-  std::filesystem::path file;  ///< As in Scope.
+  bool fills_file = false;                                                     ///< It is that of a file, and not blank.
+  enum class Kind : std::uint8_t { plan, script, crontab } kind = Kind::plan;  ///< Of a script, it is only the top.
+  std::uint32_t base = 0;                                                      ///< The place of its first byte.
+  std::filesystem::path file;                                                  ///< As in Scope.
 };
 
 /// A tree's spans are offsets into the text that it was parsed from; adding that text's base makes them places.
@@ -44,6 +30,9 @@ class Texts {
   Texts(std::vector<Text> texts, Reports reports);
 
   [[nodiscard]] const std::vector<Text>& all() const { return texts_; }
+  /// The text that holds a place, and the words there.
+  [[nodiscard]] const Text& at(Span place) const;
+  [[nodiscard]] std::string_view words(Span place) const;
 
   /// The span is a place.
   void report(Diagnostic diagnostic);

@@ -1,6 +1,7 @@
 """Crontabs: converted, previewed and run."""
 import datetime
 import os
+import pwd
 from pathlib import Path
 
 import pytest
@@ -76,4 +77,26 @@ def test_another_users_job_is_previewed_but_not_run(sched):
     sched.write("crontab", "@reboot someone-else touch ran\n")
     assert sched("check", "--crontab", "--system", "crontab", status=0).stdout == "ok: 1 job\n"
     assert "--user someone-else" in sched("run", "--crontab", "--system", "crontab", status=2).stderr
+    assert not list(sched.home.iterdir())
+
+
+@pytest.mark.parametrize("home", [None, "/no/such/home"])
+def test_jobs_get_crons_variables_and_run_with_no_home_folder(sched, home):
+    sched.write("crontab", '@reboot -n -q echo "$LOGNAME $SHELL $HOME $PWD"\n')
+    done = sched("run", "--crontab", "crontab", env={"HOME": home, "LOGNAME": "other", "SHELL": "/bin/zsh"}, status=0)
+    account = pwd.getpwuid(os.geteuid())
+    folder = account.pw_dir if not home and os.path.isdir(account.pw_dir) else "/"
+    assert done.stdout.split() == [account.pw_name, "/bin/sh", home or account.pw_dir, folder]
+
+
+def test_jobs_run_if_the_crontabs_own_home_is_missing(sched):
+    sched.write("crontab", "HOME=/no/such/home\n@reboot pwd\n")
+    assert sched("run", "--crontab", "crontab", status=0).stdout == "/\n"
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+def test_root_never_runs_another_users_jobs(sched):
+    sched.write("crontab", "@reboot www-data touch ran\n")
+    done = sched("run", "--crontab", "--system", "--user", "www-data", "crontab", status=2)
+    assert "would run as root" in done.stderr
     assert not list(sched.home.iterdir())

@@ -1,1 +1,1 @@
-sched_test(sched::plan)
+sched_test(sched::plan sched::os)

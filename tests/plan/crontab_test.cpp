@@ -1,4 +1,7 @@
+#include <unistd.h>
+
 #include "loading.hpp"
+#include "sched/os/account.hpp"
 
 namespace sched::plan::testing {
 namespace {
@@ -7,6 +10,11 @@ Settings crontab_settings(CrontabOptions options = {}, Purpose purpose = Purpose
   Settings with = settings(purpose);
   with.crontab = std::move(options);
   return with;
+}
+
+/// What a converted crontab starts with.
+std::string preamble(const std::string& user = user_name()) {
+  return fmt::format("folder \"~\"\nenv LOGNAME \"{}\"\nenv SHELL \"/bin/sh\"\n", user);
 }
 
 }  // namespace
@@ -41,7 +49,8 @@ TEST_CASE("A crontab's variables lose their quotes and nothing else") {
       {"A=", ""},
   }));
   const Plan plan = sound(line + "\n@daily true", crontab_settings());
-  CHECK(plan.jobs.at(0).spec->task->scope->env.entries() == Variables::Entries{{"A", value}});
+  CHECK(plan.jobs.at(0).spec->task->scope->env.entries() ==
+        Variables::Entries{{"A", value}, {"LOGNAME", user_name()}, {"SHELL", "/bin/sh"}});
 }
 
 TEST_CASE("A crontab converts line by line, however it was saved") {
@@ -52,9 +61,9 @@ TEST_CASE("A crontab converts line by line, however it was saved") {
     crontab += line + end;
   }
   const Conversion conversion = convert(text(crontab), settings());
-  CHECK(said(conversion.reports).empty());
-  CHECK(conversion.text == R"(folder "~"
-;15 is a comment
+  CHECK(said(conversion.reports) ==
+        "p:5:1: warning: Debian's cron ignores CRON_TZ; sched follows it, as cronie does\n");
+  CHECK(conversion.text == preamble() + R"(;15 is a comment
 
 09,39 * * * MON-fri do shell "a" overlap allow
 env SHELL "/bin/bash"
@@ -64,7 +73,7 @@ folder "/srv"
 @reboot do %/bin/bash "-c" "b" input "c\n" overlap allow
 zone UTC
 )");
-  CHECK(names(sound(crontab, crontab_settings())) == names(sound(conversion.text, settings(Purpose::preview))));
+  CHECK(names(load({text(crontab)}, crontab_settings())) == names(sound(conversion.text, settings(Purpose::preview))));
 }
 
 TEST_CASE("What is wrong with a crontab is reported in the crontab") {
@@ -78,13 +87,16 @@ TEST_CASE("What is wrong with a crontab is reported in the crontab") {
        "p:1:3: error: a value that starts with a quote must end with it\n"
        "  hint: cron allows nothing after the closing quote, not even a comment\n"},
       {"\nCRON_TZ = Europe/Pariss",
+       "p:2:1: warning: Debian's cron ignores CRON_TZ; sched follows it, as cronie does\n"
        "p:2:11: error: unknown time zone 'Europe/Pariss'\n  hint: did you mean 'Europe/Paris'?\n"},
-      {"CRON_TZ=UTC do x", "p:1:9: error: unknown time zone 'UTC do x'\n"},
+      {"CRON_TZ=UTC do x",
+       "p:1:1: warning: Debian's cron ignores CRON_TZ; sched follows it, as cronie does\n"
+       "p:1:9: error: unknown time zone 'UTC do x'\n  hint: zones have IANA names, such as 'Europe/Paris'\n"},
       {"@daily root true",
        "p:1:8: warning: 'root' is run as a command\n  hint: if this crontab has a user column, add --system\n"},
-      {"0 0 3 * * * true",
-       "p:1:11: warning: '*' is run as a command\n"
-       "  hint: a crontab's line has five time fields; for seconds, write a plan\n"},
+      {"@daily -x true", "p:1:8: error: expected a command, or one of the flags -n, -q and -s before it\n"},
+      {"RANDOM_DELAY=1h", "p:1:14: error: RANDOM_DELAY takes minutes, from 0 to 1440\n"},
+      {"@daily echo \xE9t\xE9", "p:1:13: error: this is not UTF-8 text\n  hint: save the file as UTF-8\n"},
       {"@every 5m true",
        "p:1:1: error: cron has no '@every'\n  hint: in a plan, write it as in: @every 5m do \"command\"\n"},
       {"@daily date +%F",
@@ -113,11 +125,87 @@ TEST_CASE("A shell that cannot run is reported once, where it is set") {
         "p:1:7: warning: cannot run '/no/such': no such file or directory\n");
 }
 
+TEST_CASE("The lines of other schedulers are refused by name") {
+  const auto [line, name] = GENERATE(table<std::string, std::string>({
+      {"@monthly 45 cron.monthly run-parts /etc/cron.monthly", "anacrontab"},
+      {"1\t5\tcron.daily\trun-parts --report /etc/cron.daily", "anacrontab"},
+      {"7 10 logs rotate", "anacrontab"},
+      {"*/5 * * * * * * tick", "supercronic"},
+      {"0 30 9 * * 1-5 2030 report", "supercronic"},
+      {"0 0 9 1 JAN MON-FRI * report", "supercronic"},
+      {"0 0 9 * * mon * report", "supercronic"},
+      {"0 9 * * * 2030 report", "supercronic"},
+      {"0 0 3 * * * true", "supercronic"},
+      {"0 0 3 * * SUN true", "supercronic"},
+  }));
+  const Reports reports =
+      load({text(line)}, crontab_settings({.system = GENERATE(false, true), .all_users = true})).reports;
+  REQUIRE(reports.size() == 1);
+  CHECK(reports[0].severity == Severity::error);
+  CHECK_THAT(reports[0].message, Catch::Contains(name));
+}
+
+TEST_CASE("A command that only looks like a field is a command") {
+  const std::string command = GENERATE("7z a x", "mon -f", "sunset", "2>&1 x", "sat-solver 5", "2to3");
+  CHECK(sound("0 3 * * * " + command, crontab_settings()).jobs.size() == 1);
+}
+
+TEST_CASE("Flags and RANDOM_DELAY become options") {
+  const std::string crontab =
+      "@daily -n a\n@daily -q -s a\n@daily -ns -q b\nRANDOM_DELAY=30\n@daily -n a\nRANDOM_DELAY=0\n@daily c";
+  CHECK(convert(text(crontab), settings()).text == preamble() + R"(@daily do shell "a" overlap allow
+@daily do shell "a"
+@daily do shell "b"
+env RANDOM_DELAY "30"
+@daily do shell "a" overlap allow jitter 30 minutes
+env RANDOM_DELAY "0"
+@daily do shell "c" overlap allow
+)");
+  const Jobs jobs = load({text(crontab)}, crontab_settings()).jobs;
+  CHECK(jobs.at(0).spec->task->overlap == ast::Overlap::allow);
+  CHECK(jobs.at(1).spec->task->overlap == ast::Overlap::skip);
+  CHECK(jobs.at(3).spec->jitter() == std::chrono::minutes{30});
+  CHECK(names(load({text("RANDOM_DELAY=5\n@daily a")}, crontab_settings())) ==
+        names(sound("@daily a", crontab_settings())));
+}
+
+TEST_CASE("What Debian's cron reads otherwise is warned of") {
+  const auto [fields, column] = GENERATE(table<std::string, std::size_t>({
+      {"0 22-2 * * *", 3},
+      {"0 1,22-2/2 * * *", 5},
+      {"0 0 * * fri-sun", 9},
+      {"0 0 * Nov-Feb *", 7},
+      {"5/15 * * * *", 1},
+      {"0 0 L * *", 5},
+      {"0 0 15W * *", 5},
+      {"0 0 ? * 1", 5},
+      {"0 0 * * 5L", 9},
+      {"0 0 * * 5#2", 9},
+      {"@DAILY", 1},
+      {"0 1–2 * * *", 3},
+      {"@daily -n", 8},
+      {"*/5 2-22/3 1,15 jul 5-7", 0},
+      {"0 0 * jan-JUL Wed", 0},
+      {"0 0 * 2-dec sun-sat", 0},
+      {"@weekly", 0},
+  }));
+  const Plan plan = load({text(fields + " true")}, crontab_settings());
+  CHECK(plan.jobs.size() == 1);
+  REQUIRE(plan.reports.size() == (column == 0 ? 0U : 1U));
+  if (column > 0) CHECK(plan.reports[0].column == column);
+}
+
+TEST_CASE("Root does not run another user's jobs") {
+  const Plan plan =
+      load({text("@daily www-data a")}, crontab_settings({.system = true, .user = "www-data"}, Purpose::run));
+  CHECK(has_errors(plan.reports) == (geteuid() == 0));
+}
+
 TEST_CASE("Another user's job is taken only when asked for") {
   const std::string crontab = "@daily first-user a\n@hourly second-user b";
   CHECK(sound(crontab, crontab_settings({.system = true, .all_users = true})).jobs.size() == 2);
   CHECK(convert(text(crontab), crontab_settings({.system = true, .user = "second-user"})).text ==
-        "folder \"~\"\n; left out: a job of the user first-user\n@hourly do shell \"b\" overlap allow\n");
+        preamble("second-user") + "; left out: a job of the user first-user\n@hourly do shell \"b\" overlap allow\n");
   CHECK(said(convert(text("@daily first-user a"), crontab_settings({.system = true})).reports) ==
         "p:1:8: error: this job is for the user 'first-user', and sched never switches user\n"
         "  hint: take that user's jobs with --user first-user, and run them as first-user\n");

@@ -1,6 +1,7 @@
 #include <fstream>
 
 #include "loading.hpp"
+#include "sched/grammar/parse.hpp"
 
 #include "support/temporary_folder.hpp"
 
@@ -191,6 +192,61 @@ TEST_CASE("Jobs share what they say alike") {
   CHECK(plan.jobs[0].spec->schedule == plan.jobs[2].spec->schedule);
   CHECK(plan.jobs[0].spec->task == plan.jobs[3].spec->task);
   CHECK(plan.jobs[4].spec->schedule != plan.jobs[5].spec->schedule);
+}
+
+TEST_CASE("A shared action takes nothing from the schedule of its first job") {
+  const Plan plan = sound("a: this friday at 9am do print \"x\"\nb: every hour do print \"x\"");
+  CHECK(plan.jobs[0].spec->schedule->is_single_day(0));
+  CHECK_FALSE(plan.jobs[1].spec->task->missed);
+}
+
+TEST_CASE("An action that is kept as text comes back as it was read") {
+  const std::string action =
+      GENERATE("print 1", "\"ls ; x\" timeout 1 h, retry 2 missed all jitter 3 s on-failure print :a",
+               "[ ; first\r\n  print {two\n lines}\n  get http://a/b;c\n]\n  overlap queue");
+  const std::string job = "daily with [a: 1] do " + action + " ; the end\n";
+  Diagnostics none;
+  const ast::Action read = *grammar::parse_phrase(job, none).value().action;
+  const Plan alone = sound("hourly do prin\n" + job);
+  const Plan shared = sound(job + job);
+  CHECK_FALSE(alone.jobs[1].spec->task->has_tree());
+  CHECK(*alone.jobs[1].spec->task->action() == read);
+  CHECK(shared.jobs[1].spec->task->has_tree());
+  CHECK(*shared.jobs[1].spec->task->action() == read);
+}
+
+TEST_CASE("A function that hides a built-in one governs the calls above it") {
+  CHECK(said(load({text("daily do print 1\nprint: does []")}, settings()).reports) ==
+        "p:1:10: error: 'print' takes no arguments, found 1\n");
+}
+
+TEST_CASE("A plan says which file gave which jobs, and what a twin is named alone") {
+  const sched::testing::TemporaryFolder folder;
+  std::ofstream{folder.path / "a.sched"} << "daily do print 1\nx: daily do print 1";
+  std::ofstream{folder.path / "b.sched"} << "daily do print 1";
+  const Plan plan = load({{.name = folder.path}, text("hourly do print 2")}, settings());
+  REQUIRE(plan.job_sources.size() == 2);
+  CHECK(plan.job_sources[1].path == folder.path / "b.sched");
+  CHECK(std::pair{plan.job_sources[1].first, plan.job_sources[1].count} == std::pair<std::size_t, std::size_t>{2, 1});
+  CHECK(plan.names_alone == decltype(plan.names_alone){{2, plan.jobs[0].name}});
+}
+
+TEST_CASE("A report for a log has the place, and nothing that did not parse") {
+  const std::string slip =
+      GENERATE("env TOKEN hunter2", "env TOKEN \"a\" hunter2", "TOKEN=hunter2", "hunter2",
+               "daily do get http://a/hunter2 header", "daily do get http://a header \"K\" hunter2",
+               "daily do get http://a header \"K\" “hunter2”", "env A \"hunter2",
+               "daily do post https://me:hunter2@a/b \"x\" retry", "daily do get ftp://a/hunter2",
+               "daily with [a: hunter2] do print", "daily do get \"hunter2\"", "daily do print \"\\hunter2\"",
+               "daily do plan \"daily do get http://a hunter2\"", "daily do %https://a/hunter2",
+               "daily https://a/hunter2", "env TOKEN 'hunter2'", "daily do get http://a overlap hunter2");
+  CAPTURE(slip);
+  const Reports reports = load({text("\n" + slip)}, settings()).reports;
+  REQUIRE_FALSE(reports.empty());
+  for (const Report& report : reports) {
+    CHECK(log_line(report).starts_with("p:2:"));
+    CHECK_THAT(log_line(report) + render(redacted(report)), !Catch::Contains("hunter2"));
+  }
 }
 
 TEST_CASE("An unnamed job keeps its name until it is edited") {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sched/text/utf8.hpp"
+
 namespace sched {
 
 std::size_t character_start(std::string_view text, std::size_t at) {
@@ -9,6 +11,12 @@ std::size_t character_start(std::string_view text, std::size_t at) {
   const auto is_continuation = [](unsigned char byte) { return (byte & 0xC0U) == 0x80U; };
   while (at > earliest && at < text.size() && is_continuation(text[at])) --at;
   return at;
+}
+
+std::size_t valid_size(std::string_view text) {
+  std::size_t size = 0;
+  for (utf8::Character next; size < text.size() && (next = utf8::first(text.substr(size))).valid();) size += next.size;
+  return size;
 }
 
 std::string clipped(std::string_view text, std::size_t most) {

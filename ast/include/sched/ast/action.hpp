@@ -85,7 +85,7 @@ struct Options {
   std::optional<Duration> timeout;
   Retry retry;
   Overlap overlap = Overlap::skip;
-  std::optional<Missed> missed;  ///< Unset: `once` for a one-off rule, else `skip`.
+  std::optional<Missed> missed;  ///< Unset: `once` for a rule of a single day, else `skip`.
   Duration jitter{};
   Box<Step> on_failure;
   Box<Step> on_success;

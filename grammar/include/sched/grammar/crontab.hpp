@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "sched/ast/source.hpp"
+#include "sched/ast/rule.hpp"
 
 namespace sched::grammar {
 
@@ -24,8 +24,10 @@ struct CrontabVariable {
 };
 
 struct CrontabJob {
-  std::vector<Span> fields;  ///< Five, or one that starts with `@`; together they are a sound cron expression.
+  std::vector<Span> fields;  ///< Five, or one that starts with `@`.
+  ast::Rule rule;            ///< What they say.
   Span user;                 ///< Empty unless the crontab has a user column.
+  Span flags;                ///< `-n`, `-q` and `-s` before the command, as in OpenBSD; all 0 if it has none.
   Span text;                 ///< The rest of the line, as written.
   std::string command;       ///< What the shell gets: up to the first bare `%`, with cron's escapes undone.
   std::string input;         ///< What follows that `%`, as lines.
@@ -34,7 +36,7 @@ struct CrontabJob {
 using CrontabLine = std::variant<CrontabComment, CrontabVariable, CrontabJob>;
 
 /// Hands over each sound line of a crontab, read as Debian's cron reads it. The others are reported.
-void parse_crontab(std::string_view text, bool user_column, const std::function<void(const CrontabLine&)>& take,
+void parse_crontab(std::string_view text, bool user_column, const std::function<void(CrontabLine)>& take,
                    Diagnostics& diagnostics);
 
 /// Each `SET SCHEDULE "…"` that stands bare on a line of a script, or after one `#`, `//` or `--`.

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "sched/job/job.hpp"
@@ -44,11 +45,21 @@ struct Definitions {
   Variables::Entries env;
 };
 
+/// A file on disk, by the path that led to it, and its range of a plan's jobs.
+struct JobFile {
+  std::filesystem::path path;
+  std::size_t first = 0;
+  std::size_t count = 0;
+};
+
 struct Plan {
   Jobs jobs;  ///< Empty if any report is an error.
   Definitions definitions;
   Reports reports;
   std::vector<std::filesystem::path> files;  ///< Those that it was read from, but for any that was blank then.
+  std::vector<JobFile> job_sources;          ///< The files that gave it a job.
+  /// The unnamed jobs whose names depend on a twin in another file: their positions, and their names without it.
+  std::vector<std::pair<std::size_t, std::string>> names_alone;
 };
 
 /// All inputs as one plan, with every error of every input. `outer` is what earlier texts defined.

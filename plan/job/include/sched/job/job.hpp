@@ -23,15 +23,19 @@ struct Scope {
   Variables env;                               ///< Laid over the scheduler's own.
   std::shared_ptr<const Functions> functions;  ///< Never null.
   std::filesystem::path file;  ///< The plan, script or crontab that says it, as an absolute path. Empty for other text.
+  std::string actions;         ///< The text of its tasks that keep no tree, end to end.
 };
 
 /// What a job does. The options that decide when it runs are at hand; the rest is in `action()`.
 class Task {
  public:
   Task(ast::Action action, std::shared_ptr<const Scope> its_scope);
+  /// For the sound action at `text` in the scope's `actions`, which takes a tenth of the room of its tree.
+  Task(const ast::Options& options, std::shared_ptr<const Scope> its_scope, Span text);
 
   /// It may be parsed anew at each call, so a run asks once and keeps the result.
   [[nodiscard]] std::shared_ptr<const ast::Action> action() const;
+  [[nodiscard]] bool has_tree() const { return tree_ != nullptr; }
 
   std::shared_ptr<const Scope> scope;
   Duration jitter;
@@ -41,7 +45,8 @@ class Task {
   bool on_success;
 
  private:
-  std::shared_ptr<const ast::Action> action_;
+  Span text_;
+  std::shared_ptr<const ast::Action> tree_;  ///< Null if it has a text.
 };
 
 struct JobSpec {
@@ -73,6 +78,9 @@ struct AddedJob {
   std::string zone;
   std::string folder;
   std::vector<std::pair<std::string, std::string>> params;  ///< Text that is never parsed.
+
+  /// Why it may not be added, if it is over limits::added_job_bytes. One that is stored already stays.
+  [[nodiscard]] std::optional<std::string> too_large() const;
   bool operator==(const AddedJob&) const = default;
 };
 
