@@ -1,1 +1,1 @@
-sched_library(grammar PUBLIC sched::ast PRIVATE fmt::fmt $<BUILD_INTERFACE:taocpp::pegtl>)
+sched_library(grammar PUBLIC sched::ast PRIVATE fmt::fmt Boost::headers $<BUILD_INTERFACE:taocpp::pegtl>)

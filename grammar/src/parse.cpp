@@ -1,16 +1,14 @@
 // Finds where each statement of a text begins and ends, and turns refusals into diagnostics.
 #include "sched/grammar/parse.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
-#include "cron.hpp"
-#include "lines.hpp"
-#include "literals.hpp"
-#include "phrase.hpp"
-#include "reader.hpp"
+#include "lexer/lines.hpp"
+#include "lexer/literals.hpp"
+#include "parser/match.hpp"
+#include "parser/parser.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/text/names.hpp"
-#include "statement.hpp"
 
 namespace sched::grammar {
 namespace {
@@ -26,12 +24,14 @@ std::size_t start_of(std::string_view text) {
   return text.starts_with("\xef\xbb\xbf") ? 3 : 0;
 }
 
-/// Reads all of `text` as one statement, with `read`.
+/// Reads all of `text` from `offset` on as one statement, with `read`.
 template <class Result>
-std::optional<Result> read_whole(std::string_view text, Diagnostics& diagnostics, auto read) {
+std::optional<Result> read_whole(std::string_view text, Diagnostics& diagnostics, auto read,
+                                 void (Lexer::*begin)() = &Lexer::begin_statement, std::size_t offset = 0) {
   try {
     Lexer lexer{text};
-    lexer.read_all(start_of(text));
+    (lexer.*begin)();
+    lexer.read_all(offset == 0 ? start_of(text) : offset);
     lexer.end_statement();
     return read(lexer);
   } catch (Refusal& refusal) {
@@ -88,10 +88,9 @@ class PlanParser {
     lexer_.end_statement();
     read_statement(lexer_, statement_);
     if (const auto* job = std::get_if<ast::Job>(&statement_); job && !job->action && actions_ == Actions::required) {
-      Reader reader{lexer_};
-      reader.place.token = &lexer_.tokens.back();
-      reader.expected("'do' and an action",
-                      cut_short ? "the next line is a whole job; to go on with this one, begin a line with 'do'" : "");
+      Match{lexer_, {&lexer_.tokens.back(), std::size_t{0}}}.expected(
+          "'do' and an action",
+          cut_short ? "the next line is a whole job; to go on with this one, begin a line with 'do'" : "");
     }
   }
 
@@ -162,22 +161,18 @@ std::optional<ast::Job> parse_phrase(std::string_view text, Diagnostics& diagnos
 }
 
 std::optional<ast::Action> parse_action(std::string_view text, Diagnostics& diagnostics) {
-  auto job = parse_phrase(std::string{"@reboot do "}.append(text), diagnostics);
-  return job ? std::move(job->action) : std::nullopt;
+  return read_whole<ast::Action>(text, diagnostics, read_whole_action, &Lexer::begin_action);
 }
 
 std::optional<ast::Rule> parse_cron(std::string_view text, Span fields, Diagnostics& diagnostics) {
-  const std::string_view written = text.substr(fields.begin, fields.end - fields.begin);
-  if (same_name(written, "@reboot")) return ast::Rule{.head = ast::AtStartup{}, .span = fields};
-  try {
-    ast::Cron cron;
-    if (!looks_like_cron(written) || read_cron(text, written, cron) != written.size())
-      refuse(fields, "expected five time fields and a command, or NAME=value");
-    return ast::Rule{.head = std::move(cron), .span = fields};
-  } catch (Refusal& refusal) {
-    diagnostics.push_back(std::move(refusal.diagnostic));
-    return std::nullopt;
-  }
+  return read_whole<ast::Rule>(
+      text.substr(0, fields.end), diagnostics,
+      [&](const Lexer& lexer) {
+        std::optional<ast::Rule> rule = read_whole_cron(lexer);
+        if (!rule) refuse(fields, "expected five time fields and a command, or NAME=value");
+        return rule;
+      },
+      &Lexer::begin_statement, fields.begin);
 }
 
 std::optional<ast::Moment> parse_moment(std::string_view text, Diagnostics& diagnostics) {
@@ -205,16 +200,16 @@ std::uint64_t hash_tokens(std::string_view statement) {
     // Stored state holds hashes that leave these signs out.
     const bool dotted = token.kind == Tok::dot || token.kind == Tok::dots;
     if (token.has(Token::inner) || (dotted && (before == Tok::weekday || before == Tok::month))) continue;
-    before = token.kind;
+    if (std::exchange(before, token.kind) == Tok::cron_field && token.kind == Tok::cron_field) tokens.back() = ' ';
     const std::string_view text = lexer.text_of(token.span);
-    if (token.kind == Tok::cron) {
+    if (token.kind == Tok::cron_field || token.kind == Tok::cron_shorthand) {
       for (const char c : seed_text(text)) {
         const bool gap = c <= ' ' || c == 0x7f || (c & 0x80) != 0;
         if (!gap || !tokens.ends_with(' ')) tokens += gap ? ' ' : c;
       }
     } else if (token.kind == Tok::string && text.starts_with('{')) {
       tokens += '{' + unquote(text, token.span);
-    } else if (token.kind >= Tok::string && token.kind <= Tok::url) {
+    } else if (token.kind == Tok::string || token.kind == Tok::path || token.kind == Tok::url) {
       tokens += text;
     } else {
       tokens += token.kind == Tok::dash ? "-" : seed_text(text);

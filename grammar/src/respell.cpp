@@ -1,10 +1,10 @@
 #include "sched/grammar/respell.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <algorithm>
 
-#include "lexer.hpp"
+#include "lexer/lexer.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/grammar/parse.hpp"
@@ -139,10 +139,7 @@ std::string respell_job(std::string_view job_text_v1, std::string_view canonical
   const std::optional<ast::Job> job = parse_phrase(job_text_v1, ignored);
   if (job && ast::print(job->schedule) == rules) return std::string{job_text_v1};
 
-  // With stars for its question marks no cron expression is refused, and no token moves.
-  std::string lexable{job_text_v1};
-  std::ranges::replace(lexable, '?', '*');
-  Lexer lexer{lexable};
+  Lexer lexer{job_text_v1};
   lexer.read_all(0);
   const auto label = lexer.tokens.begin();
   const auto action = std::ranges::find(lexer.tokens, Tok::do_, &Token::kind);

@@ -1,13 +1,34 @@
 #include <tao/pegtl/contrib/analyze.hpp>
 
-#include "cron_rules.hpp"
-#include "statement_rules.hpp"
+#include "lexer/token_rules.hpp"
+#include "schedule/cron_field_rules.hpp"
+#include "statement/statements.hpp"
 #include "support/catch.hpp"
-#include "token_rules.hpp"
+
+namespace sched::grammar {
+namespace {
+
+template <class Rule>
+constexpr Kinds opens = opening_of<Rule>.either();
 
 TEST_CASE("no grammar can loop without consuming input") {
-  using namespace sched::grammar;
-  CHECK(tao::pegtl::analyze<token_rules::line>() == 0);
-  CHECK(tao::pegtl::analyze<tao::pegtl::sor<cron_rules::likeness, cron_rules::fields, cron_rules::terms>>() == 0);
-  CHECK(tao::pegtl::analyze<tao::pegtl::sor<rules::statement, rules::whole_moment, rules::whole_elapsed>>() == 0);
+  using tao::pegtl::analyze;
+  CHECK(analyze<token_rules::line>() == 0);
+  CHECK(analyze<cron_rules::terms>() == 0);
+  CHECK(analyze<rules::sor<rules::statement, rules::whole_moment, rules::whole_elapsed, rules::crontab_times>>() == 0);
 }
+
+TEST_CASE("a rule's opening reaches past what is optional, and through look-aheads") {
+  CHECK(opens<rules::startup> == Kinds::of(Tok::at, Tok::on, Tok::startup));
+  CHECK(opens<rules::checked_date> == Kinds::of(Tok::weekday));
+  CHECK(opens<rules::years> == Kinds::of(Tok::number));
+  CHECK(opens<rules::block> == Kinds::of(Tok::open));
+}
+
+TEST_CASE("a rule that may refuse the text, or match nothing, is always tried") {
+  CHECK(opens<rules::elapsed> == Kinds::all());
+  CHECK(opens<rules::shorter> == Kinds::all());
+}
+
+}  // namespace
+}  // namespace sched::grammar

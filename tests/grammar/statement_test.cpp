@@ -54,7 +54,7 @@ TEST_CASE("each statement has a canonical form, which reads as itself") {
       {"daily with [a: env A] do %x env B input env C >> f env D with [e: env E]",
        "every day with [a: env A] do %x env B input env C >> f env D with [e: env E]"},
       {"f: func [key: env KEY] [print :key]", "f: func [key: env KEY] [print :key]"},
-      {"this friday at 9 do x", "every day on [fri] at 09:00 for 1 week do x missed once"},
+      {"this friday at 9 do x", "every day on [fri] at 09:00 from today for 1 week do x"},
       {"daily do (a >> b & [c d]) >> e", "every day do (a >> b & c >> d) >> e"},
       {"daily do x jitter 1h retry 2 after 5m missed all overlap queue timeout 90 s with [a: 1] on-success y "
        "on-failure z",

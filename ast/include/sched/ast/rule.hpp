@@ -32,8 +32,7 @@ struct Length {
   std::chrono::days days{};
   Duration elapsed{};
   Span span;
-  bool bare_m = false;   ///< The months were written `m`.
-  bool implied = false;  ///< No `for` was written: the words name one coming day.
+  bool bare_m = false;  ///< The months were written `m`.
   bool operator==(const Length& other) const {
     return months == other.months && days == other.days && elapsed == other.elapsed;
   }

@@ -29,7 +29,7 @@ std::vector<FaultyDefinition> parse_plan(std::string_view text, const std::funct
 /// One schedule, or one whole job.
 [[nodiscard]] std::optional<ast::Job> parse_phrase(std::string_view text, Diagnostics& diagnostics);
 
-/// What follows a job's `do`. Its spans are offsets into `text` once the start of its own span is taken off.
+/// What follows a job's `do`.
 [[nodiscard]] std::optional<ast::Action> parse_action(std::string_view text, Diagnostics& diagnostics);
 
 /// The cron expression at `fields` in `text`, as a crontab has it: five fields, a shorthand such as `@daily`, or

@@ -1,0 +1,104 @@
+// The lexical grammar: characters to tokens. Its actions are in lexer.cpp.
+#pragma once
+
+#include "lexer/character_rules.hpp"
+
+// clang-format off
+namespace sched::grammar::token_rules {
+using namespace characters;
+
+template <unsigned Least, unsigned Most> struct figures : rep_min_max<Least, Most, digit> {};
+
+/// Consumes nothing: its action decides whether the rule goes on.
+struct condition : success {};
+/// Its action measures what a PEG cannot count.
+struct measured : any {};
+
+// Words
+struct word_rest     : star<sor<in_word, seq<one<'-', '.'>, in_word>>> {};
+struct scheme_end    : seq<one<':'>, one<'/'>, one<'/'>> {};
+struct label_colon   : seq<one<':'>, at<sor<gap, one<'[', '"', '{', '\r', '\n'>, eof>>> {};
+struct zone_tail     : seq<one<'/'>, alpha, star<sor<identifier_other, one<'/', '+', '-'>>>> {};
+struct zone_word     : seq<letter, star<sor<in_word, one<'/', '+', '-'>, seq<one<'.'>, in_word>>>> {};
+struct dotted_am_pm  : seq<one<'a', 'A', 'p', 'P'>, one<'.'>, one<'m', 'M'>, not_at<in_word>, opt<one<'.'>>> {};
+struct oclock        : seq<one<'o', 'O'>, utf8::one<'\'', 0x2019>, istring<'c', 'l', 'o', 'c', 'k'>> {};
+struct word          : seq<sor<seq<letters, not_at<scheme_end>>, accented>, word_rest, opt<sor<label_colon, zone_tail>>> {};
+
+// Numbers, times and dates
+struct suffix        : letters {};
+struct number        : seq<digits, opt<one<'.'>, digits>> {};
+struct clock         : seq<digits, one<':'>, digits, opt<one<':'>, digits, opt<one<'.'>, digits>>> {};
+struct offset_size   : seq<rep<2, digit>, opt<opt<one<':'>>, rep<2, digit>>, not_at<digit>> {};
+struct utc_offset    : sor<whole_word<'z'>, seq<sor<one<'+'>, hyphen>, offset_size>> {};
+struct date_mark     : sor<one<'/', '.'>, hyphen> {};
+struct year_first    : seq<figures<4, 5>, date_mark, figures<1, 2>, date_mark, figures<1, 2>> {};
+struct year_last     : seq<figures<1, 2>, sor<seq<date_mark, figures<1, 2>, date_mark, figures<4, 5>>, seq<one<'/'>, figures<1, 2>, not_at<one<'/'>>>>> {};
+struct month_named   : seq<figures<1, 2>, sor<one<'/'>, hyphen>, letters, opt<sor<one<'/'>, hyphen>, figures<4, 5>>> {};
+struct date          : sor<year_first, year_last, month_named> {};
+struct date_and_time : seq<one<'/', 'T', 't'>, clock, opt<utc_offset>> {};
+// After a space, `09:00-17:00` is a window, so an offset with `-` needs the seconds before it.
+struct plain_window  : seq<digits, one<':'>, digits, star<gap>, hyphen> {};
+struct spaced_time   : seq<gaps, not_at<plain_window>, clock, opt<sor<utc_offset, seq<gaps, at<one<'+'>>, utc_offset>>>> {};
+struct dated         : seq<at<digits, date_mark>, date, opt<sor<date_and_time, spaced_time>>> {};
+struct numeric       : seq<sor<clock, dated, number>, opt<sor<dotted_am_pm, suffix>>> {};
+struct month_day     : seq<one<'#'>, opt<hyphen>, digits> {};
+struct past_hour     : seq<one<':'>, digits> {};
+
+// Strings, paths and URLs
+struct quoted        : seq<one<'"'>, star<sor<not_one<'"', '\\', '\r', '\n'>, seq<one<'\\'>, opt<not_one<'\r', '\n'>>>>>, opt<one<'"'>>> {};
+struct raw_rest      : measured {};
+struct literal       : sor<quoted, seq<one<'{'>, opt<raw_rest>>> {};
+struct text          : literal {};
+struct bare_end      : at<sor<gap, line_end, eof>> {};
+struct bare_rest     : measured {};
+struct path          : seq<one<'%'>, opt<sor<literal, bare_rest>>> {};
+struct url           : seq<letters, scheme_end, opt<bare_rest>> {};
+struct param         : seq<one<':'>, letter, word_rest> {};
+
+// Signs
+struct open          : one<'[', '('> {};
+struct close         : one<']', ')'> {};
+struct comma         : one<','> {};
+struct plus_sign     : one<'+'> {};
+struct dots          : two<'.'> {};
+struct dot           : one<'.'> {};
+struct ampersand     : one<'&'> {};
+struct slash         : one<'/'> {};
+struct then          : two<'>'> {};
+struct dash          : hyphen {};
+struct at_sign       : one<'@'> {};
+struct sign          : sor<open, close, comma, dash, plus_sign, dots, dot, ampersand, slash, then, at_sign> {};
+
+// Cron is told from English by a star among the first fields, or by three fields of bare numbers.
+struct cron_number   : seq<digit, star<sor<ranges<'/', '9', '*', '-'>, hyphen>>> {};
+struct wild          : one<'*', '?'> {};
+struct cron_numbers  : seq<cron_number, gaps, sor<wild, seq<cron_number, gaps, sor<wild, one<'L', 'l'>, seq<cron_number, opt<one<'W', 'w'>>, not_at<one<':'>>>>>>> {};
+struct cron_word     : plus<ranges<'*', '9', 'A', 'Z', 'a', 'z'>> {};
+struct late_star     : seq<cron_word, gaps, sor<wild, seq<cron_word, gaps, wild>>> {};
+struct count_word    : sor<istring<'t', 'i', 'm', 'e'>, istring<'o', 'c', 'c', 'u', 'r'>, istring<'r', 'u', 'n', 's'>, one<'x', 'X'>> {};
+struct cron_field    : seq<not_at<digits, star<gap>, count_word>, plus<sor<range<'#', '~'>, one<'!'>, wide<seq<not_at<gap>, any>>>>> {};
+struct cron_fields   : seq<at<sor<wild, cron_numbers, late_star>>, cron_field, star<gaps, cron_field>> {};
+struct shorthand     : seq<one<'@'>, star<in_word>> {};
+
+// What opens a rule
+struct quoted_cron   : seq<istring<'c', 'r', 'o', 'n'>, star<gap>, literal> {};
+struct set_schedule  : seq<istring<'s', 'e', 't'>, gaps, istring<'s', 'c', 'h', 'e', 'd', 'u', 'l', 'e'>, star<gap>, literal> {};
+struct at_every      : whole_word<'@', 'e', 'v', 'e', 'r', 'y'> {};
+struct at_reboot     : whole_word<'@', 'r', 'e', 'b', 'o', 'o', 't'> {};
+struct rule_begins   : condition {};
+struct rule_opener   : seq<rule_begins, sor<at_every, at_reboot, shorthand, quoted_cron, set_schedule, cron_fields>> {};
+
+// A line
+struct zone_follows  : condition {};
+struct comment_place : condition {};
+struct other_break   : wide<utf8::one<0x85, 0x2028, 0x2029>> {};  // Shown as a line end, so no comment may hide what follows.
+struct remark        : star<not_at<other_break>, not_one<'\r', '\n', '\0'>> {};
+struct comment       : seq<at<one<';', '#'>>, comment_place, any, remark> {};
+struct idle_line     : seq<remark, sor<line_end, eof>> {};
+struct stray         : sor<wide<utf8::any>, not_one<'\r', '\n'>> {};
+struct lettered      : sor<seq<zone_follows, zone_word>, dotted_am_pm, oclock, word, url> {};
+struct token         : sor<rule_opener, lettered, numeric, text, path, month_day, past_hour, param, sign, stray> {};
+struct line          : seq<star<gap>, star<sor<comment, token>, star<gap>>, opt<line_end>> {};
+
+}  // namespace sched::grammar::token_rules
+// clang-format on

@@ -1,0 +1,64 @@
+// The one place where the token grammar is compiled.
+#include "parser/parser.hpp"
+
+#include "parser/engine.hpp"
+#include "statement/statements.hpp"
+
+namespace sched::grammar {
+namespace {
+
+/// Each type that an action returns, and a pointer to each state.
+// clang-format off
+using Value = std::variant<
+    ast::Statement*, JobDraft*, ast::Schedule*, RuleDraft*, ast::Cron*, Sum*, Exception*,
+    Token, Name, Amount, Unit, Measure, Duration, Count, Period::Wording, ast::Else, ast::Offsets,
+    Clock, Daypart, std::chrono::minutes, Weekday, Month, Year, ast::Months, ast::WeeklyWindow, ast::Date, ast::Moment,
+    Ranks, Ranks::Spelling, Noun, Scope, Scope::Unit, Recurrence, Factor, Factor::Lead, Factor::Joint,
+    ast::Value, ast::Param, ast::Parameter, Input, ast::Method, ast::Header, ast::Step>;
+// clang-format on
+
+template <class Rule>
+bool run(TokenInput<Value>& in) {
+  return tao::pegtl::parse<Rule, tao::pegtl::nothing, engine::Control>(in);
+}
+
+template <class Rule>
+bool run_into(const Lexer& lexer, auto& target) {
+  TokenInput<Value> in{lexer};
+  in.push(&target);
+  return run<Rule>(in);
+}
+
+template <class Rule, class Result>
+Result value_of(const Lexer& lexer) {
+  TokenInput<Value> in{lexer};
+  run<Rule>(in);
+  return std::get<Result>(in.stack[0]);
+}
+
+}  // namespace
+
+void read_statement(const Lexer& lexer, ast::Statement& statement) { run_into<rules::statement>(lexer, statement); }
+
+void check_leading_schedule(const Lexer& lexer) {
+  ast::Schedule unused;
+  run_into<rules::schedule>(lexer, unused);
+}
+
+ast::Action read_whole_action(const Lexer& lexer) {
+  ast::Job job;
+  JobDraft draft{job};
+  run_into<rules::job_action>(lexer, draft);
+  return *std::move(job.action);
+}
+
+ast::Moment read_whole_moment(const Lexer& lexer) { return value_of<rules::whole_moment, ast::Moment>(lexer); }
+Duration read_whole_duration(const Lexer& lexer) { return value_of<rules::whole_elapsed, Duration>(lexer); }
+
+std::optional<ast::Rule> read_whole_cron(const Lexer& lexer) {
+  ast::Schedule schedule;
+  if (!run_into<rules::crontab_times>(lexer, schedule)) return std::nullopt;
+  return std::move(schedule.rules[0]);
+}
+
+}  // namespace sched::grammar

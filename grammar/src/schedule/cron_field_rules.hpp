@@ -1,0 +1,27 @@
+// The characters of one cron field. Its actions are in cron.cpp.
+#pragma once
+
+#include "lexer/character_rules.hpp"
+
+// clang-format off
+namespace sched::grammar::cron_rules {
+using namespace characters;
+
+struct value        : sor<digits, rep<3, alpha>> {};
+struct first        : value {};
+struct last         : value {};
+struct step         : digits {};
+struct all          : one<'*'> {};
+struct stepped      : seq<one<'/'>, step> {};
+struct nearest      : one<'W', 'w'> {};
+struct final_one    : one<'L', 'l'> {};
+struct nth          : seq<one<'#'>, digits> {};
+struct every_nth    : seq<all, opt<stepped>> {};
+struct up_to        : seq<opt<hyphen, last>, opt<stepped>> {};
+struct month_end    : seq<one<'L', 'l'>, opt<sor<one<'W', 'w'>, seq<hyphen, digits>>>> {};
+struct term         : sor<every_nth, seq<first, sor<nearest, final_one, nth, up_to>>, month_end> {};
+struct unspecified  : seq<one<'?'>, eof> {};
+struct terms        : sor<unspecified, seq<list<term, one<','>>, eof>> {};
+
+}  // namespace sched::grammar::cron_rules
+// clang-format on

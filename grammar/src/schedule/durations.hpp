@@ -1,0 +1,62 @@
+// Durations: `10 mn`, `1h30m`, `an hour and a half`.
+#pragma once
+
+#include <optional>
+
+#include "parser/terminals.hpp"
+#include "sched/ast/rule.hpp"
+
+namespace sched::grammar {
+
+struct Amount {
+  static constexpr std::int64_t one = 1'000'000;
+  std::int64_t whole = 1;
+  std::int64_t millionths = 0;
+};
+
+/// An amount of one unit.
+struct Measure {
+  Amount amount;
+  Unit unit = Unit::second;
+  bool glued = false;  ///< No space comes before the unit.
+  Span span;
+};
+
+/// What a glued `5m` on its own means.
+enum class LoneM : std::uint8_t { minutes, refused };
+
+/// Adds up the measures of `match`, and leaves each `m` among them as minutes or months.
+[[nodiscard]] ast::Length add_up(const Match& match, List<Measure>& measures, LoneM lone_m);
+/// Elapsed time, for an option or an argument. A year is 365 days.
+[[nodiscard]] Duration elapsed_of(const Match& match, List<Measure>& measures);
+[[nodiscard]] Amount read_decimal(const Match& match);
+
+inline Duration read_elapsed(const Match& match, List<Measure> measures) { return elapsed_of(match, measures); }
+inline Amount read_integer(const Match& match) { return {match.first().value}; }
+inline void add_half(Amount& amount) { amount.millionths += Amount::one / 2; }
+inline void add_half_unit(Measure& measure) { add_half(measure.amount); }
+inline Measure read_measure(const Match& match, std::optional<Amount> amount) {
+  const Token& unit = match.last();
+  return {amount.value_or(Amount{}), static_cast<Unit>(unit.value), unit.has(Token::glued), match.span()};
+}
+
+// clang-format off
+namespace rules {
+
+template <Unit Which> using the_unit = valued<Which, Which, T::unit>;
+struct day_unit   : the_unit<Unit::day> {};
+struct unit       : is<T::unit, T::second> {};
+struct integer    : act<read_integer, is<T::number>> {};
+struct decimal    : act<read_decimal, is<T::decimal>> {};
+struct and_a_half : seq<is<T::and_>, is<T::a>, is<T::half>> {};
+struct fraction   : sor<act<constant<Amount, 0, Amount::one / 2>, is<T::half>>, act<constant<Amount, 0, Amount::one / 4>, is<T::quarter>, opt<is<T::of>>>> {};
+struct amount     : sor<seq<integer, opt<act<add_half, and_a_half>>>, decimal, seq<opt<is<T::a>>, fraction, opt<is<T::a>>>, is<T::a>> {};
+struct half_more  : opt<act<add_half_unit, and_a_half>> {};
+struct measure    : seq<act<read_measure, amount, opt<tight_dash>, unit>, not_at<is<T::past>>, half_more> {};
+struct shorter    : star<opt<joint>, measure> {};
+struct length     : seq<measure, shorter> {};
+struct one_unit   : act<read_measure, unit> {};
+
+}  // namespace rules
+// clang-format on
+}  // namespace sched::grammar

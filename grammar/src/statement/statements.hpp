@@ -1,0 +1,151 @@
+// Statements: jobs with their options, and definitions.
+#pragma once
+
+#include "sched/ast/statement.hpp"
+#include "sched/text/suggestion.hpp"
+#include "schedule/schedule.hpp"
+#include "statement/steps.hpp"
+
+namespace sched::grammar {
+
+[[noreturn]] inline void refuse_name(const Match& match, Span span, std::string_view what) {
+  match.complain(span, fmt::format("reads as a keyword, so it cannot name {}", what), "choose another name");
+}
+
+inline Name read_name(const Match& match) {
+  Name name = read_label(match);
+  if (!may_name_a_job(name.value)) refuse_name(match, name.span, "anything");
+  return name;
+}
+
+struct JobDraft {
+  ast::Job& job;
+  List<Tok> options_given;
+
+  [[nodiscard]] ast::Options& options() const { return job.action->options; }
+};
+
+inline JobDraft begin_job(ast::Statement& statement) { return {std::get<ast::Job>(statement)}; }
+inline ast::Schedule& job_schedule(JobDraft& draft) { return draft.job.schedule; }
+inline void set_job_name(JobDraft& draft, Name&& name) { draft.job.name = std::move(name); }
+inline void set_step(JobDraft& draft, ast::Step&& step) { draft.job.action.emplace(std::move(step)); }
+inline void end_job(const Match& match, JobDraft& draft) { draft.job.span = match.span(); }
+
+inline void note_option(const Match& match, JobDraft& draft) {
+  if (std::ranges::count(draft.options_given, match.first().kind) > 0)
+    refuse(match.span(), fmt::format("this job already has the option {}", match.quoted()));
+  draft.options_given.push_back(match.first().kind);
+}
+
+inline void set_params(JobDraft& draft, ast::Params params) {
+  check_params(params);
+  draft.options().params = std::move(params);
+}
+
+inline void set_timeout(const Match& match, JobDraft& draft, Duration timeout) {
+  if (timeout == Duration{})
+    refuse(match.span(), "a timeout of 0 would stop every run at once", "leave the option out for no timeout");
+  draft.options().timeout = timeout;
+}
+
+inline void set_retry(JobDraft& draft, Token times, std::optional<Duration> after) {
+  if (times.value > limits::times)
+    refuse(times.span, fmt::format("this is over the limit of {} retries", limits::times));
+  draft.options().retry = {static_cast<std::uint32_t>(times.value), after.value_or(ast::Retry{}.after)};
+}
+
+/// The place of the last word among `names`.
+inline std::ptrdiff_t choose(const Match& match, std::initializer_list<std::string_view> names,
+                             std::string_view expected) {
+  const std::string_view word = match.text_of(match.last());
+  const auto* found = std::ranges::find_if(names, [&](std::string_view name) { return same_name(name, word); });
+  if (found != names.end()) return found - names.begin();
+  refuse(match.last().span, fmt::format("expected {}, found {}", expected, match.quoted(match.last().span)),
+         did_you_mean(word, names));
+}
+
+inline constexpr rules::Text overlap_words{"'skip', 'queue', 'allow' or 'replace'"};
+inline constexpr rules::Text missed_words{"'skip', 'once' or 'all'"};
+
+inline void set_overlap(const Match& match, JobDraft& draft) {
+  draft.options().overlap =
+      static_cast<ast::Overlap>(choose(match, {"skip", "queue", "allow", "replace"}, overlap_words.letters));
+}
+inline void set_missed(const Match& match, JobDraft& draft) {
+  draft.options().missed = static_cast<ast::Missed>(choose(match, {"skip", "once", "all"}, missed_words.letters));
+}
+inline void set_jitter(JobDraft& draft, Duration jitter) { draft.options().jitter = jitter; }
+inline void set_on_failure(JobDraft& draft, ast::Step&& step) { draft.options().on_failure = std::move(step); }
+inline void set_on_success(JobDraft& draft, ast::Step&& step) { draft.options().on_success = std::move(step); }
+
+inline void end_action(const Match& match, JobDraft& draft) {
+  draft.job.action->span = match.span();
+  if (match.next().kind != Tok::end) match.expected("an option or the end of the job", hint_after_action(match));
+}
+
+inline ast::Parameter read_parameter(Name&& name, std::optional<ast::Value> fallback) {
+  if (fallback) check_param_value(*fallback);
+  return {std::move(name.value), std::move(fallback), name.span};
+}
+
+inline void define_function(const Match& match, ast::Statement& statement, Name&& name,
+                            std::vector<ast::Parameter> parameters, ast::Step&& body) {
+  if (look_up(name.value).group == WordGroup::action) refuse_name(match, name.span, "a function");
+  check_distinct(parameters);
+  statement = ast::FunctionDefinition{std::move(name), std::move(parameters), std::move(body)};
+}
+
+inline void define_set(const Match& match, ast::Statement& statement, Name&& name, Factor&& block) {
+  const Token token = as_token(name.value);
+  if (token.kind != Tok::name && !token.has(Token::soft)) refuse_name(match, name.span, "a set");
+  statement = ast::SetDefinition{std::move(name), {std::move(block.items), block.span}};
+}
+
+inline void define_zone(ast::Statement& statement, Name&& zone) { statement = ast::ZoneStatement{std::move(zone)}; }
+
+inline void define_env(const Match& match, ast::Statement& statement, Name&& name) {
+  statement = ast::EnvStatement{std::move(name.value), string_of(match, match.last()), match.span()};
+}
+
+inline void define_folder(const Match& match, ast::Statement& statement) {
+  std::string path = string_of(match, match.last());
+  if (path.empty()) refuse(match.last().span, "this path is empty");
+  statement = ast::FolderStatement{{std::move(path), match.last().span}};
+}
+
+// clang-format off
+namespace rules {
+
+template <Tok Word, auto Action, class... Rules> using option_of = act<Action, act<note_option, is<Word>>, Rules...>;
+struct elapsed      : expect<act<read_elapsed, length>, "a duration such as '10 mn'"> {};
+struct option       : sor<option_of<T::with, set_params, params>,
+                          option_of<T::timeout, set_timeout, elapsed>,
+                          option_of<T::retry, set_retry, expect<keep<is<T::number>>, "the number of retries">, opt<is<T::times>>, opt<is<T::after>, elapsed>>,
+                          option_of<T::overlap, set_overlap, expect<any_word, overlap_words>>,
+                          option_of<T::missed, set_missed, expect<any_word, missed_words>>,
+                          option_of<T::jitter, set_jitter, elapsed>> {};
+struct hook         : sor<option_of<T::on_failure, set_on_failure, whole_action>, option_of<T::on_success, set_on_success, whole_action>> {};
+struct job_action   : act<end_action, act<set_step, whole_action>, star<opt<is<T::comma>>, option>, star<opt<is<T::comma>>, hook>> {};
+
+struct name         : act<read_name, is<T::label>> {};
+struct job_end      : sor<seq<is<T::do_>, job_action>, expect<at<is<T::end>>, "a clause or 'do'">> {};
+struct job          : with_state<begin_job, act<end_job, opt<act<set_job_name, name>>, with_state<job_schedule, schedule>, job_end>> {};
+
+struct word         : act<read_label, any_word> {};
+struct parameter    : act<read_parameter, sor<seq<label, expect<argument, "a string, a number or a duration">>, word>> {};
+struct parameters   : seq<expect<is<T::open>, "'[' and the function's params">, star<parameter, opt<is<T::comma>>>, expect<is<T::close>, "a param or ']'">> {};
+struct function     : act<define_function, at<is<T::label>, is<T::func, T::does>>, name, sor<seq<is<T::func>, parameters>, is<T::does>>,
+                          expect<step_block, "'[' and the function's steps">> {};
+struct named_set    : act<define_set, at<is<T::label>, is<T::open>, star<flagged<Token::bracketed, 0>>, is<T::close>, is<T::end>>, name, block> {};
+struct zone_line    : act<define_zone, is<T::zone>, named_zone, at<is<T::end>>> {};
+struct env_line     : act<define_env, is<T::env>, expect<word, "the name of a variable">, expect<is<T::string>, "its value in quotes">> {};
+struct folder_line  : act<define_folder, is<T::folder>, expect<is<T::string>, "a path in quotes">> {};
+struct statement    : seq<sor<zone_line, env_line, folder_line, function, named_set, job>, expect<is<T::end>, "the end of the line">> {};
+
+struct whole_moment  : seq<expect<full_moment, "a date, a time or 'now'">, expect<is<T::end>, "the end of the moment">> {};
+struct whole_elapsed : seq<elapsed, expect<is<T::end>, "the end of the duration">> {};
+struct crontab_times : with_state<begin_rule, act<finish_rule, sor<bare_cron, startup>>, at<is<T::end>>> {};
+
+}  // namespace rules
+// clang-format on
+}  // namespace sched::grammar
