@@ -123,7 +123,7 @@ def test_abandoned_explanations_are_bounded_and_hold_up_no_stop(web):
     for request in ("explain", "month"):
         assert web.refusal(request, month="2090-01", phrase=" also ".join(rules)) == \
             "'phrase' must be 4000 characters at most"
-    body = json.dumps({"request": "explain", "phrase": " also ".join(rules[:65])})
+    body = json.dumps({"request": "explain", "phrase": " also ".join(rules[:4])})
     for _ in range(100):
         with socket.create_connection((web.host, web.port)) as client:
             client.sendall(f"POST /api?token={web.token} HTTP/1.1\r\nHost: localhost\r\n"

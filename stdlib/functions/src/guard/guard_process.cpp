@@ -40,8 +40,9 @@ class GuardProcess {
         kill_all();
       }
       if (Clock::now() >= next_sweep_) sweep();
-      // The messages of a burst of runs share one wake-up.
-      if (scheduler_lives) std::this_thread::sleep_for(2ms);
+      // A pause, so that the messages of a burst of runs share one wake-up.
+      pollfd exit{scheduler_.get(), POLLIN, 0};
+      if (scheduler_lives) poll(&exit, 1, 10);
     }
     if (kill_all() && lease_ != 0) end_lease();
   }
