@@ -79,7 +79,7 @@ void reset_signals() {
   sigprocmask(SIG_SETMASK, &none, nullptr);
 }
 
-[[noreturn]] void execute(const Program& program, char* const* arguments, char* const* environment, pid_t parent,
+[[noreturn]] void execute(const SpawnSettings& program, char* const* arguments, char* const* environment, pid_t parent,
                           int errors) {
   setsid();
   if (program.mark != ProcessMark::none) set_mark(program.mark);
@@ -95,7 +95,7 @@ void reset_signals() {
 }
 
 /// posix_spawn cannot set a resource limit. A function of its own, so that vfork has no variable to clobber.
-[[gnu::noinline]] pid_t fork_and_execute(const Program& program, char* const* arguments, char* const* environment,
+[[gnu::noinline]] pid_t fork_and_execute(const SpawnSettings& program, char* const* arguments, char* const* environment,
                                          pid_t parent, int errors) {
   const pid_t pid = vfork();  // NOLINT(bugprone-unsafe-functions)
   if (pid == 0) execute(program, arguments, environment, parent, errors);
@@ -117,7 +117,7 @@ ProcessMark random_process_mark() {
   return ProcessMark{std::uniform_int_distribution<std::uint64_t>{least, 2 * least}(entropy)};
 }
 
-int spawn_process(const Program& program, pid_t& pid) {
+int spawn_process(const SpawnSettings& program, pid_t& pid) {
   std::vector<const char*> pointers;
   pointers.reserve(program.arguments.size() + program.environment.size() + 2);
   for (const std::string& argument : program.arguments) pointers.push_back(argument.c_str());
@@ -159,7 +159,7 @@ pid_t Helper::start(const Descriptor& socket, const std::string& argument, bool 
     const std::string variable = fmt::format("{}={}", helper_variable, argument);
     std::vector<const char*> environment{variable.c_str()};
     for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) environment.push_back(*entry);
-    const Program program{
+    const SpawnSettings program{
         .path = own_executable, .arguments = arguments, .environment = environment, .streams = streams};
     if (const int error = spawn_process(program, pid); error != 0) throw_errno(error);
     return pid;

@@ -10,11 +10,12 @@
 #include <vector>
 
 #include "common/output.hpp"
+#include "sched/os/process.hpp"
 
 namespace sched::cli {
 
 std::filesystem::path runner_path(std::string_view name) {
-  const std::filesystem::path here = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  const std::filesystem::path here = executable_path().parent_path();
   const std::filesystem::path installed = (here / SCHED_RUNNER_FOLDER).lexically_normal();
   for (const std::filesystem::path& folder : {here, installed}) {
     if (std::filesystem::path program = folder / name; access(program.c_str(), X_OK) == 0) return program;

@@ -6,7 +6,7 @@
 
 #include "built_ins.hpp"
 #include "host_step.hpp"
-#include "http/http_step.hpp"
+#include "http/transfers.hpp"
 #include "process/process_step.hpp"
 #include "sched/os/url.hpp"
 
@@ -56,7 +56,7 @@ Library::Library(runtime::Reactor& reactor, runtime::Clock& clock, runtime::Regi
                                   settings.reap_orphans)) {
   using Kind = runtime::Registry::Kind;
   registry.define(Kind::process, [this](runtime::Step& step) { return parts_->processes.start(step); });
-  registry.define(Kind::request, make_http_step(clock, parts_->transfers));
+  registry.define(Kind::request, [this](runtime::Step& step) { return parts_->transfers.start(step); });
   define_built_ins(registry, clock, settings.submit);
 }
 

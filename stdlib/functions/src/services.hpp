@@ -14,7 +14,7 @@ namespace sched::functions {
 /// How the limit on open files is shared out, after a reserve for the store, the control socket and the page.
 struct DescriptorBudget {
   std::size_t runs = 1;       ///< At three descriptors each, and one to spare.
-  std::size_t processes = 1;  ///< At three each: two pipes and a pidfd.
+  std::size_t processes = 1;  ///< At three each: two pipes and a handle.
   std::size_t leftovers = 1;  ///< For idle connections, and as many for the pipes of background children.
 
   [[nodiscard]] static DescriptorBudget of_this_process();

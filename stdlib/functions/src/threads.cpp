@@ -25,11 +25,11 @@ void Mailbox::close() {
 /// of quick tasks makes few threads, and a slow task is in no other's way.
 struct Pool::State : std::enable_shared_from_this<State> {
   static constexpr std::size_t kept_idle = 2;
-  static constexpr std::chrono::seconds spare_life{10};
+  static constexpr std::chrono::seconds spare_timeout{10};
 
   /// With the lock held. If no thread can be made, those that there are will come in time.
-  void summon() {
-    if (summoned || tasks.empty()) return;
+  void call_thread() {
+    if (thread_called || tasks.empty()) return;
     if (idle > 0) {
       wakeup.notify_one();
     } else if (threads < most) {
@@ -44,35 +44,35 @@ struct Pool::State : std::enable_shared_from_this<State> {
     } else {
       return;
     }
-    summoned = true;
+    thread_called = true;
   }
 
   void serve() {
     std::unique_lock lock{mutex};
     do {
-      summoned = false;
+      thread_called = false;
       while (!tasks.empty()) {
         auto task = std::move(tasks.front());
         tasks.pop_front();
-        summon();
+        call_thread();
         lock.unlock();
         task();
         task = nullptr;
         lock.lock();
       }
-    } while (rest(lock));
+    } while (wait_for_task(lock));
     --threads;
     left.notify_all();
   }
 
   /// False if the thread should end.
-  bool rest(std::unique_lock<std::mutex>& lock) {
+  bool wait_for_task(std::unique_lock<std::mutex>& lock) {
     if (closed) return false;
     bool wanted = true;
     if (++idle <= kept_idle) {
       wakeup.wait(lock);
     } else {
-      wanted = wakeup.wait_for(lock, spare_life) == std::cv_status::no_timeout || summoned;
+      wanted = wakeup.wait_for(lock, spare_timeout) == std::cv_status::no_timeout || thread_called;
     }
     --idle;
     return wanted;
@@ -85,7 +85,7 @@ struct Pool::State : std::enable_shared_from_this<State> {
   std::size_t most = 0;
   std::size_t threads = 0;
   std::size_t idle = 0;
-  bool summoned = false;
+  bool thread_called = false;
   bool closed = false;
 };
 
@@ -103,7 +103,7 @@ Pool::~Pool() {
 void Pool::submit(std::function<void()> task) {
   const std::scoped_lock lock{state_->mutex};
   state_->tasks.push_back(std::move(task));
-  state_->summon();
+  state_->call_thread();
 }
 
 }  // namespace sched::functions

@@ -35,7 +35,7 @@ class Clock {
   [[nodiscard]] virtual std::unique_ptr<Timer> after(Duration wait, std::function<void()> handler) = 0;
 };
 
-/// The machine's clocks. The alarm is an absolute CLOCK_REALTIME timerfd.
+/// The machine's clocks.
 [[nodiscard]] std::unique_ptr<Clock> make_system_clock(Reactor& reactor);
 
 }  // namespace sched::runtime

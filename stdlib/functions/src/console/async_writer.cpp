@@ -25,7 +25,7 @@ constexpr std::size_t piece_bytes = std::size_t{8} << 10;
 std::uint64_t count_lines(std::string_view text) { return static_cast<std::uint64_t>(std::ranges::count(text, '\n')); }
 
 /// How much was written, or minus the error's number.
-ssize_t write_patiently(int descriptor, std::string_view text) {
+ssize_t write_blocking(int descriptor, std::string_view text) {
   while (true) {
     const ssize_t written = ::write(descriptor, text.data(), text.size());
     if (written >= 0) return written;
@@ -52,7 +52,7 @@ void AsyncWriter::close() {
 void AsyncWriter::write(std::string_view author, bool named, std::string_view text) {
   std::unique_lock lock{mutex_};
   if (closed_ || text.empty()) return;
-  if (backlog() > stalled_drop_bytes && (backlog() > drop_bytes || Moment::clock::now() - progress_ > stall_time)) {
+  if (backlog() > stalled_drop_bytes && (backlog() > drop_bytes || TimePoint::clock::now() - progress_ > stall_time)) {
     dropped_ += count_lines(text);
     return;
   }
@@ -69,7 +69,7 @@ void AsyncWriter::write(std::string_view author, bool named, std::string_view te
   open_author_.reset();
   if (!text.ends_with('\n')) open_author_ = author;
   if (std::exchange(busy_, true)) return;
-  progress_ = Moment::clock::now();
+  progress_ = TimePoint::clock::now();
   lock.unlock();
   filled_.notify_one();
 }
@@ -100,7 +100,7 @@ void AsyncWriter::serve() {
   std::unique_lock lock{mutex_};
   while (!closed_) {
     if (!waiting_.empty()) {
-      pour(lock);
+      write_waiting(lock);
     } else {
       busy_ = false;
       drained_.notify_all();
@@ -111,18 +111,18 @@ void AsyncWriter::serve() {
   drained_.notify_all();
 }
 
-void AsyncWriter::pour(std::unique_lock<std::mutex>& lock) {
-  if (pouring_.capacity() > stalled_drop_bytes) std::string{}.swap(pouring_);
-  pouring_.clear();
-  pouring_.swap(waiting_);
-  unwritten_ = pouring_;
+void AsyncWriter::write_waiting(std::unique_lock<std::mutex>& lock) {
+  if (writing_.capacity() > stalled_drop_bytes) std::string{}.swap(writing_);
+  writing_.clear();
+  writing_.swap(waiting_);
+  unwritten_ = writing_;
   bool failing = false;
   while (!unwritten_.empty() && !closed_) {
     const std::string_view piece = unwritten_.substr(0, piece_bytes);
     lock.unlock();
-    const ssize_t written = write_patiently(descriptor_, piece);
+    const ssize_t written = write_blocking(descriptor_, piece);
     lock.lock();
-    progress_ = Moment::clock::now();
+    progress_ = TimePoint::clock::now();
     failing = written < 0;
     if (written == -EPIPE || written == -EBADF) closed_ = true;  // Nobody is listening, or ever will.
     if (failing && !closed_) dropped_ += count_lines(piece);
@@ -138,12 +138,12 @@ void AsyncWriter::pour(std::unique_lock<std::mutex>& lock) {
   }
 }
 
-bool AsyncWriter::flush(Moment since, Duration patience) {
-  patience = std::min<Duration>(patience, std::chrono::years{100});
+bool AsyncWriter::flush(TimePoint since, Duration timeout) {
+  timeout = std::min<Duration>(timeout, std::chrono::years{100});
   std::unique_lock lock{mutex_};
   while (busy_ && !closed_) {
-    const Moment deadline = std::max(since, progress_) + patience;
-    if (Moment::clock::now() >= deadline) return false;
+    const TimePoint deadline = std::max(since, progress_) + timeout;
+    if (TimePoint::clock::now() >= deadline) return false;
     drained_.wait_until(lock, deadline);
   }
   return true;

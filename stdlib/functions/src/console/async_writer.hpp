@@ -18,7 +18,7 @@ namespace sched::functions {
 /// AsyncWriter alive, and is not waited for.
 class AsyncWriter : public std::enable_shared_from_this<AsyncWriter> {
  public:
-  using Moment = std::chrono::steady_clock::time_point;
+  using TimePoint = std::chrono::steady_clock::time_point;
 
   explicit AsyncWriter(int descriptor) : descriptor_(descriptor) {}
 
@@ -32,14 +32,14 @@ class AsyncWriter : public std::enable_shared_from_this<AsyncWriter> {
   void end_line();
   bool hold_back(const std::function<void()>& resume);
 
-  /// False if the reader took nothing for `patience`, counted from `since` at the earliest.
-  bool flush(Moment since, Duration patience);
+  /// False if the reader took nothing for `timeout`, counted from `since` at the earliest.
+  bool flush(TimePoint since, Duration timeout);
   /// The lines dropped or still waiting.
   std::uint64_t lost_lines();
 
  private:
   void serve();
-  void pour(std::unique_lock<std::mutex>& lock);
+  void write_waiting(std::unique_lock<std::mutex>& lock);
   void resume_all(std::unique_lock<std::mutex>& lock);
   [[nodiscard]] std::size_t backlog() const { return waiting_.size() + unwritten_.size(); }
 
@@ -49,11 +49,11 @@ class AsyncWriter : public std::enable_shared_from_this<AsyncWriter> {
   std::condition_variable filled_;
   std::condition_variable drained_;
   std::string waiting_;
-  std::string pouring_;
-  std::string_view unwritten_;  ///< The end of `pouring_`.
+  std::string writing_;
+  std::string_view unwritten_;  ///< The end of `writing_`.
   std::optional<std::string> open_author_;
   std::vector<std::function<void()>> held_;
-  Moment progress_;
+  TimePoint progress_;
   std::uint64_t dropped_ = 0;
   bool busy_ = false;
   bool closed_ = false;

@@ -12,8 +12,8 @@
 namespace sched::functions {
 namespace {
 
-constexpr Duration final_patience = std::chrono::seconds{5};
-constexpr Duration last_word_patience{500};
+constexpr Duration final_flush_timeout = std::chrono::seconds{5};
+constexpr Duration last_line_timeout{500};
 
 bool same_file(int a, int b) {
   struct stat first{};
@@ -22,11 +22,11 @@ bool same_file(int a, int b) {
          first.st_ino == second.st_ino;
 }
 
-void write_event(AsyncWriter& outlet, const runtime::Event& event, LogStyle style) {
+void write_event(AsyncWriter& writer, const runtime::Event& event, LogStyle style) {
   std::string line;
   line.reserve(256);
   append_event(line, event, style);
-  outlet.write({}, false, line);
+  writer.write({}, false, line);
 }
 
 void report_dropped(AsyncWriter& log, LogStyle style, std::string_view stream, std::uint64_t lines) {
@@ -39,7 +39,7 @@ void report_dropped(AsyncWriter& log, LogStyle style, std::string_view stream, s
 }  // namespace
 
 struct Console::State {
-  [[nodiscard]] AsyncWriter& outlet(runtime::Stream stream) const {
+  [[nodiscard]] AsyncWriter& writer(runtime::Stream stream) const {
     return stream == runtime::Stream::out ? *out : *err;
   }
 
@@ -55,7 +55,7 @@ Console::Console(Settings settings) : state_(std::make_unique<State>()) {
   state_->out = state_->err = std::make_shared<AsyncWriter>(settings.err);
   const auto reporter = [log = std::weak_ptr{state_->err}, style = settings.style](std::string_view stream) {
     return [=](std::uint64_t lines) {
-      if (const auto outlet = log.lock()) report_dropped(*outlet, style, stream, lines);
+      if (const auto writer = log.lock()) report_dropped(*writer, style, stream, lines);
     };
   };
   const bool joined = same_file(settings.out, settings.err);
@@ -69,11 +69,11 @@ Console::Console(Settings settings) : state_(std::make_unique<State>()) {
 Console::~Console() {
   State& state = *state_;
   if (isatty(state.settings.out) != 0) state.out->end_line();
-  if (!state.gave_up) flush(final_patience);
+  if (!state.gave_up) flush(final_flush_timeout);
   if (const std::uint64_t lost = state.out->lost_lines(); lost > 0 && state.out != state.err) {
     report_dropped(*state.err, state.settings.style, "standard output", lost);
   }
-  state.err->flush(AsyncWriter::Moment::clock::now(), last_word_patience);
+  state.err->flush(AsyncWriter::TimePoint::clock::now(), last_line_timeout);
   state.out->close();
   state.err->close();
 }
@@ -82,22 +82,22 @@ void Console::show_names(bool shown) { state_->named = shown; }
 
 void Console::log(const runtime::Event& event) { write_event(*state_->err, event, state_->settings.style); }
 
-bool Console::flush(Duration patience) {
-  const auto since = AsyncWriter::Moment::clock::now();
-  const bool out_done = state_->out->flush(since, patience);
-  const bool done = state_->err->flush(since, patience) && out_done;
+bool Console::flush(Duration timeout) {
+  const auto since = AsyncWriter::TimePoint::clock::now();
+  const bool out_done = state_->out->flush(since, timeout);
+  const bool done = state_->err->flush(since, timeout) && out_done;
   state_->gave_up = !done;
   return done;
 }
 
 void Console::write(std::string_view job, runtime::Stream stream, std::string_view lines) {
-  state_->outlet(stream).write(job, state_->named, lines);
+  state_->writer(stream).write(job, state_->named, lines);
 }
 
 bool Console::takes_open_lines() const { return !state_->named; }
 
 bool Console::hold_back(runtime::Stream stream, const std::function<void()>& resume) {
-  return state_->outlet(stream).hold_back(resume);
+  return state_->writer(stream).hold_back(resume);
 }
 
 }  // namespace sched::functions

@@ -14,8 +14,8 @@ Guard::Guard(const Services& services, std::function<void()> on_ready)
     : services_(services), on_ready_(std::move(on_ready)) {}
 
 Guard::~Guard() {
-  if (!connection_) return;
-  GuardChannel& channel = connection_->channel;
+  if (!link_) return;
+  GuardChannel& channel = link_->channel;
   const auto await = [&channel](short event) {
     constexpr int timeout_ms = 6000;  // The guard gives up on a process after 5 s.
     pollfd watched{channel.descriptor(), event, 0};
@@ -25,12 +25,12 @@ Guard::~Guard() {
   while (channel.has_unsent() && await(POLLOUT)) channel.flush();
   shutdown(channel.descriptor(), SHUT_WR);
   while (!channel.closed() && await(POLLIN)) static_cast<void>(channel.receive());
-  if (channel.closed()) waitpid(connection_->pid, nullptr, 0);
+  if (channel.closed()) waitpid(link_->pid, nullptr, 0);
 }
 
 bool Guard::ready() {
-  if (!connection_) start();
-  return connection_->ready && !connection_->channel.has_unsent();
+  if (!link_) start();
+  return link_->ready && !link_->channel.has_unsent();
 }
 
 ProcessMark Guard::track() {
@@ -77,26 +77,26 @@ void Guard::set_lease(std::int64_t id, runtime::SteadyTime until) {
 
 void Guard::start() {
   DescriptorPair sockets = open_socket_pair();
-  Connection& connection = connection_.emplace(services_.reactor, std::move(sockets.ours));
+  GuardLink& link = link_.emplace(services_.reactor, std::move(sockets.ours));
   try {
-    connection.pid = guard_process().start(sockets.theirs, services_.state, execute_);
+    link.pid = guard_process().start(sockets.theirs, services_.state, execute_);
   } catch (const std::system_error& error) {
-    connection_.reset();
+    link_.reset();
     execute_ = execute_ && is_shortage(error.code().value());
     throw;
   }
-  connection.channel.queue(lease_);
+  link.channel.queue(lease_);
   for (const auto& [mark, tree] : trees_) {
-    if (tree.session) connection.channel.queue(*tree.session);
-    connection.channel.queue(tree.last_told);
+    if (tree.session) link.channel.queue(*tree.session);
+    link.channel.queue(tree.last_told);
   }
   flush();
-  connection.watch.wait(runtime::Watch::For::reading, [this] { receive(); });
+  link.watch.wait(runtime::Watch::For::reading, [this] { receive(); });
 }
 
 void Guard::start_or_retry() {
   try {
-    if (!connection_) start();
+    if (!link_) start();
   } catch (const std::system_error&) {
     restart_soon();
   }
@@ -107,37 +107,36 @@ void Guard::restart_soon() {
 }
 
 void Guard::tell(const GuardMessage& message) {
-  if (!connection_) return;
-  const bool flushing = connection_->channel.has_unsent();
-  connection_->channel.queue(message);
+  if (!link_) return;
+  const bool flushing = link_->channel.has_unsent();
+  link_->channel.queue(message);
   if (!flushing) flush();
 }
 
 void Guard::flush() {
-  connection_->channel.flush();
-  if (!connection_->channel.has_unsent()) return;
-  connection_->watch.wait(runtime::Watch::For::writing, [this] {
+  link_->channel.flush();
+  if (!link_->channel.has_unsent()) return;
+  link_->watch.wait(runtime::Watch::For::writing, [this] {
     flush();
     on_ready_();
   });
 }
 
 void Guard::receive() {
-  for (const GuardMessage& message : connection_->channel.receive()) {
+  for (const GuardMessage& message : link_->channel.receive()) {
     if (message.kind == GuardMessage::Kind::ready) {
-      connection_->ready = true;
+      link_->ready = true;
       on_ready_();
     } else if (const auto tree = trees_.extract(message.mark); tree && tree.mapped().on_empty) {
       tree.mapped().on_empty();
     }
   }
-  if (!connection_->channel.closed())
-    return connection_->watch.wait(runtime::Watch::For::reading, [this] { receive(); });
+  if (!link_->channel.closed()) return link_->watch.wait(runtime::Watch::For::reading, [this] { receive(); });
 
-  waitpid(connection_->pid, nullptr, 0);
+  waitpid(link_->pid, nullptr, 0);
   // The program may be unable to start again, as when one of its libraries has been removed.
-  execute_ = execute_ && connection_->ready;
-  connection_.reset();
+  execute_ = execute_ && link_->ready;
+  link_.reset();
   restart_soon();
 }
 

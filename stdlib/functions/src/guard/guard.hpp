@@ -37,13 +37,13 @@ class Guard {
   void set_lease(std::int64_t id, runtime::SteadyTime until);
 
  private:
-  struct Tree {
+  struct TrackedTree {
     GuardMessage last_told;
     std::optional<GuardMessage> session;
     std::function<void()> on_empty;
   };
-  struct Connection {
-    Connection(runtime::Reactor& reactor, Descriptor socket)
+  struct GuardLink {
+    GuardLink(runtime::Reactor& reactor, Descriptor socket)
         : channel(std::move(socket)), watch(reactor, channel.descriptor()) {}
     GuardChannel channel;
     runtime::Watch watch;
@@ -62,9 +62,9 @@ class Guard {
   std::function<void()> on_ready_;
   bool execute_ = guard_process().can_execute();
   ProcessMark last_mark_ = random_process_mark();
-  std::unordered_map<ProcessMark, Tree> trees_;
+  std::unordered_map<ProcessMark, TrackedTree> trees_;
   GuardMessage lease_{.kind = GuardMessage::Kind::lease};
-  std::optional<Connection> connection_;
+  std::optional<GuardLink> link_;
   std::unique_ptr<runtime::Timer> restart_;
 };
 

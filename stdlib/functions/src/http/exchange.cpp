@@ -30,7 +30,7 @@ Value Exchange::info(CURLINFO what) const {
   return value;
 }
 
-Exchange::Exchange(Message message) : message_(std::move(message)) {
+Exchange::Exchange(Message& message) : message_(message) {
   if (!handle_) throw std::bad_alloc();
   complete_url(message_);
   set(CURLOPT_USERAGENT, "sched");
@@ -68,7 +68,7 @@ std::size_t Exchange::on_header(char* /*bytes*/, std::size_t size, std::size_t c
   const auto& exchange = *static_cast<Exchange*>(self);
   const auto status = exchange.info<long>(CURLINFO_RESPONSE_CODE);
   if (exchange.sent_ && exchange.message_.method != ast::Method::get && status >= 200 && status < 400) {
-    *exchange.message_.accepted = true;
+    exchange.message_.accepted = true;
   }
   return size * count;
 }
@@ -101,7 +101,7 @@ std::optional<runtime::StepResult> Exchange::conclude(CURLcode code) {
   using runtime::Outcome;
   const auto status = info<long>(CURLINFO_RESPONSE_CODE);
   // The status of a post, put or delete says that it was done, even if the rest of the reply is cut off.
-  const bool done = *message_.accepted && message_.method != ast::Method::get && status / 100 == 2;
+  const bool done = message_.accepted && message_.method != ast::Method::get && status / 100 == 2;
   if (code != CURLE_OK && !done) return runtime::StepResult::failure(cause_of(code));
   const auto* location = info<const char*>(CURLINFO_REDIRECT_URL);
   if (status / 100 != 3 || location == nullptr) {

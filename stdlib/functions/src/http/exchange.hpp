@@ -11,7 +11,7 @@ namespace sched::functions {
 /// Lives on libcurl's thread. Each member may throw a std::exception, which is then the step's failure.
 class Exchange {
  public:
-  explicit Exchange(Message message);
+  explicit Exchange(Message& message);
   Exchange(const Exchange&) = delete;
 
   [[nodiscard]] CURL* handle() const { return handle_.get(); }
@@ -33,7 +33,7 @@ class Exchange {
   static std::size_t on_header(char* bytes, std::size_t size, std::size_t count, void* self);
   static int before_sending(void* self, char* remote, char* local, int remote_port, int local_port);
 
-  Message message_;
+  Message& message_;
   std::unique_ptr<curl_slist, decltype(Libcurl::slist_free_all)> headers_{nullptr, curl().slist_free_all};
   std::unique_ptr<CURL, decltype(Libcurl::easy_cleanup)> handle_{curl().easy_init(), curl().easy_cleanup};
   int redirects_ = 0;

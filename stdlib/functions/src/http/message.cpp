@@ -100,28 +100,28 @@ bool is_header(std::string_view line, std::string_view name) {
   return same_name(line.substr(0, line.find_first_of(":;")), name);
 }
 
-Message compose_message(const runtime::Step& step) {
+Message::Message(const runtime::Step& step) {
   const auto& syntax = std::get<ast::Request>(step.syntax().value);
   runtime::Params params = step.request().hook ? hook_params(step.request()) : step.params();
-  Message message{.method = syntax.method, .url = step.resolve(syntax.url).text};
+  method = syntax.method;
+  url = step.resolve(syntax.url).text;
   if (!syntax.body && (syntax.method == ast::Method::post || syntax.method == ast::Method::put)) {
-    message.body = json_object(params);
+    body = json_object(params);
   } else {
-    if (syntax.body) message.body = step.resolve(*syntax.body).text;
-    message.query = std::move(params);
+    if (syntax.body) body = step.resolve(*syntax.body).text;
+    query = std::move(params);
   }
-  if (message.body) {
-    const bool structured = message.body->find_first_of("{[") != std::string::npos && is_json(*message.body);
-    message.content_type = structured ? "application/json" : "text/plain; charset=utf-8";
+  if (body) {
+    const bool structured = body->find_first_of("{[") != std::string::npos && is_json(*body);
+    content_type = structured ? "application/json" : "text/plain; charset=utf-8";
   }
   for (const ast::Header& header : syntax.headers) {
-    message.headers.push_back(header_line(header.name, step.resolve(header.value).text));
+    headers.push_back(header_line(header.name, step.resolve(header.value).text));
   }
   const Scope& scope = *step.request().spec->task->scope;
   if (const auto file = runtime::find_variable(scope, "SSL_CERT_FILE"); file && !file->empty()) {
-    message.certificates = scope.folder / *file;
+    certificates = scope.folder / *file;
   }
-  return message;
 }
 
 void complete_url(Message& message) {
@@ -145,7 +145,7 @@ void redirect_message(Message& message, long status, const std::string& location
     });
   } else if (message.method != ast::Method::get) {
     check_resend(status, from, to);
-    *message.accepted = false;
+    message.accepted = false;
   }
   if (to.origin() != from.origin()) {
     message.headers.clear();

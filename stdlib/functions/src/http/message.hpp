@@ -2,7 +2,6 @@
 #pragma once
 
 #include <atomic>
-#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -12,6 +11,9 @@
 namespace sched::functions {
 
 struct Message {
+  /// On the reactor: unlike the functions below, it needs no libcurl. Throws std::runtime_error for a bad header.
+  explicit Message(const runtime::Step& step);
+
   ast::Method method = ast::Method::get;
   std::string url;
   runtime::Params query;  ///< Until `complete_url` adds it to the URL.
@@ -21,11 +23,8 @@ struct Message {
   std::string certificates;          ///< The file of those to trust. Empty for the system's.
   /// Set once a server may have acted on a post, put or delete, which must then never be sent again. Shared with the
   /// reactor, which needs it at a timeout.
-  std::shared_ptr<std::atomic<bool>> accepted = std::make_shared<std::atomic<bool>>();
+  std::atomic<bool> accepted = false;
 };
-
-/// On the reactor: unlike the two below, it needs no libcurl. Throws std::runtime_error for a bad header.
-[[nodiscard]] Message compose_message(const runtime::Step& step);
 
 /// Escapes the URL as it was typed, and adds the query. Throws std::runtime_error for a bad URL.
 void complete_url(Message& message);

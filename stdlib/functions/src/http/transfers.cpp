@@ -17,6 +17,7 @@
 namespace sched::functions {
 namespace {
 
+constexpr Duration request_timeout = std::chrono::minutes{5};
 /// How long to wait when descriptors or memory are short.
 constexpr std::chrono::milliseconds shortage_wait{50};
 
@@ -44,6 +45,55 @@ CURLM* start_libcurl() {
 
 }  // namespace
 
+struct Transfers::Transfer {
+  explicit Transfer(const runtime::Step& step) : message(step) {}
+
+  Message message;  ///< The thread's, but for `accepted`.
+  std::atomic<bool> cancelled = false;
+  std::function<void(runtime::StepResult)> done;  ///< The reactor's, and not called once it is cancelled.
+
+  static void report(const Services& services, std::shared_ptr<Transfer> transfer, runtime::StepResult result) {
+    services.mailbox->post([transfer = std::move(transfer), result = std::move(result)] {
+      if (!transfer->cancelled.exchange(true)) transfer->done(result);
+    });
+  }
+};
+
+class Transfers::PendingRequest final : public runtime::Work {
+ public:
+  PendingRequest(Transfers& transfers, runtime::Step& step)
+      : transfers_(transfers), step_(step), transfer_(std::make_shared<Transfer>(step)) {
+    if (!step.request().spec->task->action()->options.timeout) {
+      deadline_ = transfers.services_.clock.after(request_timeout, [this] {
+        finish({runtime::Outcome::timed_out, {}, "timed out after " + to_string(request_timeout)});
+      });
+    }
+    transfer_->done = [this](runtime::StepResult result) { finish(std::move(result)); };
+    transfers.enqueue(transfer_);
+  }
+
+  ~PendingRequest() override { cancel(); }
+
+  void stop(runtime::Run::Force /*force*/) override { finish(runtime::StepResult::failure({})); }
+
+ private:
+  void cancel() {
+    if (!transfer_->cancelled.exchange(true)) transfers_.enqueue(transfer_);
+  }
+
+  void finish(runtime::StepResult result) {
+    cancel();
+    deadline_.reset();
+    result.retryable = result.outcome == runtime::Outcome::ok || !transfer_->message.accepted;
+    step_.finish(std::move(result));
+  }
+
+  Transfers& transfers_;
+  runtime::Step& step_;
+  std::shared_ptr<Transfer> transfer_;
+  std::unique_ptr<runtime::Timer> deadline_;
+};
+
 /// The thread's side. The transfers share one cache of connections.
 class Transfers::Worker {
  public:
@@ -53,123 +103,106 @@ class Transfers::Worker {
   }
 
   ~Worker() {
-    while (!going_.empty()) drop(going_.begin()->first);
+    while (!exchanges_.empty()) drop(exchanges_.begin()->first);
   }
 
-  void follow(Instruction instruction) {
-    const Id id = instruction.id;
-    if (!instruction.message) return drop(id);
-    going_[id].done = std::move(instruction.done);
-    guarded(id, [&](Going& going) {
-      ids_.emplace(going.exchange.emplace(std::move(*instruction.message)).handle(), id);
-      send(going);
-    });
+  void take(const std::shared_ptr<Transfer>& transfer) {
+    if (transfer->cancelled) return drop(transfer);
+    guarded(transfer, [&] { send(transfer, exchanges_.try_emplace(transfer, transfer->message).first->second); });
   }
 
-  /// Does all that can be done at once, then sleeps until there is more or the bell rings.
-  void work(const EventFd& bell) {
-    if (!deferred_.empty() && std::chrono::steady_clock::now() >= resume_at_) {
-      for (const Id id : std::exchange(deferred_, {})) guarded(id, [this](Going& going) { send(going); });
+  /// Does all that can be done at once, then sleeps until there is more or `wake` rings.
+  void work(const EventFd& wake) {
+    if (std::chrono::steady_clock::now() >= resume_at_) {
+      for (const auto& transfer : std::exchange(deferred_, {})) take(transfer);
     }
     int count = 0;
     curl().multi_perform(multi_.get(), &count);
     while (const CURLMsg* message = curl().multi_info_read(multi_.get(), &count)) {
       conclude(message->easy_handle, message->data.result);
     }
-    curl_waitfd ringing{.fd = bell.descriptor(), .events = CURL_WAIT_POLLIN};
-    const int patience = deferred_.empty() ? std::numeric_limits<int>::max() : int{shortage_wait.count()};
-    if (curl().multi_poll(multi_.get(), &ringing, 1, patience, nullptr) != CURLM_OK) {
+    curl_waitfd ringing{.fd = wake.descriptor(), .events = CURL_WAIT_POLLIN};
+    const int timeout = deferred_.empty() ? std::numeric_limits<int>::max() : int{shortage_wait.count()};
+    if (curl().multi_poll(multi_.get(), &ringing, 1, timeout, nullptr) != CURLM_OK) {
       std::this_thread::sleep_for(shortage_wait);
     }
   }
 
  private:
-  struct Going {
-    std::optional<Exchange> exchange;
-    Done done;
-  };
-
-  /// Does nothing if the request has been dropped.
-  void guarded(Id id, const std::function<void(Going&)>& action) {
+  void guarded(const std::shared_ptr<Transfer>& transfer, const std::function<void()>& action) {
     try {
-      if (const auto found = going_.find(id); found != going_.end()) action(found->second);
+      action();
     } catch (const std::exception& error) {
-      finish(id, runtime::StepResult::failure(error.what()));
+      finish(transfer, runtime::StepResult::failure(error.what()));
     }
   }
 
-  void send(Going& going) {
-    going.exchange->prepare();
-    if (const CURLMcode code = curl().multi_add_handle(multi_.get(), going.exchange->handle()); code != CURLM_OK) {
+  void send(const std::shared_ptr<Transfer>& transfer, Exchange& exchange) {
+    exchange.prepare();
+    sending_[exchange.handle()] = transfer;
+    if (const CURLMcode code = curl().multi_add_handle(multi_.get(), exchange.handle()); code != CURLM_OK) {
       throw std::runtime_error(curl().multi_strerror(code));
     }
   }
 
   void conclude(CURL* handle, CURLcode code) {
     curl().multi_remove_handle(multi_.get(), handle);
-    const Id id = ids_.at(handle);
-    guarded(id, [&](Going& going) {
-      if (code != CURLE_OK && !going.exchange->sent() && short_of_descriptors()) {
+    const auto transfer = sending_.at(handle);
+    Exchange& exchange = exchanges_.at(transfer);
+    guarded(transfer, [&] {
+      if (code != CURLE_OK && !exchange.sent() && short_of_descriptors()) {
         if (deferred_.empty()) resume_at_ = std::chrono::steady_clock::now() + shortage_wait;
-        deferred_.push_back(id);
+        deferred_.push_back(transfer);
         report_shortage(services_);
-      } else if (auto result = going.exchange->conclude(code)) {
-        finish(id, std::move(*result));
+      } else if (auto result = exchange.conclude(code)) {
+        finish(transfer, std::move(*result));
       } else {
-        send(going);
+        send(transfer, exchange);
       }
     });
   }
 
-  void finish(Id id, runtime::StepResult result) {
-    services_.mailbox->post([done = std::move(going_.at(id).done), result = std::move(result)] { done(result); });
-    drop(id);
+  void finish(const std::shared_ptr<Transfer>& transfer, runtime::StepResult result) {
+    drop(transfer);
+    Transfer::report(services_, transfer, std::move(result));
   }
 
-  void drop(Id id) {
-    const auto dropped = going_.extract(id);
-    if (!dropped || !dropped.mapped().exchange) return;
-    curl().multi_remove_handle(multi_.get(), dropped.mapped().exchange->handle());
-    ids_.erase(dropped.mapped().exchange->handle());
+  void drop(const std::shared_ptr<Transfer>& transfer) {
+    const auto dropped = exchanges_.extract(transfer);
+    if (!dropped) return;
+    curl().multi_remove_handle(multi_.get(), dropped.mapped().handle());
+    sending_.erase(dropped.mapped().handle());
   }
 
   const Services& services_;
   std::unique_ptr<CURLM, decltype(Libcurl::multi_cleanup)> multi_{start_libcurl(), curl().multi_cleanup};
-  std::unordered_map<Id, Going> going_;
-  std::unordered_map<CURL*, Id> ids_;
-  std::vector<Id> deferred_;  ///< They wait for descriptors.
+  std::unordered_map<std::shared_ptr<Transfer>, Exchange> exchanges_;
+  std::unordered_map<CURL*, std::shared_ptr<Transfer>> sending_;
+  TransferList deferred_;  ///< They wait for descriptors.
   std::chrono::steady_clock::time_point resume_at_;
 };
 
-Transfers::Transfers(const Services& services) : services_(services) {}
-
 Transfers::~Transfers() {
   closed_ = true;
-  bell_.ring();
+  wake_.ring();
 }
 
-Transfers::Id Transfers::start(Message message, Done done) {
+std::unique_ptr<runtime::Work> Transfers::start(runtime::Step& step) {
   // With CURLOPT_NOSIGNAL, a write to a closed TLS connection may raise SIGPIPE.
   if (!thread_.joinable()) thread_ = start_thread_without_signals([this] { serve(); });
-  const Id id{++started_};
-  instruct({id, std::move(message), std::move(done)});
-  return id;
+  return std::make_unique<PendingRequest>(*this, step);
 }
 
-void Transfers::cancel(Id id) { instruct({.id = id}); }
-
-void Transfers::instruct(Instruction instruction) {
-  std::unique_lock lock{mutex_};
-  const bool rung = !instructions_.empty();
-  instructions_.push_back(std::move(instruction));
-  lock.unlock();
-  if (!rung) bell_.ring();
-}
-
-std::vector<Transfers::Instruction> Transfers::take_instructions() {
-  bell_.take();
+void Transfers::enqueue(std::shared_ptr<Transfer> transfer) {
   const std::scoped_lock lock{mutex_};
-  return std::exchange(instructions_, {});
+  if (queue_.empty()) wake_.ring();
+  queue_.push_back(std::move(transfer));
+}
+
+Transfers::TransferList Transfers::take_queue() {
+  const std::scoped_lock lock{mutex_};
+  wake_.take();
+  return std::exchange(queue_, {});
 }
 
 void Transfers::serve() {
@@ -182,23 +215,18 @@ void Transfers::serve() {
         worker.emplace(services_);
       }
     } catch (const std::exception& error) {
-      if (!short_of_descriptors()) refuse_requests(error.what());
+      if (short_of_descriptors()) continue;
+      for (auto& transfer : take_queue())
+        Transfer::report(services_, std::move(transfer), runtime::StepResult::failure(error.what()));
+      pollfd ringing{.fd = wake_.descriptor(), .events = POLLIN};
+      if (!closed_) poll(&ringing, 1, -1);
     }
     if (!worker) std::this_thread::sleep_for(shortage_wait);
   }
-  for (auto instructions = take_instructions(); !closed_; instructions = take_instructions()) {
-    for (Instruction& instruction : instructions) worker->follow(std::move(instruction));
-    worker->work(bell_);
+  for (auto queue = take_queue(); !closed_; queue = take_queue()) {
+    for (const auto& transfer : queue) worker->take(transfer);
+    worker->work(wake_);
   }
-}
-
-void Transfers::refuse_requests(const std::string& cause) {
-  for (Instruction& instruction : take_instructions()) {
-    if (!instruction.message) continue;
-    services_.mailbox->post([done = std::move(instruction.done), cause] { done(runtime::StepResult::failure(cause)); });
-  }
-  pollfd ringing{.fd = bell_.descriptor(), .events = POLLIN};
-  if (!closed_) poll(&ringing, 1, -1);
 }
 
 }  // namespace sched::functions

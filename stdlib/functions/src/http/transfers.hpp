@@ -1,58 +1,43 @@
-// The thread on which libcurl is loaded and works, so that neither that nor a TLS handshake delays a tick.
-// It starts with the first request, and sleeps while it has none.
+// HTTP requests as steps. libcurl is loaded and works on a thread of its own, so that neither that nor a TLS handshake
+// delays a tick. The thread starts with the first request, and sleeps while it has none.
 #pragma once
 
 #include <atomic>
-#include <cstdint>
-#include <functional>
 #include <mutex>
-#include <optional>
 #include <thread>
 #include <vector>
 
-#include "http/message.hpp"
 #include "sched/os/event_fd.hpp"
 #include "services.hpp"
 
 namespace sched::functions {
 
-/// Lives on the reactor. Only values cross to the thread and back; every libcurl handle is the thread's alone.
+/// Lives on the reactor. Every libcurl handle is the thread's alone. Destroying it drops the requests that are left.
 class Transfers {
  public:
-  enum class Id : std::uint64_t {};
-  using Done = std::function<void(runtime::StepResult)>;
-
-  /// Throws std::system_error if there is no descriptor to be had.
-  explicit Transfers(const Services& services);
-  /// Drops the requests that are left.
+  explicit Transfers(const Services& services) : services_(services) {}
   ~Transfers();
 
-  /// `done` is called on the reactor, never from inside `start`, and possibly even after `cancel`.
   /// Throws std::system_error if there is no thread to be had.
-  [[nodiscard]] Id start(Message message, Done done);
-  void cancel(Id id);
+  [[nodiscard]] std::unique_ptr<runtime::Work> start(runtime::Step& step);
 
  private:
-  struct Instruction {
-    Id id{};
-    std::optional<Message> message;  ///< None to cancel.
-    Done done;
-  };
+  struct Transfer;
+  using TransferList = std::vector<std::shared_ptr<Transfer>>;
+  class PendingRequest;
   class Worker;
 
-  void instruct(Instruction instruction);
+  /// Hands the thread a transfer that is new, or has been cancelled.
+  void enqueue(std::shared_ptr<Transfer> transfer);
 
   // On the thread.
-  [[nodiscard]] std::vector<Instruction> take_instructions();
+  [[nodiscard]] TransferList take_queue();
   void serve();
-  /// Fails the requests that there are, and waits for more.
-  void refuse_requests(const std::string& cause);
 
   const Services& services_;
-  std::uint64_t started_ = 0;
-  EventFd bell_;  ///< Wakes the thread.
+  EventFd wake_;
   std::mutex mutex_;
-  std::vector<Instruction> instructions_;
+  TransferList queue_;
   std::atomic<bool> closed_ = false;
   std::jthread thread_;  ///< Last, so that it ends first.
 };

@@ -93,7 +93,7 @@ Children::~Children() {
   }
 }
 
-void Children::start(std::shared_ptr<Request> request) {
+void Children::start(std::shared_ptr<SpawnRequest> request) {
   queue_.push_back(std::move(request));
   admit();
 }
@@ -103,7 +103,7 @@ void Children::admit() {
          (!short_of_room_since_ || spawning_ == 0)) {
     auto request = std::move(queue_.front());
     queue_.pop_front();
-    if (request->stage == Request::Stage::withdrawn) {
+    if (request->stage == SpawnRequest::Stage::withdrawn) {
       refuse(*request, "it had not started");
       continue;
     }
@@ -111,8 +111,8 @@ void Children::admit() {
       if (!guard_.ready()) return queue_.push_front(std::move(request));
       spawners_.submit([this, request, mailbox = services_.mailbox] {
         auto spawned = std::make_shared<Spawned>();
-        auto queued = Request::Stage::queued;
-        if (request->stage.compare_exchange_strong(queued, Request::Stage::taken)) {
+        auto queued = SpawnRequest::Stage::queued;
+        if (request->stage.compare_exchange_strong(queued, SpawnRequest::Stage::taken)) {
           spawn(request->launch, request->mark, *spawned);
         }
         mailbox->post([this, request, spawned] { adopt(request, *spawned); });
@@ -125,7 +125,7 @@ void Children::admit() {
   if (queue_.empty() && spawning_ == 0) short_of_room_since_.reset();
 }
 
-void Children::wait_for_room(std::shared_ptr<Request> request, const std::string& cause) {
+void Children::wait_for_room(std::shared_ptr<SpawnRequest> request, const std::string& cause) {
   const runtime::SteadyTime now = services_.real_clock->steady();
   if (!short_of_room_since_ || !alive_.empty()) short_of_room_since_ = now;
   if (now - *short_of_room_since_ > longest_shortage) return refuse(*request, cause + " (see ulimit)");
@@ -137,12 +137,12 @@ void Children::wait_for_room(std::shared_ptr<Request> request, const std::string
   });
 }
 
-void Children::refuse(Request& request, const std::string& cause) {
+void Children::refuse(SpawnRequest& request, const std::string& cause) {
   guard_.disown(request.mark);
-  if (request.listener != nullptr) request.listener->ended(runtime::StepResult::failure("cannot run: " + cause));
+  if (request.observer != nullptr) request.observer->ended(runtime::StepResult::failure("cannot run: " + cause));
 }
 
-void Children::adopt(const std::shared_ptr<Request>& request, Spawned& spawned) {
+void Children::adopt(const std::shared_ptr<SpawnRequest>& request, Spawned& spawned) {
   --spawning_;
   if (const pid_t pid = std::exchange(spawned.pid, 0); pid != 0) {
     short_of_room_since_.reset();
@@ -151,14 +151,14 @@ void Children::adopt(const std::shared_ptr<Request>& request, Spawned& spawned) 
     child.request = request;
     child.handle = std::move(spawned.handle);
     guard_.set_session(request->mark, pid);
-    if (request->listener != nullptr) {
-      request->listener->started(pid, std::move(spawned.out), std::move(spawned.err));
+    if (request->observer != nullptr) {
+      request->observer->started(pid, std::move(spawned.out), std::move(spawned.err));
     } else {
       guard_.signal(request->mark, runtime::Run::Force::kill, nullptr);
     }
     await_exit(pid);
-  } else if (auto taken = Request::Stage::taken;
-             spawned.shortage && request->stage.compare_exchange_strong(taken, Request::Stage::queued)) {
+  } else if (auto taken = SpawnRequest::Stage::taken;
+             spawned.shortage && request->stage.compare_exchange_strong(taken, SpawnRequest::Stage::queued)) {
     wait_for_room(request, spawned.failure);
   } else {
     refuse(*request, spawned.failure);
@@ -188,7 +188,7 @@ void Children::report_exit(pid_t pid, const siginfo_t* status) {
   const auto request = std::move(alive_.at(pid).request);
   alive_.erase(pid);
   if (kill(-pid, 0) == 0) guard_.set_session(request->mark, pid);  // So that those that it left are known by it.
-  if (request->listener != nullptr) request->listener->ended(exit_result(status));
+  if (request->observer != nullptr) request->observer->ended(exit_result(status));
   backoff_.reset();
   admit();
 }

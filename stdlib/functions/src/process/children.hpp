@@ -15,24 +15,24 @@ namespace sched::functions {
 
 class Children {
  public:
-  class Listener {
+  class Observer {
    public:
     virtual void started(pid_t pid, Descriptor out, Descriptor err) = 0;
     /// It has exited and been reaped, or it will never start.
     virtual void ended(runtime::StepResult result) = 0;
 
    protected:
-    ~Listener() = default;
+    ~Observer() = default;
   };
 
   /// One process that is wanted.
-  struct Request {
+  struct SpawnRequest {
     /// A spawner takes a request by moving it from `queued` to `taken`; whoever wants it no more, to `withdrawn`.
     enum class Stage : std::uint8_t { queued, taken, withdrawn };
     Launch launch;
     ProcessMark mark = ProcessMark::none;  ///< From `Guard::track`.
     std::atomic<Stage> stage = Stage::queued;
-    Listener* listener = nullptr;  ///< With none, a process that starts all the same is killed.
+    Observer* observer = nullptr;  ///< With none, a process that starts all the same is killed.
   };
 
   Children(const Services& services, bool reap_orphans);
@@ -41,12 +41,12 @@ class Children {
 
   /// While descriptors or processes are short, it waits its turn. It fails if that lasts for seconds with no child
   /// left to make room.
-  void start(std::shared_ptr<Request> request);
+  void start(std::shared_ptr<SpawnRequest> request);
   [[nodiscard]] Guard& guard() { return guard_; }
 
  private:
   struct Child {
-    std::shared_ptr<Request> request;
+    std::shared_ptr<SpawnRequest> request;
     Descriptor handle;
     std::optional<runtime::Watch> watch;
     std::unique_ptr<runtime::Timer> poll;  ///< In place of the two above.
@@ -54,15 +54,15 @@ class Children {
   class ChildSignal;
 
   void admit();
-  void wait_for_room(std::shared_ptr<Request> request, const std::string& cause);
-  void refuse(Request& request, const std::string& cause);
-  void adopt(const std::shared_ptr<Request>& request, Spawned& spawned);
+  void wait_for_room(std::shared_ptr<SpawnRequest> request, const std::string& cause);
+  void refuse(SpawnRequest& request, const std::string& cause);
+  void adopt(const std::shared_ptr<SpawnRequest>& request, Spawned& spawned);
   void await_exit(pid_t pid);
   void report_exit(pid_t pid, const siginfo_t* status);
   void reap_all();
 
   const Services& services_;
-  std::deque<std::shared_ptr<Request>> queue_;
+  std::deque<std::shared_ptr<SpawnRequest>> queue_;
   std::size_t spawning_ = 0;
   std::unordered_map<pid_t, Child> alive_;
   std::unique_ptr<runtime::Timer> backoff_;

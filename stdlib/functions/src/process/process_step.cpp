@@ -5,20 +5,20 @@
 namespace sched::functions {
 
 /// A step that is stopped finishes once all of its processes are gone; any other, when its first one exits.
-class ProcessSteps::Process final : public runtime::Work, Children::Listener {
+class ProcessSteps::Process final : public runtime::Work, Children::Observer {
   using Force = runtime::Run::Force;
-  using Stage = Children::Request::Stage;
+  using Stage = Children::SpawnRequest::Stage;
 
  public:
   Process(ProcessSteps& owner, runtime::Step& step) : owner_(owner), guard_(owner.children_.guard()), step_(step) {
     request_->launch = prepare_launch(step, owner.services_.state);
-    request_->listener = this;
+    request_->observer = this;
     request_->mark = guard_.track();
     owner_.children_.start(request_);
   }
 
   ~Process() override {
-    request_->listener = nullptr;
+    request_->observer = nullptr;
     request_->stage = Stage::withdrawn;
     if (pid_ != 0) guard_.abandon(request_->mark);  // One that has not started is left to Children.
   }
@@ -47,7 +47,7 @@ class ProcessSteps::Process final : public runtime::Work, Children::Listener {
 
   void ended(runtime::StepResult result) override {
     exited_ = true;
-    request_->listener = nullptr;
+    request_->observer = nullptr;
     if (pid_ == 0) disown();
     result_ = std::move(result);
     finish_if_done();
@@ -68,7 +68,7 @@ class ProcessSteps::Process final : public runtime::Work, Children::Listener {
   ProcessSteps& owner_;
   Guard& guard_;
   runtime::Step& step_;
-  std::shared_ptr<Children::Request> request_ = std::make_shared<Children::Request>();
+  std::shared_ptr<Children::SpawnRequest> request_ = std::make_shared<Children::SpawnRequest>();
   std::array<std::shared_ptr<PipeReader>, 2> pipes_;
   pid_t pid_ = 0;
   bool exited_ = false;

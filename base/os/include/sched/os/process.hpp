@@ -21,7 +21,7 @@ enum class ProcessMark : std::uint64_t { none = 0 };
 /// Far above any limit that somebody would set, with room to count on from it.
 [[nodiscard]] ProcessMark random_process_mark();
 
-struct Program {
+struct SpawnSettings {
   const char* path = nullptr;
   std::span<const std::string> arguments;  ///< With the program's name first.
   std::span<const char* const> environment;
@@ -32,7 +32,7 @@ struct Program {
 
 /// Starts it in a session of its own, with default signals and no descriptor but its three streams.
 /// Returns 0 or the error's number.
-[[nodiscard]] int spawn_process(const Program& program, pid_t& pid);
+[[nodiscard]] int spawn_process(const SpawnSettings& program, pid_t& pid);
 
 /// A child that runs a function of this program, in a session of its own, with `socket` as its standard input and
 /// every signal blocked.

@@ -19,15 +19,15 @@ class Console final : public runtime::Output {
   };
 
   explicit Console(Settings settings);
-  /// Flushes with a patience of 5 s, unless a flush has already given up.
+  /// Flushes with a timeout of 5 s, unless a flush has already given up.
   ~Console() override;
 
   /// Whether lines start with `name: `, as they should when several jobs are planned. At first they do not.
   void show_names(bool shown);
   /// One line on standard error. Fit to be a runtime::Log.
   void log(const runtime::Event& event);
-  /// Waits until all is written, or the reader has taken nothing for `patience`; then false.
-  bool flush(Duration patience);
+  /// Waits until all is written, or the reader has taken nothing for `timeout`; then false.
+  bool flush(Duration timeout);
 
   void write(std::string_view job, runtime::Stream stream, std::string_view lines) override;
   [[nodiscard]] bool takes_open_lines() const override;
