@@ -55,6 +55,8 @@ std::unique_ptr<runtime::StoreReader> open_reader(const std::string& location) t
   refuse_location(location, error.what());
 }
 
+void import_jobs(runtime::Store& store, const Import& import) { sqlite::import_jobs(store, import); }
+
 std::string agree_on_zone([[maybe_unused]] const std::string& location, const std::string& own) try {
 #ifdef SCHED_POSTGRESQL
   check_location(location);

@@ -53,10 +53,13 @@ Database::Database(std::filesystem::path path) : path_(std::move(path)) {
   const int code = lib().open_v2(std::filesystem::absolute(path_, ignored).c_str(), &connection,
                                  SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
   connection_.reset(connection);
+  id_ = file_id(path_);
   check(code);
   lib().db_config(connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, had_log ? 1 : 0, nullptr);
   lib().busy_timeout(connection, 3000);
 }
+
+bool Database::usable() { return file_id(path_) == id_; }
 
 void Database::keep_log_short() { lib().db_config(connection_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr); }
 
@@ -140,7 +143,7 @@ void Database::check(int code) const {
     case SQLITE_NOMEM:
       throw StoreError(passing, fmt::format("cannot use {}: {}", file, cause));
     default:
-      throw StoreError(system == ENOSPC || system == EDQUOT || system == EMFILE || system == ENFILE ? passing : lasting,
+      throw StoreError(kind_of(system),
                        fmt::format("cannot use {}: {}", file, cause));
   }
 }

@@ -6,6 +6,7 @@
 #include <memory>
 
 #include "sql/query.hpp"
+#include "sqlite/file.hpp"
 
 struct sqlite3;
 struct sqlite3_stmt;
@@ -23,6 +24,8 @@ class Database final : public Session {
                const EachRow& each = {}) override;
   void script(const std::string& sql) override;
   void snapshot(const std::function<void()>& read) override { transaction(read, "BEGIN"); }
+  /// False once its path leads to another file.
+  bool usable() override;
   /// Commits what `work` does, or nothing if it throws.
   void transaction(const std::function<void()>& work, std::string_view begin = "BEGIN IMMEDIATE");
   /// Lets closing move the write-ahead log into the file.
@@ -44,6 +47,7 @@ class Database final : public Session {
   void check(int code) const;
 
   std::filesystem::path path_;
+  FileId id_;
   std::unique_ptr<sqlite3, Close> connection_;
   std::map<std::string, std::unique_ptr<sqlite3_stmt, Close>, std::less<>> statements_;
 };

@@ -10,24 +10,11 @@
 #include <set>
 
 #include "sched/os/private_folder.hpp"
-#include "sql/query.hpp"
 
 namespace sched::store::sqlite {
 namespace {
 
 namespace fs = std::filesystem;
-
-[[noreturn]] void fail_on_file(std::string_view verb, const fs::path& path, int error) {
-  throw StoreError(error == ENOSPC || error == EDQUOT ? StoreError::Kind::passing : StoreError::Kind::lasting,
-                   fmt::format("cannot {} {}: {}", verb, path.string(), std::generic_category().message(error)));
-}
-
-[[noreturn]] void fail_in_use(const fs::path& database, pid_t holder) {
-  // The system gives no id for a process in another container.
-  throw StoreError(StoreError::Kind::lasting,
-                   fmt::format("{} is in use by another scheduler ({})", database.string(),
-                               holder > 0 ? fmt::format("process {}", holder) : "in another process namespace"));
-}
 
 fs::path beside(const fs::path& database, std::string_view suffix) {
   std::error_code error;
@@ -49,6 +36,29 @@ HeldLocks& held_locks() {
 }
 
 }  // namespace
+
+StoreError::Kind kind_of(int error) {
+  const bool passes = error == ENOSPC || error == EDQUOT || error == EMFILE || error == ENFILE || error == ENOMEM ||
+                      error == EIO || error == ENOLCK || error == ESTALE;
+  return passes ? StoreError::Kind::passing : StoreError::Kind::lasting;
+}
+
+void fail_on_file(std::string_view verb, const fs::path& path, int error) {
+  throw StoreError(kind_of(error),
+                   fmt::format("cannot {} {}: {}", verb, path.string(), std::generic_category().message(error)));
+}
+
+void fail_in_use(const fs::path& database, pid_t holder) {
+  // The system gives no id for a process in another container.
+  throw StoreError(StoreError::Kind::lasting,
+                   fmt::format("{} is in use by another scheduler ({})", database.string(),
+                               holder > 0 ? fmt::format("process {}", holder) : "in another process namespace"));
+}
+
+FileId file_id(const fs::path& path) {
+  struct stat status{};
+  return ::stat(path.c_str(), &status) == 0 ? FileId{status.st_dev, status.st_ino} : FileId{};
+}
 
 bool file_exists(const fs::path& path) {
   struct stat status{};
@@ -80,7 +90,7 @@ void make_private(const fs::path& path) {
   }
 }
 
-SchedulerLock::SchedulerLock(const fs::path& database) : path_(path_for(database)) {
+SchedulerLock::SchedulerLock(const fs::path& database, fs::path lock_path) : path_(std::move(lock_path)) {
   HeldLocks& held = held_locks();
   const std::scoped_lock guard(held.mutex);
   if (held.paths.contains(path_)) fail_in_use(database, ::getpid());

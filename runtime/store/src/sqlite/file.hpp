@@ -2,10 +2,21 @@
 #pragma once
 
 #include <filesystem>
+#include <string_view>
 
 #include "sched/os/descriptor.hpp"
+#include "sql/query.hpp"
 
 namespace sched::store::sqlite {
+
+/// Whether an `errno` may mend by itself.
+[[nodiscard]] StoreError::Kind kind_of(int error);
+[[noreturn]] void fail_on_file(std::string_view verb, const std::filesystem::path& path, int error);
+[[noreturn]] void fail_in_use(const std::filesystem::path& database, pid_t holder);
+
+/// Tells a file from one that took its place. Zeros if there is none.
+using FileId = std::pair<dev_t, ino_t>;
+[[nodiscard]] FileId file_id(const std::filesystem::path& path);
 
 /// False if there is nothing at the path. Throws StoreError for anything but a file.
 [[nodiscard]] bool file_exists(const std::filesystem::path& path);
@@ -20,7 +31,7 @@ void make_private(const std::filesystem::path& path);
 class SchedulerLock {
  public:
   /// Throws StoreError, with the holder's process id, if it is held.
-  explicit SchedulerLock(const std::filesystem::path& database);
+  SchedulerLock(const std::filesystem::path& database, std::filesystem::path lock_path);
   ~SchedulerLock();
   SchedulerLock(const SchedulerLock&) = delete;
   SchedulerLock& operator=(const SchedulerLock&) = delete;

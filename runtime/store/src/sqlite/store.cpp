@@ -1,16 +1,22 @@
 #include "sqlite/store.hpp"
 
+#include <mutex>
+#include <system_error>
+
 #include "sql/reader.hpp"
-#include "sqlite/file.hpp"
+#include "sqlite/import.hpp"
+#include "sqlite/removal_watch.hpp"
 #include "sqlite/schema.hpp"
-#include "sqlite/transaction.hpp"
+#include "sqlite/state_file.hpp"
 
 namespace sched::store::sqlite {
 namespace {
 
 class FileReader final : public SqlReader {
  public:
-  explicit FileReader(const std::filesystem::path& path) : path_(path), lock_path_(SchedulerLock::path_for(path)) {
+  /// `prepare` is called before each connection is made.
+  explicit FileReader(const std::filesystem::path& path, std::function<void()> prepare = [] {})
+      : path_(path), lock_path_(SchedulerLock::path_for(path)), prepare_(std::move(prepare)) {
     has_state_ = sessions.borrow() != nullptr;
     path_ = std::filesystem::absolute(path);  // A host may change its folder before the next connection is made.
   }
@@ -18,6 +24,7 @@ class FileReader final : public SqlReader {
 
  private:
   std::unique_ptr<Session> connect() override {
+    prepare_();
     auto database = std::make_unique<Database>(path_);
     database->script("PRAGMA query_only = ON; PRAGMA temp_store = MEMORY");
     return schema_version(*database) != 0 ? std::move(database) : nullptr;
@@ -28,48 +35,80 @@ class FileReader final : public SqlReader {
 
   std::filesystem::path path_;
   std::filesystem::path lock_path_;
+  std::function<void()> prepare_;
   bool has_state_ = false;
 };
 
-/// A commit that fails has changed nothing, so a batch that comes again is simply applied.
 class FileStore final : public runtime::Store {
  public:
-  FileStore(const std::filesystem::path& path, const Options& options) : database_(path) {
-    // A file that is refused gets no lock beside it.
-    if (schema_version(database_) != 0) check_integrity(database_);
-    lock_.emplace(path);
-    make_private(path);
-    database_.keep_log_short();
-    database_.script(R"(PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY;
-                        PRAGMA secure_delete = FAST; PRAGMA cache_size = -16384; PRAGMA journal_size_limit = 16777216)");
-    migrate(database_, options.warn);
-    reader_.emplace(path);
+  FileStore(const std::filesystem::path& path, Options options)
+      : options_(std::move(options)), file_(path, options_), reader_(file_.path(), [this] { keep_in_place(); }) {
+    const auto files = file_.files();
+    try {
+      watch_.emplace(std::vector(files.begin(), files.end()), [this] { keep_in_place_or_warn(); });
+    } catch (const std::system_error&) {
+      return;  // Each commit still checks the files.
+    }
+  }
+
+  ~FileStore() override {
+    watch_.reset();
+    keep_in_place_or_warn();
   }
 
   Update commit(const Batch& batch) override {
-    Memory memory = memory_;
-    Update update;
-    database_.transaction([&] { update = apply_batch(database_, memory, batch); });
-    memory_ = std::move(memory);
-    return update;
+    const std::scoped_lock lock(mutex_);
+    file_.keep_in_place();
+    file_.check_foreign_writes();
+    if (!unconfirmed_) {
+      WriterState state = state_;
+      Update update;
+      file_.database().transaction([&] { update = apply_batch(file_.database(), state, batch); });
+      state_ = std::move(state);
+      unconfirmed_ = std::move(update);
+      file_.note_own_writes();
+    }
+    file_.keep_in_place();
+    return *std::exchange(unconfirmed_, std::nullopt);
   }
 
-  runtime::StoreReader& reader() override { return *reader_; }
+  void import(const Import& import) {
+    const std::scoped_lock lock(mutex_);
+    file_.keep_in_place();
+    import_jobs(file_.database(), state_, import);
+  }
+
+  runtime::StoreReader& reader() override { return reader_; }
 
  private:
-  // Destroyed from the last: the writer closes after the readers, so that it removes the log, and then unlocks.
-  std::optional<SchedulerLock> lock_;
-  Database database_;
-  std::optional<FileReader> reader_;
-  Memory memory_;
+  void keep_in_place() {
+    const std::scoped_lock lock(mutex_);
+    file_.keep_in_place();
+  }
+
+  void keep_in_place_or_warn() try {
+    keep_in_place();
+  } catch (const StoreError& error) {
+    options_.warn(std::string("the state was deleted or replaced, and cannot be put back: ") + error.what());
+  }
+
+  const Options options_;
+  std::mutex mutex_;
+  StateFile file_;  ///< It closes after the readers, so that it removes the log.
+  FileReader reader_;
+  WriterState state_;
+  /// The answer to a batch that went into files which were then gone. The batch comes again.
+  std::optional<Update> unconfirmed_;
+  std::optional<RemovalWatch> watch_;
 };
 
 }  // namespace
 
 std::unique_ptr<runtime::Store> open_store(const std::filesystem::path& path, const Options& options) {
-  if (!file_exists(path)) create_private(path);
   return std::make_unique<FileStore>(path, options);
 }
+
+void import_jobs(runtime::Store& store, const Import& import) { dynamic_cast<FileStore&>(store).import(import); }
 
 std::unique_ptr<runtime::StoreReader> open_reader(const std::filesystem::path& path) {
   if (!file_exists(path)) return nullptr;

@@ -9,6 +9,8 @@
 namespace sched::store::sqlite {
 
 [[nodiscard]] std::unique_ptr<runtime::Store> open_store(const std::filesystem::path& path, const Options& options);
+/// `store` is one that `open_store` made.
+void import_jobs(runtime::Store& store, const Import& import);
 /// Null if the file holds no state yet.
 [[nodiscard]] std::unique_ptr<runtime::StoreReader> open_reader(const std::filesystem::path& path);
 

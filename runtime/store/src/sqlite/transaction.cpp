@@ -13,10 +13,10 @@ namespace {
 
 class Transaction {
  public:
-  Transaction(Database& database, Memory& memory) : database_(database), memory_(memory) {}
+  Transaction(Database& database, WriterState& state) : database_(database), state_(state) {}
 
   Update apply(const Batch& batch) {
-    const bool first = !memory_.interrupted;
+    const bool first = !std::exchange(state_.took_over, true);
     if (first) take_over();
     update_.adopted.reserve(batch.offers.size());
     for (const Offer& offer : batch.offers) take(offer);
@@ -28,33 +28,29 @@ class Transaction {
     for (const RunRecord& record : batch.records) write(record);
     write_history(database_, std::move(writes_));
     for (const std::string& name : batch.retired) retire(id_of(database_, name), retired_at);
-    for (const JobId id : memory_.ownership.settle(batch)) {
+    for (const JobId id : state_.ownership.settle(batch)) {
       update_.adopted.push_back(std::move(reader_.select(database_, "id = $1", {id}).at(0)));
     }
     if (first || batch.whole_plan || batch.renew) {
       update_.unsettled = reader_.select(database_, "retired IS NOT NULL AND last_due < retired");
     }
-    std::erase_if(update_.adopted, [&](const JobRow& row) { return !memory_.ownership.owns(row.id); });
+    std::erase_if(update_.adopted, [&](const JobRow& row) { return !state_.ownership.owns(row.id); });
     report_interrupted();
-    if (memory_.pruner.due()) memory_.pruner.drop(database_, memory_.pruner.old_rows(database_, now_));
+    if (state_.pruner.due()) state_.pruner.drop(database_, state_.pruner.old_rows(database_, now_));
     return std::move(update_);
   }
 
  private:
   /// Whatever is running now was begun by a scheduler that is gone.
   void take_over() {
-    memory_.last_id = database_.number("SELECT max(id) FROM sched_jobs");
-    auto interrupted = std::make_shared<std::multimap<JobId, RunRecord>>();
-    for (const RunRecord& record : interrupt_runs(database_, "ORDER BY r.due"))
-      interrupted->emplace(record.job_id, record);
-    memory_.interrupted = std::move(interrupted);
+    state_.last_id = database_.number("SELECT max(id) FROM sched_jobs");
+    state_.note_interrupted(interrupt_runs(database_, "ORDER BY r.due"));
   }
 
   void report_interrupted() {
     for (const JobRow& row : update_.adopted) {
-      auto [at, end] = memory_.interrupted->equal_range(row.id);
-      if (at == end || !memory_.reported.insert(row.id).second) continue;
-      for (; at != end; ++at) update_.interrupted.push_back(at->second);
+      for (auto [at, end] = state_.interrupted.equal_range(row.id); at != end; ++at) update_.interrupted.push_back(at->second);
+      state_.interrupted.erase(row.id);
     }
   }
 
@@ -68,7 +64,7 @@ class Transaction {
       if (row.get<std::uint64_t>() == offered->hash) job.definition.timing = offered;
     });
     if (job.id == JobId{} || job.definition.timing) return job;
-    if (memory_.ownership.owns(job.id)) save_timings(database_, std::exchange(unsaved_timings_, {}));
+    if (state_.ownership.owns(job.id)) save_timings(database_, std::exchange(unsaved_timings_, {}));
     return std::move(reader_.select(database_, "id = $1", {job.id}).at(0));
   }
 
@@ -77,7 +73,7 @@ class Transaction {
     const std::string key = lower_case(definition.name);
     JobRow job = row_for(key, definition.timing);
     const bool fresh = job.id == JobId{};
-    if (fresh) job = new_row(JobId{++memory_.last_id}, offer);
+    if (fresh) job = new_row(JobId{++state_.last_id}, offer);
     const Offered offered = fresh ? Offered::restarted : take_offer(job, offer, update_);
     if (offered == Offered::refused) return;
     if (offered != Offered::unchanged) {
@@ -86,9 +82,9 @@ class Transaction {
       insert(key, job);
     }
     offered_.push_back(job.id);
-    if (JobRow* earlier = memory_.ownership.owns(job.id) ? adopted(job.id) : nullptr) {
+    if (JobRow* earlier = state_.ownership.owns(job.id) ? adopted(job.id) : nullptr) {
       *earlier = std::move(job);
-    } else if (memory_.ownership.take(job.id, offered)) {
+    } else if (state_.ownership.take(job.id, offered)) {
       update_.adopted.push_back(std::move(job));
     }
   }
@@ -103,7 +99,7 @@ class Transaction {
          progress.start, progress.last_due, blob(pack(progress.used)), progress.records, progress.paused,
          progress.finished, blob(pack(progress)), blob(pack(job.epochs))});
     unsaved_timings_.push_back(&timing);
-    memory_.pruner.count(1);
+    state_.pruner.count(1);
   }
 
   /// Rows are indexed only once one is looked for, which a first load never does.
@@ -117,7 +113,7 @@ class Transaction {
 
   void adopt_added_jobs() {
     for (JobRow& job : reader_.select(database_, "length(added) > 0 AND retired IS NULL")) {
-      if (memory_.ownership.take(job.id)) update_.adopted.push_back(std::move(job));
+      if (state_.ownership.take(job.id)) update_.adopted.push_back(std::move(job));
     }
   }
 
@@ -132,14 +128,14 @@ class Transaction {
 
   void retire(JobId id, Instant at) {
     database_.run("UPDATE sched_jobs SET retired = $2 WHERE id = $1 AND retired IS NULL", {id, at});
-    memory_.ownership.retire(id);
-    memory_.pruner.count(1);
+    state_.ownership.retire(id);
+    state_.pruner.count(1);
   }
 
   void apply(const Change& change) {
     const Progress& progress = change.progress;
     const Progress& expected = change.expected;
-    const bool allowed = change.settles || memory_.ownership.owns(change.id);
+    const bool allowed = change.settles || state_.ownership.owns(change.id);
     if (allowed) {
       database_.run(R"(
         UPDATE sched_jobs SET hash = $2, start = $3, last_due = $4, used = $5, records = $6, paused = $7, finished = $8, rest = $9
@@ -160,13 +156,13 @@ class Transaction {
   /// The row of a run that outlasts its job may be gone.
   void write(const RunRecord& record) {
     const JobId id = record.job_id == JobId{} ? id_of(database_, record.job) : record.job_id;
-    if (memory_.ownership.owns(id) || database_.number("SELECT 1 FROM sched_jobs WHERE id = $1", {id}) != 0) {
+    if (state_.ownership.owns(id) || database_.number("SELECT 1 FROM sched_jobs WHERE id = $1", {id}) != 0) {
       writes_.push_back({id, &record});
     }
   }
 
   Database& database_;
-  Memory& memory_;
+  WriterState& state_;
   const Instant now_ = std::chrono::floor<Duration>(std::chrono::system_clock::now());
   Update update_;
   RowReader reader_;
@@ -178,8 +174,8 @@ class Transaction {
 
 }  // namespace
 
-Update apply_batch(Database& database, Memory& memory, const Batch& batch) {
-  return Transaction(database, memory).apply(batch);
+Update apply_batch(Database& database, WriterState& state, const Batch& batch) {
+  return Transaction(database, state).apply(batch);
 }
 
 }  // namespace sched::store::sqlite

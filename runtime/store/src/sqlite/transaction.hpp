@@ -2,8 +2,6 @@
 #pragma once
 
 #include <map>
-#include <memory>
-#include <set>
 
 #include "sql/tables.hpp"
 #include "sqlite/database.hpp"
@@ -11,15 +9,19 @@
 namespace sched::store::sqlite {
 
 /// What the store knows beside the file. A batch works on a copy, which counts once it is committed.
-struct Memory {
+struct WriterState {
   runtime::SoleOwnership ownership;
   Pruner pruner;
-  /// The runs that an earlier scheduler left, until their rows are adopted.
-  std::shared_ptr<const std::multimap<JobId, RunRecord>> interrupted;
-  std::set<JobId> reported;
+  bool took_over = false;  ///< The runs that an earlier scheduler left have been interrupted.
+  /// Those runs, until their rows are adopted.
+  std::multimap<JobId, RunRecord> interrupted;
   std::int64_t last_id = 0;
+
+  void note_interrupted(const std::vector<RunRecord>& records) {
+    for (const RunRecord& record : records) interrupted.emplace(record.job_id, record);
+  }
 };
 
-[[nodiscard]] Update apply_batch(Database& database, Memory& memory, const Batch& batch);
+[[nodiscard]] Update apply_batch(Database& database, WriterState& state, const Batch& batch);
 
 }  // namespace sched::store::sqlite

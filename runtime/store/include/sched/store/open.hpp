@@ -6,6 +6,8 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <utility>
+#include <vector>
 
 #include "sched/runtime/store_reader.hpp"
 
@@ -16,6 +18,8 @@ using Warn = std::function<void(std::string_view)>;
 
 struct Options {
   Warn warn = [](std::string_view) {};
+  /// Called on any thread, when a file that was deleted or replaced has been put back.
+  std::function<void()> on_restored = [] {};
 
   // The rest is for a cluster. Its first commit fails for good if the schema holds another plan or zone.
   std::string plan;           ///< The paths that the plan is read from, as one text. Empty if it has none.
@@ -31,6 +35,18 @@ struct Options {
 /// For reading, whether or not a scheduler is up. It creates and changes no state. Null for `:memory:` and for a file
 /// that holds no state yet; a schema that holds none yet reads as empty. Throws StoreError.
 [[nodiscard]] std::unique_ptr<runtime::StoreReader> open_reader(const std::string& location);
+
+struct Import {
+  std::string from;  ///< Another state file, of any version. It is not changed, and need not exist.
+  /// The jobs' names, each with the one to look for if `from` lacks it.
+  std::vector<std::pair<std::string, std::string>> jobs;
+  /// `from` has run them since this store last did. If not, a row here gives way only if it is retired and has fewer records.
+  bool later = true;
+};
+
+/// Copies jobs of a plan, with their progress and history, into a store that is a file. The jobs that its scheduler
+/// is running stay as they are. Call it from any thread, before the jobs are offered. Throws StoreError.
+void import_jobs(runtime::Store& store, const Import& import);
 
 /// The zone for rules that name none: the cluster's, and `own` if it is the first to be proposed. Also `own` for any
 /// other state, and for a database that cannot be reached now.

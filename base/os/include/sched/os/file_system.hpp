@@ -1,0 +1,33 @@
+// What holds of a path apart from its file's contents.
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <optional>
+
+#include "sched/os/descriptor.hpp"
+
+namespace sched {
+
+/// Whether other machines may share the file system, so that memory mapped from it need not be coherent.
+[[nodiscard]] bool is_on_network(const std::filesystem::path& path);
+
+/// Waits until a file or a folder's list is on disk. Throws std::system_error.
+void flush_to_disk(const std::filesystem::path& path);
+
+/// Holds a path against the user's and root's other processes on this machine. Deleting files does not undo it.
+class PathClaim {
+ public:
+  explicit PathClaim(const std::filesystem::path& path);
+  ~PathClaim();
+
+  /// The process that had the claim already, if one did. 0 for one in another process namespace.
+  [[nodiscard]] std::optional<pid_t> rival() const { return rival_; }
+
+ private:
+  Descriptor socket_;
+  std::optional<pid_t> rival_;
+};
+
+}  // namespace sched

@@ -1,0 +1,48 @@
+// The state file as its scheduler holds it: locked, migrated, and put back if it is deleted or replaced.
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "sched/os/file_system.hpp"
+#include "sched/store/open.hpp"
+#include "sqlite/database.hpp"
+
+namespace sched::store::sqlite {
+
+/// For one thread at a time. Throws StoreError.
+class StateFile {
+ public:
+  StateFile(const std::filesystem::path& path, const Options& options);
+
+  [[nodiscard]] Database& database() { return *database_; }
+  /// Canonical.
+  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+  /// The database, its lock and its logs.
+  [[nodiscard]] std::array<std::filesystem::path, 4> files() const;
+
+  /// Once it returns, all that has been committed is at the path, and locked.
+  void keep_in_place();
+  /// Throws, from then on, if another program has damaged the file since `note_own_writes`.
+  void check_foreign_writes();
+  void note_own_writes();
+
+ private:
+  void configure();
+  void restore();
+  [[nodiscard]] std::array<FileId, 4> identify() const;
+
+  const Options& options_;
+  std::filesystem::path path_;
+  PathClaim claim_;
+  std::optional<SchedulerLock> lock_;
+  std::unique_ptr<Database> database_;  ///< Closed before the lock is let go.
+  std::array<FileId, 4> ids_;
+  std::filesystem::file_time_type written_;
+  bool overwritten_ = false;
+};
+
+/// Writes all that `database` holds to a new file at `path`, for its owner alone.
+void copy_database(Database& database, const std::filesystem::path& path);
+
+}  // namespace sched::store::sqlite
