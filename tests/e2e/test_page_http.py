@@ -284,7 +284,8 @@ def test_an_endpoint_that_cannot_be_had_is_a_clear_error(web, sched):
     for endpoint, cause in [(web.port, "the port is in use; choose another, or 0 for any free one"),
                             ("65536", "expected PORT or HOST:PORT, with a port from 0 to 65535"),
                             ("localhost", "expected PORT or HOST:PORT, with a port from 0 to 65535")]:
-        result = sched("run", "-e", 'in 10 ms do [print "ran"]', "--web", endpoint, status=2)
+        result = sched("run", "-e", 'in 10 ms do [print "ran"]', "--web", endpoint,
+                       status=1 if endpoint == web.port else 2)
         assert (result.stdout, result.stderr) == ("", f"sched: error: cannot serve the page on '{endpoint}': {cause}\n")
 
 

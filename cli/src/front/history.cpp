@@ -1,10 +1,15 @@
 #include <fmt/format.h>
 
+#include "common/inputs.hpp"
 #include "remote.hpp"
 #include "table.hpp"
 
 namespace sched::cli {
 namespace {
+
+constexpr Option failed_option{"--failed", "", "Only the runs that failed, timed out or were interrupted"};
+constexpr Option days_option{"--days", "N", "Count the last N days by outcome, up to 400"};
+constexpr Option days_zone_option{"--zone", "ZONE", "The zone of those days (default: the job's, else TZ or the system's)"};
 
 /// To the millisecond, and without the date if that is the due time's.
 std::string time_beside(const std::string& due, const std::string& stamp) {
@@ -25,8 +30,28 @@ std::string note_on(const JsonValue& run) {
   return note;
 }
 
+Exit run_days(const Arguments& arguments, std::uint64_t days) {
+  if (arguments.has(failed_option) || arguments.has(runs_option)) refuse("--days counts every outcome, so it takes neither --failed nor -n");
+  JsonLine request = request_named("days").number("n", days);
+  if (!arguments.words.empty()) request.bytes("job", arguments.words.front());
+  if (arguments.words.empty() || arguments.has(days_zone_option)) {
+    request.text("zone", settings_from(arguments, plan::Settings::Purpose::preview).zone.name());
+  }
+  Table table{{{"DAY"}, {"ALL"}, {"OUTCOMES"}}};
+  const Exit status = relay(arguments, request, [&table](const JsonValue& day) {
+    std::string outcomes;
+    for (const JsonValue& each : day["outcomes"].items) outcomes += fmt::format("{}{} {}", outcomes.empty() ? "" : ", ", each.number, each.key);
+    table.add({day["date"].text, std::to_string(day["runs"].number), outcomes});
+  });
+  table.show();
+  if (table.empty() && status == Exit::fine && !arguments.json()) print_error("no runs in those days\n");
+  return status;
+}
+
 Exit run_history(const Arguments& arguments) {
-  JsonLine request = request_named("history");
+  if (const auto days = arguments.number(days_option, 1, 400)) return run_days(arguments, *days);
+  if (arguments.has(days_zone_option)) refuse("--zone is the zone of --days", "records are shown in each job's zone");
+  JsonLine request = request_named("history").boolean("failed", arguments.has(failed_option));
   if (!arguments.words.empty()) request.bytes("job", arguments.words.front());
   if (const auto most = arguments.number(runs_option)) request.number("n", *most);
   Table table{{{"RUN"}, {"DUE"}, {"STARTED"}, {"ENDED"}, {"OUTCOME", true}, {"EXIT"}, {"ATTEMPT"}, {"NODE"}, {"NOTE"}}};
@@ -39,7 +64,7 @@ Exit run_history(const Arguments& arguments) {
                note_on(run)});
   });
   table.show();
-  if (table.empty() && status == Exit::fine && !arguments.json()) print_error("no runs yet\n");
+  if (table.empty() && status == Exit::fine && !arguments.json()) print_error(arguments.has(failed_option) ? "no failures\n" : "no runs yet\n");
   return status;
 }
 
@@ -47,8 +72,8 @@ Subcommand history_command() {
   return {.usage = "[NAME]",
           .words = {0, 1},
           .details = "Oldest first, with times in each job's zone. It also works while the scheduler is down.",
-          .options = {runs_option, pick_plan_option, pick_state_option, json_option},
-          .examples = {"sched history", "sched history backup -n 100 --json"},
+          .options = {runs_option, failed_option, days_option, days_zone_option, pick_plan_option, pick_state_option, json_option},
+          .examples = {"sched history", "sched history backup -n 100 --json", "sched history --failed", "sched history backup --days 30"},
           .run = run_history};
 }
 

@@ -32,6 +32,7 @@ void show_status(const JsonValue& status) {
   show_fact("state", status["state"].text);
   show_fact("store", status["store_failure"].null() ? "ok" : "failing: " + status["store_failure"].text);
   show_fact("jobs", fmt::format("{} planned, {} running", status["jobs"].number, status["running"].number));
+  for (const auto& job : status["stranded"].items) show_fact("stranded", job.text + ": no node that is up can run it");
   for (const auto& job : status["failed"].items) {
     show_fact("failed", fmt::format("{}: its last run ended as {}", job["job"].text, job["outcome"].text));
   }
@@ -57,7 +58,7 @@ Exit run_status(const Arguments& arguments) {
 }
 
 Subcommand status_command() {
-  return {.details = "A health check: the exit status is 1 if the scheduler is down or stuck, or if its store fails.",
+  return {.details = "A health check: the exit status is 1 if the scheduler is down or stuck, if its store fails, or if no node can run a job.",
           .options = {status_jobs_option, pick_plan_option, pick_state_option, json_option},
           .examples = {"sched status", "sched status --jobs --plan jobs.sched"},
           .run = run_status};

@@ -34,7 +34,7 @@ const view = new View({
     const sections = [
       preview && preview.total > 0 && section('preview', 'The phrase', preview),
       coming.total > 0 && section('coming', 'Coming', coming),
-      (past.total > 0 || paging.outcome !== '') && section('past', 'Past', past, outcomeFilters(past.outcomes || {})),
+      (past.runs > 0 || paging.outcome !== '') && section('past', 'Past', past, outcomeFilters(past.outcomes || {})),
     ].filter(Boolean);
     const nothing = chosenDay() < today() ? 'No runs are on record for this day.' : 'Nothing runs on this day.';
     update(panel, sections.length > 0 ? sections : placeholder(nothing));
@@ -83,7 +83,7 @@ function line(row, kind, offsets) {
 function aside(row) {
   if (row.outcomes) return occurred(row.outcomes).map(([outcome, count]) => tally(outcome, count));
   if (row.one_off) return 'one-off';
-  if (row.count !== 1) return row.count ? counted(row.count, 'run') : 'many runs';
+  if (row.count !== 1) return counted(row.that_day || row.count || 1, 'run');
   return row.started && row.ended ? elapsed(row.started, row.ended) : row.outcome;
 }
 

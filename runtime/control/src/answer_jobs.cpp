@@ -64,6 +64,7 @@ struct Survey {
   std::size_t jobs = 0;
   std::size_t running = 0;
   std::vector<JsonLine> nodes;
+  std::vector<std::string> stranded;
   std::vector<JsonLine> failed;
 };
 
@@ -94,6 +95,7 @@ void survey_store(SchedulerView& desk, bool with_failures, Survey& survey) {
     survey.running =
         static_cast<std::size_t>(std::ranges::count_if(desk.reader().summaries(), &runtime::JobSummary::running));
   }
+  survey.stranded = desk.reader().stranded_jobs();
   if (with_failures) survey.failed = failed_jobs(desk);
 }
 
@@ -159,9 +161,10 @@ void answer_status(SchedulerView& desk, const Request& request, Reply& reply) {
   json.texts("plans", desk.identity().plans).text("state", desk.identity().state);
   json.text_or_null("store_failure", health.store_failure);
   json.number("jobs", survey.jobs).number("running", survey.running);
-  json.objects("nodes", survey.nodes);
+  json.objects("nodes", survey.nodes).texts("stranded", survey.stranded);
   if (with_failures) json.objects("failed", survey.failed);
   reply.item(json);
+  if (!survey.stranded.empty()) reply.fail();
   if (!up || health.store_failure || !survey.failed.empty()) reply.fail();
 }
 

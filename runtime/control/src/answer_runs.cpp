@@ -3,9 +3,11 @@
 
 #include <charconv>
 #include <limits>
+#include <map>
 #include <unordered_map>
 
 #include "handlers.hpp"
+#include "sched/evaluator/calendar.hpp"
 
 namespace sched::control {
 namespace {
@@ -43,7 +45,7 @@ runtime::HistoryQuery job_or_run(SchedulerView& desk, const std::string& name) {
 
 /// How many of a job's latest records it takes to hold `runs` that started.
 std::size_t records_holding(SchedulerView& desk, const std::string& job, std::size_t runs) {
-  const auto records = desk.reader().history({.job = job, .most = runtime::kept_runs});
+  const auto records = desk.reader().history({.job = job, .most = runtime::kept_runs + runtime::kept_failures});
   auto oldest = records.rbegin();
   for (; oldest != records.rend() && runs > 0; ++oldest) runs -= oldest->started ? 1 : 0;
   return static_cast<std::size_t>(oldest - records.rbegin());
@@ -61,6 +63,10 @@ std::size_t records_holding(SchedulerView& desk, const std::string& job, std::si
 
 }  // namespace
 
+Instant day_begin(std::chrono::year_month_day day, const Zone& zone) {
+  return MonthGrid{day.year() / day.month(), zone}.day_begin(unsigned{day.day()} - 1);
+}
+
 JsonLine run_json(const runtime::RunRecord& run, const Zone& zone) {
   JsonLine json;
   json.text("job", run.job).text("run", run.id()).text("due", zone.iso(run.due));
@@ -74,7 +80,7 @@ JsonLine run_json(const runtime::RunRecord& run, const Zone& zone) {
 }
 
 void answer_history(SchedulerView& desk, const Request& request, Reply& reply) {
-  runtime::HistoryQuery query{.job = request.optional_text("job"), .most = runs_wanted(request)};
+  runtime::HistoryQuery query{.job = request.optional_text("job"), .most = runs_wanted(request), .failures = request.flag("failed")};
   const Surroundings surroundings = desk.surroundings();
   const Zone home = query.job ? desk.zone_of(desk.job(*query.job)) : surroundings.zone;
   const Zone asked = request.zone(*surroundings.zones, home);
@@ -92,6 +98,28 @@ void answer_history(SchedulerView& desk, const Request& request, Reply& reply) {
     const auto [entry, is_new] = zones.try_emplace(run.job, home);
     if (const auto job = is_new && !query.job ? desk.find(run.job) : std::nullopt) entry->second = desk.zone_of(*job);
     reply.item(run_json(run, entry->second));
+  }
+}
+
+void answer_days(SchedulerView& desk, const Request& request, Reply& reply) {
+  constexpr std::int64_t most_days = 400;
+  const auto job = request.optional_text("job");
+  const Surroundings surroundings = desk.surroundings();
+  const Zone zone = request.zone(*surroundings.zones, job ? desk.zone_of(desk.job(*job)) : surroundings.zone);
+  const std::int64_t count = request.number("n", 1, most_days).value_or(usual_runs);
+  const auto first = std::chrono::floor<std::chrono::days>(zone.wall_time(desk.now())) - std::chrono::days{count - 1};
+  std::vector<Instant> bounds;
+  for (std::int64_t day = 0; day <= count; ++day) bounds.push_back(day_begin(first + std::chrono::days{day}, zone));
+
+  std::map<std::size_t, std::pair<std::uint64_t, JsonLine>> days;
+  for (const runtime::SpanCount& each : desk.reader().tally(bounds, job)) {
+    days[each.span].first += each.count;
+    days[each.span].second.number(to_string(each.outcome), each.count);
+  }
+  for (const auto& [span, day] : days) {
+    JsonLine json;
+    json.text("date", iso_day(first + std::chrono::days{span})).text("zone", zone.name());
+    reply.item(json.number("runs", day.first).raw("outcomes", day.second.object()));
   }
 }
 

@@ -126,10 +126,15 @@ class Inquiry {
   }
 
   [[nodiscard]] Finding not_recorded(Instant at) const {
-    const auto kept = desk_.reader().history({.job = job_.name, .most = runtime::kept_runs + 1});
+    auto kept = desk_.reader().history({.job = job_.name, .most = runtime::kept_runs + 1});
+    // Before a gap there are only failures.
+    const auto gap = std::adjacent_find(kept.rbegin(), kept.rend(), [](const RunRecord& later, const RunRecord& earlier) {
+      return later.number != earlier.number + 1;
+    });
+    if (gap != kept.rend()) kept.erase(kept.begin(), std::prev(gap.base()));
     if (!kept.empty() && kept.front().number > 1 && at < kept.front().due) {
-      return {"forgotten", fmt::format("it is older than the history that is kept, which begins at {}",
-                                       zone_.iso(kept.front().due))};
+      return {"forgotten", fmt::format("it is older than the history that is kept, which begins at {}{}",
+                                       zone_.iso(kept.front().due), counts_of_day(at))};
     }
     if (predates_definition(at)) {
       return {.verdict = "not-scheduled",
@@ -140,6 +145,16 @@ class Inquiry {
     const auto later = [at](const RunRecord& run) { return run.cause != Cause::trigger && run.due > at; };
     if (timeline_.count(at - tick, at, job_.used) == 0 && std::ranges::any_of(kept, later)) return used_up();
     return waiting();
+  }
+
+  /// `; that day had 1439 ok, 1 failed`
+  [[nodiscard]] std::string counts_of_day(Instant at) const {
+    const auto day = std::chrono::floor<std::chrono::days>(zone_.wall_time(at));
+    std::string text;
+    for (const runtime::SpanCount& each : desk_.reader().tally({day_begin(day, zone_), day_begin(day + std::chrono::days{1}, zone_)}, job_.name)) {
+      text += fmt::format("{} {} {}", text.empty() ? "; that day had" : ",", each.count, to_string(each.outcome));
+    }
+    return text;
   }
 
   static Finding used_up() { return {"used-up", "the rule has no runs left by then"}; }

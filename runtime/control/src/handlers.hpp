@@ -5,7 +5,7 @@
 
 namespace sched::control {
 
-Handler answer_list, answer_status, answer_history, answer_logs, answer_why;
+Handler answer_list, answer_status, answer_history, answer_days, answer_logs, answer_why;
 Handler answer_remove, answer_pause, answer_resume, answer_trigger;
 /// It introduces a command: not for the page.
 Handler answer_add;
@@ -17,6 +17,8 @@ Handler answer_standings;
 void carry_out(SchedulerView& desk, runtime::Command order, const Request& request, Reply& reply);
 
 [[nodiscard]] std::string_view to_string(runtime::JobState state);
+/// The first instant of a day, as the zone's clocks cut it.
+[[nodiscard]] Instant day_begin(std::chrono::year_month_day day, const Zone& zone);
 /// The item `job`.
 [[nodiscard]] JsonLine job_json(const runtime::JobStatus& job, const Zone& zone, std::optional<runtime::Outcome> last);
 /// The item `record`, less its steps and output.

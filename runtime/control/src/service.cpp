@@ -12,6 +12,7 @@ constexpr auto owner_routes = std::to_array<Route>({
     {"standings", answer_standings},
     {"status", answer_status},
     {"history", answer_history},
+    {"days", answer_days},
     {"logs", answer_logs},
     {"why", answer_why},
     {"add", answer_add},

@@ -100,7 +100,12 @@ bool state_exists(const std::string& state) {
 std::vector<Sighting> discover(const std::vector<std::string>& plans, const std::optional<std::string>& state) {
   Identity wanted = Identity::of(plans, state.value_or(""));
   const auto matches = [&](const std::optional<Sighting>& seen) {
-    return seen && std::ranges::includes(seen->identity.plans, wanted.plans) &&
+    const auto runs = [&](const std::string& plan) {
+      const std::vector<std::string>& own = seen->identity.plans;
+      return std::ranges::binary_search(own, plan) ||
+             (std::ranges::binary_search(own, Path{plan}.parent_path().string()) && plan.ends_with(".sched"));
+    };
+    return seen && std::ranges::all_of(wanted.plans, runs) &&
            (!state || seen->identity.state == wanted.state);
   };
 
@@ -133,6 +138,19 @@ std::vector<Sighting> discover(const std::vector<std::string>& plans, const std:
     last.socket = socket_beside(last.identity.state);
   }
   return {last};
+}
+
+std::vector<Sighting> default_state_users() {
+  std::vector<Sighting> found;
+  for (const std::string_view extension : {".live", ".ran"}) {
+    for (const Path& note : notes(extension)) {
+      auto seen = read_note(note);
+      if (!seen || seen->identity.state != canonical_path(default_state(seen->identity.plans).string())) continue;
+      if (extension == ".ran" || !live_socket(note)) seen->pid = 0;
+      found.push_back(*std::move(seen));
+    }
+  }
+  return found;
 }
 
 Announcement::Announcement(Identity identity) : identity_{std::move(identity)} {

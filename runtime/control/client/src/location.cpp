@@ -18,28 +18,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string canonical_path(std::string_view typed) {
-  std::error_code ignored;
-  const fs::path absolute = fs::absolute(typed, ignored);
-  fs::path path = fs::weakly_canonical(absolute, ignored);
-  if (path.empty()) path = absolute.lexically_normal();
-  return path.has_filename() ? path : path.parent_path();
-}
-
 std::optional<fs::path> absolute_variable(const char* name) {
   const char* value = std::getenv(name);
   return value != nullptr && *value == '/' ? std::optional<fs::path>{value} : std::nullopt;
-}
-
-/// With no link followed, not even one that the shell took to the working folder.
-std::string typed_path(std::string_view typed) {
-  std::error_code ignored;
-  const auto shell_folder = absolute_variable("PWD");
-  const bool current = shell_folder && fs::equivalent(*shell_folder, ".", ignored);
-  const fs::path path = (current ? *shell_folder / typed : fs::absolute(typed, ignored)).lexically_normal();
-  // `..` after a link does not undo it.
-  if (!fs::equivalent(path, typed, ignored)) return canonical_path(typed);
-  return path.has_filename() ? path : path.parent_path();
 }
 
 std::vector<std::string> sorted_paths(std::span<const std::string> plans, std::string (*spell)(std::string_view)) {
@@ -66,6 +47,24 @@ std::array<fs::path, 2> state_names(std::span<const std::string> plans) {
 }
 
 }  // namespace
+
+std::string canonical_path(std::string_view typed) {
+  std::error_code ignored;
+  const fs::path absolute = fs::absolute(typed, ignored);
+  fs::path path = fs::weakly_canonical(absolute, ignored);
+  if (path.empty()) path = absolute.lexically_normal();
+  return path.has_filename() ? path : path.parent_path();
+}
+
+std::string typed_path(std::string_view typed) {
+  std::error_code ignored;
+  const auto shell_folder = absolute_variable("PWD");
+  const bool current = shell_folder && fs::equivalent(*shell_folder, ".", ignored);
+  const fs::path path = (current ? *shell_folder / typed : fs::absolute(typed, ignored)).lexically_normal();
+  // `..` after a link does not undo it.
+  if (!fs::equivalent(path, typed, ignored)) return canonical_path(typed);
+  return path.has_filename() ? path : path.parent_path();
+}
 
 Identity Identity::of(std::span<const std::string> plans, std::string_view state) {
   Identity identity{.plans = sorted_paths(plans, canonical_path)};

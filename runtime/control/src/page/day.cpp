@@ -21,9 +21,8 @@ constexpr std::size_t most_day_records = 200'000;
 struct RequestedDay {
   RequestedDay(const Request& request, const Zone& zone) {
     const auto date = day_of(request);
-    const MonthGrid grid{date.year() / date.month(), zone};
-    begin = grid.day_begin(unsigned{date.day()} - 1);
-    end = grid.day_begin(unsigned{date.day()});
+    begin = day_begin(date, zone);
+    end = day_begin(std::chrono::sys_days{date} + std::chrono::days{1}, zone);
   }
 
   Instant begin;
@@ -96,39 +95,42 @@ JsonLine coming_by_job(const std::vector<Series>& all, const std::vector<std::ui
 /// A record, which may stand for all of its job's.
 struct PastLine {
   const runtime::RunRecord* record;
-  std::optional<Outcomes> group;
+  bool group = false;
 };
 
 /// `records` and the result are latest first.
 std::vector<PastLine> past_lines(const std::vector<runtime::RunRecord>& records, bool by_job) {
   struct Group {
     std::uint64_t records = 0;
-    Outcomes outcomes;
     bool listed = false;
   };
   std::map<std::string_view, Group> groups;
-  for (const runtime::RunRecord& record : records) {
-    Group& group = groups[record.job];
-    ++group.records;
-    group.outcomes.add(record.result.outcome, record.count);
-  }
+  for (const runtime::RunRecord& record : records) ++groups[record.job].records;
   std::vector<PastLine> lines;
   for (const runtime::RunRecord& record : records) {
     Group& group = groups[record.job];
     if (!by_job || group.records <= most_listed_singly) {
-      lines.push_back({&record, std::nullopt});
+      lines.push_back({&record});
     } else if (!std::exchange(group.listed, true)) {
-      lines.push_back({&record, group.outcomes});
+      lines.push_back({&record, true});
     }
   }
   return lines;
 }
 
-JsonLine past_row(const PastLine& line, const Zone& zone) {
-  if (!line.group) return run_json(*line.record, zone);
-  return runs_row(line.record->job, zone, line.record->due, line.group->total())
-      .text("outcome", to_string(line.record->result.outcome))
-      .raw("outcomes", line.group->json());
+/// Of all outcomes, or of the one that is wanted. They include the runs whose records are no longer kept.
+Outcomes outcomes_on(SchedulerView& desk, const RequestedDay& day, const std::optional<std::string>& job, const std::optional<std::string>& wanted = {}) {
+  Outcomes outcomes;
+  for (const runtime::SpanCount& each : desk.reader().tally({day.begin, day.end}, job)) {
+    if (!wanted || to_string(each.outcome) == *wanted) outcomes.add(each.outcome, each.count);
+  }
+  return outcomes;
+}
+
+JsonLine group_row(const runtime::RunRecord& latest, const Outcomes& outcomes, const Zone& zone) {
+  return runs_row(latest.job, zone, latest.due, outcomes.total())
+      .text("outcome", to_string(latest.result.outcome))
+      .raw("outcomes", outcomes.json());
 }
 
 }  // namespace
@@ -156,22 +158,23 @@ void answer_past(SchedulerView& desk, const Request& request, Reply& reply) {
   const auto job = requested_job(desk, request);
   const auto wanted = request.optional_text("outcome");
 
-  Outcomes outcomes;
-  for (const runtime::SpanCount& tally : desk.reader().tally({day.begin, day.end}, job))
-    outcomes.add(tally.outcome, tally.count);
+  const Outcomes outcomes = outcomes_on(desk, day, job);
   auto records =
       desk.reader().history({.job = job, .from = day.begin, .until = day.end - Duration{1}, .most = most_day_records});
   const bool partial = records.size() == most_day_records;
-  // A stretch belongs to the day on which it begins, as in the tally.
   std::erase_if(records, [&](const runtime::RunRecord& record) {
-    return record.due < day.begin || (wanted && to_string(record.result.outcome) != *wanted);
+    return count_within(record, day.begin, day.end) == 0 || (wanted && to_string(record.result.outcome) != *wanted);
   });
   std::ranges::reverse(records);
 
   const std::vector<PastLine> lines = past_lines(records, !job);
   const Slice slice{request, lines.size()};
   std::vector<JsonLine> rows;
-  for (std::size_t i = slice.begin; i < slice.end; ++i) rows.push_back(past_row(lines[i], zone));
+  for (std::size_t i = slice.begin; i < slice.end; ++i) {
+    const runtime::RunRecord& record = *lines[i].record;
+    rows.push_back(lines[i].group ? group_row(record, outcomes_on(desk, day, record.job, wanted), zone)
+                                  : run_json(record, zone).number("that_day", count_within(record, day.begin, day.end)));
+  }
   reply.item(
       slice.json(rows).number("runs", outcomes.total()).raw("outcomes", outcomes.json()).boolean("partial", partial));
 }

@@ -13,6 +13,7 @@
 #include <system_error>
 
 #include "request.hpp"
+#include "sched/control/page.hpp"
 #include "sched/os/account.hpp"
 #include "sched/os/socket.hpp"
 #include "sched/text/names.hpp"
@@ -68,7 +69,9 @@ Descriptor listen_at(const HostAndPort& place, std::string_view as_typed) {
   const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
   if (const int error = getaddrinfo(place.host.c_str(), place.port.c_str(), &hints, &found); error != 0) {
-    throw failure(fmt::format("the host is not known ({})", gai_strerror(error)));
+    const std::string cause = fmt::format("the host is not known ({})", gai_strerror(error));
+    if (error == EAI_AGAIN) throw EndpointBusy{failure(cause).what()};
+    throw failure(cause);
   }
   const std::unique_ptr<addrinfo, decltype(&freeaddrinfo)> addresses{found, freeaddrinfo};
   int error = 0;
@@ -81,9 +84,10 @@ Descriptor listen_at(const HostAndPort& place, std::string_view as_typed) {
       return socket;
     }
     error = errno;
-    if (error == EADDRINUSE) throw failure("the port is in use; choose another, or 0 for any free one");
+    if (error == EADDRINUSE) throw EndpointBusy{failure("the port is in use; choose another, or 0 for any free one").what()};
   }
-  if (error == EADDRNOTAVAIL) throw failure("that is not an address of this machine");
+  // At a boot, the address may be about to come up.
+  if (error == EADDRNOTAVAIL) throw EndpointBusy{failure("that is not an address of this machine").what()};
   throw failure(std::generic_category().message(error));
 }
 

@@ -7,13 +7,14 @@
 #include "outcomes.hpp"
 #include "requests.hpp"
 #include "sched/evaluator/calendar.hpp"
+#include "sched/runtime/history_rules.hpp"
 #include "series.hpp"
 
 namespace sched::control::page {
 namespace {
 
 constexpr std::size_t most_named = 3;
-/// Past this many runs in a month, history is counted and not read.
+/// Past this many runs in a month, only its failures are read.
 constexpr std::size_t most_named_records = 10'000;
 
 /// One job's runs of one kind on one day.
@@ -26,6 +27,7 @@ struct Mention {
   std::uint64_t count = 0;
   const Series* series = nullptr;
   const runtime::RunRecord* first = nullptr;  ///< If it has no series.
+  Instant due;  ///< Of `first` on that day: for a stretch that began earlier, to the quarter of an hour.
 
   bool operator<(const Mention& other) const {
     return std::tie(kind, in_month, job) < std::tie(other.kind, other.in_month, other.job);
@@ -70,17 +72,18 @@ class MonthSummary {
   }
 
   void add_past(runtime::StoreReader& archive, const std::optional<std::string>& job) {
-    const auto tallies = archive.tally(edges_, job);
     std::uint64_t runs = 0;
-    for (const runtime::SpanCount& tally : tallies) {
-      days_[tally.span].past.add(tally.outcome, tally.count);
-      const bool stretches = tally.outcome == runtime::Outcome::missed || tally.outcome == runtime::Outcome::skipped;
-      runs += stretches ? 1 : tally.count;
+    std::uint64_t unread = 0;
+    for (const runtime::SpanCount& each : archive.tally(edges_, job)) {
+      days_[each.span].past.add(each.outcome, each.count);
+      runs += has_run(each.outcome) ? each.count : 1;
+      unread += each.count;
     }
-    if (runs == 0 || runs > most_named_records) return;
-    records_ = archive.history(
-        {.job = job, .from = edges_.front(), .until = edges_.back() - Duration{1}, .most = most_named_records + 1});
-    if (records_.size() <= most_named_records) name_records();
+    if (runs == 0) return;
+    const bool only_failures = runs > most_named_records;
+    records_ = archive.history({.job = job, .from = edges_.front(), .until = edges_.back() - Duration{1},
+                                .most = most_named_records + 1, .failures = only_failures});
+    if (records_.size() <= most_named_records && name_records() < unread) recount(archive);
   }
 
   [[nodiscard]] JsonLine json() const {
@@ -96,22 +99,44 @@ class MonthSummary {
   }
 
  private:
-  void name_records() {
+  /// Returns how many occurrences the records stand for.
+  std::uint64_t name_records() {
+    std::uint64_t total = 0;
     std::map<std::string_view, std::uint64_t> in_month;
     std::map<std::tuple<std::size_t, runtime::Outcome, std::string_view>, Mention> mentions;
     for (const runtime::RunRecord& record : records_) {
-      if (record.due < edges_.front()) continue;
-      const auto day = static_cast<std::size_t>(std::ranges::upper_bound(edges_, record.due) - edges_.begin() - 1);
       const runtime::Outcome outcome = record.result.outcome;
       const bool trouble = is_failure(outcome) || outcome == runtime::Outcome::missed;
       const Mention first{
           .kind = trouble ? Mention::Kind::trouble : Mention::Kind::past, .job = record.job, .first = &record};
-      mentions.try_emplace({day, outcome, record.job}, first).first->second.count += record.count;
+      runtime::for_each_count(record, [&](Instant at, std::uint64_t count) {
+        if (at < edges_.front() || at >= edges_.back()) return;
+        const auto day = static_cast<std::size_t>(std::ranges::upper_bound(edges_, at) - edges_.begin() - 1);
+        Mention& mention = mentions.try_emplace({day, outcome, record.job}, first).first->second;
+        if (mention.count == 0) mention.due = std::max(at, record.due);
+        mention.count += count;
+        total += count;
+      });
       ++in_month[record.job];
     }
     for (auto& [key, mention] : mentions) {
       mention.in_month = in_month[mention.job];
       days_[std::get<0>(key)].consider(mention);
+    }
+    return total;
+  }
+
+  /// Gives the named jobs their whole counts, since some of the month's records were not read or are no longer kept.
+  void recount(runtime::StoreReader& archive) {
+    std::map<std::string_view, std::vector<runtime::SpanCount>> by_job;
+    for (std::size_t day = 0; day < days_.size(); ++day) {
+      for (Mention& mention : days_[day].named) {
+        if (mention.first == nullptr) continue;
+        if (!by_job.contains(mention.job)) by_job[mention.job] = archive.tally(edges_, mention.first->job);
+        for (const runtime::SpanCount& each : by_job[mention.job]) {
+          if (each.span == day && each.outcome == mention.first->result.outcome) mention.count = each.count;
+        }
+      }
     }
   }
 
@@ -123,8 +148,8 @@ class MonthSummary {
         const Instant due = mention.series->from(edges_[day]).begin()->at;
         by_time.emplace(due, mention.series->row(zone_, due, mention.count));
       } else {
-        JsonLine row = runs_row(mention.job, zone_, mention.first->due, mention.count);
-        by_time.emplace(mention.first->due, row.text("outcome", to_string(mention.first->result.outcome)));
+        JsonLine row = runs_row(mention.job, zone_, mention.due, mention.count);
+        by_time.emplace(mention.due, row.text("outcome", to_string(mention.first->result.outcome)));
       }
     }
     std::vector<JsonLine> rows;

@@ -20,4 +20,7 @@ class Outcomes {
   std::array<std::uint64_t, std::tuple_size_v<decltype(runtime::Health::outcomes)>> counts_{};
 };
 
+/// How many of a record's occurrences are in [begin, end).
+[[nodiscard]] std::uint64_t count_within(const runtime::RunRecord& record, Instant begin, Instant end);
+
 }  // namespace sched::control::page

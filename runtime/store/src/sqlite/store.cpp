@@ -5,7 +5,6 @@
 
 #include "sql/reader.hpp"
 #include "sqlite/import.hpp"
-#include "sqlite/removal_watch.hpp"
 #include "sqlite/schema.hpp"
 #include "sqlite/state_file.hpp"
 

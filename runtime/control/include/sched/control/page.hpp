@@ -3,10 +3,16 @@
 
 #include <memory>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <string_view>
 
 namespace sched::control {
+
+/// The page's port or address is not to be had now, but may be later.
+struct EndpointBusy : std::runtime_error {
+  using runtime_error::runtime_error;
+};
 
 class Service;
 

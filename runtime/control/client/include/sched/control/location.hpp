@@ -25,6 +25,11 @@ struct Identity {
   bool operator==(const Identity&) const = default;
 };
 
+/// An absolute path with every link followed.
+[[nodiscard]] std::string canonical_path(std::string_view typed);
+/// An absolute path with no link followed, not even one that the shell took to the working folder.
+[[nodiscard]] std::string typed_path(std::string_view typed);
+
 /// `$XDG_STATE_HOME/sched`, else `~/.local/state/sched`. Throws std::runtime_error if the user has no home.
 [[nodiscard]] std::filesystem::path state_folder();
 
