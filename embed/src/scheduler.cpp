@@ -32,12 +32,6 @@ std::string render_errors(const Reports& reports) {
   return text;
 }
 
-Zone zone_named(const std::string& name, const ZoneDatabase& zones) {
-  if (name.empty()) return zones.local();
-  if (auto zone = zones.find(name)) return *std::move(zone);
-  throw std::runtime_error(fmt::format("unknown time zone '{}'; {}", name, zones.suggest(name)));
-}
-
 bool is_routine(const Event& event) {
   return event.kind == Event::Kind::started ||
          (event.run != nullptr && event.run->result.outcome == runtime::Outcome::ok);
@@ -56,8 +50,14 @@ class Scheduler::Parts {
         console({.style = options.style}),
         zone_keeper([this](const auto& zones) { upgrade(zones); },
                     [this](std::string_view message) { say(Event::Kind::warning, message); }),
-        zone(zone_named(options.zone, *zone_keeper.zones())),
-        store(store::open(options.state)),
+        zone(default_zone(options, *zone_keeper.zones())),
+        store(store::open(options.state,
+                          {.warn = [this](std::string_view message) { say(Event::Kind::warning, message); },
+                           .on_restored = options.on_state_restored,
+                           .plan = options.plan_paths,
+                           .replace_plan = options.replace_plan,
+                           .zone = std::string{zone.name()},
+                           .zone_chosen = !options.zone.empty()})),
         own_context(host_context != nullptr ? nullptr : std::make_unique<asio::io_context>(1)),
         reactor(host_context != nullptr ? *host_context : *own_context),
         clock(runtime::make_system_clock(reactor)),
@@ -278,8 +278,21 @@ plan::Settings Scheduler::settings() const { return parts_->settings(); }
 
 plan::Definitions Scheduler::definitions() const { return parts_->current_definitions(); }
 
+Zone Scheduler::default_zone(const SchedulerOptions& options, const ZoneDatabase& zones) {
+  if (!options.zone.empty()) {
+    if (auto zone = zones.find(options.zone)) return *std::move(zone);
+    throw std::runtime_error(fmt::format("unknown time zone '{}'; {}", options.zone, zones.suggest(options.zone)));
+  }
+  Zone local = zones.local();
+  const std::string shared = store::agree_on_zone(options.state, std::string{local.name()});
+  if (shared == local.name()) return local;
+  if (auto zone = zones.find(shared)) return *std::move(zone);
+  throw std::runtime_error(fmt::format("the cluster's default zone is '{}', which this machine lacks", shared));
+}
+
 void Scheduler::load(plan::Plan plan, const std::shared_ptr<const ZoneDatabase>& zones, Loop::Load how) {
   const std::scoped_lock lock(parts_->plan_mutex);
+  if (parts_->options.before_load) parts_->options.before_load(plan, *parts_->store);
   parts_->load(std::move(plan), zones, how);
 }
 

@@ -1,6 +1,9 @@
+#include <linux/magic.h>
 #include <sqlite3.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/vfs.h>
 #include <sys/wait.h>
 
 #include <array>
@@ -11,6 +14,13 @@
 #include <sstream>
 
 #include "fixtures.hpp"
+
+/// In this program, a folder named `nfs` is on a network file system.
+extern "C" int statfs(const char* file, struct statfs* buf) noexcept {
+  const auto result = static_cast<int>(::syscall(SYS_statfs, file, buf));
+  if (std::string_view(file).find("/nfs/") != std::string_view::npos) buf->f_type = NFS_SUPER_MAGIC;
+  return result;
+}
 
 namespace sched::store_tests {
 namespace {
@@ -241,6 +251,60 @@ TEST_CASE_METHOD(StateFile, "a batch that finds no room changes nothing, and goe
   CHECK(update.adopted.size() == 500);
   CHECK(update.lost.empty());
   CHECK(sql("PRAGMA integrity_check") == "ok");
+}
+
+TEST_CASE_METHOD(StateFile, "on a network file system there is no write-ahead log") {
+  Scheduler(folder.path / "local" / "state.db").load(plan(1));
+  fs::rename(folder.path / "local", folder.path / "nfs");
+  path = folder.path / "nfs" / "state.db";
+  Scheduler one(path);
+  one.commit({.changes = {claim(one.load(plan(1)).adopted.at(0))}});
+  CHECK(lines(one.reader().history({})) == Names{"job0:1 running"});
+  CHECK_FALSE(fs::exists(path + "-shm"));
+  CHECK(sql("PRAGMA journal_mode") != "wal");
+}
+
+TEST_CASE_METHOD(StateFile, "a commit into files that were deleted is answered only once they are back") {
+  Scheduler one(path);
+  JobRow row = one.adopt(offer("a"));
+  fs::remove_all(folder.path);
+  CHECK(one.commit({.changes = {claim(row)}}).lost.empty());
+  CHECK(lines(store::open_reader(path)->history({})) == Names{"a:1 running"});
+  CHECK(lines(one.reader().history({})) == Names{"a:1 running"});
+}
+
+TEST_CASE_METHOD(StateFile, "a file that is written over in place takes no more commits") {
+  Scheduler(path).load(plan(1000));
+  Scheduler one(path);
+  one.renew();
+  fs::resize_file(path, 4096);
+  fs::last_write_time(path, fs::last_write_time(path) + std::chrono::seconds(1));
+  CHECK_THAT(failure([&] { return one.renew(); }), Catch::Contains("was written over while in use"));
+}
+
+TEST_CASE_METHOD(StateFile, "a job is imported with its failures and its counts") {
+  const std::string other = folder.path / "other.db";
+  Scheduler source(other);
+  const JobRow row = source.load({offer("left"), offer("a")}).adopted.at(1);
+  Batch batch{.changes = {{row.id, row.progress, {1, at(0), at(1200), {}, 1200}}}};
+  for (std::uint64_t number = 1; number <= 1200; ++number)
+    batch.records.push_back(record(row, number, number == 5 ? Outcome::failed : Outcome::ok));
+  source.commit(batch);
+
+  Scheduler one(path);
+  store::import_jobs(*one.store, {other, {{"a", ""}}});
+  CHECK(one.load({offer("a")}).adopted.at(0).progress == batch.changes[0].progress);
+  CHECK(lines(one.reader().history({.failures = true})) == Names{"a:5 failed"});
+  CHECK(counts(one.reader().tally({at(0), at(1800)}, "a")) == Names{"0: 1199 ok", "0: 1 failed"});
+  CHECK_FALSE(one.reader().job("left"));
+}
+
+TEST_CASE_METHOD(StateFile, "a migration that fails changes nothing") {
+  sql(content_of("tests/store/state-version-1.sql") + "CREATE TABLE sched_counts (in_the_way)");
+  const std::string before = sql("SELECT group_concat(sql) FROM sqlite_master");
+  CHECK(failure([&] { return store::open(path); }) != "no error");
+  CHECK(sql("SELECT group_concat(sql) FROM sqlite_master") == before);
+  CHECK(store::open_reader(path)->summaries().at(0).last == Outcome::failed);
 }
 
 TEST_CASE_METHOD(StateFile, "a plan's job is dropped 400 days after it left, with all that is its own") {

@@ -24,15 +24,17 @@ namespace sched {
 
 bool is_on_network(const std::filesystem::path& path) {
   // The last five are CIFS, SMB2, GFS2, Lustre and VirtualBox's shared folders. FUSE includes sshfs and virtiofs.
-  constexpr auto types = std::to_array<std::uint32_t>({NFS_SUPER_MAGIC, SMB_SUPER_MAGIC, CEPH_SUPER_MAGIC, AFS_SUPER_MAGIC, AFS_FS_MAGIC,
-      V9FS_MAGIC, OCFS2_SUPER_MAGIC, FUSE_SUPER_MAGIC, 0xFF534D42, 0xFE534D42, 0x01161970, 0x0BD00BD0, 0x786F4256});
+  constexpr auto types = std::to_array<std::uint32_t>(
+      {NFS_SUPER_MAGIC, SMB_SUPER_MAGIC, CEPH_SUPER_MAGIC, AFS_SUPER_MAGIC, AFS_FS_MAGIC, V9FS_MAGIC, OCFS2_SUPER_MAGIC,
+       FUSE_SUPER_MAGIC, 0xFF534D42, 0xFE534D42, 0x01161970, 0x0BD00BD0, 0x786F4256});
   struct statfs facts{};
   return ::statfs(path.c_str(), &facts) == 0 && std::ranges::count(types, static_cast<std::uint32_t>(facts.f_type)) > 0;
 }
 
 void flush_to_disk(const std::filesystem::path& path) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file || ::fsync(file.get()) != 0) throw std::system_error(errno, std::generic_category(), "cannot write " + path.string());
+  if (!file || ::fsync(file.get()) != 0)
+    throw std::system_error(errno, std::generic_category(), "cannot write " + path.string());
 }
 
 /// It is a socket in the abstract namespace, which no file stands for.
@@ -51,7 +53,8 @@ PathClaim::PathClaim(const std::filesystem::path& path) : socket_(::socket(AF_UN
   const Descriptor probe(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
   ucred peer{};
   socklen_t size = sizeof peer;
-  if (::connect(probe.get(), generic, sizeof address) == 0 && ::getsockopt(probe.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
+  if (::connect(probe.get(), generic, sizeof address) == 0 &&
+      ::getsockopt(probe.get(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
       (peer.uid == 0 || peer.uid == ::geteuid()) && (peer.pid == 0 || ::kill(peer.pid, 0) == 0 || errno == EPERM)) {
     rival_ = peer.pid;
   }

@@ -9,7 +9,8 @@ namespace {
 
 constexpr Option failed_option{"--failed", "", "Only the runs that failed, timed out or were interrupted"};
 constexpr Option days_option{"--days", "N", "Count the last N days by outcome, up to 400"};
-constexpr Option days_zone_option{"--zone", "ZONE", "The zone of those days (default: the job's, else TZ or the system's)"};
+constexpr Option days_zone_option{"--zone", "ZONE",
+                                  "The zone of those days (default: the job's, else TZ or the system's)"};
 
 /// To the millisecond, and without the date if that is the due time's.
 std::string time_beside(const std::string& due, const std::string& stamp) {
@@ -31,7 +32,8 @@ std::string note_on(const JsonValue& run) {
 }
 
 Exit run_days(const Arguments& arguments, std::uint64_t days) {
-  if (arguments.has(failed_option) || arguments.has(runs_option)) refuse("--days counts every outcome, so it takes neither --failed nor -n");
+  if (arguments.has(failed_option) || arguments.has(runs_option))
+    refuse("--days counts every outcome, so it takes neither --failed nor -n");
   JsonLine request = request_named("days").number("n", days);
   if (!arguments.words.empty()) request.bytes("job", arguments.words.front());
   if (arguments.words.empty() || arguments.has(days_zone_option)) {
@@ -40,7 +42,8 @@ Exit run_days(const Arguments& arguments, std::uint64_t days) {
   Table table{{{"DAY"}, {"ALL"}, {"OUTCOMES"}}};
   const Exit status = relay(arguments, request, [&table](const JsonValue& day) {
     std::string outcomes;
-    for (const JsonValue& each : day["outcomes"].items) outcomes += fmt::format("{}{} {}", outcomes.empty() ? "" : ", ", each.number, each.key);
+    for (const JsonValue& each : day["outcomes"].items)
+      outcomes += fmt::format("{}{} {}", outcomes.empty() ? "" : ", ", each.number, each.key);
     table.add({day["date"].text, std::to_string(day["runs"].number), outcomes});
   });
   table.show();
@@ -64,7 +67,8 @@ Exit run_history(const Arguments& arguments) {
                note_on(run)});
   });
   table.show();
-  if (table.empty() && status == Exit::fine && !arguments.json()) print_error(arguments.has(failed_option) ? "no failures\n" : "no runs yet\n");
+  if (table.empty() && status == Exit::fine && !arguments.json())
+    print_error(arguments.has(failed_option) ? "no failures\n" : "no runs yet\n");
   return status;
 }
 
@@ -72,8 +76,10 @@ Subcommand history_command() {
   return {.usage = "[NAME]",
           .words = {0, 1},
           .details = "Oldest first, with times in each job's zone. It also works while the scheduler is down.",
-          .options = {runs_option, failed_option, days_option, days_zone_option, pick_plan_option, pick_state_option, json_option},
-          .examples = {"sched history", "sched history backup -n 100 --json", "sched history --failed", "sched history backup --days 30"},
+          .options = {runs_option, failed_option, days_option, days_zone_option, pick_plan_option, pick_state_option,
+                      json_option},
+          .examples = {"sched history", "sched history backup -n 100 --json", "sched history --failed",
+                       "sched history backup --days 30"},
           .run = run_history};
 }
 

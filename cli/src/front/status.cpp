@@ -58,7 +58,9 @@ Exit run_status(const Arguments& arguments) {
 }
 
 Subcommand status_command() {
-  return {.details = "A health check: the exit status is 1 if the scheduler is down or stuck, if its store fails, or if no node can run a job.",
+  return {.details =
+              "A health check: the exit status is 1 if the scheduler is down or stuck, if its store fails, or if no "
+              "node can run a job.",
           .options = {status_jobs_option, pick_plan_option, pick_state_option, json_option},
           .examples = {"sched status", "sched status --jobs --plan jobs.sched"},
           .run = run_status};

@@ -55,7 +55,8 @@ std::set<std::string> files_of(const std::vector<std::string>& plans) {
   std::set<std::string> files(plans.begin(), plans.end());
   for (const std::string& folder : plans) {
     for (const bool crontabs : {false, true}) {
-      for (const fs::path& file : plan::job_files(folder, crontabs)) files.insert(control::canonical_path(file.string()));
+      for (const fs::path& file : plan::job_files(folder, crontabs))
+        files.insert(control::canonical_path(file.string()));
     }
   }
   return files;
@@ -64,7 +65,9 @@ std::set<std::string> files_of(const std::vector<std::string>& plans) {
 }  // namespace
 
 DefaultState::DefaultState(std::vector<std::string> paths)
-    : paths_(std::move(paths)), location_(control::default_state(paths_)), log_path_(location_.parent_path() / "files.log") {}
+    : paths_(std::move(paths)),
+      location_(control::default_state(paths_)),
+      log_path_(location_.parent_path() / "files.log") {}
 
 void DefaultState::lock(const plan::Plan& plan) {
   std::vector<File> files;
@@ -74,7 +77,8 @@ void DefaultState::lock(const plan::Plan& plan) {
     files.push_back({shown, canonical, key_of(canonical), key_of(control::typed_path(shown))});
   }
   const std::scoped_lock guard(mutex_);
-  if (!std::ranges::equal(files, files_, [](const File& a, const File& b) { return a.key == b.key && a.typed_key == b.typed_key; })) {
+  if (!std::ranges::equal(files, files_,
+                          [](const File& a, const File& b) { return a.key == b.key && a.typed_key == b.typed_key; })) {
     lock_files(std::move(files));
   }
 }
@@ -99,7 +103,8 @@ void DefaultState::lock_files(std::vector<File> files) {
   try {
     for (const File& file : files) {
       for (struct flock lock{}; ::fcntl(log_.get(), F_SETLK, &(lock = byte_lock(file.key, F_WRLCK))) != 0;) {
-        if ((errno != EACCES && errno != EAGAIN) || ::fcntl(log_.get(), F_GETLK, &lock) != 0) fail_on_log(log_path_, errno);
+        if ((errno != EACCES && errno != EAGAIN) || ::fcntl(log_.get(), F_GETLK, &lock) != 0)
+          fail_on_log(log_path_, errno);
         if (lock.l_type != F_UNLCK) refuse_file(file.shown, lock.l_pid);
       }
     }
@@ -195,7 +200,8 @@ void DefaultState::note_home() {
     }
   }
   errno = ENOSPC;  // What a short write means.
-  if (!lines.empty() && (::write(log_.get(), lines.data(), lines.size()) != std::ssize(lines) || ::fdatasync(log_.get()) != 0)) {
+  if (!lines.empty() &&
+      (::write(log_.get(), lines.data(), lines.size()) != std::ssize(lines) || ::fdatasync(log_.get()) != 0)) {
     fail_on_log(log_path_, errno);
   }
   for (File& file : files_) file.noted = true;

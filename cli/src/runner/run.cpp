@@ -1,14 +1,18 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <csignal>
 #include <cstdlib>
+#include <functional>
+#include <set>
 #include <system_error>
 #include <thread>
 
 #include "common/inputs.hpp"
 #include "common/output.hpp"
+#include "runner/default_state.hpp"
 #include "runner/page.hpp"
 #include "sched/control/listener.hpp"
 #include "sched/embed/plan_files.hpp"
@@ -21,6 +25,7 @@ using Say = runtime::Event::Kind;
 
 constexpr Option keep_state_option{"--state", "FILE|URL", "Where to keep state: a file, postgresql://... or :memory:"};
 constexpr Option fresh_option{"--fresh", "", "Start the plan's jobs over: their starts, counts and pauses"};
+constexpr Option replace_plan_option{"--replace-plan", "", "In a cluster, take the place of another plan or zone"};
 constexpr Option stay_option{"--stay", "", "Stay up when no job has a run left"};
 constexpr Option grace_option{"--grace", "DURATION", "How long a stop waits for running jobs (default: 30s)"};
 constexpr Option max_running_option{"--max-running", "N", "How many runs may go at once (default: from ulimit -n)"};
@@ -32,12 +37,15 @@ constexpr Option json_log_option{"--json", "", "Write the log as JSON, one objec
 constexpr int done_signal = SIGUSR1;
 /// And with this, that its output has been taken.
 constexpr int delivered_signal = SIGUSR2;
+/// And with this, that its state has been put back, perhaps into a new folder.
+constexpr int restored_signal = SIGURG;
 
 /// For this thread and all that it starts, so that only `sigwait` takes them. That also reaches a PID 1.
 sigset_t block_signals() {
   sigset_t signals;
   sigemptyset(&signals);
-  for (const int number : {SIGTERM, SIGINT, SIGHUP, done_signal, delivered_signal}) sigaddset(&signals, number);
+  for (const int number : {SIGTERM, SIGINT, SIGHUP, done_signal, delivered_signal, restored_signal})
+    sigaddset(&signals, number);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
   // A closed pipe and a file size limit are errors to report, not reasons to die.
   for (const int number : {SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(number, SIG_IGN));
@@ -73,7 +81,15 @@ struct Running {
       page = open_page(service, *endpoint, page_token);
       scheduler.say(Say::notice, "the page is at " + page->address());
     }
+    listen();
+  }
+
+  /// Also once more, if the state's folder has been deleted with the socket and the locks in it.
+  void listen(DefaultState* state = nullptr) {
     try {
+      if (state != nullptr) state->renew();
+      if (listener && control::is_announced(service.identity())) return;
+      listener.reset();
       listener.emplace(service);
     } catch (const std::runtime_error& error) {
       scheduler.say(Say::warning, fmt::format("commands cannot reach this scheduler: {}", error.what()));
@@ -91,29 +107,44 @@ struct Running {
   std::shared_ptr<control::Page> page;
 };
 
-std::unique_ptr<Running> set_up(const Arguments& arguments, const std::optional<std::string>& page_token) {
-  const auto paths = lasting_paths(arguments);
-  SchedulerOptions options{.zone = arguments.value(zone_option).value_or(""),
-                           .max_running = arguments.number(max_running_option).value_or(0),
-                           .style = {.json = arguments.json(), .colour = use_colour(Stream::err)},
-                           .log_every_run = !arguments.has(quiet_option),
-                           .reap_orphans = true};
-  try {
-    if (const auto state = arguments.value(keep_state_option)) {
-      options.state = *state;
-    } else if (!paths.empty()) {
-      options.state = control::default_state(paths);
-    }
-    auto running = std::make_unique<Running>(arguments, paths, options, page_token);
-    if (!paths.empty() && !arguments.has(keep_state_option)) control::remember_default_state(paths);
-    return running;
-  } catch (const std::runtime_error& error) {
-    refuse(error.what());
-  }
+/// What may mend by itself is no refusal, so that a service manager starts the scheduler again.
+template <class Step>
+auto or_refuse(const Step& step) try {
+  return step();
+} catch (const control::EndpointBusy&) {
+  throw;
+} catch (const runtime::StoreError& error) {
+  if (error.kind() == runtime::StoreError::Kind::passing) throw;
+  refuse(error.what());
+} catch (const std::runtime_error& error) {
+  refuse(error.what());
+}
+
+SchedulerOptions options_from(const Arguments& arguments, const std::vector<std::string>& paths) {
+  std::set<std::string> typed;
+  for (const std::string& path : paths) typed.insert(control::typed_path(path));
+  return {.state = arguments.value(keep_state_option).value_or(std::string{memory_state}),
+          .zone = arguments.value(zone_option).value_or(""),
+          .max_running = arguments.number(max_running_option).value_or(0),
+          .style = {.json = arguments.json(), .colour = use_colour(Stream::err)},
+          .log_every_run = !arguments.has(quiet_option),
+          .reap_orphans = true,
+          .replace_plan = arguments.has(replace_plan_option),
+          .plan_paths = fmt::format("{}", fmt::join(typed, " ")),
+          .on_state_restored = [] { kill(getpid(), restored_signal); }};
+}
+
+/// The cluster's zone can be known too late: if the database was away when the plan was read.
+void check_zone(const Zone& of_plan, const Zone& of_cluster) {
+  if (of_plan.name() == of_cluster.name()) return;
+  throw std::runtime_error(fmt::format("the cluster's default zone turned out to be {}, not {}: start this node again",
+                                       of_cluster.name(), of_plan.name()));
 }
 
 /// Returns whether it was a signal that ended the wait.
-bool serve(Scheduler& scheduler, embed::PlanFiles& files, const sigset_t& signals, Duration grace, bool stay) {
+bool serve(Running& running, DefaultState* state, embed::PlanFiles& files, const sigset_t& signals, Duration grace,
+           bool stay) {
+  Scheduler& scheduler = running.scheduler;
   const auto tell_when_done = [&] { scheduler.when_done([] { kill(getpid(), done_signal); }); };
   tell_when_done();
   bool stopping = false;
@@ -124,6 +155,8 @@ bool serve(Scheduler& scheduler, embed::PlanFiles& files, const sigset_t& signal
       } else if (stopping || !stay || scheduler.loop().health().store_refused) {
         break;
       }
+    } else if (number == restored_signal) {
+      running.listen(state);
     } else if (number == SIGHUP) {
       if (!stopping) files.reload();
     } else if (number != delivered_signal) {
@@ -164,27 +197,49 @@ Exit explain_idleness(const Scheduler& scheduler) {
 
 Exit run_run(const Arguments& arguments) {
   const auto page_token = take_page_token();
-  const plan::Settings settings = settings_from(arguments, plan::Settings::Purpose::run);
+  plan::Settings settings = settings_from(arguments, plan::Settings::Purpose::run);
   const auto grace_text = arguments.value(grace_option);
   const Duration grace = grace_text ? read_duration(grace_option.name, *grace_text) : std::chrono::seconds{30};
+  const auto paths = lasting_paths(arguments);
+  SchedulerOptions options = options_from(arguments, paths);
+  const auto default_zone = [&] { return Scheduler::default_zone(options, *settings.zones); };
+  const Zone own_zone = std::exchange(settings.zone, or_refuse(default_zone));
+  std::unique_ptr<DefaultState> state;
   std::unique_ptr<Running> running;
   embed::PlanFiles files(plan_inputs(arguments));  // Declared later, so that no reload outlives the scheduler.
   plan::Plan plan = accept(files.read(settings), arguments);
 
   const sigset_t signals = block_signals();
-  running = set_up(arguments, page_token);
+  or_refuse([&] {
+    if (!paths.empty() && !arguments.has(keep_state_option)) {
+      state = std::make_unique<DefaultState>(paths);
+      state->lock(plan);
+      options.state = state->location();
+      options.before_load = std::bind_front(&DefaultState::take_over, state.get());
+    }
+    running = std::make_unique<Running>(arguments, paths, options, page_token);
+  });
   Scheduler& scheduler = running->scheduler;
+  check_zone(settings.zone, scheduler.settings().zone);
+  if (settings.zone.name() != own_zone.name()) {
+    scheduler.say(Say::notice, fmt::format("rules that name no zone are in the cluster's, {}", settings.zone.name()));
+  }
   if (!arguments.has(quiet_option)) {
     const std::size_t jobs = plan.jobs.size();
     scheduler.say(Say::notice, fmt::format("starting with {} {} in the plan", jobs, plural(jobs, "job")));
   }
   using Load = runtime::Loop::Load;
-  scheduler.load(std::move(plan), settings.zones, arguments.has(fresh_option) ? Load::fresh : Load::replace);
+  or_refuse([&] {
+    scheduler.load(std::move(plan), settings.zones, arguments.has(fresh_option) ? Load::fresh : Load::replace);
+  });
   files.watch(scheduler);
-  const bool stopped = serve(scheduler, files, signals, grace, arguments.has(stay_option));
+  const bool stopped = serve(*running, state.get(), files, signals, grace, arguments.has(stay_option));
 
   const runtime::Health health = scheduler.loop().health();
-  if (health.store_refused) refuse(*health.store_failure);
+  if (health.store_refused) {
+    check_zone(settings.zone, default_zone());
+    refuse(*health.store_failure);
+  }
   if (stopped) return health.cut_short > 0 ? Exit::failed : Exit::fine;
   deliver_output(scheduler, signals);
   if (std::ranges::all_of(health.outcomes, [](auto count) { return count == 0; })) return explain_idleness(scheduler);
@@ -192,18 +247,18 @@ Exit run_run(const Arguments& arguments) {
 }
 
 Subcommand run_command() {
-  return {
-      .usage = "PLAN...",
-      .words = {0, any_number},
-      .details =
-          "PLAN is a file, a folder, or - for standard input. It runs until no job has an occurrence left.\n"
-          "A file or folder keeps its state under $XDG_STATE_HOME/sched, and is reloaded when it is saved\n"
-          "or on SIGHUP. SIGTERM or SIGINT stops it; a second one stops the running jobs too.",
-      .options = {inline_option, zone_option, keep_state_option, fresh_option, stay_option, web_option, grace_option,
-                  max_running_option, crontab_option, system_option, user_option, quiet_option, json_log_option},
-      .examples = {"sched run jobs.sched", "sched run -e 'every 1 s 3 times do print \"hi\"'",
-                   "sched run jobs.sched --web 8080", "sched run jobs.sched --state postgresql://db/jobs"},
-      .run = run_run};
+  return {.usage = "PLAN...",
+          .words = {0, any_number},
+          .details =
+              "PLAN is a file, a folder, or - for standard input. It runs until no job has an occurrence left.\n"
+              "A file or folder keeps its state under $XDG_STATE_HOME/sched, and is reloaded when it is saved\n"
+              "or on SIGHUP. SIGTERM or SIGINT stops it; a second one stops the running jobs too.",
+          .options = {inline_option, zone_option, keep_state_option, fresh_option, replace_plan_option, stay_option,
+                      web_option, grace_option, max_running_option, crontab_option, system_option, user_option,
+                      quiet_option, json_log_option},
+          .examples = {"sched run jobs.sched", "sched run -e 'every 1 s 3 times do print \"hi\"'",
+                       "sched run jobs.sched --web 8080", "sched run jobs.sched --state postgresql://db/jobs"},
+          .run = run_run};
 }
 
 const Registration run_registration{"run", run_command};

@@ -24,6 +24,8 @@ export interface Row {
   job: string;
   due: string;
   count: number | null;
+  /** Of a past record: how many of `count` were due on the chosen day. */
+  that_day?: number;
   one_off?: string;
   outcome?: string;
   outcomes?: Outcomes;

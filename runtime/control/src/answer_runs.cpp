@@ -80,7 +80,8 @@ JsonLine run_json(const runtime::RunRecord& run, const Zone& zone) {
 }
 
 void answer_history(SchedulerView& desk, const Request& request, Reply& reply) {
-  runtime::HistoryQuery query{.job = request.optional_text("job"), .most = runs_wanted(request), .failures = request.flag("failed")};
+  runtime::HistoryQuery query{
+      .job = request.optional_text("job"), .most = runs_wanted(request), .failures = request.flag("failed")};
   const Surroundings surroundings = desk.surroundings();
   const Zone home = query.job ? desk.zone_of(desk.job(*query.job)) : surroundings.zone;
   const Zone asked = request.zone(*surroundings.zones, home);

@@ -128,9 +128,9 @@ class Inquiry {
   [[nodiscard]] Finding not_recorded(Instant at) const {
     auto kept = desk_.reader().history({.job = job_.name, .most = runtime::kept_runs + 1});
     // Before a gap there are only failures.
-    const auto gap = std::adjacent_find(kept.rbegin(), kept.rend(), [](const RunRecord& later, const RunRecord& earlier) {
-      return later.number != earlier.number + 1;
-    });
+    const auto gap = std::adjacent_find(
+        kept.rbegin(), kept.rend(),
+        [](const RunRecord& later, const RunRecord& earlier) { return later.number != earlier.number + 1; });
     if (gap != kept.rend()) kept.erase(kept.begin(), std::prev(gap.base()));
     if (!kept.empty() && kept.front().number > 1 && at < kept.front().due) {
       return {"forgotten", fmt::format("it is older than the history that is kept, which begins at {}{}",
@@ -151,7 +151,8 @@ class Inquiry {
   [[nodiscard]] std::string counts_of_day(Instant at) const {
     const auto day = std::chrono::floor<std::chrono::days>(zone_.wall_time(at));
     std::string text;
-    for (const runtime::SpanCount& each : desk_.reader().tally({day_begin(day, zone_), day_begin(day + std::chrono::days{1}, zone_)}, job_.name)) {
+    for (const runtime::SpanCount& each :
+         desk_.reader().tally({day_begin(day, zone_), day_begin(day + std::chrono::days{1}, zone_)}, job_.name)) {
       text += fmt::format("{} {} {}", text.empty() ? "; that day had" : ",", each.count, to_string(each.outcome));
     }
     return text;

@@ -36,7 +36,7 @@ class PlanError : public std::runtime_error {
 struct SchedulerOptions {
   /// `:memory:`, the path of an SQLite file, or a postgresql:// URL.
   std::string state = ":memory:";
-  /// For rules that name none. By default that of `TZ`, else the system's.
+  /// For rules that name none. By default that of `TZ`, else the system's; in a cluster, the cluster's.
   std::string zone;
   /// How many runs may go at once. By default as many as the limit on open files has room for.
   std::size_t max_running = 0;
@@ -50,6 +50,17 @@ struct SchedulerOptions {
   bool log_every_run = false;
   /// Adopt and reap orphaned processes. Only for a program that starts no child of its own.
   bool reap_orphans = false;
+  /// In a cluster: retire the jobs of another plan that the schema holds, and change its zone to `zone` if that is set.
+  bool replace_plan = false;
+
+  // For a program that does as the command does.
+
+  /// Where the plan is read from. A cluster knows it by that too.
+  std::string plan_paths;
+  /// Called by `load`. If it throws, nothing is loaded.
+  std::function<void(const plan::Plan&, runtime::Store&)> before_load;
+  /// Called on any thread, when a state file that was deleted or replaced has been put back.
+  std::function<void()> on_state_restored = [] {};
 };
 
 /// Jobs run from the moment they are planned. Every member may be called from any thread, and all but `wait` and the
@@ -93,6 +104,8 @@ class Scheduler {
   /// What `plan::load` needs in order to check text for this scheduler, as of now.
   [[nodiscard]] plan::Settings settings() const;
   [[nodiscard]] plan::Definitions definitions() const;
+  /// The zone that a scheduler with these options would give to rules that name none. It may ask the database.
+  [[nodiscard]] static Zone default_zone(const SchedulerOptions& options, const ZoneDatabase& zones);
   /// A plan with no error, and the database in which its zones were looked up.
   void load(plan::Plan plan, const std::shared_ptr<const ZoneDatabase>& zones, runtime::Loop::Load how);
   /// Adds to the scheduler's log.

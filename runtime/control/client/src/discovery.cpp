@@ -105,8 +105,7 @@ std::vector<Sighting> discover(const std::vector<std::string>& plans, const std:
       return std::ranges::binary_search(own, plan) ||
              (std::ranges::binary_search(own, Path{plan}.parent_path().string()) && plan.ends_with(".sched"));
     };
-    return seen && std::ranges::all_of(wanted.plans, runs) &&
-           (!state || seen->identity.state == wanted.state);
+    return seen && std::ranges::all_of(wanted.plans, runs) && (!state || seen->identity.state == wanted.state);
   };
 
   std::vector<Sighting> running;
@@ -151,6 +150,12 @@ std::vector<Sighting> default_state_users() {
     }
   }
   return found;
+}
+
+bool is_announced(const Identity& identity) {
+  const bool beside = Path{identity.state}.parent_path() != canonical_path(state_folder().string());
+  if (beside && !connect_to(socket_beside(identity.state))) return false;
+  return !discover({}, identity.state).front().socket.empty();
 }
 
 Announcement::Announcement(Identity identity) : identity_{std::move(identity)} {

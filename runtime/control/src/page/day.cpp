@@ -119,7 +119,8 @@ std::vector<PastLine> past_lines(const std::vector<runtime::RunRecord>& records,
 }
 
 /// Of all outcomes, or of the one that is wanted. They include the runs whose records are no longer kept.
-Outcomes outcomes_on(SchedulerView& desk, const RequestedDay& day, const std::optional<std::string>& job, const std::optional<std::string>& wanted = {}) {
+Outcomes outcomes_on(SchedulerView& desk, const RequestedDay& day, const std::optional<std::string>& job,
+                     const std::optional<std::string>& wanted = {}) {
   Outcomes outcomes;
   for (const runtime::SpanCount& each : desk.reader().tally({day.begin, day.end}, job)) {
     if (!wanted || to_string(each.outcome) == *wanted) outcomes.add(each.outcome, each.count);
@@ -172,8 +173,9 @@ void answer_past(SchedulerView& desk, const Request& request, Reply& reply) {
   std::vector<JsonLine> rows;
   for (std::size_t i = slice.begin; i < slice.end; ++i) {
     const runtime::RunRecord& record = *lines[i].record;
-    rows.push_back(lines[i].group ? group_row(record, outcomes_on(desk, day, record.job, wanted), zone)
-                                  : run_json(record, zone).number("that_day", count_within(record, day.begin, day.end)));
+    rows.push_back(lines[i].group
+                       ? group_row(record, outcomes_on(desk, day, record.job, wanted), zone)
+                       : run_json(record, zone).number("that_day", count_within(record, day.begin, day.end)));
   }
   reply.item(
       slice.json(rows).number("runs", outcomes.total()).raw("outcomes", outcomes.json()).boolean("partial", partial));

@@ -84,7 +84,8 @@ Descriptor listen_at(const HostAndPort& place, std::string_view as_typed) {
       return socket;
     }
     error = errno;
-    if (error == EADDRINUSE) throw EndpointBusy{failure("the port is in use; choose another, or 0 for any free one").what()};
+    if (error == EADDRINUSE)
+      throw EndpointBusy{failure("the port is in use; choose another, or 0 for any free one").what()};
   }
   // At a boot, the address may be about to come up.
   if (error == EADDRNOTAVAIL) throw EndpointBusy{failure("that is not an address of this machine").what()};

@@ -81,8 +81,11 @@ class MonthSummary {
     }
     if (runs == 0) return;
     const bool only_failures = runs > most_named_records;
-    records_ = archive.history({.job = job, .from = edges_.front(), .until = edges_.back() - Duration{1},
-                                .most = most_named_records + 1, .failures = only_failures});
+    records_ = archive.history({.job = job,
+                                .from = edges_.front(),
+                                .until = edges_.back() - Duration{1},
+                                .most = most_named_records + 1,
+                                .failures = only_failures});
     if (records_.size() <= most_named_records && name_records() < unread) recount(archive);
   }
 

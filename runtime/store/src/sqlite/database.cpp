@@ -143,8 +143,7 @@ void Database::check(int code) const {
     case SQLITE_NOMEM:
       throw StoreError(passing, fmt::format("cannot use {}: {}", file, cause));
     default:
-      throw StoreError(kind_of(system),
-                       fmt::format("cannot use {}: {}", file, cause));
+      throw StoreError(kind_of(system), fmt::format("cannot use {}: {}", file, cause));
   }
 }
 

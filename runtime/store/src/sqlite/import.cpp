@@ -25,10 +25,11 @@ struct Transfer {
 std::vector<Transfer> choose(Database& target, const WriterState& state, Database& source, const Import& import) {
   // By name, since the source's keys may be those of an earlier version.
   std::unordered_map<std::string, std::pair<JobId, std::uint64_t>> known;
-  source.run("SELECT name, id, records FROM sched_jobs WHERE length(added) = 0 ORDER BY retired IS NULL", {}, [&](Row& row) {
-    auto& found = known[lower_case(row.bytes())];
-    found = {row.get<JobId>(), row.get<std::uint64_t>()};
-  });
+  source.run("SELECT name, id, records FROM sched_jobs WHERE length(added) = 0 ORDER BY retired IS NULL", {},
+             [&](Row& row) {
+               auto& found = known[lower_case(row.bytes())];
+               found = {row.get<JobId>(), row.get<std::uint64_t>()};
+             });
   std::vector<Transfer> transfers;
   for (const auto& [name, alias] : import.jobs) {
     const std::string key = lower_case(name);
@@ -36,30 +37,38 @@ std::vector<Transfer> choose(Database& target, const WriterState& state, Databas
     if (found == known.end()) continue;
     Transfer transfer{found->second.first, {}, name, found->second.second};
     bool wanted = true;
-    target.run("SELECT id, records, retired IS NOT NULL, length(added) > 0 FROM sched_jobs WHERE key = $1", {key}, [&](Row& row) {
-      transfer.to = row.get<JobId>();
-      transfer.records_replaced = row.get<std::uint64_t>();
-      const bool retired = row.get<bool>();
-      const bool behind = retired && transfer.records_replaced < transfer.records;
-      wanted = (import.later || behind) && !state.ownership.owns(transfer.to) && (retired || !row.get<bool>());
-    });
+    target.run("SELECT id, records, retired IS NOT NULL, length(added) > 0 FROM sched_jobs WHERE key = $1", {key},
+               [&](Row& row) {
+                 transfer.to = row.get<JobId>();
+                 transfer.records_replaced = row.get<std::uint64_t>();
+                 const bool retired = row.get<bool>();
+                 const bool behind = retired && transfer.records_replaced < transfer.records;
+                 wanted =
+                     (import.later || behind) && !state.ownership.owns(transfer.to) && (retired || !row.get<bool>());
+               });
     if (wanted) transfers.push_back(std::move(transfer));
   }
   return transfers;
 }
 
-/// A statement that copies the rows of `table` for which `condition` holds, with `first` for its first `replaced` columns.
-std::string copying(Database& database, const std::string& table, int replaced, std::string_view first, std::string_view condition) {
+/// A statement that copies the rows of `table` for which `condition` holds, with `first` for its first `replaced`
+/// columns.
+std::string copying(Database& database, const std::string& table, int replaced, std::string_view first,
+                    std::string_view condition) {
   std::string rest;
-  database.run("SELECT name FROM pragma_table_info($1) WHERE cid >= $2 ORDER BY cid", {table, replaced}, [&](Row& row) { rest += ", " + row.text(); });
-  return fmt::format("INSERT OR REPLACE INTO main.{0} SELECT {1}{2} FROM source.{0} WHERE {3}", table, first, rest, condition);
+  database.run("SELECT name FROM pragma_table_info($1) WHERE cid >= $2 ORDER BY cid", {table, replaced},
+               [&](Row& row) { rest += ", " + row.text(); });
+  return fmt::format("INSERT OR REPLACE INTO main.{0} SELECT {1}{2} FROM source.{0} WHERE {3}", table, first, rest,
+                     condition);
 }
 
 /// The source is attached, and of this version.
 void copy_rows(Database& database, WriterState& state, std::vector<Transfer>& transfers) {
-  const std::string timing = copying(database, "sched_timings", 1, "hash", "hash = (SELECT timing FROM source.sched_jobs WHERE id = $1)");
+  const std::string timing =
+      copying(database, "sched_timings", 1, "hash", "hash = (SELECT timing FROM source.sched_jobs WHERE id = $1)");
   const std::string job = copying(database, "sched_jobs", 3, "$2, $3, $4", "id = $1");
-  const std::string runs = copying(database, "sched_runs", 1, "id - $1 + $2", "id IN (SELECT base + $1 FROM sched_slots LIMIT $3 + 1)");
+  const std::string runs =
+      copying(database, "sched_runs", 1, "id - $1 + $2", "id IN (SELECT base + $1 FROM sched_slots LIMIT $3 + 1)");
   const std::array others{copying(database, "sched_older_runs", 1, "id - $1 + $2", "id % 1000000000000 = $1"),
                           copying(database, "sched_counts", 1, "$2", "job = $1"),
                           copying(database, "sched_standings", 1, "$2", "job = $1")};

@@ -33,7 +33,8 @@ void copy_database(Database& database, const fs::path& path) {
   }
 }
 
-StateFile::StateFile(const fs::path& path, const Options& options) : options_(options), path_(resolved(path)), claim_(path_) {
+StateFile::StateFile(const fs::path& path, const Options& options)
+    : options_(options), path_(resolved(path)), claim_(path_) {
   if (const auto rival = claim_.rival()) fail_in_use(path, *rival);
   if (!file_exists(path)) create_private(path);
   path_ = resolved(path);  // A link that led nowhere now leads to the file.
@@ -87,7 +88,8 @@ void StateFile::restore() {
     ids_[1] = file_id(lock);
   }
 
-  std::string message = fmt::format("the state at {} was deleted or replaced while in use, and has been put back whole", file.string());
+  std::string message =
+      fmt::format("the state at {} was deleted or replaced while in use, and has been put back whole", file.string());
   if (file_id(file) != ids_[0] && fs::exists(file)) {
     std::string aside = file.native() + "-replaced";
     for (int rank = 2; fs::exists(aside); ++rank) aside = fmt::format("{}-replaced-{}", file.native(), rank);
@@ -122,8 +124,9 @@ void StateFile::check_foreign_writes() {
     }
   }
   if (!overwritten_) return;
-  throw StoreError(StoreError::Kind::lasting,
-                   fmt::format("{} was written over while in use: stop the scheduler before you restore a backup", path_.string()));
+  throw StoreError(
+      StoreError::Kind::lasting,
+      fmt::format("{} was written over while in use: stop the scheduler before you restore a backup", path_.string()));
 }
 
 }  // namespace sched::store::sqlite

@@ -14,7 +14,8 @@ namespace {
 class FileReader final : public SqlReader {
  public:
   /// `prepare` is called before each connection is made.
-  explicit FileReader(const std::filesystem::path& path, std::function<void()> prepare = [] {})
+  explicit FileReader(
+      const std::filesystem::path& path, std::function<void()> prepare = [] {})
       : path_(path), lock_path_(SchedulerLock::path_for(path)), prepare_(std::move(prepare)) {
     has_state_ = sessions.borrow() != nullptr;
     path_ = std::filesystem::absolute(path);  // A host may change its folder before the next connection is made.
@@ -85,9 +86,7 @@ class FileStore final : public runtime::Store {
     file_.keep_in_place();
   }
 
-  void keep_in_place_or_warn() try {
-    keep_in_place();
-  } catch (const StoreError& error) {
+  void keep_in_place_or_warn() try { keep_in_place(); } catch (const StoreError& error) {
     options_.warn(std::string("the state was deleted or replaced, and cannot be put back: ") + error.what());
   }
 

@@ -49,7 +49,8 @@ class Transaction {
 
   void report_interrupted() {
     for (const JobRow& row : update_.adopted) {
-      for (auto [at, end] = state_.interrupted.equal_range(row.id); at != end; ++at) update_.interrupted.push_back(at->second);
+      for (auto [at, end] = state_.interrupted.equal_range(row.id); at != end; ++at)
+        update_.interrupted.push_back(at->second);
       state_.interrupted.erase(row.id);
     }
   }

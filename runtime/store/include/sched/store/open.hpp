@@ -40,7 +40,8 @@ struct Import {
   std::string from;  ///< Another state file, of any version. It is not changed, and need not exist.
   /// The jobs' names, each with the one to look for if `from` lacks it.
   std::vector<std::pair<std::string, std::string>> jobs;
-  /// `from` has run them since this store last did. If not, a row here gives way only if it is retired and has fewer records.
+  /// `from` has run them since this store last did. If not, a row here gives way only if it is retired and has fewer
+  /// records.
   bool later = true;
 };
 

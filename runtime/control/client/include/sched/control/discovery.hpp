@@ -19,13 +19,16 @@ struct Sighting {
 };
 
 /// The schedulers that run all of `plans`, or their folders, and keep `state`, both as typed; what is not given
-/// matches any. Those that are running, with one node standing for its cluster. With none running, the last that ran or, if none
-/// is known, one made from what was given. Clears away what killed schedulers left.
+/// matches any. Those that are running, with one node standing for its cluster. With none running, the last that ran
+/// or, if none is known, one made from what was given. Clears away what killed schedulers left.
 [[nodiscard]] std::vector<Sighting> discover(const std::vector<std::string>& plans,
                                              const std::optional<std::string>& state);
 
 /// Every scheduler that has run with its default state, newest first. The `pid` is 0 unless it is running.
 [[nodiscard]] std::vector<Sighting> default_state_users();
+
+/// Whether commands can find this process by its state.
+[[nodiscard]] bool is_announced(const Identity& identity);
 
 /// Lets `discover` find this process for as long as it lives, and afterwards as the last that ran.
 class Announcement {
