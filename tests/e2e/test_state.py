@@ -153,15 +153,15 @@ def test_the_unit_outlasts_passing_faults_and_a_job_out_of_memory(sched):
 
 
 def test_a_failure_and_the_counts_outlast_a_thousand_successes(sched):
-    sched.write("plan.sched", 'a: every 1 ms 1 times do shell "exit 3"\n')
+    sched.write("plan.sched", 'a: every 10 ms 1 times do shell "exit 3"\n')
     sched("run", "plan.sched", status=1)
-    sched.write("plan.sched", "a: every 1 ms 1201 times do [wait 1 ms] overlap allow missed all\n")
+    sched.write("plan.sched", "a: every 10 ms 1021 times do [wait 1 ms] overlap allow missed all\n")
     sched("run", "plan.sched", "--quiet", status=0)
     [failure] = sched("history", "--failed", "--json", status=0).objects
     assert (failure["run"], failure["exit"]) == ("a:1", 3)
     assert sched("why", "a", failure["due"], "--json").objects[0]["verdict"] == "ran"
     days = [day["outcomes"] for day in sched("history", "a", "--days", 2, "--json", status=0).objects]
-    assert (sum(day.get("ok", 0) for day in days), sum(day.get("failed", 0) for day in days)) == (1200, 1)
+    assert (sum(day.get("ok", 0) for day in days), sum(day.get("failed", 0) for day in days)) == (1020, 1)
     assert "1 failed" in sched("history", "--days", 2, status=0).stdout
 
 

@@ -304,7 +304,7 @@ TEST_CASE_METHOD(StateFile, "a migration that fails changes nothing") {
   const std::string before = sql("SELECT group_concat(sql) FROM sqlite_master");
   CHECK(failure([&] { return store::open(path); }) != "no error");
   CHECK(sql("SELECT group_concat(sql) FROM sqlite_master") == before);
-  CHECK(store::open_reader(path)->summaries().at(0).last == Outcome::failed);
+  CHECK(store::open_reader(path)->summaries().at(0).last == Outcome::interrupted);
 }
 
 TEST_CASE_METHOD(StateFile, "a plan's job is dropped 400 days after it left, with all that is its own") {

@@ -67,6 +67,7 @@ std::set<std::string> files_of(const std::vector<std::string>& plans) {
 DefaultState::DefaultState(std::vector<std::string> paths)
     : paths_(std::move(paths)),
       location_(control::default_state(paths_)),
+      name_(location_.filename()),
       log_path_(location_.parent_path() / "files.log") {}
 
 void DefaultState::lock(const plan::Plan& plan) {
@@ -133,7 +134,7 @@ void DefaultState::find_homes(std::vector<File>& files) const {
     if (!line.ends_with(".db") || !(std::istringstream(line) >> key >> home)) continue;
     for (auto [at, end] = by_key.equal_range(key); at != end; ++at) {
       make_last(at->second->homes, home);
-      is_here[key] = home == location_.filename();
+      is_here[key] = home == name_;
     }
   }
   for (File& file : files) file.noted = is_here[file.key] && is_here[file.typed_key];
@@ -151,7 +152,7 @@ void DefaultState::find_earlier_homes(std::vector<File>& files) const {
       const fs::path state = control::default_state({&alone, 1});
       if (std::error_code absent; fs::exists(state, absent)) make_last(file->homes, state.filename());
     }
-    if (std::error_code absent; fs::exists(location_, absent)) make_last(file->homes, location_.filename());
+    if (std::error_code absent; fs::exists(location_, absent)) make_last(file->homes, name_);
   }
   std::vector<control::Sighting> users = control::default_state_users();
   std::ranges::reverse(users);
@@ -173,14 +174,14 @@ void DefaultState::take_over(const plan::Plan& plan, runtime::Store& store) {
   for (std::size_t index = 0; index < files_.size(); ++index) {
     const plan::JobFile& source = plan.job_sources[index];
     const Homes& homes = files_[index].homes;
-    if (std::ranges::count(homes, location_.filename()) == std::ssize(homes)) continue;
+    if (std::ranges::count(homes, name_) == std::ssize(homes)) continue;
     auto& jobs = jobs_by_homes[homes];
     for (std::size_t at = source.first; at < source.first + source.count; ++at) {
       jobs.emplace_back(plan.jobs[at].name, names_alone.contains(at) ? names_alone.at(at) : "");
     }
   }
   for (const auto& [homes, jobs] : jobs_by_homes) {
-    const auto here = std::ranges::find(homes, location_.filename());
+    const auto here = std::ranges::find(homes, name_);
     for (auto home = homes.begin(); home != homes.end(); ++home) {
       if (home == here) continue;
       store::import_jobs(store, {location_.parent_path() / *home, jobs, here == homes.end() || home > here});
@@ -194,7 +195,7 @@ void DefaultState::note_home() {
   std::string lines;
   for (File& file : files_) {
     if (file.noted) continue;
-    make_last(file.homes, location_.filename());
+    make_last(file.homes, name_);
     for (const Key key : std::set{file.key, file.typed_key}) {
       for (const std::string& home : file.homes) lines += fmt::format("\n{} {}", key, home);
     }

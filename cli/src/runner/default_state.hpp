@@ -51,6 +51,7 @@ class DefaultState {
   std::mutex mutex_;
   std::vector<std::string> paths_;
   std::filesystem::path location_;
+  std::string name_;  ///< Of that file.
   std::filesystem::path log_path_;
   Descriptor log_;           ///< The only one: closing any would let go of the locks.
   std::vector<File> files_;  ///< The locked ones, as in Plan::job_sources.

@@ -63,6 +63,10 @@ std::size_t records_holding(SchedulerView& desk, const std::string& job, std::si
 
 }  // namespace
 
+std::chrono::sys_days day_at(Instant at, const Zone& zone) {
+  return std::chrono::sys_days{std::chrono::floor<std::chrono::days>(zone.wall_time(at)).time_since_epoch()};
+}
+
 Instant day_begin(std::chrono::year_month_day day, const Zone& zone) {
   return MonthGrid{day.year() / day.month(), zone}.day_begin(unsigned{day.day()} - 1);
 }
@@ -108,7 +112,7 @@ void answer_days(SchedulerView& desk, const Request& request, Reply& reply) {
   const Surroundings surroundings = desk.surroundings();
   const Zone zone = request.zone(*surroundings.zones, job ? desk.zone_of(desk.job(*job)) : surroundings.zone);
   const std::int64_t count = request.number("n", 1, most_days).value_or(usual_runs);
-  const auto first = std::chrono::floor<std::chrono::days>(zone.wall_time(desk.now())) - std::chrono::days{count - 1};
+  const auto first = day_at(desk.now(), zone) - std::chrono::days{count - 1};
   std::vector<Instant> bounds;
   for (std::int64_t day = 0; day <= count; ++day) bounds.push_back(day_begin(first + std::chrono::days{day}, zone));
 

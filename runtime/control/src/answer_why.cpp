@@ -149,7 +149,7 @@ class Inquiry {
 
   /// `; that day had 1439 ok, 1 failed`
   [[nodiscard]] std::string counts_of_day(Instant at) const {
-    const auto day = std::chrono::floor<std::chrono::days>(zone_.wall_time(at));
+    const auto day = day_at(at, zone_);
     std::string text;
     for (const runtime::SpanCount& each :
          desk_.reader().tally({day_begin(day, zone_), day_begin(day + std::chrono::days{1}, zone_)}, job_.name)) {

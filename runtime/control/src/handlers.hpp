@@ -17,6 +17,8 @@ Handler answer_standings;
 void carry_out(SchedulerView& desk, runtime::Command order, const Request& request, Reply& reply);
 
 [[nodiscard]] std::string_view to_string(runtime::JobState state);
+/// The date that the zone's clocks show.
+[[nodiscard]] std::chrono::sys_days day_at(Instant at, const Zone& zone);
 /// The first instant of a day, as the zone's clocks cut it.
 [[nodiscard]] Instant day_begin(std::chrono::year_month_day day, const Zone& zone);
 /// The item `job`.
