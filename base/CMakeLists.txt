@@ -1,3 +1,3 @@
-foreach(folder compact json os text)
+foreach(folder json os text)
   add_subdirectory(${folder})
 endforeach()

@@ -71,6 +71,12 @@ class Scheduler::Parts {
              {.max_running = options.max_running > 0 ? options.max_running : functions::default_max_running(),
               .log = [this](const Event& event) { log(event); },
               .compile = [this](const AddedJob& added, Reports& reports) { return compile(added, reports); },
+              .restore =
+                  [this](const runtime::Timing& timing) {
+                    return plan::restore(timing.schedule, zone_keeper.zones(), timing.language);
+                  },
+              .respell = [](const AddedJob& added,
+                            const runtime::Timing& timing) { return plan::respell(added, timing.schedule); },
               .on_idle = [this] { announce_idle(); },
               .on_lease = [this](runtime::SteadyTime until) { library.renew_lease(store->lease_id(), until); }}) {
     if (!own_context) return;

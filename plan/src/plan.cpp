@@ -8,6 +8,7 @@
 #include "crontab.hpp"
 #include "files.hpp"
 #include "sched/grammar/parse.hpp"
+#include "sched/grammar/respell.hpp"
 
 namespace sched::plan {
 namespace {
@@ -52,12 +53,19 @@ Plan load_added(const AddedJob& added, const Settings& settings, const Definitio
   return build(texts_of(Source{label, added.text}, own), reading, own, outer);
 }
 
-std::shared_ptr<const Schedule> restore(const ScheduleText& text, const std::shared_ptr<const ZoneDatabase>& zones) {
+std::shared_ptr<const Schedule> restore(const ScheduleText& text, const std::shared_ptr<const ZoneDatabase>& zones,
+                                        std::uint32_t language) {
   const auto zone = zones->find(text.zone);
   if (!zone) return nullptr;
   const Settings settings{.zones = zones, .zone = *zone, .purpose = Settings::Purpose::preview};
-  const Plan plan = load_phrases({"<state>", text.sets + '\n' + text.rules}, settings);
+  const std::string rules = language == 1 ? grammar::respell_rules(text.rules, text.sets) : text.rules;
+  const Plan plan = load_phrases({"<state>", text.sets + '\n' + rules}, settings);
   return plan.jobs.empty() ? nullptr : plan.jobs.front().spec->schedule;
+}
+
+AddedJob respell(AddedJob added, const ScheduleText& schedule) {
+  added.text = grammar::respell_job(added.text, schedule.rules, schedule.sets);
+  return added;
 }
 
 std::optional<Instant> read_moment(const Source& moment, const Zone& zone, Instant now, bool end_of_day,

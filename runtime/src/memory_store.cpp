@@ -116,7 +116,8 @@ class MemoryStore final : public Store, StoreReader {
     JobRow* row = entry.row.get();
     const Progress& held = row->progress;
     if (row->definition.timing->hash != change.progress.hash || held.hash != change.expected.hash ||
-        held.last_due != change.expected.last_due || held.used != change.expected.used) {
+        held.last_due != change.expected.last_due || held.used != change.expected.used ||
+        held.records != change.expected.records) {
       return false;
     }
     row->progress = change.progress;

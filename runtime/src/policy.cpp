@@ -2,20 +2,27 @@
 
 #include <algorithm>
 
+#include "sched/job/edit.hpp"
+
 namespace sched::runtime::policy {
 namespace {
 
 /// Counting costs a step a day.
 constexpr Duration longest_counted = std::chrono::days{800};
 
-/// The instants in (after, now] that run, before `on_time` is told from late.
-std::vector<Occurrence> chosen(const Timeline& timeline, const Usage& used, std::optional<ast::Missed> missed,
-                               Instant after, Instant now, Instant on_time_after) {
-  if (missed == ast::Missed::all) return timeline.latest(after, now, longest_queue, used);
-  if (missed == ast::Missed::once) return timeline.latest(after, now, 1, used);
-  auto runs = timeline.latest(std::max(after, on_time_after), now, 1, used);
-  if (missed) return runs;
-  const auto one_off = timeline.latest_one_off(after, now, used);
+/// The instants in (after, until] that run.
+std::vector<Occurrence> chosen(const Timeline& timeline, const Usage& used, Instant after, Instant until,
+                               const Lateness& lateness) {
+  if (lateness.missed == ast::Missed::all) return timeline.latest(after, until, longest_queue, used);
+  // The latest that still runs. Among several rules, a fixed time may lie behind the ticks of another.
+  const Schedule& schedule = *timeline.schedule();
+  const auto last = timeline.latest(after, until, schedule.size() == 1 ? 1 : longest_queue, used);
+  const auto run =
+      std::find_if(last.rbegin(), last.rend(), [&](const auto& one) { return lateness.runs(schedule, one); });
+  std::vector<Occurrence> runs;
+  if (run != last.rend()) runs.push_back(*run);
+  if (lateness.missed) return runs;
+  const auto one_off = timeline.latest_one_off(after, until, used);
   if (one_off && (runs.empty() || one_off->at < runs.front().at)) runs.insert(runs.begin(), *one_off);
   return runs;
 }
@@ -31,76 +38,66 @@ Admission admit(ast::Overlap overlap, Busy busy) {
   return overlap == ast::Overlap::queue && busy.waiting == 0 ? Admission::run : Admission::skip;
 }
 
+bool may_take_place(std::size_t size, std::size_t free, std::size_t held, std::size_t other_jobs) {
+  return free > std::min({held, (size + 3) / 4, other_jobs});
+}
+
+void Stretch::extend(const Stretch& next) {
+  const auto quarter_of = [](Instant at) { return std::chrono::floor<QuarterHours>(at); };
+  if (by_quarter.series.empty()) by_quarter.add(quarter_of(first), count);
+  if (next.by_quarter.series.empty()) by_quarter.add(quarter_of(next.first), next.count);
+  next.by_quarter.for_each([this](Quarter quarter, std::uint64_t more) { by_quarter.add(quarter, more); });
+  last = next.last;
+  count = count == 0 || next.count == 0 ? 0 : count + next.count;
+}
+
 std::optional<Stretch> stretch(const Timeline& timeline, const Usage& used, Instant after, Instant until, Cause cause) {
   const auto first = timeline.next_after(after, used);
   if (!first || first->at > until) return std::nullopt;
   const Instant last = timeline.latest(after, until, 1, used).front().at;
   const bool countable = last - first->at <= longest_counted;
-  return Stretch{first->at, last, countable ? timeline.count(first->at - Duration{1}, last, used) : 0, cause};
+  return Stretch{first->at, last, countable ? timeline.count(first->at - Duration{1}, last, used) : 0, cause,
+                 count_by_quarter(timeline, used, first->at, last)};
 }
 
-std::vector<Stretch> catch_up(const Timeline& timeline, const Usage& used, std::optional<ast::Missed> missed,
-                              Instant after, Instant now, Instant live_since) {
-  const Instant on_time_after = std::max(live_since, now - tolerated_lateness - Duration{1});
+bool Lateness::runs(const Schedule& schedule, const Occurrence& occurrence) const {
+  const auto [due, rule] = occurrence;
+  if (now - due <= tolerated_lateness) return true;
+  if (missed) return missed != ast::Missed::skip;
+  return schedule.is_single_day(rule) ||
+         (due > live_since && now - due < tolerated_delay && schedule.is_fixed_time(rule));
+}
+
+std::vector<Stretch> catch_up(const Timeline& timeline, const Usage& used, Instant after, Instant until,
+                              const Lateness& lateness) {
   std::vector<Stretch> fates;
-  const auto miss_until = [&](Instant until) {
-    if (auto gap = stretch(timeline, used, after, until, Cause::late)) {
-      if (gap->first <= live_since) gap->cause = Cause::down;
+  const auto miss_until = [&](Instant end) {
+    if (auto gap = stretch(timeline, used, after, end, Cause::late)) {
+      if (gap->first <= lateness.live_since) gap->cause = Cause::down;
       fates.push_back(*gap);
     }
   };
-  const auto runs = chosen(timeline, used, missed, after, now, on_time_after);
+  const auto runs = chosen(timeline, used, after, until, lateness);
   for (const Occurrence& run : runs) {
     miss_until(run.at - Duration{1});
-    const bool on_time = run.at > on_time_after && &run == &runs.back();
+    const bool on_time =
+        run.at > lateness.live_since && lateness.now - run.at <= tolerated_lateness && &run == &runs.back();
     fates.push_back({run.at, run.at, 1, on_time ? Cause::schedule : Cause::catch_up});
     after = run.at;
   }
-  miss_until(now);
+  miss_until(until);
   return fates;
 }
 
-bool makes_up(const Schedule& schedule, std::uint32_t rule, std::optional<ast::Missed> missed) {
-  return missed ? missed != ast::Missed::skip : schedule.syntax().rules[rule].is_one_off();
-}
-
-Progress carry_over(Progress kept, const Job& job, std::uint64_t hash, Instant since, Instant now) {
-  const bool edited = kept.hash != hash;
-  // A time of definition well ahead of the clock was read from a wrong one.
-  if (since > now + tolerated_lateness) since = edited ? now : kept.last_due;
-  const Instant handled = kept.last_due;
-  kept.last_due = std::max(handled, since);
-  kept.hash = hash;
-  if (!edited) return kept;
-
-  const Schedule& schedule = *job.spec->schedule;
-  if (!schedule.recurs()) {
-    kept.start = kept.last_due = since;
-    kept.used.clear();
-    return kept;
-  }
-  kept.used = usage_after_edit(std::move(kept.used), schedule);
-
-  // A new jitter must not bring back, a little later, an occurrence that has already run.
-  const Duration jitter = job.spec->jitter();
-  for (const auto& plain : Timeline(job.spec->schedule, kept.start).latest(handled - jitter, handled, 1)) {
-    if (const auto delayed = job.timeline(kept.start).next_after(plain.at - Duration{1})) {
-      kept.last_due = std::max(kept.last_due, delayed->at);
-    }
-  }
-  return kept;
-}
-
 bool resumes_from(Instant now, const JobSpec& job, Instant last_due) {
-  // After an edit, `carry_over` may have put the last due time ahead by as much as the jitter.
-  return last_due - now > clock_correction + job.jitter() && job.schedule->recurs();
+  // An edit may have put the last due time ahead by as much as the jitter.
+  return last_due - now > clock_correction + job.jitter() && !runs_once(*job.schedule);
 }
 
 std::vector<std::uint32_t> startup_rules(const Schedule& schedule) {
   std::vector<std::uint32_t> found;
-  const auto& rules = schedule.syntax().rules;
-  for (std::uint32_t rule = 0; rule < rules.size(); ++rule) {
-    if (rules[rule].is_at_startup()) found.push_back(rule);
+  for (std::uint32_t rule = 0; rule < schedule.size(); ++rule) {
+    if (schedule.runs_at_startup(rule)) found.push_back(rule);
   }
   return found;
 }

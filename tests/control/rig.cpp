@@ -31,6 +31,8 @@ class PretendRunner : public runtime::Runner {
 
  private:
   struct Pretence : runtime::Run {
+    void resume() override {}
+    void forgo_retries() override {}
     void stop(Force /*force*/, const std::string& /*reason*/) override {}
     std::unique_ptr<runtime::Timer> timer;
   };
@@ -122,8 +124,12 @@ void Rig::start() {
     return plan.jobs.empty() ? std::nullopt : std::optional{plan.jobs.front()};
   };
   parts_->store = store::open(parts_->state);
-  parts_->loop = std::make_unique<runtime::Loop>(parts_->reactor, parts_->clock, *parts_->store, parts_->runner,
-                                                 runtime::Loop::Settings{.store_thread = false, .compile = compile});
+  parts_->loop = std::make_unique<runtime::Loop>(
+      parts_->reactor, parts_->clock, *parts_->store, parts_->runner,
+      runtime::Loop::Settings{.threads = false, .compile = compile, .restore = [](const runtime::Timing& timing) {
+                                return plan::restore(timing.schedule, std::make_shared<ZoneDatabase>(),
+                                                     timing.language);
+                              }});
   parts_->serve(parts_->store->reader());
   load(parts_->plan);
 }

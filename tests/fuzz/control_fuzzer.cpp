@@ -38,6 +38,8 @@ class IdleRunner : public runtime::Runner {
 
  private:
   struct IdleRun : runtime::Run {
+    void resume() override {}
+    void forgo_retries() override {}
     void stop(Force /*force*/, const std::string& /*reason*/) override {}
     std::shared_ptr<bool> alive = std::make_shared<bool>();
   };
@@ -97,7 +99,7 @@ class IdleScheduler {
                       clock_,
                       *store_,
                       runner_,
-                      {.store_thread = false, .compile = std::bind_front(&IdleScheduler::compile, this)}};
+                      {.threads = false, .compile = std::bind_front(&IdleScheduler::compile, this)}};
   control::Service service_{
       store_->reader(),
       {.loop = &loop_,

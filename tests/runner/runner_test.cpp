@@ -126,6 +126,24 @@ TEST_CASE("the wait between attempts doubles up to an hour") {
   CHECK(runtime::retry_wait({.after = 2h}, 5) == 2h);
 }
 
+TEST_CASE("a run that rests waits to be resumed, and ends as it last did if it may not retry") {
+  using Rest = runtime::RunRequest::Rest;
+  FakeSteps rig;
+  std::vector<Rest> rests;
+  auto request = rig.request(R"(flaky "a" 9 retry 5)");
+  request.on_rest = [&](Rest rest) { rests.push_back(rest); };
+  const auto started = rig.start(std::move(request));
+  rig.clock.advance(1h);
+  CHECK(rests == std::vector{Rest::begins, Rest::ends});
+  started->run->resume();
+  rig.clock.advance(1s);
+  CHECK(rests.size() == 3);
+  started->run->forgo_retries();
+  rig.clock.settle();
+  REQUIRE(started->result);
+  CHECK(summary(*started->result) == "failed, exit 3, attempt 2: no luck");
+}
+
 TEST_CASE("params come from the argument, the preset, the job and the default, in that order") {
   const auto [schedule, action, seen] = GENERATE(table<std::string, std::string, std::string>({
       {"every day", R"(keep "a")", "target=a days=30 "},

@@ -41,7 +41,8 @@ TEST_CASE("a named job keeps its start and its count") {
     rig.clock().advance(20s);
     rig.go_on_with("A: every 7 s from now 4 times do quick missed all");
     rig.clock().advance(1h);
-    CHECK(rig.history("a") == Lines{"00:00:07 ok", "00:00:14 ok", "00:00:42 ok", "00:00:49 ok"});
+    CHECK(rig.history("a") ==
+          Lines{"00:00:07 ok", "00:00:14 ok", "00:00:21..00:00:35 3 skipped removed", "00:00:42 ok", "00:00:49 ok"});
   }
   SECTION("through an edit, which does not fire for the past") {
     rig.clock().advance(4s);

@@ -5,6 +5,7 @@
 #include <asio/io_context.hpp>
 #include <cstdlib>
 
+#include "runtime/fakes.hpp"
 #include "sched/store/open.hpp"
 #include "support/catch.hpp"
 #include "support/temporary_folder.hpp"
@@ -15,40 +16,7 @@ namespace {
 using runtime::Outcome;
 using runtime::RunResult;
 
-plan::Settings plan_settings() {
-  static const auto zones = std::make_shared<const ZoneDatabase>();
-  return {.zones = zones, .folder = "/", .host_functions = {"quick", "slow", "broken", "alert"}};
-}
-
-Jobs jobs_of(const std::string& text) {
-  plan::Plan plan = plan::load({{plan::Input::Kind::text, "<test>", text}}, plan_settings());
-  if (has_errors(plan.reports)) FAIL(render(plan.reports.front()));
-  return std::move(plan.jobs);
-}
-
 std::string time_of(Instant instant) { return iso(instant).substr(11, 8); }
-
-class FakeRun final : public runtime::Run {
- public:
-  FakeRun(runtime::Reactor& reactor, std::list<FakeRun*>& going, std::function<void(RunResult)> done)
-      : reactor_(reactor), going_(going), done_(std::make_shared<std::function<void(RunResult)>>(std::move(done))) {
-    going_.push_back(this);
-  }
-  ~FakeRun() override { going_.remove(this); }
-
-  void end(Outcome outcome, const std::string& detail = {}) {
-    if (going_.remove(this) == 0) return;
-    reactor_.post([weak = std::weak_ptr{done_}, outcome, detail] {
-      if (const auto done = weak.lock()) (*done)({.outcome = outcome, .attempt = 1, .detail = detail});
-    });
-  }
-  void stop(Force, const std::string& reason) override { end(Outcome::interrupted, reason); }
-
- private:
-  runtime::Reactor& reactor_;
-  std::list<FakeRun*>& going_;
-  std::shared_ptr<std::function<void(RunResult)>> done_;
-};
 
 }  // namespace
 
@@ -61,7 +29,7 @@ struct Rig::Parts final : runtime::Runner, runtime::Store {
 
   std::unique_ptr<runtime::Run> start(runtime::RunRequest request, std::function<void(RunResult)> done) override {
     const std::string function = std::get<ast::Call>(request.spec->task->action()->step.value).name;
-    auto run = std::make_unique<FakeRun>(reactor, going, std::move(done));
+    auto run = std::make_unique<FakeRun>(reactor, going, request, std::move(done));
     if (request.hook || function != "slow") {
       run->end(!request.hook && function == "broken" ? Outcome::failed : Outcome::ok);
     }
@@ -96,15 +64,13 @@ void Rig::load(const std::string& text, runtime::Loop::Load how) {
   if (!loop_) {
     parts_->store.reset();
     parts_->store = store::open(parts_->folder ? (parts_->folder->path / "state.db").string() : ":memory:");
-    runtime::Loop::Settings settings{.max_running = max_running, .store_thread = false};
+    runtime::Loop::Settings settings = loop_settings();
+    settings.max_running = max_running;
     settings.log = [this](const runtime::Event& event) {
       if (event.run == nullptr) log.emplace_back(event.message);
     };
-    settings.compile = [this](const AddedJob& added, Reports& reports) -> std::optional<Job> {
-      if (!added_jobs_compile) return std::nullopt;
-      plan::Plan plan = plan::load_added(added, plan_settings(), {});
-      reports = plan.reports;
-      return plan.jobs.empty() ? std::nullopt : std::optional{plan.jobs.front()};
+    settings.compile = [this, compile = settings.compile](const AddedJob& added, Reports& reports) {
+      return added_jobs_compile ? compile(added, reports) : std::nullopt;
     };
     loop_ = std::make_unique<runtime::Loop>(parts_->reactor, clock(), *parts_, *parts_, std::move(settings));
   }
@@ -115,9 +81,18 @@ void Rig::load(const std::string& text, runtime::Loop::Load how) {
 void Rig::crash() { loop_.reset(); }
 
 void Rig::finish(Outcome outcome) {
-  REQUIRE_FALSE(parts_->going.empty());
-  parts_->going.front()->end(outcome);
+  oldest_run().end(outcome);
   clock().settle();
+}
+
+FakeRun& Rig::oldest_run() {
+  REQUIRE_FALSE(parts_->going.empty());
+  return *parts_->going.front();
+}
+
+FakeRun& Rig::newest_run() {
+  REQUIRE_FALSE(parts_->going.empty());
+  return *parts_->going.back();
 }
 
 runtime::CommandResult Rig::submit(runtime::Command order) {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "sched/plan/plan.hpp"
+#include "runtime/fakes.hpp"
 #include "sched/runtime/loop.hpp"
 #include "support/manual_clock.hpp"
 
@@ -33,6 +33,8 @@ class Rig {
   void crash();
   /// Ends the oldest run that is going.
   void finish(runtime::Outcome outcome = runtime::Outcome::ok);
+  FakeRun& oldest_run();
+  FakeRun& newest_run();
   runtime::CommandResult submit(runtime::Command order);
   runtime::CommandResult order(runtime::Command::Kind kind, const std::string& job);
   runtime::CommandResult add(const std::string& text, bool replace = false);

@@ -93,7 +93,7 @@ TEST_CASE("after a small step back a job waits until the clock passes its last d
 
 TEST_CASE("after a step forward or a suspend, the latest runs and the rest are one record") {
   Rig rig;
-  rig.load("a: every second do quick\nb: every day at 01:00 do quick");
+  rig.load("a: every second do quick\nb: every day at 01:00 do quick missed skip");
   rig.clock().step(1s);
   rig.clock().step(2h);
   CHECK(rig.history("a") == Lines{"00:00:01 ok", "00:00:02..02:00:00 7199 missed late", "02:00:01 ok"});
@@ -102,9 +102,28 @@ TEST_CASE("after a step forward or a suspend, the latest runs and the rest are o
 
 TEST_CASE("an occurrence runs up to 60 s late and no later") {
   Rig rig;
-  rig.load("a: every day at 01:00 do quick\nb: every day at 00:59:59 do quick");
+  const std::string plan = "a: every day at 01:00 do quick missed skip\nb: every day at 00:59:59 do quick missed skip";
+  rig.load(plan);
+  const bool restart = GENERATE(false, true);
+  if (restart) rig.crash();
   rig.clock().step(1h + 60s);
+  if (restart) rig.load(plan);
   CHECK(rig.starts() == Lines{"a 01:00:00"});
+}
+
+TEST_CASE("a live scheduler runs a fixed time that it finds under 3 hours late") {
+  Rig rig;
+  const std::string plan =
+      "a: every day at 01:00 do quick\nb: 0 1 * * * do quick missed skip\nc: every day at 00:40 do quick\n"
+      "d: 0 * * * * do quick\ne: every 30 mn also every day at 02:10 do quick";
+  rig.load(plan);
+  const bool restart = GENERATE(false, true);
+  if (restart) rig.crash();
+  rig.clock().step(3h + 40min);
+  if (restart) rig.load(plan);
+  Lines starts = rig.starts();
+  std::ranges::sort(starts);
+  CHECK(starts == (restart ? Lines{} : Lines{"a 01:00:00", "e 02:10:00"}));
 }
 
 TEST_CASE("a century forward and back: recurring jobs resume, and a one-off does not repeat") {
@@ -133,13 +152,13 @@ TEST_CASE("a job first loaded under a clock a century ahead runs once the clock 
   rig.crash();
   rig.clock().advance(20s);
   rig.load("a: every 10 s do quick");
-  CHECK(rig.history("a") == Lines{"00:00:10 ok", "00:00:20..00:00:30 2 missed down"});
+  CHECK(rig.history("a") == Lines{"00:00:10 ok", "00:00:20 missed down", "00:00:30 ok catch-up"});
 }
 
 TEST_CASE("a month of downtime with an every-second job") {
   const auto [option, runs, missed] =
-      GENERATE(table<std::string, std::size_t, std::uint64_t>({{"", 0, 2'592'000},
-                                                               {"missed skip", 0, 2'592'000},
+      GENERATE(table<std::string, std::size_t, std::uint64_t>({{"", 1, 2'591'999},
+                                                               {"missed skip", 1, 2'591'999},
                                                                {"missed once", 1, 2'591'999},
                                                                {"missed all", 1000, 2'591'000}}));
   CAPTURE(option);

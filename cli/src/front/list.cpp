@@ -7,10 +7,11 @@ namespace {
 Exit run_list(const Arguments& arguments) {
   JsonLine request = request_named("list");
   if (!arguments.words.empty()) request.bytes("job", arguments.words.front());
-  Table table{{{"JOB"}, {"STATE", true}, {"NEXT"}, {"LAST", true}, {"SCHEDULE"}}};
+  Table table{{{"JOB"}, {"STATE", true}, {"WAITING"}, {"NEXT"}, {"LAST", true}, {"SCHEDULE"}}};
   const Exit status = relay(arguments, request, [&table](const JsonValue& job) {
-    table.add(
-        {job["job"].text, job["state"].text, readable_time(job["next"].text), job["last"].text, job["schedule"].text});
+    const std::int64_t waiting = job["waiting"].number;
+    table.add({job["job"].text, job["state"].text, waiting == 0 ? "" : std::to_string(waiting),
+               readable_time(job["next"].text), job["last"].text, job["schedule"].text});
   });
   table.show();
   if (table.empty() && status == Exit::fine && !arguments.json()) print_error("no jobs\n");

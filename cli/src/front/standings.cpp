@@ -7,7 +7,6 @@
 #include <unordered_map>
 
 #include "remote.hpp"
-#include "sched/ast/print.hpp"
 
 namespace sched::cli {
 namespace {
@@ -35,6 +34,7 @@ class Overlay {
       if (!known_[place]) {
         const ScheduleText text = jobs_[place].spec->schedule->text();
         JsonLine& edit = edits.emplace_back().text("job", jobs_[place].name);
+        edit.number("jitter", jobs_[place].spec->jitter().count());
         bytes += edit.text("rules", text.rules).text("zone", text.zone).text("sets", text.sets).object().size();
       }
       if (bytes > control::most_request_bytes / 2 || (bytes > 0 && place + 1 == jobs_.size())) {
@@ -55,8 +55,9 @@ class Overlay {
     const auto place = place_of(item["job"].text);
     if (!place) return;
     next_place_ = *place + 1;
-    const Schedule& schedule = *jobs_[*place].spec->schedule;
-    if (ast::print(schedule.syntax()) != item["rules"].text || schedule.zone().name() != item["zone"].text) return;
+    const JobSpec& spec = *jobs_[*place].spec;
+    if (std::to_string(spec.schedule->fingerprint()) != item["fingerprint"].text) return;
+    if (spec.jitter().count() != item["jitter"].number) return;
     standings_[*place] = standing_from(item, standings_[*place].after);
     known_[*place] = true;
   }

@@ -7,6 +7,7 @@
 
 #include "sched/ast/print.hpp"
 #include "sched/explain/words.hpp"
+#include "sched/job/edit.hpp"
 
 namespace sched {
 namespace explaining {
@@ -86,15 +87,14 @@ bool same_schedule(const Job& before, const Job& after) {
          before.spec->schedule->fingerprint() == after.spec->schedule->fingerprint();
 }
 
-/// A job keeps its start and its used runs through an edit, unless it takes another name or is a one-off.
+/// A job that takes another name is a new one.
 Standing carried_over(Standing standing, const JobChange& change, Instant now) {
   if (change.before == nullptr || change.after == nullptr || !same_name(change.before->name, change.after->name)) {
     return {now};
   }
-  const Schedule& edited = *change.after->spec->schedule;
-  if (!edited.recurs()) return {now};
-  standing.used = usage_after_edit(std::move(standing.used), edited);
-  return standing;
+  Position position{standing.start, standing.after, std::move(standing.used)};
+  Edit{change.after->name, change.before->spec->recurrence(), change.after->spec->recurrence()}.apply(position, now);
+  return {position.start, position.last_due, std::move(position.used), standing.paused};
 }
 
 struct JobPair {

@@ -8,7 +8,7 @@
 
 #include "handlers.hpp"
 #include "sched/ast/print.hpp"
-#include "sched/runtime/policy.hpp"
+#include "sched/job/edit.hpp"
 
 namespace sched::control {
 namespace {
@@ -34,16 +34,14 @@ std::vector<runtime::JobSummary> summaries_if_any(SchedulerView& desk, Reply& re
   }
 }
 
-runtime::Progress progress_from(const runtime::JobStatus& job) {
-  return {.start = job.timeline->start(), .last_due = job.last_due, .used = job.used, .paused = job.paused};
-}
+Position position_of(const runtime::JobStatus& job) { return {job.timeline->start(), job.last_due, job.used}; }
 
-JsonLine standing_json(const std::string& name, const Schedule& schedule, const runtime::Progress& progress) {
+JsonLine standing_json(const runtime::JobStatus& job, const Recurrence& recurrence, const Position& position) {
   JsonLine json;
-  json.text("job", name).text("rules", ast::print(schedule.syntax())).text("zone", schedule.zone().name());
-  json.number("start", progress.start.time_since_epoch().count());
-  json.number("handled", progress.last_due.time_since_epoch().count());
-  json.raw("used", fmt::format("[{}]", fmt::join(progress.used, ","))).boolean("paused", progress.paused);
+  json.text("job", job.name).text("fingerprint", std::to_string(recurrence.schedule->fingerprint()));
+  json.number("jitter", recurrence.jitter.count()).number("start", position.start.time_since_epoch().count());
+  json.number("handled", position.last_due.time_since_epoch().count());
+  json.raw("used", fmt::format("[{}]", fmt::join(position.used, ","))).boolean("paused", job.paused);
   return json;
 }
 
@@ -52,11 +50,12 @@ void answer_edit(SchedulerView& desk, const JsonValue& edit, Reply& reply) {
   const auto kept = desk.find(edit["job"].text);
   if (!kept || !kept->timeline) return;
   const ScheduleText text{edit["rules"].text, edit["zone"].text, edit["sets"].text};
-  const Job job{kept->name, restore_spec({text}, desk.surroundings().zones)};
-  if (!job.spec) return;
-  const std::uint64_t edited = text == kept->timeline->schedule()->text() ? 0 : 1;
-  const auto progress = runtime::policy::carry_over(progress_from(*kept), job, edited, desk.now(), desk.now());
-  reply.item(standing_json(kept->name, *job.spec->schedule, progress));
+  const Duration jitter{std::clamp<std::int64_t>(edit["jitter"].number, 0, Duration{std::chrono::years{100}}.count())};
+  const Recurrence edited{plan::restore(text, desk.surroundings().zones), jitter};
+  if (!edited.schedule) return;
+  Position position = position_of(*kept);
+  Edit{kept->name, {kept->timeline->schedule(), kept->jitter}, edited}.apply(position, desk.now());
+  reply.item(standing_json(*kept, edited, position));
 }
 
 /// What `status` learns from the store.
@@ -107,13 +106,13 @@ std::string_view to_string(runtime::JobState state) {
 }
 
 JsonLine job_json(const runtime::JobStatus& job, const Zone& zone, std::optional<runtime::Outcome> last) {
-  const std::string schedule =
-      job.timeline ? ast::print(job.timeline->schedule()->syntax()) : "(its zone is unknown here)";
+  const std::string schedule = job.timeline ? job.timeline->schedule()->canonical() : "(its zone is unknown here)";
   JsonLine json;
   json.text("job", job.name).text("schedule", schedule).text("state", to_string(job.state));
   json.text_or_null("next", job.next ? std::optional{zone.iso(*job.next)} : std::nullopt);
   json.text_or_null("last", last ? std::optional<std::string>{to_string(*last)} : std::nullopt);
   json.text("zone", zone.name()).boolean("paused", job.paused).boolean("added", job.added);
+  json.number("waiting", job.waiting);
   return json;
 }
 
@@ -138,7 +137,7 @@ void answer_standings(SchedulerView& desk, const Request& request, Reply& reply)
   }
   const std::vector<runtime::JobStatus> jobs = desk.jobs();
   for (const runtime::JobStatus& job : jobs) {
-    if (job.timeline) reply.item(standing_json(job.name, *job.timeline->schedule(), progress_from(job)));
+    if (job.timeline) reply.item(standing_json(job, {job.timeline->schedule(), job.jitter}, position_of(job)));
   }
 }
 

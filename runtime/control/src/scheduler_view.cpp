@@ -8,20 +8,12 @@
 #include <unordered_set>
 
 #include "request.hpp"
-#include "sched/runtime/policy.hpp"
+#include "sched/runtime/carry_over.hpp"
 
 namespace sched::control {
 
 using runtime::JobState;
 using runtime::JobStatus;
-
-std::shared_ptr<const JobSpec> restore_spec(const runtime::Timing& timing,
-                                            const std::shared_ptr<const ZoneDatabase>& zones) {
-  auto schedule = plan::restore(timing.schedule, zones);
-  if (!schedule) return nullptr;
-  auto task = std::make_shared<const Task>(ast::Action{.options = {.jitter = timing.jitter}}, nullptr);
-  return std::make_shared<const JobSpec>(std::move(schedule), std::move(task));
-}
 
 /// Turns stored rows into what a live loop would say of them.
 class SchedulerView::RowReader {
@@ -32,18 +24,23 @@ class SchedulerView::RowReader {
 
   JobStatus status(runtime::JobRow row, bool running) {
     const runtime::Definition& definition = row.definition;
-    const Job job{definition.name, spec(*definition.timing)};
+    const Recurrence recurrence{schedule(*definition.timing), definition.timing->jitter};
     runtime::Progress& progress = row.progress;
-    JobStatus status{.name = definition.name, .paused = progress.paused, .added = definition.added != nullptr};
+    JobStatus status{.name = definition.name,
+                     .jitter = recurrence.jitter,
+                     .paused = progress.paused,
+                     .added = definition.added != nullptr,
+                     .waiting = progress.queued.size()};
     bool finished = row.retired || progress.finished;
-    if (job.spec) {
-      progress = runtime::policy::carry_over(std::move(progress), job, definition.timing->hash, definition.since, now_);
-      status.timeline = timeline(job, *definition.timing, progress.start);
+    if (recurrence.schedule) {
+      const auto restore = [this](const runtime::Timing& timing) { return schedule(timing); };
+      progress = runtime::CarryOver::of(row, recurrence, restore, {.now = now_, .live_since = now_}).progress;
+      status.timeline = timeline(definition, recurrence, progress.start);
       // What passed while no scheduler ran is not coming, unless it is all that is left to deal with.
       auto next = status.timeline->next_after(std::max(progress.last_due, now_), progress.used);
       if (!next) next = status.timeline->next_after(progress.last_due, progress.used);
-      finished = row.retired || !next;
-      if (!finished && !progress.paused) status.next = next->at;
+      finished = row.retired || (!next && progress.queued.empty());
+      if (next && !finished && !progress.paused) status.next = next->at;
     }
     status.last_due = progress.last_due;
     status.used = std::move(progress.used);
@@ -56,19 +53,22 @@ class SchedulerView::RowReader {
   [[nodiscard]] Compiled compiled() && { return std::move(compiled_); }
 
  private:
-  const std::shared_ptr<const JobSpec>& spec(const runtime::Timing& timing) {
-    const auto [entry, is_new] = compiled_.specs.try_emplace(timing.hash);
+  const std::shared_ptr<const Schedule>& schedule(const runtime::Timing& timing) {
+    const auto [entry, is_new] = compiled_.schedules.try_emplace(timing.hash);
     if (is_new) {
-      const bool known = earlier_ && earlier_->zones == compiled_.zones && earlier_->specs.contains(timing.hash);
-      entry->second = known ? earlier_->specs.at(timing.hash) : restore_spec(timing, compiled_.zones);
+      const bool known = earlier_ && earlier_->zones == compiled_.zones && earlier_->schedules.contains(timing.hash);
+      entry->second = known ? earlier_->schedules.at(timing.hash)
+                            : plan::restore(timing.schedule, compiled_.zones, timing.language);
     }
     return entry->second;
   }
 
-  std::shared_ptr<const Timeline> timeline(const Job& job, const runtime::Timing& timing, Instant start) {
-    if (timing.jitter != Duration{}) return std::make_shared<const Timeline>(job.timeline(start));
-    auto& latest = timelines_[timing.hash];
-    if (!latest || latest->start() != start) latest = std::make_shared<const Timeline>(job.timeline(start));
+  std::shared_ptr<const Timeline> timeline(const runtime::Definition& job, const Recurrence& recurrence,
+                                           Instant start) {
+    const auto make = [&] { return std::make_shared<const Timeline>(recurrence.timeline(job.name, start)); };
+    if (recurrence.jitter != Duration{}) return make();
+    auto& latest = timelines_[job.timing->hash];
+    if (!latest || latest->start() != start) latest = make();
     return latest;
   }
 

@@ -14,10 +14,6 @@
 
 namespace sched::control {
 
-/// Enough of a job to give its timeline: the action does nothing. Null if this machine lacks its zone.
-[[nodiscard]] std::shared_ptr<const JobSpec> restore_spec(const runtime::Timing& timing,
-                                                          const std::shared_ptr<const ZoneDatabase>& zones);
-
 /// Safe to use from many threads. What reads the store may throw runtime::StoreError.
 class SchedulerView {
  public:
@@ -57,7 +53,7 @@ class SchedulerView {
   /// Stored timings, compiled, by their hashes.
   struct Compiled {
     std::shared_ptr<const ZoneDatabase> zones;
-    std::unordered_map<std::uint64_t, std::shared_ptr<const JobSpec>> specs;
+    std::unordered_map<std::uint64_t, std::shared_ptr<const Schedule>> schedules;
   };
   class RowReader;
 

@@ -1,107 +1,132 @@
 #include "loop/agenda.hpp"
 
+#include <fmt/format.h>
+
+#include <algorithm>
+
 namespace sched::runtime {
 
 Agenda::Agenda(const Clock& clock, const Store& store, const Loop::Settings& settings)
-    : clock_(clock), settings_(settings), durable_(store.durable()), shared_(store.lease().has_value()) {
-  health_.since = live_since_ = high_water_ = now();
+    : space{clock, settings, store.durable(), store.lease().has_value()} {
+  space.health.since = space.now();
 }
 
-Progress Agenda::progress_of(const Entry& entry) {
-  return {.hash = entry.binding->hash(),
-          .start = entry.binding->timeline.start(),
-          .last_due = entry.last_due,
-          .used = entry.used(),
-          .records = entry.records,
-          .paused = entry.paused,
-          .finished = entry.finished()};
+void Agenda::settle() {
+  const std::vector<Slot> closed = runs.take_closed();
+  // A job that is always busy can only move between two of its runs.
+  for (const Slot slot : closed) share.shed(slot);
+  // Jobs that are already in line go first.
+  dispatcher.fill_places();
+  for (const Slot slot : closed) dispatcher.advance(slot);
+  space.touched.insert(space.touched.end(), closed.begin(), closed.end());
+  for (const Slot slot : space.touched) roster.note_finished(slot);
+  roster.forget_finished();
+  for (const Slot slot : space.touched) share.tidy(slot);
+  space.touched.clear();
 }
 
-Agenda::Edit::Edit(Agenda& agenda, Slot slot) : agenda_(agenda), entry_(agenda.table_[slot]) {
-  ++agenda.health_.revision;
-  const JobId row = agenda.table_.row(slot);
-  if (row == JobId{}) return;
-  Parcel& parcel = agenda.journal_.open();
-  Activity& activity = entry_.busy();
-  if (activity.change_parcel != parcel.batch.sequence) {
-    activity.change_parcel = parcel.batch.sequence;
-    activity.change_index = parcel.changed.size();
-    ++activity.references;
-    parcel.changed.push_back(slot);
-    parcel.batch.changes.push_back({.id = row, .expected = progress_of(entry_)});
+void Agenda::committed(Update update) {
+  PendingBatch sent = space.journal.take_sent();
+  if (std::exchange(space.health.store_failure, std::nullopt)) space.say(Event::Kind::notice, "the store works again");
+  ++space.health.revision;
+  const bool current = sent.term == space.journal.term();
+
+  std::ranges::sort(update.lost);
+  const auto lost = [&](JobId row) {
+    return row != JobId{} && (update.expired || std::ranges::binary_search(update.lost, row));
+  };
+  for (const Ticket ticket : sent.claims) {
+    runs.confirm(ticket, !lost(runs.row(ticket)), sent.delayed ? std::optional{dispatcher.live_since()} : std::nullopt);
   }
-  change_ = &parcel.batch.changes[activity.change_index];
-}
-
-Agenda::Edit::~Edit() {
-  if (change_ != nullptr) change_->progress = progress_of(entry_);
-}
-
-void Agenda::Edit::record(RunRecord record) const {
-  (change_ != nullptr ? change_->records : agenda_.journal_.open().batch.records).push_back(std::move(record));
-}
-
-void Agenda::say(Event::Kind kind, std::string_view message) const {
-  if (settings_.log) settings_.log({.kind = kind, .at = clock_.now(), .message = message});
-}
-
-void Agenda::say(Event::Kind kind, const Flight& flight) const {
-  if (!settings_.log) return;
-  const Zone& zone = flight.binding->spec->schedule->zone(flight.rules.front());
-  settings_.log({.kind = kind, .at = clock_.now(), .run = &flight.record, .zone = &zone});
-}
-
-void Agenda::set_tenure(Slot slot, Tenure tenure) {
-  Entry& entry = table_[slot];
-  if (entry.tenure == Tenure::owned) --health_.jobs;
-  entry.tenure = tenure;
-  ++health_.revision;
-  if (tenure == Tenure::owned) {
-    ++health_.jobs;
-  } else {
-    table_.set_due(slot, never);
+  for (const Slot slot : sent.changed) {
+    Entry& entry = space.jobs[slot];
+    if (current && entry.owned() && lost(space.jobs.link(slot).row)) {
+      if (!space.shared) {
+        space.say(Event::Kind::error, fmt::format("another program changed the state of '{}'; it stops", entry.name()));
+      }
+      share.leave(slot, "the job has moved to another node");
+    }
+    --entry.busy().references;
+    space.touched.push_back(slot);
   }
+  for (auto& [respond, result, row] : sent.acknowledgements) {
+    if (lost(row)) {
+      space.fail(std::move(respond), fmt::format("'{}' is moving to another node; try again", result.job));
+    } else {
+      const bool refused = std::ranges::find(update.refused, result.job) != update.refused.end();
+      space.effects.responses.emplace_back(std::move(respond), refused ? name_in_use(result.job) : std::move(result));
+    }
+  }
+  for (const std::string& name : update.displaced) roster.say_displaced(name);
+
+  if (current) share.take_over(update);
+  if (current && space.shared && sent.batch.renew) {
+    all_finished_ = update.all_finished;
+    share.give_away(update);
+  }
+  if (current && space.shared) share.forget_unclaimed(sent.batch.offers);
+  for (ForwardedCommand& command : update.letters) {
+    if (!current || share.may_have_left(command.order.job)) {
+      space.journal.open().batch.returned.push_back(command.id);
+    } else {
+      space.effects.received.push_back(std::move(command));
+    }
+  }
+  commands.unpark();
 }
 
-void Agenda::tidy(Slot slot) {
-  Entry& entry = table_[slot];
-  if (entry.tenure == Tenure::vacant || (entry.activity && !entry.activity->quiet())) return;
-  if (entry.activity && entry.activity->used.empty() && entry.activity->skips == 0) entry.activity.reset();
-  const bool released = entry.tenure == Tenure::leaving;
-  if (released) {
-    journal_.open().batch.released.push_back(table_.row(slot));
-    set_tenure(slot, Tenure::offered);
+void Agenda::commit_failed(const StoreError& error) {
+  const std::string cause = error.what();
+  Health& health = space.health;
+  health.store_refused = space.journal.answered_loads() == 0 && error.kind() == StoreError::Kind::lasting;
+  if (health.store_refused) stop();
+  if (health.store_failure != cause && !health.store_refused) {
+    space.say(Event::Kind::error, "no run can start, since the store is failing: " + cause);
   }
-  // Whoever adopts an added job finds its text in the row.
-  const bool kept_elsewhere = durable_ || entry.binding->added;
-  if ((released && entry.binding->added) || (entry.tenure == Tenure::retired && kept_elsewhere)) table_.erase(slot);
+  health.store_failure = cause;
+  ++health.revision;
+  for (PendingBatch& pending : space.journal.batches()) {
+    pending.delayed = true;
+    for (auto& [respond, result, row] : std::exchange(pending.acknowledgements, {})) {
+      result.status = CommandResult::Status::failed;
+      result.message = "the store is failing; this takes effect when it works again: " + cause;
+      space.effects.responses.emplace_back(std::move(respond), std::move(result));
+    }
+  }
+  commands.unpark();
+}
+
+void Agenda::renew() {
+  const std::uint32_t loads = space.journal.loads();
+  const bool first_load_is_in = loads > (roster.loading() ? 1U : 0U);
+  if (first_load_is_in && !(space.stopping && space.health.running == 0)) space.journal.open().batch.renew = true;
+}
+
+void Agenda::stop() {
+  if (std::exchange(space.stopping, true)) return;
+  dispatcher.stop();
+  if (space.shared && space.journal.answered_loads() > 0) {
+    space.journal.open().batch.leaving = true;
+    space.jobs.each([&](Slot slot, const Entry& entry) {
+      if (entry.owned()) share.leave(slot, "the scheduler is stopping");
+    });
+  }
+  commands.unpark();
 }
 
 bool Agenda::idle() const {
-  if (loading_) return false;
-  if (stopping_) return health_.running == 0 && (journal_.empty() || health_.store_failure.has_value());
-  return loads_ > 0 && journal_.empty() && flights_.empty() && table_.live() == 0 && (!shared_ || all_finished_);
+  if (roster.loading()) return false;
+  if (space.stopping) return space.health.running == 0 && (space.journal.empty() || space.health.store_failure);
+  return share.ready() && space.journal.empty() && runs.empty() && space.jobs.live() == 0 &&
+         (!space.shared || all_finished_);
 }
 
-std::optional<JobStatus> Agenda::status(Slot slot) const {
-  const Entry& entry = table_[slot];
-  if (entry.tenure != Tenure::owned) return std::nullopt;
-  JobState state = entry.paused ? JobState::paused : JobState::scheduled;
-  if (entry.done()) state = JobState::finished;
-  if (entry.activity && !entry.activity->going.empty()) state = JobState::running;
-  return JobStatus{.name = entry.name.string(),
-                   .timeline = entry.binding.share(entry.binding->timeline),
-                   .last_due = entry.horizon(),
-                   .used = entry.used(),
-                   .next = entry.next_due == never || entry.paused ? std::nullopt : std::optional{entry.next_due},
-                   .state = state,
-                   .paused = entry.paused,
-                   .added = entry.binding->added != nullptr};
-}
-
-std::optional<JobStatus> Agenda::status(const std::string& name) const {
-  const auto slot = table_.find(name);
-  return slot ? status(*slot) : std::nullopt;
+Health Agenda::health() const {
+  Health health = space.health;
+  health.jobs = space.jobs.owned();
+  health.starting = !share.started();
+  for (const auto& [name, row] : share.unusable()) health.unusable.push_back(name);
+  return health;
 }
 
 }  // namespace sched::runtime

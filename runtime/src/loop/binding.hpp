@@ -1,63 +1,66 @@
 // A job's definition tied to its start. Jobs that agree on both share one.
 #pragma once
 
+#include <boost/smart_ptr/intrusive_ptr.hpp>
+#include <boost/smart_ptr/intrusive_ref_counter.hpp>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <memory>
-#include <optional>
-#include <vector>
+#include <string_view>
+#include <tuple>
 
-#include "sched/compact/flat_index.hpp"
-#include "sched/compact/shared.hpp"
-#include "sched/compact/small_text.hpp"
 #include "sched/runtime/store.hpp"
 
 namespace sched::runtime {
 
 inline constexpr Instant never = Instant::max();
 
-class Binding {
+/// The first occurrence later than `after`, or `never`.
+[[nodiscard]] inline Instant due_after(const Timeline& timeline, Instant after, const Usage& used) {
+  return timeline.next_after(after, used).value_or(Occurrence{never}).at;
+}
+
+class Binding : public boost::intrusive_ref_counter<Binding> {
  public:
-  Binding(const Job& job, Instant start, std::shared_ptr<const AddedJob> text);
+  Binding(JobSpec its_spec, Instant its_start) : spec(std::move(its_spec)), start(its_start) {}
 
-  [[nodiscard]] const Task& options() const { return *spec->task; }
+  [[nodiscard]] Timeline timeline(std::string_view job) const { return spec.recurrence().timeline(job, start); }
 
-  // These keep what they work out. Call them under the agenda's lock.
-  /// The next due time, or `never`. The first is the same for all the jobs that share the binding.
-  [[nodiscard]] Instant due_after(Instant after, const Usage& used) const;
+  // These keep the hash. Call them under the loop's lock.
   /// That of `timing`. State in memory seldom needs it.
-  [[nodiscard]] std::uint64_t hash() const;
+  [[nodiscard]] std::uint64_t hash() const { return hash_ != 0 ? hash_ : timing()->hash; }
   /// Written out anew at each call, since it is several times the size of all the rest.
   [[nodiscard]] std::shared_ptr<const Timing> timing() const;
 
-  const std::shared_ptr<const JobSpec> spec;
-  const Timeline timeline;
-  const std::shared_ptr<const AddedJob> added;  ///< Null for a job of the plan.
-  const bool runs_at_startup;
+  const JobSpec spec;
+  const Instant start;
 
  private:
   friend class Binder;
-  static constexpr Instant unknown = Instant::min();
-  mutable bool hashed_ = false;
   mutable std::uint64_t hash_ = 0;
-  mutable Instant first_due_ = unknown;
 };
+using BindingPtr = boost::intrusive_ptr<const Binding>;
 
-/// Makes the bindings of one load, sharing those that can be.
+/// Makes the bindings of one load, and works out once what jobs that share one have in common.
 class Binder {
  public:
-  [[nodiscard]] Shared<Binding> bind(const Job& job, Instant start);
-  /// Gives `binding`, which is that of the job `name`, another start.
-  void move(Shared<Binding>& binding, std::string_view name, Instant start);
-  /// What a store is told of the job `name`.
-  [[nodiscard]] Definition definition(std::string_view name, const Shared<Binding>& binding, Instant since);
+  [[nodiscard]] BindingPtr bind(const Job& job, Instant start);
+  /// `has_twins` says that other jobs may ask for the same.
+  [[nodiscard]] BindingPtr bind(const JobSpec& spec, Instant start, bool has_twins);
+  /// The same definition with another start.
+  [[nodiscard]] BindingPtr move(const BindingPtr& binding, Instant start);
+  [[nodiscard]] Instant first_due(const BindingPtr& binding, std::string_view job);
+  [[nodiscard]] std::shared_ptr<const Timing> timing(const BindingPtr& binding);
 
  private:
-  /// Written out once for all the jobs that share the binding.
-  [[nodiscard]] std::shared_ptr<const Timing> timing(const Shared<Binding>& binding);
-  [[nodiscard]] std::optional<std::uint32_t> find(const std::shared_ptr<const JobSpec>& spec, Instant start) const;
+  struct Common {
+    BindingPtr binding;
+    std::optional<Instant> first_due;
+    std::shared_ptr<const Timing> timing;
+  };
 
-  FlatIndex index_;
-  std::vector<Shared<Binding>> shared_;
-  std::vector<std::shared_ptr<const Timing>> timings_;  ///< Of `shared_`, as far as they were asked for.
+  [[nodiscard]] Common* find(const JobSpec& spec, Instant start);
+
+  boost::unordered_flat_map<std::tuple<const Schedule*, const Task*, Duration::rep>, Common> shared_;
 };
 
 }  // namespace sched::runtime

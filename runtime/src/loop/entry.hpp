@@ -2,11 +2,13 @@
 #pragma once
 
 #include <algorithm>
+#include <boost/container/string.hpp>
 #include <cstdint>
 #include <functional>
 #include <list>
 #include <memory>
-#include <string>
+#include <optional>
+#include <string_view>
 #include <vector>
 
 #include "loop/binding.hpp"
@@ -19,61 +21,77 @@ enum class Slot : std::uint32_t {};
 /// Names a record from its claim to its end.
 enum class Ticket : std::uint64_t {};
 
-using Answer = std::function<void(CommandResult)>;
+using Respond = std::function<void(CommandResult)>;
 
-/// Rule by rule, and never below 0: an edit may have cleared a count meanwhile.
-inline void take_off(Usage& used, const Usage& part) {
-  for (std::size_t rule = 0; rule < std::min(used.size(), part.size()); ++rule)
-    used[rule] -= std::min(used[rule], part[rule]);
-}
-
-/// Occurrences that have been reached but not yet claimed. A crash leaves them to the `missed` policy.
+/// Occurrences that have been reached but not yet claimed.
 struct Pending {
   policy::Stretch stretch;
-  Shared<Binding> binding;  ///< The one under which they fell due.
-  /// For a run that is not on the calendar (a trigger, `at startup`): the rule whose preset it takes.
+  /// Set for a run in the job's stored queue. The others are found again, after a crash, from its last due time.
   std::optional<std::uint32_t> rule;
-  Answer waiter;  ///< Of a trigger that waits for the outcome.
+  Respond waiter;  ///< Of a trigger that waits for the outcome.
   bool alarm_raised = false;
+
+  [[nodiscard]] bool is_trigger() const { return stretch.cause == Cause::trigger; }
 };
 
 struct Activity {
   Usage used;
+  std::optional<Timeline> timeline;
   /// In order: the last due time is stored only up to the first run that still waits.
   std::list<Pending> pending;
-  std::vector<Ticket> going;        ///< Claimed, or running.
-  std::uint32_t references = 0;     ///< Changes and records on their way; the entry stays while there are any.
-  std::uint32_t skips = 0;          ///< In a row.
-  std::uint64_t change_parcel = 0;  ///< The parcel that holds its latest change, and where in it.
+  std::vector<Ticket> going;       ///< Claimed, or running.
+  std::uint32_t places = 0;        ///< Those that `going` holds.
+  std::uint32_t references = 0;    ///< Changes and records on their way; the entry stays while there are any.
+  std::uint32_t skips = 0;         ///< In a row.
+  std::uint64_t change_batch = 0;  ///< The batch that holds its latest change, and where in it.
   std::size_t change_index = 0;
-  bool in_line = false;  ///< Waiting for a free place among `max_running`.
+  bool in_line = false;  ///< Waiting for a place.
 
   [[nodiscard]] bool quiet() const { return pending.empty() && going.empty() && references == 0 && !in_line; }
 };
 
-enum class Tenure : std::uint8_t {
-  vacant,   ///< No job is in this slot.
-  offered,  ///< The store has not handed it over; in a cluster another node may have it.
+enum class Ownership : std::uint8_t {
+  none,  ///< The store has not handed it over; in a cluster another node may have it.
   owned,
   leaving,  ///< To be released once its runs have ended.
-  retired,  ///< Out of the plan. It stays while it has runs, or if no store keeps its progress.
 };
 
 struct Entry {
-  SmallText name;
-  Tenure tenure : 3 = Tenure::vacant;
-  bool paused : 1 = false;
-  bool starting : 1 = false;   ///< Its `at startup` rules are still to run.
-  bool piecemeal : 1 = false;  ///< It came in a load that only adds.
-  Shared<Binding> binding;
+  boost::container::string spelling;
+  BindingPtr binding;  ///< Null in a vacant slot. Set through `rebind`.
   std::unique_ptr<Activity> activity;
   Instant last_due;
   Instant next_due = never;
-  std::uint64_t records = 0;
+  std::uint64_t records : 48 = 0;
+  Ownership ownership : 2 = Ownership::none;
+  bool retired : 1 = false;  ///< Out of the plan. It stays while it has runs, or if no store keeps its progress.
+  bool paused : 1 = false;
+  bool starting : 1 = false;   ///< It has not been owned since the scheduler's start.
+  bool piecemeal : 1 = false;  ///< It came in a load that only adds.
+  bool listed_finished : 1 = false;
+
+  [[nodiscard]] std::string_view name() const { return {spelling.data(), spelling.size()}; }
+  void rename(std::string_view name) { spelling.assign(name.data(), name.size()); }
+  [[nodiscard]] bool owned() const { return ownership == Ownership::owned; }
+  [[nodiscard]] bool quiet() const { return !activity || activity->quiet(); }
+  [[nodiscard]] const Task& task() const { return *binding->spec.task; }
+  [[nodiscard]] const Schedule& schedule() const { return *binding->spec.schedule; }
 
   [[nodiscard]] Activity& busy() {
     if (!activity) activity = std::make_unique<Activity>();
     return *activity;
+  }
+
+  void rebind(BindingPtr other) {
+    binding = std::move(other);
+    if (activity) activity->timeline.reset();
+  }
+
+  /// Kept while the job is busy.
+  [[nodiscard]] Timeline timeline() const {
+    if (!activity) return binding->timeline(name());
+    if (!activity->timeline) activity->timeline = binding->timeline(name());
+    return *activity->timeline;
   }
 
   [[nodiscard]] const Usage& used() const {
@@ -90,13 +108,14 @@ struct Entry {
     return last_due;
   }
 
-  [[nodiscard]] bool finished() const { return next_due == never && horizon() == last_due; }
-  [[nodiscard]] bool done() const {
-    return finished() && (!activity || (activity->going.empty() && activity->pending.empty()));
-  }
+  /// No run is left to claim.
+  [[nodiscard]] bool finished() const { return next_due == never && (!activity || activity->pending.empty()); }
+  [[nodiscard]] bool done() const { return finished() && (!activity || activity->going.empty()); }
   /// It will not run again unless it is loaded again.
-  [[nodiscard]] bool spent() const { return tenure == Tenure::retired || (tenure == Tenure::owned && done()); }
+  [[nodiscard]] bool spent() const { return retired || (owned() && done()); }
+
+  [[nodiscard]] Progress progress() const;
 };
-static_assert(sizeof(Entry) <= 56, "a million jobs pay for every byte");
+static_assert(sizeof(Entry) <= 64, "a million jobs pay for every byte");
 
 }  // namespace sched::runtime

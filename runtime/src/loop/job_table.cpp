@@ -12,54 +12,58 @@ std::size_t longest_heap(std::size_t jobs) { return (2 * jobs) + 64; }
 }  // namespace
 
 void JobTable::reserve(std::size_t jobs) {
-  by_name_.reserve(jobs);
+  if (jobs > by_name_.size()) by_name_.reserve(jobs);
   // What is not yet written takes no memory, and moving the heap would hold up a tick.
   heap_.reserve(longest_heap(jobs) + 1);
 }
 
 std::optional<Slot> JobTable::find(std::string_view name) const {
-  const auto found =
-      by_name_.find(hash_name(name), [&](std::uint32_t index) { return same_name(entries_[index].name, name); });
-  return found ? std::optional{Slot{*found}} : std::nullopt;
+  const auto found = by_name_.find(name);
+  return found == by_name_.end() ? std::nullopt : std::optional{*found};
 }
 
 Slot JobTable::find_or_add(std::string_view name) {
-  const Slot fresh = vacant_.empty() ? Slot{extent()} : vacant_.back();
-  const Slot slot{by_name_.find_or_add(hash_name(name), static_cast<std::size_t>(fresh),
-                                       [&](std::uint32_t index) { return same_name(entries_[index].name, name); })};
-  if (slot != fresh) return slot;
   if (vacant_.empty()) {
+    vacant_.push_back(Slot{extent()});
     entries_.emplace_back();
-  } else {
-    vacant_.pop_back();
   }
-  (*this)[slot].name = SmallText{name};
-  return slot;
+  (*this)[vacant_.back()].rename(name);
+  const auto [slot, is_new] = by_name_.insert(vacant_.back());
+  if (is_new) vacant_.pop_back();
+  return *slot;
 }
 
 void JobTable::erase(Slot slot) {
-  set_due(slot, never);
-  by_name_.erase(hash_name((*this)[slot].name), static_cast<std::uint32_t>(slot));
+  set_ownership(slot, Ownership::none);
+  by_name_.erase(slot);
   (*this)[slot] = Entry{};
-  set_row(slot, {});
+  if (static_cast<std::size_t>(slot) < links_.size()) edit_link(slot) = {};
   vacant_.push_back(slot);
 }
 
-JobId JobTable::row(Slot slot) const {
+const JobTable::Link& JobTable::link(Slot slot) const {
+  static const Link none;
   const auto index = static_cast<std::size_t>(slot);
-  return index < rows_.size() ? rows_[index] : JobId{};
+  return index < links_.size() ? links_[index] : none;
 }
 
-void JobTable::set_row(Slot slot, JobId row) {
+JobTable::Link& JobTable::edit_link(Slot slot) {
   const auto index = static_cast<std::size_t>(slot);
-  if (index >= rows_.size() && row == JobId{}) return;
-  if (index >= rows_.size()) rows_.resize(index + 1);
-  rows_[index] = row;
+  if (index >= links_.size()) links_.resize(index + 1);
+  return links_[index];
+}
+
+void JobTable::set_ownership(Slot slot, Ownership ownership) {
+  Entry& entry = (*this)[slot];
+  if (entry.owned()) --owned_;
+  entry.ownership = ownership;
+  if (entry.owned()) ++owned_;
+  set_due(slot, never);
 }
 
 bool JobTable::outdated(Due due) const {
   const Entry& entry = (*this)[due.slot];
-  return entry.next_due.time_since_epoch().count() != due.at || entry.paused;
+  return entry.next_due != due.at || entry.paused;
 }
 
 void JobTable::set_due(Slot slot, Instant due) {
@@ -76,8 +80,13 @@ void JobTable::set_due(Slot slot, Instant due) {
     std::ranges::sort(heap_);  // Sorted is a heap too.
     heap_.erase(std::unique(heap_.begin(), heap_.end()), heap_.end());
   }
-  heap_.push_back({due.time_since_epoch().count(), slot});
+  heap_.push_back({due, slot});
   std::ranges::push_heap(heap_, std::greater{});
+}
+
+void JobTable::plan_next(Slot slot) {
+  const Entry& entry = (*this)[slot];
+  if (entry.owned()) set_due(slot, due_after(entry.timeline(), entry.horizon(), entry.used()));
 }
 
 std::optional<Slot> JobTable::earliest() {

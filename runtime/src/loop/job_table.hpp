@@ -1,59 +1,89 @@
 // The loop's jobs, found by name or by due time.
 #pragma once
 
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <deque>
 #include <optional>
 #include <string_view>
 #include <vector>
 
 #include "loop/entry.hpp"
-#include "sched/compact/flat_index.hpp"
+#include "sched/text/names.hpp"
 
 namespace sched::runtime {
 
 /// References to entries stay valid until they are erased.
 class JobTable {
  public:
+  /// What ties a job to the store. Apart from the entries, since with state in memory few jobs have any.
+  struct Link {
+    JobId row{};
+    std::shared_ptr<const AddedJob> added;  ///< Null for a job of the plan.
+    std::uint32_t awaited_load = 0;         ///< Rows that come before the answer to this load are out of date.
+  };
+
+  JobTable() = default;
+  JobTable(const JobTable&) = delete;
+
   [[nodiscard]] Entry& operator[](Slot slot) { return entries_[static_cast<std::size_t>(slot)]; }
   [[nodiscard]] const Entry& operator[](Slot slot) const { return entries_[static_cast<std::size_t>(slot)]; }
   /// Slots run from 0 to here; some may be vacant.
   [[nodiscard]] std::uint32_t extent() const { return static_cast<std::uint32_t>(entries_.size()); }
+  template <class Visit>
+  void each(const Visit& visit) {
+    for (std::uint32_t index = 0; index < extent(); ++index) {
+      if (entries_[index].binding) visit(Slot{index}, entries_[index]);
+    }
+  }
 
   void reserve(std::size_t jobs);
   [[nodiscard]] std::optional<Slot> find(std::string_view name) const;
   /// The job of that name, or a vacant entry that now has the name.
   [[nodiscard]] Slot find_or_add(std::string_view name);
-  /// Makes a search for `name` quicker if it comes FlatIndex::lookahead searches later.
-  void expect(std::string_view name) const { by_name_.expect(hash_name(name)); }
   void erase(Slot slot);
 
-  /// The row that holds a job's progress; 0 if none does.
-  [[nodiscard]] JobId row(Slot slot) const;
-  void set_row(Slot slot, JobId row);
+  [[nodiscard]] const Link& link(Slot slot) const;
+  [[nodiscard]] Link& edit_link(Slot slot);
+
+  /// A job that is not owned has no due time.
+  void set_ownership(Slot slot, Ownership ownership);
+  [[nodiscard]] std::size_t owned() const { return owned_; }
 
   /// The one way to change an entry's `next_due`. A paused job has one but is not woken for it.
   void set_due(Slot slot, Instant due);
+  /// Gives an owned job the due time that follows all that it has reached.
+  void plan_next(Slot slot);
   /// The job that is due first; among equals, the first in the table.
   [[nodiscard]] std::optional<Slot> earliest();
   /// How many jobs have a next due time.
   [[nodiscard]] std::size_t live() const { return live_; }
 
  private:
-#pragma pack(push, 4)  // Twelve bytes, not sixteen.
   struct Due {
-    Duration::rep at;
+    Instant at;
     Slot slot;
     auto operator<=>(const Due&) const = default;
   };
-#pragma pack(pop)
+
+  /// Hashes and compares slots by their entries' names.
+  struct ByName {
+    using is_transparent = void;
+    const JobTable* table;
+
+    [[nodiscard]] static std::string_view name(std::string_view text) { return text; }
+    [[nodiscard]] std::string_view name(Slot slot) const { return (*table)[slot].name(); }
+    std::size_t operator()(const auto& key) const { return hash_name(name(key)); }
+    bool operator()(const auto& one, const auto& other) const { return same_name(name(one), name(other)); }
+  };
 
   [[nodiscard]] bool outdated(Due due) const;
 
   std::deque<Entry> entries_;
-  std::deque<JobId> rows_;  ///< Apart from the entries, since with state in memory few jobs have one.
+  std::deque<Link> links_;
   std::vector<Slot> vacant_;
-  FlatIndex by_name_;
+  boost::unordered_flat_set<Slot, ByName, ByName> by_name_{0, ByName{this}, ByName{this}};
   std::vector<Due> heap_;  ///< Outdated items are dropped when they surface.
+  std::size_t owned_ = 0;
   std::size_t live_ = 0;
 };
 

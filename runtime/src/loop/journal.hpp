@@ -9,39 +9,46 @@
 
 namespace sched::runtime {
 
-/// A batch, and what hangs on its commit.
-struct Parcel {
+/// The answer to a command, held back until its change is stored.
+struct Acknowledgement {
+  Respond respond;
+  CommandResult result;
+  JobId row{};  ///< If set, it fails when this row's change is lost.
+};
+
+/// A batch, and what depends on its commit.
+struct PendingBatch {
   Batch batch;
   std::uint64_t term = 0;     ///< The lease under which it was filled.
-  std::vector<Slot> changed;  ///< One for each of the batch's changes.
+  std::vector<Slot> changed;  ///< The jobs of the batch's changes.
   std::vector<Ticket> claims;
-  std::vector<std::pair<Answer, CommandResult>> receipts;
+  std::vector<Acknowledgement> acknowledgements;
   bool delayed = false;  ///< The store failed while it waited.
   bool ends_load = false;
 
-  /// Whether anybody is waiting for it. The ends of runs alone can wait for company.
+  /// Whether anybody is waiting for it. A batch that holds only the ends of runs waits for a group commit.
   [[nodiscard]] bool urgent() const {
-    return !claims.empty() || !receipts.empty() || !changed.empty() || !batch.offers.empty() || batch.renew ||
-           !batch.replies.empty() || !batch.released.empty() || ends_load;
+    return !claims.empty() || !acknowledgements.empty() || !batch.changes.empty() || !batch.offers.empty() ||
+           batch.renew || !batch.replies.empty() || !batch.released.empty() || ends_load;
   }
 };
 
 class Journal {
  public:
-  /// The parcel to add to.
-  [[nodiscard]] Parcel& open() {
-    if (parcels_.empty() || sealed_) {
-      Parcel& parcel = parcels_.emplace_back();
-      parcel.batch.sequence = ++sequence_;
-      parcel.term = term_;
+  /// The batch to add to.
+  [[nodiscard]] PendingBatch& open() {
+    if (batches_.empty() || sealed_) {
+      PendingBatch& pending = batches_.emplace_back();
+      pending.batch.sequence = ++sequence_;
+      pending.term = term_;
       sealed_ = false;
     }
-    return parcels_.back();
+    return batches_.back();
   }
 
   /// A store applies offers first, so one must not join what was meant to come before it: a retirement, a release
   /// or, if `row_may_be_there`, another offer or change of its own row.
-  [[nodiscard]] Parcel& open_for_offer(bool row_may_be_there) {
+  [[nodiscard]] PendingBatch& open_for_offer(bool row_may_be_there) {
     const Batch& batch = open().batch;
     if (!batch.retired.empty() || !batch.released.empty() ||
         (row_may_be_there && !(batch.offers.empty() && batch.changes.empty()))) {
@@ -50,19 +57,26 @@ class Journal {
     return open();
   }
 
-  /// What is added from here on goes in a later parcel.
-  void seal() { sealed_ = true; }
-
-  /// The oldest parcel. From here on its batch does not change, so the store's thread may read it.
-  [[nodiscard]] Parcel& send() {
-    if (parcels_.size() == 1) sealed_ = true;
-    return parcels_.front();
+  void retire(std::string_view name, Instant at) {
+    if (!open().batch.retired.empty() && open().batch.retired_at != at) seal();
+    open().batch.retired.emplace_back(name);
+    open().batch.retired_at = at;
   }
 
-  [[nodiscard]] Parcel take_sent() {
-    Parcel parcel = std::move(parcels_.front());
-    parcels_.pop_front();
-    return parcel;
+  /// What is added from here on goes in a later batch.
+  void seal() { sealed_ = true; }
+
+  /// The oldest batch. From here on it does not change, so the store's thread may read it.
+  [[nodiscard]] PendingBatch& send() {
+    if (batches_.size() == 1) sealed_ = true;
+    return batches_.front();
+  }
+
+  [[nodiscard]] PendingBatch take_sent() {
+    PendingBatch sent = std::move(batches_.front());
+    batches_.pop_front();
+    if (sent.ends_load) ++answered_loads_;
+    return sent;
   }
 
   void begin_term() {
@@ -70,15 +84,23 @@ class Journal {
     sealed_ = true;
   }
 
+  /// Returns its number, counted from 1.
+  std::uint32_t begin_load() { return ++loads_; }
+  [[nodiscard]] std::uint32_t loads() const { return loads_; }
+  [[nodiscard]] std::uint32_t answered_loads() const { return answered_loads_; }
+
   [[nodiscard]] std::uint64_t term() const { return term_; }
-  [[nodiscard]] bool empty() const { return parcels_.empty(); }
-  [[nodiscard]] bool urgent() const { return parcels_.size() > 1 || (!empty() && parcels_.front().urgent()); }
-  [[nodiscard]] std::deque<Parcel>& parcels() { return parcels_; }
+  [[nodiscard]] bool sent_in_this_term() const { return batches_.front().term == term_; }
+  [[nodiscard]] bool empty() const { return batches_.empty(); }
+  [[nodiscard]] bool urgent() const { return batches_.size() > 1 || (!empty() && batches_.front().urgent()); }
+  [[nodiscard]] std::deque<PendingBatch>& batches() { return batches_; }
 
  private:
-  std::deque<Parcel> parcels_;
+  std::deque<PendingBatch> batches_;
   std::uint64_t sequence_ = 0;
   std::uint64_t term_ = 0;
+  std::uint32_t loads_ = 0;
+  std::uint32_t answered_loads_ = 0;
   bool sealed_ = false;
 };
 

@@ -1,11 +1,11 @@
-// One run: starts the steps that its Course reaches, and carries out timeouts, retries and stops.
+// One run: starts the steps that its StepCursor reaches, and carries out timeouts, retries and stops.
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <list>
 
-#include "run/course.hpp"
 #include "run/params.hpp"
+#include "run/step_cursor.hpp"
 #include "run/transcript.hpp"
 
 namespace sched::runtime {
@@ -16,11 +16,11 @@ using namespace std::chrono_literals;
 /// A long run of steps that end at once lets other handlers in after this many.
 constexpr int moves_in_a_turn = 256;
 /// A process stuck in the kernel outlives even KILL; its run does not wait for ever.
-constexpr Duration patience_after_kill = 5s;
+constexpr Duration kill_timeout = 5s;
 /// No event tells that a process group has emptied.
 constexpr Duration linger_poll = 50ms;
 
-struct RunSurroundings {
+struct RunnerParts {
   Reactor& reactor;
   Clock& clock;
   const Registry& registry;
@@ -37,12 +37,12 @@ const ast::Step& requested_step(const RunRequest& request, const ast::Action& ac
 
 class Execution final : public Run {
  public:
-  Execution(const RunSurroundings& around, RunRequest request, std::function<void(RunResult)> done)
-      : around_(around),
+  Execution(const RunnerParts& parts, RunRequest request, std::function<void(RunResult)> done)
+      : parts_(parts),
         request_(std::move(request)),
         done_(std::move(done)),
-        course_(requested_step(request_, *action_), request_),
-        transcript_(around.output, request_.job) {
+        cursor_(requested_step(request_, *action_), request_),
+        transcript_(parts.output, request_.job) {
     begin_attempt();
   }
 
@@ -57,12 +57,27 @@ class Execution final : public Run {
     halt(force);
   }
 
+  void resume() override {
+    if (!done_ || phase_ != Phase::resting) return;
+    ++attempt_;
+    cursor_.retry();
+    begin_attempt();
+  }
+
+  void forgo_retries() override {
+    retryable_ = false;
+    if (!done_ || phase_ != Phase::resting) return;
+    phase_ = Phase::going;  // With nothing to move, so that the next turn ends the run.
+    deadline_.reset();
+    wake();
+  }
+
  private:
   enum class Phase : std::uint8_t { going, resting, terminating, killing };
 
   /// A step that has started.
   struct Leaf final : Step {
-    Leaf(Execution& of, Course::Branch& on) : run(of), branch(on), started(of.around_.clock.now()) {}
+    Leaf(Execution& of, StepCursor::Branch& on) : run(of), branch(on), started(of.parts_.clock.now()) {}
 
     [[nodiscard]] const ast::Step& syntax() const override { return branch.step(); }
     [[nodiscard]] const RunRequest& request() const override { return run.request_; }
@@ -87,7 +102,7 @@ class Execution final : public Run {
     }
 
     Execution& run;
-    Course::Branch& branch;
+    StepCursor::Branch& branch;
     Timestamp started;
     bool finished = false;
     std::list<Leaf>::iterator place;
@@ -103,7 +118,7 @@ class Execution final : public Run {
     verdict_.reset();
     deadline_.reset();
     if (const auto timeout = options().timeout) {
-      deadline_ = around_.clock.after(*timeout, [this, timeout] {
+      deadline_ = parts_.clock.after(*timeout, [this, timeout] {
         verdict_ = StepResult{Outcome::timed_out, {}, "timed out after " + sched::to_string(*timeout)};
         halt(Force::terminate);
       });
@@ -114,15 +129,15 @@ class Execution final : public Run {
   /// All moves are made in a handler of their own, so that neither a step nor the loop is ever called back into.
   void wake() {
     if (std::exchange(awake_, true)) return;
-    around_.reactor.post([this, alive = std::weak_ptr{alive_}] {
+    parts_.reactor.post([this, alive = std::weak_ptr{alive_}] {
       if (!alive.expired()) take_turn();
     });
   }
 
   void take_turn() {
-    const auto can_move = [this] { return phase_ == Phase::going && course_.can_move(); };
+    const auto can_move = [this] { return phase_ == Phase::going && cursor_.can_move(); };
     for (int moves = 0; moves < moves_in_a_turn && can_move(); ++moves) {
-      if (Course::Branch* branch = course_.move()) start_step(*branch);
+      if (StepCursor::Branch* branch = cursor_.move()) start_step(*branch);
     }
     for (Leaf& leaf : finished_) {
       if (leaf.work && leaf.work->lingers()) lingering_.push_back(std::move(leaf.work));
@@ -136,11 +151,11 @@ class Execution final : public Run {
     }
   }
 
-  void start_step(Course::Branch& branch) {
+  void start_step(StepCursor::Branch& branch) {
     Leaf& leaf = going_.emplace_back(*this, branch);
     leaf.place = std::prev(going_.end());
     if (!branch.obstacle().empty()) return leaf.finish(StepResult::failure(branch.obstacle()));
-    const auto function = around_.registry.find(branch.step());
+    const auto function = parts_.registry.find(branch.step());
     if (!function) return leaf.finish(StepResult::failure("no such function"));
     try {
       leaf.work = (*function)(leaf);
@@ -160,13 +175,13 @@ class Execution final : public Run {
       verdict_ = result;
       if (needs_label(leaf.syntax())) verdict_->detail = tidy_detail(label_step(leaf.syntax())) + ": " + result.detail;
     }
-    transcript_.record({describe_step(leaf.syntax()), attempt_, leaf.started, around_.clock.now(), result.outcome,
+    transcript_.record({describe_step(leaf.syntax()), attempt_, leaf.started, parts_.clock.now(), result.outcome,
                         result.exit, std::move(result.detail)});
     if (result.outcome == Outcome::ok) {
       if (result.exit) last_exit_ = result.exit;
-      course_.succeeded(leaf.branch);
+      cursor_.succeeded(leaf.branch);
     } else {
-      course_.failed(leaf.branch);
+      cursor_.failed(leaf.branch);
     }
     finished_.splice(finished_.end(), going_, leaf.place);
     wake();
@@ -182,8 +197,8 @@ class Execution final : public Run {
     const Phase phase = force == Force::kill ? Phase::killing : Phase::terminating;
     if (phase <= phase_) return;
     phase_ = phase;
-    deadline_ = force == Force::kill ? around_.clock.after(patience_after_kill, [this] { abandon(); })
-                                     : around_.clock.after(kill_delay, [this] { halt(Force::kill); });
+    deadline_ = force == Force::kill ? parts_.clock.after(kill_timeout, [this] { abandon(); })
+                                     : parts_.clock.after(kill_delay, [this] { halt(Force::kill); });
     signal(force);
     wake();
   }
@@ -211,29 +226,27 @@ class Execution final : public Run {
   void end_attempt() {
     std::erase_if(lingering_, [](const auto& work) { return !work->lingers(); });
     if (halting() && !lingering_.empty()) {
-      poll_ = around_.clock.after(linger_poll, [this] { wake(); });
+      poll_ = parts_.clock.after(linger_poll, [this] { wake(); });
       return;
     }
     poll_.reset();
-    if (course_.complete() && !interrupted()) return report({.exit = last_exit_});
+    if (cursor_.complete() && !interrupted()) return report({.exit = last_exit_});
     const bool last_attempt = !retryable_ || request_.hook || attempt_ > options().retry.times;
     if (interrupted() || last_attempt) return report(std::move(*verdict_));
 
     phase_ = Phase::resting;
     const Duration wait = retry_wait(options().retry, attempt_);
     announce_retry(wait);
-    deadline_ = around_.clock.after(wait, [this] {
-      ++attempt_;
-      course_.retry();
-      begin_attempt();
-    });
+    if (request_.on_rest) request_.on_rest(RunRequest::Rest::begins);
+    deadline_ =
+        parts_.clock.after(wait, [this] { request_.on_rest ? request_.on_rest(RunRequest::Rest::ends) : resume(); });
   }
 
   void announce_retry(Duration wait) const {
-    if (!around_.log) return;
+    if (!parts_.log) return;
     const std::string message = fmt::format("{}:{} will try again in {}, after attempt {}: {}", request_.job,
                                             request_.number, sched::to_string(wait), attempt_, verdict_->detail);
-    around_.log({.kind = Event::Kind::notice, .at = around_.clock.now(), .message = message});
+    parts_.log({.kind = Event::Kind::notice, .at = parts_.clock.now(), .message = message});
   }
 
   void report(StepResult verdict) {
@@ -247,11 +260,11 @@ class Execution final : public Run {
     std::exchange(done_, nullptr)(std::move(result));
   }
 
-  const RunSurroundings& around_;
+  const RunnerParts& parts_;
   RunRequest request_;
   std::shared_ptr<const ast::Action> action_ = request_.spec->task->action();
   std::function<void(RunResult)> done_;  ///< Empty once the run has ended.
-  Course course_;
+  StepCursor cursor_;
   Transcript transcript_;
 
   Phase phase_ = Phase::going;
@@ -270,14 +283,14 @@ class Execution final : public Run {
 
 class StepRunner final : public Runner {
  public:
-  explicit StepRunner(RunSurroundings around) : around_(std::move(around)) {}
+  explicit StepRunner(RunnerParts parts) : parts_(std::move(parts)) {}
 
   std::unique_ptr<Run> start(RunRequest request, std::function<void(RunResult)> done) override {
-    return std::make_unique<Execution>(around_, std::move(request), std::move(done));
+    return std::make_unique<Execution>(parts_, std::move(request), std::move(done));
   }
 
  private:
-  RunSurroundings around_;
+  RunnerParts parts_;
 };
 
 }  // namespace
@@ -289,7 +302,7 @@ Duration retry_wait(const ast::Retry& retry, std::uint32_t attempt) {
 }
 
 std::unique_ptr<Runner> make_runner(Reactor& reactor, Clock& clock, const Registry& registry, Output& output, Log log) {
-  return std::make_unique<StepRunner>(RunSurroundings{reactor, clock, registry, output, std::move(log)});
+  return std::make_unique<StepRunner>(RunnerParts{reactor, clock, registry, output, std::move(log)});
 }
 
 }  // namespace sched::runtime

@@ -65,7 +65,7 @@ class Errand final : public Work {
   Errand(Step& step, Command::Kind kind, const runtime::Submit& submit) : step_(std::make_shared<Step*>(&step)) {
     if (!submit) throw std::runtime_error("no scheduler takes orders here");
     Argument argument = only_argument(step);
-    Command order{.kind = kind};
+    Command order{.kind = kind, .from_job = true};
     if (kind == Command::Kind::add) {
       const runtime::RunRequest& request = step.request();
       order.added = {.text = std::move(argument.text),

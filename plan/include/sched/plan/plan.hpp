@@ -72,9 +72,13 @@ struct Plan {
 /// A job with no name gets an empty one.
 [[nodiscard]] Plan load_added(const AddedJob& added, const Settings& settings, const Definitions& outer);
 
-/// Compiles what Schedule::text() wrote. Null if its zone is no longer known.
+/// Compiles what Schedule::text() wrote, as that version of the language meant it. Null if its zone is no longer known.
 [[nodiscard]] std::shared_ptr<const Schedule> restore(const ScheduleText& text,
-                                                      const std::shared_ptr<const ZoneDatabase>& zones);
+                                                      const std::shared_ptr<const ZoneDatabase>& zones,
+                                                      std::uint32_t language = current_language);
+
+/// For a job that was stored, with this schedule, in version 1 of the language: one that keeps its times today.
+[[nodiscard]] AddedJob respell(AddedJob added, const ScheduleText& schedule);
 
 /// The instant that a moment names, as `resolve` finds it. Nothing, with the cause in `reports`, if it names none.
 [[nodiscard]] std::optional<Instant> read_moment(const Source& moment, const Zone& zone, Instant now, bool end_of_day,

@@ -8,6 +8,7 @@
 #include <string>
 #include <vector>
 
+#include "sched/runtime/carry_over.hpp"
 #include "sched/runtime/clock.hpp"
 #include "sched/runtime/event.hpp"
 #include "sched/runtime/runner.hpp"
@@ -20,12 +21,14 @@ enum class JobState : std::uint8_t { scheduled, running, paused, finished };
 struct JobStatus {
   std::string name;
   std::shared_ptr<const Timeline> timeline;  ///< Coming runs are `timeline->after(last_due, used)`.
+  Duration jitter{};
   Instant last_due;
   Usage used;
   std::optional<Instant> next;
   JobState state = JobState::scheduled;
   bool paused = false;  ///< Also while a run is going.
   bool added = false;
+  std::size_t waiting = 0;  ///< Runs that are due or triggered, and wait for a place or for the run before them.
 };
 
 /// Since the loop was made.
@@ -35,8 +38,9 @@ struct Health {
   std::size_t running = 0;
   bool starting = true;  ///< The store has not answered the first load, so some jobs are not there yet.
   std::optional<std::string> store_failure;
-  bool store_refused = false;                           ///< The first commit failed for good, and the loop has stopped.
-  std::uint64_t revision = 0;                           ///< Grows whenever a job or its history has changed.
+  std::vector<std::string> unusable;  ///< Added jobs that need a name which the plan no longer defines.
+  bool store_refused = false;         ///< The first commit failed for good, and the loop has stopped.
+  std::uint64_t revision = 0;         ///< Grows whenever a job or its history has changed.
   std::array<std::uint64_t, outcome_count> outcomes{};  ///< Occurrences, by Outcome.
   std::uint64_t cut_short = 0;                          ///< Runs that did not end within the grace of a stop.
 
@@ -54,11 +58,15 @@ class Loop {
  public:
   struct Settings {
     std::size_t max_running = 1024;
-    /// Commit on a thread of the loop's own. Otherwise on the reactor, so that a test's every step is repeatable.
-    bool store_thread = true;
+    /// Commit and compile on threads of the loop's own. Otherwise on the reactor, so that a test's every step is
+    /// repeatable.
+    bool threads = true;
     Log log;
     /// Checks an added job's text. A job that it gives no name is named by the loop.
     std::function<std::optional<Job>(const AddedJob&, Reports&)> compile;
+    Restore restore;
+    /// For an added job whose timing is in an older language: the text that means today what it meant then.
+    std::function<AddedJob(const AddedJob&, const Timing&)> respell;
     /// Called on the reactor whenever `idle` becomes true.
     std::function<void()> on_idle;
     /// Called on the reactor at each renewal of a lease, with the time by which this node's runs must be dead.
@@ -79,8 +87,8 @@ class Loop {
   /// Moves every job to newer zone files.
   void rezone(const std::shared_ptr<const ZoneDatabase>& zones);
 
-  /// `answer` is called on the reactor, once the change is stored.
-  void submit(Command order, std::function<void(CommandResult)> answer);
+  /// `respond` is called on the reactor, once the change is stored.
+  void submit(Command command, std::function<void(CommandResult)> respond);
   /// Takes a job of the plan out, as a load without it would. False if there is none, or it is done.
   bool unload(const std::string& name);
 

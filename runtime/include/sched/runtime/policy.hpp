@@ -9,8 +9,10 @@
 
 namespace sched::runtime::policy {
 
-/// A live scheduler that reaches an occurrence no later than this still runs it.
+/// A scheduler that reaches an occurrence no later than this still runs it.
 inline constexpr Duration tolerated_lateness = std::chrono::seconds{60};
+/// One that was up at a fixed time, and finds itself less late than this, still runs it.
+inline constexpr Duration tolerated_delay = std::chrono::hours{3};
 /// A clock this far behind a job's last due time was wrong before, and is not waited for.
 inline constexpr std::chrono::hours clock_correction{3};
 /// The most runs of one job that may wait, and so the most that `missed all` makes up for.
@@ -29,16 +31,27 @@ enum class Admission : std::uint8_t { run, skip, replace };
 
 [[nodiscard]] Admission admit(ast::Overlap overlap, Busy busy);
 
+/// Whether a job that holds `held` of `size` places may take one of the `free` ones. Its further runs leave room for
+/// the first runs of `other_jobs`.
+[[nodiscard]] bool may_take_place(std::size_t size, std::size_t free, std::size_t held, std::size_t other_jobs);
+
 /// Occurrences that share a fate. One that runs stands alone.
 struct Stretch {
   Instant first;
   Instant last;
   std::uint64_t count = 1;  ///< 0 if it is too long to count.
   Cause cause = Cause::schedule;
+  QuarterCounts by_quarter;  ///< Empty if the quarter of `first` holds them all.
 
   [[nodiscard]] bool runs() const {
     return cause == Cause::schedule || cause == Cause::trigger || cause == Cause::catch_up;
   }
+  [[nodiscard]] Outcome outcome() const {
+    if (runs()) return Outcome::running;
+    return cause == Cause::down || cause == Cause::late ? Outcome::missed : Outcome::skipped;
+  }
+  /// Takes in the stretch that follows it.
+  void extend(const Stretch& next);
   bool operator==(const Stretch&) const = default;
 };
 
@@ -46,18 +59,19 @@ struct Stretch {
 [[nodiscard]] std::optional<Stretch> stretch(const Timeline& timeline, const Usage& used, Instant after, Instant until,
                                              Cause cause);
 
-/// What becomes of the occurrences in (after, now], in order, for a scheduler that has been up since `live_since`.
-/// The work is bounded, however many there are.
-[[nodiscard]] std::vector<Stretch> catch_up(const Timeline& timeline, const Usage& used,
-                                            std::optional<ast::Missed> missed, Instant after, Instant now,
-                                            Instant live_since);
+/// What it takes to judge an occurrence that has passed.
+struct Lateness {
+  std::optional<ast::Missed> missed;
+  Instant now;
+  Instant live_since;  ///< Of the scheduler.
 
-/// Whether an occurrence of this rule still runs after it was missed.
-[[nodiscard]] bool makes_up(const Schedule& schedule, std::uint32_t rule, std::optional<ast::Missed> missed);
+  /// Whether the latest occurrence of this rule still runs.
+  [[nodiscard]] bool runs(const Schedule& schedule, const Occurrence& occurrence) const;
+};
 
-/// The progress with which `job`, defined at `since` with a timing of `hash`, goes on from what was `kept`.
-/// Neither an edit nor a return to the plan fires for the past.
-[[nodiscard]] Progress carry_over(Progress kept, const Job& job, std::uint64_t hash, Instant since, Instant now);
+/// What becomes of the occurrences in (after, until], in order. The work is bounded, however many there are.
+[[nodiscard]] std::vector<Stretch> catch_up(const Timeline& timeline, const Usage& used, Instant after, Instant until,
+                                            const Lateness& lateness);
 
 /// Whether a job takes the clock's `now` as a correction and resumes from it. One-offs never do.
 [[nodiscard]] bool resumes_from(Instant now, const JobSpec& job, Instant last_due);

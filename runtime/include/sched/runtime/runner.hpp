@@ -31,6 +31,10 @@ struct RunRequest {
   };
   /// If set, the action to run is `on-success` (for `ok`) or `on-failure`.
   std::optional<Hook> hook;
+
+  enum class Rest : std::uint8_t { begins, ends };
+  /// Hears of each wait for a retry. If it is set, the next attempt also waits for `Run::resume`.
+  std::function<void(Rest)> on_rest;
 };
 
 /// Destroying one that has not ended kills what it started, and it never reports.
@@ -44,6 +48,10 @@ class Run {
   };
   /// No further step or attempt starts, and the run ends as `interrupted` with `reason` as its detail.
   virtual void stop(Force force, const std::string& reason) = 0;
+  /// Begins the attempt that is due, after a rest has ended.
+  virtual void resume() = 0;
+  /// This attempt is the last. A run that waits for another ends as the one before did.
+  virtual void forgo_retries() = 0;
 };
 
 class Runner {

@@ -30,8 +30,6 @@ class StoreError : public std::runtime_error {
   Kind kind_;
 };
 
-inline constexpr std::uint32_t current_language = 2;
-
 /// Shared by the jobs that say the same.
 struct Timing {
   ScheduleText schedule;

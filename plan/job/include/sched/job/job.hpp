@@ -1,6 +1,7 @@
 // A checked job: what `plan` produces and what `runtime` runs. Jobs that say the same share all but the name.
 #pragma once
 
+#include <cstdint>
 #include <deque>
 #include <filesystem>
 #include <memory>
@@ -49,11 +50,22 @@ class Task {
   std::shared_ptr<const ast::Action> tree_;  ///< Null if it has a text.
 };
 
+/// What decides a job's due times, beside its name and its start.
+struct Recurrence {
+  std::shared_ptr<const Schedule> schedule;
+  Duration jitter{};
+
+  [[nodiscard]] Timeline timeline(std::string_view job, Instant start) const {
+    return {schedule, start, {jitter, jitter == Duration{} ? 0 : name_seed(job)}};
+  }
+};
+
 struct JobSpec {
   std::shared_ptr<const Schedule> schedule;
   std::shared_ptr<const Task> task;  ///< Null only for a phrase with no action.
 
   [[nodiscard]] Duration jitter() const { return task ? task->jitter : Duration{}; }
+  [[nodiscard]] Recurrence recurrence() const { return {schedule, jitter()}; }
 };
 
 struct Job {
@@ -63,14 +75,14 @@ struct Job {
   std::shared_ptr<const JobSpec> spec;
   bool unnamed = false;  ///< Its name is made up.
 
-  [[nodiscard]] Timeline timeline(Instant start) const {
-    const Duration jitter = spec->jitter();
-    return {spec->schedule, start, {jitter, jitter == Duration{} ? 0 : name_seed(name)}};
-  }
+  [[nodiscard]] Timeline timeline(Instant start) const { return spec->recurrence().timeline(name, start); }
 };
 
 /// A deque, so that a large plan is freed as the loop takes it over.
 using Jobs = std::deque<Job>;
+
+/// The version of the language that new texts are stored in.
+inline constexpr std::uint32_t current_language = 2;
 
 /// A job added at run time, as it is stored: enough to check it again after a restart.
 struct AddedJob {

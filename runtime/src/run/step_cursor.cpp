@@ -1,4 +1,4 @@
-#include "run/course.hpp"
+#include "run/step_cursor.hpp"
 
 #include "run/params.hpp"
 
@@ -10,18 +10,18 @@ constexpr std::size_t most_branches = 100'000;
 
 }  // namespace
 
-Course::Course(const ast::Step& action, const RunRequest& request) : request_(request) {
+StepCursor::StepCursor(const ast::Step& action, const RunRequest& request) : request_(request) {
   add_branch(action, nullptr, nullptr);
 }
 
-void Course::add_branch(const ast::Step& step, std::shared_ptr<const Params> params, Branch* parent) {
+void StepCursor::add_branch(const ast::Step& step, std::shared_ptr<const Params> params, Branch* parent) {
   Branch& branch = ready_.emplace_back();
   branch.place_ = std::prev(ready_.end());
   branch.parent_ = parent;
   branch.stack_.push_back({{&step, 1}, std::move(params)});
 }
 
-Course::Branch* Course::move() {
+StepCursor::Branch* StepCursor::move() {
   Branch& branch = ready_.front();
   waiting_.splice(waiting_.end(), ready_, branch.place_);
   branch.obstacle_.clear();
@@ -33,7 +33,7 @@ Course::Branch* Course::move() {
   return &branch;
 }
 
-bool Course::enter(Branch& branch) {
+bool StepCursor::enter(Branch& branch) {
   auto& inherited = branch.stack_.back().params;
   if (!inherited) inherited = std::make_shared<const Params>(job_params(request_));
   const ast::Step& step = branch.step();
@@ -66,13 +66,13 @@ bool Course::enter(Branch& branch) {
   return true;
 }
 
-void Course::succeeded(Branch& branch) {
+void StepCursor::succeeded(Branch& branch) {
   branch.pass_step();
   unwind(&branch);
 }
 
 /// Makes a waiting branch ready for its next step. One that has none ends, and the last to end moves its parent on.
-void Course::unwind(Branch* branch) {
+void StepCursor::unwind(Branch* branch) {
   while (true) {
     while (!branch->stack_.empty() && branch->stack_.back().steps.empty()) branch->stack_.pop_back();
     if (!branch->stack_.empty()) break;
@@ -85,8 +85,8 @@ void Course::unwind(Branch* branch) {
   ready_.splice(ready_.begin(), waiting_, branch->place_);
 }
 
-void Course::failed(Branch& branch) { failed_.splice(failed_.end(), waiting_, branch.place_); }
+void StepCursor::failed(Branch& branch) { failed_.splice(failed_.end(), waiting_, branch.place_); }
 
-void Course::retry() { ready_.splice(ready_.begin(), failed_); }
+void StepCursor::retry() { ready_.splice(ready_.begin(), failed_); }
 
 }  // namespace sched::runtime

@@ -10,7 +10,7 @@ namespace sched::runtime {
 
 /// A branch that fails stays at its step, and the branches around it wait. So an attempt is over when nothing moves,
 /// and the next one begins by waking the branches that failed.
-class Course {
+class StepCursor {
  public:
   /// One line of steps, taken in order.
   class Branch {
@@ -21,7 +21,7 @@ class Course {
     [[nodiscard]] const std::string& obstacle() const { return obstacle_; }
 
    private:
-    friend class Course;
+    friend class StepCursor;
     struct Frame {
       std::span<const ast::Step> steps;  ///< Those still to do.
       std::shared_ptr<const Params> params;
@@ -35,7 +35,7 @@ class Course {
     std::list<Branch>::iterator place_;
   };
 
-  Course(const ast::Step& action, const RunRequest& request);
+  StepCursor(const ast::Step& action, const RunRequest& request);
 
   [[nodiscard]] bool can_move() const { return !ready_.empty(); }
   /// Makes one move. If it reaches a step to start, returns its branch, which waits for one of the two below.

@@ -1,1 +1,0 @@
-sched_library(compact)

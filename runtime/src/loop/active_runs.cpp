@@ -1,0 +1,308 @@
+#include "loop/active_runs.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace sched::runtime {
+namespace {
+
+/// Rule by rule, and never below 0: an edit may have cleared a count meanwhile.
+void take_off(Usage& used, const Usage& part) {
+  for (std::size_t rule = 0; rule < std::min(used.size(), part.size()); ++rule) {
+    used[rule] -= std::min(used[rule], part[rule]);
+  }
+}
+
+void note_lateness(Health& health, const RunRecord& record) {
+  const double late = std::chrono::duration<double>(*record.started - record.due).count();
+  const auto& bounds = Health::lateness_bounds;
+  ++health.lateness_counts[static_cast<std::size_t>(std::ranges::lower_bound(bounds, late) - bounds.begin())];
+  health.lateness_seconds += late;
+}
+
+}  // namespace
+
+RunRecord record_of(JobId row, std::string_view job, const policy::Stretch& stretch) {
+  return {.job_id = row,
+          .job = std::string{job},
+          .due = stretch.first,
+          .last_due = stretch.last,
+          .count = stretch.count,
+          .cause = stretch.cause,
+          .result = {.outcome = stretch.outcome()},
+          .by_quarter = stretch.by_quarter};
+}
+
+void ActiveRuns::claim(Slot slot, Pending pending) {
+  Entry& entry = space_.jobs[slot];
+  Activity& activity = entry.busy();
+  const policy::Stretch& stretch = pending.stretch;
+  const ProgressChange change(space_, slot);
+  ActiveRun run{.slot = slot, .binding = entry.binding, .waiter = std::move(pending.waiter)};
+  run.alarm_raised = pending.alarm_raised;
+  if (stretch.runs() && !pending.rule) {
+    const Usage before = activity.used;
+    run.rules = entry.timeline().spend(stretch.first, activity.used);
+    run.spent = activity.used;
+    take_off(run.spent, before);
+  } else {
+    run.rules = {pending.rule.value_or(0)};
+  }
+  if (!pending.rule) entry.last_due = std::max(entry.last_due, stretch.last);
+  entry.listed_finished = false;
+  space_.jobs.plan_next(slot);
+  if (run.rules.empty()) return;  // The runs before it have used up `N times`.
+
+  run.record = record_of(space_.jobs.link(slot).row, entry.name(), stretch);
+  run.record.number = entry.records + 1;
+  if (stretch.runs()) run.record.started = space_.clock.now();
+  for (std::size_t preset = 0; preset < run.rules.size(); ++preset) {
+    RunRecord record = run.record;
+    record.number = ++entry.records;
+    change.record(std::move(record));
+  }
+  set_place(run, stretch.runs());
+  const Ticket ticket = enter(std::move(run));
+  if (stretch.runs()) activity.going.push_back(ticket);
+  space_.journal.open().claims.push_back(ticket);
+}
+
+Ticket ActiveRuns::enter(ActiveRun run) {
+  ++space_.jobs[run.slot].busy().references;
+  return runs_.emplace(Ticket{++tickets_}, std::move(run)).first->first;
+}
+
+void ActiveRuns::set_place(ActiveRun& run, bool has_place) {
+  if (std::exchange(run.has_place, has_place) == has_place) return;
+  std::uint32_t& held = space_.jobs[run.slot].busy().places;
+  places_taken_ = has_place ? places_taken_ + 1 : places_taken_ - 1;
+  held = has_place ? held + 1 : held - 1;
+}
+
+void ActiveRuns::say(Event::Kind kind, const ActiveRun& run) const {
+  if (!space_.settings.log) return;
+  const Zone& zone = run.binding->spec.schedule->zone(run.rules.front());
+  space_.settings.log({.kind = kind, .at = space_.clock.now(), .run = &run.record, .zone = &zone});
+}
+
+void ActiveRuns::confirm(Ticket ticket, bool won, std::optional<Instant> live_since) {
+  ActiveRun& run = runs_.at(ticket);
+  if (!won) {
+    space_.fail(std::move(run.waiter), "another node has taken the job");
+    return close(ticket);
+  }
+  if (run.record.result.outcome != Outcome::running) {
+    conclude(run);
+    return close(ticket);
+  }
+  if (run.abandoned) return abandon(ticket, Outcome::interrupted, "this node lost its lease");
+
+  Entry& entry = space_.jobs[run.slot];
+  if (!live_since || run.record.cause != Cause::schedule || !entry.owned()) return launch(ticket);
+  const JobSpec& spec = run.binding->spec;
+  const Instant now = space_.now();
+  const bool overtaken = entry.next_due <= now && spec.task->missed != ast::Missed::all;
+  const policy::Lateness lateness{spec.task->missed, now, *live_since};
+  const bool one_off = spec.schedule->is_single_day(run.rules.front());
+  if ((one_off || !overtaken) && lateness.runs(*spec.schedule, {run.record.due, run.rules.front()})) {
+    return launch(ticket);
+  }
+  {
+    // It never started, so it uses up no run.
+    const ProgressChange change(space_, run.slot);
+    take_off(entry.busy().used, run.spent);
+    space_.jobs.plan_next(run.slot);
+  }
+  run.record.cause = Cause::late;
+  abandon(ticket, Outcome::missed, "the store was failing");
+}
+
+void ActiveRuns::launch(Ticket ticket) {
+  ActiveRun& run = runs_.at(ticket);
+  RunRecord& record = run.record;
+  const auto spec = std::make_shared<const JobSpec>(run.binding->spec);
+  RunRequest request{record.job, record.number, record.due, spec, run.rules.front()};
+  if (run.is_hook) {
+    request.hook = {record.result.outcome, record.result.output};
+  } else {
+    record.started = space_.clock.now();
+    if (record.cause == Cause::schedule && !run.launched) note_lateness(space_.health, record);
+    if (record.cause != Cause::trigger) space_.jobs[run.slot].busy().skips = 0;
+    say(Event::Kind::started, run);
+  }
+  run.launched = true;
+  ++space_.health.running;
+  space_.effects.starts.emplace_back(ticket, std::move(request));
+  if (run.replaced) space_.effects.signals.emplace_back(ticket, Effects::Signal::replace);
+  if (!run.retries) space_.effects.signals.emplace_back(ticket, Effects::Signal::forgo_retries);
+}
+
+void ActiveRuns::rest(Ticket ticket) { set_place(runs_.at(ticket), false); }
+
+void ActiveRuns::wake(Ticket ticket) { waiting_.push_back(ticket); }
+
+void ActiveRuns::start_waiting() {
+  for (; free_places() > 0 && !waiting_.empty(); waiting_.pop_front()) {
+    const auto found = runs_.find(waiting_.front());
+    if (found == runs_.end() || found->second.has_place) continue;
+    auto& [ticket, run] = *found;
+    set_place(run, true);
+    if (run.launched) {
+      space_.effects.signals.emplace_back(ticket, Effects::Signal::resume);
+    } else {
+      launch(ticket);
+    }
+  }
+}
+
+void ActiveRuns::ended(Ticket ticket, RunResult result) {
+  ActiveRun& run = runs_.at(ticket);
+  --space_.health.running;
+  if (run.is_hook) {
+    hook_ended(run, std::move(result));
+    return close(ticket);
+  }
+  if (space_.stopping && result.outcome == Outcome::interrupted) ++space_.health.cut_short;
+  run.record.ended = space_.clock.now();
+  run.record.result = std::move(result);
+  finish_record(run);
+  if (run.rules.empty()) {
+    close(ticket);
+  } else if (space_.stopping || run.replaced || run.abandoned || !run.has_place) {
+    abandon(ticket, Outcome::interrupted, "the run before it was stopped");
+  } else {
+    launch(ticket);
+  }
+}
+
+void ActiveRuns::hook_ended(ActiveRun& hook, RunResult result) {
+  RunRecord& record = hook.record;
+  const std::string_view option = record.result.outcome == Outcome::ok ? "on-success" : "on-failure";
+  if (result.outcome != Outcome::ok) {
+    space_.say(Event::Kind::warning,
+               fmt::format("{} of {} {}: {}", option, record.id(), to_string(result.outcome), result.detail));
+  }
+  for (StepRecord& step : result.steps) {
+    step.step = fmt::format("{} {}", option, step.step);
+    record.result.steps.push_back(std::move(step));
+  }
+  ++space_.health.revision;
+  if (!hook.alarm_raised) space_.journal.open().batch.records.push_back(std::move(record));
+}
+
+/// Stores the current record and turns to that of the next preset, if there is one.
+void ActiveRuns::finish_record(ActiveRun& run) {
+  conclude(run);
+  const RunRecord& stored = space_.journal.open().batch.records.emplace_back(std::move(run.record));
+  run.rules.erase(run.rules.begin());
+  if (run.rules.empty()) return;
+  run.record = record_of(stored.job_id, stored.job, {stored.due, stored.due, 1, stored.cause});
+  run.record.number = stored.number + 1;
+}
+
+/// Ends the runs of a claim that will not start after all.
+void ActiveRuns::abandon(Ticket ticket, Outcome outcome, const std::string& detail) {
+  ActiveRun& run = runs_.at(ticket);
+  while (!run.rules.empty()) {
+    run.record.started.reset();
+    run.record.result = {.outcome = outcome, .detail = detail};
+    finish_record(run);
+  }
+  close(ticket);
+}
+
+/// Makes a record's outcome known: to the log, the counters, whoever waits, and `on-success` or `on-failure`.
+void ActiveRuns::conclude(ActiveRun& run) {
+  const RunRecord& record = run.record;
+  const Outcome outcome = record.result.outcome;
+  ++space_.health.revision;
+  space_.health.outcomes[static_cast<std::size_t>(outcome)] += std::max<std::uint64_t>(record.count, 1);
+  say(Event::Kind::ended, run);
+  if (run.waiter) {
+    using Status = CommandResult::Status;
+    const std::string why = record.cause == Cause::removed ? "the job was removed" : record.result.detail;
+    space_.journal.open().acknowledgements.push_back({std::exchange(run.waiter, {}),
+                                                      {.status = outcome == Outcome::ok ? Status::done : Status::failed,
+                                                       .message = why,
+                                                       .job = record.job,
+                                                       .run = record.number,
+                                                       .outcome = outcome}});
+  }
+
+  Activity& activity = space_.jobs[run.slot].busy();
+  bool alarming = is_failure(outcome) || outcome == Outcome::missed;
+  if (record.cause == Cause::overlap && activity.skips < policy::alarming_skips) {
+    activity.skips += static_cast<std::uint32_t>(std::min<std::uint64_t>(record.count, policy::alarming_skips));
+    alarming = activity.skips >= policy::alarming_skips && !run.alarm_raised;
+  }
+  const Task& task = *run.binding->spec.task;
+  if (!(outcome == Outcome::ok && task.on_success) && !(alarming && task.on_failure)) return;
+  wake(enter(
+      {.slot = run.slot, .binding = run.binding, .record = record, .rules = {run.rules.front()}, .is_hook = true}));
+}
+
+void ActiveRuns::report_interrupted(Slot slot, RunRecord record) {
+  Entry& entry = space_.jobs[slot];
+  space_.touched.push_back(slot);
+  const auto is_ours = [&](Ticket ticket) { return runs_.at(ticket).record.number == record.number; };
+  if (std::ranges::any_of(entry.busy().going, is_ours)) return;
+  ActiveRun run{.slot = slot, .binding = entry.binding, .record = std::move(record), .rules = {0}};
+  conclude(run);
+}
+
+void ActiveRuns::raise_alarm(Slot slot, Instant due) {
+  const Entry& entry = space_.jobs[slot];
+  ActiveRun hook{.slot = slot,
+                 .binding = entry.binding,
+                 .record = record_of({}, entry.name(), {due, due, 1, Cause::overlap}),
+                 .rules = {0},
+                 .is_hook = true,
+                 .alarm_raised = true};
+  hook.record.number = entry.records;
+  wake(enter(std::move(hook)));
+}
+
+void ActiveRuns::close(Ticket ticket) {
+  auto node = runs_.extract(ticket);
+  ActiveRun& run = node.mapped();
+  set_place(run, false);
+  Activity& activity = space_.jobs[run.slot].busy();
+  std::erase(activity.going, ticket);
+  --activity.references;
+  closed_.push_back(run.slot);
+}
+
+void ActiveRuns::replace(Slot slot) {
+  for (const Ticket ticket : space_.jobs[slot].busy().going) {
+    ActiveRun& run = runs_.at(ticket);
+    if (run.record.cause == Cause::trigger || std::exchange(run.replaced, true)) continue;
+    if (run.launched) space_.effects.signals.emplace_back(ticket, Effects::Signal::replace);
+  }
+}
+
+void ActiveRuns::forgo_retries(Slot slot) {
+  const Entry& entry = space_.jobs[slot];
+  if (!entry.activity) return;
+  for (const Ticket ticket : entry.activity->going) {
+    ActiveRun& run = runs_.at(ticket);
+    if (std::exchange(run.retries, false) && run.launched) {
+      space_.effects.signals.emplace_back(ticket, Effects::Signal::forgo_retries);
+    }
+  }
+}
+
+void ActiveRuns::abandon_all() {
+  for (auto& [ticket, run] : runs_) run.abandoned = true;
+}
+
+void ActiveRuns::count(const Entry& entry, policy::Busy& busy) const {
+  const bool keeps_backlog = entry.task().missed == ast::Missed::all;
+  for (const Ticket ticket : entry.activity->going) {
+    const ActiveRun& run = runs_.at(ticket);
+    busy.going += run.record.cause != Cause::trigger ? 1 : 0;
+    if (run.record.cause == Cause::catch_up && (keeps_backlog || !run.launched)) busy.catching_up = true;
+  }
+}
+
+}  // namespace sched::runtime

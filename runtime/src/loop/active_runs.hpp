@@ -1,0 +1,84 @@
+// Records from their claim to their end, the hooks that follow them, and the places that they hold.
+#pragma once
+
+#include <deque>
+#include <unordered_map>
+#include <utility>
+#include <vector>
+
+#include "loop/workspace.hpp"
+
+namespace sched::runtime {
+
+/// The record of a stretch, as it is first written.
+[[nodiscard]] RunRecord record_of(JobId row, std::string_view job, const policy::Stretch& stretch);
+
+class ActiveRuns {
+ public:
+  explicit ActiveRuns(Workspace& space) : space_(space) {}
+
+  /// Writes the records of what was pending, and moves the job's progress past it. A run starts once that is confirmed.
+  void claim(Slot slot, Pending pending);
+  /// The store's answer. `live_since` is set if the store was failing, so that the run may have become too late.
+  void confirm(Ticket ticket, bool won, std::optional<Instant> live_since);
+  /// A run that waits to retry holds no place.
+  void rest(Ticket ticket);
+  void wake(Ticket ticket);
+  void ended(Ticket ticket, RunResult result);
+  /// Tells of a run that an earlier owner left going.
+  void report_interrupted(Slot slot, RunRecord record);
+  /// Tells `on-failure` of skips that have no record yet.
+  void raise_alarm(Slot slot, Instant due);
+
+  /// Stops the job's scheduled runs, for `overlap replace`.
+  void replace(Slot slot);
+  void forgo_retries(Slot slot);
+  /// The lease is lost: no claim starts, however it is answered.
+  void abandon_all();
+
+  /// Gives free places to hooks and retries, which come before new runs.
+  void start_waiting();
+  [[nodiscard]] std::size_t free_places() const { return space_.settings.max_running - places_taken_; }
+  /// What the job's claimed runs add to `busy`.
+  void count(const Entry& entry, policy::Busy& busy) const;
+  [[nodiscard]] JobId row(Ticket ticket) const { return runs_.at(ticket).record.job_id; }
+  [[nodiscard]] bool empty() const { return runs_.empty(); }
+  /// The jobs of which a record has ended since the last call.
+  [[nodiscard]] std::vector<Slot> take_closed() { return std::exchange(closed_, {}); }
+
+ private:
+  struct ActiveRun {
+    Slot slot{};
+    BindingPtr binding;
+    RunRecord record;
+    std::vector<std::uint32_t> rules;  ///< A run for each, one after the other; the first is the current one.
+    Usage spent;                       ///< What the claim used up.
+    Respond waiter;
+    bool is_hook = false;
+    bool alarm_raised = false;  ///< For skips: `on-failure` was told before they had a record.
+    bool has_place = false;
+    bool launched = false;
+    bool replaced = false;
+    bool retries = true;
+    bool abandoned = false;
+  };
+
+  Ticket enter(ActiveRun run);
+  void set_place(ActiveRun& run, bool has_place);
+  void say(Event::Kind kind, const ActiveRun& run) const;
+  void launch(Ticket ticket);
+  void hook_ended(ActiveRun& hook, RunResult result);
+  void finish_record(ActiveRun& run);
+  void abandon(Ticket ticket, Outcome outcome, const std::string& detail);
+  void conclude(ActiveRun& run);
+  void close(Ticket ticket);
+
+  Workspace& space_;
+  std::unordered_map<Ticket, ActiveRun> runs_;
+  std::uint64_t tickets_ = 0;
+  std::size_t places_taken_ = 0;
+  std::deque<Ticket> waiting_;  ///< Hooks and retries.
+  std::vector<Slot> closed_;
+};
+
+}  // namespace sched::runtime

@@ -1,0 +1,130 @@
+#include "loop/command_handler.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace sched::runtime {
+namespace {
+
+CommandResult failure(std::string message) { return {CommandResult::Status::failed, std::move(message)}; }
+
+CommandResult refusal(std::string message) { return {CommandResult::Status::refused, std::move(message)}; }
+
+CommandResult result_with_next(std::string_view name, const Timeline& timeline, Instant after, const Usage& used) {
+  const auto next = timeline.next_after(after, used);
+  return {.job = std::string{name},
+          .next = next ? std::optional{next->at} : std::nullopt,
+          .zone = timeline.schedule()->zone(next ? next->rule : 0).name()};
+}
+
+}  // namespace
+
+CommandResult name_in_use(std::string_view name) {
+  return refusal(
+      fmt::format("there is already a job named '{}'; sched add --replace can put this one in its place", name));
+}
+
+void CommandHandler::handle(Submission submission) {
+  auto& [command, job, respond, forwarded] = submission;
+  if (space_.stopping) return space_.fail(std::move(respond), "the scheduler is stopping");
+  if (const auto& cause = space_.health.store_failure) {
+    return space_.fail(std::move(respond), "the store is failing: " + *cause);
+  }
+  const auto slot = space_.jobs.find(job ? job->name : command.job);
+  const bool owned = slot && space_.jobs[*slot].owned();
+  const bool elsewhere = slot && !owned && !space_.jobs[*slot].retired;
+  const auto has_offers = [](const PendingBatch& pending) { return !pending.batch.offers.empty(); };
+  const bool on_its_way = elsewhere && (roster_.loading() || std::ranges::any_of(space_.journal.batches(), has_offers));
+  if (!share_.ready() || on_its_way) return parked_.push_back(std::move(submission));
+
+  CommandResult result;
+  JobId row{};
+  if (job) {
+    result = add(command, *std::move(job));
+  } else if (command.kind == Command::Kind::remove && share_.unusable().contains(command.job)) {
+    share_.drop_unusable(command.job);
+    space_.journal.retire(command.job, space_.now());
+    result.job = command.job;
+  } else if (!owned && space_.shared && !forwarded) {
+    space_.effects.forwards.emplace_back(std::move(command), std::exchange(respond, {}));
+  } else if (!owned) {
+    result = failure(elsewhere ? fmt::format("no node runs '{}' at the moment; try again", command.job)
+                               : fmt::format("there is no job named '{}'", command.job));
+  } else if (command.kind == Command::Kind::remove) {
+    result = remove(*slot);
+  } else {
+    row = space_.jobs.link(*slot).row;
+    result = command.kind == Command::Kind::trigger ? trigger(*slot, command, respond)
+                                                    : set_paused(*slot, command.kind == Command::Kind::pause);
+  }
+  if (!submission.respond) return;
+  if (result.status == CommandResult::Status::done) {
+    space_.journal.open().acknowledgements.push_back({std::move(submission.respond), std::move(result), row});
+  } else {
+    space_.effects.responses.emplace_back(std::move(submission.respond), std::move(result));
+  }
+}
+
+void CommandHandler::unpark() {
+  for (Submission& parked : std::exchange(parked_, {})) handle(std::move(parked));
+}
+
+CommandResult CommandHandler::add(const Command& command, Job job) {
+  const Instant at = space_.now();
+  const auto seed = static_cast<std::uint64_t>(space_.clock.now().time_since_epoch().count());
+  for (bool taken = job.name.empty(); taken; taken = space_.jobs.find(job.name).has_value()) {
+    job.name = fmt::format("job-{:08x}", stable_hash(command.added.text, seed + ++names_made_) & UINT32_MAX);
+  }
+  const Timeline timeline = job.timeline(at);
+  CommandResult result = result_with_next(job.name, timeline, at, {});
+  if (!result.next && policy::startup_rules(*job.spec->schedule).empty()) {
+    return refusal("this job would never run");
+  }
+  if (!command.replace && share_.unusable().contains(job.name)) return name_in_use(job.name);
+  if (const auto slot = space_.jobs.find(job.name); slot && !space_.jobs[*slot].retired) {
+    const Entry& entry = space_.jobs[*slot];
+    if (!space_.jobs.link(*slot).added) {
+      return refusal(fmt::format("the plan has a job named '{}'; edit it there", entry.name()));
+    }
+    if (!command.replace && !entry.finished()) return name_in_use(entry.name());
+  }
+  roster_.add(job, command.added, command.replace, at);
+  return result;
+}
+
+CommandResult CommandHandler::remove(Slot slot) {
+  const Entry& entry = space_.jobs[slot];
+  if (!space_.jobs.link(slot).added) {
+    return refusal(fmt::format("'{}' is in the plan: take it out there, or pause it", entry.name()));
+  }
+  // A run that waits to retry is still to be called off.
+  const bool retries = entry.task().action()->options.retry.times > 0;
+  if ((retries ? entry.done() : entry.finished()) && policy::startup_rules(entry.schedule()).empty()) {
+    return failure(fmt::format("'{}' is already done", entry.name()));
+  }
+  roster_.retire(slot, space_.now());
+  return {.job = std::string{entry.name()}};
+}
+
+CommandResult CommandHandler::set_paused(Slot slot, bool paused) {
+  dispatcher_.set_paused(slot, paused);
+  const Entry& entry = space_.jobs[slot];
+  if (paused) return {.job = std::string{entry.name()}};
+  return result_with_next(entry.name(), entry.timeline(), entry.horizon(), entry.used());
+}
+
+CommandResult CommandHandler::trigger(Slot slot, const Command& command, Respond& respond) {
+  Entry& entry = space_.jobs[slot];
+  if (entry.busy().pending.size() > policy::longest_queue) {
+    return failure(fmt::format("too many runs of '{}' are waiting", entry.name()));
+  }
+  if (command.from_job && entry.paused) {
+    dispatcher_.skip_trigger(slot, Cause::paused);
+  } else {
+    dispatcher_.trigger(slot, command.wait ? std::exchange(respond, {}) : Respond{});
+  }
+  return {.job = std::string{entry.name()}, .run = entry.busy().pending.empty() ? entry.records : 0};
+}
+
+}  // namespace sched::runtime

@@ -1,0 +1,46 @@
+// What can be asked of a live scheduler.
+#pragma once
+
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "loop/roster.hpp"
+
+namespace sched::runtime {
+
+[[nodiscard]] CommandResult name_in_use(std::string_view name);
+
+/// A command on its way to an answer.
+struct Submission {
+  Command command;
+  std::optional<Job> job;  ///< What an `add` compiled to.
+  Respond respond;
+  bool forwarded = false;  ///< It came from another node, and is not passed on.
+};
+
+class CommandHandler {
+ public:
+  CommandHandler(Workspace& space, Dispatcher& dispatcher, NodeShare& share, Roster& roster)
+      : space_(space), dispatcher_(dispatcher), share_(share), roster_(roster) {}
+
+  void handle(Submission submission);
+  /// Takes up the commands that were waiting for the store to hand over their jobs.
+  void unpark();
+
+ private:
+  [[nodiscard]] CommandResult add(const Command& command, Job job);
+  [[nodiscard]] CommandResult remove(Slot slot);
+  [[nodiscard]] CommandResult set_paused(Slot slot, bool paused);
+  /// Takes `respond` if the answer is to wait for the run.
+  [[nodiscard]] CommandResult trigger(Slot slot, const Command& command, Respond& respond);
+
+  Workspace& space_;
+  Dispatcher& dispatcher_;
+  NodeShare& share_;
+  Roster& roster_;
+  std::vector<Submission> parked_;
+  std::uint64_t names_made_ = 0;
+};
+
+}  // namespace sched::runtime

@@ -1,0 +1,318 @@
+#include "loop/driver.hpp"
+
+#include <asio/post.hpp>
+
+#include "loop/pause_heirs.hpp"
+#include "sched/runtime/strand.hpp"
+
+namespace sched::runtime {
+namespace {
+
+/// The least time between two commits that hold only the ends of runs.
+constexpr Duration group_commit_interval{10};
+constexpr Duration first_backoff{100};
+constexpr Duration longest_backoff = std::chrono::seconds{2};
+
+}  // namespace
+
+Loop::Driver::Driver(Reactor& reactor, Clock& clock, Store& store, Runner& runner, Settings settings)
+    : reactor_(reactor),
+      clock_(clock),
+      store_(store),
+      settings_(std::move(settings)),
+      agenda_(clock, store, settings_),
+      runs_(clock, runner,
+            {.ended =
+                 [this](Ticket ticket, RunResult result) {
+                   change([&](Agenda& all) { all.runs.ended(ticket, std::move(result)); });
+                 },
+             .rest =
+                 [this](Ticket ticket, RunRequest::Rest rest) {
+                   change([&](Agenda& all) {
+                     rest == RunRequest::Rest::begins ? all.runs.rest(ticket) : all.runs.wake(ticket);
+                   });
+                 }}) {}
+
+void Loop::Driver::attach() {
+  const auto renew = [this] { change([](Agenda& agenda) { agenda.renew(); }); };
+  const auto lose = [this] {
+    change([](Agenda& agenda) { agenda.share.lose_lease(); });
+    runs_.stop_all(Run::Force::kill, "this node lost its lease");
+  };
+  reactor_.post(guarded([this, renew, lose] {
+    clock_.on_alarm(guarded([this] {
+      alarm_rang_ = true;
+      pump();
+    }));
+    if (const auto length = store_.lease()) lease_.emplace(clock_, *length, Lease::Handlers{renew, lose});
+  }));
+  store_.watch(renew);
+}
+
+void Loop::Driver::detach() {
+  store_.watch([] {});
+  {
+    const std::scoped_lock lock(threads_mutex_);
+    stopping_.request_stop();
+  }
+  for (auto* thread : {&compile_thread_, &store_thread_, &forward_thread_}) {
+    if (*thread) (*thread)->join();
+  }
+}
+
+std::function<void()> Loop::Driver::guarded(std::function<void()> function) {
+  return [weak = weak_from_this(), function = std::move(function)] {
+    if (const auto alive = weak.lock()) function();
+  };
+}
+
+void Loop::Driver::wake() {
+  if (!pump_posted_.exchange(true)) reactor_.post(guarded([this] { pump(); }));
+}
+
+void Loop::Driver::in_background(std::optional<asio::thread_pool>& thread, std::function<void()> work) {
+  if (!settings_.threads) return reactor_.post(guarded(std::move(work)));
+  const std::scoped_lock lock(threads_mutex_);
+  if (stopping_.stop_requested()) return;
+  if (!thread) thread.emplace(1);
+  asio::post(*thread, std::move(work));
+}
+
+std::vector<JobRow> Loop::Driver::rows(bool paused_only) {
+  std::vector<JobRow> found;
+  if (store_.durable()) {
+    try {
+      found = paused_only ? store_.reader().paused_jobs() : store_.reader().jobs();
+    } catch (const StoreError&) {  // NOLINT(bugprone-empty-catch): the load's own commit reports it.
+    }
+    return found;
+  }
+  Binder binder;
+  each_slot([&](const Agenda& agenda, Slot slot) {
+    const Entry& entry = agenda.space.jobs[slot];
+    if (!entry.owned() || (paused_only && !entry.paused)) return;
+    found.push_back({.definition = agenda.space.definition(slot, binder, {}), .progress = entry.progress()});
+  });
+  return found;
+}
+
+std::vector<std::string> Loop::Driver::load(Jobs jobs, Load how) {
+  const std::scoped_lock one_load(load_mutex_);
+  NameMap<std::string> heirs;
+  if (how == Load::replace) heirs = find_pause_heirs(jobs, [this](bool paused_only) { return rows(paused_only); });
+  std::vector<std::string> names;
+  Loading loading;
+  locked([&](Agenda& agenda) { loading = agenda.roster.begin_load(how, jobs.size()); });
+  loading.pause_heirs = std::move(heirs);
+  in_slices(jobs.size(), [&](Agenda& agenda, std::size_t) {
+    agenda.roster.take(loading, jobs.front());
+    if (how == Load::add) names.push_back(std::move(jobs.front().name));
+    jobs.pop_front();
+  });
+  in_slices(loading.named.size(), [&](Agenda& agenda, std::size_t index) {
+    agenda.roster.review(loading, Slot{static_cast<std::uint32_t>(index)});
+  });
+  if (how != Load::add && loading.number > 1) {
+    ++plans_;
+    recompile_added();
+  }
+  change([&](Agenda& agenda) { agenda.roster.end_load(loading); });
+  return names;
+}
+
+void Loop::Driver::rezone(const std::shared_ptr<const ZoneDatabase>& zones) {
+  const std::scoped_lock one_load(load_mutex_);
+  Rezoning rezoning{zones};
+  each_slot([&](Agenda& agenda, Slot slot) { agenda.roster.rezone(rezoning, slot); });
+  wake();
+}
+
+void Loop::Driver::against_plan(const std::function<void()>& compile) {
+  const std::uint64_t plan = plans_;
+  compile();
+  if (plans_ != plan) recompile_added();
+}
+
+/// They may use the plan's sets and functions. If those are gone, each goes on with what it had.
+void Loop::Driver::recompile_added() {
+  std::vector<std::pair<std::string, std::shared_ptr<const AddedJob>>> added;
+  each_slot([&](const Agenda& agenda, Slot slot) {
+    const Entry& entry = agenda.space.jobs[slot];
+    if (const auto& text = agenda.space.jobs.link(slot).added; text && !entry.spent()) {
+      added.emplace_back(entry.name(), text);
+    }
+  });
+  for (const auto& job : added) {
+    Reports reports;
+    const auto compiled = settings_.compile(*job.second, reports);
+    if (compiled) change([&](Agenda& agenda) { agenda.roster.recompiled(job.first, *job.second, *compiled); });
+  }
+}
+
+void Loop::Driver::compile_rows(AddedRows rows) {
+  for (auto& [row, text, job, error] : rows.items) {
+    if (stopping_.stop_requested()) return;
+    const Definition& definition = row.definition;
+    text = definition.added;
+    if (definition.timing->language != current_language) {
+      text = std::make_shared<const AddedJob>(settings_.respell(*text, *definition.timing));
+    }
+    Reports reports;
+    job = settings_.compile(*text, reports);
+    if (!reports.empty()) error = redacted(reports.front()).message;
+  }
+  change([&](Agenda& agenda) {
+    agenda.share.take_compiled(std::move(rows));
+    agenda.commands.unpark();
+  });
+}
+
+void Loop::Driver::compile_command(Submission submission) {
+  CommandResult refusal{.status = CommandResult::Status::refused, .message = "the job has errors"};
+  if (auto why = submission.command.added.too_large()) {
+    refusal.message = *std::move(why);
+  } else {
+    submission.job = settings_.compile(submission.command.added, refusal.reports);
+  }
+  if (!submission.job) return reactor_.post(guarded([respond = submission.respond, refusal] { respond(refusal); }));
+  submission.respond = [respond = std::move(submission.respond), warnings = refusal.reports](CommandResult result) {
+    result.reports = warnings;
+    respond(std::move(result));
+  };
+  change([&](Agenda& agenda) { agenda.commands.handle(std::move(submission)); });
+}
+
+void Loop::Driver::submit(Submission submission) {
+  if (submission.command.kind != Command::Kind::add) {
+    return change([&](Agenda& agenda) { agenda.commands.handle(std::move(submission)); });
+  }
+  auto work = [this, submission = std::move(submission)]() mutable {
+    against_plan([&] { compile_command(std::move(submission)); });
+  };
+  reactor_.strand().executor.running_in_this_thread() ? in_background(compile_thread_, std::move(work)) : work();
+}
+
+void Loop::Driver::stop(Duration grace) {
+  change([](Agenda& agenda) { agenda.stop(); });
+  reactor_.post(guarded([this, grace] { runs_.shut_down(grace); }));
+}
+
+void Loop::Driver::pump() {
+  pump_posted_ = false;
+  if (lease_) lease_->check();
+  const Batch* batch = nullptr;
+  locked([&](Agenda& agenda) {
+    agenda.dispatcher.tick();
+    batch = next_batch(agenda.space.journal);
+  });
+  if (batch != nullptr) send(*batch);
+
+  Effects effects;
+  std::optional<Instant> alarm;
+  bool idle = false;
+  bool more = false;
+  locked([&](Agenda& agenda) {
+    effects = std::exchange(agenda.space.effects, {});
+    alarm = agenda.dispatcher.next_alarm();
+    idle = agenda.idle();
+    more = may_send(agenda.space.journal) || (batch != nullptr && !committing_);
+  });
+  carry_out(std::move(effects));
+  if (std::exchange(alarm_rang_, false) || alarm != alarm_) {
+    alarm_ = alarm;
+    clock_.set_alarm(alarm);
+  }
+  if (more) wake();
+  if (idle && settings_.on_idle) settings_.on_idle();
+}
+
+bool Loop::Driver::may_send(const Journal& journal) const {
+  return !journal.empty() && !committing_ && !backoff_ && (journal.urgent() || !group_commit_);
+}
+
+const Batch* Loop::Driver::next_batch(Journal& journal) {
+  if (!may_send(journal)) return nullptr;
+  if (settings_.threads && store_.durable() && !journal.urgent()) hold(group_commit_, group_commit_interval);
+  sent_at_ = clock_.steady();
+  committing_ = true;
+  return &journal.send().batch;
+}
+
+/// Sets `timer`, which clears itself and goes on.
+void Loop::Driver::hold(std::unique_ptr<Timer>& timer, Duration wait) {
+  timer = clock_.after(wait, [this, &timer] {
+    Driver& self = *this;
+    timer.reset();
+    self.pump();
+  });
+}
+
+void Loop::Driver::send(const Batch& batch) {
+  const auto commit = [this, &batch]() -> std::variant<Update, StoreError> {
+    try {
+      return store_.commit(batch);
+    } catch (const StoreError& error) {
+      return error;
+    }
+  };
+  if (!store_.durable()) return receive(commit(), batch.renew);
+  in_background(store_thread_, [this, commit, renews = batch.renew] {
+    reactor_.post(guarded([this, renews, answer = commit()]() mutable {
+      receive(std::move(answer), renews);
+      pump();
+    }));
+  });
+}
+
+void Loop::Driver::receive(std::variant<Update, StoreError> answer, bool renewed) {
+  committing_ = false;
+  auto* update = std::get_if<Update>(&answer);
+  if (update == nullptr) {
+    locked([&](Agenda& agenda) { agenda.commit_failed(std::get<StoreError>(answer)); });
+    return hold(backoff_, std::min(first_backoff * (1 << std::min(failures_++, 8U)), longest_backoff));
+  }
+  failures_ = 0;
+  if (lease_) {
+    lease_->check();
+    const bool current = read([](const Agenda& agenda) { return agenda.space.journal.sent_in_this_term(); });
+    if (current && update->expired) {
+      lease_->lose();
+    } else if (current && renewed) {
+      const SteadyTime until = lease_->renewed(sent_at_);
+      if (settings_.on_lease) settings_.on_lease(until);
+      lease_->check();
+    }
+  }
+  locked([&](Agenda& agenda) { agenda.committed(std::move(*update)); });
+}
+
+void Loop::Driver::forward(Command command, Respond respond) {
+  in_background(forward_thread_, [this, command = std::move(command), respond = std::move(respond)] {
+    CommandResult result;
+    try {
+      result = store_.reader().post(command, stopping_.get_token());
+    } catch (const StoreError& error) {
+      result = {.status = CommandResult::Status::failed, .message = error.what()};
+    }
+    reactor_.post(guarded([respond, result = std::move(result)] { respond(result); }));
+  });
+}
+
+void Loop::Driver::carry_out(Effects effects) {
+  for (auto& [ticket, request] : effects.starts) runs_.start(ticket, std::move(request));
+  for (const auto& [ticket, signal] : effects.signals) runs_.signal(ticket, signal);
+  for (auto& [respond, result] : effects.responses) respond(std::move(result));
+  for (auto& [command, respond] : effects.forwards) forward(std::move(command), std::move(respond));
+  for (ForwardedCommand& received : effects.received) {
+    const auto reply = [this, id = received.id](CommandResult result) {
+      change([&](Agenda& agenda) { agenda.space.journal.open().batch.replies.push_back({id, std::move(result)}); });
+    };
+    submit({.command = std::move(received.order), .respond = reply, .forwarded = true});
+  }
+  for (AddedRows& rows : effects.to_compile) {
+    in_background(compile_thread_,
+                  [this, rows = std::move(rows)]() mutable { against_plan([&] { compile_rows(std::move(rows)); }); });
+  }
+}
+
+}  // namespace sched::runtime

@@ -1,0 +1,244 @@
+#include "loop/node_share.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <set>
+
+#include "sched/runtime/row_rules.hpp"
+
+namespace sched::runtime {
+
+NodeShare::Adoption NodeShare::begin_adoption() {
+  Adoption adoption;
+  for (const PendingBatch& pending : space_.journal.batches()) {
+    const auto& released = pending.batch.released;
+    adoption.releasing.insert(adoption.releasing.end(), released.begin(), released.end());
+  }
+  std::ranges::sort(adoption.releasing);
+  return adoption;
+}
+
+Restore NodeShare::restorer(Adoption& adoption) const {
+  return [this, &adoption](const Timing& timing) {
+    // Enough for the rules that many jobs share, and no second copy of a large plan.
+    constexpr std::size_t most_kept = 10'000;
+    if (adoption.restored.size() == most_kept) adoption.restored.clear();
+    const auto [known, is_new] = adoption.restored.try_emplace(timing.hash);
+    if (is_new) known->second = space_.settings.restore(timing);
+    return known->second;
+  };
+}
+
+/// Whether the row was given up, or its job started over, while it was on its way here.
+bool NodeShare::is_outdated(const JobRow& row, std::optional<Slot> slot, const Adoption& adoption) const {
+  if (std::ranges::binary_search(adoption.releasing, row.id)) return true;
+  if (!slot) return false;
+  const JobTable::Link& link = space_.jobs.link(*slot);
+  if (space_.shared || space_.jobs[*slot].retired || link.added) return false;
+  return row.definition.added || link.awaited_load > space_.journal.answered_loads();
+}
+
+void NodeShare::take_over(Update& update) {
+  if (!update.adopted.empty() || !update.unsettled.empty()) {
+    Adoption adoption = begin_adoption();
+    AddedRows added;
+    for (JobRow& row : update.adopted) {
+      const auto slot = space_.jobs.find(row.definition.name);
+      if (is_outdated(row, slot, adoption)) continue;
+      const auto& text = row.definition.added;
+      if (const auto* known = slot ? space_.jobs.link(*slot).added.get() : nullptr;
+          text && !(known && *known == *text)) {
+        added.items.push_back({std::move(row)});
+      } else {
+        adopt(slot, std::move(row), adoption);
+      }
+    }
+    for (const JobRow& row : update.unsettled) settle(row, adoption);
+    if (!added.items.empty()) added.interrupted = std::exchange(update.interrupted, {});
+    compile(std::move(added));
+    report(std::move(update.interrupted));
+  }
+  started_ = started_ || ready();
+}
+
+void NodeShare::compile(AddedRows rows) {
+  if (rows.items.empty()) return;
+  rows.term = space_.journal.term();
+  ++compiling_;
+  space_.effects.to_compile.push_back(std::move(rows));
+}
+
+void NodeShare::take_compiled(AddedRows rows) {
+  --compiling_;
+  if (rows.term != space_.journal.term()) return;
+  Adoption adoption = begin_adoption();
+  for (auto& [row, text, job, error] : rows.items) {
+    const std::string name = row.definition.name;
+    if (is_outdated(row, space_.jobs.find(name), adoption)) continue;
+    if (!job) {
+      if (row.progress.finished) continue;
+      space_.say(Event::Kind::error,
+                 fmt::format("the added job '{}' is kept but cannot run until the plan is mended: {}", name, error));
+      unusable_.insert_or_assign(name, std::move(row));
+      continue;
+    }
+    const Slot slot = space_.jobs.find_or_add(name);
+    Entry& entry = space_.jobs[slot];
+    entry.rebind(adoption.binder.bind(*job, row.progress.start));
+    entry.retired = false;
+    entry.starting = !started_;
+    space_.jobs.edit_link(slot).added = std::move(text);
+    adopt(slot, std::move(row), adoption);
+  }
+  report(std::move(rows.interrupted));
+  started_ = started_ || ready();
+}
+
+void NodeShare::adopt(std::optional<Slot> slot, JobRow row, Adoption& adoption) {
+  if (!slot) {
+    if (space_.shared) space_.journal.open().batch.released.push_back(row.id);
+    return;
+  }
+  Entry& entry = space_.jobs[*slot];
+  if (entry.retired && !space_.shared) return;
+  space_.jobs.edit_link(*slot).row = row.id;
+  if (entry.retired || space_.stopping) {
+    if (space_.shared) leave(*slot, "the job has moved to another node");
+    return;
+  }
+  // The plan, or the language, may have changed since the row was defined.
+  const auto& added = space_.jobs.link(*slot).added;
+  const bool respelled = added && row.definition.added && *added != *row.definition.added;
+  if (row.definition.timing->hash != entry.binding->hash() || respelled) {
+    Definition definition = space_.definition(*slot, adoption.binder, space_.now());
+    space_.journal.open_for_offer(false).batch.offers.push_back({definition});
+    supersede(row, std::move(definition));
+  }
+  const Recurrence recurrence = entry.binding->spec.recurrence();
+  dispatcher_.resume(*slot, CarryOver::of(row, recurrence, restorer(adoption), dispatcher_.lateness(entry)),
+                     &row.progress, adoption.binder);
+}
+
+/// Accounts for what fell due before a job left the plan, and that no owner reached.
+void NodeShare::settle(const JobRow& row, Adoption& adoption) {
+  CarryOver carried = CarryOver::of_retired(row, restorer(adoption), space_.now());
+  Change change{.id = row.id, .expected = row.progress, .settles = true};
+  for (const policy::Stretch& stretch : carried.passed) {
+    change.records.emplace_back(record_of(row.id, row.definition.name, stretch)).number = ++carried.progress.records;
+  }
+  change.progress = std::move(carried.progress);
+  space_.journal.open().batch.changes.push_back(std::move(change));
+}
+
+void NodeShare::report(std::vector<RunRecord> interrupted) {
+  for (RunRecord& record : interrupted) {
+    if (const auto slot = space_.jobs.find(record.job)) runs_.report_interrupted(*slot, std::move(record));
+  }
+}
+
+void NodeShare::forget_unclaimed(const std::vector<Offer>& offers) {
+  for (const Offer& offer : offers) {
+    const auto slot = space_.jobs.find(offer.definition.name);
+    if (!slot || space_.jobs[*slot].ownership != Ownership::none) continue;
+    Entry& entry = space_.jobs[*slot];
+    entry.starting = false;
+    if (!offer.definition.added || space_.jobs.link(*slot).added != offer.definition.added) continue;
+    entry.retired = true;
+    space_.touched.push_back(*slot);
+  }
+}
+
+void NodeShare::leave(Slot slot, const std::string& reason) {
+  dispatcher_.drop_waiting(slot, reason);
+  space_.jobs.set_ownership(slot, Ownership::leaving);
+  space_.touched.push_back(slot);
+  ++space_.health.revision;
+}
+
+void NodeShare::give_away(Update& update) {
+  surplus_ = update.surplus;
+  if (surplus_ == 0 && update.revoked.empty()) return;
+  const std::vector<JobId> releasing = begin_adoption().releasing;
+  std::set<JobId> revoked(update.revoked.begin(), update.revoked.end());
+  for (const JobId row : releasing) revoked.erase(row);
+  std::ranges::sort(update.retired);
+  // The store still counts the jobs that are on their way out.
+  std::size_t going = releasing.size();
+  space_.jobs.each([&](Slot slot, const Entry& entry) {
+    const JobId row = space_.jobs.link(slot).row;
+    if (revoked.erase(row) > 0) {
+      leave(slot, "the job was edited or removed through another node");
+      if (std::ranges::binary_search(update.retired, row)) runs_.forgo_retries(slot);
+    } else if (entry.ownership == Ownership::leaving) {
+      ++going;
+    }
+  });
+  std::erase_if(unusable_, [&](const auto& kept) { return revoked.contains(kept.second.id); });
+  for (const JobId row : revoked) space_.journal.open().batch.released.push_back(row);
+  surplus_ -= std::min(surplus_, going);
+  if (surplus_ > 0) space_.jobs.each([&](Slot slot, const Entry&) { shed(slot); });
+}
+
+void NodeShare::shed(Slot slot) {
+  const Entry& entry = space_.jobs[slot];
+  if (surplus_ == 0 || !entry.owned()) return;
+  const auto is_awaited = [](const Pending& pending) { return pending.waiter != nullptr; };
+  if (entry.activity && (!entry.activity->going.empty() || std::ranges::any_of(entry.activity->pending, is_awaited))) {
+    return;
+  }
+  --surplus_;
+  dispatcher_.queue_waiting(slot);
+  leave(slot, "the job has moved to another node");
+}
+
+void NodeShare::tidy(Slot slot) {
+  Entry& entry = space_.jobs[slot];
+  if (!entry.binding || !entry.quiet()) return;
+  if (entry.activity && entry.activity->used.empty() && entry.activity->skips == 0) entry.activity.reset();
+  if (entry.activity) entry.activity->timeline.reset();
+  const JobTable::Link& link = space_.jobs.link(slot);
+  const bool released = entry.ownership == Ownership::leaving;
+  if (released) {
+    space_.journal.open().batch.released.push_back(link.row);
+    space_.jobs.set_ownership(slot, Ownership::none);
+  }
+  // Whoever adopts an added job finds its text in the row.
+  if ((released && link.added) || (entry.retired && (space_.durable || link.added))) space_.jobs.erase(slot);
+}
+
+void NodeShare::lose_lease() {
+  space_.say(Event::Kind::error,
+             "this node could not renew its lease: it kills its runs and leaves its jobs to the others");
+  space_.journal.begin_term();
+  runs_.abandon_all();
+  unusable_.clear();
+  surplus_ = 0;
+  space_.jobs.each([&](Slot slot, const Entry&) {
+    dispatcher_.drop_waiting(slot, "this node lost its lease");
+    space_.jobs.set_ownership(slot, Ownership::none);
+  });
+  ++space_.health.revision;
+  Batch& batch = space_.journal.open().batch;
+  batch.rejoin = batch.renew = true;
+}
+
+void NodeShare::drop_unusable(std::string_view name) {
+  if (const auto found = unusable_.find(name); found != unusable_.end()) unusable_.erase(found);
+}
+
+void NodeShare::retry_unusable() {
+  AddedRows rows;
+  for (auto& [name, row] : std::exchange(unusable_, {})) rows.items.push_back({std::move(row)});
+  compile(std::move(rows));
+}
+
+bool NodeShare::may_have_left(std::string_view name) {
+  if (space_.stopping) return true;
+  if (name.empty()) return false;
+  const auto slot = space_.jobs.find(name);
+  const auto releases = [](const PendingBatch& pending) { return !pending.batch.released.empty(); };
+  return !(slot && space_.jobs[*slot].owned()) && std::ranges::any_of(space_.journal.batches(), releases);
+}
+
+}  // namespace sched::runtime

@@ -1,0 +1,54 @@
+#include "loop/started_runs.hpp"
+
+#include <utility>
+
+namespace sched::runtime {
+namespace {
+
+/// For an `on-failure` that starts after the grace is over.
+constexpr Duration last_hook_timeout = std::chrono::seconds{10};
+constexpr const char* shutdown_reason = "the scheduler was stopped";
+
+}  // namespace
+
+void StartedRuns::start(Ticket ticket, RunRequest request) {
+  const bool is_hook = request.hook.has_value();
+  request.on_rest = [this, ticket](RunRequest::Rest rest) { handlers_.rest(ticket, rest); };
+  Started& started = runs_[ticket];
+  started.run = runner_.start(std::move(request), [this, ticket](RunResult result) {
+    const auto finished = runs_.extract(ticket);
+    handlers_.ended(ticket, std::move(result));
+  });
+  if (!overtime_) return;
+  started.deadline = clock_.after(is_hook ? last_hook_timeout : Duration{},
+                                  [&started] { started.run->stop(Run::Force::kill, shutdown_reason); });
+}
+
+void StartedRuns::signal(Ticket ticket, Effects::Signal signal) {
+  const auto found = runs_.find(ticket);
+  if (found == runs_.end()) return;
+  Run& run = *found->second.run;
+  switch (signal) {
+    case Effects::Signal::replace:
+      return run.stop(Run::Force::terminate, "a newer run replaced it");
+    case Effects::Signal::resume:
+      return run.resume();
+    case Effects::Signal::forgo_retries:
+      return run.forgo_retries();
+  }
+}
+
+void StartedRuns::stop_all(Run::Force force, const std::string& reason) {
+  for (auto& [ticket, started] : runs_) started.run->stop(force, reason);
+}
+
+void StartedRuns::shut_down(Duration grace) {
+  if (std::exchange(grace_, nullptr) || overtime_) return end_grace();
+  grace_ = clock_.after(grace, [this] { end_grace(); });
+}
+
+void StartedRuns::end_grace() {
+  stop_all(std::exchange(overtime_, true) ? Run::Force::kill : Run::Force::terminate, shutdown_reason);
+}
+
+}  // namespace sched::runtime

@@ -1,0 +1,87 @@
+// What the parts of the loop work on together: the jobs, the journal, and the effects that they ask for.
+#pragma once
+
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "loop/job_table.hpp"
+#include "loop/journal.hpp"
+#include "sched/runtime/loop.hpp"
+
+namespace sched::runtime {
+
+/// The rows of added jobs that a store has handed over, on their way through the compiler.
+struct AddedRows {
+  struct Item {
+    JobRow row;
+    std::shared_ptr<const AddedJob> text;  ///< The row's, in today's language.
+    std::optional<Job> job;
+    std::string error;
+  };
+  std::uint64_t term = 0;
+  std::vector<Item> items;
+  std::vector<RunRecord> interrupted;
+};
+
+/// What the parts cannot do themselves, since they do no I/O and nothing slow.
+struct Effects {
+  enum class Signal : std::uint8_t { replace, resume, forgo_retries };
+
+  std::vector<std::pair<Ticket, RunRequest>> starts;
+  std::vector<std::pair<Ticket, Signal>> signals;
+  std::vector<std::pair<Respond, CommandResult>> responses;
+  std::vector<std::pair<Command, Respond>> forwards;  ///< For jobs that other nodes own.
+  std::vector<ForwardedCommand> received;             ///< From other nodes.
+  std::vector<AddedRows> to_compile;
+};
+
+struct Workspace {
+  const Clock& clock;
+  const Loop::Settings& settings;
+  const bool durable;  ///< The plan's jobs have rows.
+  const bool shared;
+
+  JobTable jobs;
+  Journal journal;
+  Effects effects;
+  Health health;
+  /// The jobs that may have become quiet, and so can be released or forgotten.
+  std::vector<Slot> touched;
+  bool stopping = false;
+
+  [[nodiscard]] Instant now() const { return std::chrono::floor<Duration>(clock.now()); }
+  void say(Event::Kind kind, std::string_view message) const {
+    if (settings.log) settings.log({.kind = kind, .at = clock.now(), .message = message});
+  }
+  void fail(Respond respond, std::string message, std::string_view job = {}) {
+    if (!respond) return;
+    CommandResult result{CommandResult::Status::failed, std::move(message), {}, std::string{job}};
+    effects.responses.emplace_back(std::move(respond), std::move(result));
+  }
+  /// What a store is told of a job.
+  [[nodiscard]] Definition definition(Slot slot, Binder& binder, Instant since) const {
+    return {std::string{jobs[slot].name()}, binder.timing(jobs[slot].binding), jobs.link(slot).added, since};
+  }
+};
+
+/// Puts whatever happens to an owned job's progress during its lifetime into the journal.
+class ProgressChange {
+ public:
+  ProgressChange(Workspace& space, Slot slot);
+  ProgressChange(const ProgressChange&) = delete;
+  ~ProgressChange();
+
+  /// For progress that came from the store: what that holds.
+  void expect(Progress stored) const;
+  void record(RunRecord record) const;
+
+ private:
+  [[nodiscard]] Change& change() const { return batch_->changes[entry_.activity->change_index]; }
+
+  Workspace& space_;
+  Entry& entry_;
+  Batch* batch_ = nullptr;  ///< Null if no row holds the job's progress.
+};
+
+}  // namespace sched::runtime

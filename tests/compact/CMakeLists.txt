@@ -1,1 +1,0 @@
-sched_test(sched::compact)

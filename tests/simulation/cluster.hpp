@@ -1,0 +1,86 @@
+// Schedulers on one manual clock and one fake database, whose runs take as long as the test says.
+#pragma once
+
+#include <algorithm>
+#include <asio/io_context.hpp>
+#include <functional>
+#include <list>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "runtime/fakes.hpp"
+#include "simulation/fake_database.hpp"
+#include "support/manual_clock.hpp"
+
+namespace sched::testing {
+
+class Cluster final : runtime::Runner {
+ public:
+  /// Monday, 4 January 2027, at midnight.
+  static constexpr Instant midnight = std::chrono::sys_days{std::chrono::year{2027} / 1 / 4};
+
+  /// A scheduler. Destroying it is a crash, which its runs do not outlive.
+  class Node final : runtime::Clock {
+   public:
+    Node(Cluster& cluster, std::size_t max_running)
+        : clock_(cluster.clock), store(cluster.database), loop(cluster.reactor_, *this, store, cluster, [&] {
+            runtime::Loop::Settings settings = loop_settings();
+            settings.max_running = max_running;
+            return settings;
+          }()) {}
+
+   private:
+    [[nodiscard]] Timestamp now() const override { return clock_.now(); }
+    [[nodiscard]] runtime::SteadyTime steady() const override { return clock_.steady(); }
+    void on_alarm(std::function<void()> ring) override { ring_ = std::move(ring); }
+    void set_alarm(std::optional<Instant> at) override {
+      alarm_ = at ? clock_.after(std::chrono::ceil<Duration>(*at - now()), ring_) : nullptr;
+    }
+    [[nodiscard]] std::unique_ptr<runtime::Timer> after(Duration wait, std::function<void()> handler) override {
+      return clock_.after(wait, std::move(handler));
+    }
+
+    runtime::Clock& clock_;
+    std::function<void()> ring_;
+    std::unique_ptr<runtime::Timer> alarm_;
+
+   public:
+    FakeDatabase::Connection store;
+    runtime::Loop loop;
+  };
+
+  struct Start {
+    std::string job;
+    std::uint64_t number = 0;
+    Instant due;
+    bool overlaps = false;  ///< Another run of the job was going.
+    bool early = false;
+  };
+
+  explicit Cluster(FakeDatabase::Kind kind) : database(kind, clock) {}
+
+  [[nodiscard]] Instant now() const { return std::chrono::floor<Duration>(clock.now()); }
+
+ private:
+  std::unique_ptr<runtime::Run> start(runtime::RunRequest request,
+                                      std::function<void(runtime::RunResult)> done) override {
+    const bool overlaps = std::ranges::any_of(going, [&](FakeRun* run) { return run->request.job == request.job; });
+    starts.push_back({request.job, request.number, request.due, overlaps, request.due > now()});
+    auto run = std::make_unique<FakeRun>(reactor_, going, std::move(request), std::move(done));
+    run->timer = clock.after(run_length(), [&ending = *run] { ending.end(runtime::Outcome::ok); });
+    return run;
+  }
+
+  asio::io_context context_{1};
+  runtime::Reactor reactor_{context_};
+
+ public:
+  runtime::ManualClock clock{context_, midnight};
+  FakeDatabase database;
+  std::function<Duration()> run_length = [] { return Duration{}; };
+  std::vector<Start> starts;
+  std::list<FakeRun*> going;
+};
+
+}  // namespace sched::testing

@@ -1,0 +1,197 @@
+// Seeded histories of edits, downtime, pauses, triggers, crashes and lost leases, held against a plain model.
+// SCHED_HISTORIES sets how many there are, and SCHED_SEED the first.
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <array>
+#include <cstdlib>
+#include <random>
+
+#include "simulation/model.hpp"
+#include "support/catch.hpp"
+
+namespace sched::testing {
+namespace {
+
+using namespace std::chrono_literals;
+using Kind = runtime::Command::Kind;
+using Load = runtime::Loop::Load;
+
+class History {
+ public:
+  explicit History(std::uint32_t seed)
+      : random_(seed),
+        cluster_(seed % 8 == 0   ? FakeDatabase::Kind::memory
+                 : seed % 8 <= 2 ? FakeDatabase::Kind::file
+                                 : FakeDatabase::Kind::shared),
+        nodes_(cluster_.database.kind == FakeDatabase::Kind::shared ? 3 : 1) {}
+
+  std::optional<std::string> play() {
+    cluster_.run_length = [this] { return one_of<Duration>({0s, 0s, 2s, 12s, 35s}); };
+    for (const char* name : {"a", "b", "jittered", "once"}) edit(name);
+    cluster_.clock.advance(500ms);
+    reload(0);
+    for (int event = 0; event < 14; ++event) {
+      // Each event has a millisecond of its own, at which nothing is due.
+      cluster_.clock.advance(one_of<Duration>({0s, 0s, 1s, 3s, 6s, 12s, 25s}) + 1ms);
+      happen(below(nodes_.size()));
+    }
+
+    cluster_.clock.advance(1ms);
+    cluster_.run_length = [] { return 0s; };
+    for (auto& node : nodes_) {
+      if (node) node->store.set_cut_off(false);
+    }
+    cluster_.clock.advance(40s);
+    for (std::size_t node = 0; node < nodes_.size(); ++node) reload(node);
+    const Instant until = cluster_.now();
+    cluster_.clock.advance(10s);
+    for (const auto& [name, line] : lines_) command(Kind::resume, name);
+    cluster_.clock.advance(20s);
+    return model_.check(cluster_, until);
+  }
+
+  /// What happened, and the records.
+  [[nodiscard]] std::string story() const {
+    std::string text = fmt::format("{}\n", fmt::join(events_, "\n"));
+    for (const auto& [job, records] : cluster_.database.records) {
+      for (const auto& [number, record] : records) {
+        text += fmt::format("{} {}..{} x{} {} {} by {}\n", record.id(), (record.due - Cluster::midnight).count(),
+                            (record.last_due - Cluster::midnight).count(), record.count,
+                            to_string(record.result.outcome), to_string(record.cause), record.node);
+      }
+    }
+    return text;
+  }
+
+ private:
+  std::size_t below(std::size_t bound) { return random_() % bound; }
+  template <class Value>
+  Value one_of(std::initializer_list<Value> values) {
+    return values.begin()[below(values.size())];
+  }
+  std::string any_job() { return one_of({"a", "a", "b", "jittered", "once"}); }
+  void note(const std::string& event) {
+    events_.push_back(fmt::format("{} ms: {}", (cluster_.now() - Cluster::midnight).count(), event));
+  }
+
+  void happen(std::size_t index) {
+    auto& node = nodes_[index];
+    const bool lasts = cluster_.database.kind != FakeDatabase::Kind::memory;
+    const std::size_t event = below(14);
+    if (event <= 3) {
+      const std::string job = any_job();
+      if (event == 0 && job != "jittered") {
+        lines_.erase(job);
+        plan_.erase(job);
+      } else {
+        edit(job);
+      }
+      if (node) reload(index);
+    } else if (event <= 6) {
+      reload(index);
+    } else if (event <= 9) {
+      command(one_of({Kind::pause, Kind::resume, Kind::trigger, Kind::trigger}), any_job());
+    } else if (node && lasts) {
+      harm(index, event - 10);
+    }
+    cluster_.clock.settle();
+  }
+
+  void harm(std::size_t index, std::size_t how) {
+    auto& node = nodes_[index];
+    note(fmt::format("node {} {}", index,
+                     std::array{"crashes", "stops", "is cut off, or back", "loses an answer"}[how]));
+    if (how == 1) {
+      node->loop.stop(5s);
+      cluster_.clock.advance(6s);
+    }
+    if (how <= 1) node.reset();
+    if (how == 2) node->store.set_cut_off(!node->store.cut_off());
+    if (how == 3) node->store.loses_answer = true;
+  }
+
+  /// No text is written twice, so that each edit is one to the store.
+  void edit(const std::string& name) {
+    ModelJob& job = plan_[name];
+    const std::string until = fmt::format(" until {}-01-01", 2100 + edits_++);
+    std::string options = fmt::format(" do slow {} {}", one_of({"", "missed all", "missed once", "missed skip"}),
+                                      one_of({"", "overlap queue", "overlap replace"}));
+    if (name == "once") {
+      job.delay = 30s + 400ms;
+      lines_[name] = fmt::format("zone {}\nonce: in 30400 ms{}\nzone UTC", zones[edits_ % zones.size()], options);
+    } else if (name == "jittered") {
+      job = {.period = 20s, .jittered = true};
+      lines_[name] = "jittered: every 20 s" + until + options + one_of({"", " jitter 5 s", " jitter 19 s"});
+    } else {
+      job.period = one_of({6s, 10s, 15s});
+      lines_[name] = fmt::format("{}: every {} s{}{}", name, job.period / 1s, until, options);
+    }
+  }
+
+  /// Starts the node if it is down. A load takes effect at once, so its node must be able to commit.
+  void reload(std::size_t index) {
+    auto& node = nodes_[index];
+    if (!node) node = std::make_unique<Cluster::Node>(cluster_, one_of<std::size_t>({2, 10, 10}));
+    if (node->store.cut_off() || node->store.loses_answer || node->loop.health().store_failure) return;
+    std::string text;
+    for (const auto& [name, line] : lines_) text += line + '\n';
+    note(fmt::format("node {} loads\n{}", index, text));
+    node->loop.load(jobs_of(text), Load::replace);
+    model_.loaded(cluster_.now(), plan_);
+    cluster_.clock.settle();
+  }
+
+  void command(Kind kind, const std::string& job) {
+    for (const auto& node : nodes_) {
+      if (!node || !node->loop.job(job)) continue;
+      note(fmt::format("{} {}", kind == Kind::trigger ? "trigger" : kind == Kind::pause ? "pause" : "resume", job));
+      if (kind == Kind::trigger) model_.triggered(job, cluster_.now(), false);
+      node->loop.submit({kind, job}, [this, kind, job, at = cluster_.now()](const runtime::CommandResult& result) {
+        if (kind == Kind::trigger && result.status == runtime::CommandResult::Status::done) {
+          model_.triggered(job, at, true);
+        }
+      });
+      return;
+    }
+  }
+
+  static constexpr std::array zones{"UTC",        "Europe/Paris", "Asia/Tokyo",     "America/New_York", "Europe/London",
+                                    "Asia/Dubai", "Africa/Lagos", "America/Denver", "Asia/Seoul",       "Asia/Dhaka",
+                                    "Etc/GMT+1",  "Etc/GMT+2",    "Etc/GMT+3",      "Etc/GMT+4",        "Etc/GMT+5"};
+
+  std::mt19937 random_;
+  Cluster cluster_;
+  std::vector<std::unique_ptr<Cluster::Node>> nodes_;
+  Model model_;
+  std::map<std::string, ModelJob> plan_;
+  std::map<std::string, std::string> lines_;
+  std::size_t edits_ = 0;
+  std::vector<std::string> events_;
+};
+
+std::uint32_t setting(const char* name, std::uint32_t otherwise) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? static_cast<std::uint32_t>(std::stoul(value)) : otherwise;
+}
+
+TEST_CASE("every occurrence has exactly one record, and no job overlaps itself") {
+  const std::uint32_t first = setting("SCHED_SEED", 0);
+  const std::uint32_t end = first + setting("SCHED_HISTORIES", 10'000);
+  std::vector<std::string> faults;
+  std::string first_story;
+  for (std::uint32_t seed = first; seed < end; ++seed) {
+    History history(seed);
+    const auto fault = history.play();
+    if (!fault) continue;
+    if (faults.empty()) first_story = history.story();
+    faults.push_back(fmt::format("seed {}: {}", seed, *fault));
+  }
+  INFO(first_story);
+  INFO(fmt::format("{}",
+                   fmt::join(faults.begin(), faults.begin() + std::min<std::ptrdiff_t>(std::ssize(faults), 20), "\n")));
+  CHECK(faults.size() == std::size_t{0});
+}
+
+}  // namespace
+}  // namespace sched::testing
