@@ -1,7 +1,9 @@
 // How a fault leaves the parser.
 #pragma once
 
+#include <string>
 #include <string_view>
+#include <utility>
 
 #include "sched/ast/source.hpp"
 
@@ -12,10 +14,19 @@ struct Refusal {
   Diagnostic diagnostic;
 };
 
-[[noreturn, gnu::cold]] void refuse(Span span, std::string_view message, std::string_view hint = {});
+[[noreturn, gnu::cold, gnu::noinline]] inline void refuse(Span span, std::string_view message,
+                                                          std::string_view hint = {}) {
+  throw Refusal{{span, std::string{message}, std::string{hint}}};
+}
 
 /// Notes an error, and throws the Refusal that ends the parse if there are too many: a log or a program that is given
 /// by mistake has one on each line, and their reports would fill the memory.
-void note_error(Diagnostic error, Diagnostics& diagnostics);
+inline void note_error(Diagnostic error, Diagnostics& diagnostics) {
+  constexpr std::size_t most = 10'000;
+  const std::uint32_t end = error.span.end;
+  diagnostics.push_back(std::move(error));
+  if (diagnostics.size() < most) return;
+  refuse({end, end}, "that is the limit of " + std::to_string(most) + " errors, and the rest is not read");
+}
 
 }  // namespace sched::grammar

@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "crontab/crontab_rules.hpp"
-#include "lexer/lookalikes.hpp"
+#include "lexer/literals.hpp"
 #include "lexer/token.hpp"
 #include "refusal.hpp"
 #include "sched/ast/limits.hpp"

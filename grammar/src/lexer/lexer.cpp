@@ -53,7 +53,7 @@ struct Lexing {
     }
   }
 
-  void push(Tok kind, std::string_view part, std::int64_t value = 0, unsigned flags = 0) {
+  [[gnu::noinline]] void push(Tok kind, std::string_view part, std::int64_t value = 0, unsigned flags = 0) {
     const Span span = span_of(part);
     if (lexer.previous_.kind == Tok::end) {
       lexer.part_begin_ = span.begin;
@@ -111,7 +111,7 @@ struct Lexing {
     return true;
   }
 
-  void keyword(const Word& word, std::string_view part) {
+  [[gnu::noinline]] void keyword(const Word& word, std::string_view part) {
     const bool after_number = lexer.previous_.kind == Tok::number && lexer.previous_.has(Token::spelled);
     if (after_number && !lexer.in_action_ && join_number(word, part)) return;
     Tok kind = word.kind;
@@ -157,7 +157,7 @@ struct Lexing {
     return true;
   }
 
-  void word(std::string_view part) {
+  [[gnu::noinline]] void word(std::string_view part) {
     if (part.back() == ':') {
       push(Tok::label, part);
       if (after_own_name()) begin_rule();
@@ -326,10 +326,10 @@ struct Asks : tao::pegtl::maybe_nothing {
 };
 
 // clang-format off
+template <Tok Kind, class... Rules> struct LexAction<token_rules::plain<Kind, Rules...>>   : HandsText<&Lexing::plain<Kind>> {};
+template <Tok Kind, class... Rules> struct LexAction<token_rules::checked<Kind, Rules...>> : HandsText<&Lexing::checked<Kind>> {};
 template <> struct LexAction<token_rules::word>          : HandsText<&Lexing::word> {};
-template <> struct LexAction<token_rules::zone_word>     : HandsText<&Lexing::plain<Tok::zone_name>> {};
 template <> struct LexAction<token_rules::dotted_am_pm>  : HandsText<&Lexing::am_pm> {};
-template <> struct LexAction<token_rules::oclock>        : HandsText<&Lexing::plain<Tok::oclock>> {};
 template <> struct LexAction<token_rules::suffix>        : HandsText<&Lexing::suffix> {};
 template <> struct LexAction<token_rules::number>        : HandsText<&Lexing::number> {};
 template <> struct LexAction<token_rules::clock>         : HandsText<&Lexing::clock> {};
@@ -338,26 +338,12 @@ template <> struct LexAction<token_rules::date>          : HandsText<&Lexing::da
 template <> struct LexAction<token_rules::date_and_time> : HandsText<&Lexing::date_and_time> {};
 template <> struct LexAction<token_rules::month_day>     : HandsText<&Lexing::month_day> {};
 template <> struct LexAction<token_rules::past_hour>     : HandsText<&Lexing::past_hour> {};
-template <> struct LexAction<token_rules::text>          : HandsText<&Lexing::checked<Tok::string>> {};
-template <> struct LexAction<token_rules::path>          : HandsText<&Lexing::checked<Tok::path>> {};
-template <> struct LexAction<token_rules::url>           : HandsText<&Lexing::checked<Tok::url>> {};
-template <> struct LexAction<token_rules::stray>         : HandsText<&Lexing::checked<Tok::stray>> {};
-template <> struct LexAction<token_rules::param>         : HandsText<&Lexing::plain<Tok::param>> {};
 template <> struct LexAction<token_rules::open>          : HandsText<&Lexing::open> {};
 template <> struct LexAction<token_rules::close>         : HandsText<&Lexing::close> {};
 template <> struct LexAction<token_rules::dot>           : HandsText<&Lexing::dot> {};
-template <> struct LexAction<token_rules::dots>          : HandsText<&Lexing::plain<Tok::dots>> {};
 template <> struct LexAction<token_rules::slash>         : HandsText<&Lexing::slash> {};
 template <> struct LexAction<token_rules::ampersand>     : HandsText<&Lexing::ampersand> {};
-template <> struct LexAction<token_rules::comma>         : HandsText<&Lexing::plain<Tok::comma>> {};
-template <> struct LexAction<token_rules::plus_sign>     : HandsText<&Lexing::plain<Tok::plus>> {};
-template <> struct LexAction<token_rules::then>          : HandsText<&Lexing::plain<Tok::then>> {};
-template <> struct LexAction<token_rules::dash>          : HandsText<&Lexing::plain<Tok::dash>> {};
-template <> struct LexAction<token_rules::at_sign>       : HandsText<&Lexing::plain<Tok::at>> {};
-template <> struct LexAction<token_rules::at_every>      : HandsText<&Lexing::plain<Tok::at_every>> {};
-template <> struct LexAction<token_rules::at_reboot>     : HandsText<&Lexing::plain<Tok::startup>> {};
 template <> struct LexAction<token_rules::cron_field>    : HandsText<&Lexing::cron_field> {};
-template <> struct LexAction<token_rules::shorthand>     : HandsText<&Lexing::plain<Tok::cron_shorthand>> {};
 template <> struct LexAction<token_rules::quoted_cron>   : HandsText<&Lexing::quoted_cron> {};
 template <> struct LexAction<token_rules::set_schedule>  : HandsText<&Lexing::set_schedule> {};
 template <> struct LexAction<token_rules::raw_rest>      : Asks<&Lexing::raw_rest> {};

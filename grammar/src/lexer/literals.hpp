@@ -1,6 +1,7 @@
 // What the characters of one token say. Each function throws a Refusal at `span` if they say nothing.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -13,6 +14,10 @@ inline constexpr std::string_view clock_hint = "times run from 00:00 to 23:59:59
 
 /// Refuses bytes that are not UTF-8, and NUL.
 void check_encoding(std::string_view text, Span span);
+
+/// The first character in `text`, which is at the offset `begin`, that passes for another or cannot be seen: word
+/// processors and web pages slip them in. The message only names it: `the curly quote '“'`.
+[[nodiscard]] std::optional<Diagnostic> find_lookalike(std::string_view text, std::uint32_t begin);
 
 /// The content of `"…"` or `{…}`. Line ends in a raw string become `\n`.
 [[nodiscard]] std::string unquote(std::string_view literal, Span span);

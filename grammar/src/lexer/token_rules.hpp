@@ -2,6 +2,7 @@
 #pragma once
 
 #include "lexer/character_rules.hpp"
+#include "lexer/token.hpp"
 
 // clang-format off
 namespace sched::grammar::token_rules {
@@ -9,6 +10,9 @@ using namespace characters;
 
 template <unsigned Least, unsigned Most> struct figures : rep_min_max<Least, Most, digit> {};
 
+/// Makes a token that has no value. A checked one may hold any bytes, which must be UTF-8.
+template <Tok Kind, class... Rules> struct plain   : seq<Rules...> {};
+template <Tok Kind, class... Rules> struct checked : seq<Rules...> {};
 /// Consumes nothing: its action decides whether the rule goes on.
 struct condition : success {};
 /// Its action measures what a PEG cannot count.
@@ -19,9 +23,9 @@ struct word_rest     : star<sor<in_word, seq<one<'-', '.'>, in_word>>> {};
 struct scheme_end    : seq<one<':'>, one<'/'>, one<'/'>> {};
 struct label_colon   : seq<one<':'>, at<sor<gap, one<'[', '"', '{', '\r', '\n'>, eof>>> {};
 struct zone_tail     : seq<one<'/'>, alpha, star<sor<identifier_other, one<'/', '+', '-'>>>> {};
-struct zone_word     : seq<letter, star<sor<in_word, one<'/', '+', '-'>, seq<one<'.'>, in_word>>>> {};
+using zone_word      = plain<Tok::zone_name, letter, star<sor<in_word, one<'/', '+', '-'>, seq<one<'.'>, in_word>>>>;
 struct dotted_am_pm  : seq<one<'a', 'A', 'p', 'P'>, one<'.'>, one<'m', 'M'>, not_at<in_word>, opt<one<'.'>>> {};
-struct oclock        : seq<one<'o', 'O'>, utf8::one<'\'', 0x2019>, istring<'c', 'l', 'o', 'c', 'k'>> {};
+using oclock         = plain<Tok::oclock, one<'o', 'O'>, utf8::one<'\'', 0x2019>, istring<'c', 'l', 'o', 'c', 'k'>>;
 struct word          : seq<sor<seq<letters, not_at<scheme_end>>, accented>, word_rest, opt<sor<label_colon, zone_tail>>> {};
 
 // Numbers, times and dates
@@ -48,26 +52,21 @@ struct past_hour     : seq<one<':'>, digits> {};
 struct quoted        : seq<one<'"'>, star<sor<not_one<'"', '\\', '\r', '\n'>, seq<one<'\\'>, opt<not_one<'\r', '\n'>>>>>, opt<one<'"'>>> {};
 struct raw_rest      : measured {};
 struct literal       : sor<quoted, seq<one<'{'>, opt<raw_rest>>> {};
-struct text          : literal {};
+using text           = checked<Tok::string, literal>;
 struct bare_end      : at<sor<gap, line_end, eof>> {};
 struct bare_rest     : measured {};
-struct path          : seq<one<'%'>, opt<sor<literal, bare_rest>>> {};
-struct url           : seq<letters, scheme_end, opt<bare_rest>> {};
-struct param         : seq<one<':'>, letter, word_rest> {};
+using path           = checked<Tok::path, one<'%'>, opt<sor<literal, bare_rest>>>;
+using url            = checked<Tok::url, letters, scheme_end, opt<bare_rest>>;
+using param          = plain<Tok::param, one<':'>, letter, word_rest>;
 
 // Signs
 struct open          : one<'[', '('> {};
 struct close         : one<']', ')'> {};
-struct comma         : one<','> {};
-struct plus_sign     : one<'+'> {};
-struct dots          : two<'.'> {};
 struct dot           : one<'.'> {};
 struct ampersand     : one<'&'> {};
 struct slash         : one<'/'> {};
-struct then          : two<'>'> {};
-struct dash          : hyphen {};
-struct at_sign       : one<'@'> {};
-struct sign          : sor<open, close, comma, dash, plus_sign, dots, dot, ampersand, slash, then, at_sign> {};
+struct sign          : sor<open, close, plain<Tok::comma, one<','>>, plain<Tok::dash, hyphen>, plain<Tok::plus, one<'+'>>, plain<Tok::dots, two<'.'>>,
+                           dot, ampersand, slash, plain<Tok::then, two<'>'>>, plain<Tok::at, one<'@'>>> {};
 
 // Cron is told from English by a star among the first fields, or by three fields of bare numbers.
 struct cron_number   : seq<digit, star<sor<ranges<'/', '9', '*', '-'>, hyphen>>> {};
@@ -78,13 +77,13 @@ struct late_star     : seq<cron_word, gaps, sor<wild, seq<cron_word, gaps, wild>
 struct count_word    : sor<istring<'t', 'i', 'm', 'e'>, istring<'o', 'c', 'c', 'u', 'r'>, istring<'r', 'u', 'n', 's'>, one<'x', 'X'>> {};
 struct cron_field    : seq<not_at<digits, star<gap>, count_word>, plus<sor<range<'#', '~'>, one<'!'>, wide<seq<not_at<gap>, any>>>>> {};
 struct cron_fields   : seq<at<sor<wild, cron_numbers, late_star>>, cron_field, star<gaps, cron_field>> {};
-struct shorthand     : seq<one<'@'>, star<in_word>> {};
+using shorthand      = plain<Tok::cron_shorthand, one<'@'>, star<in_word>>;
 
 // What opens a rule
 struct quoted_cron   : seq<istring<'c', 'r', 'o', 'n'>, star<gap>, literal> {};
 struct set_schedule  : seq<istring<'s', 'e', 't'>, gaps, istring<'s', 'c', 'h', 'e', 'd', 'u', 'l', 'e'>, star<gap>, literal> {};
-struct at_every      : whole_word<'@', 'e', 'v', 'e', 'r', 'y'> {};
-struct at_reboot     : whole_word<'@', 'r', 'e', 'b', 'o', 'o', 't'> {};
+using at_every       = plain<Tok::at_every, whole_word<'@', 'e', 'v', 'e', 'r', 'y'>>;
+using at_reboot      = plain<Tok::startup, whole_word<'@', 'r', 'e', 'b', 'o', 'o', 't'>>;
 struct rule_begins   : condition {};
 struct rule_opener   : seq<rule_begins, sor<at_every, at_reboot, shorthand, quoted_cron, set_schedule, cron_fields>> {};
 
@@ -95,7 +94,7 @@ struct other_break   : wide<utf8::one<0x85, 0x2028, 0x2029>> {};  // Shown as a 
 struct remark        : star<not_at<other_break>, not_one<'\r', '\n', '\0'>> {};
 struct comment       : seq<at<one<';', '#'>>, comment_place, any, remark> {};
 struct idle_line     : seq<remark, sor<line_end, eof>> {};
-struct stray         : sor<wide<utf8::any>, not_one<'\r', '\n'>> {};
+using stray          = checked<Tok::stray, sor<wide<utf8::any>, not_one<'\r', '\n'>>>;
 struct lettered      : sor<seq<zone_follows, zone_word>, dotted_am_pm, oclock, word, url> {};
 struct token         : sor<rule_opener, lettered, numeric, text, path, month_day, past_hour, param, sign, stray> {};
 struct line          : seq<star<gap>, star<sor<comment, token>, star<gap>>, opt<line_end>> {};

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <vector>
 
 #include "sched/text/suggestion.hpp"
@@ -142,47 +141,21 @@ constexpr auto action_words = std::to_array<WordRow>({
     {"on-success", Tok::on_success, kept},
 });
 
-constexpr std::size_t longest_word = 12;
-constexpr unsigned slot_bits = 10;
-constexpr std::size_t word_slots = 1U << slot_bits;
-
-/// A word of 1 to 12 bytes, folded, in a form that is hashed and compared with no loop. Its parts may overlap.
-struct Spelling {
-  std::uint32_t size = 0;
-  std::uint32_t head = 0;
-  std::uint32_t middle = 0;
-  std::uint32_t tail = 0;
-
-  constexpr Spelling() = default;
-  constexpr explicit Spelling(std::string_view text) : size(static_cast<std::uint32_t>(text.size())) {
-    const auto pack = [](auto... bytes) { return std::bit_cast<std::uint32_t>(std::array{bytes...}) | 0x20202020U; };
-    const auto four = [&](const char* at) { return pack(at[0], at[1], at[2], at[3]); };
-    if (size < 4) {
-      head = pack(text.front(), text[size / 2], text.back(), ' ');
-    } else {
-      head = four(text.data());
-      middle = four(text.data() + (size - 4) / 2);
-      tail = four(text.data() + size - 4);
-    }
-  }
-
-  [[nodiscard]] constexpr std::size_t first_slot() const {
-    return ((head + size + std::rotl(tail, 13)) * 0x9E3779B1U) >> (32 - slot_bits);
-  }
-  constexpr bool operator==(const Spelling&) const = default;
-};
+constexpr std::size_t word_slots = 1024;
 
 /// An open-addressed table. Slot value 0 is empty, and the word of index 0 is what any other text gives.
 struct Vocabulary {
   std::array<Word, 400> words{};
-  std::array<Spelling, 400> spellings{};
   std::array<std::uint16_t, word_slots> slots{};
   std::uint16_t size = 1;
 
   /// The slot that holds the word, or else the empty one where it would go.
-  [[nodiscard]] constexpr std::size_t slot_of(Spelling spelling) const {
-    std::size_t slot = spelling.first_slot();
-    while (slots[slot] != 0 && spellings[slots[slot]] != spelling) slot = (slot + 1) % word_slots;
+  [[nodiscard]] constexpr std::size_t slot_of(std::string_view text) const {
+    std::size_t slot = (folded(text.front()) * 331U + folded(text[text.size() / 2]) * 59U + folded(text.back()) * 7U +
+                        text.size() * 149) %
+                       word_slots;
+    while (slots[slot] != 0 && !std::ranges::equal(text, words[slots[slot]].text, {}, [](char c) { return folded(c); }))
+      slot = (slot + 1) % word_slots;
     return slot;
   }
 
@@ -199,8 +172,7 @@ struct Vocabulary {
                      row.flags,
                      group,
                      abbreviated};
-      spellings[size] = Spelling{words[size].text};
-      slots[slot_of(spellings[size])] = size;
+      slots[slot_of(words[size].text)] = size;
       ++size;
     }
   }
@@ -216,9 +188,8 @@ constexpr Vocabulary vocabulary = [] {
 
 }  // namespace
 
-[[gnu::flatten]] const Word& look_up(std::string_view text) {
-  if (text.empty() || text.size() > longest_word) return vocabulary.words[0];
-  return vocabulary.words[vocabulary.slots[vocabulary.slot_of(Spelling{text})]];
+const Word& look_up(std::string_view text) {
+  return vocabulary.words[text.empty() ? 0 : vocabulary.slots[vocabulary.slot_of(text)]];
 }
 
 std::string suggest_keyword(std::string_view text, bool in_action) {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "lexer/lookalikes.hpp"
+#include "lexer/literals.hpp"
 #include "lexer/words.hpp"
 #include "sched/text/clip.hpp"
 #include "sched/text/names.hpp"

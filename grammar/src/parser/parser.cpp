@@ -7,31 +7,35 @@
 namespace sched::grammar {
 namespace {
 
-/// Each type that an action returns, and a pointer to each state.
+/// Each type that an action returns.
 // clang-format off
-using Value = std::variant<
-    ast::Statement*, JobDraft*, ast::Schedule*, RuleDraft*, ast::Cron*, Sum*, Exception*,
+struct Value : std::variant<
     Token, Name, Amount, Unit, Measure, Duration, Count, Period::Wording, ast::Else, ast::Offsets,
     Clock, Daypart, std::chrono::minutes, Weekday, Month, Year, ast::Months, ast::WeeklyWindow, ast::Date, ast::Moment,
     Ranks, Ranks::Spelling, Noun, Scope, Scope::Unit, Recurrence, Factor, Factor::Lead, Factor::Joint,
-    ast::Value, ast::Param, ast::Parameter, Input, ast::Method, ast::Header, ast::Step>;
+    ast::Value, ast::Param, ast::Parameter, Input, ast::Method, ast::Header, ast::Step> {};
 // clang-format on
 
+struct Tokens
+    : engine::TokenInput<Value, ast::Statement, JobDraft, ast::Schedule, RuleDraft, ast::Cron, Sum, Exception> {
+  using TokenInput::TokenInput;
+};
+
 template <class Rule>
-bool run(TokenInput<Value>& in) {
+bool run(Tokens& in) {
   return tao::pegtl::parse<Rule, tao::pegtl::nothing, engine::Control>(in);
 }
 
 template <class Rule>
 bool run_into(const Lexer& lexer, auto& target) {
-  TokenInput<Value> in{lexer};
-  in.push(&target);
+  Tokens in{lexer};
+  std::get<decltype(&target)>(in.states) = &target;
   return run<Rule>(in);
 }
 
 template <class Rule, class Result>
 Result value_of(const Lexer& lexer) {
-  TokenInput<Value> in{lexer};
+  Tokens in{lexer};
   run<Rule>(in);
   return std::get<Result>(in.stack[0]);
 }

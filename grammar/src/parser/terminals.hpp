@@ -71,7 +71,7 @@ struct after : seq<> {
 ///   `T` or `T&&`                    the next value that their own actions returned;
 ///   `std::optional<T>`              that value, if it is a T;
 ///   `List<T>` or `std::vector<T>`   all the next values that are;
-///   `T&` or `const T&`              the nearest T from before the match.
+///   `T&` or `const T&`              the state of that type, or else the last value before the match.
 /// What it returns takes the place of those values; `false` or an empty optional fails the rule. Backtracking takes
 /// back values, but not changes to a `T&`. In a look-ahead no action runs.
 template <auto Action, class... Rules>
@@ -79,7 +79,7 @@ struct act : seq<Rules...> {
   static constexpr auto action = Action;
 };
 
-/// Runs `Rules` with what `Make` returns, for actions that take a reference to it.
+/// Runs `Rules` with what `Make` returns, for actions that take a reference to it. States of one type do not nest.
 template <auto Make, class... Rules>
 struct with_state : seq<Rules...> {
   static constexpr auto make = Make;
