@@ -9,8 +9,8 @@ string(REPLACE -O3 -O2 CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 # Designated initialisers leave fields at their defaults on purpose.
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 14)
-  # GCC 12 and 13 report these inside std::string, std::optional and std::variant.
-  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized)
+  # GCC 12 and 13 report these inside std::string, std::optional, std::variant and small_vector.
+  add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-stringop-overread)
 endif()
 if(SCHED_WERROR)
   add_compile_options(-Werror)

@@ -47,9 +47,11 @@ constexpr auto words_meant = std::to_array<Advice>({
     {"afternoon", "name the time, as in 'every afternoon at 3'"},
     {"evening", "name the time, as in 'every evening at 7'"},
     {"night overnight", "name the time, as in 'every night at 11'"},
+    {"tmrw tmr tmw tomoro", "did you mean 'tomorrow'?"},
+    {"q1 q2 q3 q4", "name the months, as in 'in oct - dec'"},
     {"lunch lunchtime breakfast dinner dawn dusk sunrise sunset early late eod cob", "name the time, as in 'at 12:30'"},
     {"please pls kindly thanks just exactly precisely promptly always again then it me execute schedule scheduled "
-     "local regularly about around approximately roughly",
+     "occurs local regularly about around approximately roughly",
      "leave this word out"},
 });
 

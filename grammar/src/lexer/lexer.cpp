@@ -53,7 +53,7 @@ struct Lexing {
     }
   }
 
-  [[gnu::noinline]] void push(Tok kind, std::string_view part, std::int64_t value = 0, unsigned flags = 0) {
+  void push(Tok kind, std::string_view part, std::int64_t value = 0, unsigned flags = 0) {
     const Span span = span_of(part);
     if (lexer.previous_.kind == Tok::end) {
       lexer.part_begin_ = span.begin;
@@ -169,7 +169,7 @@ struct Lexing {
     const bool any_word_will_do = lexer.in_action_ || lexer.previous_.kind == Tok::env;
     if (compound && !any_word_will_do && split_keywords(part)) return;
     const bool is_zone = compound && part.find('/') != std::string_view::npos;
-    push(is_zone ? Tok::zone_name : Tok::name, part, 0, is_zone ? 0 : Token::spelled);
+    push(is_zone ? Tok::zone_name : Tok::name, part, known.value, is_zone ? 0 : Token::spelled);
   }
 
   void am_pm(std::string_view part) { push(Tok::meridiem, part, folded(part[0]) == 'p' ? 1 : 0); }
@@ -303,6 +303,7 @@ struct Lexing {
     return (at == lexer.line_begin_ && !lexer.in_brackets()) || !run_grammar<token_rules::month_day>(in);
   }
 
+  [[gnu::noinline, gnu::flatten]] std::size_t cron_fields(std::string_view rest);
   [[gnu::noinline]] void quoted_cron(std::string_view part);
   [[gnu::noinline]] void set_schedule(std::string_view part);
   [[gnu::noinline]] void read_quoted(std::string_view part);
@@ -346,6 +347,7 @@ template <> struct LexAction<token_rules::ampersand>     : HandsText<&Lexing::am
 template <> struct LexAction<token_rules::cron_field>    : HandsText<&Lexing::cron_field> {};
 template <> struct LexAction<token_rules::quoted_cron>   : HandsText<&Lexing::quoted_cron> {};
 template <> struct LexAction<token_rules::set_schedule>  : HandsText<&Lexing::set_schedule> {};
+template <> struct LexAction<token_rules::cron_fields>   : Asks<&Lexing::cron_fields> {};
 template <> struct LexAction<token_rules::raw_rest>      : Asks<&Lexing::raw_rest> {};
 template <> struct LexAction<token_rules::bare_rest>     : Asks<&Lexing::bare_rest> {};
 template <> struct LexAction<token_rules::rule_begins>   : Asks<&Lexing::rule_begins> {};
@@ -361,6 +363,12 @@ template <> struct LexAction<token_rules::comment_place> : Asks<&Lexing::comment
 }
 
 }  // namespace
+
+std::size_t Lexing::cron_fields(std::string_view rest) {
+  TextInput in{rest};
+  run_grammar<token_rules::cron_line, LexAction>(in, *this);
+  return rest.size() - in.size();
+}
 
 /// Lexes the string that `part` ends with where it stands, so that spans point into it.
 void Lexing::read_quoted(std::string_view part) {

@@ -34,6 +34,9 @@ enum class Tok : std::uint8_t {
 /// The word `second` is 2 both as a unit and as a rank.
 enum class Unit : std::uint8_t { millisecond = 1, second, minute, hour, day, week, fortnight, m, month, year };
 enum class Daypart : std::uint8_t { morning, afternoon, evening, night };
+/// The value of a `name` token that also means something in one place, and so takes no name from a plan.
+enum class Cue : std::uint8_t { commencing = 1, onwards, including, coming, skip };
+enum class Filler : std::uint8_t { plain, inclusive, forever };
 
 struct Token {
   enum Flag : std::uint8_t {

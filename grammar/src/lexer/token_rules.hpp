@@ -75,17 +75,18 @@ struct cron_numbers  : seq<cron_number, gaps, sor<wild, seq<cron_number, gaps, s
 struct cron_word     : plus<ranges<'*', '9', 'A', 'Z', 'a', 'z'>> {};
 struct late_star     : seq<cron_word, gaps, sor<wild, seq<cron_word, gaps, wild>>> {};
 struct count_word    : sor<istring<'t', 'i', 'm', 'e'>, istring<'o', 'c', 'c', 'u', 'r'>, istring<'r', 'u', 'n', 's'>, one<'x', 'X'>> {};
-struct cron_field    : seq<not_at<digits, star<gap>, count_word>, plus<sor<range<'#', '~'>, one<'!'>, wide<seq<not_at<gap>, any>>>>> {};
-struct cron_fields   : seq<at<sor<wild, cron_numbers, late_star>>, cron_field, star<gaps, cron_field>> {};
+struct cron_field    : plus<sor<range<'#', '~'>, one<'!'>, wide<seq<not_at<gap>, any>>>> {};
+struct cron_line     : seq<at<sor<wild, cron_numbers, late_star>>, list<seq<not_at<digits, star<gap>, count_word>, cron_field>, gaps>> {};
 using shorthand      = plain<Tok::cron_shorthand, one<'@'>, star<in_word>>;
 
 // What opens a rule
+struct cron_fields   : measured {};  // Its action runs cron_line, which is quicker compiled apart.
 struct quoted_cron   : seq<istring<'c', 'r', 'o', 'n'>, star<gap>, literal> {};
 struct set_schedule  : seq<istring<'s', 'e', 't'>, gaps, istring<'s', 'c', 'h', 'e', 'd', 'u', 'l', 'e'>, star<gap>, literal> {};
 using at_every       = plain<Tok::at_every, whole_word<'@', 'e', 'v', 'e', 'r', 'y'>>;
 using at_reboot      = plain<Tok::startup, whole_word<'@', 'r', 'e', 'b', 'o', 'o', 't'>>;
 struct rule_begins   : condition {};
-struct rule_opener   : seq<rule_begins, sor<at_every, at_reboot, shorthand, quoted_cron, set_schedule, cron_fields>> {};
+struct rule_opener   : seq<rule_begins, sor<cron_fields, seq<at<one<'@', 'c', 'C', 's', 'S'>>, sor<at_every, at_reboot, shorthand, quoted_cron, set_schedule>>>> {};
 
 // A line
 struct zone_follows  : condition {};

@@ -73,6 +73,14 @@ std::size_t end_of(auto& in, std::size_t at) {
   }
 }
 
+template <class Values>
+Values gather(auto& in, std::size_t first, std::size_t last) {
+  Values values;
+  values.reserve(last - first);
+  while (first != last) values.push_back(std::get<typename Values::value_type>(std::move(in.stack[first++])));
+  return values;
+}
+
 /// The argument for that parameter, from the values `first` to `last`, or from those below `base`.
 template <class P, class Input>
 P argument(Input& in, const Match& match, std::size_t base, std::size_t first, std::size_t last) {
@@ -84,10 +92,7 @@ P argument(Input& in, const Match& match, std::size_t base, std::size_t first, s
   } else if constexpr (std::is_lvalue_reference_v<P>) {
     return std::get<T>(in.stack[base - 1]);
   } else if constexpr (Listed<P>) {
-    P values;
-    values.reserve(last - first);
-    while (first != last) values.push_back(std::get<typename P::value_type>(std::move(in.stack[first++])));
-    return values;
+    return gather<P>(in, first, last);
   } else if constexpr (is_optional<P>) {
     return first == last ? P{} : P{std::get<typename P::value_type>(std::move(in.stack[first]))};
   } else {

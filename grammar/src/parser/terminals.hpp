@@ -56,6 +56,10 @@ template <unsigned With, unsigned Without, Tok... Allowed>
 using flagged = token_if<has_flags<With, Without>, Allowed...>;
 template <auto Low, auto High, Tok... Allowed>
 using valued = token_if<has_value<Low, High>, Allowed...>;
+template <Cue Word>
+using cue = valued<Word, Word, Tok::name>;
+template <Filler Word>
+using filler = valued<Word, Word, Tok::filler>;
 /// A number written with that many digits; one in letters counts as two.
 template <unsigned Least, unsigned Most>
 using figures = token_if<has_digits<Least, Most>, Tok::number>;

@@ -152,6 +152,11 @@ inline void set_until(const Match& match, RuleDraft& draft, ast::Moment until) {
   store(draft.rule.until, until, match.span(), "an end");
 }
 
+inline ast::Moment note_until_at(RuleDraft& draft, ast::Moment until) {
+  draft.until_at = until.span;
+  return until;
+}
+
 /// `from 1-Mar to 15-Mar`
 inline void set_bounds(const Match& match, RuleDraft& draft, ast::Moment from, ast::Moment until) {
   if (from.date && until.date) align_years(match, match.span(), *from.date, *until.date);
@@ -171,6 +176,9 @@ inline Amount read_offset(const Match& match) {
     refuse(match.span(), fmt::format("expected an offset from 0 to 59, found {}", match.quoted()));
   return read_integer(match);
 }
+
+/// `five to the hour`
+inline Amount count_back(Amount minutes) { return {(60 - minutes.whole) % 60}; }
 
 inline Unit read_unit(const Match& match) { return static_cast<Unit>(match.first().value); }
 
@@ -253,9 +261,10 @@ struct pace           : sor<length, nth_unit, seq<not_at<counts_seconds>, one_un
 struct per            : sor<is<T::per>, seq<after<is<T::once, T::times>>, is<T::a>>> {};
 struct skips          : sor<act<read_integer, is<T::other>>, seq<act<read_integer, valued<1, 99, T::number>>, at<flagged<Token::plural, 0>>>> {};
 struct skipping       : act<read_implied, skips, sor<as<Unit::week, at<is<T::weekday, T::weekend>>>, as<Unit::year, at<is<T::month>, not_at<is<T::number>>>>>> {};
+struct all_week       : act<read_implied, valued<7, 7, T::number>, as<Unit::day, day_unit>, is<T::a, T::per>, the_unit<Unit::week>> {};
 struct monthly        : act<read_implied, as<Unit::month>> {};
 struct period         : sor<paced<Period::Wording::plain, sor<seq<is<T::every>, opt<is<T::single>>, sor<pace, skipping>>,
-                                                              act<read_measure, opt<fraction>, is<T::adverb>>, seq<per, one_unit>>>,
+                                                              act<read_measure, opt<fraction>, is<T::adverb>>, seq<per, one_unit>, all_week>>,
                             paced<Period::Wording::quarterly, is<T::quarterly>, monthly>,
                             paced<Period::Wording::each_quarter, sor<is<T::every>, per>, is<T::quarter>, monthly>> {};
 struct scoping_period : paced<Period::Wording::scoping, is<T::of>, is<T::every>, pace> {};
@@ -277,7 +286,8 @@ struct counted        : act<read_count, integer, is<T::times>> {};
 struct count          : sor<counted, act<read_count, act<read_integer, is<T::once>>>> {};
 struct frequency      : act<set_frequency, count, at<sor<is<T::adverb, T::quarterly, T::a, T::per>, seq<is<T::every>, sor<pace, is<T::quarter>>>>>> {};
 struct up_to_count    : seq<is<T::up>, is<T::to>, count> {};
-struct times          : act<set_times, sor<seq<is<T::for_>, sor<count, up_to_count>>, up_to_count, seq<counted, not_at<is<T::every>>>>> {};
+struct times          : act<set_times, sor<seq<is<T::for_>, sor<count, up_to_count>>, up_to_count, seq<is<T::ending>, is<T::after>, count>,
+                                           seq<counted, not_at<is<T::every>>>>> {};
 struct counts         : sor<frequency, times, act<set_loose_count, count>> {};
 
 // Moments: `now`, `2009-09-10 02:00`, `5pm tomorrow`, `friday`
@@ -287,7 +297,9 @@ struct lone_weekday   : act<read_next_weekday, one_weekday, not_at<sor<range_wor
 struct day            : sor<checked_date, date, unchecked_date, act<refuse_this_weekday, this_weekday>, lone_weekday> {};
 struct moment         : act<read_moment, sor<is<T::now>, seq<edge_hour, opt<opt<is<T::on>>, day>>,
                                              seq<day, opt<opt<is<T::comma>>, clock, opens_nothing, utc_offset>>>> {};
-struct full_moment    : sor<act<read_moment, day, is<T::at>, hour, opens_nothing, utc_offset>, moment> {};
+struct timed_day      : act<read_moment, day, is<T::at>, hour, opens_nothing, utc_offset> {};
+struct full_moment    : sor<timed_day, moment> {};
+struct last_moment    : sor<act<note_until_at, timed_day>, moment> {};
 struct month_or_year  : sor<seq<month, its_year, not_at<day_digits>>, year> {};
 
 // Bounds. After `from`, these ranges are sets.
@@ -295,15 +307,18 @@ struct ranks_to       : seq<plain_rank, act<end_ranks, range_word, rank>> {};
 struct days_from      : act<read_ranked_days, ranks_to, opt<as<Noun::day, day_unit>>, not_at<sor<noun_word, is<T::month>>>, opt<scope>> {};
 struct months_from    : act<read_whole_months, month, opt<is<T::comma>>, year, range_word, month, opt<is<T::comma>>, year> {};
 struct set_range      : sor<weekly_window, weekly_until, window, window_until, days_from, months_from, weekdays_until> {};
-struct two_moments    : seq<not_at<is<T::weekday>, range_word>, full_moment, range_word, full_moment> {};
+struct two_moments    : seq<not_at<is<T::weekday>, range_word>, full_moment, range_word, last_moment> {};
 struct bounds         : seq<is<T::from, T::between>, not_at<set_range>, act<set_bounds, two_moments>> {};
-struct start_word     : sor<is<T::from, T::starting>, seq<valued<1, 1, T::beginning, T::edge>, not_at<is<T::of>>>> {};
+struct start_word     : sor<is<T::from, T::starting>, seq<cue<Cue::commencing>, at<opt<is<T::from, T::on>>, is<T::date, T::month, T::number, T::ordinal, T::weekday, T::today, T::next, T::now>>>,
+                            seq<valued<1, 1, T::beginning, T::edge>, not_at<is<T::of>>>> {};
 struct from_lead      : sor<seq<is<T::from>, opt<is<T::on, T::at>>>, seq<start_word, opt<is<T::from, T::on, T::at>>>> {};
 struct first_day      : act<read_first_day, opt<is<T::in>>, month_or_year> {};
 struct whole_range    : sor<seq<is<T::month>, range_word, is<T::month>, not_at<day_digits>>, seq<year, range_word, year>> {};
-struct from           : act<set_from, not_at<is<T::from>, sor<set_range, whole_range>>, from_lead, not_at<sor<window, window_until>>, sor<moment, first_day>> {};
+struct from           : act<set_from, not_at<is<T::from>, sor<set_range, whole_range>>, from_lead, not_at<sor<window, window_until>>, sor<moment, first_day>,
+                            opt<cue<Cue::onwards>>> {};
 struct last_day       : sor<act<read_last_day, after<is<T::through>>, month_or_year>, act<refuse_until_month, month_or_year>> {};
-struct until          : act<set_until, is<T::until, T::through, T::ending>, opt<is<T::on, T::at>>, expect<sor<full_moment, last_day>, "a date or a time">> {};
+struct until_lead     : sor<seq<is<T::until, T::through, T::ending>, opt<is<T::on, T::at>>>, seq<is<T::up>, is<T::to>, is<T::and_>, cue<Cue::including>>> {};
+struct until          : act<set_until, until_lead, expect<sor<last_moment, last_day>, "a date or a time">> {};
 struct lasting        : act<set_lasting, is<T::for_>, the, opt<keep<is<T::next>>>, expect<sor<length, one_unit>, "a duration, or a count such as '3 times'">> {};
 
 // Offsets: `at :15`, `at minute 10 and 40`, `at quarter past`, `on the hour`
@@ -313,10 +328,12 @@ struct divided_unit   : sor<as<Unit::minute, the_unit<Unit::hour>>, as<Unit::sec
 struct past_hours     : seq<offset<is<T::past_hour>>, star<sor<joint, not_at<flagged<Token::glued, 0>>>, offset<is<T::past_hour>>>> {};
 struct offset_word    : sor<offset<is<T::number>>, minutes<30, T::half>, seq<opt<is<T::a>>, minutes<15, T::quarter>>> {};
 struct offsets_past   : whole<seq<list<offset_word, joint>, opt<act<read_unit, unit>>, is<T::past, T::after>, not_at<hour>, opt<the, divided_unit>>> {};
-struct on_the_unit    : seq<is<T::the>, opt<is<T::top>, is<T::of>, the>, sor<minutes<30, T::half>, minutes<0>>, divided_unit> {};
+struct offset_to      : whole<seq<act<count_back, offset_word>, opt<the_unit<Unit::minute>>, is<T::to, T::before>, is<T::the>, the_unit<Unit::hour>>> {};
+struct top_of         : seq<the, is<T::top>, is<T::of>, opt<is<T::the, T::every>>> {};
+struct on_the_unit    : seq<sor<top_of, is<T::the>>, sor<minutes<30, T::half>, minutes<0>>, divided_unit> {};
 struct nth_offsets    : whole<seq<is<T::the>, list<offset<is<T::ordinal>>, joint>, offset_unit, not_at<noun_word>>> {};
 struct unit_offsets   : seq<offset_unit, offset<is<T::number>>, star<joint, at<figures<1, 2>, not_at<sor<not_a_date, range_word>>>, offset<is<T::number>>>> {};
-struct some_offsets   : act<read_offsets, opt<is<T::at, T::on>>, sor<past_hours, offsets_past, on_the_unit, nth_offsets, unit_offsets>> {};
+struct some_offsets   : act<read_offsets, opt<is<T::at, T::on>>, sor<past_hours, offsets_past, offset_to, on_the_unit, nth_offsets, unit_offsets>> {};
 struct from_offset    : seq<start_word, at<opt<is<T::at, T::on>>, sor<past_hours, nth_offsets, unit_offsets>>> {};
 struct offsets        : act<set_offsets, opt<from_offset>, some_offsets, star<joint, act<add_offsets, some_offsets>>> {};
 

@@ -8,11 +8,6 @@ namespace sched::grammar {
 
 inline ast::Cron& begin_cron(RuleDraft& draft) { return draft.rule.head.emplace<ast::Cron>(); }
 
-template <FieldKind Kind>
-void set_field(const Match& match, ast::Cron& cron) {
-  read_field(match, Kind, cron);
-}
-
 inline void refuse_few_fields(const Match& match) {
   refuse(match.span(), fmt::format("expected five cron fields, found {}", match.tokens.size()),
          "they are minute, hour, day, month and weekday, as in '30 2 * * *'");
@@ -26,11 +21,9 @@ inline void refuse_quoted_cron(const Match& match) {
 namespace rules {
 
 struct any_field    : is<T::cron_field> {};
-template <FieldKind... Kinds> using fields = seq<act<set_field<Kinds>, any_field>...>;
-struct five_ahead   : seq<any_field, any_field, any_field, any_field, any_field> {};
-struct five_fields  : fields<FieldKind::minute, FieldKind::hour, FieldKind::day, FieldKind::month, FieldKind::weekday> {};
-struct more_fields  : seq<at<five_ahead, any_field>, fields<FieldKind::second>, five_fields, opt<fields<FieldKind::year>>> {};
-struct other_fields : sor<seq<at<five_ahead>, five_fields>, act<read_shorthand, is<T::cron_shorthand>>, act<refuse_few_fields, plus<any_field>>> {};
+struct five_fields  : seq<any_field, any_field, any_field, any_field, any_field> {};
+struct more_fields  : act<read_fields, five_fields, any_field, opt<any_field>> {};
+struct other_fields : sor<act<read_fields, five_fields>, act<read_shorthand, is<T::cron_shorthand>>, act<refuse_few_fields, plus<any_field>>> {};
 template <class Fields> using cron_of = act<set_head, at<is<T::cron_field, T::cron_shorthand>>, with_state<begin_cron, Fields>>;
 
 struct bare_cron    : cron_of<sor<act<check_weekday_numbers, more_fields>, other_fields>> {};

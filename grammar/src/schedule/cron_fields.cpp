@@ -15,6 +15,8 @@
 namespace sched::grammar {
 namespace {
 
+enum class FieldKind : std::uint8_t { second, minute, hour, day, month, weekday, year };
+
 struct FieldShape {
   FieldKind kind;
   std::string_view name;
@@ -162,13 +164,20 @@ template <> struct FieldAction<cron_rules::nth>         : HandsText<&FieldReader
 template <> struct FieldAction<cron_rules::month_end>   : HandsText<&FieldReader::month_end> {};
 // clang-format on
 
-[[gnu::flatten]] void read_terms(std::string_view text, Span span, FieldKind kind, ast::Cron& cron) {
-  const FieldShape& shape = field_shapes[static_cast<std::size_t>(kind)];
+/// A template, so that what depends on the field's shape is settled as it compiles.
+template <FieldKind Kind>
+[[gnu::flatten, gnu::noinline]] void read_field(std::string_view text, Span span, ast::Cron& cron) {
+  constexpr const FieldShape& shape = field_shapes[static_cast<std::size_t>(Kind)];
   FieldReader reader{cron, shape, text, span};
   TextInput in{text};
   if (!run_grammar<cron_rules::terms, FieldAction>(in, reader)) reader.refuse_form();
-  if (kind != FieldKind::year) cron.*shape.member = reader.field();
+  if constexpr (Kind != FieldKind::year) cron.*shape.member = reader.field();
 }
+
+constexpr std::array field_readers{read_field<FieldKind::second>, read_field<FieldKind::minute>,
+                                   read_field<FieldKind::hour>,   read_field<FieldKind::day>,
+                                   read_field<FieldKind::month>,  read_field<FieldKind::weekday>,
+                                   read_field<FieldKind::year>};
 
 /// `field` with its weekdays named, where `sunday` is the number of Sunday. Empty if it numbers none, or has a 0.
 std::string name_weekdays(std::string_view field, int sunday) {
@@ -196,9 +205,11 @@ std::string name_weekdays(std::string_view field, int sunday) {
 
 }  // namespace
 
-void read_field(const Match& match, FieldKind kind, ast::Cron& cron) {
-  read_terms(match.text_of(match.first()), match.span(), kind, cron);
-  if (kind == FieldKind::year && cron.years.all() == std::vector{ast::CronYears{}}) cron.years.clear();
+void read_fields(const Match& match, ast::Cron& cron) {
+  std::size_t field = match.tokens.size() == 5 ? 1 : 0;
+  for (const Token& token : match.tokens)
+    field_readers[field++]({match.lexer.text.data() + token.span.begin, token.size()}, token.span, cron);
+  if (!cron.years.empty() && cron.years.all() == std::vector{ast::CronYears{}}) cron.years.clear();
 }
 
 void read_shorthand(const Match& match, ast::Cron& cron) {
@@ -210,7 +221,7 @@ void read_shorthand(const Match& match, ast::Cron& cron) {
   for (std::size_t at = 0; at < meanings.size(); ++at) {
     if (!same_name(name, names[at])) continue;
     for (std::size_t field = 0; field < 5; ++field)
-      read_terms(meanings[at].substr(field, 1), match.span(), field_shapes[field + 1].kind, cron);
+      field_readers[field + 1](meanings[at].substr(field, 1), match.span(), cron);
     return;
   }
   refuse(match.span(), fmt::format("expected a cron shorthand such as '@daily', found '{}'", name),

@@ -6,9 +6,8 @@
 
 namespace sched::grammar {
 
-enum class FieldKind : std::uint8_t { second, minute, hour, day, month, weekday, year };
-
-void read_field(const Match& match, FieldKind kind, ast::Cron& cron);
+/// Five, six or seven of them.
+void read_fields(const Match& match, ast::Cron& cron);
 /// `@daily`
 void read_shorthand(const Match& match, ast::Cron& cron);
 /// Six or seven fields with a `?` come from Quartz, where Sunday is 1, or from Spring, where Monday is.

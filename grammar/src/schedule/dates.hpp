@@ -67,6 +67,8 @@ inline Scope read_named_months(const Match& match, std::optional<Token> every, s
 inline Scope read_year_scope(Year year) { return {.unit = Scope::Unit::year, .after_of = true, .year = year}; }
 inline Scope read_unit_scope(const Match& match, Scope::Unit unit) { return {unit, match.first().kind == Tok::of}; }
 
+inline Scope each_month() { return {Scope::Unit::month}; }
+
 /// `of the 2nd month of every quarter`
 inline Scope read_quarter_month(const Match& match, Ranks rank, Scope::Unit unit) {
   if (unit != Scope::Unit::quarter || rank.reach() > 3)
@@ -223,7 +225,8 @@ struct counts_days   : seq<the, star<valued<1, most_weekday_ranks, T::ordinal, T
 struct day_of_month  : seq<sor<plain_rank, day_number>, not_at<sor<noun_word, day_unit, is<T::last>>>> {};
 struct own_day       : seq<day_of_month, not_at<is<T::month, T::of>>> {};
 struct month_first   : act<read_month_first, month, not_at<counts_days>, day_of_month, up_to<own_day>, star<list_joint, own_day, up_to<own_day>>, its_year> {};
-struct counted_days  : sor<month_first, related_day, mixed_ranks, ranked_days, numbered_days> {};
+struct month_end     : act<read_ranked_days, the_unit<Unit::month>, ranked<Ranks::Spelling::edge, is<T::edge>>, act<each_month>> {};
+struct counted_days  : sor<month_end, month_first, related_day, mixed_ranks, ranked_days, numbered_days> {};
 
 // `easter - 2`, `today + 3`, `next tuesday`
 struct days_later    : seq<is<T::plus>, integer, opt<day_unit>> {};
@@ -231,7 +234,8 @@ struct days_earlier  : act<negated, is<T::dash>, integer, opt<day_unit>> {};
 struct easter        : act<read_easter, is<T::easter>, opt<sor<days_later, days_earlier, seq<in_the_open, act<read_integer, valued<0, 1, T::weekday>>>>>> {};
 struct today         : act<read_integer, is<T::today>> {};
 struct relative_day  : act<read_relative_day, sor<seq<today, opt<days_later>>, seq<the, act<constant<Amount, 1>, day_unit, is<T::after>>, today>>> {};
-struct days_ahead    : act<read_days_ahead, act<read_measure, sor<integer, is<T::a>>, valued<Unit::day, Unit::fortnight, T::unit>>, is<T::from>, today> {};
+struct days_ahead    : act<read_days_ahead, act<read_measure, sor<integer, is<T::a>>, valued<Unit::day, Unit::fortnight, T::unit>>,
+                           sor<is<T::from>, after<the_unit<Unit::week>>>, today> {};
 struct next_weekday  : act<read_next_weekday, is<T::next>, weekday> {};
 struct plain_date    : sor<act<read_written_date, is<T::date>>, easter, relative_day, days_ahead, next_weekday> {};
 struct date          : sor<plain_date, act<as_one_date, counted_days>> {};

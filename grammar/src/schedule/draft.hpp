@@ -42,6 +42,8 @@ struct Period {
 using Count = ast::Clause<std::uint32_t>;
 
 struct RuleDraft {
+  explicit RuleDraft(ast::Rule& target) : rule(target) {}
+
   ast::Rule& rule;
   Sum allowed;
   std::optional<Span> head;          ///< Of a cron expression, a delay or `startup`.
@@ -51,9 +53,11 @@ struct RuleDraft {
   std::optional<Count> loose_count;  ///< `once`, `twice`, with no word to say of what.
   std::optional<ast::Clause<Daypart>> daypart;
   std::optional<ast::Clause<std::chrono::minutes>> utc_offset;
-  std::optional<Span> every;                         ///< `every SET`
-  std::optional<Span> joined_every;                  ///< `and every SET`
-  std::optional<Span> at_after_not;                  ///< `not sunday at 13:00`
+  std::optional<Span> every;         ///< `every SET`
+  std::optional<Span> joined_every;  ///< `and every SET`
+  std::optional<Span> at_after_not;  ///< `not sunday at 13:00`
+  std::optional<Span> until_at;      ///< `until friday at 9am`
+  std::optional<Span> forever;
   std::optional<Span> for_the_next;                  ///< `for the next 2 hours`, which counts from the start.
   std::optional<ast::Clause<int>> rank_after_every;  ///< `every 2nd tuesday`
   std::optional<ast::Clause<int>> rank_after_not;    ///< `except the first`

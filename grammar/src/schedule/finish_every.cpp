@@ -60,13 +60,26 @@ class EveryFinisher {
     return {.period = Step{1, months && !days ? month : day}, .span = span, .implied = draft_.every.has_value()};
   }
 
+  /// Whether the rule picks days out of each such unit.
+  [[nodiscard]] bool names_days_of(ast::CalendarUnit unit) const {
+    if (!draft_.find_day() || (step_ && step_->count > 1)) return false;
+    return std::ranges::any_of(factors_, [&](const Factor& factor) {
+      if (!factor.is_simple()) return unit == year || factor.kind != Kind::date;
+      const bool ranked = holds<ast::RankedWeekday>(factor.items);
+      return factor.kind == (unit == year               ? Kind::month
+                             : unit == month && !ranked ? Kind::month_day
+                                                        : Kind::weekday) &&
+             !(ranked && unit == week);
+    });
+  }
+
   /// A second period may only repeat what the rule says anyway: `every hour every day`.
   void check_periods() const {
     if (const auto& second = draft_.longer) {
       const auto* longer = std::get_if<Step>(&second->every.period);
       const bool idle =
           longer && longer->count == 1 && (!step_ || has_unit(day)) &&
-          ((!step_ && longer->unit == day) || second->wording == Period::Wording::scoping || draft_.find_day());
+          (second->wording == Period::Wording::scoping || (longer->unit == day ? !step_ : names_days_of(longer->unit)));
       if (!idle)
         refuse_clause(match_, second->every.span, match_.quoted(every_.span),
                       "a rule has one period; join two rules with 'also'");
@@ -106,7 +119,7 @@ class EveryFinisher {
   /// `twice a day` says nothing unless both times are named, and `every day twice` may mean the same.
   void check_counts() const {
     if (const auto& frequency = draft_.frequency;
-        frequency && frequency->value > 1 && frequency->value != runs_named()) {
+        frequency && frequency->value != std::max<std::size_t>(runs_named(), 1)) {
       match_.complain({frequency->span.begin, std::max(every_.span.end, frequency->span.end)},
                       "is ambiguous: it does not say when",
                       "give the period, as in 'every 12 hours', or each run, as in 'every day at 9:00 and 17:00'");
@@ -154,12 +167,48 @@ class EveryFinisher {
       if (factor.wording == Wording::counted_day && holds<ast::MonthDays>(factor.items)) count_days_in_unit(factor);
     }
     check_days_fit();
+    move_quarters();
     allow();
+    take_time_of_until();
     if (rule_.offsets)
       refuse_clause(match_, rule_.offsets->span, "a period of days or more", "give the whole time, as in 'at 09:15'");
     if (rule_.otherwise && rule_.forbidden.empty()) {
       refuse(rule_.otherwise->span, "'else' moves a forbidden day, but this rule forbids none",
              "add a 'not', as in 'not [sat sun]'; a month's last day is #-1");
+    }
+  }
+
+  /// In `every tuesday until 28 feb at 2pm`, the only time that is named is that of the runs too.
+  void take_time_of_until() {
+    const auto may_hold_times = [](const ast::Set& set) {
+      const auto is_timed_group = [](const ast::Item& item) {
+        const auto* group = std::get_if<ast::Set>(&item.value);
+        return group && holds<ast::Time, ast::Window, ast::SetName>(group->items);
+      };
+      return holds<ast::Time, ast::Window, ast::WeeklyWindow, ast::SetName>(set.items) ||
+             std::ranges::any_of(set.items, is_timed_group);
+    };
+    if (!draft_.until_at || !rule_.until || !rule_.until->time || rule_.until->offset || !rule_.at.empty() ||
+        draft_.daypart)
+      return;
+    if ((rule_.from && (rule_.from->time || rule_.from->is_now())) ||
+        std::ranges::any_of(rule_.allowed, may_hold_times))
+      return;
+    rule_.at.push_back({*rule_.until->time, *draft_.until_at});
+  }
+
+  /// In `last day of every quarter starting february 1`, a `from` on the 1st of a month begins the first quarter.
+  void move_quarters() {
+    const auto* from = rule_.from && rule_.from->date ? std::get_if<ast::CalendarDate>(&*rule_.from->date) : nullptr;
+    if (!from || from->day != std::chrono::day{1}) return;
+    for (Factor& factor : factors_) {
+      if (factor.wording != Wording::in_quarters) continue;
+      for (ast::Item& group : factor.items) {
+        for (ast::Item& item : std::get<ast::Set>(group.value).items) {
+          if (auto* months = std::get_if<ast::Months>(&item.value))
+            months->last = months->first += (from->month - std::chrono::January) % 3;
+        }
+      }
     }
   }
 

@@ -35,6 +35,7 @@ class RuleFinisher {
       if (rule_.times) refuse(count->span, "this rule already has a count", "join two rules with 'also'");
       rule_.times = *count;
     }
+    if (draft_.forever) refuse_any("'forever'", "leave out one of the two", rule_.until, rule_.lasting, rule_.times);
     if (std::holds_alternative<ast::Cron>(rule_.head)) return finish_cron();
     if (std::holds_alternative<ast::AtStartup>(rule_.head)) return refuse_clauses("'at startup'", 0);
     if (std::holds_alternative<ast::In>(rule_.head)) return finish_delay();
@@ -127,6 +128,7 @@ class RuleFinisher {
   void refuse_clauses(std::string_view head, std::size_t kept) const {
     constexpr std::string_view hint = "it runs once; a rule that repeats begins with 'every'";
     refuse_every_clauses(head, kept, hint);
+    if (draft_.forever) refuse_clause(match_, *draft_.forever, head, hint);
     if (rule_.times && rule_.times->value == 1) rule_.times.reset();
     refuse_any(head, hint, rule_.forbidden.empty() ? nullptr : rule_.forbidden.data(), rule_.from, rule_.until,
                rule_.lasting, rule_.times);

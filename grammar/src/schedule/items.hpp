@@ -120,7 +120,7 @@ struct weekdays_until : act<refuse_weekdays_until, is<T::weekday>, is<T::until>,
 struct weekday_range  : seq<weekday, sor<seq<range_word, weekday, as<Recurrence::each>>, by_number>> {};
 struct working_week   : seq<the, sor<is<T::weekdays>, seq<is<T::business>, day_unit>>, week_part<1U, 5U>, as<Recurrence::each>> {};
 struct weekend        : seq<the, is<T::weekend>, opt<day_unit>, week_part<6U, 0U>, by_number> {};
-struct this_weekday   : seq<is<T::this_>, one_weekday> {};
+struct this_weekday   : seq<is<T::this_>, opt<cue<Cue::coming>>, one_weekday> {};
 struct weekdays       : act<read_weekdays, sor<weekday_range, working_week, weekend, seq<in_the_open, this_weekday, as<Recurrence::once>>>> {};
 
 struct months         : act<read_months, month_range, its_year> {};

@@ -6,7 +6,10 @@
 
 namespace sched::grammar {
 
-inline RuleDraft begin_rule(ast::Schedule& schedule) { return {schedule.rules.emplace_back()}; }
+inline RuleDraft begin_rule(ast::Schedule& schedule) {
+  schedule.rules.reserve(1);
+  return RuleDraft{schedule.rules.emplace_back()};
+}
 
 inline void end_schedule(const Match& match, ast::Schedule& schedule) {
   schedule.rules.shrink_to_fit();
@@ -20,12 +23,13 @@ namespace rules {
 struct stray_lead   : sor<seq<is<T::every>, missing<"a unit, a weekday or a month">>, seq<is<T::at>, missing<"a time or a date">>,
                           seq<is<T::on, T::in, T::of>, missing<"a day, a time, a month or a date">>,
                           seq<is<T::between>, missing<"a range, as in 'between 9am and 5pm'">>, seq<from_lead, missing<"a date, a time or 'now'">>> {};
-struct part         : sor<clause, aside, exception, allowed, only, stray_lead> {};
+struct remark       : seq<is<T::open_paren>, sor<clause, exception, with_state<allowed_set, step<any_member, narrows>>>, expect<is<T::close_paren>, "')'">> {};
+struct part         : sor<clause, aside, exception, allowed, remark, only, stray_lead> {};
 // After a clause, `and` can add no member to a set.
 struct joined_part  : sor<second_head, seq<and_joint, sor<clause, exception, at<only>>>,
                           act<refuse_and, opt<is<T::comma>>, keep<is<T::and_>>, at<sor<lead, plain_member>>>,
                           seq<and_joint, missing<"more after 'and'">>, seq<is<T::comma>, not_at<joint>>> {};
-struct parts        : seq<sor<cron, part>, star<not_at<rule_end>, sor<joined_part, part>>> {};
+struct parts        : seq<not_at<is<T::of>>, sor<cron, part>, star<not_at<rule_end>, sor<joined_part, part>>> {};
 struct rule         : with_state<begin_rule, act<finish_rule, expect<parts, "a schedule such as 'every day at 9am'">>> {};
 struct set_schedule : seq<is<T::schedule_open>, list<rule, is<T::also>>, expect<is<T::schedule_close>, "a clause or the closing quote">> {};
 struct schedule     : act<end_schedule, list<sor<set_schedule, rule>, is<T::also>>, opt<is<T::dot>>> {};

@@ -37,12 +37,22 @@ inline Factor read_forbidden_dates(const Match& match, ast::Moment first, ast::M
 
 inline bool is_same_kind(const Sum& sum, const Factor& next) { return sum.factors.back().kind == next.kind; }
 inline bool is_listable(const Sum& sum, const Factor& next) {
-  return is_same_kind(sum, next) && next.kind != Factor::Kind::name && next.kind != Factor::Kind::block;
+  const bool same_months =
+      (sum.factors.back().wording == Wording::in_quarters) == (next.wording == Wording::in_quarters);
+  return is_same_kind(sum, next) && same_months && next.kind != Factor::Kind::name && next.kind != Factor::Kind::block;
 }
 inline bool is_listable_unjoined(const Sum& sum, const Factor& next) {
   return is_listable(sum, next) && !next.has_lead() && next.wording != Wording::whole_months;
 }
 inline bool is_pause(const Sum& sum, const Factor& next) { return sum.is_pause_before(next); }
+/// `weekdays at 7am, november through february`
+inline bool is_season(const Sum& sum, const Factor& next) {
+  const auto is_season = [](const Factor& factor) {
+    return factor.kind == Factor::Kind::month || factor.first_as<ast::DateRange>();
+  };
+  return sum.factors.back().kind == Factor::Kind::clock && is_season(next) && !sum.adds_up() &&
+         std::ranges::none_of(sum.factors, is_season);
+}
 inline bool is_one_more_weekday(const Sum& sum, const Factor& next) {
   return is_same_kind(sum, next) && next.kind == Factor::Kind::weekday && next.recurrence == Recurrence::once_or_each;
 }
@@ -181,6 +191,7 @@ inline void add_nightly(const Match& match, RuleDraft& draft) {
   add_period(draft, {{ast::CalendarStep{}, match.span()}});
 }
 inline bool has_clock(const RuleDraft& draft) { return draft.find(Factor::Kind::clock) != nullptr; }
+inline void note_forever(const Match& match, RuleDraft& draft) { draft.forever = match.span(); }
 inline void note_recurs(RuleDraft& draft) { draft.recurs = true; }
 
 inline void refuse_and(const Match& match, Token joint) {
@@ -195,7 +206,7 @@ namespace rules {
 template <Factor::Lead Lead, class... Rules> using led = seq<as<Lead>, Rules...>;
 struct plain_member  : sor<ranked_week, act<read_date_item, checked_date>, window_until, item> {};
 struct at_member     : led<Factor::Lead::at, is<T::at>, sor<act<read_announced, window>, times_of_day, plain_member>> {};
-struct on_member     : led<Factor::Lead::on, is<T::on, T::in, T::of>, plain_member> {};
+struct on_member     : led<Factor::Lead::on, is<T::on, T::in, T::of>, opt<is<T::a>, at<is<T::weekday>>>, plain_member> {};
 struct range         : sor<seq<is<T::from, T::between>, sor<set_range, act<as_range, item>>>, seq<from_lead, sor<window, window_until>>> {};
 struct range_member  : led<Factor::Lead::on, act<read_announced, range>> {};
 struct every_word    : act<note_every, is<T::every>> {};
@@ -215,7 +226,7 @@ struct daypart       : sor<act<set_daypart, sor<seq<is<T::in>, is<T::the>, is<T:
 struct led_daypart   : sor<daypart, seq<at<is<T::every>, is<T::daypart>>, every_word, daypart>, seq<is<T::at>, at<is<T::daypart>>, daypart>,
                            seq<is<T::on, T::in>, at<flagged<Token::plural, 0, T::daypart>>, daypart>> {};
 struct recurs        : act<note_recurs, is<T::of>, the, valued<Unit::week, Unit::year, T::unit>> {};
-struct aside         : sor<led_daypart, scoping_period, recurs, is<T::filler>> {};
+struct aside         : sor<led_daypart, scoping_period, recurs, act<note_forever, filler<Filler::forever>>, is<T::filler>> {};
 
 // What a member does to the set so far.
 template <Factor::Joint Joint> using factor = act<add_factor, as<Joint>>;
@@ -227,11 +238,12 @@ struct its_day       : seq<sor<seq<the, is<T::ordinal, T::last>>, seq<is<T::the>
 struct stands_apart  : seq<sor<at<its_day>, seq<at<window>, when<follows_plural>>>, when<is_one_more_weekday>, factor<Factor::Joint::and_>> {};
 struct after_and     : sor<stands_apart, lists, factor<Factor::Joint::and_>> {};
 struct after_space   : sor<stands_apart, seq<when<is_listable_unjoined>, act<add_to_list>>, narrows> {};
-struct after_comma   : sor<stands_apart, lists, seq<when<is_pause>, narrows>, seq<act<check_comma>, factor<Factor::Joint::comma>>> {};
+struct after_comma   : sor<stands_apart, lists, seq<sor<when<is_pause>, seq<not_at<sor<is<T::at>, clock>>, when<is_season>>>, narrows>, seq<act<check_comma>, factor<Factor::Joint::comma>>> {};
 
 // A clause ends a set, and comes before a member where the same words could begin either.
 struct second_head   : act<refuse_and, opt<is<T::comma>>, keep<is<T::and_>>, at<head>> {};
 struct not_word      : sor<seq<opt<is<T::but>>, is<T::not_>, opt<is<T::for_, T::of>>>, seq<is<T::apart>, is<T::from>>, seq<is<T::other>, is<T::than>>,
+                           seq<cue<Cue::skip>, at<is<T::the, T::weekday, T::weekdays, T::weekend, T::month>>>,
                            seq<is<T::but>, at<sor<noun_word, clock, is<T::name, T::month, T::month_day, T::date, T::the, T::open>>>>> {};
 struct set_end       : sor<at<rule_end>, second_head, seq<opt<joint>, sor<clause, at<sor<not_word, only>>>>> {};
 

@@ -182,17 +182,18 @@ template <int Minutes, Tok... Words> using minutes = act<constant<Amount, Minute
 struct shift         : sor<seq<sor<minutes<30, T::half>, integer>, opt<the_unit<Unit::minute>>, is<T::past>>,
                            seq<opt<is<T::a>>, sor<minutes<15, T::quarter, T::past>, minutes<-15, T::quarter, T::to>>>> {};
 struct clock         : sor<face, act<read_shifted, shift, sor<face, bare_face>>> {};
-struct hour          : sor<clock, act<read_bare_hour, bare_face>> {};
+struct military_hour : seq<after<is<T::at>>, act<read_hour, figures<4, 4>, the_unit<Unit::hour>>> {};
+struct hour          : sor<clock, military_hour, act<read_bare_hour, bare_face>> {};
 struct edge_hour     : seq<not_at<valued<limits::first_year, Token::huge, T::number>>, hour> {};
-struct opens_nothing : not_at<range_word, edge_hour> {};
+struct opens_nothing : not_at<range_word, sor<edge_hour, seq<is<T::number>, is<T::month>>>> {};
 struct one_time      : act<read_times, clock> {};
 struct times_of_day  : act<read_times, hour, star<sor<seq<joint, hour>, clock>, opens_nothing>> {};
 
 struct window        : act<read_window, edge_hour, range_word, edge_hour> {};
 struct window_until  : act<read_window, edge_hour, is<T::until>, edge_hour> {};
-template <Tok Word> using and_the_other = opt<opt<joint>, opt<is<T::but>>, is<Word>, edge_hour>;
+template <Tok Word> using and_the_other = opt<opt<joint>, opt<is<T::but>>, is<Word>, edge_hour, not_at<filler<Filler::inclusive>>>;
 struct after_time    : act<read_after, is<T::after>, edge_hour, and_the_other<T::before>> {};
-struct before_time   : act<read_before, is<T::before>, edge_hour, and_the_other<T::after>> {};
+struct before_time   : act<read_before, is<T::before>, edge_hour, not_at<filler<Filler::inclusive>>, and_the_other<T::after>> {};
 
 struct weekday       : act<read_weekday, is<T::weekday>> {};
 struct day_and_time  : seq<weekday, opt<is<T::at>>, edge_hour> {};
