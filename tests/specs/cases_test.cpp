@@ -1,11 +1,13 @@
 // Runs the tables of specs/cases.
 #include <fstream>
 #include <map>
+#include <random>
 #include <sstream>
 
 #include "plan/loading.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/grammar/parse.hpp"
+#include "sched/grammar/respell.hpp"
 
 namespace sched {
 namespace {
@@ -56,7 +58,7 @@ std::string outcome_of(Row& row, std::size_t count) {
 }
 
 TEST_CASE("each case gives its instants, and prints in a form that parses back") {
-  for (Row& row : rows_of(GENERATE("examples", "dialect", "reported", "english"))) {
+  for (Row& row : rows_of(GENERATE("examples", "dialect", "reported", "english", "misread", "newcomers"))) {
     INFO(row["phrase"]);
     CHECK(outcome_of(row, cells_of(row["expected"], ' ').size()) == row["expected"]);
     Diagnostics diagnostics;
@@ -78,6 +80,76 @@ TEST_CASE("each refusal names its place, its cause and the fix") {
     CHECK(reports[0].message == row["message"]);
     CHECK(reports[0].hint == row["hint"]);
   }
+}
+
+TEST_CASE("a stored job keeps its times once it is respelled") {
+  for (Row& row : rows_of("respelled")) {
+    const std::string job = "j: " + row["phrase"] + " do  print \"a ? do\"";
+    INFO(job);
+    const std::string respelled = grammar::respell_job(job, row["canonical"], row["sets"]);
+    CHECK(respelled.starts_with("j: "));
+    CHECK(respelled.ends_with(" do  print \"a ? do\""));
+    for (const std::string& text : {respelled, grammar::respell_rules(row["canonical"], row["sets"])}) {
+      row["phrase"] = row["sets"] + "\n" + text;
+      INFO(text);
+      CHECK(outcome_of(row, cells_of(row["expected"], ' ').size()) == row["expected"]);
+    }
+  }
+}
+
+TEST_CASE("what has kept its meaning is not respelled") {
+  for (Row& row : rows_of("english")) {
+    if (row["meaning"].find(" for ") != std::string::npos) continue;
+    CHECK(grammar::respell_rules(row["meaning"]) == row["meaning"]);
+    CHECK(grammar::respell_job(row["phrase"] + " do x", row["meaning"]) == row["phrase"] + " do x");
+  }
+}
+
+std::optional<ast::Job> parsed(const std::string& phrase) {
+  Diagnostics diagnostics;
+  return grammar::parse_phrase(phrase, diagnostics);
+}
+
+TEST_CASE("no word or sign can be added to a phrase and be ignored, but for the fillers of the reference") {
+  // Of each family, one may say again what the phrase says; then the others must be refused, or change the rule.
+  const std::vector<std::string> families = cells_of(
+      "am pm|noon midnight|morning evening|mornings evenings|mon tue wed thu fri sat sun|jan jul|0 1 2 *|one two|"
+      "hourly daily weekly fortnightly monthly yearly nightly|minutes hours days weeks|UTC Asia/Tokyo|twice thrice",
+      '|');
+  const std::vector<std::string> others = cells_of(
+      ".. ... ,, -- + // ! ? = ~ ^ < > >> ( ) [ ] ' _ \\ $ % : :: not except to until through before after "
+      "past next last first second third this other half quarter quarterly times x per up top also else with now "
+      "today tomorrow tonight easter observed nearest business weekdays weekend startup end than apart previous "
+      "9:00 1st 2030 #5 :15 please skip coming including EST",
+      ' ');
+  std::mt19937 random{2027};
+  const auto pick = [&](const auto& all) { return all[random() % all.size()]; };
+  std::size_t accepted = 0;
+  for (const char* table : {"examples", "dialect", "reported", "english", "misread", "newcomers"}) {
+    for (Row& row : rows_of(table)) {
+      const std::string& phrase = row["phrase"];
+      const auto meant = parsed(phrase);
+      if (!meant) continue;
+      ++accepted;
+      std::vector<std::size_t> gaps{0, phrase.size()};
+      for (std::size_t at = phrase.find(' '); at != std::string::npos; at = phrase.find(' ', at + 1))
+        gaps.push_back(at);
+      const auto with = [&](std::size_t gap, const std::string& word) { return std::string{phrase}.insert(gap, word); };
+      for (int trial = 0; trial < 8; ++trial) {
+        const std::string word = pick(others);
+        const bool glued = !std::isalnum(static_cast<unsigned char>(word.back())) && random() % 2 == 0;
+        const std::string changed = with(pick(gaps), glued ? word : " " + word + " ");
+        INFO(changed);
+        CHECK(parsed(changed) != meant);
+      }
+      const std::size_t gap = pick(gaps);
+      const std::vector<std::string> family = cells_of(pick(families), ' ');
+      INFO(with(gap, " " + family[0] + " "));
+      CHECK_FALSE(std::ranges::all_of(
+          family, [&](const std::string& word) { return parsed(with(gap, " " + word + " ")) == meant; }));
+    }
+  }
+  CHECK(accepted > 1000);
 }
 
 TEST_CASE("'every NAME' is monthly if the name holds only months") {

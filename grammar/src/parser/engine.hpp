@@ -145,9 +145,7 @@ struct Control {
       return passes;
     } else {
       constexpr Kinds opens = opening_of<Rule>.either();
-#ifndef NOPRED
       if (opens != Kinds::all() && !opens.has(in.place.token->kind)) return false;
-#endif
       if constexpr (Mode == Apply::action) return match_whole(in);
       const bool outer = std::exchange(in.looking_ahead, true);
       const bool matched = match_whole(in);
