@@ -1,6 +1,7 @@
 // Which head a rule has when no period is written, and which clauses each head takes.
 #include <array>
 
+#include "sched/ast/word_hints.hpp"
 #include "schedule/draft.hpp"
 #include "schedule/items.hpp"
 
@@ -175,6 +176,10 @@ class RuleFinisher {
     constexpr std::string_view doubt = "is ambiguous: it may be meant once, or each time";
     if (const Factor* weekdays = draft_.find(Kind::weekday); is_in_doubt(weekdays, 2)) {
       if (draft_.find(Kind::month)) return true;
+      // `lsat friday`
+      const Factor* name = draft_.find(Kind::name);
+      if (const std::string hint = name ? word_hint(match_.lexer.text_of(name->span)) : ""; !hint.empty())
+        refuse(name->span, fmt::format("unknown word {}", match_.quoted(name->span)), hint);
       match_.complain(weekdays->span, doubt,
                       fmt::format("write 'every {0}' or 'next {0}'", match_.excerpt(weekdays->span)));
     }
