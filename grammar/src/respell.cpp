@@ -122,15 +122,16 @@ void count_from_midnight(ast::Rule& rule) {
 
 std::string respell_rules(std::string_view canonical_v1, std::string_view sets_v1) {
   Diagnostics ignored;
-  const std::optional<ast::Job> job = parse_phrase(canonical_v1, ignored);
+  std::optional<ast::Job> job = parse_phrase(canonical_v1, ignored);
   if (!job) return std::string{canonical_v1};
   const NamedSets sets = read_sets(sets_v1);
-  ast::Schedule schedule = job->schedule;
-  for (ast::Rule& rule : schedule.rules) {
+  const std::string before = ast::print(job->schedule);
+  for (ast::Rule& rule : job->schedule.rules) {
     if (rule.lasting && !rule.from) count_from_midnight(rule);
     for (ast::Set& forbidden : rule.forbidden) split_forbidden_groups(forbidden, sets);
   }
-  return schedule == job->schedule ? std::string{canonical_v1} : ast::print(schedule);
+  const std::string after = ast::print(job->schedule);
+  return after == before ? std::string{canonical_v1} : after;
 }
 
 std::string respell_job(std::string_view job_text_v1, std::string_view canonical_v1, std::string_view sets_v1) {

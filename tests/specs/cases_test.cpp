@@ -113,7 +113,8 @@ std::optional<ast::Job> parsed(const std::string& phrase) {
 TEST_CASE("no word or sign can be added to a phrase and be ignored, but for the fillers of the reference") {
   // Of each family, one may say again what the phrase says; then the others must be refused, or change the rule.
   const std::vector<std::string> families = cells_of(
-      "am pm|noon midnight|morning evening|mornings evenings|mon tue wed thu fri sat sun|jan jul|0 1 2 *|one two|"
+      "am pm|noon midnight|morning afternoon evening|mornings afternoons evenings|mon tue wed thu fri sat sun|jan "
+      "jul|0 1 2 *|one two|"
       "hourly daily weekly fortnightly monthly yearly nightly|minutes hours days weeks|UTC Asia/Tokyo|twice thrice",
       '|');
   const std::vector<std::string> others = cells_of(
@@ -139,6 +140,8 @@ TEST_CASE("no word or sign can be added to a phrase and be ignored, but for the 
         const std::string word = pick(others);
         const bool glued = !std::isalnum(static_cast<unsigned char>(word.back())) && random() % 2 == 0;
         const std::string changed = with(pick(gaps), glued ? word : " " + word + " ");
+        // After the filler `but`, these say what it said alone.
+        if ((word == "not" || word == "except") && phrase.find(" but ") != std::string::npos) continue;
         INFO(changed);
         CHECK(parsed(changed) != meant);
       }

@@ -153,7 +153,8 @@ inline void set_until(const Match& match, RuleDraft& draft, ast::Moment until) {
 }
 
 inline ast::Moment note_until_at(RuleDraft& draft, ast::Moment until) {
-  draft.until_at = until.span;
+  if (!std::holds_alternative<ast::RelativeDate>(*until.date) && !std::holds_alternative<ast::NextWeekday>(*until.date))
+    draft.until_at = until.span;
   return until;
 }
 

@@ -56,7 +56,7 @@ struct RuleDraft {
   std::optional<Span> every;         ///< `every SET`
   std::optional<Span> joined_every;  ///< `and every SET`
   std::optional<Span> at_after_not;  ///< `not sunday at 13:00`
-  std::optional<Span> until_at;      ///< `until friday at 9am`
+  std::optional<Span> until_at;      ///< `until 28 feb at 9am`
   std::optional<Span> forever;
   std::optional<Span> for_the_next;                  ///< `for the next 2 hours`, which counts from the start.
   std::optional<ast::Clause<int>> rank_after_every;  ///< `every 2nd tuesday`

@@ -238,14 +238,14 @@ class EveryFinisher {
   void check_days_fit() const {
     const Factor* days = draft_.find_day();
     if (!days || days->lead != Factor::Lead::on || !draft_.period || draft_.recurs || draft_.every) return;
+    const bool adds_up = draft_.allowed.adds_up();
+    const bool several = draft_.count_days() > 1;
     for (std::size_t at = 0; at < factors_.size(); ++at) {
       const Factor& factor = factors_[at];
       const auto narrows = [&](std::size_t next) {
         return next < factors_.size() && factors_[next].is_day() && !factors_[next].begins_term();
       };
-      if (!factor.is_day() ||
-          (draft_.allowed.adds_up() ? narrows(at + 1) || (&factor != days && narrows(at)) : draft_.count_days() > 1))
-        continue;
+      if (!factor.is_day() || (adds_up ? narrows(at + 1) || (&factor != days && narrows(at)) : several)) continue;
       const bool monthly =
           factor.kind == Kind::month_day || (factor.kind == Kind::weekday && holds<ast::RankedWeekday>(factor.items));
       if (factor.kind == Kind::weekday && !monthly && factor.recurrence != Recurrence::each &&
