@@ -28,6 +28,8 @@ using Stream = asio::posix::stream_descriptor;
 
 Deadline after(std::chrono::seconds wait) { return std::chrono::steady_clock::now() + wait; }
 
+}  // namespace
+
 /// Lives for as long as one of its handlers is pending or its request is being answered.
 class ClientSocket final : public Client, public std::enable_shared_from_this<ClientSocket> {
  public:
@@ -129,7 +131,7 @@ class ClientSocket final : public Client, public std::enable_shared_from_this<Cl
   void close() {
     stop.request_stop();
     std::error_code ignored;
-    stream_.close(ignored);
+    stream_.close(ignored);  // NOLINT(bugprone-unused-return-value)
   }
 
   static constexpr auto request_timeout = 10s;
@@ -144,8 +146,6 @@ class ClientSocket final : public Client, public std::enable_shared_from_this<Cl
   std::size_t received_ = 0;
   std::jthread answerer_;
 };
-
-}  // namespace
 
 class SocketServer::Acceptor {
  public:
@@ -208,8 +208,9 @@ class SocketServer::Acceptor {
   std::vector<std::shared_ptr<ClientSocket>> clients() {
     std::erase_if(clients_, [](const auto& client) { return client.expired(); });
     std::vector<std::shared_ptr<ClientSocket>> served;
-    for (const auto& client : clients_) served.push_back(client.lock());
-    std::erase_if(served, [](const auto& client) { return client->stop.stop_requested(); });
+    for (const auto& held : clients_) {
+      if (auto client = held.lock(); !client->stop.stop_requested()) served.push_back(std::move(client));
+    }
     return served;
   }
 
