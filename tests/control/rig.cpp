@@ -41,10 +41,10 @@ class PretendRunner : public runtime::Runner {
   const Rig& rig_;
 };
 
-/// A real archive, which the rig can make fail or pass for a cluster's.
-class RiggedArchive : public runtime::StoreReader {
+/// A real reader, which the rig can make fail or pass for a cluster's.
+class RiggedReader : public runtime::StoreReader {
  public:
-  RiggedArchive(runtime::StoreReader& real, Rig& rig) : real_{real}, rig_{rig} {}
+  RiggedReader(runtime::StoreReader& real, Rig& rig) : real_{real}, rig_{rig} {}
 
   std::vector<runtime::JobRow> jobs() override { return real().jobs(); }
   std::optional<runtime::JobRow> job(const std::string& name) override { return real().job(name); }
@@ -56,9 +56,9 @@ class RiggedArchive : public runtime::StoreReader {
   }
   [[nodiscard]] bool shared() const override { return !rig_.nodes.empty(); }
   std::vector<runtime::NodeStatus> nodes() override { return rig_.nodes; }
-  runtime::CommandResult post(const runtime::Command& order, const std::stop_token& /*stop*/) override {
-    rig_.posted.push_back(order);
-    return {.job = order.job};
+  runtime::CommandResult post(const runtime::Command& command, const std::stop_token& /*stop*/) override {
+    rig_.posted.push_back(command);
+    return {.job = command.job};
   }
 
  private:
@@ -89,8 +89,8 @@ struct Rig::Parts {
   }
 
   void serve(runtime::StoreReader& real) {
-    archive = std::make_unique<RiggedArchive>(real, rig);
-    service = std::make_unique<Service>(*archive,
+    reader = std::make_unique<RiggedReader>(real, rig);
+    service = std::make_unique<Service>(*reader,
                                         Service::Settings{.loop = loop.get(), .identity = identity, .clock = &clock});
   }
 
@@ -106,7 +106,7 @@ struct Rig::Parts {
   std::unique_ptr<runtime::Store> store;
   std::unique_ptr<runtime::StoreReader> stored;
   std::unique_ptr<runtime::Loop> loop;
-  std::unique_ptr<RiggedArchive> archive;
+  std::unique_ptr<RiggedReader> reader;
   std::unique_ptr<Service> service;
 };
 

@@ -63,7 +63,7 @@ TEST_CASE("reading works alike while the scheduler is up and down") {
   CHECK(rig.ask(about("trigger", "once"), {"job"}) == "1: the scheduler is not running (start it with 'sched run')");
 }
 
-TEST_CASE("orders are carried out or refused") {
+TEST_CASE("commands are carried out or refused") {
   Rig rig{"backup: every day at 03:00 do [print 1]\n"};
   const std::vector<std::pair<std::string, std::string>> steps{
       {adding("tea: at 17:00 do [print 1]").text("zone", "Europe/Paris").object(), "tea 2027-01-01T17:00:00+01:00 -\n"},

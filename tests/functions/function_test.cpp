@@ -23,16 +23,16 @@ TEST_CASE_METHOD(LibraryRig, "print, prin, wait and fail") {
   CHECK(result.output == text);
 }
 
-TEST_CASE_METHOD(LibraryRig, "plan, cancel and trigger give orders, and fail if refused") {
+TEST_CASE_METHOD(LibraryRig, "plan, cancel and trigger give commands, and fail if refused") {
   using Kind = runtime::Command::Kind;
   preamble = "zone Asia/Tokyo";
   CHECK(summary(run(R"([plan "in 1 h do print" cancel "a" trigger "b"])")) == "ok");
-  CHECK(orders == std::vector<runtime::Command>{
-                      {.kind = Kind::add, .added = {"in 1 h do print", "Asia/Tokyo", folder.string()}},
-                      {.kind = Kind::remove, .job = "a"},
-                      {.kind = Kind::trigger, .job = "b"},
-                  });
-  receipt = {.status = runtime::CommandResult::Status::failed, .message = "no job is named 'a'"};
+  CHECK(commands == std::vector<runtime::Command>{
+                        {.kind = Kind::add, .added = {"in 1 h do print", "Asia/Tokyo", folder.string()}},
+                        {.kind = Kind::remove, .job = "a"},
+                        {.kind = Kind::trigger, .job = "b"},
+                    });
+  command_result = {.status = runtime::CommandResult::Status::failed, .message = "no job is named 'a'"};
   CHECK(summary(run(R"(cancel "a")")) == "failed: no job is named 'a'");
 }
 
@@ -61,7 +61,7 @@ TEST_CASE_METHOD(LibraryRig, "a host function is told about its run, prints, and
 
 TEST_CASE_METHOD(LibraryRig, "an argument from the environment is in no failure's detail") {
   preamble = R"(env TOKEN "secret")";
-  receipt = {.status = runtime::CommandResult::Status::failed, .message = "no job is named 'secret'"};
+  command_result = {.status = runtime::CommandResult::Status::failed, .message = "no job is named 'secret'"};
   define("complain", [](const Call& call) { throw std::runtime_error("bad " + call.arguments.at(0)); });
   const auto [function, outcome] = GENERATE(table<std::string, std::string>(
       {{"complain", "failed: bad ***"}, {"fail", "failed: the job called fail"}, {"cancel", "failed: refused"}}));

@@ -195,7 +195,7 @@ TEST_CASE_METHOD(HttpRig, "requests share a connection") {
   CHECK(here.connections() == 1);
 }
 
-TEST_CASE_METHOD(HttpRig, "a URL in an hook is told only the job, the due time and the outcome") {
+TEST_CASE_METHOD(HttpRig, "a URL in a hook is told only the job, the due time and the outcome") {
   auto asked = request(fill(R"(fail with [key: "secret"] on-failure post http://@HERE/200)"));
   asked.hook = {Outcome::failed, "secret"};
   finish(start(asked));

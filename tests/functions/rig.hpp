@@ -12,9 +12,9 @@ namespace sched::testing {
 struct LibraryRig : RunnerRig {
   explicit LibraryRig(bool reap_orphans = false) {
     folder = temporary.path;
-    const auto submit = [this](runtime::Command order, const std::function<void(runtime::CommandResult)>& answer) {
-      orders.push_back(std::move(order));
-      reactor.post([this, answer] { answer(receipt); });
+    const auto submit = [this](runtime::Command command, const std::function<void(runtime::CommandResult)>& answer) {
+      commands.push_back(std::move(command));
+      reactor.post([this, answer] { answer(command_result); });
     };
     library.emplace(reactor, clock, registry, output, functions::Library::Settings{submit, reap_orphans});
   }
@@ -31,8 +31,8 @@ struct LibraryRig : RunnerRig {
   }
 
   TemporaryFolder temporary;
-  std::vector<runtime::Command> orders;
-  runtime::CommandResult receipt;
+  std::vector<runtime::Command> commands;
+  runtime::CommandResult command_result;
   std::optional<functions::Library> library;
 };
 

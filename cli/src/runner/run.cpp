@@ -96,7 +96,7 @@ struct Running {
     }
   }
 
-  [[nodiscard]] control::Surroundings surroundings() const {
+  [[nodiscard]] control::SchedulerContext surroundings() const {
     plan::Settings settings = scheduler.settings();
     return {std::move(settings.zones), std::move(settings.zone), scheduler.definitions()};
   }

@@ -3,7 +3,7 @@
 import {ask} from './api.js';
 import {dayTitle, elapsed, offsetOf, timeOf} from './dates.js';
 import {byId, element, icon, onClick, update} from './dom.js';
-import {order} from './orders.js';
+import {sendCommand} from './commands.js';
 import {chosenDay, linkTo, state, today} from './state.js';
 import {View} from './view.js';
 import {counted, failure, filterButton, mark, number, occurred, pager, placeholder, tally} from './widgets.js';
@@ -97,4 +97,4 @@ onClick(panel, 'filter', (outcome) => {
   paging = {...paging, past: 0, outcome: outcome === paging.outcome ? '' : outcome};
   view.show();
 });
-onClick(panel, 'cancel', (job) => order('cancel-one-off', job));
+onClick(panel, 'cancel', (job) => sendCommand('cancel-one-off', job));

@@ -3,7 +3,7 @@
 import {ask} from './api.js';
 import {momentTitle} from './dates.js';
 import {byId, element, icon, onClick, update} from './dom.js';
-import {order} from './orders.js';
+import {sendCommand} from './commands.js';
 import {linkTo, state, today} from './state.js';
 import {View} from './view.js';
 import {badge, fact, failure, momentLinks, notesFact, zoneFact} from './widgets.js';
@@ -58,4 +58,4 @@ function latestRun(run) {
     element(`a.${outcome}`, {href: linkTo({run: run.run}), 'aria-label': `${when}, ${outcome}`}, icon(outcome), when));
 }
 
-onClick(card, 'order', (request) => order(request, state.place.job));
+onClick(card, 'order', (request) => sendCommand(request, state.place.job));

@@ -3,7 +3,7 @@
 import {ask, causeOf} from './api.js';
 import {momentTitle} from './dates.js';
 import {byId, element, inputById, update} from './dom.js';
-import {announce} from './orders.js';
+import {announce} from './commands.js';
 import {chosenDay, onChange, state, today} from './state.js';
 import {View, reloadAll} from './view.js';
 

@@ -33,9 +33,9 @@ JsonLine step_json(const runtime::StepRecord& step, const Zone& zone) {
 }
 
 /// `backup:12` is a run, unless a job has that very name, as a script may.
-runtime::HistoryQuery job_or_run(SchedulerView& desk, const std::string& name) {
+runtime::HistoryQuery job_or_run(SchedulerView& view, const std::string& name) {
   const std::size_t colon = name.rfind(':');
-  if (colon == std::string::npos || desk.find(name)) return {.job = name};
+  if (colon == std::string::npos || view.find(name)) return {.job = name};
   std::int64_t number = 0;
   const char* end = name.data() + name.size();
   const auto [stop, error] = std::from_chars(name.data() + colon + 1, end, number);
@@ -44,15 +44,15 @@ runtime::HistoryQuery job_or_run(SchedulerView& desk, const std::string& name) {
 }
 
 /// How many of a job's latest records it takes to hold `runs` that started.
-std::size_t records_holding(SchedulerView& desk, const std::string& job, std::size_t runs) {
-  const auto records = desk.reader().history({.job = job, .most = runtime::kept_runs + runtime::kept_failures});
+std::size_t records_holding(SchedulerView& view, const std::string& job, std::size_t runs) {
+  const auto records = view.reader().history({.job = job, .most = runtime::kept_runs + runtime::kept_failures});
   auto oldest = records.rbegin();
   for (; oldest != records.rend() && runs > 0; ++oldest) runs -= oldest->started ? 1 : 0;
   return static_cast<std::size_t>(oldest - records.rbegin());
 }
 
-[[noreturn]] void reject_run(SchedulerView& desk, const std::string& job, std::uint64_t number) {
-  const auto latest = desk.reader().history({.job = job, .most = 1});
+[[noreturn]] void reject_run(SchedulerView& view, const std::string& job, std::uint64_t number) {
+  const auto latest = view.reader().history({.job = job, .most = 1});
   const std::string run = fmt::format("{}:{}", job, number);
   if (latest.empty())
     throw Rejection{fmt::format("there is no run '{}'", run), fmt::format("'{}' has not run yet", job)};
@@ -83,41 +83,41 @@ JsonLine run_json(const runtime::RunRecord& run, const Zone& zone) {
   return json;
 }
 
-void answer_history(SchedulerView& desk, const Request& request, Reply& reply) {
+void answer_history(SchedulerView& view, const Request& request, Reply& reply) {
   runtime::HistoryQuery query{
       .job = request.optional_text("job"), .most = runs_wanted(request), .failures = request.flag("failed")};
-  const Surroundings surroundings = desk.surroundings();
-  const Zone home = query.job ? desk.zone_of(desk.job(*query.job)) : surroundings.zone;
+  const SchedulerContext surroundings = view.surroundings();
+  const Zone home = query.job ? view.zone_of(view.job(*query.job)) : surroundings.zone;
   const Zone asked = request.zone(*surroundings.zones, home);
-  query.from = request.moment("from", asked, desk.now());
-  query.until = request.moment("until", asked, desk.now(), true);
-  const std::vector<runtime::RunRecord> runs = desk.reader().history(query);
+  query.from = request.moment("from", asked, view.now());
+  query.until = request.moment("until", asked, view.now(), true);
+  const std::vector<runtime::RunRecord> runs = view.reader().history(query);
 
   // Past some number of jobs, reading them all is quicker than asking for each.
-  const std::size_t few_jobs = desk.reader().shared() ? usual_runs : 1000;
+  const std::size_t few_jobs = view.reader().shared() ? usual_runs : 1000;
   std::unordered_map<std::string, Zone> zones;
   for (const runtime::RunRecord& run : runs) {
     if (zones.size() == few_jobs && !zones.contains(run.job)) {
-      for (const runtime::JobStatus& job : desk.jobs()) zones.try_emplace(job.name, desk.zone_of(job));
+      for (const runtime::JobStatus& job : view.jobs()) zones.try_emplace(job.name, view.zone_of(job));
     }
     const auto [entry, is_new] = zones.try_emplace(run.job, home);
-    if (const auto job = is_new && !query.job ? desk.find(run.job) : std::nullopt) entry->second = desk.zone_of(*job);
+    if (const auto job = is_new && !query.job ? view.find(run.job) : std::nullopt) entry->second = view.zone_of(*job);
     reply.item(run_json(run, entry->second));
   }
 }
 
-void answer_days(SchedulerView& desk, const Request& request, Reply& reply) {
+void answer_days(SchedulerView& view, const Request& request, Reply& reply) {
   constexpr std::int64_t most_days = 400;
   const auto job = request.optional_text("job");
-  const Surroundings surroundings = desk.surroundings();
-  const Zone zone = request.zone(*surroundings.zones, job ? desk.zone_of(desk.job(*job)) : surroundings.zone);
+  const SchedulerContext surroundings = view.surroundings();
+  const Zone zone = request.zone(*surroundings.zones, job ? view.zone_of(view.job(*job)) : surroundings.zone);
   const std::int64_t count = request.number("n", 1, most_days).value_or(usual_runs);
-  const auto first = day_at(desk.now(), zone) - std::chrono::days{count - 1};
+  const auto first = day_at(view.now(), zone) - std::chrono::days{count - 1};
   std::vector<Instant> bounds;
   for (std::int64_t day = 0; day <= count; ++day) bounds.push_back(day_begin(first + std::chrono::days{day}, zone));
 
   std::map<std::size_t, std::pair<std::uint64_t, JsonLine>> days;
-  for (const runtime::SpanCount& each : desk.reader().tally(bounds, job)) {
+  for (const runtime::SpanCount& each : view.reader().tally(bounds, job)) {
     days[each.span].first += each.count;
     days[each.span].second.number(to_string(each.outcome), each.count);
   }
@@ -128,16 +128,16 @@ void answer_days(SchedulerView& desk, const Request& request, Reply& reply) {
   }
 }
 
-void answer_logs(SchedulerView& desk, const Request& request, Reply& reply) {
-  runtime::HistoryQuery query = job_or_run(desk, request.text("job"));
+void answer_logs(SchedulerView& view, const Request& request, Reply& reply) {
+  runtime::HistoryQuery query = job_or_run(view, request.text("job"));
   query.most = runs_wanted(request);
   query.details = true;
   const bool exact = request.flag("exact");
-  const runtime::JobStatus job = desk.job(*query.job);
-  const Zone zone = request.zone(*desk.surroundings().zones, desk.zone_of(job));
-  if (!query.number) query.most = records_holding(desk, job.name, query.most);
-  std::vector<runtime::RunRecord> runs = desk.reader().history(query);
-  if (runs.empty() && query.number) reject_run(desk, job.name, *query.number);
+  const runtime::JobStatus job = view.job(*query.job);
+  const Zone zone = request.zone(*view.surroundings().zones, view.zone_of(job));
+  if (!query.number) query.most = records_holding(view, job.name, query.most);
+  std::vector<runtime::RunRecord> runs = view.reader().history(query);
+  if (runs.empty() && query.number) reject_run(view, job.name, *query.number);
   if (!query.number) std::erase_if(runs, [](const runtime::RunRecord& run) { return !run.started; });
   for (const runtime::RunRecord& run : runs) {
     JsonLine json = run_json(run, zone);

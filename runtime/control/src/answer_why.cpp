@@ -53,8 +53,8 @@ Finding from_record(const RunRecord& run) {
 
 class Inquiry {
  public:
-  Inquiry(SchedulerView& desk, const runtime::JobStatus& job, const Zone& zone)
-      : desk_{desk}, job_{job}, timeline_{*job.timeline}, zone_{zone}, row_{desk.reader().job(job.name)} {}
+  Inquiry(SchedulerView& view, const runtime::JobStatus& job, const Zone& zone)
+      : view_{view}, job_{job}, timeline_{*job.timeline}, zone_{zone}, row_{view.reader().job(job.name)} {}
 
   /// People name the time that the rule says, without its jitter or its milliseconds.
   [[nodiscard]] Instant meant_by(Instant at) const {
@@ -70,14 +70,14 @@ class Inquiry {
     const Instant at = instant_for_day(timeline_, begin, zone);
     if (occurs(timeline_, at)) return at;
     const auto runs =
-        desk_.reader().history({.job = job_.name, .from = begin, .until = end, .most = runtime::kept_runs});
+        view_.reader().history({.job = job_.name, .from = begin, .until = end, .most = runtime::kept_runs});
     const auto first = std::ranges::find_if(runs, [begin](const RunRecord& run) { return run.due >= begin; });
     return first == runs.end() ? at : first->due;
   }
 
   [[nodiscard]] Finding find(Instant at) const {
     const bool due = occurs(timeline_, at);
-    const auto runs = desk_.reader().history({.job = job_.name, .from = at, .until = at});
+    const auto runs = view_.reader().history({.job = job_.name, .from = at, .until = at});
     const auto accounts = [&](const RunRecord& run) {
       return run.cause != Cause::trigger && (due || run.due == at || run.last_due == at);
     };
@@ -113,7 +113,7 @@ class Inquiry {
   }
 
   [[nodiscard]] Finding not_handled(Instant at) const {
-    const Instant now = desk_.now();
+    const Instant now = view_.now();
     // Only a run that starts uses up `N times`, and none has started since the last due time.
     const Usage used = at > now ? usage_at(timeline_, std::max(job_.last_due, now), at - tick, job_.used) : job_.used;
     if (timeline_.count(at - tick, at, used) == 0) return used_up();
@@ -121,12 +121,12 @@ class Inquiry {
       return {"not-due", job_.paused ? "it is not due yet, and the job is paused" : "it is not due yet"};
     }
     if (job_.paused) return {"paused", "it was skipped: the job was paused, and still is"};
-    if (!desk_.up()) return {"down", "it has not run: the scheduler was down, and still is"};
+    if (!view_.up()) return {"down", "it has not run: the scheduler was down, and still is"};
     return waiting();
   }
 
   [[nodiscard]] Finding not_recorded(Instant at) const {
-    auto kept = desk_.reader().history({.job = job_.name, .most = runtime::kept_runs + 1});
+    auto kept = view_.reader().history({.job = job_.name, .most = runtime::kept_runs + 1});
     // Before a gap there are only failures.
     const auto gap = std::adjacent_find(
         kept.rbegin(), kept.rend(),
@@ -152,7 +152,7 @@ class Inquiry {
     const auto day = day_at(at, zone_);
     std::string text;
     for (const runtime::SpanCount& each :
-         desk_.reader().tally({day_begin(day, zone_), day_begin(day + std::chrono::days{1}, zone_)}, job_.name)) {
+         view_.reader().tally({day_begin(day, zone_), day_begin(day + std::chrono::days{1}, zone_)}, job_.name)) {
       text += fmt::format("{} {} {}", text.empty() ? "; that day had" : ",", each.count, to_string(each.outcome));
     }
     return text;
@@ -161,7 +161,7 @@ class Inquiry {
   static Finding used_up() { return {"used-up", "the rule has no runs left by then"}; }
   static Finding waiting() { return {"waiting", "it is due, and is waiting for its turn"}; }
 
-  SchedulerView& desk_;
+  SchedulerView& view_;
   const runtime::JobStatus& job_;
   const Timeline& timeline_;
   const Zone& zone_;
@@ -170,17 +170,17 @@ class Inquiry {
 
 }  // namespace
 
-void answer_why(SchedulerView& desk, const Request& request, Reply& reply) {
-  const runtime::JobStatus job = desk.evaluable_job(request.text("job"));
-  const Zone zone = desk.zone_of(job);
-  const Zone asked = request.zone(*desk.surroundings().zones, zone);
-  const Instant now = desk.now();
+void answer_why(SchedulerView& view, const Request& request, Reply& reply) {
+  const runtime::JobStatus job = view.evaluable_job(request.text("job"));
+  const Zone zone = view.zone_of(job);
+  const Zone asked = request.zone(*view.surroundings().zones, zone);
+  const Instant now = view.now();
   const auto begin = request.moment("moment", asked, now);
   if (!begin) throw Rejection{"the request needs 'moment'"};
   const Instant end = request.moment("moment", asked, now, true).value_or(*begin);
   const bool whole_day = end > *begin;
 
-  const Inquiry inquiry{desk, job, zone};
+  const Inquiry inquiry{view, job, zone};
   const Instant at = whole_day ? inquiry.meant_by_day(*begin, end, asked) : inquiry.meant_by(*begin);
   const Finding finding = inquiry.find(at);
   JsonLine json;

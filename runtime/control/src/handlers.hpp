@@ -13,8 +13,8 @@ Handler answer_add;
 /// only those jobs, as they would stand with the `rules`, `zone` and `sets` given for each.
 Handler answer_standings;
 
-/// Submits an order and gives its `receipt`. Anything but `done` ends as a Rejection or a failure.
-void carry_out(SchedulerView& desk, runtime::Command order, const Request& request, Reply& reply);
+/// Submits a command and gives its `receipt` item. Anything but `done` ends as a Rejection or a failure.
+void carry_out(SchedulerView& view, runtime::Command command, const Request& request, Reply& reply);
 
 [[nodiscard]] std::string_view to_string(runtime::JobState state);
 /// The date that the zone's clocks show.

@@ -112,7 +112,7 @@ void Reply::close(const Rejection& rejection) {
   sink_(pending_ + closing.line());
 }
 
-void dispatch(SchedulerView& desk, std::span<const Route> routes, std::string_view text, const Sink& sink,
+void dispatch(SchedulerView& view, std::span<const Route> routes, std::string_view text, const Sink& sink,
               const std::stop_token& stop) {
   Reply reply{sink};
   try {
@@ -123,9 +123,9 @@ void dispatch(SchedulerView& desk, std::span<const Route> routes, std::string_vi
     if (!json || json->kind != JsonValue::Kind::object) throw Rejection{"a request must be one JSON object"};
     const Request request{*std::move(json), stop};
     Handler* const handler = find_handler(routes, request.text("request"));
-    desk.await_start(stop);
+    view.await_start(stop);
     const auto turn = await_phrase_turn(request);
-    handler(desk, request, reply);
+    handler(view, request, reply);
   } catch (const Rejection& rejection) {
     reply.close(rejection);
     return;

@@ -86,7 +86,7 @@ struct Route {
 };
 
 /// Answers any bytes by one of `routes`.
-void dispatch(SchedulerView& desk, std::span<const Route> routes, std::string_view text, const Sink& sink,
+void dispatch(SchedulerView& view, std::span<const Route> routes, std::string_view text, const Sink& sink,
               const std::stop_token& stop);
 
 /// A client's text, fit to be quoted in a message: printable, and clipped if it is long.

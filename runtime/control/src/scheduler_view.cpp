@@ -18,8 +18,8 @@ using runtime::JobStatus;
 /// Turns stored rows into what a live loop would say of them.
 class SchedulerView::RowReader {
  public:
-  explicit RowReader(SchedulerView& desk) : now_{desk.now()}, earlier_{desk.compiled()} {
-    compiled_.zones = desk.surroundings().zones;
+  explicit RowReader(SchedulerView& view) : now_{view.now()}, earlier_{view.compiled()} {
+    compiled_.zones = view.surroundings().zones;
   }
 
   JobStatus status(runtime::JobRow row, bool running) {
@@ -78,10 +78,10 @@ class SchedulerView::RowReader {
   std::unordered_map<std::uint64_t, std::shared_ptr<const Timeline>> timelines_;
 };
 
-SchedulerView::SchedulerView(runtime::StoreReader& archive, Service::Settings settings)
-    : archive_{archive}, settings_{std::move(settings)} {
+SchedulerView::SchedulerView(runtime::StoreReader& reader, Service::Settings settings)
+    : reader_{reader}, settings_{std::move(settings)} {
   if (settings_.surroundings) return;
-  settings_.surroundings = [fixed = Surroundings{std::make_shared<ZoneDatabase>()}] { return fixed; };
+  settings_.surroundings = [fixed = SchedulerContext{std::make_shared<ZoneDatabase>()}] { return fixed; };
 }
 
 Instant SchedulerView::now() const {
@@ -89,7 +89,7 @@ Instant SchedulerView::now() const {
   return std::chrono::floor<Duration>(std::chrono::system_clock::now());
 }
 
-bool SchedulerView::up() const { return loop() != nullptr || (archive_.shared() && !archive_.nodes().empty()); }
+bool SchedulerView::up() const { return loop() != nullptr || (reader_.shared() && !reader_.nodes().empty()); }
 
 void SchedulerView::await_start(const std::stop_token& stop) const {
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds{8};
@@ -109,22 +109,22 @@ std::shared_ptr<const SchedulerView::Compiled> SchedulerView::compiled() {
 }
 
 std::vector<JobStatus> SchedulerView::jobs() {
-  if (loop() != nullptr && !archive_.shared()) return loop()->jobs();
+  if (loop() != nullptr && !reader_.shared()) return loop()->jobs();
   std::unordered_set<std::string> running;
-  if (archive_.shared() && up()) {
-    for (runtime::JobSummary& summary : archive_.summaries()) {
+  if (reader_.shared() && up()) {
+    for (runtime::JobSummary& summary : reader_.summaries()) {
       if (summary.running) running.insert(std::move(summary.job));
     }
   }
-  std::vector<runtime::JobRow> rows = archive_.jobs();
-  RowReader reader{*this};
+  std::vector<runtime::JobRow> rows = reader_.jobs();
+  RowReader rows_reader{*this};
   std::vector<JobStatus> all;
   all.reserve(rows.size());
   for (runtime::JobRow& row : rows) {
     const bool is_running = running.contains(row.definition.name);
-    all.push_back(reader.status(std::move(row), is_running));
+    all.push_back(rows_reader.status(std::move(row), is_running));
   }
-  auto used = std::make_shared<const Compiled>(std::move(reader).compiled());
+  auto used = std::make_shared<const Compiled>(std::move(rows_reader).compiled());
   const std::scoped_lock lock{mutex_};
   compiled_.swap(used);
   return all;
@@ -134,10 +134,10 @@ std::optional<JobStatus> SchedulerView::find(const std::string& name) {
   if (loop() != nullptr) {
     if (auto job = loop()->job(name)) return job;
   }
-  auto row = archive_.job(name);
+  auto row = reader_.job(name);
   if (!row) return std::nullopt;
   const auto going = [](const runtime::RunRecord& run) { return run.result.outcome == runtime::Outcome::running; };
-  const bool running = archive_.shared() && std::ranges::any_of(archive_.history({.job = name}), going) && up();
+  const bool running = reader_.shared() && std::ranges::any_of(reader_.history({.job = name}), going) && up();
   return RowReader{*this}.status(*std::move(row), running);
 }
 
@@ -166,27 +166,27 @@ Zone SchedulerView::zone_of(const JobStatus& job) const {
   return job.timeline ? job.timeline->schedule()->zone() : surroundings().zone;
 }
 
-runtime::CommandResult SchedulerView::submit(runtime::Command order, const std::stop_token& stop) {
-  if (archive_.shared()) return archive_.post(order, stop);
+runtime::CommandResult SchedulerView::submit(runtime::Command command, const std::stop_token& stop) {
+  if (reader_.shared()) return reader_.post(command, stop);
   if (loop() == nullptr) throw Rejection{"the scheduler is not running", "start it with 'sched run'", Status::failed};
 
   // The loop may answer long after this call has given up.
   struct Mailbox {
     std::mutex mutex;
     std::condition_variable_any filled;
-    std::optional<runtime::CommandResult> receipt;
+    std::optional<runtime::CommandResult> result;
   };
   const auto mailbox = std::make_shared<Mailbox>();
-  loop()->submit(std::move(order), [mailbox](runtime::CommandResult receipt) {
+  loop()->submit(std::move(command), [mailbox](runtime::CommandResult result) {
     const std::scoped_lock lock{mailbox->mutex};
-    mailbox->receipt = std::move(receipt);
+    mailbox->result = std::move(result);
     mailbox->filled.notify_one();
   });
   std::unique_lock lock{mailbox->mutex};
-  if (!mailbox->filled.wait(lock, stop, [&mailbox] { return mailbox->receipt.has_value(); })) {
+  if (!mailbox->filled.wait(lock, stop, [&mailbox] { return mailbox->result.has_value(); })) {
     throw Rejection{"the scheduler ended before it answered", {}, Status::failed};
   }
-  return *std::move(mailbox->receipt);
+  return *std::move(mailbox->result);
 }
 
 }  // namespace sched::control

@@ -17,13 +17,13 @@ namespace sched::control {
 /// Safe to use from many threads. What reads the store may throw runtime::StoreError.
 class SchedulerView {
  public:
-  SchedulerView(runtime::StoreReader& archive, Service::Settings settings);
+  SchedulerView(runtime::StoreReader& reader, Service::Settings settings);
 
-  [[nodiscard]] runtime::StoreReader& reader() const { return archive_; }
+  [[nodiscard]] runtime::StoreReader& reader() const { return reader_; }
   /// Null if no scheduler runs in this process.
   [[nodiscard]] runtime::Loop* loop() const { return settings_.loop; }
   [[nodiscard]] const Identity& identity() const { return settings_.identity; }
-  [[nodiscard]] Surroundings surroundings() const { return settings_.surroundings(); }
+  [[nodiscard]] SchedulerContext surroundings() const { return settings_.surroundings(); }
   [[nodiscard]] Instant now() const;
   /// Of the loop in this process; blank if there is none.
   [[nodiscard]] runtime::Health health() const { return loop() != nullptr ? loop()->health() : runtime::Health{}; }
@@ -35,7 +35,7 @@ class SchedulerView {
 
   /// Every job that is planned, in no order. A job's `timeline` is null if this machine lacks its zone.
   [[nodiscard]] std::vector<runtime::JobStatus> jobs();
-  /// Also one that was removed or left the plan, which is `finished`. ForwardedCommand case does not count.
+  /// Also one that was removed or left the plan, which is `finished`. Letter case does not count.
   [[nodiscard]] std::optional<runtime::JobStatus> find(const std::string& name);
   /// As `find`, but an unknown name is a Rejection with a did-you-mean.
   [[nodiscard]] runtime::JobStatus job(const std::string& name);
@@ -46,8 +46,8 @@ class SchedulerView {
   /// The zone in which to show a job's times.
   [[nodiscard]] Zone zone_of(const runtime::JobStatus& job) const;
 
-  /// Waits for the receipt. Throws a Rejection if no scheduler is running, or once `stop` is requested.
-  [[nodiscard]] runtime::CommandResult submit(runtime::Command order, const std::stop_token& stop);
+  /// Waits for the result. Throws a Rejection if no scheduler is running, or once `stop` is requested.
+  [[nodiscard]] runtime::CommandResult submit(runtime::Command command, const std::stop_token& stop);
 
  private:
   /// Stored timings, compiled, by their hashes.
@@ -59,7 +59,7 @@ class SchedulerView {
 
   [[nodiscard]] std::shared_ptr<const Compiled> compiled();
 
-  runtime::StoreReader& archive_;
+  runtime::StoreReader& reader_;
   Service::Settings settings_;
   std::mutex mutex_;
   std::shared_ptr<const Compiled> compiled_;  ///< What the latest `jobs` used.

@@ -24,8 +24,8 @@ constexpr auto owner_routes = std::to_array<Route>({
 
 }  // namespace
 
-Service::Service(runtime::StoreReader& archive, Settings settings)
-    : desk_{std::make_unique<SchedulerView>(archive, std::move(settings))} {}
+Service::Service(runtime::StoreReader& reader, Settings settings)
+    : desk_{std::make_unique<SchedulerView>(reader, std::move(settings))} {}
 
 Service::~Service() = default;
 

@@ -52,33 +52,34 @@ class Pause final : public Work {
   std::unique_ptr<runtime::Timer> timer_;
 };
 
-std::string refusal_text(const CommandResult& receipt) {
-  for (const Report& report : receipt.reports) {
+std::string refusal_text(const CommandResult& result) {
+  for (const Report& report : result.reports) {
     if (report.severity == Severity::error) return report.message;
   }
-  return receipt.message;
+  return result.message;
 }
 
-/// Waits for the loop's answer to an order.
-class Errand final : public Work {
+/// Waits for the loop's answer to a command.
+class PendingCommand final : public Work {
  public:
-  Errand(Step& step, Command::Kind kind, const runtime::Submit& submit) : step_(std::make_shared<Step*>(&step)) {
-    if (!submit) throw std::runtime_error("no scheduler takes orders here");
+  PendingCommand(Step& step, Command::Kind kind, const runtime::Submit& submit)
+      : step_(std::make_shared<Step*>(&step)) {
+    if (!submit) throw std::runtime_error("no scheduler takes commands here");
     Argument argument = only_argument(step);
-    Command order{.kind = kind, .from_job = true};
+    Command command{.kind = kind, .from_job = true};
     if (kind == Command::Kind::add) {
       const runtime::RunRequest& request = step.request();
-      order.added = {.text = std::move(argument.text),
-                     .zone = request.spec->schedule->zone(request.rule).name(),
-                     .folder = request.spec->task->scope->folder.string()};
+      command.added = {.text = std::move(argument.text),
+                       .zone = request.spec->schedule->zone(request.rule).name(),
+                       .folder = request.spec->task->scope->folder.string()};
     } else {
-      order.job = std::move(argument.text);
+      command.job = std::move(argument.text);
     }
-    submit(std::move(order), [waiting = std::weak_ptr{step_}, secret = argument.secret](const CommandResult& receipt) {
+    submit(std::move(command), [waiting = std::weak_ptr{step_}, secret = argument.secret](const CommandResult& result) {
       const auto asker = waiting.lock();
       if (!asker) return;
-      const bool done = receipt.status == CommandResult::Status::done;
-      (*asker)->finish(done ? StepResult{} : StepResult::failure(secret ? "refused" : refusal_text(receipt)));
+      const bool done = result.status == CommandResult::Status::done;
+      (*asker)->finish(done ? StepResult{} : StepResult::failure(secret ? "refused" : refusal_text(result)));
     });
   }
 
@@ -93,16 +94,16 @@ class Errand final : public Work {
 }  // namespace
 
 void define_built_ins(runtime::Registry& registry, runtime::Clock& clock, const runtime::Submit& submit) {
-  const auto errand = [&submit](Command::Kind kind) {
-    return [kind, submit](Step& step) { return std::make_unique<Errand>(step, kind, submit); };
+  const auto submitter = [&submit](Command::Kind kind) {
+    return [kind, submit](Step& step) { return std::make_unique<PendingCommand>(step, kind, submit); };
   };
   registry.define("print", printer("\n"));
   registry.define("prin", printer(""));
   registry.define("fail", fail_step);
   registry.define("wait", [&clock](Step& step) { return std::make_unique<Pause>(step, clock); });
-  registry.define("plan", errand(Command::Kind::add));
-  registry.define("cancel", errand(Command::Kind::remove));
-  registry.define("trigger", errand(Command::Kind::trigger));
+  registry.define("plan", submitter(Command::Kind::add));
+  registry.define("cancel", submitter(Command::Kind::remove));
+  registry.define("trigger", submitter(Command::Kind::trigger));
 }
 
 }  // namespace sched::functions

@@ -25,10 +25,10 @@ std::chrono::year_month month_of(const Request& request) {
   throw Rejection{"'month' must be a month from 1970-01 to 9999-12"};
 }
 
-plan::Plan load_phrase(SchedulerView& desk, std::string phrase, Instant now) {
+plan::Plan load_phrase(SchedulerView& view, std::string phrase, Instant now) {
   // One phrase, on one line, so that a fault's column alone places it.
   std::ranges::replace_if(phrase, [](char c) { return c == '\n' || c == '\r'; }, ' ');
-  const Surroundings around = desk.surroundings();
+  const SchedulerContext around = view.surroundings();
   const plan::Settings settings{.zones = around.zones,
                                 .zone = around.zone,
                                 .folder = "/",

@@ -15,7 +15,7 @@ namespace sched::control::page {
 [[nodiscard]] std::chrono::year_month month_of(const Request& request);
 
 /// Checks a phrase with the sets and the zone of the scheduler's plan. It looks at nothing outside the text.
-[[nodiscard]] plan::Plan load_phrase(SchedulerView& desk, std::string phrase, Instant now);
+[[nodiscard]] plan::Plan load_phrase(SchedulerView& view, std::string phrase, Instant now);
 
 /// For `count` runs of a job, of which the first is at `due`: job, due, count.
 [[nodiscard]] JsonLine runs_row(std::string_view job, const Zone& zone, Instant due, std::uint64_t count);

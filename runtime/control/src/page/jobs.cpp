@@ -62,14 +62,14 @@ struct ListedJob {
 
 }  // namespace
 
-void answer_pulse(SchedulerView& desk, const Request& /*request*/, Reply& reply) {
-  const Zone zone = desk.surroundings().zone;
-  const runtime::Health health = desk.health();
-  const auto nodes = desk.reader().nodes();
+void answer_pulse(SchedulerView& view, const Request& /*request*/, Reply& reply) {
+  const Zone zone = view.surroundings().zone;
+  const runtime::Health health = view.health();
+  const auto nodes = view.reader().nodes();
   std::size_t jobs = nodes.empty() ? health.jobs : 0;
   for (const runtime::NodeStatus& node : nodes) jobs += node.jobs;
   reply.item(JsonLine{}
-                 .text("now", zone.iso(desk.now()))
+                 .text("now", zone.iso(view.now()))
                  .text("zone", zone.name())
                  .number("revision", health.revision)
                  .number("jobs", jobs)
@@ -78,11 +78,11 @@ void answer_pulse(SchedulerView& desk, const Request& /*request*/, Reply& reply)
                  .text_or_null("failure", health.store_failure));
 }
 
-void answer_jobs(SchedulerView& desk, const Request& request, Reply& reply) {
+void answer_jobs(SchedulerView& view, const Request& request, Reply& reply) {
   const std::string filter = lower_case(request.optional_text("filter").value_or(""));
   const auto state = request.optional_text("state");
-  const auto jobs = desk.jobs();
-  const auto summaries = desk.reader().summaries();
+  const auto jobs = view.jobs();
+  const auto summaries = view.reader().summaries();
   std::unordered_map<std::string, const runtime::JobSummary*> summary_of;
   for (const runtime::JobSummary& summary : summaries) summary_of.emplace(lower_case(summary.job), &summary);
 
@@ -102,7 +102,7 @@ void answer_jobs(SchedulerView& desk, const Request& request, Reply& reply) {
   const Slice slice{request, matching.size()};
   std::ranges::partial_sort(matching, matching.begin() + static_cast<std::ptrdiff_t>(slice.end), NameOrder{},
                             [](const ListedJob& job) { return std::string_view{job.status->name}; });
-  const Zone zone = desk.surroundings().zone;
+  const Zone zone = view.surroundings().zone;
   std::vector<JsonLine> rows;
   for (std::size_t i = slice.begin; i < slice.end; ++i) rows.push_back(matching[i].json(zone));
   JsonLine states;
@@ -110,12 +110,12 @@ void answer_jobs(SchedulerView& desk, const Request& request, Reply& reply) {
   reply.item(slice.json(rows).raw("states", states.object()));
 }
 
-void answer_job(SchedulerView& desk, const Request& request, Reply& reply) {
-  const runtime::JobStatus job = desk.evaluable_job(request.text("job"));
-  const Zone zone = desk.surroundings().zone;
-  Explanation explanation = explain(*job.timeline, std::max(desk.now(), job.last_due), next_runs_shown, job.used);
+void answer_job(SchedulerView& view, const Request& request, Reply& reply) {
+  const runtime::JobStatus job = view.evaluable_job(request.text("job"));
+  const Zone zone = view.surroundings().zone;
+  Explanation explanation = explain(*job.timeline, std::max(view.now(), job.last_due), next_runs_shown, job.used);
   if (job.state == runtime::JobState::finished) explanation.next.clear();
-  const auto records = desk.reader().history({.job = job.name, .most = latest_runs_shown});
+  const auto records = view.reader().history({.job = job.name, .most = latest_runs_shown});
   std::vector<JsonLine> latest;
   std::transform(records.rbegin(), records.rend(), std::back_inserter(latest),
                  [&](const runtime::RunRecord& record) { return run_json(record, zone); });
@@ -126,16 +126,16 @@ void answer_job(SchedulerView& desk, const Request& request, Reply& reply) {
                  .objects("latest", latest));
 }
 
-void answer_explain(SchedulerView& desk, const Request& request, Reply& reply) {
-  const Instant now = desk.now();
+void answer_explain(SchedulerView& view, const Request& request, Reply& reply) {
+  const Instant now = view.now();
   const std::string phrase = request.text("phrase");
-  plan::Plan plan = load_phrase(desk, phrase, now);
+  plan::Plan plan = load_phrase(view, phrase, now);
   std::string meaning = "null";
   if (!plan.jobs.empty()) {
     const Timeline timeline = plan.jobs.front().timeline(now);
     const Explanation explanation = explain(timeline, now, next_runs_shown);
     locate({"<phrase>", phrase}, explanation.warnings, plan.reports);
-    meaning = explanation_json(explanation, *timeline.schedule(), desk.surroundings().zone).object();
+    meaning = explanation_json(explanation, *timeline.schedule(), view.surroundings().zone).object();
   }
   reply.item(JsonLine{}.objects("faults", plan.reports, fault_json).raw("explanation", meaning));
 }

@@ -57,11 +57,11 @@ void expose_runs(const runtime::Health& health, Exposition& out) {
   out.sample("_count", runs);
 }
 
-void expose_successes(SchedulerView& desk, Exposition& out) {
+void expose_successes(SchedulerView& view, Exposition& out) {
   // History outlives a job, but an alert on its last success should not.
   std::unordered_set<std::string> planned;
-  for (const runtime::JobStatus& job : desk.jobs()) planned.insert(lower_case(job.name));
-  const auto summaries = desk.reader().summaries();
+  for (const runtime::JobStatus& job : view.jobs()) planned.insert(lower_case(job.name));
+  const auto summaries = view.reader().summaries();
   out.family("sched_job_last_success_timestamp_seconds", "gauge", "When a job last succeeded, in Unix time.");
   for (const runtime::JobSummary& job : summaries) {
     if (!job.last_success || !planned.contains(lower_case(job.job))) continue;
@@ -72,15 +72,15 @@ void expose_successes(SchedulerView& desk, Exposition& out) {
 
 }  // namespace
 
-std::string metrics(SchedulerView& desk) {
-  const runtime::Health health = desk.health();
+std::string metrics(SchedulerView& view) {
+  const runtime::Health health = view.health();
   Exposition out;
   expose_runs(health, out);
   out.gauge("sched_jobs", "Jobs that this scheduler owns.", health.jobs);
   out.gauge("sched_running", "Runs that are going.", health.running);
   bool store_up = !health.store_failure;
   try {
-    expose_successes(desk, out);
+    expose_successes(view, out);
   } catch (const runtime::StoreError&) {
     store_up = false;
   }

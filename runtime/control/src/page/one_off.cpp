@@ -38,9 +38,9 @@ ast::Moment requested_moment(const Request& request) {
 
 }  // namespace
 
-std::optional<std::string> one_off_target(SchedulerView& desk, const runtime::JobStatus& job) {
+std::optional<std::string> one_off_target(SchedulerView& view, const runtime::JobStatus& job) {
   if (!job.added || !job.name.starts_with(one_off_prefix)) return std::nullopt;
-  const auto row = desk.reader().job(job.name);
+  const auto row = view.reader().job(job.name);
   if (!row || !row->definition.added) return std::nullopt;
   Diagnostics faults;
   const auto added = grammar::parse_phrase(row->definition.added->text, faults);
@@ -54,31 +54,31 @@ std::optional<std::string> one_off_target(SchedulerView& desk, const runtime::Jo
   return call->arguments.front().text;
 }
 
-void answer_one_off(SchedulerView& desk, const Request& request, Reply& reply) {
-  const std::string job = desk.job(request.text("job")).name;
-  if (const auto row = desk.reader().job(job); row && row->retired) {
+void answer_one_off(SchedulerView& view, const Request& request, Reply& reply) {
+  const std::string job = view.job(request.text("job")).name;
+  if (const auto row = view.reader().job(job); row && row->retired) {
     throw Rejection{fmt::format("the job '{}' is no longer planned", excerpt(job))};
   }
-  const Zone zone = desk.surroundings().zone;
+  const Zone zone = view.surroundings().zone;
   const ast::Moment moment = requested_moment(request);
-  const auto due = resolve(moment, zone, desk.now());
-  if (!due || *due <= desk.now()) throw Rejection{fmt::format("{} is in the past", ast::print(moment))};
+  const auto due = resolve(moment, zone, view.now());
+  if (!due || *due <= view.now()) throw Rejection{fmt::format("{} is in the past", ast::print(moment))};
 
   const std::string name = one_off_name(job, zone, *due);
-  if (const auto old = desk.find(name); old && old->state != runtime::JobState::finished) {
+  if (const auto old = view.find(name); old && old->state != runtime::JobState::finished) {
     throw Rejection{fmt::format("'{}' already has a one-off at that time", excerpt(job))};
   }
   const std::string text = fmt::format("{}: at {} do trigger {}", name, ast::print(moment), ast::quote(job));
-  const runtime::CommandResult receipt =
-      desk.submit({.kind = runtime::Command::Kind::add, .added = {text, zone.name(), "/", {}}}, request.stop());
-  if (receipt.status != Status::done) throw Rejection{receipt.message, {}, receipt.status};
+  const runtime::CommandResult result =
+      view.submit({.kind = runtime::Command::Kind::add, .added = {text, zone.name(), "/", {}}}, request.stop());
+  if (result.status != Status::done) throw Rejection{result.message, {}, result.status};
   reply.item(JsonLine{}.text("job", job).text("due", zone.iso(*due)).text("one_off", name));
 }
 
-void answer_cancel_one_off(SchedulerView& desk, const Request& request, Reply& reply) {
-  const runtime::JobStatus job = desk.job(request.text("job"));
-  if (!one_off_target(desk, job)) throw Rejection{fmt::format("'{}' is not a one-off", excerpt(job.name))};
-  carry_out(desk, {.kind = runtime::Command::Kind::remove, .job = job.name}, request, reply);
+void answer_cancel_one_off(SchedulerView& view, const Request& request, Reply& reply) {
+  const runtime::JobStatus job = view.job(request.text("job"));
+  if (!one_off_target(view, job)) throw Rejection{fmt::format("'{}' is not a one-off", excerpt(job.name))};
+  carry_out(view, {.kind = runtime::Command::Kind::remove, .job = job.name}, request, reply);
 }
 
 }  // namespace sched::control::page

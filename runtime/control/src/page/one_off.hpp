@@ -9,6 +9,6 @@
 namespace sched::control::page {
 
 /// The job that `job` triggers, if it is a one-off.
-[[nodiscard]] std::optional<std::string> one_off_target(SchedulerView& desk, const runtime::JobStatus& job);
+[[nodiscard]] std::optional<std::string> one_off_target(SchedulerView& view, const runtime::JobStatus& job);
 
 }  // namespace sched::control::page

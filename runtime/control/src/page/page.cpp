@@ -100,7 +100,7 @@ thread_local Client* current_client = nullptr;
 class Page::Server : httplib::Server {
  public:
   Server(Service& service, std::string_view endpoint, const std::optional<std::string>& token)
-      : desk_{service.desk()}, token_{token ? page::lasting_token(*token) : page::random_token()}, endpoint_{endpoint} {
+      : view_{service.desk()}, token_{token ? page::lasting_token(*token) : page::random_token()}, endpoint_{endpoint} {
     set_default_headers({
         {"Content-Security-Policy",
          "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -194,7 +194,7 @@ class Page::Server : httplib::Server {
 
   void get(const std::string& path, httplib::Response& response) const {
     if (path == "/metrics")
-      return response.set_content(page::metrics(desk_), "text/plain; version=0.0.4; charset=utf-8");
+      return response.set_content(page::metrics(view_), "text/plain; version=0.0.4; charset=utf-8");
     const std::string name = path == "/" ? "index.html" : path.starts_with(assets_) ? path.substr(assets_.size()) : "";
     const auto* file = std::ranges::find(embedded::page_assets, name, &embedded::File::name);
     if (file == embedded::page_assets.end()) return refuse(response, 404, "there is no such page");
@@ -211,14 +211,14 @@ class Page::Server : httplib::Server {
       lines += piece;
       return !current_client->stop.stop_requested();
     };
-    dispatch(desk_, page_routes, request.body, keep, current_client->stop.get_token());
+    dispatch(view_, page_routes, request.body, keep, current_client->stop.get_token());
     const std::size_t last_line = lines.rfind('\n', lines.size() - 2) + 1;
     const auto status = static_cast<Status>(Closing::from(std::string_view{lines}.substr(last_line))->status);
     response.status = status == Status::done ? 200 : status == Status::refused ? 400 : 409;
     response.set_header("Content-Type", "application/x-ndjson");
   }
 
-  SchedulerView& desk_;
+  SchedulerView& view_;
   std::string token_;
   std::string assets_ = "/assets/" + token_ + '/';
   page::Endpoint endpoint_;

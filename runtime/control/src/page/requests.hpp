@@ -12,6 +12,6 @@ Handler answer_pulse, answer_jobs, answer_job, answer_explain;
 Handler answer_one_off, answer_cancel_one_off;
 
 /// In Prometheus's text format.
-[[nodiscard]] std::string metrics(SchedulerView& desk);
+[[nodiscard]] std::string metrics(SchedulerView& view);
 
 }  // namespace sched::control::page

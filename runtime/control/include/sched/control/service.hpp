@@ -14,7 +14,7 @@
 namespace sched::control {
 
 /// What a phrase's words mean to the scheduler at present. A reload or a tzdata upgrade changes it.
-struct Surroundings {
+struct SchedulerContext {
   std::shared_ptr<const ZoneDatabase> zones;  ///< Never null.
   Zone zone;
   plan::Definitions definitions;
@@ -32,7 +32,7 @@ class Service {
     /// Null if no scheduler runs in this process.
     runtime::Loop* loop = nullptr;
     /// Called from any thread. By default: the system's zones, UTC and no definitions.
-    std::function<Surroundings()> surroundings;
+    std::function<SchedulerContext()> surroundings;
     Identity identity;
     /// By default the machine's.
     const runtime::Clock* clock = nullptr;

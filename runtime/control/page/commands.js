@@ -18,7 +18,7 @@ export function announce(text, failed = false) {
 const DONE = {trigger: 'Triggered', pause: 'Paused', resume: 'Resumed', 'cancel-one-off': 'Cancelled'};
 
 /** @param {string} name One of DONE's keys. @param {string} job */
-export async function order(name, job) {
+export async function sendCommand(name, job) {
   const request = /** @type {keyof DONE} */ (name);
   try {
     await ask(request, {job});
