@@ -54,11 +54,6 @@ Usage usage_at(const Timeline& timeline, Instant after, Instant until, const Usa
   return later;
 }
 
-Occurrences runs_from(const Timeline& timeline, Instant after, Instant begin, const Usage& used) {
-  const Instant eve = std::max(after, begin - Duration{1});
-  return timeline.after(eve, usage_at(timeline, after, eve, used));
-}
-
 std::uint64_t count_runs(const Timeline& timeline, Instant after, Instant until, const Usage& used) {
   const Timeline::Rules rules{timeline};
   return counter_of(rules, after, until, used).count_to(rules.threshold(until));

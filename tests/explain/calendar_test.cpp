@@ -39,7 +39,7 @@ TEST_CASE("a timetable merges its jobs by time, and leaves out a paused one") {
   const Jobs jobs = phrases_in("a: daily do print\nb: every 12 hours 4 times do print\nc: hourly do print", "UTC").jobs;
   const Timetable timetable{jobs, {{friday, friday}, {friday, friday, {1}}, {friday, friday, {}, true}}};
   std::string order;
-  timetable.each([&](const Job& job, const Occurrence& /*run*/) { return (order += job.name).size() < 7; });
+  timetable.each([&](std::size_t job, const Occurrence& /*run*/) { return (order += jobs[job].name).size() < 7; });
   CHECK(order == "abbabaa");
 
   const auto days = timetable.days({std::chrono::year{2027} / 1, Zone{}}, 2);

@@ -112,7 +112,7 @@ TEST_CASE("a diff pairs jobs by name wherever they stand") {
 TEST_CASE("an edited job keeps its start and its used runs in a diff") {
   const Jobs before = phrases_in("a: every 2 days 5 times do \"x\"", "UTC").jobs;
   const Jobs after = phrases_in("a: every 2 days 6 times do \"x\"", "UTC").jobs;
-  const std::vector<Standing> standings{{friday - std::chrono::days{9}, friday, {4}}};
+  const std::vector<JobProgress> standings{{friday - std::chrono::days{9}, friday, {4}}};
   const auto changes = diff(before, after, {.now = friday, .standings = standings});
   REQUIRE(changes.at(0).runs.size() == 1);
   CHECK(iso(changes[0].runs[0].after.value().at) == "2027-01-11T00:00:00+00:00");

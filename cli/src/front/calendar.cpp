@@ -103,7 +103,7 @@ Zone zone_shown(const Subject& subject, const Arguments& arguments, const plan::
 /// For months with no run: says where the runs are, and returns whether there is any.
 bool tell_next_run(const Timetable& timetable, const Zone& zone, bool json) {
   std::string next;
-  timetable.each([&](const Job& /*job*/, const Occurrence& run) {
+  timetable.each([&](std::size_t /*job*/, const Occurrence& run) {
     next = zone.iso(run.at);
     return false;
   });

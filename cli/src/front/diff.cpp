@@ -106,7 +106,7 @@ Exit run_diff(const Arguments& arguments) {
   PendingSubject new_side = diff_side(arguments, 1, settings, std::launch::async | std::launch::deferred);
   const Subject before = std::move(old_side).finish(arguments);
   const Subject after = std::move(new_side).finish(arguments);
-  const std::vector<Standing> old = standings(before, arguments, settings);
+  const std::vector<JobProgress> old = standings(before, arguments, settings);
   options.standings = old;
 
   const bool named = before.shows_names() || after.shows_names();

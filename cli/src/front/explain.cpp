@@ -193,7 +193,7 @@ Exit run_explain(const Arguments& arguments) {
   const plan::Settings settings = settings_from(arguments, plan::Settings::Purpose::preview);
   const std::size_t count = arguments.number(explained_runs_option, 1, 100'000).value_or(5);
   const Subject subject = read_subject(arguments, settings);
-  const std::vector<Standing> all = standings(subject, arguments, settings);
+  const std::vector<JobProgress> all = standings(subject, arguments, settings);
   const auto asked = arguments.value(why_option);
   std::size_t firing = 0;
   for (std::size_t i = 0; i < all.size(); ++i) {

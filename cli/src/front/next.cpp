@@ -75,10 +75,10 @@ Exit run_next(const Arguments& arguments) {
   std::uint64_t listed = 0;
   bool some_later = false;
   Timetable{subject.jobs, standings(subject, arguments, settings)}.each(
-      [&](const Job& job, const Occurrence& occurrence) {
+      [&](std::size_t job, const Occurrence& occurrence) {
         some_later = occurrence.at > until;
         if (some_later) return false;
-        writer.write(job, occurrence);
+        writer.write(subject.jobs[job], occurrence);
         return ++listed < most;
       });
   writer.flush();

@@ -10,7 +10,7 @@ namespace sched::cli {
 
 /// One for each of the subject's jobs, in order. A job starts at `settings.now` unless its plan has a state that
 /// knows it and `--now` is absent.
-[[nodiscard]] std::vector<Standing> standings(const Subject& subject, const Arguments& arguments,
-                                              const plan::Settings& settings);
+[[nodiscard]] std::vector<JobProgress> standings(const Subject& subject, const Arguments& arguments,
+                                                 const plan::Settings& settings);
 
 }  // namespace sched::cli

@@ -20,7 +20,7 @@ constexpr std::size_t equal_runs_each = 1'000;
 /// A job's distinct instants up to a limit, with one of look-ahead.
 class RunCursor {
  public:
-  RunCursor(const Job* job, const Standing& standing, const DiffOptions& options)
+  RunCursor(const Job* job, const JobProgress& standing, const DiffOptions& options)
       : until_{options.until.value_or(Instant::max())} {
     if (job != nullptr) runs_ = job->timeline(standing.start).after(options.now, standing.used);
     advance();
@@ -88,7 +88,7 @@ bool same_schedule(const Job& before, const Job& after) {
 }
 
 /// A job that takes another name is a new one.
-Standing carried_over(Standing standing, const JobChange& change, Instant now) {
+JobProgress carried_over(JobProgress standing, const JobChange& change, Instant now) {
   if (change.before == nullptr || change.after == nullptr || !same_name(change.before->name, change.after->name)) {
     return {now};
   }
@@ -175,8 +175,8 @@ std::vector<JobChange> diff(const Jobs& before, const Jobs& after, const DiffOpt
   for (const JobPair& pair : pairs) {
     JobChange change{pair.before ? &before[*pair.before] : nullptr, pair.after};
     const bool known = pair.before && !options.standings.empty();
-    const Standing old = known ? options.standings[*pair.before] : Standing{options.now};
-    const Standing edited = carried_over(old, change, options.now);
+    const JobProgress old = known ? options.standings[*pair.before] : JobProgress{options.now};
+    const JobProgress edited = carried_over(old, change, options.now);
     const bool only_renamed = pair.before && pair.after != nullptr && old.start == edited.start &&
                               pair.after->spec->jitter() == Duration{} && same_schedule(*change.before, *pair.after);
     if (only_renamed) continue;

@@ -6,28 +6,38 @@
 
 namespace sched {
 
-void Timetable::each(const std::function<bool(const Job&, const Occurrence&)>& take) const {
+Timetable::Runs Timetable::runs_from(std::size_t job, Instant begin) const {
+  const JobProgress& progress = progress_[job];
+  Runs runs{timeline_(job, progress.start), progress.after, progress.used};
+  if (begin <= runs.after) return runs;
+  runs.after = begin - Duration{1};
+  runs.used = usage_at(runs.timeline, progress.after, runs.after, progress.used);
+  return runs;
+}
+
+void Timetable::each(const std::function<bool(std::size_t, const Occurrence&)>& take, Instant begin) const {
   std::vector<Run> heap;
-  heap.reserve(jobs_.size());
-  for (std::size_t job = 0; const Standing& standing : standings_) {
-    const auto first = standing.paused ? std::nullopt : timeline(job).next_after(standing.after, standing.used);
-    if (first) heap.push_back({first->at, job});
-    ++job;
+  heap.reserve(progress_.size());
+  for (std::size_t job = 0; job < progress_.size(); ++job) {
+    if (progress_[job].paused) continue;
+    const auto [timeline, after, used] = runs_from(job, begin);
+    if (const auto first = timeline.next_after(after, used)) heap.push_back({first->at, job});
   }
   std::ranges::make_heap(heap, std::greater{});
 
   // Only a job that is reached gets a stream.
-  std::vector<std::unique_ptr<Occurrences>> streams(jobs_.size());
+  std::vector<std::unique_ptr<Occurrences>> streams(progress_.size());
   while (!heap.empty()) {
     std::ranges::pop_heap(heap, std::greater{});
     const std::size_t job = heap.back().job;
     heap.pop_back();
-    const Standing& standing = standings_[job];
-    if (!streams[job]) streams[job] = std::make_unique<Occurrences>(timeline(job).after(standing.after, standing.used));
-    const Job& owner = jobs_[job];
+    if (!streams[job]) {
+      const auto [timeline, after, used] = runs_from(job, begin);
+      streams[job] = std::make_unique<Occurrences>(timeline.after(after, used));
+    }
     auto next = streams[job]->begin();
     for (; next != std::default_sentinel && (heap.empty() || Run{next->at, job} < heap.front()); ++next) {
-      if (!take(owner, *next)) return;
+      if (!take(job, *next)) return;
     }
     if (next == std::default_sentinel) continue;
     heap.push_back({next->at, job});
@@ -37,7 +47,7 @@ void Timetable::each(const std::function<bool(const Job&, const Occurrence&)>& t
 
 std::vector<Timetable::Day> Timetable::days(const MonthGrid& grid, std::size_t most_listed) const {
   std::vector<Day> all(grid.days());
-  for (std::size_t job = 0; job < standings_.size(); ++job) {
+  for (std::size_t job = 0; job < progress_.size(); ++job) {
     const std::vector<std::uint64_t> counts = count(job, grid);
     for (std::size_t i = 0; i < all.size(); ++i) {
       all[i].runs += counts[i];
@@ -53,16 +63,22 @@ std::vector<Timetable::Day> Timetable::days(const MonthGrid& grid, std::size_t m
 }
 
 std::vector<std::uint64_t> Timetable::count(std::size_t job, const MonthGrid& grid) const {
-  const Standing& standing = standings_[job];
-  if (standing.paused) return std::vector<std::uint64_t>(grid.days());
-  return grid.count(timeline(job), standing.after, standing.used);
+  const JobProgress& progress = progress_[job];
+  if (progress.paused) return std::vector<std::uint64_t>(grid.days());
+  return grid.count(timeline_(job, progress.start), progress.after, progress.used);
+}
+
+std::uint64_t Timetable::count(std::size_t job, Instant begin, Instant end) const {
+  if (progress_[job].paused) return 0;
+  const auto [timeline, after, used] = runs_from(job, begin);
+  return count_runs(timeline, after, end - Duration{1}, used);
 }
 
 void Timetable::list(std::size_t job, Instant begin, std::uint64_t most, std::vector<Run>& runs) const {
-  const Standing& standing = standings_[job];
-  if (most == 0 || standing.paused) return;
+  if (most == 0 || progress_[job].paused) return;
+  const auto [timeline, after, used] = runs_from(job, begin);
   Instant last = Instant::min();
-  for (const Occurrence& run : runs_from(timeline(job), standing.after, begin, standing.used)) {
+  for (const Occurrence& run : timeline.after(after, used)) {
     if (std::exchange(last, run.at) == run.at) continue;
     runs.push_back({run.at, job});
     if (--most == 0) break;

@@ -40,9 +40,6 @@ class MonthGrid {
 /// `used` once every run in (after, until] has been made: where to take up `Timeline::after` on a later day.
 [[nodiscard]] Usage usage_at(const Timeline& timeline, Instant after, Instant until, const Usage& used = {});
 
-/// The runs later than `after` that come at or after `begin`, given the usage at `after`.
-[[nodiscard]] Occurrences runs_from(const Timeline& timeline, Instant after, Instant begin, const Usage& used = {});
-
 /// How many instants in (after, until] have a run, given the usage at `after`. Unlike `Timeline::count`, it stops
 /// counting a rule that runs out.
 [[nodiscard]] std::uint64_t count_runs(const Timeline& timeline, Instant after, Instant until, const Usage& used = {});

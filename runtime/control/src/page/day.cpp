@@ -4,12 +4,12 @@
 #include <tuple>
 #include <utility>
 
+#include "coming_runs.hpp"
 #include "fields.hpp"
 #include "handlers.hpp"
 #include "outcomes.hpp"
 #include "requests.hpp"
 #include "sched/evaluator/calendar.hpp"
-#include "series.hpp"
 
 namespace sched::control::page {
 namespace {
@@ -29,66 +29,40 @@ struct RequestedDay {
   Instant end;
 };
 
-/// The distinct instants of a series within a day.
-class DayRuns {
- public:
-  DayRuns(const Series& series, const RequestedDay& day) : runs_{series.from(day.begin)}, end_{day.end} {}
-
-  [[nodiscard]] bool ended() { return runs_.begin() == Occurrences::end() || due() >= end_; }
-  [[nodiscard]] Instant due() { return runs_.begin()->at; }
-  void advance() {
-    for (const Instant last = due(); !ended() && due() == last;) ++runs_.begin();
-  }
-
- private:
-  Occurrences runs_;
-  Instant end_;
-};
-
 /// Every run of one job and its one-offs, or of a phrase.
-JsonLine each_coming_run(const std::vector<Series>& all, std::uint64_t total, const RequestedDay& day, const Zone& zone,
+JsonLine each_coming_run(const ComingRuns& coming, std::uint64_t total, const RequestedDay& day, const Zone& zone,
                          const Request& request) {
-  std::vector<DayRuns> streams;
-  streams.reserve(all.size());
-  for (const Series& series : all) streams.emplace_back(series, day);
   const Slice slice{request, total};
   std::vector<JsonLine> rows;
-  for (std::size_t index = 0; index < slice.end; ++index) {
+  std::size_t index = 0;
+  Timetable::Run last{Instant::min()};
+  const auto take = [&](std::size_t job, const Occurrence& run) {
     request.check_wanted();
-    const auto next = std::min_element(streams.begin(), streams.end(), [](DayRuns& a, DayRuns& b) {
-      return !a.ended() && (b.ended() || a.due() < b.due());
-    });
-    if (next->ended()) break;
-    if (index >= slice.begin)
-      rows.push_back(all[static_cast<std::size_t>(next - streams.begin())].row(zone, next->due(), 1));
-    next->advance();
-  }
+    if (index == slice.end) return false;
+    const bool is_new = std::exchange(last, {run.at, job}) != Timetable::Run{run.at, job};
+    if (is_new && index++ >= slice.begin) rows.push_back(coming.row(job, zone, run.at, 1));
+    return true;
+  };
+  coming.timetable.each(take, day.begin);
   return slice.json(rows);
 }
 
-JsonLine coming_by_job(const std::vector<Series>& all, const std::vector<std::uint64_t>& counts,
-                       const RequestedDay& day, const Zone& zone, const Request& request) {
-  struct Line {
-    Instant due;
-    std::uint64_t count;
-    const Series* series;
-  };
-  std::vector<Line> lines;
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    if (counts[i] == 0) continue;
+JsonLine coming_by_job(const ComingRuns& coming, const std::vector<std::uint64_t>& counts, const RequestedDay& day,
+                       const Zone& zone, const Request& request) {
+  const auto is_dense = [&](std::size_t job) { return counts[job] > most_listed_singly; };
+  std::vector<Timetable::Run> runs;
+  for (std::size_t job = 0; job < counts.size(); ++job) {
     request.check_wanted();
-    const bool dense = counts[i] > most_listed_singly;
-    for (DayRuns runs{all[i], day}; !runs.ended(); runs.advance()) {
-      lines.push_back({runs.due(), dense ? counts[i] : 1, &all[i]});
-      if (dense) break;
-    }
+    coming.timetable.list(job, day.begin, is_dense(job) ? 1 : counts[job], runs);
   }
-  const Slice slice{request, lines.size()};
-  std::ranges::partial_sort(lines, lines.begin() + static_cast<std::ptrdiff_t>(slice.end), {},
-                            [](const Line& line) { return std::tie(line.due, line.series->job); });
+  const Slice slice{request, runs.size()};
+  std::ranges::partial_sort(runs, runs.begin() + static_cast<std::ptrdiff_t>(slice.end), {},
+                            [&](const Timetable::Run& run) { return std::tie(run.at, coming.labels[run.job].job); });
   std::vector<JsonLine> rows;
-  for (std::size_t i = slice.begin; i < slice.end; ++i)
-    rows.push_back(lines[i].series->row(zone, lines[i].due, lines[i].count));
+  for (std::size_t i = slice.begin; i < slice.end; ++i) {
+    const auto [due, job] = runs[i];
+    rows.push_back(coming.row(job, zone, due, is_dense(job) ? counts[job] : 1));
+  }
   return slice.json(rows);
 }
 
@@ -139,12 +113,12 @@ JsonLine group_row(const runtime::RunRecord& latest, const Outcomes& outcomes, c
 void answer_coming(SchedulerView& desk, const Request& request, Reply& reply) {
   const Zone zone = desk.surroundings().zone;
   const RequestedDay day{request, zone};
-  const std::vector<Series> all = requested_series(desk, request);
+  const ComingRuns all = requested_runs(desk, request);
   std::vector<std::uint64_t> counts;
   std::uint64_t total = 0;
-  for (std::size_t i = 0; i < all.size(); ++i) {
+  for (std::size_t i = 0; i < all.labels.size(); ++i) {
     request.check_wanted();
-    counts.push_back(i > 0 && all[i].same_runs(all[i - 1]) ? counts.back() : all[i].count(day.begin, day.end));
+    counts.push_back(all.labels[i].repeats ? counts.back() : all.timetable.count(i, day.begin, day.end));
     total += counts.back();
   }
   const bool one_subject = request.optional_text("job") || request.optional_text("phrase");

@@ -1,14 +1,15 @@
 // A month: each day's counts, and the few of its jobs that there is room to name.
 #include <algorithm>
 #include <map>
+#include <optional>
 #include <tuple>
 
+#include "coming_runs.hpp"
 #include "fields.hpp"
 #include "outcomes.hpp"
 #include "requests.hpp"
 #include "sched/evaluator/calendar.hpp"
 #include "sched/runtime/history_rules.hpp"
-#include "series.hpp"
 
 namespace sched::control::page {
 namespace {
@@ -25,8 +26,8 @@ struct Mention {
   std::uint64_t in_month = 0;  ///< Among equals, the rarer job is the news.
   std::string_view job;
   std::uint64_t count = 0;
-  const Series* series = nullptr;
-  const runtime::RunRecord* first = nullptr;  ///< If it has no series.
+  std::size_t position = 0;                   ///< In the timetable, for runs to come.
+  const runtime::RunRecord* first = nullptr;  ///< For past ones.
   Instant due;  ///< Of `first` on that day: for a stretch that began earlier, to the quarter of an hour.
 
   bool operator<(const Mention& other) const {
@@ -53,20 +54,18 @@ class MonthSummary {
     for (std::size_t day = 0; day <= grid_.days(); ++day) edges_.push_back(grid_.day_begin(day));
   }
 
-  void add_coming(std::vector<Series> all, const Request& request) {
-    series_ = std::move(all);
+  void add_coming(ComingRuns all, const Request& request) {
+    coming_ = std::move(all);
     std::vector<std::uint64_t> counts;
-    const Series* counted = nullptr;
-    for (const Series& series : series_) {
+    for (std::size_t job = 0; job < coming_->labels.size(); ++job) {
+      const ComingRuns::Label& label = coming_->labels[job];
       request.check_wanted();
-      if (counted == nullptr || !series.same_runs(*counted))
-        counts = grid_.count(*series.timeline, series.after, series.used);
-      counted = &series;
+      if (!label.repeats) counts = coming_->timetable.count(job, grid_);
       std::uint64_t in_month = 0;
       for (const std::uint64_t count : counts) in_month += count;
       for (std::size_t day = 0; day < days_.size(); ++day) {
         days_[day].coming += counts[day];
-        if (counts[day] > 0) days_[day].consider({Mention::Kind::coming, in_month, series.job, counts[day], &series});
+        if (counts[day] > 0) days_[day].consider({Mention::Kind::coming, in_month, label.job, counts[day], job});
       }
     }
   }
@@ -147,9 +146,10 @@ class MonthSummary {
   [[nodiscard]] std::vector<JsonLine> named_rows(std::size_t day) const {
     std::multimap<Instant, JsonLine> by_time;
     for (const Mention& mention : days_[day].named) {
-      if (mention.series != nullptr) {
-        const Instant due = mention.series->from(edges_[day]).begin()->at;
-        by_time.emplace(due, mention.series->row(zone_, due, mention.count));
+      if (mention.first == nullptr) {
+        std::vector<Timetable::Run> runs;
+        coming_->timetable.list(mention.position, edges_[day], 1, runs);
+        by_time.emplace(runs.at(0).at, coming_->row(mention.position, zone_, runs.at(0).at, mention.count));
       } else {
         JsonLine row = runs_row(mention.job, zone_, mention.due, mention.count);
         by_time.emplace(mention.due, row.text("outcome", to_string(mention.first->result.outcome)));
@@ -167,7 +167,7 @@ class MonthSummary {
   std::vector<Instant> edges_;
   std::vector<DaySummary> days_;
   // Mentions point into these.
-  std::vector<Series> series_;
+  std::optional<ComingRuns> coming_;
   std::vector<runtime::RunRecord> records_;
 };
 
@@ -175,7 +175,7 @@ class MonthSummary {
 
 void answer_month(SchedulerView& desk, const Request& request, Reply& reply) {
   MonthSummary month{month_of(request), desk.surroundings().zone};
-  month.add_coming(requested_series(desk, request), request);
+  month.add_coming(requested_runs(desk, request), request);
   if (!request.optional_text("phrase")) month.add_past(desk.reader(), requested_job(desk, request));
   reply.item(month.json());
 }

@@ -15,7 +15,7 @@ struct DiffOptions {
   std::optional<Instant> until;
   std::size_t most = 5;  ///< Changes for each job.
   /// One for each job of the old plan. With none, every job starts now.
-  std::span<const Standing> standings;
+  std::span<const JobProgress> standings;
 };
 
 /// A run that is removed (`before` alone), added (`after` alone) or moved.

@@ -12,19 +12,22 @@
 namespace sched {
 
 /// How far a job has come. Its coming runs are those of `job.timeline(start).after(after, used)`.
-struct Standing {
+struct JobProgress {
   Instant start;
   Instant after;
   Usage used;
   bool paused = false;
+  bool operator==(const JobProgress&) const = default;
 };
 
-/// A paused job has no runs in it. The jobs must outlive it.
+using Standing = JobProgress;
+
+/// Jobs are known by their positions. A paused one has no runs in it.
 class Timetable {
  public:
   struct Run {
     Instant at;
-    std::size_t job = 0;  ///< Its position in `jobs`.
+    std::size_t job = 0;
     auto operator<=>(const Run&) const = default;
   };
 
@@ -34,27 +37,37 @@ class Timetable {
     std::vector<Run> listed;  ///< In order; empty if there are too many.
   };
 
-  /// A standing for each job.
-  Timetable(const Jobs& jobs, std::vector<Standing> standings) : jobs_{jobs}, standings_{std::move(standings)} {}
+  /// `timeline` is asked for a job's each time it is needed.
+  Timetable(std::vector<JobProgress> progress, std::function<Timeline(std::size_t job, Instant start)> timeline)
+      : progress_{std::move(progress)}, timeline_{std::move(timeline)} {}
+  /// The jobs must outlive it.
+  Timetable(const Jobs& jobs, std::vector<JobProgress> progress)
+      : Timetable{std::move(progress), [&jobs](std::size_t job, Instant start) { return jobs[job].timeline(start); }} {}
 
-  [[nodiscard]] const Jobs& jobs() const { return jobs_; }
-
-  /// Hands over each occurrence in order of time, then of the jobs, for as long as `take` returns true.
-  void each(const std::function<bool(const Job&, const Occurrence&)>& take) const;
+  /// Hands over each occurrence from `begin` on, in order of time and then of the jobs, while `take` returns true.
+  void each(const std::function<bool(std::size_t job, const Occurrence&)>& take, Instant begin = Instant::min()) const;
 
   /// Each day of a month. One with at most `most_listed` runs lists them.
   [[nodiscard]] std::vector<Day> days(const MonthGrid& grid, std::size_t most_listed) const;
 
   /// One job's runs on each day of a month.
   [[nodiscard]] std::vector<std::uint64_t> count(std::size_t job, const MonthGrid& grid) const;
+  /// How many instants in [begin, end) have a run of one job.
+  [[nodiscard]] std::uint64_t count(std::size_t job, Instant begin, Instant end) const;
   /// Appends the first `most` instants from `begin` on at which one job runs.
   void list(std::size_t job, Instant begin, std::uint64_t most, std::vector<Run>& runs) const;
 
  private:
-  [[nodiscard]] Timeline timeline(std::size_t job) const { return jobs_[job].timeline(standings_[job].start); }
+  /// A job's runs are those of `timeline.after(after, used)`.
+  struct Runs {
+    Timeline timeline;
+    Instant after;
+    Usage used;
+  };
+  [[nodiscard]] Runs runs_from(std::size_t job, Instant begin) const;
 
-  const Jobs& jobs_;
-  std::vector<Standing> standings_;
+  std::vector<JobProgress> progress_;
+  std::function<Timeline(std::size_t, Instant)> timeline_;
 };
 
 }  // namespace sched
