@@ -82,8 +82,9 @@ void parse(benchmark::State& state, const Case& one) {
   for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(one.parse());
 }
 
+/// As far as a timeline, which is what answers queries.
 void parse_and_compile(benchmark::State& state, const Case& one) {
-  for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(one.compile());
+  for ([[maybe_unused]] auto _ : state) benchmark::DoNotOptimize(sched::Timeline{one.compile(), start});
 }
 
 void count_month_by_day(benchmark::State& state, const Case& one) {

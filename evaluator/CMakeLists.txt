@@ -1,2 +1,2 @@
-sched_library(evaluator PUBLIC sched::ast PRIVATE fmt::fmt Boost::headers)
+sched_library(evaluator PUBLIC sched::ast date::date-tz PRIVATE fmt::fmt Boost::headers)
 add_subdirectory(explain)

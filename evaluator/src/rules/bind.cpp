@@ -222,17 +222,14 @@ class RuleBinder {
     const SetTraits& allows = conditions_.allows;
     const SetTraits& forbids = conditions_.forbids;
     const bool counts_all = bound_.counted.counts_all() && !bound_.names_years && !bound_.first_free_day;
-    const bool chooses_own = counts_all && !allows.has(trait::days) && !allows.has(trait::months);
-    const bool chooses_all = chooses_own && bound_.own_days.empty();
+    const SetTraits dated = trait::days | trait::months;
+    const bool chooses_all = counts_all && !allows.has(dated) && bound_.own_days.empty();
     bound_.varies =
         allows.has(trait::timed_groups) || forbids.has(trait::timed_groups) || (bound_.spills && !chooses_all);
 
-    if (chooses_own && !forbids.has(trait::days) && !forbids.has(trait::months)) {
-      if (chooses_all) {
-        bound_.day_test = DayTest::none;
-        return;
-      }
-      if (!bound_.spills) bound_.day_test = DayTest::own_days;
+    if (chooses_all && !forbids.has(dated)) {
+      bound_.day_test = DayTest::none;
+      return;
     }
     if (counts_all && !bound_.spills && bound_.own_days.repeats_weekly() && !allows.has(trait::beyond_weekdays) &&
         !forbids.has(trait::beyond_weekdays)) {
@@ -264,7 +261,8 @@ class RuleBinder {
   void plan_times() {
     bound_.steps = bound_.placement == Placement::on_ticks || bound_.placement == Placement::from_openings;
     if (bound_.varies) return;
-    bound_.spans = DayPlanner::usual_plan(bound_);
+    DayPlanner planner{bound_};
+    bound_.spans = planner.plan(std::nullopt);
     if (bound_.spans.empty()) return give_up_search();
     bound_.latest_time = bound_.spans.back().reach;
     bound_.steps = std::ranges::any_of(bound_.spans, [](const TickSpan& one) { return one.first < one.last; });

@@ -38,8 +38,7 @@ enum class Placement : std::uint8_t {
 /// How much it takes to tell the days on which a rule can fire.
 enum class DayTest : std::uint8_t {
   none,
-  weekday,   ///< They repeat each week.
-  own_days,  ///< No clause bears on them.
+  weekday,  ///< They repeat each week.
   full,
 };
 

@@ -107,7 +107,7 @@ WallTime Cursor::search_by_year(Day first_day, Day last_day) {
   return found;
 }
 
-WallTime Cursor::search_far(Day first_day, Day last_day) {
+[[gnu::noinline]] WallTime Cursor::search_far(Day first_day, Day last_day) {
   if (bound_->mode != ClockMode::elapsed) {
     const EmptyDays known = bound_->known_gap.get();
     const bool within = first_day >= known.first && first_day <= known.end;
@@ -169,7 +169,7 @@ Instant Cursor::next_on_wall(Instant from) {
 }
 
 /// Within an era the ticks are a pattern on the wall clock like any other, but each offset has its own.
-Instant Cursor::next_elapsed(Instant from) {
+[[gnu::noinline]] Instant Cursor::next_elapsed(Instant from) {
   constexpr int near_eras = 3;
   std::map<Duration, WallTime> ahead;  // What each offset finds, once the search has gone far.
   for (int eras = 0;; ++eras) {
@@ -186,7 +186,8 @@ Instant Cursor::next_elapsed(Instant from) {
   }
 }
 
-Instant Cursor::next_after(Instant after) {
+/// Compiled as one function, without the long searches: calls would be a fifth of its time.
+[[gnu::flatten]] Instant Cursor::next_after(Instant after) {
   const Instant from = std::max(after + Duration{1}, bound_->first);
   if (from > last_) return never;
   const Instant at = bound_->mode == ClockMode::once      ? bound_->first

@@ -204,7 +204,9 @@ bool DayPlanner::forbids(WallTime wall) {
 
 void DayPlanner::remove_forbidden(std::optional<Day> day) {
   gather_forbidden(day);
-  for (TickSpan rest : std::exchange(spans_, {})) {
+  const std::vector<TickSpan> whole(spans_.begin(), spans_.end());
+  spans_.clear();
+  for (TickSpan rest : whole) {
     for (auto window = std::ranges::lower_bound(windows_, rest.first, {}, &TimeRange::closes);
          window != windows_.end() && window->opens <= rest.last; ++window) {
       add_span(rest.first, window->opens - 1, rest.origin);
@@ -233,7 +235,7 @@ void DayPlanner::put_in_order() {
   for (TickSpan& span : spans_) span.reach = reach = std::max(reach, span.last);
 }
 
-TickSpans& DayPlanner::offered(std::optional<Day> day) {
+const TickSpans& DayPlanner::offered(std::optional<Day> day) {
   spans_.clear();
   if (bound_.spills) add_days_landing_on(days_later(day, -1), -day_length);
   add_days_landing_on(day, 0);
@@ -241,14 +243,9 @@ TickSpans& DayPlanner::offered(std::optional<Day> day) {
   return spans_;
 }
 
-TickSpans& DayPlanner::plan(std::optional<Day> day) {
+const TickSpans& DayPlanner::plan(std::optional<Day> day) {
   if (!offered(day).empty() && bound_.conditions.forbids.has(trait::times)) remove_forbidden(day);
   return spans_;
-}
-
-TickSpans DayPlanner::usual_plan(const BoundRule& bound) {
-  DayPlanner planner{bound};
-  return std::move(planner.plan(std::nullopt));
 }
 
 }  // namespace sched::evaluation

@@ -15,13 +15,10 @@ class DayPlanner {
  public:
   explicit DayPlanner(const BoundRule& bound) : bound_(bound) {}
 
-  /// The `plan` of every active day, for a rule whose times do not vary.
-  [[nodiscard]] static TickSpans usual_plan(const BoundRule& bound);
-
   /// What the rule allows on an active day, less the times that it forbids.
-  [[nodiscard]] TickSpans& plan(std::optional<Day> day);
+  [[nodiscard]] const TickSpans& plan(std::optional<Day> day);
   /// The same, with the forbidden times left in.
-  [[nodiscard]] TickSpans& offered(std::optional<Day> day);
+  [[nodiscard]] const TickSpans& offered(std::optional<Day> day);
   /// The windows in which every allowed clause holds and that open on `day`.
   [[nodiscard]] std::span<const TimeRange> allowed_windows(std::optional<Day> day);
   /// Whether the rule forbids that wall time, or its whole day.

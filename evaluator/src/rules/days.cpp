@@ -76,7 +76,7 @@ DayMask chosen_days(const BoundRule& bound, const Month& month) {
   return days;
 }
 
-DayMask tested_days(const BoundRule& bound, const Month& month) {
+DayMask active_days(const BoundRule& bound, const Month& month) {
   DayMask days = chosen_days(bound, month);
   if (bound.conditions.forbidden.empty() && !bound.spills) return days;
   if (days == 0 && bound.move == 0 && !bound.spills) return 0;

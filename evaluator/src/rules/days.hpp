@@ -27,13 +27,8 @@ inline bool decided_by_windows(const BoundRule& bound, const CompiledSet& set) {
 /// Those that it allows and counts, before any is forbidden or moved.
 [[nodiscard]] DayMask chosen_days(const BoundRule& bound, const Month& month);
 
-/// `active_days`, by the full test.
-[[nodiscard]] DayMask tested_days(const BoundRule& bound, const Month& month);
-
 /// Those on which it can fire. Where its times vary, some may turn out to have none.
-[[nodiscard]] inline DayMask active_days(const BoundRule& bound, const Month& month) {
-  return bound.day_test == DayTest::own_days ? bound.own_days.all_hold(month, 0) : tested_days(bound, month);
-}
+[[nodiscard]] DayMask active_days(const BoundRule& bound, const Month& month);
 
 /// Where `else` moves a forbidden day, if anywhere.
 [[nodiscard]] std::optional<Day> landing_day(const BoundRule& bound, Day day);

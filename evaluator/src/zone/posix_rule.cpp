@@ -17,16 +17,18 @@ class RuleReader {
   [[nodiscard]] bool sees(char mark) const { return rest_.starts_with(mark); }
   [[nodiscard]] bool complete() const { return sound_ && at_end(); }
 
-  void abbreviation() {
+  std::string_view abbreviation() {
     const bool quoted = take('<');
     const auto belongs = [quoted](char c) {
       return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') ||
              (quoted && ((c >= '0' && c <= '9') || c == '+' || c == '-'));
     };
     const auto length = static_cast<std::size_t>(std::ranges::find_if_not(rest_, belongs) - rest_.begin());
+    const std::string_view letters = rest_.substr(0, length);
     rest_.remove_prefix(length);
     if (length < 3) sound_ = false;
     if (quoted) expect('>');
+    return letters;
   }
 
   std::chrono::seconds time(int most_hours) {
@@ -93,12 +95,12 @@ WallTime YearlyChange::in(int year) const {
 
 std::optional<PosixRule> parse_posix_rule(std::string_view text) {
   RuleReader reader{text};
-  reader.abbreviation();
-  PosixRule rule{.offset = -reader.time(24)};
+  const ClockName standard{reader.abbreviation(), false};
+  PosixRule rule{-reader.time(24), standard};
   if (!reader.at_end()) {
-    reader.abbreviation();
     // With no dates of its own a rule has those of the United States, as in the C library.
-    PosixRule::Daylight daylight{rule.offset + std::chrono::hours{1}, {.month = 3, .rank = 2}, {.month = 11}};
+    PosixRule::Daylight daylight{
+        rule.offset + std::chrono::hours{1}, {.month = 3, .rank = 2}, {.month = 11}, {reader.abbreviation(), true}};
     if (!reader.at_end() && !reader.sees(',')) daylight.offset = -reader.time(24);
     if (!reader.at_end()) {
       daylight.begins = reader.change();

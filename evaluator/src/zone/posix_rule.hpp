@@ -1,6 +1,7 @@
 // The POSIX `TZ` rule that closes a zone file and governs every year after its last transition (RFC 8536, 3.3).
 #pragma once
 
+#include <array>
 #include <chrono>
 #include <cstdint>
 #include <optional>
@@ -9,6 +10,18 @@
 #include "sched/ast/time.hpp"
 
 namespace sched::evaluation {
+
+/// `CEST`, and whether that is daylight saving time.
+struct ClockName {
+  ClockName(std::string_view text, bool is_daylight) : daylight(is_daylight) {
+    text.copy(letters.data(), letters.size() - 1);
+  }
+  ClockName() : ClockName("UTC", false) {}
+
+  std::array<char, 7> letters{};  ///< Ends with a NUL. RFC 8536 allows six.
+  bool daylight;
+  bool operator==(const ClockName&) const = default;
+};
 
 /// A moment of each year, on the clock that is in force until then.
 struct YearlyChange {
@@ -28,8 +41,10 @@ struct PosixRule {
     std::chrono::seconds offset{};
     YearlyChange begins;
     YearlyChange ends;
+    ClockName name;
   };
   std::chrono::seconds offset{};
+  ClockName name;
   std::optional<Daylight> daylight;
 };
 

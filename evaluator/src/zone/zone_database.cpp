@@ -65,7 +65,7 @@ bool names_utc(std::string_view name) {
 }
 
 bool is_utc(const evaluation::ZoneHistory& history) {
-  return history.first_offset == Duration{} && history.transitions.empty() &&
+  return history.first.offset == Duration{} && history.transitions.empty() &&
          (!history.rule || (history.rule->offset == Duration{} && !history.rule->daylight));
 }
 

@@ -62,35 +62,38 @@ DataBlock take_block(std::string_view& rest, std::size_t time_width) {
 }
 
 /// One for each of the block's types of local time.
-std::vector<Duration> offsets_of(const DataBlock& block) {
+std::vector<Transition> types_of(const DataBlock& block) {
   require(!block.types.empty(), "it has no offsets");
-  std::vector<Duration> offsets;
+  std::vector<Transition> types;
   for (std::string_view rest = block.types; !rest.empty();) {
-    offsets.emplace_back(std::chrono::seconds{take_number(rest, 4)});
-    require(std::chrono::abs(offsets.back()) < offset_limit, "an offset is out of range");
-    const auto abbreviation = static_cast<unsigned char>(take_bytes(rest, 2)[1]);
-    require(abbreviation < block.abbreviations.size(), "an abbreviation is missing");
+    const std::chrono::seconds offset{take_number(rest, 4)};
+    require(std::chrono::abs(offset) < offset_limit, "an offset is out of range");
+    const bool daylight = take_number(rest, 1) != 0;
+    const auto place = static_cast<std::size_t>(take_number(rest, 1));
+    require(place < block.abbreviations.size(), "an abbreviation is missing");
+    const std::string_view letters = block.abbreviations.substr(place);
+    types.push_back({min_instant, offset, {letters.substr(0, letters.find('\0')), daylight}});
   }
-  return offsets;
+  return types;
 }
 
 void read_transitions(const DataBlock& block, ZoneHistory& history) {
-  const std::vector<Duration> offsets = offsets_of(block);
-  history.first_offset = offsets.front();
+  const std::vector<Transition> types = types_of(block);
+  history.first = types.front();
   std::string_view times = block.times;
   std::optional<std::chrono::sys_seconds> previous;
   for (const char byte : block.indices) {
     const auto type = static_cast<unsigned char>(byte);
-    require(type < offsets.size(), "a transition has no offset");
+    require(type < types.size(), "a transition has no offset");
     // In seconds: a file may hold times that would overflow as milliseconds.
     const std::chrono::sys_seconds at{std::chrono::seconds{take_number(times, block.time_width)}};
     require(previous < at, "its transitions are out of order");
     previous = at;
     if (at <= std::chrono::floor<std::chrono::seconds>(min_instant)) {
-      history.first_offset = offsets[type];
+      history.first = types[type];
     } else {
       history.transitions.push_back(
-          {std::min(at, std::chrono::floor<std::chrono::seconds>(max_instant)), offsets[type]});
+          {std::min(at, std::chrono::floor<std::chrono::seconds>(max_instant)), types[type].offset, types[type].name});
     }
   }
 }

@@ -5,14 +5,14 @@
 namespace sched::evaluation {
 
 ZoneTable::ZoneTable(std::string name, const ZoneHistory& history)
-    : name_(std::move(name)), transitions_(2, {long_ago, history.first_offset}) {
+    : name_(std::move(name)), transitions_(2, {long_ago, history.first.offset, history.first.name}) {
   for (const Transition& transition : history.transitions) add(transition);
   if (history.rule) {
     const Instant from = history.transitions.empty() ? long_ago : history.transitions.back().at;
     if (history.rule->daylight) {
       add_cycle(*history.rule, from);
     } else {
-      add({from, history.rule->offset});
+      add({from, history.rule->offset, history.rule->name});
     }
   }
 
@@ -32,11 +32,12 @@ ZoneTable::ZoneTable(std::string name, const ZoneHistory& history)
 /// One that is no later than the last replaces it, and one that changes nothing is dropped.
 void ZoneTable::add(Transition transition) {
   if (transition.at <= min_instant) {
-    transitions_[0].offset = transitions_[1].offset = transition.offset;
+    transitions_[0] = transitions_[1] = {long_ago, transition.offset, transition.name};
     return;
   }
   while (transition.at <= transitions_.back().at) transitions_.pop_back();
-  if (transition.offset != transitions_.back().offset) transitions_.push_back(transition);
+  if (transition.offset != transitions_.back().offset || transition.name != transitions_.back().name)
+    transitions_.push_back(transition);
 }
 
 void ZoneTable::add_cycle(const PosixRule& rule, Instant from) {
@@ -47,8 +48,8 @@ void ZoneTable::add_cycle(const PosixRule& rule, Instant from) {
   const Instant end = to_instant(midnight_of(first_day_of(end_year)), {});
   transitions_.reserve(transitions_.size() + std::size_t{2} * (cycle_years + 8));
   for (int year = first_year - 1; year <= end_year + 2; ++year) {
-    Transition first{to_instant(daylight.begins.in(year), rule.offset), daylight.offset};
-    Transition second{to_instant(daylight.ends.in(year), daylight.offset), rule.offset};
+    Transition first{to_instant(daylight.begins.in(year), rule.offset), daylight.offset, daylight.name};
+    Transition second{to_instant(daylight.ends.in(year), daylight.offset), rule.offset, rule.name};
     if (second.at < first.at) std::swap(first, second);
     for (const Transition& transition : {first, second}) {
       const bool governed = transition.at > from;

@@ -18,16 +18,17 @@ inline constexpr Duration offset_limit = std::chrono::hours{26};
 struct Transition {
   Instant at;
   Duration offset{};
+  ClockName name;
 };
 
 /// What a zone file or a `TZ` string says.
 struct ZoneHistory {
-  Duration first_offset{};              ///< At `min_instant`.
+  Transition first;                     ///< In force at `min_instant`.
   std::vector<Transition> transitions;  ///< In order, between `min_instant` and `max_instant`.
   std::optional<PosixRule> rule;        ///< Governs from the last transition on.
 };
 
-/// A stretch of time with one offset; `end` is the first instant of the next.
+/// A stretch of time with one offset and one name; `end` is the first instant of the next.
 struct Era {
   Instant begin;
   Instant end;
@@ -48,21 +49,27 @@ class ZoneTable {
   /// `at` must lie between `long_ago` and `far_off`.
   [[nodiscard]] Era era_at(Instant at) const {
     if (at >= last_era_.begin) return last_era_;
-    Duration cycles{};
-    if (at >= cycle_end_) {
-      cycles = ((at - cycle_end_) / cycle_length + 1) * cycle_length;
-      at -= cycles;
-    }
+    const Duration cycles = cycles_before(at);
+    const Transition* found = find(at - cycles);
+    return {found->at + cycles, found[1].at + cycles, found->offset, found[-1].offset};
+  }
+  [[nodiscard]] ClockName name_at(Instant at) const { return find(at - cycles_before(at))->name; }
+
+ private:
+  static constexpr int bucket_bits = 33;  // 99 days.
+
+  [[nodiscard]] Duration cycles_before(Instant at) const {
+    return at < cycle_end_ ? Duration{} : ((at - cycle_end_) / cycle_length + 1) * cycle_length;
+  }
+
+  [[nodiscard]] const Transition* find(Instant at) const {
     const std::int64_t bucket = std::clamp<std::int64_t>((at - min_instant).count() >> bucket_bits, 0, last_bucket_);
     const Transition* found = &transitions_[buckets_[static_cast<std::size_t>(bucket)]];
     // A bucket seldom holds more than one transition, so this step, which needs no branch, is nearly always enough.
     found += static_cast<int>(at >= found[1].at);
     while (at >= found[1].at) ++found;
-    return {found->at + cycles, found[1].at + cycles, found->offset, found[-1].offset};
+    return found;
   }
-
- private:
-  static constexpr int bucket_bits = 33;  // 99 days.
 
   void add(Transition transition);
   void add_cycle(const PosixRule& rule, Instant from);

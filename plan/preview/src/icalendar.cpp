@@ -1,4 +1,5 @@
 // RFC 5545.
+#include <date/date.h>
 #include <fmt/format.h>
 
 #include <unordered_map>
@@ -35,15 +36,10 @@ std::string ics_line(std::string_view line) {
   return folded.append(line).append("\r\n");
 }
 
-std::string ics_date(std::chrono::year_month_day date) {
-  return fmt::format("{:04}{:02}{:02}", int{date.year()}, unsigned{date.month()}, unsigned{date.day()});
-}
+std::string ics_date(std::chrono::year_month_day day) { return date::format("%Y%m%d", std::chrono::sys_days{day}); }
 
 std::string ics_instant(Instant at) {
-  const auto day = std::chrono::floor<std::chrono::days>(at);
-  const std::chrono::hh_mm_ss time{at - day};
-  return fmt::format("{}T{:02}{:02}{:02}Z", ics_date(day), time.hours().count(), time.minutes().count(),
-                     time.seconds().count());
+  return date::format("%Y%m%dT%H%M%SZ", std::chrono::floor<std::chrono::seconds>(at));
 }
 
 /// At most `most` bytes of it, since every event repeats it.

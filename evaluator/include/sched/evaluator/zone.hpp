@@ -11,13 +11,23 @@
 
 #include "sched/ast/time.hpp"
 
+// Only a program that uses date/tz needs <date/tz.h>, which is slow to compile.
+namespace date {
+enum class choose;
+struct local_info;
+struct local_t;
+struct sys_info;
+class time_zone;
+}  // namespace date
+
 namespace sched {
 
 namespace evaluation {
 class ZoneTable;
 }
 
-/// An immutable zone; cheap to copy and safe to share among threads.
+/// An immutable zone; cheap to copy and safe to share among threads. It is also a custom zone for date/tz:
+/// `date::zoned_time{zone, instant}`.
 class Zone {
  public:
   /// A stretch of time with one offset from UTC; `end` is the first instant of the next.
@@ -37,6 +47,9 @@ class Zone {
 
   /// UTC.
   Zone() = default;
+  /// The zone of that name, read anew from the system's files, since date/tz knows no change of clocks past a file's
+  /// last transition. Throws std::runtime_error if they lack it.
+  Zone(const date::time_zone* zone);  // NOLINT(google-explicit-constructor): stands wherever a Zone does.
 
   [[nodiscard]] const std::string& name() const;
   [[nodiscard]] Interval interval_at(Instant at) const;
@@ -45,11 +58,37 @@ class Zone {
   /// `2027-03-14T03:00:00-04:00`
   [[nodiscard]] std::string iso(Instant at) const;
 
+  // What date/tz asks of a zone. `to_sys` with no choice throws its exceptions for a skipped or repeated time.
+  const Zone* operator->() const { return this; }
+  template <class Clock, class Unit>
+  [[nodiscard]] auto get_info(std::chrono::time_point<Clock, Unit> time) const {
+    return info(std::chrono::floor<std::chrono::seconds>(time));
+  }
+  template <class Unit>
+  [[nodiscard]] auto to_local(std::chrono::sys_time<Unit> at) const {
+    return DateTime<std::chrono::seconds>{get_info(at).offset} + at.time_since_epoch();
+  }
+  template <class Unit>
+  [[nodiscard]] auto to_sys(std::chrono::time_point<date::local_t, Unit> wall,
+                            std::optional<date::choose> choice = {}) const {
+    const auto second = std::chrono::floor<std::chrono::seconds>(wall);
+    const auto [at, skipped] = choose_instant(second, choice);
+    return at + (skipped ? 0 : 1) * (wall - second);
+  }
+
   /// For the evaluator's own use.
   [[nodiscard]] const evaluation::ZoneTable& table() const;
 
  private:
   friend class ZoneDatabase;
+  template <class Unit>
+  using DateTime = std::chrono::time_point<date::local_t, Unit>;
+
+  [[nodiscard]] date::sys_info info(std::chrono::sys_seconds at) const;
+  [[nodiscard]] date::local_info info(DateTime<std::chrono::seconds> wall) const;
+  [[nodiscard]] std::pair<std::chrono::sys_seconds, bool> choose_instant(DateTime<std::chrono::seconds> wall,
+                                                                         std::optional<date::choose> choice) const;
+
   explicit Zone(std::shared_ptr<const evaluation::ZoneTable> table) : table_(std::move(table)) {}
 
   std::shared_ptr<const evaluation::ZoneTable> table_;  ///< Null for UTC.
