@@ -1,6 +1,7 @@
 // A Zone as date/tz sees it. Nothing here may call into libdate-tz, or every preview would load it.
 #include <date/tz.h>
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "sched/evaluator/zone.hpp"
@@ -16,12 +17,13 @@ Zone::Zone(const date::time_zone* zone) {
 
 date::sys_info Zone::info(std::chrono::sys_seconds at) const {
   using namespace std::chrono;
-  const auto [begin, end, offset] =
-      interval_at(std::clamp(at, floor<seconds>(evaluation::min_instant), floor<seconds>(evaluation::max_instant)));
-  const evaluation::ClockName name = table().name_at(begin);
+  const Instant near = std::clamp(at, floor<seconds>(evaluation::min_instant), floor<seconds>(evaluation::max_instant));
+  const evaluation::Era era = table().era_at(near);
+  const evaluation::ClockName name = table().name_at(near);
   // A zone file says only whether daylight saving is in force. As in date/tz on such files, one minute means that it
   // is.
-  return {floor<seconds>(begin), floor<seconds>(end), offset, minutes{name.daylight ? 1 : 0}, name.letters.data()};
+  return {floor<seconds>(era.begin), floor<seconds>(era.end), floor<seconds>(era.offset),
+          minutes{name.daylight ? 1 : 0}, name.letters.data()};
 }
 
 date::local_info Zone::info(date::local_seconds wall) const {

@@ -21,7 +21,12 @@ const evaluation::ZoneTable& Zone::table() const {
 const std::string& Zone::name() const { return table().name(); }
 
 Zone::Interval Zone::interval_at(Instant at) const {
-  const evaluation::Era era = era_near(*this, at);
+  evaluation::Era era = era_near(*this, at);
+  // An era also ends where only the clock's name changes.
+  while (era.begin > evaluation::min_instant && era.previous_offset == era.offset)
+    era = era_near(*this, era.begin - Duration{1});
+  while (era.end < evaluation::max_instant && era_near(*this, era.end).offset == era.offset)
+    era.end = era_near(*this, era.end).end;
   return {era.begin, era.end, std::chrono::floor<std::chrono::seconds>(era.offset)};
 }
 
