@@ -17,29 +17,29 @@ Occurrences::State::State(Timeline timeline, Instant after, Instant until, const
     const evaluation::BoundRule& bound = rules[rule];
     const std::uint64_t runs_left = Timeline::Rules::runs_left(bound, used);
     if (runs_left == 0) continue;
-    Stream stream{.cursor = evaluation::Cursor{bound, until},
-                  .runs_left = yield == Yield::runs ? runs_left : Timeline::Rules::endless,
-                  .rule = rule,
-                  .preset = yield == Yield::runs ? bound.preset : 0,
-                  .strides = bound.steps && !rules.has_jitter()};
+    RuleStream stream{.cursor = evaluation::Cursor{bound, until},
+                      .runs_left = yield == Yield::runs ? runs_left : Timeline::Rules::endless,
+                      .rule = rule,
+                      .preset = yield == Yield::runs ? bound.preset : 0,
+                      .strides = bound.steps && !rules.has_jitter()};
     stream.next = stream.cursor.next_after(after);
     streams_.push_back(std::move(stream));
   }
 }
 
-void Occurrences::State::Stream::pass(const Stride& taken) {
+void Occurrences::State::RuleStream::pass(const Stride& taken) {
   runs_left -= static_cast<std::uint64_t>(taken.more) + 1;
   next = runs_left == 0 ? never : cursor.next_after(taken.last());
 }
 
 Stride Occurrences::State::take(std::uint32_t& rule) {
-  const auto first = std::ranges::min_element(streams_, {}, &Stream::next);
+  const auto first = std::ranges::min_element(streams_, {}, &RuleStream::next);
   if (first == streams_.end() || first->next == never) return {never};
   rule = first->rule;
   Stride taken{first->next};
 
   Instant rival = never;  // The next occurrence of any other rule.
-  for (Stream& other : streams_) {
+  for (RuleStream& other : streams_) {
     if (&other == &*first) continue;
     if (other.next == taken.first && other.preset == first->preset) other.pass(taken);
     rival = std::min(rival, other.next);

@@ -21,7 +21,7 @@ class Occurrences::State {
   evaluation::Stride take(std::uint32_t& rule);
 
  private:
-  struct Stream {
+  struct RuleStream {
     evaluation::Cursor cursor;
     Instant next;
     std::uint64_t runs_left;
@@ -33,7 +33,7 @@ class Occurrences::State {
   };
 
   Timeline timeline_;
-  std::vector<Stream> streams_;
+  std::vector<RuleStream> streams_;
 };
 
 }  // namespace sched

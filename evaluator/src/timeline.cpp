@@ -9,8 +9,6 @@
 
 namespace sched {
 
-using evaluation::BoundRule;
-using evaluation::Cursor;
 using evaluation::never;
 
 namespace {

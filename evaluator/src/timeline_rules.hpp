@@ -10,11 +10,12 @@
 
 namespace sched {
 
+using evaluation::BoundRule;
+using evaluation::Cursor;
+
 /// The timeline in nominal instants, which are those before jitter.
 class Timeline::Rules {
  public:
-  using BoundRule = evaluation::BoundRule;
-  using Cursor = evaluation::Cursor;
   static constexpr Instant never = evaluation::never;
   /// The runs left to a rule with no limit.
   static constexpr std::uint64_t endless = std::numeric_limits<std::uint64_t>::max();

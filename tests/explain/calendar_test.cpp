@@ -45,7 +45,7 @@ TEST_CASE("a timetable merges its jobs by time, and leaves out a paused one") {
   const auto days = timetable.days({std::chrono::year{2027} / 1, Zone{}}, 2);
   const Instant sunday = std::chrono::sys_days{std::chrono::year{2027} / 1 / 10};
   CHECK((days.at(8).runs == 3 && days.at(8).jobs == 2 && days.at(8).listed.empty()));
-  CHECK(days.at(9).listed == std::vector<Timetable::Run>{{sunday, 0}, {sunday, 1}});
+  CHECK(days.at(9).listed == std::vector<Timetable::JobRun>{{sunday, 0}, {sunday, 1}});
 }
 
 TEST_CASE("runs already used shorten the count") {

@@ -26,11 +26,11 @@ constexpr std::uint64_t events_of_one_job = 10'000;
 constexpr std::size_t events_in_all = 100'000;
 
 void print_days_json(const Subject& subject, const Zone& zone, year_month month,
-                     const std::vector<Timetable::Day>& days) {
-  const auto run_json = [&](const Timetable::Run& run) {
+                     const std::vector<Timetable::DayRuns>& days) {
+  const auto run_json = [&](const Timetable::JobRun& run) {
     return JsonLine{}.text("at", zone.iso(run.at)).text_or_null("job", subject.shown_name(subject.jobs[run.job]));
   };
-  for (int number = 1; const Timetable::Day& day : days) {
+  for (int number = 1; const Timetable::DayRuns& day : days) {
     JsonLine json;
     json.text("date", iso_day(month / number++)).number("count", day.runs).number("jobs", day.jobs);
     print(
@@ -52,7 +52,7 @@ std::vector<CalendarEvent> events_of(const Subject& subject, const Timetable& ti
     std::chrono::local_days date{first / 1};
     for (const MonthGrid& grid : grids) {
       for (const std::uint64_t runs : timetable.count(i, grid)) {
-        if (runs != 0) whole_days.push_back({&job, CalendarEvent::Day{std::chrono::year_month_day{date}, runs}});
+        if (runs != 0) whole_days.push_back({&job, CalendarEvent::WholeDay{std::chrono::year_month_day{date}, runs}});
         total += runs;
         ++date;
       }
@@ -65,9 +65,9 @@ std::vector<CalendarEvent> events_of(const Subject& subject, const Timetable& ti
                              subject.shows_names() ? "'" + job.name + "'" : "the schedule", counted(total, "run")),
                  fmt::format("a job gets an event for each run up to {}", counted(events_of_one_job, "run"))));
     } else {
-      std::vector<Timetable::Run> runs;
+      std::vector<Timetable::JobRun> runs;
       timetable.list(i, grids.front().day_begin(0), total, runs);
-      for (const Timetable::Run& run : runs) events.push_back({&job, run.at});
+      for (const Timetable::JobRun& run : runs) events.push_back({&job, run.at});
     }
     if (events.size() > events_in_all) {
       refuse(fmt::format("the export would have more than {}", counted(events_in_all, "event")),
@@ -141,7 +141,7 @@ Exit run_calendar(const Arguments& arguments) {
   bool any = false;
   for (year_month month = first; month != end; month += months{1}) {
     const auto days = timetable.days({month, zone}, json ? runs_in_a_json_day : MonthPainter::runs_in_a_cell);
-    any = any || std::ranges::any_of(days, [](const Timetable::Day& day) { return day.runs != 0; });
+    any = any || std::ranges::any_of(days, [](const Timetable::DayRuns& day) { return day.runs != 0; });
     if (json) {
       print_days_json(subject, zone, month, days);
     } else {

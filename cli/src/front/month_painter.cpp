@@ -20,7 +20,7 @@ MonthPainter::MonthPainter(const Subject& subject, Zone zone, std::chrono::year_
   width_ = std::clamp<std::size_t>(((known ? terminal.ws_col : 120U) - 8U) / 7U, width_, 22);
 }
 
-std::string MonthPainter::paint(std::chrono::year_month month, std::span<const Timetable::Day> days) const {
+std::string MonthPainter::paint(std::chrono::year_month month, std::span<const Timetable::DayRuns> days) const {
   std::uint64_t total = 0;
   const std::size_t blanks = std::chrono::weekday{std::chrono::local_days{month / 1}}.iso_encoding() - 1;
   std::vector<Cell> cells((blanks + days.size() + 6) / 7 * 7);
@@ -38,13 +38,13 @@ std::string MonthPainter::paint(std::chrono::year_month month, std::span<const T
   return out + rule("└", "┴", "┘");
 }
 
-MonthPainter::Cell MonthPainter::cell(std::chrono::year_month_day date, const Timetable::Day& day) const {
+MonthPainter::Cell MonthPainter::cell(std::chrono::year_month_day date, const Timetable::DayRuns& day) const {
   const bool today = date == today_;
   Cell cell{{fmt::format("{}{}", unsigned{date.day()}, today ? " today" : "")},
             today           ? style::bold_cyan
             : day.runs == 0 ? style::faint
                             : style::bold};
-  for (const Timetable::Run& run : day.listed) {
+  for (const Timetable::JobRun& run : day.listed) {
     const WallTime wall = std::chrono::floor<std::chrono::seconds>(zone_.wall_time(run.at));
     std::string line = ast::print_clock(wall - std::chrono::floor<std::chrono::days>(wall));
     cell.lines.push_back(subject_.shows_names() ? line + ' ' + printable(subject_.jobs[run.job].name) : line);

@@ -22,7 +22,7 @@ class MonthPainter {
   /// Fits the cells to the terminal.
   MonthPainter(const Subject& subject, Zone zone, std::chrono::year_month_day today);
 
-  [[nodiscard]] std::string paint(std::chrono::year_month month, std::span<const Timetable::Day> days) const;
+  [[nodiscard]] std::string paint(std::chrono::year_month month, std::span<const Timetable::DayRuns> days) const;
 
  private:
   struct Cell {
@@ -30,7 +30,7 @@ class MonthPainter {
     Style style;  ///< Of the first line, which is the day's number.
   };
 
-  [[nodiscard]] Cell cell(std::chrono::year_month_day date, const Timetable::Day& day) const;
+  [[nodiscard]] Cell cell(std::chrono::year_month_day date, const Timetable::DayRuns& day) const;
   [[nodiscard]] std::string fitted(std::string text) const;
   [[nodiscard]] std::string week(std::span<const Cell> cells) const;
   [[nodiscard]] std::string rule(std::string_view left, std::string_view joint, std::string_view right) const;

@@ -11,10 +11,10 @@
 namespace sched::cli {
 namespace {
 
-Standing standing_from(const JsonValue& item, Instant now) {
-  Standing standing{.start = Instant{Duration{item["start"].number}},
-                    .after = std::max(now, Instant{Duration{item["handled"].number}}),
-                    .paused = item["paused"].number != 0};
+JobProgress standing_from(const JsonValue& item, Instant now) {
+  JobProgress standing{.start = Instant{Duration{item["start"].number}},
+                       .after = std::max(now, Instant{Duration{item["handled"].number}}),
+                       .paused = item["paused"].number != 0};
   for (const auto& count : item["used"].items) standing.used.push_back(static_cast<std::uint32_t>(count.number));
   return standing;
 }
@@ -22,7 +22,7 @@ Standing standing_from(const JsonValue& item, Instant now) {
 /// Lays what a scheduler's state knows of some jobs over their standings.
 class Overlay {
  public:
-  Overlay(const Remote& remote, const Jobs& jobs, std::vector<Standing>& standings)
+  Overlay(const Remote& remote, const Jobs& jobs, std::vector<JobProgress>& standings)
       : remote_{remote}, jobs_{jobs}, standings_{standings}, known_(jobs.size()) {}
 
   void apply() {
@@ -75,7 +75,7 @@ class Overlay {
 
   const Remote& remote_;
   const Jobs& jobs_;
-  std::vector<Standing>& standings_;
+  std::vector<JobProgress>& standings_;
   std::vector<bool> known_;
   std::size_t next_place_ = 0;
   std::unordered_map<std::uint64_t, std::size_t> places_;
@@ -83,8 +83,8 @@ class Overlay {
 
 }  // namespace
 
-std::vector<Standing> standings(const Subject& subject, const Arguments& arguments, const plan::Settings& settings) {
-  std::vector<Standing> all(subject.jobs.size(), Standing{.start = settings.now, .after = settings.now});
+std::vector<JobProgress> standings(const Subject& subject, const Arguments& arguments, const plan::Settings& settings) {
+  std::vector<JobProgress> all(subject.jobs.size(), JobProgress{.start = settings.now, .after = settings.now});
   if (subject.paths.empty() || arguments.has(now_option)) return all;
   try {
     const Remote remote{control::discover(subject.paths, std::nullopt).front()};

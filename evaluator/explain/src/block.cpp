@@ -6,7 +6,7 @@
 namespace sched::explaining {
 namespace {
 
-struct Gatherer {
+struct BlockBuilder {
   Block block;
   std::set<const NamedSet*> expanded;
 
@@ -113,9 +113,9 @@ constexpr std::uint64_t all_month_days = 0xffff'fffe;
 }  // namespace
 
 Block gather(std::span<const ResolvedSet> sets) {
-  Gatherer gatherer;
-  for (const ResolvedSet& set : sets) gatherer.add(set);
-  return std::move(gatherer.block);
+  BlockBuilder builder;
+  for (const ResolvedSet& set : sets) builder.add(set);
+  return std::move(builder.block);
 }
 
 Block gather(const ResolvedSet& set) { return gather(std::span{&set, 1}); }

@@ -27,8 +27,6 @@ class Inquest {
   }
 
  private:
-  using Finding = std::optional<Diagnostic>;
-
   /// The first run of the rule once `change` is made to it, in words.
   template <class Change>
   [[nodiscard]] std::optional<std::string> first_run_if(Change change) const {
@@ -39,7 +37,7 @@ class Inquest {
     return instant_words(run->at, rule_.zone);
   }
 
-  [[nodiscard]] Finding past_moment() const {
+  [[nodiscard]] std::optional<Diagnostic> past_moment() const {
     const auto* at = std::get_if<ast::At>(&rule_.head);
     const Zone& zone = rule_.zone;
     const auto instant = at != nullptr && at->moment.date ? resolve(at->moment, zone, timeline_.start()) : std::nullopt;
@@ -48,7 +46,7 @@ class Inquest {
                       "name a later moment, or remove the job"};
   }
 
-  [[nodiscard]] Finding early_end() const {
+  [[nodiscard]] std::optional<Diagnostic> early_end() const {
     const auto uncounted = [](ResolvedRule& rule) { rule.times.reset(); };
     if (rule_.times && first_run_if(uncounted)) {
       return Diagnostic{rule_.times->span, "its runs count from the date of 'from', and all have passed",
@@ -84,7 +82,7 @@ class Inquest {
     return nullptr;
   }
 
-  [[nodiscard]] Finding forbidding_set() const {
+  [[nodiscard]] std::optional<Diagnostic> forbidding_set() const {
     const ResolvedSet* set = culprit(&ResolvedRule::forbidden);
     if (set == nullptr) return {};
     const std::string words = forbidden_words(gather(*set));
@@ -92,7 +90,7 @@ class Inquest {
                       fmt::format("narrow or remove 'not {}'", ast::print(set->spelled()))};
   }
 
-  [[nodiscard]] Finding cron_field() const {
+  [[nodiscard]] std::optional<Diagnostic> cron_field() const {
     const auto* cron = rule_.cron();
     if (cron == nullptr) return {};
     const auto head = [](ResolvedRule& rule) -> ast::Cron& { return std::get<ast::Cron>(rule.head); };
@@ -105,7 +103,7 @@ class Inquest {
                       "change the day or the month; 'L' is a month's last day"};
   }
 
-  [[nodiscard]] Finding allowed_set() const {
+  [[nodiscard]] std::optional<Diagnostic> allowed_set() const {
     const ResolvedSet* set = culprit(&ResolvedRule::allowed);
     if (set == nullptr) return {};
     const std::string words = allowed_words(gather(*set), {});

@@ -10,7 +10,7 @@ namespace sched {
 namespace {
 
 /// Adds a term's traits to those of its set.
-struct Survey {
+struct TraitAdder {
   ResolvedSet& set;
 
   void operator()(const ast::Time& /*time*/) const { set.own |= trait::times; }
@@ -62,7 +62,7 @@ struct Survey {
 
 ResolvedSet::ResolvedSet(std::vector<Term> its_terms, Span its_span) : terms(std::move(its_terms)), span(its_span) {
   for (const Term& term : terms) {
-    std::visit(Survey{*this}, term.value);
+    std::visit(TraitAdder{*this}, term.value);
     size = std::min(size + 1, 1'000'000U);
   }
   all |= own.has(trait::days) ? own | trait::whole_days : own;

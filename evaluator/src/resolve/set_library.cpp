@@ -13,20 +13,20 @@
 namespace sched {
 
 struct SetLibrary::State {
-  struct Entry {
-    enum class Status : std::uint8_t { unchecked, being_checked, sound, broken };
+  struct SetEntry {
+    enum class CheckState : std::uint8_t { unchecked, being_checked, sound, broken };
     ast::Set syntax;
-    Status status = Status::unchecked;
+    CheckState status = CheckState::unchecked;
     int height = 1;                            ///< The levels of names and groups in it.
     std::shared_ptr<const NamedSet> resolved;  ///< Once it is sound.
   };
 
-  NameMap<Entry> entries;
+  NameMap<SetEntry> entries;
   std::shared_ptr<const SetLibrary> outer;
 
-  static const Entry* look_up(const SetLibrary* library, std::string_view name) {
+  static const SetEntry* look_up(const SetLibrary* library, std::string_view name) {
     for (; library != nullptr; library = library->state_->outer.get()) {
-      const NameMap<Entry>& entries = library->state_->entries;
+      const NameMap<SetEntry>& entries = library->state_->entries;
       if (const auto found = entries.find(name); found != entries.end()) return &found->second;
     }
     return nullptr;
@@ -39,31 +39,31 @@ struct SetLibrary::State {
     std::vector<std::string_view> path;
     bool depth_reported = false;
 
-    void check(std::string_view name, Entry& entry) {
-      if (entry.status != Entry::Status::unchecked) return;
-      entry.status = Entry::Status::being_checked;
+    void check(std::string_view name, SetEntry& entry) {
+      if (entry.status != SetEntry::CheckState::unchecked) return;
+      entry.status = SetEntry::CheckState::being_checked;
       path.push_back(name);
       bool sound = true;
       ast::each_name(entry.syntax.items, [&](const std::string& used, Span span, int depth) {
         sound &= check_use(entry, used, span, depth);
       });
       path.pop_back();
-      entry.status = sound ? Entry::Status::sound : Entry::Status::broken;
+      entry.status = sound ? SetEntry::CheckState::sound : SetEntry::CheckState::broken;
       if (sound)
         entry.resolved =
             std::make_shared<NamedSet>(seed_text(name), resolve(std::exchange(entry.syntax, {}), &library));
     }
 
-    bool check_use(Entry& user, const std::string& name, Span span, int depth) {
-      const Entry* used = look_up(&library, name);
+    bool check_use(SetEntry& user, const std::string& name, Span span, int depth) {
+      const SetEntry* used = look_up(&library, name);
       if (used == nullptr) return fail(evaluation::unknown_set(name, span, &library));
-      if (used->status == Entry::Status::being_checked) return fail(cycle(name, span));
-      if (used->status == Entry::Status::unchecked) {
+      if (used->status == SetEntry::CheckState::being_checked) return fail(cycle(name, span));
+      if (used->status == SetEntry::CheckState::unchecked) {
         if (std::ssize(path) >= limits::nesting) return too_deep(span);
         auto& [spelled, entry] = *library.state_->entries.find(name);
         check(spelled, entry);
       }
-      if (used->status == Entry::Status::broken) return false;
+      if (used->status == SetEntry::CheckState::broken) return false;
       user.height = std::max(user.height, 1 + depth + used->height);
       return 1 + depth + used->height <= limits::nesting || too_deep(span);
     }
@@ -100,7 +100,7 @@ SetLibrary::SetLibrary(NameMap<ast::Set> sets, std::shared_ptr<const SetLibrary>
 SetLibrary::~SetLibrary() = default;
 
 std::shared_ptr<const NamedSet> SetLibrary::find(std::string_view name) const {
-  const State::Entry* entry = State::look_up(this, name);
+  const State::SetEntry* entry = State::look_up(this, name);
   return entry != nullptr ? entry->resolved : nullptr;
 }
 

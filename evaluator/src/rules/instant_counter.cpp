@@ -8,14 +8,14 @@
 namespace sched::evaluation {
 
 void InstantCounter::add(const BoundRule& bound, Instant last) {
-  Stream& stream = streams_.emplace_back(Stream{Cursor{bound, last}, never});
+  CountedRule& stream = streams_.emplace_back(CountedRule{Cursor{bound, last}, never});
   stream.next = stream.cursor.next_after(after_);
 }
 
 std::uint64_t InstantCounter::count_to(Instant limit) {
   for (std::uint64_t total = 0;; runs_.clear()) {
-    std::erase_if(streams_, [](const Stream& stream) { return stream.next == never; });
-    const auto first = std::ranges::min_element(streams_, {}, &Stream::next);
+    std::erase_if(streams_, [](const CountedRule& stream) { return stream.next == never; });
+    const auto first = std::ranges::min_element(streams_, {}, &CountedRule::next);
     if (first == streams_.end() || first->next > limit) return total;
     if (streams_.size() == 1 && limit >= until_) {
       return total + first->cursor.count(std::exchange(first->next, never) - Duration{1});

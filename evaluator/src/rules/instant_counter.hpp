@@ -20,14 +20,14 @@ class InstantCounter {
   [[nodiscard]] std::uint64_t count_to(Instant limit);
 
  private:
-  struct Stream {
+  struct CountedRule {
     Cursor cursor;
     Instant next;
   };
 
   Instant after_;
   Instant until_;
-  std::vector<Stream> streams_;
+  std::vector<CountedRule> streams_;
   std::vector<TickRun> runs_;
 };
 

@@ -46,14 +46,14 @@ struct Extent {
 template <class Part>
 class ByDate {
  public:
-  using Shared = std::shared_ptr<const Part>;
+  using SharedPart = std::shared_ptr<const Part>;
 
-  void add(Shared part) { parts_.push_back(std::move(part)); }
+  void add(SharedPart part) { parts_.push_back(std::move(part)); }
   void add(const ByDate& other) { append(parts_, other.parts_); }
 
   void seal() {
     if (parts_.size() < 2) return;
-    std::ranges::sort(parts_, {}, [](const Shared& part) { return std::pair{part->extent(), part.get()}; });
+    std::ranges::sort(parts_, {}, [](const SharedPart& part) { return std::pair{part->extent(), part.get()}; });
     // Names that lead to the same items by several ways must not multiply them.
     parts_.erase(std::unique(parts_.begin(), parts_.end()), parts_.end());
     if (parts_.size() <= leaf_size) return;
@@ -70,7 +70,7 @@ class ByDate {
   template <class Visit>
   void each_near(const Extent& days, const Visit& visit) const {
     if (halved_) return descend(0, parts_.size(), days, visit);
-    for (const Shared& part : parts_) visit(*part);
+    for (const SharedPart& part : parts_) visit(*part);
   }
 
  private:
@@ -99,7 +99,7 @@ class ByDate {
     for (; first < end; ++first) visit(*parts_[first]);
   }
 
-  std::vector<Shared> parts_;
+  std::vector<SharedPart> parts_;
   /// The parts are halved again and again. At the place of each cut, this has the extent of both its halves.
   std::unique_ptr<Extent[]> halved_;
 };

@@ -92,7 +92,7 @@ void DayKinds::add(const DayKinds& other) {
   months_ |= other.months_;
   names_month_days_ |= other.names_month_days_;
   if (!other.counted_) return;
-  for (Ranks Counted::* kind : {&Counted::nearest, &Counted::business, &Counted::working}) {
+  for (RankMasks Counted::* kind : {&Counted::nearest, &Counted::business, &Counted::working}) {
     (counted().*kind).add((*other.counted_).*kind);
   }
 }
@@ -106,16 +106,16 @@ MonthMask DayKinds::possible_months(bool leap) const {
          ((in_february ? february : 0) | (days_[2] != 0 ? thirty_days : 0) | (days_[3] != 0 ? thirty_one_days : 0));
 }
 
-void DayKinds::Ranks::add(int rank) {
+void DayKinds::RankMasks::add(int rank) {
   if (rank != 0 && std::abs(rank) <= 31) (rank > 0 ? from_start : from_end) |= 1U << (std::abs(rank) - 1);
 }
 
-void DayKinds::Ranks::add(const Ranks& other) {
+void DayKinds::RankMasks::add(const RankMasks& other) {
   from_start |= other.from_start;
   from_end |= other.from_end;
 }
 
-DayMask DayKinds::Ranks::pick(DayMask days) const {
+DayMask DayKinds::RankMasks::pick(DayMask days) const {
   DayMask picked = 0;
   DayMask rest = days;
   for (std::uint32_t ranks = from_start; ranks != 0; ranks >>= 1, rest &= rest - 1) {

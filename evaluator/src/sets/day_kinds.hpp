@@ -34,7 +34,7 @@ class DayKinds {
     return !names_month_days() && !names_months() && weeks_from_end_ == 0 && weeks_ == each_week * (weeks_ & 0x7f);
   }
   /// Whether the functions below look at `holidays`.
-  [[nodiscard]] bool needs_holidays() const { return counted_ && counted_->business != Ranks{}; }
+  [[nodiscard]] bool needs_holidays() const { return counted_ && counted_->business != RankMasks{}; }
 
   [[nodiscard]] MonthMask months() const { return names_months() ? months_ : all_months; }
   /// Those of `months` that are long enough for one of its days. A common year has none that a leap year lacks.
@@ -70,21 +70,21 @@ class DayKinds {
   static constexpr Weeks each_week = 0x10204081;
 
   /// Bit n is the (n + 1)th.
-  struct Ranks {
+  struct RankMasks {
     std::uint32_t from_start = 0;
     std::uint32_t from_end = 0;
 
     void add(int rank);
-    void add(const Ranks& other);
+    void add(const RankMasks& other);
     [[nodiscard]] DayMask pick(DayMask days) const;
-    bool operator==(const Ranks&) const = default;
+    bool operator==(const RankMasks&) const = default;
   };
 
   /// The days of the month that depend on where its weekends fall.
   struct Counted {
-    Ranks nearest;
-    Ranks business;
-    Ranks working;  ///< Monday to Friday, holidays or not.
+    RankMasks nearest;
+    RankMasks business;
+    RankMasks working;  ///< Monday to Friday, holidays or not.
   };
 
   /// Turns each week so that it begins on the weekday of `day`.

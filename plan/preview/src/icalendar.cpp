@@ -75,7 +75,7 @@ std::string to_icalendar(std::span<const CalendarEvent> events, Instant now) {
       out += fmt::format("{}@sched\r\nDTSTART:{}\r\n", at->time_since_epoch().count(), ics_instant(*at));
       out += ics_line("SUMMARY:" + job.title);
     } else {
-      const auto [date, runs] = std::get<CalendarEvent::Day>(event.when);
+      const auto [date, runs] = std::get<CalendarEvent::WholeDay>(event.when);
       out += fmt::format("day-{0}@sched\r\nDTSTART;VALUE=DATE:{0}\r\n", ics_date(date));
       out += ics_line(fmt::format("SUMMARY:{} ({})", job.title, ics_text(counted(runs, "run"))));
     }

@@ -16,7 +16,7 @@ Timetable::Runs Timetable::runs_from(std::size_t job, Instant begin) const {
 }
 
 void Timetable::each(const std::function<bool(std::size_t, const Occurrence&)>& take, Instant begin) const {
-  std::vector<Run> heap;
+  std::vector<JobRun> heap;
   heap.reserve(progress_.size());
   for (std::size_t job = 0; job < progress_.size(); ++job) {
     if (progress_[job].paused) continue;
@@ -36,7 +36,7 @@ void Timetable::each(const std::function<bool(std::size_t, const Occurrence&)>& 
       streams[job] = std::make_unique<Occurrences>(timeline.after(after, used));
     }
     auto next = streams[job]->begin();
-    for (; next != std::default_sentinel && (heap.empty() || Run{next->at, job} < heap.front()); ++next) {
+    for (; next != std::default_sentinel && (heap.empty() || JobRun{next->at, job} < heap.front()); ++next) {
       if (!take(job, *next)) return;
     }
     if (next == std::default_sentinel) continue;
@@ -45,8 +45,8 @@ void Timetable::each(const std::function<bool(std::size_t, const Occurrence&)>& 
   }
 }
 
-std::vector<Timetable::Day> Timetable::days(const MonthGrid& grid, std::size_t most_listed) const {
-  std::vector<Day> all(grid.days());
+std::vector<Timetable::DayRuns> Timetable::days(const MonthGrid& grid, std::size_t most_listed) const {
+  std::vector<DayRuns> all(grid.days());
   for (std::size_t job = 0; job < progress_.size(); ++job) {
     const std::vector<std::uint64_t> counts = count(job, grid);
     for (std::size_t i = 0; i < all.size(); ++i) {
@@ -55,7 +55,7 @@ std::vector<Timetable::Day> Timetable::days(const MonthGrid& grid, std::size_t m
       if (all[i].runs <= most_listed) list(job, grid.day_begin(i), counts[i], all[i].listed);
     }
   }
-  for (Day& day : all) {
+  for (DayRuns& day : all) {
     if (day.runs > most_listed) day.listed.clear();
     std::ranges::sort(day.listed);
   }
@@ -74,7 +74,7 @@ std::uint64_t Timetable::count(std::size_t job, Instant begin, Instant end) cons
   return count_runs(timeline, after, end - Duration{1}, used);
 }
 
-void Timetable::list(std::size_t job, Instant begin, std::uint64_t most, std::vector<Run>& runs) const {
+void Timetable::list(std::size_t job, Instant begin, std::uint64_t most, std::vector<JobRun>& runs) const {
   if (most == 0 || progress_[job].paused) return;
   const auto [timeline, after, used] = runs_from(job, begin);
   Instant last = Instant::min();

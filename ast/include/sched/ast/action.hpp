@@ -65,7 +65,7 @@ struct Parallel {
 struct Step {
   std::variant<Call, RunFile, Shell, Request, Sequence, Parallel> value;
   Span span;
-  bool operator==(const Step&) const = default;
+  bool operator==(const Step& other) const { return value == other.value; }
 };
 
 inline bool Sequence::operator==(const Sequence&) const = default;
@@ -97,7 +97,7 @@ struct Action {
   Step step;
   Options options;
   Span span;
-  bool operator==(const Action&) const = default;
+  bool operator==(const Action& other) const { return step == other.step && options == other.options; }
 };
 
 }  // namespace sched::ast

@@ -23,7 +23,9 @@ struct Moment {
   Span span;
 
   [[nodiscard]] bool is_now() const { return !date && !time; }
-  bool operator==(const Moment&) const = default;
+  bool operator==(const Moment& other) const {
+    return date == other.date && time == other.time && offset == other.offset;
+  }
 };
 
 /// `1 month 2 days 3 hours`: months and days keep the wall time, the rest is elapsed time.
@@ -78,7 +80,7 @@ struct Offsets {
 
   /// The hour for `at minute 15`, and the minute for `at second 10`.
   [[nodiscard]] Duration cycle() const { return std::chrono::minutes{unit == Unit::minute ? 60 : 1}; }
-  bool operator==(const Offsets&) const = default;
+  bool operator==(const Offsets& other) const { return unit == other.unit && values == other.values; }
 };
 
 /// A clause's value, and where it was written.
@@ -86,7 +88,7 @@ template <class T>
 struct Clause {
   T value{};
   Span span;
-  bool operator==(const Clause&) const = default;
+  bool operator==(const Clause& other) const { return value == other.value; }
 };
 
 enum class Else : std::uint8_t { next, previous };
@@ -113,14 +115,18 @@ struct Rule {
     return !allowed.empty() || !forbidden.empty() || !at.empty() || offsets || from || until || lasting || times ||
            otherwise || zone || !preset.empty();
   }
-  bool operator==(const Rule&) const = default;
+  bool operator==(const Rule& other) const {
+    return head == other.head && allowed == other.allowed && forbidden == other.forbidden && at == other.at &&
+           offsets == other.offsets && from == other.from && until == other.until && lasting == other.lasting &&
+           times == other.times && otherwise == other.otherwise && zone == other.zone && preset == other.preset;
+  }
 };
 
 /// Rules joined by `also`.
 struct Schedule {
   std::vector<Rule> rules;
   Span span;
-  bool operator==(const Schedule&) const = default;
+  bool operator==(const Schedule& other) const { return rules == other.rules; }
 };
 
 }  // namespace sched::ast

@@ -169,7 +169,7 @@ struct Item;
 struct Set {
   std::vector<Item> items;
   Span span;
-  bool operator==(const Set&) const;
+  bool operator==(const Set& other) const;
 };
 
 struct Item {
@@ -177,10 +177,10 @@ struct Item {
                DateRange, WeeklyWindow, Set, SetName>
       value;
   Span span;
-  bool operator==(const Item&) const = default;
+  bool operator==(const Item& other) const { return value == other.value; }
 };
 
-inline bool Set::operator==(const Set&) const = default;
+inline bool Set::operator==(const Set& other) const { return items == other.items; }
 
 /// Calls `visit(name, span, depth)` for each name among `items`; `depth` counts the groups around it.
 template <class Visit>

@@ -13,11 +13,10 @@
 
 namespace sched {
 
-/// Byte offsets into a Source. Spans always compare equal, so trees compare by meaning.
+/// Byte offsets into a Source. A node's `==` leaves its span out, so trees compare by what they say.
 struct Span {
   std::uint32_t begin = 0;
   std::uint32_t end = 0;
-  friend constexpr bool operator==(Span, Span) { return true; }
 };
 
 struct Source {

@@ -22,7 +22,7 @@ struct EnvStatement {
   std::string name;
   std::string value;
   Span span;
-  bool operator==(const EnvStatement&) const = default;
+  bool operator==(const EnvStatement& other) const { return name == other.name && value == other.value; }
 };
 
 /// `folder "path"`: the working folder of the jobs below; `~` is the home folder.
@@ -41,7 +41,7 @@ struct Parameter {
   std::string name;
   std::optional<Value> fallback;
   Span span;
-  bool operator==(const Parameter&) const = default;
+  bool operator==(const Parameter& other) const { return name == other.name && fallback == other.fallback; }
 };
 
 struct FunctionDefinition {
@@ -56,7 +56,9 @@ struct Job {
   Schedule schedule;
   std::optional<Action> action;  ///< Absent only in a phrase.
   Span span;
-  bool operator==(const Job&) const = default;
+  bool operator==(const Job& other) const {
+    return name == other.name && schedule == other.schedule && action == other.action;
+  }
 };
 
 using Statement = std::variant<Job, ZoneStatement, EnvStatement, FolderStatement, SetDefinition, FunctionDefinition>;

@@ -17,14 +17,16 @@ struct Value {
   std::string text;
   Duration duration{};
   Span span;
-  bool operator==(const Value&) const = default;
+  bool operator==(const Value& other) const {
+    return kind == other.kind && text == other.text && duration == other.duration;
+  }
 };
 
 struct Param {
   std::string name;
   Value value;
   Span span;
-  bool operator==(const Param&) const = default;
+  bool operator==(const Param& other) const { return name == other.name && value == other.value; }
 };
 using Params = std::vector<Param>;
 

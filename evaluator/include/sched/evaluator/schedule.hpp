@@ -46,13 +46,6 @@ class Schedule {
   /// One cron expression with no clauses.
   Schedule(ast::Cron cron, Span span, Zone zone);
 
-  /// For callers that have yet to move to `rule` and `canonical`.
-  [[nodiscard]] ast::Schedule syntax() const {
-    ast::Schedule spelled;
-    for (std::size_t index = 0; index < size(); ++index) spelled.rules.push_back(rule(index).spelled());
-    return spelled;
-  }
-
   /// How many rules it has.
   [[nodiscard]] std::size_t size() const;
   [[nodiscard]] ResolvedRule rule(std::size_t rule) const;

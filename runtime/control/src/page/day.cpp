@@ -35,11 +35,11 @@ JsonLine each_coming_run(const ComingRuns& coming, std::uint64_t total, const Re
   const Slice slice{request, total};
   std::vector<JsonLine> rows;
   std::size_t index = 0;
-  Timetable::Run last{Instant::min()};
+  Timetable::JobRun last{Instant::min()};
   const auto take = [&](std::size_t job, const Occurrence& run) {
     request.check_wanted();
     if (index == slice.end) return false;
-    const bool is_new = std::exchange(last, {run.at, job}) != Timetable::Run{run.at, job};
+    const bool is_new = std::exchange(last, {run.at, job}) != Timetable::JobRun{run.at, job};
     if (is_new && index++ >= slice.begin) rows.push_back(coming.row(job, zone, run.at, 1));
     return true;
   };
@@ -50,14 +50,14 @@ JsonLine each_coming_run(const ComingRuns& coming, std::uint64_t total, const Re
 JsonLine coming_by_job(const ComingRuns& coming, const std::vector<std::uint64_t>& counts, const RequestedDay& day,
                        const Zone& zone, const Request& request) {
   const auto is_dense = [&](std::size_t job) { return counts[job] > most_listed_singly; };
-  std::vector<Timetable::Run> runs;
+  std::vector<Timetable::JobRun> runs;
   for (std::size_t job = 0; job < counts.size(); ++job) {
     request.check_wanted();
     coming.timetable.list(job, day.begin, is_dense(job) ? 1 : counts[job], runs);
   }
   const Slice slice{request, runs.size()};
   std::ranges::partial_sort(runs, runs.begin() + static_cast<std::ptrdiff_t>(slice.end), {},
-                            [&](const Timetable::Run& run) { return std::tie(run.at, coming.labels[run.job].job); });
+                            [&](const Timetable::JobRun& run) { return std::tie(run.at, coming.labels[run.job].job); });
   std::vector<JsonLine> rows;
   for (std::size_t i = slice.begin; i < slice.end; ++i) {
     const auto [due, job] = runs[i];

@@ -147,7 +147,7 @@ class MonthSummary {
     std::multimap<Instant, JsonLine> by_time;
     for (const Mention& mention : days_[day].named) {
       if (mention.first == nullptr) {
-        std::vector<Timetable::Run> runs;
+        std::vector<Timetable::JobRun> runs;
         coming_->timetable.list(mention.position, edges_[day], 1, runs);
         by_time.emplace(runs.at(0).at, coming_->row(mention.position, zone_, runs.at(0).at, mention.count));
       } else {

@@ -10,7 +10,4 @@ namespace sched {
 /// one `next_after` and a walk over its clauses.
 void lint(const Timeline& timeline, Diagnostics& diagnostics);
 
-/// For callers that have yet to drop it: no rule needs `from now` for its `for`.
-inline std::string_view from_now_hint(const Timeline& /*timeline*/) { return {}; }
-
 }  // namespace sched

@@ -13,12 +13,12 @@ namespace sched {
 
 /// One run, or all of one day's.
 struct CalendarEvent {
-  struct Day {
+  struct WholeDay {
     std::chrono::year_month_day date;
     std::uint64_t runs = 0;
   };
   const Job* job = nullptr;
-  std::variant<Instant, Day> when;
+  std::variant<Instant, WholeDay> when;
 };
 
 /// An RFC 5545 calendar. An event's UID depends only on its job's name and its time, so a new

@@ -20,21 +20,19 @@ struct JobProgress {
   bool operator==(const JobProgress&) const = default;
 };
 
-using Standing = JobProgress;
-
 /// Jobs are known by their positions. A paused one has no runs in it.
 class Timetable {
  public:
-  struct Run {
+  struct JobRun {
     Instant at;
     std::size_t job = 0;
-    auto operator<=>(const Run&) const = default;
+    auto operator<=>(const JobRun&) const = default;
   };
 
-  struct Day {
+  struct DayRuns {
     std::uint64_t runs = 0;
     std::size_t jobs = 0;
-    std::vector<Run> listed;  ///< In order; empty if there are too many.
+    std::vector<JobRun> listed;  ///< In order; empty if there are too many.
   };
 
   /// `timeline` is asked for a job's each time it is needed.
@@ -48,14 +46,14 @@ class Timetable {
   void each(const std::function<bool(std::size_t job, const Occurrence&)>& take, Instant begin = Instant::min()) const;
 
   /// Each day of a month. One with at most `most_listed` runs lists them.
-  [[nodiscard]] std::vector<Day> days(const MonthGrid& grid, std::size_t most_listed) const;
+  [[nodiscard]] std::vector<DayRuns> days(const MonthGrid& grid, std::size_t most_listed) const;
 
   /// One job's runs on each day of a month.
   [[nodiscard]] std::vector<std::uint64_t> count(std::size_t job, const MonthGrid& grid) const;
   /// How many instants in [begin, end) have a run of one job.
   [[nodiscard]] std::uint64_t count(std::size_t job, Instant begin, Instant end) const;
   /// Appends the first `most` instants from `begin` on at which one job runs.
-  void list(std::size_t job, Instant begin, std::uint64_t most, std::vector<Run>& runs) const;
+  void list(std::size_t job, Instant begin, std::uint64_t most, std::vector<JobRun>& runs) const;
 
  private:
   /// A job's runs are those of `timeline.after(after, used)`.
