@@ -18,7 +18,7 @@ std::size_t weight(const RunRecord& record) {
   const RunResult& result = record.result;
   std::size_t bytes = sizeof record + 48 + record.job.size() + result.detail.size() + result.output.size();
   for (const StepRecord& step : result.steps) bytes += sizeof step + step.step.size() + step.detail.size();
-  return bytes + (record.by_quarter.series.size() * sizeof(QuarterCounts::Series));
+  return bytes + (record.by_quarter.series.size() * sizeof(QuarterCounts::Repeat));
 }
 
 bool is_running(const RunRecord& record) { return record.result.outcome == Outcome::running; }
@@ -121,7 +121,7 @@ RunRecord without_details(const RunRecord& record) {
 }  // namespace
 
 struct MemoryHistory::State {
-  struct Entry {
+  struct NamedHistory {
     std::int64_t id = 0;
     std::string name;
     JobHistory history;
@@ -138,7 +138,7 @@ struct MemoryHistory::State {
   void visit(const std::optional<std::string>& job, const Visitor& visitor) {
     if (job) {
       const std::scoped_lock lock(mutex);
-      if (Entry* entry = find(*job)) visitor(*entry);
+      if (NamedHistory* entry = find(*job)) visitor(*entry);
       return;
     }
     for (std::int64_t seen = 0;;) {
@@ -150,21 +150,21 @@ struct MemoryHistory::State {
     }
   }
 
-  Entry* find(std::string_view name) {
+  NamedHistory* find(std::string_view name) {
     const auto found = by_name.find(name);
     return found == by_name.end() ? nullptr : found->second;
   }
 
-  Entry& enter(const std::string& name) {
-    if (Entry* entry = find(name)) return *entry;
+  NamedHistory& enter(const std::string& name) {
+    if (NamedHistory* entry = find(name)) return *entry;
     ++last_id;
-    Entry& entry = entries.emplace_hint(entries.end(), last_id, Entry{last_id, name})->second;
+    NamedHistory& entry = entries.emplace_hint(entries.end(), last_id, NamedHistory{last_id, name})->second;
     by_name.emplace(entry.name, &entry);
     return entry;
   }
 
   /// Over the budget, the jobs that hold more than an even share give up their oldest records: first the writer.
-  void write(Entry& entry, const RunRecord& record) {
+  void write(NamedHistory& entry, const RunRecord& record) {
     bytes -= entry.history.bytes();
     entry.history.write(record);
     bytes += entry.history.bytes();
@@ -183,8 +183,8 @@ struct MemoryHistory::State {
   }
 
   std::mutex mutex;
-  std::map<std::int64_t, Entry> entries;
-  std::unordered_map<std::string_view, Entry*, NameHash, SameName> by_name;
+  std::map<std::int64_t, NamedHistory> entries;
+  std::unordered_map<std::string_view, NamedHistory*, NameHash, SameName> by_name;
   std::int64_t last_id = 0;
   std::size_t bytes = 0;
   std::int64_t last_giver = 0;
@@ -199,7 +199,7 @@ void MemoryHistory::write(const std::string& job, const RunRecord& record) {
 }
 
 void MemoryHistory::respell(const std::string& job) {
-  state_->visit(job, [&](State::Entry& entry) {
+  state_->visit(job, [&](State::NamedHistory& entry) {
     state_->by_name.erase(entry.name);
     entry.name = job;
     state_->by_name.emplace(entry.name, &entry);
@@ -207,7 +207,7 @@ void MemoryHistory::respell(const std::string& job) {
 }
 
 void MemoryHistory::drop(const std::string& job) {
-  state_->visit(job, [&](const State::Entry& entry) {
+  state_->visit(job, [&](const State::NamedHistory& entry) {
     state_->bytes -= entry.history.bytes();
     state_->by_name.erase(entry.name);
     state_->entries.erase(std::int64_t{entry.id});
@@ -218,7 +218,7 @@ std::vector<RunRecord> MemoryHistory::records(const HistoryQuery& query) {
   std::vector<RunRecord> found;
   if (query.most == 0) return found;
   Instant oldest_wanted = Instant::min();
-  state_->visit(query.job, [&](const State::Entry& entry) {
+  state_->visit(query.job, [&](const State::NamedHistory& entry) {
     const JobHistory::Records& records = entry.history.records();
     for (auto at = records.rbegin(); at != records.rend() && (!query.job || found.size() < query.most); ++at) {
       const RunRecord& record = **at;
@@ -240,13 +240,13 @@ std::vector<RunRecord> MemoryHistory::records(const HistoryQuery& query) {
 
 std::vector<JobSummary> MemoryHistory::summaries() {
   std::vector<JobSummary> found;
-  state_->visit({}, [&](const State::Entry& entry) { found.push_back(entry.history.summary(entry.name)); });
+  state_->visit({}, [&](const State::NamedHistory& entry) { found.push_back(entry.history.summary(entry.name)); });
   return found;
 }
 
 std::vector<SpanCount> MemoryHistory::tally(const std::vector<Instant>& bounds, const std::optional<std::string>& job) {
   SpanCounter counter(bounds);
-  state_->visit(job, [&](const State::Entry& entry) { entry.history.tally(counter); });
+  state_->visit(job, [&](const State::NamedHistory& entry) { entry.history.tally(counter); });
   return counter.list();
 }
 

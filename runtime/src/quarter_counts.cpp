@@ -10,7 +10,7 @@ void QuarterCounts::add(Quarter quarter, std::uint64_t count) {
     if (--series.back().length == 0) series.pop_back();
   }
   if (!series.empty() && series.back().count == count && series.back().last() < quarter) {
-    Series& latest = series.back();
+    Repeat& latest = series.back();
     if (latest.length == 1) latest.step = static_cast<std::uint32_t>((quarter - latest.first).count());
     if (latest.at(latest.length) == quarter) {
       ++latest.length;

@@ -114,7 +114,7 @@ std::string failure(const Action& action) {
 
 /// A store, used as the loop uses it.
 struct Scheduler {
-  explicit Scheduler(const std::string& location, const store::Options& options = {})
+  explicit Scheduler(const std::string& location, const store::OpenOptions& options = {})
       : store(store::open(location, options)) {}
 
   Update commit(Batch batch) {

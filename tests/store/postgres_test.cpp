@@ -153,15 +153,15 @@ TEST_CASE_METHOD(Cluster, "a database that is away is a passing error, and the n
   CHECK(one.reader().job("a")->progress == row.progress);
 }
 
-TEST_CASE_METHOD(Cluster, "the search path names the schema, and an archive does not create it") {
+TEST_CASE_METHOD(Cluster, "the search path names the schema, and a reader does not create it") {
   const std::string by_path = server_url() + "?options=-csearch_path%3D" + schema + ",public";
-  const auto archive = store::open_reader(by_path);
-  CHECK((archive->jobs().empty() && archive->nodes().empty() && archive->history({}).empty()));
+  const auto reader = store::open_reader(by_path);
+  CHECK((reader->jobs().empty() && reader->nodes().empty() && reader->history({}).empty()));
   CHECK(post({.job = "a"}).get().message == "no scheduler is running on " + shown);
   CHECK(sql("SELECT current_schema() IS NULL") == "t");
 
   Scheduler(by_path).load(plan(1));
-  CHECK(archive->jobs().size() == 1);
+  CHECK(reader->jobs().size() == 1);
   CHECK(sql("SELECT count(*) FROM sched_jobs") == "1");
   CHECK(Scheduler(server_url()).load(plan(2)).adopted.size() == 2);
   CHECK(sql("SELECT count(*) FROM public.sched_jobs") == "2");

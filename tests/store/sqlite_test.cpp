@@ -119,7 +119,7 @@ TEST_CASE_METHOD(StateFile, "the file, its logs and its new folders are the owne
   CHECK(sql("PRAGMA journal_mode") == "wal");
 }
 
-TEST_CASE_METHOD(StateFile, "an archive creates nothing, and follows a scheduler that comes and goes") {
+TEST_CASE_METHOD(StateFile, "a reader creates nothing, and follows a scheduler that comes and goes") {
   CHECK(store::open_reader(path) == nullptr);
   CHECK(files().empty());
   Scheduler(path).load(plan(1));
@@ -127,10 +127,10 @@ TEST_CASE_METHOD(StateFile, "an archive creates nothing, and follows a scheduler
   CHECK(names(store::open_reader(path)->jobs()) == Names{"job0"});
   CHECK((files() == before));
 
-  const auto archive = store::open_reader(path);
+  const auto reader = store::open_reader(path);
   Scheduler one(path);
   one.load(plan(2));
-  CHECK(names(archive->jobs()) == Names{"job0", "job1"});
+  CHECK(names(reader->jobs()) == Names{"job0", "job1"});
 }
 
 TEST_CASE_METHOD(StateFile, "what is not this release's state is refused and left untouched") {
@@ -220,11 +220,11 @@ TEST_CASE_METHOD(StateFile, "a run reads as interrupted as soon as its scheduler
   Scheduler one(path);
   JobRow row = one.adopt(offer("a"));
   one.commit({.changes = {claim(row)}});
-  const auto archive = store::open_reader(path);
+  const auto reader = store::open_reader(path);
   for (const Outcome outcome : {Outcome::running, Outcome::interrupted}) {
-    CHECK(archive->history({}).at(0).result.outcome == outcome);
-    CHECK(archive->tally({at(0), at(9)}, {}).at(0).outcome == outcome);
-    const JobSummary summary = archive->summaries().at(0);
+    CHECK(reader->history({}).at(0).result.outcome == outcome);
+    CHECK(reader->tally({at(0), at(9)}, {}).at(0).outcome == outcome);
+    const JobSummary summary = reader->summaries().at(0);
     CHECK(summary.running == (outcome == Outcome::running));
     CHECK(summary.last_run.value_or(Outcome::running) == outcome);
     one.store.reset();

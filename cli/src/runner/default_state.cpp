@@ -71,20 +71,21 @@ DefaultState::DefaultState(std::vector<std::string> paths)
       log_path_(location_.parent_path() / "files.log") {}
 
 void DefaultState::lock(const plan::Plan& plan) {
-  std::vector<File> files;
+  std::vector<LockedFile> files;
   for (const plan::JobFile& source : plan.job_sources) {
     const std::string shown = source.path.string();
     const std::string canonical = control::canonical_path(shown);
     files.push_back({shown, canonical, key_of(canonical), key_of(control::typed_path(shown))});
   }
   const std::scoped_lock guard(mutex_);
-  if (!std::ranges::equal(files, files_,
-                          [](const File& a, const File& b) { return a.key == b.key && a.typed_key == b.typed_key; })) {
+  if (!std::ranges::equal(files, files_, [](const LockedFile& a, const LockedFile& b) {
+        return a.key == b.key && a.typed_key == b.typed_key;
+      })) {
     lock_files(std::move(files));
   }
 }
 
-void DefaultState::lock_files(std::vector<File> files) {
+void DefaultState::lock_files(std::vector<LockedFile> files) {
   try {
     if (!log_) make_private_folder(log_path_.parent_path());
   } catch (const std::system_error& error) {
@@ -93,16 +94,16 @@ void DefaultState::lock_files(std::vector<File> files) {
   if (!log_) log_ = Descriptor(::open(log_path_.c_str(), O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
   if (!log_) fail_on_log(log_path_, errno);
 
-  const auto unlock = [this](const std::vector<File>& all, const std::vector<File>& but) {
-    std::set<Key> kept;
-    for (const File& file : but) kept.insert(file.key);
-    for (const File& file : all) {
+  const auto unlock = [this](const std::vector<LockedFile>& all, const std::vector<LockedFile>& but) {
+    std::set<PathKey> kept;
+    for (const LockedFile& file : but) kept.insert(file.key);
+    for (const LockedFile& file : all) {
       struct flock lock = byte_lock(file.key, F_UNLCK);
       if (!kept.contains(file.key)) ::fcntl(log_.get(), F_SETLK, &lock);
     }
   };
   try {
-    for (const File& file : files) {
+    for (const LockedFile& file : files) {
       for (struct flock lock{}; ::fcntl(log_.get(), F_SETLK, &(lock = byte_lock(file.key, F_WRLCK))) != 0;) {
         if ((errno != EACCES && errno != EAGAIN) || ::fcntl(log_.get(), F_GETLK, &lock) != 0)
           fail_on_log(log_path_, errno);
@@ -120,15 +121,15 @@ void DefaultState::lock_files(std::vector<File> files) {
 }
 
 /// A line of the log is a key and the name of a state file.
-void DefaultState::find_homes(std::vector<File>& files) const {
+void DefaultState::find_homes(std::vector<LockedFile>& files) const {
   std::string text(static_cast<std::size_t>(std::max<off_t>(::lseek(log_.get(), 0, SEEK_END), 0)), '\0');
   if (::pread(log_.get(), text.data(), text.size(), 0) < 0) fail_on_log(log_path_, errno);
-  std::unordered_multimap<Key, File*> by_key;
-  for (File& file : files) by_key.insert({{file.key, &file}, {file.typed_key, &file}});
-  std::unordered_map<Key, bool> is_here;
+  std::unordered_multimap<PathKey, LockedFile*> by_key;
+  for (LockedFile& file : files) by_key.insert({{file.key, &file}, {file.typed_key, &file}});
+  std::unordered_map<PathKey, bool> is_here;
   std::istringstream lines(text);
   for (std::string line; std::getline(lines, line);) {
-    Key key = 0;
+    PathKey key = 0;
     std::string home;
     // A crash may have cut a line short.
     if (!line.ends_with(".db") || !(std::istringstream(line) >> key >> home)) continue;
@@ -137,17 +138,17 @@ void DefaultState::find_homes(std::vector<File>& files) const {
       is_here[key] = home == name_;
     }
   }
-  for (File& file : files) file.noted = is_here[file.key] && is_here[file.typed_key];
+  for (LockedFile& file : files) file.noted = is_here[file.key] && is_here[file.typed_key];
 }
 
 /// For files that the log does not know. An earlier release may have run them, or be running them.
-void DefaultState::find_earlier_homes(std::vector<File>& files) const {
-  std::vector<File*> unknown;
-  for (File& file : files) {
+void DefaultState::find_earlier_homes(std::vector<LockedFile>& files) const {
+  std::vector<LockedFile*> unknown;
+  for (LockedFile& file : files) {
     if (file.homes.empty()) unknown.push_back(&file);
   }
   if (unknown.empty()) return;
-  for (File* file : unknown) {
+  for (LockedFile* file : unknown) {
     for (const std::string& alone : {fs::absolute(file->shown).parent_path().string(), file->shown}) {
       const fs::path state = control::default_state({&alone, 1});
       if (std::error_code absent; fs::exists(state, absent)) make_last(file->homes, state.filename());
@@ -158,7 +159,7 @@ void DefaultState::find_earlier_homes(std::vector<File>& files) const {
   std::ranges::reverse(users);
   for (const control::Sighting& user : users) {
     const std::set<std::string> theirs = files_of(user.identity.plans);
-    for (File* file : unknown) {
+    for (LockedFile* file : unknown) {
       if (!theirs.contains(file->canonical)) continue;
       if (user.pid != 0 && user.pid != ::getpid()) refuse_file(file->shown, user.pid);
       make_last(file->homes, fs::path(user.identity.state).filename());
@@ -193,10 +194,10 @@ void DefaultState::take_over(const plan::Plan& plan, runtime::Store& store) {
 void DefaultState::note_home() {
   control::remember_default_state(paths_);
   std::string lines;
-  for (File& file : files_) {
+  for (LockedFile& file : files_) {
     if (file.noted) continue;
     make_last(file.homes, name_);
-    for (const Key key : std::set{file.key, file.typed_key}) {
+    for (const PathKey key : std::set{file.key, file.typed_key}) {
       for (const std::string& home : file.homes) lines += fmt::format("\n{} {}", key, home);
     }
   }
@@ -205,7 +206,7 @@ void DefaultState::note_home() {
       (::write(log_.get(), lines.data(), lines.size()) != std::ssize(lines) || ::fdatasync(log_.get()) != 0)) {
     fail_on_log(log_path_, errno);
   }
-  for (File& file : files_) file.noted = true;
+  for (LockedFile& file : files_) file.noted = true;
 }
 
 void DefaultState::renew() {

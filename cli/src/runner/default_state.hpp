@@ -31,21 +31,21 @@ class DefaultState {
 
  private:
   /// A hash of a file's path, and the byte of the log that is locked for it.
-  using Key = std::int64_t;
+  using PathKey = std::int64_t;
   /// The names of state files, in the order in which they last ran a plan file.
   using Homes = std::vector<std::string>;
-  struct File {
+  struct LockedFile {
     std::string shown;
     std::string canonical;
-    Key key = 0;
-    Key typed_key = 0;  ///< Of the path with its links, which a deployment may move.
+    PathKey key = 0;
+    PathKey typed_key = 0;  ///< Of the path with its links, which a deployment may move.
     Homes homes;
     bool noted = false;  ///< The log has this state file as the last home of both keys.
   };
 
-  void lock_files(std::vector<File> files);
-  void find_homes(std::vector<File>& files) const;
-  void find_earlier_homes(std::vector<File>& files) const;
+  void lock_files(std::vector<LockedFile> files);
+  void find_homes(std::vector<LockedFile>& files) const;
+  void find_earlier_homes(std::vector<LockedFile>& files) const;
   void note_home();
 
   std::mutex mutex_;
@@ -53,8 +53,8 @@ class DefaultState {
   std::filesystem::path location_;
   std::string name_;  ///< Of that file.
   std::filesystem::path log_path_;
-  Descriptor log_;           ///< The only one: closing any would let go of the locks.
-  std::vector<File> files_;  ///< The locked ones, as in Plan::job_sources.
+  Descriptor log_;                 ///< The only one: closing any would let go of the locks.
+  std::vector<LockedFile> files_;  ///< The locked ones, as in Plan::job_sources.
 };
 
 }  // namespace sched::cli

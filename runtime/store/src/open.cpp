@@ -2,13 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "back_ends.hpp"
 #include "sched/os/shared_library.hpp"
 #include "sched/os/url.hpp"
-#include "sqlite/store.hpp"
-
-#ifdef SCHED_POSTGRESQL
-#include "postgres/store.hpp"
-#endif
 
 namespace sched::store {
 namespace {
@@ -35,7 +31,7 @@ void check_location(std::string_view location) {
 
 }  // namespace
 
-std::unique_ptr<runtime::Store> open(const std::string& location, const Options& options) try {
+std::unique_ptr<runtime::Store> open(const std::string& location, const OpenOptions& options) try {
   check_location(location);
 #ifdef SCHED_POSTGRESQL
   if (is_url(location)) return postgres::open_store(location, options);
@@ -54,8 +50,6 @@ std::unique_ptr<runtime::StoreReader> open_reader(const std::string& location) t
 } catch (const LoadError& error) {
   refuse_location(location, error.what());
 }
-
-void import_jobs(runtime::Store& store, const Import& import) { sqlite::import_jobs(store, import); }
 
 std::string agree_on_zone([[maybe_unused]] const std::string& location, const std::string& own) try {
 #ifdef SCHED_POSTGRESQL

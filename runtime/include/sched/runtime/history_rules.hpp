@@ -24,12 +24,12 @@ namespace sched::runtime {
 
 /// What a job's summary is made from. It outlasts the records.
 struct LatestOutcomes {
-  struct Mark {
+  struct Numbered {
     std::uint64_t number = 0;  ///< Of the record; 0 for none.
     Outcome outcome = Outcome::running;
   };
-  Mark last;
-  Mark last_run;
+  Numbered last;
+  Numbered last_run;
   std::optional<Timestamp> last_success;
 
   void note(const RunRecord& record) {
@@ -42,7 +42,7 @@ struct LatestOutcomes {
   }
 
   [[nodiscard]] JobSummary summary(std::string job, bool running) const {
-    const auto outcome = [](Mark mark) { return mark.number == 0 ? std::nullopt : std::optional(mark.outcome); };
+    const auto outcome = [](Numbered mark) { return mark.number == 0 ? std::nullopt : std::optional(mark.outcome); };
     return {std::move(job), outcome(last), outcome(last_run), last_success, running};
   }
 };

@@ -18,7 +18,7 @@ inline constexpr std::chrono::days kept_counts{402};
 /// Run-length encoded: a regular schedule takes one series, however long it lasts.
 struct QuarterCounts {
   /// `length` quarters, `step` apart, with `count` in each.
-  struct Series {
+  struct Repeat {
     Quarter first;
     std::uint32_t step = 1;
     std::uint32_t length = 1;
@@ -26,7 +26,7 @@ struct QuarterCounts {
 
     [[nodiscard]] Quarter at(std::uint32_t index) const { return first + QuarterHours(std::int64_t{step} * index); }
     [[nodiscard]] Quarter last() const { return at(length - 1); }
-    bool operator==(const Series&) const = default;
+    bool operator==(const Repeat&) const = default;
   };
 
   /// In any order, but most compact in order of time.
@@ -35,13 +35,13 @@ struct QuarterCounts {
   /// Calls `visit(quarter, count)`. A quarter may come more than once.
   template <class Visitor>
   void for_each(const Visitor& visit) const {
-    for (const Series& each : series) {
+    for (const Repeat& each : series) {
       for (std::uint32_t index = 0; index < each.length; ++index) visit(each.at(index), each.count);
     }
   }
 
   bool operator==(const QuarterCounts&) const = default;
-  std::vector<Series> series;
+  std::vector<Repeat> series;
 };
 
 /// The occurrences from `first` to `last`, or those of the last `kept_counts`. Empty if one quarter holds them all.

@@ -12,9 +12,9 @@ namespace {
 
 constexpr std::size_t kept_origins = 100;
 
-bool is_same_plan(Connection& connection, const OwnershipCache& rows, std::span<const Offer> offers,
+bool is_same_plan(ServerSession& connection, const OwnershipCache& rows, std::span<const Offer> offers,
                   const PlanOrigins& origins, const PlanOrigins::value_type& own) {
-  const auto held = std::ssize(rows.where([](const Holding& row) { return row.live && !row.added; }));
+  const auto held = std::ssize(rows.where([](const CachedRow& row) { return row.live && !row.added; }));
   const auto shared =
       std::ranges::count_if(offers, [&](const Offer& offer) { return rows.planned(offer.definition.name) != JobId{}; });
   if (held == 0 || (shared > 0 && 2 * shared >= std::min(held, std::ssize(offers)))) return true;
@@ -29,7 +29,7 @@ bool is_same_plan(Connection& connection, const OwnershipCache& rows, std::span<
 
 }  // namespace
 
-std::string propose_zone(Connection& connection, const Options& options, std::int64_t lease) {
+std::string propose_zone(ServerSession& connection, const OpenOptions& options, std::int64_t lease) {
   connection.run(R"(
     UPDATE sched_plan SET zone = $1 WHERE zone IS NULL OR zone <> $1 AND $2 = 1 AND
       ($3 = 1 OR NOT EXISTS (SELECT FROM sched_nodes WHERE NOT ended AND until > now() AND batch > 0 AND id <> $4)))",
@@ -39,7 +39,7 @@ std::string propose_zone(Connection& connection, const Options& options, std::in
   return zone;
 }
 
-void admit_zone(Connection& connection, const Options& options, std::int64_t lease) {
+void admit_zone(ServerSession& connection, const OpenOptions& options, std::int64_t lease) {
   if (options.zone.empty()) return;
   const std::string zone = propose_zone(connection, options, lease);
   if (zone == options.zone) return;
@@ -49,7 +49,7 @@ void admit_zone(Connection& connection, const Options& options, std::int64_t lea
                                                     : "start this node again, and it will take the cluster's"));
 }
 
-void admit_plan(Connection& connection, const OwnershipCache& rows, std::span<const Offer> offers,
+void admit_plan(ServerSession& connection, const OwnershipCache& rows, std::span<const Offer> offers,
                 const std::string& path, bool replace) {
   PlanOrigins origins;
   connection.run("SELECT origins FROM sched_plan", {}, [&](Row& row) { origins = unpack<PlanOrigins>(row.bytes()); });

@@ -14,14 +14,14 @@ class NotAdmitted : public StoreError {
 };
 
 /// Makes `options.zone` the cluster's if the options allow that. Returns the cluster's. `lease` is the caller's, or 0.
-[[nodiscard]] std::string propose_zone(Connection& connection, const Options& options, std::int64_t lease);
+[[nodiscard]] std::string propose_zone(ServerSession& connection, const OpenOptions& options, std::int64_t lease);
 
 /// Throws NotAdmitted unless the cluster's zone is, or becomes, the node's.
-void admit_zone(Connection& connection, const Options& options, std::int64_t lease);
+void admit_zone(ServerSession& connection, const OpenOptions& options, std::int64_t lease);
 
 /// Throws NotAdmitted unless `offers` are a version of the plan that `rows` hold, or `replace` says that they take its
 /// place. sched_plan must be locked.
-void admit_plan(Connection& connection, const OwnershipCache& rows, std::span<const Offer> offers,
+void admit_plan(ServerSession& connection, const OwnershipCache& rows, std::span<const Offer> offers,
                 const std::string& path, bool replace);
 
 }  // namespace sched::store::postgres

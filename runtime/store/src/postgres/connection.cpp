@@ -55,7 +55,7 @@ std::string_view first_line(std::string_view message) { return message.substr(0,
 }  // namespace
 
 /// A descriptor that becomes readable on a stop request.
-class Connection::Interrupt {
+class ServerSession::Interrupt {
  public:
   explicit Interrupt(const std::stop_token& stop) try : callback_(stop, [this] { event.ring(); }) {
   } catch (const std::system_error&) {
@@ -68,10 +68,10 @@ class Connection::Interrupt {
   std::stop_callback<std::function<void()>> callback_;
 };
 
-void Connection::Free::operator()(pg_conn* connection) const { pq().finish(connection); }
-void Connection::Free::operator()(pg_result* result) const { pq().clear(result); }
+void ServerSession::Free::operator()(pg_conn* connection) const { pq().finish(connection); }
+void ServerSession::Free::operator()(pg_result* result) const { pq().clear(result); }
 
-Connection::Connection(const Address& address, const std::stop_token& stop)
+ServerSession::ServerSession(const Address& address, const std::stop_token& stop)
     : shown_(address.shown),
       interrupt_(stop.stop_possible() ? std::make_unique<Interrupt>(stop) : nullptr),
       timeout_(silence) {
@@ -79,9 +79,9 @@ Connection::Connection(const Address& address, const std::stop_token& stop)
   configure(address);
 }
 
-Connection::~Connection() = default;
+ServerSession::~ServerSession() = default;
 
-std::string Connection::setting(std::string_view keyword) const {
+std::string ServerSession::setting(std::string_view keyword) const {
   const std::unique_ptr<PQconninfoOption, decltype(Libpq::conninfoFree)> options(pq().conninfo(connection_.get()),
                                                                                  pq().conninfoFree);
   for (const PQconninfoOption* option = options.get(); option != nullptr && option->keyword != nullptr; ++option) {
@@ -92,7 +92,7 @@ std::string Connection::setting(std::string_view keyword) const {
 
 /// libpq moves on from a host that refuses. It applies `connect_timeout` only in its blocking calls, which a stop could
 /// not end, so a host that accepts and then says nothing is passed over here.
-bool Connection::connect(const Address& address, std::size_t tried) {
+bool ServerSession::connect(const Address& address, std::size_t tried) {
   HostOrder& order = *address.host_order;
   std::unique_lock lock(order.mutex);
   std::array<std::string, 3> lists = order.lists;
@@ -142,7 +142,7 @@ bool Connection::connect(const Address& address, std::size_t tried) {
   return true;
 }
 
-void Connection::fail_to_connect(bool no_attempt) {
+void ServerSession::fail_to_connect(bool no_attempt) {
   // libpq has no SQLSTATE for a failed connection, but a verbose message has it: `…: FATAL:  28P01: password …`.
   std::string_view message = pq().errorMessage(connection_.get());
   for (std::size_t at = message.find(":  "); at != std::string_view::npos; at = message.find(":  ", at + 1)) {
@@ -159,7 +159,7 @@ void Connection::fail_to_connect(bool no_attempt) {
   fail(no_attempt ? lasting : passing, message);
 }
 
-void Connection::configure(const Address& address) {
+void ServerSession::configure(const Address& address) {
   // A node that freezes or is cut off in a transaction loses it, and its locks, well within its lease.
   const Duration idle = std::clamp<Duration>(address.lease / 4, std::chrono::seconds(1), std::chrono::seconds(3));
   run(R"(
@@ -176,40 +176,36 @@ void Connection::configure(const Address& address) {
       {address.schema, idle.count()}, [&](Row& row) { schema_ = row.text(); });
 }
 
-void Connection::run(std::string_view sql, Values values, const EachRow& each) {
+void ServerSession::run(std::string_view sql, Parameters values, const EachRow& each) {
   send(sql, {values.begin(), values.end()}, each);
 }
 
-void Connection::run_on(std::string_view sql, const Columns& rows, Values more, const EachRow& each) {
-  if (rows.empty()) return;
-  std::vector<Value> values = rows.values();
-  values.insert(values.end(), more);
-  send(sql, values, each);
-}
-
-void Connection::run_rows(std::string_view sql, const std::function<void(const AddRow&)>& rows) {
-  Columns columns;
+void ServerSession::run_rows(std::string_view sql, const std::function<void(const AddRow&)>& rows, Parameters more,
+                             const EachRow& each) {
+  constexpr std::size_t bytes_per_statement = std::size_t{4} << 20;
+  std::vector<ArrayParameter> columns;
+  std::size_t count = 0;
+  std::size_t bytes = 0;
   const auto flush = [&] {
-    run_on(fmt::format(fmt::runtime(sql), "SELECT * FROM unnest(" + parameters(columns.values().size()) + ')'),
-           columns);
-    columns = {};
+    std::vector<Parameter> values(columns.begin(), columns.end());
+    values.insert(values.end(), more);
+    const std::string listed = "SELECT * FROM unnest(" + placeholders(columns.size()) + ')';
+    send(fmt::format(fmt::runtime(sql), fmt::arg("rows", listed), fmt::arg("any", "= ANY($1)")), values, each);
+    columns.clear();
+    count = bytes = 0;
   };
-  rows([&](Values row) {
-    columns.add(row);
-    if (columns.full()) flush();
+  rows([&](Parameters row) {
+    columns.resize(row.size());
+    for (auto column = columns.begin(); const Parameter& value : row) {
+      column++->add(value);
+      bytes += value.bytes.size();
+    }
+    if (++count == rows_per_statement || bytes >= bytes_per_statement) flush();
   });
-  flush();
+  if (count > 0) flush();
 }
 
-void Connection::run_for(std::string_view sql, std::span<const std::int64_t> ids, Values more, const EachRow& each) {
-  in_chunks(ids, [&](std::span<const std::int64_t> chunk) {
-    Columns rows;
-    for (const std::int64_t id : chunk) rows.add({id});
-    run_on(fmt::format(fmt::runtime(sql), "= ANY($1)"), rows, more, each);
-  });
-}
-
-void Connection::snapshot(const std::function<void()>& read) try {
+void ServerSession::snapshot(const std::function<void()>& read) try {
   script("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; SET LOCAL idle_in_transaction_session_timeout = '1 min'");
   read();
   script("COMMIT");
@@ -218,7 +214,7 @@ void Connection::snapshot(const std::function<void()>& read) try {
   throw;
 }
 
-void Connection::slow_transaction(const std::function<void()>& work) {
+void ServerSession::slow_transaction(const std::function<void()>& work) {
   script(R"(BEGIN; SET LOCAL statement_timeout = '10 min'; SET LOCAL lock_timeout = '4 s';
             SET LOCAL idle_in_transaction_session_timeout = '1 min')");
   timeout_ = std::chrono::minutes(10);
@@ -227,14 +223,14 @@ void Connection::slow_transaction(const std::function<void()>& work) {
   timeout_ = silence;
 }
 
-bool Connection::try_lock_counts() {
+bool ServerSession::try_lock_counts() {
   return number("SELECT pg_try_advisory_xact_lock('sched_counts'::regclass::bigint)") != 0;
 }
 
-void Connection::script(const std::string& sql) { finish(pq().sendQuery(connection_.get(), sql.c_str()), {}); }
+void ServerSession::script(const std::string& sql) { finish(pq().sendQuery(connection_.get(), sql.c_str()), {}); }
 
 /// Not prepared: the best plan depends on the size of the arrays, and planning is cheap beside a batch.
-void Connection::send(std::string_view sql, std::span<const Value> values, const EachRow& each) {
+void ServerSession::send(std::string_view sql, std::span<const Parameter> values, const EachRow& each) {
   const std::size_t count = values.size();
   std::vector<std::uint64_t> integers(count);
   std::vector<Oid> types(count);
@@ -242,8 +238,8 @@ void Connection::send(std::string_view sql, std::span<const Value> values, const
   std::vector<int> lengths(count);
   const std::vector<int> binary(count, 1);
   for (std::size_t i = 0; i < count; ++i) {
-    const Value& value = values[i];
-    const bool integer = value.type == Value::Type::integer;
+    const Parameter& value = values[i];
+    const bool integer = value.type == Parameter::Type::integer;
     integers[i] = htobe64(static_cast<std::uint64_t>(value.integer));
     types[i] = oid_of(value.type);
     lengths[i] = static_cast<int>(integer ? sizeof(std::uint64_t) : value.bytes.size());
@@ -255,7 +251,7 @@ void Connection::send(std::string_view sql, std::span<const Value> values, const
          each);
 }
 
-void Connection::finish(int sent, const EachRow& each) {
+void ServerSession::finish(int sent, const EachRow& each) {
   PGconn* const connection = connection_.get();
   // Until the last result is in, so that an exception from `each` also ends the connection's use.
   failed_ = true;
@@ -284,7 +280,7 @@ void Connection::finish(int sent, const EachRow& each) {
   failed_ = false;
 }
 
-std::vector<std::string> Connection::notifications(Duration timeout) {
+std::vector<std::string> ServerSession::notifications(Duration timeout) {
   std::vector<std::string> found;
   for (bool waited = false;; waited = true) {
     if (!usable()) fail(passing, "the connection was lost");
@@ -296,12 +292,12 @@ std::vector<std::string> Connection::notifications(Duration timeout) {
   }
 }
 
-bool Connection::usable() {
+bool ServerSession::usable() {
   // A server that shuts down says so and then closes, which takes two reads to see.
   return !failed_ && pq().consumeInput(connection_.get()) != 0 && pq().consumeInput(connection_.get()) != 0;
 }
 
-bool Connection::wait(short events, Duration timeout) {
+bool ServerSession::wait(short events, Duration timeout) {
   std::array<pollfd, 2> watched{
       {{pq().socket(connection_.get()), events, 0}, {interrupt_ ? interrupt_->event.descriptor() : -1, POLLIN, 0}}};
   int ready = 0;
@@ -312,7 +308,7 @@ bool Connection::wait(short events, Duration timeout) {
   return ready > 0;
 }
 
-void Connection::fail(StoreError::Kind kind, std::string_view cause) {
+void ServerSession::fail(StoreError::Kind kind, std::string_view cause) {
   failed_ = true;
   throw StoreError(kind, fmt::format("cannot use {}: {}", shown_, cause));
 }

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "postgres/address.hpp"
-#include "postgres/columns.hpp"
+#include "postgres/array_parameter.hpp"
 
 struct pg_conn;
 struct pg_result;
@@ -16,18 +16,15 @@ namespace sched::store::postgres {
 
 /// Every parameter is a bigint, a bytea or an array of either, so that no byte of text can be refused.
 /// After any error the connection is of no more use.
-class Connection final : public Session {
+class ServerSession final : public Session {
  public:
   /// A stop request ends any wait with a StoreError.
-  explicit Connection(const Address& address, const std::stop_token& stop = {});
-  ~Connection() override;
+  explicit ServerSession(const Address& address, const std::stop_token& stop = {});
+  ~ServerSession() override;
 
-  void run(std::string_view sql, Values values = {}, const EachRow& each = {}) override;
-  /// The columns are the first parameters. Does nothing if there are no rows.
-  void run_on(std::string_view sql, const Columns& rows, Values more = {}, const EachRow& each = {});
-  void run_rows(std::string_view sql, const std::function<void(const AddRow&)>& rows) override;
-  void run_for(std::string_view sql, std::span<const std::int64_t> ids, Values more = {},
-               const EachRow& each = {}) override;
+  void run(std::string_view sql, Parameters values = {}, const EachRow& each = {}) override;
+  void run_rows(std::string_view sql, const std::function<void(const AddRow&)>& rows, Parameters more = {},
+                const EachRow& each = {}) override;
   void script(const std::string& sql) override;
   void snapshot(const std::function<void()>& read) override;
   bool try_lock_counts() override;
@@ -54,7 +51,7 @@ class Connection final : public Session {
   bool connect(const Address& address, std::size_t tried);
   [[nodiscard]] std::string setting(std::string_view keyword) const;
   void configure(const Address& address);
-  void send(std::string_view sql, std::span<const Value> values, const EachRow& each);
+  void send(std::string_view sql, std::span<const Parameter> values, const EachRow& each);
   void finish(int sent, const EachRow& each);
   bool wait(short events, Duration timeout);
   [[noreturn]] void fail(StoreError::Kind kind, std::string_view cause);

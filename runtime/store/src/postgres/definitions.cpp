@@ -5,7 +5,7 @@
 
 namespace sched::store::postgres {
 
-void Transaction::begin_edit() {
+void NodeTransaction::begin_edit() {
   if (revision_ != 0) return;
   connection_.run(R"(UPDATE sched_plan SET revision = revision + 1
                      RETURNING revision, last_job, replaced, (extract(epoch FROM clock_timestamp()) * 1000)::bigint)",
@@ -18,55 +18,53 @@ void Transaction::begin_edit() {
 }
 
 /// At a node's first load, and at its next after another plan has taken the place of its own.
-void Transaction::admit(const Batch& batch) {
-  Options options = options_;
+void NodeTransaction::admit(const Batch& batch) {
+  OpenOptions options = options_;
   options.replace_plan = options.replace_plan && node_.plan < 0;
-  if (!std::exchange(node_.zone_admitted, true) || (batch.whole_plan && node_.plan != plan_))
+  if (!std::exchange(node_.zone_admitted, true) || (batch.whole_plan && node_.plan != plan_)) {
     admit_zone(connection_, options, node_.lease);
+  }
   if (!batch.whole_plan || node_.plan == plan_) return;
-  admit_plan(connection_, holdings_, batch.offers, options.plan, options.replace_plan);
+  admit_plan(connection_, cache_, batch.offers, options.plan, options.replace_plan);
   node_.plan = connection_.number("SELECT replaced FROM sched_plan");
 }
 
-void Transaction::take_offers(const Batch& batch) {
+void NodeTransaction::take_offers(const Batch& batch) {
   if (batch.offers.empty() && !batch.whole_plan) return;
   begin_edit();
   const std::int64_t last_job = last_job_;
   std::vector<JobId> offered;
   // A plan that is loaded again is mostly as it was, which takes no statement to see.
-  if (batch.whole_plan) holdings_.catch_up(connection_);
+  if (batch.whole_plan) cache_.catch_up(connection_);
   admit(batch);
   std::vector<const Offer*> novel;
   for (const Offer& offer : batch.offers) {
     const JobId id = batch.whole_plan && offer.mode == Offer::Mode::keep && !offer.reread
-                         ? holdings_.matching(offer.definition)
+                         ? cache_.matching(offer.definition)
                          : JobId{};
     if (id == JobId{}) {
       novel.push_back(&offer);
     } else {
-      holdings_.edit(offered.emplace_back(id), [](Holding& row) { row.offered = row.hash; });
+      cache_.edit(offered.emplace_back(id), [](CachedRow& row) { row.offered = row.hash; });
     }
   }
-  in_chunks(novel, [&](std::span<const Offer* const> chunk) {
-    const std::vector<JobId> ids = take_chunk(chunk);
-    offered.insert(offered.end(), ids.begin(), ids.end());
-  });
+  in_chunks(novel, [&](std::span<const Offer* const> chunk) { take_chunk(chunk, offered); });
   if (last_job_ != last_job) connection_.run("UPDATE sched_plan SET last_job = $1", {last_job_});
-  holdings_.catch_up(connection_);
+  cache_.catch_up(connection_);
   if (!batch.whole_plan) return;
 
   std::ranges::sort(offered);
-  std::vector<JobId> rest = holdings_.where([](const Holding& row) { return row.offered || (row.live && !row.added); });
+  std::vector<JobId> rest = cache_.where([](const CachedRow& row) { return row.offered || (row.live && !row.added); });
   std::erase_if(rest, [&](JobId id) { return std::ranges::binary_search(offered, id); });
-  for (const JobId id : rest) holdings_.edit(id, [](Holding& row) { row.offered.reset(); });
-  std::erase_if(rest, [&](JobId id) { return holdings_[id].added; });
+  for (const JobId id : rest) cache_.edit(id, [](CachedRow& row) { row.offered.reset(); });
+  std::erase_if(rest, [&](JobId id) { return cache_[id].added; });
   retire(rest);
 }
 
-/// Returns the rows of the offers that were taken.
-std::vector<JobId> Transaction::take_chunk(std::span<const Offer* const> offers) {
+/// Adds the rows of the offers that were taken to `ids`.
+void NodeTransaction::take_chunk(std::span<const Offer* const> offers, std::vector<JobId>& ids) {
   std::map<std::string, Draft> drafts;
-  Column keys;
+  ArrayParameter keys;
   for (const Offer* offer : offers) keys.add(lower_case(offer->definition.name));
   connection_.run("SELECT * FROM sched_rows WHERE key IN (SELECT unnest($1))", {keys}, [&](Row& row) {
     Draft draft{reader_.read(row), row.get()};
@@ -74,7 +72,6 @@ std::vector<JobId> Transaction::take_chunk(std::span<const Offer* const> offers)
     drafts.emplace(std::move(key), std::move(draft));
   });
 
-  std::vector<JobId> ids;
   for (const Offer* offer : offers) {
     const Definition& definition = offer->definition;
     Draft& draft = drafts[lower_case(definition.name)];
@@ -88,87 +85,80 @@ std::vector<JobId> Transaction::take_chunk(std::span<const Offer* const> offers)
     if (offered == Offered::refused) continue;
     const JobId id = ids.emplace_back(draft.row.id);
     if (offered == Offered::restarted) draft.generation = revision_;
-    if (definition.added || (offered == Offered::restarted && holdings_[id].owned != 0)) restarted_.push_back(id);
+    if (definition.added || (offered == Offered::restarted && cache_[id].owned != 0)) restarted_.push_back(id);
     if (offer->reread) reread_.push_back(id);
     draft.changed = draft.changed || offered != Offered::unchanged;
-    holdings_.edit(id, [&](Holding& row) {
+    cache_.edit(id, [&](CachedRow& row) {
       row.offered = definition.added ? std::nullopt : std::optional(definition.timing->hash);
     });
   }
   save_drafts(drafts);
-  return ids;
 }
 
 /// `drafts` are by key.
-void Transaction::save_drafts(const std::map<std::string, Draft>& drafts) {
-  Columns jobs;
-  Columns births;
+void NodeTransaction::save_drafts(std::map<std::string, Draft>& drafts) {
+  std::erase_if(drafts, [](const auto& entry) { return !entry.second.changed; });
+  node_.pruner.count(drafts.size());
+  notify_others_ = notify_others_ || !drafts.empty();
   std::vector<const Timing*> timings;
-  std::vector<std::int64_t> paused;
+  std::vector<JobId> paused;
   for (const auto& [key, draft] : drafts) {
-    if (!draft.changed) continue;
-    const JobRow& row = draft.row;
-    const Definition& definition = row.definition;
-    jobs.add({row.id, definition.timing->hash, definition.since, draft.generation, key, definition.name,
-              pack_added(definition), pack(row.epochs)});
-    timings.push_back(definition.timing.get());
-    if (draft.born) births.add({row.id, row.progress.hash, row.progress.start, row.progress.paused});
-    if (draft.pauses) paused.push_back(static_cast<std::int64_t>(row.id));
-    node_.pruner.count(1);
-    news_ = true;
+    timings.push_back(draft.row.definition.timing.get());
+    if (draft.pauses) paused.push_back(draft.row.id);
   }
   save_timings(connection_, std::move(timings));
-  connection_.run_for("UPDATE sched_progress SET paused = 1 WHERE id {}", paused);
-  connection_.run_on(R"(
+  connection_.run_for("UPDATE sched_progress SET paused = 1 WHERE id {any}", paused);
+  connection_.run_rows(R"(
+    WITH given (id, timing, since, generation, key, name, added, epochs, born, paused, start, hash) AS ({rows}),
+    births AS (INSERT INTO sched_progress SELECT id, 0, $13, hash, start, start, 0, paused, 0, '' FROM given WHERE born = 1)
     INSERT INTO sched_jobs (id, timing, since, generation, key, name, added, epochs, revision)
-    SELECT *, $9 FROM unnest($1, $2, $3, $4, $5, $6, $7, $8)
+    SELECT id, timing, since, generation, key, name, added, epochs, $13 FROM given
     ON CONFLICT (id) DO UPDATE SET timing = excluded.timing, since = excluded.since, generation = excluded.generation,
       name = excluded.name, added = excluded.added, epochs = excluded.epochs, revision = excluded.revision,
       retired = NULL, unsettled = false)",
-                     jobs, {revision_});
-  connection_.run_on(R"(
-    INSERT INTO sched_progress
-    SELECT id, 0, $5, hash, since, since, 0, paused, 0, '' FROM unnest($1, $2, $3, $4) AS born (id, hash, since, paused))",
-                     births, {revision_});
+                       [&](const AddRow& add) {
+                         for (const auto& [key, draft] : drafts) {
+                           const JobRow& row = draft.row;
+                           const Definition& definition = row.definition;
+                           add({row.id, definition.timing->hash, definition.since, draft.generation, key,
+                                definition.name, pack_added(definition), pack(row.epochs), draft.born,
+                                row.progress.paused, row.progress.start, row.progress.hash});
+                         }
+                       },
+                       {revision_});
 }
 
-void Transaction::retire_names(const std::vector<std::string>& names) {
+void NodeTransaction::retire_names(const std::vector<std::string>& names) {
   std::vector<JobId> ids;
-  in_chunks(names, [&](std::span<const std::string> chunk) {
-    Column keys;
-    for (const std::string& name : chunk) keys.add(lower_case(name));
-    connection_.run("SELECT id FROM sched_jobs WHERE key IN (SELECT unnest($1))", {keys},
-                    [&](Row& row) { ids.push_back(row.get<JobId>()); });
-  });
-  for (const JobId id : ids) holdings_.edit(id, [](Holding& row) { row.offered.reset(); });
+  connection_.run_for("SELECT id FROM sched_jobs WHERE key IN ({rows})",
+                      names | std::views::transform([](const auto& name) { return lower_case(name); }), {},
+                      [&](Row& row) { ids.push_back(row.get<JobId>()); });
+  for (const JobId id : ids) cache_.edit(id, [](CachedRow& row) { row.offered.reset(); });
   retire(ids);
 }
 
-void Transaction::retire(const std::vector<JobId>& ids) {
+void NodeTransaction::retire(const std::vector<JobId>& ids) {
   if (ids.empty()) return;
-  in_chunks(ids, [&](std::span<const JobId> chunk) {
-    connection_.run(R"(
-      UPDATE sched_jobs AS j SET retired = $2, revision = $3, unsettled = (SELECT last_due < $2 FROM sched_rows WHERE id = j.id)
-      WHERE id = ANY($1) AND retired IS NULL)",
-                    {Column::of(chunk), retired_at_ == Instant{} ? now_ : retired_at_, revision_});
-  });
-  holdings_.catch_up(connection_);
+  connection_.run_for(R"(
+    UPDATE sched_jobs AS j SET retired = $2, revision = $3,
+      unsettled = (SELECT last_due < $2 FROM sched_rows WHERE id = j.id)
+    WHERE id {any} AND retired IS NULL)",
+                      ids, {retired_at_ == Instant{} ? now_ : retired_at_, revision_});
+  cache_.catch_up(connection_);
   node_.pruner.count(ids.size());
-  news_ = own_news_ = true;
+  notify_others_ = notify_self_ = true;
 }
 
-void Transaction::tidy() {
+void NodeTransaction::prune() {
   if (revision_ == 0 || !node_.pruner.due()) return;
   std::vector<JobExtent> rows = node_.pruner.old_rows(connection_, now_);
-  std::vector<std::int64_t> ids;
-  for (const auto& [id, latest] : rows) ids.push_back(static_cast<std::int64_t>(id));
   // A row that a node still owns has a run going, and stays for now.
   std::set<JobId> gone;
   connection_.run_for(R"(
     DELETE FROM sched_progress WHERE id IN (SELECT id FROM sched_progress
-      WHERE id {} AND owner NOT IN (SELECT id FROM sched_nodes WHERE NOT ended) FOR UPDATE SKIP LOCKED)
+      WHERE id {any} AND owner NOT IN (SELECT id FROM sched_nodes WHERE NOT ended) FOR UPDATE SKIP LOCKED)
     RETURNING id)",
-                      ids, {}, [&](Row& row) { gone.insert(row.get<JobId>()); });
+                      std::views::keys(rows), {}, [&](Row& row) { gone.insert(row.get<JobId>()); });
   std::erase_if(rows, [&](const JobExtent& row) { return !gone.contains(row.first); });
   node_.pruner.drop(connection_, rows);
 }

@@ -5,7 +5,7 @@
 
 namespace sched::store::postgres {
 
-void end_leases(Connection& connection, std::int64_t also) {
+void end_leases(ServerSession& connection, std::int64_t also) {
   if (connection.number("SELECT 1 FROM sched_nodes WHERE NOT ended AND (until < now() OR id = $1)", {also}) == 0)
     return;
 
@@ -23,13 +23,13 @@ void end_leases(Connection& connection, std::int64_t also) {
     RETURNING id)",
                  {also}, [&](Row& row) { leases.push_back(row.get()); });
   if (!leases.empty()) {
-    interrupt_runs(connection, "AND r.lease = ANY($1) ORDER BY r.id FOR UPDATE OF r", {Column::of(leases)});
+    interrupt_runs(connection, "AND r.lease = ANY($1) ORDER BY r.id FOR UPDATE OF r", {ArrayParameter::of(leases)});
     // An ended lease stays a while: its node may come back to ask whether its last batch went in.
     connection.script(R"(
       DELETE FROM sched_nodes WHERE id IN
         (SELECT id FROM sched_nodes WHERE ended AND until < now() - interval '1 day' FOR UPDATE SKIP LOCKED))");
-    tell_nodes(connection);
-    tell_posters(connection);
+    notify_nodes(connection);
+    notify_senders(connection);
   }
   connection.script("COMMIT");
 }

@@ -1,4 +1,4 @@
-// LISTEN and NOTIFY. A notification only says "look": what it is about is in the tables.
+// LISTEN and NOTIFY. A notification carries no data: its receiver reads the tables.
 #pragma once
 
 #include <atomic>
@@ -10,20 +10,21 @@
 namespace sched::store::postgres {
 
 /// Tells the schema's nodes, but for `sender`, to renew. It goes out with the transaction.
-void tell_nodes(Connection& connection, std::int64_t sender = 0);
+void notify_nodes(ServerSession& connection, std::int64_t sender = 0);
 
 /// Tells those who wait for replies to look. They listen with `listen_for_replies`.
-void tell_posters(Connection& connection);
-void listen_for_replies(Connection& connection);
+void notify_senders(ServerSession& connection);
+void listen_for_replies(ServerSession& connection);
 
-/// Passes a node its news, from a connection and a thread of its own.
-class Listener {
+/// Tells a node when to renew. It has a connection and a thread of its own.
+class NotificationListener {
  public:
-  Listener(const Address& address, const std::atomic<std::int64_t>& lease) : address_(address), lease_(lease) {}
+  NotificationListener(const Address& address, const std::atomic<std::int64_t>& lease)
+      : address_(address), lease_(lease) {}
 
-  /// Starts listening. Once it returns, an earlier `news` is no longer called.
-  void watch(const std::function<void()>& news);
-  void pass_on();
+  /// Starts listening. Once it returns, an earlier `handler` is no longer called.
+  void watch(const std::function<void()>& handler);
+  void notify();
 
  private:
   void listen(const std::stop_token& stop);
@@ -31,7 +32,7 @@ class Listener {
   const Address& address_;
   const std::atomic<std::int64_t>& lease_;
   std::mutex mutex_;
-  std::function<void()> news_;
+  std::function<void()> handler_;
   std::jthread thread_;
 };
 

@@ -20,9 +20,9 @@ void OwnershipCache::catch_up(Session& session) {
   const EachRow read = [&](Row& row) {
     const auto id = row.get<JobId>();
     totals_.revision = std::max(totals_.revision, row.get());
-    edit(id, [&](Holding& holding) {
-      holding = {stable_hash(row.bytes()), row.get<std::uint64_t>(), row.get(),    row.get<bool>(),
-                 row.get<bool>(),          holding.offered,          holding.owned};
+    edit(id, [&](CachedRow& cached) {
+      cached = {stable_hash(row.bytes()), row.get<std::uint64_t>(), row.get(),   row.get<bool>(),
+                row.get<bool>(),          cached.offered,           cached.owned};
     });
   };
   session.run(R"(
@@ -37,30 +37,30 @@ void OwnershipCache::keep() {
   kept_revision_ = totals_.revision;
 }
 
-void OwnershipCache::take_back() {
+void OwnershipCache::roll_back() {
   for (; !undo_.empty(); undo_.pop_back()) set(undo_.back().first, undo_.back().second);
   totals_.revision = kept_revision_;
 }
 
-void OwnershipCache::set(JobId id, const Holding& holding) {
-  const auto count = [this](const Holding& each, int sign) {
+void OwnershipCache::set(JobId id, const CachedRow& cached) {
+  const auto count = [this](const CachedRow& each, int sign) {
     totals_.live += each.live ? sign : 0;
     totals_.runnable += each.runnable() ? sign : 0;
     totals_.owned += each.live && each.owned != 0 ? sign : 0;
   };
-  const Holding before = std::exchange(rows_[id], holding);
+  const CachedRow before = std::exchange(rows_[id], cached);
   count(before, -1);
-  count(holding, 1);
-  if (before.live != holding.live || before.spelling != holding.spelling) {
+  count(cached, 1);
+  if (before.live != cached.live || before.spelling != cached.spelling) {
     if (before.live) by_spelling_.erase(before.spelling);
-    if (holding.live) by_spelling_[holding.spelling] = id;
+    if (cached.live) by_spelling_[cached.spelling] = id;
   }
-  if (holding.revoked()) {
+  if (cached.revoked()) {
     revoked_.insert(id);
   } else {
     revoked_.erase(id);
   }
-  if (!holding.live && !holding.offered && holding.owned == 0) rows_.erase(id);
+  if (!cached.live && !cached.offered && cached.owned == 0) rows_.erase(id);
 }
 
 }  // namespace sched::store::postgres

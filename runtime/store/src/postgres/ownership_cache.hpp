@@ -9,7 +9,7 @@
 
 namespace sched::store::postgres {
 
-struct Holding {
+struct CachedRow {
   // As in sched_jobs.
   std::uint64_t spelling = 0;  ///< A hash of the name.
   std::uint64_t hash = 0;
@@ -22,7 +22,7 @@ struct Holding {
 
   [[nodiscard]] bool runnable() const { return live && (added || offered == hash); }
   [[nodiscard]] bool revoked() const { return owned != 0 && (!runnable() || owned != generation); }
-  bool operator==(const Holding&) const = default;
+  bool operator==(const CachedRow&) const = default;
 };
 
 /// Edits can be taken back, as those of the transaction that they follow.
@@ -35,9 +35,9 @@ class OwnershipCache {
     std::int64_t owned = 0;  ///< And live.
   };
 
-  [[nodiscard]] Holding operator[](JobId id) const {
+  [[nodiscard]] CachedRow operator[](JobId id) const {
     const auto found = rows_.find(id);
-    return found == rows_.end() ? Holding{} : found->second;
+    return found == rows_.end() ? CachedRow{} : found->second;
   }
   /// The plan's live row of exactly this name, or 0.
   [[nodiscard]] JobId planned(std::string_view name) const;
@@ -49,16 +49,16 @@ class OwnershipCache {
   template <class Test>
   [[nodiscard]] std::vector<JobId> where(const Test& test) const {
     std::vector<JobId> ids;
-    for (const auto& [id, holding] : rows_) {
-      if (test(holding)) ids.push_back(id);
+    for (const auto& [id, cached] : rows_) {
+      if (test(cached)) ids.push_back(id);
     }
     return ids;
   }
 
   template <class Edit>
   void edit(JobId id, const Edit& change) {
-    const Holding before = (*this)[id];
-    Holding after = before;
+    const CachedRow before = (*this)[id];
+    CachedRow after = before;
     change(after);
     if (after == before) return;
     undo_.emplace_back(id, before);
@@ -69,16 +69,16 @@ class OwnershipCache {
   void catch_up(Session& session);
 
   void keep();
-  void take_back();
+  void roll_back();
 
  private:
-  void set(JobId id, const Holding& holding);
+  void set(JobId id, const CachedRow& cached);
 
-  std::unordered_map<JobId, Holding> rows_;
+  std::unordered_map<JobId, CachedRow> rows_;
   std::unordered_map<std::uint64_t, JobId> by_spelling_;  ///< The live rows.
   std::set<JobId> revoked_;
   Totals totals_;
-  std::vector<std::pair<JobId, Holding>> undo_;
+  std::vector<std::pair<JobId, CachedRow>> undo_;
   std::int64_t kept_revision_ = 0;
 };
 

@@ -16,9 +16,9 @@ CommandResult undelivered(std::string cause) {
   return {.status = CommandResult::Status::failed, .message = std::move(cause)};
 }
 
-/// Nothing while the letter is still on its way. Otherwise the letter is gone, and cannot take effect later.
-std::optional<CommandResult> collect(Connection& connection, std::int64_t letter, const std::string& job) {
-  std::optional<CommandResult> receipt;
+/// Nothing while the command is still on its way. Otherwise the command is gone, and cannot take effect later.
+std::optional<CommandResult> collect(ServerSession& connection, std::int64_t id, const std::string& job) {
+  std::optional<CommandResult> result;
   connection.run(R"(
     WITH up AS (SELECT id FROM sched_nodes WHERE NOT ended AND until > now())
     DELETE FROM sched_letters WHERE id = $1 AND CASE
@@ -26,24 +26,24 @@ std::optional<CommandResult> collect(Connection& connection, std::int64_t letter
       WHEN taker IS NULL THEN until < now() OR NOT EXISTS (SELECT FROM up)
       ELSE taker NOT IN (SELECT id FROM up) END
     RETURNING reply, taker)",
-                 {letter}, [&](Row& row) {
+                 {id}, [&](Row& row) {
                    if (const std::string_view reply = row.bytes(); !reply.empty()) {
-                     receipt = unpack<CommandResult>(reply);
+                     result = unpack<CommandResult>(reply);
                    } else if (row.maybe()) {
-                     receipt = undelivered("the node that took the request went away; it may have been carried out");
+                     result = undelivered("the node that took the request went away; it may have been carried out");
                    } else if (job.empty()) {
-                     receipt = undelivered("no node took the request, and nothing was done");
+                     result = undelivered("no node took the request, and nothing was done");
                    } else {
-                     receipt = undelivered(fmt::format("no node runs '{}' at the moment, and nothing was done", job));
+                     result = undelivered(fmt::format("no node runs '{}' at the moment, and nothing was done", job));
                    }
                  });
-  return receipt;
+  return result;
 }
 
 }  // namespace
 
 std::unique_ptr<Session> ClusterReader::connect() {
-  auto connection = std::make_unique<Connection>(address_);
+  auto connection = std::make_unique<ServerSession>(address_);
   return schema_version(*connection) != 0 ? std::move(connection) : nullptr;
 }
 
@@ -81,25 +81,25 @@ std::vector<runtime::NodeStatus> ClusterReader::nodes() {
 }
 
 /// On a connection of its own, since the wait can be as long as a run.
-CommandResult ClusterReader::post(const runtime::Command& order, const std::stop_token& stop) {
-  Connection connection(address_, stop);
-  std::int64_t letter = 0;
+CommandResult ClusterReader::post(const runtime::Command& command, const std::stop_token& stop) {
+  ServerSession connection(address_, stop);
+  std::int64_t id = 0;
   if (schema_version(connection) != 0) {
     listen_for_replies(connection);
-    // It waits long enough for a dead owner's jobs to move. The letters of those who stopped waiting go in the end.
-    letter = connection.number(R"(
+    // It waits long enough for a dead owner's jobs to move. The commands of those who stopped waiting go in the end.
+    id = connection.number(R"(
       WITH old AS (DELETE FROM sched_letters WHERE id IN (
         SELECT id FROM sched_letters WHERE until < now() - interval '30 days' FOR UPDATE SKIP LOCKED))
       INSERT INTO sched_letters (key, content, until)
       SELECT $1, $2, now() + 1.5 * max(until - renewed) FROM sched_nodes WHERE NOT ended AND until > now()
       HAVING count(*) > 0 RETURNING id)",
-                               {lower_case(order.job), pack(order)});
+                           {lower_case(command.job), pack(command)});
   }
-  if (letter == 0) return undelivered(fmt::format("no scheduler is running on {}", address_.shown));
-  tell_nodes(connection);
+  if (id == 0) return undelivered(fmt::format("no scheduler is running on {}", address_.shown));
+  notify_nodes(connection);
   for (;;) {
     connection.notifications(std::chrono::milliseconds(500));
-    if (auto receipt = collect(connection, letter, order.job)) return std::move(*receipt);
+    if (auto result = collect(connection, id, command.job)) return std::move(*result);
   }
 }
 

@@ -1,4 +1,4 @@
-// Reads a plan's schema, and writes letters to its nodes.
+// Reads a plan's schema, and forwards commands to its nodes.
 #pragma once
 
 #include "postgres/connection.hpp"
@@ -16,7 +16,7 @@ class ClusterReader final : public SqlReader {
   [[nodiscard]] bool shared() const override { return true; }
   std::vector<runtime::NodeStatus> nodes() override;
   std::vector<std::string> stranded_jobs() override;
-  runtime::CommandResult post(const runtime::Command& order, const std::stop_token& stop) override;
+  runtime::CommandResult post(const runtime::Command& command, const std::stop_token& stop) override;
 
  private:
   std::unique_ptr<Session> connect() override;

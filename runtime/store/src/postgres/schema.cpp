@@ -43,7 +43,7 @@ CREATE TABLE sched_nodes (
   until timestamptz NOT NULL, ended boolean NOT NULL DEFAULT false, sequence bigint NOT NULL DEFAULT 0,
   jobs bigint NOT NULL DEFAULT 0, willing boolean NOT NULL DEFAULT false, leaving boolean NOT NULL DEFAULT false);
 
--- Nobody takes a letter after `until`.
+-- Nobody takes a command after `until`.
 CREATE TABLE sched_letters (
   id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, key bytea NOT NULL, content bytea NOT NULL,
   until timestamptz NOT NULL, taker bigint, reply bytea);
@@ -85,7 +85,7 @@ CREATE VIEW sched_rows AS
 
 }  // namespace
 
-std::int64_t schema_version(Connection& connection) {
+std::int64_t schema_version(ServerSession& connection) {
   // From the catalogue's tables, which unlike its caches show what was committed while this waited for a lock.
   if (connection.number("SELECT 1 FROM pg_tables WHERE schemaname = convert_from($1, 'UTF8')::name AND tablename = "
                         "'sched_plan'",
@@ -97,7 +97,7 @@ std::int64_t schema_version(Connection& connection) {
   return version;
 }
 
-void migrate(Connection& connection, const Warn& warn) {
+void migrate(ServerSession& connection, const Warn& warn) {
   if (schema_version(connection) == state_version) return;
   connection.slow_transaction([&] {
     // The lock's key spells "sched". Setting the search path again makes the server look it up again.

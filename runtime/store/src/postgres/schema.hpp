@@ -11,9 +11,9 @@
 namespace sched::store::postgres {
 
 /// 0 if the schema holds no state. Throws StoreError for a newer one.
-[[nodiscard]] std::int64_t schema_version(Connection& connection);
+[[nodiscard]] std::int64_t schema_version(ServerSession& connection);
 
 /// Creates the schema or brings it up to this release's version, whoever else is doing the same.
-void migrate(Connection& connection, const Warn& warn);
+void migrate(ServerSession& connection, const Warn& warn);
 
 }  // namespace sched::store::postgres

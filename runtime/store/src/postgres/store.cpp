@@ -1,10 +1,10 @@
-#include "postgres/store.hpp"
-
+// State in a PostgreSQL schema, shared by any number of schedulers.
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include <random>
 
+#include "back_ends.hpp"
 #include "postgres/leases.hpp"
 #include "postgres/notify.hpp"
 #include "postgres/reader.hpp"
@@ -25,10 +25,10 @@ std::int64_t new_lease_id() {
 
 class ClusterStore final : public runtime::Store {
  public:
-  ClusterStore(const std::string& url, Options options)
+  ClusterStore(const std::string& url, OpenOptions options)
       : options_(std::move(options)),
         address_(url),
-        archive_(address_),
+        reader_(address_),
         node_{node_name(), address_.lease},
         listener_(address_, lease_) {}
 
@@ -43,29 +43,29 @@ class ClusterStore final : public runtime::Store {
   Update commit(const Batch& batch) override {
     try {
       if (!connection_ || !connection_->usable()) migrate(connection_.emplace(address_), options_.warn);
-      std::optional<Update> update = settle_doubt(batch);
+      std::optional<Update> update = confirm(batch);
       return update ? std::move(*update) : apply(batch);
     } catch (const NotAdmitted&) {
       // The connection stays, so that the lease can be ended.
-      holdings_.take_back();
+      cache_.roll_back();
       connection_->script("ROLLBACK");
       throw;
     } catch (...) {
       // Closing rolls back.
       connection_.reset();
-      if (!doubt_) holdings_.take_back();
+      if (!unconfirmed_) cache_.roll_back();
       throw;
     }
   }
 
-  runtime::StoreReader& reader() override { return archive_; }
+  runtime::StoreReader& reader() override { return reader_; }
   [[nodiscard]] std::optional<Duration> lease() const override { return address_.lease; }
   [[nodiscard]] std::int64_t lease_id() const override { return lease_; }
-  void watch(const std::function<void()>& news) override { listener_.watch(news); }
+  void watch(const std::function<void()>& handler) override { listener_.watch(handler); }
 
  private:
   /// A batch whose COMMIT has been sent and not answered.
-  struct Doubt {
+  struct Unconfirmed {
     std::uint64_t sequence = 0;
     Node node;
     Update update;
@@ -74,10 +74,10 @@ class ClusterStore final : public runtime::Store {
   Update apply(const Batch& batch) {
     if (node_.lease == 0 || (batch.rejoin && joined_at_ != batch.sequence)) {
       if (node_.lease != 0) end_leases(*connection_, node_.lease);
-      for (const JobId id : holdings_.where([](const Holding& row) { return row.owned != 0; })) {
-        holdings_.edit(id, [](Holding& row) { row.owned = 0; });
+      for (const JobId id : cache_.where([](const CachedRow& row) { return row.owned != 0; })) {
+        cache_.edit(id, [](CachedRow& row) { row.owned = 0; });
       }
-      holdings_.keep();
+      cache_.keep();
       lease_ = node_.lease = new_lease_id();
       node_.jobs = -1;
       joined_at_ = batch.sequence;
@@ -86,13 +86,13 @@ class ClusterStore final : public runtime::Store {
     if (batch.renew) end_leases(*connection_);
 
     Node node = node_;
-    Transaction transaction(*connection_, node, holdings_, options_);
+    NodeTransaction transaction(*connection_, node, cache_, options_);
     connection_->script("BEGIN");
     Update update = transaction.apply(batch);
-    doubt_ = {batch.sequence, std::move(node), std::move(update)};
+    unconfirmed_ = {batch.sequence, std::move(node), std::move(update)};
     connection_->script("COMMIT");
     if (const auto warning = transaction.warning()) options_.warn(*warning);
-    if (transaction.has_news_for_itself()) listener_.pass_on();
+    if (transaction.should_notify_self()) listener_.notify();
     return keep();
   }
 
@@ -105,14 +105,14 @@ class ClusterStore final : public runtime::Store {
   }
 
   Update keep() {
-    holdings_.keep();
-    node_ = std::move(doubt_->node);
-    return std::move(std::exchange(doubt_, std::nullopt)->update);
+    cache_.keep();
+    node_ = std::move(unconfirmed_->node);
+    return std::move(std::exchange(unconfirmed_, std::nullopt)->update);
   }
 
   /// The answer to the batch, if it has been committed after all.
-  std::optional<Update> settle_doubt(const Batch& batch) {
-    if (!doubt_) return std::nullopt;
+  std::optional<Update> confirm(const Batch& batch) {
+    if (!unconfirmed_) return std::nullopt;
     bool committed = false;
     bool holds = false;
     // It waits for the row's lock, and so for the transaction, should that still be going.
@@ -121,17 +121,17 @@ class ClusterStore final : public runtime::Store {
         until = CASE WHEN until > now() THEN now() + $2 * interval '1 ms' ELSE until END
       WHERE id = $1 RETURNING batch, NOT ended AND until > now())",
                      {node_.lease, address_.lease.count()}, [&](Row& row) {
-                       committed = row.get<std::uint64_t>() == doubt_->sequence;
+                       committed = row.get<std::uint64_t>() == unconfirmed_->sequence;
                        holds = row.get<bool>();
                      });
     if (!committed) {
-      holdings_.take_back();
-      doubt_.reset();
+      cache_.roll_back();
+      unconfirmed_.reset();
       return std::nullopt;
     }
-    const bool same = doubt_->sequence == batch.sequence;
+    const bool same = unconfirmed_->sequence == batch.sequence;
     Update update = keep();
-    listener_.pass_on();
+    listener_.notify();
     if (!same) return std::nullopt;
     if (holds) return update;
     // Its claims were won, but by now their runs count as interrupted and must not start.
@@ -140,21 +140,21 @@ class ClusterStore final : public runtime::Store {
     return expired;
   }
 
-  const Options options_;
+  const OpenOptions options_;
   const Address address_;
-  ClusterReader archive_;
-  std::optional<Connection> connection_;
+  ClusterReader reader_;
+  std::optional<ServerSession> connection_;
   Node node_;
-  OwnershipCache holdings_;
-  std::optional<Doubt> doubt_;
+  OwnershipCache cache_;
+  std::optional<Unconfirmed> unconfirmed_;
   std::optional<std::uint64_t> joined_at_;
   std::atomic<std::int64_t> lease_ = 0;  ///< For the listener's thread.
-  Listener listener_;
+  NotificationListener listener_;
 };
 
 }  // namespace
 
-std::unique_ptr<runtime::Store> open_store(const std::string& url, const Options& options) {
+std::unique_ptr<runtime::Store> open_store(const std::string& url, const OpenOptions& options) {
   return std::make_unique<ClusterStore>(url, options);
 }
 
@@ -163,16 +163,16 @@ std::unique_ptr<runtime::StoreReader> open_reader(const std::string& url) {
 }
 
 std::string agree_on_zone(const std::string& url, const std::string& own) {
-  Connection connection{Address(url)};
+  ServerSession connection{Address(url)};
   const std::int64_t version = schema_version(connection);
   // An upgrade stops the older nodes, so it waits until this one's plan has been checked.
   if (version != 0 && version != state_version) return own;
-  migrate(connection, Options{}.warn);
+  migrate(connection, OpenOptions{}.warn);
   return propose_zone(connection, {.zone = own}, 0);
 }
 
 void end_lease(const std::string& url, std::int64_t id) {
-  Connection connection{Address(url)};
+  ServerSession connection{Address(url)};
   if (schema_version(connection) == state_version) end_leases(connection, id);
 }
 

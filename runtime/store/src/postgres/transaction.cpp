@@ -9,7 +9,7 @@
 
 namespace sched::store::postgres {
 
-Update Transaction::apply(const Batch& batch) {
+Update NodeTransaction::apply(const Batch& batch) {
   // The lock on its own row keeps the lease from being ended under this transaction.
   update_.expired =
       connection_.number("UPDATE sched_nodes SET batch = $2 WHERE id = $1 RETURNING NOT ended AND until > now()",
@@ -23,74 +23,66 @@ Update Transaction::apply(const Batch& batch) {
   write_records(batch);
   retire_names(batch.retired);
   release(batch.released);
-  answer_letters(batch);
+  answer_commands(batch);
 
   if (!update_.expired) {
-    if (batch.renew) holdings_.catch_up(connection_);
+    if (batch.renew) cache_.catch_up(connection_);
     if (!node_.leaving && (batch.renew || !batch.offers.empty())) balance(batch);
-    std::erase_if(update_.adopted, [&](const JobRow& row) { return holdings_[row.id].owned == 0; });
+    std::erase_if(update_.adopted, [&](const JobRow& row) { return cache_[row.id].owned == 0; });
     report_interrupted();
-    if (batch.renew) look_around();
+    if (batch.renew) report_changes();
     if (batch.renew || batch.whole_plan) {
       update_.unsettled = reader_.select(connection_, "unsettled AND free AND last_due < retired ORDER BY id LIMIT $1",
                                          {rows_per_statement});
     }
   }
-  tidy();
+  prune();
   publish(batch);
   if (batch.renew && !update_.expired && !node_.leaving) report_stranded();
   return std::move(update_);
 }
 
 /// An added job stays with the node that has just checked it.
-void Transaction::adopt_restarted() {
+void NodeTransaction::adopt_restarted() {
   std::vector<JobId> own;
-  std::ranges::copy_if(restarted_, std::back_inserter(own), [&](JobId id) { return holdings_[id].revoked(); });
-  std::ranges::copy_if(reread_, std::back_inserter(own), [&](JobId id) { return holdings_[id].owned != 0; });
-  for (std::vector<JobId>* ids : {&own, &restarted_}) {
-    std::ranges::sort(*ids);
-    ids->erase(std::ranges::unique(*ids).begin(), ids->end());
-  }
-  in_chunks(own, [&](std::span<const JobId> chunk) { hand_over(chunk); });
-  if (restarted_.empty()) return;
+  std::ranges::copy_if(restarted_, std::back_inserter(own), [&](JobId id) { return cache_[id].revoked(); });
+  std::ranges::copy_if(reread_, std::back_inserter(own), [&](JobId id) { return cache_[id].owned != 0; });
+  sort_unique(own);
+  sort_unique(restarted_);
+  hand_over(own);
   adopt(free_rows(&restarted_), restarted_.size());
 }
 
-void Transaction::apply_changes(const std::vector<Change>& changes) {
+void NodeTransaction::apply_changes(const std::vector<Change>& changes) {
   std::vector<JobId> won;
-  in_chunks(changes, [&](std::span<const Change> chunk) {
-    if (update_.expired) return;
-    Columns claims;
-    Columns settlements;
-    for (const auto& [id, expected, progress, records, settles] : chunk) {
-      (settles ? settlements : claims)
-          .add({id, progress.hash, progress.start, progress.last_due, pack(progress.used), progress.records,
-                progress.paused, progress.finished, pack(progress), expected.hash, expected.last_due,
-                pack(expected.used), expected.records});
-      own_news_ = own_news_ || settles || progress.finished != expected.finished;
-    }
-    const std::string_view update = R"(
-      UPDATE sched_progress AS p SET hash = c.hash, start = c.start, last_due = c.last_due, used = c.used,
-        records = c.records, paused = c.paused, finished = c.finished, rest = c.rest, generation = j.generation
-      FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
-          AS c (id, hash, start, last_due, used, records, paused, finished, rest, old_hash, old_due, old_used, old_records))";
-    const EachRow note = [&](Row& row) { won.push_back(row.get<JobId>()); };
-    // As one opaque test, so that the planner joins by id whatever it believes of the other columns.
-    connection_.run_on(fmt::format(R"({} JOIN sched_jobs AS j USING (id)
-      WHERE p.id = c.id AND (p.owner = $14 AND j.retired IS NULL AND j.timing = c.hash AND j.generation = p.generation
-        AND p.hash = old_hash AND p.last_due = old_due AND p.used = old_used AND p.records = old_records) IS TRUE
-      RETURNING p.id)",
-                                   update),
-                       claims, {node_.lease}, note);
-    // The lock on sched_plan keeps a retired row as it is.
-    connection_.run_on(fmt::format(R"(WITH won AS ({} JOIN sched_rows AS j USING (id)
-        WHERE p.id = c.id AND (j.free AND j.retired IS NOT NULL AND j.timing = c.hash AND j.hash = old_hash
-          AND j.last_due = old_due AND j.used = old_used AND j.records = old_records) IS TRUE
-        RETURNING p.id, p.last_due)
-      UPDATE sched_jobs AS j SET unsettled = last_due < retired FROM won WHERE j.id = won.id RETURNING j.id)",
-                                   update),
-                       settlements, {}, note);
-  });
+  const auto compare_and_set = [&](bool settling, const std::string& sql) {
+    const auto rows = [&](const AddRow& add) {
+      for (const auto& [id, expected, progress, records, settles] : changes) {
+        if (settles != settling || update_.expired) continue;
+        add({id, progress.hash, progress.start, progress.last_due, pack(progress.used), progress.records,
+             progress.paused, progress.finished, pack(progress), expected.hash, expected.last_due, pack(expected.used),
+             expected.records});
+        notify_self_ = notify_self_ || settles || progress.finished != expected.finished;
+      }
+    };
+    connection_.run_rows(sql, rows, {node_.lease}, [&](Row& row) { won.push_back(row.get<JobId>()); });
+  };
+  const std::string update = R"(
+    UPDATE sched_progress AS p SET hash = c.hash, start = c.start, last_due = c.last_due, used = c.used,
+      records = c.records, paused = c.paused, finished = c.finished, rest = c.rest, generation = j.generation
+    FROM ({rows}) AS c (id, hash, start, last_due, used, records, paused, finished, rest,
+      old_hash, old_due, old_used, old_records))";
+  // As one opaque test, so that the planner joins by id whatever it believes of the other columns.
+  compare_and_set(false, update + R"( JOIN sched_jobs AS j USING (id)
+    WHERE p.id = c.id AND (p.owner = $14 AND j.retired IS NULL AND j.timing = c.hash AND j.generation = p.generation
+      AND p.hash = old_hash AND p.last_due = old_due AND p.used = old_used AND p.records = old_records) IS TRUE
+    RETURNING p.id)");
+  // The lock on sched_plan keeps a retired row as it is.
+  compare_and_set(true, "WITH won AS (" + update + R"( JOIN sched_rows AS j USING (id)
+      WHERE p.id = c.id AND (j.free AND j.retired IS NOT NULL AND j.timing = c.hash AND j.hash = old_hash
+        AND j.last_due = old_due AND j.used = old_used AND j.records = old_records) IS TRUE
+      RETURNING p.id, p.last_due)
+    UPDATE sched_jobs AS j SET unsettled = last_due < retired FROM won WHERE j.id = won.id RETURNING j.id)");
   std::ranges::sort(won);
   for (const Change& change : changes) {
     if (!std::ranges::binary_search(won, change.id)) {
@@ -103,7 +95,7 @@ void Transaction::apply_changes(const std::vector<Change>& changes) {
   std::ranges::sort(update_.lost);
 }
 
-void Transaction::write_records(const Batch& batch) {
+void NodeTransaction::write_records(const Batch& batch) {
   std::vector<RecordWrite> writes;
   const auto write = [&](JobId id, const RunRecord& record) {
     writes.push_back(
@@ -115,37 +107,29 @@ void Transaction::write_records(const Batch& batch) {
   }
   for (const RunRecord& record : batch.records) {
     // The row of a run that outlasts its job may be gone.
-    const JobId id = holdings_[record.job_id].live ? record.job_id : id_of(connection_, record.job);
+    const JobId id = cache_[record.job_id].live ? record.job_id : id_of(connection_, record.job);
     if (id != JobId{} && (record.job_id == id || record.job_id == JobId{})) write(id, record);
   }
   write_history(connection_, std::move(writes), node_.name);
 }
 
-void Transaction::release(const std::vector<JobId>& ids) {
+void NodeTransaction::release(const std::vector<JobId>& ids) {
   std::vector<JobId> own = ids;
-  std::erase_if(own, [&](JobId id) { return holdings_[id].owned == 0; });
-  in_chunks(own, [&](std::span<const JobId> chunk) {
-    connection_.run("UPDATE sched_progress SET owner = 0 WHERE id = ANY($1) AND owner = $2",
-                    {Column::of(chunk), node_.lease});
-    for (const JobId id : chunk) holdings_.edit(id, [](Holding& row) { row.owned = 0; });
-    news_ = own_news_ = true;
-  });
+  std::erase_if(own, [&](JobId id) { return cache_[id].owned == 0; });
+  connection_.run_for("UPDATE sched_progress SET owner = 0 WHERE id {any} AND owner = $2", own, {node_.lease});
+  for (const JobId id : own) cache_.edit(id, [](CachedRow& row) { row.owned = 0; });
+  if (!own.empty()) notify_others_ = notify_self_ = true;
 }
 
-void Transaction::answer_letters(const Batch& batch) {
-  Columns replies;
-  for (const runtime::Reply& reply : batch.replies) replies.add({reply.letter, pack(reply.receipt)});
-  connection_.run_on(
-      "UPDATE sched_letters SET reply = new.reply FROM unnest($1, $2) AS new (letter, reply) WHERE id = letter",
-      replies);
-  if (!replies.empty()) tell_posters(connection_);
-
-  if (batch.returned.empty()) return;
-  connection_.run("UPDATE sched_letters SET taker = NULL WHERE id = ANY($1)", {Column::of(batch.returned)});
-  news_ = true;
+void NodeTransaction::answer_commands(const Batch& batch) {
+  for (const auto& [id, result] : batch.replies)
+    connection_.run("UPDATE sched_letters SET reply = $2 WHERE id = $1", {id, pack(result)});
+  if (!batch.replies.empty()) notify_senders(connection_);
+  connection_.run_for("UPDATE sched_letters SET taker = NULL WHERE id {any}", batch.returned);
+  notify_others_ = notify_others_ || !batch.returned.empty();
 }
 
-void Transaction::balance(const Batch& batch) {
+void NodeTransaction::balance(const Batch& batch) {
   std::vector<Peer> peers;
   std::int64_t departing = 0;
   connection_.run(R"(
@@ -158,8 +142,8 @@ void Transaction::balance(const Batch& batch) {
                       peers.push_back({row.get(), row.get<bool>()});
                     }
                   });
-  const Share share = share_out(holdings_.totals().live - departing, holdings_.totals().owned, peers);
-  const std::int64_t surplus = share.surplus - std::ssize(holdings_.revoked());
+  const Share share = share_out(cache_.totals().live - departing, cache_.totals().owned, peers);
+  const std::int64_t surplus = share.surplus - std::ssize(cache_.revoked());
   if (batch.renew && surplus > 0) update_.surplus = static_cast<std::size_t>(surplus);
   if (share.take == 0) return;
 
@@ -171,95 +155,97 @@ void Transaction::balance(const Batch& batch) {
 }
 
 /// Those that this node can run.
-std::vector<Transaction::Candidate> Transaction::free_rows(const std::vector<JobId>* among) {
+std::vector<NodeTransaction::Candidate> NodeTransaction::free_rows(const std::vector<JobId>* among) {
   std::vector<Candidate> rows;
   const EachRow collect = [&](Row& row) {
     const auto id = row.get<JobId>();
-    if (holdings_[id].runnable()) rows.emplace_back(id, row.get());
+    if (cache_[id].runnable()) rows.emplace_back(id, row.get());
   };
   const std::string free =
       "SELECT id, owner FROM sched_progress WHERE owner NOT IN (SELECT id FROM sched_nodes WHERE NOT ended)";
   if (among == nullptr) {
     connection_.run(free, {}, collect);
   } else {
-    connection_.run(free + " AND id = ANY($1)", {Column::of(*among)}, collect);
+    connection_.run_for(free + " AND id {any}", *among, {}, collect);
   }
   return rows;
 }
 
-void Transaction::adopt(const std::vector<Candidate>& candidates, std::size_t most) {
+void NodeTransaction::adopt(const std::vector<Candidate>& candidates, std::size_t most) {
   in_chunks(candidates, [&](std::span<const Candidate> chunk) {
     if (most == 0) return;
     // A batch must end well within the lease. The rest comes with the next renewal, at once.
     if (chunk.data() != candidates.data() && std::chrono::steady_clock::now() - begun_ > node_.lease_length / 10) {
-      own_news_ = true;
+      notify_self_ = true;
       return;
     }
-    Columns rows;
-    for (const auto& [id, owner] : chunk) rows.add({id, owner});
     // A lease that has ended never holds again, so a row that has the same owner is still free.
     std::vector<JobId> locked;
-    connection_.run_on(R"(
+    connection_.run(R"(
       SELECT p.id FROM unnest($1, $2) AS seen (id, owner) JOIN sched_progress AS p USING (id)
       WHERE (p.owner = seen.owner) IS TRUE LIMIT $3 FOR UPDATE OF p SKIP LOCKED)",
-                       rows, {most}, [&](Row& row) { locked.push_back(row.get<JobId>()); });
+                    {ArrayParameter::of(std::views::keys(chunk)), ArrayParameter::of(std::views::values(chunk)), most},
+                    [&](Row& row) { locked.push_back(row.get<JobId>()); });
     most -= locked.size();
-    if (!locked.empty()) hand_over(locked);
+    hand_over(locked);
   });
 }
 
 /// The rows are locked, or this node's own.
-void Transaction::hand_over(std::span<const JobId> ids) {
-  Columns rows;
-  connection_.run("SELECT * FROM sched_rows WHERE id = ANY($1) ORDER BY id", {Column::of(ids)}, [&](Row& row) {
+void NodeTransaction::hand_over(std::span<const JobId> ids) {
+  const std::size_t first = update_.adopted.size();
+  connection_.run_for("SELECT * FROM sched_rows WHERE id {any} ORDER BY id", ids, {}, [&](Row& row) {
     JobRow job = reader_.read(row);
     const std::int64_t generation = row.get();
     // Another node may have edited it in the last instant.
-    if (job.retired || (!job.definition.added && holdings_[job.id].offered != job.definition.timing->hash)) return;
-    holdings_.edit(job.id, [&](Holding& holding) { holding.owned = holding.generation = generation; });
-    const Progress& progress = job.progress;
-    rows.add({job.id, generation, progress.hash, progress.start, progress.last_due, pack(progress.used),
-              progress.paused, progress.finished, pack(progress)});
+    if (job.retired || (!job.definition.added && cache_[job.id].offered != job.definition.timing->hash)) return;
+    cache_.edit(job.id, [&](CachedRow& cached) { cached.owned = cached.generation = generation; });
     job.owner = node_.name;
     update_.adopted.push_back(std::move(job));
   });
-  connection_.run_on(R"(
+  // The progress of an earlier generation starts over, as the view has shown it.
+  connection_.run_rows(R"(
     UPDATE sched_progress AS p SET owner = $10, generation = new.generation, hash = new.hash, start = new.start,
       last_due = new.last_due, used = new.used, paused = new.paused, finished = new.finished, rest = new.rest
-    FROM unnest($1, $2, $3, $4, $5, $6, $7, $8, $9)
-      AS new (id, generation, hash, start, last_due, used, paused, finished, rest)
-    WHERE p.id = new.id)",
-                     rows, {node_.lease});
+    FROM ({rows}) AS new (id, generation, hash, start, last_due, used, paused, finished, rest) WHERE p.id = new.id)",
+                       [&](const AddRow& add) {
+                         for (const JobRow& job : std::span(update_.adopted).subspan(first)) {
+                           const Progress& progress = job.progress;
+                           add({job.id, cache_[job.id].owned, progress.hash, progress.start, progress.last_due,
+                                pack(progress.used), progress.paused, progress.finished, pack(progress)});
+                         }
+                       },
+                       {node_.lease});
 }
 
-void Transaction::report_interrupted() {
+void NodeTransaction::report_interrupted() {
   std::vector<JobId> jobs;
   for (const JobRow& row : update_.adopted) {
     if (row.progress.records != 0) jobs.push_back(row.id);
   }
   if (jobs.empty()) return;
   for (const std::string_view table : {older_table, ring_table}) {
-    Columns told;
+    std::vector<std::int64_t> told;
     for (RunRecord& record : select_records(
              connection_, {table},
              "r.outcome = 4 AND r.lease = 0 AND j.id = ANY($1) ORDER BY j.id, r.number FOR UPDATE OF r SKIP LOCKED",
-             {Column::of(jobs)})) {
-      told.add({run_slot(record.job_id, record.number)});
+             {ArrayParameter::of(jobs)})) {
+      told.push_back(run_slot(record.job_id, record.number));
       update_.interrupted.push_back(std::move(record));
     }
-    connection_.run_on(fmt::format("UPDATE {} SET lease = NULL WHERE outcome = 4 AND id = ANY($1)", table), told);
+    connection_.run_for(fmt::format("UPDATE {} SET lease = NULL WHERE outcome = 4 AND id {{any}}", table), told);
   }
 }
 
-void Transaction::look_around() {
-  update_.revoked.assign(holdings_.revoked().begin(), holdings_.revoked().end());
+void NodeTransaction::report_changes() {
+  update_.revoked.assign(cache_.revoked().begin(), cache_.revoked().end());
   std::ranges::copy_if(update_.revoked, std::back_inserter(update_.retired),
-                       [&](JobId id) { return !holdings_[id].live; });
+                       [&](JobId id) { return !cache_[id].live; });
   // An edited job that has not yet been moved to its new rule may have runs to come.
   update_.all_finished = connection_.number(R"(
     SELECT NOT EXISTS (SELECT FROM sched_progress AS p, LATERAL (SELECT * FROM sched_jobs WHERE id = p.id OFFSET 0) AS j
       WHERE retired IS NULL AND (finished = 0 OR p.generation <> j.generation OR hash <> timing)))") != 0;
-  news_ = news_ || (update_.all_finished && !node_.all_finished);
+  notify_others_ = notify_others_ || (update_.all_finished && !node_.all_finished);
   node_.all_finished = update_.all_finished;
   if (node_.leaving) return;
 
@@ -272,11 +258,11 @@ void Transaction::look_around() {
         FOR UPDATE SKIP LOCKED)
       RETURNING id, content)
     SELECT * FROM taken ORDER BY id)",
-                  {node_.lease, Column::of(update_.revoked)},
+                  {node_.lease, ArrayParameter::of(update_.revoked)},
                   [&](Row& row) { update_.letters.push_back({row.get(), unpack<runtime::Command>(row.bytes())}); });
 }
 
-void Transaction::report_stranded() {
+void NodeTransaction::report_stranded() {
   const std::vector<std::string> names = node_.willing ? std::vector<std::string>{} : select_stranded(connection_);
   if (std::exchange(node_.stranded, names.size()) >= names.size()) return;
   warning_ =
@@ -285,8 +271,8 @@ void Transaction::report_stranded() {
 }
 
 /// Renews the lease, and tells the others what bears on their shares.
-void Transaction::publish(const Batch& batch) {
-  const OwnershipCache::Totals& totals = holdings_.totals();
+void NodeTransaction::publish(const Batch& batch) {
+  const OwnershipCache::Totals& totals = cache_.totals();
   const bool willing = !node_.leaving && totals.runnable == totals.live;
   const bool changed = totals.owned != node_.jobs || willing != node_.willing;
   if (!update_.expired && (batch.renew || batch.leaving || changed)) {
@@ -297,9 +283,9 @@ void Transaction::publish(const Batch& batch) {
                     {node_.lease, totals.owned, willing, node_.leaving, node_.lease_length.count()});
     node_.jobs = totals.owned;
     node_.willing = willing;
-    news_ = news_ || changed;
+    notify_others_ = notify_others_ || changed;
   }
-  if (news_) tell_nodes(connection_, node_.lease);
+  if (notify_others_) notify_nodes(connection_, node_.lease);
 }
 
 }  // namespace sched::store::postgres

@@ -9,7 +9,7 @@
 
 namespace sched::store::postgres {
 
-/// What a node carries from one batch to the next, beside its holdings.
+/// What a node carries from one batch to the next, beside its OwnershipCache.
 struct Node {
   std::string name;
   Duration lease_length{};
@@ -26,14 +26,14 @@ struct Node {
 };
 
 /// Does everything between BEGIN and COMMIT.
-class Transaction {
+class NodeTransaction {
  public:
-  Transaction(Connection& connection, Node& node, OwnershipCache& holdings, const Options& options)
-      : connection_(connection), node_(node), holdings_(holdings), options_(options) {}
+  NodeTransaction(ServerSession& connection, Node& node, OwnershipCache& cache, const OpenOptions& options)
+      : connection_(connection), node_(node), cache_(cache), options_(options) {}
 
   Update apply(const Batch& batch);
   /// Whether this node would find something new if it renewed now.
-  [[nodiscard]] bool has_news_for_itself() const { return own_news_; }
+  [[nodiscard]] bool should_notify_self() const { return notify_self_; }
   /// For the log, once it is committed.
   [[nodiscard]] const std::optional<std::string>& warning() const { return warning_; }
 
@@ -53,31 +53,31 @@ class Transaction {
   void begin_edit();
   void admit(const Batch& batch);
   void take_offers(const Batch& batch);
-  std::vector<JobId> take_chunk(std::span<const Offer* const> offers);
-  void save_drafts(const std::map<std::string, Draft>& drafts);
+  void take_chunk(std::span<const Offer* const> offers, std::vector<JobId>& ids);
+  void save_drafts(std::map<std::string, Draft>& drafts);
   void retire_names(const std::vector<std::string>& names);
   void retire(const std::vector<JobId>& ids);
-  void tidy();
+  void prune();
 
   // transaction.cpp: sched_progress and the rest.
   void adopt_restarted();
   void apply_changes(const std::vector<Change>& changes);
   void write_records(const Batch& batch);
   void release(const std::vector<JobId>& ids);
-  void answer_letters(const Batch& batch);
+  void answer_commands(const Batch& batch);
   void balance(const Batch& batch);
   std::vector<Candidate> free_rows(const std::vector<JobId>* among);
   void adopt(const std::vector<Candidate>& candidates, std::size_t most);
   void hand_over(std::span<const JobId> ids);
   void report_interrupted();
-  void look_around();
+  void report_changes();
   void report_stranded();
   void publish(const Batch& batch);
 
-  Connection& connection_;
+  ServerSession& connection_;
   Node& node_;
-  OwnershipCache& holdings_;
-  const Options& options_;
+  OwnershipCache& cache_;
+  const OpenOptions& options_;
   const std::chrono::steady_clock::time_point begun_ = std::chrono::steady_clock::now();
   Update update_;
   RowReader reader_;
@@ -89,8 +89,8 @@ class Transaction {
   std::vector<JobId> reread_;
   std::optional<std::string> warning_;
   std::vector<JobId> restarted_;  ///< And the added jobs that were offered.
-  bool news_ = false;
-  bool own_news_ = false;
+  bool notify_others_ = false;
+  bool notify_self_ = false;
 };
 
 }  // namespace sched::store::postgres

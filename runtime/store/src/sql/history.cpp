@@ -68,12 +68,13 @@ class HistoryWriter {
         }
       }
       make_room(round);
-      insert(R"(INSERT INTO sched_runs {} ON CONFLICT (id) DO UPDATE SET number = excluded.number, due = excluded.due,
+      insert(
+          R"(INSERT INTO sched_runs {rows} ON CONFLICT (id) DO UPDATE SET number = excluded.number, due = excluded.due,
         last_due = excluded.last_due, count = excluded.count, cause = excluded.cause, started = excluded.started,
         ended = excluded.ended, outcome = excluded.outcome, exit = excluded.exit, attempt = excluded.attempt,
         node = excluded.node, detail = excluded.detail, steps = excluded.steps, output = excluded.output,
         lease = excluded.lease, by_quarter = excluded.by_quarter WHERE excluded.number >= sched_runs.number)",
-             round);
+          round);
     }
     trim_failures();
     write_latest_outcomes(writes);
@@ -100,7 +101,7 @@ class HistoryWriter {
     std::vector<std::int64_t> moving;
     std::vector<RecordWrite> late;
     RunRecord held;
-    session_.run_for("SELECT id, number, outcome, due, count, by_quarter FROM sched_runs WHERE id {}", slots, {},
+    session_.run_for("SELECT id, number, outcome, due, count, by_quarter FROM sched_runs WHERE id {any}", slots, {},
                      [&](Row& row) {
                        const std::int64_t slot = row.get();
                        const RecordWrite& write =
@@ -115,7 +116,7 @@ class HistoryWriter {
                        count(write.job, held);
                        if (is_kept_apart(held.result.outcome)) moving.push_back(slot);
                      });
-    session_.run_for("INSERT INTO sched_older_runs SELECT * FROM sched_runs WHERE id {} ON CONFLICT DO NOTHING",
+    session_.run_for("INSERT INTO sched_older_runs SELECT * FROM sched_runs WHERE id {any} ON CONFLICT DO NOTHING",
                      moving);
     for (const RecordWrite& write : late) end_older_run(write);
   }
@@ -127,30 +128,29 @@ class HistoryWriter {
       return;
     }
     count(write.job, *write.record);
-    if (is_kept_apart(write.record->result.outcome)) insert("INSERT INTO sched_older_runs {}", {&write, 1});
+    if (is_kept_apart(write.record->result.outcome)) insert("INSERT INTO sched_older_runs {rows}", {&write, 1});
   }
 
   void count(JobId job, const RunRecord& record) {
     const Outcome outcome = record.result.outcome;
     if (outcome == Outcome::running) return;
-    if (is_failure(outcome)) failing_.push_back(static_cast<std::int64_t>(job));
-    for (const QuarterCounts::Series& series : record.by_quarter.series) counts_.push_back({job, outcome, series});
+    if (is_failure(outcome)) failing_.push_back(job);
+    for (const QuarterCounts::Repeat& series : record.by_quarter.series) counts_.push_back({job, outcome, series});
     if (!record.by_quarter.series.empty()) return;
     const auto quarter = std::chrono::floor<runtime::QuarterHours>(record.due);
     counts_.push_back({job, outcome, {.first = quarter, .count = std::max<std::uint64_t>(record.count, 1)}});
   }
 
   void trim_failures() {
-    std::ranges::sort(failing_);
-    failing_.erase(std::ranges::unique(failing_).begin(), failing_.end());
+    sort_unique(failing_);
     std::vector<std::pair<JobId, std::int64_t>> limits;
     session_.run_for(R"(
       SELECT id, (SELECT number FROM sched_older_runs AS r WHERE r.id % 1000000000000 = j.id AND outcome <> 0
                   ORDER BY number DESC LIMIT 1 OFFSET 100)
-      FROM sched_jobs AS j WHERE id {})",
+      FROM sched_jobs AS j WHERE id {any})",
                      failing_, {}, [&](Row& row) { limits.push_back({row.get<JobId>(), row.get()}); });
     session_.run_rows(R"(
-      WITH given (job, last) AS ({}) DELETE FROM sched_older_runs WHERE (id % 1000000000000, number) IN
+      WITH given (job, last) AS ({rows}) DELETE FROM sched_older_runs WHERE (id % 1000000000000, number) IN
         (SELECT job, number FROM given JOIN sched_older_runs AS r ON r.id % 1000000000000 = job
          WHERE number <= last AND outcome <> 0))",
                       [&](const AddRow& add) {
@@ -164,7 +164,7 @@ class HistoryWriter {
     std::erase_if(writes, [](const RecordWrite& each) { return each.record->result.outcome == Outcome::running; });
     std::ranges::sort(writes, {}, [](const RecordWrite& each) { return std::pair(each.job, each.place); });
     session_.run_rows(R"(
-      INSERT INTO sched_standings AS old (job, last_number, last_outcome, run_number, run_outcome, last_success) {}
+      INSERT INTO sched_standings AS old (job, last_number, last_outcome, run_number, run_outcome, last_success) {rows}
       ON CONFLICT (job) DO UPDATE SET
         last_number = CASE WHEN excluded.last_number < old.last_number THEN old.last_number ELSE excluded.last_number END,
         last_outcome = CASE WHEN excluded.last_number < old.last_number THEN old.last_outcome ELSE excluded.last_outcome END,
@@ -192,13 +192,13 @@ class HistoryWriter {
   Session& session_;
   const std::string& node_;
   std::vector<LoggedCount> counts_;
-  std::vector<std::int64_t> failing_;  ///< The jobs that have one more failure kept apart.
+  std::vector<JobId> failing_;  ///< The jobs that have one more failure kept apart.
 };
 
 }  // namespace
 
 std::vector<RunRecord> select_records(Session& session, const RecordSource& source, std::string_view condition,
-                                      Values values) {
+                                      Parameters values) {
   std::vector<RunRecord> records;
   session.run(fmt::format(R"(
     SELECT j.id, j.name, r.number, r.due, r.last_due, r.count, r.cause, r.started, r.ended, r.outcome, r.exit,
@@ -219,7 +219,7 @@ void write_history(Session& session, std::vector<RecordWrite> writes, const std:
   if (!writes.empty()) HistoryWriter(session, node).write(std::move(writes));
 }
 
-std::vector<RunRecord> interrupt_runs(Session& session, std::string_view condition, Values values) {
+std::vector<RunRecord> interrupt_runs(Session& session, std::string_view condition, Parameters values) {
   std::vector<RunRecord> records;
   for (const std::string_view table : {older_table, ring_table}) {
     std::ranges::move(select_records(session, {table}, fmt::format("r.outcome = 0 {}", condition), values),
@@ -236,55 +236,55 @@ std::vector<RunRecord> interrupt_runs(Session& session, std::string_view conditi
 
 void fold_count_log(Session& session) {
   if (!session.try_lock_counts()) return;
-  using Key = std::tuple<std::int64_t, std::int64_t, Outcome>;  // The day, the job and the outcome.
-  std::map<Key, QuarterCounts> days;
+  using DayKey = std::tuple<std::int64_t, JobId, Outcome>;  // The day, the job and the outcome.
+  std::map<DayKey, QuarterCounts> days;
   session.run("DELETE FROM sched_count_log RETURNING counts", {}, [&](Row& row) {
     for (const auto& [job, outcome, series] : unpack<std::vector<LoggedCount>>(row.bytes())) {
       for (std::uint32_t index = 0; index < series.length; ++index) {
-        days[{day_number(series.at(index)), static_cast<std::int64_t>(job), outcome}].add(series.at(index),
-                                                                                          series.count);
+        days[{day_number(series.at(index)), job, outcome}].add(series.at(index), series.count);
       }
     }
   });
-  std::map<std::int64_t, std::vector<std::int64_t>> jobs_by_day;
+  std::map<std::int64_t, std::vector<JobId>> jobs_by_day;
   for (const auto& [key, counts] : days) {
     auto& jobs = jobs_by_day[std::get<0>(key)];
     if (jobs.empty() || jobs.back() != std::get<1>(key)) jobs.push_back(std::get<1>(key));
   }
   for (const auto& [day, jobs] : jobs_by_day) {
     session.run_for(
-        "SELECT day, job, outcome, counts FROM sched_counts WHERE job {} AND day = $2", jobs, {day}, [&](Row& row) {
-          const auto found = days.find({row.get(), row.get(), row.get<Outcome>()});
+        "SELECT day, job, outcome, counts FROM sched_counts WHERE job {any} AND day = $2", jobs, {day}, [&](Row& row) {
+          const auto found = days.find({row.get(), row.get<JobId>(), row.get<Outcome>()});
           if (found == days.end()) return;
           auto sum = unpack<QuarterCounts>(row.bytes());
           found->second.for_each([&](runtime::Quarter quarter, std::uint64_t count) { sum.add(quarter, count); });
           found->second = std::move(sum);
         });
   }
-  session.run_rows("INSERT INTO sched_counts {} ON CONFLICT (job, day, outcome) DO UPDATE SET counts = excluded.counts",
-                   [&](const AddRow& add) {
-                     for (const auto& [key, counts] : days)
-                       add({std::get<1>(key), std::get<0>(key), std::get<2>(key), blob(pack(counts))});
-                   });
+  session.run_rows(
+      "INSERT INTO sched_counts {rows} ON CONFLICT (job, day, outcome) DO UPDATE SET counts = excluded.counts",
+      [&](const AddRow& add) {
+        for (const auto& [key, counts] : days)
+          add({std::get<1>(key), std::get<0>(key), std::get<2>(key), blob(pack(counts))});
+      });
   for (const auto& [day, jobs] : jobs_by_day) {
-    session.run_for("DELETE FROM sched_counts WHERE job {} AND day < $2", jobs, {day - runtime::kept_counts.count()});
+    session.run_for("DELETE FROM sched_counts WHERE job {any} AND day < $2", jobs,
+                    {day - runtime::kept_counts.count()});
   }
 }
 
 void drop_history(Session& session, std::span<const JobExtent> jobs) {
   if (jobs.empty()) return;
-  std::vector<std::int64_t> ids;
+  const auto ids = std::views::keys(jobs);
   std::vector<std::int64_t> slots;
   for (const auto& [job, latest] : jobs) {
-    ids.push_back(static_cast<std::int64_t>(job));
     for (std::uint64_t slot = 0; slot < std::min(latest + 1, runtime::kept_runs); ++slot)
       slots.push_back(run_slot(job, slot));
   }
   fold_count_log(session);
-  session.run_for("DELETE FROM sched_runs WHERE id {}", slots);
-  session.run_for("DELETE FROM sched_older_runs WHERE id % 1000000000000 {}", ids);
-  session.run_for("DELETE FROM sched_counts WHERE job {}", ids);
-  session.run_for("DELETE FROM sched_standings WHERE job {}", ids);
+  session.run_for("DELETE FROM sched_runs WHERE id {any}", slots);
+  session.run_for("DELETE FROM sched_older_runs WHERE id % 1000000000000 {any}", ids);
+  session.run_for("DELETE FROM sched_counts WHERE job {any}", ids);
+  session.run_for("DELETE FROM sched_standings WHERE job {any}", ids);
 }
 
 }  // namespace sched::store

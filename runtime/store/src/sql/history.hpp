@@ -29,7 +29,7 @@ struct RecordSource {
 
 /// The records in the table, AS r, for which `condition` holds.
 [[nodiscard]] std::vector<RunRecord> select_records(Session& session, const RecordSource& source,
-                                                    std::string_view condition, Values values = {});
+                                                    std::string_view condition, Parameters values = {});
 
 /// Turns a record that its scheduler left `running` into what history keeps of it.
 void interrupt(RunRecord& record);
@@ -45,7 +45,7 @@ struct RecordWrite {
 void write_history(Session& session, std::vector<RecordWrite> writes, const std::string& node = {});
 
 /// Records as interrupted the running records for which `condition` holds, and returns them.
-std::vector<RunRecord> interrupt_runs(Session& session, std::string_view condition, Values values = {});
+std::vector<RunRecord> interrupt_runs(Session& session, std::string_view condition, Parameters values = {});
 
 /// Moves sched_count_log into sched_counts.
 void fold_count_log(Session& session);

@@ -18,7 +18,7 @@ void fields(auto& each, Is<std::pair<std::string, std::string>> auto& pair) { ea
 void fields(auto& each, Is<runtime::Command> auto& command) {
   each(command.kind, command.job, command.added, command.replace, command.wait, command.from_job);
 }
-void fields(auto& each, Is<runtime::QuarterCounts::Series> auto& series) {
+void fields(auto& each, Is<runtime::QuarterCounts::Repeat> auto& series) {
   each(series.first, series.step, series.length, series.count);
 }
 void fields(auto& each, Is<runtime::QuarterCounts> auto& counts) { each(counts.series); }

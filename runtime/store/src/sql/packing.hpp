@@ -15,7 +15,7 @@ namespace sched::store {
 struct LoggedCount {
   runtime::JobId job{};
   runtime::Outcome outcome{};
-  runtime::QuarterCounts::Series series;
+  runtime::QuarterCounts::Repeat series;
 };
 
 /// Where a cluster's plan has been loaded from: pairs of a host and a path.

@@ -1,11 +1,13 @@
 // What SQLite and PostgreSQL have in common: statements with parameters, and rows of integers and bytes.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
 #include <optional>
+#include <ranges>
 #include <span>
 #include <string>
 #include <string_view>
@@ -32,20 +34,20 @@ using runtime::Timing;
 using runtime::Update;
 
 /// A parameter. It does not own its bytes. Times are counts since 1970, in their own unit.
-struct Value {
+struct Parameter {
   enum class Type : std::uint8_t { integer, text, bytes, integer_array, bytes_array };
 
   template <class Number>
     requires std::is_integral_v<Number> || std::is_enum_v<Number>
-  Value(Number number) : integer(static_cast<std::int64_t>(number)) {}
+  Parameter(Number number) : integer(static_cast<std::int64_t>(number)) {}
   template <class Unit>
-  Value(std::chrono::sys_time<Unit> time) : integer(time.time_since_epoch().count()) {}
+  Parameter(std::chrono::sys_time<Unit> time) : integer(time.time_since_epoch().count()) {}
   template <class Number>
-  Value(const std::optional<Number>& number) : Value(number.value_or(Number{})) {
+  Parameter(const std::optional<Number>& number) : Parameter(number.value_or(Number{})) {
     null = !number;
   }
-  Value(const std::string& text) : type(Type::text), bytes(text) {}
-  Value(Type kind, std::string_view content) : type(kind), bytes(content) {}
+  Parameter(const std::string& text) : type(Type::text), bytes(text) {}
+  Parameter(Type kind, std::string_view content) : type(kind), bytes(content) {}
 
   Type type = Type::integer;
   bool null = false;
@@ -53,22 +55,28 @@ struct Value {
   std::string_view bytes;
 };
 
-using Values = std::initializer_list<Value>;
+using Parameters = std::initializer_list<Parameter>;
 
-[[nodiscard]] inline Value blob(std::string_view bytes) { return {Value::Type::bytes, bytes}; }
+[[nodiscard]] inline Parameter blob(std::string_view bytes) { return {Parameter::Type::bytes, bytes}; }
 
 /// Null if there are none.
-[[nodiscard]] inline Value blob_or_null(std::string_view bytes) {
-  Value value = blob(bytes);
+[[nodiscard]] inline Parameter blob_or_null(std::string_view bytes) {
+  Parameter value = blob(bytes);
   value.null = bytes.empty();
   return value;
 }
 
 /// `$1, $2, $3`
-[[nodiscard]] inline std::string parameters(std::size_t count) {
+[[nodiscard]] inline std::string placeholders(std::size_t count) {
   std::string list = "$1";
   for (std::size_t number = 2; number <= count; ++number) list += ", $" + std::to_string(number);
   return list;
+}
+
+/// Sorts them, and leaves each once.
+void sort_unique(auto& items) {
+  std::ranges::sort(items);
+  items.erase(std::ranges::unique(items).begin(), items.end());
 }
 
 /// A row of a result, read once from left to right.
@@ -103,7 +111,7 @@ class Row {
 };
 
 using EachRow = std::function<void(Row&)>;
-using AddRow = std::function<void(Values)>;
+using AddRow = std::function<void(Parameters)>;
 
 /// A connection, for one thread at a time. Throws StoreError.
 class Session {
@@ -111,13 +119,18 @@ class Session {
   virtual ~Session() = default;
 
   /// One statement, whose parameters are $1, $2 and so on.
-  virtual void run(std::string_view sql, Values values = {}, const EachRow& each = {}) = 0;
+  virtual void run(std::string_view sql, Parameters values = {}, const EachRow& each = {}) = 0;
 
-  /// A statement with `{}` in place of a list of rows, which `rows` adds.
-  virtual void run_rows(std::string_view sql, const std::function<void(const AddRow&)>& rows) = 0;
-  /// A statement with `{}` in place of a comparison with any of `ids`: `WHERE id {}`. `more` begin at $2.
-  virtual void run_for(std::string_view sql, std::span<const std::int64_t> ids, Values more = {},
-                       const EachRow& each = {}) = 0;
+  /// A statement about any number of rows, which `rows` adds. In it, `{rows}` lists them, and `{any}` compares with
+  /// their first column: `WHERE id {any}`. The parameters `more` are numbered on from their columns.
+  virtual void run_rows(std::string_view sql, const std::function<void(const AddRow&)>& rows, Parameters more = {},
+                        const EachRow& each = {}) = 0;
+  void run_for(std::string_view sql, const auto& ids, Parameters more = {}, const EachRow& each = {}) {
+    const auto rows = [&](const AddRow& add) {
+      for (const auto& id : ids) add({id});
+    };
+    run_rows(sql, rows, more, each);
+  }
   /// Several statements, with no parameters.
   virtual void script(const std::string& sql) = 0;
   /// All that `read` selects is as of one moment.
@@ -129,7 +142,7 @@ class Session {
   [[nodiscard]] virtual bool usable() { return true; }
 
   /// The first column of the last row; 0 if there is none.
-  std::int64_t number(std::string_view sql, Values values = {}) {
+  std::int64_t number(std::string_view sql, Parameters values = {}) {
     std::int64_t found = 0;
     run(sql, values, [&](Row& row) { found = row.get(); });
     return found;

@@ -44,7 +44,7 @@ JobRow RowReader::read(Row& row) {
   return job;
 }
 
-std::vector<JobRow> RowReader::select(Session& session, std::string_view condition, Values values,
+std::vector<JobRow> RowReader::select(Session& session, std::string_view condition, Parameters values,
                                       std::int64_t version) {
   const std::string_view columns = version > 1 ? "*" : R"(id, name, added, since, retired, hash, start, last_due, used,
     records, paused, finished, NULL, owner, NULL, timing, rules, zone, sets, jitter, 1)";
@@ -65,7 +65,7 @@ void save_timings(Session& session, std::vector<const Timing*> timings) {
   const auto key = [](const Timing* timing) { return static_cast<std::int64_t>(timing->hash); };
   std::ranges::sort(timings, {}, key);
   timings.erase(std::ranges::unique(timings, {}, key).begin(), timings.end());
-  session.run_rows("INSERT INTO sched_timings {} ON CONFLICT DO NOTHING", [&](const AddRow& add) {
+  session.run_rows("INSERT INTO sched_timings {rows} ON CONFLICT DO NOTHING", [&](const AddRow& add) {
     for (const Timing* timing : timings) {
       const ScheduleText& text = timing->schedule;
       add({timing->hash, text.rules, text.zone, text.sets, timing->jitter.count(), timing->language});
@@ -100,9 +100,7 @@ std::vector<JobExtent> Pruner::old_rows(Session& session, Instant now) {
 
 void Pruner::drop(Session& session, std::span<const JobExtent> rows) {
   drop_history(session, rows);
-  std::vector<std::int64_t> ids;
-  for (const auto& [id, latest] : rows) ids.push_back(static_cast<std::int64_t>(id));
-  session.run_for("DELETE FROM sched_jobs WHERE id {}", ids);
+  session.run_for("DELETE FROM sched_jobs WHERE id {any}", std::views::keys(rows));
   // It reads every job: once at the start, and then seldom.
   if (changed_since_timings_ && *changed_since_timings_ < 100 * interval) return;
   changed_since_timings_ = 0;

@@ -23,7 +23,7 @@ class RowReader {
  public:
   JobRow read(Row& row);
   /// The rows for which `condition` holds.
-  [[nodiscard]] std::vector<JobRow> select(Session& session, std::string_view condition, Values values = {},
+  [[nodiscard]] std::vector<JobRow> select(Session& session, std::string_view condition, Parameters values = {},
                                            std::int64_t version = 2);
 
  private:

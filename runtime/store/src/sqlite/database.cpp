@@ -29,12 +29,12 @@ class StatementRow final : public Row {
   sqlite3_stmt* statement_;
 };
 
-int bind_value(sqlite3_stmt* statement, int index, const Value& value) {
+int bind_value(sqlite3_stmt* statement, int index, const Parameter& value) {
   if (value.null) return lib().bind_null(statement, index);
-  if (value.type == Value::Type::integer) return lib().bind_int64(statement, index, value.integer);
+  if (value.type == Parameter::Type::integer) return lib().bind_int64(statement, index, value.integer);
   // A null pointer would bind NULL.
   const char* bytes = value.bytes.empty() ? "" : value.bytes.data();
-  return value.type == Value::Type::text
+  return value.type == Parameter::Type::text
              ? lib().bind_text64(statement, index, bytes, value.bytes.size(), SQLITE_STATIC, SQLITE_UTF8)
              : lib().bind_blob64(statement, index, bytes, value.bytes.size(), SQLITE_STATIC);
 }
@@ -74,29 +74,28 @@ sqlite3_stmt* Database::prepared(std::string_view sql) {
   return statement;
 }
 
-void Database::run(std::string_view sql, Values values, const EachRow& each) { step(prepared(sql), 1, values, each); }
+void Database::run(std::string_view sql, Parameters values, const EachRow& each) {
+  step(prepared(sql), {values}, each);
+}
 
-void Database::run_rows(std::string_view sql, const std::function<void(const AddRow&)>& rows) {
+void Database::run_rows(std::string_view sql, const std::function<void(const AddRow&)>& rows, Parameters more,
+                        const EachRow& each) {
   sqlite3_stmt* statement = nullptr;
-  rows([&](Values row) {
-    if (statement == nullptr)
-      statement = prepared(fmt::format(fmt::runtime(sql), "VALUES (" + parameters(row.size()) + ')'));
-    step(statement, 1, row, {});
+  rows([&](Parameters row) {
+    if (statement == nullptr) {
+      statement = prepared(fmt::format(fmt::runtime(sql), fmt::arg("rows", "VALUES (" + placeholders(row.size()) + ')'),
+                                       fmt::arg("any", "= $1")));
+    }
+    step(statement, {row, more}, each);
   });
 }
 
-void Database::run_for(std::string_view sql, std::span<const std::int64_t> ids, Values more, const EachRow& each) {
-  if (ids.empty()) return;
-  sqlite3_stmt* const statement = prepared(fmt::format(fmt::runtime(sql), "= $1"));
-  for (const std::int64_t id : ids) {
-    check(bind_value(statement, 1, id));
-    step(statement, 2, more, each);
-  }
-}
-
-void Database::step(sqlite3_stmt* statement, int first, Values values, const EachRow& each) {
+void Database::step(sqlite3_stmt* statement, std::initializer_list<Parameters> parts, const EachRow& each) {
   const std::unique_ptr<sqlite3_stmt, decltype(Libsqlite::reset)> reset(statement, lib().reset);
-  for (const Value& value : values) check(bind_value(statement, first++, value));
+  int index = 0;
+  for (const Parameters& part : parts) {
+    for (const Parameter& value : part) check(bind_value(statement, ++index, value));
+  }
   int code = SQLITE_OK;
   while ((code = lib().step(statement)) == SQLITE_ROW) {
     StatementRow row(statement);

@@ -18,10 +18,9 @@ class Database final : public Session {
   /// The file must exist. Until `keep_log_short`, closing changes nothing in it.
   explicit Database(std::filesystem::path path);
 
-  void run(std::string_view sql, Values values = {}, const EachRow& each = {}) override;
-  void run_rows(std::string_view sql, const std::function<void(const AddRow&)>& rows) override;
-  void run_for(std::string_view sql, std::span<const std::int64_t> ids, Values more = {},
-               const EachRow& each = {}) override;
+  void run(std::string_view sql, Parameters values = {}, const EachRow& each = {}) override;
+  void run_rows(std::string_view sql, const std::function<void(const AddRow&)>& rows, Parameters more = {},
+                const EachRow& each = {}) override;
   void script(const std::string& sql) override;
   void snapshot(const std::function<void()>& read) override { transaction(read, "BEGIN"); }
   /// False once its path leads to another file.
@@ -42,8 +41,7 @@ class Database final : public Session {
   };
 
   sqlite3_stmt* prepared(std::string_view sql);
-  /// Binds `values` from parameter `first` on, and runs it to its end.
-  void step(sqlite3_stmt* statement, int first, Values values, const EachRow& each);
+  void step(sqlite3_stmt* statement, std::initializer_list<Parameters> parts, const EachRow& each);
   void check(int code) const;
 
   std::filesystem::path path_;

@@ -108,7 +108,7 @@ void import_jobs(Database& database, WriterState& state, const Import& import) {
   {
     Database current(copy);
     current.script("PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF");
-    migrate(current, Options{}.warn);
+    migrate(current, OpenOptions{}.warn);
     current.transaction([&] { fold_count_log(current); });
   }
   // On a connection of its own, whose closing detaches the copy.

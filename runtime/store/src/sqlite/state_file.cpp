@@ -33,7 +33,7 @@ void copy_database(Database& database, const fs::path& path) {
   }
 }
 
-StateFile::StateFile(const fs::path& path, const Options& options)
+StateFile::StateFile(const fs::path& path, const OpenOptions& options)
     : options_(options), path_(resolved(path)), claim_(path_) {
   if (const auto rival = claim_.rival()) fail_in_use(path, *rival);
   if (!file_exists(path)) create_private(path);

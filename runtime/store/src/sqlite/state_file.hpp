@@ -13,7 +13,7 @@ namespace sched::store::sqlite {
 /// For one thread at a time. Throws StoreError.
 class StateFile {
  public:
-  StateFile(const std::filesystem::path& path, const Options& options);
+  StateFile(const std::filesystem::path& path, const OpenOptions& options);
 
   [[nodiscard]] Database& database() { return *database_; }
   /// Canonical.
@@ -32,7 +32,7 @@ class StateFile {
   void restore();
   [[nodiscard]] std::array<FileId, 4> identify() const;
 
-  const Options& options_;
+  const OpenOptions& options_;
   std::filesystem::path path_;
   PathClaim claim_;
   std::optional<SchedulerLock> lock_;

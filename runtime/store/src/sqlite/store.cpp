@@ -1,8 +1,8 @@
-#include "sqlite/store.hpp"
-
+// State in an SQLite file, for one scheduler.
 #include <mutex>
 #include <system_error>
 
+#include "back_ends.hpp"
 #include "sql/reader.hpp"
 #include "sqlite/import.hpp"
 #include "sqlite/schema.hpp"
@@ -41,7 +41,7 @@ class FileReader final : public SqlReader {
 
 class FileStore final : public runtime::Store {
  public:
-  FileStore(const std::filesystem::path& path, Options options)
+  FileStore(const std::filesystem::path& path, OpenOptions options)
       : options_(std::move(options)), file_(path, options_), reader_(file_.path(), [this] { keep_in_place(); }) {
     const auto files = file_.files();
     try {
@@ -90,7 +90,7 @@ class FileStore final : public runtime::Store {
     options_.warn(std::string("the state was deleted or replaced, and cannot be put back: ") + error.what());
   }
 
-  const Options options_;
+  const OpenOptions options_;
   std::mutex mutex_;
   StateFile file_;  ///< It closes after the readers, so that it removes the log.
   FileReader reader_;
@@ -102,11 +102,9 @@ class FileStore final : public runtime::Store {
 
 }  // namespace
 
-std::unique_ptr<runtime::Store> open_store(const std::filesystem::path& path, const Options& options) {
+std::unique_ptr<runtime::Store> open_store(const std::filesystem::path& path, const OpenOptions& options) {
   return std::make_unique<FileStore>(path, options);
 }
-
-void import_jobs(runtime::Store& store, const Import& import) { dynamic_cast<FileStore&>(store).import(import); }
 
 std::unique_ptr<runtime::StoreReader> open_reader(const std::filesystem::path& path) {
   if (!file_exists(path)) return nullptr;
@@ -115,3 +113,7 @@ std::unique_ptr<runtime::StoreReader> open_reader(const std::filesystem::path& p
 }
 
 }  // namespace sched::store::sqlite
+
+void sched::store::import_jobs(runtime::Store& store, const Import& import) {
+  dynamic_cast<sqlite::FileStore&>(store).import(import);
+}

@@ -11,9 +11,9 @@
 namespace sched::store::sqlite {
 namespace {
 
-class Transaction {
+class FileTransaction {
  public:
-  Transaction(Database& database, WriterState& state) : database_(database), state_(state) {}
+  FileTransaction(Database& database, WriterState& state) : database_(database), state_(state) {}
 
   Update apply(const Batch& batch) {
     const bool first = !std::exchange(state_.took_over, true);
@@ -176,7 +176,7 @@ class Transaction {
 }  // namespace
 
 Update apply_batch(Database& database, WriterState& state, const Batch& batch) {
-  return Transaction(database, state).apply(batch);
+  return FileTransaction(database, state).apply(batch);
 }
 
 }  // namespace sched::store::sqlite

@@ -16,7 +16,7 @@ namespace sched::store {
 /// Adds to the scheduler's log. Called on any thread.
 using Warn = std::function<void(std::string_view)>;
 
-struct Options {
+struct OpenOptions {
   Warn warn = [](std::string_view) {};
   /// Called on any thread, when a file that was deleted or replaced has been put back.
   std::function<void()> on_restored = [] {};
@@ -30,7 +30,7 @@ struct Options {
 
 /// For a scheduler. A file is created with its folders if need be, migrated, and locked until the store is destroyed.
 /// A database is first reached by the first commit, which can be repeated until it is there. Throws StoreError.
-[[nodiscard]] std::unique_ptr<runtime::Store> open(const std::string& location, const Options& options = {});
+[[nodiscard]] std::unique_ptr<runtime::Store> open(const std::string& location, const OpenOptions& options = {});
 
 /// For reading, whether or not a scheduler is up. It creates and changes no state. Null for `:memory:` and for a file
 /// that holds no state yet; a schema that holds none yet reads as empty. Throws StoreError.

@@ -1,4 +1,4 @@
-#include "postgres/columns.hpp"
+#include "postgres/array_parameter.hpp"
 
 #include <endian.h>
 
@@ -15,26 +15,26 @@ void put_word(char* place, std::size_t number) {
 
 }  // namespace
 
-unsigned oid_of(Value::Type type) {
+unsigned oid_of(Parameter::Type type) {
   constexpr std::array<unsigned, 5> oids{20, 17, 17, 1016, 1001};
   return oids.at(static_cast<std::size_t>(type));
 }
 
-std::string Column::empty_array() {
+std::string ArrayParameter::empty_array() {
   // Dimensions, flags, the type, the size and the first index.
   std::string header(header_size, '\0');
   put_word(header.data(), 1);
-  put_word(&header[8], oid_of(Value::Type::integer));
+  put_word(&header[8], oid_of(Parameter::Type::integer));
   put_word(&header[16], 1);
   return header;
 }
 
-void Column::add(const Value& value) {
+void ArrayParameter::add(const Parameter& value) {
   const std::uint64_t integer = htobe64(static_cast<std::uint64_t>(value.integer));
   std::string_view content(reinterpret_cast<const char*>(&integer), sizeof integer);
-  if (value.type != Value::Type::integer) {
+  if (value.type != Parameter::Type::integer) {
     content = value.bytes;
-    type_ = Value::Type::bytes_array;
+    type_ = Parameter::Type::bytes_array;
     put_word(&bytes_[8], oid_of(value.type));
   }
   put_word(&bytes_[12], ++count_);
@@ -42,16 +42,6 @@ void Column::add(const Value& value) {
   put_word(length.data(), value.null ? UINT32_MAX : content.size());
   bytes_.append(length.data(), length.size());
   if (!value.null) bytes_ += content;
-}
-
-void Columns::add(Values row) {
-  columns_.resize(row.size());
-  auto column = columns_.begin();
-  for (const Value& value : row) {
-    column++->add(value);
-    bytes_ += value.bytes.size();
-  }
-  ++rows_;
 }
 
 }  // namespace sched::store::postgres

@@ -1,4 +1,4 @@
-// Many rows as parameters, in PostgreSQL's binary form of an array.
+// A column of many rows as one parameter, in PostgreSQL's binary form of an array.
 #pragma once
 
 #include <algorithm>
@@ -22,44 +22,29 @@ void in_chunks(const Items& items, const Function& function) {
 }
 
 /// The number by which the server knows a type.
-[[nodiscard]] unsigned oid_of(Value::Type type);
+[[nodiscard]] unsigned oid_of(Parameter::Type type);
 
 /// A parameter that holds one column of many rows, for `unnest` and `ANY`.
-class Column {
+class ArrayParameter {
  public:
   /// Integers, or else text and bytes.
-  void add(const Value& value);
-  operator Value() const { return {type_, bytes_}; }
+  void add(const Parameter& value);
+  operator Parameter() const { return {type_, bytes_}; }
 
   template <class Range>
-  static Column of(const Range& values) {
-    Column column;
+  static ArrayParameter of(const Range& values) {
+    ArrayParameter column;
     for (const auto& value : values) column.add(value);
     return column;
   }
 
  private:
   static constexpr std::size_t header_size = 20;
-  Value::Type type_ = Value::Type::integer_array;
+  Parameter::Type type_ = Parameter::Type::integer_array;
   std::uint32_t count_ = 0;
   std::string bytes_ = empty_array();
 
   static std::string empty_array();
-};
-
-/// Rows, kept by column.
-class Columns {
- public:
-  void add(Values row);
-  [[nodiscard]] bool empty() const { return columns_.empty(); }
-  /// Whether it holds as much as one statement should take.
-  [[nodiscard]] bool full() const { return rows_ >= rows_per_statement || bytes_ >= std::size_t{4} << 20; }
-  [[nodiscard]] std::vector<Value> values() const { return {columns_.begin(), columns_.end()}; }
-
- private:
-  std::vector<Column> columns_;
-  std::size_t rows_ = 0;
-  std::size_t bytes_ = 0;
 };
 
 }  // namespace sched::store::postgres
