@@ -19,18 +19,18 @@ def check_upgrade(sched, state, version):
     assert version() == 1
     assert (before[0]["once"], before[0]["nightly"]) == (("finished", "ok", False), ("paused", None, False))
     assert (len(before[0]), len(before[1]), before[2][0]["output"], len(before[3])) == (9, 8, "no tape\n", 1)
-    assert ask("history", "Ամիս")[0]["run"] == "Ամիս:1"
+    assert ask("history", "ᲗᲕᲔ")[0]["run"] == "ᲗᲕᲔ:1"
     ask("history", "--days", 400)
 
     scheduler = sched.start("run", sched.write("plan.sched", (FIXTURE / "plan.sched").read_text()), "--state", state)
-    sched.wait_until(lambda: "the job 'ամիս' is now 'ամիս-2'" in scheduler.err)
+    sched.wait_until(lambda: "the job 'თვე' is now 'თვე-2'" in scheduler.err)
     sched.wait_until(lambda: sched("trigger", "remind", "--wait", "--state", state).returncode == 0)
     assert scheduler.stop() == 0
     assert version() == 2
     assert scheduler.out.split()[-1:] == ["later"] and scheduler.out.count("\n") == 1
 
     jobs, history, logs, failures = everything()
-    before[0]["ամիս-2"] = before[0].pop("ամիս")
+    before[0]["თვე-2"] = before[0].pop("თვე")
     before[0]["remind"] = ("scheduled", "ok", True)
     assert (jobs, history[:-1], logs, failures) == before
 
