@@ -55,6 +55,7 @@ class HistoryWriter {
     for (std::size_t place = 0; place < writes.size(); ++place) writes[place].place = place;
     std::ranges::sort(
         writes, {}, [](const RecordWrite& each) { return std::tuple(slot_of(each), each.record->number, each.place); });
+    end_older_runs(writes);
     // In rounds that write to each slot once.
     for (std::vector<RecordWrite> rest = writes; !rest.empty();) {
       std::vector<RecordWrite> round;
@@ -94,41 +95,46 @@ class HistoryWriter {
     });
   }
 
-  /// Deals with the records that `round`, which is by slot, writes over, and with those of it that come too late.
+  /// Deals with the records that `round`, which is by slot, writes over.
   void make_room(const std::vector<RecordWrite>& round) {
-    std::vector<std::int64_t> slots(round.size());
-    std::ranges::transform(round, slots.begin(), slot_of);
+    std::vector<std::int64_t> slots;
+    for (const RecordWrite& write : round) {
+      if (write.record->number > runtime::kept_runs) slots.push_back(slot_of(write));
+    }
     std::vector<std::int64_t> moving;
-    std::vector<RecordWrite> late;
     RunRecord held;
+    const EachRow evict = [&](Row& row) {
+      const std::int64_t slot = row.get();
+      const RecordWrite& write = *std::ranges::lower_bound(round, slot, {}, slot_of);
+      if (row.get<std::uint64_t>() >= write.record->number) return;
+      held.result.outcome = read_enum<Outcome>(row, runtime::outcome_count);
+      held.due = row.get<Instant>();
+      held.count = row.get<std::uint64_t>();
+      held.by_quarter = unpack<QuarterCounts>(row.bytes());
+      count(write.job, held);
+      if (is_kept_apart(held.result.outcome)) moving.push_back(slot);
+    };
     session_.run_for("SELECT id, number, outcome, due, count, by_quarter FROM sched_runs WHERE id {any}", slots, {},
-                     [&](Row& row) {
-                       const std::int64_t slot = row.get();
-                       const RecordWrite& write =
-                           round[static_cast<std::size_t>(std::ranges::lower_bound(slots, slot) - slots.begin())];
-                       held.number = row.get<std::uint64_t>();
-                       if (held.number > write.record->number) late.push_back(write);
-                       if (held.number >= write.record->number) return;
-                       held.result.outcome = read_enum<Outcome>(row, runtime::outcome_count);
-                       held.due = row.get<Instant>();
-                       held.count = row.get<std::uint64_t>();
-                       held.by_quarter = unpack<QuarterCounts>(row.bytes());
-                       count(write.job, held);
-                       if (is_kept_apart(held.result.outcome)) moving.push_back(slot);
-                     });
+                     evict);
     session_.run_for("INSERT INTO sched_older_runs SELECT * FROM sched_runs WHERE id {any} ON CONFLICT DO NOTHING",
                      moving);
-    for (const RecordWrite& write : late) end_older_run(write);
   }
 
-  void end_older_run(const RecordWrite& write) {
-    if (session_.number(
-            "DELETE FROM sched_older_runs WHERE id % 1000000000000 = $1 AND number = $2 AND outcome = 0 RETURNING 1",
-            {write.job, write.record->number}) == 0) {
-      return;
+  /// Writes the ends of the runs that left the ring while they were going. `writes` are by slot and number.
+  void end_older_runs(const std::vector<RecordWrite>& writes) {
+    std::vector<RecordWrite> ends;
+    session_.run("SELECT id, number FROM sched_older_runs WHERE outcome = 0", {}, [&](Row& row) {
+      const std::pair<std::int64_t, std::uint64_t> key{row.get(), row.get<std::uint64_t>()};
+      const auto found = std::ranges::equal_range(
+          writes, key, {}, [](const RecordWrite& each) { return std::pair(slot_of(each), each.record->number); });
+      if (found.begin() != found.end()) ends.push_back(*std::prev(found.end()));
+    });
+    for (const RecordWrite& end : ends) {
+      session_.run("DELETE FROM sched_older_runs WHERE id % 1000000000000 = $1 AND number = $2",
+                   {end.job, end.record->number});
+      count(end.job, *end.record);
+      if (is_kept_apart(end.record->result.outcome)) insert("INSERT INTO sched_older_runs {rows}", {&end, 1});
     }
-    count(write.job, *write.record);
-    if (is_kept_apart(write.record->result.outcome)) insert("INSERT INTO sched_older_runs {rows}", {&write, 1});
   }
 
   void count(JobId job, const RunRecord& record) {

@@ -57,10 +57,12 @@ class SqlReader::Snapshot {
   std::int64_t version;
 
   [[nodiscard]] JobId id(const std::string& name) const {
-    JobId found = id_of(session, name);
-    if (found != JobId{} || version > 1) return found;
+    if (version > 1) return id_of(session, name);
     // Version 1 folded fewer letters in its keys.
-    session.run("SELECT id, name FROM sched_jobs", {}, [&](Row& row) {
+    JobId found{
+        session.number("SELECT id FROM sched_jobs WHERE key IN ($1, $2) AND name = $2", {lower_case(name), name})};
+    if (found != JobId{}) return found;
+    session.run("SELECT id, name FROM sched_jobs ORDER BY name = $1", {name}, [&](Row& row) {
       if (const auto id = row.get<JobId>(); same_name(row.bytes(), name)) found = id;
     });
     return found;
