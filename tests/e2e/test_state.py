@@ -85,7 +85,7 @@ def test_a_reload_brings_a_files_progress_in_and_a_busy_file_is_refused(sched):
     assert folder.out == ""
     (sched.folder / "jobs/busy.sched").symlink_to("../busy.sched")
     sched.wait_until(lambda: f"busy.sched is in use by another scheduler (process {busy.pid})" in folder.err)
-    assert "busy" not in states()
+    assert "busy" not in states() and sched("add", "in 1 h do [print 1]", "--plan", "jobs").returncode == 0
 
 
 def test_two_schedulers_share_a_file_that_has_no_jobs(sched):

@@ -30,9 +30,11 @@ def check_upgrade(sched, state, version):
     assert scheduler.out.split()[-1:] == ["later"] and scheduler.out.count("\n") == 1
 
     jobs, history, logs, failures = everything()
-    before[0]["თვე-2"] = before[0].pop("თვე")
+    del before[0]["თვე"]
+    before[0]["თვე-2"] = ("scheduled", None, True)
     before[0]["remind"] = ("scheduled", "ok", True)
-    assert (jobs, history[:-1], logs, failures) == before
+    assert jobs == before[0]
+    assert (history[:-1], logs, failures) == before[1:]
 
 
 def test_a_file(sched):
