@@ -10,6 +10,9 @@ std::shared_ptr<const Schedule> compiled(const Setting& setting, const std::stri
   return setting.timeline(phrase, "2027-01-01").schedule();
 }
 
+// A plan of cron jobs keeps one for each distinct rule, and nothing else for it.
+static_assert(sizeof(Schedule) <= 152);
+
 constexpr const char* days_off = "off: [sat sun feasts]\nfeasts: [25-Dec 1-Jan]\nrest: [1-Jan sun 25-Dec sat]";
 
 TEST_CASE("spellings of one meaning have one fingerprint, and other meanings have others") {

@@ -20,9 +20,9 @@ constexpr std::size_t equal_runs_each = 1'000;
 /// A job's distinct instants up to a limit, with one of look-ahead.
 class RunCursor {
  public:
-  RunCursor(const Job* job, const JobProgress& standing, const DiffOptions& options)
+  RunCursor(const Job* job, const JobProgress& progress, const DiffOptions& options)
       : until_{options.until.value_or(Instant::max())} {
-    if (job != nullptr) runs_ = job->timeline(standing.start).after(options.now, standing.used);
+    if (job != nullptr) runs_ = job->timeline(progress.start).after(options.now, progress.used);
     advance();
     advance();
   }
@@ -88,13 +88,13 @@ bool same_schedule(const Job& before, const Job& after) {
 }
 
 /// A job that takes another name is a new one.
-JobProgress carried_over(JobProgress standing, const JobChange& change, Instant now) {
+JobProgress carried_over(JobProgress progress, const JobChange& change, Instant now) {
   if (change.before == nullptr || change.after == nullptr || !same_name(change.before->name, change.after->name)) {
     return {now};
   }
-  Position position{standing.start, standing.after, std::move(standing.used)};
+  Position position{progress.start, progress.after, std::move(progress.used)};
   Edit{change.after->name, change.before->spec->recurrence(), change.after->spec->recurrence()}.apply(position, now);
-  return {position.start, position.last_due, std::move(position.used), standing.paused};
+  return {position.start, position.last_due, std::move(position.used), progress.paused};
 }
 
 struct JobPair {
