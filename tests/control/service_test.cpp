@@ -158,7 +158,8 @@ TEST_CASE("why names the neighbours of a moment that is no occurrence, and knows
   CHECK(rig.ask(asking_why("tick", "00:30:10"), {"verdict", "previous", "next"}) ==
         "not-scheduled 2027-01-02T00:30:00+00:00 2027-01-02T00:31:00+00:00\n");
   CHECK(rig.ask(asking_why("tick", "2027-01-01 00:05"), {"verdict", "text"}) ==
-        "forgotten it is older than the history that is kept, which begins at 2027-01-01T08:21:00+00:00\n");
+        "forgotten it is older than the history that is kept, which begins at 2027-01-01T08:21:00+00:00; that day had "
+        "1439 ok\n");
   CHECK(rig.ask(about("logs", "tick:5"), {"run"}) ==
         "1: 'tick:5' is older than the history that is kept (the latest is 'tick:1500')");
   CHECK(rig.ask(about("logs", "tick:1501"), {"run"}) == "2: there is no run 'tick:1501' (the latest is 'tick:1500')");

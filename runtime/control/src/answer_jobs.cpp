@@ -160,7 +160,7 @@ void answer_status(SchedulerView& desk, const Request& request, Reply& reply) {
   json.texts("plans", desk.identity().plans).text("state", desk.identity().state);
   json.text_or_null("store_failure", health.store_failure);
   json.number("jobs", survey.jobs).number("running", survey.running);
-  json.objects("nodes", survey.nodes).texts("stranded", survey.stranded);
+  json.texts("stranded", survey.stranded).objects("nodes", survey.nodes);
   if (with_failures) json.objects("failed", survey.failed);
   reply.item(json);
   if (!survey.stranded.empty()) reply.fail();
