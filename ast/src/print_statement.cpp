@@ -157,6 +157,20 @@ std::string print_redacted(const Value& value) {
   return value.kind == Value::Kind::string ? quote(cut_urls(value.text)) : spell_value(value);
 }
 
+std::string print_redacted(Rule rule) {
+  Params preset = rule.preset;
+  for (Param& param : preset) {
+    const Value::Kind kind = param.value.kind;
+    if (kind != Value::Kind::param && kind != Value::Kind::env) param.value = {Value::Kind::number, "***"};
+  }
+  rule.preset = std::move(preset);
+  return print(rule);
+}
+
+std::string print_redacted(const Schedule& schedule) {
+  return join(schedule.rules, " also ", [](const Rule& rule) { return print_redacted(rule); });
+}
+
 std::string print_redacted(const Step& step) { return StepSpeller{.redacted = true}.spell(step); }
 
 std::string print(const Action& action) {

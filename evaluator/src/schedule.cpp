@@ -133,7 +133,7 @@ bool Schedule::recurs() const {
   return false;
 }
 
-std::string Schedule::canonical(std::size_t index) const { return ast::print(rule(index).spelled()); }
+std::string Schedule::canonical(std::size_t index) const { return ast::print_redacted(rule(index).spelled()); }
 
 std::string Schedule::canonical() const {
   std::string text = canonical(0);
@@ -143,7 +143,10 @@ std::string Schedule::canonical() const {
 
 ScheduleText Schedule::text() const {
   const auto* list = std::get_if<RuleList>(&rules_);
-  return {canonical(), default_zone_.name(), list != nullptr ? UsedSets{list->rules}.definitions() : ""};
+  std::string rules;
+  for (std::size_t index = 0; index < size(); ++index)
+    rules += (index > 0 ? " also " : "") + ast::print(rule(index).spelled());
+  return {std::move(rules), default_zone_.name(), list != nullptr ? UsedSets{list->rules}.definitions() : ""};
 }
 
 std::shared_ptr<const Schedule> Schedule::with_zones(const std::shared_ptr<const ZoneDatabase>& zones) const {

@@ -13,6 +13,7 @@
 #include "crontab.hpp"
 #include "job_names.hpp"
 #include "sched/ast/limits.hpp"
+#include "sched/ast/print.hpp"
 #include "sched/explain/lint.hpp"
 #include "sched/grammar/parse.hpp"
 #include "sched/text/printable.hpp"
@@ -48,6 +49,8 @@ struct Unmet {
 
 /// A job's positions among the distinct schedules and tasks.
 using Pairing = std::pair<std::uint32_t, std::uint32_t>;
+
+bool has_preset(const ast::Rule& rule) { return !rule.preset.empty(); }
 
 Diagnostics as_places(Diagnostics diagnostics, std::uint32_t base) {
   for (Diagnostic& diagnostic : diagnostics) diagnostic.span = place(diagnostic.span, base);
@@ -177,6 +180,7 @@ class Builder {
     const std::uint32_t schedule_begin = job.name ? job.schedule.span.begin : job.span.begin;
     const std::uint32_t action_begin = job.action ? job.action->span.begin : job.span.end;
     const std::uint32_t schedule_end = text_->kind == Text::Kind::script ? job.span.end : action_begin;
+    const std::string phrase = job.name || job.action ? "" : phrase_name(job);
     const std::uint32_t schedule = share(std::move(job.schedule), place({schedule_begin, schedule_end}, base));
     const std::uint32_t task =
         job.action ? share(std::move(*job.action), place({action_begin, job.span.end}, base)) : no_task;
@@ -186,17 +190,22 @@ class Builder {
       return;
     }
     const std::string_view words = name_words_.empty() ? texts_.words(place(job.span, base)) : name_words_;
-    jobs_.emplace_back(job.action ? "" : printable(words), nullptr).unnamed = true;
+    jobs_.emplace_back(phrase, nullptr).unnamed = true;
     if (!job.action || reading_.kind == Reading::Kind::one_job) return;
     const auto [tokens, fresh] = tokens_.try_emplace({schedule, task});
     if (fresh) tokens->second = grammar::hash_tokens(words);
+  }
+
+  /// A phrase is known by its words, unless they hold the values of a preset.
+  [[nodiscard]] std::string phrase_name(const ast::Job& phrase) const {
+    if (std::ranges::any_of(phrase.schedule.rules, has_preset)) return ast::print_redacted(phrase.schedule);
+    return printable(texts_.words(place(phrase.span, text_->base)));
   }
 
   [[nodiscard]] std::uint32_t next_job() const { return static_cast<std::uint32_t>(jobs_.size()); }
 
   std::uint32_t share(ast::Schedule&& syntax, Span words) {
     const auto [position, fresh] = schedules_.add({words, zone_, next_job()});
-    const auto has_preset = [](const ast::Rule& rule) { return !rule.preset.empty(); };
     has_presets_ = has_presets_ || std::ranges::any_of(syntax.rules, has_preset);
     if (fresh && sets_.note_uses(syntax, text_->base)) {
       waiting_for_sets_.emplace_back(position, std::move(syntax));

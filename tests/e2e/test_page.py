@@ -173,7 +173,9 @@ def test_output_names_and_phrases_stay_text(page):
     page.shows("#run pre", "<script>document.title = 'run'</script><img src=x onerror=alert(1)> é")
     page.press(Keys.ESCAPE)
     page.type("#phrase", "every day with [tag: {<img src=x>}]")
-    page.sched.wait_until(lambda: "<img src=x>" in "".join(page.read("#explanation code")))
+    page.sched.wait_until(lambda: "with [tag: ***]" in "".join(page.read("#explanation code")))
+    page.type("#phrase", " not <img src=x>")
+    page.sched.wait_until(lambda: "<img src=x>" in "".join(page.read("#phrase-marks")))
     assert page.browser.title == "sched"
     assert page.read("body script, body img:not(h1 img)") == []
 

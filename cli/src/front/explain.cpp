@@ -49,7 +49,10 @@ struct Explained {
                       [&](std::size_t i) { return std::tie(diagnostics[i].span.begin, diagnostics[i].message); });
     Reports located;
     locate(*subject.phrase, diagnostics, located);
-    for (std::size_t i = 0; i < order.size(); ++i) all[order[i]] = std::move(located[i]);
+    // The line would show the values of a preset.
+    const Schedule& schedule = *timeline.schedule();
+    const bool secret = schedule.canonical() != schedule.text().rules;
+    for (std::size_t i = 0; i < order.size(); ++i) all[order[i]] = secret ? redacted(located[i]) : located[i];
     return all;
   }
 };

@@ -62,10 +62,11 @@ std::string years_words(const std::vector<ast::CronYears>& all) {
   return listed(phrases);
 }
 
+/// The values may be secret.
 std::string preset_words(const ast::Params& preset) {
   Phrases params;
-  for (const ast::Param& param : preset) params.push_back(param.name + " set to " + ast::print_redacted(param.value));
-  return listed(params);
+  for (const ast::Param& param : preset) params.push_back(param.name);
+  return listed(params) + " set";
 }
 
 /// Times and then days, with no `on the hour on`.

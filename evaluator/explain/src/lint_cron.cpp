@@ -94,13 +94,13 @@ std::string uneven_fix(const Timeline& timeline, std::size_t index, const Steppe
   const ast::Moment from = moment_on(start_day(timeline, index));
   const bool of_day = field.size >= 24;
   if (const auto even = of_day ? evenly_ticking(rule, cron, field, from) : evenly_dated(rule, cron, field, from)) {
-    return fmt::format("for an even step, write '{}'", ast::print(*even));
+    return fmt::format("for an even step, write '{}'", ast::print_redacted(*even));
   }
   if (field.size == 0 || field.size == 7) return "if that is meant, list the days in the place of the step";
   step = std::min(step, field.size);
   while (field.size % step != 0) --step;
   cron.*field.member = star(field.first, field.first + field.size - 1, step);
-  return fmt::format("for an even step, take one that divides {}: '{}'", field.size, ast::print(rule));
+  return fmt::format("for an even step, take one that divides {}: '{}'", field.size, ast::print_redacted(rule));
 }
 
 /// The n of `*/n`, or of an `a/n` or `a-b/n` that spans its field, which is told from a list by being shorter.
@@ -132,7 +132,7 @@ std::string either_spelled(const ast::Rule& rule, const ast::Cron& cron) {
   ast::Schedule both{{rule, rule}};
   both.rules[0].head = days;
   both.rules[1].head = weekdays;
-  return ast::print(both);
+  return ast::print_redacted(both);
 }
 
 /// The rule on the days that both fields select.
@@ -158,12 +158,12 @@ void lint_day_fields(const ResolvedRule& rule, const ast::Cron& cron, Diagnostic
   Diagnostic warning{.span = {cron.day.span().begin, cron.weekday.span().end}, .severity = Severity::warning};
   if (either) {
     warning.message = "this runs when either the day of the month or the weekday matches, not only when both do";
-    warning.hint = both ? fmt::format("for both, write '{}'; for either, '{}'", ast::print(*both), two_rules)
+    warning.hint = both ? fmt::format("for both, write '{}'; for either, '{}'", ast::print_redacted(*both), two_rules)
                         : fmt::format("to say so plainly, write '{}'", two_rules);
   } else {
     warning.message = "this runs only when both the day of the month and the weekday match, as one starts with '*'";
     warning.hint = fmt::format("for either, write '{}'", two_rules);
-    if (both) warning.hint += fmt::format("; for both, '{}'", ast::print(*both));
+    if (both) warning.hint += fmt::format("; for both, '{}'", ast::print_redacted(*both));
   }
   diagnostics.push_back(std::move(warning));
 }

@@ -28,6 +28,9 @@ namespace sched::ast {
 /// `env` value appears. It does not parse back.
 [[nodiscard]] std::string print_redacted(const Step& step);
 [[nodiscard]] std::string print_redacted(const Value& value);
+/// With `***` for each value that its `with` spells out.
+[[nodiscard]] std::string print_redacted(Rule rule);
+[[nodiscard]] std::string print_redacted(const Schedule& schedule);
 /// `text` with each URL in it cut down to its scheme and host.
 [[nodiscard]] std::string cut_urls(std::string_view text);
 

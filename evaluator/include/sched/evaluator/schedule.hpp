@@ -65,7 +65,7 @@ class Schedule {
   /// The same, but blind to the default zone and to what the names of sets stand for.
   [[nodiscard]] std::uint64_t own_fingerprint() const;
 
-  /// The canonical spelling of all its rules, or of one.
+  /// The canonical spelling of all its rules, or of one, to be shown: the values of presets are `***`. `text` has them.
   [[nodiscard]] std::string canonical() const;
   [[nodiscard]] std::string canonical(std::size_t rule) const;
   /// False if every rule is a one-off.
