@@ -7,7 +7,7 @@
 #include <iterator>
 #include <system_error>
 
-#include "file_watch.hpp"
+#include "sched/os/file_watch.hpp"
 #include "sched/text/plural.hpp"
 
 namespace sched::embed {
@@ -16,20 +16,13 @@ namespace {
 namespace fs = std::filesystem;
 using Kind = runtime::Event::Kind;
 
-std::string place_and_cause(const Report& report) {
-  std::string line = report.file;
-  if (report.line > 0) line += fmt::format(":{}:{}", report.line, report.column);
-  line += ": " + report.message;
-  if (!report.hint.empty()) line += fmt::format(" ({})", report.hint);
-  return line;
-}
-
 }  // namespace
 
 class PlanFiles::State {
  public:
   explicit State(std::vector<plan::Input> inputs) : inputs_(std::move(inputs)) {
     std::error_code missing;
+    start_folder_ = fs::current_path(missing);
     for (const plan::Input& input : inputs_) {
       if (input.kind != plan::Input::Kind::path) continue;
       const fs::path path = fs::absolute(input.name, missing);
@@ -45,18 +38,17 @@ class PlanFiles::State {
     crontab_ = settings.crontab;
     seen_ = marks_of(files());
     plan::Plan plan = plan::load(reloadable() ? inputs_ : std::move(inputs_), settings);
-    filled_ = plan.files;
+    note_filled(plan.files);
     return plan;
   }
 
   void watch(Scheduler& scheduler) {
     scheduler_ = &scheduler;
     if (!reloadable()) return;
-    const Marks as_read = seen_;  // From here on `seen_` is the watch's thread's.
     try {
-      watch_.emplace(FileWatch::Subject{[this] { return files(); }, folders_,
-                                        [this](FileWatch& watch) { reload_if_due(&watch); }});
-      if (marks_of(files()) != as_read) watch_->poke();
+      watch_.emplace(FileWatch::Subject{
+          [this] { return files(); }, folders_, [this](FileWatch& watch) { reload_if_due(&watch); },
+          [this](const std::string& cause) { scheduler_->say(Kind::warning, cause + ", so the plan is polled"); }});
     } catch (const std::system_error& error) {
       scheduler.say(Kind::warning,
                     fmt::format("a saved plan will need SIGHUP, since it cannot be watched: {}", error.what()));
@@ -83,19 +75,40 @@ class PlanFiles::State {
     return found;
   }
 
+  /// A relative path still means what it meant at the start, also if the working folder has been moved since.
+  [[nodiscard]] std::vector<plan::Input> inputs_now() const {
+    std::vector<plan::Input> inputs = inputs_;
+    if (std::error_code gone; fs::current_path(gone) == start_folder_) return inputs;
+    for (plan::Input& input : inputs) {
+      if (input.kind == plan::Input::Kind::path) input.name = start_folder_ / input.name;
+    }
+    return inputs;
+  }
+
+  void note_filled(FileWatch::Paths files) {
+    for (fs::path& file : files) file = start_folder_ / file;
+    filled_ = std::move(files);
+  }
+
+  void refuse(const Report& cause, Kind kind, const std::string& message) {
+    scheduler_->set_refused_reload(redacted(cause));
+    scheduler_->say(kind, message + ", so the old plan stays");
+  }
+
   void reload_if_due(FileWatch* watch) {
-    const Marks marks = marks_of(files());
+    const FileMarks marks = marks_of(files());
     if (!forced_.exchange(false) && marks == seen_) return;
     seen_ = marks;
     if (const auto emptied = std::ranges::find_if(filled_, plan::is_blank); emptied != filled_.end()) {
-      return scheduler_->say(Kind::warning, fmt::format("{} is empty, so the old plan stays", emptied->string()));
+      return refuse({.file = emptied->string(), .message = "the file is empty"}, Kind::warning,
+                    emptied->string() + " is empty");
     }
     // The first plan was in another thread's heap, where no later one would reuse its room. This locks each heap for a
     // while, so it is not done just after a load, when the loop is freeing what the load left.
     malloc_trim(0);
     plan::Settings settings = scheduler_->settings();
     settings.crontab = crontab_;
-    plan::Plan plan = plan::load(inputs_, settings);
+    plan::Plan plan = plan::load(inputs_now(), settings);
     // A write began while the files were being read. Its end brings another reload.
     if (marks_of(files()) != marks || (watch != nullptr && watch->caught_a_write())) {
       forced_ = true;
@@ -103,23 +116,33 @@ class PlanFiles::State {
     }
 
     for (const Report& report : plan.reports) {
-      scheduler_->say(report.severity == Severity::error ? Kind::error : Kind::warning, place_and_cause(report));
+      scheduler_->say(report.severity == Severity::error ? Kind::error : Kind::warning, log_line(report));
     }
-    if (has_errors(plan.reports)) return scheduler_->say(Kind::error, "the plan has errors, so the old plan stays");
-    filled_ = plan.files;
+    if (const auto error = std::ranges::find(plan.reports, Severity::error, &Report::severity);
+        error != plan.reports.end()) {
+      return refuse(*error, Kind::error, "the plan has errors");
+    }
+    FileWatch::Paths filled = plan.files;
     const std::size_t jobs = plan.jobs.size();
-    scheduler_->load(std::move(plan), settings.zones, runtime::Loop::Load::replace);
+    try {
+      scheduler_->load(std::move(plan), settings.zones, runtime::Loop::Load::replace);
+    } catch (const std::runtime_error& error) {
+      return refuse({.file = inputs_.front().name, .message = error.what()}, Kind::error, error.what());
+    }
+    note_filled(std::move(filled));
+    scheduler_->set_refused_reload(std::nullopt);
     scheduler_->say(Kind::notice, "reloaded the plan: " + counted(jobs, "job"));
   }
 
   std::vector<plan::Input> inputs_;
   std::optional<plan::CrontabOptions> crontab_;
+  fs::path start_folder_;
   FileWatch::Paths files_;
   FileWatch::Paths folders_;
   bool has_pipe_ = false;
 
   Scheduler* scheduler_ = nullptr;
-  Marks seen_;               ///< At the last attempt to load.
+  FileMarks seen_;           ///< At the last attempt to load.
   FileWatch::Paths filled_;  ///< The files that had text at the last load.
   std::atomic<bool> forced_ = false;
   std::optional<FileWatch> watch_;

@@ -7,6 +7,7 @@
 #include <condition_variable>
 #include <thread>
 
+#include "host_callbacks.hpp"
 #include "sched/functions/console.hpp"
 #include "sched/functions/library.hpp"
 #include "sched/runtime/strand.hpp"
@@ -100,12 +101,18 @@ class Scheduler::Parts {
     thread.join();
   }
 
-  runtime::Output& output() { return options.output != nullptr ? *options.output : console; }
+  runtime::Output& output() {
+    if (options.output == nullptr) return console;
+    return host_output;
+  }
 
   void log(const Event& event) {
     if (options.log) {
       const std::scoped_lock lock(log_mutex);
-      options.log(event);
+      const auto thrown = embed::thrown_by([&] { options.log(event); });
+      if (!thrown) return;
+      console.log({.kind = Event::Kind::error, .at = event.at, .message = "the host's log threw: " + *thrown});
+      console.log(event);
     } else if (options.log_every_run || !is_routine(event)) {
       console.log(event);
     }
@@ -147,7 +154,7 @@ class Scheduler::Parts {
     inputs.push_back({plan::Input::Kind::text, "<plan>", std::string{text}});
     plan::Plan plan = plan::load(std::move(inputs), current, outer);
     if (has_errors(plan.reports)) throw PlanError(std::move(plan.reports));
-    for (const Report& report : plan.reports) say(Event::Kind::warning, report.message);
+    for (const Report& report : plan.reports) say(Event::Kind::warning, redacted(report).message);
     return plan;
   }
 
@@ -193,13 +200,15 @@ class Scheduler::Parts {
   const SchedulerOptions options;
   std::mutex log_mutex;
   functions::Console console;
+  embed::GuardedOutput host_output{options.output, [this](const auto& message) { say(Event::Kind::error, message); }};
   embed::ZoneKeeper zone_keeper;
   std::atomic<bool> upgraded = false;
 
   std::mutex plan_mutex;   ///< One text at a time, so that each sees the definitions of the one before.
-  std::mutex names_mutex;  ///< For the two below. Never held during a call to the loop.
+  std::mutex names_mutex;  ///< For the three below. Never held during a call to the loop.
   Zone zone;
   plan::Definitions definitions;
+  std::optional<Report> refused_reload;
   std::atomic<std::size_t> planned = 0;
   std::atomic<bool> has_plan = false;
 
@@ -270,7 +279,11 @@ void Scheduler::when_done(std::function<void()> handler) {
     const auto alive = weak.lock();
     if (!alive) return;
     Parts& parts = **alive;
-    parts.done_handlers.push_back(std::move(handler));
+    parts.done_handlers.emplace_back([weak, done = std::move(handler)] {
+      const auto thrown = embed::thrown_by(done);
+      if (const auto still = weak.lock(); thrown && still)
+        (*still)->say(Event::Kind::error, "the host's when_done threw: " + *thrown);
+    });
     if (parts.loop.idle()) parts.announce_idle();
   });
 }
@@ -300,6 +313,16 @@ void Scheduler::load(plan::Plan plan, const std::shared_ptr<const ZoneDatabase>&
   const std::scoped_lock lock(parts_->plan_mutex);
   if (parts_->options.before_load) parts_->options.before_load(plan, *parts_->store);
   parts_->load(std::move(plan), zones, how);
+}
+
+std::optional<Report> Scheduler::refused_reload() const {
+  const std::scoped_lock lock(parts_->names_mutex);
+  return parts_->refused_reload;
+}
+
+void Scheduler::set_refused_reload(std::optional<Report> cause) {
+  const std::scoped_lock lock(parts_->names_mutex);
+  parts_->refused_reload = std::move(cause);
 }
 
 void Scheduler::say(Event::Kind kind, std::string_view message) const { parts_->say(kind, message); }

@@ -35,15 +35,17 @@ void ZoneKeeper::follow(const Zones& zones) {
   if (watch_) return watch_->poke();
   if (!std::exchange(may_watch_, false)) return;
   try {
-    watch_ = std::make_unique<FileWatch>(
-        FileWatch::Subject{.files = [this] { return files(); }, .settled = [this](FileWatch&) { check(); }});
+    watch_ = std::make_unique<FileWatch>(FileWatch::Subject{
+        .files = [this] { return files(); },
+        .settled = [this](FileWatch&) { check(); },
+        .warn = [this](const std::string& cause) { warn_(cause + ", so the zone files are polled"); }});
   } catch (const std::system_error& error) {
     warn_(fmt::format("new zone files will need a restart, since they cannot be watched: {}", error.what()));
   }
 }
 
 void ZoneKeeper::check() {
-  const Marks current = marks_of(files());
+  const FileMarks current = marks_of(files());
   bool changed = false;
   {
     const std::scoped_lock lock(mutex_);

@@ -4,11 +4,10 @@
 #include <functional>
 #include <memory>
 #include <mutex>
-#include <optional>
 #include <string_view>
 
-#include "file_watch.hpp"
 #include "sched/evaluator/zone.hpp"
+#include "sched/os/file_watch.hpp"
 
 namespace sched::embed {
 
@@ -33,7 +32,7 @@ class ZoneKeeper {
   std::function<void(std::string_view)> warn_;
   mutable std::mutex mutex_;
   Zones zones_ = std::make_shared<const ZoneDatabase>();
-  Marks marks_;
+  FileMarks marks_;
   std::mutex watch_mutex_;
   bool may_watch_ = true;
   std::unique_ptr<FileWatch> watch_;

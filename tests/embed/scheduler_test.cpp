@@ -32,6 +32,30 @@ TEST_CASE("plan adds, replace clears and adds, and remove takes one out") {
   CHECK(total == 22);
 }
 
+TEST_CASE("a host's callbacks may throw") {
+  struct FailingOutput : runtime::Output {
+    void write(std::string_view /*job*/, runtime::Stream /*stream*/, std::string_view /*lines*/) override {
+      throw std::runtime_error("no room");
+    }
+  } output;
+  std::atomic<int> runs = 0;
+  std::atomic<int> told_of_output = 0;
+  std::promise<void> told_of_handler;
+  const auto log = [&](const runtime::Event& event) {
+    if (event.message == "the host's output threw: no room") ++told_of_output;
+    if (event.message == "the host's when_done threw: late") told_of_handler.set_value();
+    throw std::logic_error("a log that always throws");
+  };
+  Scheduler scheduler({.zone = "UTC", .log = log, .output = &output});
+  scheduler.define("count", [&](const Call&) { ++runs; });
+  scheduler.plan("every 10 ms 2 times do print 1 >> count overlap queue missed all");
+  scheduler.when_done([] { throw std::runtime_error("late"); });
+  told_of_handler.get_future().wait();
+  CHECK(scheduler.wait());
+  CHECK(runs == 2);
+  CHECK(told_of_output >= 2);
+}
+
 TEST_CASE("text with an error changes nothing") {
   Scheduler scheduler(silent());
   scheduler.plan("a: every year do print 1");

@@ -28,6 +28,11 @@ void show_status(const JsonValue& status) {
                                   node["jobs"].number));
   }
   for (const auto& plan : status["plans"].items) show_fact("plan", plan.text);
+  if (const JsonValue& refusal = status["refused_reload"]; !refusal.null()) {
+    const std::string line = refusal["line"].null() ? "" : fmt::format(":{}", refusal["line"].number);
+    show_fact("reload", fmt::format("refused, so the old plan runs: {}{}: {}", refusal["file"].text, line,
+                                    refusal["message"].text));
+  }
   if (status["state"].null()) return;
   show_fact("state", status["state"].text);
   show_fact("store", status["store_failure"].null() ? "ok" : "failing: " + status["store_failure"].text);
@@ -59,8 +64,8 @@ Exit run_status(const Arguments& arguments) {
 
 Subcommand status_command() {
   return {.details =
-              "A health check: the exit status is 1 if the scheduler is down or stuck, if its store fails, or if no "
-              "node can run a job.",
+              "A health check: the exit status is 1 if the scheduler is down or stuck, if its store fails,\n"
+              "if its last reload was refused, or if no node can run a job.",
           .options = {status_jobs_option, pick_plan_option, pick_state_option, json_option},
           .examples = {"sched status", "sched status --jobs --plan jobs.sched"},
           .run = run_status};

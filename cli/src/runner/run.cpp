@@ -52,6 +52,14 @@ sigset_t block_signals() {
   return signals;
 }
 
+/// Keeps SIGHUP for `sigwait` while the plan is first read. A stop signal still ends that at once.
+void hold_hangups() {
+  sigset_t hangup;
+  sigemptyset(&hangup);
+  sigaddset(&hangup, SIGHUP);
+  pthread_sigmask(SIG_BLOCK, &hangup, nullptr);
+}
+
 /// Takes it out of the environment, so that no job is given it. There must be no other thread yet.
 std::optional<std::string> take_page_token() {
   const char* value = std::getenv(control::token_variable);
@@ -98,7 +106,7 @@ struct Running {
 
   [[nodiscard]] control::SchedulerContext surroundings() const {
     plan::Settings settings = scheduler.settings();
-    return {std::move(settings.zones), std::move(settings.zone), scheduler.definitions()};
+    return {std::move(settings.zones), std::move(settings.zone), scheduler.definitions(), scheduler.refused_reload()};
   }
 
   Scheduler scheduler;
@@ -196,6 +204,7 @@ Exit explain_idleness(const Scheduler& scheduler) {
 }
 
 Exit run_run(const Arguments& arguments) {
+  hold_hangups();
   const auto page_token = take_page_token();
   plan::Settings settings = settings_from(arguments, plan::Settings::Purpose::run);
   const auto grace_text = arguments.value(grace_option);
@@ -207,7 +216,9 @@ Exit run_run(const Arguments& arguments) {
   std::unique_ptr<DefaultState> state;
   std::unique_ptr<Running> running;
   embed::PlanFiles files(plan_inputs(arguments));  // Declared later, so that no reload outlives the scheduler.
-  plan::Plan plan = accept(files.read(settings), arguments);
+  plan::Plan plan = files.read(settings);
+  std::ranges::transform(plan.reports, plan.reports.begin(), redacted);  // Standard error is the log.
+  plan = accept(std::move(plan), arguments);
 
   const sigset_t signals = block_signals();
   or_refuse([&] {

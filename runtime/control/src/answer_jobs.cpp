@@ -58,6 +58,11 @@ void answer_edit(SchedulerView& desk, const JsonValue& edit, Reply& reply) {
   reply.item(standing_json(*kept, edited, position));
 }
 
+JsonLine refusal_json(const Report& cause) {
+  const auto line = cause.line > 0 ? std::optional<std::int64_t>{cause.line} : std::nullopt;
+  return JsonLine{}.text("file", cause.file).number_or_null("line", line).text("message", cause.message);
+}
+
 /// What `status` learns from the store.
 struct Survey {
   std::size_t jobs = 0;
@@ -154,9 +159,13 @@ void answer_status(SchedulerView& desk, const Request& request, Reply& reply) {
   }
   const bool up = live || !survey.nodes.empty();
 
+  const std::optional<Report> refusal = desk.surroundings().refused_reload;
+  if (refusal) reply.fail();
+
   JsonLine json;
   json.boolean("up", up).number_or_null("pid", live ? std::optional<std::int64_t>{getpid()} : std::nullopt);
   json.text_or_null("since", live ? std::optional{desk.surroundings().zone.iso(health.since)} : std::nullopt);
+  json.raw("refused_reload", refusal ? refusal_json(*refusal).object() : "null");
   json.texts("plans", desk.identity().plans).text("state", desk.identity().state);
   json.text_or_null("store_failure", health.store_failure);
   json.number("jobs", survey.jobs).number("running", survey.running);

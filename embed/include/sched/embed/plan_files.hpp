@@ -8,8 +8,8 @@
 
 namespace sched::embed {
 
-/// All is checked first and then swapped. On an error, or a file that is empty, missing or still being written, the
-/// old plan stays and the scheduler's log says why.
+/// All is checked first and then swapped. A file that is still being written is waited for. On an error, or a file
+/// that is empty or missing, the old plan stays, and the scheduler's log and `refused_reload` say why.
 class PlanFiles {
  public:
   explicit PlanFiles(std::vector<plan::Input> inputs);

@@ -8,6 +8,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -40,7 +41,7 @@ struct SchedulerOptions {
   std::string zone;
   /// How many runs may go at once. By default as many as the limit on open files has room for.
   std::size_t max_running = 0;
-  /// Takes the scheduler's events. Without it, they go to standard error.
+  /// Takes the scheduler's events. Without it, or if it throws, they go to standard error.
   runtime::Log log;
   /// Takes the jobs' output, which otherwise goes to standard output and error. It must outlive the scheduler.
   runtime::Output* output = nullptr;
@@ -108,6 +109,9 @@ class Scheduler {
   [[nodiscard]] static Zone default_zone(const SchedulerOptions& options, const ZoneDatabase& zones);
   /// A plan with no error, and the database in which its zones were looked up.
   void load(plan::Plan plan, const std::shared_ptr<const ZoneDatabase>& zones, runtime::Loop::Load how);
+  /// Why the last attempt to load the plan's files again left the old plan in place; nothing if it did not.
+  [[nodiscard]] std::optional<Report> refused_reload() const;
+  void set_refused_reload(std::optional<Report> cause);
   /// Adds to the scheduler's log.
   void say(runtime::Event::Kind kind, std::string_view message) const;
   [[nodiscard]] runtime::Loop& loop() const;

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <memory>
+#include <optional>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -18,6 +19,7 @@ struct SchedulerContext {
   std::shared_ptr<const ZoneDatabase> zones;  ///< Never null.
   Zone zone;
   plan::Definitions definitions;
+  std::optional<Report> refused_reload;  ///< Why the plan on disk is not the one that runs.
 };
 
 /// Takes a reply as it is made, some whole lines at a time. False means that nobody is listening any more.
