@@ -24,6 +24,36 @@ if(SCHED_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
+# A build is quick when headers are parsed once and little is optimised for nothing. So each target is one unity file
+# with a precompiled header, unless CMAKE_UNITY_BUILD or CMAKE_DISABLE_PRECOMPILE_HEADERS says otherwise.
+set(CMAKE_OPTIMIZE_DEPENDENCIES ON)
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/precompiled.cpp CONTENT "")
+add_library(sched_precompiled OBJECT EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/precompiled.cpp)
+target_link_libraries(sched_precompiled PRIVATE fmt::fmt)
+target_precompile_headers(sched_precompiled PRIVATE <algorithm> <chrono> <deque> <filesystem> <functional> <map>
+  <memory> <mutex> <optional> <ranges> <set> <span> <thread> <unordered_map> <variant> <vector> <fmt/format.h>)
+
+# These wait for a person, a database or the kernel. They get -Og.
+set(sched_cold_targets sched_cli sched_runner sched-run sched-run-web sched_json sched_os sched_explain sched_control
+  sched_control_client sched_embed sched_functions)
+# These print long listings, and get -O1.
+set(sched_warm_targets sched sched_preview)
+
+function(sched_build_quickly target)
+  if(NOT DEFINED CMAKE_UNITY_BUILD)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  endif()
+  if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
+    target_link_libraries(${target} PRIVATE fmt::fmt)
+    target_precompile_headers(${target} REUSE_FROM sched_precompiled)
+  endif()
+  if(target IN_LIST sched_cold_targets)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
+  elseif(target IN_LIST sched_warm_targets)
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+  endif()
+endfunction()
+
 # sched_library(NAME [PUBLIC libraries...] [PRIVATE libraries...])
 # Declares sched::NAME from this folder's include/ and src/. Only what it links can be included.
 function(sched_library name)
@@ -37,5 +67,6 @@ function(sched_library name)
     PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
     PRIVATE src)
   target_link_libraries(sched_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
+  sched_build_quickly(sched_${name})
   set_property(GLOBAL APPEND PROPERTY SCHED_LIBRARIES sched_${name})
 endfunction()

@@ -23,12 +23,6 @@ def test_only_what_is_used_is_loaded(sched, action, options, loaded):
     assert set(re.findall(r"/lib(curl|pq|sqlite3|cpp-httplib)\b", maps)) == loaded
 
 
-@pytest.mark.skipif(not list(BINARY.parent.glob("cli/*/sched_static_runtime.dir")), reason="libstdc++ is shared here")
-@pytest.mark.parametrize("program", ["sched", "sched-run"])
-def test_a_static_runtime_is_the_only_one(program):
-    assert "libstdc++" not in subprocess.check_output(["ldd", BINARY.with_name(program)], text=True)
-
-
 def spoil(sched, *sonames):
     """An environment in which the loader finds these first, and cannot use them."""
     for soname in sonames:

@@ -112,10 +112,10 @@ class RuleFinisher {
     }
   }
 
-  /// Refuses all that only `every` takes, but for the first `kept` factors.
-  void refuse_every_clauses(std::string_view head, std::size_t kept, std::string_view hint) const {
-    if (factors_.size() > kept) {
-      const Factor& extra = factors_[kept];
+  /// Refuses all that only `every` takes, but for the first `retained` factors.
+  void refuse_every_clauses(std::string_view head, std::size_t retained, std::string_view hint) const {
+    if (factors_.size() > retained) {
+      const Factor& extra = factors_[retained];
       refuse_clause(match_, extra.span, head, extra.kind == Kind::name && !extra.has_lead() ? command_hint : hint);
     }
     if (draft_.every) refuse_clause(match_, *draft_.every, head, hint);
@@ -126,9 +126,9 @@ class RuleFinisher {
     ((clauses ? refuse_clause(match_, clauses->span, head, hint) : void()), ...);
   }
 
-  void refuse_clauses(std::string_view head, std::size_t kept) const {
+  void refuse_clauses(std::string_view head, std::size_t retained) const {
     constexpr std::string_view hint = "it runs once; a rule that repeats begins with 'every'";
-    refuse_every_clauses(head, kept, hint);
+    refuse_every_clauses(head, retained, hint);
     if (draft_.forever) refuse_clause(match_, *draft_.forever, head, hint);
     if (rule_.times && rule_.times->value == 1) rule_.times.reset();
     refuse_any(head, hint, rule_.forbidden.empty() ? nullptr : rule_.forbidden.data(), rule_.from, rule_.until,
