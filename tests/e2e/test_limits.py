@@ -176,3 +176,22 @@ def test_the_calendar_ends_with_9999(confined, zone, offset):
     assert confined("calendar", *late, "--months", 1200, status=0).lines[0] == f"December 9999  2 runs, {zone}"
     assert confined("explain", *late, "--why", "9999-12-31 12:00", status=0).stdout.startswith("Yes")
     assert confined("next", "in 2 days", *late[1:], status=1).stdout == ""
+
+
+def test_a_huge_action_is_refused_in_little_memory(sched):
+    sched.write("p.sched", "daily do [" + "prin 1 " * 600_000 + "]\n")
+    process = sched.start("check", "p.sched")
+    _, status, usage = os.wait4(process.pid, 0)
+    assert os.waitstatus_to_exitcode(status) == 2
+    assert "this action is over the limit of 1 MiB" in process.err
+    assert usage.ru_maxrss < 128 * 1024
+
+
+def test_a_huge_job_is_not_added(sched):
+    sched.write("p.sched", "daily do print 1\n")
+    sched.start("run", "p.sched")
+    sched.wait_until(lambda: sched("status").returncode == 0)
+    text = "x" * 70_000
+    for words in ([f'daily do print "{text}"'], ["daily do print :a", "--with", f"a={text}"]):
+        assert "over the limit of 64 KiB" in sched("add", *words, status=2).stderr
+    sched("add", f'daily do print "{text[:60_000]}"', status=0)

@@ -54,7 +54,7 @@ class Pause final : public Work {
 
 std::string refusal_text(const CommandResult& result) {
   for (const Report& report : result.reports) {
-    if (report.severity == Severity::error) return report.message;
+    if (report.severity == Severity::error) return redacted(report).message;
   }
   return result.message;
 }
