@@ -23,7 +23,7 @@ using runtime::Loop;
 thread_local bool inside_job = false;
 
 /// How long a scheduler that was stopped waits for a reader that takes nothing.
-constexpr Duration patience_with_reader = std::chrono::seconds{5};
+constexpr Duration reader_timeout = std::chrono::seconds{5};
 
 std::string render_errors(const Reports& reports) {
   std::string text;
@@ -63,7 +63,7 @@ class Scheduler::Parts {
         reactor(host_context != nullptr ? *host_context : *own_context),
         clock(runtime::make_system_clock(reactor)),
         library(reactor, *clock, registry, output(),
-                {.submit = [this](auto order, auto answer) { loop.submit(std::move(order), std::move(answer)); },
+                {.submit = [this](auto command, auto answer) { loop.submit(std::move(command), std::move(answer)); },
                  .reap_orphans = options.reap_orphans,
                  .state = options.state,
                  .log = [this](const Event& event) { log(event); }}),
@@ -92,10 +92,10 @@ class Scheduler::Parts {
     if (!own_context) return;
     // So that history says what became of the runs, and a cluster need not wait for this node's lease to end.
     // TERM comes first, so that a host's function can return while the scheduler that it may call is still there.
-    for (const Duration patience : {std::chrono::seconds{1}, std::chrono::seconds{5}}) {
+    for (const Duration timeout : {std::chrono::seconds{1}, std::chrono::seconds{5}}) {
       loop.stop({});
       std::unique_lock lock(idle_mutex);
-      idle_changed.wait_for(lock, patience, [this] { return loop.idle(); });
+      idle_changed.wait_for(lock, timeout, [this] { return loop.idle(); });
     }
     own_context->stop();
     thread.join();
@@ -266,7 +266,7 @@ bool Scheduler::wait() {
     std::unique_lock lock(parts_->idle_mutex);
     parts_->idle_changed.wait(lock, [this] { return parts_->loop.idle(); });
   }
-  for (bool last_try = false; !last_try;) last_try = parts_->console.flush(patience_with_reader) || parts_->stopped;
+  for (bool last_try = false; !last_try;) last_try = parts_->console.flush(reader_timeout) || parts_->stopped;
   const runtime::Health health = parts_->loop.health();
   if (health.store_refused) throw runtime::StoreError(runtime::StoreError::Kind::lasting, *health.store_failure);
   return !health.any_failed();

@@ -12,6 +12,7 @@
 #include "calls.hpp"
 #include "crontab.hpp"
 #include "job_names.hpp"
+#include "machine_checker.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/explain/lint.hpp"
@@ -20,7 +21,6 @@
 #include "script.hpp"
 #include "sets.hpp"
 #include "shared_parts.hpp"
-#include "surroundings.hpp"
 
 namespace sched::plan {
 namespace {
@@ -164,7 +164,7 @@ class Builder {
 
   void add(const ast::FolderStatement& line) {
     Diagnostics faults;
-    folder_ = surroundings_.enter(line, *text_, faults);
+    folder_ = machine_.enter(line, *text_, faults);
     texts_.report(std::move(faults), 0);
     scope_changed_ = true;
   }
@@ -271,7 +271,7 @@ class Builder {
       Diagnostics faults;
       if (Needs needs = calls_.check(*action, base, faults); !needs.empty())
         unmet[position] = {std::move(needs), action};
-      surroundings_.check(*action, *part.value->scope, base, faults);
+      machine_.check(*action, *part.value->scope, base, faults);
       tasks_.keep_faults(position, std::move(faults));
     }
     return unmet;
@@ -292,8 +292,7 @@ class Builder {
     if (!part.value || job.task == no_task) return;
     Diagnostics faults;
     for (std::size_t rule = 0; rule < part.value->size(); ++rule) {
-      surroundings_.check(part.value->preset(rule), *tasks_[job.task].value->scope, {texts_.at(part.place).base},
-                          faults);
+      machine_.check(part.value->preset(rule), *tasks_[job.task].value->scope, {texts_.at(part.place).base}, faults);
     }
     schedules_.report(job.schedule, std::exchange(faults, {}), job.schedule_begin);
     if (unmet == nullptr) return;
@@ -347,7 +346,7 @@ class Builder {
   Jobs jobs_;
   SetCollector sets_{texts_};
   CallChecker calls_;
-  Surroundings surroundings_{settings_.purpose, calls_};
+  MachineChecker machine_{settings_.purpose, calls_};
 
   // What holds for the next statement.
   const Text* text_ = nullptr;

@@ -78,7 +78,7 @@ class IdleScheduler {
   std::string ask_as_page(std::string_view request) {
     std::string reply;
     const auto sink = [&reply](std::string_view lines) { return !reply.append(lines).empty(); };
-    control::dispatch(service_.desk(), control::page::routes(), request, sink, {});
+    control::dispatch(service_.view(), control::page::routes(), request, sink, {});
     return reply;
   }
 

@@ -48,8 +48,8 @@ class StoreReader {
     waitpid(pid_, nullptr, 0);
   }
 
-  control::Closing ask(const std::string& lines, std::optional<Duration> patience, const TakeLine& take) {
-    control::Closing closing = control::exchange(socket_, lines, patience, take);
+  control::Closing ask(const std::string& lines, std::optional<Duration> timeout, const TakeLine& take) {
+    control::Closing closing = control::exchange(socket_, lines, timeout, take);
     answered_ = true;
     return closing;
   }
@@ -119,10 +119,10 @@ bool Remote::has_state() const {
 
 bool Remote::exists() const { return !sighting_.socket.empty() || has_state(); }
 
-control::Closing Remote::ask(const JsonLine& request, const TakeLine& take, std::optional<Duration> patience) const {
+control::Closing Remote::ask(const JsonLine& request, const TakeLine& take, std::optional<Duration> timeout) const {
   if (!sighting_.socket.empty()) {
     const Descriptor socket = control::connect_to(sighting_.socket);
-    if (socket) return control::exchange(socket, request.line(), patience, take);
+    if (socket) return control::exchange(socket, request.line(), timeout, take);
   }
   if (location_ == memory_state) {
     throw std::runtime_error{"the scheduler is not running, and it kept its state in memory"};
@@ -131,7 +131,7 @@ control::Closing Remote::ask(const JsonLine& request, const TakeLine& take, std:
     throw std::runtime_error{fmt::format("the scheduler is not running, and there is no state at {}", location_)};
   }
   // Not as an argument, where other users could read a password.
-  return StoreReader{}.ask(sighting_.identity.json().bytes("location", location_).line() + request.line(), patience,
+  return StoreReader{}.ask(sighting_.identity.json().bytes("location", location_).line() + request.line(), timeout,
                            take);
 }
 
@@ -151,8 +151,8 @@ TakeLine shown(const Arguments& arguments, TakeItem show) {
   };
 }
 
-Exit relay(const Arguments& arguments, const JsonLine& request, TakeItem show, std::optional<Duration> patience) {
-  return conclude(Remote::chosen(arguments).ask(request, shown(arguments, std::move(show)), patience), arguments);
+Exit relay(const Arguments& arguments, const JsonLine& request, TakeItem show, std::optional<Duration> timeout) {
+  return conclude(Remote::chosen(arguments).ask(request, shown(arguments, std::move(show)), timeout), arguments);
 }
 
 }  // namespace sched::cli

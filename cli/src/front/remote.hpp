@@ -29,7 +29,7 @@ using TakeItem = std::function<void(const JsonValue&)>;
 
 class Remote {
  public:
-  static constexpr Duration usual_patience = std::chrono::minutes{1};
+  static constexpr Duration default_timeout = std::chrono::minutes{1};
 
   /// `location` is the state as it was typed, with any password; empty for the sighting's own.
   explicit Remote(control::Sighting sighting, std::string location = {});
@@ -40,9 +40,9 @@ class Remote {
   /// Whether there is a scheduler or a state to ask.
   [[nodiscard]] bool exists() const;
 
-  /// Throws std::runtime_error if there is nothing to ask, or if it is silent for as long as `patience`.
+  /// Throws std::runtime_error if there is nothing to ask, or if it is silent for as long as `timeout`.
   [[nodiscard]] control::Closing ask(const JsonLine& request, const TakeLine& take,
-                                     std::optional<Duration> patience = usual_patience) const;
+                                     std::optional<Duration> timeout = default_timeout) const;
 
  private:
   [[nodiscard]] bool has_state() const;
@@ -56,6 +56,6 @@ Exit conclude(const control::Closing& closing, const Arguments& arguments);
 
 /// Asks the chosen scheduler and concludes. The items are `shown`.
 Exit relay(const Arguments& arguments, const JsonLine& request, TakeItem show,
-           std::optional<Duration> patience = Remote::usual_patience);
+           std::optional<Duration> timeout = Remote::default_timeout);
 
 }  // namespace sched::cli

@@ -46,8 +46,8 @@ class Overlay {
 
  private:
   void ask(const JsonLine& request) {
-    constexpr Duration patience = std::chrono::seconds{20};
-    const auto closing = remote_.ask(request, parsed([this](const JsonValue& item) { take(item); }), patience);
+    constexpr Duration timeout = std::chrono::seconds{20};
+    const auto closing = remote_.ask(request, parsed([this](const JsonValue& item) { take(item); }), timeout);
     if (closing.status != 0) throw std::runtime_error{closing.error};
   }
 

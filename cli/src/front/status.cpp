@@ -45,7 +45,7 @@ void show_status(const JsonValue& status) {
 
 Exit run_status(const Arguments& arguments) {
   // A health check must end, also if the scheduler is stopped or stuck.
-  constexpr Duration patience = std::chrono::seconds{10};
+  constexpr Duration timeout = std::chrono::seconds{10};
   bool answered = false;
   const TakeLine show = [&](std::string_view line) {
     answered = true;
@@ -54,7 +54,7 @@ Exit run_status(const Arguments& arguments) {
   control::Closing closing;
   try {
     const JsonLine request = request_named("status").boolean("jobs", arguments.has(status_jobs_option));
-    closing = Remote::chosen(arguments).ask(request, show, patience);
+    closing = Remote::chosen(arguments).ask(request, show, timeout);
   } catch (const std::runtime_error& error) {
     closing = {1, error.what()};
   }

@@ -24,9 +24,9 @@ std::vector<const runtime::JobStatus*> by_name(const std::vector<runtime::JobSta
 }
 
 /// A live scheduler's jobs can be listed while its store fails.
-std::vector<runtime::JobSummary> summaries_if_any(SchedulerView& desk, Reply& reply) {
+std::vector<runtime::JobSummary> summaries_if_any(SchedulerView& view, Reply& reply) {
   try {
-    return desk.reader().summaries();
+    return view.reader().summaries();
   } catch (const runtime::StoreError& error) {
     const std::string message = fmt::format("the last outcomes are unknown: {}", error.what());
     reply.warn({{.severity = Severity::warning, .file = "sched", .message = message}});
@@ -46,15 +46,15 @@ JsonLine standing_json(const runtime::JobStatus& job, const Recurrence& recurren
 }
 
 /// Where a job would stand if the scheduler now loaded it with the schedule in `edit`.
-void answer_edit(SchedulerView& desk, const JsonValue& edit, Reply& reply) {
-  const auto kept = desk.find(edit["job"].text);
+void answer_edit(SchedulerView& view, const JsonValue& edit, Reply& reply) {
+  const auto kept = view.find(edit["job"].text);
   if (!kept || !kept->timeline) return;
   const ScheduleText text{edit["rules"].text, edit["zone"].text, edit["sets"].text};
   const Duration jitter{std::clamp<std::int64_t>(edit["jitter"].number, 0, Duration{std::chrono::years{100}}.count())};
-  const Recurrence edited{plan::restore(text, desk.surroundings().zones), jitter};
+  const Recurrence edited{plan::restore(text, view.surroundings().zones), jitter};
   if (!edited.schedule) return;
   Position position = position_of(*kept);
-  Edit{kept->name, {kept->timeline->schedule(), kept->jitter}, edited}.apply(position, desk.now());
+  Edit{kept->name, {kept->timeline->schedule(), kept->jitter}, edited}.apply(position, view.now());
   reply.item(standing_json(*kept, edited, position));
 }
 
@@ -72,14 +72,14 @@ struct Survey {
   std::vector<JsonLine> failed;
 };
 
-std::vector<JsonLine> failed_jobs(SchedulerView& desk) {
+std::vector<JsonLine> failed_jobs(SchedulerView& view) {
   NameMap<runtime::Outcome> failures;
-  for (runtime::JobSummary& summary : desk.reader().summaries()) {
+  for (runtime::JobSummary& summary : view.reader().summaries()) {
     if (summary.last_run && is_failure(*summary.last_run)) failures.emplace(std::move(summary.job), *summary.last_run);
   }
   std::vector<JsonLine> failed;
   if (failures.empty()) return failed;
-  const std::vector<runtime::JobStatus> jobs = desk.jobs();
+  const std::vector<runtime::JobStatus> jobs = view.jobs();
   for (const runtime::JobStatus* job : by_name(jobs)) {
     if (const auto failure = failures.find(job->name); failure != failures.end()) {
       failed.emplace_back().text("job", job->name).text("outcome", to_string(failure->second));
@@ -88,19 +88,19 @@ std::vector<JsonLine> failed_jobs(SchedulerView& desk) {
   return failed;
 }
 
-void survey_store(SchedulerView& desk, bool with_failures, Survey& survey) {
-  if (desk.loop() == nullptr || desk.reader().shared()) survey.jobs = desk.reader().jobs().size();
-  const Zone zone = desk.surroundings().zone;
-  for (const runtime::NodeStatus& node : desk.reader().nodes()) {
+void survey_store(SchedulerView& view, bool with_failures, Survey& survey) {
+  if (view.loop() == nullptr || view.reader().shared()) survey.jobs = view.reader().jobs().size();
+  const Zone zone = view.surroundings().zone;
+  for (const runtime::NodeStatus& node : view.reader().nodes()) {
     JsonLine& json = survey.nodes.emplace_back().text("node", node.name).text("since", zone.iso(node.since));
     json.number("jobs", node.jobs);
   }
   if (!survey.nodes.empty()) {
     survey.running =
-        static_cast<std::size_t>(std::ranges::count_if(desk.reader().summaries(), &runtime::JobSummary::running));
+        static_cast<std::size_t>(std::ranges::count_if(view.reader().summaries(), &runtime::JobSummary::running));
   }
-  survey.stranded = desk.reader().stranded_jobs();
-  if (with_failures) survey.failed = failed_jobs(desk);
+  survey.stranded = view.reader().stranded_jobs();
+  if (with_failures) survey.failed = failed_jobs(view);
 }
 
 }  // namespace
@@ -121,52 +121,52 @@ JsonLine job_json(const runtime::JobStatus& job, const Zone& zone, std::optional
   return json;
 }
 
-void answer_list(SchedulerView& desk, const Request& request, Reply& reply) {
+void answer_list(SchedulerView& view, const Request& request, Reply& reply) {
   const auto name = request.optional_text("job");
-  const std::vector<runtime::JobStatus> jobs = name ? std::vector{desk.job(*name)} : desk.jobs();
+  const std::vector<runtime::JobStatus> jobs = name ? std::vector{view.job(*name)} : view.jobs();
   std::unordered_map<std::uint64_t, std::optional<runtime::Outcome>> outcomes;
-  for (const auto& summary : summaries_if_any(desk, reply)) outcomes.emplace(hash_name(summary.job), summary.last);
+  for (const auto& summary : summaries_if_any(view, reply)) outcomes.emplace(hash_name(summary.job), summary.last);
   for (const runtime::JobStatus* job : by_name(jobs)) {
     const auto last = outcomes.find(hash_name(job->name));
-    reply.item(job_json(*job, desk.zone_of(*job), last == outcomes.end() ? std::nullopt : last->second));
+    reply.item(job_json(*job, view.zone_of(*job), last == outcomes.end() ? std::nullopt : last->second));
   }
 }
 
-void answer_standings(SchedulerView& desk, const Request& request, Reply& reply) {
+void answer_standings(SchedulerView& view, const Request& request, Reply& reply) {
   if (const JsonValue& edits = request.json()["edits"]; !edits.null()) {
     for (const JsonValue& edit : edits.items) {
       request.check_wanted();
-      answer_edit(desk, edit, reply);
+      answer_edit(view, edit, reply);
     }
     return;
   }
-  const std::vector<runtime::JobStatus> jobs = desk.jobs();
+  const std::vector<runtime::JobStatus> jobs = view.jobs();
   for (const runtime::JobStatus& job : jobs) {
     if (job.timeline) reply.item(standing_json(job, {job.timeline->schedule(), job.jitter}, position_of(job)));
   }
 }
 
-void answer_status(SchedulerView& desk, const Request& request, Reply& reply) {
+void answer_status(SchedulerView& view, const Request& request, Reply& reply) {
   const bool with_failures = request.flag("jobs");
-  const bool live = desk.loop() != nullptr;
-  runtime::Health health = desk.health();
+  const bool live = view.loop() != nullptr;
+  runtime::Health health = view.health();
   Survey survey{health.jobs, health.running};
   try {
     // A store that is known to be failing may take long to say so again.
-    if (!health.store_failure) survey_store(desk, with_failures, survey);
+    if (!health.store_failure) survey_store(view, with_failures, survey);
   } catch (const runtime::StoreError& error) {
     health.store_failure = error.what();
   }
   const bool up = live || !survey.nodes.empty();
 
-  const std::optional<Report> refusal = desk.surroundings().refused_reload;
+  const std::optional<Report> refusal = view.surroundings().refused_reload;
   if (refusal) reply.fail();
 
   JsonLine json;
   json.boolean("up", up).number_or_null("pid", live ? std::optional<std::int64_t>{getpid()} : std::nullopt);
-  json.text_or_null("since", live ? std::optional{desk.surroundings().zone.iso(health.since)} : std::nullopt);
+  json.text_or_null("since", live ? std::optional{view.surroundings().zone.iso(health.since)} : std::nullopt);
   json.raw("refused_reload", refusal ? refusal_json(*refusal).object() : "null");
-  json.texts("plans", desk.identity().plans).text("state", desk.identity().state);
+  json.texts("plans", view.identity().plans).text("state", view.identity().state);
   json.text_or_null("store_failure", health.store_failure);
   json.number("jobs", survey.jobs).number("running", survey.running);
   json.texts("stranded", survey.stranded).objects("nodes", survey.nodes);

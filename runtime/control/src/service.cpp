@@ -25,7 +25,7 @@ constexpr auto owner_routes = std::to_array<Route>({
 }  // namespace
 
 Service::Service(runtime::StoreReader& reader, Settings settings)
-    : desk_{std::make_unique<SchedulerView>(reader, std::move(settings))} {}
+    : view_{std::make_unique<SchedulerView>(reader, std::move(settings))} {}
 
 Service::~Service() = default;
 
@@ -39,9 +39,9 @@ std::string Service::answer(std::string_view request) {
 }
 
 void Service::answer(std::string_view request, const Sink& sink, const std::stop_token& stop) {
-  dispatch(*desk_, owner_routes, request, sink, stop);
+  dispatch(*view_, owner_routes, request, sink, stop);
 }
 
-const Identity& Service::identity() const { return desk_->identity(); }
+const Identity& Service::identity() const { return view_->identity(); }
 
 }  // namespace sched::control

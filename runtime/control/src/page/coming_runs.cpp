@@ -14,15 +14,15 @@ JsonLine ComingRuns::row(std::size_t job, const Zone& zone, Instant due, std::ui
   return json;
 }
 
-std::optional<std::string> requested_job(SchedulerView& desk, const Request& request) {
+std::optional<std::string> requested_job(SchedulerView& view, const Request& request) {
   const auto name = request.optional_text("job");
-  return name ? std::optional{desk.job(*name).name} : std::nullopt;
+  return name ? std::optional{view.job(*name).name} : std::nullopt;
 }
 
-ComingRuns requested_runs(SchedulerView& desk, const Request& request) {
-  const Instant now = desk.now();
+ComingRuns requested_runs(SchedulerView& view, const Request& request) {
+  const Instant now = view.now();
   if (auto phrase = request.optional_text("phrase")) {
-    plan::Plan plan = load_phrase(desk, *std::move(phrase), now);
+    plan::Plan plan = load_phrase(view, *std::move(phrase), now);
     if (has_errors(plan.reports)) throw Rejection{std::move(plan.reports)};
     const std::size_t size = plan.jobs.size();
     return {std::vector<ComingRuns::Label>(size),
@@ -30,15 +30,15 @@ ComingRuns requested_runs(SchedulerView& desk, const Request& request) {
              [jobs = std::move(plan.jobs)](std::size_t job, Instant start) { return jobs[job].timeline(start); }}};
   }
 
-  const auto wanted = requested_job(desk, request);
-  std::vector<runtime::JobStatus> jobs = desk.jobs();
+  const auto wanted = requested_job(view, request);
+  std::vector<runtime::JobStatus> jobs = view.jobs();
   std::erase_if(jobs, [](const runtime::JobStatus& job) { return !job.timeline || !job.next || job.paused; });
   std::ranges::sort(jobs, {}, &runtime::JobStatus::timeline);
   std::vector<ComingRuns::Label> labels;
   std::vector<JobProgress> progress;
   std::vector<std::shared_ptr<const Timeline>> timelines;
   for (runtime::JobStatus& job : jobs) {
-    const auto target = one_off_target(desk, job);
+    const auto target = one_off_target(view, job);
     if (wanted && !same_name(job.name, *wanted) && !(target && same_name(*target, *wanted))) continue;
     JobProgress its{job.timeline->start(), std::max(now, job.last_due), std::move(job.used)};
     const bool repeats = !labels.empty() && timelines.back() == job.timeline && progress.back() == its;

@@ -26,9 +26,9 @@ struct ComingRuns {
 };
 
 /// Of the request's `phrase`, else of its `job`, else of all jobs that are not paused.
-[[nodiscard]] ComingRuns requested_runs(SchedulerView& desk, const Request& request);
+[[nodiscard]] ComingRuns requested_runs(SchedulerView& view, const Request& request);
 
 /// The name of the request's `job`, as the scheduler spells it.
-[[nodiscard]] std::optional<std::string> requested_job(SchedulerView& desk, const Request& request);
+[[nodiscard]] std::optional<std::string> requested_job(SchedulerView& view, const Request& request);
 
 }  // namespace sched::control::page

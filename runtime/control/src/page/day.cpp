@@ -93,10 +93,10 @@ std::vector<PastLine> past_lines(const std::vector<runtime::RunRecord>& records,
 }
 
 /// Of all outcomes, or of the one that is wanted. They include the runs whose records are no longer kept.
-Outcomes outcomes_on(SchedulerView& desk, const RequestedDay& day, const std::optional<std::string>& job,
+Outcomes outcomes_on(SchedulerView& view, const RequestedDay& day, const std::optional<std::string>& job,
                      const std::optional<std::string>& wanted = {}) {
   Outcomes outcomes;
-  for (const runtime::SpanCount& each : desk.reader().tally({day.begin, day.end}, job)) {
+  for (const runtime::SpanCount& each : view.reader().tally({day.begin, day.end}, job)) {
     if (!wanted || to_string(each.outcome) == *wanted) outcomes.add(each.outcome, each.count);
   }
   return outcomes;
@@ -110,10 +110,10 @@ JsonLine group_row(const runtime::RunRecord& latest, const Outcomes& outcomes, c
 
 }  // namespace
 
-void answer_coming(SchedulerView& desk, const Request& request, Reply& reply) {
-  const Zone zone = desk.surroundings().zone;
+void answer_coming(SchedulerView& view, const Request& request, Reply& reply) {
+  const Zone zone = view.surroundings().zone;
   const RequestedDay day{request, zone};
-  const ComingRuns all = requested_runs(desk, request);
+  const ComingRuns all = requested_runs(view, request);
   std::vector<std::uint64_t> counts;
   std::uint64_t total = 0;
   for (std::size_t i = 0; i < all.labels.size(); ++i) {
@@ -127,15 +127,15 @@ void answer_coming(SchedulerView& desk, const Request& request, Reply& reply) {
   reply.item(json.number("runs", total));
 }
 
-void answer_past(SchedulerView& desk, const Request& request, Reply& reply) {
-  const Zone zone = desk.surroundings().zone;
+void answer_past(SchedulerView& view, const Request& request, Reply& reply) {
+  const Zone zone = view.surroundings().zone;
   const RequestedDay day{request, zone};
-  const auto job = requested_job(desk, request);
+  const auto job = requested_job(view, request);
   const auto wanted = request.optional_text("outcome");
 
-  const Outcomes outcomes = outcomes_on(desk, day, job);
+  const Outcomes outcomes = outcomes_on(view, day, job);
   auto records =
-      desk.reader().history({.job = job, .from = day.begin, .until = day.end - Duration{1}, .most = most_day_records});
+      view.reader().history({.job = job, .from = day.begin, .until = day.end - Duration{1}, .most = most_day_records});
   const bool partial = records.size() == most_day_records;
   std::erase_if(records, [&](const runtime::RunRecord& record) {
     return count_within(record, day.begin, day.end) == 0 || (wanted && to_string(record.result.outcome) != *wanted);
@@ -148,7 +148,7 @@ void answer_past(SchedulerView& desk, const Request& request, Reply& reply) {
   for (std::size_t i = slice.begin; i < slice.end; ++i) {
     const runtime::RunRecord& record = *lines[i].record;
     rows.push_back(lines[i].group
-                       ? group_row(record, outcomes_on(desk, day, record.job, wanted), zone)
+                       ? group_row(record, outcomes_on(view, day, record.job, wanted), zone)
                        : run_json(record, zone).number("that_day", count_within(record, day.begin, day.end)));
   }
   reply.item(

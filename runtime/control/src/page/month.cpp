@@ -173,10 +173,10 @@ class MonthSummary {
 
 }  // namespace
 
-void answer_month(SchedulerView& desk, const Request& request, Reply& reply) {
-  MonthSummary month{month_of(request), desk.surroundings().zone};
-  month.add_coming(requested_runs(desk, request), request);
-  if (!request.optional_text("phrase")) month.add_past(desk.reader(), requested_job(desk, request));
+void answer_month(SchedulerView& view, const Request& request, Reply& reply) {
+  MonthSummary month{month_of(request), view.surroundings().zone};
+  month.add_coming(requested_runs(view, request), request);
+  if (!request.optional_text("phrase")) month.add_past(view.reader(), requested_job(view, request));
   reply.item(month.json());
 }
 

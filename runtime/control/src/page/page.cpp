@@ -100,7 +100,7 @@ thread_local Client* current_client = nullptr;
 class Page::Server : httplib::Server {
  public:
   Server(Service& service, std::string_view endpoint, const std::optional<std::string>& token)
-      : view_{service.desk()}, token_{token ? page::lasting_token(*token) : page::random_token()}, endpoint_{endpoint} {
+      : view_{service.view()}, token_{token ? page::lasting_token(*token) : page::random_token()}, endpoint_{endpoint} {
     set_default_headers({
         {"Content-Security-Policy",
          "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "

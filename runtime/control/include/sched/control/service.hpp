@@ -51,10 +51,10 @@ class Service {
 
   [[nodiscard]] const Identity& identity() const;
   /// For this library's own use.
-  [[nodiscard]] SchedulerView& desk() { return *desk_; }
+  [[nodiscard]] SchedulerView& view() { return *view_; }
 
  private:
-  std::unique_ptr<SchedulerView> desk_;
+  std::unique_ptr<SchedulerView> view_;
 };
 
 }  // namespace sched::control

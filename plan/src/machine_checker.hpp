@@ -13,9 +13,9 @@
 namespace sched::plan {
 
 /// The spans of all `faults` are places. For a preview, nothing is looked at.
-class Surroundings {
+class MachineChecker {
  public:
-  Surroundings(Settings::Purpose purpose, const CallChecker& calls) : purpose_{purpose}, calls_{calls} {}
+  MachineChecker(Settings::Purpose purpose, const CallChecker& calls) : purpose_{purpose}, calls_{calls} {}
 
   /// The folder that a `folder` line names, from the folder of its plan.
   [[nodiscard]] std::filesystem::path enter(const ast::FolderStatement& line, const Text& text,

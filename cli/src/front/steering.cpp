@@ -1,4 +1,4 @@
-// remove, pause, resume and trigger: each sends a job's name and reports the receipt.
+// remove, pause, resume and trigger: each sends a job's name and reports the result.
 #include <fmt/format.h>
 
 #include "remote.hpp"
@@ -8,26 +8,26 @@ namespace {
 
 constexpr Option trigger_wait_option{"--wait", "", "Wait for the run to end; the exit status is 1 unless it is ok"};
 
-std::string receipt_in_words(const std::string& order, const JsonValue& receipt) {
-  const std::string& job = receipt["job"].text;
-  if (order == "remove") return "removed " + job;
-  if (order == "pause") return "paused " + job;
-  if (order == "resume") {
-    return fmt::format("resumed {}{}{}", job, receipt["next"].null() ? "" : ", next at ", receipt["next"].text);
+std::string result_in_words(const std::string& command, const JsonValue& result) {
+  const std::string& job = result["job"].text;
+  if (command == "remove") return "removed " + job;
+  if (command == "pause") return "paused " + job;
+  if (command == "resume") {
+    return fmt::format("resumed {}{}{}", job, result["next"].null() ? "" : ", next at ", result["next"].text);
   }
-  const std::string& run = receipt["run"].text;
-  if (receipt["outcome"].null())
+  const std::string& run = result["run"].text;
+  if (result["outcome"].null())
     return run.empty() ? fmt::format("triggered {}, which waits its turn", job) : "started " + run;
-  const std::string& detail = receipt["detail"].text;
-  return fmt::format("{} {}{}{}", run, receipt["outcome"].text, detail.empty() ? "" : ": ", detail);
+  const std::string& detail = result["detail"].text;
+  return fmt::format("{} {}{}{}", run, result["outcome"].text, detail.empty() ? "" : ": ", detail);
 }
 
 Exit run_order(const Arguments& arguments) {
-  const std::string& order = arguments.line.front();
+  const std::string& command = arguments.line.front();
   const bool wait = arguments.has(trigger_wait_option);
-  const auto show = [&order](const JsonValue& receipt) { print(printable(receipt_in_words(order, receipt)) + '\n'); };
-  return relay(arguments, request_named(order).bytes("job", arguments.words.front()).boolean("wait", wait), show,
-               wait ? std::nullopt : std::optional{Remote::usual_patience});
+  const auto show = [&command](const JsonValue& result) { print(printable(result_in_words(command, result)) + '\n'); };
+  return relay(arguments, request_named(command).bytes("job", arguments.words.front()).boolean("wait", wait), show,
+               wait ? std::nullopt : std::optional{Remote::default_timeout});
 }
 
 Subcommand order_command(std::string_view details, std::vector<std::string_view> examples) {

@@ -1,4 +1,4 @@
-#include "surroundings.hpp"
+#include "machine_checker.hpp"
 
 #include <fmt/format.h>
 #include <sys/stat.h>
@@ -54,12 +54,12 @@ ast::Box<Diagnostic> why_not_runnable(const std::filesystem::path& folder, const
 
 }  // namespace
 
-Severity Surroundings::severity() const {
+Severity MachineChecker::severity() const {
   return purpose_ == Settings::Purpose::check ? Severity::error : Severity::warning;
 }
 
-std::filesystem::path Surroundings::enter(const ast::FolderStatement& line, const Text& text,
-                                          Diagnostics& faults) const {
+std::filesystem::path MachineChecker::enter(const ast::FolderStatement& line, const Text& text,
+                                            Diagnostics& faults) const {
   const std::string& path = line.path.value;
   const bool at_home = path == "~" || path.starts_with("~/");
   std::filesystem::path folder = at_home ? home_folder().value_or("/").concat(path.substr(1)) : text.folder / path;
@@ -71,19 +71,19 @@ std::filesystem::path Surroundings::enter(const ast::FolderStatement& line, cons
   return folder;
 }
 
-void Surroundings::check_value(const ast::Value& value, const Scope& scope, const Site& site,
-                               Diagnostics& faults) const {
+void MachineChecker::check_value(const ast::Value& value, const Scope& scope, const Site& site,
+                                 Diagnostics& faults) const {
   if (value.kind != ast::Value::Kind::env || purpose_ == Settings::Purpose::preview) return;
   if (scope.env.find(value.text) != nullptr || std::getenv(value.text.c_str()) != nullptr) return;
   faults.push_back({site(value.span), fmt::format("the environment variable {} is not set", value.text),
                     fmt::format("export it, or add above the job: env {} \"value\"", value.text)});
 }
 
-void Surroundings::check(const ast::Params& params, const Scope& scope, const Site& site, Diagnostics& faults) const {
+void MachineChecker::check(const ast::Params& params, const Scope& scope, const Site& site, Diagnostics& faults) const {
   for (const ast::Param& param : params) check_value(param.value, scope, site, faults);
 }
 
-void Surroundings::check_leaf(const ast::Step& leaf, const Scope& scope, const Site& site, Diagnostics& faults) {
+void MachineChecker::check_leaf(const ast::Step& leaf, const Scope& scope, const Site& site, Diagnostics& faults) {
   for_each_value(leaf, [&](const ast::Value& value) { check_value(value, scope, site, faults); });
   if (const auto* file = std::get_if<ast::RunFile>(&leaf.value)) {
     const auto [known, fresh] = files_.try_emplace(file->path);
@@ -99,7 +99,7 @@ void Surroundings::check_leaf(const ast::Step& leaf, const Scope& scope, const S
   }
 }
 
-void Surroundings::check(const ast::Action& action, const Scope& scope, std::uint32_t base, Diagnostics& faults) {
+void MachineChecker::check(const ast::Action& action, const Scope& scope, std::uint32_t base, Diagnostics& faults) {
   if (purpose_ == Settings::Purpose::preview) return;
   if (std::exchange(scope_, &scope) != &scope) {
     files_.clear();
