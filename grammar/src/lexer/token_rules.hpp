@@ -44,7 +44,7 @@ struct date_and_time : seq<one<'/', 'T', 't'>, clock, opt<utc_offset>> {};
 struct plain_window  : seq<digits, one<':'>, digits, star<gap>, hyphen> {};
 struct spaced_time   : seq<gaps, not_at<plain_window>, clock, opt<sor<utc_offset, seq<gaps, at<one<'+'>>, utc_offset>>>> {};
 struct dated         : seq<at<digits, date_mark>, date, opt<sor<date_and_time, spaced_time>>> {};
-struct numeric       : seq<sor<clock, dated, number>, opt<sor<dotted_am_pm, suffix>>> {};
+struct numeric       : seq<sor<clock, dated, number>, opt<at<alpha>, sor<dotted_am_pm, suffix>>> {};
 struct month_day     : seq<one<'#'>, opt<hyphen>, digits> {};
 struct past_hour     : seq<one<':'>, digits> {};
 
@@ -97,7 +97,7 @@ struct comment       : seq<at<one<';', '#'>>, comment_place, any, remark> {};
 struct idle_line     : seq<remark, sor<line_end, eof>> {};
 using stray          = checked<Tok::stray, sor<wide<utf8::any>, not_one<'\r', '\n'>>>;
 struct lettered      : sor<seq<zone_follows, zone_word>, dotted_am_pm, oclock, word, url> {};
-struct token         : sor<rule_opener, lettered, numeric, text, path, month_day, past_hour, param, sign, stray> {};
+struct token         : sor<rule_opener, seq<at<letter>, lettered>, seq<at<digit>, numeric>, month_day, sign, text, path, past_hour, param, stray> {};
 struct line          : seq<star<gap>, star<sor<comment, token>, star<gap>>, opt<line_end>> {};
 
 }  // namespace sched::grammar::token_rules

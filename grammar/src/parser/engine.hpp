@@ -63,8 +63,9 @@ concept Listed =
 /// The end of the values from `at` on that are for a parameter of type P.
 template <class P>
 std::size_t end_of(auto& in, std::size_t at) {
-  if constexpr (Listed<P>) {
-    while (in.template held_at<typename P::value_type>(at)) ++at;
+  using T = std::remove_cvref_t<P>;
+  if constexpr (Listed<T>) {
+    while (in.template held_at<typename T::value_type>(at)) ++at;
     return at;
   } else if constexpr (is_optional<P>) {
     return in.template held_at<typename P::value_type>(at) ? at + 1 : at;
@@ -82,17 +83,17 @@ Values gather(auto& in, std::size_t first, std::size_t last) {
 }
 
 /// The argument for that parameter, from the values `first` to `last`, or from those below `base`.
-template <class P, class Input>
-P argument(Input& in, const Match& match, std::size_t base, std::size_t first, std::size_t last) {
-  using T = std::remove_cvref_t<P>;
+template <class P, class Input, class T = std::remove_cvref_t<P>>
+std::conditional_t<Listed<T>, T, P> argument(Input& in, const Match& match, std::size_t base, std::size_t first,
+                                             std::size_t last) {
   if constexpr (std::is_same_v<T, Match>) {
     return match;
+  } else if constexpr (Listed<T>) {
+    return gather<T>(in, first, last);
   } else if constexpr (Input::template is_state<T>) {
     return *std::get<T*>(in.states);
   } else if constexpr (std::is_lvalue_reference_v<P>) {
     return std::get<T>(in.stack[base - 1]);
-  } else if constexpr (Listed<P>) {
-    return gather<P>(in, first, last);
   } else if constexpr (is_optional<P>) {
     return first == last ? P{} : P{std::get<typename P::value_type>(std::move(in.stack[first]))};
   } else {

@@ -74,7 +74,7 @@ struct after : seq<> {
 ///   `const Match&`                  the tokens that the rules matched;
 ///   `T` or `T&&`                    the next value that their own actions returned;
 ///   `std::optional<T>`              that value, if it is a T;
-///   `List<T>` or `std::vector<T>`   all the next values that are;
+///   `List<T>` or `std::vector<T>`   all the next values that are, also by const reference;
 ///   `T&` or `const T&`              the state of that type, or else the last value before the match.
 /// What it returns takes the place of those values; `false` or an empty optional fails the rule. Backtracking takes
 /// back values, but not changes to a `T&`. In a look-ahead no action runs.

@@ -184,8 +184,8 @@ inline Amount count_back(Amount minutes) { return {(60 - minutes.whole) % 60}; }
 inline Unit read_unit(const Match& match) { return static_cast<Unit>(match.first().value); }
 
 /// Their unit is named before or after them, or by the unit that they divide.
-inline ast::Offsets read_offsets(const Match& match, std::optional<Unit> before, List<Amount> values,
-                                 List<Unit> after) {
+inline ast::Offsets read_offsets(const Match& match, std::optional<Unit> before, const List<Amount>& values,
+                                 const List<Unit>& after) {
   const Unit unit = before.value_or(after.empty() ? Unit::minute : after[0]);
   if ((unit != Unit::minute && unit != Unit::second) || std::ranges::count(after, unit) != std::ssize(after))
     refuse(match.span(), fmt::format("expected an offset in minutes or seconds, found {}", match.quoted()));

@@ -117,7 +117,7 @@ inline ast::Date read_easter(const Match& match, std::optional<Amount> days) {
 }
 
 /// `tomorrow`, `today + 3`, `the day after tomorrow`
-inline ast::Date read_relative_day(const Match& match, List<Amount> days) {
+inline ast::Date read_relative_day(const Match& match, const List<Amount>& days) {
   return ast::RelativeDate{
       days_within(match, days[0].whole + (days.size() > 1 ? days[1].whole : 0), limits::days_ahead)};
 }
