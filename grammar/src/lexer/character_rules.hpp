@@ -11,8 +11,18 @@ namespace sched::grammar {
 namespace characters {
 using namespace tao::pegtl;
 
-/// Spares ASCII the decoding.
-template <class Rule> struct wide : seq<at<not_range<0, 0x7f>>, Rule> {};
+/// Characters outside ASCII are rare, so one copy of the code that decodes them serves every use.
+template <class Rule> struct wide : any {
+  [[gnu::noinline, gnu::cold]] static std::size_t size_in(std::string_view text) {
+    TextInput in{text};
+    return run_grammar<Rule>(in) ? text.size() - in.size() : 0;
+  }
+  static bool match(TextInput& in) {
+    const std::size_t size = in.empty() || in.peek_uint8() < 0x80 ? 0 : size_in(in.rest());
+    in.bump(size);
+    return size != 0;
+  }
+};
 
 struct gap       : sor<one<' ', '\t', '\f'>, wide<sor<utf8::one<0xa0, 0x202f, 0x3000, 0xfeff>, utf8::range<0x2000, 0x200a>>>> {};
 struct gaps      : plus<gap> {};
