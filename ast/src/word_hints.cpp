@@ -43,10 +43,10 @@ constexpr auto zones_meant = std::to_array<Advice>({
 });
 
 constexpr auto words_meant = std::to_array<Advice>({
-    {"morning", "name the time, as in 'every morning at 7'"},
-    {"afternoon", "name the time, as in 'every afternoon at 3'"},
-    {"evening", "name the time, as in 'every evening at 7'"},
-    {"night overnight", "name the time, as in 'every night at 11'"},
+    {"morning mornings", "name the time, as in 'every morning at 7'"},
+    {"afternoon afternoons", "name the time, as in 'every afternoon at 3'"},
+    {"evening evenings", "name the time, as in 'every evening at 7'"},
+    {"night nights overnight", "name the time, as in 'every night at 11'"},
     {"tmrw tmr tmw tomoro", "did you mean 'tomorrow'?"},
     {"q1 q2 q3 q4", "name the months, as in 'in oct - dec'"},
     {"lunch lunchtime breakfast dinner dawn dusk sunrise sunset early late eod cob", "name the time, as in 'at 12:30'"},

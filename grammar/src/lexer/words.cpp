@@ -145,7 +145,7 @@ constexpr auto action_words = std::to_array<WordRow>({
 constexpr std::size_t word_slots = 1024;
 
 /// An open-addressed table. Slot value 0 is empty, and the word of index 0 is what any other text gives.
-struct Vocabulary {
+struct WordTable {
   std::array<Word, 400> words{};
   std::array<std::uint16_t, word_slots> slots{};
   std::uint16_t size = 1;
@@ -179,8 +179,8 @@ struct Vocabulary {
   }
 };
 
-constexpr Vocabulary vocabulary = [] {
-  Vocabulary all;
+constexpr WordTable word_table = [] {
+  WordTable all;
   for (const WordRow& row : value_words) all.add(row, WordGroup::value);
   for (const WordRow& row : clause_words) all.add(row, WordGroup::clause);
   for (const WordRow& row : action_words) all.add(row, WordGroup::action);
@@ -190,14 +190,14 @@ constexpr Vocabulary vocabulary = [] {
 }  // namespace
 
 const Word& look_up(std::string_view text) {
-  return vocabulary.words[text.empty() ? 0 : vocabulary.slots[vocabulary.slot_of(text)]];
+  return word_table.words[text.empty() ? 0 : word_table.slots[word_table.slot_of(text)]];
 }
 
 std::string suggest_keyword(std::string_view text, bool in_action) {
   // A short word, or one with another initial, is more often a real word than a slip: `even` is not `seven`.
   if (text.size() < 4) return {};
   std::vector<std::string_view> candidates;
-  for (const Word& word : vocabulary.words) {
+  for (const Word& word : word_table.words) {
     const bool fits = word.kind == Tok::with || in_action == (word.group == WordGroup::action);
     if (word.text.size() > 2 && word.text[0] == folded(text[0]) && fits) candidates.push_back(word.text);
   }

@@ -219,12 +219,11 @@ struct rule_end      : is<T::end, T::do_, T::also, T::schedule_close> {};
 struct a_time        : sor<seq<is<T::at>, not_at<window>, hour>, seq<not_at<window>, clock>> {};
 struct no_time       : sor<window, seq<is<T::open>, star<flagged<Token::bracketed, 0>>>, seq<sor<from_lead, is<T::until, T::through, T::ending>>, moment>,
                            seq<not_at<sor<rule_end, is<T::daypart>>>, is<>>> {};
-struct timed_daypart : seq<is<T::daypart>, sor<after<flagged<Token::plural, 0>>, when<has_clock>, at<star<not_at<a_time>, no_time>, a_time>>> {};
+struct timed_daypart : seq<is<T::daypart>, sor<when<has_clock>, at<star<not_at<a_time>, no_time>, a_time>>> {};
 struct this_daypart  : sor<as<Daypart::night, is<T::tonight>>, seq<is<T::this_>, is<T::daypart>>> {};
 struct daypart       : sor<act<set_daypart, sor<seq<is<T::in>, is<T::the>, is<T::daypart>>, timed_daypart, as<Daypart::night, act<add_nightly, is<T::nightly>>>>>,
                            act<add_today, act<set_daypart, this_daypart>>> {};
-struct led_daypart   : sor<daypart, seq<at<is<T::every>, is<T::daypart>>, every_word, daypart>, seq<is<T::at>, at<is<T::daypart>>, daypart>,
-                           seq<is<T::on, T::in>, at<flagged<Token::plural, 0, T::daypart>>, daypart>> {};
+struct led_daypart   : sor<daypart, seq<at<is<T::every>, is<T::daypart>>, every_word, daypart>, seq<is<T::at>, at<is<T::daypart>>, daypart>> {};
 struct recurs        : act<note_recurs, is<T::of>, the, valued<Unit::week, Unit::year, T::unit>> {};
 struct aside         : sor<led_daypart, scoping_period, recurs, act<note_forever, filler<Filler::forever>>, is<T::filler>> {};
 
