@@ -9,7 +9,18 @@ _sched() {
     choices="UTC $(awk '!/^#/ { print $3 }' "${TZDIR:-/usr/share/zoneinfo}/zone.tab")"
   elif [[ $word == -* ]]; then
     choices=$(sched "$command" --help 2>/dev/null | sed -n 's/^  \(-[a-z-]*\) .*/\1/p')
-  elif [[ $before != --plan && $before != --state && $command =~ ^(remove|pause|resume|trigger|history|logs|why)$ ]]; then
+  elif [[ $before == --once ]]; then
+    choices=$(sched explain --json "${COMP_WORDS[2]}" 2>/dev/null | sed -n 's/.*"job":"\([^"]*\)".*/\1/p')
+  elif [[ $before != --plan && $before != --state && $command == rerun ]]; then
+    choices=$(sched history -n 100 2>/dev/null | awk 'NR > 1 { print $1 }')
+    # Bash breaks a word at a colon, and replaces only what follows it.
+    local typed=${COMP_LINE:0:COMP_POINT}
+    typed=${typed##* }
+    if [[ $typed == *:* && $COMP_WORDBREAKS == *:* ]]; then
+      word=${typed##*:}
+      choices=$(awk -v job="${typed%:*}:" 'index($0, job) == 1 { print substr($0, length(job) + 1) }' <<<"$choices")
+    fi
+  elif [[ $before != --plan && $before != --state && $command =~ ^(remove|pause|resume|trigger|stop|history|logs|stats|why)$ ]]; then
     choices=$(sched list 2>/dev/null | awk 'NR > 1 { print $1 }')
   fi
   COMPREPLY=()

@@ -55,6 +55,7 @@ class Scheduler::Parts {
         store(store::open(options.state,
                           {.warn = [this](std::string_view message) { say(Event::Kind::warning, message); },
                            .on_restored = options.on_state_restored,
+                           .max_output = options.max_output,
                            .plan = options.plan_paths,
                            .replace_plan = options.replace_plan,
                            .zone = std::string{zone.name()},
@@ -70,6 +71,7 @@ class Scheduler::Parts {
         runner(runtime::make_runner(reactor, *clock, registry, output(), [this](const Event& event) { log(event); })),
         loop(reactor, *clock, *store, *runner,
              {.max_running = options.max_running > 0 ? options.max_running : functions::default_max_running(),
+              .triggers_only = options.triggers_only,
               .log = [this](const Event& event) { log(event); },
               .compile = [this](const AddedJob& added, Reports& reports) { return compile(added, reports); },
               .restore =
@@ -164,7 +166,7 @@ class Scheduler::Parts {
       definitions = std::move(plan.definitions);
     }
     if (how != Loop::Load::add) planned = 0;
-    console.show_names((planned += plan.jobs.size()) > 1);
+    console.show_names((planned += plan.jobs.size()) > 1 && !options.triggers_only);
     has_plan = true;
     zone_keeper.follow(zones);
     auto names = loop.load(std::move(plan.jobs), how);

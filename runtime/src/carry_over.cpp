@@ -84,6 +84,11 @@ void CarryOver::skip(const Timeline& timeline, Instant until, Cause cause) {
 }
 
 void CarryOver::account(const Timeline& timeline, Instant until, const policy::Lateness& lateness) {
+  if (progress.paused_until && *progress.paused_until <= until) {
+    skip(timeline, *progress.paused_until - Duration{1}, Cause::paused);
+    progress.paused = false;
+    progress.paused_until.reset();
+  }
   if (progress.paused || until <= progress.last_due) return skip(timeline, until, Cause::paused);
   for (policy::Stretch& fate : policy::catch_up(timeline, progress.used, progress.last_due, until, lateness)) {
     fate.runs() ? queue(timeline, fate.first, fate.cause) : passed.push_back(std::move(fate));

@@ -18,6 +18,7 @@ std::size_t weight(const RunRecord& record) {
   const RunResult& result = record.result;
   std::size_t bytes = sizeof record + 48 + record.job.size() + result.detail.size() + result.output.size();
   for (const StepRecord& step : result.steps) bytes += sizeof step + step.step.size() + step.detail.size();
+  for (const ast::Param& param : record.params) bytes += sizeof param + param.name.size() + param.value.text.size();
   return bytes + (record.by_quarter.series.size() * sizeof(QuarterCounts::Repeat));
 }
 
@@ -55,6 +56,12 @@ class JobHistory {
     running_ += is_running(record) ? 1 : 0;
     if (older) set_apart(at);
     while (apart_ < records_.size() && records_[apart_]->number + kept_runs <= latest_) set_apart(apart_);
+  }
+
+  /// `record` is one of `records`.
+  void drop_output(RunRecord& record) {
+    bytes_ -= record.result.output.size();
+    std::string{}.swap(record.result.output);
   }
 
   /// Gives up a record: the latest ones go before the earlier failures. False if there is none to give.
@@ -182,20 +189,47 @@ struct MemoryHistory::State {
     }
   }
 
+  /// Measures the output, and cuts it down if it is near its cap.
+  void trim_output() {
+    std::vector<std::pair<RunRecord*, JobHistory*>> held;
+    output_bound = 0;
+    for (auto& [id, entry] : entries) {
+      for (const auto& record : entry.history.records()) {
+        output_bound += record->result.output.size();
+        if (!record->result.output.empty()) held.emplace_back(record.get(), &entry.history);
+      }
+    }
+    std::ranges::sort(held, {}, [](const auto& each) {
+      return std::pair{output_rank(each.first->result.outcome), each.first->started};
+    });
+    for (const auto& [record, history] : held) {
+      if (output_bound <= trimmed_output(max_output)) break;
+      output_bound -= record->result.output.size();
+      bytes -= record->result.output.size();
+      history->drop_output(*record);
+    }
+  }
+
   std::mutex mutex;
   std::map<std::int64_t, NamedHistory> entries;
   std::unordered_map<std::string_view, NamedHistory*, NameHash, SameName> by_name;
   std::int64_t last_id = 0;
   std::size_t bytes = 0;
   std::int64_t last_giver = 0;
+  std::uint64_t max_output = 0;
+  std::uint64_t output_bound = 0;  ///< No more output than this is held.
 };
 
-MemoryHistory::MemoryHistory() : state_(std::make_unique<State>()) {}
+MemoryHistory::MemoryHistory(std::uint64_t max_output) : state_(std::make_unique<State>()) {
+  state_->max_output = max_output;
+}
 MemoryHistory::~MemoryHistory() = default;
 
 void MemoryHistory::write(const std::string& job, const RunRecord& record) {
   const std::scoped_lock lock(state_->mutex);
   state_->write(state_->enter(job), record);
+  state_->output_bound += record.result.output.size();
+  if (std::min<std::uint64_t>(state_->output_bound, state_->bytes) > state_->max_output) state_->trim_output();
 }
 
 void MemoryHistory::respell(const std::string& job) {
@@ -224,7 +258,7 @@ std::vector<RunRecord> MemoryHistory::records(const HistoryQuery& query) {
       const RunRecord& record = **at;
       if (record.due < oldest_wanted || record.number != query.number.value_or(record.number) ||
           record.last_due < query.from.value_or(record.last_due) || record.due > query.until.value_or(record.due) ||
-          (query.failures && !is_failure(record.result.outcome))) {
+          (query.failures && !is_failure(record.result.outcome)) || (query.going && !is_running(record))) {
         continue;
       }
       found.emplace_back(query.details ? record : without_details(record)).job = entry.name;

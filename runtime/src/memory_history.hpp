@@ -13,7 +13,7 @@ namespace sched::runtime {
 /// Keyed by job name, whatever its letter case. Safe to call from any thread; a read never holds up a write for long.
 class MemoryHistory {
  public:
-  MemoryHistory();
+  explicit MemoryHistory(std::uint64_t max_output);
   ~MemoryHistory();
 
   /// Replaces any record of the same job and number.

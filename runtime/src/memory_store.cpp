@@ -16,6 +16,8 @@ namespace {
 
 class MemoryStore final : public Store, StoreReader {
  public:
+  explicit MemoryStore(std::uint64_t max_output) : history_(max_output) {}
+
   Update commit(const Batch& batch) override {
     const std::scoped_lock lock(mutex_);
     if (batch.sequence != 0 && batch.sequence == sequence_) return answer_;
@@ -180,6 +182,6 @@ class MemoryStore final : public Store, StoreReader {
 
 }  // namespace
 
-std::unique_ptr<Store> make_memory_store() { return std::make_unique<MemoryStore>(); }
+std::unique_ptr<Store> make_memory_store(std::uint64_t max_output) { return std::make_unique<MemoryStore>(max_output); }
 
 }  // namespace sched::runtime

@@ -46,7 +46,8 @@ def test_trigger_history_and_logs(sched, running):
         ("backup:1", "ok", 1), ("broken:1", "failed", 1)]
     assert sched("history", "--json", "-n", 10**6).objects == runs
     assert runs[1]["exit"] == 3 and re.search(r"\.\d{6}\+09:00$", runs[0]["started"])
-    assert sched("history", "-n", 1).lines[0].split() == "RUN DUE STARTED ENDED OUTCOME EXIT ATTEMPT NOTE".split()
+    assert sched("history", "-n", 1).lines[0].split() == (
+        "RUN DUE STARTED ENDED DURATION OUTCOME EXIT ATTEMPT NOTE".split())
     assert sched("logs", "backup", status=0).stdout == "saved\n"
     one = sched("logs", "broken:1", status=0)
     assert (one.stdout, one.stderr) == ("oops\n", "")

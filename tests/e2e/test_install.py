@@ -53,6 +53,8 @@ def test_the_man_page_has_every_command_and_option(prefix):
     ("sched run --gr", ["--grace"]),
     ("sched next --zone Europe/Pa", ["Europe/Paris"]),
     ("sched pause ba", ["backup"]),
+    ("sched stop ba", ["backup"]),
+    ("sched stats ba", ["backup"]),
 ])
 def test_completion(sched, prefix, typed, offered):
     sched.start("run", "-e", "backup: every year do print 1")

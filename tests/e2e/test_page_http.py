@@ -54,12 +54,13 @@ def test_every_path_needs_the_token(web):
     assert "Set-Cookie" not in page.headers
 
 
-def test_a_foreign_host_or_origin_is_refused(web):
+def test_a_foreign_origin_is_refused_and_a_foreign_host_needs_the_token(web):
     own = f"127.0.0.1:{web.port}"
     for host, status in [(own, 200), ("localhost:9000", 200), ("LOCALHOST", 200), ("[::1]:80", 200), ("", 403),
                          ("example.org", 403), (f"localhost.example.org:{web.port}", 403), ("192.0.2.1", 403),
                          ("127.0.0.1.example.org", 403), ("localhost:80@example.org", 403)]:
-        assert web.fetch("/api", PULSE, Host=host).status == status, host
+        assert web.fetch("/api", PULSE, Host=host).status == 200, host
+        assert web.fetch("/api", PULSE, Host=host, Authorization=None).status == (401 if status == 200 else 403), host
     for origin, status in [(f"http://{own}", 200), ("http://example.org", 403), ("null", 403),
                            ("http://127.0.0.1:1", 403), (f"http://{own}.example.org", 403)]:
         assert web.fetch("/api", PULSE, Origin=origin).status == status, origin
@@ -250,7 +251,7 @@ def test_metrics(sched):
     assert buckets == sorted(buckets)
     assert samples['sched_lateness_seconds_bucket{le="+Inf"}'] == samples["sched_lateness_seconds_count"] == 4
     assert began < samples['sched_job_last_success_timestamp_seconds{name="good"}'] < time.time()
-    assert 'sched_job_last_success_timestamp_seconds{name="bad"}' not in samples
+    assert samples['sched_job_last_success_timestamp_seconds{name="bad"}'] == 0
     assert samples["sched_store_up"] == 1
 
 

@@ -38,7 +38,10 @@ class Builder {
     const bool fits = value <= static_cast<std::uint64_t>(std::numeric_limits<std::int64_t>::max());
     return fits ? add(Kind::number, static_cast<std::int64_t>(value)) : add(Kind::fraction);
   }
-  bool number_float(double /*value*/, const std::string& /*text*/) { return add(Kind::fraction); }
+  bool number_float(double value, const std::string& /*text*/) {
+    next(Kind::fraction).fraction = value;
+    return true;
+  }
   bool string(const std::string& text) {
     next(Kind::text).text = text;
     return true;
@@ -118,6 +121,13 @@ JsonLine& JsonLine::bytes(std::string_view key, std::string_view value) {
   } catch (const Library::type_error&) {
     return raw(key, list_of(value, [](unsigned char byte) { return std::to_string(byte); }));
   }
+}
+
+JsonLine& JsonLine::seconds(std::string_view key, std::optional<std::chrono::microseconds> time) {
+  constexpr std::int64_t second = 1'000'000;
+  if (!time) return raw(key, "null");
+  return raw(
+      key, std::to_string(time->count() / second) + '.' + std::to_string(second + (time->count() % second)).substr(1));
 }
 
 JsonLine& JsonLine::texts(std::string_view key, std::span<const std::string> values) {

@@ -42,7 +42,9 @@ const Listing* find_listing(std::string_view name) {
   }
   std::string hint = did_you_mean(word, names);
   if (word == "cancel" || word == "rm" || word == "delete") hint = "did you mean 'remove'?";
-  if (word == "stop") hint = "SIGTERM or Ctrl-C stops a scheduler; 'sched pause NAME' stops one job";
+  if (word == "kill" || word == "abort") hint = "did you mean 'stop'?";
+  if (word == "retry") hint = "did you mean 'rerun'?";
+  if (word == "tail") hint = "did you mean 'logs -f'?";
   if (word == "reload") hint = "a scheduler reloads its plan when it is saved, and on SIGHUP";
   if (hint.empty() && access(word.c_str(), F_OK) == 0) hint = fmt::format("to run it, write 'sched run {}'", word);
   if (hint.empty() && word.find(' ') != std::string::npos) hint = fmt::format("try: sched explain '{}'", word);

@@ -60,6 +60,23 @@ Duration read_duration(std::string_view label, const std::string& text) {
   throw Refusal{std::move(reports)};
 }
 
+ast::Params params_given(const Arguments& arguments) {
+  ast::Params params;
+  NameMap<bool> seen;
+  for (const std::string& given : arguments.values(with_option)) {
+    const std::size_t mark = given.find('=');
+    // What was given is not quoted: it may be a secret.
+    if (mark == std::string::npos) refuse("--with takes NAME=VALUE, and one has no '='");
+    const std::string name = given.substr(0, mark);
+    if (name.empty() || json_string(name) != '"' + name + '"') {
+      refuse(fmt::format("--with: '{}' cannot be the name of a param", printable(name)));
+    }
+    if (!seen.emplace(name, true).second) refuse(fmt::format("--with gives '{}' more than once", name));
+    params.push_back({name, {.text = given.substr(mark + 1)}});
+  }
+  return params;
+}
+
 bool path_exists(const std::string& word) { return access(word.c_str(), F_OK) == 0; }
 
 bool looks_like_path(std::string_view word) {

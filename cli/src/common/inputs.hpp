@@ -13,6 +13,9 @@ namespace sched::cli {
 inline constexpr Option zone_option{"--zone", "ZONE", "The zone of rules that name none (default: TZ or the system's)"};
 inline constexpr Option now_option{"--now", "MOMENT", "Look ahead from this moment, and ignore any state"};
 inline constexpr Option inline_option{"-e", "TEXT", "Jobs given inline; may be repeated", true};
+inline constexpr Option with_option{"--with", "NAME=VALUE", "A param, as text that is never parsed; may be repeated",
+                                    true};
+inline constexpr Option due_option{"--due", "MOMENT", "The run's due time, in the job's zone (default: now)"};
 inline constexpr Option crontab_option{"--crontab", "", "Read crontabs in place of plans"};
 inline constexpr Option system_option{"--system", "", "The crontab has a user column, as /etc/crontab has"};
 inline constexpr Option user_option{"--user", "NAME", "Take only this user's jobs from a system crontab"};
@@ -25,6 +28,9 @@ inline constexpr Option user_option{"--user", "NAME", "Take only this user's job
                                   bool end_of_day = false);
 /// Elapsed time, as `timeout` takes it.
 [[nodiscard]] Duration read_duration(std::string_view label, const std::string& text);
+
+/// Those of `--with`.
+[[nodiscard]] ast::Params params_given(const Arguments& arguments);
 
 [[nodiscard]] bool path_exists(const std::string& word);
 /// So that a mistyped path is reported as a missing file, not as a bad phrase.

@@ -34,10 +34,11 @@ std::string note_on(const JsonValue& run) {
 Exit run_days(const Arguments& arguments, std::uint64_t days) {
   if (arguments.has(failed_option) || arguments.has(runs_option))
     refuse("--days counts every outcome, so it takes neither --failed nor -n");
+  if (arguments.has(since_option)) refuse("--days takes the place of --since");
   JsonLine request = request_named("days").number("n", days);
   if (!arguments.words.empty()) request.bytes("job", arguments.words.front());
   if (arguments.words.empty() || arguments.has(days_zone_option)) {
-    request.text("zone", settings_from(arguments, plan::Settings::Purpose::preview).zone.name());
+    request.text("zone", own_zone(arguments));
   }
   Table table{{{"DAY"}, {"ALL"}, {"OUTCOMES"}}};
   const Exit status = relay(arguments, request, [&table](const JsonValue& day) {
@@ -57,28 +58,43 @@ Exit run_history(const Arguments& arguments) {
   JsonLine request = request_named("history").boolean("failed", arguments.has(failed_option));
   if (!arguments.words.empty()) request.bytes("job", arguments.words.front());
   if (const auto most = arguments.number(runs_option)) request.number("n", *most);
-  Table table{{{"RUN"}, {"DUE"}, {"STARTED"}, {"ENDED"}, {"OUTCOME", true}, {"EXIT"}, {"ATTEMPT"}, {"NODE"}, {"NOTE"}}};
+  pass_on(arguments, since_option, request);
+  if (arguments.has(since_option) && arguments.words.empty()) request.text("zone", own_zone(arguments));
+  Table table{{{"RUN"},
+               {"DUE"},
+               {"STARTED"},
+               {"ENDED"},
+               {"DURATION"},
+               {"OUTCOME", true},
+               {"EXIT"},
+               {"ATTEMPT"},
+               {"NODE"},
+               {"NOTE"}}};
   const Exit status = relay(arguments, request, [&table](const JsonValue& run) {
     const std::string& due = run["due"].text;
     table.add({run["run"].text, readable_time(due), time_beside(due, run["started"].text),
-               time_beside(due, run["ended"].text), run["outcome"].text,
+               time_beside(due, run["ended"].text), readable_duration(run["duration"]), run["outcome"].text,
                run["exit"].null() ? "" : std::to_string(run["exit"].number),
                run["attempt"].number == 0 ? "" : std::to_string(run["attempt"].number), run["node"].text,
                note_on(run)});
   });
   table.show();
   if (table.empty() && status == Exit::fine && !arguments.json())
-    print_error(arguments.has(failed_option) ? "no failures\n" : "no runs yet\n");
+    print_error(arguments.has(failed_option)  ? "no failures\n"
+                : arguments.has(since_option) ? "no runs since then\n"
+                                              : "no runs yet\n");
   return status;
 }
 
 Subcommand history_command() {
   return {.usage = "[NAME]",
           .words = {0, 1},
-          .details = "Oldest first, with times in each job's zone. It also works while the scheduler is down.",
-          .options = {runs_option, failed_option, days_option, days_zone_option, pick_plan_option, pick_state_option,
-                      json_option},
-          .examples = {"sched history", "sched history backup -n 100 --json", "sched history --failed",
+          .details =
+              "Oldest first, with times in each job's zone. It also works while the scheduler is down.\n"
+              "'sched logs RUN' prints a run's output, and 'sched rerun RUN' runs it again.",
+          .options = {runs_option, failed_option, since_option, days_option, days_zone_option, pick_plan_option,
+                      pick_state_option, json_option},
+          .examples = {"sched history", "sched history backup -n 100 --json", "sched history --failed --since 24h",
                        "sched history backup --days 30"},
           .run = run_history};
 }

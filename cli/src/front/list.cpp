@@ -1,17 +1,63 @@
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include "remote.hpp"
+#include "sched/text/clip.hpp"
 #include "table.hpp"
 
 namespace sched::cli {
 namespace {
 
+/// Without the fraction of a second.
+std::string whole_seconds(std::string iso) {
+  if (const std::size_t dot = iso.find('.'); dot != std::string::npos) {
+    iso.erase(dot, iso.find_first_not_of("0123456789", dot + 1) - dot);
+  }
+  return readable_time(std::move(iso));
+}
+
+std::string wait_in_words(const JsonValue& job) {
+  const auto& runs = job["runs"].items;
+  const std::string& obstacle = job["waits_for"].text;
+  std::vector<std::string> notes;
+  if (!runs.empty() && !runs.front()["retry_at"].null()) {
+    notes.push_back("tries again at " + whole_seconds(runs.front()["retry_at"].text));
+  }
+  if (runs.size() > 1) notes.push_back(fmt::format("{} more going", runs.size() - 1));
+  if (obstacle == "previous-run") notes.emplace_back("a run waits for the one before it");
+  if (obstacle == "place") notes.emplace_back("a run waits for a place under --max-running");
+  if (obstacle == "store") notes.emplace_back("a run waits for the store");
+  if (obstacle == "scheduler") notes.emplace_back("a run waits for a scheduler");
+  if (!job["paused_until"].null()) {
+    notes.push_back("paused until " + whole_seconds(job["paused_until"].text));
+  } else if (job["paused"].number != 0 && job["state"].text == "running") {
+    notes.emplace_back("paused");
+  }
+  return fmt::format("{}", fmt::join(notes, "; "));
+}
+
 Exit run_list(const Arguments& arguments) {
   JsonLine request = request_named("list");
   if (!arguments.words.empty()) request.bytes("job", arguments.words.front());
-  Table table{{{"JOB"}, {"STATE", true}, {"WAITING"}, {"NEXT"}, {"LAST", true}, {"SCHEDULE"}}};
+  Table table{{{"JOB"},
+               {"STATE", true},
+               {"RUN"},
+               {"ELAPSED"},
+               {"ATTEMPT"},
+               {"STEP"},
+               {"WAITING"},
+               {"NEXT"},
+               {"LAST", true},
+               {"SCHEDULE"},
+               {"NOTE"}}};
   const Exit status = relay(arguments, request, [&table](const JsonValue& job) {
-    const std::int64_t waiting = job["waiting"].number;
-    table.add({job["job"].text, job["state"].text, waiting == 0 ? "" : std::to_string(waiting),
-               readable_time(job["next"].text), job["last"].text, job["schedule"].text});
+    static const JsonValue none;
+    const JsonValue& run = job["runs"].items.empty() ? none : job["runs"].items.front();
+    const bool waiting = job["state"].text == "scheduled" && !job["waits_for"].null();
+    table.add({job["job"].text, waiting ? std::string_view{"waiting"} : job["state"].text, run["run"].text,
+               readable_duration(run["elapsed"]), run.null() ? "" : std::to_string(run["attempt"].number),
+               clipped(run["step"].text, 48), job["waiting"].number == 0 ? "" : std::to_string(job["waiting"].number),
+               readable_time(job["next"].text), job["last"].text, job["schedule"].text, wait_in_words(job)});
   });
   table.show();
   if (table.empty() && status == Exit::fine && !arguments.json()) print_error("no jobs\n");
@@ -21,7 +67,9 @@ Exit run_list(const Arguments& arguments) {
 Subcommand list_command() {
   return {.usage = "[NAME]",
           .words = {0, 1},
-          .details = "Times are in each job's zone. It also works while the scheduler is down.",
+          .details =
+              "A run that is going shows with its elapsed time, attempt and step: 'sched logs -f' follows it, and\n"
+              "'sched stop' ends it. Times are in each job's zone. It also works while the scheduler is down.",
           .options = {pick_plan_option, pick_state_option, json_option},
           .examples = {"sched list", "sched list --plan jobs.sched --json"},
           .run = run_list};

@@ -14,7 +14,9 @@
 #include <system_error>
 
 #include "common/handover.hpp"
+#include "common/inputs.hpp"
 #include "sched/os/url.hpp"
+#include "sched/text/elapsed.hpp"
 
 namespace sched::cli {
 namespace {
@@ -85,6 +87,25 @@ TakeLine parsed(TakeItem take) {
 std::string readable_time(std::string iso) {
   std::ranges::replace(iso, 'T', ' ');
   return iso;
+}
+
+std::string readable_duration(const JsonValue& seconds) {
+  if (seconds.null()) return {};
+  return elapsed_text(std::chrono::round<std::chrono::microseconds>(std::chrono::duration<double>{seconds.fraction}));
+}
+
+std::string own_zone(const Arguments& arguments) {
+  return std::string{settings_from(arguments, plan::Settings::Purpose::preview).zone.name()};
+}
+
+std::string params_json(const Arguments& arguments) {
+  JsonLine params;
+  for (const ast::Param& param : params_given(arguments)) params.bytes(param.name, param.value.text);
+  return params.object();
+}
+
+void pass_on(const Arguments& arguments, const Option& option, JsonLine& request) {
+  if (const auto value = arguments.value(option)) request.bytes(option.name.substr(2), *value);
 }
 
 JsonLine request_named(std::string_view name) { return JsonLine{}.text("request", name); }

@@ -15,6 +15,7 @@ namespace sched::cli {
 inline constexpr Option pick_plan_option{"--plan", "PLAN", "The scheduler of this plan (default: the only one)", true};
 inline constexpr Option pick_state_option{"--state", "FILE|URL", "The scheduler that keeps this state"};
 inline constexpr Option runs_option{"-n", "N", "How many of the latest runs (default: 20)"};
+inline constexpr Option since_option{"--since", "WHEN", "Only what fell due in the last DURATION, or since a MOMENT"};
 
 /// Takes one item of a reply, as a line of JSON with no line break.
 using TakeLine = std::function<void(std::string_view)>;
@@ -26,6 +27,14 @@ using TakeItem = std::function<void(const JsonValue&)>;
 [[nodiscard]] JsonLine request_named(std::string_view name);
 /// `2027-03-14 03:00:00-04:00` from its ISO form.
 [[nodiscard]] std::string readable_time(std::string iso);
+/// `7 mn 31 s` from a number of seconds; empty for a null.
+[[nodiscard]] std::string readable_duration(const JsonValue& seconds);
+/// The name of `--zone`, else of the command's own.
+[[nodiscard]] std::string own_zone(const Arguments& arguments);
+/// Those of `--with`, as a JSON object.
+[[nodiscard]] std::string params_json(const Arguments& arguments);
+/// Gives the request the option's value, if it has one, under the option's name.
+void pass_on(const Arguments& arguments, const Option& option, JsonLine& request);
 
 class Remote {
  public:

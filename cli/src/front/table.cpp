@@ -22,7 +22,8 @@ Style style_of(std::string_view word) {
   if (word == "ok") return style::green;
   if (word == "running") return style::cyan;
   if (word == "failed" || word == "timed-out" || word == "interrupted") return style::red;
-  if (word == "paused" || word == "skipped" || word == "missed") return style::yellow;
+  if (word == "paused" || word == "skipped" || word == "missed" || word == "stopped" || word == "waiting")
+    return style::yellow;
   return word == "finished" ? style::faint : Style{};
 }
 

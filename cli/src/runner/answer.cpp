@@ -1,5 +1,8 @@
 // How `sched` reads a store that no scheduler on this machine serves. Standard input holds two lines: the scheduler's
 // identity with the `location` of its state, then one request.
+#include <sys/prctl.h>
+
+#include <csignal>
 #include <iostream>
 
 #include "common/command.hpp"
@@ -24,6 +27,7 @@ void answer_from_store(const JsonValue& target, const std::string& request) {
 }
 
 Exit run_answer(const Arguments& /*arguments*/) {
+  prctl(PR_SET_PDEATHSIG, SIGKILL);  // A request may wait for ever, and has no use once the command has gone.
   std::string target;
   std::string request;
   std::getline(std::getline(std::cin, target), request);

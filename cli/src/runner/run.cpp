@@ -3,9 +3,12 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <charconv>
 #include <csignal>
 #include <cstdlib>
 #include <functional>
+#include <future>
+#include <limits>
 #include <set>
 #include <system_error>
 #include <thread>
@@ -29,6 +32,10 @@ constexpr Option replace_plan_option{"--replace-plan", "", "In a cluster, take t
 constexpr Option stay_option{"--stay", "", "Stay up when no job has a run left"};
 constexpr Option grace_option{"--grace", "DURATION", "How long a stop waits for running jobs (default: 30s)"};
 constexpr Option max_running_option{"--max-running", "N", "How many runs may go at once (default: from ulimit -n)"};
+constexpr Option max_output_option{"--max-output", "SIZE",
+                                   "The cap on all the output that history keeps (default: 1GiB)"};
+constexpr Option once_option{"--once", "JOB",
+                             "Run this job now, with no scheduler and no state; exit 1 unless it is ok"};
 constexpr Option web_option{"--web", "[HOST:]PORT", "Serve the calendar page, on loopback unless a host is given"};
 constexpr Option quiet_option{"--quiet", "", "Leave runs that go well out of the log"};
 constexpr Option json_log_option{"--json", "", "Write the log as JSON, one object a line"};
@@ -128,9 +135,29 @@ auto or_refuse(const Step& step) try {
   refuse(error.what());
 }
 
+/// `500000`, `64k`, `500M` or `2 GiB`, in powers of 1024.
+std::uint64_t read_size(std::string_view label, const std::string& text) {
+  std::uint64_t count = 0;
+  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  std::string unit = lower_case(rest);
+  std::erase(unit, ' ');
+  unsigned shift = 0;
+  for (const std::string_view prefix : {"", "k", "m", "g", "t"}) {
+    const bool matches =
+        unit.starts_with(prefix) &&
+        (unit.size() == prefix.size() || unit.substr(prefix.size()) == "b" || (shift > 0 && unit.substr(1) == "ib"));
+    if (error == std::errc{} && matches && count <= (std::numeric_limits<std::uint64_t>::max() >> shift))
+      return count << shift;
+    shift += 10;
+  }
+  refuse(fmt::format("{} takes a size, found '{}'", label, text),
+         "write a whole number and a unit, as in 500MiB or 2GiB");
+}
+
 SchedulerOptions options_from(const Arguments& arguments, const std::vector<std::string>& paths) {
   std::set<std::string> typed;
   for (const std::string& path : paths) typed.insert(control::typed_path(path));
+  const auto max_output = arguments.value(max_output_option);
   return {.state = arguments.value(keep_state_option).value_or(std::string{memory_state}),
           .zone = arguments.value(zone_option).value_or(""),
           .max_running = arguments.number(max_running_option).value_or(0),
@@ -138,6 +165,7 @@ SchedulerOptions options_from(const Arguments& arguments, const std::vector<std:
           .log_every_run = !arguments.has(quiet_option),
           .reap_orphans = true,
           .replace_plan = arguments.has(replace_plan_option),
+          .max_output = max_output ? read_size(max_output_option.name, *max_output) : runtime::default_max_output,
           .plan_paths = fmt::format("{}", fmt::join(typed, " ")),
           .on_state_restored = [] { kill(getpid(), restored_signal); }};
 }
@@ -203,9 +231,63 @@ Exit explain_idleness(const Scheduler& scheduler) {
   return ran_before ? Exit::fine : Exit::failed;
 }
 
+/// The trigger that `--once`, `--due` and `--with` stand for.
+runtime::Command once_command(const Arguments& arguments, const Jobs& jobs, plan::Settings settings) {
+  const std::string name = arguments.value(once_option).value_or("");
+  const auto job = std::ranges::find_if(jobs, [&](const Job& each) { return same_name(each.name, name); });
+  if (job == jobs.end()) {
+    std::vector<std::string_view> names;
+    names.reserve(jobs.size());
+    for (const Job& each : jobs) names.emplace_back(each.name);
+    const std::string guess = did_you_mean(name, names);
+    refuse(fmt::format("the plan has no job named '{}'", name),
+           guess.empty() ? "'sched explain PLAN' names the jobs" : guess);
+  }
+  runtime::Command command{.job = name, .wait = true, .params = params_given(arguments)};
+  settings.zone = job->spec->schedule->zone();
+  if (const auto due = arguments.value(due_option)) command.due = read_moment(due_option.name, *due, settings);
+  return command;
+}
+
+/// The plan's other jobs are there only for a step to trigger.
+Exit run_once(const Arguments& arguments) {
+  for (const Option& option : {keep_state_option, fresh_option, replace_plan_option, stay_option, web_option,
+                               max_output_option, grace_option}) {
+    if (arguments.has(option))
+      refuse(fmt::format("--once runs no scheduler and keeps no state, so it takes no {}", option.name));
+  }
+  const plan::Settings settings = settings_from(arguments, plan::Settings::Purpose::run);
+  plan::Plan plan = plan::load(plan_inputs(arguments), settings);
+  std::ranges::transform(plan.reports, plan.reports.begin(), redacted);
+  plan = accept(std::move(plan), arguments);
+  runtime::Command command = once_command(arguments, plan.jobs, settings);
+  SchedulerOptions options = options_from(arguments, {});
+  options.triggers_only = true;
+
+  const sigset_t signals = block_signals();
+  std::promise<runtime::CommandResult> result;
+  auto answer = result.get_future();
+  Scheduler scheduler(options);
+  scheduler.load(std::move(plan), settings.zones, runtime::Loop::Load::replace);
+  scheduler.loop().submit(std::move(command),
+                          [&result](runtime::CommandResult ended) { result.set_value(std::move(ended)); });
+  scheduler.when_done([] { kill(getpid(), done_signal); });
+  bool stopped = false;
+  for (int number = 0; sigwait(&signals, &number) == 0 && number != done_signal;) {
+    if (number != SIGTERM && number != SIGINT && number != SIGHUP) continue;
+    stopped = true;
+    scheduler.stop({});
+  }
+  const bool ok = answer.get().outcome == runtime::Outcome::ok;
+  if (!stopped) deliver_output(scheduler, signals);
+  return ok ? Exit::fine : Exit::failed;
+}
+
 Exit run_run(const Arguments& arguments) {
-  hold_hangups();
   const auto page_token = take_page_token();
+  if (arguments.has(once_option)) return run_once(arguments);
+  if (arguments.has(due_option) || arguments.has(with_option)) refuse("--due and --with are for --once");
+  hold_hangups();
   plan::Settings settings = settings_from(arguments, plan::Settings::Purpose::run);
   const auto grace_text = arguments.value(grace_option);
   const Duration grace = grace_text ? read_duration(grace_option.name, *grace_text) : std::chrono::seconds{30};
@@ -265,10 +347,11 @@ Subcommand run_command() {
               "A file or folder keeps its state under $XDG_STATE_HOME/sched, and is reloaded when it is saved\n"
               "or on SIGHUP. SIGTERM or SIGINT stops it; a second one stops the running jobs too.",
           .options = {inline_option, zone_option, keep_state_option, fresh_option, replace_plan_option, stay_option,
-                      web_option, grace_option, max_running_option, crontab_option, system_option, user_option,
-                      quiet_option, json_log_option},
+                      web_option, grace_option, max_running_option, max_output_option, once_option, due_option,
+                      with_option, crontab_option, system_option, user_option, quiet_option, json_log_option},
           .examples = {"sched run jobs.sched", "sched run -e 'every 1 s 3 times do print \"hi\"'",
-                       "sched run jobs.sched --web 8080", "sched run jobs.sched --state postgresql://db/jobs"},
+                       "sched run jobs.sched --once backup", "sched run jobs.sched --web 8080",
+                       "sched run jobs.sched --state postgresql://db/jobs"},
           .run = run_run};
 }
 

@@ -8,7 +8,7 @@ import {linkTo, state, today} from './state.js';
 /** @typedef {import('./types').Outcomes} Outcomes */
 
 /** Each has an icon and a colour of its own. */
-export const OUTCOMES = ['ok', 'failed', 'timed-out', 'interrupted', 'missed', 'skipped', 'running'];
+export const OUTCOMES = ['ok', 'failed', 'timed-out', 'interrupted', 'missed', 'stopped', 'skipped', 'running'];
 
 const exact = new Intl.NumberFormat('en');
 const compact = new Intl.NumberFormat('en', {notation: 'compact'});

@@ -1,7 +1,12 @@
 // The requests that change something.
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <map>
+#include <set>
+
 #include "handlers.hpp"
+#include "sched/ast/limits.hpp"
 #include "sched/grammar/parse.hpp"
 
 namespace sched::control {
@@ -17,10 +22,16 @@ using runtime::Command;
   view.reject_name(job, kind == Command::Kind::remove ? Status::failed : Status::refused);
 }
 
-void command_for_job(Command::Kind kind, SchedulerView& view, const Request& request, Reply& reply) {
-  Command command{
-      .kind = kind, .job = request.text("job"), .wait = kind == Command::Kind::trigger && request.flag("wait")};
-  carry_out(view, std::move(command), request, reply);
+JsonLine result_json(const runtime::CommandResult& result, const SchedulerContext& context) {
+  const Zone zone = (result.next ? context.zones->find(result.zone) : std::nullopt).value_or(context.zone);
+  JsonLine json;
+  json.text("job", result.job);
+  json.text_or_null("next", result.next ? std::optional{zone.iso(*result.next)} : std::nullopt);
+  json.text_or_null("run",
+                    result.run == 0 ? std::nullopt : std::optional{fmt::format("{}:{}", result.job, result.run)});
+  json.text_or_null("outcome", result.outcome ? std::optional<std::string>{to_string(*result.outcome)} : std::nullopt);
+  json.text("detail", result.message);
+  return json;
 }
 
 std::vector<std::pair<std::string, std::string>> params_from(const JsonValue& json) {
@@ -34,6 +45,114 @@ std::vector<std::pair<std::string, std::string>> params_from(const JsonValue& js
   return params;
 }
 
+ast::Params trigger_params(const Request& request) {
+  const AddedJob given{.params = params_from(request.json()["params"])};
+  if (given.too_large()) {
+    throw Rejection{fmt::format("the params are over the limit of {} KiB", limits::added_job_bytes >> 10U)};
+  }
+  ast::Params params;
+  for (const auto& [name, text] : given.params) {
+    const auto is_odd = [](unsigned char c) { return c <= ' ' || c == '='; };
+    if (name.empty() || std::ranges::any_of(name, is_odd)) {
+      throw Rejection{fmt::format("'{}' cannot be the name of a param", excerpt(name))};
+    }
+    params.push_back({name, {.text = text}});
+  }
+  return params;
+}
+
+/// By `job`, `jobs` or `all`. An unknown name refuses the whole request.
+std::vector<runtime::JobStatus> jobs_meant(SchedulerView& view, const Request& request, Command::Kind kind) {
+  const JsonValue& names = request.json()["jobs"];
+  std::vector<runtime::JobStatus> jobs;
+  if (request.flag("all")) {
+    if (!names.null() || !request.json()["job"].null()) throw Rejection{"'all' takes no names"};
+    jobs = view.jobs();
+    std::erase_if(jobs, [kind](const runtime::JobStatus& job) {
+      return kind == Command::Kind::resume ? !job.paused : job.state == runtime::JobState::finished;
+    });
+    std::ranges::sort(jobs, NameOrder{}, &runtime::JobStatus::name);
+  } else if (names.null()) {
+    jobs.push_back(view.job(request.text("job")));
+  } else if (names.kind != JsonValue::Kind::list) {
+    throw Rejection{"'jobs' must be a list of names"};
+  }
+  std::set<std::string, NameOrder> seen;
+  for (const JsonValue& item : names.items) {
+    const auto name = item.bytes();
+    if (!name) throw Rejection{"'jobs' must be a list of names"};
+    if (seen.insert(*name).second) jobs.push_back(view.job(*name));
+  }
+  return jobs;
+}
+
+/// The zone that most of them have.
+Zone common_zone(SchedulerView& view, const std::vector<runtime::JobStatus>& jobs) {
+  std::map<std::string, std::size_t> counts;
+  Zone common = view.surroundings().zone;
+  std::size_t most = 0;
+  for (const runtime::JobStatus& job : jobs) {
+    Zone zone = view.zone_of(job);
+    if (++counts[std::string{zone.name()}] <= most) continue;
+    ++most;
+    common = std::move(zone);
+  }
+  return common;
+}
+
+std::optional<Instant> pause_end(SchedulerView& view, const Request& request,
+                                 const std::vector<runtime::JobStatus>& jobs) {
+  const auto length = request.optional_text("for");
+  const auto text = request.optional_text("until");
+  if (length && text) throw Rejection{"a pause takes 'for' or 'until', not both"};
+  const Instant now = view.now();
+  if (length) {
+    Diagnostics faults;
+    const auto duration = grammar::parse_duration(*length, faults);
+    if (duration > Duration{}) return now + *duration;
+    throw Rejection{fmt::format("'{}' is no length for a pause", excerpt(*length)), "write it as 90s, 30mn, 2h or 3d"};
+  }
+  if (!text) return std::nullopt;
+  const Zone zone = request.zone(*view.surroundings().zones, common_zone(view, jobs));
+  std::optional<Instant> until = request.moment("until", zone, now);
+  // A time alone that has passed today means tomorrow's.
+  if (until <= now && text->find("day") == std::string::npos)
+    until = request.moment("until", zone, now + std::chrono::days{1});
+  if (until <= now) throw Rejection{fmt::format("'{}' has passed", excerpt(*text))};
+  return until;
+}
+
+void set_paused(Command::Kind kind, SchedulerView& view, const Request& request, Reply& reply) {
+  const std::vector<runtime::JobStatus> jobs = jobs_meant(view, request, kind);
+  const auto until = kind == Command::Kind::pause ? pause_end(view, request, jobs) : std::nullopt;
+  const bool all = request.flag("all");
+  std::vector<Command> commands;
+  commands.reserve(jobs.size());
+  for (const runtime::JobStatus& job : jobs) {
+    Command& command = commands.emplace_back(Command{.kind = kind, .job = job.name, .until = until});
+    // A window for all jobs cuts short no pause that one of them has already.
+    if (all && until && job.paused && job.paused_until.value_or(Instant::max()) > *until)
+      command.until = job.paused_until;
+  }
+  std::vector<runtime::CommandResult> results = view.submit_all(commands, request.stop());
+  const SchedulerContext context = view.surroundings();
+  std::optional<Rejection> failure;
+  std::size_t failures = 0;
+  for (std::size_t index = 0; index < results.size(); ++index) {
+    const runtime::CommandResult& result = results[index];
+    const auto end = commands[index].until;
+    if (result.status == Status::done) {
+      JsonLine json = result_json(result, context);
+      if (end) json.text("until", view.zone_of(jobs[index]).iso(*end));
+      reply.item(json);
+    } else if (failures++ == 0) {
+      failure.emplace(result.message, "", result.status);
+    }
+  }
+  if (failures > 1) failure->hint = fmt::format("{} of the {} jobs failed so", failures, jobs.size());
+  if (failure) throw Rejection{failure->what(), failure->hint, failure->status};
+}
+
 }  // namespace
 
 void carry_out(SchedulerView& view, Command command, const Request& request, Reply& reply) {
@@ -42,15 +161,7 @@ void carry_out(SchedulerView& view, Command command, const Request& request, Rep
   runtime::CommandResult result = view.submit(std::move(command), request.stop());
   if (result.status != Status::done && !result.outcome) reject_command(view, kind, job, std::move(result));
 
-  const SchedulerContext surroundings = view.surroundings();
-  const Zone zone = (result.next ? surroundings.zones->find(result.zone) : std::nullopt).value_or(surroundings.zone);
-  JsonLine json;
-  json.text("job", result.job);
-  json.text_or_null("next", result.next ? std::optional{zone.iso(*result.next)} : std::nullopt);
-  json.text_or_null("run",
-                    result.run == 0 ? std::nullopt : std::optional{fmt::format("{}:{}", result.job, result.run)});
-  json.text_or_null("outcome", result.outcome ? std::optional<std::string>{to_string(*result.outcome)} : std::nullopt);
-  reply.item(json.text("detail", result.message));
+  reply.item(result_json(result, view.surroundings()));
   reply.warn(std::move(result.reports));
   if (result.status != Status::done) reply.fail();
 }
@@ -76,19 +187,70 @@ void answer_add(SchedulerView& view, const Request& request, Reply& reply) {
 }
 
 void answer_remove(SchedulerView& view, const Request& request, Reply& reply) {
-  command_for_job(Command::Kind::remove, view, request, reply);
+  carry_out(view, {.kind = Command::Kind::remove, .job = request.text("job")}, request, reply);
 }
 
 void answer_pause(SchedulerView& view, const Request& request, Reply& reply) {
-  command_for_job(Command::Kind::pause, view, request, reply);
+  set_paused(Command::Kind::pause, view, request, reply);
 }
 
 void answer_resume(SchedulerView& view, const Request& request, Reply& reply) {
-  command_for_job(Command::Kind::resume, view, request, reply);
+  set_paused(Command::Kind::resume, view, request, reply);
 }
 
 void answer_trigger(SchedulerView& view, const Request& request, Reply& reply) {
-  command_for_job(Command::Kind::trigger, view, request, reply);
+  Command command{.job = request.text("job"), .wait = request.flag("wait"), .params = trigger_params(request)};
+  if (!request.json()["due"].null()) {
+    const Zone zone = request.zone(*view.surroundings().zones, view.zone_of(view.job(command.job)));
+    command.due = request.moment("due", zone, view.now());
+  }
+  carry_out(view, std::move(command), request, reply);
+}
+
+void answer_rerun(SchedulerView& view, const Request& request, Reply& reply) {
+  const runtime::HistoryQuery asked = job_or_run(view, request.text("run"));
+  const runtime::JobStatus job = view.job(*asked.job);
+  if (!asked.number) {
+    const auto latest = view.reader().history({.job = job.name, .most = 1});
+    throw Rejection{fmt::format("'{}' is a job, not one of its runs", excerpt(job.name)),
+                    latest.empty() ? "it has not run yet; 'sched trigger' starts it"
+                                   : fmt::format("its latest is '{}'", latest.back().id())};
+  }
+  runtime::RunRecord run = stored_run(view, job.name, *asked.number, false);
+  if (run.last_due != run.due) {
+    throw Rejection{
+        fmt::format("'{}' stands for several occurrences that did not run", run.id()),
+        fmt::format("run one with: sched trigger {} --due {}", job.name, view.zone_of(job).iso(run.last_due))};
+  }
+  Command command{.job = job.name, .wait = request.flag("wait"), .due = run.due, .params = std::move(run.params)};
+  // A record that names no rule is left to its due time: it did not run, or an earlier release wrote it.
+  if (run.rule != 0 || !command.params.empty() || run.cause == runtime::Cause::trigger) command.rule = run.rule;
+  carry_out(view, std::move(command), request, reply);
+}
+
+void answer_stop(SchedulerView& view, const Request& request, Reply& reply) {
+  const runtime::HistoryQuery asked = job_or_run(view, request.text("job"));
+  const std::string& job = *asked.job;
+  if (asked.number == 0U) throw Rejection{fmt::format("there is no run '{}:0'", excerpt(job))};
+  runtime::CommandResult result =
+      view.submit({.kind = Command::Kind::stop, .job = job, .run = asked.number.value_or(0)}, request.stop());
+  if (result.status != Status::done && result.ended.empty()) {
+    if (asked.number) {
+      const runtime::RunRecord run = stored_run(view, view.job(job).name, *asked.number, false);
+      if (run.result.outcome != runtime::Outcome::running) {
+        result.message = fmt::format("'{}' has already ended, as {}", run.id(), to_string(run.result.outcome));
+      }
+    }
+    reject_command(view, Command::Kind::stop, job, std::move(result));
+  }
+  std::ranges::sort(result.ended, {}, &runtime::EndedRun::number);
+  const SchedulerContext context = view.surroundings();
+  for (const auto& [number, outcome, hook] : result.ended) {
+    reply.item(result_json(
+        {.message = hook ? "its hook was stopped" : "", .job = result.job, .run = number, .outcome = outcome},
+        context));
+  }
+  if (result.status != Status::done) throw Rejection{result.message, {}, result.status};
 }
 
 }  // namespace sched::control

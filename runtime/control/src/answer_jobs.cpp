@@ -47,7 +47,7 @@ JsonLine standing_json(const runtime::JobStatus& job, const Recurrence& recurren
 
 /// Where a job would stand if the scheduler now loaded it with the schedule in `edit`.
 void answer_edit(SchedulerView& view, const JsonValue& edit, Reply& reply) {
-  const auto kept = view.find(edit["job"].text);
+  auto kept = view.find(edit["job"].text);
   if (!kept || !kept->timeline) return;
   const ScheduleText text{edit["rules"].text, edit["zone"].text, edit["sets"].text};
   const Duration jitter{std::clamp<std::int64_t>(edit["jitter"].number, 0, Duration{std::chrono::years{100}}.count())};
@@ -55,6 +55,8 @@ void answer_edit(SchedulerView& view, const JsonValue& edit, Reply& reply) {
   if (!edited.schedule) return;
   Position position = position_of(*kept);
   Edit{kept->name, {kept->timeline->schedule(), kept->jitter}, edited}.apply(position, view.now());
+  look_past_pause(*kept);
+  if (kept->paused_until) position.last_due = std::max(position.last_due, kept->last_due);
   reply.item(standing_json(*kept, edited, position));
 }
 
@@ -114,7 +116,8 @@ JsonLine job_json(const runtime::JobStatus& job, const Zone& zone, std::optional
   const std::string schedule = job.timeline ? job.timeline->schedule()->canonical() : "(its zone is unknown here)";
   JsonLine json;
   json.text("job", job.name).text("schedule", schedule).text("state", to_string(job.state));
-  json.text_or_null("next", job.next ? std::optional{zone.iso(*job.next)} : std::nullopt);
+  const std::optional<Instant> next = job.paused_until ? first_after_pause(job) : job.next;
+  json.text_or_null("next", next ? std::optional{zone.iso(*next)} : std::nullopt);
   json.text_or_null("last", last ? std::optional<std::string>{to_string(*last)} : std::nullopt);
   json.text("zone", zone.name()).boolean("paused", job.paused).boolean("added", job.added);
   json.number("waiting", job.waiting);
@@ -126,9 +129,15 @@ void answer_list(SchedulerView& view, const Request& request, Reply& reply) {
   const std::vector<runtime::JobStatus> jobs = name ? std::vector{view.job(*name)} : view.jobs();
   std::unordered_map<std::uint64_t, std::optional<runtime::Outcome>> outcomes;
   for (const auto& summary : summaries_if_any(view, reply)) outcomes.emplace(hash_name(summary.job), summary.last);
+  const auto going = going_runs(view);
+  const Instant now = view.now();
   for (const runtime::JobStatus* job : by_name(jobs)) {
     const auto last = outcomes.find(hash_name(job->name));
-    reply.item(job_json(*job, view.zone_of(*job), last == outcomes.end() ? std::nullopt : last->second));
+    const auto runs = going.find(job->name);
+    const Zone zone = view.zone_of(*job);
+    JsonLine json = job_json(*job, zone, last == outcomes.end() ? std::nullopt : last->second);
+    add_activity(json, *job, runs == going.end() ? std::span<const runtime::RunRecord>{} : runs->second, zone, now);
+    reply.item(json);
   }
 }
 
@@ -140,8 +149,8 @@ void answer_standings(SchedulerView& view, const Request& request, Reply& reply)
     }
     return;
   }
-  const std::vector<runtime::JobStatus> jobs = view.jobs();
-  for (const runtime::JobStatus& job : jobs) {
+  for (runtime::JobStatus& job : view.jobs()) {
+    look_past_pause(job);
     if (job.timeline) reply.item(standing_json(job, {job.timeline->schedule(), job.jitter}, position_of(job)));
   }
 }

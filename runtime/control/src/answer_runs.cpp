@@ -8,39 +8,26 @@
 
 #include "handlers.hpp"
 #include "sched/evaluator/calendar.hpp"
+#include "sched/grammar/parse.hpp"
 
 namespace sched::control {
 namespace {
 
 constexpr std::int64_t usual_runs = 20;
+constexpr std::size_t most_since = 10'000;
 
 std::size_t runs_wanted(const Request& request) {
   return static_cast<std::size_t>(
       request.number("n", 1, std::numeric_limits<std::int64_t>::max()).value_or(usual_runs));
 }
 
-std::optional<std::string> stamp(std::optional<Timestamp> at, const Zone& zone) {
-  if (!at) return std::nullopt;
-  return iso(*at, zone.interval_at(std::chrono::floor<Duration>(*at)).offset);
-}
-
 JsonLine step_json(const runtime::StepRecord& step, const Zone& zone) {
   JsonLine json;
   json.text("step", step.step).number("attempt", step.attempt);
-  json.text_or_null("started", stamp(step.started, zone)).text_or_null("ended", stamp(step.ended, zone));
+  json.text_or_null("started", stamp(step.started, zone));
+  json.text_or_null("ended", step.outcome == runtime::Outcome::running ? std::nullopt : stamp(step.ended, zone));
   json.text("outcome", to_string(step.outcome)).number_or_null("exit", step.exit).text("detail", step.detail);
   return json;
-}
-
-/// `backup:12` is a run, unless a job has that very name, as a script may.
-runtime::HistoryQuery job_or_run(SchedulerView& view, const std::string& name) {
-  const std::size_t colon = name.rfind(':');
-  if (colon == std::string::npos || view.find(name)) return {.job = name};
-  std::int64_t number = 0;
-  const char* end = name.data() + name.size();
-  const auto [stop, error] = std::from_chars(name.data() + colon + 1, end, number);
-  if (error != std::errc{} || stop != end || number < 0) return {.job = name};
-  return {.job = name.substr(0, colon), .number = static_cast<std::uint64_t>(number)};
 }
 
 /// How many of a job's latest records it takes to hold `runs` that started.
@@ -63,6 +50,42 @@ std::size_t records_holding(SchedulerView& view, const std::string& job, std::si
 
 }  // namespace
 
+std::optional<std::string> stamp(std::optional<Timestamp> at, const Zone& zone) {
+  if (!at) return std::nullopt;
+  return iso(*at, zone.interval_at(std::chrono::floor<Duration>(*at)).offset);
+}
+
+runtime::HistoryQuery job_or_run(SchedulerView& view, const std::string& name) {
+  const std::size_t colon = name.rfind(':');
+  if (colon == std::string::npos || view.find(name)) return {.job = name};
+  std::int64_t number = 0;
+  const char* end = name.data() + name.size();
+  const auto [stop, error] = std::from_chars(name.data() + colon + 1, end, number);
+  if (error != std::errc{} || stop != end || number < 0) return {.job = name};
+  return {.job = name.substr(0, colon), .number = static_cast<std::uint64_t>(number)};
+}
+
+runtime::RunRecord stored_run(SchedulerView& view, const std::string& job, std::uint64_t number, bool details) {
+  auto runs = view.reader().history({.job = job, .number = number, .most = 1, .details = details});
+  if (runs.empty()) reject_run(view, job, number);
+  return std::move(runs.front());
+}
+
+std::optional<Instant> since_when(const Request& request, const Zone& zone, Instant now) {
+  const auto text = request.optional_text("since");
+  if (!text) return std::nullopt;
+  Diagnostics no_duration;
+  if (const auto duration = grammar::parse_duration(*text, no_duration)) return now - *duration;
+  std::optional<Instant> moment = request.moment("since", zone, now);
+  // A time alone that is still to come today means yesterday's.
+  if (moment > now && text->find("day") == std::string::npos) {
+    moment = request.moment("since", zone, now - std::chrono::days{1});
+  }
+  if (moment > now)
+    throw Rejection{fmt::format("'{}' is still to come", excerpt(*text)), "give a duration, such as 24h, or a date"};
+  return moment;
+}
+
 std::chrono::sys_days day_at(Instant at, const Zone& zone) {
   return std::chrono::sys_days{std::chrono::floor<std::chrono::days>(zone.wall_time(at)).time_since_epoch()};
 }
@@ -75,6 +98,7 @@ JsonLine run_json(const runtime::RunRecord& run, const Zone& zone) {
   JsonLine json;
   json.text("job", run.job).text("run", run.id()).text("due", zone.iso(run.due));
   json.text_or_null("started", stamp(run.started, zone)).text_or_null("ended", stamp(run.ended, zone));
+  json.seconds("duration", run.duration());
   json.text("outcome", to_string(run.result.outcome)).number_or_null("exit", run.result.exit);
   json.number("attempt", run.result.attempt).text("cause", to_string(run.cause));
   json.number_or_null("count", run.count == 0 ? std::nullopt : std::optional{static_cast<std::int64_t>(run.count)});
@@ -90,8 +114,18 @@ void answer_history(SchedulerView& view, const Request& request, Reply& reply) {
   const Zone home = query.job ? view.zone_of(view.job(*query.job)) : surroundings.zone;
   const Zone asked = request.zone(*surroundings.zones, home);
   query.from = request.moment("from", asked, view.now());
+  query.from = std::max(query.from, since_when(request, asked, view.now()));
+  // All of a span is wanted, unless a number says otherwise.
+  if (!request.json()["since"].null() && request.json()["n"].null()) query.most = most_since;
   query.until = request.moment("until", asked, view.now(), true);
   const std::vector<runtime::RunRecord> runs = view.reader().history(query);
+
+  if (runs.size() == most_since && request.json()["n"].null()) {
+    reply.warn({{.severity = Severity::warning,
+                 .file = "sched",
+                 .message = "these are only the latest 10,000 records",
+                 .hint = "ask for more with -n"}});
+  }
 
   // Past some number of jobs, reading them all is quicker than asking for each.
   const std::size_t few_jobs = view.reader().shared() ? usual_runs : 1000;
@@ -139,8 +173,13 @@ void answer_logs(SchedulerView& view, const Request& request, Reply& reply) {
   std::vector<runtime::RunRecord> runs = view.reader().history(query);
   if (runs.empty() && query.number) reject_run(view, job.name, *query.number);
   if (!query.number) std::erase_if(runs, [](const runtime::RunRecord& run) { return !run.started; });
-  for (const runtime::RunRecord& run : runs) {
+  for (runtime::RunRecord& run : runs) {
+    if (run.result.outcome == runtime::Outcome::running && view.loop() != nullptr) {
+      const auto live = view.loop()->live_run(run.job, run.number);
+      if (auto result = live ? live->so_far(view.now()) : std::nullopt) run.result = *std::move(result);
+    }
     JsonLine json = run_json(run, zone);
+    json.boolean("output_dropped", run.result.output.empty() && run.result.output_bytes + run.result.hook_bytes > 0);
     json.objects("steps", run.result.steps, [&](const runtime::StepRecord& step) { return step_json(step, zone); });
     reply.item(exact ? json.bytes("output", run.result.output) : json.text("output", run.result.output));
   }

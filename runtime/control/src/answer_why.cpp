@@ -47,6 +47,9 @@ Finding from_record(const RunRecord& run) {
     case Cause::removed:
       return {"removed", "it was skipped: the job was removed while this run waited", run};
     default:
+      if (run.result.outcome == runtime::Outcome::stopped && !run.started) {
+        return {"stopped", "it did not run: it was stopped while it waited", run};
+      }
       return {"ran", how_it_ran(run), run};
   }
 }

@@ -5,10 +5,12 @@
 
 namespace sched::control {
 
-Handler answer_list, answer_status, answer_history, answer_days, answer_logs, answer_why;
-Handler answer_remove, answer_pause, answer_resume, answer_trigger;
+Handler answer_list, answer_status, answer_history, answer_days, answer_logs, answer_why, answer_stats;
+Handler answer_remove, answer_pause, answer_resume, answer_trigger, answer_rerun, answer_stop;
 /// It introduces a command: not for the page.
 Handler answer_add;
+/// It needs its reply to be sent as it is made: not for the page.
+Handler answer_follow;
 /// For previews. An item a job: job, rules, zone, start, handled (milliseconds since 1970), used, paused. With `edits`,
 /// only those jobs, as they would stand with the `rules`, `zone` and `sets` given for each.
 Handler answer_standings;
@@ -25,5 +27,25 @@ void carry_out(SchedulerView& view, runtime::Command command, const Request& req
 [[nodiscard]] JsonLine job_json(const runtime::JobStatus& job, const Zone& zone, std::optional<runtime::Outcome> last);
 /// The item `record`, less its steps and output.
 [[nodiscard]] JsonLine run_json(const runtime::RunRecord& run, const Zone& zone);
+/// A measured time, in the zone.
+[[nodiscard]] std::optional<std::string> stamp(std::optional<Timestamp> at, const Zone& zone);
+
+/// `backup:12` is a run, unless a job has that very name, as a script may.
+[[nodiscard]] runtime::HistoryQuery job_or_run(SchedulerView& view, const std::string& name);
+/// One record, as the store has it. A Rejection says why there is none.
+[[nodiscard]] runtime::RunRecord stored_run(SchedulerView& view, const std::string& job, std::uint64_t number,
+                                            bool details);
+/// The request's `since`: a duration before now, or a moment.
+[[nodiscard]] std::optional<Instant> since_when(const Request& request, const Zone& zone, Instant now);
+
+/// The runs that are going on any node, by job, oldest first. They have their steps, and may lack their output.
+[[nodiscard]] NameMap<std::vector<runtime::RunRecord>> going_runs(SchedulerView& view);
+/// Adds to the item `job` what it is doing and waiting for.
+void add_activity(JsonLine& json, const runtime::JobStatus& job, std::span<const runtime::RunRecord> going,
+                  const Zone& zone, Instant now);
+/// Of a job whose pause ends by itself.
+[[nodiscard]] std::optional<Instant> first_after_pause(const runtime::JobStatus& job);
+/// Moves a job whose pause ends by itself to that end, so that it shows the runs that are to come.
+void look_past_pause(runtime::JobStatus& job);
 
 }  // namespace sched::control

@@ -99,7 +99,10 @@ std::optional<Instant> Request::moment(std::string_view key, const Zone& zone, I
 void Reply::item(const JsonLine& json) {
   constexpr std::size_t piece_bytes = std::size_t{32} << 10;
   pending_ += json.line();
-  if (pending_.size() < piece_bytes) return;
+  if (pending_.size() >= piece_bytes) flush();
+}
+
+void Reply::flush() {
   const bool heard = sink_(pending_);
   pending_.clear();
   if (!heard) reject_unheard();

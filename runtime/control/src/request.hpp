@@ -62,6 +62,8 @@ class Reply {
 
   /// Throws a Rejection once nobody is listening.
   void item(const JsonLine& json);
+  /// Sends the items so far at once. It throws as `item` does.
+  void flush();
   /// For the closing line of a request that is answered all the same, as `status` is when the scheduler is down.
   void fail() { status_ = Status::failed; }
   void warn(Reports warnings) { reports_ = std::move(warnings); }

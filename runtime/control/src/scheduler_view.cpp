@@ -26,11 +26,14 @@ class SchedulerView::RowReader {
     const runtime::Definition& definition = row.definition;
     const Recurrence recurrence{schedule(*definition.timing), definition.timing->jitter};
     runtime::Progress& progress = row.progress;
+    const bool paused = progress.paused && progress.paused_until.value_or(Instant::max()) > now_;
     JobStatus status{.name = definition.name,
                      .jitter = recurrence.jitter,
-                     .paused = progress.paused,
+                     .paused = paused,
                      .added = definition.added != nullptr,
-                     .waiting = progress.queued.size()};
+                     .waiting = progress.queued.size(),
+                     .paused_until = paused ? progress.paused_until : std::nullopt};
+    bool waits = !progress.queued.empty();
     bool finished = row.retired || progress.finished;
     if (recurrence.schedule) {
       const auto restore = [this](const runtime::Timing& timing) { return schedule(timing); };
@@ -40,7 +43,17 @@ class SchedulerView::RowReader {
       auto next = status.timeline->next_after(std::max(progress.last_due, now_), progress.used);
       if (!next) next = status.timeline->next_after(progress.last_due, progress.used);
       finished = row.retired || (!next && progress.queued.empty());
-      if (next && !finished && !progress.paused) status.next = next->at;
+      if (next && !finished && !paused) status.next = next->at;
+      // An owner claims what is due at once, unless it has to wait.
+      if (!waits && !paused && !finished && !row.owner.empty()) {
+        const auto first = status.timeline->next_after(progress.last_due, progress.used);
+        waits = first && first->at < now_ - std::chrono::seconds{1};
+      }
+    }
+    if (waits) {
+      using runtime::Obstacle;
+      status.waiting = std::max<std::size_t>(status.waiting, 1);
+      status.waits_for = row.owner.empty() ? Obstacle::scheduler : running ? Obstacle::previous_run : Obstacle::place;
     }
     status.last_due = progress.last_due;
     status.used = std::move(progress.used);
@@ -167,26 +180,35 @@ Zone SchedulerView::zone_of(const JobStatus& job) const {
 }
 
 runtime::CommandResult SchedulerView::submit(runtime::Command command, const std::stop_token& stop) {
-  if (reader_.shared()) return reader_.post(command, stop);
+  return std::move(submit_all({std::move(command)}, stop).front());
+}
+
+std::vector<runtime::CommandResult> SchedulerView::submit_all(std::vector<runtime::Command> commands,
+                                                              const std::stop_token& stop) {
+  if (reader_.shared()) return reader_.post_all(commands, stop);
   if (loop() == nullptr) throw Rejection{"the scheduler is not running", "start it with 'sched run'", Status::failed};
 
   // The loop may answer long after this call has given up.
   struct Mailbox {
     std::mutex mutex;
     std::condition_variable_any filled;
-    std::optional<runtime::CommandResult> result;
+    std::vector<runtime::CommandResult> results;
+    std::size_t answered = 0;
   };
   const auto mailbox = std::make_shared<Mailbox>();
-  loop()->submit(std::move(command), [mailbox](runtime::CommandResult result) {
-    const std::scoped_lock lock{mailbox->mutex};
-    mailbox->result = std::move(result);
-    mailbox->filled.notify_one();
-  });
+  mailbox->results.resize(commands.size());
+  for (std::size_t index = 0; index < commands.size(); ++index) {
+    loop()->submit(std::move(commands[index]), [mailbox, index](runtime::CommandResult result) {
+      const std::scoped_lock lock{mailbox->mutex};
+      mailbox->results[index] = std::move(result);
+      if (++mailbox->answered == mailbox->results.size()) mailbox->filled.notify_one();
+    });
+  }
   std::unique_lock lock{mailbox->mutex};
-  if (!mailbox->filled.wait(lock, stop, [&mailbox] { return mailbox->result.has_value(); })) {
+  if (!mailbox->filled.wait(lock, stop, [&mailbox] { return mailbox->answered == mailbox->results.size(); })) {
     throw Rejection{"the scheduler ended before it answered", {}, Status::failed};
   }
-  return *std::move(mailbox->result);
+  return std::move(mailbox->results);
 }
 
 }  // namespace sched::control

@@ -48,6 +48,9 @@ class SchedulerView {
 
   /// Waits for the result. Throws a Rejection if no scheduler is running, or once `stop` is requested.
   [[nodiscard]] runtime::CommandResult submit(runtime::Command command, const std::stop_token& stop);
+  /// The same for many at once, with the results in their order.
+  [[nodiscard]] std::vector<runtime::CommandResult> submit_all(std::vector<runtime::Command> commands,
+                                                               const std::stop_token& stop);
 
  private:
   /// Stored timings, compiled, by their hashes.

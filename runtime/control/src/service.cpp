@@ -14,12 +14,16 @@ constexpr auto owner_routes = std::to_array<Route>({
     {"history", answer_history},
     {"days", answer_days},
     {"logs", answer_logs},
+    {"follow", answer_follow},
     {"why", answer_why},
+    {"stats", answer_stats},
     {"add", answer_add},
     {"remove", answer_remove},
     {"pause", answer_pause},
     {"resume", answer_resume},
     {"trigger", answer_trigger},
+    {"rerun", answer_rerun},
+    {"stop", answer_stop},
 });
 
 }  // namespace

@@ -14,11 +14,22 @@ void take_off(Usage& used, const Usage& part) {
   }
 }
 
-void note_lateness(Health& health, const RunRecord& record) {
-  const double late = std::chrono::duration<double>(*record.started - record.due).count();
-  const auto& bounds = Health::lateness_bounds;
-  ++health.lateness_counts[static_cast<std::size_t>(std::ranges::lower_bound(bounds, late) - bounds.begin())];
-  health.lateness_seconds += late;
+constexpr const char* stopped_while_waiting = "stopped before it started";
+
+/// However a run took its stop, it has not failed. It may have succeeded just before.
+void mark_stopped(RunResult& result) {
+  if (result.outcome == Outcome::ok) return;
+  result.outcome = Outcome::stopped;
+  for (StepRecord& step : result.steps) {
+    if (step.outcome == Outcome::interrupted) step.outcome = Outcome::stopped;
+  }
+}
+
+/// Gives a run's record its rule and params.
+void assign_rule(RunRecord& record, const Schedule& schedule, std::uint32_t rule, ast::Params params = {}) {
+  record.rule = rule;
+  record.params = std::move(params);
+  if (record.params.empty()) record.params = schedule.preset(rule);
 }
 
 }  // namespace
@@ -41,13 +52,15 @@ void ActiveRuns::claim(Slot slot, Pending pending) {
   const ProgressChange change(space_, slot);
   ActiveRun run{.slot = slot, .binding = entry.binding, .waiter = std::move(pending.waiter)};
   run.alarm_raised = pending.alarm_raised;
-  if (stretch.runs() && !pending.rule) {
+  const bool runs = stretch.runs() && !pending.cancelled;
+  if (runs && !pending.rule) {
     const Usage before = activity.used;
     run.rules = entry.timeline().spend(stretch.first, activity.used);
     run.spent = activity.used;
     take_off(run.spent, before);
   } else {
-    run.rules = {pending.rule.value_or(0)};
+    // A queued trigger may outlast its rule.
+    run.rules = {pending.rule < entry.schedule().size() ? pending.rule.value_or(0) : 0};
   }
   if (!pending.rule) entry.last_due = std::max(entry.last_due, stretch.last);
   entry.listed_finished = false;
@@ -56,15 +69,18 @@ void ActiveRuns::claim(Slot slot, Pending pending) {
 
   run.record = record_of(space_.jobs.link(slot).row, entry.name(), stretch);
   run.record.number = entry.records + 1;
-  if (stretch.runs()) run.record.started = space_.clock.now();
+  if (runs) run.record.started = space_.clock.now();
+  if (pending.cancelled) run.record.result = {.outcome = Outcome::stopped, .detail = stopped_while_waiting};
+  if (stretch.runs()) assign_rule(run.record, entry.schedule(), run.rules.front(), std::move(pending.params));
   for (std::size_t preset = 0; preset < run.rules.size(); ++preset) {
     RunRecord record = run.record;
     record.number = ++entry.records;
+    if (preset > 0) assign_rule(record, entry.schedule(), run.rules[preset]);
     change.record(std::move(record));
   }
-  set_place(run, stretch.runs());
+  set_place(run, runs);
   const Ticket ticket = enter(std::move(run));
-  if (stretch.runs()) activity.going.push_back(ticket);
+  if (runs) activity.going.push_back(ticket);
   space_.journal.open().claims.push_back(ticket);
 }
 
@@ -90,12 +106,14 @@ void ActiveRuns::confirm(Ticket ticket, bool won, std::optional<Instant> live_si
   ActiveRun& run = runs_.at(ticket);
   if (!won) {
     space_.fail(std::move(run.waiter), "another node has taken the job");
+    for (auto& [number, respond] : run.stops) space_.fail(std::move(respond), "another node has taken the job");
     return close(ticket);
   }
   if (run.record.result.outcome != Outcome::running) {
     conclude(run);
     return close(ticket);
   }
+  if (!pass_stopped(ticket)) return;
   if (run.abandoned) return abandon(ticket, Outcome::interrupted, "this node lost its lease");
 
   Entry& entry = space_.jobs[run.slot];
@@ -118,16 +136,30 @@ void ActiveRuns::confirm(Ticket ticket, bool won, std::optional<Instant> live_si
   abandon(ticket, Outcome::missed, "the store was failing");
 }
 
+bool ActiveRuns::pass_stopped(Ticket ticket) {
+  ActiveRun& run = runs_.at(ticket);
+  while (!run.rules.empty() && run.stops.contains(run.record.number)) {
+    run.record.started.reset();
+    run.record.result = {.outcome = Outcome::stopped, .detail = stopped_while_waiting};
+    finish_record(run);
+  }
+  if (!run.rules.empty()) return true;
+  close(ticket);
+  return false;
+}
+
 void ActiveRuns::launch(Ticket ticket) {
   ActiveRun& run = runs_.at(ticket);
   RunRecord& record = run.record;
   const auto spec = std::make_shared<const JobSpec>(run.binding->spec);
   RunRequest request{record.job, record.number, record.due, spec, run.rules.front()};
+  request.params = record.params;
   if (run.is_hook) {
     request.hook = {record.result.outcome, record.result.output};
   } else {
     record.started = space_.clock.now();
-    if (record.cause == Cause::schedule && !run.launched) note_lateness(space_.health, record);
+    if (record.cause == Cause::schedule && !run.launched) space_.health.lateness.add(*record.started - record.due);
+    request.live = run.live = std::make_shared<LiveRun>();
     if (record.cause != Cause::trigger) space_.jobs[run.slot].busy().skips = 0;
     say(Event::Kind::started, run);
   }
@@ -150,7 +182,7 @@ void ActiveRuns::start_waiting() {
     set_place(run, true);
     if (run.launched) {
       space_.effects.signals.emplace_back(ticket, Effects::Signal::resume);
-    } else {
+    } else if (pass_stopped(ticket)) {
       launch(ticket);
     }
   }
@@ -159,20 +191,27 @@ void ActiveRuns::start_waiting() {
 void ActiveRuns::ended(Ticket ticket, RunResult result) {
   ActiveRun& run = runs_.at(ticket);
   --space_.health.running;
+  const bool stopped = run.stops.contains(run.record.number);
+  if (stopped) mark_stopped(result);
+  run.live.reset();
   if (run.is_hook) {
+    answer_stops(run);
     hook_ended(run, std::move(result));
     return close(ticket);
   }
   if (space_.stopping && result.outcome == Outcome::interrupted) ++space_.health.cut_short;
   run.record.ended = space_.clock.now();
   run.record.result = std::move(result);
+  space_.health.durations.add(*run.record.duration());
   finish_record(run);
-  if (run.rules.empty()) {
-    close(ticket);
-  } else if (space_.stopping || run.replaced || run.abandoned || !run.has_place) {
+  if (!pass_stopped(ticket)) return;
+  if (space_.stopping || run.replaced || run.abandoned || (!run.has_place && !stopped)) {
     abandon(ticket, Outcome::interrupted, "the run before it was stopped");
-  } else {
+  } else if (run.has_place) {
     launch(ticket);
+  } else {
+    run.launched = false;
+    wake(ticket);
   }
 }
 
@@ -187,6 +226,7 @@ void ActiveRuns::hook_ended(ActiveRun& hook, RunResult result) {
     step.step = fmt::format("{} {}", option, step.step);
     record.result.steps.push_back(std::move(step));
   }
+  add_hook_output(record.result, result.output);
   ++space_.health.revision;
   if (!hook.alarm_raised) space_.journal.open().batch.records.push_back(std::move(record));
 }
@@ -199,6 +239,7 @@ void ActiveRuns::finish_record(ActiveRun& run) {
   if (run.rules.empty()) return;
   run.record = record_of(stored.job_id, stored.job, {stored.due, stored.due, 1, stored.cause});
   run.record.number = stored.number + 1;
+  assign_rule(run.record, *run.binding->spec.schedule, run.rules.front());
 }
 
 /// Ends the runs of a claim that will not start after all.
@@ -219,6 +260,7 @@ void ActiveRuns::conclude(ActiveRun& run) {
   ++space_.health.revision;
   space_.health.outcomes[static_cast<std::size_t>(outcome)] += std::max<std::uint64_t>(record.count, 1);
   say(Event::Kind::ended, run);
+  answer_stops(run);
   if (run.waiter) {
     using Status = CommandResult::Status;
     const std::string why = record.cause == Cause::removed ? "the job was removed" : record.result.detail;
@@ -289,6 +331,48 @@ void ActiveRuns::forgo_retries(Slot slot) {
     if (std::exchange(run.retries, false) && run.launched) {
       space_.effects.signals.emplace_back(ticket, Effects::Signal::forgo_retries);
     }
+  }
+}
+
+std::size_t ActiveRuns::stop(Slot slot, std::uint64_t number, const Respond& respond) {
+  std::size_t stopped = 0;
+  for (auto& [ticket, run] : runs_) {
+    const bool claimed_to_run = run.record.result.outcome == Outcome::running;
+    if (run.slot != slot || !(run.is_hook || claimed_to_run)) continue;
+    for (std::uint64_t each = run.record.number; each < run.record.number + run.rules.size(); ++each) {
+      // A hook that has not begun still has its alert to give.
+      if ((number != 0 && each != number) || (run.is_hook && !run.launched)) continue;
+      run.stops.emplace(each, respond);
+      ++stopped;
+      if (run.launched && each == run.record.number) space_.effects.signals.emplace_back(ticket, Effects::Signal::stop);
+    }
+  }
+  return stopped;
+}
+
+void ActiveRuns::answer_stops(ActiveRun& run) {
+  const RunRecord& record = run.record;
+  for (auto [stop, end] = run.stops.equal_range(record.number); stop != end; ++stop) {
+    space_.journal.open().acknowledgements.push_back(
+        {std::move(stop->second), {.job = record.job, .ended = {{record.number, record.result.outcome, run.is_hook}}}});
+  }
+  run.stops.erase(record.number);
+}
+
+void ActiveRuns::checkpoint(std::deque<Ticket>& changed) {
+  // So that a claim never waits long behind output.
+  constexpr std::size_t most_bytes = std::size_t{4} << 20;
+  if (space_.health.store_failure) {
+    std::erase_if(changed, [this](Ticket ticket) { return !runs_.contains(ticket); });
+    return;
+  }
+  for (std::size_t bytes = 0; !changed.empty() && bytes < most_bytes; changed.pop_front()) {
+    const auto found = runs_.find(changed.front());
+    if (found == runs_.end() || !found->second.live || found->second.abandoned) continue;
+    auto result = found->second.live->checkpoint(space_.clock.now());
+    if (!result) continue;
+    bytes += result->output.size();
+    space_.journal.open().batch.records.emplace_back(found->second.record).result = *std::move(result);
   }
 }
 

@@ -2,6 +2,9 @@
 #pragma once
 
 #include <deque>
+#include <map>
+#include <memory>
+#include <optional>
 #include <unordered_map>
 #include <utility>
 #include <vector>
@@ -33,6 +36,11 @@ class ActiveRuns {
   /// Stops the job's scheduled runs, for `overlap replace`.
   void replace(Slot slot);
   void forgo_retries(Slot slot);
+  /// Stops the job's run of that number, or with 0 all its runs, or their hooks. Returns how many that is: `respond` is
+  /// called for each, once its end is stored.
+  std::size_t stop(Slot slot, std::uint64_t number, const Respond& respond);
+  /// Stores how far the first of these runs have come, and takes those out of the list.
+  void checkpoint(std::deque<Ticket>& changed);
   /// The lease is lost: no claim starts, however it is answered.
   void abandon_all();
 
@@ -42,6 +50,18 @@ class ActiveRuns {
   /// What the job's claimed runs add to `busy`.
   void count(const Entry& entry, policy::Busy& busy) const;
   [[nodiscard]] JobId row(Ticket ticket) const { return runs_.at(ticket).record.job_id; }
+  /// Calls `visit(record, live)` for each run that is going: of one job, or of all.
+  template <class Visit>
+  void each_going(std::optional<Slot> slot, const Visit& visit) const {
+    const auto look = [&](const ActiveRun& run) {
+      if (run.live) visit(run.record, run.live);
+    };
+    if (!slot) {
+      for (const auto& [ticket, run] : runs_) look(run);
+    } else if (const auto& activity = space_.jobs[*slot].activity) {
+      for (const Ticket ticket : activity->going) look(runs_.at(ticket));
+    }
+  }
   [[nodiscard]] bool empty() const { return runs_.empty(); }
   /// The jobs of which a record has ended since the last call.
   [[nodiscard]] std::vector<Slot> take_closed() { return std::exchange(closed_, {}); }
@@ -61,16 +81,22 @@ class ActiveRuns {
     bool replaced = false;
     bool retries = true;
     bool abandoned = false;
+    std::shared_ptr<LiveRun> live;  ///< While a run that is no hook is going.
+    /// The numbers of its records that are to be stopped, each with who waits for that.
+    std::multimap<std::uint64_t, Respond> stops;
   };
 
   Ticket enter(ActiveRun run);
   void set_place(ActiveRun& run, bool has_place);
   void say(Event::Kind kind, const ActiveRun& run) const;
   void launch(Ticket ticket);
+  /// Ends the claim's next runs, as far as they were stopped before they began. False if that closes it.
+  bool pass_stopped(Ticket ticket);
   void hook_ended(ActiveRun& hook, RunResult result);
   void finish_record(ActiveRun& run);
   void abandon(Ticket ticket, Outcome outcome, const std::string& detail);
   void conclude(ActiveRun& run);
+  void answer_stops(ActiveRun& run);
   void close(Ticket ticket);
 
   Workspace& space_;

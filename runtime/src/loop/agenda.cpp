@@ -117,8 +117,8 @@ void Agenda::stop() {
 bool Agenda::idle() const {
   if (roster.loading()) return false;
   if (space.stopping) return space.health.running == 0 && (space.journal.empty() || space.health.store_failure);
-  return share.ready() && space.journal.empty() && runs.empty() && space.jobs.live() == 0 &&
-         (!space.shared || all_finished_);
+  return share.ready() && space.journal.empty() && runs.empty() &&
+         (space.jobs.live() == 0 || space.settings.triggers_only) && (!space.shared || all_finished_);
 }
 
 Health Agenda::health() const {

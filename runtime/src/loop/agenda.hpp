@@ -19,7 +19,7 @@ class Agenda {
   Dispatcher dispatcher{space, runs};
   NodeShare share{space, runs, dispatcher};
   Roster roster{space, dispatcher, share};
-  CommandHandler commands{space, dispatcher, share, roster};
+  CommandHandler commands{space, runs, dispatcher, share, roster};
 
   /// Passes on what the parts have left for each other: free places, and jobs that have become quiet.
   void settle();

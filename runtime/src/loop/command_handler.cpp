@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <memory>
 
 namespace sched::runtime {
 namespace {
@@ -18,6 +19,20 @@ CommandResult result_with_next(std::string_view name, const Timeline& timeline, 
           .zone = timeline.schedule()->zone(next ? next->rule : 0).name()};
 }
 
+/// A trigger has the rule that fires at its due time, else the first.
+QueuedRun triggered_run(const Entry& entry, const Command& command, Instant now) {
+  QueuedRun run{.due = command.due.value_or(now), .rule = command.rule.value_or(0), .params = command.params};
+  if (command.rule) return run;
+  if (command.due) {
+    const Timeline earlier =
+        entry.binding->spec.recurrence().timeline(entry.name(), std::min(entry.binding->start, run.due - Duration{1}));
+    if (const auto next = earlier.next_after(run.due - Duration{1}); next && next->at == run.due) run.rule = next->rule;
+  }
+  const ast::Params& preset = entry.schedule().preset(run.rule);
+  if (!run.params.empty()) run.params.insert(run.params.begin(), preset.begin(), preset.end());
+  return run;
+}
+
 }  // namespace
 
 CommandResult name_in_use(std::string_view name) {
@@ -27,11 +42,16 @@ CommandResult name_in_use(std::string_view name) {
 
 void CommandHandler::handle(Submission submission) {
   auto& [command, job, respond, forwarded] = submission;
+  const auto slot = space_.jobs.find(job ? job->name : command.job);
+  // A run can be stopped whatever has become of its job, the store or the scheduler.
+  if (command.kind == Command::Kind::stop && slot) {
+    stop(*slot, command, respond);
+    if (!respond) return;
+  }
   if (space_.stopping) return space_.fail(std::move(respond), "the scheduler is stopping");
   if (const auto& cause = space_.health.store_failure) {
     return space_.fail(std::move(respond), "the store is failing: " + *cause);
   }
-  const auto slot = space_.jobs.find(job ? job->name : command.job);
   const bool owned = slot && space_.jobs[*slot].owned();
   const bool elsewhere = slot && !owned && !space_.jobs[*slot].retired;
   const auto has_offers = [](const PendingBatch& pending) { return !pending.batch.offers.empty(); };
@@ -48,6 +68,9 @@ void CommandHandler::handle(Submission submission) {
     result.job = command.job;
   } else if (!owned && space_.shared && !forwarded) {
     space_.effects.forwards.emplace_back(std::move(command), std::exchange(respond, {}));
+  } else if (command.kind == Command::Kind::stop) {
+    result = failure(command.run == 0 ? fmt::format("no run of '{}' is going or waiting", command.job)
+                                      : fmt::format("'{}:{}' is not going", command.job, command.run));
   } else if (!owned) {
     result = failure(elsewhere ? fmt::format("no node runs '{}' at the moment; try again", command.job)
                                : fmt::format("there is no job named '{}'", command.job));
@@ -55,8 +78,7 @@ void CommandHandler::handle(Submission submission) {
     result = remove(*slot);
   } else {
     row = space_.jobs.link(*slot).row;
-    result = command.kind == Command::Kind::trigger ? trigger(*slot, command, respond)
-                                                    : set_paused(*slot, command.kind == Command::Kind::pause);
+    result = command.kind == Command::Kind::trigger ? trigger(*slot, command, respond) : set_paused(*slot, command);
   }
   if (!submission.respond) return;
   if (result.status == CommandResult::Status::done) {
@@ -71,6 +93,7 @@ void CommandHandler::unpark() {
 }
 
 CommandResult CommandHandler::add(const Command& command, Job job) {
+  if (space_.settings.triggers_only) return failure("no scheduler is running that could take another job");
   const Instant at = space_.now();
   const auto seed = static_cast<std::uint64_t>(space_.clock.now().time_since_epoch().count());
   for (bool taken = job.name.empty(); taken; taken = space_.jobs.find(job.name).has_value()) {
@@ -107,8 +130,37 @@ CommandResult CommandHandler::remove(Slot slot) {
   return {.job = std::string{entry.name()}};
 }
 
-CommandResult CommandHandler::set_paused(Slot slot, bool paused) {
-  dispatcher_.set_paused(slot, paused);
+void CommandHandler::stop(Slot slot, const Command& command, Respond& respond) {
+  struct Answer {
+    CommandResult result;
+    Respond respond;
+    std::size_t awaited = 0;
+  };
+  const auto answer = std::make_shared<Answer>();
+  const Respond note_end = [answer](CommandResult part) {
+    CommandResult& result = answer->result;
+    result.ended.insert(result.ended.end(), part.ended.begin(), part.ended.end());
+    if (part.status != CommandResult::Status::done) {
+      result.status = part.status;
+      result.message = std::move(part.message);
+    }
+    if (--answer->awaited == 0) answer->respond(std::move(result));
+  };
+  answer->result.job = space_.jobs[slot].name();
+  answer->awaited = runs_.stop(slot, command.run, note_end);
+  if (command.run == 0) {
+    for (const std::uint64_t number : dispatcher_.cancel_waiting(slot)) {
+      ++answer->awaited;
+      space_.journal.open().acknowledgements.push_back(
+          {note_end, {.job = answer->result.job, .ended = {{number}}}, space_.jobs.link(slot).row});
+    }
+  }
+  if (answer->awaited > 0) answer->respond = std::exchange(respond, {});
+}
+
+CommandResult CommandHandler::set_paused(Slot slot, const Command& command) {
+  const bool paused = command.kind == Command::Kind::pause;
+  paused ? dispatcher_.pause(slot, command.until) : dispatcher_.end_pause(slot, space_.now());
   const Entry& entry = space_.jobs[slot];
   if (paused) return {.job = std::string{entry.name()}};
   return result_with_next(entry.name(), entry.timeline(), entry.horizon(), entry.used());
@@ -122,7 +174,8 @@ CommandResult CommandHandler::trigger(Slot slot, const Command& command, Respond
   if (command.from_job && entry.paused) {
     dispatcher_.skip_trigger(slot, Cause::paused);
   } else {
-    dispatcher_.trigger(slot, command.wait ? std::exchange(respond, {}) : Respond{});
+    dispatcher_.trigger(slot, triggered_run(entry, command, space_.now()),
+                        command.wait ? std::exchange(respond, {}) : Respond{});
   }
   return {.job = std::string{entry.name()}, .run = entry.busy().pending.empty() ? entry.records : 0};
 }

@@ -21,8 +21,8 @@ struct Submission {
 
 class CommandHandler {
  public:
-  CommandHandler(Workspace& space, Dispatcher& dispatcher, NodeShare& share, Roster& roster)
-      : space_(space), dispatcher_(dispatcher), share_(share), roster_(roster) {}
+  CommandHandler(Workspace& space, ActiveRuns& runs, Dispatcher& dispatcher, NodeShare& share, Roster& roster)
+      : space_(space), runs_(runs), dispatcher_(dispatcher), share_(share), roster_(roster) {}
 
   void handle(Submission submission);
   /// Takes up the commands that were waiting for the store to hand over their jobs.
@@ -31,11 +31,14 @@ class CommandHandler {
  private:
   [[nodiscard]] CommandResult add(const Command& command, Job job);
   [[nodiscard]] CommandResult remove(Slot slot);
-  [[nodiscard]] CommandResult set_paused(Slot slot, bool paused);
+  [[nodiscard]] CommandResult set_paused(Slot slot, const Command& command);
+  /// Takes `respond`, unless there is nothing to stop.
+  void stop(Slot slot, const Command& command, Respond& respond);
   /// Takes `respond` if the answer is to wait for the run.
   [[nodiscard]] CommandResult trigger(Slot slot, const Command& command, Respond& respond);
 
   Workspace& space_;
+  ActiveRuns& runs_;
   Dispatcher& dispatcher_;
   NodeShare& share_;
   Roster& roster_;

@@ -15,6 +15,13 @@ constexpr int jobs_per_tick = 4096;
 constexpr Duration long_wait = std::chrono::seconds{5};
 constexpr Duration warning_interval = std::chrono::minutes{10};
 
+Pending pending_of(QueuedRun run, Respond waiter) {
+  return {.stretch = {run.due, run.due, 1, run.cause},
+          .rule = run.rule,
+          .waiter = std::move(waiter),
+          .params = std::move(run.params)};
+}
+
 }  // namespace
 
 Dispatcher::Dispatcher(Workspace& space, ActiveRuns& runs)
@@ -31,6 +38,10 @@ void Dispatcher::tick() {
   if (high_water_ - at > policy::clock_correction) correct_clock(at);
   high_water_ = std::max(high_water_, at);
   if (warning_time().value_or(never) <= at) warn_of_line(at);
+  if (space_.settings.triggers_only) return;
+  for (int ended = 0; ended < jobs_per_tick && !pause_ends_.empty() && pause_ends_.begin()->first <= at; ++ended) {
+    end_pause_if_due(pause_ends_.extract(pause_ends_.begin()).value().second);
+  }
   for (int reached = 0; reached < jobs_per_tick; ++reached) {
     const auto slot = space_.jobs.earliest();
     if (!slot || space_.jobs[*slot].next_due > at) return;
@@ -40,8 +51,11 @@ void Dispatcher::tick() {
 
 std::optional<Instant> Dispatcher::next_alarm() {
   if (space_.stopping || space_.health.store_failure) return std::nullopt;
+  Instant alarm = warning_time().value_or(never);
   const auto slot = space_.jobs.earliest();
-  return slot ? std::min(space_.jobs[*slot].next_due, warning_time().value_or(never)) : warning_time();
+  if (slot && !space_.settings.triggers_only) alarm = std::min(alarm, space_.jobs[*slot].next_due);
+  if (!pause_ends_.empty()) alarm = std::min(alarm, pause_ends_.begin()->first);
+  return alarm == never ? std::nullopt : std::optional{alarm};
 }
 
 std::optional<Instant> Dispatcher::warning_time() const {
@@ -193,10 +207,11 @@ void Dispatcher::fill_places() {
   }
 }
 
-void Dispatcher::start(Slot slot, Instant first_due, bool paused) {
+void Dispatcher::start(Slot slot, Instant first_due, bool paused, std::optional<Instant> paused_until) {
   Entry& entry = space_.jobs[slot];
   entry.last_due = entry.binding->start;
   entry.paused = paused;
+  set_pause_end(slot, paused_until);
   entry.listed_finished = false;
   if (entry.activity) entry.activity->used.clear();
   high_water_ = std::max(high_water_, entry.last_due);
@@ -212,16 +227,16 @@ void Dispatcher::resume(Slot slot, CarryOver carried, const Progress* stored, Bi
   entry.last_due = progress.last_due;
   entry.records = progress.records;
   entry.paused = progress.paused;
+  set_pause_end(slot, progress.paused_until);
   entry.listed_finished = false;
   if (entry.activity || !progress.used.empty() || !progress.queued.empty()) {
     Activity& activity = entry.busy();
     activity.used = std::move(progress.used);
     std::list<Pending> before = std::exchange(activity.pending, {});
-    for (const auto& [due, cause, rule] : progress.queued) {
+    for (const QueuedRun& run : progress.queued) {
       const auto same = std::ranges::find_if(
-          before, [&](const Pending& old) { return old.stretch.first == due && old.stretch.cause == cause; });
-      activity.pending.push_back(
-          {{due, due, 1, cause}, rule, same == before.end() ? nullptr : std::move(same->waiter)});
+          before, [&](const Pending& old) { return old.stretch.first == run.due && old.stretch.cause == run.cause; });
+      activity.pending.push_back(pending_of(run, same == before.end() ? nullptr : std::move(same->waiter)));
       if (same != before.end()) before.erase(same);
     }
     for (Pending& lost : before) space_.fail(std::move(lost.waiter), "the job was started over", entry.name());
@@ -240,6 +255,7 @@ void Dispatcher::resume(Slot slot, CarryOver carried, const Progress* stored, Bi
   }
   for (policy::Stretch& stretch : carried.passed) runs_.claim(slot, {std::move(stretch), 0});
   if (entry.starting && stored != nullptr && !stored->queued.empty()) expire_queue(slot, space_.now());
+  end_pause_if_due(slot);
   advance(slot);
   start_up(slot);
 }
@@ -247,7 +263,7 @@ void Dispatcher::resume(Slot slot, CarryOver carried, const Progress* stored, Bi
 void Dispatcher::start_up(Slot slot) {
   Entry& entry = space_.jobs[slot];
   if (entry.next_due == never) space_.touched.push_back(slot);
-  if (!entry.starting) return;
+  if (!entry.starting || space_.settings.triggers_only) return;
   entry.starting = false;
   if (entry.paused) return;
   for (const std::uint32_t rule : policy::startup_rules(entry.schedule())) {
@@ -258,9 +274,24 @@ void Dispatcher::start_up(Slot slot) {
   space_.say(Event::Kind::warning, fmt::format("'{}' will never run", entry.name()));
 }
 
-void Dispatcher::trigger(Slot slot, Respond waiter) {
+void Dispatcher::trigger(Slot slot, QueuedRun run, Respond waiter) {
   const ProgressChange change(space_, slot);
-  enqueue(slot, {{space_.now(), space_.now(), 1, Cause::trigger}, 0, std::move(waiter)});
+  enqueue(slot, pending_of(std::move(run), std::move(waiter)));
+}
+
+std::vector<std::uint64_t> Dispatcher::cancel_waiting(Slot slot) {
+  Entry& entry = space_.jobs[slot];
+  std::vector<std::uint64_t> numbers;
+  if (!entry.owned() || !entry.activity) return numbers;
+  for (auto& queue = entry.activity->pending; !queue.empty();) {
+    const ProgressChange change(space_, slot);
+    Pending pending = std::move(queue.front());
+    queue.pop_front();
+    pending.cancelled = pending.stretch.runs();
+    if (pending.cancelled) numbers.push_back(entry.records + 1);
+    runs_.claim(slot, std::move(pending));
+  }
+  return numbers;
 }
 
 void Dispatcher::skip_trigger(Slot slot, Cause cause) {
@@ -268,17 +299,40 @@ void Dispatcher::skip_trigger(Slot slot, Cause cause) {
   runs_.claim(slot, {{space_.now(), space_.now(), 1, cause}, 0});
 }
 
-void Dispatcher::set_paused(Slot slot, bool paused) {
-  Entry& entry = space_.jobs[slot];
-  if (paused != entry.paused) bring_up_to(slot, space_.now());
-  if (paused) {
-    write_off_scheduled(slot, Cause::paused);
-    runs_.forgo_retries(slot);
-  }
+void Dispatcher::pause(Slot slot, std::optional<Instant> until) {
+  if (!space_.jobs[slot].paused) bring_up_to(slot, space_.now());
+  write_off_scheduled(slot, Cause::paused);
+  runs_.forgo_retries(slot);
+  set_pause(slot, true, until);
+}
+
+void Dispatcher::end_pause(Slot slot, Instant at) {
+  if (space_.jobs[slot].paused) bring_up_to(slot, at);
+  set_pause(slot, false, std::nullopt);
+}
+
+void Dispatcher::set_pause(Slot slot, bool paused, std::optional<Instant> until) {
   const ProgressChange change(space_, slot);
-  entry.paused = paused;
+  space_.jobs[slot].paused = paused;
+  set_pause_end(slot, until);
   space_.jobs.set_due(slot, never);
   space_.jobs.plan_next(slot);
+}
+
+void Dispatcher::set_pause_end(Slot slot, std::optional<Instant> until) {
+  Entry& entry = space_.jobs[slot];
+  if (const auto old = entry.paused_until()) pause_ends_.erase({*old, slot});
+  if (until || entry.activity) entry.busy().paused_until = until;
+  if (until) pause_ends_.emplace(*until, slot);
+}
+
+void Dispatcher::end_pause_if_due(Slot slot) {
+  const Entry& entry = space_.jobs[slot];
+  const auto until = entry.paused_until();
+  if (!entry.owned() || !until || *until > space_.now()) return;
+  end_pause(slot, *until - Duration{1});
+  space_.touched.push_back(slot);
+  space_.say(Event::Kind::notice, fmt::format("the pause of '{}' is over", entry.name()));
 }
 
 /// The chosen ones of what waits get their records now, and those that were to run do not.

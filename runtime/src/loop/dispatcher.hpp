@@ -3,7 +3,10 @@
 
 #include <deque>
 #include <optional>
+#include <set>
 #include <string>
+#include <utility>
+#include <vector>
 
 #include "loop/active_runs.hpp"
 #include "sched/runtime/carry_over.hpp"
@@ -23,14 +26,18 @@ class Dispatcher {
   void fill_places();
 
   /// Begins a job that has no stored progress.
-  void start(Slot slot, Instant first_due, bool paused);
+  void start(Slot slot, Instant first_due, bool paused, std::optional<Instant> paused_until);
   /// From here on the job is this scheduler's to run. `stored` is what its row holds, if the job was not owned.
   void resume(Slot slot, CarryOver carried, const Progress* stored, Binder& binder);
 
-  void trigger(Slot slot, Respond waiter);
+  void trigger(Slot slot, QueuedRun run, Respond waiter);
+  /// Records the runs that wait as `stopped`, and returns their numbers.
+  std::vector<std::uint64_t> cancel_waiting(Slot slot);
   /// Records a run that was asked for and is not made.
   void skip_trigger(Slot slot, Cause cause);
-  void set_paused(Slot slot, bool paused);
+  void pause(Slot slot, std::optional<Instant> until);
+  /// What fell due up to `at` is skipped.
+  void end_pause(Slot slot, Instant at);
 
   /// Before a job changes: leaves none of its occurrences up to `at` unaccounted for, paused or not.
   void bring_up_to(Slot slot, Instant at);
@@ -65,12 +72,17 @@ class Dispatcher {
   void expire_queue(Slot slot, Instant now);
   void start_up(Slot slot);
   void correct_clock(Instant at);
+  void set_pause(Slot slot, bool paused, std::optional<Instant> until);
+  void set_pause_end(Slot slot, std::optional<Instant> until);
+  void end_pause_if_due(Slot slot);
   [[nodiscard]] std::optional<Instant> warning_time() const;
   void warn_of_line(Instant at);
 
   Workspace& space_;
   ActiveRuns& runs_;
   std::deque<Waiter> line_;  ///< Jobs that wait for a place.
+  /// An item may be outdated: the job's own `paused_until` decides.
+  std::set<std::pair<Instant, Slot>> pause_ends_;
   Instant live_since_;
   Instant high_water_;  ///< No recurring job's last due time is later.
   Instant warned_;      ///< Of the line.

@@ -1,6 +1,7 @@
 #include "loop/driver.hpp"
 
 #include <asio/post.hpp>
+#include <functional>
 
 #include "loop/pause_heirs.hpp"
 #include "sched/runtime/strand.hpp"
@@ -31,7 +32,13 @@ Loop::Driver::Driver(Reactor& reactor, Clock& clock, Store& store, Runner& runne
                    change([&](Agenda& all) {
                      rest == RunRequest::Rest::begins ? all.runs.rest(ticket) : all.runs.wake(ticket);
                    });
-                 }}) {}
+                 },
+             .checkpoint = store.durable() ? std::bind_front(&Driver::checkpoint, this)
+                                           : decltype(StartedRuns::Handlers::checkpoint){}}) {}
+
+void Loop::Driver::checkpoint(std::deque<Ticket>& changed) {
+  change([&](Agenda& agenda) { agenda.runs.checkpoint(changed); });
+}
 
 void Loop::Driver::attach() {
   const auto renew = [this] { change([](Agenda& agenda) { agenda.renew(); }); };
@@ -98,7 +105,7 @@ std::vector<JobRow> Loop::Driver::rows(bool paused_only) {
 
 std::vector<std::string> Loop::Driver::load(Jobs jobs, Load how) {
   const std::scoped_lock one_load(load_mutex_);
-  NameMap<std::string> heirs;
+  NameMap<InheritedPause> heirs;
   if (how == Load::replace) heirs = find_pause_heirs(jobs, [this](bool paused_only) { return rows(paused_only); });
   std::vector<std::string> names;
   Loading loading;

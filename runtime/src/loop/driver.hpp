@@ -56,6 +56,7 @@ class Loop::Driver : public std::enable_shared_from_this<Driver> {
               [&](Agenda& agenda, std::size_t index) { visit(agenda, Slot{static_cast<std::uint32_t>(index)}); });
   }
 
+  [[nodiscard]] Timestamp now() const { return clock_.now(); }
   std::vector<std::string> load(Jobs jobs, Load how);
   void rezone(const std::shared_ptr<const ZoneDatabase>& zones);
   void submit(Submission submission);
@@ -81,6 +82,7 @@ class Loop::Driver : public std::enable_shared_from_this<Driver> {
   void send(const Batch& batch);
   void receive(std::variant<Update, StoreError> answer, bool renewed);
   void carry_out(Effects effects);
+  void checkpoint(std::deque<Ticket>& changed);
   void forward(Command command, Respond respond);
 
   [[nodiscard]] std::vector<JobRow> rows(bool paused_only);

@@ -12,10 +12,12 @@ Progress Entry::progress() const {
                     .records = records,
                     .paused = paused,
                     .finished = finished(),
-                    .action = paused && is_made_up(name()) ? action_hash(task()) : 0};
+                    .action = paused && is_made_up(name()) ? action_hash(task()) : 0,
+                    .paused_until = paused_until()};
   if (!activity) return progress;
   for (const Pending& pending : activity->pending) {
-    if (pending.rule) progress.queued.push_back({pending.stretch.first, pending.stretch.cause, *pending.rule});
+    if (pending.rule)
+      progress.queued.push_back({pending.stretch.first, pending.stretch.cause, *pending.rule, pending.params});
   }
   return progress;
 }

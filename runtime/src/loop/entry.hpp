@@ -30,11 +30,14 @@ struct Pending {
   std::optional<std::uint32_t> rule;
   Respond waiter;  ///< Of a trigger that waits for the outcome.
   bool alarm_raised = false;
+  ast::Params params;      ///< As in a QueuedRun.
+  bool cancelled = false;  ///< It is recorded as `stopped`, and does not run.
 
   [[nodiscard]] bool is_trigger() const { return stretch.cause == Cause::trigger; }
 };
 
 struct Activity {
+  std::optional<Instant> paused_until;
   Usage used;
   std::optional<Timeline> timeline;
   /// In order: the last due time is stored only up to the first run that still waits.
@@ -98,6 +101,8 @@ struct Entry {
     static const Usage none;
     return activity ? activity->used : none;
   }
+
+  [[nodiscard]] std::optional<Instant> paused_until() const { return activity ? activity->paused_until : std::nullopt; }
 
   /// Every occurrence up to here has been reached.
   [[nodiscard]] Instant horizon() const {

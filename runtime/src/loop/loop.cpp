@@ -8,8 +8,15 @@
 namespace sched::runtime {
 namespace {
 
+Obstacle obstacle_of(const Workspace& space, const Activity& activity) {
+  if (space.stopping) return Obstacle::scheduler;
+  if (!activity.in_line) return Obstacle::previous_run;
+  return space.health.store_failure ? Obstacle::store : Obstacle::place;
+}
+
 /// Of an owned job, with no timeline yet: making one is work for outside the lock.
-std::pair<JobStatus, BindingPtr> status_of(const JobTable& jobs, Slot slot) {
+std::pair<JobStatus, BindingPtr> status_of(const Workspace& space, Slot slot) {
+  const JobTable& jobs = space.jobs;
   const Entry& entry = jobs[slot];
   JobStatus status{.name = std::string{entry.name()},
                    .jitter = entry.binding->spec.jitter(),
@@ -18,12 +25,14 @@ std::pair<JobStatus, BindingPtr> status_of(const JobTable& jobs, Slot slot) {
                    .next = entry.next_due == never || entry.paused ? std::nullopt : std::optional{entry.next_due},
                    .state = entry.paused ? JobState::paused : JobState::scheduled,
                    .paused = entry.paused,
-                   .added = jobs.link(slot).added != nullptr};
+                   .added = jobs.link(slot).added != nullptr,
+                   .paused_until = entry.paused_until()};
   if (entry.done()) status.state = JobState::finished;
   if (entry.activity) {
     const auto runs = [](const Pending& pending) { return pending.stretch.runs(); };
     status.waiting = static_cast<std::size_t>(std::ranges::count_if(entry.activity->pending, runs));
     if (!entry.activity->going.empty()) status.state = JobState::running;
+    if (status.waiting > 0) status.waits_for = obstacle_of(space, *entry.activity);
   }
   return {std::move(status), entry.binding};
 }
@@ -63,7 +72,7 @@ std::vector<JobStatus> Loop::jobs() const {
   all.reserve(health().jobs);
   driver_->each_slot([&](const Agenda& agenda, Slot slot) {
     if (!agenda.space.jobs[slot].owned()) return;
-    std::tie(all.emplace_back(), bindings.emplace_back()) = status_of(agenda.space.jobs, slot);
+    std::tie(all.emplace_back(), bindings.emplace_back()) = status_of(agenda.space, slot);
   });
   std::unordered_map<const Binding*, std::shared_ptr<const Timeline>> shared;
   for (std::size_t index = 0; JobStatus & status : all) {
@@ -79,12 +88,37 @@ std::vector<JobStatus> Loop::jobs() const {
 std::optional<JobStatus> Loop::job(const std::string& name) const {
   auto found = driver_->read([&](const Agenda& agenda) {
     const auto slot = agenda.space.jobs.find(name);
-    return slot && agenda.space.jobs[*slot].owned() ? std::optional{status_of(agenda.space.jobs, *slot)} : std::nullopt;
+    return slot && agenda.space.jobs[*slot].owned() ? std::optional{status_of(agenda.space, *slot)} : std::nullopt;
   });
   if (!found) return std::nullopt;
   auto& [status, binding] = *found;
   status.timeline = std::make_shared<const Timeline>(binding->timeline(status.name));
   return std::move(status);
+}
+
+std::vector<RunRecord> Loop::going() const {
+  std::vector<std::pair<RunRecord, std::shared_ptr<LiveRun>>> runs;
+  driver_->read([&](const Agenda& agenda) {
+    agenda.runs.each_going({}, [&](const RunRecord& record, const auto& live) { runs.emplace_back(record, live); });
+  });
+  std::vector<RunRecord> records;
+  for (auto& [record, live] : runs) {
+    if (auto result = live->so_far(driver_->now(), false))
+      records.emplace_back(std::move(record)).result = *std::move(result);
+  }
+  return records;
+}
+
+std::shared_ptr<LiveRun> Loop::live_run(const std::string& job, std::uint64_t number) const {
+  std::shared_ptr<LiveRun> found;
+  driver_->read([&](const Agenda& agenda) {
+    const auto slot = agenda.space.jobs.find(job);
+    if (!slot) return;
+    agenda.runs.each_going(slot, [&](const RunRecord& record, const auto& live) {
+      if (record.number == number) found = live;
+    });
+  });
+  return found;
 }
 
 Health Loop::health() const {

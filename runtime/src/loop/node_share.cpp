@@ -195,7 +195,8 @@ void NodeShare::shed(Slot slot) {
 void NodeShare::tidy(Slot slot) {
   Entry& entry = space_.jobs[slot];
   if (!entry.binding || !entry.quiet()) return;
-  if (entry.activity && entry.activity->used.empty() && entry.activity->skips == 0) entry.activity.reset();
+  if (entry.activity && entry.activity->used.empty() && entry.activity->skips == 0 && !entry.paused_until())
+    entry.activity.reset();
   if (entry.activity) entry.activity->timeline.reset();
   const JobTable::Link& link = space_.jobs.link(slot);
   const bool released = entry.ownership == Ownership::leaving;

@@ -17,7 +17,8 @@ bool is_made_up(std::string_view name) {
 
 std::uint64_t action_hash(const Task& task) { return stable_hash(ast::print(task.action()->step)); }
 
-NameMap<std::string> find_pause_heirs(const Jobs& plan, const std::function<std::vector<JobRow>(bool paused)>& rows) {
+NameMap<InheritedPause> find_pause_heirs(const Jobs& plan,
+                                         const std::function<std::vector<JobRow>(bool paused)>& rows) {
   const auto is_named = [](const JobRow& row) { return row.definition.added || !is_made_up(row.definition.name); };
   std::vector<JobRow> gone = rows(true);
   std::erase_if(gone, is_named);
@@ -44,14 +45,15 @@ NameMap<std::string> find_pause_heirs(const Jobs& plan, const std::function<std:
     for (std::size_t rank = 0; rank < (job.unnamed ? useful_keys : 2); ++rank) arrivals.emplace(own[rank], &job);
   }
 
-  NameMap<std::string> heirs;
+  NameMap<InheritedPause> heirs;
   for (std::size_t rank = 0; rank < useful_keys; ++rank) {
     std::erase_if(gone, [&](const JobRow& row) {
       const Key key = keys(row.progress.action, stable_hash(row.definition.timing->schedule.rules))[rank];
       for (auto found = arrivals.lower_bound(key); found != arrivals.end() && found->first == key;) {
         const Job& heir = *found->second;
         found = arrivals.erase(found);
-        if (heirs.emplace(heir.name, row.definition.name).second) return true;
+        if (heirs.emplace(heir.name, InheritedPause{row.definition.name, row.progress.paused_until}).second)
+          return true;
       }
       return false;
     });

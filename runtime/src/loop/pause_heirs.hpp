@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,10 +17,15 @@ namespace sched::runtime {
 [[nodiscard]] bool is_made_up(std::string_view name);
 [[nodiscard]] std::uint64_t action_hash(const Task& task);
 
-/// The new jobs of `plan` that take the place of a paused unnamed job, each with that job's name. An heir has the same
+struct InheritedPause {
+  std::string from;  ///< The job's name.
+  std::optional<Instant> until;
+};
+
+/// The new jobs of `plan` that take the place of a paused unnamed job, each with that job's pause. An heir has the same
 /// action, else the same schedule, else it is the one job that came while one went. `rows` lists the jobs as they are
 /// now, or only the paused ones.
-[[nodiscard]] NameMap<std::string> find_pause_heirs(const Jobs& plan,
-                                                    const std::function<std::vector<JobRow>(bool paused)>& rows);
+[[nodiscard]] NameMap<InheritedPause> find_pause_heirs(const Jobs& plan,
+                                                       const std::function<std::vector<JobRow>(bool paused)>& rows);
 
 }  // namespace sched::runtime

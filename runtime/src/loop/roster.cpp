@@ -91,18 +91,20 @@ void Roster::begin(Loading& loading, Slot slot, const Job& job, bool restart) {
   entry.retired = false;
   entry.rebind(loading.binder.bind(job, loading.now));
   const auto heir = loading.pause_heirs.find(job.name);
-  const bool paused = heir != loading.pause_heirs.end();
+  const bool paused = heir != loading.pause_heirs.end() && heir->second.until.value_or(never) > loading.now;
+  const std::optional<Instant> until = paused ? heir->second.until : std::nullopt;
   if (paused) {
-    space_.say(Event::Kind::notice, fmt::format("'{}' stays paused, as it is '{}' edited", job.name, heir->second));
+    space_.say(Event::Kind::notice,
+               fmt::format("'{}' stays paused, as it is '{}' edited", job.name, heir->second.from));
   }
-  if (!space_.durable) return dispatcher_.start(slot, loading.binder.first_due(entry.binding, job.name), paused);
+  if (!space_.durable) return dispatcher_.start(slot, loading.binder.first_due(entry.binding, job.name), paused, until);
 
   if (brings_row && space_.journal.answered_loads() + 1 < loading.number) {
     space_.jobs.edit_link(slot).awaited_load = loading.number;
   }
   space_.jobs.set_ownership(slot, Ownership::none);
   loading.offers.push_back({space_.definition(slot, loading.binder, loading.now),
-                            restart ? Offer::Mode::restart : Offer::Mode::keep, paused, held});
+                            restart ? Offer::Mode::restart : Offer::Mode::keep, paused, held, until});
 }
 
 /// Gives a job whose progress is at hand its new definition.

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "loop/node_share.hpp"
+#include "loop/pause_heirs.hpp"
 
 namespace sched::runtime {
 
@@ -20,7 +21,7 @@ struct Loading {
   Binder binder;
   std::vector<bool> named;  ///< For each slot that it replaces: whether it has taken that job.
   std::vector<Offer> offers;
-  NameMap<std::string> pause_heirs;
+  NameMap<InheritedPause> pause_heirs;
   /// Freed with it, outside the lock: now and then the allocator takes milliseconds over one.
   std::deque<BindingPtr> outgoing;
 };

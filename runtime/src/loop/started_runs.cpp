@@ -7,6 +7,7 @@ namespace {
 
 /// For an `on-failure` that starts after the grace is over.
 constexpr Duration last_hook_timeout = std::chrono::seconds{10};
+constexpr Duration checkpoint_interval = std::chrono::seconds{1};
 constexpr const char* shutdown_reason = "the scheduler was stopped";
 
 }  // namespace
@@ -14,6 +15,12 @@ constexpr const char* shutdown_reason = "the scheduler was stopped";
 void StartedRuns::start(Ticket ticket, RunRequest request) {
   const bool is_hook = request.hook.has_value();
   request.on_rest = [this, ticket](RunRequest::Rest rest) { handlers_.rest(ticket, rest); };
+  if (request.live && handlers_.checkpoint) {
+    request.on_progress = [this, ticket] {
+      changed_.push_back(ticket);
+      plan_checkpoint();
+    };
+  }
   Started& started = runs_[ticket];
   started.run = runner_.start(std::move(request), [this, ticket](RunResult result) {
     const auto finished = runs_.extract(ticket);
@@ -22,6 +29,16 @@ void StartedRuns::start(Ticket ticket, RunRequest request) {
   if (!overtime_) return;
   started.deadline = clock_.after(is_hook ? last_hook_timeout : Duration{},
                                   [&started] { started.run->stop(Run::Force::kill, shutdown_reason); });
+}
+
+void StartedRuns::plan_checkpoint() {
+  if (checkpoint_ || changed_.empty()) return;
+  checkpoint_ = clock_.after(checkpoint_interval, [this] {
+    StartedRuns& self = *this;
+    self.checkpoint_.reset();
+    self.handlers_.checkpoint(self.changed_);
+    self.plan_checkpoint();
+  });
 }
 
 void StartedRuns::signal(Ticket ticket, Effects::Signal signal) {
@@ -35,6 +52,8 @@ void StartedRuns::signal(Ticket ticket, Effects::Signal signal) {
       return run.resume();
     case Effects::Signal::forgo_retries:
       return run.forgo_retries();
+    case Effects::Signal::stop:
+      return run.stop(Run::Force::terminate, "stopped on request");
   }
 }
 

@@ -1,6 +1,7 @@
 // The runs that the runner has going, and how they are stopped.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <memory>
 #include <unordered_map>
@@ -15,6 +16,8 @@ class StartedRuns {
   struct Handlers {
     std::function<void(Ticket, RunResult)> ended;
     std::function<void(Ticket, RunRequest::Rest)> rest;
+    /// Takes runs that have changed out of the list, a second after the first of them did. It may be empty.
+    std::function<void(std::deque<Ticket>&)> checkpoint;
   };
 
   StartedRuns(Clock& clock, Runner& runner, Handlers handlers)
@@ -34,12 +37,15 @@ class StartedRuns {
   };
 
   void end_grace();
+  void plan_checkpoint();
 
   Clock& clock_;
   Runner& runner_;
   const Handlers handlers_;
   std::unordered_map<Ticket, Started> runs_;
   std::unique_ptr<Timer> grace_;
+  std::deque<Ticket> changed_;
+  std::unique_ptr<Timer> checkpoint_;
   bool overtime_ = false;
 };
 

@@ -26,7 +26,7 @@ struct AddedRows {
 
 /// What the parts cannot do themselves, since they do no I/O and nothing slow.
 struct Effects {
-  enum class Signal : std::uint8_t { replace, resume, forgo_retries };
+  enum class Signal : std::uint8_t { replace, resume, forgo_retries, stop };
 
   std::vector<std::pair<Ticket, RunRequest>> starts;
   std::vector<std::pair<Ticket, Signal>> signals;

@@ -49,7 +49,8 @@ Params job_params(const RunRequest& request) {
   const Task& task = *request.spec->task;
   const auto action = task.action();
   Params params;
-  for (const auto* layer : {&action->options.params, &request.spec->schedule->preset(request.rule)}) {
+  const ast::Params& preset = request.params.empty() ? request.spec->schedule->preset(request.rule) : request.params;
+  for (const auto* layer : {&action->options.params, &preset}) {
     for (const ast::Param& param : *layer)
       set_param(params, param.name, resolve_value(param.value, params, *task.scope));
   }

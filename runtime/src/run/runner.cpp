@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <list>
+#include <map>
 
 #include "run/params.hpp"
 #include "run/step_cursor.hpp"
@@ -42,7 +43,7 @@ class Execution final : public Run {
         request_(std::move(request)),
         done_(std::move(done)),
         cursor_(requested_step(request_, *action_), request_),
-        transcript_(parts.output, request_.job) {
+        transcript_(parts.output, request_) {
     begin_attempt();
   }
 
@@ -77,7 +78,7 @@ class Execution final : public Run {
 
   /// A step that has started.
   struct Leaf final : Step {
-    Leaf(Execution& of, StepCursor::Branch& on) : run(of), branch(on), started(of.parts_.clock.now()) {}
+    Leaf(Execution& of, StepCursor::Branch& on) : run(of), branch(on), record(of.begin_record(on)) {}
 
     [[nodiscard]] const ast::Step& syntax() const override { return branch.step(); }
     [[nodiscard]] const RunRequest& request() const override { return run.request_; }
@@ -95,7 +96,7 @@ class Execution final : public Run {
       if (const auto* file = std::get_if<ast::RunFile>(&syntax().value)) add(file->arguments);
       return resolved;
     }
-    void keep(std::string_view bytes) override { run.transcript_.keep(bytes); }
+    void keep(std::string_view bytes) override { run.transcript_.edit().keep(bytes); }
     void show(Stream stream, std::string_view text) override { run.transcript_.show(stream, text); }
     void finish(StepResult result) override {
       if (!std::exchange(finished, true)) run.step_finished(*this, std::move(result));
@@ -103,7 +104,7 @@ class Execution final : public Run {
 
     Execution& run;
     StepCursor::Branch& branch;
-    Timestamp started;
+    LiveRun::StepHandle record;
     bool finished = false;
     std::list<Leaf>::iterator place;
     std::unique_ptr<Work> work;
@@ -113,7 +114,18 @@ class Execution final : public Run {
   [[nodiscard]] bool interrupted() const { return verdict_ && verdict_->outcome == Outcome::interrupted; }
   [[nodiscard]] bool halting() const { return phase_ == Phase::terminating || phase_ == Phase::killing; }
 
+  [[nodiscard]] LiveRun::StepHandle begin_record(const StepCursor::Branch& branch) {
+    std::string name = describe_step(branch.step());
+    if (const ast::Call* call = branch.function()) {
+      const auto [known, is_new] = function_names_.try_emplace(call);
+      if (is_new) known->second = describe_call(*call, *request_.spec->task->scope->functions) + ": ";
+      name.insert(0, known->second);
+    }
+    return transcript_.edit().begin_step({std::move(name), attempt_, parts_.clock.now(), {}, Outcome::running});
+  }
+
   void begin_attempt() {
+    if (attempt_ > 1) transcript_.edit().begin_attempt(attempt_);
     phase_ = Phase::going;
     verdict_.reset();
     deadline_.reset();
@@ -175,8 +187,10 @@ class Execution final : public Run {
       verdict_ = result;
       if (needs_label(leaf.syntax())) verdict_->detail = tidy_detail(label_step(leaf.syntax())) + ": " + result.detail;
     }
-    transcript_.record({describe_step(leaf.syntax()), attempt_, leaf.started, parts_.clock.now(), result.outcome,
-                        result.exit, std::move(result.detail)});
+    transcript_.edit().end_step(leaf.record, {.ended = parts_.clock.now(),
+                                              .outcome = result.outcome,
+                                              .exit = result.exit,
+                                              .detail = std::move(result.detail)});
     if (result.outcome == Outcome::ok) {
       if (result.exit) last_exit_ = result.exit;
       cursor_.succeeded(leaf.branch);
@@ -236,6 +250,7 @@ class Execution final : public Run {
 
     phase_ = Phase::resting;
     const Duration wait = retry_wait(options().retry, attempt_);
+    transcript_.edit().await_retry(parts_.clock.now() + wait, verdict_->detail);
     announce_retry(wait);
     if (request_.on_rest) request_.on_rest(RunRequest::Rest::begins);
     deadline_ =
@@ -246,7 +261,8 @@ class Execution final : public Run {
     if (!parts_.log) return;
     const std::string message = fmt::format("{}:{} will try again in {}, after attempt {}: {}", request_.job,
                                             request_.number, sched::to_string(wait), attempt_, verdict_->detail);
-    parts_.log({.kind = Event::Kind::notice, .at = parts_.clock.now(), .message = message});
+    const Event::Attempt attempt{request_.job, request_.number, attempt_};
+    parts_.log({.kind = Event::Kind::notice, .at = parts_.clock.now(), .message = message, .retried = &attempt});
   }
 
   void report(StepResult verdict) {
@@ -266,6 +282,7 @@ class Execution final : public Run {
   std::function<void(RunResult)> done_;  ///< Empty once the run has ended.
   StepCursor cursor_;
   Transcript transcript_;
+  std::map<const ast::Call*, std::string> function_names_;  ///< As they stand before their steps.
 
   Phase phase_ = Phase::going;
   bool awake_ = false;

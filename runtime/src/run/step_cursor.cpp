@@ -18,7 +18,7 @@ void StepCursor::add_branch(const ast::Step& step, std::shared_ptr<const Params>
   Branch& branch = ready_.emplace_back();
   branch.place_ = std::prev(ready_.end());
   branch.parent_ = parent;
-  branch.stack_.push_back({{&step, 1}, std::move(params)});
+  branch.stack_.push_back({{&step, 1}, std::move(params), parent != nullptr ? parent->function() : nullptr});
 }
 
 StepCursor::Branch* StepCursor::move() {
@@ -56,10 +56,12 @@ bool StepCursor::enter(Branch& branch) {
     const auto found = scope.functions->find(call->name);
     if (found == scope.functions->end()) return false;
     const ast::FunctionDefinition& function = found->second;
-    inner = {{&function.body, 1}, std::make_shared<const Params>(call_params(function, *call, *inherited, scope))};
+    inner = {
+        {&function.body, 1}, std::make_shared<const Params>(call_params(function, *call, *inherited, scope)), call};
   } else {
     return false;
   }
+  if (branch.function() != nullptr) inner.function = branch.function();
   branch.pass_step();
   branch.stack_.push_back(std::move(inner));
   unwind(&branch);

@@ -17,6 +17,8 @@ class StepCursor {
    public:
     [[nodiscard]] const ast::Step& step() const { return stack_.back().steps.front(); }
     [[nodiscard]] const Params& params() const { return *stack_.back().params; }
+    /// The outermost call of a plan's function that the step is in, or null.
+    [[nodiscard]] const ast::Call* function() const { return stack_.back().function; }
     /// If not empty, why the step cannot even start.
     [[nodiscard]] const std::string& obstacle() const { return obstacle_; }
 
@@ -25,6 +27,7 @@ class StepCursor {
     struct Frame {
       std::span<const ast::Step> steps;  ///< Those still to do.
       std::shared_ptr<const Params> params;
+      const ast::Call* function = nullptr;
     };
     void pass_step() { stack_.back().steps = stack_.back().steps.subspan(1); }
 

@@ -1,8 +1,9 @@
 #include "run/transcript.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <concepts>
+#include <set>
+#include <variant>
 
 #include "sched/ast/print.hpp"
 #include "sched/text/clip.hpp"
@@ -10,30 +11,45 @@
 namespace sched::runtime {
 namespace {
 
-constexpr std::size_t head_bytes = kept_output_bytes / 2;
-constexpr std::size_t tail_bytes = kept_output_bytes - head_bytes;
-constexpr std::size_t omission_note_bytes = 64;
+/// Whether a function's params can reach a request, a process's input or a message, by any step under it.
+bool passes_params_on(const ast::Step& body, const Functions& functions) {
+  std::set<const ast::Step*> entered{&body};
+  for (std::vector<const ast::Step*> open{&body}; !open.empty();) {
+    const ast::Step& step = *open.back();
+    open.pop_back();
+    const auto is_plain = [&]<class Kind>(const Kind& each) {
+      if constexpr (std::same_as<Kind, ast::Call>) {
+        if (const auto found = functions.find(each.name); found != functions.end()) {
+          if (entered.insert(&found->second.body).second) open.push_back(&found->second.body);
+          return true;
+        }
+        return !same_name(each.name, "plan") && !same_name(each.name, "notify") && !same_name(each.name, "mail");
+      } else if constexpr (requires { each.steps; }) {
+        for (const ast::Step& inner : each.steps) open.push_back(&inner);
+        return true;
+      } else if constexpr (requires { each.input; }) {
+        return !each.input;
+      } else {
+        return false;
+      }
+    };
+    if (!std::visit(is_plain, step.value)) return true;
+  }
+  return false;
+}
 
 }  // namespace
 
-void Transcript::keep(std::string_view bytes) {
-  bytes_ += bytes.size();
-  const std::size_t for_head = std::min(bytes.size(), head_bytes - head_.size());
-  head_.append(bytes.substr(0, for_head));
-  bytes.remove_prefix(for_head);
-  if (bytes.size() >= tail_bytes) {
-    tail_.assign(bytes.substr(bytes.size() - tail_bytes));
-    return;
-  }
-  if (tail_.size() >= 2 * tail_bytes) tail_.erase(0, tail_.size() - tail_bytes);
-  tail_.append(bytes);
+LiveRun& Transcript::edit() {
+  if (request_.on_progress && live_->mark_changed()) request_.on_progress();
+  return *live_;
 }
 
 void Transcript::show(Stream stream, std::string_view text) {
   std::string& open = open_lines_.at(static_cast<std::size_t>(stream));
   const std::size_t now = text.ends_with('\n') || output_.takes_open_lines() ? text.size() : text.rfind('\n') + 1;
   if (now > 0) {
-    output_.write(job_, stream, open.empty() ? text.substr(0, now) : open.append(text.substr(0, now)));
+    output_.write(request_.job, stream, open.empty() ? text.substr(0, now) : open.append(text.substr(0, now)));
     open.clear();
   }
   open.append(text.substr(now));
@@ -44,24 +60,24 @@ void Transcript::end_line(Stream stream) {
   if (!open_lines_.at(static_cast<std::size_t>(stream)).empty()) show(stream, "\n");
 }
 
-void Transcript::record(StepRecord step) {
-  if (steps_.size() == kept_steps) steps_.erase(steps_.begin() + kept_steps / 2);
-  steps_.push_back(std::move(step));
-}
-
 void Transcript::close(RunResult& result) {
   end_line(Stream::out);
   end_line(Stream::err);
-  if (bytes_ > kept_output_bytes) {
-    head_.resize(character_start(head_, head_.size() - 1));
-    tail_.erase(0, character_start(tail_, tail_.size() - (tail_bytes - omission_note_bytes)));
-    head_ += fmt::format("\n[... {} bytes left out ...]\n", bytes_ - head_.size() - tail_.size());
-  }
-  result.output = std::move(head_.append(tail_));
-  result.steps = std::move(steps_);
+  live_->close(result);
 }
 
 std::string describe_step(const ast::Step& step) { return clipped(ast::print_redacted(step), 200); }
+
+std::string describe_call(const ast::Call& call, const Functions& functions) {
+  using Kind = ast::Value::Kind;
+  std::string text = call.name;
+  const bool hidden = !call.arguments.empty() && passes_params_on(functions.find(call.name)->second.body, functions);
+  for (const ast::Value& value : call.arguments) {
+    const bool harmless = value.kind == Kind::param || value.kind == Kind::env || value.kind == Kind::duration;
+    text.append(" ").append(hidden && !harmless ? "***" : ast::print_redacted(value));
+  }
+  return clipped(text, 100);
+}
 
 std::string label_step(const ast::Step& step) {
   if (const auto* call = std::get_if<ast::Call>(&step.value)) return call->name;

@@ -1,19 +1,23 @@
-// What a run says and what is kept of it, in bounded memory.
+// What a run says: to the Output a line at a time, and to its LiveRun.
 #pragma once
 
 #include <array>
 
+#include "sched/runtime/live_run.hpp"
 #include "sched/runtime/registry.hpp"
 
 namespace sched::runtime {
 
 class Transcript {
  public:
-  Transcript(Output& output, std::string_view job) : output_(output), job_(job) {}
+  Transcript(Output& output, const RunRequest& request)
+      : output_(output), request_(request), live_(request.live ? request.live : std::make_shared<LiveRun>()) {}
 
-  void keep(std::string_view bytes);
   void show(Stream stream, std::string_view text);
-  void record(StepRecord step);
+  /// For a change to what is kept.
+  [[nodiscard]] LiveRun& edit();
+  /// The output so far, as history would keep it.
+  [[nodiscard]] std::string text() const { return live_->so_far({}).value_or(RunResult{}).output; }
 
   /// Ends any open line, and moves the output and the steps into `result`.
   void close(RunResult& result);
@@ -22,16 +26,15 @@ class Transcript {
   void end_line(Stream stream);
 
   Output& output_;
-  std::string_view job_;
+  const RunRequest& request_;
+  std::shared_ptr<LiveRun> live_;
   std::array<std::string, 2> open_lines_;
-  std::string head_;
-  std::string tail_;
-  std::uint64_t bytes_ = 0;
-  std::vector<StepRecord> steps_;
 };
 
 /// A step for its record: redacted, and of bounded length.
 [[nodiscard]] std::string describe_step(const ast::Step& step);
+/// The call of a plan's function, with `***` for each argument that could end up where history shows no value.
+[[nodiscard]] std::string describe_call(const ast::Call& call, const Functions& functions);
 /// A word or two that tell which step it is.
 [[nodiscard]] std::string label_step(const ast::Step& step);
 /// One line of bounded length, with any URL cut down to its scheme and host.

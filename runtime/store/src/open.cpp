@@ -36,7 +36,8 @@ std::unique_ptr<runtime::Store> open(const std::string& location, const OpenOpti
 #ifdef SCHED_POSTGRESQL
   if (is_url(location)) return postgres::open_store(location, options);
 #endif
-  return location == memory_state ? runtime::make_memory_store() : sqlite::open_store(location, options);
+  return location == memory_state ? runtime::make_memory_store(options.max_output)
+                                  : sqlite::open_store(location, options);
 } catch (const LoadError& error) {
   refuse_location(location, error.what());
 }

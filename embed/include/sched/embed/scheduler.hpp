@@ -53,6 +53,8 @@ struct SchedulerOptions {
   bool reap_orphans = false;
   /// In a cluster: retire the jobs of another plan that the schema holds, and change its zone to `zone` if that is set.
   bool replace_plan = false;
+  /// The cap on all the output that history keeps, in bytes.
+  std::uint64_t max_output = runtime::default_max_output;
 
   // For a program that does as the command does.
 
@@ -62,6 +64,8 @@ struct SchedulerOptions {
   std::function<void(const plan::Plan&, runtime::Store&)> before_load;
   /// Called on any thread, when a state file that was deleted or replaced has been put back.
   std::function<void()> on_state_restored = [] {};
+  /// No job runs by its schedule, and the scheduler is done whenever no triggered run is going.
+  bool triggers_only = false;
 };
 
 /// Jobs run from the moment they are planned. Every member may be called from any thread, and all but `wait` and the

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "fields.hpp"
+#include "handlers.hpp"
 #include "one_off.hpp"
 
 namespace sched::control::page {
@@ -32,6 +33,7 @@ ComingRuns requested_runs(SchedulerView& view, const Request& request) {
 
   const auto wanted = requested_job(view, request);
   std::vector<runtime::JobStatus> jobs = view.jobs();
+  for (runtime::JobStatus& job : jobs) look_past_pause(job);
   std::erase_if(jobs, [](const runtime::JobStatus& job) { return !job.timeline || !job.next || job.paused; });
   std::ranges::sort(jobs, {}, &runtime::JobStatus::timeline);
   std::vector<ComingRuns::Label> labels;

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include <iterator>
-#include <unordered_set>
+#include <unordered_map>
 
 #include "requests.hpp"
 
@@ -40,6 +40,17 @@ std::string label(std::string_view name, std::string_view value) {
   return text + "\"}";
 }
 
+void expose_histogram(const runtime::Histogram& histogram, Exposition& out) {
+  const auto& bounds = histogram.bounds;
+  std::uint64_t runs = 0;
+  for (std::size_t i = 0; i < histogram.counts.size(); ++i) {
+    runs += histogram.counts[i];
+    out.sample("_bucket" + label("le", i < bounds.size() ? fmt::to_string(bounds[i]) : "+Inf"), runs);
+  }
+  out.sample("_sum", histogram.seconds);
+  out.sample("_count", runs);
+}
+
 void expose_runs(const runtime::Health& health, Exposition& out) {
   out.family("sched_runs_total", "counter", "Occurrences since this scheduler started, by outcome.");
   for (std::size_t i = 0; i < health.outcomes.size(); ++i) {
@@ -47,27 +58,32 @@ void expose_runs(const runtime::Health& health, Exposition& out) {
     if (outcome != runtime::Outcome::running) out.sample(label("outcome", to_string(outcome)), health.outcomes[i]);
   }
   out.family("sched_lateness_seconds", "histogram", "From a run's due time to its start.");
-  const auto& bounds = runtime::Health::lateness_bounds;
-  std::uint64_t runs = 0;
-  for (std::size_t i = 0; i < health.lateness_counts.size(); ++i) {
-    runs += health.lateness_counts[i];
-    out.sample("_bucket" + label("le", i < bounds.size() ? fmt::to_string(bounds[i]) : "+Inf"), runs);
-  }
-  out.sample("_sum", health.lateness_seconds);
-  out.sample("_count", runs);
+  expose_histogram(health.lateness, out);
+  out.family("sched_run_duration_seconds", "histogram", "From a run's start to its end.");
+  expose_histogram(health.durations, out);
 }
 
-void expose_successes(SchedulerView& view, Exposition& out) {
-  // History outlives a job, but an alert on its last success should not.
-  std::unordered_set<std::string> planned;
-  for (const runtime::JobStatus& job : view.jobs()) planned.insert(lower_case(job.name));
-  const auto summaries = view.reader().summaries();
-  out.family("sched_job_last_success_timestamp_seconds", "gauge", "When a job last succeeded, in Unix time.");
-  for (const runtime::JobSummary& job : summaries) {
-    if (!job.last_success || !planned.contains(lower_case(job.job))) continue;
-    // Not `job`: Prometheus puts its own label of that name on every sample.
-    out.sample(label("name", job.job), std::chrono::duration<double>{job.last_success->time_since_epoch()}.count());
+void expose_jobs(SchedulerView& view, Exposition& out) {
+  using Seconds = std::chrono::duration<double>;
+  std::unordered_map<std::string, runtime::JobSummary> summaries;
+  for (runtime::JobSummary& summary : view.reader().summaries()) {
+    std::string key = lower_case(summary.job);
+    summaries.emplace(std::move(key), std::move(summary));
   }
+  // History outlives a job, but an alert on its last success should not.
+  std::vector<std::pair<std::string, Seconds>> durations;
+  out.family("sched_job_last_success_timestamp_seconds", "gauge",
+             "When a job last succeeded, in Unix time; 0 if never.");
+  for (const runtime::JobStatus& job : view.jobs()) {
+    const auto found = summaries.find(lower_case(job.name));
+    const runtime::JobSummary summary = found == summaries.end() ? runtime::JobSummary{} : std::move(found->second);
+    // Not `job`: Prometheus puts its own label of that name on every sample.
+    std::string name = label("name", job.name);
+    out.sample(name, Seconds{summary.last_success.value_or(Timestamp{}).time_since_epoch()}.count());
+    if (summary.last_duration) durations.emplace_back(std::move(name), *summary.last_duration);
+  }
+  out.family("sched_job_last_duration_seconds", "gauge", "How long a job's last run took.");
+  for (const auto& [name, duration] : durations) out.sample(name, duration.count());
 }
 
 }  // namespace
@@ -80,7 +96,7 @@ std::string metrics(SchedulerView& view) {
   out.gauge("sched_running", "Runs that are going.", health.running);
   bool store_up = !health.store_failure;
   try {
-    expose_successes(view, out);
+    expose_jobs(view, out);
   } catch (const runtime::StoreError&) {
     store_up = false;
   }

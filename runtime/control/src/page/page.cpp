@@ -19,6 +19,12 @@ namespace {
 
 constexpr std::size_t most_body_bytes = std::size_t{64} << 10;
 
+/// A job may run a param as a command, or send a secret to the URL in one.
+void answer_plain_trigger(SchedulerView& view, const Request& request, Reply& reply) {
+  if (!request.json()["params"].null()) throw Rejection{"HTTP takes no 'params'", "use 'sched trigger --with'"};
+  answer_trigger(view, request, reply);
+}
+
 /// All that may be asked over HTTP. None of it can introduce a command.
 constexpr auto page_routes = std::to_array<Route>({
     {"list", answer_list},
@@ -26,7 +32,10 @@ constexpr auto page_routes = std::to_array<Route>({
     {"history", answer_history},
     {"logs", answer_logs},
     {"why", answer_why},
-    {"trigger", answer_trigger},
+    {"stats", answer_stats},
+    {"trigger", answer_plain_trigger},
+    {"rerun", answer_rerun},
+    {"stop", answer_stop},
     {"pause", answer_pause},
     {"resume", answer_resume},
     {"pulse", page::answer_pulse},
@@ -159,11 +168,13 @@ class Page::Server : httplib::Server {
   bool admit(const httplib::Request& request, httplib::Response& response) const {
     const std::string host = request.get_header_value("Host");
     const std::string origin = request.get_header_value("Origin");
-    if (request.get_header_value_count("Host") != 1 || !endpoint_.answers_to(host)) {
+    // A page that reaches this address under a name of its own has no token.
+    const bool valid = has_token(request);
+    if (request.get_header_value_count("Host") > 1 || !(valid || endpoint_.answers_to(host))) {
       refuse(response, 403, "the Host header does not name this machine");
     } else if (request.has_header("Origin") && origin != "http://" + host && origin != "https://" + host) {
       refuse(response, 403, "the request comes from another site");
-    } else if (!has_token(request)) {
+    } else if (!valid) {
       response.set_header("WWW-Authenticate", "Bearer");
       refuse(response, 401, "the token is missing or wrong: open the address that 'sched run' printed");
     } else {

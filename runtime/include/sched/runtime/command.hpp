@@ -5,6 +5,7 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "sched/job/job.hpp"
 #include "sched/runtime/record.hpp"
@@ -12,14 +13,27 @@
 namespace sched::runtime {
 
 struct Command {
-  enum class Kind : std::uint8_t { add, remove, pause, resume, trigger };
+  enum class Kind : std::uint8_t { add, remove, pause, resume, trigger, stop };
   Kind kind = Kind::trigger;
-  std::string job;        ///< For `add`, empty: the text names the job, or a name is made up.
-  AddedJob added;         ///< For `add`.
-  bool replace = false;   ///< For `add`.
-  bool wait = false;      ///< For `trigger`: answer when the run has ended.
-  bool from_job = false;  ///< For `trigger`: a step asks for it, so a pause holds it back.
+  std::string job;             ///< For `add`, empty: the text names the job, or a name is made up.
+  AddedJob added;              ///< For `add`.
+  bool replace = false;        ///< For `add`.
+  bool wait = false;           ///< For `trigger`: answer when the run has ended.
+  bool from_job = false;       ///< For `trigger`: a step asks for it, so a pause holds it back.
+  std::optional<Instant> due;  ///< For `trigger`; by default now.
+  /// For a `trigger` that repeats a run: that run's rule. `params` then stand in the place of its preset.
+  std::optional<std::uint32_t> rule;
+  ast::Params params;            ///< For `trigger`: laid over the preset.
+  std::optional<Instant> until;  ///< For `pause`: when it ends by itself.
+  std::uint64_t run = 0;         ///< For `stop`: one run's number, or 0 for all that is going or waiting.
   bool operator==(const Command&) const = default;
+};
+
+/// A run that `stop` reached. It may have ended well just before.
+struct EndedRun {
+  std::uint64_t number = 0;
+  Outcome outcome = Outcome::stopped;
+  bool hook = false;  ///< The run had ended, and it was its hook that was stopped.
 };
 
 struct CommandResult {
@@ -33,9 +47,10 @@ struct CommandResult {
   std::string zone;                ///< The name of the zone to show `next` in.
   std::uint64_t run = 0;           ///< A triggered run's number, if it has begun.
   std::optional<Outcome> outcome;  ///< After a trigger that waited.
+  std::vector<EndedRun> ended;     ///< After `stop`.
 };
 
-/// Carries out an order and answers, on the reactor, once the change is stored.
+/// Carries out a command and answers, on the reactor, once the change is stored.
 using Submit = std::function<void(Command, std::function<void(CommandResult)>)>;
 
 }  // namespace sched::runtime

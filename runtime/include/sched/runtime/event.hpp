@@ -24,6 +24,14 @@ struct Event {
   const RunRecord* run = nullptr;  ///< For `started` and `ended`.
   const Zone* zone = nullptr;      ///< The run's rule's.
   std::string_view message;        ///< For the others.
+
+  /// The failed attempt that a notice of a retry is about.
+  struct Attempt {
+    std::string_view job;
+    std::uint64_t run = 0;
+    std::uint32_t number = 0;
+  };
+  const Attempt* retried = nullptr;
 };
 
 /// Called from any thread, one at a time. It must not block or call the scheduler.

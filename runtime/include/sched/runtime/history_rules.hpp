@@ -22,6 +22,14 @@ namespace sched::runtime {
   return is_failure(outcome) || outcome == Outcome::running;
 }
 
+/// Where a record's output stands in the order in which output is dropped at the cap: successes first, failures last.
+[[nodiscard]] constexpr int output_rank(Outcome outcome) {
+  return outcome == Outcome::ok ? 0 : is_failure(outcome) ? 2 : 1;
+}
+
+/// Output over its cap is cut down to this, so that it is seldom done.
+[[nodiscard]] constexpr std::uint64_t trimmed_output(std::uint64_t cap) { return cap - (cap / 10); }
+
 /// What a job's summary is made from. It outlasts the records.
 struct LatestOutcomes {
   struct Numbered {
@@ -31,19 +39,23 @@ struct LatestOutcomes {
   Numbered last;
   Numbered last_run;
   std::optional<Timestamp> last_success;
+  std::optional<Timestamp::duration> last_duration;  ///< Of `last_run`.
 
   void note(const RunRecord& record) {
     const Outcome outcome = record.result.outcome;
     if (outcome == Outcome::running) return;
     if (record.number >= last.number) last = {record.number, outcome};
     if (!has_run(outcome)) return;
-    if (record.number >= last_run.number) last_run = {record.number, outcome};
+    if (record.number >= last_run.number) {
+      last_run = {record.number, outcome};
+      last_duration = record.duration();
+    }
     if (outcome == Outcome::ok) last_success = std::max(last_success, record.ended);
   }
 
   [[nodiscard]] JobSummary summary(std::string job, bool running) const {
     const auto outcome = [](Numbered mark) { return mark.number == 0 ? std::nullopt : std::optional(mark.outcome); };
-    return {std::move(job), outcome(last), outcome(last_run), last_success, running};
+    return {std::move(job), outcome(last), outcome(last_run), last_success, running, last_duration};
   }
 };
 

@@ -1,7 +1,9 @@
 // The event loop: waits for the next due time, claims each run in the store, then starts it. It knows no syntax.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -11,12 +13,16 @@
 #include "sched/runtime/carry_over.hpp"
 #include "sched/runtime/clock.hpp"
 #include "sched/runtime/event.hpp"
+#include "sched/runtime/live_run.hpp"
 #include "sched/runtime/runner.hpp"
 #include "sched/runtime/store_reader.hpp"
 
 namespace sched::runtime {
 
 enum class JobState : std::uint8_t { scheduled, running, paused, finished };
+
+/// What holds back the first of a job's waiting runs.
+enum class Obstacle : std::uint8_t { none, previous_run, place, store, scheduler };
 
 struct JobStatus {
   std::string name;
@@ -29,6 +35,20 @@ struct JobStatus {
   bool paused = false;  ///< Also while a run is going.
   bool added = false;
   std::size_t waiting = 0;  ///< Runs that are due or triggered, and wait for a place or for the run before them.
+  Obstacle waits_for = Obstacle::none;
+  std::optional<Instant> paused_until;
+};
+
+/// Counts of times, by the first of `bounds` that each is within.
+struct Histogram {
+  std::array<double, 8> bounds{};  ///< In seconds.
+  std::array<std::uint64_t, 9> counts{};
+  double seconds = 0;
+
+  void add(std::chrono::duration<double> time) {
+    ++counts.at(static_cast<std::size_t>(std::ranges::lower_bound(bounds, time.count()) - bounds.begin()));
+    seconds += time.count();
+  }
 };
 
 /// Since the loop was made.
@@ -45,9 +65,8 @@ struct Health {
   std::uint64_t cut_short = 0;                          ///< Runs that did not end within the grace of a stop.
 
   /// From due time to start, of the runs that were neither triggered nor caught up.
-  static constexpr std::array<double, 8> lateness_bounds{0.0005, 0.001, 0.005, 0.025, 0.1, 1, 10, 60};
-  std::array<std::uint64_t, lateness_bounds.size() + 1> lateness_counts{};
-  double lateness_seconds = 0;
+  Histogram lateness{{0.0005, 0.001, 0.005, 0.025, 0.1, 1, 10, 60}};
+  Histogram durations{{0.1, 1, 10, 60, 300, 1800, 3600, 21600}};
 
   [[nodiscard]] std::uint64_t count(Outcome outcome) const { return outcomes[static_cast<std::size_t>(outcome)]; }
   [[nodiscard]] bool any_failed() const { return count(Outcome::failed) + count(Outcome::timed_out) > 0; }
@@ -61,6 +80,8 @@ class Loop {
     /// Commit and compile on threads of the loop's own. Otherwise on the reactor, so that a test's every step is
     /// repeatable.
     bool threads = true;
+    /// Only triggered runs start, and the loop is idle whenever none is going.
+    bool triggers_only = false;
     Log log;
     /// Checks an added job's text. A job that it gives no name is named by the loop.
     std::function<std::optional<Job>(const AddedJob&, Reports&)> compile;
@@ -101,6 +122,10 @@ class Loop {
   [[nodiscard]] std::vector<JobStatus> jobs() const;
   [[nodiscard]] std::optional<JobStatus> job(const std::string& name) const;
   [[nodiscard]] Health health() const;
+  /// The records of the runs that are going here, as far as they have come, with no output.
+  [[nodiscard]] std::vector<RunRecord> going() const;
+  /// Null unless that run is going here.
+  [[nodiscard]] std::shared_ptr<LiveRun> live_run(const std::string& job, std::uint64_t number) const;
 
  private:
   class Driver;

@@ -1,6 +1,8 @@
 // What history keeps of an occurrence.
 #pragma once
 
+#include <algorithm>
+#include <chrono>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -8,16 +10,18 @@
 #include <vector>
 
 #include "sched/ast/time.hpp"
+#include "sched/ast/value.hpp"
 #include "sched/runtime/quarter_counts.hpp"
 
 namespace sched::runtime {
 
 /// Stored by number: add at the end.
-enum class Outcome : std::uint8_t { running, ok, failed, timed_out, interrupted, skipped, missed };
-inline constexpr int outcome_count = static_cast<int>(Outcome::missed) + 1;
+enum class Outcome : std::uint8_t { running, ok, failed, timed_out, interrupted, skipped, missed, stopped };
+inline constexpr int outcome_count = static_cast<int>(Outcome::stopped) + 1;
 
 [[nodiscard]] constexpr std::string_view to_string(Outcome outcome) {
-  constexpr std::string_view names[] = {"running", "ok", "failed", "timed-out", "interrupted", "skipped", "missed"};
+  constexpr std::string_view names[] = {"running",     "ok",      "failed", "timed-out",
+                                        "interrupted", "skipped", "missed", "stopped"};
   return names[static_cast<std::size_t>(outcome)];
 }
 
@@ -48,14 +52,14 @@ struct StepRecord {
   std::string step;  ///< Redacted.
   std::uint32_t attempt = 1;
   Timestamp started;
-  Timestamp ended;
+  Timestamp ended;  ///< Of a step that is `running`: when it was last seen.
   Outcome outcome = Outcome::ok;
   std::optional<int> exit;
   std::string detail;
   bool operator==(const StepRecord&) const = default;
 };
 
-/// How a run went.
+/// How a run went, or has gone so far.
 struct RunResult {
   Outcome outcome = Outcome::running;
   std::optional<int> exit;  ///< Of the deciding process; 128 + n after signal n.
@@ -63,10 +67,21 @@ struct RunResult {
   std::string detail;  ///< One line on why it failed, with no secret in it.
   std::string output;  ///< At most `kept_output_bytes`, as head and tail. Any bytes, not only UTF-8.
   std::vector<StepRecord> steps;
+  std::uint64_t output_bytes = 0;     ///< How much the run wrote, whether or not that is kept.
+  std::uint32_t hook_bytes = 0;       ///< So many bytes follow the run's own in `output`, and come from its hook.
+  std::optional<Timestamp> retry_at;  ///< While it waits for its next attempt.
+
+  /// `output`, less the hook's.
+  [[nodiscard]] std::string_view own_output() const {
+    return std::string_view{output}.substr(0, output.size() - std::min<std::size_t>(hook_bytes, output.size()));
+  }
   bool operator==(const RunResult&) const = default;
 };
 
 inline constexpr std::size_t kept_output_bytes = std::size_t{64} << 10;
+inline constexpr std::size_t kept_hook_bytes = std::size_t{16} << 10;
+/// The default cap on all the output that a store holds.
+inline constexpr std::uint64_t default_max_output = std::uint64_t{1} << 30;
 inline constexpr std::uint64_t kept_runs = 1000;
 /// Of the records before a job's latest `kept_runs`, so many failures stay.
 inline constexpr std::size_t kept_failures = 100;
@@ -89,7 +104,15 @@ struct RunRecord {
   std::string node;  ///< Filled in by a shared store.
   /// Of a stretch, from `count_by_quarter`. If it is empty, the record counts at `due`.
   QuarterCounts by_quarter;
+  std::uint32_t rule = 0;  ///< Of a run.
+  /// Those that it had over the job's own: its rule's preset, and what a trigger gave. No command shows them.
+  ast::Params params;
 
+  /// Nothing unless it has both started and ended.
+  [[nodiscard]] std::optional<Timestamp::duration> duration() const {
+    if (!started || !ended) return std::nullopt;
+    return std::max(*ended - *started, Timestamp::duration{});
+  }
   /// `backup:12`, as in SCHED_RUN and `sched logs`.
   [[nodiscard]] std::string id() const { return job + ':' + std::to_string(number); }
   bool operator==(const RunRecord&) const = default;

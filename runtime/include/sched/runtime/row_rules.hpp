@@ -61,7 +61,10 @@ enum class Offered : std::uint8_t { refused, unchanged, edited, restarted };
   const bool anew = restart || row.retired || held.timing->hash != given.timing->hash;
   const bool same_text = held.added && given.added ? *held.added == *given.added : held.added == given.added;
   if (!anew && same_text && held.name == given.name) return Offered::unchanged;
-  if (row.retired && offer.paused) row.progress.paused = true;
+  if (row.retired && offer.paused) {
+    row.progress.paused = true;
+    row.progress.paused_until = offer.paused_until;
+  }
   if (!restart) {
     if (anew) supersede(row, given);
     held = {given.name, given.timing, given.added, held.since};

@@ -13,6 +13,7 @@
 namespace sched::runtime {
 
 class Clock;
+class LiveRun;
 class Output;
 class Reactor;
 class Registry;
@@ -35,6 +36,12 @@ struct RunRequest {
   enum class Rest : std::uint8_t { begins, ends };
   /// Hears of each wait for a retry. If it is set, the next attempt also waits for `Run::resume`.
   std::function<void(Rest)> on_rest;
+
+  ast::Params params;  ///< If there are any, they stand in the place of the rule's preset.
+  /// If set, the run keeps its output and steps there, where others can watch them.
+  std::shared_ptr<LiveRun> live;
+  /// Hears that `live` has changed, once after each `LiveRun::checkpoint`.
+  std::function<void()> on_progress;
 };
 
 /// Destroying one that has not ended kills what it started, and it never reports.

@@ -59,6 +59,7 @@ struct QueuedRun {
   Instant due;
   Cause cause = Cause::trigger;
   std::uint32_t rule = 0;
+  ast::Params params;  ///< If there are any, they stand in the place of the rule's preset.
   bool operator==(const QueuedRun&) const = default;
 };
 
@@ -72,6 +73,7 @@ struct Progress {
   bool finished = false;
   std::vector<QueuedRun> queued;
   std::uint64_t action = 0;  ///< While an unnamed job is paused: a hash of its action, to know it by after an edit.
+  std::optional<Instant> paused_until;  ///< The end of a pause that has one. What is due at that instant runs.
   bool operator==(const Progress&) const = default;
 };
 
@@ -105,6 +107,7 @@ struct Offer {
   Mode mode = Mode::keep;
   bool paused = false;  ///< The row is paused, if this offer makes it or brings it back from retirement.
   bool reread = false;  ///< If this scheduler owns the row, a shared store hands it over again.
+  std::optional<Instant> paused_until;  ///< With `paused`.
 };
 
 /// A compare-and-set of one row's progress. It wins if this scheduler owns the row, the row is not retired, the
@@ -201,6 +204,6 @@ class Store {
   virtual void watch(const std::function<void()>& /*news*/) {}
 };
 
-[[nodiscard]] std::unique_ptr<Store> make_memory_store();
+[[nodiscard]] std::unique_ptr<Store> make_memory_store(std::uint64_t max_output = default_max_output);
 
 }  // namespace sched::runtime

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <stop_token>
 #include <string>
 #include <vector>
@@ -19,6 +20,7 @@ struct HistoryQuery {
   std::size_t most = 20;         ///< The newest: by number for one job, else by due time.
   bool details = false;          ///< With output and steps.
   bool failures = false;         ///< Only the records whose outcome `is_failure`.
+  bool going = false;            ///< Only those that are `running`.
 };
 
 /// Where a job's history stands.
@@ -28,6 +30,7 @@ struct JobSummary {
   std::optional<Outcome> last_run;  ///< The same, leaving out skips and misses.
   std::optional<Timestamp> last_success;
   bool running = false;
+  std::optional<Timestamp::duration> last_duration;  ///< Of the run that `last_run` is about.
 };
 
 /// How many occurrences due in one of a list of spans ended in one way.
@@ -78,6 +81,14 @@ class StoreReader {
   /// A stop request ends the wait promptly, with a StoreError.
   [[nodiscard]] virtual CommandResult post(const Command&, const std::stop_token&) {
     throw StoreError(StoreError::Kind::lasting, "not shared");
+  }
+  /// As `post` for each, with the results in the same order.
+  [[nodiscard]] virtual std::vector<CommandResult> post_all(std::span<const Command> commands,
+                                                            const std::stop_token& stop) {
+    std::vector<CommandResult> results;
+    results.reserve(commands.size());
+    for (const Command& command : commands) results.push_back(post(command, stop));
+    return results;
   }
 };
 

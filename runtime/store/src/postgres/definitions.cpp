@@ -77,7 +77,7 @@ void NodeTransaction::take_chunk(std::span<const Offer* const> offers, std::vect
     Draft& draft = drafts[lower_case(definition.name)];
     Offered offered = Offered::restarted;
     if (draft.row.id == JobId{}) {
-      draft = {.row = new_row(JobId{++last_job_}, *offer), .born = true};
+      draft = {.row = new_row(JobId{++last_job_}, *offer), .born = true, .pauses = offer->paused};
     } else {
       draft.pauses = draft.pauses || (draft.row.retired && offer->paused);
       offered = take_offer(draft.row, *offer, update_);
@@ -101,13 +101,10 @@ void NodeTransaction::save_drafts(std::map<std::string, Draft>& drafts) {
   node_.pruner.count(drafts.size());
   notify_others_ = notify_others_ || !drafts.empty();
   std::vector<const Timing*> timings;
-  std::vector<JobId> paused;
   for (const auto& [key, draft] : drafts) {
     timings.push_back(draft.row.definition.timing.get());
-    if (draft.pauses) paused.push_back(draft.row.id);
   }
   save_timings(connection_, std::move(timings));
-  connection_.run_for("UPDATE sched_progress SET paused = 1 WHERE id {any}", paused);
   connection_.run_rows(R"(
     WITH given (id, timing, since, generation, key, name, added, epochs, born, paused, start, hash) AS ({rows}),
     births AS (INSERT INTO sched_progress SELECT id, 0, $13, hash, start, start, 0, paused, 0, '' FROM given WHERE born = 1)
@@ -126,6 +123,13 @@ void NodeTransaction::save_drafts(std::map<std::string, Draft>& drafts) {
                          }
                        },
                        {revision_});
+  connection_.run_rows(
+      "UPDATE sched_progress AS p SET paused = 1, rest = new.rest FROM ({rows}) AS new (id, rest) WHERE p.id = new.id",
+      [&](const AddRow& add) {
+        for (const auto& [key, draft] : drafts) {
+          if (draft.pauses) add({draft.row.id, pack(draft.row.progress)});
+        }
+      });
 }
 
 void NodeTransaction::retire_names(const std::vector<std::string>& names) {

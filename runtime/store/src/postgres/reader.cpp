@@ -40,6 +40,39 @@ std::optional<CommandResult> collect(ServerSession& connection, std::int64_t id,
   return result;
 }
 
+/// Returns the id of each, or 0 if no node is up.
+std::vector<std::int64_t> send_commands(ServerSession& connection, std::int64_t version,
+                                        std::span<const runtime::Command> commands) {
+  std::vector<std::int64_t> ids(commands.size());
+  if (version == 0) return ids;
+  const auto is_new = [](const runtime::Command& command) {
+    return command.kind == runtime::Command::Kind::stop || command.due || command.until || !command.params.empty();
+  };
+  if (version == 1 && std::ranges::any_of(commands, is_new)) {
+    throw StoreError(StoreError::Kind::lasting, "the cluster's nodes run an older sched, which cannot do that");
+  }
+  connection.script("BEGIN");
+  // The commands of those who stopped waiting go in the end.
+  connection.run(R"(
+    DELETE FROM sched_letters WHERE id IN (
+      SELECT id FROM sched_letters WHERE until < now() - interval '30 days' FOR UPDATE SKIP LOCKED))");
+  for (auto id = ids.begin(); const runtime::Command& command : commands) {
+    // It waits long enough for a dead owner's jobs to move.
+    *id = connection.number(R"(
+      INSERT INTO sched_letters (key, content, until)
+      SELECT $1, $2, now() + 1.5 * max(until - renewed) FROM sched_nodes WHERE NOT ended AND until > now()
+      HAVING count(*) > 0 RETURNING id)",
+                            {lower_case(command.job), pack(command)});
+    if (command.kind == runtime::Command::Kind::stop) {
+      connection.run("UPDATE sched_letters SET for_runs = true WHERE id = $1", {*id});
+    }
+    ++id;
+  }
+  notify_nodes(connection);
+  connection.script("COMMIT");
+  return ids;
+}
+
 }  // namespace
 
 std::unique_ptr<Session> ClusterReader::connect() {
@@ -80,27 +113,32 @@ std::vector<runtime::NodeStatus> ClusterReader::nodes() {
   return found;
 }
 
-/// On a connection of its own, since the wait can be as long as a run.
 CommandResult ClusterReader::post(const runtime::Command& command, const std::stop_token& stop) {
+  return std::move(post_all({&command, 1}, stop).front());
+}
+
+/// On a connection of its own, since the wait can be as long as a run.
+std::vector<CommandResult> ClusterReader::post_all(std::span<const runtime::Command> commands,
+                                                   const std::stop_token& stop) {
+  // Few enough that they are all taken before the first expires.
+  constexpr std::size_t most_at_once = 500;
   ServerSession connection(address_, stop);
-  std::int64_t id = 0;
-  if (schema_version(connection) != 0) {
-    listen_for_replies(connection);
-    // It waits long enough for a dead owner's jobs to move. The commands of those who stopped waiting go in the end.
-    id = connection.number(R"(
-      WITH old AS (DELETE FROM sched_letters WHERE id IN (
-        SELECT id FROM sched_letters WHERE until < now() - interval '30 days' FOR UPDATE SKIP LOCKED))
-      INSERT INTO sched_letters (key, content, until)
-      SELECT $1, $2, now() + 1.5 * max(until - renewed) FROM sched_nodes WHERE NOT ended AND until > now()
-      HAVING count(*) > 0 RETURNING id)",
-                           {lower_case(command.job), pack(command)});
+  const std::int64_t version = schema_version(connection);
+  if (version != 0) listen_for_replies(connection);
+  std::vector<CommandResult> results;
+  while (results.size() < commands.size()) {
+    const auto chunk = commands.subspan(results.size(), std::min(most_at_once, commands.size() - results.size()));
+    for (const std::int64_t id : send_commands(connection, version, chunk)) {
+      std::optional<CommandResult> result;
+      if (id == 0) result = undelivered(fmt::format("no scheduler is running on {}", address_.shown));
+      while (!result) {
+        result = collect(connection, id, commands[results.size()].job);
+        if (!result) connection.notifications(std::chrono::milliseconds(500));
+      }
+      results.push_back(*std::move(result));
+    }
   }
-  if (id == 0) return undelivered(fmt::format("no scheduler is running on {}", address_.shown));
-  notify_nodes(connection);
-  for (;;) {
-    connection.notifications(std::chrono::milliseconds(500));
-    if (auto result = collect(connection, id, command.job)) return std::move(*result);
-  }
+  return results;
 }
 
 }  // namespace sched::store::postgres

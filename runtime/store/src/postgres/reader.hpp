@@ -17,6 +17,8 @@ class ClusterReader final : public SqlReader {
   std::vector<runtime::NodeStatus> nodes() override;
   std::vector<std::string> stranded_jobs() override;
   runtime::CommandResult post(const runtime::Command& command, const std::stop_token& stop) override;
+  std::vector<runtime::CommandResult> post_all(std::span<const runtime::Command> commands,
+                                               const std::stop_token& stop) override;
 
  private:
   std::unique_ptr<Session> connect() override;

@@ -56,6 +56,8 @@ constexpr const char* version_2 = R"(
 -- `replaced` counts the plans that took another's place on purpose.
 ALTER TABLE sched_plan ADD replaced bigint NOT NULL DEFAULT 0, ADD origins bytea, ADD zone bytea;
 ALTER TABLE sched_progress ADD rest bytea;
+-- A command about a job's runs goes to the node that holds its row, even once that is retired or edited.
+ALTER TABLE sched_letters ADD for_runs boolean NOT NULL DEFAULT false;
 
 -- A retired row whose progress may not have reached its retirement.
 ALTER TABLE sched_jobs ADD unsettled boolean NOT NULL DEFAULT false;

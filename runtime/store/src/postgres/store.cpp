@@ -11,6 +11,7 @@
 #include "postgres/schema.hpp"
 #include "postgres/transaction.hpp"
 #include "sched/os/account.hpp"
+#include "sql/output_cap.hpp"
 
 namespace sched::store::postgres {
 namespace {
@@ -93,7 +94,18 @@ class ClusterStore final : public runtime::Store {
     connection_->script("COMMIT");
     if (const auto warning = transaction.warning()) options_.warn(*warning);
     if (transaction.should_notify_self()) listener_.notify();
+    cap_.note_written(batch);
+    limit_output();
     return keep();
+  }
+
+  /// Outside the batch, which stands whatever becomes of this. It waits for no other node.
+  void limit_output() try {
+    if (!cap_.due()) return;
+    cap_.step(*connection_,
+              static_cast<std::uint64_t>(connection_->number("SELECT count(*) FROM sched_nodes WHERE NOT ended")));
+  } catch (const StoreError& error) {
+    options_.warn(std::string("old output cannot be dropped: ") + error.what());
   }
 
   /// Also when the batch that joined comes again: the lease owns nothing yet, so it is safe to lengthen.
@@ -146,6 +158,7 @@ class ClusterStore final : public runtime::Store {
   std::optional<ServerSession> connection_;
   Node node_;
   OwnershipCache cache_;
+  OutputCap cap_{options_.max_output, true};
   std::optional<Unconfirmed> unconfirmed_;
   std::optional<std::uint64_t> joined_at_;
   std::atomic<std::int64_t> lease_ = 0;  ///< For the listener's thread.

@@ -106,6 +106,8 @@ void NodeTransaction::write_records(const Batch& batch) {
     for (const RunRecord& record : change.records) write(change.id, record);
   }
   for (const RunRecord& record : batch.records) {
+    // Once the lease has run out, a run that was going counts as interrupted.
+    if (update_.expired && record.result.outcome == Outcome::running) continue;
     // The row of a run that outlasts its job may be gone.
     const JobId id = cache_[record.job_id].live ? record.job_id : id_of(connection_, record.job);
     if (id != JobId{} && (record.job_id == id || record.job_id == JobId{})) write(id, record);
@@ -254,7 +256,9 @@ void NodeTransaction::report_changes() {
       UPDATE sched_letters SET taker = $1 WHERE id IN (
         SELECT id FROM sched_letters AS l WHERE taker IS NULL AND until > now() AND NOT EXISTS (
           SELECT FROM sched_jobs AS j JOIN sched_progress USING (id)
-          WHERE j.key = l.key AND retired IS NULL AND (owner <> $1 OR id = ANY($2)))
+          WHERE j.key = l.key AND CASE
+            WHEN for_runs THEN owner <> $1 AND owner IN (SELECT n.id FROM sched_nodes AS n WHERE NOT ended)
+            ELSE retired IS NULL AND (owner <> $1 OR id = ANY($2)) END)
         FOR UPDATE SKIP LOCKED)
       RETURNING id, content)
     SELECT * FROM taken ORDER BY id)",

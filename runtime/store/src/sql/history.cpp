@@ -26,23 +26,24 @@ Enum read_enum(Row& row, int count) {
 }
 
 RunRecord read_record(Row& row) {
-  return {.job_id = row.get<JobId>(),
-          .job = row.text(),
-          .number = row.get<std::uint64_t>(),
-          .due = row.get<Instant>(),
-          .last_due = row.get<Instant>(),
-          .count = row.get<std::uint64_t>(),
-          .cause = read_enum<runtime::Cause>(row, runtime::cause_count),
-          .started = row.maybe<Timestamp>(),
-          .ended = row.maybe<Timestamp>(),
-          .result = {.outcome = read_enum<Outcome>(row, runtime::outcome_count),
-                     .exit = row.maybe<int>(),
-                     .attempt = row.get<std::uint32_t>(),
-                     .detail = row.text(),
-                     .output = row.text(),
-                     .steps = unpack<std::vector<runtime::StepRecord>>(row.bytes())},
-          .node = row.text(),
-          .by_quarter = unpack<QuarterCounts>(row.bytes())};
+  RunRecord columns{.job_id = row.get<JobId>(),
+                    .job = row.text(),
+                    .number = row.get<std::uint64_t>(),
+                    .due = row.get<Instant>(),
+                    .last_due = row.get<Instant>(),
+                    .count = row.get<std::uint64_t>(),
+                    .cause = read_enum<runtime::Cause>(row, runtime::cause_count),
+                    .started = row.maybe<Timestamp>(),
+                    .ended = row.maybe<Timestamp>(),
+                    .result = {.outcome = read_enum<Outcome>(row, runtime::outcome_count),
+                               .exit = row.maybe<int>(),
+                               .attempt = row.get<std::uint32_t>(),
+                               .detail = row.text(),
+                               .output = row.text(),
+                               .steps = unpack<std::vector<runtime::StepRecord>>(row.bytes())},
+                    .node = row.text(),
+                    .by_quarter = unpack<QuarterCounts>(row.bytes())};
+  return unpack(row.bytes(), std::move(columns));
 }
 
 std::int64_t slot_of(const RecordWrite& write) { return run_slot(write.job, write.record->number); }
@@ -74,7 +75,8 @@ class HistoryWriter {
         last_due = excluded.last_due, count = excluded.count, cause = excluded.cause, started = excluded.started,
         ended = excluded.ended, outcome = excluded.outcome, exit = excluded.exit, attempt = excluded.attempt,
         node = excluded.node, detail = excluded.detail, steps = excluded.steps, output = excluded.output,
-        lease = excluded.lease, by_quarter = excluded.by_quarter WHERE excluded.number >= sched_runs.number)",
+        lease = excluded.lease, by_quarter = excluded.by_quarter, rest = excluded.rest
+        WHERE excluded.number >= sched_runs.number)",
           round);
     }
     trim_failures();
@@ -90,7 +92,7 @@ class HistoryWriter {
         add({run_slot(job, record->number), record->number, record->due, record->last_due, record->count, record->cause,
              record->started, record->ended, result.outcome, result.exit, result.attempt,
              record->node.empty() ? node_ : record->node, result.detail, blob(pack(result.steps)), blob(result.output),
-             lease, blob_or_null(pack(record->by_quarter))});
+             lease, blob_or_null(pack(record->by_quarter)), blob_or_null(pack(*record))});
       }
     });
   }
@@ -170,12 +172,14 @@ class HistoryWriter {
     std::erase_if(writes, [](const RecordWrite& each) { return each.record->result.outcome == Outcome::running; });
     std::ranges::sort(writes, {}, [](const RecordWrite& each) { return std::pair(each.job, each.place); });
     session_.run_rows(R"(
-      INSERT INTO sched_standings AS old (job, last_number, last_outcome, run_number, run_outcome, last_success) {rows}
+      INSERT INTO sched_standings AS old
+        (job, last_number, last_outcome, run_number, run_outcome, last_success, last_duration) {rows}
       ON CONFLICT (job) DO UPDATE SET
         last_number = CASE WHEN excluded.last_number < old.last_number THEN old.last_number ELSE excluded.last_number END,
         last_outcome = CASE WHEN excluded.last_number < old.last_number THEN old.last_outcome ELSE excluded.last_outcome END,
         run_number = CASE WHEN excluded.run_number < old.run_number THEN old.run_number ELSE excluded.run_number END,
         run_outcome = CASE WHEN excluded.run_number < old.run_number THEN old.run_outcome ELSE excluded.run_outcome END,
+        last_duration = CASE WHEN excluded.run_number < old.run_number THEN old.last_duration ELSE excluded.last_duration END,
         last_success = CASE WHEN old.last_success IS NULL OR excluded.last_success > old.last_success
           THEN excluded.last_success ELSE old.last_success END)",
                       [&](const AddRow& add) {
@@ -183,8 +187,10 @@ class HistoryWriter {
                           const JobId job = next->job;
                           runtime::LatestOutcomes latest;
                           for (; next != writes.end() && next->job == job; ++next) latest.note(*next->record);
+                          std::optional<std::int64_t> duration;
+                          if (latest.last_duration) duration = latest.last_duration->count();
                           add({job, latest.last.number, latest.last.outcome, latest.last_run.number,
-                               latest.last_run.outcome, latest.last_success});
+                               latest.last_run.outcome, latest.last_success, duration});
                         }
                       });
   }
@@ -211,7 +217,7 @@ std::vector<RunRecord> select_records(Session& session, const RecordSource& sour
       r.attempt, r.detail, {}, r.node, {}
     FROM {} AS r JOIN sched_jobs AS j ON j.id = r.id % 1000000000000 WHERE {})",
                           source.details ? "r.output, r.steps" : "NULL, NULL",
-                          source.version > 1 ? "r.by_quarter" : "NULL", source.table, condition),
+                          source.version > 1 ? "r.by_quarter, r.rest" : "NULL, NULL", source.table, condition),
               values, [&](Row& row) { records.push_back(read_record(row)); });
   return records;
 }
@@ -219,6 +225,10 @@ std::vector<RunRecord> select_records(Session& session, const RecordSource& sour
 void interrupt(RunRecord& record) {
   record.result.outcome = Outcome::interrupted;
   record.result.detail = "the scheduler went away during the run";
+  record.result.retry_at.reset();
+  for (runtime::StepRecord& step : record.result.steps) {
+    if (step.outcome == Outcome::running) step.outcome = Outcome::interrupted;
+  }
 }
 
 void write_history(Session& session, std::vector<RecordWrite> writes, const std::string& node) {

@@ -63,10 +63,12 @@ void migrate_to_version_2(Session& session, const Warn& warn) {
     ALTER TABLE sched_standings RENAME last_run TO run_number;
     ALTER TABLE sched_standings ADD last_outcome smallint NOT NULL DEFAULT 0;
     ALTER TABLE sched_standings ADD run_outcome smallint NOT NULL DEFAULT 0;
+    ALTER TABLE sched_standings ADD last_duration bigint;
     UPDATE sched_standings SET last_outcome = last_number % 8, last_number = last_number / 8,
       run_outcome = run_number % 8, run_number = run_number / 8;
 
     ALTER TABLE sched_runs ADD by_quarter bytea;
+    ALTER TABLE sched_runs ADD rest bytea;
     CREATE INDEX sched_runs_stretches ON sched_runs (last_due) WHERE by_quarter IS NOT NULL;
     CREATE TABLE sched_older_runs AS SELECT * FROM sched_runs LIMIT 0;
     CREATE UNIQUE INDEX sched_older_runs_job ON sched_older_runs ((id % 1000000000000), number);

@@ -15,16 +15,26 @@ void fields(auto& each, Is<runtime::StepRecord> auto& step) {
 }
 void fields(auto& each, Is<AddedJob> auto& job) { each(job.text, job.zone, job.folder, job.params); }
 void fields(auto& each, Is<std::pair<std::string, std::string>> auto& pair) { each(pair.first, pair.second); }
+void fields(auto& each, Is<ast::Param> auto& param) {
+  each(param.name, param.value.kind, param.value.text, param.value.duration);
+}
+void fields(auto& each, Is<runtime::RunRecord> auto& record) {
+  each(record.result.output_bytes, record.result.hook_bytes, record.result.retry_at, record.rule, record.params);
+}
+void fields(auto& each, Is<runtime::EndedRun> auto& run) { each(run.number, run.outcome, run.hook); }
 void fields(auto& each, Is<runtime::Command> auto& command) {
-  each(command.kind, command.job, command.added, command.replace, command.wait, command.from_job);
+  each(command.kind, command.job, command.added, command.replace, command.wait, command.from_job, command.due,
+       command.rule, command.params, command.until, command.run);
 }
 void fields(auto& each, Is<runtime::QuarterCounts::Repeat> auto& series) {
   each(series.first, series.step, series.length, series.count);
 }
 void fields(auto& each, Is<runtime::QuarterCounts> auto& counts) { each(counts.series); }
 void fields(auto& each, Is<LoggedCount> auto& count) { each(count.job, count.outcome, count.series); }
-void fields(auto& each, Is<runtime::QueuedRun> auto& run) { each(run.due, run.cause, run.rule); }
-void fields(auto& each, Is<runtime::Progress> auto& progress) { each(progress.queued, progress.action); }
+void fields(auto& each, Is<runtime::QueuedRun> auto& run) { each(run.due, run.cause, run.rule, run.params); }
+void fields(auto& each, Is<runtime::Progress> auto& progress) {
+  each(progress.queued, progress.action, progress.paused_until);
+}
 void fields(auto& each, Is<runtime::Timing> auto& timing) {
   each(timing.schedule.rules, timing.schedule.zone, timing.schedule.sets, timing.jitter, timing.hash, timing.language);
 }
@@ -34,7 +44,8 @@ void fields(auto& each, Is<Report> auto& report) {
        report.hint, report.indent);
 }
 void fields(auto& each, Is<runtime::CommandResult> auto& result) {
-  each(result.status, result.message, result.reports, result.job, result.next, result.zone, result.run, result.outcome);
+  each(result.status, result.message, result.reports, result.job, result.next, result.zone, result.run, result.outcome,
+       result.ended);
 }
 
 /// A number is groups of 7 bits, the lowest first; text, a list and an optional begin with their size.
@@ -140,7 +151,8 @@ std::string pack(const Value& value) {
   Packer packer;
   packer.put(value);
   // Its fields' defaults are zeros.
-  if (std::same_as<Value, runtime::Progress> && packer.bytes.find_first_not_of('\0') == std::string::npos) return {};
+  constexpr bool has_columns = std::same_as<Value, runtime::Progress> || std::same_as<Value, runtime::RunRecord>;
+  if (has_columns && packer.bytes.find_first_not_of('\0') == std::string::npos) return {};
   return std::move(packer.bytes);
 }
 
@@ -167,6 +179,7 @@ SCHED_PACKED(runtime::Command);
 SCHED_PACKED(runtime::CommandResult);
 SCHED_PACKED(runtime::Progress);
 SCHED_PACKED(runtime::QuarterCounts);
+SCHED_PACKED(runtime::RunRecord);
 SCHED_PACKED(std::vector<LoggedCount>);
 SCHED_PACKED(std::vector<runtime::Epoch>);
 SCHED_PACKED(std::vector<runtime::StepRecord>);

@@ -21,7 +21,7 @@ struct LoggedCount {
 /// Where a cluster's plan has been loaded from: pairs of a host and a path.
 using PlanOrigins = std::vector<std::pair<std::string, std::string>>;
 
-/// For the types that packing.cpp lists. Of a Progress, it holds the fields that have no column.
+/// For the types that packing.cpp lists. Of a Progress or a RunRecord, it holds the fields that have no column.
 template <class Value>
 [[nodiscard]] std::string pack(const Value& value);
 

@@ -16,6 +16,7 @@ using runtime::has_run;
 using runtime::QuarterCounts;
 
 std::vector<int> outcomes_of(const HistoryQuery& query) {
+  if (query.going) return {static_cast<int>(Outcome::running)};
   std::vector<int> outcomes;
   for (int outcome = 0; outcome < runtime::outcome_count; ++outcome) {
     if (!query.failures || runtime::is_kept_apart(static_cast<Outcome>(outcome))) outcomes.push_back(outcome);
@@ -178,6 +179,7 @@ std::vector<RunRecord> SqlReader::history(const HistoryQuery& query) {
   }
   if (query.failures)
     std::erase_if(records, [](const RunRecord& record) { return !is_failure(record.result.outcome); });
+  if (query.going && down) records.clear();
   runtime::keep_newest(records, query);
   return records;
 }
@@ -191,22 +193,24 @@ std::vector<runtime::JobSummary> SqlReader::summaries() {
   std::vector<Listed> listed;
   const bool down = with_snapshot([&](Snapshot& state) {
     const bool old = state.version == 1;
-    state.session.run(fmt::format(R"(
-      SELECT {}, last_success, j.name, busy.number
+    state.session.run(
+        fmt::format(R"(
+      SELECT {}, j.name, busy.number
       FROM sched_jobs AS j LEFT JOIN sched_standings AS s ON s.job = j.id
         LEFT JOIN (SELECT id % 1000000000000 AS job, max(number) AS number
                    FROM (SELECT id, number FROM sched_runs WHERE outcome = 0 {}) AS runs GROUP BY 1) AS busy ON busy.job = j.id
       WHERE s.job IS NOT NULL OR busy.job IS NOT NULL ORDER BY j.id)",
-                                  old ? "last / 8, last % 8, last_run / 8, last_run % 8"
-                                      : "last_number, last_outcome, run_number, run_outcome",
-                                  old ? "" : "UNION ALL SELECT id, number FROM sched_older_runs WHERE outcome = 0"),
-                      {}, [&](Row& row) {
-                        listed.push_back({{{row.get<std::uint64_t>(), row.get<Outcome>()},
-                                           {row.get<std::uint64_t>(), row.get<Outcome>()},
-                                           row.maybe<Timestamp>()},
-                                          row.text(),
-                                          row.maybe<std::uint64_t>()});
-                      });
+                    old ? "last / 8, last % 8, last_run / 8, last_run % 8, last_success, NULL"
+                        : "last_number, last_outcome, run_number, run_outcome, last_success, last_duration",
+                    old ? "" : "UNION ALL SELECT id, number FROM sched_older_runs WHERE outcome = 0"),
+        {}, [&](Row& row) {
+          listed.push_back({{{row.get<std::uint64_t>(), row.get<Outcome>()},
+                             {row.get<std::uint64_t>(), row.get<Outcome>()},
+                             row.maybe<Timestamp>(),
+                             row.maybe<Timestamp::duration>()},
+                            row.text(),
+                            row.maybe<std::uint64_t>()});
+        });
   });
   std::vector<runtime::JobSummary> found;
   found.reserve(listed.size());

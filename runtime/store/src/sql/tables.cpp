@@ -57,6 +57,7 @@ std::vector<JobRow> RowReader::select(Session& session, std::string_view conditi
 JobRow new_row(JobId id, const Offer& offer) {
   JobRow row{id, offer.definition, runtime::first_progress(offer.definition)};
   row.progress.paused = offer.paused;
+  row.progress.paused_until = offer.paused_until;
   return row;
 }
 

@@ -48,6 +48,7 @@ StateFile::StateFile(const fs::path& path, const OpenOptions& options)
 
 void StateFile::configure() {
   database_->keep_log_short();
+  if (database_->number("PRAGMA page_count") == 0) database_->script("PRAGMA auto_vacuum = INCREMENTAL");
   // A write-ahead log needs shared memory.
   database_->script(fmt::format(R"(PRAGMA journal_mode = {}; PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY;
                                    PRAGMA secure_delete = FAST; PRAGMA cache_size = -16384; PRAGMA journal_size_limit = 16777216)",
@@ -105,6 +106,25 @@ void StateFile::restore() {
   ids_[0] = file_id(file);
   configure();
   options_.warn(message);
+}
+
+void StateFile::shrink(bool all) {
+  // In pages. A few free ones are soon used again.
+  constexpr std::int64_t few = 64;
+  constexpr std::int64_t quickly_moved = 4096;
+  const std::int64_t free = database_->number("PRAGMA freelist_count");
+  if (free < few) return;
+  const std::int64_t used = database_->number("PRAGMA page_count") - free;
+  if (free < used / 4) return;
+  if (database_->number("PRAGMA auto_vacuum") != 0) {
+    database_->script(fmt::format("PRAGMA incremental_vacuum({})", all ? free : quickly_moved));
+  } else if (all || used < quickly_moved) {
+    // A file of an earlier release is written anew, once.
+    database_->script("PRAGMA auto_vacuum = INCREMENTAL; PRAGMA temp_store = FILE; VACUUM; PRAGMA temp_store = MEMORY");
+  } else {
+    return;
+  }
+  database_->script(all ? "PRAGMA wal_checkpoint(TRUNCATE)" : "PRAGMA wal_checkpoint(PASSIVE)");
 }
 
 void StateFile::note_own_writes() {

@@ -26,6 +26,8 @@ class StateFile {
   /// Throws, from then on, if another program has damaged the file since `note_own_writes`.
   void check_foreign_writes();
   void note_own_writes();
+  /// Gives the system back some of the file's free pages, if it has many: with `all`, every one, however long it takes.
+  void shrink(bool all);
 
  private:
   void configure();

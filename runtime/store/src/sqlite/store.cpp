@@ -3,6 +3,7 @@
 #include <system_error>
 
 #include "back_ends.hpp"
+#include "sql/output_cap.hpp"
 #include "sql/reader.hpp"
 #include "sqlite/import.hpp"
 #include "sqlite/schema.hpp"
@@ -43,6 +44,10 @@ class FileStore final : public runtime::Store {
  public:
   FileStore(const std::filesystem::path& path, OpenOptions options)
       : options_(std::move(options)), file_(path, options_), reader_(file_.path(), [this] { keep_in_place(); }) {
+    Database& database = file_.database();
+    cap_.assume_at_most(
+        static_cast<std::uint64_t>(database.number("PRAGMA page_count") * database.number("PRAGMA page_size")));
+    limit_output(true);
     const auto files = file_.files();
     try {
       watch_.emplace(std::vector(files.begin(), files.end()), [this] { keep_in_place_or_warn(); });
@@ -66,7 +71,8 @@ class FileStore final : public runtime::Store {
       file_.database().transaction([&] { update = apply_batch(file_.database(), state, batch); });
       state_ = std::move(state);
       unconfirmed_ = std::move(update);
-      file_.note_own_writes();
+      cap_.note_written(batch);
+      limit_output(false);
     }
     file_.keep_in_place();
     return *std::exchange(unconfirmed_, std::nullopt);
@@ -76,11 +82,31 @@ class FileStore final : public runtime::Store {
     const std::scoped_lock lock(mutex_);
     file_.keep_in_place();
     import_jobs(file_.database(), state_, import);
+    cap_.assume_at_most(options_.max_output);
   }
 
   runtime::StoreReader& reader() override { return reader_; }
 
  private:
+  /// Drops the output that is over the cap, and shrinks the file: at the start all the way, and later by a short step.
+  /// What has been committed stands, whatever becomes of this.
+  void limit_output(bool starting) {
+    try {
+      if (starting && cap_.full()) cap_.start_over();
+      const bool swept = cap_.due();
+      for (bool more = swept; more; more = starting && cap_.due()) {
+        file_.database().transaction([&] { cap_.step(file_.database()); });
+      }
+      if (starting || swept || ++commits_ % commits_per_shrink == 0) file_.shrink(starting);
+      cap_failed_ = false;
+    } catch (const StoreError& error) {
+      cap_.start_over();
+      if (!std::exchange(cap_failed_, true))
+        options_.warn(std::string("old output cannot be dropped: ") + error.what());
+    }
+    file_.note_own_writes();
+  }
+
   void keep_in_place() {
     const std::scoped_lock lock(mutex_);
     file_.keep_in_place();
@@ -95,6 +121,10 @@ class FileStore final : public runtime::Store {
   StateFile file_;  ///< It closes after the readers, so that it removes the log.
   FileReader reader_;
   WriterState state_;
+  static constexpr std::uint64_t commits_per_shrink = 64;
+  OutputCap cap_{options_.max_output};
+  std::uint64_t commits_ = 0;
+  bool cap_failed_ = false;
   /// The answer to a batch that went into files which were then gone. The batch comes again.
   std::optional<Update> unconfirmed_;
   std::optional<RemovalWatch> watch_;

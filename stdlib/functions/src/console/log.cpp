@@ -7,6 +7,7 @@
 #include <iterator>
 
 #include "sched/json/json.hpp"
+#include "sched/text/elapsed.hpp"
 
 namespace sched::functions {
 namespace {
@@ -22,11 +23,6 @@ std::string_view event_name(const Event& event) { return event_names.at(static_c
 
 std::chrono::seconds offset_at(const Event& event, Instant at) {
   return event.zone != nullptr ? event.zone->interval_at(at).offset : std::chrono::seconds{};
-}
-
-std::optional<std::chrono::microseconds> time_taken(const RunRecord& run) {
-  if (!run.started || !run.ended) return std::nullopt;
-  return std::max(*run.ended - *run.started, std::chrono::microseconds{});
 }
 
 bool never_ran(const RunRecord& run) {
@@ -115,28 +111,13 @@ class TextLine {
 
   void append_outcome(const RunRecord& run) {
     const Outcome outcome = run.result.outcome;
-    paint(outcome == Outcome::ok ? green : never_ran(run) ? yellow : red, to_string(outcome));
+    paint(outcome == Outcome::ok ? green : is_failure(outcome) ? red : yellow, to_string(outcome));
     if (run.count != 1) out_ += run.count == 0 ? " many times" : fmt::format(" {} times", run.count);
-    if (const auto taken = time_taken(run)) {
+    if (const auto taken = run.duration()) {
       out_ += outcome == Outcome::ok ? " in " : " after ";
-      append_duration(taken->count());
+      out_ += elapsed_text(*taken);
     }
     if (run.result.attempt > 1) out_ += fmt::format(" on attempt {}", run.result.attempt);
-  }
-
-  void append_duration(std::int64_t microseconds) {
-    const auto to = std::back_inserter(out_);
-    const std::int64_t milliseconds = microseconds / 1000;
-    const std::int64_t seconds = milliseconds / 1000;
-    if (seconds == 0) {
-      fmt::format_to(to, "{}.{} ms", milliseconds, microseconds % 1000 / 100);
-    } else if (seconds < 60) {
-      fmt::format_to(to, "{}.{:02} s", seconds, milliseconds % 1000 / 10);
-    } else if (seconds < 3600) {
-      fmt::format_to(to, "{} mn {} s", seconds / 60, seconds % 60);
-    } else {
-      fmt::format_to(to, "{} h {} mn", seconds / 3600, seconds / 60 % 60);
-    }
   }
 
   std::string& out_;
@@ -153,9 +134,8 @@ void add_run(JsonLine& json, const Event& event, const RunRecord& run) {
     json.text("last_due", iso(run.last_due, offset_at(event, run.last_due)));
     json.raw("count", run.count == 0 ? "null" : std::to_string(run.count));
   } else {
-    const auto taken = time_taken(run);
-    json.raw("duration",
-             taken ? fmt::format("{}.{:06}", taken->count() / 1'000'000, taken->count() % 1'000'000) : "null");
+    const auto taken = run.duration();
+    json.seconds("duration", taken);
     json.number_or_null("exit", run.result.exit).number("attempt", run.result.attempt);
   }
   if (!run.result.detail.empty()) json.text("detail", run.result.detail);
@@ -170,6 +150,10 @@ void append_event(std::string& out, const Event& event, LogStyle style) {
   if (event.run != nullptr) {
     add_run(json, event, *event.run);
   } else {
+    if (const Event::Attempt* attempt = event.retried) {
+      json.text("job", attempt->job).text("run", fmt::format("{}:{}", attempt->job, attempt->run));
+      json.number("attempt", attempt->number);
+    }
     json.text("message", event.message);
   }
   out += json.line();

@@ -1,6 +1,7 @@
 // JSON as sched writes and reads it: one small object at a time.
 #pragma once
 
+#include <chrono>
 #include <concepts>
 #include <cstdint>
 #include <optional>
@@ -30,6 +31,8 @@ class JsonLine {
   JsonLine& number_or_null(std::string_view key, std::optional<std::int64_t> value) {
     return value ? number(key, *value) : raw(key, "null");
   }
+  /// As a number of seconds, or null. It is not negative.
+  JsonLine& seconds(std::string_view key, std::optional<std::chrono::microseconds> time);
   JsonLine& boolean(std::string_view key, bool value) { return raw(key, value ? "true" : "false"); }
   JsonLine& texts(std::string_view key, std::span<const std::string> values);
   JsonLine& objects(std::string_view key, std::span<const JsonLine> values);
@@ -59,8 +62,9 @@ struct JsonValue {
   Kind kind = Kind::null;
   std::string key;  ///< Within an object.
   std::string text;
-  std::int64_t number = 0;  ///< Also a boolean's 0 or 1. A fraction, or a number past 64 bits, is not kept.
+  std::int64_t number = 0;  ///< Also a boolean's 0 or 1. A number past 64 bits is not kept.
   std::vector<JsonValue> items;
+  double fraction = 0;
 
   /// Nothing unless `json` is one value, nested at most 8 deep.
   [[nodiscard]] static std::optional<JsonValue> parse(std::string_view json);

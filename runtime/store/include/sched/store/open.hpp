@@ -20,6 +20,7 @@ struct OpenOptions {
   Warn warn = [](std::string_view) {};
   /// Called on any thread, when a file that was deleted or replaced has been put back.
   std::function<void()> on_restored = [] {};
+  std::uint64_t max_output = runtime::default_max_output;  ///< The cap on all stored output, in bytes.
 
   // The rest is for a cluster. Its first commit fails for good if the schema holds another plan or zone.
   std::string plan;           ///< The paths that the plan is read from, as one text. Empty if it has none.
