@@ -54,10 +54,21 @@ struct DateSpeller {
     if (date.days_after > 1) return fmt::format("today + {}", date.days_after);
     return date.days_after == 0 ? "today" : "tomorrow";
   }
-  std::string operator()(const NextWeekday& date) const { return "next " + spell(date.weekday); }
+  std::string operator()(const NextWeekday& date) const {
+    return "next " + spell(date.weekday) + (date.days_after == 0 ? "" : fmt::format(" + {}", date.days_after));
+  }
+  std::string operator()(const PeriodEdge& date) const {
+    constexpr std::array<std::string_view, 4> units{"week", "month", "quarter", "year"};
+    return fmt::format("the {} of {} {}", date.end ? "end" : "start", date.next ? "next" : "this",
+                       units.at(static_cast<std::size_t>(date.unit)));
+  }
 };
 
 std::string spell_date(const Date& date) { return std::visit(DateSpeller{}, date); }
+
+std::string spell_items(const Set& set) {
+  return join(set.items, " ", [](const Item& item) { return print(item); });
+}
 
 struct ItemSpeller {
   std::string operator()(const Time& time) const { return print_clock(time.of_day); }
@@ -73,7 +84,9 @@ struct ItemSpeller {
   std::string operator()(const BusinessDay& day) const {
     return spell_rank(day.rank) + (day.skips_holidays ? " business day" : " weekday");
   }
-  std::string operator()(const Weekdays& days) const { return spell_range(days.first, days.last); }
+  std::string operator()(const Weekdays& days) const {
+    return days.business ? "business days" : spell_range(days.first, days.last);
+  }
   std::string operator()(const RankedWeekday& day) const { return spell_rank(day.rank) + " " + spell(day.weekday); }
   std::string operator()(const Months& months) const { return spell_range(months.first, months.last); }
   std::string operator()(const SingleDate& single) const {
@@ -85,6 +98,27 @@ struct ItemSpeller {
   }
   std::string operator()(const Set& group) const { return print(group); }
   std::string operator()(const SetName& set) const { return set.name; }
+  std::string operator()(const IsoWeeks& weeks) const {
+    if (weeks.step != 1) return weeks.first % 2 == 0 ? "even weeks" : "odd weeks";
+    if (weeks.first == weeks.last) return fmt::format("week {}", weeks.first);
+    return fmt::format("weeks {} - {}", weeks.first, weeks.last);
+  }
+  std::string operator()(const Shifted& shifted) const {
+    constexpr std::array<std::string_view, 3> units{"day", "business day", "weekday"};
+    const auto [count, unit, named] = shifted.offset;
+    return fmt::format("{} {} {}",
+                       unit == DayOffset::Unit::named_weekday
+                           ? spell_rank(std::abs(count)) + " " + spell(named)
+                           : spell_count(std::abs(count), units.at(static_cast<std::size_t>(unit))),
+                       count < 0 ? "before" : "after", print(shifted.base));
+  }
+  std::string operator()(const Difference& difference) const {
+    return spell_items(difference.kept) + " except " + spell_items(difference.removed);
+  }
+  std::string operator()(const SetFile& file) const {
+    const std::string path = "%" + quote(file.path);
+    return file.matching.empty() ? path : path + " matching " + join(file.matching, " ", quote);
+  }
 };
 
 std::string spell_length(const Length& length) {
@@ -103,13 +137,16 @@ struct HeadSpeller {
   std::string operator()(const Every& every) const {
     constexpr std::array<std::string_view, 4> units{"day", "week", "month", "year"};
     const auto* step = std::get_if<CalendarStep>(&every.period);
+    if (step && every.business) return "every " + spell_count(step->count, "business day");
     const std::string period = step ? spell_count(step->count, units.at(static_cast<std::size_t>(step->unit)))
                                     : print_duration(std::get<Duration>(every.period));
     return "every " + period.substr(period.starts_with("1 ") ? 2 : 0);
   }
   std::string operator()(const Cron& cron) const { return print(cron); }
   std::string operator()(const At& at) const { return "at " + print(at.moment); }
-  std::string operator()(const In& in) const { return "in " + spell_length(in.length); }
+  std::string operator()(const In& in) const {
+    return "in " + (in.business ? spell_count(in.length.days.count(), "business day") : spell_length(in.length));
+  }
   std::string operator()(const AtStartup& /*startup*/) const { return "at startup"; }
 };
 
@@ -142,9 +179,7 @@ std::string print_clock(Duration of_day) {
 
 std::string print(const Item& item) { return std::visit(ItemSpeller{}, item.value); }
 
-std::string print(const Set& set) {
-  return "[" + join(set.items, " ", [](const Item& item) { return print(item); }) + "]";
-}
+std::string print(const Set& set) { return "[" + spell_items(set) + "]"; }
 
 std::string print(const Moment& moment) {
   if (!moment.date) return moment.time ? print_clock(*moment.time) : "now";
@@ -160,7 +195,10 @@ std::string print(const Rule& rule) {
   std::string text = std::visit(HeadSpeller{}, rule.head);
   for (const Set& set : rule.allowed) text += " on " + print(set);
   for (const Set& set : rule.forbidden) text += " not " + print(set);
-  if (rule.otherwise) text += rule.otherwise->value == Else::next ? " else next" : " else previous";
+  if (const auto& move = rule.otherwise) {
+    text += fmt::format(" else {}{}{}", move->value == Else::next ? "next" : "previous",
+                        move->business ? " business day" : "", move->within_month ? " within the month" : "");
+  }
   if (!rule.at.empty()) text += " at " + join(rule.at, " and ", [](const auto& at) { return print_clock(at.value); });
   if (rule.offsets) {
     text += rule.offsets->unit == Offsets::Unit::minute ? " at minute " : " at second ";
@@ -169,7 +207,7 @@ std::string print(const Rule& rule) {
   text += spell_bounds(rule);
   if (rule.lasting) text += " for " + spell_length(*rule.lasting);
   if (rule.times) text += " " + spell_count(rule.times->value, "time");
-  if (rule.zone) text += " zone " + rule.zone->value;
+  if (rule.zone) text += (rule.zone->value.ends_with(" time") ? " in " : " zone ") + rule.zone->value;
   if (!rule.preset.empty()) text += " with " + print_params(rule.preset);
   return text;
 }

@@ -17,6 +17,26 @@ constexpr bool has_bit(std::uint64_t mask, int bit) { return ((mask >> bit) & 1)
 /// Quicker than counting them, where the compiler cannot assume an instruction for that.
 constexpr bool has_several_bits(std::uint64_t mask) { return (mask & (mask - 1)) != 0; }
 
+constexpr int highest_bit(std::uint64_t mask) { return static_cast<int>(std::bit_width(mask)) - 1; }
+
+/// The bits of `mask` whose place among them, from the lowest, is a bit of `ranks`.
+constexpr std::uint32_t pick_lowest(std::uint32_t mask, std::uint32_t ranks) {
+  std::uint32_t picked = 0;
+  for (; ranks != 0; ranks >>= 1, mask &= mask - 1) {
+    if ((ranks & 1) != 0) picked |= mask & (~mask + 1);
+  }
+  return picked;
+}
+
+/// The same, counted from the highest.
+constexpr std::uint32_t pick_highest(std::uint32_t mask, std::uint32_t ranks) {
+  std::uint32_t picked = 0;
+  for (; ranks != 0; ranks >>= 1, mask ^= std::bit_floor(mask)) {
+    if ((ranks & 1) != 0) picked |= std::bit_floor(mask);
+  }
+  return picked;
+}
+
 template <class Visit>
 void each_bit(std::uint64_t mask, const Visit& visit) {
   for (; mask != 0; mask &= mask - 1) visit(std::countr_zero(mask));

@@ -64,9 +64,11 @@ constexpr Instant to_instant(WallTime wall, Duration offset) { return Instant{wa
 
 inline constexpr int sunday = 0;
 inline constexpr int saturday = 6;
+inline constexpr unsigned working_week = 0x3e;  ///< Monday to Friday, where Sunday is bit 0.
 
 /// Day 0 was a Thursday. The whole weeks added keep every day since the year 0 positive.
 constexpr int weekday_of(Day day) { return static_cast<int>(static_cast<unsigned>(day + 4 + 7 * 200'000) % 7); }
+constexpr Day monday_of(Day day) { return day - weekday_of(day - 1); }
 constexpr bool is_leap(int year) { return (year & (year % 25 == 0 ? 15 : 3)) == 0; }
 
 inline constexpr unsigned cycle_months = 12 * cycle_years;
@@ -101,6 +103,10 @@ struct Month {
   [[nodiscard]] constexpr DayMask between(Day from, Day to) const {
     return bits(std::max(from - first, 0), std::min(to - first, length - 1));
   }
+  /// The days that fall on `weekdays`, in which Sunday is bit 0.
+  [[nodiscard]] constexpr DayMask on(unsigned weekdays) const {
+    return static_cast<DayMask>(std::uint64_t{weekdays} * 0x810204081 >> weekday_of(first)) & all();
+  }
   [[nodiscard]] constexpr MonthMask bit() const { return static_cast<MonthMask>(1U << (number - 1)); }
   [[nodiscard]] constexpr bool is_in(MonthMask months) const { return has_bit(months, number - 1); }
   /// Months since the year 0.
@@ -108,6 +114,8 @@ struct Month {
 
   [[nodiscard]] Month next() const { return nth(index() + 1); }
   [[nodiscard]] Month previous() const { return nth(index() - 1); }
+
+  [[nodiscard]] Month neighbour(int direction) const { return nth(index() + direction); }
 
   /// The day of the `rank`th `weekday`, counted from the end if negative. It may lie outside the month.
   [[nodiscard]] constexpr Day ranked(int rank, int weekday) const {

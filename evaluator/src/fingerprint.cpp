@@ -47,6 +47,13 @@ Digest digest_of(const ResolvedSet& set, Reach reach) {
       sum += digest[1];
     } else if constexpr (std::is_same_v<Value, ResolvedSet>) {
       sum += hash_of(value, reach);
+    } else if constexpr (std::is_same_v<Value, ShiftedSet>) {
+      sum += Hash{}
+                 .add('s', value.offset.count, value.offset.unit, value.offset.named.c_encoding(),
+                      hash_of(*value.base, reach))
+                 .value;
+    } else if constexpr (std::is_same_v<Value, SetDifference>) {
+      sum += Hash{}.add('d', hash_of(*value.kept, reach), hash_of(*value.removed, reach)).value;
     } else if constexpr (std::is_same_v<Value, ast::Weekdays>) {
       plain |= range_bits(value.first.c_encoding(), value.last.c_encoding(), 7);
     } else if constexpr (std::is_same_v<Value, ast::Months>) {
@@ -106,6 +113,10 @@ std::uint64_t hash_of(const ResolvedRule& rule, Reach reach) {
   if (rule.lasting) add('l', hash_of(*rule.lasting));
   if (rule.times) add('x', rule.times->value);
   if (rule.otherwise) add('e', rule.otherwise->value);
+  if (rule.moves_to_business_day()) add('m');
+  if (rule.otherwise && rule.otherwise->within_month) add('i');
+  if (rule.counts_business_days()) add('b');
+  if (rule.workdays && reach == Reach::whole_meaning) add('w', hash_of(rule.workdays->set, reach));
   for (const ast::Param& param : rule.preset)
     add('p', name_seed(param.name), param.value.kind, stable_hash(param.value.text));
   if ((rule.own_zone || reach == Reach::whole_meaning) && rule.depends_on_zone())

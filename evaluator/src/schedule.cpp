@@ -17,6 +17,7 @@ class UsedSets {
  public:
   explicit UsedSets(const std::vector<ResolvedRule>& rules) {
     for (const ResolvedRule& rule : rules) {
+      if (rule.workdays) add_name(rule.workdays.get());
       for (const ResolvedSet& set : rule.allowed) add_names(set);
       for (const ResolvedSet& set : rule.forbidden) add_names(set);
     }
@@ -38,15 +39,18 @@ class UsedSets {
  private:
   void add_names(const ResolvedSet& set) {
     for (const Term& term : set.terms) {
-      if (const auto* group = std::get_if<ResolvedSet>(&term.value)) add_names(*group);
-      const auto* reference = std::get_if<SetReference>(&term.value);
-      if (reference == nullptr || !seen_.insert(reference->target.get()).second) continue;
-      const NamedSet* named = unread_.emplace_back(reference->target.get());
-      // A set that a later one hides needs another name. The rules' own names come first, and so stay.
-      std::string name = named->name;
-      for (int copy = 2; !by_name_.emplace(name, named).second; ++copy) name = named->name + "." + std::to_string(copy);
-      if (name != named->name) renamed_.emplace(named, name);
+      each_subset(term, [this](const ResolvedSet& inner) { add_names(inner); });
+      if (const auto* reference = std::get_if<SetReference>(&term.value)) add_name(reference->target.get());
     }
+  }
+
+  void add_name(const NamedSet* named) {
+    if (!seen_.insert(named).second) return;
+    unread_.push_back(named);
+    // A set that a later one hides needs another name. The rules' own names come first, and so stay.
+    std::string name = named->name;
+    for (int copy = 2; !by_name_.emplace(name, named).second; ++copy) name = named->name + "." + std::to_string(copy);
+    if (name != named->name) renamed_.emplace(named, name);
   }
 
   std::set<const NamedSet*> seen_;
@@ -59,7 +63,8 @@ bool is_costly(const std::vector<ResolvedRule>& rules) {
   const auto is_large = [](const std::vector<ResolvedSet>& sets) {
     return sets.size() > 8 || std::ranges::any_of(sets, [](const ResolvedSet& set) { return set.size > 100; });
   };
-  return rules.size() > 1 || is_large(rules[0].allowed) || is_large(rules[0].forbidden);
+  return rules.size() > 1 || rules[0].counts_business_days() || is_large(rules[0].allowed) ||
+         is_large(rules[0].forbidden);
 }
 
 }  // namespace

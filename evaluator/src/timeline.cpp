@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "occurrences.hpp"
+#include "rules/backwards.hpp"
 #include "rules/judge.hpp"
 #include "timeline_rules.hpp"
 
@@ -40,6 +41,21 @@ std::optional<Occurrence> Timeline::next_after(Instant after, const Usage& used)
   const Occurrence next = rules.next(rules.threshold(after), evaluation::max_instant, used);
   if (next.at == never) return std::nullopt;
   return Occurrence{rules.delayed(next.at), next.rule};
+}
+
+std::optional<Occurrence> Timeline::previous_before(Instant before) const {
+  const Rules rules{*this};
+  // Jitter can hold back the last nominal occurrence, but never the one before it.
+  for (Instant until = evaluation::in_range(before);;) {
+    std::optional<Occurrence> last;
+    for (std::uint32_t rule = 0; rule < rules.size(); ++rule) {
+      const Instant at = evaluation::last_occurrence(rules[rule], evaluation::in_range(start_), until - Duration{1});
+      if (at != never && (!last || at > last->at)) last = {at, rule};
+    }
+    if (!last) return last;
+    until = std::exchange(last->at, rules.delayed(last->at));
+    if (last->at < before) return last;
+  }
 }
 
 Occurrences Timeline::after(Instant after, const Usage& used) const {

@@ -14,7 +14,7 @@ void change_spans(ast::Set& set, const Change& change) {
   set.span = change(set.span);
   for (ast::Item& item : set.items) {
     item.span = change(item.span);
-    if (auto* group = std::get_if<ast::Set>(&item.value)) change_spans(*group, change);
+    ast::each_subset(item, [&](ast::Set& inner) { change_spans(inner, change); });
   }
 }
 
@@ -59,6 +59,7 @@ bool SetCollector::note_uses(const ast::Set& set, std::uint32_t base) {
 bool SetCollector::note_uses(const ast::Schedule& schedule, std::uint32_t base) {
   bool any = false;
   for (const ast::Rule& rule : schedule.rules) {
+    any |= ast::implies_names(rule);
     for (const ast::Set& set : rule.allowed) any |= note_uses(set, base);
     for (const ast::Set& set : rule.forbidden) any |= note_uses(set, base);
   }

@@ -20,6 +20,7 @@ constexpr auto listings = std::to_array<Listing>({
     {running_group, "convert", "Print the plan that does the same as a crontab"},
     {preview_group, "explain", "Say what a phrase means, when it fires and what may surprise"},
     {preview_group, "next", "List the coming occurrences of a phrase or a plan"},
+    {preview_group, "prev", "List the past occurrences of a phrase or a plan, latest first"},
     {preview_group, "calendar", "Show a month of runs as a grid, or export them as iCalendar"},
     {preview_group, "diff", "Show the coming runs that an edit adds, removes and moves"},
     {control_group, "list", "List each job: what it is doing, its next run and its last outcome"},

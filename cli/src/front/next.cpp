@@ -12,6 +12,8 @@ namespace {
 
 constexpr Option next_count_option{"-n", "N", "How many to list (default: 5, or all of them up to --until)"};
 constexpr Option next_until_option{"--until", "MOMENT", "List none after this; a date includes its whole day"};
+constexpr Option prev_count_option{"-n", "N", "How many to list (default: 5, or all of them back to --since)"};
+constexpr Option prev_since_option{"--since", "MOMENT", "List none before this"};
 
 class OccurrenceWriter {
  public:
@@ -99,7 +101,43 @@ Subcommand next_command() {
           .run = run_next};
 }
 
+Exit run_prev(const Arguments& arguments) {
+  const plan::Settings settings = settings_from(arguments, plan::Settings::Purpose::preview);
+  const auto since_text = arguments.value(prev_since_option);
+  const Instant since = since_text ? read_moment(prev_since_option.name, *since_text, settings, false) : Instant::min();
+  const std::uint64_t most =
+      arguments.number(prev_count_option).value_or(since_text ? std::numeric_limits<std::uint64_t>::max() : 5);
+  const Subject subject = read_subject(arguments, settings);
+
+  OccurrenceWriter writer{arguments.json(), subject.shows_names()};
+  std::uint64_t listed = 0;
+  Timetable{subject.jobs, standings(subject, arguments, settings)}.each_before(
+      settings.now, [&](std::size_t job, const Occurrence& occurrence) {
+        if (occurrence.at < since) return false;
+        writer.write(subject.jobs[job], occurrence);
+        return ++listed < most;
+      });
+  writer.flush();
+  if (listed > 0) return Exit::fine;
+  const std::string from = since_text ? fmt::format("from {} and ", settings.zone.iso(since)) : "";
+  warn(fmt::format("there is no occurrence {}before {}", from, settings.zone.iso(settings.now)), "", arguments.json());
+  return Exit::failed;
+}
+
+Subcommand prev_command() {
+  return {.usage = "PHRASE|PLAN",
+          .words = {0, any_number},
+          .details =
+              "They are printed as 'sched next' prints them. These are the times that the schedule names; for what\n"
+              "really ran, see 'sched history'. The exit status is 1 if there is no occurrence.",
+          .options = with_subject_options({prev_count_option, prev_since_option}),
+          .examples = {"sched prev every weekday at 9am", "sched prev -n 1 'last business day of the month'",
+                       "sched prev jobs.sched --since 2027-01-01"},
+          .run = run_prev};
+}
+
 const Registration next_registration{"next", next_command};
+const Registration prev_registration{"prev", prev_command};
 
 }  // namespace
 }  // namespace sched::cli

@@ -24,7 +24,16 @@ struct BlockBuilder {
   void operator()(const ast::SingleDate& date) { block.dates.push_back(date); }
   void operator()(const ast::DateRange& range) { block.date_ranges.push_back(range); }
   void operator()(const ResolvedSet& group) { block.groups.push_back(gather(group)); }
+  void operator()(const ast::IsoWeeks& weeks) { block.weeks.push_back(weeks); }
+  void operator()(const ShiftedSet& shifted) { block.shifted.push_back(shifted); }
+  void operator()(const SetDifference& difference) { block.groups.push_back({.difference = difference}); }
   void operator()(const ast::Weekdays& range) {
+    // Beside other weekdays, they are said apart.
+    if (range.business != block.workdays && block.weekdays != 0) {
+      block.groups.push_back(gather(ResolvedSet{{{range}}, {}}));
+      return;
+    }
+    block.workdays = range.business;
     for (auto day = range.first; day != range.last; ++day) block.weekdays |= 1U << day.c_encoding();
     block.weekdays |= 1U << range.last.c_encoding();
   }
@@ -35,7 +44,9 @@ struct BlockBuilder {
   void operator()(const SetReference& reference) {
     if (!expanded.insert(reference.target.get()).second) return;
     const ResolvedSet& set = reference.target->set;
-    if (set.own.has(trait::month_days | trait::weekdays | trait::months | trait::times | trait::groups))
+    const SetTraits traits = set.own.has(trait::differences) ? set.all : set.own;
+    if (traits.has(trait::month_days | trait::weekdays | trait::months | trait::iso_weeks | trait::times |
+                   trait::groups))
       return add(set);
     block.date_sets.push_back(reference);
   }
@@ -43,8 +54,8 @@ struct BlockBuilder {
 
 /// `[[a b]]` allows what `[a b]` does.
 Block unwrapped(Block block) {
-  while (block.groups.size() == 1 && !block.groups[0].weekly && !block.has_days() && !block.has_times() &&
-         block.months == 0) {
+  while (block.groups.size() == 1 && !block.groups[0].weekly && !block.groups[0].difference && block.weeks.empty() &&
+         !block.has_days() && !block.has_times() && block.months == 0) {
     Block inner = std::move(block.groups.front());
     block = std::move(inner);
   }
@@ -65,7 +76,7 @@ std::optional<ast::Window> shared_window(const Block& a, const Block& b) {
 /// Makes `into` allow only what both do, if one block can say that.
 bool narrow(Block& into, const Block& other) {
   const auto only_times = [](const Block& block) {
-    return !block.has_days() && block.months == 0 && block.groups.empty();
+    return !block.has_days() && block.months == 0 && block.weeks.empty() && block.groups.empty();
   };
   const auto has_alternatives = [](const Block& block) { return block.has_dates() || !block.groups.empty(); };
   if (into.has_times() && other.has_times()) {
@@ -88,6 +99,8 @@ bool narrow(Block& into, const Block& other) {
   }
   if (has_alternatives(into) || has_alternatives(other)) return false;
   if (into.has_month_days() && other.has_month_days()) return false;
+  if (!into.weeks.empty() && !other.weeks.empty()) return false;
+  if ((into.workdays || other.workdays) && into.has_weekdays() && other.has_weekdays()) return false;
   const auto meet = [](std::uint64_t a, std::uint64_t b) { return a != 0 && b != 0 ? a & b : a | b; };
   const std::uint64_t weekdays = meet(into.weekdays, other.weekdays);
   const std::uint64_t months = meet(into.months, other.months);
@@ -103,6 +116,8 @@ bool narrow(Block& into, const Block& other) {
   append(into.nearest, other.nearest);
   append(into.business, other.business);
   append(into.ranked, other.ranked);
+  append(into.weeks, other.weeks);
+  into.workdays |= other.workdays;
   into.weekdays = weekdays;
   into.months = months;
   return true;
@@ -139,7 +154,7 @@ bool is_leap_day(const Block& block) {
   using std::chrono::February;
   if (!block.groups.empty() || !block.date_ranges.empty() || !block.date_sets.empty() || block.has_weekdays())
     return false;
-  if (!block.nearest.empty() || !block.business.empty()) return false;
+  if (!block.nearest.empty() || !block.business.empty() || !block.shifted.empty() || !block.weeks.empty()) return false;
   if (block.dates.empty())
     return block.months == 1U << unsigned{February} && block.days == std::vector<ast::MonthDays>{{29, 29}};
   const ast::SingleDate leap_day{ast::CalendarDate{.month = February, .day = std::chrono::day{29}}};

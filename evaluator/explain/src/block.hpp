@@ -30,13 +30,23 @@ struct Block {
   std::vector<SetReference> date_sets;  ///< Names that stand for dates alone. Other names are replaced by their items.
   std::vector<Block> groups;
   std::optional<ast::WeeklyWindow> weekly;  ///< Only as all that a group holds.
+  std::vector<ast::IsoWeeks> weeks;
+  std::vector<ShiftedSet> shifted;
+  std::optional<SetDifference> difference;  ///< Only as all that a group holds.
+  bool workdays = false;                    ///< `weekdays` stands for the business days.
 
-  [[nodiscard]] bool has_times() const { return !times.empty() || !windows.empty() || weekly; }
+  [[nodiscard]] bool has_times() const {
+    return !times.empty() || !windows.empty() || weekly || (difference && difference->kept->all.has(trait::times));
+  }
   [[nodiscard]] bool has_month_days() const { return !days.empty() || !nearest.empty() || !business.empty(); }
   [[nodiscard]] bool has_weekdays() const { return weekdays != 0 || !ranked.empty(); }
-  [[nodiscard]] bool has_dates() const { return !dates.empty() || !date_ranges.empty() || !date_sets.empty(); }
+  [[nodiscard]] bool has_dates() const {
+    return !dates.empty() || !date_ranges.empty() || !date_sets.empty() || !shifted.empty();
+  }
   /// Whether it names days itself; months are not days.
-  [[nodiscard]] bool has_days() const { return has_month_days() || has_weekdays() || has_dates() || weekly; }
+  [[nodiscard]] bool has_days() const {
+    return has_month_days() || has_weekdays() || has_dates() || weekly || difference;
+  }
 };
 
 /// Whether `test` holds for one of the blocks or of their groups.

@@ -35,9 +35,14 @@ bool recurs_with_calendar(const Timeline& timeline, std::size_t index) {
     const auto from = resolve(*rule.from, schedule.zone(), timeline.start());
     if (rule.from->offset || !from || *from > timeline.start() + 366 * one_day) return false;
   }
+  const SetTraits traits = rule.allows() | rule.forbids();
+  if (rule.counts_business_days() || traits.has(trait::differences)) return false;
+  if (rule.workdays && rule.workdays->set.all.has(trait::beyond_weekdays)) return false;
   const auto irregular = [](const Block& block) {
     const auto moves = [](const ast::Date& date) { return !recurs(date) || std::holds_alternative<ast::Easter>(date); };
-    return !block.date_sets.empty() || std::ranges::any_of(block.dates, moves, &ast::SingleDate::date) ||
+    const auto from_dates = [](const ShiftedSet& one) { return one.base->all.has(trait::dates); };
+    return !block.date_sets.empty() || std::ranges::any_of(block.shifted, from_dates) ||
+           std::ranges::any_of(block.dates, moves, &ast::SingleDate::date) ||
            std::ranges::any_of(block.date_ranges, moves, &ast::DateRange::first) ||
            std::ranges::any_of(block.date_ranges, moves, &ast::DateRange::last);
   };

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "probe.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/explain/explain.hpp"
 #include "set_words.hpp"
@@ -24,7 +25,7 @@ std::string time_with_offset(const ast::Moment& moment) {
 }
 
 /// For a moment with a date. One with no year is the next that there is. Starts with `on` or `at`.
-std::string dated_words(const ast::Moment& moment) {
+std::string undated_words(const ast::Moment& moment) {
   std::string words = date_words(*moment.date);
   if (recurs(*moment.date)) words = words.starts_with("the ") ? "the coming " + words.substr(4) : "the coming " + words;
   if (!moment.time) return "on " + words;
@@ -38,6 +39,10 @@ std::string bare(const std::string& words) { return words.substr(3); }
 std::string one_off_words(const ResolvedRule& rule) {
   if (const auto* in = std::get_if<ast::In>(&rule.head)) {
     const bool calendar = in->length.months.count() != 0 || in->length.days.count() != 0;
+    if (in->business) {
+      return fmt::format("once, {} after the job starts, {}", counted(in->length.days.count(), "business day"),
+                         rule.at.empty() ? "at the same time of day" : at_words({rule.at[0].value}));
+    }
     return fmt::format("once, {} after the job starts{}", length_words(in->length),
                        calendar && in->length.elapsed == Duration{} ? ", at the same time of day" : "");
   }
@@ -45,7 +50,7 @@ std::string one_off_words(const ResolvedRule& rule) {
   if (moment.is_now()) return "once, as the job starts";
   if (!moment.date) return "once, the next time the clock shows " + bare(time_with_offset(moment));
   moment.time = moment.time.value_or(Duration{});
-  return "once, " + dated_words(moment);
+  return "once, " + undated_words(moment);
 }
 
 std::string years_words(const std::vector<ast::CronYears>& all) {
@@ -77,6 +82,7 @@ std::string followed(const std::string& times, const std::string& days) {
 /// Whether a block's days are dates that come back each year, and its words do not say so.
 bool falls_yearly(const Block& block) {
   if (is_leap_day(block) || (block.has_month_days() && block.has_weekdays())) return false;
+  if (!block.shifted.empty() || !block.weeks.empty()) return false;
   if (!block.groups.empty() || !block.date_ranges.empty() || !block.date_sets.empty() || block.weekdays != 0)
     return false;
   if (block.dates.empty()) return block.has_days() && block.months != 0 && std::popcount(block.months) <= 2;
@@ -85,10 +91,31 @@ bool falls_yearly(const Block& block) {
          std::ranges::all_of(block.dates, yearly, &ast::SingleDate::date);
 }
 
+/// `set`, with each date that counts from the job's start as the day that it is.
+ResolvedSet with_real_dates(ResolvedSet set, const Timeline& own) {
+  const auto pin = [&own](ast::Date& date) {
+    const Zone& zone = own.rule(0).zone;
+    const auto at = is_relative(date) ? resolve({.date = date}, zone, own.start()) : std::nullopt;
+    if (at) date = *moment_on(day_of(zone.wall_time(*at))).date;
+  };
+  for (Term& term : set.terms) {
+    if (auto* single = std::get_if<ast::SingleDate>(&term.value)) pin(single->date);
+    if (auto* group = std::get_if<ResolvedSet>(&term.value)) *group = with_real_dates(*group, own);
+    if (auto* shifted = std::get_if<ShiftedSet>(&term.value))
+      shifted->base = std::make_shared<const ResolvedSet>(with_real_dates(*shifted->base, own));
+    if (auto* range = std::get_if<ast::DateRange>(&term.value)) {
+      pin(range->first);
+      pin(range->last);
+    }
+  }
+  return set;
+}
+
 /// The words of one rule: its times, its days, and then its exceptions and limits.
 class Sentence {
  public:
-  explicit Sentence(const ResolvedRule& rule) : rule_{rule} {
+  /// With `own`, the timeline of this rule alone, it names real dates.
+  explicit Sentence(const ResolvedRule& rule, const Timeline* own = nullptr) : rule_{rule}, own_{own} {
     if (!allowed_.empty()) main_ = allowed_.front();
   }
 
@@ -102,6 +129,46 @@ class Sentence {
   }
 
  private:
+  [[nodiscard]] std::string start_day_words() const {
+    return own_ != nullptr ? day_words(start_day(*own_, 0)) : "the day the job starts";
+  }
+
+  /// For `from` or `until`. Starts with `on` or `at`.
+  [[nodiscard]] std::string dated_words(const ast::Moment& moment) const {
+    if (own_ == nullptr || !is_relative(*moment.date)) return undated_words(moment);
+    const ast::Moment day{.date = moment.date};
+    Instant now = own_->start();
+    // The end of the month is that of `from`, if that is later.
+    if (const auto* edge = std::get_if<ast::PeriodEdge>(&*moment.date);
+        edge != nullptr && !edge->next && rule_.from && &moment != &*rule_.from) {
+      now = std::max(now, resolve(*rule_.from, rule_.zone, now).value_or(now));
+    }
+    const auto at = resolve(day, rule_.zone, now);
+    if (!at) return undated_words(moment);
+    return spaced("on " + day_words(day_of(rule_.zone.wall_time(*at))), moment.time ? time_with_offset(moment) : "");
+  }
+
+  /// `once, at 09:00 on Thursday 7 January 2027`. Empty if there is no such run, or no start to count from.
+  [[nodiscard]] std::string only_run_words() const {
+    const auto run = own_ != nullptr ? own_->next_after(own_->start()) : std::nullopt;
+    if (!run) return {};
+    const WallTime wall = rule_.zone.wall_time(run->at);
+    const auto* in = std::get_if<ast::In>(&rule_.head);
+    const Duration time = in != nullptr ? std::chrono::floor<std::chrono::seconds>(time_of(wall)) : time_of(wall);
+    std::string words = fmt::format("once, {} on {}", at_words({time}), day_words(day_of(wall)));
+    if (in == nullptr) return words;
+    return fmt::format("{}, {} after the job starts", words,
+                       in->business ? counted(in->length.days.count(), "business day") : length_words(in->length));
+  }
+
+  [[nodiscard]] std::string once_words() const {
+    const auto* at = std::get_if<ast::At>(&rule_.head);
+    const bool as_written =
+        at != nullptr && at->moment.date && !is_relative(*at->moment.date) && !recurs(*at->moment.date);
+    const std::string real = as_written || (at != nullptr && at->moment.offset) ? "" : only_run_words();
+    return real.empty() ? one_off_words(rule_) : real;
+  }
+
   std::string limits() {
     std::string text;
     for (std::size_t i = 1; i < allowed_.size(); ++i) only_.push_back(allowed_words(allowed_[i], {}));
@@ -116,11 +183,12 @@ class Sentence {
     if (!day || rule_.cadence() != Cadence::calendar || rule_.times || !rule_.forbidden.empty() ||
         rule_.at.size() > 1 || rule_.allows().has(trait::times))
       return {};
+    if (std::string real = only_run_words(); !real.empty()) return real;
     const Duration time = rule_.at.empty() ? Duration{} : rule_.at[0].value;
     if (!day->date)
       return fmt::format("once, {} on the first {} from the day the job starts", at_words({time}),
                          name_of(day->weekday));
-    return fmt::format("once, {}, if that is a {}", dated_words({.date = day->date, .time = time}),
+    return fmt::format("once, {}, if that is a {}", undated_words({.date = day->date, .time = time}),
                        name_of(day->weekday));
   }
 
@@ -129,7 +197,7 @@ class Sentence {
       case Cadence::startup:
         return "each time the scheduler starts";
       case Cadence::once:
-        return one_off_words(rule_);
+        return once_words();
       case Cadence::cron:
         return cron_head(*rule_.cron());
       case Cadence::calendar:
@@ -148,7 +216,8 @@ class Sentence {
       if (!block.has_dates() && block.groups.empty()) return fixed_days(any_weekday);
     }
     if (const std::string range = weekday_range_words(block); !range.empty()) return ", " + range;
-    const bool whole_months = block.months != 0 && !block.has_month_days() && !block.has_weekdays();
+    const bool whole_months =
+        (block.months != 0 || !block.weeks.empty()) && !block.has_month_days() && !block.has_weekdays();
     const std::string days = days_words(block, {.each_month = "every month"});
     const bool daily = days.empty() || whole_months || (days.starts_with("from ") && !block.date_ranges.empty());
     return daily ? spaced("every day", days) : days;
@@ -230,12 +299,12 @@ class Sentence {
   }
 
   std::string calendar_head() {
-    const auto [count, unit] = rule_.step();
+    const int count = rule_.step().count;
     const bool timed_groups = any_block(main_.groups, &Block::has_times);
     if (rule_.at.empty() && timed_groups && rule_.allows().has(trait::days) && !layers_times(allowed_)) {
       const std::string groups =
           days_words(main_, {.times = Voice::Times::openings, .each_month = "every month", .untimed = usual_time()});
-      return count == 1 ? groups : every_words(count, name_of(unit)) + " " + groups;
+      return count == 1 && !rule_.counts_business_days() ? groups : step_words(rule_) + " " + groups;
     }
     const std::string times = calendar_times();
     main_.times.clear();
@@ -308,8 +377,9 @@ class Sentence {
 
   std::string calendar_days() {
     const auto [count, unit] = rule_.step();
-    std::string every = every_words(count, name_of(unit));
-    if (count == 1) return fixed_days(main_) + (falls_yearly(main_) ? " every year" : "");
+    std::string every = step_words(rule_);
+    if (count == 1 && !rule_.counts_business_days())
+      return fixed_days(main_) + (falls_yearly(main_) ? " every year" : "");
     if (unit == CalendarUnit::year) return fixed_days(main_) + (falls_yearly(main_) ? " " : ", ") + every;
     if (unit == CalendarUnit::day) {
       only_.insert(only_.begin(), days_words(main_, {}));
@@ -319,7 +389,10 @@ class Sentence {
       if (main_.has_month_days() || main_.has_dates()) return days_words(main_, {}) + ", in " + nth_unit();
       return spaced(every, days_words(main_, {.singular = true}));
     }
-    if (main_.has_dates() || !main_.groups.empty()) return days_words(main_, {}) + ", in " + nth_unit();
+    if (main_.has_dates() || !main_.groups.empty()) {
+      std::string days = days_words(main_, {.each_month = main_.shifted.empty() ? "the month" : nth_unit()});
+      return days.ends_with(nth_unit()) ? days : days + ", in " + nth_unit();
+    }
     only_.insert(only_.begin(), days_words({.months = std::exchange(main_.months, 0)}, {}));
     if (main_.weekdays != 0 && !main_.has_month_days()) return days_words(main_, {}) + " in " + nth_unit();
     return days_words(main_, {.each_month = nth_unit()});
@@ -337,20 +410,37 @@ class Sentence {
     // Forbidden dates change which day is a business day, and so drop no run of a rule that has no other days.
     const bool business =
         !main_.business.empty() && std::ranges::all_of(main_.business, &ast::BusinessDay::skips_holidays);
-    if (business && forbidden.has_dates() && main_.days.empty() && main_.nearest.empty() && !main_.has_dates() &&
-        main_.groups.empty()) {
+    const auto in_business_days = [](const ShiftedSet& one) {
+      return one.offset.unit == ast::DayOffset::Unit::business_day;
+    };
+    const bool counts =
+        rule_.counts_business_days() ||
+        (business && main_.days.empty() && main_.nearest.empty() && !main_.has_dates() && main_.groups.empty()) ||
+        (!main_.shifted.empty() && std::ranges::all_of(main_.shifted, in_business_days) &&
+         date_list(main_).size() == main_.shifted.size() && !main_.has_month_days() && !main_.has_weekdays() &&
+         main_.groups.empty());
+    const auto lists_dates = [](const Block& group) {
+      return group.difference && !group.difference->kept->all.has(trait::month_days | trait::weekdays | trait::months |
+                                                                  trait::iso_weeks | trait::times | trait::groups);
+    };
+    if (counts && (forbidden.has_dates() || std::ranges::any_of(forbidden.groups, lists_dates))) {
       text = ", not counting " + listed(date_list(forbidden), "or");
+      std::erase_if(forbidden.groups, lists_dates);
+      forbidden.shifted.clear();
       forbidden.dates.clear();
       forbidden.date_ranges.clear();
       forbidden.date_sets.clear();
     }
     const std::string words = forbidden_words(forbidden);
+    if (rule_.moves_to_business_day()) {
+      return text + fmt::format("; if that is no business day{}, it moves to the {}",
+                                words.empty() ? "" : " or falls " + words, move_words(*rule_.otherwise));
+    }
     if (words.empty()) return text;
     if (rule_.implied_day() == ImpliedDay::first_free) return ", never " + words;
     text += ", except " + words;
     if (!rule_.otherwise) return text;
-    return text + fmt::format(", when it moves to the {} day that is not excluded",
-                              rule_.otherwise->value == ast::Else::next ? "next" : "previous");
+    return text + ", when it moves to the " + move_words(*rule_.otherwise, "excluded");
   }
 
   [[nodiscard]] std::string beginning() const {
@@ -366,10 +456,12 @@ class Sentence {
       if (!phased) return {};
       const bool every_day_counts =
           rule_.step().unit == CalendarUnit::day && !rule_.allows().has(trait::days | trait::months);
-      return every_day_counts ? ", counting from the day the job starts"
-                              : ", counting from the first such day once the job starts";
+      if (every_day_counts && !rule_.counts_business_days()) return ", counting from " + start_day_words();
+      return own_ != nullptr ? ", counting from the first such day on or after " + start_day_words()
+                             : ", counting from the first such day once the job starts";
     }
-    const std::string words = from.date ? dated_words(from) : time_with_offset(from) + " on the day the job starts";
+    const std::string words = from.date ? dated_words(from) : time_with_offset(from) + " on " + start_day_words();
+    if (phased && rule_.counts_business_days()) return ", counting from the first on or after " + bare(words);
     return phased ? ", counting from " + bare(words) : ", starting " + words;
   }
 
@@ -393,6 +485,7 @@ class Sentence {
   }
 
   const ResolvedRule& rule_;
+  const Timeline* own_;
   std::vector<Block> allowed_ = allowed_blocks(rule_.allowed);
   ast::Box<ast::Offsets> offsets_ = rule_.offsets;  ///< Until they are said some other way.
   Block main_;                                      ///< The first allowed block, said with the head.
@@ -401,6 +494,19 @@ class Sentence {
 
 }  // namespace
 }  // namespace explaining
+
+std::string describe(const Timeline& timeline) {
+  std::string text;
+  for (std::size_t i = 0; i < timeline.schedule()->size(); ++i) {
+    ResolvedRule rule = timeline.rule(i);
+    const Timeline own = explaining::timeline_of({rule}, rule.zone, timeline.start());
+    for (auto* sets : {&rule.allowed, &rule.forbidden}) {
+      for (ResolvedSet& set : *sets) set = explaining::with_real_dates(std::move(set), own);
+    }
+    text += (i == 0 ? "" : "; also ") + explaining::Sentence{rule, &own}.words();
+  }
+  return explaining::capitalised(std::move(text));
+}
 
 std::string describe(const Schedule& schedule) {
   std::string text;

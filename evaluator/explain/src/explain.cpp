@@ -60,7 +60,8 @@ std::optional<std::string> skipped_months_words(const Timeline& timeline, std::s
   }
   const bool monthly = rule.cadence() == Cadence::calendar && rule.step().unit == ast::CalendarUnit::month;
   if (allowed.size() == 1 && is_leap_day(allowed[0])) return "It runs in leap years alone.";
-  if ((!monthly && rule.step().count != 1) || any_block(allowed, &Block::has_dates)) return {};
+  if ((!monthly && rule.step().count != 1) || any_block(allowed, &Block::has_dates) || rule.counts_business_days())
+    return {};
   const Timeline own = alone(timeline, index);
   const auto first = own.next_after(now);
   if (!first) return {};
@@ -115,6 +116,10 @@ void add_set_notes(const Block& block, Phrases& notes) {
     add_once(notes, fmt::format("'{}' stands for {}.", name, dates.empty() ? "no day" : listed(dates)));
   }
   for (const Block& group : block.groups) add_set_notes(group, notes);
+  for (const ShiftedSet& shifted : block.shifted) add_set_notes(gather(*shifted.base), notes);
+  if (!block.difference) return;
+  add_set_notes(gather(*block.difference->kept), notes);
+  add_set_notes(gather(*block.difference->removed), notes);
 }
 
 std::vector<Note> notes_on(const Timeline& timeline, Instant now, const Usage& used) {
@@ -139,6 +144,9 @@ std::vector<Note> notes_on(const Timeline& timeline, Instant now, const Usage& u
     add(Note::Kind::daylight_saving, daylight_saving_words(timeline, i, now, goes_on));
     for (const Block& block : allowed_blocks(rule.allowed)) add_set_notes(block, sets);
     add_set_notes(gather(rule.forbidden), sets);
+    if (rule.workdays)
+      add_once(sets, fmt::format("Business days are those of 'workdays': {}.",
+                                 allowed_words(gather(rule.workdays->set), {})));
   }
   for (std::string& words : sets) notes.push_back({Note::Kind::named_set, std::move(words)});
   return notes;
@@ -155,7 +163,7 @@ std::string_view to_string(Note::Kind kind) {
 
 Explanation explain(const Timeline& timeline, Instant now, std::size_t count, const Usage& used) {
   const Schedule& schedule = *timeline.schedule();
-  Explanation result{.meaning = describe(schedule), .canonical = schedule.canonical(), .zone = schedule.zone().name()};
+  Explanation result{.meaning = describe(timeline), .canonical = schedule.canonical(), .zone = schedule.zone().name()};
   for (const Occurrence& run : timeline.after(now, used)) {
     if (result.next.size() == count) break;
     result.next.push_back(run);

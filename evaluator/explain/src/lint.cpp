@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <optional>
+#include <utility>
 
 #include "findings.hpp"
 #include "probe.hpp"
@@ -81,6 +83,41 @@ void lint_phase(const Timeline& timeline, std::size_t index, const ast::Every& e
        std::move(hint), Severity::warning});
 }
 
+/// The first run in the coming years that is not on one of `weekdays`.
+std::optional<std::chrono::local_days> run_outside(const Timeline& own, std::uint64_t weekdays) {
+  using namespace std::chrono;
+  const Zone& zone = own.rule(0).zone;
+  auto run = own.next_after(own.start());
+  for (const Instant end = run ? run->at + years{12} / days{1} * days{1} : Instant{}; run && run->at < end;) {
+    const local_days day = day_of(zone.wall_time(run->at));
+    if ((weekdays >> weekday{day}.c_encoding() & 1U) == 0) return day;
+    run = own.next_after(std::max(run->at, just_before(begin_of(day + days{1}, zone))));
+  }
+  return std::nullopt;
+}
+
+/// `every friday not us-holidays else next` runs on a Saturday.
+void lint_move(const Timeline& timeline, std::size_t index, Diagnostics& diagnostics) {
+  const ResolvedRule& rule = timeline.rule(index);
+  const bool by_weekday = rule.allows().has(trait::weekdays | trait::month_days | trait::shifted) ||
+                          rule.implied_day() == ImpliedDay::weekday_of_from;
+  if (!rule.otherwise || rule.otherwise->business || !by_weekday) return;
+  constexpr std::uint64_t working_week = 0x3e;
+  const std::uint64_t own_week = rule.workdays ? gather(rule.workdays->set).weekdays : 0;
+  const std::uint64_t weekdays = own_week != 0 ? own_week : working_week;
+  ResolvedRule unmoved = rule;
+  unmoved.otherwise.reset();
+  unmoved.forbidden.clear();
+  if (run_outside(timeline_of({std::move(unmoved)}, rule.zone, timeline.start()), weekdays)) return;
+  const auto day = run_outside(alone(timeline, index), weekdays);
+  if (!day) return;
+  const std::string_view direction = rule.otherwise->value == ast::Else::next ? "next" : "previous";
+  diagnostics.push_back({rule.otherwise->span,
+                         fmt::format("'else {}' moves a run onto a weekend, first on {}", direction, day_words(*day)),
+                         fmt::format("write 'else {} business day' to pass over weekends", direction),
+                         Severity::warning});
+}
+
 }  // namespace
 }  // namespace explaining
 
@@ -96,6 +133,7 @@ void lint(const Timeline& timeline, Diagnostics& diagnostics) {
     lint_bare_m(rule, diagnostics);
     if (const auto* every = std::get_if<ast::Every>(&rule.head); every != nullptr && runs) {
       lint_phase(timeline, i, *every, diagnostics);
+      lint_move(timeline, i, diagnostics);
     }
     if (rule.cron() != nullptr) lint_cron(timeline, i, diagnostics);
     for (const ResolvedSet& set : rule.forbidden) {

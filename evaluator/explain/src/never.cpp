@@ -19,8 +19,8 @@ class Inquest {
   Inquest(const Timeline& timeline, std::size_t index) : timeline_{timeline}, rule_{timeline.rule(index)} {}
 
   [[nodiscard]] Diagnostic cause() const {
-    for (const auto find : {&Inquest::past_moment, &Inquest::early_end, &Inquest::forbidding_set, &Inquest::cron_field,
-                            &Inquest::allowed_set}) {
+    for (const auto find : {&Inquest::past_moment, &Inquest::early_end, &Inquest::no_workday, &Inquest::forbidding_set,
+                            &Inquest::cron_field, &Inquest::allowed_set}) {
       if (auto found = (this->*find)()) return *std::move(found);
     }
     return {rule_.span, "no moment meets all of its clauses", "leave clauses out until 'sched explain' shows a run"};
@@ -69,13 +69,19 @@ class Inquest {
                       "it ends before its next run, which would be on " + *run, "end it later, or remove the job"};
   }
 
+  [[nodiscard]] std::optional<Diagnostic> no_workday() const {
+    if (!rule_.workdays || !first_run_if([](ResolvedRule& rule) { rule.workdays.reset(); })) return {};
+    return Diagnostic{rule_.span, "the days of 'workdays' leave it no business day to run on",
+                      fmt::format("change the rule, or 'workdays: {}'", ast::print(rule_.workdays->set.spelled()))};
+  }
+
   /// The first of `sets` without which the rule would run.
   [[nodiscard]] const ResolvedSet* culprit(std::vector<ResolvedSet> ResolvedRule::* sets) const {
     const std::size_t size = (rule_.*sets).size();
     for (std::size_t i = size; i-- > size - std::min(size, most_clauses_tried);) {
       const auto drop = [&](ResolvedRule& rule) {
         (rule.*sets).erase((rule.*sets).begin() + static_cast<std::ptrdiff_t>(i));
-        if (rule.forbidden.empty()) rule.otherwise.reset();
+        if (rule.forbidden.empty() && !rule.moves_to_business_day()) rule.otherwise.reset();
       };
       if (first_run_if(drop)) return &(rule_.*sets)[i];
     }
@@ -107,9 +113,10 @@ class Inquest {
     const ResolvedSet* set = culprit(&ResolvedRule::allowed);
     if (set == nullptr) return {};
     const std::string words = allowed_words(gather(*set), {});
-    const bool possible = first_run_if([&](ResolvedRule& rule) {
-                            rule = {.head = ast::Every{ast::CalendarStep{}}, .allowed = {*set}};
-                          }).has_value();
+    const bool possible =
+        first_run_if([&](ResolvedRule& rule) {
+          rule = {.head = ast::Every{ast::CalendarStep{}}, .allowed = {*set}, .workdays = rule_.workdays};
+        }).has_value();
     return Diagnostic{set->span,
                       fmt::format("{} falls {}", possible ? "no run of the rest of the rule" : "no day to come", words),
                       fmt::format("change or remove '{}'", ast::print(set->spelled()))};

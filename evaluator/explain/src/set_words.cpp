@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
 #include <map>
 #include <utility>
 
@@ -147,7 +148,7 @@ bool is_one_day(const Block& block) {
 std::string weekday_condition(const Block& block) {
   Phrases kinds;
   if (block.weekdays == monday_to_friday) {
-    kinds.emplace_back("a weekday");
+    kinds.emplace_back(block.workdays ? "a business day" : "a weekday");
   } else if (block.weekdays != 0) {
     kinds.push_back("a " + listed(weekday_names(block.weekdays, ""), "or"));
   }
@@ -155,8 +156,18 @@ std::string weekday_condition(const Block& block) {
   return "when that is " + listed(kinds, "or");
 }
 
-/// The days of the month, weekdays and months of a block, which must all hold.
-std::string narrowed_words(const Block& block, const Voice& voice) {
+/// `in even weeks`, `in weeks 51 to 2`
+std::string in_weeks(const Block& block, std::string_view conjunction) {
+  Phrases weeks;
+  for (const auto [first, last, step] : block.weeks) {
+    add_once(weeks, step != 1       ? (first % 2 == 0 ? "even weeks" : "odd weeks")
+                    : first == last ? fmt::format("week {}", first)
+                                    : fmt::format("weeks {} to {}", first, last));
+  }
+  return weeks.empty() ? "" : "in " + listed(weeks, conjunction) + " of the year";
+}
+
+std::string kind_words(const Block& block, const Voice& voice) {
   const std::string months = in_months(block.months);
   const std::string scope = of_months(block.months, voice);
   const bool any_weekday = !block.has_weekdays() || block.weekdays == all_weekdays;
@@ -169,7 +180,7 @@ std::string narrowed_words(const Block& block, const Voice& voice) {
   if (!block.has_month_days()) {
     Phrases phrases;
     if (block.weekdays != 0) {
-      const std::string days = weekday_words(block.weekdays, voice.singular);
+      const std::string days = block.workdays ? "business days" : weekday_words(block.weekdays, voice.singular);
       phrases.push_back(spaced((days == weekday_range(block.weekdays) ? "from " : "on ") + days, months));
     }
     if (!block.ranked.empty()) phrases.push_back(fmt::format("on {} of {}", ranked_words(block.ranked, "and"), scope));
@@ -180,6 +191,27 @@ std::string narrowed_words(const Block& block, const Voice& voice) {
                   months);
   }
   return fmt::format("on {} of {} {}", month_days_words(block, "or"), scope, weekday_condition(block));
+}
+
+/// The days of the month, weekdays, weeks and months of a block, which must all hold.
+std::string narrowed_words(const Block& block, const Voice& voice) {
+  return spaced(kind_words(block, voice), in_weeks(block, "and"));
+}
+
+/// `the second business day before the 25th of the month`
+std::string shifted_words(const ShiftedSet& shifted, const Voice& voice) {
+  constexpr std::array<std::string_view, 3> units{"day", "business day", "weekday"};
+  const auto [count, unit, named] = shifted.offset;
+  const std::string noun = unit == ast::DayOffset::Unit::named_weekday
+                               ? name_of(named)
+                               : std::string{units.at(static_cast<std::size_t>(unit))};
+  const std::string base = days_words(gather(*shifted.base), {.each_month = voice.each_month});
+  return fmt::format("the {} {} {}", std::abs(count) == 1 ? noun : rank_words(std::abs(count)) + " " + noun,
+                     count < 0 ? "before" : "after", base.starts_with("on ") ? base.substr(3) : "each day " + base);
+}
+
+std::string but_not(const SetDifference& difference) {
+  return fmt::format("(but not {})", forbidden_words(gather(*difference.removed)));
 }
 
 std::string weekly_words(const ast::WeeklyWindow& window, const Voice& voice) {
@@ -246,7 +278,7 @@ std::optional<std::string> ranked_dates_words(const std::vector<ast::SingleDate>
   return month ? std::optional{ranked_words(ranked, "and") + " of " + name_of(*month)} : std::nullopt;
 }
 
-void add_dates(const Block& block, Phrases& phrases) {
+void add_dates(const Block& block, Phrases& phrases, const Voice& voice = {}) {
   Phrases dates;
   if (auto ranked = ranked_dates_words(block.dates)) {
     dates.push_back(*std::move(ranked));
@@ -254,12 +286,14 @@ void add_dates(const Block& block, Phrases& phrases) {
     for (const ast::SingleDate& single : block.dates) dates.push_back(single_date_words(single));
   }
   for (const SetReference& set : block.date_sets) dates.push_back(set.name);
+  for (const ShiftedSet& shifted : block.shifted) dates.push_back(shifted_words(shifted, voice));
   if (!dates.empty()) phrases.push_back("on " + listed(dates));
   for (const ast::DateRange& range : block.date_ranges) phrases.push_back("from " + range_words(range));
 }
 
 /// Here weekdays narrow the dates beside them.
 std::string forbidden_group_words(const Block& group) {
+  if (group.difference) return spaced(forbidden_words(gather(*group.difference->kept)), but_not(*group.difference));
   if (!group.has_dates() || !group.has_weekdays()) {
     if (group.groups.empty()) return allowed_words(group, {});
     // A group of groups only lists alternatives.
@@ -277,6 +311,19 @@ std::string forbidden_group_words(const Block& group) {
 
 }  // namespace
 
+std::string step_words(const ResolvedRule& rule) {
+  return every_words(rule.step().count, rule.counts_business_days() ? "business day" : name_of(rule.step().unit));
+}
+
+std::string move_words(const ast::Otherwise& move, std::string_view barred) {
+  const bool forwards = move.value == ast::Else::next;
+  const std::string words = fmt::format("{} {}", forwards ? "next" : "previous",
+                                        move.business ? "business day" : fmt::format("day that is not {}", barred));
+  return spaced(words, move.within_month
+                           ? fmt::format("in the month, or else to the {} one", forwards ? "previous" : "next")
+                           : "");
+}
+
 std::string month_list(std::uint64_t months, std::string_view conjunction) {
   Phrases names;
   for (const int month : values_of(months)) names.push_back(name_of(std::chrono::month(month)));
@@ -284,7 +331,8 @@ std::string month_list(std::uint64_t months, std::string_view conjunction) {
 }
 
 std::string weekday_range_words(const Block& block) {
-  const bool more = block.has_month_days() || !block.ranked.empty() || block.months != 0 || block.has_dates();
+  const bool more = block.has_month_days() || !block.ranked.empty() || block.months != 0 || block.has_dates() ||
+                    block.workdays || !block.weeks.empty();
   return more || !block.groups.empty() ? "" : weekday_range(block.weekdays);
 }
 
@@ -296,7 +344,7 @@ std::string days_words(const Block& block, const Voice& voice) {
   Phrases alternatives;
   if (std::string narrowed = narrowed_words(block, voice); !narrowed.empty())
     alternatives.push_back(std::move(narrowed));
-  add_dates(block, alternatives);
+  add_dates(block, alternatives, voice);
   const bool mixed = !block.has_times() && any_block(block.groups, &Block::has_times);
   const auto untimed = [&](const std::string& days) { return mixed ? spaced(voice.untimed, days) : days; };
   if (mixed && !alternatives.empty()) alternatives = {untimed(listed(alternatives))};
@@ -310,6 +358,8 @@ std::string days_words(const Block& block, const Voice& voice) {
 }
 
 std::string allowed_words(const Block& block, const Voice& voice) {
+  if (block.difference)
+    return spaced(allowed_words(gather(*block.difference->kept), voice), but_not(*block.difference));
   if (block.weekly) return weekly_words(*block.weekly, voice);
   const std::string times = time_words(block, voice);
   const std::string days = days_words(block, voice);
@@ -324,9 +374,10 @@ std::string forbidden_words(const Block& block) {
   const auto add = [&](const Block& kind) {
     if (std::string words = narrowed_words(kind, voice); !words.empty()) phrases.push_back(std::move(words));
   };
-  add({.weekdays = block.weekdays, .ranked = block.ranked});
+  add({.weekdays = block.weekdays, .ranked = block.ranked, .workdays = block.workdays});
   add({.days = block.days, .nearest = block.nearest, .business = block.business});
   add({.months = block.months});
+  if (!block.weeks.empty()) phrases.push_back(in_weeks(block, "or"));
   if (block.months == all_months) phrases.emplace_back("in every month");
   add_dates(block, phrases);
   for (std::string& phrase : time_phrases(block, voice, false)) phrases.push_back(std::move(phrase));
@@ -343,6 +394,11 @@ Phrases date_list(const Block& block) {
   }
   for (const ast::DateRange& range : block.date_ranges) dates.push_back(range_words(range));
   for (const SetReference& set : block.date_sets) dates.push_back(set.name);
+  for (const ShiftedSet& shifted : block.shifted) dates.push_back(shifted_words(shifted, {}));
+  for (const Block& group : block.groups) {
+    if (group.difference)
+      dates.push_back(spaced(listed(date_list(gather(*group.difference->kept))), but_not(*group.difference)));
+  }
   return dates;
 }
 

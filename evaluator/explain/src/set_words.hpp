@@ -36,4 +36,9 @@ Phrases date_list(const Block& block);
 std::string weekday_range_words(const Block& block);
 std::string month_list(std::uint64_t months, std::string_view conjunction = "and");
 
+/// `every other week`, `every 5 business days`
+std::string step_words(const ResolvedRule& rule);
+/// `next business day`, `previous day that is not forbidden`, with `barred` as the last word of that.
+std::string move_words(const ast::Otherwise& move, std::string_view barred = "forbidden");
+
 }  // namespace sched::explaining

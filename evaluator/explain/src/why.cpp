@@ -39,7 +39,9 @@ class VerdictSayer {
       case fires:
         return "it meets every clause of the rule";
       case fires_moved:
-        return fmt::format("'else {}' moves a run here from a forbidden day", direction());
+        return rule_.moves_to_business_day()
+                   ? fmt::format("'else {} business day' moves a run here from a day that is none", direction())
+                   : fmt::format("'else {}' moves a run here from a forbidden day", direction());
       case fires_after_gap:
         return "the clocks skip the rule's time that day, so it runs at the first instant after the gap";
       case not_after_start:
@@ -65,8 +67,7 @@ class VerdictSayer {
       case forbidden:
         return inside_forbidden();
       case moved_away:
-        return fmt::format("{}, so that run moves to the {} day that is not forbidden", inside_forbidden(),
-                           direction());
+        return fmt::format("{}, so that run moves to the {}", inside_forbidden(), move_words(*rule_.otherwise));
       case second_pass:
         return fmt::format("the clocks show {} twice that day, and it runs on the first pass alone",
                            ast::print_clock(time_of(wall_)));
@@ -87,8 +88,7 @@ class VerdictSayer {
       return fmt::format("it runs {}, and {} falls between two steps", every_words(rule_.period()),
                          ast::print_clock(time_of(wall_)));
     }
-    return fmt::format("it runs {}, and that {} is not one of them",
-                       every_words(rule_.step().count, name_of(rule_.step().unit)), name_of(rule_.step().unit));
+    return fmt::format("it runs {}, and that {} is not one of them", step_words(rule_), name_of(rule_.step().unit));
   }
 
   [[nodiscard]] std::string implied_day() const {
@@ -121,6 +121,7 @@ class VerdictSayer {
   }
 
   [[nodiscard]] std::string inside_forbidden() const {
+    if (rule_.moves_to_business_day() && coincide(clause_, rule_.otherwise->span)) return "that is no business day";
     const auto set = written_at(clause_, rule_.forbidden, false);
     return set ? "it does not run " + forbidden_words(gather(*set)) : "the rule forbids it";
   }

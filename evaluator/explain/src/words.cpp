@@ -44,7 +44,14 @@ struct DateSayer {
     return date.days_after == 0 ? "the day the job starts" : "the day after the job starts";
   }
   std::string operator()(const ast::NextWeekday& date) const {
-    return fmt::format("the first {} after the job starts", name_of(date.weekday));
+    const std::string day = fmt::format("the first {} after the job starts", name_of(date.weekday));
+    return date.days_after == 0 ? day : fmt::format("the day {} after {}", counted(date.days_after, "day"), day);
+  }
+  std::string operator()(const ast::PeriodEdge& date) const {
+    constexpr std::array<std::string_view, 4> units{"week", "month", "quarter", "year"};
+    return fmt::format("the {} day of the {} {} the job starts", date.end ? "last" : "first",
+                       units.at(static_cast<std::size_t>(date.unit)),
+                       date.next ? "after the one in which" : "in which");
   }
 };
 

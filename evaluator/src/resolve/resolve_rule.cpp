@@ -8,6 +8,7 @@
 
 #include "resolve/unknown_set.hpp"
 #include "sched/ast/limits.hpp"
+#include "sched/ast/shorthand.hpp"
 #include "sched/ast/word_hints.hpp"
 
 namespace sched::evaluation {
@@ -21,12 +22,34 @@ constexpr std::array<std::string_view, 44> words_after_every{
     "march",    "april",   "may",       "june",     "july",     "august",   "september", "october", "november",
     "december", "until",   "except",    "between",  "starting", "weekdays", "weekends",  "midnight"};
 
-Zone find_zone(const ast::Clause<std::string>& name, const ZoneDatabase* zones, Diagnostics& diagnostics) {
+/// `ET` and `London time` are replaced by the zone's own name.
+Zone find_zone(ast::Clause<std::string>& name, const ZoneDatabase* zones, Diagnostics& diagnostics) {
+  constexpr std::string_view ending = " time";
+  const bool is_place = name.value.ends_with(ending);
+  const std::string place = name.value.substr(0, name.value.size() - (is_place ? ending.size() : 0));
+  if (const std::string_view meant = ast::zone_spelled(place); !meant.empty()) {
+    name.value = meant;
+  } else if (is_place) {
+    const std::optional<Zone> zone = zones != nullptr ? zones->find_city(place) : std::nullopt;
+    name.value = zone ? zone->name() : place;
+  }
   if (std::optional<Zone> zone = zones != nullptr ? zones->find(name.value) : std::nullopt) return *std::move(zone);
   std::string hint = zone_hint(name.value);
   if (hint.empty() && zones != nullptr) hint = zones->suggest(name.value);
   diagnostics.push_back({name.span, fmt::format("unknown time zone '{}'", name.value), std::move(hint)});
   return {};
+}
+
+void check_derived(const ResolvedSet& set, Span span, Diagnostics& diagnostics) {
+  constexpr int most_days = 2 * limits::offset_days;
+  constexpr int most_effort = 2000;
+  if (set.all.has(trait::shifted_times))
+    diagnostics.push_back(
+        {span, "an offset counts from whole days, but this one's set has times", "put the times after it"});
+  if (set.reach > most_days || set.effort > most_effort) {
+    diagnostics.push_back({span, "this set has too many offsets and exceptions within each other",
+                           "offsets may add up to about two years; write long lists as dates"});
+  }
 }
 
 /// Leaves out those with a name that cannot be used.
@@ -38,6 +61,7 @@ std::vector<ResolvedSet> resolve_sets(const std::vector<ast::Set>& sets, const a
       diagnostics.push_back({span, fmt::format("the set '{}' cannot be used: its definition has an error", name)});
       return;
     }
+    if (!ast::weekdays_spelled(name).empty()) return;
     diagnostics.push_back(unknown_set(name, span, library, words_after_every));
     // Only a space stands between `every` and the name.
     if (every != nullptr && every->implied && span.begin == every->span.end + 1) {
@@ -49,11 +73,12 @@ std::vector<ResolvedSet> resolve_sets(const std::vector<ast::Set>& sets, const a
   for (const ast::Set& set : sets) {
     const std::size_t errors = diagnostics.size();
     ast::each_name(set.items, check_name);
-    if (diagnostics.size() != errors) continue;
+    if (!has_no_files(set, diagnostics) || diagnostics.size() != errors) continue;
     if (resolved.emplace_back(resolve(set, library)).all.has(trait::nested_groups)) {
       diagnostics.push_back({set.span, "a group cannot hold both a group and other items",
                              "groups are one level deep: write each as a clause of its own"});
     }
+    check_derived(resolved.back(), set.span, diagnostics);
   }
   return resolved;
 }
@@ -73,6 +98,10 @@ void check_allowed(const ResolvedRule& rule, Diagnostics& diagnostics) {
            "'[WINDOW [MONTHS]]'"});
     }
   }
+  const auto weeks =
+      std::ranges::find_if(rule.allowed, [](const ResolvedSet& set) { return set.all.has(trait::iso_weeks); });
+  if (weeks != rule.allowed.end() && rule.step().unit > ast::CalendarUnit::week && !rule.allows().has(trait::days))
+    diagnostics.push_back({weeks->span, "this rule names weeks but no day in them", "name one, as in 'on monday'"});
   if (rule.step().unit != ast::CalendarUnit::year) return;
   const auto days = std::ranges::find_if(rule.allowed, [](const ResolvedSet& set) { return set.all.has(trait::days); });
   if (days != rule.allowed.end() && std::ranges::none_of(rule.allowed, &ResolvedSet::is_placed_in_year)) {
@@ -81,10 +110,31 @@ void check_allowed(const ResolvedRule& rule, Diagnostics& diagnostics) {
   }
 }
 
+bool is_monday_to_friday(const ResolvedSet& set) {
+  const auto* days = set.terms.size() == 1 ? std::get_if<ast::Weekdays>(&set.terms.front().value) : nullptr;
+  return days != nullptr && days->first == std::chrono::Monday && days->last == std::chrono::Friday;
+}
+
+void find_workdays(ResolvedRule& rule, const SetLibrary* library, Diagnostics& diagnostics) {
+  constexpr std::string_view name = "workdays";
+  if (library == nullptr || !rule.depends_on_workdays() || !library->defines(name)) return;
+  std::shared_ptr<const NamedSet> workdays = library->find(name);
+  if (!workdays) {
+    diagnostics.push_back({rule.span, "the set 'workdays' cannot be used: its definition has an error"});
+  } else if (!is_monday_to_friday(workdays->set)) {
+    check_derived(workdays->set, rule.span, diagnostics);
+    rule.workdays = std::move(workdays);
+  }
+}
+
 /// The grammar refuses these in its own words. A tree that was made by hand must not be misread either.
 bool clauses_fit(const ResolvedRule& rule) {
   const auto* every = std::get_if<ast::Every>(&rule.head);
   if (every != nullptr && std::holds_alternative<ast::CalendarStep>(every->period)) return !rule.offsets;
+  if (rule.counts_business_days()) {
+    return every == nullptr && rule.at.size() < 2 && rule.allowed.empty() &&
+           !(rule.otherwise || rule.offsets || rule.from || rule.until || rule.lasting || rule.times);
+  }
   if (rule.otherwise || !rule.at.empty()) return false;
   if (every != nullptr) {
     if (rule.period() < limits::shortest_period) return false;
@@ -98,6 +148,12 @@ bool clauses_fit(const ResolvedRule& rule) {
 }  // namespace
 
 ResolvedRule resolve_rule(ast::Rule syntax, const Vocabulary& vocabulary, Diagnostics& diagnostics) {
+  // In `at 9am PT`, a set of that name comes before the zone.
+  if (syntax.zone && vocabulary.sets && !ast::zone_spelled(syntax.zone->value).empty() &&
+      vocabulary.sets->defines(syntax.zone->value)) {
+    syntax.allowed.push_back({{{ast::SetName{syntax.zone->value}, syntax.zone->span}}, syntax.zone->span});
+    syntax.zone.reset();
+  }
   Zone zone = syntax.zone ? find_zone(*syntax.zone, vocabulary.zones.get(), diagnostics) : vocabulary.zone;
   const std::size_t errors = diagnostics.size();
   const auto* written = std::get_if<ast::Every>(&syntax.head);
@@ -115,14 +171,19 @@ ResolvedRule resolve_rule(ast::Rule syntax, const Vocabulary& vocabulary, Diagno
                     .preset = syntax.preset,
                     .zone = std::move(zone),
                     .span = syntax.span};
-  if (diagnostics.size() == errors) check_allowed(rule, diagnostics);
+  find_workdays(rule, vocabulary.sets.get(), diagnostics);
+  if (rule.cadence() == Cadence::once && rule.counts_business_days() && rule.forbids().has(trait::times))
+    diagnostics.push_back({rule.span, "a count of business days can leave out days, but not times"});
   if (!clauses_fit(rule)) diagnostics.push_back({rule.span, "the clauses of this rule do not fit together"});
 
-  // `every summer` is monthly if `summer` names only months, which the grammar cannot see.
-  if (written != nullptr && written->implied && rule.allows().has(trait::months) && !rule.allows().has(trait::days)) {
+  // `every summer` is monthly if `summer` names only months, which the grammar cannot see. So it is with weeks.
+  const SetTraits allows = rule.allows();
+  if (written != nullptr && written->implied && allows.has(trait::months | trait::iso_weeks) &&
+      !allows.has(trait::days)) {
     if (auto* step = std::get_if<ast::CalendarStep>(&std::get<ast::Every>(rule.head).period))
-      step->unit = ast::CalendarUnit::month;
+      step->unit = allows.has(trait::iso_weeks) ? ast::CalendarUnit::week : ast::CalendarUnit::month;
   }
+  if (diagnostics.size() == errors) check_allowed(rule, diagnostics);
   return rule;
 }
 

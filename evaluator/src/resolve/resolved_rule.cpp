@@ -40,6 +40,16 @@ ast::CalendarStep ResolvedRule::step() const {
   return found != nullptr ? *found : ast::CalendarStep{};
 }
 
+bool ResolvedRule::counts_business_days() const {
+  const auto* every = std::get_if<ast::Every>(&head);
+  const auto* in = std::get_if<ast::In>(&head);
+  return (every != nullptr && every->business) || (in != nullptr && in->business);
+}
+
+bool ResolvedRule::depends_on_workdays() const {
+  return counts_business_days() || moves_to_business_day() || (allows() | forbids()).has(trait::workdays);
+}
+
 bool ResolvedRule::is_fixed_time() const {
   if (const ast::Cron* fields = cron()) return !fields->minute.starred && !fields->hour.starred;
   return period() == Duration{} || period() > std::chrono::hours{1};
@@ -54,7 +64,8 @@ bool ResolvedRule::depends_on_zone() const {
 }
 
 std::optional<ComingDay> ResolvedRule::coming_day() const {
-  if (!lasting || from != ast::Moment{ast::RelativeDate{}} || until || otherwise || step() != ast::CalendarStep{})
+  if (!lasting || from != ast::Moment{ast::RelativeDate{}} || until || otherwise || counts_business_days() ||
+      step() != ast::CalendarStep{})
     return {};
   std::optional<std::chrono::weekday> weekday;
   std::optional<ast::Date> date;
@@ -85,6 +96,8 @@ ImpliedDay ResolvedRule::implied_day() const {
   if (step().unit == ast::CalendarUnit::week)
     return has_dated_from() ? ImpliedDay::weekday_of_from : ImpliedDay::sunday;
   if (has_dated_from()) return ImpliedDay::day_of_from;
+  if (moves_to_business_day()) return ImpliedDay::first;
+  if (forbids().has(trait::iso_weeks)) return ImpliedDay::first_free;
   // A forbidden month has no free day, so it leaves `else` nothing to move.
   return forbids().has(otherwise ? trait::whole_days | trait::months : trait::whole_days) ? ImpliedDay::first_free
                                                                                           : ImpliedDay::first;

@@ -1,6 +1,8 @@
 #include "sched/evaluator/resolved_set.hpp"
 
 #include <algorithm>
+#include <cstdlib>
+#include <limits>
 #include <type_traits>
 #include <utility>
 
@@ -8,6 +10,17 @@
 
 namespace sched {
 namespace {
+
+std::uint16_t saturated(std::int64_t value) {
+  return static_cast<std::uint16_t>(std::min<std::int64_t>(value, std::numeric_limits<std::uint16_t>::max()));
+}
+
+/// The days that an offset covers, with room for holidays.
+int days_covered(const ast::DayOffset& offset) {
+  using Unit = ast::DayOffset::Unit;
+  const int count = std::abs(offset.count);
+  return offset.unit == Unit::day ? count : offset.unit == Unit::named_weekday ? 7 * count : 2 * count + 7;
+}
 
 /// Adds a term's traits to those of its set.
 struct TraitAdder {
@@ -20,8 +33,13 @@ struct TraitAdder {
   }
   void operator()(const ast::MonthDays& /*days*/) const { set.own |= trait::month_days; }
   void operator()(const ast::NearestWeekday& /*day*/) const { set.own |= trait::month_days; }
-  void operator()(const ast::BusinessDay& /*day*/) const { set.own |= trait::month_days; }
-  void operator()(const ast::Weekdays& /*days*/) const { set.own |= trait::weekdays; }
+  void operator()(const ast::BusinessDay& day) const {
+    set.own |= day.skips_holidays ? trait::month_days | trait::workdays : trait::month_days;
+  }
+  void operator()(const ast::IsoWeeks& /*weeks*/) const { set.own |= trait::iso_weeks; }
+  void operator()(const ast::Weekdays& days) const {
+    set.own |= days.business ? trait::weekdays | trait::workdays : trait::weekdays;
+  }
   void operator()(const ast::RankedWeekday& /*day*/) const { set.own |= trait::weekdays | trait::ranked_weekdays; }
   void operator()(const ast::Months& /*months*/) const { set.own |= trait::months; }
   void operator()(const ast::SingleDate& single) const { add_date(single.date); }
@@ -35,19 +53,51 @@ struct TraitAdder {
     set.all |= trait::times | trait::windows | trait::timed_groups | trait::unplaced_groups;
   }
   void operator()(const ResolvedSet& group) const {
-    set.size += group.size;
+    take_in(group);
     set.own |= trait::groups;
     set.all |= group.own.has(trait::times) ? group.all.without(trait::whole_days) : group.all;
     if (group.all.has(trait::times)) set.all |= trait::timed_groups;
     if (group.is_ambiguous()) set.all |= trait::ambiguous_groups;
     if (!group.is_placed_in_year()) set.all |= trait::unplaced_groups;
-    const SetTraits narrowing = trait::times | trait::month_days | trait::weekdays | trait::months;
+    const SetTraits narrowing = trait::times | trait::month_days | trait::weekdays | trait::months | trait::iso_weeks;
     if (group.own.has(trait::groups) && group.own.has(narrowing)) set.all |= trait::nested_groups;
   }
   void operator()(const SetReference& reference) const {
-    set.size += reference.target->set.size;
+    take_in(reference.target->set);
     set.own |= reference.target->set.own;
     set.all |= reference.target->set.all;
+  }
+  void operator()(const ShiftedSet& shifted) const {
+    const ResolvedSet& base = *shifted.base;
+    const int days = days_covered(shifted.offset);
+    set.size += base.size;
+    set.reach = std::max(set.reach, saturated(base.reach + days));
+    set.effort = saturated(set.effort + (base.effort + 1) * (days / 28 + 2));
+    set.own |= trait::dates | trait::shifted;
+    set.all |= {base.all.bits & trait::dependencies.bits};
+    if (shifted.offset.unit == ast::DayOffset::Unit::business_day) set.all |= trait::workdays;
+    if (base.all.has(trait::times)) set.all |= trait::shifted_times;
+    if (base.is_ambiguous() || base.all.has(trait::ambiguous_groups)) set.all |= trait::ambiguous_groups;
+    if (!base.is_placed_in_year()) set.all |= trait::unplaced_groups;
+  }
+  void operator()(const SetDifference& difference) const {
+    const ResolvedSet& kept = *difference.kept;
+    const ResolvedSet& removed = *difference.removed;
+    take_in(kept);
+    take_in(removed);
+    set.effort = saturated(set.effort + 2);
+    set.own |= trait::differences;
+    set.all |= kept.all;
+    set.all |= {removed.all.bits & (trait::dependencies | trait::nested_groups).bits};
+    if ((kept.all | removed.all).has(trait::times)) set.all |= trait::times | trait::timed_groups;
+    if (kept.is_ambiguous()) set.all |= trait::ambiguous_groups;
+    if (!kept.is_placed_in_year()) set.all |= trait::unplaced_groups;
+  }
+
+  void take_in(const ResolvedSet& inner) const {
+    set.size += inner.size;
+    set.reach = std::max(set.reach, inner.reach);
+    set.effort = saturated(set.effort + inner.effort);
   }
 
   void add_date(const ast::Date& date) const {
@@ -70,8 +120,8 @@ ResolvedSet::ResolvedSet(std::vector<Term> its_terms, Span its_span) : terms(std
 
 bool ResolvedSet::is_placed_in_year() const {
   if (all.has(trait::unplaced_groups)) return false;
-  return own.has(trait::months) ||
-         (own.has(trait::dates | trait::groups) && !own.has(trait::month_days | trait::weekdays));
+  return own.has(trait::months | trait::iso_weeks) ||
+         (own.has(trait::dates | trait::groups | trait::differences) && !own.has(trait::month_days | trait::weekdays));
 }
 
 ast::Set ResolvedSet::spelled(const std::map<const NamedSet*, std::string>& renamed) const {
@@ -80,6 +130,11 @@ ast::Set ResolvedSet::spelled(const std::map<const NamedSet*, std::string>& rena
     const auto add = [&]<class Value>(const Value& value) {
       if constexpr (std::is_same_v<Value, ResolvedSet>) {
         set.items.push_back({value.spelled(renamed), term.span});
+      } else if constexpr (std::is_same_v<Value, ShiftedSet>) {
+        set.items.push_back({ast::Shifted{value.offset, value.base->spelled(renamed)}, term.span});
+      } else if constexpr (std::is_same_v<Value, SetDifference>) {
+        set.items.push_back(
+            {ast::Difference{value.kept->spelled(renamed), value.removed->spelled(renamed)}, term.span});
       } else if constexpr (std::is_same_v<Value, SetReference>) {
         const auto other = renamed.find(value.target.get());
         set.items.push_back({ast::SetName{other != renamed.end() ? other->second : value.name}, term.span});

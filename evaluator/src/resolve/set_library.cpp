@@ -9,6 +9,7 @@
 
 #include "resolve/unknown_set.hpp"
 #include "sched/ast/limits.hpp"
+#include "sched/ast/shorthand.hpp"
 
 namespace sched {
 
@@ -43,7 +44,7 @@ struct SetLibrary::State {
       if (entry.status != SetEntry::CheckState::unchecked) return;
       entry.status = SetEntry::CheckState::being_checked;
       path.push_back(name);
-      bool sound = true;
+      bool sound = evaluation::has_no_files(entry.syntax, diagnostics);
       ast::each_name(entry.syntax.items, [&](const std::string& used, Span span, int depth) {
         sound &= check_use(entry, used, span, depth);
       });
@@ -56,7 +57,8 @@ struct SetLibrary::State {
 
     bool check_use(SetEntry& user, const std::string& name, Span span, int depth) {
       const SetEntry* used = look_up(&library, name);
-      if (used == nullptr) return fail(evaluation::unknown_set(name, span, &library));
+      if (used == nullptr)
+        return !ast::weekdays_spelled(name).empty() || fail(evaluation::unknown_set(name, span, &library));
       if (used->status == SetEntry::CheckState::being_checked) return fail(cycle(name, span));
       if (used->status == SetEntry::CheckState::unchecked) {
         if (std::ssize(path) >= limits::nesting) return too_deep(span);
@@ -119,6 +121,9 @@ std::vector<std::string_view> SetLibrary::names() const {
 }
 
 ResolvedSet resolve(const ast::Set& set, const SetLibrary* library) {
+  const auto shared = [library](const ast::Set& inner) {
+    return std::make_shared<const ResolvedSet>(resolve(inner, library));
+  };
   std::vector<Term> terms;
   terms.reserve(set.items.size());
   for (const ast::Item& item : set.items) {
@@ -126,8 +131,16 @@ ResolvedSet resolve(const ast::Set& set, const SetLibrary* library) {
       if constexpr (std::is_same_v<Value, ast::Set>) {
         terms.push_back({resolve(value, library), item.span});
       } else if constexpr (std::is_same_v<Value, ast::SetName>) {
-        terms.push_back({SetReference{value.name, library->find(value.name)}, item.span});
-      } else {
+        if (auto named = library != nullptr ? library->find(value.name) : nullptr) {
+          terms.push_back({SetReference{value.name, std::move(named)}, item.span});
+          return;
+        }
+        for (const ast::Weekdays days : ast::weekdays_spelled(value.name)) terms.push_back({days, item.span});
+      } else if constexpr (std::is_same_v<Value, ast::Shifted>) {
+        terms.push_back({ShiftedSet{value.offset, shared(value.base)}, item.span});
+      } else if constexpr (std::is_same_v<Value, ast::Difference>) {
+        terms.push_back({SetDifference{shared(value.kept), shared(value.removed)}, item.span});
+      } else if constexpr (!std::is_same_v<Value, ast::SetFile>) {
         terms.push_back({value, item.span});
       }
     };

@@ -26,4 +26,15 @@ Diagnostic unknown_set(const std::string& name, Span span, const SetLibrary* lib
   return {span, fmt::format("unknown set '{}'", name), std::move(hint)};
 }
 
+bool has_no_files(const ast::Set& set, Diagnostics& diagnostics) {
+  const std::size_t errors = diagnostics.size();
+  for (const ast::Item& item : set.items) {
+    if (std::holds_alternative<ast::SetFile>(item.value))
+      diagnostics.push_back(
+          {item.span, "a set cannot be read from a file here", "name it in a plan, or list its dates"});
+    ast::each_subset(item, [&](const ast::Set& inner) { has_no_files(inner, diagnostics); });
+  }
+  return diagnostics.size() == errors;
+}
+
 }  // namespace sched::evaluation

@@ -13,4 +13,7 @@ namespace sched::evaluation {
 [[nodiscard]] Diagnostic unknown_set(const std::string& name, Span span, const SetLibrary* library,
                                      std::span<const std::string_view> others = {});
 
+/// Reports each file in `set`, which only a plan can read.
+bool has_no_files(const ast::Set& set, Diagnostics& diagnostics);
+
 }  // namespace sched::evaluation

@@ -15,35 +15,8 @@ namespace {
 /// Seven weekdays to begin on, with a leap year before, during, after or nowhere near.
 constexpr std::size_t kinds_without_easter = 28;
 
-/// The years, in order, in or beside which something happens that does not recur.
-std::vector<int> landmarks_of(const BoundRule& bound) {
-  const Conditions& conditions = bound.conditions;
-  std::vector<const Dates*> dates;
-  for (const auto* sets : {&conditions.allowed, &conditions.forbidden}) {
-    for (const SharedMasks& set : *sets) set->add_dates(dates);
-  }
-  sort_distinct(dates);
-  std::vector<int> years;
-  for (const Dates* part : dates) part->add_landmarks(years);
-  if (conditions.allows.has(trait::relative) || conditions.forbids.has(trait::relative)) {
-    const int year = Month::of(bound.today).year;
-    years.insert(years.end(), {year - 1, year, year + 1, year + 2});
-  }
-  sort_distinct(years);
-  return years;
-}
-
-/// Days near the ends of a year depend on its neighbours too.
-std::int64_t calendar_kind(const Month& january, const SetTraits& traits) {
-  std::int64_t kind = weekday_of(january.first);
-  for (int year = january.year - 1; year <= january.year + 1; ++year) {
-    kind = kind * 2 + (is_leap(year) ? 1 : 0);
-    if (year == january.year ? traits.has(trait::easter) : traits.has(trait::far_from_easter)) {
-      kind = kind * 128 + (easter_in(year) - first_day_of(year));
-    }
-  }
-  return kind;
-}
+/// How many years to each side bear on a year's days.
+int years_in_reach(const Conditions& conditions) { return 1 + conditions.reach / 300; }
 
 /// The least k for which `k * step % modulus` lies from `low` to `high`, by Euclid's descent; `high` is less than
 /// `modulus`.
@@ -75,7 +48,7 @@ std::vector<TimeRange> outer_windows(const Conditions& conditions) {
 Day first_meeting(const Drift& drift, std::span<const TimeRange> windows, Day from) {
   std::int64_t first = final_day + 1;
   const Day eve = from - 1;
-  for (const auto& [opens, closes] : windows) {
+  for (const auto& [opens, closes, cut] : windows) {
     const std::int64_t since_tick = modulo((midnight_of(eve) - drift.origin).count() + closes, drift.period);
     if (since_tick <= closes - opens) return from;
     const std::int64_t low = drift.period - since_tick;
@@ -87,14 +60,48 @@ Day first_meeting(const Drift& drift, std::span<const TimeRange> windows, Day fr
 
 }  // namespace
 
+std::vector<int> landmarks_of(const BoundRule& bound) {
+  const Conditions& conditions = bound.conditions;
+  std::vector<const Dates*> dates;
+  for (const auto* sets : {&conditions.allowed, &conditions.forbidden}) {
+    for (const SharedMasks& set : *sets) set->add_dates(dates);
+  }
+  if (conditions.workdays != nullptr) conditions.workdays->add_dates(dates);
+  sort_distinct(dates);
+  std::vector<int> years;
+  for (const Dates* part : dates) part->add_landmarks(years);
+  if (conditions.traits.has(trait::relative)) {
+    const int year = Month::of(bound.today).year;
+    years.insert(years.end(), {year - 1, year, year + 1, year + 2});
+  }
+  sort_distinct(years);
+  for (int further = 1; further < years_in_reach(conditions); ++further) {
+    for (const int year : std::vector{years}) years.insert(years.end(), {year - 1, year + 1});
+    sort_distinct(years);
+  }
+  return years;
+}
+
+/// Days near the ends of a year depend on its neighbours too.
+std::int64_t calendar_kind(const BoundRule& bound, int year) {
+  const Conditions& conditions = bound.conditions;
+  const bool has_easter = conditions.traits.has(trait::easter);
+  const bool strays = conditions.traits.has(trait::far_from_easter) || (has_easter && conditions.reach > 30);
+  std::int64_t kind = weekday_of(first_day_of(year));
+  for (int near = year - years_in_reach(conditions); near <= year + years_in_reach(conditions); ++near) {
+    kind = kind * 2 + (is_leap(near) ? 1 : 0);
+    if (near == year ? has_easter : strays) kind = kind * 128 + (easter_in(near) - first_day_of(near));
+  }
+  return kind;
+}
+
 bool search_years(const BoundRule& bound, Drift drift, Day first, Day last,
                   const std::function<bool(Day, Day)>& search) {
-  SetTraits traits = bound.conditions.allows;
-  traits |= bound.conditions.forbids;
   const bool drifts = (std::int64_t{7} * day_length) % drift.period != 0;
   const bool weekly = bound.day_test == DayTest::none || bound.day_test == DayTest::weekday;
   if (weekly && !drifts) return search(first, std::min(last, first + 6));
-  const bool follows_calendar = !drifts && !traits.has(trait::easter) && bound.counted.counts_all();
+  const bool follows_calendar = !drifts && !bound.conditions.traits.has(trait::easter) && bound.counted.counts_all() &&
+                                !bound.business_count && years_in_reach(bound.conditions) == 1;
   // A longer period has few ticks to try, and would overflow the descent.
   const bool leaps = drifts && bound.ticks.plain() && drift.period < std::int64_t{366} * day_length;
   const std::vector<TimeRange> windows = leaps ? outer_windows(bound.conditions) : std::vector<TimeRange>{};
@@ -110,7 +117,8 @@ bool search_years(const BoundRule& bound, Drift drift, Day first, Day last,
 
     const bool ordinary = first == january.first && (landmark == landmarks.end() || *landmark > january.year + 1) &&
                           next_selected_year(bound, january.year) == january.year;
-    const std::array<std::int64_t, 3> kind{calendar_kind(january, traits), bound.counted.phase(january),
+    const int phase = bound.business_count ? bound.business_count->phase(bound, january) : bound.counted.phase(january);
+    const std::array<std::int64_t, 3> kind{calendar_kind(bound, january.year), phase,
                                            modulo((midnight_of(january.first) - drift.origin).count(), drift.period)};
     const bool known = ordinary && !barren.insert(kind).second;
     const Month december = Month::at(january.year, 12);

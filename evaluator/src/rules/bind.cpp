@@ -61,7 +61,16 @@ class RuleBinder {
     }
     for (const ResolvedSet& clause : rule_.forbidden) conditions_.forbidden.push_back(compile_set(clause));
     conditions_.forbids = rule_.forbids();
-    if ((conditions_.allows | conditions_.forbids).has(trait::relative)) bound_.today = day_of(zone_.wall_time(start_));
+    conditions_.traits = conditions_.allows | conditions_.forbids;
+    for (const auto* sets : {&rule_.allowed, &rule_.forbidden}) {
+      for (const ResolvedSet& set : *sets) conditions_.reach = std::max<int>(conditions_.reach, set.reach);
+    }
+    if (rule_.workdays) {
+      conditions_.workdays = masks_of(*rule_.workdays).get();
+      conditions_.traits |= rule_.workdays->set.all;
+      conditions_.reach = std::min(conditions_.reach + rule_.workdays->set.reach, 2 * limits::offset_days);
+    }
+    if (conditions_.traits.has(trait::relative)) bound_.today = day_of(zone_.wall_time(start_));
   }
 
   /// For a rule that can be seen to have no occurrence.
@@ -73,7 +82,9 @@ class RuleBinder {
 
   void bind_once() {
     std::optional<Instant> at;
-    if (const auto* in = std::get_if<ast::In>(&rule_.head)) {
+    if (const auto* in = std::get_if<ast::In>(&rule_.head); in != nullptr && in->business) {
+      at = after_business_days(static_cast<int>(in->length.days.count()));
+    } else if (in != nullptr) {
       at = add_length({start_, zone_.wall_time(start_)}, in->length, zone_);
     } else if (const ast::Moment& moment = std::get<ast::At>(rule_.head).moment; moment.time && !moment.date) {
       at = next_showing(moment, zone_, start_).at;
@@ -83,6 +94,14 @@ class RuleBinder {
     end_at_once();
     if (at && day_of(zone_.wall_time(*at)) <= final_day) bound_.first = bound_.last = *at;
     bound_.runs = 1;
+  }
+
+  std::optional<Instant> after_business_days(int count) {
+    compile_conditions();
+    const WallTime now = zone_.wall_time(start_);
+    const std::optional<Day> day = business_day_after(bound_, day_of(now), count);
+    if (!day) return std::nullopt;
+    return zone_.resolve(midnight_of(*day) + (rule_.at.empty() ? Duration{time_of(now)} : rule_.at[0].value)).first;
   }
 
   bool set_anchor() {
@@ -169,10 +188,15 @@ class RuleBinder {
     const ImpliedDay implied = rule_.implied_day();
     imply_day(implied);
     imply_month();
-    if (step.count > 1) {
+    if (rule_.counts_business_days()) {
+      const std::optional<Day> first = first_business_day(bound_, day_of(anchor_.wall));
+      if (!first) return end_at_once();
+      bound_.business_count = std::make_shared<const BusinessCount>(bound_, *first, step.count);
+    } else if (step.count > 1) {
       const std::optional<Day> first = first_chosen_day();
       if (!first) return end_at_once();
       bound_.counted = CountedUnits{step, *first};
+      if (step.unit != ast::CalendarUnit::day && conditions_.allows.has(trait::shifted)) count_bases(step, *first);
     }
     if (implied == ImpliedDay::first_free) {
       // The count began with the 1st; the rule runs on the first day that is not forbidden.
@@ -180,8 +204,20 @@ class RuleBinder {
       imply_month();
       bound_.first_free_day = true;
     }
-    if (rule_.otherwise && !conditions_.forbidden.empty())
+    if (rule_.otherwise && (rule_.otherwise->business || !conditions_.forbidden.empty()))
       bound_.move = rule_.otherwise->value == ast::Else::next ? 1 : -1;
+  }
+
+  /// An offset may carry a day out of its month, so the count begins with the nearest unit that gives `first`.
+  void count_bases(ast::CalendarStep step, Day first) {
+    const Month month = Month::of(first);
+    bound_.counts_bases = true;
+    for (int weeks = 0; 7 * (weeks - 1) <= 2 * limits::offset_days; ++weeks) {
+      for (const Day base : {first - 7 * weeks, first + 7 * weeks}) {
+        bound_.counted = CountedUnits{step, base};
+        if (has_bit(chosen_days(bound_, month), first - month.first)) return;
+      }
+    }
   }
 
   void imply_day(ImpliedDay implied) {
@@ -221,22 +257,27 @@ class RuleBinder {
   void plan_days() {
     const SetTraits& allows = conditions_.allows;
     const SetTraits& forbids = conditions_.forbids;
-    const bool counts_all = bound_.counted.counts_all() && !bound_.names_years && !bound_.first_free_day;
-    const SetTraits dated = trait::days | trait::months;
+    const bool counts_all =
+        bound_.counted.counts_all() && !bound_.business_count && !bound_.names_years && !bound_.first_free_day;
+    const bool moves_plainly = !rule_.otherwise || !(rule_.otherwise->business || rule_.otherwise->within_month);
+    const SetTraits dated = trait::days | trait::months | trait::iso_weeks | trait::differences;
     const bool chooses_all = counts_all && !allows.has(dated) && bound_.own_days.empty();
     bound_.varies =
         allows.has(trait::timed_groups) || forbids.has(trait::timed_groups) || (bound_.spills && !chooses_all);
 
-    if (chooses_all && !forbids.has(dated)) {
+    if (chooses_all && !forbids.has(dated) && moves_plainly) {
       bound_.day_test = DayTest::none;
       return;
     }
-    if (counts_all && !bound_.spills && bound_.own_days.repeats_weekly() && !allows.has(trait::beyond_weekdays) &&
-        !forbids.has(trait::beyond_weekdays)) {
+    if (counts_all && !bound_.spills && bound_.own_days.repeats_weekly() && moves_plainly &&
+        !conditions_.traits.has(trait::beyond_weekdays)) {
       constexpr Month begins_on_sunday{1970, 3, first_day_of(1970, 3), 31};
       bound_.fortnight = static_cast<std::uint16_t>(active_days(bound_, begins_on_sunday));
       if (bound_.fortnight == 0) return give_up_search();
       bound_.day_test = DayTest::weekday;
+    } else if (bound_.business_count || !moves_plainly ||
+               conditions_.traits.has(trait::workdays | trait::shifted | trait::iso_weeks | trait::differences)) {
+      bound_.active_cache = std::make_shared<const MonthCache>();
     }
   }
 

@@ -5,7 +5,9 @@
 #include <boost/container/small_vector.hpp>
 #include <cstdint>
 #include <limits>
+#include <memory>
 
+#include "rules/business_days.hpp"
 #include "rules/counted_units.hpp"
 #include "rules/ticks.hpp"
 #include "sched/evaluator/schedule.hpp"
@@ -67,7 +69,10 @@ struct Conditions {
   boost::container::small_vector<SharedMasks, 1> forbidden;
   SetTraits allows;
   SetTraits forbids;
-  int timed_clauses = 0;  ///< Of `allowed`.
+  const CompiledSet* workdays = nullptr;  ///< Null for Monday to Friday.
+  SetTraits traits;                       ///< Of all of them.
+  int reach = 0;                          ///< The greatest of their ResolvedSet::reach.
+  int timed_clauses = 0;                  ///< Of `allowed`.
 };
 
 /// Cron and the dialect differ only in how they fill it.
@@ -81,6 +86,7 @@ struct BoundRule {
   Instant last = max_instant;
   Memo<Instant> known_end{max_instant};  ///< None lies after it.
   Memo<EmptyDays> known_gap{{}};
+  Memo<Instant> last_run{never};  ///< Where `N times` ends it, once that is known.
 
   Ticks ticks;
   TickSpans spans;
@@ -93,13 +99,16 @@ struct BoundRule {
 
   DayKinds own_days;  ///< Cron's fields, or the days that a dialect rule implies.
   CountedUnits counted;
-  MonthMask months = all_months;  ///< It fires in no other.
-  std::uint16_t fortnight = 0;    ///< For `DayTest::weekday`: the active days of two weeks that begin on a Sunday.
+  std::shared_ptr<const BusinessCount> business_count;  ///< In place of `counted`, for `every N business days`.
+  std::shared_ptr<const MonthCache> active_cache;       ///< Only where business days or offsets make a month slow.
+  MonthMask months = all_months;                        ///< It fires in no other.
+  std::uint16_t fortnight = 0;  ///< For `DayTest::weekday`: the active days of two weeks that begin on a Sunday.
 
   ClockMode mode = ClockMode::fixed;
   Placement placement = Placement::on_ticks;
   DayTest day_test = DayTest::full;
   std::int8_t move = 0;         ///< The direction in which `else` moves a day.
+  bool counts_bases = false;    ///< `counted` is about the days from which its offsets count.
   bool first_free_day = false;  ///< Only each month's first day that is not forbidden.
   bool spills = false;          ///< A day's times can run past its midnight.
   bool varies = false;          ///< Its times differ from day to day, so `spans` is not used.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstdlib>
 #include <limits>
 #include <utility>
 
@@ -10,8 +11,6 @@
 
 namespace sched::evaluation {
 namespace {
-
-constexpr TimeRange all_day{0, day_length - 1};
 
 std::optional<Day> days_later(std::optional<Day> day, int days) { return day ? std::optional{*day + days} : day; }
 
@@ -28,7 +27,7 @@ void join_windows(std::vector<TimeRange>& windows) {
 }
 
 void shift_windows(std::vector<TimeRange>& windows, TimeOfDay by) {
-  for (TimeRange& window : windows) window = {window.opens + by, window.closes + by};
+  for (TimeRange& window : windows) window = {window.opens + by, window.closes + by, window.cut};
 }
 
 /// Appends, for each window of either list, the longest span from its opening that it shares with one of the other.
@@ -39,9 +38,9 @@ void add_meetings(std::vector<TimeRange>& one, std::vector<TimeRange>& other, st
   for (const auto& [openers, hosts] : {std::pair{&one, &other}, std::pair{&other, &one}}) {
     TimeOfDay reach = std::numeric_limits<TimeOfDay>::min();
     auto host = hosts->begin();
-    for (const auto& [opens, closes] : *openers) {
+    for (const auto& [opens, closes, cut] : *openers) {
       for (; host != hosts->end() && host->opens <= opens; ++host) reach = std::max(reach, host->closes);
-      if (reach >= opens) meetings.push_back({opens, std::min(closes, reach)});
+      if (reach >= opens) meetings.push_back({opens, std::min(closes, reach), cut});
     }
   }
 }
@@ -64,7 +63,7 @@ bool DayPlanner::is_chosen(Day day) {
 
 void DayPlanner::add_windows(const CompiledSet& set, std::optional<Day> day, std::vector<TimeRange>& windows) {
   if (day) {
-    set.add_allowed_windows(month_of(*day), *day, context_of(bound_), all_day, windows);
+    set.add_allowed_windows(month_of(*day), *day, context_of(bound_, set), all_day, windows);
   } else {
     append(windows, set.times);
   }
@@ -154,7 +153,8 @@ void DayPlanner::add_times_of(std::optional<Day> day, TimeOfDay shift) {
       case Placement::from_openings: {
         // `at minute 15` counts from the hour in which the window opens.
         const TimeOfDay unit = rule.offsets ? static_cast<TimeOfDay>(rule.offsets->cycle().count()) : 1;
-        const auto origin = static_cast<TimeOfDay>(window.opens - modulo(window.opens, unit));
+        const TimeOfDay opened = window.opens - window.cut;
+        const auto origin = static_cast<TimeOfDay>(opened - modulo(opened, unit));
         add_span(window.opens + shift, window.closes + shift, origin + shift);
         break;
       }
@@ -167,7 +167,7 @@ void DayPlanner::add_times_of(std::optional<Day> day, TimeOfDay shift) {
         }
         break;
       case Placement::at_openings:
-        if (window.opens >= 0) add_time(window == all_day ? bound_.usual_time : window.opens);
+        if (window.opens >= 0 && window.cut == 0) add_time(window == all_day ? bound_.usual_time : window.opens);
         break;
     }
   }
@@ -176,10 +176,14 @@ void DayPlanner::add_times_of(std::optional<Day> day, TimeOfDay shift) {
 /// A day that `else` moves keeps its own times.
 void DayPlanner::add_days_landing_on(std::optional<Day> day, TimeOfDay shift) {
   if (!day || bound_.move == 0) return add_times_of(day, shift);
-  if (is_forbidden(bound_, *day)) return;
+  if (is_closed(bound_, *day)) return;
   add_times_of(day, shift);
-  for (int distance = 1; distance <= longest_move && is_forbidden(bound_, *day - distance * bound_.move); ++distance) {
-    add_times_of(*day - distance * bound_.move, shift);
+  const bool within_month = bound_.resolved.otherwise->within_month;
+  for (const int side : {-1, 1}) {
+    if (side == bound_.move && !within_month) continue;
+    for (Day other = *day + side; std::abs(other - *day) <= longest_move && is_closed(bound_, other); other += side) {
+      if (!within_month || landing_day(bound_, other) == day) add_times_of(other, shift);
+    }
   }
 }
 

@@ -8,7 +8,15 @@
 namespace sched::evaluation {
 
 inline DayContext context_of(const BoundRule& bound) {
-  return {bound.today, {bound.conditions.forbidden.data(), bound.conditions.forbidden.size()}};
+  return {
+      bound.today, {bound.conditions.forbidden.data(), bound.conditions.forbidden.size()}, bound.conditions.workdays};
+}
+
+/// For one of the rule's allowed sets.
+inline DayContext context_of(const BoundRule& bound, const CompiledSet& allowed) {
+  DayContext context = context_of(bound);
+  if (bound.counts_bases && allowed.traits.has(trait::shifted)) context.counted = &bound.counted;
+  return context;
 }
 
 /// Where one clause's window can meet another's from the next day, the days of such a clause filter its windows and
@@ -24,13 +32,20 @@ inline bool decided_by_windows(const BoundRule& bound, const CompiledSet& set) {
 [[nodiscard]] DayMask forbidden_days(const BoundRule& bound, const Month& month);
 [[nodiscard]] bool is_forbidden(const BoundRule& bound, Day day);
 
+/// Those off which `else` moves a run: the forbidden ones, and for `else next business day` all that are no workdays.
+[[nodiscard]] DayMask closed_days(const BoundRule& bound, const Month& month);
+[[nodiscard]] bool is_closed(const BoundRule& bound, Day day);
+
+/// Those that `every N` counts.
+[[nodiscard]] DayMask counted_days(const BoundRule& bound, const Month& month);
+
 /// Those that it allows and counts, before any is forbidden or moved.
 [[nodiscard]] DayMask chosen_days(const BoundRule& bound, const Month& month);
 
 /// Those on which it can fire. Where its times vary, some may turn out to have none.
 [[nodiscard]] DayMask active_days(const BoundRule& bound, const Month& month);
 
-/// Where `else` moves a forbidden day, if anywhere.
+/// Where `else` moves a closed day, if anywhere.
 [[nodiscard]] std::optional<Day> landing_day(const BoundRule& bound, Day day);
 
 /// The first after `month` that can have an active day.

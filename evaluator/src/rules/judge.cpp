@@ -98,15 +98,23 @@ class Judge {
     if (!moved_here) {
       if (auto verdict = cron_ != nullptr ? failing_day_field() : failing_clause(owner)) return *verdict;
       const Month month = Month::of(owner);
-      if (!has_bit(bound_.own_days.all_hold(month, 0), owner - month.first)) return {Kind::wrong_day, day_span()};
-      if (!has_bit(bound_.counted.days(month), owner - month.first)) return {Kind::off_period, head_span()};
+      if (!has_bit(bound_.own_days.all_hold(month, {}), owner - month.first)) return {Kind::wrong_day, day_span()};
+      if (!has_bit(counted_days(bound_, month), owner - month.first) && !is_holiday(owner))
+        return {Kind::off_period, head_span()};
     }
     if (is_set(forbidden_days(bound_, month_))) {
       const bool moves = is_chosen(day_) && landing_day(bound_, day_).has_value();
       return {moves ? Kind::moved_away : Kind::forbidden, forbidding_item()};
     }
+    if (bound_.move != 0 && is_chosen(day_) && is_closed(bound_, day_))
+      return {landing_day(bound_, day_) ? Kind::moved_away : Kind::forbidden, rule_.otherwise->span};
     if (!moved_here && !is_chosen(owner)) return {Kind::wrong_day, day_span()};
     return is_offered() ? Verdict{Kind::forbidden, forbidding_item()} : wrong_time();
+  }
+
+  /// A day that a count of business days passes over is better blamed on what forbids it.
+  [[nodiscard]] bool is_holiday(Day day) const {
+    return bound_.business_count && day == day_ && is_forbidden(bound_, day);
   }
 
   [[nodiscard]] Span day_span() const { return rule_.has_dated_from() ? rule_.from->span : head_span(); }
@@ -118,9 +126,9 @@ class Judge {
                      {cron_->second.span().begin, std::max(cron_->weekday.span().end, rule_.span.end)}};
     }
     if (!month_.is_in(fields.months())) return Verdict{Kind::wrong_day, cron_->month.span()};
-    if (is_set(fields.all_hold(month_, 0))) return std::nullopt;
-    const bool by_day = fields.names_month_days() && !is_set(fields.month_days(month_, 0));
-    const bool by_weekday = fields.names_weekdays() && !is_set(fields.weekdays(month_));
+    if (is_set(fields.all_hold(month_, {}))) return std::nullopt;
+    const bool by_day = fields.names_month_days() && !is_set(fields.month_days(month_, {}));
+    const bool by_weekday = fields.names_weekdays() && !is_set(fields.weekdays(month_, {}));
     const Span day = cron_->day.span();
     const Span weekday = cron_->weekday.span();
     return Verdict{Kind::wrong_day, by_day && by_weekday ? Span{day.begin, weekday.end} : by_day ? day : weekday};
@@ -128,7 +136,7 @@ class Judge {
 
   [[nodiscard]] bool allows(const CompiledSet& set, Day day, TimeOfDay time) const {
     std::vector<TimeRange> windows;
-    set.add_allowed_windows(Month::of(day), day, context_of(bound_), {0, day_length - 1}, windows);
+    set.add_allowed_windows(Month::of(day), day, context_of(bound_, set), all_day, windows);
     return covers(windows, time);
   }
 

@@ -23,7 +23,9 @@ Point pin(WallTime wall, const ast::Moment& moment, const Zone& zone) {
 std::optional<Point> locate_moment(const ast::Moment& moment, const Zone& zone, Instant now, bool end_of_day,
                                    Instant earliest) {
   if (moment.is_now()) return Point{now, zone.wall_time(now)};
-  const Day today = day_seen(moment, zone, moment.date && recurs(*moment.date) ? std::max(now, earliest) : now);
+  const auto* edge = moment.date ? std::get_if<ast::PeriodEdge>(&*moment.date) : nullptr;
+  const bool is_open = moment.date && (recurs(*moment.date) || (edge != nullptr && !edge->next));
+  const Day today = day_seen(moment, zone, is_open ? std::max(now, earliest) : now);
   const std::optional<Day> day = moment.date ? next_day_named(*moment.date, today) : today;
   if (!day) return std::nullopt;
   if (moment.time || !end_of_day) return pin(midnight_of(*day) + moment.time.value_or(Duration{}), moment, zone);

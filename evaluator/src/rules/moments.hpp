@@ -14,7 +14,8 @@ struct Point {
   WallTime wall;  ///< As it was written, even if the clocks skip it.
 };
 
-/// As sched::resolve. A date with no year is the next one on or after `earliest`, if that is later than today.
+/// As sched::resolve. A date with no year, or the end of the month, is the next one on or after `earliest`, if that is
+/// later than today.
 [[nodiscard]] std::optional<Point> locate_moment(const ast::Moment& moment, const Zone& zone, Instant now,
                                                  bool end_of_day = false, Instant earliest = min_instant);
 

@@ -41,6 +41,19 @@ struct Ticks {
     return time - into + next_within(into);
   }
 
+  /// The last at or before `time`.
+  [[nodiscard]] std::int64_t previous(std::int64_t time) const {
+    const std::int64_t into = modulo(time, period);
+    if (plain()) return time - into;
+    const auto passed = static_cast<int>(std::min<std::int64_t>(into, hour_length - 1)) / second_length;
+    const int minute = passed / 60;
+    const std::uint64_t so_far = seconds & ((std::uint64_t{2} << passed % 60) - 1);
+    if (has_bit(minutes, minute) && so_far != 0) return time - into + offset(minute, highest_bit(so_far));
+    const std::uint64_t earlier = minutes & ((std::uint64_t{1} << minute) - 1);
+    return time - into - (earlier != 0 ? 0 : period) +
+           offset(highest_bit(earlier != 0 ? earlier : minutes), highest_bit(seconds));
+  }
+
   /// Those that follow evenly on the tick at `time`, within a day.
   [[nodiscard]] EvenTicks even_from(std::int64_t time) const {
     if (plain()) return {period, day_length};

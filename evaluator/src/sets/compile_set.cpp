@@ -7,10 +7,6 @@
 namespace sched::evaluation {
 namespace {
 
-const SharedMasks& masks_of(const SetReference& reference) {
-  return reference.target->masks.get([&] { return compile_set(reference.target->set); });
-}
-
 class SetBuilder {
  public:
   explicit SetBuilder(SetTraits traits) { set_->traits = traits; }
@@ -47,17 +43,22 @@ class SetBuilder {
     if (group->groups.empty()) return set_->groups.add(std::move(group));
     // A block with groups only lists alternatives, which can as well stand here.
     set_->groups.add(group->groups);
-    if (group->dates.empty()) return;
-    SetBuilder dates_alone{block.own};
-    dates_alone.set_->dates.add(group->dates);
+    if (!group->has_dates() && group->differences.empty()) return;
+    SetBuilder dates_alone{group->differences.empty() ? block.own : block.all};
+    dates_alone.share_dates(*group);
     set_->groups.add(std::move(dates_alone).finish());
+  }
+
+  void operator()(const ShiftedSet& shifted) { set_->shifts.push_back({shifted.offset, compile_set(*shifted.base)}); }
+  void operator()(const SetDifference& difference) {
+    set_->differences.push_back({compile_set(*difference.kept), compile_set(*difference.removed)});
   }
 
   /// Shares its dates and groups.
   void operator()(const SetReference& reference) {
-    const CompiledSet& other = *masks_of(reference);
+    const CompiledSet& other = *masks_of(*reference.target);
     set_->kinds.add(other.kinds);
-    set_->dates.add(other.dates);
+    share_dates(other);
     set_->groups.add(other.groups);
     append(set_->times, other.times);
   }
@@ -72,6 +73,12 @@ class SetBuilder {
   }
 
  private:
+  void share_dates(const CompiledSet& other) {
+    set_->dates.add(other.dates);
+    append(set_->shifts, other.shifts);
+    append(set_->differences, other.differences);
+  }
+
   Dates& own_dates() {
     if (!dates_) dates_ = std::make_shared<Dates>();
     return *dates_;
@@ -83,9 +90,13 @@ class SetBuilder {
 
 }  // namespace
 
+const SharedMasks& masks_of(const NamedSet& named) {
+  return named.masks.get([&] { return compile_set(named.set); });
+}
+
 SharedMasks compile_set(const ResolvedSet& set) {
   const auto* only = set.terms.size() == 1 ? std::get_if<SetReference>(&set.terms.front().value) : nullptr;
-  if (only != nullptr) return masks_of(*only);
+  if (only != nullptr) return masks_of(*only->target);
   SetBuilder builder{set.all};
   for (const Term& term : set.terms) std::visit(builder, term.value);
   return std::move(builder).finish();

@@ -42,7 +42,15 @@ struct Placer {
   Placed operator()(const ast::Easter& date) const { return {easter_in(year) + date.days_after}; }
   Placed operator()(const ast::RelativeDate& date) const { return {today + date.days_after}; }
   Placed operator()(const ast::NextWeekday& date) const {
-    return {today + 1 + static_cast<Day>(modulo(number_of(date.weekday) - weekday_of(today + 1), 7))};
+    return {today + 1 + static_cast<Day>(modulo(number_of(date.weekday) - weekday_of(today + 1), 7)) + date.days_after};
+  }
+  Placed operator()(const ast::PeriodEdge& date) const {
+    using Unit = ast::PeriodEdge::Unit;
+    const int ahead = (date.next ? 1 : 0) + (date.end ? 1 : 0);
+    const int months = date.unit == Unit::year ? 12 : date.unit == Unit::quarter ? 3 : 1;
+    const Day begin = date.unit == Unit::week ? monday_of(today) + 7 * ahead
+                                              : Month::nth((Month::of(today).index() / months + ahead) * months).first;
+    return {date.end ? begin - 1 : begin};
   }
 };
 

@@ -1,7 +1,8 @@
 #include "sets/day_kinds.hpp"
 
+#include <date/iso_week.h>
+
 #include <algorithm>
-#include <bit>
 #include <cstdlib>
 
 namespace sched::evaluation {
@@ -67,7 +68,9 @@ void DayKinds::add(const ast::BusinessDay& business) {
 }
 
 void DayKinds::add(const ast::Weekdays& weekdays) {
-  weeks_ |= each_week * wrapping_bits(weekdays.first.c_encoding(), weekdays.last.c_encoding(), 7);
+  names_workdays_ |= weekdays.business;
+  if (!weekdays.business)
+    weeks_ |= each_week * wrapping_bits(weekdays.first.c_encoding(), weekdays.last.c_encoding(), 7);
 }
 
 void DayKinds::add(const ast::RankedWeekday& ranked) {
@@ -85,15 +88,25 @@ void DayKinds::add(const ast::Months& months) {
       wrapping_bits(static_cast<unsigned>(months.first) - 1, static_cast<unsigned>(months.last) - 1, 12));
 }
 
+void DayKinds::add(const ast::IsoWeeks& weeks) {
+  if (!counted_) counted_.emplace();
+  const int last = weeks.last < weeks.first ? weeks.last + ast::last_iso_week : weeks.last;
+  for (int week = weeks.first; week <= last; week += std::max(weeks.step, 1))
+    counted_->iso_weeks |= std::uint64_t{2} << modulo(week - 1, ast::last_iso_week);
+}
+
 void DayKinds::add(const DayKinds& other) {
   weeks_ |= other.weeks_;
   weeks_from_end_ |= other.weeks_from_end_;
   for (std::size_t length = 0; length < days_.size(); ++length) days_[length] |= other.days_[length];
   months_ |= other.months_;
   names_month_days_ |= other.names_month_days_;
+  names_workdays_ |= other.names_workdays_;
   if (!other.counted_) return;
+  if (!counted_) counted_.emplace();
+  counted_->iso_weeks |= other.counted_->iso_weeks;
   for (RankMasks Counted::* kind : {&Counted::nearest, &Counted::business, &Counted::working}) {
-    (counted().*kind).add((*other.counted_).*kind);
+    ((*counted_).*kind).add((*other.counted_).*kind);
   }
 }
 
@@ -116,30 +129,29 @@ void DayKinds::RankMasks::add(const RankMasks& other) {
 }
 
 DayMask DayKinds::RankMasks::pick(DayMask days) const {
-  DayMask picked = 0;
-  DayMask rest = days;
-  for (std::uint32_t ranks = from_start; ranks != 0; ranks >>= 1, rest &= rest - 1) {
-    if ((ranks & 1) != 0) picked |= rest & (~rest + 1);
-  }
-  rest = days;
-  for (std::uint32_t ranks = from_end; ranks != 0; ranks >>= 1, rest ^= std::bit_floor(rest)) {
-    if ((ranks & 1) != 0) picked |= std::bit_floor(rest);
-  }
-  return picked;
+  return pick_lowest(days, from_start) | pick_highest(days, from_end);
 }
 
-DayMask DayKinds::counted_days(const Month& month, DayMask holidays) const {
-  const auto on = [&month](Weeks weekdays) {
-    return static_cast<DayMask>(align(each_week * weekdays, month.first)) & month.all();
-  };
-  const DayMask working = on(0x3e);
-  DayMask days = counted_->working.pick(working) | counted_->business.pick(working & ~holidays);
+DayMask DayKinds::iso_week_days(const Month& month) const {
+  DayMask days = 0;
+  for (Day monday = monday_of(month.first); counted_->iso_weeks != 0 && monday < month.end(); monday += 7) {
+    const iso_week::year_weeknum_weekday date{iso_week::sys_days{iso_week::days{monday}}};
+    if (has_bit(counted_->iso_weeks, static_cast<int>(unsigned{date.weeknum()})))
+      days |= month.between(monday, monday + 6);
+  }
+  return days;
+}
+
+DayMask DayKinds::counted_days(const Month& month, WorkingDays working) const {
+  const DayMask weekdays = month.on(working_week);
+  DayMask days = counted_->working.pick(weekdays) | counted_->business.pick(working.business);
   if (const DayMask wanted = counted_->nearest.pick(month.all()); wanted != 0) {
-    const DayMask saturdays = wanted & on(1U << saturday);
-    const DayMask sundays = wanted & on(1U << sunday);
+    const DayMask saturdays = wanted & month.on(1U << saturday);
+    const DayMask sundays = wanted & month.on(1U << sunday);
     const DayMask last = 1U << (month.length - 1);
     // At the month's ends the nearest weekday is two days the other way.
-    days |= (wanted & working) | saturdays >> 1 | (saturdays & 1) << 2 | (sundays & ~last) << 1 | (sundays & last) >> 2;
+    days |=
+        (wanted & weekdays) | saturdays >> 1 | (saturdays & 1) << 2 | (sundays & ~last) << 1 | (sundays & last) >> 2;
   }
   return days;
 }

@@ -11,6 +11,12 @@
 
 namespace sched::evaluation {
 
+/// Of one month.
+struct WorkingDays {
+  DayMask all = 0;       ///< Those of the set `workdays`.
+  DayMask business = 0;  ///< The same, less the dates that the rule forbids.
+};
+
 class DayKinds {
  public:
   DayKinds() = default;
@@ -23,48 +29,59 @@ class DayKinds {
   void add(const ast::Weekdays& weekdays);
   void add(const ast::RankedWeekday& ranked);
   void add(const ast::Months& months);
+  void add(const ast::IsoWeeks& weeks);
   void add(const DayKinds& other);
 
   [[nodiscard]] bool names_month_days() const { return names_month_days_; }
-  [[nodiscard]] bool names_weekdays() const { return (weeks_ | weeks_from_end_) != 0; }
+  [[nodiscard]] bool names_weekdays() const { return (weeks_ | weeks_from_end_) != 0 || names_workdays_; }
   [[nodiscard]] bool names_days() const { return names_month_days() || names_weekdays(); }
   [[nodiscard]] bool names_months() const { return months_ != 0; }
-  [[nodiscard]] bool empty() const { return !names_days() && !names_months(); }
+  [[nodiscard]] bool empty() const {
+    return !names_days() && !names_months() && !(counted_ && counted_->iso_weeks != 0);
+  }
   [[nodiscard]] bool repeats_weekly() const {
     return !names_month_days() && !names_months() && weeks_from_end_ == 0 && weeks_ == each_week * (weeks_ & 0x7f);
   }
-  /// Whether the functions below look at `holidays`.
+  /// Whether the functions below look at `working.all`, and at `working.business`.
+  [[nodiscard]] bool needs_workdays() const { return names_workdays_; }
   [[nodiscard]] bool needs_holidays() const { return counted_ && counted_->business != RankMasks{}; }
 
   [[nodiscard]] MonthMask months() const { return names_months() ? months_ : all_months; }
   /// Those of `months` that are long enough for one of its days. A common year has none that a leap year lacks.
   [[nodiscard]] MonthMask possible_months(bool leap) const;
 
-  [[nodiscard]] DayMask month_days(const Month& month, DayMask holidays) const {
+  [[nodiscard]] DayMask month_days(const Month& month, WorkingDays working) const {
     const DayMask plain = days_[static_cast<std::size_t>(month.length - 28)];
-    return counted_ ? plain | counted_days(month, holidays) : plain;
+    return counted_ ? plain | counted_days(month, working) : plain;
   }
 
-  [[nodiscard]] DayMask weekdays(const Month& month) const {
+  [[nodiscard]] DayMask weekdays(const Month& month, WorkingDays working) const {
     std::uint64_t days = align(weeks_, month.first);
     if (weeks_from_end_ != 0) days |= align(weeks_from_end_, month.end()) >> (35 - month.length);
-    return static_cast<DayMask>(days) & month.all();
+    return (static_cast<DayMask>(days) & month.all()) | (names_workdays_ ? working.all : 0);
   }
 
   /// The days for which every kind that is named holds.
-  [[nodiscard]] DayMask all_hold(const Month& month, DayMask holidays) const {
+  [[nodiscard]] DayMask all_hold(const Month& month, WorkingDays working) const {
     if (!month.is_in(months())) return 0;
-    if (!names_weekdays()) return names_month_days() ? month_days(month, holidays) : month.all();
-    if (!names_month_days()) return weekdays(month);
-    return either_day_ ? month_days(month, holidays) | weekdays(month) : month_days(month, holidays) & weekdays(month);
+    const DayMask days = named_days(month, working);
+    return counted_ && counted_->iso_weeks != 0 ? days & iso_week_days(month) : days;
   }
 
   /// The days that any one item names.
-  [[nodiscard]] DayMask any_holds(const Month& month, DayMask holidays) const {
-    return month.is_in(months_) ? month.all() : month_days(month, holidays) | weekdays(month);
+  [[nodiscard]] DayMask any_holds(const Month& month, WorkingDays working) const {
+    if (month.is_in(months_)) return month.all();
+    return month_days(month, working) | weekdays(month, working) | (counted_ ? iso_week_days(month) : 0);
   }
 
  private:
+  [[nodiscard]] DayMask named_days(const Month& month, WorkingDays working) const {
+    if (!names_weekdays()) return names_month_days() ? month_days(month, working) : month.all();
+    if (!names_month_days()) return weekdays(month, working);
+    return either_day_ ? month_days(month, working) | weekdays(month, working)
+                       : month_days(month, working) & weekdays(month, working);
+  }
+
   /// Bit 7 * week + weekday, for five weeks.
   using Weeks = std::uint64_t;
   static constexpr Weeks each_week = 0x10204081;
@@ -80,11 +97,12 @@ class DayKinds {
     bool operator==(const RankMasks&) const = default;
   };
 
-  /// The days of the month that depend on where its weekends fall.
+  /// The days that depend on where the weekends fall.
   struct Counted {
     RankMasks nearest;
     RankMasks business;
-    RankMasks working;  ///< Monday to Friday, holidays or not.
+    RankMasks working;            ///< Monday to Friday, holidays or not.
+    std::uint64_t iso_weeks = 0;  ///< Bit n is week n.
   };
 
   /// Turns each week so that it begins on the weekday of `day`.
@@ -95,7 +113,9 @@ class DayKinds {
   }
 
   Counted& counted();
-  [[nodiscard]] DayMask counted_days(const Month& month, DayMask holidays) const;
+  [[nodiscard]] DayMask counted_days(const Month& month, WorkingDays working) const;
+
+  [[nodiscard]] DayMask iso_week_days(const Month& month) const;
 
   Weeks weeks_ = 0;
   Weeks weeks_from_end_ = 0;       ///< The last week is the fifth.
@@ -103,6 +123,7 @@ class DayKinds {
   ast::Box<Counted> counted_;
   MonthMask months_ = 0;
   bool names_month_days_ = false;
+  bool names_workdays_ = false;
   bool either_day_ = false;  ///< Cron's rule: the day of the month or the weekday is enough.
 };
 

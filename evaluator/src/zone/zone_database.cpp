@@ -64,6 +64,15 @@ bool names_utc(std::string_view name) {
   return std::ranges::any_of(std::array{"UTC", "UCT", "Universal", "Zulu"}, is_it);
 }
 
+/// For `UTC+05:30`, which is east of UTC, where a POSIX rule counts westwards.
+std::optional<evaluation::PosixRule> fixed_offset(std::string_view name) {
+  const bool east = name.starts_with("UTC+");
+  if (name.size() != std::string_view{"UTC+05:30"}.size() || name[6] != ':' || !(east || name.starts_with("UTC-")))
+    return std::nullopt;
+  return evaluation::parse_posix_rule(
+      fmt::format("<{}{}>{}{}", name.substr(3, 3), name.substr(7), east ? '-' : '+', name.substr(4)));
+}
+
 bool is_utc(const evaluation::ZoneHistory& history) {
   return history.first.offset == Duration{} && history.transitions.empty() &&
          (!history.rule || (history.rule->offset == Duration{} && !history.rule->daylight));
@@ -127,6 +136,8 @@ struct ZoneDatabase::State {
     if (const auto known = zones.find(name); known != zones.end()) return known->second;
     if (same_name(name, "UTC") || same_name(name, "Etc/UTC")) return Zone{};
     if (name == system_zone_name) return system();
+    if (const auto rule = fixed_offset(name))
+      return zones.emplace(name, make(std::string{name}, {.rule = rule})).first->second;
     if (!could_be_zone(name)) return std::nullopt;
     std::string spelled{name};
     std::string file = spelled;
@@ -173,15 +184,20 @@ struct ZoneDatabase::State {
     return *local;
   }
 
+  std::optional<std::string_view> named_after(std::string_view place) {
+    std::string city{place};
+    std::ranges::replace(city, ' ', '_');
+    for (const auto& [known, file] : names()) {
+      if (same_name(city_of(known), city)) return known;
+    }
+    return std::nullopt;
+  }
+
   std::string nearest(std::string_view name) {
     if (names().empty()) return fmt::format("{} holds no zones: install tzdata", folder.string());
     std::vector<std::string_view> all;
     for (const auto& [known, file] : names()) all.emplace_back(known);
-    std::string city{city_of(name)};
-    std::ranges::replace(city, ' ', '_');
-    for (const std::string_view candidate : all) {
-      if (same_name(city_of(candidate), city)) return fmt::format("did you mean '{}'?", candidate);
-    }
+    if (const auto found = named_after(city_of(name))) return fmt::format("did you mean '{}'?", *found);
     return did_you_mean(name, all);
   }
 };
@@ -200,6 +216,13 @@ std::optional<Zone> ZoneDatabase::find(std::string_view name) const try {
   return state_->named(name);
 } catch (const std::runtime_error&) {
   return std::nullopt;  // `suggest` gives the cause.
+}
+
+std::optional<Zone> ZoneDatabase::find_city(std::string_view city) const {
+  std::unique_lock lock{state_->mutex};
+  const auto name = state_->named_after(city);
+  lock.unlock();
+  return name ? find(*name) : std::nullopt;
 }
 
 Zone ZoneDatabase::local() const {

@@ -10,6 +10,7 @@
 #include "lexer/words.hpp"
 #include "refusal.hpp"
 #include "sched/ast/limits.hpp"
+#include "sched/ast/shorthand.hpp"
 
 namespace sched::grammar {
 namespace {
@@ -168,7 +169,7 @@ struct Lexing {
     const bool compound = first_part(part).size() != part.size();
     const bool any_word_will_do = lexer.in_action_ || lexer.previous_.kind == Tok::env;
     if (compound && !any_word_will_do && split_keywords(part)) return;
-    const bool is_zone = compound && part.find('/') != std::string_view::npos;
+    const bool is_zone = compound && part.find('/') != std::string_view::npos && ast::weekdays_spelled(part).empty();
     push(is_zone ? Tok::zone_name : Tok::name, part, known.value, is_zone ? 0 : Token::spelled);
   }
 
@@ -192,6 +193,16 @@ struct Lexing {
     std::string_view fraction = part;
     const std::int64_t whole = take_number(fraction);
     push(fraction.empty() ? Tok::number : Tok::decimal, part, whole);
+  }
+  /// `1/2 hour`. Before any other word it is a date.
+  bool fraction(std::string_view part) {
+    std::string_view rest = lexer.text.substr(span_of(part).end);
+    rest.remove_prefix(std::min(rest.find_first_not_of(" \t"), rest.size()));
+    const auto is_letter = [](char c) { return folded(c) >= 'a' && folded(c) <= 'z'; };
+    const Tok next = look_up({rest.begin(), std::ranges::find_if_not(rest, is_letter)}).kind;
+    const bool measures = part[0] < part[2] && (next == Tok::unit || next == Tok::adverb || next == Tok::a);
+    if (measures) push(Tok::fraction, part);
+    return measures;
   }
   void clock(std::string_view part) {
     guarded([&] { push(Tok::clock, part, clock_value(part, span_of(part))); });
@@ -271,6 +282,7 @@ struct Lexing {
     TextInput in{rest};
     for (std::size_t depth = 0; !run_grammar<token_rules::bare_end>(in); in.bump()) {
       const char c = in.peek_char();
+      if (c == ',' && !lexer.in_action_ && lexer.in_brackets()) break;
       if (c == '[' || c == '(') ++depth;
       if ((c == ']' || c == ')') && depth-- == 0) break;
     }
@@ -293,10 +305,13 @@ struct Lexing {
   }
 
   bool rule_begins(std::string_view /*rest*/) { return lexer.rule_may_begin_; }
+  /// `TZ=Europe/Paris` may stand before cron fields.
+  void variable_set(std::string_view /*nothing*/) { lexer.rule_may_begin_ = true; }
   bool zone_follows(std::string_view /*rest*/) {
     return lexer.previous_.kind == Tok::zone && !lexer.in_action_ && !lexer.in_brackets();
   }
   bool comment_place(std::string_view rest) {
+    if (rest[0] == '\'') return lexer.previous_.kind == Tok::schedule_close;
     const std::uint32_t at = span_of(rest).begin;
     if (lexer.previous_.kind != Tok::end && lexer.previous_.span.end == at) return false;
     TextInput in{rest};
@@ -333,6 +348,9 @@ template <> struct LexAction<token_rules::word>          : HandsText<&Lexing::wo
 template <> struct LexAction<token_rules::dotted_am_pm>  : HandsText<&Lexing::am_pm> {};
 template <> struct LexAction<token_rules::suffix>        : HandsText<&Lexing::suffix> {};
 template <> struct LexAction<token_rules::number>        : HandsText<&Lexing::number> {};
+template <> struct LexAction<token_rules::fraction>      : HandsText<&Lexing::fraction> {};
+template <> struct LexAction<token_rules::zone_variable> : HandsText<&Lexing::plain<Tok::zone>> {};
+template <> struct LexAction<token_rules::variable_set>  : HandsText<&Lexing::variable_set> {};
 template <> struct LexAction<token_rules::clock>         : HandsText<&Lexing::clock> {};
 template <> struct LexAction<token_rules::utc_offset>    : HandsText<&Lexing::utc_offset> {};
 template <> struct LexAction<token_rules::date>          : HandsText<&Lexing::date> {};

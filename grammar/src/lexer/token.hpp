@@ -12,7 +12,7 @@ namespace sched::grammar {
 // clang-format off
 enum class Tok : std::uint8_t {
   // Values
-  end, stray, name, label, number, decimal, ordinal, month_day, clock, past_hour, date, utc_offset, zone_name, zone_letters,
+  end, stray, name, label, number, decimal, fraction, ordinal, month_day, clock, past_hour, date, utc_offset, zone_name, zone_letters,
   cron_field, cron_shorthand, string, path, url, param,
   // Punctuation
   open, close, open_paren, close_paren, comma, dash, plus, dot, dots, then, ampersand, slash,
@@ -36,6 +36,8 @@ enum class Unit : std::uint8_t { millisecond = 1, second, minute, hour, day, wee
 enum class Daypart : std::uint8_t { morning, afternoon, evening, night };
 /// The value of a `name` token that also means something in one place, and so takes no name from a plan.
 enum class Cue : std::uint8_t { commencing = 1, onwards, including, coming, skip };
+/// More cues, for calendars. The four zones have one value.
+enum class Mark : std::uint8_t { odd = 21, even, numbered, iso, following, preceding, matching, zone };
 enum class Filler : std::uint8_t { plain, inclusive, forever };
 
 struct Token {
@@ -57,8 +59,8 @@ struct Token {
   /// minutes east of UTC.
   std::int64_t value = 0;
 
-  [[nodiscard]] bool has(Flag flag) const { return (flags & flag) != 0; }
-  [[nodiscard]] std::uint32_t size() const { return span.end - span.begin; }
+  [[nodiscard]] constexpr bool has(Flag flag) const { return (flags & flag) != 0; }
+  [[nodiscard]] constexpr std::uint32_t size() const { return span.end - span.begin; }
 
   /// Beyond every limit, and safe to add to.
   static constexpr std::int64_t huge = 1'000'000'000'000'000;

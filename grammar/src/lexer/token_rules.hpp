@@ -44,7 +44,10 @@ struct date_and_time : seq<one<'/', 'T', 't'>, clock, opt<utc_offset>> {};
 struct plain_window  : seq<digits, one<':'>, digits, star<gap>, hyphen> {};
 struct spaced_time   : seq<gaps, not_at<plain_window>, clock, opt<sor<utc_offset, seq<gaps, at<one<'+'>>, utc_offset>>>> {};
 struct dated         : seq<at<digits, date_mark>, date, opt<sor<date_and_time, spaced_time>>> {};
-struct numeric       : seq<sor<clock, dated, number>, opt<at<alpha>, sor<dotted_am_pm, suffix>>> {};
+struct fraction      : seq<digit, one<'/'>, digit, at<gaps, letters>> {};
+struct numeric       : seq<sor<clock, fraction, dated, number>, opt<at<alpha>, sor<dotted_am_pm, suffix>>> {};
+using fixed_zone     = plain<Tok::zone_name, sor<istring<'u', 't', 'c'>, istring<'g', 'm', 't'>>, sor<one<'+'>, hyphen>, sor<offset_size, digit>,
+                             opt<one<':'>, rep<2, digit>>, not_at<in_word>>;
 struct month_day     : seq<one<'#'>, opt<hyphen>, digits> {};
 struct past_hour     : seq<one<':'>, digits> {};
 
@@ -85,18 +88,21 @@ struct quoted_cron   : seq<istring<'c', 'r', 'o', 'n'>, star<gap>, literal> {};
 struct set_schedule  : seq<istring<'s', 'e', 't'>, gaps, istring<'s', 'c', 'h', 'e', 'd', 'u', 'l', 'e'>, star<gap>, literal> {};
 using at_every       = plain<Tok::at_every, whole_word<'@', 'e', 'v', 'e', 'r', 'y'>>;
 using at_reboot      = plain<Tok::startup, whole_word<'@', 'r', 'e', 'b', 'o', 'o', 't'>>;
+struct zone_variable : seq<opt<string<'C', 'R', 'O', 'N', '_'>>, string<'T', 'Z', '='>, at<plus<not_at<gap>, not_one<'\r', '\n'>>, gaps, not_one<'\r', '\n', ';', '#'>>> {};
+struct variable_set  : success {};
 struct rule_begins   : condition {};
-struct rule_opener   : seq<rule_begins, sor<cron_fields, seq<at<one<'@', 'c', 'C', 's', 'S'>>, sor<at_every, at_reboot, shorthand, quoted_cron, set_schedule>>>> {};
+struct rule_opener   : seq<rule_begins, sor<cron_fields, seq<at<one<'@', 'c', 'C', 's', 'S'>>, sor<at_every, at_reboot, shorthand, quoted_cron, set_schedule>>,
+                                            seq<zone_variable, opt<zone_word, variable_set>>>> {};
 
 // A line
 struct zone_follows  : condition {};
 struct comment_place : condition {};
 struct other_break   : wide<utf8::one<0x85, 0x2028, 0x2029>> {};  // Shown as a line end, so no comment may hide what follows.
 struct remark        : star<not_at<other_break>, not_one<'\r', '\n', '\0'>> {};
-struct comment       : seq<at<one<';', '#'>>, comment_place, any, remark> {};
+struct comment       : seq<at<one<';', '#', '\''>>, comment_place, any, remark> {};
 struct idle_line     : seq<remark, sor<line_end, eof>> {};
 using stray          = checked<Tok::stray, sor<wide<utf8::any>, not_one<'\r', '\n'>>>;
-struct lettered      : sor<seq<zone_follows, zone_word>, dotted_am_pm, oclock, word, url> {};
+struct lettered      : sor<fixed_zone, seq<zone_follows, zone_word>, dotted_am_pm, oclock, word, url> {};
 struct token         : sor<rule_opener, seq<at<letter>, lettered>, seq<at<digit>, numeric>, month_day, sign, text, path, past_hour, param, stray> {};
 struct line          : seq<star<gap>, star<sor<comment, token>, star<gap>>, opt<line_end>> {};
 

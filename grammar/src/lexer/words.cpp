@@ -68,13 +68,16 @@ constexpr auto value_words = std::to_array<WordRow>({
     {"today|tomorrow", Tok::today},
     {"now", Tok::now},
     {"commencing effective|onwards onward|including|coming|skip", Tok::name, 0, 1},
+    {"odd odd-numbered|even even-numbered|numbered|iso calendar|following|preceding prior|matching|"
+     "et ct mt pt eastern central mountain pacific",
+     Tok::name, 0, static_cast<int>(Mark::odd)},
     {"easter", Tok::easter},
     {"observed|substituted", Tok::observed, 0, 1},
 });
 
 constexpr auto clause_words = std::to_array<WordRow>({
     {"every each", Tok::every, reserved_word},
-    {"other alternate", Tok::other, soft_word, 2},
+    {"other alternate alternating", Tok::other, soft_word, 2},
     {"once|twice|thrice", Tok::once, 0, 1},
     {"times occurrences occurrence runs|time", Tok::times},
     {"x", Tok::times, soft_word},
@@ -146,7 +149,7 @@ constexpr std::size_t word_slots = 1024;
 
 /// An open-addressed table. Slot value 0 is empty, and the word of index 0 is what any other text gives.
 struct WordTable {
-  std::array<Word, 400> words{};
+  std::array<Word, 448> words{};
   std::array<std::uint16_t, word_slots> slots{};
   std::uint16_t size = 1;
 
@@ -199,6 +202,7 @@ std::string suggest_keyword(std::string_view text, bool in_action) {
   std::vector<std::string_view> candidates;
   for (const Word& word : word_table.words) {
     const bool fits = word.kind == Tok::with || in_action == (word.group == WordGroup::action);
+    if (word.kind == Tok::name && word.value >= static_cast<int>(Mark::odd)) continue;
     if (word.text.size() > 2 && word.text[0] == folded(text[0]) && fits) candidates.push_back(word.text);
   }
   return did_you_mean(text, candidates);

@@ -58,6 +58,8 @@ template <auto Low, auto High, Tok... Allowed>
 using valued = token_if<has_value<Low, High>, Allowed...>;
 template <Cue Word>
 using cue = valued<Word, Word, Tok::name>;
+template <Mark Word>
+using mark = valued<Word, Word, Tok::name>;
 template <Filler Word>
 using filler = valued<Word, Word, Tok::filler>;
 /// A number written with that many digits; one in letters counts as two.

@@ -82,6 +82,25 @@ inline void set_period(const Match& match, RuleDraft& draft, List<Measure> measu
   add_period(draft, {every_of(match, measures, LoneM::refused), wording});
 }
 
+inline int business_count(const Match& match, Amount count) {
+  if (count.whole < 1 || count.whole > limits::business_days)
+    match.complain(fmt::format("counts outside the limit of 1 to {}", limits::business_days));
+  return static_cast<int>(count.whole);
+}
+
+/// `every 5 business days`
+inline void set_business_period(const Match& match, RuleDraft& draft, Amount count) {
+  add_period(draft,
+             {{.period = ast::CalendarStep{business_count(match, count)}, .span = match.span(), .business = true}});
+}
+
+/// `in 3 business days`, `next business day`
+inline void set_business_delay(const Match& match, RuleDraft& draft, std::optional<Amount> count) {
+  set_head(match, draft);
+  const std::chrono::days days{business_count(match, count.value_or(Amount{}))};
+  draft.rule.head = ast::In{{.days = days, .span = match.span()}, true};
+}
+
 /// `@every 1h30m`
 inline void set_period_from_now(const Match& match, RuleDraft& draft, List<Measure> measures) {
   add_period(draft, {every_of(match, measures, LoneM::minutes)});
@@ -122,6 +141,13 @@ inline ast::Moment read_moment(const Match& match, std::optional<ast::Date> befo
   return {before ? before : after, clock ? std::optional{clock->time()} : std::nullopt, offset, match.span()};
 }
 
+/// `midnight tonight`, `tonight at 11`. Its small hours are tomorrow's.
+inline ast::Moment read_tonight(const Match& match, Clock clock) {
+  const Duration time = during(Daypart::night, clock) % whole_day;
+  return {ast::RelativeDate{time < half_day ? 1 : 0}, time, {}, match.span()};
+}
+
+inline ast::Date read_today() { return ast::RelativeDate{}; }
 inline ast::Date refuse_this_weekday(const Match& match) { refuse_coming_day(match, match.span()); }
 inline ast::Date refuse_unchecked_date(const Match& match) {
   refuse(match.span(), fmt::format("the weekday of {} cannot be checked here", match.quoted()),
@@ -181,8 +207,6 @@ inline Amount read_offset(const Match& match) {
 /// `five to the hour`
 inline Amount count_back(Amount minutes) { return {(60 - minutes.whole) % 60}; }
 
-inline Unit read_unit(const Match& match) { return static_cast<Unit>(match.first().value); }
-
 /// Their unit is named before or after them, or by the unit that they divide.
 inline ast::Offsets read_offsets(const Match& match, std::optional<Unit> before, const List<Amount>& values,
                                  const List<Unit>& after) {
@@ -205,8 +229,10 @@ inline void set_offsets(const Match& match, RuleDraft& draft, ast::Offsets&& off
   store(draft.rule.offsets, std::move(offsets), match.span(), "an offset");
 }
 
-inline void set_otherwise(const Match& match, RuleDraft& draft, ast::Else direction) {
-  store(draft.rule.otherwise, {direction, match.span()}, match.span(), "an 'else'");
+inline void set_otherwise(const Match& match, RuleDraft& draft, ast::Else direction, std::optional<Noun> business,
+                          std::optional<Token> within) {
+  store(draft.rule.otherwise, {direction, match.span(), business.has_value(), within.has_value()}, match.span(),
+        "an 'else'");
 }
 
 inline void refuse_else_weekday(const Match& match) {
@@ -219,7 +245,24 @@ using Name = ast::Clause<std::string>;
 /// The `Z` of `12:00Z` is UTC.
 inline Name read_zone_name(const Match& match) {
   const std::string_view text = match.text_of(match.first());
+  const bool from_utc = same_name(text.substr(0, 3), "utc") || same_name(text.substr(0, 3), "gmt");
+  const std::size_t digits = text.find_first_of("0123456789");
+  if (from_utc && digits != std::string_view::npos && text.find_first_not_of('0', digits) != std::string_view::npos) {
+    // `UTC+2` gets one spelling, which is not that of a `TZ` rule with the opposite sign.
+    const std::string_view size = text.substr(digits);
+    const bool one_digit = size.size() == 1 || size[1] == ':';
+    const std::string sign = text[3] == '+' ? "+" : "-";
+    const std::chrono::minutes east{offset_value(sign + (one_digit ? "0" : "") + std::string{size}, match.span())};
+    return {"UTC" + sign + ast::print_clock(std::chrono::abs(east)), match.span()};
+  }
   return {text.size() == 1 && match.first().has(Token::glued) ? "UTC" : std::string{text}, match.span()};
+}
+
+/// `New York time`. Its name keeps the word `time`, by which the city is known for one.
+inline Name read_city(const Match& match) {
+  std::string name;
+  for (const Token& word : match.tokens.first(match.tokens.size() - 1)) name.append(match.text_of(word)).append(" ");
+  return {name + "time", match.span()};
 }
 
 inline Name read_quoted_zone(const Match& match) {
@@ -249,6 +292,9 @@ inline void set_preset(const Match& match, RuleDraft& draft, ast::Params params)
   draft.rule.preset = std::move(params);
 }
 
+/// `alternate fridays` needs no `every`, but `other fridays` does.
+constexpr bool is_alternate(const Token& token) { return token.size() > std::string_view{"other"}.size(); }
+
 // clang-format off
 namespace rules {
 
@@ -264,7 +310,10 @@ struct skips          : sor<act<read_integer, is<T::other>>, seq<act<read_intege
 struct skipping       : act<read_implied, skips, sor<as<Unit::week, at<is<T::weekday, T::weekend>>>, as<Unit::year, at<is<T::month>, not_at<is<T::number>>>>>> {};
 struct all_week       : act<read_implied, valued<7, 7, T::number>, as<Unit::day, day_unit>, is<T::a, T::per>, the_unit<Unit::week>> {};
 struct monthly        : act<read_implied, as<Unit::month>> {};
-struct period         : sor<paced<Period::Wording::plain, sor<seq<is<T::every>, opt<is<T::single>>, sor<pace, skipping>>,
+struct alternate      : seq<opt<is<T::on>>, at<token_if<is_alternate, T::other>>> {};
+struct business_pace  : seq<sor<integer, act<read_integer, is<T::other>>>, business_noun> {};
+struct period         : sor<act<set_business_period, sor<is<T::every>, alternate>, business_pace>,
+                            paced<Period::Wording::plain, sor<seq<is<T::every>, opt<is<T::single>>, sor<pace, skipping>>, seq<alternate, sor<nth_unit, skipping>>,
                                                               act<read_measure, opt<fraction>, is<T::adverb>>, seq<per, one_unit>, all_week>>,
                             paced<Period::Wording::quarterly, is<T::quarterly>, monthly>,
                             paced<Period::Wording::each_quarter, sor<is<T::every>, per>, is<T::quarter>, monthly>> {};
@@ -280,7 +329,11 @@ struct no_unit        : seq<is<T::every, T::at_every, T::in, T::for_>, sor<figur
 struct startup        : act<set_startup, opt<is<T::at, T::on>>, is<T::startup>> {};
 struct from_now       : seq<is<T::from>, is<T::now>> {};
 struct delay          : act<set_delay, sor<seq<is<T::in, T::after>, length, opt<from_now>>, seq<length, from_now>>> {};
-struct head           : sor<period, at_every, startup, delay> {};
+struct business_span  : seq<sor<integer, is<T::a>>, business_noun> {};
+struct business_delay : act<set_business_delay, sor<seq<is<T::in, T::after>, business_span, opt<from_now>>,
+                                                    seq<business_span, is<T::from>, sor<is<T::now>, valued<0, 0, T::today>>>,
+                                                    seq<opt<is<T::on>>, the, is<T::next>, business_noun>>> {};
+struct head           : sor<period, at_every, startup, delay, business_delay> {};
 
 // Counts: `3 times`, `for 10 occurrences`, `once`, `twice a day`
 struct counted        : act<read_count, integer, is<T::times>> {};
@@ -295,9 +348,16 @@ struct counts         : sor<frequency, times, act<set_loose_count, count>> {};
 struct utc_offset     : opt<act<read_utc_offset, is<T::utc_offset>>> {};
 struct unchecked_date : act<refuse_unchecked_date, one_weekday, opt<is<T::comma>>, sor<date, plain_rank>> {};
 struct lone_weekday   : act<read_next_weekday, one_weekday, not_at<sor<range_word, joint>, is<T::weekday>>> {};
-struct day            : sor<checked_date, date, unchecked_date, act<refuse_this_weekday, this_weekday>, lone_weekday> {};
-struct moment         : act<read_moment, sor<is<T::now>, seq<edge_hour, opt<opt<is<T::on>>, day>>,
-                                             seq<day, opt<opt<is<T::comma>>, clock, opens_nothing, utc_offset>>>> {};
+struct present_edge   : act<read_period_edge, edge, is<T::of>, the, not_at<the_unit<Unit::year>>, edged_unit> {};
+struct end_of_day     : act<read_today, the, valued<-1, -1, T::edge>, is<T::of>, sor<seq<the, day_unit>, valued<0, 0, T::today>>> {};
+struct days_on        : act<read_days_ahead, is<T::in>, some_days, act<constant<Amount, 0>>> {};
+struct next_period    : act<read_period_edge, after<is<T::from, T::starting>>, is<T::next>, edged_unit> {};
+struct near_day       : seq<after<is<T::from, T::starting, T::beginning, T::until, T::through, T::ending>>, sor<present_edge, end_of_day, days_on, next_period>> {};
+struct tonight        : act<read_tonight, sor<seq<edge_hour, is<T::tonight>>, seq<is<T::tonight>, opt<is<T::at>>, edge_hour>>> {};
+struct day            : sor<near_day, checked_date, date, unchecked_date, act<refuse_this_weekday, this_weekday>, lone_weekday> {};
+struct moment         : sor<tonight,
+                            act<read_moment, sor<is<T::now>, seq<edge_hour, opt<opt<is<T::on>>, day>>,
+                                                 seq<day, opt<opt<is<T::comma>>, clock, opens_nothing, utc_offset>>>>> {};
 struct timed_day      : act<read_moment, day, is<T::at>, hour, opens_nothing, utc_offset> {};
 struct full_moment    : sor<timed_day, moment> {};
 struct last_moment    : sor<act<note_until_at, timed_day>, moment> {};
@@ -334,17 +394,23 @@ struct top_of         : seq<the, is<T::top>, is<T::of>, opt<is<T::the, T::every>
 struct on_the_unit    : seq<sor<top_of, is<T::the>>, sor<minutes<30, T::half>, minutes<0>>, divided_unit> {};
 struct nth_offsets    : whole<seq<is<T::the>, list<offset<is<T::ordinal>>, joint>, offset_unit, not_at<noun_word>>> {};
 struct unit_offsets   : seq<offset_unit, offset<is<T::number>>, star<joint, at<figures<1, 2>, not_at<sor<not_a_date, range_word>>>, offset<is<T::number>>>> {};
-struct some_offsets   : act<read_offsets, opt<is<T::at, T::on>>, sor<past_hours, offsets_past, offset_to, on_the_unit, nth_offsets, unit_offsets>> {};
+struct some_offsets   : act<read_offsets, opt<is<T::at, T::on>>, not_at<day_offset>, sor<past_hours, offsets_past, offset_to, on_the_unit, nth_offsets, unit_offsets>> {};
 struct from_offset    : seq<start_word, at<opt<is<T::at, T::on>>, sor<past_hours, nth_offsets, unit_offsets>>> {};
 struct offsets        : act<set_offsets, opt<from_offset>, some_offsets, star<joint, act<add_offsets, some_offsets>>> {};
 
-struct direction      : seq<is<T::else_>, the, expect<sor<as<ast::Else::next, is<T::next>>, as<ast::Else::previous, is<T::previous>>>, "'next' or 'previous'">, opt<day_unit>> {};
-struct otherwise      : sor<act<refuse_else_weekday, direction, is<T::weekday, T::weekdays, T::business, T::workday>>, act<set_otherwise, direction>> {};
+struct direction      : seq<is<T::else_>, the, expect<sor<as<ast::Else::next, sor<is<T::next>, mark<Mark::following>>>,
+                                                          as<ast::Else::previous, sor<is<T::previous>, mark<Mark::preceding>>>>, "'next' or 'previous'">> {};
+struct within_month   : keep<is<T::on, T::in>, is<T::the>, the_unit<Unit::month>> {};
+struct otherwise      : sor<act<refuse_else_weekday, direction, opt<day_unit>, is<T::weekday, T::weekdays>>,
+                            act<set_otherwise, direction, opt<sor<as<Noun::business_day, business_noun>, day_unit>>, opt<within_month>>> {};
 
 struct zone_name      : act<read_zone_name, is<T::zone_name>> {};
 struct named_zone     : sor<zone_name, act<read_quoted_zone, is<T::string>>> {};
-struct zone           : act<set_zone, sor<seq<is<T::zone>, expect<named_zone, "a zone such as 'Europe/Paris'">>, seq<opt<is<T::in, T::on>>, zone_name>>,
-                            opt<valued<1, 1, T::times>>> {};
+struct time_word      : valued<1, 1, T::times> {};
+struct city           : seq<opt<is<T::in>>, act<read_city, is<T::name>, opt<is<T::name>>, opt<is<T::name>>, time_word>> {};
+struct short_zone     : seq<after<is<T::meridiem, T::clock, T::noon, T::oclock, T::number, T::cron_field, T::open_paren>>, act<read_zone_name, mark<Mark::zone>>> {};
+struct zone           : act<set_zone, sor<seq<sor<seq<is<T::zone>, expect<named_zone, "a zone such as 'Europe/Paris'">>, seq<opt<is<T::in, T::on>>, zone_name>>, opt<time_word>>,
+                                          city, short_zone>> {};
 struct zone_letters   : act<refuse_zone_letters, opt<is<T::in>>, is<T::zone_letters>> {};
 struct preset         : act<set_preset, is<T::with>, params> {};
 

@@ -127,7 +127,26 @@ inline ast::Date read_days_ahead(const Match& match, List<Measure> measures, Amo
   return read_relative_day(match, {{add_up(match, measures, LoneM::refused).days.count()}, base});
 }
 
-inline ast::Date read_next_weekday(Weekday day) { return ast::NextWeekday{day}; }
+/// `next friday`, `next friday + 7`
+inline ast::Date read_next_weekday(const Match& match, Weekday day, std::optional<Amount> days) {
+  return ast::NextWeekday{day, days ? days_within(match, days->whole, limits::offset_days) : 0};
+}
+
+/// `a week from friday`
+inline ast::Date read_past_weekday(const Match& match, List<Measure> measures, Weekday day) {
+  return read_next_weekday(match, day, Amount{add_up(match, measures, LoneM::refused).days.count()});
+}
+
+/// `the end of next month`; `next month` alone is its start.
+inline ast::Date read_period_edge(const Match& match, std::optional<Ranks> edge, Scope::Unit unit) {
+  using Edge = ast::PeriodEdge::Unit;
+  const Edge period = unit == Scope::Unit::week      ? Edge::week
+                      : unit == Scope::Unit::month   ? Edge::month
+                      : unit == Scope::Unit::quarter ? Edge::quarter
+                                                     : Edge::year;
+  return ast::PeriodEdge{period, std::ranges::count(match.tokens, Tok::next, &Token::kind) > 0,
+                         edge && edge->first < 0};
+}
 
 inline std::optional<ast::Date> as_one_date(Factor&& days) {
   const auto* single = days.first_as<ast::SingleDate>();
@@ -226,7 +245,7 @@ struct day_of_month  : seq<sor<plain_rank, day_number>, not_at<sor<noun_word, da
 struct own_day       : seq<day_of_month, not_at<is<T::month, T::of>>> {};
 struct month_first   : act<read_month_first, month, not_at<counts_days>, day_of_month, up_to<own_day>, star<list_joint, own_day, up_to<own_day>>, its_year> {};
 struct month_end     : act<read_ranked_days, the_unit<Unit::month>, ranked<Ranks::Spelling::edge, is<T::edge>>, act<each_month>> {};
-struct counted_days  : sor<month_end, month_first, related_day, mixed_ranks, ranked_days, numbered_days> {};
+struct counted_days  : sor<month_end, month_first, mixed_ranks, ranked_days, numbered_days> {};
 
 // `easter - 2`, `today + 3`, `next tuesday`
 struct days_later    : seq<is<T::plus>, integer, opt<day_unit>> {};
@@ -234,10 +253,14 @@ struct days_earlier  : act<negated, is<T::dash>, integer, opt<day_unit>> {};
 struct easter        : act<read_easter, is<T::easter>, opt<sor<days_later, days_earlier, seq<in_the_open, act<read_integer, valued<0, 1, T::weekday>>>>>> {};
 struct today         : act<read_integer, is<T::today>> {};
 struct relative_day  : act<read_relative_day, sor<seq<today, opt<days_later>>, seq<the, act<constant<Amount, 1>, day_unit, is<T::after>>, today>>> {};
-struct days_ahead    : act<read_days_ahead, act<read_measure, sor<integer, is<T::a>>, valued<Unit::day, Unit::fortnight, T::unit>>,
-                           sor<is<T::from>, after<the_unit<Unit::week>>>, today> {};
-struct next_weekday  : act<read_next_weekday, is<T::next>, weekday> {};
-struct plain_date    : sor<act<read_written_date, is<T::date>>, easter, relative_day, days_ahead, next_weekday> {};
+struct some_days     : act<read_measure, sor<integer, is<T::a>>, valued<Unit::day, Unit::fortnight, T::unit>> {};
+struct days_ahead    : sor<act<read_days_ahead, some_days, sor<is<T::from>, after<the_unit<Unit::week>>>, today>,
+                           act<read_past_weekday, some_days, sor<seq<is<T::from>, opt<is<T::next>>>, seq<after<the_unit<Unit::week>>, is<T::on>>>,
+                               one_weekday, not_at<range_word>>> {};
+struct next_weekday  : act<read_next_weekday, is<T::next>, weekday, opt<days_later>> {};
+struct edged_unit    : seq<not_at<sor<is<T::the, T::every>, the_unit<Unit::fortnight>, flagged<Token::plural, 0>>>, scope_unit> {};
+struct period_edge   : act<read_period_edge, edge, is<T::of>, is<T::this_, T::next>, edged_unit> {};
+struct plain_date    : sor<act<read_written_date, is<T::date>>, easter, relative_day, days_ahead, next_weekday, period_edge> {};
 struct date          : sor<plain_date, act<as_one_date, counted_days>> {};
 struct checked_date  : act<check_weekday, one_weekday, opt<is<T::comma>>, date> {};
 

@@ -34,6 +34,12 @@ enum class LoneM : std::uint8_t { minutes, refused };
 inline Duration read_elapsed(const Match& match, List<Measure> measures) { return elapsed_of(match, measures); }
 inline Amount read_integer(const Match& match) { return {match.first().value}; }
 inline void add_half(Amount& amount) { amount.millionths += Amount::one / 2; }
+/// `3/4`. One that is no whole number of millionths is refused where it is added up.
+inline void add_fraction(const Match& match, Amount& amount) {
+  const std::string_view text = match.text_of(match.last());
+  const std::int64_t parts = (text[0] - '0') * Amount::one;
+  amount.millionths = parts % (text[2] - '0') == 0 ? parts / (text[2] - '0') : -1;
+}
 inline void add_half_unit(Measure& measure) { add_half(measure.amount); }
 inline Measure read_measure(const Match& match, std::optional<Amount> amount) {
   const Token& unit = match.last();
@@ -49,11 +55,12 @@ struct unit       : is<T::unit, T::second> {};
 struct integer    : act<read_integer, is<T::number>> {};
 struct decimal    : act<read_decimal, is<T::decimal>> {};
 struct and_a_half : seq<is<T::and_>, is<T::a>, is<T::half>> {};
-struct fraction   : sor<act<constant<Amount, 0, Amount::one / 2>, is<T::half>>, act<constant<Amount, 0, Amount::one / 4>, is<T::quarter>, opt<is<T::of>>>> {};
-struct amount     : sor<seq<integer, opt<act<add_half, and_a_half>>>, decimal, seq<opt<is<T::a>>, fraction, opt<is<T::a>>>, is<T::a>> {};
+struct fraction   : sor<act<constant<Amount, 0, Amount::one / 2>, is<T::half>>, act<constant<Amount, 0, Amount::one / 4>, is<T::quarter>, opt<is<T::of>>>,
+                        seq<at<is<T::fraction>>, act<constant<Amount, 0>>, act<add_fraction, is<T::fraction>>>> {};
+struct amount     : sor<seq<integer, opt<sor<act<add_half, and_a_half>, act<add_fraction, opt<is<T::and_>>, is<T::fraction>>>>>, decimal, seq<opt<is<T::a>>, fraction, opt<is<T::a>>>, is<T::a>> {};
 struct half_more  : opt<act<add_half_unit, and_a_half>> {};
 struct measure    : seq<act<read_measure, amount, opt<tight_dash>, unit>, not_at<is<T::past>>, half_more> {};
-struct shorter    : star<opt<joint>, measure> {};
+struct shorter    : star<opt<joint>, not_at<is<T::number, T::a>, valued<Unit::day, Unit::fortnight, T::unit>, is<T::before, T::after>>, measure> {};
 struct length     : seq<measure, shorter> {};
 struct one_unit   : act<read_measure, unit> {};
 

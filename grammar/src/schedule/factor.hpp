@@ -47,7 +47,7 @@ enum class Wording : std::uint8_t {
 
 /// Items of one kind, any of which will do: `monday`, or `monday and friday`.
 struct Factor {
-  enum class Kind : std::uint8_t { clock, window, month, month_day, weekday, date, name, block };
+  enum class Kind : std::uint8_t { clock, window, month, week, month_day, weekday, date, name, block };
   enum class Lead : std::uint8_t { none, on, at, every };
   enum class Joint : std::uint8_t { none, comma, and_ };
 
@@ -62,7 +62,7 @@ struct Factor {
   std::vector<ast::Item> within;  ///< What the same words narrow it to: the friday of `13th friday`.
 
   [[nodiscard]] bool is_time() const { return kind == Kind::clock || kind == Kind::window; }
-  [[nodiscard]] bool is_day() const { return !is_time() && kind != Kind::month; }
+  [[nodiscard]] bool is_day() const { return !is_time() && kind != Kind::month && kind != Kind::week; }
   /// Whether a block may hold it beside other kinds, and still narrow them.
   [[nodiscard]] bool is_simple() const { return kind != Kind::date && kind != Kind::name && kind != Kind::block; }
   [[nodiscard]] bool has_lead() const { return lead != Lead::none; }

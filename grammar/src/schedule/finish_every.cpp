@@ -44,20 +44,28 @@ class EveryFinisher {
   [[nodiscard]] ast::Every implied_period() const {
     const Span span = draft_.every.value_or(match_.span());
     const bool open_hours = std::ranges::any_of(factors_, [](const Factor& factor) {
-      return factor.kind == Kind::name && same_name(factor.first_as<ast::SetName>()->name, "business-hours");
+      const auto* set = factor.first_as<ast::SetName>();
+      return factor.kind == Kind::name && set && same_name(set->name, "business-hours");
     });
     if (rule_.offsets && rule_.offsets->unit == ast::Offsets::Unit::second) return {std::chrono::minutes{1}, span};
     if (rule_.offsets || (open_hours && !draft_.find(Kind::clock))) return {std::chrono::hours{1}, span};
     bool months = false;
+    bool weeks = false;
     bool days = false;
     for (const Factor& factor : factors_) {
       for (const ast::Item& item : factor.items) {
         months |= holds<ast::Months>({&item, 1});
-        days |= !holds<ast::Months, ast::Time, ast::Window>({&item, 1});
+        weeks |= holds<ast::IsoWeeks>({&item, 1});
+        days |= !holds<ast::Months, ast::IsoWeeks, ast::Time, ast::Window>({&item, 1});
       }
     }
-    if (months && !days && !draft_.every) refuse_no_period(match_, "every day");
-    return {.period = Step{1, months && !days ? month : day}, .span = span, .implied = draft_.every.has_value()};
+    if ((months || weeks) && !days && !draft_.every) refuse_no_period(match_, "every day");
+    return {.period = Step{1, days     ? day
+                              : weeks  ? week
+                              : months ? month
+                                       : day},
+            .span = span,
+            .implied = draft_.every.has_value()};
   }
 
   /// Whether the rule picks days out of each such unit.
@@ -165,6 +173,7 @@ class EveryFinisher {
       match_.complain(whole->span, "allows each of its days", "name the day to run on, or write 'from' and 'until'");
     for (Factor& factor : factors_) {
       if (factor.wording == Wording::counted_day && holds<ast::MonthDays>(factor.items)) count_days_in_unit(factor);
+      if (factor.wording == Wording::counted_day && holds<ast::BusinessDay>(factor.items)) place_in_year(factor);
     }
     check_days_fit();
     move_quarters();
@@ -172,7 +181,7 @@ class EveryFinisher {
     take_time_of_until();
     if (rule_.offsets)
       refuse_clause(match_, rule_.offsets->span, "a period of days or more", "give the whole time, as in 'at 09:15'");
-    if (rule_.otherwise && rule_.forbidden.empty()) {
+    if (rule_.otherwise && !rule_.otherwise->business && rule_.forbidden.empty()) {
       refuse(rule_.otherwise->span, "'else' moves a forbidden day, but this rule forbids none",
              "add a 'not', as in 'not [sat sun]'; a month's last day is #-1");
     }
@@ -185,7 +194,7 @@ class EveryFinisher {
         const auto* group = std::get_if<ast::Set>(&item.value);
         return group && holds<ast::Time, ast::Window, ast::SetName>(group->items);
       };
-      return holds<ast::Time, ast::Window, ast::WeeklyWindow, ast::SetName>(set.items) ||
+      return holds<ast::Time, ast::Window, ast::WeeklyWindow, ast::SetName, ast::SetFile, ast::Difference>(set.items) ||
              std::ranges::any_of(set.items, is_timed_group);
     };
     if (!draft_.until_at || !rule_.until || !rule_.until->time || rule_.until->offset || !rule_.at.empty() ||
@@ -212,17 +221,33 @@ class EveryFinisher {
     }
   }
 
+  /// Whether the rule is yearly, and no other words say where in the year its days are.
+  [[nodiscard]] bool counts_in_year() const {
+    return has_unit(year) && std::ranges::none_of(factors_, [](const Factor& other) {
+             return other.wording != Wording::counted_day && (other.kind == Kind::month || !other.is_simple());
+           });
+  }
+
+  /// `every year on the last business day` is in December.
+  void place_in_year(Factor& factor) const {
+    if (!counts_in_year()) return;
+    factor.kind = Kind::date;
+    for (ast::Item& item : factor.items) {
+      const auto* ranked = std::get_if<ast::BusinessDay>(&item.value);
+      if (!ranked || std::abs(ranked->rank) > 15)
+        refuse(item.span, "a yearly rule that names a day must name its month");
+      const std::chrono::month edge = ranked->rank > 0 ? std::chrono::January : std::chrono::December;
+      item.value = ast::Set{{item, {ast::Months{edge, edge}, item.span}}, item.span};
+    }
+  }
+
   /// `the 31st day` counts days of the rule's own unit.
   void count_days_in_unit(Factor& factor) const {
     if (has_unit(week)) {
       match_.complain(factor.span, "is ambiguous: people count the days of a week differently",
                       "name the weekday, or write a day of the month as in '#1'");
     }
-    const auto names_months = [](const Factor& other) { return other.kind == Kind::month || !other.is_simple(); };
-    if (!has_unit(year) || std::ranges::any_of(factors_, [&](const Factor& other) {
-          return other.wording != Wording::counted_day && names_months(other);
-        }))
-      return;
+    if (!counts_in_year()) return;
     factor.kind = Kind::date;
     for (ast::Item& item : factor.items) {
       const auto* days = std::get_if<ast::MonthDays>(&item.value);
@@ -294,7 +319,8 @@ class EveryFinisher {
         std::ranges::all_of(factors_, at_end))
       return 2;
     for (const Factor& factor : factors_) {
-      if (factor.kind == Kind::block || std::ranges::none_of(factor.items, counts_from_end)) continue;
+      const bool shifted = factor.first_as<ast::Shifted>() != nullptr;
+      if (!shifted && (factor.kind == Kind::block || std::ranges::none_of(factor.items, counts_from_end))) continue;
       match_.complain(
           factor.span, "is ambiguous: it may be in the quarter's first month or in its last",
           fmt::format("write '{0} of every quarter' or 'every month in [jan apr jul oct] on {0}'", text(factor.span)));

@@ -57,6 +57,7 @@ class RuleFinisher {
         clock = {during(part, clock), clock.span};
         if (!falls_in(part, clock.of_day))
           refuse_clause(match_, clock.span, match_.quoted(span), "correct the time, or leave out the part of the day");
+        if (clock.of_day == Duration{} && factor.clocks.size() == 1 && end_tonight()) continue;
         // `monday night at 2` is on Tuesday to some.
         if ((part == Daypart::evening || part == Daypart::night) && clock.of_day < half_day && draft_.find_day()) {
           match_.complain(clock.span, "at night is ambiguous: it may be on that day or the next",
@@ -64,6 +65,15 @@ class RuleFinisher {
         }
       }
     }
+  }
+
+  /// The midnight of `tonight` is the one that begins tomorrow.
+  bool end_tonight() {
+    const auto today =
+        std::ranges::find(factors_, draft_.daypart->span.begin, [](const Factor& factor) { return factor.span.begin; });
+    if (today == factors_.end() || today->kind != Kind::date) return false;
+    today->items[0].value = ast::SingleDate{ast::RelativeDate{1}};
+    return true;
   }
 
   /// `nightly` as the only period is midnight, and a window that opens in the part of the day says all that it does.
@@ -150,7 +160,20 @@ class RuleFinisher {
                          "cron has five, six or seven fields, and takes not, from, until, times, zone and with");
   }
 
+  /// `in 3 business days` takes a time, and the days that are not to count.
+  void finish_business_delay() {
+    const auto time = lone_time();
+    if (time) {
+      check_small_hours();
+      rule_.at.push_back({*time, factors_[0].span});
+    }
+    std::vector<ast::Set> holidays = std::exchange(rule_.forbidden, {});
+    refuse_clauses(match_.quoted(*draft_.head), time ? 1 : 0);
+    rule_.forbidden = std::move(holidays);
+  }
+
   void finish_delay() {
+    if (std::get<ast::In>(rule_.head).business) return finish_business_delay();
     const ast::Length length = std::get<ast::In>(rule_.head).length;
     const auto time = lone_time();
     const bool on_a_day =
@@ -193,6 +216,12 @@ class RuleFinisher {
     const Factor* weekday = draft_.find(Kind::weekday);
     if (weekday && weekday->recurrence == Recurrence::once_or_each && holds<ast::SingleDate>(dates.items))
       match_.complain(weekday->span, "may not be the weekday of that date", "leave it out, or add the year");
+    if (dates.first_as<ast::Shifted>() && dates.recurrence != Recurrence::unsaid) {
+      match_.complain(
+          dates.span, "is ambiguous: it may be meant once, or each time",
+          fmt::format("write 'every {} on {}', or give the whole date",
+                      dates.recurrence == Recurrence::once_or_yearly ? "year" : "month", match_.excerpt(dates.span)));
+    }
     // `1st friday in 2028` may be one day or twelve.
     if (dates.wording == Wording::whole_months && (factors_.size() == 1 || draft_.count_days() > 1))
       refuse_no_period(match_, "every month");

@@ -1,7 +1,8 @@
 // The items of a set, and blocks of them. Each is read as a Factor.
 #pragma once
 
-#include "schedule/dates.hpp"
+#include "schedule/offsets.hpp"
+#include "statement/arguments.hpp"
 
 namespace sched::grammar {
 
@@ -26,14 +27,14 @@ inline Factor read_weekdays(const Match& match, Weekday first, std::optional<Wee
   return factor_of({ast::Weekdays{first, last.value_or(first)}, match.span()}, recurrence);
 }
 
+inline Factor read_business_days(const Match& match) {
+  return factor_of({ast::Weekdays{std::chrono::Monday, std::chrono::Friday, true}, match.span()}, Recurrence::each);
+}
+
 inline Factor refuse_weekdays_until(const Match& match) {
   match.complain("is ambiguous: it may be a range of weekdays, or the rule's end",
                  fmt::format("write '{0} through {1}' or 'until next {1}'", match.text_of(match.first()),
                              match.text_of(match.last())));
-}
-
-[[noreturn]] inline void refuse_coming_day(const Match& match, Span span) {
-  match.complain(span, "can only be a rule's one day", "write 'next' in place of 'this', or 'today'");
 }
 
 /// `jan 2028 to mar 2028`
@@ -85,6 +86,15 @@ inline Factor read_set_name(const Match& match) {
   return factor_of({ast::SetName{std::string{match.text_of(match.first())}}, match.span()});
 }
 
+/// `%closed.ics matching "office"`
+inline Factor read_set_file(const Match& match) {
+  ast::SetFile file{path_of(match), {}};
+  for (const Token& token : match.tokens) {
+    if (token.kind == Tok::string) file.matching.push_back(string_of(match, token));
+  }
+  return factor_of({std::move(file), match.span()});
+}
+
 inline Factor open_block() { return {}; }
 
 inline void add_to_block(const Match& match, Factor& block, Factor&& item) {
@@ -99,6 +109,20 @@ inline void add_to_block(const Match& match, Factor& block, Factor&& item) {
   check_month_days(match, item.items);
   append(block.items, take_items(item));
   append(block.items, std::move(item.within));
+}
+
+/// `except …`, in a block. A second one takes out more.
+inline void subtract(const Match& match, Factor& block, Factor&& removed) {
+  if (block.items.empty() || removed.items.empty())
+    match.complain(match.first().span, "needs items both before and after it", "write '[mon - fri except 25-Dec]'");
+  if (!holds<ast::Difference>(block.items)) {
+    const Span span = joined(block.items.front().span, block.items.back().span);
+    ast::Item difference{ast::Difference{{std::exchange(block.items, {}), span}, {{}, match.span()}}, span};
+    block.items.push_back(std::move(difference));
+  }
+  ast::Item& only = block.items.front();
+  append(std::get<ast::Difference>(only.value).removed.items, std::move(removed.items));
+  only.span.end = match.span().end;
 }
 
 inline Factor close_block(const Match& match, Factor&& block) {
@@ -118,7 +142,7 @@ template <unsigned First, unsigned Last> using week_part = seq<act<constant<Week
 struct by_number      : sor<as<Recurrence::each, after<flagged<Token::plural, 0>>>, as<Recurrence::once_or_each>> {};
 struct weekdays_until : act<refuse_weekdays_until, is<T::weekday>, is<T::until>, is<T::weekday>> {};
 struct weekday_range  : seq<weekday, sor<seq<range_word, weekday, as<Recurrence::each>>, by_number>> {};
-struct working_week   : seq<the, sor<is<T::weekdays>, seq<is<T::business>, day_unit>>, week_part<1U, 5U>, as<Recurrence::each>> {};
+struct working_week   : seq<the, is<T::weekdays>, week_part<1U, 5U>, as<Recurrence::each>> {};
 struct weekend        : seq<the, is<T::weekend>, opt<day_unit>, week_part<6U, 0U>, by_number> {};
 struct this_weekday   : seq<is<T::this_>, opt<cue<Cue::coming>>, one_weekday> {};
 struct weekdays       : act<read_weekdays, sor<weekday_range, working_week, weekend, seq<in_the_open, this_weekday, as<Recurrence::once>>>> {};
@@ -130,12 +154,22 @@ struct dates          : seq<sor<act<read_date_item, plain_date>, counted_days>,
 struct business_hours : act<read_business_hours, is<T::business>, the_unit<Unit::hour>> {};
 struct set_name       : act<read_set_name, sor<is<T::name>, flagged<Token::soft, 0>>> {};
 
+struct business_days  : act<read_business_days, the, is<T::business>, day_unit> {};
+// Anywhere else, a path is an action that lacks its `do`.
+struct set_file       : act<read_set_file, sor<not_at<in_the_open>, after<is<T::not_, T::on, T::in, T::every, T::before, T::after, T::and_>>>, is<T::path>,
+                            opt<mark<Mark::matching>, list<is<T::string>, opt<joint>>>> {};
+
 struct block;
-struct item           : sor<block, hash_days, nearest, weekly_window, window, one_time, dates, weekdays_until, weekdays, business_hours,
-                            months, years, after_time, before_time, set_name> {};
+struct plain_item     : sor<block, hash_days, nearest, weekly_window, window, one_time, dates, weekdays_until, weekdays, business_days,
+                            business_hours, months, years, after_time, before_time, iso_weeks, set_file, set_name> {};
+struct shifted_days   : act<read_shifted_days, not_at<relative_day>, plus<day_offset>,
+                            sor<act<read_date_item, checked_date>, plain_item>> {};
+struct item           : sor<related_day, shifted_days, plain_item> {};
 struct block_item     : act<add_to_block, expect<item, "a day, a time, a month, a date or ']'">> {};
 struct block_joint    : sor<seq<and_joint, not_at<is<T::close>>>, comma> {};
-struct block          : act<close_block, is<T::open>, act<open_block>, star<not_at<is<T::close>>, block_item, opt<block_joint>>, is<T::close>> {};
+struct except_word    : seq<opt<is<T::but>>, is<T::not_>, opt<is<T::for_>>> {};
+struct block_items    : seq<act<open_block>, star<not_at<sor<is<T::close>, except_word>>, block_item, opt<block_joint>>> {};
+struct block          : act<close_block, is<T::open>, block_items, star<act<subtract, except_word, block_items>>, is<T::close>> {};
 
 }  // namespace rules
 // clang-format on

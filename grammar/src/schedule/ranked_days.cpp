@@ -219,8 +219,8 @@ Factor days_of(const Match& match, RankedDays&& days) {
   return DayBuilder{match, std::move(days)}.build();
 }
 
-Factor read_related_day(const Match& match, std::chrono::weekday wanted, Token side, Ranks rank,
-                        std::chrono::weekday ranked, std::optional<Scope> scope) {
+std::optional<Factor> read_related_day(const Match& match, std::chrono::weekday wanted, Token side, Ranks rank,
+                                       std::chrono::weekday ranked, std::optional<Scope> scope) {
   RankedDays days{{rank}, Noun::weekday, {wanted, ranked}, std::move(scope).value_or(Scope{})};
   const bool after = side.kind == Tok::after;
   const auto apart = static_cast<int>((after ? wanted - ranked : ranked - wanted).count());
@@ -229,7 +229,7 @@ Factor read_related_day(const Match& match, std::chrono::weekday wanted, Token s
   const Scope::Unit unit = days.scope.unit;
   if (!in_month || days.scope.year ||
       (unit != Scope::Unit::none && unit != Scope::Unit::month && unit != Scope::Unit::named_months))
-    match.complain("may fall outside its month", "name the days that it can fall on, as in '[#2 - #8 tuesday]'");
+    return std::nullopt;
   Factor factor = DayBuilder{match, std::move(days)}.build_week(first);
   factor.wording = Wording::plain;
   return factor;

@@ -45,9 +45,10 @@ struct RankedDays {
 };
 
 [[nodiscard]] Factor days_of(const Match& match, RankedDays&& days);
-/// `tuesday after the first monday` is that weekday in a stretch of seven days.
-[[nodiscard]] Factor read_related_day(const Match& match, std::chrono::weekday wanted, Token side, Ranks rank,
-                                      std::chrono::weekday ranked, std::optional<Scope> scope);
+/// `tuesday after the first monday` is that weekday in a stretch of seven days, if those keep to the month.
+[[nodiscard]] std::optional<Factor> read_related_day(const Match& match, std::chrono::weekday wanted, Token side,
+                                                     Ranks rank, std::chrono::weekday ranked,
+                                                     std::optional<Scope> scope);
 
 /// The first of the seven days among which a weekday of that rank lies, counted from the same end.
 constexpr int week_begin(int rank) { return rank > 0 ? 7 * rank - 6 : 7 * rank; }

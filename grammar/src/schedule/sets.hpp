@@ -224,8 +224,9 @@ struct this_daypart  : sor<as<Daypart::night, is<T::tonight>>, seq<is<T::this_>,
 struct daypart       : sor<act<set_daypart, sor<seq<is<T::in>, is<T::the>, is<T::daypart>>, timed_daypart, as<Daypart::night, act<add_nightly, is<T::nightly>>>>>,
                            act<add_today, act<set_daypart, this_daypart>>> {};
 struct led_daypart   : sor<daypart, seq<at<is<T::every>, is<T::daypart>>, every_word, daypart>, seq<is<T::at>, at<is<T::daypart>>, daypart>> {};
-struct recurs        : act<note_recurs, is<T::of>, the, valued<Unit::week, Unit::year, T::unit>> {};
-struct aside         : sor<led_daypart, scoping_period, recurs, act<note_forever, filler<Filler::forever>>, is<T::filler>> {};
+struct recurs        : act<note_recurs, is<T::of>, not_at<iso_weeks>, the, valued<Unit::week, Unit::year, T::unit>> {};
+struct aside         : sor<led_daypart, scoping_period, recurs, act<note_forever, filler<Filler::forever>>, is<T::filler>,
+                           seq<is<T::on>, at<is<T::every>>>> {};
 
 // What a member does to the set so far.
 template <Factor::Joint Joint> using factor = act<add_factor, as<Joint>>;

@@ -37,7 +37,8 @@ void add_narrowing(std::initializer_list<Factors> runs, ast::Rule& rule) {
   const auto add = [&](Factor& factor) {
     if (factor.kind == Kind::clock) return add_times(factor, rule);
     if (factor.is_time() && !shared && !rule.allowed.empty() &&
-        !holds<ast::Time, ast::Window, ast::WeeklyWindow, ast::Set, ast::SetName>(rule.allowed[0].items))
+        !holds<ast::Time, ast::Window, ast::WeeklyWindow, ast::Set, ast::SetName, ast::SetFile, ast::Difference>(
+            rule.allowed[0].items))
       shared = 0;
     if (!factor.is_simple() || !shared || (kinds_shared & bit_of(factor.kind)) != 0) {
       if (factor.is_simple() && !shared) shared = rule.allowed.size();
@@ -68,7 +69,7 @@ void add_product(const Match& match, Factors term, std::vector<ast::Item>& items
   const auto days = std::ssize(term) - std::ranges::count_if(term, &Factor::is_time);
   for (Factor& factor : term) {
     const unsigned bit = bit_of(factor.is_time() ? Kind::clock : factor.kind);
-    const bool has_times = factor.kind == Kind::block && holds<ast::Time, ast::Window>(factor.items);
+    const bool has_times = factor.kind == Kind::block && holds<ast::Time, ast::Window, ast::Difference>(factor.items);
     if ((kinds & bit) != 0 || (!factor.is_simple() && days > 1) || (has_times && term.size() > 1)) {
       match.complain(span, "cannot be one member of a list",
                      "write the set in brackets, or give it a rule of its own with 'also'");
@@ -121,7 +122,8 @@ Factor::Kind kind_of(const ast::Item& item) {
   if (holds<ast::Weekdays, ast::RankedWeekday>(one)) return Kind::weekday;
   if (holds<ast::MonthDays, ast::NearestWeekday, ast::BusinessDay>(one)) return Kind::month_day;
   if (holds<ast::Months>(one)) return Kind::month;
-  return holds<ast::SetName>(one) ? Kind::name : Kind::date;
+  if (holds<ast::IsoWeeks>(one)) return Kind::week;
+  return holds<ast::SetName, ast::SetFile>(one) ? Kind::name : Kind::date;
 }
 
 Factor factor_of(ast::Item&& item, Recurrence recurrence, Wording wording) {
@@ -172,9 +174,15 @@ void Sum::forbid(const Match& match, ast::Rule& rule) {
   for (const Factor& factor : factors) check_month_days(match, factor.items);
   while (!rest.empty()) {
     const Factors term = take_term(rest);
-    term.size() == 1 ? append(set.items, take_items(term[0])) : add_product(match, term, set.items);
+    if (term.size() > 1) {
+      add_product(match, term, set.items);
+    } else if (holds<ast::Difference>(term[0].items)) {
+      rule.forbidden.push_back({take_items(term[0]), term[0].span});
+    } else {
+      append(set.items, take_items(term[0]));
+    }
   }
-  rule.forbidden.push_back(std::move(set));
+  if (!set.items.empty()) rule.forbidden.push_back(std::move(set));
 }
 
 }  // namespace sched::grammar

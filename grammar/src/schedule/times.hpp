@@ -4,6 +4,7 @@
 #include "lexer/literals.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/ast/print.hpp"
+#include "sched/text/names.hpp"
 #include "schedule/durations.hpp"
 #include "schedule/factor.hpp"
 
@@ -66,6 +67,18 @@ inline Clock read_hour(const Match& match) {
   return clock_of(match, std::chrono::minutes{digits / 100 * 60 + digits % 100});
 }
 
+constexpr bool is_hour_sign(const Token& token) {
+  return token.has(Token::glued) && token.value == static_cast<int>(Unit::hour) && token.size() == 1;
+}
+
+/// `14h30`, `9h`, on the 24-hour clock.
+inline Clock read_hour_sign(const Match& match) {
+  const std::int64_t minutes = match.tokens.size() > 2 ? match.last().value : 0;
+  const std::chrono::minutes time{match.first().value * 60 + minutes};
+  if (minutes > 59 || time > whole_day) match.complain("is not a time of day", clock_hint);
+  return {time, match.span()};
+}
+
 inline Clock read_bare_hour(Clock clock) {
   clock.bare = true;
   return clock;
@@ -109,7 +122,9 @@ inline Factor read_times(const Match& match, std::vector<Clock> clocks) {
   return {.kind = Factor::Kind::clock, .span = match.span(), .clocks = std::move(clocks)};
 }
 
-inline Factor read_window(const Match& match, Clock opens, Clock closes) {
+inline Factor read_window(const Match& match, Clock opens, std::optional<Token> zone, Clock closes) {
+  if (zone && !same_name(match.text_of(*zone), match.text_of(match.next())))
+    match.complain("does not end in the zone in which it begins", "name one zone, after the window");
   check_order(match, opens, closes, true);
   const bool all_day = closes.meridiem && closes.of_day == Duration{} && opens.of_day == Duration{};
   return factor_of({ast::Window{opens.time(), all_day ? whole_day : closes.of_day}, match.span()}, {},
@@ -175,7 +190,9 @@ struct part_of_day   : sor<seq<is<T::in>, is<T::the>, is<T::daypart>>, seq<is<T:
 struct meridiem      : sor<act<add_am_pm, is<T::meridiem>>, act<add_noon, is<T::noon>>, act<add_part_of_day, part_of_day>> {};
 struct face_ends     : at<sor<is<T::oclock, T::meridiem, T::noon>, part_of_day>> {};
 struct face_figures  : sor<act<read_clock, is<T::clock>>, act<read_hour, is<T::number>, face_ends>, act<read_dotted, is<T::decimal>, face_ends>> {};
-struct face          : sor<seq<face_figures, opt<act<add_oclock, is<T::oclock>>>, opt<meridiem>>, act<read_noon, is<T::noon>>> {};
+struct signed_hour   : seq<figures<1, 2>, token_if<is_hour_sign, T::unit>> {};
+struct signed_time   : act<read_hour_sign, signed_hour, at<flagged<Token::glued, 0>>, figures<2, 2>, not_at<flagged<Token::glued, 0, T::unit>>> {};
+struct face          : sor<signed_time, seq<face_figures, opt<act<add_oclock, is<T::oclock>>>, opt<meridiem>>, act<read_noon, is<T::noon>>> {};
 struct not_an_hour   : sor<is<T::unit, T::times, T::month, T::of, T::past, T::business>, seq<is<T::second>, not_at<is<T::weekday>>>> {};
 struct bare_face     : act<read_hour, sor<figures<1, 2>, figures<4, 4>>, not_at<not_an_hour>> {};
 template <int Minutes, Tok... Words> using minutes = act<constant<Amount, Minutes>, is<Words>...>;
@@ -183,13 +200,16 @@ struct shift         : sor<seq<sor<minutes<30, T::half>, integer>, opt<the_unit<
                            seq<opt<is<T::a>>, sor<minutes<15, T::quarter, T::past>, minutes<-15, T::quarter, T::to>>>> {};
 struct clock         : sor<face, act<read_shifted, shift, sor<face, bare_face>>> {};
 struct military_hour : seq<after<is<T::at>>, act<read_hour, figures<4, 4>, the_unit<Unit::hour>>> {};
-struct hour          : sor<clock, military_hour, act<read_bare_hour, bare_face>> {};
+struct whole_hour    : seq<after<is<T::at, T::from, T::between, T::to, T::dash, T::until, T::and_, T::comma>>, act<read_hour_sign, signed_hour>,
+                           not_at<flagged<Token::glued, 0, T::number>>> {};
+struct hour          : sor<clock, military_hour, whole_hour, act<read_bare_hour, bare_face>> {};
 struct edge_hour     : seq<not_at<valued<limits::first_year, Token::huge, T::number>>, hour> {};
-struct opens_nothing : not_at<range_word, sor<edge_hour, seq<is<T::number>, is<T::month>>>> {};
+struct inner_zone    : seq<keep<sor<is<T::zone_name>, mark<Mark::zone>>>, at<is<T::to, T::dash>>> {};
+struct opens_nothing : not_at<opt<inner_zone>, range_word, sor<edge_hour, seq<is<T::number>, is<T::month>>>> {};
 struct one_time      : act<read_times, clock> {};
 struct times_of_day  : act<read_times, hour, star<sor<seq<joint, hour>, clock>, opens_nothing>> {};
 
-struct window        : act<read_window, edge_hour, range_word, edge_hour> {};
+struct window        : act<read_window, edge_hour, opt<inner_zone>, range_word, edge_hour> {};
 struct window_until  : act<read_window, edge_hour, is<T::until>, edge_hour> {};
 template <Tok Word> using and_the_other = opt<opt<joint>, opt<is<T::but>>, is<Word>, edge_hour, not_at<filler<Filler::inclusive>>>;
 struct after_time    : act<read_after, is<T::after>, edge_hour, and_the_other<T::before>> {};

@@ -12,12 +12,7 @@ using Input = ast::Box<ast::Value>;
 inline Input read_input(ast::Value&& value) { return std::move(value); }
 
 inline ast::Step read_run_file(const Match& match, std::vector<ast::Value> arguments, std::optional<Input> input) {
-  const Span span = match.first().span;
-  const std::string_view text = match.text_of(match.first()).substr(1);
-  if (text.starts_with("“")) refuse(span, "this path begins with a curly quote", "write %\"like this\"");
-  std::string path = text.starts_with('"') || text.starts_with('{') ? unquote(text, span) : std::string{text};
-  if (path.empty()) refuse(span, "expected a path after '%'");
-  return {ast::RunFile{std::move(path), std::move(arguments), std::move(input).value_or(Input{})}, match.span()};
+  return {ast::RunFile{path_of(match), std::move(arguments), std::move(input).value_or(Input{})}, match.span()};
 }
 
 inline ast::Step read_command(const Match& match, ast::Value&& command, std::optional<Input> input) {

@@ -1,6 +1,7 @@
 #include "sched/preview/timetable.hpp"
 
 #include <algorithm>
+#include <map>
 #include <memory>
 #include <utility>
 
@@ -13,6 +14,31 @@ Timetable::Runs Timetable::runs_from(std::size_t job, Instant begin) const {
   runs.after = begin - Duration{1};
   runs.used = usage_at(runs.timeline, progress.after, runs.after, progress.used);
   return runs;
+}
+
+void Timetable::each_before(Instant before, const std::function<bool(std::size_t, const Occurrence&)>& take) const {
+  using Past = std::pair<std::size_t, Occurrence>;
+  const auto comes_later = [](const Past& a, const Past& b) {
+    return a.second.at != b.second.at ? a.second.at < b.second.at : a.first > b.first;
+  };
+  std::vector<Past> heap;
+  for (std::size_t job = 0; job < progress_.size(); ++job) {
+    if (const auto last = timeline_(job, progress_[job].start).previous_before(before)) heap.emplace_back(job, *last);
+  }
+  std::ranges::make_heap(heap, comes_later);
+
+  std::map<std::size_t, Timeline> reached;
+  while (!heap.empty()) {
+    std::ranges::pop_heap(heap, comes_later);
+    const auto [job, run] = heap.back();
+    heap.pop_back();
+    if (!take(job, run)) return;
+    if (!reached.contains(job)) reached.emplace(job, timeline_(job, progress_[job].start));
+    const auto earlier = reached.at(job).previous_before(run.at);
+    if (!earlier) continue;
+    heap.emplace_back(job, *earlier);
+    std::ranges::push_heap(heap, comes_later);
+  }
 }
 
 void Timetable::each(const std::function<bool(std::size_t, const Occurrence&)>& take, Instant begin) const {

@@ -17,6 +17,9 @@ inline constexpr int nesting = 32;
 inline constexpr std::uint32_t times = 1'000'000;
 inline constexpr Duration shortest_period{10};
 inline constexpr int days_ahead = 100'000;  ///< How far `today + N` may reach.
+inline constexpr int offset_days = 366;     ///< How far `N days before` may count.
+inline constexpr int offset_business_days = 250;
+inline constexpr int business_days = 10'000;  ///< In `every N business days` and `in N business days`.
 inline constexpr int first_year = 1970;
 inline constexpr int last_year = 9999;
 

@@ -55,6 +55,7 @@ struct At {
 
 struct In {
   Length length;
+  bool business = false;  ///< `in 3 business days`, which takes `not` and one `at` time.
   bool operator==(const In&) const = default;
 };
 
@@ -66,9 +67,10 @@ struct AtStartup {
 struct Every {
   std::variant<Duration, CalendarStep> period;
   Span span;
-  bool bare_m = false;   ///< The unit was written `m`, which is months.
-  bool implied = false;  ///< No unit was written. It becomes months if the names in the sets stand only for months.
-  bool operator==(const Every& other) const { return period == other.period; }
+  bool bare_m = false;    ///< The unit was written `m`, which is months.
+  bool implied = false;   ///< No unit was written. It becomes months if the names in the sets stand only for months.
+  bool business = false;  ///< `every 5 business days`.
+  bool operator==(const Every& other) const { return period == other.period && business == other.business; }
 };
 
 /// `at minute 10 and 40`, `at :15`, `at second 10`: offsets within the hour or the minute.
@@ -93,6 +95,17 @@ struct Clause {
 
 enum class Else : std::uint8_t { next, previous };
 
+/// `else next business day within the month`.
+struct Otherwise {
+  Else value = Else::next;
+  Span span;
+  bool business = false;
+  bool within_month = false;
+  bool operator==(const Otherwise& other) const {
+    return value == other.value && business == other.business && within_month == other.within_month;
+  }
+};
+
 struct Rule {
   std::variant<Every, Cron, At, In, AtStartup> head;
   std::vector<Set> allowed;    ///< All must hold.
@@ -103,7 +116,7 @@ struct Rule {
   Box<Moment> until;
   Box<Length> lasting;  ///< `for DURATION`.
   Box<Clause<std::uint32_t>> times;
-  std::optional<Clause<Else>> otherwise;
+  std::optional<Otherwise> otherwise;
   Box<Clause<std::string>> zone;
   BoxedList<Param> preset;
   Span span;
@@ -121,6 +134,9 @@ struct Rule {
            times == other.times && otherwise == other.otherwise && zone == other.zone && preset == other.preset;
   }
 };
+
+/// Whether a plan's sets can bear on it though it names none: through `workdays`, or a set called `ET`.
+[[nodiscard]] bool implies_names(const Rule& rule);
 
 /// Rules joined by `also`.
 struct Schedule {

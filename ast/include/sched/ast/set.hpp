@@ -51,17 +51,28 @@ struct RelativeDate {
   bool operator==(const RelativeDate&) const = default;
 };
 
-/// `next tuesday`: the first after the day of the job's start.
+/// `next tuesday`: the first after the day of the job's start. `a week from friday` has days after it.
 struct NextWeekday {
   std::chrono::weekday weekday{};
+  int days_after = 0;
   bool operator==(const NextWeekday&) const = default;
 };
 
-using Date = std::variant<CalendarDate, RankedDate, YearDay, Easter, RelativeDate, NextWeekday>;
+/// `the end of this month`, `the start of next week`, seen from the job's start. Weeks begin on Monday.
+struct PeriodEdge {
+  enum class Unit : std::uint8_t { week, month, quarter, year };
+  Unit unit = Unit::month;
+  bool next = false;
+  bool end = true;
+  bool operator==(const PeriodEdge&) const = default;
+};
+
+using Date = std::variant<CalendarDate, RankedDate, YearDay, Easter, RelativeDate, NextWeekday, PeriodEdge>;
 
 /// Whether it is counted from the job's start.
 inline bool is_relative(const Date& date) {
-  return std::holds_alternative<RelativeDate>(date) || std::holds_alternative<NextWeekday>(date);
+  return std::holds_alternative<RelativeDate>(date) || std::holds_alternative<NextWeekday>(date) ||
+         std::holds_alternative<PeriodEdge>(date);
 }
 
 /// Whether it has no year, and so comes back every year.
@@ -124,6 +135,7 @@ struct BusinessDay {
 struct Weekdays {
   std::chrono::weekday first{};
   std::chrono::weekday last{};
+  bool business = false;  ///< `business days`: Monday to Friday, unless `workdays` is defined otherwise.
   bool operator==(const Weekdays&) const = default;
 };
 
@@ -140,6 +152,16 @@ struct Months {
   std::chrono::month last{};
   bool operator==(const Months&) const = default;
 };
+
+/// `week 1`, `weeks 51 - 2`, by ISO 8601; ranges wrap. `odd weeks` and `even weeks` have a step of 2.
+struct IsoWeeks {
+  int first = 1;
+  int last = 1;
+  int step = 1;
+  bool operator==(const IsoWeeks&) const = default;
+};
+
+inline constexpr int last_iso_week = 53;
 
 /// What a date that falls on a weekend adds.
 enum class WeekendRule : std::uint8_t { none, observed, substituted };
@@ -163,6 +185,23 @@ struct SetName {
   bool operator==(const SetName&) const = default;
 };
 
+/// `%shutdowns.ics matching "closed"`. A plan replaces it by the file's dates before the set is resolved.
+struct SetFile {
+  std::string path;
+  std::vector<std::string> matching;  ///< If there are any, an event must match one.
+  bool operator==(const SetFile&) const = default;
+};
+
+/// `2 business days before`, `the friday after`. The count leaves out the day from which it starts.
+struct DayOffset {
+  /// A `weekday` is any of Monday to Friday; a `named_weekday` is the one in `named`.
+  enum class Unit : std::uint8_t { day, business_day, weekday, named_weekday };
+  int count = 1;  ///< Negative for `before`.
+  Unit unit = Unit::day;
+  std::chrono::weekday named{0U};
+  bool operator==(const DayOffset&) const = default;
+};
+
 struct Item;
 
 /// A block. As an item of another block it is a group.
@@ -172,9 +211,23 @@ struct Set {
   bool operator==(const Set& other) const;
 };
 
+/// The days at an offset from each day that `base` allows. Of the date kind.
+struct Shifted {
+  DayOffset offset;
+  Set base;
+  bool operator==(const Shifted&) const = default;
+};
+
+/// `[kept except removed]`: the only item of its block. `removed` is read as a forbidden block is.
+struct Difference {
+  Set kept;
+  Set removed;
+  bool operator==(const Difference&) const = default;
+};
+
 struct Item {
   std::variant<Time, Window, MonthDays, NearestWeekday, BusinessDay, Weekdays, RankedWeekday, Months, SingleDate,
-               DateRange, WeeklyWindow, Set, SetName>
+               DateRange, WeeklyWindow, Set, SetName, IsoWeeks, Shifted, Difference, SetFile>
       value;
   Span span;
   bool operator==(const Item& other) const { return value == other.value; }
@@ -182,12 +235,23 @@ struct Item {
 
 inline bool Set::operator==(const Set& other) const { return items == other.items; }
 
-/// Calls `visit(name, span, depth)` for each name among `items`; `depth` counts the groups around it.
+/// Calls `visit(set)` for each block directly within `item`, which is an Item or a const one.
+template <class AnyItem, class Visit>
+void each_subset(AnyItem& item, const Visit& visit) {
+  if (auto* group = std::get_if<Set>(&item.value)) visit(*group);
+  if (auto* shifted = std::get_if<Shifted>(&item.value)) visit(shifted->base);
+  if (auto* difference = std::get_if<Difference>(&item.value)) {
+    visit(difference->kept);
+    visit(difference->removed);
+  }
+}
+
+/// Calls `visit(name, span, depth)` for each name among `items`; `depth` counts the blocks around it.
 template <class Visit>
 void each_name(std::span<const Item> items, const Visit& visit, int depth = 0) {
   for (const Item& item : items) {
     if (const auto* name = std::get_if<SetName>(&item.value)) visit(name->name, item.span, depth);
-    if (const auto* group = std::get_if<Set>(&item.value)) each_name(group->items, visit, depth + 1);
+    each_subset(item, [&](const Set& inner) { each_name(inner.items, visit, depth + 1); });
   }
 }
 

@@ -48,11 +48,13 @@ struct ResolvedRule {
   ast::Box<ast::Moment> until;
   ast::Box<ast::Length> lasting;
   ast::Box<ast::Clause<std::uint32_t>> times;
-  std::optional<ast::Clause<ast::Else>> otherwise;
+  std::optional<ast::Otherwise> otherwise;
   ast::Box<ast::Clause<std::string>> own_zone;  ///< As it is written, if the rule names one.
   ast::Params preset;
   Zone zone;
   Span span;
+  /// The set `workdays`, if the rule depends on it and it is not just Monday to Friday.
+  std::shared_ptr<const NamedSet> workdays;
 
   [[nodiscard]] Cadence cadence() const;
   /// Null for any other cadence.
@@ -61,6 +63,10 @@ struct ResolvedRule {
   [[nodiscard]] Duration period() const;
   /// Of days or more; else one day.
   [[nodiscard]] ast::CalendarStep step() const;
+  /// `every N business days` or `in N business days`.
+  [[nodiscard]] bool counts_business_days() const;
+  [[nodiscard]] bool moves_to_business_day() const { return otherwise && otherwise->business; }
+  [[nodiscard]] bool depends_on_workdays() const;
   /// Whether its runs depend on the day from which its periods count.
   [[nodiscard]] bool is_phased() const { return cadence() == Cadence::elapsed || step().count > 1; }
   /// Whether a time that the clocks skip still runs, and one that they repeat runs once.

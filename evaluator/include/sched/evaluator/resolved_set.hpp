@@ -44,9 +44,16 @@ inline constexpr SetTraits timed_groups{1U << 15};
 inline constexpr SetTraits ambiguous_groups{1U << 16};
 inline constexpr SetTraits nested_groups{1U << 17};
 inline constexpr SetTraits unplaced_groups{1U << 18};  ///< See ResolvedSet::is_placed_in_year.
+inline constexpr SetTraits iso_weeks{1U << 19};
+inline constexpr SetTraits shifted{1U << 20};
+inline constexpr SetTraits differences{1U << 21};
+inline constexpr SetTraits workdays{1U << 22};       ///< Days that depend on the set `workdays`.
+inline constexpr SetTraits shifted_times{1U << 23};  ///< An offset from something that is no whole day.
 
 inline constexpr SetTraits days = month_days | weekdays | dates | weekly_windows;
-inline constexpr SetTraits beyond_weekdays = month_days | ranked_weekdays | months | dates;
+inline constexpr SetTraits beyond_weekdays = month_days | ranked_weekdays | months | dates | iso_weeks | differences;
+/// Those that a set passes on to whatever is derived from it.
+inline constexpr SetTraits dependencies = easter | far_from_easter | relative | workdays | shifted_times;
 }  // namespace trait
 
 struct Term;
@@ -58,9 +65,11 @@ struct ResolvedSet {
 
   std::vector<Term> terms;
   Span span;
-  SetTraits own;           ///< Outside its groups.
-  SetTraits all;           ///< Its groups included.
-  std::uint32_t size = 0;  ///< Its terms, with those of its groups and names; a million at most.
+  SetTraits own;             ///< Outside its groups.
+  SetTraits all;             ///< Its groups included.
+  std::uint32_t size = 0;    ///< Its terms, with those of its groups and names; a million at most.
+  std::uint16_t reach = 0;   ///< About how many days its offsets cover, one upon another.
+  std::uint16_t effort = 0;  ///< How many blocks its offsets and differences look at for one month.
 
   /// A range of dates beside weekdays reads as "both", but in an allowed block it would mean "either".
   [[nodiscard]] bool is_ambiguous() const { return own.has(trait::date_ranges) && own.has(trait::weekdays); }
@@ -76,13 +85,36 @@ struct SetReference {
   std::shared_ptr<const NamedSet> target;
 };
 
+/// As ast::Shifted. Its set is never null.
+struct ShiftedSet {
+  ast::DayOffset offset;
+  std::shared_ptr<const ResolvedSet> base;
+};
+
+/// As ast::Difference. Its sets are never null.
+struct SetDifference {
+  std::shared_ptr<const ResolvedSet> kept;
+  std::shared_ptr<const ResolvedSet> removed;
+};
+
 struct Term {
   std::variant<ast::Time, ast::Window, ast::MonthDays, ast::NearestWeekday, ast::BusinessDay, ast::Weekdays,
                ast::RankedWeekday, ast::Months, ast::SingleDate, ast::DateRange, ast::WeeklyWindow, ResolvedSet,
-               SetReference>
+               SetReference, ast::IsoWeeks, ShiftedSet, SetDifference>
       value;
   Span span;
 };
+
+/// Calls `visit(set)` for each block directly within `term`.
+template <class Visit>
+void each_subset(const Term& term, const Visit& visit) {
+  if (const auto* group = std::get_if<ResolvedSet>(&term.value)) visit(*group);
+  if (const auto* shifted = std::get_if<ShiftedSet>(&term.value)) visit(*shifted->base);
+  if (const auto* difference = std::get_if<SetDifference>(&term.value)) {
+    visit(*difference->kept);
+    visit(*difference->removed);
+  }
+}
 
 /// A value that the first thread to ask for it makes.
 template <class T>

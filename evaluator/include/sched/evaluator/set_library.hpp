@@ -28,7 +28,7 @@ class SetLibrary {
   std::unique_ptr<State> state_;
 };
 
-/// `library` must find every name in `set`, and may be null if there is none.
+/// `library` must find every name in `set` that does not spell weekdays, and may be null. Files are left out.
 [[nodiscard]] ResolvedSet resolve(const ast::Set& set, const SetLibrary* library);
 
 }  // namespace sched

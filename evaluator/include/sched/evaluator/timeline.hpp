@@ -122,6 +122,10 @@ class Timeline {
   /// The cost does not grow with the distance from the anchor.
   [[nodiscard]] std::optional<Occurrence> next_after(Instant after, const Usage& used = {}) const;
 
+  /// The last occurrence earlier than `before`, at the cost of `next_after`. The start is no limit here: a rule with no
+  /// dated `from`, no `for` and no `N times` reaches back past it, in step with its anchor.
+  [[nodiscard]] std::optional<Occurrence> previous_before(Instant before) const;
+
   /// All occurrences later than `after`; each uses up a run. Instants strictly increase, except that rules with
   /// different presets each yield a shared instant.
   [[nodiscard]] Occurrences after(Instant after, const Usage& used = {}) const;

@@ -101,8 +101,10 @@ class ZoneDatabase {
   ZoneDatabase();
   ~ZoneDatabase();
 
-  /// An IANA name in any letter case. Never falls back to another zone.
+  /// An IANA name in any letter case, or a fixed offset as in `UTC+05:30`. Never falls back to another zone.
   [[nodiscard]] std::optional<Zone> find(std::string_view name) const;
+  /// The zone that is named after a city, such as `New York`.
+  [[nodiscard]] std::optional<Zone> find_city(std::string_view city) const;
   /// The zone of `TZ`, else the system's. Throws std::runtime_error, with the cause, if that names no zone.
   [[nodiscard]] Zone local() const;
   /// The hint for a name that `find` refused.

@@ -16,7 +16,7 @@ constexpr std::size_t next_runs_shown = 5;
 constexpr std::size_t latest_runs_shown = 5;
 
 std::string meaning_of(const runtime::JobStatus& job) {
-  return job.timeline ? describe(*job.timeline->schedule()) : "Its zone is not known on this machine";
+  return job.timeline ? describe(*job.timeline) : "Its zone is not known on this machine";
 }
 
 /// meaning, rules, cron, zone, next, notes.

@@ -14,6 +14,8 @@ namespace sched {
 
 /// `At 09:00, Monday to Friday`: capitalised, with no full stop. It names a zone only where a rule does.
 [[nodiscard]] std::string describe(const Schedule& schedule);
+/// The same, with real dates for those that count from the job's start: `on Thursday 7 January 2027`.
+[[nodiscard]] std::string describe(const Timeline& timeline);
 
 /// A cron expression with the same wall times, if there is one. A sixth field, for seconds, comes first.
 [[nodiscard]] std::optional<std::string> cron_equivalent(const Timeline& timeline);

@@ -45,6 +45,9 @@ class Timetable {
   /// Hands over each occurrence from `begin` on, in order of time and then of the jobs, while `take` returns true.
   void each(const std::function<bool(std::size_t job, const Occurrence&)>& take, Instant begin = Instant::min()) const;
 
+  /// The same backwards, for the occurrences earlier than `before`: see Timeline::previous_before. Paused jobs count.
+  void each_before(Instant before, const std::function<bool(std::size_t job, const Occurrence&)>& take) const;
+
   /// Each day of a month. One with at most `most_listed` runs lists them.
   [[nodiscard]] std::vector<DayRuns> days(const MonthGrid& grid, std::size_t most_listed) const;
 

@@ -1,0 +1,122 @@
+#include "rules/backwards.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <span>
+
+#include "rules/cursor.hpp"
+#include "rules/days.hpp"
+#include "rules/instant_counter.hpp"
+
+namespace sched::evaluation {
+namespace {
+
+/// The last tick of `spans` up to `time`, or -1. Elapsed ticks count from `elapsed_origin`.
+std::int64_t last_tick(const BoundRule& bound, const TickSpans& spans, TimeOfDay time, std::int64_t elapsed_origin) {
+  std::int64_t best = -1;
+  for (auto span = std::ranges::upper_bound(spans, time, {}, &TickSpan::first); span != spans.begin();) {
+    if ((--span)->reach <= best) break;
+    const bool elapsed = bound.mode == ClockMode::elapsed;
+    std::int64_t tick = span->first;
+    if (elapsed || span->first != span->last) {
+      const std::int64_t origin = elapsed ? elapsed_origin : span->origin;
+      tick = origin + bound.ticks.previous(std::min(time, span->last) - origin);
+    }
+    if (tick >= span->first) best = std::max(best, tick);
+  }
+  return best;
+}
+
+/// The last nominal time from `first` to `last`, on a clock with that offset.
+std::optional<WallTime> last_nominal(const BoundRule& bound, WallTime first, WallTime last, Duration offset) {
+  const Day first_day = std::max(day_of(first), 0);
+  const Day last_day = day_of(last);
+  Month month;
+  DayMask active = 0;
+  for (Day day = std::min(last_day, final_day); day >= first_day; --day) {
+    if (bound.day_test == DayTest::weekday) {
+      const int today = 7 + weekday_of(day);
+      day -= today - highest_bit(bound.fortnight & bits(0, today));
+    } else if (bound.day_test == DayTest::full) {
+      if (!month.holds(day)) {
+        month = Month::of(day);
+        active = month.is_in(bound.months) ? active_days(bound, month) : 0;
+      }
+      day = month.first + std::max(highest_bit(active & bits(0, day - month.first)), 0);
+      if (!has_bit(active, day - month.first)) continue;
+    }
+    if (day < first_day) break;
+    const TimeOfDay time = day == last_day ? time_of(last) : day_length - 1;
+    const std::int64_t origin = (to_wall(bound.elapsed_origin(), offset) - midnight_of(day)).count();
+    const std::int64_t tick = bound.varies ? last_tick(bound, DayPlanner{bound}.plan(day), time, origin)
+                                           : last_tick(bound, bound.spans, time, origin);
+    if (tick < 0) continue;
+    const WallTime found = midnight_of(day) + Duration{tick};
+    return found >= first ? std::optional{found} : std::nullopt;
+  }
+  return std::nullopt;
+}
+
+/// From `first` to `last`, which both lie in `era`.
+Instant last_in_era(const BoundRule& bound, const Era& era, Instant first, Instant last) {
+  WallTime floor = to_wall(first, era.offset);
+  if (bound.mode == ClockMode::fixed) {
+    // Skipped times run as the era begins, and repeated ones ran in the era before.
+    const WallTime left_off = to_wall(era.begin, era.previous_offset);
+    floor = first == era.begin ? left_off : std::max(floor, left_off);
+  }
+  const auto found = last_nominal(bound, floor, to_wall(last, era.offset), era.offset);
+  return found ? std::max(to_instant(*found, era.offset), era.begin) : never;
+}
+
+/// Halves the range with the forward search, which passes over barren years.
+Instant last_by_halving(const BoundRule& bound, Instant last) {
+  Instant found = Cursor{bound, last}.next_after(min_instant);
+  while (found < last) {
+    const Instant middle = found + (last - found) / 2;
+    if (const Instant later = Cursor{bound, last}.next_after(middle); later != never) {
+      found = later;
+    } else {
+      last = middle;
+    }
+  }
+  return found;
+}
+
+Instant last_counted_run(const BoundRule& bound, Instant start) {
+  if (bound.last_run.get() == never) {
+    const ResolvedRule& rule = bound.resolved;
+    const Instant after = rule.from && rule.from->date ? std::max(bound.first - Duration{1}, min_instant) : start;
+    bound.last_run.set(nth_or(bound, after, rule.times->value, max_instant));
+  }
+  return bound.last_run.get();
+}
+
+}  // namespace
+
+Instant last_occurrence(const BoundRule& bound, Instant start, Instant until) {
+  const ResolvedRule& rule = bound.resolved;
+  until = std::min({until, bound.last, bound.known_end.get()});
+  if (bound.mode == ClockMode::once) return bound.first <= until ? bound.first : never;
+  if (rule.times) until = std::min(until, last_counted_run(bound, start));
+  Instant first = rule.has_dated_from() ? bound.first : min_instant;
+  if (rule.starts_now() || (!rule.has_dated_from() && (rule.times || rule.lasting)))
+    first = std::max(first, start + Duration{1});
+
+  constexpr std::chrono::days stretch{366};
+  constexpr int near_stretches = 64;
+  for (int stretches = 0; until >= first && until > min_instant; ++stretches) {
+    if (stretches == near_stretches && until >= bound.first) {
+      if (const Instant found = last_by_halving(bound, until); found != never) return found >= first ? found : never;
+      until = bound.first - Duration{1};
+      continue;
+    }
+    const Era era = bound.zone->era_at(until);
+    const Instant from = std::max({first, era.begin, until - stretch});
+    if (const Instant found = last_in_era(bound, era, from, until); found != never) return found;
+    until = from - Duration{1};
+  }
+  return never;
+}
+
+}  // namespace sched::evaluation
