@@ -11,6 +11,14 @@ endfunction()
 
 sched_benchmark(evaluator_bench.cpp sched::evaluator sched::grammar benchmark::benchmark)
 sched_benchmark(rules_bench.cpp sched::plan)
+sched_benchmark(business_bench.cpp sched::plan)
 sched_benchmark(floors.cpp SQLite::SQLite3)
 sched_benchmark(http_sink.cpp sched_httplib Threads::Threads)
 sched_benchmark(peers/libical.cpp PkgConfig::libical)
+
+# Only bench/run asks for it, so that linting the benchmarks needs no QuantLib.
+option(SCHED_BENCH_QUANTLIB "Build the QuantLib peer" OFF)
+if(SCHED_BENCH_QUANTLIB)
+  pkg_check_modules(quantlib REQUIRED IMPORTED_TARGET quantlib)
+  sched_benchmark(peers/quantlib.cpp PkgConfig::quantlib)
+endif()

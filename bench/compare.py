@@ -5,12 +5,13 @@ import tempfile
 from collections.abc import Callable
 
 from harness import BUILD
-from sections import cluster, evaluator, large, page, running
+from sections import business, cluster, evaluator, large, page, running
 
 SECTIONS: dict[str, Callable[[int], None]] = {
     "calendar": evaluator.calendar,
     "command": evaluator.command,
     "rules": evaluator.rules,
+    "business": business.days,
     "load": running.load,
     "lateness": running.lateness,
     "idle": running.idle,

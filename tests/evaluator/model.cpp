@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 #include <map>
+#include <optional>
 #include <set>
 
 namespace sched::test {
@@ -24,6 +26,16 @@ bool within(unsigned value, unsigned first, unsigned last) {
 }
 bool ranks(Date date, int rank) {
   return rank == (day_number(date) + 6) / 7 || rank == -1 - (month_length(date) - day_number(date)) / 7;
+}
+
+/// A week belongs to the year of its Thursday.
+unsigned week_number(Date date) {
+  const Date thursday = date + days{4 - static_cast<int>(chrono::weekday{date}.iso_encoding())};
+  return static_cast<unsigned>((thursday - Date{Civil{thursday}.year() / 1 / 1}).count() / 7 + 1);
+}
+
+const ast::Difference* difference_in(const ast::Set& set) {
+  return set.items.size() == 1 ? std::get_if<ast::Difference>(&set.items[0].value) : nullptr;
 }
 
 Date easter(int year) {
@@ -123,7 +135,8 @@ template <class... Kinds>
 bool mentions(const std::vector<ast::Set>& sets) {
   return std::ranges::any_of(sets, [](const ast::Set& set) {
     return std::ranges::any_of(set.items, [](const ast::Item& item) {
-      const auto* group = std::get_if<ast::Set>(&item.value);
+      const auto* difference = std::get_if<ast::Difference>(&item.value);
+      const auto* group = difference != nullptr ? &difference->kept : std::get_if<ast::Set>(&item.value);
       return group != nullptr ? mentions<Kinds...>({*group}) : (std::holds_alternative<Kinds>(item.value) || ...);
     });
   });
@@ -131,8 +144,13 @@ bool mentions(const std::vector<ast::Set>& sets) {
 
 class Model {
  public:
-  Model(const ast::Rule& rule, const Zone& zone, Instant start, Instant horizon)
-      : rule_(rule), zone_(zone), start_(start), horizon_(horizon), last_day_(date_of(wall(horizon)) + days{1}) {
+  Model(const ast::Rule& rule, const ast::Set& workdays, const Zone& zone, Instant start, Instant horizon)
+      : rule_(rule),
+        workdays_(workdays),
+        zone_(zone),
+        start_(start),
+        horizon_(horizon),
+        last_day_(date_of(wall(horizon)) + days{1}) {
     const ast::Box<ast::Moment>& from = rule.from;
     from_now_ = from && !from->date && !from->time;
     anchor_ = from_now_ ? wall(start)
@@ -194,21 +212,61 @@ class Model {
     found_.merge(both_passes ? passes(nominal) : std::set{fixed(nominal)});
   }
 
+  bool is_workday(Date date) const { return !allowed_by(workdays_, date).empty(); }
+
+  bool is_holiday(const ast::Set& set, Date date) const {
+    if (const ast::Difference* difference = difference_in(set))
+      return is_holiday(difference->kept, date) && forbidden_by(difference->removed, date).empty();
+    return has_date(set, date) || is_shifted(set, date, false);
+  }
+
+  bool is_business_day(Date date) const {
+    const auto [entry, fresh] = business_days_.try_emplace(date);
+    if (fresh) {
+      entry->second = is_workday(date) &&
+                      std::ranges::none_of(rule_.forbidden, [&](const ast::Set& set) { return is_holiday(set, date); });
+    }
+    return entry->second;
+  }
+
+  bool is_counted(const ast::DayOffset& offset, Date date) const {
+    using Counted = ast::DayOffset::Unit;
+    if (offset.unit == Counted::business_day) return is_business_day(date);
+    if (offset.unit == Counted::named_weekday) return chrono::weekday{date} == offset.named;
+    return offset.unit == Counted::day || !weekend(date);
+  }
+
+  /// Whether one of the set's offsets leads to `date`.
+  bool is_shifted(const ast::Set& set, Date date, bool by_business_days = true) const {
+    return std::ranges::any_of(set.items, [&](const ast::Item& item) {
+      const auto* shifted = std::get_if<ast::Shifted>(&item.value);
+      if (shifted == nullptr || (!by_business_days && shifted->offset.unit == ast::DayOffset::Unit::business_day))
+        return false;
+      if (!is_counted(shifted->offset, date)) return false;
+      const int count = std::abs(shifted->offset.count);
+      const days back{shifted->offset.count > 0 ? -1 : 1};
+      int passed = 1;
+      for (Date base = date + back; passed <= count; base += back) {
+        if (passed == count && !allowed_by(shifted->base, base).empty()) return true;
+        passed += is_counted(shifted->offset, base) ? 1 : 0;
+      }
+      return false;
+    });
+  }
+
   bool is_business_day(Date date, ast::BusinessDay wanted) const {
     std::vector<Date> open;
-    for (int day = 0; day < month_length(date) && !weekend(date); ++day) {
+    for (int day = 0; day < month_length(date); ++day) {
       const Date other = first_of_month(date) + days{day};
-      const bool holiday =
-          std::ranges::any_of(rule_.forbidden, [&](const ast::Set& set) { return has_date(set, other); });
-      if (!weekend(other) && !(holiday && wanted.skips_holidays)) open.push_back(other);
+      if (wanted.skips_holidays ? is_business_day(other) : !weekend(other)) open.push_back(other);
     }
     const auto index = wanted.rank > 0 ? wanted.rank - 1 : std::ssize(open) + wanted.rank;
     return index >= 0 && index < std::ssize(open) && open[static_cast<std::size_t>(index)] == date;
   }
 
-  /// For days of the month, weekdays and months: whether any item matches, if there is one of that kind.
-  std::array<std::optional<bool>, 3> kinds(const ast::Set& set, Date date) const {
-    std::array<std::optional<bool>, 3> holds;
+  /// For days of the month, weekdays, months and weeks: whether any item matches, if there is one of that kind.
+  std::array<std::optional<bool>, 4> kinds(const ast::Set& set, Date date) const {
+    std::array<std::optional<bool>, 4> holds;
     const auto note = [&holds](std::size_t kind, bool match) { holds[kind] = holds[kind].value_or(false) || match; };
     const chrono::weekday weekday{date};
     for (const ast::Item& item : set.items) {
@@ -222,9 +280,15 @@ class Model {
       } else if (const auto* business = std::get_if<ast::BusinessDay>(&item.value)) {
         note(0, is_business_day(date, *business));
       } else if (const auto* weekdays = std::get_if<ast::Weekdays>(&item.value)) {
-        note(1, within(weekday.c_encoding(), weekdays->first.c_encoding(), weekdays->last.c_encoding()));
+        note(1, weekdays->business
+                    ? is_workday(date)
+                    : within(weekday.c_encoding(), weekdays->first.c_encoding(), weekdays->last.c_encoding()));
       } else if (const auto* ranked = std::get_if<ast::RankedWeekday>(&item.value)) {
         note(1, ranked->weekday == weekday && ranks(date, ranked->rank));
+      } else if (const auto* weeks = std::get_if<ast::IsoWeeks>(&item.value)) {
+        const auto first = static_cast<unsigned>(weeks->first);
+        note(3, weeks->step == 2 ? week_number(date) % 2 == first % 2
+                                 : within(week_number(date), first, static_cast<unsigned>(weeks->last)));
       } else if (const auto* months = std::get_if<ast::Months>(&item.value)) {
         note(2, within(unsigned{Civil{date}.month()}, unsigned{months->first}, unsigned{months->last}));
       }
@@ -234,12 +298,16 @@ class Model {
 
   /// The hours that a block allows from the midnight of `date`; `whole_day` where it names none.
   std::vector<Hours> allowed_by(const ast::Set& set, Date date, bool forbidding = false) const {
+    if (const ast::Difference* difference = difference_in(set))
+      return forbidden_by(difference->removed, date).empty() ? allowed_by(difference->kept, date)
+                                                             : std::vector<Hours>{};
     const auto holds = kinds(set, date);
+    const bool dated = has_date(set, date) || is_shifted(set, date);
     const bool has_kinds = std::ranges::any_of(holds, [](auto kind) { return kind.has_value(); });
-    bool own = has_date(set, date) || (has_kinds && std::ranges::find(holds, false) == holds.end()) ||
+    bool own = dated || (has_kinds && std::ranges::find(holds, false) == holds.end()) ||
                hours_of(set).size() == set.items.size();
-    if (forbidding && holds[1] && mentions<ast::SingleDate, ast::DateRange>({set}))
-      own = has_date(set, date) && std::ranges::find(holds, false) == holds.end();
+    if (forbidding && holds[1] && mentions<ast::SingleDate, ast::DateRange, ast::Shifted>({set}))
+      own = dated && std::ranges::find(holds, false) == holds.end();
     std::vector<Hours> hours;
     for (const ast::Item& item : set.items) {
       if (const auto* weekly = std::get_if<ast::WeeklyWindow>(&item.value))
@@ -277,17 +345,25 @@ class Model {
 
   std::vector<Hours> forbidden(Date date) const {
     std::vector<Hours> hours;
-    for (const ast::Set& set : rule_.forbidden) {
-      const auto holds = kinds(set, date);
-      if (has_date(set, date) || std::ranges::find(holds, true) != holds.end()) hours.push_back(whole_day);
-      std::ranges::copy(hours_of(set), std::back_inserter(hours));
-      for (const ast::Item& item : set.items) {
-        const auto* group = std::get_if<ast::Set>(&item.value);
-        if (group != nullptr) std::ranges::copy(allowed_by(*group, date, true), std::back_inserter(hours));
-        const auto* weekly = std::get_if<ast::WeeklyWindow>(&item.value);
-        for (const auto& [opens, closes] : weekly != nullptr ? hours_of(*weekly, date) : std::vector<Hours>{})
-          hours.emplace_back(std::max(opens, Duration{}), closes);
-      }
+    for (const ast::Set& set : rule_.forbidden) std::ranges::copy(forbidden_by(set, date), std::back_inserter(hours));
+    return hours;
+  }
+
+  std::vector<Hours> forbidden_by(const ast::Set& set, Date date) const {
+    if (const ast::Difference* difference = difference_in(set))
+      return forbidden_by(difference->removed, date).empty() ? forbidden_by(difference->kept, date)
+                                                             : std::vector<Hours>{};
+    std::vector<Hours> hours;
+    const auto holds = kinds(set, date);
+    if (has_date(set, date) || is_shifted(set, date) || std::ranges::find(holds, true) != holds.end())
+      hours.push_back(whole_day);
+    std::ranges::copy(hours_of(set), std::back_inserter(hours));
+    for (const ast::Item& item : set.items) {
+      const auto* group = std::get_if<ast::Set>(&item.value);
+      if (group != nullptr) std::ranges::copy(allowed_by(*group, date, true), std::back_inserter(hours));
+      const auto* weekly = std::get_if<ast::WeeklyWindow>(&item.value);
+      for (const auto& [opens, closes] : weekly != nullptr ? hours_of(*weekly, date) : std::vector<Hours>{})
+        hours.emplace_back(std::max(opens, Duration{}), closes);
     }
     return hours;
   }
@@ -381,17 +457,38 @@ class Model {
                       year}[static_cast<std::size_t>(unit)];
   }
 
-  void run_every(ast::CalendarStep step) {
-    Date origin = date_of(anchor_);
-    while (origin <= last_day_ + days{31} && !is_one_of_its_days(origin, step.unit, false)) origin += days{1};
-    for (Date date = date_of(anchor_) - days{33}; date <= last_day_ + days{31}; date += days{1}) {
-      const long units = unit_number(date, step.unit) - unit_number(origin, step.unit);
-      if (units % step.count != 0 || !is_one_of_its_days(date, step.unit, true)) continue;
-      Date moved = date;
-      while (rule_.otherwise && is_forbidden_day(moved) && chrono::abs(moved - date) < days{31}) {
-        moved += days{rule_.otherwise->value == ast::Else::next ? 1 : -1};
+  /// Where `else` leaves a run that is due on `date`.
+  std::optional<Date> landing(Date date) const {
+    if (!rule_.otherwise) return date;
+    const auto [direction, span, business, within_month] = *rule_.otherwise;
+    const int way = direction == ast::Else::next ? 1 : -1;
+    for (const int step : {way, -way}) {
+      for (Date day = date; chrono::abs(day - date) <= days{31}; day += days{step}) {
+        if (within_month && Civil{day}.month() != Civil{date}.month()) break;
+        if (!is_forbidden_day(day) && (!business || is_workday(day))) return day;
       }
-      if (rule_.otherwise && is_forbidden_day(moved)) continue;
+      if (!within_month) break;
+    }
+    return std::nullopt;
+  }
+
+  void run_every(ast::CalendarStep step) {
+    const bool by_business_days = std::get<ast::Every>(rule_.head).business;
+    const bool skips_to_free_day = !rule_.otherwise || !rule_.otherwise->business;
+    Date origin = date_of(anchor_);
+    while (origin <= last_day_ + days{31} &&
+           !(by_business_days ? is_business_day(origin) : is_one_of_its_days(origin, step.unit, false)))
+      origin += days{1};
+    long passed = 0;
+    for (Date date = date_of(anchor_) - days{33}; by_business_days && date < origin; date += days{1})
+      passed -= is_business_day(date) ? 1 : 0;
+    for (Date date = date_of(anchor_) - days{33}; date <= last_day_ + days{31}; date += days{1}) {
+      if (by_business_days && !is_business_day(date)) continue;
+      const long units = by_business_days ? passed++ : unit_number(date, step.unit) - unit_number(origin, step.unit);
+      if (units % step.count != 0 || !is_one_of_its_days(date, step.unit, skips_to_free_day)) continue;
+      const std::optional<Date> landed = landing(date);
+      if (!landed) continue;
+      const Date moved = *landed;
       for (const auto& [opens, closes] : on(date, true)) {
         if (rule_.at.empty() && opens >= Duration{})
           emit(moved + (Hours{opens, closes} == whole_day ? anchor_ - date_of(anchor_) : opens), false);
@@ -406,24 +503,26 @@ class Model {
   static constexpr Hours whole_day{Duration{}, days{1} - Duration{1}};
 
   const ast::Rule& rule_;
+  const ast::Set& workdays_;
   const Zone& zone_;
   Instant start_;
   Instant horizon_;
   Date last_day_;
   bool names_months_ = mentions<ast::Months>(rule_.allowed);
   bool names_days_ = mentions<ast::MonthDays, ast::NearestWeekday, ast::BusinessDay, ast::Weekdays, ast::RankedWeekday,
-                              ast::SingleDate, ast::DateRange, ast::WeeklyWindow>(rule_.allowed);
+                              ast::SingleDate, ast::DateRange, ast::WeeklyWindow, ast::Shifted>(rule_.allowed);
   bool from_now_ = false;
   WallTime anchor_;
   Instant anchor_at_;
   std::set<Instant> found_;
   mutable std::map<std::pair<Date, bool>, std::vector<Hours>> known_;
+  mutable std::map<Date, bool> business_days_;
 };
 
 }  // namespace
 
-Modelled model(const ast::Rule& rule, const Zone& zone, Instant start, Instant horizon) {
-  return Model{rule, zone, start, horizon}.run();
+Modelled model(const ast::Rule& rule, const ast::Set& workdays, const Zone& zone, Instant start, Instant horizon) {
+  return Model{rule, workdays, zone, start, horizon}.run();
 }
 
 }  // namespace sched::test

@@ -14,7 +14,8 @@ struct Modelled {
   std::size_t runs = 0;           ///< How many of them `N times` leaves.
 };
 
-/// Up to `horizon`. The rule has no names, and at most one allowed clause with times.
-Modelled model(const ast::Rule& rule, const Zone& zone, Instant start, Instant horizon);
+/// Up to `horizon`. The rule has no names, and at most one allowed clause with times. A difference takes out
+/// whole days, and a rule with an offset counts no more than every week, month or year.
+Modelled model(const ast::Rule& rule, const ast::Set& workdays, const Zone& zone, Instant start, Instant horizon);
 
 }  // namespace sched::test

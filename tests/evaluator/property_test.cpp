@@ -26,22 +26,29 @@ struct Trial {
   Instants all;   ///< With no run used up.
   Instants runs;  ///< With each one used.
 
-  Trial(Pace pace, int rules) {
+  Trial(Pace pace, int rules, bool business = false) {
     static const auto zones = std::make_shared<const ZoneDatabase>();
     zone = *zones->find(any_zone_name());
     start = any_start(zone);
     horizon = start + std::chrono::days{pace == Pace::calendar ? 800 : 8};
     ast::Schedule syntax;
-    for (int rule = 0; rule < rules; ++rule) syntax.rules.push_back(any_rule(pace, start));
-    RC_LOG() << fmt::format("{} in {} at {}\n", ast::print(syntax), zone.name(), zone.iso(start));
+    for (int rule = 0; rule < rules; ++rule)
+      syntax.rules.push_back((business ? any_business_rule : any_rule)(pace, start));
+    const ast::Set workdays =
+        business ? any_workdays() : ast::Set{{{ast::Weekdays{std::chrono::Monday, std::chrono::Friday}}}};
+    RC_LOG() << fmt::format("{} in {} at {}, workdays {}\n", ast::print(syntax), zone.name(), zone.iso(start),
+                            ast::print(workdays));
     Diagnostics refusals;
-    schedule = Schedule::compile(syntax, {nullptr, zones, zone}, refusals);
+    NameMap<ast::Set> sets;
+    sets.emplace("workdays", workdays);
+    const auto library = std::make_shared<const SetLibrary>(std::move(sets), nullptr, refusals);
+    schedule = Schedule::compile(syntax, {library, zones, zone}, refusals);
     RC_PRE(refusals.empty());
 
     std::set<Instant> every;
     std::set<Instant> used;
     for (const ast::Rule& rule : syntax.rules) {
-      const Modelled modelled = model(rule, zone, start, horizon);
+      const Modelled modelled = model(rule, workdays, zone, start, horizon);
       if (modelled.runs > 0) every.insert(modelled.instants.begin(), modelled.instants.end());
       used.insert(modelled.instants.begin(), modelled.instants.begin() + static_cast<std::ptrdiff_t>(modelled.runs));
     }
@@ -95,6 +102,18 @@ struct Trial {
   }
 };
 
+/// From any instant, the search backwards finds the run before it.
+void require_previous_agrees(const Trial& trial, const Timeline& timeline, const Instants& runs) {
+  for (int probe = 0; probe < 12; ++probe) {
+    const Instant before = trial.any_instant();
+    RC_LOG() << fmt::format("before {}\n", trial.zone.iso(before));
+    const auto end = std::ranges::lower_bound(runs, before);
+    const std::optional<Occurrence> last = timeline.previous_before(before);
+    trial.require_same(last && last->at > trial.start ? Instants{last->at} : Instants{},
+                       end != runs.begin() ? Instants{end[-1]} : Instants{});
+  }
+}
+
 bool says_it_fires(const Timeline& timeline, Instant at) {
   return std::ranges::any_of(timeline.judge(at), [](const Verdict& verdict) {
     return verdict.kind == Verdict::Kind::fires || verdict.kind == Verdict::Kind::fires_moved ||
@@ -102,11 +121,12 @@ bool says_it_fires(const Timeline& timeline, Instant at) {
   });
 }
 
-void agrees_with_model(Pace pace, int rules) {
-  const Trial trial{pace, rules};
+void agrees_with_model(Pace pace, int rules, bool business = false) {
+  const Trial trial{pace, rules, business};
   const Timeline timeline{trial.schedule, trial.start};
   trial.require_same(trial.streamed(timeline), trial.runs);
   trial.require_queries_agree(timeline, trial.all);
+  require_previous_agrees(trial, timeline, trial.runs);
   for (int probe = 0; probe < 6; ++probe) {
     const Instant at = trial.any_instant();
     RC_LOG() << fmt::format("judged at {}\n", trial.zone.iso(at));
@@ -137,6 +157,7 @@ void jitter_keeps_order() {
     if (index + 1 < trial.runs.size()) RC_ASSERT(delayed[index] < trial.runs[index + 1]);
   }
   trial.require_queries_agree(timeline, delayed);
+  if (delayed.size() > 1) RC_ASSERT(timeline.previous_before(delayed.back())->at == delayed[delayed.size() - 2]);
   if (!delayed.empty()) {
     Usage used;
     RC_ASSERT(timeline.spend(delayed.back(), used).size() == 1U);
@@ -154,6 +175,11 @@ TEST_CASE("the evaluator agrees with a day-by-day model") {
   CHECK(holds("periods of hours or less", [] { agrees_with_model(Pace::within_a_day, 1); }));
   CHECK(holds("periods of days or more", [] { agrees_with_model(Pace::calendar, 1); }));
   CHECK(holds("several rules", [] { agrees_with_model(static_cast<Pace>(any_number(0, 3) / 3), any_number(2, 3)); }));
+}
+
+TEST_CASE("business days, offsets, differences and weeks agree with the model") {
+  CHECK(holds("business calendars",
+              [] { agrees_with_model(any_number(0, 4) == 4 ? Pace::within_a_day : Pace::calendar, 1, true); }));
 }
 
 TEST_CASE("jitter delays each occurrence short of the next") { CHECK(holds("jitter", jitter_keeps_order)); }

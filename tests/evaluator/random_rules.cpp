@@ -63,7 +63,43 @@ class RuleMaker {
     return rule;
   }
 
+  /// Makes `rule` use the forms of business calendars.
+  void add_business(ast::Rule& rule) const {
+    auto* every = std::get_if<ast::Every>(&rule.head);
+    auto* step = every != nullptr ? std::get_if<ast::CalendarStep>(&every->period) : nullptr;
+    if (step != nullptr && one_in(4)) {
+      *step = {one_of({1, 2, 5, 30})};
+      every->business = true;
+      rule.allowed.clear();
+    } else if (every != nullptr && one_in(2)) {
+      if (step != nullptr && step->unit != ast::CalendarUnit::day) step->count = 1;
+      if (rule.allowed.empty() || one_in(2)) rule.allowed = {ast::Set{}};
+      rule.allowed[0].items.push_back(business_item());
+    }
+    if (one_in(2)) rule.forbidden.push_back({{date(), date(), one_in(2) ? business_item() : date()}});
+    for (auto* sets : {&rule.allowed, &rule.forbidden}) {
+      if (!sets->empty() && one_in(3)) sets->back() = {{{ast::Difference{sets->back(), {{plain_day(), date()}}}}}};
+    }
+    if (step == nullptr || one_in(2)) return;
+    rule.otherwise = {
+        one_of({ast::Else::next, ast::Else::previous}), {}, rule.forbidden.empty() || !one_in(4), one_in(2)};
+  }
+
  private:
+  ast::Item plain_day() const {
+    ast::Item item = day();
+    return std::holds_alternative<ast::BusinessDay>(item.value) ? date() : item;
+  }
+
+  ast::Item business_item() const {
+    if (one_in(8)) return {ast::Weekdays{std::chrono::Monday, std::chrono::Friday, true}};
+    if (one_in(8)) return {ast::IsoWeeks{any_number(1, 2), ast::last_iso_week, 2}};
+    if (one_in(8)) return {ast::IsoWeeks{one_of({1, 20, 51, 53}), one_of({1, 2, 30, 53})}};
+    const auto unit = static_cast<ast::DayOffset::Unit>(one_of({0, 1, 1, 2, 3}));
+    const int count = unit == ast::DayOffset::Unit::named_weekday ? any_number(1, 5) : one_of({1, 1, 2, 3, 12, 40});
+    return {ast::Shifted{{one_in(2) ? count : -count, unit, any_weekday()}, {{plain_day()}}}};
+  }
+
   Instant near() const { return start_ + std::chrono::days{calendar_ ? any_number(-60, 120) : any_number(-3, 5)}; }
 
   static Duration period() {
@@ -182,5 +218,21 @@ Instant any_start(const Zone& zone) {
 }
 
 ast::Rule any_rule(Pace pace, Instant start) { return RuleMaker{pace, start}.rule(); }
+
+ast::Rule any_business_rule(Pace pace, Instant start) {
+  const RuleMaker maker{pace, start};
+  ast::Rule rule = maker.rule();
+  maker.add_business(rule);
+  return rule;
+}
+
+ast::Set any_workdays() {
+  using namespace std::chrono;
+  ast::Set week{
+      {{one_of<ast::Weekdays>({{Monday, Friday}, {Monday, Friday}, {Sunday, Thursday}, {Tuesday, Wednesday}})}}};
+  if (!one_in(4)) return week;
+  const ast::DateRange closed{ast::CalendarDate{{}, December, day{24}}, ast::CalendarDate{{}, January, day{2}}};
+  return {{{ast::Difference{week, {{{closed}}}}}}};
+}
 
 }  // namespace sched::test

@@ -20,5 +20,8 @@ enum class Pace { within_a_day, calendar };
 
 /// A dialect or cron rule that the model understands, with its dates near `start`.
 ast::Rule any_rule(Pace pace, Instant start);
+/// One with business days, offsets, differences or weeks.
+ast::Rule any_business_rule(Pace pace, Instant start);
+ast::Set any_workdays();
 
 }  // namespace sched::test

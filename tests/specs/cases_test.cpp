@@ -58,7 +58,8 @@ std::string outcome_of(Row& row, std::size_t count) {
 }
 
 TEST_CASE("each case gives its instants, and prints in a form that parses back") {
-  for (Row& row : rows_of(GENERATE("examples", "dialect", "reported", "english", "misread", "newcomers"))) {
+  for (Row& row : rows_of(GENERATE("examples", "dialect", "reported", "english", "misread", "newcomers", "business",
+                                   "everyday", "calendars"))) {
     INFO(row["phrase"]);
     CHECK(outcome_of(row, cells_of(row["expected"], ' ').size()) == row["expected"]);
     Diagnostics diagnostics;
@@ -126,7 +127,8 @@ TEST_CASE("no word or sign can be added to a phrase and be ignored, but for the 
   std::mt19937 random{2027};
   const auto pick = [&](const auto& all) { return all[random() % all.size()]; };
   std::size_t accepted = 0;
-  for (const char* table : {"examples", "dialect", "reported", "english", "misread", "newcomers"}) {
+  for (const char* table :
+       {"examples", "dialect", "reported", "english", "misread", "newcomers", "business", "everyday", "calendars"}) {
     for (Row& row : rows_of(table)) {
       const std::string& phrase = row["phrase"];
       const auto meant = parsed(phrase);
