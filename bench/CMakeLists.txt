@@ -16,9 +16,9 @@ sched_benchmark(floors.cpp SQLite::SQLite3)
 sched_benchmark(http_sink.cpp sched_httplib Threads::Threads)
 sched_benchmark(peers/libical.cpp PkgConfig::libical)
 
-# Only bench/run asks for it, so that linting the benchmarks needs no QuantLib.
-option(SCHED_BENCH_QUANTLIB "Build the QuantLib peer" OFF)
-if(SCHED_BENCH_QUANTLIB)
-  pkg_check_modules(quantlib REQUIRED IMPORTED_TARGET quantlib)
-  sched_benchmark(peers/quantlib.cpp PkgConfig::quantlib)
+# Only bench/run gives it, so that linting the benchmarks needs no QuantLib.
+set(SCHED_QUANTLIB_HEADERS "" CACHE PATH "The folder that holds QuantLib's ql/")
+if(SCHED_QUANTLIB_HEADERS)
+  sched_benchmark(peers/quantlib.cpp Boost::headers -l:libQuantLib.so.0)
+  target_include_directories(quantlib SYSTEM PRIVATE ${SCHED_QUANTLIB_HEADERS})
 endif()

@@ -7,10 +7,10 @@
 namespace sched::test {
 namespace {
 
-constexpr std::string_view wednesday = "2027-01-06 14:20";
+constexpr std::string_view midweek = "2027-01-06 14:20";
 
 std::string first_runs_in(const Setting& setting, std::string_view phrase, int count = 3) {
-  return setting.first(setting.timeline(phrase, wednesday), count);
+  return setting.first(setting.timeline(phrase, midweek), count);
 }
 
 TEST_CASE("business days follow 'workdays'") {
@@ -28,14 +28,14 @@ TEST_CASE("a rule's text carries 'workdays', and compiles to the same fingerprin
       GENERATE("every business day", "every 5 business days from 2027-01-04", "in 3 business days at 9am",
                "every month on #30 else previous business day within the month",
                "2 business days before the 25th of every month in odd weeks");
-  const auto schedule = gulf.timeline(phrase, wednesday).schedule();
+  const auto schedule = gulf.timeline(phrase, midweek).schedule();
   const ScheduleText text = schedule->text();
   CHECK(text.sets == "feast: [10-Mar]\nworkdays: [sun - thu except feast]\n");
-  CHECK(Setting{"UTC", text.sets}.timeline(text.rules, wednesday).schedule()->fingerprint() == schedule->fingerprint());
-  const auto plain = Setting{}.timeline(phrase, wednesday).schedule();
+  CHECK(Setting{"UTC", text.sets}.timeline(text.rules, midweek).schedule()->fingerprint() == schedule->fingerprint());
+  const auto plain = Setting{}.timeline(phrase, midweek).schedule();
   CHECK(plain->fingerprint() != schedule->fingerprint());
   CHECK(plain->own_fingerprint() == schedule->own_fingerprint());
-  CHECK(gulf.timeline("every weekday", wednesday).schedule()->text().sets.empty());
+  CHECK(gulf.timeline("every weekday", midweek).schedule()->text().sets.empty());
 }
 
 TEST_CASE("'every N months' counts the days from which an offset starts") {
@@ -72,7 +72,7 @@ TEST_CASE("a set's name comes before a shorthand") {
 TEST_CASE("the search backwards passes the start, but not 'from'") {
   const Setting york{"America/New_York"};
   const auto before = [&](std::string_view phrase, std::string_view moment) {
-    const auto run = york.timeline(phrase, wednesday).previous_before(york.at(moment));
+    const auto run = york.timeline(phrase, midweek).previous_before(york.at(moment));
     return run ? york.vocabulary.zone.iso(run->at) : "none";
   };
   CHECK(before("every weekday at 9am", "2027-01-04 09:00") == "2027-01-01T09:00:00-05:00");

@@ -132,7 +132,8 @@ TEST_CASE("no word or sign can be added to a phrase and be ignored, but for the 
     for (Row& row : rows_of(table)) {
       const std::string& phrase = row["phrase"];
       const auto meant = parsed(phrase);
-      if (!meant) continue;
+      // Anything can be added to a comment.
+      if (!meant || phrase.find(" ' ") != std::string::npos) continue;
       ++accepted;
       std::vector<std::size_t> gaps{0, phrase.size()};
       for (std::size_t at = phrase.find(' '); at != std::string::npos; at = phrase.find(' ', at + 1))

@@ -113,8 +113,10 @@ Instant last_occurrence(const BoundRule& bound, Instant start, Instant until) {
     }
     const Era era = bound.zone->era_at(until);
     const Instant from = std::max({first, era.begin, until - stretch});
-    if (const Instant found = last_in_era(bound, era, from, until); found != never) return found;
-    until = from - Duration{1};
+    const Instant found = last_in_era(bound, era, from, until);
+    // Nothing runs between the start and a `from` that is later on the same day.
+    if (found != never && (found <= start || found >= bound.first)) return found;
+    until = found != never ? start : from - Duration{1};
   }
   return never;
 }

@@ -95,9 +95,10 @@ struct day_offset    : whole<sor<act<read_day_offset, offset_size, offset_side>,
                                  seq<act<read_day_offset, offset_size, is<T::on>, is<T::and_>, offset_side>, act<step_back>>>> {};
 
 struct week_word     : seq<opt<mark<Mark::iso>>, the_unit<Unit::week>> {};
-struct week_number   : seq<at<figures<1, 2>, not_at<sor<not_a_date, is<T::month, T::business, T::workday>, seq<is<T::weekdays>, is<T::before, T::after>>>>>, integer> {};
+struct week_number   : seq<at<figures<1, 2>, not_at<is<T::times, T::meridiem, T::oclock, T::noon, T::past>>>, integer> {};
 struct week_range    : act<read_weeks, week_number, opt<range_word, opt<week_word>, week_number>> {};
-struct iso_weeks     : sor<act<list_weeks, week_word, list<week_range, joint>>,
+struct more_weeks    : seq<joint, not_at<sor<day_offset, seq<is<T::number>, is<T::month, T::unit>>>>, week_range> {};
+struct iso_weeks     : sor<act<list_weeks, week_word, week_range, star<more_weeks>>,
                            act<read_alternate_weeks, valued<Mark::odd, Mark::even, T::name>, opt<mark<Mark::numbered>>, week_word>> {};
 
 }  // namespace rules
