@@ -177,7 +177,7 @@ TEST_CASE("the evaluator agrees with a day-by-day model") {
   CHECK(holds("several rules", [] { agrees_with_model(static_cast<Pace>(any_number(0, 3) / 3), any_number(2, 3)); }));
 }
 
-TEST_CASE("business days, offsets, differences and weeks agree with the model") {
+TEST_CASE("business calendars agree with the model") {
   CHECK(holds("business calendars",
               [] { agrees_with_model(any_number(0, 4) == 4 ? Pace::within_a_day : Pace::calendar, 1, true); }));
 }
