@@ -169,6 +169,7 @@ void answer_status(SchedulerView& view, const Request& request, Reply& reply) {
   json.texts("plans", view.identity().plans).text("state", view.identity().state);
   json.text_or_null("store_failure", health.store_failure);
   json.number("jobs", survey.jobs).number("running", survey.running);
+  survey.stranded.insert(survey.stranded.end(), health.unusable.begin(), health.unusable.end());
   json.texts("stranded", survey.stranded).objects("nodes", survey.nodes);
   if (with_failures) json.objects("failed", survey.failed);
   reply.item(json);
