@@ -12,6 +12,8 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
   # GCC 12 and 13 report these inside std::string, std::optional, std::variant and small_vector.
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-stringop-overread)
 endif()
+# GCC takes the sources of a unity file for headers, whose types may not hold those of an anonymous namespace.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
 if(SCHED_WERROR)
   add_compile_options(-Werror)
 endif()
@@ -33,11 +35,11 @@ target_link_libraries(sched_precompiled PRIVATE fmt::fmt)
 target_precompile_headers(sched_precompiled PRIVATE <algorithm> <chrono> <deque> <filesystem> <functional> <map>
   <memory> <mutex> <optional> <ranges> <set> <span> <thread> <unordered_map> <variant> <vector> <fmt/format.h>)
 
-# These wait for a person, a database or the kernel. They get -Og.
-set(sched_cold_targets sched_cli sched_runner sched-run sched-run-web sched_json sched_os sched_explain sched_control
-  sched_control_client sched_embed sched_functions)
-# These print long listings, and get -O1.
-set(sched_warm_targets sched sched_preview)
+# These only set things up, and get -Og.
+set(sched_cold_targets sched_runner sched-run sched-run-web sched_embed)
+# These wait for a person or the kernel, and get -O1.
+set(sched_warm_targets sched sched_cli sched_control sched_control_client sched_explain sched_functions sched_json
+  sched_os sched_preview)
 
 function(sched_build_quickly target)
   if(NOT DEFINED CMAKE_UNITY_BUILD)

@@ -2,10 +2,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 
 #include "sched/ast/print.hpp"
 #include "sched/ast/source.hpp"
+#include "sched/text/names.hpp"
 
 namespace sched {
 namespace {
@@ -30,10 +32,21 @@ bool repeats_word(std::string_view hint, std::string_view line) {
   return false;
 }
 
+/// Whether the fault lies in a job's schedule, and that holds no string, param or URL.
+bool is_in_plain_schedule(const Report& report) {
+  const std::size_t end = report.source_line.find(" do ");
+  if (end == std::string::npos || report.indent + report.width > end || report.indent + 1 != report.column) return false;
+  const std::string schedule = lower_case(report.source_line.substr(0, end));
+  const auto is_plain = [](unsigned char c) { return c <= '~' && c != '"' && c != '{'; };
+  return !schedule.starts_with(' ') && std::ranges::all_of(schedule, is_plain) &&
+         std::ranges::none_of(std::array{"with", "://", "env ", "func", "does"},
+                              [&](const char* word) { return schedule.find(word) != std::string::npos; });
+}
+
 }  // namespace
 
 Report redacted(Report report) {
-  if (report.quotes_text) {
+  if (report.quotes_text && !is_in_plain_schedule(report)) {
     report.message = without_quotations(std::move(report.message));
     if (report.hint.empty() || repeats_word(report.hint, report.source_line))
       report.hint = "'sched check' shows the line";

@@ -8,7 +8,8 @@ from test_upgrade import FIXTURE, check_upgrade
 def test_a_schema(sched):
     with Server() as server:
         def sql(script):
-            return subprocess.run(["psql", "-XAqt", "-v", "ON_ERROR_STOP=1", server.url], input=script, encoding="utf-8",
+            return subprocess.run(["psql", "-XAqt", "-v", "ON_ERROR_STOP=1", server.url], input=script,
+                                  encoding="utf-8",
                                   capture_output=True, env={**sched.env, "PGOPTIONS": "-c search_path=released"})
 
         assert sql((FIXTURE / "postgres.sql").read_text()).returncode == 0

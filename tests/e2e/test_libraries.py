@@ -1,6 +1,5 @@
 """libcurl, libpq, SQLite and cpp-httplib are in a scheduler only if it uses them."""
 import re
-import subprocess
 from pathlib import Path
 
 import pytest

@@ -88,7 +88,9 @@ def test_a_plan(sched, form):
 @every_form
 def test_a_crontab(sched, form):
     sched.write("crontab", form(CRONTAB))
-    assert sched("check", "--crontab", "crontab", status=0).stdout == "ok: 2 jobs\n"
+    # Debian's cron has no CRON_TZ, and refuses @REBOOT.
+    warnings = "2 warnings" if "@REBOOT" in form(CRONTAB) else "1 warning"
+    assert sched("check", "--crontab", "crontab", status=0).stdout == f"ok: 2 jobs, {warnings}\n"
     runs = sched("next", "--crontab", "crontab", *NOW, status=0).lines
     assert runs == sched("next", "--crontab", *NOW, stdin=CRONTAB).lines
     assert runs[0].startswith("2027-01-01T09:00:00+01:00\t")

@@ -96,7 +96,7 @@ TEST_CASE("What is wrong with a crontab is reported in the crontab") {
        "p:1:8: warning: 'root' is run as a command\n  hint: if this crontab has a user column, add --system\n"},
       {"@daily -x true", "p:1:8: error: expected a command, or one of the flags -n, -q and -s before it\n"},
       {"RANDOM_DELAY=1h", "p:1:14: error: RANDOM_DELAY takes minutes, from 0 to 1440\n"},
-      {"@daily echo \xE9t\xE9", "p:1:13: error: this is not UTF-8 text\n  hint: save the file as UTF-8\n"},
+      {"@daily echo \xE9t\xE9", "p:1:13: error: the byte 0xE9 is not valid UTF-8\n  hint: save the text as UTF-8\n"},
       {"@every 5m true",
        "p:1:1: error: cron has no '@every'\n  hint: in a plan, write it as in: @every 5m do \"command\"\n"},
       {"@daily date +%F",

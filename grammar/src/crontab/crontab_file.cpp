@@ -43,7 +43,9 @@ struct CrontabReader {
                     fmt::format("this is over the limit of {} KiB", limits::action_bytes >> 11U));
     }
     const auto end = static_cast<std::uint32_t>(span.begin + valid_size(at(span)));
-    return end == span.end || report({end, end + 1}, "this is not UTF-8 text", "save the file as UTF-8");
+    if (end == span.end) return true;
+    const auto byte = static_cast<unsigned char>(at({end, end + 1}).front());
+    return report({end, end + 1}, fmt::format("the byte 0x{:02X} is not valid UTF-8", byte), "save the text as UTF-8");
   }
 
   bool fields_are_sound() {
