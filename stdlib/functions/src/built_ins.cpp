@@ -52,6 +52,13 @@ class Pause final : public Work {
   std::unique_ptr<runtime::Timer> timer_;
 };
 
+/// A person has asked for that very run, as with `sched trigger`.
+bool is_one_off_of_page(std::string_view job) {
+  constexpr std::size_t stamp = std::string_view{"-20270314-030000"}.size();
+  return job.starts_with(runtime::one_off_prefix) && job.size() > stamp &&
+         job.find_first_not_of("-0123456789", job.size() - stamp) == std::string_view::npos;
+}
+
 std::string refusal_text(const CommandResult& result) {
   for (const Report& report : result.reports) {
     if (report.severity == Severity::error) return redacted(report).message;
@@ -66,7 +73,7 @@ class PendingCommand final : public Work {
       : step_(std::make_shared<Step*>(&step)) {
     if (!submit) throw std::runtime_error("no scheduler takes commands here");
     Argument argument = only_argument(step);
-    Command command{.kind = kind, .from_job = true};
+    Command command{.kind = kind, .from_job = !is_one_off_of_page(step.request().job)};
     if (kind == Command::Kind::add) {
       const runtime::RunRequest& request = step.request();
       command.added = {.text = std::move(argument.text),

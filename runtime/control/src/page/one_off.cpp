@@ -14,7 +14,7 @@
 namespace sched::control::page {
 namespace {
 
-constexpr std::string_view one_off_prefix = "once-";
+using runtime::one_off_prefix;
 
 /// `once-backup-20270314-030000`. A script's job may have a name that no plan could give: then its hash stands in.
 std::string one_off_name(const std::string& job, const Zone& zone, Instant due) {

@@ -5,12 +5,16 @@
 #include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "sched/job/job.hpp"
 #include "sched/runtime/record.hpp"
 
 namespace sched::runtime {
+
+/// Begins the name of the added job that stands for a one-off of the page: `once-backup-20270314-030000`.
+inline constexpr std::string_view one_off_prefix = "once-";
 
 struct Command {
   enum class Kind : std::uint8_t { add, remove, pause, resume, trigger, stop };
