@@ -53,7 +53,8 @@ TEST_CASE("reading works alike while the scheduler is up and down") {
   CHECK(
       rig.ask(about("history", "bad2")) ==
       R"({"job":"bad2","run":"bad2:1","due":"2027-01-01T01:00:00+00:00","started":"2027-01-01T01:00:00.000000+00:00",)"
-      R"("ended":"2027-01-01T01:00:00.250000+00:00","outcome":"failed","exit":3,"attempt":2,"cause":"schedule",)"
+      R"("ended":"2027-01-01T01:00:00.250000+00:00","duration":0.250000,)"
+      R"("outcome":"failed","exit":3,"attempt":2,"cause":"schedule",)"
       R"("count":1,"last_due":"2027-01-01T01:00:00+00:00","detail":"exit status 3","node":null})"
       "\n{\"status\":0}\n");
 

@@ -253,7 +253,8 @@ def test_a_pauses_end_holds_through_an_edit_and_a_crash(sched):
     sched.wait_until(lambda: time.time() > until + 0.2)
     assert not job(sched, "a")["paused"]
     serve(sched, 'a: every 50 ms do prin\nb: every 2 hours do prin\nevery 2 minutes do print "unnamed"\n')
-    assert [each["paused_until"] for each in sched("list", "--json").objects] == [None] + 2 * ["2099-01-01T03:00:00+00:00"]
+    ends = [each["paused_until"] for each in sched("list", "--json").objects]
+    assert ends == [None] + 2 * ["2099-01-01T03:00:00+00:00"]
     passed = [run for run in records(sched, "a", "-n", 1000) if run["cause"] in ("paused", "down")]
     assert [run["cause"] for run in passed] == ["paused", "down"]
     assert seconds(passed[0]["last_due"]) < until <= seconds(passed[1]["due"])

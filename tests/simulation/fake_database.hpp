@@ -78,7 +78,7 @@ class FakeDatabase::Connection final : public runtime::Store, runtime::StoreRead
   std::optional<runtime::JobRow> job(const std::string&) override { return std::nullopt; }
   std::vector<runtime::RunRecord> history(const runtime::HistoryQuery&) override { return {}; }
   std::vector<runtime::JobSummary> summaries() override { return {}; }
-  std::vector<runtime::Tally> tally(const std::vector<Instant>&, const std::optional<std::string>&) override {
+  std::vector<runtime::SpanCount> tally(const std::vector<Instant>&, const std::optional<std::string>&) override {
     return {};
   }
 

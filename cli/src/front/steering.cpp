@@ -99,8 +99,8 @@ Subcommand pause_command() {
       {.usage = "[NAME...]",
        .words = {0, any_number},
        .details =
-           "A run that is going is left alone: 'sched stop' ends it. The pause, and its end, hold through restarts.\n"
-           "--all cuts short no pause that a job has already.",
+           "A run that is going goes on, though with no more retries: 'sched stop' ends it. The pause, and its end,\n"
+           "hold through restarts. --all cuts short no pause that a job has already.",
        .options = {pause_all_option, pause_for_option, pause_until_option, moment_zone_option},
        .examples = {"sched pause backup", "sched pause --all --for 2h", "sched pause backup sync --until 06:00"},
        .run = run_for_jobs});

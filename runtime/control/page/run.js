@@ -73,13 +73,14 @@ function steps(list) {
         element('span', {}, element('code', {}, step.step), step.detail && element('small', {}, step.detail)))),
       element('td', {}, String(step.attempt)),
       element('td', {}, preciseTimeOf(step.started)),
-      element('td', {}, elapsed(step.started, step.ended)),
+      element('td', {}, step.ended ? elapsed(step.started, step.ended) : ''),
       element('td', {}, step.exit === null ? '' : String(step.exit))))));
 }
 
 /** @param {Run} run */
 function output(run) {
-  if (!run.output) return placeholder(run.outcome === 'running' ? 'Output appears when the run ends.' : 'None.');
+  if (run.output_dropped) return placeholder('Dropped, to keep all stored output under its cap.');
+  if (!run.output) return placeholder(run.outcome === 'running' ? 'None so far.' : 'None.');
   // A terminal's colour codes would only be noise here.
   // eslint-disable-next-line no-control-regex
   return element('pre', {tabindex: 0, 'aria-label': 'Output'}, run.output.replace(/\x1b\[[\d;]*m/g, ''));

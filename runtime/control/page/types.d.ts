@@ -83,7 +83,7 @@ export interface Step {
   step: string;
   attempt: number;
   started: string;
-  ended: string;
+  ended: string | null;
   outcome: string;
   exit: number | null;
   detail: string;
@@ -103,6 +103,7 @@ export interface Run {
   node: string | null;
   steps: Step[];
   output: string;
+  output_dropped: boolean;
 }
 
 export interface Replies {

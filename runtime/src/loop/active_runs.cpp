@@ -14,7 +14,7 @@ void take_off(Usage& used, const Usage& part) {
   }
 }
 
-constexpr const char* stopped_while_waiting = "stopped before it started";
+constexpr const char* stopped_while_waiting = "on request, before it started";
 
 /// However a run took its stop, it has not failed. It may have succeeded just before.
 void mark_stopped(RunResult& result) {

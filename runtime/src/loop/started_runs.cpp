@@ -53,7 +53,7 @@ void StartedRuns::signal(Ticket ticket, Effects::Signal signal) {
     case Effects::Signal::forgo_retries:
       return run.forgo_retries();
     case Effects::Signal::stop:
-      return run.stop(Run::Force::terminate, "stopped on request");
+      return run.stop(Run::Force::terminate, "on request");
   }
 }
 

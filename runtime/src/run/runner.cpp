@@ -49,6 +49,7 @@ class Execution final : public Run {
 
   ~Execution() override {
     awake_ = true;  // No turn is to come.
+    request_.on_progress = nullptr;
     signal(Force::kill);
   }
 
