@@ -17,6 +17,7 @@
 #include "common/output.hpp"
 #include "runner/default_state.hpp"
 #include "runner/page.hpp"
+#include "sched/control/discovery.hpp"
 #include "sched/control/listener.hpp"
 #include "sched/embed/plan_files.hpp"
 #include "sched/text/plural.hpp"

@@ -101,6 +101,7 @@ void NodeTransaction::save_drafts(std::map<std::string, Draft>& drafts) {
   node_.pruner.count(drafts.size());
   notify_others_ = notify_others_ || !drafts.empty();
   std::vector<const Timing*> timings;
+  timings.reserve(drafts.size());
   for (const auto& [key, draft] : drafts) {
     timings.push_back(draft.row.definition.timing.get());
   }
