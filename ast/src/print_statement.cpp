@@ -31,6 +31,8 @@ bool stands_bare(std::string_view text) {
   });
 }
 
+std::string spell_path(const std::string& path) { return "%" + (stands_bare(path) ? path : quote(path)); }
+
 bool is_bare_url(const Value& url) {
   return url.kind == Value::Kind::string && stands_bare(url.text) &&
          (url.text.starts_with("http://") || url.text.starts_with("https://"));
@@ -64,11 +66,11 @@ struct StepSpeller {
   std::string operator()(const Call& call) const {
     // The argument of `plan` is a whole job, which may hold headers and bodies.
     if (redacted && same_name(call.name, "plan")) return call.name;
+    if (redacted && same_name(call.name, "notify")) return call.name;
     return call.name + arguments(call.arguments);
   }
   std::string operator()(const RunFile& file) const {
-    return "%" + (stands_bare(file.path) ? file.path : quote(file.path)) + arguments(file.arguments) +
-           input(file.input);
+    return spell_path(file.path) + arguments(file.arguments) + input(file.input);
   }
   std::string operator()(const Shell& shell) const { return "shell" + argument(shell.command) + input(shell.input); }
 
@@ -95,6 +97,11 @@ struct StepSpeller {
   std::string operator()(const Parallel& parallel) const {
     return "(" + join(parallel.steps, " & ", [this](const Step& step) { return spell(step); }) + ")";
   }
+  std::string operator()(const Try& attempt) const {
+    const Step& step = attempt.steps.front();
+    const auto* sequence = std::get_if<Sequence>(&step.value);
+    return sequence != nullptr && !sequence->steps.empty() ? "try [" + spell(step) + "]" : "try " + spell(step);
+  }
 };
 
 struct StatementSpeller {
@@ -104,6 +111,12 @@ struct StatementSpeller {
   }
   std::string operator()(const ZoneStatement& line) const { return "zone " + line.zone.value; }
   std::string operator()(const EnvStatement& line) const { return "env " + line.name + " " + quote(line.value); }
+  std::string operator()(const EnvFileStatement& line) const {
+    return (line.name.empty() ? "env-file " : "env " + line.name + " ") + spell_path(line.path.value);
+  }
+  std::string operator()(const DefaultsStatement& line) const {
+    return line.options == Options{} ? "defaults none" : "defaults" + print(line.options);
+  }
   std::string operator()(const FolderStatement& line) const { return "folder " + quote(line.path.value); }
   std::string operator()(const SetDefinition& set) const { return set.name.value + ": " + print(set.set); }
   std::string operator()(const FunctionDefinition& function) const {
@@ -154,6 +167,7 @@ std::string cut_urls(std::string_view text) {
 }
 
 std::string print_redacted(const Value& value) {
+  if (value.kind == Value::Kind::url) return cut_urls(value.text);
   return value.kind == Value::Kind::string ? quote(cut_urls(value.text)) : spell_value(value);
 }
 
@@ -173,22 +187,26 @@ std::string print_redacted(const Schedule& schedule) {
 
 std::string print_redacted(const Step& step) { return StepSpeller{.redacted = true}.spell(step); }
 
-std::string print(const Action& action) {
-  constexpr std::array<const char*, 4> overlaps{"", " overlap queue", " overlap allow", " overlap replace"};
+std::string print(const Options& options) {
+  constexpr std::array<const char*, 4> overlaps{" overlap skip", " overlap queue", " overlap allow",
+                                                " overlap replace"};
   constexpr std::array<const char*, 3> misses{" missed skip", " missed once", " missed all"};
-  const Options& options = action.options;
-  std::string text = print(action.step);
+  std::string text;
   if (!options.params.empty()) text += " with " + print_params(options.params);
   if (options.timeout) text += " timeout " + print_duration(*options.timeout);
-  if (options.retry != Retry{}) text += " retry " + std::to_string(options.retry.times);
+  if (options.overdue) text += " overdue " + print_duration(*options.overdue);
+  if (options.written.retry || options.retry != Retry{}) text += " retry " + std::to_string(options.retry.times);
   if (options.retry.after != Retry{}.after) text += " after " + print_duration(options.retry.after);
-  text += overlaps.at(static_cast<std::size_t>(options.overlap));
+  if (options.written.overlap || options.overlap != Overlap::skip)
+    text += overlaps.at(static_cast<std::size_t>(options.overlap));
   if (options.missed) text += misses.at(static_cast<std::size_t>(*options.missed));
-  if (options.jitter != Duration{}) text += " jitter " + print_duration(options.jitter);
+  if (options.written.jitter || options.jitter != Duration{}) text += " jitter " + print_duration(options.jitter);
   if (options.on_failure) text += " on-failure " + print(*options.on_failure);
   if (options.on_success) text += " on-success " + print(*options.on_success);
   return text;
 }
+
+std::string print(const Action& action) { return print(action.step) + print(action.options); }
 
 std::string print(const Statement& statement) { return std::visit(StatementSpeller{}, statement); }
 

@@ -13,6 +13,7 @@
 #include "crontab.hpp"
 #include "job_names.hpp"
 #include "machine_checker.hpp"
+#include "plan_lint.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/explain/lint.hpp"
@@ -73,11 +74,13 @@ class Builder {
       texts_.report(limit.diagnostic);
       return {.reports = texts_.finish()};
     }
-    Plan plan{.definitions = {sets_.finish(outer_.sets), calls_.finish(), env_.entries()}};
+    Plan plan{.definitions = {sets_.finish(outer_.sets), calls_.finish(), env_.entries(), env_.files(), defaults_}};
     for (const auto& scope : scopes_) scope->functions = plan.definitions.functions;
     finish_schedules(plan.definitions.sets);
     check_jobs(finish_tasks());
+    check_defaults();
     name_jobs(plan);
+    if (settings_.lints()) lint_.finish(jobs_, calls_);
     for (const Text& text : texts_.all()) {
       if (text.fills_file) plan.files.emplace_back(text.source.name);
     }
@@ -93,7 +96,10 @@ class Builder {
   void read(const Text& text) {
     text_ = &text;
     folder_ = text.folder;
-    env_ = Variables{outer_.env};
+    env_ = Variables{outer_.env, outer_.env_files};
+    // Those of an earlier text have no place here, so this one's beginning stands for them.
+    defaults_ =
+        outer_.defaults ? placed(*outer_.defaults, [&text](Span) { return Span{text.base, text.base}; }) : nullptr;
     scope_changed_ = true;
     // The same words mean more in a script, where `at 9am` repeats, so its schedule is shared with no other.
     use_zone(settings_.zone, text.kind == Text::Kind::script ? text.source.name : "");
@@ -105,10 +111,11 @@ class Builder {
       if (reading_.kind == Reading::Kind::one_job && (!jobs_.empty() || !std::holds_alternative<ast::Job>(statement))) {
         not_one_job_ = true;
       }
+      if (settings_.lints()) lint_.see(statement, *text_);
       std::visit([this](auto& part) { add(std::move(part)); }, statement);
     };
     if (text.kind == Text::Kind::script) {
-      if (auto job = job_of_script(text.source, faults)) add(*std::move(job));
+      if (auto job = job_of_script(text.source, faults)) take(*std::move(job));
     } else if (text.kind == Text::Kind::crontab) {
       read_crontab(text.source.text, settings_, {take, reading_.converted_line}, faults);
     } else {
@@ -160,6 +167,30 @@ class Builder {
   void add(ast::EnvStatement&& line) {
     env_.set(std::move(line.name), std::move(line.value));
     scope_changed_ = true;
+  }
+
+  void add(const ast::EnvFileStatement& line) {
+    EnvFile file{line.name, line.path.value, folder_ / line.path.value};
+    Diagnostics faults;
+    machine_.check(file, place(line.path.span, text_->base), faults);
+    texts_.report(std::move(faults), 0);
+    env_.add(std::move(file));
+    scope_changed_ = true;
+  }
+
+  void add(ast::DefaultsStatement&& line) {
+    scope_changed_ = true;
+    if (line.options == ast::Options{}) return defaults_.reset();
+    auto options = placed(std::move(line.options), [this](Span span) { return place(span, text_->base); });
+    if (defaults_) options->inherit(*defaults_);
+    defaults_ = all_defaults_.emplace_back(std::move(options));
+  }
+
+  /// Also those that no job takes.
+  void check_defaults() {
+    Diagnostics faults;
+    for (const auto& options : all_defaults_) (void)calls_.check({{ast::Sequence{}}, *options}, 0, faults);
+    texts_.report(std::move(faults), 0);
   }
 
   void add(const ast::FolderStatement& line) {
@@ -218,7 +249,7 @@ class Builder {
   /// An action of one job is kept as text, to save memory, and one of several jobs as a tree, to save time.
   std::uint32_t share(ast::Action&& action, Span words) {
     if (std::exchange(scope_changed_, false))
-      scopes_.push_back(std::make_shared<Scope>(Scope{folder_, env_, {}, text_->file}));
+      scopes_.push_back(std::make_shared<Scope>(Scope{folder_, env_, {}, text_->file, {}, defaults_}));
     const std::shared_ptr<Scope>& scope = scopes_.back();
     const auto [position, fresh] = tasks_.add({words, static_cast<std::uint32_t>(scopes_.size() - 1), next_job()});
     std::shared_ptr<const Task>& task = tasks_[position].value;
@@ -230,6 +261,7 @@ class Builder {
       std::erase_if(action.options.params, [&param](const ast::Param& own) { return same_name(own.name, param.name); });
       action.options.params.push_back(param);
     }
+    if (defaults_) action.options.inherit(*defaults_);
     self_contained_.push_back(CallChecker::is_self_contained(action));
     if (text_->kind == Text::Kind::plan && reading_.kind != Reading::Kind::one_job) {
       const auto begin = static_cast<std::uint32_t>(scope->actions.size());
@@ -245,7 +277,7 @@ class Builder {
     auto& part = schedules_[position];
     Diagnostics faults;
     part.value = Schedule::compile(std::move(syntax), vocabularies_[part.context], faults);
-    if (part.value && may_warn && settings_.purpose == Settings::Purpose::check) {
+    if (part.value && may_warn && settings_.lints()) {
       lint(Timeline{part.value, settings_.now}, faults);
     }
     schedules_.keep_faults(position, as_places(std::move(faults), texts_.at(part.place).base));
@@ -346,7 +378,8 @@ class Builder {
   Jobs jobs_;
   SetCollector sets_{texts_};
   CallChecker calls_;
-  MachineChecker machine_{settings_.purpose, calls_};
+  MachineChecker machine_{settings_, calls_};
+  PlanLint lint_{texts_};
 
   // What holds for the next statement.
   const Text* text_ = nullptr;
@@ -354,12 +387,14 @@ class Builder {
   std::uint32_t zone_ = 0;
   std::filesystem::path folder_;
   Variables env_;
+  std::shared_ptr<const ast::Options> defaults_;
   bool scope_changed_ = true;
   bool not_one_job_ = false;
 
   std::map<std::pair<std::string, std::string>, std::uint32_t> zone_positions_;
   std::vector<Vocabulary> vocabularies_;
   std::vector<std::shared_ptr<Scope>> scopes_;
+  std::vector<std::shared_ptr<const ast::Options>> all_defaults_;
   SharedParts<Schedule> schedules_{texts_};
   std::deque<std::pair<std::uint32_t, ast::Schedule>> waiting_for_sets_;
   SharedParts<Task> tasks_{texts_};

@@ -7,6 +7,7 @@
 
 #include "sched/ast/limits.hpp"
 #include "sched/grammar/parse.hpp"
+#include "sched/job/alerting.hpp"
 #include "sched/prelude/prelude.hpp"
 #include "sched/text/plural.hpp"
 
@@ -38,6 +39,10 @@ void check_planned_job(const ast::Value& text, const Site& site, Diagnostics& fa
   }
 }
 
+bool is_web_address(std::string_view text) {
+  return same_name(text.substr(0, 7), "http://") || same_name(text.substr(0, 8), "https://");
+}
+
 void check_built_in(const prelude::Signature& signature, const ast::Step& step, const Site& site, Diagnostics& faults) {
   using Takes = prelude::Signature::Takes;
   const auto& call = std::get<ast::Call>(step.value);
@@ -49,6 +54,7 @@ void check_built_in(const prelude::Signature& signature, const ast::Step& step, 
   }
   for (const ast::Value& argument : call.arguments) {
     if (argument.kind == ValueKind::param || argument.kind == ValueKind::env) continue;
+    if (argument.kind == ValueKind::url) continue;
     const bool wants_duration = signature.takes == Takes::duration;
     if (signature.takes != Takes::anything &&
         argument.kind != (wants_duration ? ValueKind::duration : ValueKind::string)) {
@@ -56,6 +62,10 @@ void check_built_in(const prelude::Signature& signature, const ast::Step& step, 
                         fmt::format("'{}' takes a {}", call.name, wants_duration ? "duration" : "string"), example()});
     } else if (signature.takes == Takes::job) {
       check_planned_job(argument, site, faults);
+    } else if (signature.takes == Takes::url && !is_web_address(argument.text)) {
+      faults.push_back({site(argument.span), "expected a URL that begins with 'http://' or 'https://'", example()});
+    } else if (signature.takes == Takes::addresses && mail_addresses(argument.text).empty()) {
+      faults.push_back({site(argument.span), "expected plain mail addresses, with commas between them", example()});
     }
   }
 }
@@ -95,6 +105,7 @@ void CallChecker::define(ast::FunctionDefinition definition, std::uint32_t base)
 std::shared_ptr<const Functions> CallChecker::finish() {
   if (!own_.empty() || !functions_) {
     if (functions_) own_.insert(functions_->begin(), functions_->end());
+    for (auto& entry : own_) prefer_own_functions(entry.second.body, own_);
     functions_ = std::make_shared<const Functions>(std::move(own_));
   }
   Diagnostics faults;
@@ -114,7 +125,7 @@ bool CallChecker::is_self_contained(const ast::Action& action) {
     contained &= value.kind != ValueKind::param && value.kind != ValueKind::env;
   };
   for (const ast::Param& param : action.options.params) note(param.value);
-  for_each_leaf(action, [&](const ast::Step& leaf) {
+  for_each_action_leaf(action, [&](const ast::Step& leaf) {
     for_each_value(leaf, note);
     const auto* call = std::get_if<ast::Call>(&leaf.value);
     const prelude::Signature* signature = call != nullptr ? prelude::find_function(call->name) : nullptr;
@@ -126,8 +137,13 @@ bool CallChecker::is_self_contained(const ast::Action& action) {
 }
 
 bool CallChecker::hides_built_in() const {
-  return std::ranges::any_of(prelude::functions(),
-                             [this](const auto& built_in) { return find(built_in.name) != nullptr; });
+  return find("try") != nullptr || std::ranges::any_of(prelude::functions(), [this](const auto& built_in) {
+           return find(built_in.name) != nullptr;
+         });
+}
+
+bool CallChecker::is_built_in(std::string_view name) const {
+  return find(name) == nullptr && !unchecked_.contains(name);
 }
 
 const ast::FunctionDefinition* CallChecker::find(std::string_view name) const {
@@ -141,6 +157,7 @@ Site CallChecker::site_of(const ast::FunctionDefinition& function, Span call) co
 }
 
 std::string CallChecker::suggest(std::string_view name) {
+  if (same_name(name, "try")) return "'try' goes before a step, as in: try shell \"command\"";
   if (known_names_.empty()) {
     for (const auto& entry : *functions_) known_names_.emplace_back(entry.first);
     for (const auto& entry : unchecked_) known_names_.emplace_back(entry.first);
@@ -230,7 +247,10 @@ const CallChecker::Summary* CallChecker::summarise(const ast::FunctionDefinition
 
 Needs CallChecker::check(const ast::Action& action, std::uint32_t base, Diagnostics& faults) {
   Summary summary;
-  for_each_leaf(action, [&](const ast::Step& leaf) { add_leaf(leaf, {base}, summary, faults); });
+  const auto add = [&](const ast::Step& leaf) { add_leaf(leaf, {base}, summary, faults); };
+  for_each_hook_leaf(action.options, add);
+  for (const std::string_view name : hook_param_names) summary.needs.erase(name);
+  for_each_leaf(action.step, add);
   if (summary.steps > most_steps) {
     faults.push_back({place(action.span, base),
                       fmt::format("this action comes to more than the limit of {} steps a run", most_steps)});
@@ -246,6 +266,9 @@ void CallChecker::check(const Needs& needs, const ast::Action& action, const Sch
     if (presets == schedule.size()) continue;
     const bool required = !need.function.empty();
     std::string hint = need.hint.empty() && !required ? nearest_name(action.options.params, name) : need.hint;
+    if (hint.empty() && std::ranges::count(hook_param_names, lower_case(name)) > 0) {
+      hint = fmt::format("only 'on-failure' and 'on-success' are given it; or add: with [{}: \"value\"]", name);
+    }
     if (presets != 0) {
       hint = "only some of the job's rules preset it";
     } else if (hint.empty()) {

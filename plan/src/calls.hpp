@@ -44,6 +44,9 @@ class CallChecker {
   /// After `finish`: whether a function has the name of a built-in one.
   [[nodiscard]] bool hides_built_in() const;
 
+  /// After `finish`: whether neither the plan nor the host has a function in place of this built-in one.
+  [[nodiscard]] bool is_built_in(std::string_view name) const;
+
   /// Null unless the plan or an earlier text defines it.
   [[nodiscard]] const ast::FunctionDefinition* find(std::string_view name) const;
   /// Where the body of a function is, as seen from a call.

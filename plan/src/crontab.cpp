@@ -11,6 +11,7 @@
 #include "debian_cron.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/grammar/crontab.hpp"
+#include "sched/job/alerting.hpp"
 #include "sched/os/account.hpp"
 #include "sched/text/printable.hpp"
 
@@ -92,16 +93,24 @@ class CrontabReader {
     if (name == "SHELL") shell_ = {value.empty() ? std::string{default_shell} : value, variable.value};
     if (name == "HOME" && !value.empty()) set_home({value, variable.value});
     if (name == "RANDOM_DELAY") set_delay(variable);
-    if (name == "MAILTO" && !value.empty()) {
-      const std::string mail = R"(echo "$SCHED_OUTPUT" | mail -s "$SCHED_JOB: $SCHED_OUTCOME" "$MAILTO")";
-      warn(variable.name, "MAILTO is not honoured: sched sends no mail",
-           fmt::format("to be mailed about failures, end a job with: on-failure {{{}}}", mail));
+    if (name == "MAILTO") set_recipients({.text = value, .span = variable.value});
+  }
+
+  /// As `defaults`, so that the jobs keep their names.
+  void set_recipients(ast::Value list) {
+    const Span span = list.span;
+    ast::DefaultsStatement line;
+    if (!mail_addresses(list.text).empty()) {
+      line.options.on_failure = ast::Step{ast::Call{"mail", {std::move(list)}}, span};
+    } else if (!list.text.empty()) {
+      warn(span, "no mail is sent: MAILTO takes plain addresses, with commas between them");
     }
+    if (std::exchange(mails_, line.options.on_failure.has_value()) || mails_) emit(std::move(line));
   }
 
   /// Cron runs a job also if it cannot enter this folder.
   void set_home(ast::Clause<std::string> home) {
-    if (settings_.purpose != Settings::Purpose::preview && home.value.starts_with('/') && !can_enter(home.value)) {
+    if (settings_.looks_outside() && home.value.starts_with('/') && !can_enter(home.value)) {
       warn(home.span, "this folder cannot be entered, so the jobs below run in /");
       home.value = "/";
     }
@@ -181,6 +190,7 @@ class CrontabReader {
   std::string own_user_ = user_name();
   ast::Clause<std::string> shell_{std::string{default_shell}};
   Duration jitter_{};
+  bool mails_ = false;
   bool picked_any_ = false;
 };
 

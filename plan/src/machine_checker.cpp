@@ -6,8 +6,10 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <stdexcept>
 
 #include "files.hpp"
+#include "sched/job/env_file.hpp"
 #include "sched/os/account.hpp"
 
 namespace sched::plan {
@@ -55,7 +57,7 @@ ast::Box<Diagnostic> why_not_runnable(const std::filesystem::path& folder, const
 }  // namespace
 
 Severity MachineChecker::severity() const {
-  return purpose_ == Settings::Purpose::check ? Severity::error : Severity::warning;
+  return settings_.purpose == Settings::Purpose::check ? Severity::error : Severity::warning;
 }
 
 std::filesystem::path MachineChecker::enter(const ast::FolderStatement& line, const Text& text,
@@ -63,7 +65,7 @@ std::filesystem::path MachineChecker::enter(const ast::FolderStatement& line, co
   const std::string& path = line.path.value;
   const bool at_home = path == "~" || path.starts_with("~/");
   std::filesystem::path folder = at_home ? home_folder().value_or("/").concat(path.substr(1)) : text.folder / path;
-  if (purpose_ != Settings::Purpose::preview && access((folder / ".").c_str(), X_OK) != 0) {
+  if (settings_.looks_outside() && access((folder / ".").c_str(), X_OK) != 0) {
     const std::string cause = last_cause();
     faults.push_back({place(line.path.span, text.base), fmt::format("cannot work in '{}': {}", folder.string(), cause),
                       "", severity()});
@@ -71,10 +73,40 @@ std::filesystem::path MachineChecker::enter(const ast::FolderStatement& line, co
   return folder;
 }
 
+void MachineChecker::check(const EnvFile& file, Span place, Diagnostics& faults) const {
+  if (!settings_.looks_outside()) return;
+  try {
+    (void)read_env_file(file);
+  } catch (const std::runtime_error& error) {
+    std::error_code unknown;
+    const bool lost = !std::filesystem::exists(file.path, unknown) && !file.written.starts_with('/');
+    faults.push_back({place, error.what(), lost ? fmt::format("it is looked for at {}", file.path.string()) : ""});
+  }
+}
+
+bool MachineChecker::may_be_in_file(const std::string& name, const Scope& scope) const {
+  return std::ranges::any_of(scope.env.files(), [&](const EnvFile& file) {
+    if (!file.name.empty()) return file.name == name;
+    const auto [known, fresh] = names_in_files_.try_emplace(file.path);
+    auto& names = known->second;
+    if (fresh) {
+      try {
+        const Variables::Entries entries = read_env_file(file);
+        names.emplace();
+        for (const auto& entry : entries) names->insert(entry.first);
+      } catch (const std::runtime_error&) {
+        return true;
+      }
+    }
+    return !names || names->contains(name);
+  });
+}
+
 void MachineChecker::check_value(const ast::Value& value, const Scope& scope, const Site& site,
                                  Diagnostics& faults) const {
-  if (value.kind != ast::Value::Kind::env || purpose_ == Settings::Purpose::preview) return;
+  if (value.kind != ast::Value::Kind::env || !settings_.looks_outside()) return;
   if (scope.env.find(value.text) != nullptr || std::getenv(value.text.c_str()) != nullptr) return;
+  if (may_be_in_file(value.text, scope)) return;
   faults.push_back({site(value.span), fmt::format("the environment variable {} is not set", value.text),
                     fmt::format("export it, or add above the job: env {} \"value\"", value.text)});
 }
@@ -100,7 +132,7 @@ void MachineChecker::check_leaf(const ast::Step& leaf, const Scope& scope, const
 }
 
 void MachineChecker::check(const ast::Action& action, const Scope& scope, std::uint32_t base, Diagnostics& faults) {
-  if (purpose_ == Settings::Purpose::preview) return;
+  if (!settings_.looks_outside()) return;
   if (std::exchange(scope_, &scope) != &scope) {
     files_.clear();
     reached_.clear();
@@ -108,7 +140,7 @@ void MachineChecker::check(const ast::Action& action, const Scope& scope, std::u
   Site site{base};
   const auto visit = [&](const ast::Step& leaf) { check_leaf(leaf, scope, site, faults); };
   check(action.options.params, scope, site, faults);
-  for_each_leaf(action, visit);
+  for_each_action_leaf(action, visit);
   while (!pending_.empty()) {
     const ast::FunctionDefinition& function = *pending_.back().first;
     site = pending_.back().second;

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
 #include <utility>
@@ -15,12 +16,14 @@ namespace sched::plan {
 /// The spans of all `faults` are places. For a preview, nothing is looked at.
 class MachineChecker {
  public:
-  MachineChecker(Settings::Purpose purpose, const CallChecker& calls) : purpose_{purpose}, calls_{calls} {}
+  MachineChecker(const Settings& settings, const CallChecker& calls) : settings_{settings}, calls_{calls} {}
 
   /// The folder that a `folder` line names, from the folder of its plan.
   [[nodiscard]] std::filesystem::path enter(const ast::FolderStatement& line, const Text& text,
                                             Diagnostics& faults) const;
 
+  /// Why the file of an `env-file` or `env NAME %file` line at `place` cannot be read, if it cannot.
+  void check(const EnvFile& file, Span place, Diagnostics& faults) const;
   /// The action, and each function that it reaches and that was not yet checked in this scope.
   void check(const ast::Action& action, const Scope& scope, std::uint32_t base, Diagnostics& faults);
   void check(const ast::Params& params, const Scope& scope, const Site& site, Diagnostics& faults) const;
@@ -28,15 +31,19 @@ class MachineChecker {
  private:
   void check_leaf(const ast::Step& leaf, const Scope& scope, const Site& site, Diagnostics& faults);
   void check_value(const ast::Value& value, const Scope& scope, const Site& site, Diagnostics& faults) const;
+  /// Whether one of the scope's files has the variable, or might have if it could be read.
+  [[nodiscard]] bool may_be_in_file(const std::string& name, const Scope& scope) const;
   /// `run` goes on without a file, which may yet appear.
   [[nodiscard]] Severity severity() const;
 
-  Settings::Purpose purpose_;
+  const Settings& settings_;
   const CallChecker& calls_;
   const Scope* scope_ = nullptr;  ///< What the two below were found in. A scope's tasks come one after the other.
   std::map<std::string, ast::Box<Diagnostic>> files_;  ///< With why each cannot run, if it cannot.
   std::set<const ast::FunctionDefinition*> reached_;
   std::vector<std::pair<const ast::FunctionDefinition*, Site>> pending_;
+  /// The names in each `env-file`. Nothing for one that cannot be read.
+  mutable std::map<std::filesystem::path, std::optional<std::set<std::string>>> names_in_files_;
 };
 
 }  // namespace sched::plan

@@ -63,14 +63,16 @@ SHELL=/bin/bash
         "shell": "bash\nfed\n"}
 
 
-def test_mailto_names_an_action_that_mails(sched):
-    done = sched("convert", "--json", stdin="MAILTO=ops\n@reboot echo oops; false\n", status=0)
-    assert "MAILTO is not honoured: sched sends no mail" in done.stderr
-    hint = sched("check", "--crontab", "--json", stdin="MAILTO=ops\n").objects[0]["hint"]
-    sched.write("bin/mail", '#!/bin/sh\n{ echo "$3"; cat; } > mailed\n', executable=True)
-    plan = done.objects[0]["plan"].rstrip() + hint[hint.index(" on-failure"):]
-    sched("run", "-", stdin=plan, env={"PATH": f"{sched.folder}/bin:/usr/bin:/bin"}, status=1)
-    assert (sched.home / "mailed").read_text().split() == ["ops", "oops"]
+def test_mailto_mails_the_failures_of_the_jobs_below_it(sched):
+    crontab = 'MAILTO=ops, dev\n@reboot echo oops; false\n@reboot echo fine\nMAILTO=""\n@reboot echo unheard; false\n'
+    done = sched("convert", stdin=crontab, status=0)
+    assert 'defaults on-failure mail "ops, dev"' in done.lines and done.stderr == ""
+    sched.write("bin/sendmail", '#!/bin/sh\n{ echo "$@"; cat; } >> "$HOME/mailed"\n', executable=True)
+    for arguments, text in ((["-"], done.stdout), (["--crontab", "-"], crontab)):
+        sched("run", *arguments, stdin=text, env={"PATH": f"{sched.folder}/bin:/usr/bin:/bin"}, status=1)
+        mailed = (sched.home / "mailed").read_text()
+        assert mailed.startswith("-i -- ops dev\n") and mailed.endswith("\noops\n") and mailed.count("Subject:") == 1
+        (sched.home / "mailed").unlink()
 
 
 def test_another_users_job_is_previewed_but_not_run(sched):

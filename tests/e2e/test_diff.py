@@ -40,7 +40,9 @@ def test_jobs_are_paired_by_name_then_by_action(sched):
                              'gone: tomorrow do "d"\nbefore: hourly do "e"\n')
     sched.write("new.sched", 'off: [sat sun]\nSAME: every day do "z"\nedited: daily not off do "b"\n'
                              'named: every monday at 1am do "c"\nfresh: tomorrow do "f"\nafter: hourly do "e"\n')
-    assert changes(sched, "old.sched", "new.sched", "-n", 1) == [
+    action, *runs = changes(sched, "old.sched", "new.sched", "-n", 1)
+    assert action[:2] == ("SAME", "action")
+    assert runs == [
         ("edited", "removed", "01-09T00:00", None), ("named", "moved", "01-11T00:00", "01-11T01:00"),
         ("fresh", "added", None, "01-09T00:00"), ("gone", "removed", "01-09T00:00", None)]
 

@@ -56,6 +56,16 @@ TEST_CASE("a host's callbacks may throw") {
   CHECK(told_of_output >= 2);
 }
 
+TEST_CASE("defaults reach later texts, and a host's own notify is an ordinary function") {
+  std::vector<std::string> told;
+  Scheduler scheduler(silent());
+  scheduler.define("notify", [&](const Call& call) { told = {call.arguments.at(0), call.outcome, call.detail}; });
+  scheduler.plan("defaults on-failure notify :job");
+  scheduler.plan("a: in 10 ms do try fail \"first\" >> fail \"second\"");
+  CHECK_FALSE(scheduler.wait());
+  CHECK(told == std::vector<std::string>{"a", "failed", "fail: second"});
+}
+
 TEST_CASE("text with an error changes nothing") {
   Scheduler scheduler(silent());
   scheduler.plan("a: every year do print 1");

@@ -69,7 +69,7 @@ std::string any_cron() {
 std::string any_step(int depth) {
   static const Choices steps = choices(
       "x|s|print 5|wait 1 s|f \"a\\\"\" :p -1.5 2h|%a.sh 0755|%\"a b\" input {x\ny}|%a(b)|shell :c|https://h/a?b=[1]|"
-      "post env U \"b\" header \"K\" :v|delete \"HTTP://h\"|[]");
+      "post env U \"b\" header \"K\" :v|delete \"HTTP://h\"|[]|try x|try [x s]|try (x & s)|notify https://h/a");
   if (depth == 0 || below(2) == 0) return one_of(steps);
   const std::string first = any_step(depth - 1);
   const std::string joint = one_of({" ", " >> ", " & "});
@@ -78,8 +78,8 @@ std::string any_step(int depth) {
 }
 
 std::string any_job() {
-  static const Choices options =
-      choices("with [n: 3 d: 5m]|timeout 90 s|retry 0 after 1 h|retry 3|overlap replace|missed skip|jitter 1500 ms");
+  static const Choices options = choices(
+      "with [n: 3 d: 5m]|timeout 90 s|retry 0 after 1 h|retry 3|overlap replace|missed skip|jitter 1500 ms|overdue 5m");
   return "daily do " + any_step(3) + " " + some_of(options, 2) + (below(2) == 0 ? "" : " on-failure " + any_step(1));
 }
 

@@ -31,7 +31,7 @@ struct Rig::Parts final : runtime::Runner, runtime::Store {
     const std::string function = std::get<ast::Call>(request.spec->task->action()->step.value).name;
     auto run = std::make_unique<FakeRun>(reactor, going, request, std::move(done));
     if (request.hook || function != "slow") {
-      run->end(!request.hook && function == "broken" ? Outcome::failed : Outcome::ok);
+      run->end((request.hook ? rig.hooks_fail : function == "broken") ? Outcome::failed : Outcome::ok);
     }
     rig.requests.emplace_back(std::move(request), clock.now());
     return run;

@@ -51,6 +51,7 @@ class Rig {
 
   std::size_t max_running = 1000;
   bool store_fails = false;
+  bool hooks_fail = false;
   bool added_jobs_compile = true;
   std::size_t commits = 0;
   Lines log;  ///< The messages that are not about one run.

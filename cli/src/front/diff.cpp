@@ -56,6 +56,7 @@ void print_change_json(const JobChange& change, bool named) {
               .text_or_null("new", edited)
               .line());
   };
+  for (const TaskChange& part : change.task) line(part.part, part.before, part.after);
   for (const RunChange& run : change.runs) {
     line(kind_of(run).word, run_in_its_zone(change.before, run.before), run_in_its_zone(change.after, run.after));
   }
@@ -75,7 +76,13 @@ void print_change(const JobChange& change, bool named) {
   }
   const std::string_view indent = named ? "  " : "";
   for (const auto& [label, job] : {std::pair{"old", change.before}, std::pair{"new", change.after}}) {
-    if (job != nullptr) out += fmt::format("{}{}: {}\n", indent, label, printable(describe(*job->spec->schedule)));
+    if (job == nullptr || (change.runs.empty() && !change.compared_until)) continue;
+    out += fmt::format("{}{}: {}\n", indent, label, printable(describe(*job->spec->schedule)));
+  }
+  for (const auto& [part, before, after] : change.task) {
+    const std::string values = before == after ? *after + " (in what is not shown)"
+                                               : before.value_or("none") + " -> " + after.value_or("none");
+    out.append(indent).append(styled(style::yellow, printable(fmt::format("~ changed {}: {}", part, values)))) += '\n';
   }
   for (const RunChange& run : change.runs) {
     const auto old = run_in_its_zone(change.before, run.before);
@@ -127,15 +134,17 @@ Exit run_diff(const Arguments& arguments) {
 }
 
 Subcommand diff_command() {
-  return {
-      .usage = "OLD NEW",
-      .words = {2, 2},
-      .details = "OLD and NEW are each a plan or a quoted phrase. Jobs are paired by name or, failing that, by action.",
-      .options = {changes_option, compare_until_option, zone_option, now_option, crontab_option, system_option,
-                  user_option, json_option},
-      .examples = {"sched diff jobs.sched jobs.new.sched", "git show HEAD:jobs.sched | sched diff - jobs.sched",
-                   "sched diff 'weekdays at 9am' 'weekdays at 9am not us-holidays'"},
-      .run = run_diff};
+  return {.usage = "OLD NEW",
+          .words = {2, 2},
+          .details =
+              "OLD and NEW are each a plan or a quoted phrase. Jobs are paired by name or, failing that, by action.\n"
+              "It shows the runs that come, go or move, and the actions, options and variables that change, without "
+              "secrets.",
+          .options = {changes_option, compare_until_option, zone_option, now_option, crontab_option, system_option,
+                      user_option, json_option},
+          .examples = {"sched diff jobs.sched jobs.new.sched", "git show HEAD:jobs.sched | sched diff - jobs.sched",
+                       "sched diff 'weekdays at 9am' 'weekdays at 9am not us-holidays'"},
+          .run = run_diff};
 }
 
 const Registration diff_registration{"diff", diff_command};

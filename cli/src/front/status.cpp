@@ -8,7 +8,7 @@
 namespace sched::cli {
 namespace {
 
-constexpr Option status_jobs_option{"--jobs", "", "Also fail if a job's last run failed"};
+constexpr Option status_jobs_option{"--jobs", "", "Also fail if a job's last run failed, or a run is overdue"};
 
 void show_fact(std::string_view label, const std::string& text) {
   print(fmt::format("{:<11}{}\n", label, printable(text)));
@@ -38,6 +38,10 @@ void show_status(const JsonValue& status) {
   show_fact("store", status["store_failure"].null() ? "ok" : "failing: " + status["store_failure"].text);
   show_fact("jobs", fmt::format("{} planned, {} running", status["jobs"].number, status["running"].number));
   for (const auto& job : status["stranded"].items) show_fact("stranded", job.text + ": no node that is up can run it");
+  for (const auto& alert : status["alerts"].items) {
+    show_fact("alert", fmt::format("{}: on-failure failed: {}", alert["job"].text, alert["failure"].text));
+  }
+  for (const auto& run : status["overdue"].items) show_fact("overdue", run["run"].text + ": it is still running");
   for (const auto& job : status["failed"].items) {
     show_fact("failed", fmt::format("{}: its last run ended as {}", job["job"].text, job["outcome"].text));
   }
@@ -63,12 +67,13 @@ Exit run_status(const Arguments& arguments) {
 }
 
 Subcommand status_command() {
-  return {.details =
-              "A health check: the exit status is 1 if the scheduler is down or stuck, if its store fails,\n"
-              "if its last reload was refused, or if no node can run a job.",
-          .options = {status_jobs_option, pick_plan_option, pick_state_option, json_option},
-          .examples = {"sched status", "sched status --jobs --plan jobs.sched"},
-          .run = run_status};
+  return {
+      .details =
+          "A health check: the exit status is 1 if the scheduler is down or stuck, if its store or an alert fails,\n"
+          "if its last reload was refused, or if no node can run a job.",
+      .options = {status_jobs_option, pick_plan_option, pick_state_option, json_option},
+      .examples = {"sched status", "sched status --jobs --plan jobs.sched"},
+      .run = run_status};
 }
 
 const Registration status_registration{"status", status_command};

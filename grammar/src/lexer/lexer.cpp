@@ -86,6 +86,7 @@ struct Lexing {
     lexer.open_.clear();
   }
   [[nodiscard]] bool after_own_name() const { return lexer.tokens.size() == 1 && lexer.previous_.kind == Tok::label; }
+  [[nodiscard]] bool in_defaults() const { return !lexer.tokens.empty() && lexer.tokens[0].is(PlanCue::defaults); }
   [[nodiscard]] bool after_day_or_month() const {
     return lexer.previous_.kind == Tok::weekday || lexer.previous_.kind == Tok::month;
   }
@@ -119,7 +120,8 @@ struct Lexing {
     // The `and` of `between A and B` makes a range, where any other makes a list.
     if (kind == Tok::and_ && std::exchange(lexer.in_between_, false)) kind = Tok::to;
     if (kind == Tok::between || kind == Tok::to) lexer.in_between_ = kind == Tok::between;
-    const bool opens_action = kind == Tok::func || kind == Tok::does || (kind == Tok::do_ && !lexer.in_quotes_);
+    const bool opens_action = kind == Tok::func || kind == Tok::does || (kind == Tok::do_ && !lexer.in_quotes_) ||
+                              ((kind == Tok::on_failure || kind == Tok::on_success) && in_defaults());
     if (opens_action && !std::exchange(lexer.in_action_, true)) lexer.part_begin_ = span_of(part).begin;
     if (kind == Tok::do_ && !lexer.in_quotes_) {
       lexer.ran_over_ = lexer.in_brackets();

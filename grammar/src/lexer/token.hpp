@@ -38,6 +38,8 @@ enum class Daypart : std::uint8_t { morning, afternoon, evening, night };
 enum class Cue : std::uint8_t { commencing = 1, onwards, including, coming, skip };
 /// More cues, for calendars. The four zones have one value.
 enum class Mark : std::uint8_t { odd = 21, even, numbered, iso, following, preceding, matching, zone };
+/// The same, for the words of statements.
+enum class PlanCue : std::uint8_t { defaults = 100, none, env_file, overdue, try_, notify };
 enum class Filler : std::uint8_t { plain, inclusive, forever };
 
 struct Token {
@@ -61,6 +63,9 @@ struct Token {
 
   [[nodiscard]] constexpr bool has(Flag flag) const { return (flags & flag) != 0; }
   [[nodiscard]] constexpr std::uint32_t size() const { return span.end - span.begin; }
+  [[nodiscard]] constexpr bool is(PlanCue word) const {
+    return kind == Tok::name && value == static_cast<std::int64_t>(word);
+  }
 
   /// Beyond every limit, and safe to add to.
   static constexpr std::int64_t huge = 1'000'000'000'000'000;

@@ -71,7 +71,8 @@ void Match::complain(std::string_view complaint, std::string_view hint) const { 
 std::string_view hint_after_action(const Match& match) {
   const Token& next = match.next();
   const std::string_view text = match.text_of(next);
-  if (next.kind == Tok::with || is_option(next.kind)) return "'on-failure' and 'on-success' are written last";
+  if (next.kind == Tok::with || is_option(next.kind) || next.is(PlanCue::overdue))
+    return "'on-failure' and 'on-success' are written last";
   if (next.kind == Tok::on &&
       (same_name(match.text_of((&next)[1]), "failure") || same_name(match.text_of((&next)[1]), "success")))
     return "write 'on-failure' or 'on-success', as one word";

@@ -14,7 +14,7 @@ inline std::string string_of(const Match& match, const Token& token) {
 /// Of the `%path` that the match begins with.
 inline std::string path_of(const Match& match) {
   const Span span = match.first().span;
-  const std::string_view text = match.text_of(match.first()).substr(1);
+  const std::string_view text = match.text_of(match.first()).substr(match.first().kind == Tok::path ? 1 : 0);
   if (text.starts_with("“")) refuse(span, "this path begins with a curly quote", "write %\"like this\"");
   std::string path = text.starts_with('"') || text.starts_with('{') ? unquote(text, span) : std::string{text};
   if (path.empty()) refuse(span, "expected a path after '%'");

@@ -48,10 +48,16 @@ inline void set_timeout(const Match& match, JobDraft& draft, Duration timeout) {
   draft.options().timeout = timeout;
 }
 
+inline void set_overdue(const Match& match, JobDraft& draft, Duration overdue) {
+  if (overdue == Duration{}) refuse(match.span(), "every run would be overdue at once", "give a duration above 0");
+  draft.options().overdue = overdue;
+}
+
 inline void set_retry(JobDraft& draft, Token times, std::optional<Duration> after) {
   if (times.value > limits::times)
     refuse(times.span, fmt::format("this is over the limit of {} retries", limits::times));
   draft.options().retry = {static_cast<std::uint32_t>(times.value), after.value_or(ast::Retry{}.after)};
+  draft.options().written.retry = true;
 }
 
 /// The place of the last word among `names`.
@@ -70,11 +76,15 @@ inline constexpr rules::Text missed_words{"'skip', 'once' or 'all'"};
 inline void set_overlap(const Match& match, JobDraft& draft) {
   draft.options().overlap =
       static_cast<ast::Overlap>(choose(match, {"skip", "queue", "allow", "replace"}, overlap_words.letters));
+  draft.options().written.overlap = true;
 }
 inline void set_missed(const Match& match, JobDraft& draft) {
   draft.options().missed = static_cast<ast::Missed>(choose(match, {"skip", "once", "all"}, missed_words.letters));
 }
-inline void set_jitter(JobDraft& draft, Duration jitter) { draft.options().jitter = jitter; }
+inline void set_jitter(JobDraft& draft, Duration jitter) {
+  draft.options().jitter = jitter;
+  draft.options().written.jitter = true;
+}
 inline void set_on_failure(JobDraft& draft, ast::Step&& step) { draft.options().on_failure = std::move(step); }
 inline void set_on_success(JobDraft& draft, ast::Step&& step) { draft.options().on_success = std::move(step); }
 
@@ -107,6 +117,21 @@ inline void define_env(const Match& match, ast::Statement& statement, Name&& nam
   statement = ast::EnvStatement{std::move(name.value), string_of(match, match.last()), match.span()};
 }
 
+inline void define_env_file(const Match& match, ast::Statement& statement, std::optional<Name> name) {
+  statement = ast::EnvFileStatement{name ? std::move(name->value) : "",
+                                    {path_of({match.lexer, match.tokens.last(1)}), match.last().span}};
+}
+
+/// The options are read as those of a job with no step.
+inline void begin_defaults(JobDraft& draft) { draft.job.action.emplace(ast::Step{ast::Sequence{}}); }
+
+inline void define_defaults(const Match& match, ast::Statement& statement) {
+  if (match.next().kind != Tok::end || match.tokens.size() == 1)
+    match.expected("an option, as in 'defaults timeout 1 h'", match.tokens.size() > 1 ? hint_after_action(match) : "");
+  ast::Options options = std::move(std::get<ast::Job>(statement).action->options);
+  statement = ast::DefaultsStatement{std::move(options)};
+}
+
 inline void define_folder(const Match& match, ast::Statement& statement) {
   std::string path = string_of(match, match.last());
   if (path.empty()) refuse(match.last().span, "this path is empty");
@@ -120,12 +145,14 @@ template <Tok Word, auto Action, class... Rules> using option_of = act<Action, a
 struct elapsed      : expect<act<read_elapsed, length>, "a duration such as '10 mn'"> {};
 struct option       : sor<option_of<T::with, set_params, params>,
                           option_of<T::timeout, set_timeout, elapsed>,
+                          act<set_overdue, act<note_option, plan_cue<PlanCue::overdue>>, elapsed>,
                           option_of<T::retry, set_retry, expect<keep<is<T::number>>, "the number of retries">, opt<is<T::times>>, opt<is<T::after>, elapsed>>,
                           option_of<T::overlap, set_overlap, expect<any_word, overlap_words>>,
                           option_of<T::missed, set_missed, expect<any_word, missed_words>>,
                           option_of<T::jitter, set_jitter, elapsed>> {};
 struct hook         : sor<option_of<T::on_failure, set_on_failure, whole_action>, option_of<T::on_success, set_on_success, whole_action>> {};
-struct job_action   : act<end_action, act<set_step, whole_action>, star<opt<is<T::comma>>, option>, star<opt<is<T::comma>>, hook>> {};
+struct options      : seq<star<opt<is<T::comma>>, option>, star<opt<is<T::comma>>, hook>> {};
+struct job_action   : act<end_action, act<set_step, whole_action>, options> {};
 
 struct name         : act<read_name, is<T::label>> {};
 struct job_end      : sor<seq<is<T::do_>, job_action>, expect<at<is<T::end>>, "a clause or 'do'">> {};
@@ -139,8 +166,14 @@ struct function     : act<define_function, at<is<T::label>, is<T::func, T::does>
 struct named_set    : act<define_set, at<is<T::label>, is<T::open>, star<flagged<Token::bracketed, 0>>, is<T::close>, is<T::end>>, name, block> {};
 struct zone_line    : act<define_zone, is<T::zone>, named_zone, at<is<T::end>>> {};
 struct env_line     : act<define_env, is<T::env>, expect<word, "the name of a variable">, expect<is<T::string>, "its value in quotes">> {};
+// A set may be named `defaults` or `env-file`, and so begin a job or a phrase.
+struct no_do        : at<star<not_at<is<T::do_>>, is<>>, is<T::end>> {};
+struct file_line    : act<define_env_file, sor<seq<at<is<T::env>, any_word, is<T::path>>, is<T::env>, word, is<T::path>>,
+                                               seq<plan_cue<PlanCue::env_file>, no_do, expect<is<T::path, T::string>, "a path, as in 'env-file %.env'">>>> {};
+struct defaults     : act<define_defaults, at<plan_cue<PlanCue::defaults>, no_do>,
+                          with_state<begin_job, act<begin_defaults, plan_cue<PlanCue::defaults>>, sor<plan_cue<PlanCue::none>, options>>> {};
 struct folder_line  : act<define_folder, is<T::folder>, expect<is<T::string>, "a path in quotes">> {};
-struct statement    : seq<sor<zone_line, env_line, folder_line, function, named_set, job>, expect<is<T::end>, "the end of the line">> {};
+struct statement    : seq<sor<zone_line, file_line, defaults, env_line, folder_line, function, named_set, job>, expect<is<T::end>, "the end of the line">> {};
 
 struct whole_moment  : seq<expect<full_moment, "a date, a time or 'now'">, expect<is<T::end>, "the end of the moment">> {};
 struct whole_elapsed : seq<elapsed, expect<is<T::end>, "the end of the duration">> {};

@@ -59,6 +59,20 @@ inline ast::Step read_call(const Match& match, std::vector<ast::Value> arguments
   return {ast::Call{std::string{match.text_of(match.first())}, std::move(arguments)}, match.span()};
 }
 
+inline ast::Value read_webhook(const Match& match) {
+  ast::Value url = read_url(match);
+  check_url(url);
+  url.kind = ast::Value::Kind::url;
+  return url;
+}
+
+inline ast::Step read_try(const Match& match, ast::Step&& step) {
+  if (std::holds_alternative<ast::Try>(step.value)) return std::move(step);
+  ast::Try attempt;
+  attempt.steps.push_back(std::move(step));
+  return {std::move(attempt), match.span()};
+}
+
 /// One step for them all. Steps that are joined in the same way are spliced in.
 template <class Joined>
 ast::Step join_steps(const Match& match, std::vector<ast::Step> steps) {
@@ -83,6 +97,8 @@ void join_to_step(const Match& match, ast::Step& first, std::vector<ast::Step> s
 // clang-format off
 namespace rules {
 
+template <PlanCue Word> using plan_cue = valued<Word, Word, Tok::name>;
+
 struct input        : opt<act<read_input, is<T::input>, expect<argument, "the input, as a string or a :param">>> {};
 struct run_file     : act<read_run_file, is<T::path>, star<argument>, input> {};
 struct command      : act<read_command, is<T::shell>, expect<at<is<T::string, T::param>>, "a command, as a string or a :param">, value, input> {};
@@ -92,10 +108,13 @@ struct address      : expect<sor<url, seq<at<is<T::string, T::param, T::env>>, a
 struct header       : act<read_header, is<T::header>, expect<act<read_string, is<T::string>>, "the header's name in quotes">, expect<argument, "the header's value">> {};
 struct request      : act<read_request, sor<seq<act<read_method, is<T::method>>, address, opt<argument>>, url>, star<header>> {};
 struct call         : act<read_call, not_at<is<T::header, T::input>>, flagged<Token::spelled, Token::reserved>, star<argument>> {};
+struct notify       : act<read_call, plan_cue<PlanCue::notify>, at<is<T::url>, not_at<is<T::header>>>, act<read_webhook, is<T::url>>> {};
 struct steps;
 struct step_block   : act<join_steps<ast::Sequence>, is<T::open>, star<steps, opt<is<T::comma>>>, expect<is<T::close>, "a step or ']'">> {};
 struct step_group   : seq<is<T::open_paren>, expect<steps, "a step">, expect<is<T::close_paren>, "'&', '>>' or ')'">> {};
-struct one_step     : sor<run_file, command, request, step_block, step_group, call> {};
+struct plain_step   : sor<run_file, command, request, step_block, step_group, notify, call> {};
+struct try_word     : seq<plan_cue<PlanCue::try_>, at<sor<is<T::path, T::url, T::open, T::open_paren>, flagged<Token::spelled, Token::reserved>>>> {};
+struct one_step     : sor<act<read_try, plus<try_word>, plain_step>, plain_step> {};
 struct chain        : seq<one_step, opt<act<join_to_step<ast::Sequence>, plus<is<T::then>, expect<one_step, "a step">>>>> {};
 struct steps        : seq<chain, opt<act<join_to_step<ast::Parallel>, plus<is<T::ampersand>, expect<chain, "a step">>>>> {};
 struct whole_action : expect<sor<bare_command, steps>, "a %file, a URL, a \"command\" or a function"> {};

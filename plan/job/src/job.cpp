@@ -3,9 +3,53 @@
 #include <fmt/format.h>
 
 #include "sched/ast/limits.hpp"
+#include "sched/ast/walk.hpp"
 #include "sched/grammar/parse.hpp"
 
 namespace sched {
+namespace {
+
+bool hides_step_words(const Functions& functions) { return functions.contains("try") || functions.contains("notify"); }
+
+}  // namespace
+
+NameMap<const ast::FunctionDefinition*> functions_called(const ast::Step& step, const Functions& functions) {
+  NameMap<const ast::FunctionDefinition*> called;
+  for (std::vector pending{&step}; !pending.empty();) {
+    const ast::Step& body = *pending.back();
+    pending.pop_back();
+    ast::for_each_leaf(body, [&](const ast::Step& leaf) {
+      const auto* call = std::get_if<ast::Call>(&leaf.value);
+      if (call == nullptr) return;
+      const auto found = functions.find(call->name);
+      const ast::FunctionDefinition* function = found == functions.end() ? nullptr : &found->second;
+      if (called.emplace(call->name, function).second && function != nullptr) pending.push_back(&function->body);
+    });
+  }
+  return called;
+}
+
+void prefer_own_functions(ast::Step& step, const Functions& functions) {
+  if (!hides_step_words(functions)) return;
+  const auto call_before = [&step](std::string name, ast::Step next) {
+    step.value = ast::Sequence{{ast::Step{ast::Call{std::move(name)}, step.span}, std::move(next)}};
+  };
+  std::visit(
+      [&](auto& kind) {
+        if constexpr (requires { kind.steps; }) {
+          for (ast::Step& part : kind.steps) prefer_own_functions(part, functions);
+        }
+      },
+      step.value);
+  if (auto* attempt = std::get_if<ast::Try>(&step.value); attempt != nullptr && functions.contains("try")) {
+    return call_before("try", std::move(attempt->steps.front()));
+  }
+  auto* call = std::get_if<ast::Call>(&step.value);
+  if (call == nullptr || call->arguments.empty() || call->arguments.front().kind != ast::Value::Kind::url) return;
+  if (!functions.contains(call->name)) return;
+  const Span span = call->arguments.front().span;
+  call_before(call->name, {ast::Request{.url = {.text = call->arguments.front().text, .span = span}}, span});
+}
 
 Task::Task(const ast::Options& options, std::shared_ptr<const Scope> its_scope, Span text)
     : scope(std::move(its_scope)),
@@ -21,11 +65,23 @@ Task::Task(ast::Action action, std::shared_ptr<const Scope> its_scope)
   tree_ = std::make_shared<const ast::Action>(std::move(action));
 }
 
+std::string_view Task::text() const {
+  return std::string_view{scope->actions}.substr(text_.begin, text_.end - text_.begin);
+}
+
 std::shared_ptr<const ast::Action> Task::action() const {
-  if (tree_) return tree_;
+  const bool hidden = scope->functions && hides_step_words(*scope->functions);
+  if (tree_ && !hidden) return tree_;
   Diagnostics none;
-  const std::string_view text = std::string_view{scope->actions}.substr(text_.begin, text_.end - text_.begin);
-  return std::make_shared<const ast::Action>(grammar::parse_action(text, none).value());
+  const auto action = std::make_shared<ast::Action>(tree_ ? *tree_ : grammar::parse_action(text(), none).value());
+  ast::Options& options = action->options;
+  if (scope->defaults) options.inherit(*scope->defaults);
+  if (hidden) {
+    prefer_own_functions(action->step, *scope->functions);
+    if (options.on_failure) prefer_own_functions(*options.on_failure, *scope->functions);
+    if (options.on_success) prefer_own_functions(*options.on_success, *scope->functions);
+  }
+  return action;
 }
 
 std::optional<std::string> AddedJob::too_large() const {

@@ -2,6 +2,9 @@
 
 #include <iterator>
 #include <map>
+#include <stdexcept>
+
+#include "sched/job/env_file.hpp"
 
 namespace sched {
 
@@ -18,22 +21,65 @@ struct Variables::History {
   void add(std::string name, std::string value) { names[std::move(name)].emplace(size++, std::move(value)); }
 
   std::map<std::string, Values, std::less<>> names;
+  std::map<std::size_t, EnvFile> files;
   std::size_t size = 0;
 };
 
-Variables::Variables(const Entries& entries) {
+Variables::Variables(const Entries& entries, const std::vector<EnvFile>& files) {
   for (const auto& [name, value] : entries) set(name, value);
+  for (const EnvFile& file : files) add(file);
 }
 
-void Variables::set(std::string name, std::string value) {
+Variables::History& Variables::own_history() {
   if (!history_ || seen_ != history_->size) {
     // The rest of the history, if there is one, belongs to another copy.
     auto own = std::make_shared<History>();
     for (auto& [known, text] : entries()) own->add(std::move(known), std::move(text));
+    for (EnvFile& file : files()) own->files.emplace(own->size++, std::move(file));
     history_ = std::move(own);
   }
-  history_->add(std::move(name), std::move(value));
+  return *history_;
+}
+
+void Variables::set(std::string name, std::string value) {
+  own_history().add(std::move(name), std::move(value));
   seen_ = history_->size;
+}
+
+void Variables::add(EnvFile file) {
+  History& history = own_history();
+  history.files.emplace(history.size++, std::move(file));
+  seen_ = history.size;
+}
+
+std::vector<EnvFile> Variables::files() const {
+  std::vector<EnvFile> files;
+  if (!history_) return files;
+  for (const auto& [position, file] : history_->files) {
+    if (position >= seen_) break;
+    EnvFile& copy = files.emplace_back(file);
+    for (const auto& [name, values] : history_->names) {
+      const auto later = values.upper_bound(position);
+      if (later != values.end() && later->first < seen_) copy.overridden.insert(name);
+    }
+  }
+  return files;
+}
+
+Variables Variables::with_files_read(std::vector<std::string>& faults) const {
+  const std::vector<EnvFile> all = files();
+  if (all.empty()) return *this;
+  Variables read{entries()};
+  for (const EnvFile& file : all) {
+    try {
+      for (auto& [name, value] : read_env_file(file)) {
+        if (!file.overridden.contains(name)) read.set(std::move(name), std::move(value));
+      }
+    } catch (const std::runtime_error& error) {
+      faults.emplace_back(error.what());
+    }
+  }
+  return read;
 }
 
 const std::string* Variables::find(std::string_view name) const {

@@ -134,15 +134,22 @@ class OldJobs {
   std::unordered_map<std::string, std::size_t> between_;
 };
 
-/// Leaves out the jobs that keep both name and schedule.
-std::vector<JobPair> pair_jobs(const Jobs& before, const Jobs& after) {
+std::vector<TaskChange> task_changes(TaskComparer& tasks, const Job* before, const Job* after) {
+  if (before == nullptr || after == nullptr || !before->spec->task || !after->spec->task) return {};
+  return tasks.changes(*before->spec->task, *after->spec->task);
+}
+
+/// Leaves out the jobs that keep their name, schedule and task.
+std::vector<JobPair> pair_jobs(const Jobs& before, const Jobs& after, TaskComparer& tasks) {
   const OldJobs old_jobs{before, after};
   std::vector<JobPair> pairs;
   std::vector<bool> paired(before.size());
   for (std::size_t place = 0; const Job& job : after) {
     const auto old = old_jobs.namesake_of(place++);
     if (old) paired[*old] = true;
-    if (!old || !same_schedule(before[*old], job)) pairs.push_back({old, &job});
+    if (!old || !same_schedule(before[*old], job) || !task_changes(tasks, &before[*old], &job).empty()) {
+      pairs.push_back({old, &job});
+    }
   }
 
   const auto action_of = [](const Job& job) {
@@ -170,19 +177,23 @@ std::vector<JobPair> pair_jobs(const Jobs& before, const Jobs& after) {
 
 std::vector<JobChange> diff(const Jobs& before, const Jobs& after, const DiffOptions& options) {
   using namespace explaining;
-  const std::vector<JobPair> pairs = pair_jobs(before, after);
+  TaskComparer tasks;
+  const std::vector<JobPair> pairs = pair_jobs(before, after, tasks);
   std::vector<JobChange> changes;
   for (const JobPair& pair : pairs) {
     JobChange change{pair.before ? &before[*pair.before] : nullptr, pair.after};
     const bool known = pair.before && !options.standings.empty();
     const JobProgress old = known ? options.standings[*pair.before] : JobProgress{options.now};
     const JobProgress edited = carried_over(old, change, options.now);
-    const bool only_renamed = pair.before && pair.after != nullptr && old.start == edited.start &&
-                              pair.after->spec->jitter() == Duration{} && same_schedule(*change.before, *pair.after);
-    if (only_renamed) continue;
-    compare_runs(change, {change.before, old, options}, {change.after, edited, options}, options.most,
-                 std::max(equal_runs_each, equal_runs_in_all / pairs.size()));
-    if (!change.runs.empty() || change.compared_until) changes.push_back(std::move(change));
+    const bool same_runs = pair.before && pair.after != nullptr && same_schedule(*change.before, *pair.after) &&
+                           (same_name(change.before->name, pair.after->name) ||
+                            (old.start == edited.start && pair.after->spec->jitter() == Duration{}));
+    if (!same_runs) {
+      compare_runs(change, {change.before, old, options}, {change.after, edited, options}, options.most,
+                   std::max(equal_runs_each, equal_runs_in_all / pairs.size()));
+    }
+    change.task = task_changes(tasks, change.before, change.after);
+    if (!change.runs.empty() || change.compared_until || !change.task.empty()) changes.push_back(std::move(change));
   }
   return changes;
 }

@@ -72,6 +72,7 @@ struct Survey {
   std::vector<JsonLine> nodes;
   std::vector<std::string> stranded;
   std::vector<JsonLine> failed;
+  std::vector<runtime::AlertStatus> alerts;
 };
 
 std::vector<JsonLine> failed_jobs(SchedulerView& view) {
@@ -91,7 +92,15 @@ std::vector<JsonLine> failed_jobs(SchedulerView& view) {
 }
 
 void survey_store(SchedulerView& view, bool with_failures, Survey& survey) {
-  if (view.loop() == nullptr || view.reader().shared()) survey.jobs = view.reader().jobs().size();
+  if (view.loop() == nullptr || view.reader().shared()) {
+    const std::vector<runtime::JobRow> rows = view.reader().jobs();
+    survey.jobs = rows.size();
+    survey.alerts.clear();
+    for (const runtime::JobRow& row : rows) {
+      if (const auto& state = row.progress.alerts)
+        survey.alerts.push_back({row.definition.name, state->failure(), state->overdue});
+    }
+  }
   const Zone zone = view.surroundings().zone;
   for (const runtime::NodeStatus& node : view.reader().nodes()) {
     JsonLine& json = survey.nodes.emplace_back().text("node", node.name).text("since", zone.iso(node.since));
@@ -159,7 +168,7 @@ void answer_status(SchedulerView& view, const Request& request, Reply& reply) {
   const bool with_failures = request.flag("jobs");
   const bool live = view.loop() != nullptr;
   runtime::Health health = view.health();
-  Survey survey{health.jobs, health.running};
+  Survey survey{.jobs = health.jobs, .running = health.running, .alerts = health.alerts};
   try {
     // A store that is known to be failing may take long to say so again.
     if (!health.store_failure) survey_store(view, with_failures, survey);
@@ -179,10 +188,19 @@ void answer_status(SchedulerView& view, const Request& request, Reply& reply) {
   json.text_or_null("store_failure", health.store_failure);
   json.number("jobs", survey.jobs).number("running", survey.running);
   survey.stranded.insert(survey.stranded.end(), health.unusable.begin(), health.unusable.end());
-  json.texts("stranded", survey.stranded).objects("nodes", survey.nodes);
-  if (with_failures) json.objects("failed", survey.failed);
+  std::vector<JsonLine> alerts;
+  std::vector<JsonLine> overdue;
+  for (const auto& [job, failure, runs] : survey.alerts) {
+    if (!failure.empty()) alerts.emplace_back().text("job", job).text("failure", failure);
+    for (const std::uint64_t number : runs) {
+      if (!with_failures || !up) break;
+      overdue.emplace_back().text("job", job).text("run", runtime::RunRecord{.job = job, .number = number}.id());
+    }
+  }
+  json.objects("alerts", alerts).texts("stranded", survey.stranded).objects("nodes", survey.nodes);
+  if (with_failures) json.objects("overdue", overdue).objects("failed", survey.failed);
   reply.item(json);
-  if (!survey.stranded.empty()) reply.fail();
+  if (!survey.stranded.empty() || !alerts.empty() || !overdue.empty()) reply.fail();
   if (!up || health.store_failure || !survey.failed.empty()) reply.fail();
 }
 

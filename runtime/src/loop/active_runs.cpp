@@ -155,7 +155,9 @@ void ActiveRuns::launch(Ticket ticket) {
   RunRequest request{record.job, record.number, record.due, spec, run.rules.front()};
   request.params = record.params;
   if (run.is_hook) {
-    request.hook = {record.result.outcome, record.result.output};
+    const Alert alert = run.alert.value_or({});
+    const std::string output{record.result.own_output()};
+    request.hook = {record.result.outcome, output, alert.detail, alert.kind, alert.unreported, run.delivery};
   } else {
     record.started = space_.clock.now();
     if (record.cause == Cause::schedule && !run.launched) space_.health.lateness.add(*record.started - record.due);
@@ -203,6 +205,11 @@ void ActiveRuns::ended(Ticket ticket, RunResult result) {
   run.record.ended = space_.clock.now();
   run.record.result = std::move(result);
   space_.health.durations.add(*run.record.duration());
+  if (const auto alert = std::exchange(run.overdue_alert, {})) {
+    RunResult& own = run.record.result;
+    own.steps.insert(own.steps.end(), alert->steps.begin(), alert->steps.end());
+    if (!alert->detail.empty()) own.detail += (own.detail.empty() ? "" : "; ") + alert->detail;
+  }
   finish_record(run);
   if (!pass_stopped(ticket)) return;
   if (space_.stopping || run.replaced || run.abandoned || (!run.has_place && !stopped)) {
@@ -217,7 +224,7 @@ void ActiveRuns::ended(Ticket ticket, RunResult result) {
 
 void ActiveRuns::hook_ended(ActiveRun& hook, RunResult result) {
   RunRecord& record = hook.record;
-  const std::string_view option = record.result.outcome == Outcome::ok ? "on-success" : "on-failure";
+  const std::string_view option = hook.alert ? "on-failure" : "on-success";
   if (result.outcome != Outcome::ok) {
     space_.say(Event::Kind::warning,
                fmt::format("{} of {} {}: {}", option, record.id(), to_string(result.outcome), result.detail));
@@ -228,7 +235,8 @@ void ActiveRuns::hook_ended(ActiveRun& hook, RunResult result) {
   }
   add_hook_output(record.result, result.output);
   ++space_.health.revision;
-  if (!hook.alarm_raised) space_.journal.open().batch.records.push_back(std::move(record));
+  if (hook.alert) alert_ended(hook, result);
+  if (hook.writes_record) space_.journal.open().batch.records.push_back(std::move(record));
 }
 
 /// Stores the current record and turns to that of the next preset, if there is one.
@@ -278,8 +286,9 @@ void ActiveRuns::conclude(ActiveRun& run) {
     activity.skips += static_cast<std::uint32_t>(std::min<std::uint64_t>(record.count, policy::alarming_skips));
     alarming = activity.skips >= policy::alarming_skips && !run.alarm_raised;
   }
-  const Task& task = *run.binding->spec.task;
-  if (!(outcome == Outcome::ok && task.on_success) && !(alarming && task.on_failure)) return;
+  alerts_.concluded({run.slot, run.binding, record, run.rules.front()}, alarming);
+  start_alerts();
+  if (outcome != Outcome::ok || !run.binding->spec.task->on_success) return;
   wake(enter(
       {.slot = run.slot, .binding = run.binding, .record = record, .rules = {run.rules.front()}, .is_hook = true}));
 }
@@ -295,14 +304,10 @@ void ActiveRuns::report_interrupted(Slot slot, RunRecord record) {
 
 void ActiveRuns::raise_alarm(Slot slot, Instant due) {
   const Entry& entry = space_.jobs[slot];
-  ActiveRun hook{.slot = slot,
-                 .binding = entry.binding,
-                 .record = record_of({}, entry.name(), {due, due, 1, Cause::overlap}),
-                 .rules = {0},
-                 .is_hook = true,
-                 .alarm_raised = true};
-  hook.record.number = entry.records;
-  wake(enter(std::move(hook)));
+  RunRecord record = record_of({}, entry.name(), {due, due, 1, Cause::overlap});
+  record.number = entry.records;
+  alerts_.skipping({slot, entry.binding, record, 0});
+  start_alerts();
 }
 
 void ActiveRuns::close(Ticket ticket) {

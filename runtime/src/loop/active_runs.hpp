@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "loop/workspace.hpp"
+#include "loop/alerts.hpp"
 
 namespace sched::runtime {
 
@@ -32,6 +32,12 @@ class ActiveRuns {
   void report_interrupted(Slot slot, RunRecord record);
   /// Tells `on-failure` of skips that have no record yet.
   void raise_alarm(Slot slot, Instant due);
+  /// `so_far` has a detail and the output.
+  void overdue(Ticket ticket, RunResult so_far);
+  /// Takes over the alerts that a job's progress holds. `adopted` says that it comes from the store.
+  void resume_alerts(Slot slot, ast::Box<AlertState> state, bool adopted);
+  void retry_alerts();
+  [[nodiscard]] const Alerts& alerts() const { return alerts_; }
 
   /// Stops the job's scheduled runs, for `overlap replace`.
   void replace(Slot slot);
@@ -76,6 +82,10 @@ class ActiveRuns {
     Respond waiter;
     bool is_hook = false;
     bool alarm_raised = false;  ///< For skips: `on-failure` was told before they had a record.
+    bool writes_record = true;  ///< Of a hook.
+    ast::Box<Alert> alert;      ///< Of an `on-failure`, with neither its record nor its delivery.
+    std::shared_ptr<Delivery> delivery;
+    ast::Box<RunResult> overdue_alert;  ///< The steps and the failure of the `on-failure` that this run has called.
     bool has_place = false;
     bool launched = false;
     bool replaced = false;
@@ -93,6 +103,8 @@ class ActiveRuns {
   /// Ends the claim's next runs, as far as they were stopped before they began. False if that closes it.
   bool pass_stopped(Ticket ticket);
   void hook_ended(ActiveRun& hook, RunResult result);
+  void start_alerts();
+  void alert_ended(ActiveRun& hook, const RunResult& result);
   void finish_record(ActiveRun& run);
   void abandon(Ticket ticket, Outcome outcome, const std::string& detail);
   void conclude(ActiveRun& run);
@@ -100,6 +112,7 @@ class ActiveRuns {
   void close(Ticket ticket);
 
   Workspace& space_;
+  Alerts alerts_{space_};
   std::unordered_map<Ticket, ActiveRun> runs_;
   std::uint64_t tickets_ = 0;
   std::size_t places_taken_ = 0;

@@ -117,13 +117,14 @@ void Agenda::stop() {
 bool Agenda::idle() const {
   if (roster.loading()) return false;
   if (space.stopping) return space.health.running == 0 && (space.journal.empty() || space.health.store_failure);
-  return share.ready() && space.journal.empty() && runs.empty() &&
-         (space.jobs.live() == 0 || space.settings.triggers_only) && (!space.shared || all_finished_);
+  const bool more_to_come = !space.settings.triggers_only && (space.jobs.live() > 0 || runs.alerts().owe_message());
+  return share.ready() && space.journal.empty() && runs.empty() && !more_to_come && (!space.shared || all_finished_);
 }
 
 Health Agenda::health() const {
   Health health = space.health;
   health.jobs = space.jobs.owned();
+  health.alerts = runs.alerts().troubles();
   health.starting = !share.started();
   for (const auto& [name, row] : share.unusable()) health.unusable.push_back(name);
   return health;

@@ -38,6 +38,7 @@ void Dispatcher::tick() {
   if (high_water_ - at > policy::clock_correction) correct_clock(at);
   high_water_ = std::max(high_water_, at);
   if (warning_time().value_or(never) <= at) warn_of_line(at);
+  runs_.retry_alerts();
   if (space_.settings.triggers_only) return;
   for (int ended = 0; ended < jobs_per_tick && !pause_ends_.empty() && pause_ends_.begin()->first <= at; ++ended) {
     end_pause_if_due(pause_ends_.extract(pause_ends_.begin()).value().second);
@@ -53,6 +54,7 @@ std::optional<Instant> Dispatcher::next_alarm() {
   if (space_.stopping || space_.health.store_failure) return std::nullopt;
   Instant alarm = warning_time().value_or(never);
   const auto slot = space_.jobs.earliest();
+  alarm = std::min(alarm, runs_.alerts().next_retry());
   if (slot && !space_.settings.triggers_only) alarm = std::min(alarm, space_.jobs[*slot].next_due);
   if (!pause_ends_.empty()) alarm = std::min(alarm, pause_ends_.begin()->first);
   return alarm == never ? std::nullopt : std::optional{alarm};
@@ -214,6 +216,7 @@ void Dispatcher::start(Slot slot, Instant first_due, bool paused, std::optional<
   set_pause_end(slot, paused_until);
   entry.listed_finished = false;
   if (entry.activity) entry.activity->used.clear();
+  runs_.resume_alerts(slot, {}, false);
   high_water_ = std::max(high_water_, entry.last_due);
   space_.jobs.set_ownership(slot, Ownership::owned);
   space_.jobs.set_due(slot, first_due);
@@ -249,6 +252,7 @@ void Dispatcher::resume(Slot slot, CarryOver carried, const Progress* stored, Bi
     space_.jobs.plan_next(slot);
   }
 
+  runs_.resume_alerts(slot, std::move(progress.alerts), stored != nullptr);
   ++space_.health.revision;
   if (stored != nullptr && (!carried.passed.empty() || entry.progress() != *stored)) {
     ProgressChange(space_, slot).expect(*stored);

@@ -33,6 +33,10 @@ Loop::Driver::Driver(Reactor& reactor, Clock& clock, Store& store, Runner& runne
                      rest == RunRequest::Rest::begins ? all.runs.rest(ticket) : all.runs.wake(ticket);
                    });
                  },
+             .overdue =
+                 [this](Ticket ticket, RunResult so_far) {
+                   change([&](Agenda& all) { all.runs.overdue(ticket, std::move(so_far)); });
+                 },
              .checkpoint = store.durable() ? std::bind_front(&Driver::checkpoint, this)
                                            : decltype(StartedRuns::Handlers::checkpoint){}}) {}
 

@@ -3,8 +3,19 @@
 #include "loop/pause_heirs.hpp"
 
 namespace sched::runtime {
+namespace {
+
+/// A cluster gives a finished job to no node, so one that owes a message is not finished.
+Progress with_alerts(Progress progress, const Activity& activity) {
+  progress.alerts = activity.alerts;
+  if (activity.alerts && activity.alerts->owes_message()) progress.finished = false;
+  return progress;
+}
+
+}  // namespace
 
 Progress Entry::progress() const {
+  if (has_left()) return with_alerts(*activity->left, *activity);
   Progress progress{.hash = binding->hash(),
                     .start = binding->start,
                     .last_due = last_due,
@@ -19,7 +30,7 @@ Progress Entry::progress() const {
     if (pending.rule)
       progress.queued.push_back({pending.stretch.first, pending.stretch.cause, *pending.rule, pending.params});
   }
-  return progress;
+  return with_alerts(std::move(progress), *activity);
 }
 
 }  // namespace sched::runtime

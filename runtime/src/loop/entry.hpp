@@ -48,7 +48,9 @@ struct Activity {
   std::uint32_t skips = 0;         ///< In a row.
   std::uint64_t change_batch = 0;  ///< The batch that holds its latest change, and where in it.
   std::size_t change_index = 0;
-  bool in_line = false;  ///< Waiting for a place.
+  ast::Box<AlertState> alerts;
+  ast::Box<Progress> left;  ///< What the job had when it began to leave this node, to store its alerts with.
+  bool in_line = false;     ///< Waiting for a place.
 
   [[nodiscard]] bool quiet() const { return pending.empty() && going.empty() && references == 0 && !in_line; }
 };
@@ -76,6 +78,8 @@ struct Entry {
   [[nodiscard]] std::string_view name() const { return {spelling.data(), spelling.size()}; }
   void rename(std::string_view name) { spelling.assign(name.data(), name.size()); }
   [[nodiscard]] bool owned() const { return ownership == Ownership::owned; }
+  /// It is leaving, and its row can still be written.
+  [[nodiscard]] bool has_left() const { return ownership == Ownership::leaving && activity && activity->left; }
   [[nodiscard]] bool quiet() const { return !activity || activity->quiet(); }
   [[nodiscard]] const Task& task() const { return *binding->spec.task; }
   [[nodiscard]] const Schedule& schedule() const { return *binding->spec.schedule; }

@@ -150,6 +150,9 @@ void NodeShare::forget_unclaimed(const std::vector<Offer>& offers) {
 }
 
 void NodeShare::leave(Slot slot, const std::string& reason) {
+  if (Entry& entry = space_.jobs[slot]; space_.shared && entry.owned() && !entry.quiet()) {
+    entry.activity->left = entry.progress();
+  }
   dispatcher_.drop_waiting(slot, reason);
   space_.jobs.set_ownership(slot, Ownership::leaving);
   space_.touched.push_back(slot);
@@ -195,8 +198,11 @@ void NodeShare::shed(Slot slot) {
 void NodeShare::tidy(Slot slot) {
   Entry& entry = space_.jobs[slot];
   if (!entry.binding || !entry.quiet()) return;
-  if (entry.activity && entry.activity->used.empty() && entry.activity->skips == 0 && !entry.paused_until())
+  if (entry.activity) entry.activity->left.reset();
+  if (entry.activity && entry.activity->used.empty() && entry.activity->skips == 0 && !entry.activity->alerts &&
+      !entry.paused_until()) {
     entry.activity.reset();
+  }
   if (entry.activity) entry.activity->timeline.reset();
   const JobTable::Link& link = space_.jobs.link(slot);
   const bool released = entry.ownership == Ownership::leaving;

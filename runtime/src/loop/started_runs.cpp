@@ -21,6 +21,7 @@ void StartedRuns::start(Ticket ticket, RunRequest request) {
       plan_checkpoint();
     };
   }
+  request.on_overdue = [this, ticket](RunResult so_far) { handlers_.overdue(ticket, std::move(so_far)); };
   Started& started = runs_[ticket];
   started.run = runner_.start(std::move(request), [this, ticket](RunResult result) {
     const auto finished = runs_.extract(ticket);

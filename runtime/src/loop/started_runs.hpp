@@ -16,6 +16,7 @@ class StartedRuns {
   struct Handlers {
     std::function<void(Ticket, RunResult)> ended;
     std::function<void(Ticket, RunRequest::Rest)> rest;
+    std::function<void(Ticket, RunResult)> overdue;
     /// Takes runs that have changed out of the list, a second after the first of them did. It may be empty.
     std::function<void(std::deque<Ticket>&)> checkpoint;
   };

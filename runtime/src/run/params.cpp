@@ -4,6 +4,8 @@
 #include <cstdlib>
 #include <stdexcept>
 
+#include "sched/text/clip.hpp"
+
 namespace sched::runtime {
 namespace {
 
@@ -16,27 +18,45 @@ void set_param(Params& params, const std::string& name, Argument value) {
   }
 }
 
+std::optional<Argument> hook_param(const RunRequest& request, std::string_view name) {
+  if (!request.hook) return std::nullopt;
+  if (same_name(name, "job")) return Argument{request.job};
+  if (same_name(name, "due")) return Argument{request.due_text()};
+  if (same_name(name, "outcome")) return Argument{std::string{request.hook->outcome_word()}};
+  if (same_name(name, "detail")) return Argument{request.hook->detail};
+  if (same_name(name, "output")) return Argument{request.hook->output_tail()};
+  return std::nullopt;
+}
+
 }  // namespace
+
+std::string RunRequest::Hook::output_tail() const {
+  constexpr std::size_t most = std::size_t{8} << 10;
+  std::string tail = output.substr(character_start(output, output.size() - std::min(output.size(), most)));
+  std::erase(tail, '\0');
+  return tail;
+}
 
 const Argument* find_param(const Params& params, std::string_view name) {
   const auto found = std::ranges::find_if(params, [&](const Param& param) { return same_name(param.name, name); });
   return found == params.end() ? nullptr : &found->value;
 }
 
-std::optional<std::string> find_variable(const Scope& scope, const std::string& name) {
-  if (const std::string* value = scope.env.find(name)) return *value;
+std::optional<std::string> find_variable(const Variables& variables, const std::string& name) {
+  if (const std::string* value = variables.find(name)) return *value;
   if (const char* value = std::getenv(name.c_str())) return value;
   return std::nullopt;
 }
 
-Argument resolve_value(const ast::Value& value, const Params& params, const Scope& scope) {
+Argument resolve_value(const ast::Value& value, const Params& params, const RunRequest& request) {
   using Kind = ast::Value::Kind;
   switch (value.kind) {
     case Kind::param:
       if (const Argument* found = find_param(params, value.text)) return *found;
+      if (auto found = hook_param(request, value.text)) return *std::move(found);
       throw std::runtime_error("the param '" + value.text + "' has no value");
     case Kind::env:
-      if (auto found = find_variable(scope, value.text)) return {.text = std::move(*found), .secret = true};
+      if (auto found = find_variable(request.variables, value.text)) return {.text = std::move(*found), .secret = true};
       throw std::runtime_error("the variable " + value.text + " is not set");
     case Kind::duration:
       return {.text = value.text, .duration = value.duration};
@@ -51,23 +71,22 @@ Params job_params(const RunRequest& request) {
   Params params;
   const ast::Params& preset = request.params.empty() ? request.spec->schedule->preset(request.rule) : request.params;
   for (const auto* layer : {&action->options.params, &preset}) {
-    for (const ast::Param& param : *layer)
-      set_param(params, param.name, resolve_value(param.value, params, *task.scope));
+    for (const ast::Param& param : *layer) set_param(params, param.name, resolve_value(param.value, params, request));
   }
   return params;
 }
 
 Params call_params(const ast::FunctionDefinition& function, const ast::Call& call, const Params& caller,
-                   const Scope& scope) {
+                   const RunRequest& request) {
   if (call.arguments.size() > function.parameters.size()) throw std::runtime_error("too many arguments");
   Params params = caller;
   for (std::size_t index = 0; index < function.parameters.size(); ++index) {
     const ast::Parameter& parameter = function.parameters[index];
     if (index < call.arguments.size()) {
-      set_param(params, parameter.name, resolve_value(call.arguments[index], caller, scope));
+      set_param(params, parameter.name, resolve_value(call.arguments[index], caller, request));
     } else if (find_param(caller, parameter.name) == nullptr) {
-      if (!parameter.fallback) throw std::runtime_error("the param '" + parameter.name + "' has no value");
-      set_param(params, parameter.name, resolve_value(*parameter.fallback, params, scope));
+      const ast::Value by_name{.kind = ast::Value::Kind::param, .text = parameter.name};
+      set_param(params, parameter.name, resolve_value(parameter.fallback.value_or(by_name), params, request));
     }
   }
   return params;

@@ -6,7 +6,8 @@
 
 namespace sched::runtime {
 
-[[nodiscard]] Argument resolve_value(const ast::Value& value, const Params& params, const Scope& scope);
+/// A param that is not among `params` may be one of a hook's own.
+[[nodiscard]] Argument resolve_value(const ast::Value& value, const Params& params, const RunRequest& request);
 
 /// The job's `with`, under its rule's preset.
 [[nodiscard]] Params job_params(const RunRequest& request);
@@ -14,6 +15,6 @@ namespace sched::runtime {
 /// The caller's params, and each of the function's: from its argument, else the caller's of that name, else its
 /// default.
 [[nodiscard]] Params call_params(const ast::FunctionDefinition& function, const ast::Call& call, const Params& caller,
-                                 const Scope& scope);
+                                 const RunRequest& request);
 
 }  // namespace sched::runtime

@@ -5,9 +5,11 @@
 #include <list>
 #include <map>
 
+#include "run/hook_steps.hpp"
 #include "run/params.hpp"
 #include "run/step_cursor.hpp"
 #include "run/transcript.hpp"
+#include "sched/job/alerting.hpp"
 
 namespace sched::runtime {
 namespace {
@@ -20,6 +22,8 @@ constexpr int moves_in_a_turn = 256;
 constexpr Duration kill_timeout = 5s;
 /// No event tells that a process group has emptied.
 constexpr Duration linger_poll = 50ms;
+/// For a request within a `try`: a server that does not answer must not use up the run's time.
+constexpr Duration tried_request_timeout = 10s;
 
 struct RunnerParts {
   Reactor& reactor;
@@ -32,7 +36,7 @@ struct RunnerParts {
 const ast::Step& requested_step(const RunRequest& request, const ast::Action& action) {
   static const ast::Step nothing{ast::Sequence{}};
   if (!request.hook) return action.step;
-  const auto& step = request.hook->outcome == Outcome::ok ? action.options.on_success : action.options.on_failure;
+  const auto& step = request.hook->is_on_success() ? action.options.on_success : action.options.on_failure;
   return step ? *step : nothing;
 }
 
@@ -45,6 +49,12 @@ class Execution final : public Run {
         cursor_(requested_step(request_, *action_), request_),
         transcript_(parts.output, request_) {
     begin_attempt();
+    if (options().overdue && request_.on_overdue && !request_.hook) {
+      overdue_ = parts_.clock.after(*options().overdue, [this] {
+        request_.on_overdue(
+            {.detail = "still running after " + sched::to_string(*options().overdue), .output = transcript_.text()});
+      });
+    }
   }
 
   ~Execution() override {
@@ -86,7 +96,7 @@ class Execution final : public Run {
     [[nodiscard]] std::uint32_t attempt() const override { return run.attempt_; }
     [[nodiscard]] const Params& params() const override { return branch.params(); }
     [[nodiscard]] Argument resolve(const ast::Value& value) const override {
-      return resolve_value(value, params(), *run.request_.spec->task->scope);
+      return resolve_value(value, params(), run.request_);
     }
     [[nodiscard]] std::vector<Argument> arguments() const override {
       std::vector<Argument> resolved;
@@ -109,6 +119,8 @@ class Execution final : public Run {
     bool finished = false;
     std::list<Leaf>::iterator place;
     std::unique_ptr<Work> work;
+    std::unique_ptr<Timer> deadline;  ///< Of a step that has a limit of its own.
+    std::optional<Duration> exceeded;
   };
 
   [[nodiscard]] const ast::Options& options() const { return action_->options; }
@@ -130,13 +142,35 @@ class Execution final : public Run {
     phase_ = Phase::going;
     verdict_.reset();
     deadline_.reset();
-    if (const auto timeout = options().timeout) {
+    read_variables();
+    if (const auto timeout = attempt_timeout()) {
       deadline_ = parts_.clock.after(*timeout, [this, timeout] {
         verdict_ = StepResult{Outcome::timed_out, {}, "timed out after " + sched::to_string(*timeout)};
         halt(Force::terminate);
       });
     }
     wake();
+  }
+
+  /// A hook does without a file that cannot be read, since it may be telling of just that.
+  void read_variables() {
+    std::vector<std::string> faults;
+    request_.variables = request_.spec->task->scope->env.with_files_read(faults);
+    blocked_ = !faults.empty() && !request_.hook;
+    if (blocked_) verdict_ = StepResult::failure(tidy_detail(std::move(faults.front())));
+  }
+
+  [[nodiscard]] std::optional<Duration> attempt_timeout() const {
+    const auto timeout = options().timeout;
+    if (!timeout || !request_.hook || request_.hook->is_on_success() || !notifies(*request_.spec->task)) return timeout;
+    return std::max(*timeout, 2 * notifier_timeout);
+  }
+
+  void limit(Leaf& leaf, Duration most) const {
+    leaf.deadline = parts_.clock.after(most, [&leaf, most] {
+      leaf.exceeded = most;
+      if (leaf.work) leaf.work->stop(Force::kill);
+    });
   }
 
   /// All moves are made in a handler of their own, so that neither a step nor the loop is ever called back into.
@@ -148,7 +182,7 @@ class Execution final : public Run {
   }
 
   void take_turn() {
-    const auto can_move = [this] { return phase_ == Phase::going && cursor_.can_move(); };
+    const auto can_move = [this] { return phase_ == Phase::going && !blocked_ && cursor_.can_move(); };
     for (int moves = 0; moves < moves_in_a_turn && can_move(); ++moves) {
       if (StepCursor::Branch* branch = cursor_.move()) start_step(*branch);
     }
@@ -165,11 +199,20 @@ class Execution final : public Run {
   }
 
   void start_step(StepCursor::Branch& branch) {
+    const Registry::Role role = parts_.registry.role(branch.step());
+    if (branch.obstacle().empty() && hook_steps_.passes_over(branch.step(), branch.params(), role)) {
+      return cursor_.succeeded(branch);
+    }
     Leaf& leaf = going_.emplace_back(*this, branch);
     leaf.place = std::prev(going_.end());
     if (!branch.obstacle().empty()) return leaf.finish(StepResult::failure(branch.obstacle()));
     const auto function = parts_.registry.find(branch.step());
     if (!function) return leaf.finish(StepResult::failure("no such function"));
+    if (role == Registry::Role::notifier) {
+      limit(leaf, notifier_timeout);
+    } else if (branch.tried() && std::holds_alternative<ast::Request>(branch.step().value)) {
+      limit(leaf, std::min(tried_request_timeout, options().timeout.value_or(Duration::max()) / 2));
+    }
     try {
       leaf.work = (*function)(leaf);
     } catch (const std::exception& error) {
@@ -179,12 +222,21 @@ class Execution final : public Run {
 
   void step_finished(Leaf& leaf, StepResult result) {
     result.detail = tidy_detail(std::move(result.detail));
-    retryable_ = retryable_ && result.retryable;
+    leaf.deadline.reset();
+    if (leaf.exceeded) {
+      result.outcome = Outcome::timed_out;
+      result.detail = "timed out after " + sched::to_string(*leaf.exceeded);
+    }
+    const bool forgiven = leaf.branch.tried() && !halting();
+    if (!result.retryable && !forgiven) {
+      retryable_ = false;
+      hook_steps_.forbid_retry();
+    }
     if (halting()) {
       // Whatever a step makes of being stopped, it has not done its work.
       result.outcome = verdict_->outcome;
       if (!verdict_->exit) verdict_->exit = result.exit;
-    } else if (result.outcome != Outcome::ok && !verdict_) {
+    } else if (result.outcome != Outcome::ok && !verdict_ && !forgiven) {
       verdict_ = result;
       if (needs_label(leaf.syntax())) verdict_->detail = tidy_detail(label_step(leaf.syntax())) + ": " + result.detail;
     }
@@ -194,7 +246,10 @@ class Execution final : public Run {
                                               .detail = std::move(result.detail)});
     if (result.outcome == Outcome::ok) {
       if (result.exit) last_exit_ = result.exit;
+      hook_steps_.succeeded(leaf.syntax(), leaf.params());
       cursor_.succeeded(leaf.branch);
+    } else if (forgiven) {
+      cursor_.give_up(leaf.branch);
     } else {
       cursor_.failed(leaf.branch);
     }
@@ -270,6 +325,7 @@ class Execution final : public Run {
     RunResult result{verdict.outcome, verdict.exit, attempt_, std::move(verdict.detail)};
     transcript_.close(result);
     deadline_.reset();
+    overdue_.reset();
     if (result.outcome == Outcome::ok) {
       for (const auto& work : lingering_) work->disown();
     }
@@ -284,10 +340,12 @@ class Execution final : public Run {
   StepCursor cursor_;
   Transcript transcript_;
   std::map<const ast::Call*, std::string> function_names_;  ///< As they stand before their steps.
+  HookSteps hook_steps_{request_};
 
   Phase phase_ = Phase::going;
   bool awake_ = false;
   bool retryable_ = true;
+  bool blocked_ = false;  ///< This attempt cannot read its variables.
   std::uint32_t attempt_ = 1;
   std::optional<StepResult> verdict_;  ///< Why this attempt fails.
   std::optional<int> last_exit_;
@@ -296,6 +354,7 @@ class Execution final : public Run {
   std::vector<std::unique_ptr<Work>> lingering_;
   std::unique_ptr<Timer> deadline_;  ///< Ends the phase.
   std::unique_ptr<Timer> poll_;
+  std::unique_ptr<Timer> overdue_;
   std::shared_ptr<bool> alive_ = std::make_shared<bool>();
 };
 

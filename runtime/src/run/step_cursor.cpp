@@ -14,11 +14,14 @@ StepCursor::StepCursor(const ast::Step& action, const RunRequest& request) : req
   add_branch(action, nullptr, nullptr);
 }
 
-void StepCursor::add_branch(const ast::Step& step, std::shared_ptr<const Params> params, Branch* parent) {
+StepCursor::Branch& StepCursor::add_branch(const ast::Step& step, std::shared_ptr<const Params> params,
+                                           Branch* parent) {
   Branch& branch = ready_.emplace_back();
   branch.place_ = std::prev(ready_.end());
   branch.parent_ = parent;
+  branch.tried_ = parent != nullptr && parent->tried_;
   branch.stack_.push_back({{&step, 1}, std::move(params), parent != nullptr ? parent->function() : nullptr});
+  return branch;
 }
 
 StepCursor::Branch* StepCursor::move() {
@@ -48,6 +51,13 @@ bool StepCursor::enter(Branch& branch) {
     return true;
   }
 
+  if (const auto* attempt = std::get_if<ast::Try>(&step.value)) {
+    branch.unfinished_children_ = 1;
+    Branch& child = add_branch(attempt->steps.front(), inherited, &branch);
+    child.tried_ = child.begins_try_ = true;
+    return true;
+  }
+
   Branch::Frame inner;
   if (const auto* sequence = std::get_if<ast::Sequence>(&step.value)) {
     inner = {sequence->steps, inherited};
@@ -57,7 +67,7 @@ bool StepCursor::enter(Branch& branch) {
     if (found == scope.functions->end()) return false;
     const ast::FunctionDefinition& function = found->second;
     inner = {
-        {&function.body, 1}, std::make_shared<const Params>(call_params(function, *call, *inherited, scope)), call};
+        {&function.body, 1}, std::make_shared<const Params>(call_params(function, *call, *inherited, request_)), call};
   } else {
     return false;
   }
@@ -76,6 +86,7 @@ void StepCursor::succeeded(Branch& branch) {
 /// Makes a waiting branch ready for its next step. One that has none ends, and the last to end moves its parent on.
 void StepCursor::unwind(Branch* branch) {
   while (true) {
+    if (branch->given_up_) branch->stack_.clear();
     while (!branch->stack_.empty() && branch->stack_.back().steps.empty()) branch->stack_.pop_back();
     if (!branch->stack_.empty()) break;
     Branch* parent = branch->parent_;
@@ -88,6 +99,13 @@ void StepCursor::unwind(Branch* branch) {
 }
 
 void StepCursor::failed(Branch& branch) { failed_.splice(failed_.end(), waiting_, branch.place_); }
+
+void StepCursor::give_up(Branch& branch) {
+  Branch* within = &branch;
+  for (; !within->begins_try_; within = within->parent_) within->given_up_ = true;
+  within->given_up_ = true;
+  unwind(&branch);
+}
 
 void StepCursor::retry() { ready_.splice(ready_.begin(), failed_); }
 

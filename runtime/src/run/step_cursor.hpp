@@ -21,6 +21,8 @@ class StepCursor {
     [[nodiscard]] const ast::Call* function() const { return stack_.back().function; }
     /// If not empty, why the step cannot even start.
     [[nodiscard]] const std::string& obstacle() const { return obstacle_; }
+    /// It is within a `try`.
+    [[nodiscard]] bool tried() const { return tried_; }
 
    private:
     friend class StepCursor;
@@ -35,6 +37,9 @@ class StepCursor {
     std::string obstacle_;
     Branch* parent_ = nullptr;
     std::size_t unfinished_children_ = 0;
+    bool tried_ = false;
+    bool begins_try_ = false;
+    bool given_up_ = false;  ///< It takes no further step.
     std::list<Branch>::iterator place_;
   };
 
@@ -45,13 +50,15 @@ class StepCursor {
   [[nodiscard]] Branch* move();
   void succeeded(Branch& branch);
   void failed(Branch& branch);
+  /// For a step within a `try` that has failed: the rest of that `try` is left out, and the run goes on after it.
+  void give_up(Branch& branch);
 
   void retry();
   /// Every step has succeeded.
   [[nodiscard]] bool complete() const { return ready_.empty() && waiting_.empty() && failed_.empty(); }
 
  private:
-  void add_branch(const ast::Step& step, std::shared_ptr<const Params> params, Branch* parent);
+  Branch& add_branch(const ast::Step& step, std::shared_ptr<const Params> params, Branch* parent);
   /// Opens the branch's step if it holds others; false if it is one to start.
   bool enter(Branch& branch);
   void unwind(Branch* branch);

@@ -18,7 +18,8 @@ class Invocation : public std::enable_shared_from_this<Invocation> {
     for (const auto& argument : step.arguments()) call_.arguments.push_back(note(argument));
     for (const auto& [name, value] : step.params()) call_.params.emplace(name, note(value));
     if (request.hook) {
-      call_.outcome = to_string(request.hook->outcome);
+      call_.outcome = request.hook->outcome_word();
+      call_.detail = request.hook->detail;
       call_.output = request.hook->output;
     }
     call_.stop = stop_.get_token();

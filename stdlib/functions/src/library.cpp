@@ -7,6 +7,8 @@
 #include "built_ins.hpp"
 #include "host_step.hpp"
 #include "http/transfers.hpp"
+#include "notifiers/chat.hpp"
+#include "notifiers/mail.hpp"
 #include "process/process_step.hpp"
 #include "sched/os/url.hpp"
 
@@ -55,8 +57,18 @@ Library::Library(runtime::Reactor& reactor, runtime::Clock& clock, runtime::Regi
                                            absolute_location(settings.state), shortage_reporter(clock, settings.log)},
                                   settings.reap_orphans)) {
   using Kind = runtime::Registry::Kind;
-  registry.define(Kind::process, [this](runtime::Step& step) { return parts_->processes.start(step); });
-  registry.define(Kind::request, [this](runtime::Step& step) { return parts_->transfers.start(step); });
+  registry.define(Kind::process, [this](runtime::Step& step) {
+    return parts_->processes.start(step, prepare_launch(step, parts_->services.state));
+  });
+  registry.define(Kind::request, [this](runtime::Step& step) {
+    return parts_->transfers.start(step, std::get<ast::Request>(step.syntax().value));
+  });
+  const auto notify = [this](runtime::Step& step) { return parts_->transfers.start(step, chat_request(step)); };
+  const auto mail = [this](runtime::Step& step) {
+    return parts_->processes.start(step, mail_launch(step, parts_->services.state));
+  };
+  registry.define("notify", notify, runtime::Registry::Role::notifier);
+  registry.define("mail", mail, runtime::Registry::Role::notifier);
   define_built_ins(registry, clock, settings.submit);
 }
 

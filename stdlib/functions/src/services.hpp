@@ -37,9 +37,4 @@ struct Services {
   return error == EMFILE || error == ENFILE || error == EAGAIN || error == ENOMEM;
 }
 
-/// The run's due time, in its rule's zone.
-[[nodiscard]] inline std::string due_text(const runtime::RunRequest& request) {
-  return request.spec->schedule->zone(request.rule).iso(request.due);
-}
-
 }  // namespace sched::functions

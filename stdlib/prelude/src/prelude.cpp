@@ -30,6 +30,8 @@ constexpr auto signatures = std::to_array<Signature>({
     {"plan", Takes::job, 1, 1, R"(plan "in 10 mn do %job.sh")"},
     {"cancel", Takes::text, 1, 1, R"(cancel "name")"},
     {"trigger", Takes::text, 1, 1, R"(trigger "name")"},
+    {"notify", Takes::url, 1, 1, "notify env SLACK_URL"},
+    {"mail", Takes::addresses, 1, 1, R"(mail "ops@example.org")"},
 });
 
 }  // namespace

@@ -62,14 +62,21 @@ struct Parallel {
   bool operator==(const Parallel&) const;
 };
 
+/// `try STEP`, which succeeds whatever becomes of its step.
+struct Try {
+  std::vector<Step> steps;  ///< Exactly one.
+  bool operator==(const Try&) const;
+};
+
 struct Step {
-  std::variant<Call, RunFile, Shell, Request, Sequence, Parallel> value;
+  std::variant<Call, RunFile, Shell, Request, Sequence, Parallel, Try> value;
   Span span;
   bool operator==(const Step& other) const { return value == other.value; }
 };
 
 inline bool Sequence::operator==(const Sequence&) const = default;
 inline bool Parallel::operator==(const Parallel&) const = default;
+inline bool Try::operator==(const Try&) const = default;
 
 enum class Overlap : std::uint8_t { skip, queue, allow, replace };
 enum class Missed : std::uint8_t { skip, once, all };
@@ -81,14 +88,27 @@ struct Retry {
 };
 
 struct Options {
+  /// Which were written, of those that have a value even if they were not.
+  struct Written {
+    bool retry = false;
+    bool overlap = false;
+    bool jitter = false;
+    bool operator==(const Written&) const = default;
+  };
+
   Params params;
   std::optional<Duration> timeout;
+  std::optional<Duration> overdue;
   Retry retry;
   Overlap overlap = Overlap::skip;
   std::optional<Missed> missed;  ///< Unset: `once` for a rule of a single day, else `skip`.
   Duration jitter{};
   Box<Step> on_failure;
   Box<Step> on_success;
+  Written written;
+
+  /// Takes from `defaults` each option and param that these lack.
+  void inherit(const Options& defaults);
   bool operator==(const Options&) const = default;
 };
 

@@ -15,6 +15,8 @@ namespace sched::ast {
 [[nodiscard]] std::string print(const Rule& rule);
 [[nodiscard]] std::string print(const Schedule& schedule);
 [[nodiscard]] std::string print(const Step& step);
+/// Each with a space before it.
+[[nodiscard]] std::string print(const Options& options);
 [[nodiscard]] std::string print(const Action& action);
 [[nodiscard]] std::string print(const Statement& statement);
 

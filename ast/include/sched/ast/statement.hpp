@@ -25,6 +25,19 @@ struct EnvStatement {
   bool operator==(const EnvStatement& other) const { return name == other.name && value == other.value; }
 };
 
+/// `env-file %path` or, with a name, `env NAME %path`, for the jobs below.
+struct EnvFileStatement {
+  std::string name;
+  Clause<std::string> path;
+  bool operator==(const EnvFileStatement&) const = default;
+};
+
+/// `defaults OPTIONS`, for the jobs below. With no option it is `defaults none`, which ends those above it.
+struct DefaultsStatement {
+  Options options;
+  bool operator==(const DefaultsStatement&) const = default;
+};
+
 /// `folder "path"`: the working folder of the jobs below; `~` is the home folder.
 struct FolderStatement {
   Clause<std::string> path;
@@ -61,6 +74,7 @@ struct Job {
   }
 };
 
-using Statement = std::variant<Job, ZoneStatement, EnvStatement, FolderStatement, SetDefinition, FunctionDefinition>;
+using Statement = std::variant<Job, ZoneStatement, EnvStatement, FolderStatement, SetDefinition, FunctionDefinition,
+                               EnvFileStatement, DefaultsStatement>;
 
 }  // namespace sched::ast

@@ -11,7 +11,8 @@
 namespace sched::ast {
 
 struct Value {
-  enum class Kind : std::uint8_t { string, number, duration, param, env };
+  /// A `url` is the bare one after `notify`. Anywhere else a URL is a `string`.
+  enum class Kind : std::uint8_t { string, number, duration, param, env, url };
   Kind kind = Kind::string;
   /// A string's content, a number or duration as typed (`0755`), or the name after `:` or `env`.
   std::string text;

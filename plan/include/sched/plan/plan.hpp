@@ -34,15 +34,20 @@ struct Settings {
   std::vector<std::string> host_functions;
   std::optional<CrontabOptions> crontab;  ///< Inputs are crontabs.
   /// `preview` looks at nothing outside the text. `run` makes an unset `env NAME` an error and a file that cannot
-  /// run a warning. `check` makes both errors, and adds the warnings about schedules.
-  enum class Purpose { preview, run, check } purpose = Purpose::run;
+  /// run a warning. `check` makes both errors, and adds the warnings about schedules. `syntax` is a preview with those.
+  enum class Purpose { preview, run, check, syntax } purpose = Purpose::run;
+
+  [[nodiscard]] bool looks_outside() const { return purpose == Purpose::run || purpose == Purpose::check; }
+  [[nodiscard]] bool lints() const { return purpose == Purpose::check || purpose == Purpose::syntax; }
 };
 
-/// The sets, functions and variables that a later text may use.
+/// The sets, functions, variables and defaults that a later text may use.
 struct Definitions {
   std::shared_ptr<const SetLibrary> sets;
   std::shared_ptr<const Functions> functions;
   Variables::Entries env;
+  std::vector<EnvFile> env_files;
+  std::shared_ptr<const ast::Options> defaults;
 };
 
 /// A file on disk, by the path that led to it, and its range of a plan's jobs.

@@ -59,6 +59,7 @@ struct Health {
   bool starting = true;  ///< The store has not answered the first load, so some jobs are not there yet.
   std::optional<std::string> store_failure;
   std::vector<std::string> unusable;  ///< Added jobs that need a name which the plan no longer defines.
+  std::vector<AlertStatus> alerts;    ///< Of the jobs with an alert that fails, or a run that is overdue.
   bool store_refused = false;         ///< The first commit failed for good, and the loop has stopped.
   std::uint64_t revision = 0;         ///< Grows whenever a job or its history has changed.
   std::array<std::uint64_t, outcome_count> outcomes{};  ///< Occurrences, by Outcome.

@@ -28,6 +28,6 @@ using Params = std::vector<Param>;
 /// Null if there is none.
 [[nodiscard]] const Argument* find_param(const Params& params, std::string_view name);
 /// The plan's variable, else the scheduler's own.
-[[nodiscard]] std::optional<std::string> find_variable(const Scope& scope, const std::string& name);
+[[nodiscard]] std::optional<std::string> find_variable(const Variables& variables, const std::string& name);
 
 }  // namespace sched::runtime

@@ -78,15 +78,20 @@ class Registry {
  public:
   enum class Kind : std::uint8_t { process, request };
 
-  void define(const std::string& name, Function function);
+  /// A notifier tells people of a run, so an alert may hold it back, or run it alone.
+  enum class Role : std::uint8_t { plain, notifier };
+
+  void define(const std::string& name, Function function, Role role = Role::plain);
   void define(Kind kind, Function function);
 
   /// What starts a call, file, shell command or request. Null if nothing does.
   [[nodiscard]] std::shared_ptr<const Function> find(const ast::Step& step) const;
+  [[nodiscard]] Role role(const ast::Step& step) const;
 
  private:
   mutable std::mutex mutex_;
   NameMap<std::shared_ptr<const Function>> named_;
+  NameMap<Role> roles_;  ///< Of those that are not plain.
   std::array<std::shared_ptr<const Function>, 2> kinds_;
 };
 

@@ -5,8 +5,10 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "sched/job/job.hpp"
+#include "sched/runtime/alert.hpp"
 #include "sched/runtime/event.hpp"
 #include "sched/runtime/record.hpp"
 
@@ -27,11 +29,24 @@ struct RunRequest {
 
   /// What an `on-success` or `on-failure` action is told. It has one attempt, under the job's timeout.
   struct Hook {
-    Outcome outcome = Outcome::ok;
+    Outcome outcome = Outcome::ok;  ///< `running` for a run that is overdue.
     std::string output;
+    std::string detail;
+    AlertKind kind = AlertKind::report;
+    std::uint64_t unreported = 0;
+    std::shared_ptr<Delivery> delivery;  ///< If it is set, the run reads it and adds to it.
+
+    [[nodiscard]] bool is_on_success() const { return outcome == Outcome::ok && kind != AlertKind::recovery; }
+    [[nodiscard]] std::string_view outcome_word() const {
+      return outcome == Outcome::running ? "overdue" : to_string(outcome);
+    }
+    /// The last 8 KiB, without NUL bytes.
+    [[nodiscard]] std::string output_tail() const;
   };
-  /// If set, the action to run is `on-success` (for `ok`) or `on-failure`.
+  /// If set, the action to run is `on-success` or `on-failure`.
   std::optional<Hook> hook;
+  /// The scope's, with its files read. The runner sets them at each attempt.
+  Variables variables;
 
   enum class Rest : std::uint8_t { begins, ends };
   /// Hears of each wait for a retry. If it is set, the next attempt also waits for `Run::resume`.
@@ -42,6 +57,11 @@ struct RunRequest {
   std::shared_ptr<LiveRun> live;
   /// Hears that `live` has changed, once after each `LiveRun::checkpoint`.
   std::function<void()> on_progress;
+  /// Hears that the run has gone on for its `overdue`, with a detail and the output so far.
+  std::function<void(RunResult)> on_overdue;
+
+  /// In its rule's zone.
+  [[nodiscard]] std::string due_text() const { return spec->schedule->zone(rule).iso(due); }
 };
 
 /// Destroying one that has not ended kills what it started, and it never reports.
@@ -71,6 +91,8 @@ class Runner {
 
 /// From TERM to KILL.
 inline constexpr Duration kill_delay = std::chrono::seconds{10};
+/// How long a `notify` or a `mail` may take.
+inline constexpr Duration notifier_timeout = std::chrono::seconds{30};
 /// A run keeps the records of this many steps: the first half and the last.
 inline constexpr std::size_t kept_steps = 100;
 

@@ -12,6 +12,8 @@
 #include <string>
 #include <vector>
 
+#include "sched/ast/box.hpp"
+#include "sched/runtime/alert.hpp"
 #include "sched/runtime/command.hpp"
 
 namespace sched::runtime {
@@ -74,6 +76,7 @@ struct Progress {
   std::vector<QueuedRun> queued;
   std::uint64_t action = 0;  ///< While an unnamed job is paused: a hash of its action, to know it by after an edit.
   std::optional<Instant> paused_until;  ///< The end of a pause that has one. What is due at that instant runs.
+  ast::Box<AlertState> alerts;
   bool operator==(const Progress&) const = default;
 };
 

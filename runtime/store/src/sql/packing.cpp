@@ -32,8 +32,20 @@ void fields(auto& each, Is<runtime::QuarterCounts::Repeat> auto& series) {
 void fields(auto& each, Is<runtime::QuarterCounts> auto& counts) { each(counts.series); }
 void fields(auto& each, Is<LoggedCount> auto& count) { each(count.job, count.outcome, count.series); }
 void fields(auto& each, Is<runtime::QueuedRun> auto& run) { each(run.due, run.cause, run.rule, run.params); }
+void fields(auto& each, Is<runtime::Alert> auto& alert) {
+  auto& record = alert.record;
+  each(record, record.job_id, record.job, record.number, record.due, record.last_due, record.count, record.cause,
+       record.started, record.ended, record.node, record.by_quarter);
+  auto& result = record.result;
+  each(result.outcome, result.exit, result.attempt, result.detail, result.output, result.steps);
+  each(alert.id, alert.kind, alert.detail, alert.rule, alert.recorded, alert.notifies, alert.unreported, alert.raised,
+       alert.attempts, alert.failure, alert.delivery.done, alert.delivery.retryable);
+}
+void fields(auto& each, Is<runtime::AlertState> auto& state) {
+  each(state.owed, state.reported, state.only_overdue, state.unreported, state.overdue, state.lost);
+}
 void fields(auto& each, Is<runtime::Progress> auto& progress) {
-  each(progress.queued, progress.action, progress.paused_until);
+  each(progress.queued, progress.action, progress.paused_until, progress.alerts);
 }
 void fields(auto& each, Is<runtime::Timing> auto& timing) {
   each(timing.schedule.rules, timing.schedule.zone, timing.schedule.sets, timing.jitter, timing.hash, timing.language);

@@ -7,7 +7,6 @@
 #include "http/libcurl.hpp"
 #include "params_json.hpp"
 #include "sched/json/json.hpp"
-#include "services.hpp"
 
 namespace sched::functions {
 namespace {
@@ -69,9 +68,8 @@ std::string escape_query(const std::string& text) {
 
 /// An `on-success` or `on-failure` request is told only this: the job's params may be meant for another party.
 runtime::Params hook_params(const runtime::RunRequest& request) {
-  return {{"job", {request.job}},
-          {"due", {due_text(request)}},
-          {"outcome", {std::string{to_string(request.hook->outcome)}}}};
+  return {
+      {"job", {request.job}}, {"due", {request.due_text()}}, {"outcome", {std::string{request.hook->outcome_word()}}}};
 }
 
 /// The grammar has checked the name, which is always a literal.
@@ -100,9 +98,12 @@ bool is_header(std::string_view line, std::string_view name) {
   return same_name(line.substr(0, line.find_first_of(":;")), name);
 }
 
-Message::Message(const runtime::Step& step) {
-  const auto& syntax = std::get<ast::Request>(step.syntax().value);
-  runtime::Params params = step.request().hook ? hook_params(step.request()) : step.params();
+Message::Message(const runtime::Step& step, const ast::Request& syntax) {
+  // A function that makes a request of its own gives all that is to be sent.
+  runtime::Params params;
+  if (std::holds_alternative<ast::Request>(step.syntax().value)) {
+    params = step.request().hook ? hook_params(step.request()) : step.params();
+  }
   method = syntax.method;
   url = step.resolve(syntax.url).text;
   if (!syntax.body && (syntax.method == ast::Method::post || syntax.method == ast::Method::put)) {
@@ -119,7 +120,7 @@ Message::Message(const runtime::Step& step) {
     headers.push_back(header_line(header.name, step.resolve(header.value).text));
   }
   const Scope& scope = *step.request().spec->task->scope;
-  if (const auto file = runtime::find_variable(scope, "SSL_CERT_FILE"); file && !file->empty()) {
+  if (const auto file = runtime::find_variable(step.request().variables, "SSL_CERT_FILE"); file && !file->empty()) {
     certificates = scope.folder / *file;
   }
 }

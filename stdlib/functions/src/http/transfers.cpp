@@ -46,7 +46,7 @@ CURLM* start_libcurl() {
 }  // namespace
 
 struct Transfers::Transfer {
-  explicit Transfer(const runtime::Step& step) : message(step) {}
+  Transfer(const runtime::Step& step, const ast::Request& request) : message(step, request) {}
 
   Message message;  ///< The thread's, but for `accepted`.
   std::atomic<bool> cancelled = false;
@@ -61,8 +61,8 @@ struct Transfers::Transfer {
 
 class Transfers::PendingRequest final : public runtime::Work {
  public:
-  PendingRequest(Transfers& transfers, runtime::Step& step)
-      : transfers_(transfers), step_(step), transfer_(std::make_shared<Transfer>(step)) {
+  PendingRequest(Transfers& transfers, runtime::Step& step, const ast::Request& request)
+      : transfers_(transfers), step_(step), transfer_(std::make_shared<Transfer>(step, request)) {
     if (!step.request().spec->task->action()->options.timeout) {
       deadline_ = transfers.services_.clock.after(request_timeout, [this] {
         finish({runtime::Outcome::timed_out, {}, "timed out after " + to_string(request_timeout)});
@@ -187,10 +187,10 @@ Transfers::~Transfers() {
   wake_.ring();
 }
 
-std::unique_ptr<runtime::Work> Transfers::start(runtime::Step& step) {
+std::unique_ptr<runtime::Work> Transfers::start(runtime::Step& step, const ast::Request& request) {
   // With CURLOPT_NOSIGNAL, a write to a closed TLS connection may raise SIGPIPE.
   if (!thread_.joinable()) thread_ = start_thread_without_signals([this] { serve(); });
-  return std::make_unique<PendingRequest>(*this, step);
+  return std::make_unique<PendingRequest>(*this, step, request);
 }
 
 void Transfers::enqueue(std::shared_ptr<Transfer> transfer) {

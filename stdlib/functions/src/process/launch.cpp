@@ -8,13 +8,9 @@
 
 #include "params_json.hpp"
 #include "sched/os/url.hpp"
-#include "sched/text/clip.hpp"
-#include "services.hpp"
 
 namespace sched::functions {
 namespace {
-
-constexpr std::size_t output_tail_bytes = std::size_t{8} << 10;
 
 /// `dry-run` gives `SCHED_PARAM_DRY_RUN`, a name that a shell can read.
 std::string param_variable(std::string_view name) {
@@ -30,28 +26,22 @@ std::string param_variable(std::string_view name) {
   return variable;
 }
 
-std::string output_tail(std::string_view output) {
-  const std::size_t begin = output.size() - std::min(output.size(), output_tail_bytes);
-  std::string tail{output.substr(character_start(output, begin))};
-  std::erase(tail, '\0');
-  return tail;
-}
-
 std::vector<std::string> step_variables(const runtime::Step& step) {
   const runtime::RunRequest& request = step.request();
   const Scope& scope = *request.spec->task->scope;
-  const Variables::Entries planned = scope.env.entries();
+  const Variables::Entries planned = request.variables.entries();
   std::map<std::string, std::string> values{planned.begin(), planned.end()};
   values["PWD"] = scope.folder.string();
   values["SCHED_JOB"] = request.job;
   values["SCHED_RUN"] = runtime::RunRecord{.job = request.job, .number = request.number}.id();
-  values["SCHED_DUE"] = due_text(request);
+  values["SCHED_DUE"] = request.due_text();
   values["SCHED_ATTEMPT"] = std::to_string(step.attempt());
   values["SCHED_PARAMS"] = json_object(step.params());
   for (const auto& [name, value] : step.params()) values[param_variable(name)] = value.text;
   if (request.hook) {
-    values["SCHED_OUTCOME"] = to_string(request.hook->outcome);
-    values["SCHED_OUTPUT"] = output_tail(request.hook->output);
+    values["SCHED_OUTCOME"] = request.hook->outcome_word();
+    values["SCHED_DETAIL"] = request.hook->detail;
+    values["SCHED_OUTPUT"] = request.hook->output_tail();
   }
 
   std::vector<std::string> variables;
@@ -62,7 +52,8 @@ std::vector<std::string> step_variables(const runtime::Step& step) {
 
 /// What a scheduler that started this one told it about its own run.
 bool is_stale_variable(std::string_view name) {
-  return name.starts_with("SCHED_PARAM_") || name == "SCHED_OUTCOME=" || name == "SCHED_OUTPUT=";
+  return name.starts_with("SCHED_PARAM_") || name == "SCHED_OUTCOME=" || name == "SCHED_OUTPUT=" ||
+         name == "SCHED_DETAIL=";
 }
 
 /// What libpq logs in with, and any variable that holds the state's URL with its password.
@@ -90,9 +81,14 @@ std::vector<const char*> Launch::environment() const {
   return entries;
 }
 
+Launch blank_launch(const runtime::Step& step, const std::string& state) {
+  return {
+      .variables = step_variables(step), .folder = step.request().spec->task->scope->folder.string(), .state = state};
+}
+
 Launch prepare_launch(const runtime::Step& step, const std::string& state) {
   const std::filesystem::path& folder = step.request().spec->task->scope->folder;
-  Launch launch{.variables = step_variables(step), .folder = folder.string(), .state = state};
+  Launch launch = blank_launch(step, state);
   const ast::Box<ast::Value>* input = nullptr;
   if (const auto* file = std::get_if<ast::RunFile>(&step.syntax().value)) {
     launch.command.push_back((folder / file->path).string());

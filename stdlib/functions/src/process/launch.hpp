@@ -20,6 +20,8 @@ struct Launch {
   [[nodiscard]] std::vector<const char*> environment() const;
 };
 
+/// With the step's folder and variables, and no command.
+[[nodiscard]] Launch blank_launch(const runtime::Step& step, const std::string& state);
 /// For a file or a shell command. Throws std::runtime_error if a value is missing or cannot be passed.
 [[nodiscard]] Launch prepare_launch(const runtime::Step& step, const std::string& state);
 

@@ -10,8 +10,9 @@ class ProcessSteps::Process final : public runtime::Work, Children::Observer {
   using Stage = Children::SpawnRequest::Stage;
 
  public:
-  Process(ProcessSteps& owner, runtime::Step& step) : owner_(owner), guard_(owner.children_.guard()), step_(step) {
-    request_->launch = prepare_launch(step, owner.services_.state);
+  Process(ProcessSteps& owner, runtime::Step& step, Launch launch)
+      : owner_(owner), guard_(owner.children_.guard()), step_(step) {
+    request_->launch = std::move(launch);
     request_->observer = this;
     request_->mark = guard_.track();
     owner_.children_.start(request_);
@@ -76,8 +77,8 @@ class ProcessSteps::Process final : public runtime::Work, Children::Observer {
   std::optional<Force> stopped_;
 };
 
-std::unique_ptr<runtime::Work> ProcessSteps::start(runtime::Step& step) {
-  return std::make_unique<Process>(*this, step);
+std::unique_ptr<runtime::Work> ProcessSteps::start(runtime::Step& step, Launch launch) {
+  return std::make_unique<Process>(*this, step, std::move(launch));
 }
 
 void ProcessSteps::keep_reading(std::shared_ptr<PipeReader> pipe) {

@@ -10,7 +10,7 @@ class ProcessSteps {
  public:
   ProcessSteps(const Services& services, bool reap_orphans) : services_(services), children_(services, reap_orphans) {}
 
-  [[nodiscard]] std::unique_ptr<runtime::Work> start(runtime::Step& step);
+  [[nodiscard]] std::unique_ptr<runtime::Work> start(runtime::Step& step, Launch launch);
   [[nodiscard]] Guard& guard() { return children_.guard(); }
 
  private:

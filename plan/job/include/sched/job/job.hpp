@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -18,6 +19,13 @@ namespace sched {
 
 using Functions = NameMap<ast::FunctionDefinition>;
 
+/// Each name that `step` calls, itself or through `functions`, with its definition if that is among them.
+[[nodiscard]] NameMap<const ast::FunctionDefinition*> functions_called(const ast::Step& step,
+                                                                       const Functions& functions);
+
+/// Where `functions` has a `try` or a `notify`, `[try %a]` and `[notify URL]` are two steps each, and become so.
+void prefer_own_functions(ast::Step& step, const Functions& functions);
+
 /// The part of a plan that a job's steps see.
 struct Scope {
   std::filesystem::path folder;                ///< Absolute. Files are found and run here.
@@ -25,17 +33,21 @@ struct Scope {
   std::shared_ptr<const Functions> functions;  ///< Never null.
   std::filesystem::path file;  ///< The plan, script or crontab that says it, as an absolute path. Empty for other text.
   std::string actions;         ///< The text of its tasks that keep no tree, end to end.
+  std::shared_ptr<const ast::Options> defaults;  ///< Null if there are none.
 };
 
 /// What a job does. The options that decide when it runs are at hand; the rest is in `action()`.
 class Task {
  public:
+  /// Both take options that have the scope's defaults already.
   Task(ast::Action action, std::shared_ptr<const Scope> its_scope);
   /// For the sound action at `text` in the scope's `actions`, which takes a tenth of the room of its tree.
   Task(const ast::Options& options, std::shared_ptr<const Scope> its_scope, Span text);
 
-  /// It may be parsed anew at each call, so a run asks once and keeps the result.
+  /// With the scope's defaults. It may be parsed anew at each call, so a run asks once and keeps the result.
   [[nodiscard]] std::shared_ptr<const ast::Action> action() const;
+  /// What was written after `do`. Empty if it has a tree.
+  [[nodiscard]] std::string_view text() const;
   [[nodiscard]] bool has_tree() const { return tree_ != nullptr; }
 
   std::shared_ptr<const Scope> scope;

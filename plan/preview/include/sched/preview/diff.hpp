@@ -1,4 +1,4 @@
-// What an edit does to the coming runs.
+// What an edit does to the jobs and their coming runs.
 #pragma once
 
 #include <cstddef>
@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "sched/preview/task_diff.hpp"
 #include "sched/preview/timetable.hpp"
 
 namespace sched {
@@ -31,10 +32,11 @@ struct JobChange {
   bool more = false;  ///< `most` cut the list short.
   /// Set if the comparison gave up here, after a very long stretch of equal runs.
   std::optional<Instant> compared_until;
+  std::vector<TaskChange> task;
 };
 
-/// The jobs whose coming runs may differ, in the new plan's order and then the dropped ones. Jobs are paired by name
-/// and, failing that, by action. A pair with the same schedule is not evaluated.
+/// The jobs whose coming runs or tasks may differ, in the new plan's order and then the dropped ones. Jobs are paired
+/// by name and, failing that, by action. A pair with the same schedule is not evaluated.
 [[nodiscard]] std::vector<JobChange> diff(const Jobs& before, const Jobs& after, const DiffOptions& options);
 
 }  // namespace sched

@@ -27,6 +27,7 @@ struct Call {
   std::stop_token stop;
   /// Adds one line to the run's output.
   std::function<void(std::string_view)> print;
+  std::string detail;  ///< In `on-failure`, why the run failed.
 };
 
 /// Called on a thread of a pool, perhaps on several at once. It fails its step by throwing.

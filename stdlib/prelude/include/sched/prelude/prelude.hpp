@@ -17,7 +17,7 @@ struct SetText {
 
 /// What a built-in function takes.
 struct Signature {
-  enum class Takes : std::uint8_t { anything, duration, text, job };
+  enum class Takes : std::uint8_t { anything, duration, text, job, url, addresses };
   std::string_view name;
   Takes takes = Takes::anything;
   std::size_t least = 0;

@@ -1,0 +1,117 @@
+#include "sched/preview/task_diff.hpp"
+
+#include <array>
+
+#include "sched/ast/print.hpp"
+#include "sched/ast/walk.hpp"
+
+namespace sched {
+namespace {
+
+struct TaskPart {
+  std::string whole;
+  std::string shown;
+};
+using TaskParts = std::map<std::string, TaskPart>;
+
+constexpr const char* hidden_value = "***";
+
+/// Any string may be a password.
+std::string step_outline(const ast::Step& step) {
+  ast::Step outline = step;
+  ast::for_each_leaf(outline, [](ast::Step& leaf) {
+    if (std::holds_alternative<ast::Request>(leaf.value)) return;
+    ast::for_each_value(leaf, [](ast::Value& value) {
+      if (value.kind == ast::Value::Kind::string) value.text = hidden_value;
+    });
+  });
+  return ast::print_redacted(outline);
+}
+
+TaskPart step_part(const ast::Step& step) { return {ast::print(step), step_outline(step)}; }
+
+TaskParts action_parts(const Task& task) {
+  const auto action = task.action();
+  const ast::Options& options = action->options;
+  TaskParts parts;
+  const auto add_step = [&](const char* name, const ast::Step& step) {
+    parts[name] = step_part(step);
+    for (const auto& [called, function] : functions_called(step, *task.scope->functions)) {
+      if (function != nullptr)
+        parts["function " + lower_case(called)] = {ast::print(ast::Statement{*function}), step_outline(function->body)};
+    }
+  };
+  add_step("action", action->step);
+  if (options.on_failure) add_step("on-failure", *options.on_failure);
+  if (options.on_success) add_step("on-success", *options.on_success);
+  for (const ast::Param& param : options.params) {
+    const bool is_env = param.value.kind == ast::Value::Kind::env;
+    parts["with " + lower_case(param.name)] = {ast::print(ast::Options{.params = {{"", param.value}}}),
+                                               is_env ? "env " + param.value.text : hidden_value};
+  }
+  const std::array<ast::Options, 6> each_alone{{{.timeout = options.timeout},
+                                                {.overdue = options.overdue},
+                                                {.retry = options.retry},
+                                                {.overlap = options.overlap},
+                                                {.missed = options.missed},
+                                                {.jitter = options.jitter}}};
+  for (const ast::Options& one : each_alone) {
+    const std::string text = ast::print(one);
+    if (text.empty()) continue;
+    const std::size_t gap = text.find(' ', 1);
+    parts[text.substr(1, gap - 1)] = {text, text.substr(gap + 1)};
+  }
+  return parts;
+}
+
+TaskParts variable_parts(const Variables& variables) {
+  TaskParts parts;
+  for (const auto& [name, value] : variables.entries()) parts["env " + name] = {'=' + value, hidden_value};
+  for (const EnvFile& file : variables.files()) {
+    if (file.overridden.contains(file.name)) continue;
+    TaskPart& part = parts[file.name.empty() ? "env-file" : "env " + file.name];
+    part.whole = part.shown = (file.name.empty() && !part.shown.empty() ? part.shown + " %" : "%") + file.written;
+  }
+  return parts;
+}
+
+std::vector<TaskChange> changed_parts(const TaskParts& before, const TaskParts& after) {
+  std::vector<TaskChange> changes;
+  for (const auto& [name, part] : after) {
+    const auto old = before.find(name);
+    if (old == before.end()) {
+      changes.push_back({name, std::nullopt, part.shown});
+    } else if (old->second.whole != part.whole) {
+      changes.push_back({name, old->second.shown, part.shown});
+    }
+  }
+  for (const auto& [name, part] : before) {
+    if (!after.contains(name)) changes.push_back({name, part.shown, std::nullopt});
+  }
+  return changes;
+}
+
+}  // namespace
+
+const TaskComparer::ScopeChanges& TaskComparer::scope_changes(const Scope& before, const Scope& after) {
+  const auto [known, fresh] = scopes_.try_emplace({&before, &after});
+  if (!fresh) return known->second;
+  if (!same_functions_) same_functions_ = *before.functions == *after.functions;
+  const bool same_defaults =
+      before.defaults && after.defaults ? *before.defaults == *after.defaults : before.defaults == after.defaults;
+  return known->second = {changed_parts(variable_parts(before.env), variable_parts(after.env)),
+                          !same_defaults || !*same_functions_};
+}
+
+const std::vector<TaskChange>& TaskComparer::changes(const Task& before, const Task& after) {
+  if (std::exchange(latest_, {&before, &after}) == std::pair{&before, &after}) return changes_;
+  const ScopeChanges& scope = scope_changes(*before.scope, *after.scope);
+  const bool same_words =
+      before.has_tree() || after.has_tree() ? *before.action() == *after.action() : before.text() == after.text();
+  changes_.clear();
+  if (!same_words || scope.reach_actions) changes_ = changed_parts(action_parts(before), action_parts(after));
+  changes_.insert(changes_.end(), scope.variables.begin(), scope.variables.end());
+  return changes_;
+}
+
+}  // namespace sched

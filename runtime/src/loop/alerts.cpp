@@ -1,0 +1,210 @@
+#include "loop/alerts.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "sched/job/alerting.hpp"
+
+namespace sched::runtime {
+namespace {
+
+constexpr Duration report_interval = std::chrono::hours{1};
+constexpr Duration alert_lifetime = std::chrono::hours{1};
+constexpr Duration first_alert_wait = std::chrono::seconds{2};
+constexpr Duration longest_alert_wait = std::chrono::minutes{5};
+/// Of one job. Beyond that the oldest is not tried again.
+constexpr std::size_t most_owed = 10;
+
+bool is_report(const Alert& alert) { return alert.kind == AlertKind::report; }
+
+}  // namespace
+
+/// A job's state, to be changed and then stored.
+class Alerts::Edit {
+ public:
+  Edit(Alerts& alerts, Slot slot) : alerts_(alerts), entry_(alerts.space_.jobs[slot]), state_(entry_.busy().alerts) {
+    if (entry_.owned() || entry_.has_left()) change_.emplace(alerts.space_, slot);
+    if (!state_) state_.emplace();
+  }
+  Edit(const Edit&) = delete;
+  ~Edit() {
+    const std::string name{entry_.name()};
+    alerts_.troubled_.erase(name);
+    if (!state_->overdue.empty() || !state_->failure().empty()) alerts_.troubled_.insert(name);
+    if (*state_ == AlertState{}) state_.reset();
+  }
+
+  AlertState* operator->() const { return &*state_; }
+  AlertState& operator*() const { return *state_; }
+
+ private:
+  Alerts& alerts_;
+  Entry& entry_;
+  ast::Box<AlertState>& state_;
+  std::optional<ProgressChange> change_;
+};
+
+void Alerts::concluded(const Subject& subject, bool alarming) {
+  const Activity& activity = space_.jobs[subject.slot].busy();
+  const bool ok = subject.record.result.outcome == Outcome::ok;
+  if (const auto& known = activity.alerts;
+      known && (!known->overdue.empty() || (ok && (known->reported || !known->lost.empty())))) {
+    const Edit state{*this, subject.slot};
+    std::erase(state->overdue, subject.record.number);
+    if (activity.going.size() == 1 && subject.record.started) state->overdue.clear();
+    if (ok) state->lost.clear();
+    if (ok && state->overdue.empty() && std::exchange(state->reported, std::nullopt)) {
+      state->only_overdue = false;
+      const std::uint64_t unreported = std::exchange(state->unreported, 0);
+      if (notifies(*subject.binding->spec.task)) {
+        raise(subject, *state, {.kind = AlertKind::recovery, .notifies = true, .unreported = unreported});
+      }
+    }
+  }
+  if (alarming) raise_trouble(subject, true);
+}
+
+void Alerts::overdue(const Subject& subject) {
+  const RunRecord& record = subject.record;
+  space_.say(Event::Kind::warning, fmt::format("{} is overdue: {}", record.id(), record.result.detail));
+  Edit { *this, subject.slot } -> overdue.push_back(record.number);
+  raise_trouble(subject, false);
+}
+
+void Alerts::raise_trouble(const Subject& subject, bool recorded) {
+  const Task& task = *subject.binding->spec.task;
+  if (!task.on_failure) return;
+  const Edit state{*this, subject.slot};
+  Alert alert{.recorded = recorded, .notifies = notifies(task)};
+  if (alert.notifies) {
+    const Instant now = space_.now();
+    const Outcome outcome = subject.record.result.outcome;
+    const bool recent = state->reported && *state->reported <= now && now - *state->reported < report_interval;
+    if (recent && !(state->only_overdue && is_failure(outcome))) {
+      alert.kind = AlertKind::repeat;
+      ++state->unreported;
+    } else {
+      state->only_overdue = outcome == Outcome::running && (state->only_overdue || !state->reported);
+      state->reported = now;
+      alert.unreported = std::exchange(state->unreported, 0);
+      std::erase_if(state->owed, [](const Alert& owed) { return owed.kind == AlertKind::recovery; });
+    }
+  }
+  raise(subject, *state, std::move(alert));
+}
+
+void Alerts::raise(const Subject& subject, AlertState& state, Alert alert) {
+  alert.record = subject.record;
+  alert.detail = subject.record.result.detail;
+  alert.rule = subject.rule;
+  alert.raised = space_.now();
+  const auto time = static_cast<std::uint64_t>(alert.raised.time_since_epoch().count());
+  alert.id = stable_hash(alert.record.id(), scramble(time) + ++raised_);
+  if (state.owed.size() >= most_owed) {
+    const auto repeat = std::ranges::find(state.owed, AlertKind::repeat, &Alert::kind);
+    state.owed.erase(repeat == state.owed.end() ? state.owed.begin() : repeat);
+  }
+  // News of a recovery must not overtake that of the failure.
+  const bool waits = alert.kind == AlertKind::recovery && std::ranges::any_of(state.owed, is_report);
+  if (!waits) ready(subject.slot, subject.binding, alert);
+  state.owed.push_back(std::move(alert));
+}
+
+void Alerts::ready(Slot slot, BindingPtr binding, const Alert& alert) {
+  tracked_.insert(alert.id);
+  // `on-success` writes the same record, and one that history has dropped would take the place of a later one.
+  const bool shared = alert.kind == AlertKind::recovery && alert.attempts == 0 && binding->spec.task->on_success;
+  const bool kept = alert.record.number + kept_runs > space_.jobs[slot].records;
+  const std::uint32_t rule = alert.rule < binding->spec.schedule->size() ? alert.rule : 0;
+  ready_.push_back({slot, std::move(binding), alert, alert.recorded && kept && !shared});
+  ready_.back().alert.rule = rule;
+}
+
+void Alerts::attempted(Slot slot, Alert& alert, const RunResult& result) {
+  const bool ok = result.outcome == Outcome::ok;
+  const Instant now = space_.now();
+  alert.failure = result.detail.empty() ? to_string(result.outcome) : result.detail;
+  std::string& detail = alert.record.result.detail = alert.detail;
+  if (!ok) detail += fmt::format("{}its alert failed: {}", detail.empty() ? "" : "; ", alert.failure);
+  tracked_.erase(alert.id);
+  {
+    const Edit state{*this, slot};
+    const auto owed = std::ranges::find(state->owed, alert.id, &Alert::id);
+    if (owed == state->owed.end()) return;
+    const bool called_off = !ok && !is_failure(result.outcome);
+    if (ok || called_off) {
+      if (ok && alert.kind != AlertKind::repeat) state->lost.clear();
+      state->owed.erase(owed);
+    } else if (!alert.delivery.retryable || now - alert.raised >= alert_lifetime) {
+      space_.say(Event::Kind::error, fmt::format("the alert of {} is given up: {}", alert.record.id(), alert.failure));
+      state->lost = alert.failure;
+      state->owed.erase(owed);
+    } else {
+      const Duration wait = std::min(first_alert_wait * (1 << std::min(alert.attempts++, 16U)), longest_alert_wait);
+      retries_.emplace(now + wait, Retry{alert.record.job, alert.id});
+      tracked_.insert(alert.id);
+      *owed = alert;
+    }
+  }
+  start_owed(slot);
+}
+
+void Alerts::start_owed(Slot slot) {
+  const Entry& entry = space_.jobs[slot];
+  if (!entry.owned() || space_.stopping || !entry.activity || !entry.activity->alerts) return;
+  bool report_owed = false;
+  for (const Alert& alert : entry.activity->alerts->owed) {
+    const bool waits = alert.kind == AlertKind::recovery && report_owed;
+    if (!waits && !tracked_.contains(alert.id)) ready(slot, entry.binding, alert);
+    report_owed = report_owed || is_report(alert);
+  }
+}
+
+void Alerts::resume(Slot slot, ast::Box<AlertState> state, bool adopted) {
+  Entry& entry = space_.jobs[slot];
+  if (!state && !entry.activity) return;
+  Activity& activity = entry.busy();
+  activity.left.reset();
+  if (state && adopted && activity.going.empty()) state->overdue.clear();
+  if (state) troubled_.emplace(entry.name());
+  activity.alerts = state && *state != AlertState{} ? std::move(state) : ast::Box<AlertState>{};
+  start_owed(slot);
+}
+
+void Alerts::tick() {
+  while (!retries_.empty() && retries_.begin()->first <= space_.now()) {
+    const Retry retry = std::move(retries_.begin()->second);
+    retries_.erase(retries_.begin());
+    tracked_.erase(retry.alert);
+    if (const auto slot = space_.jobs.find(retry.job)) {
+      start_owed(*slot);
+    } else {
+      troubled_.erase(retry.job);
+    }
+  }
+}
+
+const AlertState* Alerts::state_of(std::string_view job) const {
+  const auto slot = space_.jobs.find(job);
+  if (!slot) return nullptr;
+  const Entry& entry = space_.jobs[*slot];
+  return entry.owned() && entry.activity && entry.activity->alerts ? &*entry.activity->alerts : nullptr;
+}
+
+bool Alerts::owe_message() const {
+  return std::ranges::any_of(retries_, [this](const auto& retry) {
+    const AlertState* state = state_of(retry.second.job);
+    return state != nullptr && state->owes_message();
+  });
+}
+
+std::vector<AlertStatus> Alerts::troubles() const {
+  std::vector<AlertStatus> all;
+  for (const std::string& job : troubled_) {
+    if (const AlertState* state = state_of(job)) all.push_back({job, state->failure(), state->overdue});
+  }
+  return all;
+}
+
+}  // namespace sched::runtime

@@ -1,0 +1,80 @@
+// Each job's calls of `on-failure`: which are made, and when those that fail are made again.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "loop/workspace.hpp"
+
+namespace sched::runtime {
+
+/// An alert is stored in the batch that stores its run's end, and stays until it succeeds or its hour is over. So a
+/// crash may repeat the step that was going, but loses none.
+class Alerts {
+ public:
+  /// A hook to run.
+  struct Attempt {
+    Slot slot{};
+    BindingPtr binding;
+    Alert alert;
+    bool writes_record = false;  ///< Its steps go into the record in history.
+  };
+  /// What an alert is about.
+  struct Subject {
+    Slot slot;
+    const BindingPtr& binding;
+    const RunRecord& record;
+    std::uint32_t rule;
+  };
+
+  explicit Alerts(Workspace& space) : space_(space) {}
+
+  /// A record has its outcome.
+  void concluded(const Subject& subject, bool alarming);
+  /// Of skips that have no record yet.
+  void skipping(const Subject& subject) { raise_trouble(subject, false); }
+  /// The record is `running`, with a detail and the output so far.
+  void overdue(const Subject& subject);
+  /// `alert` is as the attempt left it. Its record's detail gets the failure, if there is one.
+  void attempted(Slot slot, Alert& alert, const RunResult& result);
+  /// Takes over what a job's progress holds. `adopted` says that it comes from the store.
+  void resume(Slot slot, ast::Box<AlertState> state, bool adopted);
+
+  /// Readies the retries that are due.
+  void tick();
+  [[nodiscard]] Instant next_retry() const { return retries_.empty() ? never : retries_.begin()->first; }
+  [[nodiscard]] std::vector<Attempt> take_ready() { return std::exchange(ready_, {}); }
+
+  /// Whether a `notify` or a `mail` waits to be tried again.
+  [[nodiscard]] bool owe_message() const;
+  [[nodiscard]] std::vector<AlertStatus> troubles() const;
+
+ private:
+  struct Retry {
+    std::string job;
+    std::uint64_t alert;
+  };
+  class Edit;
+
+  void raise_trouble(const Subject& subject, bool recorded);
+  void raise(const Subject& subject, AlertState& state, Alert alert);
+  void ready(Slot slot, BindingPtr binding, const Alert& alert);
+  /// Readies the job's alerts that are neither going nor waiting for their time.
+  void start_owed(Slot slot);
+  /// Null unless this scheduler owns the job, and it has any.
+  [[nodiscard]] const AlertState* state_of(std::string_view job) const;
+
+  Workspace& space_;
+  std::vector<Attempt> ready_;
+  std::multimap<Instant, Retry> retries_;
+  std::set<std::uint64_t> tracked_;  ///< The alerts that are going, or among `retries_`.
+  std::set<std::string, NameOrder> troubled_;
+  std::uint64_t raised_ = 0;
+};
+
+}  // namespace sched::runtime
