@@ -1,0 +1,125 @@
+#include "calendar/libical.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
+#include <boost/algorithm/string/trim.hpp>
+#include <string>
+
+#include "calendar/events.hpp"
+#include "sched/ast/limits.hpp"
+
+namespace sched::plan {
+namespace {
+
+/// libical drops, without a word, what a line lists past this many values.
+constexpr std::ptrdiff_t values_in_a_line = 500;
+
+/// Calls `visit(line, number)` for each line that is not empty, with the lines that continue it joined to it.
+/// libical's own reader takes quadratic time on a long line, and keeps no line numbers.
+template <class Visit>
+void each_content_line(std::string_view text, const Visit& visit) {
+  std::string line;
+  std::size_t first = 0;
+  for (std::size_t number = 1; !text.empty(); ++number) {
+    const std::string_view part{text.begin(), std::ranges::find_if(text, [](char c) { return c == '\r' || c == '\n'; })};
+    text.remove_prefix(part.size());
+    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
+    if (part.empty()) continue;
+    if (part[0] == ' ' || part[0] == '\t') {
+      line += part.substr(1);
+      continue;
+    }
+    if (!line.empty()) visit(line, first);
+    line = part;
+    first = number;
+  }
+  if (!line.empty()) visit(line, first);
+}
+
+/// Checks the nesting, which libical takes on trust. Returns the first lines of each calendar's events.
+std::vector<std::vector<std::size_t>> outline(std::string_view text) {
+  std::vector<std::vector<std::size_t>> calendars;
+  std::vector<std::string> open;
+  std::int64_t components = 0;
+  each_content_line(text, [&](std::string& line, std::size_t number) {
+    boost::trim_right(line);
+    if (open.empty() && !line.empty() && !boost::iequals(line, "BEGIN:VCALENDAR")) {
+      throw CalendarFault{number, "expected 'BEGIN:VCALENDAR'", calendars.empty() ? "it is not an iCalendar file" : ""};
+    }
+    if (boost::istarts_with(line, "BEGIN:")) {
+      if (open.empty()) calendars.emplace_back();
+      if (open.size() == 1 && ++components > limits::calendar_events) throw past_limit(limits::calendar_events, "events");
+      if (open.size() == 1 && boost::iequals(line, "BEGIN:VEVENT")) {
+        calendars.back().push_back(number);
+      } else if (boost::iequals(line, "BEGIN:VEVENT") || std::ssize(open) == limits::nesting) {
+        throw CalendarFault{number, "this begins before the last part has ended"};
+      }
+      open.push_back(line.substr(line.find(':')));
+    } else if (boost::istarts_with(line, "END:")) {
+      if (!boost::iequals(line.substr(3), open.back())) throw CalendarFault{number, "this does not end what has begun"};
+      open.pop_back();
+    } else if ((boost::istarts_with(line, "EXDATE") || boost::istarts_with(line, "RDATE")) &&
+               std::ranges::count(line, ',') >= values_in_a_line) {
+      throw CalendarFault{number, past_limit(values_in_a_line, "dates in one line").cause};
+    }
+  });
+  if (!open.empty() || calendars.empty()) throw CalendarFault{0, "it is cut short: 'END:VCALENDAR' is missing"};
+  return calendars;
+}
+
+}  // namespace
+
+const Libical& libical() {
+  static const Libical library;
+  return library;
+}
+
+std::vector<icalcomponent*> components_of(icalcomponent* parent, icalcomponent_kind kind) {
+  std::vector<icalcomponent*> found;
+  for (auto* one = libical().component_get_first_component(parent, kind); one != nullptr;
+       one = libical().component_get_next_component(parent, kind)) {
+    found.push_back(one);
+  }
+  return found;
+}
+
+std::vector<icalproperty*> properties_of(icalcomponent* component, icalproperty_kind kind) {
+  std::vector<icalproperty*> found;
+  for (auto* one = libical().component_get_first_property(component, kind); one != nullptr;
+       one = libical().component_get_next_property(component, kind)) {
+    found.push_back(one);
+  }
+  return found;
+}
+
+std::string_view property_text(icalproperty* property) {
+  const icalvalue* value = property == nullptr ? nullptr : libical().property_get_value(property);
+  if (value == nullptr || libical().value_isa(value) != ICAL_TEXT_VALUE) return {};
+  const char* text = libical().value_get_text(value);
+  return text == nullptr ? "" : text;
+}
+
+std::vector<ParsedCalendar> parse_calendars(std::string_view text) {
+  auto event_lines = outline(text);
+  const Libical& ical = libical();
+  const std::unique_ptr<icalparser, void (*)(icalparser*)> parser{ical.parser_new(), ical.parser_free};
+  std::vector<ParsedCalendar> calendars;
+  each_content_line(text, [&](std::string& line, std::size_t /*number*/) {
+    boost::trim_right(line);
+    if (icalcomponent* root = line.empty() ? nullptr : ical.parser_add_line(parser.get(), line.data())) {
+      calendars.push_back({{root, ical.component_free}});
+    }
+  });
+  bool agree = calendars.size() == event_lines.size();
+  for (std::size_t index = 0; agree && index < calendars.size(); ++index) {
+    ParsedCalendar& calendar = calendars[index];
+    calendar.event_lines = std::move(event_lines[index]);
+    agree = components_of(calendar.root.get(), ICAL_VEVENT_COMPONENT).size() == calendar.event_lines.size();
+  }
+  if (!agree) throw CalendarFault{0, "its BEGIN and END lines are damaged"};
+  return calendars;
+}
+
+}  // namespace sched::plan
