@@ -11,6 +11,7 @@ find_package(date 3 REQUIRED)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 find_package(CURL 7.80 REQUIRED)
 find_package(SQLite3 3.33 REQUIRED)
+find_package(LibIcal 3.0 CONFIG REQUIRED)
 
 # cpp-httplib describes itself to pkg-config if Meson built it, as for Debian, and otherwise to CMake.
 add_library(sched_httplib INTERFACE IMPORTED)

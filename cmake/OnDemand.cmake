@@ -13,7 +13,7 @@ function(sched_soname result library)
   endif()
 endfunction()
 
-option(SCHED_LOAD_ON_DEMAND "Load libcurl, libpq and SQLite when they are first needed, if they are shared" ON)
+option(SCHED_LOAD_ON_DEMAND "Load libcurl, libpq, libical and SQLite when they are first needed, if they are shared" ON)
 
 # sched_use_on_demand(TARGET MACRO LIBRARY...): gives TARGET's sources each LIBRARY's soname as the MACRO before it.
 # They stay linked, for their headers and run paths, and `--as-needed` drops them. If one is not shared, all are

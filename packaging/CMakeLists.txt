@@ -50,5 +50,5 @@ endforeach()
 set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_SOURCE_DIR}/OnDemandDepends.cmake)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS ca-certificates)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libfmt-dev, libboost1.81-dev | libboost-dev (>= 1.81), libhowardhinnant-date-dev, \
-libutf8proc-dev, pkg-config, libcurl4-openssl-dev, libsqlite3-dev, libpq-dev, libasio-dev")
+libutf8proc-dev, pkg-config, libcurl4-openssl-dev, libsqlite3-dev, libical-dev, libpq-dev, libasio-dev")
 include(CPack)

@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <iterator>
 #include <system_error>
+#include <utility>
 
+#include "calendar_keeper.hpp"
 #include "sched/os/file_watch.hpp"
 #include "sched/text/plural.hpp"
 
@@ -37,14 +39,21 @@ class PlanFiles::State {
   plan::Plan read(const plan::Settings& settings) {
     crontab_ = settings.crontab;
     seen_ = marks_of(files());
-    plan::Plan plan = plan::load(reloadable() ? inputs_ : std::move(inputs_), settings);
+    const auto may_name_calendar = [](const plan::Input& input) { return input.text.find('%') != std::string::npos; };
+    const bool needed_again = reloadable() || std::ranges::any_of(inputs_, may_name_calendar);
+    plan::Plan plan = plan::load(needed_again ? inputs_ : std::move(inputs_), settings);
+    follow_calendars(plan.calendars);
+    followed_ = reloadable();
+    if (!followed_) inputs_.clear();
     note_filled(plan.files);
     return plan;
   }
 
   void watch(Scheduler& scheduler) {
     scheduler_ = &scheduler;
-    if (!reloadable()) return;
+    if (has_pipe_ && !calendars_.empty())
+      scheduler.say(Kind::warning, "the plan came through a pipe, so its calendars will not be read again");
+    if (!followed_) return;
     try {
       watch_.emplace(FileWatch::Subject{
           [this] { return files(); }, folders_, [this](FileWatch& watch) { reload_if_due(&watch); },
@@ -56,7 +65,7 @@ class PlanFiles::State {
   }
 
   void reload() {
-    if (!reloadable()) return scheduler_->say(Kind::warning, "there is no plan file to reload");
+    if (!followed_) return scheduler_->say(Kind::warning, "there is no plan file to reload");
     forced_ = true;
     if (watch_) return watch_->poke();
     reload_if_due(nullptr);
@@ -64,11 +73,12 @@ class PlanFiles::State {
 
  private:
   /// A pipe cannot be read twice.
-  [[nodiscard]] bool reloadable() const { return !has_pipe_ && !(files_.empty() && folders_.empty()); }
+  [[nodiscard]] bool reloadable() const { return !has_pipe_ && !(files_.empty() && folders_.empty() && calendars_.empty()); }
 
-  /// All that could hold a job. What the jobs themselves write into a folder, as a rule, could not.
+  /// All that could hold a job, and the calendars. What the jobs themselves write into a folder, as a rule, could not.
   [[nodiscard]] FileWatch::Paths files() const {
     FileWatch::Paths found = files_;
+    found.insert(found.end(), calendars_.begin(), calendars_.end());
     for (const fs::path& folder : folders_) {
       std::ranges::move(plan::job_files(folder, crontab_.has_value()), std::back_inserter(found));
     }
@@ -83,6 +93,14 @@ class PlanFiles::State {
       if (input.kind == plan::Input::Kind::path) input.name = start_folder_ / input.name;
     }
     return inputs;
+  }
+
+  /// Which calendars there are is known only once they have been read, so one may have changed before it is marked.
+  void follow_calendars(const plan::CalendarFiles& calendars) {
+    for (const fs::path& path : std::exchange(calendars_, {})) seen_.erase(path);
+    for (const auto& [path, calendar] : calendars) calendars_.push_back(path);
+    seen_.merge(marks_of(calendars_));
+    if (is_stale(calendars)) forced_ = true;
   }
 
   void note_filled(FileWatch::Paths files) {
@@ -115,6 +133,10 @@ class PlanFiles::State {
       return;
     }
 
+    follow_calendars(plan.calendars);
+    // The watch asks for the files again.
+    if (watch != nullptr && !calendars_.empty()) watch->poke();
+
     for (const Report& report : plan.reports) {
       scheduler_->say(report.severity == Severity::error ? Kind::error : Kind::warning, log_line(report));
     }
@@ -139,7 +161,9 @@ class PlanFiles::State {
   fs::path start_folder_;
   FileWatch::Paths files_;
   FileWatch::Paths folders_;
+  FileWatch::Paths calendars_;
   bool has_pipe_ = false;
+  bool followed_ = false;  ///< It was reloadable when it was first read.
 
   Scheduler* scheduler_ = nullptr;
   FileMarks seen_;           ///< At the last attempt to load.

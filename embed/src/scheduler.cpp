@@ -7,6 +7,7 @@
 #include <condition_variable>
 #include <thread>
 
+#include "calendar_keeper.hpp"
 #include "host_callbacks.hpp"
 #include "sched/functions/console.hpp"
 #include "sched/functions/library.hpp"
@@ -91,6 +92,7 @@ class Scheduler::Parts {
 
   ~Parts() {
     zone_keeper.stop();
+    calendar_keeper.stop();
     if (!own_context) return;
     // So that history says what became of the runs, and a cluster need not wait for this node's lease to end.
     // TERM comes first, so that a host's function can return while the scheduler that it may call is still there.
@@ -144,6 +146,7 @@ class Scheduler::Parts {
   std::optional<Job> compile(const AddedJob& added, Reports& reports) {
     const plan::Settings current = settings();
     plan::Plan plan = plan::load_added(added, current, current_definitions());
+    calendar_keeper.note_added(plan);
     reports = std::move(plan.reports);
     if (plan.jobs.empty()) return std::nullopt;
     zone_keeper.follow(current.zones);
@@ -165,11 +168,13 @@ class Scheduler::Parts {
       const std::scoped_lock lock(names_mutex);
       definitions = std::move(plan.definitions);
     }
+    calendar_keeper.note_plan(plan, how != Loop::Load::add);
     if (how != Loop::Load::add) planned = 0;
     console.show_names((planned += plan.jobs.size()) > 1 && !options.triggers_only);
     has_plan = true;
     zone_keeper.follow(zones);
     auto names = loop.load(std::move(plan.jobs), how);
+    calendar_keeper.retry();
     // Zone files may have been upgraded while the plan was being checked.
     if (upgraded && zones != zone_keeper.zones()) loop.rezone(zone_keeper.zones());
     return names;
@@ -204,6 +209,8 @@ class Scheduler::Parts {
   functions::Console console;
   embed::GuardedOutput host_output{options.output, [this](const auto& message) { say(Event::Kind::error, message); }};
   embed::ZoneKeeper zone_keeper;
+  embed::CalendarKeeper calendar_keeper{[this] { loop.recompile_added(); },
+                                        [this](Event::Kind kind, std::string_view message) { say(kind, message); }};
   std::atomic<bool> upgraded = false;
 
   std::mutex plan_mutex;   ///< One text at a time, so that each sees the definitions of the one before.
@@ -319,7 +326,7 @@ void Scheduler::load(plan::Plan plan, const std::shared_ptr<const ZoneDatabase>&
 
 std::optional<Report> Scheduler::refused_reload() const {
   const std::scoped_lock lock(parts_->names_mutex);
-  return parts_->refused_reload;
+  return parts_->refused_reload ? parts_->refused_reload : parts_->calendar_keeper.refusal();
 }
 
 void Scheduler::set_refused_reload(std::optional<Report> cause) {

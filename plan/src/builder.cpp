@@ -11,6 +11,7 @@
 
 #include "calls.hpp"
 #include "crontab.hpp"
+#include "file_sets.hpp"
 #include "job_names.hpp"
 #include "machine_checker.hpp"
 #include "plan_lint.hpp"
@@ -74,7 +75,8 @@ class Builder {
       texts_.report(limit.diagnostic);
       return {.reports = texts_.finish()};
     }
-    Plan plan{.definitions = {sets_.finish(outer_.sets), calls_.finish(), env_.entries(), env_.files(), defaults_}};
+    Plan plan{.definitions = {{}, calls_.finish(), env_.entries(), env_.files(), defaults_}};
+    files_.finish(plan);
     for (const auto& scope : scopes_) scope->functions = plan.definitions.functions;
     finish_schedules(plan.definitions.sets);
     check_jobs(finish_tasks());
@@ -200,7 +202,10 @@ class Builder {
     scope_changed_ = true;
   }
 
-  void add(ast::SetDefinition&& definition) { sets_.define(std::move(definition), text_->base); }
+  void add(ast::SetDefinition&& definition) {
+    files_.replace_files(definition.set, text_->base, folder_);
+    sets_.define(std::move(definition), text_->base);
+  }
   void add(ast::FunctionDefinition&& definition) { calls_.define(std::move(definition), text_->base); }
 
   void add(ast::Job&& job) {
@@ -236,7 +241,12 @@ class Builder {
   [[nodiscard]] std::uint32_t next_job() const { return static_cast<std::uint32_t>(jobs_.size()); }
 
   std::uint32_t share(ast::Schedule&& syntax, Span words) {
-    const auto [position, fresh] = schedules_.add({words, zone_, next_job()});
+    const std::uint32_t zone = zone_;
+    // The same path means another file in another folder.
+    if (texts_.words(words).find('%') != std::string_view::npos)
+      use_zone(Zone{vocabularies_[zone].zone}, text_->source.name + ':' + folder_.native());
+    const auto [position, fresh] = schedules_.add({words, std::exchange(zone_, zone), next_job()});
+    if (fresh) files_.replace_files(syntax, text_->base, folder_);
     has_presets_ = has_presets_ || std::ranges::any_of(syntax.rules, has_preset);
     if (fresh && sets_.note_uses(syntax, text_->base)) {
       waiting_for_sets_.emplace_back(position, std::move(syntax));
@@ -276,7 +286,7 @@ class Builder {
   void compile(std::uint32_t position, ast::Schedule&& syntax, bool may_warn) {
     auto& part = schedules_[position];
     Diagnostics faults;
-    part.value = Schedule::compile(std::move(syntax), vocabularies_[part.context], faults);
+    part.value = files_.compile(std::move(syntax), vocabularies_[part.context], faults);
     if (part.value && may_warn && settings_.lints()) {
       lint(Timeline{part.value, settings_.now}, faults);
     }
@@ -377,6 +387,7 @@ class Builder {
   const Definitions& outer_;
   Jobs jobs_;
   SetCollector sets_{texts_};
+  FileSetReader files_{texts_, sets_, settings_, outer_, reading_.kind == Reading::Kind::one_job};
   CallChecker calls_;
   MachineChecker machine_{settings_, calls_};
   PlanLint lint_{texts_};

@@ -6,6 +6,7 @@
 
 #include "builder.hpp"
 #include "crontab.hpp"
+#include "file_sets.hpp"
 #include "files.hpp"
 #include "sched/grammar/parse.hpp"
 #include "sched/grammar/respell.hpp"
@@ -57,9 +58,11 @@ std::shared_ptr<const Schedule> restore(const ScheduleText& text, const std::sha
                                         std::uint32_t language) {
   const auto zone = zones->find(text.zone);
   if (!zone) return nullptr;
-  const Settings settings{.zones = zones, .zone = *zone, .purpose = Settings::Purpose::preview};
+  const Settings settings{.zones = zones, .zone = *zone, .purpose = Settings::Purpose::preview, .reads_calendars = false};
   const std::string rules = language == 1 ? grammar::respell_rules(text.rules, text.sets) : text.rules;
-  const Plan plan = load_phrases({"<state>", text.sets + '\n' + rules}, settings);
+  std::string sets = text.sets;
+  const Definitions files = take_stored_files(sets);
+  const Plan plan = load_phrases({"<state>", sets + '\n' + rules}, settings, files);
   return plan.jobs.empty() ? nullptr : plan.jobs.front().spec->schedule;
 }
 

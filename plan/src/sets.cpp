@@ -9,15 +9,6 @@
 namespace sched::plan {
 namespace {
 
-template <class Change>
-void change_spans(ast::Set& set, const Change& change) {
-  set.span = change(set.span);
-  for (ast::Item& item : set.items) {
-    item.span = change(item.span);
-    ast::each_subset(item, [&](ast::Set& inner) { change_spans(inner, change); });
-  }
-}
-
 ast::Set parse_prelude_set(const prelude::SetText& text) {
   ast::Set set;
   Diagnostics none;
@@ -84,8 +75,15 @@ void SetCollector::add_from_prelude(const SetLibrary* outer) {
   }
 }
 
-std::shared_ptr<const SetLibrary> SetCollector::finish(std::shared_ptr<const SetLibrary> outer) {
+NameMap<Span> SetCollector::used_definitions() const {
+  NameMap<Span> used = definitions_;
+  std::erase_if(used, [this](const auto& definition) { return !first_uses_.contains(definition.first); });
+  return used;
+}
+
+std::shared_ptr<const SetLibrary> SetCollector::finish(std::shared_ptr<const SetLibrary> outer, NameMap<ast::Set>* syntax) {
   add_from_prelude(outer.get());
+  if (syntax != nullptr) *syntax = sets_;
   if (sets_.empty()) return outer;
   Diagnostics faults;
   auto library = std::make_shared<const SetLibrary>(std::move(sets_), std::move(outer), faults);

@@ -10,6 +10,15 @@
 
 namespace sched::plan {
 
+template <class Change>
+void change_spans(ast::Set& set, const Change& change) {
+  set.span = change(set.span);
+  for (ast::Item& item : set.items) {
+    item.span = change(item.span);
+    ast::each_subset(item, [&](ast::Set& inner) { change_spans(inner, change); });
+  }
+}
+
 class SetCollector {
  public:
   explicit SetCollector(Texts& texts) : texts_{texts} {}
@@ -22,7 +31,12 @@ class SetCollector {
   /// Notes the sets that a schedule names. False if it names none, and so can be compiled at once.
   bool note_uses(const ast::Schedule& schedule, std::uint32_t base);
 
-  [[nodiscard]] std::shared_ptr<const SetLibrary> finish(std::shared_ptr<const SetLibrary> outer);
+  [[nodiscard]] bool defines(std::string_view name) const { return sets_.contains(name); }
+  /// The places of the definitions that something names.
+  [[nodiscard]] NameMap<Span> used_definitions() const;
+
+  /// `syntax`, unless it is null, gets a copy of what the library is made from.
+  [[nodiscard]] std::shared_ptr<const SetLibrary> finish(std::shared_ptr<const SetLibrary> outer, NameMap<ast::Set>* syntax);
 
  private:
   bool note_uses(const ast::Set& set, std::uint32_t base);

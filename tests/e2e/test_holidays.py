@@ -1,8 +1,11 @@
-"""The standard library's holidays, against the Python package `holidays`."""
+"""The standard library's holidays, against the Python package `holidays` and against QuantLib."""
 import datetime
 
 import holidays
 import pytest
+import QuantLib
+
+YEARS = range(2025, 2041)
 
 
 def with_juneteenth(days):
@@ -28,3 +31,43 @@ def test_holidays_from_2025_to_2040(sched, name):
     listed = sched("next", f"every day on {name}-holidays", "--now", "2024-12-31 12:00", "--until", "2040-12-31")
     assert [line[:10] for line in listed.lines] == sorted(
         str(day) for day in outside_source(name) if 2025 <= day.year <= 2040)
+
+
+def days_of(sched, name):
+    listed = sched("next", f"every day on {name}-holidays", "--now", "2024-12-31 12:00", "--until", "2040-12-31")
+    return [datetime.date.fromisoformat(line[:10]) for line in listed.lines]
+
+
+def each_year(month, day):
+    return {datetime.date(year, month, day) for year in YEARS}
+
+
+# What the law has added since the oldest release of the package that is tested against.
+NEWER_DAYS = {"it": each_year(10, 4), "pl": each_year(12, 24)}
+# Palm Sunday is no holiday in law, and Great Prayer Day has been none since 2024.
+FORMER_DAYS = {"dk": ("Palmesøndag", "Store bededag")}
+
+
+@pytest.mark.parametrize("name", ["at", "au", "be", "cz", "dk", "es", "it", "lu", "no", "pl", "pt"])
+def test_more_countries_from_2025_to_2040(sched, name):
+    options = {"no": {"include_sundays": False}, "es": {"observed": False}}.get(name, {})
+    source = getattr(holidays, name.upper())(years=YEARS, **options)
+    days = {day for day, title in source.items() if title not in FORMER_DAYS.get(name, ())}
+    assert days_of(sched, name) == sorted(days | NEWER_DAYS.get(name, set()))
+
+
+def closed_weekdays(calendar):
+    days = calendar.holidayList(QuantLib.Date(1, 1, YEARS[0]), QuantLib.Date(31, 12, YEARS[-1]))
+    return {datetime.date.fromisoformat(day.ISO()) for day in days}
+
+
+@pytest.mark.parametrize("name, calendar", [
+    ("nyse", QuantLib.UnitedStates(QuantLib.UnitedStates.NYSE)),
+    ("target", QuantLib.TARGET()),
+    ("ca", QuantLib.Canada(QuantLib.Canada.Settlement)),
+], ids=["nyse", "target", "ca"])
+def test_closed_weekdays_from_2025_to_2040(sched, name, calendar):
+    days = closed_weekdays(calendar) - {datetime.date(2025, 1, 9)}  # A day of mourning, in later releases.
+    if name == "ca":  # Banks also keep two provincial days.
+        days = {day for day in days if day.month not in (2, 8)}
+    assert [day for day in days_of(sched, name) if day.weekday() < 5] == sorted(days)

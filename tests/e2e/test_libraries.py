@@ -1,4 +1,4 @@
-"""libcurl, libpq, SQLite and cpp-httplib are in a scheduler only if it uses them."""
+"""libcurl, libpq, libical, SQLite and cpp-httplib are in a scheduler only if it uses them."""
 import re
 from pathlib import Path
 
@@ -19,7 +19,7 @@ def test_only_what_is_used_is_loaded(sched, action, options, loaded):
     process = sched.start("run", "--json", "--stay", "-e", f"at startup do {action}", *options)
     sched.wait_until(lambda: '"ended"' in process.err)
     maps = Path(f"/proc/{process.pid}/maps").read_text()
-    assert set(re.findall(r"/lib(curl|pq|sqlite3|cpp-httplib)\b", maps)) == loaded
+    assert set(re.findall(r"/lib(curl|pq|ical|sqlite3|cpp-httplib)\b", maps)) == loaded
 
 
 def spoil(sched, *sonames):

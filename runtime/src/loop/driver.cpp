@@ -138,6 +138,12 @@ void Loop::Driver::rezone(const std::shared_ptr<const ZoneDatabase>& zones) {
   wake();
 }
 
+void Loop::Driver::refresh_added() {
+  const std::scoped_lock one_load(load_mutex_);
+  ++plans_;
+  recompile_added();
+}
+
 void Loop::Driver::against_plan(const std::function<void()>& compile) {
   const std::uint64_t plan = plans_;
   compile();

@@ -59,6 +59,7 @@ class Loop::Driver : public std::enable_shared_from_this<Driver> {
   [[nodiscard]] Timestamp now() const { return clock_.now(); }
   std::vector<std::string> load(Jobs jobs, Load how);
   void rezone(const std::shared_ptr<const ZoneDatabase>& zones);
+  void refresh_added();
   void submit(Submission submission);
   void stop(Duration grace);
 

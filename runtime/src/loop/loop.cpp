@@ -50,6 +50,8 @@ std::vector<std::string> Loop::load(Jobs jobs, Load how) { return driver_->load(
 
 void Loop::rezone(const std::shared_ptr<const ZoneDatabase>& zones) { driver_->rezone(zones); }
 
+void Loop::recompile_added() { driver_->refresh_added(); }
+
 void Loop::submit(Command command, std::function<void(CommandResult)> respond) {
   driver_->submit({.command = std::move(command), .respond = std::move(respond)});
 }

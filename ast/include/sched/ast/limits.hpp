@@ -23,5 +23,9 @@ inline constexpr int offset_business_days = 250;
 inline constexpr int business_days = 10'000;  ///< In `every N business days` and `in N business days`.
 inline constexpr int first_year = 1970;
 inline constexpr int last_year = 9999;
+inline constexpr std::size_t calendar_bytes = std::size_t{16} << 20;
+inline constexpr std::int64_t calendar_events = 100'000;   ///< Or rows.
+inline constexpr std::int64_t calendar_entries = 200'000;  ///< The days and windows that a file comes to.
+inline constexpr std::chrono::days expiry_warning{60};     ///< How long before a set's last date it is warned of.
 
 }  // namespace sched::limits

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <string>
@@ -33,13 +34,17 @@ struct Settings {
   Instant now;                   ///< The start assumed by warnings.
   std::vector<std::string> host_functions;
   std::optional<CrontabOptions> crontab;  ///< Inputs are crontabs.
-  /// `preview` looks at nothing outside the text. `run` makes an unset `env NAME` an error and a file that cannot
-  /// run a warning. `check` makes both errors, and adds the warnings about schedules. `syntax` is a preview with those.
+  /// `preview` looks only at the text and its calendars. `run` makes an unset `env NAME` an error and a file that cannot
+  /// run a warning. `check` makes both errors, and adds the warnings about schedules. `syntax` adds those too, and looks at nothing outside the text.
   enum class Purpose { preview, run, check, syntax } purpose = Purpose::run;
+  /// If false, as for a caller who may not see this machine's files, `%file` is only what earlier texts have read.
+  bool reads_calendars = true;
 
   [[nodiscard]] bool looks_outside() const { return purpose == Purpose::run || purpose == Purpose::check; }
   [[nodiscard]] bool lints() const { return purpose == Purpose::check || purpose == Purpose::syntax; }
 };
+
+class FileSets;
 
 /// The sets, functions, variables and defaults that a later text may use.
 struct Definitions {
@@ -48,6 +53,7 @@ struct Definitions {
   Variables::Entries env;
   std::vector<EnvFile> env_files;
   std::shared_ptr<const ast::Options> defaults;
+  std::shared_ptr<const FileSets> files;  ///< May be null.
 };
 
 /// A file on disk, by the path that led to it, and its range of a plan's jobs.
@@ -55,6 +61,19 @@ struct JobFile {
   std::filesystem::path path;
   std::size_t first = 0;
   std::size_t count = 0;
+};
+
+/// A file that a set was read from.
+struct CalendarFile {
+  std::filesystem::file_time_type written;  ///< As of just before it was read.
+  std::string fault;                        ///< Empty if it could be used.
+};
+using CalendarFiles = std::map<std::filesystem::path, CalendarFile>;
+
+/// A warning, not yet due, that a set of fixed dates runs out.
+struct Expiry {
+  Instant warn_at;
+  std::string message;
 };
 
 struct Plan {
@@ -65,6 +84,8 @@ struct Plan {
   std::vector<JobFile> job_sources;          ///< The files that gave it a job.
   /// The unnamed jobs whose names depend on a twin in another file: their positions, and their names without it.
   std::vector<std::pair<std::size_t, std::string>> names_alone;
+  CalendarFiles calendars;  ///< Also if a report is an error.
+  std::vector<Expiry> expiries;
 };
 
 /// All inputs as one plan, with every error of every input. `outer` is what earlier texts defined.

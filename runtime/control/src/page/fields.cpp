@@ -33,7 +33,8 @@ plan::Plan load_phrase(SchedulerView& view, std::string phrase, Instant now) {
                                 .zone = around.zone,
                                 .folder = "/",
                                 .now = now,
-                                .purpose = plan::Settings::Purpose::preview};
+                                .purpose = plan::Settings::Purpose::preview,
+                                .reads_calendars = false};
   return plan::load_phrases({"<phrase>", std::move(phrase)}, settings, around.definitions);
 }
 

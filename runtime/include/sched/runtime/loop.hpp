@@ -108,6 +108,8 @@ class Loop {
   std::vector<std::string> load(Jobs jobs, Load how);
   /// Moves every job to newer zone files.
   void rezone(const std::shared_ptr<const ZoneDatabase>& zones);
+  /// Compiles every added job again. One that has errors by now goes on with what it had.
+  void recompile_added();
 
   /// `respond` is called on the reactor, once the change is stored.
   void submit(Command command, std::function<void(CommandResult)> respond);
