@@ -28,7 +28,8 @@ void CalendarKeeper::note_plan(const plan::Plan& plan, bool replaces) {
 
 void CalendarKeeper::add_warnings(const plan::Plan& plan, bool of_added_job) {
   for (const plan::Expiry& expiry : plan.expiries) warnings_.insert({expiry.warn_at, expiry.message, of_added_job});
-  if (!warnings_.empty() && !warner_.joinable() && !stopped_) warner_ = start_thread_without_signals([this] { warn_when_due(); });
+  if (!warnings_.empty() && !warner_.joinable() && !stopped_)
+    warner_ = start_thread_without_signals([this] { warn_when_due(); });
   changed_.notify_all();
 }
 

@@ -73,7 +73,9 @@ class PlanFiles::State {
 
  private:
   /// A pipe cannot be read twice.
-  [[nodiscard]] bool reloadable() const { return !has_pipe_ && !(files_.empty() && folders_.empty() && calendars_.empty()); }
+  [[nodiscard]] bool reloadable() const {
+    return !has_pipe_ && !(files_.empty() && folders_.empty() && calendars_.empty());
+  }
 
   /// All that could hold a job, and the calendars. What the jobs themselves write into a folder, as a rule, could not.
   [[nodiscard]] FileWatch::Paths files() const {

@@ -111,8 +111,10 @@ std::optional<Events> FileSetReader::read(const ast::SetFile& file, const std::f
   try {
     Events events = read_calendar(path, EventFilter{file.matching}, settings_);
     if (events.empty()) {
-      texts_.report({place, fmt::format(fmt::runtime(file.matching.empty() ? "'{}' holds no event" : "nothing in '{}' matches"), shown), "",
-                     Severity::warning});
+      texts_.report(
+          {place,
+           fmt::format(fmt::runtime(file.matching.empty() ? "'{}' holds no event" : "nothing in '{}' matches"), shown),
+           "", Severity::warning});
     }
     return events;
   } catch (const CalendarFault& fault) {
@@ -129,10 +131,9 @@ void FileSetReader::note_expiry(std::string_view name, std::chrono::local_days l
   const auto opening = [this](local_days day) { return settings_.zone.resolve(day).first; };
   const year_month_day date{last};
   const Instant warn_at = opening(std::max(last - limits::expiry_warning, local_days{days{1}}));
-  std::string message =
-      fmt::format("the set {} {} out on {:04}-{:02}-{:02}: it has no later date", name,
-                  settings_.now < opening(last + days{1}) ? "runs" : "ran", int{date.year()}, unsigned{date.month()},
-                  unsigned{date.day()});
+  std::string message = fmt::format("the set {} {} out on {:04}-{:02}-{:02}: it has no later date", name,
+                                    settings_.now < opening(last + days{1}) ? "runs" : "ran", int{date.year()},
+                                    unsigned{date.month()}, unsigned{date.day()});
   if (warn_at > settings_.now) {
     plan.expiries.push_back({warn_at, std::move(message)});
   } else {
@@ -169,7 +170,8 @@ std::shared_ptr<const Schedule> FileSetReader::compile(ast::Schedule syntax, con
     const auto has_dates = [](const ResolvedSet& set) { return set.all.has(trait::dates); };
     if (std::ranges::none_of(rule.allowed, has_dates) && std::ranges::none_of(rule.forbidden, has_dates)) continue;
     const auto sets_in = [&](const Zone& clock) {
-      const auto one = Schedule::compile({{syntax.rules[index]}}, {all_->in_zone(clock), vocabulary.zones, clock}, faults);
+      const auto one =
+          Schedule::compile({{syntax.rules[index]}}, {all_->in_zone(clock), vocabulary.zones, clock}, faults);
       return one ? one->text().sets : "";
     };
     if (!zone) zone = rule.zone;

@@ -69,8 +69,8 @@ class FileSetReader {
   const Definitions& outer_;
   bool prefers_outer_;
   std::shared_ptr<FileSets> own_ = std::make_shared<FileSets>();
-  std::shared_ptr<const FileSets> all_;          ///< Once finished. Null if no text has read a file.
-  std::map<std::string, std::string> names_;     ///< By the spelling with the whole path.
+  std::shared_ptr<const FileSets> all_;       ///< Once finished. Null if no text has read a file.
+  std::map<std::string, std::string> names_;  ///< By the spelling with the whole path.
   CalendarFiles read_;
 };
 

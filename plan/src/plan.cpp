@@ -58,7 +58,8 @@ std::shared_ptr<const Schedule> restore(const ScheduleText& text, const std::sha
                                         std::uint32_t language) {
   const auto zone = zones->find(text.zone);
   if (!zone) return nullptr;
-  const Settings settings{.zones = zones, .zone = *zone, .purpose = Settings::Purpose::preview, .reads_calendars = false};
+  const Settings settings{
+      .zones = zones, .zone = *zone, .purpose = Settings::Purpose::preview, .reads_calendars = false};
   const std::string rules = language == 1 ? grammar::respell_rules(text.rules, text.sets) : text.rules;
   std::string sets = text.sets;
   const Definitions files = take_stored_files(sets);

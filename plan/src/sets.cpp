@@ -81,7 +81,8 @@ NameMap<Span> SetCollector::used_definitions() const {
   return used;
 }
 
-std::shared_ptr<const SetLibrary> SetCollector::finish(std::shared_ptr<const SetLibrary> outer, NameMap<ast::Set>* syntax) {
+std::shared_ptr<const SetLibrary> SetCollector::finish(std::shared_ptr<const SetLibrary> outer,
+                                                       NameMap<ast::Set>* syntax) {
   add_from_prelude(outer.get());
   if (syntax != nullptr) *syntax = sets_;
   if (sets_.empty()) return outer;

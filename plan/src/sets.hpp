@@ -36,7 +36,8 @@ class SetCollector {
   [[nodiscard]] NameMap<Span> used_definitions() const;
 
   /// `syntax`, unless it is null, gets a copy of what the library is made from.
-  [[nodiscard]] std::shared_ptr<const SetLibrary> finish(std::shared_ptr<const SetLibrary> outer, NameMap<ast::Set>* syntax);
+  [[nodiscard]] std::shared_ptr<const SetLibrary> finish(std::shared_ptr<const SetLibrary> outer,
+                                                         NameMap<ast::Set>* syntax);
 
  private:
   bool note_uses(const ast::Set& set, std::uint32_t base);

@@ -89,6 +89,15 @@ def test_a_long_event_forbids_from_its_start_to_its_end(sched):
         "01-01T00", "01-01T06", "01-04T06"]
 
 
+def test_explain_names_the_file(sched):
+    sched.write("c.ics", calendar("DTSTART:20270301T230000Z | DURATION:PT1H | RRULE:FREQ=WEEKLY"))
+    sched.write("c.txt", "2027-03-01")
+    for phrase, words in (("hourly not %c.ics", 'except during the events of %"c.ics".'),
+                          ("daily on %c.ics", 'At the start of each event of %"c.ics".'),
+                          ("daily not %c.txt", 'except on %"c.txt".')):
+        assert sched("explain", phrase, "--now", "2027-01-01").lines[0].endswith(words)
+
+
 def test_each_job_sees_an_event_on_its_own_clock(sched):
     sched.write("c.ics", calendar("DTSTART:20270301T230000Z | DURATION:PT1H"))
     sched.write("p.sched", "c: [%c.ics]\na: every hour on c zone Asia/Tokyo do print\n"
@@ -152,6 +161,7 @@ def test_a_bad_calendar_is_refused(sched, content, cause):
     "sep=|\n2027-03-01 00:00:00|Fête\n2027/12/24|B\n20271225|C\n".encode("cp1252"),
     '"Monday, March 1, 2027",A\n"24th December 2027 to Dec 25, 2027",B\n',
     "March 1, 2027\nDec 24, 2027\nDec 25, 2027\n",
+    "Total shutdown,2027-03-01\nB,2027-12-24\nC,2027-12-25\nUpdated on,2026-11-02\n",
     "2027-03-01,2027-03-01\n2027-12-24,2027-12-25\n",
     "Holiday,Date,Observed\nA,2027-03-01,\nB,2027-12-25,2027-12-24\n",
 ])

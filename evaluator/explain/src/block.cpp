@@ -44,6 +44,8 @@ struct BlockBuilder {
   void operator()(const SetReference& reference) {
     if (!expanded.insert(reference.target.get()).second) return;
     const ResolvedSet& set = reference.target->set;
+    if (reference.name.starts_with('%') && set.own.has(trait::groups))
+      return block.groups.push_back({.calendar = reference.name});
     const SetTraits traits = set.own.has(trait::differences) ? set.all : set.own;
     if (traits.has(trait::month_days | trait::weekdays | trait::months | trait::iso_weeks | trait::times |
                    trait::groups))
@@ -54,8 +56,9 @@ struct BlockBuilder {
 
 /// `[[a b]]` allows what `[a b]` does.
 Block unwrapped(Block block) {
-  while (block.groups.size() == 1 && !block.groups[0].weekly && !block.groups[0].difference && block.weeks.empty() &&
-         !block.has_days() && !block.has_times() && block.months == 0) {
+  while (block.groups.size() == 1 && !block.groups[0].weekly && block.groups[0].calendar.empty() &&
+         !block.groups[0].difference && block.weeks.empty() && !block.has_days() && !block.has_times() &&
+         block.months == 0) {
     Block inner = std::move(block.groups.front());
     block = std::move(inner);
   }

@@ -33,10 +33,12 @@ struct Block {
   std::vector<ast::IsoWeeks> weeks;
   std::vector<ShiftedSet> shifted;
   std::optional<SetDifference> difference;  ///< Only as all that a group holds.
-  bool workdays = false;                    ///< `weekdays` stands for the business days.
+  std::string calendar;   ///< A file with timed events, which are too many to list. Only as all that a group holds.
+  bool workdays = false;  ///< `weekdays` stands for the business days.
 
   [[nodiscard]] bool has_times() const {
-    return !times.empty() || !windows.empty() || weekly || (difference && difference->kept->all.has(trait::times));
+    return !times.empty() || !windows.empty() || weekly || !calendar.empty() ||
+           (difference && difference->kept->all.has(trait::times));
   }
   [[nodiscard]] bool has_month_days() const { return !days.empty() || !nearest.empty() || !business.empty(); }
   [[nodiscard]] bool has_weekdays() const { return weekdays != 0 || !ranked.empty(); }
@@ -45,7 +47,7 @@ struct Block {
   }
   /// Whether it names days itself; months are not days.
   [[nodiscard]] bool has_days() const {
-    return has_month_days() || has_weekdays() || has_dates() || weekly || difference;
+    return has_month_days() || has_weekdays() || has_dates() || weekly || difference || !calendar.empty();
   }
 };
 

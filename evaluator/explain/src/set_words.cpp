@@ -361,6 +361,9 @@ std::string allowed_words(const Block& block, const Voice& voice) {
   if (block.difference)
     return spaced(allowed_words(gather(*block.difference->kept), voice), but_not(*block.difference));
   if (block.weekly) return weekly_words(*block.weekly, voice);
+  if (!block.calendar.empty())
+    return (voice.times == Voice::Times::openings ? "at the start of each event of " : "during the events of ") +
+           block.calendar;
   const std::string times = time_words(block, voice);
   const std::string days = days_words(block, voice);
   // `from 09:00 to 17:00, Tuesday to Saturday`

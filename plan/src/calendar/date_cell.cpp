@@ -70,8 +70,9 @@ int position_among(std::span<const std::string_view> names, const CellToken& tok
 }
 
 int month_named(const CellToken& token) {
-  constexpr std::array<std::string_view, 12> names{"january", "february", "march",     "april",   "may",      "june",
-                                                   "july",    "august",   "september", "october", "november", "december"};
+  constexpr std::array<std::string_view, 12> names{"january",   "february", "march",    "april",
+                                                   "may",       "june",     "july",     "august",
+                                                   "september", "october",  "november", "december"};
   return position_among(names, token);
 }
 

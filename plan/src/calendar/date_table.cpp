@@ -66,7 +66,13 @@ bool is_remark(const TableRow& row) {
   constexpr auto openings = std::to_array<std::string_view>(
       {" total ", " grand total ", " subtotal ", " sum ", " count ", " source ", " note ", " notes ", " last updated ",
        " updated ", " exported ", " generated ", " printed ", " created ", " as of ", " report date ", " page "});
-  return std::ranges::any_of(openings, [&](std::string_view opening) { return words.starts_with(opening); });
+  return std::ranges::any_of(openings, [&](std::string_view opening) {
+    if (!words.starts_with(opening)) return false;
+    // Beside a date, `Total shutdown` is a day's name.
+    const std::string_view more = std::string_view{words}.substr(opening.size());
+    return more.find_first_not_of(' ') == std::string_view::npos || more.starts_with("on ") ||
+           more.starts_with("at ") || std::ranges::none_of(row.cells, resembles_date);
+  });
 }
 
 /// The dates of a row, by column. Words may follow a date only where it opens the row.
@@ -139,7 +145,7 @@ class DateTable {
 
   static bool is_heading(const TableRow& row) {
     const auto names_dates = [](const std::string& cell) {
-      return has_word(cell, {"date", "dates", "start", "from", "datum", "von", "fecha", "data"});
+      return has_word(cell, {"date", "dates", "start", "from", "datum", "von", "fecha", "data", "yyyy"});
     };
     return std::ranges::any_of(row.cells, names_dates) && std::ranges::none_of(row.cells, resembles_date) &&
            row.cells.size() > 1 && dates_of(row).empty();
@@ -161,6 +167,10 @@ class DateTable {
     for (auto row = rows_.begin(); row != first; ++row) {
       const auto attempt = std::ranges::find_if(row->cells, resembles_date);
       if (attempt != row->cells.end() && !has_date(*row)) throw not_a_date(*row, *attempt);
+      if (first != rows_.end() && is_heading(header_) && !is_heading(*row) && row->cells.size() > 1) {
+        const std::size_t column = dates_of(*first).begin()->first;
+        throw not_a_date(*row, column < row->cells.size() ? row->cells[column] : "");
+      }
       if (header_.cells.empty() || !is_heading(header_) || is_heading(*row)) header_ = *row;
     }
     if (first == rows_.end()) throw CalendarFault{0, "it holds no date", "write one a line, as in 2027-12-25"};
@@ -236,7 +246,8 @@ class DateTable {
       }
     }
     check_short_years(doubtful);
-    if (has_word(heading_of(start_), {"dd mm yyyy", "dd mm yy", "tt mm jjjj", "jj mm aaaa"})) return DayOrder::day_first;
+    if (has_word(heading_of(start_), {"dd mm yyyy", "dd mm yy", "tt mm jjjj", "jj mm aaaa"}))
+      return DayOrder::day_first;
     if (has_word(heading_of(start_), {"mm dd yyyy", "mm dd yy"})) return DayOrder::month_first;
     const auto find = [&doubtful](const auto& test) {
       const auto found = std::ranges::find_if(doubtful, test, &PlacedDate::date);

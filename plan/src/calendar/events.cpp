@@ -90,7 +90,9 @@ chrono::local_days Events::last_day() const {
 ast::Set Events::as_set(const Zone& zone, Span span) const {
   WallEvents wall{{days_.begin(), days_.end()}};
   for (const TimedEvent& event : timed_) {
-    const auto on_clock = [&](Duration time) { return event.floating ? WallTime{time} : zone.wall_time(Instant{time}); };
+    const auto on_clock = [&](Duration time) {
+      return event.floating ? WallTime{time} : zone.wall_time(Instant{time});
+    };
     wall.add(on_clock(event.begin), on_clock(event.end));
   }
   // A block cannot be empty, and one with no date would leave a rule to imply its days. No job starts this early.

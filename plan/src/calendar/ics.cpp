@@ -129,7 +129,9 @@ class CalendarReader {
     }
   }
 
-  static std::string_view uid_of(icalcomponent* event) { return property_text(first_property(event, ICAL_UID_PROPERTY)); }
+  static std::string_view uid_of(icalcomponent* event) {
+    return property_text(first_property(event, ICAL_UID_PROPERTY));
+  }
   static bool is_cancelled(icalcomponent* event) {
     return libical().component_get_status(event) == ICAL_STATUS_CANCELLED;
   }

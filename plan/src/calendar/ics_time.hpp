@@ -45,7 +45,8 @@ class IcsZones {
   /// The value of `property`, or a part of that value.
   [[nodiscard]] IcsTime time_of(icalproperty* property);
   [[nodiscard]] IcsTime time_of(icalproperty* property, const icaltimetype& value);
-  /// The day that a time stands for in an all-day series, whose author may have put a day's first or last second in UTC.
+  /// The day that a time stands for in an all-day series, whose author may have put a day's first or last second in
+  /// UTC.
   [[nodiscard]] std::chrono::local_days day_meant(const IcsTime& time) const;
 
  private:

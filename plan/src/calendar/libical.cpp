@@ -3,12 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <boost/algorithm/string/predicate.hpp>
-#include <boost/algorithm/string/trim.hpp>
 #include <string>
 
 #include "calendar/events.hpp"
 #include "sched/ast/limits.hpp"
+#include "sched/text/names.hpp"
 
 namespace sched::plan {
 namespace {
@@ -16,14 +15,21 @@ namespace {
 /// libical drops, without a word, what a line lists past this many values.
 constexpr std::ptrdiff_t values_in_a_line = 500;
 
+bool opens_with(std::string_view line, std::string_view word) { return same_name(line.substr(0, word.size()), word); }
+
 /// Calls `visit(line, number)` for each line that is not empty, with the lines that continue it joined to it.
 /// libical's own reader takes quadratic time on a long line, and keeps no line numbers.
 template <class Visit>
 void each_content_line(std::string_view text, const Visit& visit) {
   std::string line;
   std::size_t first = 0;
+  const auto finish_line = [&] {
+    line.erase(line.find_last_not_of(" \t") + 1);
+    if (!line.empty()) visit(line, first);
+  };
   for (std::size_t number = 1; !text.empty(); ++number) {
-    const std::string_view part{text.begin(), std::ranges::find_if(text, [](char c) { return c == '\r' || c == '\n'; })};
+    const std::string_view part{text.begin(),
+                                std::ranges::find_if(text, [](char c) { return c == '\r' || c == '\n'; })};
     text.remove_prefix(part.size());
     text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
     if (part.empty()) continue;
@@ -31,11 +37,11 @@ void each_content_line(std::string_view text, const Visit& visit) {
       line += part.substr(1);
       continue;
     }
-    if (!line.empty()) visit(line, first);
+    finish_line();
     line = part;
     first = number;
   }
-  if (!line.empty()) visit(line, first);
+  finish_line();
 }
 
 /// Checks the nesting, which libical takes on trust. Returns the first lines of each calendar's events.
@@ -43,24 +49,24 @@ std::vector<std::vector<std::size_t>> outline(std::string_view text) {
   std::vector<std::vector<std::size_t>> calendars;
   std::vector<std::string> open;
   std::int64_t components = 0;
-  each_content_line(text, [&](std::string& line, std::size_t number) {
-    boost::trim_right(line);
-    if (open.empty() && !line.empty() && !boost::iequals(line, "BEGIN:VCALENDAR")) {
+  each_content_line(text, [&](const std::string& line, std::size_t number) {
+    if (open.empty() && !same_name(line, "BEGIN:VCALENDAR")) {
       throw CalendarFault{number, "expected 'BEGIN:VCALENDAR'", calendars.empty() ? "it is not an iCalendar file" : ""};
     }
-    if (boost::istarts_with(line, "BEGIN:")) {
+    if (opens_with(line, "BEGIN:")) {
       if (open.empty()) calendars.emplace_back();
-      if (open.size() == 1 && ++components > limits::calendar_events) throw past_limit(limits::calendar_events, "events");
-      if (open.size() == 1 && boost::iequals(line, "BEGIN:VEVENT")) {
+      if (open.size() == 1 && ++components > limits::calendar_events)
+        throw past_limit(limits::calendar_events, "events");
+      if (open.size() == 1 && same_name(line, "BEGIN:VEVENT")) {
         calendars.back().push_back(number);
-      } else if (boost::iequals(line, "BEGIN:VEVENT") || std::ssize(open) == limits::nesting) {
+      } else if (same_name(line, "BEGIN:VEVENT") || std::ssize(open) == limits::nesting) {
         throw CalendarFault{number, "this begins before the last part has ended"};
       }
       open.push_back(line.substr(line.find(':')));
-    } else if (boost::istarts_with(line, "END:")) {
-      if (!boost::iequals(line.substr(3), open.back())) throw CalendarFault{number, "this does not end what has begun"};
+    } else if (opens_with(line, "END:")) {
+      if (!same_name(line.substr(3), open.back())) throw CalendarFault{number, "this does not end what has begun"};
       open.pop_back();
-    } else if ((boost::istarts_with(line, "EXDATE") || boost::istarts_with(line, "RDATE")) &&
+    } else if ((opens_with(line, "EXDATE") || opens_with(line, "RDATE")) &&
                std::ranges::count(line, ',') >= values_in_a_line) {
       throw CalendarFault{number, past_limit(values_in_a_line, "dates in one line").cause};
     }
@@ -107,8 +113,7 @@ std::vector<ParsedCalendar> parse_calendars(std::string_view text) {
   const std::unique_ptr<icalparser, void (*)(icalparser*)> parser{ical.parser_new(), ical.parser_free};
   std::vector<ParsedCalendar> calendars;
   each_content_line(text, [&](std::string& line, std::size_t /*number*/) {
-    boost::trim_right(line);
-    if (icalcomponent* root = line.empty() ? nullptr : ical.parser_add_line(parser.get(), line.data())) {
+    if (icalcomponent* root = ical.parser_add_line(parser.get(), line.data())) {
       calendars.push_back({{root, ical.component_free}});
     }
   });

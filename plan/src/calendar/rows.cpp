@@ -1,7 +1,5 @@
 #include "calendar/rows.hpp"
 
-#include <algorithm>
-#include <boost/algorithm/string/trim.hpp>
 #include <utility>
 
 #include "calendar/events.hpp"
@@ -62,8 +60,9 @@ class RowSplitter {
         throw CalendarFault{opened, "this quote is never closed"};
     }
     while (!done() && !at_line_end() && rest_[0] != separator_) cell += take();
-    const auto is_blank = [](char c) { return static_cast<unsigned char>(c) <= ' '; };
-    boost::trim_if(cell, is_blank);
+    constexpr const char* blanks = " \t\r\n\x1A";  // DOS ends a file with the last.
+    cell.erase(cell.find_last_not_of(blanks) + 1);
+    cell.erase(0, cell.find_first_not_of(blanks));
     return cell;
   }
 
