@@ -76,10 +76,11 @@ void FileSetReader::replace_files(ast::Schedule& schedule, std::uint32_t base, c
 
 std::string FileSetReader::name_of(const ast::SetFile& file, Span place, const std::filesystem::path& folder) {
   std::string name = spelling_of(file);
-  if (!settings_.reads_calendars) {
+  if (!settings_.reads_calendars || settings_.purpose == Settings::Purpose::syntax) {
     if (outer_.sets && outer_.sets->defines(name)) return name;
-    texts_.report({place, "no file is read here", "name the file in the plan, and use that set's name"});
-    sets_.stand_in_for(name);
+    if (!settings_.reads_calendars)
+      texts_.report({place, "no file is read here", "name the file in the plan, and use that set's name"});
+    sets_.stand_in_for(name, Events{}.as_set(settings_.zone, {}));
     return name;
   }
 
@@ -95,7 +96,7 @@ std::string FileSetReader::name_of(const ast::SetFile& file, Span place, const s
   for (std::string way = path; sets_.defines(name) || own_->find(name) != nullptr; way.insert(0, "/."))
     name = spelling_of({way, file.matching});
   if (!events) {
-    sets_.stand_in_for(name);
+    sets_.stand_in_for(name, Events{}.as_set(settings_.zone, {}));
     return known->second = name;
   }
   sets_.define({{name, place}, events->as_set(settings_.zone, place)}, 0);

@@ -124,6 +124,16 @@ def test_the_days_of_a_file_are_no_business_days(sched):
     assert days(sched, "[sun %c.txt] in jan") == "01-03 01-10 01-17 01-24 01-28 01-29 01-31"
 
 
+def test_a_comma_ends_a_path(sched):
+    sched.write("a.txt", "2027-03-01")
+    sched.write("b.txt", "2027-03-02")
+    assert days(sched, "%a.txt, %b.txt") == days(sched, "[%a.txt,%b.txt]") == "03-01 03-02"
+
+
+def test_a_syntax_check_needs_no_file(sched):
+    sched("check", "--syntax", "--strict", "-e", "daily on [%absent.ics 24-Dec - 2-Jan] do print", status=0)
+
+
 def test_a_path_is_relative_to_its_plan(sched):
     for folder, day in (("a", "2027-03-01"), ("b", "2027-03-02")):
         sched.write(f"{folder}/c.txt", day)
@@ -157,7 +167,7 @@ def test_a_bad_calendar_is_refused(sched, content, cause):
     "\ufeffHolidays 2027;;\r\nAs of;2026-11-02;\r\n;;\r\nName;Date;\r\nA, b;01.03.2027;\r\nB;24.12.2027;\r\n"
     "C;25.12.2027;\r\n;;\r\nTotal;3;\r\n",
     'Name,Start,End,Updated\n"Two\nlines, ""quoted""",3/1/27,,11/2/26\nX,12/24/27,12/25/27,11/2/26\n',
-    "Date\tName\n1-Mar-27\tA\n24-Dec-27\tB\n25-Dec-27\tC\n".encode("utf-16"),
+    "Date\tName\n\t-\n1-Mar-27\tA\n24-Dec-27\tB\n25-Dec-27\tC\n".encode("utf-16"),
     "sep=|\n2027-03-01 00:00:00|Fête\n2027/12/24|B\n20271225|C\n".encode("cp1252"),
     '"Monday, March 1, 2027",A\n"24th December 2027 to Dec 25, 2027",B\n',
     "March 1, 2027\nDec 24, 2027\nDec 25, 2027\n",

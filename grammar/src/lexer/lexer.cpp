@@ -284,7 +284,9 @@ struct Lexing {
     TextInput in{rest};
     for (std::size_t depth = 0; !run_grammar<token_rules::bare_end>(in); in.bump()) {
       const char c = in.peek_char();
-      if (c == ',' && !lexer.in_action_ && lexer.in_brackets()) break;
+      if (c == ',' && !lexer.in_action_ &&
+          (lexer.in_brackets() || rest.substr(rest.size() - in.size()).starts_with(", ")))
+        break;
       if (c == '[' || c == '(') ++depth;
       if ((c == ']' || c == ')') && depth-- == 0) break;
     }

@@ -169,7 +169,9 @@ class DateTable {
       if (attempt != row->cells.end() && !has_date(*row)) throw not_a_date(*row, *attempt);
       if (first != rows_.end() && is_heading(header_) && !is_heading(*row) && row->cells.size() > 1) {
         const std::size_t column = dates_of(*first).begin()->first;
-        throw not_a_date(*row, column < row->cells.size() ? row->cells[column] : "");
+        // A row of units has none there, or one in brackets.
+        if (column < row->cells.size() && row->cells[column].find_first_not_of("([-") == 0)
+          throw not_a_date(*row, row->cells[column]);
       }
       if (header_.cells.empty() || !is_heading(header_) || is_heading(*row)) header_ = *row;
     }

@@ -34,8 +34,9 @@ struct Settings {
   Instant now;                   ///< The start assumed by warnings.
   std::vector<std::string> host_functions;
   std::optional<CrontabOptions> crontab;  ///< Inputs are crontabs.
-  /// `preview` looks only at the text and its calendars. `run` makes an unset `env NAME` an error and a file that cannot
-  /// run a warning. `check` makes both errors, and adds the warnings about schedules. `syntax` adds those too, and looks at nothing outside the text.
+  /// `preview` looks only at the text and its calendars. `run` makes an unset `env NAME` an error and a file that
+  /// cannot run a warning. `check` makes both errors, and adds the warnings about schedules. `syntax` adds those too,
+  /// and looks at nothing outside the text.
   enum class Purpose { preview, run, check, syntax } purpose = Purpose::run;
   /// If false, as for a caller who may not see this machine's files, `%file` is only what earlier texts have read.
   bool reads_calendars = true;
