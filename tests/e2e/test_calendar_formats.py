@@ -127,7 +127,7 @@ def test_the_days_of_a_file_are_no_business_days(sched):
 def test_a_comma_ends_a_path(sched):
     sched.write("a.txt", "2027-03-01")
     sched.write("b.txt", "2027-03-02")
-    assert days(sched, "%a.txt, %b.txt") == days(sched, "[%a.txt,%b.txt]") == "03-01 03-02"
+    assert days(sched, "%a.txt, 2-Mar") == days(sched, "[%a.txt,%b.txt]") == "03-01 03-02"
 
 
 def test_a_syntax_check_needs_no_file(sched):
