@@ -446,7 +446,7 @@ class Model {
     }
     if (dated) return day_number(date) == day_number(from);
     Date first = first_of_month(date);
-    while (skip_forbidden && first <= date && is_forbidden_day(first)) first += days{1};
+    while (skip_forbidden && first <= date && (is_forbidden_day(first) || on(first, true).empty())) first += days{1};
     return first == date;
   }
 

@@ -97,7 +97,7 @@ ImpliedDay ResolvedRule::implied_day() const {
     return has_dated_from() ? ImpliedDay::weekday_of_from : ImpliedDay::sunday;
   if (has_dated_from()) return ImpliedDay::day_of_from;
   if (moves_to_business_day()) return ImpliedDay::first;
-  if (forbids().has(trait::iso_weeks)) return ImpliedDay::first_free;
+  if ((allows() | forbids()).has(trait::iso_weeks | trait::differences)) return ImpliedDay::first_free;
   // A forbidden month has no free day, so it leaves `else` nothing to move.
   return forbids().has(otherwise ? trait::whole_days | trait::months : trait::whole_days) ? ImpliedDay::first_free
                                                                                           : ImpliedDay::first;

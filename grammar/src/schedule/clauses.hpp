@@ -247,7 +247,9 @@ inline Name read_zone_name(const Match& match) {
   const std::string_view text = match.text_of(match.first());
   const bool from_utc = same_name(text.substr(0, 3), "utc") || same_name(text.substr(0, 3), "gmt");
   const std::size_t digits = text.find_first_of("0123456789");
-  if (from_utc && digits != std::string_view::npos && text.find_first_not_of('0', digits) != std::string_view::npos) {
+  // `GMT0`, `GMT+0` and `GMT-0` are zones of their own.
+  if (from_utc && digits != std::string_view::npos && (folded(text[0]) == 'u' || text.substr(digits) != "0") &&
+      digits > 3) {
     // `UTC+2` gets one spelling, which is not that of a `TZ` rule with the opposite sign.
     const std::string_view size = text.substr(digits);
     const bool one_digit = size.size() == 1 || size[1] == ':';

@@ -60,7 +60,8 @@ struct fraction   : sor<act<constant<Amount, 0, Amount::one / 2>, is<T::half>>, 
 struct amount     : sor<seq<integer, opt<sor<act<add_half, and_a_half>, act<add_fraction, opt<is<T::and_>>, is<T::fraction>>>>>, decimal, seq<opt<is<T::a>>, fraction, opt<is<T::a>>>, is<T::a>> {};
 struct half_more  : opt<act<add_half_unit, and_a_half>> {};
 struct measure    : seq<act<read_measure, amount, opt<tight_dash>, unit>, not_at<is<T::past>>, half_more> {};
-struct shorter    : star<opt<joint>, not_at<is<T::number, T::a>, valued<Unit::day, Unit::fortnight, T::unit>, is<T::before, T::after>>, measure> {};
+struct shorter    : star<opt<joint>, not_at<is<T::number, T::a>, valued<Unit::day, Unit::fortnight, T::unit>, is<T::before, T::after>>,
+                         not_at<is<T::number>, the_unit<Unit::hour>, flagged<Token::glued, 0, T::number>, not_at<unit>>, measure> {};
 struct length     : seq<measure, shorter> {};
 struct one_unit   : act<read_measure, unit> {};
 
