@@ -162,7 +162,7 @@ void FileSetReader::finish(Plan& plan) {
 std::shared_ptr<const Schedule> FileSetReader::compile(ast::Schedule syntax, const Vocabulary& vocabulary,
                                                        Diagnostics& faults) const {
   if (!all_ || !all_->depends_on_zone) return Schedule::compile(std::move(syntax), vocabulary, faults);
-  const auto plain = Schedule::compile(syntax, vocabulary, faults);
+  auto plain = Schedule::compile(syntax, vocabulary, faults);
   if (!plain) return nullptr;
   // One stored text has one definition for each name, so the rules that need a zone must agree on it.
   std::optional<Zone> zone;

@@ -33,8 +33,8 @@ void SetCollector::define(ast::SetDefinition definition, std::uint32_t base) {
   sets_.insert_or_assign(std::move(definition.name.value), std::move(definition.set));
 }
 
-void SetCollector::stand_in_for(std::string name, ast::Set set) {
-  if (sets_.try_emplace(std::move(name), std::move(set)).second) has_stand_ins_ = true;
+void SetCollector::stand_in_for(std::string name, const ast::Set& set) {
+  if (sets_.try_emplace(std::move(name), set).second) has_stand_ins_ = true;
 }
 
 bool SetCollector::note_uses(const ast::Set& set, std::uint32_t base) {

@@ -25,8 +25,8 @@ class SetCollector {
 
   void define(ast::SetDefinition definition, std::uint32_t base);
   /// Keeps the uses of a set whose definition has an error from being errors too.
-  void stand_in_for(std::string name,
-                    ast::Set set = ast::Set{{ast::Item{ast::Weekdays{std::chrono::Monday, std::chrono::Monday}}}});
+  void stand_in_for(std::string name, const ast::Set& set = ast::Set{
+                                          {ast::Item{ast::Weekdays{std::chrono::Monday, std::chrono::Monday}}}});
   [[nodiscard]] bool has_stand_ins() const { return has_stand_ins_; }
 
   /// Notes the sets that a schedule names. False if it names none, and so can be compiled at once.

@@ -25,7 +25,7 @@ def test_the_package_runs_jobs_wherever_it_is_unpacked(sched):
     run("cpack", "-B", sched.folder, cwd=BINARY.parent)
     package, = sched.folder.glob("sched_*.deb")
     depends = run("dpkg-deb", "--field", package, "Depends")
-    assert all(name in depends for name in ("libcurl", "libsqlite3", "libstdc++"))
+    assert all(name in depends for name in ("libcurl", "libical", "libsqlite3", "libstdc++"))
     run("dpkg-deb", "--extract", package, sched.folder / "root")
     usr = sched.folder / "root/usr"
     assert "ExecStart=/usr/bin/sched run /etc/sched" in (usr / "lib/systemd/system/sched.service").read_text()
