@@ -105,6 +105,15 @@ def test_stop_takes_one_run_a_wait_for_a_retry_a_hook_and_a_removed_jobs_run(sch
     assert sched("stop", "a", status=0).lines == ["a:1 stopped"]
 
 
+def test_stopping_an_overdue_run_keeps_its_hooks_output_and_clears_the_status(sched):
+    serve(sched, 'a: at startup do print "begun" >> wait 1 h overdue 50 ms on-failure print "told"\n')
+    sched.wait_until(lambda: "told" in sched.started[0].out)
+    sched("status", "--jobs", status=1)
+    sched("stop", "a", status=0)
+    assert sched("logs", "a").stdout == "begun\ntold\n"
+    sched("status", "--jobs", status=0)
+
+
 def test_a_run_that_waits_for_a_place_says_so_and_can_be_cancelled(sched):
     serve(sched, 'a: at startup do wait 1 h\nb: in 50 ms do print "ran"\n', "--max-running", 1)
     sched.wait_until(lambda: job(sched, "b")["waits_for"] == "place")

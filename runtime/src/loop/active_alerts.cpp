@@ -27,6 +27,7 @@ void ActiveRuns::alert_ended(ActiveRun& hook, const RunResult& result) {
     ActiveRun& run = runs_.at(ticket);
     if (run.record.number != hook.record.number) continue;
     run.overdue_alert = RunResult{.detail = result.outcome == Outcome::ok ? "" : "its alert failed: " + result.detail,
+                                  .output = result.output,
                                   .steps = hook.record.result.steps};
   }
 }

@@ -208,6 +208,7 @@ void ActiveRuns::ended(Ticket ticket, RunResult result) {
   if (const auto alert = std::exchange(run.overdue_alert, {})) {
     RunResult& own = run.record.result;
     own.steps.insert(own.steps.end(), alert->steps.begin(), alert->steps.end());
+    add_hook_output(own, alert->output);
     if (!alert->detail.empty()) own.detail += (own.detail.empty() ? "" : "; ") + alert->detail;
   }
   finish_record(run);

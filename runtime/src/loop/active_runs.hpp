@@ -85,7 +85,7 @@ class ActiveRuns {
     bool writes_record = true;  ///< Of a hook.
     ast::Box<Alert> alert;      ///< Of an `on-failure`, with neither its record nor its delivery.
     std::shared_ptr<Delivery> delivery;
-    ast::Box<RunResult> overdue_alert;  ///< The steps and the failure of the `on-failure` that this run has called.
+    ast::Box<RunResult> overdue_alert;  ///< The steps, output and failure of the `on-failure` that it has called.
     bool has_place = false;
     bool launched = false;
     bool replaced = false;
