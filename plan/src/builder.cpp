@@ -211,7 +211,8 @@ class Builder {
   void add(ast::Job&& job) {
     const std::uint32_t base = text_->base;
     if (jobs_.size() == limits::jobs) {
-      throw PastLimit{{place(job.span, base), fmt::format("this plan is over the limit of {} jobs", limits::jobs)}};
+      throw PastLimit{{place(job.span, base), fmt::format("this {} is over the limit of {} jobs",
+                                                          settings_.crontab ? "crontab" : "plan", limits::jobs)}};
     }
     const std::uint32_t schedule_begin = job.name ? job.schedule.span.begin : job.span.begin;
     const std::uint32_t action_begin = job.action ? job.action->span.begin : job.span.end;

@@ -85,6 +85,19 @@ TEST_CASE("a run that waits to retry holds no place, and needs one to go on") {
   CHECK(resting.resumed == 1);
 }
 
+TEST_CASE("an added job is compiled while the loop is free, at an add, a reload and a restart") {
+  Rig rig;
+  std::size_t compiled = 0;
+  // The loop's lock is not recursive, so this would never return under it.
+  rig.on_compile = [&] { compiled += rig.loop().health().running + 1; };
+  rig.load("");
+  rig.add("a: every day do quick");
+  rig.load("b: every day do quick");
+  rig.crash();
+  rig.load("");
+  CHECK(compiled == 3);
+}
+
 TEST_CASE("a job that is paused or removed makes no more attempts") {
   Rig rig;
   rig.load("a: every 10 s do slow retry 5");

@@ -70,6 +70,7 @@ void Rig::load(const std::string& text, runtime::Loop::Load how) {
       if (event.run == nullptr) log.emplace_back(event.message);
     };
     settings.compile = [this, compile = settings.compile](const AddedJob& added, Reports& reports) {
+      on_compile();
       return added_jobs_compile ? compile(added, reports) : std::nullopt;
     };
     loop_ = std::make_unique<runtime::Loop>(parts_->reactor, clock(), *parts_, *parts_, std::move(settings));

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <list>
 #include <memory>
 #include <string>
@@ -53,6 +54,7 @@ class Rig {
   bool store_fails = false;
   bool hooks_fail = false;
   bool added_jobs_compile = true;
+  std::function<void()> on_compile = [] {};
   std::size_t commits = 0;
   Lines log;  ///< The messages that are not about one run.
   /// Every run, with the clock's time at its start.

@@ -41,7 +41,7 @@ CommandResult name_in_use(std::string_view name) {
 }
 
 void CommandHandler::handle(Submission submission) {
-  auto& [command, job, respond, forwarded] = submission;
+  auto& [command, job, respond, forwarded, start] = submission;
   const auto slot = space_.jobs.find(job ? job->name : command.job);
   // A run can be stopped whatever has become of its job, the store or the scheduler.
   if (command.kind == Command::Kind::stop && slot) {
@@ -61,7 +61,8 @@ void CommandHandler::handle(Submission submission) {
   CommandResult result;
   JobId row{};
   if (job) {
-    result = add(command, *std::move(job));
+    result = add(command, *std::move(job),
+                 owned ? std::max(start, std::min(space_.jobs[*slot].horizon(), space_.now())) : start);
   } else if (command.kind == Command::Kind::remove && share_.unusable().contains(command.job)) {
     share_.drop_unusable(command.job);
     space_.journal.retire(command.job, space_.now());
@@ -92,9 +93,8 @@ void CommandHandler::unpark() {
   for (Submission& parked : std::exchange(parked_, {})) handle(std::move(parked));
 }
 
-CommandResult CommandHandler::add(const Command& command, Job job) {
+CommandResult CommandHandler::add(const Command& command, Job job, Instant at) {
   if (space_.settings.triggers_only) return failure("no scheduler is running that could take another job");
-  const Instant at = space_.now();
   const auto seed = static_cast<std::uint64_t>(space_.clock.now().time_since_epoch().count());
   for (bool taken = job.name.empty(); taken; taken = space_.jobs.find(job.name).has_value()) {
     job.name = fmt::format("job-{:08x}", stable_hash(command.added.text, seed + ++names_made_) & UINT32_MAX);

@@ -17,6 +17,7 @@ struct Submission {
   std::optional<Job> job;  ///< What an `add` compiled to.
   Respond respond;
   bool forwarded = false;  ///< It came from another node, and is not passed on.
+  Instant start;           ///< Of `job`.
 };
 
 class CommandHandler {
@@ -29,7 +30,7 @@ class CommandHandler {
   void unpark();
 
  private:
-  [[nodiscard]] CommandResult add(const Command& command, Job job);
+  [[nodiscard]] CommandResult add(const Command& command, Job job, Instant at);
   [[nodiscard]] CommandResult remove(Slot slot);
   [[nodiscard]] CommandResult set_paused(Slot slot, const Command& command);
   /// Takes `respond`, unless there is nothing to stop.

@@ -1,9 +1,12 @@
 #include "loop/driver.hpp"
 
+#include <fmt/format.h>
+
 #include <asio/post.hpp>
 #include <functional>
 
 #include "loop/pause_heirs.hpp"
+#include "sched/ast/limits.hpp"
 #include "sched/runtime/strand.hpp"
 
 namespace sched::runtime {
@@ -13,6 +16,12 @@ namespace {
 constexpr Duration group_commit_interval{10};
 constexpr Duration first_backoff{100};
 constexpr Duration longest_backoff = std::chrono::seconds{2};
+
+/// A rule that never fires takes long to search, and its schedule remembers the search. So it is made outside the lock.
+void search_ahead(const Job& job, Instant start, Instant now) {
+  const Timeline timeline = job.timeline(start);
+  if (timeline.next_after(start)) static_cast<void>(timeline.next_after(now));
+}
 
 }  // namespace
 
@@ -107,6 +116,13 @@ std::vector<JobRow> Loop::Driver::rows(bool paused_only) {
   return found;
 }
 
+std::optional<Instant> Loop::Driver::start_of(std::string_view job) {
+  return read([job](const Agenda& agenda) {
+    const auto slot = agenda.space.jobs.find(job);
+    return slot ? std::optional{agenda.space.jobs[*slot].binding->start} : std::nullopt;
+  });
+}
+
 std::vector<std::string> Loop::Driver::load(Jobs jobs, Load how) {
   const std::scoped_lock one_load(load_mutex_);
   NameMap<InheritedPause> heirs;
@@ -115,6 +131,11 @@ std::vector<std::string> Loop::Driver::load(Jobs jobs, Load how) {
   Loading loading;
   locked([&](Agenda& agenda) { loading = agenda.roster.begin_load(how, jobs.size()); });
   loading.pause_heirs = std::move(heirs);
+  // Nothing runs before the first load, and a few rules are searched in no time.
+  for (std::size_t index = 0; loading.number > 1 && index < jobs.size(); ++index) {
+    const Job& job = jobs[index];
+    if (job.spec->schedule->size() > 4) search_ahead(job, start_of(job.name).value_or(loading.now), loading.now);
+  }
   in_slices(jobs.size(), [&](Agenda& agenda, std::size_t) {
     agenda.roster.take(loading, jobs.front());
     if (how == Load::add) names.push_back(std::move(jobs.front().name));
@@ -162,6 +183,7 @@ void Loop::Driver::recompile_added() {
   for (const auto& job : added) {
     Reports reports;
     const auto compiled = settings_.compile(*job.second, reports);
+    if (const auto start = start_of(job.first); compiled && start) search_ahead(*compiled, *start, agenda_.space.now());
     if (compiled) change([&](Agenda& agenda) { agenda.roster.recompiled(job.first, *job.second, *compiled); });
   }
 }
@@ -176,6 +198,7 @@ void Loop::Driver::compile_rows(AddedRows rows) {
     }
     Reports reports;
     job = settings_.compile(*text, reports);
+    if (job) search_ahead(*job, row.progress.start, row.progress.last_due);
     if (!reports.empty()) error = redacted(reports.front()).message;
   }
   change([&](Agenda& agenda) {
@@ -191,7 +214,13 @@ void Loop::Driver::compile_command(Submission submission) {
   } else {
     submission.job = settings_.compile(submission.command.added, refusal.reports);
   }
+  if (submission.job && submission.job->spec->schedule->size() > limits::added_job_rules) {
+    refusal.message = fmt::format("this job is over the limit of {} rules for an added job", limits::added_job_rules);
+    submission.job.reset();
+  }
   if (!submission.job) return reactor_.post(guarded([respond = submission.respond, refusal] { respond(refusal); }));
+  submission.start = agenda_.space.now();
+  search_ahead(*submission.job, submission.start, submission.start);
   submission.respond = [respond = std::move(submission.respond), warnings = refusal.reports](CommandResult result) {
     result.reports = warnings;
     respond(std::move(result));

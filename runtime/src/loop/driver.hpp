@@ -87,6 +87,7 @@ class Loop::Driver : public std::enable_shared_from_this<Driver> {
   void forward(Command command, Respond respond);
 
   [[nodiscard]] std::vector<JobRow> rows(bool paused_only);
+  [[nodiscard]] std::optional<Instant> start_of(std::string_view job);
   /// Runs work that may be slow, such as compiling, where it holds up neither the reactor nor a commit.
   void in_background(std::optional<asio::thread_pool>& thread, std::function<void()> work);
   /// Runs `compile`, and then checks all added jobs again if a plan was loaded meanwhile.

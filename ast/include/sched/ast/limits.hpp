@@ -13,6 +13,7 @@ inline constexpr std::size_t jobs = 2'000'000;
 inline constexpr std::size_t rule_bytes = std::size_t{64} << 10;
 inline constexpr std::size_t action_bytes = std::size_t{1} << 20;
 inline constexpr std::size_t added_job_bytes = std::size_t{64} << 10;
+inline constexpr std::size_t added_job_rules = 100;
 inline constexpr std::size_t env_file_bytes = std::size_t{1} << 20;
 inline constexpr int nesting = 32;
 inline constexpr std::uint32_t times = 1'000'000;
