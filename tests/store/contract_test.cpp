@@ -322,7 +322,7 @@ TEST_CASE("a stretch is counted on each day that it covers, also once its record
   const JobRow a = one.adopt(offer("a"));
   RunRecord stretch = record(a, 1, Outcome::missed, 0);
   stretch.count = 60;
-  stretch.last_due = at(59 * 3600);
+  stretch.last_due = at(std::int64_t{59} * 3600);
   for (std::int64_t hour = 0; hour < 60; ++hour)
     stretch.by_quarter.add(std::chrono::floor<QuarterHours>(at(hour * 3600)), 1);
   CHECK(stretch.by_quarter.series.size() == 1);
