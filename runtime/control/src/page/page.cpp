@@ -239,7 +239,7 @@ class Page::Server : httplib::Server {
 Page::Page(Service& service, std::string_view endpoint, const std::optional<std::string>& token)
     : server_{std::make_unique<Server>(service, endpoint, token)},
       address_{fmt::format("http://{}/?token={}", server_->authority(),
-                           token ? std::string{"$"} + token_variable : server_->token())} {}
+                           token ? fmt::format("${}", token_variable) : server_->token())} {}
 
 Page::~Page() = default;
 
