@@ -1,6 +1,7 @@
 """Three real nodes on a real PostgreSQL server, through each way that a machine can fail."""
 import glob
 import json
+import os
 import signal
 import time
 import uuid
@@ -10,6 +11,7 @@ from datetime import datetime
 import pytest
 
 from postgres import Proxy, Server
+from test_processes import guard_of
 
 # Most leave a line in their node's log. A few leave one in a file, which no SIGKILL can hold back.
 MARK = 'shell "echo $SCHED_JOB $SCHED_DUE >> marks"'
@@ -158,6 +160,9 @@ def test_a_killed_nodes_jobs_go_on_within_15_seconds(cluster):
     cluster.wait_for_every_job()
     assert all(starts(node) for node in nodes)
     time.sleep(1.015 - time.time() % 1)  # In the thick of a tick.
+    # As when a machine dies: no guard is left to end the lease.
+    nodes[0].send_signal(signal.SIGSTOP)
+    os.kill(guard_of(nodes[0]), signal.SIGKILL)
     cluster.kill(nodes[0])
     died = time.time()
     assert cluster.wait_for_every_job() - died < 15

@@ -86,7 +86,8 @@ TEST_CASE("a diff pairs jobs by name wherever they stand") {
   const auto plan_of = [](std::string_view names, char edited) {
     std::string text;
     for (const char name : names) {
-      text += std::string{"job"} + name + (name == edited ? ": hourly" : ": daily") + " do \"" + name + "\"\n";
+      text += std::string{"job"} + name + (name == edited ? ": hourly" : ": daily") + " do \"" +
+              lower_case({&name, 1}) + "\"\n";
     }
     return phrases_in(text, "UTC").jobs;
   };

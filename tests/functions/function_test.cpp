@@ -27,11 +27,12 @@ TEST_CASE_METHOD(LibraryRig, "plan, cancel and trigger give commands, and fail i
   using Kind = runtime::Command::Kind;
   preamble = "zone Asia/Tokyo";
   CHECK(summary(run(R"([plan "in 1 h do print" cancel "a" trigger "b"])")) == "ok");
-  CHECK(commands == std::vector<runtime::Command>{
-                        {.kind = Kind::add, .added = {"in 1 h do print", "Asia/Tokyo", folder.string()}},
-                        {.kind = Kind::remove, .job = "a"},
-                        {.kind = Kind::trigger, .job = "b"},
-                    });
+  CHECK(commands ==
+        std::vector<runtime::Command>{
+            {.kind = Kind::add, .added = {"in 1 h do print", "Asia/Tokyo", folder.string()}, .from_job = true},
+            {.kind = Kind::remove, .job = "a", .from_job = true},
+            {.kind = Kind::trigger, .job = "b", .from_job = true},
+        });
   command_result = {.status = runtime::CommandResult::Status::failed, .message = "no job is named 'a'"};
   CHECK(summary(run(R"(cancel "a")")) == "failed: no job is named 'a'");
 }

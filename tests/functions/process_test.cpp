@@ -57,7 +57,7 @@ TEST_CASE_METHOD(LibraryRig, "a process's outcome and output") {
       {"%absent", "failed: %absent: cannot run: No such file or directory", ""},
       {R"("pwd -P; cat")", "ok, exit 0", here + "\n"},
       {fmt::format(R"(shell "wc -c" input "{}")", std::string(200'000, 'x')), "ok, exit 0", "200000\n"},
-      {fmt::format(R"("true" with [big: "{}"])", std::string(3'000'000, 'x')),
+      {fmt::format(R"("true" with [big: "{}"])", std::string(900'000, 'x')),
        "failed: cannot run: its arguments or params are too long for the system", ""},
   };
   for (const auto& [action, outcome, text] : rows) {

@@ -87,7 +87,7 @@ template <class P, class Input, class T = std::remove_cvref_t<P>>
 std::conditional_t<Listed<T>, T, P> argument(Input& in, const Match& match, std::size_t base, std::size_t first,
                                              std::size_t last) {
   if constexpr (std::is_same_v<T, Match>) {
-    return match;
+    return match;  // NOLINT(bugprone-return-const-ref-from-parameter): it outlives the action.
   } else if constexpr (Listed<T>) {
     return gather<T>(in, first, last);
   } else if constexpr (Input::template is_state<T>) {
