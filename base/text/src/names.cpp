@@ -17,7 +17,7 @@ namespace {
 using Code = utf8proc_int32_t;
 
 /// Not Unicode's full case folding, which would make `maße` and `masse` one name.
-Code small_letter(Code code) { return code == U'ς' ? U'σ' : utf8proc_tolower(code); }
+Code small_letter(Code code) { return code == Code{U'ς'} ? Code{U'σ'} : utf8proc_tolower(code); }
 
 /// Appends valid UTF-8 in its canonical decomposition (NFD), in small letters.
 void append_folded(std::string& out, std::string_view text) {
