@@ -142,7 +142,7 @@ TEST_CASE("a function that the destructor stops can still call the scheduler") {
       begun.count_down();
       told.get_future().wait();
       // Long enough for a KILL that came hard on the TERM to have abandoned it.
-      for (int turn = 0; turn < 1000; ++turn) std::this_thread::yield();
+      std::this_thread::sleep_for(std::chrono::milliseconds{50});
       removed = scheduler.remove("later");
     });
     scheduler.plan("at startup do lingers\nlater: every year do print 1");
