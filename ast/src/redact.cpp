@@ -35,7 +35,8 @@ bool repeats_word(std::string_view hint, std::string_view line) {
 /// Whether the fault lies in a job's schedule, and that holds no string, param or URL.
 bool is_in_plain_schedule(const Report& report) {
   const std::size_t end = report.source_line.find(" do ");
-  if (end == std::string::npos || report.indent + report.width > end || report.indent + 1 != report.column) return false;
+  if (end == std::string::npos || report.indent + report.width > end || report.indent + 1 != report.column)
+    return false;
   const std::string schedule = lower_case(report.source_line.substr(0, end));
   const auto is_plain = [](unsigned char c) { return c <= '~' && c != '"' && c != '{'; };
   return !schedule.starts_with(' ') && std::ranges::all_of(schedule, is_plain) &&
