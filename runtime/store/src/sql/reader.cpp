@@ -28,8 +28,9 @@ std::vector<int> outcomes_of(const HistoryQuery& query) {
 std::string newest_records(std::string_view table, const HistoryQuery& query) {
   const std::string_view filter = "last_due >= $1 AND due <= $2 AND ($3 IS NULL OR number = $3)";
   if (query.job) {
-    const std::string newest = fmt::format("{} AND outcome IN ({}) ORDER BY number DESC LIMIT $4", filter,
-                                           fmt::join(outcomes_of(query), ", "));
+    // The sum keeps the planner from walking the ring's index by outcome, which holds every job's records.
+    const std::string newest = fmt::format("{} AND outcome{} IN ({}) ORDER BY number DESC LIMIT $4", filter,
+                                           table == ring_table ? " + 0" : "", fmt::join(outcomes_of(query), ", "));
     if (table == ring_table) {
       return fmt::format("r.id IN (SELECT id FROM sched_runs WHERE id IN (SELECT base + $5 FROM sched_slots) AND {})",
                          newest);
