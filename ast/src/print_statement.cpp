@@ -74,7 +74,7 @@ struct StepSpeller {
   }
   std::string operator()(const Shell& shell) const { return "shell" + argument(shell.command) + input(shell.input); }
 
-  std::string operator()(const Request& request) const {
+  std::string operator()(const HttpRequest& request) const {
     constexpr std::array<const char*, 4> methods{"get ", "post ", "put ", "delete "};
     std::string text = methods.at(static_cast<std::size_t>(request.method));
     const Value& url = request.url;

@@ -131,13 +131,6 @@ bool Schedule::runs_at_startup(std::size_t rule) const {
 
 bool Schedule::is_fixed_time(std::size_t index) const { return rule(index).is_fixed_time(); }
 
-bool Schedule::recurs() const {
-  for (std::size_t index = 0; index < size(); ++index) {
-    if (!is_one_off(index)) return true;
-  }
-  return false;
-}
-
 std::string Schedule::canonical(std::size_t index) const { return ast::print_redacted(rule(index).spelled()); }
 
 std::string Schedule::canonical() const {

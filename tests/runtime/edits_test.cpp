@@ -131,7 +131,7 @@ TEST_CASE("a paused unnamed job stays paused through an edit, and no other job i
       table<Rig::State, bool>({{Rig::State::memory, false}, {Rig::State::sqlite, false}, {Rig::State::sqlite, true}}));
   Rig rig(state);
   rig.load("every 10 s do quick\n" + other);
-  rig.order(Kind::pause, rig.loop().jobs().front().name);
+  rig.command(Kind::pause, rig.loop().jobs().front().name);
   if (restart) rig.crash();
   rig.load(edited + other);
   rig.clock().advance(45s);

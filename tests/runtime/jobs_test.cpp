@@ -118,12 +118,12 @@ TEST_CASE("a pause lasts through restarts, and its occurrences are one record") 
   Moving rig(GENERATE(Passage::reload_in_memory, Passage::reload, Passage::restart));
   rig.load("a: every 10 s 2 times do quick missed all");
   rig.clock().advance(15s);
-  CHECK(rig.order(Kind::pause, "a").status == Status::done);
+  CHECK(rig.command(Kind::pause, "a").status == Status::done);
   rig.go_on_with("a: every 10 s 2 times do quick missed all");
   CHECK_FALSE(rig.clock().alarm());
   CHECK_FALSE(rig.loop().idle());
   rig.clock().advance(30s);
-  CHECK(rig.order(Kind::resume, "a").next == at("2027-01-04T00:00:50Z"));
+  CHECK(rig.command(Kind::resume, "a").next == at("2027-01-04T00:00:50Z"));
   rig.clock().advance(1h);
   CHECK(rig.history("a") == Lines{"00:00:10 ok", "00:00:20..00:00:40 3 skipped paused", "00:00:50 ok"});
 }
@@ -131,13 +131,13 @@ TEST_CASE("a pause lasts through restarts, and its occurrences are one record") 
 TEST_CASE("an added job outlasts reloads and restarts") {
   Moving rig(GENERATE(Passage::reload_in_memory, Passage::reload, Passage::restart));
   rig.load("a: every day do quick");
-  const auto receipt = rig.add("in 1 h do quick");
-  CHECK(receipt.next == at("2027-01-04T01:00:00Z"));
-  CHECK(rig.add("in 1 h do quick").job != receipt.job);
+  const auto result = rig.add("in 1 h do quick");
+  CHECK(result.next == at("2027-01-04T01:00:00Z"));
+  CHECK(rig.add("in 1 h do quick").job != result.job);
   rig.clock().advance(30min);
   rig.go_on_with("b: every day do quick");
   rig.clock().advance(30min);
-  CHECK(rig.history(receipt.job) == Lines{"01:00:00 ok"});
+  CHECK(rig.history(result.job) == Lines{"01:00:00 ok"});
 }
 
 TEST_CASE("a job of the plan that takes an added job's name says so, and inherits nothing") {
@@ -145,7 +145,7 @@ TEST_CASE("a job of the plan that takes an added job's name says so, and inherit
   rig.load("other: every day do quick");
   rig.add("a: every 10 s 2 times do broken");
   rig.clock().advance(10s);
-  rig.order(Kind::pause, "a");
+  rig.command(Kind::pause, "a");
   rig.go_on_with("a: every 5 s 2 times do quick");
   rig.clock().advance(1min);
   CHECK(rig.log == Lines{"the plan's job 'a' takes the place of the added job of that name"});
@@ -208,7 +208,7 @@ TEST_CASE("a run that waits through an edit and a stop is accounted for") {
 TEST_CASE("the occurrences of a pause are recorded when the job is edited or taken out") {
   Rig rig(GENERATE(Rig::State::memory, Rig::State::sqlite));
   rig.load("a: every 10 s do quick");
-  rig.order(Kind::pause, "a");
+  rig.command(Kind::pause, "a");
   rig.clock().advance(35s);
   rig.load(GENERATE("a: every hour do quick", "b: every hour do quick"));
   CHECK(rig.history("a") == Lines{"00:00:10..00:00:30 3 skipped paused"});
@@ -246,21 +246,21 @@ TEST_CASE("orders that cannot be carried out say why") {
   rig.add("b: in 1 h do quick");
   rig.add("done: in 1 s do quick");
   rig.clock().advance(1s);
-  const auto says = [](const runtime::CommandResult& receipt) {
-    return fmt::format("{} {}", static_cast<int>(receipt.status), receipt.message);
+  const auto says = [](const runtime::CommandResult& result) {
+    return fmt::format("{} {}", static_cast<int>(result.status), result.message);
   };
   CHECK(says(rig.add("a: in 1 s do quick", true)) == "2 the plan has a job named 'a'; edit it there");
   CHECK(says(rig.add("B: in 1 s do quick")) ==
         "2 there is already a job named 'b'; sched add --replace can put this one in its place");
   CHECK(says(rig.add("0 0 30 2 * do quick")) == "2 this job would never run");
   CHECK(rig.add("every tusday do quick").reports.size() == 1);
-  CHECK(says(rig.order(Kind::remove, "a")) == "2 'a' is in the plan: take it out there, or pause it");
-  CHECK(says(rig.order(Kind::remove, "done")) == "1 'done' is already done");
-  CHECK(says(rig.order(Kind::pause, "c")) == "1 there is no job named 'c'");
+  CHECK(says(rig.command(Kind::remove, "a")) == "2 'a' is in the plan: take it out there, or pause it");
+  CHECK(says(rig.command(Kind::remove, "done")) == "1 'done' is already done");
+  CHECK(says(rig.command(Kind::pause, "c")) == "1 there is no job named 'c'");
 
   CHECK(says(rig.add("b: in 2 s do quick", true)) == "0 ");
   CHECK(says(rig.add("done: in 1 h do quick")) == "0 ");
-  CHECK(says(rig.order(Kind::remove, "done")) == "0 ");
+  CHECK(says(rig.command(Kind::remove, "done")) == "0 ");
   rig.clock().advance(2h);
   CHECK(rig.starts() == Lines{"done 00:00:01", "b 00:00:03"});
 }
@@ -285,7 +285,7 @@ TEST_CASE("many jobs that come and go are each found by name, and old added ones
   rig.add("boot: at startup do quick");
   for (int job = 0; job < 1500; ++job) rig.add(fmt::format("j{}: in {} s do quick", job, 1 + job % 50));
   for (int job = 0; job < 1500; job += 5)
-    REQUIRE(rig.order(Kind::remove, fmt::format("j{}", job)).status == Status::done);
+    REQUIRE(rig.command(Kind::remove, fmt::format("j{}", job)).status == Status::done);
   for (int job = 0; job < 1500; ++job) REQUIRE(rig.loop().job(fmt::format("J{}", job)).has_value() == (job % 5 != 0));
   rig.clock().advance(1min);
   CHECK(rig.requests.size() == 1200);

@@ -14,7 +14,7 @@ TEST_CASE("a trigger that waits its turn is visible, and outlasts a stop, a cras
   Rig rig;
   rig.load("a: in 1 s do slow");
   rig.clock().advance(2s);
-  CHECK(rig.order(Kind::trigger, "a").run == 0);
+  CHECK(rig.command(Kind::trigger, "a").run == 0);
   CHECK(rig.loop().job("a")->waiting == 1);
   if (GENERATE(false, true)) {
     rig.loop().stop(0s);
@@ -31,7 +31,7 @@ TEST_CASE("a trigger that waits for a job that is removed has a record") {
   Rig rig;
   rig.load("a: in 1 s do slow");
   rig.clock().advance(2s);
-  rig.order(Kind::trigger, "a");
+  rig.command(Kind::trigger, "a");
   rig.load("b: every day do quick");
   CHECK(rig.history("a") == Lines{"00:00:01 running", "00:00:02 skipped removed"});
 }
@@ -39,9 +39,9 @@ TEST_CASE("a trigger that waits for a job that is removed has a record") {
 TEST_CASE("a pause holds back a step's trigger, and not the command's") {
   Rig rig;
   rig.load("a: every day do quick");
-  rig.order(Kind::pause, "a");
+  rig.command(Kind::pause, "a");
   rig.submit({.kind = Kind::trigger, .job = "a", .from_job = true});
-  rig.order(Kind::trigger, "a");
+  rig.command(Kind::trigger, "a");
   CHECK(rig.history("a") == Lines{"00:00:00 skipped paused", "00:00:00 ok trigger"});
 }
 
@@ -105,13 +105,13 @@ TEST_CASE("a job that is paused or removed makes no more attempts") {
   rig.clock().advance(11s);
   CHECK(rig.oldest_run().retries);
   if (GENERATE(false, true)) {
-    rig.order(Kind::pause, "a");
+    rig.command(Kind::pause, "a");
   } else {
     rig.load("");
   }
   CHECK_FALSE(rig.oldest_run().retries);
   CHECK(rig.newest_run().retries);
-  rig.order(Kind::remove, "b");
+  rig.command(Kind::remove, "b");
   CHECK_FALSE(rig.newest_run().retries);
 }
 

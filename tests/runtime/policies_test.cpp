@@ -46,7 +46,7 @@ TEST_CASE("only a run that starts uses up N times") {
   rig.load("a: every 10 s 2 times do slow");
   rig.clock().advance(25s);
   rig.finish();
-  rig.order(Kind::trigger, "a");
+  rig.command(Kind::trigger, "a");
   rig.finish();
   rig.clock().advance(1h);
   rig.finish();
@@ -57,7 +57,7 @@ TEST_CASE("only a run that starts uses up N times") {
 TEST_CASE("an occurrence waits for a triggered run and is not skipped by it") {
   Rig rig;
   rig.load("a: every 10 s do slow");
-  CHECK(rig.order(Kind::trigger, "a").run == 1);
+  CHECK(rig.command(Kind::trigger, "a").run == 1);
   rig.clock().advance(15s);
   CHECK(rig.going() == 1);
   rig.finish();
@@ -67,9 +67,9 @@ TEST_CASE("an occurrence waits for a triggered run and is not skipped by it") {
 TEST_CASE("a trigger that waits gets the outcome") {
   Rig rig;
   rig.load("a: every day do broken");
-  const auto receipt = rig.submit({.kind = Kind::trigger, .job = "A", .wait = true});
-  CHECK(receipt.outcome == Outcome::failed);
-  CHECK(receipt.status == runtime::CommandResult::Status::failed);
+  const auto result = rig.submit({.kind = Kind::trigger, .job = "A", .wait = true});
+  CHECK(result.outcome == Outcome::failed);
+  CHECK(result.status == runtime::CommandResult::Status::failed);
 }
 
 TEST_CASE("runs past max_running wait their turn, unclaimed, so a crash loses none") {
@@ -155,7 +155,7 @@ TEST_CASE("while the store fails no run starts, and work resumes when it does") 
   rig.clock().advance(5min);
   CHECK(rig.starts() == Lines{"a 00:00:10"});
   CHECK(rig.loop().health().store_failure == "the disk is full");
-  CHECK(rig.order(Kind::pause, "a").message == "the store is failing: the disk is full");
+  CHECK(rig.command(Kind::pause, "a").message == "the store is failing: the disk is full");
 
   rig.store_fails = false;
   rig.clock().advance(1min);

@@ -96,15 +96,15 @@ FakeRun& Rig::newest_run() {
   return *parts_->going.back();
 }
 
-runtime::CommandResult Rig::submit(runtime::Command order) {
-  std::optional<runtime::CommandResult> receipt;
-  loop_->submit(std::move(order), [&](runtime::CommandResult answer) { receipt = std::move(answer); });
+runtime::CommandResult Rig::submit(runtime::Command command) {
+  std::optional<runtime::CommandResult> result;
+  loop_->submit(std::move(command), [&](runtime::CommandResult answer) { result = std::move(answer); });
   clock().settle();
-  REQUIRE(receipt);
-  return *receipt;
+  REQUIRE(result);
+  return *result;
 }
 
-runtime::CommandResult Rig::order(runtime::Command::Kind kind, const std::string& job) { return submit({kind, job}); }
+runtime::CommandResult Rig::command(runtime::Command::Kind kind, const std::string& job) { return submit({kind, job}); }
 
 runtime::CommandResult Rig::add(const std::string& text, bool replace) {
   return submit({.kind = runtime::Command::Kind::add, .added = {text, "UTC", "/"}, .replace = replace});

@@ -36,8 +36,8 @@ class Rig {
   void finish(runtime::Outcome outcome = runtime::Outcome::ok);
   FakeRun& oldest_run();
   FakeRun& newest_run();
-  runtime::CommandResult submit(runtime::Command order);
-  runtime::CommandResult order(runtime::Command::Kind kind, const std::string& job);
+  runtime::CommandResult submit(runtime::Command command);
+  runtime::CommandResult command(runtime::Command::Kind kind, const std::string& job);
   runtime::CommandResult add(const std::string& text, bool replace = false);
 
   /// `00:00:10 ok`, `00:00:20..00:00:50 4 missed down`: each record of a job.

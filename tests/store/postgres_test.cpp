@@ -71,20 +71,20 @@ struct Cluster {
     return counts;
   }
 
-  /// Renews whenever there is news, until a letter comes.
-  static ForwardedCommand await_letter(Scheduler& node) {
+  /// Renews whenever there is news, until a command comes.
+  static ForwardedCommand await_command(Scheduler& node) {
     std::counting_semaphore<> news(0);
     node.store->watch([&] { news.release(); });
-    std::vector<ForwardedCommand> letters;
-    while (letters.empty() && news.try_acquire_for(std::chrono::seconds(20))) letters = node.renew().letters;
+    std::vector<ForwardedCommand> commands;
+    while (commands.empty() && news.try_acquire_for(std::chrono::seconds(20))) commands = node.renew().commands;
     node.store->watch([] {});
-    REQUIRE(letters.size() == 1);
-    return letters[0];
+    REQUIRE(commands.size() == 1);
+    return commands[0];
   }
 
-  [[nodiscard]] std::future<CommandResult> post(Command order, std::stop_token stop = {}) const {
-    return std::async(std::launch::async, [this, order = std::move(order), stop = std::move(stop)] {
-      return store::open_reader(url)->post(order, stop);
+  [[nodiscard]] std::future<CommandResult> post(Command command, std::stop_token stop = {}) const {
+    return std::async(std::launch::async, [this, command = std::move(command), stop = std::move(stop)] {
+      return store::open_reader(url)->post(command, stop);
     });
   }
 
@@ -310,22 +310,22 @@ TEST_CASE_METHOD(Cluster, "a node that goes silent in a transaction loses its lo
   CHECK(sql("SELECT count(*) FROM sched_jobs") == "1");
 }
 
-TEST_CASE_METHOD(Cluster, "a letter reaches the job's owner, and the reply its sender") {
+TEST_CASE_METHOD(Cluster, "a command reaches the job's owner, and the reply its sender") {
   Scheduler one(url);
   Scheduler two(url);
   one.adopt(offer("a"));
   two.load({offer("a")});
-  const Command order{Command::Kind::add, "A", *added("").definition.added, true, true};
+  const Command command{Command::Kind::add, "A", *added("").definition.added, true, true};
   std::stop_source stop;
-  std::future<CommandResult> answer = post(order, stop.get_token());
+  std::future<CommandResult> answer = post(command, stop.get_token());
   while (sql("SELECT count(*) FROM sched_letters") == "0") std::this_thread::yield();
-  CHECK(two.renew().letters.empty());
-  const ForwardedCommand letter = await_letter(one);
-  CHECK(letter.order == order);
-  CHECK(one.renew().letters.empty());
+  CHECK(two.renew().commands.empty());
+  const ForwardedCommand forwarded = await_command(one);
+  CHECK(forwarded.command == command);
+  CHECK(one.renew().commands.empty());
 
   SECTION("answered") {
-    one.commit({.replies = {{letter.id,
+    one.commit({.replies = {{forwarded.id,
                              {CommandResult::Status::refused,
                               "no",
                               {{.line = 4, .message = "why"}},
@@ -341,9 +341,9 @@ TEST_CASE_METHOD(Cluster, "a letter reaches the job's owner, and the reply its s
     CHECK(sql("SELECT count(*) FROM sched_letters") == "0");
   }
   SECTION("returned, as the job moves") {
-    one.commit({.released = {one.reader().job("a")->id}, .returned = {letter.id}});
-    CHECK(await_letter(two).id == letter.id);
-    two.commit({.replies = {{letter.id, {.job = "a"}}}});
+    one.commit({.released = {one.reader().job("a")->id}, .returned = {forwarded.id}});
+    CHECK(await_command(two).id == forwarded.id);
+    two.commit({.replies = {{forwarded.id, {.job = "a"}}}});
     CHECK(answer.get().job == "a");
   }
   SECTION("its taker goes") {
@@ -356,11 +356,11 @@ TEST_CASE_METHOD(Cluster, "a letter reaches the job's owner, and the reply its s
   }
 }
 
-TEST_CASE_METHOD(Cluster, "a letter for no job goes to any node, which hears of it") {
+TEST_CASE_METHOD(Cluster, "a command for no job goes to any node, which hears of it") {
   Scheduler one(url);
   one.load({});
   std::future<CommandResult> answer = post({.job = "unknown"});
-  one.commit({.replies = {{await_letter(one).id, {.job = "unknown"}}}});
+  one.commit({.replies = {{await_command(one).id, {.job = "unknown"}}}});
   CHECK(answer.get().job == "unknown");
 }
 

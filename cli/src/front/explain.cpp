@@ -201,7 +201,7 @@ Exit run_explain(const Arguments& arguments) {
   std::size_t firing = 0;
   for (std::size_t i = 0; i < all.size(); ++i) {
     const Job& job = subject.jobs[i];
-    const Explained it{subject, job, job.timeline(all[i].start), all[i].after, all[i].used};
+    const Explained it{subject, job, job.timeline(all[i].start), all[i].last_due, all[i].used};
     if (i != 0 && !arguments.json()) print("\n");
     if (asked) {
       firing += answer_why(it, asked_instant(it, *asked, settings), arguments.json()) ? 1 : 0;

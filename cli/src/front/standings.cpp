@@ -13,7 +13,7 @@ namespace {
 
 JobProgress standing_from(const JsonValue& item, Instant now) {
   JobProgress standing{.start = Instant{Duration{item["start"].number}},
-                       .after = std::max(now, Instant{Duration{item["handled"].number}}),
+                       .last_due = std::max(now, Instant{Duration{item["handled"].number}}),
                        .paused = item["paused"].number != 0};
   for (const auto& count : item["used"].items) standing.used.push_back(static_cast<std::uint32_t>(count.number));
   return standing;
@@ -58,7 +58,7 @@ class Overlay {
     const JobSpec& spec = *jobs_[*place].spec;
     if (std::to_string(spec.schedule->fingerprint()) != item["fingerprint"].text) return;
     if (spec.jitter().count() != item["jitter"].number) return;
-    standings_[*place] = standing_from(item, standings_[*place].after);
+    standings_[*place] = standing_from(item, standings_[*place].last_due);
     known_[*place] = true;
   }
 
@@ -84,7 +84,7 @@ class Overlay {
 }  // namespace
 
 std::vector<JobProgress> standings(const Subject& subject, const Arguments& arguments, const plan::Settings& settings) {
-  std::vector<JobProgress> all(subject.jobs.size(), JobProgress{.start = settings.now, .after = settings.now});
+  std::vector<JobProgress> all(subject.jobs.size(), JobProgress{.start = settings.now, .last_due = settings.now});
   if (subject.paths.empty() || arguments.has(now_option)) return all;
   try {
     const Remote remote{control::discover(subject.paths, std::nullopt).front()};

@@ -155,12 +155,12 @@ inline ast::Date refuse_unchecked_date(const Match& match) {
 }
 
 /// `starting in may`
-inline ast::Moment read_first_day(const Match& match, std::optional<Month> month, std::optional<Year> year) {
+inline ast::Moment read_first_day(const Match& match, std::optional<MonthOfYear> month, std::optional<Year> year) {
   return {.date = month_edge(month.value_or(std::chrono::January), year, false), .span = match.span()};
 }
 
 /// `through may`
-inline ast::Moment read_last_day(const Match& match, std::optional<Month> month, std::optional<Year> year) {
+inline ast::Moment read_last_day(const Match& match, std::optional<MonthOfYear> month, std::optional<Year> year) {
   return {.date = month_edge(month.value_or(std::chrono::December), year, true), .span = match.span()};
 }
 

@@ -6,7 +6,7 @@
 
 namespace sched::grammar {
 
-using Month = std::chrono::month;
+using MonthOfYear = std::chrono::month;
 using Weekday = std::chrono::weekday;
 using Year = std::chrono::year;
 
@@ -48,8 +48,10 @@ inline Ranks refuse_ranked_week(const Match& match, Ranks rank) {
                   std::clamp(first, -31, 31), std::clamp(first + 6, -31, 31)));
 }
 
-inline Month read_month(const Match& match) { return Month(static_cast<unsigned>(match.first().value)); }
-inline ast::Months read_month_range(Month first, std::optional<Month> last) { return {first, last.value_or(first)}; }
+inline MonthOfYear read_month(const Match& match) { return MonthOfYear(static_cast<unsigned>(match.first().value)); }
+inline ast::Months read_month_range(MonthOfYear first, std::optional<MonthOfYear> last) {
+  return {first, last.value_or(first)};
+}
 
 inline Year read_year(const Match& match) {
   const Token& year = match.first();
@@ -57,7 +59,7 @@ inline Year read_year(const Match& match) {
   return Year(static_cast<int>(year.value));
 }
 
-inline Scope read_one_month(Month month, std::optional<Year> year) {
+inline Scope read_one_month(MonthOfYear month, std::optional<Year> year) {
   return {.unit = Scope::Unit::named_months, .year = year, .months = {{month, month}}};
 }
 inline Scope read_named_months(const Match& match, std::optional<Token> every, std::vector<ast::Months> months,
@@ -90,7 +92,7 @@ inline Factor read_numbered_days(const Match& match, std::optional<Noun> noun, L
 }
 
 /// `dec 21 and 31, 2027`
-inline Factor read_month_first(const Match& match, Month month, List<Ranks> ranks, std::optional<Year> year) {
+inline Factor read_month_first(const Match& match, MonthOfYear month, List<Ranks> ranks, std::optional<Year> year) {
   return read_ranked_days(match, std::move(ranks), {}, {}, read_one_month(month, year));
 }
 
@@ -100,7 +102,7 @@ inline Factor refuse_mixed_ranks(const Match& match) {
 
 inline ast::Date read_written_date(const Match& match) {
   const auto packed = static_cast<unsigned>(match.first().value);
-  ast::CalendarDate date{{}, Month{packed / 100 % 100}, std::chrono::day{packed % 100}};
+  ast::CalendarDate date{{}, MonthOfYear{packed / 100 % 100}, std::chrono::day{packed % 100}};
   if (packed >= 10'000) date.year = Year(static_cast<int>(packed / 10'000));
   return date;
 }

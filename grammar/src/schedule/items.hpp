@@ -38,7 +38,8 @@ inline Factor refuse_weekdays_until(const Match& match) {
 }
 
 /// `jan 2028 to mar 2028`
-inline Factor read_whole_months(const Match& match, Month first, Year first_year, Month last, Year last_year) {
+inline Factor read_whole_months(const Match& match, MonthOfYear first, Year first_year, MonthOfYear last,
+                                Year last_year) {
   ast::DateRange range{month_edge(first, first_year, false), month_edge(last, last_year, true)};
   align_years(match, match.span(), range.first, range.last);
   return factor_of({range, match.span()}, {}, Wording::whole_months);

@@ -51,7 +51,7 @@ inline void check_url(const ast::Value& url) {
 inline ast::Step read_request(const Match& match, std::optional<ast::Method> method, ast::Value&& url,
                               std::optional<ast::Value> body, std::vector<ast::Header> headers) {
   if (url.kind == ast::Value::Kind::string) check_url(url);
-  return {ast::Request{method.value_or(ast::Method::get), std::move(url), std::move(body), std::move(headers)},
+  return {ast::HttpRequest{method.value_or(ast::Method::get), std::move(url), std::move(body), std::move(headers)},
           match.span()};
 }
 

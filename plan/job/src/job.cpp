@@ -48,7 +48,7 @@ void prefer_own_functions(ast::Step& step, const Functions& functions) {
   if (call == nullptr || call->arguments.empty() || call->arguments.front().kind != ast::Value::Kind::url) return;
   if (!functions.contains(call->name)) return;
   const Span span = call->arguments.front().span;
-  call_before(call->name, {ast::Request{.url = {.text = call->arguments.front().text, .span = span}}, span});
+  call_before(call->name, {ast::HttpRequest{.url = {.text = call->arguments.front().text, .span = span}}, span});
 }
 
 Task::Task(const ast::Options& options, std::shared_ptr<const Scope> its_scope, Span text)

@@ -92,9 +92,8 @@ JobProgress carried_over(JobProgress progress, const JobChange& change, Instant 
   if (change.before == nullptr || change.after == nullptr || !same_name(change.before->name, change.after->name)) {
     return {now};
   }
-  Position position{progress.start, progress.after, std::move(progress.used)};
-  Edit{change.after->name, change.before->spec->recurrence(), change.after->spec->recurrence()}.apply(position, now);
-  return {position.start, position.last_due, std::move(position.used), progress.paused};
+  Edit{change.after->name, change.before->spec->recurrence(), change.after->spec->recurrence()}.apply(progress, now);
+  return progress;
 }
 
 struct JobPair {

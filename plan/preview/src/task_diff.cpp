@@ -20,7 +20,7 @@ constexpr const char* hidden_value = "***";
 std::string step_outline(const ast::Step& step) {
   ast::Step outline = step;
   ast::for_each_leaf(outline, [](ast::Step& leaf) {
-    if (std::holds_alternative<ast::Request>(leaf.value)) return;
+    if (std::holds_alternative<ast::HttpRequest>(leaf.value)) return;
     ast::for_each_value(leaf, [](ast::Value& value) {
       if (value.kind == ast::Value::Kind::string) value.text = hidden_value;
     });

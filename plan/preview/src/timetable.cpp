@@ -9,10 +9,10 @@ namespace sched {
 
 Timetable::Runs Timetable::runs_from(std::size_t job, Instant begin) const {
   const JobProgress& progress = progress_[job];
-  Runs runs{timeline_(job, progress.start), progress.after, progress.used};
+  Runs runs{timeline_(job, progress.start), progress.last_due, progress.used};
   if (begin <= runs.after) return runs;
   runs.after = begin - Duration{1};
-  runs.used = usage_at(runs.timeline, progress.after, runs.after, progress.used);
+  runs.used = usage_at(runs.timeline, progress.last_due, runs.after, progress.used);
   return runs;
 }
 
@@ -91,7 +91,7 @@ std::vector<Timetable::DayRuns> Timetable::days(const MonthGrid& grid, std::size
 std::vector<std::uint64_t> Timetable::count(std::size_t job, const MonthGrid& grid) const {
   const JobProgress& progress = progress_[job];
   if (progress.paused) return std::vector<std::uint64_t>(grid.days());
-  return grid.count(timeline_(job, progress.start), progress.after, progress.used);
+  return grid.count(timeline_(job, progress.start), progress.last_due, progress.used);
 }
 
 std::uint64_t Timetable::count(std::size_t job, Instant begin, Instant end) const {

@@ -65,11 +65,11 @@ void Agenda::committed(Update update) {
     share.give_away(update);
   }
   if (current && space.shared) share.forget_unclaimed(sent.batch.offers);
-  for (ForwardedCommand& command : update.letters) {
-    if (!current || share.may_have_left(command.order.job)) {
-      space.journal.open().batch.returned.push_back(command.id);
+  for (ForwardedCommand& forwarded : update.commands) {
+    if (!current || share.may_have_left(forwarded.command.job)) {
+      space.journal.open().batch.returned.push_back(forwarded.id);
     } else {
-      space.effects.received.push_back(std::move(command));
+      space.effects.received.push_back(std::move(forwarded));
     }
   }
   commands.unpark();

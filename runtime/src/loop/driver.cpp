@@ -353,7 +353,7 @@ void Loop::Driver::carry_out(Effects effects) {
     const auto reply = [this, id = received.id](CommandResult result) {
       change([&](Agenda& agenda) { agenda.space.journal.open().batch.replies.push_back({id, std::move(result)}); });
     };
-    submit({.command = std::move(received.order), .respond = reply, .forwarded = true});
+    submit({.command = std::move(received.command), .respond = reply, .forwarded = true});
   }
   for (AddedRows& rows : effects.to_compile) {
     in_background(compile_thread_,

@@ -30,7 +30,7 @@ std::shared_ptr<const Function> Registry::find(const ast::Step& step) const {
     const auto found = named_.find(call->name);
     return found == named_.end() ? nullptr : found->second;
   }
-  const Kind kind = std::holds_alternative<ast::Request>(step.value) ? Kind::request : Kind::process;
+  const Kind kind = std::holds_alternative<ast::HttpRequest>(step.value) ? Kind::request : Kind::process;
   return kinds_.at(static_cast<std::size_t>(kind));
 }
 

@@ -210,7 +210,7 @@ class Execution final : public Run {
     if (!function) return leaf.finish(StepResult::failure("no such function"));
     if (role == Registry::Role::notifier) {
       limit(leaf, notifier_timeout);
-    } else if (branch.tried() && std::holds_alternative<ast::Request>(branch.step().value)) {
+    } else if (branch.tried() && std::holds_alternative<ast::HttpRequest>(branch.step().value)) {
       limit(leaf, std::min(tried_request_timeout, options().timeout.value_or(Duration::max()) / 2));
     }
     try {

@@ -61,7 +61,7 @@ Library::Library(runtime::Reactor& reactor, runtime::Clock& clock, runtime::Regi
     return parts_->processes.start(step, prepare_launch(step, parts_->services.state));
   });
   registry.define(Kind::request, [this](runtime::Step& step) {
-    return parts_->transfers.start(step, std::get<ast::Request>(step.syntax().value));
+    return parts_->transfers.start(step, std::get<ast::HttpRequest>(step.syntax().value));
   });
   const auto notify = [this](runtime::Step& step) { return parts_->transfers.start(step, chat_request(step)); };
   const auto mail = [this](runtime::Step& step) {

@@ -35,12 +35,12 @@ struct Header {
   bool operator==(const Header&) const = default;
 };
 
-struct Request {
+struct HttpRequest {
   Method method = Method::get;
   Value url;
   Box<Value> body;
   std::vector<Header> headers;
-  bool operator==(const Request&) const = default;
+  bool operator==(const HttpRequest&) const = default;
 };
 
 /// A function of the plan, the standard library or the host.
@@ -69,7 +69,7 @@ struct Try {
 };
 
 struct Step {
-  std::variant<Call, RunFile, Shell, Request, Sequence, Parallel, Try> value;
+  std::variant<Call, RunFile, Shell, HttpRequest, Sequence, Parallel, Try> value;
   Span span;
   bool operator==(const Step& other) const { return value == other.value; }
 };

@@ -44,7 +44,7 @@ void for_each_value(AnyStep& leaf, const Visit& visit) {
   } else if (auto* shell = std::get_if<Shell>(&leaf.value)) {
     visit(shell->command);
     if (shell->input) visit(*shell->input);
-  } else if (auto* request = std::get_if<Request>(&leaf.value)) {
+  } else if (auto* request = std::get_if<HttpRequest>(&leaf.value)) {
     visit(request->url);
     if (request->body) visit(*request->body);
     for (auto& header : request->headers) visit(header.value);

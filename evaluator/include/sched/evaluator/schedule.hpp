@@ -68,8 +68,6 @@ class Schedule {
   /// The canonical spelling of all its rules, or of one, to be shown: the values of presets are `***`. `text` has them.
   [[nodiscard]] std::string canonical() const;
   [[nodiscard]] std::string canonical(std::size_t rule) const;
-  /// False if every rule is a one-off.
-  [[nodiscard]] bool recurs() const;
   [[nodiscard]] ScheduleText text() const;
 
   /// The same schedule on newer zone files. A zone that they lack stays as it was.

@@ -125,15 +125,15 @@ struct Change {
   bool settles = false;
 };
 
-/// An order that reached this scheduler through a shared store.
+/// A command that reached this scheduler through a shared store.
 struct ForwardedCommand {
   std::int64_t id = 0;
-  Command order;
+  Command command;
 };
 
-struct Reply {
-  std::int64_t letter = 0;
-  CommandResult receipt;
+struct ForwardedResult {
+  std::int64_t id = 0;  ///< The command's.
+  CommandResult result;
 };
 
 /// One transaction, applied in the order of the fields.
@@ -155,11 +155,11 @@ struct Batch {
   std::vector<std::string> retired;
   Instant retired_at;  ///< For the rows that `whole_plan` and `retired` retire.
   std::vector<JobId> released;
-  std::vector<Reply> replies;
-  std::vector<std::int64_t> returned;  ///< Letters that were not acted on, to be delivered again.
-  /// Renew the lease, end those that have expired, and look for rows to own, rows to give up and letters.
+  std::vector<ForwardedResult> replies;
+  std::vector<std::int64_t> returned;  ///< Forwarded commands that were not acted on, to be delivered again.
+  /// Renew the lease, end those that have expired, and look for rows to own, rows to give up and forwarded commands.
   bool renew = false;
-  /// This scheduler is stopping: from here on a shared store gives it no rows and no letters.
+  /// This scheduler is stopping: from here on a shared store gives it no rows and no commands.
   bool leaving = false;
 };
 
@@ -176,12 +176,12 @@ struct Update {
   std::vector<JobRow> unsettled;
 
   // The rest is for shared stores, after a batch with `renew`.
-  std::vector<JobId> revoked;             ///< Owned rows that another node has retired or given another hash.
-  std::vector<JobId> retired;             ///< Those of `revoked` that are retired.
-  std::size_t surplus = 0;                ///< How many rows to release so that work is spread evenly.
-  std::vector<ForwardedCommand> letters;  ///< For rows that it owns, or for no row. Each is delivered once.
-  bool all_finished = false;              ///< Every row is retired or finished.
-  bool expired = false;                   ///< After any batch: the lease had run out, and every change is lost.
+  std::vector<JobId> revoked;              ///< Owned rows that another node has retired or given another hash.
+  std::vector<JobId> retired;              ///< Those of `revoked` that are retired.
+  std::size_t surplus = 0;                 ///< How many rows to release so that work is spread evenly.
+  std::vector<ForwardedCommand> commands;  ///< For rows that it owns, or for no row. Each is delivered once.
+  bool all_finished = false;               ///< Every row is retired or finished.
+  bool expired = false;                    ///< After any batch: the lease had run out, and every change is lost.
 };
 
 class StoreReader;

@@ -263,7 +263,7 @@ void NodeTransaction::report_changes() {
       RETURNING id, content)
     SELECT * FROM taken ORDER BY id)",
                   {node_.lease, ArrayParameter::of(update_.revoked)},
-                  [&](Row& row) { update_.letters.push_back({row.get(), unpack<runtime::Command>(row.bytes())}); });
+                  [&](Row& row) { update_.commands.push_back({row.get(), unpack<runtime::Command>(row.bytes())}); });
 }
 
 void NodeTransaction::report_stranded() {

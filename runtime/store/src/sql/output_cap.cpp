@@ -75,10 +75,10 @@ bool OutputCap::choose(Sweep& sweep) const {
 }
 
 std::size_t OutputCap::sweep_page(Session& session, Sweep& sweep) const {
-  Position& position = sweep.position;
+  SweepPoint& position = sweep.position;
   const SweptTable& table = swept_tables.at(position.table);
   std::size_t rows = 0;
-  std::vector<Position> chosen;
+  std::vector<SweepPoint> chosen;
   const EachRow look = [&](Row& row) {
     ++rows;
     position.key = row.get();
@@ -106,7 +106,7 @@ std::size_t OutputCap::sweep_page(Session& session, Sweep& sweep) const {
                     table.key, table.name)
               : fmt::format("{} = $1 AND number = $2", table.key);
   session.run_rows(fmt::format("UPDATE {} SET output = '' WHERE {}", table.name, wanted), [&](const AddRow& add) {
-    for (const Position& each : chosen) add({each.key, each.number});
+    for (const SweepPoint& each : chosen) add({each.key, each.number});
   });
   if (rows < sweep_page_rows) position = {position.table + 1};
   return rows;

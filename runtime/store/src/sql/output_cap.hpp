@@ -30,7 +30,7 @@ class OutputCap {
   /// A rank, and an age with its sign turned.
   using Order = std::pair<int, std::int64_t>;
 
-  struct Position {
+  struct SweepPoint {
     std::size_t table = 0;
     std::int64_t key = 0;
     std::int64_t number = 0;
@@ -38,7 +38,7 @@ class OutputCap {
 
   struct Sweep {
     Timestamp began;
-    Position position;
+    SweepPoint position;
     std::uint64_t total = 0;
     std::map<Order, std::uint64_t> bytes;
     /// Once all is measured: output before this goes, and `last_bytes` of that at it.

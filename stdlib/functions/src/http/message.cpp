@@ -98,10 +98,10 @@ bool is_header(std::string_view line, std::string_view name) {
   return same_name(line.substr(0, line.find_first_of(":;")), name);
 }
 
-Message::Message(const runtime::Step& step, const ast::Request& syntax) {
+Message::Message(const runtime::Step& step, const ast::HttpRequest& syntax) {
   // A function that makes a request of its own gives all that is to be sent.
   runtime::Params params;
-  if (std::holds_alternative<ast::Request>(step.syntax().value)) {
+  if (std::holds_alternative<ast::HttpRequest>(step.syntax().value)) {
     params = step.request().hook ? hook_params(step.request()) : step.params();
   }
   method = syntax.method;

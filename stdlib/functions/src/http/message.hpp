@@ -12,7 +12,7 @@ namespace sched::functions {
 
 struct Message {
   /// On the reactor: unlike the functions below, it needs no libcurl. Throws std::runtime_error for a bad header.
-  Message(const runtime::Step& step, const ast::Request& syntax);
+  Message(const runtime::Step& step, const ast::HttpRequest& syntax);
 
   ast::Method method = ast::Method::get;
   std::string url;

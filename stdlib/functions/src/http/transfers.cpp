@@ -46,7 +46,7 @@ CURLM* start_libcurl() {
 }  // namespace
 
 struct Transfers::Transfer {
-  Transfer(const runtime::Step& step, const ast::Request& request) : message(step, request) {}
+  Transfer(const runtime::Step& step, const ast::HttpRequest& request) : message(step, request) {}
 
   Message message;  ///< The thread's, but for `accepted`.
   std::atomic<bool> cancelled = false;
@@ -61,7 +61,7 @@ struct Transfers::Transfer {
 
 class Transfers::PendingRequest final : public runtime::Work {
  public:
-  PendingRequest(Transfers& transfers, runtime::Step& step, const ast::Request& request)
+  PendingRequest(Transfers& transfers, runtime::Step& step, const ast::HttpRequest& request)
       : transfers_(transfers), step_(step), transfer_(std::make_shared<Transfer>(step, request)) {
     if (!step.request().spec->task->action()->options.timeout) {
       deadline_ = transfers.services_.clock.after(request_timeout, [this] {
@@ -187,7 +187,7 @@ Transfers::~Transfers() {
   wake_.ring();
 }
 
-std::unique_ptr<runtime::Work> Transfers::start(runtime::Step& step, const ast::Request& request) {
+std::unique_ptr<runtime::Work> Transfers::start(runtime::Step& step, const ast::HttpRequest& request) {
   // With CURLOPT_NOSIGNAL, a write to a closed TLS connection may raise SIGPIPE.
   if (!thread_.joinable()) thread_ = start_thread_without_signals([this] { serve(); });
   return std::make_unique<PendingRequest>(*this, step, request);

@@ -19,7 +19,7 @@ class Transfers {
   ~Transfers();
 
   /// Throws std::system_error if there is no thread to be had.
-  [[nodiscard]] std::unique_ptr<runtime::Work> start(runtime::Step& step, const ast::Request& request);
+  [[nodiscard]] std::unique_ptr<runtime::Work> start(runtime::Step& step, const ast::HttpRequest& request);
 
  private:
   struct Transfer;

@@ -58,7 +58,7 @@ std::string chat_text(const Notice& notice, Chat chat) {
 
 }  // namespace
 
-ast::Request chat_request(const runtime::Step& step) {
+ast::HttpRequest chat_request(const runtime::Step& step) {
   const Notice notice{step.request()};
   // Slack and Mattermost read `text`, and Discord `content`. Each ignores the members of the others.
   JsonLine body;

@@ -5,6 +5,6 @@
 
 namespace sched::functions {
 
-[[nodiscard]] ast::Request chat_request(const runtime::Step& step);
+[[nodiscard]] ast::HttpRequest chat_request(const runtime::Step& step);
 
 }  // namespace sched::functions

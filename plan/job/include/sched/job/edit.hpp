@@ -12,25 +12,15 @@ namespace sched {
 /// Whether every rule is a one-off or names one coming day.
 [[nodiscard]] bool runs_once(const Schedule& schedule);
 
-/// Where a job stands on its calendar.
-struct Position {
-  Instant start;
-  Instant last_due;  ///< Every occurrence up to here is accounted for.
-  Usage used;
-};
-
 /// A job's due times before and after a change of its text.
 class Edit {
  public:
   /// `before` has no schedule if that can no longer be compiled.
   Edit(std::string_view job, Recurrence before, Recurrence after);
 
-  /// False if only the spelling differs.
-  [[nodiscard]] bool changes_meaning() const { return kind_ != Kind::respelled; }
-
-  /// Moves a position that is accounted for up to `at`, the time of the edit. An edit never fires for the past, so an
+  /// Moves progress that is accounted for up to `at`, the time of the edit. An edit never fires for the past, so an
   /// occurrence that it moves from the future into the past is returned: its run is owed.
-  std::optional<Occurrence> apply(Position& position, Instant at) const;
+  std::optional<Occurrence> apply(JobProgress& progress, Instant at) const;
 
   /// The rule under which a waiting run of the old `rule` goes on. Nothing if the edit makes it one too many.
   [[nodiscard]] std::optional<std::uint32_t> successor(std::uint32_t rule) const;
@@ -42,8 +32,8 @@ class Edit {
     reworded,
   };
 
-  [[nodiscard]] std::optional<Occurrence> move_single_day(Position& position, Instant at) const;
-  [[nodiscard]] std::optional<Occurrence> follow_jitter(Position& position, Instant at) const;
+  [[nodiscard]] std::optional<Occurrence> move_single_day(JobProgress& progress, Instant at) const;
+  [[nodiscard]] std::optional<Occurrence> follow_jitter(JobProgress& progress, Instant at) const;
 
   std::string_view job_;
   Recurrence before_;

@@ -108,4 +108,13 @@ struct AddedJob {
   bool operator==(const AddedJob&) const = default;
 };
 
+/// How far a job has come. Its coming runs are those of `job.timeline(start).after(last_due, used)`.
+struct JobProgress {
+  Instant start;
+  Instant last_due;  ///< Every occurrence up to here is accounted for.
+  Usage used;
+  bool paused = false;
+  bool operator==(const JobProgress&) const = default;
+};
+
 }  // namespace sched

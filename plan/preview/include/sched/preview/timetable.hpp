@@ -11,15 +11,6 @@
 
 namespace sched {
 
-/// How far a job has come. Its coming runs are those of `job.timeline(start).after(after, used)`.
-struct JobProgress {
-  Instant start;
-  Instant after;
-  Usage used;
-  bool paused = false;
-  bool operator==(const JobProgress&) const = default;
-};
-
 /// Jobs are known by their positions. A paused one has no runs in it.
 class Timetable {
  public:

@@ -27,7 +27,7 @@ using Sink = std::function<bool(std::string_view)>;
 
 class SchedulerView;
 
-/// Safe to call from many threads at once, but not from the loop's: an order waits for the loop.
+/// Safe to call from many threads at once, but not from the loop's: a command waits for the loop.
 class Service {
  public:
   struct Settings {
@@ -46,7 +46,7 @@ class Service {
 
   /// The reply to any bytes: a line for each item, then a closing line with `status`.
   [[nodiscard]] std::string answer(std::string_view request);
-  /// The same, in pieces. `stop` ends a wait for the scheduler, though an order already given still stands.
+  /// The same, in pieces. `stop` ends a wait for the scheduler, though a command already given still stands.
   void answer(std::string_view request, const Sink& sink, const std::stop_token& stop = {});
 
   [[nodiscard]] const Identity& identity() const;
