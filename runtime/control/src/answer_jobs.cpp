@@ -34,9 +34,9 @@ std::vector<runtime::JobSummary> summaries_if_any(SchedulerView& view, Reply& re
   }
 }
 
-Position position_of(const runtime::JobStatus& job) { return {job.timeline->start(), job.last_due, job.used}; }
+JobProgress position_of(const runtime::JobStatus& job) { return {job.timeline->start(), job.last_due, job.used}; }
 
-JsonLine standing_json(const runtime::JobStatus& job, const Recurrence& recurrence, const Position& position) {
+JsonLine standing_json(const runtime::JobStatus& job, const Recurrence& recurrence, const JobProgress& position) {
   JsonLine json;
   json.text("job", job.name).text("fingerprint", std::to_string(recurrence.schedule->fingerprint()));
   json.number("jitter", recurrence.jitter.count()).number("start", position.start.time_since_epoch().count());
@@ -53,7 +53,7 @@ void answer_edit(SchedulerView& view, const JsonValue& edit, Reply& reply) {
   const Duration jitter{std::clamp<std::int64_t>(edit["jitter"].number, 0, Duration{std::chrono::years{100}}.count())};
   const Recurrence edited{plan::restore(text, view.surroundings().zones), jitter};
   if (!edited.schedule) return;
-  Position position = position_of(*kept);
+  JobProgress position = position_of(*kept);
   Edit{kept->name, {kept->timeline->schedule(), kept->jitter}, edited}.apply(position, view.now());
   look_past_pause(*kept);
   if (kept->paused_until) position.last_due = std::max(position.last_due, kept->last_due);
