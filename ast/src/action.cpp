@@ -18,6 +18,7 @@ void Options::inherit(const Options& defaults) {
   fill(timeout, defaults.timeout);
   fill(overdue, defaults.overdue);
   fill(missed, defaults.missed);
+  if (pools.empty()) pools = defaults.pools;
   fill(on_failure, defaults.on_failure);
   fill(on_success, defaults.on_success);
   if (defaults.written.retry && !std::exchange(written.retry, true)) retry = defaults.retry;

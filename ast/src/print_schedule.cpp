@@ -147,7 +147,11 @@ struct HeadSpeller {
   std::string operator()(const In& in) const {
     return "in " + (in.business ? spell_count(in.length.days.count(), "business day") : spell_length(in.length));
   }
-  std::string operator()(const AtStartup& /*startup*/) const { return "at startup"; }
+  std::string operator()(const AtStartup& startup) const {
+    return startup.delay == Duration{} ? "at startup" : print_duration(startup.delay) + " after startup";
+  }
+  std::string operator()(const AfterEachRun& rest) const { return print_duration(rest.delay) + " after each run"; }
+  std::string operator()(const Manual& /*manual*/) const { return "manual"; }
 };
 
 std::string spell_bounds(const Rule& rule) {

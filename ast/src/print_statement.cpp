@@ -9,19 +9,6 @@
 namespace sched::ast {
 namespace {
 
-std::string spell_value(const Value& value) {
-  switch (value.kind) {
-    case Value::Kind::string:
-      return quote(value.text);
-    case Value::Kind::param:
-      return ":" + value.text;
-    case Value::Kind::env:
-      return "env " + value.text;
-    default:
-      return value.text;
-  }
-}
-
 /// Whether a path or URL reads back whole without quotes.
 bool stands_bare(std::string_view text) {
   return !text.empty() && std::ranges::all_of(text, [](char c) {
@@ -32,6 +19,26 @@ bool stands_bare(std::string_view text) {
 }
 
 std::string spell_path(const std::string& path) { return "%" + (stands_bare(path) ? path : quote(path)); }
+
+std::string spell_value(const Value& value) {
+  switch (value.kind) {
+    case Value::Kind::string:
+      return quote(value.text);
+    case Value::Kind::param:
+      return ":" + value.text;
+    case Value::Kind::env:
+      return "env " + value.text;
+    case Value::Kind::path:
+      return spell_path(value.text);
+    default:
+      return value.text;
+  }
+}
+
+/// Always in brackets, where any name reads back as one.
+std::string spell_names(const std::vector<Clause<std::string>>& names) {
+  return "[" + join(names, " ", [](const Clause<std::string>& name) { return name.value; }) + "]";
+}
 
 bool is_bare_url(const Value& url) {
   return url.kind == Value::Kind::string && stands_bare(url.text) &&
@@ -97,17 +104,23 @@ struct StepSpeller {
   std::string operator()(const Parallel& parallel) const {
     return "(" + join(parallel.steps, " & ", [this](const Step& step) { return spell(step); }) + ")";
   }
-  std::string operator()(const Try& attempt) const {
-    const Step& step = attempt.steps.front();
+  std::string operator()(const Try& attempt) const { return "try " + spell_as_one(attempt.steps.front()); }
+  std::string operator()(const NamedStep& named) const { return named.name + ": " + spell_as_one(named.steps.front()); }
+
+  [[nodiscard]] std::string spell_as_one(const Step& step) const {
     const auto* sequence = std::get_if<Sequence>(&step.value);
-    return sequence != nullptr && !sequence->steps.empty() ? "try [" + spell(step) + "]" : "try " + spell(step);
+    return sequence != nullptr && !sequence->steps.empty() ? "[" + spell(step) + "]" : spell(step);
   }
 };
 
 struct StatementSpeller {
   std::string operator()(const Job& job) const {
-    return (job.name ? job.name->value + ": " : "") + print(job.schedule) +
-           (job.action ? " do " + print(*job.action) : "");
+    std::string head = print(job.schedule);
+    if (!job.upstreams.empty()) head += (head.empty() ? "after " : " after ") + spell_names(job.upstreams);
+    return (job.name ? job.name->value + ": " : "") + head + (job.action ? " do " + print(*job.action) : "");
+  }
+  std::string operator()(const PoolDefinition& pool) const {
+    return "pool " + pool.name.value + " " + std::to_string(pool.size);
   }
   std::string operator()(const ZoneStatement& line) const { return "zone " + line.zone.value; }
   std::string operator()(const EnvStatement& line) const { return "env " + line.name + " " + quote(line.value); }
@@ -201,6 +214,7 @@ std::string print(const Options& options) {
     text += overlaps.at(static_cast<std::size_t>(options.overlap));
   if (options.missed) text += misses.at(static_cast<std::size_t>(*options.missed));
   if (options.written.jitter || options.jitter != Duration{}) text += " jitter " + print_duration(options.jitter);
+  if (!options.pools.empty()) text += " uses " + spell_names(options.pools);
   if (options.on_failure) text += " on-failure " + print(*options.on_failure);
   if (options.on_success) text += " on-success " + print(*options.on_success);
   return text;

@@ -126,7 +126,17 @@ bool Schedule::is_single_day(std::size_t rule) const {
 }
 
 bool Schedule::runs_at_startup(std::size_t rule) const {
-  return listed(rule) != nullptr && listed(rule)->cadence() == Cadence::startup;
+  return listed(rule) != nullptr && listed(rule)->cadence() == Cadence::startup && listed(rule)->delay() == Duration{};
+}
+
+bool Schedule::has_cadence(Cadence cadence) const {
+  const auto* list = std::get_if<RuleList>(&rules_);
+  return list != nullptr ? std::ranges::count(list->rules, cadence, &ResolvedRule::cadence) > 0
+                         : cadence == Cadence::cron;
+}
+
+bool Schedule::has_fixed_due_times() const {
+  return !has_cadence(Cadence::manual) && !has_cadence(Cadence::startup) && !has_cadence(Cadence::after_run);
 }
 
 bool Schedule::is_fixed_time(std::size_t index) const { return rule(index).is_fixed_time(); }

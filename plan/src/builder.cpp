@@ -206,6 +206,7 @@ class Builder {
     files_.replace_files(definition.set, text_->base, folder_);
     sets_.define(std::move(definition), text_->base);
   }
+  void add(ast::PoolDefinition&& /*pool*/) {}
   void add(ast::FunctionDefinition&& definition) { calls_.define(std::move(definition), text_->base); }
 
   void add(ast::Job&& job) {

@@ -194,6 +194,8 @@ class Sentence {
 
   std::string head() {
     switch (rule_.cadence()) {
+      case Cadence::manual:
+        return "only when it is triggered";
       case Cadence::startup:
         return "each time the scheduler starts";
       case Cadence::once:

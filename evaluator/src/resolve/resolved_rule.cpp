@@ -23,11 +23,19 @@ bool is_pinned(const ast::Moment& moment) { return moment.offset || moment.is_no
 Cadence ResolvedRule::cadence() const {
   if (cron() != nullptr) return Cadence::cron;
   if (std::holds_alternative<ast::AtStartup>(head)) return Cadence::startup;
+  if (std::holds_alternative<ast::Manual>(head)) return Cadence::manual;
+  if (std::holds_alternative<ast::AfterEachRun>(head)) return Cadence::after_run;
   if (!std::holds_alternative<ast::Every>(head)) return Cadence::once;
   if (period() == Duration{}) return Cadence::calendar;
   if (starts_now()) return Cadence::elapsed;
   if (!anchor_time() && allows().has(trait::windows)) return Cadence::windows;
   return std::chrono::days{1} % period() == Duration{} ? Cadence::wall_clock : Cadence::elapsed;
+}
+
+Duration ResolvedRule::delay() const {
+  if (const auto* startup = std::get_if<ast::AtStartup>(&head)) return startup->delay;
+  const auto* rest = std::get_if<ast::AfterEachRun>(&head);
+  return rest != nullptr ? rest->delay : Duration{};
 }
 
 Duration ResolvedRule::period() const {

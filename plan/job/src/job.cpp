@@ -60,9 +60,9 @@ Task::Task(const ast::Options& options, std::shared_ptr<const Scope> its_scope, 
       on_success(options.on_success.has_value()),
       text_(text) {}
 
-Task::Task(ast::Action action, std::shared_ptr<const Scope> its_scope)
+Task::Task(ast::Action action, std::shared_ptr<const Scope> its_scope, Links links)
     : Task(action.options, std::move(its_scope), {}) {
-  tree_ = std::make_shared<const ast::Action>(std::move(action));
+  tree_ = std::make_shared<const Tree>(std::move(action), links == no_links ? ast::Box<Links>{} : std::move(links));
 }
 
 std::string_view Task::text() const {
@@ -71,9 +71,10 @@ std::string_view Task::text() const {
 
 std::shared_ptr<const ast::Action> Task::action() const {
   const bool hidden = scope->functions && hides_step_words(*scope->functions);
-  if (tree_ && !hidden) return tree_;
+  if (tree_ && !hidden) return {tree_, &tree_->action};
   Diagnostics none;
-  const auto action = std::make_shared<ast::Action>(tree_ ? *tree_ : grammar::parse_action(text(), none).value());
+  const auto action =
+      std::make_shared<ast::Action>(tree_ ? tree_->action : grammar::parse_action(text(), none).value());
   ast::Options& options = action->options;
   if (scope->defaults) options.inherit(*scope->defaults);
   if (hidden) {

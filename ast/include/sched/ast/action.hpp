@@ -68,8 +68,15 @@ struct Try {
   bool operator==(const Try&) const;
 };
 
+/// `name: STEP`, which keeps the step's result as a param.
+struct NamedStep {
+  std::string name;
+  std::vector<Step> steps;  ///< Exactly one.
+  bool operator==(const NamedStep&) const;
+};
+
 struct Step {
-  std::variant<Call, RunFile, Shell, HttpRequest, Sequence, Parallel, Try> value;
+  std::variant<Call, RunFile, Shell, HttpRequest, Sequence, Parallel, Try, NamedStep> value;
   Span span;
   bool operator==(const Step& other) const { return value == other.value; }
 };
@@ -77,6 +84,7 @@ struct Step {
 inline bool Sequence::operator==(const Sequence&) const = default;
 inline bool Parallel::operator==(const Parallel&) const = default;
 inline bool Try::operator==(const Try&) const = default;
+inline bool NamedStep::operator==(const NamedStep&) const = default;
 
 enum class Overlap : std::uint8_t { skip, queue, allow, replace };
 enum class Missed : std::uint8_t { skip, once, all };
@@ -103,6 +111,7 @@ struct Options {
   Overlap overlap = Overlap::skip;
   std::optional<Missed> missed;  ///< Unset: `once` for a rule of a single day, else `skip`.
   Duration jitter{};
+  BoxedList<Clause<std::string>> pools;  ///< Those that it `uses`.
   Box<Step> on_failure;
   Box<Step> on_success;
   Written written;

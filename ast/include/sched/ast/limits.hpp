@@ -15,6 +15,8 @@ inline constexpr std::size_t action_bytes = std::size_t{1} << 20;
 inline constexpr std::size_t added_job_bytes = std::size_t{64} << 10;
 inline constexpr std::size_t added_job_rules = 100;
 inline constexpr std::size_t env_file_bytes = std::size_t{1} << 20;
+inline constexpr std::size_t result_bytes = std::size_t{32} << 10;  ///< All the named results of one run.
+inline constexpr std::uint32_t pool_size = 1'000'000;
 inline constexpr int nesting = 32;
 inline constexpr std::uint32_t times = 1'000'000;
 inline constexpr Duration shortest_period{10};

@@ -59,8 +59,20 @@ struct In {
   bool operator==(const In&) const = default;
 };
 
+/// `at startup`, or `15 mn after startup`.
 struct AtStartup {
+  Duration delay{};
   bool operator==(const AtStartup&) const = default;
+};
+
+/// `10 mn after each run`
+struct AfterEachRun {
+  Duration delay{};
+  bool operator==(const AfterEachRun&) const = default;
+};
+
+struct Manual {
+  bool operator==(const Manual&) const = default;
 };
 
 /// `every 24 hours` is a Duration and `every day` a CalendarStep. `every SET` arrives with its unit filled in.
@@ -85,14 +97,6 @@ struct Offsets {
   bool operator==(const Offsets& other) const { return unit == other.unit && values == other.values; }
 };
 
-/// A clause's value, and where it was written.
-template <class T>
-struct Clause {
-  T value{};
-  Span span;
-  bool operator==(const Clause& other) const { return value == other.value; }
-};
-
 enum class Else : std::uint8_t { next, previous };
 
 /// `else next business day within the month`.
@@ -107,7 +111,7 @@ struct Otherwise {
 };
 
 struct Rule {
-  std::variant<Every, Cron, At, In, AtStartup> head;
+  std::variant<Every, Cron, At, In, AtStartup, AfterEachRun, Manual> head;
   std::vector<Set> allowed;    ///< All must hold.
   std::vector<Set> forbidden;  ///< Any item of any forbids.
   std::vector<Clause<Duration>> at;

@@ -44,6 +44,13 @@ struct FolderStatement {
   bool operator==(const FolderStatement&) const = default;
 };
 
+/// `pool db 2`
+struct PoolDefinition {
+  Clause<std::string> name;
+  std::uint32_t size = 1;
+  bool operator==(const PoolDefinition&) const = default;
+};
+
 struct SetDefinition {
   Clause<std::string> name;
   Set set;
@@ -66,15 +73,16 @@ struct FunctionDefinition {
 
 struct Job {
   std::optional<Clause<std::string>> name;
-  Schedule schedule;
+  Schedule schedule;             ///< It has no rule if the job is only `after` others.
   std::optional<Action> action;  ///< Absent only in a phrase.
   Span span;
+  BoxedList<Clause<std::string>> upstreams;  ///< The jobs that it is `after`.
   bool operator==(const Job& other) const {
-    return name == other.name && schedule == other.schedule && action == other.action;
+    return name == other.name && schedule == other.schedule && upstreams == other.upstreams && action == other.action;
   }
 };
 
 using Statement = std::variant<Job, ZoneStatement, EnvStatement, FolderStatement, SetDefinition, FunctionDefinition,
-                               EnvFileStatement, DefaultsStatement>;
+                               EnvFileStatement, DefaultsStatement, PoolDefinition>;
 
 }  // namespace sched::ast

@@ -10,9 +10,17 @@
 
 namespace sched::ast {
 
+/// A clause's value, and where it was written.
+template <class T>
+struct Clause {
+  T value{};
+  Span span;
+  bool operator==(const Clause& other) const { return value == other.value; }
+};
+
 struct Value {
-  /// A `url` is the bare one after `notify`. Anywhere else a URL is a `string`.
-  enum class Kind : std::uint8_t { string, number, duration, param, env, url };
+  /// A `url` is the bare one after `notify`. Anywhere else a URL is a `string`. A `path` is the file of `wait`.
+  enum class Kind : std::uint8_t { string, number, duration, param, env, url, path };
   Kind kind = Kind::string;
   /// A string's content, a number or duration as typed (`0755`), or the name after `:` or `env`.
   std::string text;

@@ -13,6 +13,8 @@ namespace sched {
 
 enum class Cadence : std::uint8_t {
   startup,
+  manual,
+  after_run,  ///< Counted from the end of the last run.
   once,
   cron,
   calendar,    ///< Days or more.
@@ -59,6 +61,8 @@ struct ResolvedRule {
   [[nodiscard]] Cadence cadence() const;
   /// Null for any other cadence.
   [[nodiscard]] const ast::Cron* cron() const { return std::get_if<ast::Cron>(&head); }
+  /// Of `D after startup` and `D after each run`; else zero.
+  [[nodiscard]] Duration delay() const;
   /// Of hours or less; else zero.
   [[nodiscard]] Duration period() const;
   /// Of days or more; else one day.

@@ -55,7 +55,11 @@ class Schedule {
   [[nodiscard]] bool is_one_off(std::size_t rule) const;
   /// A one-off, or a rule of days that names one coming day, as `this friday at 9am` does.
   [[nodiscard]] bool is_single_day(std::size_t rule) const;
+  /// `at startup`, with no delay.
   [[nodiscard]] bool runs_at_startup(std::size_t rule) const;
+  [[nodiscard]] bool has_cadence(Cadence cadence) const;
+  /// False if a rule is `manual`, or counts from a startup or from a run: only history knows such a job's due times.
+  [[nodiscard]] bool has_fixed_due_times() const;
   /// As Debian's cron means it: no period of an hour or less, and no `*` at the start of the minute or the hour.
   [[nodiscard]] bool is_fixed_time(std::size_t rule) const;
 

@@ -70,6 +70,7 @@ struct RunResult {
   std::uint64_t output_bytes = 0;     ///< How much the run wrote, whether or not that is kept.
   std::uint32_t hook_bytes = 0;       ///< So many bytes follow the run's own in `output`, and come from its hook.
   std::optional<Timestamp> retry_at;  ///< While it waits for its next attempt.
+  ast::Params results;  ///< What its own `name: STEP`s have kept: strings, of limits::result_bytes in all.
 
   /// `output`, less the hook's.
   [[nodiscard]] std::string_view own_output() const {

@@ -53,6 +53,9 @@ struct RunRequest {
   std::function<void(Rest)> on_rest;
 
   ast::Params params;  ///< If there are any, they stand in the place of the rule's preset.
+  /// The results of its upstreams' runs, or for a hook those of its own run too. They win over the job's `with`, and
+  /// `params` win over them. Of two with one name the later wins.
+  ast::Params results;
   /// If set, the run keeps its output and steps there, where others can watch them.
   std::shared_ptr<LiveRun> live;
   /// Hears that `live` has changed, once after each `LiveRun::checkpoint`.

@@ -13,6 +13,7 @@
 
 #include "sched/ast/statement.hpp"
 #include "sched/evaluator/timeline.hpp"
+#include "sched/job/links.hpp"
 #include "sched/job/variables.hpp"
 
 namespace sched {
@@ -40,7 +41,7 @@ struct Scope {
 class Task {
  public:
   /// Both take options that have the scope's defaults already.
-  Task(ast::Action action, std::shared_ptr<const Scope> its_scope);
+  Task(ast::Action action, std::shared_ptr<const Scope> its_scope, Links links = {});
   /// For the sound action at `text` in the scope's `actions`, which takes a tenth of the room of its tree.
   Task(const ast::Options& options, std::shared_ptr<const Scope> its_scope, Span text);
 
@@ -49,6 +50,8 @@ class Task {
   /// What was written after `do`. Empty if it has a tree.
   [[nodiscard]] std::string_view text() const;
   [[nodiscard]] bool has_tree() const { return tree_ != nullptr; }
+  /// Empty for most jobs, and quick to ask for.
+  [[nodiscard]] const Links& links() const { return tree_ && tree_->links ? *tree_->links : no_links; }
 
   std::shared_ptr<const Scope> scope;
   Duration jitter;
@@ -58,17 +61,25 @@ class Task {
   bool on_success;
 
  private:
+  /// A task with links always has one, so that no other pays for them.
+  struct Tree {
+    ast::Action action;
+    ast::Box<Links> links;
+  };
+  static inline const Links no_links;
+
   Span text_;
-  std::shared_ptr<const ast::Action> tree_;  ///< Null if it has a text.
+  std::shared_ptr<const Tree> tree_;  ///< Null if it has a text.
 };
 
 /// What decides a job's due times, beside its name and its start.
 struct Recurrence {
   std::shared_ptr<const Schedule> schedule;
   Duration jitter{};
+  std::optional<std::uint64_t> seed;  ///< Of the jitter, if that is not drawn from the job's own name.
 
   [[nodiscard]] Timeline timeline(std::string_view job, Instant start) const {
-    return {schedule, start, {jitter, jitter == Duration{} ? 0 : name_seed(job)}};
+    return {schedule, start, {jitter, jitter == Duration{} ? 0 : seed.value_or(name_seed(job))}};
   }
 };
 
@@ -77,7 +88,10 @@ struct JobSpec {
   std::shared_ptr<const Task> task;  ///< Null only for a phrase with no action.
 
   [[nodiscard]] Duration jitter() const { return task ? task->jitter : Duration{}; }
-  [[nodiscard]] Recurrence recurrence() const { return {schedule, jitter()}; }
+  [[nodiscard]] Recurrence recurrence() const {
+    if (jitter() == Duration{} || !task->links().follows()) return {schedule, jitter()};
+    return {schedule, jitter(), name_seed(task->links().leader)};
+  }
 };
 
 struct Job {

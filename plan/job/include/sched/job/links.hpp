@@ -1,0 +1,29 @@
+// What ties a job to the rest of its plan: the jobs that it waits for, and the pools that it uses.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace sched {
+
+struct Pool {
+  std::string name;  ///< As its `pool` line spells it.
+  std::uint32_t size = 1;
+  bool operator==(const Pool&) const = default;
+};
+
+struct Links {
+  /// The jobs that it is `after`: distinct, in the order written, and spelled as their own names are.
+  std::vector<std::string> upstreams;
+  /// Empty if it has a schedule of its own. Otherwise the job at the top of its chain, whose due times it has: its
+  /// schedule is the leader's without presets, and its jitter is the leader's, with the leader's seed.
+  std::string leader;
+  /// Distinct, and sorted by name, whatever the letter case.
+  std::vector<Pool> pools;
+
+  [[nodiscard]] bool follows() const { return !leader.empty(); }
+  bool operator==(const Links&) const = default;
+};
+
+}  // namespace sched
