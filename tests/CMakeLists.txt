@@ -11,8 +11,11 @@ function(sched_test)
   target_link_libraries(${folder}_tests PRIVATE Catch2::Catch2WithMain fmt::fmt ${ARGN})
   # Test code is cheaper to run unoptimised than to optimise.
   target_compile_options(${folder}_tests PRIVATE -O0)
-  # Tests name the project's data files relative to its root.
-  add_test(NAME ${folder} COMMAND ${SCHED_TEST_LAUNCHER} $<TARGET_FILE:${folder}_tests>
+  # Tests name the project's data files relative to its root. A sanitizer's build leaves out the tests tagged [slow].
+  if(SCHED_SANITIZE)
+    set(selection "~[slow]")
+  endif()
+  add_test(NAME ${folder} COMMAND ${SCHED_TEST_LAUNCHER} $<TARGET_FILE:${folder}_tests> ${selection}
     WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 

@@ -155,7 +155,7 @@ void FileSetReader::finish(Plan& plan) {
     }
   }
   plan.calendars = std::move(read_);
-  all_ = own_->files.empty() && own_->syntax.empty() ? outer_.files : std::move(own_);
+  all_ = own_->files.empty() && own_->syntax.empty() ? outer_.files : own_;
   plan.definitions.files = all_;
 }
 

@@ -62,7 +62,7 @@ TEST_CASE("cron equivalents are written as people write cron") {
   CHECK(cron_equivalent(timeline_for(phrase)).value_or("") == cron);
 }
 
-TEST_CASE("a thousand rules can equal one cron line") {
+TEST_CASE("a thousand rules can equal one cron line", "[slow]") {
   const bool as_cron = GENERATE(false, true);
   std::string phrase;
   for (int time = 0; time < 960; ++time) {
@@ -74,7 +74,7 @@ TEST_CASE("a thousand rules can equal one cron line") {
   CHECK(cron_equivalent(timeline_for(phrase)) == "10-49 * * * *");
 }
 
-TEST_CASE("each example that cron can say gets an equivalent") {
+TEST_CASE("each example that cron can say gets an equivalent", "[slow]") {
   for (const auto& row : table_rows("examples.tsv")) {
     if (row.at(0) != "cron equivalent") continue;
     CAPTURE(row.at(1));
@@ -85,7 +85,7 @@ TEST_CASE("each example that cron can say gets an equivalent") {
   }
 }
 
-TEST_CASE("a claimed equivalent has the same wall times") {
+TEST_CASE("a claimed equivalent has the same wall times", "[slow]") {
   int claims = 0;
   for (const auto& row : table_rows("dialect.tsv")) {
     CAPTURE(row.at(1));

@@ -11,7 +11,7 @@ using namespace std::chrono_literals;
 using runtime::Outcome;
 constexpr auto century = std::chrono::days{36'525};
 
-TEST_CASE("a year of runs starts at the previewed instants, across both daylight-saving changes") {
+TEST_CASE("a year of runs starts at the previewed instants, across both daylight-saving changes", "[slow]") {
   const std::string rule = GENERATE("every day at 02:30", "every day at 01:30", "every hour", "*/30 1-3 * * *",
                                     "every 7 hours", "every weekday not us-holidays at 9am also 0 0 L * *");
   const std::string jitter = GENERATE("", " jitter 20 mn");

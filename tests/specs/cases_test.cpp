@@ -111,7 +111,7 @@ std::optional<ast::Job> parsed(const std::string& phrase) {
   return grammar::parse_phrase(phrase, diagnostics);
 }
 
-TEST_CASE("no word or sign can be added to a phrase and be ignored, but for the fillers of the reference") {
+TEST_CASE("no word or sign can be added to a phrase and be ignored, but for the fillers of the reference", "[slow]") {
   // Of each family, one may say again what the phrase says; then the others must be refused, or change the rule.
   const std::vector<std::string> families = cells_of(
       "am pm|noon midnight|morning afternoon evening|mornings afternoons evenings|mon tue wed thu fri sat sun|jan "
