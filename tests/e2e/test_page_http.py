@@ -67,12 +67,12 @@ def test_a_foreign_origin_is_refused_and_a_foreign_host_needs_the_token(web):
 
 
 def test_oversized_and_malformed_requests_are_refused(web):
-    assert web.fetch("/api", PULSE.ljust(65536)).status == 200
+    assert web.fetch("/api", PULSE.ljust(4 << 20)).status == 200
     assert web.fetch("/api", PULSE.ljust(65536), Content_Type="application/x-www-form-urlencoded").status == 200
-    for size in (65537, 5_000_000):
+    for size in ((4 << 20) + 1, 5_000_000):
         response = web.fetch("/api", PULSE.ljust(size))
         assert response.status == 413
-        assert json.loads(response.text) == {"status": 2, "error": "a request's body can be 64 KiB at most"}
+        assert json.loads(response.text) == {"status": 2, "error": "a request's body can be 4 MiB at most"}
     assert web.fetch("/api", iter([PULSE.encode()])).status == 411
     assert web.fetch("/api", PULSE, Content_Encoding="gzip").status == 411
     assert [web.fetch("/api").status, web.fetch("/", PULSE).status, web.fetch("/api", "[").status] == [405, 405, 400]

@@ -6,7 +6,7 @@
 #include <thread>
 
 #include "checks.hpp"
-#include "page/requests.hpp"
+#include "request.hpp"
 #include "sched/control/service.hpp"
 #include "support/manual_clock.hpp"
 
@@ -78,7 +78,7 @@ class IdleScheduler {
   std::string ask_as_page(std::string_view request) {
     std::string reply;
     const auto sink = [&reply](std::string_view lines) { return !reply.append(lines).empty(); };
-    control::dispatch(service_.view(), control::page::routes(), request, sink, {});
+    control::dispatch(service_.view(), {.access = control::Access::steer}, request, sink);
     return reply;
   }
 

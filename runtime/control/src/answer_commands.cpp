@@ -46,6 +46,10 @@ std::vector<std::pair<std::string, std::string>> params_from(const JsonValue& js
 }
 
 ast::Params trigger_params(const Request& request) {
+  // A job may run a param as a command, or send a secret to the URL in one.
+  if (request.access() != Access::owner && !request.json()["params"].null()) {
+    throw Rejection{"HTTP takes no 'params'", "use 'sched trigger --with'"};
+  }
   const AddedJob given{.params = params_from(request.json()["params"])};
   if (given.too_large()) {
     throw Rejection{fmt::format("the params are over the limit of {} KiB", limits::added_job_bytes >> 10U)};

@@ -7,9 +7,7 @@ namespace sched::control {
 
 Handler answer_list, answer_status, answer_history, answer_days, answer_logs, answer_why, answer_stats;
 Handler answer_remove, answer_pause, answer_resume, answer_trigger, answer_rerun, answer_stop;
-/// It introduces a command: not for the page.
 Handler answer_add;
-/// It needs its reply to be sent as it is made: not for the page.
 Handler answer_follow;
 /// For previews. An item a job: job, rules, zone, start, handled (milliseconds since 1970), used, paused. With `edits`,
 /// only those jobs, as they would stand with the `rules`, `zone` and `sets` given for each.

@@ -1,9 +1,24 @@
 #include "sched/control/listener.hpp"
 
+#include "request.hpp"
 #include "sched/control/discovery.hpp"
 #include "socket_server.hpp"
 
 namespace sched::control {
+namespace {
+
+/// After a line that is no request, there is no telling where the next one begins.
+bool answer_line(Service& service, Client& client) {
+  const std::size_t end = client.input.find('\n');
+  const Sink send = [&client](std::string_view lines) { return client.send(lines); };
+  const Dispatched dispatched =
+      dispatch(service.view(), {.stop = client.stop.get_token()}, std::string_view{client.input}.substr(0, end), send);
+  if (end == std::string::npos || dispatched.fault == Dispatched::Fault::garbled) return false;
+  client.input.erase(0, end + 1);
+  return true;
+}
+
+}  // namespace
 
 struct Listener::Server {
   explicit Server(Service& service)
@@ -16,11 +31,7 @@ struct Listener::Server {
                 .most_clients = 512,
                 .refusal = Closing{1, "the scheduler has too many clients; try again"}.line(),
                 .admits = is_owner,
-                .answer = [&service](Client& client) {
-                  const std::string_view request = std::string_view{client.input}.substr(0, client.input.find('\n'));
-                  const Sink send = [&client](std::string_view lines) { return client.send(lines); };
-                  service.answer(request, send, client.stop.get_token());
-                }}} {}
+                .answer = [&service](Client& client) { return answer_line(service, client); }}} {}
 
   Announcement announcement;
   SocketServer server;

@@ -34,10 +34,14 @@ std::unique_lock<std::mutex> await_phrase_turn(const Request& request) {
   return turn;
 }
 
-Handler* find_handler(std::span<const Route> routes, const std::string& name) {
-  if (const auto route = std::ranges::find(routes, name, &Route::name); route != routes.end()) return route->handler;
+/// To a token, the owner's requests do not exist.
+const Route& find_route(const std::string& name, Access access) {
   std::vector<std::string_view> names;
-  for (const Route& route : routes) names.push_back(route.name);
+  for (const Route& route : routes()) {
+    if (route.needs == Access::owner && access != Access::owner) continue;
+    if (route.name == name) return route;
+    names.push_back(route.name);
+  }
   throw Rejection{fmt::format("unknown request '{}'", excerpt(name)), did_you_mean(name, names)};
 }
 
@@ -108,35 +112,43 @@ void Reply::flush() {
   if (!heard) reject_unheard();
 }
 
-void Reply::close() { sink_(pending_ + Closing{static_cast<int>(status_), {}, {}, reports_}.line()); }
-
-void Reply::close(const Rejection& rejection) {
-  const Closing closing{static_cast<int>(rejection.status), rejection.what(), rejection.hint, rejection.reports};
-  sink_(pending_ + closing.line());
+Status Reply::close() {
+  sink_(pending_ + Closing{static_cast<int>(status_), {}, {}, reports_}.line());
+  return status_;
 }
 
-void dispatch(SchedulerView& view, std::span<const Route> routes, std::string_view text, const Sink& sink,
-              const std::stop_token& stop) {
+Status Reply::close(const Rejection& rejection) {
+  const Closing closing{static_cast<int>(rejection.status), rejection.what(), rejection.hint, rejection.reports};
+  sink_(pending_ + closing.line());
+  return rejection.status;
+}
+
+Dispatched dispatch(SchedulerView& view, const Caller& caller, std::string_view text, const Sink& sink) {
+  using Fault = Dispatched::Fault;
   Reply reply{sink};
+  Fault at_stake = Fault::garbled;
   try {
     if (text.size() > most_request_bytes) {
       throw Rejection{fmt::format("a request can be {} MiB at most", most_request_bytes >> 20U)};
     }
     auto json = JsonValue::parse(text);
     if (!json || json->kind != JsonValue::Kind::object) throw Rejection{"a request must be one JSON object"};
-    const Request request{*std::move(json), stop};
-    Handler* const handler = find_handler(routes, request.text("request"));
-    view.await_start(stop);
+    const Request request{*std::move(json), caller.access, caller.stop};
+    at_stake = Fault::unknown;
+    const Route& route =
+        find_route(caller.request.empty() ? request.text("request") : std::string{caller.request}, caller.access);
+    at_stake = Fault::forbidden;
+    if (caller.access < route.needs) throw Rejection{"this token only reads"};
+    at_stake = Fault::none;
+    view.await_start(caller.stop);
     const auto turn = await_phrase_turn(request);
-    handler(view, request, reply);
+    route.handler(view, request, reply);
   } catch (const Rejection& rejection) {
-    reply.close(rejection);
-    return;
+    return {reply.close(rejection), at_stake};
   } catch (const std::exception& error) {
-    reply.close(Rejection{error.what(), {}, Status::failed});
-    return;
+    return {reply.close(Rejection{error.what(), {}, Status::failed}), at_stake};
   }
-  reply.close();
+  return {reply.close()};
 }
 
 }  // namespace sched::control

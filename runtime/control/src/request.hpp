@@ -1,5 +1,4 @@
-// What a request is. To add one, write a Handler and give it a Route: in service.cpp for the socket, in the page's
-// table for the page. Each lets in only the routes that it lists.
+// What a request is. To add one, write a Handler and give it a Route in routes.cpp.
 #pragma once
 
 #include <cstdint>
@@ -17,6 +16,13 @@ namespace sched::control {
 
 using Status = runtime::CommandResult::Status;
 
+/// What a caller may do. Each includes those before it.
+enum class Access : std::uint8_t {
+  read,
+  steer,  ///< Change jobs, but introduce no command: the most that a token gives.
+  owner,
+};
+
 /// Ends a request. The closing line gets `status`, `error`, `hint` and `reports`.
 struct Rejection : std::runtime_error {
   explicit Rejection(const std::string& message, std::string fix = {}, Status how = Status::refused)
@@ -32,9 +38,11 @@ struct Rejection : std::runtime_error {
 /// A request's members. One of the wrong kind is a Rejection; a null is as good as absent.
 class Request {
  public:
-  Request(JsonValue json, std::stop_token stop) : json_{std::move(json)}, stop_{std::move(stop)} {}
+  Request(JsonValue json, Access access, std::stop_token stop)
+      : json_{std::move(json)}, access_{access}, stop_{std::move(stop)} {}
 
   [[nodiscard]] const JsonValue& json() const { return json_; }
+  [[nodiscard]] Access access() const { return access_; }
   /// Requested when the client has gone or the scheduler is ending.
   [[nodiscard]] const std::stop_token& stop() const { return stop_; }
   /// Ends a long request, by a Rejection, once nobody waits for it.
@@ -52,6 +60,7 @@ class Request {
 
  private:
   JsonValue json_;
+  Access access_;
   std::stop_token stop_;
 };
 
@@ -69,8 +78,8 @@ class Reply {
   void warn(Reports warnings) { reports_ = std::move(warnings); }
 
   /// `dispatch` calls one of these.
-  void close();
-  void close(const Rejection& rejection);
+  Status close();
+  Status close(const Rejection& rejection);
 
  private:
   const Sink& sink_;
@@ -82,14 +91,33 @@ class Reply {
 /// May throw: a Rejection closes the reply as it says, and any other exception closes it as `failed`.
 using Handler = void(SchedulerView&, const Request&, Reply&);
 
+/// It routes a request, and describes it for OpenAPI in the notation of shapes.hpp.
 struct Route {
   std::string_view name;  ///< The value of the member `request`.
   Handler* handler = nullptr;
+  Access needs = Access::owner;
+  std::string_view summary;
+  std::string_view members;
+  std::string_view item;  ///< A type.
+};
+
+[[nodiscard]] std::span<const Route> routes();
+
+struct Caller {
+  Access access = Access::owner;
+  std::stop_token stop;
+  std::string_view request;  ///< If it is not empty, it stands for that member.
+};
+
+/// How a request ended, for the connection that carried it.
+struct Dispatched {
+  enum class Fault : std::uint8_t { none, garbled, unknown, forbidden };
+  Status status = Status::done;
+  Fault fault = Fault::none;
 };
 
 /// Answers any bytes by one of `routes`.
-void dispatch(SchedulerView& view, std::span<const Route> routes, std::string_view text, const Sink& sink,
-              const std::stop_token& stop);
+Dispatched dispatch(SchedulerView& view, const Caller& caller, std::string_view text, const Sink& sink);
 
 /// A client's text, fit to be quoted in a message: printable, and clipped if it is long.
 [[nodiscard]] std::string excerpt(std::string_view text);

@@ -1,32 +1,8 @@
 #include "sched/control/service.hpp"
 
-#include <array>
-
-#include "handlers.hpp"
+#include "request.hpp"
 
 namespace sched::control {
-namespace {
-
-constexpr auto owner_routes = std::to_array<Route>({
-    {"list", answer_list},
-    {"standings", answer_standings},
-    {"status", answer_status},
-    {"history", answer_history},
-    {"days", answer_days},
-    {"logs", answer_logs},
-    {"follow", answer_follow},
-    {"why", answer_why},
-    {"stats", answer_stats},
-    {"add", answer_add},
-    {"remove", answer_remove},
-    {"pause", answer_pause},
-    {"resume", answer_resume},
-    {"trigger", answer_trigger},
-    {"rerun", answer_rerun},
-    {"stop", answer_stop},
-});
-
-}  // namespace
 
 Service::Service(runtime::StoreReader& reader, Settings settings)
     : view_{std::make_unique<SchedulerView>(reader, std::move(settings))} {}
@@ -43,7 +19,7 @@ std::string Service::answer(std::string_view request) {
 }
 
 void Service::answer(std::string_view request, const Sink& sink, const std::stop_token& stop) {
-  dispatch(*view_, owner_routes, request, sink, stop);
+  dispatch(*view_, {.stop = stop}, request, sink);
 }
 
 const Identity& Service::identity() const { return view_->identity(); }

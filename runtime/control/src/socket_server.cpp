@@ -14,6 +14,7 @@
 #include <cerrno>
 #include <future>
 #include <list>
+#include <utility>
 #include <vector>
 
 #include "sched/os/signals.hpp"
@@ -50,8 +51,12 @@ class ClientSocket final : public Client, public std::enable_shared_from_this<Cl
   }
 
   bool receive() override {
-    return received_ <= protocol_.most_bytes && await([this](Done done) { read(std::move(done)); });
+    const std::size_t most = protocol_.most_bytes + (trusted ? protocol_.more_if_trusted : 0);
+    return received_ <= most && await([this](Done done) { read(std::move(done)); });
   }
+
+  /// It is between two requests.
+  [[nodiscard]] bool idle() const { return idle_; }
 
   bool send(std::string_view bytes) override {
     return await([this, bytes](Done done) {
@@ -93,9 +98,10 @@ class ClientSocket final : public Client, public std::enable_shared_from_this<Cl
   }
 
   void read_request(std::size_t searched) {
-    if (protocol_.input_extends_timeout) read_deadline_ = after(request_timeout);
+    if (protocol_.input_extends_timeout && !idle_) read_deadline_ = after(request_timeout);
     read([this, searched](bool more) {
       if (input.empty() || stop.stop_requested()) return close();
+      if (std::exchange(idle_, false)) read_deadline_ = after(request_timeout);
       const bool whole = input.find(protocol_.delimiter, searched) != std::string::npos;
       if (whole || !more || received_ > protocol_.most_bytes) return answer();
       read_request(input.size() - std::min(input.size(), protocol_.delimiter.size()));
@@ -104,20 +110,31 @@ class ClientSocket final : public Client, public std::enable_shared_from_this<Cl
 
   void answer() try {
     answerer_ = std::jthread{[this, self = shared_from_this(), work = asio::make_work_guard(context_)]() mutable {
+      bool kept = false;
       try {
-        protocol_.answer(*this);
+        kept = protocol_.answer(*this);
       } catch (const std::exception&) {
         stop.request_stop();
       }
-      asio::post(context_, [self = std::move(self)] { self->finish(); });
+      asio::post(context_, [self = std::move(self), kept] {
+        self->answerer_.join();
+        kept && !self->stop.stop_requested() ? self->await_next() : self->finish();
+      });
     }};
   } catch (const std::system_error&) {
     close();
   }
 
+  void await_next() {
+    input.shrink_to_fit();
+    received_ = input.size();
+    idle_ = input.empty();
+    read_deadline_ = after(idle_ ? idle_timeout : request_timeout);
+    input.find(protocol_.delimiter) == std::string::npos ? read_request(0) : answer();
+  }
+
   /// Closing a socket with unread input resets it, and the client may lose the reply.
   void finish() {
-    answerer_.join();
     shutdown(stream_.native_handle(), SHUT_WR);
     read_deadline_ = after(1s);
     discard_input();
@@ -135,6 +152,7 @@ class ClientSocket final : public Client, public std::enable_shared_from_this<Cl
   }
 
   static constexpr auto request_timeout = 10s;
+  static constexpr auto idle_timeout = 300s;
 
   asio::io_context& context_;
   const Protocol& protocol_;
@@ -143,7 +161,8 @@ class ClientSocket final : public Client, public std::enable_shared_from_this<Cl
   Deadline read_deadline_ = after(request_timeout);
   std::array<char, 16384> buffer_{};
   std::size_t transferred_ = 0;  ///< By the latest operation.
-  std::size_t received_ = 0;
+  std::size_t received_ = 0;     ///< Since the last reply.
+  bool idle_ = false;
   std::jthread answerer_;
 };
 
@@ -196,11 +215,15 @@ class SocketServer::Acceptor {
   bool make_room() {
     const auto served = clients();
     if (served.size() < protocol_.most_clients) return clients_.size() < 4 * protocol_.most_clients;
-    if (!protocol_.refusal.empty()) return false;
     // A few are spared, since no client is trusted until its request has been read.
     const auto untrusted = [](const auto& client) { return !client->trusted; };
-    const bool crowd = std::ranges::count_if(served, untrusted) > 8;
-    (crowd ? *std::ranges::find_if(served, untrusted) : served.front())->drop();
+    const bool crowd = protocol_.refusal.empty() && std::ranges::count_if(served, untrusted) > 8;
+    auto leaving = crowd ? std::ranges::find_if(served, untrusted) : std::ranges::find_if(served, &ClientSocket::idle);
+    if (leaving == served.end()) {
+      if (!protocol_.refusal.empty()) return false;
+      leaving = served.begin();
+    }
+    (*leaving)->drop();
     return true;
   }
 

@@ -35,15 +35,19 @@ struct Protocol {
   /// `answer` is called once this has arrived, or the input has ended or is over `most_bytes`.
   std::string_view delimiter;
   std::size_t most_bytes = 0;
+  /// How much more `receive` takes of a trusted client's request.
+  std::size_t more_if_trusted = 0;
   /// Whether the 10 s that a client has for its request start again whenever some of it arrives.
   bool input_extends_timeout = false;
   std::chrono::seconds send_timeout{};
   std::size_t most_clients = 0;
   /// What a newcomer is told at that limit. With none, it takes the place of the oldest client.
+  /// Either way, a connection that is only being kept alive gives way to it first.
   std::string refusal;
   std::function<bool(const Descriptor&)> admits = [](const Descriptor&) { return true; };
-  /// If it throws, the client sees its connection close.
-  std::function<void(Client&)> answer;
+  /// Takes one request off `input`, and returns whether the connection is kept for another. If it throws, the client
+  /// sees its connection close.
+  std::function<bool(Client&)> answer;
 };
 
 class SocketServer {

@@ -3,51 +3,40 @@
 
 #include <fmt/format.h>
 #include <httplib.h>
+#include <netinet/tcp.h>
 
 #include <algorithm>
-#include <array>
 
 #include "embedded/page_assets.hpp"
 #include "endpoint.hpp"
-#include "handlers.hpp"
 #include "requests.hpp"
+#include "shapes.hpp"
 #include "socket_server.hpp"
 #include "token.hpp"
 
 namespace sched::control {
 namespace {
 
-constexpr std::size_t most_body_bytes = std::size_t{64} << 10;
+constexpr std::size_t most_head_bytes = std::size_t{128} << 10;
 
-/// A job may run a param as a command, or send a secret to the URL in one.
-void answer_plain_trigger(SchedulerView& view, const Request& request, Reply& reply) {
-  if (!request.json()["params"].null()) throw Rejection{"HTTP takes no 'params'", "use 'sched trigger --with'"};
-  answer_trigger(view, request, reply);
+constexpr std::string_view api_folder = "/api/";
+
+/// `/api`, or `/api/NAME` with a name that a request could have.
+bool is_api_path(std::string_view path) {
+  if (!path.starts_with(api_folder)) return path == "/api";
+  path.remove_prefix(api_folder.size());
+  const auto is_of_name = [](char c) { return (c >= 'a' && c <= 'z') || c == '-'; };
+  return !path.empty() && path.size() <= 32 && std::ranges::all_of(path, is_of_name);
 }
 
-/// All that may be asked over HTTP. None of it can introduce a command.
-constexpr auto page_routes = std::to_array<Route>({
-    {"list", answer_list},
-    {"status", answer_status},
-    {"history", answer_history},
-    {"logs", answer_logs},
-    {"why", answer_why},
-    {"stats", answer_stats},
-    {"trigger", answer_plain_trigger},
-    {"rerun", answer_rerun},
-    {"stop", answer_stop},
-    {"pause", answer_pause},
-    {"resume", answer_resume},
-    {"pulse", page::answer_pulse},
-    {"month", page::answer_month},
-    {"coming", page::answer_coming},
-    {"past", page::answer_past},
-    {"jobs", page::answer_jobs},
-    {"job", page::answer_job},
-    {"explain", page::answer_explain},
-    {"one-off", page::answer_one_off},
-    {"cancel-one-off", page::answer_cancel_one_off},
-});
+/// The lines of a reply as one object: the closing line's members, and `items`.
+std::string as_one_object(std::string lines) {
+  const std::size_t closing = lines.rfind('\n', lines.size() - 2) + 1;
+  const std::string members = lines.substr(closing, lines.size() - closing - 2);
+  lines.resize(std::max<std::size_t>(closing, 1) - 1);
+  std::ranges::replace(lines, '\n', ',');
+  return fmt::format("{},\"items\":[{}]}}\n", members, lines);
+}
 
 const char* media_type(std::string_view file) {
   if (file.ends_with(".js")) return "text/javascript; charset=utf-8";
@@ -71,6 +60,13 @@ void hide_range_headers(std::string& request) {
   }
 }
 
+/// A response's body would otherwise wait until its head is acknowledged, which on a kept connection takes 40 ms.
+bool send_at_once(const Descriptor& socket) {
+  const int on = 1;
+  setsockopt(socket.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+  return true;
+}
+
 /// Releases of cpp-httplib differ in which of these members they declare, so none can say `override`.
 // NOLINTBEGIN(modernize-use-override)
 class HttpStream final : public httplib::Stream {
@@ -86,6 +82,8 @@ class HttpStream final : public httplib::Stream {
   ssize_t write(const char* bytes, std::size_t size) {
     return client_.send({bytes, size}) ? static_cast<ssize_t>(size) : -1;
   }
+  /// Leaves the client's input at its next request.
+  void end_request() { client_.input.erase(0, taken_); }
   [[nodiscard]] bool is_readable() const { return true; }
   [[nodiscard]] bool is_writable() const { return true; }
   [[nodiscard]] bool wait_readable() const { return true; }
@@ -103,6 +101,8 @@ class HttpStream final : public httplib::Stream {
 
 /// The client that this thread answers: cpp-httplib passes its handlers nothing of the kind.
 thread_local Client* current_client = nullptr;
+thread_local Access current_access = Access::steer;
+thread_local bool keeps_connection = false;
 
 }  // namespace
 
@@ -119,20 +119,31 @@ class Page::Server : httplib::Server {
         {"Cross-Origin-Resource-Policy", "same-origin"},
         {"Cache-Control", "no-store"},
     });
-    set_payload_max_length(most_body_bytes);
+    set_payload_max_length(most_request_bytes);
     // This runs before a body is read. Only a request for /api is left to the library, which then reads it.
     set_pre_routing_handler([this](const httplib::Request& request, httplib::Response& response) {
       const bool handled = !admit(request, response) || !wants_api(request, response);
+      // A body that is left unread would be taken for the next request.
+      const bool has_body = request.has_header("Content-Length") || request.has_header("Transfer-Encoding");
+      if (handled && (has_body || response.status >= 400)) response.set_header("Connection", "close");
       return handled ? HandlerResponse::Handled : HandlerResponse::Unhandled;
     });
-    Post("/api", [this](const httplib::Request& request, httplib::Response& response) { api(request, response); });
+    set_post_routing_handler([](const httplib::Request& /*request*/, httplib::Response& response) {
+      // The library's own refusals have no body, and may leave the request's unread.
+      keeps_connection = response.get_header_value("Connection") != "close" && !response.body.empty();
+      response.headers.erase("Keep-Alive");  // It tells of the library's limits.
+      if (!keeps_connection && !response.has_header("Connection")) response.set_header("Connection", "close");
+    });
+    Post("/api.*", [this](const httplib::Request& request, httplib::Response& response) { api(request, response); });
     // The library's own sockets would poll while idle, and would let eight slow clients shut out all others.
     sockets_.emplace(std::span{&endpoint_.socket(), 1},
                      Protocol{.delimiter = "\n\r\n",
-                              .most_bytes = 2 * most_body_bytes,
+                              .most_bytes = most_head_bytes,
+                              .more_if_trusted = most_request_bytes,
                               .send_timeout = std::chrono::seconds{60},
-                              .most_clients = 32,
-                              .answer = [this](Client& client) { serve(*this, client); }});
+                              .most_clients = 128,
+                              .admits = send_at_once,
+                              .answer = [this](Client& client) { return serve(*this, client); }});
   }
 
   [[nodiscard]] const std::string& authority() const { return endpoint_.authority(); }
@@ -141,19 +152,23 @@ class Page::Server : httplib::Server {
  private:
   /// A template, since `process_request` has gained parameters over the releases.
   template <class Self>
-  static void serve(Self& self, Client& client) {
+  static bool serve(Self& self, Client& client) {
     current_client = &client;
+    keeps_connection = false;
     HttpStream stream{client};
     bool closed = false;
     const auto simplify = [](httplib::Request& request) {
       request.headers.erase("Content-Type");     // A body is JSON, even if curl calls it a form.
       request.headers.erase("Accept-Encoding");  // The library's Brotli takes longer than the bytes that it saves.
     };
-    if constexpr (requires { self.process_request(stream, true, closed, simplify); }) {
-      self.process_request(stream, true, closed, simplify);
+    bool sent = false;
+    if constexpr (requires { self.process_request(stream, false, closed, simplify); }) {
+      sent = self.process_request(stream, false, closed, simplify);
     } else {
-      self.process_request(stream, "", 0, "", 0, true, closed, simplify);
+      sent = self.process_request(stream, "", 0, "", 0, false, closed, simplify);
     }
+    stream.end_request();
+    return sent && !closed && keeps_connection;
   }
 
   [[nodiscard]] bool has_token(const httplib::Request& request) const {
@@ -186,17 +201,19 @@ class Page::Server : httplib::Server {
 
   /// If not, gives the response.
   bool wants_api(const httplib::Request& request, httplib::Response& response) const {
-    const bool api = request.path == "/api";
+    const bool api = is_api_path(request.path);
     if (api ? request.method != "POST" : request.method != "GET" && request.method != "HEAD") {
       response.set_header("Allow", api ? "POST" : "GET, HEAD");
       refuse(response, 405, api ? "send the request by POST" : "only /api takes anything but GET");
+    } else if (request.path == "/openapi.json") {
+      response.set_content(openapi_description(), "application/json");
     } else if (!api) {
       get(request.path, response);
     } else if (!request.has_header("Content-Length") || request.has_header("Transfer-Encoding") ||
                request.has_header("Content-Encoding")) {
       refuse(response, 411, "the body needs a Content-Length and no encoding");
-    } else if (std::strtoull(request.get_header_value("Content-Length").c_str(), nullptr, 10) > most_body_bytes) {
-      refuse(response, 413, fmt::format("a request's body can be {} KiB at most", most_body_bytes >> 10U));
+    } else if (std::strtoull(request.get_header_value("Content-Length").c_str(), nullptr, 10) > most_request_bytes) {
+      refuse(response, 413, fmt::format("a request's body can be {} MiB at most", most_request_bytes >> 20U));
     } else {
       return true;
     }
@@ -222,11 +239,15 @@ class Page::Server : httplib::Server {
       lines += piece;
       return !current_client->stop.stop_requested();
     };
-    dispatch(view_, page_routes, request.body, keep, current_client->stop.get_token());
-    const std::size_t last_line = lines.rfind('\n', lines.size() - 2) + 1;
-    const auto status = static_cast<Status>(Closing::from(std::string_view{lines}.substr(last_line))->status);
+    const std::string name = request.path.substr(std::min(request.path.size(), api_folder.size()));
+    const auto [status, fault] =
+        dispatch(view_, {current_access, current_client->stop.get_token(), name}, request.body, keep);
     response.status = status == Status::done ? 200 : status == Status::refused ? 400 : 409;
-    response.set_header("Content-Type", "application/x-ndjson");
+    if (fault == Dispatched::Fault::forbidden) response.status = 403;
+    if (fault == Dispatched::Fault::unknown && !name.empty()) response.status = 404;
+    if (!name.empty()) lines = as_one_object(std::move(lines));
+    const bool one_object = !name.empty() || response.status == 403;
+    response.set_header("Content-Type", one_object ? "application/json" : "application/x-ndjson");
   }
 
   SchedulerView& view_;

@@ -1,0 +1,68 @@
+// Every request, on the socket and over HTTP: who may send it, what answers it, and what it takes and gives.
+#include <array>
+
+#include "handlers.hpp"
+#include "page/requests.hpp"
+
+namespace sched::control {
+namespace {
+
+// clang-format off
+constexpr auto all_routes = std::to_array<Route>({
+    {"list", answer_list, Access::read, "Jobs, by name",
+     "job?:string", "job"},
+    {"status", answer_status, Access::read, "Whether the scheduler is up and well",
+     "jobs?:boolean", "status"},
+    {"history", answer_history, Access::read, "The latest records, oldest first",
+     "job?:string n?:integer from?:string until?:string since?:string zone?:string failed?:boolean", "record"},
+    {"days", answer_days, Access::read, "The occurrences of the last days, by outcome",
+     "job?:string n?:integer zone?:string", "day"},
+    {"logs", answer_logs, Access::read, "Runs with their steps and output",
+     "job:string n?:integer exact?:boolean zone?:string", "log"},
+    {"why", answer_why, Access::read, "What became of a job at a moment",
+     "job:string moment:string zone?:string", "answer"},
+    {"stats", answer_stats, Access::read, "Durations and failures, by job",
+     "job?:string since?:string zone?:string", "stats"},
+    {"explain", page::answer_explain, Access::read, "What a phrase means",
+     "phrase:string", "reading"},
+    {"trigger", answer_trigger, Access::steer, "Run a job now",
+     "job:string wait?:boolean due?:string zone?:string", "receipt"},
+    {"rerun", answer_rerun, Access::steer, "Repeat a run",
+     "run:string wait?:boolean", "receipt"},
+    {"stop", answer_stop, Access::steer, "End a run, or all of a job's",
+     "job:string", "receipt"},
+    {"pause", answer_pause, Access::steer, "Hold jobs back",
+     "job?:string jobs?:[string] all?:boolean for?:string until?:string zone?:string", "receipt"},
+    {"resume", answer_resume, Access::steer, "End the pause of jobs",
+     "job?:string jobs?:[string] all?:boolean", "receipt"},
+
+    {"add", answer_add},
+    {"remove", answer_remove},
+    // HTTP sends a reply only once it is whole.
+    {"follow", answer_follow},
+    {"standings", answer_standings},
+
+    {"pulse", page::answer_pulse, Access::read, "The scheduler at a glance",
+     "", "pulse"},
+    {"month", page::answer_month, Access::read, "A month of past and coming runs",
+     "month:string job?:string phrase?:string", "month"},
+    {"coming", page::answer_coming, Access::read, "A day's coming runs",
+     "day:string job?:string phrase?:string offset?:integer", "coming"},
+    {"past", page::answer_past, Access::read, "A day's past runs",
+     "day:string job?:string outcome?:string offset?:integer", "past"},
+    {"jobs", page::answer_jobs, Access::read, "Jobs by part of their name, or by state",
+     "filter?:string state?:string offset?:integer", "jobs"},
+    {"job", page::answer_job, Access::read, "A job, explained",
+     "job:string", "explained_job"},
+    {"one-off", page::answer_one_off, Access::steer, "Run a job once, later",
+     "job:string day:string time:string", "one_off"},
+    {"cancel-one-off", page::answer_cancel_one_off, Access::steer, "Call a one-off off",
+     "job:string", "receipt"},
+});
+// clang-format on
+
+}  // namespace
+
+std::span<const Route> routes() { return all_routes; }
+
+}  // namespace sched::control

@@ -1,0 +1,67 @@
+#include "shapes.hpp"
+
+#include <array>
+
+namespace sched::control {
+namespace {
+
+// clang-format off
+constexpr auto all_shapes = std::to_array<Shape>({
+    {"closing", "status:integer error?:string hint?:string reports?:[report]"},
+    {"report", "severity:string file:string line:integer column:integer width:integer indent:integer "
+               "source_line:string message:string hint:string"},
+    {"receipt", "job:string next:time|null run:string|null outcome:string|null detail:string until?:time"},
+
+    {"job_summary", "job:string schedule:string state:string next:time|null last:string|null zone:string "
+                    "paused:boolean added:boolean waiting:integer"},
+    {"job", "...job_summary paused_until:time|null waits_for:string|null runs:[going_run]"},
+    {"going_run", "run:string due:time started:time|null elapsed:number step:string|null attempt:integer "
+                  "retry_at:time|null node:string|null"},
+
+    {"record", "job:string run:string due:time started:time|null ended:time|null duration:number|null outcome:string "
+               "exit:integer|null attempt:integer cause:string count:integer|null last_due:time detail:string "
+               "node:string|null"},
+    {"log", "...record output_dropped:boolean steps:[step] output:string|[integer]"},
+    {"step", "step:string attempt:integer started:time|null ended:time|null outcome:string exit:integer|null "
+             "detail:string"},
+    {"day", "date:string zone:string runs:integer outcomes:{integer}"},
+    {"answer", "job:string due:time verdict:string text:string run:record|null that_day?:integer previous:time|null "
+               "next:time|null"},
+    {"stats", "job:string runs:integer failures:integer median:number|null worst:number|null worst_run:string|null "
+              "since:time|null trend:[trend]"},
+    {"trend", "runs:integer failures:integer median:number|null"},
+
+    {"status", "up:boolean pid:integer|null since:time|null refused_reload:refused_reload|null plans:[string] "
+               "state:string store_failure:string|null jobs:integer running:integer alerts:[failing_alert] "
+               "stranded:[string] nodes:[node] overdue?:[overdue_run] failed?:[failed_job]"},
+    {"refused_reload", "file:string line:integer|null message:string"},
+    {"failing_alert", "job:string failure:string"},
+    {"node", "node:string since:time jobs:integer"},
+    {"overdue_run", "job:string run:string"},
+    {"failed_job", "job:string outcome:string"},
+
+    {"reading", "faults:[fault] explanation:explanation|null"},
+    {"fault", "severity:string column:integer width:integer message:string hint:string"},
+    {"explanation", "meaning:string rules:[string] cron:string|null zone:string next:[time] notes:[string]"},
+
+    // The page's.
+    {"pulse", "now:time zone:string revision:integer jobs:integer running:integer nodes:integer failure:string|null"},
+    {"paged", "total:integer offset:integer limit:integer"},
+    {"row", "job:string due:time count:integer one_off?:string outcome?:string outcomes?:{integer}"},
+    {"month", "zone:string days:[month_day]"},
+    {"month_day", "date:string coming:integer past:{integer} named:[row]"},
+    {"coming", "...paged rows:[row] runs:integer"},
+    {"past", "...paged rows:[row|past_record] runs:integer outcomes:{integer} partial:boolean"},
+    {"past_record", "...record that_day:integer"},
+    {"jobs", "...paged rows:[listed_job] states:{integer}"},
+    {"listed_job", "...job_summary meaning:string"},
+    {"explained_job", "...explanation job:string state:string paused:boolean latest:[record]"},
+    {"one_off", "job:string due:time one_off:string"},
+});
+// clang-format on
+
+}  // namespace
+
+std::span<const Shape> shapes() { return all_shapes; }
+
+}  // namespace sched::control
