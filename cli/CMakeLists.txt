@@ -23,6 +23,9 @@ target_link_libraries(sched-run PRIVATE sched_runner)
 target_link_libraries(sched-run-web PRIVATE sched_runner)
 add_dependencies(sched-run sched-run-web)
 
+# A second name, since zsh has a builtin that hides the first.
+add_custom_command(TARGET sched POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink sched ${PROJECT_BINARY_DIR}/schedule)
+
 set_target_properties(sched sched-run PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set_target_properties(sched-run-web PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/web OUTPUT_NAME sched-run)
 foreach(program sched sched-run sched-run-web)

@@ -1,6 +1,7 @@
 # What `cmake --install` and `cpack` deliver.
 
 install(TARGETS sched)
+install(FILES ${PROJECT_BINARY_DIR}/schedule TYPE BIN)
 install(TARGETS sched-run DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/sched)
 install(TARGETS sched-run-web DESTINATION ${CMAKE_INSTALL_LIBEXECDIR}/sched/web)
 install(FILES sched.bash DESTINATION ${CMAKE_INSTALL_DATADIR}/bash-completion/completions RENAME sched)

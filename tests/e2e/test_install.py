@@ -37,6 +37,12 @@ def test_the_package_runs_jobs_wherever_it_is_unpacked(sched):
     assert "the page is at http" in sched("run", "--web", 0, "-e", "at startup do print", status=0).stderr
 
 
+def test_zsh_reaches_the_command_by_its_second_name(sched, prefix):
+    assert (prefix / "bin/schedule").is_symlink()
+    environment = {**sched.env, "PATH": f"{prefix}/bin:{sched.env['PATH']}"}
+    assert run("zsh", "-fc", """schedule run --quiet -e 'at startup do print "hi"'""", env=environment) == "hi\n"
+
+
 def test_the_units_name_the_installed_program(prefix):
     for kind in ("system", "user"):
         assert f"ExecStart={prefix}/bin/sched run " in (prefix / f"lib/systemd/{kind}/sched.service").read_text()

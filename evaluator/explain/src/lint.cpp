@@ -83,12 +83,12 @@ void lint_phase(const Timeline& timeline, std::size_t index, const ast::Every& e
        std::move(hint), Severity::warning});
 }
 
-/// The first run in the coming years that is not on one of `weekdays`.
-std::optional<std::chrono::local_days> run_outside(const Timeline& own, std::uint64_t weekdays) {
+/// The first day with a run that is not one of `weekdays`, among the first `most` in the coming years.
+std::optional<std::chrono::local_days> run_outside(const Timeline& own, std::uint64_t weekdays, int most) {
   using namespace std::chrono;
   const Zone& zone = own.rule(0).zone;
   auto run = own.next_after(own.start());
-  for (const Instant end = run ? run->at + years{12} / days{1} * days{1} : Instant{}; run && run->at < end;) {
+  for (const Instant end = run ? run->at + years{12} / days{1} * days{1} : Instant{}; run && run->at < end && most-- > 0;) {
     const local_days day = day_of(zone.wall_time(run->at));
     if ((weekdays >> weekday{day}.c_encoding() & 1U) == 0) return day;
     run = own.next_after(std::max(run->at, just_before(begin_of(day + days{1}, zone))));
@@ -108,8 +108,9 @@ void lint_move(const Timeline& timeline, std::size_t index, Diagnostics& diagnos
   ResolvedRule unmoved = rule;
   unmoved.otherwise.reset();
   unmoved.forbidden.clear();
-  if (run_outside(timeline_of({std::move(unmoved)}, rule.zone, timeline.start()), weekdays)) return;
-  const auto day = run_outside(alone(timeline, index), weekdays);
+  // A rule that chooses weekends by itself soon shows it; a holiday may take years to fall on its day.
+  if (run_outside(timeline_of({std::move(unmoved)}, rule.zone, timeline.start()), weekdays, 32)) return;
+  const auto day = run_outside(alone(timeline, index), weekdays, 640);
   if (!day) return;
   const std::string_view direction = rule.otherwise->value == ast::Else::next ? "next" : "previous";
   diagnostics.push_back({rule.otherwise->span,
