@@ -1,18 +1,48 @@
 """A schema that release 98fe770 wrote opens whole, and that release's nodes can do no more in it."""
 import subprocess
 
+import pytest
 from postgres import Server
 from test_upgrade import FIXTURE, check_upgrade
+from test_upgrade_phrases import check_phrases
 
 
-def test_a_schema(sched):
-    with Server() as server:
-        def sql(script):
-            return subprocess.run(["psql", "-XAqt", "-v", "ON_ERROR_STOP=1", server.url], input=script,
-                                  encoding="utf-8",
-                                  capture_output=True, env={**sched.env, "PGOPTIONS": "-c search_path=released"})
+@pytest.fixture(scope="module")
+def server():
+    with Server() as running:
+        yield running
 
-        assert sql((FIXTURE / "postgres.sql").read_text()).returncode == 0
-        check_upgrade(sched, f"{server.url}?schema=released", lambda: int(sql("SELECT version FROM sched_plan").stdout))
-        # How each batch of that release begins.
-        assert "a newer sched has upgraded this cluster" in sql("UPDATE sched_nodes SET sequence = 9").stderr
+
+class Schema:
+    def __init__(self, sched, server, fixture):
+        self.url = f"{server.url}?schema=released"
+        self.psql = ["psql", "-XAqt", "-v", "ON_ERROR_STOP=1", server.url]
+        self.env = {**sched.env, "PGOPTIONS": "-c search_path=released"}
+        assert self.sql("DROP SCHEMA IF EXISTS released CASCADE;" + (FIXTURE / fixture).read_text()).returncode == 0
+
+    def sql(self, script):
+        return subprocess.run(self.psql, input=script, encoding="utf-8", capture_output=True, env=self.env)
+
+    def version(self):
+        return int(self.sql("SELECT version FROM sched_plan").stdout)
+
+
+def test_a_schema_after_a_crash_in_its_migration(sched, server):
+    schema = Schema(sched, server, "postgres.sql")
+    # The migration alters other tables before it comes to this one, and waits.
+    with subprocess.Popen(schema.psql, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True,
+                          env=schema.env) as lock:
+        print("BEGIN; LOCK sched_runs IN ACCESS SHARE MODE; SELECT 1;", file=lock.stdin, flush=True)
+        lock.stdout.readline()
+        node = sched.start("run", "-e", "daily do print 1", "--state", schema.url)
+        sched.wait_until(lambda: schema.sql("SELECT 1 FROM pg_locks WHERE NOT granted").stdout)
+        node.kill()
+        node.wait()
+    check_upgrade(sched, schema.url, schema.version)
+    # How each batch of that release begins.
+    assert "a newer sched has upgraded this cluster" in schema.sql("UPDATE sched_nodes SET sequence = 9").stderr
+
+
+def test_respelled_jobs_keep_their_times_and_counts(sched, server):
+    schema = Schema(sched, server, "phrases/postgres.sql")
+    check_phrases(sched, schema.url, "job-a61e6bd0", lambda script: schema.sql(script).stdout)
