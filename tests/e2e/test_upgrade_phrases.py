@@ -26,7 +26,7 @@ def check_phrases(sched, state, unnamed, sql):
     def next_runs():
         return {job["job"]: job["next"] for job in ask("list", "--json").objects}
 
-    starts = "SELECT sum(since) FROM sched_jobs"
+    starts = "SELECT sum(start) FROM sched_rows"
     defined = sql(starts)
     expected = {**NEXT, unnamed: "2090-01-01T00:00:00+00:00"}
     assert next_runs() == expected
