@@ -1,6 +1,7 @@
 // Steps, actions and statements, in their canonical spelling or with secrets left out.
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "print_parts.hpp"
 #include "sched/ast/print.hpp"
@@ -53,6 +54,14 @@ std::string_view host_of(std::string_view rest) {
   const bool not_a_port = colon != std::string_view::npos && !host.ends_with(']') &&
                           host.find_first_not_of("0123456789", colon + 1) != std::string_view::npos;
   return not_a_port ? host.substr(0, colon) : host;
+}
+
+Params masked(Params params) {
+  for (Param& param : params) {
+    const Value::Kind kind = param.value.kind;
+    if (kind != Value::Kind::param && kind != Value::Kind::env) param.value = {Value::Kind::number, "***"};
+  }
+  return params;
 }
 
 struct StepSpeller {
@@ -185,13 +194,16 @@ std::string print_redacted(const Value& value) {
 }
 
 std::string print_redacted(Rule rule) {
-  Params preset = rule.preset;
-  for (Param& param : preset) {
-    const Value::Kind kind = param.value.kind;
-    if (kind != Value::Kind::param && kind != Value::Kind::env) param.value = {Value::Kind::number, "***"};
-  }
-  rule.preset = std::move(preset);
+  rule.preset = masked(rule.preset);
   return print(rule);
+}
+
+std::string print_redacted(Options options) {
+  options.params = masked(std::move(options.params));
+  std::string hooks;
+  if (const auto step = std::exchange(options.on_failure, {})) hooks += " on-failure " + print_redacted(*step);
+  if (const auto step = std::exchange(options.on_success, {})) hooks += " on-success " + print_redacted(*step);
+  return print(options) + hooks;
 }
 
 std::string print_redacted(const Schedule& schedule) {

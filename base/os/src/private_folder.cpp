@@ -1,9 +1,14 @@
 #include "sched/os/private_folder.hpp"
 
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
 #include <system_error>
+
+#include "sched/os/descriptor.hpp"
 
 namespace sched {
 
@@ -15,6 +20,24 @@ void make_private_folder(const std::filesystem::path& folder) {
   const int cause = errno == EEXIST ? ENOTDIR : errno;
   if (std::filesystem::is_directory(folder, ignored)) return;
   throw std::system_error{cause, std::generic_category(), "cannot create the folder " + folder.string()};
+}
+
+void write_private_file(const std::filesystem::path& path, std::string_view text) {
+  std::string draft = path.string() + ".XXXXXX";
+  const Descriptor file{mkostemp(draft.data(), O_CLOEXEC)};
+  if (file) errno = ENOSPC;  // What a short write means.
+  if (file && write(file.get(), text.data(), text.size()) == std::ssize(text) &&
+      rename(draft.c_str(), path.c_str()) == 0)
+    return;
+  const int cause = errno;
+  if (file) unlink(draft.c_str());
+  throw std::system_error{cause, std::generic_category(), "cannot write " + path.string()};
+}
+
+bool is_private_file(const std::filesystem::path& path) {
+  struct stat status{};
+  return lstat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && status.st_uid == geteuid() &&
+         (status.st_mode & (S_IRWXG | S_IRWXO)) == 0;
 }
 
 }  // namespace sched

@@ -33,6 +33,7 @@ namespace sched::ast {
 /// With `***` for each value that its `with` spells out.
 [[nodiscard]] std::string print_redacted(Rule rule);
 [[nodiscard]] std::string print_redacted(const Schedule& schedule);
+[[nodiscard]] std::string print_redacted(Options options);
 /// `text` with each URL in it cut down to its scheme and host.
 [[nodiscard]] std::string cut_urls(std::string_view text);
 

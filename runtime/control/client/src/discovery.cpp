@@ -1,13 +1,10 @@
 // The registry holds ID.sock and ID.live for each running scheduler, and a HASH.ran for each identity that has run.
 #include "sched/control/discovery.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <fstream>
 #include <random>
 #include <system_error>
@@ -37,19 +34,8 @@ std::string unique_name() { return fmt::format("{}{}-{:08x}", machine_prefix(), 
 
 void remove_file(const Path& path) noexcept { unlink(path.c_str()); }
 
-/// A reader sees all of it or none.
 void write_note(const Path& path, const Identity& identity) {
-  const std::string text = identity.json().number("pid", getpid()).line();
-  const Path draft = path.parent_path() / (unique_name() + ".new");
-  const Descriptor file{open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR)};
-  if (file) errno = ENOSPC;  // What a short write means.
-  if (file && write(file.get(), text.data(), text.size()) == std::ssize(text) &&
-      rename(draft.c_str(), path.c_str()) == 0) {
-    return;
-  }
-  const int cause = errno;
-  remove_file(draft);
-  throw std::system_error{cause, std::generic_category(), "cannot write " + path.string()};
+  write_private_file(path, identity.json().number("pid", getpid()).line());
 }
 
 std::optional<Sighting> read_note(const Path& path) {
