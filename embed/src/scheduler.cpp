@@ -35,8 +35,9 @@ std::string render_errors(const Reports& reports) {
 }
 
 bool is_routine(const Event& event) {
-  return event.kind == Event::Kind::started ||
-         (event.run != nullptr && event.run->result.outcome == runtime::Outcome::ok);
+  if (event.kind == Event::Kind::started) return true;
+  const auto outcome = event.run != nullptr ? std::optional{event.run->result.outcome} : std::nullopt;
+  return outcome == runtime::Outcome::ok || outcome == runtime::Outcome::handed_over;
 }
 
 }  // namespace

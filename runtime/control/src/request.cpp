@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <limits>
 #include <mutex>
 #include <utility>
 
@@ -32,6 +33,13 @@ std::unique_lock<std::mutex> await_phrase_turn(const Request& request) {
   std::unique_lock turn{mutex};
   request.check_wanted();
   return turn;
+}
+
+/// A frozen scheduler finds, when it wakes, the requests that their senders have long given up.
+void check_deadline(const Request& request, Instant now) {
+  const auto deadline = request.number("deadline", 0, std::numeric_limits<std::int64_t>::max());
+  if (deadline && now.time_since_epoch().count() > *deadline)
+    throw Rejection{"the request reached the scheduler too late, and nothing was done", {}, Status::failed};
 }
 
 /// To a token, the owner's requests do not exist.
@@ -142,6 +150,7 @@ Dispatched dispatch(SchedulerView& view, const Caller& caller, std::string_view 
     at_stake = Fault::none;
     view.await_start(caller.stop);
     const auto turn = await_phrase_turn(request);
+    check_deadline(request, view.now());
     route.handler(view, request, reply);
   } catch (const Rejection& rejection) {
     return {reply.close(rejection), at_stake};

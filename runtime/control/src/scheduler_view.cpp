@@ -32,7 +32,9 @@ class SchedulerView::RowReader {
                      .paused = paused,
                      .added = definition.added != nullptr,
                      .waiting = progress.queued.size(),
-                     .paused_until = paused ? progress.paused_until : std::nullopt};
+                     .paused_until = paused ? progress.paused_until : std::nullopt,
+                     .one_off = definition.added && definition.added->one_off};
+    if (!progress.queued.empty()) status.waiting_due = progress.queued.front().due;
     bool waits = !progress.queued.empty();
     bool finished = row.retired || progress.finished;
     if (recurrence.schedule) {
@@ -48,6 +50,7 @@ class SchedulerView::RowReader {
       if (!waits && !paused && !finished && !row.owner.empty()) {
         const auto first = status.timeline->next_after(progress.last_due, progress.used);
         waits = first && first->at < now_ - std::chrono::seconds{1};
+        if (waits) status.waiting_due = first->at;
       }
     }
     if (waits) {
@@ -149,8 +152,7 @@ std::optional<JobStatus> SchedulerView::find(const std::string& name) {
   }
   auto row = reader_.job(name);
   if (!row) return std::nullopt;
-  const auto going = [](const runtime::RunRecord& run) { return run.result.outcome == runtime::Outcome::running; };
-  const bool running = reader_.shared() && std::ranges::any_of(reader_.history({.job = name}), going) && up();
+  const bool running = reader_.shared() && !reader_.history({.job = name, .most = 1, .going = true}).empty();
   return RowReader{*this}.status(*std::move(row), running);
 }
 

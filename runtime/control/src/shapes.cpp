@@ -14,7 +14,8 @@ constexpr auto all_shapes = std::to_array<Shape>({
 
     {"job_summary", "job:string schedule:string state:string next:time|null last:string|null zone:string "
                     "paused:boolean added:boolean waiting:integer"},
-    {"job", "...job_summary paused_until:time|null waits_for:string|null runs:[going_run]"},
+    {"job", "...job_summary ...activity"},
+    {"activity", "paused_until:time|null waits_for:string|null runs:[going_run]"},
     {"going_run", "run:string due:time started:time|null elapsed:number step:string|null attempt:integer "
                   "retry_at:time|null node:string|null"},
 
@@ -45,17 +46,29 @@ constexpr auto all_shapes = std::to_array<Shape>({
     {"explanation", "meaning:string rules:[string] cron:string|null zone:string next:[time] notes:[string]"},
 
     // The page's.
-    {"pulse", "now:time zone:string revision:integer jobs:integer running:integer nodes:integer failure:string|null"},
+    {"pulse", "now:time zone:string revision:integer jobs:integer running:integer nodes:integer stopping:boolean "
+              "failure:string|null refused_reload:string|null warnings:[string]"},
     {"paged", "total:integer offset:integer limit:integer"},
-    {"row", "job:string due:time count:integer one_off?:string outcome?:string outcomes?:{integer}"},
+    {"row", "job:string due:time count:integer one_off?:string job_left?:boolean outcome?:string outcomes?:{integer}"},
     {"month", "zone:string days:[month_day]"},
     {"month_day", "date:string coming:integer past:{integer} named:[row]"},
-    {"coming", "...paged rows:[row] runs:integer"},
-    {"past", "...paged rows:[row|past_record] runs:integer outcomes:{integer} partial:boolean"},
-    {"past_record", "...record that_day:integer"},
-    {"jobs", "...paged rows:[listed_job] states:{integer}"},
-    {"listed_job", "...job_summary meaning:string"},
-    {"explained_job", "...explanation job:string state:string paused:boolean latest:[record]"},
+    {"coming", "...paged rows:[row] runs:integer waiting:[waiting_row]"},
+    {"waiting_row", "...row ...activity"},
+    {"past", "...paged rows:[row|past_record] runs:integer outcomes:{integer} kept:integer partial:boolean"},
+    {"past_record", "...record ...one_off_target that_day:integer due_that_day:time"},
+    {"one_off_target", "one_off_of?:string job_left?:boolean"},
+    {"timeline", "...paged rows:[lane] day_from:integer day_until:integer from:integer until:integer ticks:[time] "
+                 "partial:boolean"},
+    {"lane", "job:string bars:[bar]"},
+    {"bar", "kind:string from:time until:time count:integer run?:string"},
+    {"repeats", "spans:[span]"},
+    {"span", "from:time until:time"},
+    {"jobs", "...paged rows:[listed_job] states:{integer} totals:{integer} first_resume:time|null"},
+    {"listed_job", "...job_summary ...one_off_target meaning:string last_run:string|null"},
+    {"explained_job", "...explanation ...activity ...one_off_target job:string state:string paused:boolean "
+                      "planned:boolean waiting:integer waiting_due:time|null action?:string options?:string "
+                      "functions?:[string] upstreams?:[string] downstreams:[string] downstream_count:integer "
+                      "latest:[record] history:[record] last_failure:record|null"},
     {"one_off", "job:string due:time one_off:string"},
 });
 // clang-format on

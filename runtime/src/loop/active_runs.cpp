@@ -154,6 +154,7 @@ void ActiveRuns::launch(Ticket ticket) {
   const auto spec = std::make_shared<const JobSpec>(run.binding->spec);
   RunRequest request{record.job, record.number, record.due, spec, run.rules.front()};
   request.params = record.params;
+  request.one_off = !run.is_hook && space_.jobs.link(run.slot).is_one_off();
   if (run.is_hook) {
     const Alert alert = run.alert.value_or({});
     const std::string output{record.result.own_output()};
@@ -202,6 +203,7 @@ void ActiveRuns::ended(Ticket ticket, RunResult result) {
     return close(ticket);
   }
   if (space_.stopping && result.outcome == Outcome::interrupted) ++space_.health.cut_short;
+  if (result.outcome == Outcome::ok && space_.jobs.link(run.slot).is_one_off()) result.outcome = Outcome::handed_over;
   run.record.ended = space_.clock.now();
   run.record.result = std::move(result);
   space_.health.durations.add(*run.record.duration());

@@ -125,6 +125,7 @@ Health Agenda::health() const {
   Health health = space.health;
   health.jobs = space.jobs.owned();
   health.alerts = runs.alerts().troubles();
+  health.stopping = space.stopping;
   health.starting = !share.started();
   for (const auto& [name, row] : share.unusable()) health.unusable.push_back(name);
   return health;

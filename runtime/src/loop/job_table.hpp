@@ -20,6 +20,8 @@ class JobTable {
     JobId row{};
     std::shared_ptr<const AddedJob> added;  ///< Null for a job of the plan.
     std::uint32_t awaited_load = 0;         ///< Rows that come before the answer to this load are out of date.
+
+    [[nodiscard]] bool is_one_off() const { return added && added->one_off; }
   };
 
   JobTable() = default;

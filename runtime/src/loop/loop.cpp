@@ -26,13 +26,17 @@ std::pair<JobStatus, BindingPtr> status_of(const Workspace& space, Slot slot) {
                    .state = entry.paused ? JobState::paused : JobState::scheduled,
                    .paused = entry.paused,
                    .added = jobs.link(slot).added != nullptr,
-                   .paused_until = entry.paused_until()};
+                   .paused_until = entry.paused_until(),
+                   .one_off = jobs.link(slot).is_one_off()};
   if (entry.done()) status.state = JobState::finished;
   if (entry.activity) {
     const auto runs = [](const Pending& pending) { return pending.stretch.runs(); };
     status.waiting = static_cast<std::size_t>(std::ranges::count_if(entry.activity->pending, runs));
     if (!entry.activity->going.empty()) status.state = JobState::running;
-    if (status.waiting > 0) status.waits_for = obstacle_of(space, *entry.activity);
+    if (status.waiting > 0) {
+      status.waits_for = obstacle_of(space, *entry.activity);
+      status.waiting_due = std::ranges::find_if(entry.activity->pending, runs)->stretch.first;
+    }
   }
   return {std::move(status), entry.binding};
 }
@@ -96,6 +100,25 @@ std::optional<JobStatus> Loop::job(const std::string& name) const {
   auto& [status, binding] = *found;
   status.timeline = std::make_shared<const Timeline>(binding->timeline(status.name));
   return std::move(status);
+}
+
+std::shared_ptr<const Task> Loop::task(const std::string& job) const {
+  return driver_->read([&](const Agenda& agenda) {
+    const auto slot = agenda.space.jobs.find(job);
+    const Entry* entry = slot ? &agenda.space.jobs[*slot] : nullptr;
+    return entry != nullptr && entry->binding && !entry->retired ? entry->binding->spec.task : nullptr;
+  });
+}
+
+std::vector<std::string> Loop::downstreams(const std::string& job) const {
+  std::vector<std::string> names;
+  const auto is_it = [&](const std::string& upstream) { return same_name(upstream, job); };
+  driver_->each_slot([&](const Agenda& agenda, Slot slot) {
+    const Entry& entry = agenda.space.jobs[slot];
+    if (entry.binding && !entry.retired && std::ranges::any_of(entry.task().links().upstreams, is_it))
+      names.emplace_back(entry.name());
+  });
+  return names;
 }
 
 std::vector<RunRecord> Loop::going() const {

@@ -52,13 +52,6 @@ class Pause final : public Work {
   std::unique_ptr<runtime::Timer> timer_;
 };
 
-/// A person has asked for that very run, as with `sched trigger`.
-bool is_one_off_of_page(std::string_view job) {
-  constexpr std::size_t stamp = std::string_view{"-20270314-030000"}.size();
-  return job.starts_with(runtime::one_off_prefix) && job.size() > stamp &&
-         job.find_first_not_of("-0123456789", job.size() - stamp) == std::string_view::npos;
-}
-
 std::string refusal_text(const CommandResult& result) {
   for (const Report& report : result.reports) {
     if (report.severity == Severity::error) return redacted(report).message;
@@ -73,9 +66,10 @@ class PendingCommand final : public Work {
       : step_(std::make_shared<Step*>(&step)) {
     if (!submit) throw std::runtime_error("no scheduler takes commands here");
     Argument argument = only_argument(step);
-    Command command{.kind = kind, .from_job = !is_one_off_of_page(step.request().job)};
+    const runtime::RunRequest& request = step.request();
+    Command command{.kind = kind, .from_job = !request.one_off};
+    if (request.one_off) command.due = request.due;
     if (kind == Command::Kind::add) {
-      const runtime::RunRequest& request = step.request();
       command.added = {.text = std::move(argument.text),
                        .zone = request.spec->schedule->zone(request.rule).name(),
                        .folder = request.spec->task->scope->folder.string()};

@@ -13,15 +13,17 @@ namespace sched::control::page {
 /// A timetable of jobs, one-offs or a phrase, and what the page calls each.
 struct ComingRuns {
   struct Label {
-    std::string job;       ///< For a one-off, the job that it triggers. Empty for a phrase.
-    std::string one_off;   ///< A one-off's own name.
-    bool repeats = false;  ///< It has the same runs as the one before.
+    std::string job;        ///< For a one-off, the job that it triggers. Empty for a phrase.
+    std::string one_off;    ///< A one-off's own name.
+    bool repeats = false;   ///< It has the same runs as the one before.
+    bool job_left = false;  ///< A one-off's job is no longer planned.
   };
 
   std::vector<Label> labels;
   Timetable timetable;
+  std::vector<runtime::JobStatus> waiting;  ///< The jobs with a run that is due and has not started, paused or not.
 
-  /// For `count` runs of one of them, of which the first is at `due`: job, due, count, one_off.
+  /// For `count` runs of one of them, of which the first is at `due`: job, due, count, one_off, job_left.
   [[nodiscard]] JsonLine row(std::size_t job, const Zone& zone, Instant due, std::uint64_t count) const;
 };
 

@@ -7,27 +7,15 @@
 #include "coming_runs.hpp"
 #include "fields.hpp"
 #include "handlers.hpp"
+#include "one_off.hpp"
 #include "outcomes.hpp"
 #include "requests.hpp"
-#include "sched/evaluator/calendar.hpp"
 
 namespace sched::control::page {
 namespace {
 
 constexpr std::uint64_t most_listed_singly = 4;
 constexpr std::size_t most_day_records = 200'000;
-
-/// The request's `day`, as the zone's clocks cut it: [begin, end).
-struct RequestedDay {
-  RequestedDay(const Request& request, const Zone& zone) {
-    const auto date = day_of(request);
-    begin = day_begin(date, zone);
-    end = day_begin(std::chrono::sys_days{date} + std::chrono::days{1}, zone);
-  }
-
-  Instant begin;
-  Instant end;
-};
 
 /// Every run of one job and its one-offs, or of a phrase.
 JsonLine each_coming_run(const ComingRuns& coming, std::uint64_t total, const RequestedDay& day, const Zone& zone,
@@ -102,10 +90,21 @@ Outcomes outcomes_on(SchedulerView& view, const RequestedDay& day, const std::op
   return outcomes;
 }
 
-JsonLine group_row(const runtime::RunRecord& latest, const Outcomes& outcomes, const Zone& zone) {
-  return runs_row(latest.job, zone, latest.due, outcomes.total())
+JsonLine group_row(const runtime::RunRecord& latest, const Outcomes& outcomes, Instant due, const Zone& zone) {
+  return runs_row(latest.job, zone, due, outcomes.total())
       .text("outcome", to_string(latest.result.outcome))
       .raw("outcomes", outcomes.json());
+}
+
+/// The jobs that have a run which waits, due on that day or, if it is today, before.
+std::vector<JsonLine> waiting_rows(const ComingRuns& coming, const RequestedDay& day, const Zone& zone, Instant now) {
+  std::vector<JsonLine> rows;
+  for (const runtime::JobStatus& job : coming.waiting) {
+    const Instant due = job.waiting_due.value_or(now);
+    if (rows.size() == Slice::limit || std::min(due, now) >= day.end || std::max(due, now) < day.begin) continue;
+    add_activity(rows.emplace_back(runs_row(job.name, zone, due, job.waiting)), job, {}, zone, now);
+  }
+  return rows;
 }
 
 }  // namespace
@@ -124,7 +123,7 @@ void answer_coming(SchedulerView& view, const Request& request, Reply& reply) {
   const bool one_subject = request.optional_text("job") || request.optional_text("phrase");
   JsonLine json =
       one_subject ? each_coming_run(all, total, day, zone, request) : coming_by_job(all, counts, day, zone, request);
-  reply.item(json.number("runs", total));
+  reply.item(json.number("runs", total).objects("waiting", waiting_rows(all, day, zone, view.now())));
 }
 
 void answer_past(SchedulerView& view, const Request& request, Reply& reply) {
@@ -134,25 +133,31 @@ void answer_past(SchedulerView& view, const Request& request, Reply& reply) {
   const auto wanted = request.optional_text("outcome");
 
   const Outcomes outcomes = outcomes_on(view, day, job);
-  auto records =
-      view.reader().history({.job = job, .from = day.begin, .until = day.end - Duration{1}, .most = most_day_records});
-  const bool partial = records.size() == most_day_records;
+  auto [records, cut_at] = PastRecords{
+      view.reader(), {.job = job, .from = day.begin, .until = day.end - Duration{1}, .most = most_day_records}};
   std::erase_if(records, [&](const runtime::RunRecord& record) {
     return count_within(record, day.begin, day.end) == 0 || (wanted && to_string(record.result.outcome) != *wanted);
   });
   std::ranges::reverse(records);
+  std::uint64_t kept = 0;
+  for (const runtime::RunRecord& record : records) kept += count_within(record, day.begin, day.end);
 
   const std::vector<PastLine> lines = past_lines(records, !job);
   const Slice slice{request, lines.size()};
   std::vector<JsonLine> rows;
   for (std::size_t i = slice.begin; i < slice.end; ++i) {
     const runtime::RunRecord& record = *lines[i].record;
-    rows.push_back(lines[i].group
-                       ? group_row(record, outcomes_on(view, day, record.job, wanted), zone)
-                       : run_json(record, zone).number("that_day", count_within(record, day.begin, day.end)));
+    const Instant due = first_due_from(view, record, day.begin);
+    if (lines[i].group) {
+      rows.push_back(group_row(record, outcomes_on(view, day, record.job, wanted), due, zone));
+      continue;
+    }
+    JsonLine& row = rows.emplace_back(run_json(record, zone));
+    row.number("that_day", count_within(record, day.begin, day.end)).text("due_that_day", zone.iso(due));
+    if (const auto target = one_off_target(view, record)) target->add_to(row);
   }
-  reply.item(
-      slice.json(rows).number("runs", outcomes.total()).raw("outcomes", outcomes.json()).boolean("partial", partial));
+  JsonLine json = slice.json(rows).number("runs", outcomes.total()).raw("outcomes", outcomes.json());
+  reply.item(json.number("kept", kept).boolean("partial", cut_at.has_value()));
 }
 
 }  // namespace sched::control::page

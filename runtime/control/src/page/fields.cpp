@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <limits>
 
+#include "handlers.hpp"
 #include "sched/evaluator/calendar.hpp"
 
 namespace sched::control::page {
@@ -20,22 +21,48 @@ std::chrono::year_month_day day_of(const Request& request) {
   throw Rejection{"'day' must be a date from 1970-01-01 to 9999-12-31"};
 }
 
+RequestedDay::RequestedDay(const Request& request, const Zone& zone) {
+  const auto date = day_of(request);
+  begin = day_begin(date, zone);
+  end = day_begin(std::chrono::sys_days{date} + std::chrono::days{1}, zone);
+}
+
 std::chrono::year_month month_of(const Request& request) {
   if (const auto day = read_day(request.text("month") + "-01")) return day->year() / day->month();
   throw Rejection{"'month' must be a month from 1970-01 to 9999-12"};
+}
+
+plan::Settings preview_settings(const SchedulerContext& context, Instant now) {
+  return {.zones = context.zones,
+          .zone = context.zone,
+          .folder = "/",
+          .now = now,
+          .purpose = plan::Settings::Purpose::preview,
+          .reads_calendars = false};
 }
 
 plan::Plan load_phrase(SchedulerView& view, std::string phrase, Instant now) {
   // One phrase, on one line, so that a fault's column alone places it.
   std::ranges::replace_if(phrase, [](char c) { return c == '\n' || c == '\r'; }, ' ');
   const SchedulerContext around = view.surroundings();
-  const plan::Settings settings{.zones = around.zones,
-                                .zone = around.zone,
-                                .folder = "/",
-                                .now = now,
-                                .purpose = plan::Settings::Purpose::preview,
-                                .reads_calendars = false};
-  return plan::load_phrases({"<phrase>", std::move(phrase)}, settings, around.definitions);
+  return plan::load_phrases({"<phrase>", std::move(phrase)}, preview_settings(around, now), around.definitions);
+}
+
+JsonLine explanation_json(const Explanation& explanation, const Schedule& schedule, const Zone& zone) {
+  std::vector<std::string> rules;
+  std::vector<std::string> next;
+  std::vector<std::string> notes;
+  rules.reserve(schedule.size());
+  for (std::size_t rule = 0; rule < schedule.size(); ++rule) rules.push_back(schedule.canonical(rule));
+  std::ranges::transform(explanation.next, std::back_inserter(next), [&](Occurrence run) { return zone.iso(run.at); });
+  std::ranges::transform(explanation.notes, std::back_inserter(notes), &Note::text);
+  return JsonLine{}
+      .text("meaning", explanation.meaning)
+      .texts("rules", rules)
+      .text_or_null("cron", explanation.cron)
+      .text("zone", explanation.zone)
+      .texts("next", next)
+      .texts("notes", notes);
 }
 
 JsonLine runs_row(std::string_view job, const Zone& zone, Instant due, std::uint64_t count) {

@@ -6,16 +6,31 @@
 #include <string>
 
 #include "request.hpp"
+#include "sched/explain/explain.hpp"
 
 namespace sched::control::page {
 
+inline constexpr std::size_t next_runs_shown = 5;
+
 /// `day`, as 2027-03-14.
 [[nodiscard]] std::chrono::year_month_day day_of(const Request& request);
+/// The same, as the zone's clocks cut it: [begin, end).
+struct RequestedDay {
+  RequestedDay(const Request& request, const Zone& zone);
+
+  Instant begin;
+  Instant end;
+};
 /// `month`, as 2027-03.
 [[nodiscard]] std::chrono::year_month month_of(const Request& request);
 
+/// For a text that is only to be looked at.
+[[nodiscard]] plan::Settings preview_settings(const SchedulerContext& context, Instant now);
 /// Checks a phrase with the sets and the zone of the scheduler's plan. It looks at nothing outside the text.
 [[nodiscard]] plan::Plan load_phrase(SchedulerView& view, std::string phrase, Instant now);
+
+/// meaning, rules, cron, zone, next, notes.
+[[nodiscard]] JsonLine explanation_json(const Explanation& explanation, const Schedule& schedule, const Zone& zone);
 
 /// For `count` runs of a job, of which the first is at `due`: job, due, count.
 [[nodiscard]] JsonLine runs_row(std::string_view job, const Zone& zone, Instant due, std::uint64_t count);

@@ -1,40 +1,22 @@
 // The scheduler as a whole, its jobs, and a phrase.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <map>
 #include <unordered_map>
 
 #include "fields.hpp"
 #include "handlers.hpp"
+#include "one_off.hpp"
 #include "requests.hpp"
-#include "sched/ast/print.hpp"
 #include "sched/explain/explain.hpp"
+#include "sched/text/search.hpp"
 
 namespace sched::control::page {
 namespace {
 
-constexpr std::size_t next_runs_shown = 5;
-constexpr std::size_t latest_runs_shown = 5;
-
 std::string meaning_of(const runtime::JobStatus& job) {
   return job.timeline ? describe(*job.timeline) : "Its zone is not known on this machine";
-}
-
-/// meaning, rules, cron, zone, next, notes.
-JsonLine explanation_json(const Explanation& explanation, const Schedule& schedule, const Zone& zone) {
-  std::vector<std::string> rules;
-  std::vector<std::string> next;
-  std::vector<std::string> notes;
-  rules.reserve(schedule.size());
-  for (std::size_t rule = 0; rule < schedule.size(); ++rule) rules.push_back(schedule.canonical(rule));
-  std::ranges::transform(explanation.next, std::back_inserter(next), [&](Occurrence run) { return zone.iso(run.at); });
-  std::ranges::transform(explanation.notes, std::back_inserter(notes), &Note::text);
-  return JsonLine{}
-      .text("meaning", explanation.meaning)
-      .texts("rules", rules)
-      .text_or_null("cron", explanation.cron)
-      .text("zone", explanation.zone)
-      .texts("next", next)
-      .texts("notes", notes);
 }
 
 JsonLine fault_json(const Report& report) {
@@ -50,53 +32,116 @@ struct ListedJob {
   const runtime::JobStatus* status;
   const runtime::JobSummary* summary;  ///< Null if it has no history.
 
-  [[nodiscard]] bool failing() const {
-    return summary != nullptr && summary->last_run && is_failure(*summary->last_run);
+  /// A job can be in several of these at once: paused with a run going, say, and failing too.
+  [[nodiscard]] std::vector<std::string_view> states() const {
+    std::vector<std::string_view> all{to_string(status->state)};
+    if (status->paused && status->state == runtime::JobState::running) all.emplace_back("paused");
+    if (status->waiting > 0) all.emplace_back("waiting");
+    if (summary != nullptr && summary->last_run && is_failure(*summary->last_run)) all.emplace_back("failing");
+    return all;
   }
 
-  [[nodiscard]] JsonLine json(const Zone& zone) const {
-    return job_json(*status, zone, summary != nullptr ? summary->last : std::nullopt)
-        .text("meaning", meaning_of(*status));
+  /// A one-off that has become a run of its job.
+  [[nodiscard]] bool handed_over() const {
+    return status->state == runtime::JobState::finished && summary != nullptr &&
+           summary->last == runtime::Outcome::handed_over;
+  }
+
+  [[nodiscard]] JsonLine json(SchedulerView& view, const Zone& zone) const {
+    const auto last_run = summary != nullptr ? summary->last_run : std::nullopt;
+    JsonLine json = job_json(*status, zone, summary != nullptr ? summary->last : std::nullopt);
+    json.text_or_null("last_run", last_run ? std::optional<std::string>{to_string(*last_run)} : std::nullopt);
+    if (const auto target = one_off_target(view, *status)) target->add_to(json);
+    return json.text("meaning", meaning_of(*status));
   }
 };
+
+/// How many jobs are in each state.
+struct StateCounts {
+  std::map<std::string_view, std::size_t> counts;
+
+  void add(const std::vector<std::string_view>& states) {
+    for (const std::string_view state : states) ++counts[state];
+  }
+  [[nodiscard]] JsonLine json() const {
+    JsonLine json;
+    for (const auto& [state, count] : counts) json.number(state, count);
+    return json;
+  }
+};
+
+/// Whatever keeps jobs from running or alerts from arriving, other than the store and a stop.
+std::vector<std::string> warnings_of(const runtime::Health& health, std::vector<std::string> stranded) {
+  constexpr std::size_t most_alerts = 3;
+  std::vector<std::string> warnings;
+  stranded.insert(stranded.end(), health.unusable.begin(), health.unusable.end());
+  if (!stranded.empty()) {
+    const std::string others = stranded.size() == 1 ? "" : fmt::format(" and {} more", stranded.size() - 1);
+    warnings.push_back(fmt::format("No scheduler that is up can run '{}'{}", stranded.front(), others));
+  }
+  for (const auto& [job, failure, overdue] : health.alerts) {
+    if (warnings.size() >= most_alerts) break;
+    if (!failure.empty()) warnings.push_back(fmt::format("The alert of '{}' fails: {}", job, failure));
+    if (!overdue.empty()) warnings.push_back(fmt::format("A run of '{}' is overdue", job));
+  }
+  return warnings;
+}
 
 }  // namespace
 
 void answer_pulse(SchedulerView& view, const Request& /*request*/, Reply& reply) {
-  const Zone zone = view.surroundings().zone;
-  const runtime::Health health = view.health();
-  const auto nodes = view.reader().nodes();
+  const SchedulerContext context = view.surroundings();
+  runtime::Health health = view.health();
+  std::vector<runtime::NodeStatus> nodes;
+  std::vector<std::string> stranded;
+  try {
+    // A store that is known to be failing may take long to say so again.
+    if (!health.store_failure) {
+      nodes = view.reader().nodes();
+      stranded = view.reader().stranded_jobs();
+    }
+  } catch (const runtime::StoreError& error) {
+    health.store_failure = error.what();
+  }
   std::size_t jobs = nodes.empty() ? health.jobs : 0;
   for (const runtime::NodeStatus& node : nodes) jobs += node.jobs;
+  const auto& refusal = context.refused_reload;
   reply.item(JsonLine{}
-                 .text("now", zone.iso(view.now()))
-                 .text("zone", zone.name())
+                 .text("now", context.zone.iso(view.now()))
+                 .text("zone", context.zone.name())
                  .number("revision", health.revision)
                  .number("jobs", jobs)
                  .number("running", health.running)
                  .number("nodes", std::ssize(nodes))
-                 .text_or_null("failure", health.store_failure));
+                 .boolean("stopping", health.stopping)
+                 .text_or_null("failure", health.store_failure)
+                 .text_or_null("refused_reload", refusal ? std::optional{log_line(*refusal)} : std::nullopt)
+                 .texts("warnings", warnings_of(health, std::move(stranded))));
 }
 
 void answer_jobs(SchedulerView& view, const Request& request, Reply& reply) {
-  const std::string filter = lower_case(request.optional_text("filter").value_or(""));
+  const std::string filter = search_text(request.optional_text("filter").value_or(""));
   const auto state = request.optional_text("state");
   const auto jobs = view.jobs();
   const auto summaries = view.reader().summaries();
   std::unordered_map<std::string, const runtime::JobSummary*> summary_of;
   for (const runtime::JobSummary& summary : summaries) summary_of.emplace(lower_case(summary.job), &summary);
 
-  std::map<std::string_view, std::int64_t> counts;
+  StateCounts of_all;
+  StateCounts of_named;
+  std::optional<Instant> first_resume;
   std::vector<ListedJob> matching;
   for (const runtime::JobStatus& job : jobs) {
-    const std::string name = lower_case(job.name);
-    if (name.find(filter) == std::string::npos) continue;
-    const auto summary = summary_of.find(name);
+    const auto summary = summary_of.find(lower_case(job.name));
     const ListedJob listed{&job, summary == summary_of.end() ? nullptr : summary->second};
-    ++counts[to_string(job.state)];
-    if (listed.failing()) ++counts["failing"];
-    if (!state || *state == to_string(job.state) || (*state == "failing" && listed.failing()))
-      matching.push_back(listed);
+    if (listed.handed_over()) continue;
+    const auto states = listed.states();
+    of_all.add(states);
+    ++of_all.counts["all"];
+    if (job.paused_until) first_resume = std::min(first_resume.value_or(Instant::max()), *job.paused_until);
+    if (!filter.empty() && search_text(job.name).find(filter) == std::string::npos) continue;
+    of_named.add(states);
+    if (!state || std::ranges::find(states, *state) != states.end()) matching.push_back(listed);
   }
 
   const Slice slice{request, matching.size()};
@@ -104,26 +149,11 @@ void answer_jobs(SchedulerView& view, const Request& request, Reply& reply) {
                             [](const ListedJob& job) { return std::string_view{job.status->name}; });
   const Zone zone = view.surroundings().zone;
   std::vector<JsonLine> rows;
-  for (std::size_t i = slice.begin; i < slice.end; ++i) rows.push_back(matching[i].json(zone));
-  JsonLine states;
-  for (const auto& [name, count] : counts) states.number(name, count);
-  reply.item(slice.json(rows).raw("states", states.object()));
-}
-
-void answer_job(SchedulerView& view, const Request& request, Reply& reply) {
-  const runtime::JobStatus job = view.evaluable_job(request.text("job"));
-  const Zone zone = view.surroundings().zone;
-  Explanation explanation = explain(*job.timeline, std::max(view.now(), job.last_due), next_runs_shown, job.used);
-  if (job.state == runtime::JobState::finished) explanation.next.clear();
-  const auto records = view.reader().history({.job = job.name, .most = latest_runs_shown});
-  std::vector<JsonLine> latest;
-  std::transform(records.rbegin(), records.rend(), std::back_inserter(latest),
-                 [&](const runtime::RunRecord& record) { return run_json(record, zone); });
-  reply.item(explanation_json(explanation, *job.timeline->schedule(), zone)
-                 .text("job", job.name)
-                 .text("state", to_string(job.state))
-                 .boolean("paused", job.paused)
-                 .objects("latest", latest));
+  for (std::size_t i = slice.begin; i < slice.end; ++i) rows.push_back(matching[i].json(view, zone));
+  reply.item(slice.json(rows)
+                 .raw("states", of_named.json().object())
+                 .raw("totals", of_all.json().object())
+                 .text_or_null("first_resume", first_resume ? std::optional{zone.iso(*first_resume)} : std::nullopt));
 }
 
 void answer_explain(SchedulerView& view, const Request& request, Reply& reply) {

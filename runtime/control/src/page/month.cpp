@@ -6,6 +6,7 @@
 
 #include "coming_runs.hpp"
 #include "fields.hpp"
+#include "handlers.hpp"
 #include "outcomes.hpp"
 #include "requests.hpp"
 #include "sched/evaluator/calendar.hpp"
@@ -28,7 +29,6 @@ struct Mention {
   std::uint64_t count = 0;
   std::size_t position = 0;                   ///< In the timetable, for runs to come.
   const runtime::RunRecord* first = nullptr;  ///< For past ones.
-  Instant due;  ///< Of `first` on that day: for a stretch that began earlier, to the quarter of an hour.
 
   bool operator<(const Mention& other) const {
     return std::tie(kind, in_month, job) < std::tie(other.kind, other.in_month, other.job);
@@ -88,14 +88,14 @@ class MonthSummary {
     if (records_.size() <= most_named_records && name_records() < unread) recount(archive);
   }
 
-  [[nodiscard]] JsonLine json() const {
+  [[nodiscard]] JsonLine json(SchedulerView& view) const {
     std::vector<JsonLine> days;
     for (std::size_t day = 0; day < days_.size(); ++day) {
       days.emplace_back()
           .text("date", iso_day(month_ / std::chrono::day{static_cast<unsigned>(day + 1)}))
           .number("coming", days_[day].coming)
           .raw("past", days_[day].past.json())
-          .objects("named", named_rows(day));
+          .objects("named", named_rows(view, day));
     }
     return JsonLine{}.text("zone", zone_.name()).objects("days", days);
   }
@@ -108,6 +108,10 @@ class MonthSummary {
     std::map<std::tuple<std::size_t, runtime::Outcome, std::string_view>, Mention> mentions;
     for (const runtime::RunRecord& record : records_) {
       const runtime::Outcome outcome = record.result.outcome;
+      if (outcome == runtime::Outcome::handed_over) {
+        total += record.count;
+        continue;
+      }
       const bool trouble = is_failure(outcome) || outcome == runtime::Outcome::missed;
       const Mention first{
           .kind = trouble ? Mention::Kind::trouble : Mention::Kind::past, .job = record.job, .first = &record};
@@ -115,7 +119,6 @@ class MonthSummary {
         if (at < edges_.front() || at >= edges_.back()) return;
         const auto day = static_cast<std::size_t>(std::ranges::upper_bound(edges_, at) - edges_.begin() - 1);
         Mention& mention = mentions.try_emplace({day, outcome, record.job}, first).first->second;
-        if (mention.count == 0) mention.due = std::max(at, record.due);
         mention.count += count;
         total += count;
       });
@@ -143,7 +146,7 @@ class MonthSummary {
   }
 
   /// In order of time.
-  [[nodiscard]] std::vector<JsonLine> named_rows(std::size_t day) const {
+  [[nodiscard]] std::vector<JsonLine> named_rows(SchedulerView& view, std::size_t day) const {
     std::multimap<Instant, JsonLine> by_time;
     for (const Mention& mention : days_[day].named) {
       if (mention.first == nullptr) {
@@ -151,8 +154,9 @@ class MonthSummary {
         coming_->timetable.list(mention.position, edges_[day], 1, runs);
         by_time.emplace(runs.at(0).at, coming_->row(mention.position, zone_, runs.at(0).at, mention.count));
       } else {
-        JsonLine row = runs_row(mention.job, zone_, mention.due, mention.count);
-        by_time.emplace(mention.due, row.text("outcome", to_string(mention.first->result.outcome)));
+        const Instant due = first_due_from(view, *mention.first, edges_[day]);
+        JsonLine row = runs_row(mention.job, zone_, due, mention.count);
+        by_time.emplace(due, row.text("outcome", to_string(mention.first->result.outcome)));
       }
     }
     std::vector<JsonLine> rows;
@@ -177,7 +181,23 @@ void answer_month(SchedulerView& view, const Request& request, Reply& reply) {
   MonthSummary month{month_of(request), view.surroundings().zone};
   month.add_coming(requested_runs(view, request), request);
   if (!request.optional_text("phrase")) month.add_past(view.reader(), requested_job(view, request));
-  reply.item(month.json());
+  reply.item(month.json(view));
+}
+
+void answer_repeats(SchedulerView& view, const Request& request, Reply& reply) {
+  const Zone zone = view.surroundings().zone;
+  const auto number = request.number("year", 1970, 9999);
+  if (!number) throw Rejection{"the request needs 'year'"};
+  const std::chrono::year year{static_cast<int>(*number)};
+  const Instant end = day_begin(year / std::chrono::December / 31, zone) + std::chrono::days{1};
+  std::vector<JsonLine> spans;
+  for (Zone::Interval before = zone.interval_at(day_begin(year / std::chrono::January / 1, zone)); before.end < end;) {
+    const Zone::Interval after = zone.interval_at(before.end);
+    if (const auto back = before.offset - after.offset; back > Duration{})
+      spans.emplace_back().text("from", zone.iso(before.end - back)).text("until", zone.iso(before.end + back));
+    before = after;
+  }
+  reply.item(JsonLine{}.objects("spans", spans));
 }
 
 }  // namespace sched::control::page

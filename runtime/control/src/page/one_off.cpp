@@ -14,7 +14,7 @@
 namespace sched::control::page {
 namespace {
 
-using runtime::one_off_prefix;
+constexpr std::string_view one_off_prefix = "once-";
 
 /// `once-backup-20270314-030000`. A script's job may have a name that no plan could give: then its hash stands in.
 std::string one_off_name(const std::string& job, const Zone& zone, Instant due) {
@@ -36,29 +36,37 @@ ast::Moment requested_moment(const Request& request) {
   return *std::move(moment);
 }
 
-}  // namespace
-
-std::optional<std::string> one_off_target(SchedulerView& view, const runtime::JobStatus& job) {
-  if (!job.added || !job.name.starts_with(one_off_prefix)) return std::nullopt;
-  const auto row = view.reader().job(job.name);
-  if (!row || !row->definition.added) return std::nullopt;
+std::optional<OneOffTarget> stored_target(SchedulerView& view, const std::string& name) {
+  const auto row = view.reader().job(name);
+  if (!row || !row->definition.added || !row->definition.added->one_off) return std::nullopt;
   Diagnostics faults;
   const auto added = grammar::parse_phrase(row->definition.added->text, faults);
-  if (!added || !added->action) return std::nullopt;
-  const auto& rules = added->schedule.rules;
-  const auto* call = std::get_if<ast::Call>(&added->action->step.value);
-  if (rules.size() != 1 || !std::holds_alternative<ast::At>(rules.front().head) || call == nullptr ||
-      call->name != "trigger" || call->arguments.size() != 1) {
-    return std::nullopt;
-  }
-  return call->arguments.front().text;
+  const auto* call = added && added->action ? std::get_if<ast::Call>(&added->action->step.value) : nullptr;
+  if (call == nullptr || call->arguments.empty()) return std::nullopt;
+  const std::string& job = call->arguments.front().text;
+  return OneOffTarget{job, !is_planned(view, job)};
+}
+
+}  // namespace
+
+std::optional<OneOffTarget> one_off_target(SchedulerView& view, const runtime::JobStatus& job) {
+  return job.one_off ? stored_target(view, job.name) : std::nullopt;
+}
+
+std::optional<OneOffTarget> one_off_target(SchedulerView& view, const runtime::RunRecord& record) {
+  // The name only spares the store a question.
+  return record.job.starts_with(one_off_prefix) ? stored_target(view, record.job) : std::nullopt;
+}
+
+bool is_planned(SchedulerView& view, const std::string& job) {
+  if (view.loop() != nullptr && view.loop()->job(job)) return true;
+  const auto row = view.reader().job(job);
+  return row && !row->retired;
 }
 
 void answer_one_off(SchedulerView& view, const Request& request, Reply& reply) {
   const std::string job = view.job(request.text("job")).name;
-  if (const auto row = view.reader().job(job); row && row->retired) {
-    throw Rejection{fmt::format("the job '{}' is no longer planned", excerpt(job))};
-  }
+  if (!is_planned(view, job)) throw Rejection{fmt::format("the job '{}' is no longer planned", excerpt(job))};
   const Zone zone = view.surroundings().zone;
   const ast::Moment moment = requested_moment(request);
   const auto due = resolve(moment, zone, view.now());
@@ -70,14 +78,16 @@ void answer_one_off(SchedulerView& view, const Request& request, Reply& reply) {
   }
   const std::string text = fmt::format("{}: at {} do trigger {}", name, ast::print(moment), ast::quote(job));
   const runtime::CommandResult result =
-      view.submit({.kind = runtime::Command::Kind::add, .added = {text, zone.name(), "/", {}}}, request.stop());
+      view.submit({.kind = runtime::Command::Kind::add,
+                   .added = {.text = text, .zone = zone.name(), .folder = "/", .one_off = true}},
+                  request.stop());
   if (result.status != Status::done) throw Rejection{result.message, {}, result.status};
   reply.item(JsonLine{}.text("job", job).text("due", zone.iso(*due)).text("one_off", name));
 }
 
 void answer_cancel_one_off(SchedulerView& view, const Request& request, Reply& reply) {
   const runtime::JobStatus job = view.job(request.text("job"));
-  if (!one_off_target(view, job)) throw Rejection{fmt::format("'{}' is not a one-off", excerpt(job.name))};
+  if (!job.one_off) throw Rejection{fmt::format("'{}' is not a one-off", excerpt(job.name))};
   carry_out(view, {.kind = runtime::Command::Kind::remove, .job = job.name}, request, reply);
 }
 

@@ -13,9 +13,6 @@
 
 namespace sched::runtime {
 
-/// Begins the name of the added job that stands for a one-off of the page: `once-backup-20270314-030000`.
-inline constexpr std::string_view one_off_prefix = "once-";
-
 struct Command {
   enum class Kind : std::uint8_t { add, remove, pause, resume, trigger, stop };
   Kind kind = Kind::trigger;

@@ -37,6 +37,8 @@ struct JobStatus {
   std::size_t waiting = 0;  ///< Runs that are due or triggered, and wait for a place or for the run before them.
   Obstacle waits_for = Obstacle::none;
   std::optional<Instant> paused_until;
+  std::optional<Instant> waiting_due;  ///< Of the first run that waits.
+  bool one_off = false;                ///< As in AddedJob.
 };
 
 /// Counts of times, by the first of `bounds` that each is within.
@@ -57,6 +59,7 @@ struct Health {
   std::size_t jobs = 0;
   std::size_t running = 0;
   bool starting = true;  ///< The store has not answered the first load, so some jobs are not there yet.
+  bool stopping = false;
   std::optional<std::string> store_failure;
   std::vector<std::string> unusable;  ///< Added jobs that need a name which the plan no longer defines.
   std::vector<AlertStatus> alerts;    ///< Of the jobs with an alert that fails, or a run that is overdue.
@@ -124,6 +127,10 @@ class Loop {
   /// The jobs that this scheduler owns: all of them, unless the store is shared.
   [[nodiscard]] std::vector<JobStatus> jobs() const;
   [[nodiscard]] std::optional<JobStatus> job(const std::string& name) const;
+  /// What a job does, whichever node owns it. Null for an added job that another node has.
+  [[nodiscard]] std::shared_ptr<const Task> task(const std::string& job) const;
+  /// The names of the jobs that are `after` it, whichever nodes own them.
+  [[nodiscard]] std::vector<std::string> downstreams(const std::string& job) const;
   [[nodiscard]] Health health() const;
   /// The records of the runs that are going here, as far as they have come, with no output.
   [[nodiscard]] std::vector<RunRecord> going() const;

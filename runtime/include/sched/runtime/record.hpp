@@ -16,12 +16,22 @@
 namespace sched::runtime {
 
 /// Stored by number: add at the end.
-enum class Outcome : std::uint8_t { running, ok, failed, timed_out, interrupted, skipped, missed, stopped };
-inline constexpr int outcome_count = static_cast<int>(Outcome::stopped) + 1;
+enum class Outcome : std::uint8_t {
+  running,
+  ok,
+  failed,
+  timed_out,
+  interrupted,
+  skipped,
+  missed,
+  stopped,
+  handed_over,  ///< A one-off has triggered its job, whose own record says how the run went.
+};
+inline constexpr int outcome_count = static_cast<int>(Outcome::handed_over) + 1;
 
 [[nodiscard]] constexpr std::string_view to_string(Outcome outcome) {
-  constexpr std::string_view names[] = {"running",     "ok",      "failed", "timed-out",
-                                        "interrupted", "skipped", "missed", "stopped"};
+  constexpr std::string_view names[] = {"running", "ok",     "failed",  "timed-out",  "interrupted",
+                                        "skipped", "missed", "stopped", "handed-over"};
   return names[static_cast<std::size_t>(outcome)];
 }
 

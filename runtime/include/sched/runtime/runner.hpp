@@ -58,6 +58,7 @@ struct RunRequest {
   ast::Params results;
   /// If set, the run keeps its output and steps there, where others can watch them.
   std::shared_ptr<LiveRun> live;
+  bool one_off = false;  ///< As in AddedJob.
   /// Hears that `live` has changed, once after each `LiveRun::checkpoint`.
   std::function<void()> on_progress;
   /// Hears that the run has gone on for its `overdue`, with a detail and the output so far.

@@ -13,7 +13,7 @@ concept Is = std::same_as<std::remove_const_t<Value>, Plain>;
 void fields(auto& each, Is<runtime::StepRecord> auto& step) {
   each(step.step, step.attempt, step.started, step.ended, step.outcome, step.exit, step.detail);
 }
-void fields(auto& each, Is<AddedJob> auto& job) { each(job.text, job.zone, job.folder, job.params); }
+void fields(auto& each, Is<AddedJob> auto& job) { each(job.text, job.zone, job.folder, job.params, job.one_off); }
 void fields(auto& each, Is<std::pair<std::string, std::string>> auto& pair) { each(pair.first, pair.second); }
 void fields(auto& each, Is<ast::Param> auto& param) {
   each(param.name, param.value.kind, param.value.text, param.value.duration);

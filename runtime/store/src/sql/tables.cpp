@@ -6,6 +6,18 @@
 #include "sql/packing.hpp"
 
 namespace sched::store {
+namespace {
+
+/// Formats 1 and 2 stored no `one_off`. Their one-offs are the jobs in the very words that their page wrote.
+AddedJob unpack_added(std::string_view bytes) {
+  AddedJob job = unpack(bytes, AddedJob{.one_off = true});
+  const std::string_view text = job.text;
+  job.one_off = job.one_off && job.folder == "/" && text.starts_with("once-") && text.ends_with('"') &&
+                text.find(" do trigger \"", text.find(": at ")) != std::string_view::npos;
+  return job;
+}
+
+}  // namespace
 
 JobId id_of(Session& session, std::string_view name) {
   return JobId{session.number("SELECT id FROM sched_jobs WHERE key = $1", {lower_case(name)})};
@@ -16,7 +28,7 @@ JobRow read_but_for_timing(Row& row) {
   Definition& definition = job.definition;
   definition.name = row.text();
   if (const std::string_view added = row.bytes(); !added.empty()) {
-    definition.added = std::make_shared<AddedJob>(unpack<AddedJob>(added));
+    definition.added = std::make_shared<AddedJob>(unpack_added(added));
   }
   definition.since = row.get<Instant>();
   const auto retired = row.maybe<Instant>();

@@ -116,6 +116,9 @@ struct AddedJob {
   std::string zone;
   std::string folder;
   std::vector<std::pair<std::string, std::string>> params;  ///< Text that is never parsed.
+  /// It stands for one run of the job that it triggers, which a person has asked for: no pause of that job holds it
+  /// back, and the run has the one-off's due time.
+  bool one_off = false;
 
   /// Why it may not be added, if it is over limits::added_job_bytes. One that is stored already stays.
   [[nodiscard]] std::optional<std::string> too_large() const;
