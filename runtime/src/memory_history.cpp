@@ -18,7 +18,9 @@ std::size_t weight(const RunRecord& record) {
   const RunResult& result = record.result;
   std::size_t bytes = sizeof record + 48 + record.job.size() + result.detail.size() + result.output.size();
   for (const StepRecord& step : result.steps) bytes += sizeof step + step.step.size() + step.detail.size();
-  for (const ast::Param& param : record.params) bytes += sizeof param + param.name.size() + param.value.text.size();
+  for (const ast::Params* params : {&record.params, &result.results}) {
+    for (const ast::Param& param : *params) bytes += sizeof param + param.name.size() + param.value.text.size();
+  }
   return bytes + (record.by_quarter.series.size() * sizeof(QuarterCounts::Repeat));
 }
 
@@ -122,7 +124,10 @@ RunRecord without_details(const RunRecord& record) {
           record.ended,
           {result.outcome, result.exit, result.attempt, result.detail},
           {},
-          record.by_quarter};
+          record.by_quarter,
+          record.rule,
+          record.params,
+          record.origin};
 }
 
 }  // namespace
@@ -269,6 +274,14 @@ std::vector<RunRecord> MemoryHistory::records(const HistoryQuery& query) {
     }
   });
   keep_newest(found, query);
+  return found;
+}
+
+std::vector<RunSummary> MemoryHistory::run_summaries(const std::string& job) {
+  std::vector<RunSummary> found;
+  state_->visit(job, [&](const State::NamedHistory& entry) {
+    for (const auto& record : entry.history.records()) found.push_back(RunSummary::of(*record));
+  });
   return found;
 }
 

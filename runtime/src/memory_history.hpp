@@ -23,6 +23,7 @@ class MemoryHistory {
   void drop(const std::string& job);
 
   [[nodiscard]] std::vector<RunRecord> records(const HistoryQuery& query);
+  [[nodiscard]] std::vector<RunSummary> run_summaries(const std::string& job);
   [[nodiscard]] std::vector<JobSummary> summaries();
   [[nodiscard]] std::vector<SpanCount> tally(const std::vector<Instant>& bounds, const std::optional<std::string>& job);
 

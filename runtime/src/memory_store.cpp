@@ -40,6 +40,11 @@ class MemoryStore final : public Store, StoreReader {
     for (const JobId id : handed) {
       if (ownership_.owns(id)) update.adopted.push_back(*entries_.at(id).row);
     }
+    for (const Lookup& lookup : batch.lookups) {
+      LookupResult& result = update.looked_up.emplace_back(LookupResult{.job = lookup.job});
+      if (const Entry* entry = find(lookup.job)) result.row = *entry->row;
+      if (lookup.history) result.history = history_.run_summaries(lookup.job);
+    }
     drop_old_rows();
     return answer_ = std::move(update);
   }

@@ -26,7 +26,7 @@ def check_upgrade(sched, state, version):
     sched.wait_until(lambda: "the job 'თვე' is now 'თვე-2'" in scheduler.err)
     sched.wait_until(lambda: sched("trigger", "remind", "--wait", "--state", state).returncode == 0)
     assert scheduler.stop() == 0
-    assert version() == 2
+    assert version() == 3
     assert scheduler.out.split()[-1:] == ["later"] and scheduler.out.count("\n") == 1
 
     jobs, history, logs, failures = everything()

@@ -131,7 +131,7 @@ TEST_CASE_METHOD(Cluster, "what will not mend by itself is a lasting error") {
   Scheduler(url).load(plan(1));
   sql("UPDATE sched_plan SET version = 99");
   const std::string newer =
-      "lasting: " + shown + " was written by a newer sched (state version 99; this one knows up to 2)";
+      "lasting: " + shown + " was written by a newer sched (state version 99; this one knows up to 3)";
   CHECK(first_commit(url) == newer);
   CHECK(failure([&] { return store::open_reader(url)->jobs(); }) == newer);
 }

@@ -150,7 +150,7 @@ TEST_CASE_METHOD(StateFile, "what is not this release's state is refused and lef
   SECTION("a newer release's") {
     Scheduler(path).load(plan(1));
     sql("PRAGMA user_version = 99");
-    CHECK(refusal() == start + " was written by a newer sched (state version 99; this one knows up to 2)");
+    CHECK(refusal() == start + " was written by a newer sched (state version 99; this one knows up to 3)");
     CHECK(failure([&] { return store::open_reader(path); }) == refusal());
   }
   SECTION("cut short") {

@@ -27,6 +27,7 @@ struct Command {
   ast::Params params;            ///< For `trigger`: laid over the preset.
   std::optional<Instant> until;  ///< For `pause`: when it ends by itself.
   std::uint64_t run = 0;         ///< For `stop`: one run's number, or 0 for all that is going or waiting.
+  bool alone = false;            ///< For `trigger`: its success does not carry on to the jobs that are `after` it.
   bool operator==(const Command&) const = default;
 };
 

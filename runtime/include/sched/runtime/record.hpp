@@ -49,14 +49,18 @@ enum class Cause : std::uint8_t {
   down,      ///< Missed: no scheduler was running.
   late,      ///< Missed: a suspend, a clock step or a failing store.
   removed,   ///< Skipped: its job was removed while it waited.
+  upstream,  ///< Skipped: a job that it is `after` did not succeed. The detail names the run.
 };
-inline constexpr int cause_count = static_cast<int>(Cause::removed) + 1;
+inline constexpr int cause_count = static_cast<int>(Cause::upstream) + 1;
 
 [[nodiscard]] constexpr std::string_view to_string(Cause cause) {
-  constexpr std::string_view names[] = {"schedule", "trigger", "catch-up", "overlap",
-                                        "paused",   "down",    "late",     "removed"};
+  constexpr std::string_view names[] = {"schedule", "trigger", "catch-up", "overlap", "paused",
+                                        "down",     "late",    "removed",  "upstream"};
   return names[static_cast<std::size_t>(cause)];
 }
+
+/// What asked for a run. Unlike the cause, it stays the same when the run is skipped. Stored by number.
+enum class Origin : std::uint8_t { calendar, request, backfill };
 
 struct StepRecord {
   std::string step;  ///< Redacted.
@@ -116,8 +120,10 @@ struct RunRecord {
   /// Of a stretch, from `count_by_quarter`. If it is empty, the record counts at `due`.
   QuarterCounts by_quarter;
   std::uint32_t rule = 0;  ///< Of a run.
-  /// Those that it had over the job's own: its rule's preset, and what a trigger gave. No command shows them.
+  /// Those that it had over the job's own: its upstreams' results, its rule's preset, and what a trigger gave. No
+  /// command shows them.
   ast::Params params;
+  Origin origin = Origin::calendar;
 
   /// Nothing unless it has both started and ended.
   [[nodiscard]] std::optional<Timestamp::duration> duration() const {
@@ -127,6 +133,25 @@ struct RunRecord {
   /// `backup:12`, as in SCHED_RUN and `sched logs`.
   [[nodiscard]] std::string id() const { return job + ':' + std::to_string(number); }
   bool operator==(const RunRecord&) const = default;
+};
+
+/// What the jobs that are `after` a job need to know of one of its records.
+struct RunSummary {
+  std::uint64_t number = 0;
+  Instant due;
+  Instant last_due;
+  std::uint32_t rule = 0;
+  Origin origin = Origin::calendar;
+  Outcome outcome = Outcome::running;
+  ast::Params results;
+
+  [[nodiscard]] static RunSummary of(const RunRecord& record) {
+    // The triggers of an earlier release have no origin.
+    const Origin origin = record.cause == Cause::trigger ? Origin::request : record.origin;
+    const RunResult& result = record.result;
+    return {record.number, record.due, record.last_due, record.rule, origin, result.outcome, result.results};
+  }
+  bool operator==(const RunSummary&) const = default;
 };
 
 }  // namespace sched::runtime

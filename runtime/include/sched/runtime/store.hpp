@@ -56,12 +56,37 @@ struct Epoch {
   bool retired = false;
 };
 
-/// A run that is owed although the calendar no longer shows it: a trigger, or one that waited through an edit.
+/// The jobs to which a run's success carries on. Stored by number.
+enum class Carry : std::uint8_t {
+  none,
+  followers,  ///< Those after it that have no schedule of their own.
+  all,        ///< Also the occurrences of the others that pair with its due time.
+};
+
+/// An upstream whose run has ended `ok`.
+struct MetUpstream {
+  std::string job;
+  ast::Params results;
+  bool operator==(const MetUpstream&) const = default;
+};
+
+/// How far a run has come in its wait for the jobs that it is `after`.
+struct UpstreamWait {
+  bool over = false;
+  std::vector<MetUpstream> met;      ///< Kept here, since their records may be gone by the time the others end.
+  std::vector<std::string> awaited;  ///< The first few of the others, to show.
+  bool operator==(const UpstreamWait&) const = default;
+};
+
+/// A run that is owed although the calendar no longer shows it: a trigger, one that waits for upstreams, or one that
+/// waited through an edit.
 struct QueuedRun {
   Instant due;
   Cause cause = Cause::trigger;
   std::uint32_t rule = 0;
   ast::Params params;  ///< If there are any, they stand in the place of the rule's preset.
+  Carry carry = Carry::none;
+  UpstreamWait upstreams;
   bool operator==(const QueuedRun&) const = default;
 };
 
@@ -77,6 +102,9 @@ struct Progress {
   std::uint64_t action = 0;  ///< While an unnamed job is paused: a hash of its action, to know it by after an edit.
   std::optional<Instant> paused_until;  ///< The end of a pause that has one. What is due at that instant runs.
   ast::Box<AlertState> alerts;
+  /// Of a job that others are `after`: the records that stand for its latest occurrence, one for each preset. One with
+  /// the number 0 was going when the job changed hands, and only history knows its end.
+  std::vector<RunSummary> latest;
   bool operator==(const Progress&) const = default;
 };
 
@@ -136,6 +164,35 @@ struct ForwardedResult {
   CommandResult result;
 };
 
+/// A run that a job owes because of a run of a job that it is `after`.
+struct CarriedRun {
+  std::string job;
+  Instant due;
+  Cause cause = Cause::trigger;
+  bool repeats = false;  ///< It repeats an occurrence, and is dropped if the job has not reached that yet.
+};
+
+/// A shared store keeps a carried run in its job's inbox until the owner has taken it.
+struct InboxItem {
+  std::int64_t id = 0;
+  JobId row{};
+  CarriedRun run;
+};
+
+/// Asks where a job stands once the batch has been applied.
+struct Lookup {
+  std::string job;
+  bool history = false;
+};
+
+/// Its parts are read in the order in which a run moves through them, so one that is on its way is in at least one.
+struct LookupResult {
+  std::string job;
+  std::vector<CarriedRun> inbox;
+  std::optional<JobRow> row;
+  std::optional<std::vector<RunSummary>> history;  ///< All that is kept, in any order.
+};
+
 /// One transaction, applied in the order of the fields.
 struct Batch {
   /// Counts from 1. After a failure the same batch comes again; if it had been committed after all, it is not
@@ -161,6 +218,13 @@ struct Batch {
   bool renew = false;
   /// This scheduler is stopping: from here on a shared store gives it no rows and no commands.
   bool leaving = false;
+
+  /// For a shared store to put in inboxes. One with a `row` is in that row's change, and is put there only if that
+  /// loses.
+  std::vector<InboxItem> carried;
+  std::vector<InboxItem> received;  ///< To be taken out of their inboxes, unless their row's change loses.
+  std::vector<Lookup> lookups;      ///< At most one for each job.
+  bool wakes_others = false;        ///< Other nodes may be waiting for what it writes.
 };
 
 struct Update {
@@ -174,6 +238,10 @@ struct Update {
   std::vector<RunRecord> interrupted;
   /// Unsettled rows that nobody owns, with their epochs: after a batch with `whole_plan` or `renew`, and the first.
   std::vector<JobRow> unsettled;
+  std::vector<LookupResult> looked_up;  ///< One for each of `Batch::lookups`.
+  /// Of a shared store: all that is in the inboxes of the rows that it owns, oldest first. It is read after
+  /// `looked_up`, in each batch that has `renew`, lookups or adopted rows.
+  std::vector<InboxItem> inbox;
 
   // The rest is for shared stores, after a batch with `renew`.
   std::vector<JobId> revoked;              ///< Owned rows that another node has retired or given another hash.

@@ -72,6 +72,18 @@ END $$;
 CREATE TRIGGER sched_refuse_version_1 BEFORE UPDATE OF sequence ON sched_nodes EXECUTE FUNCTION sched_refuse_version_1();
 )";
 
+constexpr const char* version_3 = R"(
+-- The runs that are carried on to a job, until its owner has taken them.
+CREATE TABLE sched_inbox (
+  id bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY, job bigint NOT NULL REFERENCES sched_jobs ON DELETE CASCADE,
+  run bytea NOT NULL);
+CREATE INDEX sched_inbox_job ON sched_inbox (job);
+
+-- A node of version 2 begins each batch by setting `batch`.
+ALTER TABLE sched_nodes ADD last_batch bigint NOT NULL DEFAULT 0;
+CREATE TRIGGER sched_refuse_version_2 BEFORE UPDATE OF batch ON sched_nodes EXECUTE FUNCTION sched_refuse_version_1();
+)";
+
 /// Made again by each migration. Progress of an earlier generation reads as that of a job that has just started.
 constexpr const char* rows_view = R"(
 CREATE VIEW sched_rows AS
@@ -120,6 +132,7 @@ void migrate(ServerSession& connection, const Warn& warn) {
       connection.script(version_2);
       migrate_to_version_2(connection, warn);
     }
+    if (version < 3) connection.script(version_3);
     connection.script(rows_view);
     connection.run("UPDATE sched_plan SET version = $1", {state_version});
   });

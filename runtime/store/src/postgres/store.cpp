@@ -131,7 +131,7 @@ class ClusterStore final : public runtime::Store {
     connection_->run(R"(
       UPDATE sched_nodes SET renewed = now(),
         until = CASE WHEN until > now() THEN now() + $2 * interval '1 ms' ELSE until END
-      WHERE id = $1 RETURNING batch, NOT ended AND until > now())",
+      WHERE id = $1 RETURNING last_batch, NOT ended AND until > now())",
                      {node_.lease, address_.lease.count()}, [&](Row& row) {
                        committed = row.get<std::uint64_t>() == unconfirmed_->sequence;
                        holds = row.get<bool>();

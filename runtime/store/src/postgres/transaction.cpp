@@ -12,7 +12,7 @@ namespace sched::store::postgres {
 Update NodeTransaction::apply(const Batch& batch) {
   // The lock on its own row keeps the lease from being ended under this transaction.
   update_.expired =
-      connection_.number("UPDATE sched_nodes SET batch = $2 WHERE id = $1 RETURNING NOT ended AND until > now()",
+      connection_.number("UPDATE sched_nodes SET last_batch = $2 WHERE id = $1 RETURNING NOT ended AND until > now()",
                          {node_.lease, batch.sequence}) == 0;
   node_.leaving = node_.leaving || batch.leaving;
   retired_at_ = batch.retired_at;
@@ -24,12 +24,15 @@ Update NodeTransaction::apply(const Batch& batch) {
   retire_names(batch.retired);
   release(batch.released);
   answer_commands(batch);
+  write_inboxes(batch);
+  look_up(batch.lookups);
 
   if (!update_.expired) {
     if (batch.renew) cache_.catch_up(connection_);
     if (!node_.leaving && (batch.renew || !batch.offers.empty())) balance(batch);
     std::erase_if(update_.adopted, [&](const JobRow& row) { return cache_[row.id].owned == 0; });
     report_interrupted();
+    if (batch.renew || !batch.lookups.empty() || !update_.adopted.empty()) read_inboxes();
     if (batch.renew) report_changes();
     if (batch.renew || batch.whole_plan) {
       update_.unsettled = reader_.select(connection_, "unsettled AND free AND last_due < retired ORDER BY id LIMIT $1",

@@ -59,6 +59,11 @@ class NodeTransaction {
   void retire(const std::vector<JobId>& ids);
   void prune();
 
+  // pipelines.cpp: sched_inbox, and lookups.
+  void write_inboxes(const Batch& batch);
+  void look_up(const std::vector<runtime::Lookup>& lookups);
+  void read_inboxes();
+
   // transaction.cpp: sched_progress and the rest.
   void adopt_restarted();
   void apply_changes(const std::vector<Change>& changes);

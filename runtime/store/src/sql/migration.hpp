@@ -6,7 +6,7 @@
 
 namespace sched::store {
 
-inline constexpr std::int64_t state_version = 2;
+inline constexpr std::int64_t state_version = 3;
 
 /// Throws StoreError for state that a later release has written.
 void check_version(std::string_view location, std::int64_t version);

@@ -18,13 +18,23 @@ void fields(auto& each, Is<std::pair<std::string, std::string>> auto& pair) { ea
 void fields(auto& each, Is<ast::Param> auto& param) {
   each(param.name, param.value.kind, param.value.text, param.value.duration);
 }
-void fields(auto& each, Is<runtime::RunRecord> auto& record) {
+/// An alert holds these in the middle of its own, so they cannot grow.
+void first_fields(auto& each, Is<runtime::RunRecord> auto& record) {
   each(record.result.output_bytes, record.result.hook_bytes, record.result.retry_at, record.rule, record.params);
 }
+void fields(auto& each, Is<runtime::RunRecord> auto& record) {
+  first_fields(each, record);
+  each(record.origin, record.result.results);
+}
+void fields(auto& each, Is<runtime::RunSummary> auto& run) {
+  each(run.number, run.due, run.last_due, run.rule, run.origin, run.outcome, run.results);
+}
+void fields(auto& each, Is<runtime::MetUpstream> auto& upstream) { each(upstream.job, upstream.results); }
+void fields(auto& each, Is<runtime::CarriedRun> auto& run) { each(run.job, run.due, run.cause, run.repeats); }
 void fields(auto& each, Is<runtime::EndedRun> auto& run) { each(run.number, run.outcome, run.hook); }
 void fields(auto& each, Is<runtime::Command> auto& command) {
   each(command.kind, command.job, command.added, command.replace, command.wait, command.from_job, command.due,
-       command.rule, command.params, command.until, command.run);
+       command.rule, command.params, command.until, command.run, command.alone);
 }
 void fields(auto& each, Is<runtime::QuarterCounts::Repeat> auto& series) {
   each(series.first, series.step, series.length, series.count);
@@ -34,7 +44,8 @@ void fields(auto& each, Is<LoggedCount> auto& count) { each(count.job, count.out
 void fields(auto& each, Is<runtime::QueuedRun> auto& run) { each(run.due, run.cause, run.rule, run.params); }
 void fields(auto& each, Is<runtime::Alert> auto& alert) {
   auto& record = alert.record;
-  each(record, record.job_id, record.job, record.number, record.due, record.last_due, record.count, record.cause,
+  first_fields(each, record);
+  each(record.job_id, record.job, record.number, record.due, record.last_due, record.count, record.cause,
        record.started, record.ended, record.node, record.by_quarter);
   auto& result = record.result;
   each(result.outcome, result.exit, result.attempt, result.detail, result.output, result.steps);
@@ -45,7 +56,9 @@ void fields(auto& each, Is<runtime::AlertState> auto& state) {
   each(state.owed, state.reported, state.only_overdue, state.unreported, state.overdue, state.lost);
 }
 void fields(auto& each, Is<runtime::Progress> auto& progress) {
-  each(progress.queued, progress.action, progress.paused_until, progress.alerts);
+  each(progress.queued, progress.action, progress.paused_until, progress.alerts, progress.latest);
+  // Version 2 lacks these, and only the last fields may be absent.
+  for (auto& run : progress.queued) each(run.carry, run.upstreams.over, run.upstreams.met, run.upstreams.awaited);
 }
 void fields(auto& each, Is<runtime::Timing> auto& timing) {
   each(timing.schedule.rules, timing.schedule.zone, timing.schedule.sets, timing.jitter, timing.hash, timing.language);
@@ -187,6 +200,7 @@ Value unpack(std::string_view bytes, Value value) {
 SCHED_PACKED(Usage);
 SCHED_PACKED(AddedJob);
 SCHED_PACKED(PlanOrigins);
+SCHED_PACKED(runtime::CarriedRun);
 SCHED_PACKED(runtime::Command);
 SCHED_PACKED(runtime::CommandResult);
 SCHED_PACKED(runtime::Progress);

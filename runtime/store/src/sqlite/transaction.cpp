@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "sched/text/names.hpp"
+#include "sql/lookups.hpp"
 #include "sql/packing.hpp"
 
 namespace sched::store::sqlite {
@@ -36,6 +37,7 @@ class FileTransaction {
     }
     std::erase_if(update_.adopted, [&](const JobRow& row) { return !state_.ownership.owns(row.id); });
     report_interrupted();
+    update_.looked_up = look_up_jobs(database_, batch.lookups);
     if (state_.pruner.due()) state_.pruner.drop(database_, state_.pruner.old_rows(database_, now_));
     return std::move(update_);
   }
