@@ -26,6 +26,7 @@ std::string wait_in_words(const JsonValue& job) {
   if (runs.size() > 1) notes.push_back(fmt::format("{} more going", runs.size() - 1));
   if (obstacle == "previous-run") notes.emplace_back("a run waits for the one before it");
   if (obstacle == "place") notes.emplace_back("a run waits for a place under --max-running");
+  if (obstacle == "upstream") notes.push_back("a run waits for " + awaited_in_words(job));
   if (obstacle == "store") notes.emplace_back("a run waits for the store");
   if (obstacle == "scheduler") notes.emplace_back("a run waits for a scheduler");
   if (!job["paused_until"].null()) {

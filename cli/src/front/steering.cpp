@@ -8,6 +8,7 @@ namespace sched::cli {
 namespace {
 
 constexpr Option trigger_wait_option{"--wait", "", "Wait for the run to end; the exit status is 1 unless it is ok"};
+constexpr Option alone_option{"--alone", "", "Do not carry on to the jobs that are after it"};
 constexpr Option pause_all_option{"--all", "", "Every job that has runs left"};
 constexpr Option resume_all_option{"--all", "", "Every job that is paused"};
 constexpr Option pause_for_option{"--for", "DURATION", "End the pause by itself after so long"};
@@ -33,6 +34,7 @@ std::string result_in_words(const std::string& command, const JsonValue& result)
 Exit send_command(const Arguments& arguments, JsonLine request) {
   const bool wait = arguments.has(trigger_wait_option);
   pass_on(arguments, moment_zone_option, request);
+  if (arguments.has(alone_option)) request.boolean("alone", true);
   bool any = false;
   const auto show = [&](const JsonValue& result) {
     any = true;
@@ -120,8 +122,9 @@ Subcommand trigger_command() {
       {.usage = "NAME",
        .words = {1, 1},
        .details = "The run uses up none of 'N times', and a paused job can be triggered too. It starts now whatever\n"
-                  "--due says, which is what the job reads as SCHED_DUE.",
-       .options = {trigger_wait_option, due_option, with_option, moment_zone_option},
+                  "--due says, which is what the job reads as SCHED_DUE. If it succeeds, it carries on to the jobs\n"
+                  "after it that have no schedule of their own; with --due, to all that waited for that time.",
+       .options = {trigger_wait_option, alone_option, due_option, with_option, moment_zone_option},
        .examples = {"sched trigger backup", "sched trigger backup --wait && echo saved",
                     "sched trigger report --due '2027-03-14 03:00' --with region=eu"},
        .run = run_trigger});
@@ -132,8 +135,9 @@ Subcommand rerun_command() {
       {.usage = "RUN",
        .words = {1, 1},
        .details =
-           "RUN is named as 'sched history' shows it. The new run is a trigger, with the action that the job has now.",
-       .options = {trigger_wait_option},
+           "RUN is named as 'sched history' shows it. The new run is a trigger, with the action that the job has now.\n"
+           "If it succeeds, it carries on to the jobs that waited for that due time.",
+       .options = {trigger_wait_option, alone_option},
        .examples = {"sched rerun backup:12 --wait"},
        .run = run_rerun});
 }

@@ -204,6 +204,7 @@ void answer_resume(SchedulerView& view, const Request& request, Reply& reply) {
 
 void answer_trigger(SchedulerView& view, const Request& request, Reply& reply) {
   Command command{.job = request.text("job"), .wait = request.flag("wait"), .params = trigger_params(request)};
+  command.alone = request.flag("alone");
   if (!request.json()["due"].null()) {
     const Zone zone = request.zone(*view.surroundings().zones, view.zone_of(view.job(command.job)));
     command.due = request.moment("due", zone, view.now());
@@ -227,6 +228,7 @@ void answer_rerun(SchedulerView& view, const Request& request, Reply& reply) {
         fmt::format("run one with: sched trigger {} --due {}", job.name, view.zone_of(job).iso(run.last_due))};
   }
   Command command{.job = job.name, .wait = request.flag("wait"), .due = run.due, .params = std::move(run.params)};
+  command.alone = request.flag("alone");
   // A record that names no rule is left to its due time: it did not run, or an earlier release wrote it.
   if (run.rule != 0 || !command.params.empty() || run.cause == runtime::Cause::trigger) command.rule = run.rule;
   carry_out(view, std::move(command), request, reply);

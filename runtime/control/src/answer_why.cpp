@@ -1,5 +1,6 @@
 // What became of one occurrence: history decides if it can, then the schedule, then where the job stands.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 
@@ -46,6 +47,8 @@ Finding from_record(const RunRecord& run) {
       return {"late", "it was missed: a suspend, a clock step or a failing store held the scheduler up", run};
     case Cause::removed:
       return {"removed", "it was skipped: the job was removed while this run waited", run};
+    case Cause::upstream:
+      return {"upstream", "it was skipped for its upstream: " + run.result.detail, run};
     default:
       if (run.result.outcome == runtime::Outcome::stopped && !run.started) {
         return {"stopped", "it did not run: it was stopped while it waited", run};
@@ -84,7 +87,15 @@ class Inquiry {
     const auto accounts = [&](const RunRecord& run) {
       return run.cause != Cause::trigger && (due || run.due == at || run.last_due == at);
     };
-    if (const auto run = std::ranges::find_if(runs, accounts); run != runs.end()) return from_record(*run);
+    if (const auto run = std::ranges::find_if(runs, accounts); run != runs.end()) {
+      Finding finding = from_record(*run);
+      const RunRecord& last = runs.back();
+      if (run->cause == Cause::upstream && last.started) finding.text += "; later " + how_it_ran(last);
+      return finding;
+    }
+    if (const auto held = std::ranges::find(job_.held, at, &runtime::HeldRun::due); held != job_.held.end()) {
+      return {"waiting", fmt::format("it is due, and is waiting for '{}'", fmt::join(held->awaited, "', '"))};
+    }
     if (const auto run = std::ranges::find(runs, Cause::trigger, &RunRecord::cause); !due && run != runs.end()) {
       return from_record(*run);
     }

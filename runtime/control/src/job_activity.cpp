@@ -54,10 +54,11 @@ NameMap<std::vector<runtime::RunRecord>> going_runs(SchedulerView& view) {
 
 void add_activity(JsonLine& json, const runtime::JobStatus& job, std::span<const runtime::RunRecord> going,
                   const Zone& zone, Instant now) {
-  constexpr std::array<std::string_view, 5> obstacles{"", "previous-run", "place", "store", "scheduler"};
+  constexpr std::array<std::string_view, 6> obstacles{"", "previous-run", "place", "store", "scheduler", "upstream"};
   const std::string_view obstacle = obstacles.at(static_cast<std::size_t>(job.waits_for));
   json.text_or_null("paused_until", job.paused_until ? std::optional{zone.iso(*job.paused_until)} : std::nullopt);
   json.text_or_null("waits_for", obstacle.empty() ? std::nullopt : std::optional<std::string>{obstacle});
+  json.texts("awaited", job.held.empty() ? std::vector<std::string>{} : job.held.front().awaited);
   json.objects("runs", going, [&](const runtime::RunRecord& run) { return going_json(run, zone, now); });
 }
 

@@ -35,6 +35,9 @@ class SchedulerView::RowReader {
                      .paused_until = paused ? progress.paused_until : std::nullopt,
                      .one_off = definition.added && definition.added->one_off};
     if (!progress.queued.empty()) status.waiting_due = progress.queued.front().due;
+    for (const runtime::QueuedRun& run : progress.queued) {
+      if (!run.upstreams.awaited.empty()) status.held.push_back({run.due, run.upstreams.awaited});
+    }
     bool waits = !progress.queued.empty();
     bool finished = row.retired || progress.finished;
     if (recurrence.schedule) {
@@ -57,6 +60,7 @@ class SchedulerView::RowReader {
       using runtime::Obstacle;
       status.waiting = std::max<std::size_t>(status.waiting, 1);
       status.waits_for = row.owner.empty() ? Obstacle::scheduler : running ? Obstacle::previous_run : Obstacle::place;
+      if (!row.owner.empty() && status.held.size() == status.waiting) status.waits_for = Obstacle::upstream;
     }
     status.last_due = progress.last_due;
     status.used = std::move(progress.used);

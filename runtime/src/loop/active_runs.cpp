@@ -7,13 +7,6 @@
 namespace sched::runtime {
 namespace {
 
-/// Rule by rule, and never below 0: an edit may have cleared a count meanwhile.
-void take_off(Usage& used, const Usage& part) {
-  for (std::size_t rule = 0; rule < std::min(used.size(), part.size()); ++rule) {
-    used[rule] -= std::min(used[rule], part[rule]);
-  }
-}
-
 constexpr const char* stopped_while_waiting = "on request, before it started";
 
 /// However a run took its stop, it has not failed. It may have succeeded just before.
@@ -25,14 +18,31 @@ void mark_stopped(RunResult& result) {
   }
 }
 
-/// Gives a run's record its rule and params.
-void assign_rule(RunRecord& record, const Schedule& schedule, std::uint32_t rule, ast::Params params = {}) {
+/// Gives a run's record its rule and params. Those of its own win over results, and a later upstream's over an
+/// earlier's.
+void assign_rule(RunRecord& record, const Schedule& schedule, std::uint32_t rule,
+                 const std::vector<MetUpstream>& upstreams, ast::Params params = {}) {
   record.rule = rule;
   record.params = std::move(params);
   if (record.params.empty()) record.params = schedule.preset(rule);
+  if (upstreams.empty()) return;
+  NameMap<ast::Param> results;
+  for (const MetUpstream& upstream : upstreams) {
+    for (const ast::Param& result : upstream.results) results.insert_or_assign(result.name, result);
+  }
+  for (const ast::Param& own : record.params) results.erase(own.name);
+  ast::Params all;
+  for (auto& [name, result] : results) all.push_back(std::move(result));
+  record.params.insert(record.params.begin(), all.begin(), all.end());
 }
 
 }  // namespace
+
+void take_off(Usage& used, const Usage& part) {
+  for (std::size_t rule = 0; rule < std::min(used.size(), part.size()); ++rule) {
+    used[rule] -= std::min(used[rule], part[rule]);
+  }
+}
 
 RunRecord record_of(JobId row, std::string_view job, const policy::Stretch& stretch) {
   return {.job_id = row,
@@ -52,6 +62,8 @@ void ActiveRuns::claim(Slot slot, Pending pending) {
   const ProgressChange change(space_, slot);
   ActiveRun run{.slot = slot, .binding = entry.binding, .waiter = std::move(pending.waiter)};
   run.alarm_raised = pending.alarm_raised;
+  run.carry = pending.carry;
+  run.upstreams = std::move(pending.upstreams.met);
   const bool runs = stretch.runs() && !pending.cancelled;
   if (runs && !pending.rule) {
     const Usage before = activity.used;
@@ -65,23 +77,39 @@ void ActiveRuns::claim(Slot slot, Pending pending) {
   if (!pending.rule) entry.last_due = std::max(entry.last_due, stretch.last);
   entry.listed_finished = false;
   space_.jobs.plan_next(slot);
-  if (run.rules.empty()) return;  // The runs before it have used up `N times`.
+  if (run.rules.empty()) return space_.stir(slot);  // The runs before it have used up `N times`.
 
   run.record = record_of(space_.jobs.link(slot).row, entry.name(), stretch);
   run.record.number = entry.records + 1;
+  run.record.origin = pending.origin;
+  run.record.result.detail = std::move(pending.detail);
   if (runs) run.record.started = space_.clock.now();
   if (pending.cancelled) run.record.result = {.outcome = Outcome::stopped, .detail = stopped_while_waiting};
-  if (stretch.runs()) assign_rule(run.record, entry.schedule(), run.rules.front(), std::move(pending.params));
+  if (stretch.runs())
+    assign_rule(run.record, entry.schedule(), run.rules.front(), run.upstreams, std::move(pending.params));
   for (std::size_t preset = 0; preset < run.rules.size(); ++preset) {
     RunRecord record = run.record;
     record.number = ++entry.records;
-    if (preset > 0) assign_rule(record, entry.schedule(), run.rules[preset]);
+    if (preset > 0) assign_rule(record, entry.schedule(), run.rules[preset], run.upstreams);
+    gate_.claimed(slot, record);
     change.record(std::move(record));
   }
+  tell_followers(run, pending.rule.has_value());
   set_place(run, runs);
   const Ticket ticket = enter(std::move(run));
   if (runs) activity.going.push_back(ticket);
   space_.journal.open().claims.push_back(ticket);
+}
+
+void ActiveRuns::tell_followers(const ActiveRun& run, bool queued) {
+  // A run at startup is queued, and may be claimed before its followers are loaded.
+  if (!space_.has_pipelines && !queued) return;
+  const RunRecord& record = run.record;
+  const JobSpec& spec = run.binding->spec;
+  if (run.carry == Carry::all) space_.carries.push_back({run.slot, record.due, CarryOn::Kind::claim});
+  if (record.origin == Origin::calendar && !spec.task->links().follows() && !spec.schedule->has_fixed_due_times()) {
+    space_.carries.push_back({run.slot, record.last_due, CarryOn::Kind::occurrence});
+  }
 }
 
 Ticket ActiveRuns::enter(ActiveRun run) {
@@ -159,6 +187,7 @@ void ActiveRuns::launch(Ticket ticket) {
     const Alert alert = run.alert.value_or({});
     const std::string output{record.result.own_output()};
     request.hook = {record.result.outcome, output, alert.detail, alert.kind, alert.unreported, run.delivery};
+    request.results = record.result.results;
   } else {
     record.started = space_.clock.now();
     if (record.cause == Cause::schedule && !run.launched) space_.health.lateness.add(*record.started - record.due);
@@ -245,12 +274,18 @@ void ActiveRuns::hook_ended(ActiveRun& hook, RunResult result) {
 /// Stores the current record and turns to that of the next preset, if there is one.
 void ActiveRuns::finish_record(ActiveRun& run) {
   conclude(run);
+  gate_.ended(run.slot, run.record);
+  if (run.carry != Carry::none && run.record.result.outcome == Outcome::ok) {
+    const auto kind = run.carry == Carry::all ? CarryOn::Kind::rerun : CarryOn::Kind::trigger;
+    space_.carries.push_back({run.slot, run.record.due, kind});
+  }
   const RunRecord& stored = space_.journal.open().batch.records.emplace_back(std::move(run.record));
   run.rules.erase(run.rules.begin());
   if (run.rules.empty()) return;
   run.record = record_of(stored.job_id, stored.job, {stored.due, stored.due, 1, stored.cause});
   run.record.number = stored.number + 1;
-  assign_rule(run.record, *run.binding->spec.schedule, run.rules.front());
+  run.record.origin = stored.origin;
+  assign_rule(run.record, *run.binding->spec.schedule, run.rules.front(), run.upstreams);
 }
 
 /// Ends the runs of a claim that will not start after all.
@@ -302,6 +337,7 @@ void ActiveRuns::report_interrupted(Slot slot, RunRecord record) {
   const auto is_ours = [&](Ticket ticket) { return runs_.at(ticket).record.number == record.number; };
   if (std::ranges::any_of(entry.busy().going, is_ours)) return;
   ActiveRun run{.slot = slot, .binding = entry.binding, .record = std::move(record), .rules = {0}};
+  gate_.ended(slot, run.record);
   conclude(run);
 }
 

@@ -10,15 +10,18 @@
 #include <vector>
 
 #include "loop/alerts.hpp"
+#include "loop/gate.hpp"
 
 namespace sched::runtime {
 
 /// The record of a stretch, as it is first written.
 [[nodiscard]] RunRecord record_of(JobId row, std::string_view job, const policy::Stretch& stretch);
+/// Rule by rule, and never below 0: an edit may have cleared a count meanwhile.
+void take_off(Usage& used, const Usage& part);
 
 class ActiveRuns {
  public:
-  explicit ActiveRuns(Workspace& space) : space_(space) {}
+  ActiveRuns(Workspace& space, Gate& gate) : space_(space), gate_(gate) {}
 
   /// Writes the records of what was pending, and moves the job's progress past it. A run starts once that is confirmed.
   void claim(Slot slot, Pending pending);
@@ -80,6 +83,8 @@ class ActiveRuns {
     std::vector<std::uint32_t> rules;  ///< A run for each, one after the other; the first is the current one.
     Usage spent;                       ///< What the claim used up.
     Respond waiter;
+    Carry carry = Carry::none;
+    std::vector<MetUpstream> upstreams;
     bool is_hook = false;
     bool alarm_raised = false;  ///< For skips: `on-failure` was told before they had a record.
     bool writes_record = true;  ///< Of a hook.
@@ -96,6 +101,7 @@ class ActiveRuns {
     std::multimap<std::uint64_t, Respond> stops;
   };
 
+  void tell_followers(const ActiveRun& run, bool queued);
   Ticket enter(ActiveRun run);
   void set_place(ActiveRun& run, bool has_place);
   void say(Event::Kind kind, const ActiveRun& run) const;
@@ -112,6 +118,7 @@ class ActiveRuns {
   void close(Ticket ticket);
 
   Workspace& space_;
+  Gate& gate_;
   Alerts alerts_{space_};
   std::unordered_map<Ticket, ActiveRun> runs_;
   std::uint64_t tickets_ = 0;

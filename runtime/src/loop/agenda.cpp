@@ -18,6 +18,7 @@ void Agenda::settle() {
   // Jobs that are already in line go first.
   dispatcher.fill_places();
   for (const Slot slot : closed) dispatcher.advance(slot);
+  pipelines.settle();
   space.touched.insert(space.touched.end(), closed.begin(), closed.end());
   for (const Slot slot : space.touched) roster.note_finished(slot);
   roster.forget_finished();
@@ -64,6 +65,7 @@ void Agenda::committed(Update update) {
     all_finished_ = update.all_finished;
     share.give_away(update);
   }
+  pipelines.committed(sent, update);
   if (current && space.shared) share.forget_unclaimed(sent.batch.offers);
   for (ForwardedCommand& forwarded : update.commands) {
     if (!current || share.may_have_left(forwarded.command.job)) {
@@ -99,7 +101,9 @@ void Agenda::commit_failed(const StoreError& error) {
 void Agenda::renew() {
   const std::uint32_t loads = space.journal.loads();
   const bool first_load_is_in = loads > (roster.loading() ? 1U : 0U);
-  if (first_load_is_in && !(space.stopping && space.health.running == 0)) space.journal.open().batch.renew = true;
+  if (!first_load_is_in || (space.stopping && space.health.running == 0)) return;
+  space.journal.open().batch.renew = true;
+  pipelines.poll();
 }
 
 void Agenda::stop() {
@@ -117,7 +121,8 @@ void Agenda::stop() {
 bool Agenda::idle() const {
   if (roster.loading()) return false;
   if (space.stopping) return space.health.running == 0 && (space.journal.empty() || space.health.store_failure);
-  const bool more_to_come = !space.settings.triggers_only && (space.jobs.live() > 0 || runs.alerts().owe_message());
+  const bool more_to_come =
+      !space.settings.triggers_only && (space.jobs.live() > 0 || !gate.empty() || runs.alerts().owe_message());
   return share.ready() && space.journal.empty() && runs.empty() && !more_to_come && (!space.shared || all_finished_);
 }
 

@@ -1,12 +1,14 @@
 // All that the loop knows, as a state machine: it is told what happened and leaves Effects to carry out.
 // It does no I/O and starts nothing. The loop calls it under one lock, and `settle` before it lets go.
 //
-// Each part uses only those above it. An occurrence goes: due -> Pending -> claimed -> committed -> started -> ended.
+// Each part uses only those above it. An occurrence goes: due -> Pending (held, if it has upstreams) ->
+// claimed -> committed -> started -> ended.
 #pragma once
 
 #include <optional>
 
 #include "loop/command_handler.hpp"
+#include "loop/pipelines.hpp"
 
 namespace sched::runtime {
 
@@ -15,11 +17,13 @@ class Agenda {
   Agenda(const Clock& clock, const Store& store, const Loop::Settings& settings);
 
   Workspace space;
-  ActiveRuns runs{space};
-  Dispatcher dispatcher{space, runs};
+  Gate gate{space};
+  ActiveRuns runs{space, gate};
+  Dispatcher dispatcher{space, gate, runs};
+  Pipelines pipelines{space, gate, dispatcher};
   NodeShare share{space, runs, dispatcher};
   Roster roster{space, dispatcher, share};
-  CommandHandler commands{space, runs, dispatcher, share, roster};
+  CommandHandler commands{space, gate, runs, dispatcher, share, roster};
 
   /// Passes on what the parts have left for each other: free places, and jobs that have become quiet.
   void settle();

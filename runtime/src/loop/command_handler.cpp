@@ -22,6 +22,7 @@ CommandResult result_with_next(std::string_view name, const Timeline& timeline, 
 /// A trigger has the rule that fires at its due time, else the first.
 QueuedRun triggered_run(const Entry& entry, const Command& command, Instant now) {
   QueuedRun run{.due = command.due.value_or(now), .rule = command.rule.value_or(0), .params = command.params};
+  if (!command.alone) run.carry = command.due ? Carry::all : Carry::followers;
   if (command.rule) return run;
   if (command.due) {
     const Timeline earlier =
@@ -41,7 +42,7 @@ CommandResult name_in_use(std::string_view name) {
 }
 
 void CommandHandler::handle(Submission submission) {
-  auto& [command, job, respond, forwarded, start] = submission;
+  auto& [command, job, respond, forwarded, start, upstreams] = submission;
   const auto slot = space_.jobs.find(job ? job->name : command.job);
   // A run can be stopped whatever has become of its job, the store or the scheduler.
   if (command.kind == Command::Kind::stop && slot) {
@@ -57,6 +58,9 @@ void CommandHandler::handle(Submission submission) {
   const auto has_offers = [](const PendingBatch& pending) { return !pending.batch.offers.empty(); };
   const bool on_its_way = elsewhere && (roster_.loading() || std::ranges::any_of(space_.journal.batches(), has_offers));
   if (!share_.ready() || on_its_way) return parked_.push_back(std::move(submission));
+  if (command.kind == Command::Kind::trigger && owned && !upstreams && space_.jobs[*slot].has_upstreams()) {
+    return collect_results(*slot, std::move(submission));
+  }
 
   CommandResult result;
   JobId row{};
@@ -79,7 +83,7 @@ void CommandHandler::handle(Submission submission) {
     result = remove(*slot);
   } else {
     row = space_.jobs.link(*slot).row;
-    result = command.kind == Command::Kind::trigger ? trigger(*slot, command, respond) : set_paused(*slot, command);
+    result = command.kind == Command::Kind::trigger ? trigger(*slot, submission) : set_paused(*slot, command);
   }
   if (!submission.respond) return;
   if (result.status == CommandResult::Status::done) {
@@ -166,7 +170,18 @@ CommandResult CommandHandler::set_paused(Slot slot, const Command& command) {
   return result_with_next(entry.name(), entry.timeline(), entry.horizon(), entry.used());
 }
 
-CommandResult CommandHandler::trigger(Slot slot, const Command& command, Respond& respond) {
+void CommandHandler::collect_results(Slot slot, Submission submission) {
+  const Instant due = submission.command.due.value_or(space_.now());
+  gate_.ask({.slot = slot, .due = due, .origin = Origin::request, .results_only = true},
+            [this, submission = std::move(submission)](Passage passage) mutable {
+              if (passage.verdict == Passage::Verdict::wait) return;
+              submission.upstreams = std::move(passage.upstreams);
+              handle(std::move(submission));
+            });
+}
+
+CommandResult CommandHandler::trigger(Slot slot, Submission& submission) {
+  const Command& command = submission.command;
   Entry& entry = space_.jobs[slot];
   if (entry.busy().pending.size() > policy::longest_queue) {
     return failure(fmt::format("too many runs of '{}' are waiting", entry.name()));
@@ -174,8 +189,9 @@ CommandResult CommandHandler::trigger(Slot slot, const Command& command, Respond
   if (command.from_job && entry.paused) {
     dispatcher_.skip_trigger(slot, Cause::paused);
   } else {
-    dispatcher_.trigger(slot, triggered_run(entry, command, space_.now()),
-                        command.wait ? std::exchange(respond, {}) : Respond{});
+    QueuedRun run = triggered_run(entry, command, space_.now());
+    run.upstreams = std::move(submission.upstreams).value_or(UpstreamWait{.over = true});
+    dispatcher_.trigger(slot, std::move(run), command.wait ? std::exchange(submission.respond, {}) : Respond{});
   }
   return {.job = std::string{entry.name()}, .run = entry.busy().pending.empty() ? entry.records : 0};
 }

@@ -18,12 +18,15 @@ struct Submission {
   Respond respond;
   bool forwarded = false;  ///< It came from another node, and is not passed on.
   Instant start;           ///< Of `job`.
+  /// For a trigger of a job with an `after`, once they have been collected: its upstreams' results.
+  std::optional<UpstreamWait> upstreams;
 };
 
 class CommandHandler {
  public:
-  CommandHandler(Workspace& space, ActiveRuns& runs, Dispatcher& dispatcher, NodeShare& share, Roster& roster)
-      : space_(space), runs_(runs), dispatcher_(dispatcher), share_(share), roster_(roster) {}
+  CommandHandler(Workspace& space, Gate& gate, ActiveRuns& runs, Dispatcher& dispatcher, NodeShare& share,
+                 Roster& roster)
+      : space_(space), gate_(gate), runs_(runs), dispatcher_(dispatcher), share_(share), roster_(roster) {}
 
   void handle(Submission submission);
   /// Takes up the commands that were waiting for the store to hand over their jobs.
@@ -35,10 +38,13 @@ class CommandHandler {
   [[nodiscard]] CommandResult set_paused(Slot slot, const Command& command);
   /// Takes `respond`, unless there is nothing to stop.
   void stop(Slot slot, const Command& command, Respond& respond);
-  /// Takes `respond` if the answer is to wait for the run.
-  [[nodiscard]] CommandResult trigger(Slot slot, const Command& command, Respond& respond);
+  /// Handles the trigger again once the results of its job's upstreams are known.
+  void collect_results(Slot slot, Submission submission);
+  /// Takes the submission's `respond` if the answer is to wait for the run.
+  [[nodiscard]] CommandResult trigger(Slot slot, Submission& submission);
 
   Workspace& space_;
+  Gate& gate_;
   ActiveRuns& runs_;
   Dispatcher& dispatcher_;
   NodeShare& share_;

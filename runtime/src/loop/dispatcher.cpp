@@ -19,13 +19,16 @@ Pending pending_of(QueuedRun run, Respond waiter) {
   return {.stretch = {run.due, run.due, 1, run.cause},
           .rule = run.rule,
           .waiter = std::move(waiter),
-          .params = std::move(run.params)};
+          .params = std::move(run.params),
+          .origin = run.cause == Cause::trigger ? Origin::request : Origin::calendar,
+          .carry = run.carry,
+          .upstreams = std::move(run.upstreams)};
 }
 
 }  // namespace
 
-Dispatcher::Dispatcher(Workspace& space, ActiveRuns& runs)
-    : space_(space), runs_(runs), live_since_(space.now()), high_water_(live_since_) {}
+Dispatcher::Dispatcher(Workspace& space, Gate& gate, ActiveRuns& runs)
+    : space_(space), gate_(gate), runs_(runs), live_since_(space.now()), high_water_(live_since_) {}
 
 policy::Lateness Dispatcher::lateness(const Entry& entry) const {
   return {entry.task().missed, space_.now(), live_since_};
@@ -88,7 +91,9 @@ void Dispatcher::correct_clock(Instant at) {
       if (horizon - at <= policy::clock_correction) high_water_ = std::max(high_water_, horizon);
       return;
     }
+    unhold(slot);
     write_off_scheduled(slot, Cause::late);
+    hold_queued(slot);
     const ProgressChange change(space_, slot);
     entry.rebind(binder.move(entry.binding, std::min(entry.binding->start, at)));
     entry.last_due = at;
@@ -145,6 +150,7 @@ policy::Admission Dispatcher::admission(const Entry& entry, Cause cause) const {
 
 void Dispatcher::admit(Slot slot, policy::Stretch stretch) {
   Entry& entry = space_.jobs[slot];
+  if (entry.has_upstreams()) return hold_occurrence(slot, std::move(stretch));
   const auto verdict = stretch.runs() ? admission(entry, stretch.cause) : policy::Admission::run;
   if (verdict == policy::Admission::skip) stretch.cause = Cause::overlap;
   if (verdict == policy::Admission::replace) {
@@ -215,7 +221,10 @@ void Dispatcher::start(Slot slot, Instant first_due, bool paused, std::optional<
   entry.paused = paused;
   set_pause_end(slot, paused_until);
   entry.listed_finished = false;
-  if (entry.activity) entry.activity->used.clear();
+  if (entry.activity) {
+    entry.activity->used.clear();
+    entry.activity->latest.clear();
+  }
   runs_.resume_alerts(slot, {}, false);
   high_water_ = std::max(high_water_, entry.last_due);
   space_.jobs.set_ownership(slot, Ownership::owned);
@@ -232,8 +241,14 @@ void Dispatcher::resume(Slot slot, CarryOver carried, const Progress* stored, Bi
   entry.paused = progress.paused;
   set_pause_end(slot, progress.paused_until);
   entry.listed_finished = false;
-  if (entry.activity || !progress.used.empty() || !progress.queued.empty()) {
+  if (entry.activity || !progress.used.empty() || !progress.queued.empty() || !progress.latest.empty()) {
+    unhold(slot);
     Activity& activity = entry.busy();
+    activity.latest = std::move(progress.latest);
+    space_.has_pipelines = space_.has_pipelines || !activity.latest.empty();
+    for (RunSummary& run : activity.latest) {
+      if (stored != nullptr && run.outcome == Outcome::running) run.number = 0;
+    }
     activity.used = std::move(progress.used);
     std::list<Pending> before = std::exchange(activity.pending, {});
     for (const QueuedRun& run : progress.queued) {
@@ -259,6 +274,7 @@ void Dispatcher::resume(Slot slot, CarryOver carried, const Progress* stored, Bi
   }
   for (policy::Stretch& stretch : carried.passed) runs_.claim(slot, {std::move(stretch), 0});
   if (entry.starting && stored != nullptr && !stored->queued.empty()) expire_queue(slot, space_.now());
+  hold_queued(slot);
   end_pause_if_due(slot);
   advance(slot);
   start_up(slot);
@@ -266,13 +282,15 @@ void Dispatcher::resume(Slot slot, CarryOver carried, const Progress* stored, Bi
 
 void Dispatcher::start_up(Slot slot) {
   Entry& entry = space_.jobs[slot];
+  space_.stir(slot);
   if (entry.next_due == never) space_.touched.push_back(slot);
   if (!entry.starting || space_.settings.triggers_only) return;
   entry.starting = false;
-  if (entry.paused) return;
+  if (entry.paused || entry.task().links().follows()) return;
   for (const std::uint32_t rule : policy::startup_rules(entry.schedule())) {
     const ProgressChange change(space_, slot);
-    enqueue(slot, {{space_.now(), space_.now()}, rule});
+    Pending run{{space_.now(), space_.now()}, rule};
+    entry.has_upstreams() ? hold(slot, std::move(run)) : enqueue(slot, std::move(run));
   }
   if (!entry.done() || entry.records != 0) return;
   space_.say(Event::Kind::warning, fmt::format("'{}' will never run", entry.name()));
@@ -287,6 +305,7 @@ std::vector<std::uint64_t> Dispatcher::cancel_waiting(Slot slot) {
   Entry& entry = space_.jobs[slot];
   std::vector<std::uint64_t> numbers;
   if (!entry.owned() || !entry.activity) return numbers;
+  unhold(slot);
   for (auto& queue = entry.activity->pending; !queue.empty();) {
     const ProgressChange change(space_, slot);
     Pending pending = std::move(queue.front());
@@ -300,12 +319,14 @@ std::vector<std::uint64_t> Dispatcher::cancel_waiting(Slot slot) {
 
 void Dispatcher::skip_trigger(Slot slot, Cause cause) {
   bring_up_to(slot, space_.now());
-  runs_.claim(slot, {{space_.now(), space_.now(), 1, cause}, 0});
+  runs_.claim(slot, {.stretch = {space_.now(), space_.now(), 1, cause}, .rule = 0, .origin = Origin::request});
 }
 
 void Dispatcher::pause(Slot slot, std::optional<Instant> until) {
   if (!space_.jobs[slot].paused) bring_up_to(slot, space_.now());
+  unhold(slot);
   write_off_scheduled(slot, Cause::paused);
+  hold_queued(slot);
   runs_.forgo_retries(slot);
   set_pause(slot, true, until);
 }
@@ -318,6 +339,7 @@ void Dispatcher::end_pause(Slot slot, Instant at) {
 void Dispatcher::set_pause(Slot slot, bool paused, std::optional<Instant> until) {
   const ProgressChange change(space_, slot);
   space_.jobs[slot].paused = paused;
+  space_.stir(slot);
   set_pause_end(slot, until);
   space_.jobs.set_due(slot, never);
   space_.jobs.plan_next(slot);
@@ -362,9 +384,11 @@ void Dispatcher::write_off_scheduled(Slot slot, Cause cause) {
   write_off(slot, cause, [](const Pending& pending) { return !pending.is_trigger(); });
 }
 
-/// Across a stop, a scheduled run in the stored queue is left to `missed`, as one on the calendar is.
+/// Across a stop, a scheduled run in the stored queue is left to `missed`, as one on the calendar is. One that has
+/// waited for upstreams stays, unless its job says `missed skip`.
 void Dispatcher::expire_queue(Slot slot, Instant now) {
   const Entry& entry = space_.jobs[slot];
+  if (entry.has_upstreams() && entry.task().missed != ast::Missed::skip) return;
   const policy::Lateness lateness{entry.task().missed, now, now};
   write_off(slot, Cause::down, [&](const Pending& pending) {
     if (!pending.rule || pending.is_trigger()) return false;
@@ -398,6 +422,7 @@ void Dispatcher::close(Slot slot, Instant at) {
   runs_.forgo_retries(slot);
   if (!entry.owned()) return drop_waiting(slot, "the job was removed");
   bring_up_to(slot, at);
+  unhold(slot);
   write_off(slot, Cause::removed, [](const Pending&) { return true; });
   const ProgressChange change(space_, slot);
   entry.last_due = std::max(entry.last_due, at);
@@ -406,6 +431,7 @@ void Dispatcher::close(Slot slot, Instant at) {
 void Dispatcher::drop_waiting(Slot slot, const std::string& reason) {
   Entry& entry = space_.jobs[slot];
   if (!entry.activity) return;
+  unhold(slot);
   for (Pending& pending : std::exchange(entry.activity->pending, {})) {
     space_.fail(std::move(pending.waiter), reason, entry.name());
   }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <list>
 #include <optional>
 #include <set>
 #include <string>
@@ -15,7 +16,7 @@ namespace sched::runtime {
 
 class Dispatcher {
  public:
-  Dispatcher(Workspace& space, ActiveRuns& runs);
+  Dispatcher(Workspace& space, Gate& gate, ActiveRuns& runs);
 
   /// Reaches what is due, a bounded number of jobs at a time.
   void tick();
@@ -31,6 +32,8 @@ class Dispatcher {
   void resume(Slot slot, CarryOver carried, const Progress* stored, Binder& binder);
 
   void trigger(Slot slot, QueuedRun run, Respond waiter);
+  /// Gives an owned job with an `after` a run that is carried on to it, unless one for that due time has yet to begin.
+  void carry_to(Slot slot, const CarriedRun& carried);
   /// Records the runs that wait as `stopped`, and returns their numbers.
   std::vector<std::uint64_t> cancel_waiting(Slot slot);
   /// Records a run that was asked for and is not made.
@@ -78,7 +81,17 @@ class Dispatcher {
   [[nodiscard]] std::optional<Instant> warning_time() const;
   void warn_of_line(Instant at);
 
+  // dispatcher_held.cpp
+  void hold_occurrence(Slot slot, policy::Stretch stretch);
+  void hold(Slot slot, Pending pending);
+  void pass(Slot slot, std::list<Pending>::iterator held, Passage passage);
+  void skip_held(Slot slot, Pending run, Cause cause);
+  /// Moves to the gate the runs of the stored queue that have not passed it, and back.
+  void hold_queued(Slot slot);
+  void unhold(Slot slot);
+
   Workspace& space_;
+  Gate& gate_;
   ActiveRuns& runs_;
   std::deque<Waiter> line_;  ///< Jobs that wait for a place.
   /// An item may be outdated: the job's own `paused_until` decides.

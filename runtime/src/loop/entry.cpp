@@ -26,10 +26,14 @@ Progress Entry::progress() const {
                     .action = paused && is_made_up(name()) ? action_hash(task()) : 0,
                     .paused_until = paused_until()};
   if (!activity) return progress;
-  for (const Pending& pending : activity->pending) {
-    if (pending.rule)
-      progress.queued.push_back({pending.stretch.first, pending.stretch.cause, *pending.rule, pending.params});
+  for (const auto* queue : {&activity->pending, &activity->held}) {
+    for (const Pending& run : *queue) {
+      if (!run.rule) continue;
+      progress.queued.push_back(
+          {run.stretch.first, run.stretch.cause, *run.rule, run.params, run.carry, run.upstreams});
+    }
   }
+  progress.latest = activity->latest;
   return with_alerts(std::move(progress), *activity);
 }
 

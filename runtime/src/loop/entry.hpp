@@ -3,11 +3,13 @@
 
 #include <algorithm>
 #include <boost/container/string.hpp>
+#include <compare>
 #include <cstdint>
 #include <functional>
 #include <list>
 #include <memory>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -20,6 +22,12 @@ namespace sched::runtime {
 enum class Slot : std::uint32_t {};
 /// Names a record from its claim to its end.
 enum class Ticket : std::uint64_t {};
+/// Names a run's wait for its upstreams.
+struct GateTicket {
+  Slot slot{};
+  std::uint64_t number = 0;
+  auto operator<=>(const GateTicket&) const = default;
+};
 
 using Respond = std::function<void(CommandResult)>;
 
@@ -32,6 +40,11 @@ struct Pending {
   bool alarm_raised = false;
   ast::Params params;      ///< As in a QueuedRun.
   bool cancelled = false;  ///< It is recorded as `stopped`, and does not run.
+  Origin origin = Origin::calendar;
+  Carry carry = Carry::none;
+  UpstreamWait upstreams;
+  GateTicket ticket;   ///< While it is held.
+  std::string detail;  ///< For the record of a skip.
 
   [[nodiscard]] bool is_trigger() const { return stretch.cause == Cause::trigger; }
 };
@@ -42,6 +55,9 @@ struct Activity {
   std::optional<Timeline> timeline;
   /// In order: the last due time is stored only up to the first run that still waits.
   std::list<Pending> pending;
+  std::list<Pending> held;         ///< Runs that wait for upstreams. Each is in the stored queue.
+  Instant admitted;                ///< The due time of the last of those that `overlap` let through.
+  std::vector<RunSummary> latest;  ///< As in Progress.
   std::vector<Ticket> going;       ///< Claimed, or running.
   std::uint32_t places = 0;        ///< Those that `going` holds.
   std::uint32_t references = 0;    ///< Changes and records on their way; the entry stays while there are any.
@@ -52,7 +68,8 @@ struct Activity {
   ast::Box<Progress> left;  ///< What the job had when it began to leave this node, to store its alerts with.
   bool in_line = false;     ///< Waiting for a place.
 
-  [[nodiscard]] bool quiet() const { return pending.empty() && going.empty() && references == 0 && !in_line; }
+  [[nodiscard]] bool nothing_waits() const { return pending.empty() && held.empty(); }
+  [[nodiscard]] bool quiet() const { return nothing_waits() && going.empty() && references == 0 && !in_line; }
 };
 
 enum class Ownership : std::uint8_t {
@@ -83,6 +100,7 @@ struct Entry {
   [[nodiscard]] bool quiet() const { return !activity || activity->quiet(); }
   [[nodiscard]] const Task& task() const { return *binding->spec.task; }
   [[nodiscard]] const Schedule& schedule() const { return *binding->spec.schedule; }
+  [[nodiscard]] bool has_upstreams() const { return !task().links().upstreams.empty(); }
 
   [[nodiscard]] Activity& busy() {
     if (!activity) activity = std::make_unique<Activity>();
@@ -118,7 +136,7 @@ struct Entry {
   }
 
   /// No run is left to claim.
-  [[nodiscard]] bool finished() const { return next_due == never && (!activity || activity->pending.empty()); }
+  [[nodiscard]] bool finished() const { return next_due == never && (!activity || activity->nothing_waits()); }
   [[nodiscard]] bool done() const { return finished() && (!activity || activity->going.empty()); }
   /// It will not run again unless it is loaded again.
   [[nodiscard]] bool spent() const { return retired || (owned() && done()); }

@@ -29,7 +29,8 @@ struct PendingBatch {
   /// Whether anybody is waiting for it. A batch that holds only the ends of runs waits for a group commit.
   [[nodiscard]] bool urgent() const {
     return !claims.empty() || !acknowledgements.empty() || !batch.changes.empty() || !batch.offers.empty() ||
-           batch.renew || !batch.replies.empty() || !batch.released.empty() || ends_load;
+           batch.renew || !batch.replies.empty() || !batch.released.empty() || ends_load || !batch.lookups.empty() ||
+           !batch.carried.empty() || !batch.received.empty() || batch.wakes_others;
   }
 };
 
@@ -88,6 +89,7 @@ class Journal {
   std::uint32_t begin_load() { return ++loads_; }
   [[nodiscard]] std::uint32_t loads() const { return loads_; }
   [[nodiscard]] std::uint32_t answered_loads() const { return answered_loads_; }
+  [[nodiscard]] bool load_unanswered() const { return answered_loads_ < loads_; }
 
   [[nodiscard]] std::uint64_t term() const { return term_; }
   [[nodiscard]] bool sent_in_this_term() const { return batches_.front().term == term_; }

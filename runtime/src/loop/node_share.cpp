@@ -155,6 +155,7 @@ void NodeShare::leave(Slot slot, const std::string& reason) {
   }
   dispatcher_.drop_waiting(slot, reason);
   space_.jobs.set_ownership(slot, Ownership::leaving);
+  space_.stir(slot);
   space_.touched.push_back(slot);
   ++space_.health.revision;
 }
@@ -200,7 +201,7 @@ void NodeShare::tidy(Slot slot) {
   if (!entry.binding || !entry.quiet()) return;
   if (entry.activity) entry.activity->left.reset();
   if (entry.activity && entry.activity->used.empty() && entry.activity->skips == 0 && !entry.activity->alerts &&
-      !entry.paused_until()) {
+      !entry.paused_until() && entry.activity->latest.empty()) {
     entry.activity.reset();
   }
   if (entry.activity) entry.activity->timeline.reset();

@@ -90,6 +90,7 @@ void Roster::begin(Loading& loading, Slot slot, const Job& job, bool restart) {
   entry.starting = entry.starting || loading.number == 1 || loading.how == Loop::Load::add;
   entry.retired = false;
   entry.rebind(loading.binder.bind(job, loading.now));
+  space_.stir(slot);
   const auto heir = loading.pause_heirs.find(job.name);
   const bool paused = heir != loading.pause_heirs.end() && heir->second.until.value_or(never) > loading.now;
   const std::optional<Instant> until = paused ? heir->second.until : std::nullopt;
@@ -110,7 +111,10 @@ void Roster::begin(Loading& loading, Slot slot, const Job& job, bool restart) {
 /// Gives a job whose progress is at hand its new definition.
 void Roster::redefine(Slot slot, BindingPtr binding, Binder& binder) {
   Entry& entry = space_.jobs[slot];
-  if (entry.owned() && binding->hash() == entry.binding->hash()) return entry.rebind(std::move(binding));
+  if (entry.owned() && binding->hash() == entry.binding->hash()) {
+    entry.rebind(std::move(binding));
+    return space_.stir(slot);
+  }
   const Instant at = space_.now();
   dispatcher_.bring_up_to(slot, at);
   dispatcher_.queue_waiting(slot);
@@ -123,7 +127,8 @@ void Roster::redefine(Slot slot, BindingPtr binding, Binder& binder) {
   if (space_.shared) {
     // Another node may have edited it first. The row knows, and comes back with its epochs.
     space_.jobs.set_ownership(slot, Ownership::none);
-    return entry.rebind(std::move(binding));
+    entry.rebind(std::move(binding));
+    return space_.stir(slot);
   }
   CarryOver carried{entry.progress()};
   if (entry.retired) carried.skip(entry.timeline(), at, Cause::removed);
@@ -186,6 +191,7 @@ void Roster::retire(Slot slot, Instant at) {
   dispatcher_.close(slot, at);
   if (space_.durable || space_.jobs.link(slot).added) space_.journal.retire(entry.name(), at);
   entry.retired = true;
+  space_.stir(slot);
   const bool held = space_.shared && entry.ownership != Ownership::none;
   space_.jobs.set_ownership(slot, held ? Ownership::leaving : Ownership::none);
   space_.touched.push_back(slot);

@@ -36,6 +36,19 @@ struct Effects {
   std::vector<AddedRows> to_compile;
 };
 
+/// A record that may give runs to the jobs that are after its job.
+struct CarryOn {
+  enum class Kind : std::uint8_t {
+    occurrence,  ///< Of a job without fixed due times, whose followers have no other way to know of it.
+    trigger,     ///< It has succeeded.
+    claim,       ///< Of a rerun, which has yet to run.
+    rerun,       ///< It has succeeded.
+  };
+  Slot slot{};
+  Instant due;
+  Kind kind = Kind::occurrence;
+};
+
 struct Workspace {
   const Clock& clock;
   const Loop::Settings& settings;
@@ -49,7 +62,15 @@ struct Workspace {
   /// The jobs that may have become quiet, and so can be released or forgotten.
   std::vector<Slot> touched;
   bool stopping = false;
+  bool has_pipelines = false;  ///< Some job has had an `after`. Until then the gate costs nothing.
+  std::vector<Slot> stirred;
+  std::vector<CarryOn> carries;
 
+  /// Tells the gate of a change to a job that has no record: to its definition, owner or pause, or to what it owes.
+  void stir(Slot slot) {
+    has_pipelines = has_pipelines || jobs[slot].has_upstreams();
+    if (has_pipelines) stirred.push_back(slot);
+  }
   [[nodiscard]] Instant now() const { return std::chrono::floor<Duration>(clock.now()); }
   void say(Event::Kind kind, std::string_view message) const {
     if (settings.log) settings.log({.kind = kind, .at = clock.now(), .message = message});

@@ -22,7 +22,13 @@ namespace sched::runtime {
 enum class JobState : std::uint8_t { scheduled, running, paused, finished };
 
 /// What holds back the first of a job's waiting runs.
-enum class Obstacle : std::uint8_t { none, previous_run, place, store, scheduler };
+enum class Obstacle : std::uint8_t { none, previous_run, place, store, scheduler, upstream };
+
+/// A run that waits for the jobs that it is `after`.
+struct HeldRun {
+  Instant due;
+  std::vector<std::string> awaited;  ///< The first few of them that have not ended.
+};
 
 struct JobStatus {
   std::string name;
@@ -39,6 +45,7 @@ struct JobStatus {
   std::optional<Instant> paused_until;
   std::optional<Instant> waiting_due;  ///< Of the first run that waits.
   bool one_off = false;                ///< As in AddedJob.
+  std::vector<HeldRun> held;  ///< These count among `waiting`.
 };
 
 /// Counts of times, by the first of `bounds` that each is within.

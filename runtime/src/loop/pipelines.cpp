@@ -1,0 +1,186 @@
+#include "loop/pipelines.hpp"
+
+#include <algorithm>
+#include <string>
+
+namespace sched::runtime {
+
+void Pipelines::settle() {
+  // The jobs that are after it may come later in the plan.
+  const bool awaits_plan = space_.journal.answered_loads() == 0;
+  if (!space_.has_pipelines) {
+    if (!awaits_plan) space_.carries.clear();
+    return;
+  }
+  do {
+    const std::vector<Slot> stirred = std::exchange(space_.stirred, {});
+    for (const Slot slot : stirred) {
+      gate_.stir(slot);
+      const Entry& entry = space_.jobs[slot];
+      if (entry.owned() && entry.task().links().follows()) unaligned_[entry.task().links().leader].insert(slot);
+    }
+    if (!stirred.empty()) align_followers();
+    // Before the gate hears of the run's end, so that a run that is still waiting for it is not made twice.
+    if (!awaits_plan) {
+      for (const CarryOn& source : std::exchange(space_.carries, {})) carry_on(source);
+    }
+  } while (gate_.decide() || !space_.stirred.empty());
+}
+
+void Pipelines::committed(const PendingBatch& sent, Update& update) {
+  receive(update.inbox);
+  for (const LookupResult& found : update.looked_up) {
+    if (!found.row || found.row->progress.hash != found.row->definition.timing->hash) continue;
+    take_start(*found.row);
+    const auto followers = unaligned_.find(found.job);
+    if (followers == unaligned_.end()) continue;
+    for (const Slot follower : followers->second) align(follower, found.row->progress);
+    unaligned_.erase(followers);
+  }
+  gate_.looked_up(sent.batch.sequence, std::move(update.looked_up));
+  if (sent.ends_load) poll();
+}
+
+void Pipelines::poll() {
+  gate_.poll();
+  align_followers();
+}
+
+/// Every job that it reaches gets its run at once, so that a join waits for all its branches and runs once.
+void Pipelines::carry_on(const CarryOn& source) {
+  const Entry& entry = space_.jobs[source.slot];
+  if (!entry.binding || space_.settings.triggers_only) return;
+  if (source.kind == CarryOn::Kind::claim) return look_up_starts(source.slot);
+  const bool repeats = source.kind == CarryOn::Kind::rerun;
+  const Cause cause = source.kind == CarryOn::Kind::occurrence ? Cause::schedule : Cause::trigger;
+  std::vector<Step> steps{{source.slot, source.due, repeats ? reach_of(entry, source.due) : std::nullopt}};
+  std::set<std::pair<Slot, Instant>> seen{{source.slot, source.due}};
+  for (std::size_t next = 0; next < steps.size(); ++next) {
+    const Step from = steps[next];
+    for (const Slot slot : gate_.graph().downstreams(space_.jobs[from.slot].name())) {
+      const Entry& downstream = space_.jobs[slot];
+      if (!downstream.binding || downstream.retired) continue;
+      if (cause == Cause::schedule && !same_name(downstream.task().links().leader, entry.name())) continue;
+      for (const Step& step : steps_to(slot, from)) {
+        if (!seen.emplace(slot, step.due).second) continue;
+        send(slot, {std::string{downstream.name()}, step.due, cause, step.reach.has_value()});
+        steps.push_back(step);
+      }
+    }
+  }
+}
+
+/// Nothing if `due` is none of the job's occurrences.
+std::optional<Pipelines::Reach> Pipelines::reach_of(const Entry& entry, Instant due) const {
+  const bool is_latest =
+      entry.activity && !entry.activity->latest.empty() && entry.activity->latest.front().last_due == due;
+  if (!entry.schedule().has_fixed_due_times()) return is_latest ? std::optional{Reach{due, never}} : std::nullopt;
+  const Timeline timeline = entry.timeline();
+  const bool on_calendar = timeline.count(due - Duration{1}, due) > 0;
+  if (!on_calendar && !is_latest) return std::nullopt;
+  const Timeline plain{timeline.schedule(), timeline.start()};
+  const auto undelayed = on_calendar ? plain.previous_before(due + Duration{1}) : std::nullopt;
+  return Reach{undelayed ? undelayed->at : due, due_after(plain, due, is_latest ? entry.used() : Usage{})};
+}
+
+/// The runs of the job that waited for a run of one of its upstreams.
+std::vector<Pipelines::Step> Pipelines::steps_to(Slot slot, const Step& from) const {
+  const Entry& entry = space_.jobs[slot];
+  const Links& links = entry.task().links();
+  const Entry& upstream = space_.jobs[from.slot];
+  const Links& theirs = upstream.task().links();
+  const bool in_step = links.follows() && same_name(links.leader, theirs.follows() ? theirs.leader : upstream.name());
+  std::vector<Step> steps;
+  if (from.reach && !in_step && entry.schedule().has_fixed_due_times()) {
+    const Instant until = std::min(from.reach->second - Duration{1}, space_.now());
+    for (const Occurrence& each :
+         entry.timeline().latest(from.reach->first - Duration{1}, until, policy::longest_queue)) {
+      steps.push_back({slot, each.at, reach_of(entry, each.at)});
+    }
+  }
+  if (steps.empty() && links.follows()) steps.push_back({slot, from.due, from.reach});
+  return steps;
+}
+
+void Pipelines::send(Slot slot, CarriedRun run) {
+  const bool owned = space_.jobs[slot].owned();
+  if (owned) dispatcher_.carry_to(slot, run);
+  if (!space_.shared) return;
+  space_.journal.open().batch.carried.push_back(
+      {.row = owned ? space_.jobs.link(slot).row : JobId{}, .run = std::move(run)});
+}
+
+void Pipelines::receive(const std::vector<InboxItem>& inbox) {
+  if (inbox.empty()) return;
+  std::set<std::int64_t> taken;
+  for (const PendingBatch& pending : space_.journal.batches()) {
+    for (const InboxItem& item : pending.batch.received) taken.insert(item.id);
+  }
+  for (const InboxItem& item : inbox) {
+    const auto slot = space_.jobs.find(item.run.job);
+    if (!slot || !space_.jobs[*slot].owned() || taken.contains(item.id)) continue;
+    if (space_.jobs[*slot].has_upstreams()) dispatcher_.carry_to(*slot, item.run);
+    space_.journal.open().batch.received.push_back(item);
+  }
+}
+
+/// The occurrences of another node's job depend on its start, which only its row has.
+void Pipelines::look_up_starts(Slot source) {
+  std::vector<Slot> slots{source};
+  std::set<Slot> seen;
+  while (space_.shared && !slots.empty()) {
+    const Entry& entry = space_.jobs[slots.back()];
+    slots.pop_back();
+    if (!entry.binding) continue;
+    if (!entry.owned() && !entry.task().links().follows()) gate_.look_up(entry.name());
+    for (const Slot slot : gate_.graph().downstreams(entry.name())) {
+      if (seen.insert(slot).second) slots.push_back(slot);
+    }
+  }
+}
+
+void Pipelines::take_start(const JobRow& row) {
+  const auto slot = space_.jobs.find(row.definition.name);
+  if (!slot || space_.jobs[*slot].ownership != Ownership::none || !space_.shared) return;
+  Entry& entry = space_.jobs[*slot];
+  entry.rebind(Binder{}.move(entry.binding, row.progress.start));
+}
+
+void Pipelines::align_followers() {
+  if (space_.journal.load_unanswered()) return;
+  std::erase_if(unaligned_, [&](const auto& each) {
+    const auto& [name, followers] = each;
+    const auto slot = space_.jobs.find(name);
+    if (slot && space_.jobs[*slot].owned()) {
+      const Progress leader = space_.jobs[*slot].progress();
+      for (const Slot follower : followers) align(follower, leader);
+      return true;
+    }
+    if (space_.shared) gate_.look_up(name);
+    return !space_.shared && (!slot || space_.jobs[*slot].retired);
+  });
+}
+
+/// The start gives `every 2 days` its phase, and the count ends `N times`.
+void Pipelines::align(Slot follower, const Progress& leader) {
+  Entry& entry = space_.jobs[follower];
+  if (!entry.owned() || !entry.task().links().follows() || !entry.schedule().has_fixed_due_times()) return;
+  const BindingPtr binding = Binder{}.move(entry.binding, leader.start);
+  const Timeline timeline = binding->timeline(entry.name());
+  const Instant horizon = entry.horizon();
+  Usage used = entry.used();
+  if (due_after(timeline, horizon, {}) <= leader.last_due) {
+    // It is behind, and takes the count when it has caught up.
+    if (entry.next_due == never) used.clear();
+  } else if (due_after(timeline, leader.last_due, leader.used) > horizon) {
+    used = leader.used;
+  }
+  if (binding == entry.binding && used == entry.used()) return;
+  const ProgressChange change(space_, follower);
+  entry.rebind(binding);
+  entry.busy().used = std::move(used);
+  space_.jobs.plan_next(follower);
+  space_.touched.push_back(follower);
+}
+
+}  // namespace sched::runtime

@@ -1,0 +1,52 @@
+// What one job's runs mean for the jobs that are `after` it, beyond the gate: runs that carry on to them, and the start
+// and the count of runs that a job with no schedule of its own takes from its leader.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "loop/dispatcher.hpp"
+
+namespace sched::runtime {
+
+class Pipelines {
+ public:
+  Pipelines(Workspace& space, Gate& gate, Dispatcher& dispatcher)
+      : space_(space), gate_(gate), dispatcher_(dispatcher) {}
+
+  /// Passes news around until no run at the gate can be decided.
+  void settle();
+  /// Takes its share of the store's answer, once the adopted rows are in.
+  void committed(const PendingBatch& sent, Update& update);
+  /// Looks again at the jobs that this node waits for and does not own.
+  void poll();
+
+ private:
+  /// The due times, from the first up to the second, that pair with an occurrence.
+  using Reach = std::pair<Instant, Instant>;
+  struct Step {
+    Slot slot{};
+    Instant due;
+    std::optional<Reach> reach;  ///< Empty if it carries on only to followers.
+  };
+
+  void carry_on(const CarryOn& source);
+  [[nodiscard]] std::optional<Reach> reach_of(const Entry& entry, Instant due) const;
+  [[nodiscard]] std::vector<Step> steps_to(Slot slot, const Step& from) const;
+  void send(Slot slot, CarriedRun run);
+  void receive(const std::vector<InboxItem>& inbox);
+  void look_up_starts(Slot source);
+  void take_start(const JobRow& row);
+  void align_followers();
+  void align(Slot follower, const Progress& leader);
+
+  Workspace& space_;
+  Gate& gate_;
+  Dispatcher& dispatcher_;
+  NameMap<std::set<Slot>> unaligned_;  ///< Followers, by leader.
+};
+
+}  // namespace sched::runtime
