@@ -4,6 +4,7 @@
 
 #include <asio/post.hpp>
 #include <functional>
+#include <tuple>
 
 #include "loop/pause_heirs.hpp"
 #include "sched/ast/limits.hpp"
@@ -99,14 +100,8 @@ void Loop::Driver::in_background(std::optional<asio::thread_pool>& thread, std::
 }
 
 std::vector<JobRow> Loop::Driver::rows(bool paused_only) {
+  if (store_.durable()) return paused_only ? store_.reader().paused_jobs() : store_.reader().jobs();
   std::vector<JobRow> found;
-  if (store_.durable()) {
-    try {
-      found = paused_only ? store_.reader().paused_jobs() : store_.reader().jobs();
-    } catch (const StoreError&) {  // NOLINT(bugprone-empty-catch): the load's own commit reports it.
-    }
-    return found;
-  }
   Binder binder;
   each_slot([&](const Agenda& agenda, Slot slot) {
     const Entry& entry = agenda.space.jobs[slot];
@@ -114,6 +109,23 @@ std::vector<JobRow> Loop::Driver::rows(bool paused_only) {
     found.push_back({.definition = agenda.space.definition(slot, binder, {}), .progress = entry.progress()});
   });
   return found;
+}
+
+std::function<void(Batch&)> Loop::Driver::defer_pause_heirs(Jobs plan) {
+  const auto heirs = std::make_shared<std::optional<NameMap<InheritedPause>>>();
+  // The load's first batch, since that may retire the jobs that were paused.
+  locked([&](Agenda& agenda) {
+    agenda.space.journal.open().preparations.emplace_back([this, heirs, plan = std::move(plan)](Batch&) {
+      if (!*heirs) *heirs = find_pause_heirs(plan, std::bind_front(&Driver::rows, this));
+    });
+  });
+  return [this, heirs](Batch& batch) {
+    for (Offer& offer : batch.offers) {
+      if (offer.paused || !*heirs) continue;
+      const auto pause = inherit_pause(**heirs, offer.definition.name, offer.definition.since, agenda_.space);
+      if (pause) std::tie(offer.paused, offer.paused_until) = std::pair{true, pause->until};
+    }
+  };
 }
 
 std::optional<Instant> Loop::Driver::start_of(std::string_view job) {
@@ -126,7 +138,12 @@ std::optional<Instant> Loop::Driver::start_of(std::string_view job) {
 std::vector<std::string> Loop::Driver::load(Jobs jobs, Load how) {
   const std::scoped_lock one_load(load_mutex_);
   NameMap<InheritedPause> heirs;
-  if (how == Load::replace) heirs = find_pause_heirs(jobs, [this](bool paused_only) { return rows(paused_only); });
+  std::function<void(Batch&)> pause_heirs_later;
+  try {
+    if (how == Load::replace) heirs = find_pause_heirs(jobs, std::bind_front(&Driver::rows, this));
+  } catch (const StoreError&) {
+    pause_heirs_later = defer_pause_heirs(jobs);
+  }
   std::vector<std::string> names;
   Loading loading;
   locked([&](Agenda& agenda) { loading = agenda.roster.begin_load(how, jobs.size()); });
@@ -148,7 +165,10 @@ std::vector<std::string> Loop::Driver::load(Jobs jobs, Load how) {
     ++plans_;
     recompile_added();
   }
-  change([&](Agenda& agenda) { agenda.roster.end_load(loading); });
+  change([&](Agenda& agenda) {
+    PendingBatch& offers = agenda.roster.end_load(loading);
+    if (pause_heirs_later) offers.preparations.push_back(std::move(pause_heirs_later));
+  });
   return names;
 }
 
@@ -246,7 +266,7 @@ void Loop::Driver::stop(Duration grace) {
 void Loop::Driver::pump() {
   pump_posted_ = false;
   if (lease_) lease_->check();
-  const Batch* batch = nullptr;
+  PendingBatch* batch = nullptr;
   locked([&](Agenda& agenda) {
     agenda.dispatcher.tick();
     batch = next_batch(agenda.space.journal);
@@ -276,12 +296,12 @@ bool Loop::Driver::may_send(const Journal& journal) const {
   return !journal.empty() && !committing_ && !backoff_ && (journal.urgent() || !group_commit_);
 }
 
-const Batch* Loop::Driver::next_batch(Journal& journal) {
+PendingBatch* Loop::Driver::next_batch(Journal& journal) {
   if (!may_send(journal)) return nullptr;
   if (settings_.threads && store_.durable() && !journal.urgent()) hold(group_commit_, group_commit_interval);
   sent_at_ = clock_.steady();
   committing_ = true;
-  return &journal.send().batch;
+  return &journal.send();
 }
 
 /// Sets `timer`, which clears itself and goes on.
@@ -293,10 +313,12 @@ void Loop::Driver::hold(std::unique_ptr<Timer>& timer, Duration wait) {
   });
 }
 
-void Loop::Driver::send(const Batch& batch) {
-  const auto commit = [this, &batch]() -> std::variant<Update, StoreError> {
+void Loop::Driver::send(PendingBatch& pending) {
+  const Batch& batch = pending.batch;
+  const auto commit = [this, &pending]() -> std::variant<Update, StoreError> {
     try {
-      return store_.commit(batch);
+      for (const auto& prepare : pending.preparations) prepare(pending.batch);
+      return store_.commit(pending.batch);
     } catch (const StoreError& error) {
       return error;
     }

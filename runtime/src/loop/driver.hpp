@@ -78,15 +78,18 @@ class Loop::Driver : public std::enable_shared_from_this<Driver> {
   void wake();
   void pump();
   [[nodiscard]] bool may_send(const Journal& journal) const;
-  [[nodiscard]] const Batch* next_batch(Journal& journal);
+  [[nodiscard]] PendingBatch* next_batch(Journal& journal);
   void hold(std::unique_ptr<Timer>& timer, Duration wait);
-  void send(const Batch& batch);
+  void send(PendingBatch& pending);
   void receive(std::variant<Update, StoreError> answer, bool renewed);
   void carry_out(Effects effects);
   void checkpoint(std::deque<Ticket>& changed);
   void forward(Command command, Respond respond);
 
+  /// Throws StoreError.
   [[nodiscard]] std::vector<JobRow> rows(bool paused_only);
+  /// For a load that could not read the store: finds the heirs of pauses before any of it is committed.
+  [[nodiscard]] std::function<void(Batch&)> defer_pause_heirs(Jobs plan);
   [[nodiscard]] std::optional<Instant> start_of(std::string_view job);
   /// Runs work that may be slow, such as compiling, where it holds up neither the reactor nor a commit.
   void in_background(std::optional<asio::thread_pool>& thread, std::function<void()> work);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <utility>
 #include <vector>
 
@@ -25,6 +26,8 @@ struct PendingBatch {
   std::vector<Acknowledgement> acknowledgements;
   bool delayed = false;  ///< The store failed while it waited.
   bool ends_load = false;
+  /// Run in order on the store's thread before each attempt to commit. A StoreError from one fails the attempt.
+  std::vector<std::function<void(Batch&)>> preparations;
 
   /// Whether anybody is waiting for it. A batch that holds only the ends of runs waits for a group commit.
   [[nodiscard]] bool urgent() const {

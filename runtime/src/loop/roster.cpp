@@ -91,13 +91,9 @@ void Roster::begin(Loading& loading, Slot slot, const Job& job, bool restart) {
   entry.retired = false;
   entry.rebind(loading.binder.bind(job, loading.now));
   space_.stir(slot);
-  const auto heir = loading.pause_heirs.find(job.name);
-  const bool paused = heir != loading.pause_heirs.end() && heir->second.until.value_or(never) > loading.now;
-  const std::optional<Instant> until = paused ? heir->second.until : std::nullopt;
-  if (paused) {
-    space_.say(Event::Kind::notice,
-               fmt::format("'{}' stays paused, as it is '{}' edited", job.name, heir->second.from));
-  }
+  const auto pause = inherit_pause(loading.pause_heirs, job.name, loading.now, space_);
+  const bool paused = pause.has_value();
+  const std::optional<Instant> until = paused ? pause->until : std::nullopt;
   if (!space_.durable) return dispatcher_.start(slot, loading.binder.first_due(entry.binding, job.name), paused, until);
 
   if (brings_row && space_.journal.answered_loads() + 1 < loading.number) {
@@ -147,7 +143,7 @@ void Roster::review(Loading& loading, Slot slot) {
   retire(slot, loading.now);
 }
 
-void Roster::end_load(Loading& loading) {
+PendingBatch& Roster::end_load(Loading& loading) {
   loading_ = false;
   ++space_.health.revision;
   PendingBatch& pending = space_.journal.open_for_offer(true);
@@ -158,6 +154,7 @@ void Roster::end_load(Loading& loading) {
   pending.batch.renew = space_.shared;
   space_.journal.seal();
   share_.retry_unusable();
+  return pending;
 }
 
 void Roster::recompiled(std::string_view name, const AddedJob& text, const Job& job) {

@@ -44,7 +44,8 @@ class Roster {
   void take(Loading& loading, Job& job);
   /// After the last `take`, for each slot of `named`: retires a job of the plan that the load left out.
   void review(Loading& loading, Slot slot);
-  void end_load(Loading& loading);
+  /// Returns the batch that has its offers.
+  PendingBatch& end_load(Loading& loading);
   [[nodiscard]] bool loading() const { return loading_; }
 
   /// Gives an added job what its text compiles to under the plan's new sets and functions.
