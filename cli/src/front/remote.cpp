@@ -94,6 +94,12 @@ std::string readable_duration(const JsonValue& seconds) {
   return elapsed_text(std::chrono::round<std::chrono::microseconds>(std::chrono::duration<double>{seconds.fraction}));
 }
 
+std::string awaited_in_words(const JsonValue& item) {
+  std::string names;
+  for (const JsonValue& name : item["awaited"].items) names += (names.empty() ? "" : ", ") + name.text;
+  return names;
+}
+
 std::string own_zone(const Arguments& arguments) {
   return std::string{settings_from(arguments, plan::Settings::Purpose::preview).zone.name()};
 }

@@ -27,6 +27,8 @@ using TakeItem = std::function<void(const JsonValue&)>;
 [[nodiscard]] JsonLine request_named(std::string_view name);
 /// `2027-03-14 03:00:00-04:00` from its ISO form.
 [[nodiscard]] std::string readable_time(std::string iso);
+/// `extract, prices` from an item's `awaited`.
+[[nodiscard]] std::string awaited_in_words(const JsonValue& item);
 /// `7 mn 31 s` from a number of seconds; empty for a null.
 [[nodiscard]] std::string readable_duration(const JsonValue& seconds);
 /// The name of `--zone`, else of the command's own.

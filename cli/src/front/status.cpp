@@ -37,6 +37,10 @@ void show_status(const JsonValue& status) {
   show_fact("state", status["state"].text);
   show_fact("store", status["store_failure"].null() ? "ok" : "failing: " + status["store_failure"].text);
   show_fact("jobs", fmt::format("{} planned, {} running", status["jobs"].number, status["running"].number));
+  for (const auto& run : status["held"].items) {
+    show_fact("waiting", fmt::format("{}: its run due at {} waits for {}", run["job"].text,
+                                     readable_time(run["due"].text), awaited_in_words(run)));
+  }
   for (const auto& job : status["stranded"].items) show_fact("stranded", job.text + ": no node that is up can run it");
   for (const auto& alert : status["alerts"].items) {
     show_fact("alert", fmt::format("{}: on-failure failed: {}", alert["job"].text, alert["failure"].text));

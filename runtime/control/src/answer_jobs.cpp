@@ -67,6 +67,7 @@ JsonLine refusal_json(const Report& cause) {
 
 /// What `status` learns from the store.
 struct Survey {
+  std::vector<runtime::HeldRun> held;
   std::size_t jobs = 0;
   std::size_t running = 0;
   std::vector<JsonLine> nodes;
@@ -96,9 +97,15 @@ void survey_store(SchedulerView& view, bool with_failures, Survey& survey) {
     const std::vector<runtime::JobRow> rows = view.reader().jobs();
     survey.jobs = rows.size();
     survey.alerts.clear();
+    survey.held.clear();
     for (const runtime::JobRow& row : rows) {
       if (const auto& state = row.progress.alerts)
         survey.alerts.push_back({row.definition.name, state->failure(), state->overdue});
+      const auto is_held = [](const runtime::QueuedRun& run) { return !run.upstreams.awaited.empty(); };
+      const auto run = std::ranges::find_if(row.progress.queued, is_held);
+      if (run != row.progress.queued.end() && survey.held.size() < runtime::most_held_in_health) {
+        survey.held.push_back({row.definition.name, run->due, run->upstreams.awaited});
+      }
     }
   }
   const Zone zone = view.surroundings().zone;
@@ -168,7 +175,7 @@ void answer_status(SchedulerView& view, const Request& request, Reply& reply) {
   const bool with_failures = request.flag("jobs");
   const bool live = view.loop() != nullptr;
   runtime::Health health = view.health();
-  Survey survey{.jobs = health.jobs, .running = health.running, .alerts = health.alerts};
+  Survey survey{.held = health.held, .jobs = health.jobs, .running = health.running, .alerts = health.alerts};
   try {
     // A store that is known to be failing may take long to say so again.
     if (!health.store_failure) survey_store(view, with_failures, survey);
@@ -198,6 +205,11 @@ void answer_status(SchedulerView& view, const Request& request, Reply& reply) {
     }
   }
   json.objects("alerts", alerts).texts("stranded", survey.stranded).objects("nodes", survey.nodes);
+  json.objects("held", survey.held, [zone = view.surroundings().zone](const runtime::HeldRun& run) {
+    JsonLine held;
+    held.text("job", run.job).text("due", zone.iso(run.due)).texts("awaited", run.awaited);
+    return held;
+  });
   if (with_failures) json.objects("overdue", overdue).objects("failed", survey.failed);
   reply.item(json);
   if (!survey.stranded.empty() || !alerts.empty() || !overdue.empty()) reply.fail();

@@ -36,7 +36,7 @@ class SchedulerView::RowReader {
                      .one_off = definition.added && definition.added->one_off};
     if (!progress.queued.empty()) status.waiting_due = progress.queued.front().due;
     for (const runtime::QueuedRun& run : progress.queued) {
-      if (!run.upstreams.awaited.empty()) status.held.push_back({run.due, run.upstreams.awaited});
+      if (!run.upstreams.awaited.empty()) status.held.push_back({status.name, run.due, run.upstreams.awaited});
     }
     bool waits = !progress.queued.empty();
     bool finished = row.retired || progress.finished;

@@ -131,6 +131,12 @@ Health Agenda::health() const {
   health.jobs = space.jobs.owned();
   health.alerts = runs.alerts().troubles();
   health.stopping = space.stopping;
+  for (const Slot slot : gate.waiting_jobs(most_held_in_health)) {
+    const Entry& entry = space.jobs[slot];
+    if (!entry.activity || entry.activity->held.empty()) continue;
+    const Pending& first = entry.activity->held.front();
+    health.held.push_back({std::string{entry.name()}, first.stretch.first, first.upstreams.awaited});
+  }
   health.starting = !share.started();
   for (const auto& [name, row] : share.unusable()) health.unusable.push_back(name);
   return health;

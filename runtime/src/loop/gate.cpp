@@ -103,6 +103,15 @@ void Gate::stir(Slot slot) {
   if (entry.owned()) wake_others(entry.name());
 }
 
+std::vector<Slot> Gate::waiting_jobs(std::size_t most) const {
+  std::vector<Slot> slots;
+  for (auto wait = waits_.begin(); wait != waits_.end() && slots.size() < most;) {
+    slots.push_back(wait->first.slot);
+    wait = waits_.upper_bound({slots.back(), tickets_});
+  }
+  return slots;
+}
+
 void Gate::poll() {
   for (const auto& [name, upstream] : upstreams_) {
     const auto slot = space_.jobs.find(name);

@@ -69,6 +69,8 @@ class Gate {
   void looked_up(std::uint64_t sequence, std::vector<LookupResult> results);
 
   [[nodiscard]] const JobGraph& graph() const { return graph_; }
+  /// The first jobs that have a run here.
+  [[nodiscard]] std::vector<Slot> waiting_jobs(std::size_t most) const;
   [[nodiscard]] bool empty() const { return waits_.empty(); }
 
  private:

@@ -33,7 +33,8 @@ std::pair<JobStatus, BindingPtr> status_of(const Workspace& space, Slot slot) {
   if (entry.activity) {
     const auto runs = [](const Pending& pending) { return pending.stretch.runs(); };
     status.waiting = static_cast<std::size_t>(std::ranges::count_if(entry.activity->pending, runs));
-    for (const Pending& run : entry.activity->held) status.held.push_back({run.stretch.first, run.upstreams.awaited});
+    for (const Pending& run : entry.activity->held)
+      status.held.push_back({status.name, run.stretch.first, run.upstreams.awaited});
     status.waiting += status.held.size();
     if (!entry.activity->going.empty()) status.state = JobState::running;
     if (status.waiting > 0) {

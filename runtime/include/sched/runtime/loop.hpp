@@ -26,9 +26,11 @@ enum class Obstacle : std::uint8_t { none, previous_run, place, store, scheduler
 
 /// A run that waits for the jobs that it is `after`.
 struct HeldRun {
+  std::string job;
   Instant due;
   std::vector<std::string> awaited;  ///< The first few of them that have not ended.
 };
+inline constexpr std::size_t most_held_in_health = 100;
 
 struct JobStatus {
   std::string name;
@@ -70,6 +72,7 @@ struct Health {
   std::optional<std::string> store_failure;
   std::vector<std::string> unusable;  ///< Added jobs that need a name which the plan no longer defines.
   std::vector<AlertStatus> alerts;    ///< Of the jobs with an alert that fails, or a run that is overdue.
+  std::vector<HeldRun> held;          ///< Of the first `most_held_in_health` jobs that have any, the first.
   bool store_refused = false;         ///< The first commit failed for good, and the loop has stopped.
   std::uint64_t revision = 0;         ///< Grows whenever a job or its history has changed.
   std::array<std::uint64_t, outcome_count> outcomes{};  ///< Occurrences, by Outcome.

@@ -79,9 +79,10 @@ CREATE TABLE sched_inbox (
   run bytea NOT NULL);
 CREATE INDEX sched_inbox_job ON sched_inbox (job);
 
--- A node of version 2 begins each batch by setting `batch`.
-ALTER TABLE sched_nodes ADD last_batch bigint NOT NULL DEFAULT 0;
-CREATE TRIGGER sched_refuse_version_2 BEFORE UPDATE OF batch ON sched_nodes EXECUTE FUNCTION sched_refuse_version_1();
+-- A node of version 2 gives no version as it joins, and begins each batch by setting `batch`.
+ALTER TABLE sched_nodes ADD version bigint NOT NULL DEFAULT 2;
+CREATE TRIGGER sched_refuse_version_2 BEFORE UPDATE OF batch ON sched_nodes FOR EACH ROW WHEN (OLD.version < 3)
+  EXECUTE FUNCTION sched_refuse_version_1();
 )";
 
 /// Made again by each migration. Progress of an earlier generation reads as that of a job that has just started.

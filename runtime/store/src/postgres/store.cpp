@@ -111,9 +111,10 @@ class ClusterStore final : public runtime::Store {
   /// Also when the batch that joined comes again: the lease owns nothing yet, so it is safe to lengthen.
   void join() {
     connection_->run(R"(
-      INSERT INTO sched_nodes (id, name, since, renewed, until) VALUES ($1, $2, now(), now(), now() + $3 * interval '1 ms')
+      INSERT INTO sched_nodes (id, name, since, renewed, until, version)
+      VALUES ($1, $2, now(), now(), now() + $3 * interval '1 ms', $4)
       ON CONFLICT (id) DO UPDATE SET renewed = excluded.renewed, until = excluded.until)",
-                     {node_.lease, node_.name, address_.lease.count()});
+                     {node_.lease, node_.name, address_.lease.count(), state_version});
   }
 
   Update keep() {
@@ -131,7 +132,7 @@ class ClusterStore final : public runtime::Store {
     connection_->run(R"(
       UPDATE sched_nodes SET renewed = now(),
         until = CASE WHEN until > now() THEN now() + $2 * interval '1 ms' ELSE until END
-      WHERE id = $1 RETURNING last_batch, NOT ended AND until > now())",
+      WHERE id = $1 RETURNING batch, NOT ended AND until > now())",
                      {node_.lease, address_.lease.count()}, [&](Row& row) {
                        committed = row.get<std::uint64_t>() == unconfirmed_->sequence;
                        holds = row.get<bool>();

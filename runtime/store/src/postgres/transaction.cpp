@@ -12,7 +12,7 @@ namespace sched::store::postgres {
 Update NodeTransaction::apply(const Batch& batch) {
   // The lock on its own row keeps the lease from being ended under this transaction.
   update_.expired =
-      connection_.number("UPDATE sched_nodes SET last_batch = $2 WHERE id = $1 RETURNING NOT ended AND until > now()",
+      connection_.number("UPDATE sched_nodes SET batch = $2 WHERE id = $1 RETURNING NOT ended AND until > now()",
                          {node_.lease, batch.sequence}) == 0;
   node_.leaving = node_.leaving || batch.leaving;
   retired_at_ = batch.retired_at;
