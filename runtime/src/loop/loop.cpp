@@ -39,7 +39,8 @@ std::pair<JobStatus, BindingPtr> status_of(const Workspace& space, Slot slot) {
     if (!entry.activity->going.empty()) status.state = JobState::running;
     if (status.waiting > 0) {
       status.waits_for = obstacle_of(space, *entry.activity);
-      status.waiting_due = std::ranges::find_if(entry.activity->pending, runs)->stretch.first;
+      const auto first = std::ranges::find_if(entry.activity->pending, runs);
+      status.waiting_due = first != entry.activity->pending.end() ? first->stretch.first : status.held.front().due;
     }
   }
   return {std::move(status), entry.binding};
@@ -116,11 +117,8 @@ std::shared_ptr<const Task> Loop::task(const std::string& job) const {
 
 std::vector<std::string> Loop::downstreams(const std::string& job) const {
   std::vector<std::string> names;
-  const auto is_it = [&](const std::string& upstream) { return same_name(upstream, job); };
-  driver_->each_slot([&](const Agenda& agenda, Slot slot) {
-    const Entry& entry = agenda.space.jobs[slot];
-    if (entry.binding && !entry.retired && std::ranges::any_of(entry.task().links().upstreams, is_it))
-      names.emplace_back(entry.name());
+  driver_->read([&](const Agenda& agenda) {
+    for (const Slot slot : agenda.gate.graph().downstreams(job)) names.emplace_back(agenda.space.jobs[slot].name());
   });
   return names;
 }

@@ -47,7 +47,7 @@ struct JobStatus {
   std::optional<Instant> paused_until;
   std::optional<Instant> waiting_due;  ///< Of the first run that waits.
   bool one_off = false;                ///< As in AddedJob.
-  std::vector<HeldRun> held;  ///< These count among `waiting`.
+  std::vector<HeldRun> held;           ///< These count among `waiting`.
 };
 
 /// Counts of times, by the first of `bounds` that each is within.
