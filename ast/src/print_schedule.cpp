@@ -143,6 +143,7 @@ struct HeadSpeller {
     return "every " + period.substr(period.starts_with("1 ") ? 2 : 0);
   }
   std::string operator()(const Cron& cron) const { return print(cron); }
+  std::string operator()(const Series& series) const { return "rrule " + quote(print(series)); }
   std::string operator()(const At& at) const { return "at " + print(at.moment); }
   std::string operator()(const In& in) const {
     return "in " + (in.business ? spell_count(in.length.days.count(), "business day") : spell_length(in.length));

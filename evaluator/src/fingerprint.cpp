@@ -83,12 +83,22 @@ std::uint64_t hash_of(const ast::Length& length) {
   return Hash{}.add(length.months.count(), length.days.count(), length.elapsed.count()).value;
 }
 
+/// Its zone is hashed as any rule's is.
+std::uint64_t hash_of(ast::Series series) {
+  if (series.start) {
+    series.start->zone.clear();
+    for (ast::RRule& rule : series.rules) rule = with_defaults(std::move(rule), *series.start);
+  }
+  return stable_hash(ast::print(series));
+}
+
 std::uint64_t hash_head(const ResolvedRule& rule) {
   Hash hash;
   hash.add(rule.period().count(), rule.step().count, rule.step().unit, rule.is_fixed_time(),
            rule.cadence() == Cadence::startup);
   if (const auto* at = std::get_if<ast::At>(&rule.head)) hash.add(hash_of(at->moment));
   if (const auto* in = std::get_if<ast::In>(&rule.head)) hash.add(hash_of(in->length));
+  if (const ast::Series* series = rule.series()) hash.add(hash_of(*series));
   if (const ast::Cron* cron = rule.cron()) {
     hash.add(cron->second.values, cron->minute.values, cron->hour.values, cron->day.values, cron->month.values,
              cron->weekday.values, cron->days_before_last, cron->nearest_weekdays, cron->ranked_weekdays,

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "resolve/resolve_rule.hpp"
+#include "resolve/resolve_series.hpp"
 #include "rules/bound_rule.hpp"
 #include "sched/ast/print.hpp"
 
@@ -63,8 +64,8 @@ bool is_costly(const std::vector<ResolvedRule>& rules) {
   const auto is_large = [](const std::vector<ResolvedSet>& sets) {
     return sets.size() > 8 || std::ranges::any_of(sets, [](const ResolvedSet& set) { return set.size > 100; });
   };
-  return rules.size() > 1 || rules[0].counts_business_days() || is_large(rules[0].allowed) ||
-         is_large(rules[0].forbidden);
+  return rules.size() > 1 || rules[0].series() != nullptr || rules[0].counts_business_days() ||
+         is_large(rules[0].allowed) || is_large(rules[0].forbidden);
 }
 
 }  // namespace
@@ -86,6 +87,7 @@ std::shared_ptr<const Schedule> Schedule::compile(ast::Schedule syntax, const Vo
       cron != nullptr && syntax.rules.size() == 1 && !first.has_clauses()) {
     return std::make_shared<const Schedule>(std::move(*cron), first.span, vocabulary.zone);
   }
+  evaluation::split_series(syntax.rules);
   const std::size_t errors = diagnostics.size();
   std::vector<ResolvedRule> rules;
   rules.reserve(syntax.rules.size());

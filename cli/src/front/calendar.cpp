@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
+#include <set>
 
 #include "common/output.hpp"
 #include "month_painter.hpp"
@@ -116,6 +118,17 @@ bool tell_next_run(const Timetable& timetable, const Zone& zone, bool json) {
   return true;
 }
 
+/// Where its files are, however their paths were written. Empty if it has none.
+std::string plan_identity(const Subject& subject) {
+  std::set<std::string> paths;
+  for (const std::string& path : subject.paths) {
+    // A pipe has another name each time. A link, such as `current`, keeps its name from one release to the next.
+    if (std::filesystem::is_regular_file(path) || std::filesystem::is_directory(path))
+      paths.insert((std::filesystem::absolute(path) / "").lexically_normal().string());
+  }
+  return fmt::format("{}", fmt::join(paths, "\n"));
+}
+
 Exit run_calendar(const Arguments& arguments) {
   const bool json = arguments.json();
   if (arguments.has(ics_option) && json) refuse("--ics and --json are two formats", "give one of them");
@@ -134,7 +147,7 @@ Exit run_calendar(const Arguments& arguments) {
       tell_next_run(timetable, zone, json);
       return Exit::failed;
     }
-    print(to_icalendar(events, settings.now));
+    print(to_icalendar(events, settings.now, plan_identity(subject)));
     return Exit::fine;
   }
   const MonthPainter painter{subject, zone, today};

@@ -86,6 +86,7 @@ void print_explanation(const Explained& it, const Explanation& explanation, Inst
   };
   row("Canonical", explanation.canonical);
   if (explanation.cron) row("Cron", *explanation.cron);
+  if (explanation.rrule) row("RRULE", *explanation.rrule);
   row("Zone", explanation.zone);
   if (const auto action = shown_action(it.job)) row("Action", *action);
   if (const Duration jitter = it.job.spec->jitter(); jitter != Duration{}) {
@@ -127,6 +128,7 @@ void print_explanation_json(const Explained& it, const Explanation& explanation)
             .text("meaning", explanation.meaning)
             .text("canonical", explanation.canonical)
             .text_or_null("cron", explanation.cron)
+            .text_or_null("rrule", explanation.rrule)
             .text("zone", explanation.zone)
             .text_or_null("action", shown_action(it.job))
             .texts("next", next)
@@ -222,8 +224,8 @@ Subcommand explain_command() {
   return {.usage = "PHRASE|PLAN",
           .words = {0, any_number},
           .details =
-              "Shows the meaning in English, the canonical spelling, the same in cron, the next runs, and what\n"
-              "may surprise. Exits 1 if it never runs or, with --why, does not fire then.",
+              "Shows the meaning in English, the canonical spelling, the same in cron and as an RRULE, the next\n"
+              "runs, and what may surprise. Exits 1 if it never runs or, with --why, does not fire then.",
           .options = with_subject_options({explained_runs_option, why_option}),
           .examples = {"sched explain 'every 2 days not sunday at 13:00'", "sched explain '*/7 9-17 * * 1-5'",
                        "sched explain 'weekdays at 9am not us-holidays' --why '2027-07-05 09:00'"},

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "probe.hpp"
+#include "regularity.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/explain/explain.hpp"
@@ -35,24 +36,7 @@ bool recurs_with_calendar(const Timeline& timeline, std::size_t index) {
     const auto from = resolve(*rule.from, schedule.zone(), timeline.start());
     if (rule.from->offset || !from || *from > timeline.start() + 366 * one_day) return false;
   }
-  const SetTraits traits = rule.allows() | rule.forbids();
-  if (rule.counts_business_days() || traits.has(trait::differences)) return false;
-  if (rule.workdays && rule.workdays->set.all.has(trait::beyond_weekdays)) return false;
-  const auto irregular = [](const Block& block) {
-    const auto moves = [](const ast::Date& date) { return !recurs(date) || std::holds_alternative<ast::Easter>(date); };
-    const auto from_dates = [](const ShiftedSet& one) { return one.base->all.has(trait::dates); };
-    return !block.date_sets.empty() || std::ranges::any_of(block.shifted, from_dates) ||
-           std::ranges::any_of(block.dates, moves, &ast::SingleDate::date) ||
-           std::ranges::any_of(block.date_ranges, moves, &ast::DateRange::first) ||
-           std::ranges::any_of(block.date_ranges, moves, &ast::DateRange::last);
-  };
-  if (any_block(std::array{gather(rule.allowed), gather(rule.forbidden)}, irregular)) return false;
-  if (const auto* cron = rule.cron()) return cron->years.empty();
-  if (rule.cadence() != Cadence::calendar)
-    return rule.cadence() == Cadence::windows || rule.cadence() == Cadence::wall_clock;
-  const auto [count, unit] = rule.step();
-  return count == 1 || (unit == ast::CalendarUnit::month && 12 % count == 0) ||
-         (unit == ast::CalendarUnit::day && count == 7);
+  return has_regular_days(rule) && keeps_step_with_calendar(rule);
 }
 
 /// The single terms of cron's two day fields, the plainest first.

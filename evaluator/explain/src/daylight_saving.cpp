@@ -53,6 +53,10 @@ std::optional<std::string> effect_of(const ClockChange& change, const Timeline& 
     return fmt::format("{} {} {}", runs, happen, twice ? "twice, once on each pass" : "once, on the first pass");
   }
   const std::string resumes = ast::print_clock(time_of(change.after));
+  if (real.rule(0).series() != nullptr) {
+    if (count > 1) return fmt::format("{} happen {} later", runs, duration_words(change.size()));
+    return fmt::format("{} happens at {} instead", runs, clock({nominal.next_after(begin).value().at + change.size()}));
+  }
   if (real.judge(change.at).front().kind == Verdict::Kind::fires_after_gap) {
     return fmt::format("{} {} at {} instead{}", runs, happen, resumes, count == 1 ? "" : ", as one");
   }

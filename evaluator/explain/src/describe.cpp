@@ -7,6 +7,7 @@
 #include "probe.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/explain/explain.hpp"
+#include "series_words.hpp"
 #include "set_words.hpp"
 #include "tick_words.hpp"
 
@@ -169,12 +170,14 @@ class Sentence {
     return real.empty() ? one_off_words(rule_) : real;
   }
 
-  std::string limits() {
+  std::string limits() { return conditions() + exceptions() + bounds(); }
+
+  std::string conditions() {
     std::string text;
     for (std::size_t i = 1; i < allowed_.size(); ++i) only_.push_back(allowed_words(allowed_[i], {}));
     std::erase(only_, "");
     for (std::size_t i = 0; i < only_.size(); ++i) text += (i == 0 ? ", but only " : ", and then only ") + only_[i];
-    return text + exceptions() + bounds();
+    return text;
   }
 
   /// For one run on one coming day. Empty for any other rule.
@@ -202,6 +205,8 @@ class Sentence {
         return once_words();
       case Cadence::cron:
         return cron_head(*rule_.cron());
+      case Cadence::series:
+        return series_words(rule_, [](const ResolvedRule& days) { return Sentence{days}.named_days(); });
       case Cadence::calendar:
         return calendar_head();
       default:
@@ -314,9 +319,19 @@ class Sentence {
     // Beside groups, the implied day would read as one more alternative.
     if (!main_.groups.empty() && !rule_.allows().has(trait::days))
       only_.push_back(days_words(std::exchange(main_, {}), {}));
-    const std::string implied = imply_days();
-    const std::string days = implied.empty() ? calendar_days() : implied;
+    const std::string days = own_or_implied_days();
     return times.ends_with("starts") && !days.starts_with(',') ? days + ", " + times : spaced(times, days);
+  }
+
+  std::string own_or_implied_days() {
+    const std::string implied = imply_days();
+    return implied.empty() ? calendar_days() : implied;
+  }
+
+  /// The days alone of a rule of days or more.
+  std::string named_days() {
+    const std::string days = own_or_implied_days();
+    return days + conditions();
   }
 
   std::string calendar_times() {

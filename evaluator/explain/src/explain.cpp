@@ -12,6 +12,7 @@
 #include "sched/ast/print.hpp"
 #include "sched/evaluator/calendar.hpp"
 #include "sched/explain/lint.hpp"
+#include "series_words.hpp"
 #include "set_words.hpp"
 
 namespace sched {
@@ -104,6 +105,18 @@ std::optional<std::string> drift_words(const ResolvedRule& rule) {
                      duration_words(rule.period()));
 }
 
+std::optional<std::string> unmatched_start_words(const ResolvedRule& rule, Instant now) {
+  const ast::Series* series = rule.series();
+  if (series == nullptr || !series->start || series->rules.empty()) return {};
+  const ast::SeriesTime start{series->start->wall, series->start->is_date};
+  if (start.wall <= rule.zone.wall_time(now)) return {};
+  ast::Series own{start, series->rules, series->added};
+  own.rules.front().until.reset();
+  const Instant at = as_utc(start.wall);
+  if (timeline_of({{.head = std::move(own)}}, Zone{}, just_before(at)).count(just_before(at), at) != 0) return {};
+  return fmt::format("DTSTART, {}, is not on the rule, and so is no run.", series_time_words(start));
+}
+
 void add_set_notes(const Block& block, Phrases& notes) {
   constexpr std::size_t most_dates = 16;
   for (const auto& [name, named] : block.date_sets) {
@@ -139,6 +152,7 @@ std::vector<Note> notes_on(const Timeline& timeline, Instant now, const Usage& u
       if (words) notes.push_back({kind, schedule.size() == 1 ? *words : fmt::format("Rule {}: {}", i + 1, *words)});
     };
     const ResolvedRule& rule = timeline.rule(i);
+    add(Note::Kind::day, unmatched_start_words(rule, now));
     add(Note::Kind::skipped_months, skipped_months_words(timeline, i, now));
     add(Note::Kind::uneven_step, drift_words(rule));
     add(Note::Kind::daylight_saving, daylight_saving_words(timeline, i, now, goes_on));
@@ -173,6 +187,7 @@ Explanation explain(const Timeline& timeline, Instant now, std::size_t count, co
   lint(timeline, result.warnings);
   if (result.never) return result;
   result.cron = cron_equivalent(timeline);
+  result.rrule = rrule_equivalent(timeline);
   result.notes = explaining::notes_on(timeline, now, used);
   return result;
 }

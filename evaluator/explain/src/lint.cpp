@@ -10,6 +10,7 @@
 #include "probe.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/explain/words.hpp"
+#include "series_words.hpp"
 
 namespace sched {
 namespace explaining {
@@ -83,12 +84,32 @@ void lint_phase(const Timeline& timeline, std::size_t index, const ast::Every& e
        std::move(hint), Severity::warning});
 }
 
+void lint_series(const Timeline& timeline, std::size_t index, Diagnostics& diagnostics) {
+  const ResolvedRule& rule = timeline.rule(index);
+  const ast::Series& series = *rule.series();
+  if (follows_job_start(rule)) {
+    ast::Moment from = moment_on(start_day(timeline, index));
+    from.time = rule.anchor_time();
+    diagnostics.push_back(
+        {series.span, "this RRULE counts from the day the job is first loaded, so its runs shift if its state is lost",
+         fmt::format("add a DTSTART, or 'from {}'", ast::print(from)), Severity::warning});
+  }
+  if (!series.start || !series.start->is_date || series.rules.empty()) return;
+  const ast::RRule& written = series.rules.front();
+  if (written.frequency >= ast::Frequency::daily &&
+      !(written.hours.empty() && written.minutes.empty() && written.seconds.empty())) {
+    diagnostics.push_back({series.start->span, "DTSTART is a date, so BYHOUR, BYMINUTE and BYSECOND have no effect",
+                           "give DTSTART a time, as in 'T000000'", Severity::warning});
+  }
+}
+
 /// The first day with a run that is not one of `weekdays`, among the first `most` in the coming years.
 std::optional<std::chrono::local_days> run_outside(const Timeline& own, std::uint64_t weekdays, int most) {
   using namespace std::chrono;
   const Zone& zone = own.rule(0).zone;
   auto run = own.next_after(own.start());
-  for (const Instant end = run ? run->at + years{12} / days{1} * days{1} : Instant{}; run && run->at < end && most-- > 0;) {
+  for (const Instant end = run ? run->at + years{12} / days{1} * days{1} : Instant{};
+       run && run->at < end && most-- > 0;) {
     const local_days day = day_of(zone.wall_time(run->at));
     if ((weekdays >> weekday{day}.c_encoding() & 1U) == 0) return day;
     run = own.next_after(std::max(run->at, just_before(begin_of(day + days{1}, zone))));
@@ -136,6 +157,7 @@ void lint(const Timeline& timeline, Diagnostics& diagnostics) {
       lint_phase(timeline, i, *every, diagnostics);
       lint_move(timeline, i, diagnostics);
     }
+    if (rule.series() != nullptr && runs) lint_series(timeline, i, diagnostics);
     if (rule.cron() != nullptr) lint_cron(timeline, i, diagnostics);
     for (const ResolvedSet& set : rule.forbidden) {
       if (set.own.has(trait::windows) && !set.own.has(trait::groups)) lint_forbidden_block(set.spelled(), diagnostics);

@@ -20,7 +20,7 @@ class Inquest {
 
   [[nodiscard]] Diagnostic cause() const {
     for (const auto find : {&Inquest::past_moment, &Inquest::early_end, &Inquest::no_workday, &Inquest::forbidding_set,
-                            &Inquest::cron_field, &Inquest::allowed_set}) {
+                            &Inquest::cron_field, &Inquest::series_part, &Inquest::allowed_set}) {
       if (auto found = (this->*find)()) return *std::move(found);
     }
     return {rule_.span, "no moment meets all of its clauses", "leave clauses out until 'sched explain' shows a run"};
@@ -107,6 +107,26 @@ class Inquest {
     return Diagnostic{{cron->day.span().begin, cron->month.span().end},
                       fmt::format("there is no such day in {}", month_list(cron->month.values, "or")),
                       "change the day or the month; 'L' is a month's last day"};
+  }
+
+  [[nodiscard]] std::optional<Diagnostic> series_part() const {
+    const ast::Series* series = rule_.series();
+    if (series == nullptr) return {};
+    const auto head = [](ResolvedRule& rule) -> ast::Series& { return std::get<ast::Series>(rule.head); };
+    if (!series->excluded.empty() && first_run_if([&](ResolvedRule& rule) { head(rule).excluded.clear(); }))
+      return Diagnostic{series->excluded.back().span, "EXDATE takes out every run to come", "remove an EXDATE"};
+    if (series->rules.empty()) return Diagnostic{series->span, "all its dates have passed", "add a later RDATE"};
+    const ast::RRule& written = series->rules.front();
+    const auto endless = [&](ResolvedRule& rule) {
+      head(rule).rules.front().count.reset();
+      head(rule).rules.front().until.reset();
+    };
+    if (const auto run = written.count || written.until ? first_run_if(endless) : std::nullopt) {
+      return Diagnostic{written.count ? written.count->span : written.until->span,
+                        "it ends before its next run, which would be on " + *run, "end it later, or remove the job"};
+    }
+    return Diagnostic{series->span, "no moment meets all the parts of its RRULE",
+                      "leave parts out until 'sched explain' shows a run"};
   }
 
   [[nodiscard]] std::optional<Diagnostic> allowed_set() const {

@@ -8,6 +8,7 @@
 #include "sched/ast/print.hpp"
 #include "sched/explain/explain.hpp"
 #include "sched/text/plural.hpp"
+#include "series_words.hpp"
 #include "set_words.hpp"
 
 namespace sched {
@@ -35,6 +36,7 @@ class VerdictSayer {
 
   [[nodiscard]] std::string say(Verdict::Kind kind) const {
     using enum Verdict::Kind;
+    if (std::string words = rule_.series() != nullptr ? in_series(kind) : ""; !words.empty()) return words;
     switch (kind) {
       case fires:
         return "it meets every clause of the rule";
@@ -78,6 +80,26 @@ class VerdictSayer {
  private:
   [[nodiscard]] std::string_view direction() const {
     return rule_.otherwise && rule_.otherwise->value == ast::Else::previous ? "previous" : "next";
+  }
+
+  /// Empty where the series has no words of its own.
+  [[nodiscard]] std::string in_series(Verdict::Kind kind) const {
+    using enum Verdict::Kind;
+    const ast::Series& series = *rule_.series();
+    if (!within(clause_, series.span)) return {};
+    if (kind == fires_after_gap)
+      return "the clocks skip the rule's time that day, so it runs as much later as they jump";
+    if (kind == forbidden) return "an EXDATE takes it out";
+    if (kind == before_from && series.start)
+      return "it is before DTSTART, " + series_time_words({series.start->wall, series.start->is_date});
+    if (series.rules.empty()) return kind == off_period ? "it is not one of the dates of the series" : "";
+    const ast::RRule& rule = series.rules.front();
+    if (kind == after_until && rule.until) return "it is after UNTIL, " + series_time_words(*rule.until);
+    if (kind == used_up && rule.count) return fmt::format("COUNT={} is used up by then", rule.count->value);
+    if (kind == wrong_day) return "the RRULE does not select " + day_words(day_of(wall_));
+    if (kind != off_period) return {};
+    const std::string_view unit = name_of(step_of(rule).unit);
+    return fmt::format("it runs {}, and that {} is not one of them", every_words(rule.interval, unit), unit);
   }
 
   [[nodiscard]] std::string uncounted() const {

@@ -6,6 +6,7 @@
 #include <array>
 #include <utility>
 
+#include "resolve/resolve_series.hpp"
 #include "resolve/unknown_set.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/ast/shorthand.hpp"
@@ -142,6 +143,7 @@ bool clauses_fit(const ResolvedRule& rule) {
                              std::ranges::all_of(rule.offsets->values, [](int n) { return n >= 0 && n < 60; }));
   }
   if (rule.offsets || !rule.allowed.empty()) return false;
+  if (rule.series() != nullptr) return rule.series()->rules.size() < 2;
   return rule.cron() != nullptr || !(rule.from || rule.until || rule.lasting || rule.times || !rule.forbidden.empty());
 }
 
@@ -171,6 +173,11 @@ ResolvedRule resolve_rule(ast::Rule syntax, const Vocabulary& vocabulary, Diagno
                     .preset = syntax.preset,
                     .zone = std::move(zone),
                     .span = syntax.span};
+  if (rule.series() != nullptr) {
+    resolve_series(
+        rule, [&](ast::Clause<std::string>& name) { return find_zone(name, vocabulary.zones.get(), diagnostics); },
+        diagnostics);
+  }
   find_workdays(rule, vocabulary.sets.get(), diagnostics);
   if (rule.cadence() == Cadence::once && rule.counts_business_days() && rule.forbids().has(trait::times))
     diagnostics.push_back({rule.span, "a count of business days can leave out days, but not times"});

@@ -22,6 +22,7 @@ bool is_pinned(const ast::Moment& moment) { return moment.offset || moment.is_no
 
 Cadence ResolvedRule::cadence() const {
   if (cron() != nullptr) return Cadence::cron;
+  if (series() != nullptr) return Cadence::series;
   if (std::holds_alternative<ast::AtStartup>(head)) return Cadence::startup;
   if (std::holds_alternative<ast::Manual>(head)) return Cadence::manual;
   if (std::holds_alternative<ast::AfterEachRun>(head)) return Cadence::after_run;
@@ -60,6 +61,8 @@ bool ResolvedRule::depends_on_workdays() const {
 
 bool ResolvedRule::is_fixed_time() const {
   if (const ast::Cron* fields = cron()) return !fields->minute.starred && !fields->hour.starred;
+  if (const ast::Series* set = series())
+    return set->rules.empty() || set->rules.front().interval * set->rules.front().unit() > std::chrono::hours{1};
   return period() == Duration{} || period() > std::chrono::hours{1};
 }
 
@@ -117,6 +120,7 @@ bool ResolvedRule::implies_month() const {
 
 ast::Rule ResolvedRule::spelled() const {
   ast::Rule rule{head, {}, {}, at, offsets, from, until, lasting, times, otherwise, own_zone, preset, span};
+  if (series() != nullptr && series()->start && !series()->start->zone.empty()) rule.zone.reset();
   for (const ResolvedSet& set : allowed) rule.allowed.push_back(set.spelled());
   for (const ResolvedSet& set : forbidden) rule.forbidden.push_back(set.spelled());
   return rule;

@@ -103,6 +103,11 @@ Instant last_occurrence(const BoundRule& bound, Instant start, Instant until) {
   if (rule.starts_now() || (!rule.has_dated_from() && (rule.times || rule.lasting)))
     first = std::max(first, start + Duration{1});
 
+  if (bound.series) {
+    const Instant found = until > min_instant ? last_by_halving(bound, until) : never;
+    return found >= first ? found : never;
+  }
+
   constexpr std::chrono::days stretch{366};
   constexpr int near_stretches = 64;
   for (int stretches = 0; until >= first && until > min_instant; ++stretches) {

@@ -36,6 +36,8 @@ class RuleBinder {
     bound_.mode = rule_.is_fixed_time() ? ClockMode::fixed : ClockMode::ticking;
     if (cadence_ == Cadence::cron) {
       bind_cron(*rule_.cron());
+    } else if (cadence_ == Cadence::series) {
+      bind_series(*rule_.series());
     } else if (cadence_ == Cadence::calendar) {
       bind_calendar(rule_.step());
     } else {
@@ -156,6 +158,18 @@ class RuleBinder {
     bound_.usual_time += first * hour_length;
   }
 
+  void bind_series(const ast::Series& written) {
+    const bool is_dated = written.start || (rule_.from && rule_.from->date);
+    auto series = std::make_shared<BoundSeries>(
+        written, zone_, anchor_.wall, is_dated ? std::nullopt : std::optional{zone_.wall_time(start_) + Duration{1}});
+    std::erase_if(series->added, [this](Instant at) { return DayPlanner{bound_}.forbids(zone_.wall_time(at)); });
+    bound_.mode = ClockMode::fixed;
+    bound_.own_days = series->days.kinds();
+    bound_.counted = series->days.counted();
+    bound_.ticks = series->times.ticks();
+    bound_.series = std::move(series);
+  }
+
   void bind_period(Duration period) {
     // Any longer, and the second tick would still lie beyond the calendar.
     bound_.ticks.period = std::min(period, max_instant - min_instant).count();
@@ -257,13 +271,13 @@ class RuleBinder {
   void plan_days() {
     const SetTraits& allows = conditions_.allows;
     const SetTraits& forbids = conditions_.forbids;
-    const bool counts_all =
-        bound_.counted.counts_all() && !bound_.business_count && !bound_.names_years && !bound_.first_free_day;
+    const bool counts_all = bound_.counted.counts_all() && !bound_.business_count && !bound_.names_years &&
+                            !bound_.first_free_day && !(bound_.series && bound_.series->narrows_days());
     const bool moves_plainly = !rule_.otherwise || !(rule_.otherwise->business || rule_.otherwise->within_month);
     const SetTraits dated = trait::days | trait::months | trait::iso_weeks | trait::differences;
     const bool chooses_all = counts_all && !allows.has(dated) && bound_.own_days.empty();
-    bound_.varies =
-        allows.has(trait::timed_groups) || forbids.has(trait::timed_groups) || (bound_.spills && !chooses_all);
+    bound_.varies = allows.has(trait::timed_groups) || forbids.has(trait::timed_groups) ||
+                    (bound_.spills && !chooses_all) || (bound_.series && bound_.series->varies());
 
     if (chooses_all && !forbids.has(dated) && moves_plainly) {
       bound_.day_test = DayTest::none;
@@ -283,6 +297,7 @@ class RuleBinder {
 
   [[nodiscard]] MonthMask possible_months(bool leap) const {
     MonthMask months = bound_.own_days.possible_months(leap);
+    if (bound_.series) months &= bound_.series->days.months();
     for (const SharedMasks& set : conditions_.allowed) {
       if (!decided_by_windows(bound_, *set)) months &= set->possible_months(leap);
     }
@@ -310,7 +325,10 @@ class RuleBinder {
   }
 
   /// Nothing is left to search, but a verdict can still say why.
-  void give_up_search() { bound_.known_end.set(min_instant); }
+  void give_up_search() {
+    const bool has_dates = bound_.series && !bound_.series->added.empty();
+    bound_.known_end.set(has_dates ? in_range(bound_.series->added.back()) : min_instant);
+  }
 
   void count_used(std::uint32_t times) {
     bound_.runs = times;

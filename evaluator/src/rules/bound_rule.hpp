@@ -11,6 +11,7 @@
 #include "rules/counted_units.hpp"
 #include "rules/ticks.hpp"
 #include "sched/evaluator/schedule.hpp"
+#include "series/bound_series.hpp"
 #include "sets/compiled_set.hpp"
 #include "zone/zone_table.hpp"
 
@@ -82,7 +83,8 @@ struct BoundRule {
   BoundRule(const Schedule& schedule, std::size_t index, Instant start);
 
   const ZoneTable* zone = nullptr;
-  Instant first = min_instant;  ///< No occurrence lies outside these two.
+  std::shared_ptr<const BoundSeries> series;  ///< Only for iCalendar.
+  Instant first = min_instant;                ///< No occurrence lies outside these two.
   Instant last = max_instant;
   Memo<Instant> known_end{max_instant};  ///< None lies after it.
   Memo<EmptyDays> known_gap{{}};

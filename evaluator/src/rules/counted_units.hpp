@@ -15,15 +15,16 @@ class CountedUnits {
   CountedUnits() = default;
 
   /// Counts from the unit that holds `day`.
-  CountedUnits(ast::CalendarStep step, Day day)
+  CountedUnits(ast::CalendarStep step, Day day, std::chrono::weekday week_start = std::chrono::Monday)
       : in_months_(step.unit == ast::CalendarUnit::month || step.unit == ast::CalendarUnit::year) {
     if (step.unit == ast::CalendarUnit::week) width_ = 7;
     if (step.unit == ast::CalendarUnit::year) width_ = 12;
     // Any longer, and the second unit would still lie beyond the calendar.
     span_ = width_ * std::clamp(step.count, 1, 4'000'000);
-    // Weeks begin on Monday, and day 0 was a Thursday.
+    // Day 0 was a Thursday.
     origin_ = in_months_ ? Month::of(day).index() : day;
-    origin_ -= static_cast<int>(modulo(in_months_ ? origin_ : origin_ + 3, width_));
+    origin_ -= static_cast<int>(
+        modulo(in_months_ ? origin_ : origin_ + 4 - static_cast<int>(week_start.c_encoding()), width_));
     comb_ = 0;
     for (int unit = 0; unit < 32; unit += span_) comb_ |= bits(0, width_ - 1) << unit;
   }

@@ -15,6 +15,9 @@ namespace {
 /// A search that has tried this many days and months in vain goes on year by year.
 constexpr int near_steps = 96;
 
+/// The nominal time of an answer that is not a tick. No instant shows it.
+constexpr WallTime off_ticks = midnight_of(-7);
+
 /// No wall day after this one holds an instant up to `at`.
 Day last_wall_day(Instant at) { return std::min(day_of(to_wall(at, offset_limit)), final_day); }
 
@@ -95,9 +98,9 @@ bool Cursor::scan(Day& day, TimeOfDay& time, Day last_day, int steps) {
 }
 
 WallTime Cursor::search_by_year(Day first_day, Day last_day) {
-  const Drift drift = bound_->mode == ClockMode::elapsed
-                          ? Drift{ticks_.period, to_wall(bound_->elapsed_origin(), era_.offset)}
-                          : Drift{};
+  Drift drift;
+  if (bound_->mode == ClockMode::elapsed) drift = {ticks_.period, to_wall(bound_->elapsed_origin(), era_.offset)};
+  if (bound_->series) drift = {ticks_.period, bound_->series->times.origin()};
   WallTime found = nowhere;
   search_years(*bound_, drift, first_day, last_day, [&](Day day, Day last) {
     TimeOfDay time = 0;
@@ -186,12 +189,59 @@ Instant Cursor::next_on_wall(Instant from) {
   }
 }
 
+/// For a `from` among the times that the gap before `era_` has shifted: the first of those, or of the era's own.
+[[gnu::noinline]] Instant Cursor::next_after_gap(Instant from) {
+  const Instant end = end_of_shifted_times(era_);
+  Instant first = never;
+  for (const Duration offset : {era_.previous_offset, era_.offset}) {
+    const WallTime last = std::min(to_wall(end - Duration{1}, offset), bound_->series->last_wall);
+    const WallTime found =
+        search(std::max(to_wall(from, offset), bound_->series->first_wall), std::min(day_of(last), final_day));
+    if (found <= last) first = std::min(first, to_instant(found, offset));
+  }
+  found_ = off_ticks;
+  return first;
+}
+
+Instant Cursor::next_of_rrule(Instant from) {
+  while (from <= std::min(last_, bound_->series->last)) {
+    enter_era(from);
+    if (from < end_of_shifted_times(era_)) {
+      if (const Instant at = next_after_gap(from); at != never) return at;
+      from = end_of_shifted_times(era_);
+    } else {
+      const Instant at = next_on_wall(from);
+      if (at >= end_of_shifted_times(era_)) return at;
+      from = era_.begin;
+    }
+  }
+  return never;
+}
+
+[[gnu::noinline, gnu::flatten]] Instant Cursor::next_in_series(Instant from) {
+  const BoundSeries& series = *bound_->series;
+  const Instant added = series.next_added(from);
+  for (from = std::max(from, series.first);;) {
+    const Instant at = next_of_rrule(from);
+    if (at > series.last || at >= added) break;
+    const Exclusion* excluded = series.next_exclusion(at);
+    if (excluded == nullptr || excluded->first > at) {
+      regular_to_ = std::min(series.last, std::min(added, excluded != nullptr ? excluded->first : never) - Duration{1});
+      return at;
+    }
+    from = excluded->last + Duration{1};
+  }
+  found_ = off_ticks;
+  return added;
+}
+
 /// Compiled as one function, without the long searches: calls would be a fifth of its time.
 [[gnu::flatten]] Instant Cursor::next_after(Instant after) {
   const Instant from = std::max(after + Duration{1}, bound_->first);
   if (from > last_) return never;
   const Instant at = bound_->mode == ClockMode::once      ? bound_->first
                      : bound_->mode == ClockMode::elapsed ? next_elapsed(from)
+                     : bound_->series                     ? next_in_series(from)
                                                           : next_on_wall(from);
   if (at <= last_) return at;
   if (sees_all_) {
@@ -219,8 +269,8 @@ Stride Cursor::stride_from(Instant at, Instant until) const {
   const TimeOfDay alone_to = span == &spans_.back() ? span->last : std::min(span->last, span[1].first - 1);
   if (alone_to <= time) return {at};
   const auto [step, length] = ticks_.even_from(time - origin_of(*span, day_of(found_)));
-  const Instant end =
-      std::min({at + Duration{alone_to - time}, at + Duration{length}, era_.end - Duration{1}, last_, until});
+  const Instant end = std::min(
+      {at + Duration{alone_to - time}, at + Duration{length}, era_.end - Duration{1}, last_, until, regular_to_});
   return {at, Duration{step}, (end - at) / Duration{step}};
 }
 
@@ -232,7 +282,8 @@ Instant Cursor::each_run(Instant at, Instant until, const Visit& visit) const {
   }
   const Day day = day_of(found_);
   const Instant midnight = to_instant(midnight_of(day), era_.offset);
-  const Instant end = std::min({midnight + Duration{day_length - 1}, era_.end - Duration{1}, until, last_});
+  const Instant end =
+      std::min({midnight + Duration{day_length - 1}, era_.end - Duration{1}, until, last_, regular_to_});
   for (const TickSpan* span = first_to_reach(time_of(found_));
        span <= &spans_.back() && midnight + Duration{span->first} <= end; ++span) {
     const TickRun run{std::max(at, midnight + Duration{span->first}), std::min(end, midnight + Duration{span->last}),
@@ -252,7 +303,7 @@ std::uint64_t Cursor::count_whole_days(Instant& after) const {
   if (to_wall(after + Duration{1}, era_.offset) != midnight_of(first)) return 0;
   const bool every_day = bound_->day_test == DayTest::none;
   const Month month = Month::of(first);
-  const Day era_end = day_of(to_wall(std::min(era_.end, last_ + Duration{1}), era_.offset));
+  const Day era_end = day_of(to_wall(std::min(era_.end, std::min(last_, regular_to_) + Duration{1}), era_.offset));
   const Day end = std::min({era_end, final_day + 1, every_day ? era_end : month.end()});
   if (end <= first) return 0;
 

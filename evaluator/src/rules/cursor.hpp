@@ -59,6 +59,9 @@ class Cursor {
   void enter_month(const Month& month);
   Instant next_on_wall(Instant from);
   Instant next_elapsed(Instant from);
+  Instant next_in_series(Instant from);
+  Instant next_of_rrule(Instant from);
+  Instant next_after_gap(Instant from);
   WallTime search(WallTime from, Day last_day);
   WallTime search_far(Day first_day, Day last_day);
   WallTime search_by_year(Day first_day, Day last_day);
@@ -74,7 +77,8 @@ class Cursor {
 
   const BoundRule* bound_;
   Instant last_;
-  bool sees_all_;  ///< `until` hides no occurrence.
+  Instant regular_to_ = max_instant;  ///< No RDATE, EXDATE or end of an RRULE lies from the last answer up to here.
+  bool sees_all_;                     ///< `until` hides no occurrence.
   Ticks ticks_;
   Era era_;
   Month month_;

@@ -140,6 +140,10 @@ void DayPlanner::add_times_of(std::optional<Day> day, TimeOfDay shift) {
   if (day && !is_chosen(*day)) return;
   const ResolvedRule& rule = bound_.resolved;
   if (const auto* cron = rule.cron()) return add_hours(*cron);
+  if (bound_.series) {
+    return bound_.series->each_span(
+        day.value_or(0), [this](TimeOfDay first, TimeOfDay last, TimeOfDay origin) { add_span(first, last, origin); });
+  }
 
   const auto add_time = [&](TimeOfDay time) {
     time = bound_.spills ? time + shift : time % day_length;

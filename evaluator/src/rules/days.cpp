@@ -88,6 +88,7 @@ DayMask counted_days(const BoundRule& bound, const Month& month) {
 DayMask chosen_days(const BoundRule& bound, const Month& month) {
   DayMask days = bound.own_days.all_hold(month, {}) & counted_days(bound, month);
   if (bound.names_years && next_selected_year(bound, month.year) != month.year) return 0;
+  if (bound.series && days != 0 && bound.series->narrows_days()) days &= bound.series->narrowed_days(month);
   for (const SharedMasks& set : bound.conditions.allowed) {
     if (days != 0 && !decided_by_windows(bound, *set)) days &= set->allowed_days(month, context_of(bound, *set));
   }

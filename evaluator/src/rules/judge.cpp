@@ -36,10 +36,12 @@ class Judge {
     Cursor cursor{bound_, at_};
     const bool fires = cursor.next_after(at_ - Duration{1}) == at_;
     const bool nominal = cursor.is_nominal(at_);
+    if (const auto verdict = fires || !bound_.series ? std::nullopt : outside_series()) return *verdict;
     if (!fires) return nominal ? Verdict{Kind::second_pass, time_span()} : find_obstacle();
     if (rule_.times && cursor.count(start_, std::uint64_t{bound_.runs} + 1) > bound_.runs) {
       return {Kind::used_up, rule_.times->span};
     }
+    if (bound_.series && bound_.series->next_added(at_) == at_) return {Kind::fires, head_span()};
     if (!nominal) return {Kind::fires_after_gap, time_span()};
     if (bound_.move != 0 && !is_chosen(owner_day())) return {Kind::fires_moved, rule_.otherwise->span};
     return {Kind::fires, rule_.span};
@@ -50,7 +52,24 @@ class Judge {
     if (const auto* every = std::get_if<ast::Every>(&rule_.head)) return every->span;
     if (const auto* at = std::get_if<ast::At>(&rule_.head)) return at->moment.span;
     if (const auto* in = std::get_if<ast::In>(&rule_.head)) return in->length.span;
-    return rule_.span;
+    return rule_.series() != nullptr ? rule_.series()->span : rule_.span;
+  }
+
+  /// For an instant that does not fire: the EXDATE, DTSTART, UNTIL or COUNT that keeps it out, if one does.
+  [[nodiscard]] std::optional<Verdict> outside_series() const {
+    const BoundSeries& series = *bound_.series;
+    const ast::Series& written = *rule_.series();
+    if (const Exclusion* excluded = series.exclusion_of(at_)) return Verdict{Kind::forbidden, excluded->span};
+    if (written.rules.empty()) {
+      return DayPlanner{bound_}.forbids(rule_.zone.wall_time(at_)) ? Verdict{Kind::forbidden, forbidding_item()}
+                                                                   : Verdict{Kind::off_period, written.span};
+    }
+    const ast::RRule& rule = written.rules.front();
+    if (at_ < series.first) return Verdict{Kind::before_from, written.start ? written.start->span : written.span};
+    if (rule.count && (at_ > series.last || rule_.zone.wall_time(at_) > series.last_wall))
+      return Verdict{Kind::used_up, rule.count->span};
+    if (rule.until && at_ > series.last) return Verdict{Kind::after_until, rule.until->span};
+    return std::nullopt;
   }
 
   [[nodiscard]] Span at_span() const { return {rule_.at.front().span.begin, rule_.at.back().span.end}; }
@@ -62,6 +81,7 @@ class Judge {
   /// The clause that gives the time of day.
   [[nodiscard]] Span time_span() const {
     if (cron_ != nullptr) return cron_->hour.span();
+    if (bound_.series) return head_span();
     if (!rule_.at.empty()) return at_span();
     for (std::size_t index = 0; index < conditions_.allowed.size(); ++index) {
       if (conditions_.allowed[index]->traits.has(trait::times)) return rule_.allowed[index].span;
@@ -117,7 +137,9 @@ class Judge {
     return bound_.business_count && day == day_ && is_forbidden(bound_, day);
   }
 
-  [[nodiscard]] Span day_span() const { return rule_.has_dated_from() ? rule_.from->span : head_span(); }
+  [[nodiscard]] Span day_span() const {
+    return rule_.has_dated_from() && !bound_.series ? rule_.from->span : head_span();
+  }
 
   [[nodiscard]] std::optional<Verdict> failing_day_field() const {
     const DayKinds& fields = bound_.own_days;

@@ -82,6 +82,19 @@ struct cron_field    : plus<sor<range<'#', '~'>, one<'!'>, wide<seq<not_at<gap>,
 struct cron_line     : seq<at<sor<wild, cron_numbers, late_star>>, list<seq<not_at<digits, star<gap>, count_word>, cron_field>, gaps>> {};
 using shorthand      = plain<Tok::cron_shorthand, one<'@'>, star<in_word>>;
 
+// iCalendar, in a string or bare. As it is pasted, its quotes may hold line ends, and its bare properties follow each other.
+struct rrule_word    : istring<'r', 'r', 'u', 'l', 'e'> {};
+struct pasted        : seq<one<'"'>, star<sor<not_one<'"', '\\'>, seq<one<'\\'>, any>>>, one<'"'>> {};
+struct content_word  : plus<not_at<gap>, not_one<'\r', '\n'>> {};
+struct start_lead    : seq<istring<'d', 't', 's', 't', 'a', 'r', 't'>, one<':', ';'>, alnum> {};
+struct later_lead    : seq<sor<one<'r', 'R'>, istring<'e', 'x'>>, sor<istring<'r', 'u', 'l', 'e'>, istring<'d', 'a', 't', 'e'>>, one<':', ';'>, alnum> {};
+struct recur_part    : seq<letters, one<'='>> {};
+struct frequency     : istring<'f', 'r', 'e', 'q', '='> {};
+struct recur_lead    : sor<seq<rrule_word, one<':'>, recur_part>, seq<star<not_at<frequency>, recur_part, star<sor<alnum, one<',', '+', '-'>>>, one<';'>>, frequency>> {};
+struct bare_series   : sor<seq<at<start_lead>, content_word, star<plus<sor<gap, line_end>>, at<later_lead>, content_word>>,
+                           seq<at<recur_lead>, content_word, star<gaps, at<sor<start_lead, later_lead>>, content_word>>> {};
+using series         = checked<Tok::series, at<alpha>, sor<seq<rrule_word, star<gap>, sor<pasted, literal>>, seq<opt<rrule_word, gaps>, bare_series>>>;
+
 // What opens a rule
 struct cron_fields   : measured {};  // Its action runs cron_line, which is quicker compiled apart.
 struct quoted_cron   : seq<istring<'c', 'r', 'o', 'n'>, star<gap>, literal> {};
@@ -92,7 +105,7 @@ struct zone_variable : seq<opt<string<'C', 'R', 'O', 'N', '_'>>, string<'T', 'Z'
 struct variable_set  : success {};
 struct rule_begins   : condition {};
 struct rule_opener   : seq<rule_begins, sor<cron_fields, seq<at<one<'@', 'c', 'C', 's', 'S'>>, sor<at_every, at_reboot, shorthand, quoted_cron, set_schedule>>,
-                                            seq<zone_variable, opt<zone_word, variable_set>>>> {};
+                                            seq<zone_variable, opt<zone_word, variable_set>>, series>> {};
 
 // A line
 struct zone_follows  : condition {};

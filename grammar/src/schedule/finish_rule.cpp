@@ -38,6 +38,7 @@ class RuleFinisher {
     }
     if (draft_.forever) refuse_any("'forever'", "leave out one of the two", rule_.until, rule_.lasting, rule_.times);
     if (std::holds_alternative<ast::Cron>(rule_.head)) return finish_cron();
+    if (const auto* series = std::get_if<ast::Series>(&rule_.head)) return finish_series(*series);
     if (std::holds_alternative<ast::AtStartup>(rule_.head)) return refuse_clauses("'at startup'", 0);
     if (std::holds_alternative<ast::In>(rule_.head)) return finish_delay();
     if (limit_to_one_day() || draft_.period || recurs()) return finish_every(match_, draft_);
@@ -150,14 +151,26 @@ class RuleFinisher {
                                                                   : std::nullopt;
   }
 
-  void finish_cron() {
+  /// For a head that gives its own days and times.
+  void keep_bounds_alone(std::string_view head, std::string_view hint) {
     if (rule_.from && rule_.from->date && !rule_.from->time && !draft_.at_after_not && lone_time()) {
       rule_.from->time = lone_time();
       factors_.clear();
     }
     if (draft_.loose_count) rule_.times = *draft_.loose_count;
-    refuse_every_clauses("a cron expression", 0,
-                         "cron has five, six or seven fields, and takes not, from, until, times, zone and with");
+    refuse_every_clauses(head, 0, hint);
+  }
+
+  void finish_cron() {
+    keep_bounds_alone("a cron expression",
+                      "cron has five, six or seven fields, and takes not, from, until, times, zone and with");
+  }
+
+  void finish_series(const ast::Series& series) {
+    keep_bounds_alone("an RRULE",
+                      "it takes not, from, until, for, times, zone and with; its time of day is that of "
+                      "DTSTART, BYHOUR or 'from'");
+    if (series.rules.size() > 1) refuse_any("several RRULEs", "give each a COUNT", rule_.times);
   }
 
   /// `in 3 business days` takes a time, and the days that are not to count.

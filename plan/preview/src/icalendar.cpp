@@ -45,31 +45,38 @@ std::string ics_instant(Instant at) {
 /// At most `most` bytes of it, since every event repeats it.
 std::string ics_excerpt(std::string_view text, std::size_t most) { return ics_text(clipped(text, most)); }
 
+/// With no secret, which a UID could otherwise be tested against.
+std::string own_words(const Job& job) {
+  return fmt::format("{} do {}", job.spec->schedule->canonical(),
+                     job.spec->task ? ast::print_redacted(job.spec->task->action()->step) : "");
+}
+
 /// What the events of one job share.
 struct EventTexts {
   static constexpr std::size_t most_bytes = 400;
   std::string title;
   std::string description;
-  std::uint64_t identity;
+  std::uint64_t identity = 0;
 
-  explicit EventTexts(const Job& job) : identity{name_seed(job.name)} {
+  EventTexts(const Job& job, std::string_view plan) {
     std::string meaning = ics_excerpt(describe(*job.spec->schedule), most_bytes);
     title = job.spec->task ? ics_excerpt(job.name, most_bytes) : meaning;
     if (job.spec->task) meaning += "\\n" + ics_excerpt(ast::print_redacted(job.spec->task->action()->step), most_bytes);
     description = ics_line("DESCRIPTION:" + meaning);
+    identity = stable_hash(plan.empty() ? own_words(job) : std::string{plan}, name_seed(job.name));
   }
 };
 
 }  // namespace
 }  // namespace explaining
 
-std::string to_icalendar(std::span<const CalendarEvent> events, Instant now) {
+std::string to_icalendar(std::span<const CalendarEvent> events, Instant now, std::string_view plan) {
   using namespace explaining;
   std::string out = "BEGIN:VCALENDAR\r\nVERSION:2.0\r\nPRODID:-//sched//sched//EN\r\nCALSCALE:GREGORIAN\r\n";
   const std::string stamp = ics_instant(now);
   std::unordered_map<const Job*, EventTexts> texts;
   for (const CalendarEvent& event : events) {
-    const EventTexts& job = texts.try_emplace(event.job, *event.job).first->second;
+    const EventTexts& job = texts.try_emplace(event.job, *event.job, plan).first->second;
     out += fmt::format("BEGIN:VEVENT\r\nDTSTAMP:{}\r\nUID:{:016x}-", stamp, job.identity);
     if (const auto* at = std::get_if<Instant>(&event.when)) {
       out += fmt::format("{}@sched\r\nDTSTART:{}\r\n", at->time_since_epoch().count(), ics_instant(*at));

@@ -1,4 +1,5 @@
-// libical repeats a rule on the wall clock alone, since with a zone it stays an hour late after a skipped time.
+// libical reads the file, and the evaluator repeats each rule: on the wall clock alone, since the file may define
+// zones.
 #include "calendar/ics.hpp"
 
 #include <fmt/format.h>
@@ -12,6 +13,8 @@
 
 #include "calendar/ics_time.hpp"
 #include "sched/ast/limits.hpp"
+#include "sched/evaluator/timeline.hpp"
+#include "sched/grammar/parse.hpp"
 #include "sched/text/names.hpp"
 
 namespace sched::plan {
@@ -69,6 +72,19 @@ chrono::seconds period_of(const icalrecurrencetype& rule) {
   constexpr std::array<std::int64_t, 7> lengths{1, 60, 3600, 86'400, 604'800, 2'678'400, 31'622'400};
   if (rule.freq == ICAL_NO_RECURRENCE) throw CalendarFault{0, "this event's RRULE has no FREQ"};
   return chrono::seconds{lengths.at(rule.freq) * std::max<std::int64_t>(rule.interval, 1)};
+}
+
+/// The wall times of `rule` as instants of UTC, from 1970 on and whatever its UNTIL.
+Timeline wall_times(icalrecurrencetype rule, const IcsTime& start) {
+  rule.until = {};
+  Diagnostics faults;
+  const char* text = libical().recurrencetype_as_string(&rule);
+  auto job = grammar::parse_phrase(text != nullptr ? text : "", faults);
+  auto* series = job ? std::get_if<ast::Series>(&job->schedule.rules.front().head) : nullptr;
+  if (series == nullptr)
+    throw CalendarFault{0, "this event's RRULE is not valid", faults.empty() ? "" : faults.front().message};
+  series->start = ast::SeriesTime{start.wall, start.is_date};
+  return {Schedule::compile(std::move(job->schedule), {}, faults), Instant::min()};
 }
 
 icalproperty* first_property(icalcomponent* event, icalproperty_kind kind) {
@@ -236,28 +252,28 @@ class CalendarReader {
   template <class Visit>
   void repeat(icalproperty* property, const IcsTime& start, const Visit& visit) {
     const Libical& ical = libical();
-    icalrecurrencetype rule = ical.value_get_recur(ical.property_get_value(property));
+    const icalrecurrencetype rule = ical.value_get_recur(ical.property_get_value(property));
     const chrono::seconds period = period_of(rule);
     const chrono::local_days horizon{(reading_.decade + chrono::years{rule.freq == ICAL_YEARLY_RECURRENCE ? 110 : 40}) /
                                      1 / 1};
     const chrono::local_seconds until = rule.until.year == 0 ? horizon : last_start(property, rule.until, start);
     const chrono::local_seconds last = std::min<chrono::local_seconds>(until, horizon - chrono::seconds{1});
-    const int count = std::exchange(rule.count, 0);
+    const int count = rule.count;
     const bool too_long = (last - start.wall) / period > reading_.periods_left;
     const auto refuse = [] { throw past_limit(most_periods, "repetitions"); };
     if (too_long && count == 0) refuse();
 
-    rule.until = to_ical(too_long ? start.wall + period * reading_.periods_left : last, start.is_date);
-    const std::unique_ptr<icalrecur_iterator, void (*)(icalrecur_iterator*)> times{
-        ical.recur_iterator_new(rule, to_ical(start.wall, start.is_date)), ical.recur_iterator_free};
-    if (!times) throw CalendarFault{0, "this event's RRULE is not valid, or gives no date"};
-    std::int64_t found = 0;
-    for (icaltimetype time; (time = ical.recur_iterator_next(times.get())).year != 0;) {
-      const chrono::local_seconds wall = from_ical(time);
-      if (wall > last) break;
-      if (++found > reading_.periods_left) refuse();
+    const Timeline times = wall_times(rule, start);
+    const Instant end{(too_long ? start.wall + period * reading_.periods_left : last).time_since_epoch()};
+    const auto found = static_cast<std::int64_t>(times.count(times.start(), end));
+    if (found > reading_.periods_left) refuse();
+    chrono::local_seconds wall = start.wall;
+    for (const Occurrence& run : times.after(times.start())) {
+      if (run.at > end) break;
+      wall = chrono::local_seconds{chrono::floor<chrono::seconds>(run.at.time_since_epoch())};
       visit(IcsTime{wall, start.is_date, start.zone});
-      if (found != count) continue;
+    }
+    if (count != 0 && !times.next_after(end)) {
       reading_.periods_left -= std::max(found, (wall - start.wall) / period);
       return;
     }
@@ -277,7 +293,7 @@ class CalendarReader {
 
 Events read_ics(std::string_view text, const EventFilter& filter, const ZoneDatabase* zones, Instant now) {
   const int year = int{chrono::year_month_day{chrono::floor<chrono::days>(now)}.year()};
-  // libical repeats nothing past the year 2582.
+  // libical knows no zone past the year 2582.
   IcsReading reading{filter, chrono::year{std::min(year / 10 * 10, 2470)}};
   for (const ParsedCalendar& calendar : parse_calendars(text)) CalendarReader{calendar, zones, reading}.read();
   return std::move(reading.events);

@@ -37,9 +37,7 @@ struct Libical : SharedLibrary {
   SCHED_IMPORT(ical, value_get_period);
   SCHED_IMPORT(ical, value_get_recur);
   SCHED_IMPORT(ical, value_get_text);
-  SCHED_IMPORT(ical, recur_iterator_new);
-  SCHED_IMPORT(ical, recur_iterator_next);
-  SCHED_IMPORT(ical, recur_iterator_free);
+  SCHED_IMPORT(ical, recurrencetype_as_string);
   SCHED_IMPORT(ical, time_is_utc);
   SCHED_IMPORT(ical, timezone_get_utc_offset);
 };

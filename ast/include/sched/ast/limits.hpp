@@ -14,6 +14,7 @@ inline constexpr std::size_t rule_bytes = std::size_t{64} << 10;
 inline constexpr std::size_t action_bytes = std::size_t{1} << 20;
 inline constexpr std::size_t added_job_bytes = std::size_t{64} << 10;
 inline constexpr std::size_t added_job_rules = 100;
+inline constexpr std::size_t series_rules = 16;  ///< The RRULEs of one `rrule`.
 inline constexpr std::size_t env_file_bytes = std::size_t{1} << 20;
 inline constexpr std::size_t result_bytes = std::size_t{32} << 10;  ///< All the named results of one run.
 inline constexpr std::uint32_t pool_size = 1'000'000;

@@ -10,6 +10,7 @@
 
 #include "sched/ast/box.hpp"
 #include "sched/ast/cron.hpp"
+#include "sched/ast/series.hpp"
 #include "sched/ast/set.hpp"
 #include "sched/ast/value.hpp"
 
@@ -47,6 +48,12 @@ struct CalendarStep {
   CalendarUnit unit = CalendarUnit::day;
   bool operator==(const CalendarStep&) const = default;
 };
+
+/// For a frequency of days or more.
+inline CalendarStep step_of(const RRule& rule) {
+  return {rule.interval,
+          static_cast<CalendarUnit>(static_cast<int>(rule.frequency) - static_cast<int>(Frequency::daily))};
+}
 
 struct At {
   Moment moment;
@@ -111,7 +118,7 @@ struct Otherwise {
 };
 
 struct Rule {
-  std::variant<Every, Cron, At, In, AtStartup, AfterEachRun, Manual> head;
+  std::variant<Every, Cron, At, In, AtStartup, AfterEachRun, Manual, Series> head;
   std::vector<Set> allowed;    ///< All must hold.
   std::vector<Set> forbidden;  ///< Any item of any forbids.
   std::vector<Clause<Duration>> at;

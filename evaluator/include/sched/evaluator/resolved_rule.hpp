@@ -17,6 +17,7 @@ enum class Cadence : std::uint8_t {
   after_run,  ///< Counted from the end of the last run.
   once,
   cron,
+  series,      ///< iCalendar's.
   calendar,    ///< Days or more.
   windows,     ///< Hours or less, counted from each window's opening.
   wall_clock,  ///< Hours or less, at the same wall times every day.
@@ -63,6 +64,7 @@ struct ResolvedRule {
   [[nodiscard]] const ast::Cron* cron() const { return std::get_if<ast::Cron>(&head); }
   /// Of `D after startup` and `D after each run`; else zero.
   [[nodiscard]] Duration delay() const;
+  [[nodiscard]] const ast::Series* series() const { return std::get_if<ast::Series>(&head); }
   /// Of hours or less; else zero.
   [[nodiscard]] Duration period() const;
   /// Of days or more; else one day.

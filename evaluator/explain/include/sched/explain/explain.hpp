@@ -20,6 +20,9 @@ namespace sched {
 /// A cron expression with the same wall times, if there is one. A sixth field, for seconds, comes first.
 [[nodiscard]] std::optional<std::string> cron_equivalent(const Timeline& timeline);
 
+/// An iCalendar series with the same instants from the job's start on, if there is one: `DTSTART… RRULE:…`.
+[[nodiscard]] std::optional<std::string> rrule_equivalent(const Timeline& timeline);
+
 /// Something true of the coming runs that the meaning does not make obvious.
 struct Note {
   enum class Kind : std::uint8_t { day, daylight_saving, skipped_months, uneven_step, named_set };
@@ -34,6 +37,7 @@ struct Explanation {
   std::string meaning;
   std::string canonical;
   std::optional<std::string> cron;
+  std::optional<std::string> rrule;
   std::string zone;  ///< The first rule's.
   std::vector<Occurrence> next;
   bool never = false;  ///< Nothing is to come, not even at startup.

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 #include <string>
+#include <string_view>
 #include <variant>
 
 #include "sched/job/job.hpp"
@@ -21,8 +22,8 @@ struct CalendarEvent {
   std::variant<Instant, WholeDay> when;
 };
 
-/// An RFC 5545 calendar. An event's UID depends only on its job's name and its time, so a new
-/// export updates an imported one. Actions appear redacted.
-[[nodiscard]] std::string to_icalendar(std::span<const CalendarEvent> events, Instant now);
+/// An RFC 5545 calendar. An event's UID depends only on `plan`, its job's name and its time, so a new export
+/// updates an imported one. With no `plan`, the job's schedule and action stand in for it. Actions appear redacted.
+[[nodiscard]] std::string to_icalendar(std::span<const CalendarEvent> events, Instant now, std::string_view plan = {});
 
 }  // namespace sched
