@@ -60,6 +60,7 @@ JsonLine explanation_json(const Explanation& explanation, const Schedule& schedu
       .text("meaning", explanation.meaning)
       .texts("rules", rules)
       .text_or_null("cron", explanation.cron)
+      .text_or_null("rrule", explanation.rrule)
       .text("zone", explanation.zone)
       .texts("next", next)
       .texts("notes", notes);

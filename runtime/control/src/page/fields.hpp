@@ -29,7 +29,7 @@ struct RequestedDay {
 /// Checks a phrase with the sets and the zone of the scheduler's plan. It looks at nothing outside the text.
 [[nodiscard]] plan::Plan load_phrase(SchedulerView& view, std::string phrase, Instant now);
 
-/// meaning, rules, cron, zone, next, notes.
+/// meaning, rules, cron, rrule, zone, next, notes.
 [[nodiscard]] JsonLine explanation_json(const Explanation& explanation, const Schedule& schedule, const Zone& zone);
 
 /// For `count` runs of a job, of which the first is at `due`: job, due, count.
