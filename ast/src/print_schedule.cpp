@@ -156,7 +156,8 @@ struct HeadSpeller {
 };
 
 std::string spell_bounds(const Rule& rule) {
-  const std::string from = rule.from ? " from " + print(*rule.from) : "";
+  const bool implied = rule.foreign && std::holds_alternative<Every>(rule.head) && rule.from == Moment{};
+  const std::string from = rule.from && !implied ? " from " + print(*rule.from) : "";
   const std::string until = rule.until ? " until " + print(*rule.until) : "";
   // `from TIME until TIME` would read back as a window.
   const bool two_times = rule.from && rule.until && !rule.from->date && rule.from->time && !rule.until->date;
@@ -197,7 +198,7 @@ std::string print(const Moment& moment) {
 }
 
 std::string print(const Rule& rule) {
-  std::string text = std::visit(HeadSpeller{}, rule.head);
+  std::string text = rule.foreign ? rule.foreign->text : std::visit(HeadSpeller{}, rule.head);
   for (const Set& set : rule.allowed) text += " on " + print(set);
   for (const Set& set : rule.forbidden) text += " not " + print(set);
   if (const auto& move = rule.otherwise) {
@@ -212,7 +213,8 @@ std::string print(const Rule& rule) {
   text += spell_bounds(rule);
   if (rule.lasting) text += " for " + spell_length(*rule.lasting);
   if (rule.times) text += " " + spell_count(rule.times->value, "time");
-  if (rule.zone) text += (rule.zone->value.ends_with(" time") ? " in " : " zone ") + rule.zone->value;
+  if (rule.zone && !(rule.foreign && rule.foreign->zone == rule.zone->value))
+    text += (rule.zone->value.ends_with(" time") ? " in " : " zone ") + rule.zone->value;
   if (!rule.preset.empty()) text += " with " + print_params(rule.preset);
   return text;
 }

@@ -48,6 +48,8 @@ constexpr auto words_meant = std::to_array<Advice>({
     {"evening evenings", "name the time, as in 'every evening at 7'"},
     {"night nights overnight", "name the time, as in 'every night at 11'"},
     {"tmrw tmr tmw tomoro", "did you mean 'tomorrow'?"},
+    {"oncalendar quartz aws kubernetes jenkins github cloudflare",
+     "another scheduler's spelling comes first, in quotes, as in: oncalendar \"Mon 09:00\""},
     {"q1 q2 q3 q4", "name the months, as in 'in oct - dec'"},
     {"lunch lunchtime breakfast dinner dawn dusk sunrise sunset early late eod cob", "name the time, as in 'at 12:30'"},
     {"please pls kindly thanks just exactly precisely promptly always again then it me execute schedule scheduled "

@@ -108,6 +108,16 @@ std::uint64_t hash_head(const ResolvedRule& rule) {
   return hash.value;
 }
 
+/// What another scheduler's spelling means beyond its head.
+void add_foreign(const ResolvedRule& rule, const auto& add) {
+  const ast::Foreign& foreign = *rule.foreign;
+  if (rule.passes() != ast::Passes::as_cron) add('P', rule.passes());
+  if (rule.cadence() == Cadence::elapsed && !rule.starts_now()) add('E');
+  if (rule.cron() != nullptr && rule.cron()->nearest_offset != 0) add('W', rule.cron()->nearest_offset);
+  for (const auto& [field, first, last, step, beside] : foreign.picks) add('H', field, first, last, step, beside);
+  for (const auto [first, last] : foreign.milliseconds.runs) add('M', first, last, foreign.milliseconds.step);
+}
+
 /// Each clause adds its own letter, so a new kind of clause leaves the rules without it as they were.
 std::uint64_t hash_of(const ResolvedRule& rule, Reach reach) {
   std::vector<std::uint64_t> clauses;
@@ -126,6 +136,7 @@ std::uint64_t hash_of(const ResolvedRule& rule, Reach reach) {
   if (rule.moves_to_business_day()) add('m');
   if (rule.otherwise && rule.otherwise->within_month) add('i');
   if (rule.counts_business_days()) add('b');
+  if (rule.foreign) add_foreign(rule, add);
   if (rule.workdays && reach == Reach::whole_meaning) add('w', hash_of(rule.workdays->set, reach));
   for (const ast::Param& param : rule.preset)
     add('p', name_seed(param.name), param.value.kind, stable_hash(param.value.text));

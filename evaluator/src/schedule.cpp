@@ -64,8 +64,8 @@ bool is_costly(const std::vector<ResolvedRule>& rules) {
   const auto is_large = [](const std::vector<ResolvedSet>& sets) {
     return sets.size() > 8 || std::ranges::any_of(sets, [](const ResolvedSet& set) { return set.size > 100; });
   };
-  return rules.size() > 1 || rules[0].series() != nullptr || rules[0].counts_business_days() ||
-         is_large(rules[0].allowed) || is_large(rules[0].forbidden);
+  return rules.size() > 1 || rules[0].series() != nullptr || rules[0].milliseconds() != nullptr ||
+         rules[0].counts_business_days() || is_large(rules[0].allowed) || is_large(rules[0].forbidden);
 }
 
 }  // namespace
@@ -84,7 +84,7 @@ std::shared_ptr<const Schedule> Schedule::compile(ast::Schedule syntax, const Vo
   }
   ast::Rule& first = syntax.rules.front();
   if (auto* cron = std::get_if<ast::Cron>(&first.head);
-      cron != nullptr && syntax.rules.size() == 1 && !first.has_clauses()) {
+      cron != nullptr && syntax.rules.size() == 1 && !first.has_clauses() && !first.foreign) {
     return std::make_shared<const Schedule>(std::move(*cron), first.span, vocabulary.zone);
   }
   evaluation::split_series(syntax.rules);
@@ -166,6 +166,20 @@ std::shared_ptr<const Schedule> Schedule::with_zones(const std::shared_ptr<const
   std::vector<ResolvedRule> rules = std::get<RuleList>(rules_).rules;
   for (ResolvedRule& one : rules) one.zone = renewed(one.zone);
   return std::make_shared<const Schedule>(std::move(rules), renewed(default_zone_));
+}
+
+bool Schedule::has_picks() const {
+  const auto* list = std::get_if<RuleList>(&rules_);
+  return list != nullptr && std::ranges::any_of(list->rules, &ResolvedRule::has_picks);
+}
+
+std::shared_ptr<const Schedule> Schedule::with_picks(std::uint64_t seed) const {
+  std::vector<ResolvedRule> rules;
+  for (std::size_t index = 0; index < size(); ++index) {
+    ResolvedRule& one = rules.emplace_back(rule(index));
+    if (one.has_picks()) ast::apply_picks(std::get<ast::Cron>(one.head), one.foreign->picks, seed);
+  }
+  return std::make_shared<const Schedule>(std::move(rules), default_zone_);
 }
 
 std::shared_ptr<const evaluation::BoundRules> Schedule::bind(Instant start) const {

@@ -25,6 +25,8 @@ std::string_view difference_in(std::string_view written) {
   }
   const std::string term = lower_case(written);
   if (term.starts_with('@')) return term == written ? "" : "Debian's cron refuses this shorthand in capitals";
+  if (term.find('~') != std::string::npos)
+    return "Debian's cron has no '~'; sched picks a value by the job's name, where cronie draws one";
   if (term.find('#') != std::string::npos) return "Debian's cron ignores '#' and its rank; sched follows them";
   const bool is_quartz =
       term == "?" || term.starts_with('l') || term.ends_with('w') || (term.ends_with('l') && !term.ends_with("jul"));

@@ -77,7 +77,7 @@ void print_change(const JobChange& change, bool named) {
   const std::string_view indent = named ? "  " : "";
   for (const auto& [label, job] : {std::pair{"old", change.before}, std::pair{"new", change.after}}) {
     if (job == nullptr || (change.runs.empty() && !change.compared_until)) continue;
-    out += fmt::format("{}{}: {}\n", indent, label, printable(describe(*job->spec->schedule)));
+    out += fmt::format("{}{}: {}\n", indent, label, printable(describe(*job->schedule())));
   }
   for (const auto& [part, before, after] : change.task) {
     const std::string values = before == after ? *after + " (in what is not shown)"

@@ -87,6 +87,7 @@ void print_explanation(const Explained& it, const Explanation& explanation, Inst
   row("Canonical", explanation.canonical);
   if (explanation.cron) row("Cron", *explanation.cron);
   if (explanation.rrule) row("RRULE", *explanation.rrule);
+  if (explanation.oncalendar) row("OnCalendar", *explanation.oncalendar);
   row("Zone", explanation.zone);
   if (const auto action = shown_action(it.job)) row("Action", *action);
   if (const Duration jitter = it.job.spec->jitter(); jitter != Duration{}) {
@@ -129,6 +130,7 @@ void print_explanation_json(const Explained& it, const Explanation& explanation)
             .text("canonical", explanation.canonical)
             .text_or_null("cron", explanation.cron)
             .text_or_null("rrule", explanation.rrule)
+            .text_or_null("oncalendar", explanation.oncalendar)
             .text("zone", explanation.zone)
             .text_or_null("action", shown_action(it.job))
             .texts("next", next)

@@ -126,8 +126,6 @@ bool narrow(Block& into, const Block& other) {
   return true;
 }
 
-constexpr std::uint64_t all_month_days = 0xffff'fffe;
-
 }  // namespace
 
 Block gather(std::span<const ResolvedSet> sets) {
@@ -173,8 +171,12 @@ ResolvedSet cron_days(const ast::Cron& cron) {
   const bool every_weekday = cron.weekday.values == all_weekdays;
   if (!every_day && !(cron.either_day() && every_weekday)) {
     for (const ValueRange days : ranges_of(cron.day.values)) add(ast::MonthDays{days.first, days.last});
-    for (const int n : values_of(cron.days_before_last)) add(ast::MonthDays{-1 - n, -1 - n});
-    for (const int n : values_of(cron.nearest_weekdays)) add(ast::NearestWeekday{n == 0 ? -1 : n});
+    for (const ValueRange back : ranges_of(cron.days_before_last)) {
+      const bool is_pair = back.last == back.first + 1;
+      add(ast::MonthDays{-1 - (is_pair ? back.first : back.last), -1 - back.first});
+      if (is_pair) add(ast::MonthDays{-1 - back.last, -1 - back.last});
+    }
+    for (const int n : values_of(cron.nearest_weekdays)) add(ast::NearestWeekday{cron.nearest_day(n)});
   }
   if (!every_weekday && !(cron.either_day() && every_day)) {
     for (const ValueRange days : ranges_of(cron.weekday.values)) {

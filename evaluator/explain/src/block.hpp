@@ -14,6 +14,7 @@
 namespace sched::explaining {
 
 inline constexpr std::uint64_t all_weekdays = 0x7f;
+inline constexpr std::uint64_t all_month_days = 0xffff'fffe;
 inline constexpr std::uint64_t all_months = 0x1ffe;
 
 struct Block {

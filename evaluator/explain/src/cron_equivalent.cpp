@@ -7,7 +7,7 @@
 #include <map>
 #include <utility>
 
-#include "probe.hpp"
+#include "fitting.hpp"
 #include "regularity.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/ast/print.hpp"
@@ -16,17 +16,7 @@
 
 namespace sched {
 namespace explaining {
-namespace {
 
-/// Any forty years hold every kind of year, so what is true of them is true of all.
-constexpr std::size_t watched_days = std::size_t{40} * 366;
-using DaySet = std::bitset<watched_days>;
-/// One term of a day field, and the days that it selects.
-using DayTerm = std::pair<ast::Cron, DaySet>;
-
-constexpr std::uint64_t bit(int n) { return std::uint64_t{1} << n; }
-
-/// Whether the rule's wall times come back each time the calendar does, as cron's must.
 bool recurs_with_calendar(const Timeline& timeline, std::size_t index) {
   const Schedule& schedule = *timeline.schedule();
   const ResolvedRule& rule = timeline.rule(index);
@@ -38,6 +28,14 @@ bool recurs_with_calendar(const Timeline& timeline, std::size_t index) {
   }
   return has_regular_days(rule) && keeps_step_with_calendar(rule);
 }
+
+namespace {
+
+using DaySet = std::bitset<watched_days>;
+/// One term of a day field, and the days that it selects.
+using DayTerm = std::pair<ast::Cron, DaySet>;
+
+constexpr std::uint64_t bit(int n) { return std::uint64_t{1} << n; }
 
 /// The single terms of cron's two day fields, the plainest first.
 std::vector<ast::Cron> day_terms() {
@@ -102,14 +100,6 @@ std::vector<ResolvedRule> merged_on(std::vector<ResolvedRule> rules, ast::CronFi
   return fewer;
 }
 
-/// The same wall times from fewer rules.
-std::vector<ResolvedRule> merged(std::vector<ResolvedRule> rules) {
-  for (const auto field : {&ast::Cron::second, &ast::Cron::minute, &ast::Cron::hour}) {
-    rules = merged_on(std::move(rules), field);
-  }
-  return rules;
-}
-
 /// Whether the rule runs only at times that it lists, all of which `cron` selects.
 bool keeps_to_times_of(const ast::Cron& cron, const ResolvedRule& rule) {
   const auto selected = [&](const ast::Clause<Duration>& at) {
@@ -164,12 +154,8 @@ class CronFitter {
   /// Calls `visit` for each watched day that has a run, while it returns true.
   template <class Visit>
   bool visit_days(const Timeline& timeline, Visit visit) const {
-    for (auto run = timeline.next_after(just_before(first_day_)); run && run->at < end_;) {
-      const auto day = (run->at - first_day_) / one_day;
-      if (!visit(static_cast<std::size_t>(day), run->at)) return false;
-      run = timeline.next_after(just_before(first_day_ + (day + 1) * one_day));
-    }
-    return true;
+    return visit_firsts(timeline, first_day_, end_,
+                        [&](Instant at) { return visit(static_cast<std::size_t>((at - first_day_) / one_day), at); });
   }
 
   bool fit_times(const Timeline& rules, Instant day) {
@@ -228,15 +214,12 @@ class CronFitter {
     return with_stars(cron);
   }
 
-  /// Two sets are equal if each is as large as their union. `cron` has all the rules' days, so a rule that also
-  /// keeps to its times adds nothing to the union.
+  /// `cron` has all the rules' days, so a rule that also keeps to its times adds nothing to their union.
   [[nodiscard]] bool agrees(const Timeline& rules, const ast::Cron& cron) const {
     std::vector<ResolvedRule> both = rules_;
     std::erase_if(both, [&](const ResolvedRule& rule) { return keeps_to_times_of(cron, rule); });
     both.push_back({cron});
-    const auto size = [&](const Timeline& timeline) { return timeline.count(start_, end_); };
-    const std::uint64_t runs = size(rules);
-    return size(nominal({{cron}})) == runs && size(nominal(std::move(both))) == runs;
+    return are_equal(rules, nominal({{cron}}), nominal(std::move(both)), start_, end_);
   }
 
   std::vector<ResolvedRule> rules_;
@@ -247,7 +230,25 @@ class CronFitter {
   DaySet days_;
 };
 
+/// For one rule of another scheduler's that names years.
+std::optional<std::string> with_years(const Timeline& timeline) {
+  ResolvedRule rule = timeline.rule(0);
+  const auto years = std::exchange(std::get<ast::Cron>(rule.head).years, {});
+  std::optional<ast::Cron> cron = CronFitter{{std::move(rule)}, timeline}.fit();
+  if (!cron) return {};
+  cron->years = years;
+  return ast::print(*cron);
+}
+
 }  // namespace
+
+std::vector<ResolvedRule> merged(std::vector<ResolvedRule> rules) {
+  for (const auto field : {&ast::Cron::second, &ast::Cron::minute, &ast::Cron::hour}) {
+    rules = merged_on(std::move(rules), field);
+  }
+  return rules;
+}
+
 }  // namespace explaining
 
 std::optional<std::string> cron_equivalent(const Timeline& timeline) {
@@ -256,7 +257,10 @@ std::optional<std::string> cron_equivalent(const Timeline& timeline) {
     first.zone.reset();
     first.preset.clear();
     if (first.is_at_startup()) return "@reboot";
-    if (timeline.rule(0).cron() != nullptr && !first.has_clauses()) return ast::print(first);
+    if (auto* cron = std::get_if<ast::Cron>(&first.head); cron != nullptr && !first.has_clauses()) {
+      if (!first.foreign) return ast::print(*cron);
+      if (!cron->years.empty()) return explaining::with_years(timeline);
+    }
   }
   std::vector<ResolvedRule> rules;
   for (std::size_t i = 0; i < size; ++i) {

@@ -49,6 +49,8 @@ std::optional<std::string> effect_of(const ClockChange& change, const Timeline& 
                                                     clock(nominal.latest(begin, end, 1).at(0)));
   const std::string_view happen = count == 1 ? "happens" : "happen";
   if (!change.forward()) {
+    if (real.rule(0).passes() == ast::Passes::second)
+      return fmt::format("{} {} once, on the second pass", runs, happen);
     const bool twice = real.count(just_before(change.at), just_before(change.at + change.size())) != 0;
     return fmt::format("{} {} {}", runs, happen, twice ? "twice, once on each pass" : "once, on the first pass");
   }

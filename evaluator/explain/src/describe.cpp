@@ -230,9 +230,10 @@ class Sentence {
     return daily ? spaced("every day", days) : days;
   }
 
-  static std::string cron_head(const ast::Cron& cron) {
+  [[nodiscard]] std::string cron_head(const ast::Cron& cron) const {
     const Block block = gather(cron_days(cron));
-    const std::string times = cron_time_words(cron);
+    const std::string times =
+        rule_.milliseconds() != nullptr ? fraction_words(cron, *rule_.milliseconds()) : cron_time_words(cron);
     const bool fixed = times.starts_with("at ") && times.find("every") == std::string::npos;
     std::string days;
     if (cron.either_day() && block.has_month_days() && block.has_weekdays()) {

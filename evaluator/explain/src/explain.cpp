@@ -117,6 +117,14 @@ std::optional<std::string> unmatched_start_words(const ResolvedRule& rule, Insta
   return fmt::format("DTSTART, {}, is not on the rule, and so is no run.", series_time_words(start));
 }
 
+std::optional<std::string> pick_words(const ResolvedRule& rule) {
+  constexpr std::array<const char*, 6> names{"second", "minute", "hour", "day", "month", "weekday"};
+  if (!rule.has_picks()) return {};
+  Phrases fields;
+  for (const ast::CronPick& pick : rule.foreign->picks) add_once(fields, names.at(pick.field));
+  return fmt::format("The job's name picks the {}; under another name it may run at other times.", listed(fields));
+}
+
 void add_set_notes(const Block& block, Phrases& notes) {
   constexpr std::size_t most_dates = 16;
   for (const auto& [name, named] : block.date_sets) {
@@ -154,6 +162,7 @@ std::vector<Note> notes_on(const Timeline& timeline, Instant now, const Usage& u
     const ResolvedRule& rule = timeline.rule(i);
     add(Note::Kind::day, unmatched_start_words(rule, now));
     add(Note::Kind::skipped_months, skipped_months_words(timeline, i, now));
+    add(Note::Kind::picked, pick_words(rule));
     add(Note::Kind::uneven_step, drift_words(rule));
     add(Note::Kind::daylight_saving, daylight_saving_words(timeline, i, now, goes_on));
     for (const Block& block : allowed_blocks(rule.allowed)) add_set_notes(block, sets);
@@ -170,8 +179,8 @@ std::vector<Note> notes_on(const Timeline& timeline, Instant now, const Usage& u
 }  // namespace explaining
 
 std::string_view to_string(Note::Kind kind) {
-  constexpr std::array<std::string_view, 5> names{"day", "daylight-saving", "skipped-months", "uneven-step",
-                                                  "named-set"};
+  constexpr std::array<std::string_view, 6> names{"day",         "daylight-saving", "skipped-months",
+                                                  "uneven-step", "named-set",       "picked"};
   return names.at(static_cast<std::size_t>(kind));
 }
 
@@ -188,6 +197,7 @@ Explanation explain(const Timeline& timeline, Instant now, std::size_t count, co
   if (result.never) return result;
   result.cron = cron_equivalent(timeline);
   result.rrule = rrule_equivalent(timeline);
+  result.oncalendar = oncalendar_equivalent(timeline);
   result.notes = explaining::notes_on(timeline, now, used);
   return result;
 }

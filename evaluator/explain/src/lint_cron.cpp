@@ -1,6 +1,7 @@
 // Cron's two traps: steps that restart, and day fields that add up.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 
@@ -39,7 +40,9 @@ bool adds_day_fields(const ast::Cron& cron) {
 std::optional<ast::Rule> in_dialect(ast::Rule rule, const ast::Cron& cron, const ast::Every& every) {
   constexpr std::size_t most_times = 6;
   if (!cron.years.empty()) return {};
+  if (rule.foreign && !(rule.foreign->picks.empty() && rule.foreign->milliseconds.empty())) return {};
   rule.head = every;
+  rule.foreign.reset();
   if (ast::Set days = cron_days(cron).spelled(); !days.items.empty()) rule.allowed.push_back(std::move(days));
   if (std::holds_alternative<Duration>(every.period)) return rule;
   if (cron_time_count(cron) > most_times) return {};
@@ -78,8 +81,8 @@ std::optional<ast::Rule> evenly_dated(const ast::Rule& rule, ast::Cron cron, con
                                       const ast::Moment& from) {
   const bool months = field.member == &ast::Cron::month;
   const ast::CalendarStep step{(cron.*field.member).step, months ? ast::CalendarUnit::month : ast::CalendarUnit::day};
-  cron.*field.member = star(field.first, field.size == 0 ? 31 : field.first + field.size - 1);
   if (adds_day_fields(cron)) return {};
+  cron.*field.member = star(field.first, field.size == 0 ? 31 : field.first + field.size - 1);
   auto even = in_dialect(rule, cron, {step});
   if (!even) return {};
   if (months && even->allowed.size() == rule.allowed.size()) even->allowed.push_back({{{ast::MonthDays{1, -1}}}});
@@ -97,6 +100,7 @@ std::string uneven_fix(const Timeline& timeline, std::size_t index, const Steppe
     return fmt::format("for an even step, write '{}'", ast::print_redacted(*even));
   }
   if (field.size == 0 || field.size == 7) return "if that is meant, list the days in the place of the step";
+  if (rule.foreign) return fmt::format("for an even step, take one that divides {}", field.size);
   step = std::min(step, field.size);
   while (field.size % step != 0) --step;
   cron.*field.member = star(field.first, field.first + field.size - 1, step);
@@ -153,6 +157,9 @@ std::optional<ast::Rule> both_spelled(ast::Rule rule, ast::Cron cron) {
 void lint_day_fields(const ResolvedRule& rule, const ast::Cron& cron, Diagnostics& diagnostics) {
   const bool either = cron.either_day();
   if (!either && (std::popcount(cron.day.values) == 31 || cron.weekday.values == all_weekdays)) return;
+  // In another scheduler's spelling no star decides, and a hint with cron's fields would be in the wrong one.
+  const bool is_foreign = rule.foreign && !rule.is_from(ast::Scheduler::cron);
+  if (is_foreign && !either) return;
   const auto both = both_spelled(rule.spelled(), cron);
   const std::string two_rules = either_spelled(rule.spelled(), cron);
   Diagnostic warning{.span = {cron.day.span().begin, cron.weekday.span().end}, .severity = Severity::warning};
@@ -165,7 +172,18 @@ void lint_day_fields(const ResolvedRule& rule, const ast::Cron& cron, Diagnostic
     warning.hint = fmt::format("for either, write '{}'", two_rules);
     if (both) warning.hint += fmt::format("; for both, '{}'", ast::print_redacted(*both));
   }
+  if (rule.foreign)
+    warning.hint = both && !both->foreign ? fmt::format("for both, write '{}'", ast::print_redacted(*both)) : "";
   diagnostics.push_back(std::move(warning));
+}
+
+void lint_github(const ast::Cron& cron, Diagnostics& diagnostics) {
+  const std::vector<Duration> times = cron_times(cron);
+  const auto too_close = [](Duration one, Duration next) { return next - one < 5 * one_minute; };
+  if (std::ranges::adjacent_find(times, too_close) == times.end()) return;
+  diagnostics.push_back({cron.minute.span(),
+                         "GitHub runs a workflow at most every 5 minutes; sched runs it at each of these", "",
+                         Severity::warning});
 }
 
 }  // namespace
@@ -174,12 +192,14 @@ void lint_cron(const Timeline& timeline, std::size_t index, Diagnostics& diagnos
   const ast::Cron& cron = *timeline.rule(index).cron();
   for (const SteppedField& field : stepped_fields) {
     const ast::CronField& written = cron.*field.member;
-    const int step = written_step(written, field);
+    const bool fractions = field.member == &ast::Cron::second && timeline.rule(index).milliseconds() != nullptr;
+    const int step = fractions ? 0 : written_step(written, field);
     if (step <= 1 || (field.size != 0 && field.size % step == 0)) continue;
     diagnostics.push_back(
         {written.span(), uneven_message(step, field), uneven_fix(timeline, index, field, step), Severity::warning});
   }
   lint_day_fields(timeline.rule(index), cron, diagnostics);
+  if (timeline.rule(index).is_from(ast::Scheduler::github)) lint_github(cron, diagnostics);
 }
 
 }  // namespace sched::explaining

@@ -101,12 +101,14 @@ class Inquest {
     if (cron == nullptr) return {};
     const auto head = [](ResolvedRule& rule) -> ast::Cron& { return std::get<ast::Cron>(rule.head); };
     if (!cron->years.empty() && first_run_if([&](ResolvedRule& rule) { head(rule).years.clear(); })) {
-      return Diagnostic{rule_.span, "it has no run left in its years", "change the last field, or leave it out"};
+      return Diagnostic{rule_.span, "it has no run left in its years",
+                        rule_.foreign ? "change the year" : "change the last field, or leave it out"};
     }
     if (!first_run_if([&](ResolvedRule& rule) { head(rule).month.values = all_months; })) return {};
-    return Diagnostic{{cron->day.span().begin, cron->month.span().end},
-                      fmt::format("there is no such day in {}", month_list(cron->month.values, "or")),
-                      "change the day or the month; 'L' is a month's last day"};
+    return Diagnostic{
+        ast::span_over(cron->day, cron->month),
+        fmt::format("there is no such day in {}", month_list(cron->month.values, "or")),
+        rule_.foreign ? "change the day or the month" : "change the day or the month; 'L' is a month's last day"};
   }
 
   [[nodiscard]] std::optional<Diagnostic> series_part() const {

@@ -148,4 +148,22 @@ std::string cron_time_words(const ast::Cron& cron) {
   return all_hours ? words : words + ", " + hours_words(hours, first, last);
 }
 
+std::string fraction_words(ast::Cron cron, const ast::Progressions& milliseconds) {
+  cron.second = ast::Cron{}.second;
+  const ast::Progressions::Run only = milliseconds.runs.front();
+  if (milliseconds.runs.size() == 1 && only.first == only.last && cron_time_count(cron) <= few_times) {
+    std::vector<Duration> times = cron_times(cron);
+    for (Duration& time : times) time += Duration{only.first};
+    return at_words(std::move(times));
+  }
+  Phrases runs;
+  for (const auto [first, last] : milliseconds.runs) {
+    runs.push_back(first == last ? "at second " + ast::print_seconds(first)
+                                 : fmt::format("{} from second {} to {}", every_words(Duration{milliseconds.step}),
+                                               ast::print_seconds(first), ast::print_seconds(last)));
+  }
+  const std::string minutes = cron_time_words(cron);
+  return listed(runs) + (minutes.starts_with("every minute") ? " of " : " of the minute that begins ") + minutes;
+}
+
 }  // namespace sched::explaining

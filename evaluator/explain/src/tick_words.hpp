@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sched/ast/cron.hpp"
+#include "sched/ast/foreign.hpp"
 #include "sched/ast/time.hpp"
 
 namespace sched::explaining {
@@ -14,6 +15,8 @@ std::string tick_words(Duration period, Duration phase);
 
 /// The times that cron's second, minute and hour fields select. Starts with `at` or `every`.
 std::string cron_time_words(const ast::Cron& cron);
+/// The same, with `milliseconds` of each minute in place of its seconds.
+std::string fraction_words(ast::Cron cron, const ast::Progressions& milliseconds);
 
 /// All of those times, in order.
 std::vector<Duration> cron_times(const ast::Cron& cron);

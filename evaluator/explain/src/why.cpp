@@ -71,8 +71,9 @@ class VerdictSayer {
       case moved_away:
         return fmt::format("{}, so that run moves to the {}", inside_forbidden(), move_words(*rule_.otherwise));
       case second_pass:
-        return fmt::format("the clocks show {} twice that day, and it runs on the first pass alone",
-                           ast::print_clock(time_of(wall_)));
+      case first_pass:
+        return fmt::format("the clocks show {} twice that day, and it runs on the {} pass alone",
+                           ast::print_clock(time_of(wall_)), kind == first_pass ? "second" : "first");
     }
     return {};
   }
@@ -125,14 +126,13 @@ class VerdictSayer {
     const std::chrono::year_month_day date{day_of(wall_)};
     const auto* cron = rule_.cron();
     if (cron == nullptr) return implied_day();
-    if (coincide(clause_, cron->month.span())) return "the month field leaves out " + name_of(date.month());
-    const std::string day = ordinal(static_cast<int>(unsigned{date.day()}));
-    const bool named = coincide(clause_, cron->day.span()) || coincide(clause_, cron->weekday.span());
-    if (!named) {
-      return within(cron->minute.span(), clause_) ? fmt::format("the year field leaves out {}", int{date.year()})
-                                                  : "neither the day field nor the weekday field selects that day";
-    }
-    if (coincide(clause_, cron->day.span())) return "the day field leaves out the " + day;
+    if (!cron->selects_year(int{date.year()})) return fmt::format("the year field leaves out {}", int{date.year()});
+    if ((cron->month.values >> unsigned{date.month()} & 1U) == 0)
+      return "the month field leaves out " + name_of(date.month());
+    // The fields of a shorthand all have one place.
+    if (coincide(clause_, cron->day.span()) && cron->day.values != all_month_days)
+      return "the day field leaves out the " + ordinal(static_cast<int>(unsigned{date.day()}));
+    if (!coincide(clause_, cron->weekday.span())) return "neither the day field nor the weekday field selects that day";
     return "the weekday field leaves out that " + name_of(std::chrono::weekday{day_of(wall_)});
   }
 
@@ -163,9 +163,10 @@ bool is_firing(const Verdict& verdict) {
 }  // namespace explaining
 
 std::string_view to_string(Verdict::Kind kind) {
-  constexpr std::array<std::string_view, 14> names{
-      "fires",      "fires-moved", "fires-after-gap", "not-after-start", "before-from", "after-until", "used-up",
-      "off-period", "wrong-day",   "wrong-time",      "not-allowed",     "forbidden",   "moved-away",  "second-pass"};
+  constexpr std::array<std::string_view, 15> names{"fires",       "fires-moved", "fires-after-gap", "not-after-start",
+                                                   "before-from", "after-until", "used-up",         "off-period",
+                                                   "wrong-day",   "wrong-time",  "not-allowed",     "forbidden",
+                                                   "moved-away",  "second-pass", "first-pass"};
   return names.at(static_cast<std::size_t>(kind));
 }
 

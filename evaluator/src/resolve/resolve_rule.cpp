@@ -9,8 +9,11 @@
 #include "resolve/resolve_series.hpp"
 #include "resolve/unknown_set.hpp"
 #include "sched/ast/limits.hpp"
+#include "sched/ast/print.hpp"
 #include "sched/ast/shorthand.hpp"
 #include "sched/ast/word_hints.hpp"
+#include "sched/text/names.hpp"
+#include "zone/zone_table.hpp"
 
 namespace sched::evaluation {
 namespace {
@@ -38,6 +41,37 @@ Zone find_zone(ast::Clause<std::string>& name, const ZoneDatabase* zones, Diagno
   std::string hint = zone_hint(name.value);
   if (hint.empty() && zones != nullptr) hint = zones->suggest(name.value);
   diagnostics.push_back({name.span, fmt::format("unknown time zone '{}'", name.value), std::move(hint)});
+  return {};
+}
+
+/// The fixed offset that `abbreviation` stands for in `local`, as `CEST` does in Europe/Paris.
+std::optional<Zone> abbreviated_zone(std::string_view abbreviation, const Zone& local, const ZoneDatabase& zones) {
+  using namespace std::chrono;
+  for (const month season : {January, July}) {
+    const sys_days day{year{ast::last_foreign_year} / season / 1};
+    if (!same_name(abbreviation, local.table().name_at(day).letters.data())) continue;
+    const Duration offset = local.table().era_at(day).offset;
+    return zones.find((offset < Duration{} ? "UTC-" : "UTC+") + ast::print_clock(abs(offset)));
+  }
+  return std::nullopt;
+}
+
+/// A zone within another scheduler's string has none of sched's own spellings.
+Zone find_foreign_zone(const ast::Rule& rule, const Vocabulary& vocabulary, Diagnostics& diagnostics) {
+  const auto& [name, span] = *rule.zone;
+  if (name == "UTC") return {};
+  const ZoneDatabase* zones = vocabulary.zones.get();
+  std::optional<Zone> zone;
+  if (zones != nullptr) {
+    if (rule.foreign->home == ast::Scheduler::systemd) zone = abbreviated_zone(name, vocabulary.zone, *zones);
+    if (zone) return *zone;
+    if (!name.starts_with("UTC")) zone = zones->find(name);
+    if (zone && (zone->name() == name || name == "Etc/UTC")) return *zone;
+  }
+  diagnostics.push_back({span, fmt::format("unknown time zone '{}'", printable(name)),
+                         zone               ? fmt::format("write '{}'", zone->name())
+                         : zones != nullptr ? zones->suggest(name)
+                                            : ""});
   return {};
 }
 
@@ -150,13 +184,16 @@ bool clauses_fit(const ResolvedRule& rule) {
 }  // namespace
 
 ResolvedRule resolve_rule(ast::Rule syntax, const Vocabulary& vocabulary, Diagnostics& diagnostics) {
+  const bool is_foreign_zone = syntax.zone && syntax.foreign && syntax.foreign->zone == syntax.zone->value;
   // In `at 9am PT`, a set of that name comes before the zone.
-  if (syntax.zone && vocabulary.sets && !ast::zone_spelled(syntax.zone->value).empty() &&
+  if (syntax.zone && !is_foreign_zone && vocabulary.sets && !ast::zone_spelled(syntax.zone->value).empty() &&
       vocabulary.sets->defines(syntax.zone->value)) {
     syntax.allowed.push_back({{{ast::SetName{syntax.zone->value}, syntax.zone->span}}, syntax.zone->span});
     syntax.zone.reset();
   }
-  Zone zone = syntax.zone ? find_zone(*syntax.zone, vocabulary.zones.get(), diagnostics) : vocabulary.zone;
+  Zone zone = is_foreign_zone ? find_foreign_zone(syntax, vocabulary, diagnostics)
+              : syntax.zone   ? find_zone(*syntax.zone, vocabulary.zones.get(), diagnostics)
+                              : vocabulary.zone;
   const std::size_t errors = diagnostics.size();
   const auto* written = std::get_if<ast::Every>(&syntax.head);
   ResolvedRule rule{.head = syntax.head,
@@ -172,7 +209,8 @@ ResolvedRule resolve_rule(ast::Rule syntax, const Vocabulary& vocabulary, Diagno
                     .own_zone = std::move(syntax.zone),
                     .preset = syntax.preset,
                     .zone = std::move(zone),
-                    .span = syntax.span};
+                    .span = syntax.span,
+                    .foreign = std::move(syntax.foreign)};
   if (rule.series() != nullptr) {
     resolve_series(
         rule, [&](ast::Clause<std::string>& name) { return find_zone(name, vocabulary.zones.get(), diagnostics); },

@@ -28,7 +28,7 @@ Cadence ResolvedRule::cadence() const {
   if (std::holds_alternative<ast::AfterEachRun>(head)) return Cadence::after_run;
   if (!std::holds_alternative<ast::Every>(head)) return Cadence::once;
   if (period() == Duration{}) return Cadence::calendar;
-  if (starts_now()) return Cadence::elapsed;
+  if (starts_now() || foreign) return Cadence::elapsed;
   if (!anchor_time() && allows().has(trait::windows)) return Cadence::windows;
   return std::chrono::days{1} % period() == Duration{} ? Cadence::wall_clock : Cadence::elapsed;
 }
@@ -64,6 +64,11 @@ bool ResolvedRule::is_fixed_time() const {
   if (const ast::Series* set = series())
     return set->rules.empty() || set->rules.front().interval * set->rules.front().unit() > std::chrono::hours{1};
   return period() == Duration{} || period() > std::chrono::hours{1};
+}
+
+ast::Passes ResolvedRule::passes() const {
+  if (!foreign || cron() == nullptr) return ast::Passes::as_cron;
+  return foreign->passes == ast::Passes::both && !is_fixed_time() ? ast::Passes::as_cron : foreign->passes;
 }
 
 bool ResolvedRule::depends_on_zone() const {
@@ -119,7 +124,7 @@ bool ResolvedRule::implies_month() const {
 }
 
 ast::Rule ResolvedRule::spelled() const {
-  ast::Rule rule{head, {}, {}, at, offsets, from, until, lasting, times, otherwise, own_zone, preset, span};
+  ast::Rule rule{head, {}, {}, at, offsets, from, until, lasting, times, otherwise, own_zone, preset, span, foreign};
   if (series() != nullptr && series()->start && !series()->start->zone.empty()) rule.zone.reset();
   for (const ResolvedSet& set : allowed) rule.allowed.push_back(set.spelled());
   for (const ResolvedSet& set : forbidden) rule.forbidden.push_back(set.spelled());

@@ -116,7 +116,7 @@ Instant last_occurrence(const BoundRule& bound, Instant start, Instant until) {
       until = bound.first - Duration{1};
       continue;
     }
-    const Era era = bound.zone->era_at(until);
+    const Era era = bound.era_at(until);
     const Instant from = std::max({first, era.begin, until - stretch});
     const Instant found = last_in_era(bound, era, from, until);
     // Nothing runs between the start and a `from` that is later on the same day.

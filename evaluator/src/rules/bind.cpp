@@ -135,6 +135,11 @@ class RuleBinder {
     if (minutes == 0 || seconds == 0) return end_at_once();
     bound_.own_days = DayKinds{cron};
     bound_.names_years = !cron.years.empty();
+    if (rule_.foreign) bind_foreign();
+    if (const ast::Progressions* milliseconds = rule_.milliseconds()) {
+      bound_.ticks = {.period = milliseconds->step};
+      return;
+    }
 
     // Evenly spaced ticks are a plain period, which is quicker to step through and to count.
     const int minute_step = even_step(minutes);
@@ -146,6 +151,14 @@ class RuleBinder {
       bound_.ticks = minute_step == 1 ? Ticks{minute_length, 1, seconds} : Ticks{hour_length, minutes, seconds};
     }
     if (bound_.ticks.plain() && bound_.ticks.period == hour_length) step_over_hours(hours_of(cron));
+  }
+
+  void bind_foreign() {
+    bound_.passes = rule_.passes();
+    if (bound_.passes != ast::Passes::as_cron) bound_.mode = ClockMode::fixed;
+    if (!rule_.is_from(ast::Scheduler::systemd)) return;
+    const Instant end = zone_.resolve(midnight_of(first_day_of(ast::last_foreign_year + 1))).first;
+    bound_.last = std::min(bound_.last, end - Duration{1});
   }
 
   /// Once an hour, in evenly spaced hours, is a longer period.
@@ -350,6 +363,19 @@ class RuleBinder {
 
 BoundRule::BoundRule(const Schedule& schedule, std::size_t index, Instant start) : resolved(schedule.rule(index)) {
   RuleBinder{*this, in_range(start)}.run();
+}
+
+/// Fixed times go on from where the clock of `previous_offset` left off, so that offset decides what an era holds.
+[[gnu::noinline]] Era BoundRule::era_for_passes(Instant at) const {
+  Era era = zone->era_at(at);
+  era.previous_offset = passes == ast::Passes::first ? std::max(era.previous_offset, era.offset) : era.offset;
+  if (passes != ast::Passes::second || era.end > max_instant) return era;
+  // The first pass becomes an era of its own, whose times are all over.
+  const Duration repeated = std::max(era.offset - zone->era_at(era.end).offset, Duration{});
+  const Instant first_pass = std::max(era.end - repeated, era.begin);
+  if (at >= first_pass) return {first_pass, era.end, era.offset, era.offset + repeated};
+  era.end = first_pass;
+  return era;
 }
 
 BoundRules::BoundRules(const Schedule& schedule, Instant its_start) : start(its_start) {

@@ -107,6 +107,7 @@ struct BoundRule {
   std::uint16_t fortnight = 0;  ///< For `DayTest::weekday`: the active days of two weeks that begin on a Sunday.
 
   ClockMode mode = ClockMode::fixed;
+  ast::Passes passes = ast::Passes::as_cron;  ///< Any other goes with `ClockMode::fixed`, and alters the eras.
   Placement placement = Placement::on_ticks;
   DayTest day_test = DayTest::full;
   std::int8_t move = 0;         ///< The direction in which `else` moves a day.
@@ -124,6 +125,13 @@ struct BoundRule {
   ResolvedRule resolved;
 
   [[nodiscard]] Instant elapsed_origin() const { return first - Duration{usual_time}; }
+  /// The zone's era, altered so that a search for fixed times finds those of `passes`.
+  [[nodiscard]] Era era_at(Instant at) const {
+    return passes == ast::Passes::as_cron ? zone->era_at(at) : era_for_passes(at);
+  }
+
+ private:
+  [[nodiscard]] Era era_for_passes(Instant at) const;
 };
 
 struct BoundRules {

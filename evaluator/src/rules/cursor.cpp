@@ -24,7 +24,7 @@ Day last_wall_day(Instant at) { return std::min(day_of(to_wall(at, offset_limit)
 }  // namespace
 
 void Cursor::enter_era(Instant at) {
-  if (at < era_.begin || at >= era_.end) era_ = bound_->zone->era_at(at);
+  if (at < era_.begin || at >= era_.end) era_ = bound_->era_at(at);
 }
 
 void Cursor::enter_month(const Month& month) {

@@ -135,11 +135,21 @@ void DayPlanner::add_hours(const ast::Cron& cron) {
   }
 }
 
+void DayPlanner::add_minutes(const ast::Cron& cron, const ast::Progressions& milliseconds) {
+  each_bit(hours_of(cron), [&](int hour) {
+    each_bit(cron.minute.values, [&](int minute) {
+      const TimeOfDay begin = hour * hour_length + minute * minute_length;
+      for (const auto [first, last] : milliseconds.runs) add_span(begin + first, begin + last, begin + first);
+    });
+  });
+}
+
 /// `shift` is 0 for the part of `day`'s times before its end, and minus a day for the part after.
 void DayPlanner::add_times_of(std::optional<Day> day, TimeOfDay shift) {
   if (day && !is_chosen(*day)) return;
   const ResolvedRule& rule = bound_.resolved;
-  if (const auto* cron = rule.cron()) return add_hours(*cron);
+  if (const auto* cron = rule.cron())
+    return rule.milliseconds() != nullptr ? add_minutes(*cron, *rule.milliseconds()) : add_hours(*cron);
   if (bound_.series) {
     return bound_.series->each_span(
         day.value_or(0), [this](TimeOfDay first, TimeOfDay last, TimeOfDay origin) { add_span(first, last, origin); });

@@ -31,6 +31,7 @@ class DayPlanner {
   void intersect_clauses(std::optional<Day> day);
   void add_days_landing_on(std::optional<Day> day, TimeOfDay shift);
   void add_hours(const ast::Cron& cron);
+  void add_minutes(const ast::Cron& cron, const ast::Progressions& milliseconds);
   void add_times_of(std::optional<Day> day, TimeOfDay shift);
   void add_span(TimeOfDay first, TimeOfDay last, TimeOfDay origin);
   void gather_forbidden(std::optional<Day> day);

@@ -37,7 +37,8 @@ class Judge {
     const bool fires = cursor.next_after(at_ - Duration{1}) == at_;
     const bool nominal = cursor.is_nominal(at_);
     if (const auto verdict = fires || !bound_.series ? std::nullopt : outside_series()) return *verdict;
-    if (!fires) return nominal ? Verdict{Kind::second_pass, time_span()} : find_obstacle();
+    const Kind other_pass = bound_.passes == ast::Passes::second ? Kind::first_pass : Kind::second_pass;
+    if (!fires) return nominal ? Verdict{other_pass, time_span()} : find_obstacle();
     if (rule_.times && cursor.count(start_, std::uint64_t{bound_.runs} + 1) > bound_.runs) {
       return {Kind::used_up, rule_.times->span};
     }
@@ -143,17 +144,16 @@ class Judge {
 
   [[nodiscard]] std::optional<Verdict> failing_day_field() const {
     const DayKinds& fields = bound_.own_days;
-    if (next_selected_year(bound_, month_.year) != month_.year) {
-      return Verdict{Kind::wrong_day,
-                     {cron_->second.span().begin, std::max(cron_->weekday.span().end, rule_.span.end)}};
-    }
+    if (!cron_->selects_year(month_.year)) return Verdict{Kind::wrong_day, rule_.span};
     if (!month_.is_in(fields.months())) return Verdict{Kind::wrong_day, cron_->month.span()};
     if (is_set(fields.all_hold(month_, {}))) return std::nullopt;
     const bool by_day = fields.names_month_days() && !is_set(fields.month_days(month_, {}));
     const bool by_weekday = fields.names_weekdays() && !is_set(fields.weekdays(month_, {}));
     const Span day = cron_->day.span();
     const Span weekday = cron_->weekday.span();
-    return Verdict{Kind::wrong_day, by_day && by_weekday ? Span{day.begin, weekday.end} : by_day ? day : weekday};
+    return Verdict{Kind::wrong_day, by_day && by_weekday ? ast::span_over(cron_->day, cron_->weekday)
+                                    : by_day             ? day
+                                                         : weekday};
   }
 
   [[nodiscard]] bool allows(const CompiledSet& set, Day day, TimeOfDay time) const {

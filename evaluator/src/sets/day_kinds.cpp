@@ -32,7 +32,7 @@ DayKinds::DayKinds(const ast::Cron& cron) {
     names_month_days_ = true;
     days_ = {days & bits(0, 27), days & bits(0, 28), days & bits(0, 29), days};
     each_bit(cron.days_before_last, [this](int n) { add(ast::MonthDays{-1 - n, -1 - n}); });
-    each_bit(cron.nearest_weekdays, [this](int n) { add(ast::NearestWeekday{n == 0 ? -1 : n}); });
+    each_bit(cron.nearest_weekdays, [&](int n) { add(ast::NearestWeekday{cron.nearest_day(n)}); });
   }
   if (!every_weekday) {
     weeks_ = each_week * weekdays;

@@ -11,6 +11,7 @@
 #include "refusal.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/ast/shorthand.hpp"
+#include "schedule/foreign.hpp"
 
 namespace sched::grammar {
 namespace {
@@ -300,12 +301,22 @@ struct Lexing {
     if (before == 7 || lead == ';' || lead == '#') return false;
     if (before >= 5 && (lead == '/' || lead == '.' || lead == '~' || lead == '%')) return false;
     if (static_cast<unsigned char>(lead) >= 'A' && before > 0) {
-      if (before == 6 || (before == 5 && look_up(part.substr(0, 3)).kind != Tok::weekday)) return false;
+      if (before == 6 || (before == 5 && part != "L" && look_up(part.substr(0, 3)).kind != Tok::weekday)) return false;
       if (look_up(part).group != WordGroup::value) return false;
     }
     lexer.cron_fields_ = before + 1;
     push(Tok::cron_field, part);
     return true;
+  }
+
+  [[gnu::noinline]] bool scheduler(std::string_view word) {
+    const std::optional<ast::Scheduler> home = scheduler_named(word);
+    if (home) push(Tok::foreign, word, static_cast<std::int64_t>(*home), Token::spelled);
+    return home.has_value();
+  }
+  [[gnu::noinline]] void aws_call(std::string_view part) {
+    guarded([&] { check_encoding(part, span_of(part)); });
+    push(Tok::foreign, part, static_cast<std::int64_t>(ast::Scheduler::aws));
   }
 
   bool rule_begins(std::string_view /*rest*/) { return lexer.rule_may_begin_; }
@@ -368,6 +379,8 @@ template <> struct LexAction<token_rules::slash>         : HandsText<&Lexing::sl
 template <> struct LexAction<token_rules::ampersand>     : HandsText<&Lexing::ampersand> {};
 template <> struct LexAction<token_rules::cron_field>    : HandsText<&Lexing::cron_field> {};
 template <> struct LexAction<token_rules::quoted_cron>   : HandsText<&Lexing::quoted_cron> {};
+template <> struct LexAction<token_rules::scheduler>     : HandsText<&Lexing::scheduler> {};
+template <> struct LexAction<token_rules::aws_call>      : HandsText<&Lexing::aws_call> {};
 template <> struct LexAction<token_rules::set_schedule>  : HandsText<&Lexing::set_schedule> {};
 template <> struct LexAction<token_rules::cron_fields>   : Asks<&Lexing::cron_fields> {};
 template <> struct LexAction<token_rules::raw_rest>      : Asks<&Lexing::raw_rest> {};

@@ -13,7 +13,7 @@ namespace sched::grammar {
 enum class Tok : std::uint8_t {
   // Values
   end, stray, name, label, number, decimal, fraction, ordinal, month_day, clock, past_hour, date, utc_offset, zone_name, zone_letters,
-  cron_field, cron_shorthand, series, string, path, url, param,
+  cron_field, cron_shorthand, foreign, series, string, path, url, param,
   // Punctuation
   open, close, open_paren, close_paren, comma, dash, plus, dot, dots, then, ampersand, slash,
   schedule_open, schedule_close, cron_open, cron_close,

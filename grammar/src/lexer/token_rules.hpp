@@ -77,9 +77,11 @@ struct wild          : one<'*', '?'> {};
 struct cron_numbers  : seq<cron_number, gaps, sor<wild, seq<cron_number, gaps, sor<wild, one<'L', 'l'>, seq<cron_number, opt<one<'W', 'w'>>, not_at<one<':'>>>>>>> {};
 struct cron_word     : plus<ranges<'*', '9', 'A', 'Z', 'a', 'z'>> {};
 struct late_star     : seq<cron_word, gaps, sor<wild, seq<cron_word, gaps, wild>>> {};
+struct picking       : seq<sor<digit, one<'*', 'H', '~'>>, star<sor<ranges<'(', '9'>, one<'H', '~'>>>, at<gap>> {};
+struct picks         : sor<seq<star<ranges<'*', '9'>>, one<'~'>, star<not_at<gap>, any>, gaps, picking>, seq<picking, gaps, picking, gaps, sor<picking, one<'?', 'L'>>>> {};
 struct count_word    : sor<istring<'t', 'i', 'm', 'e'>, istring<'o', 'c', 'c', 'u', 'r'>, istring<'r', 'u', 'n', 's'>, one<'x', 'X'>> {};
 struct cron_field    : plus<sor<range<'#', '~'>, one<'!'>, wide<seq<not_at<gap>, any>>>> {};
-struct cron_line     : seq<at<sor<wild, cron_numbers, late_star>>, list<seq<not_at<digits, star<gap>, count_word>, cron_field>, gaps>> {};
+struct cron_line     : seq<at<sor<wild, cron_numbers, late_star, picks>>, list<seq<not_at<digits, star<gap>, count_word>, cron_field>, gaps>> {};
 using shorthand      = plain<Tok::cron_shorthand, one<'@'>, star<in_word>>;
 
 // iCalendar, in a string or bare. As it is pasted, its quotes may hold line ends, and its bare properties follow each other.
@@ -99,13 +101,16 @@ using series         = checked<Tok::series, at<alpha>, sor<seq<rrule_word, star<
 struct cron_fields   : measured {};  // Its action runs cron_line, which is quicker compiled apart.
 struct quoted_cron   : seq<istring<'c', 'r', 'o', 'n'>, star<gap>, literal> {};
 struct set_schedule  : seq<istring<'s', 'e', 't'>, gaps, istring<'s', 'c', 'h', 'e', 'd', 'u', 'l', 'e'>, star<gap>, literal> {};
+struct scheduler     : seq<letters, at<star<gap>, sor<one<'"', '{', '='>, wild, cron_numbers, late_star>>> {};
+struct aws_call      : seq<sor<seq<sor<istring<'c', 'r', 'o', 'n'>, istring<'r', 'a', 't', 'e'>>, one<'('>, not_at<star<gap>, alpha>>, seq<istring<'a', 't', '('>, at<year_first>>>,
+                           star<not_one<')', '"', '\r', '\n'>>, opt<one<')'>>> {};
 using at_every       = plain<Tok::at_every, whole_word<'@', 'e', 'v', 'e', 'r', 'y'>>;
 using at_reboot      = plain<Tok::startup, whole_word<'@', 'r', 'e', 'b', 'o', 'o', 't'>>;
 struct zone_variable : seq<opt<string<'C', 'R', 'O', 'N', '_'>>, string<'T', 'Z', '='>, at<plus<not_at<gap>, not_one<'\r', '\n'>>, gaps, not_one<'\r', '\n', ';', '#'>>> {};
 struct variable_set  : success {};
 struct rule_begins   : condition {};
 struct rule_opener   : seq<rule_begins, sor<cron_fields, seq<at<one<'@', 'c', 'C', 's', 'S'>>, sor<at_every, at_reboot, shorthand, quoted_cron, set_schedule>>,
-                                            seq<zone_variable, opt<zone_word, variable_set>>, series>> {};
+                                            seq<zone_variable, opt<zone_word, variable_set>>, series, aws_call, scheduler>> {};
 
 // A line
 struct zone_follows  : condition {};

@@ -41,6 +41,8 @@ std::string_view schedule_hint(const Match& match) {
   const Tok kind = match.next().kind;
   const Tok before = kind_before_next(match);
   const std::string_view text = match.text_of(match.next());
+  if (before == Tok::foreign && match.text_of((&match.next())[-1]).back() != ')')
+    return R"(as in: oncalendar "Mon 09:00", or quartz "0 0 9 ? * MON")";
   if (text == "=") return "a variable is set as in: env NAME \"value\"; a crontab is read with --crontab";
   if (begins_path(text) && (before == Tok::cron_field || before == Tok::cron_shorthand || before == Tok::startup))
     return command_hint;

@@ -18,8 +18,7 @@ struct Value : std::variant<
 };
 // clang-format on
 
-struct Tokens
-    : engine::TokenInput<Value, ast::Statement, JobDraft, ast::Schedule, RuleDraft, ast::Cron, Sum, Exception> {
+struct Tokens : engine::TokenInput<Value, ast::Statement, JobDraft, ast::Schedule, RuleDraft, Sum, Exception> {
   using TokenInput::TokenInput;
 };
 

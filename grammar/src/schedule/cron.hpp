@@ -6,7 +6,25 @@
 
 namespace sched::grammar {
 
-inline ast::Cron& begin_cron(RuleDraft& draft) { return draft.rule.head.emplace<ast::Cron>(); }
+inline void set_fields(const Match& match, RuleDraft& draft) { read_fields(match, draft.rule); }
+
+inline void set_shorthand(const Match& match, RuleDraft& draft) {
+  read_shorthand(plain_cron, {match.text_of(match.first()), match.span().begin}, draft.rule);
+}
+
+/// `quartz "…"`, or a bare `cron(…)`.
+inline void set_foreign(const Match& match, RuleDraft& draft) {
+  set_head(match, draft);
+  if (match.span().end - match.span().begin > limits::rule_bytes) refuse_long_rule(match.span().begin);
+  Excerpt source{match.text_of(match.last()), match.last().span.begin};
+  if (match.last().kind == Tok::string) {
+    (void)string_of(match, match.last());
+    source = source.part(source.text.substr(1, source.text.size() - 2));
+  }
+  auto before = std::exchange(draft.rule.zone, {});
+  read_foreign(static_cast<ast::Scheduler>(match.first().value), source, draft.rule);
+  if (before) set_zone(draft, std::move(*before));
+}
 
 inline void refuse_few_fields(const Match& match) {
   refuse(match.span(), fmt::format("expected five cron fields, found {}", match.tokens.size()),
@@ -22,14 +40,15 @@ namespace rules {
 
 struct any_field    : is<T::cron_field> {};
 struct five_fields  : seq<any_field, any_field, any_field, any_field, any_field> {};
-struct more_fields  : act<read_fields, five_fields, any_field, opt<any_field>> {};
-struct other_fields : sor<act<read_fields, five_fields>, act<read_shorthand, is<T::cron_shorthand>>, act<refuse_few_fields, plus<any_field>>> {};
-template <class Fields> using cron_of = act<set_head, at<is<T::cron_field, T::cron_shorthand>>, with_state<begin_cron, Fields>>;
+struct more_fields  : act<set_fields, five_fields, any_field, opt<any_field>> {};
+struct other_fields : sor<act<set_fields, five_fields>, act<set_shorthand, is<T::cron_shorthand>>, act<refuse_few_fields, plus<any_field>>> {};
+template <class Fields> using cron_of = act<set_head, at<is<T::cron_field, T::cron_shorthand>>, Fields>;
 
 struct bare_cron    : cron_of<sor<act<check_weekday_numbers, more_fields>, other_fields>> {};
 struct quoted_cron  : sor<seq<is<T::cron_open>, sor<cron_of<sor<more_fields, other_fields>>, startup, at_every>, is<T::cron_close>>,
                           act<refuse_quoted_cron, is<T::cron_open>, star<not_at<is<T::cron_close>>, is<>>, opt<is<T::cron_close>>>> {};
-struct cron         : sor<bare_cron, quoted_cron> {};
+struct foreign      : act<set_foreign, sor<seq<flagged<Token::spelled, 0, T::foreign>, expect<is<T::string>, "its expression in quotes">>, is<T::foreign>>> {};
+struct cron         : sor<bare_cron, quoted_cron, foreign> {};
 
 }  // namespace rules
 // clang-format on

@@ -1,4 +1,4 @@
-// The characters of one cron field. Its actions are in cron.cpp.
+// The characters of one cron field. Its actions are in cron_fields.cpp, and refuse what a dialect lacks.
 #pragma once
 
 #include "lexer/character_rules.hpp"
@@ -11,17 +11,18 @@ struct value        : sor<digits, rep<3, alpha>> {};
 struct first        : value {};
 struct last         : value {};
 struct step         : digits {};
-struct all          : one<'*'> {};
+struct all          : sor<one<'*', '?'>, at<one<'/'>>> {};
 struct stepped      : seq<one<'/'>, step> {};
 struct nearest      : one<'W', 'w'> {};
 struct final_one    : one<'L', 'l'> {};
 struct nth          : seq<one<'#'>, digits> {};
 struct every_nth    : seq<all, opt<stepped>> {};
 struct up_to        : seq<opt<hyphen, last>, opt<stepped>> {};
-struct month_end    : seq<one<'L', 'l'>, opt<sor<one<'W', 'w'>, seq<hyphen, digits>>>> {};
-struct term         : sor<every_nth, seq<first, sor<nearest, final_one, nth, up_to>>, month_end> {};
-struct unspecified  : seq<one<'?'>, eof> {};
-struct terms        : sor<unspecified, seq<list<term, one<','>>, eof>> {};
+struct month_end    : seq<one<'L', 'l'>, opt<hyphen, digits>, opt<one<'W', 'w'>>> {};
+struct tilde        : seq<one<'~'>, opt<last>, opt<stepped>> {};
+struct hashed       : seq<one<'H'>, opt<one<'('>, first, hyphen, last, one<')'>>, opt<stepped>> {};
+struct term         : sor<every_nth, seq<first, sor<nearest, final_one, nth, tilde, up_to>>, month_end, tilde, hashed> {};
+struct terms        : seq<list<term, one<','>>, eof> {};
 
 }  // namespace sched::grammar::cron_rules
 // clang-format on

@@ -37,6 +37,7 @@ class RuleFinisher {
       rule_.times = *count;
     }
     if (draft_.forever) refuse_any("'forever'", "leave out one of the two", rule_.until, rule_.lasting, rule_.times);
+    if (rule_.foreign && rule_.foreign->home != ast::Scheduler::cron) return finish_foreign();
     if (std::holds_alternative<ast::Cron>(rule_.head)) return finish_cron();
     if (const auto* series = std::get_if<ast::Series>(&rule_.head)) return finish_series(*series);
     if (std::holds_alternative<ast::AtStartup>(rule_.head)) return refuse_clauses("'at startup'", 0);
@@ -159,6 +160,14 @@ class RuleFinisher {
     }
     if (draft_.loose_count) rule_.times = *draft_.loose_count;
     refuse_every_clauses(head, 0, hint);
+  }
+
+  void finish_foreign() {
+    const Span head = *draft_.head;
+    if (!rule_.zone && !rule_.foreign->zone.empty()) rule_.zone = ast::Clause<std::string>{rule_.foreign->zone, head};
+    if (rule_.is_one_off()) return refuse_clauses(match_.quoted(head), 0);
+    keep_bounds_alone(match_.quoted(head), "it takes not, from, until, for, times, zone and with");
+    if (std::holds_alternative<ast::Every>(rule_.head) && !rule_.from) rule_.from = ast::Moment{.span = head};
   }
 
   void finish_cron() {

@@ -31,7 +31,7 @@ struct joined_part  : sor<second_head, seq<and_joint, sor<clause, exception, at<
                           act<refuse_and, opt<is<T::comma>>, keep<is<T::and_>>, at<sor<lead, plain_member>>>,
                           seq<and_joint, missing<"more after 'and'">>, seq<is<T::comma>, not_at<joint>>> {};
 struct series       : seq<opt<at<is<T::zone>, is<>, is<T::series>>, zone>, act<read_series, is<T::series>>> {};
-struct parts        : seq<not_at<is<T::of>>, sor<cron, series, seq<at<is<T::zone>, is<>, is<T::cron_field, T::cron_shorthand, T::cron_open>>, zone, cron>, part>, star<not_at<rule_end>, sor<joined_part, part>>> {};
+struct parts        : seq<not_at<is<T::of>>, sor<cron, series, seq<at<is<T::zone>, is<>, is<T::cron_field, T::cron_shorthand, T::cron_open, T::foreign>>, zone, cron>, part>, star<not_at<rule_end>, sor<joined_part, part>>> {};
 struct rule         : with_state<begin_rule, act<finish_rule, expect<parts, "a schedule such as 'every day at 9am'">>> {};
 struct set_schedule : seq<is<T::schedule_open>, list<rule, is<T::also>>, expect<is<T::schedule_close>, "a clause or the closing quote">> {};
 struct schedule     : act<end_schedule, list<sor<set_schedule, rule>, is<T::also>>, opt<is<T::dot>>> {};

@@ -9,9 +9,10 @@ namespace {
 constexpr Duration tick{1};
 
 /// The last occurrence that is not yet delayed and is no later than `at`, if its jitter can carry it past `at`.
-std::optional<Instant> undelayed_before(const Recurrence& recurrence, const JobProgress& progress, Instant at) {
+std::optional<Instant> undelayed_before(const Recurrence& recurrence, std::string_view job, const JobProgress& progress,
+                                        Instant at) {
   if (recurrence.jitter == Duration{}) return std::nullopt;
-  const auto found = Timeline(recurrence.schedule, progress.start).latest(at - recurrence.jitter, at, 1);
+  const auto found = Timeline(recurrence.schedule_of(job), progress.start).latest(at - recurrence.jitter, at, 1);
   return found.empty() ? std::nullopt : std::optional{found.front().at};
 }
 
@@ -67,11 +68,11 @@ std::optional<Occurrence> Edit::follow_jitter(JobProgress& progress, Instant at)
   const Timeline old_runs = before_.timeline(job_, progress.start);
   const Timeline new_runs = after_.timeline(job_, progress.start);
   const auto occurs = [&](const Recurrence& recurrence, Instant time) {
-    const auto next = Timeline(recurrence.schedule, progress.start).next_after(time - tick);
+    const auto next = Timeline(recurrence.schedule_of(job_), progress.start).next_after(time - tick);
     return next && next->at == time;
   };
   for (const Recurrence* side : {&before_, &after_}) {
-    const auto time = undelayed_before(*side, progress, at);
+    const auto time = undelayed_before(*side, job_, progress, at);
     if (!time || !occurs(before_, *time) || !occurs(after_, *time)) continue;
     // Jitter stops short of the next occurrence, so the first run from that time on is its own.
     const auto old_run = old_runs.next_after(*time - tick);

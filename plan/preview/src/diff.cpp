@@ -186,7 +186,7 @@ std::vector<JobChange> diff(const Jobs& before, const Jobs& after, const DiffOpt
     const JobProgress edited = carried_over(old, change, options.now);
     const bool same_runs = pair.before && pair.after != nullptr && same_schedule(*change.before, *pair.after) &&
                            (same_name(change.before->name, pair.after->name) ||
-                            (old.start == edited.start && pair.after->spec->jitter() == Duration{}));
+                            (old.start == edited.start && !pair.after->spec->depends_on_name()));
     if (!same_runs) {
       compare_runs(change, {change.before, old, options}, {change.after, edited, options}, options.most,
                    std::max(equal_runs_each, equal_runs_in_all / pairs.size()));

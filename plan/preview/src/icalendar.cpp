@@ -59,7 +59,7 @@ struct EventTexts {
   std::uint64_t identity = 0;
 
   EventTexts(const Job& job, std::string_view plan) {
-    std::string meaning = ics_excerpt(describe(*job.spec->schedule), most_bytes);
+    std::string meaning = ics_excerpt(describe(*job.schedule()), most_bytes);
     title = job.spec->task ? ics_excerpt(job.name, most_bytes) : meaning;
     if (job.spec->task) meaning += "\\n" + ics_excerpt(ast::print_redacted(job.spec->task->action()->step), most_bytes);
     description = ics_line("DESCRIPTION:" + meaning);

@@ -86,7 +86,7 @@ class SchedulerView::RowReader {
   std::shared_ptr<const Timeline> timeline(const runtime::Definition& job, const Recurrence& recurrence,
                                            Instant start) {
     const auto make = [&] { return std::make_shared<const Timeline>(recurrence.timeline(job.name, start)); };
-    if (recurrence.jitter != Duration{}) return make();
+    if (recurrence.depends_on_name()) return make();
     auto& latest = timelines_[job.timing->hash];
     if (!latest || latest->start() != start) latest = make();
     return latest;

@@ -44,7 +44,7 @@ constexpr auto all_shapes = std::to_array<Shape>({
 
     {"reading", "faults:[fault] explanation:explanation|null"},
     {"fault", "severity:string column:integer width:integer message:string hint:string"},
-    {"explanation", "meaning:string rules:[string] cron:string|null rrule:string|null zone:string next:[time] notes:[string]"},
+    {"explanation", "meaning:string rules:[string] cron:string|null rrule:string|null oncalendar:string|null zone:string next:[time] notes:[string]"},
 
     // The page's.
     {"pulse", "now:time zone:string revision:integer jobs:integer running:integer nodes:integer stopping:boolean "

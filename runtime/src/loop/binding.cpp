@@ -41,8 +41,7 @@ BindingPtr Binder::move(const BindingPtr& binding, Instant start) {
 }
 
 Instant Binder::first_due(const BindingPtr& binding, std::string_view job) {
-  // Jitter makes a timeline particular to its job's name.
-  Common* common = binding->spec.jitter() == Duration{} ? find(binding->spec, binding->start) : nullptr;
+  Common* common = binding->spec.depends_on_name() ? nullptr : find(binding->spec, binding->start);
   if (common != nullptr && common->first_due) return *common->first_due;
   const Instant due = due_after(binding->timeline(job), binding->start, {});
   if (common != nullptr) common->first_due = due;

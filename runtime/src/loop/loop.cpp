@@ -88,7 +88,7 @@ std::vector<JobStatus> Loop::jobs() const {
   std::unordered_map<const Binding*, std::shared_ptr<const Timeline>> shared;
   for (std::size_t index = 0; JobStatus & status : all) {
     const Binding& binding = *bindings[index++];
-    const bool has_twins = binding.use_count() > 2 && status.jitter == Duration{};
+    const bool has_twins = binding.use_count() > 2 && !binding.spec.depends_on_name();
     auto& timeline = has_twins ? shared[&binding] : status.timeline;
     if (!timeline) timeline = std::make_shared<const Timeline>(binding.timeline(status.name));
     if (has_twins) status.timeline = timeline;

@@ -10,6 +10,7 @@
 
 #include "sched/ast/box.hpp"
 #include "sched/ast/cron.hpp"
+#include "sched/ast/foreign.hpp"
 #include "sched/ast/series.hpp"
 #include "sched/ast/set.hpp"
 #include "sched/ast/value.hpp"
@@ -131,6 +132,7 @@ struct Rule {
   Box<Clause<std::string>> zone;
   BoxedList<Param> preset;
   Span span;
+  Box<Foreign> foreign;  ///< Printed in place of the head.
 
   /// `at MOMENT` or `in DURATION`.
   [[nodiscard]] bool is_one_off() const { return std::holds_alternative<At>(head) || std::holds_alternative<In>(head); }
@@ -142,7 +144,8 @@ struct Rule {
   bool operator==(const Rule& other) const {
     return head == other.head && allowed == other.allowed && forbidden == other.forbidden && at == other.at &&
            offsets == other.offsets && from == other.from && until == other.until && lasting == other.lasting &&
-           times == other.times && otherwise == other.otherwise && zone == other.zone && preset == other.preset;
+           times == other.times && otherwise == other.otherwise && zone == other.zone && preset == other.preset &&
+           foreign == other.foreign;
   }
 };
 

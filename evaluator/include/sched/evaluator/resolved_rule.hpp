@@ -58,6 +58,7 @@ struct ResolvedRule {
   Span span;
   /// The set `workdays`, if the rule depends on it and it is not just Monday to Friday.
   std::shared_ptr<const NamedSet> workdays;
+  ast::Box<ast::Foreign> foreign;
 
   [[nodiscard]] Cadence cadence() const;
   /// Null for any other cadence.
@@ -77,6 +78,14 @@ struct ResolvedRule {
   [[nodiscard]] bool is_phased() const { return cadence() == Cadence::elapsed || step().count > 1; }
   /// Whether a time that the clocks skip still runs, and one that they repeat runs once.
   [[nodiscard]] bool is_fixed_time() const;
+  /// Unless this is `as_cron`, it decides about clock changes in place of that.
+  [[nodiscard]] ast::Passes passes() const;
+  /// Null unless its seconds have fractions.
+  [[nodiscard]] const ast::Progressions* milliseconds() const {
+    return foreign && !foreign->milliseconds.empty() ? &foreign->milliseconds : nullptr;
+  }
+  [[nodiscard]] bool has_picks() const { return foreign && !foreign->picks.empty(); }
+  [[nodiscard]] bool is_from(ast::Scheduler home) const { return foreign && foreign->home == home; }
   /// Whether another zone could give other instants.
   [[nodiscard]] bool depends_on_zone() const;
 

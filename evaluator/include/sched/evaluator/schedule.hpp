@@ -77,6 +77,10 @@ class Schedule {
   /// The same schedule on newer zone files. A zone that they lack stays as it was.
   [[nodiscard]] std::shared_ptr<const Schedule> with_zones(const std::shared_ptr<const ZoneDatabase>& zones) const;
 
+  /// Whether it has an `H` or a `~`. Until `with_picks` gives them a job's values, they have those of no job.
+  [[nodiscard]] bool has_picks() const;
+  [[nodiscard]] std::shared_ptr<const Schedule> with_picks(std::uint64_t seed) const;
+
  private:
   friend class Timeline;
 

@@ -50,6 +50,7 @@ struct Verdict {
     forbidden,
     moved_away,   ///< Forbidden, and `else` moves it.
     second_pass,  ///< A fixed time in a repeated hour runs on the first pass alone.
+    first_pass,   ///< Quartz runs it on the second.
   };
   Kind kind = Kind::fires;
   Span clause;  ///< The deciding clause, item or cron field.

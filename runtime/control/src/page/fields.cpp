@@ -61,6 +61,7 @@ JsonLine explanation_json(const Explanation& explanation, const Schedule& schedu
       .texts("rules", rules)
       .text_or_null("cron", explanation.cron)
       .text_or_null("rrule", explanation.rrule)
+      .text_or_null("oncalendar", explanation.oncalendar)
       .text("zone", explanation.zone)
       .texts("next", next)
       .texts("notes", notes);

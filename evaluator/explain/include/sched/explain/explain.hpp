@@ -23,14 +23,17 @@ namespace sched {
 /// An iCalendar series with the same instants from the job's start on, if there is one: `DTSTART… RRULE:…`.
 [[nodiscard]] std::optional<std::string> rrule_equivalent(const Timeline& timeline);
 
+/// A value for systemd's `OnCalendar=` with the same instants, clock changes included, if there is one.
+[[nodiscard]] std::optional<std::string> oncalendar_equivalent(const Timeline& timeline);
+
 /// Something true of the coming runs that the meaning does not make obvious.
 struct Note {
-  enum class Kind : std::uint8_t { day, daylight_saving, skipped_months, uneven_step, named_set };
+  enum class Kind : std::uint8_t { day, daylight_saving, skipped_months, uneven_step, named_set, picked };
   Kind kind = Kind::day;
   std::string text;  ///< Whole sentences.
 };
 
-/// `day`, `daylight-saving`, `skipped-months`, `uneven-step` or `named-set`.
+/// `day`, `daylight-saving`, `skipped-months`, `uneven-step`, `named-set` or `picked`.
 [[nodiscard]] std::string_view to_string(Note::Kind kind);
 
 struct Explanation {
@@ -38,6 +41,7 @@ struct Explanation {
   std::string canonical;
   std::optional<std::string> cron;
   std::optional<std::string> rrule;
+  std::optional<std::string> oncalendar;
   std::string zone;  ///< The first rule's.
   std::vector<Occurrence> next;
   bool never = false;  ///< Nothing is to come, not even at startup.

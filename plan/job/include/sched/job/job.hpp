@@ -76,10 +76,16 @@ class Task {
 struct Recurrence {
   std::shared_ptr<const Schedule> schedule;
   Duration jitter{};
-  std::optional<std::uint64_t> seed;  ///< Of the jitter, if that is not drawn from the job's own name.
+  std::optional<std::uint64_t> seed;  ///< Of the jitter and the picks, if they are not drawn from the job's own name.
 
+  /// Whether jobs that share it and their start can still differ in their due times.
+  [[nodiscard]] bool depends_on_name() const { return jitter != Duration{} || schedule->has_picks(); }
+  /// With that job's values for `H` and `~`.
+  [[nodiscard]] std::shared_ptr<const Schedule> schedule_of(std::string_view job) const {
+    return schedule->has_picks() ? schedule->with_picks(seed.value_or(name_seed(job))) : schedule;
+  }
   [[nodiscard]] Timeline timeline(std::string_view job, Instant start) const {
-    return {schedule, start, {jitter, jitter == Duration{} ? 0 : seed.value_or(name_seed(job))}};
+    return {schedule_of(job), start, {jitter, jitter == Duration{} ? 0 : seed.value_or(name_seed(job))}};
   }
 };
 
@@ -88,8 +94,10 @@ struct JobSpec {
   std::shared_ptr<const Task> task;  ///< Null only for a phrase with no action.
 
   [[nodiscard]] Duration jitter() const { return task ? task->jitter : Duration{}; }
+  /// As that of its recurrence.
+  [[nodiscard]] bool depends_on_name() const { return jitter() != Duration{} || schedule->has_picks(); }
   [[nodiscard]] Recurrence recurrence() const {
-    if (jitter() == Duration{} || !task->links().follows()) return {schedule, jitter()};
+    if (!task || !task->links().follows()) return {schedule, jitter()};
     return {schedule, jitter(), name_seed(task->links().leader)};
   }
 };
@@ -101,6 +109,7 @@ struct Job {
   std::shared_ptr<const JobSpec> spec;
   bool unnamed = false;  ///< Its name is made up.
 
+  [[nodiscard]] std::shared_ptr<const Schedule> schedule() const { return spec->recurrence().schedule_of(name); }
   [[nodiscard]] Timeline timeline(Instant start) const { return spec->recurrence().timeline(name, start); }
 };
 

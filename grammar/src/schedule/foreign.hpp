@@ -1,0 +1,40 @@
+// Heads in the spellings of other schedulers.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "lexer/token.hpp"
+#include "refusal.hpp"
+#include "sched/ast/rule.hpp"
+
+namespace sched::grammar {
+
+/// A part of a statement's text. It is read where it stands, so that spans point into it.
+struct Excerpt {
+  std::string_view text;
+  std::uint32_t begin = 0;
+
+  [[nodiscard]] Span span() const { return span_of(text); }
+  [[nodiscard]] Span span_of(std::string_view part) const {
+    const Span within = span_in(text, part);
+    return {begin + within.begin, begin + within.end};
+  }
+  [[nodiscard]] Excerpt part(std::string_view its_text) const { return {its_text, span_of(its_text).begin}; }
+};
+
+/// The one whose spelling `word` opens: `quartz`, `oncalendar`.
+[[nodiscard]] std::optional<ast::Scheduler> scheduler_named(std::string_view word);
+
+/// Gives `rule` its head and its `foreign`, and a zone if the text names one.
+void read_foreign(ast::Scheduler home, const Excerpt& source, ast::Rule& rule);
+void read_oncalendar(const Excerpt& source, ast::Rule& rule);
+
+/// How to write `fields` for each dialect that can read them. Empty if none can.
+[[nodiscard]] std::string dialect_hint(std::string_view fields);
+
+/// Text in quotes, at a length that suits a message.
+[[nodiscard]] std::string shown(std::string_view text);
+
+}  // namespace sched::grammar
