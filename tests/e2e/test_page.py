@@ -1,14 +1,10 @@
 """The page in real headless Chromium, used as a person would use it."""
-import os
-import shutil
-
 import pytest
-from selenium import webdriver
-from selenium.webdriver import ActionChains, Keys
-from selenium.webdriver.chrome.service import Service
-from selenium.webdriver.common.by import By
-from web import Web
+from selenium.webdriver import Keys
 
+pytest_plugins = ["browser"]
+
+MARCH = "day=2090-03-14"
 PLAN = """\
 quiet: [22:00 - 06:00]
 backup:  every day at 02:30 from 2090-01-01 do [print "saved"]
@@ -21,77 +17,8 @@ done:    in 10 ms do [print "done"]
 """
 
 
-@pytest.fixture(scope="module")
-def browser():
-    chromium, driver = shutil.which("chromium") or shutil.which("chromium-browser"), shutil.which("chromedriver")
-    assert chromium and driver, "these tests need chromium and chromedriver on PATH"
-    options = webdriver.ChromeOptions()
-    options.binary_location = chromium
-    for flag in ["headless", "disable-gpu", "disable-quic", "no-first-run", "disable-background-networking",
-                 "disable-component-update", "disable-sync", "disable-dev-shm-usage", "no-proxy-server"]:
-        options.add_argument(f"--{flag}")
-    if os.geteuid() == 0:
-        options.add_argument("--no-sandbox")
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
-    options.ignore_local_proxy_environment_variables()
-    with webdriver.Chrome(service=Service(driver), options=options) as chrome:
-        # Far from the scheduler's, so that a time shown in the browser's zone would be noticed.
-        chrome.execute_cdp_cmd("Emulation.setTimezoneOverride", {"timezoneId": "Pacific/Kiritimati"})
-        yield chrome
-
-
-class Page:
-    def __init__(self, browser, sched):
-        self.browser, self.sched, self.script = browser, sched, browser.execute_script
-
-    def open(self, place="day=2090-03-14", plan=PLAN, width=1440, scheme="light"):
-        self.web = Web(self.sched, plan, "--zone", "Europe/Paris")
-        self.browser.execute_cdp_cmd("Emulation.setDeviceMetricsOverride",
-                                     {"width": width, "height": 900, "deviceScaleFactor": 1, "mobile": width < 600})
-        self.browser.execute_cdp_cmd("Emulation.setEmulatedMedia",
-                                     {"features": [{"name": "prefers-color-scheme", "value": scheme}]})
-        self.browser.get(f"{self.web.address}#{place}")
-        self.find("#day-runs > *")
-        self.find(".job-line")
-
-    def find(self, selector):
-        return self.sched.wait_until(lambda: self.browser.find_elements(By.CSS_SELECTOR, selector))[0]
-
-    def click(self, selector):
-        self.find(selector).click()
-
-    def type(self, selector, text):
-        self.find(selector).send_keys(Keys.CONTROL, "a", Keys.NULL, Keys.BACKSPACE, text)
-
-    def press(self, *keys):
-        ActionChains(self.browser).send_keys(*keys).perform()
-
-    def read(self, selector, attribute=None):
-        return [" ".join(text.split()) for text in self.script(
-            "return [...document.querySelectorAll(arguments[0])]"
-            ".map((e) => arguments[1] ? e.getAttribute(arguments[1]) : e.innerText)", selector, attribute)]
-
-    def shows(self, selector, *texts, attribute=None):
-        """Waits until these are the texts, or the attribute's values, of what the selector finds."""
-        try:
-            self.sched.wait_until(lambda: self.read(selector, attribute) == list(texts))
-        except AssertionError:
-            assert self.read(selector, attribute) == list(texts)
-
-    def day_is(self, day, label):
-        self.shows(f'[data-day="{day}"]', label, attribute="aria-label")
-
-
-@pytest.fixture
-def page(browser, sched):
-    yield Page(browser, sched)
-    browser.get("about:blank")
-    # An exception or a breach of the Content-Security-Policy; a refused request is the page's to show.
-    assert [entry for entry in browser.get_log("browser") if entry["source"] != "network"] == []
-
-
 def test_the_month_shows_all_jobs_or_one(page):
-    page.open()
+    page.open(PLAN, MARCH)
     page.shows("#month-title", "March 2090")
     page.day_is("2090-03-25", "Saturday 25 March 2090, 86,402 coming")
     page.day_is("2090-03-26", "Sunday 26 March 2090, 82,801 coming")
@@ -111,7 +38,7 @@ def test_the_month_shows_all_jobs_or_one(page):
 
 
 def test_a_day_opens_to_its_runs_and_a_dense_one_is_paged(page):
-    page.open()
+    page.open(PLAN, MARCH)
     page.click('[data-day="2090-03-25"]')
     page.shows("#day-title", "Saturday 25 March 2090")
     page.shows("#day .row", "00:00 poll 86,400 runs", "02:30 backup", "09:00 payroll")
@@ -123,7 +50,7 @@ def test_a_day_opens_to_its_runs_and_a_dense_one_is_paged(page):
 
 
 def test_a_job_is_explained_run_paused_and_resumed(page, sched):
-    page.open("day=2090-03-14&job=backup")
+    page.open(PLAN, "day=2090-03-14&job=backup")
     meaning = sched("explain", "every day at 02:30 from 2090-01-01", "--json", "--zone", "Europe/Paris").objects[0]
     page.shows('#job .meaning, #job-list [data-key="backup"] .meaning', meaning["meaning"], meaning["meaning"])
     page.shows("#job code", meaning["canonical"])
@@ -147,7 +74,7 @@ def test_a_job_is_explained_run_paused_and_resumed(page, sched):
 
 
 def test_a_past_run_shows_its_steps_attempts_and_output(page):
-    page.open("")
+    page.open(PLAN)
     page.web.run("flaky")
     page.web.run("backup")
     page.find("[aria-current=date] .entry.failed")
@@ -166,7 +93,7 @@ def test_a_past_run_shows_its_steps_attempts_and_output(page):
 
 
 def test_output_names_and_phrases_stay_text(page):
-    page.open("job=<img src=x>")
+    page.open(PLAN, "job=<img src=x>")
     page.shows("#job h2", "<img src=x>")
     page.web.run("hostile")
     page.script("location.hash = 'run=hostile:1'")
@@ -181,7 +108,7 @@ def test_output_names_and_phrases_stay_text(page):
 
 
 def test_a_click_on_a_day_adds_a_one_off(page, sched):
-    page.open("day=2090-03-14&job=payroll")
+    page.open(PLAN, "day=2090-03-14&job=payroll")
     page.click('[data-day="2090-03-17"]')
     page.type("#one-off-time", "teatime" + Keys.ENTER)
     page.shows("#one-off-error", "'teatime' is not a time of day: write 18:30 or 6:30pm.")
@@ -190,14 +117,14 @@ def test_a_click_on_a_day_adds_a_one_off(page, sched):
     page.shows("#day .row", "18:30 payroll one-off")
     added = [job for job in sched("list", "--json").objects if job["added"]]
     assert [job["next"] for job in added] == ["2090-03-17T18:30:00+01:00"]
-    page.click("[data-cancel]")
+    page.click('[data-order="cancel-one-off"]')
     page.day_is("2090-03-17", "Friday 17 March 2090")
     page.script("location.hash = 'day=2020-01-01'")
     page.find("#one-off[hidden]")
 
 
 def test_a_phrase_is_explained_as_it_is_typed(page):
-    page.open("day=2090-03-14&job=hostile")
+    page.open(PLAN, "day=2090-03-14&job=hostile")
     page.type("#phrase", "every 6 hours on friday not quiet")
     page.day_is("2090-03-17", "Friday 17 March 2090, 2 runs of the phrase")
     page.click('[data-day="2090-03-17"]')
@@ -218,7 +145,7 @@ def test_a_phrase_is_explained_as_it_is_typed(page):
 
 
 def test_the_keyboard_moves_through_the_grid(page):
-    page.open()
+    page.open(PLAN, MARCH)
     page.click("#phrase")
     page.press(Keys.TAB * 4)
     for key, day in [("", "03-14"), (Keys.RIGHT, "03-15"), (Keys.DOWN, "03-22"), (Keys.HOME, "03-20"),
@@ -232,7 +159,7 @@ def test_the_keyboard_moves_through_the_grid(page):
 
 
 def test_a_long_list_is_filtered_and_updates_keep_focus_and_scroll(page, sched):
-    page.open(plan="".join(f'job-{index:05}: at 2095-01-01 do [prin ""]\n' for index in range(20_000)))
+    page.open("".join(f'job-{index:05}: at 2095-01-01 do [prin ""]\n' for index in range(20_000)))
     page.shows("#job-list .pager span", "1–50 of 20,000")
     page.type("#job-filter", "JOB-123")
     page.shows("#job-list .pager span", "1–50 of 100")
@@ -252,7 +179,7 @@ def test_a_long_list_is_filtered_and_updates_keep_focus_and_scroll(page, sched):
 
 @pytest.mark.parametrize("width, scheme", [(360, "dark"), (1000, "light")])
 def test_it_fits_narrow_screens_in_light_and_dark_and_names_its_zone(page, width, scheme):
-    page.open("day=2090-03-14&job=poll", width=width, scheme=scheme)
+    page.open(PLAN, "day=2090-03-14&job=poll", width=width, scheme=scheme)
     page.type("#phrase", "every weekday at 9am except us-holidays also every saturday at noon")
     page.find("#explanation .meaning")
     page.find("#job code")

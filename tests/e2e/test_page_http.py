@@ -6,6 +6,7 @@ import os
 import re
 import resource
 import socket
+import sqlite3
 import time
 from pathlib import Path
 
@@ -36,9 +37,8 @@ def raw(web, data):
 
 
 def test_every_path_needs_the_token(web):
-    script = f"/assets/{web.token}/main.js"
     wrong = web.token[:-1] + "x"
-    for path, body in [("/", None), ("/metrics", None), ("/api", PULSE), ("/nothing", None)]:
+    for path, body in [("/", None), ("/metrics", None), ("/api", PULSE), ("/key", None), ("/nothing", None)]:
         for authorization in [None, "Bearer ", f"Bearer {wrong}", f"Bearer {web.token}0", f"Basic {web.token}"]:
             response = web.fetch(path, body, Authorization=authorization)
             assert (response.status, web.token in response.text) == (401, False), (path, authorization)
@@ -46,12 +46,55 @@ def test_every_path_needs_the_token(web):
         allowed = 404 if path == "/nothing" else 200
         assert web.fetch(f"{path}?token={web.token}", body, Authorization=None).status == allowed
         assert web.fetch(path, body, Authorization=f"bearer {web.token}").status == allowed
-    assert web.fetch(script, Authorization=None).status == 200
-    assert web.fetch(script.replace(web.token, wrong), Authorization=None).status == 401
+    assert web.fetch("/assets/main.js", Authorization=None).status == 200
     page = web.fetch("/")
     assert page.headers["Referrer-Policy"] == "no-referrer"
     assert page.headers["Content-Security-Policy"].startswith("default-src 'none'; script-src 'self';")
     assert "Set-Cookie" not in page.headers
+
+
+def test_a_browser_is_refused_with_a_page(web):
+    for path, headers, status in [("/", {"Authorization": None}, 401), ("/metrics", {"Authorization": None}, 401),
+                                  ("/nothing", {}, 404), ("/api", {}, 405), ("/metrics", {"Origin": "null"}, 403)]:
+        response = web.fetch(path, Accept="text/html,*/*", **headers)
+        assert (response.status, response.headers["Content-Type"]) == (status, "text/html; charset=utf-8")
+    assert "there is no such page" in web.fetch("/nothing", Accept="text/html").text
+
+
+def test_the_second_token_and_its_key_only_read(web):
+    key = json.loads(web.fetch("/key", Authorization=f"Bearer {web.read_token}").text)
+    assert key["reads_only"]
+    for secret in (web.read_token, key["key"]):
+        def status(request):
+            body = json.dumps({"request": request, "job": "backup"})
+            return web.fetch("/api", body, Authorization=f"Bearer {secret}").status
+        assert {status(request) for request in ("pulse", "job", "history", "logs")} == {200}
+        assert {status(request) for request in
+                ("trigger", "rerun", "stop", "pause", "resume", "one-off", "cancel-one-off")} == {403}
+
+
+def test_a_key_outlasts_a_restart_of_its_own_scheduler_only(web, sched):
+    key = json.loads(web.fetch("/key").text)["key"]
+    assert key not in web.process.err
+    (saved,) = (sched.private / "state").rglob("*.keys")
+    assert saved.stat().st_mode & 0o777 == 0o600
+
+    def after_restart(*arguments, **options):
+        sched.started[-1].stop()
+        again = Web(sched, PLAN, *arguments, endpoint=web.port, **options)
+        return [again.fetch("/api", PULSE, Authorization=f"Bearer {secret}").status for secret in (key, web.token)]
+
+    assert after_restart() == [200, 401]
+    assert after_restart("--state", ":memory:") == [401, 401]
+    assert after_restart(env={"SCHED_WEB_TOKEN": "a" * 32}) == [401, 401]
+    saved.chmod(0o666)
+    assert after_restart() == [401, 401]
+
+
+def test_a_request_past_its_deadline_does_nothing(web):
+    assert web.lines("trigger", job="backup", deadline=int(time.time() * 1000) - 1) == \
+        [{"status": 1, "error": "the request reached the scheduler too late, and nothing was done"}]
+    assert web.ask("trigger", job="backup", deadline=int(time.time() * 1000) + 60_000)["run"] == "backup:1"
 
 
 def test_a_foreign_origin_is_refused_and_a_foreign_host_needs_the_token(web):
@@ -199,6 +242,24 @@ def test_a_one_off_runs_its_job_and_survives_a_restart(web, sched):
     assert again.ask("coming", day="2090-01-05", job="few")["rows"] == [{**later, "count": 1}]
 
 
+def test_only_a_real_one_off_passes_a_pause(sched):
+    state = sched.folder / "state.db"
+    web = Web(sched, PLAN, "--state", state)
+    sched("pause", "backup", "few", status=0)
+    due = f"{datetime.datetime.now(datetime.timezone.utc) + datetime.timedelta(seconds=3):%F %T}"
+    texts = {job: f'once-{job}-20270314-030000: at {due} do trigger "{job}"' for job in ("backup", "few")}
+    for text in texts.values():
+        sched("add", text, cwd="/", status=0)
+    web.process.stop()
+    # As format 2 stored a one-off: its text, zone, folder and params.
+    packed = b"".join(bytes([len(field)]) + field.encode() for field in (texts["few"], "UTC", "/", ""))
+    with contextlib.closing(sqlite3.connect(state)) as database, database:
+        database.execute("UPDATE sched_jobs SET added = ? WHERE name LIKE 'once-few-%'", [packed])
+    web = Web(sched, PLAN, "--state", state)
+    sched.wait_until(lambda: [[run["outcome"] for run in web.ask("job", job=job)["latest"]] for job in texts] ==
+                     [["skipped"], ["ok"]])
+
+
 def test_a_script_of_any_name_gets_one_offs_and_metrics(sched):
     name = 'we"ird\\ <b>é'
     sched.write(f"scripts/{name}", '#!/bin/sh\n# SET SCHEDULE "at 2095-01-01"\n', executable=True)
@@ -264,7 +325,9 @@ def test_the_address_has_the_host_that_was_given(sched, endpoint, host):
 
 def test_a_lasting_token_is_in_no_log_and_no_job(sched):
     token = "Lasting-token_" + "0" * 18
-    web = Web(sched, 'a: yearly do "echo [$SCHED_WEB_TOKEN]"', env={"SCHED_WEB_TOKEN": token + "\r\n"})
+    web = Web(sched, 'a: yearly do "echo [$SCHED_WEB_TOKEN$SCHED_WEB_READ_TOKEN]"',
+              env={"SCHED_WEB_TOKEN": token + "\r\n", "SCHED_WEB_READ_TOKEN": token + "r"})
+    assert web.fetch("/metrics", Authorization=f"Bearer {token}r").status == 200
     assert web.address.endswith("/?token=$SCHED_WEB_TOKEN")
     assert web.fetch("/metrics").status == 200
     assert web.fetch("/?token=$SCHED_WEB_TOKEN", Authorization=None).status == 401

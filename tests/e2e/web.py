@@ -3,6 +3,8 @@ import http.client
 import json
 import re
 
+from conftest import wait_until
+
 
 class Web:
     def __init__(self, sched, plan, *arguments, endpoint="0", **options):
@@ -17,6 +19,10 @@ class Web:
         self.address, self.host, self.port, self.token = found[0], found[1].strip("[]"), int(found[2]), found[3]
         self.token = options.get("env", {}).get("SCHED_WEB_TOKEN", self.token).strip()
         sched.wait_until(lambda: self.ask("pulse")["jobs"] > 0)
+
+    @property
+    def read_token(self):
+        return wait_until(lambda: re.search(r"to read only, use \S+token=(\w+)", self.process.err))[1]
 
     def fetch(self, path, body=None, **headers):
         """With the token, unless Authorization is given as None. Returns the response, with its `text`."""

@@ -9,6 +9,6 @@ namespace sched::cli {
 
 /// As the constructor of control::Page. A shared pointer, since that is destroyed with no reference to the page's code.
 [[nodiscard]] std::shared_ptr<control::Page> open_page(control::Service& service, std::string_view endpoint,
-                                                       const std::optional<std::string>& token);
+                                                       const control::PageTokens& tokens);
 
 }  // namespace sched::cli

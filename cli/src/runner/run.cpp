@@ -69,10 +69,10 @@ void hold_hangups() {
 }
 
 /// Takes it out of the environment, so that no job is given it. There must be no other thread yet.
-std::optional<std::string> take_page_token() {
-  const char* value = std::getenv(control::token_variable);
+std::optional<std::string> take_token(const char* variable) {
+  const char* value = std::getenv(variable);
   std::optional<std::string> token = value != nullptr ? std::optional<std::string>{value} : std::nullopt;
-  unsetenv(control::token_variable);
+  unsetenv(variable);
   return token;
 }
 
@@ -88,14 +88,15 @@ std::vector<std::string> lasting_paths(const Arguments& arguments) {
 /// A scheduler, and the ways in to it.
 struct Running {
   Running(const Arguments& arguments, const std::vector<std::string>& paths, const SchedulerOptions& options,
-          const std::optional<std::string>& page_token)
+          const control::PageTokens& page_tokens)
       : scheduler(options),
         service(scheduler.reader(), {.loop = &scheduler.loop(),
                                      .surroundings = [this] { return surroundings(); },
                                      .identity = control::Identity::of(paths, options.state)}) {
     if (const auto endpoint = arguments.value(web_option)) {
-      page = open_page(service, *endpoint, page_token);
+      page = open_page(service, *endpoint, page_tokens);
       scheduler.say(Say::notice, "the page is at " + page->address());
+      if (!page->read_address().empty()) scheduler.say(Say::notice, "to read only, use " + page->read_address());
     }
     listen();
   }
@@ -285,7 +286,7 @@ Exit run_once(const Arguments& arguments) {
 }
 
 Exit run_run(const Arguments& arguments) {
-  const auto page_token = take_page_token();
+  const control::PageTokens page_tokens{take_token(control::token_variable), take_token(control::read_token_variable)};
   if (arguments.has(once_option)) return run_once(arguments);
   if (arguments.has(due_option) || arguments.has(with_option)) refuse("--due and --with are for --once");
   hold_hangups();
@@ -311,7 +312,7 @@ Exit run_run(const Arguments& arguments) {
       options.state = state->location();
       options.before_load = std::bind_front(&DefaultState::take_over, state.get());
     }
-    running = std::make_unique<Running>(arguments, paths, options, page_token);
+    running = std::make_unique<Running>(arguments, paths, options, page_tokens);
   });
   Scheduler& scheduler = running->scheduler;
   check_zone(settings.zone, scheduler.settings().zone);

@@ -1,8 +1,16 @@
 // Requests to the scheduler. docs/api.md describes them, and types.d.ts gives their replies.
 
-/** @typedef {import('./types').Replies} Replies */
+import {noteRepeats} from './dates.js';
 
-const token = new URLSearchParams(location.search).get('token') || '';
+/** @typedef {import('./types').Replies} Replies */
+/** @typedef {Record<string, string | number | boolean>} Fields Empty strings are left out. */
+
+/** Longer than a `stop` can take. */
+const TIMEOUT_MS = 30000;
+
+let key = '';
+/** @param {string} given */
+export const useKey = (given) => (key = given);
 
 /** The scheduler answered, and said no. */
 export class Refusal extends Error {
@@ -13,26 +21,62 @@ export class Refusal extends Error {
   }
 }
 
+/** @param {string} path @param {string} secret @param {string} [body] @returns {Promise<any[]>} The reply's lines. */
+async function exchange(path, secret, body) {
+  const timeout = new AbortController();
+  const timer = setTimeout(() => timeout.abort(), TIMEOUT_MS);
+  try {
+    const response = await fetch(path, {
+      method: body ? 'POST' : 'GET', headers: {'Authorization': `Bearer ${secret}`}, body, signal: timeout.signal,
+    });
+    const lines = (await response.text()).trim().split('\n').map((line) => JSON.parse(line));
+    const {error, hint} = lines[lines.length - 1];
+    if (!response.ok) throw new Refusal([error, hint].filter(Boolean).join(': '), response.status);
+    return lines;
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+/** @param {string} token @returns {Promise<{key: string, reads_only: boolean}>} */
+export const fetchKey = async (token) => (await exchange('key', token))[0];
+
+/** @param {string} name @param {Fields} fields */
+async function itemsOf(name, fields) {
+  const body = JSON.stringify({request: name, ...fields}, (_, value) => (value === '' ? undefined : value));
+  return (await exchange('api', key, body)).slice(0, -1);
+}
+
+/** @type {Map<string, Promise<unknown>>} */
+const repeatsByYear = new Map();
+
+/** @param {string} year Learns when its clocks go back, so that a time which comes twice can be told apart. */
+function learnRepeats(year) {
+  if (!repeatsByYear.has(year)) {
+    repeatsByYear.set(year, itemsOf('repeats', {year: Number(year)})
+      .then(([{spans}]) => noteRepeats(spans), () => repeatsByYear.delete(year)));
+  }
+  return repeatsByYear.get(year);
+}
+
 /**
  * @template {keyof Replies} Name
  * @param {Name} name
- * @param {Record<string, string | number | boolean>} fields Empty strings are left out.
- * @returns {Promise<Replies[Name]>} The reply's first item.
+ * @param {Fields} fields
+ * @returns {Promise<Replies[Name][]>} The reply's items.
  */
-export async function ask(name, fields = {}) {
-  const response = await fetch('api', {
-    method: 'POST',
-    headers: {'Authorization': `Bearer ${token}`, 'Content-Type': 'application/json'},
-    body: JSON.stringify({request: name, ...fields}, (_, value) => (value === '' ? undefined : value)),
-  });
-  const lines = (await response.text()).trim().split('\n').map((line) => JSON.parse(line));
-  const {error, hint} = lines[lines.length - 1];
-  if (!response.ok) throw new Refusal([error, hint].filter(Boolean).join(': '), response.status);
-  return lines[0];
+export async function askAll(name, fields = {}) {
+  const items = await itemsOf(name, fields);
+  const years = JSON.stringify(items).match(/(?<=[:,[]")(19[7-9]\d|[2-9]\d{3})(?=-\d\d-\d\dT)/g);
+  await Promise.all([...new Set(years)].map(learnRepeats));
+  return items;
 }
 
-/** @param {unknown} error @returns Its cause, as a sentence. */
-export function causeOf(error) {
-  if (!(error instanceof Refusal)) return 'The scheduler does not answer.';
-  return error.message.replace(/^./, (first) => first.toUpperCase()).replace(/([^.?])$/, '$1.');
-}
+/** @template {keyof Replies} Name @param {Name} name @param {Fields} fields @returns The reply's one item. */
+export const ask = async (name, fields = {}) => (await askAll(name, fields))[0];
+
+/** @param {string} text @returns It as a sentence. */
+export const sentence = (text) => text.replace(/^./, (first) => first.toUpperCase()).replace(/([^.?])$/, '$1.');
+
+/** @param {unknown} error */
+export const causeOf = (error) => sentence(error instanceof Refusal ? error.message : 'the scheduler does not answer');

@@ -42,10 +42,26 @@ export const monthTitle = (day) => `${monthName(day)} ${day.slice(0, 4)}`;
 /** @param {string} day @returns `Sunday 14 March 2027` */
 export const dayTitle = (day) => `${WEEKDAYS[weekdayOf(day)]} ${dayNumber(day)} ${monthTitle(day)}`;
 
-/** @param {string} instant @returns `03:00`, with seconds and milliseconds only if there are any. */
-export function timeOf(instant) {
-  return preciseTimeOf(instant).replace(/\.000$/, '').replace(/:00$/, '');
+/** @type {{from: string, until: string}[]} The spans in which the clocks show each time twice, as far as known. */
+const repeats = [];
+
+/** @param {typeof repeats} spans */
+export const noteRepeats = (spans) => repeats.push(...spans);
+
+/** @param {string} instant @returns Its offset if the clocks show that time twice, else ''. */
+export function repeatOffset(instant) {
+  const at = Date.parse(instant);
+  return repeats.some(({from, until}) => Date.parse(from) <= at && at < Date.parse(until)) ? offsetOf(instant) : '';
 }
+
+/** @param {string} text @param {string} instant */
+export const withRepeatOffset = (text, instant) => `${text} ${repeatOffset(instant)}`.trim();
+
+/** @param {string} instant @returns `03:00`, with seconds only if there are any. */
+export const clockOf = (instant) => instant.slice(11, 19).replace(/:00$/, '');
+
+/** @param {string} instant @returns The same, with the offset if that alone tells it from another. */
+export const timeOf = (instant) => withRepeatOffset(clockOf(instant), instant);
 
 /** @param {string} instant @returns `03:00:00.000` */
 export function preciseTimeOf(instant) {
@@ -64,10 +80,12 @@ export function momentTitle(instant, today) {
   return `${near || far} ${timeOf(instant)}`;
 }
 
-/** @param {string} from @param {string} to @returns `12 ms`, `3.4 s`, `5 min 20 s` or `2 h 5 min` */
-export function elapsed(from, to) {
-  const ms = Math.max(0, Date.parse(to) - Date.parse(from));
-  if (ms < 1000) return ms < 1 ? '< 1 ms' : `${ms} ms`;
+/** @param {string} from @param {string} to */
+export const elapsed = (from, to) => duration(Math.max(0, Date.parse(to) - Date.parse(from)));
+
+/** @param {number} ms @returns `12 ms`, `3.4 s`, `5 min 20 s` or `2 h 5 min` */
+export function duration(ms) {
+  if (ms < 1000) return ms < 1 ? '< 1 ms' : `${Math.floor(ms)} ms`;
   const seconds = Math.floor(ms / 1000);
   if (seconds < 60) return `${(ms / 1000).toFixed(1)} s`;
   const minutes = Math.floor(seconds / 60);

@@ -3,6 +3,9 @@
 /** @typedef {Node | string | false | null | undefined} Child */
 /** @typedef {Record<string, string | number | boolean | null | undefined>} Attributes */
 
+const SVG = 'http://www.w3.org/2000/svg';
+const SVG_TAGS = ['svg', 'use', 'rect', 'line', 'text', 'title'];
+
 /**
  * @param {string} spec A tag with its classes: `span.badge.ok`.
  * @param {Attributes} attributes Those that are false or absent are left out.
@@ -10,8 +13,8 @@
  */
 export function element(spec, attributes = {}, ...children) {
   const [tag, ...classes] = spec.split('.');
-  const made = document.createElement(tag);
-  if (classes.length > 0) made.className = classes.join(' ');
+  const made = SVG_TAGS.includes(tag) ? document.createElementNS(SVG, tag) : document.createElement(tag);
+  if (classes.length > 0) made.setAttribute('class', classes.join(' '));
   for (const [name, value] of Object.entries(attributes)) {
     if (value === true) made.setAttribute(name, '');
     else if (value || value === 0) made.setAttribute(name, String(value));
@@ -22,12 +25,7 @@ export function element(spec, attributes = {}, ...children) {
 
 /** @param {string} name A symbol of index.html. */
 export function icon(name) {
-  const namespace = 'http://www.w3.org/2000/svg';
-  const made = document.createElementNS(namespace, 'svg');
-  made.setAttribute('class', 'icon');
-  made.setAttribute('aria-hidden', 'true');
-  made.appendChild(document.createElementNS(namespace, 'use')).setAttribute('href', `#icon-${name}`);
-  return made;
+  return element('svg.icon', {'aria-hidden': 'true'}, element('use', {href: `#icon-${name}`}));
 }
 
 /** @param {string} id */
@@ -38,6 +36,11 @@ export function byId(id) {
 /** @param {string} id */
 export function inputById(id) {
   return /** @type {HTMLInputElement} */ (byId(id));
+}
+
+/** @param {string} id */
+export function dialogById(id) {
+  return /** @type {HTMLDialogElement} */ (byId(id));
 }
 
 /**
@@ -57,13 +60,21 @@ export function update(parent, ...children) {
  * Calls `handle` with the value of `data-NAME` for each click on an element in `parent` that has one.
  * @param {Element} parent
  * @param {string} name
- * @param {(value: string) => void} handle
+ * @param {(value: string, target: Element) => void} handle
  */
 export function onClick(parent, name, handle) {
   parent.addEventListener('click', (event) => {
     const target = event.target instanceof Element && event.target.closest(`[data-${name}]`);
-    if (target && target.getAttribute('aria-disabled') !== 'true') handle(target.getAttribute(`data-${name}`) || '');
+    if (!target || target.getAttribute('aria-disabled') === 'true') return;
+    handle(target.getAttribute(`data-${name}`) || '', target);
   });
+}
+
+/** @param {Element | null} target Is given the focus, and scrolled into view. @param {ScrollLogicalPosition} block */
+export function reveal(target, block = 'nearest') {
+  if (!(target instanceof HTMLElement)) return;
+  target.focus({preventScroll: true});
+  target.scrollIntoView({block});
 }
 
 /** @param {(Child | Child[])[]} children */
@@ -86,16 +97,22 @@ function identity(node) {
 function reconcile(parent, wanted) {
   /** @type {Map<string, ChildNode[]>} */
   const spare = new Map();
-  for (const node of parent.childNodes) spare.set(identity(node), [...(spare.get(identity(node)) || []), node]);
+  for (const node of [...parent.childNodes].reverse()) {
+    const alike = spare.get(identity(node)) || [];
+    alike.push(node);
+    spare.set(identity(node), alike);
+  }
   const kept = wanted.map((node) => {
-    const old = (spare.get(identity(node)) || []).shift();
+    const old = (spare.get(identity(node)) || []).pop();
     if (old) imitate(old, node);
     return old || node;
   });
   for (const node of [...spare.values()].flat()) node.remove();
-  kept.forEach((node, index) => {
-    if (parent.childNodes[index] !== node) parent.insertBefore(node, parent.childNodes[index] || null);
-  });
+  let next = parent.firstChild;
+  for (const node of kept) {
+    if (node === next) next = node.nextSibling;
+    else parent.insertBefore(node, next);
+  }
 }
 
 /**
@@ -112,6 +129,9 @@ function imitate(old, model) {
     }
     reconcile(old, [...model.childNodes]);
   } else if (old.textContent !== model.textContent) {
-    old.textContent = model.textContent;
+    const [before, after] = [old.textContent || '', model.textContent || ''];
+    // Output that grows keeps what is selected in it.
+    if (old instanceof Text && after.startsWith(before)) old.appendData(after.slice(before.length));
+    else old.textContent = after;
   }
 }

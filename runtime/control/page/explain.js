@@ -72,6 +72,8 @@ function explanation(meaning) {
     element('dl.facts', {},
       fact('Canonical', meaning.rules.map((rule) => element('code', {}, rule))),
       meaning.cron && fact('Cron', element('code', {}, meaning.cron)),
+      meaning.rrule && fact('RRULE', element('code', {}, meaning.rrule)),
+      meaning.oncalendar && fact('OnCalendar', element('code', {}, meaning.oncalendar)),
       zoneFact(meaning.zone),
       fact('Next', meaning.next.length > 0 ? momentLinks(meaning.next) : 'Nothing on the calendar'),
       notesFact(meaning.notes)));

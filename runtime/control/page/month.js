@@ -4,7 +4,7 @@ import {ask} from './api.js';
 import {
   WEEKDAYS, addDays, addMonths, dayNumber, dayTitle, isDay, monthOf, monthTitle, timeOf, weekdayOf,
 } from './dates.js';
-import {byId, element, icon, onClick, update} from './dom.js';
+import {byId, element, icon, onClick, reveal, update} from './dom.js';
 import {chosenDay, moveTo, state, today} from './state.js';
 import {View} from './view.js';
 import {OUTCOMES, counted, failure, number, occurred, shortNumber, tally} from './widgets.js';
@@ -87,12 +87,13 @@ function cell(date, month) {
     state.place.job && named === runs && 'all-named',
   ];
   return element(['div.day', ...classes].filter(Boolean).join('.'), {
-    role: 'gridcell', 'data-key': date, 'data-day': date, tabindex: chosen ? 0 : -1, 'aria-label': label,
+    role: 'gridcell', 'data-key': date, 'data-day': date, tabindex: chosen ? 0 : -1,
     'aria-selected': String(chosen), 'aria-current': date === today() && 'date',
   },
-  element('span.day-number', {}, String(dayNumber(date))),
-  element('div.entries', {}, entries),
-  element('div.tallies', {},
+  element('span.unseen', {}, label),
+  element('span.day-number', {'aria-hidden': 'true'}, String(dayNumber(date))),
+  element('div.entries', {'aria-hidden': 'true'}, entries),
+  element('div.tallies', {'aria-hidden': 'true'},
     past.map(([outcome, count]) => tally(outcome, count)),
     day.coming > 0 && tally('scheduled', day.coming),
     preview.coming > 0 && tally('preview', preview.coming)));
@@ -100,8 +101,8 @@ function cell(date, month) {
 
 /** @param {import('./types').Row} row @param {string} kind @param {string} name */
 function entry(row, kind, name) {
-  const when = row.count === 1 ? timeOf(row.due).slice(0, 5) : `×${shortNumber(row.count || 1)}`;
-  return element(`div.entry.${kind}`, {title: `${name} ${when}`},
+  const when = row.count === 1 ? row.due.slice(11, 16) : `×${shortNumber(row.count || 1)}`;
+  return element(`div.entry.${kind}`, {title: `${name} ${row.count === 1 ? timeOf(row.due) : when}`},
     kind !== 'scheduled' && icon(kind), element('span.name', {}, name),
     element(row.count === 1 ? 'span.when.time' : 'span.when', {}, when));
 }
@@ -132,7 +133,7 @@ grid.addEventListener('keydown', (event) => {
   };
   const target = targets[event.key];
   if (target) choose(target);
-  else if (event.key === 'Enter' || event.key === ' ') byId('day-title').focus();
+  else if (event.key === 'Enter' || event.key === ' ') reveal(byId('day-title'));
   else return;
   event.preventDefault();
 });

@@ -1,59 +1,92 @@
-// One run in a dialog: its timing, its steps by attempt, and its output.
+// One run in a dialog: its timing, its steps by attempt, and its output, which follows a run that is going.
 
-import {ask} from './api.js';
-import {dayOf, dayTitle, elapsed, preciseTimeOf, timeOf} from './dates.js';
-import {byId, element, icon, onClick, update} from './dom.js';
-import {moveTo, state} from './state.js';
+import {askAll} from './api.js';
+import {orderButton} from './commands.js';
+import {dayOf, dayTitle, elapsed, preciseTimeOf, timeOf, withRepeatOffset} from './dates.js';
+import {byId, dialogById, element, icon, update} from './dom.js';
+import {linkTo, moveTo, state} from './state.js';
+import {terminalText} from './terminal.js';
 import {View} from './view.js';
-import {badge, fact, failure, mark, number, placeholder} from './widgets.js';
+import {TROUBLES, badge, fact, failure, mark, number, placeholder} from './widgets.js';
 
-/** @typedef {import('./types').Run} Run */
+/** @typedef {import('./types').Log} Log */
 
-const dialog = /** @type {HTMLDialogElement} */ (byId('run'));
+const dialog = dialogById('run');
+const content = byId('run-body');
+/** The run that was drawn last, and its outcome then. */
+let shown = {run: '', outcome: ''};
 
 /** @type {Record<string, string>} */
 const CAUSES = {
   'trigger': 'It ran on request, outside its schedule.',
   'catch-up': 'It ran late, to make up for an occurrence that was missed.',
+  'backfill': 'It is part of a backfill.',
   'overlap': 'The run before it was still going.',
   'paused': 'The job was paused.',
   'down': 'No scheduler was running.',
   'late': 'The scheduler reached it too late: a suspend, a clock step or a failing store.',
-  'removed': 'The job was removed while this run waited.',
+  'removed': 'The job was out of the plan, or was removed while this run waited.',
+  'upstream': 'A job that it waits for did not succeed.',
 };
 
 new View({
+  region: content,
   question: () => ({job: state.place.run, zone: state.zone, n: 1}),
-  load: async (question) => (question.job ? ask('logs', question) : null),
-  draw(run, error) {
-    if (!state.place.run) return dialog.close();
-    update(dialog,
-      element('header', {},
-        element('h2', {id: 'run-title'}, state.place.run),
-        run && badge(run.outcome),
-        element('button.square', {'data-close': true, 'aria-label': 'Close'}, icon('failed'))),
-      element('div.run-body', {}, run ? body(run) : failure(error)));
+  load: async (question) => (question.job ? askAll('logs', question) : null),
+  live: (runs) => runs !== null && runs.some((run) => run.outcome === 'running'),
+  prepare: () => state.place.run || dialog.close(),
+  draw(runs, error) {
+    const [run] = runs || [];
+    const follows = shown.outcome === 'running' && isAtEnd(content.querySelector('pre'));
+    const opens = !run || run.run !== shown.run;
+    shown = run || {run: '', outcome: ''};
+    if (!state.place.run) return;
+    update(byId('run-head'), element('h2', {id: 'run-title'}, run ? run.run : state.place.run),
+      run && badge(run.outcome));
+    update(content, run ? body(run) : runs ? placeholder('This job has not run yet.') : failure(error));
+    update(byId('run-actions'), run && actions(run));
     if (!dialog.open) dialog.showModal();
+    // The end of the output says why a run failed, or how far it is.
+    const toEnd = opens ? run && [...TROUBLES, 'running'].includes(run.outcome) : follows;
+    for (const box of [content.querySelector('pre'), opens && content]) {
+      if (box && (opens || toEnd)) box.scrollTop = toEnd ? box.scrollHeight : 0;
+    }
   },
 });
 
-/** @param {Run} run */
+/** @param {Element | null} box */
+const isAtEnd = (box) => !box || box.scrollHeight - box.scrollTop - box.clientHeight < 24;
+
+/** @param {Log} run */
+function actions({job, run, outcome, started, due, last_due: lastDue}) {
+  return [
+    element('a.button', {href: linkTo({job, run: ''})}, icon('scheduled'), 'Show the job'),
+    outcome === 'running' ? orderButton('button.danger', 'stop', run, 'stopped', 'Stop')
+      : lastDue === due && orderButton('button.primary', 'rerun', run, 'again', started ? 'Run again' : 'Run it now'),
+  ];
+}
+
+/** @param {Log} run */
 function body(run) {
   const {due, started, ended} = run;
   const stretch = run.last_due !== due;
+  const going = run.outcome === 'running';
+  const current = run.steps.filter((step) => step.outcome === 'running').map((step) => step.step).join(', ');
   return [
-    element('p.when', {}, `Due ${moment(due)}${stretch ? ` to ${moment(run.last_due)}` : ''} (${state.zone})`),
-    CAUSES[run.cause] && element('p', {'data-key': 'cause'}, CAUSES[run.cause]),
+    element('p.when', {}, `Due ${moment(due)}${stretch ? ` to ${moment(run.last_due)}` : ''} (${state.zone}). `,
+      CAUSES[run.cause]),
     run.detail && element(`p.detail.${run.outcome}`, {'data-key': 'detail'}, run.detail),
     element('dl.figures', {},
       stretch && fact('Occurrences', run.count ? number(run.count) : 'too many to count'),
-      started && fact('Started', preciseTimeOf(started)),
+      started && fact('Started', precise(started)),
       started && fact('Late by', elapsed(due, started)),
-      started && ended && fact('Ended', preciseTimeOf(ended)),
+      started && going && fact('Elapsed', elapsed(started, state.now)),
+      started && ended && fact('Ended', precise(ended)),
       started && ended && fact('Took', elapsed(started, ended)),
-      run.attempt > 0 && fact('Attempts', String(run.attempt)),
+      run.attempt > 0 && fact(going ? 'Attempt' : 'Attempts', String(run.attempt)),
       run.exit !== null && fact('Exit status', String(run.exit)),
-      run.node && fact('Node', run.node)),
+      run.node && fact('Node', run.node),
+      going && fact('Step', element('samp', {}, current || 'waiting to go on'))),
     run.steps.length > 0 && element('section', {'data-key': 'steps'}, element('h3', {}, 'Steps'), steps(run.steps)),
     started && element('section', {'data-key': 'output'}, element('h3', {}, 'Output'), output(run)),
   ];
@@ -61,6 +94,8 @@ function body(run) {
 
 /** @param {string} instant */
 const moment = (instant) => `${dayTitle(dayOf(instant))}, ${timeOf(instant)}`;
+/** @param {string} instant */
+const precise = (instant) => withRepeatOffset(preciseTimeOf(instant), instant);
 
 /** @param {import('./types').Step[]} list */
 function steps(list) {
@@ -72,20 +107,16 @@ function steps(list) {
       element('td', {}, element('div', {}, mark(step.outcome),
         element('span', {}, element('code', {}, step.step), step.detail && element('small', {}, step.detail)))),
       element('td', {}, String(step.attempt)),
-      element('td', {}, preciseTimeOf(step.started)),
-      element('td', {}, step.ended ? elapsed(step.started, step.ended) : ''),
+      element('td', {}, precise(step.started)),
+      element('td', {}, elapsed(step.started, step.ended || state.now)),
       element('td', {}, step.exit === null ? '' : String(step.exit))))));
 }
 
-/** @param {Run} run */
+/** @param {Log} run */
 function output(run) {
   if (run.output_dropped) return placeholder('Dropped, to keep all stored output under its cap.');
   if (!run.output) return placeholder(run.outcome === 'running' ? 'None so far.' : 'None.');
-  // A terminal's colour codes would only be noise here.
-  // eslint-disable-next-line no-control-regex
-  return element('pre', {tabindex: 0, 'aria-label': 'Output'}, run.output.replace(/\x1b\[[\d;]*m/g, ''));
+  return element('pre', {tabindex: 0, role: 'region', 'aria-label': 'Output'}, terminalText(run.output));
 }
 
-onClick(dialog, 'close', () => dialog.close());
-dialog.addEventListener('click', (event) => event.target === dialog && dialog.close());
-dialog.addEventListener('close', () => dialog.open || moveTo({run: ''}));
+dialog.addEventListener('close', () => dialog.open || !state.place.run || moveTo({run: ''}));

@@ -2,13 +2,32 @@
 
 import {dayOf, isDay} from './dates.js';
 
-/** @typedef {{day: string, job: string, run: string}} Place An empty day is today; an empty job is all of them. */
+/** Every member is empty by default. */
+const HOME = {
+  /** Today, if empty. */
+  day: '',
+  /** The job that the whole page is narrowed to. */
+  job: '',
+  run: '',
+  /** The filter of the day's runs. */
+  outcome: '',
+  /** The job whose grouped row of past or of coming runs is open. */
+  past: '',
+  coming: '',
+  /** The filters of the job list. */
+  find: '',
+  state: '',
+};
+
+/** @typedef {typeof HOME} Place */
 
 export const state = {
-  /** The scheduler's time. */
+  /** The scheduler's time at its last answer, and the `performance.now()` of that. */
   now: '',
+  heardAt: 0,
   zone: '',
-  /** @type {Place} */
+  /** @type {'' | 'silent' | 'store'} What keeps the scheduler from taking a command. */
+  outage: '',
   place: placeOfAddress(),
   /** The phrase in the explain box, while it is valid. */
   phrase: '',
@@ -32,15 +51,20 @@ export function setPhrase(phrase) {
   changed();
 }
 
+/** @param {Partial<Place>} change Another day or job closes the grouped row that is open. */
+function placeWith(change) {
+  return {...state.place, ...('day' in change || 'job' in change ? {past: '', coming: ''} : {}), ...change};
+}
+
 /** @param {Partial<Place>} change */
 export function linkTo(change) {
-  return `#${new URLSearchParams(Object.entries({...state.place, ...change}).filter(([, value]) => value))}`;
+  return `#${new URLSearchParams(Object.entries(placeWith(change)).filter(([, value]) => value))}`;
 }
 
 /** @param {Partial<Place>} change Made with no new entry in the browser's history. */
 export function moveTo(change) {
   const link = linkTo(change);
-  state.place = {...state.place, ...change};
+  state.place = placeWith(change);
   changed();
   history.replaceState(null, '', link);
 }
@@ -48,8 +72,8 @@ export function moveTo(change) {
 /** @returns {Place} */
 function placeOfAddress() {
   const fields = new URLSearchParams(location.hash.slice(1));
-  const day = fields.get('day') || '';
-  return {day: isDay(day) ? day : '', job: fields.get('job') || '', run: fields.get('run') || ''};
+  const place = {...HOME, ...Object.fromEntries([...fields].filter(([name]) => Object.keys(HOME).includes(name)))};
+  return {...place, day: isDay(place.day) ? place.day : ''};
 }
 
 addEventListener('hashchange', () => {

@@ -16,16 +16,42 @@ export interface Pulse {
   jobs: number;
   running: number;
   nodes: number;
+  stopping: boolean;
   failure: string | null;
+  refused_reload: string | null;
+  warnings: string[];
+}
+
+export interface OneOff {
+  one_off_of?: string;
+  job_left?: boolean;
+}
+
+export interface Going {
+  run: string;
+  started: string | null;
+  step: string | null;
+  attempt: number;
+  retry_at: string | null;
+  node: string | null;
+}
+
+export interface Activity {
+  paused_until: string | null;
+  waits_for: string | null;
+  awaited?: string[];
+  pools?: string[];
+  runs: Going[];
 }
 
 /** One run, or `count` runs of one job. */
-export interface Row {
+export interface Row extends OneOff {
   job: string;
   due: string;
   count: number | null;
-  /** Of a past record: how many of `count` were due on the chosen day. */
+  /** Of a past record: how many of `count` were due on the chosen day, and the first of those. */
   that_day?: number;
+  due_that_day?: string;
   one_off?: string;
   outcome?: string;
   outcomes?: Outcomes;
@@ -44,31 +70,85 @@ export interface Day {
 export interface Runs extends Paged<Row> {
   runs: number;
   outcomes?: Outcomes;
+  kept?: number;
   partial?: boolean;
+  waiting?: (Row & Activity)[];
 }
 
-export interface JobLine {
+export interface Bar {
+  kind: string;
+  from: string;
+  until: string;
+  count: number;
+  run?: string;
+}
+
+/** Its numbers are milliseconds since 1970. */
+export interface Timeline extends Paged<{job: string; bars: Bar[]}> {
+  day_from: number;
+  day_until: number;
+  from: number;
+  until: number;
+  ticks: string[];
+  partial: boolean;
+}
+
+export interface JobState extends OneOff {
   job: string;
   state: string;
+  paused: boolean;
+  waiting: number;
+}
+
+export interface JobLine extends JobState {
   meaning: string;
   next: string | null;
   last: string | null;
+  last_run: string | null;
 }
 
 export interface Explanation {
   meaning: string;
   rules: string[];
   cron: string | null;
+  rrule: string | null;
+  oncalendar: string | null;
   zone: string;
   next: string[];
   notes: string[];
 }
 
-export interface Job extends Explanation {
+export interface Job extends Explanation, JobState, Activity {
+  planned: boolean;
+  waiting_due: string | null;
+  action?: string;
+  options?: string;
+  functions?: string[];
+  upstreams?: string[];
+  downstreams: string[];
+  downstream_count: number;
+  latest: Run[];
+  history: Run[];
+  last_failure: Run | null;
+}
+
+export interface Backfill {
   job: string;
+  backfill: number | null;
+  from: string;
+  until: string;
   state: string;
-  paused: boolean;
-  latest: Row[];
+  total: number;
+  left_out: number;
+  ok: number;
+  failed: number;
+  skipped: number;
+  running: number;
+}
+
+export interface Receipt {
+  job: string;
+  run: string | null;
 }
 
 export interface Fault {
@@ -90,6 +170,8 @@ export interface Step {
 }
 
 export interface Run {
+  job: string;
+  run: string;
   due: string;
   last_due: string;
   count: number | null;
@@ -101,6 +183,9 @@ export interface Run {
   attempt: number;
   detail: string;
   node: string | null;
+}
+
+export interface Log extends Run {
   steps: Step[];
   output: string;
   output_dropped: boolean;
@@ -111,13 +196,18 @@ export interface Replies {
   'month': {days: Day[]};
   'coming': Runs;
   'past': Runs;
-  'jobs': Paged<JobLine> & {states: Record<string, number>};
+  'jobs': Paged<JobLine> & {states: Outcomes; totals: Outcomes; first_resume: string | null};
   'job': Job;
-  'logs': Run;
+  'logs': Log;
+  'timeline': Timeline;
+  'backfill': Backfill;
+  'backfills': Backfill;
   'explain': {faults: Fault[]; explanation: Explanation | null};
   'one-off': {job: string; due: string; one_off: string};
-  'cancel-one-off': unknown;
-  'trigger': unknown;
-  'pause': unknown;
-  'resume': unknown;
+  'cancel-one-off': Receipt;
+  'trigger': Receipt;
+  'rerun': Receipt;
+  'stop': Receipt;
+  'pause': Receipt;
+  'resume': Receipt;
 }

@@ -1,10 +1,14 @@
 // A part of the page that shows the answer to one question.
 
+import {Refusal} from './api.js';
+import {state} from './state.js';
+
 /** @type {View<any, any>[]} */
 const views = [];
 
 /**
- * It has one request out at most, and never draws the answer to a question that has since changed.
+ * It has one request out at most, and never draws the answer to a question that has since changed. Through an outage
+ * it keeps the answer that it has.
  * @template Question, Answer
  */
 export class View {
@@ -13,21 +17,27 @@ export class View {
    * @param {() => Question} parts.question What to ask now.
    * @param {(question: Question) => Promise<Answer>} parts.load
    * @param {(answer: Answer | null, error: unknown) => void} parts.draw The answer is null if `load` failed.
+   * @param {() => unknown} [parts.prepare] Draws, at once, what needs no answer.
+   * @param {(answer: Answer) => boolean} [parts.live] Whether it changes by the second, as a running run does.
+   * @param {HTMLElement} [parts.region] It is `aria-busy` while it shows the answer to another question.
    */
   constructor(parts) {
     this.parts = parts;
-    /** The question that was last answered. */
-    this.answered = '';
+    /** The question that was last asked. */
+    this.asked = '';
+    /** @type {{question: string, answer: Answer | null, error: unknown}} */
+    this.shown = {question: '', answer: null, error: null};
     this.stale = false;
     /** @type {Promise<void> | null} */
     this.loading = null;
-    this.redraw = () => {};
     views.push(this);
   }
 
   /** Asks if the question has changed, and otherwise draws the last answer again. */
   show() {
-    if (!this.loading && this.current()) this.redraw();
+    if (this.parts.prepare) this.parts.prepare();
+    if (this.shown.question !== this.key()) this.setBusy(true);
+    if (!this.loading && this.current()) this.draw();
     else if (!this.loading) this.loading = this.catchUp().finally(() => (this.loading = null));
     return this.loading;
   }
@@ -38,24 +48,50 @@ export class View {
     return this.show();
   }
 
+  /** Whether to ask again even if nothing is known to have changed. */
+  restless() {
+    const {answer, error} = this.shown;
+    if (error) return !(error instanceof Refusal && error.status === 400);
+    return Boolean(answer && this.parts.live && this.parts.live(answer));
+  }
+
+  /** @private */
+  key() {
+    return JSON.stringify(this.parts.question());
+  }
+
   /** @private */
   current() {
-    return !this.stale && this.answered === JSON.stringify(this.parts.question());
+    return !this.stale && this.asked === this.key();
+  }
+
+  /** @private @param {boolean} busy */
+  setBusy(busy) {
+    if (this.parts.region) this.parts.region.setAttribute('aria-busy', String(busy));
+  }
+
+  /** @private */
+  draw() {
+    this.setBusy(false);
+    this.parts.draw(this.shown.answer, this.shown.error);
   }
 
   /** @private */
   async catchUp() {
     while (!this.current()) {
-      const question = this.parts.question();
+      const question = this.asked = this.key();
       this.stale = false;
-      this.answered = JSON.stringify(question);
-      this.redraw = await this.parts.load(question).then(
-        (answer) => () => this.parts.draw(answer, null),
-        (error) => () => this.parts.draw(null, error));
-      if (this.answered === JSON.stringify(this.parts.question())) this.redraw();
+      this.shown = await this.parts.load(this.parts.question()).then(
+        (answer) => ({question, answer, error: null}),
+        (error) => {
+          const keeps = question === this.shown.question && (state.outage || !(error instanceof Refusal));
+          return {question, answer: keeps ? this.shown.answer : null, error};
+        });
+      if (question === this.key()) this.draw();
     }
   }
 }
 
 export const showAll = () => Promise.all(views.map((view) => view.show()));
 export const reloadAll = () => Promise.all(views.map((view) => view.reload()));
+export const reloadRestless = () => Promise.all(views.map((view) => view.restless() && view.reload()));

@@ -7,8 +7,10 @@ import {linkTo, state, today} from './state.js';
 
 /** @typedef {import('./types').Outcomes} Outcomes */
 
+/** The outcomes that call for a person, the worst first. */
+export const TROUBLES = ['failed', 'timed-out', 'interrupted', 'missed'];
 /** Each has an icon and a colour of its own. */
-export const OUTCOMES = ['ok', 'failed', 'timed-out', 'interrupted', 'missed', 'stopped', 'skipped', 'running'];
+export const OUTCOMES = ['ok', ...TROUBLES, 'stopped', 'skipped', 'running'];
 
 const exact = new Intl.NumberFormat('en');
 const compact = new Intl.NumberFormat('en', {notation: 'compact'});
@@ -23,6 +25,15 @@ export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ?
 /** @param {string} kind An outcome or a job's state. */
 export function badge(kind) {
   return element(`span.badge.${kind}`, {}, icon(kind), kind);
+}
+
+/** @param {import('./types').JobState} job A job can be paused or have a run waiting while another is going. */
+export function stateBadges({state: name, paused, waiting}) {
+  return [
+    (name !== 'scheduled' || waiting === 0) && badge(name),
+    name === 'running' && paused && badge('paused'),
+    waiting > 0 && badge('waiting'),
+  ];
 }
 
 /** @param {string} kind An outcome, shown as its icon alone. */
@@ -68,6 +79,29 @@ export function momentLinks(instants) {
   return element('ul.moments', {}, instants.map((at) => element('li', {},
     element('a', {href: linkTo({day: dayOf(at)}), title: at}, momentTitle(at, today())))));
 }
+
+/** @param {string[]} names @param {number} total Of which they are the first. */
+export function jobLinks(names, total = names.length) {
+  return element('ul.moments', {}, names.map((job) => element('li', {}, element('a', {href: linkTo({job})}, job))),
+    total > names.length && element('li', {}, `and ${number(total - names.length)} more`));
+}
+
+/** @type {Record<string, string>} */
+const OBSTACLES = {
+  'previous-run': 'the run before it',
+  'place': 'a place under --max-running',
+  'store': 'the store',
+  'scheduler': 'a scheduler',
+};
+
+/** @param {import('./types').Activity} job @returns What its first waiting run waits for. */
+export function obstacleOf({waits_for: kind, awaited = [], pools = []}) {
+  if (kind === 'upstream') return awaited.join(', ') || 'the jobs that it is after';
+  return kind === 'pool' ? `a place in the pool ${pools.join(', ')}` : OBSTACLES[kind || ''] || 'its turn';
+}
+
+/** @param {import('./types').OneOff} row */
+export const oneOffNote = (row) => (row.job_left ? 'its job has left the plan' : '');
 
 /** @param {string} term @param {...(import('./dom.js').Child | import('./dom.js').Child[])} content For a `dl`. */
 export function fact(term, ...content) {

@@ -134,6 +134,7 @@ void set_paused(Command::Kind kind, SchedulerView& view, const Request& request,
   commands.reserve(jobs.size());
   for (const runtime::JobStatus& job : jobs) {
     Command& command = commands.emplace_back(Command{.kind = kind, .job = job.name, .until = until});
+    command.patience = request.time_left(view.now());
     // A window for all jobs cuts short no pause that one of them has already.
     if (all && until && job.paused && job.paused_until.value_or(Instant::max()) > *until)
       command.until = job.paused_until;
@@ -162,6 +163,7 @@ void set_paused(Command::Kind kind, SchedulerView& view, const Request& request,
 void carry_out(SchedulerView& view, Command command, const Request& request, Reply& reply) {
   const Command::Kind kind = command.kind;
   const std::string job = command.job;
+  command.patience = request.time_left(view.now());
   runtime::CommandResult result = view.submit(std::move(command), request.stop());
   if (result.status != Status::done && !result.outcome) reject_command(view, kind, job, std::move(result));
 

@@ -73,11 +73,13 @@ struct ObjectSchema {
 
 JsonLine shape_schema(std::string_view name) { return ObjectSchema{}.add(fmt::format("...{}", name)).json(); }
 
+constexpr std::string_view common_members = "deadline?:integer";
+
 /// The members of one request, with its name among them.
 JsonLine named_request_schema(const Route& route) {
   const std::string name = fmt::format(R"({{"type":"string","enum":["{}"]}})", route.name);
   ObjectSchema schema{JsonLine{}.raw("request", name), {"request"}};
-  return schema.add(route.members).json();
+  return schema.add(route.members).add(common_members).json();
 }
 
 std::string content_of(std::string_view media_type, const JsonLine& schema) {
@@ -119,7 +121,7 @@ JsonLine described_paths() {
     if (route.needs == Access::owner) continue;
     const JsonLine reply = ObjectSchema{}.add(fmt::format("items?:[{}] ...closing", route.item)).json();
     paths.raw(fmt::format("/api/{}", route.name),
-              post_path(route.name, route.summary, ObjectSchema{}.add(route.members).json(),
+              post_path(route.name, route.summary, ObjectSchema{}.add(route.members).add(common_members).json(),
                         content_of("application/json", reply)));
     requests.push_back(named_request_schema(route));
     if (std::ranges::count(lines, route.item) == 0) lines.push_back(route.item);

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
 #include <mutex>
 #include <utility>
 
@@ -33,13 +32,6 @@ std::unique_lock<std::mutex> await_phrase_turn(const Request& request) {
   std::unique_lock turn{mutex};
   request.check_wanted();
   return turn;
-}
-
-/// A frozen scheduler finds, when it wakes, the requests that their senders have long given up.
-void check_deadline(const Request& request, Instant now) {
-  const auto deadline = request.number("deadline", 0, std::numeric_limits<std::int64_t>::max());
-  if (deadline && now.time_since_epoch().count() > *deadline)
-    throw Rejection{"the request reached the scheduler too late, and nothing was done", {}, Status::failed};
 }
 
 /// To a token, the owner's requests do not exist.
@@ -84,6 +76,11 @@ std::optional<std::int64_t> Request::number(std::string_view key, std::int64_t l
     reject_member(key, fmt::format("a whole number from {} to {}", least, most));
   }
   return value.number;
+}
+
+std::optional<Duration> Request::time_left(Instant now) const {
+  const auto deadline = number("deadline", 0, Duration{std::chrono::years{10'000}}.count());
+  return deadline ? std::optional{Instant{Duration{*deadline}} - now} : std::nullopt;
 }
 
 bool Request::flag(std::string_view key) const {
@@ -150,7 +147,9 @@ Dispatched dispatch(SchedulerView& view, const Caller& caller, std::string_view 
     at_stake = Fault::none;
     view.await_start(caller.stop);
     const auto turn = await_phrase_turn(request);
-    check_deadline(request, view.now());
+    // A frozen scheduler finds, when it wakes, the requests that their senders have long given up.
+    if (request.time_left(view.now()).value_or(Duration{}) < Duration{})
+      throw Rejection{"the request reached the scheduler too late, and nothing was done", {}, Status::failed};
     route.handler(view, request, reply);
   } catch (const Rejection& rejection) {
     return {reply.close(rejection), at_stake};

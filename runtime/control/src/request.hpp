@@ -52,6 +52,8 @@ class Request {
   [[nodiscard]] std::string text(std::string_view key) const;
   [[nodiscard]] std::optional<std::int64_t> number(std::string_view key, std::int64_t least, std::int64_t most) const;
   [[nodiscard]] bool flag(std::string_view key) const;
+  /// Until its `deadline`, if it has one.
+  [[nodiscard]] std::optional<Duration> time_left(Instant now) const;
   /// The zone that `zone` names, else `otherwise`.
   [[nodiscard]] Zone zone(const ZoneDatabase& zones, const Zone& otherwise) const;
   /// Any moment of the language, such as an ISO time, seen from `now` in `zone`.

@@ -5,7 +5,7 @@
 namespace sched::cli {
 
 std::shared_ptr<control::Page> open_page(control::Service& /*service*/, std::string_view /*endpoint*/,
-                                         const std::optional<std::string>& /*token*/) {
+                                         const control::PageTokens& /*tokens*/) {
   throw std::runtime_error{"this program does not hold the page: start it as 'sched run'"};
 }
 

@@ -3,8 +3,8 @@
 namespace sched::cli {
 
 std::shared_ptr<control::Page> open_page(control::Service& service, std::string_view endpoint,
-                                         const std::optional<std::string>& token) {
-  return std::make_shared<control::Page>(service, endpoint, token);
+                                         const control::PageTokens& tokens) {
+  return std::make_shared<control::Page>(service, endpoint, tokens);
 }
 
 }  // namespace sched::cli

@@ -71,16 +71,21 @@ struct StateCounts {
 };
 
 /// Whatever keeps jobs from running or alerts from arriving, other than the store and a stop.
-std::vector<std::string> warnings_of(const runtime::Health& health, std::vector<std::string> stranded) {
-  constexpr std::size_t most_alerts = 3;
+std::vector<std::string> warnings_of(const runtime::Health& health, const std::vector<runtime::NodeStatus>& nodes,
+                                     std::vector<std::string> stranded) {
+  constexpr std::size_t most_warnings = 3;
   std::vector<std::string> warnings;
+  for (const runtime::NodeStatus& node : nodes) {
+    if (node.silent)
+      warnings.push_back(fmt::format("The node {} does not answer; its jobs wait until its lease ends", node.name));
+  }
   stranded.insert(stranded.end(), health.unusable.begin(), health.unusable.end());
   if (!stranded.empty()) {
     const std::string others = stranded.size() == 1 ? "" : fmt::format(" and {} more", stranded.size() - 1);
     warnings.push_back(fmt::format("No scheduler that is up can run '{}'{}", stranded.front(), others));
   }
   for (const auto& [job, failure, overdue] : health.alerts) {
-    if (warnings.size() >= most_alerts) break;
+    if (warnings.size() >= most_warnings) break;
     if (!failure.empty()) warnings.push_back(fmt::format("The alert of '{}' fails: {}", job, failure));
     if (!overdue.empty()) warnings.push_back(fmt::format("A run of '{}' is overdue", job));
   }
@@ -116,7 +121,7 @@ void answer_pulse(SchedulerView& view, const Request& /*request*/, Reply& reply)
                  .boolean("stopping", health.stopping)
                  .text_or_null("failure", health.store_failure)
                  .text_or_null("refused_reload", refusal ? std::optional{log_line(*refusal)} : std::nullopt)
-                 .texts("warnings", warnings_of(health, std::move(stranded))));
+                 .texts("warnings", warnings_of(health, nodes, std::move(stranded))));
 }
 
 void answer_jobs(SchedulerView& view, const Request& request, Reply& reply) {

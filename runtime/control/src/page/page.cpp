@@ -44,9 +44,32 @@ const char* media_type(std::string_view file) {
   return file.ends_with(".svg") ? "image/svg+xml" : "text/html; charset=utf-8";
 }
 
-/// A reply of one closing line, as plain JSON so that a browser shows it.
-void refuse(httplib::Response& response, int code, const std::string& cause) {
+const embedded::File* find_asset(std::string_view name) {
+  const auto* file = std::ranges::find(embedded::page_assets, name, &embedded::File::name);
+  return file == embedded::page_assets.end() ? nullptr : file;
+}
+
+void send_asset(httplib::Response& response, const embedded::File& file) {
+  response.set_content(std::string{file.content}, media_type(file.name));
+}
+
+/// The page's own files hold nothing of the scheduler's, so they need no token.
+const embedded::File* asset_at(std::string_view path) {
+  constexpr std::string_view folder = "/assets/";
+  return path.starts_with(folder) && !path.ends_with(".html") ? find_asset(path.substr(folder.size())) : nullptr;
+}
+
+/// A page for a browser, and a reply of one closing line for a program. `cause` holds nothing from the request.
+void refuse(const httplib::Request& request, httplib::Response& response, int code, const std::string& cause) {
   response.status = code;
+  // The page itself asks for a token, unless the browser has kept a key.
+  if (request.path == "/" && request.method == "GET") return send_asset(response, *find_asset("index.html"));
+  if (request.get_header_value("Accept").find("text/html") != std::string::npos) {
+    const std::string_view blank = "{cause}";
+    send_asset(response, *find_asset("refusal.html"));
+    response.body.replace(response.body.find(blank), blank.size(), cause);
+    return;
+  }
   response.set_content(Closing{static_cast<int>(Status::refused), cause, {}, {}}.line(), "application/json");
 }
 
@@ -101,15 +124,17 @@ class HttpStream final : public httplib::Stream {
 
 /// The client that this thread answers: cpp-httplib passes its handlers nothing of the kind.
 thread_local Client* current_client = nullptr;
-thread_local Access current_access = Access::steer;
+thread_local Access current_access = Access::read;
 thread_local bool keeps_connection = false;
 
 }  // namespace
 
 class Page::Server : httplib::Server {
  public:
-  Server(Service& service, std::string_view endpoint, const std::optional<std::string>& token)
-      : view_{service.view()}, token_{token ? page::lasting_token(*token) : page::random_token()}, endpoint_{endpoint} {
+  Server(Service& service, std::string_view endpoint, const PageTokens& tokens)
+      : view_{service.view()},
+        endpoint_{endpoint},
+        tokens_{tokens, page::key_file(service.identity(), endpoint_.authority())} {
     set_default_headers({
         {"Content-Security-Policy",
          "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -146,8 +171,10 @@ class Page::Server : httplib::Server {
                               .answer = [this](Client& client) { return serve(*this, client); }});
   }
 
-  [[nodiscard]] const std::string& authority() const { return endpoint_.authority(); }
-  [[nodiscard]] const std::string& token() const { return token_; }
+  [[nodiscard]] std::string address(Access access) const {
+    const std::string& token = tokens_.shown(access);
+    return token.empty() ? "" : fmt::format("http://{}/?token={}", endpoint_.authority(), token);
+  }
 
  private:
   /// A template, since `process_request` has gained parameters over the releases.
@@ -171,29 +198,30 @@ class Page::Server : httplib::Server {
     return sent && !closed && keeps_connection;
   }
 
-  [[nodiscard]] bool has_token(const httplib::Request& request) const {
+  [[nodiscard]] std::optional<Access> access_of(const httplib::Request& request) const {
     const std::string authorization = request.get_header_value("Authorization");
     const std::string_view bearer = "Bearer ";
-    return page::same_secret(request.get_param_value("token"), token_) ||
-           page::same_secret(std::string_view{request.path}.substr(0, assets_.size()), assets_) ||
-           (same_name(authorization.substr(0, bearer.size()), bearer) &&
-            page::same_secret(authorization.substr(bearer.size()), token_));
+    const bool borne = same_name(authorization.substr(0, bearer.size()), bearer);
+    return std::max(tokens_.access_of(request.get_param_value("token")),
+                    tokens_.access_of(borne ? authorization.substr(bearer.size()) : ""));
   }
 
   bool admit(const httplib::Request& request, httplib::Response& response) const {
+    if (asset_at(request.path) != nullptr) return true;
     const std::string host = request.get_header_value("Host");
     const std::string origin = request.get_header_value("Origin");
     // A page that reaches this address under a name of its own has no token.
-    const bool valid = has_token(request);
-    if (request.get_header_value_count("Host") > 1 || !(valid || endpoint_.answers_to(host))) {
-      refuse(response, 403, "the Host header does not name this machine");
+    const std::optional<Access> access = access_of(request);
+    if (request.get_header_value_count("Host") > 1 || !(access || endpoint_.answers_to(host))) {
+      refuse(request, response, 403, "the Host header does not name this machine");
     } else if (request.has_header("Origin") && origin != "http://" + host && origin != "https://" + host) {
-      refuse(response, 403, "the request comes from another site");
-    } else if (!valid) {
+      refuse(request, response, 403, "the request comes from another site");
+    } else if (!access) {
       response.set_header("WWW-Authenticate", "Bearer");
-      refuse(response, 401, "the token is missing or wrong: open the address that 'sched run' printed");
+      refuse(request, response, 401, "the token is missing or wrong: open the address that 'sched run' printed");
     } else {
       current_client->trusted = true;
+      current_access = *access;
       return true;
     }
     return false;
@@ -204,33 +232,35 @@ class Page::Server : httplib::Server {
     const bool api = is_api_path(request.path);
     if (api ? request.method != "POST" : request.method != "GET" && request.method != "HEAD") {
       response.set_header("Allow", api ? "POST" : "GET, HEAD");
-      refuse(response, 405, api ? "send the request by POST" : "only /api takes anything but GET");
+      refuse(request, response, 405, api ? "send the request by POST" : "only /api takes anything but GET");
     } else if (request.path == "/openapi.json") {
       response.set_content(openapi_description(), "application/json");
     } else if (!api) {
-      get(request.path, response);
+      get(request, response);
     } else if (!request.has_header("Content-Length") || request.has_header("Transfer-Encoding") ||
                request.has_header("Content-Encoding")) {
-      refuse(response, 411, "the body needs a Content-Length and no encoding");
+      refuse(request, response, 411, "the body needs a Content-Length and no encoding");
     } else if (std::strtoull(request.get_header_value("Content-Length").c_str(), nullptr, 10) > most_request_bytes) {
-      refuse(response, 413, fmt::format("a request's body can be {} MiB at most", most_request_bytes >> 20U));
+      refuse(request, response, 413, fmt::format("a request's body can be {} MiB at most", most_request_bytes >> 20U));
     } else {
       return true;
     }
     return false;
   }
 
-  void get(const std::string& path, httplib::Response& response) const {
-    if (path == "/metrics")
-      return response.set_content(page::metrics(view_), "text/plain; version=0.0.4; charset=utf-8");
-    const std::string name = path == "/" ? "index.html" : path.starts_with(assets_) ? path.substr(assets_.size()) : "";
-    const auto* file = std::ranges::find(embedded::page_assets, name, &embedded::File::name);
-    if (file == embedded::page_assets.end()) return refuse(response, 404, "there is no such page");
-    std::string content{file->content};
-    const std::string_view blank = "{token}";
-    while (path == "/" && content.find(blank) != std::string::npos)
-      content.replace(content.find(blank), blank.size(), token_);
-    response.set_content(content, media_type(name));
+  void get(const httplib::Request& request, httplib::Response& response) const {
+    const std::string& path = request.path;
+    if (path == "/metrics") {
+      response.set_content(page::metrics(view_), "text/plain; version=0.0.4; charset=utf-8");
+    } else if (path == "/key") {
+      JsonLine json;
+      json.text("key", tokens_.lend_key(current_access)).boolean("reads_only", current_access == Access::read);
+      response.set_content(json.line(), "application/json");
+    } else if (const auto* file = path == "/" ? find_asset("index.html") : asset_at(path)) {
+      send_asset(response, *file);
+    } else {
+      refuse(request, response, 404, "there is no such page");
+    }
   }
 
   void api(const httplib::Request& request, httplib::Response& response) const {
@@ -251,16 +281,15 @@ class Page::Server : httplib::Server {
   }
 
   SchedulerView& view_;
-  std::string token_;
-  std::string assets_ = "/assets/" + token_ + '/';
   page::Endpoint endpoint_;
+  page::Tokens tokens_;
   std::optional<SocketServer> sockets_;  ///< Last, so that its threads end first.
 };
 
-Page::Page(Service& service, std::string_view endpoint, const std::optional<std::string>& token)
-    : server_{std::make_unique<Server>(service, endpoint, token)},
-      address_{fmt::format("http://{}/?token={}", server_->authority(),
-                           token ? fmt::format("${}", token_variable) : server_->token())} {}
+Page::Page(Service& service, std::string_view endpoint, const PageTokens& tokens)
+    : server_{std::make_unique<Server>(service, endpoint, tokens)},
+      address_{server_->address(Access::steer)},
+      read_address_{server_->address(Access::read)} {}
 
 Page::~Page() = default;
 

@@ -28,6 +28,9 @@ struct Command {
   std::optional<Instant> until;  ///< For `pause`: when it ends by itself.
   std::uint64_t run = 0;         ///< For `stop`: one run's number, or 0 for all that is going or waiting.
   bool alone = false;            ///< For `trigger`: its success does not carry on to the jobs that are `after` it.
+  /// In a cluster: how long it may wait for the job's owner to take it. By default, until a dead owner's jobs have
+  /// moved.
+  std::optional<Duration> patience;
   bool operator==(const Command&) const = default;
 };
 

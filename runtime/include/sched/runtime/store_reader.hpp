@@ -44,6 +44,7 @@ struct NodeStatus {
   std::string name;
   Instant since;
   std::size_t jobs = 0;
+  bool silent = false;  ///< Half of its lease has passed with no renewal.
 };
 
 /// The reading side of a store. Safe to call from any thread, and never in the way of a commit. Throws StoreError.

@@ -58,11 +58,13 @@ std::vector<std::int64_t> send_commands(ServerSession& connection, std::int64_t 
       SELECT id FROM sched_letters WHERE until < now() - interval '30 days' FOR UPDATE SKIP LOCKED))");
   for (auto id = ids.begin(); const runtime::Command& command : commands) {
     // It waits long enough for a dead owner's jobs to move.
-    *id = connection.number(R"(
+    *id = connection.number(
+        R"(
       INSERT INTO sched_letters (key, content, until)
-      SELECT $1, $2, now() + 1.5 * max(until - renewed) FROM sched_nodes WHERE NOT ended AND until > now()
+      SELECT $1, $2, now() + least(1.5 * max(until - renewed), $3::bigint * interval '1 ms')
+      FROM sched_nodes WHERE NOT ended AND until > now()
       HAVING count(*) > 0 RETURNING id)",
-                            {lower_case(command.job), pack(command)});
+        {lower_case(command.job), pack(command), command.patience.value_or(std::chrono::days{1}).count()});
     if (command.kind == runtime::Command::Kind::stop) {
       connection.run("UPDATE sched_letters SET for_runs = true WHERE id = $1", {*id});
     }
@@ -107,9 +109,11 @@ std::vector<runtime::NodeStatus> ClusterReader::nodes() {
   const auto sql = sessions.borrow();
   if (sql == nullptr) return found;
   sql->run(R"(
-    SELECT name, (extract(epoch FROM since) * 1000)::bigint, jobs
+    SELECT name, (extract(epoch FROM since) * 1000)::bigint, jobs, (now() - renewed > until - now())::int
     FROM sched_nodes WHERE NOT ended AND until > now() ORDER BY name, since)",
-           {}, [&](Row& row) { found.push_back({row.text(), row.get<Instant>(), row.get<std::size_t>()}); });
+           {}, [&](Row& row) {
+             found.push_back({row.text(), row.get<Instant>(), row.get<std::size_t>(), row.get<int>() != 0});
+           });
   return found;
 }
 

@@ -16,17 +16,23 @@ struct EndpointBusy : std::runtime_error {
 
 class Service;
 
-/// The environment variable in which an operator gives a token that lasts from one start to the next.
+/// The environment variables in which an operator gives tokens that last from one start to the next.
 inline constexpr const char* token_variable = "SCHED_WEB_TOKEN";
+inline constexpr const char* read_token_variable = "SCHED_WEB_READ_TOKEN";
 
-/// Serves the page, its JSON API and /metrics for as long as it lives. Every request needs the token,
-/// and none can introduce a command.
+/// The values of those. For one that is absent a random token is made, but no second one beside a lasting `steer`.
+struct PageTokens {
+  std::optional<std::string> steer;
+  std::optional<std::string> read;
+};
+
+/// Serves the page, its JSON API and /metrics for as long as it lives. All but its own files needs a token,
+/// and no request can introduce a command.
 class Page {
  public:
   /// Listens on `endpoint`, "[HOST:]PORT": on loopback unless a host is given, and on any free port for port 0.
-  /// `token` is the value of `token_variable`; with none, a random one is made.
   /// Throws std::runtime_error, with the cause, if it cannot. `service` must outlive the page.
-  Page(Service& service, std::string_view endpoint, const std::optional<std::string>& token = {});
+  Page(Service& service, std::string_view endpoint, const PageTokens& tokens = {});
   /// Returns promptly, whatever clients are doing. Destroy the page while the service can still answer.
   ~Page();
   Page(const Page&) = delete;
@@ -35,11 +41,14 @@ class Page {
   /// What to open in a browser: "http://127.0.0.1:8080/?token=…". It is fit for a log: a lasting token is named,
   /// and not shown.
   [[nodiscard]] const std::string& address() const { return address_; }
+  /// The same with the token that only reads. Empty if there is none.
+  [[nodiscard]] const std::string& read_address() const { return read_address_; }
 
  private:
   class Server;
   std::unique_ptr<Server> server_;
   std::string address_;
+  std::string read_address_;
 };
 
 }  // namespace sched::control
