@@ -18,12 +18,12 @@ void Options::inherit(const Options& defaults) {
   fill(timeout, defaults.timeout);
   fill(overdue, defaults.overdue);
   fill(missed, defaults.missed);
-  if (pools.empty()) pools = defaults.pools;
   fill(on_failure, defaults.on_failure);
   fill(on_success, defaults.on_success);
   if (defaults.written.retry && !std::exchange(written.retry, true)) retry = defaults.retry;
   if (defaults.written.overlap && !std::exchange(written.overlap, true)) overlap = defaults.overlap;
   if (defaults.written.jitter && !std::exchange(written.jitter, true)) jitter = defaults.jitter;
+  if (defaults.written.pools && !std::exchange(written.pools, true)) pools = defaults.pools;
 }
 
 }  // namespace sched::ast

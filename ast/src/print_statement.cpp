@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <array>
 #include <utility>
+#include <cctype>
 
 #include "print_parts.hpp"
 #include "sched/ast/print.hpp"
@@ -36,9 +37,8 @@ std::string spell_value(const Value& value) {
   }
 }
 
-/// Always in brackets, where any name reads back as one.
 std::string spell_names(const std::vector<Clause<std::string>>& names) {
-  return "[" + join(names, " ", [](const Clause<std::string>& name) { return name.value; }) + "]";
+  return "[" + join(names, " ", [](const Clause<std::string>& name) { return print_name(name.value); }) + "]";
 }
 
 bool is_bare_url(const Value& url) {
@@ -170,6 +170,16 @@ std::string quote(std::string_view text) {
   return literal + '"';
 }
 
+std::string print_name(std::string_view name) {
+  const auto is_letter = [](unsigned char c) { return std::isalpha(c) != 0 || c > '~'; };
+  const auto in_word = [&](unsigned char c) { return is_letter(c) || std::isdigit(c) != 0 || c == '_'; };
+  bool plain = !name.empty() && is_letter(name.front());
+  for (std::size_t at = 1; plain && at < name.size(); ++at) {
+    plain = in_word(name[at]) || ((name[at] == '-' || name[at] == '.') && at + 1 < name.size() && in_word(name[at + 1]));
+  }
+  return plain ? std::string{name} : quote(name);
+}
+
 std::string print_params(const Params& params) {
   return "[" + join(params, " ", [](const Param& param) { return param.name + ": " + spell_value(param.value); }) + "]";
 }
@@ -226,7 +236,7 @@ std::string print(const Options& options) {
     text += overlaps.at(static_cast<std::size_t>(options.overlap));
   if (options.missed) text += misses.at(static_cast<std::size_t>(*options.missed));
   if (options.written.jitter || options.jitter != Duration{}) text += " jitter " + print_duration(options.jitter);
-  if (!options.pools.empty()) text += " uses " + spell_names(options.pools);
+  if (options.written.pools || !options.pools.empty()) text += " uses " + spell_names(options.pools);
   if (options.on_failure) text += " on-failure " + print(*options.on_failure);
   if (options.on_success) text += " on-success " + print(*options.on_success);
   return text;

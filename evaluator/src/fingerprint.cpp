@@ -128,6 +128,8 @@ std::uint64_t hash_of(const ResolvedRule& rule, Reach reach) {
   if (rule.offsets) {
     for (const int value : rule.offsets->values) add('o', rule.offsets->unit, value);
   }
+  if (rule.delay() != Duration{}) add('d', rule.delay().count());
+  if (rule.cadence() == Cadence::manual) add('h');
   if (rule.from) add('f', hash_of(*rule.from));
   if (rule.until) add('u', hash_of(*rule.until));
   if (rule.lasting) add('l', hash_of(*rule.lasting));

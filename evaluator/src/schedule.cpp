@@ -137,8 +137,18 @@ bool Schedule::has_cadence(Cadence cadence) const {
                          : cadence == Cadence::cron;
 }
 
+std::optional<Duration> Schedule::startup_delay() const {
+  std::optional<Duration> shortest;
+  for (std::size_t rule = 0; listed(0) != nullptr && rule < size(); ++rule) {
+    if (listed(rule)->cadence() != Cadence::startup) continue;
+    shortest = std::min(shortest.value_or(Duration::max()), listed(rule)->delay());
+  }
+  return shortest;
+}
+
 bool Schedule::has_fixed_due_times() const {
-  return !has_cadence(Cadence::manual) && !has_cadence(Cadence::startup) && !has_cadence(Cadence::after_run);
+  const auto* list = std::get_if<RuleList>(&rules_);
+  return list == nullptr || std::ranges::all_of(list->rules, &ResolvedRule::has_fixed_due_times);
 }
 
 bool Schedule::is_fixed_time(std::size_t index) const { return rule(index).is_fixed_time(); }
@@ -157,6 +167,12 @@ ScheduleText Schedule::text() const {
   for (std::size_t index = 0; index < size(); ++index)
     rules += (index > 0 ? " also " : "") + ast::print(rule(index).spelled());
   return {std::move(rules), default_zone_.name(), list != nullptr ? UsedSets{list->rules}.definitions() : ""};
+}
+
+std::shared_ptr<const Schedule> Schedule::without_presets() const {
+  std::vector<ResolvedRule> rules;
+  for (std::size_t index = 0; index < size(); ++index) rules.emplace_back(rule(index)).preset.clear();
+  return std::make_shared<const Schedule>(std::move(rules), default_zone_);
 }
 
 std::shared_ptr<const Schedule> Schedule::with_zones(const std::shared_ptr<const ZoneDatabase>& zones) const {
@@ -182,7 +198,9 @@ std::shared_ptr<const Schedule> Schedule::with_picks(std::uint64_t seed) const {
   return std::make_shared<const Schedule>(std::move(rules), default_zone_);
 }
 
-std::shared_ptr<const evaluation::BoundRules> Schedule::bind(Instant start) const {
+std::shared_ptr<const evaluation::BoundRules> Schedule::bind(Instant start, const Anchors* anchors) const {
+  if (anchors != nullptr && !has_fixed_due_times())
+    return std::make_shared<const evaluation::BoundRules>(*this, start, anchors);
   const auto* list = std::get_if<RuleList>(&rules_);
   if (list == nullptr || !is_costly(list->rules)) return std::make_shared<const evaluation::BoundRules>(*this, start);
   // Bound rules remember what long searches found, so each new timeline of one job gets the same.

@@ -28,11 +28,11 @@ Usage usage_after_edit(Usage used, const Schedule& edited) {
   return used;
 }
 
-Timeline::Timeline(std::shared_ptr<const Schedule> schedule, Instant start, Jitter jitter)
+Timeline::Timeline(std::shared_ptr<const Schedule> schedule, Instant start, Jitter jitter, const Anchors* anchors)
     : schedule_(std::move(schedule)),
       start_(start),
       jitter_{std::min(jitter.most, evaluation::max_instant - evaluation::min_instant), jitter.seed},
-      bound_(schedule_->bind(start)) {}
+      bound_(schedule_->bind(start, anchors)) {}
 
 const ResolvedRule& Timeline::rule(std::size_t rule) const { return bound_->rules.at(rule).resolved; }
 

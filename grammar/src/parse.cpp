@@ -97,8 +97,10 @@ class PlanParser {
       const bool is_function =
           body.kind == Tok::func || body.kind == Tok::does || same_name(lexer_.text_of(body.span), "function");
       const std::string_view label = lexer_.text_of(lexer_.tokens[next - 1].span);
-      if (is_function || body.kind == Tok::open)
-        faulty.push_back({std::string{label.substr(0, label.size() - 1)}, is_function});
+      using enum FaultyDefinition::Kind;
+      const auto note = [&](auto kind) { faulty.push_back({std::string{label.substr(0, label.size() - 1)}, kind}); };
+      if (is_function || body.kind == Tok::open) note(is_function ? function : set);
+      if (!is_function && next == 1) note(job);
     }
   }
 
@@ -108,6 +110,7 @@ class PlanParser {
     if (!job) job = &statement_.emplace<ast::Job>();
     job->name.reset();
     job->schedule.rules.clear();
+    job->upstreams.clear();
     job->action.reset();
   }
 
@@ -143,17 +146,22 @@ class PlanParser {
     return line;
   }
 
+  /// Then a `name:` on the next line is that of a result, unless a whole job or a function follows it.
+  [[nodiscard]] bool awaits_step() const {
+    const Tok last = lexer_.tokens.empty() ? Tok::end : lexer_.tokens.back().kind;
+    return (last == Tok::do_ || last == Tok::then || last == Tok::ampersand) && !probe_.has_action();
+  }
+
   /// Whether an indented line is a definition or a whole job.
   bool stands_alone(Line line) {
     probe_.begin_statement();
     read_bracketed(probe_, line.offset, line.indent);
-    if (!probe_.tokens.empty() && probe_.tokens[0].kind == Tok::label) return true;
+    if (!probe_.tokens.empty() && probe_.tokens[0].kind == Tok::label) return !awaits_step();
     if (!probe_.has_action() || (!probe_.tokens.empty() && probe_.tokens[0].kind == Tok::do_)) return false;
     if (lexer_.has_action()) return true;
     try {
       probe_.end_statement();
-      check_leading_schedule(probe_);
-      return true;
+      return begins_with_rule(probe_);
     } catch (const Refusal&) {
       return false;
     }

@@ -10,11 +10,13 @@
 #include <map>
 
 #include "calls.hpp"
+#include "chains.hpp"
 #include "crontab.hpp"
 #include "file_sets.hpp"
 #include "job_names.hpp"
 #include "machine_checker.hpp"
 #include "plan_lint.hpp"
+#include "pools.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/explain/lint.hpp"
@@ -79,9 +81,16 @@ class Builder {
     files_.finish(plan);
     for (const auto& scope : scopes_) scope->functions = plan.definitions.functions;
     finish_schedules(plan.definitions.sets);
-    check_jobs(finish_tasks());
+    plan.definitions.pools = pools_.finish();
+    const std::map<std::size_t, Unmet> unmet = finish_tasks();
+    {
+      JobNames names{jobs_};
+      name_jobs(names, plan);
+      chains_.link(names, [this](std::uint32_t position) { return spec_of(parts_[position]); });
+      check_jobs(unmet);
+      chains_.explain_unknown_sets(names);
+    }
     check_defaults();
-    name_jobs(plan);
     if (settings_.lints()) lint_.finish(jobs_, calls_);
     for (const Text& text : texts_.all()) {
       if (text.fills_file) plan.files.emplace_back(text.source.name);
@@ -89,6 +98,7 @@ class Builder {
     plan.reports = texts_.finish();
     if (has_errors(plan.reports)) return plan;
     make_specs();  // Only now, when the texts' memory is free.
+    chains_.apply();
     plan.jobs = std::move(jobs_);
     plan.job_sources = std::move(job_sources_);
     return plan;
@@ -123,10 +133,12 @@ class Builder {
     } else {
       using grammar::Actions;
       const bool phrases = reading_.kind == Reading::Kind::phrases;
-      for (auto& [name, is_function] :
+      for (auto& [name, kind] :
            grammar::parse_plan(text.source.text, take, faults, phrases ? Actions::optional : Actions::required)) {
-        if (is_function) {
+        if (kind == grammar::FaultyDefinition::Kind::function) {
           calls_.stand_in_for(std::move(name));
+        } else if (kind == grammar::FaultyDefinition::Kind::job) {
+          chains_.stand_in_for(std::move(name));
         } else {
           sets_.stand_in_for(std::move(name));
         }
@@ -191,7 +203,10 @@ class Builder {
   /// Also those that no job takes.
   void check_defaults() {
     Diagnostics faults;
-    for (const auto& options : all_defaults_) (void)calls_.check({{ast::Sequence{}}, *options}, 0, faults);
+    for (const auto& options : all_defaults_) {
+      (void)calls_.check({{ast::Sequence{}}, *options}, 0, faults);
+      (void)pools_.used_by(*options, 0, faults);
+    }
     texts_.report(std::move(faults), 0);
   }
 
@@ -206,7 +221,7 @@ class Builder {
     files_.replace_files(definition.set, text_->base, folder_);
     sets_.define(std::move(definition), text_->base);
   }
-  void add(ast::PoolDefinition&& /*pool*/) {}
+  void add(const ast::PoolDefinition& pool) { pools_.define(pool, text_->base); }
   void add(ast::FunctionDefinition&& definition) { calls_.define(std::move(definition), text_->base); }
 
   void add(ast::Job&& job) {
@@ -219,6 +234,7 @@ class Builder {
     const std::uint32_t action_begin = job.action ? job.action->span.begin : job.span.end;
     const std::uint32_t schedule_end = text_->kind == Text::Kind::script ? job.span.end : action_begin;
     const std::string phrase = job.name || job.action ? "" : phrase_name(job);
+    if (!job.upstreams.empty()) chains_.note(next_job(), job, base);
     const std::uint32_t schedule = share(std::move(job.schedule), place({schedule_begin, schedule_end}, base));
     const std::uint32_t task =
         job.action ? share(std::move(*job.action), place({action_begin, job.span.end}, base)) : no_task;
@@ -248,6 +264,7 @@ class Builder {
     if (texts_.words(words).find('%') != std::string_view::npos)
       use_zone(Zone{vocabularies_[zone].zone}, text_->source.name + ':' + folder_.native());
     const auto [position, fresh] = schedules_.add({words, std::exchange(zone_, zone), next_job()});
+    if (syntax.rules.empty()) return position;  // A follower has the schedule of its leader.
     if (fresh) files_.replace_files(syntax, text_->base, folder_);
     has_presets_ = has_presets_ || std::ranges::any_of(syntax.rules, has_preset);
     if (fresh && sets_.note_uses(syntax, text_->base)) {
@@ -309,43 +326,59 @@ class Builder {
     const bool check_all = calls_.hides_built_in();
     for (std::size_t position = 0; position < tasks_.size(); ++position) {
       if (self_contained_[position] && !check_all) continue;
-      const auto& part = tasks_[position];
+      auto& part = tasks_[position];
       const auto action = part.value->action();
       const std::uint32_t base = part.place.begin - action->span.begin;
       Diagnostics faults;
       if (Needs needs = calls_.check(*action, base, faults); !needs.empty())
         unmet[position] = {std::move(needs), action};
       machine_.check(*action, *part.value->scope, base, faults);
+      if (std::vector<Pool> pools = pools_.used_by(action->options, base, faults); !pools.empty())
+        part.value = std::make_shared<const Task>(*action, part.value->scope, Links{.pools = std::move(pools)});
       tasks_.keep_faults(position, std::move(faults));
     }
     return unmet;
   }
 
   void check_jobs(const std::map<std::size_t, Unmet>& unmet) {
-    for (const JobParts& job : parts_) {
+    for (std::uint32_t position = 0; const JobParts& job : parts_) {
       schedules_.repeat_faults(job.schedule, job.schedule_begin);
       tasks_.repeat_faults(job.task, job.action_begin);
-      const auto found = unmet.find(job.task);
-      if (has_presets_ || found != unmet.end()) check_params(job, found != unmet.end() ? &found->second : nullptr);
+      if (has_presets_) check_presets(job);
+      if (const auto found = unmet.find(job.task); found != unmet.end()) check_needs(position, found->second);
+      ++position;
     }
   }
 
-  /// What only a schedule and a task together can tell.
-  void check_params(const JobParts& job, const Unmet* unmet) {
+  // What only a schedule and a task together can tell.
+
+  void check_presets(const JobParts& job) {
     const auto& part = schedules_[job.schedule];
     if (!part.value || job.task == no_task) return;
     Diagnostics faults;
     for (std::size_t rule = 0; rule < part.value->size(); ++rule) {
       machine_.check(part.value->preset(rule), *tasks_[job.task].value->scope, {texts_.at(part.place).base}, faults);
     }
-    schedules_.report(job.schedule, std::exchange(faults, {}), job.schedule_begin);
-    if (unmet == nullptr) return;
-    CallChecker::check(unmet->needs, *unmet->action, *part.value, faults);
+    schedules_.report(job.schedule, faults, job.schedule_begin);
+  }
+
+  void check_needs(std::uint32_t position, const Unmet& unmet) {
+    const JobParts& job = parts_[position];
+    const auto& schedule = schedules_[job.schedule].value;
+    Diagnostics faults;
+    if (chains_.has_upstreams(position)) {
+      chains_.check(position, unmet.needs, *unmet.action, faults);
+    } else if (schedule) {
+      CallChecker::check(unmet.needs, *unmet.action, *schedule, faults);
+    }
     tasks_.report(job.task, faults, job.action_begin);
   }
 
-  void name_jobs(Plan& plan) {
-    JobNames names{jobs_};
+  [[nodiscard]] JobSpec spec_of(const JobParts& job) {
+    return {schedules_[job.schedule].value, job.task == no_task ? nullptr : tasks_[job.task].value};
+  }
+
+  void name_jobs(JobNames& names, Plan& plan) {
     for (const auto [again, first] : names.claim_given()) {
       const JobParts& job = parts_[again];
       const std::string_view name = jobs_[again].name;
@@ -375,10 +408,7 @@ class Builder {
       std::uint32_t twin = schedules_[job.schedule].first_job;
       if (!is_twin(twin) && job.task != no_task) twin = tasks_[job.task].first_job;
       if (!is_twin(twin)) twin = first_jobs.try_emplace({job.schedule, job.task}, position).first->second;
-      jobs_[position].spec =
-          twin != position ? jobs_[twin].spec
-                           : std::make_shared<const JobSpec>(schedules_[job.schedule].value,
-                                                             job.task == no_task ? nullptr : tasks_[job.task].value);
+      jobs_[position].spec = twin != position ? jobs_[twin].spec : std::make_shared<const JobSpec>(spec_of(job));
       ++position;
     }
   }
@@ -393,6 +423,8 @@ class Builder {
   CallChecker calls_;
   MachineChecker machine_{settings_, calls_};
   PlanLint lint_{texts_};
+  PoolCollector pools_{texts_, outer_.pools};
+  ChainLinker chains_{texts_, jobs_, outer_, settings_.now};
 
   // What holds for the next statement.
   const Text* text_ = nullptr;

@@ -54,7 +54,7 @@ void check_built_in(const prelude::Signature& signature, const ast::Step& step, 
   }
   for (const ast::Value& argument : call.arguments) {
     if (argument.kind == ValueKind::param || argument.kind == ValueKind::env) continue;
-    if (argument.kind == ValueKind::url) continue;
+    if (argument.kind == ValueKind::url || argument.kind == ValueKind::path) continue;
     const bool wants_duration = signature.takes == Takes::duration;
     if (signature.takes != Takes::anything &&
         argument.kind != (wants_duration ? ValueKind::duration : ValueKind::string)) {
@@ -118,7 +118,10 @@ std::shared_ptr<const Functions> CallChecker::finish() {
 }
 
 bool CallChecker::is_self_contained(const ast::Action& action) {
-  bool contained = true;
+  bool contained = action.options.pools.empty();
+  ast::for_each_step(action.step, [&](const ast::Step& step) {
+    contained &= !std::holds_alternative<ast::NamedStep>(step.value);
+  });
   std::uint64_t steps = 0;
   Diagnostics faults;
   const auto note = [&](const ast::Value& value) {
@@ -164,17 +167,66 @@ std::string CallChecker::suggest(std::string_view name) {
     for (const prelude::Signature& signature : prelude::functions()) known_names_.push_back(signature.name);
     known_names_.emplace_back("shell");
   }
-  // Many unknown names among many functions would take quadratic time.
-  constexpr std::size_t most_compared = 2'000'000;
   names_compared_ += known_names_.size();
-  std::string guess = names_compared_ > most_compared ? "" : did_you_mean(name, known_names_);
+  std::string guess = names_compared_ > most_names_compared ? "" : did_you_mean(name, known_names_);
   return guess.empty() ? fmt::format("to run a file write %{0}, and for a shell command \"{0}\"", name) : guess;
+}
+
+void CallChecker::Summary::need(std::string_view name, Need why) {
+  if (!results.contains(name)) needs.try_emplace(name, std::move(why));
+}
+
+void CallChecker::Summary::set(std::string_view name) {
+  if (results.insert(name).second) latest.push_back(name);
+  if (const auto early = needs.find(name); early != needs.end() && early->second.hint.empty())
+    early->second.hint = fmt::format("'{}:' sets it only for the steps that come after its own", name);
+}
+
+void CallChecker::add_step(const ast::Step& step, const Site& site, Summary& summary, Diagnostics& faults) {
+  if (const auto* group = std::get_if<ast::Parallel>(&step.value)) return add_sides(*group, site, summary, faults);
+  std::visit(
+      [&](const auto& kind) {
+        if constexpr (requires { kind.steps; }) {
+          for (const ast::Step& part : kind.steps) add_step(part, site, summary, faults);
+        } else {
+          add_leaf(step, site, summary, faults);
+        }
+      },
+      step.value);
+  const auto* named = std::get_if<ast::NamedStep>(&step.value);
+  if (named == nullptr) return;
+  if (std::holds_alternative<ast::Parallel>(named->steps.front().value)) {
+    faults.push_back({site(step.span), "steps that run at once have no last line to keep",
+                      fmt::format("name one of them, as in '({}: %a & %b)'", named->name)});
+  }
+  if (!callers_.empty() && has_name(callers_.back()->parameters, named->name)) {
+    faults.push_back({site(step.span), fmt::format("'{}' is a param of this function", named->name),
+                      "give the result another name"});
+  }
+  summary.set(named->name);
+}
+
+/// No side sees the results of another.
+void CallChecker::add_sides(const ast::Parallel& group, const Site& site, Summary& summary, Diagnostics& faults) {
+  const std::size_t before = summary.latest.size();
+  std::set<std::string_view, NameOrder> all;
+  for (const ast::Step& side : group.steps) {
+    add_step(side, site, summary, faults);
+    for (; summary.latest.size() > before; summary.latest.pop_back()) {
+      const std::string_view name = summary.latest.back();
+      summary.results.erase(name);
+      if (all.insert(name).second) continue;
+      faults.push_back({site(side.span), fmt::format("two steps that run at once both set '{}'", name),
+                        "give the two results different names"});
+    }
+  }
+  for (const std::string_view name : all) summary.set(name);
 }
 
 void CallChecker::add_leaf(const ast::Step& leaf, const Site& site, Summary& summary, Diagnostics& faults) {
   ++summary.steps;
   for_each_value(leaf, [&](const ast::Value& value) {
-    if (value.kind == ValueKind::param) summary.needs.try_emplace(value.text, Need{site(value.span)});
+    if (value.kind == ValueKind::param) summary.need(value.text, {site(value.span)});
   });
   const auto* call = std::get_if<ast::Call>(&leaf.value);
   if (call == nullptr) return;
@@ -195,7 +247,7 @@ void CallChecker::add_call(const ast::FunctionDefinition& function, const ast::C
   const auto& parameters = function.parameters;
   if (call.arguments.size() > parameters.size()) faults.push_back(wrong_count(call, at, 0, parameters.size()));
   for (std::size_t i = call.arguments.size(); i < parameters.size(); ++i) {
-    if (!parameters[i].fallback) summary.needs.try_emplace(parameters[i].name, Need{at, function.name.value});
+    if (!parameters[i].fallback) summary.need(parameters[i].name, {at, function.name.value});
   }
   const Summary* callee = summarise(function, at, faults);
   if (callee == nullptr) return;
@@ -203,8 +255,9 @@ void CallChecker::add_call(const ast::FunctionDefinition& function, const ast::C
     // A job that leaves a required param unfilled is at fault; an undeclared `:param` is more likely a slip in the
     // body.
     if (!need.function.empty()) need.place = at;
-    summary.needs.try_emplace(name, std::move(need));
+    summary.need(name, std::move(need));
   }
+  for (const std::string_view name : callee->latest) summary.set(name);
   summary.depth = std::max(summary.depth, callee->depth);
   summary.steps += callee->steps;
 }
@@ -229,7 +282,7 @@ const CallChecker::Summary* CallChecker::summarise(const ast::FunctionDefinition
   Summary summary;
   const Site site = site_of(function, call);
   callers_.push_back(&function);
-  for_each_leaf(function.body, [&](const ast::Step& leaf) { add_leaf(leaf, site, summary, faults); });
+  add_step(function.body, site, summary, faults);
   callers_.pop_back();
   for (const ast::Parameter& parameter : function.parameters) summary.needs.erase(parameter.name);
   for (auto& [param, need] : summary.needs) {
@@ -247,10 +300,15 @@ const CallChecker::Summary* CallChecker::summarise(const ast::FunctionDefinition
 
 Needs CallChecker::check(const ast::Action& action, std::uint32_t base, Diagnostics& faults) {
   Summary summary;
-  const auto add = [&](const ast::Step& leaf) { add_leaf(leaf, {base}, summary, faults); };
-  for_each_hook_leaf(action.options, add);
-  for (const std::string_view name : hook_param_names) summary.needs.erase(name);
-  for_each_leaf(action.step, add);
+  add_step(action.step, {base}, summary, faults);
+  for (const auto* hook : {&action.options.on_failure, &action.options.on_success}) {
+    if (!*hook) continue;
+    Summary own{.results = summary.results};
+    own.results.insert(hook_param_names.begin(), hook_param_names.end());
+    add_step(**hook, {base}, own, faults);
+    summary.needs.merge(own.needs);
+    summary.steps += own.steps;
+  }
   if (summary.steps > most_steps) {
     faults.push_back({place(action.span, base),
                       fmt::format("this action comes to more than the limit of {} steps a run", most_steps)});

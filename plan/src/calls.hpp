@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,7 +14,7 @@
 
 namespace sched::plan {
 
-/// A param that must come from the job: by `with`, or by the preset of every rule.
+/// A param that must come from the job: by `with`, by the preset of every rule, or from an upstream.
 struct Need {
   Span place;
   std::string_view function;  ///< The function that requires it; empty for a plain `:param`.
@@ -58,8 +59,15 @@ class CallChecker {
     Needs needs;
     int depth = 0;
     std::uint64_t steps = 0;
+    std::set<std::string_view, NameOrder> results;  ///< Those that are set by now.
+    std::vector<std::string_view> latest;           ///< The same, in the order in which they were set.
+
+    void need(std::string_view name, Need why);
+    void set(std::string_view name);
   };
 
+  void add_step(const ast::Step& step, const Site& site, Summary& summary, Diagnostics& faults);
+  void add_sides(const ast::Parallel& group, const Site& site, Summary& summary, Diagnostics& faults);
   void add_leaf(const ast::Step& leaf, const Site& site, Summary& summary, Diagnostics& faults);
   void add_call(const ast::FunctionDefinition& function, const ast::Call& call, Span at, Summary& summary,
                 Diagnostics& faults);

@@ -24,6 +24,11 @@ std::size_t JobNames::claim(std::size_t position) {
   return *claimed_.insert(static_cast<std::uint32_t>(position)).first;
 }
 
+std::optional<std::uint32_t> JobNames::find(std::string_view name) const {
+  const auto found = claimed_.find(name);
+  return found == claimed_.end() ? std::nullopt : std::optional{*found};
+}
+
 std::vector<JobNames::Clash> JobNames::claim_given() {
   std::vector<Clash> clashes;
   for (std::size_t position = 0, count = jobs_.size(); position < count; ++position) {

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "sched/job/job.hpp"
@@ -29,6 +30,9 @@ class JobNames {
   /// it in the jobs' order. Returns the name that it would have if that text were loaded alone, if that is another.
   std::optional<std::string> make_up(std::size_t position, std::uint64_t tokens, std::uint32_t text);
 
+  /// The position of the job that has claimed that name.
+  [[nodiscard]] std::optional<std::uint32_t> find(std::string_view name) const;
+
  private:
   /// How many jobs have had a statement: in all, and in the last text that had it.
   struct Copies {
@@ -39,9 +43,12 @@ class JobNames {
 
   /// Hashes and compares positions by the names of their jobs.
   struct ByName {
+    using is_transparent = void;
     const Jobs* jobs;
-    std::size_t operator()(std::uint32_t at) const { return hash_name((*jobs)[at].name); }
-    bool operator()(std::uint32_t a, std::uint32_t b) const { return same_name((*jobs)[a].name, (*jobs)[b].name); }
+    [[nodiscard]] std::string_view name(std::uint32_t at) const { return (*jobs)[at].name; }
+    [[nodiscard]] static std::string_view name(std::string_view given) { return given; }
+    std::size_t operator()(auto key) const { return hash_name(name(key)); }
+    bool operator()(auto a, auto b) const { return same_name(name(a), name(b)); }
   };
 
   /// The position of the job that holds this one's name from now on.

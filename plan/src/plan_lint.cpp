@@ -86,8 +86,7 @@ void PlanLint::finish(const Jobs& jobs, const CallChecker& calls) {
   std::vector<std::string_view> names{added_names_.begin(), added_names_.end()};
   for (const Job& job : jobs) names.emplace_back(job.name);
   const std::set<std::string_view, NameOrder> known{names.begin(), names.end()};
-  // Many unknown names among many jobs would take quadratic time.
-  std::size_t guesses = 2'000'000 / (names.size() + 1);
+  std::size_t guesses = most_names_compared / (names.size() + 1);
   for (const JobUse& use : uses_) {
     if (known.contains(use.job) || !calls.is_built_in(use.function)) continue;
     std::string hint;

@@ -3,12 +3,16 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <span>
 #include <string>
 #include <vector>
 
 #include "sched/ast/source.hpp"
 
 namespace sched::plan {
+
+/// For hints. Many unknown names among many known ones would take quadratic time.
+inline constexpr std::size_t most_names_compared = 2'000'000;
 
 struct Text {
   Source source;
@@ -40,6 +44,8 @@ class Texts {
   /// Reports that `name` was defined before, at `first`.
   void report_duplicate(std::string_view what, std::string_view name, Span again, Span first);
 
+  /// Those so far. Their spans are places.
+  [[nodiscard]] std::span<Diagnostic> diagnostics() { return diagnostics_; }
   /// Every report once, in the order of the texts. Takes the texts apart.
   [[nodiscard]] Reports finish();
 

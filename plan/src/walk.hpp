@@ -23,10 +23,17 @@ template <class PlaceOf>
 std::shared_ptr<ast::Options> placed(ast::Options options, const PlaceOf& place_of) {
   const auto move = [&](auto& part) { part.span = portable(place_of(part.span)); };
   for (ast::Param& param : options.params) move(param.value);
-  ast::for_each_hook_leaf(options, [&](ast::Step& leaf) {
-    move(leaf);
-    ast::for_each_value(leaf, move);
-  });
+  for (ast::Clause<std::string> pool : std::exchange(options.pools, {})) {
+    move(pool);
+    options.pools.push_back(std::move(pool));
+  }
+  for (ast::Box<ast::Step>* hook : {&options.on_failure, &options.on_success}) {
+    if (!*hook) continue;
+    ast::for_each_step(**hook, [&](ast::Step& step) {
+      move(step);
+      ast::for_each_value(step, move);
+    });
+  }
   return std::make_shared<ast::Options>(std::move(options));
 }
 

@@ -256,7 +256,7 @@ std::optional<std::string> cron_equivalent(const Timeline& timeline) {
   if (ast::Rule first = timeline.rule(0).spelled(); size == 1) {
     first.zone.reset();
     first.preset.clear();
-    if (first.is_at_startup()) return "@reboot";
+    if (timeline.schedule()->runs_at_startup(0)) return "@reboot";
     if (auto* cron = std::get_if<ast::Cron>(&first.head); cron != nullptr && !first.has_clauses()) {
       if (!first.foreign) return ast::print(*cron);
       if (!cron->years.empty()) return explaining::with_years(timeline);

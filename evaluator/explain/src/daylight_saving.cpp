@@ -72,6 +72,7 @@ std::optional<std::string> daylight_saving_words(const Timeline& timeline, std::
   const Zone& zone = timeline.rule(index).zone;
   ResolvedRule rule = timeline.rule(index);
   const Cadence cadence = rule.cadence();
+  if (!rule.has_fixed_due_times()) return {};
   if (std::holds_alternative<ast::In>(rule.head) || (cadence != Cadence::elapsed && !rule.depends_on_zone())) return {};
   if (rule.from && rule.from->offset) {
     const WallTime wall = zone.wall_time(resolve(*rule.from, zone, timeline.start()).value_or(now));

@@ -200,7 +200,11 @@ class Sentence {
       case Cadence::manual:
         return "only when it is triggered";
       case Cadence::startup:
+        if (rule_.delay() != Duration{}) return duration_words(rule_.delay()) + " after the scheduler starts";
         return "each time the scheduler starts";
+      case Cadence::after_run:
+        only_.push_back(allowed_words(main_, {.times = Voice::Times::filter}));
+        return duration_words(rule_.delay()) + " after the end of each run";
       case Cadence::once:
         return once_words();
       case Cadence::cron:

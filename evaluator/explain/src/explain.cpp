@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdlib>
 #include <map>
+#include <ranges>
 
 #include "findings.hpp"
 #include "probe.hpp"
@@ -146,7 +147,11 @@ void add_set_notes(const Block& block, Phrases& notes) {
 std::vector<Note> notes_on(const Timeline& timeline, Instant now, const Usage& used) {
   const Schedule& schedule = *timeline.schedule();
   std::vector<Note> notes;
-  if (auto words = busy_day_words(timeline, now, used)) notes.push_back({Note::Kind::day, *std::move(words)});
+  if (auto words = preview_assumption(schedule)) {
+    notes.push_back({Note::Kind::assumption, *std::move(words)});
+  } else if (auto busy = busy_day_words(timeline, now, used)) {
+    notes.push_back({Note::Kind::day, *std::move(busy)});
+  }
   // Every rule asks about the same few clock changes, and each answer takes a look at all the rules.
   std::map<Instant, bool> answers;
   const auto goes_on = [&](Instant at) {
@@ -179,9 +184,19 @@ std::vector<Note> notes_on(const Timeline& timeline, Instant now, const Usage& u
 }  // namespace explaining
 
 std::string_view to_string(Note::Kind kind) {
-  constexpr std::array<std::string_view, 6> names{"day",         "daylight-saving", "skipped-months",
-                                                  "uneven-step", "named-set",       "picked"};
+  constexpr std::array<std::string_view, 7> names{"day",         "daylight-saving", "skipped-months",
+                                                  "uneven-step", "named-set",       "picked", "assumption"};
   return names.at(static_cast<std::size_t>(kind));
+}
+
+std::optional<std::string> preview_assumption(const Schedule& schedule) {
+  const auto is_late_startup = [&](std::size_t rule) {
+    return schedule.rule(rule).cadence() == Cadence::startup && !schedule.runs_at_startup(rule);
+  };
+  if (schedule.has_fixed_due_times()) return std::nullopt;
+  const bool starts = std::ranges::any_of(std::views::iota(std::size_t{0}, schedule.size()), is_late_startup);
+  if (!starts && !schedule.has_cadence(Cadence::after_run)) return std::nullopt;
+  return fmt::format("These times assume runs of no length{}.", starts ? ", and a scheduler that starts now" : "");
 }
 
 Explanation explain(const Timeline& timeline, Instant now, std::size_t count, const Usage& used) {
@@ -192,7 +207,7 @@ Explanation explain(const Timeline& timeline, Instant now, std::size_t count, co
     result.next.push_back(run);
   }
   result.never = !timeline.next_after(now, used);
-  for (std::size_t rule = 0; rule < schedule.size(); ++rule) result.never &= !schedule.runs_at_startup(rule);
+  result.never &= !schedule.has_cadence(Cadence::startup) && !schedule.has_cadence(Cadence::manual);
   lint(timeline, result.warnings);
   if (result.never) return result;
   result.cron = cron_equivalent(timeline);

@@ -149,7 +149,7 @@ void lint(const Timeline& timeline, Diagnostics& diagnostics) {
   const std::size_t earlier = diagnostics.size();
   for (std::size_t i = 0; i < timeline.schedule()->size(); ++i) {
     const ResolvedRule& rule = timeline.rule(i);
-    if (rule.cadence() == Cadence::startup) continue;
+    if (!rule.has_fixed_due_times()) continue;
     const bool runs = first && (first->rule == i || alone(timeline, i).next_after(timeline.start()));
     if (!runs) diagnostics.push_back(never_runs(timeline, i));
     lint_bare_m(rule, diagnostics);

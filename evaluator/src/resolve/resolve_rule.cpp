@@ -171,6 +171,7 @@ bool clauses_fit(const ResolvedRule& rule) {
            !(rule.otherwise || rule.offsets || rule.from || rule.until || rule.lasting || rule.times);
   }
   if (rule.otherwise || !rule.at.empty()) return false;
+  if (rule.cadence() == Cadence::after_run) return rule.period() >= limits::shortest_period && !rule.offsets && !rule.from;
   if (every != nullptr) {
     if (rule.period() < limits::shortest_period) return false;
     return !rule.offsets || (rule.period() % rule.offsets->cycle() == Duration{} &&
@@ -190,6 +191,11 @@ ResolvedRule resolve_rule(ast::Rule syntax, const Vocabulary& vocabulary, Diagno
       vocabulary.sets->defines(syntax.zone->value)) {
     syntax.allowed.push_back({{{ast::SetName{syntax.zone->value}, syntax.zone->span}}, syntax.zone->span});
     syntax.zone.reset();
+  }
+  if (const auto* manual = std::get_if<ast::Manual>(&syntax.head);
+      manual != nullptr && vocabulary.sets && vocabulary.sets->defines(manual->word.value)) {
+    syntax.allowed.push_back({{{ast::SetName{manual->word.value}, manual->word.span}}, manual->word.span});
+    syntax.head = ast::Every{ast::CalendarStep{}, syntax.span};
   }
   Zone zone = is_foreign_zone ? find_foreign_zone(syntax, vocabulary, diagnostics)
               : syntax.zone   ? find_zone(*syntax.zone, vocabulary.zones.get(), diagnostics)

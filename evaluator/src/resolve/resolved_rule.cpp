@@ -39,7 +39,13 @@ Duration ResolvedRule::delay() const {
   return rest != nullptr ? rest->delay : Duration{};
 }
 
+bool ResolvedRule::has_fixed_due_times() const {
+  return !std::holds_alternative<ast::Manual>(head) && !std::holds_alternative<ast::AtStartup>(head) &&
+         !std::holds_alternative<ast::AfterEachRun>(head);
+}
+
 Duration ResolvedRule::period() const {
+  if (std::holds_alternative<ast::AfterEachRun>(head)) return delay();
   const auto* found = period_of<Duration>(*this);
   return found != nullptr ? *found : Duration{};
 }
@@ -74,7 +80,8 @@ ast::Passes ResolvedRule::passes() const {
 bool ResolvedRule::depends_on_zone() const {
   if (const auto* in = std::get_if<ast::In>(&head)) return !is_elapsed(in->length);
   if (const auto* once = std::get_if<ast::At>(&head)) return !is_pinned(once->moment);
-  if (cadence() != Cadence::elapsed) return cadence() != Cadence::startup;
+  if (!has_fixed_due_times()) return !allowed.empty() || !forbidden.empty() || until || lasting;
+  if (cadence() != Cadence::elapsed) return true;
   return !allowed.empty() || !forbidden.empty() || offsets || !from || !is_pinned(*from) ||
          (until && !is_pinned(*until)) || (lasting && !is_elapsed(*lasting));
 }

@@ -23,16 +23,18 @@ int even_step(std::uint64_t values) {
 
 class RuleBinder {
  public:
-  RuleBinder(BoundRule& bound, Instant start) : bound_(bound), start_(start) {}
+  RuleBinder(BoundRule& bound, Instant start, const Anchors& anchors) : bound_(bound), start_(start), anchors_(anchors) {}
 
   void run() {
     bound_.zone = &zone_.table();
     if (cadence_ == Cadence::once) return bind_once();
-    if (cadence_ == Cadence::startup) return end_at_once();
+    if (cadence_ == Cadence::startup) return bind_startup();
+    if (cadence_ == Cadence::manual || (cadence_ == Cadence::after_run && !anchors_.run_end)) return end_at_once();
     compile_conditions();
 
     if ((cadence_ != Cadence::cron || rule_.from) && !set_anchor()) return end_at_once();
     set_end();
+    if (cadence_ == Cadence::after_run) anchor_.at = in_range(*anchors_.run_end + rule_.delay());
     bound_.mode = rule_.is_fixed_time() ? ClockMode::fixed : ClockMode::ticking;
     if (cadence_ == Cadence::cron) {
       bind_cron(*rule_.cron());
@@ -80,6 +82,13 @@ class RuleBinder {
     bound_.mode = ClockMode::once;
     bound_.first = max_instant;
     bound_.last = min_instant;
+  }
+
+  /// `at startup` is no occurrence: it is not later than the start.
+  void bind_startup() {
+    end_at_once();
+    if (anchors_.startup && rule_.delay() != Duration{})
+      bound_.first = bound_.last = in_range(*anchors_.startup + rule_.delay());
   }
 
   void bind_once() {
@@ -352,6 +361,7 @@ class RuleBinder {
 
   BoundRule& bound_;
   Instant start_;
+  Anchors anchors_;
   const ResolvedRule& rule_ = bound_.resolved;
   const Zone& zone_ = rule_.zone;
   Cadence cadence_ = rule_.cadence();
@@ -361,8 +371,12 @@ class RuleBinder {
 
 }  // namespace
 
-BoundRule::BoundRule(const Schedule& schedule, std::size_t index, Instant start) : resolved(schedule.rule(index)) {
-  RuleBinder{*this, in_range(start)}.run();
+BoundRule::BoundRule(const Schedule& schedule, std::size_t index, Instant start, const Anchors* anchors) : resolved(schedule.rule(index)) {
+  const bool rests = std::holds_alternative<ast::AfterEachRun>(resolved.head);
+  const Anchors assumed{start, rests ? start + schedule.startup_delay().value_or(Duration{}) : start};
+  RuleBinder{*this, in_range(start), anchors != nullptr ? *anchors : assumed}.run();
+  if (rests && anchors != nullptr && anchors->run_end)
+    last = std::min(last, Cursor{*this, max_instant}.next_after(in_range(*anchors->run_end)));
 }
 
 /// Fixed times go on from where the clock of `previous_offset` left off, so that offset decides what an era holds.
@@ -378,11 +392,11 @@ BoundRule::BoundRule(const Schedule& schedule, std::size_t index, Instant start)
   return era;
 }
 
-BoundRules::BoundRules(const Schedule& schedule, Instant its_start) : start(its_start) {
+BoundRules::BoundRules(const Schedule& schedule, Instant its_start, const Anchors* anchors) : start(its_start) {
   rules.reserve(schedule.size());
   std::uint32_t slot = 0;
   for (std::size_t index = 0; index < schedule.size(); ++index) {
-    if (rules.emplace_back(schedule, index, start).resolved.times) rules.back().slot = slot++;
+    if (rules.emplace_back(schedule, index, start, anchors).resolved.times) rules.back().slot = slot++;
   }
   for (BoundRule& rule : rules) {
     if (rule.resolved.cadence() == Cadence::once) rule.slot = slot++;

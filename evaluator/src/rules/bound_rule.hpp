@@ -80,7 +80,7 @@ struct Conditions {
 struct BoundRule {
   static constexpr std::uint32_t unlimited = std::numeric_limits<std::uint32_t>::max();
 
-  BoundRule(const Schedule& schedule, std::size_t index, Instant start);
+  BoundRule(const Schedule& schedule, std::size_t index, Instant start, const Anchors* anchors);
 
   const ZoneTable* zone = nullptr;
   std::shared_ptr<const BoundSeries> series;  ///< Only for iCalendar.
@@ -135,7 +135,7 @@ struct BoundRule {
 };
 
 struct BoundRules {
-  BoundRules(const Schedule& schedule, Instant its_start);
+  BoundRules(const Schedule& schedule, Instant its_start, const Anchors* anchors = nullptr);
 
   boost::container::small_vector<BoundRule, 1> rules;
   Instant start;

@@ -30,6 +30,7 @@ class Judge {
   [[nodiscard]] Verdict run() const {
     if (at_ <= start_) return {Kind::not_after_start, rule_.span};
     if (bound_.mode == ClockMode::once) return judge_once();
+    if (at_ < bound_.first && rule_.cadence() == Cadence::after_run) return {Kind::off_period, head_span()};
     if (at_ < bound_.first) return {Kind::before_from, rule_.from ? rule_.from->span : head_span()};
     if (at_ > bound_.last || day_ > final_day) return {Kind::after_until, until_span()};
 
@@ -91,6 +92,7 @@ class Judge {
   }
 
   [[nodiscard]] Verdict judge_once() const {
+    if (!rule_.has_fixed_due_times()) return {at_ == bound_.first ? Kind::fires : Kind::off_period, head_span()};
     if (rule_.cadence() != Cadence::once) return failing_clause(day_).value_or(Verdict{Kind::off_period, head_span()});
     if (at_ != bound_.first || at_ != bound_.last) return {Kind::off_period, head_span()};
     const auto* at = std::get_if<ast::At>(&rule_.head);

@@ -164,7 +164,7 @@ struct Lexing {
   [[gnu::noinline]] void word(std::string_view part) {
     if (part.back() == ':') {
       push(Tok::label, part);
-      if (after_own_name()) begin_rule();
+      if (after_own_name() && !lexer.in_action_) begin_rule();
       return;
     }
     const Word& known = look_up(part);

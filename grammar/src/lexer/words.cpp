@@ -61,7 +61,7 @@ constexpr auto value_words = std::to_array<WordRow>({
     {"am|pm", Tok::meridiem},
     {"midnight|noon midday", Tok::noon},
     {"oclock", Tok::oclock},
-    {"defaults|none|env-file|overdue|try|notify", Tok::name, 0, static_cast<int>(PlanCue::defaults)},
+    {"defaults|none|env-file|overdue|try|notify|pool|uses|wait", Tok::name, 0, static_cast<int>(PlanCue::defaults)},
     {"morning|afternoon|evening|night", Tok::daypart, soft_word},
     {"mornings|afternoons|evenings|nights", Tok::daypart, soft_word | many},
     {"nightly", Tok::nightly},

@@ -73,7 +73,7 @@ void Match::complain(std::string_view complaint, std::string_view hint) const { 
 std::string_view hint_after_action(const Match& match) {
   const Token& next = match.next();
   const std::string_view text = match.text_of(next);
-  if (next.kind == Tok::with || is_option(next.kind) || next.is(PlanCue::overdue))
+  if (next.kind == Tok::with || is_option(next.kind) || next.is(PlanCue::overdue) || next.is(PlanCue::uses))
     return "'on-failure' and 'on-success' are written last";
   if (next.kind == Tok::on &&
       (same_name(match.text_of((&next)[1]), "failure") || same_name(match.text_of((&next)[1]), "success")))

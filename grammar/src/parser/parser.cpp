@@ -45,9 +45,11 @@ Result value_of(const Lexer& lexer) {
 
 void read_statement(const Lexer& lexer, ast::Statement& statement) { run_into<rules::statement>(lexer, statement); }
 
-void check_leading_schedule(const Lexer& lexer) {
-  ast::Schedule unused;
-  run_into<rules::schedule>(lexer, unused);
+bool begins_with_rule(const Lexer& lexer) {
+  ast::Job job;
+  JobDraft draft{job};
+  run_into<rules::job_head>(lexer, draft);
+  return !job.schedule.rules.empty();
 }
 
 ast::Action read_whole_action(const Lexer& lexer) {

@@ -7,10 +7,10 @@
 
 namespace sched::grammar {
 
-/// `statement` must hold a Job with no name, rules or action. A job may lack its action.
+/// `statement` must hold a Job with no name, rules, upstreams or action. A job may lack its action.
 void read_statement(const Lexer& lexer, ast::Statement& statement);
-/// Refuses a statement that does not begin with a schedule.
-void check_leading_schedule(const Lexer& lexer);
+/// Refuses a statement that does not begin with a schedule. False if that is only an `after`.
+[[nodiscard]] bool begins_with_rule(const Lexer& lexer);
 [[nodiscard]] ast::Action read_whole_action(const Lexer& lexer);
 [[nodiscard]] ast::Moment read_whole_moment(const Lexer& lexer);
 [[nodiscard]] Duration read_whole_duration(const Lexer& lexer);

@@ -5,7 +5,7 @@
 #include "sched/ast/word_hints.hpp"
 #include "schedule/draft.hpp"
 #include "schedule/items.hpp"
-#include "statement/arguments.hpp"
+#include "statement/names.hpp"
 
 namespace sched::grammar {
 
@@ -29,6 +29,26 @@ inline void set_startup(const Match& match, RuleDraft& draft) {
   set_head(match, draft);
   draft.rule.head = ast::AtStartup{};
 }
+
+inline void set_startup_delay(const Match& match, RuleDraft& draft, Duration delay) {
+  set_head(match, draft);
+  draft.rule.head = ast::AtStartup{delay};
+}
+
+inline void set_rest(const Match& match, RuleDraft& draft, Duration delay) {
+  if (delay < limits::shortest_period)
+    match.complain(fmt::format("is shorter than the shortest period, {} ms", limits::shortest_period.count()));
+  set_head(match, draft);
+  draft.rule.head = ast::AfterEachRun{delay};
+}
+
+/// In `every day at 6 after extract` the number is an hour, and in `every hour at 6 after` it counts minutes.
+inline bool may_count_minutes(RuleDraft& draft) {
+  return draft.period ? std::holds_alternative<Duration>(draft.period->every.period)
+                      : !draft.every && draft.allowed.factors.empty();
+}
+
+constexpr bool is_run(const Token& token) { return token.size() == std::string_view{"run"}.size(); }
 
 inline ast::Length positive_length(const Match& match, List<Measure>& measures) {
   const ast::Length length = add_up(match, measures, LoneM::refused);
@@ -335,7 +355,11 @@ struct business_span  : seq<sor<integer, is<T::a>>, business_noun> {};
 struct business_delay : act<set_business_delay, sor<seq<is<T::in, T::after>, business_span, opt<from_now>>,
                                                     seq<business_span, is<T::from>, sor<is<T::now>, valued<0, 0, T::today>>>,
                                                     seq<opt<is<T::on>>, the, is<T::next>, business_noun>>> {};
-struct head           : sor<period, at_every, startup, delay, business_delay> {};
+struct wait_after     : seq<opt<is<T::in>>, act<read_elapsed, length>, is<T::after>> {};
+struct late_startup   : whole<act<set_startup_delay, wait_after, opt<is<T::the, T::every>>, is<T::startup>>> {};
+struct last_run       : seq<sor<is<T::every>, seq<the, is<T::last, T::previous>>>, token_if<is_run, T::filler>, opt<is<T::ending>>> {};
+struct rest           : whole<act<set_rest, wait_after, last_run>> {};
+struct head           : sor<period, at_every, startup, late_startup, rest, delay, business_delay> {};
 
 // Counts: `3 times`, `for 10 occurrences`, `once`, `twice a day`
 struct counted        : act<read_count, integer, is<T::times>> {};
@@ -398,7 +422,8 @@ struct nth_offsets    : whole<seq<is<T::the>, list<offset<is<T::ordinal>>, joint
 struct unit_offsets   : seq<offset_unit, offset<is<T::number>>, star<joint, at<figures<1, 2>, not_at<sor<not_a_date, range_word>>>, offset<is<T::number>>>> {};
 struct some_offsets   : act<read_offsets, opt<is<T::at, T::on>>, not_at<day_offset>, sor<past_hours, offsets_past, offset_to, on_the_unit, nth_offsets, unit_offsets>> {};
 struct from_offset    : seq<start_word, at<opt<is<T::at, T::on>>, sor<past_hours, nth_offsets, unit_offsets>>> {};
-struct offsets        : act<set_offsets, opt<from_offset>, some_offsets, star<joint, act<add_offsets, some_offsets>>> {};
+struct hour_then_job  : seq<is<T::at>, is<T::number>, is<T::after>, not_at<the, divided_unit>, sor<given_name, name_block>> {};
+struct offsets        : act<set_offsets, sor<not_at<hour_then_job>, when<may_count_minutes>>, opt<from_offset>, some_offsets, star<joint, act<add_offsets, some_offsets>>> {};
 
 struct direction      : seq<is<T::else_>, the, expect<sor<as<ast::Else::next, sor<is<T::next>, mark<Mark::following>>>,
                                                           as<ast::Else::previous, sor<is<T::previous>, mark<Mark::preceding>>>>, "'next' or 'previous'">> {};

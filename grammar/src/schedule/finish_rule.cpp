@@ -2,6 +2,7 @@
 #include <array>
 
 #include "sched/ast/word_hints.hpp"
+#include "sched/text/names.hpp"
 #include "schedule/draft.hpp"
 #include "schedule/items.hpp"
 
@@ -41,6 +42,8 @@ class RuleFinisher {
     if (std::holds_alternative<ast::Cron>(rule_.head)) return finish_cron();
     if (const auto* series = std::get_if<ast::Series>(&rule_.head)) return finish_series(*series);
     if (std::holds_alternative<ast::AtStartup>(rule_.head)) return refuse_clauses("'at startup'", 0);
+    if (std::holds_alternative<ast::AfterEachRun>(rule_.head)) return finish_rest();
+    if (take_manual()) return;
     if (std::holds_alternative<ast::In>(rule_.head)) return finish_delay();
     if (limit_to_one_day() || draft_.period || recurs()) return finish_every(match_, draft_);
     finish_moment();
@@ -180,6 +183,31 @@ class RuleFinisher {
                       "it takes not, from, until, for, times, zone and with; its time of day is that of "
                       "DTSTART, BYHOUR or 'from'");
     if (series.rules.size() > 1) refuse_any("several RRULEs", "give each a COUNT", rule_.times);
+  }
+
+  /// Its sets only filter, and it has no anchor to move.
+  void finish_rest() {
+    const std::string head = match_.quoted(*draft_.head);
+    constexpr std::string_view hint = "it takes sets, not, until, for, times, zone and with";
+    if (const Factor* clock = draft_.find(Kind::clock)) refuse_clause(match_, clock->span, head, hint);
+    if (draft_.at_after_not) refuse_clause(match_, *draft_.at_after_not, head, hint);
+    if (draft_.for_the_next) rule_.from.reset();
+    refuse_any(head, hint, rule_.from, rule_.offsets, rule_.otherwise, draft_.frequency, draft_.utc_offset);
+    if (draft_.loose_count) rule_.times = *draft_.loose_count;
+    draft_.allowed.allow(match_, rule_);
+  }
+
+  /// Beside any other clause, these words are names of sets.
+  bool take_manual() {
+    const auto* set = factors_.size() == 1 && factors_[0].size() == 1 ? factors_[0].first_as<ast::SetName>() : nullptr;
+    if (set == nullptr || draft_.head || draft_.period || draft_.every || draft_.recurs || draft_.daypart ||
+        draft_.loose_count || draft_.frequency || draft_.utc_offset || rule_.offsets || rule_.otherwise ||
+        rule_.from || rule_.until || rule_.lasting || rule_.times || !rule_.forbidden.empty())
+      return false;
+    const auto is = [set](std::string_view word) { return same_name(set->name, word); };
+    if (!is("manual") && !is("manually") && !(factors_[0].has_lead() && (is("demand") || is("request")))) return false;
+    rule_.head = ast::Manual{{set->name, factors_[0].items[0].span}};
+    return true;
   }
 
   /// `in 3 business days` takes a time, and the days that are not to count.

@@ -1,6 +1,7 @@
 // A schedule: rules joined by `also`, each of clauses and sets in any order.
 #pragma once
 
+#include "sched/ast/statement.hpp"
 #include "schedule/cron.hpp"
 #include "schedule/series.hpp"
 #include "schedule/sets.hpp"
@@ -10,6 +11,18 @@ namespace sched::grammar {
 inline RuleDraft begin_rule(ast::Schedule& schedule) {
   schedule.rules.reserve(1);
   return RuleDraft{schedule.rules.emplace_back()};
+}
+
+struct JobDraft {
+  ast::Job& job;
+  List<Tok> options_given;
+
+  [[nodiscard]] ast::Options& options() const { return job.action->options; }
+};
+
+inline void add_upstreams(const Match& match, JobDraft& draft) {
+  add_names(match, match.tokens.subspan(1), draft.job.upstreams);
+  if (draft.job.upstreams.empty()) match.complain("names no job", "name one, as in 'after extract'");
 }
 
 inline void end_schedule(const Match& match, ast::Schedule& schedule) {
@@ -24,17 +37,21 @@ namespace rules {
 struct stray_lead   : sor<seq<is<T::every>, missing<"a unit, a weekday or a month">>, seq<is<T::at>, missing<"a time or a date">>,
                           seq<is<T::on, T::in, T::of>, missing<"a day, a time, a month or a date">>,
                           seq<is<T::between>, missing<"a range, as in 'between 9am and 5pm'">>, seq<from_lead, missing<"a date, a time or 'now'">>> {};
+// `after` names jobs only where it can be read in no other way: `after 6pm` is a window, `2 days after easter` a day.
+struct next_job     : seq<joint, not_at<sor<is<T::after>, clause, not_word, only>>, given_name> {};
+struct upstreams    : act<add_upstreams, is<T::after>, sor<name_block, seq<given_name, star<next_job>>>> {};
 struct remark       : seq<is<T::open_paren>, sor<clause, exception, with_state<allowed_set, step<any_member, narrows>>>, expect<is<T::close_paren>, "')'">> {};
-struct part         : sor<clause, aside, exception, allowed, remark, only, stray_lead> {};
+struct part         : sor<clause, aside, exception, allowed, remark, only, upstreams, stray_lead> {};
 // After a clause, `and` can add no member to a set.
-struct joined_part  : sor<second_head, seq<and_joint, sor<clause, exception, at<only>>>,
+struct joined_part  : sor<second_head, seq<and_joint, sor<clause, exception, at<only>, seq<not_at<plain_member>, upstreams>>>,
                           act<refuse_and, opt<is<T::comma>>, keep<is<T::and_>>, at<sor<lead, plain_member>>>,
                           seq<and_joint, missing<"more after 'and'">>, seq<is<T::comma>, not_at<joint>>> {};
 struct series       : seq<opt<at<is<T::zone>, is<>, is<T::series>>, zone>, act<read_series, is<T::series>>> {};
 struct parts        : seq<not_at<is<T::of>>, sor<cron, series, seq<at<is<T::zone>, is<>, is<T::cron_field, T::cron_shorthand, T::cron_open, T::foreign>>, zone, cron>, part>, star<not_at<rule_end>, sor<joined_part, part>>> {};
 struct rule         : with_state<begin_rule, act<finish_rule, expect<parts, "a schedule such as 'every day at 9am'">>> {};
-struct set_schedule : seq<is<T::schedule_open>, list<rule, is<T::also>>, expect<is<T::schedule_close>, "a clause or the closing quote">> {};
-struct schedule     : act<end_schedule, list<sor<set_schedule, rule>, is<T::also>>, opt<is<T::dot>>> {};
+struct follows      : whole<seq<list<upstreams, opt<joint>>, at<opt<is<T::dot>>, is<T::end, T::do_, T::schedule_close>>>> {};
+struct set_schedule : seq<is<T::schedule_open>, sor<follows, list<rule, is<T::also>>>, expect<is<T::schedule_close>, "a clause or the closing quote">> {};
+struct schedule     : act<end_schedule, sor<follows, list<sor<set_schedule, rule>, is<T::also>>>, opt<is<T::dot>>> {};
 
 }  // namespace rules
 // clang-format on

@@ -18,13 +18,6 @@ inline Name read_name(const Match& match) {
   return name;
 }
 
-struct JobDraft {
-  ast::Job& job;
-  List<Tok> options_given;
-
-  [[nodiscard]] ast::Options& options() const { return job.action->options; }
-};
-
 inline JobDraft begin_job(ast::Statement& statement) { return {std::get<ast::Job>(statement)}; }
 inline ast::Schedule& job_schedule(JobDraft& draft) { return draft.job.schedule; }
 inline void set_job_name(JobDraft& draft, Name&& name) { draft.job.name = std::move(name); }
@@ -85,6 +78,10 @@ inline void set_jitter(JobDraft& draft, Duration jitter) {
   draft.options().jitter = jitter;
   draft.options().written.jitter = true;
 }
+inline void add_pools(const Match& match, JobDraft& draft) {
+  add_names(match, match.tokens.subspan(1), draft.options().pools);
+  draft.options().written.pools = true;
+}
 inline void set_on_failure(JobDraft& draft, ast::Step&& step) { draft.options().on_failure = std::move(step); }
 inline void set_on_success(JobDraft& draft, ast::Step&& step) { draft.options().on_success = std::move(step); }
 
@@ -109,6 +106,13 @@ inline void define_set(const Match& match, ast::Statement& statement, Name&& nam
   const Token token = as_token(name.value);
   if (token.kind != Tok::name && !token.has(Token::soft)) refuse_name(match, name.span, "a set");
   statement = ast::SetDefinition{std::move(name), {std::move(block.items), block.span}};
+}
+
+inline void define_pool(const Match& match, ast::Statement& statement, Name&& name, Token size) {
+  if (!may_name_a_job(name.value)) refuse_name(match, name.span, "a pool");
+  if (size.value < 1 || size.value > limits::pool_size)
+    refuse(size.span, fmt::format("a pool's size is from 1 to {}", limits::pool_size));
+  statement = ast::PoolDefinition{std::move(name), static_cast<std::uint32_t>(size.value)};
 }
 
 inline void define_zone(ast::Statement& statement, Name&& zone) { statement = ast::ZoneStatement{std::move(zone)}; }
@@ -143,7 +147,10 @@ namespace rules {
 
 template <Tok Word, auto Action, class... Rules> using option_of = act<Action, act<note_option, is<Word>>, Rules...>;
 struct elapsed      : expect<act<read_elapsed, length>, "a duration such as '10 mn'"> {};
-struct option       : sor<option_of<T::with, set_params, params>,
+struct next_pool    : seq<opt<joint>, not_at<sor<plan_cue<PlanCue::overdue>, plan_cue<PlanCue::uses>>>, given_name> {};
+struct uses         : act<add_pools, plan_cue<PlanCue::uses>, expect<sor<name_block, seq<given_name, star<next_pool>>>, "a pool, as in 'uses db'">> {};
+struct option       : sor<uses,
+                          option_of<T::with, set_params, params>,
                           option_of<T::timeout, set_timeout, elapsed>,
                           act<set_overdue, act<note_option, plan_cue<PlanCue::overdue>>, elapsed>,
                           option_of<T::retry, set_retry, expect<keep<is<T::number>>, "the number of retries">, opt<is<T::times>>, opt<is<T::after>, elapsed>>,
@@ -155,8 +162,9 @@ struct options      : seq<star<opt<is<T::comma>>, option>, star<opt<is<T::comma>
 struct job_action   : act<end_action, act<set_step, whole_action>, options> {};
 
 struct name         : act<read_name, is<T::label>> {};
+struct job_head     : with_state<job_schedule, schedule> {};
 struct job_end      : sor<seq<is<T::do_>, job_action>, expect<at<is<T::end>>, "a clause or 'do'">> {};
-struct job          : with_state<begin_job, act<end_job, opt<act<set_job_name, name>>, with_state<job_schedule, schedule>, job_end>> {};
+struct job          : with_state<begin_job, act<end_job, opt<act<set_job_name, name>>, job_head, job_end>> {};
 
 struct word         : act<read_label, any_word> {};
 struct parameter    : act<read_parameter, sor<seq<label, expect<argument, "a string, a number or a duration">>, word>> {};
@@ -172,8 +180,10 @@ struct file_line    : act<define_env_file, sor<seq<at<is<T::env>, any_word, is<T
                                                seq<plan_cue<PlanCue::env_file>, no_do, expect<is<T::path, T::string>, "a path, as in 'env-file %.env'">>>> {};
 struct defaults     : act<define_defaults, at<plan_cue<PlanCue::defaults>, no_do>,
                           with_state<begin_job, act<begin_defaults, plan_cue<PlanCue::defaults>>, sor<plan_cue<PlanCue::none>, options>>> {};
+struct pool_line    : act<define_pool, at<plan_cue<PlanCue::pool>, no_do>, plan_cue<PlanCue::pool>, not_at<is<T::at, T::on, T::not_>>,
+                          expect<sor<word, label>, "a name and a size, as in 'pool db 2'">, expect<keep<is<T::number>>, "its size, as in 'pool db 2'">> {};
 struct folder_line  : act<define_folder, is<T::folder>, expect<is<T::string>, "a path in quotes">> {};
-struct statement    : seq<sor<zone_line, file_line, defaults, env_line, folder_line, function, named_set, job>, expect<is<T::end>, "the end of the line">> {};
+struct statement    : seq<sor<zone_line, file_line, defaults, env_line, folder_line, pool_line, function, named_set, job>, expect<is<T::end>, "the end of the line">> {};
 
 struct whole_moment  : seq<expect<full_moment, "a date, a time or 'now'">, expect<is<T::end>, "the end of the moment">> {};
 struct whole_elapsed : seq<elapsed, expect<is<T::end>, "the end of the duration">> {};

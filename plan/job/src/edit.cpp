@@ -64,7 +64,8 @@ std::optional<Occurrence> Edit::move_single_day(JobProgress& progress, Instant a
 /// An occurrence whose time has come but for its jitter is made once, whether the edit delays it more or less.
 std::optional<Occurrence> Edit::follow_jitter(JobProgress& progress, Instant at) const {
   at = progress.last_due = std::max(progress.last_due, at);
-  if (!before_.schedule) return std::nullopt;
+  if (!before_.schedule || !before_.schedule->has_fixed_due_times() || !after_.schedule->has_fixed_due_times())
+    return std::nullopt;
   const Timeline old_runs = before_.timeline(job_, progress.start);
   const Timeline new_runs = after_.timeline(job_, progress.start);
   const auto occurs = [&](const Recurrence& recurrence, Instant time) {

@@ -9,7 +9,7 @@
 namespace sched {
 namespace {
 
-bool hides_step_words(const Functions& functions) { return functions.contains("try") || functions.contains("notify"); }
+bool hides_step_words(const Functions& functions) { return functions.contains("try") || functions.contains("notify") || functions.contains("wait"); }
 
 }  // namespace
 
@@ -45,10 +45,13 @@ void prefer_own_functions(ast::Step& step, const Functions& functions) {
     return call_before("try", std::move(attempt->steps.front()));
   }
   auto* call = std::get_if<ast::Call>(&step.value);
-  if (call == nullptr || call->arguments.empty() || call->arguments.front().kind != ast::Value::Kind::url) return;
-  if (!functions.contains(call->name)) return;
-  const Span span = call->arguments.front().span;
-  call_before(call->name, {ast::HttpRequest{.url = {.text = call->arguments.front().text, .span = span}}, span});
+  if (call == nullptr || call->arguments.empty() || !functions.contains(call->name)) return;
+  const ast::Value& first = call->arguments.front();
+  if (first.kind == ast::Value::Kind::url) {
+    call_before(call->name, {ast::HttpRequest{.url = {.text = first.text, .span = first.span}}, first.span});
+  } else if (first.kind == ast::Value::Kind::path) {
+    call_before(call->name, {ast::RunFile{first.text}, first.span});
+  }
 }
 
 Task::Task(const ast::Options& options, std::shared_ptr<const Scope> its_scope, Span text)
@@ -83,6 +86,19 @@ std::shared_ptr<const ast::Action> Task::action() const {
     if (options.on_success) prefer_own_functions(*options.on_success, *scope->functions);
   }
   return action;
+}
+
+NameMap<bool> result_names(const Task& task) {
+  NameMap<bool> names;
+  const auto note = [&names](const ast::Step& step) {
+    if (const auto* named = std::get_if<ast::NamedStep>(&step.value)) names.emplace(named->name, true);
+  };
+  const auto action = task.action();
+  ast::for_each_step(action->step, note);
+  for (const auto& [name, function] : functions_called(action->step, *task.scope->functions)) {
+    if (function != nullptr) ast::for_each_step(function->body, note);
+  }
+  return names;
 }
 
 std::optional<std::string> AddedJob::too_large() const {

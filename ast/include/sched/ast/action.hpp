@@ -101,6 +101,7 @@ struct Options {
     bool retry = false;
     bool overlap = false;
     bool jitter = false;
+    bool pools = false;
     bool operator==(const Written&) const = default;
   };
 

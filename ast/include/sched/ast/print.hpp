@@ -23,6 +23,9 @@ namespace sched::ast {
 /// `09:30`, with seconds and milliseconds only if it has any.
 [[nodiscard]] std::string print_clock(Duration of_day);
 
+/// A name as it stands in a list after `after`: in quotes unless it is a word, as that of a script need not be.
+[[nodiscard]] std::string print_name(std::string_view name);
+
 /// A string literal that holds exactly `text`.
 [[nodiscard]] std::string quote(std::string_view text);
 

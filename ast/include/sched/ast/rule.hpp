@@ -79,8 +79,10 @@ struct AfterEachRun {
   bool operator==(const AfterEachRun&) const = default;
 };
 
+/// `manual`, or `on demand`. If the plan has a set with the name of that word, the rule is daily on the set instead.
 struct Manual {
-  bool operator==(const Manual&) const = default;
+  Clause<std::string> word{"manual"};
+  bool operator==(const Manual& /*other*/) const { return true; }
 };
 
 /// `every 24 hours` is a Duration and `every day` a CalendarStep. `every SET` arrives with its unit filled in.
@@ -149,7 +151,8 @@ struct Rule {
   }
 };
 
-/// Whether a plan's sets can bear on it though it names none: through `workdays`, or a set called `ET`.
+/// Whether a plan's sets can bear on it though it names none: through `workdays`, or a set called `ET` or
+/// `manual`.
 [[nodiscard]] bool implies_names(const Rule& rule);
 
 /// Rules joined by `also`.

@@ -7,6 +7,19 @@
 
 namespace sched::ast {
 
+/// Visits a step, and then all those that it is made of.
+template <class AnyStep, class Visit>
+void for_each_step(AnyStep& step, const Visit& visit) {
+  visit(step);
+  std::visit(
+      [&](auto& kind) {
+        if constexpr (requires { kind.steps; }) {
+          for (auto& part : kind.steps) for_each_step(part, visit);
+        }
+      },
+      step.value);
+}
+
 /// Visits the steps that are not made of other steps.
 template <class AnyStep, class Visit>
 void for_each_leaf(AnyStep& step, const Visit& visit) {

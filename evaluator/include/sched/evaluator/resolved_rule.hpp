@@ -66,7 +66,9 @@ struct ResolvedRule {
   /// Of `D after startup` and `D after each run`; else zero.
   [[nodiscard]] Duration delay() const;
   [[nodiscard]] const ast::Series* series() const { return std::get_if<ast::Series>(&head); }
-  /// Of hours or less; else zero.
+  /// False for `manual`, and for those that count from a startup or from a run.
+  [[nodiscard]] bool has_fixed_due_times() const;
+  /// Of hours or less, or between runs of no length; else zero.
   [[nodiscard]] Duration period() const;
   /// Of days or more; else one day.
   [[nodiscard]] ast::CalendarStep step() const;

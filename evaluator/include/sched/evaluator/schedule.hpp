@@ -34,6 +34,13 @@ struct ScheduleText {
   bool operator==(const ScheduleText&) const = default;
 };
 
+/// What the heads that are not on the calendar count from. Without its anchor, such a rule has no occurrence.
+struct Anchors {
+  std::optional<Instant> startup;  ///< For `D after startup`.
+  std::optional<Instant> run_end;  ///< For `D after each run`.
+  bool operator==(const Anchors&) const = default;
+};
+
 /// Immutable, small, and shared by all jobs that say the same. A Timeline finds its occurrences.
 class Schedule {
  public:
@@ -58,6 +65,8 @@ class Schedule {
   /// `at startup`, with no delay.
   [[nodiscard]] bool runs_at_startup(std::size_t rule) const;
   [[nodiscard]] bool has_cadence(Cadence cadence) const;
+  /// The shortest delay of its rules that count from the startup, if it has any.
+  [[nodiscard]] std::optional<Duration> startup_delay() const;
   /// False if a rule is `manual`, or counts from a startup or from a run: only history knows such a job's due times.
   [[nodiscard]] bool has_fixed_due_times() const;
   /// As Debian's cron means it: no period of an hour or less, and no `*` at the start of the minute or the hour.
@@ -74,6 +83,8 @@ class Schedule {
   [[nodiscard]] std::string canonical(std::size_t rule) const;
   [[nodiscard]] ScheduleText text() const;
 
+  /// The same due times, with no params.
+  [[nodiscard]] std::shared_ptr<const Schedule> without_presets() const;
   /// The same schedule on newer zone files. A zone that they lack stays as it was.
   [[nodiscard]] std::shared_ptr<const Schedule> with_zones(const std::shared_ptr<const ZoneDatabase>& zones) const;
 
@@ -99,7 +110,7 @@ class Schedule {
 
   /// Null for a bare cron expression.
   [[nodiscard]] const ResolvedRule* listed(std::size_t rule) const;
-  [[nodiscard]] std::shared_ptr<const evaluation::BoundRules> bind(Instant start) const;
+  [[nodiscard]] std::shared_ptr<const evaluation::BoundRules> bind(Instant start, const Anchors* anchors) const;
 
   std::variant<BareCron, RuleList> rules_;
   Zone default_zone_;

@@ -113,7 +113,10 @@ class Occurrences {
 /// so a large plan keeps none. Immutable, cheap to copy, and safe to share among threads.
 class Timeline {
  public:
-  Timeline(std::shared_ptr<const Schedule> schedule, Instant start, Jitter jitter = {});
+  /// With no `anchors` it is a preview, which assumes that the scheduler starts at `start` and that runs take no time.
+  /// With them, `D after each run` has only the occurrence that is known.
+  Timeline(std::shared_ptr<const Schedule> schedule, Instant start, Jitter jitter = {},
+           const Anchors* anchors = nullptr);
 
   [[nodiscard]] const std::shared_ptr<const Schedule>& schedule() const { return schedule_; }
   [[nodiscard]] Instant start() const { return start_; }

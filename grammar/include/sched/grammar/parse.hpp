@@ -15,10 +15,11 @@ namespace sched::grammar {
 /// Whether a job must have an action. Without, a text is a list of phrases.
 enum class Actions : std::uint8_t { required, optional };
 
-/// A set or a function whose definition has a fault. With its name, one slip need not be an error at every use.
+/// A set, a function or a job whose definition has a fault. With its name, one slip need not be an error at every use.
 struct FaultyDefinition {
+  enum class Kind : std::uint8_t { set, function, job };
   std::string name;
-  bool is_function = false;
+  Kind kind = Kind::set;
 };
 
 /// Hands over each sound statement as soon as it is read, so a large plan is never whole in memory as a tree.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -47,7 +48,10 @@ struct Settings {
 
 class FileSets;
 
-/// The sets, functions, variables and defaults that a later text may use.
+/// The size of each pool.
+using Pools = NameMap<std::uint32_t>;
+
+/// The sets, functions, variables, defaults, pools and jobs that a later text may use.
 struct Definitions {
   std::shared_ptr<const SetLibrary> sets;
   std::shared_ptr<const Functions> functions;
@@ -55,6 +59,9 @@ struct Definitions {
   std::vector<EnvFile> env_files;
   std::shared_ptr<const ast::Options> defaults;
   std::shared_ptr<const FileSets> files;  ///< May be null.
+  std::shared_ptr<const Pools> pools;     ///< May be null.
+  /// For `after`. It is set by whoever holds the jobs, and not by `load`.
+  std::function<std::optional<Job>(const std::string& name)> find_job;
 };
 
 /// A file on disk, by the path that led to it, and its range of a plan's jobs.

@@ -28,13 +28,16 @@ namespace sched {
 
 /// Something true of the coming runs that the meaning does not make obvious.
 struct Note {
-  enum class Kind : std::uint8_t { day, daylight_saving, skipped_months, uneven_step, named_set, picked };
+  enum class Kind : std::uint8_t { day, daylight_saving, skipped_months, uneven_step, named_set, picked, assumption };
   Kind kind = Kind::day;
   std::string text;  ///< Whole sentences.
 };
 
-/// `day`, `daylight-saving`, `skipped-months`, `uneven-step`, `named-set` or `picked`.
+/// `day`, `daylight-saving`, `skipped-months`, `uneven-step`, `named-set`, `picked` or `assumption`.
 [[nodiscard]] std::string_view to_string(Note::Kind kind);
+
+/// What a preview of `D after each run` or `D after startup` takes for granted, as a sentence.
+[[nodiscard]] std::optional<std::string> preview_assumption(const Schedule& schedule);
 
 struct Explanation {
   std::string meaning;
@@ -44,7 +47,7 @@ struct Explanation {
   std::optional<std::string> oncalendar;
   std::string zone;  ///< The first rule's.
   std::vector<Occurrence> next;
-  bool never = false;  ///< Nothing is to come, not even at startup.
+  bool never = false;  ///< Nothing is to come, not even at startup or on a trigger.
   std::vector<Note> notes;
   Diagnostics warnings;  ///< Those of `lint`, which say what a rule that never runs conflicts on.
 };

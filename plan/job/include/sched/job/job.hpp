@@ -24,7 +24,7 @@ using Functions = NameMap<ast::FunctionDefinition>;
 [[nodiscard]] NameMap<const ast::FunctionDefinition*> functions_called(const ast::Step& step,
                                                                        const Functions& functions);
 
-/// Where `functions` has a `try` or a `notify`, `[try %a]` and `[notify URL]` are two steps each, and become so.
+/// Where `functions` has a `try`, a `notify` or a `wait`, `[try %a]`, `[notify URL]` and `[wait %a]` are two steps each, and become so.
 void prefer_own_functions(ast::Step& step, const Functions& functions);
 
 /// The part of a plan that a job's steps see.
@@ -72,6 +72,9 @@ class Task {
   std::shared_ptr<const Tree> tree_;  ///< Null if it has a text.
 };
 
+/// The names of the results that its steps keep, those in its functions included.
+[[nodiscard]] NameMap<bool> result_names(const Task& task);
+
 /// What decides a job's due times, beside its name and its start.
 struct Recurrence {
   std::shared_ptr<const Schedule> schedule;
@@ -84,8 +87,8 @@ struct Recurrence {
   [[nodiscard]] std::shared_ptr<const Schedule> schedule_of(std::string_view job) const {
     return schedule->has_picks() ? schedule->with_picks(seed.value_or(name_seed(job))) : schedule;
   }
-  [[nodiscard]] Timeline timeline(std::string_view job, Instant start) const {
-    return {schedule_of(job), start, {jitter, jitter == Duration{} ? 0 : seed.value_or(name_seed(job))}};
+  [[nodiscard]] Timeline timeline(std::string_view job, Instant start, const Anchors* anchors = nullptr) const {
+    return {schedule_of(job), start, {jitter, jitter == Duration{} ? 0 : seed.value_or(name_seed(job))}, anchors};
   }
 };
 
