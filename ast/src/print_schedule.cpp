@@ -151,7 +151,9 @@ struct HeadSpeller {
   std::string operator()(const AtStartup& startup) const {
     return startup.delay == Duration{} ? "at startup" : print_duration(startup.delay) + " after startup";
   }
-  std::string operator()(const AfterEachRun& rest) const { return print_duration(rest.delay) + " after each run"; }
+  std::string operator()(const AfterEachRun& rest) const {
+    return print_duration(rest.delay) + (rest.from_start ? " after each start" : " after each run");
+  }
   std::string operator()(const Manual& /*manual*/) const { return "manual"; }
 };
 

@@ -175,7 +175,8 @@ std::string print_name(std::string_view name) {
   const auto in_word = [&](unsigned char c) { return is_letter(c) || std::isdigit(c) != 0 || c == '_'; };
   bool plain = !name.empty() && is_letter(name.front());
   for (std::size_t at = 1; plain && at < name.size(); ++at) {
-    plain = in_word(name[at]) || ((name[at] == '-' || name[at] == '.') && at + 1 < name.size() && in_word(name[at + 1]));
+    plain =
+        in_word(name[at]) || ((name[at] == '-' || name[at] == '.') && at + 1 < name.size() && in_word(name[at + 1]));
   }
   return plain ? std::string{name} : quote(name);
 }

@@ -97,9 +97,10 @@ std::string_view zone_spelled(std::string_view word) {
 bool implies_names(const Rule& rule) {
   const auto* every = std::get_if<Every>(&rule.head);
   const auto* in = std::get_if<In>(&rule.head);
-  return std::holds_alternative<Manual>(rule.head) || (every != nullptr && every->business) || (in != nullptr && in->business) ||
-         (rule.otherwise && rule.otherwise->business) || (rule.zone && !zone_spelled(rule.zone->value).empty()) ||
-         std::ranges::any_of(rule.allowed, counts_workdays) || std::ranges::any_of(rule.forbidden, counts_workdays);
+  return std::holds_alternative<Manual>(rule.head) || (every != nullptr && every->business) ||
+         (in != nullptr && in->business) || (rule.otherwise && rule.otherwise->business) ||
+         (rule.zone && !zone_spelled(rule.zone->value).empty()) || std::ranges::any_of(rule.allowed, counts_workdays) ||
+         std::ranges::any_of(rule.forbidden, counts_workdays);
 }
 
 }  // namespace sched::ast

@@ -9,6 +9,7 @@
 
 #include "calendar_keeper.hpp"
 #include "host_callbacks.hpp"
+#include "sched/ast/limits.hpp"
 #include "sched/functions/console.hpp"
 #include "sched/functions/library.hpp"
 #include "sched/runtime/strand.hpp"
@@ -139,9 +140,22 @@ class Scheduler::Parts {
             .host_functions = library.host_functions()};
   }
 
-  plan::Definitions current_definitions() {
+  plan::Definitions current_definitions(int depth = 0) {
     const std::scoped_lock lock(names_mutex);
-    return definitions;
+    plan::Definitions current = definitions;
+    current.find_job = [this, depth](const std::string& name) { return find_job(name, depth); };
+    return current;
+  }
+
+  /// An added job that the loop lacks is another node's, or is yet to be compiled after a start.
+  std::optional<Job> find_job(const std::string& name, int depth) try {
+    if (auto job = loop.definition(name)) return job;
+    const auto row = depth < limits::nesting ? store->reader().job(name) : std::nullopt;
+    if (!row || row->retired || !row->definition.added) return std::nullopt;
+    const plan::Plan plan = plan::load_added(*row->definition.added, settings(), current_definitions(depth + 1));
+    return plan.jobs.empty() ? std::nullopt : std::optional{Job{row->definition.name, plan.jobs.front().spec}};
+  } catch (const runtime::StoreError&) {
+    return std::nullopt;
   }
 
   std::optional<Job> compile(const AddedJob& added, Reports& reports) {

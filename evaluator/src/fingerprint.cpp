@@ -129,6 +129,7 @@ std::uint64_t hash_of(const ResolvedRule& rule, Reach reach) {
     for (const int value : rule.offsets->values) add('o', rule.offsets->unit, value);
   }
   if (rule.delay() != Duration{}) add('d', rule.delay().count());
+  if (const auto* rest = std::get_if<ast::AfterEachRun>(&rule.head)) add('r', rest->from_start);
   if (rule.cadence() == Cadence::manual) add('h');
   if (rule.from) add('f', hash_of(*rule.from));
   if (rule.until) add('u', hash_of(*rule.until));

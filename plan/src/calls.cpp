@@ -119,9 +119,8 @@ std::shared_ptr<const Functions> CallChecker::finish() {
 
 bool CallChecker::is_self_contained(const ast::Action& action) {
   bool contained = action.options.pools.empty();
-  ast::for_each_step(action.step, [&](const ast::Step& step) {
-    contained &= !std::holds_alternative<ast::NamedStep>(step.value);
-  });
+  ast::for_each_step(action.step,
+                     [&](const ast::Step& step) { contained &= !std::holds_alternative<ast::NamedStep>(step.value); });
   std::uint64_t steps = 0;
   Diagnostics faults;
   const auto note = [&](const ast::Value& value) {

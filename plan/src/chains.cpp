@@ -147,7 +147,8 @@ void ChainLinker::finish(Node& node) {
 bool ChainLinker::check_due_times(const Node& follower) {
   const Edge& first = follower.edges.front();
   if (follower.spec.task && has_own_jitter(*follower.spec.task)) {
-    texts_.report({first.place, "a job with no schedule of its own has its upstreams' due times, so it takes no 'jitter'",
+    texts_.report({first.place,
+                   "a job with no schedule of its own has its upstreams' due times, so it takes no 'jitter'",
                    printable(fmt::format("give the jitter to '{}'", first.upstream->top()))});
     return false;
   }
@@ -156,11 +157,12 @@ bool ChainLinker::check_due_times(const Node& follower) {
     const Node& other = *edge.upstream;
     if (same_due_times(one, other)) continue;
     const bool jittered = one.spec.jitter() != Duration{} || other.spec.jitter() != Duration{};
-    texts_.report({edge.place,
-                   printable(fmt::format("'{}' and '{}' have different due times{}", one.name, other.name,
-                                         jittered ? ", jitter included" : "")),
-                   printable(fmt::format("give this job a schedule of its own, as in 'every day at 06:00 after [{} {}]'",
-                                         one.name, other.name))});
+    texts_.report(
+        {edge.place,
+         printable(fmt::format("'{}' and '{}' have different due times{}", one.name, other.name,
+                               jittered ? ", jitter included" : "")),
+         printable(fmt::format("give this job a schedule of its own, as in 'every day at 06:00 after [{} {}]'",
+                               one.name, other.name))});
     return false;
   }
   return true;
@@ -216,7 +218,8 @@ void ChainLinker::check(std::uint32_t position, Needs needs, const ast::Action& 
   for (auto& [name, need] : needs) {
     if (!need.hint.empty() || !need.function.empty()) continue;
     need.hint = fmt::format(
-        "no job that this one is directly after sets it: write '{0}: STEP' in one, name the one that does in 'after', or "
+        "no job that this one is directly after sets it: write '{0}: STEP' in one, name the one that does in 'after', "
+        "or "
         "add: with [{0}: \"value\"]",
         name);
   }

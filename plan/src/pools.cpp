@@ -42,8 +42,9 @@ std::vector<Pool> PoolCollector::used_by(const ast::Options& options, std::uint3
       for (const auto& entry : *all_) names.emplace_back(entry.first);
     }
     const std::string guess = did_you_mean(name, names);
-    faults.push_back({place(span, base), fmt::format("unknown pool '{}'", printable(name)),
-                      guess.empty() ? fmt::format("define it in the plan, as in 'pool {} 2'", printable(name)) : guess});
+    faults.push_back(
+        {place(span, base), fmt::format("unknown pool '{}'", printable(name)),
+         guess.empty() ? fmt::format("define it in the plan, as in 'pool {} 2'", printable(name)) : guess});
   }
   std::ranges::sort(used, NameOrder{}, &Pool::name);
   return used;

@@ -8,6 +8,11 @@
 
 namespace sched::runtime {
 
+Timeline timeline_of(std::string_view job, const Recurrence& recurrence, const Progress& progress) {
+  const Anchors anchors = progress.anchors.value_or({});
+  return recurrence.timeline(job, progress.start, &anchors);
+}
+
 CarryOver CarryOver::of(const JobRow& row, const Recurrence& current, const Restore& restore,
                         const policy::Lateness& lateness) {
   const std::string_view job = row.definition.name;
@@ -25,7 +30,7 @@ CarryOver CarryOver::of(const JobRow& row, const Recurrence& current, const Rest
     const Instant until = std::min(epoch.until, lateness.now);
     if (recurrence.schedule) {
       if (&epoch != &epochs.front()) carried.edit(job, before, recurrence, since);
-      const Timeline timeline = recurrence.timeline(job, carried.progress.start);
+      const Timeline timeline = timeline_of(job, recurrence, carried.progress);
       epoch.retired ? carried.skip(timeline, until, Cause::removed) : carried.account(timeline, until, lateness);
     }
     before = recurrence;
@@ -43,7 +48,7 @@ CarryOver CarryOver::of_retired(const JobRow& row, const Restore& restore, Insta
   CarryOver carried{row.progress};
   if (last.schedule) {
     carried = of(row, last, restore, lateness);
-    carried.account(last.timeline(row.definition.name, carried.progress.start), row.retired_at, lateness);
+    carried.account(timeline_of(row.definition.name, last, carried.progress), row.retired_at, lateness);
   }
   for (const QueuedRun& run : std::exchange(carried.progress.queued, {})) {
     carried.passed.push_back({run.due, run.due, 1, Cause::removed});
@@ -71,7 +76,7 @@ void CarryOver::edit(std::string_view job, const Recurrence& before, const Recur
   if (progress.paused) {
     passed.push_back({owed->at, owed->at, 1, Cause::paused});
   } else {
-    queue(after.timeline(job, progress.start), owed->at, Cause::catch_up);
+    queue(timeline_of(job, after, progress), owed->at, Cause::catch_up);
   }
 }
 

@@ -64,7 +64,7 @@ bool Lateness::runs(const Schedule& schedule, const Occurrence& occurrence) cons
   const auto [due, rule] = occurrence;
   if (now - due <= tolerated_lateness) return true;
   if (missed) return missed != ast::Missed::skip;
-  return schedule.is_single_day(rule) ||
+  return schedule.is_single_day(rule) || schedule.rule(rule).delay() != Duration{} ||
          (due > live_since && now - due < tolerated_delay && schedule.is_fixed_time(rule));
 }
 

@@ -2,8 +2,6 @@
 
 #include <fcntl.h>
 #include <linux/magic.h>
-#include <poll.h>
-#include <sys/inotify.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -17,8 +15,6 @@
 #include <cstdint>
 #include <string>
 #include <system_error>
-
-#include "sched/os/signals.hpp"
 
 namespace sched {
 
@@ -62,32 +58,5 @@ PathClaim::PathClaim(const std::filesystem::path& path) : socket_(::socket(AF_UN
 
 /// A child that has not yet called exec still has the socket.
 PathClaim::~PathClaim() { ::shutdown(socket_.get(), SHUT_RDWR); }
-
-RemovalWatch::RemovalWatch(std::vector<std::filesystem::path> paths, std::function<void()> handler)
-    : paths_(std::move(paths)), handler_(std::move(handler)), events_(::inotify_init1(IN_CLOEXEC | IN_NONBLOCK)) {
-  if (!events_) throw std::system_error(errno, std::generic_category(), "cannot watch files");
-  watch_paths();
-  thread_ = start_thread_without_signals([this](const std::stop_token& stop) { run(stop); });
-}
-
-void RemovalWatch::watch_paths() const {
-  for (const std::filesystem::path& path : paths_) {
-    // A file that is still open is not deleted: only its count of links changes.
-    ::inotify_add_watch(events_.get(), path.c_str(), IN_ATTRIB | IN_MOVE_SELF);
-    ::inotify_add_watch(events_.get(), path.parent_path().c_str(), IN_MOVE_SELF);
-  }
-}
-
-void RemovalWatch::run(const std::stop_token& stop) const {
-  constexpr int settle_ms = 100;  // For `rm -r` to end.
-  const std::stop_callback wake(stop, [this] { stopping_.ring(); });
-  std::array<pollfd, 2> watched{{{stopping_.descriptor(), POLLIN, 0}, {events_.get(), POLLIN, 0}}};
-  while (::poll(watched.data(), watched.size(), -1) > 0 && ::poll(watched.data(), 1, settle_ms) == 0) {
-    for (std::array<char, 4096> events{}; ::read(events_.get(), events.data(), events.size()) > 0;) continue;
-    handler_();
-    watch_paths();
-    handler_();  // For what happened before the new files were watched.
-  }
-}
 
 }  // namespace sched

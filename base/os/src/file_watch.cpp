@@ -16,6 +16,7 @@
 #include <system_error>
 #include <utility>
 
+#include "sched/os/file_system.hpp"
 #include "sched/os/signals.hpp"
 
 namespace sched {
@@ -38,7 +39,7 @@ constexpr std::uint32_t all_events = IN_MODIFY | IN_CLOSE_WRITE | IN_ATTRIB | IN
 /// The kernel refuses a read lease on a file that is open for writing. Only its owner or root may ask.
 std::optional<bool> has_writer(const fs::path& file) {
   const Descriptor opened{open(file.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)};
-  if (!opened) return false;
+  if (!opened) return errno == EACCES ? std::nullopt : std::optional{false};
   // A writer that comes before the close causes a signal, and this one is ignored by default.
   if (fcntl(opened.get(), F_SETSIG, SIGWINCH) != 0) return std::nullopt;
   if (fcntl(opened.get(), F_SETLEASE, F_RDLCK) != 0) return errno == EAGAIN ? std::optional{true} : std::nullopt;
@@ -122,10 +123,15 @@ void FileWatch::set_watches() {
   for (const fs::path& folder : subject_.folders) watch(watch_way(folder), all_events);
   for (const fs::path& file : subject_.files()) {
     const fs::path& real = *files_.insert(watch_way(file)).first;
+    if (subject_.interest == Interest::removals) {
+      watch(real, IN_ATTRIB);  // A file that is still open is not deleted: only its count of links changes.
+      continue;
+    }
     // The folder is not told of a write through another name of the file, nor the file of its own replacement.
     const bool from_above = try_watch(real.parent_path(), all_events);
     if (!try_watch(real, all_events) && !(from_above && errno == EACCES)) watch(real, all_events);
   }
+  std::erase_if(closed_, [this](const fs::path& file) { return !files_.contains(file); });
   for (const auto& [id, before] : old) {
     const auto now = watches_.find(id);
     if (now == watches_.end()) {
@@ -154,6 +160,21 @@ bool FileWatch::any_being_written() {
 bool FileWatch::caught_a_write() {
   if (read_events()) poke();
   return any_being_written();
+}
+
+bool FileWatch::is_complete(const fs::path& file) {
+  // What another machine does to a shared folder causes no event here.
+  awaits_quiet_ = awaits_quiet_ || is_on_network(file.parent_path());
+  std::error_code missing;
+  const fs::path real = fs::canonical(file, missing);
+  struct stat status{};
+  if (missing || stat(real.c_str(), &status) != 0) return false;
+  if (!S_ISREG(status.st_mode)) return true;
+  if (const std::optional<bool> open = is_on_network(real) ? std::nullopt : has_writer(real)) return !*open;
+  const auto age = std::chrono::system_clock::now() - std::chrono::system_clock::from_time_t(status.st_ctim.tv_sec);
+  if (closed_.contains(real) || std::chrono::abs(age) > quiet_time) return true;
+  awaits_quiet_ = true;
+  return false;
 }
 
 /// For polling, which sees no writes: whether the files are as they were the last time, and have no writer.
@@ -188,7 +209,10 @@ bool FileWatch::read_events() {
         const fs::path file = name != nullptr ? path / name : path;
         if ((event.mask & IN_MODIFY) != 0) unclosed_[file] = Clock::now();
         if ((event.mask & (IN_CLOSE_WRITE | IN_DELETE | IN_MOVE)) != 0) unclosed_.erase(file);
-        relevant = relevant || files_.contains(file);
+        if (!files_.contains(file)) continue;
+        relevant = true;
+        if ((event.mask & (IN_MODIFY | IN_CREATE | IN_DELETE | IN_MOVED_FROM)) != 0) closed_.erase(file);
+        if ((event.mask & (IN_CLOSE_WRITE | IN_MOVED_TO)) != 0) closed_.insert(file);
       }
     }
   }
@@ -204,8 +228,15 @@ void FileWatch::run() {
     unsettled = wake_.take() || unsettled || !failure_.empty();
     if (stopping_ || !(read_events() || unsettled)) continue;
     set_watches();
-    unsettled = (!failure_.empty() && !stood_still()) || any_being_written();
-    if (!unsettled) subject_.settled(*this);
+    if (subject_.interest == Interest::saves) {
+      unsettled = (!failure_.empty() && !stood_still()) || any_being_written();
+      if (!unsettled) subject_.settled(*this);
+    } else {
+      unclosed_.clear();
+      awaits_quiet_ = false;
+      subject_.settled(*this);
+      unsettled = awaits_quiet_;
+    }
   }
 }
 

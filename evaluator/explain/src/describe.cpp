@@ -204,7 +204,8 @@ class Sentence {
         return "each time the scheduler starts";
       case Cadence::after_run:
         only_.push_back(allowed_words(main_, {.times = Voice::Times::filter}));
-        return duration_words(rule_.delay()) + " after the end of each run";
+        return fmt::format("{} after the {} of each run", duration_words(rule_.delay()),
+                           std::get<ast::AfterEachRun>(rule_.head).from_start ? "start" : "end");
       case Cadence::once:
         return once_words();
       case Cadence::cron:

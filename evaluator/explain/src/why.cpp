@@ -107,7 +107,7 @@ class VerdictSayer {
     if (rule_.cadence() == Cadence::manual) return "it runs only when it is triggered";
     if (rule_.delay() != Duration{}) {
       return fmt::format("it runs {} after {}, at no set time", duration_words(rule_.delay()),
-                         rule_.cadence() == Cadence::startup ? "the scheduler starts" : "the end of each run");
+                         rule_.cadence() == Cadence::startup ? "the scheduler starts" : "each run");
     }
     if (rule_.cadence() == Cadence::startup) return "it runs when the scheduler starts, at no set time";
     if (rule_.cadence() == Cadence::once) return "it runs once, at another moment";

@@ -171,7 +171,8 @@ bool clauses_fit(const ResolvedRule& rule) {
            !(rule.otherwise || rule.offsets || rule.from || rule.until || rule.lasting || rule.times);
   }
   if (rule.otherwise || !rule.at.empty()) return false;
-  if (rule.cadence() == Cadence::after_run) return rule.period() >= limits::shortest_period && !rule.offsets && !rule.from;
+  if (rule.cadence() == Cadence::after_run)
+    return rule.period() >= limits::shortest_period && !rule.offsets && !rule.from;
   if (every != nullptr) {
     if (rule.period() < limits::shortest_period) return false;
     return !rule.offsets || (rule.period() % rule.offsets->cycle() == Duration{} &&

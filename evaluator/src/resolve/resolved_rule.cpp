@@ -1,5 +1,7 @@
 #include "sched/evaluator/resolved_rule.hpp"
 
+#include <algorithm>
+
 namespace sched {
 namespace {
 
@@ -37,6 +39,13 @@ Duration ResolvedRule::delay() const {
   if (const auto* startup = std::get_if<ast::AtStartup>(&head)) return startup->delay;
   const auto* rest = std::get_if<ast::AfterEachRun>(&head);
   return rest != nullptr ? rest->delay : Duration{};
+}
+
+std::optional<Instant> ResolvedRule::delay_end(const Anchors& anchors) const {
+  const auto* rest = std::get_if<ast::AfterEachRun>(&head);
+  const std::optional<Instant>& anchor = rest != nullptr ? anchors.run_end : anchors.startup;
+  if (!anchor || delay() == Duration{}) return std::nullopt;
+  return rest != nullptr && rest->from_start ? std::max(anchors.run_start + delay(), *anchor) : *anchor + delay();
 }
 
 bool ResolvedRule::has_fixed_due_times() const {

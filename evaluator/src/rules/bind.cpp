@@ -23,7 +23,8 @@ int even_step(std::uint64_t values) {
 
 class RuleBinder {
  public:
-  RuleBinder(BoundRule& bound, Instant start, const Anchors& anchors) : bound_(bound), start_(start), anchors_(anchors) {}
+  RuleBinder(BoundRule& bound, Instant start, const Anchors& anchors)
+      : bound_(bound), start_(start), anchors_(anchors) {}
 
   void run() {
     bound_.zone = &zone_.table();
@@ -34,7 +35,7 @@ class RuleBinder {
 
     if ((cadence_ != Cadence::cron || rule_.from) && !set_anchor()) return end_at_once();
     set_end();
-    if (cadence_ == Cadence::after_run) anchor_.at = in_range(*anchors_.run_end + rule_.delay());
+    if (cadence_ == Cadence::after_run) anchor_.at = in_range(*rule_.delay_end(anchors_));
     bound_.mode = rule_.is_fixed_time() ? ClockMode::fixed : ClockMode::ticking;
     if (cadence_ == Cadence::cron) {
       bind_cron(*rule_.cron());
@@ -87,8 +88,7 @@ class RuleBinder {
   /// `at startup` is no occurrence: it is not later than the start.
   void bind_startup() {
     end_at_once();
-    if (anchors_.startup && rule_.delay() != Duration{})
-      bound_.first = bound_.last = in_range(*anchors_.startup + rule_.delay());
+    if (const auto at = rule_.delay_end(anchors_)) bound_.first = bound_.last = in_range(*at);
   }
 
   void bind_once() {
@@ -371,12 +371,14 @@ class RuleBinder {
 
 }  // namespace
 
-BoundRule::BoundRule(const Schedule& schedule, std::size_t index, Instant start, const Anchors* anchors) : resolved(schedule.rule(index)) {
+BoundRule::BoundRule(const Schedule& schedule, std::size_t index, Instant start, const Anchors* anchors)
+    : resolved(schedule.rule(index)) {
   const bool rests = std::holds_alternative<ast::AfterEachRun>(resolved.head);
-  const Anchors assumed{start, rests ? start + schedule.startup_delay().value_or(Duration{}) : start};
+  const Instant first_run = rests ? start + schedule.startup_delay().value_or(Duration{}) : start;
+  const Anchors assumed{start, first_run, first_run};
   RuleBinder{*this, in_range(start), anchors != nullptr ? *anchors : assumed}.run();
   if (rests && anchors != nullptr && anchors->run_end)
-    last = std::min(last, Cursor{*this, max_instant}.next_after(in_range(*anchors->run_end)));
+    last = std::min(last, Cursor{*this, max_instant}.next_after(in_range(*anchors->run_end - Duration{1})));
 }
 
 /// Fixed times go on from where the clock of `previous_offset` left off, so that offset decides what an era holds.

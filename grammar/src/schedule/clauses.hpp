@@ -39,7 +39,7 @@ inline void set_rest(const Match& match, RuleDraft& draft, Duration delay) {
   if (delay < limits::shortest_period)
     match.complain(fmt::format("is shorter than the shortest period, {} ms", limits::shortest_period.count()));
   set_head(match, draft);
-  draft.rule.head = ast::AfterEachRun{delay};
+  draft.rule.head = ast::AfterEachRun{delay, match.last().kind == Tok::edge};
 }
 
 /// In `every day at 6 after extract` the number is an hour, and in `every hour at 6 after` it counts minutes.
@@ -357,7 +357,7 @@ struct business_delay : act<set_business_delay, sor<seq<is<T::in, T::after>, bus
                                                     seq<opt<is<T::on>>, the, is<T::next>, business_noun>>> {};
 struct wait_after     : seq<opt<is<T::in>>, act<read_elapsed, length>, is<T::after>> {};
 struct late_startup   : whole<act<set_startup_delay, wait_after, opt<is<T::the, T::every>>, is<T::startup>>> {};
-struct last_run       : seq<sor<is<T::every>, seq<the, is<T::last, T::previous>>>, token_if<is_run, T::filler>, opt<is<T::ending>>> {};
+struct last_run       : seq<sor<is<T::every>, seq<the, is<T::last, T::previous>>>, sor<seq<token_if<is_run, T::filler>, opt<is<T::ending>>>, valued<1, 1, T::edge>>> {};
 struct rest           : whole<act<set_rest, wait_after, last_run>> {};
 struct head           : sor<period, at_every, startup, late_startup, rest, delay, business_delay> {};
 

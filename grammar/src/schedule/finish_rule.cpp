@@ -201,8 +201,8 @@ class RuleFinisher {
   bool take_manual() {
     const auto* set = factors_.size() == 1 && factors_[0].size() == 1 ? factors_[0].first_as<ast::SetName>() : nullptr;
     if (set == nullptr || draft_.head || draft_.period || draft_.every || draft_.recurs || draft_.daypart ||
-        draft_.loose_count || draft_.frequency || draft_.utc_offset || rule_.offsets || rule_.otherwise ||
-        rule_.from || rule_.until || rule_.lasting || rule_.times || !rule_.forbidden.empty())
+        draft_.loose_count || draft_.frequency || draft_.utc_offset || rule_.offsets || rule_.otherwise || rule_.from ||
+        rule_.until || rule_.lasting || rule_.times || !rule_.forbidden.empty())
       return false;
     const auto is = [set](std::string_view word) { return same_name(set->name, word); };
     if (!is("manual") && !is("manually") && !(factors_[0].has_lead() && (is("demand") || is("request")))) return false;

@@ -6,7 +6,8 @@
 namespace sched::grammar {
 
 /// Adds each name among `tokens` that `names` lacks.
-inline void add_names(const Match& match, std::span<const Token> tokens, ast::BoxedList<ast::Clause<std::string>>& names) {
+inline void add_names(const Match& match, std::span<const Token> tokens,
+                      ast::BoxedList<ast::Clause<std::string>>& names) {
   NameMap<bool> seen;
   for (const auto& name : names) seen.emplace(name.value, true);
   for (auto token = tokens.begin(); token != tokens.end(); ++token) {

@@ -9,7 +9,9 @@
 namespace sched {
 namespace {
 
-bool hides_step_words(const Functions& functions) { return functions.contains("try") || functions.contains("notify") || functions.contains("wait"); }
+bool hides_step_words(const Functions& functions) {
+  return functions.contains("try") || functions.contains("notify") || functions.contains("wait");
+}
 
 }  // namespace
 

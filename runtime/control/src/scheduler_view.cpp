@@ -43,11 +43,12 @@ class SchedulerView::RowReader {
     if (recurrence.schedule) {
       const auto restore = [this](const runtime::Timing& timing) { return schedule(timing); };
       progress = runtime::CarryOver::of(row, recurrence, restore, {.now = now_, .live_since = now_}).progress;
-      status.timeline = timeline(definition, recurrence, progress.start);
+      status.timeline = timeline(definition, recurrence, progress);
       // What passed while no scheduler ran is not coming, unless it is all that is left to deal with.
       auto next = status.timeline->next_after(std::max(progress.last_due, now_), progress.used);
       if (!next) next = status.timeline->next_after(progress.last_due, progress.used);
-      finished = row.retired || (!next && progress.queued.empty());
+      const bool undecided = has_undecided_runs(*recurrence.schedule, progress.anchors.value_or({}));
+      finished = row.retired || (!next && !undecided && progress.queued.empty());
       if (next && !finished && !paused) status.next = next->at;
       // An owner claims what is due at once, unless it has to wait.
       if (!waits && !paused && !finished && !row.owner.empty()) {
@@ -84,11 +85,11 @@ class SchedulerView::RowReader {
   }
 
   std::shared_ptr<const Timeline> timeline(const runtime::Definition& job, const Recurrence& recurrence,
-                                           Instant start) {
-    const auto make = [&] { return std::make_shared<const Timeline>(recurrence.timeline(job.name, start)); };
-    if (recurrence.depends_on_name()) return make();
+                                           const runtime::Progress& progress) {
+    const auto make = [&] { return std::make_shared<const Timeline>(timeline_of(job.name, recurrence, progress)); };
+    if (recurrence.depends_on_name() || progress.anchors) return make();
     auto& latest = timelines_[job.timing->hash];
-    if (!latest || latest->start() != start) latest = make();
+    if (!latest || latest->start() != progress.start) latest = make();
     return latest;
   }
 

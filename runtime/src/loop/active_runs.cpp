@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "loop/heads.hpp"
+
 namespace sched::runtime {
 namespace {
 
@@ -76,6 +78,7 @@ void ActiveRuns::claim(Slot slot, Pending pending) {
   }
   if (!pending.rule) entry.last_due = std::max(entry.last_due, stretch.last);
   entry.listed_finished = false;
+  if (!run.rules.empty()) heads::note_claim(space_, entry);
   space_.jobs.plan_next(slot);
   if (run.rules.empty()) return space_.stir(slot);  // The runs before it have used up `N times`.
 
@@ -181,6 +184,7 @@ void ActiveRuns::launch(Ticket ticket) {
   RunRecord& record = run.record;
   const auto spec = std::make_shared<const JobSpec>(run.binding->spec);
   RunRequest request{record.job, record.number, record.due, spec, run.rules.front()};
+  request.start = run.binding->start;
   request.params = record.params;
   request.one_off = !run.is_hook && space_.jobs.link(run.slot).is_one_off();
   if (run.is_hook) {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "loop/heads.hpp"
+
 namespace sched::runtime {
 
 Agenda::Agenda(const Clock& clock, const Store& store, const Loop::Settings& settings)
@@ -19,6 +21,7 @@ void Agenda::settle() {
   dispatcher.fill_places();
   for (const Slot slot : closed) dispatcher.advance(slot);
   pipelines.settle();
+  for (const Slot slot : closed) heads::begin_wait(space, slot);
   space.touched.insert(space.touched.end(), closed.begin(), closed.end());
   for (const Slot slot : space.touched) roster.note_finished(slot);
   roster.forget_finished();

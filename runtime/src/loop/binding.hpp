@@ -13,6 +13,9 @@
 namespace sched::runtime {
 
 inline constexpr Instant never = Instant::max();
+/// The next due time of a job that is not finished, but has none yet: it is `manual`, or counts from a run that is
+/// going.
+inline constexpr Instant undecided = never - Duration{1};
 
 /// The first occurrence later than `after`, or `never`.
 [[nodiscard]] inline Instant due_after(const Timeline& timeline, Instant after, const Usage& used) {
@@ -23,7 +26,9 @@ class Binding : public boost::intrusive_ref_counter<Binding> {
  public:
   Binding(JobSpec its_spec, Instant its_start) : spec(std::move(its_spec)), start(its_start) {}
 
-  [[nodiscard]] Timeline timeline(std::string_view job) const { return spec.recurrence().timeline(job, start); }
+  [[nodiscard]] Timeline timeline(std::string_view job, const Anchors& anchors = {}) const {
+    return spec.recurrence().timeline(job, start, &anchors);
+  }
 
   // These keep the hash. Call them under the loop's lock.
   /// That of `timing`. State in memory seldom needs it.

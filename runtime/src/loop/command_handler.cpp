@@ -103,9 +103,10 @@ CommandResult CommandHandler::add(const Command& command, Job job, Instant at) {
   for (bool taken = job.name.empty(); taken; taken = space_.jobs.find(job.name).has_value()) {
     job.name = fmt::format("job-{:08x}", stable_hash(command.added.text, seed + ++names_made_) & UINT32_MAX);
   }
-  const Timeline timeline = job.timeline(at);
+  const Anchors anchors{.run_start = at, .run_end = at};
+  const Timeline timeline = job.spec->recurrence().timeline(job.name, at, &anchors);
   CommandResult result = result_with_next(job.name, timeline, at, {});
-  if (!result.next && policy::startup_rules(*job.spec->schedule).empty()) {
+  if (!result.next && job.spec->schedule->has_fixed_due_times()) {
     return refusal("this job would never run");
   }
   if (!command.replace && share_.unusable().contains(job.name)) return name_in_use(job.name);
@@ -127,7 +128,7 @@ CommandResult CommandHandler::remove(Slot slot) {
   }
   // A run that waits to retry is still to be called off.
   const bool retries = entry.task().action()->options.retry.times > 0;
-  if ((retries ? entry.done() : entry.finished()) && policy::startup_rules(entry.schedule()).empty()) {
+  if ((retries ? entry.done() : entry.finished()) && !entry.schedule().has_cadence(Cadence::startup)) {
     return failure(fmt::format("'{}' is already done", entry.name()));
   }
   roster_.retire(slot, space_.now());

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "loop/heads.hpp"
 #include "sched/text/plural.hpp"
 
 namespace sched::runtime {
@@ -98,6 +99,7 @@ void Dispatcher::correct_clock(Instant at) {
     entry.rebind(binder.move(entry.binding, std::min(entry.binding->start, at)));
     entry.last_due = at;
     space_.jobs.plan_next(slot);
+    heads::begin_wait(space_, slot);
     ++resumed;
   });
   if (resumed == 0) return;
@@ -218,6 +220,7 @@ void Dispatcher::fill_places() {
 void Dispatcher::start(Slot slot, Instant first_due, bool paused, std::optional<Instant> paused_until) {
   Entry& entry = space_.jobs[slot];
   entry.last_due = entry.binding->start;
+  entry.set_anchors({});
   entry.paused = paused;
   set_pause_end(slot, paused_until);
   entry.listed_finished = false;
@@ -238,6 +241,7 @@ void Dispatcher::resume(Slot slot, CarryOver carried, const Progress* stored, Bi
   entry.rebind(binder.move(entry.binding, progress.start));
   entry.last_due = progress.last_due;
   entry.records = progress.records;
+  entry.set_anchors(progress.anchors.value_or({}));
   entry.paused = progress.paused;
   set_pause_end(slot, progress.paused_until);
   entry.listed_finished = false;
@@ -261,7 +265,7 @@ void Dispatcher::resume(Slot slot, CarryOver carried, const Progress* stored, Bi
   }
   high_water_ = std::max(high_water_, entry.last_due);
   space_.jobs.set_ownership(slot, Ownership::owned);
-  if (entry.last_due == progress.start && entry.used().empty()) {
+  if (entry.last_due == progress.start && entry.used().empty() && entry.schedule().has_fixed_due_times()) {
     space_.jobs.set_due(slot, binder.first_due(entry.binding, entry.name()));
   } else {
     space_.jobs.plan_next(slot);
@@ -283,6 +287,7 @@ void Dispatcher::resume(Slot slot, CarryOver carried, const Progress* stored, Bi
 void Dispatcher::start_up(Slot slot) {
   Entry& entry = space_.jobs[slot];
   space_.stir(slot);
+  heads::take_up(space_, slot);
   if (entry.next_due == never) space_.touched.push_back(slot);
   if (!entry.starting || space_.settings.triggers_only) return;
   entry.starting = false;
@@ -442,7 +447,7 @@ void Dispatcher::follow_zone(Slot slot, const Binding& old, Instant at) {
   if (!entry.owned()) return;
   const Timeline timeline = entry.timeline();
   const auto next = timeline.next_after(entry.last_due, entry.used());
-  space_.jobs.set_due(slot, next ? next->at : never);
+  space_.jobs.plan_next(slot);
   if (entry.paused || !next) return;
 
   const WallTime handled = old.spec.schedule->zone(next->rule).wall_time(entry.last_due);

@@ -26,6 +26,7 @@ Progress Entry::progress() const {
                     .action = paused && is_made_up(name()) ? action_hash(task()) : 0,
                     .paused_until = paused_until()};
   if (!activity) return progress;
+  progress.anchors = activity->anchors;
   for (const auto* queue : {&activity->pending, &activity->held}) {
     for (const Pending& run : *queue) {
       if (!run.rule) continue;

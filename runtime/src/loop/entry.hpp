@@ -65,6 +65,7 @@ struct Activity {
   std::uint64_t change_batch = 0;  ///< The batch that holds its latest change, and where in it.
   std::size_t change_index = 0;
   ast::Box<AlertState> alerts;
+  ast::Box<Anchors> anchors;
   ast::Box<Progress> left;  ///< What the job had when it began to leave this node, to store its alerts with.
   bool in_line = false;     ///< Waiting for a place.
 
@@ -115,8 +116,19 @@ struct Entry {
   /// Kept while the job is busy.
   [[nodiscard]] Timeline timeline() const {
     if (!activity) return binding->timeline(name());
-    if (!activity->timeline) activity->timeline = binding->timeline(name());
+    if (!activity->timeline) activity->timeline = binding->timeline(name(), anchors());
     return *activity->timeline;
+  }
+
+  [[nodiscard]] const Anchors& anchors() const {
+    static const Anchors none;
+    return activity && activity->anchors ? *activity->anchors : none;
+  }
+
+  void set_anchors(const Anchors& other) {
+    if (other == anchors()) return;
+    busy().anchors = other == Anchors{} ? ast::Box<Anchors>{} : other;
+    activity->timeline.reset();
   }
 
   [[nodiscard]] const Usage& used() const {

@@ -75,6 +75,7 @@ void JobTable::set_due(Slot slot, Instant due) {
     --live_;
     return;
   }
+  if (due == undecided) return;
   if (heap_.size() > longest_heap(entries_.size())) {
     std::erase_if(heap_, [this](Due item) { return outdated(item); });
     std::ranges::sort(heap_);  // Sorted is a heap too.
@@ -86,7 +87,9 @@ void JobTable::set_due(Slot slot, Instant due) {
 
 void JobTable::plan_next(Slot slot) {
   const Entry& entry = (*this)[slot];
-  if (entry.owned()) set_due(slot, due_after(entry.timeline(), entry.horizon(), entry.used()));
+  if (!entry.owned()) return;
+  const Instant due = due_after(entry.timeline(), entry.horizon(), entry.used());
+  set_due(slot, due == never && has_undecided_runs(entry.schedule(), entry.anchors()) ? undecided : due);
 }
 
 std::optional<Slot> JobTable::earliest() {

@@ -15,7 +15,7 @@ Obstacle obstacle_of(const Workspace& space, const Activity& activity) {
   return space.health.store_failure ? Obstacle::store : Obstacle::place;
 }
 
-/// Of an owned job, with no timeline yet: making one is work for outside the lock.
+/// Of an owned job, with no timeline yet unless it has anchors: making one is work for outside the lock.
 std::pair<JobStatus, BindingPtr> status_of(const Workspace& space, Slot slot) {
   const JobTable& jobs = space.jobs;
   const Entry& entry = jobs[slot];
@@ -23,12 +23,13 @@ std::pair<JobStatus, BindingPtr> status_of(const Workspace& space, Slot slot) {
                    .jitter = entry.binding->spec.jitter(),
                    .last_due = entry.horizon(),
                    .used = entry.used(),
-                   .next = entry.next_due == never || entry.paused ? std::nullopt : std::optional{entry.next_due},
+                   .next = entry.next_due >= undecided || entry.paused ? std::nullopt : std::optional{entry.next_due},
                    .state = entry.paused ? JobState::paused : JobState::scheduled,
                    .paused = entry.paused,
                    .added = jobs.link(slot).added != nullptr,
                    .paused_until = entry.paused_until(),
                    .one_off = jobs.link(slot).is_one_off()};
+  if (entry.anchors() != Anchors{}) status.timeline = std::make_shared<const Timeline>(entry.timeline());
   if (entry.done()) status.state = JobState::finished;
   if (entry.activity) {
     const auto runs = [](const Pending& pending) { return pending.stretch.runs(); };
@@ -88,7 +89,7 @@ std::vector<JobStatus> Loop::jobs() const {
   std::unordered_map<const Binding*, std::shared_ptr<const Timeline>> shared;
   for (std::size_t index = 0; JobStatus & status : all) {
     const Binding& binding = *bindings[index++];
-    const bool has_twins = binding.use_count() > 2 && !binding.spec.depends_on_name();
+    const bool has_twins = binding.use_count() > 2 && !binding.spec.depends_on_name() && !status.timeline;
     auto& timeline = has_twins ? shared[&binding] : status.timeline;
     if (!timeline) timeline = std::make_shared<const Timeline>(binding.timeline(status.name));
     if (has_twins) status.timeline = timeline;
@@ -103,16 +104,22 @@ std::optional<JobStatus> Loop::job(const std::string& name) const {
   });
   if (!found) return std::nullopt;
   auto& [status, binding] = *found;
-  status.timeline = std::make_shared<const Timeline>(binding->timeline(status.name));
+  if (!status.timeline) status.timeline = std::make_shared<const Timeline>(binding->timeline(status.name));
   return std::move(status);
 }
 
-std::shared_ptr<const Task> Loop::task(const std::string& job) const {
-  return driver_->read([&](const Agenda& agenda) {
-    const auto slot = agenda.space.jobs.find(job);
-    const Entry* entry = slot ? &agenda.space.jobs[*slot] : nullptr;
-    return entry != nullptr && entry->binding && !entry->retired ? entry->binding->spec.task : nullptr;
+std::optional<Job> Loop::definition(const std::string& name) const {
+  return driver_->read([&](const Agenda& agenda) -> std::optional<Job> {
+    const auto slot = agenda.space.jobs.find(name);
+    if (!slot || !agenda.space.jobs[*slot].binding || agenda.space.jobs[*slot].retired) return std::nullopt;
+    const Entry& entry = agenda.space.jobs[*slot];
+    return Job{entry.name(), std::make_shared<const JobSpec>(entry.binding->spec)};
   });
+}
+
+std::shared_ptr<const Task> Loop::task(const std::string& job) const {
+  const std::optional<Job> found = definition(job);
+  return found ? found->spec->task : nullptr;
 }
 
 std::vector<std::string> Loop::downstreams(const std::string& job) const {

@@ -240,7 +240,7 @@ void Roster::forget_finished() {
   while (finished_added_.size() > kept_finished_added) {
     const auto slot = pop_finished(finished_added_);
     if (!slot || !space_.jobs.link(*slot).added || !space_.jobs[*slot].owned()) continue;
-    if (policy::startup_rules(space_.jobs[*slot].schedule()).empty()) retire(*slot, at);
+    if (!space_.jobs[*slot].schedule().has_cadence(Cadence::startup)) retire(*slot, at);
   }
   if (finished_piecemeal_.size() <= kept_finished_piecemeal) return;
   while (finished_piecemeal_.size() > kept_finished_piecemeal) {

@@ -9,7 +9,8 @@
 namespace sched::runtime {
 namespace {
 
-void set_param(Params& params, const std::string& name, Argument value) {
+void set_param(Params& params, const std::string& name, Argument value, bool passed = false) {
+  value.passed = passed;
   const auto old = std::ranges::find_if(params, [&](const Param& param) { return same_name(param.name, name); });
   if (old == params.end()) {
     params.push_back({name, std::move(value)});
@@ -25,7 +26,8 @@ std::optional<Argument> hook_param(const RunRequest& request, std::string_view n
   if (same_name(name, "outcome")) return Argument{std::string{request.hook->outcome_word()}};
   if (same_name(name, "detail")) return Argument{request.hook->detail};
   if (same_name(name, "output")) return Argument{request.hook->output_tail()};
-  return std::nullopt;
+  // Any other has passed the plan's checks as a result, and the run did not get as far as setting it.
+  return Argument{};
 }
 
 }  // namespace
@@ -70,7 +72,9 @@ Params job_params(const RunRequest& request) {
   const auto action = task.action();
   Params params;
   const ast::Params& preset = request.params.empty() ? request.spec->schedule->preset(request.rule) : request.params;
-  for (const auto* layer : {&action->options.params, &preset}) {
+  const bool is_hook = request.hook.has_value();
+  for (const auto* layer :
+       {&action->options.params, is_hook ? &preset : &request.results, is_hook ? &request.results : &preset}) {
     for (const ast::Param& param : *layer) set_param(params, param.name, resolve_value(param.value, params, request));
   }
   return params;
@@ -83,7 +87,7 @@ Params call_params(const ast::FunctionDefinition& function, const ast::Call& cal
   for (std::size_t index = 0; index < function.parameters.size(); ++index) {
     const ast::Parameter& parameter = function.parameters[index];
     if (index < call.arguments.size()) {
-      set_param(params, parameter.name, resolve_value(call.arguments[index], caller, request));
+      set_param(params, parameter.name, resolve_value(call.arguments[index], caller, request), true);
     } else if (find_param(caller, parameter.name) == nullptr) {
       const ast::Value by_name{.kind = ast::Value::Kind::param, .text = parameter.name};
       set_param(params, parameter.name, resolve_value(parameter.fallback.value_or(by_name), params, request));

@@ -107,7 +107,11 @@ class Execution final : public Run {
       if (const auto* file = std::get_if<ast::RunFile>(&syntax().value)) add(file->arguments);
       return resolved;
     }
-    void keep(std::string_view bytes) override { run.transcript_.edit().keep(bytes); }
+    [[nodiscard]] bool is_named() const override { return branch.named(); }
+    void keep(Stream stream, std::string_view bytes) override {
+      if (stream == Stream::out && is_named()) last_line.take(bytes);
+      run.transcript_.edit().keep(bytes);
+    }
     void show(Stream stream, std::string_view text) override { run.transcript_.show(stream, text); }
     void finish(StepResult result) override {
       if (!std::exchange(finished, true)) run.step_finished(*this, std::move(result));
@@ -117,6 +121,7 @@ class Execution final : public Run {
     StepCursor::Branch& branch;
     LiveRun::StepHandle record;
     bool finished = false;
+    LastLine last_line;
     std::list<Leaf>::iterator place;
     std::unique_ptr<Work> work;
     std::unique_ptr<Timer> deadline;  ///< Of a step that has a limit of its own.
@@ -220,7 +225,15 @@ class Execution final : public Run {
     }
   }
 
+  /// A result that cannot be kept whole fails its step. Another attempt would repeat work that has been done.
+  void keep_result(Leaf& leaf, StepResult& result) {
+    const std::string text = result.reply ? without_line_ends(*std::move(result.reply)) : leaf.last_line.text();
+    std::string fault = cursor_.offer_result(leaf.branch, text);
+    if (!fault.empty()) result = {.outcome = Outcome::failed, .detail = std::move(fault), .retryable = false};
+  }
+
   void step_finished(Leaf& leaf, StepResult result) {
+    if (result.outcome == Outcome::ok && leaf.is_named() && !halting()) keep_result(leaf, result);
     result.detail = tidy_detail(std::move(result.detail));
     leaf.deadline.reset();
     if (leaf.exceeded) {
@@ -324,6 +337,7 @@ class Execution final : public Run {
   void report(StepResult verdict) {
     RunResult result{verdict.outcome, verdict.exit, attempt_, std::move(verdict.detail)};
     transcript_.close(result);
+    result.results = cursor_.results().all();
     deadline_.reset();
     overdue_.reset();
     if (result.outcome == Outcome::ok) {

@@ -20,6 +20,7 @@ StepCursor::Branch& StepCursor::add_branch(const ast::Step& step, std::shared_pt
   branch.place_ = std::prev(ready_.end());
   branch.parent_ = parent;
   branch.tried_ = parent != nullptr && parent->tried_;
+  branch.named_ = parent != nullptr && parent->named_;
   branch.stack_.push_back({{&step, 1}, std::move(params), parent != nullptr ? parent->function() : nullptr});
   return branch;
 }
@@ -39,6 +40,9 @@ StepCursor::Branch* StepCursor::move() {
 bool StepCursor::enter(Branch& branch) {
   auto& inherited = branch.stack_.back().params;
   if (!inherited) inherited = std::make_shared<const Params>(job_params(request_));
+  if (std::exchange(branch.stack_.back().results, results_.revision()) != results_.revision()) {
+    inherited = std::make_shared<const Params>(results_.laid_over(*inherited));
+  }
   const ast::Step& step = branch.step();
 
   if (const auto* parallel = std::get_if<ast::Parallel>(&step.value)) {
@@ -55,6 +59,14 @@ bool StepCursor::enter(Branch& branch) {
     branch.unfinished_children_ = 1;
     Branch& child = add_branch(attempt->steps.front(), inherited, &branch);
     child.tried_ = child.begins_try_ = true;
+    return true;
+  }
+
+  if (const auto* named = std::get_if<ast::NamedStep>(&step.value)) {
+    branch.unfinished_children_ = 1;
+    Branch& child = add_branch(named->steps.front(), inherited, &branch);
+    child.name_ = &named->name;
+    child.named_ = true;
     return true;
   }
 
@@ -78,6 +90,15 @@ bool StepCursor::enter(Branch& branch) {
   return true;
 }
 
+std::string StepCursor::offer_result(Branch& branch, const std::string& text) {
+  for (Branch* within = &branch; within != nullptr && !text.empty(); within = within->parent_) {
+    if (within->name_ == nullptr) continue;
+    if (std::string fault = results_.fault(*within->name_, text); !fault.empty()) return fault;
+    within->result_ = text;
+  }
+  return {};
+}
+
 void StepCursor::succeeded(Branch& branch) {
   branch.pass_step();
   unwind(&branch);
@@ -89,6 +110,7 @@ void StepCursor::unwind(Branch* branch) {
     if (branch->given_up_) branch->stack_.clear();
     while (!branch->stack_.empty() && branch->stack_.back().steps.empty()) branch->stack_.pop_back();
     if (!branch->stack_.empty()) break;
+    if (branch->name_ != nullptr && !branch->given_up_) results_.set(*branch->name_, std::move(branch->result_));
     Branch* parent = branch->parent_;
     waiting_.erase(branch->place_);
     if (parent == nullptr || --parent->unfinished_children_ > 0) return;

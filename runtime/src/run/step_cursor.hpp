@@ -4,6 +4,7 @@
 #include <list>
 #include <span>
 
+#include "run/results.hpp"
 #include "sched/runtime/registry.hpp"
 
 namespace sched::runtime {
@@ -23,6 +24,8 @@ class StepCursor {
     [[nodiscard]] const std::string& obstacle() const { return obstacle_; }
     /// It is within a `try`.
     [[nodiscard]] bool tried() const { return tried_; }
+    /// It is within a `name: STEP`.
+    [[nodiscard]] bool named() const { return named_; }
 
    private:
     friend class StepCursor;
@@ -30,6 +33,7 @@ class StepCursor {
       std::span<const ast::Step> steps;  ///< Those still to do.
       std::shared_ptr<const Params> params;
       const ast::Call* function = nullptr;
+      std::size_t results = 0;  ///< The revision of those that `params` hold.
     };
     void pass_step() { stack_.back().steps = stack_.back().steps.subspan(1); }
 
@@ -37,6 +41,9 @@ class StepCursor {
     std::string obstacle_;
     Branch* parent_ = nullptr;
     std::size_t unfinished_children_ = 0;
+    const std::string* name_ = nullptr;  ///< If the branch is a whole `name: STEP`.
+    std::string result_;                 ///< Of that, so far.
+    bool named_ = false;
     bool tried_ = false;
     bool begins_try_ = false;
     bool given_up_ = false;  ///< It takes no further step.
@@ -48,12 +55,16 @@ class StepCursor {
   [[nodiscard]] bool can_move() const { return !ready_.empty(); }
   /// Makes one move. If it reaches a step to start, returns its branch, which waits for one of the two below.
   [[nodiscard]] Branch* move();
+  /// For a named step that has done its work: `text` is its result, unless a later step gives one. Returns why it
+  /// cannot be, or nothing.
+  [[nodiscard]] std::string offer_result(Branch& branch, const std::string& text);
   void succeeded(Branch& branch);
   void failed(Branch& branch);
   /// For a step within a `try` that has failed: the rest of that `try` is left out, and the run goes on after it.
   void give_up(Branch& branch);
 
   void retry();
+  [[nodiscard]] const Results& results() const { return results_; }
   /// Every step has succeeded.
   [[nodiscard]] bool complete() const { return ready_.empty() && waiting_.empty() && failed_.empty(); }
 
@@ -64,6 +75,7 @@ class StepCursor {
   void unwind(Branch* branch);
 
   const RunRequest& request_;
+  Results results_;
   std::list<Branch> ready_;
   std::list<Branch> waiting_;  ///< For a step, or for their children.
   std::list<Branch> failed_;

@@ -94,14 +94,20 @@ class PendingCommand final : public Work {
 
 }  // namespace
 
-void define_built_ins(runtime::Registry& registry, runtime::Clock& clock, const runtime::Submit& submit) {
+void define_built_ins(runtime::Registry& registry, runtime::Clock& clock, FileWaits& files,
+                      const runtime::Submit& submit) {
   const auto submitter = [&submit](Command::Kind kind) {
     return [kind, submit](Step& step) { return std::make_unique<PendingCommand>(step, kind, submit); };
   };
   registry.define("print", printer("\n"));
   registry.define("prin", printer(""));
   registry.define("fail", fail_step);
-  registry.define("wait", [&clock](Step& step) { return std::make_unique<Pause>(step, clock); });
+  registry.define("wait", [&clock, &files](Step& step) -> std::unique_ptr<Work> {
+    const auto& arguments = std::get<ast::Call>(step.syntax().value).arguments;
+    if (arguments.empty() || arguments.front().kind != ast::Value::Kind::path)
+      return std::make_unique<Pause>(step, clock);
+    return files.start(step, step.request().spec->task->scope->folder / arguments.front().text);
+  });
   registry.define("plan", submitter(Command::Kind::add));
   registry.define("cancel", submitter(Command::Kind::remove));
   registry.define("trigger", submitter(Command::Kind::trigger));

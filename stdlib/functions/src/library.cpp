@@ -36,12 +36,16 @@ std::string absolute_location(const std::string& state) {
 std::size_t default_max_running() { return DescriptorBudget::of_this_process().runs; }
 
 struct Library::Parts {
-  Parts(runtime::Registry& functions, Services shared, bool reap_orphans)
-      : registry(functions), services(std::move(shared)), processes(services, reap_orphans) {}
+  Parts(runtime::Registry& functions, Services shared, const Settings& settings)
+      : registry(functions),
+        services(std::move(shared)),
+        processes(services, settings.reap_orphans),
+        files(services, settings.log) {}
 
   runtime::Registry& registry;
   Services services;
   ProcessSteps processes;
+  FileWaits files;
   Transfers transfers{services};
   Pool host_pool{std::numeric_limits<std::size_t>::max()};
   std::mutex names_mutex;
@@ -55,7 +59,7 @@ Library::Library(runtime::Reactor& reactor, runtime::Clock& clock, runtime::Regi
                                   Services{reactor, clock, output, runtime::make_system_clock(reactor),
                                            std::make_shared<Mailbox>(reactor), DescriptorBudget::of_this_process(),
                                            absolute_location(settings.state), shortage_reporter(clock, settings.log)},
-                                  settings.reap_orphans)) {
+                                  settings)) {
   using Kind = runtime::Registry::Kind;
   registry.define(Kind::process, [this](runtime::Step& step) {
     return parts_->processes.start(step, prepare_launch(step, parts_->services.state));
@@ -69,7 +73,7 @@ Library::Library(runtime::Reactor& reactor, runtime::Clock& clock, runtime::Regi
   };
   registry.define("notify", notify, runtime::Registry::Role::notifier);
   registry.define("mail", mail, runtime::Registry::Role::notifier);
-  define_built_ins(registry, clock, settings.submit);
+  define_built_ins(registry, clock, parts_->files, settings.submit);
 }
 
 Library::~Library() { parts_->services.mailbox->close(); }

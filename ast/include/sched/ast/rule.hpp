@@ -76,6 +76,7 @@ struct AtStartup {
 /// `10 mn after each run`
 struct AfterEachRun {
   Duration delay{};
+  bool from_start = false;  ///< `after each start`, though never before that run has ended.
   bool operator==(const AfterEachRun&) const = default;
 };
 

@@ -34,6 +34,14 @@ enum class ImpliedDay : std::uint8_t {
   day_of_from,
 };
 
+/// What the heads that are not on the calendar count from. Without its anchor, such a rule has no occurrence.
+struct Anchors {
+  std::optional<Instant> startup;
+  Instant run_start;               ///< Of the last run.
+  std::optional<Instant> run_end;  ///< Nothing while that run is going.
+  bool operator==(const Anchors&) const = default;
+};
+
 /// The day of `this friday`, or of `friday, 18 june`.
 struct ComingDay {
   std::chrono::weekday weekday;
@@ -66,6 +74,8 @@ struct ResolvedRule {
   /// Of `D after startup` and `D after each run`; else zero.
   [[nodiscard]] Duration delay() const;
   [[nodiscard]] const ast::Series* series() const { return std::get_if<ast::Series>(&head); }
+  /// When that delay is over, if the rule has one and its anchor is known.
+  [[nodiscard]] std::optional<Instant> delay_end(const Anchors& anchors) const;
   /// False for `manual`, and for those that count from a startup or from a run.
   [[nodiscard]] bool has_fixed_due_times() const;
   /// Of hours or less, or between runs of no length; else zero.

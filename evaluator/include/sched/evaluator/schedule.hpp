@@ -34,13 +34,6 @@ struct ScheduleText {
   bool operator==(const ScheduleText&) const = default;
 };
 
-/// What the heads that are not on the calendar count from. Without its anchor, such a rule has no occurrence.
-struct Anchors {
-  std::optional<Instant> startup;  ///< For `D after startup`.
-  std::optional<Instant> run_end;  ///< For `D after each run`.
-  bool operator==(const Anchors&) const = default;
-};
-
 /// Immutable, small, and shared by all jobs that say the same. A Timeline finds its occurrences.
 class Schedule {
  public:
@@ -115,6 +108,9 @@ class Schedule {
   std::variant<BareCron, RuleList> rules_;
   Zone default_zone_;
 };
+
+/// Whether runs may come that no timeline can show yet: on a trigger, or after the run that is going.
+[[nodiscard]] bool has_undecided_runs(const Schedule& schedule, const Anchors& anchors);
 
 /// Whether they give the same params, in any order and letter case.
 [[nodiscard]] bool same_preset(const ast::Params& one, const ast::Params& other);

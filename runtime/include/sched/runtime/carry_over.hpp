@@ -12,6 +12,9 @@ namespace sched::runtime {
 /// Compiles a stored timing. Null if that is no longer possible, as when its zone is gone.
 using Restore = std::function<std::shared_ptr<const Schedule>(const Timing&)>;
 
+/// With the start and the anchors of that progress.
+[[nodiscard]] Timeline timeline_of(std::string_view job, const Recurrence& recurrence, const Progress& progress);
+
 /// Progress on its way to a job's present definition.
 struct CarryOver {
   Progress progress;                    ///< Runs that are owed join its queue.

@@ -141,6 +141,8 @@ class Loop {
   [[nodiscard]] std::shared_ptr<const Task> task(const std::string& job) const;
   /// The names of the jobs that are `after` it, whichever nodes own them.
   [[nodiscard]] std::vector<std::string> downstreams(const std::string& job) const;
+  /// A job as it was loaded or added, whichever node owns it. Of added jobs, a cluster's node knows only its own.
+  [[nodiscard]] std::optional<Job> definition(const std::string& name) const;
   [[nodiscard]] Health health() const;
   /// The records of the runs that are going here, as far as they have come, with no output.
   [[nodiscard]] std::vector<RunRecord> going() const;

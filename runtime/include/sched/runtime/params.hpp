@@ -16,6 +16,7 @@ struct Argument {
   bool number = false;
   std::optional<Duration> duration;
   bool secret = false;  ///< From the environment: it may not appear in a detail.
+  bool passed = false;  ///< A call gave it to a function, so no result takes its place.
 };
 
 struct Param {

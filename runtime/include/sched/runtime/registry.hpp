@@ -23,6 +23,9 @@ struct StepResult {
   std::optional<int> exit;
   std::string detail;     ///< With no secret in it.
   bool retryable = true;  ///< False if the step may have had its effect: the run then makes no further attempt.
+  /// For a step that `is_named`: its result, in place of the last line that it printed. It may be cut short once it is
+  /// over limits::result_bytes.
+  std::optional<std::string> reply;
 
   [[nodiscard]] static StepResult failure(std::string why) { return {Outcome::failed, {}, std::move(why)}; }
 };
@@ -40,12 +43,15 @@ class Step {
   /// Those of a call or a file, resolved.
   [[nodiscard]] virtual std::vector<Argument> arguments() const = 0;
 
+  /// Whether a `name:` keeps its result.
+  [[nodiscard]] virtual bool is_named() const = 0;
+
   /// Adds to the output that history keeps.
-  virtual void keep(std::string_view bytes) = 0;
+  virtual void keep(Stream stream, std::string_view bytes) = 0;
   /// Sends text to the Output. A line that it leaves open is continued by the run's next text.
   virtual void show(Stream stream, std::string_view text) = 0;
   void print(Stream stream, std::string_view text) {
-    keep(text);
+    keep(stream, text);
     show(stream, text);
   }
 

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "sched/job/job.hpp"
 #include "sched/runtime/alert.hpp"
@@ -56,6 +57,7 @@ struct RunRequest {
   /// The results of its upstreams' runs, or for a hook those of its own run too. They win over the job's `with`, and
   /// `params` win over them. Of two with one name the later wins.
   ast::Params results;
+  Instant start;  ///< Of the job.
   /// If set, the run keeps its output and steps there, where others can watch them.
   std::shared_ptr<LiveRun> live;
   bool one_off = false;  ///< As in AddedJob.
@@ -66,6 +68,8 @@ struct RunRequest {
 
   /// In its rule's zone.
   [[nodiscard]] std::string due_text() const { return spec->schedule->zone(rule).iso(due); }
+  /// The job's occurrences on either side of `due`, written likewise. Each is empty if the schedule names none.
+  [[nodiscard]] std::pair<std::string, std::string> interval_texts() const;
 };
 
 /// Destroying one that has not ended kills what it started, and it never reports.

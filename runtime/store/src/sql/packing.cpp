@@ -55,10 +55,12 @@ void fields(auto& each, Is<runtime::Alert> auto& alert) {
 void fields(auto& each, Is<runtime::AlertState> auto& state) {
   each(state.owed, state.reported, state.only_overdue, state.unreported, state.overdue, state.lost);
 }
+void fields(auto& each, Is<Anchors> auto& anchors) { each(anchors.startup, anchors.run_start, anchors.run_end); }
 void fields(auto& each, Is<runtime::Progress> auto& progress) {
   each(progress.queued, progress.action, progress.paused_until, progress.alerts, progress.latest);
   // Version 2 lacks these, and only the last fields may be absent.
   for (auto& run : progress.queued) each(run.carry, run.upstreams.over, run.upstreams.met, run.upstreams.awaited);
+  each(progress.anchors);
 }
 void fields(auto& each, Is<runtime::Timing> auto& timing) {
   each(timing.schedule.rules, timing.schedule.zone, timing.schedule.sets, timing.jitter, timing.hash, timing.language);

@@ -3,6 +3,7 @@
 #include <system_error>
 
 #include "back_ends.hpp"
+#include "sched/os/file_watch.hpp"
 #include "sql/output_cap.hpp"
 #include "sql/reader.hpp"
 #include "sqlite/import.hpp"
@@ -50,7 +51,10 @@ class FileStore final : public runtime::Store {
     limit_output(true);
     const auto files = file_.files();
     try {
-      watch_.emplace(std::vector(files.begin(), files.end()), [this] { keep_in_place_or_warn(); });
+      watch_.emplace(FileWatch::Subject{.files = [files] { return std::vector(files.begin(), files.end()); },
+                                        .settled = [this](FileWatch&) { keep_in_place_or_warn(); },
+                                        .warn = [](const std::string&) {},
+                                        .interest = FileWatch::Interest::removals});
     } catch (const std::system_error&) {
       return;  // Each commit still checks the files.
     }
@@ -127,7 +131,7 @@ class FileStore final : public runtime::Store {
   bool cap_failed_ = false;
   /// The answer to a batch that went into files which were then gone. The batch comes again.
   std::optional<Update> unconfirmed_;
-  std::optional<RemovalWatch> watch_;
+  std::optional<FileWatch> watch_;
 };
 
 }  // namespace

@@ -6,13 +6,12 @@
 #include <array>
 #include <system_error>
 
+#include "sched/ast/limits.hpp"
+
 namespace sched::functions {
 namespace {
 
 constexpr int most_redirects = 10;
-
-/// A reply may echo the URL or a header, so none of it is kept.
-std::size_t discard_reply(char* /*bytes*/, std::size_t size, std::size_t count, void* /*data*/) { return size * count; }
 
 }  // namespace
 
@@ -34,7 +33,8 @@ Exchange::Exchange(Message& message) : message_(message) {
   if (!handle_) throw std::bad_alloc();
   complete_url(message_);
   set(CURLOPT_USERAGENT, "sched");
-  set(CURLOPT_WRITEFUNCTION, &discard_reply);
+  set(CURLOPT_WRITEFUNCTION, &on_reply);
+  set(CURLOPT_WRITEDATA, this);
   set(CURLOPT_HEADERFUNCTION, &on_header);
   set(CURLOPT_HEADERDATA, this);
   set(CURLOPT_NOSIGNAL, 1L);
@@ -73,6 +73,20 @@ std::size_t Exchange::on_header(char* /*bytes*/, std::size_t size, std::size_t c
   return size * count;
 }
 
+/// A reply may echo the URL or a header, so none of it is kept unless a `name:` asks for it.
+std::size_t Exchange::on_reply(char* bytes, std::size_t size, std::size_t count, void* self) {
+  auto& exchange = *static_cast<Exchange*>(self);
+  std::string& reply = exchange.reply_;
+  const std::string_view part{bytes, size * count};
+  if (!exchange.message_.keeps_reply) return part.size();
+  if (reply.size() <= limits::result_bytes) {
+    reply += part;
+  } else if (const std::size_t more = part.find_first_not_of("\r\n"); more != std::string_view::npos) {
+    reply.back() = part[more];  // Only closing line ends are free, and this shows that it is too long without them.
+  }
+  return part.size();
+}
+
 void Exchange::add_header(const std::string& line) {
   curl_slist* list = curl().slist_append(headers_.get(), line.c_str());
   if (list == nullptr) throw std::bad_alloc();
@@ -95,6 +109,7 @@ void Exchange::prepare() {
   set(CURLOPT_HTTPHEADER, headers_.get());
   set(CURLOPT_URL, message_.url.c_str());
   sent_ = false;
+  reply_.clear();
 }
 
 std::optional<runtime::StepResult> Exchange::conclude(CURLcode code) {
@@ -102,10 +117,12 @@ std::optional<runtime::StepResult> Exchange::conclude(CURLcode code) {
   const auto status = info<long>(CURLINFO_RESPONSE_CODE);
   // The status of a post, put or delete says that it was done, even if the rest of the reply is cut off.
   const bool done = message_.accepted && message_.method != ast::Method::get && status / 100 == 2;
-  if (code != CURLE_OK && !done) return runtime::StepResult::failure(cause_of(code));
+  if (code != CURLE_OK && (!done || message_.keeps_reply)) return runtime::StepResult::failure(cause_of(code));
   const auto* location = info<const char*>(CURLINFO_REDIRECT_URL);
   if (status / 100 != 3 || location == nullptr) {
-    return runtime::StepResult{status / 100 == 2 ? Outcome::ok : Outcome::failed, {}, fmt::format("HTTP {}", status)};
+    return runtime::StepResult{.outcome = status / 100 == 2 ? Outcome::ok : Outcome::failed,
+                               .detail = fmt::format("HTTP {}", status),
+                               .reply = std::move(reply_)};
   }
   if (++redirects_ > most_redirects) throw std::runtime_error(fmt::format("more than {} redirects", most_redirects));
   redirect_message(message_, status, location);

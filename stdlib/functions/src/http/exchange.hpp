@@ -31,11 +31,13 @@ class Exchange {
   void add_header(const std::string& line);
   [[nodiscard]] std::string cause_of(CURLcode code) const;
   static std::size_t on_header(char* bytes, std::size_t size, std::size_t count, void* self);
+  static std::size_t on_reply(char* bytes, std::size_t size, std::size_t count, void* self);
   static int before_sending(void* self, char* remote, char* local, int remote_port, int local_port);
 
   Message& message_;
   std::unique_ptr<curl_slist, decltype(Libcurl::slist_free_all)> headers_{nullptr, curl().slist_free_all};
   std::unique_ptr<CURL, decltype(Libcurl::easy_cleanup)> handle_{curl().easy_init(), curl().easy_cleanup};
+  std::string reply_;
   int redirects_ = 0;
   bool sent_ = false;
 };

@@ -21,6 +21,7 @@ struct Message {
   std::string content_type;          ///< Of the body, unless a header gives another.
   std::vector<std::string> headers;  ///< The plan's, as lines for CURLOPT_HTTPHEADER.
   std::string certificates;          ///< The file of those to trust. Empty for the system's.
+  bool keeps_reply = false;          ///< Its step is named.
   /// Set once a server may have acted on a post, put or delete, which must then never be sent again. Shared with the
   /// reactor, which needs it at a timeout.
   std::atomic<bool> accepted = false;

@@ -46,7 +46,9 @@ CURLM* start_libcurl() {
 }  // namespace
 
 struct Transfers::Transfer {
-  Transfer(const runtime::Step& step, const ast::HttpRequest& request) : message(step, request) {}
+  Transfer(const runtime::Step& step, const ast::HttpRequest& request) : message(step, request) {
+    message.keeps_reply = step.is_named();
+  }
 
   Message message;  ///< The thread's, but for `accepted`.
   std::atomic<bool> cancelled = false;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <map>
+#include <tuple>
 
 #include "params_json.hpp"
 #include "sched/os/url.hpp"
@@ -35,6 +36,7 @@ std::vector<std::string> step_variables(const runtime::Step& step) {
   values["SCHED_JOB"] = request.job;
   values["SCHED_RUN"] = runtime::RunRecord{.job = request.job, .number = request.number}.id();
   values["SCHED_DUE"] = request.due_text();
+  std::tie(values["SCHED_PREVIOUS_DUE"], values["SCHED_NEXT_DUE"]) = request.interval_texts();
   values["SCHED_ATTEMPT"] = std::to_string(step.attempt());
   values["SCHED_PARAMS"] = json_object(step.params());
   for (const auto& [name, value] : step.params()) values[param_variable(name)] = value.text;

@@ -56,7 +56,7 @@ bool PipeReader::read_some() {
 }
 
 void PipeReader::take(std::string_view bytes) {
-  if (step_ != nullptr) step_->keep(bytes);
+  if (step_ != nullptr) step_->keep(stream_, bytes);
   if (const auto* last = static_cast<const char*>(memrchr(bytes.data(), '\n', bytes.size()))) {
     const std::string_view lines = bytes.substr(0, static_cast<std::size_t>(last - bytes.data()) + 1);
     show(open_line_.empty() ? lines : open_line_.append(lines));

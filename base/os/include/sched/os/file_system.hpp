@@ -4,12 +4,9 @@
 #include <sys/types.h>
 
 #include <filesystem>
-#include <functional>
 #include <optional>
-#include <thread>
-#include <vector>
 
-#include "sched/os/event_fd.hpp"
+#include "sched/os/descriptor.hpp"
 
 namespace sched {
 
@@ -31,24 +28,6 @@ class PathClaim {
  private:
   Descriptor socket_;
   std::optional<pid_t> rival_;
-};
-
-/// Calls `handler`, on a thread of its own, soon after one of the paths or its folder may have been deleted, moved or
-/// replaced. Then it watches whatever is at the paths.
-class RemovalWatch {
- public:
-  /// Throws std::system_error if the kernel can watch no more.
-  RemovalWatch(std::vector<std::filesystem::path> paths, std::function<void()> handler);
-
- private:
-  void watch_paths() const;
-  void run(const std::stop_token& stop) const;
-
-  std::vector<std::filesystem::path> paths_;
-  std::function<void()> handler_;
-  EventFd stopping_;
-  Descriptor events_;
-  std::jthread thread_;
 };
 
 }  // namespace sched

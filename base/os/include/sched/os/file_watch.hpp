@@ -34,6 +34,12 @@ class FileWatch {
  public:
   using Paths = std::vector<std::filesystem::path>;
 
+  enum class Interest : std::uint8_t {
+    saves,     ///< `settled` waits while any of the files is being written.
+    arrivals,  ///< It does not wait, and asks `is_complete` of each.
+    removals,  ///< Writes are not watched, and no file is ever opened, which would drop this process's locks on it.
+  };
+
   /// All paths are absolute. Calls come from the constructor, and then on the watch's thread.
   struct Subject {
     /// Asked again after every event.
@@ -44,6 +50,7 @@ class FileWatch {
     std::function<void(FileWatch&)> settled;
     /// Told why it begins to poll.
     std::function<void(const std::string&)> warn;
+    Interest interest = Interest::saves;
   };
 
   /// Throws std::system_error if there is no descriptor or thread to be had.
@@ -55,6 +62,9 @@ class FileWatch {
   /// For `settled`, once it has read the files: whether a write has begun meanwhile and not ended. If so, `settled`
   /// is called again after it.
   [[nodiscard]] bool caught_a_write();
+  /// For `settled`: whether the file is there and nobody is writing it. If not, `settled` is called again when that may
+  /// have changed.
+  [[nodiscard]] bool is_complete(const std::filesystem::path& file);
 
  private:
   using Clock = std::chrono::steady_clock;
@@ -81,8 +91,9 @@ class FileWatch {
   std::set<std::filesystem::path> files_;  ///< With all links followed.
   /// Changed and not closed since, with the time of the last change.
   std::map<std::filesystem::path, Clock::time_point> unclosed_;
-  std::string failure_;        ///< Why a watch is missing; empty if none is.
-  bool awaits_quiet_ = false;  ///< An unclosed file may have no writer, so its close may never come.
+  std::set<std::filesystem::path> closed_;  ///< Those of `files_` that were last seen to be closed or moved in.
+  std::string failure_;                     ///< Why a watch is missing; empty if none is.
+  bool awaits_quiet_ = false;               ///< An unclosed file may have no writer, so its close may never come.
   FileMarks polled_;
   std::atomic<bool> stopping_ = false;
   std::jthread thread_;

@@ -24,7 +24,8 @@ using Functions = NameMap<ast::FunctionDefinition>;
 [[nodiscard]] NameMap<const ast::FunctionDefinition*> functions_called(const ast::Step& step,
                                                                        const Functions& functions);
 
-/// Where `functions` has a `try`, a `notify` or a `wait`, `[try %a]`, `[notify URL]` and `[wait %a]` are two steps each, and become so.
+/// Where `functions` has a `try`, a `notify` or a `wait`, `[try %a]`, `[notify URL]` and `[wait %a]` are two steps
+/// each, and become so.
 void prefer_own_functions(ast::Step& step, const Functions& functions);
 
 /// The part of a plan that a job's steps see.

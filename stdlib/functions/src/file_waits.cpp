@@ -1,0 +1,64 @@
+#include "file_waits.hpp"
+
+#include <utility>
+
+namespace sched::functions {
+
+class FileWaits::Wait final : public runtime::Work {
+ public:
+  Wait(FileWaits& owner, Awaited awaited) : owner_(owner) {
+    const std::scoped_lock lock{owner_.mutex_};
+    place_ = owner_.awaited_.insert(owner_.awaited_.end(), std::make_shared<Awaited>(std::move(awaited)));
+    owner_.watch_->poke();
+  }
+
+  ~Wait() override {
+    (*place_)->step = nullptr;
+    const std::scoped_lock lock{owner_.mutex_};
+    owner_.awaited_.erase(place_);
+    owner_.watch_->poke();
+  }
+
+  void stop(runtime::Run::Force /*force*/) override {
+    runtime::Step* step = std::exchange((*place_)->step, nullptr);
+    if (step != nullptr) step->finish(runtime::StepResult::failure("the file had not come, or was being written"));
+  }
+
+ private:
+  FileWaits& owner_;
+  std::list<std::shared_ptr<Awaited>>::iterator place_;
+};
+
+std::unique_ptr<runtime::Work> FileWaits::start(runtime::Step& step, std::filesystem::path file) {
+  if (!watch_) {
+    const auto files = [this] {
+      FileWatch::Paths paths;
+      for (const auto& awaited : all()) paths.push_back(awaited->file);
+      return paths;
+    };
+    const auto warn = [this](const std::string& cause) {
+      services_.mailbox->post([this, message = "'wait' looks for its files twice a second: " + cause] {
+        if (log_) log_({.kind = runtime::Event::Kind::warning, .at = services_.clock.now(), .message = message});
+      });
+    };
+    watch_.emplace(
+        FileWatch::Subject{files, {}, [this](FileWatch& watch) { check(watch); }, warn, FileWatch::Interest::arrivals});
+  }
+  return std::make_unique<Wait>(*this, Awaited{std::move(file), &step});
+}
+
+std::vector<std::shared_ptr<FileWaits::Awaited>> FileWaits::all() const {
+  const std::scoped_lock lock{mutex_};
+  return {awaited_.begin(), awaited_.end()};
+}
+
+void FileWaits::check(FileWatch& watch) const {
+  for (const auto& awaited : all()) {
+    if (!watch.is_complete(awaited->file)) continue;
+    services_.mailbox->post([awaited] {
+      if (runtime::Step* step = std::exchange(awaited->step, nullptr)) step->finish({});
+    });
+  }
+}
+
+}  // namespace sched::functions
