@@ -1,8 +1,8 @@
 // Steps, actions and statements, in their canonical spelling or with secrets left out.
 #include <algorithm>
 #include <array>
-#include <utility>
 #include <cctype>
+#include <utility>
 
 #include "print_parts.hpp"
 #include "sched/ast/print.hpp"

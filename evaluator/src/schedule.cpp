@@ -210,10 +210,6 @@ std::shared_ptr<const evaluation::BoundRules> Schedule::bind(Instant start, cons
   return list->last_bound;
 }
 
-bool has_undecided_runs(const Schedule& schedule, const Anchors& anchors) {
-  return schedule.has_cadence(Cadence::manual) || (!anchors.run_end && schedule.has_cadence(Cadence::after_run));
-}
-
 bool same_preset(const ast::Params& one, const ast::Params& other) {
   return std::ranges::is_permutation(one, other, [](const ast::Param& a, const ast::Param& b) {
     return same_name(a.name, b.name) && a.value == b.value;

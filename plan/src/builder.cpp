@@ -108,6 +108,7 @@ class Builder {
   void read(const Text& text) {
     text_ = &text;
     folder_ = text.folder;
+    named_folder_.clear();
     env_ = Variables{outer_.env, outer_.env_files};
     // Those of an earlier text have no place here, so this one's beginning stands for them.
     defaults_ =
@@ -213,6 +214,7 @@ class Builder {
   void add(const ast::FolderStatement& line) {
     Diagnostics faults;
     folder_ = machine_.enter(line, *text_, faults);
+    named_folder_ = line.path.value;
     texts_.report(std::move(faults), 0);
     scope_changed_ = true;
   }
@@ -278,7 +280,7 @@ class Builder {
   /// An action of one job is kept as text, to save memory, and one of several jobs as a tree, to save time.
   std::uint32_t share(ast::Action&& action, Span words) {
     if (std::exchange(scope_changed_, false))
-      scopes_.push_back(std::make_shared<Scope>(Scope{folder_, env_, {}, text_->file, {}, defaults_}));
+      scopes_.push_back(std::make_shared<Scope>(Scope{folder_, env_, {}, text_->file, {}, defaults_, named_folder_}));
     const std::shared_ptr<Scope>& scope = scopes_.back();
     const auto [position, fresh] = tasks_.add({words, static_cast<std::uint32_t>(scopes_.size() - 1), next_job()});
     std::shared_ptr<const Task>& task = tasks_[position].value;
@@ -431,6 +433,7 @@ class Builder {
   std::string_view name_words_;  ///< Empty if they are its own words.
   std::uint32_t zone_ = 0;
   std::filesystem::path folder_;
+  std::string named_folder_;
   Variables env_;
   std::shared_ptr<const ast::Options> defaults_;
   bool scope_changed_ = true;

@@ -1,7 +1,10 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "common/inputs.hpp"
 #include "remote.hpp"
+#include "sched/grammar/parse.hpp"
 
 namespace sched::cli {
 namespace {
@@ -14,15 +17,24 @@ std::string job_given(const Arguments& arguments) {
   return from_stdin ? input_named("-").text : arguments.phrase();
 }
 
+/// For a job that has no first due time.
+std::string_view when_it_runs(const std::string& text) {
+  Diagnostics none;
+  const ast::Job job = grammar::parse_phrase(text, none).value_or(ast::Job{});
+  if (job.schedule.rules.empty()) return "after its upstreams";
+  return std::ranges::any_of(job.schedule.rules, &ast::Rule::is_at_startup) ? "at startup" : "when triggered";
+}
+
 Exit run_add(const Arguments& arguments) {
   const plan::Settings settings = settings_from(arguments, plan::Settings::Purpose::run);
   if (settings.folder.empty()) refuse("the working folder no longer exists");
+  const std::string text = job_given(arguments);
   JsonLine request = request_named("add");
-  request.raw("params", params_json(arguments)).bytes("text", job_given(arguments));
+  request.raw("params", params_json(arguments)).bytes("text", text);
   request.text("zone", settings.zone.name()).bytes("folder", settings.folder.native());
   request.boolean("replace", arguments.has(add_replace_option));
-  return relay(arguments, request, [](const JsonValue& added) {
-    print(fmt::format("{}\t{}\n", added["job"].text, added["next"].null() ? "at startup" : added["next"].text));
+  return relay(arguments, request, [&text](const JsonValue& added) {
+    print(fmt::format("{}\t{}\n", added["job"].text, added["next"].null() ? when_it_runs(text) : added["next"].text));
   });
 }
 

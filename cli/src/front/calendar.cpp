@@ -135,6 +135,7 @@ Exit run_calendar(const Arguments& arguments) {
   const plan::Settings settings = settings_from(arguments, plan::Settings::Purpose::preview);
   const months span{arguments.number(months_option, 1, 1200).value_or(1)};
   const Subject subject = read_subject(arguments, settings);
+  tell_assumptions(subject, arguments);
   const Timetable timetable{subject.jobs, standings(subject, arguments, settings)};
   const Zone zone = zone_shown(subject, arguments, settings);
   const std::chrono::year_month_day today{std::chrono::floor<std::chrono::days>(zone.wall_time(settings.now))};

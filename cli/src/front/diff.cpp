@@ -115,6 +115,7 @@ Exit run_diff(const Arguments& arguments) {
   const Subject after = std::move(new_side).finish(arguments);
   const std::vector<JobProgress> old = standings(before, arguments, settings);
   options.standings = old;
+  tell_assumptions(after, arguments);
 
   const bool named = before.shows_names() || after.shows_names();
   const std::vector<JobChange> changes = diff(before.jobs, after.jobs, options);

@@ -1,8 +1,10 @@
 #include "sched/explain/explain.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
+#include <cctype>
 #include <numeric>
 #include <tuple>
 
@@ -11,6 +13,7 @@
 #include "sched/ast/print.hpp"
 #include "sched/evaluator/calendar.hpp"
 #include "sched/grammar/parse.hpp"
+#include "sched/preview/chains.hpp"
 #include "sched/text/plural.hpp"
 #include "standings.hpp"
 
@@ -28,6 +31,10 @@ struct Explained {
   Instant after;
   const Usage& used;
 
+  [[nodiscard]] const Links& links() const {
+    static const Links none;
+    return job.spec->task ? job.spec->task->links() : none;
+  }
   [[nodiscard]] const Zone& zone(std::size_t rule) const { return timeline.schedule()->zone(rule); }
   [[nodiscard]] std::string iso(const Occurrence& run) const { return zone(run.rule).iso(run.at); }
   [[nodiscard]] std::string heading() const { return subject.shows_names() ? printable(job.name) + ": " : ""; }
@@ -79,6 +86,29 @@ std::optional<std::string> shown_action(const Job& job) {
   return job.spec->task ? std::optional{ast::print_redacted(job.spec->task->action()->step)} : std::nullopt;
 }
 
+/// Adds what a job waits for to what its schedule means.
+void add_upstreams(const Links& links, Explanation& explanation) {
+  if (links.upstreams.empty()) return;
+  const std::string wait =
+      fmt::format("{} {} succeeded", fmt::join(links.upstreams, " and "), links.upstreams.size() == 1 ? "has" : "have");
+  std::string& meaning = explanation.meaning;
+  if (links.follows()) {
+    meaning.front() = static_cast<char>(std::tolower(static_cast<unsigned char>(meaning.front())));
+    meaning = fmt::format("Once {}, with the due times of {}: {}", wait, links.leader, meaning);
+    explanation.warnings.clear();  // They are the leader's.
+  } else {
+    meaning += ", once " + wait;
+  }
+  explanation.canonical = links.head_text(explanation.canonical);
+  explanation.cron.reset();
+}
+
+std::string_view without_due_time(const Explained& it, const Explanation& explanation) {
+  if (explanation.never) return "never";
+  if (it.links().follows()) return "when its upstreams have run";
+  return it.timeline.schedule()->has_cadence(Cadence::startup) ? "when the scheduler starts" : "when it is triggered";
+}
+
 void print_explanation(const Explained& it, const Explanation& explanation, Instant now) {
   std::string out = headline(it.heading() + explanation.meaning) + '\n';
   const auto row = [&](std::string_view label, std::string_view value) {
@@ -90,6 +120,7 @@ void print_explanation(const Explained& it, const Explanation& explanation, Inst
   if (explanation.oncalendar) row("OnCalendar", *explanation.oncalendar);
   row("Zone", explanation.zone);
   if (const auto action = shown_action(it.job)) row("Action", *action);
+  if (!it.links().pools.empty()) row("Pools", it.links().pools_text());
   if (const Duration jitter = it.job.spec->jitter(); jitter != Duration{}) {
     row("Jitter", "each run is delayed by up to " + to_string(jitter));
   }
@@ -97,7 +128,7 @@ void print_explanation(const Explained& it, const Explanation& explanation, Inst
   for (const Occurrence& run : explanation.next) {
     row(std::exchange(label, ""), fmt::format("{}  {}", it.iso(run), how_soon(run.at, it.zone(run.rule), now)));
   }
-  if (explanation.next.empty()) row(label, explanation.never ? "never" : "when the scheduler starts");
+  if (explanation.next.empty()) row(label, without_due_time(it, explanation));
   if (!explanation.notes.empty()) out += '\n';
   for (const Note& note : explanation.notes) out += printable(note.text) + '\n';
   if (!explanation.warnings.empty()) out += '\n';
@@ -118,6 +149,7 @@ void print_explanation_json(const Explained& it, const Explanation& explanation)
   const auto note_json = [](const Note& note) {
     return JsonLine{}.text("kind", to_string(note.kind)).text("text", note.text);
   };
+  const auto pool_json = [](const Pool& pool) { return JsonLine{}.text("pool", pool.name).number("size", pool.size); };
   const auto warning_json = [&](const Diagnostic& warning) {
     return JsonLine{}
         .text("message", warning.message)
@@ -133,6 +165,8 @@ void print_explanation_json(const Explained& it, const Explanation& explanation)
             .text_or_null("oncalendar", explanation.oncalendar)
             .text("zone", explanation.zone)
             .text_or_null("action", shown_action(it.job))
+            .texts("after", it.links().upstreams)
+            .objects("pools", it.links().pools, pool_json)
             .texts("next", next)
             .boolean("never", explanation.never)
             .objects("notes", explanation.notes, note_json)
@@ -196,6 +230,12 @@ bool answer_why(const Explained& it, Instant at, bool json) {
   return answer.fires;
 }
 
+void print_chains(const Jobs& jobs) {
+  const std::vector<std::string> lines = draw_chains(jobs);
+  if (!lines.empty()) print('\n' + styled(style::bold, "Which job waits for which") + "\n\n");
+  for (const std::string& line : lines) print("  " + printable(line) + '\n');
+}
+
 Exit run_explain(const Arguments& arguments) {
   const plan::Settings settings = settings_from(arguments, plan::Settings::Purpose::preview);
   const std::size_t count = arguments.number(explained_runs_option, 1, 100'000).value_or(5);
@@ -211,7 +251,8 @@ Exit run_explain(const Arguments& arguments) {
       firing += answer_why(it, asked_instant(it, *asked, settings), arguments.json()) ? 1 : 0;
       continue;
     }
-    const Explanation explanation = explain(it.timeline, it.after, count, it.used);
+    Explanation explanation = explain(it.timeline, it.after, count, it.used);
+    add_upstreams(it.links(), explanation);
     firing += explanation.never ? 0 : 1;
     if (arguments.json()) {
       print_explanation_json(it, explanation);
@@ -219,6 +260,7 @@ Exit run_explain(const Arguments& arguments) {
       print_explanation(it, explanation, settings.now);
     }
   }
+  if (!asked && !arguments.json()) print_chains(subject.jobs);
   return firing == 0 ? Exit::failed : Exit::fine;
 }
 

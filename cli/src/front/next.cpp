@@ -58,6 +58,7 @@ std::string why_none(const Subject& subject, const plan::Settings& settings, boo
   if (some_later) return fmt::format("no occurrence up to {}", settings.zone.iso(until));
   if (subject.shows_names()) return "no job has a coming occurrence";
   const Schedule& schedule = *subject.jobs.front().spec->schedule;
+  if (schedule.has_cadence(Cadence::manual)) return "it runs only when it is triggered";
   const auto at_startup = [&](std::size_t rule) { return schedule.runs_at_startup(rule); };
   if (std::ranges::all_of(std::views::iota(std::size_t{0}, schedule.size()), at_startup)) {
     return "it runs when the scheduler starts, and has no occurrence on the calendar";
@@ -72,6 +73,7 @@ Exit run_next(const Arguments& arguments) {
   const std::uint64_t most =
       arguments.number(next_count_option).value_or(until_text ? std::numeric_limits<std::uint64_t>::max() : 5);
   const Subject subject = read_subject(arguments, settings);
+  tell_assumptions(subject, arguments);
 
   OccurrenceWriter writer{arguments.json(), subject.shows_names()};
   std::uint64_t listed = 0;

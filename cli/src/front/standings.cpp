@@ -3,10 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <stdexcept>
 #include <unordered_map>
 
 #include "remote.hpp"
+#include "sched/explain/explain.hpp"
 
 namespace sched::cli {
 namespace {
@@ -82,6 +84,17 @@ class Overlay {
 };
 
 }  // namespace
+
+void tell_assumptions(const Subject& subject, const Arguments& arguments) {
+  std::set<std::string> told;
+  for (const Job& job : subject.jobs) {
+    const auto words = preview_assumption(*job.spec->schedule);
+    if (!words || !told.insert(*words).second) continue;
+    warn(subject.shows_names() ? fmt::format("the times of '{}' {}", printable(job.name), *words)
+                               : "these times " + *words,
+         {}, arguments.json());
+  }
+}
 
 std::vector<JobProgress> standings(const Subject& subject, const Arguments& arguments, const plan::Settings& settings) {
   std::vector<JobProgress> all(subject.jobs.size(), JobProgress{.start = settings.now, .last_due = settings.now});

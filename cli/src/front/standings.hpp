@@ -13,4 +13,7 @@ namespace sched::cli {
 [[nodiscard]] std::vector<JobProgress> standings(const Subject& subject, const Arguments& arguments,
                                                  const plan::Settings& settings);
 
+/// Says what the times of the jobs that count from a run or from the startup take for granted.
+void tell_assumptions(const Subject& subject, const Arguments& arguments);
+
 }  // namespace sched::cli

@@ -148,7 +148,7 @@ std::vector<Note> notes_on(const Timeline& timeline, Instant now, const Usage& u
   const Schedule& schedule = *timeline.schedule();
   std::vector<Note> notes;
   if (auto words = preview_assumption(schedule)) {
-    notes.push_back({Note::Kind::assumption, *std::move(words)});
+    notes.push_back({Note::Kind::assumption, "These times " + *words + "."});
   } else if (auto busy = busy_day_words(timeline, now, used)) {
     notes.push_back({Note::Kind::day, *std::move(busy)});
   }
@@ -196,7 +196,7 @@ std::optional<std::string> preview_assumption(const Schedule& schedule) {
   if (schedule.has_fixed_due_times()) return std::nullopt;
   const bool starts = std::ranges::any_of(std::views::iota(std::size_t{0}, schedule.size()), is_late_startup);
   if (!starts && !schedule.has_cadence(Cadence::after_run)) return std::nullopt;
-  return fmt::format("These times assume runs of no length{}.", starts ? ", and a scheduler that starts now" : "");
+  return fmt::format("assume runs of no length{}", starts ? ", and a scheduler that starts now" : "");
 }
 
 Explanation explain(const Timeline& timeline, Instant now, std::size_t count, const Usage& used) {

@@ -138,6 +138,18 @@ std::vector<TaskChange> task_changes(TaskComparer& tasks, const Job* before, con
   return tasks.changes(*before->spec->task, *after->spec->task);
 }
 
+/// For `manual` and the like, whose coming runs do not tell the whole.
+std::optional<TaskChange> head_change(const Job* before, const Job* after) {
+  const auto is_fixed = [](const Job* job) { return job == nullptr || job->spec->schedule->has_fixed_due_times(); };
+  if ((is_fixed(before) && is_fixed(after)) ||
+      (before != nullptr && after != nullptr && same_schedule(*before, *after)))
+    return std::nullopt;
+  const auto text = [](const Job* job) {
+    return job != nullptr ? std::optional{job->spec->schedule->canonical()} : std::nullopt;
+  };
+  return text(before) == text(after) ? std::nullopt : std::optional{TaskChange{"schedule", text(before), text(after)}};
+}
+
 /// Leaves out the jobs that keep their name, schedule and task.
 std::vector<JobPair> pair_jobs(const Jobs& before, const Jobs& after, TaskComparer& tasks) {
   const OldJobs old_jobs{before, after};
@@ -192,6 +204,7 @@ std::vector<JobChange> diff(const Jobs& before, const Jobs& after, const DiffOpt
                    std::max(equal_runs_each, equal_runs_in_all / pairs.size()));
     }
     change.task = task_changes(tasks, change.before, change.after);
+    if (auto head = head_change(change.before, change.after)) change.task.insert(change.task.begin(), *std::move(head));
     if (!change.runs.empty() || change.compared_until || !change.task.empty()) changes.push_back(std::move(change));
   }
   return changes;

@@ -1,6 +1,11 @@
 #include "sched/preview/task_diff.hpp"
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include <algorithm>
 #include <array>
+#include <iterator>
 
 #include "sched/ast/print.hpp"
 #include "sched/ast/walk.hpp"
@@ -64,8 +69,27 @@ TaskParts action_parts(const Task& task) {
   return parts;
 }
 
-TaskParts variable_parts(const Variables& variables) {
+TaskParts link_parts(const Links& links) {
   TaskParts parts;
+  std::vector<std::string> names;
+  for (const std::string& name : links.upstreams) names.push_back(lower_case(name));
+  std::ranges::sort(names);
+  const std::string_view due = links.follows() ? ", with no schedule of its own" : "";
+  if (!names.empty()) {
+    parts["after"] = {fmt::format("{}{}", fmt::join(names, " "), due),
+                      fmt::format("{}{}", fmt::join(links.upstreams, " "), due)};
+  }
+  if (!links.pools.empty()) parts["uses"] = {lower_case(links.pools_text()), links.pools_text()};
+  return parts;
+}
+
+/// The folder is compared as it is written, so that two copies of a plan in two places are alike.
+TaskParts scope_parts(const Scope& scope) {
+  const Variables& variables = scope.env;
+  TaskParts parts;
+  if (!scope.named_folder.empty()) {
+    parts["folder"] = {(std::filesystem::path{scope.named_folder} / "").lexically_normal(), scope.named_folder};
+  }
   for (const auto& [name, value] : variables.entries()) parts["env " + name] = {'=' + value, hidden_value};
   for (const EnvFile& file : variables.files()) {
     if (file.overridden.contains(file.name)) continue;
@@ -99,8 +123,7 @@ const TaskComparer::ScopeChanges& TaskComparer::scope_changes(const Scope& befor
   if (!same_functions_) same_functions_ = *before.functions == *after.functions;
   const bool same_defaults =
       before.defaults && after.defaults ? *before.defaults == *after.defaults : before.defaults == after.defaults;
-  return known->second = {changed_parts(variable_parts(before.env), variable_parts(after.env)),
-                          !same_defaults || !*same_functions_};
+  return known->second = {changed_parts(scope_parts(before), scope_parts(after)), !same_defaults || !*same_functions_};
 }
 
 const std::vector<TaskChange>& TaskComparer::changes(const Task& before, const Task& after) {
@@ -110,7 +133,11 @@ const std::vector<TaskChange>& TaskComparer::changes(const Task& before, const T
       before.has_tree() || after.has_tree() ? *before.action() == *after.action() : before.text() == after.text();
   changes_.clear();
   if (!same_words || scope.reach_actions) changes_ = changed_parts(action_parts(before), action_parts(after));
-  changes_.insert(changes_.end(), scope.variables.begin(), scope.variables.end());
+  if (before.links() != after.links()) {
+    std::ranges::move(changed_parts(link_parts(before.links()), link_parts(after.links())),
+                      std::back_inserter(changes_));
+  }
+  changes_.insert(changes_.end(), scope.parts.begin(), scope.parts.end());
   return changes_;
 }
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <ranges>
 #include <unordered_map>
 
 #include "handlers.hpp"
@@ -34,7 +35,21 @@ std::vector<runtime::JobSummary> summaries_if_any(SchedulerView& view, Reply& re
   }
 }
 
-JobProgress position_of(const runtime::JobStatus& job) { return {job.timeline->start(), job.last_due, job.used}; }
+/// A preview counts `D after each run` and `D after startup` from the start, so for those it is put where their wait
+/// began, or else at `now`.
+JobProgress position_of(const runtime::JobStatus& job, Instant now) {
+  const Schedule& schedule = *job.timeline->schedule();
+  Instant start = job.timeline->start();
+  if (schedule.has_fixed_due_times()) return {start, job.last_due, job.used};
+  const auto is_fixed = [&](std::size_t rule) { return schedule.rule(rule).has_fixed_due_times(); };
+  if (std::ranges::none_of(std::views::iota(std::size_t{0}, schedule.size()), is_fixed)) {
+    const Duration first_wait = schedule.startup_delay().value_or(Duration{});
+    const auto next = job.timeline->next_after(std::max(job.last_due, now), job.used);
+    const ResolvedRule rule = schedule.rule(next ? next->rule : 0);
+    start = next ? next->at - rule.delay() - (rule.cadence() == Cadence::startup ? Duration{} : first_wait) : now;
+  }
+  return {start, job.last_due, job.used};
+}
 
 JsonLine standing_json(const runtime::JobStatus& job, const Recurrence& recurrence, const JobProgress& position) {
   JsonLine json;
@@ -53,7 +68,7 @@ void answer_edit(SchedulerView& view, const JsonValue& edit, Reply& reply) {
   const Duration jitter{std::clamp<std::int64_t>(edit["jitter"].number, 0, Duration{std::chrono::years{100}}.count())};
   const Recurrence edited{plan::restore(text, view.surroundings().zones), jitter};
   if (!edited.schedule) return;
-  JobProgress position = position_of(*kept);
+  JobProgress position = position_of(*kept, view.now());
   Edit{kept->name, {kept->timeline->schedule(), kept->jitter}, edited}.apply(position, view.now());
   look_past_pause(*kept);
   if (kept->paused_until) position.last_due = std::max(position.last_due, kept->last_due);
@@ -131,7 +146,9 @@ std::string_view to_string(runtime::JobState state) {
 JsonLine job_json(const runtime::JobStatus& job, const Zone& zone, std::optional<runtime::Outcome> last) {
   const std::string schedule = job.timeline ? job.timeline->schedule()->canonical() : "(its zone is unknown here)";
   JsonLine json;
-  json.text("job", job.name).text("schedule", schedule).text("state", to_string(job.state));
+  json.text("job", job.name)
+      .text("schedule", job.links ? job.links->head_text(schedule) : schedule)
+      .text("state", to_string(job.state));
   const std::optional<Instant> next = job.paused_until ? first_after_pause(job) : job.next;
   json.text_or_null("next", next ? std::optional{zone.iso(*next)} : std::nullopt);
   json.text_or_null("last", last ? std::optional<std::string>{to_string(*last)} : std::nullopt);
@@ -167,7 +184,8 @@ void answer_standings(SchedulerView& view, const Request& request, Reply& reply)
   }
   for (runtime::JobStatus& job : view.jobs()) {
     look_past_pause(job);
-    if (job.timeline) reply.item(standing_json(job, {job.timeline->schedule(), job.jitter}, position_of(job)));
+    if (job.timeline)
+      reply.item(standing_json(job, {job.timeline->schedule(), job.jitter}, position_of(job, view.now())));
   }
 }
 

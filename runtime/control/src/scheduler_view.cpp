@@ -18,7 +18,7 @@ using runtime::JobStatus;
 /// Turns stored rows into what a live loop would say of them.
 class SchedulerView::RowReader {
  public:
-  explicit RowReader(SchedulerView& view) : now_{view.now()}, earlier_{view.compiled()} {
+  explicit RowReader(SchedulerView& view) : now_{view.now()}, earlier_{view.compiled()}, loop_{view.loop()} {
     compiled_.zones = view.surroundings().zones;
   }
 
@@ -38,6 +38,9 @@ class SchedulerView::RowReader {
     for (const runtime::QueuedRun& run : progress.queued) {
       if (!run.upstreams.awaited.empty()) status.held.push_back({status.name, run.due, run.upstreams.awaited});
     }
+    if (const auto task = loop_ != nullptr ? loop_->task(status.name) : nullptr;
+        task && !task->links().upstreams.empty())
+      status.links = {task, &task->links()};
     bool waits = !progress.queued.empty();
     bool finished = row.retired || progress.finished;
     if (recurrence.schedule) {
@@ -47,7 +50,7 @@ class SchedulerView::RowReader {
       // What passed while no scheduler ran is not coming, unless it is all that is left to deal with.
       auto next = status.timeline->next_after(std::max(progress.last_due, now_), progress.used);
       if (!next) next = status.timeline->next_after(progress.last_due, progress.used);
-      const bool undecided = has_undecided_runs(*recurrence.schedule, progress.anchors.value_or({}));
+      const bool undecided = !recurrence.schedule->has_fixed_due_times() && !finished;
       finished = row.retired || (!next && !undecided && progress.queued.empty());
       if (next && !finished && !paused) status.next = next->at;
       // An owner claims what is due at once, unless it has to wait.
@@ -95,6 +98,7 @@ class SchedulerView::RowReader {
 
   Instant now_;
   std::shared_ptr<const Compiled> earlier_;
+  const runtime::Loop* loop_;
   Compiled compiled_;
   std::unordered_map<std::uint64_t, std::shared_ptr<const Timeline>> timelines_;
 };

@@ -147,8 +147,12 @@ struct Entry {
     return last_due;
   }
 
+  /// It follows a leader whose due times are not fixed, so each of its runs comes from one of the leader's.
+  [[nodiscard]] bool is_pushed() const { return task().links().follows() && !schedule().has_fixed_due_times(); }
   /// No run is left to claim.
-  [[nodiscard]] bool finished() const { return next_due == never && (!activity || activity->nothing_waits()); }
+  [[nodiscard]] bool finished() const {
+    return next_due == never && !is_pushed() && (!activity || activity->nothing_waits());
+  }
   [[nodiscard]] bool done() const { return finished() && (!activity || activity->going.empty()); }
   /// It will not run again unless it is loaded again.
   [[nodiscard]] bool spent() const { return retired || (owned() && done()); }

@@ -9,6 +9,14 @@ namespace {
 /// Past this, the outdated items are swept out of the heap.
 std::size_t longest_heap(std::size_t jobs) { return (2 * jobs) + 64; }
 
+/// Whether runs may come that its timeline cannot show: on a trigger, or after the run that is going.
+bool has_undecided_runs(const Entry& entry) {
+  const Schedule& schedule = entry.schedule();
+  if (entry.is_pushed()) return false;
+  return schedule.has_cadence(Cadence::manual) ||
+         (!entry.anchors().run_end && schedule.has_cadence(Cadence::after_run));
+}
+
 }  // namespace
 
 void JobTable::reserve(std::size_t jobs) {
@@ -89,7 +97,7 @@ void JobTable::plan_next(Slot slot) {
   const Entry& entry = (*this)[slot];
   if (!entry.owned()) return;
   const Instant due = due_after(entry.timeline(), entry.horizon(), entry.used());
-  set_due(slot, due == never && has_undecided_runs(entry.schedule(), entry.anchors()) ? undecided : due);
+  set_due(slot, due == never && has_undecided_runs(entry) ? undecided : due);
 }
 
 std::optional<Slot> JobTable::earliest() {

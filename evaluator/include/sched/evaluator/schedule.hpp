@@ -109,9 +109,6 @@ class Schedule {
   Zone default_zone_;
 };
 
-/// Whether runs may come that no timeline can show yet: on a trigger, or after the run that is going.
-[[nodiscard]] bool has_undecided_runs(const Schedule& schedule, const Anchors& anchors);
-
 /// Whether they give the same params, in any order and letter case.
 [[nodiscard]] bool same_preset(const ast::Params& one, const ast::Params& other);
 

@@ -48,6 +48,7 @@ struct JobStatus {
   std::optional<Instant> waiting_due;  ///< Of the first run that waits.
   bool one_off = false;                ///< As in AddedJob.
   std::vector<HeldRun> held;           ///< These count among `waiting`.
+  std::shared_ptr<const Links> links;  ///< Null unless it has upstreams, and a scheduler that knows them is up.
 };
 
 /// Counts of times, by the first of `bounds` that each is within.

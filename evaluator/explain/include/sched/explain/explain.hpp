@@ -36,7 +36,7 @@ struct Note {
 /// `day`, `daylight-saving`, `skipped-months`, `uneven-step`, `named-set`, `picked` or `assumption`.
 [[nodiscard]] std::string_view to_string(Note::Kind kind);
 
-/// What a preview of `D after each run` or `D after startup` takes for granted, as a sentence.
+/// What the previewed times of `D after each run` or `D after startup` do: `assume runs of no length`.
 [[nodiscard]] std::optional<std::string> preview_assumption(const Schedule& schedule);
 
 struct Explanation {

@@ -36,6 +36,7 @@ struct Scope {
   std::filesystem::path file;  ///< The plan, script or crontab that says it, as an absolute path. Empty for other text.
   std::string actions;         ///< The text of its tasks that keep no tree, end to end.
   std::shared_ptr<const ast::Options> defaults;  ///< Null if there are none.
+  std::string named_folder;                      ///< As the last `folder` line wrote it. Empty if there is none.
 };
 
 /// What a job does. The options that decide when it runs are at hand; the rest is in `action()`.

@@ -23,6 +23,12 @@ struct Links {
   std::vector<Pool> pools;
 
   [[nodiscard]] bool follows() const { return !leader.empty(); }
+  /// `after extract` or `after [transform prices]`. Empty with no upstreams.
+  [[nodiscard]] std::string after_text() const;
+  /// What the job says before `do`, if `schedule` is how its due times are spelled.
+  [[nodiscard]] std::string head_text(const std::string& schedule) const;
+  /// `api (1), db (2)`
+  [[nodiscard]] std::string pools_text() const;
   bool operator==(const Links&) const = default;
 };
 

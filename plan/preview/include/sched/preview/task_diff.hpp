@@ -12,7 +12,7 @@
 namespace sched {
 
 struct TaskChange {
-  std::string part;  ///< `action`, `timeout`, `with days`, `env TOKEN`, `function pack`, …
+  std::string part;  ///< `action`, `timeout`, `with days`, `env TOKEN`, `function pack`, `after`, `uses`, …
   /// Nothing on a side that lacks the part. The two are alike if the change is in what is not shown.
   std::optional<std::string> before;
   std::optional<std::string> after;
@@ -25,8 +25,8 @@ class TaskComparer {
 
  private:
   struct ScopeChanges {
-    std::vector<TaskChange> variables;
-    bool reach_actions = false;  ///< The defaults or the functions differ.
+    std::vector<TaskChange> parts;  ///< Variables and the folder.
+    bool reach_actions = false;     ///< The defaults or the functions differ.
   };
   [[nodiscard]] const ScopeChanges& scope_changes(const Scope& before, const Scope& after);
 
