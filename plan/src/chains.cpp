@@ -171,7 +171,7 @@ bool ChainLinker::check_due_times(const Node& follower) {
 bool ChainLinker::same_due_times(const Node& one, const Node& other) {
   if (same_name(one.top(), other.top())) return true;
   for (const JobSpec* spec : {&one.spec, &other.spec}) {
-    if (spec->jitter() != Duration{} || !spec->schedule->has_fixed_due_times()) return false;
+    if (spec->depends_on_name() || !spec->schedule->has_fixed_due_times()) return false;
   }
   const auto ones = bare(one.spec.schedule);
   const auto others = bare(other.spec.schedule);

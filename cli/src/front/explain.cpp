@@ -100,7 +100,7 @@ void add_upstreams(const Links& links, Explanation& explanation) {
     meaning += ", once " + wait;
   }
   explanation.canonical = links.head_text(explanation.canonical);
-  explanation.cron.reset();
+  explanation.cron = explanation.rrule = explanation.oncalendar = std::nullopt;
 }
 
 std::string_view without_due_time(const Explained& it, const Explanation& explanation) {

@@ -184,8 +184,8 @@ std::vector<Note> notes_on(const Timeline& timeline, Instant now, const Usage& u
 }  // namespace explaining
 
 std::string_view to_string(Note::Kind kind) {
-  constexpr std::array<std::string_view, 7> names{"day",         "daylight-saving", "skipped-months",
-                                                  "uneven-step", "named-set",       "picked", "assumption"};
+  constexpr std::array<std::string_view, 7> names{"day",       "daylight-saving", "skipped-months", "uneven-step",
+                                                  "named-set", "picked",          "assumption"};
   return names.at(static_cast<std::size_t>(kind));
 }
 

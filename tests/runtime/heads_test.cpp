@@ -1,0 +1,135 @@
+// `manual`, `D after each run` and `D after startup`, through all that can befall a job.
+#include "runtime/rig.hpp"
+#include "support/catch.hpp"
+
+namespace sched::testing {
+namespace {
+
+using namespace std::chrono_literals;
+using HeadCommand = runtime::Command::Kind;
+
+TEST_CASE("a manual job runs only when triggered, and is never done") {
+  Rig rig(GENERATE(Rig::State::memory, Rig::State::sqlite));
+  rig.load("a: manual do quick\nb: after a do quick");
+  rig.clock().advance(1h);
+  CHECK(rig.starts().empty());
+  CHECK_FALSE(rig.clock().alarm());
+  rig.command(HeadCommand::trigger, "a");
+  CHECK(rig.starts() == Lines{"a 01:00:00", "b 01:00:00"});
+  CHECK_FALSE(rig.loop().idle());
+  CHECK_FALSE(rig.loop().job("a")->next);
+  CHECK(rig.add("c: manual do quick").status == runtime::CommandResult::Status::done);
+  CHECK(rig.command(HeadCommand::remove, "c").status == runtime::CommandResult::Status::done);
+}
+
+TEST_CASE("`after each run` counts from the end of any run, and skips nothing meanwhile") {
+  Rig rig(GENERATE(Rig::State::memory, Rig::State::sqlite));
+  rig.load("a: 10 mn after each run do slow");
+  rig.clock().advance(1h);
+  CHECK(rig.loop().job("a")->state == runtime::JobState::running);
+  rig.finish(runtime::Outcome::failed);
+  rig.clock().advance(5min);
+  rig.command(HeadCommand::trigger, "a");
+  rig.clock().advance(20min);
+  rig.finish();
+  rig.clock().advance(11min);
+  CHECK(rig.history("a") == Lines{"00:10:00 failed", "01:05:00 ok trigger", "01:35:00 running"});
+}
+
+TEST_CASE("`after each start` counts from the start, and follows a long run at once") {
+  Rig rig;
+  rig.load("a: 10 mn after each start do slow");
+  rig.clock().advance(13min);
+  rig.finish();
+  rig.clock().advance(47min);
+  rig.finish();
+  rig.clock().advance(1s);
+  CHECK(rig.history("a") == Lines{"00:10:00 ok", "00:20:00 ok", "01:00:00 running"});
+}
+
+TEST_CASE("the wait goes on through a restart, runs once if it is over, and begins anew after a crash in a run") {
+  const std::string plan = "a: 10 mn after each run do slow";
+  Rig rig;
+  const auto down_for = [&](Duration time) {
+    rig.crash();
+    rig.clock().advance(time);
+    rig.load(plan);
+  };
+  rig.load(plan);
+  rig.clock().advance(12min);
+  rig.finish();
+  down_for(5min);
+  rig.clock().advance(6min);
+  rig.finish();
+  down_for(3h);
+  down_for(7min);
+  rig.clock().advance(11min);
+  CHECK(rig.history("a") == Lines{"00:10:00 ok", "00:22:00 ok", "00:33:00 interrupted catch-up", "03:40:00 running"});
+}
+
+TEST_CASE("an edit keeps the wait's beginning, unless the new wait would be over") {
+  Rig rig(GENERATE(Rig::State::memory, Rig::State::sqlite));
+  rig.load("a: 1 h after each run do quick");
+  rig.clock().advance(70min);
+  rig.load("a: 30 mn after each run do quick");
+  rig.clock().advance(40min);
+  rig.load("a: 5 mn after each run do quick");
+  rig.clock().advance(6min);
+  rig.load("a: manual do quick");
+  rig.clock().advance(1h);
+  CHECK(rig.history("a") == Lines{"01:00:00 ok", "01:30:00 ok", "01:55:00 ok"});
+}
+
+TEST_CASE("a pause skips one run, and the wait begins at its end") {
+  Rig rig(GENERATE(Rig::State::memory, Rig::State::sqlite));
+  rig.load("a: 10 mn after each run do quick");
+  rig.command(HeadCommand::pause, "a");
+  rig.clock().advance(1h);
+  rig.command(HeadCommand::resume, "a");
+  rig.clock().advance(11min);
+  CHECK(rig.history("a") == Lines{"00:10:00 skipped paused", "01:10:00 ok"});
+}
+
+TEST_CASE("`after each run` keeps to its sets and its count, and takes its followers along") {
+  Rig rig(GENERATE(Rig::State::memory, Rig::State::sqlite));
+  rig.load("a: 10 mn after each run not 00:15 - 00:45 2 times do quick\nb: after a do quick");
+  rig.clock().advance(5h);
+  CHECK(rig.starts() == Lines{"a 00:10:00", "b 00:10:00", "a 00:50:00", "b 00:50:00"});
+  CHECK(rig.loop().idle());
+}
+
+TEST_CASE("`after startup` runs once after each start, whatever is reloaded") {
+  const std::string plan = "a: 10 mn after startup do quick\nb: after a do quick";
+  Rig rig;
+  rig.load(plan);
+  rig.clock().advance(5min);
+  rig.load(plan);
+  rig.clock().advance(1h);
+  CHECK(rig.loop().idle());
+  for (const Duration up : {5min, 15min}) {
+    rig.crash();
+    rig.clock().advance(1h);
+    rig.load(plan);
+    rig.clock().advance(up);
+  }
+  CHECK(rig.history("a") == Lines{"00:10:00 ok", "03:20:00 ok"});
+  CHECK(rig.history("b") == rig.history("a"));
+}
+
+TEST_CASE("beside a rule for the startup, the wait counts from that run") {
+  const std::string plan =
+      "a: 30 mn after startup also 10 mn after each run do quick\n"
+      "b: at startup also 1 h after each run do quick";
+  Rig rig;
+  rig.load(plan);
+  rig.clock().advance(45min);
+  rig.crash();
+  rig.clock().advance(75min);
+  rig.load(plan);
+  rig.clock().advance(35min);
+  CHECK(rig.history("a") == Lines{"00:30:00 ok", "00:40:00 ok", "02:30:00 ok"});
+  CHECK(rig.history("b") == Lines{"00:00:00 ok", "02:00:00 ok"});
+}
+
+}  // namespace
+}  // namespace sched::testing
