@@ -134,7 +134,15 @@ struct StatementSpeller {
   std::string operator()(const ZoneStatement& line) const { return "zone " + line.zone.value; }
   std::string operator()(const EnvStatement& line) const { return "env " + line.name + " " + quote(line.value); }
   std::string operator()(const EnvFileStatement& line) const {
-    return (line.name.empty() ? "env-file " : "env " + line.name + " ") + spell_path(line.path.value);
+    return (line.name.empty() ? "env-file " : "env " + line.name + " ") + spell_path(line.path.value) +
+           (line.optional ? " optional" : "");
+  }
+  std::string operator()(const NoEnvStatement& /*line*/) const { return "env none"; }
+  std::string operator()(const UserStatement& line) const {
+    const std::string& name = line.name.value;
+    const bool plain = name.find_first_not_of("abcdefghijklmnopqrstuvwxyz-") == std::string::npos &&
+                       !name.starts_with('-') && name != "do";
+    return "user " + (plain ? name : quote(name));
   }
   std::string operator()(const DefaultsStatement& line) const {
     return line.options == Options{} ? "defaults none" : "defaults" + print(line.options);

@@ -22,6 +22,7 @@
 #include "sched/explain/lint.hpp"
 #include "sched/grammar/parse.hpp"
 #include "sched/text/printable.hpp"
+#include "scope_checker.hpp"
 #include "script.hpp"
 #include "sets.hpp"
 #include "shared_parts.hpp"
@@ -78,6 +79,7 @@ class Builder {
       return {.reports = texts_.finish()};
     }
     Plan plan{.definitions = {{}, calls_.finish(), env_.entries(), env_.files(), defaults_}};
+    keep_users_apart(plan.definitions);
     files_.finish(plan);
     for (const auto& scope : scopes_) scope->functions = plan.definitions.functions;
     finish_schedules(plan.definitions.sets);
@@ -109,6 +111,8 @@ class Builder {
     text_ = &text;
     folder_ = text.folder;
     named_folder_.clear();
+    user_ = reading_.user;
+    if (!user_.empty()) scope_checker_.see_user(user_, {text.base, text.base});
     env_ = Variables{outer_.env, outer_.env_files};
     // Those of an earlier text have no place here, so this one's beginning stands for them.
     defaults_ =
@@ -130,7 +134,7 @@ class Builder {
     if (text.kind == Text::Kind::script) {
       if (auto job = job_of_script(text.source, faults)) take(*std::move(job));
     } else if (text.kind == Text::Kind::crontab) {
-      read_crontab(text.source.text, settings_, {take, reading_.converted_line}, faults);
+      read_crontab(text.source.text, settings_, {take, reading_.converted}, faults);
     } else {
       using grammar::Actions;
       const bool phrases = reading_.kind == Reading::Kind::phrases;
@@ -145,6 +149,7 @@ class Builder {
         }
       }
     }
+    scope_checker_.end_text(folder_, user_);
     if (text.kind != Text::Kind::crontab) {
       for (Diagnostic& fault : faults) fault.quotes_text = true;
     }
@@ -185,12 +190,37 @@ class Builder {
   }
 
   void add(const ast::EnvFileStatement& line) {
-    EnvFile file{line.name, line.path.value, folder_ / line.path.value};
-    Diagnostics faults;
-    machine_.check(file, place(line.path.span, text_->base), faults);
-    texts_.report(std::move(faults), 0);
+    EnvFile file{line.name, line.path.value, folder_ / line.path.value, {}, line.optional};
+    scope_checker_.see_file(file, place(line.path.span, text_->base));
     env_.add(std::move(file));
     scope_changed_ = true;
+  }
+
+  void add(ast::NoEnvStatement /*line*/) {
+    scope_checker_.end_files(user_);
+    env_ = {};
+    scope_changed_ = true;
+  }
+
+  void add(const ast::UserStatement& line) {
+    user_ = line.name.value;
+    scope_checker_.see_user(user_, place(line.name.span, text_->base));
+    if (!named_folder_.empty()) folder_ = scope_checker_.folder(named_folder_, *text_, user_);
+    scope_changed_ = true;
+  }
+
+  /// An added job must not take the variables and defaults of another user's jobs.
+  void keep_users_apart(Definitions& definitions) const {
+    definitions.users = outer_.users;
+    const Scope* own = nullptr;
+    for (const auto& scope : scopes_) {
+      if (scope->user.empty()) {
+        own = scope.get();
+      } else {
+        definitions.users[scope->user] = scope;
+      }
+    }
+    if (!user_.empty()) definitions.take_from(own);
   }
 
   void add(ast::DefaultsStatement&& line) {
@@ -212,10 +242,9 @@ class Builder {
   }
 
   void add(const ast::FolderStatement& line) {
-    Diagnostics faults;
-    folder_ = machine_.enter(line, *text_, faults);
     named_folder_ = line.path.value;
-    texts_.report(std::move(faults), 0);
+    folder_ = scope_checker_.folder(named_folder_, *text_, user_);
+    scope_checker_.see_folder(place(line.path.span, text_->base));
     scope_changed_ = true;
   }
 
@@ -279,8 +308,11 @@ class Builder {
 
   /// An action of one job is kept as text, to save memory, and one of several jobs as a tree, to save time.
   std::uint32_t share(ast::Action&& action, Span words) {
-    if (std::exchange(scope_changed_, false))
-      scopes_.push_back(std::make_shared<Scope>(Scope{folder_, env_, {}, text_->file, {}, defaults_, named_folder_}));
+    if (std::exchange(scope_changed_, false)) {
+      scopes_.push_back(
+          std::make_shared<Scope>(Scope{folder_, env_, {}, text_->file, {}, defaults_, named_folder_, user_}));
+      scope_checker_.check(folder_, user_);
+    }
     const std::shared_ptr<Scope>& scope = scopes_.back();
     const auto [position, fresh] = tasks_.add({words, static_cast<std::uint32_t>(scopes_.size() - 1), next_job()});
     std::shared_ptr<const Task>& task = tasks_[position].value;
@@ -423,7 +455,8 @@ class Builder {
   SetCollector sets_{texts_};
   FileSetReader files_{texts_, sets_, settings_, outer_, reading_.kind == Reading::Kind::one_job};
   CallChecker calls_;
-  MachineChecker machine_{settings_, calls_};
+  ScopeChecker scope_checker_{texts_, settings_};
+  MachineChecker machine_{settings_, calls_, scope_checker_};
   PlanLint lint_{texts_};
   PoolCollector pools_{texts_, outer_.pools};
   ChainLinker chains_{texts_, jobs_, outer_, settings_.now};
@@ -434,6 +467,7 @@ class Builder {
   std::uint32_t zone_ = 0;
   std::filesystem::path folder_;
   std::string named_folder_;
+  std::string user_;
   Variables env_;
   std::shared_ptr<const ast::Options> defaults_;
   bool scope_changed_ = true;

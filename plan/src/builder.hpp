@@ -2,13 +2,14 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <string_view>
+#include <string>
 
 #include "sched/plan/plan.hpp"
 #include "texts.hpp"
 
 namespace sched::plan {
+
+struct Section;
 
 struct Reading {
   enum class Kind : std::uint8_t {
@@ -17,8 +18,9 @@ struct Reading {
     one_job,  ///< And nothing else; it may stay unnamed.
   };
   Kind kind = Kind::plan;
-  ast::Params params;                                    ///< Laid over those of each job's `with`.
-  std::function<void(std::string_view)> converted_line;  ///< If it is set, takes the plan that a crontab comes to.
+  ast::Params params;            ///< Laid over those of each job's `with`.
+  Section* converted = nullptr;  ///< If it is set, takes the plan that a crontab comes to.
+  std::string user;              ///< Of the jobs with no `user` line above them.
 };
 
 [[nodiscard]] Plan build(Texts texts, const Reading& reading, const Settings& settings, const Definitions& outer);

@@ -1,11 +1,12 @@
 #include "crontab.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <charconv>
 #include <cstdlib>
+#include <stdexcept>
 #include <utility>
 
 #include "debian_cron.hpp"
@@ -13,6 +14,7 @@
 #include "sched/grammar/crontab.hpp"
 #include "sched/job/alerting.hpp"
 #include "sched/os/account.hpp"
+#include "sched/os/file_system.hpp"
 #include "sched/text/printable.hpp"
 
 namespace sched::plan {
@@ -20,14 +22,10 @@ namespace {
 
 constexpr std::string_view default_shell = "/bin/sh";
 
-bool is_shell_name(std::string_view word) {
-  const auto in_name = [](char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
-  };
-  return !word.empty() && word.front() > '9' && std::ranges::all_of(word, in_name);
-}
+/// Users such as `mail` and `sync` cannot be told from commands.
+bool is_never_a_command(std::string_view word) { return word == "root" || word == "www-data" || word == "nobody"; }
 
-bool can_enter(const std::filesystem::path& folder) { return access((folder / ".").c_str(), X_OK) == 0; }
+std::string_view first_word(std::string_view text) { return text.substr(0, text.find_first_of(" \t")); }
 
 class CrontabReader {
  public:
@@ -39,29 +37,28 @@ class CrontabReader {
         diagnostics_{diagnostics} {}
 
   void read() {
-    const std::string user = options_.user.value_or(own_user_);
-    if (settings_.purpose == Settings::Purpose::run && geteuid() == 0 && user != own_user_) {
-      diagnostics_.push_back({{},
-                              fmt::format("the jobs of the user '{}' would run as root", user),
-                              fmt::format("sched never switches user; write: runuser -u {} -- sched run …", user)});
-      return;
+    if (options_.user && (is_root() || sink_.plan != nullptr)) {
+      switch_user({*options_.user});
+    } else if (options_.user || !options_.system) {
+      const std::filesystem::path home = home_folder().value_or("/");
+      emit(ast::FolderStatement{{can_enter(home) ? "~" : "/"}});
+      if (std::getenv("HOME") == nullptr) emit(ast::EnvStatement{"HOME", home});
+      if (const std::string user = options_.user.value_or(user_name()); !user.empty())
+        emit(ast::EnvStatement{"LOGNAME", user});
     }
-    const std::filesystem::path home = home_folder().value_or("/");
-    emit(ast::FolderStatement{{can_enter(home) ? "~" : "/"}});
-    if (std::getenv("HOME") == nullptr) emit(ast::EnvStatement{"HOME", home});
-    if (!user.empty()) emit(ast::EnvStatement{"LOGNAME", user});
     emit(ast::EnvStatement{"SHELL", std::string{default_shell}});
 
     const auto take = [this](grammar::CrontabLine line) { std::visit([this](auto& part) { this->add(part); }, line); };
     grammar::parse_crontab(text_, options_.system, take, diagnostics_);
-    if (options_.user && !picked_any_) warn({}, fmt::format("this crontab has no job of the user '{}'", user));
+    if (options_.system && options_.user && !picked_any_)
+      warn({}, fmt::format("this crontab has no job of the user '{}'", *options_.user));
   }
 
  private:
   [[nodiscard]] std::string_view at(Span span) const { return text_.substr(span.begin, span.end - span.begin); }
 
   void emit(ast::Statement statement) const {
-    if (sink_.line) sink_.line(ast::print(statement));
+    if (sink_.plan != nullptr) sink_.plan->add(statement);
     sink_.statement(std::move(statement), {});
   }
 
@@ -69,15 +66,52 @@ class CrontabReader {
     diagnostics_.push_back({span, std::move(message), std::move(hint), Severity::warning});
   }
 
+  void leave_out(Span span, std::string message) {
+    if (sink_.plan != nullptr) sink_.plan->note_loss(message);
+    warn(span, std::move(message));
+  }
+
+  /// Of a user whom this process cannot act as, it is taken on trust if it is there.
+  [[nodiscard]] bool user_can_enter(const std::filesystem::path& folder) const {
+    try {
+      const ActingAs acting{account_to_switch_to(user_).get()};
+      return can_enter(folder);
+    } catch (const std::runtime_error&) {
+      return can_enter(folder) || errno == EACCES;
+    }
+  }
+
+  void switch_user(ast::Clause<std::string> user) {
+    user_ = user.value;
+    emit(ast::UserStatement{std::move(user)});
+    if (home_) {
+      set_home(*home_);
+    } else {
+      const auto account = find_account(user_);
+      emit(ast::FolderStatement{{!account || user_can_enter(account->home) ? "~" : "/"}});
+    }
+    emit(ast::EnvStatement{"LOGNAME", user_});
+  }
+
   void add(const grammar::CrontabComment& comment) const {
-    if (sink_.line) sink_.line(comment.text ? ";" + printable(at(*comment.text)) : "");
+    if (sink_.plan != nullptr) sink_.plan->lines.push_back({comment.text ? ";" + printable(at(*comment.text)) : ""});
+  }
+
+  void set_zone(ast::Clause<std::string> zone) {
+    const bool by_default = zone.value.empty();
+    if (by_default) zone.value = settings_.zone.name();
+    if (sink_.plan == nullptr || sink_.plan->job_name.empty()) return emit(ast::ZoneStatement{std::move(zone)});
+    // A line would also hold for the inputs that follow.
+    zone_clause_ = by_default ? "" : "zone " + zone.value + ' ';
+    sink_.statement(ast::ZoneStatement{std::move(zone)}, {});
   }
 
   void add(const grammar::CrontabVariable& variable) {
     const std::string_view name = at(variable.name);
     const std::string value{at(variable.value)};
     if (!is_shell_name(name)) {
-      return warn(variable.name, fmt::format("the variable '{}' is left out: a shell cannot read that name", name));
+      return leave_out(variable.name,
+                       fmt::format("the variable '{}' is left out: a shell cannot read that name", name));
     }
     for (const std::string_view special : {"CRON_TZ", "SHELL", "MAILTO", "RANDOM_DELAY"}) {
       if (name == special || !same_name(name, special)) continue;
@@ -87,7 +121,7 @@ class CrontabReader {
     if (name == "LOGNAME") return;  // Cron does not let a crontab set it.
     if (name == "CRON_TZ") {
       if (!value.empty()) warn(variable.name, "Debian's cron ignores CRON_TZ; sched follows it, as cronie does");
-      return emit(ast::ZoneStatement{{value.empty() ? settings_.zone.name() : value, variable.value}});
+      return set_zone({value, variable.value});
     }
     emit(ast::EnvStatement{std::string{name}, value, variable.value});
     if (name == "SHELL") shell_ = {value.empty() ? std::string{default_shell} : value, variable.value};
@@ -103,14 +137,15 @@ class CrontabReader {
     if (!mail_addresses(list.text).empty()) {
       line.options.on_failure = ast::Step{ast::Call{"mail", {std::move(list)}}, span};
     } else if (!list.text.empty()) {
-      warn(span, "no mail is sent: MAILTO takes plain addresses, with commas between them");
+      leave_out(span, "no mail is sent: MAILTO takes plain addresses, with commas between them");
     }
     if (std::exchange(mails_, line.options.on_failure.has_value()) || mails_) emit(std::move(line));
   }
 
   /// Cron runs a job also if it cannot enter this folder.
   void set_home(ast::Clause<std::string> home) {
-    if (settings_.looks_outside() && home.value.starts_with('/') && !can_enter(home.value)) {
+    home_ = home;
+    if (settings_.looks_outside() && home.value.starts_with('/') && !user_can_enter(home.value)) {
       warn(home.span, "this folder cannot be entered, so the jobs below run in /");
       home.value = "/";
     }
@@ -130,21 +165,9 @@ class CrontabReader {
     if (minutes > 0) warn(variable.name, "Debian's cron ignores RANDOM_DELAY; sched follows it, as cronie does");
   }
 
-  /// sched never switches user, so another user's job runs only if it is asked for by name.
-  bool takes(const grammar::CrontabJob& job) {
-    const std::string_view user = at(job.user);
-    if (!options_.system) return true;
-    if (options_.user) return user == *options_.user;
-    if (options_.all_users || user == own_user_) return true;
-    diagnostics_.push_back({job.user, fmt::format("this job is for the user '{}', and sched never switches user", user),
-                            fmt::format("take that user's jobs with --user {0}, and run them as {0}", user)});
-    return false;
-  }
-
-  /// Users such as `mail` and `sync` cannot be told from commands.
   void warn_of_user_column(const grammar::CrontabJob& job) {
-    const std::string_view word = at(job.text).substr(0, at(job.text).find_first_of(" \t"));
-    if (word != "root" && word != "www-data" && word != "nobody") return;
+    const std::string_view word = first_word(at(job.text));
+    if (!is_never_a_command(word)) return;
     warn({job.text.begin, job.text.begin + static_cast<std::uint32_t>(word.size())},
          fmt::format("'{}' is run as a command", word), "if this crontab has a user column, add --system");
   }
@@ -157,10 +180,12 @@ class CrontabReader {
   }
 
   void add(grammar::CrontabJob& line) {
-    if (!takes(line)) {
-      if (sink_.line) sink_.line("; left out: a job of the user " + printable(at(line.user)));
+    const std::string user{at(line.user)};
+    if (options_.system && options_.user && user != *options_.user) {
+      if (sink_.plan != nullptr) sink_.plan->comment("left out: a job of the user " + user);
       return;
     }
+    if (options_.system && !options_.user && user != user_) switch_user({user, line.user});
     picked_any_ = true;
     if (!options_.system) warn_of_user_column(line);
     compare_with_debian(text_, line, diagnostics_);
@@ -174,11 +199,10 @@ class CrontabReader {
 
     std::string head;
     for (const Span field : line.fields) head.append(at(field)) += ' ';
-    head += "do ";
     // Without the jitter, so that a change of RANDOM_DELAY does not make new jobs.
-    const std::string name_words = head + ast::print(*job.action);
+    const std::string name_words = head + "do " + ast::print(*job.action);
     job.action->options.jitter = jitter_;
-    if (sink_.line) sink_.line(head + ast::print(*job.action));
+    if (sink_.plan != nullptr) sink_.plan->add_job(head + zone_clause_, *job.action);
     sink_.statement(std::move(job), name_words);
   }
 
@@ -187,7 +211,9 @@ class CrontabReader {
   CrontabOptions options_;
   const CrontabSink& sink_;
   Diagnostics& diagnostics_;
-  std::string own_user_ = user_name();
+  std::string user_;  ///< Of the last `user` line.
+  std::optional<ast::Clause<std::string>> home_;
+  std::string zone_clause_;
   ast::Clause<std::string> shell_{std::string{default_shell}};
   Duration jitter_{};
   bool mails_ = false;
@@ -195,6 +221,17 @@ class CrontabReader {
 };
 
 }  // namespace
+
+bool has_user_column(std::string_view text) {
+  bool found = false;
+  Diagnostics none;
+  const auto look = [&](const grammar::CrontabLine& line) {
+    const auto* job = std::get_if<grammar::CrontabJob>(&line);
+    found = found || (job != nullptr && is_never_a_command(first_word(job->command)));
+  };
+  grammar::parse_crontab(text, false, look, none);
+  return found;
+}
 
 void read_crontab(std::string_view text, const Settings& settings, const CrontabSink& sink, Diagnostics& diagnostics) {
   CrontabReader{text, settings, sink, diagnostics}.read();

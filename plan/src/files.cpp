@@ -15,7 +15,9 @@
 
 #include "sched/ast/limits.hpp"
 #include "sched/grammar/crontab.hpp"
+#include "sched/os/account.hpp"
 #include "sched/os/descriptor.hpp"
+#include "sched/os/file_system.hpp"
 
 namespace sched::plan {
 namespace {
@@ -62,16 +64,6 @@ bool is_leftover(std::string_view name) {
   return name.starts_with('.') || std::ranges::any_of(endings, [name](auto end) { return name.ends_with(end); });
 }
 
-/// In order, with no leftovers.
-std::vector<fs::path> list_folder(const fs::path& folder, std::error_code& error) {
-  std::vector<fs::path> paths;
-  for (fs::directory_iterator entry{folder, error}; !error && entry != end(entry); entry.increment(error)) {
-    if (!is_leftover(entry->path().filename().native())) paths.push_back(entry->path());
-  }
-  std::ranges::sort(paths);
-  return paths;
-}
-
 /// Whether a folder's file is read for its name alone. As in /etc/cron.d, a name with a dot is no crontab.
 bool is_wanted(const fs::path& path, bool crontabs) {
   return crontabs ? !path.has_extension() || path.extension() == ".crontab" : is_plan_name(path);
@@ -106,6 +98,10 @@ bool names_interpreter(std::string_view text) {
   return line.starts_with("#!") && !line.ends_with("sched") && !line.ends_with("sched run");
 }
 
+bool names_descriptor(const std::string& path) {
+  return path == "/dev/stdin" || path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/");
+}
+
 class Gatherer {
  public:
   Gatherer(const Settings& settings, Reports& reports) : settings_{settings}, reports_{reports} {}
@@ -128,6 +124,12 @@ class Gatherer {
  private:
   void refuse_file(const fs::path& path) {
     reports_.push_back({.file = path.string(), .message = "cannot read it: " + last_cause()});
+  }
+
+  bool admit(const fs::path& path) {
+    auto fault = why_unfit_for_root(path, settings_);
+    if (fault) reports_.push_back({.file = path.string(), .message = *fault, .hint = unfit_hint});
+    return !fault;
   }
 
   void keep(Text text) {
@@ -156,6 +158,7 @@ class Gatherer {
   }
 
   void add_file(const fs::path& path, const struct stat& status) {
+    if (!S_ISCHR(status.st_mode) && !admit(path)) return;
     const Descriptor file = open_to_read(path);
     if (!file) return refuse_file(path);
     std::string content;
@@ -175,8 +178,8 @@ class Gatherer {
     if (!top) {
       if (executable) warn(path, "cannot read it, so it is not a job: " + last_cause());
     } else if (schedules_itself(script_top(*top))) {
-      if (executable) return keep_once(path, status, *std::move(top), true);
-      if (names_interpreter(*top))
+      if (executable && admit(path)) keep_once(path, status, *std::move(top), true);
+      if (!executable && names_interpreter(*top))
         warn(path, "it sets a schedule but is not executable, so it is not a job", "chmod +x");
     } else if (schedules_itself_in_utf16(*top)) {
       warn(path, "it sets a schedule but is UTF-16, not UTF-8, so it is not a job");
@@ -191,6 +194,7 @@ class Gatherer {
   }
 
   void add_folder(const fs::path& folder) {
+    if (!admit(folder)) return;
     std::error_code error;
     const std::vector<fs::path> paths = list_folder(folder, error);
     if (error) {
@@ -219,12 +223,27 @@ class Gatherer {
 
 }  // namespace
 
+std::vector<fs::path> list_folder(const fs::path& folder, std::error_code& error) {
+  std::vector<fs::path> paths;
+  for (fs::directory_iterator entry{folder, error}; !error && entry != end(entry); entry.increment(error)) {
+    if (!is_leftover(entry->path().filename().native())) paths.push_back(entry->path());
+  }
+  std::ranges::sort(paths);
+  return paths;
+}
+
 bool is_on_disk(const fs::path& path) {
-  const std::string& name = path.native();
-  if (name == "/dev/stdin" || name.starts_with("/dev/fd/") || name.starts_with("/proc/self/fd/")) return false;
+  if (names_descriptor(path)) return false;
   std::error_code missing;
   const fs::file_status status = fs::status(path, missing);
   return fs::is_regular_file(status) || fs::is_directory(status);
+}
+
+std::optional<std::string> why_unfit_for_root(const fs::path& path, const Settings& settings) {
+  if (!settings.is_for_running() || !is_root() || names_descriptor(path)) return std::nullopt;
+  const auto how = how_others_can_write(path);
+  if (!how) return std::nullopt;
+  return "as root, sched refuses a plan that others can write to: " + printable(*how);
 }
 
 bool is_blank(const fs::path& file) {

@@ -2,7 +2,9 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
+#include <system_error>
 #include <vector>
 
 #include "sched/plan/plan.hpp"
@@ -12,6 +14,15 @@ namespace sched::plan {
 
 /// What cannot be read, or passes the limit on a plan's size, is reported and left out.
 [[nodiscard]] std::vector<Text> gather(std::vector<Input> inputs, const Settings& settings, Reports& reports);
+
+/// Why a scheduler that is root must refuse this file or folder as a part of its plan, if it must.
+[[nodiscard]] std::optional<std::string> why_unfit_for_root(const std::filesystem::path& path,
+                                                            const Settings& settings);
+inline constexpr const char* unfit_hint = "give it to root and take the others' right to write: chown root, chmod go-w";
+
+/// In order, without hidden files and the copies that editors and package managers leave.
+[[nodiscard]] std::vector<std::filesystem::path> list_folder(const std::filesystem::path& folder,
+                                                             std::error_code& error);
 
 /// Up to `most` bytes from the start of a file; nothing, with `errno` set, if it cannot be read.
 [[nodiscard]] std::optional<std::string> read_top(const std::filesystem::path& file, std::size_t most);

@@ -1,5 +1,6 @@
 #include "machine_checker.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -41,7 +42,7 @@ ast::Box<Diagnostic> why_not_runnable(const std::filesystem::path& folder, const
     return fault(cause, path.starts_with('/') ? "" : fmt::format("it is looked for in {}", folder.string()));
   }
   if (!S_ISREG(status.st_mode)) return fault("it is not a file");
-  const bool executable = access(file.c_str(), X_OK) == 0;
+  const bool executable = faccessat(AT_FDCWD, file.c_str(), X_OK, AT_EACCESS) == 0;
   const auto top = read_top(file, 256);
   if (!top) return executable ? ast::Box<Diagnostic>{} : fault(last_cause());
   if (top->starts_with("#!") || top->starts_with("\xEF\xBB\xBF#!")) {
@@ -60,30 +61,6 @@ Severity MachineChecker::severity() const {
   return settings_.purpose == Settings::Purpose::check ? Severity::error : Severity::warning;
 }
 
-std::filesystem::path MachineChecker::enter(const ast::FolderStatement& line, const Text& text,
-                                            Diagnostics& faults) const {
-  const std::string& path = line.path.value;
-  const bool at_home = path == "~" || path.starts_with("~/");
-  std::filesystem::path folder = at_home ? home_folder().value_or("/").concat(path.substr(1)) : text.folder / path;
-  if (settings_.looks_outside() && access((folder / ".").c_str(), X_OK) != 0) {
-    const std::string cause = last_cause();
-    faults.push_back({place(line.path.span, text.base), fmt::format("cannot work in '{}': {}", folder.string(), cause),
-                      "", severity()});
-  }
-  return folder;
-}
-
-void MachineChecker::check(const EnvFile& file, Span place, Diagnostics& faults) const {
-  if (!settings_.looks_outside()) return;
-  try {
-    (void)read_env_file(file);
-  } catch (const std::runtime_error& error) {
-    std::error_code unknown;
-    const bool lost = !std::filesystem::exists(file.path, unknown) && !file.written.starts_with('/');
-    faults.push_back({place, error.what(), lost ? fmt::format("it is looked for at {}", file.path.string()) : ""});
-  }
-}
-
 bool MachineChecker::may_be_in_file(const std::string& name, const Scope& scope) const {
   return std::ranges::any_of(scope.env.files(), [&](const EnvFile& file) {
     if (!file.name.empty()) return file.name == name;
@@ -91,7 +68,7 @@ bool MachineChecker::may_be_in_file(const std::string& name, const Scope& scope)
     auto& names = known->second;
     if (fresh) {
       try {
-        const Variables::Entries entries = read_env_file(file);
+        const Variables::Entries entries = read_env_file(file, scopes_.account(scope.user));
         names.emplace();
         for (const auto& entry : entries) names->insert(entry.first);
       } catch (const std::runtime_error&) {
@@ -104,11 +81,16 @@ bool MachineChecker::may_be_in_file(const std::string& name, const Scope& scope)
 
 void MachineChecker::check_value(const ast::Value& value, const Scope& scope, const Site& site,
                                  Diagnostics& faults) const {
-  if (value.kind != ast::Value::Kind::env || !settings_.looks_outside()) return;
-  if (scope.env.find(value.text) != nullptr || std::getenv(value.text.c_str()) != nullptr) return;
-  if (may_be_in_file(value.text, scope)) return;
-  faults.push_back({site(value.span), fmt::format("the environment variable {} is not set", value.text),
-                    fmt::format("export it, or add above the job: env {} \"value\"", value.text)});
+  if (value.kind != ast::Value::Kind::env || !scopes_.can_look_as(scope.user)) return;
+  const Account* account = scopes_.account(scope.user);
+  const bool given = account != nullptr ? Variables::of(*account).find(value.text) != nullptr
+                                        : std::getenv(value.text.c_str()) != nullptr;
+  if (given || scope.env.find(value.text) != nullptr || may_be_in_file(value.text, scope)) return;
+  faults.push_back(
+      {site(value.span), fmt::format("the environment variable {} is not set", value.text),
+       fmt::format("{} add above the job: env {} \"value\"",
+                   account != nullptr ? "a job with a user has none of sched's variables;" : "export it, or",
+                   value.text)});
 }
 
 void MachineChecker::check(const ast::Params& params, const Scope& scope, const Site& site, Diagnostics& faults) const {
@@ -119,7 +101,10 @@ void MachineChecker::check_leaf(const ast::Step& leaf, const Scope& scope, const
   for_each_value(leaf, [&](const ast::Value& value) { check_value(value, scope, site, faults); });
   if (const auto* file = std::get_if<ast::RunFile>(&leaf.value)) {
     const auto [known, fresh] = files_.try_emplace(file->path);
-    if (fresh) known->second = why_not_runnable(scope.folder, file->path);
+    if (fresh) {
+      const ActingAs acting{scopes_.account(scope.user)};
+      known->second = why_not_runnable(scope.folder, file->path);
+    }
     if (const auto& fault = known->second) {
       faults.push_back({site(leaf.span), fault->message, fault->hint, severity()});
     }
@@ -132,7 +117,7 @@ void MachineChecker::check_leaf(const ast::Step& leaf, const Scope& scope, const
 }
 
 void MachineChecker::check(const ast::Action& action, const Scope& scope, std::uint32_t base, Diagnostics& faults) {
-  if (!settings_.looks_outside()) return;
+  if (!scopes_.can_look_as(scope.user)) return;
   if (std::exchange(scope_, &scope) != &scope) {
     files_.clear();
     reached_.clear();

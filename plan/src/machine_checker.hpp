@@ -1,4 +1,4 @@
-// Checks on what lies outside a plan's text: the files, folders and variables that its jobs use.
+// Checks on what lies outside a plan's text: the files and variables that its jobs use.
 #pragma once
 
 #include <filesystem>
@@ -10,20 +10,16 @@
 
 #include "calls.hpp"
 #include "sched/plan/plan.hpp"
+#include "scope_checker.hpp"
 
 namespace sched::plan {
 
 /// The spans of all `faults` are places. For a preview, nothing is looked at.
 class MachineChecker {
  public:
-  MachineChecker(const Settings& settings, const CallChecker& calls) : settings_{settings}, calls_{calls} {}
+  MachineChecker(const Settings& settings, const CallChecker& calls, const ScopeChecker& scopes)
+      : settings_{settings}, calls_{calls}, scopes_{scopes} {}
 
-  /// The folder that a `folder` line names, from the folder of its plan.
-  [[nodiscard]] std::filesystem::path enter(const ast::FolderStatement& line, const Text& text,
-                                            Diagnostics& faults) const;
-
-  /// Why the file of an `env-file` or `env NAME %file` line at `place` cannot be read, if it cannot.
-  void check(const EnvFile& file, Span place, Diagnostics& faults) const;
   /// The action, and each function that it reaches and that was not yet checked in this scope.
   void check(const ast::Action& action, const Scope& scope, std::uint32_t base, Diagnostics& faults);
   void check(const ast::Params& params, const Scope& scope, const Site& site, Diagnostics& faults) const;
@@ -38,6 +34,7 @@ class MachineChecker {
 
   const Settings& settings_;
   const CallChecker& calls_;
+  const ScopeChecker& scopes_;
   const Scope* scope_ = nullptr;  ///< What the two below were found in. A scope's tasks come one after the other.
   std::map<std::string, ast::Box<Diagnostic>> files_;  ///< With why each cannot run, if it cannot.
   std::set<const ast::FunctionDefinition*> reached_;

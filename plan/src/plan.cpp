@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "builder.hpp"
-#include "crontab.hpp"
 #include "file_sets.hpp"
 #include "files.hpp"
 #include "sched/grammar/parse.hpp"
@@ -29,6 +28,12 @@ Texts texts_of(Source source, const Settings& settings) {
 
 }  // namespace
 
+void Definitions::take_from(const Scope* scope) {
+  env = scope != nullptr ? scope->env.entries() : Variables::Entries{};
+  env_files = scope != nullptr ? scope->env.files() : std::vector<EnvFile>{};
+  defaults = scope != nullptr ? scope->defaults : nullptr;
+}
+
 Plan load(std::vector<Input> inputs, const Settings& settings, const Definitions& outer) {
   return build(texts_of(std::move(inputs), settings), {}, settings, outer);
 }
@@ -51,7 +56,14 @@ Plan load_added(const AddedJob& added, const Settings& settings, const Definitio
   }
   Reading reading{Reading::Kind::one_job};
   for (const auto& [name, text] : added.params) reading.params.push_back({name, {.text = text}});
-  return build(texts_of(Source{label, added.text}, own), reading, own, outer);
+  if (added.user.empty()) return build(texts_of(Source{label, added.text}, own), reading, own, outer);
+
+  reading.user = added.user;
+  own.reads_calendars = false;  // They would be read with the scheduler's rights.
+  Definitions users_own = outer;
+  const auto last = outer.users.find(added.user);
+  users_own.take_from(last != outer.users.end() ? last->second.get() : nullptr);
+  return build(texts_of(Source{label, added.text}, own), reading, own, users_own);
 }
 
 std::shared_ptr<const Schedule> restore(const ScheduleText& text, const std::shared_ptr<const ZoneDatabase>& zones,
@@ -81,21 +93,6 @@ std::optional<Instant> read_moment(const Source& moment, const Zone& zone, Insta
   }
   locate(moment, std::move(faults), reports);
   return std::nullopt;
-}
-
-Conversion convert(Input crontab, const Settings& settings) {
-  Settings preview = settings;
-  preview.purpose = Settings::Purpose::preview;
-  preview.crontab = settings.crontab.value_or(CrontabOptions{});
-  const std::string name = crontab.name;
-  Texts texts = texts_of(std::vector{std::move(crontab)}, preview);
-  // One crontab's variables and zone must not reach the jobs of the next.
-  if (texts.all().size() > 1) return {.reports = {{.file = name, .message = "convert one crontab at a time"}}};
-  std::string text;
-  const auto write = [&text](std::string_view line) { text.append(line) += '\n'; };
-  Reports reports = build(std::move(texts), {.converted_line = write}, preview, {}).reports;
-  if (has_errors(reports)) text.clear();
-  return {std::move(text), std::move(reports)};
 }
 
 }  // namespace sched::plan

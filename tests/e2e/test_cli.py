@@ -34,7 +34,7 @@ def test_version(sched):
     (["next", "plans/jobs"], "plans/jobs: error: cannot read it: no such file or directory\n"),
     (["check", "daily do print"], "sched: error: there is no file or folder 'daily do print'\n"
                                   "  hint: a job goes after -e, and a phrase alone to 'sched explain'\n"),
-    (["convert", "a", "b"], "sched: error: unexpected argument 'b'\n  hint: see 'sched convert --help'\n"),
+    (["list", "a", "b"], "sched: error: unexpected argument 'b'\n  hint: see 'sched list --help'\n"),
     (["check", "/dev/zero"], "/dev/zero: error: the plan is over the limit of 256 MiB\n"),
 ])
 def test_bad_usage(sched, arguments, said):

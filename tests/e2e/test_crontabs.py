@@ -78,7 +78,7 @@ def test_mailto_mails_the_failures_of_the_jobs_below_it(sched):
 def test_another_users_job_is_previewed_but_not_run(sched):
     sched.write("crontab", "@reboot someone-else touch ran\n")
     assert sched("check", "--crontab", "--system", "crontab", status=0).stdout == "ok: 1 job\n"
-    assert "--user someone-else" in sched("run", "--crontab", "--system", "crontab", status=2).stderr
+    assert "user 'someone-else'" in sched("run", "--crontab", "--system", "crontab", status=2).stderr
     assert not list(sched.home.iterdir())
 
 
@@ -94,11 +94,3 @@ def test_jobs_get_crons_variables_and_run_with_no_home_folder(sched, home):
 def test_jobs_run_if_the_crontabs_own_home_is_missing(sched):
     sched.write("crontab", "HOME=/no/such/home\n@reboot pwd\n")
     assert sched("run", "--crontab", "crontab", status=0).stdout == "/\n"
-
-
-@pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
-def test_root_never_runs_another_users_jobs(sched):
-    sched.write("crontab", "@reboot www-data touch ran\n")
-    done = sched("run", "--crontab", "--system", "--user", "www-data", "crontab", status=2)
-    assert "would run as root" in done.stderr
-    assert not list(sched.home.iterdir())

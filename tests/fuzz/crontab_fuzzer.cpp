@@ -17,14 +17,14 @@ void check_crontab(std::string_view input, const plan::CrontabOptions& options) 
   check_plan(direct, plain);
   if (has_errors(direct.reports)) return;
 
-  const std::string text = plan::convert(crontab, settings).text;
+  const std::string text = plan::convert({crontab}, settings).text;
   Diagnostics faults;
   grammar::parse_plan(text, check_round_trip, faults);
   const plan::Plan converted = plan::load({{plan::Input::Kind::text, "plan", text}}, plain);
   require(!has_errors(converted.reports), "a converted crontab loads", text);
   const auto same = [](const Job& a, const Job& b) {
     // A crontab's job is named without its jitter.
-    return (a.name == b.name || a.spec->jitter() != Duration{}) &&
+    return (a.name == b.name || a.spec->jitter() != Duration{} || !b.unnamed) && a.spec->user() == b.spec->user() &&
            a.spec->schedule->text() == b.spec->schedule->text() && *a.spec->task->action() == *b.spec->task->action();
   };
   require(std::ranges::equal(direct.jobs, converted.jobs, same), "a converted crontab has the same jobs", text);

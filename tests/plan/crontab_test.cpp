@@ -1,5 +1,3 @@
-#include <unistd.h>
-
 #include "loading.hpp"
 #include "sched/os/account.hpp"
 
@@ -60,7 +58,7 @@ TEST_CASE("A crontab converts line by line, however it was saved") {
                            "HOME=/srv", "LOGNAME=x", "@reboot b%c", "CRON_TZ="}) {
     crontab += line + end;
   }
-  const Conversion conversion = convert(text(crontab), settings());
+  const Conversion conversion = convert({text(crontab)}, settings());
   CHECK(said(conversion.reports) ==
         "p:5:1: warning: Debian's cron ignores CRON_TZ; sched follows it, as cronie does\n");
   CHECK(conversion.text == preamble() + R"(;15 is a comment
@@ -106,7 +104,7 @@ TEST_CASE("What is wrong with a crontab is reported in the crontab") {
       {std::string{"\xFF\xFE#\0", 4},
        "p:1:4: error: this is UTF-16 or binary data, not UTF-8 text\n  hint: save the file as UTF-8\n"},
   }));
-  CHECK(said(convert(text(crontab), settings()).reports) == reports);
+  CHECK(said(convert({text(crontab)}, settings()).reports) == reports);
 }
 
 TEST_CASE("Errors and warnings about cron fields point at the crontab's field") {
@@ -153,7 +151,7 @@ TEST_CASE("A command that only looks like a field is a command") {
 TEST_CASE("Flags and RANDOM_DELAY become options") {
   const std::string crontab =
       "@daily -n a\n@daily -q -s a\n@daily -ns -q b\nRANDOM_DELAY=30\n@daily -n a\nRANDOM_DELAY=0\n@daily c";
-  CHECK(convert(text(crontab), settings()).text == preamble() + R"(@daily do shell "a" overlap allow
+  CHECK(convert({text(crontab)}, settings()).text == preamble() + R"(@daily do shell "a" overlap allow
 @daily do shell "a"
 @daily do shell "b"
 env RANDOM_DELAY "30"
@@ -195,21 +193,20 @@ TEST_CASE("What Debian's cron reads otherwise is warned of") {
   if (column > 0) CHECK(plan.reports[0].column == column);
 }
 
-TEST_CASE("Root does not run another user's jobs") {
-  const Plan plan =
-      load({text("@daily www-data a")}, crontab_settings({.system = true, .user = "www-data"}, Purpose::run));
-  CHECK(has_errors(plan.reports) == (geteuid() == 0));
+TEST_CASE("Only root runs another user's jobs") {
+  const Plan plan = load({text("@daily nobody a\n@daily root b")}, crontab_settings({.system = true}, Purpose::run));
+  REQUIRE(has_errors(plan.reports) != is_root());
+  if (is_root()) CHECK((plan.jobs.at(0).spec->user() == "nobody" && plan.jobs.at(1).spec->user() == "root"));
 }
 
-TEST_CASE("Another user's job is taken only when asked for") {
+TEST_CASE("A system crontab's jobs keep their users, and one user's can be picked") {
   const std::string crontab = "@daily first-user a\n@hourly second-user b";
-  CHECK(sound(crontab, crontab_settings({.system = true, .all_users = true})).jobs.size() == 2);
-  CHECK(convert(text(crontab), crontab_settings({.system = true, .user = "second-user"})).text ==
-        preamble("second-user") + "; left out: a job of the user first-user\n@hourly do shell \"b\" overlap allow\n");
-  CHECK(said(convert(text("@daily first-user a"), crontab_settings({.system = true})).reports) ==
-        "p:1:8: error: this job is for the user 'first-user', and sched never switches user\n"
-        "  hint: take that user's jobs with --user first-user, and run them as first-user\n");
-  CHECK(said(convert(text("@daily /bin/a b"), crontab_settings({.system = true})).reports) ==
+  const Jobs jobs = sound(crontab, crontab_settings({.system = true, .all_users = true})).jobs;
+  CHECK((jobs.at(0).spec->user() == "first-user" && jobs.at(1).spec->user() == "second-user"));
+  CHECK(convert({text(crontab)}, crontab_settings({.system = true, .user = "second-user"})).text ==
+        "user second-user\n" + preamble("second-user") +
+            "; left out: a job of the user first-user\n@hourly do shell \"b\" overlap allow\n");
+  CHECK(said(convert({text("@daily /bin/a b")}, crontab_settings({.system = true})).reports) ==
         "p:1:8: error: '/bin/a' is not a user name\n  hint: if this crontab has no user column, leave out --system\n");
 }
 

@@ -19,6 +19,7 @@
 #include <system_error>
 #include <vector>
 
+#include "sched/os/account.hpp"
 #include "sched/os/signals.hpp"
 
 namespace sched {
@@ -88,7 +89,8 @@ void reset_signals() {
   if (set_streams(program.streams, errors)) {
     errors = STDERR_FILENO + 1;
     reset_signals();
-    if (chdir(program.folder) == 0) execve(program.path, arguments, environment);
+    const bool switched = program.account == nullptr || switch_to(*program.account);
+    if (switched && chdir(program.folder) == 0) execve(program.path, arguments, environment);
   }
   const int error = errno;
   _exit(write(errors, &error, sizeof error) > 0 ? 127 : 126);

@@ -17,7 +17,7 @@ constexpr std::string_view record_group = "Look back";
 constexpr auto listings = std::to_array<Listing>({
     {running_group, "run", "Run plans until no job has an occurrence left"},
     {running_group, "check", "Report every error and warning in plans, and run nothing"},
-    {running_group, "convert", "Print the plan that does the same as a crontab"},
+    {running_group, "convert", "Print the plan that does the same as crontabs and systemd timers"},
     {preview_group, "explain", "Say what a phrase means, when it fires and what may surprise"},
     {preview_group, "next", "List the coming occurrences of a phrase or a plan"},
     {preview_group, "prev", "List the past occurrences of a phrase or a plan, latest first"},

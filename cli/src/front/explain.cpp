@@ -121,6 +121,7 @@ void print_explanation(const Explained& it, const Explanation& explanation, Inst
   row("Zone", explanation.zone);
   if (const auto action = shown_action(it.job)) row("Action", *action);
   if (!it.links().pools.empty()) row("Pools", it.links().pools_text());
+  if (const std::string_view user = it.job.spec->user(); !user.empty()) row("User", user);
   if (const Duration jitter = it.job.spec->jitter(); jitter != Duration{}) {
     row("Jitter", "each run is delayed by up to " + to_string(jitter));
   }
@@ -156,8 +157,9 @@ void print_explanation_json(const Explained& it, const Explanation& explanation)
         .text("hint", warning.hint)
         .text_or_null("clause", clause_text(it, warning.span));
   };
-  print(JsonLine{}
-            .text_or_null("job", it.subject.shown_name(it.job))
+  JsonLine json;
+  if (const std::string_view user = it.job.spec->user(); !user.empty()) json.text("user", user);
+  print(json.text_or_null("job", it.subject.shown_name(it.job))
             .text("meaning", explanation.meaning)
             .text("canonical", explanation.canonical)
             .text_or_null("cron", explanation.cron)

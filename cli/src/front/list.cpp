@@ -41,6 +41,7 @@ Exit run_list(const Arguments& arguments) {
   JsonLine request = request_named("list");
   if (!arguments.words.empty()) request.bytes("job", arguments.words.front());
   Table table{{{"JOB"},
+               {"USER"},
                {"STATE", true},
                {"RUN"},
                {"ELAPSED"},
@@ -55,10 +56,11 @@ Exit run_list(const Arguments& arguments) {
     static const JsonValue none;
     const JsonValue& run = job["runs"].items.empty() ? none : job["runs"].items.front();
     const bool waiting = job["state"].text == "scheduled" && !job["waits_for"].null();
-    table.add({job["job"].text, waiting ? std::string_view{"waiting"} : job["state"].text, run["run"].text,
-               readable_duration(run["elapsed"]), run.null() ? "" : std::to_string(run["attempt"].number),
-               clipped(run["step"].text, 48), job["waiting"].number == 0 ? "" : std::to_string(job["waiting"].number),
-               readable_time(job["next"].text), job["last"].text, job["schedule"].text, wait_in_words(job)});
+    table.add({job["job"].text, job["user"].text, waiting ? std::string_view{"waiting"} : job["state"].text,
+               run["run"].text, readable_duration(run["elapsed"]),
+               run.null() ? "" : std::to_string(run["attempt"].number), clipped(run["step"].text, 48),
+               job["waiting"].number == 0 ? "" : std::to_string(job["waiting"].number), readable_time(job["next"].text),
+               job["last"].text, job["schedule"].text, wait_in_words(job)});
   });
   table.show();
   if (table.empty() && status == Exit::fine && !arguments.json()) print_error("no jobs\n");

@@ -137,7 +137,7 @@ void take(faulty_value, Span span, CrontabReader& reader) {
 
 void take(anacron_job, Span span, CrontabReader& reader) {
   reader.report(span, "this is a line of an anacrontab, which is not a crontab",
-                "in a plan, write it as in: name: every month do \"command\" missed once jitter 45 mn");
+                "'sched convert' turns an anacrontab into a plan");
 }
 
 void take(supercronic_job, Span span, CrontabReader& reader) {
@@ -190,6 +190,11 @@ void parse_crontab(std::string_view text, bool user_column, const std::function<
   } catch (Refusal& refusal) {
     diagnostics.push_back(std::move(refusal.diagnostic));
   }
+}
+
+bool is_anacrontab(std::string_view text) {
+  TextInput in{text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0)};
+  return run_grammar<crontab_rules::anacrontab>(in);
 }
 
 std::vector<Span> find_schedule_lines(std::string_view script) {

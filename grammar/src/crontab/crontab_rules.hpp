@@ -74,6 +74,8 @@ template <class User> struct crontab : lines<peg::seq<blanks, peg::sor<empty_lin
 struct user_crontab : crontab<peg::success> {};
 struct system_crontab : crontab<user> {};
 
+struct anacrontab : peg::seq<peg::star<peg::not_at<peg::eof>, blanks, peg::sor<empty_line, comment, variable>, line_end>, blanks, anacron_job> {};
+
 struct marker : peg::sor<peg::one<'#'>, peg::two<'/'>, peg::two<'-'>> {};
 struct any_quote : peg::sor<peg::one<'"', '\'', '{'>, peg::utf8::range<0x2018, 0x201F>> {};
 struct in_capitals : peg::seq<TAO_PEGTL_STRING("SET"), gap, TAO_PEGTL_KEYWORD("SCHEDULE")> {};

@@ -39,7 +39,19 @@ enum class Cue : std::uint8_t { commencing = 1, onwards, including, coming, skip
 /// More cues, for calendars. The four zones have one value.
 enum class Mark : std::uint8_t { odd = 21, even, numbered, iso, following, preceding, matching, zone };
 /// The same, for the words of statements.
-enum class PlanCue : std::uint8_t { defaults = 100, none, env_file, overdue, try_, notify, pool, uses, wait };
+enum class PlanCue : std::uint8_t {
+  defaults = 100,
+  user,
+  optional,
+  none,
+  env_file,
+  overdue,
+  try_,
+  notify,
+  pool,
+  uses,
+  wait
+};
 enum class Filler : std::uint8_t { plain, inclusive, forever };
 
 struct Token {

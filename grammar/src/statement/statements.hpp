@@ -122,8 +122,21 @@ inline void define_env(const Match& match, ast::Statement& statement, Name&& nam
 }
 
 inline void define_env_file(const Match& match, ast::Statement& statement, std::optional<Name> name) {
-  statement = ast::EnvFileStatement{name ? std::move(name->value) : "",
-                                    {path_of({match.lexer, match.tokens.last(1)}), match.last().span}};
+  const bool optional = match.last().is(PlanCue::optional);
+  const Match path{match.lexer, match.tokens.last(optional ? 2 : 1).first(1)};
+  statement = ast::EnvFileStatement{name ? std::move(name->value) : "", {path_of(path), path.span()}, optional};
+}
+
+inline void end_env(const Match& /*match*/, ast::Statement& statement) { statement = ast::NoEnvStatement{}; }
+
+/// An account's name follows no rule of the language's, so it is whatever stands up to the next space.
+inline void define_user(const Match& match, ast::Statement& statement) {
+  const bool quoted = match.tokens.size() == 1 && match.first().kind == Tok::string;
+  std::string name = quoted ? string_of(match, match.first()) : std::string{match.lexer.text_of(match.span())};
+  const auto is_odd = [](unsigned char c) { return c < ' ' || c == ':' || c == '/' || c == '"'; };
+  if (name.empty() || name.size() > limits::user_name_bytes || std::ranges::any_of(name, is_odd))
+    refuse(match.span(), "this cannot be the name of a user", "write it as in: user www-data");
+  statement = ast::UserStatement{{std::move(name), match.span()}};
 }
 
 /// The options are read as those of a job with no step.
@@ -177,13 +190,17 @@ struct env_line     : act<define_env, is<T::env>, expect<word, "the name of a va
 // A set may be named `defaults` or `env-file`, and so begin a job or a phrase.
 struct no_do        : at<star<not_at<is<T::do_>>, is<>>, is<T::end>> {};
 struct file_line    : act<define_env_file, sor<seq<at<is<T::env>, any_word, is<T::path>>, is<T::env>, word, is<T::path>>,
-                                               seq<plan_cue<PlanCue::env_file>, no_do, expect<is<T::path, T::string>, "a path, as in 'env-file %.env'">>>> {};
+                                               seq<plan_cue<PlanCue::env_file>, no_do, expect<is<T::path, T::string>, "a path, as in 'env-file %.env'">>>,
+                          opt<plan_cue<PlanCue::optional>>> {};
+struct no_env       : act<end_env, at<is<T::env>, plan_cue<PlanCue::none>, is<T::end>>, is<T::env>, plan_cue<PlanCue::none>> {};
+struct user_name    : seq<not_at<is<T::end>>, is<>, star<not_at<is<T::end>>, flagged<Token::glued, 0>>> {};
+struct user_line    : seq<at<plan_cue<PlanCue::user>, no_do>, plan_cue<PlanCue::user>, expect<act<define_user, user_name>, "the name of a user">> {};
 struct defaults     : act<define_defaults, at<plan_cue<PlanCue::defaults>, no_do>,
                           with_state<begin_job, act<begin_defaults, plan_cue<PlanCue::defaults>>, sor<plan_cue<PlanCue::none>, options>>> {};
 struct pool_line    : act<define_pool, at<plan_cue<PlanCue::pool>, no_do>, plan_cue<PlanCue::pool>, not_at<is<T::at, T::on, T::not_>>,
                           expect<sor<word, label>, "a name and a size, as in 'pool db 2'">, expect<keep<is<T::number>>, "its size, as in 'pool db 2'">> {};
 struct folder_line  : act<define_folder, is<T::folder>, expect<is<T::string>, "a path in quotes">> {};
-struct statement    : seq<sor<zone_line, file_line, defaults, env_line, folder_line, pool_line, function, named_set, job>, expect<is<T::end>, "the end of the line">> {};
+struct statement    : seq<sor<zone_line, file_line, no_env, user_line, defaults, env_line, folder_line, pool_line, function, named_set, job>, expect<is<T::end>, "the end of the line">> {};
 
 struct whole_moment  : seq<expect<full_moment, "a date, a time or 'now'">, expect<is<T::end>, "the end of the moment">> {};
 struct whole_elapsed : seq<elapsed, expect<is<T::end>, "the end of the duration">> {};

@@ -15,6 +15,7 @@
 #include <system_error>
 
 #include "sched/ast/limits.hpp"
+#include "sched/os/account.hpp"
 #include "sched/os/descriptor.hpp"
 #include "sched/text/clip.hpp"
 #include "sched/text/names.hpp"
@@ -79,7 +80,7 @@ std::string with_unix_line_ends(std::string_view text) {
 /// `NAME=value` lines, as Docker, Compose, systemd and a shell's `export` have them. Nothing is substituted.
 class Assignments {
  public:
-  explicit Assignments(std::string_view text) : text_(text), rest_(text) {}
+  Assignments(std::string_view text, bool inherits) : text_(text), rest_(text), inherits_(inherits) {}
 
   Variables::Entries read() {
     if (const std::size_t valid = valid_size(text_); valid < text_.size()) {
@@ -131,7 +132,7 @@ class Assignments {
     skip_blanks();
     // To Docker, a name alone passes a variable on.
     if (!name.empty() && is_idle(rest_)) {
-      if (std::getenv(name.c_str()) == nullptr) refuse("has no '=', and names no variable that is set");
+      if (!inherits_ || std::getenv(name.c_str()) == nullptr) refuse("has no '=', and names no variable that is set");
       return;
     }
     if (name.empty() || !rest_.starts_with('=')) refuse("is not NAME=value");
@@ -191,14 +192,17 @@ class Assignments {
 
   std::string_view text_;
   std::string_view rest_;
+  bool inherits_;  ///< The job has the scheduler's variables.
 };
 
 }  // namespace
 
-Variables::Entries read_env_file(const EnvFile& file) {
+Variables::Entries read_env_file(const EnvFile& file, const Account* account) {
   try {
+    const ActingAs acting{account};
+    if (std::error_code unknown; file.optional && !exists(file.path, unknown) && !unknown) return {};
     std::string text = env_file_text(file.path);
-    if (file.name.empty()) return Assignments{with_unix_line_ends(text)}.read();
+    if (file.name.empty()) return Assignments{with_unix_line_ends(text), account == nullptr}.read();
     text.erase(text.find_last_not_of("\r\n") + 1);
     return {{file.name, std::move(text)}};
   } catch (const std::runtime_error& error) {

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "sched/job/env_file.hpp"
+#include "sched/os/account.hpp"
 
 namespace sched {
 
@@ -66,13 +67,25 @@ std::vector<EnvFile> Variables::files() const {
   return files;
 }
 
-Variables Variables::with_files_read(std::vector<std::string>& faults) const {
+Variables Variables::of(const Account& account) {
+  Variables own;
+  own.inherits_ = false;
+  own.set("HOME", account.home);
+  own.set("LOGNAME", account.name);
+  own.set("PATH", "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin");
+  own.set("SHELL", "/bin/sh");
+  own.set("USER", account.name);
+  return own;
+}
+
+Variables Variables::with_files_read(std::vector<std::string>& faults, const Account* account) const {
   const std::vector<EnvFile> all = files();
-  if (all.empty()) return *this;
-  Variables read{entries()};
+  if (all.empty() && account == nullptr) return *this;
+  Variables read = account != nullptr ? of(*account) : Variables{};
+  for (auto& [name, value] : entries()) read.set(std::move(name), std::move(value));
   for (const EnvFile& file : all) {
     try {
-      for (auto& [name, value] : read_env_file(file)) {
+      for (auto& [name, value] : read_env_file(file, account)) {
         if (!file.overridden.contains(name)) read.set(std::move(name), std::move(value));
       }
     } catch (const std::runtime_error& error) {

@@ -90,11 +90,13 @@ TaskParts scope_parts(const Scope& scope) {
   if (!scope.named_folder.empty()) {
     parts["folder"] = {(std::filesystem::path{scope.named_folder} / "").lexically_normal(), scope.named_folder};
   }
+  if (!scope.user.empty()) parts["user"] = {scope.user, scope.user};
   for (const auto& [name, value] : variables.entries()) parts["env " + name] = {'=' + value, hidden_value};
   for (const EnvFile& file : variables.files()) {
     if (file.overridden.contains(file.name)) continue;
     TaskPart& part = parts[file.name.empty() ? "env-file" : "env " + file.name];
-    part.whole = part.shown = (file.name.empty() && !part.shown.empty() ? part.shown + " %" : "%") + file.written;
+    part.whole = part.shown = (file.name.empty() && !part.shown.empty() ? part.shown + " %" : "%") + file.written +
+                              (file.optional ? " optional" : "");
   }
   return parts;
 }

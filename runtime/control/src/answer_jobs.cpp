@@ -154,6 +154,7 @@ JsonLine job_json(const runtime::JobStatus& job, const Zone& zone, std::optional
   json.text_or_null("last", last ? std::optional<std::string>{to_string(*last)} : std::nullopt);
   json.text("zone", zone.name()).boolean("paused", job.paused).boolean("added", job.added);
   json.number("waiting", job.waiting);
+  if (!job.user.empty()) json.text("user", job.user);
   return json;
 }
 

@@ -41,6 +41,7 @@ class SchedulerView::RowReader {
     if (const auto task = loop_ != nullptr ? loop_->task(status.name) : nullptr;
         task && !task->links().upstreams.empty())
       status.links = {task, &task->links()};
+    status.user = definition.timing->user;
     bool waits = !progress.queued.empty();
     bool finished = row.retired || progress.finished;
     if (recurrence.schedule) {

@@ -13,7 +13,7 @@ constexpr auto all_shapes = std::to_array<Shape>({
     {"receipt", "job:string next:time|null run:string|null outcome:string|null detail:string until?:time"},
 
     {"job_summary", "job:string schedule:string state:string next:time|null last:string|null zone:string "
-                    "paused:boolean added:boolean waiting:integer"},
+                    "paused:boolean added:boolean waiting:integer user?:string"},
     {"job", "...job_summary ...activity"},
     {"activity", "paused_until:time|null waits_for:string|null awaited:[string] runs:[going_run]"},
     {"going_run", "run:string due:time started:time|null elapsed:number step:string|null attempt:integer "

@@ -14,7 +14,9 @@ auto key_of(const JobSpec& spec, Instant start) {
 std::shared_ptr<const Timing> Binding::timing() const {
   Timing timing{spec.schedule->text(), spec.jitter()};
   const auto& [rules, zone, sets] = timing.schedule;
-  const std::uint64_t seed = scramble(timing.language) + static_cast<std::uint64_t>(timing.jitter.count());
+  timing.user = spec.user();
+  std::uint64_t seed = scramble(timing.language) + static_cast<std::uint64_t>(timing.jitter.count());
+  if (!timing.user.empty()) seed = stable_hash(timing.user, seed);
   timing.hash = hash_ = stable_hash(rules, stable_hash(zone, stable_hash(sets, seed)));
   return std::make_shared<const Timing>(std::move(timing));
 }

@@ -19,6 +19,10 @@ CommandResult result_with_next(std::string_view name, const Timeline& timeline, 
           .zone = timeline.schedule()->zone(next ? next->rule : 0).name()};
 }
 
+bool is_out_of_reach(const Command& command, const Entry& entry) {
+  return !command.user.empty() && !entry.retired && entry.binding && entry.binding->spec.user() != command.user;
+}
+
 /// A trigger has the rule that fires at its due time, else the first.
 QueuedRun triggered_run(const Entry& entry, const Command& command, Instant now) {
   QueuedRun run{.due = command.due.value_or(now), .rule = command.rule.value_or(0), .params = command.params};
@@ -64,10 +68,12 @@ void CommandHandler::handle(Submission submission) {
 
   CommandResult result;
   JobId row{};
-  if (job) {
+  if (slot && (owned || job) && is_out_of_reach(command, space_.jobs[*slot])) {
+    result = refusal(fmt::format("'{}' is a job of another user", space_.jobs[*slot].name()));
+  } else if (job) {
     result = add(command, *std::move(job),
                  owned ? std::max(start, std::min(space_.jobs[*slot].horizon(), space_.now())) : start);
-  } else if (command.kind == Command::Kind::remove && share_.unusable().contains(command.job)) {
+  } else if (command.kind == Command::Kind::remove && command.user.empty() && share_.unusable().contains(command.job)) {
     share_.drop_unusable(command.job);
     space_.journal.retire(command.job, space_.now());
     result.job = command.job;

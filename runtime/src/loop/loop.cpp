@@ -28,7 +28,8 @@ std::pair<JobStatus, BindingPtr> status_of(const Workspace& space, Slot slot) {
                    .paused = entry.paused,
                    .added = jobs.link(slot).added != nullptr,
                    .paused_until = entry.paused_until(),
-                   .one_off = jobs.link(slot).is_one_off()};
+                   .one_off = jobs.link(slot).is_one_off(),
+                   .user = std::string{entry.binding->spec.user()}};
   if (entry.has_upstreams()) status.links = {entry.binding->spec.task, &entry.task().links()};
   if (entry.anchors() != Anchors{}) status.timeline = std::make_shared<const Timeline>(entry.timeline());
   if (entry.done()) status.state = JobState::finished;

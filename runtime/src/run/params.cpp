@@ -46,7 +46,7 @@ const Argument* find_param(const Params& params, std::string_view name) {
 
 std::optional<std::string> find_variable(const Variables& variables, const std::string& name) {
   if (const std::string* value = variables.find(name)) return *value;
-  if (const char* value = std::getenv(name.c_str())) return value;
+  if (const char* value = variables.inherits() ? std::getenv(name.c_str()) : nullptr) return value;
   return std::nullopt;
 }
 

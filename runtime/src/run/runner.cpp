@@ -4,12 +4,14 @@
 #include <algorithm>
 #include <list>
 #include <map>
+#include <stdexcept>
 
 #include "run/hook_steps.hpp"
 #include "run/params.hpp"
 #include "run/step_cursor.hpp"
 #include "run/transcript.hpp"
 #include "sched/job/alerting.hpp"
+#include "sched/os/account.hpp"
 
 namespace sched::runtime {
 namespace {
@@ -159,9 +161,16 @@ class Execution final : public Run {
 
   /// A hook does without a file that cannot be read, since it may be telling of just that.
   void read_variables() {
+    const Scope& scope = *request_.spec->task->scope;
     std::vector<std::string> faults;
-    request_.variables = request_.spec->task->scope->env.with_files_read(faults);
-    blocked_ = !faults.empty() && !request_.hook;
+    try {
+      request_.account = account_to_switch_to(scope.user);
+      request_.variables = scope.env.with_files_read(faults, request_.account.get());
+      blocked_ = !faults.empty() && !request_.hook;
+    } catch (const std::runtime_error& no_account) {
+      faults = {no_account.what()};
+      blocked_ = true;
+    }
     if (blocked_) verdict_ = StepResult::failure(tidy_detail(std::move(faults.front())));
   }
 
@@ -359,7 +368,7 @@ class Execution final : public Run {
   Phase phase_ = Phase::going;
   bool awake_ = false;
   bool retryable_ = true;
-  bool blocked_ = false;  ///< This attempt cannot read its variables.
+  bool blocked_ = false;  ///< This attempt lacks its account or its variables.
   std::uint32_t attempt_ = 1;
   std::optional<StepResult> verdict_;  ///< Why this attempt fails.
   std::optional<int> last_exit_;

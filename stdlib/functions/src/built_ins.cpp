@@ -1,5 +1,7 @@
 #include "built_ins.hpp"
 
+#include "sched/os/account.hpp"
+
 namespace sched::functions {
 namespace {
 
@@ -69,10 +71,13 @@ class PendingCommand final : public Work {
     const runtime::RunRequest& request = step.request();
     Command command{.kind = kind, .from_job = !request.one_off};
     if (request.one_off) command.due = request.due;
+    // The jobs of root could use the socket.
+    if (request.account && request.account->user != 0) command.user = request.spec->user();
     if (kind == Command::Kind::add) {
       command.added = {.text = std::move(argument.text),
                        .zone = request.spec->schedule->zone(request.rule).name(),
-                       .folder = request.spec->task->scope->folder.string()};
+                       .folder = request.spec->task->scope->folder.string(),
+                       .user = std::string{request.spec->user()}};
     } else {
       command.job = std::move(argument.text);
     }

@@ -1,6 +1,9 @@
 #include "host_step.hpp"
 
 #include <condition_variable>
+#include <stdexcept>
+
+#include "sched/os/account.hpp"
 
 namespace sched::functions {
 namespace {
@@ -126,6 +129,9 @@ class HostWork final : public runtime::Work {
 
 runtime::Function make_host_step(HostFunction function, const Services& services, Pool& pool) {
   return [shared = std::make_shared<const HostFunction>(std::move(function)), &services, &pool](runtime::Step& step) {
+    if (const auto& account = step.request().account; account && account->user != 0) {
+      throw std::runtime_error("a function of the host program cannot run as the user " + account->name);
+    }
     auto invocation = std::make_shared<Invocation>(step, services);
     pool.submit([invocation, shared] { invocation->run(*shared); });
     return std::make_unique<HostWork>(std::move(invocation));

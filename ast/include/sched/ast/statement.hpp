@@ -29,7 +29,19 @@ struct EnvStatement {
 struct EnvFileStatement {
   std::string name;
   Clause<std::string> path;
+  bool optional = false;  ///< The file may be missing.
   bool operator==(const EnvFileStatement&) const = default;
+};
+
+/// `env none`, which ends the variables above it.
+struct NoEnvStatement {
+  bool operator==(const NoEnvStatement&) const = default;
+};
+
+/// `user NAME`: the account of the jobs below.
+struct UserStatement {
+  Clause<std::string> name;
+  bool operator==(const UserStatement&) const = default;
 };
 
 /// `defaults OPTIONS`, for the jobs below. With no option it is `defaults none`, which ends those above it.
@@ -83,6 +95,6 @@ struct Job {
 };
 
 using Statement = std::variant<Job, ZoneStatement, EnvStatement, FolderStatement, SetDefinition, FunctionDefinition,
-                               EnvFileStatement, DefaultsStatement, PoolDefinition>;
+                               EnvFileStatement, NoEnvStatement, UserStatement, DefaultsStatement, PoolDefinition>;
 
 }  // namespace sched::ast

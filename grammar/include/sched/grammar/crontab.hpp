@@ -39,6 +39,9 @@ using CrontabLine = std::variant<CrontabComment, CrontabVariable, CrontabJob>;
 void parse_crontab(std::string_view text, bool user_column, const std::function<void(CrontabLine)>& take,
                    Diagnostics& diagnostics);
 
+/// Whether its first job is a line of an anacrontab.
+[[nodiscard]] bool is_anacrontab(std::string_view text);
+
 /// Each `SET SCHEDULE "…"` that stands bare on a line of a script, or after one `#`, `//` or `--`.
 /// What a span covers is for parse_phrase.
 [[nodiscard]] std::vector<Span> find_schedule_lines(std::string_view script);

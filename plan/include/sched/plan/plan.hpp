@@ -23,9 +23,9 @@ struct Input {
 };
 
 struct CrontabOptions {
-  bool system = false;  ///< Lines have a user column.
-  std::optional<std::string> user;
-  bool all_users = false;  ///< For `check` and `next`, which run nothing.
+  bool system = false;              ///< Lines have a user column.
+  std::optional<std::string> user;  ///< Whose jobs to take; with no such column, whose they all are.
+  bool all_users = false;           ///< For `check` and `next`, which run nothing.
 };
 
 struct Settings {
@@ -43,6 +43,8 @@ struct Settings {
   bool reads_calendars = true;
 
   [[nodiscard]] bool looks_outside() const { return purpose == Purpose::run || purpose == Purpose::check; }
+  /// Whether the jobs must be ones that this process may run.
+  [[nodiscard]] bool is_for_running() const { return looks_outside() && !(crontab && crontab->all_users); }
   [[nodiscard]] bool lints() const { return purpose == Purpose::check || purpose == Purpose::syntax; }
 };
 
@@ -62,6 +64,11 @@ struct Definitions {
   std::shared_ptr<const Pools> pools;     ///< May be null.
   /// For `after`. It is set by whoever holds the jobs, and not by `load`.
   std::function<std::optional<Job>(const std::string& name)> find_job;
+  /// The scope of each user's last job, whose variables and defaults stand for those above in that user's added jobs.
+  std::map<std::string, std::shared_ptr<const Scope>> users;
+
+  /// Takes the variables and defaults from `scope`. With null, it has none.
+  void take_from(const Scope* scope);
 };
 
 /// A file on disk, by the path that led to it, and its range of a plan's jobs.
@@ -121,10 +128,12 @@ struct Plan {
 struct Conversion {
   std::string text;  ///< Empty if any report is an error.
   Reports reports;
+  bool complete = true;  ///< False if a warning, and a comment in the text, name something that it lacks.
 };
 
-/// The plan that does the same as a crontab, read as `settings.crontab` says.
-[[nodiscard]] Conversion convert(Input crontab, const Settings& settings);
+/// One plan that does the same as these crontabs, anacrontabs, systemd timers and folders of them. `settings.crontab`
+/// says how to read a crontab whose place does not. The jobs are named, unless the input is one user's crontab alone.
+[[nodiscard]] Conversion convert(std::vector<Input> inputs, const Settings& settings);
 
 /// Whether a path is a file or folder that can be found again, and not a pipe or an open descriptor. Only such a plan
 /// has a folder of its own, keeps state and can be reloaded.

@@ -31,6 +31,7 @@ struct Command {
   /// In a cluster: how long it may wait for the job's owner to take it. By default, until a dead owner's jobs have
   /// moved.
   std::optional<Duration> patience;
+  std::string user;  ///< If it is set, the command reaches only that user's jobs.
   bool operator==(const Command&) const = default;
 };
 

@@ -49,6 +49,7 @@ struct JobStatus {
   bool one_off = false;                ///< As in AddedJob.
   std::vector<HeldRun> held;           ///< These count among `waiting`.
   std::shared_ptr<const Links> links;  ///< Null unless it has upstreams, and a scheduler that knows them is up.
+  std::string user;                    ///< Empty for the scheduler's own.
 };
 
 /// Counts of times, by the first of `bounds` that each is within.

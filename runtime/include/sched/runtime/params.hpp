@@ -28,7 +28,7 @@ using Params = std::vector<Param>;
 
 /// Null if there is none.
 [[nodiscard]] const Argument* find_param(const Params& params, std::string_view name);
-/// The plan's variable, else the scheduler's own.
+/// The plan's variable, else the scheduler's own if the job inherits those.
 [[nodiscard]] std::optional<std::string> find_variable(const Variables& variables, const std::string& name);
 
 }  // namespace sched::runtime

@@ -48,6 +48,8 @@ struct RunRequest {
   std::optional<Hook> hook;
   /// The scope's, with its files read. The runner sets them at each attempt.
   Variables variables;
+  /// The runner also sets this, if the job has a user that the scheduler must switch to.
+  std::shared_ptr<const Account> account;
 
   enum class Rest : std::uint8_t { begins, ends };
   /// Hears of each wait for a retry. If it is set, the next attempt also waits for `Run::resume`.

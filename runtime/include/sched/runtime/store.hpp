@@ -39,6 +39,8 @@ struct Timing {
   std::uint64_t hash = 0;  ///< Of the rest: it tells texts apart, not meanings.
   /// The version of the language that `schedule` is written in.
   std::uint32_t language = current_language;
+  /// As in Scope. Being in the hash, it keeps a node from running a job as the user of an earlier plan. Epochs lack it.
+  std::string user;
   bool operator==(const Timing&) const = default;
 };
 

@@ -79,6 +79,8 @@ CREATE TABLE sched_inbox (
   run bytea NOT NULL);
 CREATE INDEX sched_inbox_job ON sched_inbox (job);
 
+ALTER TABLE sched_timings ADD account bytea NOT NULL DEFAULT '';
+
 -- A node of version 2 gives no version as it joins, and begins each batch by setting `batch`.
 ALTER TABLE sched_nodes ADD version bigint NOT NULL DEFAULT 2;
 CREATE TRIGGER sched_refuse_version_2 BEFORE UPDATE OF batch ON sched_nodes FOR EACH ROW WHEN (OLD.version < 3)
@@ -93,8 +95,8 @@ CREATE VIEW sched_rows AS
     CASE WHEN kept THEN last_due ELSE j.since END AS last_due, CASE WHEN kept THEN used ELSE '' END AS used, records,
     kept AND paused = 1 AS paused, kept AND finished = 1 AS finished, CASE WHEN kept THEN rest END AS rest,
     (SELECT n.name FROM sched_nodes AS n WHERE n.id = owner AND NOT ended AND until > now()) AS owner,
-    CASE WHEN kept THEN epochs END AS epochs, timing, rules, zone, sets, jitter, language, j.generation, key, unsettled,
-    owner NOT IN (SELECT id FROM sched_nodes WHERE NOT ended) AS free
+    CASE WHEN kept THEN epochs END AS epochs, timing, rules, zone, sets, jitter, language, account, j.generation, key,
+    unsettled, owner NOT IN (SELECT id FROM sched_nodes WHERE NOT ended) AS free
   FROM sched_jobs AS j JOIN sched_progress AS p USING (id) LEFT JOIN sched_timings AS t ON t.hash = timing,
     LATERAL (SELECT p.generation = j.generation AS kept) AS state)";
 

@@ -13,7 +13,9 @@ concept Is = std::same_as<std::remove_const_t<Value>, Plain>;
 void fields(auto& each, Is<runtime::StepRecord> auto& step) {
   each(step.step, step.attempt, step.started, step.ended, step.outcome, step.exit, step.detail);
 }
-void fields(auto& each, Is<AddedJob> auto& job) { each(job.text, job.zone, job.folder, job.params, job.one_off); }
+void fields(auto& each, Is<AddedJob> auto& job) {
+  each(job.text, job.zone, job.folder, job.params, job.one_off, job.user);
+}
 void fields(auto& each, Is<std::pair<std::string, std::string>> auto& pair) { each(pair.first, pair.second); }
 void fields(auto& each, Is<ast::Param> auto& param) {
   each(param.name, param.value.kind, param.value.text, param.value.duration);
@@ -34,7 +36,7 @@ void fields(auto& each, Is<runtime::CarriedRun> auto& run) { each(run.job, run.d
 void fields(auto& each, Is<runtime::EndedRun> auto& run) { each(run.number, run.outcome, run.hook); }
 void fields(auto& each, Is<runtime::Command> auto& command) {
   each(command.kind, command.job, command.added, command.replace, command.wait, command.from_job, command.due,
-       command.rule, command.params, command.until, command.run, command.alone);
+       command.rule, command.params, command.until, command.run, command.alone, command.user);
 }
 void fields(auto& each, Is<runtime::QuarterCounts::Repeat> auto& series) {
   each(series.first, series.step, series.length, series.count);

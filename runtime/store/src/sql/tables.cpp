@@ -47,10 +47,10 @@ JobRow RowReader::read(Row& row) {
   const auto hash = row.get<std::uint64_t>();
   std::shared_ptr<const Timing>& timing = timings_[hash];
   if (timing) {
-    row.skip(5);
+    row.skip(6);
   } else {
     timing = std::make_shared<Timing>(
-        Timing{{row.text(), row.text(), row.text()}, Duration(row.get()), hash, row.get<std::uint32_t>()});
+        Timing{{row.text(), row.text(), row.text()}, Duration(row.get()), hash, row.get<std::uint32_t>(), row.text()});
   }
   job.definition.timing = timing;
   return job;
@@ -58,8 +58,13 @@ JobRow RowReader::read(Row& row) {
 
 std::vector<JobRow> RowReader::select(Session& session, std::string_view condition, Parameters values,
                                       std::int64_t version) {
-  const std::string_view columns = version > 1 ? "*" : R"(id, name, added, since, retired, hash, start, last_due, used,
-    records, paused, finished, NULL, owner, NULL, timing, rules, zone, sets, jitter, 1)";
+  std::string columns = "*";
+  if (version < 3) {
+    columns =
+        fmt::format(R"(id, name, added, since, retired, hash, start, last_due, used, records, paused, finished,
+      {}, owner, {}, timing, rules, zone, sets, jitter, {}, '')",
+                    version > 1 ? "rest" : "NULL", version > 1 ? "epochs" : "NULL", version > 1 ? "language" : "1");
+  }
   std::vector<JobRow> rows;
   session.run(fmt::format("SELECT {} FROM sched_rows WHERE {}", columns, condition), values,
               [&](Row& row) { rows.push_back(read(row)); });
@@ -81,7 +86,7 @@ void save_timings(Session& session, std::vector<const Timing*> timings) {
   session.run_rows("INSERT INTO sched_timings {rows} ON CONFLICT DO NOTHING", [&](const AddRow& add) {
     for (const Timing* timing : timings) {
       const ScheduleText& text = timing->schedule;
-      add({timing->hash, text.rules, text.zone, text.sets, timing->jitter.count(), timing->language});
+      add({timing->hash, text.rules, text.zone, text.sets, timing->jitter.count(), timing->language, timing->user});
     }
   });
 }

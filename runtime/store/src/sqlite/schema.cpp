@@ -38,7 +38,7 @@ CREATE VIEW sched_slots AS
 constexpr const char* rows_view = R"(
 CREATE VIEW sched_rows AS
   SELECT id, name, added, since, retired, j.hash, start, last_due, used, records, paused, finished, rest, '' AS owner,
-    epochs, timing, rules, zone, sets, jitter, language, key
+    epochs, timing, rules, zone, sets, jitter, language, account, key
   FROM sched_jobs AS j LEFT JOIN sched_timings AS t ON t.hash = j.timing)";
 
 }  // namespace
@@ -86,6 +86,7 @@ void migrate(Database& database, const Warn& warn) {
       database.script("ALTER TABLE sched_jobs ADD rest BLOB; ALTER TABLE sched_runs ADD lease INTEGER");
       migrate_to_version_2(database, warn);
     }
+    if (version < 3) database.script("ALTER TABLE sched_timings ADD account TEXT NOT NULL DEFAULT ''");
     database.script(rows_view);
     database.script(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {}", application_id, state_version));
   });

@@ -109,7 +109,8 @@ void Children::admit() {
     }
     try {
       if (!guard_.ready()) return queue_.push_front(std::move(request));
-      spawners_.submit([this, request, mailbox = services_.mailbox] {
+      Pool& spawners = request->launch.account ? user_spawners_ : spawners_;
+      spawners.submit([this, request, mailbox = services_.mailbox] {
         auto spawned = std::make_shared<Spawned>();
         auto queued = SpawnRequest::Stage::queued;
         if (request->stage.compare_exchange_strong(queued, SpawnRequest::Stage::taken)) {

@@ -72,6 +72,8 @@ class Children {
   std::unique_ptr<ChildSignal> child_signal_;
   Guard guard_{services_, [this] { admit(); }};
   Pool spawners_{2};
+  /// A user can stop a child that is about to execute, and its spawner with it.
+  Pool user_spawners_{16};
 };
 
 }  // namespace sched::functions

@@ -73,6 +73,7 @@ std::vector<const char*> Launch::environment() const {
   std::vector<const char*> entries;
   entries.reserve(variables.size());
   for (const std::string& variable : variables) entries.push_back(variable.c_str());
+  if (account) return entries;
   for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) {
     const std::string_view text = *entry;
     const std::string_view name = text.substr(0, text.find('=') + 1);
@@ -84,8 +85,10 @@ std::vector<const char*> Launch::environment() const {
 }
 
 Launch blank_launch(const runtime::Step& step, const std::string& state) {
-  return {
-      .variables = step_variables(step), .folder = step.request().spec->task->scope->folder.string(), .state = state};
+  return {.variables = step_variables(step),
+          .folder = step.request().spec->task->scope->folder.string(),
+          .state = state,
+          .account = step.request().account};
 }
 
 Launch prepare_launch(const runtime::Step& step, const std::string& state) {

@@ -1,6 +1,7 @@
 // What a process is given: its command, variables and input.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,6 +16,7 @@ struct Launch {
   std::string folder;
   std::optional<std::string> input;
   std::string state;  ///< The location of the scheduler's state, whose credentials the process is not given.
+  std::shared_ptr<const Account> account;  ///< If it is set, the process runs as that, and inherits no variable.
 
   /// `variables`, and those of the scheduler's own that the process inherits.
   [[nodiscard]] std::vector<const char*> environment() const;

@@ -10,6 +10,8 @@
 #include <csignal>
 #include <system_error>
 
+#include "sched/os/account.hpp"
+#include "sched/os/file_system.hpp"
 #include "services.hpp"
 
 namespace sched::functions {
@@ -18,8 +20,10 @@ namespace {
 [[noreturn]] void throw_errno(int number = errno) { throw std::system_error(number, std::generic_category()); }
 
 /// Returns the end to write to.
-Descriptor open_output(Descriptor& reading) {
+Descriptor open_output(Descriptor& reading, const Account* writer) {
   DescriptorPair pipe = open_pipe();
+  // Only its owner can open it anew, as /dev/stdout.
+  if (writer != nullptr && fchown(pipe.theirs.get(), writer->user, writer->group) != 0) throw_errno();
   fcntl(pipe.ours.get(), F_SETFL, O_NONBLOCK);
   reading = std::move(pipe.ours);
   return std::move(pipe.theirs);
@@ -54,8 +58,8 @@ std::vector<std::string> read_interpreter(const std::string& path) {
 pid_t start_process(const Launch& launch, ProcessMark mark, Spawned& spawned) {
   // A file in memory, so that nobody has to wait for the child to read it.
   const Descriptor input = launch.input ? open_memory_file(*launch.input) : Descriptor{};
-  const Descriptor out = open_output(spawned.out);
-  const Descriptor err = open_output(spawned.err);
+  const Descriptor out = open_output(spawned.out, launch.account.get());
+  const Descriptor err = open_output(spawned.err, launch.account.get());
   const std::vector<const char*> environment = launch.environment();
   pid_t pid = 0;
   const auto start = [&](const std::vector<std::string>& command) {
@@ -64,18 +68,25 @@ pid_t start_process(const Launch& launch, ProcessMark mark, Spawned& spawned) {
                           .environment = environment,
                           .folder = launch.folder.c_str(),
                           .streams = {input.get(), out.get(), err.get()},
-                          .mark = mark},
+                          .mark = mark,
+                          .account = launch.account.get()},
                          pid);
   };
   const int error = start(launch.command);
   if (error == 0) return pid;
   if (error == E2BIG) throw std::runtime_error("its arguments or params are too long for the system");
+  // Waiting for room would hold up the jobs of all other users.
+  if (error == EAGAIN && launch.account) throw std::runtime_error("its user has too many processes");
   if (error != EACCES && error != ENOEXEC && error != ENOENT && error != ENOTDIR) throw_errno(error);
 
-  if (access((launch.folder + "/.").c_str(), X_OK) != 0) {
-    throw std::runtime_error("the folder " + launch.folder + ": " + std::generic_category().message(errno));
+  std::vector<std::string> command;
+  {
+    const ActingAs acting{launch.account.get()};
+    if (!can_enter(launch.folder)) {
+      throw std::runtime_error("the folder " + launch.folder + ": " + std::generic_category().message(errno));
+    }
+    command = read_interpreter(launch.command.front());
   }
-  std::vector<std::string> command = read_interpreter(launch.command.front());
   if (command.empty() && error == EACCES) throw std::runtime_error("it has neither a run bit nor a #! line");
   if (command.empty() && error == ENOEXEC) throw std::runtime_error("it is no program and has no #! line");
   if (command.empty()) throw_errno(error);

@@ -5,6 +5,7 @@
 
 #include <filesystem>
 #include <optional>
+#include <string>
 
 #include "sched/os/descriptor.hpp"
 
@@ -12,6 +13,13 @@ namespace sched {
 
 /// Whether other machines may share the file system, so that memory mapped from it need not be coherent.
 [[nodiscard]] bool is_on_network(const std::filesystem::path& path);
+
+/// Whether the calling thread may work in the folder. If not, `errno` says why.
+[[nodiscard]] bool can_enter(const std::filesystem::path& folder);
+
+/// How a user other than root could change what is at `path`, if one could: through the file or folder itself, or
+/// through any folder or link on the way to it.
+[[nodiscard]] std::optional<std::string> how_others_can_write(const std::filesystem::path& path);
 
 /// Waits until a file or a folder's list is on disk. Throws std::system_error.
 void flush_to_disk(const std::filesystem::path& path);

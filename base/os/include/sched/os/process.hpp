@@ -14,6 +14,8 @@
 
 namespace sched {
 
+struct Account;
+
 /// A number that a process hands down through fork, exec and setsid, whatever it does to its environment, and that
 /// others can read. It is kept in the soft RLIMIT_LOCKS, which Linux has not enforced since 2.4.
 enum class ProcessMark : std::uint64_t { none = 0 };
@@ -28,6 +30,7 @@ struct SpawnSettings {
   const char* folder = ".";
   std::array<int, 3> streams{-1, -1, -1};  ///< Each above 2, or -1 for /dev/null.
   ProcessMark mark = ProcessMark::none;
+  const Account* account = nullptr;  ///< If it is set, the process switches to it before it enters its folder.
 };
 
 /// Starts it in a session of its own, with default signals and no descriptor but its three streams.

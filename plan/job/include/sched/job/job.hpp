@@ -37,6 +37,7 @@ struct Scope {
   std::string actions;         ///< The text of its tasks that keep no tree, end to end.
   std::shared_ptr<const ast::Options> defaults;  ///< Null if there are none.
   std::string named_folder;                      ///< As the last `folder` line wrote it. Empty if there is none.
+  std::string user;                              ///< As its `user` line has it. Empty for the scheduler's own.
 };
 
 /// What a job does. The options that decide when it runs are at hand; the rest is in `action()`.
@@ -101,6 +102,7 @@ struct JobSpec {
   [[nodiscard]] Duration jitter() const { return task ? task->jitter : Duration{}; }
   /// As that of its recurrence.
   [[nodiscard]] bool depends_on_name() const { return jitter() != Duration{} || schedule->has_picks(); }
+  [[nodiscard]] std::string_view user() const { return task && task->scope ? task->scope->user : std::string_view{}; }
   [[nodiscard]] Recurrence recurrence() const {
     if (!task || !task->links().follows()) return {schedule, jitter()};
     return {schedule, jitter(), name_seed(task->links().leader)};
@@ -133,6 +135,7 @@ struct AddedJob {
   /// It stands for one run of the job that it triggers, which a person has asked for: no pause of that job holds it
   /// back, and the run has the one-off's due time.
   bool one_off = false;
+  std::string user;  ///< That of the job whose step added it.
 
   /// Why it may not be added, if it is over limits::added_job_bytes. One that is stored already stays.
   [[nodiscard]] std::optional<std::string> too_large() const;

@@ -25,7 +25,7 @@ class TaskComparer {
 
  private:
   struct ScopeChanges {
-    std::vector<TaskChange> parts;  ///< Variables and the folder.
+    std::vector<TaskChange> parts;  ///< Variables, the folder and the user.
     bool reach_actions = false;     ///< The defaults or the functions differ.
   };
   [[nodiscard]] const ScopeChanges& scope_changes(const Scope& before, const Scope& after);

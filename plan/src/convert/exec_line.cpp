@@ -1,0 +1,188 @@
+#include "convert/exec_line.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "convert/section.hpp"
+#include "sched/ast/limits.hpp"
+
+namespace sched::plan {
+namespace {
+
+std::string for_shell(std::string_view text) {
+  constexpr std::string_view safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@%";
+  if (!text.empty() && text.find_first_not_of(safe) == std::string_view::npos) return std::string{text};
+  std::string quoted = "'";
+  for (const char c : text) quoted += c == '\'' ? R"('\'')" : std::string{c};
+  return quoted + '\'';
+}
+
+/// Where systemd finds a bare name on this machine. The name itself, if it does not.
+std::string find_program(const std::string& name) {
+  for (const char* folder : {"/usr/local/sbin/", "/usr/local/bin/", "/usr/sbin/", "/usr/bin/", "/sbin/", "/bin/"}) {
+    if (access((folder + name).c_str(), X_OK) == 0) return folder + name;
+  }
+  return name;
+}
+
+/// Whether a job has it, as a service does, with no line that sets it.
+bool comes_with_account(std::string_view name) {
+  return std::ranges::count(std::to_array<std::string_view>({"HOME", "LANG", "LOGNAME", "PATH", "SHELL", "USER"}),
+                            name) > 0;
+}
+
+bool comes_from_systemd(std::string_view name) {
+  constexpr auto names = std::to_array<std::string_view>(
+      {"MAINPID", "INVOCATION_ID", "SERVICE_RESULT", "EXIT_CODE", "EXIT_STATUS", "XDG_RUNTIME_DIR", "RUNTIME_DIRECTORY",
+       "STATE_DIRECTORY", "CACHE_DIRECTORY", "LOGS_DIRECTORY", "CONFIGURATION_DIRECTORY", "CREDENTIALS_DIRECTORY"});
+  return std::ranges::count(names, name) > 0 || name.starts_with("TRIGGER_");
+}
+
+/// Takes `word` off `text` if it stands there alone and unquoted.
+bool take_lone(std::string_view& text, std::string_view word) {
+  text = trimmed(text);
+  if (!text.starts_with(word) || !trimmed(text.substr(word.size(), 1)).empty()) return false;
+  text.remove_prefix(word.size());
+  return true;
+}
+
+}  // namespace
+
+/// Its arguments are kept both as values and as a shell's words. It goes through a shell only if it has a variable
+/// that no value can stand for.
+class ExecReader::Command {
+ public:
+  Command(ExecReader& reader, Line& line, std::string_view first) : reader_{reader}, line_{line} {
+    prefixes_ = first.substr(0, first.find_first_not_of("-@:+!"));
+    program_ = reader.specifiers_.expand(first.substr(prefixes_.size()));
+    if (program_.empty() || program_.starts_with('$') || program_.starts_with('|') ||
+        (!program_.starts_with('/') && program_.find('/') != std::string::npos)) {
+      throw BadValue{"a command begins with a program's name or its absolute path"};
+    }
+    if (!program_.starts_with('/')) program_ = find_program(program_);
+    needs_shell_ = !program_.starts_with('/');
+    // `!!` does something only on kernels older than sched runs on.
+    if (!reader.as_root_ && (has('+') || std::ranges::count(prefixes_, '!') == 1)) {
+      line.losses.push_back(fmt::format("{} runs as the job's user, not as root", program_));
+    }
+  }
+
+  void add(std::string_view raw) {
+    const std::string word = reader_.specifiers_.expand(raw);
+    if (has(':')) return add_text(word);
+    if (word.starts_with('$') && !word.starts_with("${") && !word.starts_with("$$")) return add_split(word.substr(1));
+    add_substituted(word);
+  }
+
+  [[nodiscard]] ast::Step step() const {
+    ast::Step run{ast::RunFile{program_, values_}};
+    const std::string exec = splits_ ? "set -f; exec " : "exec ";
+    if (has('@')) {
+      if (words_.empty()) throw BadValue{"after '@', the program needs a name to run under"};
+      std::string script = exec + "-a " + words_.front() + ' ' + for_shell(program_) + joined(1);
+      run = {ast::RunFile{"/bin/bash", {{.text = "-c"}, {.text = std::move(script)}}}};
+    } else if (needs_shell_) {
+      run = {ast::Shell{{.text = exec + for_shell(program_) + joined(0)}}};
+    }
+    return has('-') ? ast::Step{ast::Try{{std::move(run)}}} : run;
+  }
+
+ private:
+  [[nodiscard]] bool has(char prefix) const { return prefixes_.find(prefix) != std::string::npos; }
+
+  [[nodiscard]] std::string joined(std::size_t first) const {
+    std::string text;
+    for (std::size_t word = first; word < words_.size(); ++word) text += ' ' + words_[word];
+    return text;
+  }
+
+  void add_text(const std::string& text) {
+    values_.push_back({.text = text});
+    words_.push_back(for_shell(text));
+  }
+
+  void add_whole(const std::string& name) {
+    values_.push_back({ast::Value::Kind::env, name});
+    words_.push_back(fmt::format(R"("${{{}}}")", name));
+  }
+
+  /// If not, systemd takes it for empty.
+  bool may_be_set(const std::string& name) {
+    const ServiceVariables& variables = reader_.variables_;
+    if (variables.set.contains(name) || comes_with_account(name)) return true;
+    if (comes_from_systemd(name)) line_.losses.push_back(fmt::format("only systemd sets ${}", name));
+    return variables.has_files && is_shell_name(name);
+  }
+
+  /// `$NAME` as a whole word gives the words of its value.
+  void add_split(const std::string& name) {
+    if (!may_be_set(name)) return;
+    const ServiceVariables& variables = reader_.variables_;
+    const auto& known = variables.in_files.contains(name) ? variables.in_files : variables.set;
+    const auto found = known.find(name);
+    std::string_view value = found != known.end() ? found->second : std::string_view{};
+    reader_.copied_ += value.size();
+    if (reader_.copied_ > limits::unit_bytes) throw BadValue{"its variables come to more than the limit of 1 MiB"};
+    const bool quotes = value.find_first_of("\"'\\") != std::string_view::npos;
+    if (!variables.has_files && quotes) {
+      while (const auto word = take_unit_word(value, Escapes::plain)) add_text(*word);
+    } else if (!variables.has_files && !value.empty() && value.find_first_of(" \t\r\n") == std::string_view::npos) {
+      add_whole(name);
+    } else {
+      if (variables.has_files) {
+        (quotes ? line_.losses : line_.notes)
+            .push_back(fmt::format("${} is split at blanks, also within quotes", name));
+      }
+      words_.push_back('$' + name);
+      needs_shell_ = splits_ = true;
+    }
+  }
+
+  /// `${NAME}` gives its value, and `$$` a `$`.
+  void add_substituted(std::string_view word) {
+    std::string shell;
+    std::string text;
+    for (std::string_view rest = word; !rest.empty();) {
+      const std::size_t end = rest.starts_with("${") ? std::min(rest.find_first_of(":}"), rest.size()) : 0;
+      if (end == 0 || !rest.substr(end).starts_with('}')) {
+        text += rest.substr(0, std::max<std::size_t>(end, 1));
+        rest.remove_prefix(rest.starts_with("$$") ? 2 : std::max<std::size_t>(end, 1));
+        continue;
+      }
+      const std::string name{rest.substr(2, end - 2)};
+      rest.remove_prefix(end + 1);
+      if (end + 1 == word.size() && reader_.variables_.set.contains(name)) return add_whole(name);
+      if (!may_be_set(name)) continue;
+      shell += fmt::format(R"({}"${{{}}}")", text.empty() ? "" : for_shell(text), name);
+      text.clear();
+    }
+    if (shell.empty()) return add_text(text);
+    words_.push_back(text.empty() ? shell : shell + for_shell(text));
+    needs_shell_ = true;
+  }
+
+  ExecReader& reader_;
+  Line& line_;
+  std::string prefixes_;
+  std::string program_;
+  std::vector<ast::Value> values_;
+  std::vector<std::string> words_;
+  bool needs_shell_ = false;
+  bool splits_ = false;
+};
+
+ExecReader::Line ExecReader::read(std::string_view text) {
+  Line line;
+  while (const auto first = take_unit_word(text)) {
+    Command command{*this, line, *first};
+    while (!take_lone(text, ";") && !text.empty()) command.add(take_lone(text, "\\;") ? ";" : *take_unit_word(text));
+    line.steps.push_back(command.step());
+  }
+  return line;
+}
+
+}  // namespace sched::plan

@@ -1,0 +1,80 @@
+#include "convert/section.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdint>
+
+#include "sched/ast/limits.hpp"
+#include "sched/ast/print.hpp"
+#include "sched/text/clip.hpp"
+
+namespace sched::plan {
+
+void Section::comment(std::string_view text) { lines.push_back({"; " + printable(text)}); }
+
+void Section::note_loss(std::string_view message) {
+  comment(fmt::format("NOT CARRIED OVER: {}", message));
+  complete = false;
+}
+
+void Section::add(const ast::Statement& statement) {
+  lines.push_back({ast::print(statement)});
+  sets_user = sets_user || std::holds_alternative<ast::UserStatement>(statement);
+  sets_variables = sets_variables || std::holds_alternative<ast::EnvStatement>(statement) ||
+                   std::holds_alternative<ast::EnvFileStatement>(statement);
+  sets_defaults = sets_defaults || std::holds_alternative<ast::DefaultsStatement>(statement);
+}
+
+void Section::add_job(const std::string& schedule, const ast::Action& action) {
+  lines.push_back({schedule + "do " + ast::print(action), job_name});
+}
+
+Diagnostics check_settings_text(std::string_view text) {
+  if (text.size() > limits::unit_bytes) {
+    return {{{}, fmt::format("this is over the limit of {} MiB", limits::unit_bytes >> 20U)}};
+  }
+  if (const auto null = text.find('\0'); null != std::string_view::npos) {
+    return {{span_within(text, text.substr(null, 1)), "this is UTF-16 or binary data, not UTF-8 text",
+             "save the file as UTF-8"}};
+  }
+  Diagnostics faults;
+  for (std::string_view rest = without_bom(text); !rest.empty() && faults.empty();) {
+    const std::string_view line = trimmed(take_line(rest));
+    const std::size_t valid = valid_size(line);
+    if (valid == line.size() || line.starts_with('#') || line.starts_with(';')) continue;
+    faults.push_back({span_within(text, line.substr(valid, 1)),
+                      fmt::format("the byte 0x{:02X} is not valid UTF-8", static_cast<unsigned char>(line[valid])),
+                      "save the file as UTF-8"});
+  }
+  return faults;
+}
+
+std::string_view take_line(std::string_view& text) {
+  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+  text.remove_prefix(line.size());
+  text.remove_prefix(std::min<std::size_t>(text.starts_with("\r\n") ? 2 : 1, text.size()));
+  return line;
+}
+
+std::string_view trimmed(std::string_view text) {
+  constexpr std::string_view blanks = " \t\r\n";
+  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
+  return text.substr(0, text.find_last_not_of(blanks) + 1);
+}
+
+std::string_view without_bom(std::string_view text) { return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0); }
+
+Span span_within(std::string_view text, std::string_view part) {
+  const auto begin = static_cast<std::uint32_t>(part.data() - text.data());
+  return {begin, begin + static_cast<std::uint32_t>(part.size())};
+}
+
+bool is_shell_name(std::string_view word) {
+  const auto in_name = [](char c) {
+    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
+  };
+  return !word.empty() && word.front() > '9' && std::ranges::all_of(word, in_name);
+}
+
+}  // namespace sched::plan

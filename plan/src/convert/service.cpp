@@ -1,0 +1,202 @@
+#include "convert/service.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <iterator>
+#include <set>
+#include <system_error>
+#include <utility>
+
+#include "convert/exec_line.hpp"
+#include "sched/job/env_file.hpp"
+
+namespace sched::plan {
+namespace {
+
+ast::Step in_turn(std::vector<ast::Step> steps) {
+  return steps.size() == 1 ? std::move(steps.front()) : ast::Step{ast::Sequence{std::move(steps)}};
+}
+
+class ServiceConverter {
+ public:
+  ServiceConverter(UnitReader& reader, const Account* manager) : reader_{reader}, manager_{manager} {}
+
+  ConvertedService convert() {
+    read_user();
+    read_folder();
+    read_variables();
+    read_files();
+    read_commands();
+    return std::move(result_);
+  }
+
+ private:
+  const UnitSetting* last(std::string_view key) { return reader_.unit.last("Service", {key}); }
+  std::vector<const UnitSetting*> list(std::string_view key) { return reader_.unit.list("Service", {key}); }
+  std::string expand(std::string_view text) { return reader_.specifiers.expand(text); }
+
+  void read_user() {
+    if (manager_ != nullptr) user_ = manager_->name;
+    const UnitSetting* named = last("User");
+    reader_.need_value(named, [this](std::string_view value) {
+      if (manager_ != nullptr && expand(value) != user_) throw BadValue{"a user's own unit cannot switch user"};
+      user_ = expand(value);
+    });
+    if (reader_.flag("Service", "DynamicUser")) {
+      if (named == nullptr && manager_ == nullptr) user_ = "nobody";
+      reader_.lose(last("DynamicUser"), fmt::format("the job runs as {}, in no sandbox", user_));
+    }
+    reader_.try_value(last("Group"), [this](std::string_view value) {
+      if (expand(value) != (user_.empty() ? "root" : user_)) throw BadValue{"the job has its user's own groups"};
+    });
+    if (!user_.empty()) result_.statements.emplace_back(ast::UserStatement{{user_}});
+  }
+
+  /// Takes the `-` off a path that may be missing.
+  static bool take_dash(std::string_view& path) {
+    const bool dash = path.starts_with('-');
+    path.remove_prefix(dash ? 1 : 0);
+    return dash;
+  }
+
+  std::string absolute_path(std::string_view value) {
+    std::string path = expand(value);
+    if (!path.starts_with('/')) throw BadValue{"this is no absolute path"};
+    return path;
+  }
+
+  void read_folder() {
+    std::string folder = manager_ != nullptr ? "~" : "/";
+    const UnitSetting* setting = last("WorkingDirectory");
+    reader_.need_value(setting, [&](std::string_view value) {
+      const bool may_be_missing = take_dash(value);
+      folder = value == "~" ? "~" : absolute_path(value);
+      if (!may_be_missing) return;
+      const auto account = find_account(user_.empty() ? "root" : user_);
+      std::error_code unknown;
+      if (std::filesystem::is_directory(folder == "~" && account ? account->home.string() : folder, unknown)) return;
+      reader_.lose(setting, "this machine lacks the folder, so the job runs in /, also once it is there");
+      folder = "/";
+    });
+    result_.statements.emplace_back(ast::FolderStatement{{std::move(folder)}});
+  }
+
+  void read_variables() {
+    for (const UnitSetting* setting : list("Environment")) {
+      std::size_t bad = 0;
+      reader_.try_value(setting, [&](std::string_view value) {
+        while (const auto word = take_unit_word(value)) {
+          const std::string assignment = expand(*word);
+          const std::string name = assignment.substr(0, assignment.find('='));
+          if (name.size() == assignment.size() || !is_shell_name(name)) {
+            ++bad;
+          } else {
+            variables_.set[name] = assignment.substr(name.size() + 1);
+          }
+        }
+      });
+      if (bad > 0) reader_.lose(setting, "a word that is not NAME=value is passed over");
+    }
+    for (const auto& [name, value] : variables_.set) result_.statements.emplace_back(ast::EnvStatement{name, value});
+  }
+
+  /// They win over `Environment=`, wherever they stand.
+  void read_files() {
+    std::set<std::filesystem::path> seen;
+    for (const UnitSetting* setting : list("EnvironmentFile")) {
+      reader_.try_value(setting, [&](std::string_view value) {
+        const bool optional = take_dash(value);
+        const std::string path = absolute_path(value);
+        if (path.find_first_of("*?[") != std::string::npos) throw BadValue{"env-file takes no wildcards"};
+        result_.statements.emplace_back(ast::EnvFileStatement{"", {path}, optional});
+        variables_.has_files = true;
+        if (seen.insert(path).second) look_into({"", path, path}, *setting);
+      });
+    }
+  }
+
+  /// systemd reads it as root, and sched as the job's user.
+  void look_into(const EnvFile& file, const UnitSetting& setting) {
+    if (std::error_code unknown; !exists(file.path, unknown)) return;
+    const auto account = is_root() && !user_.empty() ? find_account(user_) : std::nullopt;
+    try {
+      for (auto& [name, value] : read_env_file(file, account ? &*account : nullptr))
+        variables_.in_files[name] = std::move(value);
+    } catch (const std::runtime_error& error) {
+      if (is_root()) reader_.lose(&setting, fmt::format("{} {}", account ? user_ : "sched", error.what()));
+    }
+  }
+
+  std::vector<ast::Step> steps_of(std::string_view key, ExecReader& commands) {
+    std::vector<ast::Step> steps;
+    for (const UnitSetting* setting : list(key)) {
+      reader_.need_value(setting, [&](std::string_view value) {
+        ExecReader::Line line = commands.read(value);
+        std::ranges::move(line.steps, std::back_inserter(steps));
+        for (const std::string& loss : std::set(line.losses.begin(), line.losses.end())) reader_.lose(setting, loss);
+        for (const std::string& note : std::set(line.notes.begin(), line.notes.end())) reader_.note(*setting, note);
+      });
+    }
+    return steps;
+  }
+
+  void read_commands() {
+    const UnitSetting* type = last("Type");
+    const bool oneshot = type != nullptr && type->value == "oneshot";
+    if (type != nullptr && !oneshot && type->value != "simple" && type->value != "exec") {
+      reader_.lose(type, "a run ends when its last command exits");
+    }
+    if (last("ExecStart") == nullptr) reader_.leave_out(nullptr, "it has no ExecStart=");
+    if (const UnitSetting* condition = last("ExecCondition")) {
+      reader_.lose(condition, "it is a step, so a run that it holds back counts as failed");
+    }
+    if (const UnitSetting* post = last("ExecStartPost"); post != nullptr && !oneshot) {
+      reader_.lose(post, "it runs once ExecStart= has ended, not beside it");
+    }
+
+    ExecReader commands{reader_.specifiers, variables_, user_.empty() || user_ == "root" || manager_ != nullptr};
+    std::vector<ast::Step> steps;
+    for (const char* key : {"ExecCondition", "ExecStartPre", "ExecStart", "ExecStartPost", "ExecStop"}) {
+      std::ranges::move(steps_of(key, commands), std::back_inserter(steps));
+    }
+    read_timeout(oneshot, steps.size());
+    ast::Action& action = result_.action;
+    action.step = in_turn(std::move(steps));
+    if (std::vector<ast::Step> always = steps_of("ExecStopPost", commands); !always.empty()) {
+      reader_.note(*last("ExecStopPost"), "as on-failure, it also follows missed runs");
+      action.options.on_success = in_turn(std::move(always));
+      // With no `try`, a failure would have it run again for an hour.
+      const bool tried = std::holds_alternative<ast::Try>(action.options.on_success->value);
+      action.options.on_failure =
+          tried ? *action.options.on_success : ast::Step{ast::Try{{*action.options.on_success}}};
+    }
+  }
+
+  /// A oneshot is starting for as long as it runs.
+  void read_timeout(bool oneshot, std::size_t steps) {
+    const UnitSetting* setting =
+        oneshot ? reader_.unit.last("Service", {"TimeoutStartSec", "TimeoutSec"}) : last("RuntimeMaxSec");
+    reader_.try_value(setting, [&](std::string_view value) {
+      const auto limit = read_time_span(value);
+      if (limit.value_or(Duration{}) == Duration{}) return;
+      result_.action.options.timeout = limit;
+      if (steps > 1) reader_.note(*setting, "the timeout is for all the steps together");
+    });
+  }
+
+  UnitReader& reader_;
+  const Account* manager_;
+  std::string user_;
+  ServiceVariables variables_;
+  ConvertedService result_;
+};
+
+}  // namespace
+
+ConvertedService convert_service(UnitReader& service, const Account* manager) {
+  return ServiceConverter{service, manager}.convert();
+}
+
+}  // namespace sched::plan
