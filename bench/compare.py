@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable
 
 from harness import BUILD
-from sections import business, cluster, evaluator, large, page, running
+from sections import after, business, cluster, evaluator, large, page, running
 
 SECTIONS: dict[str, Callable[[int], None]] = {
     "calendar": evaluator.calendar,
@@ -17,6 +17,7 @@ SECTIONS: dict[str, Callable[[int], None]] = {
     "idle": running.idle,
     "spawn": running.spawn,
     "throughput": running.throughput,
+    "after": after.hops,
     "previews": large.previews,
     "restart": large.restart,
     "history": large.history,

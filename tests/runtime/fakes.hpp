@@ -52,8 +52,9 @@ class FakeRun final : public runtime::Run {
 
   void end(runtime::Outcome outcome, const std::string& detail = {}) {
     if (going_.remove(this) == 0) return;
-    reactor_.post([weak = std::weak_ptr{done_}, outcome, detail] {
-      if (const auto done = weak.lock()) (*done)({.outcome = outcome, .attempt = 1, .detail = detail});
+    reactor_.post([weak = std::weak_ptr{done_}, outcome, detail, results = results] {
+      const auto done = weak.lock();
+      if (done) (*done)({.outcome = outcome, .attempt = 1, .detail = detail, .results = results});
     });
   }
   void stop(Force, const std::string& reason) override { end(runtime::Outcome::interrupted, reason); }
@@ -61,6 +62,7 @@ class FakeRun final : public runtime::Run {
   void forgo_retries() override { retries = false; }
 
   const runtime::RunRequest request;
+  ast::Params results;  ///< What it ends with.
   int resumed = 0;
   bool retries = true;
   std::unique_ptr<runtime::Timer> timer;  ///< For whoever makes it end by itself.

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <asio/io_context.hpp>
 #include <cstdlib>
 
@@ -83,6 +84,14 @@ void Rig::crash() { loop_.reset(); }
 
 void Rig::finish(Outcome outcome) {
   oldest_run().end(outcome);
+  clock().settle();
+}
+
+void Rig::finish(const std::string& job, Outcome outcome, ast::Params results) {
+  const auto run = std::ranges::find(parts_->going, job, [](const FakeRun* each) { return each->request.job; });
+  REQUIRE(run != parts_->going.end());
+  (*run)->results = std::move(results);
+  (*run)->end(outcome);
   clock().settle();
 }
 

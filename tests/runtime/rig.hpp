@@ -36,6 +36,8 @@ class Rig {
   void finish(runtime::Outcome outcome = runtime::Outcome::ok);
   FakeRun& oldest_run();
   FakeRun& newest_run();
+  /// Ends the oldest run of that job.
+  void finish(const std::string& job, runtime::Outcome outcome = runtime::Outcome::ok, ast::Params results = {});
   runtime::CommandResult submit(runtime::Command command);
   runtime::CommandResult command(runtime::Command::Kind kind, const std::string& job);
   runtime::CommandResult add(const std::string& text, bool replace = false);

@@ -56,6 +56,7 @@ class Cluster final : runtime::Runner {
     Instant due;
     bool overlaps = false;  ///< Another run of the job was going.
     bool early = false;
+    ast::Params params;
   };
 
   explicit Cluster(FakeDatabase::Kind kind) : database(kind, clock) {}
@@ -66,9 +67,11 @@ class Cluster final : runtime::Runner {
   std::unique_ptr<runtime::Run> start(runtime::RunRequest request,
                                       std::function<void(runtime::RunResult)> done) override {
     const bool overlaps = std::ranges::any_of(going, [&](FakeRun* run) { return run->request.job == request.job; });
-    starts.push_back({request.job, request.number, request.due, overlaps, request.due > now()});
+    starts.push_back({request.job, request.number, request.due, overlaps, request.due > now(), request.params});
     auto run = std::make_unique<FakeRun>(reactor_, going, std::move(request), std::move(done));
-    run->timer = clock.after(run_length(), [&ending = *run] { ending.end(runtime::Outcome::ok); });
+    // Its result is named after its job, and is its number.
+    run->results = {{run->request.job, {.text = std::to_string(run->request.number)}}};
+    run->timer = clock.after(run_length(), [this, &ending = *run] { ending.end(run_outcome()); });
     return run;
   }
 
@@ -79,6 +82,7 @@ class Cluster final : runtime::Runner {
   runtime::ManualClock clock{context_, midnight};
   FakeDatabase database;
   std::function<Duration()> run_length = [] { return Duration{}; };
+  std::function<runtime::Outcome()> run_outcome = [] { return runtime::Outcome::ok; };
   std::vector<Start> starts;
   std::list<FakeRun*> going;
 };

@@ -44,6 +44,7 @@ void Connection::set_cut_off(bool cut_off) {
 }
 
 std::vector<runtime::JobRow> Connection::jobs() {
+  if (cut_off_) throw runtime::StoreError(runtime::StoreError::Kind::passing, "no answer");
   std::vector<runtime::JobRow> live;
   for (const auto& [name, row] : database_.rows_) {
     if (!row.job.retired) live.push_back(row.job);
@@ -151,7 +152,39 @@ Update Connection::apply(const Batch& batch) {
   }
   for (const runtime::RunRecord& record : batch.records) database_.write(record, lease_);
   if (!update.expired && (batch.renew || batch.whole_plan)) balance(batch, update);
+  write_inboxes(batch, update);
+  for (const runtime::Lookup& lookup : batch.lookups) update.looked_up.push_back(look_up(lookup));
+  if (!update.expired && (batch.renew || !batch.lookups.empty() || !update.adopted.empty())) {
+    for (const runtime::InboxItem& item : database_.inboxes_) {
+      if (database_.rows_.at(item.run.job).owner == lease_) update.inbox.push_back(item);
+    }
+  }
   return update;
+}
+
+void Connection::write_inboxes(const Batch& batch, const Update& update) {
+  changed_ = changed_ || batch.wakes_others;
+  const auto lost = [&](JobId row) { return std::ranges::count(update.lost, row) > 0; };
+  for (const auto& [id, row, run] : batch.carried) {
+    if (row != JobId{} && !lost(row)) continue;
+    database_.inboxes_.push_back({++database_.last_item_, database_.rows_.at(run.job).job.id, run});
+    changed_ = true;
+  }
+  for (const runtime::InboxItem& item : batch.received) {
+    if (!lost(item.row)) std::erase_if(database_.inboxes_, [&](const auto& kept) { return kept.id == item.id; });
+  }
+}
+
+runtime::LookupResult Connection::look_up(const runtime::Lookup& lookup) const {
+  runtime::LookupResult result{.job = lookup.job};
+  for (const runtime::InboxItem& item : database_.inboxes_) {
+    if (item.run.job == lookup.job) result.inbox.push_back(item.run);
+  }
+  if (const auto row = database_.rows_.find(lookup.job); row != database_.rows_.end()) result.row = row->second.job;
+  if (!lookup.history) return result;
+  auto& history = result.history.emplace();
+  for (const auto& [number, record] : database_.records[lookup.job]) history.push_back(runtime::RunSummary::of(record));
+  return result;
 }
 
 void Connection::balance(const Batch& batch, Update& update) {

@@ -50,6 +50,8 @@ class FakeDatabase {
   std::map<std::string, Row> rows_;
   std::map<int, Lease> leases_;  ///< Those that have not been ended.
   int last_lease_ = 0;
+  std::vector<runtime::InboxItem> inboxes_;
+  std::int64_t last_item_ = 0;
   std::vector<Connection*> connections_;
 };
 
@@ -88,6 +90,8 @@ class FakeDatabase::Connection final : public runtime::Store, runtime::StoreRead
   [[nodiscard]] bool wins(const Row& row, const runtime::Change& change) const;
   [[nodiscard]] bool can_run(const Row& row) const;
   void hand_over(Row& row, runtime::Update& update);
+  void write_inboxes(const runtime::Batch& batch, const runtime::Update& update);
+  [[nodiscard]] runtime::LookupResult look_up(const runtime::Lookup& lookup) const;
   void balance(const runtime::Batch& batch, runtime::Update& update);
 
   FakeDatabase& database_;

@@ -8,13 +8,13 @@
 namespace sched::testing {
 namespace {
 
-std::string complaint(const std::string& job, Instant at, std::string_view what) {
-  return fmt::format("{} at {} ms: {}", job, (at - Cluster::midnight).count(), what);
-}
-
 Instant period_start(Instant at, Duration period) { return at - (at - Cluster::midnight) % period; }
 
 }  // namespace
+
+std::string complaint(const std::string& job, Instant at, std::string_view what) {
+  return fmt::format("{} at {} ms: {}", job, (at - Cluster::midnight).count(), what);
+}
 
 void Model::loaded(Instant at, const std::map<std::string, ModelJob>& plan) {
   for (auto& [name, life] : lives_) {
@@ -43,14 +43,20 @@ std::vector<Instant> Model::occurrences(const Life& life, Instant until) {
 }
 
 std::optional<std::string> Model::check(const Cluster& cluster, Instant until) const {
+  // A rerun, or a run that is carried on to a job: `check_pipeline` counts those.
+  const auto is_repeat = [this](const runtime::RunRecord& record) {
+    return record.origin == runtime::Origin::request && !triggers_.contains({record.job, record.due});
+  };
   std::set<std::pair<std::string, Instant>> started;
   for (const Cluster::Start& start : cluster.starts) {
     if (start.overlaps) return complaint(start.job, start.due, "overlaps itself");
     if (start.early) return complaint(start.job, start.due, "is early");
-    if (!started.emplace(start.job, start.due).second) return complaint(start.job, start.due, "ran twice");
     const auto& records = cluster.database.records.at(start.job);
     if (!records.contains(start.number) || records.at(start.number).due != start.due) {
       return complaint(start.job, start.due, "ran with no record");
+    }
+    if (!is_repeat(records.at(start.number)) && !started.emplace(start.job, start.due).second) {
+      return complaint(start.job, start.due, "ran twice");
     }
   }
 
@@ -64,6 +70,7 @@ std::optional<std::string> Model::check(const Cluster& cluster, Instant until) c
       for (const auto& [number, record] : cluster.database.records.at(job)) {
         const bool ended = record.result.outcome != runtime::Outcome::running;
         if (!ended && record.due <= until) return complaint(job, record.due, "never ended");
+        if (is_repeat(record)) continue;
         // Triggers come at times at which nothing else does.
         if (triggers_.contains({job, record.due})) {
           ++triggers[record.due];
@@ -84,7 +91,7 @@ std::optional<std::string> Model::check(const Cluster& cluster, Instant until) c
       return complaint(job, trigger.second, fmt::format("a trigger has {} records", count));
     }
   }
-  return std::nullopt;
+  return check_pipeline(cluster);
 }
 
 }  // namespace sched::testing

@@ -33,6 +33,22 @@ TEST_CASE_METHOD(TwoNodes, "a node that joins gets half the jobs, and none that 
   CHECK(first.loop.job("a"));
 }
 
+TEST_CASE("an unnamed job that is edited while the store is away stays paused") {
+  Cluster cluster{GENERATE(FakeDatabase::Kind::file, FakeDatabase::Kind::shared)};
+  Cluster::Node node{cluster, 10};
+  node.loop.load(jobs_of("every 10 s do slow"), runtime::Loop::Load::replace);
+  cluster.clock.settle();
+  node.loop.submit({runtime::Command::Kind::pause, node.loop.jobs().at(0).name}, [](const runtime::CommandResult&) {});
+  cluster.clock.settle();
+  node.store.set_cut_off(true);
+  node.loop.load(jobs_of("every 5 s do slow"), runtime::Loop::Load::replace);
+  cluster.clock.advance(2s);
+  node.store.set_cut_off(false);
+  cluster.clock.advance(30s);
+  CHECK(node.loop.jobs().at(0).paused);
+  CHECK(cluster.starts.empty());
+}
+
 TEST_CASE_METHOD(TwoNodes, "a node that is cut off kills its runs before another takes its jobs, and rejoins") {
   cluster.run_length = [] { return 1h; };
   load(first, "a: every 10 s do slow");

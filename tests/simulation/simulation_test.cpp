@@ -1,4 +1,5 @@
-// Seeded histories of edits, downtime, pauses, triggers, crashes and lost leases, held against a plain model.
+// Seeded histories of edits, downtime, pauses, triggers, crashes and lost leases, held against a plain model. One in
+// five also has a pipeline, with failures and reruns.
 // SCHED_HISTORIES sets how many there are, and SCHED_SEED the first.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -24,17 +25,20 @@ class History {
         cluster_(seed % 8 == 0   ? FakeDatabase::Kind::memory
                  : seed % 8 <= 2 ? FakeDatabase::Kind::file
                                  : FakeDatabase::Kind::shared),
-        nodes_(cluster_.database.kind == FakeDatabase::Kind::shared ? 3 : 1) {}
+        nodes_(cluster_.database.kind == FakeDatabase::Kind::shared ? 3 : 1),
+        has_pipeline_(seed % 5 == 0) {}
 
   std::optional<std::string> play() {
     cluster_.run_length = [this] { return one_of<Duration>({0s, 0s, 2s, 12s, 35s}); };
     for (const char* name : {"a", "b", "jittered", "once"}) edit(name);
+    if (has_pipeline_) add_pipeline();
     cluster_.clock.advance(500ms);
     reload(0);
     for (int event = 0; event < 14; ++event) {
       // Each event has a millisecond of its own, at which nothing is due.
       cluster_.clock.advance(one_of<Duration>({0s, 0s, 1s, 3s, 6s, 12s, 25s}) + 1ms);
       happen(below(nodes_.size()));
+      if (has_pipeline_ && below(2) == 0) steer_pipeline();
     }
 
     cluster_.clock.advance(1ms);
@@ -56,9 +60,10 @@ class History {
     std::string text = fmt::format("{}\n", fmt::join(events_, "\n"));
     for (const auto& [job, records] : cluster_.database.records) {
       for (const auto& [number, record] : records) {
-        text += fmt::format("{} {}..{} x{} {} {} by {}\n", record.id(), (record.due - Cluster::midnight).count(),
-                            (record.last_due - Cluster::midnight).count(), record.count,
-                            to_string(record.result.outcome), to_string(record.cause), record.node);
+        text +=
+            fmt::format("{} {}..{} x{} {} {} by {} {}\n", record.id(), (record.due - Cluster::midnight).count(),
+                        (record.last_due - Cluster::midnight).count(), record.count, to_string(record.result.outcome),
+                        to_string(record.cause), record.node, record.result.detail);
       }
     }
     return text;
@@ -98,6 +103,40 @@ class History {
     cluster_.clock.settle();
   }
 
+  /// A diamond, and below it a job with a schedule of its own.
+  void add_pipeline() {
+    cluster_.run_length = [this] { return one_of<Duration>({0s, 0s, 0s, 1s, 2s, 12s}); };
+    cluster_.run_outcome = [this] { return below(8) == 0 ? runtime::Outcome::failed : runtime::Outcome::ok; };
+    const auto add = [this](const std::string& name, const std::string& head, ModelJob job) {
+      lines_[name] = fmt::format("{}: {} after [{}] do slow {}", name, head, fmt::join(job.upstreams, " "),
+                                 one_of({"", "overlap queue", "missed all", "missed skip"}));
+      plan_[name] = std::move(job);
+    };
+    add("left", "", {.upstreams = {Model::leader}, .follows = true});
+    add("right", "", {.upstreams = {Model::leader}, .follows = true});
+    add("join", "", {.upstreams = {"left", "right"}, .follows = true});
+    add("report", "every 12 s", {.period = 12s, .upstreams = {"join", Model::leader}});
+    edit(Model::leader);
+  }
+
+  void steer_pipeline() {
+    cluster_.clock.advance(1ms);
+    const auto& records = cluster_.database.records[Model::leader];
+    const std::size_t event = below(8);
+    if (event == 0) {
+      edit(Model::leader);
+      if (const std::size_t index = below(nodes_.size()); nodes_[index]) reload(index);
+    } else if (event <= 2) {
+      command(one_of({Kind::pause, Kind::resume, Kind::resume}), one_of({Model::leader, "left", "report"}));
+    } else if (event <= 4 || records.empty()) {
+      command(Kind::trigger, Model::leader);
+    } else {
+      const runtime::RunRecord& run = std::prev(records.end(), records.size() > 1 ? one_of({1, 2}) : 1)->second;
+      if (run.origin == runtime::Origin::calendar) command(Kind::trigger, Model::leader, run.last_due);
+    }
+    cluster_.clock.settle();
+  }
+
   void harm(std::size_t index, std::size_t how) {
     auto& node = nodes_[index];
     note(fmt::format("node {} {}", index,
@@ -127,6 +166,9 @@ class History {
       job.period = one_of({6s, 10s, 15s});
       lines_[name] = fmt::format("{}: every {} s{}{}", name, job.period / 1s, until, options);
     }
+    for (auto& [other, follower] : plan_) {
+      if (follower.follows && name == Model::leader) follower.period = job.period;
+    }
   }
 
   /// Starts the node if it is down. A load takes effect at once, so its node must be able to commit.
@@ -142,9 +184,14 @@ class History {
     cluster_.clock.settle();
   }
 
-  void command(Kind kind, const std::string& job) {
+  /// A trigger with a due time is a rerun.
+  void command(Kind kind, const std::string& job, std::optional<Instant> due = std::nullopt) {
     for (const auto& node : nodes_) {
       if (!node || !node->loop.job(job)) continue;
+      if (due) {
+        note(fmt::format("rerun {} of {} ms", job, (*due - Cluster::midnight).count()));
+        return node->loop.submit({.job = job, .due = due}, [](const runtime::CommandResult&) {});
+      }
       note(fmt::format("{} {}", kind == Kind::trigger ? "trigger" : kind == Kind::pause ? "pause" : "resume", job));
       if (kind == Kind::trigger) model_.triggered(job, cluster_.now(), false);
       node->loop.submit({kind, job}, [this, kind, job, at = cluster_.now()](const runtime::CommandResult& result) {
@@ -163,6 +210,7 @@ class History {
   std::mt19937 random_;
   Cluster cluster_;
   std::vector<std::unique_ptr<Cluster::Node>> nodes_;
+  const bool has_pipeline_;
   Model model_;
   std::map<std::string, ModelJob> plan_;
   std::map<std::string, std::string> lines_;
