@@ -26,7 +26,7 @@ CarryOver CarryOver::of(const JobRow& row, const Recurrence& current, const Rest
   Recurrence before;
   Instant since;
   for (const Epoch& epoch : epochs) {
-    const Recurrence recurrence{restore(*epoch.timing), epoch.timing->jitter};
+    const Recurrence recurrence{restore(*epoch.timing), epoch.timing->jitter, row.progress.jitter_seed};
     const Instant until = std::min(epoch.until, lateness.now);
     if (recurrence.schedule) {
       if (&epoch != &epochs.front()) carried.edit(job, before, recurrence, since);
@@ -43,7 +43,7 @@ CarryOver CarryOver::of(const JobRow& row, const Recurrence& current, const Rest
 
 CarryOver CarryOver::of_retired(const JobRow& row, const Restore& restore, Instant now) {
   const Timing& timing = *row.definition.timing;
-  const Recurrence last{restore(timing), timing.jitter};
+  const Recurrence last{restore(timing), timing.jitter, row.progress.jitter_seed};
   const policy::Lateness lateness{ast::Missed::skip, std::max(now, row.retired_at), std::max(now, row.retired_at)};
   CarryOver carried{row.progress};
   if (last.schedule) {

@@ -24,7 +24,7 @@ class SchedulerView::RowReader {
 
   JobStatus status(runtime::JobRow row, bool running) {
     const runtime::Definition& definition = row.definition;
-    const Recurrence recurrence{schedule(*definition.timing), definition.timing->jitter};
+    const Recurrence recurrence{schedule(*definition.timing), definition.timing->jitter, row.progress.jitter_seed};
     runtime::Progress& progress = row.progress;
     const bool paused = progress.paused && progress.paused_until.value_or(Instant::max()) > now_;
     JobStatus status{.name = definition.name,

@@ -17,6 +17,7 @@ std::shared_ptr<const Timing> Binding::timing() const {
   timing.user = spec.user();
   std::uint64_t seed = scramble(timing.language) + static_cast<std::uint64_t>(timing.jitter.count());
   if (!timing.user.empty()) seed = stable_hash(timing.user, seed);
+  if (timing.jitter != Duration{}) seed += spec.recurrence().seed.value_or(0);
   timing.hash = hash_ = stable_hash(rules, stable_hash(zone, stable_hash(sets, seed)));
   return std::make_shared<const Timing>(std::move(timing));
 }

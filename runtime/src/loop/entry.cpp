@@ -25,6 +25,7 @@ Progress Entry::progress() const {
                     .finished = finished(),
                     .action = paused && is_made_up(name()) ? action_hash(task()) : 0,
                     .paused_until = paused_until()};
+  if (task().links().follows()) progress.jitter_seed = binding->spec.recurrence().seed;
   if (!activity) return progress;
   progress.anchors = activity->anchors;
   for (const auto* queue : {&activity->pending, &activity->held}) {

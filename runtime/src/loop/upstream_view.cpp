@@ -38,9 +38,11 @@ void UpstreamView::read_row(const Workspace& space, const Entry* entry, const Lo
   if (row.progress.hash != timing.hash) return;
   const Recurrence recurrence = entry != nullptr && entry->binding->hash() == timing.hash
                                     ? entry->binding->spec.recurrence()
-                                    : Recurrence{space.settings.restore(timing), timing.jitter};
+                                    : Recurrence{space.settings.restore(timing), timing.jitter, row.progress.jitter_seed};
   if (!recurrence.schedule) return;
-  looked_up_ = {name_, recurrence.timeline(name_, row.progress.start), recurrence.jitter, row.progress};
+  const Progress& progress = row.progress;
+  looked_up_ = {name_, timeline_of(name_, recurrence, progress), recurrence.jitter, progress};
+  if (progress.anchors) looked_up_->next_due = due_after(looked_up_->timeline, progress.last_due, progress.used);
   for (const CarriedRun& run : found.inbox) looked_up_->progress.queued.push_back({run.due, run.cause});
   looked_up_->has_history = found.history.has_value();
   if (found.history) looked_up_->runs = *found.history;

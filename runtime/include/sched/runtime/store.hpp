@@ -107,6 +107,7 @@ struct Progress {
   /// Of a job that others are `after`: the records that stand for its latest occurrence, one for each preset. One with
   /// the number 0 was going when the job changed hands, and only history knows its end.
   std::vector<RunSummary> latest;
+  std::optional<std::uint64_t> jitter_seed;  ///< As in Recurrence, under the timing of `hash`.
   ast::Box<Anchors> anchors;
   bool operator==(const Progress&) const = default;
 };

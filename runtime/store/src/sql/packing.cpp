@@ -59,7 +59,7 @@ void fields(auto& each, Is<runtime::AlertState> auto& state) {
 }
 void fields(auto& each, Is<Anchors> auto& anchors) { each(anchors.startup, anchors.run_start, anchors.run_end); }
 void fields(auto& each, Is<runtime::Progress> auto& progress) {
-  each(progress.queued, progress.action, progress.paused_until, progress.alerts, progress.latest);
+  each(progress.queued, progress.action, progress.paused_until, progress.alerts, progress.latest, progress.jitter_seed);
   // Version 2 lacks these, and only the last fields may be absent.
   for (auto& run : progress.queued) each(run.carry, run.upstreams.over, run.upstreams.met, run.upstreams.awaited);
   each(progress.anchors);
