@@ -249,6 +249,17 @@ TEST_CASE("a rerun of an older occurrence reaches only what waited for that one"
   CHECK(rig.history("c") == Lines{"01:30:00 skipped upstream", "01:30:00 ok trigger"});
 }
 
+TEST_CASE("a rerun reaches what waited for it under an earlier schedule") {
+  Rig rig(GENERATE(Rig::State::memory, Rig::State::sqlite));
+  const std::string report = "b: every hour after a do quick\n";
+  rig.load(report + "a: every 2 hours do quick");
+  rig.clock().advance(4h + 10min);
+  rig.load(report + "a: every day at 12:00 do quick");
+  static_cast<void>(rig.starts());
+  rig.submit({.job = "a", .due = monday("02:00:00")});
+  CHECK(rig.starts() == Lines{"a 02:00:00", "b 02:00:00", "b 03:00:00"});
+}
+
 TEST_CASE("a trigger waits for no upstream, and has the results of their latest successes") {
   Rig rig(GENERATE(Rig::State::memory, Rig::State::sqlite));
   rig.load("a: every hour do slow\nb: after a do quick");

@@ -26,7 +26,9 @@ void FakeDatabase::end_lease(int id) {
   for (auto& [job, numbered] : records) {
     for (auto& [number, record] : numbered) {
       const bool cut_off = record.result.outcome == Outcome::running && record.node == std::to_string(id);
-      if (cut_off) record.result.outcome = Outcome::interrupted;
+      if (!cut_off) continue;
+      record.result.outcome = Outcome::interrupted;
+      interrupted.insert(record.id());
     }
   }
 }

@@ -5,6 +5,7 @@
 #include <functional>
 #include <map>
 #include <memory>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -30,6 +31,8 @@ class FakeDatabase {
   const Kind kind;
   /// By job and number.
   std::map<std::string, std::map<std::uint64_t, runtime::RunRecord>> records;
+  /// The ids of the runs that a lease's end has cut off. Their nodes may still write how they really ended.
+  std::set<std::string> interrupted;
 
  private:
   struct Row {

@@ -42,7 +42,8 @@ std::optional<std::string> Model::check_skip(const Cluster& cluster, const RunRe
   for (const std::string& upstream : lives_.at(record.job).versions.front().second.upstreams) {
     const auto due = paired(upstream, record.due);
     const auto is_to_blame = [&](const RunRecord& run) {
-      return run.due <= due && due <= run.last_due && run.result.outcome != Outcome::ok;
+      const bool failed = run.result.outcome != Outcome::ok || cluster.database.interrupted.contains(run.id());
+      return failed && run.due <= due && due <= run.last_due;
     };
     if (!due || count_records(cluster, upstream, is_to_blame) > 0) return std::nullopt;
   }

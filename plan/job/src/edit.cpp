@@ -28,7 +28,8 @@ bool runs_once(const Schedule& schedule) {
 Edit::Edit(std::string_view job, Recurrence before, Recurrence after)
     : job_(job), before_(std::move(before)), after_(std::move(after)) {
   if (!before_.schedule) return;
-  if (before_.jitter == after_.jitter && before_.seed == after_.seed && before_.schedule->fingerprint() == after_.schedule->fingerprint()) {
+  if (before_.jitter == after_.jitter && before_.seed == after_.seed &&
+      before_.schedule->fingerprint() == after_.schedule->fingerprint()) {
     kind_ = Kind::respelled;
   } else if (before_.schedule->own_fingerprint() == after_.schedule->own_fingerprint()) {
     kind_ = Kind::context;

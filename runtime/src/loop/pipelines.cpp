@@ -4,6 +4,22 @@
 #include <string>
 
 namespace sched::runtime {
+namespace {
+
+Timeline without_jitter(const Entry& entry) { return {entry.binding->spec.schedule, entry.binding->start}; }
+
+/// The time that an occurrence has before its jitter.
+Instant undelayed(const Entry& entry, Instant due) {
+  const Duration jitter = entry.binding->spec.jitter();
+  const auto plain = jitter == Duration{} ? std::nullopt : without_jitter(entry).previous_before(due + Duration{1});
+  return plain && due - plain->at < jitter ? plain->at : due;
+}
+
+std::pair<Instant, Instant> reach_on_calendar(const Entry& entry, Instant due) {
+  return {undelayed(entry, due), due_after(without_jitter(entry), due, {})};
+}
+
+}  // namespace
 
 void Pipelines::settle() {
   // The jobs that are after it may come later in the plan.
@@ -30,6 +46,7 @@ void Pipelines::settle() {
 void Pipelines::committed(const PendingBatch& sent, Update& update) {
   receive(update.inbox);
   for (const LookupResult& found : update.looked_up) {
+    take_past(found);
     if (!found.row || found.row->progress.hash != found.row->definition.timing->hash) continue;
     take_start(*found.row);
     const auto followers = unaligned_.find(found.job);
@@ -50,10 +67,10 @@ void Pipelines::poll() {
 void Pipelines::carry_on(const CarryOn& source) {
   const Entry& entry = space_.jobs[source.slot];
   if (!entry.binding || space_.settings.triggers_only) return;
-  if (source.kind == CarryOn::Kind::claim) return look_up_starts(source.slot);
+  if (source.kind == CarryOn::Kind::claim) return prepare_rerun(source.slot);
   const bool repeats = source.kind == CarryOn::Kind::rerun;
   const Cause cause = source.kind == CarryOn::Kind::occurrence ? Cause::schedule : Cause::trigger;
-  std::vector<Step> steps{{source.slot, source.due, repeats ? reach_of(entry, source.due) : std::nullopt}};
+  std::vector<Step> steps{{source.slot, source.due, repeats ? reach_of_rerun(source.slot, source.due) : std::nullopt}};
   std::set<std::pair<Slot, Instant>> seen{{source.slot, source.due}};
   for (std::size_t next = 0; next < steps.size(); ++next) {
     const Step from = steps[next];
@@ -71,16 +88,23 @@ void Pipelines::carry_on(const CarryOn& source) {
 }
 
 /// Nothing if `due` is none of the job's occurrences.
-std::optional<Pipelines::Reach> Pipelines::reach_of(const Entry& entry, Instant due) const {
-  const bool is_latest =
-      entry.activity && !entry.activity->latest.empty() && entry.activity->latest.front().last_due == due;
-  if (!entry.schedule().has_fixed_due_times()) return is_latest ? std::optional{Reach{due, never}} : std::nullopt;
-  const Timeline timeline = entry.timeline();
-  const bool on_calendar = timeline.count(due - Duration{1}, due) > 0;
-  if (!on_calendar && !is_latest) return std::nullopt;
-  const Timeline plain{timeline.schedule(), timeline.start()};
-  const auto undelayed = on_calendar ? plain.previous_before(due + Duration{1}) : std::nullopt;
-  return Reach{undelayed ? undelayed->at : due, due_after(plain, due, is_latest ? entry.used() : Usage{})};
+std::optional<Pipelines::Reach> Pipelines::reach_of_rerun(Slot slot, Instant due) const {
+  const Entry& entry = space_.jobs[slot];
+  const bool fixed = entry.schedule().has_fixed_due_times();
+  const auto past = pasts_.find(slot);
+  const auto ends_at_due = [due](const auto& record) { return record.second == due; };
+  if (past == pasts_.end() || std::ranges::none_of(past->second.records, ends_at_due)) {
+    if (!fixed || entry.timeline().count(due - Duration{1}, due) == 0) return std::nullopt;
+    return reach_on_calendar(entry, due);
+  }
+  Instant next = fixed ? due_after(entry.timeline(), past->second.horizon, entry.used()) : never;
+  for (const auto& [first, last] : past->second.records) {
+    if (first > due) next = std::min(next, first);
+  }
+  if (entry.activity && !entry.activity->latest.empty() && entry.activity->latest.front().due > due) {
+    next = std::min(next, entry.activity->latest.front().due);
+  }
+  return Reach{undelayed(entry, due), next == never ? never : undelayed(entry, next)};
 }
 
 /// The runs of the job that waited for a run of one of its upstreams.
@@ -95,7 +119,7 @@ std::vector<Pipelines::Step> Pipelines::steps_to(Slot slot, const Step& from) co
     const Instant until = std::min(from.reach->second - Duration{1}, space_.now());
     for (const Occurrence& each :
          entry.timeline().latest(from.reach->first - Duration{1}, until, policy::longest_queue)) {
-      steps.push_back({slot, each.at, reach_of(entry, each.at)});
+      steps.push_back({slot, each.at, reach_on_calendar(entry, each.at)});
     }
   }
   if (steps.empty() && links.follows()) steps.push_back({slot, from.due, from.reach});
@@ -124,8 +148,12 @@ void Pipelines::receive(const std::vector<InboxItem>& inbox) {
   }
 }
 
-/// The occurrences of another node's job depend on its start, which only its row has.
-void Pipelines::look_up_starts(Slot source) {
+/// The answers come with the claim's, and so before the run starts.
+void Pipelines::prepare_rerun(Slot source) {
+  if (!gate_.graph().has_downstreams(space_.jobs[source].name())) return;
+  pasts_.try_emplace(source);
+  gate_.look_up(space_.jobs[source].name(), true);
+  // The occurrences of another node's job depend on its start, which only its row has.
   std::vector<Slot> slots{source};
   std::set<Slot> seen;
   while (space_.shared && !slots.empty()) {
@@ -137,6 +165,20 @@ void Pipelines::look_up_starts(Slot source) {
       if (seen.insert(slot).second) slots.push_back(slot);
     }
   }
+}
+
+void Pipelines::take_past(const LookupResult& found) {
+  const auto slot = found.history ? space_.jobs.find(found.job) : std::nullopt;
+  if (!slot || !pasts_.contains(*slot)) return;
+  const Entry& entry = space_.jobs[*slot];
+  Past past{.horizon = entry.last_due};
+  for (const RunSummary& run : *found.history) {
+    if (is_occurrence(run, entry.schedule())) past.records.emplace_back(run.due, run.last_due);
+  }
+  for (const Progress progress = entry.progress(); const QueuedRun& run : progress.queued) {
+    if (run.cause != Cause::trigger) past.records.emplace_back(run.due, run.due);
+  }
+  pasts_[*slot] = std::move(past);
 }
 
 void Pipelines::take_start(const JobRow& row) {

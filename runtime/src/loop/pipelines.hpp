@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <set>
 #include <utility>
@@ -32,13 +33,19 @@ class Pipelines {
     Instant due;
     std::optional<Reach> reach;  ///< Empty if it carries on only to followers.
   };
+  /// A job's occurrences as its history had them when a rerun was claimed. Its timeline may have been edited since.
+  struct Past {
+    std::vector<std::pair<Instant, Instant>> records;  ///< The first and the last due time of each.
+    Instant horizon;
+  };
 
   void carry_on(const CarryOn& source);
-  [[nodiscard]] std::optional<Reach> reach_of(const Entry& entry, Instant due) const;
+  [[nodiscard]] std::optional<Reach> reach_of_rerun(Slot slot, Instant due) const;
   [[nodiscard]] std::vector<Step> steps_to(Slot slot, const Step& from) const;
   void send(Slot slot, CarriedRun run);
   void receive(const std::vector<InboxItem>& inbox);
-  void look_up_starts(Slot source);
+  void prepare_rerun(Slot source);
+  void take_past(const LookupResult& found);
   void take_start(const JobRow& row);
   void align_followers();
   void align(Slot follower, const Progress& leader);
@@ -47,6 +54,7 @@ class Pipelines {
   Gate& gate_;
   Dispatcher& dispatcher_;
   NameMap<std::set<Slot>> unaligned_;  ///< Followers, by leader.
+  std::map<Slot, Past> pasts_;         ///< Of the jobs with downstreams that have been rerun.
 };
 
 }  // namespace sched::runtime

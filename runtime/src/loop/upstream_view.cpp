@@ -36,9 +36,10 @@ void UpstreamView::read_row(const Workspace& space, const Entry* entry, const Lo
   const Timing& timing = *row.definition.timing;
   // Its next owner has yet to take it through an edit.
   if (row.progress.hash != timing.hash) return;
-  const Recurrence recurrence = entry != nullptr && entry->binding->hash() == timing.hash
-                                    ? entry->binding->spec.recurrence()
-                                    : Recurrence{space.settings.restore(timing), timing.jitter, row.progress.jitter_seed};
+  const Recurrence recurrence =
+      entry != nullptr && entry->binding->hash() == timing.hash
+          ? entry->binding->spec.recurrence()
+          : Recurrence{space.settings.restore(timing), timing.jitter, row.progress.jitter_seed};
   if (!recurrence.schedule) return;
   const Progress& progress = row.progress;
   looked_up_ = {name_, timeline_of(name_, recurrence, progress), recurrence.jitter, progress};
