@@ -19,7 +19,8 @@ def run_once(state: str, jobs: int, upstream_of: Callable[[int], str]) -> list[A
     """The records of a pipeline with one occurrence, in the order of their starts."""
     due = datetime.now(timezone.utc).replace(microsecond=0) + timedelta(seconds=3)
     heads = [f"at {due.isoformat()}"] + [f"after {upstream_of(index)}" for index in range(1, jobs)]
-    output(SCHED, "run", write_plan("after.sched", [f"{head} do {NO_OP}" for head in heads]), "--quiet", "--state", state)
+    plan = write_plan("after.sched", [f"{head} do {NO_OP}" for head in heads])
+    output(SCHED, "run", plan, "--quiet", "--state", state)
     runs = objects("history", "-n", jobs, "--state", state)
     agree("the outcomes", [run["outcome"] for run in runs], ["ok"] * jobs)
     return sorted(runs, key=lambda run: since_due(run, "started"))

@@ -3,7 +3,7 @@ from test_on_call import each_store, job, outcomes, records, serve
 
 # `extract` ends when the file `verdict` is there, with that as its exit status.
 PLAN = """\
-extract: in 200 ms do file: shell {until [ -s verdict ]; do sleep 0.02; done; echo "$SCHED_RUN.csv"; exit $(cat verdict)}
+extract: in 200 ms do file: shell {until [ -s verdict ]; do sleep 0.02; done; echo $SCHED_RUN.csv; exit $(cat verdict)}
 load: after extract do print :file
 report: in 300 ms after load do print "report"
 """
