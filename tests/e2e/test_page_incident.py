@@ -220,7 +220,7 @@ def test_the_timeline_shows_overlaps_and_waits(page, sched):
     page.shows('#lanes [data-key="solo"] rect', "running", "waiting", attribute="class")
     time.sleep(0.3)
     sched.write("go", "")
-    page.shows("#lanes svg[role=img]", "2 ok; some overlap", "2 ok, 1 wait; some overlap", attribute="aria-label")
+    page.shows("#lanes svg[role=img]", "2 ok; some overlap", "2 ok, 1 wait", attribute="aria-label")
     assert len(set(page.read('#lanes [data-key="twin"] rect', "y"))) == 2
     page.click('[data-sight="day"]')
     page.says(".axis", "06:00", "12:00")

@@ -16,27 +16,21 @@ import {enter} from './access.js';
 import {Refusal, ask} from './api.js';
 import {showPulse, showSilence} from './health.js';
 import {onChange, state} from './state.js';
-import {reloadAll, reloadRestless, showAll} from './view.js';
+import {refreshAll, reloadAll, showAll} from './view.js';
 
 const PULSE_MS = 1000;
 /** A scheduler that has not answered for so long is taken to be frozen. */
 const SILENCE_MS = 2500;
-/** However large the plan, reloading takes no more than about this share of the time. */
-const BUSY_SHARE = 0.2;
 
 let entered = false;
 let shownRevision = '';
-let reloadAfter = 0;
 
 /** @param {import('./types').Pulse} pulse */
-function reload(pulse) {
-  if (performance.now() < reloadAfter) return;
+function refresh(pulse) {
   // Other nodes' changes are not in this one's revision, and `in 5 minutes` moves with the clock.
   const revision = `${pulse.revision} ${pulse.nodes > 0 ? pulse.now : pulse.now.slice(0, 16)}`;
-  const began = performance.now();
-  reloadAfter = Infinity;
-  (revision === shownRevision ? reloadRestless() : reloadAll())
-    .finally(() => (reloadAfter = began + Math.min(performance.now() - began, SILENCE_MS) / BUSY_SHARE));
+  if (shownRevision) refreshAll(revision !== shownRevision);
+  else reloadAll();
   shownRevision = revision;
 }
 
@@ -53,9 +47,8 @@ async function listen() {
     entered = entered || await enter();
     if (!entered) return;
     const pulse = await ask('pulse');
-    if (state.outage === 'silent') reloadAfter = 0;
     showPulse(pulse);
-    reload(pulse);
+    refresh(pulse);
   } catch (error) {
     loseTouch(error);
   } finally {

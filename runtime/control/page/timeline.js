@@ -96,7 +96,7 @@ function lane(job, bars, timeline) {
   shapes.sort((a, b) => Number(TROUBLES.includes(a.bar.kind)) - Number(TROUBLES.includes(b.bar.kind)));
   return element('li', {'data-key': job},
     element('a.name', {href: linkTo({job})}, job),
-    element('svg', {height, role: 'img', 'aria-label': summary(bars, Math.max(0, ...tracks) > 0)},
+    element('svg', {height, role: 'img', 'aria-label': summary(bars)},
       timeline.ticks.map((tick) => rule('line', tick)),
       now > 0 && now < 100 && rule('line.now', state.now),
       shapes.map(({shape}) => shape)));
@@ -119,8 +119,9 @@ function rectangle(job, {kind, from, until, count, run}, track, laneHeight, span
   }, element('title', {}, words.filter(Boolean).join(', ')));
 }
 
-/** @param {Bar[]} bars @param {boolean} overlapping */
-function summary(bars, overlapping) {
+/** @param {Bar[]} bars */
+function summary(bars) {
+  const overlapping = tracksOf(bars.filter(({kind}) => kind !== 'waiting')).some((track) => track > 0);
   /** @type {Map<string, number>} */
   const counts = new Map();
   for (const {kind, count} of bars) counts.set(kind, (counts.get(kind) || 0) + count);

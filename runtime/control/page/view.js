@@ -3,6 +3,9 @@
 import {Refusal} from './api.js';
 import {state} from './state.js';
 
+/** However large the plan, a view spends no more than about this share of the time on refreshing. */
+const BUSY_SHARE = 0.2;
+
 /** @type {View<any, any>[]} */
 const views = [];
 
@@ -27,7 +30,9 @@ export class View {
     this.asked = '';
     /** @type {{question: string, answer: Answer | null, error: unknown}} */
     this.shown = {question: '', answer: null, error: null};
-    this.stale = false;
+    /** It is to ask again: at once, or when it has rested. */
+    this.stale = this.outdated = false;
+    this.restUntil = 0;
     /** @type {Promise<void> | null} */
     this.loading = null;
     views.push(this);
@@ -48,11 +53,16 @@ export class View {
     return this.show();
   }
 
-  /** Whether to ask again even if nothing is known to have changed. */
-  restless() {
+  /**
+   * Asks again if there is a reason to, once it has rested.
+   * @param {boolean} changed Whether anything has, in the scheduler.
+   */
+  refresh(changed) {
+    this.outdated = this.outdated || changed;
+    if (this.loading || performance.now() < this.restUntil) return;
     const {answer, error} = this.shown;
-    if (error) return !(error instanceof Refusal && error.status === 400);
-    return Boolean(answer && this.parts.live && this.parts.live(answer));
+    const lasting = error instanceof Refusal && error.status === 400;
+    if (this.outdated || (error ? !lasting : answer && this.parts.live && this.parts.live(answer))) this.reload();
   }
 
   /** @private */
@@ -80,13 +90,15 @@ export class View {
   async catchUp() {
     while (!this.current()) {
       const question = this.asked = this.key();
-      this.stale = false;
+      const began = performance.now();
+      this.stale = this.outdated = false;
       this.shown = await this.parts.load(this.parts.question()).then(
         (answer) => ({question, answer, error: null}),
         (error) => {
           const keeps = question === this.shown.question && (state.outage || !(error instanceof Refusal));
           return {question, answer: keeps ? this.shown.answer : null, error};
         });
+      this.restUntil = this.shown.error ? 0 : began + (performance.now() - began) / BUSY_SHARE;
       if (question === this.key()) this.draw();
     }
   }
@@ -94,4 +106,5 @@ export class View {
 
 export const showAll = () => Promise.all(views.map((view) => view.show()));
 export const reloadAll = () => Promise.all(views.map((view) => view.reload()));
-export const reloadRestless = () => Promise.all(views.map((view) => view.restless() && view.reload()));
+/** @param {boolean} changed */
+export const refreshAll = (changed) => views.forEach((view) => view.refresh(changed));

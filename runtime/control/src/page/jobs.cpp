@@ -41,12 +41,6 @@ struct ListedJob {
     return all;
   }
 
-  /// A one-off that has become a run of its job.
-  [[nodiscard]] bool handed_over() const {
-    return status->state == runtime::JobState::finished && summary != nullptr &&
-           summary->last == runtime::Outcome::handed_over;
-  }
-
   [[nodiscard]] JsonLine json(SchedulerView& view, const Zone& zone) const {
     const auto last_run = summary != nullptr ? summary->last_run : std::nullopt;
     JsonLine json = job_json(*status, zone, summary != nullptr ? summary->last : std::nullopt);
@@ -137,9 +131,9 @@ void answer_jobs(SchedulerView& view, const Request& request, Reply& reply) {
   std::optional<Instant> first_resume;
   std::vector<ListedJob> matching;
   for (const runtime::JobStatus& job : jobs) {
+    if (job.one_off && job.state == runtime::JobState::finished) continue;  // It is among its day's runs by now.
     const auto summary = summary_of.find(lower_case(job.name));
     const ListedJob listed{&job, summary == summary_of.end() ? nullptr : summary->second};
-    if (listed.handed_over()) continue;
     const auto states = listed.states();
     of_all.add(states);
     ++of_all.counts["all"];
