@@ -199,7 +199,7 @@ std::optional<std::string> preview_assumption(const Schedule& schedule) {
   return fmt::format("assume runs of no length{}", starts ? ", and a scheduler that starts now" : "");
 }
 
-Explanation explain(const Timeline& timeline, Instant now, std::size_t count, const Usage& used) {
+Explanation explain(const Timeline& timeline, Instant now, std::size_t count, const Usage& used, Exports exports) {
   const Schedule& schedule = *timeline.schedule();
   Explanation result{.meaning = describe(timeline), .canonical = schedule.canonical(), .zone = schedule.zone().name()};
   for (const Occurrence& run : timeline.after(now, used)) {
@@ -211,8 +211,10 @@ Explanation explain(const Timeline& timeline, Instant now, std::size_t count, co
   lint(timeline, result.warnings);
   if (result.never) return result;
   result.cron = cron_equivalent(timeline);
-  result.rrule = rrule_equivalent(timeline);
-  result.oncalendar = oncalendar_equivalent(timeline);
+  if (exports == Exports::included) {
+    result.rrule = rrule_equivalent(timeline);
+    result.oncalendar = oncalendar_equivalent(timeline);
+  }
   result.notes = explaining::notes_on(timeline, now, used);
   return result;
 }

@@ -66,7 +66,8 @@ void answer_job(SchedulerView& view, const Request& request, Reply& reply) {
   const runtime::JobStatus job = view.evaluable_job(request.text("job"));
   const Zone zone = view.surroundings().zone;
   const Instant now = view.now();
-  Explanation explanation = explain(*job.timeline, std::max(now, job.last_due), next_runs_shown, job.used);
+  Explanation explanation =
+      explain(*job.timeline, std::max(now, job.last_due), next_runs_shown, job.used, Exports::left_out);
   if (job.state == runtime::JobState::finished) explanation.next.clear();
 
   JsonLine json = explanation_json(explanation, *job.timeline->schedule(), zone);

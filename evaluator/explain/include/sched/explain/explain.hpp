@@ -52,8 +52,12 @@ struct Explanation {
   Diagnostics warnings;  ///< Those of `lint`, which say what a rule that never runs conflicts on.
 };
 
+/// Whether to look for `rrule` and `oncalendar`, which takes far longer than all the rest.
+enum class Exports : std::uint8_t { included, left_out };
+
 /// With the first `count` runs after `now`.
-[[nodiscard]] Explanation explain(const Timeline& timeline, Instant now, std::size_t count = 5, const Usage& used = {});
+[[nodiscard]] Explanation explain(const Timeline& timeline, Instant now, std::size_t count = 5, const Usage& used = {},
+                                  Exports exports = Exports::included);
 
 /// One rule's verdict, in words.
 struct Reason {
