@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable
 
 from harness import BUILD
-from sections import after, business, cluster, evaluator, large, page, running
+from sections import after, backfill, business, cluster, evaluator, large, page, running
 
 SECTIONS: dict[str, Callable[[int], None]] = {
     "calendar": evaluator.calendar,
@@ -18,6 +18,7 @@ SECTIONS: dict[str, Callable[[int], None]] = {
     "spawn": running.spawn,
     "throughput": running.throughput,
     "after": after.hops,
+    "backfill": backfill.throughput,
     "previews": large.previews,
     "restart": large.restart,
     "history": large.history,

@@ -20,7 +20,7 @@ _sched() {
       word=${typed##*:}
       choices=$(awk -v job="${typed%:*}:" 'index($0, job) == 1 { print substr($0, length(job) + 1) }' <<<"$choices")
     fi
-  elif [[ $before != --plan && $before != --state && $command =~ ^(remove|pause|resume|trigger|stop|history|logs|stats|why)$ ]]; then
+  elif [[ $before != --plan && $before != --state && $command =~ ^(remove|pause|resume|trigger|backfill|stop|history|logs|stats|why)$ ]]; then
     choices=$(sched list 2>/dev/null | awk 'NR > 1 { print $1 }')
   fi
   COMPREPLY=()

@@ -5,6 +5,7 @@
 #include <asio/executor_work_guard.hpp>
 #include <asio/io_context.hpp>
 #include <condition_variable>
+#include <future>
 #include <thread>
 
 #include "calendar_keeper.hpp"
@@ -205,6 +206,22 @@ class Scheduler::Parts {
     say(Event::Kind::notice, "the zone files have changed: all jobs now follow the new ones");
   }
 
+  /// Waits for the answer, and throws unless it is `done`.
+  runtime::CommandResult carry_out(runtime::Command command) {
+    if (reactor.strand().executor.running_in_this_thread()) {
+      throw std::logic_error("on the scheduler's own thread this call would wait for itself");
+    }
+    ensure_started();
+    auto promise = std::make_shared<std::promise<runtime::CommandResult>>();
+    std::future<runtime::CommandResult> answer = promise->get_future();
+    loop.submit(std::move(command), [promise = std::move(promise)](runtime::CommandResult result) {
+      promise->set_value(std::move(result));
+    });
+    runtime::CommandResult result = answer.get();
+    if (result.status != runtime::CommandResult::Status::done) throw std::runtime_error(result.message);
+    return result;
+  }
+
   /// Added jobs that the state holds run even if the host plans none of its own.
   void ensure_started() {
     const std::scoped_lock lock(plan_mutex);
@@ -280,6 +297,20 @@ void Scheduler::replace(std::string_view text) {
 }
 
 bool Scheduler::remove(const std::string& name) { return parts_->loop.unload(name); }
+
+std::vector<runtime::JobBackfill> Scheduler::backfill(const std::string& job, const runtime::BackfillRequest& request) {
+  return parts_->carry_out({.kind = runtime::Command::Kind::backfill, .job = job, .request = request}).backfills;
+}
+
+std::vector<runtime::Backfill> Scheduler::backfills(const std::string& job) const {
+  if (auto status = loop().job(job)) return std::move(status->backfills);
+  auto row = reader().job(job);
+  return row ? std::move(row->progress.backfills) : std::vector<runtime::Backfill>{};
+}
+
+bool Scheduler::stop_backfill(const std::string& job) {
+  return !parts_->carry_out({.kind = runtime::Command::Kind::stop_backfill, .job = job}).backfills.empty();
+}
 
 bool Scheduler::wait() {
   if (inside_job || parts_->reactor.strand().executor.running_in_this_thread()) {

@@ -53,6 +53,7 @@ CarryOver CarryOver::of_retired(const JobRow& row, const Restore& restore, Insta
   for (const QueuedRun& run : std::exchange(carried.progress.queued, {})) {
     carried.passed.push_back({run.due, run.due, 1, Cause::removed});
   }
+  std::ranges::for_each(carried.progress.backfills, &Backfill::stop);
   carried.progress.hash = timing.hash;
   carried.progress.last_due = std::max(carried.progress.last_due, row.retired_at);
   return carried;

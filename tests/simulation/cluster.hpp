@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <asio/io_context.hpp>
+#include <cstdint>
+#include <cstdlib>
 #include <functional>
 #include <list>
 #include <memory>
@@ -14,6 +16,12 @@
 #include "support/manual_clock.hpp"
 
 namespace sched::testing {
+
+/// A number from the environment.
+inline std::uint32_t setting(const char* name, std::uint32_t otherwise) {
+  const char* value = std::getenv(name);
+  return value != nullptr ? static_cast<std::uint32_t>(std::stoul(value)) : otherwise;
+}
 
 class Cluster final : runtime::Runner {
  public:

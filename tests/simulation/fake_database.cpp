@@ -106,6 +106,17 @@ void Connection::retire(Row& row, Instant at) {
   changed_ = true;
 }
 
+void Connection::exchange_places(const runtime::PlaceDemand& demand, Update& update) {
+  std::vector<runtime::PlaceDemand> others;
+  for (const auto& [id, other] : database_.leases_) {
+    if (id != lease_) others.push_back(other.places);
+  }
+  runtime::PlaceDemand& own = database_.leases_[lease_].places;
+  const runtime::PlaceDemand before = std::exchange(own, demand);
+  update.places = allot(own, others);
+  changed_ = changed_ || (update.places.others_can_go && own != before);
+}
+
 void Connection::hand_over(Row& row, Update& update) {
   row.owner = lease_;
   row.adopted = row.generation;
@@ -129,6 +140,8 @@ Update Connection::apply(const Batch& batch) {
   Update update{.expired = shared() && (!leases.contains(lease_) || leases[lease_].until <= now)};
   if (!update.expired && batch.renew) leases[lease_].until = now + FakeDatabase::lease;
   if (!update.expired && batch.leaving) leases[lease_].leaving = true;
+
+  if (!update.expired && batch.places) exchange_places(*batch.places, update);
 
   std::vector<Row*> reread;
   if (batch.whole_plan) offered_.clear();

@@ -29,6 +29,10 @@ class FakeDatabase {
   FakeDatabase(Kind its_kind, const runtime::Clock& clock) : kind(its_kind), clock_(clock) {}
 
   const Kind kind;
+  /// Takes the commands that a node forwards.
+  std::function<runtime::CommandResult(const runtime::Command&)> forward = [](const runtime::Command&) {
+    return runtime::CommandResult{runtime::CommandResult::Status::failed};
+  };
   /// By job and number.
   std::map<std::string, std::map<std::uint64_t, runtime::RunRecord>> records;
   /// The ids of the runs that a lease's end has cut off. Their nodes may still write how they really ended.
@@ -44,6 +48,7 @@ class FakeDatabase {
   struct Lease {
     runtime::SteadyTime until;
     bool leaving = false;
+    runtime::PlaceDemand places;
   };
 
   void end_lease(int id);
@@ -82,12 +87,16 @@ class FakeDatabase::Connection final : public runtime::Store, runtime::StoreRead
   std::vector<runtime::JobRow> jobs() override;
   std::optional<runtime::JobRow> job(const std::string&) override { return std::nullopt; }
   std::vector<runtime::RunRecord> history(const runtime::HistoryQuery&) override { return {}; }
+  runtime::CommandResult post(const runtime::Command& command, const std::stop_token&) override {
+    return database_.forward(command);
+  }
   std::vector<runtime::JobSummary> summaries() override { return {}; }
   std::vector<runtime::SpanCount> tally(const std::vector<Instant>&, const std::optional<std::string>&) override {
     return {};
   }
 
   runtime::Update apply(const runtime::Batch& batch);
+  void exchange_places(const runtime::PlaceDemand& demand, runtime::Update& update);
   void take(const runtime::Offer& offer, std::vector<Row*>& reread, runtime::Update& update);
   void retire(Row& row, Instant at);
   [[nodiscard]] bool wins(const Row& row, const runtime::Change& change) const;

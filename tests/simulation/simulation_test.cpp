@@ -5,7 +5,6 @@
 #include <fmt/ranges.h>
 
 #include <array>
-#include <cstdlib>
 #include <random>
 
 #include "simulation/model.hpp"
@@ -217,11 +216,6 @@ class History {
   std::size_t edits_ = 0;
   std::vector<std::string> events_;
 };
-
-std::uint32_t setting(const char* name, std::uint32_t otherwise) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? static_cast<std::uint32_t>(std::stoul(value)) : otherwise;
-}
 
 TEST_CASE("every occurrence has exactly one record, and no job overlaps itself") {
   const std::uint32_t first = setting("SCHED_SEED", 0);

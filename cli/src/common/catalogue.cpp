@@ -30,6 +30,7 @@ constexpr auto listings = std::to_array<Listing>({
     {control_group, "resume", "Start the runs of paused jobs again"},
     {control_group, "trigger", "Run a job now, leaving its schedule as it is"},
     {control_group, "rerun", "Run a past run again, with the same due time and params"},
+    {control_group, "backfill", "Run the occurrences of a past span, and the jobs that are after them"},
     {control_group, "stop", "End a run and all its processes, or cancel one that waits"},
     {record_group, "history", "List past runs with their outcomes and durations"},
     {record_group, "logs", "Print the output of a job's runs, or follow one that is going"},

@@ -1,8 +1,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <ranges>
+
 #include "remote.hpp"
 #include "sched/text/clip.hpp"
+#include "sched/text/plural.hpp"
 #include "table.hpp"
 
 namespace sched::cli {
@@ -27,6 +30,16 @@ std::string wait_in_words(const JsonValue& job) {
   if (obstacle == "previous-run") notes.emplace_back("a run waits for the one before it");
   if (obstacle == "place") notes.emplace_back("a run waits for a place under --max-running");
   if (obstacle == "upstream") notes.push_back("a run waits for " + awaited_in_words(job));
+  if (obstacle == "pool") {
+    const auto& pools = job["pools"].items;
+    notes.push_back(fmt::format("a run waits for a place in the {} {}", plural(pools.size(), "pool"),
+                                fmt::join(pools | std::views::transform(&JsonValue::text), ", ")));
+  }
+  for (const JsonValue& backfill : job["backfills"].items) {
+    const std::int64_t total = backfill["total"].number;
+    const std::int64_t ended = total - backfill["remaining"].number - backfill["running"].number;
+    notes.push_back(fmt::format("backfill: {} of {} done", grouped(ended), grouped(total)));
+  }
   if (obstacle == "store") notes.emplace_back("a run waits for the store");
   if (obstacle == "scheduler") notes.emplace_back("a run waits for a scheduler");
   if (!job["paused_until"].null()) {

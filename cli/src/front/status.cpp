@@ -41,6 +41,10 @@ void show_status(const JsonValue& status) {
     show_fact("waiting", fmt::format("{}: its run due at {} waits for {}", run["job"].text,
                                      readable_time(run["due"].text), awaited_in_words(run)));
   }
+  for (const auto& pool : status["pools"].items) {
+    show_fact("pool", fmt::format("{}: {} of {} taken, {} waiting", pool["pool"].text, pool["taken"].number,
+                                  counted(pool["size"].number, "place"), pool["waiting"].number));
+  }
   for (const auto& job : status["stranded"].items) show_fact("stranded", job.text + ": no node that is up can run it");
   for (const auto& alert : status["alerts"].items) {
     show_fact("alert", fmt::format("{}: on-failure failed: {}", alert["job"].text, alert["failure"].text));

@@ -24,6 +24,7 @@ std::string result_in_words(const std::string& command, const JsonValue& result)
     return fmt::format("resumed {}{}{}", job, result["next"].null() ? "" : ", next at ", result["next"].text);
   }
   const std::string& run = result["run"].text;
+  if (command == "stop" && run.empty()) return fmt::format("{}: {}", job, result["detail"].text);
   if (result["outcome"].null()) {
     return run.empty() ? fmt::format("triggered {}, which waits its turn", job) : "started " + run;
   }

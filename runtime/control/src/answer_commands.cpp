@@ -242,7 +242,7 @@ void answer_stop(SchedulerView& view, const Request& request, Reply& reply) {
   if (asked.number == 0U) throw Rejection{fmt::format("there is no run '{}:0'", excerpt(job))};
   runtime::CommandResult result =
       view.submit({.kind = Command::Kind::stop, .job = job, .run = asked.number.value_or(0)}, request.stop());
-  if (result.status != Status::done && result.ended.empty()) {
+  if (result.status != Status::done && result.ended.empty() && result.backfills.empty()) {
     if (asked.number) {
       const runtime::RunRecord run = stored_run(view, view.job(job).name, *asked.number, false);
       if (run.result.outcome != runtime::Outcome::running) {
@@ -257,6 +257,9 @@ void answer_stop(SchedulerView& view, const Request& request, Reply& reply) {
     reply.item(result_json(
         {.message = hook ? "its hook was stopped" : "", .job = result.job, .run = number, .outcome = outcome},
         context));
+  }
+  for (const runtime::JobBackfill& part : result.backfills) {
+    reply.item(result_json({.message = "its backfill was stopped", .job = part.job}, context));
   }
   if (result.status != Status::done) throw Rejection{result.message, {}, result.status};
 }

@@ -89,6 +89,7 @@ struct Survey {
   std::vector<std::string> stranded;
   std::vector<JsonLine> failed;
   std::vector<runtime::AlertStatus> alerts;
+  std::vector<runtime::PoolLoad> pools;
 };
 
 std::vector<JsonLine> failed_jobs(SchedulerView& view) {
@@ -132,6 +133,7 @@ void survey_store(SchedulerView& view, bool with_failures, Survey& survey) {
     survey.running =
         static_cast<std::size_t>(std::ranges::count_if(view.reader().summaries(), &runtime::JobSummary::running));
   }
+  survey.pools = view.loop() != nullptr && !view.reader().shared() ? view.loop()->pools() : view.reader().pools();
   survey.stranded = view.reader().stranded_jobs();
   if (with_failures) survey.failed = failed_jobs(view);
 }
@@ -228,6 +230,12 @@ void answer_status(SchedulerView& view, const Request& request, Reply& reply) {
     JsonLine held;
     held.text("job", run.job).text("due", zone.iso(run.due)).texts("awaited", run.awaited);
     return held;
+  });
+  json.objects("pools", survey.pools, [](const runtime::PoolLoad& load) {
+    JsonLine pool;
+    pool.text("pool", load.pool.name).number("size", load.pool.size);
+    pool.number("taken", load.taken).number("waiting", load.waiting);
+    return pool;
   });
   if (with_failures) json.objects("overdue", overdue).objects("failed", survey.failed);
   reply.item(json);

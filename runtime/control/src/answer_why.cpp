@@ -7,6 +7,7 @@
 #include "handlers.hpp"
 #include "sched/evaluator/calendar.hpp"
 #include "sched/explain/explain.hpp"
+#include "sched/text/plural.hpp"
 
 namespace sched::control {
 namespace {
@@ -27,6 +28,7 @@ std::string how_it_ran(const RunRecord& run) {
   const runtime::RunResult& result = run.result;
   std::string text = run.cause == Cause::catch_up ? "it ran late, to catch up," : "it ran";
   if (run.cause == Cause::trigger) text = "it ran on request";
+  if (run.cause == Cause::backfill) text = "it ran in a backfill";
   text += fmt::format(" as {}", run.id());
   if (!run.node.empty()) text += fmt::format(" on {}", run.node);
   if (result.outcome == runtime::Outcome::running) return text + " and has not ended";
@@ -90,8 +92,12 @@ class Inquiry {
     if (const auto run = std::ranges::find_if(runs, accounts); run != runs.end()) {
       Finding finding = from_record(*run);
       const RunRecord& last = runs.back();
-      if (run->cause == Cause::upstream && last.started) finding.text += "; later " + how_it_ran(last);
+      if (&last != &*run && last.started && (run->cause == Cause::upstream || last.cause == Cause::backfill))
+        finding.text += "; later " + how_it_ran(last);
       return finding;
+    }
+    if (owes(job_.backfills, at) && timeline_.previous_before(at + tick).value_or(Occurrence{}).at == at) {
+      return {"waiting", "it is waiting for its turn in a backfill"};
     }
     if (const auto held = std::ranges::find(job_.held, at, &runtime::HeldRun::due); held != job_.held.end()) {
       return {"waiting", fmt::format("it is due, and is waiting for '{}'", fmt::join(held->awaited, "', '"))};
@@ -173,7 +179,11 @@ class Inquiry {
   }
 
   static Finding used_up() { return {"used-up", "the rule has no runs left by then"}; }
-  static Finding waiting() { return {"waiting", "it is due, and is waiting for its turn"}; }
+  [[nodiscard]] Finding waiting() const {
+    if (job_.pools.empty()) return {"waiting", "it is due, and is waiting for its turn"};
+    return {"waiting", fmt::format("it is due, and is waiting for a place in the {} '{}'",
+                                   plural(job_.pools.size(), "pool"), fmt::join(job_.pools, "', '"))};
+  }
 
   SchedulerView& view_;
   const runtime::JobStatus& job_;

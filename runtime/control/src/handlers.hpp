@@ -7,6 +7,7 @@ namespace sched::control {
 
 Handler answer_list, answer_status, answer_history, answer_days, answer_logs, answer_why, answer_stats;
 Handler answer_remove, answer_pause, answer_resume, answer_trigger, answer_rerun, answer_stop;
+Handler answer_backfill, answer_backfills;
 Handler answer_add;
 Handler answer_follow;
 /// For previews. An item a job: job, rules, zone, start, handled (milliseconds since 1970), used, paused. With `edits`,
@@ -25,6 +26,9 @@ void carry_out(SchedulerView& view, runtime::Command command, const Request& req
 [[nodiscard]] JsonLine job_json(const runtime::JobStatus& job, const Zone& zone, std::optional<runtime::Outcome> last);
 /// The item `record`, less its steps and output.
 [[nodiscard]] JsonLine run_json(const runtime::RunRecord& run, const Zone& zone);
+/// The item `backfill`.
+[[nodiscard]] JsonLine backfill_json(const std::string& job, const runtime::Backfill& backfill, const Zone& zone,
+                                     bool dry_run = false);
 /// A measured time, in the zone.
 [[nodiscard]] std::optional<std::string> stamp(std::optional<Timestamp> at, const Zone& zone);
 

@@ -54,11 +54,17 @@ NameMap<std::vector<runtime::RunRecord>> going_runs(SchedulerView& view) {
 
 void add_activity(JsonLine& json, const runtime::JobStatus& job, std::span<const runtime::RunRecord> going,
                   const Zone& zone, Instant now) {
-  constexpr std::array<std::string_view, 6> obstacles{"", "previous-run", "place", "store", "scheduler", "upstream"};
+  constexpr std::array<std::string_view, 7> obstacles{"",          "previous-run", "place", "store",
+                                                      "scheduler", "upstream",     "pool"};
   const std::string_view obstacle = obstacles.at(static_cast<std::size_t>(job.waits_for));
   json.text_or_null("paused_until", job.paused_until ? std::optional{zone.iso(*job.paused_until)} : std::nullopt);
   json.text_or_null("waits_for", obstacle.empty() ? std::nullopt : std::optional<std::string>{obstacle});
   json.texts("awaited", job.held.empty() ? std::vector<std::string>{} : job.held.front().awaited);
+  std::vector<JsonLine> backfills;
+  for (const runtime::Backfill& backfill : job.backfills) {
+    if (backfill.going()) backfills.push_back(backfill_json(job.name, backfill, zone));
+  }
+  json.texts("pools", job.pools).objects("backfills", backfills);
   json.objects("runs", going, [&](const runtime::RunRecord& run) { return going_json(run, zone, now); });
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <condition_variable>
+#include <set>
 #include <thread>
 #include <unordered_set>
 
@@ -18,7 +19,8 @@ using runtime::JobStatus;
 /// Turns stored rows into what a live loop would say of them.
 class SchedulerView::RowReader {
  public:
-  explicit RowReader(SchedulerView& view) : now_{view.now()}, earlier_{view.compiled()}, loop_{view.loop()} {
+  explicit RowReader(SchedulerView& view)
+      : reader_{view.reader()}, now_{view.now()}, earlier_{view.compiled()}, loop_{view.loop()} {
     compiled_.zones = view.surroundings().zones;
   }
 
@@ -42,6 +44,7 @@ class SchedulerView::RowReader {
         task && !task->links().upstreams.empty())
       status.links = {task, &task->links()};
     status.user = definition.timing->user;
+    status.backfills = progress.backfills;
     bool waits = !progress.queued.empty();
     bool finished = row.retired || progress.finished;
     if (recurrence.schedule) {
@@ -52,7 +55,8 @@ class SchedulerView::RowReader {
       auto next = status.timeline->next_after(std::max(progress.last_due, now_), progress.used);
       if (!next) next = status.timeline->next_after(progress.last_due, progress.used);
       const bool undecided = !recurrence.schedule->has_fixed_due_times() && !finished;
-      finished = row.retired || (!next && !undecided && progress.queued.empty());
+      const bool backfilling = std::ranges::any_of(progress.backfills, &runtime::Backfill::going);
+      finished = row.retired || (!next && !undecided && !backfilling && progress.queued.empty());
       if (next && !finished && !paused) status.next = next->at;
       // An owner claims what is due at once, unless it has to wait.
       if (!waits && !paused && !finished && !row.owner.empty()) {
@@ -66,6 +70,8 @@ class SchedulerView::RowReader {
       status.waiting = std::max<std::size_t>(status.waiting, 1);
       status.waits_for = row.owner.empty() ? Obstacle::scheduler : running ? Obstacle::previous_run : Obstacle::place;
       if (!row.owner.empty() && status.held.size() == status.waiting) status.waits_for = Obstacle::upstream;
+      if (!row.owner.empty()) status.pools = pools_awaited(status.name);
+      if (!status.pools.empty()) status.waits_for = Obstacle::pool;
     }
     status.last_due = progress.last_due;
     status.used = std::move(progress.used);
@@ -78,6 +84,18 @@ class SchedulerView::RowReader {
   [[nodiscard]] Compiled compiled() && { return std::move(compiled_); }
 
  private:
+  std::vector<std::string> pools_awaited(const std::string& job) {
+    if (!awaited_) {
+      awaited_.emplace();
+      for (const runtime::PoolLoad& load : reader_.pools()) {
+        for (const std::string& waiting : load.waiting_jobs) (*awaited_)[waiting].insert(load.pool.name);
+      }
+    }
+    const auto found = awaited_->find(job);
+    if (found == awaited_->end()) return {};
+    return {found->second.begin(), found->second.end()};
+  }
+
   const std::shared_ptr<const Schedule>& schedule(const runtime::Timing& timing) {
     const auto [entry, is_new] = compiled_.schedules.try_emplace(timing.hash);
     if (is_new) {
@@ -97,6 +115,8 @@ class SchedulerView::RowReader {
     return latest;
   }
 
+  runtime::StoreReader& reader_;
+  std::optional<NameMap<std::set<std::string>>> awaited_;  ///< The pools for which each job waits.
   Instant now_;
   std::shared_ptr<const Compiled> earlier_;
   const runtime::Loop* loop_;

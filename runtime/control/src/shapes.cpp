@@ -15,7 +15,12 @@ constexpr auto all_shapes = std::to_array<Shape>({
     {"job_summary", "job:string schedule:string state:string next:time|null last:string|null zone:string "
                     "paused:boolean added:boolean waiting:integer user?:string"},
     {"job", "...job_summary ...activity"},
-    {"activity", "paused_until:time|null waits_for:string|null awaited:[string] runs:[going_run]"},
+    {"activity", "paused_until:time|null waits_for:string|null awaited:[string] pools:[string] "
+                 "backfills:[backfill] runs:[going_run]"},
+    {"backfill", "job:string backfill:integer|null from:time until:time state:string parallel:integer total:integer "
+                 "left_out:integer ok:integer failed:integer skipped:integer running:integer remaining:integer "
+                 "next:time|null"},
+    {"backfill_due", "job:string due:time"},
     {"going_run", "run:string due:time started:time|null elapsed:number step:string|null attempt:integer "
                   "retry_at:time|null node:string|null"},
 
@@ -34,9 +39,11 @@ constexpr auto all_shapes = std::to_array<Shape>({
 
     {"status", "up:boolean pid:integer|null since:time|null refused_reload:refused_reload|null plans:[string] "
                "state:string store_failure:string|null jobs:integer running:integer alerts:[failing_alert] "
-               "stranded:[string] nodes:[node] held:[held_run] overdue?:[overdue_run] failed?:[failed_job]"},
+               "stranded:[string] nodes:[node] held:[held_run] pools:[pool] "
+               "overdue?:[overdue_run] failed?:[failed_job]"},
     {"refused_reload", "file:string line:integer|null message:string"},
     {"held_run", "job:string due:time awaited:[string]"},
+    {"pool", "pool:string size:integer taken:integer waiting:integer"},
     {"failing_alert", "job:string failure:string"},
     {"node", "node:string since:time jobs:integer"},
     {"overdue_run", "job:string run:string"},

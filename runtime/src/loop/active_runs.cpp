@@ -67,7 +67,11 @@ void ActiveRuns::claim(Slot slot, Pending pending) {
   run.carry = pending.carry;
   run.upstreams = std::move(pending.upstreams.met);
   const bool runs = stretch.runs() && !pending.cancelled;
-  if (runs && !pending.rule) {
+  if (auto& claim = pending.backfill) {
+    run.backfill = {slot, claim->id};
+    run.rules = std::move(claim->rules);
+    run.pool_place = claim->place;
+  } else if (runs && !pending.rule) {
     const Usage before = activity.used;
     run.rules = entry.timeline().spend(stretch.first, activity.used);
     run.spent = activity.used;
@@ -98,7 +102,12 @@ void ActiveRuns::claim(Slot slot, Pending pending) {
     change.record(std::move(record));
   }
   tell_followers(run, pending.rule.has_value());
-  set_place(run, runs);
+  if (runs && run.backfill) {
+    ++activity.backfilling;
+  } else if (runs) {
+    run.pool_place = pools_.take(slot);
+    set_place(run, true);
+  }
   const Ticket ticket = enter(std::move(run));
   if (runs) activity.going.push_back(ticket);
   space_.journal.open().claims.push_back(ticket);
@@ -122,7 +131,7 @@ Ticket ActiveRuns::enter(ActiveRun run) {
 
 void ActiveRuns::set_place(ActiveRun& run, bool has_place) {
   if (std::exchange(run.has_place, has_place) == has_place) return;
-  std::uint32_t& held = space_.jobs[run.slot].busy().places;
+  std::uint32_t& held = run.backfill ? backfill_places_ : space_.jobs[run.slot].busy().places;
   places_taken_ = has_place ? places_taken_ + 1 : places_taken_ - 1;
   held = has_place ? held + 1 : held - 1;
 }
@@ -144,6 +153,8 @@ void ActiveRuns::confirm(Ticket ticket, bool won, std::optional<Instant> live_si
     conclude(run);
     return close(ticket);
   }
+  run.confirmed = true;
+  if (run.backfill) return space_.touched.push_back(run.slot);
   if (!pass_stopped(ticket)) return;
   if (run.abandoned) return abandon(ticket, Outcome::interrupted, "this node lost its lease");
 
@@ -196,7 +207,7 @@ void ActiveRuns::launch(Ticket ticket) {
     record.started = space_.clock.now();
     if (record.cause == Cause::schedule && !run.launched) space_.health.lateness.add(*record.started - record.due);
     request.live = run.live = std::make_shared<LiveRun>();
-    if (record.cause != Cause::trigger) space_.jobs[run.slot].busy().skips = 0;
+    if (record.cause != Cause::trigger && !run.backfill) space_.jobs[run.slot].busy().skips = 0;
     say(Event::Kind::started, run);
   }
   run.launched = true;
@@ -206,9 +217,21 @@ void ActiveRuns::launch(Ticket ticket) {
   if (!run.retries) space_.effects.signals.emplace_back(ticket, Effects::Signal::forgo_retries);
 }
 
-void ActiveRuns::rest(Ticket ticket) { set_place(runs_.at(ticket), false); }
+void ActiveRuns::rest(Ticket ticket) {
+  ActiveRun& run = runs_.at(ticket);
+  set_place(run, false);
+  pools_.release(run.pool_place);
+}
 
-void ActiveRuns::wake(Ticket ticket) { waiting_.push_back(ticket); }
+void ActiveRuns::wake(Ticket ticket) {
+  ActiveRun& run = runs_.at(ticket);
+  const std::vector<Pool>& pools = space_.jobs[run.slot].task().links().pools;
+  if (run.is_hook || pools.empty() || pools_.holds(run.pool_place)) return waiting_.push_back(ticket);
+  if (run.pool_place != PlaceId{}) return;
+  std::vector<std::uint32_t> backfill_limits;
+  if (run.backfill) std::ranges::transform(pools, std::back_inserter(backfill_limits), &Pool::size);
+  run.pool_place = pools_.ask({run.slot, ticket}, run.record.due, std::move(backfill_limits));
+}
 
 void ActiveRuns::start_waiting() {
   for (; free_places() > 0 && !waiting_.empty(); waiting_.pop_front()) {
@@ -310,6 +333,7 @@ void ActiveRuns::conclude(ActiveRun& run) {
   ++space_.health.revision;
   space_.health.outcomes[static_cast<std::size_t>(outcome)] += std::max<std::uint64_t>(record.count, 1);
   say(Event::Kind::ended, run);
+  if (run.backfill) run.backfill->note(record);
   answer_stops(run);
   if (run.waiter) {
     using Status = CommandResult::Status;
@@ -358,7 +382,9 @@ void ActiveRuns::close(Ticket ticket) {
   ActiveRun& run = node.mapped();
   set_place(run, false);
   Activity& activity = space_.jobs[run.slot].busy();
-  std::erase(activity.going, ticket);
+  if (std::erase(activity.going, ticket) > 0 && run.backfill) --activity.backfilling;
+  if (run.backfill) backfill_ends_.push_back(*run.backfill);
+  pools_.release(run.pool_place);
   --activity.references;
   closed_.push_back(run.slot);
 }
@@ -366,7 +392,7 @@ void ActiveRuns::close(Ticket ticket) {
 void ActiveRuns::replace(Slot slot) {
   for (const Ticket ticket : space_.jobs[slot].busy().going) {
     ActiveRun& run = runs_.at(ticket);
-    if (run.record.cause == Cause::trigger || std::exchange(run.replaced, true)) continue;
+    if (run.record.cause == Cause::trigger || run.backfill || std::exchange(run.replaced, true)) continue;
     if (run.launched) space_.effects.signals.emplace_back(ticket, Effects::Signal::replace);
   }
 }
@@ -432,7 +458,9 @@ void ActiveRuns::count(const Entry& entry, policy::Busy& busy) const {
   const bool keeps_backlog = entry.task().missed == ast::Missed::all;
   for (const Ticket ticket : entry.activity->going) {
     const ActiveRun& run = runs_.at(ticket);
-    busy.going += run.record.cause != Cause::trigger ? 1 : 0;
+    if (run.record.cause == Cause::trigger || run.backfill) continue;
+    ++busy.going;
+    if (run.record.due <= entry.activity->held_up_until) busy.catching_up = true;
     if (run.record.cause == Cause::catch_up && (keeps_backlog || !run.launched)) busy.catching_up = true;
   }
 }

@@ -11,6 +11,7 @@
 
 #include "loop/alerts.hpp"
 #include "loop/gate.hpp"
+#include "loop/pools.hpp"
 
 namespace sched::runtime {
 
@@ -19,11 +20,25 @@ namespace sched::runtime {
 /// Rule by rule, and never below 0: an edit may have cleared a count meanwhile.
 void take_off(Usage& used, const Usage& part);
 
+/// What became of one occurrence that a backfill claimed.
+struct BackfillEnd {
+  Slot slot{};
+  std::uint64_t id = 0;
+  Outcome outcome =
+      Outcome::running;  ///< Of the first of its runs that was not `ok`. It stays so if the claim is lost.
+  bool started = false;
+  bool had_process = false;
+  std::optional<Timestamp::duration> length;
+
+  void note(const RunRecord& record);
+};
+
 class ActiveRuns {
  public:
-  ActiveRuns(Workspace& space, Gate& gate) : space_(space), gate_(gate) {}
+  ActiveRuns(Workspace& space, Gate& gate, Pools& pools) : space_(space), gate_(gate), pools_(pools) {}
 
-  /// Writes the records of what was pending, and moves the job's progress past it. A run starts once that is confirmed.
+  /// Writes the records of what was pending, and moves the job's progress past it. A run starts once that is confirmed,
+  /// and a backfill's after that, by `start_claimed`.
   void claim(Slot slot, Pending pending);
   /// The store's answer. `live_since` is set if the store was failing, so that the run may have become too late.
   void confirm(Ticket ticket, bool won, std::optional<Instant> live_since);
@@ -41,6 +56,16 @@ class ActiveRuns {
   void resume_alerts(Slot slot, ast::Box<AlertState> state, bool adopted);
   void retry_alerts();
   [[nodiscard]] const Alerts& alerts() const { return alerts_; }
+
+  // active_backfills.cpp
+  enum class Start : std::uint8_t { started, waits, ended };
+  [[nodiscard]] Start start_claimed(Ticket ticket, bool has_room);
+  void stop_backfill(Slot slot, std::uint64_t id);
+  /// The due times of the job's runs that are going or waiting.
+  [[nodiscard]] std::vector<Instant> open_dues(Slot slot) const;
+  [[nodiscard]] std::vector<BackfillEnd> take_backfill_ends() { return std::exchange(backfill_ends_, {}); }
+  /// Whether a backfill holds a place under --max-running.
+  [[nodiscard]] bool backfilling() const { return backfill_places_ > 0; }
 
   /// Stops the job's scheduled runs, for `overlap replace`.
   void replace(Slot slot);
@@ -91,6 +116,9 @@ class ActiveRuns {
     ast::Box<Alert> alert;      ///< Of an `on-failure`, with neither its record nor its delivery.
     std::shared_ptr<Delivery> delivery;
     ast::Box<RunResult> overdue_alert;  ///< The steps, output and failure of the `on-failure` that it has called.
+    std::optional<BackfillEnd> backfill;
+    bool confirmed = false;  ///< Of a backfill's claim.
+    PlaceId pool_place{};
     bool has_place = false;
     bool launched = false;
     bool replaced = false;
@@ -119,10 +147,13 @@ class ActiveRuns {
 
   Workspace& space_;
   Gate& gate_;
+  Pools& pools_;
   Alerts alerts_{space_};
   std::unordered_map<Ticket, ActiveRun> runs_;
   std::uint64_t tickets_ = 0;
   std::size_t places_taken_ = 0;
+  std::uint32_t backfill_places_ = 0;
+  std::vector<BackfillEnd> backfill_ends_;
   std::deque<Ticket> waiting_;  ///< Hooks and retries.
   std::vector<Slot> closed_;
 };

@@ -13,7 +13,27 @@ Agenda::Agenda(const Clock& clock, const Store& store, const Loop::Settings& set
   space.health.since = space.now();
 }
 
+void Agenda::tick() {
+  dispatcher.tick();
+  if (const std::pair phase{space.journal.term(), space.stopping}; std::exchange(phase_, phase) != phase) {
+    pools.review_all();
+    backfills.advance_all();
+  }
+  while (pools.changed()) {
+    hand_out(pools.give_out());
+    settle();
+  }
+}
+
+void Agenda::hand_out(const std::vector<Pools::Grantee>& grantees) {
+  for (const auto& [slot, retry] : grantees) {
+    retry ? runs.wake(*retry) : dispatcher.advance(slot);
+    space.touched.push_back(slot);
+  }
+}
+
 void Agenda::settle() {
+  backfills.take_ends();
   const std::vector<Slot> closed = runs.take_closed();
   // A job that is always busy can only move between two of its runs.
   for (const Slot slot : closed) share.shed(slot);
@@ -23,6 +43,14 @@ void Agenda::settle() {
   pipelines.settle();
   for (const Slot slot : closed) heads::begin_wait(space, slot);
   space.touched.insert(space.touched.end(), closed.begin(), closed.end());
+  backfills.fill_places();
+  // The gate's answers touch more jobs.
+  for (std::size_t index = 0; index < space.touched.size(); pipelines.settle()) {
+    for (; index < space.touched.size(); ++index) {
+      pools.review(space.touched[index]);
+      backfills.advance(space.touched[index]);
+    }
+  }
   for (const Slot slot : space.touched) roster.note_finished(slot);
   roster.forget_finished();
   for (const Slot slot : space.touched) share.tidy(slot);
@@ -68,6 +96,9 @@ void Agenda::committed(Update update) {
     all_finished_ = update.all_finished;
     share.give_away(update);
   }
+  if (sent.ends_load) pools.follow_plan();
+  if (sent.batch.places) hand_out(pools.answered(current ? update.places : Allotment{}));
+  backfills.looked_up(update.looked_up);
   pipelines.committed(sent, update);
   if (current && space.shared) share.forget_unclaimed(sent.batch.offers);
   for (ForwardedCommand& forwarded : update.commands) {
@@ -107,6 +138,8 @@ void Agenda::renew() {
   if (!first_load_is_in || (space.stopping && space.health.running == 0)) return;
   space.journal.open().batch.renew = true;
   pipelines.poll();
+  pools.ask_again();
+  backfills.poll();
 }
 
 void Agenda::stop() {

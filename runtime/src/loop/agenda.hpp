@@ -6,6 +6,8 @@
 #pragma once
 
 #include <optional>
+#include <utility>
+#include <vector>
 
 #include "loop/command_handler.hpp"
 #include "loop/pipelines.hpp"
@@ -18,13 +20,17 @@ class Agenda {
 
   Workspace space;
   Gate gate{space};
-  ActiveRuns runs{space, gate};
-  Dispatcher dispatcher{space, gate, runs};
+  Pools pools{space};
+  ActiveRuns runs{space, gate, pools};
+  Dispatcher dispatcher{space, gate, pools, runs};
+  Backfills backfills{space, pools, runs, gate};
   Pipelines pipelines{space, gate, dispatcher};
   NodeShare share{space, runs, dispatcher};
   Roster roster{space, dispatcher, share};
-  CommandHandler commands{space, gate, runs, dispatcher, share, roster};
+  CommandHandler commands{space, gate, runs, dispatcher, backfills, share, roster};
 
+  /// Reaches what is due, and gives out the places of pools.
+  void tick();
   /// Passes on what the parts have left for each other: free places, and jobs that have become quiet.
   void settle();
   /// Hands each part its share of the store's answer to the oldest batch.
@@ -37,6 +43,10 @@ class Agenda {
   [[nodiscard]] Health health() const;
 
  private:
+  void hand_out(const std::vector<Pools::Grantee>& grantees);
+
+  /// The lease's term and `stopping`, as the pools and backfills last saw them.
+  std::pair<std::uint64_t, bool> phase_;
   /// Of a shared store, as of the latest renewal.
   bool all_finished_ = false;
 };

@@ -87,6 +87,9 @@ void CommandHandler::handle(Submission submission) {
                                : fmt::format("there is no job named '{}'", command.job));
   } else if (command.kind == Command::Kind::remove) {
     result = remove(*slot);
+  } else if (command.kind == Command::Kind::begin_backfill || command.kind == Command::Kind::stop_backfill) {
+    row = space_.jobs.link(*slot).row;
+    result = begin_or_stop_backfill(*slot, command);
   } else {
     row = space_.jobs.link(*slot).row;
     result = command.kind == Command::Kind::trigger ? trigger(*slot, submission) : set_paused(*slot, command);
@@ -160,6 +163,12 @@ void CommandHandler::stop(Slot slot, const Command& command, Respond& respond) {
   answer->result.job = space_.jobs[slot].name();
   answer->awaited = runs_.stop(slot, command.run, note_end);
   if (command.run == 0) {
+    for (Backfill& stopped : backfills_.stop(slot)) {
+      answer->result.backfills.push_back({answer->result.job, std::move(stopped)});
+      ++answer->awaited;
+      space_.journal.open().acknowledgements.push_back(
+          {note_end, {.job = answer->result.job}, space_.jobs.link(slot).row});
+    }
     for (const std::uint64_t number : dispatcher_.cancel_waiting(slot)) {
       ++answer->awaited;
       space_.journal.open().acknowledgements.push_back(
@@ -167,6 +176,20 @@ void CommandHandler::stop(Slot slot, const Command& command, Respond& respond) {
     }
   }
   if (answer->awaited > 0) answer->respond = std::exchange(respond, {});
+}
+
+CommandResult CommandHandler::begin_or_stop_backfill(Slot slot, const Command& command) {
+  CommandResult result{.job = std::string{space_.jobs[slot].name()}};
+  if (command.kind == Command::Kind::stop_backfill) {
+    for (Backfill& stopped : backfills_.stop(slot, command.backfill.origin)) {
+      result.backfills.push_back({result.job, std::move(stopped)});
+    }
+  } else if (auto begun = backfills_.begin(slot, command.backfill)) {
+    result.backfills.push_back({result.job, *std::move(begun)});
+  } else {
+    return failure(fmt::format("another backfill of '{}' has just begun in that span", result.job));
+  }
+  return result;
 }
 
 CommandResult CommandHandler::set_paused(Slot slot, const Command& command) {

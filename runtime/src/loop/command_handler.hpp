@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "loop/backfills.hpp"
 #include "loop/roster.hpp"
 
 namespace sched::runtime {
@@ -24,9 +25,15 @@ struct Submission {
 
 class CommandHandler {
  public:
-  CommandHandler(Workspace& space, Gate& gate, ActiveRuns& runs, Dispatcher& dispatcher, NodeShare& share,
-                 Roster& roster)
-      : space_(space), gate_(gate), runs_(runs), dispatcher_(dispatcher), share_(share), roster_(roster) {}
+  CommandHandler(Workspace& space, Gate& gate, ActiveRuns& runs, Dispatcher& dispatcher, Backfills& backfills,
+                 NodeShare& share, Roster& roster)
+      : space_(space),
+        gate_(gate),
+        runs_(runs),
+        dispatcher_(dispatcher),
+        backfills_(backfills),
+        share_(share),
+        roster_(roster) {}
 
   void handle(Submission submission);
   /// Takes up the commands that were waiting for the store to hand over their jobs.
@@ -36,6 +43,7 @@ class CommandHandler {
   [[nodiscard]] CommandResult add(const Command& command, Job job, Instant at);
   [[nodiscard]] CommandResult remove(Slot slot);
   [[nodiscard]] CommandResult set_paused(Slot slot, const Command& command);
+  [[nodiscard]] CommandResult begin_or_stop_backfill(Slot slot, const Command& command);
   /// Takes `respond`, unless there is nothing to stop.
   void stop(Slot slot, const Command& command, Respond& respond);
   /// Handles the trigger again once the results of its job's upstreams are known.
@@ -47,6 +55,7 @@ class CommandHandler {
   Gate& gate_;
   ActiveRuns& runs_;
   Dispatcher& dispatcher_;
+  Backfills& backfills_;
   NodeShare& share_;
   Roster& roster_;
   std::vector<Submission> parked_;

@@ -28,8 +28,8 @@ Pending pending_of(QueuedRun run, Respond waiter) {
 
 }  // namespace
 
-Dispatcher::Dispatcher(Workspace& space, Gate& gate, ActiveRuns& runs)
-    : space_(space), gate_(gate), runs_(runs), live_since_(space.now()), high_water_(live_since_) {}
+Dispatcher::Dispatcher(Workspace& space, Gate& gate, Pools& pools, ActiveRuns& runs)
+    : space_(space), gate_(gate), pools_(pools), runs_(runs), live_since_(space.now()), high_water_(live_since_) {}
 
 policy::Lateness Dispatcher::lateness(const Entry& entry) const {
   return {entry.task().missed, space_.now(), live_since_};
@@ -146,6 +146,7 @@ policy::Admission Dispatcher::admission(const Entry& entry, Cause cause) const {
   for (const Pending& waiting : pending) {
     busy.waiting += waiting.stretch.runs() && !waiting.is_trigger() ? 1 : 0;
     if (waiting.stretch.cause == Cause::catch_up && keeps_backlog) busy.catching_up = true;
+    if (waiting.stretch.runs() && waiting.stretch.first <= entry.activity->held_up_until) busy.catching_up = true;
   }
   return policy::admit(task.overlap, busy);
 }
@@ -190,9 +191,12 @@ void Dispatcher::advance(Slot slot, std::optional<Instant> waiting_since) {
     if (const policy::Stretch& first = activity.pending.front().stretch; first.runs()) {
       const bool alone = entry.task().overlap != ast::Overlap::allow || first.cause == Cause::catch_up;
       // Runs that wait to retry hold no place, so places alone do not bound them.
-      if (space_.stopping || activity.going.size() >= (alone ? 1 : std::max(size, policy::longest_queue))) return;
+      const std::size_t most_going = alone ? 1 : std::max(size, policy::longest_queue);
+      if (space_.stopping || activity.going.size() - activity.backfilling >= most_going) return;
+      if (!pools_.pass(slot, first.first, first.cause == Cause::trigger)) return;
       if (space_.health.store_failure ||
           !policy::may_take_place(size, runs_.free_places(), activity.places, space_.jobs.owned() - 1)) {
+        if (runs_.backfilling()) activity.held_up_until = space_.now();
         if (!std::exchange(activity.in_line, true)) line_.push_back({slot, waiting_since.value_or(space_.now())});
         return;
       }
@@ -245,7 +249,8 @@ void Dispatcher::resume(Slot slot, CarryOver carried, const Progress* stored, Bi
   entry.paused = progress.paused;
   set_pause_end(slot, progress.paused_until);
   entry.listed_finished = false;
-  if (entry.activity || !progress.used.empty() || !progress.queued.empty() || !progress.latest.empty()) {
+  if (entry.activity || !progress.used.empty() || !progress.queued.empty() || !progress.latest.empty() ||
+      !progress.backfills.empty()) {
     unhold(slot);
     Activity& activity = entry.busy();
     activity.latest = std::move(progress.latest);
@@ -254,6 +259,8 @@ void Dispatcher::resume(Slot slot, CarryOver carried, const Progress* stored, Bi
       if (stored != nullptr && run.outcome == Outcome::running) run.number = 0;
     }
     activity.used = std::move(progress.used);
+    activity.backfills = std::move(progress.backfills);
+    if (!activity.backfills.empty()) space_.touched.push_back(slot);
     std::list<Pending> before = std::exchange(activity.pending, {});
     for (const QueuedRun& run : progress.queued) {
       const auto same = std::ranges::find_if(
@@ -431,6 +438,8 @@ void Dispatcher::close(Slot slot, Instant at) {
   write_off(slot, Cause::removed, [](const Pending&) { return true; });
   const ProgressChange change(space_, slot);
   entry.last_due = std::max(entry.last_due, at);
+  if (entry.activity) std::ranges::for_each(entry.activity->backfills, &Backfill::stop);
+  space_.touched.push_back(slot);
 }
 
 void Dispatcher::drop_waiting(Slot slot, const std::string& reason) {

@@ -16,7 +16,7 @@ namespace sched::runtime {
 
 class Dispatcher {
  public:
-  Dispatcher(Workspace& space, Gate& gate, ActiveRuns& runs);
+  Dispatcher(Workspace& space, Gate& gate, Pools& pools, ActiveRuns& runs);
 
   /// Reaches what is due, a bounded number of jobs at a time.
   void tick();
@@ -92,6 +92,7 @@ class Dispatcher {
 
   Workspace& space_;
   Gate& gate_;
+  Pools& pools_;
   ActiveRuns& runs_;
   std::deque<Waiter> line_;  ///< Jobs that wait for a place.
   /// An item may be outdated: the job's own `paused_until` decides.

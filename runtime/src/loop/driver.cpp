@@ -249,6 +249,10 @@ void Loop::Driver::compile_command(Submission submission) {
 }
 
 void Loop::Driver::submit(Submission submission) {
+  if (submission.command.kind == Command::Kind::backfill) {
+    return in_background(compile_thread_, [this, submission = std::move(submission)] { backfill(submission); });
+  }
+  if (stop_downstream_first(submission)) return;
   if (submission.command.kind != Command::Kind::add) {
     return change([&](Agenda& agenda) { agenda.commands.handle(std::move(submission)); });
   }
@@ -268,7 +272,7 @@ void Loop::Driver::pump() {
   if (lease_) lease_->check();
   PendingBatch* batch = nullptr;
   locked([&](Agenda& agenda) {
-    agenda.dispatcher.tick();
+    agenda.tick();
     batch = next_batch(agenda.space.journal);
   });
   if (batch != nullptr) send(*batch);

@@ -99,6 +99,15 @@ class Loop::Driver : public std::enable_shared_from_this<Driver> {
   void compile_command(Submission submission);
   void recompile_added();
 
+  // driver_backfills.cpp
+  [[nodiscard]] std::optional<Progress> progress_of(const std::string& job);
+  void backfill(const Submission& submission);
+  /// Takes a command that stops a job's backfill, if others may have been begun with that.
+  [[nodiscard]] bool stop_downstream_first(Submission& submission);
+  void submit_in_order(std::vector<Command> commands, const std::string& job, Respond respond);
+  void submit_next(const std::shared_ptr<std::vector<Command>>& reversed,
+                   const std::function<void(CommandResult, bool)>& note);
+
   Reactor& reactor_;
   Clock& clock_;
   Store& store_;

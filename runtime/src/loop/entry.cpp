@@ -5,9 +5,11 @@
 namespace sched::runtime {
 namespace {
 
-/// A cluster gives a finished job to no node, so one that owes a message is not finished.
-Progress with_alerts(Progress progress, const Activity& activity) {
+/// Adds what the ends of runs change, also once the job is leaving. A cluster gives a finished job to no node, so one
+/// that owes a message is not finished.
+Progress with_ends(Progress progress, const Activity& activity) {
   progress.alerts = activity.alerts;
+  progress.backfills = activity.backfills;
   if (activity.alerts && activity.alerts->owes_message()) progress.finished = false;
   return progress;
 }
@@ -15,7 +17,7 @@ Progress with_alerts(Progress progress, const Activity& activity) {
 }  // namespace
 
 Progress Entry::progress() const {
-  if (has_left()) return with_alerts(*activity->left, *activity);
+  if (has_left()) return with_ends(*activity->left, *activity);
   Progress progress{.hash = binding->hash(),
                     .start = binding->start,
                     .last_due = last_due,
@@ -36,7 +38,7 @@ Progress Entry::progress() const {
     }
   }
   progress.latest = activity->latest;
-  return with_alerts(std::move(progress), *activity);
+  return with_ends(std::move(progress), *activity);
 }
 
 }  // namespace sched::runtime

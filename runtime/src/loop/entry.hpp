@@ -31,6 +31,13 @@ struct GateTicket {
 
 using Respond = std::function<void(CommandResult)>;
 
+/// What the claim of a backfill's occurrence has beyond any other.
+struct BackfillClaim {
+  std::uint64_t id = 0;
+  std::vector<std::uint32_t> rules;  ///< One for each preset.
+  PlaceId place{};
+};
+
 /// Occurrences that have been reached but not yet claimed.
 struct Pending {
   policy::Stretch stretch;
@@ -45,6 +52,7 @@ struct Pending {
   UpstreamWait upstreams;
   GateTicket ticket;   ///< While it is held.
   std::string detail;  ///< For the record of a skip.
+  std::optional<BackfillClaim> backfill;
 
   [[nodiscard]] bool is_trigger() const { return stretch.cause == Cause::trigger; }
 };
@@ -55,11 +63,15 @@ struct Activity {
   std::optional<Timeline> timeline;
   /// In order: the last due time is stored only up to the first run that still waits.
   std::list<Pending> pending;
-  std::list<Pending> held;         ///< Runs that wait for upstreams. Each is in the stored queue.
-  Instant admitted;                ///< The due time of the last of those that `overlap` let through.
-  std::vector<RunSummary> latest;  ///< As in Progress.
-  std::vector<Ticket> going;       ///< Claimed, or running.
-  std::uint32_t places = 0;        ///< Those that `going` holds.
+  std::list<Pending> held;          ///< Runs that wait for upstreams. Each is in the stored queue.
+  Instant admitted;                 ///< The due time of the last of those that `overlap` let through.
+  std::vector<RunSummary> latest;   ///< As in Progress.
+  std::vector<Ticket> going;        ///< Claimed, or running.
+  std::vector<Backfill> backfills;  ///< As in Progress.
+  /// The runs due up to here may have waited for a place that a backfill held, so none is skipped for them.
+  Instant held_up_until = Instant::min();
+  std::uint32_t backfilling = 0;   ///< So many of `going` belong to backfills.
+  std::uint32_t places = 0;        ///< Those that the rest of `going` holds.
   std::uint32_t references = 0;    ///< Changes and records on their way; the entry stays while there are any.
   std::uint32_t skips = 0;         ///< In a row.
   std::uint64_t change_batch = 0;  ///< The batch that holds its latest change, and where in it.
@@ -69,6 +81,7 @@ struct Activity {
   ast::Box<Progress> left;  ///< What the job had when it began to leave this node, to store its alerts with.
   bool in_line = false;     ///< Waiting for a place.
 
+  [[nodiscard]] bool has_backfill() const { return std::ranges::any_of(backfills, &Backfill::going); }
   [[nodiscard]] bool nothing_waits() const { return pending.empty() && held.empty(); }
   [[nodiscard]] bool quiet() const { return nothing_waits() && going.empty() && references == 0 && !in_line; }
 };
@@ -151,7 +164,7 @@ struct Entry {
   [[nodiscard]] bool is_pushed() const { return task().links().follows() && !schedule().has_fixed_due_times(); }
   /// No run is left to claim.
   [[nodiscard]] bool finished() const {
-    return next_due == never && !is_pushed() && (!activity || activity->nothing_waits());
+    return next_due == never && !is_pushed() && (!activity || (activity->nothing_waits() && !activity->has_backfill()));
   }
   [[nodiscard]] bool done() const { return finished() && (!activity || activity->going.empty()); }
   /// It will not run again unless it is loaded again.

@@ -33,7 +33,7 @@ struct PendingBatch {
   [[nodiscard]] bool urgent() const {
     return !claims.empty() || !acknowledgements.empty() || !batch.changes.empty() || !batch.offers.empty() ||
            batch.renew || !batch.replies.empty() || !batch.released.empty() || ends_load || !batch.lookups.empty() ||
-           !batch.carried.empty() || !batch.received.empty() || batch.wakes_others;
+           !batch.carried.empty() || !batch.received.empty() || batch.wakes_others || batch.places;
   }
 };
 

@@ -16,7 +16,8 @@ Obstacle obstacle_of(const Workspace& space, const Activity& activity) {
 }
 
 /// Of an owned job, with no timeline yet unless it has anchors: making one is work for outside the lock.
-std::pair<JobStatus, BindingPtr> status_of(const Workspace& space, Slot slot) {
+std::pair<JobStatus, BindingPtr> status_of(const Agenda& agenda, Slot slot) {
+  const Workspace& space = agenda.space;
   const JobTable& jobs = space.jobs;
   const Entry& entry = jobs[slot];
   JobStatus status{.name = std::string{entry.name()},
@@ -45,6 +46,11 @@ std::pair<JobStatus, BindingPtr> status_of(const Workspace& space, Slot slot) {
       const auto first = std::ranges::find_if(entry.activity->pending, runs);
       status.waiting_due = first != entry.activity->pending.end() ? first->stretch.first : status.held.front().due;
     }
+    if (agenda.pools.waits(slot)) {
+      status.waits_for = Obstacle::pool;
+      for (const Pool& pool : entry.task().links().pools) status.pools.push_back(pool.name);
+    }
+    status.backfills = entry.activity->backfills;
   }
   return {std::move(status), entry.binding};
 }
@@ -86,7 +92,7 @@ std::vector<JobStatus> Loop::jobs() const {
   all.reserve(health().jobs);
   driver_->each_slot([&](const Agenda& agenda, Slot slot) {
     if (!agenda.space.jobs[slot].owned()) return;
-    std::tie(all.emplace_back(), bindings.emplace_back()) = status_of(agenda.space, slot);
+    std::tie(all.emplace_back(), bindings.emplace_back()) = status_of(agenda, slot);
   });
   std::unordered_map<const Binding*, std::shared_ptr<const Timeline>> shared;
   for (std::size_t index = 0; JobStatus & status : all) {
@@ -102,7 +108,7 @@ std::vector<JobStatus> Loop::jobs() const {
 std::optional<JobStatus> Loop::job(const std::string& name) const {
   auto found = driver_->read([&](const Agenda& agenda) {
     const auto slot = agenda.space.jobs.find(name);
-    return slot && agenda.space.jobs[*slot].owned() ? std::optional{status_of(agenda.space, *slot)} : std::nullopt;
+    return slot && agenda.space.jobs[*slot].owned() ? std::optional{status_of(agenda, *slot)} : std::nullopt;
   });
   if (!found) return std::nullopt;
   auto& [status, binding] = *found;
@@ -155,6 +161,10 @@ std::shared_ptr<LiveRun> Loop::live_run(const std::string& job, std::uint64_t nu
     });
   });
   return found;
+}
+
+std::vector<PoolLoad> Loop::pools() const {
+  return driver_->read([](const Agenda& agenda) { return agenda.pools.demand(true).loads; });
 }
 
 Health Loop::health() const {

@@ -201,7 +201,8 @@ void NodeShare::tidy(Slot slot) {
   if (!entry.binding || !entry.quiet()) return;
   if (entry.activity) entry.activity->left.reset();
   if (entry.activity && entry.activity->used.empty() && entry.activity->skips == 0 && !entry.activity->alerts &&
-      !entry.activity->anchors && !entry.paused_until() && entry.activity->latest.empty()) {
+      !entry.activity->anchors && !entry.paused_until() && entry.activity->latest.empty() &&
+      entry.activity->backfills.empty()) {
     entry.activity.reset();
   }
   if (entry.activity) entry.activity->timeline.reset();

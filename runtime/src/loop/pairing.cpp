@@ -44,6 +44,9 @@ class Pairer {
   [[nodiscard]] Pairing pair() const {
     const bool knows_all = upstream_.has_history || progress_.records == 0;
     if (need_.match == Need::Match::latest_ok) return knows_all ? latest_success() : needs_history();
+    if (need_.origin == Origin::backfill && on_calendar_ && owes(progress_.backfills, *on_calendar_)) {
+      return wait_for(*on_calendar_);
+    }
     const auto is_exact = [&](const RunSummary* run) { return run->due == need_.due; };
     if (need_.match != Need::Match::latest && std::ranges::any_of(known_, is_exact)) return judge(need_.due);
     if (const auto due = unreached()) {

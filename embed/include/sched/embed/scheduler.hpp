@@ -12,6 +12,7 @@
 #include <stdexcept>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "sched/functions/host.hpp"
 #include "sched/functions/log.hpp"
@@ -94,6 +95,14 @@ class Scheduler {
   void replace(std::string_view text);
   /// False if there is no such job, or it has no run left.
   bool remove(const std::string& name);
+
+  /// Begins a backfill, as `sched backfill` does, and returns once it is stored: the job's part, then those of the jobs
+  /// downstream. Throws std::runtime_error if it is refused. On a host's context another thread must run that.
+  std::vector<runtime::JobBackfill> backfill(const std::string& job, const runtime::BackfillRequest& request);
+  /// How far the job's backfills have come: those that are going and the last few, oldest first.
+  [[nodiscard]] std::vector<runtime::Backfill> backfills(const std::string& job) const;
+  /// Also those that it carried on to. False if none was going. It waits and throws as `backfill` does.
+  bool stop_backfill(const std::string& job);
 
   /// Returns when all jobs are done, or the scheduler has stopped: true unless a run failed or timed out. It also waits
   /// until standard output and error have taken all that was written; after `stop`, only while their reader goes on.

@@ -9,12 +9,13 @@
 #include <vector>
 
 #include "sched/job/job.hpp"
+#include "sched/runtime/backfill.hpp"
 #include "sched/runtime/record.hpp"
 
 namespace sched::runtime {
 
 struct Command {
-  enum class Kind : std::uint8_t { add, remove, pause, resume, trigger, stop };
+  enum class Kind : std::uint8_t { add, remove, pause, resume, trigger, stop, backfill, begin_backfill, stop_backfill };
   Kind kind = Kind::trigger;
   std::string job;             ///< For `add`, empty: the text names the job, or a name is made up.
   AddedJob added;              ///< For `add`.
@@ -31,7 +32,11 @@ struct Command {
   /// In a cluster: how long it may wait for the job's owner to take it. By default, until a dead owner's jobs have
   /// moved.
   std::optional<Duration> patience;
-  std::string user;  ///< If it is set, the command reaches only that user's jobs.
+  std::string user;         ///< If it is set, the command reaches only that user's jobs.
+  BackfillRequest request;  ///< For `backfill`, which the loop makes into a `begin_backfill` for each job.
+  /// For `begin_backfill`. A `stop_backfill` with an `origin` stops only what that job's request began; one without,
+  /// and a `stop` of all runs, go to the jobs downstream too unless `alone` is set.
+  Backfill backfill;
   bool operator==(const Command&) const = default;
 };
 
@@ -49,11 +54,13 @@ struct CommandResult {
   std::string message;  ///< Unless done, the cause.
   Reports reports;      ///< What is wrong with an added job's text.
   std::string job;
-  std::optional<Instant> next;     ///< After `add` and `resume`.
-  std::string zone;                ///< The name of the zone to show `next` in.
-  std::uint64_t run = 0;           ///< A triggered run's number, if it has begun.
-  std::optional<Outcome> outcome;  ///< After a trigger that waited.
-  std::vector<EndedRun> ended;     ///< After `stop`.
+  std::optional<Instant> next;         ///< After `add` and `resume`.
+  std::string zone;                    ///< The name of the zone to show `next` in.
+  std::uint64_t run = 0;               ///< A triggered run's number, if it has begun.
+  std::optional<Outcome> outcome;      ///< After a trigger that waited.
+  std::vector<EndedRun> ended;         ///< After `stop`.
+  std::vector<JobBackfill> backfills;  ///< Those that were begun or stopped, or that a dry run would begin.
+  std::vector<Instant> dues;           ///< After a dry run: what the job that it named would run.
 };
 
 /// Carries out a command and answers, on the reactor, once the change is stored.

@@ -22,7 +22,7 @@ namespace sched::runtime {
 enum class JobState : std::uint8_t { scheduled, running, paused, finished };
 
 /// What holds back the first of a job's waiting runs.
-enum class Obstacle : std::uint8_t { none, previous_run, place, store, scheduler, upstream };
+enum class Obstacle : std::uint8_t { none, previous_run, place, store, scheduler, upstream, pool };
 
 /// A run that waits for the jobs that it is `after`.
 struct HeldRun {
@@ -50,6 +50,8 @@ struct JobStatus {
   std::vector<HeldRun> held;           ///< These count among `waiting`.
   std::shared_ptr<const Links> links;  ///< Null unless it has upstreams, and a scheduler that knows them is up.
   std::string user;                    ///< Empty for the scheduler's own.
+  std::vector<std::string> pools;      ///< Those in which a run waits for a place.
+  std::vector<Backfill> backfills;
 };
 
 /// Counts of times, by the first of `bounds` that each is within.
@@ -146,6 +148,8 @@ class Loop {
   /// A job as it was loaded or added, whichever node owns it. Of added jobs, a cluster's node knows only its own.
   [[nodiscard]] std::optional<Job> definition(const std::string& name) const;
   [[nodiscard]] Health health() const;
+  /// The pools in which this scheduler holds or wants a place.
+  [[nodiscard]] std::vector<PoolLoad> pools() const;
   /// The records of the runs that are going here, as far as they have come, with no output.
   [[nodiscard]] std::vector<RunRecord> going() const;
   /// Null unless that run is going here.

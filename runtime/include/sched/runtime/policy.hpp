@@ -24,7 +24,7 @@ inline constexpr unsigned alarming_skips = 3;
 struct Busy {
   std::size_t going = 0;
   std::size_t waiting = 0;
-  bool catching_up = false;  ///< On the backlog of `missed all`.
+  bool catching_up = false;  ///< On the backlog of `missed all`, or on runs that a backfill has held up.
 };
 
 enum class Admission : std::uint8_t { run, skip, replace };
@@ -44,7 +44,7 @@ struct Stretch {
   QuarterCounts by_quarter;  ///< Empty if the quarter of `first` holds them all.
 
   [[nodiscard]] bool runs() const {
-    return cause == Cause::schedule || cause == Cause::trigger || cause == Cause::catch_up;
+    return cause == Cause::schedule || cause == Cause::trigger || cause == Cause::catch_up || cause == Cause::backfill;
   }
   [[nodiscard]] Outcome outcome() const {
     if (runs()) return Outcome::running;

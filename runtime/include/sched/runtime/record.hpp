@@ -50,12 +50,13 @@ enum class Cause : std::uint8_t {
   late,      ///< Missed: a suspend, a clock step or a failing store.
   removed,   ///< Skipped: its job was removed while it waited.
   upstream,  ///< Skipped: a job that it is `after` did not succeed. The detail names the run.
+  backfill,  ///< It ran as part of a backfill.
 };
-inline constexpr int cause_count = static_cast<int>(Cause::upstream) + 1;
+inline constexpr int cause_count = static_cast<int>(Cause::backfill) + 1;
 
 [[nodiscard]] constexpr std::string_view to_string(Cause cause) {
-  constexpr std::string_view names[] = {"schedule", "trigger", "catch-up", "overlap", "paused",
-                                        "down",     "late",    "removed",  "upstream"};
+  constexpr std::string_view names[] = {"schedule", "trigger", "catch-up", "overlap",  "paused",
+                                        "down",     "late",    "removed",  "upstream", "backfill"};
   return names[static_cast<std::size_t>(cause)];
 }
 

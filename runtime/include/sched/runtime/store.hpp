@@ -15,6 +15,7 @@
 #include "sched/ast/box.hpp"
 #include "sched/runtime/alert.hpp"
 #include "sched/runtime/command.hpp"
+#include "sched/runtime/places.hpp"
 
 namespace sched::runtime {
 
@@ -109,6 +110,7 @@ struct Progress {
   std::vector<RunSummary> latest;
   std::optional<std::uint64_t> jitter_seed;  ///< As in Recurrence, under the timing of `hash`.
   ast::Box<Anchors> anchors;
+  std::vector<Backfill> backfills;  ///< Those that are going, and the last few that have ended.
   bool operator==(const Progress&) const = default;
 };
 
@@ -229,6 +231,8 @@ struct Batch {
   std::vector<InboxItem> received;  ///< To be taken out of their inboxes, unless their row's change loses.
   std::vector<Lookup> lookups;      ///< At most one for each job.
   bool wakes_others = false;        ///< Other nodes may be waiting for what it writes.
+  /// For a shared store, in place of this lease's earlier demand. What is taken stays so until the lease is ended.
+  std::optional<PlaceDemand> places;
 };
 
 struct Update {
@@ -246,6 +250,7 @@ struct Update {
   /// Of a shared store: all that is in the inboxes of the rows that it owns, oldest first. It is read after
   /// `looked_up`, in each batch that has `renew`, lookups or adopted rows.
   std::vector<InboxItem> inbox;
+  Allotment places;  ///< After a batch with `places`.
 
   // The rest is for shared stores, after a batch with `renew`.
   std::vector<JobId> revoked;              ///< Owned rows that another node has retired or given another hash.

@@ -75,6 +75,8 @@ class StoreReader {
   [[nodiscard]] virtual bool shared() const { return false; }
   /// Those whose leases hold.
   [[nodiscard]] virtual std::vector<NodeStatus> nodes() { return {}; }
+  /// The pools in which any node holds or wants a place.
+  [[nodiscard]] virtual std::vector<PoolLoad> pools() { return {}; }
   /// The names of the jobs that have runs left, and that none of the nodes that are up can run.
   [[nodiscard]] virtual std::vector<std::string> stranded_jobs() { return {}; }
   /// Forwards a command to the owner of its `job`, or to any node, and waits for the reply. For `add`, `job` is

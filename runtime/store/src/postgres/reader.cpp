@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "postgres/notify.hpp"
+#include "postgres/places.hpp"
 #include "postgres/schema.hpp"
 #include "sched/text/names.hpp"
 #include "sql/packing.hpp"
@@ -48,7 +49,11 @@ std::vector<std::int64_t> send_commands(ServerSession& connection, std::int64_t 
   const auto is_new = [](const runtime::Command& command) {
     return command.kind == runtime::Command::Kind::stop || command.due || command.until || !command.params.empty();
   };
-  if (version == 1 && std::ranges::any_of(commands, is_new)) {
+  const auto is_backfill = [](const runtime::Command& command) {
+    return command.kind >= runtime::Command::Kind::backfill;
+  };
+  if ((version == 1 && std::ranges::any_of(commands, is_new)) ||
+      (version < 3 && std::ranges::any_of(commands, is_backfill))) {
     throw StoreError(StoreError::Kind::lasting, "the cluster's nodes run an older sched, which cannot do that");
   }
   connection.script("BEGIN");
@@ -98,6 +103,12 @@ std::vector<std::string> select_stranded(Session& session) {
 std::vector<std::string> ClusterReader::stranded_jobs() {
   const auto sql = sessions.borrow();
   return sql != nullptr && version_of(*sql) > 1 ? select_stranded(*sql) : std::vector<std::string>{};
+}
+
+std::vector<runtime::PoolLoad> ClusterReader::pools() {
+  const auto sql = sessions.borrow();
+  if (sql == nullptr || version_of(*sql) < 3 || !scheduler_up(*sql)) return {};
+  return runtime::total_loads(select_demands(*sql));
 }
 
 bool ClusterReader::scheduler_up(Session& session) {

@@ -15,6 +15,7 @@ class ClusterReader final : public SqlReader {
 
   [[nodiscard]] bool shared() const override { return true; }
   std::vector<runtime::NodeStatus> nodes() override;
+  std::vector<runtime::PoolLoad> pools() override;
   std::vector<std::string> stranded_jobs() override;
   runtime::CommandResult post(const runtime::Command& command, const std::stop_token& stop) override;
   std::vector<runtime::CommandResult> post_all(std::span<const runtime::Command> commands,

@@ -81,6 +81,9 @@ CREATE INDEX sched_inbox_job ON sched_inbox (job);
 
 ALTER TABLE sched_timings ADD account bytea NOT NULL DEFAULT '';
 
+-- The places of pools that a node holds and wants.
+ALTER TABLE sched_nodes ADD places bytea;
+
 -- A node of version 2 gives no version as it joins, and begins each batch by setting `batch`.
 ALTER TABLE sched_nodes ADD version bigint NOT NULL DEFAULT 2;
 CREATE TRIGGER sched_refuse_version_2 BEFORE UPDATE OF batch ON sched_nodes FOR EACH ROW WHEN (OLD.version < 3)

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "postgres/notify.hpp"
+#include "postgres/places.hpp"
 #include "postgres/reader.hpp"
 #include "postgres/share.hpp"
 #include "sql/packing.hpp"
@@ -40,6 +41,8 @@ Update NodeTransaction::apply(const Batch& batch) {
     }
   }
   prune();
+  if (batch.places && !update_.expired) update_.places = exchange_places(connection_, node_.lease, *batch.places);
+  notify_others_ = notify_others_ || update_.places.others_can_go;
   publish(batch);
   if (batch.renew && !update_.expired && !node_.leaving) report_stranded();
   return std::move(update_);

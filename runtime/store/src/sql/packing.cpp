@@ -33,10 +33,29 @@ void fields(auto& each, Is<runtime::RunSummary> auto& run) {
 }
 void fields(auto& each, Is<runtime::MetUpstream> auto& upstream) { each(upstream.job, upstream.results); }
 void fields(auto& each, Is<runtime::CarriedRun> auto& run) { each(run.job, run.due, run.cause, run.repeats); }
+void fields(auto& each, Is<runtime::DueSpan> auto& span) { each(span.first, span.last); }
+void fields(auto& each, Is<runtime::BackfillRequest> auto& request) {
+  each(request.from, request.until, request.parallel, request.all, request.alone, request.dry_run);
+}
+void fields(auto& each, Is<runtime::Backfill> auto& backfill) {
+  each(backfill.id, backfill.origin, backfill.from, backfill.until, backfill.start, backfill.parallel, backfill.owed,
+       backfill.reached, backfill.total, backfill.left_out, backfill.running, backfill.ok, backfill.failed,
+       backfill.skipped, backfill.stopped, backfill.carries_on);
+}
+void fields(auto& each, Is<runtime::JobBackfill> auto& part) { each(part.job, part.backfill); }
+void fields(auto& each, Is<Pool> auto& pool) { each(pool.name, pool.size); }
+void fields(auto& each, Is<runtime::PoolLoad> auto& load) {
+  each(load.pool, load.taken, load.taken_by_backfills, load.waiting, load.waiting_jobs);
+}
+void fields(auto& each, Is<runtime::PlaceRequest> auto& request) {
+  each(request.id, request.due, request.pools, request.backfill_limits);
+}
+void fields(auto& each, Is<runtime::PlaceDemand> auto& demand) { each(demand.loads, demand.requests); }
 void fields(auto& each, Is<runtime::EndedRun> auto& run) { each(run.number, run.outcome, run.hook); }
 void fields(auto& each, Is<runtime::Command> auto& command) {
   each(command.kind, command.job, command.added, command.replace, command.wait, command.from_job, command.due,
-       command.rule, command.params, command.until, command.run, command.alone, command.user);
+       command.rule, command.params, command.until, command.run, command.alone, command.user, command.request,
+       command.backfill);
 }
 void fields(auto& each, Is<runtime::QuarterCounts::Repeat> auto& series) {
   each(series.first, series.step, series.length, series.count);
@@ -62,7 +81,7 @@ void fields(auto& each, Is<runtime::Progress> auto& progress) {
   each(progress.queued, progress.action, progress.paused_until, progress.alerts, progress.latest, progress.jitter_seed);
   // Version 2 lacks these, and only the last fields may be absent.
   for (auto& run : progress.queued) each(run.carry, run.upstreams.over, run.upstreams.met, run.upstreams.awaited);
-  each(progress.anchors);
+  each(progress.anchors, progress.backfills);
 }
 void fields(auto& each, Is<runtime::Timing> auto& timing) {
   each(timing.schedule.rules, timing.schedule.zone, timing.schedule.sets, timing.jitter, timing.hash, timing.language);
@@ -74,7 +93,7 @@ void fields(auto& each, Is<Report> auto& report) {
 }
 void fields(auto& each, Is<runtime::CommandResult> auto& result) {
   each(result.status, result.message, result.reports, result.job, result.next, result.zone, result.run, result.outcome,
-       result.ended);
+       result.ended, result.backfills, result.dues);
 }
 
 /// A number is groups of 7 bits, the lowest first; text, a list and an optional begin with their size.
@@ -207,6 +226,7 @@ SCHED_PACKED(PlanOrigins);
 SCHED_PACKED(runtime::CarriedRun);
 SCHED_PACKED(runtime::Command);
 SCHED_PACKED(runtime::CommandResult);
+SCHED_PACKED(runtime::PlaceDemand);
 SCHED_PACKED(runtime::Progress);
 SCHED_PACKED(runtime::QuarterCounts);
 SCHED_PACKED(runtime::RunRecord);

@@ -35,6 +35,8 @@ std::string_view cause_in_words(Cause cause) {
       return "triggered";
     case Cause::catch_up:
       return "catching up";
+    case Cause::backfill:
+      return "backfill";
     case Cause::overlap:
       return "the run before was still going";
     case Cause::paused:

@@ -1,0 +1,117 @@
+"""Backfills and pools, through the command, on one machine and on three."""
+from collections import Counter
+
+from test_cluster import cluster, server  # noqa: F401
+
+SPAN = ("--from", "2020-03-01", "--until", "2020-03-07")
+# Each run notes its start and its end. Appends are atomic, so the order of the lines is the order of events.
+WORK = """#!/bin/sh
+echo "start $SCHED_JOB $SCHED_DUE $PPID" >> events
+while [ -e hold ]; do sleep 0.02; done
+sleep 0.02
+echo "end $SCHED_JOB $SCHED_DUE $PPID" >> events
+[ ! -e "fail-${SCHED_DUE%%T*}" ]
+"""
+
+
+def up(sched, plan):
+    sched.write("work.sh", WORK, executable=True)
+    sched.write("plan.sched", plan)
+    scheduler = sched.start("run", "plan.sched", "--quiet")
+    sched.wait_until(lambda: sched("status").returncode == 0)
+    return scheduler
+
+
+def noted(sched, kind=None):
+    path = sched.folder / "events"
+    lines = path.read_text().splitlines() if path.exists() else []
+    return [words for words in map(str.split, lines) if kind in (None, words[0])]
+
+
+def test_a_backfill_lists_runs_and_exits_by_the_outcome(sched):
+    scheduler = up(sched, "a: every day at 03:00 do %work.sh\nb: after a do %work.sh\n")
+    dry = sched("backfill", "a", *SPAN, "--dry-run", status=0)
+    assert dry.lines == [f"2020-03-0{day} 03:00:00+00:00" for day in range(1, 8)]
+    assert dry.stderr == "a: would backfill 7 runs\nb: would backfill 7 runs\n"
+
+    failure = sched.write("fail-2020-03-03", "")
+    first = sched("backfill", "a", *SPAN, "--wait", status=1)
+    assert "a: done, 6 of 7 ok, 1 failed" in first.lines and "b: done, 6 of 7 ok, 1 skipped" in first.lines
+    assert [due[:10] for _, job, due, _ in noted(sched, "start") if job == "a"] == [line[:10] for line in dry.lines]
+
+    failure.unlink()
+    second = sched("backfill", "a", *SPAN, "--wait", "--json", status=0).objects
+    assert [(item["total"], item["left_out"]) for item in second[:2]] == [(1, 6), (1, 0)]
+    assert "later it ran in a backfill as b:8 and ended as ok" in sched("why", "b", "2020-03-03").stdout
+    assert sched("backfill", "a", *SPAN, status=0).lines == ["a: nothing to run; 7 left out, as ok or going"]
+    assert len(noted(sched, "start")) == 15
+
+    scheduler.stop()
+    assert len(sched("backfill", "a", *SPAN, "--dry-run", "--all", status=0).lines) == 7
+    assert "not running" in sched("backfill", "a", *SPAN, status=1).stderr
+
+
+def test_a_backfill_refuses_bad_input(sched):
+    up(sched, "a: every 1 s do wait 1 ms\n")
+    for words, cause in [(("a", "--from", "2020-01-01", "--until", "2020-12-31"), "31,622,400 occurrences"),
+                         (("a", "--from", "2020-03-02", "--until", "2020-03-01"), "ends before it begins"),
+                         (("a", "--from", "2020-03-02"), "--until"),
+                         (("a", "--from", "soonish", "--until", "today"), "soonish"),
+                         (("a", *SPAN, "--parallel", "0"), "--parallel"),
+                         (("aa", *SPAN), "no job named")]:
+        assert cause in sched("backfill", *words, status=2).stderr
+    assert "no backfill" in sched("backfill", "a", "--stop", status=1).stderr
+
+
+def test_a_wait_for_a_pool_shows_and_a_backfill_can_be_stopped(sched):
+    hold = sched.write("hold", "")
+    up(sched, "pool db 1\na: every day at 03:00 do %work.sh uses db\nb: every 1 s do wait 1 ms uses db\n")
+    sched("backfill", "a", *SPAN, status=0)
+    sched.wait_until(lambda: noted(sched) and "a run waits for a place in the pool db" in sched("list").stdout)
+    assert "backfill: 0 of 7 done" in sched("list", "a").stdout
+    assert "db: 1 of 1 place taken, 1 waiting" in sched("status", status=0).stdout
+    assert sched("backfill", "--status").lines == ["a: 0 of 7 ok, 1 running"]
+    assert sched("backfill", "a", "--stop", status=0).lines == ["a: stopped, 0 of 7 ok, 1 skipped"]
+    hold.unlink()
+    sched.wait_until(lambda: sched("list", "b", "--json").objects[0]["waiting"] == 0)
+    assert {run["outcome"] for run in sched("history", "b", "--json").objects} <= {"ok", "running"}
+    assert len(noted(sched, "start")) == 1
+
+
+def test_a_node_dies_in_the_middle_of_a_backfill(cluster):  # noqa: F811
+    sched = cluster.sched
+    sched.write("work.sh", WORK, executable=True)
+    jobs = "".join(f"{job}: every day at 03:00 do %work.sh uses db\n" for job in "abc")
+    sched.write("plan.sched", "pool db 2\n" + jobs)
+    nodes = [cluster.start() for _ in range(3)]
+    sched.wait_until(lambda: sorted(cluster.shares().values()) == [1, 1, 1])
+    hold = sched.write("hold", "")
+    for job in "abc":
+        cluster("backfill", job, *SPAN, "--parallel", 2)
+    sched.wait_until(lambda: noted(sched))
+    hold.unlink()
+    sched.wait_until(lambda: len(noted(sched, "end")) >= 4)
+    hold.touch()
+
+    def going():
+        return [run for job in cluster("list", "--json").objects for run in job["runs"]]
+    sched.wait_until(lambda: 0 < len(going()) == len(noted(sched, "start")) - len(noted(sched, "end")))
+    pid = int(going()[0]["node"].split(":")[1])
+    cluster.kill(next(node for node in nodes if node.pid == pid))
+    sched.wait_until(lambda: pid not in cluster.shares())
+    hold.unlink()
+    sched.wait_until(lambda: all(item["state"] == "done" for item in cluster("backfill", "--status", "--json").objects))
+
+    records = [record for record in cluster.history() if record["cause"] == "backfill"]
+    assert Counter(Counter((record["job"], record["due"]) for record in records).values()) == {1: 21}
+    lost = {(record["job"], record["due"]) for record in records if record["outcome"] != "ok"}
+    assert 1 <= len(lost) <= 2 and len({record["node"] for record in records}) > 1
+    assert max(Counter((job, due) for _, job, due, _ in noted(sched, "start")).values()) == 1
+    # A killed run notes no end. It was gone by the time that its place was taken, if anybody could take it.
+    running = set()
+    for kind, job, due, _ in noted(sched):
+        if kind == "start" and (job, due) not in lost:
+            running.add((job, due))
+        running -= {(job, due)} if kind == "end" else set()
+        assert len(running) <= 2
+    assert cluster("backfill", min(lost)[0], *SPAN, "--wait").lines[-1].endswith("ok")
