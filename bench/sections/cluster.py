@@ -33,10 +33,13 @@ def runs_a_second(url: str, jobs: int) -> float:
     with ExitStack() as nodes:
         for _ in range(3):
             nodes.callback(nodes.enter_context(subprocess.Popen(command, stderr=subprocess.DEVNULL)).terminate)
-        first = int(time.time()) + 8
-        time.sleep(8 + SECONDS + 1)
-    return int(sql(url, f"SELECT count(*) FROM jobs{jobs}.sched_runs WHERE outcome = 1 AND "
-                        f"due >= {first * 1000} AND due < {(first + SECONDS) * 1000}")) / SECONDS
+        settling = 8 + jobs // 10_000
+        first = int(time.time()) + settling
+        time.sleep(settling + SECONDS + 1)
+    ended = sql(url, f"SELECT count(*) FROM jobs{jobs}.sched_runs WHERE outcome = 1 AND "
+                     f"ended >= {first * 1_000_000} AND ended < {(first + SECONDS) * 1_000_000}")
+    sql(url, f"DROP SCHEMA jobs{jobs} CASCADE")
+    return int(ended) / SECONDS
 
 
 def throughput(_: int) -> None:
@@ -46,7 +49,7 @@ def throughput(_: int) -> None:
         url = server.first_line.strip()
         try:
             floor = bare_claims_a_second(url)
-            for jobs in (25_000, 40_000):
+            for jobs in (25_000, 40_000, 100_000):
                 row(f"three nodes, {jobs:,} due a second", runs_a_second(url, jobs), "/s", bare_claims=floor)
         finally:
             Path("done").touch()

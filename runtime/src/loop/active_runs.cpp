@@ -454,6 +454,13 @@ void ActiveRuns::abandon_all() {
   for (auto& [ticket, run] : runs_) run.abandoned = true;
 }
 
+bool ActiveRuns::awaits_store(const Entry& entry) const {
+  return std::ranges::any_of(entry.activity->going, [this](Ticket ticket) {
+    const ActiveRun& run = runs_.at(ticket);
+    return !run.confirmed && !run.backfill;
+  });
+}
+
 void ActiveRuns::count(const Entry& entry, policy::Busy& busy) const {
   const bool keeps_backlog = entry.task().missed == ast::Missed::all;
   for (const Ticket ticket : entry.activity->going) {

@@ -83,6 +83,8 @@ class ActiveRuns {
   [[nodiscard]] std::size_t free_places() const { return space_.settings.max_running - places_taken_; }
   /// What the job's claimed runs add to `busy`.
   void count(const Entry& entry, policy::Busy& busy) const;
+  /// Whether the claim of one of the job's regular runs has yet to be committed.
+  [[nodiscard]] bool awaits_store(const Entry& entry) const;
   [[nodiscard]] JobId row(Ticket ticket) const { return runs_.at(ticket).record.job_id; }
   /// Calls `visit(record, live)` for each run that is going: of one job, or of all.
   template <class Visit>
@@ -117,7 +119,7 @@ class ActiveRuns {
     std::shared_ptr<Delivery> delivery;
     ast::Box<RunResult> overdue_alert;  ///< The steps, output and failure of the `on-failure` that it has called.
     std::optional<BackfillEnd> backfill;
-    bool confirmed = false;  ///< Of a backfill's claim.
+    bool confirmed = false;  ///< Its claim is committed.
     PlaceId pool_place{};
     bool has_place = false;
     bool launched = false;

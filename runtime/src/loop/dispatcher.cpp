@@ -200,6 +200,8 @@ void Dispatcher::advance(Slot slot, std::optional<Instant> waiting_since) {
         if (!std::exchange(activity.in_line, true)) line_.push_back({slot, waiting_since.value_or(space_.now())});
         return;
       }
+    } else if (first.cause == Cause::overlap && runs_.awaits_store(entry)) {
+      return;  // Its skips make one record. With a record each, a store that is behind would fall further behind.
     }
     const ProgressChange change(space_, slot);
     Pending pending = std::move(activity.pending.front());
