@@ -32,6 +32,21 @@ TEST_CASE("plan adds, replace clears and adds, and remove takes one out") {
   CHECK(total == 22);
 }
 
+TEST_CASE("a host begins a backfill, and follows it") {
+  using namespace std::chrono_literals;
+  std::latch runs(3);
+  Scheduler scheduler(silent());
+  scheduler.define("count", [&](const Call&) { runs.count_down(); });
+  scheduler.plan("a: 0 0 1 1 * do count");
+  const Instant from = std::chrono::sys_days{std::chrono::year{2001} / 1 / 1};
+  CHECK_THROWS_WITH(scheduler.backfill("b", {from, from}), "there is no job named 'b'");
+  CHECK(scheduler.backfill("a", {from, from + (24h * 1000)}).at(0).backfill.total == 3);
+  runs.wait();
+  while (scheduler.backfills("a").at(0).going()) std::this_thread::yield();
+  CHECK(scheduler.backfills("a").at(0).succeeded());
+  CHECK_FALSE(scheduler.stop_backfill("a"));
+}
+
 TEST_CASE("a host's callbacks may throw") {
   struct FailingOutput : runtime::Output {
     void write(std::string_view /*job*/, runtime::Stream /*stream*/, std::string_view /*lines*/) override {
