@@ -68,7 +68,7 @@ struct FakeSteps : RunnerRig {
       return StepResult{};
     });
     at_once("params", [](Step& step) {
-      for (const auto& [name, value] : step.params()) step.keep(Stream::out, name + "=" + value.text + " ");
+      for (const auto& [name, value] : step.params()) step.keep(runtime::Stream::out, name + "=" + value.text + " ");
       return StepResult{};
     });
     at_once("throws", [](Step& step) -> StepResult { throw std::runtime_error(step.arguments().at(0).text); });
