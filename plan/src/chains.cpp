@@ -130,6 +130,11 @@ void ChainLinker::report_cycle(const std::vector<Visit>& path, std::size_t first
 }
 
 void ChainLinker::finish(Node& node) {
+  for (const Edge& edge : node.edges) {
+    if (edge.upstream == nullptr || same_user(edge.upstream->spec.user(), node.spec.user())) continue;
+    texts_.report({edge.place, printable(fmt::format("'{}' is a job of another user", edge.upstream->name)),
+                   "no job may steer another user's; hand over a file, and write 'wait %path'"});
+  }
   const auto is_sound = [](const Edge& edge) {
     return edge.upstream != nullptr && edge.upstream->state == Node::State::done && edge.upstream->spec.schedule;
   };

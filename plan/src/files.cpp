@@ -178,9 +178,11 @@ class Gatherer {
     if (!top) {
       if (executable) warn(path, "cannot read it, so it is not a job: " + last_cause());
     } else if (schedules_itself(script_top(*top))) {
-      if (executable && admit(path)) keep_once(path, status, *std::move(top), true);
-      if (!executable && names_interpreter(*top))
+      if (executable) {
+        if (admit(path)) keep_once(path, status, *std::move(top), true);
+      } else if (names_interpreter(*top)) {
         warn(path, "it sets a schedule but is not executable, so it is not a job", "chmod +x");
+      }
     } else if (schedules_itself_in_utf16(*top)) {
       warn(path, "it sets a schedule but is UTF-16, not UTF-8, so it is not a job");
     }

@@ -1,4 +1,5 @@
 """A schema holds one plan with one default zone, on whichever of its servers answers."""
+import os
 import socket
 import uuid
 
@@ -94,3 +95,17 @@ def test_a_host_that_accepts_and_says_nothing_is_passed_over(sched, server, url)
     with socket.create_server(("127.0.0.1", 0)) as frozen:
         both = url.replace("@", f"@127.0.0.1:{frozen.getsockname()[1]},", 1)
         assert sched("run", "-e", 'in 10 ms do [print "ran"]', "--state", both, status=0).stdout == "ran\n"
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs root")
+def test_a_cluster_knows_each_jobs_user(sched, url):
+    sched.write("p.sched", PLAN + 'user nobody\nfolder "/"\n'
+                'mine: manual do try trigger "backup" >> try trigger "report" >> plan {added: daily do "id -un"}\n')
+    nodes = [sched.start("run", "p.sched", "--state", url) for _ in range(2)]
+    sched.wait_until(lambda: len(sched("status", "--json", "--state", url).objects[0].get("nodes", [])) == 2)
+    sched.wait_until(lambda: sched("trigger", "mine", "--wait", "--state", url).returncode == 0)
+    assert sched("logs", "mine", "--json", "--state", url).stdout.count("is a job of another user") == 2
+    assert {job["job"]: job.get("user") for job in sched("list", "--json", "--state", url).objects} == {
+        "backup": None, "report": None, "mine": "nobody", "added": "nobody"}
+    sched("trigger", "added", "--wait", "--state", url, status=0)
+    sched.wait_until(lambda: any("added: nobody" in node.out for node in nodes))

@@ -39,8 +39,16 @@ def test_previews_know_the_user(sched):
     assert changes.count("user") == 2 and "www-data" in changes and "_apt" in changes
 
 
+def test_after_stays_within_one_user(sched):
+    plan = "a: daily do x: shell {{date}}\nuser root\nb: after a do print\n"
+    plan += "user nobody\nc: daily do print\nd: after {} do print"
+    sched("check", "--syntax", "-e", plan.format("c"), status=0)
+    assert "'a' is a job of another user" in sched("check", "--syntax", "-e", plan.format("a"), status=2).stderr
+
+
 def test_user_still_names_other_things(sched):
-    plan = "user: [mon]\nuser: func [user] [print :user]\nuser: every user at 9am do user \"a\"\nuser every day do print"
+    plan = "user: [mon]\nuser: func [user] [print :user]\n"
+    plan += "user: every user at 9am do user \"a\"\nuser every day do print"
     assert sched("check", "-e", plan, status=0).stdout == "ok: 2 jobs\n"
 
 
@@ -95,6 +103,7 @@ def test_home_follows_the_user(server):
     ("at startup do %secret", 1, "Permission denied"),
     ('folder "closed"\nat startup do "cat file"', 1, "Permission denied"),
     ('env SSL_CERT_FILE "secret"\nat startup do https://127.0.0.1:1/', 1, "Permission denied"),
+    ("at startup do wait %closed/file >> print \"hunter2\" timeout 200 ms", 1, "timed out"),
     ("at startup do print env PRIVATE", 2, "PRIVATE is not set"),
     ('at startup do plan "in 10 ms do print env PRIVATE"', 1, "PRIVATE is not set"),
     ('at startup do plan "every day not %closed/days.txt do print"', 1, "no file is read here"),
@@ -137,7 +146,8 @@ env TOKEN "hunter2"
     server("add", 'roots: every year do "echo $(id -un) $TOKEN."', status=0)
     process.stop()
 
-    users = {"theirs": "daemon", "added": "daemon", "mine": "nobody", "steer": "nobody", "later": "nobody", "roots": None}
+    users = {"theirs": "daemon", "added": "daemon", "mine": "nobody", "steer": "nobody", "later": "nobody",
+             "roots": None}
     assert {name: job.get("user") for name, job in jobs(server, "--plan", "p.sched").items()} == users
     process = server.start("run", "p.sched")
     server.wait_until(lambda: "theirs:2" in process.err)
@@ -145,6 +155,19 @@ env TOKEN "hunter2"
     for name, line in (("later", "later: nobody ."), ("roots", "roots: root .")):
         server("trigger", name, "--wait", status=0)
         server.wait_until(lambda: line in process.out)
+
+
+@as_root
+def test_a_name_that_passes_to_another_user_hands_on_no_result(server):
+    plan = server.write("p.sched", 'source: manual do x: shell "echo steered"')
+    process = server.start("run", plan, "--stay")
+    server.wait_until(lambda: "source" in jobs(server))
+    server("add", "sink: after source do print :x", status=0)
+    plan.write_text("user nobody\n" + plan.read_text())
+    server.wait_until(lambda: jobs(server)["source"].get("user"))
+    server("trigger", "source", "--wait", status=0)
+    server.wait_until(lambda: jobs(server)["sink"]["last"] == "skipped")
+    assert "sink: steered" not in process.out
 
 
 @as_root

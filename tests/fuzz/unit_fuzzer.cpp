@@ -20,7 +20,7 @@ void check_section(const plan::Section& section, const plan::Settings& settings)
     text += words + '\n';
     jobs += name.empty() ? 0 : 1;
   }
-  require(section.complete == section.reports.empty(), "what is lost is warned of", text);
+  require(section.complete || !section.reports.empty(), "what is lost is warned of", text);
   Diagnostics faults;
   grammar::parse_plan(text, check_round_trip, faults);
   const plan::Plan converted = plan::load({{plan::Input::Kind::text, "plan", text}}, settings);

@@ -93,6 +93,10 @@ class AnacrontabReader {
       return;
     }
     if (name == "PREFERRED_HOUR" || name == "NO_MAIL_OUTPUT") return lose(name + ": sched has no such setting");
+    if (trimmed(value) != value) {
+      faults_.push_back(
+          {span_, "the blanks around this value are part of it, as they are to anacron", "", Severity::warning});
+    }
     section_.add(ast::EnvStatement{name, value});
     if (name == "SHELL") shell_ = trimmed(value);
     if (name != "MAILTO") return;

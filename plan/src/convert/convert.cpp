@@ -215,7 +215,8 @@ class Converter {
     Conversion conversion;
     std::string& text = conversion.text;
     for (const Section& section : sections_) {
-      for (const auto& [words, name] : section.lines) text += (name.empty() ? "" : name + ": ") + words + '\n';
+      for (const auto& [words, name] : section.lines)
+        text += fmt::format("{}{}{}\n", name, name.empty() ? "" : ": ", words);
       conversion.complete = conversion.complete && section.complete;
       if (&section == &sections_.back()) break;
       if (section.sets_variables) text += ast::print(ast::Statement{ast::NoEnvStatement{}}) + '\n';

@@ -74,11 +74,9 @@ class InputFinder {
           name.filename() == "crontab" || name.extension() == ".crontab" || name.extension() == ".cron";
       if (is_directory(path, error)) {
         if (!is_symlink(path, error)) add_folder(name, false);
-      } else if (kind == Kind::timer || kind == Kind::service) {
-        keep(kind, name, true);
       } else if (name.extension() == ".conf" && unit_folder(path) != path.parent_path()) {
         found_.unit_folders.insert(unit_folder(path));
-      } else if (!is_regular_file(path, error)) {
+      } else if (kind != Kind::timer && kind != Kind::service && !is_regular_file(path, error)) {
         continue;
       } else if (kind == Kind::system_crontab && name.has_extension() && name.extension() != ".crontab") {
         keep(Kind::ignored, name, true);

@@ -20,9 +20,9 @@ namespace {
 /// The number that the first `digits` characters are, if they all are digits.
 std::optional<std::uint32_t> fixed_digits(std::string_view text, std::size_t digits, int base) {
   std::uint32_t number = 0;
-  if (text.size() < digits) return std::nullopt;
-  const char* end = text.data() + digits;
-  return std::from_chars(text.data(), end, number, base).ptr == end ? std::optional{number} : std::nullopt;
+  text = text.substr(0, digits);
+  const auto read = std::from_chars(text.data(), text.data() + text.size(), number, base);
+  return text.size() == digits && read.ptr == text.data() + digits ? std::optional{number} : std::nullopt;
 }
 
 /// `text` follows a backslash. An escape that systemd does not know stays as it is.

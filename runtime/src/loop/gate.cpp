@@ -178,6 +178,7 @@ void Gate::review(const std::string& name, Upstream& upstream, std::vector<Answe
     }
     std::erase_if(question.askers, [this](const Asker& asker) { return wait_of(asker) == nullptr; });
     Pairing pairing = view.pair(need, answered);
+    pairing.user = view.user();
     const bool needs_history = pairing.verdict == Pairing::Verdict::needs_history;
     if (question.askers.empty() || (pairing.verdict != Pairing::Verdict::wait && !needs_history)) {
       answers.push_back({std::move(question.askers), std::move(pairing)});
@@ -201,9 +202,13 @@ Gate::Wait* Gate::wait_of(const Asker& asker) {
 void Gate::deliver(const Asker& asker, const Pairing& pairing) {
   Wait* wait = wait_of(asker);
   if (wait == nullptr) return;
-  if (pairing.verdict == Pairing::Verdict::unmet) {
+  const bool unmet = pairing.verdict == Pairing::Verdict::unmet;
+  // The name may have passed to another user's job since this one was checked.
+  if (unmet || !same_user(pairing.user, wait->task->user())) {
+    const std::string& name = wait->task->links().upstreams[asker.upstream];
     const auto over = waits_.extract(asker.ticket);
-    return over.mapped().listener({.verdict = Passage::Verdict::skip, .detail = pairing.detail});
+    return over.mapped().listener(
+        {.verdict = Passage::Verdict::skip, .detail = unmet ? pairing.detail : name + " is a job of another user"});
   }
   wait->results[asker.upstream] = pairing.results;
   // A report takes time in proportion to all the upstreams, so a wide join has few.

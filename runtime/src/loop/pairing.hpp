@@ -41,6 +41,7 @@ struct Pairing {
   Instant awaited = Instant::min();  ///< With `wait`: the end of an earlier run changes nothing.
   ast::Params results;               ///< With `met`.
   std::string detail;                ///< With `unmet`.
+  std::string user;                  ///< The upstream's. The gate sets it.
 };
 
 [[nodiscard]] Pairing pair_with(const UpstreamState& upstream, const Need& need);

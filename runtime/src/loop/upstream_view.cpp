@@ -18,6 +18,7 @@ UpstreamView::UpstreamView(const Workspace& space, const std::string& name, std:
     gone_ = (remote_ ? gone_ : entry == nullptr) && !space.journal.load_unanswered();
     return;
   }
+  user_ = entry->binding->spec.user();
   local_ = {name, entry->timeline(), entry->binding->spec.jitter(), entry->progress(), entry->next_due};
   if (found != nullptr && found->history) {
     looked_up_ = local_;
@@ -34,6 +35,7 @@ void UpstreamView::read_row(const Workspace& space, const Entry* entry, const Lo
   if (gone_) return;
   const JobRow& row = *found.row;
   const Timing& timing = *row.definition.timing;
+  user_ = timing.user;
   // Its next owner has yet to take it through an edit.
   if (row.progress.hash != timing.hash) return;
   const Recurrence recurrence =

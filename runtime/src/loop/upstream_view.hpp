@@ -18,6 +18,7 @@ class UpstreamView {
 
   /// Another node may have it, so only a lookup tells where it stands.
   [[nodiscard]] bool remote() const { return remote_; }
+  [[nodiscard]] const std::string& user() const { return user_; }
   /// `use_lookup` says that the lookup is recent enough.
   [[nodiscard]] Pairing pair(const Need& need, bool use_lookup) const;
 
@@ -25,6 +26,7 @@ class UpstreamView {
   void read_row(const Workspace& space, const Entry* entry, const LookupResult& found);
 
   std::string name_;
+  std::string user_;
   bool remote_ = false;
   bool gone_ = false;
   std::optional<UpstreamState> local_;

@@ -1,8 +1,22 @@
 #include "file_waits.hpp"
 
+#include <system_error>
 #include <utility>
 
+#include "sched/os/account.hpp"
+
 namespace sched::functions {
+namespace {
+
+/// To a user, a file that they could not find has not come.
+bool has_come(FileWatch& watch, const std::filesystem::path& file, const Account* account) try {
+  const ActingAs acting{account};
+  return watch.is_complete(file);
+} catch (const std::system_error&) {
+  return false;
+}
+
+}  // namespace
 
 class FileWaits::Wait final : public runtime::Work {
  public:
@@ -44,7 +58,7 @@ std::unique_ptr<runtime::Work> FileWaits::start(runtime::Step& step, std::filesy
     watch_.emplace(
         FileWatch::Subject{files, {}, [this](FileWatch& watch) { check(watch); }, warn, FileWatch::Interest::arrivals});
   }
-  return std::make_unique<Wait>(*this, Awaited{std::move(file), &step});
+  return std::make_unique<Wait>(*this, Awaited{std::move(file), &step, step.request().account});
 }
 
 std::vector<std::shared_ptr<FileWaits::Awaited>> FileWaits::all() const {
@@ -54,7 +68,7 @@ std::vector<std::shared_ptr<FileWaits::Awaited>> FileWaits::all() const {
 
 void FileWaits::check(FileWatch& watch) const {
   for (const auto& awaited : all()) {
-    if (!watch.is_complete(awaited->file)) continue;
+    if (!has_come(watch, awaited->file, awaited->account.get())) continue;
     services_.mailbox->post([awaited] {
       if (runtime::Step* step = std::exchange(awaited->step, nullptr)) step->finish({});
     });

@@ -25,6 +25,7 @@ class FileWaits {
   struct Awaited {
     std::filesystem::path file;
     runtime::Step* step;  ///< The reactor's. Null once it no longer waits.
+    std::shared_ptr<const Account> account;
   };
   class Wait;
 

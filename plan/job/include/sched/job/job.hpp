@@ -40,6 +40,11 @@ struct Scope {
   std::string user;                              ///< As its `user` line has it. Empty for the scheduler's own.
 };
 
+/// Of two scopes. Where jobs have several users the scheduler is root, so no user is root.
+[[nodiscard]] inline bool same_user(std::string_view one, std::string_view other) {
+  return (one.empty() ? "root" : one) == (other.empty() ? "root" : other);
+}
+
 /// What a job does. The options that decide when it runs are at hand; the rest is in `action()`.
 class Task {
  public:
@@ -52,6 +57,7 @@ class Task {
   [[nodiscard]] std::shared_ptr<const ast::Action> action() const;
   /// What was written after `do`. Empty if it has a tree.
   [[nodiscard]] std::string_view text() const;
+  [[nodiscard]] std::string_view user() const { return scope ? scope->user : std::string_view{}; }
   [[nodiscard]] bool has_tree() const { return tree_ != nullptr; }
   /// Empty for most jobs, and quick to ask for.
   [[nodiscard]] const Links& links() const { return tree_ && tree_->links ? *tree_->links : no_links; }
@@ -102,7 +108,7 @@ struct JobSpec {
   [[nodiscard]] Duration jitter() const { return task ? task->jitter : Duration{}; }
   /// As that of its recurrence.
   [[nodiscard]] bool depends_on_name() const { return jitter() != Duration{} || schedule->has_picks(); }
-  [[nodiscard]] std::string_view user() const { return task && task->scope ? task->scope->user : std::string_view{}; }
+  [[nodiscard]] std::string_view user() const { return task ? task->user() : std::string_view{}; }
   [[nodiscard]] Recurrence recurrence() const {
     if (!task || !task->links().follows()) return {schedule, jitter()};
     return {schedule, jitter(), name_seed(task->links().leader)};
