@@ -5,7 +5,7 @@ import tempfile
 from collections.abc import Callable
 
 from harness import BUILD
-from sections import after, backfill, business, cluster, evaluator, large, page, running
+from sections import after, backfill, business, cluster, evaluator, large, page, reminders, running
 
 SECTIONS: dict[str, Callable[[int], None]] = {
     "calendar": evaluator.calendar,
@@ -23,6 +23,8 @@ SECTIONS: dict[str, Callable[[int], None]] = {
     "restart": large.restart,
     "history": large.history,
     "page": page.month,
+    "reminders": reminders.on_sqlite,
+    "reminders-postgres": reminders.on_postgres,
     "cluster": cluster.throughput,
 }
 

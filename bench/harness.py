@@ -74,6 +74,10 @@ class Daemon:
     def peak_mib(self) -> float:
         return int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{self.pid}/status").read_text())[0]) / 1024
 
+    def cpu_seconds(self) -> float:
+        fields = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
     def wake_ups(self) -> int:
         tasks = Path(f"/proc/{self.pid}/task").glob("*/status")
         return sum(int(count) for task in tasks for count in re.findall(r"ctxt_switches:\s*(\d+)", task.read_text()))
@@ -94,6 +98,17 @@ def daemon(*command: Word, ready: str = r"\bup$") -> Iterator[Daemon]:
         finally:
             process.terminate()
             process.communicate()
+
+
+@contextmanager
+def postgres() -> Iterator[str]:
+    """The URL of a server of its own."""
+    serve = 'echo "$SCHED_TEST_POSTGRES"; while [ ! -e done ]; do sleep 0.2; done'
+    with daemon(ROOT / "tests/support/with-postgres", "sh", "-c", serve, ready="postgresql://") as server:
+        try:
+            yield server.first_line.strip()
+        finally:
+            Path("done").touch()
 
 
 def write_plan(name: str, jobs: Sequence[str]) -> Path:

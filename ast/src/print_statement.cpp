@@ -159,8 +159,8 @@ struct StatementSpeller {
       after_default = parameter.fallback.has_value();
     }
     const std::string body = print(function.body);
-    return function.name.value + (parameters.empty() ? ": does " : ": func [" + parameters + "] ") +
-           (body == "[]" ? body : "[" + body + "]");
+    return function.name.value + (function.open ? ": open " : ": ") +
+           (parameters.empty() ? "does " : "func [" + parameters + "] ") + (body == "[]" ? body : "[" + body + "]");
   }
 };
 

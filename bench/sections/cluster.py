@@ -5,7 +5,7 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-from harness import NO_OP, ROOT, SCHED, daemon, output, row, write_plan
+from harness import NO_OP, SCHED, output, postgres, row, write_plan
 
 SECONDS = 15
 BARE_CLAIMS = """UPDATE bare SET due = due + 1
@@ -44,12 +44,7 @@ def runs_a_second(url: str, jobs: int) -> float:
 
 def throughput(_: int) -> None:
     """no-op runs a second through PostgreSQL, each claimed and recorded"""
-    serve = 'echo "$SCHED_TEST_POSTGRES"; while [ ! -e done ]; do sleep 0.2; done'
-    with daemon(ROOT / "tests/support/with-postgres", "sh", "-c", serve, ready="postgresql://") as server:
-        url = server.first_line.strip()
-        try:
-            floor = bare_claims_a_second(url)
-            for jobs in (25_000, 40_000, 100_000):
-                row(f"three nodes, {jobs:,} due a second", runs_a_second(url, jobs), "/s", bare_claims=floor)
-        finally:
-            Path("done").touch()
+    with postgres() as url:
+        floor = bare_claims_a_second(url)
+        for jobs in (25_000, 40_000, 100_000):
+            row(f"three nodes, {jobs:,} due a second", runs_a_second(url, jobs), "/s", bare_claims=floor)

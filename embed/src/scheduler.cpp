@@ -9,10 +9,13 @@
 #include <thread>
 
 #include "calendar_keeper.hpp"
+#include "callable_job.hpp"
 #include "host_callbacks.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/functions/console.hpp"
 #include "sched/functions/library.hpp"
+#include "sched/job/admission.hpp"
+#include "sched/plan/parts.hpp"
 #include "sched/runtime/strand.hpp"
 #include "sched/store/open.hpp"
 #include "zone_keeper.hpp"
@@ -34,6 +37,13 @@ std::string render_errors(const Reports& reports) {
     if (report.severity == Severity::error) text += render(report);
   }
   return text;
+}
+
+HostFunction as_job(HostFunction function) {
+  return [function = std::move(function)](const Call& call) {
+    inside_job = true;  // The pool's threads run nothing but jobs.
+    function(call);
+  };
 }
 
 bool is_routine(const Event& event) {
@@ -153,13 +163,33 @@ class Scheduler::Parts {
     if (auto job = loop.definition(name)) return job;
     const auto row = depth < limits::nesting ? store->reader().job(name) : std::nullopt;
     if (!row || row->retired || !row->definition.added) return std::nullopt;
-    const plan::Plan plan = plan::load_added(*row->definition.added, settings(), current_definitions(depth + 1));
+    const plan::Plan plan =
+        plan::load_added(row->definition.added.unpack(), settings(), current_definitions(depth + 1));
     return plan.jobs.empty() ? std::nullopt : std::optional{Job{row->definition.name, plan.jobs.front().spec}};
   } catch (const runtime::StoreError&) {
     return std::nullopt;
   }
 
+  std::shared_ptr<plan::PartsCompiler> parts_compiler() {
+    const std::scoped_lock lock(compiler_mutex);
+    if (!compiler) compiler = std::make_shared<plan::PartsCompiler>(settings(), current_definitions());
+    return compiler;
+  }
+
+  /// Once the zones, the definitions or the host's functions have changed.
+  void renew_compiler() {
+    const std::scoped_lock lock(compiler_mutex);
+    compiler.reset();
+  }
+
   std::optional<Job> compile(const AddedJob& added, Reports& reports) {
+    if (added.schedule) {
+      const auto parts = parts_compiler();
+      auto job = parts->compile(added, reports);
+      zone_keeper.follow(parts->zones());
+      if (job) console.show_names(++planned > 1);
+      return job;
+    }
     const plan::Settings current = settings();
     plan::Plan plan = plan::load_added(added, current, current_definitions());
     calendar_keeper.note_added(plan);
@@ -184,12 +214,17 @@ class Scheduler::Parts {
       const std::scoped_lock lock(names_mutex);
       definitions = std::move(plan.definitions);
     }
+    renew_compiler();
     calendar_keeper.note_plan(plan, how != Loop::Load::add);
+    return load_jobs(std::move(plan.jobs), zones, how);
+  }
+
+  std::vector<std::string> load_jobs(Jobs jobs, const std::shared_ptr<const ZoneDatabase>& zones, Loop::Load how) {
     if (how != Loop::Load::add) planned = 0;
-    console.show_names((planned += plan.jobs.size()) > 1 && !options.triggers_only);
+    console.show_names((planned += jobs.size()) > 1 && !options.triggers_only);
     has_plan = true;
     zone_keeper.follow(zones);
-    auto names = loop.load(std::move(plan.jobs), how);
+    auto names = loop.load(std::move(jobs), how);
     calendar_keeper.retry();
     // Zone files may have been upgraded while the plan was being checked.
     if (upgraded && zones != zone_keeper.zones()) loop.rezone(zone_keeper.zones());
@@ -202,7 +237,9 @@ class Scheduler::Parts {
       const std::scoped_lock lock(names_mutex);
       zone = zones->find(zone.name()).value_or(zone);
     }
+    renew_compiler();
     loop.rezone(zones);
+    loop.recompile_added();  // A job in parts would otherwise come to read its schedule in the old zones.
     say(Event::Kind::notice, "the zone files have changed: all jobs now follow the new ones");
   }
 
@@ -250,6 +287,8 @@ class Scheduler::Parts {
   Zone zone;
   plan::Definitions definitions;
   std::optional<Report> refused_reload;
+  std::mutex compiler_mutex;
+  std::shared_ptr<plan::PartsCompiler> compiler;  ///< Null until it is needed.
   std::atomic<std::size_t> planned = 0;
   std::atomic<bool> has_plan = false;
 
@@ -278,10 +317,22 @@ Scheduler::Scheduler(asio::io_context& context, SchedulerOptions options)
 Scheduler::~Scheduler() = default;
 
 void Scheduler::define(const std::string& name, HostFunction function) {
-  parts_->library.define(name, [function = std::move(function)](const Call& call) {
-    inside_job = true;  // The pool's threads run nothing but jobs.
-    function(call);
-  });
+  parts_->library.define(name, as_job(std::move(function)));
+  parts_->renew_compiler();
+}
+
+void Scheduler::add(const std::string& name, std::string_view phrase, HostFunction callable,
+                    const AddOptions& options) {
+  const std::scoped_lock lock(parts_->plan_mutex);
+  const auto compiler = parts_->parts_compiler();
+  const Instant now = std::chrono::floor<Duration>(parts_->clock->now());
+  Job job = embed::callable_job(*compiler, name, phrase, as_job(std::move(callable)), options, now);
+  // After a restart, a time that has passed may be one whose run is owed.
+  if (job.spec->schedule->has_fixed_due_times() && !job.timeline(now).next_after(now) && !loop().job(name) &&
+      !reader().job(name)) {
+    throw PlanError({{.file = "<schedule>", .message = std::string{never_runs_message}}});
+  }
+  parts_->load_jobs({std::move(job)}, compiler->zones(), Loop::Load::add);
 }
 
 std::vector<std::string> Scheduler::plan(std::string_view text) {

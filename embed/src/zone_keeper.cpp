@@ -24,6 +24,9 @@ FileWatch::Paths ZoneKeeper::files() const {
 void ZoneKeeper::follow(const Zones& zones) {
   {
     const std::scoped_lock lock(mutex_);
+    // It is called for each job that is added.
+    const std::size_t count = zones->file_count();
+    if (zones == zones_ && std::exchange(files_followed_, count) == count) return;
     FileWatch::Paths unseen;
     for (const std::string& file : zones->files()) {
       if (!marks_.contains(file)) unseen.emplace_back(file);
@@ -52,6 +55,7 @@ void ZoneKeeper::check() {
     for (const auto& [file, mark] : current) changed = std::exchange(marks_[file], mark) != mark || changed;
     if (!changed) return;
     zones_ = std::make_shared<const ZoneDatabase>();
+    files_followed_ = 0;
   }
   upgraded_(zones());
 }

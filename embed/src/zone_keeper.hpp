@@ -32,6 +32,7 @@ class ZoneKeeper {
   std::function<void(std::string_view)> warn_;
   mutable std::mutex mutex_;
   Zones zones_ = std::make_shared<const ZoneDatabase>();
+  std::size_t files_followed_ = 0;  ///< Of `zones_`.
   FileMarks marks_;
   std::mutex watch_mutex_;
   bool may_watch_ = true;

@@ -9,6 +9,7 @@
 #include "parser/parser.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/text/names.hpp"
+#include "schedule/alone.hpp"
 
 namespace sched::grammar {
 namespace {
@@ -194,6 +195,10 @@ std::optional<ast::Job> parse_phrase(std::string_view text, Diagnostics& diagnos
     if (auto* job = std::get_if<ast::Job>(&statement)) return std::move(*job);
     refuse(lexer.tokens[0].span, "expected a schedule, found a definition", "definitions belong in a plan");
   });
+}
+
+std::optional<ast::Job> parse_schedule(std::string_view text, Diagnostics& diagnostics) {
+  return read_whole<ast::Job>(text, diagnostics, read_schedule_alone);
 }
 
 std::optional<ast::Action> parse_action(std::string_view text, Diagnostics& diagnostics) {

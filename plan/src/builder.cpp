@@ -81,6 +81,7 @@ class Builder {
     Plan plan{.definitions = {{}, calls_.finish(), env_.entries(), env_.files(), defaults_}};
     keep_users_apart(plan.definitions);
     files_.finish(plan);
+    plan.definitions.folders = function_folders();
     for (const auto& scope : scopes_) scope->functions = plan.definitions.functions;
     finish_schedules(plan.definitions.sets);
     plan.definitions.pools = pools_.finish();
@@ -131,7 +132,9 @@ class Builder {
       if (settings_.lints()) lint_.see(statement, *text_);
       std::visit([this](auto& part) { add(std::move(part)); }, statement);
     };
-    if (text.kind == Text::Kind::script) {
+    if (reading_.parsed) {
+      take(ast::Job{*reading_.parsed});
+    } else if (text.kind == Text::Kind::script) {
       if (auto job = job_of_script(text.source, faults)) take(*std::move(job));
     } else if (text.kind == Text::Kind::crontab) {
       read_crontab(text.source.text, settings_, {take, reading_.converted}, faults);
@@ -155,9 +158,16 @@ class Builder {
     }
     if (faults.empty()) faults = check_job_count();
     texts_.report(std::move(faults), text.base);
+    for (std::string& function : std::exchange(homeless_, {})) folders_.emplace(std::move(function), folder_);
     if (!text.file.empty() && jobs_.size() > first_job) {
       job_sources_.push_back({text.source.name, first_job, jobs_.size() - first_job});
     }
+  }
+
+  std::shared_ptr<const NameMap<std::filesystem::path>> function_folders() {
+    if (folders_.empty()) return outer_.folders;
+    if (outer_.folders) folders_.insert(outer_.folders->begin(), outer_.folders->end());
+    return std::make_shared<const NameMap<std::filesystem::path>>(std::move(folders_));
   }
 
   /// What is wrong if a sound text has not the jobs that this reading is for.
@@ -253,7 +263,10 @@ class Builder {
     sets_.define(std::move(definition), text_->base);
   }
   void add(const ast::PoolDefinition& pool) { pools_.define(pool, text_->base); }
-  void add(ast::FunctionDefinition&& definition) { calls_.define(std::move(definition), text_->base); }
+  void add(ast::FunctionDefinition&& definition) {
+    homeless_.push_back(definition.name.value);
+    calls_.define(std::move(definition), text_->base);
+  }
 
   void add(ast::Job&& job) {
     const std::uint32_t base = text_->base;
@@ -485,6 +498,8 @@ class Builder {
   boost::unordered_flat_map<Pairing, std::uint64_t> tokens_;  ///< The hashes of the statements of unnamed jobs.
   std::vector<JobFile> job_sources_;
   bool has_presets_ = false;
+  std::vector<std::string> homeless_;  ///< The functions of the text that is being read.
+  NameMap<std::filesystem::path> folders_;
 };
 
 }  // namespace

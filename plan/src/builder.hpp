@@ -18,9 +18,10 @@ struct Reading {
     one_job,  ///< And nothing else; it may stay unnamed.
   };
   Kind kind = Kind::plan;
-  ast::Params params;            ///< Laid over those of each job's `with`.
-  Section* converted = nullptr;  ///< If it is set, takes the plan that a crontab comes to.
-  std::string user;              ///< Of the jobs with no `user` line above them.
+  ast::Params params;              ///< Laid over those of each job's `with`.
+  Section* converted = nullptr;    ///< If it is set, takes the plan that a crontab comes to.
+  std::string user;                ///< Of the jobs with no `user` line above them.
+  std::optional<ast::Job> parsed;  ///< If it is set, it is what the one text says.
 };
 
 [[nodiscard]] Plan build(Texts texts, const Reading& reading, const Settings& settings, const Definitions& outer);

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "open_functions.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/grammar/parse.hpp"
 #include "sched/job/alerting.hpp"
@@ -109,9 +110,16 @@ std::shared_ptr<const Functions> CallChecker::finish() {
     functions_ = std::make_shared<const Functions>(std::move(own_));
   }
   Diagnostics faults;
+  CommandParams commands{*functions_};
   for (const auto& [name, base] : bases_) {
     const ast::FunctionDefinition& function = *find(name);
     summarise(function, place(function.name.span, base), faults);
+    if (!function.open) continue;
+    for (const std::string_view param : commands.of(function.body)) {
+      faults.push_back({place(function.name.span, base),
+                        fmt::format("'{}' cannot be open, since it runs the param '{}' as a command", name, param),
+                        "a command can read it, quoted, from a variable SCHED_PARAM_NAME"});
+    }
   }
   texts_.report(std::move(faults), 0);
   return functions_;

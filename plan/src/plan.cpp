@@ -9,6 +9,7 @@
 #include "files.hpp"
 #include "sched/grammar/parse.hpp"
 #include "sched/grammar/respell.hpp"
+#include "sched/plan/parts.hpp"
 
 namespace sched::plan {
 namespace {
@@ -43,6 +44,11 @@ Plan load_phrases(Source source, const Settings& settings, const Definitions& ou
 }
 
 Plan load_added(const AddedJob& added, const Settings& settings, const Definitions& outer) {
+  if (added.schedule) {
+    Plan plan;
+    if (auto job = PartsCompiler{settings, outer}.compile(added, plan.reports)) plan.jobs.push_back(*std::move(job));
+    return plan;
+  }
   const std::string label = "<job>";
   Settings own = settings;
   if (!added.folder.empty()) own.folder = added.folder;

@@ -136,9 +136,8 @@ def test_a_long_header_or_path_needs_little_stack(sched):
 
 
 def test_no_request_introduces_a_command(web, sched):
-    for request in ("add", "remove"):
-        assert web.refusal(request, job="backup", text='in 10 ms do "touch made"', folder=str(sched.folder)) == \
-            f"unknown request '{request}'"
+    assert web.refusal("add", text='in 10 ms do "touch made"', folder=str(sched.folder)) == "HTTP takes no 'text'"
+    assert web.refusal("remove", job="backup").startswith("'backup' is in the plan")
     for time_of_day in ['09:00 do "touch made"', "09:00\nin 1 s", "09:00 also every second", "25:00", ""]:
         assert web.refusal("one-off", job="backup", day="2090-03-01", time=time_of_day).endswith("is not a time of day")
     assert web.refusal("one-off", job='x" shell "y', day="2090-03-01", time="9am") == \

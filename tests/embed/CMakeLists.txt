@@ -5,6 +5,11 @@ target_link_libraries(embed_example PRIVATE sched::embed)
 add_test(NAME embed_example COMMAND embed_example)
 set_tests_properties(embed_example PROPERTIES PASS_REGULAR_EXPRESSION "^hello, world\nhello, world\n$")
 
+add_executable(parts_example ${PROJECT_SOURCE_DIR}/embed/example/parts.cpp)
+target_link_libraries(parts_example PRIVATE sched::embed)
+add_test(NAME parts_example COMMAND parts_example)
+set_tests_properties(parts_example PROPERTIES PASS_REGULAR_EXPRESSION "this repeats too often.*tea is ready")
+
 add_executable(occurrences_example ${PROJECT_SOURCE_DIR}/embed/example/occurrences.cpp)
 target_link_libraries(occurrences_example PRIVATE sched::plan)
 add_test(NAME occurrences_example COMMAND occurrences_example)

@@ -47,6 +47,35 @@ TEST_CASE("a host begins a backfill, and follows it") {
   CHECK_FALSE(scheduler.stop_backfill("a"));
 }
 
+TEST_CASE("add takes a name, a phrase that is nothing but a schedule, and a callable that the job owns") {
+  std::string said;
+  const auto alive = std::make_shared<int>();
+  {
+    Scheduler scheduler(silent());
+    const auto refusal = [&](const std::string& name, std::string_view phrase) {
+      try {
+        scheduler.add(name, phrase, [](const Call&) {}, {.shortest = std::chrono::minutes{1}});
+      } catch (const PlanError& error) {
+        return error.reports().front().message;
+      }
+      return std::string{};
+    };
+    CHECK(refusal("a", "in 1 s do shell \"id\"") == "'do' is no part of a schedule");
+    CHECK(refusal("a", "every 59 s") == "this repeats too often: its times must be at least 1 minute apart");
+    CHECK(refusal("a", "2001-01-01 at 9am").starts_with("this schedule would never run"));
+    CHECK(refusal("a b", "daily").starts_with("'a b' cannot name a job"));
+
+    scheduler.add("ann/1", "every year", [&](const Call&) { said += "old"; });
+    scheduler.add("ann/1", "in 10 ms", [&said, alive](const Call& call) { said += call.job + call.params.at("text"); },
+                  {.zone = "Asia/Tokyo", .params = {{"text", " \"tea\""}}});
+    scheduler.add("ann/2", "every year", [](const Call&) {});
+    CHECK(scheduler.remove("ann/2"));
+    CHECK(scheduler.wait());
+  }
+  CHECK(said == "ann/1 \"tea\"");
+  CHECK(alive.use_count() == 1);
+}
+
 TEST_CASE("a host's callbacks may throw") {
   struct FailingOutput : runtime::Output {
     void write(std::string_view /*job*/, runtime::Stream /*stream*/, std::string_view /*lines*/) override {

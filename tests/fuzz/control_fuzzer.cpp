@@ -1,4 +1,5 @@
 // An input is some lines: a request as the socket takes it, `>` and one as the page takes it, or `+` for time to pass.
+// `@` and any bytes are the schedule of an `add` that is otherwise sound.
 // The loop is real. Its state is in memory, and no action is carried out.
 #include <asio/executor_work_guard.hpp>
 #include <asio/io_context.hpp>
@@ -16,7 +17,7 @@ namespace {
 constexpr int most_lines = 8;
 constexpr const char* plan_text =
     "quiet: [22:00 - 06:00]\n"
-    "greet: func [who] [print :who]\n"
+    "greet: open func [who] [print :who]\n"
     "tick: every 10 mn not quiet do greet \"you\" jitter 1 mn\n"
     "bad: daily 3 times do fail missed all on-failure print 1\n"
     "once: in 1 s do print 2\n";
@@ -46,6 +47,36 @@ class IdleRunner : public runtime::Runner {
 
   runtime::Reactor& reactor_;
 };
+
+/// Whatever its schedule says, a job in parts does what it would do with the plainest one.
+void check_schedule_is_alone(const AddedJob& added, const Job& job, const plan::Settings& settings,
+                             const plan::Definitions& definitions) {
+  AddedJob plain = added;
+  plain.schedule = "daily";
+  const plan::Plan reference = plan::load_added(plain, settings, definitions);
+  const std::string typed = added.schedule.value_or("");
+  require(reference.jobs.size() == 1, "no schedule makes an action sound", typed);
+  const Task& task = *job.spec->task;
+  const Task& wanted = *reference.jobs.front().spec->task;
+  require(job.name.empty(), "no schedule names its job", typed);
+  require(*task.action() == *wanted.action(), "no schedule changes a job's steps, options or params", typed);
+  require(task.links() == wanted.links(), "no schedule ties a job to another, or to a pool", typed);
+  const Scope& scope = *task.scope;
+  require(scope.folder == wanted.scope->folder && scope.env.entries() == wanted.scope->env.entries() &&
+              scope.functions == wanted.scope->functions && scope.user.empty(),
+          "no schedule changes where or how a job runs", typed);
+  const Schedule& schedule = *job.spec->schedule;
+  for (std::size_t rule = 0; rule < schedule.size(); ++rule) {
+    require(schedule.preset(rule).empty(), "no schedule has a preset", typed);
+  }
+  const std::string sets = '\n' + schedule.text().sets;
+  require(sets.find("\n%") == std::string::npos, "no schedule names a file", typed);
+}
+
+std::string add_request(std::string_view schedule) {
+  JsonLine request = JsonLine{}.text("request", "add").text("name", "typed").boolean("replace", true);
+  return request.bytes("schedule", schedule).text("call", "greet").raw("params", R"({"who":"me"})").object();
+}
 
 class IdleScheduler {
  public:
@@ -85,6 +116,10 @@ class IdleScheduler {
   std::optional<Job> compile(const AddedJob& added, Reports& reports) const {
     plan::Plan one = plan::load_added(added, settings_, plan_.definitions);
     reports = std::move(one.reports);
+    if (added.schedule && !one.jobs.empty())
+      check_schedule_is_alone(added, one.jobs.front(), settings_, plan_.definitions);
+    require(!added.by_token || (added.text.empty() && same_name(added.call, "greet")),
+            "a token calls only an open function", added.text + added.call);
     return one.jobs.empty() ? std::nullopt : std::optional{one.jobs.front()};
   }
 
@@ -132,6 +167,8 @@ void try_input(std::string_view input) {
   for (int count = 0; count < most_lines && std::getline(lines, line); ++count) {
     if (line == "+") {
       scheduler.pass_time();
+    } else if (line.starts_with('@')) {
+      check_reply(scheduler.ask('>' + add_request(line.substr(1))));
     } else {
       check_reply(scheduler.ask(line));
     }

@@ -47,7 +47,7 @@ TEST_CASE("an offer makes a row, which is handed over once") {
   CHECK(read.definition.name == backup.definition.name);
   CHECK(*read.definition.timing == *backup.definition.timing);
   CHECK(read.definition.since == at(10));
-  CHECK(read.definition.added == nullptr);
+  CHECK_FALSE(read.definition.added);
   CHECK(read.progress == row.progress);
   CHECK_FALSE(one.reader().job("other"));
 }
@@ -110,7 +110,7 @@ TEST_CASE("a restart hands the row over again and interrupts nothing") {
 TEST_CASE("a name is in use until its job is finished or retired") {
   ON_EVERY_STORE();
   JobRow row = one.adopt(added("a"));
-  CHECK(*one.reader().job("a")->definition.added == *added("a").definition.added);
+  CHECK(one.reader().job("a")->definition.added == added("a").definition.added);
   Update update = one.commit({.offers = {added("A", 5), added("b"), added("B")}});
   CHECK(update.refused == Names{"A", "B"});
   CHECK(names(update.adopted) == Names{"b"});
@@ -432,7 +432,7 @@ TEST_CASE("the next scheduler gets the progress, the added jobs and the runs tha
   const Update update = next.commit({.offers = {offer("a", 1, 99)}});
   REQUIRE(names(update.adopted) == Names{"a", "extra"});
   for (const JobRow& row : update.adopted) {
-    CHECK((row.definition.added ? *row.definition.added == *added("").definition.added : row.progress == a.progress));
+    CHECK((row.definition.added ? row.definition.added == added("").definition.added : row.progress == a.progress));
     CHECK(row.definition.since == at(0));
   }
   CHECK(lines(update.interrupted) == Names{"a:2 interrupted"});

@@ -46,7 +46,7 @@ inline Offer offer(const std::string& name, std::uint64_t hash = 1, std::int64_t
 inline Offer added(const std::string& name, std::int64_t since = 0, Offer::Mode mode = Offer::Mode::create) {
   Offer result = offer(name, 7, since, mode);
   result.definition.added =
-      std::make_shared<AddedJob>(AddedJob{"in 7 s do %x", "UTC", "/srv/é", {{"to", std::string("'a'\n\0\xff", 6)}}});
+      PackedJob(AddedJob{"in 7 s do %x", "UTC", "/srv/é", {{"to", std::string("'a'\n\0\xff", 6)}}});
   return result;
 }
 

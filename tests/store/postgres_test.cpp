@@ -315,7 +315,7 @@ TEST_CASE_METHOD(Cluster, "a command reaches the job's owner, and the reply its 
   Scheduler two(url);
   one.adopt(offer("a"));
   two.load({offer("a")});
-  const Command command{Command::Kind::add, "A", *added("").definition.added, true, true};
+  const Command command{Command::Kind::add, "A", added("").definition.added.unpack(), true, true};
   std::stop_source stop;
   std::future<CommandResult> answer = post(command, stop.get_token());
   while (sql("SELECT count(*) FROM sched_letters") == "0") std::this_thread::yield();

@@ -339,7 +339,7 @@ TEST_CASE_METHOD(StateFile, "a file of version 1 opens") {
   const Update update = one.load({offer("Backup", 1, 99)});
   REQUIRE(names(update.adopted) == Names{"Backup", "reminder"});
   CHECK(update.adopted[0].progress == Progress{1, at(0), at(2), {2, 0}, 2, true, false});
-  CHECK(*update.adopted[1].definition.added == *added("").definition.added);
+  CHECK(update.adopted[1].definition.added.unpack() == added("").definition.added.unpack());
   Timing timing = *added("").definition.timing;
   timing.language = 1;
   CHECK(*update.adopted[1].definition.timing == timing);

@@ -11,6 +11,18 @@
 namespace sched::cli {
 namespace {
 
+constexpr Option list_prefix_option{"--prefix", "TEXT", "Only the jobs whose names begin so"};
+constexpr Option list_limit_option{"--limit", "N", "At most so many"};
+constexpr Option list_after_option{"--after", "NAME", "Only those after this name: the last of the page before"};
+constexpr Option list_details_option{"--details", "", "Also an added job's schedule as it was typed, and its params"};
+
+std::string params_in_words(const JsonValue& params) {
+  std::vector<std::string> pairs;
+  for (const JsonValue& param : params.items)
+    pairs.push_back(param.key + '=' + json_string(param.bytes().value_or("")));
+  return fmt::format("{}", fmt::join(pairs, " "));
+}
+
 /// Without the fraction of a second.
 std::string whole_seconds(std::string iso) {
   if (const std::size_t dot = iso.find('.'); dot != std::string::npos) {
@@ -53,6 +65,10 @@ std::string wait_in_words(const JsonValue& job) {
 Exit run_list(const Arguments& arguments) {
   JsonLine request = request_named("list");
   if (!arguments.words.empty()) request.bytes("job", arguments.words.front());
+  pass_on(arguments, list_prefix_option, request);
+  pass_on(arguments, list_after_option, request);
+  if (const auto limit = arguments.number(list_limit_option)) request.number("limit", *limit);
+  if (arguments.has(list_details_option)) request.boolean("details", true);
   Table table{{{"JOB"},
                {"USER"},
                {"STATE", true},
@@ -64,6 +80,8 @@ Exit run_list(const Arguments& arguments) {
                {"NEXT"},
                {"LAST", true},
                {"SCHEDULE"},
+               {"TYPED"},
+               {"PARAMS"},
                {"NOTE"}}};
   const Exit status = relay(arguments, request, [&table](const JsonValue& job) {
     static const JsonValue none;
@@ -73,7 +91,8 @@ Exit run_list(const Arguments& arguments) {
                run["run"].text, readable_duration(run["elapsed"]),
                run.null() ? "" : std::to_string(run["attempt"].number), clipped(run["step"].text, 48),
                job["waiting"].number == 0 ? "" : std::to_string(job["waiting"].number), readable_time(job["next"].text),
-               job["last"].text, job["schedule"].text, wait_in_words(job)});
+               job["last"].text, job["schedule"].text, job["typed"].text, params_in_words(job["params"]),
+               wait_in_words(job)});
   });
   table.show();
   if (table.empty() && status == Exit::fine && !arguments.json()) print_error("no jobs\n");
@@ -86,8 +105,9 @@ Subcommand list_command() {
           .details =
               "A run that is going shows with its elapsed time, attempt and step: 'sched logs -f' follows it, and\n"
               "'sched stop' ends it. Times are in each job's zone. It also works while the scheduler is down.",
-          .options = {pick_plan_option, pick_state_option, json_option},
-          .examples = {"sched list", "sched list --plan jobs.sched --json"},
+          .options = {list_prefix_option, list_limit_option, list_after_option, list_details_option, pick_plan_option,
+                      pick_state_option, json_option},
+          .examples = {"sched list", "sched list --plan jobs.sched --json", "sched list --prefix ann/ --details"},
           .run = run_list};
 }
 

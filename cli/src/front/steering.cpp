@@ -9,6 +9,7 @@ namespace {
 
 constexpr Option trigger_wait_option{"--wait", "", "Wait for the run to end; the exit status is 1 unless it is ok"};
 constexpr Option alone_option{"--alone", "", "Do not carry on to the jobs that are after it"};
+constexpr Option remove_prefix_option{"--prefix", "TEXT", "Every added job whose name begins so"};
 constexpr Option pause_all_option{"--all", "", "Every job that has runs left"};
 constexpr Option resume_all_option{"--all", "", "Every job that is paused"};
 constexpr Option pause_for_option{"--for", "DURATION", "End the pause by itself after so long"};
@@ -55,6 +56,16 @@ JsonLine request_for_word(const Arguments& arguments, std::string_view member = 
 
 Exit run_for_job(const Arguments& arguments) { return send_command(arguments, request_for_word(arguments)); }
 
+Exit run_remove(const Arguments& arguments) {
+  const bool by_prefix = arguments.has(remove_prefix_option);
+  if (!by_prefix && arguments.words.empty()) refuse_lack(arguments.line.front(), "NAME");
+  if (by_prefix && !arguments.words.empty()) refuse("--prefix takes no names");
+  if (arguments.words.size() == 1) return run_for_job(arguments);
+  JsonLine request = request_named("remove");
+  pass_on(arguments, remove_prefix_option, request);
+  return send_command(arguments, by_prefix ? request : request.texts("jobs", arguments.words));
+}
+
 Exit run_rerun(const Arguments& arguments) { return send_command(arguments, request_for_word(arguments, "run")); }
 
 Exit run_trigger(const Arguments& arguments) {
@@ -89,12 +100,13 @@ Subcommand steering(Subcommand command) {
 }
 
 Subcommand remove_command() {
-  return steering({.usage = "NAME",
-                   .words = {1, 1},
+  return steering({.usage = "[NAME...]",
+                   .words = {0, any_number},
                    .details = "The exit status is 1 if the job is unknown or already done. A job of the plan is "
-                              "refused: take it out there.",
-                   .examples = {"sched remove tea"},
-                   .run = run_for_job});
+                              "refused: take it out there.\nOf several names, all are removed or none.",
+                   .options = {remove_prefix_option},
+                   .examples = {"sched remove tea", "sched remove --prefix ann/"},
+                   .run = run_remove});
 }
 
 Subcommand pause_command() {

@@ -244,4 +244,9 @@ std::vector<std::string> ZoneDatabase::files() const {
   return {state_->files.begin(), state_->files.end()};
 }
 
+std::size_t ZoneDatabase::file_count() const {
+  const std::lock_guard lock{state_->mutex};
+  return state_->files.size();
+}
+
 }  // namespace sched

@@ -53,6 +53,8 @@ enum class PlanCue : std::uint8_t {
   wait
 };
 enum class Filler : std::uint8_t { plain, inclusive, forever };
+/// The cue before a function's `func` or `does`.
+enum class Modifier : std::uint8_t { open = 99 };
 
 struct Token {
   enum Flag : std::uint8_t {

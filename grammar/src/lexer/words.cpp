@@ -129,6 +129,7 @@ constexpr auto clause_words = std::to_array<WordRow>({
     {"do", Tok::do_, reserved_word},
     {"env", Tok::env, reserved_word},
     {"folder", Tok::folder, soft_word},
+    {"open", Tok::name, 0, static_cast<int>(Modifier::open)},
     {"func", Tok::func, reserved_word},
     {"does", Tok::does, reserved_word},
 });

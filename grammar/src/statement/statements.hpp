@@ -99,7 +99,8 @@ inline void define_function(const Match& match, ast::Statement& statement, Name&
                             std::vector<ast::Parameter> parameters, ast::Step&& body) {
   if (look_up(name.value).group == WordGroup::action) refuse_name(match, name.span, "a function");
   check_distinct(parameters);
-  statement = ast::FunctionDefinition{std::move(name), std::move(parameters), std::move(body)};
+  statement = ast::FunctionDefinition{std::move(name), std::move(parameters), std::move(body),
+                                      match.tokens[1].kind == Tok::name};
 }
 
 inline void define_set(const Match& match, ast::Statement& statement, Name&& name, Factor&& block) {
@@ -182,7 +183,8 @@ struct job          : with_state<begin_job, act<end_job, opt<act<set_job_name, n
 struct word         : act<read_label, any_word> {};
 struct parameter    : act<read_parameter, sor<seq<label, expect<argument, "a string, a number or a duration">>, word>> {};
 struct parameters   : seq<expect<is<T::open>, "'[' and the function's params">, star<parameter, opt<is<T::comma>>>, expect<is<T::close>, "a param or ']'">> {};
-struct function     : act<define_function, at<is<T::label>, is<T::func, T::does>>, name, sor<seq<is<T::func>, parameters>, is<T::does>>,
+struct open_word    : opt<valued<Modifier::open, Modifier::open, T::name>> {};
+struct function     : act<define_function, at<is<T::label>, open_word, is<T::func, T::does>>, name, open_word, sor<seq<is<T::func>, parameters>, is<T::does>>,
                           expect<step_block, "'[' and the function's steps">> {};
 struct named_set    : act<define_set, at<is<T::label>, is<T::open>, star<flagged<Token::bracketed, 0>>, is<T::close>, is<T::end>>, name, block> {};
 struct zone_line    : act<define_zone, is<T::zone>, named_zone, at<is<T::end>>> {};

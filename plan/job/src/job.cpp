@@ -1,8 +1,5 @@
 #include "sched/job/job.hpp"
 
-#include <fmt/format.h>
-
-#include "sched/ast/limits.hpp"
 #include "sched/ast/walk.hpp"
 #include "sched/grammar/parse.hpp"
 
@@ -101,14 +98,6 @@ NameMap<bool> result_names(const Task& task) {
     if (function != nullptr) ast::for_each_step(function->body, note);
   }
   return names;
-}
-
-std::optional<std::string> AddedJob::too_large() const {
-  std::size_t bytes = text.size();
-  for (const auto& [name, value] : params) bytes += name.size() + value.size();
-  if (bytes <= limits::added_job_bytes) return std::nullopt;
-  return fmt::format("this job, with its params, is over the limit of {} KiB for an added job",
-                     limits::added_job_bytes >> 10U);
 }
 
 }  // namespace sched

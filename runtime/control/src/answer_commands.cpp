@@ -17,32 +17,9 @@ using runtime::Command;
 [[noreturn]] void reject_command(SchedulerView& view, Command::Kind kind, const std::string& job,
                                  runtime::CommandResult result) {
   if (has_errors(result.reports)) throw Rejection{std::move(result.reports)};
-  if (kind == Command::Kind::add || view.find(job)) throw Rejection{result.message, {}, result.status};
+  if (view.find(job)) throw Rejection{result.message, {}, result.status};
   // A job that is done may be long forgotten, so to remove an unknown one is no misuse.
   view.reject_name(job, kind == Command::Kind::remove ? Status::failed : Status::refused);
-}
-
-JsonLine result_json(const runtime::CommandResult& result, const SchedulerContext& context) {
-  const Zone zone = (result.next ? context.zones->find(result.zone) : std::nullopt).value_or(context.zone);
-  JsonLine json;
-  json.text("job", result.job);
-  json.text_or_null("next", result.next ? std::optional{zone.iso(*result.next)} : std::nullopt);
-  json.text_or_null("run",
-                    result.run == 0 ? std::nullopt : std::optional{fmt::format("{}:{}", result.job, result.run)});
-  json.text_or_null("outcome", result.outcome ? std::optional<std::string>{to_string(*result.outcome)} : std::nullopt);
-  json.text("detail", result.message);
-  return json;
-}
-
-std::vector<std::pair<std::string, std::string>> params_from(const JsonValue& json) {
-  if (!json.null() && json.kind != JsonValue::Kind::object) throw Rejection{"'params' must be an object"};
-  std::vector<std::pair<std::string, std::string>> params;
-  for (const JsonValue& param : json.items) {
-    auto value = param.bytes();
-    if (!value) throw Rejection{fmt::format("the param '{}' must be a string", excerpt(param.key))};
-    params.emplace_back(param.key, *std::move(value));
-  }
-  return params;
 }
 
 ast::Params trigger_params(const Request& request) {
@@ -50,18 +27,12 @@ ast::Params trigger_params(const Request& request) {
   if (request.access() != Access::owner && !request.json()["params"].null()) {
     throw Rejection{"HTTP takes no 'params'", "use 'sched trigger --with'"};
   }
-  const AddedJob given{.params = params_from(request.json()["params"])};
+  const AddedJob given{.params = params_from(request.json()["params"], true)};
   if (given.too_large()) {
     throw Rejection{fmt::format("the params are over the limit of {} KiB", limits::added_job_bytes >> 10U)};
   }
   ast::Params params;
-  for (const auto& [name, text] : given.params) {
-    const auto is_odd = [](unsigned char c) { return c <= ' ' || c == '='; };
-    if (name.empty() || std::ranges::any_of(name, is_odd)) {
-      throw Rejection{fmt::format("'{}' cannot be the name of a param", excerpt(name))};
-    }
-    params.push_back({name, {.text = text}});
-  }
+  for (const auto& [name, text] : given.params) params.push_back({name, {.text = text}});
   return params;
 }
 
@@ -160,6 +131,34 @@ void set_paused(Command::Kind kind, SchedulerView& view, const Request& request,
 
 }  // namespace
 
+JsonLine result_json(const runtime::CommandResult& result, const SchedulerContext& context) {
+  const Zone zone = (result.next ? context.zones->find(result.zone) : std::nullopt).value_or(context.zone);
+  JsonLine json;
+  json.text("job", result.job);
+  json.text_or_null("next", result.next ? std::optional{zone.iso(*result.next)} : std::nullopt);
+  json.text_or_null("run",
+                    result.run == 0 ? std::nullopt : std::optional{fmt::format("{}:{}", result.job, result.run)});
+  json.text_or_null("outcome", result.outcome ? std::optional<std::string>{to_string(*result.outcome)} : std::nullopt);
+  json.text("detail", result.message);
+  return json;
+}
+
+std::vector<std::pair<std::string, std::string>> params_from(const JsonValue& json, bool check_names) {
+  if (!json.null() && json.kind != JsonValue::Kind::object) throw Rejection{"'params' must be an object"};
+  std::vector<std::pair<std::string, std::string>> params;
+  params.reserve(json.items.size());
+  for (const JsonValue& param : json.items) {
+    auto value = param.bytes();
+    if (!value) throw Rejection{fmt::format("the param '{}' must be a string", excerpt(param.key))};
+    const auto is_odd = [](unsigned char c) { return c <= ' ' || c == '='; };
+    if (check_names && (param.key.empty() || std::ranges::any_of(param.key, is_odd))) {
+      throw Rejection{fmt::format("'{}' cannot be the name of a param", excerpt(param.key))};
+    }
+    params.emplace_back(param.key, *std::move(value));
+  }
+  return params;
+}
+
 void carry_out(SchedulerView& view, Command command, const Request& request, Reply& reply) {
   const Command::Kind kind = command.kind;
   const std::string job = command.job;
@@ -170,30 +169,6 @@ void carry_out(SchedulerView& view, Command command, const Request& request, Rep
   reply.item(result_json(result, view.surroundings()));
   reply.warn(std::move(result.reports));
   if (result.status != Status::done) reply.fail();
-}
-
-void answer_add(SchedulerView& view, const Request& request, Reply& reply) {
-  const SchedulerContext surroundings = view.surroundings();
-  Command command{.kind = Command::Kind::add,
-                  .added = {.text = request.text("text"),
-                            .zone = request.zone(*surroundings.zones, surroundings.zone).name(),
-                            .folder = request.text("folder"),
-                            .params = params_from(request.json()["params"])},
-                  .replace = request.flag("replace")};
-  if (!command.added.folder.starts_with('/') || command.added.folder.find('\0') != std::string::npos) {
-    throw Rejection{"'folder' must be an absolute path"};
-  }
-  if (command.replace && view.reader().shared()) {
-    // The name leads the command to the node that has the job. That node reports what is wrong with the text.
-    Diagnostics faults;
-    const auto job = grammar::parse_phrase(command.added.text, faults);
-    if (job && job->name) command.job = job->name->value;
-  }
-  carry_out(view, std::move(command), request, reply);
-}
-
-void answer_remove(SchedulerView& view, const Request& request, Reply& reply) {
-  carry_out(view, {.kind = Command::Kind::remove, .job = request.text("job")}, request, reply);
 }
 
 void answer_pause(SchedulerView& view, const Request& request, Reply& reply) {

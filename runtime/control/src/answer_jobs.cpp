@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "handlers.hpp"
+#include "sched/ast/limits.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/job/edit.hpp"
 
@@ -24,10 +25,32 @@ std::vector<const runtime::JobStatus*> by_name(const std::vector<runtime::JobSta
   return sorted;
 }
 
+std::vector<runtime::JobStatus> jobs_to_list(SchedulerView& view, const Request& request, Reply& reply) {
+  const auto name = request.optional_text("job");
+  const auto prefix = request.optional_text("prefix");
+  const auto after = request.optional_text("after");
+  const auto limit = request.number("limit", 1, limits::jobs_at_once);
+  if (!prefix && !after && !limit) return name ? std::vector{view.job(*name)} : view.jobs();
+  if (name) throw Rejection{"'job' takes no 'prefix', 'after' or 'limit'"};
+  runtime::NameRange range{prefix.value_or(""), after};
+  if (limit) range.most = static_cast<std::size_t>(*limit) + 1;
+  std::vector<runtime::JobStatus> jobs = view.jobs(range);
+  if (jobs.size() == range.most) {
+    jobs.pop_back();
+    reply.more_after(jobs.back().name);
+  }
+  return jobs;
+}
+
 /// A live scheduler's jobs can be listed while its store fails.
-std::vector<runtime::JobSummary> summaries_if_any(SchedulerView& view, Reply& reply) {
+std::vector<runtime::JobSummary> summaries_if_any(SchedulerView& view, const std::vector<runtime::JobStatus>& jobs,
+                                                  Reply& reply) {
+  std::vector<std::string> names;
+  for (const runtime::JobStatus& job : jobs) {
+    if (job.has_history) names.push_back(job.name);
+  }
   try {
-    return view.reader().summaries();
+    return names.empty() ? std::vector<runtime::JobSummary>{} : view.reader().summaries_of(names);
   } catch (const runtime::StoreError& error) {
     const std::string message = fmt::format("the last outcomes are unknown: {}", error.what());
     reply.warn({{.severity = Severity::warning, .file = "sched", .message = message}});
@@ -161,11 +184,13 @@ JsonLine job_json(const runtime::JobStatus& job, const Zone& zone, std::optional
 }
 
 void answer_list(SchedulerView& view, const Request& request, Reply& reply) {
-  const auto name = request.optional_text("job");
-  const std::vector<runtime::JobStatus> jobs = name ? std::vector{view.job(*name)} : view.jobs();
+  const bool details = request.flag("details");
+  const std::vector<runtime::JobStatus> jobs = jobs_to_list(view, request, reply);
   std::unordered_map<std::uint64_t, std::optional<runtime::Outcome>> outcomes;
-  for (const auto& summary : summaries_if_any(view, reply)) outcomes.emplace(hash_name(summary.job), summary.last);
-  const auto going = going_runs(view);
+  for (const auto& summary : summaries_if_any(view, jobs, reply))
+    outcomes.emplace(hash_name(summary.job), summary.last);
+  const bool any_ran = std::ranges::any_of(jobs, &runtime::JobStatus::has_history);
+  const auto going = any_ran ? going_runs(view) : NameMap<std::vector<runtime::RunRecord>>{};
   const Instant now = view.now();
   for (const runtime::JobStatus* job : by_name(jobs)) {
     const auto last = outcomes.find(hash_name(job->name));
@@ -173,6 +198,7 @@ void answer_list(SchedulerView& view, const Request& request, Reply& reply) {
     const Zone zone = view.zone_of(*job);
     JsonLine json = job_json(*job, zone, last == outcomes.end() ? std::nullopt : last->second);
     add_activity(json, *job, runs == going.end() ? std::span<const runtime::RunRecord>{} : runs->second, zone, now);
+    if (details) add_details(json, *job, request.access());
     reply.item(json);
   }
 }

@@ -8,7 +8,7 @@ namespace sched::control {
 Handler answer_list, answer_status, answer_history, answer_days, answer_logs, answer_why, answer_stats;
 Handler answer_remove, answer_pause, answer_resume, answer_trigger, answer_rerun, answer_stop;
 Handler answer_backfill, answer_backfills;
-Handler answer_add;
+Handler answer_add, answer_explain;
 Handler answer_follow;
 /// For previews. An item a job: job, rules, zone, start, handled (milliseconds since 1970), used, paused. With `edits`,
 /// only those jobs, as they would stand with the `rules`, `zone` and `sets` given for each.
@@ -16,6 +16,15 @@ Handler answer_standings;
 
 /// Submits a command and gives its `receipt` item. Anything but `done` ends as a Rejection or a failure.
 void carry_out(SchedulerView& view, runtime::Command command, const Request& request, Reply& reply);
+
+/// The item `receipt`.
+[[nodiscard]] JsonLine result_json(const runtime::CommandResult& result, const SchedulerContext& context);
+/// A member `params`. With `check_names`, each name must be able to name a variable.
+[[nodiscard]] std::vector<std::pair<std::string, std::string>> params_from(const JsonValue& json, bool check_names);
+/// The request's `shortest`, or 0.
+[[nodiscard]] Duration shortest_period(const Request& request);
+/// Adds `typed`, `call`, `action` and `params` to the item `job`, if it was added and the caller may see them.
+void add_details(JsonLine& json, const runtime::JobStatus& job, Access access);
 
 [[nodiscard]] std::string_view to_string(runtime::JobState state);
 /// The date that the zone's clocks show.

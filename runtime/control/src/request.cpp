@@ -17,17 +17,22 @@ namespace {
   throw Rejection{fmt::format("'{}' must be {}", key, wanted)};
 }
 
+const Report& first_error(const Reports& reports) {
+  const auto error = std::ranges::find(reports, Severity::error, &Report::severity);
+  return error != reports.end() ? *error : reports.front();
+}
+
 [[noreturn]] void reject_unheard() { throw Rejection{"the client has gone", {}, Status::failed}; }
 
 /// Work on a phrase cannot be interrupted. So its length is limited, and one is taken at a time: a stop then waits for
 /// one at most, and the rest of the processors are left to the jobs.
-std::unique_lock<std::mutex> await_phrase_turn(const Request& request) {
+std::unique_lock<std::mutex> await_phrase_turn(const Request& request, std::string_view member) {
   constexpr std::ptrdiff_t longest_phrase = 4000;
   static std::mutex mutex;
-  const auto phrase = request.optional_text("phrase");
+  const auto phrase = request.optional_text(member);
   if (!phrase) return {};
   if (std::ranges::count_if(*phrase, [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; }) > longest_phrase) {
-    reject_member("phrase", fmt::format("{} characters at most", longest_phrase));
+    reject_member(member, fmt::format("{} characters at most", longest_phrase));
   }
   std::unique_lock turn{mutex};
   request.check_wanted();
@@ -50,7 +55,7 @@ const Route& find_route(const std::string& name, Access access) {
 std::string excerpt(std::string_view text) { return printable(clipped(text, 200)); }
 
 Rejection::Rejection(Reports faults)
-    : std::runtime_error{faults.front().message}, hint{faults.front().hint}, reports{std::move(faults)} {}
+    : std::runtime_error{first_error(faults).message}, hint{first_error(faults).hint}, reports{std::move(faults)} {}
 
 void Request::check_wanted() const {
   if (stop_.stop_requested()) reject_unheard();
@@ -90,7 +95,10 @@ bool Request::flag(std::string_view key) const {
 }
 
 Zone Request::zone(const ZoneDatabase& zones, const Zone& otherwise) const {
-  const auto name = optional_text("zone");
+  return zone_named(optional_text("zone"), zones, otherwise);
+}
+
+Zone zone_named(const std::optional<std::string>& name, const ZoneDatabase& zones, const Zone& otherwise) {
   if (!name) return otherwise;
   if (auto zone = zones.find(*name)) return *std::move(zone);
   throw Rejection{fmt::format("unknown time zone '{}'", excerpt(*name)), zones.suggest(excerpt(*name))};
@@ -118,12 +126,13 @@ void Reply::flush() {
 }
 
 Status Reply::close() {
-  sink_(pending_ + Closing{static_cast<int>(status_), {}, {}, reports_}.line());
+  sink_(pending_ + Closing{static_cast<int>(status_), {}, {}, reports_, {}, after_}.line());
   return status_;
 }
 
 Status Reply::close(const Rejection& rejection) {
-  const Closing closing{static_cast<int>(rejection.status), rejection.what(), rejection.hint, rejection.reports};
+  const Closing closing{static_cast<int>(rejection.status), rejection.what(), rejection.hint, rejection.reports,
+                        rejection.index};
   sink_(pending_ + closing.line());
   return rejection.status;
 }
@@ -146,7 +155,8 @@ Dispatched dispatch(SchedulerView& view, const Caller& caller, std::string_view 
     if (caller.access < route.needs) throw Rejection{"this token only reads"};
     at_stake = Fault::none;
     view.await_start(caller.stop);
-    const auto turn = await_phrase_turn(request);
+    const bool explains_schedule = route.name == "explain" && !request.json()["schedule"].null();
+    const auto turn = await_phrase_turn(request, explains_schedule ? "schedule" : "phrase");
     // A frozen scheduler finds, when it wakes, the requests that their senders have long given up.
     if (request.time_left(view.now()).value_or(Duration{}) < Duration{})
       throw Rejection{"the request reached the scheduler too late, and nothing was done", {}, Status::failed};

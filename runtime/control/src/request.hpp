@@ -33,6 +33,7 @@ struct Rejection : std::runtime_error {
   std::string hint;
   Status status = Status::refused;
   Reports reports;
+  std::optional<std::size_t> index;  ///< As in Closing.
 };
 
 /// A request's members. One of the wrong kind is a Rejection; a null is as good as absent.
@@ -78,6 +79,8 @@ class Reply {
   /// For the closing line of a request that is answered all the same, as `status` is when the scheduler is down.
   void fail() { status_ = Status::failed; }
   void warn(Reports warnings) { reports_ = std::move(warnings); }
+  /// There is another page, after this name.
+  void more_after(std::string name) { after_ = std::move(name); }
 
   /// `dispatch` calls one of these.
   Status close();
@@ -88,6 +91,7 @@ class Reply {
   std::string pending_;
   Status status_ = Status::done;
   Reports reports_;
+  std::string after_;
 };
 
 /// May throw: a Rejection closes the reply as it says, and any other exception closes it as `failed`.
@@ -120,6 +124,9 @@ struct Dispatched {
 
 /// Answers any bytes by one of `routes`.
 Dispatched dispatch(SchedulerView& view, const Caller& caller, std::string_view text, const Sink& sink);
+
+/// An unknown name is a Rejection.
+[[nodiscard]] Zone zone_named(const std::optional<std::string>& name, const ZoneDatabase& zones, const Zone& otherwise);
 
 /// A client's text, fit to be quoted in a message: printable, and clipped if it is long.
 [[nodiscard]] std::string excerpt(std::string_view text);

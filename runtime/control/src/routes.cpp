@@ -10,7 +10,7 @@ namespace {
 // clang-format off
 constexpr auto all_routes = std::to_array<Route>({
     {"list", answer_list, Access::read, "Jobs, by name",
-     "job?:string", "job"},
+     "job?:string prefix?:string limit?:integer after?:string details?:boolean", "job"},
     {"status", answer_status, Access::read, "Whether the scheduler is up and well",
      "jobs?:boolean", "status"},
     {"history", answer_history, Access::read, "The latest records, oldest first",
@@ -25,8 +25,12 @@ constexpr auto all_routes = std::to_array<Route>({
      "job?:string since?:string zone?:string", "stats"},
     {"backfills", answer_backfills, Access::read, "The backfills that are going, and each job's last",
      "job?:string", "backfill"},
-    {"explain", page::answer_explain, Access::read, "What a phrase means",
-     "phrase:string", "reading"},
+    {"explain", answer_explain, Access::read, "What a phrase means. A `schedule` is read as `add` reads it",
+     "phrase?:string schedule?:string zone?:string now?:string n?:integer shortest?:string", "reading"},
+    {"add", answer_add, Access::steer, "Add one job, or all of `jobs` or none. Each calls an open function of the plan",
+     "...parts jobs?:[parts] replace?:boolean shortest?:string", "added"},
+    {"remove", answer_remove, Access::steer, "Remove added jobs: all of them or none",
+     "job?:string jobs?:[string] prefix?:string", "receipt"},
     {"trigger", answer_trigger, Access::steer, "Run a job now",
      "job:string wait?:boolean alone?:boolean due?:string zone?:string", "receipt"},
     {"rerun", answer_rerun, Access::steer, "Repeat a run",
@@ -41,8 +45,6 @@ constexpr auto all_routes = std::to_array<Route>({
     {"resume", answer_resume, Access::steer, "End the pause of jobs",
      "job?:string jobs?:[string] all?:boolean", "receipt"},
 
-    {"add", answer_add},
-    {"remove", answer_remove},
     // HTTP sends a reply only once it is whole.
     {"follow", answer_follow},
     {"standings", answer_standings},

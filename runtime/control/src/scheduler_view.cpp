@@ -32,10 +32,10 @@ class SchedulerView::RowReader {
     JobStatus status{.name = definition.name,
                      .jitter = recurrence.jitter,
                      .paused = paused,
-                     .added = definition.added != nullptr,
+                     .added = static_cast<bool>(definition.added),
                      .waiting = progress.queued.size(),
                      .paused_until = paused ? progress.paused_until : std::nullopt,
-                     .one_off = definition.added && definition.added->one_off};
+                     .one_off = definition.added.unpack().one_off};
     if (!progress.queued.empty()) status.waiting_due = progress.queued.front().due;
     for (const runtime::QueuedRun& run : progress.queued) {
       if (!run.upstreams.awaited.empty()) status.held.push_back({status.name, run.due, run.upstreams.awaited});
@@ -73,6 +73,8 @@ class SchedulerView::RowReader {
       if (!row.owner.empty()) status.pools = pools_awaited(status.name);
       if (!status.pools.empty()) status.waits_for = Obstacle::pool;
     }
+    status.has_history = progress.records > 0;
+    status.text = definition.added;
     status.last_due = progress.last_due;
     status.used = std::move(progress.used);
     if (status.paused) status.state = JobState::paused;
@@ -176,6 +178,47 @@ std::vector<JobStatus> SchedulerView::jobs() {
   return all;
 }
 
+std::vector<JobStatus> SchedulerView::jobs(const runtime::NameRange& range) {
+  const bool own = loop() != nullptr && !reader_.shared();
+  std::vector<JobStatus> found;
+  // A live scheduler's jobs can be listed while its store fails.
+  if (auto rows = own && health().store_failure ? std::nullopt : reader_.jobs_in(range)) {
+    found = statuses_of(*std::move(rows));
+  } else {
+    const std::string prefix = lower_case(range.prefix);
+    const auto wanted = [&](std::string_view name) {
+      return lower_case(name).starts_with(prefix) && (!range.after || NameOrder{}(*range.after, name));
+    };
+    found = own ? loop()->jobs(wanted) : jobs();
+    std::erase_if(found, [&](const JobStatus& job) { return !wanted(job.name) || (range.added_only && !job.added); });
+  }
+  std::ranges::sort(found, NameOrder{}, &JobStatus::name);
+  if (found.size() > range.most) found.resize(range.most);
+  return found;
+}
+
+std::vector<JobStatus> SchedulerView::statuses_of(std::vector<runtime::JobRow> rows) {
+  std::vector<std::string> with_history;
+  for (const runtime::JobRow& row : rows) {
+    if (reader_.shared() && row.progress.records > 0) with_history.push_back(row.definition.name);
+  }
+  std::unordered_set<std::string> running;
+  if (!with_history.empty()) {
+    for (runtime::JobSummary& summary : reader_.summaries_of(with_history)) {
+      if (summary.running) running.insert(std::move(summary.job));
+    }
+  }
+  RowReader rows_reader{*this};
+  std::vector<JobStatus> statuses;
+  statuses.reserve(rows.size());
+  for (runtime::JobRow& row : rows) {
+    const bool is_running = running.contains(row.definition.name);
+    auto live = loop() != nullptr && !reader_.shared() ? loop()->job(row.definition.name) : std::nullopt;
+    statuses.push_back(live ? *std::move(live) : rows_reader.status(std::move(row), is_running));
+  }
+  return statuses;
+}
+
 std::optional<JobStatus> SchedulerView::find(const std::string& name) {
   if (loop() != nullptr) {
     if (auto job = loop()->job(name)) return job;
@@ -198,7 +241,9 @@ JobStatus SchedulerView::evaluable_job(const std::string& name) {
 }
 
 void SchedulerView::reject_name(const std::string& name, Status status) {
-  const std::vector<JobStatus> all = jobs();
+  // A guess is not worth reading a great many.
+  constexpr std::size_t most_compared = 100'000;
+  const std::vector<JobStatus> all = health().jobs > most_compared ? std::vector<JobStatus>{} : jobs();
   std::vector<std::string_view> names;
   names.reserve(all.size());
   for (const JobStatus& job : all) names.emplace_back(job.name);
@@ -212,12 +257,19 @@ Zone SchedulerView::zone_of(const JobStatus& job) const {
 }
 
 runtime::CommandResult SchedulerView::submit(runtime::Command command, const std::stop_token& stop) {
-  return std::move(submit_all({std::move(command)}, stop).front());
+  std::vector<runtime::Command> one;
+  one.push_back(std::move(command));
+  return std::move(submit_all(std::move(one), stop).front());
 }
 
 std::vector<runtime::CommandResult> SchedulerView::submit_all(std::vector<runtime::Command> commands,
                                                               const std::stop_token& stop) {
-  if (reader_.shared()) return reader_.post_all(commands, stop);
+  // Any node can take these, and they are too large to send through the store for nothing.
+  const auto is_of_many = [](const runtime::Command& command) {
+    return command.additions.size() > 1 || !command.removals.empty();
+  };
+  if (reader_.shared() && (loop() == nullptr || std::ranges::none_of(commands, is_of_many)))
+    return reader_.post_all(commands, stop);
   if (loop() == nullptr) throw Rejection{"the scheduler is not running", "start it with 'sched run'", Status::failed};
 
   // The loop may answer long after this call has given up.

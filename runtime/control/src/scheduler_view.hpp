@@ -35,6 +35,8 @@ class SchedulerView {
 
   /// Every job that is planned, in no order. A job's `timeline` is null if this machine lacks its zone.
   [[nodiscard]] std::vector<runtime::JobStatus> jobs();
+  /// Those of them that are in the range, by name. With state that lasts, the others cost nothing.
+  [[nodiscard]] std::vector<runtime::JobStatus> jobs(const runtime::NameRange& range);
   /// Also one that was removed or left the plan, which is `finished`. Letter case does not count.
   [[nodiscard]] std::optional<runtime::JobStatus> find(const std::string& name);
   /// As `find`, but an unknown name is a Rejection with a did-you-mean.
@@ -61,6 +63,7 @@ class SchedulerView {
   class RowReader;
 
   [[nodiscard]] std::shared_ptr<const Compiled> compiled();
+  [[nodiscard]] std::vector<runtime::JobStatus> statuses_of(std::vector<runtime::JobRow> rows);
 
   runtime::StoreReader& reader_;
   Service::Settings settings_;

@@ -7,14 +7,17 @@ namespace {
 
 // clang-format off
 constexpr auto all_shapes = std::to_array<Shape>({
-    {"closing", "status:integer error?:string hint?:string reports?:[report]"},
+    {"closing", "status:integer error?:string hint?:string reports?:[report] index?:integer after?:string"},
     {"report", "severity:string file:string line:integer column:integer width:integer indent:integer "
                "source_line:string message:string hint:string"},
     {"receipt", "job:string next:time|null run:string|null outcome:string|null detail:string until?:time"},
+    {"parts", "name?:string schedule?:string zone?:string params?:{string} call?:string"},
+    {"added", "...receipt unchanged:boolean"},
 
     {"job_summary", "job:string schedule:string state:string next:time|null last:string|null zone:string "
                     "paused:boolean added:boolean waiting:integer user?:string"},
-    {"job", "...job_summary ...activity"},
+    {"job", "...job_summary ...activity ...details"},
+    {"details", "typed?:string call?:string params?:{string|[integer]}"},
     {"activity", "paused_until:time|null waits_for:string|null awaited:[string] pools:[string] "
                  "backfills:[backfill] runs:[going_run]"},
     {"backfill", "job:string backfill:integer|null from:time until:time state:string parallel:integer total:integer "
@@ -49,7 +52,8 @@ constexpr auto all_shapes = std::to_array<Shape>({
     {"overdue_run", "job:string run:string"},
     {"failed_job", "job:string outcome:string"},
 
-    {"reading", "faults:[fault] explanation:explanation|null"},
+    {"reading", "faults:[fault] explanation:read_phrase|null"},
+    {"read_phrase", "...explanation previous:[time]"},
     {"fault", "severity:string column:integer width:integer message:string hint:string"},
     {"explanation", "meaning:string rules:[string] cron:string|null rrule:string|null oncalendar:string|null zone:string next:[time] notes:[string]"},
 

@@ -126,6 +126,7 @@ void ActiveRuns::tell_followers(const ActiveRun& run, bool queued) {
 
 Ticket ActiveRuns::enter(ActiveRun run) {
   ++space_.jobs[run.slot].busy().references;
+  if (!run.added && run.binding->spec.task->scope->read_schedule) run.added = space_.jobs.link(run.slot).added;
   return runs_.emplace(Ticket{++tickets_}, std::move(run)).first->first;
 }
 
@@ -198,6 +199,7 @@ void ActiveRuns::launch(Ticket ticket) {
   request.start = run.binding->start;
   request.params = record.params;
   request.one_off = !run.is_hook && space_.jobs.link(run.slot).is_one_off();
+  request.added = run.added;
   if (run.is_hook) {
     const Alert alert = run.alert.value_or({});
     const std::string output{record.result.own_output()};
@@ -355,8 +357,12 @@ void ActiveRuns::conclude(ActiveRun& run) {
   alerts_.concluded({run.slot, run.binding, record, run.rules.front()}, alarming);
   start_alerts();
   if (outcome != Outcome::ok || !run.binding->spec.task->on_success) return;
-  wake(enter(
-      {.slot = run.slot, .binding = run.binding, .record = record, .rules = {run.rules.front()}, .is_hook = true}));
+  wake(enter({.slot = run.slot,
+              .binding = run.binding,
+              .added = run.added,
+              .record = record,
+              .rules = {run.rules.front()},
+              .is_hook = true}));
 }
 
 void ActiveRuns::report_interrupted(Slot slot, RunRecord record) {

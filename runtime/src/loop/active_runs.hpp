@@ -106,6 +106,7 @@ class ActiveRuns {
   struct ActiveRun {
     Slot slot{};
     BindingPtr binding;
+    PackedJob added;  ///< The job's, as it was when this began.
     RunRecord record;
     std::vector<std::uint32_t> rules;  ///< A run for each, one after the other; the first is the current one.
     Usage spent;                       ///< What the claim used up.

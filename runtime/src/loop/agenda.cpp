@@ -89,7 +89,9 @@ void Agenda::committed(Update update) {
       space.fail(std::move(respond), fmt::format("'{}' is moving to another node; try again", result.job));
     } else {
       const bool refused = std::ranges::find(update.refused, result.job) != update.refused.end();
-      space.effects.responses.emplace_back(std::move(respond), refused ? name_in_use(result.job) : std::move(result));
+      if (refused) result = name_in_use(result.job);
+      result.raced = refused;
+      space.effects.responses.emplace_back(std::move(respond), std::move(result));
     }
   }
   for (const std::string& name : update.displaced) roster.say_displaced(name);
@@ -103,7 +105,7 @@ void Agenda::committed(Update update) {
   if (sent.batch.places) hand_out(pools.answered(current ? update.places : Allotment{}));
   backfills.looked_up(update.looked_up);
   pipelines.committed(sent, update);
-  if (current && space.shared) share.forget_unclaimed(sent.batch.offers);
+  if (current && (space.shared || !update.refused.empty())) share.forget_unclaimed(sent.batch.offers);
   for (ForwardedCommand& forwarded : update.commands) {
     if (!current || share.may_have_left(forwarded.command.job)) {
       space.journal.open().batch.returned.push_back(forwarded.id);

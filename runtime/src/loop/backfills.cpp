@@ -241,7 +241,7 @@ Backfill* Backfills::look_ahead(Slot slot, Lane& lane) {
   std::vector<Backfill>& backfills = entry.busy().backfills;
   while (const auto first = first_owed(backfills)) {
     Backfill& backfill = *std::ranges::find_if(backfills, [&](const Backfill& each) { return each.owes(*first); });
-    if (lane.binding == entry.binding && !lane.items.empty() && lane.items.front().occurrence.at == *first) {
+    if (lane.binding.get() == &*entry.binding && !lane.items.empty() && lane.items.front().occurrence.at == *first) {
       return &backfill;
     }
     forget_items(lane);

@@ -9,7 +9,43 @@ auto key_of(const JobSpec& spec, Instant start) {
   return std::tuple{spec.schedule.get(), spec.task.get(), start.time_since_epoch().count()};
 }
 
+struct FoldedBinding : AnyBinding {
+  FoldedBinding(const Binding& binding, PackedJob its_text)
+      : AnyBinding(true), task(binding.spec.task), start(binding.start), text(std::move(its_text)) {}
+
+  std::shared_ptr<const Task> task;
+  Instant start;
+  PackedJob text;
+};
+
+const FoldedBinding& as_folded(const AnyBinding& binding) { return static_cast<const FoldedBinding&>(binding); }
+
 }  // namespace
+
+void intrusive_ptr_release(const AnyBinding* binding) {
+  if (--binding->uses_ > 0) return;
+  if (binding->folded_) {
+    delete &as_folded(*binding);
+  } else {
+    delete static_cast<const Binding*>(binding);
+  }
+}
+
+const std::shared_ptr<const Task>& HeldBinding::task() const {
+  return folded() ? as_folded(*held_).task : (*this)->spec.task;
+}
+
+Instant HeldBinding::start() const { return folded() ? as_folded(*held_).start : (*this)->start; }
+
+void HeldBinding::fold(const PackedJob& text) {
+  if (folded() || !task()->scope->read_schedule || (*this)->spec.schedule->size() > 1) return;
+  held_ = new FoldedBinding(**this, text);
+}
+
+void HeldBinding::unfold() const {
+  const FoldedBinding& small = as_folded(*held_);
+  held_ = new Binding({small.task->scope->read_schedule(small.text.unpack()), small.task}, small.start);
+}
 
 std::shared_ptr<const Timing> Binding::timing() const {
   Timing timing{spec.schedule->text(), spec.jitter()};

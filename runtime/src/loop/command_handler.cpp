@@ -8,19 +8,15 @@
 namespace sched::runtime {
 namespace {
 
+constexpr std::size_t large_command = 500;
+constexpr std::chrono::microseconds commit_time_per_job{20};
+
 CommandResult failure(std::string message) { return {CommandResult::Status::failed, std::move(message)}; }
 
 CommandResult refusal(std::string message) { return {CommandResult::Status::refused, std::move(message)}; }
 
-CommandResult result_with_next(std::string_view name, const Timeline& timeline, Instant after, const Usage& used) {
-  const auto next = timeline.next_after(after, used);
-  return {.job = std::string{name},
-          .next = next ? std::optional{next->at} : std::nullopt,
-          .zone = timeline.schedule()->zone(next ? next->rule : 0).name()};
-}
-
 bool is_out_of_reach(const Command& command, const Entry& entry) {
-  return !command.user.empty() && !entry.retired && entry.binding && entry.binding->spec.user() != command.user;
+  return !command.user.empty() && !entry.retired && entry.binding && entry.task().scope->user != command.user;
 }
 
 /// A trigger has the rule that fires at its due time, else the first.
@@ -45,9 +41,19 @@ CommandResult name_in_use(std::string_view name) {
       fmt::format("there is already a job named '{}'; sched add --replace can put this one in its place", name));
 }
 
+CommandResult is_in_plan(std::string_view name) {
+  return refusal(fmt::format("'{}' is in the plan: take it out there, or pause it", name));
+}
+
+std::optional<CommandResult> out_of_reach(const Command& command, const Entry& entry) {
+  if (!is_out_of_reach(command, entry)) return std::nullopt;
+  return refusal(fmt::format("'{}' is a job of another user", entry.name()));
+}
+
 void CommandHandler::handle(Submission submission) {
-  auto& [command, job, respond, forwarded, start, upstreams] = submission;
-  const auto slot = space_.jobs.find(job ? job->name : command.job);
+  Command& command = submission.command;
+  Respond& respond = submission.respond;
+  const auto slot = space_.jobs.find(command.job);
   // A run can be stopped whatever has become of its job, the store or the scheduler.
   if (command.kind == Command::Kind::stop && slot) {
     stop(*slot, command, respond);
@@ -59,25 +65,24 @@ void CommandHandler::handle(Submission submission) {
   }
   const bool owned = slot && space_.jobs[*slot].owned();
   const bool elsewhere = slot && !owned && !space_.jobs[*slot].retired;
-  const auto has_offers = [](const PendingBatch& pending) { return !pending.batch.offers.empty(); };
-  const bool on_its_way = elsewhere && (roster_.loading() || std::ranges::any_of(space_.journal.batches(), has_offers));
-  if (!share_.ready() || on_its_way) return parked_.push_back(std::move(submission));
-  if (command.kind == Command::Kind::trigger && owned && !upstreams && space_.jobs[*slot].has_upstreams()) {
+  if (must_wait(submission)) return parked_.push_back(std::move(submission));
+  if (command.kind == Command::Kind::trigger && owned && !submission.upstreams && space_.jobs[*slot].has_upstreams()) {
     return collect_results(*slot, std::move(submission));
   }
 
   CommandResult result;
   JobId row{};
-  if (slot && (owned || job) && is_out_of_reach(command, space_.jobs[*slot])) {
-    result = refusal(fmt::format("'{}' is a job of another user", space_.jobs[*slot].name()));
-  } else if (job) {
-    result = add(command, *std::move(job),
-                 owned ? std::max(start, std::min(space_.jobs[*slot].horizon(), space_.now())) : start);
+  if (command.kind == Command::Kind::add) {
+    result = add(submission);
+  } else if (!command.removals.empty()) {
+    result = remove_all(submission);
+  } else if (auto foreign = owned ? out_of_reach(command, space_.jobs[*slot]) : std::nullopt) {
+    result = *std::move(foreign);
   } else if (command.kind == Command::Kind::remove && command.user.empty() && share_.unusable().contains(command.job)) {
     share_.drop_unusable(command.job);
     space_.journal.retire(command.job, space_.now());
     result.job = command.job;
-  } else if (!owned && space_.shared && !forwarded) {
+  } else if (!owned && space_.shared && !submission.forwarded) {
     space_.effects.forwards.emplace_back(std::move(command), std::exchange(respond, {}));
   } else if (command.kind == Command::Kind::stop) {
     result = failure(command.run == 0 ? fmt::format("no run of '{}' is going or waiting", command.job)
@@ -106,34 +111,38 @@ void CommandHandler::unpark() {
   for (Submission& parked : std::exchange(parked_, {})) handle(std::move(parked));
 }
 
-CommandResult CommandHandler::add(const Command& command, Job job, Instant at) {
-  if (space_.settings.triggers_only) return failure("no scheduler is running that could take another job");
-  const auto seed = static_cast<std::uint64_t>(space_.clock.now().time_since_epoch().count());
-  for (bool taken = job.name.empty(); taken; taken = space_.jobs.find(job.name).has_value()) {
-    job.name = fmt::format("job-{:08x}", stable_hash(command.added.text, seed + ++names_made_) & UINT32_MAX);
-  }
-  const Anchors anchors{.run_start = at, .run_end = at};
-  const Timeline timeline = job.spec->recurrence().timeline(job.name, at, &anchors);
-  CommandResult result = result_with_next(job.name, timeline, at, {});
-  if (!result.next && job.spec->schedule->has_fixed_due_times()) {
-    return refusal("this job would never run");
-  }
-  if (!command.replace && share_.unusable().contains(job.name)) return name_in_use(job.name);
-  if (const auto slot = space_.jobs.find(job.name); slot && !space_.jobs[*slot].retired) {
-    const Entry& entry = space_.jobs[*slot];
-    if (!space_.jobs.link(*slot).added) {
-      return refusal(fmt::format("the plan has a job named '{}'; edit it there", entry.name()));
+bool CommandHandler::must_wait(Submission& submission) {
+  if (!share_.ready()) return true;
+  const auto& batches = space_.journal.batches();
+  // A claim waits for the commits before it. So large ones go one at a time, and not just before a job is due.
+  if (submission.size() >= large_command) {
+    const auto is_large = [](const PendingBatch& pending) {
+      return pending.batch.offers.size() + pending.batch.retired.size() >= large_command;
+    };
+    if (std::ranges::any_of(batches, is_large)) return true;
+    const auto first = space_.jobs.earliest();
+    const Instant due = first ? space_.jobs[*first].next_due : never;
+    if (!submission.waits_until) {
+      const auto cost = (space_.shared ? 2 : 1) * commit_time_per_job * static_cast<int>(submission.size());
+      submission.waits_until = space_.durable && due <= space_.now() + cost ? due : Instant::min();
     }
-    if (!command.replace && !entry.finished()) return name_in_use(entry.name());
+    if (due <= *submission.waits_until && space_.now() < *submission.waits_until) return true;
   }
-  roster_.add(job, command.added, command.replace, at);
-  return result;
+
+  const auto has_offers = [](const PendingBatch& pending) { return !pending.batch.offers.empty(); };
+  if (!roster_.loading() && std::ranges::none_of(batches, has_offers)) return false;
+  const auto on_its_way = [this](std::string_view name) {
+    const auto slot = space_.jobs.find(name);
+    return slot && !space_.jobs[*slot].owned() && !space_.jobs[*slot].retired;
+  };
+  return on_its_way(submission.command.job) || std::ranges::any_of(submission.command.removals, on_its_way) ||
+         std::ranges::any_of(submission.additions, on_its_way, &Addition::name);
 }
 
 CommandResult CommandHandler::remove(Slot slot) {
   const Entry& entry = space_.jobs[slot];
   if (!space_.jobs.link(slot).added) {
-    return refusal(fmt::format("'{}' is in the plan: take it out there, or pause it", entry.name()));
+    return is_in_plan(entry.name());
   }
   // A run that waits to retry is still to be called off.
   const bool retries = entry.task().action()->options.retry.times > 0;
@@ -197,7 +206,8 @@ CommandResult CommandHandler::set_paused(Slot slot, const Command& command) {
   paused ? dispatcher_.pause(slot, command.until) : dispatcher_.end_pause(slot, space_.now());
   const Entry& entry = space_.jobs[slot];
   if (paused) return {.job = std::string{entry.name()}};
-  return result_with_next(entry.name(), entry.timeline(), entry.horizon(), entry.used());
+  Receipt receipt = receipt_of(entry.name(), entry.timeline(), entry.horizon(), entry.used());
+  return {.job = std::move(receipt.job), .next = receipt.next, .zone = std::move(receipt.zone)};
 }
 
 void CommandHandler::collect_results(Slot slot, Submission submission) {

@@ -11,17 +11,9 @@
 namespace sched::runtime {
 
 [[nodiscard]] CommandResult name_in_use(std::string_view name);
-
-/// A command on its way to an answer.
-struct Submission {
-  Command command;
-  std::optional<Job> job;  ///< What an `add` compiled to.
-  Respond respond;
-  bool forwarded = false;  ///< It came from another node, and is not passed on.
-  Instant start;           ///< Of `job`.
-  /// For a trigger of a job with an `after`, once they have been collected: its upstreams' results.
-  std::optional<UpstreamWait> upstreams;
-};
+[[nodiscard]] CommandResult is_in_plan(std::string_view name);
+/// A refusal, if the command is one user's and the job is not.
+[[nodiscard]] std::optional<CommandResult> out_of_reach(const Command& command, const Entry& entry);
 
 class CommandHandler {
  public:
@@ -36,11 +28,20 @@ class CommandHandler {
         roster_(roster) {}
 
   void handle(Submission submission);
-  /// Takes up the commands that were waiting for the store to hand over their jobs.
+  /// Takes up the commands that were waiting.
   void unpark();
 
  private:
-  [[nodiscard]] CommandResult add(const Command& command, Job job, Instant at);
+  /// Whether it has to wait for the store to hand over its jobs, or for its turn.
+  [[nodiscard]] bool must_wait(Submission& submission);
+
+  // added_commands.cpp
+  [[nodiscard]] CommandResult add(Submission& submission);
+  /// Why it may not be added. If it has been added before, its receipt is made to say so.
+  [[nodiscard]] std::optional<CommandResult> judge(Addition& addition, const Submission& submission) const;
+  void make_up_name(Addition& addition, bool one_of_many);
+  [[nodiscard]] CommandResult remove_all(const Submission& submission);
+
   [[nodiscard]] CommandResult remove(Slot slot);
   [[nodiscard]] CommandResult set_paused(Slot slot, const Command& command);
   [[nodiscard]] CommandResult begin_or_stop_backfill(Slot slot, const Command& command);

@@ -1,13 +1,10 @@
 #include "loop/driver.hpp"
 
-#include <fmt/format.h>
-
 #include <asio/post.hpp>
 #include <functional>
 #include <tuple>
 
 #include "loop/pause_heirs.hpp"
-#include "sched/ast/limits.hpp"
 #include "sched/runtime/strand.hpp"
 
 namespace sched::runtime {
@@ -131,7 +128,7 @@ std::function<void(Batch&)> Loop::Driver::defer_pause_heirs(Jobs plan) {
 std::optional<Instant> Loop::Driver::start_of(std::string_view job) {
   return read([job](const Agenda& agenda) {
     const auto slot = agenda.space.jobs.find(job);
-    return slot ? std::optional{agenda.space.jobs[*slot].binding->start} : std::nullopt;
+    return slot ? std::optional{agenda.space.jobs[*slot].binding.start()} : std::nullopt;
   });
 }
 
@@ -161,14 +158,14 @@ std::vector<std::string> Loop::Driver::load(Jobs jobs, Load how) {
   in_slices(loading.named.size(), [&](Agenda& agenda, std::size_t index) {
     agenda.roster.review(loading, Slot{static_cast<std::uint32_t>(index)});
   });
-  if (how != Load::add && loading.number > 1) {
-    ++plans_;
-    recompile_added();
-  }
   change([&](Agenda& agenda) {
     PendingBatch& offers = agenda.roster.end_load(loading);
     if (pause_heirs_later) offers.preparations.push_back(std::move(pause_heirs_later));
   });
+  if (how != Load::add && loading.number > 1) {
+    ++plans_;
+    recompile_added();
+  }
   return names;
 }
 
@@ -193,55 +190,74 @@ void Loop::Driver::against_plan(const std::function<void()>& compile) {
 
 /// They may use the plan's sets and functions. If those are gone, each goes on with what it had.
 void Loop::Driver::recompile_added() {
-  std::vector<std::pair<std::string, std::shared_ptr<const AddedJob>>> added;
-  each_slot([&](const Agenda& agenda, Slot slot) {
-    const Entry& entry = agenda.space.jobs[slot];
-    if (const auto& text = agenda.space.jobs.link(slot).added; text && !entry.spent()) {
-      added.emplace_back(entry.name(), text);
+  struct Item {
+    std::string name;
+    PackedJob text;
+    Instant start;
+    BindingPtr binding;
+  };
+  constexpr std::uint32_t page = 2000;
+  const std::uint32_t extent = read([](const Agenda& agenda) { return agenda.space.jobs.extent(); });
+  for (std::uint32_t first = 0; first < extent && !stopping_.stop_requested(); first += page) {
+    std::vector<Item> items;
+    in_slices(std::min(page, extent - first), [&](const Agenda& agenda, std::size_t index) {
+      const Slot slot{first + static_cast<std::uint32_t>(index)};
+      const Entry& entry = agenda.space.jobs[slot];
+      if (const PackedJob& text = agenda.space.jobs.link(slot).added; text && !entry.spent()) {
+        items.push_back({std::string{entry.name()}, text, entry.binding.start()});
+      }
+    });
+    if (items.empty()) continue;
+    Binder binder;
+    for (Item& item : items) {
+      Reports reports;
+      const auto compiled = settings_.compile(item.text.unpack(), reports);
+      if (!compiled) continue;
+      search_ahead(*compiled, item.start, agenda_.space.now());
+      item.binding = binder.bind(*compiled->spec, item.start, true);
     }
-  });
-  for (const auto& job : added) {
-    Reports reports;
-    const auto compiled = settings_.compile(*job.second, reports);
-    if (const auto start = start_of(job.first); compiled && start) search_ahead(*compiled, *start, agenda_.space.now());
-    if (compiled) change([&](Agenda& agenda) { agenda.roster.recompiled(job.first, *job.second, *compiled); });
+    in_slices(items.size(), [&](Agenda& agenda, std::size_t index) {
+      const auto& [name, text, start, binding] = items[index];
+      if (binding) agenda.roster.recompiled(name, text, binding);
+    });
+    wake();
   }
 }
 
 void Loop::Driver::compile_rows(AddedRows rows) {
-  for (auto& [row, text, job, error] : rows.items) {
+  for (auto& [row, text, binding, error] : rows.items) {
     if (stopping_.stop_requested()) return;
     const Definition& definition = row.definition;
     text = definition.added;
     if (definition.timing->language != current_language) {
-      text = std::make_shared<const AddedJob>(settings_.respell(*text, *definition.timing));
+      text = PackedJob{settings_.respell(text.unpack(), *definition.timing)};
     }
     Reports reports;
-    job = settings_.compile(*text, reports);
-    if (job) search_ahead(*job, row.progress.start, row.progress.last_due);
+    const auto job = settings_.compile(text.unpack(), reports);
     if (!reports.empty()) error = redacted(reports.front()).message;
+    if (!job) continue;
+    // The binding is not yet shared. It, the binder and the schedule keep these results for when the lock is held.
+    const Progress& progress = row.progress;
+    binding = rows.binder.bind(*job->spec, progress.start, true);
+    static_cast<void>(binding->hash());
+    if (progress.last_due == progress.start) {
+      static_cast<void>(rows.binder.first_due(binding, definition.name));
+    } else {
+      search_ahead(*job, progress.start, progress.last_due);
+    }
   }
   change([&](Agenda& agenda) {
-    agenda.share.take_compiled(std::move(rows));
+    agenda.share.take_compiled(rows);
     agenda.commands.unpark();
   });
 }
 
-void Loop::Driver::compile_command(Submission submission) {
-  CommandResult refusal{.status = CommandResult::Status::refused, .message = "the job has errors"};
-  if (auto why = submission.command.added.too_large()) {
-    refusal.message = *std::move(why);
-  } else {
-    submission.job = settings_.compile(submission.command.added, refusal.reports);
+void Loop::Driver::prepare_and_handle(Submission submission) {
+  CommandResult prepared = prepare(submission, settings_, clock_, store_);
+  if (prepared.status != CommandResult::Status::done) {
+    return reactor_.post(guarded([respond = submission.respond, prepared] { respond(prepared); }));
   }
-  if (submission.job && submission.job->spec->schedule->size() > limits::added_job_rules) {
-    refusal.message = fmt::format("this job is over the limit of {} rules for an added job", limits::added_job_rules);
-    submission.job.reset();
-  }
-  if (!submission.job) return reactor_.post(guarded([respond = submission.respond, refusal] { respond(refusal); }));
-  submission.start = agenda_.space.now();
-  search_ahead(*submission.job, submission.start, submission.start);
-  submission.respond = [respond = std::move(submission.respond), warnings = refusal.reports](CommandResult result) {
+  submission.respond = [respond = std::move(submission.respond), warnings = prepared.reports](CommandResult result) {
     result.reports = warnings;
     respond(std::move(result));
   };
@@ -253,11 +269,11 @@ void Loop::Driver::submit(Submission submission) {
     return in_background(compile_thread_, [this, submission = std::move(submission)] { backfill(submission); });
   }
   if (stop_downstream_first(submission)) return;
-  if (submission.command.kind != Command::Kind::add) {
+  if (submission.command.kind != Command::Kind::add && submission.command.removals.empty()) {
     return change([&](Agenda& agenda) { agenda.commands.handle(std::move(submission)); });
   }
   auto work = [this, submission = std::move(submission)]() mutable {
-    against_plan([&] { compile_command(std::move(submission)); });
+    against_plan([&] { prepare_and_handle(std::move(submission)); });
   };
   reactor_.strand().executor.running_in_this_thread() ? in_background(compile_thread_, std::move(work)) : work();
 }
@@ -273,6 +289,7 @@ void Loop::Driver::pump() {
   PendingBatch* batch = nullptr;
   locked([&](Agenda& agenda) {
     agenda.tick();
+    agenda.commands.unpark();
     batch = next_batch(agenda.space.journal);
   });
   if (batch != nullptr) send(*batch);

@@ -96,7 +96,7 @@ class Loop::Driver : public std::enable_shared_from_this<Driver> {
   /// Runs `compile`, and then checks all added jobs again if a plan was loaded meanwhile.
   void against_plan(const std::function<void()>& compile);
   void compile_rows(AddedRows rows);
-  void compile_command(Submission submission);
+  void prepare_and_handle(Submission submission);
   void recompile_added();
 
   // driver_backfills.cpp

@@ -94,7 +94,7 @@ enum class Ownership : std::uint8_t {
 
 struct Entry {
   boost::container::string spelling;
-  BindingPtr binding;  ///< Null in a vacant slot. Set through `rebind`.
+  HeldBinding binding;  ///< Null in a vacant slot. Set through `rebind`.
   std::unique_ptr<Activity> activity;
   Instant last_due;
   Instant next_due = never;
@@ -112,7 +112,7 @@ struct Entry {
   /// It is leaving, and its row can still be written.
   [[nodiscard]] bool has_left() const { return ownership == Ownership::leaving && activity && activity->left; }
   [[nodiscard]] bool quiet() const { return !activity || activity->quiet(); }
-  [[nodiscard]] const Task& task() const { return *binding->spec.task; }
+  [[nodiscard]] const Task& task() const { return *binding.task(); }
   [[nodiscard]] const Schedule& schedule() const { return *binding->spec.schedule; }
   [[nodiscard]] bool has_upstreams() const { return !task().links().upstreams.empty(); }
 
@@ -122,7 +122,7 @@ struct Entry {
   }
 
   void rebind(BindingPtr other) {
-    binding = std::move(other);
+    binding = HeldBinding{std::move(other)};
     if (activity) activity->timeline.reset();
   }
 

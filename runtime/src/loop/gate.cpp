@@ -89,7 +89,7 @@ void Gate::wake_others(std::string_view job) {
 void Gate::stir(Slot slot) {
   const Entry& entry = space_.jobs[slot];
   const bool exists = entry.binding && !entry.retired;
-  if (graph_.link(slot, exists ? entry.binding->spec.task : nullptr) && exists) {
+  if (graph_.link(slot, exists ? entry.binding.task() : nullptr) && exists) {
     for (auto each = waits_.lower_bound({slot, 0}); each != waits_.end() && each->first.slot == slot; ++each) {
       Wait& wait = each->second;
       for (std::size_t index = 0; index < wait.results.size(); ++index) {

@@ -18,10 +18,10 @@ class JobTable {
   /// What ties a job to the store. Apart from the entries, since with state in memory few jobs have any.
   struct Link {
     JobId row{};
-    std::shared_ptr<const AddedJob> added;  ///< Null for a job of the plan.
-    std::uint32_t awaited_load = 0;         ///< Rows that come before the answer to this load are out of date.
+    PackedJob added;                 ///< None for a job of the plan.
+    std::uint32_t awaited_load = 0;  ///< Rows that come before the answer to this load are out of date.
 
-    [[nodiscard]] bool is_one_off() const { return added && added->one_off; }
+    [[nodiscard]] bool is_one_off() const { return added && added.unpack().one_off; }
   };
 
   JobTable() = default;

@@ -15,24 +15,27 @@ Obstacle obstacle_of(const Workspace& space, const Activity& activity) {
   return space.health.store_failure ? Obstacle::store : Obstacle::place;
 }
 
-/// Of an owned job, with no timeline yet unless it has anchors: making one is work for outside the lock.
-std::pair<JobStatus, BindingPtr> status_of(const Agenda& agenda, Slot slot) {
+/// Of an owned job, with no timeline yet unless it has anchors: making one, or unfolding the binding, is work for
+/// outside the lock.
+std::pair<JobStatus, HeldBinding> status_of(const Agenda& agenda, Slot slot) {
   const Workspace& space = agenda.space;
   const JobTable& jobs = space.jobs;
   const Entry& entry = jobs[slot];
   JobStatus status{.name = std::string{entry.name()},
-                   .jitter = entry.binding->spec.jitter(),
+                   .jitter = entry.task().jitter,
                    .last_due = entry.horizon(),
                    .used = entry.used(),
                    .next = entry.next_due >= undecided || entry.paused ? std::nullopt : std::optional{entry.next_due},
                    .state = entry.paused ? JobState::paused : JobState::scheduled,
                    .paused = entry.paused,
-                   .added = jobs.link(slot).added != nullptr,
+                   .added = static_cast<bool>(jobs.link(slot).added),
                    .paused_until = entry.paused_until(),
                    .one_off = jobs.link(slot).is_one_off(),
-                   .user = std::string{entry.binding->spec.user()}};
-  if (entry.has_upstreams()) status.links = {entry.binding->spec.task, &entry.task().links()};
+                   .user = entry.task().scope->user};
+  if (entry.has_upstreams()) status.links = {entry.binding.task(), &entry.task().links()};
   if (entry.anchors() != Anchors{}) status.timeline = std::make_shared<const Timeline>(entry.timeline());
+  status.has_history = entry.records > 0;
+  status.text = jobs.link(slot).added;
   if (entry.done()) status.state = JobState::finished;
   if (entry.activity) {
     const auto runs = [](const Pending& pending) { return pending.stretch.runs(); };
@@ -86,12 +89,13 @@ bool Loop::idle() const {
   return driver_->read([](const Agenda& agenda) { return agenda.idle(); });
 }
 
-std::vector<JobStatus> Loop::jobs() const {
+std::vector<JobStatus> Loop::jobs(const std::function<bool(std::string_view)>& wanted) const {
   std::vector<JobStatus> all;
-  std::vector<BindingPtr> bindings;
-  all.reserve(health().jobs);
+  std::vector<HeldBinding> bindings;
+  if (!wanted) all.reserve(health().jobs);
   driver_->each_slot([&](const Agenda& agenda, Slot slot) {
-    if (!agenda.space.jobs[slot].owned()) return;
+    const Entry& entry = agenda.space.jobs[slot];
+    if (!entry.owned() || (wanted && !wanted(entry.name()))) return;
     std::tie(all.emplace_back(), bindings.emplace_back()) = status_of(agenda, slot);
   });
   std::unordered_map<const Binding*, std::shared_ptr<const Timeline>> shared;

@@ -8,6 +8,12 @@
 #include "sched/runtime/row_rules.hpp"
 
 namespace sched::runtime {
+namespace {
+
+/// A job that is due sooner keeps its schedule compiled.
+constexpr Duration folded_beyond = std::chrono::minutes{1};
+
+}  // namespace
 
 NodeShare::Adoption NodeShare::begin_adoption() {
   Adoption adoption;
@@ -47,8 +53,7 @@ void NodeShare::take_over(Update& update) {
       const auto slot = space_.jobs.find(row.definition.name);
       if (is_outdated(row, slot, adoption)) continue;
       const auto& text = row.definition.added;
-      if (const auto* known = slot ? space_.jobs.link(*slot).added.get() : nullptr;
-          text && !(known && *known == *text)) {
+      if (text && !(slot && space_.jobs.link(*slot).added == text)) {
         added.items.push_back({std::move(row)});
       } else {
         adopt(slot, std::move(row), adoption);
@@ -59,24 +64,36 @@ void NodeShare::take_over(Update& update) {
     compile(std::move(added));
     report(std::move(update.interrupted));
   }
+  more_to_come_ = update.more;
+  go_on();
+}
+
+/// The store reads the next rows while the compiler has the last, and no further ahead: they are large.
+void NodeShare::go_on() {
+  if (more_to_come_ && compiling_ < 2 && !space_.stopping) space_.journal.open().batch.renew = true;
   started_ = started_ || ready();
 }
 
 void NodeShare::compile(AddedRows rows) {
   if (rows.items.empty()) return;
-  rows.term = space_.journal.term();
-  ++compiling_;
-  space_.effects.to_compile.push_back(std::move(rows));
+  // Each part is taken under the lock at once. The runs that were interrupted come after all of their jobs.
+  constexpr std::size_t most_rows = 2000;
+  for (auto next = rows.items.begin(); next != rows.items.end(); ++compiling_) {
+    const auto first = std::exchange(next, next + std::min<std::ptrdiff_t>(most_rows, rows.items.end() - next));
+    space_.effects.to_compile.push_back({space_.journal.term(), {std::move_iterator(first), std::move_iterator(next)}});
+  }
+  space_.effects.to_compile.back().interrupted = std::move(rows.interrupted);
 }
 
-void NodeShare::take_compiled(AddedRows rows) {
+void NodeShare::take_compiled(AddedRows& rows) {
   --compiling_;
   if (rows.term != space_.journal.term()) return;
   Adoption adoption = begin_adoption();
-  for (auto& [row, text, job, error] : rows.items) {
+  std::swap(adoption.binder, rows.binder);
+  for (auto& [row, text, binding, error] : rows.items) {
     const std::string name = row.definition.name;
     if (is_outdated(row, space_.jobs.find(name), adoption)) continue;
-    if (!job) {
+    if (!binding) {
       if (row.progress.finished) continue;
       space_.say(Event::Kind::error,
                  fmt::format("the added job '{}' is kept but cannot run until the plan is mended: {}", name, error));
@@ -85,14 +102,15 @@ void NodeShare::take_compiled(AddedRows rows) {
     }
     const Slot slot = space_.jobs.find_or_add(name);
     Entry& entry = space_.jobs[slot];
-    entry.rebind(adoption.binder.bind(*job, row.progress.start));
+    entry.rebind(std::move(binding));
     entry.retired = false;
     entry.starting = !started_;
     space_.jobs.edit_link(slot).added = std::move(text);
     adopt(slot, std::move(row), adoption);
   }
+  std::swap(adoption.binder, rows.binder);  // To be freed outside the lock.
   report(std::move(rows.interrupted));
-  started_ = started_ || ready();
+  go_on();
 }
 
 void NodeShare::adopt(std::optional<Slot> slot, JobRow row, Adoption& adoption) {
@@ -109,7 +127,7 @@ void NodeShare::adopt(std::optional<Slot> slot, JobRow row, Adoption& adoption) 
   }
   // The plan, or the language, may have changed since the row was defined.
   const auto& added = space_.jobs.link(*slot).added;
-  const bool respelled = added && row.definition.added && *added != *row.definition.added;
+  const bool respelled = added && row.definition.added && added != row.definition.added;
   if (row.definition.timing->hash != entry.binding->hash() || respelled) {
     Definition definition = space_.definition(*slot, adoption.binder, space_.now());
     space_.journal.open_for_offer(false).batch.offers.push_back({definition});
@@ -118,6 +136,7 @@ void NodeShare::adopt(std::optional<Slot> slot, JobRow row, Adoption& adoption) 
   const Recurrence recurrence = entry.binding->spec.recurrence();
   dispatcher_.resume(*slot, CarryOver::of(row, recurrence, restorer(adoption), dispatcher_.lateness(entry)),
                      &row.progress, adoption.binder);
+  if (added) space_.touched.push_back(*slot);
 }
 
 /// Accounts for what fell due before a job left the plan, and that no owner reached.
@@ -143,7 +162,7 @@ void NodeShare::forget_unclaimed(const std::vector<Offer>& offers) {
     if (!slot || space_.jobs[*slot].ownership != Ownership::none) continue;
     Entry& entry = space_.jobs[*slot];
     entry.starting = false;
-    if (!offer.definition.added || space_.jobs.link(*slot).added != offer.definition.added) continue;
+    if (!offer.definition.added || !space_.jobs.link(*slot).added.shares(offer.definition.added)) continue;
     entry.retired = true;
     space_.touched.push_back(*slot);
   }
@@ -207,6 +226,9 @@ void NodeShare::tidy(Slot slot) {
   }
   if (entry.activity) entry.activity->timeline.reset();
   const JobTable::Link& link = space_.jobs.link(slot);
+  if (link.added && entry.owned() && entry.next_due != never && entry.next_due > space_.now() + folded_beyond) {
+    entry.binding.fold(link.added);
+  }
   const bool released = entry.ownership == Ownership::leaving;
   if (released) {
     space_.journal.open().batch.released.push_back(link.row);

@@ -18,7 +18,7 @@ class NodeShare {
 
   /// The rows of an answer under the present lease. Those of added jobs may go to the compiler first.
   void take_over(Update& update);
-  void take_compiled(AddedRows rows);
+  void take_compiled(AddedRows& rows);
   /// After a renewal: lets go of what is revoked, and of the surplus.
   void give_away(Update& update);
   /// After a batch: an added job that another node took, or whose name was refused, is not this node's concern.
@@ -38,8 +38,8 @@ class NodeShare {
   /// Sends them to the compiler again.
   void retry_unusable();
 
-  /// The store has answered the first load, and no row is with the compiler.
-  [[nodiscard]] bool ready() const { return space_.journal.answered_loads() > 0 && compiling_ == 0; }
+  /// The store has answered the first load and handed over all that it has, and no row is with the compiler.
+  [[nodiscard]] bool ready() const { return space_.journal.answered_loads() > 0 && compiling_ == 0 && !more_to_come_; }
   [[nodiscard]] bool started() const { return started_; }
   /// Whether the store could take this node for the job's owner when it no longer is.
   [[nodiscard]] bool may_have_left(std::string_view name);
@@ -59,6 +59,7 @@ class NodeShare {
   void settle(const JobRow& row, Adoption& adoption);
   void report(std::vector<RunRecord> interrupted);
   void compile(AddedRows rows);
+  void go_on();
 
   Workspace& space_;
   ActiveRuns& runs_;
@@ -66,7 +67,8 @@ class NodeShare {
   NameMap<JobRow> unusable_;
   std::size_t compiling_ = 0;
   std::size_t surplus_ = 0;  ///< The jobs that are still to be given to other nodes.
-  bool started_ = false;     ///< It has been ready.
+  bool more_to_come_ = false;
+  bool started_ = false;  ///< It has been ready.
 };
 
 }  // namespace sched::runtime

@@ -217,7 +217,7 @@ void Pipelines::align(Slot follower, const Progress& leader) {
   } else if (due_after(timeline, leader.last_due, leader.used) > horizon) {
     used = leader.used;
   }
-  if (binding == entry.binding && used == entry.used()) return;
+  if (binding.get() == &*entry.binding && used == entry.used()) return;
   const ProgressChange change(space_, follower);
   entry.rebind(binding);
   entry.busy().used = std::move(used);

@@ -157,30 +157,45 @@ PendingBatch& Roster::end_load(Loading& loading) {
   return pending;
 }
 
-void Roster::recompiled(std::string_view name, const AddedJob& text, const Job& job) {
+void Roster::recompiled(std::string_view name, const PackedJob& text, BindingPtr binding) {
   const auto slot = space_.jobs.find(name);
-  if (!slot || space_.jobs.link(*slot).added.get() != &text || space_.jobs[*slot].retired) return;
+  if (!slot || !space_.jobs.link(*slot).added.shares(text) || space_.jobs[*slot].retired) return;
   Entry& entry = space_.jobs[*slot];
   Binder binder;
-  BindingPtr binding = binder.bind(job, entry.binding->start);
+  binding = binder.move(binding, entry.binding.start());
   entry.owned() ? redefine(*slot, std::move(binding), binder) : entry.rebind(std::move(binding));
+  space_.touched.push_back(*slot);
 }
 
-void Roster::add(const Job& job, const AddedJob& text, bool replace, Instant at) {
-  share_.drop_unusable(job.name);
-  const Slot slot = space_.jobs.find_or_add(job.name);
-  Entry& entry = space_.jobs[slot];
-  const bool known = entry.binding != nullptr;
-  if (known) dispatcher_.close(slot, at);
-  Binder binder;
-  entry.rename(job.name);
-  entry.rebind(binder.bind(job, at));
-  entry.retired = false;
-  space_.jobs.edit_link(slot).added = std::make_shared<const AddedJob>(text);
-  space_.jobs.set_ownership(slot, Ownership::none);
-  Batch& batch = space_.journal.open_for_offer(known).batch;
-  batch.offers.push_back({space_.definition(slot, binder, at), replace ? Offer::Mode::restart : Offer::Mode::create});
-  batch.renew = space_.shared;
+void Roster::add(std::span<Addition* const> additions, bool replace) {
+  if (additions.empty()) return;
+  std::vector<Offer> offers;
+  offers.reserve(additions.size());
+  bool any_known = false;
+  for (Addition* addition : additions) {
+    const Instant at = addition->binding->start;
+    share_.drop_unusable(addition->name);
+    const Slot slot = space_.jobs.find_or_add(addition->name);
+    Entry& entry = space_.jobs[slot];
+    if (entry.binding) {
+      any_known = true;
+      dispatcher_.close(slot, at);
+    }
+    entry.rename(addition->name);
+    entry.rebind(addition->binding);
+    entry.retired = false;
+    space_.jobs.edit_link(slot).added = addition->text;
+    space_.jobs.set_ownership(slot, Ownership::none);
+    offers.push_back(
+        {{addition->name, addition->timing, addition->text, at}, replace ? Offer::Mode::restart : Offer::Mode::create});
+  }
+  const bool several = offers.size() > 1;
+  Batch& batch = space_.journal.open_for_offer(any_known || several).batch;
+  batch.renew = batch.renew || space_.shared;
+  if (!several) return batch.offers.push_back(std::move(offers.front()));
+  batch.offers = std::move(offers);
+  batch.all_or_none = true;
+  space_.journal.seal();
 }
 
 void Roster::retire(Slot slot, Instant at) {
@@ -220,7 +235,7 @@ void Roster::rezone(Rezoning& rezoning, Slot slot) {
 void Roster::note_finished(Slot slot) {
   Entry& entry = space_.jobs[slot];
   if (!entry.binding || !entry.spent() || !entry.quiet() || entry.listed_finished) return;
-  const bool added = space_.jobs.link(slot).added != nullptr;
+  const bool added = static_cast<bool>(space_.jobs.link(slot).added);
   if (added ? entry.retired : space_.durable || !entry.piecemeal) return;
   entry.listed_finished = true;
   (added ? finished_added_ : finished_piecemeal_).push_back({std::string{entry.name()}, entry.records});

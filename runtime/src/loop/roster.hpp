@@ -3,10 +3,12 @@
 
 #include <deque>
 #include <set>
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
+#include "loop/additions.hpp"
 #include "loop/node_share.hpp"
 #include "loop/pause_heirs.hpp"
 
@@ -49,9 +51,9 @@ class Roster {
   [[nodiscard]] bool loading() const { return loading_; }
 
   /// Gives an added job what its text compiles to under the plan's new sets and functions.
-  void recompiled(std::string_view name, const AddedJob& text, const Job& job);
-  /// Offers an added job to the store, in place of any job of that name.
-  void add(const Job& job, const AddedJob& text, bool replace, Instant at);
+  void recompiled(std::string_view name, const PackedJob& text, BindingPtr binding);
+  /// Offers added jobs to the store in one transaction, each in place of any job of its name.
+  void add(std::span<Addition* const> additions, bool replace);
   /// Runs that are going are left alone.
   void retire(Slot slot, Instant at);
   bool unload(const std::string& name);

@@ -15,13 +15,14 @@ namespace sched::runtime {
 struct AddedRows {
   struct Item {
     JobRow row;
-    std::shared_ptr<const AddedJob> text;  ///< The row's, in today's language.
-    std::optional<Job> job;
+    PackedJob text;      ///< The row's, in today's language.
+    BindingPtr binding;  ///< Null if it has an error.
     std::string error;
   };
   std::uint64_t term = 0;
   std::vector<Item> items;
   std::vector<RunRecord> interrupted;
+  Binder binder;  ///< That of their bindings.
 };
 
 /// What the parts cannot do themselves, since they do no I/O and nothing slow.

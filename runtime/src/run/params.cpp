@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <stdexcept>
+#include <utility>
 
 #include "sched/text/clip.hpp"
 
@@ -72,9 +73,12 @@ Params job_params(const RunRequest& request) {
   const auto action = task.action();
   Params params;
   const ast::Params& preset = request.params.empty() ? request.spec->schedule->preset(request.rule) : request.params;
+  ast::Params parts;
+  for (auto& [name, text] : request.added.unpack().params)
+    parts.push_back({std::move(name), {.text = std::move(text)}});
   const bool is_hook = request.hook.has_value();
-  for (const auto* layer :
-       {&action->options.params, is_hook ? &preset : &request.results, is_hook ? &request.results : &preset}) {
+  for (const auto* layer : {&action->options.params, &std::as_const(parts), is_hook ? &preset : &request.results,
+                            is_hook ? &request.results : &preset}) {
     for (const ast::Param& param : *layer) set_param(params, param.name, resolve_value(param.value, params, request));
   }
   return params;

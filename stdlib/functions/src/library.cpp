@@ -73,6 +73,11 @@ Library::Library(runtime::Reactor& reactor, runtime::Clock& clock, runtime::Regi
   };
   registry.define("notify", notify, runtime::Registry::Role::notifier);
   registry.define("mail", mail, runtime::Registry::Role::notifier);
+  registry.define(std::string{callable_step}, [this](runtime::Step& step) {
+    const auto& callable = std::any_cast<const SharedHostFunction&>(step.request().spec->task->scope->callable);
+    return make_host_step([callable](const Call& call) { (*callable)(call); }, parts_->services,
+                          parts_->host_pool)(step);
+  });
   define_built_ins(registry, clock, parts_->files, settings.submit);
 }
 

@@ -80,6 +80,7 @@ struct FunctionDefinition {
   Clause<std::string> name;
   std::vector<Parameter> parameters;
   Step body;
+  bool open = false;  ///< A job that is added over HTTP may call it.
   bool operator==(const FunctionDefinition&) const = default;
 };
 

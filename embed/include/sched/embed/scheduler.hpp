@@ -69,6 +69,12 @@ struct SchedulerOptions {
   bool triggers_only = false;
 };
 
+struct AddOptions {
+  std::string zone;  ///< For a phrase that names none. By default the scheduler's.
+  NameMap<std::string> params;
+  Duration shortest{};  ///< A phrase with runs closer together than this is refused.
+};
+
 /// Jobs run from the moment they are planned. Every member may be called from any thread, and all but `wait` and the
 /// destructor from inside a job.
 class Scheduler {
@@ -90,6 +96,9 @@ class Scheduler {
 
   /// Adds jobs, sets and functions, and returns the jobs' names. A name in use edits that job. Throws PlanError.
   std::vector<std::string> plan(std::string_view text);
+  /// Plans a job from parts, so `phrase` may be anybody's: it is read as a schedule and nothing else. A name in use
+  /// edits that job. Throws PlanError, whose first report has a `message` and a `hint` for the phrase's author.
+  void add(const std::string& name, std::string_view phrase, HostFunction callable, const AddOptions& options = {});
   /// Clears what was planned and adds `text`, in one step. Jobs that keep their names keep their starts and counts,
   /// and runs that are going are left alone. Throws PlanError.
   void replace(std::string_view text);

@@ -112,6 +112,7 @@ class ZoneDatabase {
 
   /// The files read so far: those to watch for an upgrade.
   [[nodiscard]] std::vector<std::string> files() const;
+  [[nodiscard]] std::size_t file_count() const;
 
  private:
   struct State;

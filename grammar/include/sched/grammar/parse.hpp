@@ -30,6 +30,10 @@ std::vector<FaultyDefinition> parse_plan(std::string_view text, const std::funct
 /// One schedule, or one whole job.
 [[nodiscard]] std::optional<ast::Job> parse_phrase(std::string_view text, Diagnostics& diagnostics);
 
+/// One schedule and nothing else: no name, action, preset, file, job or comment. What it says of a fault is fit for
+/// somebody who has never seen a plan.
+[[nodiscard]] std::optional<ast::Job> parse_schedule(std::string_view text, Diagnostics& diagnostics);
+
 /// What follows a job's `do`.
 [[nodiscard]] std::optional<ast::Action> parse_action(std::string_view text, Diagnostics& diagnostics);
 

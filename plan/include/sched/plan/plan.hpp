@@ -66,6 +66,8 @@ struct Definitions {
   std::function<std::optional<Job>(const std::string& name)> find_job;
   /// The scope of each user's last job, whose variables and defaults stand for those above in that user's added jobs.
   std::map<std::string, std::shared_ptr<const Scope>> users;
+  /// For each function, the folder that holds at the end of its text. A job in parts that calls it runs there.
+  std::shared_ptr<const NameMap<std::filesystem::path>> folders;
 
   /// Takes the variables and defaults from `scope`. With null, it has none.
   void take_from(const Scope* scope);
@@ -110,7 +112,7 @@ struct Plan {
 [[nodiscard]] Plan load_phrases(Source source, const Settings& settings, const Definitions& outer = {});
 
 /// Exactly one job, in its own zone and folder, with its params laid over those of its `with`.
-/// A job with no name gets an empty one.
+/// A job with no name gets an empty one. For many jobs in parts, keep a PartsCompiler.
 [[nodiscard]] Plan load_added(const AddedJob& added, const Settings& settings, const Definitions& outer);
 
 /// Compiles what Schedule::text() wrote, as that version of the language meant it. Null if its zone is no longer known.

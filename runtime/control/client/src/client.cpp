@@ -61,6 +61,8 @@ std::string Closing::line() const {
   if (!error.empty()) json.text("error", error);
   if (!hint.empty()) json.text("hint", hint);
   if (!reports.empty()) json.objects("reports", reports, report_json);
+  if (index) json.number("index", *index);
+  if (!after.empty()) json.text("after", after);
   return json.line();
 }
 
@@ -69,6 +71,7 @@ std::optional<Closing> Closing::from(std::string_view line) {
   if (!json) return std::nullopt;
   Closing closing{static_cast<int>((*json)["status"].number), (*json)["error"].text, (*json)["hint"].text};
   for (const JsonValue& report : (*json)["reports"].items) closing.reports.push_back(report_from(report));
+  closing.after = (*json)["after"].text;
   return closing;
 }
 

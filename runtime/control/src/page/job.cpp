@@ -21,7 +21,7 @@ std::shared_ptr<const Task> task_of(SchedulerView& view, const runtime::JobStatu
   if (!row || !row->definition.added) return nullptr;
   const SchedulerContext context = view.surroundings();
   const plan::Plan plan =
-      plan::load_added(*row->definition.added, preview_settings(context, view.now()), context.definitions);
+      plan::load_added(row->definition.added.unpack(), preview_settings(context, view.now()), context.definitions);
   return plan.jobs.empty() ? nullptr : plan.jobs.front().spec->task;
 }
 

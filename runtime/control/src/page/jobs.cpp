@@ -19,15 +19,6 @@ std::string meaning_of(const runtime::JobStatus& job) {
   return job.timeline ? describe(*job.timeline) : "Its zone is not known on this machine";
 }
 
-JsonLine fault_json(const Report& report) {
-  return JsonLine{}
-      .text("severity", severity_word(report.severity))
-      .number("column", std::max<std::size_t>(report.column, 1))
-      .number("width", report.width)
-      .text("message", report.message)
-      .text("hint", report.hint);
-}
-
 struct ListedJob {
   const runtime::JobStatus* status;
   const runtime::JobSummary* summary;  ///< Null if it has no history.
@@ -153,20 +144,6 @@ void answer_jobs(SchedulerView& view, const Request& request, Reply& reply) {
                  .raw("states", of_named.json().object())
                  .raw("totals", of_all.json().object())
                  .text_or_null("first_resume", first_resume ? std::optional{zone.iso(*first_resume)} : std::nullopt));
-}
-
-void answer_explain(SchedulerView& view, const Request& request, Reply& reply) {
-  const Instant now = view.now();
-  const std::string phrase = request.text("phrase");
-  plan::Plan plan = load_phrase(view, phrase, now);
-  std::string meaning = "null";
-  if (!plan.jobs.empty()) {
-    const Timeline timeline = plan.jobs.front().timeline(now);
-    const Explanation explanation = explain(timeline, now, next_runs_shown);
-    locate({"<phrase>", phrase}, explanation.warnings, plan.reports);
-    meaning = explanation_json(explanation, *timeline.schedule(), view.surroundings().zone).object();
-  }
-  reply.item(JsonLine{}.objects("faults", plan.reports, fault_json).raw("explanation", meaning));
 }
 
 }  // namespace sched::control::page

@@ -38,9 +38,9 @@ ast::Moment requested_moment(const Request& request) {
 
 std::optional<OneOffTarget> stored_target(SchedulerView& view, const std::string& name) {
   const auto row = view.reader().job(name);
-  if (!row || !row->definition.added || !row->definition.added->one_off) return std::nullopt;
+  if (!row || !row->definition.added.unpack().one_off) return std::nullopt;
   Diagnostics faults;
-  const auto added = grammar::parse_phrase(row->definition.added->text, faults);
+  const auto added = grammar::parse_phrase(row->definition.added.unpack().text, faults);
   const auto* call = added && added->action ? std::get_if<ast::Call>(&added->action->step.value) : nullptr;
   if (call == nullptr || call->arguments.empty()) return std::nullopt;
   const std::string& job = call->arguments.front().text;

@@ -8,7 +8,7 @@
 namespace sched::control::page {
 
 Handler answer_month, answer_coming, answer_past, answer_timeline, answer_repeats;
-Handler answer_pulse, answer_jobs, answer_job, answer_explain;
+Handler answer_pulse, answer_jobs, answer_job;
 Handler answer_one_off, answer_cancel_one_off;
 
 /// In Prometheus's text format.

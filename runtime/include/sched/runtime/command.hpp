@@ -14,11 +14,17 @@
 
 namespace sched::runtime {
 
+struct NamedJob {
+  std::string name;  ///< Empty if its text names it, or if a name is to be made up.
+  PackedJob job;
+  bool operator==(const NamedJob&) const = default;
+};
+
 struct Command {
   enum class Kind : std::uint8_t { add, remove, pause, resume, trigger, stop, backfill, begin_backfill, stop_backfill };
   Kind kind = Kind::trigger;
   std::string job;             ///< For `add`, empty: the text names the job, or a name is made up.
-  AddedJob added;              ///< For `add`.
+  AddedJob added;              ///< For `add`, unless it has `additions`: one job as a text.
   bool replace = false;        ///< For `add`.
   bool wait = false;           ///< For `trigger`: answer when the run has ended.
   bool from_job = false;       ///< For `trigger`: a step asks for it, so a pause holds it back.
@@ -37,6 +43,11 @@ struct Command {
   /// For `begin_backfill`. A `stop_backfill` with an `origin` stops only what that job's request began; one without,
   /// and a `stop` of all runs, go to the jobs downstream too unless `alone` is set.
   Backfill backfill;
+
+  std::vector<NamedJob> additions;    ///< For `add`: all of them, or none.
+  Duration shortest{};                ///< For `add`: how close together a job's runs may be.
+  std::vector<std::string> removals;  ///< For `remove`, in the place of `job`: all of them, or none.
+  bool if_there = false;              ///< Those of `removals` that are gone are passed over.
   bool operator==(const Command&) const = default;
 };
 
@@ -45,6 +56,14 @@ struct EndedRun {
   std::uint64_t number = 0;
   Outcome outcome = Outcome::stopped;
   bool hook = false;  ///< The run had ended, and it was its hook that was stopped.
+};
+
+/// What became of one of the jobs that a command adds or removes.
+struct Receipt {
+  std::string job;
+  std::optional<Instant> next;
+  std::string zone;        ///< The name of the zone to show `next` in.
+  bool unchanged = false;  ///< The same job had been added before.
 };
 
 struct CommandResult {
@@ -61,6 +80,10 @@ struct CommandResult {
   std::vector<EndedRun> ended;         ///< After `stop`.
   std::vector<JobBackfill> backfills;  ///< Those that were begun or stopped, or that a dry run would begin.
   std::vector<Instant> dues;           ///< After a dry run: what the job that it named would run.
+
+  std::vector<Receipt> receipts;     ///< After `add`, and after `remove` with `removals`; in their order.
+  std::optional<std::size_t> fault;  ///< The position of the addition or removal that `message` is about.
+  bool raced = false;                ///< Another node took a name in the same moment. It may have added the same job.
 };
 
 /// Carries out a command and answers, on the reactor, once the change is stored.

@@ -52,6 +52,8 @@ struct JobStatus {
   std::string user;                    ///< Empty for the scheduler's own.
   std::vector<std::string> pools;      ///< Those in which a run waits for a place.
   std::vector<Backfill> backfills;
+  bool has_history = false;
+  PackedJob text;  ///< Of an added job. Its params are for the owner alone.
 };
 
 /// Counts of times, by the first of `bounds` that each is within.
@@ -139,7 +141,8 @@ class Loop {
   [[nodiscard]] bool idle() const;
 
   /// The jobs that this scheduler owns: all of them, unless the store is shared.
-  [[nodiscard]] std::vector<JobStatus> jobs() const;
+  /// With `wanted`, only those whose names pass it. It is called under the loop's lock.
+  [[nodiscard]] std::vector<JobStatus> jobs(const std::function<bool(std::string_view)>& wanted = {}) const;
   [[nodiscard]] std::optional<JobStatus> job(const std::string& name) const;
   /// What a job does, whichever node owns it. Null for an added job that another node has.
   [[nodiscard]] std::shared_ptr<const Task> task(const std::string& job) const;

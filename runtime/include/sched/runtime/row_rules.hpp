@@ -44,22 +44,29 @@ inline void supersede(JobRow& row, Definition definition) {
   row.retired = false;
 }
 
+[[nodiscard]] inline bool is_live(const JobRow& row) { return !row.retired && !row.progress.finished; }
+
+[[nodiscard]] inline bool refuses(const JobRow& row, const Offer& offer) {
+  const PackedJob& added = offer.definition.added;
+  return offer.mode == Offer::Mode::create &&
+         (is_live(row) || (row.progress.finished && row.definition.added == added && added.unpack().schedule));
+}
+
 enum class Offered : std::uint8_t { refused, unchanged, edited, restarted };
 
 /// Applies an offer to the row that already has its name, and notes a refusal or a displaced job in `update`.
 [[nodiscard]] inline Offered take_offer(JobRow& row, const Offer& offer, Update& update) {
   const Definition& given = offer.definition;
   Definition& held = row.definition;
-  const bool live = !row.retired && !row.progress.finished;
-  if (offer.mode == Offer::Mode::create && live) {
+  if (refuses(row, offer)) {
     update.refused.push_back(given.name);
     return Offered::refused;
   }
   const bool displaces = held.added && !given.added;
-  if (displaces && live) update.displaced.push_back(given.name);
+  if (displaces && is_live(row)) update.displaced.push_back(given.name);
   const bool restart = offer.mode != Offer::Mode::keep || displaces;
   const bool anew = restart || row.retired || held.timing->hash != given.timing->hash;
-  const bool same_text = held.added && given.added ? *held.added == *given.added : held.added == given.added;
+  const bool same_text = held.added == given.added;
   if (!anew && same_text && held.name == given.name) return Offered::unchanged;
   if (row.retired && offer.paused) {
     row.progress.paused = true;

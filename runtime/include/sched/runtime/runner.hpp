@@ -59,7 +59,8 @@ struct RunRequest {
   /// The results of its upstreams' runs, or for a hook those of its own run too. They win over the job's `with`, and
   /// `params` win over them. Of two with one name the later wins.
   ast::Params results;
-  Instant start;  ///< Of the job.
+  Instant start;    ///< Of the job.
+  PackedJob added;  ///< Of a job in parts, whose task has only the names of its params.
   /// If set, the run keeps its output and steps there, where others can watch them.
   std::shared_ptr<LiveRun> live;
   bool one_off = false;  ///< As in AddedJob.

@@ -48,8 +48,8 @@ struct Timing {
 struct Definition {
   std::string name;  ///< The key, whatever its letter case (`lower_case`).
   std::shared_ptr<const Timing> timing;
-  std::shared_ptr<const AddedJob> added;  ///< Null for a job of the plan.
-  Instant since;                          ///< When the row took this hash, or came back from retirement.
+  PackedJob added;  ///< None for a job of the plan.
+  Instant since;    ///< When the row took this hash, or came back from retirement.
 };
 
 /// A span of a row's past: a timing that it had, or a spell out of the plan. It begins where the one before it ends.
@@ -137,7 +137,8 @@ struct Offer {
     keep,
     /// The progress starts over too, all but `records`.
     restart,
-    /// As `restart`, but it is refused if the name has a row that is neither retired nor finished.
+    /// As `restart`, but it is refused if the name has a row that is neither retired nor finished, or one in which
+    /// the same job in parts has finished.
     create,
   };
   Definition definition;
@@ -208,6 +209,8 @@ struct Batch {
   bool rejoin = false;
   /// The jobs that this scheduler can run. It may own a plan's row only while the hash is the one that it offered.
   std::vector<Offer> offers;
+  /// If one offer is refused, all are. Only a shared store need look: a sole scheduler knows every live row.
+  bool all_or_none = false;
   /// The offers are the whole plan: retire every other row that is not an added job.
   bool whole_plan = false;
   std::vector<Change> changes;  ///< At most one for each row.
@@ -240,8 +243,9 @@ struct Update {
   std::vector<std::string> refused;    ///< The names whose `create` was refused.
   std::vector<std::string> displaced;  ///< Added jobs with runs left whose names the plan has taken.
   /// Rows that this scheduler now owns and did not before; added jobs need no offer. A store with one scheduler hands
-  /// over each row in the batch that offers it, and the added jobs in the first batch.
+  /// over each row in the batch that offers it, and the added jobs from the first batch on.
   std::vector<JobRow> adopted;
+  bool more = false;  ///< Such a store has more added jobs to hand over, with the next `renew`.
   /// Records of the adopted rows that an earlier owner left `running`, now `interrupted`.
   std::vector<RunRecord> interrupted;
   /// Unsettled rows that nobody owns, with their epochs: after a batch with `whole_plan` or `renew`, and the first.

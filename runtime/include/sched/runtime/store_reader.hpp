@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <span>
 #include <stop_token>
@@ -21,6 +22,14 @@ struct HistoryQuery {
   bool details = false;          ///< With output and steps.
   bool failures = false;         ///< Only the records whose outcome `is_failure`.
   bool going = false;            ///< Only those that are `running`.
+};
+
+/// The first jobs, in the order of their names, of those that meet all of these.
+struct NameRange {
+  std::string prefix;
+  std::optional<std::string> after;
+  bool added_only = false;
+  std::size_t most = std::numeric_limits<std::int32_t>::max();
 };
 
 /// Where a job's history stands.
@@ -62,10 +71,24 @@ class StoreReader {
   }
   /// Retired or not.
   [[nodiscard]] virtual std::optional<JobRow> job(const std::string& name) = 0;
+  /// As `job` for each name, in no order, less those that have no row.
+  [[nodiscard]] virtual std::vector<JobRow> jobs_named(std::span<const std::string> names) {
+    std::vector<JobRow> rows;
+    for (const std::string& name : names) {
+      if (auto row = job(name)) rows.push_back(*std::move(row));
+    }
+    return rows;
+  }
+  /// Those of `jobs` that are in the range, in no order. Nothing if the store has no ordered index of all names.
+  [[nodiscard]] virtual std::optional<std::vector<JobRow>> jobs_in(const NameRange& /*range*/) { return std::nullopt; }
   /// Oldest first.
   [[nodiscard]] virtual std::vector<RunRecord> history(const HistoryQuery& query) = 0;
   /// For each job that has history.
   [[nodiscard]] virtual std::vector<JobSummary> summaries() = 0;
+  /// At least those of these jobs.
+  [[nodiscard]] virtual std::vector<JobSummary> summaries_of(std::span<const std::string> /*names*/) {
+    return summaries();
+  }
   /// Span i is [bounds[i], bounds[i + 1]). It also counts the records that are no longer kept, for `kept_counts`; those
   /// and stretches are exact between bounds on quarters of an hour.
   [[nodiscard]] virtual std::vector<SpanCount> tally(const std::vector<Instant>& bounds,

@@ -48,7 +48,11 @@ void NodeTransaction::take_offers(const Batch& batch) {
       cache_.edit(offered.emplace_back(id), [](CachedRow& row) { row.offered = row.hash; });
     }
   }
-  in_chunks(novel, [&](std::span<const Offer* const> chunk) { take_chunk(chunk, offered); });
+  if (batch.all_or_none) {
+    take_chunk(novel, true, offered);
+  } else {
+    in_chunks(novel, [&](std::span<const Offer* const> chunk) { take_chunk(chunk, false, offered); });
+  }
   if (last_job_ != last_job) connection_.run("UPDATE sched_plan SET last_job = $1", {last_job_});
   cache_.catch_up(connection_);
   if (!batch.whole_plan) return;
@@ -62,7 +66,7 @@ void NodeTransaction::take_offers(const Batch& batch) {
 }
 
 /// Adds the rows of the offers that were taken to `ids`.
-void NodeTransaction::take_chunk(std::span<const Offer* const> offers, std::vector<JobId>& ids) {
+void NodeTransaction::take_chunk(std::span<const Offer* const> offers, bool all_or_none, std::vector<JobId>& ids) {
   std::map<std::string, Draft> drafts;
   ArrayParameter keys;
   for (const Offer* offer : offers) keys.add(lower_case(offer->definition.name));
@@ -72,12 +76,22 @@ void NodeTransaction::take_chunk(std::span<const Offer* const> offers, std::vect
     drafts.emplace(std::move(key), std::move(draft));
   });
 
+  const auto is_refused = [&drafts](const Offer* offer) {
+    const auto held = drafts.find(lower_case(offer->definition.name));
+    return held != drafts.end() && refuses(held->second.row, *offer);
+  };
+  if (all_or_none && !drafts.empty() && std::ranges::any_of(offers, is_refused)) {
+    for (const Offer* offer : offers) update_.refused.push_back(offer->definition.name);
+    return;
+  }
+
   for (const Offer* offer : offers) {
     const Definition& definition = offer->definition;
     Draft& draft = drafts[lower_case(definition.name)];
     Offered offered = Offered::restarted;
     if (draft.row.id == JobId{}) {
       draft = {.row = new_row(JobId{++last_job_}, *offer), .born = true, .pauses = offer->paused};
+      draft.own = definition.added && !update_.expired;
     } else {
       draft.pauses = draft.pauses || (draft.row.retired && offer->paused);
       offered = take_offer(draft.row, *offer, update_);
@@ -85,7 +99,8 @@ void NodeTransaction::take_chunk(std::span<const Offer* const> offers, std::vect
     if (offered == Offered::refused) continue;
     const JobId id = ids.emplace_back(draft.row.id);
     if (offered == Offered::restarted) draft.generation = revision_;
-    if (definition.added || (offered == Offered::restarted && cache_[id].owned != 0)) restarted_.push_back(id);
+    if (!draft.own && (definition.added || (offered == Offered::restarted && cache_[id].owned != 0)))
+      restarted_.push_back(id);
     if (offer->reread) reread_.push_back(id);
     draft.changed = draft.changed || offered != Offered::unchanged;
     cache_.edit(id, [&](CachedRow& row) {
@@ -93,6 +108,16 @@ void NodeTransaction::take_chunk(std::span<const Offer* const> offers, std::vect
     });
   }
   save_drafts(drafts);
+  // This saves finding, locking, reading and writing each row again.
+  for (auto& [key, draft] : drafts) {
+    if (!draft.own) continue;
+    cache_.edit(draft.row.id, [this](CachedRow& row) {
+      row.live = row.added = true;
+      row.owned = row.generation = revision_;
+    });
+    draft.row.owner = node_.name;
+    update_.adopted.push_back(std::move(draft.row));
+  }
 }
 
 /// `drafts` are by key.
@@ -106,24 +131,25 @@ void NodeTransaction::save_drafts(std::map<std::string, Draft>& drafts) {
     timings.push_back(draft.row.definition.timing.get());
   }
   save_timings(connection_, std::move(timings));
-  connection_.run_rows(R"(
-    WITH given (id, timing, since, generation, key, name, added, epochs, born, paused, start, hash) AS ({rows}),
-    births AS (INSERT INTO sched_progress SELECT id, 0, $13, hash, start, start, 0, paused, 0, '' FROM given WHERE born = 1)
+  connection_.run_rows(
+      R"(
+    WITH given (id, timing, since, generation, key, name, added, epochs, born, paused, start, hash, owner) AS ({rows}),
+    births AS (INSERT INTO sched_progress SELECT id, owner, $14, hash, start, start, 0, paused, 0, '' FROM given WHERE born = 1)
     INSERT INTO sched_jobs (id, timing, since, generation, key, name, added, epochs, revision)
-    SELECT id, timing, since, generation, key, name, added, epochs, $13 FROM given
+    SELECT id, timing, since, generation, key, name, added, epochs, $14 FROM given
     ON CONFLICT (id) DO UPDATE SET timing = excluded.timing, since = excluded.since, generation = excluded.generation,
       name = excluded.name, added = excluded.added, epochs = excluded.epochs, revision = excluded.revision,
       retired = NULL, unsettled = false)",
-                       [&](const AddRow& add) {
-                         for (const auto& [key, draft] : drafts) {
-                           const JobRow& row = draft.row;
-                           const Definition& definition = row.definition;
-                           add({row.id, definition.timing->hash, definition.since, draft.generation, key,
-                                definition.name, pack_added(definition), pack(row.epochs), draft.born,
-                                row.progress.paused, row.progress.start, row.progress.hash});
-                         }
-                       },
-                       {revision_});
+      [&](const AddRow& add) {
+        for (const auto& [key, draft] : drafts) {
+          const JobRow& row = draft.row;
+          const Definition& definition = row.definition;
+          add({row.id, definition.timing->hash, definition.since, draft.generation, key, definition.name,
+               blob(definition.added.bytes()), pack(row.epochs), draft.born, row.progress.paused, row.progress.start,
+               row.progress.hash, draft.own ? node_.lease : 0});
+        }
+      },
+      {revision_});
   connection_.run_rows(
       "UPDATE sched_progress AS p SET paused = 1, rest = new.rest FROM ({rows}) AS new (id, rest) WHERE p.id = new.id",
       [&](const AddRow& add) {

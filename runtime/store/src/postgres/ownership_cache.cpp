@@ -8,7 +8,7 @@ namespace sched::store::postgres {
 
 JobId OwnershipCache::planned(std::string_view name) const {
   const auto found = by_spelling_.find(stable_hash(name));
-  return found == by_spelling_.end() || rows_.at(found->second).added ? JobId{} : found->second;
+  return found == by_spelling_.end() ? JobId{} : found->second;
 }
 
 JobId OwnershipCache::matching(const Definition& definition) const {
@@ -51,9 +51,10 @@ void OwnershipCache::set(JobId id, const CachedRow& cached) {
   const CachedRow before = std::exchange(rows_[id], cached);
   count(before, -1);
   count(cached, 1);
-  if (before.live != cached.live || before.spelling != cached.spelling) {
-    if (before.live) by_spelling_.erase(before.spelling);
-    if (cached.live) by_spelling_[cached.spelling] = id;
+  const auto is_planned = [](const CachedRow& each) { return each.live && !each.added; };
+  if (is_planned(before) != is_planned(cached) || before.spelling != cached.spelling) {
+    if (is_planned(before)) by_spelling_.erase(before.spelling);
+    if (is_planned(cached)) by_spelling_[cached.spelling] = id;
   }
   if (cached.revoked()) {
     revoked_.insert(id);

@@ -75,7 +75,7 @@ class OwnershipCache {
   void set(JobId id, const CachedRow& cached);
 
   std::unordered_map<JobId, CachedRow> rows_;
-  std::unordered_map<std::uint64_t, JobId> by_spelling_;  ///< The live rows.
+  std::unordered_map<std::uint64_t, JobId> by_spelling_;  ///< The plan's live rows.
   std::set<JobId> revoked_;
   Totals totals_;
   std::vector<std::pair<JobId, CachedRow>> undo_;

@@ -49,11 +49,12 @@ std::vector<std::int64_t> send_commands(ServerSession& connection, std::int64_t 
   const auto is_new = [](const runtime::Command& command) {
     return command.kind == runtime::Command::Kind::stop || command.due || command.until || !command.params.empty();
   };
-  const auto is_backfill = [](const runtime::Command& command) {
-    return command.kind >= runtime::Command::Kind::backfill;
+  const auto needs_version_3 = [](const runtime::Command& command) {
+    return command.kind >= runtime::Command::Kind::backfill || !command.additions.empty() ||
+           !command.removals.empty() || command.shortest != Duration{};
   };
   if ((version == 1 && std::ranges::any_of(commands, is_new)) ||
-      (version < 3 && std::ranges::any_of(commands, is_backfill))) {
+      (version < 3 && std::ranges::any_of(commands, needs_version_3))) {
     throw StoreError(StoreError::Kind::lasting, "the cluster's nodes run an older sched, which cannot do that");
   }
   connection.script("BEGIN");

@@ -25,6 +25,7 @@ class ClusterReader final : public SqlReader {
   std::unique_ptr<Session> connect() override;
   std::int64_t version_of(Session& session) override;
   bool scheduler_up(Session& session) override;
+  [[nodiscard]] std::string_view ordered_key() const override { return "substr(key, 1, 2000)"; }
 
   const Address address_;
 };

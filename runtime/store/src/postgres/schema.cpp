@@ -88,6 +88,9 @@ ALTER TABLE sched_nodes ADD places bytea;
 ALTER TABLE sched_nodes ADD version bigint NOT NULL DEFAULT 2;
 CREATE TRIGGER sched_refuse_version_2 BEFORE UPDATE OF batch ON sched_nodes FOR EACH ROW WHEN (OLD.version < 3)
   EXECUTE FUNCTION sched_refuse_version_1();
+
+-- For the names with a prefix. A whole key may be too long for such an index.
+CREATE INDEX sched_jobs_order ON sched_jobs (substr(key, 1, 2000)) WHERE retired IS NULL;
 )";
 
 /// Made again by each migration. Progress of an earlier generation reads as that of a job that has just started.

@@ -47,13 +47,14 @@ class NodeTransaction {
     bool born = false;
     bool changed = false;
     bool pauses = false;
+    bool own = false;  ///< It is born with this node as its owner.
   };
 
   // definitions.cpp: sched_jobs.
   void begin_edit();
   void admit(const Batch& batch);
   void take_offers(const Batch& batch);
-  void take_chunk(std::span<const Offer* const> offers, std::vector<JobId>& ids);
+  void take_chunk(std::span<const Offer* const> offers, bool all_or_none, std::vector<JobId>& ids);
   void save_drafts(std::map<std::string, Draft>& drafts);
   void retire_names(const std::vector<std::string>& names);
   void retire(const std::vector<JobId>& ids);

@@ -24,6 +24,10 @@ void fields(auto& each, Is<ast::Param> auto& param) {
 void first_fields(auto& each, Is<runtime::RunRecord> auto& record) {
   each(record.result.output_bytes, record.result.hook_bytes, record.result.retry_at, record.rule, record.params);
 }
+void fields(auto& each, Is<runtime::NamedJob> auto& job) { each(job.name, job.job); }
+void fields(auto& each, Is<runtime::Receipt> auto& receipt) {
+  each(receipt.job, receipt.next, receipt.zone, receipt.unchanged);
+}
 void fields(auto& each, Is<runtime::RunRecord> auto& record) {
   first_fields(each, record);
   each(record.origin, record.result.results);
@@ -56,6 +60,7 @@ void fields(auto& each, Is<runtime::Command> auto& command) {
   each(command.kind, command.job, command.added, command.replace, command.wait, command.from_job, command.due,
        command.rule, command.params, command.until, command.run, command.alone, command.user, command.request,
        command.backfill);
+  each(command.additions, command.shortest, command.removals, command.if_there);
 }
 void fields(auto& each, Is<runtime::QuarterCounts::Repeat> auto& series) {
   each(series.first, series.step, series.length, series.count);
@@ -94,6 +99,7 @@ void fields(auto& each, Is<Report> auto& report) {
 void fields(auto& each, Is<runtime::CommandResult> auto& result) {
   each(result.status, result.message, result.reports, result.job, result.next, result.zone, result.run, result.outcome,
        result.ended, result.backfills, result.dues);
+  each(result.receipts, result.fault, result.raced);
 }
 
 /// A number is groups of 7 bits, the lowest first; text, a list and an optional begin with their size.
@@ -111,6 +117,8 @@ struct Packer {
     } else if constexpr (std::same_as<Value, std::string>) {
       put(value.size());
       bytes += value;
+    } else if constexpr (std::same_as<Value, PackedJob>) {
+      put(std::string{value.bytes()});
     } else if constexpr (requires { value.time_since_epoch(); }) {
       put(value.time_since_epoch().count());
     } else if constexpr (std::same_as<Value, Duration>) {
@@ -168,6 +176,10 @@ struct Unpacker {
       const std::size_t length = size();
       value = bytes.substr(0, length);
       bytes.remove_prefix(length);
+    } else if constexpr (std::same_as<Value, PackedJob>) {
+      std::string packed;
+      get(packed);
+      value = stored_job(packed);
     } else if constexpr (requires { value.time_since_epoch(); }) {
       value = Value(typename Value::duration(static_cast<std::int64_t>(number())));
     } else if constexpr (std::same_as<Value, Duration>) {
@@ -188,6 +200,12 @@ struct Unpacker {
 };
 
 }  // namespace
+
+PackedJob stored_job(std::string_view bytes) {
+  auto job = PackedJob::from_bytes(bytes);
+  if (!job) Unpacker::fail();
+  return *std::move(job);
+}
 
 template <class Value>
 std::string pack(const Value& value) {
@@ -221,7 +239,6 @@ Value unpack(std::string_view bytes, Value value) {
   template std::string pack(const Value&); \
   template Value unpack(std::string_view, Value)
 SCHED_PACKED(Usage);
-SCHED_PACKED(AddedJob);
 SCHED_PACKED(PlanOrigins);
 SCHED_PACKED(runtime::CarriedRun);
 SCHED_PACKED(runtime::Command);

@@ -21,6 +21,9 @@ struct LoggedCount {
 /// Where a cluster's plan has been loaded from: pairs of a host and a path.
 using PlanOrigins = std::vector<std::pair<std::string, std::string>>;
 
+/// Throws StoreError if the bytes are damaged.
+[[nodiscard]] PackedJob stored_job(std::string_view bytes);
+
 /// For the types that packing.cpp lists. Of a Progress or a RunRecord, it holds the fields that have no column.
 template <class Value>
 [[nodiscard]] std::string pack(const Value& value);

@@ -70,6 +70,23 @@ class SqlReader::Snapshot {
     return found;
   }
 
+  /// Of those that have a row. Not for version 1.
+  [[nodiscard]] std::vector<JobId> ids(std::span<const std::string> names) const {
+    std::vector<JobId> found;
+    session.run_for("SELECT id FROM sched_jobs WHERE key IN ({rows})", names | std::views::transform(lower_case), {},
+                    [&](Row& row) { found.push_back(row.get<JobId>()); });
+    return found;
+  }
+
+  /// Not for version 1.
+  [[nodiscard]] std::vector<JobRow> rows(const std::vector<JobId>& ids) const {
+    std::vector<JobRow> found;
+    RowReader reader;
+    session.run_for("SELECT * FROM sched_rows WHERE id {any}", ids, {},
+                    [&](Row& row) { found.push_back(reader.read(row)); });
+    return found;
+  }
+
   [[nodiscard]] std::vector<RunRecord> records(std::string_view table, const HistoryQuery& query) const {
     if (table == older_table && version == 1) return {};
     const RecordSource source{table, query.details, version};
@@ -168,6 +185,33 @@ std::optional<JobRow> SqlReader::job(const std::string& name) {
   return found;
 }
 
+std::vector<JobRow> SqlReader::jobs_named(std::span<const std::string> names) {
+  std::vector<JobRow> rows;
+  bool old = false;
+  with_snapshot([&](Snapshot& state) {
+    old = state.version == 1;
+    if (!old) rows = state.rows(state.ids(names));
+  });
+  return old ? StoreReader::jobs_named(names) : rows;
+}
+
+std::optional<std::vector<JobRow>> SqlReader::jobs_in(const runtime::NameRange& range) {
+  const std::string prefix = lower_case(range.prefix);
+  // No name has a NUL, and no UTF-8 has the byte 255.
+  const std::string from = range.after ? std::max(prefix, lower_case(*range.after) + '\1') : prefix;
+  const std::string sql = fmt::format(
+      "SELECT id FROM sched_jobs WHERE {0} >= $1 AND {0} < $2 AND retired IS NULL {1} ORDER BY {0} LIMIT $3",
+      ordered_key(), range.added_only ? "AND length(added) > 0" : "");
+  std::optional<std::vector<JobRow>> rows;
+  with_snapshot([&](Snapshot& state) {
+    if (state.version < 3) return;
+    std::vector<JobId> ids;
+    state.session.run(sql, {from, prefix + '\xff', range.most}, [&](Row& row) { ids.push_back(row.get<JobId>()); });
+    rows = state.rows(ids);
+  });
+  return rows;
+}
+
 std::vector<RunRecord> SqlReader::history(const HistoryQuery& query) {
   std::vector<RunRecord> records;
   const bool down = with_snapshot([&](Snapshot& state) {
@@ -185,7 +229,7 @@ std::vector<RunRecord> SqlReader::history(const HistoryQuery& query) {
   return records;
 }
 
-std::vector<runtime::JobSummary> SqlReader::summaries() {
+std::vector<runtime::JobSummary> SqlReader::summarise(std::optional<std::span<const std::string>> names) {
   struct Listed {
     runtime::LatestOutcomes latest;
     std::string job;
@@ -194,24 +238,26 @@ std::vector<runtime::JobSummary> SqlReader::summaries() {
   std::vector<Listed> listed;
   const bool down = with_snapshot([&](Snapshot& state) {
     const bool old = state.version == 1;
-    state.session.run(
-        fmt::format(R"(
+    const bool some = names && !old;
+    const std::string sql = fmt::format(
+        R"(
       SELECT {}, j.name, busy.number
       FROM sched_jobs AS j LEFT JOIN sched_standings AS s ON s.job = j.id
         LEFT JOIN (SELECT id % 1000000000000 AS job, max(number) AS number
                    FROM (SELECT id, number FROM sched_runs WHERE outcome = 0 {}) AS runs GROUP BY 1) AS busy ON busy.job = j.id
-      WHERE s.job IS NOT NULL OR busy.job IS NOT NULL ORDER BY j.id)",
-                    old ? "last / 8, last % 8, last_run / 8, last_run % 8, last_success, NULL"
-                        : "last_number, last_outcome, run_number, run_outcome, last_success, last_duration",
-                    old ? "" : "UNION ALL SELECT id, number FROM sched_older_runs WHERE outcome = 0"),
-        {}, [&](Row& row) {
-          listed.push_back({{{row.get<std::uint64_t>(), row.get<Outcome>()},
-                             {row.get<std::uint64_t>(), row.get<Outcome>()},
-                             row.maybe<Timestamp>(),
-                             row.maybe<Timestamp::duration>()},
-                            row.text(),
-                            row.maybe<std::uint64_t>()});
-        });
+      WHERE (s.job IS NOT NULL OR busy.job IS NOT NULL) {} ORDER BY j.id)",
+        old ? "last / 8, last % 8, last_run / 8, last_run % 8, last_success, NULL"
+            : "last_number, last_outcome, run_number, run_outcome, last_success, last_duration",
+        old ? "" : "UNION ALL SELECT id, number FROM sched_older_runs WHERE outcome = 0", some ? "AND j.id {any}" : "");
+    const EachRow take = [&](Row& row) {
+      listed.push_back({{{row.get<std::uint64_t>(), row.get<Outcome>()},
+                         {row.get<std::uint64_t>(), row.get<Outcome>()},
+                         row.maybe<Timestamp>(),
+                         row.maybe<Timestamp::duration>()},
+                        row.text(),
+                        row.maybe<std::uint64_t>()});
+    };
+    some ? state.session.run_for(sql, state.ids(*names), {}, take) : state.session.run(sql, {}, take);
   });
   std::vector<runtime::JobSummary> found;
   found.reserve(listed.size());

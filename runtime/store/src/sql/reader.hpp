@@ -11,8 +11,15 @@ class SqlReader : public runtime::StoreReader {
   std::vector<JobRow> jobs() final { return rows_where("true"); }
   std::vector<JobRow> paused_jobs() final { return rows_where("paused"); }
   std::optional<JobRow> job(const std::string& name) final;
+  std::vector<JobRow> jobs_named(std::span<const std::string> names) final;
+  std::optional<std::vector<JobRow>> jobs_in(const runtime::NameRange& range) final;
   std::vector<RunRecord> history(const HistoryQuery& query) final;
-  std::vector<runtime::JobSummary> summaries() final;
+  std::vector<runtime::JobSummary> summaries() final { return summarise(std::nullopt); }
+  std::vector<runtime::JobSummary> summaries_of(std::span<const std::string> names) final {
+    // For more, one pass over all is quicker.
+    constexpr std::size_t most = 1000;
+    return summarise(names.size() <= most ? std::optional{names} : std::nullopt);
+  }
   std::vector<runtime::SpanCount> tally(const std::vector<Instant>& bounds,
                                         const std::optional<std::string>& job) final;
 
@@ -22,6 +29,8 @@ class SqlReader : public runtime::StoreReader {
   /// Asked at each read, since a scheduler may migrate the state.
   [[nodiscard]] virtual std::int64_t version_of(Session& session) = 0;
   [[nodiscard]] virtual bool scheduler_up(Session& session) = 0;
+  /// The expression of sched_jobs that has an index in the order of names.
+  [[nodiscard]] virtual std::string_view ordered_key() const { return "key"; }
 
   SessionPool sessions{[this] { return connect(); }};
 
@@ -31,6 +40,7 @@ class SqlReader : public runtime::StoreReader {
   /// Calls `read` if there is state. Returns whether no scheduler was up before or after.
   bool with_snapshot(const std::function<void(Snapshot&)>& read);
   std::vector<JobRow> rows_where(std::string_view condition);
+  std::vector<runtime::JobSummary> summarise(std::optional<std::span<const std::string>> names);
 };
 
 }  // namespace sched::store

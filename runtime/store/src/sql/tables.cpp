@@ -2,22 +2,12 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "sched/text/names.hpp"
 #include "sql/packing.hpp"
 
 namespace sched::store {
-namespace {
-
-/// Formats 1 and 2 stored no `one_off`. Their one-offs are the jobs in the very words that their page wrote.
-AddedJob unpack_added(std::string_view bytes) {
-  AddedJob job = unpack(bytes, AddedJob{.one_off = true});
-  const std::string_view text = job.text;
-  job.one_off = job.one_off && job.folder == "/" && text.starts_with("once-") && text.ends_with('"') &&
-                text.find(" do trigger \"", text.find(": at ")) != std::string_view::npos;
-  return job;
-}
-
-}  // namespace
 
 JobId id_of(Session& session, std::string_view name) {
   return JobId{session.number("SELECT id FROM sched_jobs WHERE key = $1", {lower_case(name)})};
@@ -27,9 +17,7 @@ JobRow read_but_for_timing(Row& row) {
   JobRow job{.id = row.get<JobId>()};
   Definition& definition = job.definition;
   definition.name = row.text();
-  if (const std::string_view added = row.bytes(); !added.empty()) {
-    definition.added = std::make_shared<AddedJob>(unpack_added(added));
-  }
+  definition.added = stored_job(row.bytes());
   definition.since = row.get<Instant>();
   const auto retired = row.maybe<Instant>();
   job.retired = retired.has_value();
@@ -91,8 +79,6 @@ void save_timings(Session& session, std::vector<const Timing*> timings) {
   });
 }
 
-std::string pack_added(const Definition& definition) { return definition.added ? pack(*definition.added) : ""; }
-
 std::vector<JobExtent> Pruner::old_rows(Session& session, Instant now) {
   constexpr std::size_t most_rows = 1000;
   constexpr std::size_t most_slots = 100'000;
@@ -119,10 +105,11 @@ std::vector<JobExtent> Pruner::old_rows(Session& session, Instant now) {
 void Pruner::drop(Session& session, std::span<const JobExtent> rows) {
   drop_history(session, rows);
   session.run_for("DELETE FROM sched_jobs WHERE id {any}", std::views::keys(rows));
-  // It reads every job: once at the start, and then seldom.
-  if (changed_since_timings_ && *changed_since_timings_ < 100 * interval) return;
+  // It reads every job: once at the start, and then once as many rows have changed as there were.
+  if (changed_since_timings_ && *changed_since_timings_ < std::max(100 * interval, jobs_)) return;
   changed_since_timings_ = 0;
-  if (session.number("SELECT (SELECT count(*) FROM sched_timings) > (SELECT count(*) FROM sched_jobs)") == 0) return;
+  jobs_ = static_cast<std::size_t>(session.number("SELECT count(*) FROM sched_jobs"));
+  if (std::cmp_less_equal(session.number("SELECT count(*) FROM sched_timings"), jobs_)) return;
   session.run(
       "DELETE FROM sched_timings WHERE hash IN (SELECT hash FROM sched_timings EXCEPT SELECT timing FROM sched_jobs)");
 }

@@ -33,9 +33,6 @@ class RowReader {
 /// The row that an offer makes for a name that has none.
 [[nodiscard]] JobRow new_row(JobId id, const Offer& offer);
 
-/// The `added` column: empty for a job of the plan.
-[[nodiscard]] std::string pack_added(const Definition& definition);
-
 /// Writes those that sched_timings lacks.
 void save_timings(Session& session, std::vector<const Timing*> timings);
 
@@ -53,6 +50,7 @@ class Pruner {
   static constexpr std::size_t interval = 100;
   std::size_t changed_ = interval;
   std::optional<std::size_t> changed_since_timings_;
+  std::size_t jobs_ = 0;  ///< As of then.
 };
 
 }  // namespace sched::store

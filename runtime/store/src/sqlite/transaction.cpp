@@ -24,7 +24,8 @@ class FileTransaction {
     save_timings(database_, std::exchange(unsaved_timings_, {}));
     const Instant retired_at = batch.retired_at == Instant{} ? now_ : batch.retired_at;
     if (batch.whole_plan) retire_the_rest(retired_at);
-    if (first) adopt_added_jobs();
+    if (state_.adopted_up_to && (first || batch.renew)) adopt_added_jobs();
+    update_.more = state_.adopted_up_to.has_value();
     for (const Change& change : batch.changes) apply(change);
     for (const RunRecord& record : batch.records) write(record);
     write_history(database_, std::move(writes_));
@@ -98,7 +99,7 @@ class FileTransaction {
     const Progress& progress = job.progress;
     database_.run(
         "INSERT INTO sched_jobs VALUES ($1, $2, $3, $4, $5, $6, NULL, $7, $8, $9, $10, $11, $12, $13, $14, $15)",
-        {job.id, key, definition.name, timing.hash, blob(pack_added(definition)), definition.since, progress.hash,
+        {job.id, key, definition.name, timing.hash, blob(definition.added.bytes()), definition.since, progress.hash,
          progress.start, progress.last_due, blob(pack(progress.used)), progress.records, progress.paused,
          progress.finished, blob(pack(progress)), blob(pack(job.epochs))});
     unsaved_timings_.push_back(&timing);
@@ -115,7 +116,13 @@ class FileTransaction {
   }
 
   void adopt_added_jobs() {
-    for (JobRow& job : reader_.select(database_, "length(added) > 0 AND retired IS NULL")) {
+    constexpr std::size_t page = 2000;
+    std::vector<JobRow> rows =
+        reader_.select(database_, "id > $1 AND length(added) > 0 AND retired IS NULL ORDER BY id LIMIT $2",
+                       {*state_.adopted_up_to, page});
+    state_.adopted_up_to = rows.size() == page ? std::optional{rows.back().id} : std::nullopt;
+    update_.adopted.reserve(update_.adopted.size() + rows.size());
+    for (JobRow& job : rows) {
       if (state_.ownership.take(job.id)) update_.adopted.push_back(std::move(job));
     }
   }

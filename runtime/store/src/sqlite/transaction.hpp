@@ -16,6 +16,8 @@ struct WriterState {
   /// Those runs, until their rows are adopted.
   std::multimap<JobId, RunRecord> interrupted;
   std::int64_t last_id = 0;
+  /// The added jobs are handed over a page at a time. Nothing once they all have been.
+  std::optional<JobId> adopted_up_to = JobId{};
 
   void note_interrupted(const std::vector<RunRecord>& records) {
     for (const RunRecord& record : records) interrupted.emplace(record.job_id, record);

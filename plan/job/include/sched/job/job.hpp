@@ -1,9 +1,11 @@
 // A checked job: what `plan` produces and what `runtime` runs. Jobs that say the same share all but the name.
 #pragma once
 
+#include <any>
 #include <cstdint>
 #include <deque>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -13,6 +15,7 @@
 
 #include "sched/ast/statement.hpp"
 #include "sched/evaluator/timeline.hpp"
+#include "sched/job/added_job.hpp"
 #include "sched/job/links.hpp"
 #include "sched/job/variables.hpp"
 
@@ -38,12 +41,19 @@ struct Scope {
   std::shared_ptr<const ast::Options> defaults;  ///< Null if there are none.
   std::string named_folder;                      ///< As the last `folder` line wrote it. Empty if there is none.
   std::string user;                              ///< As its `user` line has it. Empty for the scheduler's own.
+
+  /// Set for jobs in parts: compiles the schedule of one again, as it was compiled before.
+  std::function<std::shared_ptr<const Schedule>(const AddedJob&)> read_schedule;
+  std::any callable;  ///< What a host gave as its job's action. It is the step `callable_step`.
 };
 
 /// Of two scopes. Where jobs have several users the scheduler is root, so no user is root.
 [[nodiscard]] inline bool same_user(std::string_view one, std::string_view other) {
   return (one.empty() ? "root" : one) == (other.empty() ? "root" : other);
 }
+
+/// No plan can spell it.
+inline constexpr std::string_view callable_step = "(callable)";
 
 /// What a job does. The options that decide when it runs are at hand; the rest is in `action()`.
 class Task {
@@ -131,22 +141,6 @@ using Jobs = std::deque<Job>;
 
 /// The version of the language that new texts are stored in.
 inline constexpr std::uint32_t current_language = 2;
-
-/// A job added at run time, as it is stored: enough to check it again after a restart.
-struct AddedJob {
-  std::string text;
-  std::string zone;
-  std::string folder;
-  std::vector<std::pair<std::string, std::string>> params;  ///< Text that is never parsed.
-  /// It stands for one run of the job that it triggers, which a person has asked for: no pause of that job holds it
-  /// back, and the run has the one-off's due time.
-  bool one_off = false;
-  std::string user;  ///< That of the job whose step added it.
-
-  /// Why it may not be added, if it is over limits::added_job_bytes. One that is stored already stays.
-  [[nodiscard]] std::optional<std::string> too_large() const;
-  bool operator==(const AddedJob&) const = default;
-};
 
 /// How far a job has come. Its coming runs are those of `job.timeline(start).after(last_due, used)`.
 struct JobProgress {

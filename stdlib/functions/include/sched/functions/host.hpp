@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -32,5 +33,7 @@ struct Call {
 
 /// Called on a thread of a pool, perhaps on several at once. It fails its step by throwing.
 using HostFunction = std::function<void(const Call&)>;
+/// What `Scope::callable` holds.
+using SharedHostFunction = std::shared_ptr<const HostFunction>;
 
 }  // namespace sched::functions

@@ -26,6 +26,8 @@ struct Closing {
   std::string error;
   std::string hint;
   Reports reports;
+  std::optional<std::size_t> index;  ///< Of the job, among the request's `jobs`, that `error` is about.
+  std::string after;                 ///< What to ask with for the next page. Empty on the last.
 
   [[nodiscard]] std::string line() const;
   /// Nothing for an item's line.

@@ -1,0 +1,77 @@
+// What a phrase means, before any job has it.
+#include <algorithm>
+
+#include "handlers.hpp"
+#include "page/fields.hpp"
+#include "sched/explain/explain.hpp"
+#include "sched/job/admission.hpp"
+#include "sched/plan/parts.hpp"
+
+namespace sched::control {
+namespace {
+
+JsonLine fault_json(const Report& report) {
+  return JsonLine{}
+      .text("severity", severity_word(report.severity))
+      .number("column", std::max<std::size_t>(report.column, 1))
+      .number("width", report.width)
+      .text("message", report.message)
+      .text("hint", report.hint);
+}
+
+plan::Plan read_phrase(Source& source, const plan::Settings& settings, const plan::Definitions& definitions) {
+  // One phrase, on one line, so that a fault's column alone places it.
+  std::ranges::replace_if(source.text, [](char c) { return c == '\n' || c == '\r'; }, ' ');
+  return plan::load_phrases(source, settings, definitions);
+}
+
+plan::Plan read_as_part(const Source& source, const plan::Settings& settings, const plan::Definitions& definitions) {
+  plan::Plan plan;
+  if (auto schedule = plan::PartsCompiler{settings, definitions}.schedule({.schedule = source.text}, plan.reports)) {
+    plan.jobs.emplace_back("", std::make_shared<const JobSpec>(std::move(schedule), nullptr));
+  }
+  return plan;
+}
+
+/// The latest first.
+std::vector<std::string> previous_runs(const Timeline& timeline, Instant now, std::size_t count, const Zone& zone) {
+  std::vector<std::string> runs;
+  for (auto run = timeline.previous_before(now); run && runs.size() < count; run = timeline.previous_before(run->at)) {
+    runs.push_back(zone.iso(run->at));
+  }
+  return runs;
+}
+
+}  // namespace
+
+void answer_explain(SchedulerView& view, const Request& request, Reply& reply) {
+  constexpr std::int64_t usual_count = 5;
+  constexpr std::int64_t most_count = 1000;
+  SchedulerContext context = view.surroundings();
+  context.zone = request.zone(*context.zones, context.zone);
+  const Instant now = request.moment("now", context.zone, view.now()).value_or(view.now());
+  const auto count = static_cast<std::size_t>(request.number("n", 1, most_count).value_or(usual_count));
+  const Duration shortest = shortest_period(request);
+  const auto part = request.optional_text("schedule");
+  Source source{part ? "<schedule>" : "<phrase>", part ? *part : request.text("phrase")};
+  const plan::Settings settings = page::preview_settings(context, now);
+  plan::Plan plan =
+      part ? read_as_part(source, settings, context.definitions) : read_phrase(source, settings, context.definitions);
+
+  std::string meaning = "null";
+  if (!plan.jobs.empty()) {
+    const Timeline timeline = plan.jobs.front().timeline(now);
+    const Explanation explanation = explain(timeline, now, count);
+    auto refusal = too_frequent(timeline.schedule(), now, shortest);
+    if (part && explanation.next.empty() && timeline.schedule()->has_fixed_due_times()) refusal = never_runs_message;
+    if (refusal) plan.reports.push_back({.file = source.name, .message = *std::move(refusal)});
+    locate(source, explanation.warnings, plan.reports);
+    meaning = page::explanation_json(explanation, *timeline.schedule(), context.zone)
+                  .texts("previous", previous_runs(timeline, now, count, context.zone))
+                  .object();
+  }
+  reply.item(JsonLine{}.objects("faults", plan.reports, fault_json).raw("explanation", meaning));
+  if (part && has_errors(plan.reports)) throw Rejection{std::move(plan.reports)};
+}
+
+}  // namespace sched::control
