@@ -7,7 +7,7 @@ AT = ("--zone", "America/New_York", "--now", "2027-01-08 16:20:30")
 def test_json_has_every_field(sched):
     assert sched("explain", "daily", "at", "02:30", "-n", 1, "--json", *AT, status=0).objects == [{
         "job": None, "meaning": "At 02:30 every day", "canonical": "every day at 02:30", "cron": "30 2 * * *",
-        "rrule": None, "oncalendar": None,
+        "rrule": None, "oncalendar": None, "after": [], "pools": [],
         "zone": "America/New_York", "action": None, "next": ["2027-01-09T02:30:00-05:00"], "never": False,
         "notes": [{"kind": "daylight-saving",
                    "text": "On Sunday 14 March 2027, when clocks go forward from 02:00 to 03:00, "

@@ -51,6 +51,7 @@ TEST_CASE("each statement has a canonical form, which reads as itself") {
       {"daily do x uses db, api and gpu uses DB overdue 1 h", "every day do x overdue 1 hour uses [db api gpu]"},
       {"daily do uses uses []", "every day do uses uses []"},
       {"after: after after do after", "after: after [after] do after"},
+      {"run only after a do x", "after [a] do x"},
       {"after one do x", "after [one] do x"},
       {"after a, b and d do x", "after [a b d] do x"},
       {R"(after [first-day "1 load.sh" A a] do x)", R"(after [first-day "1 load.sh" A] do x)"},

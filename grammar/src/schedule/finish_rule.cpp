@@ -41,7 +41,8 @@ class RuleFinisher {
     if (rule_.foreign && rule_.foreign->home != ast::Scheduler::cron) return finish_foreign();
     if (std::holds_alternative<ast::Cron>(rule_.head)) return finish_cron();
     if (const auto* series = std::get_if<ast::Series>(&rule_.head)) return finish_series(*series);
-    if (std::holds_alternative<ast::AtStartup>(rule_.head)) return refuse_clauses("'at startup'", 0);
+    if (const auto* startup = std::get_if<ast::AtStartup>(&rule_.head))
+      return refuse_clauses(startup->delay == Duration{} ? "'at startup'" : match_.quoted(*draft_.head), 0);
     if (std::holds_alternative<ast::AfterEachRun>(rule_.head)) return finish_rest();
     if (take_manual()) return;
     if (std::holds_alternative<ast::In>(rule_.head)) return finish_delay();

@@ -49,7 +49,7 @@ struct joined_part  : sor<second_head, seq<and_joint, sor<clause, exception, at<
 struct series       : seq<opt<at<is<T::zone>, is<>, is<T::series>>, zone>, act<read_series, is<T::series>>> {};
 struct parts        : seq<not_at<is<T::of>>, sor<cron, series, seq<at<is<T::zone>, is<>, is<T::cron_field, T::cron_shorthand, T::cron_open, T::foreign>>, zone, cron>, part>, star<not_at<rule_end>, sor<joined_part, part>>> {};
 struct rule         : with_state<begin_rule, act<finish_rule, expect<parts, "a schedule such as 'every day at 9am'">>> {};
-struct follows      : whole<seq<list<upstreams, opt<joint>>, at<opt<is<T::dot>>, is<T::end, T::do_, T::schedule_close>>>> {};
+struct follows      : whole<seq<star<sor<filler<Filler::plain>, is<T::only>>>, list<upstreams, opt<joint>>, at<opt<is<T::dot>>, is<T::end, T::do_, T::schedule_close>>>> {};
 struct set_schedule : seq<is<T::schedule_open>, sor<follows, list<rule, is<T::also>>>, expect<is<T::schedule_close>, "a clause or the closing quote">> {};
 struct schedule     : act<end_schedule, sor<follows, list<sor<set_schedule, rule>, is<T::also>>>, opt<is<T::dot>>> {};
 

@@ -126,6 +126,7 @@ class Scheduler {
 
   /// What `plan::load` needs in order to check text for this scheduler, as of now.
   [[nodiscard]] plan::Settings settings() const;
+  /// They look up jobs in the scheduler, which must outlive them.
   [[nodiscard]] plan::Definitions definitions() const;
   /// The zone that a scheduler with these options would give to rules that name none. It may ask the database.
   [[nodiscard]] static Zone default_zone(const SchedulerOptions& options, const ZoneDatabase& zones);
