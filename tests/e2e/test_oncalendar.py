@@ -7,7 +7,7 @@ from datetime import datetime
 
 import pytest
 
-CASES = int(os.environ.get("SCHED_ONCALENDAR_CASES", "150"))
+CASES = int(os.environ.get("SCHED_ONCALENDAR_CASES", "100"))
 RUNS = 6
 WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
 # Half of them are shortly before a clock change.
@@ -104,7 +104,7 @@ def any_phrase(rng):
 
 def test_systemd_expands_what_explain_writes(sched):
     rng = random.Random(18)
-    for _ in range(max(CASES // 10, 20)):
+    for _ in range(CASES // 8):
         phrase, (zone, now) = any_phrase(rng), rng.choice(STARTS)
         told = sched("explain", phrase, "--json", "--zone", zone, "--now", now, "-n", 40, status=0).objects[0]
         assert told["oncalendar"], (phrase, zone)

@@ -30,7 +30,8 @@ def test_a_name_keeps_its_values_between_releases(sched):
 
 
 def test_a_crontab_takes_tildes(sched):
-    runs = runs_by_job(sched, "--crontab", sched.write("crontab", "".join(f"~ 6 * * * echo {name}\n" for name in NAMES)))
+    crontab = sched.write("crontab", "".join(f"~ 6 * * * echo {name}\n" for name in NAMES))
+    runs = runs_by_job(sched, "--crontab", crontab)
     assert all(len(times) == 1 and times[0].startswith("06:") for times in runs.values())
     assert len({times[0] for times in runs.values()}) > 15
 
@@ -44,9 +45,10 @@ def test_diff_shows_that_a_new_name_moves_the_runs(sched):
 def test_a_scheduler_agrees_with_the_preview_through_a_restart(sched):
     schedule = 'jenkins "H H H 7 *"'
     plan = sched.write("p.sched", "".join(f'{name}: {schedule} do "true"\n' for name in NAMES[:5]) +
-                       'tick: ~/2 * * * * * do print "tick"\n')
+                       'follower: after job0 do "true"\ntick: ~/2 * * * * * do print "tick"\n')
     names = [*NAMES[:5], "added"]
     expected = {name: sched("next", f"{name}: {schedule}", "--json", "-n", 1).objects[0]["at"] for name in names}
+    expected["follower"] = expected["job0"]
 
     def listed():
         return {job["job"]: job["next"] for job in sched("list", "--json").objects if job["job"] != "tick"}

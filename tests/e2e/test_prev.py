@@ -15,6 +15,15 @@ def test_prev_merges_a_plan_back_to_a_moment(sched, tmp_path):
         ("06", "a"), ("05", "a"), ("05", "b"), ("04", "a"), ("03", "a")]
 
 
+def test_prev_keeps_to_the_pass_that_another_scheduler_takes(sched):
+    def before_two(phrase):
+        at = ("--zone", "America/New_York", "--now", "2027-11-07T02:00-05:00")
+        return [line[11:16] + line[19:22] for line in sched("prev", phrase, "-n", 3, *at, status=0).lines]
+
+    assert before_two('oncalendar "*:0/30"') == ["01:30-04", "01:00-04", "00:30-04"]
+    assert before_two('quartz "0 0/30 * * * ?"') == ["01:30-05", "01:00-05", "00:30-04"]
+
+
 def test_prev_fails_where_there_is_none(sched):
     result = sched("prev", "tomorrow at 9am", *AT, status=1)
     assert result.stdout == "" and "no occurrence before 2027-01-06T14:20" in result.stderr

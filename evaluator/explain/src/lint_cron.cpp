@@ -182,8 +182,8 @@ void lint_github(const ast::Cron& cron, Diagnostics& diagnostics) {
   const auto too_close = [](Duration one, Duration next) { return next - one < 5 * one_minute; };
   if (std::ranges::adjacent_find(times, too_close) == times.end()) return;
   diagnostics.push_back({cron.minute.span(),
-                         "GitHub runs a workflow at most every 5 minutes; sched runs it at each of these", "",
-                         Severity::warning});
+                         "GitHub runs a workflow at most every 5 minutes; sched runs it at each of these",
+                         "to run as it did there, write '*/5'", Severity::warning});
 }
 
 }  // namespace

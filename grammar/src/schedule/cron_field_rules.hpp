@@ -21,8 +21,10 @@ struct up_to        : seq<opt<hyphen, last>, opt<stepped>> {};
 struct month_end    : seq<one<'L', 'l'>, opt<hyphen, digits>, opt<one<'W', 'w'>>> {};
 struct tilde        : seq<one<'~'>, opt<last>, opt<stepped>> {};
 struct hashed       : seq<one<'H'>, opt<one<'('>, first, hyphen, last, one<')'>>, opt<stepped>> {};
-struct term         : sor<every_nth, seq<first, sor<nearest, final_one, nth, tilde, up_to>>, month_end, tilde, hashed> {};
-struct terms        : seq<list<term, one<','>>, eof> {};
+struct fixed_term   : sor<every_nth, seq<first, sor<nearest, final_one, nth, up_to>>, month_end> {};
+struct pick         : sor<seq<at<opt<value>, one<'~'>>, opt<first>, tilde>, seq<not_at<value>, hashed>> {};
+struct fixed_terms  : seq<list<fixed_term, one<','>>, eof> {};
+struct terms        : seq<list<sor<pick, fixed_term>, one<','>>, eof> {};
 
 }  // namespace sched::grammar::cron_rules
 // clang-format on

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <vector>
 
 #include "lexer/words.hpp"
 #include "refusal.hpp"
@@ -49,20 +50,13 @@ constexpr int longest_step = 9999;
   refuse_field(dialect, shape, span, fmt::format("{} from {} to {}", what, low, high), found);
 }
 
-[[gnu::noinline]] void add_pick(ast::Rule& rule, ast::CronPick pick) {
-  (rule.foreign ? *rule.foreign : rule.foreign.emplace()).picks.push_back(pick);
-}
-
 /// Reads one field, a term at a time. Its public functions are the actions of cron_rules::terms.
 class FieldReader {
  public:
-  FieldReader(const CronDialect& dialect, const FieldShape& shape, std::string_view text, Span span, ast::Rule& rule)
-      : dialect_(dialect),
-        shape_(shape),
-        rule_(rule),
-        cron_(*std::get_if<ast::Cron>(&rule.head)),
-        text_(text),
-        span_(span) {}
+  /// `picks` may be null if no term picks.
+  FieldReader(const CronDialect& dialect, const FieldShape& shape, std::string_view text, Span span, ast::Cron& cron,
+              std::vector<ast::CronPick>* picks)
+      : dialect_(dialect), shape_(shape), picks_(picks), cron_(cron), text_(text), span_(span) {}
 
   void first(std::string_view word) { first_ = value(word); }
   void last(std::string_view word) { last_ = value(word); }
@@ -209,13 +203,13 @@ class FieldReader {
     const int last = last_ >= 0 ? last_ : std::max(high, first);
     if (last < first) refuse_text("the lower end of a range first");
     if (step_ > last - first + 1) refuse_number(dialect_, shape_, span_, "a step", 1, last - first + 1, text_);
-    add_pick(rule_, {static_cast<std::uint8_t>(shape_.kind), first, last, step_});
+    picks_->push_back({static_cast<std::uint8_t>(shape_.kind), first, last, step_});
     end_term();
   }
 
   const CronDialect& dialect_;
   const FieldShape& shape_;
-  ast::Rule& rule_;
+  std::vector<ast::CronPick>* picks_;
   ast::Cron& cron_;
   std::string_view text_;
   Span span_;
@@ -246,18 +240,30 @@ template <> struct FieldAction<cron_rules::nth>         : HandsText<&FieldReader
 template <> struct FieldAction<cron_rules::month_end>   : HandsText<&FieldReader::month_end> {};
 // clang-format on
 
-void read_field(const CronDialect& dialect, const FieldShape& shape, std::string_view text, Span span,
-                ast::Rule& rule) {
-  FieldReader reader{dialect, shape, text, span, rule};
+[[gnu::noinline]] void read_field(const CronDialect& dialect, const FieldShape& shape, std::string_view text, Span span,
+                                  ast::Rule& rule) {
+  auto& cron = std::get<ast::Cron>(rule.head);
+  FieldReader reader{dialect, shape, text, span, cron, rule.foreign ? &rule.foreign->picks : nullptr};
   TextInput in{text};
   if (!run_grammar<cron_rules::terms, FieldAction>(in, reader)) reader.refuse_form();
-  if (shape.kind != FieldKind::year) std::get_if<ast::Cron>(&rule.head)->*shape.member = reader.field();
+  if (shape.kind != FieldKind::year) cron.*shape.member = reader.field();
 }
 
-/// A template, so that what depends on the dialect and the field's shape is settled as it compiles.
+/// A template, so that what depends on the dialect and the field's shape is settled as it compiles. False for a field
+/// that only `read_field` can judge.
 template <FieldKind Kind>
-[[gnu::flatten, gnu::noinline]] void read_plain_field(std::string_view text, Span span, ast::Rule& rule) {
-  read_field(plain_cron, field_shapes[static_cast<std::size_t>(Kind)], text, span, rule);
+[[gnu::flatten, gnu::noinline]] bool read_plain_field(std::string_view text, Span span, ast::Cron& cron) {
+  constexpr const FieldShape& shape = field_shapes[static_cast<std::size_t>(Kind)];
+  FieldReader reader{plain_cron, shape, text, span, cron, nullptr};
+  TextInput in{text};
+  if (text == "*") {  // As half of all fields are.
+    reader.all("*");
+    reader.select_all("*");
+  } else if (!run_grammar<cron_rules::fixed_terms, FieldAction>(in, reader)) {
+    return false;
+  }
+  if constexpr (Kind != FieldKind::year) cron.*shape.member = reader.field();
+  return true;
 }
 
 constexpr std::array field_readers{read_plain_field<FieldKind::second>, read_plain_field<FieldKind::minute>,
@@ -273,9 +279,15 @@ void finish_fields(ast::Cron& cron, ast::Rule& rule) {
   ast::apply_picks(cron, rule.foreign->picks, 0);
 }
 
-[[gnu::noinline]] void keep_words(const Match& match, ast::Foreign& foreign) {
-  for (const Token& field : match.tokens)
-    foreign.text.append(foreign.text.empty() ? "" : " ").append(match.text_of(field));
+/// Bare fields that have a `~`, or else a fault.
+[[gnu::cold, gnu::noinline]] void read_picking_fields(const Match& match, ast::Rule& rule) {
+  ast::Cron& cron = rule.head.emplace<ast::Cron>();
+  std::string& words = rule.foreign.emplace().text;
+  for (std::size_t field = match.tokens.size() == 5 ? 1 : 0; const Token& token : match.tokens) {
+    read_field(plain_cron, field_shapes.at(field++), match.text_of(token), token.span, rule);
+    words.append(words.empty() ? "" : " ").append(match.text_of(token));
+  }
+  finish_fields(cron, rule);
 }
 
 void check_count(const CronDialect& dialect, std::size_t count, Span whole) {
@@ -319,11 +331,13 @@ std::string name_weekdays(std::string_view field, int sunday) {
 
 void read_fields(const Match& match, ast::Rule& rule) try {
   ast::Cron& cron = rule.head.emplace<ast::Cron>();
-  std::size_t field = match.tokens.size() == 5 ? 1 : 0;
-  for (const Token& token : match.tokens)
-    field_readers[field++]({match.lexer.text.data() + token.span.begin, token.size()}, token.span, rule);
-  finish_fields(cron, rule);
-  if (rule.foreign) keep_words(match, *rule.foreign);
+  const auto* reader = &field_readers[match.tokens.size() == 5 ? 1 : 0];
+  const char* const text = match.lexer.text.data();
+  for (const Token& token : match.tokens) {
+    if (!(*reader++)({text + token.span.begin, token.size()}, token.span, cron))
+      return read_picking_fields(match, rule);
+  }
+  if (!cron.years.empty()) finish_fields(cron, rule);
 } catch (Refusal& refusal) {
   refusal.diagnostic.hint = dialect_hint(match.lexer.text_of(match.span()));
   throw;
