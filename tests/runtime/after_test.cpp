@@ -187,6 +187,14 @@ TEST_CASE("a follower has the runs of a leader without fixed due times") {
   CHECK(rig.loop().idle());
 }
 
+TEST_CASE("such a follower does not fire by the leader's other rules") {
+  Rig rig(Rig::State::memory);
+  rig.load("a: at startup also every hour do quick\nb: after a do quick");
+  CHECK_FALSE(rig.loop().job("b")->next);
+  rig.clock().advance(1h);
+  CHECK(rig.history("b") == Lines{"00:00:00 ok", "01:00:00 ok"});
+}
+
 TEST_CASE("a rerun or a trigger carries on through a diamond, whose join runs once") {
   Rig rig(GENERATE(Rig::State::memory, Rig::State::sqlite));
   rig.load(std::string{diamond} + "report: every 20 mn after join do quick overlap queue");

@@ -12,7 +12,6 @@ std::size_t longest_heap(std::size_t jobs) { return (2 * jobs) + 64; }
 /// Whether runs may come that its timeline cannot show: on a trigger, or after the run that is going.
 bool has_undecided_runs(const Entry& entry) {
   const Schedule& schedule = entry.schedule();
-  if (entry.is_pushed()) return false;
   return schedule.has_cadence(Cadence::manual) ||
          (!entry.anchors().run_end && schedule.has_cadence(Cadence::after_run));
 }
@@ -96,6 +95,7 @@ void JobTable::set_due(Slot slot, Instant due) {
 void JobTable::plan_next(Slot slot) {
   const Entry& entry = (*this)[slot];
   if (!entry.owned()) return;
+  if (entry.is_pushed()) return set_due(slot, never);
   const Instant due = due_after(entry.timeline(), entry.horizon(), entry.used());
   set_due(slot, due == never && has_undecided_runs(entry) ? undecided : due);
 }
