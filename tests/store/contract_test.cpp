@@ -52,6 +52,25 @@ TEST_CASE("an offer makes a row, which is handed over once") {
   CHECK_FALSE(one.reader().job("other"));
 }
 
+TEST_CASE("a lookup sees its own batch, with results and the runs that wait for upstreams") {
+  ON_EVERY_STORE();
+  JobRow row = one.adopt(offer("Load"));
+  RunRecord run = record(row, 1, Outcome::ok);
+  run.origin = Origin::request;
+  run.result.results = {{"file", {.text = std::string("a\0\xff", 3)}}};
+  Change change = claim(row);
+  change.progress.latest = {RunSummary::of(run)};
+  change.progress.jitter_seed = 7;
+  change.progress.queued = {
+      {.due = at(2), .carry = Carry::all, .upstreams = {false, {{"x", run.result.results}}, {"y"}}}};
+  const Update update = one.commit({.changes = {change}, .records = {run}, .lookups = {{"load", true}, {"other"}}});
+  REQUIRE(update.looked_up.size() == 2);
+  CHECK(update.looked_up[0].row.value().progress == change.progress);
+  CHECK(update.looked_up[0].history == std::vector{RunSummary::of(run)});
+  CHECK_FALSE(update.looked_up[1].row);
+  CHECK_FALSE(update.looked_up[1].history);
+}
+
 TEST_CASE("a change is a compare-and-set") {
   ON_EVERY_STORE();
   JobRow row = one.adopt(offer("a"));

@@ -356,6 +356,21 @@ TEST_CASE_METHOD(Cluster, "a command reaches the job's owner, and the reply its 
   }
 }
 
+TEST_CASE("a carried run stays in its job's inbox until a change that wins takes it") {
+  Scheduler node(server_url() + "?schema=" + new_schema());
+  JobRow row = node.adopt(offer("a"));
+  const Change change = claim(row);
+  const InboxItem carried{.row = row.id, .run = {"a", at(5)}};
+  CHECK(node.commit({.changes = {change}, .renew = true, .carried = {carried}}).inbox.empty());
+
+  // From here on the change loses.
+  const Update update = node.commit({.changes = {change}, .carried = {carried}, .lookups = {{"a"}}});
+  REQUIRE(update.inbox.size() == 1);
+  CHECK(update.looked_up.at(0).inbox.at(0).due == at(5));
+  CHECK(node.commit({.changes = {change}, .renew = true, .received = update.inbox}).inbox.size() == 1);
+  CHECK(node.commit({.changes = {claim(row)}, .renew = true, .received = update.inbox}).inbox.empty());
+}
+
 TEST_CASE_METHOD(Cluster, "a command for no job goes to any node, which hears of it") {
   Scheduler one(url);
   one.load({});
