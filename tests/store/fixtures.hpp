@@ -40,7 +40,7 @@ inline Instant at(std::int64_t seconds) { return Instant(std::chrono::seconds(1'
 inline Offer offer(const std::string& name, std::uint64_t hash = 1, std::int64_t since = 0,
                    Offer::Mode mode = Offer::Mode::keep) {
   const Timing timing{{"every " + std::to_string(hash) + " s", "Europe/Paris", "x: [mon]"}, Duration(5), hash};
-  return {{name, std::make_shared<Timing>(timing), nullptr, at(since)}, mode};
+  return {{name, std::make_shared<Timing>(timing), {}, at(since)}, mode};
 }
 
 inline Offer added(const std::string& name, std::int64_t since = 0, Offer::Mode mode = Offer::Mode::create) {
