@@ -158,7 +158,9 @@ class Builder {
     }
     if (faults.empty()) faults = check_job_count();
     texts_.report(std::move(faults), text.base);
-    for (std::string& function : std::exchange(homeless_, {})) folders_.emplace(std::move(function), folder_);
+    // An added job runs as the scheduler's user, so not among files that another user can change.
+    for (std::string& function : std::exchange(homeless_, {}))
+      folders_.emplace(std::move(function), user_.empty() ? folder_ : text.folder);
     if (!text.file.empty() && jobs_.size() > first_job) {
       job_sources_.push_back({text.source.name, first_job, jobs_.size() - first_job});
     }
