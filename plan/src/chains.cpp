@@ -101,7 +101,8 @@ void ChainLinker::report_unknown(const Edge& edge) {
   // A job whose statement has a fault is not there either.
   if (faulty_.contains(edge.name)) return;
   std::vector<std::string_view> names;
-  if ((names_compared_ += jobs_.size()) <= most_names_compared) {
+  names_compared_ += jobs_.size();
+  if (names_compared_ <= most_names_compared) {
     for (const Job& job : jobs_) names.emplace_back(job.name);
   }
   std::string hint = same_name(edge.name, "startup") || same_name(edge.name, "boot")

@@ -38,7 +38,8 @@ std::vector<Pool> PoolCollector::used_by(const ast::Options& options, std::uint3
       continue;
     }
     std::vector<std::string_view> names;
-    if (all_ && (names_compared_ += all_->size()) <= most_names_compared) {
+    names_compared_ += all_ ? all_->size() : 0;
+    if (all_ && names_compared_ <= most_names_compared) {
       for (const auto& entry : *all_) names.emplace_back(entry.first);
     }
     const std::string guess = did_you_mean(name, names);

@@ -268,7 +268,8 @@ class Execution final : public Run {
                                               .detail = std::move(result.detail)});
     if (result.outcome == Outcome::ok) {
       if (result.exit) last_exit_ = result.exit;
-      hook_steps_.succeeded(leaf.syntax(), leaf.params());
+      // An alert that is tried again is a new run, which needs the result again.
+      if (!leaf.is_named()) hook_steps_.succeeded(leaf.syntax(), leaf.params());
       cursor_.succeeded(leaf.branch);
     } else if (forgiven) {
       cursor_.give_up(leaf.branch);
