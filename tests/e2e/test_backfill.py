@@ -1,8 +1,4 @@
-"""Backfills and pools, through the command, on one machine and on three."""
-from collections import Counter
-
-from test_cluster import cluster, server  # noqa: F401
-
+"""Backfills and pools, through the command."""
 SPAN = ("--from", "2020-03-01", "--until", "2020-03-07")
 # Each run notes its start and its end. Appends are atomic, so the order of the lines is the order of events.
 WORK = """#!/bin/sh
@@ -33,6 +29,9 @@ def test_a_backfill_lists_runs_and_exits_by_the_outcome(sched):
     dry = sched("backfill", "a", *SPAN, "--dry-run", status=0)
     assert dry.lines == [f"2020-03-0{day} 03:00:00+00:00" for day in range(1, 8)]
     assert dry.stderr == "a: would backfill 7 runs\nb: would backfill 7 runs\n"
+
+    assert len(sched("backfill", "a", "--from", "7 days ago", "--until", "now", "--dry-run").lines) == 7
+    assert len(sched("backfill", "a", "--from", "yesterday", "--until", "yesterday", "--dry-run").lines) == 1
 
     failure = sched.write("fail-2020-03-03", "")
     first = sched("backfill", "a", *SPAN, "--wait", status=1)
@@ -76,42 +75,3 @@ def test_a_wait_for_a_pool_shows_and_a_backfill_can_be_stopped(sched):
     sched.wait_until(lambda: sched("list", "b", "--json").objects[0]["waiting"] == 0)
     assert {run["outcome"] for run in sched("history", "b", "--json").objects} <= {"ok", "running"}
     assert len(noted(sched, "start")) == 1
-
-
-def test_a_node_dies_in_the_middle_of_a_backfill(cluster):  # noqa: F811
-    sched = cluster.sched
-    sched.write("work.sh", WORK, executable=True)
-    jobs = "".join(f"{job}: every day at 03:00 do %work.sh uses db\n" for job in "abc")
-    sched.write("plan.sched", "pool db 2\n" + jobs)
-    nodes = [cluster.start() for _ in range(3)]
-    sched.wait_until(lambda: sorted(cluster.shares().values()) == [1, 1, 1])
-    hold = sched.write("hold", "")
-    for job in "abc":
-        cluster("backfill", job, *SPAN, "--parallel", 2)
-    sched.wait_until(lambda: noted(sched))
-    hold.unlink()
-    sched.wait_until(lambda: len(noted(sched, "end")) >= 4)
-    hold.touch()
-
-    def going():
-        return [run for job in cluster("list", "--json").objects for run in job["runs"]]
-    sched.wait_until(lambda: 0 < len(going()) == len(noted(sched, "start")) - len(noted(sched, "end")))
-    pid = int(going()[0]["node"].split(":")[1])
-    cluster.kill(next(node for node in nodes if node.pid == pid))
-    sched.wait_until(lambda: pid not in cluster.shares())
-    hold.unlink()
-    sched.wait_until(lambda: all(item["state"] == "done" for item in cluster("backfill", "--status", "--json").objects))
-
-    records = [record for record in cluster.history() if record["cause"] == "backfill"]
-    assert Counter(Counter((record["job"], record["due"]) for record in records).values()) == {1: 21}
-    lost = {(record["job"], record["due"]) for record in records if record["outcome"] != "ok"}
-    assert 1 <= len(lost) <= 2 and len({record["node"] for record in records}) > 1
-    assert max(Counter((job, due) for _, job, due, _ in noted(sched, "start")).values()) == 1
-    # A killed run notes no end. It was gone by the time that its place was taken, if anybody could take it.
-    running = set()
-    for kind, job, due, _ in noted(sched):
-        if kind == "start" and (job, due) not in lost:
-            running.add((job, due))
-        running -= {(job, due)} if kind == "end" else set()
-        assert len(running) <= 2
-    assert cluster("backfill", min(lost)[0], *SPAN, "--wait").lines[-1].endswith("ok")

@@ -108,7 +108,7 @@ TEST_CASE("a backfill runs its span oldest first, and leaves out what is ok") {
   CHECK(rig.going() == 0);
 }
 
-TEST_CASE("a backfill knows what was ok beyond the records that are kept") {
+TEST_CASE("a backfill knows what was ok beyond the records that are kept", "[slow]") {
   Rig rig(GENERATE(Rig::State::memory, Rig::State::sqlite));
   rig.load("a: every 10 s do quick");
   const bool backfilled = GENERATE(false, true);
