@@ -19,7 +19,7 @@ let countedFields = '';
 
 new View({
   question: () => ({job: state.place.job}),
-  load: () => askAll('backfills'),
+  load: () => askAll('backfills', {zone: state.zone}),
   live: (backfills) => backfills.some((each) => each.state === 'running'),
   draw(backfills) {
     const shown = (backfills || []).filter((each) => each.state === 'running' || each.job === state.place.job);

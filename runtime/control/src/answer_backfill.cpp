@@ -143,10 +143,11 @@ void answer_backfills(SchedulerView& view, const Request& request, Reply& reply)
   std::vector<runtime::JobStatus> jobs = name ? std::vector{view.job(*name)} : view.jobs();
   std::erase_if(jobs, [](const runtime::JobStatus& job) { return job.backfills.empty(); });
   std::ranges::sort(jobs, NameOrder{}, &runtime::JobStatus::name);
+  const SchedulerContext context = view.surroundings();
   for (const runtime::JobStatus& job : jobs) {
     for (const Backfill& backfill : job.backfills) {
       if (backfill.going() || &backfill == &job.backfills.back()) {
-        reply.item(backfill_json(job.name, backfill, view.zone_of(job)));
+        reply.item(backfill_json(job.name, backfill, request.zone(*context.zones, view.zone_of(job))));
       }
     }
   }

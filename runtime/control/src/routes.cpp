@@ -24,7 +24,7 @@ constexpr auto all_routes = std::to_array<Route>({
     {"stats", answer_stats, Access::read, "Durations and failures, by job",
      "job?:string since?:string zone?:string", "stats"},
     {"backfills", answer_backfills, Access::read, "The backfills that are going, and each job's last",
-     "job?:string", "backfill"},
+     "job?:string zone?:string", "backfill"},
     {"explain", answer_explain, Access::read, "What a phrase means. A `schedule` is read as `add` reads it",
      "phrase?:string schedule?:string zone?:string now?:string n?:integer shortest?:string", "reading"},
     {"add", answer_add, Access::steer, "Add one job, or all of `jobs` or none. Each calls an open function of the plan",

@@ -74,8 +74,8 @@ void add_record(Lane& lane, const runtime::RunRecord& record, const TimeSpan& wi
   }
   const Instant started = std::chrono::floor<Duration>(*record.started);
   const Instant ended = record.ended ? std::chrono::floor<Duration>(*record.ended) : started;
-  // A run that is made again has the due time of the first, and did not wait since then.
-  const bool again = previous != nullptr && previous->due == record.due;
+  // A rerun or a backfill has a due time of the past, and did not wait since then.
+  const bool again = record.cause == runtime::Cause::backfill || (previous != nullptr && previous->due == record.due);
   if (!again && started - record.due >= shortest_wait) add("waiting", {record.due, started}, 1);
   add(to_string(outcome), {started, std::max(started, outcome == runtime::Outcome::running ? now : ended)}, 1);
 }
