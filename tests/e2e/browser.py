@@ -125,10 +125,11 @@ class Page:
 
     def in_sight(self, selector):
         """Whether it is whole on the screen, with nothing over its middle."""
-        return self.script("const box = arguments[0].getBoundingClientRect();"
-                           "return box.top >= 0 && box.left >= 0 && box.bottom <= innerHeight"
-                           " && box.right <= innerWidth && arguments[0].contains("
-                           "document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2))", self.find(selector))
+        return self.script("""
+            const box = arguments[0].getBoundingClientRect();
+            const over = document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2);
+            return box.top >= 0 && box.left >= 0 && box.bottom <= innerHeight && box.right <= innerWidth &&
+                arguments[0].contains(over)""", self.find(selector))
 
     def axe_findings(self):
         if not self.script("return 'axe' in window"):
