@@ -5,13 +5,14 @@ import tempfile
 from collections.abc import Callable
 
 from harness import BUILD
-from sections import after, backfill, business, cluster, evaluator, large, page, reminders, running
+from sections import after, backfill, business, cluster, evaluator, large, page, reminders, rrule, running
 
 SECTIONS: dict[str, Callable[[int], None]] = {
     "calendar": evaluator.calendar,
     "command": evaluator.command,
     "rules": evaluator.rules,
     "business": business.days,
+    "rrule": rrule.series,
     "load": running.load,
     "lateness": running.lateness,
     "idle": running.idle,

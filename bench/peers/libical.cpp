@@ -1,30 +1,38 @@
-// usage: libical ZONE DTSTART RRULE
-// Prints the nanoseconds that libical takes for each successive occurrence as an instant, and the sum of those.
-#include <fmt/format.h>
+// usage: libical ZONE DTSTART RRULE [SECOND]
+// As rrule_bench.
 #include <libical/ical.h>
 
-#include <chrono>
-#include <cstdint>
+#include <memory>
+#include <string>
+
+#include "../rrule_timing.hpp"
 
 int main(int argc, char** argv) {
-  using namespace std::chrono_literals;
-  if (argc != 4) return 2;
+  if (argc != 4 && argc != 5) return 2;
   icaltimezone* zone = icaltimezone_get_builtin_timezone(argv[1]);
   const icaltimetype first = icaltime_from_string(argv[2]);
   const icalrecurrencetype rule = icalrecurrencetype_from_string(argv[3]);
+  using Iterator = std::unique_ptr<icalrecur_iterator, void (*)(icalrecur_iterator*)>;
+  const auto begin = [&] { return Iterator{icalrecur_iterator_new(rule, first), icalrecur_iterator_free}; };
+  const auto next = [&](const Iterator& times) {
+    return icaltime_as_timet_with_zone(icalrecur_iterator_next(times.get()), zone);
+  };
 
-  const auto began = std::chrono::steady_clock::now();
-  double total = 0;
-  std::uint32_t sum = 0;
-  while (std::chrono::steady_clock::now() - began < 300ms) {
-    icalrecur_iterator* iterator = icalrecur_iterator_new(rule, first);
-    sum = 0;
-    for (int count = 0, year = 0; count < 1000 && year < 2096; ++count, ++total) {
-      const icaltimetype at = icalrecur_iterator_next(iterator);
-      sum += static_cast<std::uint32_t>(icaltime_as_timet_with_zone(at, zone));
-      year = at.year;
-    }
-    icalrecur_iterator_free(iterator);
+  if (argc == 5) {
+    time_searches(std::stoll(argv[4]), [&](std::int64_t second) {
+      const Iterator times = begin();
+      icaltimetype from = icaltime_from_timet_with_zone(second, 0, zone);
+      from.zone = nullptr;
+      icalrecur_iterator_set_start(times.get(), from);
+      std::int64_t found = next(times);
+      while (found != 0 && found <= second) found = next(times);
+      return found;
+    });
+    return 0;
   }
-  fmt::print("{} {}\n", (std::chrono::steady_clock::now() - began) / 1.0ns / total, sum);
+  time_answers([&](const auto& add) {
+    const Iterator times = begin();
+    for (std::int64_t count = 0, second = 0; count < listing_size && second < listing_end; ++count)
+      add(second = next(times));
+  });
 }
