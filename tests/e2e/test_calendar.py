@@ -84,6 +84,19 @@ def test_uids_are_distinct_and_stable(sched):
     assert len(late) == 22 and {str(event["UID"]) for event in late} < uids
 
 
+def test_uids_differ_between_plans_and_outlast_an_edit(sched):
+    def uids(*subject):
+        return {str(event["UID"]) for event in exported(sched, *subject, *AT)[1]}
+
+    for name in ("one/p.sched", "two/p.sched"):
+        sched.write(name, 'backup: daily do "a"\n')
+    first = uids("one/p.sched")
+    assert first.isdisjoint(uids("two/p.sched"))
+    assert uids("-e", 'backup: daily do "a"').isdisjoint(uids("-e", 'backup: daily do "b"'))
+    sched.write("one/p.sched", 'backup: daily do "b"\n')
+    assert uids(sched.folder / "two/../one/p.sched") == first
+
+
 def test_the_export_holds_no_secret(sched):
     sched.write("p.sched", 'env KEY "hush1"\n'
                            'a: daily with [hook: "https://example.org/hush2"] do '

@@ -1,1 +1,1 @@
-sched_test(sched::plan sched::grammar)
+sched_test(sched::plan sched::grammar ical)

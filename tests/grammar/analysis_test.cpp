@@ -3,6 +3,7 @@
 #include "lexer/token_rules.hpp"
 #include "schedule/cron_field_rules.hpp"
 #include "schedule/foreign_rules.hpp"
+#include "schedule/series_rules.hpp"
 #include "statement/statements.hpp"
 #include "support/catch.hpp"
 
@@ -17,6 +18,7 @@ TEST_CASE("no grammar can loop without consuming input") {
   CHECK(analyze<token_rules::line>() == 0);
   CHECK(analyze<cron_rules::terms>() == 0);
   CHECK(analyze<tao::pegtl::sor<dialect_rules::lines, dialect_rules::words, dialect_rules::duration>>() == 0);
+  CHECK(analyze<series_rules::content>() == 0);
   CHECK(analyze<rules::sor<rules::statement, rules::whole_moment, rules::whole_elapsed, rules::crontab_times>>() == 0);
 }
 

@@ -59,7 +59,7 @@ std::string outcome_of(Row& row, std::size_t count) {
 
 TEST_CASE("each case gives its instants, and prints in a form that parses back") {
   for (Row& row : rows_of(GENERATE("examples", "dialect", "reported", "english", "misread", "newcomers", "business",
-                                   "everyday", "calendars", "schedulers"))) {
+                                   "everyday", "calendars", "schedulers", "icalendar"))) {
     INFO(row["phrase"]);
     CHECK(outcome_of(row, cells_of(row["expected"], ' ').size()) == row["expected"]);
     Diagnostics diagnostics;
