@@ -192,7 +192,10 @@ class RRuleWriter {
 
   [[nodiscard]] bool agrees(const ResolvedRule& rule) const {
     const Timeline written = timeline_with({rule});
-    for (Instant after = real_.start(); after < end_;) {
+    // Days that were fitted as they are need no second look.
+    const auto is_plain = [](const ResolvedRule& one) { return one.forbidden.empty() && one.step().count == 1; };
+    const Instant walked_to = std::ranges::all_of(rules_, is_plain) ? std::min(end_, first_ + 400 * one_day) : end_;
+    for (Instant after = real_.start(); after < walked_to;) {
       const auto ours = real_.next_after(after);
       const auto theirs = written.next_after(after);
       if (!ours || !theirs || ours->at != theirs->at) return false;

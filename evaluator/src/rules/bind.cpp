@@ -338,12 +338,14 @@ class RuleBinder {
 
   void plan_times() {
     bound_.steps = bound_.placement == Placement::on_ticks || bound_.placement == Placement::from_openings;
+    if (bound_.series && bound_.series->has_no_times()) return give_up_search();
     if (bound_.varies) return;
     DayPlanner planner{bound_};
     bound_.spans = planner.plan(std::nullopt);
     if (bound_.spans.empty()) return give_up_search();
     bound_.latest_time = bound_.spans.back().reach;
-    bound_.steps = std::ranges::any_of(bound_.spans, [](const TickSpan& one) { return one.first < one.last; });
+    bound_.steps =
+        bound_.series || std::ranges::any_of(bound_.spans, [](const TickSpan& one) { return one.first < one.last; });
   }
 
   /// Nothing is left to search, but a verdict can still say why.

@@ -115,7 +115,7 @@ struct BoundRule {
   bool first_free_day = false;  ///< Only each month's first day that is not forbidden.
   bool spills = false;          ///< A day's times can run past its midnight.
   bool varies = false;          ///< Its times differ from day to day, so `spans` is not used.
-  bool steps = false;           ///< A span can hold more than one tick.
+  bool steps = false;           ///< Its occurrences can come in strides.
   bool names_years = false;     ///< In a cron field.
   bool leap_years_only = false;
 

@@ -262,16 +262,36 @@ bool Cursor::is_on_tick(Instant at) const {
   return bound_->mode != ClockMode::once && to_wall(at, era_.offset) == found_;
 }
 
+/// For an answer that ends `span` and all before it: the next span's first tick or, with one tick a day, the next days.
+EvenTicks Cursor::even_lone_ticks(const TickSpan& span) const {
+  if (&span != &spans_.back()) {
+    const TimeOfDay gap = (&span)[1].first - span.reach;
+    return gap > 0 ? EvenTicks{gap, gap} : EvenTicks{};
+  }
+  if (bound_->varies || spans_.size() > 1 || span.first != span.last) return {};
+  const Day day = day_of(found_);
+  const DayMask days = bound_->day_test == DayTest::none      ? ~DayMask{0}
+                       : bound_->day_test == DayTest::weekday ? bound_->fortnight >> weekday_of(day)
+                                                              : active_ >> (day - month_.first);
+  const auto [step, length] = even_bits(days);
+  return {step * day_length, std::min<std::int64_t>(length, final_day - day) * day_length};
+}
+
 Stride Cursor::stride_from(Instant at, Instant until) const {
   if (!is_on_tick(at)) return {at};
   const TimeOfDay time = time_of(found_);
   const TickSpan* span = first_to_reach(time);
   const TimeOfDay alone_to = span == &spans_.back() ? span->last : std::min(span->last, span[1].first - 1);
-  if (alone_to <= time) return {at};
-  const auto [step, length] = ticks_.even_from(time - origin_of(*span, day_of(found_)));
-  const Instant end = std::min(
-      {at + Duration{alone_to - time}, at + Duration{length}, era_.end - Duration{1}, last_, until, regular_to_});
-  return {at, Duration{step}, (end - at) / Duration{step}};
+  EvenTicks even;
+  if (alone_to > time) {
+    even = ticks_.even_from(time - origin_of(*span, day_of(found_)));
+    even.length = std::min<std::int64_t>(even.length, alone_to - time);
+  } else if (bound_->series && span->reach == time) {
+    even = even_lone_ticks(*span);
+  }
+  if (even.length == 0) return {at};
+  const Instant end = std::min({at + Duration{even.length}, era_.end - Duration{1}, last_, until, regular_to_});
+  return {at, Duration{even.step}, (end - at) / Duration{even.step}};
 }
 
 template <class Visit>

@@ -39,7 +39,7 @@ class Cursor {
   [[nodiscard]] Instant next_after(Instant after);
 
   /// The occurrences that follow evenly, up to `until`, on `at`, which `next_after` has just returned. It may stop
-  /// short of the last of them, and does at the end of the day.
+  /// short of the last of them.
   [[nodiscard]] Stride stride_from(Instant at, Instant until) const;
 
   /// Whether the rule's wall times, before daylight saving has its effect, include that of `at`.
@@ -69,6 +69,7 @@ class Cursor {
   DayMask active_from(Day day);
   bool find_time(Day day, TimeOfDay& time);
   [[nodiscard]] std::int64_t origin_of(const TickSpan& span, Day day) const;
+  [[nodiscard]] EvenTicks even_lone_ticks(const TickSpan& span) const;
   [[nodiscard]] bool is_on_tick(Instant at) const;
   [[nodiscard]] const TickSpan* first_to_reach(TimeOfDay time) const;
   std::uint64_t count_whole_days(Instant& after) const;

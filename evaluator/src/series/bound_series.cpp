@@ -54,7 +54,7 @@ BoundSeries::BoundSeries(const ast::Series& series, const Zone& zone, WallTime a
   }
   if (const auto& until = rule.until)
     last = in_range(until->is_date ? end_of_day(*until, zone) : instant_of(*until, zone));
-  if (rule.count) end_after(rule.count->value, first_wall, zone);
+  if (rule.count && !has_no_times()) end_after(rule.count->value, first_wall, zone);
 }
 
 void BoundSeries::add_dates(const ast::Series& series, const Zone& zone, const ast::SeriesTime& start) {

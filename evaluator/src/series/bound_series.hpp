@@ -39,6 +39,7 @@ class BoundSeries {
 
   /// Whether its times differ from day to day.
   [[nodiscard]] bool varies() const { return times.drifts() || days.picks_times(); }
+  [[nodiscard]] bool has_no_times() const { return !days.picks_times() && times.is_empty(); }
   /// As RRuleTimes::each_span, for one of its days.
   template <class Visit>
   void each_span(Day day, const Visit& visit) const {

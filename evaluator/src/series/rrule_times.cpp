@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <numeric>
 
 #include "lists.hpp"
 
@@ -68,6 +69,16 @@ std::int64_t RRuleTimes::chosen_periods(std::int64_t its_phase) const {
   std::int64_t periods = 0;
   each_window(its_phase, [&](TimeOfDay first, TimeOfDay last) { periods += (last - first) / ticks_.period + 1; });
   return periods;
+}
+
+bool RRuleTimes::is_empty() const {
+  if (offsets_.empty()) return true;
+  // The phases of any two days differ by a multiple of this.
+  const std::int64_t step = std::gcd<std::int64_t>(ticks_.period, day_length);
+  for (std::int64_t one = phase(0) % step; one < std::min<std::int64_t>(ticks_.period, day_length); one += step) {
+    if (chosen_periods(one) != 0) return false;
+  }
+  return true;
 }
 
 std::int64_t RRuleTimes::count(Day day) const {

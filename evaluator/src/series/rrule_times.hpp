@@ -33,6 +33,8 @@ class RRuleTimes {
   [[nodiscard]] int size() const { return static_cast<int>(hours_.size() * minutes_.size() * seconds_.size()); }
   [[nodiscard]] TimeOfDay time_at(int place) const;
 
+  /// Whether no day has any. BYSETPOS of a week, a month or a year leaves it so, since RRuleDays picks for it.
+  [[nodiscard]] bool is_empty() const;
   [[nodiscard]] std::int64_t count(Day day) const;
 
   /// Calls `visit(first, last, origin)` for each span of the day in which the ticks count.
