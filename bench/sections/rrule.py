@@ -38,7 +38,8 @@ def processor_milliseconds(*command: Word) -> float:
 def series(_: int) -> None:
     """an RRULE in New York: each successive occurrence, and the next after a random instant ten years from DTSTART"""
     later = int(datetime(2037, 1, 1, tzinfo=timezone.utc).timestamp())
-    for work, extra in (("successive", []), ("next", [later])):
+    works: dict[str, list[int]] = {"successive": [], "next": [later]}
+    for work, extra in works.items():
         for rule, start in RULES.items():
             took, total = timed("rrule_bench", start, rule, *extra)
             peers = {"rrule_go": timed("rrule", start, rule, *extra), "libical": timed("libical", start, rule, *extra)}

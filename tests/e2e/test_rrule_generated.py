@@ -84,7 +84,8 @@ def generate(rng, monkeypatch):
         return wall.replace(tzinfo=zone).astimezone(timezone.utc)
 
     # dateutil looks for a rule's next time up to the last year there is.
-    monkeypatch.setattr(dateutil.rrule, "datetime", types.SimpleNamespace(**{**vars(datetime), "MAXYEAR": 2027 + years}))
+    shortened = types.SimpleNamespace(**{**vars(datetime), "MAXYEAR": 2027 + years})
+    monkeypatch.setattr(dateutil.rrule, "datetime", shortened)
     walls = []
     try:
         coming = (wall for wall in dateutil.rrule.rrulestr(rule, dtstart=start) if instant(wall) > NOW)

@@ -4,6 +4,7 @@
 #include <memory>
 #include <utility>
 
+#include "fitting.hpp"
 #include "probe.hpp"
 #include "regularity.hpp"
 #include "rrule_fit.hpp"
@@ -204,15 +205,13 @@ class RRuleWriter {
     }
     if (real_.count(real_.start(), end_) != written.count(real_.start(), end_)) return false;
 
-    // Two sets are equal if each is as large as their union. That is slow to count, so where all days are alike it is
+    // A union is slow to count, so where all days are alike it is
     // asked only of the first two with runs, and of the changes of clocks.
     std::vector<ResolvedRule> rules = rules_;
     rules.push_back(rule);
     const Timeline both = timeline_with(std::move(rules));
     const auto is_same = [&](Instant after, Instant until) {
-      until = std::min(until, end_);
-      const std::uint64_t runs = real_.count(after, until);
-      return written.count(after, until) == runs && both.count(after, until) == runs;
+      return are_equal(real_, written, both, after, std::min(until, end_));
     };
     const SetTraits traits = rules_.front().allows() | rules_.front().forbids();
     if (rules_.size() > 1 || traits.has(trait::timed_groups | trait::overnight)) return is_same(real_.start(), end_);

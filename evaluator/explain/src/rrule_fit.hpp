@@ -9,7 +9,7 @@
 
 namespace sched::explaining {
 
-/// Any forty years hold every kind of year, so what is true of them is true of all.
+/// As `watched_days`.
 inline constexpr std::chrono::years watched_years{40};
 
 /// An RRULE that may go on from `first` as `rules` do. The rules have no end, and share a zone.
