@@ -81,7 +81,7 @@ class Builder {
     Plan plan{.definitions = {{}, calls_.finish(), env_.entries(), env_.files(), defaults_}};
     keep_users_apart(plan.definitions);
     files_.finish(plan);
-    plan.definitions.folders = function_folders();
+    plan.definitions.homes = function_homes();
     for (const auto& scope : scopes_) scope->functions = plan.definitions.functions;
     finish_schedules(plan.definitions.sets);
     plan.definitions.pools = pools_.finish();
@@ -158,18 +158,18 @@ class Builder {
     }
     if (faults.empty()) faults = check_job_count();
     texts_.report(std::move(faults), text.base);
-    // An added job runs as the scheduler's user, so not among files that another user can change.
+    // These run as the scheduler's user, so not among files that another user can change.
     for (std::string& function : std::exchange(homeless_, {}))
-      folders_.emplace(std::move(function), user_.empty() ? folder_ : text.folder);
+      homes_.emplace(std::move(function), Definitions::Home{user_.empty() ? folder_ : text.folder});
     if (!text.file.empty() && jobs_.size() > first_job) {
       job_sources_.push_back({text.source.name, first_job, jobs_.size() - first_job});
     }
   }
 
-  std::shared_ptr<const NameMap<std::filesystem::path>> function_folders() {
-    if (folders_.empty()) return outer_.folders;
-    if (outer_.folders) folders_.insert(outer_.folders->begin(), outer_.folders->end());
-    return std::make_shared<const NameMap<std::filesystem::path>>(std::move(folders_));
+  std::shared_ptr<const NameMap<Definitions::Home>> function_homes() {
+    if (homes_.empty()) return outer_.homes;
+    if (outer_.homes) homes_.insert(outer_.homes->begin(), outer_.homes->end());
+    return std::make_shared<const NameMap<Definitions::Home>>(std::move(homes_));
   }
 
   /// What is wrong if a sound text has not the jobs that this reading is for.
@@ -221,9 +221,14 @@ class Builder {
     scope_changed_ = true;
   }
 
+  [[nodiscard]] std::shared_ptr<Scope> current_scope() const {
+    return std::make_shared<Scope>(Scope{folder_, env_, {}, text_->file, {}, defaults_, named_folder_, user_});
+  }
+
   /// An added job must not take the variables and defaults of another user's jobs.
   void keep_users_apart(Definitions& definitions) const {
     definitions.users = outer_.users;
+    for (const auto& [user, scope] : function_scopes_) definitions.users[user] = scope;
     const Scope* own = nullptr;
     for (const auto& scope : scopes_) {
       if (scope->user.empty()) {
@@ -266,7 +271,12 @@ class Builder {
   }
   void add(const ast::PoolDefinition& pool) { pools_.define(pool, text_->base); }
   void add(ast::FunctionDefinition&& definition) {
-    homeless_.push_back(definition.name.value);
+    if (user_.empty()) {
+      homeless_.push_back(definition.name.value);
+    } else {
+      homes_.emplace(definition.name.value, Definitions::Home{folder_, user_});
+      function_scopes_.insert_or_assign(user_, current_scope());
+    }
     calls_.define(std::move(definition), text_->base);
   }
 
@@ -324,8 +334,7 @@ class Builder {
   /// An action of one job is kept as text, to save memory, and one of several jobs as a tree, to save time.
   std::uint32_t share(ast::Action&& action, Span words) {
     if (std::exchange(scope_changed_, false)) {
-      scopes_.push_back(
-          std::make_shared<Scope>(Scope{folder_, env_, {}, text_->file, {}, defaults_, named_folder_, user_}));
+      scopes_.push_back(current_scope());
       scope_checker_.check(folder_, user_);
     }
     const std::shared_ptr<Scope>& scope = scopes_.back();
@@ -501,7 +510,8 @@ class Builder {
   std::vector<JobFile> job_sources_;
   bool has_presets_ = false;
   std::vector<std::string> homeless_;  ///< The functions of the text that is being read.
-  NameMap<std::filesystem::path> folders_;
+  NameMap<Definitions::Home> homes_;
+  std::map<std::string, std::shared_ptr<const Scope>> function_scopes_;  ///< For a user who has functions and no job.
 };
 
 }  // namespace

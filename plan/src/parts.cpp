@@ -142,14 +142,14 @@ std::shared_ptr<const Task> PartsCompiler::make_task(const AddedJob& added, Repo
   Source source{calls ? "<call>" : "<action>", calls ? added.call : added.text};
   const Span whole{0, static_cast<std::uint32_t>(source.text.size())};
   ast::Job job{.schedule = {{ast::Rule{.head = ast::AtStartup{}}}}, .span = whole};
+  Definitions::Home home{settings.folder};
   if (calls) {
     if (auto fault = unknown_call(added.call, settings, definitions.functions.get())) {
       reports.push_back(*std::move(fault));
       return nullptr;
     }
     job.action = ast::Action{{ast::Call{added.call}, whole}, {}, whole};
-    if (definitions.folders && definitions.folders->contains(added.call))
-      settings.folder = definitions.folders->at(added.call);
+    if (definitions.homes && definitions.homes->contains(added.call)) home = definitions.homes->at(added.call);
   } else {
     Diagnostics faults;
     job.action = grammar::parse_action(source.text, faults);
@@ -157,11 +157,13 @@ std::shared_ptr<const Task> PartsCompiler::make_task(const AddedJob& added, Repo
     locate(source, std::move(faults), reports);
     if (!job.action) return nullptr;
   }
-  if (!added.folder.empty()) settings.folder = added.folder;
+  settings.folder = added.folder.empty() ? home.folder : std::filesystem::path{added.folder};
 
   Reading reading{.kind = Reading::Kind::one_job, .parsed = std::move(job)};
   for (const auto& [name, value] : added.params) reading.params.push_back({name, {}});
-  const auto spec = build_part(std::move(source), reading, settings, definitions, reports);
+  reading.user = home.user;
+  const auto spec = build_part(std::move(source), reading, settings,
+                               home.user.empty() ? definitions : definitions.for_user(home.user), reports);
   for (Report& report : reports) {
     if (calls && report.hint.find("with [") != std::string::npos) report.hint = "give it among the job's params";
   }

@@ -35,6 +35,13 @@ void Definitions::take_from(const Scope* scope) {
   defaults = scope != nullptr ? scope->defaults : nullptr;
 }
 
+Definitions Definitions::for_user(const std::string& user) const {
+  Definitions own = *this;
+  const auto last = users.find(user);
+  own.take_from(last != users.end() ? last->second.get() : nullptr);
+  return own;
+}
+
 Plan load(std::vector<Input> inputs, const Settings& settings, const Definitions& outer) {
   return build(texts_of(std::move(inputs), settings), {}, settings, outer);
 }
@@ -66,10 +73,7 @@ Plan load_added(const AddedJob& added, const Settings& settings, const Definitio
 
   reading.user = added.user;
   own.reads_calendars = false;  // They would be read with the scheduler's rights.
-  Definitions users_own = outer;
-  const auto last = outer.users.find(added.user);
-  users_own.take_from(last != outer.users.end() ? last->second.get() : nullptr);
-  return build(texts_of(Source{label, added.text}, own), reading, own, users_own);
+  return build(texts_of(Source{label, added.text}, own), reading, own, outer.for_user(added.user));
 }
 
 std::shared_ptr<const Schedule> restore(const ScheduleText& text, const std::shared_ptr<const ZoneDatabase>& zones,

@@ -158,6 +158,17 @@ env TOKEN "hunter2"
 
 
 @as_root
+def test_a_job_that_is_added_as_a_call_runs_as_its_functions_user(server):
+    server.write("p.sched", 'own: open does [shell "echo $(id -un) $A."]\nuser nobody\nenv A "b"\n'
+                 'theirs: open does [shell "echo $(id -un) $A."]\n')
+    process = server.start("run", "p.sched", "--stay")
+    server.wait_until(lambda: server("status").returncode == 0)
+    for function, line in (("own", "root ."), ("theirs", "nobody b.")):
+        server("add", "--name", function, "--when", "in 10 ms", "--call", function, status=0)
+        server.wait_until(lambda: line in process.out)
+
+
+@as_root
 def test_a_name_that_passes_to_another_user_hands_on_no_result(server):
     plan = server.write("p.sched", 'source: manual do x: shell "echo steered"')
     process = server.start("run", plan, "--stay")

@@ -66,9 +66,15 @@ struct Definitions {
   std::function<std::optional<Job>(const std::string& name)> find_job;
   /// The scope of each user's last job, whose variables and defaults stand for those above in that user's added jobs.
   std::map<std::string, std::shared_ptr<const Scope>> users;
-  /// For each function, the folder that holds at the end of its text. A job in parts that calls it runs there.
-  std::shared_ptr<const NameMap<std::filesystem::path>> folders;
+  /// Where, and as whom, a job in parts that calls a function runs.
+  struct Home {
+    std::filesystem::path folder;  ///< Under a `user`, as at the function; else as at the end of its text.
+    std::string user;
+  };
+  std::shared_ptr<const NameMap<Home>> homes;
 
+  /// These, with the variables and defaults that a job of that user takes.
+  [[nodiscard]] Definitions for_user(const std::string& user) const;
   /// Takes the variables and defaults from `scope`. With null, it has none.
   void take_from(const Scope* scope);
 };
