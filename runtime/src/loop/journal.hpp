@@ -51,10 +51,11 @@ class Journal {
   }
 
   /// A store applies offers first, so one must not join what was meant to come before it: a retirement, a release
-  /// or, if `row_may_be_there`, another offer or change of its own row.
+  /// or, if `row_may_be_there`, another offer or change of its own row. Nor may it join offers that
+  /// stand or fall together.
   [[nodiscard]] PendingBatch& open_for_offer(bool row_may_be_there) {
     const Batch& batch = open().batch;
-    if (!batch.retired.empty() || !batch.released.empty() ||
+    if (batch.all_or_none || !batch.retired.empty() || !batch.released.empty() ||
         (row_may_be_there && !(batch.offers.empty() && batch.changes.empty()))) {
       seal();
     }

@@ -195,7 +195,6 @@ void Roster::add(std::span<Addition* const> additions, bool replace) {
   if (!several) return batch.offers.push_back(std::move(offers.front()));
   batch.offers = std::move(offers);
   batch.all_or_none = true;
-  space_.journal.seal();
 }
 
 void Roster::retire(Slot slot, Instant at) {
