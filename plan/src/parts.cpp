@@ -23,6 +23,13 @@ bool names_a_set(const ast::Rule& rule) {
   return any;
 }
 
+/// A phrase's author has no plan, and knows of no sets.
+void leave_out_sets(Report& report) {
+  if (constexpr std::string_view lead = "unknown set "; report.message.starts_with(lead))
+    report.message = report.message.substr(lead.size()) + " is not understood as a day or a time";
+  if (report.hint.find("the plan") != std::string::npos) report.hint.clear();
+}
+
 /// The job that `reading` has, which was parsed from `source`.
 std::shared_ptr<const JobSpec> build_part(Source source, const Reading& reading, const Settings& settings,
                                           const Definitions& definitions, Reports& reports) {
@@ -91,6 +98,7 @@ class PartsCompiler::Schedules {
                              .reads_calendars = false};
       const Reading reading{.kind = Reading::Kind::phrases, .parsed = std::move(job)};
       const auto spec = build_part({"<schedule>", text}, reading, preview, definitions, reports);
+      std::ranges::for_each(reports, leave_out_sets);
       return spec ? spec->schedule : nullptr;
     }
     // Most need none of a plan's machinery, which takes longer than they do.

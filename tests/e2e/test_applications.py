@@ -38,6 +38,9 @@ def test_a_schedule_is_nothing_else(web, sched):
             assert "'do'" not in reply.get("hint", ""), phrase
             assert ask("explain", schedule=phrase)["error"] == reply["error"]
         assert names(ask) == ["backup"]
+    typo = ask("add", **reminder("x", "tomorow at 9"))
+    assert (typo["error"], typo["hint"]) == \
+        ("'tomorow' is not understood as a day or a time", "did you mean 'tomorrow'?")
     for index, phrase in enumerate(["every month on #15", "daily not closed", "weekdays at 9am not us-holidays",
                                     "0 9 * * 1-5", "FREQ=DAILY;COUNT=3", "tomorrow\nat 9am"]):
         assert ask("add", **reminder(f"j{index}", phrase))["status"] == 0, phrase

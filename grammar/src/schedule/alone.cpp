@@ -36,7 +36,8 @@ void leave_out_actions(Diagnostic& fault) {
   constexpr std::string_view or_action = "a clause or 'do'";
   if (const std::size_t at = fault.message.find(or_action); at != std::string::npos)
     fault.message.replace(at, or_action.size(), "a day, a time or the end");
-  if (fault.hint.empty() || fault.hint.find("'do'") != std::string::npos) fault.hint = schedule_examples;
+  const auto mentions = [&fault](std::string_view word) { return fault.hint.find(word) != std::string::npos; };
+  if (fault.hint.empty() || mentions("'do'") || mentions("action")) fault.hint = schedule_examples;
 }
 
 }  // namespace
