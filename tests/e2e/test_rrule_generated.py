@@ -88,14 +88,15 @@ def generate(rng, monkeypatch):
     monkeypatch.setattr(dateutil.rrule, "datetime", shortened)
     walls = []
     try:
-        coming = (wall for wall in dateutil.rrule.rrulestr(rule, dtstart=start) if instant(wall) > NOW)
+        earliest = max(instant(start), NOW + timedelta(seconds=1))
+        coming = (wall for wall in dateutil.rrule.rrulestr(rule, dtstart=start) if instant(wall) >= earliest)
         walls += islice(coming, RUNS + 2)
         # Skipped times come out of order.
         if any(instant(wall).astimezone(zone).time() != wall.time() for wall in walls):
             walls += islice(coming, 7200 // interval if frequency == "SECONDLY" else 150)
     except ValueError as error:
         assert "empty" in str(error)
-    runs = {instant(wall) for wall in walls if wall.year <= 2027 + years and instant(wall) >= instant(start)}
+    runs = {instant(wall) for wall in walls if wall.year <= 2027 + years}
     text = f"DTSTART;TZID={zone.key}:{stamp(start)} RRULE:{rule}"
     if runs and rng.random() < .2:
         runs.remove(excluded := rng.choice(sorted(runs)))
