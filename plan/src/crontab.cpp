@@ -22,10 +22,17 @@ namespace {
 
 constexpr std::string_view default_shell = "/bin/sh";
 
-/// Users such as `mail` and `sync` cannot be told from commands.
-bool is_never_a_command(std::string_view word) { return word == "root" || word == "www-data" || word == "nobody"; }
-
 std::string_view first_word(std::string_view text) { return text.substr(0, text.find_first_of(" \t")); }
+
+/// Users such as `mail` and `sync` cannot be told from commands, unless no shell could read what follows as arguments.
+bool begins_with_user(std::string_view command) {
+  const std::string_view word = first_word(command);
+  if (word == "root" || word == "www-data" || word == "nobody") return true;
+  const std::string_view rest = trimmed(command.substr(word.size()));
+  const bool is_name = word.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") == std::string_view::npos;
+  const bool is_keyword = word == "time" || word == "if" || word == "while" || word == "until";
+  return is_name && !is_keyword && rest.starts_with("if [ ") && rest.find("; then ") != std::string_view::npos;
+}
 
 class CrontabReader {
  public:
@@ -166,8 +173,8 @@ class CrontabReader {
   }
 
   void warn_of_user_column(const grammar::CrontabJob& job) {
+    if (!begins_with_user(at(job.text))) return;
     const std::string_view word = first_word(at(job.text));
-    if (!is_never_a_command(word)) return;
     warn({job.text.begin, job.text.begin + static_cast<std::uint32_t>(word.size())},
          fmt::format("'{}' is run as a command", word), "if this crontab has a user column, add --system");
   }
@@ -227,7 +234,7 @@ bool has_user_column(std::string_view text) {
   Diagnostics none;
   const auto look = [&](const grammar::CrontabLine& line) {
     const auto* job = std::get_if<grammar::CrontabJob>(&line);
-    found = found || (job != nullptr && is_never_a_command(first_word(job->command)));
+    found = found || (job != nullptr && begins_with_user(job->command));
   };
   grammar::parse_crontab(text, false, look, none);
   return found;

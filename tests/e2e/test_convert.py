@@ -75,6 +75,7 @@ def test_triggers(sched, timer, job, times):
     ("", "PrivateTmp=yes", "PrivateTmp=yes: the job runs in no sandbox", True),
     ("[Unit]\nConditionACPower=true", "", "ConditionACPower=true: the job runs whether or not", True),
     ("", "[Unit]\nRequires=db.service", "Requires=db.service", True),
+    ("", "[Unit]\nWants=backups.target", "Wants=backups.target: the job knows of no other unit", True),
     ("", "Made=up\nno setting", "Made=up", True),
     ("OnCalendar=someday", "", "OnCalendar=someday", True),
     ("RandomizedDelaySec=soon", "", "this is no time span", True),
@@ -188,3 +189,35 @@ def test_inputs_that_give_nothing(sched):
     assert "no timer among the inputs" in sched("convert", "a.service", status=1).stderr
     assert "no such file" in sched("convert", "b.timer", status=2).stderr
     assert "this is a systemd unit" in sched("convert", stdin="[Timer]\nOnBootSec=1\n", status=2).stderr
+
+
+def test_lines_of_variables_that_systemd_reads_otherwise_are_named(sched):
+    alike = ["# A=b #c", "A=b#c", "A=", r"A='b\n #c'", r'A="b\\n \" #c"', "A=b \\", " c"]
+    unlike = ["A=secret #c", r"A=secret\ c", r'A="secret\n"', "export A=secret", 'A="secret" # c']
+    file = sched.write("vars", "\n".join(alike))
+    timer = unit(sched, service=f"EnvironmentFile={file}\nExecStart=/bin/true\n[Unit]\nWants=network-online.target")
+    sched("convert", timer, status=0)
+    sched.write("vars", "\n".join(alike + unlike))
+    done = sched("convert", timer, status=1)
+    assert "systemd reads line 8, 9, 10, 11, 12 otherwise" in done.stdout and "secret" not in done.stdout + done.stderr
+
+
+def test_a_large_anacrontab_is_refused_by_its_own_limit(sched):
+    file = sched.write("anacrontab", "1 5 a b\n")
+    os.truncate(file, 1 << 30)
+    assert "over the limit of 1 MiB" in sched("convert", file, status=2).stderr
+
+
+def test_a_word_before_if_is_a_user(sched):
+    guarded = "if [ -x /bin/a ]; then a; fi"
+    sched.write("logs", f"2 * * * * logcheck  {guarded}\n")
+    sched.write("mine", f"2 * * * * {guarded}\n2 * * * * time {guarded}\n2 * * * * a; {guarded}\n")
+    lines = statements(sched("convert", "logs", "mine", status=0))
+    assert [line for line in lines if line.startswith("user ")] == ["user logcheck"]
+    assert lines[-1] == f'logs: 2 * * * * do shell "{guarded}" overlap allow'
+    assert "add --system" in sched("convert", "logs", status=0).stderr
+
+
+@pytest.mark.parametrize("event", ["*-*-* 09:00:00", "Mon *-*-01 12:00", "*:0/15"])
+def test_a_bare_calendar_event_is_answered_with_its_spelling(sched, event):
+    assert 'oncalendar "' in sched("next", event, status=2).stderr

@@ -27,8 +27,10 @@ inline void set_foreign(const Match& match, RuleDraft& draft) {
 }
 
 inline void refuse_few_fields(const Match& match) {
+  const bool has_clock = match.text_of(match.last()).find(':') != std::string_view::npos;
   refuse(match.span(), fmt::format("expected five cron fields, found {}", match.tokens.size()),
-         "they are minute, hour, day, month and weekday, as in '30 2 * * *'");
+         has_clock ? R"(a calendar event of systemd goes in quotes, as in: oncalendar "Mon *-*-* 09:00")"
+                   : "they are minute, hour, day, month and weekday, as in '30 2 * * *'");
 }
 
 inline void refuse_quoted_cron(const Match& match) {

@@ -14,6 +14,7 @@
 #include "convert/unit_path.hpp"
 #include "crontab.hpp"
 #include "files.hpp"
+#include "sched/ast/limits.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/grammar/crontab.hpp"
 #include "sched/grammar/parse.hpp"
@@ -85,6 +86,8 @@ class Converter {
     for (FoundInput& found : found_.inputs) {
       if (found.kind == Kind::timer) {
         add_timer(found);
+      } else if (found.kind == Kind::anacrontab) {
+        add_anacrontab(found.input.name);
       } else if (found.kind == Kind::ignored) {
         pass_over(found, "Debian's cron reads no file with a dot in its name; give it as an input to convert it");
       } else if (found.kind != Kind::service) {
@@ -115,6 +118,12 @@ class Converter {
     keep(std::move(section), found.input.name);
   }
 
+  void add_anacrontab(const std::string& file) {
+    std::optional<std::string> text = read_top(file, limits::unit_bytes + 1);
+    if (!text) return reports_.push_back({.file = file, .message = "cannot read it: " + last_cause()});
+    keep(convert_anacrontab({file, *std::move(text)}), file);
+  }
+
   void add_table(FoundInput& found) {
     Settings settings = settings_;
     settings.crontab = options_;
@@ -124,7 +133,7 @@ class Converter {
     std::vector<Text> texts = gather(std::move(one), settings, reports_);
     if (texts.empty()) return;
     const Source& source = texts.front().source;
-    if (found.kind == Kind::anacrontab || (found.kind == Kind::table && grammar::is_anacrontab(source.text))) {
+    if (found.kind == Kind::table && grammar::is_anacrontab(source.text)) {
       return keep(convert_anacrontab(source), title);
     }
     if (found.kind == Kind::table && has_unit_heading(source.text)) {

@@ -1,6 +1,7 @@
 #include "convert/service.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -10,6 +11,8 @@
 #include <utility>
 
 #include "convert/exec_line.hpp"
+#include "files.hpp"
+#include "sched/ast/limits.hpp"
 #include "sched/job/env_file.hpp"
 
 namespace sched::plan {
@@ -17,6 +20,25 @@ namespace {
 
 ast::Step in_turn(std::vector<ast::Step> steps) {
   return steps.size() == 1 ? std::move(steps.front()) : ast::Step{ast::Sequence{std::move(steps)}};
+}
+
+/// Whether `env-file` takes this line otherwise than systemd, which has no `export`, no comment after a value and no
+/// `\n`, and drops a backslash outside quotes.
+bool differs_from_systemd(std::string_view line) {
+  const std::size_t equals = line.find('=');
+  if (equals == std::string_view::npos) return false;
+  if (!is_shell_name(trimmed(line.substr(0, equals)))) return line.starts_with("export ");
+  const std::string_view value = line.substr(equals + 1);
+  const std::string_view quoted = trimmed(value);
+  if (!quoted.starts_with('"') && !quoted.starts_with('\'')) {
+    return std::min({value.find(" #"), value.find("\t#"), value.substr(0, value.size() - 1).find('\\')}) < value.size();
+  }
+  for (std::size_t at = 1; at < quoted.size(); ++at) {
+    if (quoted[at] == quoted.front()) return at + 1 < quoted.size();
+    if (quoted.front() != '"' || quoted[at] != '\\') continue;
+    if (quoted.substr(++at, 1).find_first_of("ntr") == 0) return true;
+  }
+  return false;
 }
 
 class ServiceConverter {
@@ -124,9 +146,24 @@ class ServiceConverter {
     try {
       for (auto& [name, value] : read_env_file(file, account ? &*account : nullptr))
         variables_.in_files[name] = std::move(value);
+      compare_lines(file, setting);
     } catch (const std::runtime_error& error) {
       if (is_root()) reader_.lose(&setting, fmt::format("{} {}", account ? user_ : "sched", error.what()));
     }
+  }
+
+  /// Names lines by their numbers only, since values are secret.
+  void compare_lines(const EnvFile& file, const UnitSetting& setting) {
+    const std::string text = read_top(file.path, limits::env_file_bytes).value_or("");
+    std::vector<std::size_t> numbers;
+    std::string_view rest = without_bom(text);
+    for (std::size_t number = 1; !rest.empty(); ++number) {
+      if (differs_from_systemd(trimmed(take_line(rest)))) numbers.push_back(number);
+    }
+    if (numbers.empty()) return;
+    reader_.lose(&setting,
+                 fmt::format("systemd reads line {} otherwise; write NAME='value' there, with nothing after it",
+                             fmt::join(numbers, ", ")));
   }
 
   std::vector<ast::Step> steps_of(std::string_view key, ExecReader& commands) {

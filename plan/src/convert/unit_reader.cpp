@@ -19,9 +19,18 @@ bool is_among(std::string_view word, std::initializer_list<std::string_view> wor
   return std::ranges::find(words, word) != words.end();
 }
 
-bool names_only_targets(std::string_view units) {
+bool is_target(std::string_view unit) { return unit.ends_with(".target"); }
+
+/// A stage of the boot. To want any other target is to start the services that it groups.
+bool is_boot_target(std::string_view unit) {
+  return is_among(unit, {"basic.target", "local-fs.target", "multi-user.target", "network.target",
+                         "network-online.target", "nss-lookup.target", "nss-user-lookup.target", "remote-fs.target",
+                         "sysinit.target", "time-set.target", "time-sync.target", "timers.target"});
+}
+
+bool names_only(std::string_view units, bool (*is_kind)(std::string_view)) {
   while (const auto unit = take_unit_word(units, Escapes::plain)) {
-    if (!unit->ends_with(".target")) return false;
+    if (!is_kind(*unit)) return false;
   }
   return true;
 }
@@ -30,8 +39,8 @@ bool names_only_targets(std::string_view units) {
 std::string_view why_needless(const UnitSetting& setting) {
   const std::string& key = setting.key;
   if (key == "AccuracySec") return "sched starts a run on time";
-  if (key == "DefaultDependencies" ||
-      (is_among(key, {"After", "Before", "Wants"}) && names_only_targets(setting.value)))
+  if (key == "DefaultDependencies" || (is_among(key, {"After", "Before"}) && names_only(setting.value, is_target)) ||
+      (key == "Wants" && names_only(setting.value, is_boot_target)))
     return "the order at boot is for the unit that starts sched";
   if (key == "SyslogIdentifier" ||
       (is_among(key, {"StandardOutput", "StandardError"}) && is_among(setting.value, {"journal", "syslog", "inherit"})))
