@@ -216,9 +216,12 @@ class BackfillPlanner {
       joins = runs;
     }
     std::vector<DueSpan>& latest = latest_[subject.job];
+    // Jitter does not change the pairing.
+    const Timeline plain{timeline.schedule(), timeline.start()};
     for (const DueSpan span : backfill.owed) {
-      const auto next = narrowed(timeline, {span.last + finest, now_});
-      latest.push_back({span.first, next ? next->first - finest : now_});
+      const auto first = plain.previous_before(span.first + finest);
+      const auto next = narrowed(plain, {span.last + finest, now_});
+      latest.push_back({first ? first->at : span.first, next ? next->first - finest : now_});
     }
     if (is_named || backfill.total > 0) result_.backfills.push_back({subject.job, std::move(backfill)});
   }

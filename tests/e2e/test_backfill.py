@@ -50,6 +50,26 @@ def test_a_backfill_lists_runs_and_exits_by_the_outcome(sched):
     assert "not running" in sched("backfill", "a", *SPAN, status=1).stderr
 
 
+def test_jitter_does_not_change_what_a_backfill_pairs(sched):
+    up(sched, "a: every day at 03:00 do due: {echo $SCHED_DUE} jitter 1 h\n"
+              "b: every day at 03:00 after a do {echo $SCHED_DUE $SCHED_PARAM_DUE >> events}\n")
+    sched("backfill", "a", *SPAN, "--wait", status=0)
+    assert [(own[:10], theirs[:10]) for own, theirs in noted(sched)] == [(f"2020-03-0{n}",) * 2 for n in range(1, 8)]
+
+
+def test_a_rerun_of_a_backfilled_run_carries_on_before_the_start(sched):
+    up(sched, "a: every day at 03:00 do %work.sh\nb: after a do wait 1 ms\n"
+              'c: every day at 06:00 with [x: "am"] also every day at 18:00 with [x: "pm"] after b\n'
+              "   do {echo carried $SCHED_DUE $SCHED_PARAM_X >> events}\n")
+    failure = sched.write("fail-2020-03-01", "")
+    sched("backfill", "a", "--from", "2020-03-01", "--until", "2020-03-02", "--wait", status=1)
+    failure.unlink()
+    sched("rerun", "a:1", "--wait", status=0)
+    sched.wait_until(lambda: len(noted(sched, "carried")) == 4)
+    assert [(due[:13], x) for _, due, x in noted(sched, "carried")[2:]] == [("2020-03-01T06", "am"),
+                                                                            ("2020-03-01T18", "pm")]
+
+
 def test_a_backfill_refuses_bad_input(sched):
     up(sched, "a: every 1 s do wait 1 ms\n")
     for words, cause in [(("a", "--from", "2020-01-01", "--until", "2020-12-31"), "31,622,400 occurrences"),

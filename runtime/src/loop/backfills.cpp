@@ -46,7 +46,8 @@ bool overlap(const Backfill& one, const Backfill& other) {
   });
 }
 
-/// A rule for each preset that the occurrence has.
+}  // namespace
+
 std::vector<std::uint32_t> rules_of(const Entry& entry, Instant start, Occurrence occurrence) {
   if (entry.schedule().size() == 1) return {occurrence.rule};
   Usage none;
@@ -54,8 +55,6 @@ std::vector<std::uint32_t> rules_of(const Entry& entry, Instant start, Occurrenc
   const auto rules = entry.binding->spec.recurrence().timeline(entry.name(), before).spend(occurrence.at, none);
   return rules.empty() ? std::vector{occurrence.rule} : rules;
 }
-
-}  // namespace
 
 std::optional<Backfill> Backfills::begin(Slot slot, Backfill backfill) {
   Entry& entry = space_.jobs[slot];

@@ -12,6 +12,9 @@
 
 namespace sched::runtime {
 
+/// A rule for each preset that the occurrence has, also if it is before `start`.
+[[nodiscard]] std::vector<std::uint32_t> rules_of(const Entry& entry, Instant start, Occurrence occurrence);
+
 class Backfills {
  public:
   Backfills(Workspace& space, Pools& pools, ActiveRuns& runs, Gate& gate)

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "loop/backfills.hpp"
 #include "loop/dispatcher.hpp"
 
 namespace sched::runtime {
@@ -115,6 +116,10 @@ void Dispatcher::carry_to(Slot slot, const CarriedRun& carried) {
 
   Usage unused;
   std::vector<std::uint32_t> rules = fixed ? entry.timeline().spend(carried.due, unused) : std::vector<std::uint32_t>{};
+  if (rules.empty() && fixed && carried.repeats) {
+    const auto early = entry.timeline().previous_before(carried.due + Duration{1});
+    if (early && early->at == carried.due) rules = rules_of(entry, entry.binding->start, *early);
+  }
   if (rules.empty()) rules.push_back(0);
   for (const std::uint32_t rule : rules) {
     Pending run{.stretch = {carried.due, carried.due, 1, carried.cause}, .rule = rule};

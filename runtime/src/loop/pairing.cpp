@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "sched/evaluator/resolved_rule.hpp"
+#include "sched/runtime/backfill_plan.hpp"
 #include "sched/runtime/history_rules.hpp"
 
 namespace sched::runtime {
@@ -83,7 +84,12 @@ class Pairer {
     const Timeline& timeline = upstream_.timeline;
     if (upstream_.jitter == Duration{}) return need_.due;
     const auto plain = Timeline{timeline.schedule(), timeline.start()}.previous_before(need_.due + one_tick);
-    const auto delayed = plain ? timeline.next_after(plain->at - one_tick) : std::nullopt;
+    if (!plain) return need_.due;
+    if (plain->at <= timeline.start()) {
+      const auto early = occurrences_in(timeline, {plain->at, plain->at + upstream_.jitter - one_tick}, 1);
+      return early.empty() ? need_.due : std::max(need_.due, early.front().at);
+    }
+    const auto delayed = timeline.next_after(plain->at - one_tick);
     return delayed && delayed->at < plain->at + upstream_.jitter ? std::max(need_.due, delayed->at) : need_.due;
   }
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <string>
 
+#include "sched/runtime/backfill_plan.hpp"
+
 namespace sched::runtime {
 namespace {
 
@@ -16,7 +18,20 @@ Instant undelayed(const Entry& entry, Instant due) {
 }
 
 std::pair<Instant, Instant> reach_on_calendar(const Entry& entry, Instant due) {
-  return {undelayed(entry, due), due_after(without_jitter(entry), due, {})};
+  const Timeline plain = without_jitter(entry);
+  const auto early =
+      due < plain.start() ? occurrences_in(plain, {due + Duration{1}, plain.start()}, 1) : std::vector<Occurrence>{};
+  return {undelayed(entry, due), early.empty() ? due_after(plain, due, {}) : early.front().at};
+}
+
+/// Whether a backfill has taken that occurrence on to other jobs, which then have runs from before their starts.
+bool was_carried_by_backfill(const Entry& entry, Instant due) {
+  const auto spans_it = [due](const Backfill& each) {
+    return each.carries_on && each.from <= due && due <= each.until;
+  };
+  if (!entry.activity || std::ranges::none_of(entry.activity->backfills, spans_it)) return false;
+  const auto last = entry.timeline().previous_before(due + Duration{1});
+  return last && last->at == due;
 }
 
 }  // namespace
@@ -71,6 +86,7 @@ void Pipelines::carry_on(const CarryOn& source) {
   const bool repeats = source.kind == CarryOn::Kind::rerun;
   const Cause cause = source.kind == CarryOn::Kind::occurrence ? Cause::schedule : Cause::trigger;
   std::vector<Step> steps{{source.slot, source.due, repeats ? reach_of_rerun(source.slot, source.due) : std::nullopt}};
+  const bool backfilled = repeats && was_carried_by_backfill(entry, source.due);
   std::set<std::pair<Slot, Instant>> seen{{source.slot, source.due}};
   for (std::size_t next = 0; next < steps.size(); ++next) {
     const Step from = steps[next];
@@ -78,7 +94,7 @@ void Pipelines::carry_on(const CarryOn& source) {
       const Entry& downstream = space_.jobs[slot];
       if (!downstream.binding || downstream.retired) continue;
       if (cause == Cause::schedule && !same_name(downstream.task().links().leader, entry.name())) continue;
-      for (const Step& step : steps_to(slot, from)) {
+      for (const Step& step : steps_to(slot, from, backfilled)) {
         if (!seen.emplace(slot, step.due).second) continue;
         send(slot, {std::string{downstream.name()}, step.due, cause, step.reach.has_value()});
         steps.push_back(step);
@@ -94,8 +110,9 @@ std::optional<Pipelines::Reach> Pipelines::reach_of_rerun(Slot slot, Instant due
   const auto past = pasts_.find(slot);
   const auto ends_at_due = [due](const auto& record) { return record.second == due; };
   if (past == pasts_.end() || std::ranges::none_of(past->second.records, ends_at_due)) {
-    if (!fixed || entry.timeline().count(due - Duration{1}, due) == 0) return std::nullopt;
-    return reach_on_calendar(entry, due);
+    const bool occurs =
+        fixed && (entry.timeline().count(due - Duration{1}, due) > 0 || was_carried_by_backfill(entry, due));
+    return occurs ? std::optional{reach_on_calendar(entry, due)} : std::nullopt;
   }
   Instant next = fixed ? due_after(entry.timeline(), past->second.horizon, entry.used()) : never;
   for (const auto& [first, last] : past->second.records) {
@@ -108,7 +125,7 @@ std::optional<Pipelines::Reach> Pipelines::reach_of_rerun(Slot slot, Instant due
 }
 
 /// The runs of the job that waited for a run of one of its upstreams.
-std::vector<Pipelines::Step> Pipelines::steps_to(Slot slot, const Step& from) const {
+std::vector<Pipelines::Step> Pipelines::steps_to(Slot slot, const Step& from, bool backfilled) const {
   const Entry& entry = space_.jobs[slot];
   const Links& links = entry.task().links();
   const Entry& upstream = space_.jobs[from.slot];
@@ -117,10 +134,12 @@ std::vector<Pipelines::Step> Pipelines::steps_to(Slot slot, const Step& from) co
   std::vector<Step> steps;
   if (from.reach && !in_step && entry.schedule().has_fixed_due_times()) {
     const Instant until = std::min(from.reach->second - Duration{1}, space_.now());
-    for (const Occurrence& each :
-         entry.timeline().latest(from.reach->first - Duration{1}, until, policy::longest_queue)) {
-      steps.push_back({slot, each.at, reach_on_calendar(entry, each.at)});
-    }
+    const Timeline timeline = entry.timeline();
+    const std::vector<Occurrence> paired =
+        backfilled && from.reach->first <= timeline.start()
+            ? occurrences_in(timeline, {from.reach->first, until}, policy::longest_queue)
+            : timeline.latest(from.reach->first - Duration{1}, until, policy::longest_queue);
+    for (const Occurrence& each : paired) steps.push_back({slot, each.at, reach_on_calendar(entry, each.at)});
   }
   if (steps.empty() && links.follows()) steps.push_back({slot, from.due, from.reach});
   return steps;

@@ -41,7 +41,7 @@ class Pipelines {
 
   void carry_on(const CarryOn& source);
   [[nodiscard]] std::optional<Reach> reach_of_rerun(Slot slot, Instant due) const;
-  [[nodiscard]] std::vector<Step> steps_to(Slot slot, const Step& from) const;
+  [[nodiscard]] std::vector<Step> steps_to(Slot slot, const Step& from, bool backfilled) const;
   void send(Slot slot, CarriedRun run);
   void receive(const std::vector<InboxItem>& inbox);
   void prepare_rerun(Slot source);
