@@ -47,6 +47,7 @@ constexpr auto words_meant = std::to_array<Advice>({
     {"afternoon afternoons", "name the time, as in 'every afternoon at 3'"},
     {"evening evenings", "name the time, as in 'every evening at 7'"},
     {"night nights overnight", "name the time, as in 'every night at 11'"},
+    {"uses", "options go after the action"},
     {"tmrw tmr tmw tomoro", "did you mean 'tomorrow'?"},
     {"oncalendar quartz aws kubernetes jenkins github cloudflare",
      "another scheduler's spelling comes first, in quotes, as in: oncalendar \"Mon 09:00\""},
