@@ -38,3 +38,11 @@ def check_failure_and_rerun(sched, ask):
 def test_a_failure_skips_what_is_after_it_until_it_is_run_again(sched, state):
     serve(sched, PLAN, *state)
     check_failure_and_rerun(sched, sched)
+
+
+def test_runs_at_startup_pair_within_one_start(sched):
+    between = "".join(f"j{index}: at startup do []\n" for index in range(300))
+    sched.write("plan.sched",
+                f"a: at startup after z do print :run\n{between}z: at startup do run: {{echo $SCHED_RUN}}\n")
+    for number in (1, 2):
+        assert f"a: z:{number}" in sched("run", "plan.sched", "--quiet", status=0).lines

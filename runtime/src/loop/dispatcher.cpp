@@ -303,7 +303,8 @@ void Dispatcher::start_up(Slot slot) {
   if (entry.paused || entry.task().links().follows()) return;
   for (const std::uint32_t rule : policy::startup_rules(entry.schedule())) {
     const ProgressChange change(space_, slot);
-    Pending run{{space_.now(), space_.now()}, rule};
+    const Instant due = space_.startup();
+    Pending run{{due, due}, rule};
     entry.has_upstreams() ? hold(slot, std::move(run)) : enqueue(slot, std::move(run));
   }
   if (!entry.done() || entry.records != 0) return;

@@ -41,8 +41,8 @@ void take_up(Workspace& space, Slot slot) {
   if (entry.starting && !space.settings.triggers_only && has_head(entry, Cadence::startup) &&
       (*delay != Duration{} || entry.schedule().size() > 1)) {
     // The run at startup comes first. Should it not be made, the wait counts from when it was due.
-    const Instant now = space.now();
-    move_anchors(space, slot, {now, now + *delay, now + *delay});
+    const Instant start = space.startup() + *delay > entry.last_due ? space.startup() : space.now();
+    move_anchors(space, slot, {start, start + *delay, start + *delay});
   }
   begin_wait(space, slot);
   space.jobs.plan_next(slot);

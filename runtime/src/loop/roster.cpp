@@ -16,6 +16,7 @@ Loading Roster::begin_load(Loop::Load how, std::size_t jobs) {
   const std::uint32_t number = space_.journal.begin_load();
   if (number == 1) dispatcher_.set_live_since(space_.now());
   loading_ = true;
+  space_.started.reset();
   space_.jobs.reserve(jobs);
   const bool replaces = how != Loop::Load::add;
   return {.how = how,

@@ -1,6 +1,8 @@
 // What the parts of the loop work on together: the jobs, the journal, and the effects that they ask for.
 #pragma once
 
+#include <algorithm>
+#include <optional>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -66,6 +68,7 @@ struct Workspace {
   bool has_pipelines = false;  ///< Some job has had an `after`. Until then the gate costs nothing.
   std::vector<Slot> stirred;
   std::vector<CarryOn> carries;
+  std::optional<Instant> started;  ///< When the first job of the latest load was started up.
 
   /// Tells the gate of a change to a job that has no record: to its definition, owner or pause, or to what it owes.
   void stir(Slot slot) {
@@ -73,6 +76,11 @@ struct Workspace {
     if (has_pipelines) stirred.push_back(slot);
   }
   [[nodiscard]] Instant now() const { return std::chrono::floor<Duration>(clock.now()); }
+  /// The same for all the jobs of a load, so that their runs at startup pair with each other.
+  [[nodiscard]] Instant startup() {
+    started = std::min(started.value_or(never), now());
+    return *started;
+  }
   void say(Event::Kind kind, std::string_view message) const {
     if (settings.log) settings.log({.kind = kind, .at = clock.now(), .message = message});
   }
