@@ -78,11 +78,16 @@ void NodeTransaction::apply_changes(const std::vector<Change>& changes) {
       records = c.records, paused = c.paused, finished = c.finished, rest = c.rest, generation = j.generation
     FROM ({rows}) AS c (id, hash, start, last_due, used, records, paused, finished, rest,
       old_hash, old_due, old_used, old_records))";
+  // For many rows the planner would rather read all of both tables, once for each statement.
+  constexpr std::size_t many_changes = 500;
+  const bool by_index = changes.size() >= many_changes;
+  if (by_index) connection_.script("SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off");
   // As one opaque test, so that the planner joins by id whatever it believes of the other columns.
   compare_and_set(false, update + R"( JOIN sched_jobs AS j USING (id)
     WHERE p.id = c.id AND (p.owner = $14 AND j.retired IS NULL AND j.timing = c.hash AND j.generation = p.generation
       AND p.hash = old_hash AND p.last_due = old_due AND p.used = old_used AND p.records = old_records) IS TRUE
     RETURNING p.id)");
+  if (by_index) connection_.script("RESET enable_hashjoin; RESET enable_mergejoin");
   // The lock on sched_plan keeps a retired row as it is.
   compare_and_set(true, "WITH won AS (" + update + R"( JOIN sched_rows AS j USING (id)
       WHERE p.id = c.id AND (j.free AND j.retired IS NOT NULL AND j.timing = c.hash AND j.hash = old_hash
