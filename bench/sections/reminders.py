@@ -5,6 +5,7 @@ import random
 import socket
 import statistics
 import time
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any
@@ -51,6 +52,11 @@ def batch(first: int, alike: bool) -> bytes:
     return json.dumps({"request": "add", "call": "remind", "jobs": jobs}).encode() + b"\n"
 
 
+def add_all(client: Client, batches: list[bytes]) -> None:
+    for request in batches:
+        agree("a batch", client.send(request)[-13:], b'{"status":0}\n')
+
+
 def measure(store: str, state: str, alike: bool) -> None:
     Path("plan.sched").write_text(PLAN)
     command = (SCHED, "run", "plan.sched", "--quiet", "--state", state)
@@ -59,8 +65,8 @@ def measure(store: str, state: str, alike: bool) -> None:
     with daemon(*command) as running:
         client = Client()
         began = time.perf_counter()
-        for request in batches:
-            agree("a batch", client.send(request)[-13:], b'{"status":0}\n')
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(add_all, [client, Client()], [batches[::2], batches[1::2]]))
         row(f"{label} adds", COUNT / (time.perf_counter() - began), "/s", f"{running.cpu_seconds():.1f} s of CPU")
         row(f"{label} peak memory", running.peak_mib(), "MiB")
         late = [since_due(run, "started") for run in objects("history", "tick", "-n", 1000, "--state", state)
@@ -83,7 +89,7 @@ def measure(store: str, state: str, alike: bool) -> None:
 
 
 def on_sqlite(_: int) -> None:
-    """1,000,000 reminders, or SCHED_REMINDERS, in batches of 10,000, while a job runs every second"""
+    """1,000,000 reminders, or SCHED_REMINDERS, in batches of 10,000 from two clients, while a job runs every second"""
     measure("SQLite", "usual.db", True)
     measure("SQLite", "distinct.db", False)
 

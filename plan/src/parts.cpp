@@ -13,7 +13,7 @@ namespace sched::plan {
 namespace {
 
 /// Of schedules, and of tasks. A full table is emptied.
-constexpr std::size_t most_remembered = 8192;
+constexpr std::size_t most_remembered = 32768;
 
 bool names_a_set(const ast::Rule& rule) {
   bool any = ast::implies_names(rule);

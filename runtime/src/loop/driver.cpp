@@ -73,7 +73,7 @@ void Loop::Driver::detach() {
     const std::scoped_lock lock(threads_mutex_);
     stopping_.request_stop();
   }
-  for (auto* thread : {&compile_thread_, &store_thread_, &forward_thread_}) {
+  for (auto* thread : {&compile_thread_, &second_compile_thread_, &store_thread_, &forward_thread_}) {
     if (*thread) (*thread)->join();
   }
 }
@@ -399,7 +399,8 @@ void Loop::Driver::carry_out(Effects effects) {
     submit({.command = std::move(received.command), .respond = reply, .forwarded = true});
   }
   for (AddedRows& rows : effects.to_compile) {
-    in_background(compile_thread_,
+    // The parts of a shared store's answer must be taken in order.
+    in_background(!lease_ && ++pages_ % 2 == 0 ? second_compile_thread_ : compile_thread_,
                   [this, rows = std::move(rows)]() mutable { against_plan([&] { compile_rows(std::move(rows)); }); });
   }
 }

@@ -124,6 +124,7 @@ class Loop::Driver : public std::enable_shared_from_this<Driver> {
   std::optional<asio::thread_pool> store_thread_;
   std::optional<asio::thread_pool> forward_thread_;
   std::optional<asio::thread_pool> compile_thread_;
+  std::optional<asio::thread_pool> second_compile_thread_;  ///< For every other page of a large state, at the start.
 
   // The rest belongs to the reactor.
   StartedRuns runs_;
@@ -131,7 +132,8 @@ class Loop::Driver : public std::enable_shared_from_this<Driver> {
   std::optional<Instant> alarm_;  ///< What the clock's alarm is set to, unless it has rung since.
   bool alarm_rang_ = false;
   bool committing_ = false;
-  unsigned failures_ = 0;  ///< Commits, in a row.
+  std::uint64_t pages_ = 0;  ///< Of rows, that have gone to the compiler.
+  unsigned failures_ = 0;    ///< Commits, in a row.
   SteadyTime sent_at_;
   std::unique_ptr<Timer> group_commit_;
   std::unique_ptr<Timer> backoff_;

@@ -70,7 +70,7 @@ void NodeShare::take_over(Update& update) {
 
 /// The store reads the next rows while the compiler has the last, and no further ahead: they are large.
 void NodeShare::go_on() {
-  if (more_to_come_ && compiling_ < 2 && !space_.stopping) space_.journal.open().batch.renew = true;
+  if (more_to_come_ && compiling_ < 3 && !space_.stopping) space_.journal.open().batch.renew = true;
   started_ = started_ || ready();
 }
 
