@@ -170,14 +170,25 @@ void NodeTransaction::balance(const Batch& batch) {
 /// Those that this node can run.
 std::vector<NodeTransaction::Candidate> NodeTransaction::free_rows(const std::vector<JobId>* among) {
   std::vector<Candidate> rows;
+  std::size_t seen = 0;
   const EachRow collect = [&](Row& row) {
     const auto id = row.get<JobId>();
+    ++seen;
     if (cache_[id].runnable()) rows.emplace_back(id, row.get());
   };
   const std::string free =
       "SELECT id, owner FROM sched_progress WHERE owner NOT IN (SELECT id FROM sched_nodes WHERE NOT ended)";
   if (among == nullptr) {
-    connection_.run(free, {}, collect);
+    // Of a great many, a batch takes only so many, unless those are not enough to go on with.
+    constexpr std::size_t most = 50'000;
+    connection_.run(free + " LIMIT $1", {most}, collect);
+    if (seen < most) return rows;
+    if (rows.size() < most / 2) {
+      rows.clear();
+      connection_.run(free, {}, collect);
+    } else {
+      notify_self_ = true;
+    }
   } else {
     connection_.run_for(free + " AND id {any}", *among, {}, collect);
   }
@@ -207,6 +218,9 @@ void NodeTransaction::adopt(const std::vector<Candidate>& candidates, std::size_
 /// The rows are locked, or this node's own.
 void NodeTransaction::hand_over(std::span<const JobId> ids) {
   const std::size_t first = update_.adopted.size();
+  // For so many rows the planner would read whole tables, and so again for each chunk of them.
+  const bool many = ids.size() == rows_per_statement;
+  if (many) connection_.script("SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off");
   connection_.run_for("SELECT * FROM sched_rows WHERE id {any} ORDER BY id", ids, {}, [&](Row& row) {
     JobRow job = reader_.read(row);
     const std::int64_t generation = row.get();
@@ -229,6 +243,7 @@ void NodeTransaction::hand_over(std::span<const JobId> ids) {
                          }
                        },
                        {node_.lease});
+  if (many) connection_.script("SET LOCAL enable_hashjoin TO DEFAULT; SET LOCAL enable_mergejoin TO DEFAULT");
 }
 
 void NodeTransaction::report_interrupted() {
