@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(sched VERSION 0.1.0 LANGUAGES CXX DESCRIPTION "A scheduler that reads schedules as people say them")
+project(sched VERSION 0.2.0 LANGUAGES CXX DESCRIPTION "A scheduler that reads schedules as people say them")
 
 option(SCHED_TESTS "Build the tests" OFF)
 option(SCHED_BENCH "Build the benchmarks" OFF)

@@ -31,7 +31,7 @@ foreach(library ${libraries})
 endforeach()
 install(EXPORT schedTargets NAMESPACE sched:: DESTINATION ${package_folder})
 configure_package_config_file(schedConfig.cmake.in schedConfig.cmake INSTALL_DESTINATION ${package_folder})
-write_basic_package_version_file(schedConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(schedConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/schedConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/schedConfigVersion.cmake
         DESTINATION ${package_folder})
 

@@ -14,7 +14,7 @@ def runs_a_second(state: str, plan: str, parallel: int) -> float:
         took = time.perf_counter() - began
     done = [item["ok"] for item in items if item["state"] == "done"]
     agree("the runs that were ok", set(done), {RUNS})
-    return sum(done) / took
+    return len(done) * RUNS / took
 
 
 def throughput(_: int) -> None:

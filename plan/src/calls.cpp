@@ -180,7 +180,7 @@ std::string CallChecker::suggest(std::string_view name) {
 }
 
 void CallChecker::Summary::need(std::string_view name, Need why) {
-  if (!results.contains(name)) needs.try_emplace(name, std::move(why));
+  if (!results.contains(name)) needs.emplace(name, std::move(why));
 }
 
 void CallChecker::Summary::set(std::string_view name) {

@@ -28,6 +28,7 @@ def test_a_schedule_is_nothing_else(web, sched):
     sched.write("days.txt", "2090-01-01\n")
     phrases = ['in 1 s do shell "echo mine > marker" ;', 'in 1 s\nx: in 1 s do "touch marker"', "tea: in 1 s", "",
                "in 1 s retry 3", 'in 1 s with [text: "mine"]', "daily not %days.txt", "after backup", "manual",
+               "at startup", "@reboot", "5 mn after startup",
                "daily after backup", "in 1 s ; and on friday", "zone UTC", 'env A "b"', "defaults retry 2",
                'set schedule "in 1 s do print 1"', 'set schedule "daily not %days.txt"', "daily on-failure print 1",
                "f: does [print 1]", "user root", "in 1 s\0", "daily # a note"]

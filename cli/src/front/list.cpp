@@ -18,6 +18,7 @@ constexpr Option list_details_option{"--details", "", "Also an added job's sched
 
 std::string params_in_words(const JsonValue& params) {
   std::vector<std::string> pairs;
+  pairs.reserve(params.items.size());
   for (const JsonValue& param : params.items)
     pairs.push_back(param.key + '=' + json_string(param.bytes().value_or("")));
   return fmt::format("{}", fmt::join(pairs, " "));

@@ -39,7 +39,7 @@ struct DayNumbers {
 std::optional<std::vector<int>> naming_numbers(std::span<const DayNumbers> days) {
   constexpr int most = 366;
   std::bitset<2 * most + 1> wrong;
-  const auto place = [](int number) { return static_cast<std::size_t>(number + most); };
+  const auto place = [](int number) { return static_cast<unsigned>(number + most); };
   for (const auto& [numbers, runs] : days) {
     if (!runs) wrong.set(place(numbers[0])).set(place(numbers[1]));
   }

@@ -55,7 +55,9 @@ ast::Job read_schedule_alone(const Lexer& lexer) {
   if (job == nullptr || job->name || job->action) refuse_as_no_schedule(lexer, lexer.tokens[0].span);
   if (!job->upstreams.empty()) refuse_as_no_schedule(lexer, job->upstreams.begin()->span);
   for (const ast::Rule& rule : job->schedule.rules) {
-    if (!rule.preset.empty() || std::holds_alternative<ast::Manual>(rule.head)) refuse_as_no_schedule(lexer, rule.span);
+    const bool names_no_time =
+        std::holds_alternative<ast::Manual>(rule.head) || std::holds_alternative<ast::AtStartup>(rule.head);
+    if (!rule.preset.empty() || names_no_time) refuse_as_no_schedule(lexer, rule.span);
   }
   return std::move(*job);
 }

@@ -72,6 +72,7 @@ TaskParts action_parts(const Task& task) {
 TaskParts link_parts(const Links& links) {
   TaskParts parts;
   std::vector<std::string> names;
+  names.reserve(links.upstreams.size());
   for (const std::string& name : links.upstreams) names.push_back(lower_case(name));
   std::ranges::sort(names);
   const std::string_view due = links.follows() ? ", with no schedule of its own" : "";

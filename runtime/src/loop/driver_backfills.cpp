@@ -97,6 +97,7 @@ void Loop::Driver::backfill(const Submission& submission) {
         [&](Agenda& agenda) { agenda.space.effects.responses.emplace_back(submission.respond, std::move(plan)); });
   }
   std::vector<Command> commands;
+  commands.reserve(plan.backfills.size());
   for (auto& [name, backfill] : plan.backfills) {
     commands.push_back({.kind = Command::Kind::begin_backfill, .job = name, .backfill = std::move(backfill)});
   }

@@ -211,8 +211,9 @@ void Gate::deliver(const Asker& asker, const Pairing& pairing) {
         {.verdict = Passage::Verdict::skip, .detail = unmet ? pairing.detail : name + " is a job of another user"});
   }
   wait->results[asker.upstream] = pairing.results;
+  --wait->unmet;
   // A report takes time in proportion to all the upstreams, so a wide join has few.
-  if (--wait->unmet <= most_awaited || std::has_single_bit(wait->unmet)) to_report_.push_back(asker.ticket);
+  if (wait->unmet <= most_awaited || std::has_single_bit(wait->unmet)) to_report_.push_back(asker.ticket);
 }
 
 void Gate::report(GateTicket ticket) {

@@ -38,7 +38,7 @@ class JsonLine {
   JsonLine& objects(std::string_view key, std::span<const JsonLine> values);
   /// An object for each of `items`.
   template <class Items, class ToJson>
-  JsonLine& objects(std::string_view key, const Items& items, ToJson to_json) {
+  JsonLine& objects(std::string_view key, const Items& items, const ToJson& to_json) {
     std::vector<JsonLine> values;
     values.reserve(std::size(items));
     for (const auto& item : items) values.push_back(to_json(item));
