@@ -220,9 +220,10 @@ TEST_CASE("a cluster is read and steered through its store") {
   const auto node = store::open(home.path / "s.db");
   rig.nodes = {{.name = "north", .jobs = 1}};
   CHECK(rig.ask(listing, {"job", "state"}) == "slow running\n");
-  CHECK(rig.ask(R"({"request":"status"})")
-            .ends_with(R"("nodes":[{"node":"north","since":"1970-01-01T00:00:00+00:00","jobs":1}]})"
-                       "\n{\"status\":0}\n"));
+  CHECK(
+      rig.ask(R"({"request":"status"})")
+          .ends_with(R"("nodes":[{"node":"north","since":"1970-01-01T00:00:00+00:00","jobs":1}],"held":[],"pools":[]})"
+                     "\n{\"status\":0}\n"));
   rig.ask(about("pause", "slow"));
   rig.ask(adding("tea: in 1 h do [print 1]").boolean("replace", true).object());
   CHECK(rig.posted == std::vector<runtime::Command>{

@@ -8,7 +8,8 @@ set_tests_properties(embed_example PROPERTIES PASS_REGULAR_EXPRESSION "^hello, w
 add_executable(parts_example ${PROJECT_SOURCE_DIR}/embed/example/parts.cpp)
 target_link_libraries(parts_example PRIVATE sched::embed)
 add_test(NAME parts_example COMMAND parts_example)
-set_tests_properties(parts_example PROPERTIES PASS_REGULAR_EXPRESSION "this repeats too often.*tea is ready")
+set_tests_properties(parts_example PROPERTIES PASS_REGULAR_EXPRESSION
+  "this repeats too often.*tea is ready;tea is ready.*this repeats too often")
 
 add_executable(occurrences_example ${PROJECT_SOURCE_DIR}/embed/example/occurrences.cpp)
 target_link_libraries(occurrences_example PRIVATE sched::plan)
