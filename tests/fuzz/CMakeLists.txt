@@ -18,3 +18,5 @@ target_link_libraries(fuzz_unit PRIVATE sched::os)
 target_include_directories(fuzz_zone PRIVATE ${PROJECT_SOURCE_DIR}/evaluator/src)
 target_include_directories(fuzz_control PRIVATE ${PROJECT_SOURCE_DIR}/runtime/control/src)
 target_link_libraries(fuzz_control PRIVATE sched::control manual_clock)
+# Asio finds this out only if a standard header came first, as the libraries' precompiled one does.
+target_compile_definitions(fuzz_control PRIVATE ASIO_HAS_STD_ALIGNED_ALLOC=1)

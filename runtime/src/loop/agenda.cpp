@@ -79,6 +79,9 @@ void Agenda::committed(Update update) {
       share.leave(slot, "the job has moved to another node");
     }
     --entry.busy().references;
+    // Skips may have waited for this commit.
+    if (const auto& queue = entry.activity->pending; !queue.empty() && !queue.front().stretch.runs())
+      dispatcher.advance(slot);
     space.touched.push_back(slot);
   }
   for (auto& [respond, result, row] : sent.acknowledgements) {

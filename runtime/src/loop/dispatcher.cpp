@@ -201,8 +201,7 @@ void Dispatcher::advance(Slot slot, std::optional<Instant> waiting_since) {
         return;
       }
     } else if (first.cause == Cause::overlap && runs_.awaits_store(entry)) {
-      // They make one record, with the run's end or the next skip. Else a store that is behind would fall further.
-      return;
+      return;  // Its skips make one record. With a record each, a store that is behind would fall further behind.
     }
     const ProgressChange change(space_, slot);
     Pending pending = std::move(activity.pending.front());
