@@ -61,8 +61,7 @@ class Pairer {
     const RunSummary* last = last_occurrence();
     // The timeline may have been edited since, so a record says more than it does.
     std::optional<Instant> due = covered ? on_calendar_ : std::nullopt;
-    if (last != nullptr && last->last_due <= bound_) due = std::max(due, std::optional{last->last_due});
-    if (last != nullptr && last->last_due > bound_ && !due) due = last->due;
+    if (last != nullptr) due = std::max(due, std::optional{last->last_due <= bound_ ? last->last_due : last->due});
 
     const bool pruned = progress_.records > kept_runs && !has_latest_ && !covered &&
                         (last == nullptr || last->number <= progress_.records - kept_runs);

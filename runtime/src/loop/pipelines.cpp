@@ -118,8 +118,13 @@ std::optional<Pipelines::Reach> Pipelines::reach_of_rerun(Slot slot, Instant due
   for (const auto& [first, last] : past->second.records) {
     if (first > due) next = std::min(next, first);
   }
-  if (entry.activity && !entry.activity->latest.empty() && entry.activity->latest.front().due > due) {
-    next = std::min(next, entry.activity->latest.front().due);
+  // Occurrences that came while it ran, perhaps under a rule that has been edited since.
+  const Progress progress = entry.progress();
+  for (const RunSummary& run : progress.latest) {
+    if (run.due > due) next = std::min(next, run.due);
+  }
+  for (const QueuedRun& run : progress.queued) {
+    if (run.cause != Cause::trigger && run.due > due) next = std::min(next, run.due);
   }
   return Reach{undelayed(entry, due), next == never ? never : undelayed(entry, next)};
 }
