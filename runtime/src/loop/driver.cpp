@@ -393,6 +393,13 @@ void Loop::Driver::carry_out(Effects effects) {
   for (auto& [respond, result] : effects.responses) respond(std::move(result));
   for (auto& [command, respond] : effects.forwards) forward(std::move(command), std::move(respond));
   for (ForwardedCommand& received : effects.received) {
+    // The job may have been given away since the commit that brought the command.
+    bool returned = false;
+    change([&](Agenda& agenda) {
+      returned = agenda.share.may_have_left(received.command.job);
+      if (returned) agenda.space.journal.open().batch.returned.push_back(received.id);
+    });
+    if (returned) continue;
     const auto reply = [this, id = received.id](CommandResult result) {
       change([&](Agenda& agenda) { agenda.space.journal.open().batch.replies.push_back({id, std::move(result)}); });
     };

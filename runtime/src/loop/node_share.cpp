@@ -268,6 +268,12 @@ bool NodeShare::may_have_left(std::string_view name) {
   if (space_.stopping) return true;
   if (name.empty()) return false;
   const auto slot = space_.jobs.find(name);
+  // Its release follows once its last changes are stored. A run could put that off for long, and may have to be
+  // stopped.
+  if (slot && space_.jobs[*slot].ownership == Ownership::leaving) {
+    const Entry& entry = space_.jobs[*slot];
+    if (!entry.retired && (!entry.activity || entry.activity->going.empty())) return true;
+  }
   const auto releases = [](const PendingBatch& pending) { return !pending.batch.released.empty(); };
   return !(slot && space_.jobs[*slot].owned()) && std::ranges::any_of(space_.journal.batches(), releases);
 }
