@@ -118,13 +118,8 @@ std::optional<Pipelines::Reach> Pipelines::reach_of_rerun(Slot slot, Instant due
   for (const auto& [first, last] : past->second.records) {
     if (first > due) next = std::min(next, first);
   }
-  // Occurrences that came while it ran, perhaps under a rule that has been edited since.
-  const Progress progress = entry.progress();
-  for (const RunSummary& run : progress.latest) {
-    if (run.due > due) next = std::min(next, run.due);
-  }
-  for (const QueuedRun& run : progress.queued) {
-    if (run.cause != Cause::trigger && run.due > due) next = std::min(next, run.due);
+  if (entry.activity && !entry.activity->latest.empty() && entry.activity->latest.front().due > due) {
+    next = std::min(next, entry.activity->latest.front().due);
   }
   return Reach{undelayed(entry, due), next == never ? never : undelayed(entry, next)};
 }
@@ -201,6 +196,11 @@ void Pipelines::take_past(const LookupResult& found) {
   }
   for (const Progress progress = entry.progress(); const QueuedRun& run : progress.queued) {
     if (run.cause != Cause::trigger) past.records.emplace_back(run.due, run.due);
+  }
+  // The rule may be edited while the rerun goes. Runs that fall due meanwhile wait for it, and need no carrying on.
+  if (entry.schedule().has_fixed_due_times()) {
+    const Instant coming = due_after(entry.timeline(), past.horizon, entry.used());
+    past.records.emplace_back(coming, coming);
   }
   pasts_[*slot] = std::move(past);
 }
