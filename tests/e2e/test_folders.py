@@ -72,5 +72,8 @@ def test_a_script_runs(sched):
 @pytest.mark.parametrize("example", sorted(EXAMPLES.glob("*.sched")) + [EXAMPLES / "scripts"],
                          ids=lambda path: path.name)
 def test_examples_are_sound(sched, example):
-    assert sched("check", example, status=0).stderr == ""
-    assert sched("next", example, status=0).lines
+    # A copy, since root is refused a plan in a checkout that others can write to.
+    for path in filter(lambda path: path.is_file(), EXAMPLES.rglob("*")):
+        sched.write(path.relative_to(EXAMPLES), path.read_bytes(), executable=True)
+    assert sched("check", example.name, status=0).stderr == ""
+    assert sched("next", example.name, status=0).lines
