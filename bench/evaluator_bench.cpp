@@ -29,7 +29,7 @@ struct Case {
   std::string phrase;
   sched::Vocabulary vocabulary;
 
-  [[nodiscard]] sched::ast::Schedule parse() const {
+  [[nodiscard]] sched::ast::RuleList parse() const {
     sched::Diagnostics diagnostics;
     auto job = sched::grammar::parse_phrase(phrase, diagnostics);
     if (!job) throw std::invalid_argument(diagnostics.front().message);

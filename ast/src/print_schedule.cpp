@@ -221,7 +221,7 @@ std::string print(const Rule& rule) {
   return text;
 }
 
-std::string print(const Schedule& schedule) {
+std::string print(const RuleList& schedule) {
   return join(schedule.rules, " also ", [](const Rule& rule) { return print(rule); });
 }
 

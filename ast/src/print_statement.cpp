@@ -225,7 +225,7 @@ std::string print_redacted(Options options) {
   return print(options) + hooks;
 }
 
-std::string print_redacted(const Schedule& schedule) {
+std::string print_redacted(const RuleList& schedule) {
   return join(schedule.rules, " also ", [](const Rule& rule) { return print_redacted(rule); });
 }
 

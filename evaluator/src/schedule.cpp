@@ -76,7 +76,7 @@ Schedule::Schedule(std::vector<ResolvedRule> rules, Zone default_zone)
 Schedule::Schedule(ast::Cron cron, Span span, Zone zone)
     : rules_(BareCron{std::move(cron), span}), default_zone_(std::move(zone)) {}
 
-std::shared_ptr<const Schedule> Schedule::compile(ast::Schedule syntax, const Vocabulary& vocabulary,
+std::shared_ptr<const Schedule> Schedule::compile(ast::RuleList syntax, const Vocabulary& vocabulary,
                                                   Diagnostics& diagnostics) {
   if (syntax.rules.empty()) {
     diagnostics.push_back({syntax.span, "a schedule needs a rule"});

@@ -314,7 +314,7 @@ class Builder {
 
   [[nodiscard]] std::uint32_t next_job() const { return static_cast<std::uint32_t>(jobs_.size()); }
 
-  std::uint32_t share(ast::Schedule&& syntax, Span words) {
+  std::uint32_t share(ast::RuleList&& syntax, Span words) {
     const std::uint32_t zone = zone_;
     // The same path means another file in another folder.
     if (texts_.words(words).find('%') != std::string_view::npos)
@@ -360,7 +360,7 @@ class Builder {
     return position;
   }
 
-  void compile(std::uint32_t position, ast::Schedule&& syntax, bool may_warn) {
+  void compile(std::uint32_t position, ast::RuleList&& syntax, bool may_warn) {
     auto& part = schedules_[position];
     Diagnostics faults;
     part.value = files_.compile(std::move(syntax), vocabularies_[part.context], faults);
@@ -502,7 +502,7 @@ class Builder {
   std::vector<std::shared_ptr<Scope>> scopes_;
   std::vector<std::shared_ptr<const ast::Options>> all_defaults_;
   SharedParts<Schedule> schedules_{texts_};
-  std::deque<std::pair<std::uint32_t, ast::Schedule>> waiting_for_sets_;
+  std::deque<std::pair<std::uint32_t, ast::RuleList>> waiting_for_sets_;
   SharedParts<Task> tasks_{texts_};
   std::vector<bool> self_contained_;                          ///< Of each task.
   std::deque<JobParts> parts_;                                ///< Of each job.

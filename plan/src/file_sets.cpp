@@ -67,7 +67,7 @@ void FileSetReader::replace_files(ast::Set& set, std::uint32_t base, const std::
   }
 }
 
-void FileSetReader::replace_files(ast::Schedule& schedule, std::uint32_t base, const std::filesystem::path& folder) {
+void FileSetReader::replace_files(ast::RuleList& schedule, std::uint32_t base, const std::filesystem::path& folder) {
   for (ast::Rule& rule : schedule.rules) {
     for (ast::Set& set : rule.allowed) replace_files(set, base, folder);
     for (ast::Set& set : rule.forbidden) replace_files(set, base, folder);
@@ -159,7 +159,7 @@ void FileSetReader::finish(Plan& plan) {
   plan.definitions.files = all_;
 }
 
-std::shared_ptr<const Schedule> FileSetReader::compile(ast::Schedule syntax, const Vocabulary& vocabulary,
+std::shared_ptr<const Schedule> FileSetReader::compile(ast::RuleList syntax, const Vocabulary& vocabulary,
                                                        Diagnostics& faults) const {
   if (!all_ || !all_->depends_on_zone) return Schedule::compile(std::move(syntax), vocabulary, faults);
   auto plain = Schedule::compile(syntax, vocabulary, faults);

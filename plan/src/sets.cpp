@@ -46,7 +46,7 @@ bool SetCollector::note_uses(const ast::Set& set, std::uint32_t base) {
   return any;
 }
 
-bool SetCollector::note_uses(const ast::Schedule& schedule, std::uint32_t base) {
+bool SetCollector::note_uses(const ast::RuleList& schedule, std::uint32_t base) {
   bool any = false;
   for (const ast::Rule& rule : schedule.rules) {
     any |= ast::implies_names(rule);

@@ -30,7 +30,7 @@ class SetCollector {
   [[nodiscard]] bool has_stand_ins() const { return has_stand_ins_; }
 
   /// Notes the sets that a schedule names. False if it names none, and so can be compiled at once.
-  bool note_uses(const ast::Schedule& schedule, std::uint32_t base);
+  bool note_uses(const ast::RuleList& schedule, std::uint32_t base);
 
   [[nodiscard]] bool defines(std::string_view name) const { return sets_.contains(name); }
   /// The places of the definitions that something names.

@@ -31,7 +31,7 @@ struct Trial {
     zone = *zones->find(any_zone_name());
     start = any_start(zone);
     horizon = start + std::chrono::days{pace == Pace::calendar ? 800 : 8};
-    ast::Schedule syntax;
+    ast::RuleList syntax;
     for (int rule = 0; rule < rules; ++rule)
       syntax.rules.push_back((business ? any_business_rule : any_rule)(pace, start));
     const ast::Set workdays =

@@ -133,7 +133,7 @@ std::string either_spelled(const ast::Rule& rule, const ast::Cron& cron) {
   ast::Cron weekdays = cron;
   weekdays.day = star(1, 31);
   weekdays.days_before_last = weekdays.nearest_weekdays = 0;
-  ast::Schedule both{{rule, rule}};
+  ast::RuleList both{{rule, rule}};
   both.rules[0].head = days;
   both.rules[1].head = weekdays;
   return ast::print_redacted(both);

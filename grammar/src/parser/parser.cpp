@@ -18,7 +18,7 @@ struct Value : std::variant<
 };
 // clang-format on
 
-struct Tokens : engine::TokenInput<Value, ast::Statement, JobDraft, ast::Schedule, RuleDraft, Sum, Exception> {
+struct Tokens : engine::TokenInput<Value, ast::Statement, JobDraft, ast::RuleList, RuleDraft, Sum, Exception> {
   using TokenInput::TokenInput;
 };
 
@@ -63,7 +63,7 @@ ast::Moment read_whole_moment(const Lexer& lexer) { return value_of<rules::whole
 Duration read_whole_duration(const Lexer& lexer) { return value_of<rules::whole_elapsed, Duration>(lexer); }
 
 std::optional<ast::Rule> read_whole_cron(const Lexer& lexer) {
-  ast::Schedule schedule;
+  ast::RuleList schedule;
   if (!run_into<rules::crontab_times>(lexer, schedule)) return std::nullopt;
   return std::move(schedule.rules[0]);
 }

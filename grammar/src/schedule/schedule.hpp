@@ -8,7 +8,7 @@
 
 namespace sched::grammar {
 
-inline RuleDraft begin_rule(ast::Schedule& schedule) {
+inline RuleDraft begin_rule(ast::RuleList& schedule) {
   schedule.rules.reserve(1);
   return RuleDraft{schedule.rules.emplace_back()};
 }
@@ -25,7 +25,7 @@ inline void add_upstreams(const Match& match, JobDraft& draft) {
   if (draft.job.upstreams.empty()) match.complain("names no job", "name one, as in 'after extract'");
 }
 
-inline void end_schedule(const Match& match, ast::Schedule& schedule) {
+inline void end_schedule(const Match& match, ast::RuleList& schedule) {
   schedule.rules.shrink_to_fit();
   schedule.span = match.span();
 }

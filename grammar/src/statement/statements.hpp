@@ -19,7 +19,7 @@ inline Name read_name(const Match& match) {
 }
 
 inline JobDraft begin_job(ast::Statement& statement) { return {std::get<ast::Job>(statement)}; }
-inline ast::Schedule& job_schedule(JobDraft& draft) { return draft.job.schedule; }
+inline ast::RuleList& job_schedule(JobDraft& draft) { return draft.job.schedule; }
 inline void set_job_name(JobDraft& draft, Name&& name) { draft.job.name = std::move(name); }
 inline void set_step(JobDraft& draft, ast::Step&& step) { draft.job.action.emplace(std::move(step)); }
 inline void end_job(const Match& match, JobDraft& draft) { draft.job.span = match.span(); }

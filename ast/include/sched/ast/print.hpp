@@ -13,7 +13,7 @@ namespace sched::ast {
 [[nodiscard]] std::string print(const Moment& moment);
 [[nodiscard]] std::string print(const Cron& cron);
 [[nodiscard]] std::string print(const Rule& rule);
-[[nodiscard]] std::string print(const Schedule& schedule);
+[[nodiscard]] std::string print(const RuleList& schedule);
 [[nodiscard]] std::string print(const Step& step);
 /// Each with a space before it.
 [[nodiscard]] std::string print(const Options& options);
@@ -35,7 +35,7 @@ namespace sched::ast {
 [[nodiscard]] std::string print_redacted(const Value& value);
 /// With `***` for each value that its `with` spells out.
 [[nodiscard]] std::string print_redacted(Rule rule);
-[[nodiscard]] std::string print_redacted(const Schedule& schedule);
+[[nodiscard]] std::string print_redacted(const RuleList& schedule);
 [[nodiscard]] std::string print_redacted(Options options);
 /// `text` with each URL in it cut down to its scheme and host.
 [[nodiscard]] std::string cut_urls(std::string_view text);

@@ -157,10 +157,10 @@ struct Rule {
 [[nodiscard]] bool implies_names(const Rule& rule);
 
 /// Rules joined by `also`.
-struct Schedule {
+struct RuleList {
   std::vector<Rule> rules;
   Span span;
-  bool operator==(const Schedule& other) const { return rules == other.rules; }
+  bool operator==(const RuleList& other) const { return rules == other.rules; }
 };
 
 }  // namespace sched::ast

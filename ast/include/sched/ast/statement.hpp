@@ -86,7 +86,7 @@ struct FunctionDefinition {
 
 struct Job {
   std::optional<Clause<std::string>> name;
-  Schedule schedule;             ///< It has no rule if the job is only `after` others.
+  RuleList schedule;             ///< It has no rule if the job is only `after` others.
   std::optional<Action> action;  ///< Absent only in a phrase.
   Span span;
   BoxedList<Clause<std::string>> upstreams;  ///< The jobs that it is `after`.

@@ -38,7 +38,7 @@ struct ScheduleText {
 class Schedule {
  public:
   /// Null, with the causes in `diagnostics`, if a name or zone is unknown or the clauses do not fit together.
-  [[nodiscard]] static std::shared_ptr<const Schedule> compile(ast::Schedule syntax, const Vocabulary& vocabulary,
+  [[nodiscard]] static std::shared_ptr<const Schedule> compile(ast::RuleList syntax, const Vocabulary& vocabulary,
                                                                Diagnostics& diagnostics);
 
   /// There must be a rule.
