@@ -84,6 +84,9 @@ struct CommandResult {
   std::vector<Receipt> receipts;     ///< After `add`, and after `remove` with `removals`; in their order.
   std::optional<std::size_t> fault;  ///< The position of the addition or removal that `message` is about.
   bool raced = false;                ///< Another node took a name in the same moment. It may have added the same job.
+
+  [[nodiscard]] static CommandResult failure(std::string why) { return {Status::failed, std::move(why)}; }
+  [[nodiscard]] static CommandResult refusal(std::string why) { return {Status::refused, std::move(why)}; }
 };
 
 /// Carries out a command and answers, on the reactor, once the change is stored.
