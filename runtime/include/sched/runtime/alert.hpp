@@ -21,6 +21,7 @@ enum class AlertKind : std::uint8_t {
 struct Delivery {
   std::vector<std::uint64_t> done;  ///< A hash of each step that has succeeded, and so does not run again.
   bool retryable = true;
+  bool request_failed = false;  ///< In the attempt at hand, and outside any `try`. It is not stored.
   bool operator==(const Delivery&) const = default;
 };
 
