@@ -332,7 +332,7 @@ Exit run_run(const Arguments& arguments) {
 
   const runtime::Health health = scheduler.loop().health();
   if (health.store_refused) {
-    check_zone(settings.zone, default_zone());
+    if (health.starting) check_zone(settings.zone, default_zone());
     refuse(*health.store_failure);
   }
   if (stopped) return health.cut_short > 0 ? Exit::failed : Exit::fine;

@@ -119,7 +119,8 @@ void Agenda::committed(Update update) {
 void Agenda::commit_failed(const StoreError& error) {
   const std::string cause = error.what();
   Health& health = space.health;
-  health.store_refused = space.journal.answered_loads() == 0 && error.kind() == StoreError::Kind::lasting;
+  const bool refused_at_start = space.journal.answered_loads() == 0 && error.kind() == StoreError::Kind::lasting;
+  health.store_refused = health.store_refused || refused_at_start || error.upgraded();
   if (health.store_refused) stop();
   if (health.store_failure != cause && !health.store_refused) {
     space.say(Event::Kind::error, "no run can start, since the store is failing: " + cause);

@@ -79,7 +79,7 @@ struct Health {
   std::vector<std::string> unusable;  ///< Added jobs that need a name which the plan no longer defines.
   std::vector<AlertStatus> alerts;    ///< Of the jobs with an alert that fails, or a run that is overdue.
   std::vector<HeldRun> held;          ///< Of the first `most_held_in_health` jobs that have any, the first.
-  bool store_refused = false;         ///< The first commit failed for good, and the loop has stopped.
+  bool store_refused = false;         ///< The first commit failed for good, or the state was upgraded: it has stopped.
   std::uint64_t revision = 0;         ///< Grows whenever a job or its history has changed.
   std::array<std::uint64_t, outcome_count> outcomes{};  ///< Occurrences, by Outcome.
   std::uint64_t cut_short = 0;                          ///< Runs that did not end within the grace of a stop.

@@ -26,11 +26,15 @@ class StoreError : public std::runtime_error {
     passing,  ///< Disk full, database away: try again.
     lasting,  ///< Newer, damaged, in use, bad URL, login refused.
   };
-  StoreError(Kind kind, const std::string& message) : std::runtime_error(message), kind_(kind) {}
+  StoreError(Kind kind, const std::string& message, bool upgraded = false)
+      : std::runtime_error(message), kind_(kind), upgraded_(upgraded) {}
   [[nodiscard]] Kind kind() const { return kind_; }
+  /// A later release has upgraded the state, so even a scheduler that is under way cannot go on.
+  [[nodiscard]] bool upgraded() const { return upgraded_; }
 
  private:
   Kind kind_;
+  bool upgraded_;
 };
 
 /// Shared by the jobs that say the same.

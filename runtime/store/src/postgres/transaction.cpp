@@ -6,15 +6,21 @@
 #include "postgres/places.hpp"
 #include "postgres/reader.hpp"
 #include "postgres/share.hpp"
+#include "sql/migration.hpp"
 #include "sql/packing.hpp"
 
 namespace sched::store::postgres {
 
 Update NodeTransaction::apply(const Batch& batch) {
   // The lock on its own row keeps the lease from being ended under this transaction.
-  update_.expired =
-      connection_.number("UPDATE sched_nodes SET batch = $2 WHERE id = $1 RETURNING NOT ended AND until > now()",
-                         {node_.lease, batch.sequence}) == 0;
+  update_.expired = true;
+  connection_.run(R"(
+    UPDATE sched_nodes SET batch = $2 WHERE id = $1
+    RETURNING (SELECT version FROM sched_plan), ended OR until <= now())",
+                  {node_.lease, batch.sequence}, [&](Row& row) {
+                    check_version(connection_.shown(), row.get());
+                    update_.expired = row.get<bool>();
+                  });
   node_.leaving = node_.leaving || batch.leaving;
   retired_at_ = batch.retired_at;
   if (!batch.retired.empty() || std::ranges::any_of(batch.changes, &Change::settles)) begin_edit();

@@ -51,7 +51,8 @@ void check_version(std::string_view location, std::int64_t version) {
   if (version <= state_version) return;
   throw StoreError(StoreError::Kind::lasting,
                    fmt::format("{} was written by a newer sched (state version {}; this one knows up to {})", location,
-                               version, state_version));
+                               version, state_version),
+                   /*upgraded=*/true);
 }
 
 void migrate_to_version_2(Session& session, const Warn& warn) {
