@@ -1,7 +1,6 @@
 #include "sched/embed/plan_files.hpp"
 
 #include <fmt/format.h>
-#include <malloc.h>
 
 #include <algorithm>
 #include <iterator>
@@ -10,6 +9,7 @@
 
 #include "calendar_keeper.hpp"
 #include "sched/os/file_watch.hpp"
+#include "sched/os/process.hpp"
 #include "sched/text/plural.hpp"
 
 namespace sched::embed {
@@ -125,7 +125,7 @@ class PlanFiles::State {
     }
     // The first plan was in another thread's heap, where no later one would reuse its room. This locks each heap for a
     // while, so it is not done just after a load, when the loop is freeing what the load left.
-    malloc_trim(0);
+    release_free_memory();
     plan::Settings settings = scheduler_->settings();
     settings.crontab = crontab_;
     plan::Plan plan = plan::load(inputs_now(), settings);

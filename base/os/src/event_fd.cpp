@@ -2,13 +2,10 @@
 
 #include <sys/eventfd.h>
 
-#include <cerrno>
-#include <system_error>
-
 namespace sched {
 
 EventFd::EventFd() : descriptor_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
-  if (!descriptor_) throw std::system_error(errno, std::generic_category(), "cannot create an eventfd");
+  if (!descriptor_) throw_errno("cannot create an eventfd");
 }
 
 void EventFd::ring(int descriptor) { eventfd_write(descriptor, 1); }

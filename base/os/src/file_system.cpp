@@ -13,6 +13,7 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdint>
+#include <deque>
 #include <string>
 #include <system_error>
 
@@ -27,10 +28,29 @@ bool is_on_network(const std::filesystem::path& path) {
   return ::statfs(path.c_str(), &facts) == 0 && std::ranges::count(types, static_cast<std::uint32_t>(facts.f_type)) > 0;
 }
 
+std::filesystem::path follow_path(const std::filesystem::path& path,
+                                  const std::function<bool(const std::filesystem::path&)>& visit) {
+  constexpr int most_links = 40;
+  std::filesystem::path here;
+  std::deque<std::filesystem::path> ahead(path.begin(), path.end());
+  for (int links = 0; !ahead.empty();) {
+    const std::filesystem::path step = std::move(ahead.front());
+    ahead.pop_front();
+    if (step == "..") here = here.parent_path();
+    if (step.empty() || step == "." || step == "..") continue;
+    if (!visit(here /= step)) break;
+    std::error_code no_link;
+    if (const auto target = read_symlink(here, no_link); !no_link && ++links <= most_links) {
+      here = here.parent_path();
+      ahead.insert(ahead.begin(), target.begin(), target.end());
+    }
+  }
+  return here;
+}
+
 void flush_to_disk(const std::filesystem::path& path) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
-  if (!file || ::fsync(file.get()) != 0)
-    throw std::system_error(errno, std::generic_category(), "cannot write " + path.string());
+  if (!file || ::fsync(file.get()) != 0) throw_errno("cannot write " + path.string());
 }
 
 /// It is a socket in the abstract namespace, which no file stands for.

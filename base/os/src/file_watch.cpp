@@ -11,7 +11,6 @@
 #include <cerrno>
 #include <csignal>
 #include <cstring>
-#include <deque>
 #include <optional>
 #include <system_error>
 #include <utility>
@@ -30,7 +29,6 @@ constexpr int settling_ms = 50;
 constexpr int polling_ms = 500;
 /// How long a file that may or may not be open must go unchanged to count as saved.
 constexpr std::chrono::seconds quiet_time{10};
-constexpr int most_links = 40;
 
 constexpr std::uint32_t moved_or_deleted = IN_MOVE_SELF | IN_DELETE_SELF;
 constexpr std::uint32_t entry_events = IN_CREATE | IN_DELETE | IN_MOVE | moved_or_deleted;
@@ -88,30 +86,17 @@ void FileWatch::watch(const fs::path& path, std::uint32_t events) {
 }
 
 fs::path FileWatch::watch_way(const fs::path& path) {
-  fs::path here;
-  std::deque<fs::path> ahead(path.begin(), path.end());
-  for (int links = 0; !ahead.empty();) {
-    const fs::path step = std::move(ahead.front());
-    ahead.pop_front();
-    if (step == "..") here = here.parent_path();
-    if (step.empty() || step == "." || step == "..") continue;
-    const fs::path next = here / step;
+  return follow_path(path, [this](const fs::path& entry) {
     // A folder that may be entered but not read can be watched only from above.
-    if (!try_watch(next, moved_or_deleted)) watch(here, entry_events);
-    std::error_code error;
-    if (!fs::exists(fs::symlink_status(next, error))) {
-      watch(here, entry_events | IN_ATTRIB);
-      if (fs::exists(fs::symlink_status(next, error))) poke();
-      return next;
-    }
-    if (const fs::path target = fs::read_symlink(next, error); !error && ++links <= most_links) {
-      watch(next, IN_ATTRIB);  // A link that is replaced loses a name.
-      ahead.insert(ahead.begin(), target.begin(), target.end());
-    } else {
-      here = next;
-    }
-  }
-  return here;
+    if (!try_watch(entry, moved_or_deleted)) watch(entry.parent_path(), entry_events);
+    std::error_code unknown;
+    const fs::file_status status = fs::symlink_status(entry, unknown);
+    if (fs::is_symlink(status)) watch(entry, IN_ATTRIB);  // A link that is replaced loses a name.
+    if (fs::exists(status)) return true;
+    watch(entry.parent_path(), entry_events | IN_ATTRIB);
+    if (fs::exists(fs::symlink_status(entry, unknown))) poke();
+    return false;
+  });
 }
 
 void FileWatch::set_watches() {

@@ -19,7 +19,7 @@ void make_private_folder(const std::filesystem::path& folder) {
   if (mkdir(folder.c_str(), S_IRWXU) == 0) return;
   const int cause = errno == EEXIST ? ENOTDIR : errno;
   if (std::filesystem::is_directory(folder, ignored)) return;
-  throw std::system_error{cause, std::generic_category(), "cannot create the folder " + folder.string()};
+  throw_errno("cannot create the folder " + folder.string(), cause);
 }
 
 void write_private_file(const std::filesystem::path& path, std::string_view text) {
@@ -31,7 +31,7 @@ void write_private_file(const std::filesystem::path& path, std::string_view text
     return;
   const int cause = errno;
   if (file) unlink(draft.c_str());
-  throw std::system_error{cause, std::generic_category(), "cannot write " + path.string()};
+  throw_errno("cannot write " + path.string(), cause);
 }
 
 bool is_private_file(const std::filesystem::path& path) {

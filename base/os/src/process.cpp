@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <malloc.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -16,7 +17,6 @@
 #include <cstdlib>
 #include <cstring>
 #include <random>
-#include <system_error>
 #include <vector>
 
 #include "sched/os/account.hpp"
@@ -27,8 +27,6 @@ namespace {
 
 constexpr const char* own_executable = "/proc/self/exe";
 constexpr const char* helper_variable = "SCHED_HELPER_ARGUMENT";
-
-[[noreturn]] void throw_errno(int number = errno) { throw std::system_error(number, std::generic_category()); }
 
 /// A host may have closed 0 to 2, and setting one of a child's streams must overwrite no other.
 Descriptor above_streams(Descriptor descriptor) {
@@ -163,7 +161,7 @@ pid_t Helper::start(const Descriptor& socket, const std::string& argument, bool 
     for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) environment.push_back(*entry);
     const SpawnSettings program{
         .path = own_executable, .arguments = arguments, .environment = environment, .streams = streams};
-    if (const int error = spawn_process(program, pid); error != 0) throw_errno(error);
+    if (const int error = spawn_process(program, pid); error != 0) throw_errno({}, error);
     return pid;
   }
   const SignalsBlocked blocked;
@@ -203,6 +201,10 @@ Descriptor open_memory_file(std::string_view content) {
 Descriptor open_process(pid_t pid) { return Descriptor{static_cast<int>(syscall(SYS_pidfd_open, pid, 0))}; }
 
 void adopt_orphans(bool adopt) { prctl(PR_SET_CHILD_SUBREAPER, adopt ? 1 : 0); }
+
+void die_with_parent() { prctl(PR_SET_PDEATHSIG, SIGKILL); }
+
+void release_free_memory() { malloc_trim(0); }
 
 std::string signal_name(int signal) {
   const char* name = sigabbrev_np(signal);

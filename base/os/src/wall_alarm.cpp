@@ -6,12 +6,11 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdint>
-#include <system_error>
 
 namespace sched {
 
 WallAlarm::WallAlarm() : descriptor_(timerfd_create(CLOCK_REALTIME, TFD_NONBLOCK | TFD_CLOEXEC)) {
-  if (!descriptor_) throw std::system_error(errno, std::generic_category(), "cannot create a timer");
+  if (!descriptor_) throw_errno("cannot create a timer");
   set(std::nullopt);
 }
 

@@ -1,14 +1,12 @@
 // How `sched` reads a store that no scheduler on this machine serves. Standard input holds two lines: the scheduler's
 // identity with the `location` of its state, then one request.
-#include <sys/prctl.h>
-
-#include <csignal>
 #include <iostream>
 
 #include "common/command.hpp"
 #include "common/output.hpp"
 #include "sched/control/client.hpp"
 #include "sched/control/service.hpp"
+#include "sched/os/process.hpp"
 #include "sched/store/open.hpp"
 
 namespace sched::cli {
@@ -27,7 +25,7 @@ void answer_from_store(const JsonValue& target, const std::string& request) {
 }
 
 Exit run_answer(const Arguments& /*arguments*/) {
-  prctl(PR_SET_PDEATHSIG, SIGKILL);  // A request may wait for ever, and has no use once the command has gone.
+  die_with_parent();  // A request may wait for ever, and has no use once the command has gone.
   std::string target;
   std::string request;
   std::getline(std::getline(std::cin, target), request);

@@ -17,8 +17,6 @@
 namespace sched::functions {
 namespace {
 
-[[noreturn]] void throw_errno(int number = errno) { throw std::system_error(number, std::generic_category()); }
-
 /// Returns the end to write to.
 Descriptor open_output(Descriptor& reading, const Account* writer) {
   DescriptorPair pipe = open_pipe();
@@ -77,7 +75,7 @@ pid_t start_process(const Launch& launch, ProcessMark mark, Spawned& spawned) {
   if (error == E2BIG) throw std::runtime_error("its arguments or params are too long for the system");
   // Waiting for room would hold up the jobs of all other users.
   if (error == EAGAIN && launch.account) throw std::runtime_error("its user has too many processes");
-  if (error != EACCES && error != ENOEXEC && error != ENOENT && error != ENOTDIR) throw_errno(error);
+  if (error != EACCES && error != ENOEXEC && error != ENOENT && error != ENOTDIR) throw_errno({}, error);
 
   std::vector<std::string> command;
   {
@@ -89,11 +87,9 @@ pid_t start_process(const Launch& launch, ProcessMark mark, Spawned& spawned) {
   }
   if (command.empty() && error == EACCES) throw std::runtime_error("it has neither a run bit nor a #! line");
   if (command.empty() && error == ENOEXEC) throw std::runtime_error("it is no program and has no #! line");
-  if (command.empty()) throw_errno(error);
+  if (command.empty()) throw_errno({}, error);
   command.insert(command.end(), launch.command.begin(), launch.command.end());
-  if (const int second = start(command); second != 0) {
-    throw std::system_error(second, std::generic_category(), "its interpreter " + command.front());
-  }
+  if (const int second = start(command); second != 0) throw_errno("its interpreter " + command.front(), second);
   return pid;
 }
 

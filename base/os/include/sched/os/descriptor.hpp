@@ -1,6 +1,8 @@
-// Owning a file descriptor.
+// Owning a file descriptor, and reporting a system call that failed.
 #pragma once
 
+#include <cerrno>
+#include <string>
 #include <utility>
 
 namespace sched {
@@ -25,5 +27,8 @@ class Descriptor {
  private:
   int number_ = -1;
 };
+
+/// Throws std::system_error. Its message is `what`, if there is one, and the cause.
+[[noreturn]] void throw_errno(const std::string& what = {}, int number = errno);
 
 }  // namespace sched

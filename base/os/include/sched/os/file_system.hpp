@@ -4,6 +4,7 @@
 #include <sys/types.h>
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -16,6 +17,11 @@ namespace sched {
 
 /// Whether the calling thread may work in the folder. If not, `errno` says why.
 [[nodiscard]] bool can_enter(const std::filesystem::path& folder);
+
+/// Walks an absolute path as the kernel does, and returns where it leads. `visit` is given each entry on the way, with
+/// no link before its last part, and ends the walk there by returning false.
+std::filesystem::path follow_path(const std::filesystem::path& path,
+                                  const std::function<bool(const std::filesystem::path&)>& visit);
 
 /// How a user other than root could change what is at `path`, if one could: through the file or folder itself, or
 /// through any folder or link on the way to it.

@@ -68,6 +68,10 @@ struct DescriptorPair {
 [[nodiscard]] Descriptor open_process(pid_t pid);
 /// Whether this process becomes the parent of its descendants' orphans.
 void adopt_orphans(bool adopt);
+/// This process is killed when the thread that started it ends.
+void die_with_parent();
+/// Gives the heaps' free pages back to the system. It locks each heap for a while.
+void release_free_memory();
 /// `SIGTERM`, or `signal 40`.
 [[nodiscard]] std::string signal_name(int signal);
 [[nodiscard]] std::filesystem::path executable_path();
