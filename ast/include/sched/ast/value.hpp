@@ -20,7 +20,8 @@ struct Clause {
 
 struct Value {
   /// A `url` is the bare one after `notify`. Anywhere else a URL is a `string`. A `path` is the file of `wait`.
-  enum class Kind : std::uint8_t { string, number, duration, param, env, url, path };
+  /// A `result` is text that a `name: STEP` has kept, and no plan can spell one. Stored by number: add at the end.
+  enum class Kind : std::uint8_t { string, number, duration, param, env, url, path, result };
   Kind kind = Kind::string;
   /// A string's content, a number or duration as typed (`0755`), or the name after `:` or `env`.
   std::string text;
