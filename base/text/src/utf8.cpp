@@ -2,6 +2,7 @@
 
 #include <utf8proc.h>
 
+#include <algorithm>
 #include <array>
 
 #include "sched/text/printable.hpp"
@@ -43,6 +44,11 @@ std::string printable(std::string_view text) {
     text.remove_prefix(next.size);
   }
   return out;
+}
+
+std::string one_line(std::string text) {
+  std::ranges::replace_if(text, [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
+  return text;
 }
 
 }  // namespace sched
