@@ -20,6 +20,8 @@ constexpr std::size_t runs_followed = 6;
 constexpr std::size_t jobs_followed = 3;
 /// A count costs in line with the days that it covers.
 constexpr std::chrono::days longest_count{400};
+/// Confirming equivalents over forty years costs a hundred times the other checks, so few inputs get it.
+constexpr std::uint64_t explained_one_in = 32;
 
 std::vector<Occurrence> first_runs(const Timeline& timeline) {
   std::vector<Occurrence> runs;
@@ -107,13 +109,15 @@ void check_round_trip(const ast::Statement& statement) {
 void check_timeline(const Timeline& timeline) {
   const std::vector<Occurrence> runs = first_runs(timeline);
   check_steps(timeline, runs);
+  const std::string meaning = describe(timeline);
+  require(!meaning.empty(), "a schedule has a meaning");
+  if (stable_hash(meaning) % explained_one_in != 0) return;
+
   const Explanation explanation = explain(timeline, timeline.start(), runs_followed);
   require(explanation.next == runs, "explain agrees with the stream", place(timeline, timeline.start()));
-  require(!explanation.meaning.empty(), "a schedule has a meaning");
-  if (explanation.cron) {
+  for (const auto& equivalent : {explanation.cron, explanation.rrule}) {
     Diagnostics faults;
-    require(grammar::parse_phrase(*explanation.cron, faults).has_value(), "a cron equivalent parses",
-            *explanation.cron);
+    require(!equivalent || grammar::parse_phrase(*equivalent, faults), "an equivalent parses", equivalent.value_or(""));
   }
 }
 
