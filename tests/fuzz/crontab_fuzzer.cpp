@@ -1,12 +1,13 @@
 // An input is a crontab, read with and without a user column, and also the top of a script.
-#include <algorithm>
-
 #include "checks.hpp"
+#include "sched/ast/print.hpp"
 #include "sched/grammar/crontab.hpp"
 #include "sched/grammar/parse.hpp"
 
 namespace sched::fuzz {
 namespace {
+
+std::string action_of(const Job& job) { return ast::print(*job.spec->task->action()); }
 
 void check_crontab(std::string_view input, const plan::CrontabOptions& options) {
   const plan::Settings plain = settings_for(input);
@@ -22,12 +23,16 @@ void check_crontab(std::string_view input, const plan::CrontabOptions& options) 
   grammar::parse_plan(text, check_round_trip, faults);
   const plan::Plan converted = plan::load({{plan::Input::Kind::text, "plan", text}}, plain);
   require(!has_errors(converted.reports), "a converted crontab loads", text);
-  const auto same = [](const Job& a, const Job& b) {
+  require(direct.jobs.size() == converted.jobs.size(), "a converted crontab has as many jobs", text);
+  for (std::size_t index = 0; index < direct.jobs.size(); ++index) {
+    const Job& a = direct.jobs[index];
+    const Job& b = converted.jobs[index];
     // A crontab's job is named without its jitter.
-    return (a.name == b.name || a.spec->jitter() != Duration{} || !b.unnamed) && a.spec->user() == b.spec->user() &&
-           a.spec->schedule->text() == b.spec->schedule->text() && *a.spec->task->action() == *b.spec->task->action();
-  };
-  require(std::ranges::equal(direct.jobs, converted.jobs, same), "a converted crontab has the same jobs", text);
+    require(a.name == b.name || a.spec->jitter() != Duration{} || !b.unnamed, "a converted job has its name", text);
+    require(a.spec->user() == b.spec->user(), "a converted job has its user", text);
+    require(a.spec->schedule->text() == b.spec->schedule->text(), "a converted job has its schedule", text);
+    require(action_of(a) == action_of(b), "a converted job has its action", text);
+  }
 }
 
 }  // namespace
