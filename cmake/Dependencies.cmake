@@ -10,7 +10,7 @@ find_package(Boost 1.81 CONFIG REQUIRED)
 find_package(date 3 REQUIRED)
 pkg_check_modules(utf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 find_package(CURL 7.80 REQUIRED)
-find_package(SQLite3 3.33 REQUIRED)
+find_package(SQLite3 3.35 REQUIRED)
 find_package(LibIcal 3.0 CONFIG REQUIRED)
 
 # cpp-httplib describes itself to pkg-config if Meson built it, as for Debian, and otherwise to CMake.

@@ -30,10 +30,15 @@ endif()
 # with a precompiled header, unless CMAKE_UNITY_BUILD or CMAKE_DISABLE_PRECOMPILE_HEADERS says otherwise.
 set(CMAKE_OPTIMIZE_DEPENDENCIES ON)
 file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/precompiled.cpp CONTENT "")
-add_library(sched_precompiled OBJECT EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/precompiled.cpp)
-target_link_libraries(sched_precompiled PRIVATE fmt::fmt)
-target_precompile_headers(sched_precompiled PRIVATE <algorithm> <chrono> <deque> <filesystem> <functional> <map>
-  <memory> <mutex> <optional> <ranges> <set> <span> <thread> <unordered_map> <variant> <vector> <fmt/format.h>)
+
+# sched_precompiled(NAME [headers...]): the usual headers and those, for other targets to reuse.
+function(sched_precompiled name)
+  add_library(${name} OBJECT EXCLUDE_FROM_ALL ${PROJECT_BINARY_DIR}/precompiled.cpp)
+  target_link_libraries(${name} PRIVATE fmt::fmt)
+  target_precompile_headers(${name} PRIVATE <algorithm> <chrono> <deque> <filesystem> <functional> <map> <memory>
+    <mutex> <optional> <ranges> <set> <span> <thread> <unordered_map> <variant> <vector> <fmt/format.h> ${ARGN})
+endfunction()
+sched_precompiled(sched_headers)
 
 # These only set things up, and get -Og.
 set(sched_cold_targets sched_runner sched-run sched-run-web sched_embed)
@@ -41,13 +46,14 @@ set(sched_cold_targets sched_runner sched-run sched-run-web sched_embed)
 set(sched_warm_targets sched sched_cli sched_control sched_control_client sched_explain sched_functions sched_json
   sched_os sched_preview)
 
-function(sched_build_quickly target)
+# sched_build_quickly(TARGET PRECOMPILED)
+function(sched_build_quickly target precompiled)
   if(NOT DEFINED CMAKE_UNITY_BUILD)
     set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
   endif()
   if(NOT CMAKE_DISABLE_PRECOMPILE_HEADERS)
     target_link_libraries(${target} PRIVATE fmt::fmt)
-    target_precompile_headers(${target} REUSE_FROM sched_precompiled)
+    target_precompile_headers(${target} REUSE_FROM ${precompiled})
   endif()
   if(target IN_LIST sched_cold_targets)
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-Og>)
@@ -69,6 +75,6 @@ function(sched_library name)
     PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
     PRIVATE src)
   target_link_libraries(sched_${name} PUBLIC ${ARG_PUBLIC} PRIVATE ${ARG_PRIVATE})
-  sched_build_quickly(sched_${name})
+  sched_build_quickly(sched_${name} sched_headers)
   set_property(GLOBAL APPEND PROPERTY SCHED_LIBRARIES sched_${name})
 endfunction()

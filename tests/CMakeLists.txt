@@ -1,6 +1,11 @@
 find_package(Catch2 REQUIRED)
 find_package(rapidcheck REQUIRED)
 
+# Test code is cheaper to run unoptimised than to optimise.
+add_compile_options(-O0)
+sched_precompiled(sched_test_headers <fstream> <future> ${CMAKE_CURRENT_SOURCE_DIR}/support/catch.hpp)
+target_link_libraries(sched_test_headers PRIVATE Catch2::Catch2)
+
 # sched_test(libraries...): this folder's *.cpp as one test program, FOLDER_tests.
 # If SCHED_TEST_LAUNCHER is set, the program is run through it.
 function(sched_test)
@@ -9,8 +14,7 @@ function(sched_test)
   add_executable(${folder}_tests ${sources})
   target_include_directories(${folder}_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_link_libraries(${folder}_tests PRIVATE Catch2::Catch2WithMain fmt::fmt ${ARGN})
-  # Test code is cheaper to run unoptimised than to optimise.
-  target_compile_options(${folder}_tests PRIVATE -O0)
+  sched_build_quickly(${folder}_tests sched_test_headers)
   # Tests name the project's data files relative to its root. A sanitizer's build leaves out the tests tagged [slow].
   if(SCHED_SANITIZE)
     set(selection "~[slow]")
