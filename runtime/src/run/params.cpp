@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "sched/runtime/registry.hpp"
 #include "sched/text/clip.hpp"
 
 namespace sched::runtime {
@@ -31,6 +32,23 @@ std::optional<Argument> hook_param(const RunRequest& request, std::string_view n
   return Argument{};
 }
 
+Argument resolve_value(const ast::Value& value, const Params& params, const RunRequest& request) {
+  using Kind = ast::Value::Kind;
+  switch (value.kind) {
+    case Kind::param:
+      if (const Argument* found = find_param(params, value.text)) return *found;
+      if (auto found = hook_param(request, value.text)) return *std::move(found);
+      throw std::runtime_error("the param '" + value.text + "' has no value");
+    case Kind::env:
+      if (auto found = find_variable(request.variables, value.text)) return {.text = std::move(*found), .secret = true};
+      throw std::runtime_error("the variable " + value.text + " is not set");
+    case Kind::duration:
+      return {.text = value.text, .duration = value.duration};
+    default:
+      return {.text = value.text, .number = value.kind == Kind::number};
+  }
+}
+
 }  // namespace
 
 std::string RunRequest::Hook::output_tail() const {
@@ -51,34 +69,30 @@ std::optional<std::string> find_variable(const Variables& variables, const std::
   return std::nullopt;
 }
 
-Argument resolve_value(const ast::Value& value, const Params& params, const RunRequest& request) {
-  using Kind = ast::Value::Kind;
-  switch (value.kind) {
-    case Kind::param:
-      if (const Argument* found = find_param(params, value.text)) return *found;
-      if (auto found = hook_param(request, value.text)) return *std::move(found);
-      throw std::runtime_error("the param '" + value.text + "' has no value");
-    case Kind::env:
-      if (auto found = find_variable(request.variables, value.text)) return {.text = std::move(*found), .secret = true};
-      throw std::runtime_error("the variable " + value.text + " is not set");
-    case Kind::duration:
-      return {.text = value.text, .duration = value.duration};
-    default:
-      return {.text = value.text, .number = value.kind == Kind::number};
+Argument Step::resolve(const ast::Value& value) const { return resolve_value(value, params(), request()); }
+
+std::vector<Argument> Step::arguments() const {
+  const auto* file = std::get_if<ast::RunFile>(&syntax().value);
+  std::vector<Argument> resolved;
+  for (const ast::Value& value : file != nullptr ? file->arguments : std::get<ast::Call>(syntax().value).arguments) {
+    resolved.push_back(resolve(value));
   }
+  return resolved;
 }
 
-Params job_params(const RunRequest& request) {
-  const Task& task = *request.spec->task;
-  const auto action = task.action();
+Argument Step::only_argument() const {
+  std::vector<Argument> all = arguments();
+  if (all.size() != 1) throw std::runtime_error("expected one argument");
+  return std::move(all.front());
+}
+
+Params job_params(const RunRequest& request, const ast::Params& with) {
   Params params;
   const ast::Params& preset = request.params.empty() ? request.spec->schedule->preset(request.rule) : request.params;
   ast::Params parts;
   for (auto& [name, text] : request.added.unpack().params)
     parts.push_back({std::move(name), {.text = std::move(text)}});
-  const bool is_hook = request.hook.has_value();
-  for (const auto* layer : {&action->options.params, &std::as_const(parts), is_hook ? &preset : &request.results,
-                            is_hook ? &request.results : &preset}) {
+  for (const auto* layer : {&with, &std::as_const(parts), &preset, &request.results}) {
     for (const ast::Param& param : *layer) set_param(params, param.name, resolve_value(param.value, params, request));
   }
   return params;

@@ -6,11 +6,8 @@
 
 namespace sched::runtime {
 
-/// A param that is not among `params` may be one of a hook's own.
-[[nodiscard]] Argument resolve_value(const ast::Value& value, const Params& params, const RunRequest& request);
-
-/// The job's `with`, under its rule's preset.
-[[nodiscard]] Params job_params(const RunRequest& request);
+/// The job's `with`, under the request's params.
+[[nodiscard]] Params job_params(const RunRequest& request, const ast::Params& with);
 
 /// The caller's params, and each of the function's: from its argument, else the caller's of that name, else its
 /// default.

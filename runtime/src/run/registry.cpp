@@ -2,36 +2,27 @@
 
 namespace sched::runtime {
 
-void Registry::define(const std::string& name, Function function, Role role) {
-  auto shared = std::make_shared<const Function>(std::move(function));
-  const std::scoped_lock lock{mutex_};
-  named_[name].swap(shared);
-  roles_.erase(name);
-  if (role != Role::plain) roles_.emplace(name, role);
+std::unique_ptr<Work> stopped_by(std::function<void(Run::Force)> stop) {
+  struct Stoppable final : Work {
+    explicit Stoppable(std::function<void(Run::Force)> given) : action(std::move(given)) {}
+    void stop(Run::Force force) override { action(force); }
+    std::function<void(Run::Force)> action;
+  };
+  return std::make_unique<Stoppable>(std::move(stop));
 }
 
-Registry::Role Registry::role(const ast::Step& step) const {
-  const auto* call = std::get_if<ast::Call>(&step.value);
-  if (call == nullptr) return Role::plain;
+void Registry::define(std::string_view name, Function function, Role role) {
+  auto definition = std::make_shared<const Definition>(Definition{std::move(function), role});
   const std::scoped_lock lock{mutex_};
-  const auto found = roles_.find(call->name);
-  return found == roles_.end() ? Role::plain : found->second;
+  definitions_[std::string{name}].swap(definition);
 }
 
-void Registry::define(Kind kind, Function function) {
-  auto shared = std::make_shared<const Function>(std::move(function));
+std::shared_ptr<const Registry::Definition> Registry::find(const ast::Step& step) const {
+  std::string_view name = std::holds_alternative<ast::HttpRequest>(step.value) ? request : process;
+  if (const auto* call = std::get_if<ast::Call>(&step.value)) name = call->name;
   const std::scoped_lock lock{mutex_};
-  kinds_.at(static_cast<std::size_t>(kind)).swap(shared);
-}
-
-std::shared_ptr<const Function> Registry::find(const ast::Step& step) const {
-  const std::scoped_lock lock{mutex_};
-  if (const auto* call = std::get_if<ast::Call>(&step.value)) {
-    const auto found = named_.find(call->name);
-    return found == named_.end() ? nullptr : found->second;
-  }
-  const Kind kind = std::holds_alternative<ast::HttpRequest>(step.value) ? Kind::request : Kind::process;
-  return kinds_.at(static_cast<std::size_t>(kind));
+  const auto found = definitions_.find(name);
+  return found == definitions_.end() ? nullptr : found->second;
 }
 
 }  // namespace sched::runtime

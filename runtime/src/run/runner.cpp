@@ -3,11 +3,9 @@
 
 #include <algorithm>
 #include <list>
-#include <map>
 #include <stdexcept>
 
 #include "run/hook_steps.hpp"
-#include "run/params.hpp"
 #include "run/step_cursor.hpp"
 #include "run/transcript.hpp"
 #include "sched/job/alerting.hpp"
@@ -20,14 +18,23 @@ using namespace std::chrono_literals;
 
 /// A long run of steps that end at once lets other handlers in after this many.
 constexpr int moves_in_a_turn = 256;
+/// From TERM to KILL.
+constexpr Duration kill_delay = 10s;
 /// A process stuck in the kernel outlives even KILL; its run does not wait for ever.
 constexpr Duration kill_timeout = 5s;
 /// No event tells that a process group has emptied.
 constexpr Duration linger_poll = 50ms;
+constexpr Duration notifier_timeout = 30s;
+/// For a request of a job with no timeout.
+constexpr Duration request_timeout = 5min;
 /// For a request within a `try`: a server that does not answer must not use up the run's time.
 constexpr Duration tried_request_timeout = 10s;
 
-struct RunnerParts {
+struct StepRunner final : Runner {
+  StepRunner(Reactor& its_reactor, Clock& its_clock, const Registry& functions, Output& its_output, Log its_log)
+      : reactor(its_reactor), clock(its_clock), registry(functions), output(its_output), log(std::move(its_log)) {}
+  std::unique_ptr<Run> start(RunRequest request, std::function<void(RunResult)> done) override;
+
   Reactor& reactor;
   Clock& clock;
   const Registry& registry;
@@ -44,15 +51,15 @@ const ast::Step& requested_step(const RunRequest& request, const ast::Action& ac
 
 class Execution final : public Run {
  public:
-  Execution(const RunnerParts& parts, RunRequest request, std::function<void(RunResult)> done)
-      : parts_(parts),
+  Execution(StepRunner& runner, RunRequest request, std::function<void(RunResult)> done)
+      : runner_(runner),
         request_(std::move(request)),
         done_(std::move(done)),
-        cursor_(requested_step(request_, *action_), request_),
-        transcript_(parts.output, request_) {
+        cursor_(requested_step(request_, *action_), options().params, request_),
+        transcript_(runner.output, request_) {
     begin_attempt();
     if (options().overdue && request_.on_overdue && !request_.hook) {
-      overdue_ = parts_.clock.after(*options().overdue, [this] {
+      overdue_ = runner_.clock.after(*options().overdue, [this] {
         request_.on_overdue(
             {.detail = "still running after " + sched::to_string(*options().overdue), .output = transcript_.text()});
       });
@@ -91,24 +98,15 @@ class Execution final : public Run {
 
   /// A step that has started.
   struct Leaf final : Step {
-    Leaf(Execution& of, StepCursor::Branch& on) : run(of), branch(on), record(of.begin_record(on)) {}
+    Leaf(Execution& of, StepCursor::Branch& on)
+        : run(of),
+          branch(on),
+          record(of.transcript_.begin_step(on.step(), on.function(), of.attempt_, of.runner_.clock.now())) {}
 
     [[nodiscard]] const ast::Step& syntax() const override { return branch.step(); }
     [[nodiscard]] const RunRequest& request() const override { return run.request_; }
     [[nodiscard]] std::uint32_t attempt() const override { return run.attempt_; }
     [[nodiscard]] const Params& params() const override { return branch.params(); }
-    [[nodiscard]] Argument resolve(const ast::Value& value) const override {
-      return resolve_value(value, params(), run.request_);
-    }
-    [[nodiscard]] std::vector<Argument> arguments() const override {
-      std::vector<Argument> resolved;
-      const auto add = [&](const std::vector<ast::Value>& values) {
-        for (const ast::Value& value : values) resolved.push_back(resolve(value));
-      };
-      if (const auto* call = std::get_if<ast::Call>(&syntax().value)) add(call->arguments);
-      if (const auto* file = std::get_if<ast::RunFile>(&syntax().value)) add(file->arguments);
-      return resolved;
-    }
     [[nodiscard]] bool is_named() const override { return branch.named(); }
     void keep(Stream stream, std::string_view bytes) override {
       if (stream == Stream::out && is_named()) last_line.take(bytes);
@@ -134,16 +132,6 @@ class Execution final : public Run {
   [[nodiscard]] bool interrupted() const { return verdict_ && verdict_->outcome == Outcome::interrupted; }
   [[nodiscard]] bool halting() const { return phase_ == Phase::terminating || phase_ == Phase::killing; }
 
-  [[nodiscard]] LiveRun::StepHandle begin_record(const StepCursor::Branch& branch) {
-    std::string name = describe_step(branch.step());
-    if (const ast::Call* call = branch.function()) {
-      const auto [known, is_new] = function_names_.try_emplace(call);
-      if (is_new) known->second = describe_call(*call, *request_.spec->task->scope->functions) + ": ";
-      name.insert(0, known->second);
-    }
-    return transcript_.edit().begin_step({std::move(name), attempt_, parts_.clock.now(), {}, Outcome::running});
-  }
-
   void begin_attempt() {
     if (attempt_ > 1) transcript_.edit().begin_attempt(attempt_);
     phase_ = Phase::going;
@@ -151,7 +139,7 @@ class Execution final : public Run {
     deadline_.reset();
     read_variables();
     if (const auto timeout = attempt_timeout()) {
-      deadline_ = parts_.clock.after(*timeout, [this, timeout] {
+      deadline_ = runner_.clock.after(*timeout, [this, timeout] {
         verdict_ = StepResult{Outcome::timed_out, {}, "timed out after " + sched::to_string(*timeout)};
         halt(Force::terminate);
       });
@@ -161,7 +149,7 @@ class Execution final : public Run {
 
   /// A hook does without a file that cannot be read, since it may be telling of just that.
   void read_variables() {
-    const Scope& scope = *request_.spec->task->scope;
+    const Scope& scope = request_.scope();
     std::vector<std::string> faults;
     try {
       request_.account = account_to_switch_to(scope.user);
@@ -180,17 +168,17 @@ class Execution final : public Run {
     return std::max(*timeout, 2 * notifier_timeout);
   }
 
-  void limit(Leaf& leaf, Duration most) const {
-    leaf.deadline = parts_.clock.after(most, [&leaf, most] {
-      leaf.exceeded = most;
-      if (leaf.work) leaf.work->stop(Force::kill);
-    });
+  [[nodiscard]] std::optional<Duration> step_timeout(const StepCursor::Branch& branch, Registry::Role role) const {
+    if (role == Registry::Role::notifier) return notifier_timeout;
+    if (!std::holds_alternative<ast::HttpRequest>(branch.step().value)) return std::nullopt;
+    if (branch.tried()) return std::min(tried_request_timeout, options().timeout.value_or(Duration::max()) / 2);
+    return options().timeout ? std::nullopt : std::optional{request_timeout};
   }
 
   /// All moves are made in a handler of their own, so that neither a step nor the loop is ever called back into.
   void wake() {
     if (std::exchange(awake_, true)) return;
-    parts_.reactor.post([this, alive = std::weak_ptr{alive_}] {
+    runner_.reactor.post([this, alive = std::weak_ptr{alive_}] {
       if (!alive.expired()) take_turn();
     });
   }
@@ -213,22 +201,23 @@ class Execution final : public Run {
   }
 
   void start_step(StepCursor::Branch& branch) {
-    const Registry::Role role = parts_.registry.role(branch.step());
+    const auto definition = runner_.registry.find(branch.step());
+    const Registry::Role role = definition ? definition->role : Registry::Role::plain;
     if (branch.obstacle().empty() && hook_steps_.passes_over(branch.step(), branch.params(), role)) {
       return cursor_.succeeded(branch);
     }
     Leaf& leaf = going_.emplace_back(*this, branch);
     leaf.place = std::prev(going_.end());
     if (!branch.obstacle().empty()) return leaf.finish(StepResult::failure(branch.obstacle()));
-    const auto function = parts_.registry.find(branch.step());
-    if (!function) return leaf.finish(StepResult::failure("no such function"));
-    if (role == Registry::Role::notifier) {
-      limit(leaf, notifier_timeout);
-    } else if (branch.tried() && std::holds_alternative<ast::HttpRequest>(branch.step().value)) {
-      limit(leaf, std::min(tried_request_timeout, options().timeout.value_or(Duration::max()) / 2));
+    if (!definition) return leaf.finish(StepResult::failure("no such function"));
+    if (const auto timeout = step_timeout(branch, role)) {
+      leaf.deadline = runner_.clock.after(*timeout, [&leaf, timeout] {
+        leaf.exceeded = timeout;
+        if (leaf.work) leaf.work->stop(Force::kill);
+      });
     }
     try {
-      leaf.work = (*function)(leaf);
+      leaf.work = definition->function(leaf);
     } catch (const std::exception& error) {
       leaf.finish(StepResult::failure(error.what()));
     }
@@ -262,7 +251,7 @@ class Execution final : public Run {
       verdict_ = result;
       if (needs_label(leaf.syntax())) verdict_->detail = tidy_detail(label_step(leaf.syntax())) + ": " + result.detail;
     }
-    transcript_.edit().end_step(leaf.record, {.ended = parts_.clock.now(),
+    transcript_.edit().end_step(leaf.record, {.ended = runner_.clock.now(),
                                               .outcome = result.outcome,
                                               .exit = result.exit,
                                               .detail = std::move(result.detail)});
@@ -290,8 +279,8 @@ class Execution final : public Run {
     const Phase phase = force == Force::kill ? Phase::killing : Phase::terminating;
     if (phase <= phase_) return;
     phase_ = phase;
-    deadline_ = force == Force::kill ? parts_.clock.after(kill_timeout, [this] { abandon(); })
-                                     : parts_.clock.after(kill_delay, [this] { halt(Force::kill); });
+    deadline_ = force == Force::kill ? runner_.clock.after(kill_timeout, [this] { abandon(); })
+                                     : runner_.clock.after(kill_delay, [this] { halt(Force::kill); });
     signal(force);
     wake();
   }
@@ -319,7 +308,7 @@ class Execution final : public Run {
   void end_attempt() {
     std::erase_if(lingering_, [](const auto& work) { return !work->lingers(); });
     if (halting() && !lingering_.empty()) {
-      poll_ = parts_.clock.after(linger_poll, [this] { wake(); });
+      poll_ = runner_.clock.after(linger_poll, [this] { wake(); });
       return;
     }
     poll_.reset();
@@ -329,19 +318,19 @@ class Execution final : public Run {
 
     phase_ = Phase::resting;
     const Duration wait = retry_wait(options().retry, attempt_);
-    transcript_.edit().await_retry(parts_.clock.now() + wait, verdict_->detail);
+    transcript_.edit().await_retry(runner_.clock.now() + wait, verdict_->detail);
     announce_retry(wait);
     if (request_.on_rest) request_.on_rest(RunRequest::Rest::begins);
     deadline_ =
-        parts_.clock.after(wait, [this] { request_.on_rest ? request_.on_rest(RunRequest::Rest::ends) : resume(); });
+        runner_.clock.after(wait, [this] { request_.on_rest ? request_.on_rest(RunRequest::Rest::ends) : resume(); });
   }
 
   void announce_retry(Duration wait) const {
-    if (!parts_.log) return;
+    if (!runner_.log) return;
     const std::string message = fmt::format("{}:{} will try again in {}, after attempt {}: {}", request_.job,
                                             request_.number, sched::to_string(wait), attempt_, verdict_->detail);
     const Event::Attempt attempt{request_.job, request_.number, attempt_};
-    parts_.log({.kind = Event::Kind::notice, .at = parts_.clock.now(), .message = message, .retried = &attempt});
+    runner_.log({.kind = Event::Kind::notice, .at = runner_.clock.now(), .message = message, .retried = &attempt});
   }
 
   void report(StepResult verdict) {
@@ -357,13 +346,12 @@ class Execution final : public Run {
     std::exchange(done_, nullptr)(std::move(result));
   }
 
-  const RunnerParts& parts_;
+  StepRunner& runner_;
   RunRequest request_;
   std::shared_ptr<const ast::Action> action_ = request_.spec->task->action();
   std::function<void(RunResult)> done_;  ///< Empty once the run has ended.
   StepCursor cursor_;
   Transcript transcript_;
-  std::map<const ast::Call*, std::string> function_names_;  ///< As they stand before their steps.
   HookSteps hook_steps_{request_};
 
   Phase phase_ = Phase::going;
@@ -382,17 +370,9 @@ class Execution final : public Run {
   std::shared_ptr<bool> alive_ = std::make_shared<bool>();
 };
 
-class StepRunner final : public Runner {
- public:
-  explicit StepRunner(RunnerParts parts) : parts_(std::move(parts)) {}
-
-  std::unique_ptr<Run> start(RunRequest request, std::function<void(RunResult)> done) override {
-    return std::make_unique<Execution>(parts_, std::move(request), std::move(done));
-  }
-
- private:
-  RunnerParts parts_;
-};
+std::unique_ptr<Run> StepRunner::start(RunRequest request, std::function<void(RunResult)> done) {
+  return std::make_unique<Execution>(*this, std::move(request), std::move(done));
+}
 
 }  // namespace
 
@@ -403,7 +383,7 @@ Duration retry_wait(const ast::Retry& retry, std::uint32_t attempt) {
 }
 
 std::unique_ptr<Runner> make_runner(Reactor& reactor, Clock& clock, const Registry& registry, Output& output, Log log) {
-  return std::make_unique<StepRunner>(RunnerParts{reactor, clock, registry, output, std::move(log)});
+  return std::make_unique<StepRunner>(reactor, clock, registry, output, std::move(log));
 }
 
 }  // namespace sched::runtime

@@ -10,18 +10,22 @@ constexpr std::size_t most_branches = 100'000;
 
 }  // namespace
 
-StepCursor::StepCursor(const ast::Step& action, const RunRequest& request) : request_(request) {
-  add_branch(action, nullptr, nullptr);
+StepCursor::StepCursor(const ast::Step& action, const ast::Params& with, const RunRequest& request)
+    : with_(with), request_(request) {
+  add_branch(action, nullptr);
 }
 
-StepCursor::Branch& StepCursor::add_branch(const ast::Step& step, std::shared_ptr<const Params> params,
-                                           Branch* parent) {
+StepCursor::Branch& StepCursor::add_branch(const ast::Step& step, Branch* parent) {
   Branch& branch = ready_.emplace_back();
   branch.place_ = std::prev(ready_.end());
   branch.parent_ = parent;
-  branch.tried_ = parent != nullptr && parent->tried_;
-  branch.named_ = parent != nullptr && parent->named_;
-  branch.stack_.push_back({{&step, 1}, std::move(params), parent != nullptr ? parent->function() : nullptr});
+  branch.stack_.push_back({{&step, 1}});
+  if (parent == nullptr) return branch;
+  ++parent->unfinished_children_;
+  branch.tried_ = parent->tried_;
+  branch.named_ = parent->named_;
+  branch.stack_.back().params = parent->stack_.back().params;
+  branch.stack_.back().function = parent->function();
   return branch;
 }
 
@@ -39,7 +43,7 @@ StepCursor::Branch* StepCursor::move() {
 
 bool StepCursor::enter(Branch& branch) {
   auto& inherited = branch.stack_.back().params;
-  if (!inherited) inherited = std::make_shared<const Params>(job_params(request_));
+  if (!inherited) inherited = std::make_shared<const Params>(job_params(request_, with_));
   if (std::exchange(branch.stack_.back().results, results_.revision()) != results_.revision()) {
     inherited = std::make_shared<const Params>(results_.laid_over(*inherited));
   }
@@ -49,22 +53,19 @@ bool StepCursor::enter(Branch& branch) {
     if (ready_.size() + waiting_.size() + failed_.size() + parallel->steps.size() > most_branches) {
       throw std::runtime_error("more than 100,000 steps side by side");
     }
-    branch.unfinished_children_ = parallel->steps.size();
-    for (const ast::Step& side : parallel->steps) add_branch(side, inherited, &branch);
+    for (const ast::Step& side : parallel->steps) add_branch(side, &branch);
     if (parallel->steps.empty()) succeeded(branch);
     return true;
   }
 
   if (const auto* attempt = std::get_if<ast::Try>(&step.value)) {
-    branch.unfinished_children_ = 1;
-    Branch& child = add_branch(attempt->steps.front(), inherited, &branch);
+    Branch& child = add_branch(attempt->steps.front(), &branch);
     child.tried_ = child.begins_try_ = true;
     return true;
   }
 
   if (const auto* named = std::get_if<ast::NamedStep>(&step.value)) {
-    branch.unfinished_children_ = 1;
-    Branch& child = add_branch(named->steps.front(), inherited, &branch);
+    Branch& child = add_branch(named->steps.front(), &branch);
     child.name_ = &named->name;
     child.named_ = true;
     return true;
@@ -74,9 +75,9 @@ bool StepCursor::enter(Branch& branch) {
   if (const auto* sequence = std::get_if<ast::Sequence>(&step.value)) {
     inner = {sequence->steps, inherited};
   } else if (const auto* call = std::get_if<ast::Call>(&step.value)) {
-    const Scope& scope = *request_.spec->task->scope;
-    const auto found = scope.functions->find(call->name);
-    if (found == scope.functions->end()) return false;
+    const Functions& functions = *request_.scope().functions;
+    const auto found = functions.find(call->name);
+    if (found == functions.end()) return false;
     const ast::FunctionDefinition& function = found->second;
     inner = {
         {&function.body, 1}, std::make_shared<const Params>(call_params(function, *call, *inherited, request_)), call};

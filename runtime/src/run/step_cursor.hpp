@@ -50,7 +50,7 @@ class StepCursor {
     std::list<Branch>::iterator place_;
   };
 
-  StepCursor(const ast::Step& action, const RunRequest& request);
+  StepCursor(const ast::Step& action, const ast::Params& with, const RunRequest& request);
 
   [[nodiscard]] bool can_move() const { return !ready_.empty(); }
   /// Makes one move. If it reaches a step to start, returns its branch, which waits for one of the two below.
@@ -69,11 +69,13 @@ class StepCursor {
   [[nodiscard]] bool complete() const { return ready_.empty() && waiting_.empty() && failed_.empty(); }
 
  private:
-  Branch& add_branch(const ast::Step& step, std::shared_ptr<const Params> params, Branch* parent);
+  /// The parent waits for it, and gives it its params.
+  Branch& add_branch(const ast::Step& step, Branch* parent);
   /// Opens the branch's step if it holds others; false if it is one to start.
   bool enter(Branch& branch);
   void unwind(Branch* branch);
 
+  const ast::Params& with_;
   const RunRequest& request_;
   Results results_;
   std::list<Branch> ready_;

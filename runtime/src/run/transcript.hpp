@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <map>
 
 #include "sched/runtime/live_run.hpp"
 #include "sched/runtime/registry.hpp"
@@ -14,6 +15,9 @@ class Transcript {
       : output_(output), request_(request), live_(request.live ? request.live : std::make_shared<LiveRun>()) {}
 
   void show(Stream stream, std::string_view text);
+  /// `function` is the outermost call of a plan's function that the step is in, or null.
+  [[nodiscard]] LiveRun::StepHandle begin_step(const ast::Step& step, const ast::Call* function, std::uint32_t attempt,
+                                               Timestamp now);
   /// For a change to what is kept.
   [[nodiscard]] LiveRun& edit();
   /// The output so far, as history would keep it.
@@ -23,18 +27,13 @@ class Transcript {
   void close(RunResult& result);
 
  private:
-  void end_line(Stream stream);
-
   Output& output_;
   const RunRequest& request_;
   std::shared_ptr<LiveRun> live_;
   std::array<std::string, 2> open_lines_;
+  std::map<const ast::Call*, std::string> function_names_;  ///< As they stand before their steps.
 };
 
-/// A step for its record: redacted, and of bounded length.
-[[nodiscard]] std::string describe_step(const ast::Step& step);
-/// The call of a plan's function, with `***` for each argument that could end up where history shows no value.
-[[nodiscard]] std::string describe_call(const ast::Call& call, const Functions& functions);
 /// A word or two that tell which step it is.
 [[nodiscard]] std::string label_step(const ast::Step& step);
 /// One line of bounded length, with any URL cut down to its scheme and host.

@@ -11,12 +11,7 @@ using runtime::CommandResult;
 using runtime::Step;
 using runtime::StepResult;
 using runtime::Work;
-
-Argument only_argument(const Step& step) {
-  auto arguments = step.arguments();
-  if (arguments.size() != 1) throw std::runtime_error("expected one argument");
-  return std::move(arguments.front());
-}
+using Force = runtime::Run::Force;
 
 runtime::Function printer(std::string_view ending) {
   return [ending](Step& step) {
@@ -36,23 +31,16 @@ std::unique_ptr<Work> fail_step(Step& step) {
   return nullptr;
 }
 
-class Pause final : public Work {
- public:
-  Pause(Step& step, runtime::Clock& clock) : step_(step) {
-    const auto duration = only_argument(step).duration;
-    if (!duration) throw std::runtime_error("expected a duration, such as 5 s");
-    timer_ = clock.after(*duration, [this] { step_.finish({}); });
+std::unique_ptr<Work> wait_step(Step& step, runtime::Clock& clock, FileWaits& files) {
+  const auto& written = std::get<ast::Call>(step.syntax().value).arguments;
+  if (!written.empty() && written.front().kind == ast::Value::Kind::path) {
+    return files.start(step, step.request().scope().folder / written.front().text);
   }
-
-  void stop(runtime::Run::Force /*force*/) override {
-    timer_.reset();
-    step_.finish({});
-  }
-
- private:
-  Step& step_;
-  std::unique_ptr<runtime::Timer> timer_;
-};
+  const auto duration = step.only_argument().duration;
+  if (!duration) throw std::runtime_error("expected a duration, such as 5 s");
+  const std::shared_ptr<runtime::Timer> timer = clock.after(*duration, [&step] { step.finish({}); });
+  return runtime::stopped_by([&step, timer](Force) { step.finish({}); });
+}
 
 std::string refusal_text(const CommandResult& result) {
   for (const Report& report : result.reports) {
@@ -62,57 +50,43 @@ std::string refusal_text(const CommandResult& result) {
 }
 
 /// Waits for the loop's answer to a command.
-class PendingCommand final : public Work {
- public:
-  PendingCommand(Step& step, Command::Kind kind, const runtime::Submit& submit)
-      : step_(std::make_shared<Step*>(&step)) {
-    if (!submit) throw std::runtime_error("no scheduler takes commands here");
-    Argument argument = only_argument(step);
-    const runtime::RunRequest& request = step.request();
-    Command command{.kind = kind, .from_job = !request.one_off};
-    if (request.one_off) command.due = request.due;
-    // The jobs of root could use the socket.
-    if (request.account && request.account->user != 0) command.user = request.spec->user();
-    if (kind == Command::Kind::add) {
-      command.added = {.text = std::move(argument.text),
-                       .zone = request.spec->schedule->zone(request.rule).name(),
-                       .folder = request.spec->task->scope->folder.string(),
-                       .user = std::string{request.spec->user()}};
-    } else {
-      command.job = std::move(argument.text);
-    }
-    submit(std::move(command), [waiting = std::weak_ptr{step_}, secret = argument.secret](const CommandResult& result) {
-      const auto asker = waiting.lock();
-      if (!asker) return;
-      const bool done = result.status == CommandResult::Status::done;
-      (*asker)->finish(done ? StepResult{} : StepResult::failure(secret ? "refused" : refusal_text(result)));
-    });
+std::unique_ptr<Work> command_step(Step& step, Command::Kind kind, const runtime::Submit& submit) {
+  if (!submit) throw std::runtime_error("no scheduler takes commands here");
+  Argument argument = step.only_argument();
+  const runtime::RunRequest& request = step.request();
+  Command command{.kind = kind, .from_job = !request.one_off};
+  if (request.one_off) command.due = request.due;
+  // The jobs of root could use the socket.
+  if (request.account && request.account->user != 0) command.user = request.spec->user();
+  if (kind == Command::Kind::add) {
+    command.added = {.text = std::move(argument.text),
+                     .zone = request.spec->schedule->zone(request.rule).name(),
+                     .folder = request.scope().folder.string(),
+                     .user = std::string{request.spec->user()}};
+  } else {
+    command.job = std::move(argument.text);
   }
-
-  void stop(runtime::Run::Force /*force*/) override {
-    if (const auto step = std::exchange(step_, nullptr)) (*step)->finish({});
-  }
-
- private:
-  std::shared_ptr<Step*> step_;
-};
+  const auto asker = std::make_shared<Step*>(&step);  // The answer may come when it has gone.
+  submit(std::move(command), [weak = std::weak_ptr{asker}, secret = argument.secret](const CommandResult& result) {
+    const auto waiting = weak.lock();
+    if (!waiting) return;
+    const bool done = result.status == CommandResult::Status::done;
+    (*waiting)->finish(done ? StepResult{} : StepResult::failure(secret ? "refused" : refusal_text(result)));
+  });
+  return runtime::stopped_by([asker](Force) { (*asker)->finish({}); });
+}
 
 }  // namespace
 
 void define_built_ins(runtime::Registry& registry, runtime::Clock& clock, FileWaits& files,
                       const runtime::Submit& submit) {
   const auto submitter = [&submit](Command::Kind kind) {
-    return [kind, submit](Step& step) { return std::make_unique<PendingCommand>(step, kind, submit); };
+    return [kind, submit](Step& step) { return command_step(step, kind, submit); };
   };
   registry.define("print", printer("\n"));
   registry.define("prin", printer(""));
   registry.define("fail", fail_step);
-  registry.define("wait", [&clock, &files](Step& step) -> std::unique_ptr<Work> {
-    const auto& arguments = std::get<ast::Call>(step.syntax().value).arguments;
-    if (arguments.empty() || arguments.front().kind != ast::Value::Kind::path)
-      return std::make_unique<Pause>(step, clock);
-    return files.start(step, step.request().spec->task->scope->folder / arguments.front().text);
-  });
+  registry.define("wait", [&clock, &files](Step& step) { return wait_step(step, clock, files); });
   registry.define("plan", submitter(Command::Kind::add));
   registry.define("cancel", submitter(Command::Kind::remove));
   registry.define("trigger", submitter(Command::Kind::trigger));

@@ -18,31 +18,6 @@ bool has_come(FileWatch& watch, const std::filesystem::path& file, const Account
 
 }  // namespace
 
-class FileWaits::Wait final : public runtime::Work {
- public:
-  Wait(FileWaits& owner, Awaited awaited) : owner_(owner) {
-    const std::scoped_lock lock{owner_.mutex_};
-    place_ = owner_.awaited_.insert(owner_.awaited_.end(), std::make_shared<Awaited>(std::move(awaited)));
-    owner_.watch_->poke();
-  }
-
-  ~Wait() override {
-    (*place_)->step = nullptr;
-    const std::scoped_lock lock{owner_.mutex_};
-    owner_.awaited_.erase(place_);
-    owner_.watch_->poke();
-  }
-
-  void stop(runtime::Run::Force /*force*/) override {
-    runtime::Step* step = std::exchange((*place_)->step, nullptr);
-    if (step != nullptr) step->finish(runtime::StepResult::failure("the file had not come, or was being written"));
-  }
-
- private:
-  FileWaits& owner_;
-  std::list<std::shared_ptr<Awaited>>::iterator place_;
-};
-
 std::unique_ptr<runtime::Work> FileWaits::start(runtime::Step& step, std::filesystem::path file) {
   if (!watch_) {
     const auto files = [this] {
@@ -51,27 +26,35 @@ std::unique_ptr<runtime::Work> FileWaits::start(runtime::Step& step, std::filesy
       return paths;
     };
     const auto warn = [this](const std::string& cause) {
-      services_.mailbox->post([this, message = "'wait' looks for its files twice a second: " + cause] {
-        if (log_) log_({.kind = runtime::Event::Kind::warning, .at = services_.clock.now(), .message = message});
-      });
+      services_.mailbox->post([this, cause] { services_.warn("'wait' looks for its files twice a second: " + cause); });
     };
     watch_.emplace(
         FileWatch::Subject{files, {}, [this](FileWatch& watch) { check(watch); }, warn, FileWatch::Interest::arrivals});
   }
-  return std::make_unique<Wait>(*this, Awaited{std::move(file), &step, step.request().account});
-}
-
-std::vector<std::shared_ptr<FileWaits::Awaited>> FileWaits::all() const {
+  const auto awaited = std::make_shared<const Awaited>(Awaited{std::move(file), step, step.request().account});
   const std::scoped_lock lock{mutex_};
-  return {awaited_.begin(), awaited_.end()};
+  awaited_.insert(awaited);
+  watch_->poke();
+  return runtime::stopped_by([this, awaited](runtime::Run::Force) {
+    finish(awaited, runtime::StepResult::failure("the file had not come, or was being written"));
+  });
 }
 
-void FileWaits::check(FileWatch& watch) const {
+void FileWaits::finish(const std::shared_ptr<const Awaited>& awaited, runtime::StepResult result) {
+  if (const std::scoped_lock lock{mutex_}; awaited_.erase(awaited) == 0) return;
+  watch_->poke();
+  awaited->step.finish(std::move(result));
+}
+
+FileWaits::AwaitedSet FileWaits::all() const {
+  const std::scoped_lock lock{mutex_};
+  return awaited_;
+}
+
+void FileWaits::check(FileWatch& watch) {
   for (const auto& awaited : all()) {
     if (!has_come(watch, awaited->file, awaited->account.get())) continue;
-    services_.mailbox->post([awaited] {
-      if (runtime::Step* step = std::exchange(awaited->step, nullptr)) step->finish({});
-    });
+    services_.mailbox->post([this, awaited] { finish(awaited, {}); });
   }
 }
 

@@ -2,21 +2,19 @@
 #pragma once
 
 #include <filesystem>
-#include <list>
 #include <memory>
 #include <mutex>
 #include <optional>
-#include <vector>
+#include <set>
 
 #include "sched/os/file_watch.hpp"
-#include "sched/runtime/event.hpp"
 #include "services.hpp"
 
 namespace sched::functions {
 
 class FileWaits {
  public:
-  FileWaits(const Services& services, runtime::Log log) : services_(services), log_(std::move(log)) {}
+  explicit FileWaits(const Services& services) : services_(services) {}
 
   /// The step finishes once the file is there and nobody is writing it. The path is absolute.
   [[nodiscard]] std::unique_ptr<runtime::Work> start(runtime::Step& step, std::filesystem::path file);
@@ -24,19 +22,21 @@ class FileWaits {
  private:
   struct Awaited {
     std::filesystem::path file;
-    runtime::Step* step;  ///< The reactor's. Null once it no longer waits.
+    runtime::Step& step;  ///< The reactor's.
     std::shared_ptr<const Account> account;
   };
-  class Wait;
+  using AwaitedSet = std::set<std::shared_ptr<const Awaited>>;
 
-  [[nodiscard]] std::vector<std::shared_ptr<Awaited>> all() const;
-  /// On the watch's thread.
-  void check(FileWatch& watch) const;
+  /// Does nothing the second time.
+  void finish(const std::shared_ptr<const Awaited>& awaited, runtime::StepResult result);
+
+  // On the watch's thread.
+  [[nodiscard]] AwaitedSet all() const;
+  void check(FileWatch& watch);
 
   const Services& services_;
-  runtime::Log log_;
   mutable std::mutex mutex_;
-  std::list<std::shared_ptr<Awaited>> awaited_;
+  AwaitedSet awaited_;
   std::optional<FileWatch> watch_;  ///< From the first wait on.
 };
 

@@ -46,16 +46,16 @@ class Invocation : public std::enable_shared_from_this<Invocation> {
 
   void finish(runtime::StepResult result) {
     hand_over_lines();
-    if (runtime::Step* step = abandon()) step->finish(std::move(result));
+    std::unique_lock lock{mutex_};
+    runtime::Step* step = std::exchange(step_, nullptr);
+    taken_.notify_all();
+    lock.unlock();
+    if (step != nullptr) step->finish(std::move(result));
   }
 
-  void request_stop() { stop_.request_stop(); }
-
-  /// Returns the step, unless it had finished.
-  runtime::Step* abandon() {
-    const std::scoped_lock lock{mutex_};
-    taken_.notify_all();
-    return std::exchange(step_, nullptr);
+  void stop(runtime::Run::Force force) {
+    stop_.request_stop();
+    if (force == runtime::Run::Force::kill) finish(runtime::StepResult::failure("abandoned"));
   }
 
  private:
@@ -102,7 +102,7 @@ class Invocation : public std::enable_shared_from_this<Invocation> {
 
   runtime::Step* step_;  ///< Changed only on the reactor, under the lock.
   runtime::Output& output_;
-  std::shared_ptr<Mailbox> mailbox_;
+  std::shared_ptr<runtime::Mailbox> mailbox_;
   Call call_;
   std::vector<std::string> secrets_;
   std::stop_source stop_;
@@ -111,31 +111,16 @@ class Invocation : public std::enable_shared_from_this<Invocation> {
   std::string lines_;
 };
 
-class HostWork final : public runtime::Work {
- public:
-  explicit HostWork(std::shared_ptr<Invocation> invocation) : invocation_(std::move(invocation)) {}
-  ~HostWork() override { invocation_->abandon(); }
-
-  void stop(runtime::Run::Force force) override {
-    invocation_->request_stop();
-    if (force == runtime::Run::Force::kill) invocation_->finish(runtime::StepResult::failure("abandoned"));
-  }
-
- private:
-  std::shared_ptr<Invocation> invocation_;
-};
-
 }  // namespace
 
-runtime::Function make_host_step(HostFunction function, const Services& services, Pool& pool) {
-  return [shared = std::make_shared<const HostFunction>(std::move(function)), &services, &pool](runtime::Step& step) {
-    if (const auto& account = step.request().account; account && account->user != 0) {
-      throw std::runtime_error("a function of the host program cannot run as the user " + account->name);
-    }
-    auto invocation = std::make_shared<Invocation>(step, services);
-    pool.submit([invocation, shared] { invocation->run(*shared); });
-    return std::make_unique<HostWork>(std::move(invocation));
-  };
+std::unique_ptr<runtime::Work> start_host_step(runtime::Step& step, SharedHostFunction function,
+                                               const Services& services, runtime::ThreadPool& pool) {
+  if (const auto& account = step.request().account; account && account->user != 0) {
+    throw std::runtime_error("a function of the host program cannot run as the user " + account->name);
+  }
+  const auto invocation = std::make_shared<Invocation>(step, services);
+  pool.submit([invocation, function = std::move(function)] { invocation->run(*function); });
+  return runtime::stopped_by([invocation](runtime::Run::Force force) { invocation->stop(force); });
 }
 
 }  // namespace sched::functions

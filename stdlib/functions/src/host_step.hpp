@@ -6,6 +6,7 @@
 
 namespace sched::functions {
 
-[[nodiscard]] runtime::Function make_host_step(HostFunction function, const Services& services, Pool& pool);
+[[nodiscard]] std::unique_ptr<runtime::Work> start_host_step(runtime::Step& step, SharedHostFunction function,
+                                                             const Services& services, runtime::ThreadPool& pool);
 
 }  // namespace sched::functions

@@ -14,4 +14,14 @@ DescriptorBudget DescriptorBudget::of_this_process() {
   return {.runs = usable / 4, .processes = usable / 3, .leftovers = usable / 8};
 }
 
+void Services::warn(const std::string& message) const {
+  if (log) log({.kind = runtime::Event::Kind::warning, .at = clock.now(), .message = message});
+}
+
+void Services::report_shortage(const std::string& cause) const {
+  if (clock.steady() < next_shortage_report) return;
+  next_shortage_report = clock.steady() + std::chrono::minutes{1};
+  warn("steps are waiting for room to start: " + cause + " (see ulimit)");
+}
+
 }  // namespace sched::functions

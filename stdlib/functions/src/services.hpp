@@ -2,12 +2,11 @@
 #pragma once
 
 #include <cerrno>
-#include <functional>
 #include <memory>
 #include <string>
 
 #include "sched/runtime/registry.hpp"
-#include "threads.hpp"
+#include "sched/runtime/threads.hpp"
 
 namespace sched::functions {
 
@@ -24,12 +23,18 @@ struct Services {
   runtime::Reactor& reactor;
   runtime::Clock& clock;  ///< The scheduler's, for the waits that a plan can see.
   runtime::Output& output;
-  std::unique_ptr<runtime::Clock> real_clock;  ///< For waits on the kernel and the network.
-  std::shared_ptr<Mailbox> mailbox;
-  DescriptorBudget budget;
+  runtime::Log log;
   std::string state;  ///< Its location. A file's path is absolute.
-  /// On the reactor: steps are waiting for descriptors, processes or memory.
-  std::function<void(const std::string& cause)> report_shortage;
+  /// For waits on the kernel and the network.
+  std::unique_ptr<runtime::Clock> real_clock = runtime::make_system_clock(reactor);
+  std::shared_ptr<runtime::Mailbox> mailbox = std::make_shared<runtime::Mailbox>(reactor);
+  DescriptorBudget budget = DescriptorBudget::of_this_process();
+  mutable runtime::SteadyTime next_shortage_report = runtime::SteadyTime::min();
+
+  // Both on the reactor.
+  void warn(const std::string& message) const;
+  /// Steps are waiting for descriptors, processes or memory. It warns once a minute at most.
+  void report_shortage(const std::string& cause) const;
 };
 
 /// Whether the error's number says that descriptors, processes or memory are short.

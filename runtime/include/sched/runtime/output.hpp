@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <string>
 #include <string_view>
 
 namespace sched::runtime {
@@ -11,6 +12,8 @@ enum class Stream : std::uint8_t { out, err };
 
 /// A line that grows past this is broken.
 inline constexpr std::size_t longest_line = std::size_t{1} << 20;
+/// The whole lines that `open` and then `text` make. What is left of the last stays in `open`.
+[[nodiscard]] std::string whole_lines(std::string& open, std::string_view text);
 
 /// Called on the reactor, so it must not block. A host that wants the output for itself overrides `write` alone.
 class Output {

@@ -1,7 +1,6 @@
 // The steps that do something: functions, processes and requests. The runner orders them and knows none of them.
 #pragma once
 
-#include <array>
 #include <functional>
 #include <memory>
 #include <mutex>
@@ -38,13 +37,15 @@ class Step {
   [[nodiscard]] virtual std::uint32_t attempt() const = 0;
   /// The job's, under the rule's preset, under those of the plan's functions that the step is in.
   [[nodiscard]] virtual const Params& params() const = 0;
-  /// Throws std::runtime_error for a param or variable that is not set.
-  [[nodiscard]] virtual Argument resolve(const ast::Value& value) const = 0;
-  /// Those of a call or a file, resolved.
-  [[nodiscard]] virtual std::vector<Argument> arguments() const = 0;
-
   /// Whether a `name:` keeps its result.
   [[nodiscard]] virtual bool is_named() const = 0;
+
+  /// Throws std::runtime_error for a param or variable that is not set.
+  [[nodiscard]] Argument resolve(const ast::Value& value) const;
+  /// Those of a call or a file, resolved.
+  [[nodiscard]] std::vector<Argument> arguments() const;
+  /// Throws std::runtime_error unless there is just one.
+  [[nodiscard]] Argument only_argument() const;
 
   /// Adds to the output that history keeps.
   virtual void keep(Stream stream, std::string_view bytes) = 0;
@@ -55,14 +56,14 @@ class Step {
     show(stream, text);
   }
 
-  /// Once, at any time from the start on. It neither destroys the Work nor starts another step before it returns.
+  /// Only the first call counts. It neither destroys the Work nor starts another step before it returns.
   virtual void finish(StepResult result) = 0;
 
  protected:
   ~Step() = default;
 };
 
-/// What a step has set going.
+/// What a step has set going. Before it is destroyed, its step has finished or it has been stopped with `kill`.
 class Work {
  public:
   virtual ~Work() = default;
@@ -75,6 +76,9 @@ class Work {
   virtual void disown() {}
 };
 
+/// Work that never lingers. It keeps `stop`, and what that holds, for as long as it lives.
+[[nodiscard]] std::unique_ptr<Work> stopped_by(std::function<void(Run::Force)> stop);
+
 /// Starts a step on the reactor, without blocking. It returns null if the step has finished, and may fail it by
 /// throwing.
 using Function = std::function<std::unique_ptr<Work>(Step&)>;
@@ -82,23 +86,24 @@ using Function = std::function<std::unique_ptr<Work>(Step&)>;
 /// Safe to use from any thread. A definition replaces an earlier one; steps that are going keep theirs.
 class Registry {
  public:
-  enum class Kind : std::uint8_t { process, request };
+  /// The names of what starts files and shell commands, and requests. No plan can spell them.
+  static constexpr std::string_view process = "(process)";
+  static constexpr std::string_view request = "(request)";
 
   /// A notifier tells people of a run, so an alert may hold it back, or run it alone.
   enum class Role : std::uint8_t { plain, notifier };
+  struct Definition {
+    Function function;
+    Role role = Role::plain;
+  };
 
-  void define(const std::string& name, Function function, Role role = Role::plain);
-  void define(Kind kind, Function function);
-
+  void define(std::string_view name, Function function, Role role = Role::plain);
   /// What starts a call, file, shell command or request. Null if nothing does.
-  [[nodiscard]] std::shared_ptr<const Function> find(const ast::Step& step) const;
-  [[nodiscard]] Role role(const ast::Step& step) const;
+  [[nodiscard]] std::shared_ptr<const Definition> find(const ast::Step& step) const;
 
  private:
   mutable std::mutex mutex_;
-  NameMap<std::shared_ptr<const Function>> named_;
-  NameMap<Role> roles_;  ///< Of those that are not plain.
-  std::array<std::shared_ptr<const Function>, 2> kinds_;
+  NameMap<std::shared_ptr<const Definition>> definitions_;
 };
 
 }  // namespace sched::runtime

@@ -55,12 +55,10 @@ struct RunRequest {
   /// Hears of each wait for a retry. If it is set, the next attempt also waits for `Run::resume`.
   std::function<void(Rest)> on_rest;
 
-  ast::Params params;  ///< If there are any, they stand in the place of the rule's preset.
-  /// The results of its upstreams' runs, or for a hook those of its own run too. They win over the job's `with`, and
-  /// `params` win over them. Of two with one name the later wins.
-  ast::Params results;
-  Instant start;    ///< Of the job.
-  PackedJob added;  ///< Of a job in parts, whose task has only the names of its params.
+  ast::Params params;   ///< If there are any, they stand in the place of the rule's preset.
+  ast::Params results;  ///< For a hook, those of its run. They win over all other params.
+  Instant start;        ///< Of the job.
+  PackedJob added;      ///< Of a job in parts, whose task has only the names of its params.
   /// If set, the run keeps its output and steps there, where others can watch them.
   std::shared_ptr<LiveRun> live;
   bool one_off = false;  ///< As in AddedJob.
@@ -69,6 +67,7 @@ struct RunRequest {
   /// Hears that the run has gone on for its `overdue`, with a detail and the output so far.
   std::function<void(RunResult)> on_overdue;
 
+  [[nodiscard]] const Scope& scope() const { return *spec->task->scope; }
   /// In its rule's zone.
   [[nodiscard]] std::string due_text() const { return spec->schedule->zone(rule).iso(due); }
   /// The job's occurrences on either side of `due`, written likewise. Each is empty if the schedule names none.
@@ -100,10 +99,6 @@ class Runner {
   [[nodiscard]] virtual std::unique_ptr<Run> start(RunRequest request, std::function<void(RunResult)> done) = 0;
 };
 
-/// From TERM to KILL.
-inline constexpr Duration kill_delay = std::chrono::seconds{10};
-/// How long a `notify` or a `mail` may take.
-inline constexpr Duration notifier_timeout = std::chrono::seconds{30};
 /// A run keeps the records of this many steps: the first half and the last.
 inline constexpr std::size_t kept_steps = 100;
 

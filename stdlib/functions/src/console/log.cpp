@@ -2,12 +2,11 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <array>
-#include <iterator>
 
 #include "sched/json/json.hpp"
 #include "sched/text/elapsed.hpp"
+#include "sched/text/printable.hpp"
 
 namespace sched::functions {
 namespace {
@@ -21,13 +20,8 @@ constexpr std::array<std::string_view, 5> event_names{"started", "ended", "notic
 
 std::string_view event_name(const Event& event) { return event_names.at(static_cast<std::size_t>(event.kind)); }
 
-std::chrono::seconds offset_at(const Event& event, Instant at) {
-  return event.zone != nullptr ? event.zone->interval_at(at).offset : std::chrono::seconds{};
-}
-
-bool never_ran(const RunRecord& run) {
-  return run.result.outcome == Outcome::skipped || run.result.outcome == Outcome::missed;
-}
+/// In its rule's zone, as previews show it.
+std::string due_text(const Event& event, Instant at) { return event.zone != nullptr ? event.zone->iso(at) : iso(at); }
 
 std::string_view cause_in_words(Cause cause) {
   switch (cause) {
@@ -52,92 +46,56 @@ std::string_view cause_in_words(Cause cause) {
   }
 }
 
-class TextLine {
- public:
-  TextLine(std::string& out, const Event& event, bool colour) : out_(out), event_(event), colour_(colour) {}
+enum class Colour : std::uint8_t { dim = 2, red = 31, green = 32, yellow = 33 };
 
-  void append() {
-    // Every line is in UTC, so that they sort; a due time is in its rule's zone, as previews show it.
-    std::string at = iso(event_.at);
-    at.resize(at.find('.') + 4);
-    paint(dim, at + 'Z');
-    out_ += ' ';
-    if (event_.run != nullptr) {
-      append_run(*event_.run);
-    } else {
-      if (event_.kind != Event::Kind::notice) {
-        paint(event_.kind == Event::Kind::error ? red : yellow, event_name(event_));
-        out_ += ": ";
-      }
-      plain(event_.message);
-    }
-    out_ += '\n';
+std::string painted(std::string_view text, Colour colour, LogStyle style) {
+  return style.colour ? fmt::format("\x1b[{}m{}\x1b[0m", static_cast<int>(colour), text) : std::string{text};
+}
+
+std::string outcome_text(const RunRecord& run, LogStyle style) {
+  const bool ok = run.result.outcome == Outcome::ok;
+  const Colour colour = ok ? Colour::green : is_failure(run.result.outcome) ? Colour::red : Colour::yellow;
+  std::string text = painted(to_string(run.result.outcome), colour, style);
+  if (run.count != 1) text += run.count == 0 ? " many times" : fmt::format(" {} times", run.count);
+  if (const auto taken = run.duration()) text.append(ok ? " in " : " after ").append(elapsed_text(*taken));
+  if (run.result.attempt > 1) text += fmt::format(" on attempt {}", run.result.attempt);
+  return text;
+}
+
+void append_run(std::string& out, const Event& event, const RunRecord& run, LogStyle style) {
+  const bool ended = event.kind == Event::Kind::ended;
+  out.append(one_line(run.id())).append(" ").append(ended ? outcome_text(run, style) : "started");
+  out.append(", due ").append(due_text(event, run.due));
+  if (run.last_due > run.due) out.append(" to ").append(due_text(event, run.last_due));
+  if (const auto cause = cause_in_words(run.cause); !cause.empty()) out.append(" (").append(cause).append(")");
+  if (ended && !run.result.detail.empty()) out.append(": ").append(one_line(run.result.detail));
+}
+
+/// No text can start a line of its own or steer a terminal.
+void append_text(std::string& out, const Event& event, LogStyle style) {
+  std::string at = iso(event.at);  // In UTC, so that the lines sort.
+  at.resize(at.find('.') + 4);
+  out.append(painted(at + 'Z', Colour::dim, style)).append(" ");
+  if (event.run != nullptr) {
+    append_run(out, event, *event.run, style);
+  } else {
+    const Colour colour = event.kind == Event::Kind::error ? Colour::red : Colour::yellow;
+    if (event.kind != Event::Kind::notice) out.append(painted(event_name(event), colour, style)).append(": ");
+    out += one_line(std::string{event.message});
   }
-
- private:
-  static constexpr std::string_view dim = "2", red = "31", green = "32", yellow = "33";
-
-  void paint(std::string_view code, std::string_view text) {
-    if (colour_) out_.append("\x1b[").append(code).append("m");
-    out_ += text;
-    if (colour_) out_ += "\x1b[0m";
-  }
-
-  /// No text can start a line of its own or steer a terminal.
-  void plain(std::string_view text) {
-    std::ranges::replace_copy_if(
-        text, std::back_inserter(out_), [](unsigned char c) { return c < ' ' || c == 0x7F; }, ' ');
-  }
-
-  void append_run(const RunRecord& run) {
-    const bool ended = event_.kind == Event::Kind::ended;
-    plain(run.id());
-    out_ += ' ';
-    if (ended) {
-      append_outcome(run);
-    } else {
-      out_ += "started";
-    }
-    out_ += ", due ";
-    append_iso(out_, run.due, offset_at(event_, run.due));
-    if (run.last_due > run.due) {
-      out_ += " to ";
-      append_iso(out_, run.last_due, offset_at(event_, run.last_due));
-    }
-    if (const auto cause = cause_in_words(run.cause); !cause.empty()) out_.append(" (").append(cause).append(")");
-    if (ended && !run.result.detail.empty()) {
-      out_ += ": ";
-      plain(run.result.detail);
-    }
-  }
-
-  void append_outcome(const RunRecord& run) {
-    const Outcome outcome = run.result.outcome;
-    paint(outcome == Outcome::ok ? green : is_failure(outcome) ? red : yellow, to_string(outcome));
-    if (run.count != 1) out_ += run.count == 0 ? " many times" : fmt::format(" {} times", run.count);
-    if (const auto taken = run.duration()) {
-      out_ += outcome == Outcome::ok ? " in " : " after ";
-      out_ += elapsed_text(*taken);
-    }
-    if (run.result.attempt > 1) out_ += fmt::format(" on attempt {}", run.result.attempt);
-  }
-
-  std::string& out_;
-  const Event& event_;
-  bool colour_;
-};
+  out += '\n';
+}
 
 void add_run(JsonLine& json, const Event& event, const RunRecord& run) {
   json.text("job", run.job).text("run", run.id());
-  json.text("due", iso(run.due, offset_at(event, run.due))).text("cause", to_string(run.cause));
+  json.text("due", due_text(event, run.due)).text("cause", to_string(run.cause));
   if (event.kind != Event::Kind::ended) return;
   json.text("outcome", to_string(run.result.outcome));
-  if (never_ran(run)) {
-    json.text("last_due", iso(run.last_due, offset_at(event, run.last_due)));
+  if (run.result.outcome == Outcome::skipped || run.result.outcome == Outcome::missed) {
+    json.text("last_due", due_text(event, run.last_due));
     json.raw("count", run.count == 0 ? "null" : std::to_string(run.count));
   } else {
-    const auto taken = run.duration();
-    json.seconds("duration", taken);
+    json.seconds("duration", run.duration());
     json.number_or_null("exit", run.result.exit).number("attempt", run.result.attempt);
   }
   if (!run.result.detail.empty()) json.text("detail", run.result.detail);
@@ -146,7 +104,7 @@ void add_run(JsonLine& json, const Event& event, const RunRecord& run) {
 }  // namespace
 
 void append_event(std::string& out, const Event& event, LogStyle style) {
-  if (!style.json) return TextLine{out, event, style.colour}.append();
+  if (!style.json) return append_text(out, event, style);
   JsonLine json;
   json.text("time", iso(event.at)).text("event", event_name(event));
   if (event.run != nullptr) {

@@ -112,7 +112,7 @@ void Exchange::prepare() {
   reply_.clear();
 }
 
-std::optional<runtime::StepResult> Exchange::conclude(CURLcode code) {
+std::optional<runtime::StepResult> Exchange::conclude(CURLcode code) try {
   using runtime::Outcome;
   const auto status = info<long>(CURLINFO_RESPONSE_CODE);
   // The status of a post, put or delete says that it was done, even if the rest of the reply is cut off.
@@ -127,6 +127,8 @@ std::optional<runtime::StepResult> Exchange::conclude(CURLcode code) {
   if (++redirects_ > most_redirects) throw std::runtime_error(fmt::format("more than {} redirects", most_redirects));
   redirect_message(message_, status, location);
   return std::nullopt;
+} catch (const std::exception& refusal) {
+  return runtime::StepResult::failure(refusal.what());
 }
 
 /// libcurl's fuller messages quote the URL, so only its fixed ones are used.

@@ -8,7 +8,7 @@
 
 namespace sched::functions {
 
-/// Lives on libcurl's thread. Each member may throw a std::exception, which is then the step's failure.
+/// Lives on libcurl's thread. A std::exception from the constructor or `prepare` is the step's failure.
 class Exchange {
  public:
   explicit Exchange(Message& message);

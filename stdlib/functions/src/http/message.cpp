@@ -103,14 +103,13 @@ bool is_header(std::string_view line, std::string_view name) {
   return same_name(line.substr(0, line.find_first_of(":;")), name);
 }
 
-Message::Message(const runtime::Step& step, const ast::HttpRequest& syntax) {
+Message::Message(const runtime::Step& step, const ast::HttpRequest& syntax)
+    : method(syntax.method), url(step.resolve(syntax.url).text), keeps_reply(step.is_named()) {
   // A function that makes a request of its own gives all that is to be sent.
   runtime::Params params;
   if (std::holds_alternative<ast::HttpRequest>(step.syntax().value)) {
     params = step.request().hook ? hook_params(step.request()) : step.params();
   }
-  method = syntax.method;
-  url = step.resolve(syntax.url).text;
   if (!syntax.body && (syntax.method == ast::Method::post || syntax.method == ast::Method::put)) {
     body = json_object(params);
   } else {
@@ -124,7 +123,7 @@ Message::Message(const runtime::Step& step, const ast::HttpRequest& syntax) {
   for (const ast::Header& header : syntax.headers) {
     headers.push_back(header_line(header.name, step.resolve(header.value).text));
   }
-  const Scope& scope = *step.request().spec->task->scope;
+  const Scope& scope = step.request().scope();
   if (const auto file = runtime::find_variable(step.request().variables, "SSL_CERT_FILE"); file && !file->empty()) {
     certificates = scope.folder / *file;
     // libcurl will read it with the scheduler's rights.

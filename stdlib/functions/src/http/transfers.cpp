@@ -17,7 +17,6 @@
 namespace sched::functions {
 namespace {
 
-constexpr Duration request_timeout = std::chrono::minutes{5};
 /// How long to wait when descriptors or memory are short.
 constexpr std::chrono::milliseconds shortage_wait{50};
 
@@ -45,55 +44,26 @@ CURLM* start_libcurl() {
 
 }  // namespace
 
-struct Transfers::Transfer {
-  Transfer(const runtime::Step& step, const ast::HttpRequest& request) : message(step, request) {
-    message.keeps_reply = step.is_named();
+struct Transfers::Transfer : std::enable_shared_from_this<Transfer> {
+  Transfer(runtime::Step& its_step, const ast::HttpRequest& request) : step(its_step), message(step, request) {}
+
+  /// On the reactor. False if it was over already.
+  bool finish(runtime::StepResult result) {
+    if (over.exchange(true)) return false;
+    result.retryable = result.outcome == runtime::Outcome::ok || !message.accepted;
+    step.finish(std::move(result));
+    return true;
   }
 
-  Message message;  ///< The thread's, but for `accepted`.
-  std::atomic<bool> cancelled = false;
-  std::function<void(runtime::StepResult)> done;  ///< The reactor's, and not called once it is cancelled.
-
-  static void report(const Services& services, std::shared_ptr<Transfer> transfer, runtime::StepResult result) {
-    services.mailbox->post([transfer = std::move(transfer), result = std::move(result)] {
-      if (!transfer->cancelled.exchange(true)) transfer->done(result);
-    });
-  }
-};
-
-class Transfers::PendingRequest final : public runtime::Work {
- public:
-  PendingRequest(Transfers& transfers, runtime::Step& step, const ast::HttpRequest& request)
-      : transfers_(transfers), step_(step), transfer_(std::make_shared<Transfer>(step, request)) {
-    if (!step.request().spec->task->action()->options.timeout) {
-      deadline_ = transfers.services_.clock.after(request_timeout, [this] {
-        finish({runtime::Outcome::timed_out, {}, "timed out after " + to_string(request_timeout)});
-      });
-    }
-    transfer_->done = [this](runtime::StepResult result) { finish(std::move(result)); };
-    transfers.enqueue(transfer_);
+  /// On the thread.
+  void report(const Services& services, runtime::StepResult result) {
+    services.mailbox->post([self = shared_from_this(), result = std::move(result)] { self->finish(result); });
   }
 
-  ~PendingRequest() override { cancel(); }
-
-  void stop(runtime::Run::Force /*force*/) override { finish(runtime::StepResult::failure({})); }
-
- private:
-  void cancel() {
-    if (!transfer_->cancelled.exchange(true)) transfers_.enqueue(transfer_);
-  }
-
-  void finish(runtime::StepResult result) {
-    cancel();
-    deadline_.reset();
-    result.retryable = result.outcome == runtime::Outcome::ok || !transfer_->message.accepted;
-    step_.finish(std::move(result));
-  }
-
-  Transfers& transfers_;
-  runtime::Step& step_;
-  std::shared_ptr<Transfer> transfer_;
-  std::unique_ptr<runtime::Timer> deadline_;
+  runtime::Step& step;  ///< The reactor's, until it is over.
+  std::atomic<bool> over = false;
+  Message message;                   ///< The thread's, but for `accepted`.
+  std::optional<Exchange> exchange;  ///< Made and destroyed on the thread.
 };
 
 /// The thread's side. The transfers share one cache of connections.
@@ -105,12 +75,20 @@ class Transfers::Worker {
   }
 
   ~Worker() {
-    while (!exchanges_.empty()) drop(exchanges_.begin()->first);
+    while (!begun_.empty()) drop(*begun_.extract(begun_.begin()).mapped());
   }
 
-  void take(const std::shared_ptr<Transfer>& transfer) {
-    if (transfer->cancelled) return drop(transfer);
-    guarded(transfer, [&] { send(transfer, exchanges_.try_emplace(transfer, transfer->message).first->second); });
+  /// Sends it, for the first time or again, unless it is over.
+  void take(const std::shared_ptr<Transfer>& transfer) try {
+    if (transfer->over) return drop(*transfer);
+    Exchange& exchange = transfer->exchange ? *transfer->exchange : transfer->exchange.emplace(transfer->message);
+    begun_[exchange.handle()] = transfer;
+    exchange.prepare();
+    if (const CURLMcode code = curl().multi_add_handle(multi_.get(), exchange.handle()); code != CURLM_OK) {
+      throw std::runtime_error(curl().multi_strerror(code));
+    }
+  } catch (const std::exception& error) {
+    finish(*transfer, runtime::StepResult::failure(error.what()));
   }
 
   /// Does all that can be done at once, then sleeps until there is more or `wake` rings.
@@ -131,55 +109,35 @@ class Transfers::Worker {
   }
 
  private:
-  void guarded(const std::shared_ptr<Transfer>& transfer, const std::function<void()>& action) {
-    try {
-      action();
-    } catch (const std::exception& error) {
-      finish(transfer, runtime::StepResult::failure(error.what()));
-    }
-  }
-
-  void send(const std::shared_ptr<Transfer>& transfer, Exchange& exchange) {
-    exchange.prepare();
-    sending_[exchange.handle()] = transfer;
-    if (const CURLMcode code = curl().multi_add_handle(multi_.get(), exchange.handle()); code != CURLM_OK) {
-      throw std::runtime_error(curl().multi_strerror(code));
-    }
-  }
-
   void conclude(CURL* handle, CURLcode code) {
     curl().multi_remove_handle(multi_.get(), handle);
-    const auto transfer = sending_.at(handle);
-    Exchange& exchange = exchanges_.at(transfer);
-    guarded(transfer, [&] {
-      if (code != CURLE_OK && !exchange.sent() && short_of_descriptors()) {
-        if (deferred_.empty()) resume_at_ = std::chrono::steady_clock::now() + shortage_wait;
-        deferred_.push_back(transfer);
-        report_shortage(services_);
-      } else if (auto result = exchange.conclude(code)) {
-        finish(transfer, std::move(*result));
-      } else {
-        send(transfer, exchange);
-      }
-    });
+    const auto transfer = begun_.at(handle);
+    if (code != CURLE_OK && !transfer->exchange->sent() && short_of_descriptors()) {
+      if (deferred_.empty()) resume_at_ = std::chrono::steady_clock::now() + shortage_wait;
+      deferred_.push_back(transfer);
+      report_shortage(services_);
+    } else if (auto result = transfer->exchange->conclude(code)) {
+      finish(*transfer, std::move(*result));
+    } else {
+      take(transfer);
+    }
   }
 
-  void finish(const std::shared_ptr<Transfer>& transfer, runtime::StepResult result) {
+  void finish(Transfer& transfer, runtime::StepResult result) {
     drop(transfer);
-    Transfer::report(services_, transfer, std::move(result));
+    transfer.report(services_, std::move(result));
   }
 
-  void drop(const std::shared_ptr<Transfer>& transfer) {
-    const auto dropped = exchanges_.extract(transfer);
-    if (!dropped) return;
-    curl().multi_remove_handle(multi_.get(), dropped.mapped().handle());
-    sending_.erase(dropped.mapped().handle());
+  void drop(Transfer& transfer) {
+    if (!transfer.exchange) return;
+    curl().multi_remove_handle(multi_.get(), transfer.exchange->handle());
+    begun_.erase(transfer.exchange->handle());
+    transfer.exchange.reset();
   }
 
   const Services& services_;
   std::unique_ptr<CURLM, decltype(Libcurl::multi_cleanup)> multi_{start_libcurl(), curl().multi_cleanup};
-  std::unordered_map<std::shared_ptr<Transfer>, Exchange> exchanges_;
-  std::unordered_map<CURL*, std::shared_ptr<Transfer>> sending_;
+  std::unordered_map<CURL*, std::shared_ptr<Transfer>> begun_;
   TransferList deferred_;  ///< They wait for descriptors.
   std::chrono::steady_clock::time_point resume_at_;
 };
@@ -192,7 +150,11 @@ Transfers::~Transfers() {
 std::unique_ptr<runtime::Work> Transfers::start(runtime::Step& step, const ast::HttpRequest& request) {
   // With CURLOPT_NOSIGNAL, a write to a closed TLS connection may raise SIGPIPE.
   if (!thread_.joinable()) thread_ = start_thread_without_signals([this] { serve(); });
-  return std::make_unique<PendingRequest>(*this, step, request);
+  const auto transfer = std::make_shared<Transfer>(step, request);
+  enqueue(transfer);
+  return runtime::stopped_by([this, transfer](runtime::Run::Force) {
+    if (transfer->finish(runtime::StepResult::failure({}))) enqueue(transfer);
+  });
 }
 
 void Transfers::enqueue(std::shared_ptr<Transfer> transfer) {
@@ -218,8 +180,7 @@ void Transfers::serve() {
       }
     } catch (const std::exception& error) {
       if (short_of_descriptors()) continue;
-      for (auto& transfer : take_queue())
-        Transfer::report(services_, std::move(transfer), runtime::StepResult::failure(error.what()));
+      for (const auto& transfer : take_queue()) transfer->report(services_, runtime::StepResult::failure(error.what()));
       pollfd ringing{.fd = wake_.descriptor(), .events = POLLIN};
       if (!closed_) poll(&ringing, 1, -1);
     }

@@ -24,10 +24,9 @@ class Transfers {
  private:
   struct Transfer;
   using TransferList = std::vector<std::shared_ptr<Transfer>>;
-  class PendingRequest;
   class Worker;
 
-  /// Hands the thread a transfer that is new, or has been cancelled.
+  /// Hands the thread a transfer that is new, or has been stopped.
   void enqueue(std::shared_ptr<Transfer> transfer);
 
   // On the thread.

@@ -1,10 +1,8 @@
-#include "notifiers/chat.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
-#include "notifiers/notice.hpp"
+#include "notifiers/notifiers.hpp"
 #include "sched/json/json.hpp"
 #include "sched/text/clip.hpp"
 
@@ -64,8 +62,9 @@ ast::HttpRequest chat_request(const runtime::Step& step) {
   JsonLine body;
   body.text("text", chat_text(notice, Chat::slack)).boolean("unfurl_links", false).boolean("unfurl_media", false);
   body.text("content", chat_text(notice, Chat::discord)).raw("allowed_mentions", R"({"parse":[]})");
-  return {
-      .method = ast::Method::post, .url = {.text = notice_recipient(step)}, .body = ast::Value{.text = body.object()}};
+  return {.method = ast::Method::post,
+          .url = {.text = step.only_argument().text},
+          .body = ast::Value{.text = body.object()}};
 }
 
 }  // namespace sched::functions

@@ -1,13 +1,10 @@
-#include "notifiers/mail.hpp"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <filesystem>
 
-#include "notifiers/notice.hpp"
+#include "notifiers/notifiers.hpp"
 #include "sched/job/alerting.hpp"
 #include "sched/os/account.hpp"
 #include "sched/text/clip.hpp"
@@ -64,13 +61,13 @@ std::string with_short_lines(std::string_view text) {
 
 }  // namespace
 
-Launch mail_launch(const runtime::Step& step, const std::string& state) {
+Launch mail_launch(const runtime::Step& step) {
   const Variables& variables = step.request().variables;
-  const std::vector<std::string> recipients = mail_addresses(notice_recipient(step));
+  const std::vector<std::string> recipients = mail_addresses(step.only_argument().text);
   if (recipients.empty()) throw std::runtime_error("expected plain mail addresses, with commas between them");
 
   // With -i, a line that is only a dot does not end the message.
-  Launch launch = blank_launch(step, state);
+  Launch launch = blank_launch(step);
   launch.command = {find_sendmail(variables), "-i"};
   launch.folder = "/";  // The job's own may be why it failed.
   std::string message;

@@ -1,9 +1,8 @@
-#include "notifiers/notice.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 
+#include "notifiers/notifiers.hpp"
 #include "sched/os/account.hpp"
 #include "sched/text/clip.hpp"
 #include "sched/text/plural.hpp"
@@ -69,12 +68,6 @@ Notice::Notice(const runtime::RunRequest& request)
     facts += fmt::format("also:  {} since the last message\n", counted(hook.unreported, "more failure"));
   }
   output = plain_lines(hook.output_tail());
-}
-
-std::string notice_recipient(const runtime::Step& step) {
-  auto arguments = step.arguments();
-  if (arguments.size() != 1) throw std::runtime_error("expected one argument");
-  return std::move(arguments.front().text);
 }
 
 }  // namespace sched::functions

@@ -109,12 +109,12 @@ void Children::admit() {
     }
     try {
       if (!guard_.ready()) return queue_.push_front(std::move(request));
-      Pool& spawners = request->launch.account ? user_spawners_ : spawners_;
-      spawners.submit([this, request, mailbox = services_.mailbox] {
+      runtime::ThreadPool& spawners = request->launch.account ? user_spawners_ : spawners_;
+      spawners.submit([this, request, mailbox = services_.mailbox, state = services_.state] {
         auto spawned = std::make_shared<Spawned>();
         auto queued = SpawnRequest::Stage::queued;
         if (request->stage.compare_exchange_strong(queued, SpawnRequest::Stage::taken)) {
-          spawn(request->launch, request->mark, *spawned);
+          spawn(request->launch, state, request->mark, *spawned);
         }
         mailbox->post([this, request, spawned] { adopt(request, *spawned); });
       });

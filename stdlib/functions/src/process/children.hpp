@@ -71,9 +71,9 @@ class Children {
   std::unordered_map<pid_t, siginfo_t> unclaimed_;
   std::unique_ptr<ChildSignal> child_signal_;
   Guard guard_{services_, [this] { admit(); }};
-  Pool spawners_{2};
+  runtime::ThreadPool spawners_{2};
   /// A user can stop a child that is about to execute, and its spawner with it.
-  Pool user_spawners_{16};
+  runtime::ThreadPool user_spawners_{16};
 };
 
 }  // namespace sched::functions

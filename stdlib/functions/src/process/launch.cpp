@@ -29,10 +29,9 @@ std::string param_variable(std::string_view name) {
 
 std::vector<std::string> step_variables(const runtime::Step& step) {
   const runtime::RunRequest& request = step.request();
-  const Scope& scope = *request.spec->task->scope;
   const Variables::Entries planned = request.variables.entries();
   std::map<std::string, std::string> values{planned.begin(), planned.end()};
-  values["PWD"] = scope.folder.string();
+  values["PWD"] = request.scope().folder.string();
   values["SCHED_JOB"] = request.job;
   values["SCHED_RUN"] = runtime::RunRecord{.job = request.job, .number = request.number}.id();
   values["SCHED_DUE"] = request.due_text();
@@ -69,7 +68,7 @@ bool is_store_credential(std::string_view name, std::string_view value, std::str
 
 }  // namespace
 
-std::vector<const char*> Launch::environment() const {
+std::vector<const char*> Launch::environment(std::string_view state) const {
   std::vector<const char*> entries;
   entries.reserve(variables.size());
   for (const std::string& variable : variables) entries.push_back(variable.c_str());
@@ -84,19 +83,17 @@ std::vector<const char*> Launch::environment() const {
   return entries;
 }
 
-Launch blank_launch(const runtime::Step& step, const std::string& state) {
+Launch blank_launch(const runtime::Step& step) {
   return {.variables = step_variables(step),
-          .folder = step.request().spec->task->scope->folder.string(),
-          .state = state,
+          .folder = step.request().scope().folder.string(),
           .account = step.request().account};
 }
 
-Launch prepare_launch(const runtime::Step& step, const std::string& state) {
-  const std::filesystem::path& folder = step.request().spec->task->scope->folder;
-  Launch launch = blank_launch(step, state);
+Launch prepare_launch(const runtime::Step& step) {
+  Launch launch = blank_launch(step);
   const ast::Box<ast::Value>* input = nullptr;
   if (const auto* file = std::get_if<ast::RunFile>(&step.syntax().value)) {
-    launch.command.push_back((folder / file->path).string());
+    launch.command.push_back((step.request().scope().folder / file->path).string());
     for (runtime::Argument& argument : step.arguments()) launch.command.push_back(std::move(argument.text));
     input = &file->input;
   } else {

@@ -15,16 +15,15 @@ struct Launch {
   std::vector<std::string> variables;  ///< `NAME=value`, laid over the scheduler's own.
   std::string folder;
   std::optional<std::string> input;
-  std::string state;  ///< The location of the scheduler's state, whose credentials the process is not given.
   std::shared_ptr<const Account> account;  ///< If it is set, the process runs as that, and inherits no variable.
 
-  /// `variables`, and those of the scheduler's own that the process inherits.
-  [[nodiscard]] std::vector<const char*> environment() const;
+  /// `variables`, and those of the scheduler's own that the process inherits: no credentials of the `state`.
+  [[nodiscard]] std::vector<const char*> environment(std::string_view state) const;
 };
 
 /// With the step's folder and variables, and no command.
-[[nodiscard]] Launch blank_launch(const runtime::Step& step, const std::string& state);
+[[nodiscard]] Launch blank_launch(const runtime::Step& step);
 /// For a file or a shell command. Throws std::runtime_error if a value is missing or cannot be passed.
-[[nodiscard]] Launch prepare_launch(const runtime::Step& step, const std::string& state);
+[[nodiscard]] Launch prepare_launch(const runtime::Step& step);
 
 }  // namespace sched::functions

@@ -4,9 +4,7 @@
 
 #include <array>
 #include <cerrno>
-#include <cstring>
-
-#include "sched/text/clip.hpp"
+#include <utility>
 
 namespace sched::functions {
 namespace {
@@ -46,7 +44,9 @@ bool PipeReader::read_some() {
   std::array<char, read_bytes> buffer;
   const ssize_t size = read(pipe_.get(), buffer.data(), buffer.size());
   if (size > 0) {
-    take({buffer.data(), static_cast<std::size_t>(size)});
+    const std::string_view bytes{buffer.data(), static_cast<std::size_t>(size)};
+    if (step_ != nullptr) step_->keep(stream_, bytes);
+    show(bytes);
   } else if (size == 0 || errno != EAGAIN) {
     end_line();
     watch_.reset();
@@ -55,24 +55,9 @@ bool PipeReader::read_some() {
   return size > 0;
 }
 
-void PipeReader::take(std::string_view bytes) {
-  if (step_ != nullptr) step_->keep(stream_, bytes);
-  if (const auto* last = static_cast<const char*>(memrchr(bytes.data(), '\n', bytes.size()))) {
-    const std::string_view lines = bytes.substr(0, static_cast<std::size_t>(last - bytes.data()) + 1);
-    show(open_line_.empty() ? lines : open_line_.append(lines));
-    open_line_.clear();
-    bytes.remove_prefix(lines.size());
-  }
-  open_line_.append(bytes);
-  if (open_line_.size() > runtime::longest_line) {
-    const std::size_t cut = character_start(open_line_, runtime::longest_line);
-    open_line_.insert(cut, 1, '\n');
-    show(std::string_view{open_line_}.substr(0, cut + 1));
-    open_line_.erase(0, cut + 1);
-  }
-}
-
-void PipeReader::show(std::string_view lines) {
+void PipeReader::show(std::string_view bytes) {
+  const std::string lines = runtime::whole_lines(open_line_, bytes);
+  if (lines.empty()) return;
   if (step_ != nullptr) {
     step_->show(stream_, lines);
   } else {
@@ -81,7 +66,7 @@ void PipeReader::show(std::string_view lines) {
 }
 
 void PipeReader::end_line() {
-  if (!open_line_.empty()) show(std::exchange(open_line_, {}) + '\n');
+  if (!open_line_.empty()) show("\n");
 }
 
 }  // namespace sched::functions

@@ -20,8 +20,7 @@ class PipeReader : public std::enable_shared_from_this<PipeReader> {
  private:
   /// False if there was nothing to read.
   bool read_some();
-  void take(std::string_view bytes);
-  void show(std::string_view lines);
+  void show(std::string_view bytes);
   void end_line();
 
   const Services& services_;

@@ -53,12 +53,12 @@ std::vector<std::string> read_interpreter(const std::string& path) {
   return command;
 }
 
-pid_t start_process(const Launch& launch, ProcessMark mark, Spawned& spawned) {
+pid_t start_process(const Launch& launch, std::string_view state, ProcessMark mark, Spawned& spawned) {
   // A file in memory, so that nobody has to wait for the child to read it.
   const Descriptor input = launch.input ? open_memory_file(*launch.input) : Descriptor{};
   const Descriptor out = open_output(spawned.out, launch.account.get());
   const Descriptor err = open_output(spawned.err, launch.account.get());
-  const std::vector<const char*> environment = launch.environment();
+  const std::vector<const char*> environment = launch.environment(state);
   pid_t pid = 0;
   const auto start = [&](const std::vector<std::string>& command) {
     return spawn_process({.path = command.front().c_str(),
@@ -101,9 +101,9 @@ Spawned::~Spawned() {
   while (waitpid(pid, nullptr, 0) < 0 && errno == EINTR) continue;
 }
 
-void spawn(const Launch& launch, ProcessMark mark, Spawned& spawned) {
+void spawn(const Launch& launch, std::string_view state, ProcessMark mark, Spawned& spawned) {
   try {
-    spawned.pid = start_process(launch, mark, spawned);
+    spawned.pid = start_process(launch, state, mark, spawned);
     spawned.handle = open_process(spawned.pid);
   } catch (const std::system_error& error) {
     spawned.shortage = is_shortage(error.code().value());

@@ -22,6 +22,7 @@ struct Spawned {
   std::string failure;
 };
 
-void spawn(const Launch& launch, ProcessMark mark, Spawned& spawned);
+/// `state` is the location of the scheduler's.
+void spawn(const Launch& launch, std::string_view state, ProcessMark mark, Spawned& spawned);
 
 }  // namespace sched::functions

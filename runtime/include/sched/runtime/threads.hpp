@@ -7,12 +7,12 @@
 
 #include "sched/runtime/reactor.hpp"
 
-namespace sched::functions {
+namespace sched::runtime {
 
 /// Lets a thread that may outlive the reactor post to it. Once it is closed, no handler runs.
 class Mailbox : public std::enable_shared_from_this<Mailbox> {
  public:
-  explicit Mailbox(runtime::Reactor& reactor) : reactor_(&reactor) {}
+  explicit Mailbox(Reactor& reactor) : reactor_(&reactor) {}
 
   void post(std::function<void()> handler);
   /// On the reactor.
@@ -20,15 +20,15 @@ class Mailbox : public std::enable_shared_from_this<Mailbox> {
 
  private:
   std::mutex mutex_;
-  runtime::Reactor* reactor_;
+  Reactor* reactor_;
 };
 
 /// Threads made as they are needed: a task waits for another only when `most` are busy. Two stay when idle.
-class Pool {
+class ThreadPool {
  public:
-  explicit Pool(std::size_t most);
+  explicit ThreadPool(std::size_t most);
   /// Drops the tasks that have not begun, waits a second for the others, and then abandons them.
-  ~Pool();
+  ~ThreadPool();
 
   /// Throws std::system_error if there is no thread and none can be made.
   void submit(std::function<void()> task);
@@ -38,4 +38,4 @@ class Pool {
   std::shared_ptr<State> state_;
 };
 
-}  // namespace sched::functions
+}  // namespace sched::runtime

@@ -1,4 +1,4 @@
-#include "threads.hpp"
+#include "sched/runtime/threads.hpp"
 
 #include <chrono>
 #include <condition_variable>
@@ -6,7 +6,7 @@
 #include <system_error>
 #include <thread>
 
-namespace sched::functions {
+namespace sched::runtime {
 
 void Mailbox::post(std::function<void()> handler) {
   const std::scoped_lock lock{mutex_};
@@ -23,7 +23,7 @@ void Mailbox::close() {
 
 /// While tasks are queued, one thread is on its way to them, and it calls the next before it starts its own. So a burst
 /// of quick tasks makes few threads, and a slow task is in no other's way.
-struct Pool::State : std::enable_shared_from_this<State> {
+struct ThreadPool::State : std::enable_shared_from_this<State> {
   static constexpr std::size_t kept_idle = 2;
   static constexpr std::chrono::seconds spare_timeout{10};
 
@@ -89,9 +89,9 @@ struct Pool::State : std::enable_shared_from_this<State> {
   bool closed = false;
 };
 
-Pool::Pool(std::size_t most) : state_(std::make_shared<State>()) { state_->most = most; }
+ThreadPool::ThreadPool(std::size_t most) : state_(std::make_shared<State>()) { state_->most = most; }
 
-Pool::~Pool() {
+ThreadPool::~ThreadPool() {
   std::deque<std::function<void()>> dropped;
   std::unique_lock lock{state_->mutex};
   state_->closed = true;
@@ -100,10 +100,10 @@ Pool::~Pool() {
   state_->left.wait_for(lock, std::chrono::seconds{1}, [this] { return state_->threads == 0; });
 }
 
-void Pool::submit(std::function<void()> task) {
+void ThreadPool::submit(std::function<void()> task) {
   const std::scoped_lock lock{state_->mutex};
   state_->tasks.push_back(std::move(task));
   state_->call_thread();
 }
 
-}  // namespace sched::functions
+}  // namespace sched::runtime

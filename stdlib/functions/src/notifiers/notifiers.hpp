@@ -1,9 +1,9 @@
-// What `notify` and `mail` say of a run.
+// `notify` and `mail`, and what they say of a run.
 #pragma once
 
 #include <string>
 
-#include "sched/runtime/registry.hpp"
+#include "process/launch.hpp"
 
 namespace sched::functions {
 
@@ -18,7 +18,10 @@ struct Notice {
   std::string output;  ///< Its end.
 };
 
-/// The only argument of a `notify` or a `mail`. Throws std::runtime_error if it has none.
-[[nodiscard]] std::string notice_recipient(const runtime::Step& step);
+/// `notify`: a message for the incoming webhook of Slack, Mattermost or Discord.
+[[nodiscard]] ast::HttpRequest chat_request(const runtime::Step& step);
+/// `mail`: a message for the system's sendmail. Throws std::runtime_error for a bad address, or if there is no
+/// sendmail.
+[[nodiscard]] Launch mail_launch(const runtime::Step& step);
 
 }  // namespace sched::functions
