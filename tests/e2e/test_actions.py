@@ -226,6 +226,21 @@ c: in 10 ms do http://me:s3cret@127.0.0.1:{port}/s3cret
     assert not [path for path in sched.private.rglob("*") if path.is_file() and b"s3cret" in path.read_bytes()]
 
 
+def test_an_upstreams_result_goes_into_no_query(sched, serve):
+    server = serve()
+    sched.write("p.sched", f'a: manual do token: print "s3cret"\nb: after a do {server.url}/ping with [n: 3]\n')
+    first = sched.start("run", "p.sched")
+    sched.wait_until(lambda: sched("status").returncode == 0)
+    sched("trigger", "a", status=0)
+    sched.wait_until(lambda: "b:1 ok" in first.err)
+    first.stop()
+    sched.start("run", "p.sched")
+    sched.wait_until(lambda: sched("status").returncode == 0)
+    sched("rerun", "b:1", "--wait", status=0)
+    sched("trigger", "b", "--with", "m=4", "--wait", status=0)
+    assert [path for _, path, _ in server.seen] == ["/ping?n=3", "/ping?n=3", "/ping?n=3&m=4"]
+
+
 def test_a_post_is_not_sent_again_when_its_connection_closes(sched, serve):
     server = serve()
     result = sched("run", "--json", "-e", f"a: in 10 ms do {server.url}/first >> post {server.url}/hang-up", status=1)

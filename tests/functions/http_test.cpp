@@ -214,4 +214,24 @@ TEST_CASE_METHOD(HttpRig, "a reply that never ends times out: after five minutes
   CHECK(started->result.value().outcome == Outcome::timed_out);
 }
 
+TEST_CASE_METHOD(HttpRig, "a result goes into a query only if it is declared as a param") {
+  preamble = fill("ping: does [get http://@HERE/200]\nshow: func [id] [get http://@HERE/200]");
+  const std::vector<std::array<std::string, 2>> rows{
+      {"post http://@HERE/200 with [n: 3]", R"(POST /200 [application/json] {"n":3,"id":"7"})"},
+      {"http://@HERE/200 with [n: 3]", "GET /200?n=3"},
+      {R"(get http://@HERE/200 header "X-Key" :id)", "GET /200 [7]"},
+      {R"(put http://@HERE/200 "text")", "PUT /200 [text/plain; charset=utf-8] text"},
+      {"delete http://@HERE/200", "DELETE /200"},
+      {"ping", "GET /200"},
+      {"show", "GET /200?id=7"},
+      {"show :id", "GET /200?id=7"},
+      {R"(http://@HERE/200 with [id: "none"])", "GET /200?id=7"},
+  };
+  for (const auto& [action, seen] : rows) {
+    CAPTURE(action);
+    CHECK(summary(run(fill(R"(id: print "7" >> )" + action))) == "ok");
+    CHECK(here.seen() == seen + "\n");
+  }
+}
+
 }  // namespace sched::testing

@@ -11,16 +11,6 @@
 namespace sched::runtime {
 namespace {
 
-void set_param(Params& params, const std::string& name, Argument value, bool passed = false) {
-  value.passed = passed;
-  const auto old = std::ranges::find_if(params, [&](const Param& param) { return same_name(param.name, name); });
-  if (old == params.end()) {
-    params.push_back({name, std::move(value)});
-  } else {
-    old->value = std::move(value);
-  }
-}
-
 std::optional<Argument> hook_param(const RunRequest& request, std::string_view name) {
   if (!request.hook) return std::nullopt;
   if (same_name(name, "job")) return Argument{request.job};
@@ -36,7 +26,9 @@ Argument resolve_value(const ast::Value& value, const Params& params, const RunR
   using Kind = ast::Value::Kind;
   switch (value.kind) {
     case Kind::param:
-      if (const Argument* found = find_param(params, value.text)) return *found;
+      if (const Argument* found = find_param(params, value.text)) {
+        return {found->text, found->number, found->duration, found->secret};
+      }
       if (auto found = hook_param(request, value.text)) return *std::move(found);
       throw std::runtime_error("the param '" + value.text + "' has no value");
     case Kind::env:
@@ -45,7 +37,7 @@ Argument resolve_value(const ast::Value& value, const Params& params, const RunR
     case Kind::duration:
       return {.text = value.text, .duration = value.duration};
     default:
-      return {.text = value.text, .number = value.kind == Kind::number};
+      return {.text = value.text, .number = value.kind == Kind::number, .implicit = value.kind == Kind::result};
   }
 }
 
@@ -56,6 +48,17 @@ std::string RunRequest::Hook::output_tail() const {
   std::string tail = output.substr(character_start(output, output.size() - std::min(output.size(), most)));
   std::erase(tail, '\0');
   return tail;
+}
+
+void set_param(Params& params, const std::string& name, Argument value, bool passed) {
+  value.passed = passed;
+  const auto old = std::ranges::find_if(params, [&](const Param& param) { return same_name(param.name, name); });
+  if (old == params.end()) {
+    params.push_back({name, std::move(value)});
+  } else {
+    value.implicit = value.implicit && old->value.implicit;
+    old->value = std::move(value);
+  }
 }
 
 const Argument* find_param(const Params& params, std::string_view name) {
@@ -104,10 +107,12 @@ Params call_params(const ast::FunctionDefinition& function, const ast::Call& cal
   Params params = caller;
   for (std::size_t index = 0; index < function.parameters.size(); ++index) {
     const ast::Parameter& parameter = function.parameters[index];
+    const ast::Value by_name{.kind = ast::Value::Kind::param, .text = parameter.name};
     if (index < call.arguments.size()) {
       set_param(params, parameter.name, resolve_value(call.arguments[index], caller, request), true);
-    } else if (find_param(caller, parameter.name) == nullptr) {
-      const ast::Value by_name{.kind = ast::Value::Kind::param, .text = parameter.name};
+    } else if (const Argument* inherited = find_param(caller, parameter.name)) {
+      set_param(params, parameter.name, resolve_value(by_name, caller, request), inherited->passed);
+    } else {
       set_param(params, parameter.name, resolve_value(parameter.fallback.value_or(by_name), params, request));
     }
   }

@@ -1,10 +1,13 @@
-// How values and params are looked up. All of these throw std::runtime_error for one that is not set.
+// How params are laid over each other. A value that is not set throws std::runtime_error.
 #pragma once
 
 #include "sched/runtime/params.hpp"
 #include "sched/runtime/runner.hpp"
 
 namespace sched::runtime {
+
+/// Adds it, or replaces the one of that name.
+void set_param(Params& params, const std::string& name, Argument value, bool passed = false);
 
 /// The job's `with`, under the request's params.
 [[nodiscard]] Params job_params(const RunRequest& request, const ast::Params& with);

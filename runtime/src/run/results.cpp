@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "run/params.hpp"
 #include "sched/ast/limits.hpp"
 
 namespace sched::runtime {
@@ -47,17 +48,16 @@ void Results::set(const std::string& name, std::string text) {
 }
 
 Params Results::laid_over(Params params) const {
-  std::erase_if(params, [this](const Param& param) { return !param.value.passed && texts_.contains(param.name); });
-  const Params given = params;
   for (const auto& [name, text] : texts_) {
-    if (find_param(given, name) == nullptr) params.push_back({name, {text}});
+    const Argument* old = find_param(params, name);
+    if (old == nullptr || !old->passed) set_param(params, name, {.text = text, .implicit = true});
   }
   return params;
 }
 
 ast::Params Results::all() const {
   ast::Params params;
-  for (const auto& [name, text] : texts_) params.push_back({name, {.text = text}});
+  for (const auto& [name, text] : texts_) params.push_back({name, {.kind = ast::Value::Kind::result, .text = text}});
   return params;
 }
 

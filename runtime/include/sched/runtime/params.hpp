@@ -15,8 +15,9 @@ struct Argument {
   std::string text;  ///< As typed.
   bool number = false;
   std::optional<Duration> duration;
-  bool secret = false;  ///< From the environment: it may not appear in a detail.
-  bool passed = false;  ///< A call gave it to a function, so no result takes its place.
+  bool secret = false;    ///< From the environment: it may not appear in a detail.
+  bool passed = false;    ///< A call gave it to a function, so no result takes its place.
+  bool implicit = false;  ///< A result that no `with` or function declares as a param, so it goes into no URL.
 };
 
 struct Param {

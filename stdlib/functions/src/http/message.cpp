@@ -115,6 +115,7 @@ Message::Message(const runtime::Step& step, const ast::HttpRequest& syntax)
   } else {
     if (syntax.body) body = step.resolve(*syntax.body).text;
     query = std::move(params);
+    std::erase_if(query, [](const runtime::Param& param) { return param.value.implicit; });
   }
   if (body) {
     const bool structured = body->find_first_of("{[") != std::string::npos && is_json(*body);
