@@ -7,7 +7,7 @@
 #include <sstream>
 
 #include "functions/rig.hpp"
-#include "sched/os/descriptor.hpp"
+#include "sched/os/process_list.hpp"
 
 namespace sched::testing {
 namespace {
@@ -217,6 +217,27 @@ TEST_CASE("the reaper takes orphans and no run's exit status") {
   for (auto& started : runs) started = rig.start(asked);
   for (auto& started : runs) CHECK(rig.finish(started).exit == 4);
   for (const pid_t orphan : printed_pids(rig, 150)) rig.until([&] { return process_state(orphan) == '\0'; });
+}
+
+TEST_CASE_METHOD(LibraryRig, "children that are stuck before they execute hold up no other, and are killed") {
+  save("stuck.sh", "#!/bin/sh\n", true);
+  const Descriptor lease = hold_lease("stuck.sh");
+  const auto asked = request("%stuck.sh");
+  std::vector<std::unique_ptr<Started>> runs(20);
+  for (auto& started : runs) started = start(asked);
+  CHECK(run(R"("echo free")").output == "free\n");
+  until([&] {
+    const auto processes = list_processes().value();
+    const auto is_marked_child = [](const ProcessInfo& one) {
+      return one.parent == getpid() && one.mark != ProcessMark::none;
+    };
+    return std::ranges::count_if(processes, is_marked_child) >= std::ssize(runs);
+  });
+  for (auto& started : runs) {
+    REQUIRE(!started->result);
+    started->run->stop(runtime::Run::Force::kill, "bye");
+  }
+  for (auto& started : runs) CHECK(summary(finish(started)) == "interrupted, exit 137: bye");
 }
 
 }  // namespace sched::testing

@@ -1,10 +1,14 @@
 // The real functions in a folder of their own. Timeouts are on the manual clock.
 #pragma once
 
+#include <fcntl.h>
+
+#include <csignal>
 #include <fstream>
 
 #include "runner/rig.hpp"
 #include "sched/functions/library.hpp"
+#include "sched/os/descriptor.hpp"
 #include "support/temporary_folder.hpp"
 
 namespace sched::testing {
@@ -28,6 +32,14 @@ struct LibraryRig : RunnerRig {
     using std::filesystem::perms;
     std::ofstream{folder / name} << content;
     permissions(folder / name, executable ? perms::owner_all : perms::owner_read);
+  }
+
+  /// While the result is open, others who open the file wait, as they would on a hung mount.
+  [[nodiscard]] Descriptor hold_lease(const std::string& name) const {
+    Descriptor file{open((folder / name).c_str(), O_RDONLY | O_CLOEXEC)};
+    fcntl(file.get(), F_SETSIG, SIGURG);
+    REQUIRE(fcntl(file.get(), F_SETLEASE, F_WRLCK) == 0);
+    return file;
   }
 
   TemporaryFolder temporary;

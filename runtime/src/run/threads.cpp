@@ -26,13 +26,14 @@ void Mailbox::close() {
 struct ThreadPool::State : std::enable_shared_from_this<State> {
   static constexpr std::size_t kept_idle = 2;
   static constexpr std::chrono::seconds spare_timeout{10};
+  static constexpr std::chrono::milliseconds stall_time{10};
 
   /// With the lock held. If no thread can be made, those that there are will come in time.
   void call_thread() {
     if (thread_called || tasks.empty()) return;
     if (idle > 0) {
       wakeup.notify_one();
-    } else if (threads < most) {
+    } else {
       try {
         std::thread{[self = shared_from_this()] { self->serve(); }}.detach();
       } catch (const std::system_error&) {
@@ -41,8 +42,6 @@ struct ThreadPool::State : std::enable_shared_from_this<State> {
         throw;
       }
       ++threads;
-    } else {
-      return;
     }
     thread_called = true;
   }
@@ -50,19 +49,30 @@ struct ThreadPool::State : std::enable_shared_from_this<State> {
   void serve() {
     std::unique_lock lock{mutex};
     do {
+      wait_for_turn(lock);
       thread_called = false;
+      ++busy;
       while (!tasks.empty()) {
         auto task = std::move(tasks.front());
         tasks.pop_front();
+        ++begun;
         call_thread();
         lock.unlock();
         task();
         task = nullptr;
         lock.lock();
       }
+      --busy;
+      freed.notify_all();
     } while (wait_for_task(lock));
     --threads;
-    left.notify_all();
+    freed.notify_all();
+  }
+
+  void wait_for_turn(std::unique_lock<std::mutex>& lock) {
+    for (std::size_t seen = begun; !freed.wait_for(lock, stall_time, [this] { return busy < width; }); seen = begun) {
+      if (begun == seen) return;
+    }
   }
 
   /// False if the thread should end.
@@ -80,16 +90,18 @@ struct ThreadPool::State : std::enable_shared_from_this<State> {
 
   std::mutex mutex;
   std::condition_variable wakeup;
-  std::condition_variable left;
+  std::condition_variable freed;  ///< A thread has run out of tasks, or ended.
   std::deque<std::function<void()>> tasks;
-  std::size_t most = 0;
+  std::size_t width = 0;
+  std::size_t begun = 0;
+  std::size_t busy = 0;
   std::size_t threads = 0;
   std::size_t idle = 0;
   bool thread_called = false;
   bool closed = false;
 };
 
-ThreadPool::ThreadPool(std::size_t most) : state_(std::make_shared<State>()) { state_->most = most; }
+ThreadPool::ThreadPool(std::size_t width) : state_(std::make_shared<State>()) { state_->width = width; }
 
 ThreadPool::~ThreadPool() {
   std::deque<std::function<void()>> dropped;
@@ -97,7 +109,7 @@ ThreadPool::~ThreadPool() {
   state_->closed = true;
   dropped.swap(state_->tasks);
   state_->wakeup.notify_all();
-  state_->left.wait_for(lock, std::chrono::seconds{1}, [this] { return state_->threads == 0; });
+  state_->freed.wait_for(lock, std::chrono::seconds{1}, [this] { return state_->threads == 0; });
 }
 
 void ThreadPool::submit(std::function<void()> task) {

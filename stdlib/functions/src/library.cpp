@@ -1,7 +1,6 @@
 #include "sched/functions/library.hpp"
 
 #include <filesystem>
-#include <limits>
 #include <set>
 
 #include "built_ins.hpp"
@@ -31,7 +30,7 @@ struct Library::Parts {
   ProcessSteps processes{services, reap_orphans};
   FileWaits files{services};
   Transfers transfers{services};
-  runtime::ThreadPool host_pool{std::numeric_limits<std::size_t>::max()};
+  runtime::ThreadPool host_pool{};
   std::mutex names_mutex;
   std::set<std::string, NameOrder> host_names;
 };

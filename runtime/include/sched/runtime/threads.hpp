@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <limits>
 #include <memory>
 #include <mutex>
 
@@ -23,10 +24,12 @@ class Mailbox : public std::enable_shared_from_this<Mailbox> {
   Reactor* reactor_;
 };
 
-/// Threads made as they are needed: a task waits for another only when `most` are busy. Two stay when idle.
+/// Threads made as they are needed. Two stay when idle.
 class ThreadPool {
  public:
-  explicit ThreadPool(std::size_t most);
+  /// While `width` tasks are going, another begins only when none has for 10 ms. So one that is stuck holds up no
+  /// other.
+  explicit ThreadPool(std::size_t width = std::numeric_limits<std::size_t>::max());
   /// Drops the tasks that have not begun, waits a second for the others, and then abandons them.
   ~ThreadPool();
 

@@ -18,6 +18,7 @@ struct GuardMessage {
     abandon,    ///< Its run has ended, but it must not outlive the scheduler or the lease.
     terminate,  ///< Send it TERM, once.
     kill,       ///< Send it KILL until it is empty.
+    kill_once,  ///< Send KILL to what it has now, and go on tracking it.
     lease,      ///< The scheduler holds the lease `id` until the steady `time`, in milliseconds; or none, for 0.
     ready,      ///< From the guard: the processes of an earlier scheduler on this state are gone.
     empty,      ///< From the guard: a tree that was abandoned or signalled has no process left.

@@ -27,6 +27,8 @@ class Guard {
   /// The tree's first process leads this session, or did a moment ago.
   void set_session(ProcessMark mark, pid_t session);
   [[nodiscard]] bool tracks(ProcessMark mark) const { return trees_.contains(mark); }
+  /// For a tree whose first process may not have begun, or be stuck before it executes. The tree stays.
+  void kill_once(ProcessMark mark) { tell({.kind = GuardMessage::Kind::kill_once, .mark = mark}); }
 
   // These three do nothing for a tree that is no longer tracked.
   void signal(ProcessMark mark, runtime::Run::Force force, std::function<void()> on_empty);

@@ -97,6 +97,7 @@ class GuardProcess {
         break;
       case Kind::terminate:
       case Kind::kill:
+      case Kind::kill_once:
         next_sweep_ = last_signal_ = Clock::now();
         [[fallthrough]];
       default:
@@ -113,8 +114,11 @@ class GuardProcess {
       auto& [mark, tree] = *entry;
       if (tree.last_told == Kind::track) continue;
       const std::set<pid_t> groups = table.find_groups(mark, tree.sessions);
-      // Without a table, a group's number could not be trusted for as long as an abandoned tree is kept.
-      if (groups.empty() || (tree.last_told == Kind::abandon && !table.complete())) {
+      if (tree.last_told == Kind::kill_once) {
+        signal_groups(groups, SIGKILL);
+        tree.last_told = Kind::track;
+      } else if (groups.empty() || (tree.last_told == Kind::abandon && !table.complete())) {
+        // Without a table, a group's number could not be trusted for as long as an abandoned tree is kept.
         channel_.queue({.kind = Kind::empty, .mark = mark});
         trees_.erase(entry);
       } else if (tree.last_told != Kind::abandon) {

@@ -99,8 +99,7 @@ void Children::start(std::shared_ptr<SpawnRequest> request) {
 }
 
 void Children::admit() {
-  while (!queue_.empty() && !backoff_ && spawning_ + alive_.size() < services_.budget.processes &&
-         (!short_of_room_since_ || spawning_ == 0)) {
+  while (!queue_.empty() && !backoff_ && spawning_ + alive_.size() < services_.budget.processes) {
     auto request = std::move(queue_.front());
     queue_.pop_front();
     if (request->stage == SpawnRequest::Stage::withdrawn) {
@@ -109,8 +108,7 @@ void Children::admit() {
     }
     try {
       if (!guard_.ready()) return queue_.push_front(std::move(request));
-      runtime::ThreadPool& spawners = request->launch.account ? user_spawners_ : spawners_;
-      spawners.submit([this, request, mailbox = services_.mailbox, state = services_.state] {
+      spawners_.submit([this, request, mailbox = services_.mailbox, state = services_.state] {
         auto spawned = std::make_shared<Spawned>();
         auto queued = SpawnRequest::Stage::queued;
         if (request->stage.compare_exchange_strong(queued, SpawnRequest::Stage::taken)) {
@@ -119,6 +117,7 @@ void Children::admit() {
         mailbox->post([this, request, spawned] { adopt(request, *spawned); });
       });
       ++spawning_;
+      if (short_of_room_since_) back_off();
     } catch (const std::system_error& error) {
       wait_for_room(std::move(request), error.what());
     }
@@ -132,6 +131,10 @@ void Children::wait_for_room(std::shared_ptr<SpawnRequest> request, const std::s
   if (now - *short_of_room_since_ > longest_shortage) return refuse(*request, cause + " (see ulimit)");
   services_.report_shortage(cause);
   queue_.push_front(std::move(request));
+  back_off();
+}
+
+void Children::back_off() {
   backoff_ = services_.real_clock->after(kernel_poll, [this] {
     backoff_.reset();
     admit();
@@ -145,6 +148,7 @@ void Children::refuse(SpawnRequest& request, const std::string& cause) {
 
 void Children::adopt(const std::shared_ptr<SpawnRequest>& request, Spawned& spawned) {
   --spawning_;
+  backoff_.reset();
   if (const pid_t pid = std::exchange(spawned.pid, 0); pid != 0) {
     short_of_room_since_.reset();
     request->launch = {};

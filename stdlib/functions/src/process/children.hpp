@@ -55,6 +55,7 @@ class Children {
 
   void admit();
   void wait_for_room(std::shared_ptr<SpawnRequest> request, const std::string& cause);
+  void back_off();
   void refuse(SpawnRequest& request, const std::string& cause);
   void adopt(const std::shared_ptr<SpawnRequest>& request, Spawned& spawned);
   void await_exit(pid_t pid);
@@ -71,9 +72,8 @@ class Children {
   std::unordered_map<pid_t, siginfo_t> unclaimed_;
   std::unique_ptr<ChildSignal> child_signal_;
   Guard guard_{services_, [this] { admit(); }};
+  /// A spawner waits until its child executes, which a hung mount can prevent, or a user who stops the child.
   runtime::ThreadPool spawners_{2};
-  /// A user can stop a child that is about to execute, and its spawner with it.
-  runtime::ThreadPool user_spawners_{16};
 };
 
 }  // namespace sched::functions

@@ -30,6 +30,8 @@ class ProcessSteps::Process final : public runtime::Work, Children::Observer {
       signal();
     } else if (!exited_ && request_->stage.exchange(Stage::withdrawn) == Stage::queued) {
       ended(runtime::StepResult::failure("it had not started"));
+    } else if (!exited_ && force == Force::kill) {
+      guard_.kill_once(request_->mark);
     }
   }
 
