@@ -103,6 +103,7 @@ def test_home_follows_the_user(server):
     ("at startup do %secret", 1, "Permission denied"),
     ('folder "closed"\nat startup do "cat file"', 1, "Permission denied"),
     ('env SSL_CERT_FILE "secret"\nat startup do https://127.0.0.1:1/', 1, "Permission denied"),
+    ('env SSL_CERT_FILE "."\nat startup do https://127.0.0.1:1/', 1, "it is not a file"),
     ("at startup do wait %closed/file >> print \"hunter2\" timeout 200 ms", 1, "timed out"),
     ("at startup do print env PRIVATE", 2, "PRIVATE is not set"),
     ('at startup do plan "in 10 ms do print env PRIVATE"', 1, "PRIVATE is not set"),

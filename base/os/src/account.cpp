@@ -15,6 +15,8 @@
 #include <stdexcept>
 #include <system_error>
 
+#include "sched/os/descriptor.hpp"
+
 namespace sched {
 namespace {
 
@@ -29,12 +31,12 @@ constexpr long set_group_call = SYS_setgid;
 constexpr long set_user_call = SYS_setuid;
 #endif
 
-/// Without its groups. `look_up` is `getpwuid_r` or `getpwnam_r`.
+/// Without its groups. `look_up` is `getpwuid_r` or `getpwnam_r`. With nothing, `errno` is what it returned.
 std::optional<Account> account_entry(auto look_up, auto key) {
   passwd entry{};
   passwd* found = nullptr;
   std::array<char, 16384> strings{};
-  look_up(key, &entry, strings.data(), strings.size(), &found);
+  errno = look_up(key, &entry, strings.data(), strings.size(), &found);
   if (found == nullptr) return std::nullopt;
   return Account{entry.pw_name, entry.pw_uid, entry.pw_gid, {}, entry.pw_dir};
 }
@@ -88,6 +90,11 @@ std::optional<Account> find_account(const std::string& name) {
 std::shared_ptr<const Account> account_to_switch_to(const std::string& name) {
   if (name.empty()) return nullptr;
   std::optional<Account> account = find_account(name);
+  // Any other number is some system's way of saying that there is no such user.
+  constexpr std::array failures{EAGAIN, EINTR, EIO, EMFILE, ENFILE, ENOMEM, ERANGE};
+  if (const int cause = errno; !account && std::ranges::count(failures, cause) > 0) {
+    throw_errno(fmt::format("cannot look up the user '{}'", name), cause);
+  }
   if (!is_root()) {
     if (account && account->user == geteuid()) return nullptr;
     throw std::runtime_error(fmt::format("only root can run a job as the user '{}'", name));
@@ -108,7 +115,7 @@ ActingAs::ActingAs(const Account* account) {
   before_ = Account{.user = geteuid(), .group = getegid(), .groups = std::move(groups)};
   if (set_groups(*account) && set_file_identity(*account)) return;
   restore();
-  throw std::system_error(EPERM, std::generic_category(), fmt::format("cannot act as the user '{}'", account->name));
+  throw_errno(fmt::format("cannot act as the user '{}'", account->name), EPERM);
 }
 
 ActingAs::~ActingAs() {

@@ -5,11 +5,11 @@
 #include <list>
 #include <stdexcept>
 
+#include "run/environment.hpp"
 #include "run/hook_steps.hpp"
 #include "run/step_cursor.hpp"
 #include "run/transcript.hpp"
 #include "sched/job/alerting.hpp"
-#include "sched/os/account.hpp"
 
 namespace sched::runtime {
 namespace {
@@ -29,6 +29,8 @@ constexpr Duration notifier_timeout = 30s;
 constexpr Duration request_timeout = 5min;
 /// For a request within a `try`: a server that does not answer must not use up the run's time.
 constexpr Duration tried_request_timeout = 10s;
+/// How long a hook waits for its files of variables.
+constexpr Duration hook_files_timeout = 10s;
 
 struct StepRunner final : Runner {
   StepRunner(Reactor& its_reactor, Clock& its_clock, const Registry& functions, Output& its_output, Log its_log)
@@ -40,6 +42,7 @@ struct StepRunner final : Runner {
   const Registry& registry;
   Output& output;
   Log log;
+  EnvironmentReader environments{reactor};
 };
 
 const ast::Step& requested_step(const RunRequest& request, const ast::Action& action) {
@@ -88,13 +91,14 @@ class Execution final : public Run {
   void forgo_retries() override {
     retryable_ = false;
     if (!done_ || phase_ != Phase::resting) return;
-    phase_ = Phase::going;  // With nothing to move, so that the next turn ends the run.
+    phase_ = Phase::ending;
     deadline_.reset();
     wake();
   }
 
  private:
-  enum class Phase : std::uint8_t { going, resting, terminating, killing };
+  /// Steps start only while it is `going`. One that is `ending` has none left, and ends at the next turn.
+  enum class Phase : std::uint8_t { reading, going, resting, ending, terminating, killing };
 
   /// A step that has started.
   struct Leaf final : Step {
@@ -134,32 +138,40 @@ class Execution final : public Run {
 
   void begin_attempt() {
     if (attempt_ > 1) transcript_.edit().begin_attempt(attempt_);
-    phase_ = Phase::going;
+    phase_ = Phase::reading;
     verdict_.reset();
     deadline_.reset();
-    read_variables();
     if (const auto timeout = attempt_timeout()) {
       deadline_ = runner_.clock.after(*timeout, [this, timeout] {
         verdict_ = StepResult{Outcome::timed_out, {}, "timed out after " + sched::to_string(*timeout)};
         halt(Force::terminate);
       });
     }
-    wake();
+    read_environment();
+  }
+
+  void read_environment() {
+    const Scope& scope = request_.scope();
+    if (scope.user.empty() && scope.env.files().empty()) return take_environment({.variables = scope.env});
+    reading_ =
+        std::make_shared<EnvironmentReader::Handler>([this](const Environment& read) { take_environment(read); });
+    runner_.environments.read(request_.spec->task->scope, reading_);
+    if (!request_.hook || !scope.user.empty()) return;
+    poll_ = runner_.clock.after(hook_files_timeout, [this] { take_environment({.variables = request_.scope().env}); });
   }
 
   /// A hook does without a file that cannot be read, since it may be telling of just that.
-  void read_variables() {
-    const Scope& scope = request_.scope();
-    std::vector<std::string> faults;
-    try {
-      request_.account = account_to_switch_to(scope.user);
-      request_.variables = scope.env.with_files_read(faults, request_.account.get());
-      blocked_ = !faults.empty() && !request_.hook;
-    } catch (const std::runtime_error& no_account) {
-      faults = {no_account.what()};
-      blocked_ = true;
+  void take_environment(const Environment& environment) {
+    if (phase_ != Phase::reading) return;
+    request_.account = environment.account;
+    request_.variables = environment.variables;
+    if (environment.fault.empty() || (request_.hook && environment.usable)) {
+      phase_ = Phase::going;
+    } else {
+      verdict_ = StepResult::failure(tidy_detail(environment.fault));
+      phase_ = Phase::ending;
     }
-    if (blocked_) verdict_ = StepResult::failure(tidy_detail(std::move(faults.front())));
+    wake();
   }
 
   [[nodiscard]] std::optional<Duration> attempt_timeout() const {
@@ -184,7 +196,7 @@ class Execution final : public Run {
   }
 
   void take_turn() {
-    const auto can_move = [this] { return phase_ == Phase::going && !blocked_ && cursor_.can_move(); };
+    const auto can_move = [this] { return phase_ == Phase::going && cursor_.can_move(); };
     for (int moves = 0; moves < moves_in_a_turn && can_move(); ++moves) {
       if (StepCursor::Branch* branch = cursor_.move()) start_step(*branch);
     }
@@ -195,7 +207,7 @@ class Execution final : public Run {
     awake_ = false;
     if (can_move()) {
       wake();
-    } else if (going_.empty() && phase_ != Phase::resting) {
+    } else if (going_.empty() && phase_ != Phase::reading && phase_ != Phase::resting) {
       end_attempt();
     }
   }
@@ -357,7 +369,6 @@ class Execution final : public Run {
   Phase phase_ = Phase::going;
   bool awake_ = false;
   bool retryable_ = true;
-  bool blocked_ = false;  ///< This attempt lacks its account or its variables.
   std::uint32_t attempt_ = 1;
   std::optional<StepResult> verdict_;  ///< Why this attempt fails.
   std::optional<int> last_exit_;
@@ -365,7 +376,8 @@ class Execution final : public Run {
   std::list<Leaf> finished_;  ///< Until the next turn.
   std::vector<std::unique_ptr<Work>> lingering_;
   std::unique_ptr<Timer> deadline_;  ///< Ends the phase.
-  std::unique_ptr<Timer> poll_;
+  std::shared_ptr<EnvironmentReader::Handler> reading_;
+  std::unique_ptr<Timer> poll_;  ///< While it is reading, or waits for what lingers.
   std::unique_ptr<Timer> overdue_;
   std::shared_ptr<bool> alive_ = std::make_shared<bool>();
 };

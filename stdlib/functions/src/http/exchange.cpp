@@ -1,17 +1,30 @@
 #include "http/exchange.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 
 #include <algorithm>
 #include <array>
 #include <system_error>
 
 #include "sched/ast/limits.hpp"
+#include "sched/os/account.hpp"
+#include "sched/os/descriptor.hpp"
 
 namespace sched::functions {
 namespace {
 
 constexpr int most_redirects = 10;
+
+/// libcurl will open it with the scheduler's rights, and wait if it is a pipe. `access` would ask about root.
+void check_certificates(const std::string& path, const Account& account) {
+  const ActingAs acting{&account};
+  const Descriptor file{open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)};
+  struct stat status{};
+  if (!file || fstat(file.get(), &status) != 0) throw_errno("cannot read SSL_CERT_FILE");
+  if (!S_ISREG(status.st_mode)) throw std::runtime_error("cannot read SSL_CERT_FILE: it is not a file");
+}
 
 }  // namespace
 
@@ -53,6 +66,7 @@ void Exchange::trust() {
   static const char* const system_bundle = curl().version_info(CURLVERSION_NOW)->cainfo;
   const char* bundle = message_.certificates.empty() ? system_bundle : message_.certificates.c_str();
   if (bundle == nullptr) return;
+  if (message_.account) check_certificates(message_.certificates, *message_.account);
   set(CURLOPT_CAINFO, bundle);
   curl().easy_setopt(handle(), CURLOPT_CAPATH, nullptr);
 }

@@ -1,17 +1,13 @@
 #include "http/message.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <system_error>
+#include <stdexcept>
 
 #include "http/libcurl.hpp"
 #include "params_json.hpp"
 #include "sched/json/json.hpp"
-#include "sched/os/account.hpp"
 
 namespace sched::functions {
 namespace {
@@ -124,14 +120,9 @@ Message::Message(const runtime::Step& step, const ast::HttpRequest& syntax)
   for (const ast::Header& header : syntax.headers) {
     headers.push_back(header_line(header.name, step.resolve(header.value).text));
   }
-  const Scope& scope = step.request().scope();
   if (const auto file = runtime::find_variable(step.request().variables, "SSL_CERT_FILE"); file && !file->empty()) {
-    certificates = scope.folder / *file;
-    // libcurl will read it with the scheduler's rights.
-    const ActingAs acting{step.request().account.get()};
-    if (step.request().account && faccessat(AT_FDCWD, certificates.c_str(), R_OK, AT_EACCESS) != 0) {
-      throw std::system_error(errno, std::generic_category(), "cannot read SSL_CERT_FILE");
-    }
+    certificates = step.request().scope().folder / *file;
+    account = step.request().account;
   }
 }
 

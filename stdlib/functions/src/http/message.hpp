@@ -18,10 +18,11 @@ struct Message {
   std::string url;
   runtime::Params query;  ///< Until `complete_url` adds it to the URL.
   std::optional<std::string> body;
-  std::string content_type;          ///< Of the body, unless a header gives another.
-  std::vector<std::string> headers;  ///< The plan's, as lines for CURLOPT_HTTPHEADER.
-  std::string certificates;          ///< The file of those to trust. Empty for the system's.
-  bool keeps_reply = false;          ///< Its step is named.
+  std::string content_type;                ///< Of the body, unless a header gives another.
+  std::vector<std::string> headers;        ///< The plan's, as lines for CURLOPT_HTTPHEADER.
+  std::string certificates;                ///< The file of those to trust. Empty for the system's.
+  std::shared_ptr<const Account> account;  ///< If it is set, it must be able to read that file.
+  bool keeps_reply = false;                ///< Its step is named.
   /// Set once a server may have acted on a post, put or delete, which must then never be sent again. Shared with the
   /// reactor, which needs it at a timeout.
   std::atomic<bool> accepted = false;

@@ -68,7 +68,8 @@ Launch mail_launch(const runtime::Step& step) {
 
   // With -i, a line that is only a dot does not end the message.
   Launch launch = blank_launch(step);
-  launch.command = {find_sendmail(variables), "-i"};
+  launch.command = {"sendmail", "-i"};
+  launch.find_file = [variables] { return find_sendmail(variables); };
   launch.folder = "/";  // The job's own may be why it failed.
   std::string message;
   if (const auto sender = mail_addresses(runtime::find_variable(variables, "MAILFROM").value_or(""));

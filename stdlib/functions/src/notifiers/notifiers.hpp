@@ -20,8 +20,7 @@ struct Notice {
 
 /// `notify`: a message for the incoming webhook of Slack, Mattermost or Discord.
 [[nodiscard]] ast::HttpRequest chat_request(const runtime::Step& step);
-/// `mail`: a message for the system's sendmail. Throws std::runtime_error for a bad address, or if there is no
-/// sendmail.
+/// `mail`: a message for the system's sendmail. Throws std::runtime_error for a bad address.
 [[nodiscard]] Launch mail_launch(const runtime::Step& step);
 
 }  // namespace sched::functions

@@ -1,6 +1,7 @@
 // What a process is given: its command, variables and input.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -11,7 +12,9 @@
 namespace sched::functions {
 
 struct Launch {
-  std::vector<std::string> command;    ///< The file's absolute path, then its arguments.
+  std::vector<std::string> command;  ///< The file's absolute path, then its arguments.
+  /// If it is set, it gives that path, off the reactor. Throws std::runtime_error.
+  std::function<std::string()> find_file;
   std::vector<std::string> variables;  ///< `NAME=value`, laid over the scheduler's own.
   std::string folder;
   std::optional<std::string> input;

@@ -70,7 +70,9 @@ pid_t start_process(const Launch& launch, std::string_view state, ProcessMark ma
                           .account = launch.account.get()},
                          pid);
   };
-  const int error = start(launch.command);
+  std::vector<std::string> given = launch.command;
+  if (launch.find_file) given.front() = launch.find_file();
+  const int error = start(given);
   if (error == 0) return pid;
   if (error == E2BIG) throw std::runtime_error("its arguments or params are too long for the system");
   // Waiting for room would hold up the jobs of all other users.
@@ -83,12 +85,12 @@ pid_t start_process(const Launch& launch, std::string_view state, ProcessMark ma
     if (!can_enter(launch.folder)) {
       throw std::runtime_error("the folder " + launch.folder + ": " + std::generic_category().message(errno));
     }
-    command = read_interpreter(launch.command.front());
+    command = read_interpreter(given.front());
   }
   if (command.empty() && error == EACCES) throw std::runtime_error("it has neither a run bit nor a #! line");
   if (command.empty() && error == ENOEXEC) throw std::runtime_error("it is no program and has no #! line");
   if (command.empty()) throw_errno({}, error);
-  command.insert(command.end(), launch.command.begin(), launch.command.end());
+  command.insert(command.end(), given.begin(), given.end());
   if (const int second = start(command); second != 0) throw_errno("its interpreter " + command.front(), second);
   return pid;
 }

@@ -34,7 +34,7 @@ struct Account {
 [[nodiscard]] std::optional<Account> find_account(const std::string& name);
 
 /// The account that this process must switch to, to act as the user `name`. Null for no name, and for the process's
-/// own user unless that is root. Throws std::runtime_error if there is no such user, or no right to switch.
+/// own user unless that is root. Throws std::runtime_error if the user cannot be found, or with no right to switch.
 [[nodiscard]] std::shared_ptr<const Account> account_to_switch_to(const std::string& name);
 
 /// Gives the calling thread that identity for good. It makes system calls only, so it is safe after vfork.
