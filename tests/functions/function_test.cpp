@@ -110,4 +110,16 @@ TEST_CASE_METHOD(LibraryRig, "a host function is told to stop, and abandoned if 
   CHECK(output.out.empty());
 }
 
+TEST_CASE_METHOD(LibraryRig, "a file that another holds a write lease on has not come") {
+  save("held", "half", false);
+  const auto [held, open] = std::pair{request("wait %held"), request("wait %open")};
+  Descriptor lease = hold_lease("held");
+  const auto started = start(held);
+  save("open", "whole", false);
+  for (int round = 0; round < 2; ++round) CHECK(summary(finish(start(open))) == "ok");
+  CHECK(!started->result);
+  lease = {};
+  CHECK(summary(finish(started)) == "ok");
+}
+
 }  // namespace sched::testing

@@ -37,7 +37,8 @@ constexpr std::uint32_t all_events = IN_MODIFY | IN_CLOSE_WRITE | IN_ATTRIB | IN
 /// The kernel refuses a read lease on a file that is open for writing. Only its owner or root may ask.
 std::optional<bool> has_writer(const fs::path& file) {
   const Descriptor opened{open(file.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC)};
-  if (!opened) return errno == EACCES ? std::nullopt : std::optional{false};
+  // A file server that holds a lease for a client makes this fail too, and that client may be writing.
+  if (!opened) return errno == ENOENT || errno == ENOTDIR ? std::optional{false} : std::nullopt;
   // A writer that comes before the close causes a signal, and this one is ignored by default.
   if (fcntl(opened.get(), F_SETSIG, SIGWINCH) != 0) return std::nullopt;
   if (fcntl(opened.get(), F_SETLEASE, F_RDLCK) != 0) return errno == EAGAIN ? std::optional{true} : std::nullopt;
