@@ -26,6 +26,14 @@ TEST_CASE("Names with different letters are different") {
   CHECK_FALSE(same_name(one, other));
 }
 
+TEST_CASE("Megabytes of accents out of order are folded") {
+  std::string accents;
+  for (const char32_t accent : {U'\u0302', U'\u0323'}) {
+    for (int count = 0; count < 300'000; ++count) utf8::append(accents, accent);
+  }
+  CHECK(lower_case(accents).size() == accents.size());
+}
+
 TEST_CASE("The seed of a name is that of the first release, for every character") {
   std::string all;
   for (char32_t code = 1; code < 0x20000; ++code) utf8::append(all, code);

@@ -83,8 +83,10 @@ std::string lower_case(std::string_view name) {
   std::string out;
   while (!name.empty()) {
     // A run of valid characters beyond ASCII is folded as a whole, since its accents may change places.
+    // utf8proc takes quadratic time to sort them, so a run is cut at a length that no name has.
+    const std::size_t most = std::min<std::size_t>(name.size(), 1024);
     std::size_t run = 0;
-    for (std::size_t size = 0; run < name.size() && (size = utf8::first(name.substr(run)).size) > 1;) run += size;
+    for (std::size_t size = 0; run < most && (size = utf8::first(name.substr(run)).size) > 1;) run += size;
     if (run > 0) {
       append_folded(out, name.substr(0, run));
     } else {
