@@ -91,6 +91,12 @@ def test_a_job_has_its_account_and_nothing_of_the_schedulers(server):
 
 
 @as_root
+def test_input_is_its_users_alone(server):
+    done = run(server, 'user nobody\nat startup do shell "stat -Lc %U:%a /dev/stdin; cat /dev/stdin" input "text"')
+    assert done.lines == ["nobody:600", "text"]
+
+
+@as_root
 def test_home_follows_the_user(server):
     assert run(server, 'folder "~"\nuser daemon\nat startup do "pwd"').lines == [pwd.getpwnam("daemon").pw_dir]
 

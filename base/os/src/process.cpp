@@ -9,6 +9,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -190,6 +191,7 @@ DescriptorPair open_socket_pair() {
 
 Descriptor open_memory_file(std::string_view content) {
   Descriptor file = above_streams(Descriptor{memfd_create("input", MFD_CLOEXEC)});
+  if (fchmod(file.get(), S_IRUSR | S_IWUSR) != 0) throw_errno();
   for (std::size_t done = 0; done < content.size();) {
     const ssize_t written = pwrite(file.get(), content.data() + done, content.size() - done, static_cast<off_t>(done));
     if (written < 0) throw_errno();

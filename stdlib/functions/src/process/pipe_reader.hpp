@@ -11,6 +11,7 @@ class PipeReader : public std::enable_shared_from_this<PipeReader> {
  public:
   PipeReader(const Services& services, Descriptor pipe, runtime::Stream stream, runtime::Step& step);
 
+  /// Comes first, since it makes the pipe non-blocking.
   void listen();
   /// The process has exited: gives the step all that it wrote. What others write later goes to the Output alone.
   void leave_step();

@@ -17,12 +17,15 @@
 namespace sched::functions {
 namespace {
 
+/// Only its owner can open a stream anew, as /dev/stdout.
+Descriptor given_to(const Account* account, Descriptor stream) {
+  if (account != nullptr && fchown(stream.get(), account->user, account->group) != 0) throw_errno();
+  return stream;
+}
+
 /// Returns the end to write to.
-Descriptor open_output(Descriptor& reading, const Account* writer) {
+Descriptor open_output(Descriptor& reading) {
   DescriptorPair pipe = open_pipe();
-  // Only its owner can open it anew, as /dev/stdout.
-  if (writer != nullptr && fchown(pipe.theirs.get(), writer->user, writer->group) != 0) throw_errno();
-  fcntl(pipe.ours.get(), F_SETFL, O_NONBLOCK);
   reading = std::move(pipe.ours);
   return std::move(pipe.theirs);
 }
@@ -54,10 +57,11 @@ std::vector<std::string> read_interpreter(const std::string& path) {
 }
 
 pid_t start_process(const Launch& launch, std::string_view state, ProcessMark mark, Spawned& spawned) {
+  const Account* account = launch.account.get();
   // A file in memory, so that nobody has to wait for the child to read it.
-  const Descriptor input = launch.input ? open_memory_file(*launch.input) : Descriptor{};
-  const Descriptor out = open_output(spawned.out, launch.account.get());
-  const Descriptor err = open_output(spawned.err, launch.account.get());
+  const Descriptor input = launch.input ? given_to(account, open_memory_file(*launch.input)) : Descriptor{};
+  const Descriptor out = given_to(account, open_output(spawned.out));
+  const Descriptor err = given_to(account, open_output(spawned.err));
   const std::vector<const char*> environment = launch.environment(state);
   pid_t pid = 0;
   const auto start = [&](const std::vector<std::string>& command) {
@@ -67,7 +71,7 @@ pid_t start_process(const Launch& launch, std::string_view state, ProcessMark ma
                           .folder = launch.folder.c_str(),
                           .streams = {input.get(), out.get(), err.get()},
                           .mark = mark,
-                          .account = launch.account.get()},
+                          .account = account},
                          pid);
   };
   std::vector<std::string> given = launch.command;
@@ -81,7 +85,7 @@ pid_t start_process(const Launch& launch, std::string_view state, ProcessMark ma
 
   std::vector<std::string> command;
   {
-    const ActingAs acting{launch.account.get()};
+    const ActingAs acting{account};
     if (!can_enter(launch.folder)) {
       throw std::runtime_error("the folder " + launch.folder + ": " + std::generic_category().message(errno));
     }

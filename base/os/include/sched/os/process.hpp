@@ -62,6 +62,7 @@ struct DescriptorPair {
 [[nodiscard]] DescriptorPair open_pipe();
 /// Connected stream sockets that never block.
 [[nodiscard]] DescriptorPair open_socket_pair();
+/// Only its owner can open it anew.
 [[nodiscard]] Descriptor open_memory_file(std::string_view content);
 
 /// Readable once the process has exited. None if there is no descriptor to be had.
