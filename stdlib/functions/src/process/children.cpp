@@ -41,10 +41,7 @@ class Children::ChildSignal {
   ChildSignal(const Services& services, std::function<void()> ring)
       : clock_(*services.real_clock), ring_(std::move(ring)), watch_(services.reactor, signalled_.descriptor()) {
     child_signal_descriptor = signalled_.descriptor();
-    struct sigaction action{};
-    action.sa_handler = on_child_signal;
-    action.sa_flags = SA_RESTART | SA_NOCLDSTOP;
-    sigaction(SIGCHLD, &action, &previous_);
+    sigaction(SIGCHLD, nullptr, &previous_);
     sigset_t child;
     sigemptyset(&child);
     sigaddset(&child, SIGCHLD);
@@ -61,8 +58,12 @@ class Children::ChildSignal {
   }
 
  private:
-  /// A sweep looks at every child, so a burst of exits shares one.
+  /// A sweep looks at every child, so a burst of exits shares one, and one signal.
   void listen() {
+    struct sigaction action{};
+    action.sa_handler = on_child_signal;
+    action.sa_flags = static_cast<int>(SA_RESTART | SA_NOCLDSTOP | SA_RESETHAND);
+    sigaction(SIGCHLD, &action, nullptr);
     watch_.wait(runtime::Watch::For::reading, [this] {
       delay_ = clock_.after(kernel_poll, [this] {
         signalled_.take();
