@@ -35,8 +35,10 @@ void HookSteps::succeeded(const ast::Step& step, const Params& params) const {
   if (delivery_ != nullptr) delivery_->done.push_back(step_hash(step, params));
 }
 
-void HookSteps::forbid_retry() const {
-  if (delivery_ != nullptr) delivery_->retryable = false;
+void HookSteps::failed(const ast::Step& step, bool retryable) const {
+  if (delivery_ == nullptr) return;
+  delivery_->retryable &= retryable;
+  delivery_->request_failed |= std::holds_alternative<ast::HttpRequest>(step.value);
 }
 
 }  // namespace sched::runtime

@@ -17,8 +17,8 @@ class HookSteps {
   /// Whether the step is to count as done without running.
   [[nodiscard]] bool passes_over(const ast::Step& step, const Params& params, Registry::Role role);
   void succeeded(const ast::Step& step, const Params& params) const;
-  /// A step may have had its effect although it failed.
-  void forbid_retry() const;
+  /// Outside any `try`. If it is not `retryable`, it may have had its effect.
+  void failed(const ast::Step& step, bool retryable) const;
 
  private:
   AlertKind kind_ = AlertKind::report;

@@ -251,10 +251,6 @@ class Execution final : public Run {
       result.detail = "timed out after " + sched::to_string(*leaf.exceeded);
     }
     const bool forgiven = leaf.branch.tried() && !halting();
-    if (!result.retryable && !forgiven) {
-      retryable_ = false;
-      hook_steps_.forbid_retry();
-    }
     if (halting()) {
       // Whatever a step makes of being stopped, it has not done its work.
       result.outcome = verdict_->outcome;
@@ -275,6 +271,8 @@ class Execution final : public Run {
     } else if (forgiven) {
       cursor_.give_up(leaf.branch);
     } else {
+      retryable_ = retryable_ && result.retryable;
+      hook_steps_.failed(leaf.syntax(), result.retryable);
       cursor_.failed(leaf.branch);
     }
     finished_.splice(finished_.end(), going_, leaf.place);
