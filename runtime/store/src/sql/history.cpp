@@ -151,21 +151,15 @@ class HistoryWriter {
 
   void trim_failures() {
     sort_unique(failing_);
-    std::vector<std::pair<JobId, std::int64_t>> limits;
+    // Without the first condition SQLite reads the whole table, for each job.
     session_.run_for(R"(
-      SELECT id, (SELECT number FROM sched_older_runs AS r WHERE r.id % 1000000000000 = j.id AND outcome <> 0
-                  ORDER BY number DESC LIMIT 1 OFFSET 100)
-      FROM sched_jobs AS j WHERE id {any})",
-                     failing_, {}, [&](Row& row) { limits.push_back({row.get<JobId>(), row.get()}); });
-    session_.run_rows(R"(
-      WITH given (job, last) AS ({rows}) DELETE FROM sched_older_runs WHERE (id % 1000000000000, number) IN
-        (SELECT job, number FROM given JOIN sched_older_runs AS r ON r.id % 1000000000000 = job
-         WHERE number <= last AND outcome <> 0))",
-                      [&](const AddRow& add) {
-                        for (const auto& [job, last] : limits) {
-                          if (last != 0) add({job, last});
-                        }
-                      });
+      DELETE FROM sched_older_runs WHERE id % 1000000000000 {any} AND (id % 1000000000000, number) IN (
+        SELECT job, number FROM (
+          SELECT id % 1000000000000 AS job, number,
+            row_number() OVER (PARTITION BY id % 1000000000000 ORDER BY number DESC) AS place
+          FROM sched_older_runs WHERE id % 1000000000000 {any} AND outcome <> 0) AS failures
+        WHERE place > 100))",
+                     failing_);
   }
 
   void write_latest_outcomes(std::vector<RecordWrite>& writes) {
