@@ -256,11 +256,14 @@ void ServerSession::finish(int sent, const EachRow& each) {
   // Until the last result is in, so that an exception from `each` also ends the connection's use.
   failed_ = true;
   bool connected = sent != 0;
-  for (;;) {
+  for (Duration silent{};;) {
     const int unsent = connected ? pq().flush(connection) : -1;
     if (unsent < 0) fail(passing, "the connection was lost");
     if (unsent > 0 || pq().isBusy(connection) != 0) {
-      if (!wait(unsent > 0 ? POLLIN | POLLOUT : POLLIN, timeout_)) fail(passing, "the server does not answer");
+      // libpq can leave the end of a TLS record of over 8 KiB unread, where poll does not see it.
+      constexpr Duration slice{50};
+      silent = wait(unsent > 0 ? POLLIN | POLLOUT : POLLIN, slice) ? Duration{} : silent + slice;
+      if (silent >= timeout_) fail(passing, "the server does not answer");
       connected = pq().consumeInput(connection) != 0;
       continue;
     }
