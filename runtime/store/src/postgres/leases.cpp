@@ -2,6 +2,7 @@
 
 #include "postgres/notify.hpp"
 #include "sql/history.hpp"
+#include "sql/migration.hpp"
 
 namespace sched::store::postgres {
 
@@ -23,6 +24,7 @@ void end_leases(ServerSession& connection, std::int64_t also) {
     RETURNING id)",
                  {also}, [&](Row& row) { leases.push_back(row.get()); });
   if (!leases.empty()) {
+    check_version(connection.shown(), connection.number("SELECT version FROM sched_plan"));
     interrupt_runs(connection, "AND r.lease = ANY($1) ORDER BY r.id FOR UPDATE OF r", {ArrayParameter::of(leases)});
     // An ended lease stays a while: its node may come back to ask whether its last batch went in.
     connection.script(R"(
