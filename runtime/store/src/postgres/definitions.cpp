@@ -48,6 +48,7 @@ void NodeTransaction::take_offers(const Batch& batch) {
       cache_.edit(offered.emplace_back(id), [](CachedRow& row) { row.offered = row.hash; });
     }
   }
+  expect_rows(novel.size());
   if (batch.all_or_none) {
     take_chunk(novel, true, offered);
   } else {

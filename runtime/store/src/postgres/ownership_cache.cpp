@@ -17,7 +17,9 @@ JobId OwnershipCache::matching(const Definition& definition) const {
 }
 
 void OwnershipCache::catch_up(Session& session) {
+  std::size_t rows = 0;
   const EachRow read = [&](Row& row) {
+    ++rows;
     const auto id = row.get<JobId>();
     totals_.revision = std::max(totals_.revision, row.get());
     edit(id, [&](CachedRow& cached) {
@@ -25,10 +27,17 @@ void OwnershipCache::catch_up(Session& session) {
                 row.get<bool>(),          cached.offered,           cached.owned};
     });
   };
-  session.run(R"(
-    SELECT id, revision, name, timing, generation, retired IS NULL, length(added) > 0 FROM sched_jobs
-    WHERE revision > $1)",
-              {totals_.revision}, read);
+  const std::string changed =
+      "SELECT id, revision, name, timing, generation, retired IS NULL, length(added) > 0 FROM sched_jobs "
+      "WHERE revision > $1";
+  const std::int64_t known = totals_.revision;
+  constexpr std::size_t page = 20'000;
+  session.run(changed + " LIMIT $2", {known, page}, read);
+  if (rows < page) return;
+  // In pages, since libpq holds a whole result, and the server allows a statement and a pause only a few seconds.
+  session.run("DECLARE changed NO SCROLL CURSOR FOR " + changed, {known});
+  while (std::exchange(rows, 0) == page) session.run("FETCH " + std::to_string(page) + " FROM changed", {}, read);
+  session.script("CLOSE changed");
 }
 
 void OwnershipCache::keep() {

@@ -65,7 +65,7 @@ class OwnershipCache {
     set(id, after);
   }
 
-  /// Reads what has changed in sched_jobs.
+  /// Reads what has changed in sched_jobs. Call it in a transaction.
   void catch_up(Session& session);
 
   void keep();

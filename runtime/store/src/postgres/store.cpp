@@ -92,11 +92,19 @@ class ClusterStore final : public runtime::Store {
     Update update = transaction.apply(batch);
     unconfirmed_ = {batch.sequence, std::move(node), std::move(update)};
     connection_->script("COMMIT");
-    if (const auto warning = transaction.warning()) options_.warn(*warning);
     if (transaction.should_notify_self()) listener_.notify();
     cap_.note_written(batch);
+    if (batch.renew && !unconfirmed_->update.expired) report_stranded(unconfirmed_->node);
     limit_output();
     return keep();
+  }
+
+  void report_stranded(const Node& node) {
+    const auto names = node.willing || node.leaving ? std::vector<std::string>{} : select_stranded(*connection_);
+    if (std::exchange(stranded_, names.size()) >= names.size()) return;
+    options_.warn(fmt::format(
+        "no node can run '{}'{}: none that is up has the latest plan; start one, or reload this node's plan",
+        names.front(), names.size() > 1 ? fmt::format(" and {} more", names.size() - 1) : ""));
   }
 
   /// Outside the batch, which stands whatever becomes of this. It waits for no other node.
@@ -162,6 +170,7 @@ class ClusterStore final : public runtime::Store {
   OutputCap cap_{options_.max_output, true};
   std::optional<Unconfirmed> unconfirmed_;
   std::optional<std::uint64_t> joined_at_;
+  std::size_t stranded_ = 0;             ///< How many jobs the log last said that no node can run.
   std::atomic<std::int64_t> lease_ = 0;  ///< For the listener's thread.
   NotificationListener listener_;
 };

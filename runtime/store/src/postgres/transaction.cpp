@@ -2,9 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "postgres/notify.hpp"
 #include "postgres/places.hpp"
-#include "postgres/reader.hpp"
 #include "postgres/share.hpp"
 #include "sql/migration.hpp"
 #include "sql/packing.hpp"
@@ -50,8 +51,14 @@ Update NodeTransaction::apply(const Batch& batch) {
   if (batch.places && !update_.expired) update_.places = exchange_places(connection_, node_.lease, *batch.places);
   notify_others_ = notify_others_ || update_.places.others_can_go;
   publish(batch);
-  if (batch.renew && !update_.expired && !node_.leaving) report_stranded();
   return std::move(update_);
+}
+
+/// To join so many rows to a table, the planner would rather read all of it, and so again for each chunk of them.
+void NodeTransaction::expect_rows(std::size_t rows) {
+  constexpr std::size_t many = 500;
+  if (rows < many || std::exchange(joins_by_index_, true)) return;
+  connection_.script("SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off");
 }
 
 /// An added job stays with the node that has just checked it.
@@ -61,6 +68,7 @@ void NodeTransaction::adopt_restarted() {
   std::ranges::copy_if(reread_, std::back_inserter(own), [&](JobId id) { return cache_[id].owned != 0; });
   sort_unique(own);
   sort_unique(restarted_);
+  expect_rows(own.size());
   hand_over(own);
   adopt(free_rows(&restarted_), restarted_.size());
 }
@@ -84,16 +92,12 @@ void NodeTransaction::apply_changes(const std::vector<Change>& changes) {
       records = c.records, paused = c.paused, finished = c.finished, rest = c.rest, generation = j.generation
     FROM ({rows}) AS c (id, hash, start, last_due, used, records, paused, finished, rest,
       old_hash, old_due, old_used, old_records))";
-  // For many rows the planner would rather read all of both tables, once for each statement.
-  constexpr std::size_t many_changes = 500;
-  const bool by_index = changes.size() >= many_changes;
-  if (by_index) connection_.script("SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off");
+  expect_rows(changes.size());
   // As one opaque test, so that the planner joins by id whatever it believes of the other columns.
   compare_and_set(false, update + R"( JOIN sched_jobs AS j USING (id)
     WHERE p.id = c.id AND (p.owner = $14 AND j.retired IS NULL AND j.timing = c.hash AND j.generation = p.generation
       AND p.hash = old_hash AND p.last_due = old_due AND p.used = old_used AND p.records = old_records) IS TRUE
     RETURNING p.id)");
-  if (by_index) connection_.script("RESET enable_hashjoin; RESET enable_mergejoin");
   // The lock on sched_plan keeps a retired row as it is.
   compare_and_set(true, "WITH won AS (" + update + R"( JOIN sched_rows AS j USING (id)
       WHERE p.id = c.id AND (j.free AND j.retired IS NOT NULL AND j.timing = c.hash AND j.hash = old_hash
@@ -202,6 +206,7 @@ std::vector<NodeTransaction::Candidate> NodeTransaction::free_rows(const std::ve
 }
 
 void NodeTransaction::adopt(const std::vector<Candidate>& candidates, std::size_t most) {
+  expect_rows(std::min(candidates.size(), most));
   in_chunks(candidates, [&](std::span<const Candidate> chunk) {
     if (most == 0) return;
     // A batch must end well within the lease. The rest comes with the next renewal, at once.
@@ -224,9 +229,6 @@ void NodeTransaction::adopt(const std::vector<Candidate>& candidates, std::size_
 /// The rows are locked, or this node's own.
 void NodeTransaction::hand_over(std::span<const JobId> ids) {
   const std::size_t first = update_.adopted.size();
-  // For so many rows the planner would read whole tables, and so again for each chunk of them.
-  const bool many = ids.size() == rows_per_statement;
-  if (many) connection_.script("SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off");
   connection_.run_for("SELECT * FROM sched_rows WHERE id {any} ORDER BY id", ids, {}, [&](Row& row) {
     JobRow job = reader_.read(row);
     const std::int64_t generation = row.get();
@@ -249,7 +251,6 @@ void NodeTransaction::hand_over(std::span<const JobId> ids) {
                          }
                        },
                        {node_.lease});
-  if (many) connection_.script("SET LOCAL enable_hashjoin TO DEFAULT; SET LOCAL enable_mergejoin TO DEFAULT");
 }
 
 void NodeTransaction::report_interrupted() {
@@ -296,14 +297,6 @@ void NodeTransaction::report_changes() {
     SELECT * FROM taken ORDER BY id)",
                   {node_.lease, ArrayParameter::of(update_.revoked)},
                   [&](Row& row) { update_.commands.push_back({row.get(), unpack<runtime::Command>(row.bytes())}); });
-}
-
-void NodeTransaction::report_stranded() {
-  const std::vector<std::string> names = node_.willing ? std::vector<std::string>{} : select_stranded(connection_);
-  if (std::exchange(node_.stranded, names.size()) >= names.size()) return;
-  warning_ =
-      fmt::format("no node can run '{}'{}: none that is up has the latest plan; start one, or reload this node's plan",
-                  names.front(), names.size() > 1 ? fmt::format(" and {} more", names.size() - 1) : "");
 }
 
 /// Renews the lease, and tells the others what bears on their shares.

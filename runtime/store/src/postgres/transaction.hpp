@@ -16,8 +16,7 @@ struct Node {
   std::int64_t lease = 0;
   Pruner pruner;
   bool zone_admitted = false;
-  std::int64_t plan = -1;    ///< `replaced` of sched_plan, when this node's plan was admitted.
-  std::size_t stranded = 0;  ///< How many jobs the log last said that no node can run.
+  std::int64_t plan = -1;  ///< `replaced` of sched_plan, when this node's plan was admitted.
   bool leaving = false;
   // As the other nodes last saw it.
   std::int64_t jobs = -1;
@@ -34,8 +33,6 @@ class NodeTransaction {
   Update apply(const Batch& batch);
   /// Whether this node would find something new if it renewed now.
   [[nodiscard]] bool should_notify_self() const { return notify_self_; }
-  /// For the log, once it is committed.
-  [[nodiscard]] const std::optional<std::string>& warning() const { return warning_; }
 
  private:
   /// A row, and the lease that was seen to own it.
@@ -66,6 +63,7 @@ class NodeTransaction {
   void read_inboxes();
 
   // transaction.cpp: sched_progress and the rest.
+  void expect_rows(std::size_t rows);
   void adopt_restarted();
   void apply_changes(const std::vector<Change>& changes);
   void write_records(const Batch& batch);
@@ -77,7 +75,6 @@ class NodeTransaction {
   void hand_over(std::span<const JobId> ids);
   void report_interrupted();
   void report_changes();
-  void report_stranded();
   void publish(const Batch& batch);
 
   ServerSession& connection_;
@@ -93,8 +90,8 @@ class NodeTransaction {
   Instant now_;
   Instant retired_at_;
   std::vector<JobId> reread_;
-  std::optional<std::string> warning_;
   std::vector<JobId> restarted_;  ///< And the added jobs that were offered.
+  bool joins_by_index_ = false;
   bool notify_others_ = false;
   bool notify_self_ = false;
 };
