@@ -43,8 +43,8 @@ Update NodeTransaction::apply(const Batch& batch) {
     if (batch.renew || !batch.lookups.empty() || !update_.adopted.empty()) read_inboxes();
     if (batch.renew) report_changes();
     if (batch.renew || batch.whole_plan) {
-      update_.unsettled = reader_.select(connection_, "unsettled AND free AND last_due < retired ORDER BY id LIMIT $1",
-                                         {rows_per_statement});
+      update_.unsettled =
+          reader_.select("unsettled AND free AND last_due < retired ORDER BY id LIMIT $1", {rows_per_statement});
     }
   }
   prune();

@@ -83,7 +83,7 @@ class NodeTransaction {
   const OpenOptions& options_;
   const std::chrono::steady_clock::time_point begun_ = std::chrono::steady_clock::now();
   Update update_;
-  RowReader reader_;
+  RowReader reader_{connection_};
   std::int64_t revision_ = 0;  ///< Of this transaction, once it edits.
   std::int64_t last_job_ = 0;
   std::int64_t plan_ = 0;

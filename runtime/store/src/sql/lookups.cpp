@@ -26,7 +26,7 @@ std::vector<runtime::RunSummary> run_summaries(Session& session, const JobRow& j
 std::vector<runtime::LookupResult> look_up_jobs(Session& session, const std::vector<runtime::Lookup>& lookups) {
   if (lookups.empty()) return {};
   NameMap<JobRow> rows;
-  RowReader reader;
+  RowReader reader(session);
   const auto key = [](const runtime::Lookup& lookup) { return lower_case(lookup.job); };
   session.run_for("SELECT * FROM sched_rows WHERE key IN ({rows})", lookups | std::views::transform(key), {},
                   [&](Row& row) {

@@ -78,15 +78,6 @@ class SqlReader::Snapshot {
     return found;
   }
 
-  /// Not for version 1.
-  [[nodiscard]] std::vector<JobRow> rows(const std::vector<JobId>& ids) const {
-    std::vector<JobRow> found;
-    RowReader reader;
-    session.run_for("SELECT * FROM sched_rows WHERE id {any}", ids, {},
-                    [&](Row& row) { found.push_back(reader.read(row)); });
-    return found;
-  }
-
   [[nodiscard]] std::vector<RunRecord> records(std::string_view table, const HistoryQuery& query) const {
     if (table == older_table && version == 1) return {};
     const RecordSource source{table, query.details, version};
@@ -166,11 +157,9 @@ std::vector<JobRow> SqlReader::rows_where(std::string_view condition) {
     // In pages, so that no statement takes long.
     constexpr std::size_t page = 50'000;
     const std::string sql = fmt::format("id > $1 AND retired IS NULL AND {} ORDER BY id LIMIT $2", condition);
-    RowReader reader;
+    RowReader reader(state.session, state.version);
     for (std::size_t full = 0; rows.size() == full; full += page) {
-      std::ranges::move(
-          reader.select(state.session, sql, {rows.empty() ? JobId{} : rows.back().id, page}, state.version),
-          std::back_inserter(rows));
+      std::ranges::move(reader.select(sql, {rows.empty() ? JobId{} : rows.back().id, page}), std::back_inserter(rows));
     }
   });
   return rows;
@@ -179,7 +168,7 @@ std::vector<JobRow> SqlReader::rows_where(std::string_view condition) {
 std::optional<JobRow> SqlReader::job(const std::string& name) {
   std::optional<JobRow> found;
   with_snapshot([&](Snapshot& state) {
-    for (JobRow& row : RowReader().select(state.session, "id = $1", {state.id(name)}, state.version))
+    for (JobRow& row : RowReader(state.session, state.version).select("id = $1", {state.id(name)}))
       found = std::move(row);
   });
   return found;
@@ -190,7 +179,7 @@ std::vector<JobRow> SqlReader::jobs_named(std::span<const std::string> names) {
   bool old = false;
   with_snapshot([&](Snapshot& state) {
     old = state.version == 1;
-    if (!old) rows = state.rows(state.ids(names));
+    if (!old) rows = RowReader(state.session, state.version).select(state.ids(names));
   });
   return old ? StoreReader::jobs_named(names) : rows;
 }
@@ -207,7 +196,7 @@ std::optional<std::vector<JobRow>> SqlReader::jobs_in(const runtime::NameRange& 
     if (state.version < 3) return;
     std::vector<JobId> ids;
     state.session.run(sql, {from, prefix + '\xff', range.most}, [&](Row& row) { ids.push_back(row.get<JobId>()); });
-    rows = state.rows(ids);
+    rows = RowReader(state.session).select(ids);
   });
   return rows;
 }

@@ -30,6 +30,13 @@ JobRow read_but_for_timing(Row& row) {
   return job;
 }
 
+RowReader::RowReader(Session& session, std::int64_t version) : session_(session) {
+  if (version >= 3) return;
+  columns_ = version == 2 ? std::string(columns_before_timing) + ", timing, rules, zone, sets, jitter, language, ''"
+                          : "id, name, added, since, retired, hash, start, last_due, used, records, paused, finished, "
+                            "NULL, owner, NULL, timing, rules, zone, sets, jitter, 1, ''";
+}
+
 JobRow RowReader::read(Row& row) {
   JobRow job = read_but_for_timing(row);
   const auto hash = row.get<std::uint64_t>();
@@ -44,18 +51,17 @@ JobRow RowReader::read(Row& row) {
   return job;
 }
 
-std::vector<JobRow> RowReader::select(Session& session, std::string_view condition, Parameters values,
-                                      std::int64_t version) {
-  std::string columns = "*";
-  if (version < 3) {
-    columns =
-        fmt::format(R"(id, name, added, since, retired, hash, start, last_due, used, records, paused, finished,
-      {}, owner, {}, timing, rules, zone, sets, jitter, {}, '')",
-                    version > 1 ? "rest" : "NULL", version > 1 ? "epochs" : "NULL", version > 1 ? "language" : "1");
-  }
+std::vector<JobRow> RowReader::select(std::string_view condition, Parameters values) {
   std::vector<JobRow> rows;
-  session.run(fmt::format("SELECT {} FROM sched_rows WHERE {}", columns, condition), values,
-              [&](Row& row) { rows.push_back(read(row)); });
+  session_.run(fmt::format("SELECT {} FROM sched_rows WHERE {}", columns_, condition), values,
+               [&](Row& row) { rows.push_back(read(row)); });
+  return rows;
+}
+
+std::vector<JobRow> RowReader::select(std::span<const JobId> ids) {
+  std::vector<JobRow> rows;
+  session_.run_for("SELECT " + columns_ + " FROM sched_rows WHERE id {any}", ids, {},
+                   [&](Row& row) { rows.push_back(read(row)); });
   return rows;
 }
 

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "sql/history.hpp"
+#include "sql/migration.hpp"
 
 namespace sched::store {
 
@@ -21,12 +22,17 @@ inline constexpr std::string_view columns_before_timing =
 /// Reads rows of sched_rows, and gives those that say the same one Timing.
 class RowReader {
  public:
+  explicit RowReader(Session& session, std::int64_t version = state_version);
+
   JobRow read(Row& row);
   /// The rows for which `condition` holds.
-  [[nodiscard]] std::vector<JobRow> select(Session& session, std::string_view condition, Parameters values = {},
-                                           std::int64_t version = 2);
+  [[nodiscard]] std::vector<JobRow> select(std::string_view condition, Parameters values = {});
+  /// Those that there are.
+  [[nodiscard]] std::vector<JobRow> select(std::span<const JobId> ids);
 
  private:
+  Session& session_;
+  std::string columns_ = "*";
   std::unordered_map<std::uint64_t, std::shared_ptr<const Timing>> timings_;
 };
 

@@ -31,10 +31,10 @@ class FileTransaction {
     write_history(database_, std::move(writes_));
     for (const std::string& name : batch.retired) retire(id_of(database_, name), retired_at);
     for (const JobId id : state_.ownership.settle(batch)) {
-      update_.adopted.push_back(std::move(reader_.select(database_, "id = $1", {id}).at(0)));
+      update_.adopted.push_back(std::move(reader_.select("id = $1", {id}).at(0)));
     }
     if (first || batch.whole_plan || batch.renew) {
-      update_.unsettled = reader_.select(database_, "retired IS NOT NULL AND last_due < retired");
+      update_.unsettled = reader_.select("retired IS NOT NULL AND last_due < retired");
     }
     std::erase_if(update_.adopted, [&](const JobRow& row) { return !state_.ownership.owns(row.id); });
     report_interrupted();
@@ -69,7 +69,7 @@ class FileTransaction {
     });
     if (job.id == JobId{} || job.definition.timing) return job;
     if (state_.ownership.owns(job.id)) save_timings(database_, std::exchange(unsaved_timings_, {}));
-    return std::move(reader_.select(database_, "id = $1", {job.id}).at(0));
+    return std::move(reader_.select("id = $1", {job.id}).at(0));
   }
 
   void take(const Offer& offer) {
@@ -117,9 +117,8 @@ class FileTransaction {
 
   void adopt_added_jobs() {
     constexpr std::size_t page = 2000;
-    std::vector<JobRow> rows =
-        reader_.select(database_, "id > $1 AND length(added) > 0 AND retired IS NULL ORDER BY id LIMIT $2",
-                       {*state_.adopted_up_to, page});
+    std::vector<JobRow> rows = reader_.select("id > $1 AND length(added) > 0 AND retired IS NULL ORDER BY id LIMIT $2",
+                                              {*state_.adopted_up_to, page});
     state_.adopted_up_to = rows.size() == page ? std::optional{rows.back().id} : std::nullopt;
     update_.adopted.reserve(update_.adopted.size() + rows.size());
     for (JobRow& job : rows) {
@@ -175,7 +174,7 @@ class FileTransaction {
   WriterState& state_;
   const Instant now_ = std::chrono::floor<Duration>(std::chrono::system_clock::now());
   Update update_;
-  RowReader reader_;
+  RowReader reader_{database_};
   std::unordered_map<JobId, std::size_t> places_;  ///< In `update_.adopted`.
   std::vector<const Timing*> unsaved_timings_;
   std::vector<RecordWrite> writes_;
