@@ -11,7 +11,6 @@
 #include <utility>
 
 #include "postgres/libpq.hpp"
-#include "sched/os/event_fd.hpp"
 
 namespace sched::store::postgres {
 namespace {
@@ -54,32 +53,16 @@ std::string_view first_line(std::string_view message) { return message.substr(0,
 
 }  // namespace
 
-/// A descriptor that becomes readable on a stop request.
-class ServerSession::Interrupt {
- public:
-  explicit Interrupt(const std::stop_token& stop) try : callback_(stop, [this] { event.ring(); }) {
+ServerSession::ServerSession(const Address& address, const std::stop_token& stop)
+    : shown_(address.shown), timeout_(silence) {
+  try {
+    if (stop.stop_possible()) on_stop_.emplace(stop, [&event = stopped_.emplace()] { event.ring(); });
   } catch (const std::system_error&) {
     throw StoreError(passing, "cannot reach the database: no file descriptor is left");
   }
-
-  const EventFd event;
-
- private:
-  std::stop_callback<std::function<void()>> callback_;
-};
-
-void ServerSession::Free::operator()(pg_conn* connection) const { pq().finish(connection); }
-void ServerSession::Free::operator()(pg_result* result) const { pq().clear(result); }
-
-ServerSession::ServerSession(const Address& address, const std::stop_token& stop)
-    : shown_(address.shown),
-      interrupt_(stop.stop_possible() ? std::make_unique<Interrupt>(stop) : nullptr),
-      timeout_(silence) {
   for (std::size_t tried = 0; !connect(address, tried);) ++tried;
   configure(address);
 }
-
-ServerSession::~ServerSession() = default;
 
 std::string ServerSession::setting(std::string_view keyword) const {
   const std::unique_ptr<PQconninfoOption, decltype(Libpq::conninfoFree)> options(pq().conninfo(connection_.get()),
@@ -109,7 +92,7 @@ bool ServerSession::connect(const Address& address, std::size_t tried) {
                                          "port"};
   const std::array<const char*, 10> values{
       "sched", "4000", "10", "2", "UTF8", address.url.c_str(), lists[0].c_str(), lists[1].c_str(), lists[2].c_str()};
-  connection_.reset(pq().connectStartParams(keys.data(), values.data(), 1));
+  connection_ = {pq().connectStartParams(keys.data(), values.data(), 1), pq().finish};
   PGconn* const connection = connection_.get();
   if (pq().status(connection) == CONNECTION_BAD) {
     // Either no host could be tried just now, or a setting is wrong.
@@ -267,7 +250,7 @@ void ServerSession::finish(int sent, const EachRow& each) {
       connected = pq().consumeInput(connection) != 0;
       continue;
     }
-    const std::unique_ptr<PGresult, Free> result(pq().getResult(connection));
+    const std::unique_ptr<PGresult, decltype(Libpq::clear)> result(pq().getResult(connection), pq().clear);
     if (!result) break;
     if (pq().resultStatus(result.get()) == PGRES_FATAL_ERROR) {
       const char* const state = pq().resultErrorField(result.get(), PG_DIAG_SQLSTATE);
@@ -302,7 +285,7 @@ bool ServerSession::usable() {
 
 bool ServerSession::wait(short events, Duration timeout) {
   std::array<pollfd, 2> watched{
-      {{pq().socket(connection_.get()), events, 0}, {interrupt_ ? interrupt_->event.descriptor() : -1, POLLIN, 0}}};
+      {{pq().socket(connection_.get()), events, 0}, {stopped_ ? stopped_->descriptor() : -1, POLLIN, 0}}};
   int ready = 0;
   do {
     ready = ::poll(watched.data(), watched.size(), static_cast<int>(timeout.count()));

@@ -8,9 +8,9 @@
 
 #include "postgres/address.hpp"
 #include "postgres/array_parameter.hpp"
+#include "sched/os/event_fd.hpp"
 
 struct pg_conn;
-struct pg_result;
 
 namespace sched::store::postgres {
 
@@ -20,7 +20,6 @@ class ServerSession final : public Session {
  public:
   /// A stop request ends any wait with a StoreError.
   explicit ServerSession(const Address& address, const std::stop_token& stop = {});
-  ~ServerSession() override;
 
   void run(std::string_view sql, Parameters values = {}, const EachRow& each = {}) override;
   void run_rows(std::string_view sql, const std::function<void(const AddRow&)>& rows, Parameters more = {},
@@ -41,12 +40,6 @@ class ServerSession final : public Session {
   [[nodiscard]] const std::string& shown() const { return shown_; }
 
  private:
-  class Interrupt;
-  struct Free {
-    void operator()(pg_conn* connection) const;
-    void operator()(pg_result* result) const;
-  };
-
   /// False if a host did not answer and there is another to try, beside the `tried` that have been.
   bool connect(const Address& address, std::size_t tried);
   [[nodiscard]] std::string setting(std::string_view keyword) const;
@@ -59,8 +52,9 @@ class ServerSession final : public Session {
 
   std::string shown_;
   std::string schema_;
-  std::unique_ptr<Interrupt> interrupt_;
-  std::unique_ptr<pg_conn, Free> connection_;
+  std::optional<EventFd> stopped_;  ///< Becomes readable on a stop request.
+  std::optional<std::stop_callback<std::function<void()>>> on_stop_;
+  std::unique_ptr<pg_conn, void (*)(pg_conn*)> connection_{nullptr, nullptr};
   Duration timeout_;
   bool failed_ = false;
 };

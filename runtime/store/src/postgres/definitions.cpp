@@ -161,10 +161,7 @@ void NodeTransaction::save_drafts(std::map<std::string, Draft>& drafts) {
 }
 
 void NodeTransaction::retire_names(const std::vector<std::string>& names) {
-  std::vector<JobId> ids;
-  connection_.run_for("SELECT id FROM sched_jobs WHERE key IN ({rows})",
-                      names | std::views::transform([](const auto& name) { return lower_case(name); }), {},
-                      [&](Row& row) { ids.push_back(row.get<JobId>()); });
+  const std::vector<JobId> ids = ids_of(connection_, names);
   for (const JobId id : ids) cache_.edit(id, [](CachedRow& row) { row.offered.reset(); });
   retire(ids);
 }

@@ -4,7 +4,6 @@
 
 #include "postgres/transaction.hpp"
 #include "sched/text/names.hpp"
-#include "sql/lookups.hpp"
 #include "sql/packing.hpp"
 
 namespace sched::store::postgres {

@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "postgres/nodes.hpp"
 #include "postgres/notify.hpp"
-#include "postgres/places.hpp"
 #include "postgres/schema.hpp"
 #include "sched/text/names.hpp"
 #include "sql/packing.hpp"
@@ -102,14 +102,19 @@ std::vector<std::string> select_stranded(Session& session) {
 }
 
 std::vector<std::string> ClusterReader::stranded_jobs() {
-  const auto sql = sessions.borrow();
-  return sql != nullptr && version_of(*sql) > 1 ? select_stranded(*sql) : std::vector<std::string>{};
+  std::vector<std::string> names;
+  with_session([&](Session& session) {
+    if (version_of(session) > 1) names = select_stranded(session);
+  });
+  return names;
 }
 
 std::vector<runtime::PoolLoad> ClusterReader::pools() {
-  const auto sql = sessions.borrow();
-  if (sql == nullptr || version_of(*sql) < 3 || !scheduler_up(*sql)) return {};
-  return runtime::total_loads(select_demands(*sql));
+  std::vector<runtime::PlaceDemand> demands;
+  with_session([&](Session& session) {
+    if (version_of(session) >= 3 && scheduler_up(session)) demands = select_demands(session);
+  });
+  return runtime::total_loads(demands);
 }
 
 bool ClusterReader::scheduler_up(Session& session) {
@@ -118,14 +123,13 @@ bool ClusterReader::scheduler_up(Session& session) {
 
 std::vector<runtime::NodeStatus> ClusterReader::nodes() {
   std::vector<runtime::NodeStatus> found;
-  const auto sql = sessions.borrow();
-  if (sql == nullptr) return found;
-  sql->run(R"(
-    SELECT name, (extract(epoch FROM since) * 1000)::bigint, jobs, (now() - renewed > until - now())::int
-    FROM sched_nodes WHERE NOT ended AND until > now() ORDER BY name, since)",
-           {}, [&](Row& row) {
-             found.push_back({row.text(), row.get<Instant>(), row.get<std::size_t>(), row.get<int>() != 0});
-           });
+  const EachRow add = [&](Row& row) {
+    found.push_back({row.text(), row.get<Instant>(), row.get<std::size_t>(), row.get<bool>()});
+  };
+  const std::string_view sql = R"(
+    SELECT name, (extract(epoch FROM since) * 1000)::bigint, jobs, now() - renewed > until - now()
+    FROM sched_nodes WHERE NOT ended AND until > now() ORDER BY name, since)";
+  with_session([&](Session& session) { session.run(sql, {}, add); });
   return found;
 }
 

@@ -5,7 +5,7 @@
 #include <random>
 
 #include "back_ends.hpp"
-#include "postgres/leases.hpp"
+#include "postgres/nodes.hpp"
 #include "postgres/notify.hpp"
 #include "postgres/reader.hpp"
 #include "postgres/schema.hpp"

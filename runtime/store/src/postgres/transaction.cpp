@@ -4,10 +4,9 @@
 
 #include <utility>
 
+#include "postgres/nodes.hpp"
 #include "postgres/notify.hpp"
-#include "postgres/places.hpp"
 #include "postgres/share.hpp"
-#include "sql/migration.hpp"
 #include "sql/packing.hpp"
 
 namespace sched::store::postgres {

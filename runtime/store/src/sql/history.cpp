@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 
 #include "sql/packing.hpp"
@@ -47,6 +48,29 @@ RunRecord read_record(Row& row) {
 }
 
 std::int64_t slot_of(const RecordWrite& write) { return run_slot(write.job, write.record->number); }
+
+using DayCounts = std::map<std::pair<JobId, Outcome>, QuarterCounts>;
+
+/// Also drops those jobs' counts that are too old by that day.
+void add_counts(Session& session, std::int64_t day, DayCounts& added) {
+  std::set<JobId> jobs;
+  for (const auto& [key, counts] : added) jobs.insert(key.first);
+  const EachRow add_to_stored = [&](Row& row) {
+    const auto found = added.find({row.get<JobId>(), row.get<Outcome>()});
+    if (found == added.end()) return;
+    auto sum = unpack<QuarterCounts>(row.bytes());
+    found->second.for_each([&](runtime::Quarter quarter, std::uint64_t count) { sum.add(quarter, count); });
+    found->second = std::move(sum);
+  };
+  session.run_for("SELECT job, outcome, counts FROM sched_counts WHERE job {any} AND day = $2", jobs, {day},
+                  add_to_stored);
+  session.run_rows(
+      "INSERT INTO sched_counts {rows} ON CONFLICT (job, day, outcome) DO UPDATE SET counts = excluded.counts",
+      [&](const AddRow& add) {
+        for (const auto& [key, counts] : added) add({key.first, day, key.second, blob(pack(counts))});
+      });
+  session.run_for("DELETE FROM sched_counts WHERE job {any} AND day < $2", jobs, {day - runtime::kept_counts.count()});
+}
 
 class HistoryWriter {
  public:
@@ -216,6 +240,19 @@ std::vector<RunRecord> select_records(Session& session, const RecordSource& sour
   return records;
 }
 
+std::vector<runtime::RunSummary> select_summaries(Session& session, const JobRow& job) {
+  std::vector<runtime::RunSummary> runs;
+  const auto add = [&](const std::vector<RunRecord>& records) {
+    for (const RunRecord& record : records) runs.push_back(runtime::RunSummary::of(record));
+  };
+  add(select_records(session, {ring_table, false}, "r.id IN (SELECT base + $1 FROM sched_slots LIMIT $2)",
+                     {job.id, job.progress.records + 1}));
+  if (job.progress.records > runtime::kept_runs) {
+    add(select_records(session, {older_table, false}, "r.id % 1000000000000 = $1", {job.id}));
+  }
+  return runs;
+}
+
 void interrupt(RunRecord& record) {
   record.result.outcome = Outcome::interrupted;
   record.result.detail = "the scheduler went away during the run";
@@ -246,40 +283,15 @@ std::vector<RunRecord> interrupt_runs(Session& session, std::string_view conditi
 
 void fold_count_log(Session& session) {
   if (!session.try_lock_counts()) return;
-  using DayKey = std::tuple<std::int64_t, JobId, Outcome>;  // The day, the job and the outcome.
-  std::map<DayKey, QuarterCounts> days;
+  std::map<std::int64_t, DayCounts> days;
   session.run("DELETE FROM sched_count_log RETURNING counts", {}, [&](Row& row) {
     for (const auto& [job, outcome, series] : unpack<std::vector<LoggedCount>>(row.bytes())) {
       for (std::uint32_t index = 0; index < series.length; ++index) {
-        days[{day_number(series.at(index)), job, outcome}].add(series.at(index), series.count);
+        days[day_number(series.at(index))][{job, outcome}].add(series.at(index), series.count);
       }
     }
   });
-  std::map<std::int64_t, std::vector<JobId>> jobs_by_day;
-  for (const auto& [key, counts] : days) {
-    auto& jobs = jobs_by_day[std::get<0>(key)];
-    if (jobs.empty() || jobs.back() != std::get<1>(key)) jobs.push_back(std::get<1>(key));
-  }
-  for (const auto& [day, jobs] : jobs_by_day) {
-    session.run_for(
-        "SELECT day, job, outcome, counts FROM sched_counts WHERE job {any} AND day = $2", jobs, {day}, [&](Row& row) {
-          const auto found = days.find({row.get(), row.get<JobId>(), row.get<Outcome>()});
-          if (found == days.end()) return;
-          auto sum = unpack<QuarterCounts>(row.bytes());
-          found->second.for_each([&](runtime::Quarter quarter, std::uint64_t count) { sum.add(quarter, count); });
-          found->second = std::move(sum);
-        });
-  }
-  session.run_rows(
-      "INSERT INTO sched_counts {rows} ON CONFLICT (job, day, outcome) DO UPDATE SET counts = excluded.counts",
-      [&](const AddRow& add) {
-        for (const auto& [key, counts] : days)
-          add({std::get<1>(key), std::get<0>(key), std::get<2>(key), blob(pack(counts))});
-      });
-  for (const auto& [day, jobs] : jobs_by_day) {
-    session.run_for("DELETE FROM sched_counts WHERE job {any} AND day < $2", jobs,
-                    {day - runtime::kept_counts.count()});
-  }
+  for (auto& [day, logged] : days) add_counts(session, day, logged);
 }
 
 void drop_history(Session& session, std::span<const JobExtent> jobs) {

@@ -31,6 +31,9 @@ struct RecordSource {
 [[nodiscard]] std::vector<RunRecord> select_records(Session& session, const RecordSource& source,
                                                     std::string_view condition, Parameters values = {});
 
+/// All that is kept of a job's runs.
+[[nodiscard]] std::vector<runtime::RunSummary> select_summaries(Session& session, const JobRow& job);
+
 /// Turns a record that its scheduler left `running` into what history keeps of it.
 void interrupt(RunRecord& record);
 

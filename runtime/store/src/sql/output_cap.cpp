@@ -30,6 +30,11 @@ std::int64_t rough_age(Timestamp now, Timestamp started) {
 
 }  // namespace
 
+void OutputCap::assume_at_most(std::uint64_t bytes) {
+  if (bytes >= cap_) return start_over();
+  room_ = cap_ - bytes;
+}
+
 void OutputCap::note_written(const Batch& batch) {
   for (const RunRecord& record : batch.records) {
     if (record.result.outcome != Outcome::running) written_ += record.result.output.size();

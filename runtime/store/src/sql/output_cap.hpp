@@ -17,9 +17,8 @@ class OutputCap {
   explicit OutputCap(std::uint64_t cap, bool shared = false) : cap_(cap), shared_(shared) {}
 
   /// The state holds no more output than this, so that no sweep is needed until more is written.
-  void assume_at_most(std::uint64_t bytes) { room_ = bytes < cap_ ? cap_ - bytes : 0; }
+  void assume_at_most(std::uint64_t bytes);
   void note_written(const Batch& batch);
-  [[nodiscard]] bool full() const { return room_ == 0; }
   [[nodiscard]] bool due() const { return sweep_ || written_ > room_; }
   /// Goes on with a sweep, or begins one. `writers` share the room that it leaves. If it throws, the sweep starts over.
   void step(Session& session, std::uint64_t writers = 1);

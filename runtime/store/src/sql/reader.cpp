@@ -70,11 +70,10 @@ class SqlReader::Snapshot {
     return found;
   }
 
-  /// Of those that have a row. Not for version 1.
   [[nodiscard]] std::vector<JobId> ids(std::span<const std::string> names) const {
+    if (version > 1) return ids_of(session, names);
     std::vector<JobId> found;
-    session.run_for("SELECT id FROM sched_jobs WHERE key IN ({rows})", names | std::views::transform(lower_case), {},
-                    [&](Row& row) { found.push_back(row.get<JobId>()); });
+    for (const std::string& name : names) found.push_back(id(name));
     return found;
   }
 
@@ -140,15 +139,34 @@ class SqlReader::Snapshot {
   }
 };
 
+bool SqlReader::with_session(const std::function<void(Session&)>& read) {
+  std::unique_lock lock(mutex_);
+  returned_.wait(lock, [this] { return !idle_.empty(); });
+  std::unique_ptr<Session> session = std::move(idle_.back());
+  idle_.pop_back();
+  lock.unlock();
+  const auto give_back = [&](SqlReader*) {
+    const std::scoped_lock again(mutex_);
+    idle_.push_back(std::move(session));
+    returned_.notify_one();
+  };
+  const std::unique_ptr<SqlReader, decltype(give_back)> loan(this, give_back);
+  if (!session || !session->usable()) session = connect();
+  if (session) read(*session);
+  return session != nullptr;
+}
+
 bool SqlReader::with_snapshot(const std::function<void(Snapshot&)>& read) {
-  const auto session = sessions.borrow();
-  if (session == nullptr) return false;
-  const bool up = scheduler_up(*session);
-  session->snapshot([&] {
-    Snapshot snapshot{*session, version_of(*session)};
-    read(snapshot);
+  bool down = false;
+  with_session([&](Session& session) {
+    down = !scheduler_up(session);
+    session.snapshot([&] {
+      Snapshot snapshot{session, version_of(session)};
+      read(snapshot);
+    });
+    down = down && !scheduler_up(session);
   });
-  return !up && !scheduler_up(*session);
+  return down;
 }
 
 std::vector<JobRow> SqlReader::rows_where(std::string_view condition) {
@@ -166,22 +184,14 @@ std::vector<JobRow> SqlReader::rows_where(std::string_view condition) {
 }
 
 std::optional<JobRow> SqlReader::job(const std::string& name) {
-  std::optional<JobRow> found;
-  with_snapshot([&](Snapshot& state) {
-    for (JobRow& row : RowReader(state.session, state.version).select("id = $1", {state.id(name)}))
-      found = std::move(row);
-  });
-  return found;
+  std::vector<JobRow> rows = jobs_named({&name, 1});
+  return rows.empty() ? std::nullopt : std::optional(std::move(rows.front()));
 }
 
 std::vector<JobRow> SqlReader::jobs_named(std::span<const std::string> names) {
   std::vector<JobRow> rows;
-  bool old = false;
-  with_snapshot([&](Snapshot& state) {
-    old = state.version == 1;
-    if (!old) rows = RowReader(state.session, state.version).select(state.ids(names));
-  });
-  return old ? StoreReader::jobs_named(names) : rows;
+  with_snapshot([&](Snapshot& state) { rows = RowReader(state.session, state.version).select(state.ids(names)); });
+  return rows;
 }
 
 std::optional<std::vector<JobRow>> SqlReader::jobs_in(const runtime::NameRange& range) {
@@ -227,7 +237,6 @@ std::vector<runtime::JobSummary> SqlReader::summarise(std::optional<std::span<co
   std::vector<Listed> listed;
   const bool down = with_snapshot([&](Snapshot& state) {
     const bool old = state.version == 1;
-    const bool some = names && !old;
     const std::string sql = fmt::format(
         R"(
       SELECT {}, j.name, busy.number
@@ -237,7 +246,8 @@ std::vector<runtime::JobSummary> SqlReader::summarise(std::optional<std::span<co
       WHERE (s.job IS NOT NULL OR busy.job IS NOT NULL) {} ORDER BY j.id)",
         old ? "last / 8, last % 8, last_run / 8, last_run % 8, last_success, NULL"
             : "last_number, last_outcome, run_number, run_outcome, last_success, last_duration",
-        old ? "" : "UNION ALL SELECT id, number FROM sched_older_runs WHERE outcome = 0", some ? "AND j.id {any}" : "");
+        old ? "" : "UNION ALL SELECT id, number FROM sched_older_runs WHERE outcome = 0",
+        names ? "AND j.id {any}" : "");
     const EachRow take = [&](Row& row) {
       listed.push_back({{{row.get<std::uint64_t>(), row.get<Outcome>()},
                          {row.get<std::uint64_t>(), row.get<Outcome>()},
@@ -246,7 +256,7 @@ std::vector<runtime::JobSummary> SqlReader::summarise(std::optional<std::span<co
                         row.text(),
                         row.maybe<std::uint64_t>()});
     };
-    some ? state.session.run_for(sql, state.ids(*names), {}, take) : state.session.run(sql, {}, take);
+    names ? state.session.run_for(sql, state.ids(*names), {}, take) : state.session.run(sql, {}, take);
   });
   std::vector<runtime::JobSummary> found;
   found.reserve(listed.size());

@@ -1,7 +1,12 @@
 // Reads the tables that both databases have, in any version up to this release's.
 #pragma once
 
-#include "sql/session_pool.hpp"
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "sql/query.hpp"
 
 namespace sched::store {
 
@@ -32,7 +37,8 @@ class SqlReader : public runtime::StoreReader {
   /// The expression of sched_jobs that has an index in the order of names.
   [[nodiscard]] virtual std::string_view ordered_key() const { return "key"; }
 
-  SessionPool sessions{[this] { return connect(); }};
+  /// Lends `read` a connection of its own, so that a long read is in no other's way. False if there is no state.
+  bool with_session(const std::function<void(Session&)>& read);
 
  private:
   class Snapshot;
@@ -41,6 +47,12 @@ class SqlReader : public runtime::StoreReader {
   bool with_snapshot(const std::function<void(Snapshot&)>& read);
   std::vector<JobRow> rows_where(std::string_view condition);
   std::vector<runtime::JobSummary> summarise(std::optional<std::span<const std::string>> names);
+
+  /// Each takes descriptors, or one of a server's connections.
+  static constexpr std::size_t most_sessions = 4;
+  std::mutex mutex_;
+  std::condition_variable returned_;
+  std::vector<std::unique_ptr<Session>> idle_{most_sessions};  ///< Null until they are needed. The last is lent next.
 };
 
 }  // namespace sched::store

@@ -13,6 +13,13 @@ JobId id_of(Session& session, std::string_view name) {
   return JobId{session.number("SELECT id FROM sched_jobs WHERE key = $1", {lower_case(name)})};
 }
 
+std::vector<JobId> ids_of(Session& session, std::span<const std::string> names) {
+  std::vector<JobId> ids;
+  session.run_for("SELECT id FROM sched_jobs WHERE key IN ({rows})", names | std::views::transform(lower_case), {},
+                  [&](Row& row) { ids.push_back(row.get<JobId>()); });
+  return ids;
+}
+
 JobRow read_but_for_timing(Row& row) {
   JobRow job{.id = row.get<JobId>()};
   Definition& definition = job.definition;
@@ -63,6 +70,26 @@ std::vector<JobRow> RowReader::select(std::span<const JobId> ids) {
   session_.run_for("SELECT " + columns_ + " FROM sched_rows WHERE id {any}", ids, {},
                    [&](Row& row) { rows.push_back(read(row)); });
   return rows;
+}
+
+std::vector<runtime::LookupResult> look_up_jobs(Session& session, const std::vector<runtime::Lookup>& lookups) {
+  NameMap<JobRow> rows;
+  RowReader reader(session);
+  const auto key = [](const runtime::Lookup& lookup) { return lower_case(lookup.job); };
+  session.run_for("SELECT * FROM sched_rows WHERE key IN ({rows})", lookups | std::views::transform(key), {},
+                  [&](Row& row) {
+                    JobRow job = reader.read(row);
+                    JobRow& place = rows[job.definition.name];
+                    place = std::move(job);
+                  });
+  std::vector<runtime::LookupResult> results;
+  for (const runtime::Lookup& lookup : lookups) {
+    runtime::LookupResult& result = results.emplace_back(runtime::LookupResult{.job = lookup.job});
+    if (const auto row = rows.find(lookup.job); row != rows.end()) result.row = std::move(row->second);
+    if (lookup.history) result.history.emplace();
+    if (lookup.history && result.row) result.history = select_summaries(session, *result.row);
+  }
+  return results;
 }
 
 JobRow new_row(JobId id, const Offer& offer) {

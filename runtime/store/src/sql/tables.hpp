@@ -13,6 +13,8 @@ namespace sched::store {
 
 /// 0 if no row has the name.
 [[nodiscard]] JobId id_of(Session& session, std::string_view name);
+/// Of those that have a row, in no order.
+[[nodiscard]] std::vector<JobId> ids_of(Session& session, std::span<const std::string> names);
 
 /// The columns of sched_rows that come before `timing`, and how they are read.
 inline constexpr std::string_view columns_before_timing =
@@ -35,6 +37,10 @@ class RowReader {
   std::string columns_ = "*";
   std::unordered_map<std::uint64_t, std::shared_ptr<const Timing>> timings_;
 };
+
+/// In the same order. Each result has the row and any history; the inbox is the caller's to fill.
+[[nodiscard]] std::vector<runtime::LookupResult> look_up_jobs(Session& session,
+                                                              const std::vector<runtime::Lookup>& lookups);
 
 /// The row that an offer makes for a name that has none.
 [[nodiscard]] JobRow new_row(JobId id, const Offer& offer);

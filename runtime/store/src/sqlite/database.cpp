@@ -41,9 +41,6 @@ int bind_value(sqlite3_stmt* statement, int index, const Parameter& value) {
 
 }  // namespace
 
-void Database::Close::operator()(sqlite3* connection) const { lib().close(connection); }
-void Database::Close::operator()(sqlite3_stmt* statement) const { lib().finalize(statement); }
-
 Database::Database(std::filesystem::path path) : path_(std::move(path)) {
   std::error_code ignored;
   const bool had_log = std::filesystem::exists(std::filesystem::weakly_canonical(path_, ignored) += "-wal", ignored);
@@ -52,7 +49,7 @@ Database::Database(std::filesystem::path path) : path_(std::move(path)) {
   sqlite3* connection = nullptr;
   const int code = lib().open_v2(std::filesystem::absolute(path_, ignored).c_str(), &connection,
                                  SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
-  connection_.reset(connection);
+  connection_ = {connection, lib().close};
   id_ = file_id(path_);
   check(code);
   lib().db_config(connection, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, had_log ? 1 : 0, nullptr);
@@ -70,7 +67,7 @@ sqlite3_stmt* Database::prepared(std::string_view sql) {
   std::ranges::replace(text, '$', '?');
   sqlite3_stmt* statement = nullptr;
   check(lib().prepare_v3(connection_.get(), text.c_str(), -1, SQLITE_PREPARE_PERSISTENT, &statement, nullptr));
-  statements_[std::string(sql)].reset(statement);
+  statements_.try_emplace(std::string(sql), statement, lib().finalize);
   return statement;
 }
 
@@ -91,7 +88,7 @@ void Database::run_rows(std::string_view sql, const std::function<void(const Add
 }
 
 void Database::step(sqlite3_stmt* statement, std::initializer_list<Parameters> parts, const EachRow& each) {
-  const std::unique_ptr<sqlite3_stmt, decltype(Libsqlite::reset)> reset(statement, lib().reset);
+  const Handle<sqlite3_stmt> reset(statement, lib().reset);
   int index = 0;
   for (const Parameters& part : parts) {
     for (const Parameter& value : part) check(bind_value(statement, ++index, value));
@@ -118,6 +115,10 @@ void Database::transaction(const std::function<void()>& work, std::string_view b
     lib().exec(connection_.get(), "ROLLBACK", nullptr, nullptr, nullptr);
     throw;
   }
+}
+
+std::uint64_t Database::size() {
+  return static_cast<std::uint64_t>(number("PRAGMA page_count") * number("PRAGMA page_size"));
 }
 
 bool Database::changed() const { return lib().changes(connection_.get()) != 0; }

@@ -30,15 +30,15 @@ class Database final : public Session {
   /// Lets closing move the write-ahead log into the file.
   void keep_log_short();
 
+  /// In bytes.
+  [[nodiscard]] std::uint64_t size();
   /// Of the latest statement.
   [[nodiscard]] bool changed() const;
   [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
  private:
-  struct Close {
-    void operator()(sqlite3* connection) const;
-    void operator()(sqlite3_stmt* statement) const;
-  };
+  template <class Object>
+  using Handle = std::unique_ptr<Object, int (*)(Object*)>;
 
   sqlite3_stmt* prepared(std::string_view sql);
   void step(sqlite3_stmt* statement, std::initializer_list<Parameters> parts, const EachRow& each);
@@ -46,8 +46,8 @@ class Database final : public Session {
 
   std::filesystem::path path_;
   FileId id_;
-  std::unique_ptr<sqlite3, Close> connection_;
-  std::map<std::string, std::unique_ptr<sqlite3_stmt, Close>, std::less<>> statements_;
+  Handle<sqlite3> connection_{nullptr, nullptr};
+  std::map<std::string, Handle<sqlite3_stmt>, std::less<>> statements_;
 };
 
 }  // namespace sched::store::sqlite

@@ -16,13 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path beside(const fs::path& database, std::string_view suffix) {
-  std::error_code error;
-  fs::path path = fs::canonical(database, error);
-  if (error) fail_on_file("open", database, error.value());
-  return path += suffix;
-}
-
 /// A record lock does not keep out its own process, and is lost when that closes any descriptor of the file.
 struct HeldLocks {
   std::mutex mutex;
@@ -55,6 +48,13 @@ void fail_in_use(const fs::path& database, pid_t holder) {
                                holder > 0 ? fmt::format("process {}", holder) : "in another process namespace"));
 }
 
+StatePaths paths_of(const fs::path& database) {
+  std::error_code error;
+  const std::string real = fs::weakly_canonical(fs::absolute(database, error), error);
+  if (error) fail_on_file("open", database, error.value());
+  return {real, real + "-lock", real + "-wal", real + "-shm"};
+}
+
 FileId file_id(const fs::path& path) {
   struct stat status{};
   return ::stat(path.c_str(), &status) == 0 ? FileId{status.st_dev, status.st_ino} : FileId{};
@@ -79,15 +79,6 @@ void create_private(const fs::path& path) {
   }
   const Descriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR));
   if (!file) fail_on_file("create", path, errno);
-}
-
-void make_private(const fs::path& path) {
-  for (const std::string_view suffix : {"", "-wal", "-shm"}) {
-    // The logs may not exist, and some file systems have no permissions.
-    std::error_code ignored;
-    fs::permissions(beside(path, suffix), fs::perms::group_all | fs::perms::others_all, fs::perm_options::remove,
-                    ignored);
-  }
 }
 
 SchedulerLock::SchedulerLock(const fs::path& database, fs::path lock_path) : path_(std::move(lock_path)) {
@@ -116,8 +107,6 @@ SchedulerLock::~SchedulerLock() {
   descriptor_ = {};
   held.paths.erase(path_);
 }
-
-fs::path SchedulerLock::path_for(const fs::path& database) { return beside(database, "-lock"); }
 
 bool SchedulerLock::is_free(const fs::path& path) {
   HeldLocks& held = held_locks();

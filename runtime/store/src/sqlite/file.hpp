@@ -3,6 +3,7 @@
 
 #include <filesystem>
 #include <string_view>
+#include <vector>
 
 #include "sched/os/descriptor.hpp"
 #include "sql/query.hpp"
@@ -14,6 +15,13 @@ namespace sched::store::sqlite {
 [[noreturn]] void fail_on_file(std::string_view verb, const std::filesystem::path& path, int error);
 [[noreturn]] void fail_in_use(const std::filesystem::path& database, pid_t holder);
 
+/// Absolute, and with no link in them.
+struct StatePaths {
+  std::filesystem::path database, lock, log, log_index;
+  [[nodiscard]] std::vector<std::filesystem::path> all() const { return {database, lock, log, log_index}; }
+};
+[[nodiscard]] StatePaths paths_of(const std::filesystem::path& database);
+
 /// Tells a file from one that took its place. Zeros if there is none.
 using FileId = std::pair<dev_t, ino_t>;
 [[nodiscard]] FileId file_id(const std::filesystem::path& path);
@@ -24,9 +32,6 @@ using FileId = std::pair<dev_t, ino_t>;
 /// Creates an empty file, and the folders above it, for their owner alone.
 void create_private(const std::filesystem::path& path);
 
-/// Takes a database and its logs away from the group and from others.
-void make_private(const std::filesystem::path& path);
-
 /// Holds FILE-lock. The system lets go of it when the process ends, and no child has it.
 class SchedulerLock {
  public:
@@ -36,7 +41,6 @@ class SchedulerLock {
   SchedulerLock(const SchedulerLock&) = delete;
   SchedulerLock& operator=(const SchedulerLock&) = delete;
 
-  [[nodiscard]] static std::filesystem::path path_for(const std::filesystem::path& database);
   /// Whether it is sure that no process holds the lock at `path`.
   [[nodiscard]] static bool is_free(const std::filesystem::path& path);
 

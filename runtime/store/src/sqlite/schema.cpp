@@ -67,8 +67,7 @@ std::int64_t schema_version(Database& database) {
 
 void check_integrity(Database& database) {
   // A very long history would hold up the start. It is only a log, and damage in it is reported when it is met.
-  constexpr std::int64_t most_bytes = std::int64_t{256} << 20;
-  const bool whole = database.number("PRAGMA page_count") * database.number("PRAGMA page_size") <= most_bytes;
+  const bool whole = database.size() <= std::uint64_t{256} << 20;
   database.run(whole ? "PRAGMA quick_check(1)" : "PRAGMA quick_check(sched_jobs)", {}, [&](Row& row) {
     if (row.bytes() == "ok") return;
     throw StoreError(StoreError::Kind::lasting,

@@ -8,18 +8,8 @@
 #include "sqlite/schema.hpp"
 
 namespace sched::store::sqlite {
-namespace {
 
 namespace fs = std::filesystem;
-
-fs::path resolved(const fs::path& path) {
-  std::error_code error;
-  fs::path found = fs::weakly_canonical(fs::absolute(path, error), error);
-  if (error) fail_on_file("open", path, error.value());
-  return found;
-}
-
-}  // namespace
 
 void copy_database(Database& database, const fs::path& path) {
   std::error_code absent;
@@ -34,15 +24,18 @@ void copy_database(Database& database, const fs::path& path) {
 }
 
 StateFile::StateFile(const fs::path& path, const OpenOptions& options)
-    : options_(options), path_(resolved(path)), claim_(path_) {
+    : options_(options), claim_(paths_of(path).database) {
   if (const auto rival = claim_.rival()) fail_in_use(path, *rival);
   if (!file_exists(path)) create_private(path);
-  path_ = resolved(path);  // A link that led nowhere now leads to the file.
+  paths_ = paths_of(path);  // Only now, since a link may have led nowhere.
   database_ = std::make_unique<Database>(path);
   // A file that is refused gets no lock beside it.
   if (schema_version(*database_) != 0) check_integrity(*database_);
-  lock_.emplace(path, files()[1]);
-  make_private(path);
+  lock_.emplace(path, paths_.lock);
+  for (const fs::path& file : paths_.all()) {
+    std::error_code ignored;  // The logs may not exist, and some file systems have no permissions.
+    fs::permissions(file, fs::perms::group_all | fs::perms::others_all, fs::perm_options::remove, ignored);
+  }
   configure();
 }
 
@@ -52,50 +45,41 @@ void StateFile::configure() {
   // A write-ahead log needs shared memory.
   database_->script(fmt::format(R"(PRAGMA journal_mode = {}; PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY;
                                    PRAGMA secure_delete = FAST; PRAGMA cache_size = -16384; PRAGMA journal_size_limit = 16777216)",
-                                is_on_network(path_) ? "TRUNCATE" : "WAL"));
+                                is_on_network(paths_.database) ? "TRUNCATE" : "WAL"));
   migrate(*database_, options_.warn);  // Its read also makes the logs.
-  ids_ = identify();
+  for (const fs::path& file : paths_.all()) ids_[file] = file_id(file);
   note_own_writes();
 }
 
-std::array<fs::path, 4> StateFile::files() const {
-  return {path_, path_.native() + "-lock", path_.native() + "-wal", path_.native() + "-shm"};
-}
-
-std::array<FileId, 4> StateFile::identify() const {
-  std::array<FileId, 4> ids;
-  std::ranges::transform(files(), ids.begin(), file_id);
-  return ids;
-}
-
 void StateFile::keep_in_place() try {
-  if (overwritten_ || identify() == ids_) return;
+  if (overwritten_ || std::ranges::all_of(ids_, [](const auto& known) { return file_id(known.first) == known.second; }))
+    return;
   restore();
   options_.on_restored();
 } catch (const std::system_error& error) {
-  fail_on_file("put back", path_, error.code().value());
+  fail_on_file("put back", paths_.database, error.code().value());
 }
 
 /// The open connection still has the files that are gone.
 void StateFile::restore() {
-  const auto [file, lock, log, index] = files();
+  const auto& [file, lock, log, index] = paths_;
   const fs::path draft = file.native() + "-draft";
   database_->script("PRAGMA wal_checkpoint(TRUNCATE)");
   copy_database(*database_, draft);
   flush_to_disk(draft);
-  if (file_id(lock) != ids_[1]) {
+  if (file_id(lock) != ids_[lock]) {
     lock_.reset();
     lock_.emplace(file, lock);
-    ids_[1] = file_id(lock);
+    ids_[lock] = file_id(lock);
   }
 
   std::string message =
       fmt::format("the state at {} was deleted or replaced while in use, and has been put back whole", file.string());
-  if (file_id(file) != ids_[0] && fs::exists(file)) {
+  if (file_id(file) != ids_[file] && fs::exists(file)) {
     std::string aside = file.native() + "-replaced";
     for (int rank = 2; fs::exists(aside); ++rank) aside = fmt::format("{}-replaced-{}", file.native(), rank);
     fs::rename(file, aside);
-    if (file_id(log) != ids_[2] && fs::exists(log)) fs::rename(log, aside + "-wal");
+    if (file_id(log) != ids_[log] && fs::exists(log)) fs::rename(log, aside + "-wal");
     message += fmt::format("; the file that was there is now {}", aside);
   }
   fs::remove(log);
@@ -103,7 +87,7 @@ void StateFile::restore() {
   fs::rename(draft, file);
   flush_to_disk(file.parent_path());
   database_ = std::make_unique<Database>(file);
-  ids_[0] = file_id(file);
+  ids_[file] = file_id(file);
   configure();
   options_.warn(message);
 }
@@ -129,12 +113,12 @@ void StateFile::shrink(bool all) {
 
 void StateFile::note_own_writes() {
   std::error_code gone;
-  written_ = fs::last_write_time(path_, gone);
+  written_ = fs::last_write_time(paths_.database, gone);
 }
 
 void StateFile::check_foreign_writes() {
   std::error_code gone;
-  if (!overwritten_ && fs::last_write_time(path_, gone) != written_) {
+  if (!overwritten_ && fs::last_write_time(paths_.database, gone) != written_) {
     try {
       database_->script("PRAGMA shrink_memory");
       check_integrity(*database_);
@@ -144,9 +128,9 @@ void StateFile::check_foreign_writes() {
     }
   }
   if (!overwritten_) return;
-  throw StoreError(
-      StoreError::Kind::lasting,
-      fmt::format("{} was written over while in use: stop the scheduler before you restore a backup", path_.string()));
+  throw StoreError(StoreError::Kind::lasting,
+                   fmt::format("{} was written over while in use: stop the scheduler before you restore a backup",
+                               paths_.database.string()));
 }
 
 }  // namespace sched::store::sqlite

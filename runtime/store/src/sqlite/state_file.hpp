@@ -1,7 +1,7 @@
 // The state file as its scheduler holds it: locked, migrated, and put back if it is deleted or replaced.
 #pragma once
 
-#include <array>
+#include <map>
 #include <optional>
 
 #include "sched/os/file_system.hpp"
@@ -16,10 +16,7 @@ class StateFile {
   StateFile(const std::filesystem::path& path, const OpenOptions& options);
 
   [[nodiscard]] Database& database() { return *database_; }
-  /// Canonical.
-  [[nodiscard]] const std::filesystem::path& path() const { return path_; }
-  /// The database, its lock and its logs.
-  [[nodiscard]] std::array<std::filesystem::path, 4> files() const;
+  [[nodiscard]] const StatePaths& paths() const { return paths_; }
 
   /// Once it returns, all that has been committed is at the path, and locked.
   void keep_in_place();
@@ -32,14 +29,13 @@ class StateFile {
  private:
   void configure();
   void restore();
-  [[nodiscard]] std::array<FileId, 4> identify() const;
 
   const OpenOptions& options_;
-  std::filesystem::path path_;
+  StatePaths paths_;
   PathClaim claim_;
   std::optional<SchedulerLock> lock_;
-  std::unique_ptr<Database> database_;  ///< Closed before the lock is let go.
-  std::array<FileId, 4> ids_;
+  std::unique_ptr<Database> database_;           ///< Closed before the lock is let go.
+  std::map<std::filesystem::path, FileId> ids_;  ///< The files that it has open.
   std::filesystem::file_time_type written_;
   bool overwritten_ = false;
 };

@@ -18,8 +18,8 @@ class FileReader final : public SqlReader {
   /// `prepare` is called before each connection is made.
   explicit FileReader(
       const std::filesystem::path& path, std::function<void()> prepare = [] {})
-      : path_(path), lock_path_(SchedulerLock::path_for(path)), prepare_(std::move(prepare)) {
-    has_state_ = sessions.borrow() != nullptr;
+      : path_(path), lock_path_(paths_of(path).lock), prepare_(std::move(prepare)) {
+    has_state_ = with_session([](Session&) {});
     path_ = std::filesystem::absolute(path);  // A host may change its folder before the next connection is made.
   }
   [[nodiscard]] bool has_state() const { return has_state_; }
@@ -44,14 +44,13 @@ class FileReader final : public SqlReader {
 class FileStore final : public runtime::Store {
  public:
   FileStore(const std::filesystem::path& path, OpenOptions options)
-      : options_(std::move(options)), file_(path, options_), reader_(file_.path(), [this] { keep_in_place(); }) {
-    Database& database = file_.database();
-    cap_.assume_at_most(
-        static_cast<std::uint64_t>(database.number("PRAGMA page_count") * database.number("PRAGMA page_size")));
+      : options_(std::move(options)),
+        file_(path, options_),
+        reader_(file_.paths().database, [this] { keep_in_place(); }) {
+    cap_.assume_at_most(file_.database().size());
     limit_output(true);
-    const auto files = file_.files();
     try {
-      watch_.emplace(FileWatch::Subject{.files = [files] { return std::vector(files.begin(), files.end()); },
+      watch_.emplace(FileWatch::Subject{.files = [this] { return file_.paths().all(); },
                                         .settled = [this](FileWatch&) { keep_in_place_or_warn(); },
                                         .warn = [](const std::string&) {},
                                         .interest = FileWatch::Interest::removals});
@@ -86,7 +85,7 @@ class FileStore final : public runtime::Store {
     const std::scoped_lock lock(mutex_);
     file_.keep_in_place();
     import_jobs(file_.database(), state_, import);
-    cap_.assume_at_most(options_.max_output);
+    cap_.start_over();
   }
 
   runtime::StoreReader& reader() override { return reader_; }
@@ -96,7 +95,6 @@ class FileStore final : public runtime::Store {
   /// What has been committed stands, whatever becomes of this.
   void limit_output(bool starting) {
     try {
-      if (starting && cap_.full()) cap_.start_over();
       const bool swept = cap_.due();
       for (bool more = swept; more; more = starting && cap_.due()) {
         file_.database().transaction([&] { cap_.step(file_.database()); });

@@ -6,7 +6,6 @@
 #include <utility>
 
 #include "sched/text/names.hpp"
-#include "sql/lookups.hpp"
 #include "sql/packing.hpp"
 
 namespace sched::store::sqlite {

@@ -1,8 +1,9 @@
-#include "postgres/leases.hpp"
+#include "postgres/nodes.hpp"
 
 #include "postgres/notify.hpp"
 #include "sql/history.hpp"
 #include "sql/migration.hpp"
+#include "sql/packing.hpp"
 
 namespace sched::store::postgres {
 
@@ -34,6 +35,26 @@ void end_leases(ServerSession& connection, std::int64_t also) {
     notify_senders(connection);
   }
   connection.script("COMMIT");
+}
+
+runtime::Allotment exchange_places(ServerSession& connection, std::int64_t lease, runtime::PlaceDemand demand) {
+  // It does not wait for its turn: a node that froze in its own would hold up the claims and renewals of the rest.
+  if (connection.number("SELECT pg_try_advisory_xact_lock('sched_nodes'::regclass::bigint)") == 0) {
+    return {.postponed = true};
+  }
+  runtime::Allotment allotment = allot(demand, select_demands(connection, lease));
+  const bool changed =
+      connection.number("UPDATE sched_nodes SET places = $2 WHERE id = $1 AND places IS DISTINCT FROM $2 RETURNING 1",
+                        {lease, blob(pack(demand))}) != 0;
+  allotment.others_can_go = allotment.others_can_go && changed;
+  return allotment;
+}
+
+std::vector<runtime::PlaceDemand> select_demands(Session& session, std::int64_t but_for_lease) {
+  std::vector<runtime::PlaceDemand> demands;
+  session.run("SELECT places FROM sched_nodes WHERE NOT ended AND places IS NOT NULL AND id <> $1", {but_for_lease},
+              [&](Row& row) { demands.push_back(unpack<runtime::PlaceDemand>(row.bytes())); });
+  return demands;
 }
 
 }  // namespace sched::store::postgres
