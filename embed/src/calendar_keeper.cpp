@@ -1,10 +1,7 @@
 #include "calendar_keeper.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <system_error>
-#include <utility>
 
 #include "sched/os/signals.hpp"
 
@@ -17,9 +14,6 @@ bool is_stale(const plan::CalendarFiles& calendars) {
   });
 }
 
-CalendarKeeper::CalendarKeeper(std::function<void()> recompile, Say say)
-    : recompile_(std::move(recompile)), say_(std::move(say)) {}
-
 void CalendarKeeper::note_plan(const plan::Plan& plan, bool replaces) {
   const std::scoped_lock lock(mutex_);
   if (replaces) std::erase_if(warnings_, [](const Warning& warning) { return !warning.of_added_job; });
@@ -28,39 +22,25 @@ void CalendarKeeper::note_plan(const plan::Plan& plan, bool replaces) {
 
 void CalendarKeeper::add_warnings(const plan::Plan& plan, bool of_added_job) {
   for (const plan::Expiry& expiry : plan.expiries) warnings_.insert({expiry.warn_at, expiry.message, of_added_job});
-  if (!warnings_.empty() && !warner_.joinable() && !stopped_)
-    warner_ = start_thread_without_signals([this] { warn_when_due(); });
+  if (!warnings_.empty() && !warner_.joinable()) {
+    warner_ = start_thread_without_signals([this](const std::stop_token& stop) { warn_when_due(stop); });
+  }
   changed_.notify_all();
 }
 
 void CalendarKeeper::note_added(const plan::Plan& plan) {
-  if (plan.calendars.empty()) return;
-  {
-    const std::scoped_lock lock(mutex_);
-    if (plan.jobs.empty() && !recompiling_) return;
-    add_warnings(plan, true);
-    for (const auto& [path, calendar] : plan.calendars) {
-      calendars_.insert_or_assign(path, calendar);
-      seen_.merge(marks_of({path}));
-    }
-    forced_ = forced_ || is_stale(plan.calendars);
+  const std::scoped_lock lock(mutex_);
+  if (plan.calendars.empty() || (plan.jobs.empty() && !recompiling_)) return;
+  add_warnings(plan, true);
+  for (const auto& [path, calendar] : plan.calendars) {
+    calendars_.insert_or_assign(path, calendar);
+    follower_.follow({path});
   }
-  const std::scoped_lock lock(watch_mutex_);
-  if (watch_) return watch_->poke();
-  if (!std::exchange(may_watch_, false)) return;
-  const auto warn = [this](const std::string& cause) { say_(runtime::Event::Kind::warning, cause); };
-  try {
-    watch_ = std::make_unique<FileWatch>(
-        FileWatch::Subject{[this] { return files(); }, {}, [this](FileWatch&) { reload_if_due(); }, warn});
-  } catch (const std::system_error& error) {
-    warn(fmt::format("the calendars of added jobs cannot be watched: {}", error.what()));
-  }
+  if (is_stale(plan.calendars)) follower_.force();
 }
 
 void CalendarKeeper::retry() {
-  const std::scoped_lock lock(watch_mutex_, mutex_);
-  forced_ = forced_ || refusal_.has_value();
-  if (watch_ && forced_) watch_->poke();
+  if (refusal()) follower_.force();
 }
 
 std::optional<Report> CalendarKeeper::refusal() const {
@@ -68,31 +48,10 @@ std::optional<Report> CalendarKeeper::refusal() const {
   return refusal_;
 }
 
-void CalendarKeeper::stop() {
-  std::unique_ptr<FileWatch> watch;
-  {
-    const std::scoped_lock lock(watch_mutex_, mutex_);
-    may_watch_ = false;
-    stopped_ = true;
-    watch = std::move(watch_);
-  }
-  changed_.notify_all();
-  if (warner_.joinable()) warner_.join();
-}
-
-FileWatch::Paths CalendarKeeper::files() const {
-  const std::scoped_lock lock(mutex_);
-  FileWatch::Paths paths;
-  for (const auto& [path, calendar] : calendars_) paths.push_back(path);
-  return paths;
-}
-
-void CalendarKeeper::reload_if_due() {
-  const FileMarks marks = marks_of(files());
+void CalendarKeeper::reload() {
   std::unique_lock lock(mutex_);
-  if (!std::exchange(forced_, false) && marks == seen_) return;
   calendars_.clear();
-  seen_.clear();
+  follower_.forget_all();
   std::erase_if(warnings_, [](const Warning& warning) { return warning.of_added_job; });
   recompiling_ = true;
   lock.unlock();
@@ -105,23 +64,22 @@ void CalendarKeeper::reload_if_due() {
   }
   const std::optional<Report> cause = refusal_;
   lock.unlock();
-  if (cause) return say_(runtime::Event::Kind::error, cause->message + ", so the old dates stay");
-  say_(runtime::Event::Kind::notice, "reloaded the calendars of added jobs");
+  if (cause) return log_.say(runtime::Event::Kind::error, cause->message + ", so the old dates stay");
+  log_.say(runtime::Event::Kind::notice, "reloaded the calendars of added jobs");
 }
 
-void CalendarKeeper::warn_when_due() {
+void CalendarKeeper::warn_when_due(const std::stop_token& stop) {
   // A wait on the system clock follows it when it is set, and through a suspension.
   constexpr std::chrono::years longest_wait{100};
-  for (std::unique_lock lock(mutex_); !stopped_;) {
+  const auto next = [this] { return warnings_.empty() ? Instant::max() : warnings_.begin()->at; };
+  for (std::unique_lock lock(mutex_); !stop.stop_requested();) {
     const Instant now = std::chrono::floor<Duration>(std::chrono::system_clock::now());
-    if (warnings_.empty()) {
-      changed_.wait(lock);
-    } else if (const Instant due = warnings_.begin()->at; due > now) {
-      changed_.wait_until(lock, std::min<Instant>(due, now + longest_wait));
+    if (const Instant due = next(); due > now) {
+      changed_.wait_until(lock, stop, std::min<Instant>(due, now + longest_wait), [&] { return next() != due; });
     } else {
       const auto warning = warnings_.extract(warnings_.begin());
       lock.unlock();
-      say_(runtime::Event::Kind::warning, warning.value().message);
+      log_.warn(warning.value().message);
       lock.lock();
     }
   }

@@ -3,20 +3,11 @@
 #pragma once
 
 #include <condition_variable>
-#include <filesystem>
-#include <functional>
-#include <memory>
-#include <mutex>
-#include <optional>
 #include <set>
-#include <string>
-#include <string_view>
 #include <thread>
 #include <tuple>
 
-#include "sched/os/file_watch.hpp"
-#include "sched/plan/plan.hpp"
-#include "sched/runtime/loop.hpp"
+#include "file_follower.hpp"
 
 namespace sched::embed {
 
@@ -26,13 +17,8 @@ namespace sched::embed {
 /// It has no thread until there is something to wait for. Its members may be called from any thread.
 class CalendarKeeper {
  public:
-  using Say = std::function<void(runtime::Event::Kind, std::string_view)>;
-
   /// `recompile` is called on the keeper's thread, and must lead to `note_added` for every added job.
-  CalendarKeeper(std::function<void()> recompile, Say say);
-  ~CalendarKeeper() { stop(); }
-  CalendarKeeper(const CalendarKeeper&) = delete;
-  CalendarKeeper& operator=(const CalendarKeeper&) = delete;
+  CalendarKeeper(EventLog& log, std::function<void()> recompile) : log_(log), recompile_(std::move(recompile)) {}
 
   /// For a plan that is being loaded. If it `replaces` the last, the warnings still to come for that one are dropped.
   void note_plan(const plan::Plan& plan, bool replaces);
@@ -42,8 +28,8 @@ class CalendarKeeper {
   void retry();
   /// Why an added job goes on with the old dates of a file.
   [[nodiscard]] std::optional<Report> refusal() const;
-  /// No callback is going or will come once this returns.
-  void stop();
+  /// No call of `recompile` is going or will come once this returns.
+  void stop() { follower_.stop(); }
 
  private:
   struct Warning {
@@ -55,27 +41,20 @@ class CalendarKeeper {
 
   /// With `mutex_` held.
   void add_warnings(const plan::Plan& plan, bool of_added_job);
-  [[nodiscard]] FileWatch::Paths files() const;
-  void reload_if_due();
-  void warn_when_due();
+  void reload();
+  void warn_when_due(const std::stop_token& stop);
 
+  EventLog& log_;
   std::function<void()> recompile_;
-  Say say_;
 
   mutable std::mutex mutex_;
-  std::condition_variable changed_;
-  bool stopped_ = false;
+  std::condition_variable_any changed_;
   std::set<Warning> warnings_;
-  plan::CalendarFiles calendars_;
-  FileMarks seen_;
   bool recompiling_ = false;
-  bool forced_ = false;
   std::optional<Report> refusal_;
+  plan::CalendarFiles calendars_;
   std::jthread warner_;
-
-  std::mutex watch_mutex_;  ///< Taken before `mutex_`.
-  bool may_watch_ = true;
-  std::unique_ptr<FileWatch> watch_;
+  FileFollower follower_{"calendars of added jobs", log_, [this] { reload(); }};
 };
 
 }  // namespace sched::embed
