@@ -5,20 +5,18 @@
 #include "back_ends.hpp"
 #include "sched/os/shared_library.hpp"
 #include "sched/os/url.hpp"
+#include "sql/query.hpp"
 
 namespace sched::store {
 namespace {
 
-using runtime::StoreError;
-
 [[noreturn]] void refuse_location(std::string_view location, std::string_view cause) {
-  throw StoreError(StoreError::Kind::lasting,
-                   fmt::format("cannot keep state in {}: {}", without_password(location), cause));
+  refuse(fmt::format("cannot keep state in {}: {}", without_password(location), cause));
 }
 
 /// Throws unless this build can open the location.
 void check_location(std::string_view location) {
-  if (location.empty()) throw StoreError(StoreError::Kind::lasting, "the state's location is empty");
+  if (location.empty()) refuse("the state's location is empty");
   if (!is_url(location)) return;
   if (!location.starts_with("postgresql://") && !location.starts_with("postgres://")) {
     refuse_location(location, "expected a file, :memory: or a postgresql:// URL");

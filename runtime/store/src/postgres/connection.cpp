@@ -20,6 +20,37 @@ using enum StoreError::Kind;
 /// How long the server may be silent. Its own statement timeout is a second less, so that it gives the cause.
 constexpr Duration silence = std::chrono::seconds(5);
 
+/// Statements over many rows are also cut to this size.
+constexpr std::size_t bytes_per_statement = std::size_t{4} << 20;
+
+/// The numbers by which the server knows types.
+constexpr Oid bigint = 20, bytea = 17, bigint_array = 1016, bytea_array = 1001;
+
+Oid type_of(const Parameter& value) { return value.type == Parameter::Type::integer ? bigint : bytea; }
+
+void append_number(std::string& bytes, std::uint64_t number, std::size_t width) {
+  const std::uint64_t big_endian = htobe64(number);
+  bytes.append(reinterpret_cast<const char*>(&big_endian + 1) - width, width);
+}
+
+void append_value(std::string& bytes, const Parameter& value) {
+  if (type_of(value) == bigint) return append_number(bytes, static_cast<std::uint64_t>(value.integer), 8);
+  bytes += value.bytes;
+}
+
+void append_element(std::string& array, const Parameter& value) {
+  const std::size_t size = type_of(value) == bigint ? 8 : value.bytes.size();
+  append_number(array, value.null ? UINT32_MAX : size, 4);
+  if (!value.null) append_value(array, value);
+}
+
+std::string array_header(Oid type, std::size_t size) {
+  std::string header;
+  // Dimensions, flags, the elements' type, their number and the first index.
+  for (const std::size_t word : std::array<std::size_t, 5>{1, 0, type, size, 1}) append_number(header, word, 4);
+  return header;
+}
+
 class ResultRow final : public Row {
  public:
   ResultRow(const PGresult* result, int row) : result_(result), row_(row) {}
@@ -159,28 +190,28 @@ void ServerSession::configure(const Address& address) {
       {address.schema, idle.count()}, [&](Row& row) { schema_ = row.text(); });
 }
 
-void ServerSession::run(std::string_view sql, Parameters values, const EachRow& each) {
-  send(sql, {values.begin(), values.end()}, each);
-}
+void ServerSession::run(std::string_view sql, Parameters values, const EachRow& each) { send(sql, {}, values, each); }
 
 void ServerSession::run_rows(std::string_view sql, const std::function<void(const AddRow&)>& rows, Parameters more,
                              const EachRow& each) {
-  constexpr std::size_t bytes_per_statement = std::size_t{4} << 20;
-  std::vector<ArrayParameter> columns;
+  std::vector<Encoded> columns;  // Each becomes an array.
   std::size_t count = 0;
   std::size_t bytes = 0;
   const auto flush = [&] {
-    std::vector<Parameter> values(columns.begin(), columns.end());
-    values.insert(values.end(), more);
+    for (Encoded& column : columns) {
+      column.bytes.insert(0, array_header(column.type, count));
+      column.type = column.type == bigint ? bigint_array : bytea_array;
+    }
     const std::string listed = "SELECT * FROM unnest(" + placeholders(columns.size()) + ')';
-    send(fmt::format(fmt::runtime(sql), fmt::arg("rows", listed), fmt::arg("any", "= ANY($1)")), values, each);
-    columns.clear();
+    send(fmt::format(fmt::runtime(sql), fmt::arg("rows", listed), fmt::arg("any", "= ANY($1)")),
+         std::exchange(columns, {}), more, each);
     count = bytes = 0;
   };
   rows([&](Parameters row) {
     columns.resize(row.size());
     for (auto column = columns.begin(); const Parameter& value : row) {
-      column++->add(value);
+      column->type = type_of(value);
+      append_element(column++->bytes, value);
       bytes += value.bytes.size();
     }
     if (++count == rows_per_statement || bytes >= bytes_per_statement) flush();
@@ -213,24 +244,20 @@ bool ServerSession::try_lock_counts() {
 void ServerSession::script(const std::string& sql) { finish(pq().sendQuery(connection_.get(), sql.c_str()), {}); }
 
 /// Not prepared: the best plan depends on the size of the arrays, and planning is cheap beside a batch.
-void ServerSession::send(std::string_view sql, std::span<const Parameter> values, const EachRow& each) {
-  const std::size_t count = values.size();
-  std::vector<std::uint64_t> integers(count);
-  std::vector<Oid> types(count);
-  std::vector<const char*> data(count);
-  std::vector<int> lengths(count);
-  const std::vector<int> binary(count, 1);
-  for (std::size_t i = 0; i < count; ++i) {
-    const Parameter& value = values[i];
-    const bool integer = value.type == Parameter::Type::integer;
-    integers[i] = htobe64(static_cast<std::uint64_t>(value.integer));
-    types[i] = oid_of(value.type);
-    lengths[i] = static_cast<int>(integer ? sizeof(std::uint64_t) : value.bytes.size());
-    const char* const bytes = value.bytes.empty() ? "" : value.bytes.data();
-    if (!value.null) data[i] = integer ? reinterpret_cast<const char*>(&integers[i]) : bytes;
+void ServerSession::send(std::string_view sql, std::vector<Encoded> values, Parameters more, const EachRow& each) {
+  for (const Parameter& value : more)
+    append_value(values.emplace_back(Encoded{type_of(value), value.null}).bytes, value);
+  std::vector<Oid> types;
+  std::vector<const char*> data;
+  std::vector<int> lengths;
+  for (const auto& [type, null, bytes] : values) {
+    types.push_back(type);
+    data.push_back(null ? nullptr : bytes.data());
+    lengths.push_back(static_cast<int>(bytes.size()));
   }
-  finish(pq().sendQueryParams(connection_.get(), std::string(sql).c_str(), static_cast<int>(count), types.data(),
-                              data.data(), lengths.data(), binary.data(), 1),
+  const std::vector<int> binary(values.size(), 1);
+  finish(pq().sendQueryParams(connection_.get(), std::string(sql).c_str(), static_cast<int>(values.size()),
+                              types.data(), data.data(), lengths.data(), binary.data(), 1),
          each);
 }
 

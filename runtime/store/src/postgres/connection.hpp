@@ -2,17 +2,19 @@
 #pragma once
 
 #include <memory>
-#include <span>
 #include <stop_token>
 #include <vector>
 
 #include "postgres/address.hpp"
-#include "postgres/array_parameter.hpp"
 #include "sched/os/event_fd.hpp"
+#include "sql/query.hpp"
 
 struct pg_conn;
 
 namespace sched::store::postgres {
+
+/// Statements over many rows are cut to this many, so that none takes long.
+inline constexpr std::size_t rows_per_statement = 5000;
 
 /// Every parameter is a bigint, a bytea or an array of either, so that no byte of text can be refused.
 /// After any error the connection is of no more use.
@@ -40,11 +42,18 @@ class ServerSession final : public Session {
   [[nodiscard]] const std::string& shown() const { return shown_; }
 
  private:
+  /// A parameter in the server's binary form.
+  struct Encoded {
+    unsigned type = 0;
+    bool null = false;
+    std::string bytes;
+  };
+
   /// False if a host did not answer and there is another to try, beside the `tried` that have been.
   bool connect(const Address& address, std::size_t tried);
   [[nodiscard]] std::string setting(std::string_view keyword) const;
   void configure(const Address& address);
-  void send(std::string_view sql, std::span<const Parameter> values, const EachRow& each);
+  void send(std::string_view sql, std::vector<Encoded> values, Parameters more, const EachRow& each);
   void finish(int sent, const EachRow& each);
   bool wait(short events, Duration timeout);
   [[noreturn]] void fail(StoreError::Kind kind, std::string_view cause);

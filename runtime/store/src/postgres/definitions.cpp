@@ -69,16 +69,17 @@ void NodeTransaction::take_offers(const Batch& batch) {
 /// Adds the rows of the offers that were taken to `ids`.
 void NodeTransaction::take_chunk(std::span<const Offer* const> offers, bool all_or_none, std::vector<JobId>& ids) {
   std::map<std::string, Draft> drafts;
-  ArrayParameter keys;
-  for (const Offer* offer : offers) keys.add(lower_case(offer->definition.name));
-  connection_.run("SELECT * FROM sched_rows WHERE key IN (SELECT unnest($1))", {keys}, [&](Row& row) {
+  const auto key_of = [](const Offer* offer) { return lower_case(offer->definition.name); };
+  const EachRow read = [&](Row& row) {
     Draft draft{reader_.read(row), row.get()};
     std::string key = lower_case(draft.row.definition.name);
     drafts.emplace(std::move(key), std::move(draft));
-  });
+  };
+  connection_.run_for("SELECT * FROM sched_rows WHERE key IN ({rows})", offers | std::views::transform(key_of), {},
+                      read);
 
-  const auto is_refused = [&drafts](const Offer* offer) {
-    const auto held = drafts.find(lower_case(offer->definition.name));
+  const auto is_refused = [&](const Offer* offer) {
+    const auto held = drafts.find(key_of(offer));
     return held != drafts.end() && refuses(held->second.row, *offer);
   };
   if (all_or_none && !drafts.empty() && std::ranges::any_of(offers, is_refused)) {
@@ -88,7 +89,7 @@ void NodeTransaction::take_chunk(std::span<const Offer* const> offers, bool all_
 
   for (const Offer* offer : offers) {
     const Definition& definition = offer->definition;
-    Draft& draft = drafts[lower_case(definition.name)];
+    Draft& draft = drafts[key_of(offer)];
     Offered offered = Offered::restarted;
     if (draft.row.id == JobId{}) {
       draft = {.row = new_row(JobId{++last_job_}, *offer), .born = true, .pauses = offer->paused};

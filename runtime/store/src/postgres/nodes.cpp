@@ -18,15 +18,14 @@ void end_leases(ServerSession& connection, std::int64_t also) {
 
   connection.script("BEGIN");
   if (also != 0) connection.run("SELECT FROM sched_nodes WHERE id = $1 FOR UPDATE", {also});
-  std::vector<std::int64_t> leases;
-  connection.run(R"(
+  const std::int64_t ended = connection.number(R"(
     UPDATE sched_nodes SET ended = true WHERE id IN
       (SELECT id FROM sched_nodes WHERE NOT ended AND (until < now() OR id = $1) FOR UPDATE SKIP LOCKED)
-    RETURNING id)",
-                 {also}, [&](Row& row) { leases.push_back(row.get()); });
-  if (!leases.empty()) {
+    RETURNING 1)",
+                                               {also});
+  if (ended != 0) {
     check_version(connection.shown(), connection.number("SELECT version FROM sched_plan"));
-    interrupt_runs(connection, "AND r.lease = ANY($1) ORDER BY r.id FOR UPDATE OF r", {ArrayParameter::of(leases)});
+    interrupt_runs(connection, "AND r.lease IN (SELECT id FROM sched_nodes WHERE ended) ORDER BY r.id FOR UPDATE OF r");
     // An ended lease stays a while: its node may come back to ask whether its last batch went in.
     connection.script(R"(
       DELETE FROM sched_nodes WHERE id IN

@@ -55,7 +55,7 @@ std::vector<std::int64_t> send_commands(ServerSession& connection, std::int64_t 
   };
   if ((version == 1 && std::ranges::any_of(commands, is_new)) ||
       (version < 3 && std::ranges::any_of(commands, needs_version_3))) {
-    throw StoreError(StoreError::Kind::lasting, "the cluster's nodes run an older sched, which cannot do that");
+    refuse("the cluster's nodes run an older sched, which cannot do that");
   }
   connection.script("BEGIN");
   // The commands of those who stopped waiting go in the end.

@@ -1,6 +1,7 @@
 #include "postgres/transaction.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <utility>
 
@@ -187,19 +188,18 @@ std::vector<NodeTransaction::Candidate> NodeTransaction::free_rows(const std::ve
   };
   const std::string free =
       "SELECT id, owner FROM sched_progress WHERE owner NOT IN (SELECT id FROM sched_nodes WHERE NOT ended)";
-  if (among == nullptr) {
-    // Of a great many, a batch takes only so many, unless those are not enough to go on with.
-    constexpr std::size_t most = 50'000;
-    connection_.run(free + " LIMIT $1", {most}, collect);
-    if (seen < most) return rows;
-    if (rows.size() < most / 2) {
-      rows.clear();
-      connection_.run(free, {}, collect);
-    } else {
-      notify_self_ = true;
-    }
-  } else {
+  if (among != nullptr) {
     connection_.run_for(free + " AND id {any}", *among, {}, collect);
+    return rows;
+  }
+  // Of a great many, a batch takes only so many, unless those are not enough to go on with.
+  constexpr std::size_t most = 50'000;
+  connection_.run(free + " LIMIT $1", {most}, collect);
+  if (seen == most && rows.size() < most / 2) {
+    rows.clear();
+    connection_.run(free, {}, collect);
+  } else if (seen == most) {
+    notify_self_ = true;
   }
   return rows;
 }
@@ -215,11 +215,13 @@ void NodeTransaction::adopt(const std::vector<Candidate>& candidates, std::size_
     }
     // A lease that has ended never holds again, so a row that has the same owner is still free.
     std::vector<JobId> locked;
-    connection_.run(R"(
-      SELECT p.id FROM unnest($1, $2) AS seen (id, owner) JOIN sched_progress AS p USING (id)
+    const auto rows = [&](const AddRow& add) {
+      for (const auto& [id, owner] : chunk) add({id, owner});
+    };
+    connection_.run_rows(R"(
+      SELECT p.id FROM ({rows}) AS seen (id, owner) JOIN sched_progress AS p USING (id)
       WHERE (p.owner = seen.owner) IS TRUE LIMIT $3 FOR UPDATE OF p SKIP LOCKED)",
-                    {ArrayParameter::of(std::views::keys(chunk)), ArrayParameter::of(std::views::values(chunk)), most},
-                    [&](Row& row) { locked.push_back(row.get<JobId>()); });
+                         rows, {most}, [&](Row& row) { locked.push_back(row.get<JobId>()); });
     most -= locked.size();
     hand_over(locked);
   });
@@ -253,17 +255,13 @@ void NodeTransaction::hand_over(std::span<const JobId> ids) {
 }
 
 void NodeTransaction::report_interrupted() {
-  std::vector<JobId> jobs;
-  for (const JobRow& row : update_.adopted) {
-    if (row.progress.records != 0) jobs.push_back(row.id);
-  }
-  if (jobs.empty()) return;
+  if (std::ranges::all_of(update_.adopted, [](const JobRow& row) { return row.progress.records == 0; })) return;
+  const std::string_view untold = R"(
+    r.outcome = 4 AND r.lease = 0 AND (SELECT owner FROM sched_progress AS p WHERE p.id = j.id) = $1
+    ORDER BY j.id, r.number FOR UPDATE OF r SKIP LOCKED)";
   for (const std::string_view table : {older_table, ring_table}) {
     std::vector<std::int64_t> told;
-    for (RunRecord& record : select_records(
-             connection_, {table},
-             "r.outcome = 4 AND r.lease = 0 AND j.id = ANY($1) ORDER BY j.id, r.number FOR UPDATE OF r SKIP LOCKED",
-             {ArrayParameter::of(jobs)})) {
+    for (RunRecord& record : select_records(connection_, {table}, untold, {node_.lease})) {
       told.push_back(run_slot(record.job_id, record.number));
       update_.interrupted.push_back(std::move(record));
     }
@@ -283,18 +281,19 @@ void NodeTransaction::report_changes() {
   node_.all_finished = update_.all_finished;
   if (node_.leaving) return;
 
-  connection_.run(R"(
+  const std::string sql = fmt::format(R"(
     WITH taken AS (
       UPDATE sched_letters SET taker = $1 WHERE id IN (
         SELECT id FROM sched_letters AS l WHERE taker IS NULL AND until > now() AND NOT EXISTS (
           SELECT FROM sched_jobs AS j JOIN sched_progress USING (id)
           WHERE j.key = l.key AND CASE
             WHEN for_runs THEN owner <> $1 AND owner IN (SELECT n.id FROM sched_nodes AS n WHERE NOT ended)
-            ELSE retired IS NULL AND (owner <> $1 OR id = ANY($2)) END)
+            ELSE retired IS NULL AND (owner <> $1 OR id = ANY('{{{}}}')) END)
         FOR UPDATE SKIP LOCKED)
       RETURNING id, content)
     SELECT * FROM taken ORDER BY id)",
-                  {node_.lease, ArrayParameter::of(update_.revoked)},
+                                      fmt::join(update_.revoked | std::views::transform(fmt::underlying<JobId>), ","));
+  connection_.run(sql, {node_.lease},
                   [&](Row& row) { update_.commands.push_back({row.get(), unpack<runtime::Command>(row.bytes())}); });
 }
 

@@ -9,6 +9,13 @@
 
 namespace sched::store::postgres {
 
+template <class Item, class Function>
+void in_chunks(const std::vector<Item>& items, const Function& function) {
+  for (std::size_t first = 0; first < items.size(); first += rows_per_statement) {
+    function(std::span(items).subspan(first, std::min(rows_per_statement, items.size() - first)));
+  }
+}
+
 /// What a node carries from one batch to the next, beside its OwnershipCache.
 struct Node {
   std::string name;

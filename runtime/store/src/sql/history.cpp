@@ -20,9 +20,7 @@ constexpr std::int64_t most_logged_batches = 128;
 template <class Enum>
 Enum read_enum(Row& row, int count) {
   const std::int64_t number = row.get();
-  if (number < 0 || number >= count) {
-    throw StoreError(StoreError::Kind::lasting, "the state is damaged: a run has an unknown outcome or cause");
-  }
+  if (number < 0 || number >= count) refuse("the state is damaged: a run has an unknown outcome or cause");
   return static_cast<Enum>(number);
 }
 

@@ -33,9 +33,12 @@ using runtime::StoreError;
 using runtime::Timing;
 using runtime::Update;
 
+/// For what will not mend by itself.
+[[noreturn]] inline void refuse(const std::string& cause) { throw StoreError(StoreError::Kind::lasting, cause); }
+
 /// A parameter. It does not own its bytes. Times are counts since 1970, in their own unit.
 struct Parameter {
-  enum class Type : std::uint8_t { integer, text, bytes, integer_array, bytes_array };
+  enum class Type : std::uint8_t { integer, text, bytes };
 
   template <class Number>
     requires std::is_integral_v<Number> || std::is_enum_v<Number>

@@ -43,9 +43,8 @@ void fail_on_file(std::string_view verb, const fs::path& path, int error) {
 
 void fail_in_use(const fs::path& database, pid_t holder) {
   // The system gives no id for a process in another container.
-  throw StoreError(StoreError::Kind::lasting,
-                   fmt::format("{} is in use by another scheduler ({})", database.string(),
-                               holder > 0 ? fmt::format("process {}", holder) : "in another process namespace"));
+  refuse(fmt::format("{} is in use by another scheduler ({})", database.string(),
+                     holder > 0 ? fmt::format("process {}", holder) : "in another process namespace"));
 }
 
 StatePaths paths_of(const fs::path& database) {
@@ -67,8 +66,8 @@ bool file_exists(const fs::path& path) {
     fail_on_file("open", path, errno);
   }
   if (S_ISREG(status.st_mode)) return true;
-  throw StoreError(StoreError::Kind::lasting, fmt::format("{} is not sched's state: it is {}", path.string(),
-                                                          S_ISDIR(status.st_mode) ? "a folder" : "not a regular file"));
+  refuse(fmt::format("{} is not sched's state: it is {}", path.string(),
+                     S_ISDIR(status.st_mode) ? "a folder" : "not a regular file"));
 }
 
 void create_private(const fs::path& path) {

@@ -58,8 +58,7 @@ std::int64_t schema_version(Database& database) {
   if (empty && application == 0 && version == 0) return 0;
   const std::string file = database.path().string();
   if (application != application_id || version < 1) {
-    throw StoreError(StoreError::Kind::lasting,
-                     fmt::format("{} is not sched's state: it is another program's database", file));
+    refuse(fmt::format("{} is not sched's state: it is another program's database", file));
   }
   check_version(file, version);
   return version;
@@ -70,8 +69,7 @@ void check_integrity(Database& database) {
   const bool whole = database.size() <= std::uint64_t{256} << 20;
   database.run(whole ? "PRAGMA quick_check(1)" : "PRAGMA quick_check(sched_jobs)", {}, [&](Row& row) {
     if (row.bytes() == "ok") return;
-    throw StoreError(StoreError::Kind::lasting,
-                     fmt::format("{} is damaged: it fails SQLite's integrity check", database.path().string()));
+    refuse(fmt::format("{} is damaged: it fails SQLite's integrity check", database.path().string()));
   });
 }
 

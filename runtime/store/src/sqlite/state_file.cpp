@@ -128,9 +128,8 @@ void StateFile::check_foreign_writes() {
     }
   }
   if (!overwritten_) return;
-  throw StoreError(StoreError::Kind::lasting,
-                   fmt::format("{} was written over while in use: stop the scheduler before you restore a backup",
-                               paths_.database.string()));
+  refuse(fmt::format("{} was written over while in use: stop the scheduler before you restore a backup",
+                     paths_.database.string()));
 }
 
 }  // namespace sched::store::sqlite
