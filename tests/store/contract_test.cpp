@@ -224,6 +224,15 @@ TEST_CASE("only the latest ten thousand retired added jobs are kept") {
   CHECK(one.reader().summaries().size() == 1);
 }
 
+TEST_CASE("the next scheduler gets an added job's user") {
+  ON_EVERY_STORE(that_is_durable);
+  Offer anns = added("a");
+  anns.definition.timing = std::make_shared<Timing>(Timing{.hash = 7, .user = "ann"});
+  one.adopt(anns);
+  one.store.reset();
+  CHECK(Scheduler(place.location).renew().adopted.at(0).definition.timing->user == "ann");
+}
+
 TEST_CASE("the next scheduler gets the progress, the added jobs and the runs that were cut short") {
   ON_EVERY_STORE(that_is_durable);
   JobRow a = one.adopt(offer("a"));

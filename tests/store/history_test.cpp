@@ -135,6 +135,19 @@ TEST_CASE("successes evict no failure, and every occurrence stays counted on its
   CHECK(lines(one.reader().history({.from = at(3600), .until = at(3600)})) == Names{"a:61 failed"});
 }
 
+TEST_CASE("each of the jobs that fail together keeps its own older failures") {
+  ON_EVERY_STORE();
+  Batch batch;
+  for (const auto& [name, failures] : {std::pair{"a", 1150U}, {"b", 1120U}, {"c", 1050U}}) {
+    const JobRow row = one.adopt(offer(name));
+    for (unsigned number = 1; number <= failures; ++number)
+      batch.records.push_back(record(row, number, Outcome::failed));
+  }
+  one.commit(batch);
+  const auto oldest = [&](const char* job) { return one.reader().history({.job = job, .most = 5000}).at(0); };
+  CHECK(lines({oldest("a"), oldest("b"), oldest("c")}) == Names{"a:51 failed", "b:21 failed", "c:1 failed"});
+}
+
 TEST_CASE("a stretch is counted on each day that it covers, also once its record is gone") {
   ON_EVERY_STORE();
   const JobRow a = one.adopt(offer("a"));

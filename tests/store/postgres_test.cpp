@@ -228,6 +228,16 @@ TEST_CASE_METHOD(Cluster, "in a rolling update a changed job is run only by node
   CHECK(old.renew().revoked.size() == 45);
 }
 
+TEST_CASE_METHOD(Cluster, "a node learns of more rows than it reads at once") {
+  Scheduler(url).adopt(added("a"));
+  // Only the last of them can be taken.
+  sql(R"(INSERT INTO sched_jobs (id, timing, since, generation, revision, retired, key, name, added)
+         SELECT n, timing, since, generation, revision, nullif(n, 20002), n::text::bytea, n::text::bytea, added
+         FROM sched_jobs, generate_series(2, 20002) AS n;
+         UPDATE sched_progress SET id = 20002)");
+  CHECK(names(Scheduler(url).renew().adopted) == Names{"20002"});
+}
+
 TEST_CASE_METHOD(Cluster, "a node that has gone quiet is left no rows") {
   join(plan(10));
   Scheduler quiet(url);
