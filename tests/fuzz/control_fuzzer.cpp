@@ -138,7 +138,7 @@ class IdleScheduler {
   control::Service service_{
       store_->reader(),
       {.loop = &loop_,
-       .surroundings = [this] { return control::SchedulerContext{settings_.zones, settings_.zone, plan_.definitions}; },
+       .context = [this] { return control::SchedulerContext{settings_.zones, settings_.zone, plan_.definitions}; },
        .clock = &clock_}};
 };
 

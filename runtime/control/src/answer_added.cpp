@@ -14,7 +14,7 @@ namespace {
 /// One job of an `add`. What it does not say, the request says for all.
 class JobMembers {
  public:
-  JobMembers(const JsonValue& own, const JsonValue& request) : own_{own}, request_{request} {}
+  JobMembers(const JsonValue& own, const Request& request) : own_{own}, request_{request} {}
 
   [[nodiscard]] const JsonValue& operator[](std::string_view key) const {
     const JsonValue& value = own_[key];
@@ -23,16 +23,11 @@ class JobMembers {
     return value.null() && !has_own ? request_[key] : value;
   }
 
-  [[nodiscard]] std::optional<std::string> text(std::string_view key) const {
-    const JsonValue& value = (*this)[key];
-    auto bytes = value.bytes();
-    if (!bytes && !value.null()) throw Rejection{fmt::format("'{}' must be a string", key)};
-    return bytes;
-  }
+  [[nodiscard]] std::optional<std::string> text(std::string_view key) const { return text_of((*this)[key], key); }
 
  private:
   const JsonValue& own_;
-  const JsonValue& request_;
+  const Request& request_;
 };
 
 void check_token_may_add(const JobMembers& members, const plan::Definitions& definitions) {
@@ -63,16 +58,18 @@ void read_parts(const JobMembers& members, AddedJob& job) {
   std::ranges::sort(job.params);
 }
 
-std::pair<std::string, AddedJob> read_job(const JobMembers& members, const SchedulerContext& context, Access access) {
-  const bool by_token = access != Access::owner;
-  if (by_token) check_token_may_add(members, context.definitions);
+/// `own` is one of the request's `jobs`, or null if it has none.
+std::pair<std::string, AddedJob> read_job(const JsonValue& own, const Request& request) {
+  const JobMembers members{own, request};
+  const bool by_token = request.access() != Access::owner;
+  if (by_token) check_token_may_add(members, request.context().definitions);
   auto text = members.text("text");
   auto folder = members.text("folder");
   if (text && !folder) throw Rejection{"the request needs 'folder'"};
   if (folder && (!folder->starts_with('/') || folder->find('\0') != std::string::npos)) {
     throw Rejection{"'folder' must be an absolute path"};
   }
-  AddedJob job{.zone = zone_named(members.text("zone"), *context.zones, context.zone).name(),
+  AddedJob job{.zone = zone_named(members.text("zone"), request.context(), request.context().zone).name(),
                .folder = std::move(folder).value_or(""),
                .params = params_from(members["params"], !text),
                .by_token = by_token};
@@ -89,39 +86,31 @@ std::pair<std::string, AddedJob> read_job(const JobMembers& members, const Sched
   return {"", std::move(job)};
 }
 
-/// The member `jobs`, or null if there is none.
-const std::vector<JsonValue>* listed_jobs(const Request& request) {
-  const JsonValue& jobs = request.json()["jobs"];
-  if (jobs.null()) return nullptr;
-  if (jobs.kind != JsonValue::Kind::list) throw Rejection{"'jobs' must be a list"};
-  if (jobs.items.size() > limits::jobs_at_once) {
-    throw Rejection{
-        fmt::format("'jobs' has {}, which is over the limit of {}", jobs.items.size(), limits::jobs_at_once)};
-  }
-  return &jobs.items;
+/// Empty if there is no member `jobs`.
+const std::vector<JsonValue>& listed_jobs(const Request& request) {
+  const JsonValue& jobs = request["jobs"];
+  if (!jobs.null() && jobs.kind != JsonValue::Kind::list) throw Rejection{"'jobs' must be a list"};
+  if (jobs.items.size() <= limits::jobs_at_once) return jobs.items;
+  throw Rejection{fmt::format("'jobs' has {}, which is over the limit of {}", jobs.items.size(), limits::jobs_at_once)};
 }
 
-runtime::Command add_command(const Request& request, const SchedulerContext& context, bool shared) {
+runtime::Command add_command(const Request& request, bool shared) {
   runtime::Command command{.kind = runtime::Command::Kind::add, .replace = request.flag("replace")};
-  command.shortest = shortest_period(request);
-  const JsonValue& all = request.json();
-  if (const auto* jobs = listed_jobs(request)) {
-    command.additions.reserve(jobs->size());
-    for (const JsonValue& own : *jobs) try {
-        if (own.kind != JsonValue::Kind::object) throw Rejection{"each of 'jobs' must be an object"};
-        for (const std::string_view key : {"replace", "shortest"}) {
-          if (!own[key].null()) throw Rejection{fmt::format("'{}' is for the whole request, not for one job", key)};
-        }
-        auto [name, job] = read_job({own, all}, context, request.access());
-        command.additions.push_back({std::move(name), PackedJob{job}});
-      } catch (Rejection& rejection) {
-        rejection.index = command.additions.size();
-        throw;
+  command.shortest = request.length("shortest", "the shortest period").value_or(Duration{});
+  for (const JsonValue& own : listed_jobs(request)) try {
+      if (own.kind != JsonValue::Kind::object) throw Rejection{"each of 'jobs' must be an object"};
+      for (const std::string_view key : {"replace", "shortest"}) {
+        if (!own[key].null()) throw Rejection{fmt::format("'{}' is for the whole request, not for one job", key)};
       }
-    return command;
-  }
+      auto [name, job] = read_job(own, request);
+      command.additions.push_back({std::move(name), PackedJob{job}});
+    } catch (Rejection& rejection) {
+      rejection.index = command.additions.size();
+      throw;
+    }
+  if (request.has("jobs")) return command;
 
-  auto [name, job] = read_job({all, all}, context, request.access());
+  auto [name, job] = read_job({}, request);
   if (command.replace && shared) {
     // The name leads the command to the node that has the job. That node reports what is wrong with a text.
     Diagnostics faults;
@@ -136,26 +125,11 @@ runtime::Command add_command(const Request& request, const SchedulerContext& con
   return command;
 }
 
-void check_done(runtime::CommandResult& result, const Request& request) {
-  if (result.status == Status::done) return;
-  Rejection rejection =
-      has_errors(result.reports) ? Rejection{std::move(result.reports)} : Rejection{result.message, {}, result.status};
-  if (!request.json()["jobs"].null()) rejection.index = result.fault;
-  throw Rejection{std::move(rejection)};
-}
-
 std::vector<std::string> names_to_remove(SchedulerView& view, const Request& request) {
-  std::vector<std::string> names;
-  if (const auto* jobs = listed_jobs(request)) {
-    for (const JsonValue& job : *jobs) {
-      auto name = job.bytes();
-      if (!name) throw Rejection{"'jobs' must be a list of names"};
-      names.push_back(*std::move(name));
-    }
-    return names;
-  }
+  if (request.has("jobs")) return listed_jobs(request).empty() ? std::vector<std::string>{} : request.names();
   const std::string prefix = request.text("prefix");
   if (prefix.empty()) throw Rejection{"an empty 'prefix' would remove every added job"};
+  std::vector<std::string> names;
   for (auto& job : view.jobs({.prefix = prefix, .added_only = true, .most = limits::jobs_at_once + 1})) {
     names.push_back(std::move(job.name));
   }
@@ -167,15 +141,6 @@ std::vector<std::string> names_to_remove(SchedulerView& view, const Request& req
 }
 
 }  // namespace
-
-Duration shortest_period(const Request& request) {
-  const auto text = request.optional_text("shortest");
-  if (!text) return {};
-  Diagnostics faults;
-  if (const auto length = grammar::parse_duration(*text, faults)) return *length;
-  throw Rejection{fmt::format("'{}' is no length for the shortest period", excerpt(*text)),
-                  "write it as 90s, 30mn, 2h or 3d"};
-}
 
 void add_details(JsonLine& json, const runtime::JobStatus& job, Access access) {
   if (!job.text) return;
@@ -196,45 +161,36 @@ void add_details(JsonLine& json, const runtime::JobStatus& job, Access access) {
     const std::string key = json_string(name);
     params.bytes(std::string_view{key}.substr(1, key.size() - 2), value);
   }
-  json.raw("params", params.object());
+  json.object("params", params);
 }
 
 void answer_add(SchedulerView& view, const Request& request, Reply& reply) {
-  const SchedulerContext context = view.surroundings();
-  if (const auto* jobs = listed_jobs(request); jobs != nullptr && jobs->empty()) return;
-  const auto submit = [&] {
-    return view.submit(add_command(request, context, view.reader().shared()), request.stop());
-  };
-  runtime::CommandResult result = submit();
-  if (result.raced) result = submit();
-  check_done(result, request);
+  if (request.has("jobs") && listed_jobs(request).empty()) return;
+  runtime::CommandResult result = request.submit(add_command(request, view.reader().shared()));
+  if (result.raced) result = request.submit(add_command(request, view.reader().shared()));
+  request.check_done(result);
   // An older node gives none.
   if (result.receipts.empty()) result.receipts.push_back({result.job, result.next, result.zone});
-  for (auto& [job, next, zone, unchanged] : result.receipts) {
-    const runtime::CommandResult one{.message = unchanged ? "it had been added already" : "",
-                                     .job = std::move(job),
-                                     .next = next,
-                                     .zone = std::move(zone)};
-    reply.item(result_json(one, context).boolean("unchanged", unchanged));
+  for (const auto& [job, next, zone, unchanged] : result.receipts) {
+    const runtime::CommandResult one{
+        .message = unchanged ? "it had been added already" : "", .job = job, .next = next, .zone = zone};
+    reply.item(receipt_json(one, request).boolean("unchanged", unchanged));
   }
   reply.warn(std::move(result.reports));
 }
 
 void answer_remove(SchedulerView& view, const Request& request, Reply& reply) {
-  const auto given = [&request](std::string_view key) { return request.json()[key].null() ? 0 : 1; };
-  if (given("job") + given("jobs") + given("prefix") > 1) throw Rejection{"give one of 'job', 'jobs' and 'prefix'"};
-  runtime::Command command{.kind = runtime::Command::Kind::remove};
-  if (given("jobs") + given("prefix") == 0) {
-    command.job = request.text("job");
-    return carry_out(view, std::move(command), request, reply);
-  }
-  command.removals = names_to_remove(view, request);
-  command.if_there = given("prefix") > 0;
+  constexpr auto remove = runtime::Command::Kind::remove;
+  if (request.has("job") + request.has("jobs") + request.has("prefix") > 1)
+    throw Rejection{"give one of 'job', 'jobs' and 'prefix'"};
+  if (!request.has("jobs") && !request.has("prefix"))
+    return carry_out(view, {remove, request.text("job")}, request, reply);
+  runtime::Command command{
+      .kind = remove, .removals = names_to_remove(view, request), .if_there = request.has("prefix")};
   if (command.removals.empty()) return;
-  runtime::CommandResult result = view.submit(std::move(command), request.stop());
-  check_done(result, request);
-  const SchedulerContext context = view.surroundings();
-  for (runtime::Receipt& receipt : result.receipts) reply.item(result_json({.job = std::move(receipt.job)}, context));
+  const runtime::CommandResult result = request.submit(std::move(command));
+  request.check_done(result);
+  for (const runtime::Receipt& receipt : result.receipts) reply.item(receipt_json({.job = receipt.job}, request));
 }
 
 }  // namespace sched::control

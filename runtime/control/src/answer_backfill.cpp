@@ -33,7 +33,7 @@ std::optional<Instant> past_moment(const Request& request, std::string_view key,
 }
 
 runtime::BackfillRequest backfill_asked(SchedulerView& view, const Request& request, const runtime::JobStatus& job) {
-  const Zone zone = request.zone(*view.surroundings().zones, view.zone_of(job));
+  const Zone zone = request.zone(view.zone_of(job));
   const auto from = past_moment(request, "from", zone, view.now(), false);
   const auto until = past_moment(request, "until", zone, view.now(), true);
   if (!from || !until) throw Rejection{fmt::format("the request needs '{}'", from ? "until" : "from")};
@@ -79,9 +79,9 @@ void await_end(SchedulerView& view, JobBackfill& part, const Request& request, R
 }
 
 void stop_backfill(SchedulerView& view, const runtime::JobStatus& job, const Request& request, Reply& reply) {
-  runtime::CommandResult result = view.submit(
-      {.kind = Command::Kind::stop_backfill, .job = job.name, .alone = request.flag("alone")}, request.stop());
-  if (result.status != Status::done) throw Rejection{result.message, {}, result.status};
+  runtime::CommandResult result =
+      request.submit({.kind = Command::Kind::stop_backfill, .job = job.name, .alone = request.flag("alone")});
+  request.check_done(result);
   if (result.backfills.empty())
     throw Rejection{fmt::format("no backfill of '{}' is going", job.name), {}, Status::failed};
   std::ranges::reverse(result.backfills);
@@ -119,7 +119,7 @@ void answer_backfill(SchedulerView& view, const Request& request, Reply& reply) 
   runtime::CommandResult result =
       asked.dry_run && !view.up()
           ? dry_run_from_state(view, job, asked)
-          : view.submit({.kind = Command::Kind::backfill, .job = job.name, .request = asked}, request.stop());
+          : request.submit({.kind = Command::Kind::backfill, .job = job.name, .request = asked});
 
   const Zone zone = view.zone_of(job);
   for (const Instant due : result.dues) reply.item(JsonLine{}.text("job", job.name).text("due", zone.iso(due)));
@@ -127,7 +127,7 @@ void answer_backfill(SchedulerView& view, const Request& request, Reply& reply) 
     reply.item(backfill_json(part.job, part.backfill, view.zone_of(view.job(part.job)), asked.dry_run));
   };
   std::ranges::for_each(result.backfills, tell);
-  if (result.status != Status::done) throw Rejection{result.message, {}, result.status};
+  request.check_done(result);
   if (!wait) return;
   for (JobBackfill& part : result.backfills) {
     if (!part.backfill.going()) continue;
@@ -139,15 +139,13 @@ void answer_backfill(SchedulerView& view, const Request& request, Reply& reply) 
 }
 
 void answer_backfills(SchedulerView& view, const Request& request, Reply& reply) {
-  const auto name = request.optional_text("job");
-  std::vector<runtime::JobStatus> jobs = name ? std::vector{view.job(*name)} : view.jobs();
+  std::vector<runtime::JobStatus> jobs = request.has("job") ? request.job_or_all() : view.jobs();
   std::erase_if(jobs, [](const runtime::JobStatus& job) { return job.backfills.empty(); });
   std::ranges::sort(jobs, NameOrder{}, &runtime::JobStatus::name);
-  const SchedulerContext context = view.surroundings();
   for (const runtime::JobStatus& job : jobs) {
     for (const Backfill& backfill : job.backfills) {
       if (backfill.going() || &backfill == &job.backfills.back()) {
-        reply.item(backfill_json(job.name, backfill, request.zone(*context.zones, view.zone_of(job))));
+        reply.item(backfill_json(job.name, backfill, request.zone(view.zone_of(job))));
       }
     }
   }

@@ -7,7 +7,6 @@
 
 #include "handlers.hpp"
 #include "sched/ast/limits.hpp"
-#include "sched/grammar/parse.hpp"
 
 namespace sched::control {
 namespace {
@@ -15,8 +14,8 @@ namespace {
 using runtime::Command;
 
 [[noreturn]] void reject_command(SchedulerView& view, Command::Kind kind, const std::string& job,
-                                 runtime::CommandResult result) {
-  if (has_errors(result.reports)) throw Rejection{std::move(result.reports)};
+                                 const runtime::CommandResult& result) {
+  if (has_errors(result.reports)) throw Rejection{result.reports};
   if (view.find(job)) throw Rejection{result.message, {}, result.status};
   // A job that is done may be long forgotten, so to remove an unknown one is no misuse.
   view.reject_name(job, kind == Command::Kind::remove ? Status::failed : Status::refused);
@@ -24,10 +23,10 @@ using runtime::Command;
 
 ast::Params trigger_params(const Request& request) {
   // A job may run a param as a command, or send a secret to the URL in one.
-  if (request.access() != Access::owner && !request.json()["params"].null()) {
+  if (request.access() != Access::owner && request.has("params")) {
     throw Rejection{"HTTP takes no 'params'", "use 'sched trigger --with'"};
   }
-  const AddedJob given{.params = params_from(request.json()["params"], true)};
+  const AddedJob given{.params = params_from(request["params"], true)};
   if (given.too_large()) {
     throw Rejection{fmt::format("the params are over the limit of {} KiB", limits::added_job_bytes >> 10U)};
   }
@@ -38,25 +37,18 @@ ast::Params trigger_params(const Request& request) {
 
 /// By `job`, `jobs` or `all`. An unknown name refuses the whole request.
 std::vector<runtime::JobStatus> jobs_meant(SchedulerView& view, const Request& request, Command::Kind kind) {
-  const JsonValue& names = request.json()["jobs"];
   std::vector<runtime::JobStatus> jobs;
   if (request.flag("all")) {
-    if (!names.null() || !request.json()["job"].null()) throw Rejection{"'all' takes no names"};
-    jobs = view.jobs();
+    if (request.has("jobs") || request.has("job")) throw Rejection{"'all' takes no names"};
+    jobs = request.job_or_all();
     std::erase_if(jobs, [kind](const runtime::JobStatus& job) {
       return kind == Command::Kind::resume ? !job.paused : job.state == runtime::JobState::finished;
     });
-    std::ranges::sort(jobs, NameOrder{}, &runtime::JobStatus::name);
-  } else if (names.null()) {
-    jobs.push_back(view.job(request.text("job")));
-  } else if (names.kind != JsonValue::Kind::list) {
-    throw Rejection{"'jobs' must be a list of names"};
+    return jobs;
   }
   std::set<std::string, NameOrder> seen;
-  for (const JsonValue& item : names.items) {
-    const auto name = item.bytes();
-    if (!name) throw Rejection{"'jobs' must be a list of names"};
-    if (seen.insert(*name).second) jobs.push_back(view.job(*name));
+  for (const std::string& name : request.has("jobs") ? request.names() : std::vector{request.text("job")}) {
+    if (seen.insert(name).second) jobs.push_back(view.job(name));
   }
   return jobs;
 }
@@ -64,7 +56,7 @@ std::vector<runtime::JobStatus> jobs_meant(SchedulerView& view, const Request& r
 /// The zone that most of them have.
 Zone common_zone(SchedulerView& view, const std::vector<runtime::JobStatus>& jobs) {
   std::map<std::string, std::size_t> counts;
-  Zone common = view.surroundings().zone;
+  Zone common = view.context().zone;
   std::size_t most = 0;
   for (const runtime::JobStatus& job : jobs) {
     Zone zone = view.zone_of(job);
@@ -77,18 +69,12 @@ Zone common_zone(SchedulerView& view, const std::vector<runtime::JobStatus>& job
 
 std::optional<Instant> pause_end(SchedulerView& view, const Request& request,
                                  const std::vector<runtime::JobStatus>& jobs) {
-  const auto length = request.optional_text("for");
   const auto text = request.optional_text("until");
-  if (length && text) throw Rejection{"a pause takes 'for' or 'until', not both"};
+  if (request.has("for") && text) throw Rejection{"a pause takes 'for' or 'until', not both"};
   const Instant now = view.now();
-  if (length) {
-    Diagnostics faults;
-    const auto duration = grammar::parse_duration(*length, faults);
-    if (duration > Duration{}) return now + *duration;
-    throw Rejection{fmt::format("'{}' is no length for a pause", excerpt(*length)), "write it as 90s, 30mn, 2h or 3d"};
-  }
+  if (const auto length = request.length("for", "a pause", Duration{1})) return now + *length;
   if (!text) return std::nullopt;
-  const Zone zone = request.zone(*view.surroundings().zones, common_zone(view, jobs));
+  const Zone zone = request.zone(common_zone(view, jobs));
   std::optional<Instant> until = request.moment("until", zone, now);
   // A time alone that has passed today means tomorrow's.
   if (until <= now && text->find("day") == std::string::npos)
@@ -105,20 +91,19 @@ void set_paused(Command::Kind kind, SchedulerView& view, const Request& request,
   commands.reserve(jobs.size());
   for (const runtime::JobStatus& job : jobs) {
     Command& command = commands.emplace_back(Command{.kind = kind, .job = job.name, .until = until});
-    command.patience = request.time_left(view.now());
+    command.patience = request.time_left();
     // A window for all jobs cuts short no pause that one of them has already.
     if (all && until && job.paused && job.paused_until.value_or(Instant::max()) > *until)
       command.until = job.paused_until;
   }
-  std::vector<runtime::CommandResult> results = view.submit_all(commands, request.stop());
-  const SchedulerContext context = view.surroundings();
+  std::vector<runtime::CommandResult> results = view.submit(commands, request.stop());
   std::optional<Rejection> failure;
   std::size_t failures = 0;
   for (std::size_t index = 0; index < results.size(); ++index) {
     const runtime::CommandResult& result = results[index];
     const auto end = commands[index].until;
     if (result.status == Status::done) {
-      JsonLine json = result_json(result, context);
+      JsonLine json = receipt_json(result, request);
       if (end) json.text("until", view.zone_of(jobs[index]).iso(*end));
       reply.item(json);
     } else if (failures++ == 0) {
@@ -131,15 +116,14 @@ void set_paused(Command::Kind kind, SchedulerView& view, const Request& request,
 
 }  // namespace
 
-JsonLine result_json(const runtime::CommandResult& result, const SchedulerContext& context) {
+JsonLine receipt_json(const runtime::CommandResult& result, const Request& request) {
+  const SchedulerContext& context = request.context();
   const Zone zone = (result.next ? context.zones->find(result.zone) : std::nullopt).value_or(context.zone);
   JsonLine json;
-  json.text("job", result.job);
-  json.text_or_null("next", result.next ? std::optional{zone.iso(*result.next)} : std::nullopt);
+  json.text("job", result.job).text_or_null("next", iso_of(result.next, zone));
   json.text_or_null("run",
                     result.run == 0 ? std::nullopt : std::optional{fmt::format("{}:{}", result.job, result.run)});
-  json.text_or_null("outcome", result.outcome ? std::optional<std::string>{to_string(*result.outcome)} : std::nullopt);
-  json.text("detail", result.message);
+  json.text_or_null("outcome", word_of(result.outcome)).text("detail", result.message);
   return json;
 }
 
@@ -162,11 +146,11 @@ std::vector<std::pair<std::string, std::string>> params_from(const JsonValue& js
 void carry_out(SchedulerView& view, Command command, const Request& request, Reply& reply) {
   const Command::Kind kind = command.kind;
   const std::string job = command.job;
-  command.patience = request.time_left(view.now());
-  runtime::CommandResult result = view.submit(std::move(command), request.stop());
-  if (result.status != Status::done && !result.outcome) reject_command(view, kind, job, std::move(result));
+  command.patience = request.time_left();
+  runtime::CommandResult result = request.submit(std::move(command));
+  if (result.status != Status::done && !result.outcome) reject_command(view, kind, job, result);
 
-  reply.item(result_json(result, view.surroundings()));
+  reply.item(receipt_json(result, request));
   reply.warn(std::move(result.reports));
   if (result.status != Status::done) reply.fail();
 }
@@ -182,9 +166,8 @@ void answer_resume(SchedulerView& view, const Request& request, Reply& reply) {
 void answer_trigger(SchedulerView& view, const Request& request, Reply& reply) {
   Command command{.job = request.text("job"), .wait = request.flag("wait"), .params = trigger_params(request)};
   command.alone = request.flag("alone");
-  if (!request.json()["due"].null()) {
-    const Zone zone = request.zone(*view.surroundings().zones, view.zone_of(view.job(command.job)));
-    command.due = request.moment("due", zone, view.now());
+  if (request.has("due")) {
+    command.due = request.moment("due", request.zone(view.zone_of(view.job(command.job))), view.now());
   }
   carry_out(view, std::move(command), request, reply);
 }
@@ -216,7 +199,7 @@ void answer_stop(SchedulerView& view, const Request& request, Reply& reply) {
   const std::string& job = *asked.job;
   if (asked.number == 0U) throw Rejection{fmt::format("there is no run '{}:0'", excerpt(job))};
   runtime::CommandResult result =
-      view.submit({.kind = Command::Kind::stop, .job = job, .run = asked.number.value_or(0)}, request.stop());
+      request.submit({.kind = Command::Kind::stop, .job = job, .run = asked.number.value_or(0)});
   if (result.status != Status::done && result.ended.empty() && result.backfills.empty()) {
     if (asked.number) {
       const runtime::RunRecord run = stored_run(view, view.job(job).name, *asked.number, false);
@@ -224,19 +207,17 @@ void answer_stop(SchedulerView& view, const Request& request, Reply& reply) {
         result.message = fmt::format("'{}' has already ended, as {}", run.id(), to_string(run.result.outcome));
       }
     }
-    reject_command(view, Command::Kind::stop, job, std::move(result));
+    reject_command(view, Command::Kind::stop, job, result);
   }
   std::ranges::sort(result.ended, {}, &runtime::EndedRun::number);
-  const SchedulerContext context = view.surroundings();
   for (const auto& [number, outcome, hook] : result.ended) {
-    reply.item(result_json(
-        {.message = hook ? "its hook was stopped" : "", .job = result.job, .run = number, .outcome = outcome},
-        context));
+    const std::string detail = hook ? "its hook was stopped" : "";
+    reply.item(receipt_json({.message = detail, .job = result.job, .run = number, .outcome = outcome}, request));
   }
   for (const runtime::JobBackfill& part : result.backfills) {
-    reply.item(result_json({.message = "its backfill was stopped", .job = part.job}, context));
+    reply.item(receipt_json({.message = "its backfill was stopped", .job = part.job}, request));
   }
-  if (result.status != Status::done) throw Rejection{result.message, {}, result.status};
+  request.check_done(result);
 }
 
 }  // namespace sched::control

@@ -19,15 +19,11 @@ JsonLine fault_json(const Report& report) {
       .text("hint", report.hint);
 }
 
-plan::Plan read_phrase(Source& source, const plan::Settings& settings, const plan::Definitions& definitions) {
-  // One phrase, on one line, so that a fault's column alone places it.
-  std::ranges::replace_if(source.text, [](char c) { return c == '\n' || c == '\r'; }, ' ');
-  return plan::load_phrases(source, settings, definitions);
-}
-
-plan::Plan read_as_part(const Source& source, const plan::Settings& settings, const plan::Definitions& definitions) {
+plan::Plan read_as_part(const Source& source, const SchedulerContext& context, Instant now) {
+  const plan::Settings settings = page::preview_settings(context, now);
   plan::Plan plan;
-  if (auto schedule = plan::PartsCompiler{settings, definitions}.schedule({.schedule = source.text}, plan.reports)) {
+  if (auto schedule =
+          plan::PartsCompiler{settings, context.definitions}.schedule({.schedule = source.text}, plan.reports)) {
     plan.jobs.emplace_back("", std::make_shared<const JobSpec>(std::move(schedule), nullptr));
   }
   return plan;
@@ -47,16 +43,14 @@ std::vector<std::string> previous_runs(const Timeline& timeline, Instant now, st
 void answer_explain(SchedulerView& view, const Request& request, Reply& reply) {
   constexpr std::int64_t usual_count = 5;
   constexpr std::int64_t most_count = 1000;
-  SchedulerContext context = view.surroundings();
-  context.zone = request.zone(*context.zones, context.zone);
+  SchedulerContext context = request.context();
+  context.zone = request.zone(context.zone);
   const Instant now = request.moment("now", context.zone, view.now()).value_or(view.now());
   const auto count = static_cast<std::size_t>(request.number("n", 1, most_count).value_or(usual_count));
-  const Duration shortest = shortest_period(request);
+  const Duration shortest = request.length("shortest", "the shortest period").value_or(Duration{});
   const auto part = request.optional_text("schedule");
-  Source source{part ? "<schedule>" : "<phrase>", part ? *part : request.text("phrase")};
-  const plan::Settings settings = page::preview_settings(context, now);
-  plan::Plan plan =
-      part ? read_as_part(source, settings, context.definitions) : read_phrase(source, settings, context.definitions);
+  const Source source = part ? Source{"<schedule>", *part} : page::phrase_of(request);
+  plan::Plan plan = part ? read_as_part(source, context, now) : page::load_phrase(source, context, now);
 
   std::string meaning = "null";
   if (!plan.jobs.empty()) {

@@ -17,7 +17,7 @@ class Following {
         request_{request},
         reply_{reply},
         job_{job.name},
-        zone_{request.zone(*view.surroundings().zones, view.zone_of(job))},
+        zone_{request.zone(view.zone_of(job))},
         exact_{request.flag("exact")} {}
 
   /// The latest run that is going, else the next to start. If none will, the last that did.
@@ -43,7 +43,8 @@ class Following {
       if (!told) send(event("waiting").text("job", job_));
       const std::uint64_t looked_at = revision;
       do {
-        rest();
+        request_.check_wanted();
+        pause_briefly();
         revision = view_.health().revision;
       } while (!view_.reader().shared() && revision == looked_at);
     }
@@ -52,7 +53,7 @@ class Following {
   void follow(std::uint64_t number) {
     runtime::RunRecord record = stored_run(view_, job_, number, true);
     run_ = record.id();
-    send(event("started").raw("record", run_json(record, zone_).object()));
+    send(event("started").object("record", run_json(record, zone_)));
     while (record.result.outcome == runtime::Outcome::running) {
       if (auto live = view_.loop() != nullptr ? view_.loop()->live_run(job_, number) : nullptr) {
         runtime::LiveRun::Follower follower{std::move(live), offset_};
@@ -69,7 +70,7 @@ class Following {
     }
     send_stored(record.result);
     send_output(std::string_view{record.result.output}.substr(record.result.own_output().size()), true);
-    send(event("ended").raw("record", run_json(record, zone_).object()));
+    send(event("ended").object("record", run_json(record, zone_)));
   }
 
  private:
@@ -105,11 +106,6 @@ class Following {
     std::mutex mutex;
     std::unique_lock lock{mutex};
     std::condition_variable_any{}.wait_for(lock, request_.stop(), Duration{own ? 15 : 200}, [] { return false; });
-  }
-
-  void rest() const {
-    request_.check_wanted();
-    pause_briefly();
   }
 
   SchedulerView& view_;

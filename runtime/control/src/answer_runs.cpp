@@ -50,6 +50,14 @@ std::size_t records_holding(SchedulerView& view, const std::string& job, std::si
 
 }  // namespace
 
+std::optional<std::string_view> word_of(std::optional<runtime::Outcome> outcome) {
+  return outcome ? std::optional{to_string(*outcome)} : std::nullopt;
+}
+
+std::optional<std::string> iso_of(std::optional<Instant> at, const Zone& zone) {
+  return at ? std::optional{zone.iso(*at)} : std::nullopt;
+}
+
 std::optional<std::string> stamp(std::optional<Timestamp> at, const Zone& zone) {
   if (!at) return std::nullopt;
   return iso(*at, zone.interval_at(std::chrono::floor<Duration>(*at)).offset);
@@ -110,17 +118,16 @@ JsonLine run_json(const runtime::RunRecord& run, const Zone& zone) {
 void answer_history(SchedulerView& view, const Request& request, Reply& reply) {
   runtime::HistoryQuery query{
       .job = request.optional_text("job"), .most = runs_wanted(request), .failures = request.flag("failed")};
-  const SchedulerContext surroundings = view.surroundings();
-  const Zone home = query.job ? view.zone_of(view.job(*query.job)) : surroundings.zone;
-  const Zone asked = request.zone(*surroundings.zones, home);
+  const Zone home = query.job ? view.zone_of(view.job(*query.job)) : request.context().zone;
+  const Zone asked = request.zone(home);
   query.from = request.moment("from", asked, view.now());
   query.from = std::max(query.from, since_when(request, asked, view.now()));
   // All of a span is wanted, unless a number says otherwise.
-  if (!request.json()["since"].null() && request.json()["n"].null()) query.most = most_since;
+  if (request.has("since") && !request.has("n")) query.most = most_since;
   query.until = request.moment("until", asked, view.now(), true);
   const std::vector<runtime::RunRecord> runs = view.reader().history(query);
 
-  if (runs.size() == most_since && request.json()["n"].null()) {
+  if (runs.size() == most_since && !request.has("n")) {
     reply.warn({{.severity = Severity::warning,
                  .file = "sched",
                  .message = "these are only the latest 10,000 records",
@@ -143,8 +150,7 @@ void answer_history(SchedulerView& view, const Request& request, Reply& reply) {
 void answer_days(SchedulerView& view, const Request& request, Reply& reply) {
   constexpr std::int64_t most_days = 400;
   const auto job = request.optional_text("job");
-  const SchedulerContext surroundings = view.surroundings();
-  const Zone zone = request.zone(*surroundings.zones, job ? view.zone_of(view.job(*job)) : surroundings.zone);
+  const Zone zone = request.zone(job ? view.zone_of(view.job(*job)) : request.context().zone);
   const std::int64_t count = request.number("n", 1, most_days).value_or(usual_runs);
   const auto first = day_at(view.now(), zone) - std::chrono::days{count - 1};
   std::vector<Instant> bounds;
@@ -168,7 +174,7 @@ void answer_logs(SchedulerView& view, const Request& request, Reply& reply) {
   query.details = true;
   const bool exact = request.flag("exact");
   const runtime::JobStatus job = view.job(*query.job);
-  const Zone zone = request.zone(*view.surroundings().zones, view.zone_of(job));
+  const Zone zone = request.zone(view.zone_of(job));
   if (!query.number) query.most = records_holding(view, job.name, query.most);
   std::vector<runtime::RunRecord> runs = view.reader().history(query);
   if (runs.empty() && query.number) reject_run(view, job.name, *query.number);

@@ -12,27 +12,27 @@ using RunTime = Timestamp::duration;
 /// A trend has so many points at most.
 constexpr std::size_t trend_points = 12;
 
-std::optional<RunTime> median_of(std::vector<RunTime> times) {
-  if (times.empty()) return std::nullopt;
+using Runs = std::span<const runtime::RunRecord>;
+
+/// runs, failures, median.
+JsonLine& add_figures(JsonLine& json, Runs runs) {
+  std::vector<RunTime> times;
+  for (const runtime::RunRecord& run : runs) {
+    if (const auto time = run.duration()) times.push_back(*time);
+  }
   std::ranges::sort(times);
-  return (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2;
+  json.number("runs", runs.size());
+  json.number("failures", std::ranges::count_if(runs, [](const auto& run) { return is_failure(run.result.outcome); }));
+  if (times.empty()) return json.seconds("median", std::nullopt);
+  return json.seconds("median", (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2);
 }
 
 /// `runs` are in order, in groups of as equal a size as can be.
-std::vector<JsonLine> trend_of(const std::vector<runtime::RunRecord>& runs) {
+std::vector<JsonLine> trend_of(Runs runs) {
   std::vector<JsonLine> points(std::min(trend_points, runs.size()));
-  for (std::size_t point = 0, next = 0; point < points.size(); ++point) {
-    std::vector<RunTime> times;
-    std::size_t failures = 0;
-    const std::size_t first = next;
-    for (; next < (point + 1) * runs.size() / points.size(); ++next) {
-      if (const auto time = runs[next].duration()) times.push_back(*time);
-      failures += is_failure(runs[next].result.outcome) ? 1 : 0;
-    }
-    points[point]
-        .number("runs", next - first)
-        .number("failures", failures)
-        .seconds("median", median_of(std::move(times)));
+  const auto start = [&](std::size_t point) { return point * runs.size() / points.size(); };
+  for (std::size_t point = 0; point < points.size(); ++point) {
+    add_figures(points[point], runs.first(start(point + 1)).subspan(start(point)));
   }
   return points;
 }
@@ -41,19 +41,12 @@ JsonLine stats_json(const std::string& job, std::vector<runtime::RunRecord> runs
   std::erase_if(runs, [](const runtime::RunRecord& run) {
     return !run.started || run.result.outcome == runtime::Outcome::running;
   });
-  std::vector<RunTime> times;
   const runtime::RunRecord* worst = nullptr;
   for (const runtime::RunRecord& run : runs) {
-    const auto time = run.duration();
-    if (!time) continue;
-    times.push_back(*time);
-    if (worst == nullptr || time >= worst->duration()) worst = &run;
+    if (run.duration() && (worst == nullptr || run.duration() >= worst->duration())) worst = &run;
   }
   JsonLine json;
-  json.text("job", job).number("runs", runs.size());
-  json.number("failures", std::ranges::count_if(runs, [](const auto& run) { return is_failure(run.result.outcome); }));
-  json.seconds("median", median_of(std::move(times)))
-      .seconds("worst", worst != nullptr ? worst->duration() : std::nullopt);
+  add_figures(json.text("job", job), runs).seconds("worst", worst != nullptr ? worst->duration() : std::nullopt);
   json.text_or_null("worst_run", worst != nullptr ? std::optional{worst->id()} : std::nullopt);
   json.text_or_null("since", runs.empty() ? std::nullopt : stamp(runs.front().started, zone));
   json.objects("trend", trend_of(runs));
@@ -63,21 +56,15 @@ JsonLine stats_json(const std::string& job, std::vector<runtime::RunRecord> runs
 }  // namespace
 
 void answer_stats(SchedulerView& view, const Request& request, Reply& reply) {
-  const auto name = request.optional_text("job");
-  std::vector<runtime::JobStatus> jobs = name ? std::vector{view.job(*name)} : view.jobs();
-  std::ranges::sort(jobs, NameOrder{}, &runtime::JobStatus::name);
-  const SchedulerContext context = view.surroundings();
-  const Zone asked = request.zone(*context.zones, name ? view.zone_of(jobs.front()) : context.zone);
+  const bool named = request.has("job");
+  const std::vector<runtime::JobStatus> jobs = request.job_or_all();
+  const Zone asked = request.zone(named ? view.zone_of(jobs.front()) : request.context().zone);
   const std::optional<Instant> since = since_when(request, asked, view.now());
-  NameMap<bool> has_run;
-  if (!name) {
-    for (runtime::JobSummary& summary : view.reader().summaries())
-      has_run[std::move(summary.job)] = summary.last_run.has_value();
-  }
+  const Summaries summaries = named ? Summaries{} : Summaries{view.reader().summaries()};
   for (const runtime::JobStatus& job : jobs) {
     request.check_wanted();
     std::vector<runtime::RunRecord> runs;
-    if (name || has_run[job.name])
+    if (named || summaries[job.name].last_run)
       runs = view.reader().history({.job = job.name, .from = since, .most = runtime::kept_runs});
     // Of the records before the latest `kept_runs` only failures are kept, and those would skew the figures.
     const std::uint64_t latest = runs.empty() ? 0 : runs.back().number;

@@ -197,7 +197,7 @@ class Inquiry {
 void answer_why(SchedulerView& view, const Request& request, Reply& reply) {
   const runtime::JobStatus job = view.evaluable_job(request.text("job"));
   const Zone zone = view.zone_of(job);
-  const Zone asked = request.zone(*view.surroundings().zones, zone);
+  const Zone asked = request.zone(zone);
   const Instant now = view.now();
   const auto begin = request.moment("moment", asked, now);
   if (!begin) throw Rejection{"the request needs 'moment'"};
@@ -212,14 +212,13 @@ void answer_why(SchedulerView& view, const Request& request, Reply& reply) {
   json.raw("run", finding.run ? run_json(*finding.run, zone).object() : "null");
   if (whole_day) json.number("that_day", job.timeline->count(*begin - tick, end));
 
-  std::optional<std::string> previous;
-  std::optional<std::string> next;
+  std::optional<Instant> previous;
+  std::optional<Instant> next;
   if (!finding.occurs) {
-    for (const Occurrence& before : job.timeline->latest(job.timeline->start(), at - tick, 1))
-      previous = zone.iso(before.at);
-    if (const auto after = job.timeline->next_after(at)) next = zone.iso(after->at);
+    for (const Occurrence& before : job.timeline->latest(job.timeline->start(), at - tick, 1)) previous = before.at;
+    if (const auto after = job.timeline->next_after(at)) next = after->at;
   }
-  reply.item(json.text_or_null("previous", previous).text_or_null("next", next));
+  reply.item(json.text_or_null("previous", iso_of(previous, zone)).text_or_null("next", iso_of(next, zone)));
 }
 
 }  // namespace sched::control

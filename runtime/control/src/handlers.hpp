@@ -7,26 +7,35 @@ namespace sched::control {
 
 Handler answer_list, answer_status, answer_history, answer_days, answer_logs, answer_why, answer_stats;
 Handler answer_remove, answer_pause, answer_resume, answer_trigger, answer_rerun, answer_stop;
-Handler answer_backfill, answer_backfills;
-Handler answer_add, answer_explain;
-Handler answer_follow;
-/// For previews. An item a job: job, rules, zone, start, handled (milliseconds since 1970), used, paused. With `edits`,
-/// only those jobs, as they would stand with the `rules`, `zone` and `sets` given for each.
+Handler answer_backfill, answer_backfills, answer_add, answer_explain, answer_follow;
+/// For previews. An item a job: job, fingerprint, jitter, start, handled (milliseconds since 1970), used, paused. With
+/// `edits`, only those jobs, as they would stand with the `rules`, `zone`, `sets` and `jitter` given for each.
 Handler answer_standings;
+
+namespace page {
+/// Those that only the page needs. Their times are in the scheduler's zone.
+Handler answer_month, answer_coming, answer_past, answer_timeline, answer_repeats;
+Handler answer_pulse, answer_jobs, answer_job, answer_one_off, answer_cancel_one_off;
+
+/// In Prometheus's text format.
+[[nodiscard]] std::string metrics(SchedulerView& view);
+}  // namespace page
+
+/// Of all that a token may ask, as JSON.
+[[nodiscard]] std::string openapi_description();
 
 /// Submits a command and gives its `receipt` item. Anything but `done` ends as a Rejection or a failure.
 void carry_out(SchedulerView& view, runtime::Command command, const Request& request, Reply& reply);
 
 /// The item `receipt`.
-[[nodiscard]] JsonLine result_json(const runtime::CommandResult& result, const SchedulerContext& context);
+[[nodiscard]] JsonLine receipt_json(const runtime::CommandResult& result, const Request& request);
 /// A member `params`. With `check_names`, each name must be able to name a variable.
 [[nodiscard]] std::vector<std::pair<std::string, std::string>> params_from(const JsonValue& json, bool check_names);
-/// The request's `shortest`, or 0.
-[[nodiscard]] Duration shortest_period(const Request& request);
 /// Adds `typed`, `call`, `action` and `params` to the item `job`, if it was added and the caller may see them.
 void add_details(JsonLine& json, const runtime::JobStatus& job, Access access);
 
 [[nodiscard]] std::string_view to_string(runtime::JobState state);
+[[nodiscard]] std::optional<std::string_view> word_of(std::optional<runtime::Outcome> outcome);
 /// The date that the zone's clocks show.
 [[nodiscard]] std::chrono::sys_days day_at(Instant at, const Zone& zone);
 /// The first instant of a day, as the zone's clocks cut it.
@@ -38,6 +47,8 @@ void add_details(JsonLine& json, const runtime::JobStatus& job, Access access);
 /// The item `backfill`.
 [[nodiscard]] JsonLine backfill_json(const std::string& job, const runtime::Backfill& backfill, const Zone& zone,
                                      bool dry_run = false);
+/// A due time, in the zone.
+[[nodiscard]] std::optional<std::string> iso_of(std::optional<Instant> at, const Zone& zone);
 /// A measured time, in the zone.
 [[nodiscard]] std::optional<std::string> stamp(std::optional<Timestamp> at, const Zone& zone);
 

@@ -32,10 +32,7 @@ NameMap<std::vector<runtime::RunRecord>> going_runs(SchedulerView& view) {
   constexpr std::size_t most_shown = 10'000;
   NameMap<std::vector<runtime::RunRecord>> runs;
   if (view.loop() != nullptr) {
-    for (runtime::RunRecord& run : view.loop()->going()) {
-      auto& of_job = runs[run.job];
-      of_job.push_back(std::move(run));
-    }
+    for (const runtime::RunRecord& run : view.loop()->going()) runs[run.job].push_back(run);
   }
   if (view.reader().shared() && !view.health().store_failure) {
     for (runtime::RunRecord& run : view.reader().history({.most = most_shown, .details = true, .going = true})) {
@@ -57,8 +54,8 @@ void add_activity(JsonLine& json, const runtime::JobStatus& job, std::span<const
   constexpr std::array<std::string_view, 7> obstacles{"",          "previous-run", "place", "store",
                                                       "scheduler", "upstream",     "pool"};
   const std::string_view obstacle = obstacles.at(static_cast<std::size_t>(job.waits_for));
-  json.text_or_null("paused_until", job.paused_until ? std::optional{zone.iso(*job.paused_until)} : std::nullopt);
-  json.text_or_null("waits_for", obstacle.empty() ? std::nullopt : std::optional<std::string>{obstacle});
+  json.text_or_null("paused_until", iso_of(job.paused_until, zone));
+  json.text_or_null("waits_for", obstacle.empty() ? std::nullopt : std::optional{obstacle});
   json.texts("awaited", job.held.empty() ? std::vector<std::string>{} : job.held.front().awaited);
   std::vector<JsonLine> backfills;
   for (const runtime::Backfill& backfill : job.backfills) {

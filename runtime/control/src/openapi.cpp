@@ -4,7 +4,7 @@
 #include <array>
 #include <vector>
 
-#include "request.hpp"
+#include "handlers.hpp"
 #include "shapes.hpp"
 
 namespace sched::control {
@@ -31,7 +31,7 @@ JsonLine type_schema(std::string_view type) {
   if (constexpr std::string_view or_null = "|null"; type.ends_with(or_null)) {
     type.remove_suffix(or_null.size());
     // `nullable` counts only beside a `type`, so a reference will not do.
-    const bool is_shape = std::ranges::count(shapes(), type, &Shape::name) > 0;
+    const bool is_shape = std::ranges::count(shapes, type, &Shape::name) > 0;
     return (is_shape ? shape_schema(type) : type_schema(type)).boolean("nullable", true);
   }
   if (const auto choices = split_outside_brackets(type, '|'); choices.size() > 1) {
@@ -53,8 +53,8 @@ struct ObjectSchema {
   ObjectSchema& add(std::string_view members) {
     for (const std::string_view member : split_outside_brackets(members, ' ')) {
       if (member.starts_with("...")) {
-        const auto shape = std::ranges::find(shapes(), member.substr(3), &Shape::name);
-        if (shape == shapes().end()) throw std::logic_error{fmt::format("there is no shape '{}'", member)};
+        const auto* shape = std::ranges::find(shapes, member.substr(3), &Shape::name);
+        if (shape == shapes.end()) throw std::logic_error{fmt::format("there is no shape '{}'", member)};
         add(shape->members);
         continue;
       }
@@ -82,35 +82,32 @@ JsonLine named_request_schema(const Route& route) {
   return schema.add(route.members).add(common_members).json();
 }
 
-std::string content_of(std::string_view media_type, const JsonLine& schema) {
-  return JsonLine{}.raw(media_type, JsonLine{}.raw("schema", schema.object()).object()).object();
+JsonLine content_of(std::string_view media_type, const JsonLine& schema) {
+  return JsonLine{}.object(media_type, JsonLine{}.object("schema", schema));
 }
 
-std::string response_of(std::string_view description, const std::string& content) {
-  return JsonLine{}.text("description", description).raw("content", content).object();
+JsonLine response_of(std::string_view description, const JsonLine& content) {
+  return JsonLine{}.text("description", description).object("content", content);
 }
 
 /// With the responses that every path has.
 JsonLine operation_of(std::string_view id, std::string_view summary, JsonLine responses) {
   responses.raw("default", R"({"$ref":"#/components/responses/refusal"})");
-  return JsonLine{}.text("operationId", id).text("summary", summary).raw("responses", responses.object());
+  return JsonLine{}.text("operationId", id).text("summary", summary).object("responses", responses);
 }
 
-std::string post_path(std::string_view id, std::string_view summary, const JsonLine& body, const std::string& reply) {
+JsonLine post_path(std::string_view id, std::string_view summary, const JsonLine& body, const JsonLine& reply) {
   JsonLine responses;
-  responses.raw("200", response_of("Done: `status` is 0", reply));
-  responses.raw("400", response_of("Refused, and nothing changed: `status` is 2", reply));
-  responses.raw("409", response_of("Failed: `status` is 1", reply));
-  const JsonLine request = JsonLine{}.boolean("required", true).raw("content", content_of("application/json", body));
-  return JsonLine{}
-      .raw("post", operation_of(id, summary, responses).raw("requestBody", request.object()).object())
-      .object();
+  responses.object("200", response_of("Done: `status` is 0", reply));
+  responses.object("400", response_of("Refused, and nothing changed: `status` is 2", reply));
+  responses.object("409", response_of("Failed: `status` is 1", reply));
+  const JsonLine request = JsonLine{}.boolean("required", true).object("content", content_of("application/json", body));
+  return JsonLine{}.object("post", operation_of(id, summary, responses).object("requestBody", request));
 }
 
-std::string get_path(std::string_view id, std::string_view summary, std::string_view media_type,
-                     std::string_view type) {
-  const JsonLine responses = JsonLine{}.raw("200", response_of(summary, content_of(media_type, type_schema(type))));
-  return JsonLine{}.raw("get", operation_of(id, summary, responses).object()).object();
+JsonLine get_path(std::string_view id, std::string_view summary, std::string_view media_type, std::string_view type) {
+  const JsonLine responses = JsonLine{}.object("200", response_of(summary, content_of(media_type, type_schema(type))));
+  return JsonLine{}.object("get", operation_of(id, summary, responses));
 }
 
 JsonLine described_paths() {
@@ -120,36 +117,35 @@ JsonLine described_paths() {
   for (const Route& route : routes()) {
     if (route.needs == Access::owner) continue;
     const JsonLine reply = ObjectSchema{}.add(fmt::format("items?:[{}] ...closing", route.item)).json();
-    paths.raw(fmt::format("/api/{}", route.name),
-              post_path(route.name, route.summary, ObjectSchema{}.add(route.members).add(common_members).json(),
-                        content_of("application/json", reply)));
+    paths.object(fmt::format("/api/{}", route.name),
+                 post_path(route.name, route.summary, ObjectSchema{}.add(route.members).add(common_members).json(),
+                           content_of("application/json", reply)));
     requests.push_back(named_request_schema(route));
     if (std::ranges::count(lines, route.item) == 0) lines.push_back(route.item);
   }
-  paths.raw("/api", post_path("any", "Any request, answered with a line for each item and then a closing line",
-                              JsonLine{}.objects("oneOf", requests),
-                              content_of("application/x-ndjson", JsonLine{}.objects("anyOf", lines, type_schema))));
-  paths.raw("/metrics", get_path("metrics", "Prometheus's metrics", "text/plain", "string"));
-  return paths.raw("/openapi.json", get_path("openapi", "This description", "application/json", "object"));
+  paths.object("/api", post_path("any", "Any request, answered with a line for each item and then a closing line",
+                                 JsonLine{}.objects("oneOf", requests),
+                                 content_of("application/x-ndjson", JsonLine{}.objects("anyOf", lines, type_schema))));
+  paths.object("/metrics", get_path("metrics", "Prometheus's metrics", "text/plain", "string"));
+  return paths.object("/openapi.json", get_path("openapi", "This description", "application/json", "object"));
 }
 
 }  // namespace
 
 std::string openapi_description() {
   JsonLine schemas;
-  for (const Shape& shape : shapes()) schemas.raw(shape.name, shape_schema(shape.name).object());
-  const std::string refusal = response_of("The token, the path, the method or the body's length is refused",
-                                          content_of("application/json", type_schema("closing")));
-  const JsonLine components = JsonLine{}
-                                  .raw("schemas", schemas.object())
-                                  .raw("responses", JsonLine{}.raw("refusal", refusal).object())
-                                  .raw("securitySchemes", R"({"token":{"type":"http","scheme":"bearer"}})");
+  for (const Shape& shape : shapes) schemas.object(shape.name, shape_schema(shape.name));
+  const JsonLine refusal = response_of("The token, the path, the method or the body's length is refused",
+                                       content_of("application/json", type_schema("closing")));
+  JsonLine components;
+  components.object("schemas", schemas).object("responses", JsonLine{}.object("refusal", refusal));
+  components.raw("securitySchemes", R"({"token":{"type":"http","scheme":"bearer"}})");
   return JsonLine{}
       .text("openapi", "3.0.3")
       .raw("info", R"({"title":"sched","version":"1"})")
       .raw("servers", R"([{"url":"/"}])")
       .raw("security", R"([{"token":[]}])")
-      .raw("paths", described_paths().object())
+      .object("paths", described_paths())
       .raw("components", components.object())
       .line();
 }

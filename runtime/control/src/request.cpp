@@ -6,7 +6,7 @@
 #include <mutex>
 #include <utility>
 
-#include "sched/control/client.hpp"
+#include "sched/grammar/parse.hpp"
 #include "sched/plan/plan.hpp"
 #include "sched/text/clip.hpp"
 
@@ -61,10 +61,23 @@ void Request::check_wanted() const {
   if (stop_.stop_requested()) reject_unheard();
 }
 
-std::optional<std::string> Request::optional_text(std::string_view key) const {
-  if (json_[key].null()) return std::nullopt;
-  auto text = json_[key].bytes();
-  if (!text) reject_member(key, "a string");
+runtime::CommandResult Request::submit(runtime::Command command) const {
+  std::vector<runtime::Command> one;
+  one.push_back(std::move(command));
+  return std::move(view_.submit(std::move(one), stop_).front());
+}
+
+void Request::check_done(const runtime::CommandResult& result) const {
+  if (result.status == Status::done) return;
+  Rejection rejection =
+      has_errors(result.reports) ? Rejection{result.reports} : Rejection{result.message, {}, result.status};
+  if (has("jobs")) rejection.index = result.fault;
+  throw Rejection{std::move(rejection)};
+}
+
+std::optional<std::string> text_of(const JsonValue& value, std::string_view key) {
+  auto text = value.bytes();
+  if (!text && !value.null()) reject_member(key, "a string");
   return text;
 }
 
@@ -83,9 +96,17 @@ std::optional<std::int64_t> Request::number(std::string_view key, std::int64_t l
   return value.number;
 }
 
-std::optional<Duration> Request::time_left(Instant now) const {
+std::optional<Duration> Request::length(std::string_view key, std::string_view purpose, Duration least) const {
+  const auto text = optional_text(key);
+  if (!text) return std::nullopt;
+  Diagnostics faults;
+  if (const auto length = grammar::parse_duration(*text, faults); length >= least) return length;
+  throw Rejection{fmt::format("'{}' is no length for {}", excerpt(*text), purpose), "write it as 90s, 30mn, 2h or 3d"};
+}
+
+std::optional<Duration> Request::time_left() const {
   const auto deadline = number("deadline", 0, Duration{std::chrono::years{10'000}}.count());
-  return deadline ? std::optional{Instant{Duration{*deadline}} - now} : std::nullopt;
+  return deadline ? std::optional{Instant{Duration{*deadline}} - view_.now()} : std::nullopt;
 }
 
 bool Request::flag(std::string_view key) const {
@@ -94,14 +115,10 @@ bool Request::flag(std::string_view key) const {
   return value.number != 0;
 }
 
-Zone Request::zone(const ZoneDatabase& zones, const Zone& otherwise) const {
-  return zone_named(optional_text("zone"), zones, otherwise);
-}
-
-Zone zone_named(const std::optional<std::string>& name, const ZoneDatabase& zones, const Zone& otherwise) {
+Zone zone_named(const std::optional<std::string>& name, const SchedulerContext& context, const Zone& otherwise) {
   if (!name) return otherwise;
-  if (auto zone = zones.find(*name)) return *std::move(zone);
-  throw Rejection{fmt::format("unknown time zone '{}'", excerpt(*name)), zones.suggest(excerpt(*name))};
+  if (auto zone = context.zones->find(*name)) return *std::move(zone);
+  throw Rejection{fmt::format("unknown time zone '{}'", excerpt(*name)), context.zones->suggest(excerpt(*name))};
 }
 
 std::optional<Instant> Request::moment(std::string_view key, const Zone& zone, Instant now, bool end_of_day) const {
@@ -111,6 +128,24 @@ std::optional<Instant> Request::moment(std::string_view key, const Zone& zone, I
   const auto instant = plan::read_moment({fmt::format("<{}>", key), *std::move(text)}, zone, now, end_of_day, reports);
   if (!instant) throw Rejection{std::move(reports)};
   return instant;
+}
+
+std::vector<std::string> Request::names() const {
+  const JsonValue& list = json_["jobs"];
+  if (list.kind != JsonValue::Kind::list) reject_member("jobs", "a list of names");
+  std::vector<std::string> names;
+  for (const JsonValue& item : list.items) {
+    auto name = item.bytes();
+    if (!name) reject_member("jobs", "a list of names");
+    names.push_back(*std::move(name));
+  }
+  return names;
+}
+
+std::vector<runtime::JobStatus> Request::job_or_all() const {
+  std::vector<runtime::JobStatus> jobs = has("job") ? std::vector{view_.job(text("job"))} : view_.jobs();
+  std::ranges::sort(jobs, NameOrder{}, &runtime::JobStatus::name);
+  return jobs;
 }
 
 void Reply::item(const JsonLine& json) {
@@ -125,16 +160,13 @@ void Reply::flush() {
   if (!heard) reject_unheard();
 }
 
-Status Reply::close() {
-  sink_(pending_ + Closing{static_cast<int>(status_), {}, {}, reports_, {}, after_}.line());
-  return status_;
+void Reply::reject(const Rejection& rejection) {
+  closing_ = {static_cast<int>(rejection.status), rejection.what(), rejection.hint, rejection.reports, rejection.index};
 }
 
-Status Reply::close(const Rejection& rejection) {
-  const Closing closing{static_cast<int>(rejection.status), rejection.what(), rejection.hint, rejection.reports,
-                        rejection.index};
-  sink_(pending_ + closing.line());
-  return rejection.status;
+Status Reply::close() {
+  sink_(pending_ + closing_.line());
+  return static_cast<Status>(closing_.status);
 }
 
 Dispatched dispatch(SchedulerView& view, const Caller& caller, std::string_view text, const Sink& sink) {
@@ -147,7 +179,7 @@ Dispatched dispatch(SchedulerView& view, const Caller& caller, std::string_view 
     }
     auto json = JsonValue::parse(text);
     if (!json || json->kind != JsonValue::Kind::object) throw Rejection{"a request must be one JSON object"};
-    const Request request{*std::move(json), caller.access, caller.stop};
+    const Request request{view, *std::move(json), caller.access, caller.stop};
     at_stake = Fault::unknown;
     const Route& route =
         find_route(caller.request.empty() ? request.text("request") : std::string{caller.request}, caller.access);
@@ -155,18 +187,18 @@ Dispatched dispatch(SchedulerView& view, const Caller& caller, std::string_view 
     if (caller.access < route.needs) throw Rejection{"this token only reads"};
     at_stake = Fault::none;
     view.await_start(caller.stop);
-    const bool explains_schedule = route.name == "explain" && !request.json()["schedule"].null();
+    const bool explains_schedule = route.name == "explain" && request.has("schedule");
     const auto turn = await_phrase_turn(request, explains_schedule ? "schedule" : "phrase");
     // A frozen scheduler finds, when it wakes, the requests that their senders have long given up.
-    if (request.time_left(view.now()).value_or(Duration{}) < Duration{})
+    if (request.time_left().value_or(Duration{}) < Duration{})
       throw Rejection{"the request reached the scheduler too late, and nothing was done", {}, Status::failed};
     route.handler(view, request, reply);
   } catch (const Rejection& rejection) {
-    return {reply.close(rejection), at_stake};
+    reply.reject(rejection);
   } catch (const std::exception& error) {
-    return {reply.close(Rejection{error.what(), {}, Status::failed}), at_stake};
+    reply.reject(Rejection{error.what(), {}, Status::failed});
   }
-  return {reply.close()};
+  return {reply.close(), at_stake};
 }
 
 }  // namespace sched::control

@@ -36,32 +36,60 @@ struct Rejection : std::runtime_error {
   std::optional<std::size_t> index;  ///< As in Closing.
 };
 
+/// The string in the member `key`, which is `value`. Any other kind but null is a Rejection.
+[[nodiscard]] std::optional<std::string> text_of(const JsonValue& value, std::string_view key);
+/// An unknown name is a Rejection.
+[[nodiscard]] Zone zone_named(const std::optional<std::string>& name, const SchedulerContext& context,
+                              const Zone& otherwise);
+
 /// A request's members. One of the wrong kind is a Rejection; a null is as good as absent.
 class Request {
  public:
-  Request(JsonValue json, Access access, std::stop_token stop)
-      : json_{std::move(json)}, access_{access}, stop_{std::move(stop)} {}
+  Request(SchedulerView& view, JsonValue json, Access access, std::stop_token stop)
+      : view_{view}, json_{std::move(json)}, access_{access}, stop_{std::move(stop)} {}
 
-  [[nodiscard]] const JsonValue& json() const { return json_; }
+  /// The scheduler's, as it was when this was first asked.
+  [[nodiscard]] const SchedulerContext& context() const {
+    return context_ ? *context_ : context_.emplace(view_.context());
+  }
   [[nodiscard]] Access access() const { return access_; }
   /// Requested when the client has gone or the scheduler is ending.
   [[nodiscard]] const std::stop_token& stop() const { return stop_; }
   /// Ends a long request, by a Rejection, once nobody waits for it.
   void check_wanted() const;
+  /// Waits for the result.
+  [[nodiscard]] runtime::CommandResult submit(runtime::Command command) const;
+  /// Ends the request, by a Rejection, unless the command was done.
+  void check_done(const runtime::CommandResult& result) const;
 
-  [[nodiscard]] std::optional<std::string> optional_text(std::string_view key) const;
+  [[nodiscard]] const JsonValue& operator[](std::string_view key) const { return json_[key]; }
+  [[nodiscard]] bool has(std::string_view key) const { return !json_[key].null(); }
+  [[nodiscard]] std::optional<std::string> optional_text(std::string_view key) const {
+    return text_of(json_[key], key);
+  }
   [[nodiscard]] std::string text(std::string_view key) const;
   [[nodiscard]] std::optional<std::int64_t> number(std::string_view key, std::int64_t least, std::int64_t most) const;
   [[nodiscard]] bool flag(std::string_view key) const;
+  /// `purpose` names it in a refusal: `a pause`.
+  [[nodiscard]] std::optional<Duration> length(std::string_view key, std::string_view purpose,
+                                               Duration least = {}) const;
   /// Until its `deadline`, if it has one.
-  [[nodiscard]] std::optional<Duration> time_left(Instant now) const;
+  [[nodiscard]] std::optional<Duration> time_left() const;
   /// The zone that `zone` names, else `otherwise`.
-  [[nodiscard]] Zone zone(const ZoneDatabase& zones, const Zone& otherwise) const;
+  [[nodiscard]] Zone zone(const Zone& otherwise) const {
+    return zone_named(optional_text("zone"), context(), otherwise);
+  }
   /// Any moment of the language, such as an ISO time, seen from `now` in `zone`.
   [[nodiscard]] std::optional<Instant> moment(std::string_view key, const Zone& zone, Instant now,
                                               bool end_of_day = false) const;
+  /// The names in `jobs`.
+  [[nodiscard]] std::vector<std::string> names() const;
+  /// The job that `job` names, else all jobs, by name.
+  [[nodiscard]] std::vector<runtime::JobStatus> job_or_all() const;
 
  private:
+  SchedulerView& view_;
+  mutable std::optional<SchedulerContext> context_;
   JsonValue json_;
   Access access_;
   std::stop_token stop_;
@@ -77,21 +105,19 @@ class Reply {
   /// Sends the items so far at once. It throws as `item` does.
   void flush();
   /// For the closing line of a request that is answered all the same, as `status` is when the scheduler is down.
-  void fail() { status_ = Status::failed; }
-  void warn(Reports warnings) { reports_ = std::move(warnings); }
+  void fail() { closing_.status = static_cast<int>(Status::failed); }
+  void warn(Reports warnings) { closing_.reports = std::move(warnings); }
   /// There is another page, after this name.
-  void more_after(std::string name) { after_ = std::move(name); }
+  void more_after(std::string name) { closing_.after = std::move(name); }
 
-  /// `dispatch` calls one of these.
+  /// For `dispatch`.
+  void reject(const Rejection& rejection);
   Status close();
-  Status close(const Rejection& rejection);
 
  private:
   const Sink& sink_;
   std::string pending_;
-  Status status_ = Status::done;
-  Reports reports_;
-  std::string after_;
+  Closing closing_;
 };
 
 /// May throw: a Rejection closes the reply as it says, and any other exception closes it as `failed`.
@@ -124,9 +150,6 @@ struct Dispatched {
 
 /// Answers any bytes by one of `routes`.
 Dispatched dispatch(SchedulerView& view, const Caller& caller, std::string_view text, const Sink& sink);
-
-/// An unknown name is a Rejection.
-[[nodiscard]] Zone zone_named(const std::optional<std::string>& name, const ZoneDatabase& zones, const Zone& otherwise);
 
 /// A client's text, fit to be quoted in a message: printable, and clipped if it is long.
 [[nodiscard]] std::string excerpt(std::string_view text);

@@ -2,7 +2,6 @@
 #include <array>
 
 #include "handlers.hpp"
-#include "page/requests.hpp"
 
 namespace sched::control {
 namespace {

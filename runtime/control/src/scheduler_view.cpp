@@ -6,7 +6,6 @@
 #include <condition_variable>
 #include <set>
 #include <thread>
-#include <unordered_set>
 
 #include "request.hpp"
 #include "sched/runtime/carry_over.hpp"
@@ -21,7 +20,7 @@ class SchedulerView::RowReader {
  public:
   explicit RowReader(SchedulerView& view)
       : reader_{view.reader()}, now_{view.now()}, earlier_{view.compiled()}, loop_{view.loop()} {
-    compiled_.zones = view.surroundings().zones;
+    compiled_.zones = view.context().zones;
   }
 
   JobStatus status(runtime::JobRow row, bool running) {
@@ -70,7 +69,7 @@ class SchedulerView::RowReader {
       status.waiting = std::max<std::size_t>(status.waiting, 1);
       status.waits_for = row.owner.empty() ? Obstacle::scheduler : running ? Obstacle::previous_run : Obstacle::place;
       if (!row.owner.empty() && status.held.size() == status.waiting) status.waits_for = Obstacle::upstream;
-      if (!row.owner.empty()) status.pools = pools_awaited(status.name);
+      if (!row.owner.empty()) std::ranges::copy(pools_awaited(status.name), std::back_inserter(status.pools));
       if (!status.pools.empty()) status.waits_for = Obstacle::pool;
     }
     status.has_history = progress.records > 0;
@@ -83,19 +82,29 @@ class SchedulerView::RowReader {
     return status;
   }
 
+  /// A sole loop speaks for the jobs that it has.
+  std::vector<JobStatus> statuses(std::vector<runtime::JobRow> rows, const Summaries& summaries) {
+    std::vector<JobStatus> all;
+    all.reserve(rows.size());
+    for (runtime::JobRow& row : rows) {
+      const bool running = summaries[row.definition.name].running;
+      auto live = loop_ != nullptr && !reader_.shared() ? loop_->job(row.definition.name) : std::nullopt;
+      all.push_back(live ? *std::move(live) : status(std::move(row), running));
+    }
+    return all;
+  }
+
   [[nodiscard]] Compiled compiled() && { return std::move(compiled_); }
 
  private:
-  std::vector<std::string> pools_awaited(const std::string& job) {
+  const std::set<std::string>& pools_awaited(const std::string& job) {
     if (!awaited_) {
       awaited_.emplace();
       for (const runtime::PoolLoad& load : reader_.pools()) {
         for (const std::string& waiting : load.waiting_jobs) (*awaited_)[waiting].insert(load.pool.name);
       }
     }
-    const auto found = awaited_->find(job);
-    if (found == awaited_->end()) return {};
-    return {found->second.begin(), found->second.end()};
+    return (*awaited_)[job];
   }
 
   const std::shared_ptr<const Schedule>& schedule(const runtime::Timing& timing) {
@@ -126,15 +135,40 @@ class SchedulerView::RowReader {
   std::unordered_map<std::uint64_t, std::shared_ptr<const Timeline>> timelines_;
 };
 
+Summaries::Summaries(const std::vector<runtime::JobSummary>& summaries) {
+  for (const runtime::JobSummary& summary : summaries) by_hash_[hash_name(summary.job)] = summary;
+}
+
+const runtime::JobSummary& Summaries::operator[](std::string_view job) const {
+  static const runtime::JobSummary blank;
+  const auto found = by_hash_.empty() ? by_hash_.end() : by_hash_.find(hash_name(job));
+  return found == by_hash_.end() ? blank : found->second;
+}
+
 SchedulerView::SchedulerView(runtime::StoreReader& reader, Service::Settings settings)
     : reader_{reader}, settings_{std::move(settings)} {
-  if (settings_.surroundings) return;
-  settings_.surroundings = [fixed = SchedulerContext{std::make_shared<ZoneDatabase>()}] { return fixed; };
+  if (settings_.context) return;
+  settings_.context = [fixed = SchedulerContext{std::make_shared<ZoneDatabase>()}] { return fixed; };
 }
 
 Instant SchedulerView::now() const {
   if (settings_.clock != nullptr) return std::chrono::floor<Duration>(settings_.clock->now());
   return std::chrono::floor<Duration>(std::chrono::system_clock::now());
+}
+
+Survey SchedulerView::survey(const std::function<void(Survey&)>& read_more) const {
+  Survey survey{health()};
+  // A store that is known to be failing may take long to say so again.
+  if (survey.store_failure) return survey;
+  try {
+    survey.nodes = reader_.nodes();
+    const std::vector<std::string> stranded = reader_.stranded_jobs();
+    survey.unusable.insert(survey.unusable.begin(), stranded.begin(), stranded.end());
+    if (read_more) read_more(survey);
+  } catch (const runtime::StoreError& error) {
+    survey.store_failure = error.what();
+  }
+  return survey;
 }
 
 bool SchedulerView::up() const { return loop() != nullptr || (reader_.shared() && !reader_.nodes().empty()); }
@@ -157,21 +191,10 @@ std::shared_ptr<const SchedulerView::Compiled> SchedulerView::compiled() {
 }
 
 std::vector<JobStatus> SchedulerView::jobs() {
-  if (loop() != nullptr && !reader_.shared()) return loop()->jobs();
-  std::unordered_set<std::string> running;
-  if (reader_.shared() && up()) {
-    for (runtime::JobSummary& summary : reader_.summaries()) {
-      if (summary.running) running.insert(std::move(summary.job));
-    }
-  }
-  std::vector<runtime::JobRow> rows = reader_.jobs();
+  if (sole()) return loop()->jobs();
+  const Summaries summaries = reader_.shared() && up() ? Summaries{reader_.summaries()} : Summaries{};
   RowReader rows_reader{*this};
-  std::vector<JobStatus> all;
-  all.reserve(rows.size());
-  for (runtime::JobRow& row : rows) {
-    const bool is_running = running.contains(row.definition.name);
-    all.push_back(rows_reader.status(std::move(row), is_running));
-  }
+  std::vector<JobStatus> all = rows_reader.statuses(reader_.jobs(), summaries);
   auto used = std::make_shared<const Compiled>(std::move(rows_reader).compiled());
   const std::scoped_lock lock{mutex_};
   compiled_.swap(used);
@@ -179,44 +202,26 @@ std::vector<JobStatus> SchedulerView::jobs() {
 }
 
 std::vector<JobStatus> SchedulerView::jobs(const runtime::NameRange& range) {
-  const bool own = loop() != nullptr && !reader_.shared();
   std::vector<JobStatus> found;
   // A live scheduler's jobs can be listed while its store fails.
-  if (auto rows = own && health().store_failure ? std::nullopt : reader_.jobs_in(range)) {
-    found = statuses_of(*std::move(rows));
+  if (auto rows = sole() && health().store_failure ? std::nullopt : reader_.jobs_in(range)) {
+    std::vector<std::string> with_history;
+    for (const runtime::JobRow& row : *rows) {
+      if (reader_.shared() && row.progress.records > 0) with_history.push_back(row.definition.name);
+    }
+    const Summaries summaries = with_history.empty() ? Summaries{} : Summaries{reader_.summaries_of(with_history)};
+    found = RowReader{*this}.statuses(*std::move(rows), summaries);
   } else {
     const std::string prefix = lower_case(range.prefix);
     const auto wanted = [&](std::string_view name) {
       return lower_case(name).starts_with(prefix) && (!range.after || NameOrder{}(*range.after, name));
     };
-    found = own ? loop()->jobs(wanted) : jobs();
+    found = sole() ? loop()->jobs(wanted) : jobs();
     std::erase_if(found, [&](const JobStatus& job) { return !wanted(job.name) || (range.added_only && !job.added); });
   }
   std::ranges::sort(found, NameOrder{}, &JobStatus::name);
   if (found.size() > range.most) found.resize(range.most);
   return found;
-}
-
-std::vector<JobStatus> SchedulerView::statuses_of(std::vector<runtime::JobRow> rows) {
-  std::vector<std::string> with_history;
-  for (const runtime::JobRow& row : rows) {
-    if (reader_.shared() && row.progress.records > 0) with_history.push_back(row.definition.name);
-  }
-  std::unordered_set<std::string> running;
-  if (!with_history.empty()) {
-    for (runtime::JobSummary& summary : reader_.summaries_of(with_history)) {
-      if (summary.running) running.insert(std::move(summary.job));
-    }
-  }
-  RowReader rows_reader{*this};
-  std::vector<JobStatus> statuses;
-  statuses.reserve(rows.size());
-  for (runtime::JobRow& row : rows) {
-    const bool is_running = running.contains(row.definition.name);
-    auto live = loop() != nullptr && !reader_.shared() ? loop()->job(row.definition.name) : std::nullopt;
-    statuses.push_back(live ? *std::move(live) : rows_reader.status(std::move(row), is_running));
-  }
-  return statuses;
 }
 
 std::optional<JobStatus> SchedulerView::find(const std::string& name) {
@@ -253,17 +258,11 @@ void SchedulerView::reject_name(const std::string& name, Status status) {
 }
 
 Zone SchedulerView::zone_of(const JobStatus& job) const {
-  return job.timeline ? job.timeline->schedule()->zone() : surroundings().zone;
+  return job.timeline ? job.timeline->schedule()->zone() : context().zone;
 }
 
-runtime::CommandResult SchedulerView::submit(runtime::Command command, const std::stop_token& stop) {
-  std::vector<runtime::Command> one;
-  one.push_back(std::move(command));
-  return std::move(submit_all(std::move(one), stop).front());
-}
-
-std::vector<runtime::CommandResult> SchedulerView::submit_all(std::vector<runtime::Command> commands,
-                                                              const std::stop_token& stop) {
+std::vector<runtime::CommandResult> SchedulerView::submit(std::vector<runtime::Command> commands,
+                                                          const std::stop_token& stop) {
   // Any node can take these, and they are too large to send through the store for nothing.
   const auto is_of_many = [](const runtime::Command& command) {
     return command.additions.size() > 1 || !command.removals.empty();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -14,6 +15,22 @@
 
 namespace sched::control {
 
+/// Where the histories of some jobs stand, by name.
+class Summaries {
+ public:
+  explicit Summaries(const std::vector<runtime::JobSummary>& summaries = {});
+  /// Blank for a job that has none.
+  [[nodiscard]] const runtime::JobSummary& operator[](std::string_view job) const;
+
+ private:
+  std::unordered_map<std::uint64_t, runtime::JobSummary> by_hash_;
+};
+
+/// A loop's health, with what the store says of the cluster. `unusable` also has the jobs that no node can run.
+struct Survey : runtime::Health {
+  std::vector<runtime::NodeStatus> nodes;
+};
+
 /// Safe to use from many threads. What reads the store may throw runtime::StoreError.
 class SchedulerView {
  public:
@@ -23,10 +40,14 @@ class SchedulerView {
   /// Null if no scheduler runs in this process.
   [[nodiscard]] runtime::Loop* loop() const { return settings_.loop; }
   [[nodiscard]] const Identity& identity() const { return settings_.identity; }
-  [[nodiscard]] SchedulerContext surroundings() const { return settings_.surroundings(); }
+  [[nodiscard]] SchedulerContext context() const { return settings_.context(); }
   [[nodiscard]] Instant now() const;
   /// Of the loop in this process; blank if there is none.
   [[nodiscard]] runtime::Health health() const { return loop() != nullptr ? loop()->health() : runtime::Health{}; }
+  /// `read_more` reads what else is wanted of the store. A StoreError becomes the `store_failure`.
+  [[nodiscard]] Survey survey(const std::function<void(Survey&)>& read_more = {}) const;
+  /// Whether the loop in this process has every job.
+  [[nodiscard]] bool sole() const { return loop() != nullptr && !reader_.shared(); }
   /// Whether any scheduler is running these jobs.
   [[nodiscard]] bool up() const;
 
@@ -48,11 +69,9 @@ class SchedulerView {
   /// The zone in which to show a job's times.
   [[nodiscard]] Zone zone_of(const runtime::JobStatus& job) const;
 
-  /// Waits for the result. Throws a Rejection if no scheduler is running, or once `stop` is requested.
-  [[nodiscard]] runtime::CommandResult submit(runtime::Command command, const std::stop_token& stop);
-  /// The same for many at once, with the results in their order.
-  [[nodiscard]] std::vector<runtime::CommandResult> submit_all(std::vector<runtime::Command> commands,
-                                                               const std::stop_token& stop);
+  /// Waits for their results, in order. Throws a Rejection if no scheduler is running, or once `stop` is requested.
+  [[nodiscard]] std::vector<runtime::CommandResult> submit(std::vector<runtime::Command> commands,
+                                                           const std::stop_token& stop);
 
  private:
   /// Stored timings, compiled, by their hashes.
@@ -63,7 +82,6 @@ class SchedulerView {
   class RowReader;
 
   [[nodiscard]] std::shared_ptr<const Compiled> compiled();
-  [[nodiscard]] std::vector<runtime::JobStatus> statuses_of(std::vector<runtime::JobRow> rows);
 
   runtime::StoreReader& reader_;
   Service::Settings settings_;

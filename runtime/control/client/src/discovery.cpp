@@ -2,11 +2,13 @@
 #include "sched/control/discovery.hpp"
 
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <fstream>
 #include <random>
+#include <ranges>
 #include <system_error>
 
 #include "sched/os/account.hpp"
@@ -49,21 +51,17 @@ std::optional<Sighting> read_note(const Path& path) {
 }
 
 /// Newest first.
-std::vector<Path> notes(std::string_view extension) {
+std::vector<Path> notes(std::string_view extension) try {
   std::vector<std::pair<std::filesystem::file_time_type, Path>> dated;
-  try {
-    for (const auto& entry : std::filesystem::directory_iterator{registry_folder()}) {
-      std::error_code gone;
-      if (entry.path().extension() == extension) dated.emplace_back(entry.last_write_time(gone), entry.path());
-    }
-  } catch (const std::runtime_error&) {
-    return {};  // With no registry, no scheduler has been announced in it.
+  for (const auto& entry : std::filesystem::directory_iterator{registry_folder()}) {
+    std::error_code gone;
+    if (entry.path().extension() == extension) dated.emplace_back(entry.last_write_time(gone), entry.path());
   }
   std::ranges::sort(dated, std::greater{});
-  std::vector<Path> paths;
-  paths.reserve(dated.size());
-  for (auto& [time, path] : dated) paths.push_back(std::move(path));
-  return paths;
+  const auto paths = std::views::values(dated);
+  return {paths.begin(), paths.end()};
+} catch (const std::runtime_error&) {
+  return {};  // With no registry, no scheduler has been announced in it.
 }
 
 /// The socket of a `.live` note. If that is dead, nothing, and both files are removed.

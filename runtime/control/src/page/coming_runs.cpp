@@ -23,8 +23,8 @@ std::optional<std::string> requested_job(SchedulerView& view, const Request& req
 
 ComingRuns requested_runs(SchedulerView& view, const Request& request) {
   const Instant now = view.now();
-  if (auto phrase = request.optional_text("phrase")) {
-    plan::Plan plan = load_phrase(view, *std::move(phrase), now);
+  if (request.has("phrase")) {
+    plan::Plan plan = load_phrase(phrase_of(request), request.context(), now);
     if (has_errors(plan.reports)) throw Rejection{std::move(plan.reports)};
     const std::size_t size = plan.jobs.size();
     return {std::vector<ComingRuns::Label>(size),

@@ -1,6 +1,7 @@
 // A day's runs, a page at a time. Among all jobs, one with many runs is a single row with their count.
 #include <algorithm>
 #include <map>
+#include <set>
 #include <tuple>
 #include <utility>
 
@@ -9,7 +10,6 @@
 #include "handlers.hpp"
 #include "one_off.hpp"
 #include "outcomes.hpp"
-#include "requests.hpp"
 
 namespace sched::control::page {
 namespace {
@@ -62,20 +62,13 @@ struct PastLine {
 
 /// `records` and the result are latest first.
 std::vector<PastLine> past_lines(const std::vector<runtime::RunRecord>& records, bool by_job) {
-  struct Group {
-    std::uint64_t records = 0;
-    bool listed = false;
-  };
-  std::map<std::string_view, Group> groups;
-  for (const runtime::RunRecord& record : records) ++groups[record.job].records;
+  std::map<std::string_view, std::uint64_t> counts;
+  for (const runtime::RunRecord& record : records) ++counts[record.job];
+  std::set<std::string_view> grouped_jobs;
   std::vector<PastLine> lines;
   for (const runtime::RunRecord& record : records) {
-    Group& group = groups[record.job];
-    if (!by_job || group.records <= most_listed_singly) {
-      lines.push_back({&record});
-    } else if (!std::exchange(group.listed, true)) {
-      lines.push_back({&record, true});
-    }
+    const bool group = by_job && counts[record.job] > most_listed_singly;
+    if (!group || grouped_jobs.insert(record.job).second) lines.push_back({&record, group});
   }
   return lines;
 }
@@ -88,12 +81,6 @@ Outcomes outcomes_on(SchedulerView& view, const RequestedDay& day, const std::op
     if (!wanted || to_string(each.outcome) == *wanted) outcomes.add(each.outcome, each.count);
   }
   return outcomes;
-}
-
-JsonLine group_row(const runtime::RunRecord& latest, const Outcomes& outcomes, Instant due, const Zone& zone) {
-  return runs_row(latest.job, zone, due, outcomes.total())
-      .text("outcome", to_string(latest.result.outcome))
-      .raw("outcomes", outcomes.json());
 }
 
 /// The jobs that have a run which waits, due on that day or, if it is today, before.
@@ -110,7 +97,7 @@ std::vector<JsonLine> waiting_rows(const ComingRuns& coming, const RequestedDay&
 }  // namespace
 
 void answer_coming(SchedulerView& view, const Request& request, Reply& reply) {
-  const Zone zone = view.surroundings().zone;
+  const Zone& zone = request.context().zone;
   const RequestedDay day{request, zone};
   const ComingRuns all = requested_runs(view, request);
   std::vector<std::uint64_t> counts;
@@ -120,14 +107,14 @@ void answer_coming(SchedulerView& view, const Request& request, Reply& reply) {
     counts.push_back(all.labels[i].repeats ? counts.back() : all.timetable.count(i, day.begin, day.end));
     total += counts.back();
   }
-  const bool one_subject = request.optional_text("job") || request.optional_text("phrase");
+  const bool one_subject = request.has("job") || request.has("phrase");
   JsonLine json =
       one_subject ? each_coming_run(all, total, day, zone, request) : coming_by_job(all, counts, day, zone, request);
   reply.item(json.number("runs", total).objects("waiting", waiting_rows(all, day, zone, view.now())));
 }
 
 void answer_past(SchedulerView& view, const Request& request, Reply& reply) {
-  const Zone zone = view.surroundings().zone;
+  const Zone& zone = request.context().zone;
   const RequestedDay day{request, zone};
   const auto job = requested_job(view, request);
   const auto wanted = request.optional_text("outcome");
@@ -149,14 +136,16 @@ void answer_past(SchedulerView& view, const Request& request, Reply& reply) {
     const runtime::RunRecord& record = *lines[i].record;
     const Instant due = first_due_from(view, record, day.begin);
     if (lines[i].group) {
-      rows.push_back(group_row(record, outcomes_on(view, day, record.job, wanted), due, zone));
+      const Outcomes of_job = outcomes_on(view, day, record.job, wanted);
+      JsonLine& row = rows.emplace_back(runs_row(record.job, zone, due, of_job.total()));
+      row.text("outcome", to_string(record.result.outcome)).object("outcomes", of_job.json());
       continue;
     }
     JsonLine& row = rows.emplace_back(run_json(record, zone));
     row.number("that_day", count_within(record, day.begin, day.end)).text("due_that_day", zone.iso(due));
     if (const auto target = one_off_target(view, record)) target->add_to(row);
   }
-  JsonLine json = slice.json(rows).number("runs", outcomes.total()).raw("outcomes", outcomes.json());
+  JsonLine json = slice.json(rows).number("runs", outcomes.total()).object("outcomes", outcomes.json());
   reply.item(json.number("kept", kept).boolean("partial", cut_at.has_value()));
 }
 

@@ -41,11 +41,14 @@ plan::Settings preview_settings(const SchedulerContext& context, Instant now) {
           .reads_calendars = false};
 }
 
-plan::Plan load_phrase(SchedulerView& view, std::string phrase, Instant now) {
-  // One phrase, on one line, so that a fault's column alone places it.
+Source phrase_of(const Request& request) {
+  std::string phrase = request.text("phrase");
   std::ranges::replace_if(phrase, [](char c) { return c == '\n' || c == '\r'; }, ' ');
-  const SchedulerContext around = view.surroundings();
-  return plan::load_phrases({"<phrase>", std::move(phrase)}, preview_settings(around, now), around.definitions);
+  return {"<phrase>", std::move(phrase)};
+}
+
+plan::Plan load_phrase(const Source& phrase, const SchedulerContext& context, Instant now) {
+  return plan::load_phrases(phrase, preview_settings(context, now), context.definitions);
 }
 
 JsonLine explanation_json(const Explanation& explanation, const Schedule& schedule, const Zone& zone) {

@@ -10,8 +10,6 @@
 
 namespace sched::control::page {
 
-inline constexpr std::size_t next_runs_shown = 5;
-
 /// `day`, as 2027-03-14.
 [[nodiscard]] std::chrono::year_month_day day_of(const Request& request);
 /// The same, as the zone's clocks cut it: [begin, end).
@@ -26,10 +24,12 @@ struct RequestedDay {
 
 /// For a text that is only to be looked at.
 [[nodiscard]] plan::Settings preview_settings(const SchedulerContext& context, Instant now);
+/// `phrase`, on one line, so that a fault's column alone places it.
+[[nodiscard]] Source phrase_of(const Request& request);
 /// Checks a phrase with the sets and the zone of the scheduler's plan. It looks at nothing outside the text.
-[[nodiscard]] plan::Plan load_phrase(SchedulerView& view, std::string phrase, Instant now);
+[[nodiscard]] plan::Plan load_phrase(const Source& phrase, const SchedulerContext& context, Instant now);
 
-/// meaning, rules, cron, rrule, zone, next, notes.
+/// meaning, rules, cron, rrule, oncalendar, zone, next, notes.
 [[nodiscard]] JsonLine explanation_json(const Explanation& explanation, const Schedule& schedule, const Zone& zone);
 
 /// For `count` runs of a job, of which the first is at `due`: job, due, count.

@@ -4,22 +4,22 @@
 #include "fields.hpp"
 #include "handlers.hpp"
 #include "one_off.hpp"
-#include "requests.hpp"
 #include "sched/ast/print.hpp"
 
 namespace sched::control::page {
 namespace {
 
+constexpr std::size_t next_runs_shown = 5;
 constexpr std::size_t latest_records_shown = 5;
 constexpr std::size_t runs_charted = 60;
 constexpr std::size_t most_downstreams_shown = 50;
 
 /// Null for a job that is no longer planned.
-std::shared_ptr<const Task> task_of(SchedulerView& view, const runtime::JobStatus& job) {
+std::shared_ptr<const Task> task_of(SchedulerView& view, const runtime::JobStatus& job,
+                                    const SchedulerContext& context) {
   if (auto task = view.loop() != nullptr ? view.loop()->task(job.name) : nullptr) return task;
   const auto row = job.added ? view.reader().job(job.name) : std::nullopt;
   if (!row || !row->definition.added) return nullptr;
-  const SchedulerContext context = view.surroundings();
   const plan::Plan plan =
       plan::load_added(row->definition.added.unpack(), preview_settings(context, view.now()), context.definitions);
   return plan.jobs.empty() ? nullptr : plan.jobs.front().spec->task;
@@ -64,7 +64,7 @@ void add_history(JsonLine& json, const std::vector<runtime::RunRecord>& records,
 
 void answer_job(SchedulerView& view, const Request& request, Reply& reply) {
   const runtime::JobStatus job = view.evaluable_job(request.text("job"));
-  const Zone zone = view.surroundings().zone;
+  const Zone& zone = request.context().zone;
   const Instant now = view.now();
   Explanation explanation =
       explain(*job.timeline, std::max(now, job.last_due), next_runs_shown, job.used, Exports::left_out);
@@ -73,10 +73,10 @@ void answer_job(SchedulerView& view, const Request& request, Reply& reply) {
   JsonLine json = explanation_json(explanation, *job.timeline->schedule(), zone);
   json.text("job", job.name).text("state", to_string(job.state)).boolean("paused", job.paused);
   json.boolean("planned", is_planned(view, job.name)).number("waiting", job.waiting);
-  json.text_or_null("waiting_due", job.waiting_due ? std::optional{zone.iso(*job.waiting_due)} : std::nullopt);
+  json.text_or_null("waiting_due", iso_of(job.waiting_due, zone));
   add_activity(json, job, going_runs(view)[job.name], zone, now);
   if (const auto target = one_off_target(view, job)) target->add_to(json);
-  if (const auto task = task_of(view, job)) add_task(json, *task);
+  if (const auto task = task_of(view, job, request.context())) add_task(json, *task);
   add_downstreams(json, view.loop() != nullptr ? view.loop()->downstreams(job.name) : std::vector<std::string>{});
   add_history(json, view.reader().history({.job = job.name, .most = runtime::kept_runs + runtime::kept_failures}),
               zone);

@@ -1,9 +1,8 @@
 #include <fmt/format.h>
 
 #include <iterator>
-#include <unordered_map>
 
-#include "requests.hpp"
+#include "handlers.hpp"
 
 namespace sched::control::page {
 namespace {
@@ -15,12 +14,10 @@ class Exposition {
     fmt::format_to(std::back_inserter(text), "# HELP {0} {1}\n# TYPE {0} {2}\n", name, help, type);
   }
   /// `suffix` follows the family's name: `_sum`, labels, or both.
-  template <class Number>
-  void sample(std::string_view suffix, Number value) {
+  void sample(std::string_view suffix, auto value) {
     fmt::format_to(std::back_inserter(text), "{}{} {}\n", name_, suffix, value);
   }
-  template <class Number>
-  void gauge(std::string_view name, std::string_view help, Number value) {
+  void gauge(std::string_view name, std::string_view help, std::size_t value) {
     family(name, "gauge", help);
     sample("", value);
   }
@@ -65,18 +62,13 @@ void expose_runs(const runtime::Health& health, Exposition& out) {
 
 void expose_jobs(SchedulerView& view, Exposition& out) {
   using Seconds = std::chrono::duration<double>;
-  std::unordered_map<std::string, runtime::JobSummary> summaries;
-  for (runtime::JobSummary& summary : view.reader().summaries()) {
-    std::string key = lower_case(summary.job);
-    summaries.emplace(std::move(key), std::move(summary));
-  }
+  const Summaries summaries{view.reader().summaries()};
   // History outlives a job, but an alert on its last success should not.
   std::vector<std::pair<std::string, Seconds>> durations;
   out.family("sched_job_last_success_timestamp_seconds", "gauge",
              "When a job last succeeded, in Unix time; 0 if never.");
   for (const runtime::JobStatus& job : view.jobs()) {
-    const auto found = summaries.find(lower_case(job.name));
-    const runtime::JobSummary summary = found == summaries.end() ? runtime::JobSummary{} : std::move(found->second);
+    const runtime::JobSummary& summary = summaries[job.name];
     // Not `job`: Prometheus puts its own label of that name on every sample.
     std::string name = label("name", job.name);
     out.sample(name, Seconds{summary.last_success.value_or(Timestamp{}).time_since_epoch()}.count());

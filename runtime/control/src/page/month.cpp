@@ -1,6 +1,7 @@
 // A month: each day's counts, and the few of its jobs that there is room to name.
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <optional>
 #include <tuple>
 
@@ -8,7 +9,6 @@
 #include "fields.hpp"
 #include "handlers.hpp"
 #include "outcomes.hpp"
-#include "requests.hpp"
 #include "sched/evaluator/calendar.hpp"
 #include "sched/runtime/history_rules.hpp"
 
@@ -24,7 +24,7 @@ struct Mention {
   /// What went wrong matters most, then what is to come.
   enum class Kind : std::uint8_t { trouble, coming, past };
   Kind kind = Kind::coming;
-  std::uint64_t in_month = 0;  ///< Among equals, the rarer job is the news.
+  std::uint64_t in_month = 0;  ///< Among equals, the rarer job comes first.
   std::string_view job;
   std::uint64_t count = 0;
   std::size_t position = 0;                   ///< In the timetable, for runs to come.
@@ -49,20 +49,18 @@ struct DaySummary {
 
 class MonthSummary {
  public:
-  MonthSummary(std::chrono::year_month month, Zone zone)
-      : month_{month}, zone_{std::move(zone)}, grid_{month, zone_}, days_(grid_.days()) {
+  MonthSummary(std::chrono::year_month month, const Zone& zone, ComingRuns coming)
+      : month_{month}, zone_{zone}, grid_{month, zone_}, days_(grid_.days()), coming_{std::move(coming)} {
     for (std::size_t day = 0; day <= grid_.days(); ++day) edges_.push_back(grid_.day_begin(day));
   }
 
-  void add_coming(ComingRuns all, const Request& request) {
-    coming_ = std::move(all);
+  void add_coming(const Request& request) {
     std::vector<std::uint64_t> counts;
-    for (std::size_t job = 0; job < coming_->labels.size(); ++job) {
-      const ComingRuns::Label& label = coming_->labels[job];
+    for (std::size_t job = 0; job < coming_.labels.size(); ++job) {
+      const ComingRuns::Label& label = coming_.labels[job];
       request.check_wanted();
-      if (!label.repeats) counts = coming_->timetable.count(job, grid_);
-      std::uint64_t in_month = 0;
-      for (const std::uint64_t count : counts) in_month += count;
+      if (!label.repeats) counts = coming_.timetable.count(job, grid_);
+      const std::uint64_t in_month = std::reduce(counts.begin(), counts.end());
       for (std::size_t day = 0; day < days_.size(); ++day) {
         days_[day].coming += counts[day];
         if (counts[day] > 0) days_[day].consider({Mention::Kind::coming, in_month, label.job, counts[day], job});
@@ -70,22 +68,22 @@ class MonthSummary {
     }
   }
 
-  void add_past(runtime::StoreReader& archive, const std::optional<std::string>& job) {
+  void add_past(runtime::StoreReader& reader, const std::optional<std::string>& job) {
     std::uint64_t runs = 0;
     std::uint64_t unread = 0;
-    for (const runtime::SpanCount& each : archive.tally(edges_, job)) {
+    for (const runtime::SpanCount& each : reader.tally(edges_, job)) {
       days_[each.span].past.add(each.outcome, each.count);
       runs += has_run(each.outcome) ? each.count : 1;
       unread += each.count;
     }
     if (runs == 0) return;
     const bool only_failures = runs > most_named_records;
-    records_ = archive.history({.job = job,
-                                .from = edges_.front(),
-                                .until = edges_.back() - Duration{1},
-                                .most = most_named_records + 1,
-                                .failures = only_failures});
-    if (records_.size() <= most_named_records && name_records() < unread) recount(archive);
+    records_ = reader.history({.job = job,
+                               .from = edges_.front(),
+                               .until = edges_.back() - Duration{1},
+                               .most = most_named_records + 1,
+                               .failures = only_failures});
+    if (records_.size() <= most_named_records && name_records() < unread) recount(reader);
   }
 
   [[nodiscard]] JsonLine json(SchedulerView& view) const {
@@ -94,7 +92,7 @@ class MonthSummary {
       days.emplace_back()
           .text("date", iso_day(month_ / std::chrono::day{static_cast<unsigned>(day + 1)}))
           .number("coming", days_[day].coming)
-          .raw("past", days_[day].past.json())
+          .object("past", days_[day].past.json())
           .objects("named", named_rows(view, day));
     }
     return JsonLine{}.text("zone", zone_.name()).objects("days", days);
@@ -132,12 +130,12 @@ class MonthSummary {
   }
 
   /// Gives the named jobs their whole counts, since some of the month's records were not read or are no longer kept.
-  void recount(runtime::StoreReader& archive) {
+  void recount(runtime::StoreReader& reader) {
     std::map<std::string_view, std::vector<runtime::SpanCount>> by_job;
     for (std::size_t day = 0; day < days_.size(); ++day) {
       for (Mention& mention : days_[day].named) {
         if (mention.first == nullptr) continue;
-        if (!by_job.contains(mention.job)) by_job[mention.job] = archive.tally(edges_, mention.first->job);
+        if (!by_job.contains(mention.job)) by_job[mention.job] = reader.tally(edges_, mention.first->job);
         for (const runtime::SpanCount& each : by_job[mention.job]) {
           if (each.span == day && each.outcome == mention.first->result.outcome) mention.count = each.count;
         }
@@ -151,8 +149,8 @@ class MonthSummary {
     for (const Mention& mention : days_[day].named) {
       if (mention.first == nullptr) {
         std::vector<Timetable::JobRun> runs;
-        coming_->timetable.list(mention.position, edges_[day], 1, runs);
-        by_time.emplace(runs.at(0).at, coming_->row(mention.position, zone_, runs.at(0).at, mention.count));
+        coming_.timetable.list(mention.position, edges_[day], 1, runs);
+        by_time.emplace(runs.at(0).at, coming_.row(mention.position, zone_, runs.at(0).at, mention.count));
       } else {
         const Instant due = first_due_from(view, *mention.first, edges_[day]);
         JsonLine row = runs_row(mention.job, zone_, due, mention.count);
@@ -171,21 +169,21 @@ class MonthSummary {
   std::vector<Instant> edges_;
   std::vector<DaySummary> days_;
   // Mentions point into these.
-  std::optional<ComingRuns> coming_;
+  ComingRuns coming_;
   std::vector<runtime::RunRecord> records_;
 };
 
 }  // namespace
 
 void answer_month(SchedulerView& view, const Request& request, Reply& reply) {
-  MonthSummary month{month_of(request), view.surroundings().zone};
-  month.add_coming(requested_runs(view, request), request);
-  if (!request.optional_text("phrase")) month.add_past(view.reader(), requested_job(view, request));
+  MonthSummary month{month_of(request), request.context().zone, requested_runs(view, request)};
+  month.add_coming(request);
+  if (!request.has("phrase")) month.add_past(view.reader(), requested_job(view, request));
   reply.item(month.json(view));
 }
 
 void answer_repeats(SchedulerView& view, const Request& request, Reply& reply) {
-  const Zone zone = view.surroundings().zone;
+  const Zone& zone = request.context().zone;
   const auto number = request.number("year", 1970, 9999);
   if (!number) throw Rejection{"the request needs 'year'"};
   const std::chrono::year year{static_cast<int>(*number)};

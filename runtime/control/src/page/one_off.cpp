@@ -6,7 +6,6 @@
 
 #include "fields.hpp"
 #include "handlers.hpp"
-#include "requests.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/evaluator/calendar.hpp"
 #include "sched/grammar/parse.hpp"
@@ -67,7 +66,7 @@ bool is_planned(SchedulerView& view, const std::string& job) {
 void answer_one_off(SchedulerView& view, const Request& request, Reply& reply) {
   const std::string job = view.job(request.text("job")).name;
   if (!is_planned(view, job)) throw Rejection{fmt::format("the job '{}' is no longer planned", excerpt(job))};
-  const Zone zone = view.surroundings().zone;
+  const Zone& zone = request.context().zone;
   const ast::Moment moment = requested_moment(request);
   const auto due = resolve(moment, zone, view.now());
   if (!due || *due <= view.now()) throw Rejection{fmt::format("{} is in the past", ast::print(moment))};
@@ -77,11 +76,8 @@ void answer_one_off(SchedulerView& view, const Request& request, Reply& reply) {
     throw Rejection{fmt::format("'{}' already has a one-off at that time", excerpt(job))};
   }
   const std::string text = fmt::format("{}: at {} do trigger {}", name, ast::print(moment), ast::quote(job));
-  const runtime::CommandResult result =
-      view.submit({.kind = runtime::Command::Kind::add,
-                   .added = {.text = text, .zone = zone.name(), .folder = "/", .one_off = true}},
-                  request.stop());
-  if (result.status != Status::done) throw Rejection{result.message, {}, result.status};
+  const AddedJob added{.text = text, .zone = zone.name(), .folder = "/", .one_off = true};
+  request.check_done(request.submit({.kind = runtime::Command::Kind::add, .added = added}));
   reply.item(JsonLine{}.text("job", job).text("due", zone.iso(*due)).text("one_off", name));
 }
 

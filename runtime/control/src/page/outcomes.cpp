@@ -4,7 +4,6 @@
 #include <numeric>
 #include <tuple>
 
-#include "sched/json/json.hpp"
 #include "sched/runtime/history_rules.hpp"
 
 namespace sched::control::page {
@@ -15,12 +14,12 @@ void Outcomes::add(runtime::Outcome outcome, std::uint64_t count) {
 
 std::uint64_t Outcomes::total() const { return std::accumulate(counts_.begin(), counts_.end(), std::uint64_t{0}); }
 
-std::string Outcomes::json() const {
+JsonLine Outcomes::json() const {
   JsonLine json;
   for (std::size_t i = 0; i < counts_.size(); ++i) {
     if (counts_[i] > 0) json.number(to_string(static_cast<runtime::Outcome>(i)), counts_[i]);
   }
-  return json.object();
+  return json;
 }
 
 std::uint64_t count_within(const runtime::RunRecord& record, Instant begin, Instant end) {

@@ -3,7 +3,6 @@
 
 #include <array>
 #include <cstdint>
-#include <string>
 
 #include "scheduler_view.hpp"
 
@@ -15,10 +14,10 @@ class Outcomes {
   void add(runtime::Outcome outcome, std::uint64_t count);
   [[nodiscard]] std::uint64_t total() const;
   /// An object with a member for each outcome that occurred.
-  [[nodiscard]] std::string json() const;
+  [[nodiscard]] JsonLine json() const;
 
  private:
-  std::array<std::uint64_t, std::tuple_size_v<decltype(runtime::Health::outcomes)>> counts_{};
+  std::array<std::uint64_t, runtime::outcome_count> counts_{};
 };
 
 /// How many of a record's occurrences are in [begin, end).

@@ -9,8 +9,7 @@
 
 #include "embedded/page_assets.hpp"
 #include "endpoint.hpp"
-#include "requests.hpp"
-#include "shapes.hpp"
+#include "handlers.hpp"
 #include "socket_server.hpp"
 #include "token.hpp"
 
@@ -70,7 +69,7 @@ void refuse(const httplib::Request& request, httplib::Response& response, int co
     response.body.replace(response.body.find(blank), blank.size(), cause);
     return;
   }
-  response.set_content(Closing{static_cast<int>(Status::refused), cause, {}, {}}.line(), "application/json");
+  response.set_content(Closing{static_cast<int>(Status::refused), cause}.line(), "application/json");
 }
 
 /// Older releases of cpp-httplib match `Range`, before any handler is asked, with a std::regex that takes stack for

@@ -10,7 +10,6 @@
 #include "fields.hpp"
 #include "handlers.hpp"
 #include "outcomes.hpp"
-#include "requests.hpp"
 #include "sched/runtime/history_rules.hpp"
 
 namespace sched::control::page {
@@ -158,7 +157,7 @@ std::vector<std::string> ticks_of(const TimeSpan& window, const Zone& zone) {
 }  // namespace
 
 void answer_timeline(SchedulerView& view, const Request& request, Reply& reply) {
-  const Zone zone = view.surroundings().zone;
+  const Zone& zone = request.context().zone;
   const Instant now = view.now();
   const RequestedDay date{request, zone};
   const TimeSpan day{date.begin, date.end - 1ms};

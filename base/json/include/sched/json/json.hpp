@@ -22,7 +22,7 @@ namespace sched {
 class JsonLine {
  public:
   JsonLine& text(std::string_view key, std::string_view value);
-  JsonLine& text_or_null(std::string_view key, const std::optional<std::string>& value) {
+  JsonLine& text_or_null(std::string_view key, std::optional<std::string_view> value) {
     return value ? text(key, *value) : raw(key, "null");
   }
   /// Loses nothing: a string if `value` is UTF-8, else the list of its bytes as numbers.
@@ -44,6 +44,7 @@ class JsonLine {
     for (const auto& item : items) values.push_back(to_json(item));
     return objects(key, values);
   }
+  JsonLine& object(std::string_view key, const JsonLine& value) { return raw(key, value.object()); }
   /// `json` is already JSON.
   JsonLine& raw(std::string_view key, std::string_view json);
 

@@ -34,14 +34,14 @@ class Service {
     /// Null if no scheduler runs in this process.
     runtime::Loop* loop = nullptr;
     /// Called from any thread. By default: the system's zones, UTC and no definitions.
-    std::function<SchedulerContext()> surroundings;
+    std::function<SchedulerContext()> context;
     Identity identity;
     /// By default the machine's.
     const runtime::Clock* clock = nullptr;
   };
 
-  /// The archive, the loop and the clock must outlive it.
-  Service(runtime::StoreReader& archive, Settings settings);
+  /// The reader, the loop and the clock must outlive it.
+  Service(runtime::StoreReader& reader, Settings settings);
   ~Service();
 
   /// The reply to any bytes: a line for each item, then a closing line with `status`.
