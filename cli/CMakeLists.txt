@@ -10,7 +10,7 @@ file(RELATIVE_PATH runner_folder ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FU
 add_library(sched_cli OBJECT ${common})
 target_include_directories(sched_cli PUBLIC src)
 target_link_libraries(sched_cli PUBLIC sched::plan sched::control_client fmt::fmt PRIVATE CLI11::CLI11 Threads::Threads)
-set_source_files_properties(src/common/dispatch.cpp PROPERTIES COMPILE_DEFINITIONS SCHED_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(src/common/main.cpp PROPERTIES COMPILE_DEFINITIONS SCHED_VERSION="${PROJECT_VERSION}")
 set_source_files_properties(src/common/handover.cpp PROPERTIES COMPILE_DEFINITIONS SCHED_RUNNER_FOLDER="${runner_folder}")
 
 add_library(sched_runner OBJECT ${runner})

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
 #include <charconv>
 #include <utility>
 
@@ -11,18 +12,18 @@
 namespace sched::cli {
 namespace {
 
-constinit const Registration* latest_registration = nullptr;
+std::vector<Subcommand>& registered() {
+  static std::vector<Subcommand> commands;
+  return commands;
+}
 
 }  // namespace
 
-Registration::Registration(std::string_view name, Subcommand (*describe)()) noexcept
-    : name_{name}, describe_{describe}, previous_{std::exchange(latest_registration, this)} {}
+Registration::Registration(Subcommand command) { registered().push_back(std::move(command)); }
 
-std::optional<Subcommand> Registration::find(std::string_view name) {
-  for (const Registration* entry = latest_registration; entry != nullptr; entry = entry->previous_) {
-    if (entry->name_ == name) return entry->describe_();
-  }
-  return std::nullopt;
+const Subcommand* Registration::find(std::string_view name) {
+  const auto found = std::ranges::find(registered(), name, &Subcommand::name);
+  return found == registered().end() ? nullptr : &*found;
 }
 
 std::span<const std::string> Arguments::values(const Option& option) const {

@@ -1,13 +1,7 @@
 // What a command is. To add one, give it a line in catalogue.cpp and a file in front/ or runner/:
 //
-//   namespace {
 //   Exit run_greet(const Arguments& arguments) { ... }
-//   Subcommand greet_command() {
-//     return {.usage = "NAME", .words = {1, 1}, .options = {json_option}, .examples = {"sched greet world"},
-//             .run = run_greet};
-//   }
-//   const Registration greet_registration{"greet", greet_command};
-//   }
+//   const Registration greet_command{{.name = "greet", .usage = "NAME", .words = {1, 1}, .run = run_greet}};
 #pragma once
 
 #include <cstddef>
@@ -62,6 +56,7 @@ struct WordCount {
 inline constexpr std::size_t any_number = std::numeric_limits<std::size_t>::max();
 
 struct Subcommand {
+  std::string_view name;
   std::string_view usage;  ///< The words that it takes: `PHRASE|PLAN`.
   WordCount words;
   std::string_view details;  ///< Follows the summary in help.
@@ -71,19 +66,11 @@ struct Subcommand {
   Exit (*run)(const Arguments&) = nullptr;
 };
 
-/// Makes a command part of the program that links this object. Only the command asked for is ever described.
-class Registration {
- public:
-  Registration(std::string_view name, Subcommand (*describe)()) noexcept;
-  Registration(const Registration&) = delete;
-  Registration& operator=(const Registration&) = delete;
-
-  [[nodiscard]] static std::optional<Subcommand> find(std::string_view name);
-
- private:
-  std::string_view name_;
-  Subcommand (*describe_)();
-  const Registration* previous_;
+/// Makes a command part of the program that links this object.
+struct Registration {
+  explicit Registration(Subcommand command);
+  /// Null if this program does not hold it.
+  [[nodiscard]] static const Subcommand* find(std::string_view name);
 };
 
 /// Refuses a line that lacks something: `'add' needs JOB`.

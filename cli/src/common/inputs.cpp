@@ -33,7 +33,7 @@ plan::Settings settings_from(const Arguments& arguments, plan::Settings::Purpose
   std::error_code no_working_folder;
   settings.folder = std::filesystem::current_path(no_working_folder);
   settings.now = std::chrono::floor<Duration>(std::chrono::system_clock::now());
-  if (const auto now = arguments.value(now_option)) settings.now = read_moment(now_option.name, *now, settings);
+  settings.now = moment_given(arguments, now_option, settings).value_or(settings.now);
   if (arguments.has(crontab_option) || arguments.has(system_option) || arguments.has(user_option)) {
     if (arguments.has(user_option) && !arguments.has(system_option)) {
       refuse("--user picks from a crontab that has a user column", "add --system");
@@ -45,11 +45,15 @@ plan::Settings settings_from(const Arguments& arguments, plan::Settings::Purpose
   return settings;
 }
 
-Instant read_moment(std::string_view label, const std::string& text, const plan::Settings& settings, bool end_of_day) {
+std::optional<Instant> moment_given(const Arguments& arguments, const Option& option, const plan::Settings& settings,
+                                    bool end_of_day) {
+  const auto text = arguments.value(option);
+  if (!text) return std::nullopt;
   Reports reports;
-  const auto instant = plan::read_moment({std::string{label}, text}, settings.zone, settings.now, end_of_day, reports);
-  if (!instant) throw Refusal{std::move(reports)};
-  return *instant;
+  const auto at =
+      plan::read_moment({std::string{option.name}, *text}, settings.zone, settings.now, end_of_day, reports);
+  if (!at) throw Refusal{std::move(reports)};
+  return at;
 }
 
 Duration read_duration(std::string_view label, const std::string& text) {

@@ -23,9 +23,9 @@ inline constexpr Option user_option{"--user", "NAME", "Take only this user's job
 /// From `--zone`, `--now`, `--crontab`, `--system` and `--user`, the clock and the working folder.
 [[nodiscard]] plan::Settings settings_from(const Arguments& arguments, plan::Settings::Purpose purpose);
 
-/// The instant that `text` names, seen from `settings.now`. `label` stands for the file in errors: `--until`.
-[[nodiscard]] Instant read_moment(std::string_view label, const std::string& text, const plan::Settings& settings,
-                                  bool end_of_day = false);
+/// The instant that the option names, if it is given, seen from `settings.now`.
+[[nodiscard]] std::optional<Instant> moment_given(const Arguments& arguments, const Option& option,
+                                                  const plan::Settings& settings, bool end_of_day = false);
 /// Elapsed time, as `timeout` takes it.
 [[nodiscard]] Duration read_duration(std::string_view label, const std::string& text);
 

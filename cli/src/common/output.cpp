@@ -25,11 +25,8 @@ std::string_view environment_value(const char* name) {
 std::string report_as_json(const Report& report) {
   JsonLine json;
   json.text("severity", control::severity_word(report.severity)).text("file", report.file);
-  if (report.line != 0) {
-    json.number("line", report.line).number("column", report.column);
-  } else {
-    json.raw("line", "null").raw("column", "null");
-  }
+  const auto placed = [&report](std::size_t number) { return report.line == 0 ? "null" : std::to_string(number); };
+  json.raw("line", placed(report.line)).raw("column", placed(report.column));
   json.text("message", report.message);
   return json.text_or_null("hint", report.hint.empty() ? std::nullopt : std::optional{report.hint}).line();
 }
@@ -61,6 +58,8 @@ std::string styled(Style style, std::string_view text) {
 void print(std::string_view text) {
   if (!text.empty() && std::fwrite(text.data(), 1, text.size(), stdout) != text.size()) fail_output();
 }
+
+void print_line(std::string_view text) { print(printable(text) + '\n'); }
 
 void flush_output() {
   if (std::fflush(stdout) != 0) fail_output();

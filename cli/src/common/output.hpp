@@ -48,6 +48,8 @@ inline constexpr Style bold_cyan = "1;36";
 
 /// To standard output, buffered. Throws std::system_error if it cannot be written, which ends the command.
 void print(std::string_view text);
+/// Makes it `printable`, and ends the line.
+void print_line(std::string_view text);
 void flush_output();
 /// To standard error, after what was printed so far.
 void print_error(std::string_view text);

@@ -35,22 +35,17 @@ std::string_view when_it_runs(const std::string& text) {
 
 Exit run_add(const Arguments& arguments) {
   const plan::Settings settings = settings_from(arguments, plan::Settings::Purpose::run);
-  JsonLine request = request_named("add");
-  request.raw("params", params_json(arguments)).text("zone", settings.zone.name());
-  request.boolean("replace", arguments.has(add_replace_option));
-  pass_on(arguments, add_shortest_option, request);
+  JsonLine request =
+      request_named("add", arguments, {add_name_option, add_call_option, add_shortest_option, add_replace_option});
+  request.object("params", params_json(arguments)).text("zone", settings.zone.name());
   const auto when = arguments.value(add_when_option);
   const std::string text = when ? *when : job_given(arguments);
   if (when) {
     if (!arguments.words.empty()) refuse("give a whole JOB or --when, not both");
     if (arguments.has(add_call_option) == arguments.has(add_do_option)) refuse("--when needs either --call or --do");
-    request.bytes("schedule", text);
-    pass_on(arguments, add_name_option, request);
-    pass_on(arguments, add_call_option, request);
-    if (const auto action = arguments.value(add_do_option)) request.bytes("action", *action);
-  } else {
-    request.bytes("text", text);
   }
+  request.bytes(when ? "schedule" : "text", text);
+  if (const auto action = arguments.value(add_do_option)) request.bytes("action", *action);
   if (!arguments.has(add_call_option)) {
     if (settings.folder.empty()) refuse("the working folder no longer exists");
     request.bytes("folder", settings.folder.native());
@@ -63,23 +58,20 @@ Exit run_add(const Arguments& arguments) {
   });
 }
 
-Subcommand add_command() {
-  return {
-      .usage = "[JOB]",
-      .words = {0, any_number},
-      .details =
-          "Prints the job's name, a tab and its first due time. The job takes this command's zone and folder,\n"
-          "and may use the plan's sets and functions. With no argument it is read from standard input.\n"
-          "Never paste somebody else's words into JOB: give them as --when and --with. A job with --call runs in\n"
-          "its function's folder. To add the same job again changes nothing.",
-      .options = {add_name_option, add_when_option, add_call_option, add_do_option, with_option, add_shortest_option,
-                  add_replace_option, zone_option, pick_plan_option, pick_state_option, json_option},
-      .examples = {"sched add 'tea: in 4 mn do [print \"ready\"]'",
-                   "sched add --name ann/tea --when \"$WHEN\" --call remind --with text=\"$TEXT\""},
-      .run = run_add};
-}
-
-const Registration add_registration{"add", add_command};
+const Registration add_command{
+    {.name = "add",
+     .usage = "[JOB]",
+     .words = {0, any_number},
+     .details =
+         "Prints the job's name, a tab and its first due time. The job takes this command's zone and folder,\n"
+         "and may use the plan's sets and functions. With no argument it is read from standard input.\n"
+         "Never paste somebody else's words into JOB: give them as --when and --with. A job with --call runs in\n"
+         "its function's folder. To add the same job again changes nothing.",
+     .options = with_remote_options({add_name_option, add_when_option, add_call_option, add_do_option, with_option,
+                                     add_shortest_option, add_replace_option, zone_option}),
+     .examples = {"sched add 'tea: in 4 mn do [print \"ready\"]'",
+                  "sched add --name ann/tea --when \"$WHEN\" --call remind --with text=\"$TEXT\""},
+     .run = run_add}};
 
 }  // namespace
 }  // namespace sched::cli

@@ -41,21 +41,8 @@ std::string plan_in_words(const JsonValue& backfill) {
 
 void show_state(const JsonValue& backfill) {
   const std::string& state = backfill["state"].text;
-  print(printable(fmt::format("{}: {}{}", backfill["job"].text, state == "running" ? "" : state + ", ",
-                              progress_in_words(backfill))) +
-        '\n');
-}
-
-Exit show_backfills(const Arguments& arguments) {
-  JsonLine request = request_named("backfills");
-  if (!arguments.words.empty()) request.bytes("job", arguments.words.front());
-  bool any = false;
-  const Exit status = relay(arguments, request, [&any](const JsonValue& backfill) {
-    any = true;
-    show_state(backfill);
-  });
-  if (!any && status == Exit::fine && !arguments.json()) print_error("no backfills\n");
-  return status;
+  print_line(fmt::format("{}: {}{}", backfill["job"].text, state == "running" ? "" : state + ", ",
+                         progress_in_words(backfill)));
 }
 
 Exit run_backfill(const Arguments& arguments) {
@@ -63,56 +50,45 @@ Exit run_backfill(const Arguments& arguments) {
   const bool has_span = arguments.has(backfill_from_option) || arguments.has(backfill_until_option);
   if (arguments.has(backfill_status_option)) {
     if (stops || has_span) refuse("--status takes no span and no --stop");
-    return show_backfills(arguments);
+    return relay(arguments, job_request("backfills", arguments), show_state, "no backfills");
   }
   if (arguments.words.empty()) refuse_lack("backfill", "NAME");
   if (stops && (has_span || arguments.has(backfill_dry_run_option))) refuse("--stop takes no span and no --dry-run");
   if (!stops && !arguments.has(backfill_from_option)) refuse_lack("backfill", "--from MOMENT");
   if (!stops && !arguments.has(backfill_until_option)) refuse_lack("backfill", "--until MOMENT");
 
-  JsonLine request = request_named("backfill").bytes("job", arguments.words.front());
-  for (const Option& option : {backfill_from_option, backfill_until_option, backfill_zone_option}) {
-    pass_on(arguments, option, request);
-  }
+  JsonLine request =
+      job_request("backfill", arguments,
+                  {backfill_from_option, backfill_until_option, backfill_zone_option, backfill_all_option,
+                   backfill_alone_option, backfill_dry_run_option, backfill_stop_option, backfill_wait_option});
   request.number("parallel", arguments.number(backfill_parallel_option, 1, most_parallel_runs).value_or(1));
-  request.boolean("all", arguments.has(backfill_all_option)).boolean("alone", arguments.has(backfill_alone_option));
-  request.boolean("dry_run", arguments.has(backfill_dry_run_option)).boolean("stop", stops);
-  request.boolean("wait", arguments.has(backfill_wait_option));
 
   std::set<std::string> announced;
-  const TakeLine show = shown(arguments, [&](const JsonValue& item) {
+  const auto show = [&](const JsonValue& item) {
     const std::string& job = item["job"].text;
     if (!item["due"].null()) return print(readable_time(item["due"].text) + '\n');
     if (stops || !announced.insert(job).second) return show_state(item);
     const std::string line = printable(fmt::format("{}: {}", job, plan_in_words(item))) + '\n';
     arguments.has(backfill_dry_run_option) ? print_error(line) : print(line);
-  });
-  const bool wait = arguments.has(backfill_wait_option);
-  const TakeLine show_at_once = [&](std::string_view line) {
-    show(line);
-    if (wait) flush_output();
   };
-  const auto timeout = wait ? std::nullopt : std::optional{Remote::default_timeout};
-  return conclude(Remote::chosen(arguments).ask(request, show_at_once, timeout), arguments);
+  return relay(arguments, request, show, {}, arguments.has(backfill_wait_option));
 }
 
-Subcommand backfill_command() {
-  return {.usage = "NAME --from MOMENT --until MOMENT",
-          .words = {0, 1},
-          .details =
-              "Each occurrence in the span runs, oldest first, also from before the job's start, unless it is ok\n"
-              "already. The jobs that are after it follow. It outlasts a restart, and regular runs come first.\n"
-              "Interrupting --wait does not stop it: --stop does, and so does 'sched stop NAME'.",
-          .options = {backfill_from_option, backfill_until_option, backfill_zone_option, backfill_all_option,
-                      backfill_parallel_option, backfill_dry_run_option, backfill_wait_option, backfill_alone_option,
-                      backfill_status_option, backfill_stop_option, pick_plan_option, pick_state_option, json_option},
-          .examples = {"sched backfill report --from 2027-03-01 --until 2027-03-07 --dry-run",
-                       "sched backfill extract --from 2027-03-01 --until today --parallel 4 --wait",
-                       "sched backfill --status", "sched backfill extract --stop"},
-          .run = run_backfill};
-}
-
-const Registration backfill_registration{"backfill", backfill_command};
+const Registration backfill_command{
+    {.name = "backfill",
+     .usage = "NAME --from MOMENT --until MOMENT",
+     .words = {0, 1},
+     .details = "Each occurrence in the span runs, oldest first, also from before the job's start, unless it is ok\n"
+                "already. The jobs that are after it follow. It outlasts a restart, and regular runs come first.\n"
+                "Interrupting --wait does not stop it: --stop does, and so does 'sched stop NAME'.",
+     .options =
+         with_remote_options({backfill_from_option, backfill_until_option, backfill_zone_option, backfill_all_option,
+                              backfill_parallel_option, backfill_dry_run_option, backfill_wait_option,
+                              backfill_alone_option, backfill_status_option, backfill_stop_option}),
+     .examples = {"sched backfill report --from 2027-03-01 --until 2027-03-07 --dry-run",
+                  "sched backfill extract --from 2027-03-01 --until today --parallel 4 --wait",
+                  "sched backfill --status", "sched backfill extract --stop"},
+     .run = run_backfill}};
 
 }  // namespace
 }  // namespace sched::cli

@@ -1,6 +1,7 @@
 #include "sched/evaluator/calendar.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <filesystem>
@@ -113,8 +114,8 @@ bool tell_next_run(const Timetable& timetable, const Zone& zone, bool json) {
     warn("no run is to come", "'sched explain' says why", json);
     return false;
   }
-  warn("no run falls in that time; the next is at " + next, "see it with --month " + next.substr(0, next.find('-') + 3),
-       json);
+  const std::string month = next.substr(0, next.find('-') + 3);
+  warn("no run falls in that time; the next is at " + next, "see it with --month " + month, json);
   return true;
 }
 
@@ -151,32 +152,28 @@ Exit run_calendar(const Arguments& arguments) {
     print(to_icalendar(events, settings.now, plan_identity(subject)));
     return Exit::fine;
   }
-  const MonthPainter painter{subject, zone, today};
   bool any = false;
   for (year_month month = first; month != end; month += months{1}) {
-    const auto days = timetable.days({month, zone}, json ? runs_in_a_json_day : MonthPainter::runs_in_a_cell);
+    const auto days = timetable.days({month, zone}, json ? runs_in_a_json_day : runs_in_a_cell);
     any = any || std::ranges::any_of(days, [](const Timetable::DayRuns& day) { return day.runs != 0; });
     if (json) {
       print_days_json(subject, zone, month, days);
     } else {
-      print((month == first ? "" : "\n") + painter.paint(month, days));
+      print((month == first ? "" : "\n") + paint_month(subject, zone, month, days, today));
     }
   }
   return any || tell_next_run(timetable, zone, json) ? Exit::fine : Exit::failed;
 }
 
-Subcommand calendar_command() {
-  return {.usage = "PHRASE|PLAN",
-          .words = {0, any_number},
-          .details = "Shows the coming runs. A day with more than four shows their number.",
-          .options = with_subject_options({month_option, months_option, ics_option}),
-          .examples = {"sched calendar 'every month on last business day at 5pm' --months 3",
-                       "sched calendar jobs.sched --month 2027-12",
-                       "sched calendar jobs.sched --months 12 --ics > jobs.ics"},
-          .run = run_calendar};
-}
-
-const Registration calendar_registration{"calendar", calendar_command};
+const Registration calendar_command{{.name = "calendar",
+                                     .usage = "PHRASE|PLAN",
+                                     .words = {0, any_number},
+                                     .details = "Shows the coming runs. A day with more than four shows their number.",
+                                     .options = with_subject_options({month_option, months_option, ics_option}),
+                                     .examples = {"sched calendar 'every month on last business day at 5pm' --months 3",
+                                                  "sched calendar jobs.sched --month 2027-12",
+                                                  "sched calendar jobs.sched --months 12 --ics > jobs.ics"},
+                                     .run = run_calendar}};
 
 }  // namespace
 }  // namespace sched::cli

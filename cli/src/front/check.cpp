@@ -29,19 +29,16 @@ Exit run_check(const Arguments& arguments) {
   return sound ? Exit::fine : Exit::bad_input;
 }
 
-Subcommand check_command() {
-  return {.usage = "PLAN...",
-          .words = {0, any_number},
-          .details =
-              "PLAN is a file, a folder, or - for standard input. Several are checked as one plan.\n"
-              "The exit status is 2 if there is an error or, with --strict, a warning.",
-          .options = with_subject_options({strict_option, syntax_option}),
-          .examples = {"sched check jobs.sched", "sched check --syntax --strict jobs.sched",
-                       "sched check -e '0 9 1-7 * 1 do \"report\"'", "sched check --crontab --system /etc/crontab"},
-          .run = run_check};
-}
-
-const Registration check_registration{"check", check_command};
+const Registration check_command{
+    {.name = "check",
+     .usage = "PLAN...",
+     .words = {0, any_number},
+     .details = "PLAN is a file, a folder, or - for standard input. Several are checked as one plan.\n"
+                "The exit status is 2 if there is an error or, with --strict, a warning.",
+     .options = with_subject_options({strict_option, syntax_option}),
+     .examples = {"sched check jobs.sched", "sched check --syntax --strict jobs.sched",
+                  "sched check -e '0 9 1-7 * 1 do \"report\"'", "sched check --crontab --system /etc/crontab"},
+     .run = run_check}};
 
 }  // namespace
 }  // namespace sched::cli

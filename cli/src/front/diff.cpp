@@ -48,13 +48,8 @@ std::string compared_until(const JobChange& change) {
 void print_change_json(const JobChange& change, bool named) {
   const auto line = [&](std::string_view word, const std::optional<std::string>& old,
                         const std::optional<std::string>& edited) {
-    const auto job = named ? std::optional{latest_job(change).name} : std::nullopt;
-    print(JsonLine{}
-              .text_or_null("job", job)
-              .text("change", word)
-              .text_or_null("old", old)
-              .text_or_null("new", edited)
-              .line());
+    JsonLine json = JsonLine{}.text_or_null("job", named ? std::optional{latest_job(change).name} : std::nullopt);
+    print(json.text("change", word).text_or_null("old", old).text_or_null("new", edited).line());
   };
   for (const TaskChange& part : change.task) line(part.part, part.before, part.after);
   for (const RunChange& run : change.runs) {
@@ -104,9 +99,7 @@ Exit run_diff(const Arguments& arguments) {
   if (std::ranges::count(arguments.words, "-") == 2) refuse("only one of OLD and NEW can be standard input");
   const plan::Settings settings = settings_from(arguments, plan::Settings::Purpose::preview);
   DiffOptions options{.now = settings.now};
-  if (const auto until = arguments.value(compare_until_option)) {
-    options.until = read_moment(compare_until_option.name, *until, settings, true);
-  }
+  options.until = moment_given(arguments, compare_until_option, settings, true);
   options.most =
       arguments.number(changes_option, 1, most_changes).value_or(options.until ? most_changes : options.most);
   PendingSubject old_side = diff_side(arguments, 0, settings, std::launch::deferred);
@@ -134,21 +127,18 @@ Exit run_diff(const Arguments& arguments) {
   return Exit::fine;
 }
 
-Subcommand diff_command() {
-  return {.usage = "OLD NEW",
-          .words = {2, 2},
-          .details =
-              "OLD and NEW are each a plan or a quoted phrase. Jobs are paired by name or, failing that, by action.\n"
-              "It shows the runs that come, go or move, and the actions, options and variables that change, without "
-              "secrets.",
-          .options = {changes_option, compare_until_option, zone_option, now_option, crontab_option, system_option,
-                      user_option, json_option},
-          .examples = {"sched diff jobs.sched jobs.new.sched", "git show HEAD:jobs.sched | sched diff - jobs.sched",
-                       "sched diff 'weekdays at 9am' 'weekdays at 9am not us-holidays'"},
-          .run = run_diff};
-}
-
-const Registration diff_registration{"diff", diff_command};
+const Registration diff_command{
+    {.name = "diff",
+     .usage = "OLD NEW",
+     .words = {2, 2},
+     .details = "OLD and NEW are each a plan or a quoted phrase. Jobs are paired by name or, failing that, by action.\n"
+                "It shows the runs that come, go or move, and the actions, options and variables that change, without "
+                "secrets.",
+     .options = {changes_option, compare_until_option, zone_option, now_option, crontab_option, system_option,
+                 user_option, json_option},
+     .examples = {"sched diff jobs.sched jobs.new.sched", "git show HEAD:jobs.sched | sched diff - jobs.sched",
+                  "sched diff 'weekdays at 9am' 'weekdays at 9am not us-holidays'"},
+     .run = run_diff}};
 
 }  // namespace
 }  // namespace sched::cli

@@ -177,13 +177,13 @@ void print_explanation_json(const Explained& it, const Explanation& explanation)
 }
 
 /// The instant asked about, read in the job's zone. A time alone is the next one, and a date alone is the whole day.
-Instant asked_instant(const Explained& it, const std::string& text, plan::Settings settings) {
+Instant asked_instant(const Explained& it, const Arguments& arguments, plan::Settings settings) {
   using std::chrono::days;
   settings.zone = it.zone(0);
   const Zone& zone = settings.zone;
-  const Instant at = read_moment(why_option.name, text, settings);
+  const Instant at = *moment_given(arguments, why_option, settings);
   Diagnostics none;
-  const ast::Moment moment = grammar::parse_moment(text, none).value();
+  const ast::Moment moment = grammar::parse_moment(*arguments.value(why_option), none).value();
   if (!moment.time) return moment.date ? instant_for_day(it.timeline, at, zone) : at;
   if (moment.date || moment.offset || at > settings.now) return at;
   return zone.resolve(std::chrono::floor<days>(zone.wall_time(at)) + days{1} + *moment.time).first;
@@ -235,7 +235,7 @@ bool answer_why(const Explained& it, Instant at, bool json) {
 void print_chains(const Jobs& jobs) {
   const std::vector<std::string> lines = draw_chains(jobs);
   if (!lines.empty()) print('\n' + styled(style::bold, "Which job waits for which") + "\n\n");
-  for (const std::string& line : lines) print("  " + printable(line) + '\n');
+  for (const std::string& line : lines) print_line("  " + line);
 }
 
 Exit run_explain(const Arguments& arguments) {
@@ -243,14 +243,14 @@ Exit run_explain(const Arguments& arguments) {
   const std::size_t count = arguments.number(explained_runs_option, 1, 100'000).value_or(5);
   const Subject subject = read_subject(arguments, settings);
   const std::vector<JobProgress> all = standings(subject, arguments, settings);
-  const auto asked = arguments.value(why_option);
+  const bool asked = arguments.has(why_option);
   std::size_t firing = 0;
   for (std::size_t i = 0; i < all.size(); ++i) {
     const Job& job = subject.jobs[i];
     const Explained it{subject, job, job.timeline(all[i].start), all[i].last_due, all[i].used};
     if (i != 0 && !arguments.json()) print("\n");
     if (asked) {
-      firing += answer_why(it, asked_instant(it, *asked, settings), arguments.json()) ? 1 : 0;
+      firing += answer_why(it, asked_instant(it, arguments, settings), arguments.json()) ? 1 : 0;
       continue;
     }
     Explanation explanation = explain(it.timeline, it.after, count, it.used);
@@ -266,19 +266,16 @@ Exit run_explain(const Arguments& arguments) {
   return firing == 0 ? Exit::failed : Exit::fine;
 }
 
-Subcommand explain_command() {
-  return {.usage = "PHRASE|PLAN",
-          .words = {0, any_number},
-          .details =
-              "Shows the meaning in English, the canonical spelling, the same in cron and as an RRULE, the next\n"
-              "runs, and what may surprise. Exits 1 if it never runs or, with --why, does not fire then.",
-          .options = with_subject_options({explained_runs_option, why_option}),
-          .examples = {"sched explain 'every 2 days not sunday at 13:00'", "sched explain '*/7 9-17 * * 1-5'",
-                       "sched explain 'weekdays at 9am not us-holidays' --why '2027-07-05 09:00'"},
-          .run = run_explain};
-}
-
-const Registration explain_registration{"explain", explain_command};
+const Registration explain_command{
+    {.name = "explain",
+     .usage = "PHRASE|PLAN",
+     .words = {0, any_number},
+     .details = "Shows the meaning in English, the canonical spelling, the same in cron and as an RRULE, the next\n"
+                "runs, and what may surprise. Exits 1 if it never runs or, with --why, does not fire then.",
+     .options = with_subject_options({explained_runs_option, why_option}),
+     .examples = {"sched explain 'every 2 days not sunday at 13:00'", "sched explain '*/7 9-17 * * 1-5'",
+                  "sched explain 'weekdays at 9am not us-holidays' --why '2027-07-05 09:00'"},
+     .run = run_explain}};
 
 }  // namespace
 }  // namespace sched::cli

@@ -2,7 +2,6 @@
 
 #include "common/inputs.hpp"
 #include "remote.hpp"
-#include "table.hpp"
 
 namespace sched::cli {
 namespace {
@@ -31,75 +30,52 @@ std::string note_on(const JsonValue& run) {
   return note;
 }
 
+void add_record(Table& table, const JsonValue& run) {
+  const std::string& due = run["due"].text;
+  table.add({run["run"].text, readable_time(due), time_beside(due, run["started"].text),
+             time_beside(due, run["ended"].text), readable_duration(run["duration"]), run["outcome"].text,
+             run["exit"].null() ? "" : std::to_string(run["exit"].number),
+             run["attempt"].number == 0 ? "" : std::to_string(run["attempt"].number), run["node"].text, note_on(run)});
+}
+
+void add_day(Table& table, const JsonValue& day) {
+  std::string outcomes;
+  for (const JsonValue& each : day["outcomes"].items)
+    outcomes += fmt::format("{}{} {}", outcomes.empty() ? "" : ", ", each.number, each.key);
+  table.add({day["date"].text, std::to_string(day["runs"].number), outcomes});
+}
+
 Exit run_days(const Arguments& arguments, std::uint64_t days) {
   if (arguments.has(failed_option) || arguments.has(runs_option))
     refuse("--days counts every outcome, so it takes neither --failed nor -n");
   if (arguments.has(since_option)) refuse("--days takes the place of --since");
-  JsonLine request = request_named("days").number("n", days);
-  if (!arguments.words.empty()) request.bytes("job", arguments.words.front());
-  if (arguments.words.empty() || arguments.has(days_zone_option)) {
-    request.text("zone", own_zone(arguments));
-  }
-  Table table{{{"DAY"}, {"ALL"}, {"OUTCOMES"}}};
-  const Exit status = relay(arguments, request, [&table](const JsonValue& day) {
-    std::string outcomes;
-    for (const JsonValue& each : day["outcomes"].items)
-      outcomes += fmt::format("{}{} {}", outcomes.empty() ? "" : ", ", each.number, each.key);
-    table.add({day["date"].text, std::to_string(day["runs"].number), outcomes});
-  });
-  table.show();
-  if (table.empty() && status == Exit::fine && !arguments.json()) print_error("no runs in those days\n");
-  return status;
+  JsonLine request = job_request("days", arguments).number("n", days);
+  if (arguments.words.empty() || arguments.has(days_zone_option)) request.text("zone", own_zone(arguments));
+  return tabulate(arguments, request, {"DAY", "ALL", "OUTCOMES"}, add_day, "no runs in those days");
 }
 
 Exit run_history(const Arguments& arguments) {
   if (const auto days = arguments.number(days_option, 1, 400)) return run_days(arguments, *days);
   if (arguments.has(days_zone_option)) refuse("--zone is the zone of --days", "records are shown in each job's zone");
-  JsonLine request = request_named("history").boolean("failed", arguments.has(failed_option));
-  if (!arguments.words.empty()) request.bytes("job", arguments.words.front());
+  JsonLine request = job_request("history", arguments, {failed_option, since_option});
   if (const auto most = arguments.number(runs_option)) request.number("n", *most);
-  pass_on(arguments, since_option, request);
   if (arguments.has(since_option) && arguments.words.empty()) request.text("zone", own_zone(arguments));
-  Table table{{{"RUN"},
-               {"DUE"},
-               {"STARTED"},
-               {"ENDED"},
-               {"DURATION"},
-               {"OUTCOME", true},
-               {"EXIT"},
-               {"ATTEMPT"},
-               {"NODE"},
-               {"NOTE"}}};
-  const Exit status = relay(arguments, request, [&table](const JsonValue& run) {
-    const std::string& due = run["due"].text;
-    table.add({run["run"].text, readable_time(due), time_beside(due, run["started"].text),
-               time_beside(due, run["ended"].text), readable_duration(run["duration"]), run["outcome"].text,
-               run["exit"].null() ? "" : std::to_string(run["exit"].number),
-               run["attempt"].number == 0 ? "" : std::to_string(run["attempt"].number), run["node"].text,
-               note_on(run)});
-  });
-  table.show();
-  if (table.empty() && status == Exit::fine && !arguments.json())
-    print_error(arguments.has(failed_option)  ? "no failures\n"
-                : arguments.has(since_option) ? "no runs since then\n"
-                                              : "no runs yet\n");
-  return status;
+  const std::string_view no_runs = arguments.has(since_option) ? "no runs since then" : "no runs yet";
+  return tabulate(arguments, request,
+                  {"RUN", "DUE", "STARTED", "ENDED", "DURATION", "OUTCOME", "EXIT", "ATTEMPT", "NODE", "NOTE"},
+                  add_record, arguments.has(failed_option) ? "no failures" : no_runs);
 }
 
-Subcommand history_command() {
-  return {.usage = "[NAME]",
-          .words = {0, 1},
-          .details =
-              "Oldest first, with times in each job's zone. It also works while the scheduler is down.\n"
-              "'sched logs RUN' prints a run's output, and 'sched rerun RUN' runs it again.",
-          .options = {runs_option, failed_option, since_option, days_option, days_zone_option, pick_plan_option,
-                      pick_state_option, json_option},
-          .examples = {"sched history", "sched history backup -n 100 --json", "sched history --failed --since 24h",
-                       "sched history backup --days 30"},
-          .run = run_history};
-}
-
-const Registration history_registration{"history", history_command};
+const Registration history_command{
+    {.name = "history",
+     .usage = "[NAME]",
+     .words = {0, 1},
+     .details = "Oldest first, with times in each job's zone. It also works while the scheduler is down.\n"
+                "'sched logs RUN' prints a run's output, and 'sched rerun RUN' runs it again.",
+     .options = with_remote_options({runs_option, failed_option, since_option, days_option, days_zone_option}),
+     .examples = {"sched history", "sched history backup -n 100 --json", "sched history --failed --since 24h",
+                  "sched history backup --days 30"},
+     .run = run_history}};
 
 }  // namespace
 }  // namespace sched::cli

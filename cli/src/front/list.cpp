@@ -1,12 +1,9 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
-#include <ranges>
-
 #include "remote.hpp"
 #include "sched/text/clip.hpp"
 #include "sched/text/plural.hpp"
-#include "table.hpp"
 
 namespace sched::cli {
 namespace {
@@ -42,11 +39,11 @@ std::string wait_in_words(const JsonValue& job) {
   if (runs.size() > 1) notes.push_back(fmt::format("{} more going", runs.size() - 1));
   if (obstacle == "previous-run") notes.emplace_back("a run waits for the one before it");
   if (obstacle == "place") notes.emplace_back("a run waits for a place under --max-running");
-  if (obstacle == "upstream") notes.push_back("a run waits for " + awaited_in_words(job));
+  if (obstacle == "upstream") notes.push_back("a run waits for " + joined(job["awaited"]));
   if (obstacle == "pool") {
-    const auto& pools = job["pools"].items;
-    notes.push_back(fmt::format("a run waits for a place in the {} {}", plural(pools.size(), "pool"),
-                                fmt::join(pools | std::views::transform(&JsonValue::text), ", ")));
+    const JsonValue& pools = job["pools"];
+    notes.push_back(
+        fmt::format("a run waits for a place in the {} {}", plural(pools.items.size(), "pool"), joined(pools)));
   }
   for (const JsonValue& backfill : job["backfills"].items) {
     const std::int64_t total = backfill["total"].number;
@@ -63,56 +60,36 @@ std::string wait_in_words(const JsonValue& job) {
   return fmt::format("{}", fmt::join(notes, "; "));
 }
 
+void add_job(Table& table, const JsonValue& job) {
+  static const JsonValue none;
+  const JsonValue& run = job["runs"].items.empty() ? none : job["runs"].items.front();
+  const bool waiting = job["state"].text == "scheduled" && !job["waits_for"].null();
+  table.add({job["job"].text, job["user"].text, waiting ? std::string_view{"waiting"} : job["state"].text,
+             run["run"].text, readable_duration(run["elapsed"]),
+             run.null() ? "" : std::to_string(run["attempt"].number), clipped(run["step"].text, 48),
+             job["waiting"].number == 0 ? "" : std::to_string(job["waiting"].number), readable_time(job["next"].text),
+             job["last"].text, job["schedule"].text, job["typed"].text, params_in_words(job["params"]),
+             wait_in_words(job)});
+}
+
 Exit run_list(const Arguments& arguments) {
-  JsonLine request = request_named("list");
-  if (!arguments.words.empty()) request.bytes("job", arguments.words.front());
-  pass_on(arguments, list_prefix_option, request);
-  pass_on(arguments, list_after_option, request);
+  JsonLine request = job_request("list", arguments, {list_prefix_option, list_after_option, list_details_option});
   if (const auto limit = arguments.number(list_limit_option)) request.number("limit", *limit);
-  if (arguments.has(list_details_option)) request.boolean("details", true);
-  Table table{{{"JOB"},
-               {"USER"},
-               {"STATE", true},
-               {"RUN"},
-               {"ELAPSED"},
-               {"ATTEMPT"},
-               {"STEP"},
-               {"WAITING"},
-               {"NEXT"},
-               {"LAST", true},
-               {"SCHEDULE"},
-               {"TYPED"},
-               {"PARAMS"},
-               {"NOTE"}}};
-  const Exit status = relay(arguments, request, [&table](const JsonValue& job) {
-    static const JsonValue none;
-    const JsonValue& run = job["runs"].items.empty() ? none : job["runs"].items.front();
-    const bool waiting = job["state"].text == "scheduled" && !job["waits_for"].null();
-    table.add({job["job"].text, job["user"].text, waiting ? std::string_view{"waiting"} : job["state"].text,
-               run["run"].text, readable_duration(run["elapsed"]),
-               run.null() ? "" : std::to_string(run["attempt"].number), clipped(run["step"].text, 48),
-               job["waiting"].number == 0 ? "" : std::to_string(job["waiting"].number), readable_time(job["next"].text),
-               job["last"].text, job["schedule"].text, job["typed"].text, params_in_words(job["params"]),
-               wait_in_words(job)});
-  });
-  table.show();
-  if (table.empty() && status == Exit::fine && !arguments.json()) print_error("no jobs\n");
-  return status;
+  return tabulate(arguments, request,
+                  {"JOB", "USER", "STATE", "RUN", "ELAPSED", "ATTEMPT", "STEP", "WAITING", "NEXT", "LAST", "SCHEDULE",
+                   "TYPED", "PARAMS", "NOTE"},
+                  add_job, "no jobs");
 }
 
-Subcommand list_command() {
-  return {.usage = "[NAME]",
-          .words = {0, 1},
-          .details =
-              "A run that is going shows with its elapsed time, attempt and step: 'sched logs -f' follows it, and\n"
-              "'sched stop' ends it. Times are in each job's zone. It also works while the scheduler is down.",
-          .options = {list_prefix_option, list_limit_option, list_after_option, list_details_option, pick_plan_option,
-                      pick_state_option, json_option},
-          .examples = {"sched list", "sched list --plan jobs.sched --json", "sched list --prefix ann/ --details"},
-          .run = run_list};
-}
-
-const Registration list_registration{"list", list_command};
+const Registration list_command{
+    {.name = "list",
+     .usage = "[NAME]",
+     .words = {0, 1},
+     .details = "A run that is going shows with its elapsed time, attempt and step: 'sched logs -f' follows it, and\n"
+                "'sched stop' ends it. Times are in each job's zone. It also works while the scheduler is down.",
+     .options = with_remote_options({list_prefix_option, list_limit_option, list_after_option, list_details_option}),
+     .examples = {"sched list", "sched list --plan jobs.sched --json", "sched list --prefix ann/ --details"},
+     .run = run_list}};
 
 }  // namespace
 }  // namespace sched::cli

@@ -1,7 +1,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <limits>
 #include <ranges>
 
 #include "common/output.hpp"
@@ -53,9 +52,9 @@ class OccurrenceWriter {
   std::string json_end_;
 };
 
-std::string why_none(const Subject& subject, const plan::Settings& settings, bool some_later, Instant until) {
+std::string why_none(const Subject& subject, const plan::Settings& settings, std::optional<Instant> cut_at) {
   if (subject.jobs.empty()) return "the plan has no jobs";
-  if (some_later) return fmt::format("no occurrence up to {}", settings.zone.iso(until));
+  if (cut_at) return fmt::format("no occurrence up to {}", settings.zone.iso(*cut_at));
   if (subject.shows_names()) return "no job has a coming occurrence";
   const Schedule& schedule = *subject.jobs.front().spec->schedule;
   if (schedule.has_cadence(Cadence::manual)) return "it runs only when it is triggered";
@@ -68,10 +67,8 @@ std::string why_none(const Subject& subject, const plan::Settings& settings, boo
 
 Exit run_next(const Arguments& arguments) {
   const plan::Settings settings = settings_from(arguments, plan::Settings::Purpose::preview);
-  const auto until_text = arguments.value(next_until_option);
-  const Instant until = until_text ? read_moment(next_until_option.name, *until_text, settings, true) : Instant::max();
-  const std::uint64_t most =
-      arguments.number(next_count_option).value_or(until_text ? std::numeric_limits<std::uint64_t>::max() : 5);
+  const auto until = moment_given(arguments, next_until_option, settings, true);
+  const std::uint64_t most = arguments.number(next_count_option).value_or(until ? any_number : 5);
   const Subject subject = read_subject(arguments, settings);
   tell_assumptions(subject, arguments);
 
@@ -80,35 +77,32 @@ Exit run_next(const Arguments& arguments) {
   bool some_later = false;
   Timetable{subject.jobs, standings(subject, arguments, settings)}.each(
       [&](std::size_t job, const Occurrence& occurrence) {
-        some_later = occurrence.at > until;
+        some_later = until && occurrence.at > *until;
         if (some_later) return false;
         writer.write(subject.jobs[job], occurrence);
         return ++listed < most;
       });
   writer.flush();
   if (listed > 0) return Exit::fine;
-  warn(why_none(subject, settings, some_later, until), "", arguments.json());
+  warn(why_none(subject, settings, some_later ? until : std::nullopt), "", arguments.json());
   return Exit::failed;
 }
 
-Subcommand next_command() {
-  return {.usage = "PHRASE|PLAN",
-          .words = {0, any_number},
-          .details =
-              "Each is printed in its rule's zone; for a plan, a tab and the job's name follow. With no argument,\n"
-              "phrases are read from standard input. The exit status is 1 if there is no occurrence.",
-          .options = with_subject_options({next_count_option, next_until_option}),
-          .examples = {"sched next every weekday at 9am", "sched next -n 12 '0 9 L * *' --zone Europe/Paris",
-                       "sched next jobs.sched --until tomorrow", "crontab -l | sched next --crontab -"},
-          .run = run_next};
-}
+const Registration next_command{
+    {.name = "next",
+     .usage = "PHRASE|PLAN",
+     .words = {0, any_number},
+     .details = "Each is printed in its rule's zone; for a plan, a tab and the job's name follow. With no argument,\n"
+                "phrases are read from standard input. The exit status is 1 if there is no occurrence.",
+     .options = with_subject_options({next_count_option, next_until_option}),
+     .examples = {"sched next every weekday at 9am", "sched next -n 12 '0 9 L * *' --zone Europe/Paris",
+                  "sched next jobs.sched --until tomorrow", "crontab -l | sched next --crontab -"},
+     .run = run_next}};
 
 Exit run_prev(const Arguments& arguments) {
   const plan::Settings settings = settings_from(arguments, plan::Settings::Purpose::preview);
-  const auto since_text = arguments.value(prev_since_option);
-  const Instant since = since_text ? read_moment(prev_since_option.name, *since_text, settings, false) : Instant::min();
-  const std::uint64_t most =
-      arguments.number(prev_count_option).value_or(since_text ? std::numeric_limits<std::uint64_t>::max() : 5);
+  const auto since = moment_given(arguments, prev_since_option, settings);
+  const std::uint64_t most = arguments.number(prev_count_option).value_or(since ? any_number : 5);
   const Subject subject = read_subject(arguments, settings);
 
   OccurrenceWriter writer{arguments.json(), subject.shows_names()};
@@ -121,25 +115,21 @@ Exit run_prev(const Arguments& arguments) {
       });
   writer.flush();
   if (listed > 0) return Exit::fine;
-  const std::string from = since_text ? fmt::format("from {} and ", settings.zone.iso(since)) : "";
+  const std::string from = since ? fmt::format("from {} and ", settings.zone.iso(*since)) : "";
   warn(fmt::format("there is no occurrence {}before {}", from, settings.zone.iso(settings.now)), "", arguments.json());
   return Exit::failed;
 }
 
-Subcommand prev_command() {
-  return {.usage = "PHRASE|PLAN",
-          .words = {0, any_number},
-          .details =
-              "They are printed as 'sched next' prints them. These are the times that the schedule names; for what\n"
-              "really ran, see 'sched history'. The exit status is 1 if there is no occurrence.",
-          .options = with_subject_options({prev_count_option, prev_since_option}),
-          .examples = {"sched prev every weekday at 9am", "sched prev -n 1 'last business day of the month'",
-                       "sched prev jobs.sched --since 2027-01-01"},
-          .run = run_prev};
-}
-
-const Registration next_registration{"next", next_command};
-const Registration prev_registration{"prev", prev_command};
+const Registration prev_command{
+    {.name = "prev",
+     .usage = "PHRASE|PLAN",
+     .words = {0, any_number},
+     .details = "They are printed as 'sched next' prints them. These are the times that the schedule names; for what\n"
+                "really ran, see 'sched history'. The exit status is 1 if there is no occurrence.",
+     .options = with_subject_options({prev_count_option, prev_since_option}),
+     .examples = {"sched prev every weekday at 9am", "sched prev -n 1 'last business day of the month'",
+                  "sched prev jobs.sched --since 2027-01-01"},
+     .run = run_prev}};
 
 }  // namespace
 }  // namespace sched::cli

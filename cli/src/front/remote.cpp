@@ -21,10 +21,13 @@
 namespace sched::cli {
 namespace {
 
+constexpr Option pick_plan_option{"--plan", "PLAN", "The scheduler of this plan (default: the only one)", true};
+constexpr Option pick_state_option{"--state", "FILE|URL", "The scheduler that keeps this state"};
+
 /// `sched-run answer` on the other end of a socket: it holds the code that reads a store.
-class StoreReader {
+class Answerer {
  public:
-  StoreReader() {
+  Answerer() {
     std::array<int, 2> ends{};
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
       throw std::system_error{errno, std::generic_category(), "cannot create a socket"};
@@ -42,10 +45,10 @@ class StoreReader {
     posix_spawn_file_actions_destroy(&actions);
     if (error != 0) throw std::system_error{error, std::generic_category(), "cannot start " + program};
   }
-  StoreReader(const StoreReader&) = delete;
-  StoreReader& operator=(const StoreReader&) = delete;
+  Answerer(const Answerer&) = delete;
+  Answerer& operator=(const Answerer&) = delete;
 
-  ~StoreReader() {
+  ~Answerer() {
     if (!answered_) kill(pid_, SIGKILL);
     waitpid(pid_, nullptr, 0);
   }
@@ -63,18 +66,21 @@ class StoreReader {
 };
 
 [[noreturn]] void refuse_several(const std::vector<control::Sighting>& running) {
-  Reports reports{remark(Severity::error, fmt::format("{} schedulers are running: which one?", running.size()))};
-  std::string& hint = reports.front().hint;
-  hint = "pick one with --plan or --state";
+  std::string hint = "pick one with --plan or --state";
   for (const auto& [identity, socket, pid] : running) {
     std::string options;
     for (const std::string& plan : identity.plans) options += fmt::format(" --plan {}", printable(plan));
     hint += fmt::format("\n    process {}:{} --state {}", pid, options, printable(identity.state));
   }
-  throw Refusal{std::move(reports)};
+  refuse(fmt::format("{} schedulers are running: which one?", running.size()), hint);
 }
 
 }  // namespace
+
+std::vector<Option> with_remote_options(std::vector<Option> own) {
+  own.insert(own.end(), {pick_plan_option, pick_state_option, json_option});
+  return own;
+}
 
 TakeLine parsed(TakeItem take) {
   return [take = std::move(take)](std::string_view line) {
@@ -94,9 +100,9 @@ std::string readable_duration(const JsonValue& seconds) {
   return elapsed_text(std::chrono::round<std::chrono::microseconds>(std::chrono::duration<double>{seconds.fraction}));
 }
 
-std::string awaited_in_words(const JsonValue& item) {
+std::string joined(const JsonValue& list) {
   std::string names;
-  for (const JsonValue& name : item["awaited"].items) names += (names.empty() ? "" : ", ") + name.text;
+  for (const JsonValue& name : list.items) names += (names.empty() ? "" : ", ") + name.text;
   return names;
 }
 
@@ -104,17 +110,27 @@ std::string own_zone(const Arguments& arguments) {
   return std::string{settings_from(arguments, plan::Settings::Purpose::preview).zone.name()};
 }
 
-std::string params_json(const Arguments& arguments) {
+JsonLine params_json(const Arguments& arguments) {
   JsonLine params;
   for (const ast::Param& param : params_given(arguments)) params.bytes(param.name, param.value.text);
-  return params.object();
+  return params;
 }
 
-void pass_on(const Arguments& arguments, const Option& option, JsonLine& request) {
-  if (const auto value = arguments.value(option)) request.bytes(option.name.substr(2), *value);
+JsonLine request_named(std::string_view name, const Arguments& arguments, std::initializer_list<Option> options) {
+  JsonLine request = JsonLine{}.text("request", name);
+  for (const Option& option : options) {
+    std::string key{option.name.substr(2)};
+    std::ranges::replace(key, '-', '_');
+    if (const auto value = arguments.value(option))
+      option.value.empty() ? request.boolean(key, true) : request.bytes(key, *value);
+  }
+  return request;
 }
 
-JsonLine request_named(std::string_view name) { return JsonLine{}.text("request", name); }
+JsonLine job_request(std::string_view name, const Arguments& arguments, std::initializer_list<Option> options) {
+  JsonLine request = request_named(name, arguments, options);
+  return arguments.words.empty() ? request : request.bytes("job", arguments.words.front());
+}
 
 Remote::Remote(control::Sighting sighting, std::string location)
     : sighting_{std::move(sighting)}, location_{location.empty() ? sighting_.identity.state : std::move(location)} {}
@@ -129,7 +145,7 @@ Remote Remote::chosen(const Arguments& arguments) {
   if (found.size() > 1) refuse_several(found);
   Remote remote{std::move(found.front()), state.value_or("")};
   for (const std::string& plan : plans) {
-    if (!remote.exists() && access(plan.c_str(), F_OK) != 0) refuse(fmt::format("--plan: there is no '{}'", plan));
+    if (!remote.exists() && !path_exists(plan)) refuse(fmt::format("--plan: there is no '{}'", plan));
   }
   // A long history is read apart from the scheduler, where it would swell the process.
   constexpr std::uint64_t long_history = 10'000;
@@ -158,8 +174,7 @@ control::Closing Remote::ask(const JsonLine& request, const TakeLine& take, std:
     throw std::runtime_error{fmt::format("the scheduler is not running, and there is no state at {}", location_)};
   }
   // Not as an argument, where other users could read a password.
-  return StoreReader{}.ask(sighting_.identity.json().bytes("location", location_).line() + request.line(), timeout,
-                           take);
+  return Answerer{}.ask(sighting_.identity.json().bytes("location", location_).line() + request.line(), timeout, take);
 }
 
 Exit conclude(const control::Closing& closing, const Arguments& arguments) {
@@ -178,8 +193,26 @@ TakeLine shown(const Arguments& arguments, TakeItem show) {
   };
 }
 
-Exit relay(const Arguments& arguments, const JsonLine& request, TakeItem show, std::optional<Duration> timeout) {
-  return conclude(Remote::chosen(arguments).ask(request, shown(arguments, std::move(show)), timeout), arguments);
+Exit relay(const Arguments& arguments, const JsonLine& request, TakeItem show, std::string_view if_none,
+           bool unhurried) {
+  bool any = false;
+  const auto take = [&, show_line = shown(arguments, std::move(show))](std::string_view line) {
+    any = true;
+    show_line(line);
+    if (unhurried) flush_output();
+  };
+  const auto timeout = unhurried ? std::nullopt : std::optional{Remote::default_timeout};
+  const Exit status = conclude(Remote::chosen(arguments).ask(request, take, timeout), arguments);
+  if (!any && status == Exit::fine && !arguments.json() && !if_none.empty()) print_error(fmt::format("{}\n", if_none));
+  return status;
+}
+
+Exit tabulate(const Arguments& arguments, const JsonLine& request, std::vector<std::string_view> headings,
+              void (*add_row)(Table&, const JsonValue&), std::string_view if_none) {
+  Table table{std::move(headings)};
+  const Exit status = relay(arguments, request, [&](const JsonValue& item) { add_row(table, item); }, if_none);
+  table.show();
+  return status;
 }
 
 }  // namespace sched::cli

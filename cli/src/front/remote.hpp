@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -9,13 +10,15 @@
 #include "common/command.hpp"
 #include "common/output.hpp"
 #include "sched/control/discovery.hpp"
+#include "table.hpp"
 
 namespace sched::cli {
 
-inline constexpr Option pick_plan_option{"--plan", "PLAN", "The scheduler of this plan (default: the only one)", true};
-inline constexpr Option pick_state_option{"--state", "FILE|URL", "The scheduler that keeps this state"};
 inline constexpr Option runs_option{"-n", "N", "How many of the latest runs (default: 20)"};
 inline constexpr Option since_option{"--since", "WHEN", "Only what fell due in the last DURATION, or since a MOMENT"};
+
+/// A command's own options, then `--plan`, `--state` and `--json`.
+[[nodiscard]] std::vector<Option> with_remote_options(std::vector<Option> own);
 
 /// Takes one item of a reply, as a line of JSON with no line break.
 using TakeLine = std::function<void(std::string_view)>;
@@ -24,19 +27,22 @@ using TakeItem = std::function<void(const JsonValue&)>;
 [[nodiscard]] TakeLine parsed(TakeItem take);
 /// With `--json` the items are printed as they are; else `show` gets each.
 [[nodiscard]] TakeLine shown(const Arguments& arguments, TakeItem show);
-[[nodiscard]] JsonLine request_named(std::string_view name);
+/// It has each of the options that is given, under the option's name.
+[[nodiscard]] JsonLine request_named(std::string_view name, const Arguments& arguments = {},
+                                     std::initializer_list<Option> options = {});
+/// The same, with the first word, if there is one, as `job`.
+[[nodiscard]] JsonLine job_request(std::string_view name, const Arguments& arguments,
+                                   std::initializer_list<Option> options = {});
 /// `2027-03-14 03:00:00-04:00` from its ISO form.
 [[nodiscard]] std::string readable_time(std::string iso);
-/// `extract, prices` from an item's `awaited`.
-[[nodiscard]] std::string awaited_in_words(const JsonValue& item);
+/// `extract, prices` from a list of strings.
+[[nodiscard]] std::string joined(const JsonValue& list);
 /// `7 mn 31 s` from a number of seconds; empty for a null.
 [[nodiscard]] std::string readable_duration(const JsonValue& seconds);
 /// The name of `--zone`, else of the command's own.
 [[nodiscard]] std::string own_zone(const Arguments& arguments);
-/// Those of `--with`, as a JSON object.
-[[nodiscard]] std::string params_json(const Arguments& arguments);
-/// Gives the request the option's value, if it has one, under the option's name.
-void pass_on(const Arguments& arguments, const Option& option, JsonLine& request);
+/// Those of `--with`.
+[[nodiscard]] JsonLine params_json(const Arguments& arguments);
 
 class Remote {
  public:
@@ -65,8 +71,12 @@ class Remote {
 /// Prints a reply's errors and warnings, and gives its exit status.
 Exit conclude(const control::Closing& closing, const Arguments& arguments);
 
-/// Asks the chosen scheduler and concludes. The items are `shown`.
-Exit relay(const Arguments& arguments, const JsonLine& request, TakeItem show,
-           std::optional<Duration> timeout = Remote::default_timeout);
+/// Asks the chosen scheduler and concludes. The items are `shown`, each at once if the reply is `unhurried`, which may
+/// take any time. If all is well and there is none, a person is told `if_none`.
+Exit relay(const Arguments& arguments, const JsonLine& request, TakeItem show, std::string_view if_none = {},
+           bool unhurried = false);
+/// The same, with a row for each item.
+Exit tabulate(const Arguments& arguments, const JsonLine& request, std::vector<std::string_view> headings,
+              void (*add_row)(Table&, const JsonValue&), std::string_view if_none);
 
 }  // namespace sched::cli

@@ -22,66 +22,39 @@ JobProgress standing_from(const JsonValue& item, Instant now) {
 }
 
 /// Lays what a scheduler's state knows of some jobs over their standings.
-class Overlay {
- public:
-  Overlay(const Remote& remote, const Jobs& jobs, std::vector<JobProgress>& standings)
-      : remote_{remote}, jobs_{jobs}, standings_{standings}, known_(jobs.size()) {}
-
-  void apply() {
-    ask(request_named("standings"));
-    // The rest are new, edited or back in the plan, and the scheduler's own rules say what those keep.
-    std::vector<JsonLine> edits;
-    std::size_t bytes = 0;
-    for (std::size_t place = 0; place < jobs_.size(); ++place) {
-      if (!known_[place]) {
-        const ScheduleText text = jobs_[place].spec->schedule->text();
-        JsonLine& edit = edits.emplace_back().text("job", jobs_[place].name);
-        edit.number("jitter", jobs_[place].spec->jitter().count());
-        bytes += edit.text("rules", text.rules).text("zone", text.zone).text("sets", text.sets).object().size();
-      }
-      if (bytes > control::most_request_bytes / 2 || (bytes > 0 && place + 1 == jobs_.size())) {
-        ask(request_named("standings").objects("edits", std::exchange(edits, {})));
-        bytes = 0;
-      }
-    }
-  }
-
- private:
-  void ask(const JsonLine& request) {
-    constexpr Duration timeout = std::chrono::seconds{20};
-    const auto closing = remote_.ask(request, parsed([this](const JsonValue& item) { take(item); }), timeout);
-    if (closing.status != 0) throw std::runtime_error{closing.error};
-  }
-
-  void take(const JsonValue& item) {
-    const auto place = place_of(item["job"].text);
-    if (!place) return;
-    next_place_ = *place + 1;
-    const JobSpec& spec = *jobs_[*place].spec;
+void overlay(const Remote& remote, const Jobs& jobs, std::vector<JobProgress>& standings) {
+  std::unordered_map<std::uint64_t, std::size_t> places(jobs.size());
+  for (std::size_t place = 0; place < jobs.size(); ++place) places.emplace(hash_name(jobs[place].name), place);
+  std::vector<bool> known(jobs.size());
+  const TakeLine take = parsed([&](const JsonValue& item) {
+    const auto found = places.find(hash_name(item["job"].text));
+    if (found == places.end()) return;
+    const std::size_t place = found->second;
+    const JobSpec& spec = *jobs[place].spec;
     if (std::to_string(spec.schedule->fingerprint()) != item["fingerprint"].text) return;
     if (spec.jitter().count() != item["jitter"].number) return;
-    standings_[*place] = standing_from(item, standings_[*place].last_due);
-    known_[*place] = true;
-  }
+    standings[place] = standing_from(item, standings[place].last_due);
+    known[place] = true;
+  });
+  const auto ask = [&](const JsonLine& request) {
+    const control::Closing closing = remote.ask(request, take, std::chrono::seconds{20});
+    if (closing.status != 0) throw std::runtime_error{closing.error};
+  };
+  ask(request_named("standings"));
 
-  /// Jobs mostly come in the plan's order, and then need no index.
-  std::optional<std::size_t> place_of(const std::string& name) {
-    if (next_place_ < jobs_.size() && jobs_[next_place_].name == name) return next_place_;
-    if (places_.empty()) {
-      places_.reserve(jobs_.size());
-      for (std::size_t place = 0; place < jobs_.size(); ++place) places_.emplace(hash_name(jobs_[place].name), place);
+  // The rest are new, edited or back in the plan, and the scheduler's own rules say what those keep.
+  for (std::size_t place = 0; place < jobs.size();) {
+    std::vector<JsonLine> edits;
+    for (std::size_t bytes = 0; place < jobs.size() && bytes <= control::most_request_bytes / 2; ++place) {
+      if (known[place]) continue;
+      const ScheduleText text = jobs[place].spec->schedule->text();
+      JsonLine& edit = edits.emplace_back().text("job", jobs[place].name);
+      edit.number("jitter", jobs[place].spec->jitter().count());
+      bytes += edit.text("rules", text.rules).text("zone", text.zone).text("sets", text.sets).object().size();
     }
-    const auto found = places_.find(hash_name(name));
-    return found == places_.end() ? std::nullopt : std::optional{found->second};
+    if (!edits.empty()) ask(request_named("standings").objects("edits", edits));
   }
-
-  const Remote& remote_;
-  const Jobs& jobs_;
-  std::vector<JobProgress>& standings_;
-  std::vector<bool> known_;
-  std::size_t next_place_ = 0;
-  std::unordered_map<std::uint64_t, std::size_t> places_;
-};
+}
 
 }  // namespace
 
@@ -101,7 +74,7 @@ std::vector<JobProgress> standings(const Subject& subject, const Arguments& argu
   if (subject.paths.empty() || arguments.has(now_option)) return all;
   try {
     const Remote remote{control::discover(subject.paths, std::nullopt).front()};
-    if (remote.exists()) Overlay{remote, subject.jobs, all}.apply();
+    if (remote.exists()) overlay(remote, subject.jobs, all);
   } catch (const std::runtime_error& error) {
     warn(fmt::format("the plan's state is left out, as it cannot be read: {}", error.what()), {}, arguments.json());
   }

@@ -2,7 +2,6 @@
 #include <array>
 
 #include "remote.hpp"
-#include "table.hpp"
 
 namespace sched::cli {
 namespace {
@@ -21,34 +20,28 @@ std::string trend_bars(const JsonValue& trend) {
   return text;
 }
 
+void add_stats(Table& table, const JsonValue& job) {
+  table.add({job["job"].text, std::to_string(job["runs"].number), std::to_string(job["failures"].number),
+             readable_duration(job["median"]), readable_duration(job["worst"]), job["worst_run"].text,
+             trend_bars(job["trend"])});
+}
+
 Exit run_stats(const Arguments& arguments) {
-  JsonLine request = request_named("stats");
-  if (!arguments.words.empty()) request.bytes("job", arguments.words.front());
-  pass_on(arguments, since_option, request);
+  JsonLine request = job_request("stats", arguments, {since_option});
   if (arguments.has(since_option) && arguments.words.empty()) request.text("zone", own_zone(arguments));
-  Table table{{{"JOB"}, {"RUNS"}, {"FAILURES"}, {"MEDIAN"}, {"WORST"}, {"WORST RUN"}, {"TREND"}}};
-  const Exit status = relay(arguments, request, [&table](const JsonValue& job) {
-    table.add({job["job"].text, std::to_string(job["runs"].number), std::to_string(job["failures"].number),
-               readable_duration(job["median"]), readable_duration(job["worst"]), job["worst_run"].text,
-               trend_bars(job["trend"])});
-  });
-  table.show();
-  if (table.empty() && status == Exit::fine && !arguments.json()) print_error("no jobs\n");
-  return status;
+  return tabulate(arguments, request, {"JOB", "RUNS", "FAILURES", "MEDIAN", "WORST", "WORST RUN", "TREND"}, add_stats,
+                  "no jobs");
 }
 
-Subcommand stats_command() {
-  return {.usage = "[NAME]",
-          .words = {0, 1},
-          .details =
-              "Of the runs that have ended among each job's last 1,000 records. The trend shows their durations,\n"
-              "oldest first, with x where most failed. It also works while the scheduler is down.",
-          .options = {since_option, pick_plan_option, pick_state_option, json_option},
-          .examples = {"sched stats", "sched stats backup --since 7d --json"},
-          .run = run_stats};
-}
-
-const Registration stats_registration{"stats", stats_command};
+const Registration stats_command{
+    {.name = "stats",
+     .usage = "[NAME]",
+     .words = {0, 1},
+     .details = "Of the runs that have ended among each job's last 1,000 records. The trend shows their durations,\n"
+                "oldest first, with x where most failed. It also works while the scheduler is down.",
+     .options = with_remote_options({since_option}),
+     .examples = {"sched stats", "sched stats backup --since 7d --json"},
+     .run = run_stats}};
 
 }  // namespace
 }  // namespace sched::cli

@@ -10,9 +10,7 @@ namespace {
 
 constexpr Option status_jobs_option{"--jobs", "", "Also fail if a job's last run failed, or a run is overdue"};
 
-void show_fact(std::string_view label, const std::string& text) {
-  print(fmt::format("{:<11}{}\n", label, printable(text)));
-}
+void show_fact(std::string_view label, const std::string& text) { print_line(fmt::format("{:<11}{}", label, text)); }
 
 void show_status(const JsonValue& status) {
   const auto& nodes = status["nodes"].items;
@@ -39,7 +37,7 @@ void show_status(const JsonValue& status) {
   show_fact("jobs", fmt::format("{} planned, {} running", status["jobs"].number, status["running"].number));
   for (const auto& run : status["held"].items) {
     show_fact("waiting", fmt::format("{}: its run due at {} waits for {}", run["job"].text,
-                                     readable_time(run["due"].text), awaited_in_words(run)));
+                                     readable_time(run["due"].text), joined(run["awaited"])));
   }
   for (const auto& pool : status["pools"].items) {
     show_fact("pool", fmt::format("{}: {} of {} taken, {} waiting", pool["pool"].text, pool["taken"].number,
@@ -65,8 +63,7 @@ Exit run_status(const Arguments& arguments) {
   };
   control::Closing closing;
   try {
-    const JsonLine request = request_named("status").boolean("jobs", arguments.has(status_jobs_option));
-    closing = Remote::chosen(arguments).ask(request, show, timeout);
+    closing = Remote::chosen(arguments).ask(request_named("status", arguments, {status_jobs_option}), show, timeout);
   } catch (const std::runtime_error& error) {
     closing = {1, error.what()};
   }
@@ -74,17 +71,14 @@ Exit run_status(const Arguments& arguments) {
   return conclude(closing, arguments) == Exit::fine ? Exit::fine : Exit::failed;
 }
 
-Subcommand status_command() {
-  return {
-      .details =
-          "A health check: the exit status is 1 if the scheduler is down or stuck, if its store or an alert fails,\n"
-          "if its last reload was refused, or if no node can run a job.",
-      .options = {status_jobs_option, pick_plan_option, pick_state_option, json_option},
-      .examples = {"sched status", "sched status --jobs --plan jobs.sched"},
-      .run = run_status};
-}
-
-const Registration status_registration{"status", status_command};
+const Registration status_command{
+    {.name = "status",
+     .details =
+         "A health check: the exit status is 1 if the scheduler is down or stuck, if its store or an alert fails,\n"
+         "if its last reload was refused, or if no node can run a job.",
+     .options = with_remote_options({status_jobs_option}),
+     .examples = {"sched status", "sched status --jobs --plan jobs.sched"},
+     .run = run_status}};
 
 }  // namespace
 }  // namespace sched::cli

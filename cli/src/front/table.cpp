@@ -18,7 +18,8 @@ std::size_t columns_taken(std::string_view text) {
   return 2 * text.size() - fmt::formatted_size("{:<{}}", text, text.size());
 }
 
-Style style_of(std::string_view word) {
+Style style_of(std::string_view heading, std::string_view word) {
+  if (heading != "STATE" && heading != "LAST" && heading != "OUTCOME") return {};
   if (word == "ok") return style::green;
   if (word == "running") return style::cyan;
   if (word == "failed" || word == "timed-out" || word == "interrupted") return style::red;
@@ -28,8 +29,6 @@ Style style_of(std::string_view word) {
 }
 
 }  // namespace
-
-Table::Table(std::vector<Column> columns) : columns_{std::move(columns)}, widths_(columns_.size()) {}
 
 void Table::add(std::initializer_list<std::string_view> row) {
   auto width = widths_.begin();
@@ -45,27 +44,27 @@ void Table::add(std::initializer_list<std::string_view> row) {
 }
 
 void Table::show() const {
-  if (empty()) return;
+  if (cells_.empty()) return;
   std::string line;
   std::size_t gap = 0;
   const auto put = [&](std::size_t column, std::string_view text, std::size_t width, Style look) {
     if (widths_[column] != 0) {
       line.append(gap, ' ').append(look.empty() ? text : std::string_view{styled(look, text)});
-      gap = std::max(widths_[column], columns_[column].heading.size()) - width + 2;
+      gap = std::max(widths_[column], headings_[column].size()) - width + 2;
     }
-    if (column + 1 < columns_.size()) return;
+    if (column + 1 < headings_.size()) return;
     print(line += '\n');
     line.clear();
     gap = 0;
   };
-  for (std::size_t column = 0; column < columns_.size(); ++column) {
-    put(column, columns_[column].heading, columns_[column].heading.size(), style::bold);
+  for (std::size_t column = 0; column < headings_.size(); ++column) {
+    put(column, headings_[column], headings_[column].size(), style::bold);
   }
   std::string_view rest = texts_;
   for (std::size_t index = 0; const auto [bytes, width] : cells_) {
-    const std::size_t column = index++ % columns_.size();
+    const std::size_t column = index++ % headings_.size();
     const std::string_view text = bytes == 0 ? "-" : rest.substr(0, bytes);
-    put(column, text, bytes == 0 ? 1 : width, columns_[column].coloured ? style_of(text) : Style{});
+    put(column, text, bytes == 0 ? 1 : width, style_of(headings_[column], text));
     rest.remove_prefix(bytes);
   }
 }

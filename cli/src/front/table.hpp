@@ -5,23 +5,19 @@
 #include <initializer_list>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace sched::cli {
 
 class Table {
  public:
-  struct Column {
-    std::string_view heading;
-    bool coloured = false;  ///< Its cells are states or outcomes.
-  };
-
-  explicit Table(std::vector<Column> columns);
+  /// The cells under `STATE`, `LAST` and `OUTCOME` take the colour of their word.
+  explicit Table(std::vector<std::string_view> headings) : headings_{std::move(headings)}, widths_(headings_.size()) {}
 
   /// A cell for each column. An empty cell shows as `-`, and a column with nothing in it is left out.
   void add(std::initializer_list<std::string_view> row);
-  [[nodiscard]] bool empty() const { return cells_.empty(); }
-  /// To standard output.
+  /// To standard output, unless it has no row.
   void show() const;
 
  private:
@@ -30,7 +26,7 @@ class Table {
     std::size_t width;  ///< On a terminal.
   };
 
-  std::vector<Column> columns_;
+  std::vector<std::string_view> headings_;
   std::vector<std::size_t> widths_;  ///< Of the cells alone.
   std::vector<Cell> cells_;
   std::string texts_;  ///< Of all cells, one after another.

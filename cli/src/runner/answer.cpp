@@ -40,9 +40,7 @@ Exit run_answer(const Arguments& /*arguments*/) {
   return Exit::fine;
 }
 
-Subcommand answer_command() { return {.run = run_answer}; }
-
-const Registration answer_registration{"answer", answer_command};
+const Registration answer_command{{.name = "answer", .run = run_answer}};
 
 }  // namespace
 }  // namespace sched::cli

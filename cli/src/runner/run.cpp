@@ -49,23 +49,18 @@ constexpr int delivered_signal = SIGUSR2;
 constexpr int restored_signal = SIGURG;
 
 /// For this thread and all that it starts, so that only `sigwait` takes them. That also reaches a PID 1.
-sigset_t block_signals() {
+sigset_t block(std::initializer_list<int> numbers) {
   sigset_t signals;
   sigemptyset(&signals);
-  for (const int number : {SIGTERM, SIGINT, SIGHUP, done_signal, delivered_signal, restored_signal})
-    sigaddset(&signals, number);
+  for (const int number : numbers) sigaddset(&signals, number);
   pthread_sigmask(SIG_BLOCK, &signals, nullptr);
-  // A closed pipe and a file size limit are errors to report, not reasons to die.
-  for (const int number : {SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(number, SIG_IGN));
   return signals;
 }
 
-/// Keeps SIGHUP for `sigwait` while the plan is first read. A stop signal still ends that at once.
-void hold_hangups() {
-  sigset_t hangup;
-  sigemptyset(&hangup);
-  sigaddset(&hangup, SIGHUP);
-  pthread_sigmask(SIG_BLOCK, &hangup, nullptr);
+sigset_t block_signals() {
+  // A closed pipe and a file size limit are errors to report, not reasons to die.
+  for (const int number : {SIGPIPE, SIGXFSZ}) static_cast<void>(std::signal(number, SIG_IGN));
+  return block({SIGTERM, SIGINT, SIGHUP, done_signal, delivered_signal, restored_signal});
 }
 
 /// Takes it out of the environment, so that no job is given it. There must be no other thread yet.
@@ -85,13 +80,19 @@ std::vector<std::string> lasting_paths(const Arguments& arguments) {
   return paths;
 }
 
+/// As `accept`. Standard error is the log, so the reports show no line of the plan.
+plan::Plan accept_redacted(plan::Plan plan, const Arguments& arguments) {
+  std::ranges::transform(plan.reports, plan.reports.begin(), redacted);
+  return accept(std::move(plan), arguments);
+}
+
 /// A scheduler, and the ways in to it.
 struct Running {
   Running(const Arguments& arguments, const std::vector<std::string>& paths, const SchedulerOptions& options,
           const control::PageTokens& page_tokens)
       : scheduler(options),
         service(scheduler.reader(), {.loop = &scheduler.loop(),
-                                     .surroundings = [this] { return surroundings(); },
+                                     .context = [this] { return context(); },
                                      .identity = control::Identity::of(paths, options.state)}) {
     if (const auto endpoint = arguments.value(web_option)) {
       page = open_page(service, *endpoint, page_tokens);
@@ -113,7 +114,7 @@ struct Running {
     }
   }
 
-  [[nodiscard]] control::SchedulerContext surroundings() const {
+  [[nodiscard]] control::SchedulerContext context() const {
     plan::Settings settings = scheduler.settings();
     return {std::move(settings.zones), std::move(settings.zone), scheduler.definitions(), scheduler.refused_reload()};
   }
@@ -247,7 +248,7 @@ runtime::Command once_command(const Arguments& arguments, const Jobs& jobs, plan
   }
   runtime::Command command{.job = name, .wait = true, .params = params_given(arguments)};
   settings.zone = job->spec->schedule->zone();
-  if (const auto due = arguments.value(due_option)) command.due = read_moment(due_option.name, *due, settings);
+  command.due = moment_given(arguments, due_option, settings);
   return command;
 }
 
@@ -259,9 +260,7 @@ Exit run_once(const Arguments& arguments) {
       refuse(fmt::format("--once runs no scheduler and keeps no state, so it takes no {}", option.name));
   }
   const plan::Settings settings = settings_from(arguments, plan::Settings::Purpose::run);
-  plan::Plan plan = plan::load(plan_inputs(arguments), settings);
-  std::ranges::transform(plan.reports, plan.reports.begin(), redacted);
-  plan = accept(std::move(plan), arguments);
+  plan::Plan plan = accept_redacted(plan::load(plan_inputs(arguments), settings), arguments);
   runtime::Command command = once_command(arguments, plan.jobs, settings);
   SchedulerOptions options = options_from(arguments, {});
   options.triggers_only = true;
@@ -289,7 +288,7 @@ Exit run_run(const Arguments& arguments) {
   const control::PageTokens page_tokens{take_token(control::token_variable), take_token(control::read_token_variable)};
   if (arguments.has(once_option)) return run_once(arguments);
   if (arguments.has(due_option) || arguments.has(with_option)) refuse("--due and --with are for --once");
-  hold_hangups();
+  block({SIGHUP});  // It waits for the plan to be read. A stop signal still ends that at once.
   plan::Settings settings = settings_from(arguments, plan::Settings::Purpose::run);
   const auto grace_text = arguments.value(grace_option);
   const Duration grace = grace_text ? read_duration(grace_option.name, *grace_text) : std::chrono::seconds{30};
@@ -300,9 +299,7 @@ Exit run_run(const Arguments& arguments) {
   std::unique_ptr<DefaultState> state;
   std::unique_ptr<Running> running;
   embed::PlanFiles files(plan_inputs(arguments));  // Declared later, so that no reload outlives the scheduler.
-  plan::Plan plan = files.read(settings);
-  std::ranges::transform(plan.reports, plan.reports.begin(), redacted);  // Standard error is the log.
-  plan = accept(std::move(plan), arguments);
+  plan::Plan plan = accept_redacted(files.read(settings), arguments);
 
   const sigset_t signals = block_signals();
   or_refuse([&] {
@@ -341,23 +338,20 @@ Exit run_run(const Arguments& arguments) {
   return health.any_failed() ? Exit::failed : Exit::fine;
 }
 
-Subcommand run_command() {
-  return {.usage = "PLAN...",
-          .words = {0, any_number},
-          .details =
-              "PLAN is a file, a folder, or - for standard input. It runs until no job has an occurrence left.\n"
-              "A file or folder keeps its state under $XDG_STATE_HOME/sched, and is reloaded when it is saved\n"
-              "or on SIGHUP. SIGTERM or SIGINT stops it; a second one stops the running jobs too.",
-          .options = {inline_option, zone_option, keep_state_option, fresh_option, replace_plan_option, stay_option,
-                      web_option, grace_option, max_running_option, max_output_option, once_option, due_option,
-                      with_option, crontab_option, system_option, user_option, quiet_option, json_log_option},
-          .examples = {"sched run jobs.sched", "sched run -e 'every 1 s 3 times do print \"hi\"'",
-                       "sched run jobs.sched --once backup", "sched run jobs.sched --web 8080",
-                       "sched run jobs.sched --state postgresql://db/jobs"},
-          .run = run_run};
-}
-
-const Registration run_registration{"run", run_command};
+const Registration run_command{
+    {.name = "run",
+     .usage = "PLAN...",
+     .words = {0, any_number},
+     .details = "PLAN is a file, a folder, or - for standard input. It runs until no job has an occurrence left.\n"
+                "A file or folder keeps its state under $XDG_STATE_HOME/sched, and is reloaded when it is saved\n"
+                "or on SIGHUP. SIGTERM or SIGINT stops it; a second one stops the running jobs too.",
+     .options = {inline_option, zone_option, keep_state_option, fresh_option, replace_plan_option, stay_option,
+                 web_option, grace_option, max_running_option, max_output_option, once_option, due_option, with_option,
+                 crontab_option, system_option, user_option, quiet_option, json_log_option},
+     .examples = {"sched run jobs.sched", "sched run -e 'every 1 s 3 times do print \"hi\"'",
+                  "sched run jobs.sched --once backup", "sched run jobs.sched --web 8080",
+                  "sched run jobs.sched --state postgresql://db/jobs"},
+     .run = run_run}};
 
 }  // namespace
 }  // namespace sched::cli

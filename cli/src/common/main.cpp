@@ -1,5 +1,4 @@
-#include "common/dispatch.hpp"
-
+// From a command line to an exit status, in both programs.
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
@@ -11,6 +10,7 @@
 
 #include "common/catalogue.hpp"
 #include "common/handover.hpp"
+#include "common/inputs.hpp"
 #include "common/output.hpp"
 
 namespace sched::cli {
@@ -46,7 +46,7 @@ const Listing* find_listing(std::string_view name) {
   if (word == "retry") hint = "did you mean 'rerun'?";
   if (word == "tail") hint = "did you mean 'logs -f'?";
   if (word == "reload") hint = "a scheduler reloads its plan when it is saved, and on SIGHUP";
-  if (hint.empty() && access(word.c_str(), F_OK) == 0) hint = fmt::format("to run it, write 'sched run {}'", word);
+  if (hint.empty() && path_exists(word)) hint = fmt::format("to run it, write 'sched run {}'", word);
   if (hint.empty() && word.find(' ') != std::string::npos) hint = fmt::format("try: sched explain '{}'", word);
   refuse(fmt::format("unknown command '{}'", word), hint.empty() ? "see 'sched --help'" : hint);
 }
@@ -60,13 +60,13 @@ void name_the_command(Line& line) {
     if (const auto late = std::ranges::find_if(line, find_listing); late != line.end()) {
       refuse(fmt::format("the command '{}' must come before its options", *late));
     }
-  } else if (!first.ends_with(".sched") && (first.find('/') == std::string::npos || access(first.c_str(), F_OK) != 0)) {
+  } else if (!first.ends_with(".sched") && (first.find('/') == std::string::npos || !path_exists(first))) {
     refuse_command(first);
   }
   line.insert(line.begin(), "run");
 }
 
-Exit execute(Program program, Line line) {
+Exit execute(Line line) {
   if (line.empty() && isatty(STDIN_FILENO) == 1) {
     print_error(overview());
     return Exit::bad_input;
@@ -84,9 +84,10 @@ Exit execute(Program program, Line line) {
   }
 
   name_the_command(line);
-  const std::optional<Subcommand> command = Registration::find(line.front());
-  if (!command && program == Program::front) hand_over(line);
-  if (!command) refuse(fmt::format("this program does not hold the command '{}'", line.front()));
+  const Subcommand* command = Registration::find(line.front());
+  // The program that holds `run` has no other to turn to.
+  if (command == nullptr && Registration::find("run") == nullptr) hand_over(line);
+  if (command == nullptr) refuse(fmt::format("this program does not hold the command '{}'", line.front()));
   if (has_flag(line, "--help") || has_flag(line, "-h")) {
     print(help(*find_listing(line.front()), *command));
     return Exit::fine;
@@ -94,14 +95,14 @@ Exit execute(Program program, Line line) {
   return command->run(parse_arguments(*command, std::move(line)));
 }
 
-Exit execute_and_report(Program program, const Line& line) {
+Exit execute_and_report(const Line& line) {
   const bool json = has_flag(line, json_option.name);
   const auto fail = [json](const char* cause) {
     print_reports(Reports{remark(Severity::error, cause)}, json);
     return Exit::failed;
   };
   try {
-    const Exit status = execute(program, line);
+    const Exit status = execute(line);
     flush_output();
     return status;
   } catch (const Refusal& refusal) {
@@ -118,14 +119,11 @@ Exit execute_and_report(Program program, const Line& line) {
 }
 
 }  // namespace
-
-int dispatch(Program program, int argc, char** argv) noexcept {
-  reserve_standard_streams();
-  try {
-    return static_cast<int>(execute_and_report(program, Line(argv + std::min(argc, 1), argv + argc)));
-  } catch (...) {
-    return static_cast<int>(Exit::failed);  // Not even the report could be printed.
-  }
-}
-
 }  // namespace sched::cli
+
+int main(int argc, char** argv) try {
+  sched::cli::reserve_standard_streams();
+  return static_cast<int>(sched::cli::execute_and_report(sched::cli::Line(argv + std::min(argc, 1), argv + argc)));
+} catch (...) {
+  return static_cast<int>(sched::cli::Exit::failed);  // Not even the report could be printed.
+}
