@@ -7,8 +7,10 @@ import socket
 import stat
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
+from postgres import Server
 
 PLAN = """\
 backup: every year on 1-Jan at 03:00 zone Asia/Tokyo do [print "saved"]
@@ -253,3 +255,19 @@ def test_previews_read_the_state(sched):
 
     sched.write("p.sched", plan.replace("2 times", "3 times").replace("5 h", "5 days"))
     assert [line.split("\t")[1] for line in sched("next", "p.sched").lines] == ["used", "later"]
+
+
+def test_no_process_shows_the_password_of_its_state(sched):
+    with Server() as database:
+        url = database.url + ("&" if "?" in database.url else "?") + "sslpassword=hunter2"
+        url = re.sub(r"//([^:@/]*)@", r"//\1:hunter2@", url)
+        scheduler = launch(sched, "-e", 'a: yearly do "sleep 600"', "--grace", "10 ms", "--state", url)
+        sched("trigger", "a", status=0)
+        follower = sched.start("logs", "a", "-f", f"--state={url}", env={"XDG_STATE_HOME": str(sched.private / "far")})
+        sched.wait_until(lambda: "== a:1" in follower.err)
+        for process in (scheduler, follower):
+            children = [pid for task in Path(f"/proc/{process.pid}/task").iterdir()
+                        for pid in (task / "children").read_text().split()]
+            own, *others = [Path(f"/proc/{pid}/cmdline").read_bytes() for pid in (process.pid, *children)]
+            assert b"postgresql://" in own and others and b"hunter2" not in b"".join([own, *others])
+        scheduler.stop()

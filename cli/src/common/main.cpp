@@ -5,13 +5,16 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <cstring>
 #include <new>
 #include <system_error>
+#include <utility>
 
 #include "common/catalogue.hpp"
 #include "common/handover.hpp"
 #include "common/inputs.hpp"
 #include "common/output.hpp"
+#include "sched/os/url.hpp"
 
 namespace sched::cli {
 namespace {
@@ -22,6 +25,20 @@ using Line = std::vector<std::string>;
 void reserve_standard_streams() {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(stream, F_GETFD) == -1) static_cast<void>(open("/dev/null", O_RDONLY));
+  }
+}
+
+/// Any user can read a process's arguments, as `ps` does, from the memory that `main` is given.
+void hide_state_password(std::span<char*> arguments) {
+  constexpr std::string_view attached = "--state=";
+  std::string_view previous;
+  for (char* const word : arguments) {
+    const bool is_attached = std::string_view{word}.starts_with(attached);
+    if (std::exchange(previous, word) != "--state" && !is_attached) continue;
+    char* const location = is_attached ? word + attached.size() : word;
+    std::string shown = without_password(location);
+    shown.resize(std::strlen(location));
+    std::ranges::copy(shown, location);
   }
 }
 
@@ -122,8 +139,12 @@ Exit execute_and_report(const Line& line) {
 }  // namespace sched::cli
 
 int main(int argc, char** argv) try {
-  sched::cli::reserve_standard_streams();
-  return static_cast<int>(sched::cli::execute_and_report(sched::cli::Line(argv + std::min(argc, 1), argv + argc)));
+  namespace cli = sched::cli;
+  cli::reserve_standard_streams();
+  const std::span arguments{argv + std::min(argc, 1), argv + argc};
+  const cli::Line line(arguments.begin(), arguments.end());
+  cli::hide_state_password(arguments);
+  return static_cast<int>(cli::execute_and_report(line));
 } catch (...) {
   return static_cast<int>(sched::cli::Exit::failed);  // Not even the report could be printed.
 }
