@@ -336,7 +336,29 @@ def test_a_lasting_token_is_in_no_log_and_no_job(sched):
     assert token not in web.process.err
 
 
-@pytest.mark.parametrize("token", ["", "a" * 31, "a" * 257, "a" * 32 + '"><b>'])
+def test_the_journal_gets_no_token_and_the_owner_asks_for_them(sched):
+    log = sched.write("journal", "")
+    journal = {"JOURNAL_STREAM": f"{log.stat().st_dev}:{log.stat().st_ino}"}
+    inherited = Web(sched, PLAN, env=journal)
+    assert sched("page", status=0).lines == [
+        f"the page is at {inherited.address}",
+        f"to read only, use {inherited.address.replace(inherited.token, inherited.read_token)}"]
+    assert inherited.refusal("page").startswith("unknown request 'page'")
+    inherited.process.stop()
+    assert "the scheduler is not running on this machine" in sched("page", status=1).stderr
+
+    with open(log, "w") as stream:
+        sched.start("run", "jobs.sched", "--web", inherited.port, env=journal, stderr=stream)
+    [page] = sched.wait_until(lambda: sched("page", "--json").objects)
+    sched.wait_until(lambda: "starting with" in log.read_text())
+    assert f"is at http://127.0.0.1:{inherited.port}/ and needs a token, which 'sched page' prints\n" in log.read_text()
+    for address in page.values():
+        token = address.split("token=")[1]
+        assert token not in log.read_text()
+        assert inherited.fetch("/key", Authorization=f"Bearer {token}").status == 200
+
+
+@pytest.mark.parametrize("token", ["",  "a" * 31, "a" * 257, "a" * 32 + '"><b>'])
 def test_a_short_or_awkward_token_is_refused(sched, token):
     result = sched("run", "-e", 'in 10 ms do [print "ran"]', "--web", 0, env={"SCHED_WEB_TOKEN": token}, status=2)
     assert (result.stdout, result.stderr) == ("", "sched: error: SCHED_WEB_TOKEN must be 32 to 256 letters, digits, "

@@ -32,6 +32,7 @@ constexpr auto listings = std::to_array<Listing>({
     {control_group, "rerun", "Run a past run again, with the same due time and params"},
     {control_group, "backfill", "Run the occurrences of a past span, and the jobs that are after them"},
     {control_group, "stop", "End a run and all its processes, or cancel one that waits"},
+    {control_group, "page", "Print the addresses of the scheduler's page, with their tokens"},
     {record_group, "history", "List past runs with their outcomes and durations"},
     {record_group, "logs", "Print the output of a job's runs, or follow one that is going"},
     {record_group, "stats", "Sum up each job's runs, failures and durations"},

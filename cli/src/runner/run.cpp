@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -71,6 +72,13 @@ std::optional<std::string> take_token(const char* variable) {
   return token;
 }
 
+/// By the test of systemd.exec(5). The variable alone may have been inherited by a process that writes elsewhere.
+bool logs_to_journal() {
+  const char* stream = std::getenv("JOURNAL_STREAM");
+  struct stat log{};
+  return stream != nullptr && fstat(STDERR_FILENO, &log) == 0 && fmt::format("{}:{}", log.st_dev, log.st_ino) == stream;
+}
+
 /// The plans that have a place on disk, and so a state.
 std::vector<std::string> lasting_paths(const Arguments& arguments) {
   std::vector<std::string> paths;
@@ -93,13 +101,22 @@ struct Running {
       : scheduler(options),
         service(scheduler.reader(), {.loop = &scheduler.loop(),
                                      .context = [this] { return context(); },
-                                     .identity = control::Identity::of(paths, options.state)}) {
+                                     .identity = control::Identity::of(paths, options.state),
+                                     .page = [this] { return addresses; }}) {
     if (const auto endpoint = arguments.value(web_option)) {
       page = open_page(service, *endpoint, page_tokens);
-      scheduler.say(Say::notice, "the page is at " + page->address());
-      if (!page->read_address().empty()) scheduler.say(Say::notice, "to read only, use " + page->read_address());
+      addresses = page->addresses();
+      say_addresses(!page_tokens.steer && logs_to_journal());
     }
     listen();
+  }
+
+  /// Other users can read the journal.
+  void say_addresses(bool hide_tokens) const {
+    const auto& [steer, read] = addresses;
+    const std::string bare = steer.substr(0, steer.find('?')) + " and needs a token, which 'sched page' prints";
+    scheduler.say(Say::notice, "the page is at " + (hide_tokens ? bare : steer));
+    if (!hide_tokens && !read.empty()) scheduler.say(Say::notice, "to read only, use " + read);
   }
 
   /// Also once more, if the state's folder has been deleted with the socket and the locks in it.
@@ -120,6 +137,7 @@ struct Running {
   }
 
   Scheduler scheduler;
+  control::PageAddresses addresses;  ///< Set before there is a listener.
   control::Service service;
   std::optional<control::Listener> listener;
   std::shared_ptr<control::Page> page;

@@ -1,4 +1,4 @@
-// The request that checks a scheduler's health.
+// The requests about the scheduler as a whole.
 #include <unistd.h>
 
 #include <algorithm>
@@ -96,6 +96,17 @@ void answer_status(SchedulerView& view, const Request& request, Reply& reply) {
   reply.item(json);
   const bool jobs_well = survey.unusable.empty() && alerts.empty() && overdue.empty() && failed.empty();
   if (!up || refusal || survey.store_failure || !jobs_well) reply.fail();
+}
+
+void answer_page(SchedulerView& view, const Request& /*request*/, Reply& reply) {
+  const auto [steer, read] = view.page();
+  if (steer.empty()) {
+    throw Rejection{
+        view.loop() == nullptr ? "the scheduler is not running on this machine" : "the scheduler serves no page",
+        "start it with 'sched run PLAN --web PORT'", Status::failed};
+  }
+  JsonLine json = JsonLine{}.text("address", steer);
+  reply.item(json.text_or_null("read_address", read.empty() ? std::nullopt : std::optional{read}));
 }
 
 }  // namespace sched::control

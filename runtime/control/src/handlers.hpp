@@ -7,7 +7,7 @@ namespace sched::control {
 
 Handler answer_list, answer_status, answer_history, answer_days, answer_logs, answer_why, answer_stats;
 Handler answer_remove, answer_pause, answer_resume, answer_trigger, answer_rerun, answer_stop;
-Handler answer_backfill, answer_backfills, answer_add, answer_explain, answer_follow;
+Handler answer_backfill, answer_backfills, answer_add, answer_explain, answer_follow, answer_page;
 /// For previews. An item a job: job, fingerprint, jitter, start, handled (milliseconds since 1970), used, paused. With
 /// `edits`, only those jobs, as they would stand with the `rules`, `zone`, `sets` and `jitter` given for each.
 Handler answer_standings;

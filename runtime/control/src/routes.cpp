@@ -47,6 +47,8 @@ constexpr auto all_routes = std::to_array<Route>({
     // HTTP sends a reply only once it is whole.
     {"follow", answer_follow},
     {"standings", answer_standings},
+    // It gives the tokens.
+    {"page", answer_page},
 
     {"pulse", page::answer_pulse, Access::read, "The scheduler at a glance",
      "", "pulse"},

@@ -41,6 +41,7 @@ class SchedulerView {
   [[nodiscard]] runtime::Loop* loop() const { return settings_.loop; }
   [[nodiscard]] const Identity& identity() const { return settings_.identity; }
   [[nodiscard]] SchedulerContext context() const { return settings_.context(); }
+  [[nodiscard]] PageAddresses page() const { return settings_.page(); }
   [[nodiscard]] Instant now() const;
   /// Of the loop in this process; blank if there is none.
   [[nodiscard]] runtime::Health health() const { return loop() != nullptr ? loop()->health() : runtime::Health{}; }

@@ -217,7 +217,7 @@ class Page::Server : httplib::Server {
       refuse(request, response, 403, "the request comes from another site");
     } else if (!access) {
       response.set_header("WWW-Authenticate", "Bearer");
-      refuse(request, response, 401, "the token is missing or wrong: open the address that 'sched run' printed");
+      refuse(request, response, 401, "the token is missing or wrong: open the address that 'sched page' prints");
     } else {
       current_client->trusted = true;
       current_access = *access;
@@ -287,8 +287,7 @@ class Page::Server : httplib::Server {
 
 Page::Page(Service& service, std::string_view endpoint, const PageTokens& tokens)
     : server_{std::make_unique<Server>(service, endpoint, tokens)},
-      address_{server_->address(Access::steer)},
-      read_address_{server_->address(Access::read)} {}
+      addresses_{server_->address(Access::steer), server_->address(Access::read)} {}
 
 Page::~Page() = default;
 

@@ -26,6 +26,12 @@ struct PageTokens {
   std::optional<std::string> read;
 };
 
+/// What to open in a browser: "http://127.0.0.1:8080/?token=…". A lasting token is named, and not shown.
+struct PageAddresses {
+  std::string steer;
+  std::string read;  ///< Empty if there is no token that only reads.
+};
+
 /// Serves the page, its JSON API and /metrics for as long as it lives. All but its own files needs a token,
 /// and no request can introduce a command.
 class Page {
@@ -38,17 +44,12 @@ class Page {
   Page(const Page&) = delete;
   Page& operator=(const Page&) = delete;
 
-  /// What to open in a browser: "http://127.0.0.1:8080/?token=…". It is fit for a log: a lasting token is named,
-  /// and not shown.
-  [[nodiscard]] const std::string& address() const { return address_; }
-  /// The same with the token that only reads. Empty if there is none.
-  [[nodiscard]] const std::string& read_address() const { return read_address_; }
+  [[nodiscard]] const PageAddresses& addresses() const { return addresses_; }
 
  private:
   class Server;
   std::unique_ptr<Server> server_;
-  std::string address_;
-  std::string read_address_;
+  PageAddresses addresses_;
 };
 
 }  // namespace sched::control

@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "sched/control/location.hpp"
+#include "sched/control/page.hpp"
 #include "sched/plan/plan.hpp"
 #include "sched/runtime/loop.hpp"
 
@@ -38,6 +39,8 @@ class Service {
     Identity identity;
     /// By default the machine's.
     const runtime::Clock* clock = nullptr;
+    /// Called from any thread, and only for the owner. By default there is no page.
+    std::function<PageAddresses()> page = [] { return PageAddresses{}; };
   };
 
   /// The reader, the loop and the clock must outlive it.
