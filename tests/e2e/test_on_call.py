@@ -234,6 +234,20 @@ def test_once_runs_one_job_and_keeps_nothing(sched):
     assert not (sched.private / "state").exists()
 
 
+def test_once_does_not_overlap_a_run_of_the_plans_scheduler(sched):
+    serve(sched, 'a: yearly do %hangs\n'
+                 'b: yearly do "[ -e begun ] || { touch begun; sleep 600; }" overlap allow\nc: yearly do print "c"\n')
+    for name in "ab":
+        sched("trigger", name, status=0)
+    sched.wait_until((sched.folder / "begun").exists)
+    assert sched("run", "p.sched", "--once", "A", status=2).stderr == (
+        "sched: error: the plan's scheduler is running 'a:1', and the job's runs may not overlap\n"
+        "  hint: 'sched trigger a' runs it there, once that run has ended\n")
+    for name in "bc":
+        sched("run", "p.sched", "--once", name, status=0)
+    sched("run", "-e", "a: yearly do print", "--once", "a", status=0)
+
+
 @each_store
 def test_a_window_for_all_ends_by_itself_and_leaves_an_earlier_pause(sched, state):
     serve(sched, "".join(f"{name}: every 50 ms do prin\n" for name in "abc"), *state)

@@ -252,6 +252,24 @@ Exit explain_idleness(const Scheduler& scheduler) {
   return ran_before ? Exit::fine : Exit::failed;
 }
 
+/// Refuses if a scheduler of these plans has a run of the job going. One that does not answer is passed over.
+void refuse_overlap(const std::vector<std::string>& paths, const std::string& job) try {
+  const std::string request = JsonLine{}.text("request", "list").bytes("job", job).line();
+  const auto check = [&job](std::string_view line) {
+    const JsonValue listed = JsonValue::parse(line).value_or(JsonValue{});
+    if (listed["runs"].items.empty()) return;
+    refuse(fmt::format("the plan's scheduler is running '{}', and the job's runs may not overlap",
+                       listed["runs"].items.front()["run"].text),
+           fmt::format("'sched trigger {}' runs it there, once that run has ended", job));
+  };
+  for (const control::Sighting& seen : control::discover(paths, std::nullopt)) {
+    const Descriptor socket = seen.socket.empty() ? Descriptor{} : control::connect_to(seen.socket);
+    if (socket) static_cast<void>(control::exchange(socket, request, std::chrono::seconds{10}, check));
+  }
+} catch (const std::runtime_error&) {
+  return;
+}
+
 /// The trigger that `--once`, `--due` and `--with` stand for.
 runtime::Command once_command(const Arguments& arguments, const Jobs& jobs, plan::Settings settings) {
   const std::string name = arguments.value(once_option).value_or("");
@@ -267,6 +285,8 @@ runtime::Command once_command(const Arguments& arguments, const Jobs& jobs, plan
   runtime::Command command{.job = name, .wait = true, .params = params_given(arguments)};
   settings.zone = job->spec->schedule->zone();
   command.due = moment_given(arguments, due_option, settings);
+  const std::vector<std::string> paths = lasting_paths(arguments);
+  if (!paths.empty() && job->spec->task->overlap != ast::Overlap::allow) refuse_overlap(paths, job->name);
   return command;
 }
 
