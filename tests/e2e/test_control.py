@@ -271,3 +271,13 @@ def test_no_process_shows_the_password_of_its_state(sched):
             own, *others = [Path(f"/proc/{pid}/cmdline").read_bytes() for pid in (process.pid, *children)]
             assert b"postgresql://" in own and others and b"hunter2" not in b"".join([own, *others])
         scheduler.stop()
+
+
+def test_an_added_job_shows_its_upstreams_while_the_scheduler_is_down(sched):
+    process = launch(sched, sched.write("p.sched", PLAN))
+    sched("add", "next-step: after backup do print", status=0)
+    sched("add", "own: every day at 09:00 after [backup broken] do print", status=0)
+    live = jobs(sched)
+    assert live["next-step"]["schedule"] == "after backup" and live["own"]["schedule"].endswith("after [backup broken]")
+    process.stop()
+    assert jobs(sched) == live

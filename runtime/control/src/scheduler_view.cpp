@@ -8,6 +8,7 @@
 #include <thread>
 
 #include "request.hpp"
+#include "sched/grammar/parse.hpp"
 #include "sched/runtime/carry_over.hpp"
 
 namespace sched::control {
@@ -27,6 +28,7 @@ class SchedulerView::RowReader {
     const runtime::Definition& definition = row.definition;
     const Recurrence recurrence{schedule(*definition.timing), definition.timing->jitter, row.progress.jitter_seed};
     runtime::Progress& progress = row.progress;
+    const AddedJob added = definition.added.unpack();
     const bool paused = progress.paused && progress.paused_until.value_or(Instant::max()) > now_;
     JobStatus status{.name = definition.name,
                      .jitter = recurrence.jitter,
@@ -34,14 +36,12 @@ class SchedulerView::RowReader {
                      .added = static_cast<bool>(definition.added),
                      .waiting = progress.queued.size(),
                      .paused_until = paused ? progress.paused_until : std::nullopt,
-                     .one_off = definition.added.unpack().one_off};
+                     .one_off = added.one_off,
+                     .links = links(definition.name, added)};
     if (!progress.queued.empty()) status.waiting_due = progress.queued.front().due;
     for (const runtime::QueuedRun& run : progress.queued) {
       if (!run.upstreams.awaited.empty()) status.held.push_back({status.name, run.due, run.upstreams.awaited});
     }
-    if (const auto task = loop_ != nullptr ? loop_->task(status.name) : nullptr;
-        task && !task->links().upstreams.empty())
-      status.links = {task, &task->links()};
     status.user = definition.timing->user;
     status.backfills = progress.backfills;
     bool waits = !progress.queued.empty();
@@ -97,6 +97,20 @@ class SchedulerView::RowReader {
   [[nodiscard]] Compiled compiled() && { return std::move(compiled_); }
 
  private:
+  /// The store has the upstreams of an added job in its text, and does not have those of a job of the plan.
+  [[nodiscard]] std::shared_ptr<const Links> links(const std::string& job, const AddedJob& added) const {
+    if (const auto task = loop_ != nullptr ? loop_->task(job) : nullptr) {
+      return task->links().upstreams.empty() ? nullptr : std::shared_ptr<const Links>{task, &task->links()};
+    }
+    Diagnostics faults;
+    const auto whole = added.schedule || added.text.empty() ? std::nullopt : grammar::parse_phrase(added.text, faults);
+    if (!whole || whole->upstreams.empty()) return nullptr;
+    Links links;
+    for (const auto& upstream : whole->upstreams) links.upstreams.push_back(upstream.value);
+    if (whole->schedule.rules.empty()) links.leader = links.upstreams.front();  // It only marks a follower here.
+    return std::make_shared<const Links>(std::move(links));
+  }
+
   const std::set<std::string>& pools_awaited(const std::string& job) {
     if (!awaited_) {
       awaited_.emplace();
