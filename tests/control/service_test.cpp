@@ -91,6 +91,23 @@ TEST_CASE("commands are carried out or refused") {
   }
 }
 
+TEST_CASE("only a time alone moves to the next or the last day, also across a change of clocks") {
+  Rig rig{"a: yearly zone America/New_York do [print 1]\n"};
+  const auto pause_until = [&rig](std::string_view moment) {
+    return rig.ask(JsonLine{}.text("request", "pause").text("job", "a").text("until", moment).object(), {"until"});
+  };
+  rig.advance(days{72} + hours{4} + minutes{30});  // 23:30 before the day of 23 hours.
+  CHECK(pause_until("06:00") == "2027-03-14T06:00:00-04:00\n");
+  CHECK(pause_until("Today at 06:00") == "2: 'Today at 06:00' has passed");
+  CHECK(pause_until("now") == "2: 'now' has passed");
+  rig.advance(days{238});  // 00:30 on the day of 25 hours.
+  CHECK(pause_until("00:15") == "2027-11-08T00:15:00-05:00\n");
+  rig.ask(about("trigger", "a"));
+  rig.advance(hours{24});  // 23:30 on the same day.
+  CHECK(rig.ask(R"({"request":"history","job":"a","since":"23:45"})", {"run"}) == "a:1\n");
+  CHECK(rig.ask(R"({"request":"history","since":"tomorrow"})", {"run"}).starts_with("2: 'tomorrow' is still to come"));
+}
+
 TEST_CASE("no reply holds an added job's text or params") {
   const Home home;
   Rig rig{"", home.path / "s.db"};

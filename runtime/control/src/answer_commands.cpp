@@ -74,11 +74,7 @@ std::optional<Instant> pause_end(SchedulerView& view, const Request& request,
   const Instant now = view.now();
   if (const auto length = request.length("for", "a pause", Duration{1})) return now + *length;
   if (!text) return std::nullopt;
-  const Zone zone = request.zone(common_zone(view, jobs));
-  std::optional<Instant> until = request.moment("until", zone, now);
-  // A time alone that has passed today means tomorrow's.
-  if (until <= now && text->find("day") == std::string::npos)
-    until = request.moment("until", zone, now + std::chrono::days{1});
+  const auto until = request.moment("until", request.zone(common_zone(view, jobs)), now, Request::Side::future);
   if (until <= now) throw Rejection{fmt::format("'{}' has passed", excerpt(*text))};
   return until;
 }

@@ -84,11 +84,7 @@ std::optional<Instant> since_when(const Request& request, const Zone& zone, Inst
   if (!text) return std::nullopt;
   Diagnostics no_duration;
   if (const auto duration = grammar::parse_duration(*text, no_duration)) return now - *duration;
-  std::optional<Instant> moment = request.moment("since", zone, now);
-  // A time alone that is still to come today means yesterday's.
-  if (moment > now && text->find("day") == std::string::npos) {
-    moment = request.moment("since", zone, now - std::chrono::days{1});
-  }
+  const auto moment = request.moment("since", zone, now, Request::Side::past);
   if (moment > now)
     throw Rejection{fmt::format("'{}' is still to come", excerpt(*text)), "give a duration, such as 24h, or a date"};
   return moment;

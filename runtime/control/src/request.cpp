@@ -6,6 +6,7 @@
 #include <mutex>
 #include <utility>
 
+#include "handlers.hpp"
 #include "sched/grammar/parse.hpp"
 #include "sched/plan/plan.hpp"
 #include "sched/text/clip.hpp"
@@ -128,6 +129,17 @@ std::optional<Instant> Request::moment(std::string_view key, const Zone& zone, I
   const auto instant = plan::read_moment({fmt::format("<{}>", key), *std::move(text)}, zone, now, end_of_day, reports);
   if (!instant) throw Rejection{std::move(reports)};
   return instant;
+}
+
+std::optional<Instant> Request::moment(std::string_view key, const Zone& zone, Instant now, Side side) const {
+  const auto today = moment(key, zone, now);
+  if (!today || (*today > now) == (side == Side::future)) return today;
+  Diagnostics none;
+  const ast::Moment written = grammar::parse_moment(text(key), none).value();
+  if (written.date || !written.time) return today;
+  const std::chrono::days step{side == Side::future ? 1 : -1};
+  // A zone's day may be shorter or longer than 24 hours.
+  return written.offset ? *today + step : moment(key, zone, day_begin(day_at(now, zone) + step, zone));
 }
 
 std::vector<std::string> Request::names() const {

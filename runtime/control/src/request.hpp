@@ -79,9 +79,12 @@ class Request {
   [[nodiscard]] Zone zone(const Zone& otherwise) const {
     return zone_named(optional_text("zone"), context(), otherwise);
   }
-  /// Any moment of the language, such as an ISO time, seen from `now` in `zone`.
+  /// Any moment of the language, such as an ISO time, in `zone`.
   [[nodiscard]] std::optional<Instant> moment(std::string_view key, const Zone& zone, Instant now,
                                               bool end_of_day = false) const;
+  enum class Side : std::uint8_t { past, future };
+  /// The same, but a time alone is the nearest such on that side of `now`.
+  [[nodiscard]] std::optional<Instant> moment(std::string_view key, const Zone& zone, Instant now, Side side) const;
   /// The names in `jobs`.
   [[nodiscard]] std::vector<std::string> names() const;
   /// The job that `job` names, else all jobs, by name.
