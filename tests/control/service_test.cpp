@@ -246,6 +246,13 @@ TEST_CASE("a cluster is read and steered through its store") {
   CHECK(rig.posted == std::vector<runtime::Command>{
                           {.kind = runtime::Command::Kind::pause, .job = "slow"},
                           {runtime::Command::Kind::add, "tea", {"tea: in 1 h do [print 1]", "UTC", "/"}, true}});
+  for (const char* name : {"pause", "trigger", "stop", "backfill"}) {
+    constexpr std::int64_t two_in_the_morning = 1'798'768'800'000;
+    JsonLine request = JsonLine{}.text("request", name).text("job", "slow").boolean("stop", true);
+    rig.posted.clear();
+    rig.ask(request.number("deadline", two_in_the_morning).object());
+    CHECK(rig.posted.at(0).patience == minutes{59});
+  }
 }
 
 TEST_CASE("a bad request is refused with the cause") {

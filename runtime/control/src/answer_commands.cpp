@@ -142,7 +142,6 @@ std::vector<std::pair<std::string, std::string>> params_from(const JsonValue& js
 void carry_out(SchedulerView& view, Command command, const Request& request, Reply& reply) {
   const Command::Kind kind = command.kind;
   const std::string job = command.job;
-  command.patience = request.time_left();
   runtime::CommandResult result = request.submit(std::move(command));
   if (result.status != Status::done && !result.outcome) reject_command(view, kind, job, result);
 

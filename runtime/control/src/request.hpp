@@ -57,7 +57,7 @@ class Request {
   [[nodiscard]] const std::stop_token& stop() const { return stop_; }
   /// Ends a long request, by a Rejection, once nobody waits for it.
   void check_wanted() const;
-  /// Waits for the result.
+  /// Waits for the result. In a cluster, the job's node must take the command by the request's `deadline`.
   [[nodiscard]] runtime::CommandResult submit(runtime::Command command) const;
   /// Ends the request, by a Rejection, unless the command was done.
   void check_done(const runtime::CommandResult& result) const;
