@@ -5,7 +5,6 @@
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
 #include <algorithm>
-#include <iterator>
 
 #include "common/command.hpp"
 #include "common/output.hpp"
@@ -30,6 +29,19 @@ std::string help_hint(std::string_view command) { return fmt::format("see 'sched
   refuse(fmt::format("unknown option '{}'", name), guess.empty() ? usage_hint : guess);
 }
 
+/// In the order that CLI11 wants, the last first. It would give `--state=` the next word as its value.
+std::vector<std::string> words_to_parse(const Subcommand& command, std::span<const std::string> line) {
+  std::vector<std::string> words;
+  for (const std::string& word : line) {
+    const std::string name = word.ends_with('=') ? word.substr(0, word.size() - 1) : "";
+    const auto option = std::ranges::find(command.options, name, &Option::name);
+    const bool empty_value = option != command.options.end() && !option->value.empty();
+    words.push_back(empty_value ? name : word);
+    if (empty_value) words.emplace_back();
+  }
+  return {words.rbegin(), words.rend()};
+}
+
 }  // namespace
 
 void refuse_lack(std::string_view command, std::string_view wanted) {
@@ -39,7 +51,7 @@ void refuse_lack(std::string_view command, std::string_view wanted) {
 Arguments parse_arguments(const Subcommand& command, std::vector<std::string> line) {
   const std::string usage_hint = help_hint(line.front());
   CLI::App app;
-  app.set_help_flag();
+  app.set_help_flag("-h,--help");
   // Words are taken as extras: a positional option would read `[sat, sun]` as a list and split it.
   app.allow_extras();
   for (const Option& option : command.options) {
@@ -50,7 +62,9 @@ Arguments parse_arguments(const Subcommand& command, std::vector<std::string> li
 
   const auto mark = std::ranges::find(line, "--");
   try {
-    app.parse(std::vector<std::string>{std::make_reverse_iterator(mark), line.rend() - 1});
+    app.parse(words_to_parse(command, {line.begin() + 1, mark}));
+  } catch (const CLI::CallForHelp&) {
+    return {.options = {{help_option.name, {}}}};
   } catch (const CLI::ParseError& error) {
     const auto last = std::ranges::find(command.options, mark[-1], &Option::name);
     const bool lacks_value = last != command.options.end() && !last->value.empty();

@@ -83,7 +83,7 @@ std::string help(const Listing& listing, const Subcommand& command) {
                                  command.usage.empty() ? "" : " ", command.usage);
   if (!command.details.empty()) text += fmt::format("\n{}\n", command.details);
   std::vector<Option> options = command.options;
-  options.push_back({"--help", "", "Show this"});
+  options.push_back(help_option);
   std::size_t width = 0;
   for (const Option& option : options) width = std::max(width, spelling_of(option).size());
   text += "\nOptions:\n";

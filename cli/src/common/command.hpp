@@ -29,6 +29,7 @@ struct Option {
   bool repeats = false;
 };
 
+inline constexpr Option help_option{"--help", "", "Show this"};
 inline constexpr Option json_option{"--json", "", "Print JSON, one object a line"};
 
 /// A command line, parsed. An option that the command does not declare reads as not given.
@@ -76,7 +77,7 @@ struct Registration {
 /// Refuses a line that lacks something: `'add' needs JOB`.
 [[noreturn]] void refuse_lack(std::string_view command, std::string_view wanted);
 
-/// Parses `line`, whose first word names the command. Refuses what the command does not take.
+/// Parses `line`, whose first word names the command. Refuses what the command does not take, unless help is asked for.
 [[nodiscard]] Arguments parse_arguments(const Subcommand& command, std::vector<std::string> line);
 
 }  // namespace sched::cli

@@ -42,11 +42,6 @@ void hide_state_password(std::span<char*> arguments) {
   }
 }
 
-bool has_flag(const Line& line, std::string_view flag) {
-  const auto mark = std::ranges::find(line, "--");
-  return std::find(line.begin(), mark, flag) != mark;
-}
-
 const Listing* find_listing(std::string_view name) {
   const auto found = std::ranges::find(catalogue(), name, &Listing::name);
   return found == catalogue().end() ? nullptr : &*found;
@@ -105,15 +100,15 @@ Exit execute(Line line) {
   // The program that holds `run` has no other to turn to.
   if (command == nullptr && Registration::find("run") == nullptr) hand_over(line);
   if (command == nullptr) refuse(fmt::format("this program does not hold the command '{}'", line.front()));
-  if (has_flag(line, "--help") || has_flag(line, "-h")) {
-    print(help(*find_listing(line.front()), *command));
-    return Exit::fine;
-  }
-  return command->run(parse_arguments(*command, std::move(line)));
+  const Arguments arguments = parse_arguments(*command, std::move(line));
+  if (!arguments.has(help_option)) return command->run(arguments);
+  print(help(*find_listing(command->name), *command));
+  return Exit::fine;
 }
 
 Exit execute_and_report(const Line& line) {
-  const bool json = has_flag(line, json_option.name);
+  const auto mark = std::ranges::find(line, "--");
+  const bool json = std::find(line.begin(), mark, json_option.name) != mark;
   const auto fail = [json](const char* cause) {
     print_reports(Reports{remark(Severity::error, cause)}, json);
     return Exit::failed;
