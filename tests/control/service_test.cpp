@@ -276,6 +276,11 @@ TEST_CASE("a bad request is refused with the cause") {
   for (const auto& [request, error] : cases) CHECK(rig.ask(request, {"job"}) == "2: " + error);
 }
 
+TEST_CASE("a NUL does not end a JSON text") {
+  CHECK(is_json(listing));
+  CHECK_FALSE(is_json(listing + '\0' + 'x'));
+}
+
 TEST_CASE("mangled requests always get a closing line") {
   Rig rig{"a: every hour 3 times do [print 1]\n"};
   rig.advance(hours{2});

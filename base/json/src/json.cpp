@@ -26,6 +26,9 @@ std::string list_of(const Values& values, Spell spell) {
   return list + ']';
 }
 
+/// The library takes one for the end of its input.
+bool has_nul(std::string_view text) { return text.find('\0') != std::string_view::npos; }
+
 /// Takes the events of the library's parser.
 class Builder {
  public:
@@ -95,7 +98,7 @@ std::string json_string(std::string_view text) {
   return json;
 }
 
-bool is_json(std::string_view text) { return Library::accept(text); }
+bool is_json(std::string_view text) { return !has_nul(text) && Library::accept(text); }
 
 void JsonLine::begin_member(std::string_view key) {
   constexpr std::size_t usual_bytes = 240;
@@ -147,8 +150,7 @@ std::string JsonLine::line() const {
 
 std::optional<JsonValue> JsonValue::parse(std::string_view json) {
   Builder builder;
-  // The library takes a NUL for the end of its input.
-  if (json.find('\0') != std::string_view::npos || !Library::sax_parse(json, &builder)) return std::nullopt;
+  if (has_nul(json) || !Library::sax_parse(json, &builder)) return std::nullopt;
   return std::move(builder.root);
 }
 
