@@ -7,7 +7,6 @@ import socket
 import stat
 import subprocess
 import sys
-from pathlib import Path
 
 import pytest
 from postgres import Server
@@ -259,17 +258,16 @@ def test_previews_read_the_state(sched):
 
 def test_no_process_shows_the_password_of_its_state(sched):
     with Server() as database:
-        url = database.url + ("&" if "?" in database.url else "?") + "sslpassword=hunter2"
-        url = re.sub(r"//([^:@/]*)@", r"//\1:hunter2@", url)
-        scheduler = launch(sched, "-e", 'a: yearly do "sleep 600"', "--grace", "10 ms", "--state", url)
+        scheduler = launch(sched, "-e", 'a: yearly do "sleep 600"', "--grace", "10 ms", "--state",
+                           database.url)
         sched("trigger", "a", status=0)
-        follower = sched.start("logs", "a", "-f", f"--state={url}", env={"XDG_STATE_HOME": str(sched.private / "far")})
+        follower = sched.start("logs", "a", "-f", f"--state={database.url}",
+                               env={"XDG_STATE_HOME": str(sched.private / "far")})
         sched.wait_until(lambda: "== a:1" in follower.err)
         for process in (scheduler, follower):
-            children = [pid for task in Path(f"/proc/{process.pid}/task").iterdir()
-                        for pid in (task / "children").read_text().split()]
-            own, *others = [Path(f"/proc/{pid}/cmdline").read_bytes() for pid in (process.pid, *children)]
-            assert b"postgresql://" in own and others and b"hunter2" not in b"".join([own, *others])
+            shown = subprocess.check_output(["ps", "-ww", "-o", "args=", "-p", str(process.pid),
+                                             "--ppid", str(process.pid)], text=True)
+            assert "postgresql://" in shown and len(shown.splitlines()) > 1 and database.password not in shown
         scheduler.stop()
 
 

@@ -3,7 +3,9 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <charconv>
 #include <deque>
+#include <limits>
 #include <memory>
 #include <stdexcept>
 
@@ -62,6 +64,24 @@ Duration read_duration(std::string_view label, const std::string& text) {
   Reports reports;
   locate({std::string{label}, text}, std::move(faults), reports);
   throw Refusal{std::move(reports)};
+}
+
+std::uint64_t read_size(std::string_view label, const std::string& text) {
+  std::uint64_t count = 0;
+  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), count);
+  std::string unit = lower_case(rest);
+  std::erase(unit, ' ');
+  unsigned shift = 0;
+  for (const std::string_view prefix : {"", "k", "m", "g", "t"}) {
+    const bool matches =
+        unit.starts_with(prefix) &&
+        (unit.size() == prefix.size() || unit.substr(prefix.size()) == "b" || (shift > 0 && unit.substr(1) == "ib"));
+    if (error == std::errc{} && matches && count <= (std::numeric_limits<std::uint64_t>::max() >> shift))
+      return count << shift;
+    shift += 10;
+  }
+  refuse(fmt::format("{} takes a size, found '{}'", label, text),
+         "write a whole number and a unit, as in 500MiB or 2GiB");
 }
 
 ast::Params params_given(const Arguments& arguments) {

@@ -28,6 +28,8 @@ inline constexpr Option user_option{"--user", "NAME", "Take only this user's job
                                                   const plan::Settings& settings, bool end_of_day = false);
 /// Elapsed time, as `timeout` takes it.
 [[nodiscard]] Duration read_duration(std::string_view label, const std::string& text);
+/// `500000`, `64k`, `500M` or `2 GiB`, in powers of 1024.
+[[nodiscard]] std::uint64_t read_size(std::string_view label, const std::string& text);
 
 /// Those of `--with`.
 [[nodiscard]] ast::Params params_given(const Arguments& arguments);

@@ -1,6 +1,7 @@
 #include "common/output.hpp"
 
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -48,6 +49,13 @@ void refuse(std::string message, std::string hint) {
 bool use_colour(Stream stream) {
   return environment_value("NO_COLOR").empty() && environment_value("TERM") != "dumb" &&
          isatty(stream == Stream::out ? STDOUT_FILENO : STDERR_FILENO) == 1;
+}
+
+bool logs_to_journal() {
+  // The variable alone may have been inherited by a process that writes elsewhere.
+  struct stat log{};
+  return fstat(STDERR_FILENO, &log) == 0 &&
+         environment_value("JOURNAL_STREAM") == fmt::format("{}:{}", log.st_dev, log.st_ino);
 }
 
 std::string styled(Style style, std::string_view text) {

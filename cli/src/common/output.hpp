@@ -30,6 +30,8 @@ enum class Stream : std::uint8_t { out, err };
 
 /// On a terminal, unless `NO_COLOR` is set or `TERM` is `dumb`.
 [[nodiscard]] bool use_colour(Stream stream);
+/// Whether standard error is systemd's journal.
+[[nodiscard]] bool logs_to_journal();
 
 /// A terminal's code for a look; empty for none.
 using Style = std::string_view;

@@ -1,15 +1,12 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
-#include <charconv>
 #include <csignal>
 #include <cstdlib>
 #include <functional>
 #include <future>
-#include <limits>
 #include <set>
 #include <system_error>
 #include <thread>
@@ -70,13 +67,6 @@ std::optional<std::string> take_token(const char* variable) {
   std::optional<std::string> token = value != nullptr ? std::optional<std::string>{value} : std::nullopt;
   unsetenv(variable);
   return token;
-}
-
-/// By the test of systemd.exec(5). The variable alone may have been inherited by a process that writes elsewhere.
-bool logs_to_journal() {
-  const char* stream = std::getenv("JOURNAL_STREAM");
-  struct stat log{};
-  return stream != nullptr && fstat(STDERR_FILENO, &log) == 0 && fmt::format("{}:{}", log.st_dev, log.st_ino) == stream;
 }
 
 /// The plans that have a place on disk, and so a state.
@@ -154,25 +144,6 @@ auto or_refuse(const Step& step) try {
   refuse(error.what());
 } catch (const std::runtime_error& error) {
   refuse(error.what());
-}
-
-/// `500000`, `64k`, `500M` or `2 GiB`, in powers of 1024.
-std::uint64_t read_size(std::string_view label, const std::string& text) {
-  std::uint64_t count = 0;
-  const auto [rest, error] = std::from_chars(text.data(), text.data() + text.size(), count);
-  std::string unit = lower_case(rest);
-  std::erase(unit, ' ');
-  unsigned shift = 0;
-  for (const std::string_view prefix : {"", "k", "m", "g", "t"}) {
-    const bool matches =
-        unit.starts_with(prefix) &&
-        (unit.size() == prefix.size() || unit.substr(prefix.size()) == "b" || (shift > 0 && unit.substr(1) == "ib"));
-    if (error == std::errc{} && matches && count <= (std::numeric_limits<std::uint64_t>::max() >> shift))
-      return count << shift;
-    shift += 10;
-  }
-  refuse(fmt::format("{} takes a size, found '{}'", label, text),
-         "write a whole number and a unit, as in 500MiB or 2GiB");
 }
 
 SchedulerOptions options_from(const Arguments& arguments, const std::vector<std::string>& paths) {
