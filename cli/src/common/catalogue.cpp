@@ -5,8 +5,16 @@
 #include <algorithm>
 #include <array>
 
+#include "sched/text/suggestion.hpp"
+
 namespace sched::cli {
 namespace {
+
+struct Listing {
+  std::string_view group;
+  std::string_view name;
+  std::string_view summary;
+};
 
 constexpr std::string_view running_group = "Run";
 constexpr std::string_view preview_group = "Look ahead";
@@ -47,7 +55,20 @@ std::string spelling_of(const Option& option) {
 
 }  // namespace
 
-std::span<const Listing> catalogue() { return listings; }
+bool is_command(std::string_view word) { return std::ranges::count(listings, word, &Listing::name) > 0; }
+
+std::string guess_command(std::string_view word) {
+  if (word == "cancel" || word == "rm" || word == "delete") return "did you mean 'remove'?";
+  if (word == "kill" || word == "abort") return "did you mean 'stop'?";
+  if (word == "retry") return "did you mean 'rerun'?";
+  if (word == "tail") return "did you mean 'logs -f'?";
+  if (word == "reload") return "a scheduler reloads its plan when it is saved, and on SIGHUP";
+  std::vector<std::string_view> names;
+  for (const Listing& listing : listings) {
+    if (!listing.group.empty()) names.push_back(listing.name);
+  }
+  return did_you_mean(word, names);
+}
 
 std::string overview() {
   std::string text =
@@ -78,7 +99,8 @@ std::string overview() {
          "Exit status: 0 fine; 1 a run failed, or no occurrence exists; 2 bad input or usage.\n";
 }
 
-std::string help(const Listing& listing, const Subcommand& command) {
+std::string help(const Subcommand& command) {
+  const Listing& listing = *std::ranges::find(listings, command.name, &Listing::name);
   std::string text = fmt::format("{}.\n\nUsage: sched {} [OPTIONS]{}{}\n", listing.summary, listing.name,
                                  command.usage.empty() ? "" : " ", command.usage);
   if (!command.details.empty()) text += fmt::format("\n{}\n", command.details);

@@ -1,7 +1,6 @@
 // Every command of both programs, and the help that describes them.
 #pragma once
 
-#include <span>
 #include <string>
 #include <string_view>
 
@@ -9,17 +8,13 @@
 
 namespace sched::cli {
 
-struct Listing {
-  std::string_view group;
-  std::string_view name;
-  std::string_view summary;
-};
-
-[[nodiscard]] std::span<const Listing> catalogue();
+[[nodiscard]] bool is_command(std::string_view word);
+/// `did you mean 'next'?`, or nothing.
+[[nodiscard]] std::string guess_command(std::string_view word);
 
 /// `sched --help`
 [[nodiscard]] std::string overview();
 /// `sched NAME --help`
-[[nodiscard]] std::string help(const Listing& listing, const Subcommand& command);
+[[nodiscard]] std::string help(const Subcommand& command);
 
 }  // namespace sched::cli

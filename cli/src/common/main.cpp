@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <cstring>
 #include <new>
+#include <span>
 #include <system_error>
 #include <utility>
 
@@ -42,22 +43,8 @@ void hide_state_password(std::span<char*> arguments) {
   }
 }
 
-const Listing* find_listing(std::string_view name) {
-  const auto found = std::ranges::find(catalogue(), name, &Listing::name);
-  return found == catalogue().end() ? nullptr : &*found;
-}
-
 [[noreturn]] void refuse_command(const std::string& word) {
-  std::vector<std::string_view> names;
-  for (const Listing& listing : catalogue()) {
-    if (!listing.group.empty()) names.push_back(listing.name);
-  }
-  std::string hint = did_you_mean(word, names);
-  if (word == "cancel" || word == "rm" || word == "delete") hint = "did you mean 'remove'?";
-  if (word == "kill" || word == "abort") hint = "did you mean 'stop'?";
-  if (word == "retry") hint = "did you mean 'rerun'?";
-  if (word == "tail") hint = "did you mean 'logs -f'?";
-  if (word == "reload") hint = "a scheduler reloads its plan when it is saved, and on SIGHUP";
+  std::string hint = guess_command(word);
   if (hint.empty() && path_exists(word)) hint = fmt::format("to run it, write 'sched run {}'", word);
   if (hint.empty() && word.find(' ') != std::string::npos) hint = fmt::format("try: sched explain '{}'", word);
   refuse(fmt::format("unknown command '{}'", word), hint.empty() ? "see 'sched --help'" : hint);
@@ -67,9 +54,9 @@ const Listing* find_listing(std::string_view name) {
 void name_the_command(Line& line) {
   if (line.empty()) line.emplace_back("-");
   const std::string& first = line.front();
-  if (find_listing(first) != nullptr) return;
+  if (is_command(first)) return;
   if (first.starts_with('-')) {
-    if (const auto late = std::ranges::find_if(line, find_listing); late != line.end()) {
+    if (const auto late = std::ranges::find_if(line, is_command); late != line.end()) {
       refuse(fmt::format("the command '{}' must come before its options", *late));
     }
   } else if (!first.ends_with(".sched") && (first.find('/') == std::string::npos || !path_exists(first))) {
@@ -102,7 +89,7 @@ Exit execute(Line line) {
   if (command == nullptr) refuse(fmt::format("this program does not hold the command '{}'", line.front()));
   const Arguments arguments = parse_arguments(*command, std::move(line));
   if (!arguments.has(help_option)) return command->run(arguments);
-  print(help(*find_listing(command->name), *command));
+  print(help(*command));
   return Exit::fine;
 }
 

@@ -12,7 +12,7 @@
 #include "sched/ast/limits.hpp"
 #include "sched/preview/icalendar.hpp"
 #include "sched/text/plural.hpp"
-#include "standings.hpp"
+#include "subject.hpp"
 
 namespace sched::cli {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "common/output.hpp"
 #include "sched/explain/explain.hpp"
-#include "standings.hpp"
+#include "subject.hpp"
 
 namespace sched::cli {
 namespace {

@@ -15,7 +15,7 @@
 #include "sched/grammar/parse.hpp"
 #include "sched/preview/chains.hpp"
 #include "sched/text/plural.hpp"
-#include "standings.hpp"
+#include "subject.hpp"
 
 namespace sched::cli {
 namespace {

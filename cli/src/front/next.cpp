@@ -4,7 +4,8 @@
 #include <ranges>
 
 #include "common/output.hpp"
-#include "standings.hpp"
+#include "sched/preview/timetable.hpp"
+#include "subject.hpp"
 
 namespace sched::cli {
 namespace {

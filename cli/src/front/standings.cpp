@@ -1,5 +1,4 @@
-#include "standings.hpp"
-
+// Where each job of a preview stands: fresh, or as the plan's state has it.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 
 #include "remote.hpp"
 #include "sched/explain/explain.hpp"
+#include "subject.hpp"
 
 namespace sched::cli {
 namespace {

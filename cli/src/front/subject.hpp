@@ -30,6 +30,14 @@ struct Subject {
 /// `PHRASE|PLAN`: the words as files and folders or as one phrase; with none, lines of phrases on standard input.
 [[nodiscard]] Subject read_subject(const Arguments& arguments, const plan::Settings& settings);
 
+/// One for each of the subject's jobs, in order. A job starts at `settings.now` unless its plan has a state that
+/// knows it and `--now` is absent.
+[[nodiscard]] std::vector<JobProgress> standings(const Subject& subject, const Arguments& arguments,
+                                                 const plan::Settings& settings);
+
+/// Says what the times of the jobs that count from a run or from the startup take for granted.
+void tell_assumptions(const Subject& subject, const Arguments& arguments);
+
 /// `read_subject` in two steps, so that one subject can load while another does. `settings` must outlive it.
 class PendingSubject {
  public:

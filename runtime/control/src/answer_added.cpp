@@ -180,13 +180,14 @@ void answer_add(SchedulerView& view, const Request& request, Reply& reply) {
 }
 
 void answer_remove(SchedulerView& view, const Request& request, Reply& reply) {
-  constexpr auto remove = runtime::Command::Kind::remove;
-  if (request.has("job") + request.has("jobs") + request.has("prefix") > 1)
-    throw Rejection{"give one of 'job', 'jobs' and 'prefix'"};
-  if (!request.has("jobs") && !request.has("prefix"))
-    return carry_out(view, {remove, request.text("job")}, request, reply);
-  runtime::Command command{
-      .kind = remove, .removals = names_to_remove(view, request), .if_there = request.has("prefix")};
+  const int ways = request.has("job") + request.has("jobs") + request.has("prefix");
+  if (ways > 1) throw Rejection{"give one of 'job', 'jobs' and 'prefix'"};
+  runtime::Command command{.kind = runtime::Command::Kind::remove, .if_there = request.has("prefix")};
+  if (ways == 0 || request.has("job")) {
+    command.job = request.text("job");
+    return carry_out(view, std::move(command), request, reply);
+  }
+  command.removals = names_to_remove(view, request);
   if (command.removals.empty()) return;
   const runtime::CommandResult result = request.submit(std::move(command));
   request.check_done(result);

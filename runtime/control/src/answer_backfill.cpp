@@ -107,8 +107,8 @@ JsonLine backfill_json(const std::string& job, const Backfill& backfill, const Z
   json.number("ok", backfill.ok).number("failed", backfill.failed).number("skipped", backfill.skipped);
   json.number("running", backfill.running);
   json.number("remaining", has_rest ? backfill.total - std::min(backfill.total, backfill.claimed()) : 0);
-  return json.text_or_null("next",
-                           backfill.owed.empty() ? std::nullopt : std::optional{zone.iso(backfill.owed.front().first)});
+  if (backfill.owed.empty()) return json.raw("next", "null");
+  return json.text("next", zone.iso(backfill.owed.front().first));
 }
 
 void answer_backfill(SchedulerView& view, const Request& request, Reply& reply) {
@@ -139,7 +139,7 @@ void answer_backfill(SchedulerView& view, const Request& request, Reply& reply) 
 }
 
 void answer_backfills(SchedulerView& view, const Request& request, Reply& reply) {
-  std::vector<runtime::JobStatus> jobs = request.has("job") ? request.job_or_all() : view.jobs();
+  std::vector<runtime::JobStatus> jobs = request.has("job") ? std::vector{view.job(request.text("job"))} : view.jobs();
   std::erase_if(jobs, [](const runtime::JobStatus& job) { return job.backfills.empty(); });
   std::ranges::sort(jobs, NameOrder{}, &runtime::JobStatus::name);
   for (const runtime::JobStatus& job : jobs) {

@@ -11,21 +11,16 @@ namespace sched::control {
 namespace {
 
 JsonLine fault_json(const Report& report) {
-  return JsonLine{}
-      .text("severity", severity_word(report.severity))
-      .number("column", std::max<std::size_t>(report.column, 1))
-      .number("width", report.width)
-      .text("message", report.message)
-      .text("hint", report.hint);
+  JsonLine json;
+  json.text("severity", severity_word(report.severity)).number("column", std::max<std::size_t>(report.column, 1));
+  return json.number("width", report.width).text("message", report.message).text("hint", report.hint);
 }
 
 plan::Plan read_as_part(const Source& source, const SchedulerContext& context, Instant now) {
   const plan::Settings settings = page::preview_settings(context, now);
   plan::Plan plan;
-  if (auto schedule =
-          plan::PartsCompiler{settings, context.definitions}.schedule({.schedule = source.text}, plan.reports)) {
-    plan.jobs.emplace_back("", std::make_shared<const JobSpec>(std::move(schedule), nullptr));
-  }
+  auto schedule = plan::PartsCompiler{settings, context.definitions}.schedule({.schedule = source.text}, plan.reports);
+  if (schedule) plan.jobs.emplace_back("", std::make_shared<const JobSpec>(std::move(schedule), nullptr));
   return plan;
 }
 
