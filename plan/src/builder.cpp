@@ -22,7 +22,7 @@
 #include "sched/explain/lint.hpp"
 #include "sched/grammar/parse.hpp"
 #include "sched/text/printable.hpp"
-#include "scope_checker.hpp"
+#include "scopes.hpp"
 #include "script.hpp"
 #include "sets.hpp"
 #include "shared_parts.hpp"
@@ -57,11 +57,6 @@ using Pairing = std::pair<std::uint32_t, std::uint32_t>;
 
 bool has_preset(const ast::Rule& rule) { return !rule.preset.empty(); }
 
-Diagnostics as_places(Diagnostics diagnostics, std::uint32_t base) {
-  for (Diagnostic& diagnostic : diagnostics) diagnostic.span = place(diagnostic.span, base);
-  return diagnostics;
-}
-
 class Builder {
  public:
   Builder(Texts& texts, const Reading& reading, const Settings& settings, const Definitions& outer)
@@ -78,11 +73,9 @@ class Builder {
       texts_.report(limit.diagnostic);
       return {.reports = texts_.finish()};
     }
-    Plan plan{.definitions = {{}, calls_.finish(), env_.entries(), env_.files(), defaults_}};
-    keep_users_apart(plan.definitions);
+    Plan plan{.definitions = {.functions = calls_.finish()}};
+    scopes_.finish(plan.definitions);
     files_.finish(plan);
-    plan.definitions.homes = function_homes();
-    for (const auto& scope : scopes_) scope->functions = plan.definitions.functions;
     finish_schedules(plan.definitions.sets);
     plan.definitions.pools = pools_.finish();
     const std::map<std::size_t, Unmet> unmet = finish_tasks();
@@ -110,15 +103,7 @@ class Builder {
  private:
   void read(const Text& text) {
     text_ = &text;
-    folder_ = text.folder;
-    named_folder_.clear();
-    user_ = reading_.user;
-    if (!user_.empty()) scope_checker_.see_user(user_, {text.base, text.base});
-    env_ = Variables{outer_.env, outer_.env_files};
-    // Those of an earlier text have no place here, so this one's beginning stands for them.
-    defaults_ =
-        outer_.defaults ? placed(*outer_.defaults, [&text](Span) { return Span{text.base, text.base}; }) : nullptr;
-    scope_changed_ = true;
+    scopes_.begin_text(text, reading_.user);
     // The same words mean more in a script, where `at 9am` repeats, so its schedule is shared with no other.
     use_zone(settings_.zone, text.kind == Text::Kind::script ? text.source.name : "");
 
@@ -137,7 +122,7 @@ class Builder {
     } else if (text.kind == Text::Kind::script) {
       if (auto job = job_of_script(text.source, faults)) take(*std::move(job));
     } else if (text.kind == Text::Kind::crontab) {
-      read_crontab(text.source.text, settings_, {take, reading_.converted}, faults);
+      read_crontab(text.source.text, settings_, take, reading_.converted, faults);
     } else {
       using grammar::Actions;
       const bool phrases = reading_.kind == Reading::Kind::phrases;
@@ -152,24 +137,15 @@ class Builder {
         }
       }
     }
-    scope_checker_.end_text(folder_, user_);
+    scopes_.end_text();
     if (text.kind != Text::Kind::crontab) {
       for (Diagnostic& fault : faults) fault.quotes_text = true;
     }
     if (faults.empty()) faults = check_job_count();
     texts_.report(std::move(faults), text.base);
-    // These run as the scheduler's user, so not among files that another user can change.
-    for (std::string& function : std::exchange(homeless_, {}))
-      homes_.emplace(std::move(function), Definitions::Home{user_.empty() ? folder_ : text.folder});
     if (!text.file.empty() && jobs_.size() > first_job) {
       job_sources_.push_back({text.source.name, first_job, jobs_.size() - first_job});
     }
-  }
-
-  std::shared_ptr<const NameMap<Definitions::Home>> function_homes() {
-    if (homes_.empty()) return outer_.homes;
-    if (outer_.homes) homes_.insert(outer_.homes->begin(), outer_.homes->end());
-    return std::make_shared<const NameMap<Definitions::Home>>(std::move(homes_));
   }
 
   /// What is wrong if a sound text has not the jobs that this reading is for.
@@ -189,94 +165,23 @@ class Builder {
     zone_ = known->second;
   }
 
-  void add(const ast::ZoneStatement& line) {
-    const std::string& name = line.zone.value;
+  void add(ast::ZoneStatement line) {
+    const std::string name = std::move(line.zone.value);
     if (const auto zone = settings_.zones->find(name)) return use_zone(*zone);
     texts_.report({place(line.zone.span, text_->base), fmt::format("unknown time zone '{}'", name),
                    settings_.zones->suggest(name)});
   }
 
-  void add(ast::EnvStatement&& line) {
-    env_.set(std::move(line.name), std::move(line.value));
-    scope_changed_ = true;
-  }
+  /// `user`, `folder`, `env` and `defaults`.
+  void add(auto line) { scopes_.add(std::move(line)); }
 
-  void add(const ast::EnvFileStatement& line) {
-    EnvFile file{line.name, line.path.value, folder_ / line.path.value, {}, line.optional};
-    scope_checker_.see_file(file, place(line.path.span, text_->base));
-    env_.add(std::move(file));
-    scope_changed_ = true;
-  }
-
-  void add(ast::NoEnvStatement /*line*/) {
-    scope_checker_.end_files(user_);
-    env_ = {};
-    scope_changed_ = true;
-  }
-
-  void add(const ast::UserStatement& line) {
-    user_ = line.name.value;
-    scope_checker_.see_user(user_, place(line.name.span, text_->base));
-    if (!named_folder_.empty()) folder_ = scope_checker_.folder(named_folder_, *text_, user_);
-    scope_changed_ = true;
-  }
-
-  [[nodiscard]] std::shared_ptr<Scope> current_scope() const {
-    return std::make_shared<Scope>(Scope{folder_, env_, {}, text_->file, {}, defaults_, named_folder_, user_});
-  }
-
-  /// An added job must not take the variables and defaults of another user's jobs.
-  void keep_users_apart(Definitions& definitions) const {
-    definitions.users = outer_.users;
-    for (const auto& [user, scope] : function_scopes_) definitions.users[user] = scope;
-    const Scope* own = nullptr;
-    for (const auto& scope : scopes_) {
-      if (scope->user.empty()) {
-        own = scope.get();
-      } else {
-        definitions.users[scope->user] = scope;
-      }
-    }
-    if (!user_.empty()) definitions.take_from(own);
-  }
-
-  void add(ast::DefaultsStatement&& line) {
-    scope_changed_ = true;
-    if (line.options == ast::Options{}) return defaults_.reset();
-    auto options = placed(std::move(line.options), [this](Span span) { return place(span, text_->base); });
-    if (defaults_) options->inherit(*defaults_);
-    defaults_ = all_defaults_.emplace_back(std::move(options));
-  }
-
-  /// Also those that no job takes.
-  void check_defaults() {
-    Diagnostics faults;
-    for (const auto& options : all_defaults_) {
-      (void)calls_.check({{ast::Sequence{}}, *options}, 0, faults);
-      (void)pools_.used_by(*options, 0, faults);
-    }
-    texts_.report(std::move(faults), 0);
-  }
-
-  void add(const ast::FolderStatement& line) {
-    named_folder_ = line.path.value;
-    folder_ = scope_checker_.folder(named_folder_, *text_, user_);
-    scope_checker_.see_folder(place(line.path.span, text_->base));
-    scope_changed_ = true;
-  }
-
-  void add(ast::SetDefinition&& definition) {
-    files_.replace_files(definition.set, text_->base, folder_);
+  void add(ast::SetDefinition definition) {
+    files_.replace_files(definition.set, text_->base, scopes_.folder());
     sets_.define(std::move(definition), text_->base);
   }
-  void add(const ast::PoolDefinition& pool) { pools_.define(pool, text_->base); }
-  void add(ast::FunctionDefinition&& definition) {
-    if (user_.empty()) {
-      homeless_.push_back(definition.name.value);
-    } else {
-      homes_.emplace(definition.name.value, Definitions::Home{folder_, user_});
-      function_scopes_.insert_or_assign(user_, current_scope());
-    }
+  void add(ast::PoolDefinition pool) { pools_.define(std::move(pool), text_->base); }
+  void add(ast::FunctionDefinition definition) {
+    scopes_.add_function(definition.name.value);
     calls_.define(std::move(definition), text_->base);
   }
 
@@ -318,10 +223,10 @@ class Builder {
     const std::uint32_t zone = zone_;
     // The same path means another file in another folder.
     if (texts_.words(words).find('%') != std::string_view::npos)
-      use_zone(Zone{vocabularies_[zone].zone}, text_->source.name + ':' + folder_.native());
+      use_zone(Zone{vocabularies_[zone].zone}, text_->source.name + ':' + scopes_.folder().native());
     const auto [position, fresh] = schedules_.add({words, std::exchange(zone_, zone), next_job()});
     if (syntax.rules.empty()) return position;  // A follower has the schedule of its leader.
-    if (fresh) files_.replace_files(syntax, text_->base, folder_);
+    if (fresh) files_.replace_files(syntax, text_->base, scopes_.folder());
     has_presets_ = has_presets_ || std::ranges::any_of(syntax.rules, has_preset);
     if (fresh && sets_.note_uses(syntax, text_->base)) {
       waiting_for_sets_.emplace_back(position, std::move(syntax));
@@ -333,12 +238,9 @@ class Builder {
 
   /// An action of one job is kept as text, to save memory, and one of several jobs as a tree, to save time.
   std::uint32_t share(ast::Action&& action, Span words) {
-    if (std::exchange(scope_changed_, false)) {
-      scopes_.push_back(current_scope());
-      scope_checker_.check(folder_, user_);
-    }
-    const std::shared_ptr<Scope>& scope = scopes_.back();
-    const auto [position, fresh] = tasks_.add({words, static_cast<std::uint32_t>(scopes_.size() - 1), next_job()});
+    const std::uint32_t context = scopes_.for_job();
+    const std::shared_ptr<Scope>& scope = scopes_.all()[context];
+    const auto [position, fresh] = tasks_.add({words, context, next_job()});
     std::shared_ptr<const Task>& task = tasks_[position].value;
     if (!fresh) {
       if (!task->has_tree()) task = std::make_shared<const Task>(*task->action(), scope);
@@ -348,7 +250,7 @@ class Builder {
       std::erase_if(action.options.params, [&param](const ast::Param& own) { return same_name(own.name, param.name); });
       action.options.params.push_back(param);
     }
-    if (defaults_) action.options.inherit(*defaults_);
+    if (scope->defaults) action.options.inherit(*scope->defaults);
     self_contained_.push_back(CallChecker::is_self_contained(action));
     if (text_->kind == Text::Kind::plan && reading_.kind != Reading::Kind::one_job) {
       const auto begin = static_cast<std::uint32_t>(scope->actions.size());
@@ -364,10 +266,9 @@ class Builder {
     auto& part = schedules_[position];
     Diagnostics faults;
     part.value = files_.compile(std::move(syntax), vocabularies_[part.context], faults);
-    if (part.value && may_warn && settings_.lints()) {
-      lint(Timeline{part.value, settings_.now}, faults);
-    }
-    schedules_.keep_faults(position, as_places(std::move(faults), texts_.at(part.place).base));
+    if (part.value && may_warn && settings_.lints()) lint(Timeline{part.value, settings_.now}, faults);
+    for (Diagnostic& fault : faults) fault.span = place(fault.span, texts_.at(part.place).base);
+    schedules_.keep_faults(position, std::move(faults));
   }
 
   void finish_schedules(const std::shared_ptr<const SetLibrary>& sets) {
@@ -406,6 +307,15 @@ class Builder {
       if (const auto found = unmet.find(job.task); found != unmet.end()) check_needs(position, found->second);
       ++position;
     }
+  }
+
+  void check_defaults() {
+    Diagnostics faults;
+    for (const auto& options : scopes_.defaults()) {
+      (void)calls_.check({{ast::Sequence{}}, *options}, 0, faults);
+      (void)pools_.used_by(*options, 0, faults);
+    }
+    texts_.report(std::move(faults), 0);
   }
 
   // What only a schedule and a task together can tell.
@@ -480,7 +390,8 @@ class Builder {
   FileSetReader files_{texts_, sets_, settings_, outer_, reading_.kind == Reading::Kind::one_job};
   CallChecker calls_;
   ScopeChecker scope_checker_{texts_, settings_};
-  MachineChecker machine_{settings_, calls_, scope_checker_};
+  ScopeCollector scopes_{scope_checker_, outer_};
+  MachineChecker machine_{calls_, scope_checker_};
   PlanLint lint_{texts_};
   PoolCollector pools_{texts_, outer_.pools};
   ChainLinker chains_{texts_, jobs_, outer_, settings_.now};
@@ -489,18 +400,10 @@ class Builder {
   const Text* text_ = nullptr;
   std::string_view name_words_;  ///< Empty if they are its own words.
   std::uint32_t zone_ = 0;
-  std::filesystem::path folder_;
-  std::string named_folder_;
-  std::string user_;
-  Variables env_;
-  std::shared_ptr<const ast::Options> defaults_;
-  bool scope_changed_ = true;
   bool not_one_job_ = false;
 
   std::map<std::pair<std::string, std::string>, std::uint32_t> zone_positions_;
   std::vector<Vocabulary> vocabularies_;
-  std::vector<std::shared_ptr<Scope>> scopes_;
-  std::vector<std::shared_ptr<const ast::Options>> all_defaults_;
   SharedParts<Schedule> schedules_{texts_};
   std::deque<std::pair<std::uint32_t, ast::RuleList>> waiting_for_sets_;
   SharedParts<Task> tasks_{texts_};
@@ -509,9 +412,6 @@ class Builder {
   boost::unordered_flat_map<Pairing, std::uint64_t> tokens_;  ///< The hashes of the statements of unnamed jobs.
   std::vector<JobFile> job_sources_;
   bool has_presets_ = false;
-  std::vector<std::string> homeless_;  ///< The functions of the text that is being read.
-  NameMap<Definitions::Home> homes_;
-  std::map<std::string, std::shared_ptr<const Scope>> function_scopes_;  ///< For a user who has functions and no job.
 };
 
 }  // namespace

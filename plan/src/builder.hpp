@@ -26,4 +26,8 @@ struct Reading {
 
 [[nodiscard]] Plan build(Texts texts, const Reading& reading, const Settings& settings, const Definitions& outer);
 
+/// Nothing, with a report under `label`, if the job names a zone that is not known.
+[[nodiscard]] std::optional<Zone> find_zone(const AddedJob& added, const Settings& settings, const std::string& label,
+                                            Reports& reports);
+
 }  // namespace sched::plan

@@ -7,6 +7,7 @@
 
 #include "open_functions.hpp"
 #include "sched/ast/limits.hpp"
+#include "sched/ast/walk.hpp"
 #include "sched/grammar/parse.hpp"
 #include "sched/job/alerting.hpp"
 #include "sched/prelude/prelude.hpp"
@@ -163,7 +164,7 @@ const ast::FunctionDefinition* CallChecker::find(std::string_view name) const {
 
 Site CallChecker::site_of(const ast::FunctionDefinition& function, Span call) const {
   const auto own = bases_.find(function.name.value);
-  return own == bases_.end() ? Site{.call = call} : Site{.base = own->second};
+  return own == bases_.end() ? Site{.stand_in = call} : Site{.base = own->second};
 }
 
 std::string CallChecker::suggest(std::string_view name) {
@@ -174,8 +175,7 @@ std::string CallChecker::suggest(std::string_view name) {
     for (const prelude::Signature& signature : prelude::functions()) known_names_.push_back(signature.name);
     known_names_.emplace_back("shell");
   }
-  names_compared_ += known_names_.size();
-  std::string guess = names_compared_ > most_names_compared ? "" : did_you_mean(name, known_names_);
+  std::string guess = texts_.suggest(name, known_names_);
   return guess.empty() ? fmt::format("to run a file write %{0}, and for a shell command \"{0}\"", name) : guess;
 }
 

@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "sched/job/job.hpp"
-#include "walk.hpp"
+#include "texts.hpp"
 
 namespace sched::plan {
 
@@ -84,7 +84,6 @@ class CallChecker {
   std::map<const ast::FunctionDefinition*, Summary> summaries_;
   std::vector<const ast::FunctionDefinition*> callers_;
   std::vector<std::string_view> known_names_;
-  std::size_t names_compared_ = 0;
 };
 
 }  // namespace sched::plan

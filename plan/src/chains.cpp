@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
+#include <ranges>
 #include "sched/text/printable.hpp"
-#include "sched/text/suggestion.hpp"
 
 namespace sched::plan {
 namespace {
@@ -38,7 +38,6 @@ void ChainLinker::note(std::uint32_t position, const ast::Job& job, std::uint32_
   Node& node = nodes_.emplace_back(Node{.position = position, .follows = job.schedule.rules.empty()});
   for (const auto& [name, span] : job.upstreams) node.edges.push_back({name, place(span, base)});
   own_nodes_.emplace(position, &node);
-  ++noted_;
 }
 
 void ChainLinker::link(const JobNames& names, SpecOf spec_of) {
@@ -47,7 +46,7 @@ void ChainLinker::link(const JobNames& names, SpecOf spec_of) {
     node.name = jobs_[*node.position].name;
     node.spec = spec_of_(*node.position);
   }
-  for (std::size_t index = 0; index < noted_; ++index) {
+  for (std::size_t index = 0, noted = nodes_.size(); index < noted; ++index) {
     if (nodes_[index].state == Node::State::fresh) walk_from(nodes_[index], names);
   }
 }
@@ -100,14 +99,9 @@ void ChainLinker::walk_from(Node& start, const JobNames& names) {
 void ChainLinker::report_unknown(const Edge& edge) {
   // A job whose statement has a fault is not there either.
   if (faulty_.contains(edge.name)) return;
-  std::vector<std::string_view> names;
-  names_compared_ += jobs_.size();
-  if (names_compared_ <= most_names_compared) {
-    for (const Job& job : jobs_) names.emplace_back(job.name);
-  }
   std::string hint = same_name(edge.name, "startup") || same_name(edge.name, "boot")
                          ? "write 'at startup', or give a delay, as in '5 mn after startup'"
-                         : did_you_mean(edge.name, names);
+                         : texts_.suggest(edge.name, std::views::transform(jobs_, &Job::name));
   if (hint.empty()) hint = "'after' takes a job of the plan, or a time as in 'after 6pm'";
   texts_.report({edge.place, fmt::format("unknown job '{}'", printable(edge.name)), std::move(hint)});
 }
@@ -139,14 +133,18 @@ void ChainLinker::finish(Node& node) {
   const auto is_sound = [](const Edge& edge) {
     return edge.upstream != nullptr && edge.upstream->state == Node::State::done && edge.upstream->spec.schedule;
   };
-  if (!node.follows || !std::ranges::all_of(node.edges, is_sound) || !check_due_times(node)) return;
+  if (!std::ranges::all_of(node.edges, is_sound) || (node.follows && !check_due_times(node))) return;
   const Node& first = *node.edges.front().upstream;
-  node.leader = first.top();
-  node.spec.schedule = bare(first.spec.schedule);
+  if (node.follows) {
+    node.leader = first.top();
+    node.spec.schedule = bare(first.spec.schedule);
+  }
   if (!node.spec.task) return;
-  const auto task = std::make_shared<Task>(*node.spec.task);
-  task->jitter = first.spec.jitter();
-  if (!task->missed && first.spec.task) task->missed = first.spec.task->missed;
+  Links links{.leader = node.leader, .pools = node.spec.task->links().pools};
+  for (const Edge& edge : node.edges) links.upstreams.push_back(edge.upstream->name);
+  const auto task = std::make_shared<Task>(*node.spec.task->action(), node.spec.task->scope, std::move(links));
+  if (node.follows) task->jitter = first.spec.jitter();
+  if (node.follows && !task->missed && first.spec.task) task->missed = first.spec.task->missed;
   node.spec.task = task;
 }
 
@@ -225,26 +223,15 @@ void ChainLinker::check(std::uint32_t position, Needs needs, const ast::Action& 
     if (!need.hint.empty() || !need.function.empty()) continue;
     need.hint = fmt::format(
         "no job that this one is directly after sets it: write '{0}: STEP' in one, name the one that does in 'after', "
-        "or "
-        "add: with [{0}: \"value\"]",
+        "or add: with [{0}: \"value\"]",
         name);
   }
   CallChecker::check(needs, action, *node.spec.schedule, faults);
 }
 
 void ChainLinker::apply() {
-  for (std::size_t index = 0; index < noted_; ++index) {
-    const Node& node = nodes_[index];
-    JobSpec spec = node.spec;
-    if (const Task* plain = node.spec.task.get()) {
-      Links links{.leader = node.leader, .pools = plain->links().pools};
-      for (const Edge& edge : node.edges) links.upstreams.push_back(edge.upstream->name);
-      const auto task = std::make_shared<Task>(*plain->action(), plain->scope, std::move(links));
-      task->jitter = plain->jitter;
-      task->missed = plain->missed;
-      spec.task = task;
-    }
-    jobs_[*node.position].spec = std::make_shared<const JobSpec>(std::move(spec));
+  for (const Node& node : nodes_) {
+    if (node.position && !node.edges.empty()) jobs_[*node.position].spec = std::make_shared<const JobSpec>(node.spec);
   }
 }
 

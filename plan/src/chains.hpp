@@ -82,13 +82,11 @@ class ChainLinker {
   Instant now_;
   SpecOf spec_of_;
   std::deque<Node> nodes_;
-  std::size_t noted_ = 0;  ///< The first nodes are those of `note`.
   boost::unordered_flat_map<std::uint32_t, Node*> own_nodes_;
   NameMap<Node*> outer_nodes_;
   NameMap<bool> faulty_;
   std::map<const Schedule*, std::shared_ptr<const Schedule>> without_presets_;
   std::map<std::pair<std::uint64_t, std::uint64_t>, bool> alike_;  ///< By fingerprints.
-  std::size_t names_compared_ = 0;
 };
 
 }  // namespace sched::plan

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <charconv>
 #include <cstdlib>
 #include <stdexcept>
 #include <utility>
@@ -15,6 +14,7 @@
 #include "sched/job/alerting.hpp"
 #include "sched/os/account.hpp"
 #include "sched/os/file_system.hpp"
+#include "sched/text/lines.hpp"
 #include "sched/text/printable.hpp"
 
 namespace sched::plan {
@@ -36,15 +36,17 @@ bool begins_with_user(std::string_view command) {
 
 class CrontabReader {
  public:
-  CrontabReader(std::string_view text, const Settings& settings, const CrontabSink& sink, Diagnostics& diagnostics)
+  CrontabReader(std::string_view text, const Settings& settings, const TakeStatement& take, Section* plan,
+                Diagnostics& diagnostics)
       : text_{text},
         settings_{settings},
         options_{settings.crontab.value_or(CrontabOptions{})},
-        sink_{sink},
+        take_{take},
+        plan_{plan},
         diagnostics_{diagnostics} {}
 
   void read() {
-    if (options_.user && (is_root() || sink_.plan != nullptr)) {
+    if (options_.user && (is_root() || plan_ != nullptr)) {
       switch_user({*options_.user});
     } else if (options_.user || !options_.system) {
       const std::filesystem::path home = home_folder().value_or("/");
@@ -65,8 +67,8 @@ class CrontabReader {
   [[nodiscard]] std::string_view at(Span span) const { return text_.substr(span.begin, span.end - span.begin); }
 
   void emit(ast::Statement statement) const {
-    if (sink_.plan != nullptr) sink_.plan->add(statement);
-    sink_.statement(std::move(statement), {});
+    if (plan_ != nullptr) plan_->add(statement);
+    take_(std::move(statement), {});
   }
 
   void warn(Span span, std::string message, std::string hint = {}) {
@@ -74,7 +76,7 @@ class CrontabReader {
   }
 
   void leave_out(Span span, std::string message) {
-    if (sink_.plan != nullptr) sink_.plan->note_loss(message);
+    if (plan_ != nullptr) plan_->note_loss(message);
     warn(span, std::move(message));
   }
 
@@ -101,16 +103,16 @@ class CrontabReader {
   }
 
   void add(const grammar::CrontabComment& comment) const {
-    if (sink_.plan != nullptr) sink_.plan->lines.push_back({comment.text ? ";" + printable(at(*comment.text)) : ""});
+    if (plan_ != nullptr) plan_->lines.push_back({comment.text ? ";" + printable(at(*comment.text)) : ""});
   }
 
   void set_zone(ast::Clause<std::string> zone) {
     const bool by_default = zone.value.empty();
     if (by_default) zone.value = settings_.zone.name();
-    if (sink_.plan == nullptr || sink_.plan->job_name.empty()) return emit(ast::ZoneStatement{std::move(zone)});
+    if (plan_ == nullptr || plan_->job_name.empty()) return emit(ast::ZoneStatement{std::move(zone)});
     // A line would also hold for the inputs that follow.
     zone_clause_ = by_default ? "" : "zone " + zone.value + ' ';
-    sink_.statement(ast::ZoneStatement{std::move(zone)}, {});
+    take_(ast::ZoneStatement{std::move(zone)}, {});
   }
 
   void add(const grammar::CrontabVariable& variable) {
@@ -162,14 +164,12 @@ class CrontabReader {
   void set_delay(const grammar::CrontabVariable& variable) {
     constexpr unsigned most_minutes = 24 * 60;
     const std::string_view digits = at(variable.value);
-    unsigned minutes = 0;
-    const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), minutes);
-    if (!digits.empty() && (error != std::errc{} || end != digits.data() + digits.size() || minutes > most_minutes)) {
-      diagnostics_.push_back({variable.value, fmt::format("RANDOM_DELAY takes minutes, from 0 to {}", most_minutes)});
-      return;
-    }
-    jitter_ = std::chrono::minutes{minutes};
-    if (minutes > 0) warn(variable.name, "Debian's cron ignores RANDOM_DELAY; sched follows it, as cronie does");
+    const auto minutes = digits.empty() ? 0U : number_up_to(digits, most_minutes);
+    if (!minutes)
+      return diagnostics_.push_back(
+          {variable.value, fmt::format("RANDOM_DELAY takes minutes, from 0 to {}", most_minutes)});
+    jitter_ = std::chrono::minutes{*minutes};
+    if (*minutes > 0) warn(variable.name, "Debian's cron ignores RANDOM_DELAY; sched follows it, as cronie does");
   }
 
   void warn_of_user_column(const grammar::CrontabJob& job) {
@@ -189,7 +189,7 @@ class CrontabReader {
   void add(grammar::CrontabJob& line) {
     const std::string user{at(line.user)};
     if (options_.system && options_.user && user != *options_.user) {
-      if (sink_.plan != nullptr) sink_.plan->comment("left out: a job of the user " + user);
+      if (plan_ != nullptr) plan_->comment("left out: a job of the user " + user);
       return;
     }
     if (options_.system && !options_.user && user != user_) switch_user({user, line.user});
@@ -209,14 +209,15 @@ class CrontabReader {
     // Without the jitter, so that a change of RANDOM_DELAY does not make new jobs.
     const std::string name_words = head + "do " + ast::print(*job.action);
     job.action->options.jitter = jitter_;
-    if (sink_.plan != nullptr) sink_.plan->add_job(head + zone_clause_, *job.action);
-    sink_.statement(std::move(job), name_words);
+    if (plan_ != nullptr) plan_->add_job(head + zone_clause_, *job.action);
+    take_(std::move(job), name_words);
   }
 
   std::string_view text_;
   const Settings& settings_;
   CrontabOptions options_;
-  const CrontabSink& sink_;
+  const TakeStatement& take_;
+  Section* plan_;
   Diagnostics& diagnostics_;
   std::string user_;  ///< Of the last `user` line.
   std::optional<ast::Clause<std::string>> home_;
@@ -240,8 +241,9 @@ bool has_user_column(std::string_view text) {
   return found;
 }
 
-void read_crontab(std::string_view text, const Settings& settings, const CrontabSink& sink, Diagnostics& diagnostics) {
-  CrontabReader{text, settings, sink, diagnostics}.read();
+void read_crontab(std::string_view text, const Settings& settings, const TakeStatement& take, Section* plan,
+                  Diagnostics& diagnostics) {
+  CrontabReader{text, settings, take, plan, diagnostics}.read();
 }
 
 }  // namespace sched::plan

@@ -9,7 +9,6 @@
 #include "calendar/calendar_file.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/ast/print.hpp"
-#include "sched/grammar/parse.hpp"
 #include "sched/text/printable.hpp"
 
 namespace sched::plan {
@@ -111,12 +110,9 @@ std::optional<Events> FileSetReader::read(const ast::SetFile& file, const std::f
   const std::string shown = printable(file.path);
   try {
     Events events = read_calendar(path, EventFilter{file.matching}, settings_);
-    if (events.empty()) {
-      texts_.report(
-          {place,
-           fmt::format(fmt::runtime(file.matching.empty() ? "'{}' holds no event" : "nothing in '{}' matches"), shown),
-           "", Severity::warning});
-    }
+    if (events.empty())
+      texts_.warn(place, file.matching.empty() ? fmt::format("'{}' holds no event", shown)
+                                               : fmt::format("nothing in '{}' matches", shown));
     return events;
   } catch (const CalendarFault& fault) {
     record.fault = fmt::format("cannot use '{}'{}: {}", shown,
@@ -138,7 +134,7 @@ void FileSetReader::note_expiry(std::string_view name, std::chrono::local_days l
   if (warn_at > settings_.now) {
     plan.expiries.push_back({warn_at, std::move(message)});
   } else {
-    texts_.report({place, std::move(message), "add the coming dates", Severity::warning});
+    texts_.warn(place, std::move(message), "add the coming dates");
   }
 }
 
@@ -189,24 +185,19 @@ std::shared_ptr<const Schedule> FileSetReader::compile(ast::RuleList syntax, con
 Definitions take_stored_files(std::string& sets) {
   NameMap<ast::Set> files;
   std::string others;
-  Diagnostics none;
   for (std::string_view rest = sets; !rest.empty();) {
     const std::string_view line = rest.substr(0, std::min(rest.find('\n'), rest.size() - 1) + 1);
     rest.remove_prefix(line.size());
     const std::size_t colon = line.starts_with('%') ? line.rfind(": [") : std::string_view::npos;
     if (colon == std::string_view::npos) {
       others += line;
-      continue;
+    } else {
+      files.emplace(line.substr(0, colon), parse_set(fmt::format("file{}", line.substr(colon)), {}));
     }
-    const auto take = [&](ast::Statement&& statement) {
-      files.emplace(line.substr(0, colon), std::get<ast::SetDefinition>(std::move(statement)).set);
-    };
-    grammar::parse_plan(fmt::format("file{}", line.substr(colon)), take, none);
   }
   if (files.empty()) return {};
   sets = std::move(others);
-  // Their spans are of no text.
-  for (auto& [name, set] : files) change_spans(set, [](Span) { return Span{}; });
+  Diagnostics none;
   return {std::make_shared<const SetLibrary>(std::move(files), nullptr, none)};
 }
 

@@ -18,6 +18,8 @@
 #include "sched/os/account.hpp"
 #include "sched/os/descriptor.hpp"
 #include "sched/os/file_system.hpp"
+#include "sched/os/read_file.hpp"
+#include "sched/text/lines.hpp"
 
 namespace sched::plan {
 namespace {
@@ -29,28 +31,6 @@ constexpr std::size_t script_top_bytes = 8192;
 
 /// With those of a byte order mark.
 constexpr std::string_view blank_bytes = " \t\r\n\xEF\xBB\xBF";
-
-/// None, with `errno` set, if it cannot be opened.
-Descriptor open_to_read(const fs::path& path) { return Descriptor{open(path.c_str(), O_RDONLY | O_CLOEXEC)}; }
-
-/// Appends until the input ends or `text` holds `most` bytes.
-bool read_up_to(int descriptor, std::size_t most, std::string& text) {
-  std::array<char, 1U << 16U> block;
-  while (text.size() < most) {
-    const ssize_t count = read(descriptor, block.data(), std::min(block.size(), most - text.size()));
-    if (count == 0) break;
-    if (count < 0 && errno != EINTR) return false;
-    if (count < 0) continue;
-    if (const std::size_t size = text.size() + static_cast<std::size_t>(count); size > text.capacity()) {
-      // By doubling, a pipe would take three times the limit before it is refused.
-      std::size_t room = most;
-      while (room / 8 >= size) room /= 8;
-      text.reserve(room);
-    }
-    text.append(block.data(), static_cast<std::size_t>(count));
-  }
-  return true;
-}
 
 std::string too_large() { return fmt::format("the plan is over the limit of {} MiB", limits::plan_bytes >> 20U); }
 
@@ -93,8 +73,8 @@ bool schedules_itself_in_utf16(std::string top) {
 
 /// Whether it starts with a `#!` line that names a program other than sched.
 bool names_interpreter(std::string_view text) {
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+  text = without_bom(text);
+  const std::string_view line = take_line(text);
   return line.starts_with("#!") && !line.ends_with("sched") && !line.ends_with("sched run");
 }
 
@@ -104,26 +84,25 @@ bool names_descriptor(const std::string& path) {
 
 class Gatherer {
  public:
-  Gatherer(const Settings& settings, Reports& reports) : settings_{settings}, reports_{reports} {}
+  explicit Gatherer(const Settings& settings) : settings_{settings} {}
 
+  Texts gather(std::vector<Input> inputs) && {
+    for (Input& input : inputs) add(std::move(input));
+    return {std::move(texts_), std::move(reports_)};
+  }
+
+ private:
   void add(Input input) {
     struct stat status{};
     if (input.kind == Input::Kind::text) {
       keep({{std::move(input.name), std::move(input.text)}, settings_.folder});
     } else if (stat(input.name.c_str(), &status) != 0) {
-      refuse_file(input.name);
+      reports_.push_back(unreadable(input.name));
     } else if (S_ISDIR(status.st_mode)) {
       add_folder(input.name);
     } else {
       add_file(input.name, status);
     }
-  }
-
-  std::vector<Text> take() { return std::move(texts_); }
-
- private:
-  void refuse_file(const fs::path& path) {
-    reports_.push_back({.file = path.string(), .message = "cannot read it: " + last_cause()});
   }
 
   bool admit(const fs::path& path) {
@@ -133,10 +112,8 @@ class Gatherer {
   }
 
   void keep(Text text) {
-    if (text.source.text.size() > limits::plan_bytes - bytes_) {
-      reports_.push_back({.file = std::move(text.source.name), .message = too_large()});
-      return;
-    }
+    if (text.source.text.size() > limits::plan_bytes - bytes_)
+      return reports_.push_back({.file = text.source.name, .message = too_large()});
     if (settings_.crontab) text.kind = Text::Kind::crontab;
     bytes_ += text.source.text.size();
     texts_.push_back(std::move(text));
@@ -159,13 +136,10 @@ class Gatherer {
 
   void add_file(const fs::path& path, const struct stat& status) {
     if (!S_ISCHR(status.st_mode) && !admit(path)) return;
-    const Descriptor file = open_to_read(path);
-    if (!file) return refuse_file(path);
+    const Descriptor file{open(path.c_str(), O_RDONLY | O_CLOEXEC)};
+    if (!file) return reports_.push_back(unreadable(path));
     std::string content;
-    if (auto fault = read_text(file.get(), content)) {
-      reports_.push_back({.file = path.string(), .message = *std::move(fault)});
-      return;
-    }
+    if (auto fault = read_text(file.get(), content)) return reports_.push_back({.file = path, .message = *fault});
     const bool script = !settings_.crontab && !is_plan_name(path) && names_interpreter(content) &&
                         schedules_itself(script_top(content));
     keep_once(path, status, std::move(content), script);
@@ -199,15 +173,12 @@ class Gatherer {
     if (!admit(folder)) return;
     std::error_code error;
     const std::vector<fs::path> paths = list_folder(folder, error);
-    if (error) {
-      errno = error.value();
-      return refuse_file(folder);
-    }
+    if (error) return reports_.push_back(unreadable(folder, error.value()));
     for (const fs::path& path : paths) {
       const bool wanted = is_wanted(path, settings_.crontab.has_value());
       struct stat status{};
       if (stat(path.c_str(), &status) != 0) {
-        if (wanted) refuse_file(path);
+        if (wanted) reports_.push_back(unreadable(path));
       } else if (S_ISREG(status.st_mode) && wanted) {
         add_file(path, status);
       } else if (S_ISREG(status.st_mode) && !settings_.crontab) {
@@ -217,7 +188,7 @@ class Gatherer {
   }
 
   const Settings& settings_;
-  Reports& reports_;
+  Reports reports_;
   std::vector<Text> texts_;
   std::size_t bytes_ = 0;
   std::set<std::tuple<dev_t, ino_t, std::string>> seen_;
@@ -267,12 +238,16 @@ std::vector<fs::path> job_files(const fs::path& folder, bool crontabs) {
   return paths;
 }
 
-std::string last_cause() { return lower_case(std::generic_category().message(errno)); }
+std::string last_cause(int error) { return lower_case(std::generic_category().message(error)); }
+
+Report unreadable(const fs::path& file, int error) {
+  return {.file = file, .message = "cannot read it: " + last_cause(error)};
+}
 
 std::optional<std::string> read_text(int descriptor, std::string& text) {
   if (struct stat status{}; fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode)) {
     if (static_cast<std::size_t>(status.st_size) > limits::plan_bytes) return too_large();
-    text.reserve(static_cast<std::size_t>(status.st_size));
+    text.reserve(static_cast<std::size_t>(status.st_size) + 1);
   }
   std::string excess;
   if (!read_up_to(descriptor, limits::plan_bytes, text) ||
@@ -282,17 +257,8 @@ std::optional<std::string> read_text(int descriptor, std::string& text) {
   return excess.empty() ? std::nullopt : std::optional{too_large()};
 }
 
-std::optional<std::string> read_top(const fs::path& file, std::size_t most) {
-  const Descriptor opened = open_to_read(file);
-  std::string top;
-  if (!opened || !read_up_to(opened.get(), most, top)) return std::nullopt;
-  return top;
-}
-
-std::vector<Text> gather(std::vector<Input> inputs, const Settings& settings, Reports& reports) {
-  Gatherer gatherer{settings, reports};
-  for (Input& input : inputs) gatherer.add(std::move(input));
-  return gatherer.take();
+Texts gather(std::vector<Input> inputs, const Settings& settings) {
+  return Gatherer{settings}.gather(std::move(inputs));
 }
 
 }  // namespace sched::plan

@@ -7,13 +7,14 @@
 #include <system_error>
 #include <vector>
 
+#include <cerrno>
 #include "sched/plan/plan.hpp"
 #include "texts.hpp"
 
 namespace sched::plan {
 
 /// What cannot be read, or passes the limit on a plan's size, is reported and left out.
-[[nodiscard]] std::vector<Text> gather(std::vector<Input> inputs, const Settings& settings, Reports& reports);
+[[nodiscard]] Texts gather(std::vector<Input> inputs, const Settings& settings);
 
 /// Why a scheduler that is root must refuse this file or folder as a part of its plan, if it must.
 [[nodiscard]] std::optional<std::string> why_unfit_for_root(const std::filesystem::path& path,
@@ -24,10 +25,8 @@ inline constexpr const char* unfit_hint = "give it to root and take the others' 
 [[nodiscard]] std::vector<std::filesystem::path> list_folder(const std::filesystem::path& folder,
                                                              std::error_code& error);
 
-/// Up to `most` bytes from the start of a file; nothing, with `errno` set, if it cannot be read.
-[[nodiscard]] std::optional<std::string> read_top(const std::filesystem::path& file, std::size_t most);
-
 /// What `errno` stands for, to follow a colon: `no such file or directory`.
-[[nodiscard]] std::string last_cause();
+[[nodiscard]] std::string last_cause(int error = errno);
+[[nodiscard]] Report unreadable(const std::filesystem::path& file, int error = errno);
 
 }  // namespace sched::plan

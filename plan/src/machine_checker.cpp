@@ -10,8 +10,11 @@
 #include <stdexcept>
 
 #include "files.hpp"
+#include "sched/ast/walk.hpp"
 #include "sched/job/env_file.hpp"
 #include "sched/os/account.hpp"
+#include "sched/os/read_file.hpp"
+#include "sched/text/lines.hpp"
 
 namespace sched::plan {
 namespace {
@@ -45,7 +48,7 @@ ast::Box<Diagnostic> why_not_runnable(const std::filesystem::path& folder, const
   const bool executable = faccessat(AT_FDCWD, file.c_str(), X_OK, AT_EACCESS) == 0;
   const auto top = read_top(file, 256);
   if (!top) return executable ? ast::Box<Diagnostic>{} : fault(last_cause());
-  if (top->starts_with("#!") || top->starts_with("\xEF\xBB\xBF#!")) {
+  if (without_bom(*top).starts_with("#!")) {
     const bool carriage_return = top->find('\r') < top->find('\n');
     return carriage_return ? fault("its #! line ends in a carriage return", "save it with Unix line ends")
                            : ast::Box<Diagnostic>{};
@@ -56,10 +59,6 @@ ast::Box<Diagnostic> why_not_runnable(const std::filesystem::path& folder, const
 }
 
 }  // namespace
-
-Severity MachineChecker::severity() const {
-  return settings_.purpose == Settings::Purpose::check ? Severity::error : Severity::warning;
-}
 
 bool MachineChecker::may_be_in_file(const std::string& name, const Scope& scope) const {
   return std::ranges::any_of(scope.env.files(), [&](const EnvFile& file) {
@@ -105,9 +104,8 @@ void MachineChecker::check_leaf(const ast::Step& leaf, const Scope& scope, const
       const ActingAs acting{scopes_.account(scope.user)};
       known->second = why_not_runnable(scope.folder, file->path);
     }
-    if (const auto& fault = known->second) {
-      faults.push_back({site(leaf.span), fault->message, fault->hint, severity()});
-    }
+    if (const auto& fault = known->second)
+      faults.push_back({site(leaf.span), fault->message, fault->hint, scopes_.severity()});
   } else if (const auto* call = std::get_if<ast::Call>(&leaf.value)) {
     const ast::FunctionDefinition* function = calls_.find(call->name);
     if (function != nullptr && reached_.insert(function).second) {

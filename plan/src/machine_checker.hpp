@@ -17,8 +17,7 @@ namespace sched::plan {
 /// The spans of all `faults` are places. For a preview, nothing is looked at.
 class MachineChecker {
  public:
-  MachineChecker(const Settings& settings, const CallChecker& calls, const ScopeChecker& scopes)
-      : settings_{settings}, calls_{calls}, scopes_{scopes} {}
+  MachineChecker(const CallChecker& calls, const ScopeChecker& scopes) : calls_{calls}, scopes_{scopes} {}
 
   /// The action, and each function that it reaches and that was not yet checked in this scope.
   void check(const ast::Action& action, const Scope& scope, std::uint32_t base, Diagnostics& faults);
@@ -29,10 +28,7 @@ class MachineChecker {
   void check_value(const ast::Value& value, const Scope& scope, const Site& site, Diagnostics& faults) const;
   /// Whether one of the scope's files has the variable, or might have if it could be read.
   [[nodiscard]] bool may_be_in_file(const std::string& name, const Scope& scope) const;
-  /// `run` goes on without a file, which may yet appear.
-  [[nodiscard]] Severity severity() const;
 
-  const Settings& settings_;
   const CallChecker& calls_;
   const ScopeChecker& scopes_;
   const Scope* scope_ = nullptr;  ///< What the two below were found in. A scope's tasks come one after the other.

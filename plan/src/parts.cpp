@@ -33,9 +33,7 @@ void leave_out_sets(Report& report) {
 /// The job that `reading` has, which was parsed from `source`.
 std::shared_ptr<const JobSpec> build_part(Source source, const Reading& reading, const Settings& settings,
                                           const Definitions& definitions, Reports& reports) {
-  std::vector<Text> texts;
-  texts.push_back({std::move(source), settings.folder});
-  const Plan plan = build({std::move(texts), {}}, reading, settings, definitions);
+  const Plan plan = build({std::move(source), settings.folder}, reading, settings, definitions);
   reports.insert(reports.end(), plan.reports.begin(), plan.reports.end());
   return plan.jobs.empty() ? nullptr : plan.jobs.front().spec;
 }
@@ -66,7 +64,7 @@ class PartsCompiler::Schedules {
       const std::scoped_lock lock{mutex_};
       if (const auto found = known_.find(key); found != known_.end()) return found->second;
     }
-    auto schedule = compile(text, added.zone, reports);
+    auto schedule = compile(text, added, reports);
     // Long ones are seldom alike, and would take the most room.
     constexpr std::size_t longest_remembered = 200;
     if (!schedule || text.size() > longest_remembered) return schedule;
@@ -79,15 +77,9 @@ class PartsCompiler::Schedules {
   const Definitions definitions;
 
  private:
-  std::shared_ptr<const Schedule> compile(const std::string& text, const std::string& zone_name,
-                                          Reports& reports) const {
-    const auto zone = zone_name.empty() ? settings.zone : settings.zones->find(zone_name);
-    if (!zone) {
-      reports.push_back({.file = "<zone>",
-                         .message = fmt::format("unknown time zone '{}'", printable(clipped(zone_name, 60))),
-                         .hint = settings.zones->suggest(zone_name)});
-      return nullptr;
-    }
+  std::shared_ptr<const Schedule> compile(const std::string& text, const AddedJob& added, Reports& reports) const {
+    const auto zone = find_zone(added, settings, "<zone>", reports);
+    if (!zone) return nullptr;
     Diagnostics faults;
     std::optional<ast::Job> job = grammar::parse_schedule(text, faults);
     if (job && std::ranges::any_of(job->schedule.rules, names_a_set)) {
@@ -170,8 +162,7 @@ std::shared_ptr<const Task> PartsCompiler::make_task(const AddedJob& added, Repo
   Reading reading{.kind = Reading::Kind::one_job, .parsed = std::move(job)};
   for (const auto& [name, value] : added.params) reading.params.push_back({name, {}});
   reading.user = home.user;
-  const auto spec = build_part(std::move(source), reading, settings,
-                               home.user.empty() ? definitions : definitions.for_user(home.user), reports);
+  const auto spec = build_part(std::move(source), reading, settings, definitions, reports);
   for (Report& report : reports) {
     if (calls && report.hint.find("with [") != std::string::npos) report.hint = "give it among the job's params";
   }

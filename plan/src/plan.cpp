@@ -10,70 +10,46 @@
 #include "sched/grammar/parse.hpp"
 #include "sched/grammar/respell.hpp"
 #include "sched/plan/parts.hpp"
+#include "sched/text/clip.hpp"
 
 namespace sched::plan {
-namespace {
 
-Texts texts_of(std::vector<Input> inputs, const Settings& settings) {
-  Reports reports;
-  std::vector<Text> texts = gather(std::move(inputs), settings, reports);
-  return {std::move(texts), std::move(reports)};
-}
-
-/// For a text that is never a crontab.
-Texts texts_of(Source source, const Settings& settings) {
-  std::vector<Text> texts;
-  texts.push_back({std::move(source), settings.folder});
-  return {std::move(texts), {}};
-}
-
-}  // namespace
-
-void Definitions::take_from(const Scope* scope) {
-  env = scope != nullptr ? scope->env.entries() : Variables::Entries{};
-  env_files = scope != nullptr ? scope->env.files() : std::vector<EnvFile>{};
-  defaults = scope != nullptr ? scope->defaults : nullptr;
-}
-
-Definitions Definitions::for_user(const std::string& user) const {
-  Definitions own = *this;
-  const auto last = users.find(user);
-  own.take_from(last != users.end() ? last->second.get() : nullptr);
-  return own;
+std::optional<Zone> find_zone(const AddedJob& added, const Settings& settings, const std::string& label,
+                              Reports& reports) {
+  if (added.zone.empty() || added.zone == settings.zone.name()) return settings.zone;
+  auto zone = settings.zones->find(added.zone);
+  if (!zone) {
+    reports.push_back({.file = label,
+                       .message = fmt::format("unknown time zone '{}'", printable(clipped(added.zone, 60))),
+                       .hint = settings.zones->suggest(added.zone)});
+  }
+  return zone;
 }
 
 Plan load(std::vector<Input> inputs, const Settings& settings, const Definitions& outer) {
-  return build(texts_of(std::move(inputs), settings), {}, settings, outer);
+  return build(gather(std::move(inputs), settings), {}, settings, outer);
 }
 
 Plan load_phrases(Source source, const Settings& settings, const Definitions& outer) {
-  return build(texts_of(std::move(source), settings), {Reading::Kind::phrases}, settings, outer);
+  return build({std::move(source), settings.folder}, {Reading::Kind::phrases}, settings, outer);
 }
 
 Plan load_added(const AddedJob& added, const Settings& settings, const Definitions& outer) {
+  Plan plan;
   if (added.schedule) {
-    Plan plan;
     if (auto job = PartsCompiler{settings, outer}.compile(added, plan.reports)) plan.jobs.push_back(*std::move(job));
     return plan;
   }
   const std::string label = "<job>";
+  const auto zone = find_zone(added, settings, label, plan.reports);
+  if (!zone) return plan;
   Settings own = settings;
+  own.zone = *zone;
   if (!added.folder.empty()) own.folder = added.folder;
-  if (!added.zone.empty() && added.zone != settings.zone.name()) {
-    const auto zone = settings.zones->find(added.zone);
-    if (!zone)
-      return {.reports = {{.file = label,
-                           .message = fmt::format("unknown time zone '{}'", added.zone),
-                           .hint = settings.zones->suggest(added.zone)}}};
-    own.zone = *zone;
-  }
-  Reading reading{Reading::Kind::one_job};
+  if (!added.user.empty()) own.reads_calendars = false;  // They would be read with the scheduler's rights.
+  Reading reading{.kind = Reading::Kind::one_job, .user = added.user};
   for (const auto& [name, text] : added.params) reading.params.push_back({name, {.text = text}});
-  if (added.user.empty()) return build(texts_of(Source{label, added.text}, own), reading, own, outer);
-
-  reading.user = added.user;
-  own.reads_calendars = false;  // They would be read with the scheduler's rights.
-  return build(texts_of(Source{label, added.text}, own), reading, own, outer.for_user(added.user));
+  return build({Source{label, added.text}, own.folder}, reading, own, outer);
 }
 
 std::shared_ptr<const Schedule> restore(const ScheduleText& text, const std::shared_ptr<const ZoneDatabase>& zones,

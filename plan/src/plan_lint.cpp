@@ -6,8 +6,8 @@
 #include <set>
 #include <utility>
 
+#include "sched/ast/walk.hpp"
 #include "sched/grammar/parse.hpp"
-#include "sched/text/suggestion.hpp"
 
 namespace sched::plan {
 namespace {
@@ -26,10 +26,6 @@ bool mentions_variable(std::string_view value) {
 
 }  // namespace
 
-void PlanLint::warn(Span place, std::string message, std::string hint) {
-  texts_.report({place, std::move(message), std::move(hint), Severity::warning});
-}
-
 void PlanLint::see(const ast::Statement& statement, const Text& text) {
   const auto see_leaf = [&](const ast::Step& leaf) { see_step(leaf, text); };
   if (const auto* job = std::get_if<ast::Job>(&statement)) {
@@ -40,9 +36,9 @@ void PlanLint::see(const ast::Statement& statement, const Text& text) {
   } else if (const auto* defaults = std::get_if<ast::DefaultsStatement>(&statement)) {
     for_each_hook_leaf(defaults->options, see_leaf);
   } else if (const auto* env = std::get_if<ast::EnvStatement>(&statement); env && mentions_variable(env->value)) {
-    warn(place(env->span, text.base),
-         fmt::format("a $NAME in the value of {} stays as it is: nothing is substituted", env->name),
-         "write the value out, or set the variable in the job's shell command");
+    texts_.warn(place(env->span, text.base),
+                fmt::format("a $NAME in the value of {} stays as it is: nothing is substituted", env->name),
+                "write the value out, or set the variable in the job's shell command");
   } else if (std::holds_alternative<ast::ZoneStatement>(statement) && !text.file.empty()) {
     Zones& zones = folders_[text.file.parent_path()];
     zones.naming = settled_ = &text;
@@ -76,26 +72,21 @@ void PlanLint::finish(const Jobs& jobs, const CallChecker& calls) {
     const Zones& zones = entry.second;
     if (zones.naming == nullptr) continue;
     for (const auto& [text, job] : zones.lacking) {
-      warn(job,
-           fmt::format("this file names no zone, though {} beside it does", zones.naming->file.filename().string()),
-           text->kind == Text::Kind::plan ? "a 'zone' line holds only in its own file: add one here"
-                                          : "a zone holds only in its own file: name one here");
+      texts_.warn(
+          job, fmt::format("this file names no zone, though {} beside it does", zones.naming->file.filename().string()),
+          text->kind == Text::Kind::plan ? "a 'zone' line holds only in its own file: add one here"
+                                         : "a zone holds only in its own file: name one here");
     }
   }
   if (uses_.empty()) return;
   std::vector<std::string_view> names{added_names_.begin(), added_names_.end()};
   for (const Job& job : jobs) names.emplace_back(job.name);
   const std::set<std::string_view, NameOrder> known{names.begin(), names.end()};
-  std::size_t guesses = most_names_compared / (names.size() + 1);
   for (const JobUse& use : uses_) {
     if (known.contains(use.job) || !calls.is_built_in(use.function)) continue;
-    std::string hint;
-    if (guesses > 0) {
-      --guesses;
-      hint = did_you_mean(use.job, names);
-    }
-    warn(use.place, fmt::format("the plan has no job '{}' to {}", use.job, lower_case(use.function)),
-         hint.empty() ? "the step fails unless such a job has been added by then" : std::move(hint));
+    std::string hint = texts_.suggest(use.job, names);
+    texts_.warn(use.place, fmt::format("the plan has no job '{}' to {}", use.job, lower_case(use.function)),
+                hint.empty() ? "the step fails unless such a job has been added by then" : std::move(hint));
   }
 }
 

@@ -34,7 +34,6 @@ class PlanLint {
 
   void see_step(const ast::Step& leaf, const Text& text);
   void see_job(const ast::Job& job, const Text& text);
-  void warn(Span place, std::string message, std::string hint);
 
   Texts& texts_;
   std::vector<JobUse> uses_;

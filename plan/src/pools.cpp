@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
+#include <ranges>
 #include "sched/text/printable.hpp"
-#include "sched/text/suggestion.hpp"
 
 namespace sched::plan {
 
-void PoolCollector::define(const ast::PoolDefinition& pool, std::uint32_t base) {
+void PoolCollector::define(ast::PoolDefinition pool, std::uint32_t base) {
   const std::string& name = pool.name.value;
   const Span at = place(pool.name.span, base);
   if (const auto [first, fresh] = places_.try_emplace(name, at); !fresh) {
@@ -20,7 +20,7 @@ void PoolCollector::define(const ast::PoolDefinition& pool, std::uint32_t base) 
     texts_.report({at, fmt::format("the pool '{}' already has the size {}", name, all_->at(name)),
                    "to change it, replace the whole plan"});
   }
-  own_.emplace(name, pool.size);
+  own_.emplace(std::move(pool.name.value), pool.size);
 }
 
 std::shared_ptr<const Pools> PoolCollector::finish() {
@@ -37,12 +37,7 @@ std::vector<Pool> PoolCollector::used_by(const ast::Options& options, std::uint3
       used.push_back({spelling, size});
       continue;
     }
-    std::vector<std::string_view> names;
-    names_compared_ += all_ ? all_->size() : 0;
-    if (all_ && names_compared_ <= most_names_compared) {
-      for (const auto& entry : *all_) names.emplace_back(entry.first);
-    }
-    const std::string guess = did_you_mean(name, names);
+    const std::string guess = all_ ? texts_.suggest(name, std::views::keys(*all_)) : "";
     faults.push_back(
         {place(span, base), fmt::format("unknown pool '{}'", printable(name)),
          guess.empty() ? fmt::format("define it in the plan, as in 'pool {} 2'", printable(name)) : guess});

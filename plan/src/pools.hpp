@@ -14,7 +14,7 @@ class PoolCollector {
   /// `outer` holds those of earlier texts, and may be null.
   PoolCollector(Texts& texts, std::shared_ptr<const Pools> outer) : texts_{texts}, all_{std::move(outer)} {}
 
-  void define(const ast::PoolDefinition& pool, std::uint32_t base);
+  void define(ast::PoolDefinition pool, std::uint32_t base);
   /// Ends the definitions. Null if there is no pool.
   [[nodiscard]] std::shared_ptr<const Pools> finish();
 
@@ -26,7 +26,6 @@ class PoolCollector {
   std::shared_ptr<const Pools> all_;
   Pools own_;
   NameMap<Span> places_;
-  std::size_t names_compared_ = 0;
 };
 
 }  // namespace sched::plan

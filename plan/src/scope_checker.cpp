@@ -32,10 +32,8 @@ bool ScopeChecker::can_look_as(const std::string& user) const {
   return settings_.looks_outside() && look_up(user).fault.empty();
 }
 
-std::filesystem::path ScopeChecker::folder(const std::string& path, const Text& text, const std::string& user) const {
-  if (path != "~" && !path.starts_with("~/")) return text.folder / path;
-  const Account* other = account(user);
-  return (other != nullptr ? std::filesystem::path{other->home} : home_folder().value_or("/")).concat(path.substr(1));
+Severity ScopeChecker::severity() const {
+  return settings_.purpose == Settings::Purpose::check ? Severity::error : Severity::warning;
 }
 
 void ScopeChecker::see_user(const std::string& user, Span place) {
@@ -52,25 +50,23 @@ void ScopeChecker::see_user(const std::string& user, Span place) {
   texts_.report({place, look_up(user).fault, std::move(hint)});
 }
 
-void ScopeChecker::check_folder(const std::filesystem::path& folder, const std::string& user) {
+void ScopeChecker::check_folder(const Scope& scope) {
+  const std::string& user = scope.user;
   const std::optional<Span> place = std::exchange(folder_place_, std::nullopt);
   if (!place || !can_look_as(user)) return;
   const ActingAs acting{account(user)};
-  if (can_enter(folder)) return;
+  if (can_enter(scope.folder)) return;
   const std::string cause = last_cause();
-  texts_.report(
-      {*place,
-       fmt::format("{}cannot work in '{}': {}", user.empty() ? "" : printable(user) + ' ', folder.string(), cause),
-       user.empty() ? "" : "give these jobs another with a line such as: folder \"/tmp\"",
-       settings_.purpose == Settings::Purpose::check ? Severity::error : Severity::warning});
+  texts_.report({*place,
+                 fmt::format("{}cannot work in '{}': {}", user.empty() ? "" : printable(user) + ' ',
+                             scope.folder.string(), cause),
+                 user.empty() ? "" : "give these jobs another with a line such as: folder \"/tmp\"", severity()});
 }
 
 void ScopeChecker::check_files(std::size_t first, const std::string& user) {
   if (first == files_.size() || !can_look_as(user)) return;
   const Account* reader = account(user);
   const bool own = reader == nullptr || reader->user == 0;
-  // A user who deletes a file must not keep the jobs of the others from loading.
-  const Severity severity = own || settings_.purpose == Settings::Purpose::check ? Severity::error : Severity::warning;
   for (const auto& [file, place] : std::span{files_}.subspan(first)) {
     std::error_code unknown;
     const bool there = std::filesystem::exists(file.path, unknown);
@@ -80,15 +76,17 @@ void ScopeChecker::check_files(std::size_t first, const std::string& user) {
       if (auto fault = why_unfit_for_root(file.path, settings_)) texts_.report({place, *std::move(fault), unfit_hint});
     } catch (const std::runtime_error& error) {
       const bool lost = !there && !file.written.starts_with('/');
+      // A user who deletes a file must not keep the jobs of the others from loading.
       texts_.report({place, own ? error.what() : fmt::format("{} {}", printable(user), error.what()),
-                     lost ? fmt::format("it is looked for at {}", file.path.string()) : "", severity});
+                     lost ? fmt::format("it is looked for at {}", file.path.string()) : "",
+                     own ? Severity::error : severity()});
     }
   }
 }
 
-void ScopeChecker::check(const std::filesystem::path& folder, const std::string& user) {
-  check_folder(folder, user);
-  check_files(std::exchange(files_checked_[user], files_.size()), user);
+void ScopeChecker::check(const Scope& scope) {
+  check_folder(scope);
+  check_files(std::exchange(files_checked_[scope.user], files_.size()), scope.user);
 }
 
 void ScopeChecker::end_files(const std::string& user) {
@@ -96,11 +94,6 @@ void ScopeChecker::end_files(const std::string& user) {
   for (const auto& [name, count] : std::exchange(files_checked_, {})) taken = std::max(taken, count);
   check_files(taken, user);
   files_.clear();
-}
-
-void ScopeChecker::end_text(const std::filesystem::path& folder, const std::string& user) {
-  check_folder(folder, user);
-  end_files(user);
 }
 
 }  // namespace sched::plan

@@ -26,22 +26,20 @@ class ScopeChecker {
   [[nodiscard]] const Account* account(const std::string& user) const;
   /// Whether things are to be looked at, and can be as that user would see them.
   [[nodiscard]] bool can_look_as(const std::string& user) const;
-  /// The folder that a `folder` line of `text` names, for the jobs of `user`.
-  [[nodiscard]] std::filesystem::path folder(const std::string& path, const Text& text, const std::string& user) const;
+  /// Of a file or a folder that is missing. `run` goes on without it, since it may yet appear.
+  [[nodiscard]] Severity severity() const;
 
   void see_user(const std::string& user, Span place);
   void see_folder(Span place) { folder_place_ = place; }
   void see_file(EnvFile file, Span place) { files_.emplace_back(std::move(file), place); }
 
   /// For a job, which takes all that has been seen.
-  void check(const std::filesystem::path& folder, const std::string& user);
+  void check(const Scope& scope);
+  void check_folder(const Scope& scope);
   /// The files hold no longer. Those that no job took are checked for `user`.
   void end_files(const std::string& user);
-  /// The same, and for the folder too.
-  void end_text(const std::filesystem::path& folder, const std::string& user);
 
  private:
-  void check_folder(const std::filesystem::path& folder, const std::string& user);
   void check_files(std::size_t first, const std::string& user);
 
   struct User {

@@ -9,16 +9,25 @@
 namespace sched::plan {
 namespace {
 
-ast::Set parse_prelude_set(const prelude::SetText& text) {
-  ast::Set set;
-  Diagnostics none;
-  grammar::parse_plan(
-      text.definition,
-      [&set](ast::Statement&& statement) { set = std::get<ast::SetDefinition>(std::move(statement)).set; }, none);
-  return set;
+void change_spans(ast::Set& set, const auto& change) {
+  set.span = change(set.span);
+  for (ast::Item& item : set.items) {
+    item.span = change(item.span);
+    ast::each_subset(item, [&](ast::Set& inner) { change_spans(inner, change); });
+  }
 }
 
 }  // namespace
+
+ast::Set parse_set(std::string_view definition, Span span) {
+  ast::Set set;
+  Diagnostics none;
+  grammar::parse_plan(
+      definition, [&set](ast::Statement&& statement) { set = std::get<ast::SetDefinition>(std::move(statement)).set; },
+      none);
+  change_spans(set, [span](Span) { return span; });
+  return set;
+}
 
 Span SetCollector::lasting(Span place) const { return texts_.all().size() > 1 ? portable(place) : place; }
 
@@ -67,9 +76,7 @@ void SetCollector::add_from_prelude(const SetLibrary* outer) {
     const bool unknown = std::ranges::none_of(prelude::sets(), is_it);
     for (const prelude::SetText& text : prelude::sets()) {
       if ((!unknown && !is_it(text)) || defined(text.name)) continue;
-      ast::Set set = parse_prelude_set(text);
-      change_spans(set, [span = lasting(use)](Span) { return span; });
-      sets_.emplace(text.name, std::move(set));
+      sets_.emplace(text.name, parse_set(text.definition, lasting(use)));
     }
   }
 }

@@ -10,14 +10,8 @@
 
 namespace sched::plan {
 
-template <class Change>
-void change_spans(ast::Set& set, const Change& change) {
-  set.span = change(set.span);
-  for (ast::Item& item : set.items) {
-    item.span = change(item.span);
-    ast::each_subset(item, [&](ast::Set& inner) { change_spans(inner, change); });
-  }
-}
+/// The set of a definition that sched itself has written. It is of no text, so all its parts are at `span`.
+[[nodiscard]] ast::Set parse_set(std::string_view definition, Span span);
 
 class SetCollector {
  public:

@@ -13,19 +13,6 @@ namespace {
 /// No plan is long enough to need this bit.
 constexpr std::uint32_t portable_bit = 1U << 31U;
 
-/// The spans are places.
-void locate_in(const Text& text, Diagnostics diagnostics, Reports& reports) {
-  for (Diagnostic& diagnostic : diagnostics) {
-    diagnostic.span = {diagnostic.span.begin - text.base, diagnostic.span.end - text.base};
-  }
-  // Many jobs can meet the same fault in one function or one SHELL line.
-  const auto identity = [](const Diagnostic& one) { return std::tie(one.span.begin, one.message); };
-  std::ranges::sort(diagnostics, {}, identity);
-  const auto repeats = std::ranges::unique(diagnostics, {}, identity);
-  diagnostics.erase(repeats.begin(), repeats.end());
-  locate(text.source, std::move(diagnostics), reports);
-}
-
 }  // namespace
 
 Span place(Span span, std::uint32_t base) {
@@ -61,41 +48,41 @@ void Texts::report(Diagnostics diagnostics, std::uint32_t base) {
   }
 }
 
+void Texts::warn(Span place, std::string message, std::string hint) {
+  report({place, std::move(message), std::move(hint), Severity::warning});
+}
+
 void Texts::report_duplicate(std::string_view what, std::string_view name, Span again, Span first) {
   duplicates_.push_back({diagnostics_.size(), first});
   report({again, fmt::format("there is already a {} named '{}'", what, name)});
 }
 
-void Texts::point_duplicates_at_firsts() {
-  std::ranges::sort(duplicates_, {}, [](const Duplicate& duplicate) { return duplicate.first.begin; });
-  auto next = duplicates_.begin();
-  for (const Text& text : texts_) {
-    const auto begin = next;
-    Diagnostics firsts;
-    for (; next != duplicates_.end() && next->first.begin <= text.base + text.source.text.size(); ++next) {
-      firsts.push_back({{next->first.begin - text.base, next->first.begin - text.base}});
+void Texts::locate_all(Diagnostics diagnostics, Reports& reports) const {
+  for (auto next = diagnostics.begin(); next != diagnostics.end();) {
+    const Text& text = at(next->span);
+    Diagnostics own;
+    for (; next != diagnostics.end() && &at(next->span) == &text; ++next) {
+      next->span = {next->span.begin - text.base, next->span.end - text.base};
+      own.push_back(std::move(*next));
     }
-    Reports places;
-    locate(text.source, std::move(firsts), places);
-    for (auto duplicate = begin; const Report& first : places) {
-      diagnostics_[duplicate++->diagnostic].hint = fmt::format("the first is at {}:{}", first.file, first.line);
-    }
+    locate(text.source, std::move(own), reports);
   }
 }
 
 Reports Texts::finish() {
-  point_duplicates_at_firsts();
-  std::ranges::sort(diagnostics_, {}, [](const Diagnostic& diagnostic) { return diagnostic.span.begin; });
+  std::ranges::sort(duplicates_, {}, [](const Duplicate& duplicate) { return duplicate.first.begin; });
+  Diagnostics firsts;
+  for (const Duplicate& duplicate : duplicates_) firsts.push_back({{duplicate.first.begin, duplicate.first.begin}});
+  Reports places;
+  locate_all(std::move(firsts), places);
+  for (auto duplicate = duplicates_.begin(); const Report& first : places)
+    diagnostics_[duplicate++->diagnostic].hint = fmt::format("the first is at {}:{}", first.file, first.line);
 
-  auto next = diagnostics_.begin();
-  for (const Text& text : texts_) {
-    Diagnostics own;
-    const bool last = &text == &texts_.back();
-    for (; next != diagnostics_.end() && (last || next->span.begin <= text.base + text.source.text.size()); ++next) {
-      own.push_back(std::move(*next));
-    }
-    locate_in(text, std::move(own), reports_);
-  }
+  // Many jobs can meet the same fault in one function or one SHELL line.
+  const auto identity = [](const Diagnostic& one) { return std::tie(one.span.begin, one.message); };
+  std::ranges::sort(diagnostics_, {}, identity);
+  diagnostics_.erase(std::ranges::unique(diagnostics_, {}, identity).begin(), diagnostics_.end());
+  locate_all(std::move(diagnostics_), reports_);
   texts_.clear();
   return std::move(reports_);
 }

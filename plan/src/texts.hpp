@@ -3,16 +3,15 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
+#include <utility>
 #include "sched/ast/source.hpp"
 
 namespace sched::plan {
-
-/// For hints. Many unknown names among many known ones would take quadratic time.
-inline constexpr std::size_t most_names_compared = 2'000'000;
 
 struct Text {
   Source source;
@@ -28,10 +27,19 @@ struct Text {
 [[nodiscard]] Span place(Span span, std::uint32_t base);
 [[nodiscard]] Span portable(Span place);
 
+/// Turns a tree's spans to places. A tree of an earlier text has none here, so one place stands for all of it.
+struct Site {
+  std::uint32_t base = 0;
+  std::optional<Span> stand_in;
+  [[nodiscard]] Span operator()(Span span) const { return stand_in ? *stand_in : place(span, base); }
+};
+
 class Texts {
  public:
   /// `reports` are about files as a whole.
   Texts(std::vector<Text> texts, Reports reports);
+  /// One text, which is no crontab.
+  Texts(Source source, const std::filesystem::path& folder) { texts_.push_back({std::move(source), folder}); }
 
   [[nodiscard]] const std::vector<Text>& all() const { return texts_; }
   /// The text that holds a place, and the words there.
@@ -41,8 +49,16 @@ class Texts {
   /// The span is a place.
   void report(Diagnostic diagnostic);
   void report(Diagnostics diagnostics, std::uint32_t base);
+  void warn(Span place, std::string message, std::string hint = {});
   /// Reports that `name` was defined before, at `first`.
   void report_duplicate(std::string_view what, std::string_view name, Span again, Span first);
+  /// As did_you_mean, until so many names have been compared that the time would be quadratic.
+  [[nodiscard]] std::string suggest(std::string_view name, const auto& known) {
+    constexpr std::size_t most_compared = 2'000'000;
+    names_compared_ += std::size(known);
+    if (names_compared_ > most_compared) return {};
+    return did_you_mean(name, std::vector<std::string_view>(known.begin(), known.end()));
+  }
 
   /// Those so far. Their spans are places.
   [[nodiscard]] std::span<Diagnostic> diagnostics() { return diagnostics_; }
@@ -55,12 +71,14 @@ class Texts {
     Span first;
   };
 
-  void point_duplicates_at_firsts();
+  /// The spans are places, in order.
+  void locate_all(Diagnostics diagnostics, Reports& reports) const;
 
   std::vector<Text> texts_;
   Reports reports_;
   Diagnostics diagnostics_;
   std::vector<Duplicate> duplicates_;
+  std::size_t names_compared_ = 0;
 };
 
 }  // namespace sched::plan

@@ -2,14 +2,10 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
-#include <iconv.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
-#include <cstdint>
 #include <cstdlib>
 #include <stdexcept>
 #include <system_error>
@@ -17,56 +13,30 @@
 #include "sched/ast/limits.hpp"
 #include "sched/os/account.hpp"
 #include "sched/os/descriptor.hpp"
+#include "sched/os/read_file.hpp"
 #include "sched/text/clip.hpp"
+#include "sched/text/lines.hpp"
 #include "sched/text/names.hpp"
 
 namespace sched {
 namespace {
 
-[[noreturn]] void fail_with_errno() { throw std::runtime_error(std::generic_category().message(errno)); }
-
-std::string env_file_bytes(const std::filesystem::path& path) {
+/// Its line ends are as they were saved.
+std::string env_file_text(const std::filesystem::path& path) {
   // Opening a named pipe would otherwise wait for its writer.
   const Descriptor file{open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY)};
-  struct stat status{};
-  if (!file || fstat(file.get(), &status) != 0) fail_with_errno();
-  if (!S_ISREG(status.st_mode)) throw std::runtime_error("it is not a file");
+  if (struct stat status{}; file && fstat(file.get(), &status) == 0 && !S_ISREG(status.st_mode))
+    throw std::runtime_error("it is not a file");
   std::string bytes;
-  std::array<char, 4096> block{};
-  while (const ssize_t size = read(file.get(), block.data(), block.size())) {
-    if (size < 0) fail_with_errno();
-    bytes.append(block.data(), static_cast<std::size_t>(size));
-    if (bytes.size() > limits::env_file_bytes) {
-      throw std::runtime_error(fmt::format("it is over the limit of {} MiB", limits::env_file_bytes >> 20U));
-    }
-  }
-  return bytes;
-}
-
-/// What PowerShell's `>` writes.
-std::string from_utf16(std::string bytes) {
-  const iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) throw std::runtime_error("it is UTF-16: save it as UTF-8");
-  std::string text(bytes.size() * 2, '\0');
-  char* in = bytes.data();
-  char* out = text.data();
-  std::size_t unread = bytes.size();
-  std::size_t room = text.size();
-  iconv(converter, &in, &unread, &out, &room);
-  iconv_close(converter);
-  if (unread > 0) throw std::runtime_error("it is not valid UTF-16: save it as UTF-8");
-  text.resize(text.size() - room);
-  return text;
-}
-
-std::string env_file_text(const std::filesystem::path& path) {
-  std::string text = env_file_bytes(path);
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff")) text = from_utf16(std::move(text));
-  if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
-  if (text.find('\0') != std::string::npos) {
+  if (!file || !read_up_to(file.get(), limits::env_file_bytes + 1, bytes))
+    throw std::runtime_error(std::generic_category().message(errno));
+  if (bytes.size() > limits::env_file_bytes)
+    throw std::runtime_error(fmt::format("it is over the limit of {} MiB", limits::env_file_bytes >> 20U));
+  std::optional<std::string> text = decode_text(std::move(bytes));
+  if (!text) throw std::runtime_error("it is not valid UTF-16: save it as UTF-8");
+  if (text->find('\0') != std::string::npos)
     throw std::runtime_error("it holds a NUL byte, which no variable can: save it as UTF-8 text");
-  }
-  return text;
+  return *std::move(text);
 }
 
 std::string with_unix_line_ends(std::string_view text) {
@@ -97,8 +67,6 @@ class Assignments {
   }
 
  private:
-  static constexpr std::string_view blanks = " \t";
-
   static bool is_idle(std::string_view text) {
     return text.empty() || text.front() == '\n' || text.front() == '#' || text.front() == ';';
   }
@@ -109,7 +77,7 @@ class Assignments {
     return {text.begin(), std::ranges::find_if_not(text, goes_on)};
   }
   static std::string_view after_blanks(std::string_view text) {
-    return text.substr(std::min(text.find_first_not_of(blanks), text.size()));
+    return text.substr(std::min(text.find_first_not_of(" \t"), text.size()));
   }
   /// Without the `export` of a shell, or the `set` of a batch file.
   static std::string_view after_command(std::string_view text) {
@@ -177,8 +145,7 @@ class Assignments {
       if (!continued) break;
       rest_.remove_prefix(part.size() + 1);
     }
-    value.erase(value.find_last_not_of(blanks) + 1);
-    return std::string{after_blanks(value)};
+    return std::string{trimmed(value)};
   }
 
   /// A backslash at the end joins lines for systemd, and ends a folder's path on Windows.

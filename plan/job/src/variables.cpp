@@ -19,8 +19,6 @@ struct Variables::History {
     return unseen == values.begin() ? nullptr : &std::prev(unseen)->second;
   }
 
-  void add(std::string name, std::string value) { names[std::move(name)].emplace(size++, std::move(value)); }
-
   std::map<std::string, Values, std::less<>> names;
   std::map<std::size_t, EnvFile> files;
   std::size_t size = 0;
@@ -32,19 +30,16 @@ Variables::Variables(const Entries& entries, const std::vector<EnvFile>& files) 
 }
 
 Variables::History& Variables::own_history() {
-  if (!history_ || seen_ != history_->size) {
-    // The rest of the history, if there is one, belongs to another copy.
-    auto own = std::make_shared<History>();
-    for (auto& [known, text] : entries()) own->add(std::move(known), std::move(text));
-    for (EnvFile& file : files()) own->files.emplace(own->size++, std::move(file));
-    history_ = std::move(own);
-  }
+  // The rest of the history belongs to another copy.
+  if (history_ && seen_ != history_->size) history_ = Variables{entries(), files()}.history_;
+  if (!history_) history_ = std::make_shared<History>();
   return *history_;
 }
 
 void Variables::set(std::string name, std::string value) {
-  own_history().add(std::move(name), std::move(value));
-  seen_ = history_->size;
+  History& history = own_history();
+  history.names[std::move(name)].emplace(history.size++, std::move(value));
+  seen_ = history.size;
 }
 
 void Variables::add(EnvFile file) {

@@ -6,11 +6,9 @@
 #include <utility>
 
 #include "sched/ast/print.hpp"
-#include "sched/explain/words.hpp"
 #include "sched/job/edit.hpp"
 
 namespace sched {
-namespace explaining {
 namespace {
 
 /// Equal runs that one diff steps over, shared among the edited jobs, and the least that each gets.
@@ -50,7 +48,7 @@ class RunCursor {
 bool is_move(const RunCursor& earlier, const RunCursor& later, const Zone& zone) {
   if (!later.run() || earlier.then() <= later.at()) return false;
   if (earlier.then() == Instant::max()) return true;
-  const auto day = [&](Instant at) { return day_of(zone.wall_time(at)); };
+  const auto day = [&](Instant at) { return std::chrono::floor<std::chrono::days>(zone.wall_time(at)); };
   return day(earlier.at()) == day(later.at()) || day(earlier.then()) != day(later.at());
 }
 
@@ -101,38 +99,6 @@ struct JobPair {
   const Job* after = nullptr;
 };
 
-/// Finds the jobs of the old plan by name. An edit leaves the first and last jobs of a plan in their places, so only
-/// those between them are indexed.
-class OldJobs {
- public:
-  OldJobs(const Jobs& before, const Jobs& after) : before_{before}, after_{after} {
-    const auto same = [](const Job& a, const Job& b) { return a.name == b.name; };
-    const auto [old, edited] = std::mismatch(before.begin(), before.end(), after.begin(), after.end(), same);
-    const auto old_end =
-        std::mismatch(before.rbegin(), std::reverse_iterator{old}, after.rbegin(), std::reverse_iterator{edited}, same)
-            .first.base();
-    head_ = static_cast<std::size_t>(old - before.begin());
-    tail_ = static_cast<std::size_t>(before.end() - old_end);
-    between_.reserve(before.size() - head_ - tail_);
-    for (std::size_t i = head_; i < before.size() - tail_; ++i) between_.emplace(lower_case(before[i].name), i);
-  }
-
-  /// The position of the one that has the name of the new plan's job at `place`.
-  [[nodiscard]] std::optional<std::size_t> namesake_of(std::size_t place) const {
-    if (place < head_) return place;
-    if (const std::size_t from_end = after_.size() - place; from_end <= tail_) return before_.size() - from_end;
-    const auto found = between_.find(lower_case(after_[place].name));
-    return found == between_.end() ? std::nullopt : std::optional{found->second};
-  }
-
- private:
-  const Jobs& before_;
-  const Jobs& after_;
-  std::size_t head_ = 0;
-  std::size_t tail_ = 0;
-  std::unordered_map<std::string, std::size_t> between_;
-};
-
 std::vector<TaskChange> task_changes(TaskComparer& tasks, const Job* before, const Job* after) {
   if (before == nullptr || after == nullptr || !before->spec->task || !after->spec->task) return {};
   return tasks.changes(*before->spec->task, *after->spec->task);
@@ -152,11 +118,15 @@ std::optional<TaskChange> head_change(const Job* before, const Job* after) {
 
 /// Leaves out the jobs that keep their name, schedule and task.
 std::vector<JobPair> pair_jobs(const Jobs& before, const Jobs& after, TaskComparer& tasks) {
-  const OldJobs old_jobs{before, after};
+  const auto hash = [](std::string_view name) { return hash_name(name); };
+  const auto same = [](std::string_view a, std::string_view b) { return same_name(a, b); };
+  std::unordered_map<std::string_view, std::size_t, decltype(hash), decltype(same)> by_name{before.size()};
+  for (std::size_t i = 0; i < before.size(); ++i) by_name.emplace(before[i].name, i);
   std::vector<JobPair> pairs;
   std::vector<bool> paired(before.size());
-  for (std::size_t place = 0; const Job& job : after) {
-    const auto old = old_jobs.namesake_of(place++);
+  for (const Job& job : after) {
+    const auto found = by_name.find(job.name);
+    const auto old = found == by_name.end() ? std::nullopt : std::optional{found->second};
     if (old) paired[*old] = true;
     if (!old || !same_schedule(before[*old], job) || !task_changes(tasks, &before[*old], &job).empty()) {
       pairs.push_back({old, &job});
@@ -184,10 +154,8 @@ std::vector<JobPair> pair_jobs(const Jobs& before, const Jobs& after, TaskCompar
 }
 
 }  // namespace
-}  // namespace explaining
 
 std::vector<JobChange> diff(const Jobs& before, const Jobs& after, const DiffOptions& options) {
-  using namespace explaining;
   TaskComparer tasks;
   const std::vector<JobPair> pairs = pair_jobs(before, after, tasks);
   std::vector<JobChange> changes;

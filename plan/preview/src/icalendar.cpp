@@ -7,12 +7,11 @@
 #include "sched/ast/print.hpp"
 #include "sched/evaluator/calendar.hpp"
 #include "sched/explain/explain.hpp"
-#include "sched/explain/words.hpp"
 #include "sched/preview/icalendar.hpp"
 #include "sched/text/clip.hpp"
+#include "sched/text/plural.hpp"
 
 namespace sched {
-namespace explaining {
 namespace {
 
 std::string ics_text(std::string_view text) {
@@ -68,10 +67,8 @@ struct EventTexts {
 };
 
 }  // namespace
-}  // namespace explaining
 
 std::string to_icalendar(std::span<const CalendarEvent> events, Instant now, std::string_view plan) {
-  using namespace explaining;
   std::string out = "BEGIN:VCALENDAR\r\nVERSION:2.0\r\nPRODID:-//sched//sched//EN\r\nCALSCALE:GREGORIAN\r\n";
   const std::string stamp = ics_instant(now);
   std::unordered_map<const Job*, EventTexts> texts;

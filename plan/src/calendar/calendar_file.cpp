@@ -1,9 +1,7 @@
 #include "calendar/calendar_file.hpp"
 
-#include <iconv.h>
 #include <sys/stat.h>
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <system_error>
@@ -13,27 +11,13 @@
 #include "calendar/ics.hpp"
 #include "files.hpp"
 #include "sched/ast/limits.hpp"
+#include "sched/os/read_file.hpp"
 #include "sched/os/shared_library.hpp"
+#include "sched/text/lines.hpp"
 #include "sched/text/names.hpp"
 
 namespace sched::plan {
 namespace {
-
-/// What Excel saves as "Unicode text".
-std::string from_utf16(std::string bytes) {
-  std::string text(bytes.size() * 2, '\0');
-  char* in = bytes.data();
-  char* out = text.data();
-  std::size_t in_left = bytes.size();
-  std::size_t out_left = text.size();
-  iconv_t converter = iconv_open("UTF-8", "UTF-16");
-  if (reinterpret_cast<std::intptr_t>(converter) == -1) throw CalendarFault{0, "this system cannot read UTF-16"};
-  iconv(converter, &in, &in_left, &out, &out_left);
-  iconv_close(converter);
-  if (in_left != 0) throw CalendarFault{0, "it is damaged UTF-16", "save it as UTF-8"};
-  text.resize(text.size() - out_left);
-  return text;
-}
 
 /// Dates are the same bytes in UTF-8 and in the older encodings, so those need no converting.
 std::string calendar_text(const std::filesystem::path& path) {
@@ -45,13 +29,11 @@ std::string calendar_text(const std::filesystem::path& path) {
   std::optional<std::string> bytes = read_top(path, limits::calendar_bytes + 1);
   if (!bytes) throw CalendarFault{0, last_cause()};
   if (bytes->size() > limits::calendar_bytes) throw too_big();
-
-  const bool wide = bytes->starts_with("\xFF\xFE") || bytes->starts_with("\xFE\xFF");
-  std::string text = wide ? from_utf16(*std::move(bytes)) : *std::move(bytes);
-  if (text.starts_with("\xEF\xBB\xBF")) text.erase(0, 3);
-  if (text.find('\0') != std::string::npos) throw CalendarFault{0, "it is not text", "save it as UTF-8"};
-  if (text.find_first_not_of(" \t\r\n") == std::string::npos) throw CalendarFault{0, "it is empty"};
-  return text;
+  std::optional<std::string> text = decode_text(*std::move(bytes));
+  if (!text) throw CalendarFault{0, "it is damaged UTF-16", "save it as UTF-8"};
+  if (text->find('\0') != std::string::npos) throw CalendarFault{0, "it is not text", "save it as UTF-8"};
+  if (trimmed(*text).empty()) throw CalendarFault{0, "it is empty"};
+  return *std::move(text);
 }
 
 }  // namespace

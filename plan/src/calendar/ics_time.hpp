@@ -32,11 +32,6 @@ struct IcsTime {
   [[nodiscard]] std::chrono::seconds since_1970() const;
 };
 
-/// Throws CalendarFault if there is no such date or time.
-[[nodiscard]] std::chrono::local_seconds from_ical(const icaltimetype& time);
-/// With no zone.
-[[nodiscard]] icaltimetype to_ical(std::chrono::local_seconds wall, bool is_date);
-
 /// The zones of one VCALENDAR, which must outlive it. The members throw CalendarFault.
 class IcsZones {
  public:

@@ -7,6 +7,7 @@
 
 #include "calendar/events.hpp"
 #include "sched/ast/limits.hpp"
+#include "sched/text/lines.hpp"
 #include "sched/text/names.hpp"
 
 namespace sched::plan {
@@ -28,10 +29,7 @@ void each_content_line(std::string_view text, const Visit& visit) {
     if (!line.empty()) visit(line, first);
   };
   for (std::size_t number = 1; !text.empty(); ++number) {
-    const std::string_view part{text.begin(),
-                                std::ranges::find_if(text, [](char c) { return c == '\r' || c == '\n'; })};
-    text.remove_prefix(part.size());
-    text.remove_prefix(text.starts_with("\r\n") ? 2 : std::min<std::size_t>(text.size(), 1));
+    const std::string_view part = take_line(text);
     if (part.empty()) continue;
     if (part[0] == ' ' || part[0] == '\t') {
       line += part.substr(1);

@@ -3,23 +3,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <map>
-#include <optional>
 #include <utility>
 
 #include "sched/ast/print.hpp"
 #include "sched/job/alerting.hpp"
+#include "sched/text/lines.hpp"
 
 namespace sched::plan {
 namespace {
-
-std::optional<unsigned> number_up_to(std::string_view digits, unsigned most) {
-  unsigned number = 0;
-  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
-  return error == std::errc{} && end == digits.data() + digits.size() && number <= most ? std::optional{number}
-                                                                                        : std::nullopt;
-}
 
 std::string_view take_column(std::string_view& line) {
   const std::string_view word = line.substr(0, line.find_first_of(" \t"));
@@ -43,10 +35,12 @@ class AnacrontabReader {
   Section read() {
     section_.add(ast::FolderStatement{{"/"}});
     for (std::string_view rest = faults_.empty() ? without_bom(source_.text) : ""; !rest.empty();) {
-      std::string line{take_line(rest, span_)};
-      for (Span more; line.ends_with('\\') && !rest.empty();) {
+      const std::string_view first = take_line(rest);
+      span_ = span_within(source_.text, first);
+      std::string line{first};
+      while (line.ends_with('\\') && !rest.empty()) {
         line.pop_back();
-        line += take_line(rest, more);
+        line += take_line(rest);
       }
       read_line(line);
     }
@@ -56,12 +50,6 @@ class AnacrontabReader {
 
  private:
   static constexpr unsigned minutes_in_a_day = 24 * 60;
-
-  std::string_view take_line(std::string_view& rest, Span& span) const {
-    const std::string_view line = plan::take_line(rest);
-    span = span_within(source_.text, line);
-    return line;
-  }
 
   void lose(const std::string& message) {
     section_.note_loss(message);

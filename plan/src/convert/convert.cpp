@@ -18,6 +18,8 @@
 #include "sched/ast/print.hpp"
 #include "sched/grammar/crontab.hpp"
 #include "sched/grammar/parse.hpp"
+#include "sched/os/read_file.hpp"
+#include "sched/text/lines.hpp"
 
 namespace sched::plan {
 namespace {
@@ -120,7 +122,7 @@ class Converter {
 
   void add_anacrontab(const std::string& file) {
     std::optional<std::string> text = read_top(file, limits::unit_bytes + 1);
-    if (!text) return reports_.push_back({.file = file, .message = "cannot read it: " + last_cause()});
+    if (!text) return reports_.push_back(unreadable(file));
     keep(convert_anacrontab({file, *std::move(text)}), file);
   }
 
@@ -130,9 +132,9 @@ class Converter {
     const std::string title = found.input.name;
     std::vector<Input> one;
     one.push_back({found.input.kind, title, std::move(found.input.text)});
-    std::vector<Text> texts = gather(std::move(one), settings, reports_);
-    if (texts.empty()) return;
-    const Source& source = texts.front().source;
+    Texts texts = gather(std::move(one), settings);
+    if (texts.all().empty()) return keep({.reports = texts.finish()}, "");
+    const Source& source = texts.all().front().source;
     if (found.kind == Kind::table && grammar::is_anacrontab(source.text)) {
       return keep(convert_anacrontab(source), title);
     }
@@ -155,7 +157,7 @@ class Converter {
     const bool unnamed = alone_ && (!settings.crontab->system || options_.user);
     const std::filesystem::path stem = found.kind == Kind::spooled_crontab ? found.path.filename() : found.path.stem();
     Section section{.job_name = unnamed ? "" : stem.empty() ? "crontab" : stem.string()};
-    section.reports = build({std::move(texts), {}}, {.converted = &section}, settings, {}).reports;
+    section.reports = build(std::move(texts), {.converted = &section}, settings, {}).reports;
     keep(std::move(section), unnamed ? "" : title);
   }
 
@@ -164,13 +166,12 @@ class Converter {
     UnitName name{found.path.filename().native()};
     if (path.file_of(name).empty()) {
       if (found.in_folder) return pass_over(found, "it is a link to nothing", true);
-      return reports_.push_back({.file = found.input.name, .message = "cannot read it: no such file or directory"});
+      return reports_.push_back(unreadable(found.input.name, ENOENT));
     }
     if (!name.is_template()) return add_timer(found, path, name);
     std::set<std::string> instances = path.instances(name);
     for (const FoundInput& other : found_.inputs) {
-      const UnitName given{other.path.filename().native()};
-      if (given.instance && !given.is_template() && given.of_template() == name.whole())
+      if (const UnitName given{other.path.filename().native()}; given.is_instance_of(name))
         instances.insert(*given.instance);
     }
     if (instances.empty()) {
@@ -211,9 +212,8 @@ class Converter {
 
   void check_service(const FoundInput& found) {
     if (services_.contains(found.path.filename())) return;
-    if (std::error_code missing; !exists(found.path, missing)) {
-      return reports_.push_back({.file = found.input.name, .message = "cannot read it: no such file or directory"});
-    }
+    if (std::error_code missing; !exists(found.path, missing))
+      return reports_.push_back(unreadable(found.input.name, ENOENT));
     pass_over(found, "no timer among the inputs starts this service", true);
   }
 

@@ -9,6 +9,7 @@
 
 #include "convert/section.hpp"
 #include "sched/ast/limits.hpp"
+#include "sched/text/lines.hpp"
 
 namespace sched::plan {
 namespace {
@@ -50,15 +51,13 @@ bool take_lone(std::string_view& text, std::string_view word) {
   return true;
 }
 
-}  // namespace
-
 /// Its arguments are kept both as values and as a shell's words. It goes through a shell only if it has a variable
 /// that no value can stand for.
-class ExecReader::Command {
+class ExecCommand {
  public:
-  Command(ExecReader& reader, Line& line, std::string_view first) : reader_{reader}, line_{line} {
+  ExecCommand(ServiceContext& service, ExecLine& line, std::string_view first) : service_{service}, line_{line} {
     prefixes_ = first.substr(0, first.find_first_not_of("-@:+!"));
-    program_ = reader.specifiers_.expand(first.substr(prefixes_.size()));
+    program_ = service.specifiers.expand(first.substr(prefixes_.size()));
     if (program_.empty() || program_.starts_with('$') || program_.starts_with('|') ||
         (!program_.starts_with('/') && program_.find('/') != std::string::npos)) {
       throw BadValue{"a command begins with a program's name or its absolute path"};
@@ -66,13 +65,13 @@ class ExecReader::Command {
     if (!program_.starts_with('/')) program_ = find_program(program_);
     needs_shell_ = !program_.starts_with('/');
     // `!!` does something only on kernels older than sched runs on.
-    if (!reader.as_root_ && (has('+') || std::ranges::count(prefixes_, '!') == 1)) {
-      line.losses.push_back(fmt::format("{} runs as the job's user, not as root", program_));
+    if (!service.as_root && (has('+') || std::ranges::count(prefixes_, '!') == 1)) {
+      line.losses.insert(fmt::format("{} runs as the job's user, not as root", program_));
     }
   }
 
   void add(std::string_view raw) {
-    const std::string word = reader_.specifiers_.expand(raw);
+    const std::string word = service_.specifiers.expand(raw);
     if (has(':')) return add_text(word);
     if (word.starts_with('$') && !word.starts_with("${") && !word.starts_with("$$")) return add_split(word.substr(1));
     add_substituted(word);
@@ -112,30 +111,27 @@ class ExecReader::Command {
 
   /// If not, systemd takes it for empty.
   bool may_be_set(const std::string& name) {
-    const ServiceVariables& variables = reader_.variables_;
-    if (variables.set.contains(name) || comes_with_account(name)) return true;
-    if (comes_from_systemd(name)) line_.losses.push_back(fmt::format("only systemd sets ${}", name));
-    return variables.has_files && is_shell_name(name);
+    if (service_.variables.contains(name) || comes_with_account(name)) return true;
+    if (comes_from_systemd(name)) line_.losses.insert(fmt::format("only systemd sets ${}", name));
+    return service_.has_files && is_shell_name(name);
   }
 
   /// `$NAME` as a whole word gives the words of its value.
   void add_split(const std::string& name) {
     if (!may_be_set(name)) return;
-    const ServiceVariables& variables = reader_.variables_;
-    const auto& known = variables.in_files.contains(name) ? variables.in_files : variables.set;
+    const auto& known = service_.in_files.contains(name) ? service_.in_files : service_.variables;
     const auto found = known.find(name);
     std::string_view value = found != known.end() ? found->second : std::string_view{};
-    reader_.copied_ += value.size();
-    if (reader_.copied_ > limits::unit_bytes) throw BadValue{"its variables come to more than the limit of 1 MiB"};
+    service_.copied += value.size();
+    if (service_.copied > limits::unit_bytes) throw BadValue{"its variables come to more than the limit of 1 MiB"};
     const bool quotes = value.find_first_of("\"'\\") != std::string_view::npos;
-    if (!variables.has_files && quotes) {
+    if (!service_.has_files && quotes) {
       while (const auto word = take_unit_word(value, Escapes::plain)) add_text(*word);
-    } else if (!variables.has_files && !value.empty() && value.find_first_of(" \t\r\n") == std::string_view::npos) {
+    } else if (!service_.has_files && !value.empty() && value.find_first_of(" \t\r\n") == std::string_view::npos) {
       add_whole(name);
     } else {
-      if (variables.has_files) {
-        (quotes ? line_.losses : line_.notes)
-            .push_back(fmt::format("${} is split at blanks, also within quotes", name));
+      if (service_.has_files) {
+        (quotes ? line_.losses : line_.notes).insert(fmt::format("${} is split at blanks, also within quotes", name));
       }
       words_.push_back('$' + name);
       needs_shell_ = splits_ = true;
@@ -155,7 +151,7 @@ class ExecReader::Command {
       }
       const std::string name{rest.substr(2, end - 2)};
       rest.remove_prefix(end + 1);
-      if (end + 1 == word.size() && reader_.variables_.set.contains(name)) return add_whole(name);
+      if (end + 1 == word.size() && service_.variables.contains(name)) return add_whole(name);
       if (!may_be_set(name)) continue;
       shell += fmt::format(R"({}"${{{}}}")", text.empty() ? "" : for_shell(text), name);
       text.clear();
@@ -165,8 +161,8 @@ class ExecReader::Command {
     needs_shell_ = true;
   }
 
-  ExecReader& reader_;
-  Line& line_;
+  ServiceContext& service_;
+  ExecLine& line_;
   std::string prefixes_;
   std::string program_;
   std::vector<ast::Value> values_;
@@ -175,10 +171,12 @@ class ExecReader::Command {
   bool splits_ = false;
 };
 
-ExecReader::Line ExecReader::read(std::string_view text) {
-  Line line;
+}  // namespace
+
+ExecLine read_exec_line(std::string_view text, ServiceContext& service) {
+  ExecLine line;
   while (const auto first = take_unit_word(text)) {
-    Command command{*this, line, *first};
+    ExecCommand command{service, line, *first};
     while (!take_lone(text, ";") && !text.empty()) command.add(take_lone(text, "\\;") ? ";" : *take_unit_word(text));
     line.steps.push_back(command.step());
   }

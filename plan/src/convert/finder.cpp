@@ -1,6 +1,5 @@
 #include "convert/finder.hpp"
 
-#include <cerrno>
 #include <system_error>
 #include <utility>
 
@@ -32,10 +31,9 @@ class InputFinder {
     if (input.kind == Input::Kind::text) return found_.inputs.push_back({.input = std::move(input)});
     const std::filesystem::path path = whole_path(input.name);
     std::error_code missing;
-    const bool drop_in = path.extension() == ".conf" && unit_folder(path) != path.parent_path();
     if (is_directory(path, missing)) {
       add_folder(input.name, true);
-    } else if (drop_in && exists(path, missing)) {
+    } else if (is_drop_in(path) && exists(path, missing)) {
       found_.unit_folders.insert(unit_folder(path));
     } else {
       keep(kind_by_place(path), input.name, false);
@@ -63,10 +61,7 @@ class InputFinder {
     using Kind = FoundInput::Kind;
     std::error_code error;
     const std::vector<std::filesystem::path> names = list_folder(folder, error);
-    if (error) {
-      errno = error.value();
-      return reports_.push_back({.file = folder, .message = "cannot read it: " + last_cause()});
-    }
+    if (error) return reports_.push_back(unreadable(folder, error.value()));
     for (const std::filesystem::path& name : names) {
       const std::filesystem::path path = whole_path(name);
       const Kind kind = kind_by_place(path);
@@ -74,7 +69,7 @@ class InputFinder {
           name.filename() == "crontab" || name.extension() == ".crontab" || name.extension() == ".cron";
       if (is_directory(path, error)) {
         if (!is_symlink(path, error)) add_folder(name, false);
-      } else if (name.extension() == ".conf" && unit_folder(path) != path.parent_path()) {
+      } else if (is_drop_in(path)) {
         found_.unit_folders.insert(unit_folder(path));
       } else if (kind != Kind::timer && kind != Kind::service && !is_regular_file(path, error)) {
         continue;

@@ -8,6 +8,7 @@
 #include "sched/ast/limits.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/text/clip.hpp"
+#include "sched/text/lines.hpp"
 
 namespace sched::plan {
 
@@ -49,21 +50,6 @@ Diagnostics check_settings_text(std::string_view text) {
   }
   return faults;
 }
-
-std::string_view take_line(std::string_view& text) {
-  const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
-  text.remove_prefix(line.size());
-  text.remove_prefix(std::min<std::size_t>(text.starts_with("\r\n") ? 2 : 1, text.size()));
-  return line;
-}
-
-std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view blanks = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
-
-std::string_view without_bom(std::string_view text) { return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0); }
 
 Span span_within(std::string_view text, std::string_view part) {
   const auto begin = static_cast<std::uint32_t>(part.data() - text.data());

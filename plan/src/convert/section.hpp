@@ -35,10 +35,6 @@ struct Section {
 /// Why this cannot be read as a unit or an anacrontab. Empty if it can.
 [[nodiscard]] Diagnostics check_settings_text(std::string_view text);
 
-/// The first line of `text`, which is taken off it with its end: LF, CR or both.
-[[nodiscard]] std::string_view take_line(std::string_view& text);
-[[nodiscard]] std::string_view trimmed(std::string_view text);
-[[nodiscard]] std::string_view without_bom(std::string_view text);
 /// Of a part of `text`.
 [[nodiscard]] Span span_within(std::string_view text, std::string_view part);
 /// Whether a shell can read a variable of that name.

@@ -11,9 +11,10 @@
 #include <utility>
 
 #include "convert/exec_line.hpp"
-#include "files.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/job/env_file.hpp"
+#include "sched/os/read_file.hpp"
+#include "sched/text/lines.hpp"
 
 namespace sched::plan {
 namespace {
@@ -115,13 +116,14 @@ class ServiceConverter {
           if (name.size() == assignment.size() || !is_shell_name(name)) {
             ++bad;
           } else {
-            variables_.set[name] = assignment.substr(name.size() + 1);
+            context_.variables[name] = assignment.substr(name.size() + 1);
           }
         }
       });
       if (bad > 0) reader_.lose(setting, "a word that is not NAME=value is passed over");
     }
-    for (const auto& [name, value] : variables_.set) result_.statements.emplace_back(ast::EnvStatement{name, value});
+    for (const auto& [name, value] : context_.variables)
+      result_.statements.emplace_back(ast::EnvStatement{name, value});
   }
 
   /// They win over `Environment=`, wherever they stand.
@@ -133,7 +135,7 @@ class ServiceConverter {
         const std::string path = absolute_path(value);
         if (path.find_first_of("*?[") != std::string::npos) throw BadValue{"env-file takes no wildcards"};
         result_.statements.emplace_back(ast::EnvFileStatement{"", {path}, optional});
-        variables_.has_files = true;
+        context_.has_files = true;
         if (seen.insert(path).second) look_into({"", path, path}, *setting);
       });
     }
@@ -145,7 +147,7 @@ class ServiceConverter {
     const auto account = is_root() && !user_.empty() ? find_account(user_) : std::nullopt;
     try {
       for (auto& [name, value] : read_env_file(file, account ? &*account : nullptr))
-        variables_.in_files[name] = std::move(value);
+        context_.in_files[name] = std::move(value);
       compare_lines(file, setting);
     } catch (const std::runtime_error& error) {
       if (is_root()) reader_.lose(&setting, fmt::format("{} {}", account ? user_ : "sched", error.what()));
@@ -166,17 +168,15 @@ class ServiceConverter {
                              fmt::join(numbers, ", ")));
   }
 
-  std::vector<ast::Step> steps_of(std::string_view key, ExecReader& commands) {
-    std::vector<ast::Step> steps;
+  void add_steps(std::string_view key, std::vector<ast::Step>& steps) {
     for (const UnitSetting* setting : list(key)) {
       reader_.need_value(setting, [&](std::string_view value) {
-        ExecReader::Line line = commands.read(value);
+        ExecLine line = read_exec_line(value, context_);
         std::ranges::move(line.steps, std::back_inserter(steps));
-        for (const std::string& loss : std::set(line.losses.begin(), line.losses.end())) reader_.lose(setting, loss);
-        for (const std::string& note : std::set(line.notes.begin(), line.notes.end())) reader_.note(*setting, note);
+        for (const std::string& loss : line.losses) reader_.lose(setting, loss);
+        for (const std::string& note : line.notes) reader_.note(*setting, note);
       });
     }
-    return steps;
   }
 
   void read_commands() {
@@ -193,22 +193,21 @@ class ServiceConverter {
       reader_.lose(post, "it runs once ExecStart= has ended, not beside it");
     }
 
-    ExecReader commands{reader_.specifiers, variables_, user_.empty() || user_ == "root" || manager_ != nullptr};
+    context_.as_root = user_.empty() || user_ == "root" || manager_ != nullptr;
     std::vector<ast::Step> steps;
-    for (const char* key : {"ExecCondition", "ExecStartPre", "ExecStart", "ExecStartPost", "ExecStop"}) {
-      std::ranges::move(steps_of(key, commands), std::back_inserter(steps));
-    }
+    for (const char* key : {"ExecCondition", "ExecStartPre", "ExecStart", "ExecStartPost", "ExecStop"})
+      add_steps(key, steps);
     read_timeout(oneshot, steps.size());
     ast::Action& action = result_.action;
     action.step = in_turn(std::move(steps));
-    if (std::vector<ast::Step> always = steps_of("ExecStopPost", commands); !always.empty()) {
-      reader_.note(*last("ExecStopPost"), "as on-failure, it also follows missed runs");
-      action.options.on_success = in_turn(std::move(always));
-      // With no `try`, a failure would have it run again for an hour.
-      const bool tried = std::holds_alternative<ast::Try>(action.options.on_success->value);
-      action.options.on_failure =
-          tried ? *action.options.on_success : ast::Step{ast::Try{{*action.options.on_success}}};
-    }
+    std::vector<ast::Step> always;
+    add_steps("ExecStopPost", always);
+    if (always.empty()) return;
+    reader_.note(*last("ExecStopPost"), "as on-failure, it also follows missed runs");
+    const ast::Step hook = in_turn(std::move(always));
+    action.options.on_success = hook;
+    // With no `try`, a failure would have it run again for an hour.
+    action.options.on_failure = std::holds_alternative<ast::Try>(hook.value) ? hook : ast::Step{ast::Try{{hook}}};
   }
 
   /// A oneshot is starting for as long as it runs.
@@ -226,7 +225,7 @@ class ServiceConverter {
   UnitReader& reader_;
   const Account* manager_;
   std::string user_;
-  ServiceVariables variables_;
+  ServiceContext context_{reader_.specifiers};
   ConvertedService result_;
 };
 

@@ -9,6 +9,7 @@
 #include "convert/section.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/text/clip.hpp"
+#include "sched/text/lines.hpp"
 
 namespace sched::plan {
 namespace {

@@ -11,6 +11,7 @@
 
 #include "files.hpp"
 #include "sched/ast/limits.hpp"
+#include "sched/os/read_file.hpp"
 
 namespace sched::plan {
 namespace {
@@ -36,6 +37,10 @@ bool is_present(const std::filesystem::path& path) {
 std::filesystem::path unit_folder(const std::filesystem::path& path) {
   const std::filesystem::path folder = path.parent_path();
   return is_unit_subfolder(folder) ? folder.parent_path() : folder;
+}
+
+bool is_drop_in(const std::filesystem::path& path) {
+  return path.extension() == ".conf" && is_unit_subfolder(path.parent_path());
 }
 
 UnitPath::UnitPath(const std::filesystem::path& timer, const std::set<std::filesystem::path>& others) {
@@ -99,7 +104,7 @@ std::optional<Unit> UnitPath::read(const UnitName& name, Reports& reports) const
   for (const std::filesystem::path& file : files) {
     // A link to /dev/null masks a unit or a drop-in, and so does an empty file.
     auto text = is_regular_file(file, missing) ? read_top(file, limits::unit_bytes + 1) : std::string{};
-    if (!text) reports.push_back({.file = file, .message = "cannot read it: " + last_cause()});
+    if (!text) reports.push_back(unreadable(file));
     if (sources.empty() && (!text || text->empty())) return std::nullopt;
     const std::filesystem::path relative = file.lexically_proximate(here);
     sources.push_back(
@@ -113,8 +118,7 @@ std::optional<Unit> UnitPath::read(const UnitName& name, Reports& reports) const
 std::set<std::string> UnitPath::instances(const UnitName& name) const {
   std::set<std::string> found;
   const auto look_at = [&](const std::filesystem::path& entry) {
-    const UnitName other{entry.filename().native()};
-    if (other.instance && !other.is_template() && other.of_template() == name.whole()) found.insert(*other.instance);
+    if (const UnitName other{entry.filename().native()}; other.is_instance_of(name)) found.insert(*other.instance);
   };
   std::error_code none;
   for (const std::filesystem::path& folder : folders_) {

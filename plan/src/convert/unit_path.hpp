@@ -13,6 +13,7 @@ namespace sched::plan {
 
 /// The folder of units that a unit's file, a drop-in, a folder of drop-ins or a link in `*.wants` is in.
 [[nodiscard]] std::filesystem::path unit_folder(const std::filesystem::path& path);
+[[nodiscard]] bool is_drop_in(const std::filesystem::path& path);
 
 class UnitPath {
  public:

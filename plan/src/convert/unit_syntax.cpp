@@ -6,23 +6,20 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <cstdint>
 #include <utility>
 
 #include "convert/section.hpp"
 #include "sched/ast/limits.hpp"
+#include "sched/text/lines.hpp"
 #include "sched/text/names.hpp"
 #include "sched/text/utf8.hpp"
 
 namespace sched::plan {
 namespace {
 
-/// The number that the first `digits` characters are, if they all are digits.
-std::optional<std::uint32_t> fixed_digits(std::string_view text, std::size_t digits, int base) {
-  std::uint32_t number = 0;
-  text = text.substr(0, digits);
-  const auto read = std::from_chars(text.data(), text.data() + text.size(), number, base);
-  return text.size() == digits && read.ptr == text.data() + digits ? std::optional{number} : std::nullopt;
+/// The code, up to `most`, that the first `digits` characters are. 0 if they are none.
+unsigned escaped_code(std::string_view text, std::size_t digits, int base, unsigned most) {
+  return text.size() < digits ? 0 : number_up_to(text.substr(0, digits), most, base).value_or(0);
 }
 
 /// `text` follows a backslash. An escape that systemd does not know stays as it is.
@@ -32,9 +29,10 @@ void take_c_escape(std::string_view& text, std::string& word) {
   const char kind = text.front();
   const bool wide = kind == 'u' || kind == 'U';
   const std::size_t size = kind == 'U' ? 9 : kind == 'u' ? 5 : 3;
-  const std::uint32_t code =
-      (wide || kind == 'x' ? fixed_digits(text.substr(1), size - 1, 16) : fixed_digits(text, size, 8)).value_or(0);
-  if (code == 0 || code > (wide ? 0x10FFFFU : 0xFFU)) {
+  const unsigned most = wide ? 0x10FFFFU : 0xFFU;
+  const unsigned code =
+      wide || kind == 'x' ? escaped_code(text.substr(1), size - 1, 16, most) : escaped_code(text, size, 8, most);
+  if (code == 0) {
     const std::size_t known = letters.find(kind);
     word += known == std::string_view::npos ? std::string{'\\', kind} : std::string{meanings[known]};
     return text.remove_prefix(1);
@@ -51,7 +49,7 @@ void take_c_escape(std::string_view& text, std::string& word) {
 std::string unescaped_name(std::string_view name) {
   std::string plain;
   while (!name.empty()) {
-    const std::uint32_t byte = name.starts_with("\\x") ? fixed_digits(name.substr(2), 2, 16).value_or(0) : 0;
+    const unsigned byte = name.starts_with("\\x") ? escaped_code(name.substr(2), 2, 16, 0xFF) : 0;
     plain += byte != 0 ? static_cast<char>(byte) : name.front() == '-' ? '/' : name.front();
     name.remove_prefix(byte != 0 ? 4 : 1);
   }

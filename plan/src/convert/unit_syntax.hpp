@@ -39,6 +39,9 @@ struct UnitName {
   [[nodiscard]] std::string stem() const { return instance ? prefix + '@' + *instance : prefix; }
   [[nodiscard]] std::string whole() const { return stem() + type; }
   [[nodiscard]] std::string of_template() const { return prefix + '@' + type; }
+  [[nodiscard]] bool is_instance_of(const UnitName& other) const {
+    return instance && !is_template() && of_template() == other.whole();
+  }
 
   std::string prefix;
   std::optional<std::string> instance;

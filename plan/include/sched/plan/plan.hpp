@@ -57,26 +57,18 @@ using Pools = NameMap<std::uint32_t>;
 struct Definitions {
   std::shared_ptr<const SetLibrary> sets;
   std::shared_ptr<const Functions> functions;
-  Variables::Entries env;
-  std::vector<EnvFile> env_files;
-  std::shared_ptr<const ast::Options> defaults;
   std::shared_ptr<const FileSets> files;  ///< May be null.
   std::shared_ptr<const Pools> pools;     ///< May be null.
   /// For `after`. It is set by whoever holds the jobs, and not by `load`.
   std::function<std::optional<Job>(const std::string& name)> find_job;
-  /// The scope of each user's last job, whose variables and defaults stand for those above in that user's added jobs.
-  std::map<std::string, std::shared_ptr<const Scope>> users;
+  /// By user, the scope whose variables and defaults that user's later jobs take, so that none takes another's.
+  std::map<std::string, std::shared_ptr<const Scope>> scopes;
   /// Where, and as whom, a job in parts that calls a function runs.
   struct Home {
     std::filesystem::path folder;  ///< Under a `user`, as at the function; else as at the end of its text.
     std::string user;
   };
   std::shared_ptr<const NameMap<Home>> homes;
-
-  /// These, with the variables and defaults that a job of that user takes.
-  [[nodiscard]] Definitions for_user(const std::string& user) const;
-  /// Takes the variables and defaults from `scope`. With null, it has none.
-  void take_from(const Scope* scope);
 };
 
 /// A file on disk, by the path that led to it, and its range of a plan's jobs.
