@@ -1,6 +1,8 @@
 """`sched convert` of timers, anacrontabs and whole servers."""
 import json
 import os
+import pathlib
+import tempfile
 
 import pytest
 
@@ -182,6 +184,28 @@ def test_a_unit_that_cannot_be_read_is_refused(sched, content, cause):
     unit(sched)
     done = sched("convert", sched.write("a.timer", content), status=2)
     assert cause in done.stderr and done.stdout == ""
+
+
+@pytest.mark.parametrize("source, hidden, mode", [
+    ("crontab", None, 0o664), ("crontab", "crontab", 0o600), ("crontab", ".", 0o600), ("-", None, 0o600),
+    ("anacrontab", None, 0o664), ("anacrontab", "anacrontab", 0o600),
+    ("a.timer", None, 0o664), ("a.timer", "a.service.d/key.conf", 0o600)])
+def test_the_plan_is_as_private_as_its_inputs(sched, source, hidden, mode):
+    crontab = "KEY=secret\n@daily a\n"
+    with tempfile.TemporaryDirectory(dir="/tmp") as public:
+        sched.folder = pathlib.Path(public)
+        unit(sched)
+        sched.write("a.service.d/key.conf", "[Service]\nEnvironment=KEY=secret\n")
+        sched.write("crontab", crontab)
+        sched.write("anacrontab", "KEY=secret\n1 5 a b\n")
+        for path in (sched.folder, *sched.folder.rglob("*")):
+            path.chmod(0o750 if hidden and path == sched.folder / hidden else 0o755)
+        plan = sched.write("plan.sched", "")
+        plan.chmod(0o664)
+        with plan.open("w") as output:
+            sched("convert", source, stdin=crontab, stdout=output, status=0)
+        assert 'env KEY "secret"' in plan.read_text()
+        assert plan.stat().st_mode & 0o777 == mode
 
 
 def test_inputs_that_give_nothing(sched):

@@ -1,13 +1,28 @@
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include "common/inputs.hpp"
 #include "common/output.hpp"
 
 namespace sched::cli {
 namespace {
 
+/// If standard output is a file, leaves it to its owner alone.
+void make_output_private() {
+  constexpr mode_t shared = S_IRWXG | S_IRWXO;
+  struct stat status{};
+  if (fstat(STDOUT_FILENO, &status) != 0 || !S_ISREG(status.st_mode) || (status.st_mode & shared) == 0) return;
+  if (fchmod(STDOUT_FILENO, status.st_mode & S_IRWXU) != 0) {
+    refuse("an input is private, and the output is a file that others may use and sched cannot make private",
+           "write to a new file of your own");
+  }
+}
+
 Exit run_convert(const Arguments& arguments) {
   const plan::Settings settings = settings_from(arguments, plan::Settings::Purpose::preview);
   plan::Conversion conversion = plan::convert(plan_inputs(arguments), settings);
   if (has_errors(conversion.reports)) throw Refusal{std::move(conversion.reports)};
+  if (conversion.is_private) make_output_private();
   print_reports(conversion.reports, arguments.json());
   print(arguments.json() ? JsonLine{}.text("plan", conversion.text).line() : conversion.text);
   return conversion.complete ? Exit::fine : Exit::failed;

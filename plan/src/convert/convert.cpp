@@ -54,6 +54,17 @@ void name_jobs(std::vector<Section>& sections) {
   }
 }
 
+/// Whether every user can get to the file and read it.
+bool is_public(const std::filesystem::path& file) {
+  using std::filesystem::perms;
+  std::error_code error;
+  perms needed = perms::others_read;
+  for (auto path = canonical(file, error); !error && path.has_relative_path(); path = path.parent_path()) {
+    if ((status(path, error).permissions() & std::exchange(needed, perms::others_exec)) == perms::none) return false;
+  }
+  return !error;
+}
+
 bool has_unit_heading(std::string_view text) {
   for (std::string_view rest = without_bom(text); !rest.empty();) {
     const std::string_view line = trimmed(take_line(rest));
@@ -123,6 +134,7 @@ class Converter {
   void add_anacrontab(const std::string& file) {
     std::optional<std::string> text = read_top(file, limits::unit_bytes + 1);
     if (!text) return reports_.push_back(unreadable(file));
+    is_private_ = is_private_ || !is_public(file);
     keep(convert_anacrontab({file, *std::move(text)}), file);
   }
 
@@ -135,6 +147,7 @@ class Converter {
     Texts texts = gather(std::move(one), settings);
     if (texts.all().empty()) return keep({.reports = texts.finish()}, "");
     const Source& source = texts.all().front().source;
+    is_private_ = is_private_ || found.path.empty() || !is_public(found.path);
     if (found.kind == Kind::table && grammar::is_anacrontab(source.text)) {
       return keep(convert_anacrontab(source), title);
     }
@@ -194,8 +207,11 @@ class Converter {
     if (!timer) return pass_over(found, "it is masked");
 
     std::string title = name.instance ? name.whole() + ": " : "";
-    const auto note_sources = [&title](const Unit& unit) {
-      for (const Source& source : unit.sources()) title += source.name + ", ";
+    const auto note_sources = [&](const Unit& unit) {
+      for (const Source& source : unit.sources()) {
+        title += source.name + ", ";
+        is_private_ = is_private_ || !is_public(source.name);
+      }
     };
     note_sources(*timer);
     const auto find = [&](const UnitName& service) {
@@ -221,7 +237,7 @@ class Converter {
     if (has_errors(reports_)) return {.reports = std::move(reports_)};
     std::ranges::move(users_sections_, std::back_inserter(sections_));
     name_jobs(sections_);
-    Conversion conversion;
+    Conversion conversion{.is_private = is_private_};
     std::string& text = conversion.text;
     for (const Section& section : sections_) {
       for (const auto& [words, name] : section.lines)
@@ -246,6 +262,7 @@ class Converter {
   Reports reports_;
   FoundInputs found_;
   bool alone_ = false;
+  bool is_private_ = false;
   std::vector<Section> sections_;
   std::vector<Section> users_sections_;                             ///< They come last, since no line ends a `user`.
   std::set<std::pair<std::string, std::filesystem::path>> timers_;  ///< A link and its target are one.

@@ -129,6 +129,8 @@ struct Conversion {
   std::string text;  ///< Empty if any report is an error.
   Reports reports;
   bool complete = true;  ///< False if a warning, and a comment in the text, name something that it lacks.
+  /// An input is not one that every user can read, so the text may hold secrets. That goes for a pipe too.
+  bool is_private = false;
 };
 
 /// One plan that does the same as these crontabs, anacrontabs, systemd timers and folders of them. `settings.crontab`
