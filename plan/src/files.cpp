@@ -9,9 +9,11 @@
 #include <array>
 #include <cerrno>
 #include <fstream>
+#include <new>
 #include <set>
 #include <system_error>
 #include <tuple>
+#include <utility>
 
 #include "sched/ast/limits.hpp"
 #include "sched/grammar/crontab.hpp"
@@ -33,6 +35,15 @@ constexpr std::size_t script_top_bytes = 8192;
 constexpr std::string_view blank_bytes = " \t\r\n\xEF\xBB\xBF";
 
 std::string too_large() { return fmt::format("the plan is over the limit of {} MiB", limits::plan_bytes >> 20U); }
+
+/// Reads on, and keeps nothing.
+bool holds_more_than(int descriptor, std::size_t bytes) {
+  for (std::string block; read_up_to(descriptor, 1U << 16U, block) && !block.empty(); block.clear()) {
+    if (block.size() > bytes) return true;
+    bytes -= block.size();
+  }
+  return false;
+}
 
 bool is_plan_name(const fs::path& path) { return same_name(path.extension().string(), ".sched"); }
 
@@ -249,12 +260,16 @@ std::optional<std::string> read_text(int descriptor, std::string& text) {
     if (static_cast<std::size_t>(status.st_size) > limits::plan_bytes) return too_large();
     text.reserve(static_cast<std::size_t>(status.st_size) + 1);
   }
-  std::string excess;
-  if (!read_up_to(descriptor, limits::plan_bytes, text) ||
-      (text.size() == limits::plan_bytes && !read_up_to(descriptor, 1, excess))) {
-    return "cannot read it: " + last_cause();
+  try {
+    if (!read_up_to(descriptor, limits::plan_bytes, text)) return "cannot read it: " + last_cause();
+  } catch (const std::bad_alloc&) {
+    // More memory would not help an input that is over the limit.
+    const std::size_t room = limits::plan_bytes - std::exchange(text, {}).size();
+    if (!holds_more_than(descriptor, room)) throw;
+    return too_large();
   }
-  return excess.empty() ? std::nullopt : std::optional{too_large()};
+  return text.size() == limits::plan_bytes && holds_more_than(descriptor, 0) ? std::optional{too_large()}
+                                                                             : std::nullopt;
 }
 
 Texts gather(std::vector<Input> inputs, const Settings& settings) {

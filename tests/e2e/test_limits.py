@@ -13,10 +13,10 @@ TIMES = [f"{second // 3600:02}:{second // 60 % 60:02}:{second % 60:02}" for seco
 SANITIZED = bool(os.environ.get("SCHED_SANITIZED"))
 
 
-def confine():
+def confine(mib=512):
     """As `ulimit -v` and `ulimit -t`. A sanitizer takes terabytes of addresses, and many times the time."""
     if not SANITIZED:
-        resource.setrlimit(resource.RLIMIT_AS, (512 << 20, 512 << 20))
+        resource.setrlimit(resource.RLIMIT_AS, (mib << 20, mib << 20))
         resource.setrlimit(resource.RLIMIT_CPU, (20, 20))
 
 
@@ -29,19 +29,24 @@ def messages(done):
     return [report["message"] for report in done.objects]
 
 
-def piped(sched, source, *arguments):
+def piped(sched, source, *arguments, mib=512):
     """The first line of the refusal of what a shell command prints."""
     with subprocess.Popen(source, shell=True, stdout=subprocess.PIPE) as feeder:
         done = subprocess.run([sched.binary, *arguments], stdin=feeder.stdout, capture_output=True, text=True,
-                              env=sched.env, preexec_fn=confine, timeout=300)
+                              env=sched.env, preexec_fn=lambda: confine(mib), timeout=300)
     assert (done.returncode, done.stdout) == (2, "")
     return done.stderr.splitlines()[0]
 
 
-@pytest.mark.parametrize("command", ["run", "next", "convert"])
-def test_an_endless_pipe(sched, command):
-    assert piped(sched, "yes '@daily do print'", command, "-") == (
+@pytest.mark.parametrize("command, mib", [("run", 512), ("next", 256), ("check", 128), ("convert", 128)])
+def test_an_endless_pipe(sched, command, mib):
+    assert piped(sched, "yes '@daily do print'", command, "-", mib=mib) == (
         "<stdin>: error: the plan is over the limit of 256 MiB")
+
+
+def test_a_piped_plan_takes_memory_by_its_own_size(sched):
+    plan = "pritn\n" + "\0" * (33 << 20)
+    assert "memory" not in sched("check", "-", stdin=plan, preexec_fn=lambda: confine(256), status=2).stderr
 
 
 def test_files_that_are_too_large_together(sched, confined):
