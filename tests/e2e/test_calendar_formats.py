@@ -208,3 +208,8 @@ def test_a_heading_can_give_the_order(sched, heading, expected):
 ])
 def test_a_table_in_doubt_is_refused(sched, content, cause):
     assert cause in refusal(sched, "c.csv", content)
+
+
+def test_an_interval_that_libical_cannot_hold_is_refused(sched):
+    series = calendar("DTSTART:20270104T090000Z | RRULE:FREQ=SECONDLY;COUNT=3;INTERVAL=86400")
+    assert "this INTERVAL is over the limit of 32767" in refusal(sched, "a.ics", series)

@@ -77,6 +77,7 @@ def test_triggers(sched, timer, job, times):
     ("", "PrivateTmp=yes", "PrivateTmp=yes: the job runs in no sandbox", True),
     ("[Unit]\nConditionACPower=true", "", "ConditionACPower=true: the job runs whether or not", True),
     ("", "[Unit]\nRequires=db.service", "Requires=db.service", True),
+    ("", "[Unit]\nRequires=db.service\nRequires=", "Requires=db.service", True),
     ("", "[Unit]\nWants=backups.target", "Wants=backups.target: the job knows of no other unit", True),
     ("", "Made=up\nno setting", "Made=up", True),
     ("OnCalendar=someday", "", "OnCalendar=someday", True),
@@ -130,6 +131,13 @@ def test_templates_drop_ins_and_overrides(sched):
     assert "it is a template" in sched("convert", unit(sched, "bare@"), status=1).stderr
 
 
+def test_a_timer_starts_the_first_unit_that_it_names(sched):
+    unit(sched, "b", service="ExecStart=/bin/b")
+    done = sched("convert", unit(sched, timer="OnBootSec=0\nUnit=b.service\nUnit=\nUnit=a.service"), status=0)
+    assert statements(done)[-1] == "a: at startup do %/bin/b"
+    assert "; Unit=a.service: systemd follows only the first" in done.lines
+
+
 def test_an_anacrontab(sched):
     text = ("SHELL=/bin/bash\nRANDOM_DELAY=45\n# jobs\n1\t5\tcron.daily\tdate +%F \\\n-u\n7 70 weekly a=b c\n"
             "@monthly 15 1st d\n")
@@ -138,6 +146,7 @@ def test_an_anacrontab(sched):
             'cron.daily: every day at 00:05 do %/bin/bash "-c" "date +%F -u"',
             'weekly: every 7 days at 01:10 do %/bin/bash "-c" "a=b c"',
             'job-1st: every month at 00:15 do %/bin/bash "-c" "d"']
+    assert "every year" in sched("convert", stdin="1 5 a b\n@annualy 5 c d", status=0).stdout  # As cronie spells it.
     assert "the blanks around this value" in sched("convert", stdin="A=b \n1 5 a b", status=0).stderr
     done = sched("convert", stdin="START_HOURS_RANGE=3-22\n1 5 a b", status=1)
     assert "START_HOURS_RANGE" in done.stderr and "every day at 03:05" in done.stdout

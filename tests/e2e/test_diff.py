@@ -54,6 +54,14 @@ def test_a_zone_line_moves_runs(sched):
         {"job": "a", "change": "moved", "old": "2027-01-09T09:00:00+00:00", "new": "2027-01-09T09:00:00+01:00"}]
 
 
+def test_a_changed_folder_is_named(sched):
+    for name, folder in (("old", "/srv"), ("same", "/srv/"), ("new", "/tmp")):
+        sched.write(f"{name}.sched", f'folder "{folder}"\na: daily do "a"\n')
+    assert changes(sched, "old.sched", "same.sched") == []
+    assert sched("diff", "old.sched", "new.sched", "--json", status=0).objects == [
+        {"job": "a", "change": "folder", "old": "/srv", "new": "/tmp"}]
+
+
 def test_one_edit_among_many_jobs(sched):
     jobs = "".join(f'j{n}: every {n + 1} s do "x"\n' for n in range(5000))
     sched.write("old.sched", jobs + 'last: tomorrow do "y"\n')

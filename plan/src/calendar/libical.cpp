@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <string>
 
 #include "calendar/events.hpp"
@@ -15,6 +16,16 @@ namespace {
 
 /// libical drops, without a word, what a line lists past this many values.
 constexpr std::ptrdiff_t values_in_a_line = 500;
+
+/// libical keeps an INTERVAL in a `short`, where a greater one would wrap around.
+constexpr unsigned longest_interval = 32'767;
+
+bool has_long_interval(std::string_view rule) {
+  constexpr std::string_view part = "interval=";
+  const std::string text = lower_case(rule);
+  const std::size_t at = text.find(part);
+  return at != std::string::npos && std::strtoll(text.c_str() + at + part.size(), nullptr, 10) > longest_interval;
+}
 
 bool opens_with(std::string_view line, std::string_view word) { return same_name(line.substr(0, word.size()), word); }
 
@@ -67,6 +78,9 @@ std::vector<std::vector<std::size_t>> outline(std::string_view text) {
     } else if ((opens_with(line, "EXDATE") || opens_with(line, "RDATE")) &&
                std::ranges::count(line, ',') >= values_in_a_line) {
       throw CalendarFault{number, past_limit(values_in_a_line, "dates in one line").cause};
+    } else if ((opens_with(line, "RRULE") || opens_with(line, "EXRULE")) && has_long_interval(line)) {
+      throw CalendarFault{number, fmt::format("this INTERVAL is over the limit of {}", longest_interval),
+                          "use a longer FREQ"};
     }
   });
   if (!open.empty() || calendars.empty()) throw CalendarFault{0, "it is cut short: 'END:VCALENDAR' is missing"};

@@ -21,8 +21,9 @@ std::string_view take_column(std::string_view& line) {
 
 /// Empty if it is no period.
 std::string anacron_period(std::string_view word) {
-  static const std::map<std::string_view, std::string_view> named{
-      {"@daily", "day"}, {"@weekly", "7 days"}, {"@monthly", "month"}, {"@yearly", "year"}, {"@annually", "year"}};
+  static const std::map<std::string_view, std::string_view> named{{"@daily", "day"},     {"@weekly", "7 days"},
+                                                                  {"@monthly", "month"}, {"@yearly", "year"},
+                                                                  {"@annually", "year"}, {"@annualy", "year"}};
   if (const auto found = named.find(word); found != named.end()) return std::string{found->second};
   const unsigned days = number_up_to(word, 36'500).value_or(0);
   return days == 0 ? "" : days == 1 ? "day" : fmt::format("{} days", days);

@@ -33,7 +33,7 @@ class TimerConverter {
           fmt::format("it is a template, and no instance such as {}@NAME.timer is named or enabled", own.prefix));
     }
     UnitName name{own.stem() + ".service"};
-    timer_.need_value(timer_.unit.last("Timer", {"Unit"}), [&](std::string_view value) {
+    timer_.need_value(timer_.unit.first("Timer", "Unit"), [&](std::string_view value) {
       name = UnitName{timer_.specifiers.expand(value)};
       if (name.is_template()) name.instance = own.instance.value_or(own.prefix);
       if (name.type != ".service" || name.whole().find('/') != std::string::npos) throw BadValue{"this is no service"};

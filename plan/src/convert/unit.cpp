@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 #include <utility>
 
@@ -19,6 +20,13 @@ bool ends_in_open_backslash(std::string_view line) {
 }
 
 }  // namespace
+
+bool UnitSetting::is_dependency() const {
+  constexpr auto keys =
+      std::to_array<std::string_view>({"After", "Before", "BindsTo", "Conflicts", "OnFailure", "OnSuccess", "PartOf",
+                                       "Requires", "RequiresMountsFor", "Requisite", "Upholds", "Wants"});
+  return std::ranges::count(keys, key) > 0;
+}
 
 Unit::Unit(UnitName its_name, std::vector<Source> sources) : name{std::move(its_name)}, sources_{std::move(sources)} {
   std::size_t bytes = 0;
@@ -83,12 +91,21 @@ const UnitSetting* Unit::last(std::string_view section, std::initializer_list<st
   return all.empty() ? nullptr : all.back();
 }
 
+const UnitSetting* Unit::first(std::string_view section, std::string_view key) {
+  for (UnitSetting& setting : settings_) {
+    if (setting.section != section || setting.key != key || setting.value.empty()) continue;
+    setting.taken = true;
+    return &setting;
+  }
+  return nullptr;
+}
+
 std::vector<const UnitSetting*> Unit::rest() const {
   std::vector<const UnitSetting*> left;
   std::set<std::string_view> reset;
   for (auto setting = settings_.rbegin(); setting != settings_.rend(); ++setting) {
     if (setting->taken || reset.contains(setting->key)) continue;
-    if (setting->value.empty()) reset.insert(setting->key);
+    if (setting->value.empty() && !setting->is_dependency()) reset.insert(setting->key);
     // An empty set of capabilities is a limit, not a reset.
     if (!setting->value.empty() || setting->key == "CapabilityBoundingSet") left.push_back(&*setting);
   }

@@ -20,6 +20,9 @@ struct UnitSetting {
   std::size_t source = 0;
   Span span;           ///< Of its first line.
   bool taken = false;  ///< It has been dealt with.
+
+  /// On another unit. No empty value resets one.
+  [[nodiscard]] bool is_dependency() const;
 };
 
 class Unit {
@@ -32,6 +35,8 @@ class Unit {
                                                      std::initializer_list<std::string_view> keys);
   /// The last of those, or null.
   [[nodiscard]] const UnitSetting* last(std::string_view section, std::initializer_list<std::string_view> keys);
+  /// The first that is not empty, or null. It alone is then taken.
+  [[nodiscard]] const UnitSetting* first(std::string_view section, std::string_view key);
   /// Those that are neither taken nor reset.
   [[nodiscard]] std::vector<const UnitSetting*> rest() const;
 

@@ -38,6 +38,7 @@ bool names_only(std::string_view units, bool (*is_kind)(std::string_view)) {
 /// Why a job does the same without this setting. Empty if it does not.
 std::string_view why_needless(const UnitSetting& setting) {
   const std::string& key = setting.key;
+  if (key == "Unit" && setting.section == "Timer") return "systemd follows only the first";
   if (key == "AccuracySec") return "sched starts a run on time";
   if (key == "DefaultDependencies" || (is_among(key, {"After", "Before"}) && names_only(setting.value, is_target)) ||
       (key == "Wants" && names_only(setting.value, is_boot_target)))
