@@ -12,6 +12,13 @@ constexpr std::uint32_t bits(int first, int last) {
   return static_cast<std::uint32_t>((std::uint64_t{2} << last) - (std::uint64_t{1} << first));
 }
 
+/// Bits `first` to `last` of `count`, round the end if need be.
+constexpr std::uint32_t wrapping_bits(unsigned first, unsigned last, int count) {
+  const auto from = static_cast<int>(first);
+  const auto to = static_cast<int>(last);
+  return from <= to ? bits(from, to) : bits(from, count - 1) | bits(0, to);
+}
+
 constexpr bool has_bit(std::uint64_t mask, int bit) { return ((mask >> bit) & 1) != 0; }
 
 /// Quicker than counting them, where the compiler cannot assume an instruction for that.

@@ -7,15 +7,14 @@
 namespace sched {
 namespace {
 
-bool is_limited(const evaluation::BoundRule& bound) { return bound.slot != evaluation::BoundRule::unlimited; }
+bool is_limited(const BoundRule& bound) { return bound.slot != BoundRule::unlimited; }
 
 /// For the runs in (after, until], given the usage at `after`. It counts in nominal instants.
 evaluation::InstantCounter counter_of(const Timeline::Rules& rules, Instant after, Instant until, const Usage& used) {
   after = rules.threshold(after);
   until = rules.threshold(until);
   evaluation::InstantCounter counter{after, until};
-  for (std::uint32_t rule = 0; rule < rules.size(); ++rule) {
-    const evaluation::BoundRule& bound = rules[rule];
+  for (const BoundRule& bound : rules) {
     const std::uint64_t left = Timeline::Rules::runs_left(bound, used);
     if (left != 0) counter.add(bound, is_limited(bound) ? evaluation::nth_or(bound, after, left, until) : until);
   }
@@ -43,12 +42,11 @@ Usage usage_at(const Timeline& timeline, Instant after, Instant until, const Usa
   after = rules.threshold(after);
   until = rules.threshold(until);
   Usage later = used;
-  for (std::uint32_t rule = 0; rule < rules.size(); ++rule) {
-    const evaluation::BoundRule& bound = rules[rule];
+  for (const BoundRule& bound : rules) {
     if (!is_limited(bound)) continue;
     later.resize(std::max<std::size_t>(later.size(), bound.slot + std::size_t{1}));
     const std::uint64_t left = Timeline::Rules::runs_left(bound, used);
-    const std::uint64_t made = std::min(left, evaluation::Cursor{bound, until}.count(after, left));
+    const std::uint64_t made = std::min(left, Cursor{bound, until}.count(after, left));
     later[bound.slot] += static_cast<std::uint32_t>(made);
   }
   return later;

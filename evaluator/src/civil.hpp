@@ -21,6 +21,12 @@ using DayMask = std::uint32_t;
 /// Bit n is month n + 1.
 using MonthMask = std::uint16_t;
 
+/// Both ends included.
+struct DayRange {
+  Day first = 0;
+  Day last = 0;
+};
+
 inline constexpr TimeOfDay second_length = 1000;
 inline constexpr TimeOfDay minute_length = 60 * second_length;
 inline constexpr TimeOfDay hour_length = 60 * minute_length;
@@ -112,10 +118,7 @@ struct Month {
   /// Months since the year 0.
   [[nodiscard]] constexpr int index() const { return year * 12 + number - 1; }
 
-  [[nodiscard]] Month next() const { return nth(index() + 1); }
-  [[nodiscard]] Month previous() const { return nth(index() - 1); }
-
-  [[nodiscard]] Month neighbour(int direction) const { return nth(index() + direction); }
+  [[nodiscard]] Month next(int months = 1) const { return nth(index() + months); }
 
   /// The day of the `rank`th `weekday`, counted from the end if negative. It may lie outside the month.
   [[nodiscard]] constexpr Day ranked(int rank, int weekday) const {

@@ -3,12 +3,15 @@
 #include <array>
 #include <type_traits>
 
+#include "bits.hpp"
 #include "lists.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/evaluator/schedule.hpp"
 
 namespace sched {
 namespace {
+
+using evaluation::wrapping_bits;
 
 constexpr std::uint64_t version = 1;
 
@@ -26,12 +29,6 @@ struct Hash {
 /// A set's plain weekdays, months and days of the month as bits, and the sum of its other terms' hashes. Neither
 /// depends on their order, or on which of them have a name.
 using Digest = std::array<std::uint64_t, 2>;
-
-/// Bits `first` to `last` of `count`, round the end if need be.
-std::uint64_t range_bits(unsigned first, unsigned last, unsigned count) {
-  const std::uint64_t one = std::uint64_t{1} << first;
-  return first == last ? one : one | range_bits((first + 1) % count, last, count);
-}
 
 std::uint64_t hash_of(const ResolvedSet& set, Reach reach);
 
@@ -55,13 +52,13 @@ Digest digest_of(const ResolvedSet& set, Reach reach) {
     } else if constexpr (std::is_same_v<Value, SetDifference>) {
       sum += Hash{}.add('d', hash_of(*value.kept, reach), hash_of(*value.removed, reach)).value;
     } else if constexpr (std::is_same_v<Value, ast::Weekdays>) {
-      plain |= range_bits(value.first.c_encoding(), value.last.c_encoding(), 7);
+      plain |= wrapping_bits(value.first.c_encoding(), value.last.c_encoding(), 7);
     } else if constexpr (std::is_same_v<Value, ast::Months>) {
-      plain |= range_bits(unsigned{value.first} - 1, unsigned{value.last} - 1, 12) << 7;
+      plain |= wrapping_bits(unsigned{value.first} - 1, unsigned{value.last} - 1, 12) << 7;
     } else {
       if constexpr (std::is_same_v<Value, ast::MonthDays>) {
         if (value.first > 0 && value.last > 0) {
-          plain |= range_bits(value.first - 1, value.last - 1, 31) << 19;
+          plain |= std::uint64_t{wrapping_bits(value.first - 1, value.last - 1, 31)} << 19;
           return;
         }
       }

@@ -19,14 +19,25 @@ void sort_distinct(std::vector<T>& values) {
   values.erase(std::unique(values.begin(), values.end()), values.end());
 }
 
-/// Keeps each element that `absorb(the last one kept, it)` does not take in, and returns how many those are.
+/// Drops each element that `absorb(the last one kept, it)` takes in.
 template <class List, class Absorb>
-std::size_t join_neighbours(List& values, const Absorb& absorb) {
+void join_neighbours(List& values, const Absorb& absorb) {
   std::size_t kept = 0;
   for (const auto& value : values) {
     if (kept == 0 || !absorb(values[kept - 1], value)) values[kept++] = value;
   }
-  return kept;
+  values.resize(kept);
+}
+
+/// Sorts ranges, which include both their ends, and joins those that overlap or are at most `gap` apart.
+template <class Range, class End, class Gap = decltype(End{} - End{})>
+void join_ranges(std::vector<Range>& ranges, End Range::* first, End Range::* last, Gap gap = {}) {
+  std::ranges::sort(ranges, {}, first);
+  join_neighbours(ranges, [&](Range& kept, const Range& next) {
+    const bool joins = next.*first <= kept.*last + gap;
+    if (joins) kept.*last = std::max(kept.*last, next.*last);
+    return joins;
+  });
 }
 
 }  // namespace sched::evaluation

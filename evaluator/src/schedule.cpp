@@ -89,120 +89,105 @@ std::shared_ptr<const Schedule> Schedule::compile(ast::RuleList syntax, const Vo
   }
   evaluation::split_series(syntax.rules);
   const std::size_t errors = diagnostics.size();
-  std::vector<ResolvedRule> rules;
-  rules.reserve(syntax.rules.size());
+  std::vector<ResolvedRule> resolved;
+  resolved.reserve(syntax.rules.size());
   for (ast::Rule& rule : syntax.rules)
-    rules.push_back(evaluation::resolve_rule(std::move(rule), vocabulary, diagnostics));
-  return diagnostics.size() == errors ? std::make_shared<const Schedule>(std::move(rules), vocabulary.zone) : nullptr;
+    resolved.push_back(evaluation::resolve_rule(std::move(rule), vocabulary, diagnostics));
+  return diagnostics.size() == errors ? std::make_shared<Schedule>(std::move(resolved), vocabulary.zone) : nullptr;
 }
 
-const ResolvedRule* Schedule::listed(std::size_t rule) const {
+const std::vector<ResolvedRule>& Schedule::listed() const {
+  static const std::vector<ResolvedRule> none;
   const auto* list = std::get_if<RuleList>(&rules_);
-  return list != nullptr ? &list->rules.at(rule) : nullptr;
+  return list != nullptr ? list->rules : none;
 }
 
-std::size_t Schedule::size() const { return listed(0) != nullptr ? std::get<RuleList>(rules_).rules.size() : 1; }
+std::size_t Schedule::size() const { return std::max<std::size_t>(listed().size(), 1); }
 
 ResolvedRule Schedule::rule(std::size_t rule) const {
   const auto* bare = std::get_if<BareCron>(&rules_);
-  if (bare == nullptr) return *listed(rule);
+  if (bare == nullptr) return listed().at(rule);
   return {.head = bare->cron, .zone = default_zone_, .span = bare->span};
 }
 
-const Zone& Schedule::zone(std::size_t rule) const {
-  return listed(rule) != nullptr ? listed(rule)->zone : default_zone_;
-}
+std::vector<ResolvedRule> Schedule::rules() const { return listed().empty() ? std::vector{rule(0)} : listed(); }
+
+const Zone& Schedule::zone(std::size_t rule) const { return listed().empty() ? default_zone_ : listed().at(rule).zone; }
 
 const ast::Params& Schedule::preset(std::size_t rule) const {
   static const ast::Params none;
-  return listed(rule) != nullptr ? listed(rule)->preset : none;
+  return listed().empty() ? none : listed().at(rule).preset;
 }
 
 bool Schedule::is_one_off(std::size_t rule) const {
-  return listed(rule) != nullptr && listed(rule)->cadence() == Cadence::once;
+  return !listed().empty() && listed().at(rule).cadence() == Cadence::once;
 }
 
 bool Schedule::is_single_day(std::size_t rule) const {
-  const ResolvedRule* one = listed(rule);
-  return is_one_off(rule) || (one != nullptr && one->cadence() == Cadence::calendar && one->coming_day());
+  return is_one_off(rule) ||
+         (!listed().empty() && listed()[rule].cadence() == Cadence::calendar && listed()[rule].coming_day());
 }
 
 bool Schedule::runs_at_startup(std::size_t rule) const {
-  return listed(rule) != nullptr && listed(rule)->cadence() == Cadence::startup && listed(rule)->delay() == Duration{};
+  return !listed().empty() && listed().at(rule).cadence() == Cadence::startup && listed()[rule].delay() == Duration{};
 }
 
 bool Schedule::has_cadence(Cadence cadence) const {
-  const auto* list = std::get_if<RuleList>(&rules_);
-  return list != nullptr ? std::ranges::count(list->rules, cadence, &ResolvedRule::cadence) > 0
-                         : cadence == Cadence::cron;
+  return listed().empty() ? cadence == Cadence::cron : std::ranges::count(listed(), cadence, &ResolvedRule::cadence) > 0;
 }
 
 std::optional<Duration> Schedule::startup_delay() const {
   std::optional<Duration> shortest;
-  for (std::size_t rule = 0; listed(0) != nullptr && rule < size(); ++rule) {
-    if (listed(rule)->cadence() != Cadence::startup) continue;
-    shortest = std::min(shortest.value_or(Duration::max()), listed(rule)->delay());
+  for (const ResolvedRule& one : listed()) {
+    if (one.cadence() == Cadence::startup) shortest = std::min(shortest.value_or(Duration::max()), one.delay());
   }
   return shortest;
 }
 
-bool Schedule::has_fixed_due_times() const {
-  const auto* list = std::get_if<RuleList>(&rules_);
-  return list == nullptr || std::ranges::all_of(list->rules, &ResolvedRule::has_fixed_due_times);
-}
-
+bool Schedule::has_fixed_due_times() const { return std::ranges::all_of(listed(), &ResolvedRule::has_fixed_due_times); }
 bool Schedule::is_fixed_time(std::size_t index) const { return rule(index).is_fixed_time(); }
+bool Schedule::has_picks() const { return std::ranges::any_of(listed(), &ResolvedRule::has_picks); }
+
+ast::RuleList Schedule::spelled() const {
+  ast::RuleList syntax;
+  for (std::size_t index = 0; index < size(); ++index) syntax.rules.push_back(rule(index).spelled());
+  return syntax;
+}
 
 std::string Schedule::canonical(std::size_t index) const { return ast::print_redacted(rule(index).spelled()); }
-
-std::string Schedule::canonical() const {
-  std::string text = canonical(0);
-  for (std::size_t index = 1; index < size(); ++index) text += " also " + canonical(index);
-  return text;
-}
+std::string Schedule::canonical() const { return ast::print_redacted(spelled()); }
 
 ScheduleText Schedule::text() const {
-  const auto* list = std::get_if<RuleList>(&rules_);
-  std::string rules;
-  for (std::size_t index = 0; index < size(); ++index)
-    rules += (index > 0 ? " also " : "") + ast::print(rule(index).spelled());
-  return {std::move(rules), default_zone_.name(), list != nullptr ? UsedSets{list->rules}.definitions() : ""};
+  return {ast::print(spelled()), default_zone_.name(), listed().empty() ? "" : UsedSets{listed()}.definitions()};
 }
 
 std::shared_ptr<const Schedule> Schedule::without_presets() const {
-  std::vector<ResolvedRule> rules;
-  for (std::size_t index = 0; index < size(); ++index) rules.emplace_back(rule(index)).preset.clear();
-  return std::make_shared<const Schedule>(std::move(rules), default_zone_);
+  std::vector<ResolvedRule> changed = rules();
+  for (ResolvedRule& one : changed) one.preset.clear();
+  return std::make_shared<const Schedule>(std::move(changed), default_zone_);
 }
 
 std::shared_ptr<const Schedule> Schedule::with_zones(const std::shared_ptr<const ZoneDatabase>& zones) const {
   const auto renewed = [&zones](const Zone& zone) { return zones->find(zone.name()).value_or(zone); };
   if (const auto* bare = std::get_if<BareCron>(&rules_))
     return std::make_shared<const Schedule>(bare->cron, bare->span, renewed(default_zone_));
-  std::vector<ResolvedRule> rules = std::get<RuleList>(rules_).rules;
-  for (ResolvedRule& one : rules) one.zone = renewed(one.zone);
-  return std::make_shared<const Schedule>(std::move(rules), renewed(default_zone_));
-}
-
-bool Schedule::has_picks() const {
-  const auto* list = std::get_if<RuleList>(&rules_);
-  return list != nullptr && std::ranges::any_of(list->rules, &ResolvedRule::has_picks);
+  std::vector<ResolvedRule> changed = rules();
+  for (ResolvedRule& one : changed) one.zone = renewed(one.zone);
+  return std::make_shared<const Schedule>(std::move(changed), renewed(default_zone_));
 }
 
 std::shared_ptr<const Schedule> Schedule::with_picks(std::uint64_t seed) const {
-  std::vector<ResolvedRule> rules;
-  for (std::size_t index = 0; index < size(); ++index) {
-    ResolvedRule& one = rules.emplace_back(rule(index));
+  std::vector<ResolvedRule> changed = rules();
+  for (ResolvedRule& one : changed) {
     if (one.has_picks()) ast::apply_picks(std::get<ast::Cron>(one.head), one.foreign->picks, seed);
   }
-  return std::make_shared<const Schedule>(std::move(rules), default_zone_);
+  return std::make_shared<const Schedule>(std::move(changed), default_zone_);
 }
 
 std::shared_ptr<const evaluation::BoundRules> Schedule::bind(Instant start, const Anchors* anchors) const {
-  if (anchors != nullptr && !has_fixed_due_times())
-    return std::make_shared<const evaluation::BoundRules>(*this, start, anchors);
   const auto* list = std::get_if<RuleList>(&rules_);
-  if (list == nullptr || !is_costly(list->rules)) return std::make_shared<const evaluation::BoundRules>(*this, start);
+  if (list == nullptr || !is_costly(list->rules) || (anchors != nullptr && !has_fixed_due_times()))
+    return std::make_shared<const evaluation::BoundRules>(*this, start, anchors);
   // Bound rules remember what long searches found, so each new timeline of one job gets the same.
   const std::lock_guard lock{list->mutex};
   if (!list->last_bound || list->last_bound->start != start)

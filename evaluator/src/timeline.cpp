@@ -3,15 +3,10 @@
 #include <algorithm>
 #include <utility>
 
-#include "occurrences.hpp"
 #include "rules/backwards.hpp"
-#include "rules/judge.hpp"
 #include "timeline_rules.hpp"
 
 namespace sched {
-
-using evaluation::never;
-
 namespace {
 
 /// More than any `N times` can reach, so that it is known for a one-off's even when the old schedule is not at hand.
@@ -48,9 +43,9 @@ std::optional<Occurrence> Timeline::previous_before(Instant before) const {
   // Jitter can hold back the last nominal occurrence, but never the one before it.
   for (Instant until = evaluation::in_range(before);;) {
     std::optional<Occurrence> last;
-    for (std::uint32_t rule = 0; rule < rules.size(); ++rule) {
-      const Instant at = evaluation::last_occurrence(rules[rule], evaluation::in_range(start_), until - Duration{1});
-      if (at != never && (!last || at > last->at)) last = {at, rule};
+    for (const BoundRule& bound : rules) {
+      const Instant at = last_occurrence(bound, evaluation::in_range(start_), until - Duration{1});
+      if (at != never && (!last || at > last->at)) last = {at, bound.index};
     }
     if (!last) return last;
     until = std::exchange(last->at, rules.delayed(last->at));
@@ -58,39 +53,19 @@ std::optional<Occurrence> Timeline::previous_before(Instant before) const {
   }
 }
 
-Occurrences Timeline::after(Instant after, const Usage& used) const {
-  using State = Occurrences::State;
-  return Occurrences{
-      std::make_unique<State>(*this, Rules{*this}.threshold(after), evaluation::max_instant, used, State::Yield::runs)};
-}
-
 std::uint64_t Timeline::count(Instant after, Instant until, const Usage& used) const {
   const Rules rules{*this};
   return rules.count(rules.threshold(after), rules.threshold(until), used);
 }
 
-std::vector<Occurrence> Timeline::latest(Instant after, Instant until, std::size_t most, const Usage& used) const {
-  using State = Occurrences::State;
-  const Rules rules{*this};
-  until = rules.threshold(until);
-  after = rules.back_from(rules.threshold(after), until, most, used);
-  std::vector<Occurrence> found;
-  for (const Occurrence& next :
-       Occurrences{std::make_unique<State>(*this, after, until, used, State::Yield::instants)}) {
-    found.push_back(next);
-  }
-  found.erase(found.begin(), found.end() - static_cast<std::ptrdiff_t>(std::min(most, found.size())));
-  return found;
-}
-
 std::optional<Occurrence> Timeline::latest_one_off(Instant after, Instant until, const Usage& used) const {
   const Rules rules{*this};
   std::optional<Occurrence> last;
-  for (std::uint32_t rule = 0; rule < rules.size(); ++rule) {
-    if (!schedule_->is_single_day(rule) || Rules::runs_left(rules[rule], used) == 0) continue;
-    Cursor cursor{rules[rule], rules.threshold(until)};
+  for (const BoundRule& bound : rules) {
+    if (!schedule_->is_single_day(bound.index) || Rules::runs_left(bound, used) == 0) continue;
+    Cursor cursor{bound, rules.threshold(until)};
     for (Instant at = cursor.next_after(rules.threshold(after)); at != never; at = cursor.next_after(at)) {
-      if (!last || rules.delayed(at) > last->at) last = {rules.delayed(at), rule};
+      if (!last || rules.delayed(at) > last->at) last = {rules.delayed(at), bound.index};
     }
   }
   return last;
@@ -101,29 +76,16 @@ std::vector<std::uint32_t> Timeline::spend(Instant at, Usage& used) const {
   const Instant nominal = rules.undelayed(at);
   std::vector<std::uint32_t> runs;
   if (nominal == never || nominal <= start_) return runs;
-  for (std::uint32_t rule = 0; rule < rules.size(); ++rule) {
-    const BoundRule& bound = rules[rule];
-    if (Rules::runs_left(bound, used) == 0 || Cursor{bound, nominal}.next_after(nominal - Duration{1}) != nominal)
-      continue;
-    if (const std::uint32_t slot = bound.slot; slot != evaluation::BoundRule::unlimited) {
+  for (const BoundRule& bound : rules) {
+    if (Rules::runs_left(bound, used) == 0 || !fires_at(bound, nominal)) continue;
+    if (const std::uint32_t slot = bound.slot; slot != BoundRule::unlimited) {
       used.resize(std::max<std::size_t>(used.size(), slot + std::size_t{1}));
-      used[slot] = schedule_->is_one_off(rule) ? spent_one_off : used[slot] + 1;
+      used[slot] = schedule_->is_one_off(bound.index) ? spent_one_off : used[slot] + 1;
     }
-    const auto same_preset = [&](std::uint32_t other) { return rules[other].preset == bound.preset; };
-    if (std::ranges::none_of(runs, same_preset)) runs.push_back(rule);
+    const auto same_preset = [&](std::uint32_t other) { return bound_->rules[other].preset == bound.preset; };
+    if (std::ranges::none_of(runs, same_preset)) runs.push_back(bound.index);
   }
   return runs;
-}
-
-std::vector<Verdict> Timeline::judge(Instant at) const {
-  const Rules rules{*this};
-  const Instant nominal = rules.undelayed(at);
-  std::vector<Verdict> verdicts;
-  verdicts.reserve(rules.size());
-  for (std::uint32_t rule = 0; rule < rules.size(); ++rule) {
-    verdicts.push_back(evaluation::judge(rules[rule], start_, nominal == never ? at : nominal));
-  }
-  return verdicts;
 }
 
 }  // namespace sched

@@ -1,5 +1,7 @@
 #include "timeline_rules.hpp"
 
+#include "rules/backwards.hpp"
+
 namespace sched {
 
 Duration Timeline::Rules::delay_of(Instant at) const {
@@ -15,12 +17,11 @@ Duration Timeline::Rules::delay_of(Instant at) const {
 
 /// Whether no rule that yields `nominal` has ended by `at`, or forbids it.
 bool Timeline::Rules::may_delay(Instant nominal, Instant at) const {
-  for (std::uint32_t rule = 0; rule < size(); ++rule) {
-    const BoundRule& bound = (*this)[rule];
+  for (const BoundRule& bound : *this) {
     if (bound.mode == evaluation::ClockMode::once) continue;
     const bool barred = at > bound.last || (!bound.conditions.forbidden.empty() &&
                                             evaluation::DayPlanner{bound}.forbids(bound.resolved.zone.wall_time(at)));
-    if (barred && Cursor{bound, nominal}.next_after(nominal - Duration{1}) == nominal) return false;
+    if (barred && fires_at(bound, nominal)) return false;
   }
   return true;
 }
@@ -28,16 +29,12 @@ bool Timeline::Rules::may_delay(Instant nominal, Instant at) const {
 /// The last nominal occurrence up to `at` whose delay can reach `at`; `never` if there is none.
 Instant Timeline::Rules::last_within_jitter(Instant at) const {
   const Instant from = evaluation::in_range(std::max(at - timeline_.jitter_.most, timeline_.start_));
-  Instant found = next(from, at, {}).at;
-  // The last one lies from `found` to `high`. A first look just after `found` nearly always settles it.
-  for (Instant high = at, middle = found; found < high; middle = found + (high - found) / 2) {
-    if (const Instant later = next(middle, high, {}).at; later != never) {
-      found = later;
-    } else {
-      high = middle;
-    }
+  Instant last = never;
+  for (const BoundRule& bound : *this) {
+    if (runs_left(bound, {}) == 0) continue;
+    if (const Instant found = last_by_halving(bound, last == never ? from : last, at); found != never) last = found;
   }
-  return found;
+  return last;
 }
 
 /// Just before the nominal occurrence that is still delayed at `at`; `at` if none is.
@@ -54,31 +51,11 @@ Instant Timeline::Rules::undelayed(Instant at) const {
 }
 
 std::uint64_t Timeline::Rules::count(Instant after, Instant until, const Usage& used) const {
-  if (size() == 1) return runs_left((*this)[0], used) == 0 ? 0 : Cursor{(*this)[0], until}.count(after);
   evaluation::InstantCounter counter{after, until};
-  for (std::uint32_t rule = 0; rule < size(); ++rule) {
-    if (runs_left((*this)[rule], used) != 0) counter.add((*this)[rule], until);
+  for (const BoundRule& bound : *this) {
+    if (runs_left(bound, used) != 0) counter.add(bound, until);
   }
   return counter.count_to(until);
-}
-
-Instant Timeline::Rules::back_from(Instant after, Instant until, std::uint64_t most, const Usage& used) const {
-  // Take in ever longer steps; once one takes in too many, shorter ones.
-  std::uint64_t found = 0;
-  bool overshot = false;
-  for (Duration step = std::chrono::seconds{1}; until > after && found < most;) {
-    const Instant earlier = std::max(after, until - step);
-    const std::uint64_t more = count(earlier, until, used);
-    if (found + more > most && found + more - most > 64) {
-      overshot = true;
-      step = (until - earlier) / 2;
-      continue;
-    }
-    found += more;
-    until = earlier;
-    if (!overshot) step *= 2;
-  }
-  return std::max(after, until);
 }
 
 }  // namespace sched

@@ -12,22 +12,22 @@ namespace sched {
 
 using evaluation::BoundRule;
 using evaluation::Cursor;
+using evaluation::never;
 
 /// The timeline in nominal instants, which are those before jitter.
 class Timeline::Rules {
  public:
-  static constexpr Instant never = evaluation::never;
   /// The runs left to a rule with no limit.
   static constexpr std::uint64_t endless = std::numeric_limits<std::uint64_t>::max();
 
   explicit Rules(const Timeline& timeline) : timeline_(timeline) {}
 
-  [[nodiscard]] std::uint32_t size() const { return static_cast<std::uint32_t>(timeline_.bound_->rules.size()); }
-  [[nodiscard]] const BoundRule& operator[](std::uint32_t rule) const { return timeline_.bound_->rules[rule]; }
+  [[nodiscard]] const BoundRule* begin() const { return timeline_.bound_->rules.data(); }
+  [[nodiscard]] const BoundRule* end() const { return begin() + timeline_.bound_->rules.size(); }
 
   static std::uint64_t runs_left(const BoundRule& bound, const Usage& used) {
     const std::uint32_t slot = bound.slot;
-    if (slot == evaluation::BoundRule::unlimited) return endless;
+    if (slot == BoundRule::unlimited) return endless;
     return bound.runs - std::min(bound.runs, slot < used.size() ? used[slot] : 0);
   }
 
@@ -36,11 +36,10 @@ class Timeline::Rules {
   /// `at` is `never` if there is none.
   [[nodiscard]] Occurrence next(Instant after, Instant until, const Usage& used) const {
     Occurrence best{never};
-    for (std::uint32_t rule = 0; rule < size(); ++rule) {
-      const BoundRule& bound = (*this)[rule];
+    for (const BoundRule& bound : *this) {
       if (runs_left(bound, used) == 0) continue;
       const Instant at = Cursor{bound, until}.next_after(after);
-      if (at < best.at) best = {at, rule};
+      if (at < best.at) best = {at, bound.index};
     }
     return best;
   }
@@ -58,9 +57,6 @@ class Timeline::Rules {
   [[nodiscard]] Instant undelayed(Instant at) const;
 
   [[nodiscard]] std::uint64_t count(Instant after, Instant until, const Usage& used) const;
-
-  /// An instant after which at least `most` occurrences, and not many more, lie up to `until`; else `after`.
-  [[nodiscard]] Instant back_from(Instant after, Instant until, std::uint64_t most, const Usage& used) const;
 
  private:
   [[nodiscard]] Duration delay_of(Instant at) const;

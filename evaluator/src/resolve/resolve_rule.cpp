@@ -168,7 +168,7 @@ bool clauses_fit(const ResolvedRule& rule) {
   if (every != nullptr && std::holds_alternative<ast::CalendarStep>(every->period)) return !rule.offsets;
   if (rule.counts_business_days()) {
     return every == nullptr && rule.at.size() < 2 && rule.allowed.empty() &&
-           !(rule.otherwise || rule.offsets || rule.from || rule.until || rule.lasting || rule.times);
+           !(rule.otherwise || rule.offsets || rule.from || rule.has_end());
   }
   if (rule.otherwise || !rule.at.empty()) return false;
   if (rule.cadence() == Cadence::after_run)
@@ -180,7 +180,7 @@ bool clauses_fit(const ResolvedRule& rule) {
   }
   if (rule.offsets || !rule.allowed.empty()) return false;
   if (rule.series() != nullptr) return rule.series()->rules.size() < 2;
-  return rule.cron() != nullptr || !(rule.from || rule.until || rule.lasting || rule.times || !rule.forbidden.empty());
+  return rule.cron() != nullptr || rule.is_bare();
 }
 
 }  // namespace

@@ -147,4 +147,19 @@ ast::Rule ResolvedRule::spelled() const {
   return rule;
 }
 
+ResolvedSet plain_days(const ast::RRule& rule) {
+  std::vector<Term> terms;
+  for (const int number : rule.months) {
+    const std::chrono::month month{static_cast<unsigned>(number)};
+    terms.push_back({ast::Months{month, month}});
+  }
+  for (const int day : rule.month_days) terms.push_back({ast::MonthDays{day, day}});
+  if (rule.ranks_in_year()) return {std::move(terms), {}};
+  for (const auto [rank, number] : rule.days) {
+    const std::chrono::weekday weekday{number};
+    terms.push_back(rank == 0 ? Term{ast::Weekdays{weekday, weekday}} : Term{ast::RankedWeekday{rank, weekday}});
+  }
+  return {std::move(terms), {}};
+}
+
 }  // namespace sched

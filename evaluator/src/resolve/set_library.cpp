@@ -15,9 +15,8 @@ namespace sched {
 
 struct SetLibrary::State {
   struct SetEntry {
-    enum class CheckState : std::uint8_t { unchecked, being_checked, sound, broken };
     ast::Set syntax;
-    CheckState status = CheckState::unchecked;
+    bool checked = false;  ///< Or being checked.
     int height = 1;                            ///< The levels of names and groups in it.
     std::shared_ptr<const NamedSet> resolved;  ///< Once it is sound.
   };
@@ -41,15 +40,13 @@ struct SetLibrary::State {
     bool depth_reported = false;
 
     void check(std::string_view name, SetEntry& entry) {
-      if (entry.status != SetEntry::CheckState::unchecked) return;
-      entry.status = SetEntry::CheckState::being_checked;
+      if (std::exchange(entry.checked, true)) return;
       path.push_back(name);
       bool sound = evaluation::has_no_files(entry.syntax, diagnostics);
       ast::each_name(entry.syntax.items, [&](const std::string& used, Span span, int depth) {
         sound &= check_use(entry, used, span, depth);
       });
       path.pop_back();
-      entry.status = sound ? SetEntry::CheckState::sound : SetEntry::CheckState::broken;
       if (sound)
         entry.resolved =
             std::make_shared<NamedSet>(seed_text(name), resolve(std::exchange(entry.syntax, {}), &library));
@@ -59,13 +56,14 @@ struct SetLibrary::State {
       const SetEntry* used = look_up(&library, name);
       if (used == nullptr)
         return !ast::weekdays_spelled(name).empty() || fail(evaluation::unknown_set(name, span, &library));
-      if (used->status == SetEntry::CheckState::being_checked) return fail(cycle(name, span));
-      if (used->status == SetEntry::CheckState::unchecked) {
+      const auto again = std::ranges::find_if(path, [&](std::string_view step) { return same_name(step, name); });
+      if (again != path.end()) return fail(cycle({again, path.end()}, span));
+      if (!used->checked) {
         if (std::ssize(path) >= limits::nesting) return too_deep(span);
         auto& [spelled, entry] = *library.state_->entries.find(name);
         check(spelled, entry);
       }
-      if (used->status == SetEntry::CheckState::broken) return false;
+      if (!used->resolved) return false;
       user.height = std::max(user.height, 1 + depth + used->height);
       return 1 + depth + used->height <= limits::nesting || too_deep(span);
     }
@@ -75,12 +73,10 @@ struct SetLibrary::State {
       return false;
     }
 
-    [[nodiscard]] Diagnostic cycle(std::string_view name, Span span) const {
-      const auto first = std::ranges::find_if(path, [name](std::string_view step) { return same_name(step, name); });
-      return {span, fmt::format("the set '{}' contains itself", *first),
-              first + 1 == path.end()
-                  ? "give the new set a name of its own"
-                  : fmt::format("{} contains {}", fmt::join(first, path.end(), " contains "), *first)};
+    static Diagnostic cycle(std::span<const std::string_view> names, Span span) {
+      return {span, fmt::format("the set '{}' contains itself", names[0]),
+              names.size() == 1 ? "give the new set a name of its own"
+                                : fmt::format("{} contains {}", fmt::join(names, " contains "), names[0])};
     }
 
     /// Reported once, since a long chain of names passes the limit again and again.

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <optional>
-#include <span>
 
 #include "rules/cursor.hpp"
 #include "rules/days.hpp"
@@ -57,32 +56,6 @@ std::optional<WallTime> last_nominal(const BoundRule& bound, WallTime first, Wal
   return std::nullopt;
 }
 
-/// From `first` to `last`, which both lie in `era`.
-Instant last_in_era(const BoundRule& bound, const Era& era, Instant first, Instant last) {
-  WallTime floor = to_wall(first, era.offset);
-  if (bound.mode == ClockMode::fixed) {
-    // Skipped times run as the era begins, and repeated ones ran in the era before.
-    const WallTime left_off = to_wall(era.begin, era.previous_offset);
-    floor = first == era.begin ? left_off : std::max(floor, left_off);
-  }
-  const auto found = last_nominal(bound, floor, to_wall(last, era.offset), era.offset);
-  return found ? std::max(to_instant(*found, era.offset), era.begin) : never;
-}
-
-/// Halves the range with the forward search, which passes over barren years.
-Instant last_by_halving(const BoundRule& bound, Instant last) {
-  Instant found = Cursor{bound, last}.next_after(min_instant);
-  while (found < last) {
-    const Instant middle = found + (last - found) / 2;
-    if (const Instant later = Cursor{bound, last}.next_after(middle); later != never) {
-      found = later;
-    } else {
-      last = middle;
-    }
-  }
-  return found;
-}
-
 Instant last_counted_run(const BoundRule& bound, Instant start) {
   if (bound.last_run.get() == never) {
     const ResolvedRule& rule = bound.resolved;
@@ -94,6 +67,19 @@ Instant last_counted_run(const BoundRule& bound, Instant start) {
 
 }  // namespace
 
+Instant last_by_halving(const BoundRule& bound, Instant after, Instant until) {
+  Instant found = Cursor{bound, until}.next_after(after);
+  // The last one lies from `found` to `until`. A first look just after `found` often settles it.
+  for (Instant middle = found; found < until; middle = found + (until - found) / 2) {
+    if (const Instant later = Cursor{bound, until}.next_after(middle); later != never) {
+      found = later;
+    } else {
+      until = middle;
+    }
+  }
+  return found;
+}
+
 Instant last_occurrence(const BoundRule& bound, Instant start, Instant until) {
   const ResolvedRule& rule = bound.resolved;
   until = std::min({until, bound.last, bound.known_end.get()});
@@ -104,7 +90,7 @@ Instant last_occurrence(const BoundRule& bound, Instant start, Instant until) {
     first = std::max(first, start + Duration{1});
 
   if (bound.series) {
-    const Instant found = until > min_instant ? last_by_halving(bound, until) : never;
+    const Instant found = until > min_instant ? last_by_halving(bound, min_instant, until) : never;
     return found >= first ? found : never;
   }
 
@@ -112,13 +98,14 @@ Instant last_occurrence(const BoundRule& bound, Instant start, Instant until) {
   constexpr int near_stretches = 64;
   for (int stretches = 0; until >= first && until > min_instant; ++stretches) {
     if (stretches == near_stretches && until >= bound.first) {
-      if (const Instant found = last_by_halving(bound, until); found != never) return found >= first ? found : never;
+      if (const Instant found = last_by_halving(bound, min_instant, until); found != never) return found >= first ? found : never;
       until = bound.first - Duration{1};
       continue;
     }
     const Era era = bound.era_at(until);
     const Instant from = std::max({first, era.begin, until - stretch});
-    const Instant found = last_in_era(bound, era, from, until);
+    const auto wall = last_nominal(bound, bound.earliest_wall(era, from), to_wall(until, era.offset), era.offset);
+    const Instant found = wall ? std::max(to_instant(*wall, era.offset), era.begin) : never;
     // Nothing runs between the start and a `from` that is later on the same day.
     if (found != never && (found <= start || found >= bound.first)) return found;
     until = found != never ? start : from - Duration{1};

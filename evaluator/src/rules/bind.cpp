@@ -1,8 +1,6 @@
-
 // Fills in a BoundRule.
 #include <algorithm>
 #include <bit>
-#include <unordered_map>
 #include <utility>
 
 #include "rules/barren_years.hpp"
@@ -28,10 +26,10 @@ class RuleBinder {
 
   void run() {
     bound_.zone = &zone_.table();
+    if (conditions_.traits.has(trait::relative)) bound_.today = day_of(zone_.wall_time(start_));
     if (cadence_ == Cadence::once) return bind_once();
     if (cadence_ == Cadence::startup) return bind_startup();
     if (cadence_ == Cadence::manual || (cadence_ == Cadence::after_run && !anchors_.run_end)) return end_at_once();
-    compile_conditions();
 
     if ((cadence_ != Cadence::cron || rule_.from) && !set_anchor()) return end_at_once();
     set_end();
@@ -54,30 +52,6 @@ class RuleBinder {
   }
 
  private:
-  void compile_conditions() {
-    for (const ResolvedSet& clause : rule_.allowed) {
-      SharedMasks set = compile_set(clause);
-      // A group alone, such as `business-hours`, has the same times on every day that it allows.
-      if (set->groups.size() == 1 && !set->has_own_days() && set->times.empty())
-        set = SharedMasks{*set->groups.begin()};
-      conditions_.allows |= set->traits;
-      if (set->traits.has(trait::times)) ++conditions_.timed_clauses;
-      conditions_.allowed.push_back(std::move(set));
-    }
-    for (const ResolvedSet& clause : rule_.forbidden) conditions_.forbidden.push_back(compile_set(clause));
-    conditions_.forbids = rule_.forbids();
-    conditions_.traits = conditions_.allows | conditions_.forbids;
-    for (const auto* sets : {&rule_.allowed, &rule_.forbidden}) {
-      for (const ResolvedSet& set : *sets) conditions_.reach = std::max<int>(conditions_.reach, set.reach);
-    }
-    if (rule_.workdays) {
-      conditions_.workdays = masks_of(*rule_.workdays).get();
-      conditions_.traits |= rule_.workdays->set.all;
-      conditions_.reach = std::min(conditions_.reach + rule_.workdays->set.reach, 2 * limits::offset_days);
-    }
-    if (conditions_.traits.has(trait::relative)) bound_.today = day_of(zone_.wall_time(start_));
-  }
-
   /// For a rule that can be seen to have no occurrence.
   void end_at_once() {
     bound_.mode = ClockMode::once;
@@ -108,7 +82,6 @@ class RuleBinder {
   }
 
   std::optional<Instant> after_business_days(int count) {
-    compile_conditions();
     const WallTime now = zone_.wall_time(start_);
     const std::optional<Day> day = business_day_after(bound_, day_of(now), count);
     if (!day) return std::nullopt;
@@ -116,8 +89,7 @@ class RuleBinder {
   }
 
   bool set_anchor() {
-    const std::optional<Point> anchor =
-        locate_moment(rule_.from.value_or(ast::Moment{.time = Duration{}}), zone_, start_);
+    const std::optional<Point> anchor = locate_moment(rule_.anchor(), zone_, start_);
     if (!anchor) return false;
     anchor_ = *anchor;
     if (rule_.from) bound_.first = anchor_.at;
@@ -367,56 +339,20 @@ class RuleBinder {
   const ResolvedRule& rule_ = bound_.resolved;
   const Zone& zone_ = rule_.zone;
   Cadence cadence_ = rule_.cadence();
-  Conditions& conditions_ = bound_.conditions;
+  const Conditions& conditions_ = bound_.conditions;
   Point anchor_;
 };
 
 }  // namespace
 
-BoundRule::BoundRule(const Schedule& schedule, std::size_t index, Instant start, const Anchors* anchors)
-    : resolved(schedule.rule(index)) {
+BoundRule::BoundRule(const Schedule& schedule, std::uint32_t its_index, Instant start, const Anchors* anchors)
+    : index(its_index), resolved(schedule.rule(index)) {
   const bool rests = std::holds_alternative<ast::AfterEachRun>(resolved.head);
   const Instant first_run = rests ? start + schedule.startup_delay().value_or(Duration{}) : start;
   const Anchors assumed{start, first_run, first_run};
   RuleBinder{*this, in_range(start), anchors != nullptr ? *anchors : assumed}.run();
   if (rests && anchors != nullptr && anchors->run_end)
     last = std::min(last, Cursor{*this, max_instant}.next_after(in_range(*anchors->run_end - Duration{1})));
-}
-
-/// Fixed times go on from where the clock of `previous_offset` left off, so that offset decides what an era holds.
-[[gnu::noinline]] Era BoundRule::era_for_passes(Instant at) const {
-  Era era = zone->era_at(at);
-  era.previous_offset = passes == ast::Passes::first ? std::max(era.previous_offset, era.offset) : era.offset;
-  if (passes != ast::Passes::second || era.end > max_instant) return era;
-  // The first pass becomes an era of its own, whose times are all over.
-  const Duration repeated = std::max(era.offset - zone->era_at(era.end).offset, Duration{});
-  const Instant first_pass = std::max(era.end - repeated, era.begin);
-  if (at >= first_pass) return {first_pass, era.end, era.offset, era.offset + repeated};
-  era.end = first_pass;
-  return era;
-}
-
-BoundRules::BoundRules(const Schedule& schedule, Instant its_start, const Anchors* anchors) : start(its_start) {
-  rules.reserve(schedule.size());
-  std::uint32_t slot = 0;
-  for (std::size_t index = 0; index < schedule.size(); ++index) {
-    if (rules.emplace_back(schedule, index, start, anchors).resolved.times) rules.back().slot = slot++;
-  }
-  for (BoundRule& rule : rules) {
-    if (rule.resolved.cadence() == Cadence::once) rule.slot = slot++;
-  }
-  if (rules.size() == 1) return;
-
-  std::unordered_multimap<std::uint64_t, std::uint32_t> firsts;
-  for (std::uint32_t index = 0; index < rules.size(); ++index) {
-    const ast::Params& preset = schedule.preset(index);
-    std::uint64_t hash = 0;  // A sum, since their order does not count.
-    for (const ast::Param& param : preset) hash += stable_hash(param.value.text, hash_name(param.name));
-    const auto [begin, end] = firsts.equal_range(hash);
-    const auto same =
-        std::find_if(begin, end, [&](const auto& known) { return same_preset(preset, schedule.preset(known.second)); });
-    rules[index].preset = same != end ? same->second : firsts.emplace(hash, index)->second;
-  }
 }
 
 }  // namespace sched::evaluation

@@ -1,6 +1,7 @@
 // A resolved rule bound to its job's start: the masks and values that the search works with.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <boost/container/small_vector.hpp>
 #include <cstdint>
@@ -66,6 +67,8 @@ struct alignas(8) EmptyDays {
 
 /// The masks of a rule's allowed and forbidden clauses, one for each.
 struct Conditions {
+  explicit Conditions(const ResolvedRule& rule);
+
   boost::container::small_vector<SharedMasks, 1> allowed;
   boost::container::small_vector<SharedMasks, 1> forbidden;
   SetTraits allows;
@@ -80,7 +83,7 @@ struct Conditions {
 struct BoundRule {
   static constexpr std::uint32_t unlimited = std::numeric_limits<std::uint32_t>::max();
 
-  BoundRule(const Schedule& schedule, std::size_t index, Instant start, const Anchors* anchors);
+  BoundRule(const Schedule& schedule, std::uint32_t its_index, Instant start, const Anchors* anchors);
 
   const ZoneTable* zone = nullptr;
   std::shared_ptr<const BoundSeries> series;  ///< Only for iCalendar.
@@ -119,15 +122,23 @@ struct BoundRule {
   bool names_years = false;     ///< In a cron field.
   bool leap_years_only = false;
 
+  std::uint32_t index;  ///< Among its schedule's rules.
   std::uint32_t slot = unlimited;  ///< Its place in a Usage.
   std::uint32_t preset = 0;        ///< The first rule with the same preset.
-  Conditions conditions;
   ResolvedRule resolved;
+  Conditions conditions{resolved};
 
   [[nodiscard]] Instant elapsed_origin() const { return first - Duration{usual_time}; }
   /// The zone's era, altered so that a search for fixed times finds those of `passes`.
   [[nodiscard]] Era era_at(Instant at) const {
     return passes == ast::Passes::as_cron ? zone->era_at(at) : era_for_passes(at);
+  }
+  /// The first nominal time that can run at or after `from`, which lies in `era`. Fixed times go on from where the clocks
+  /// stood before they changed: the skipped ones are still to come at that instant, and the repeated ones are over.
+  [[nodiscard]] WallTime earliest_wall(const Era& era, Instant from) const {
+    if (mode != ClockMode::fixed) return to_wall(from, era.offset);
+    const WallTime left_off = to_wall(era.begin, era.previous_offset);
+    return from == era.begin ? left_off : std::max(to_wall(from, era.offset), left_off);
   }
 
  private:

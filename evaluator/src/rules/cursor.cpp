@@ -150,13 +150,7 @@ Instant Cursor::next_on_wall(Instant from) {
   WallTime searched_from = nowhere;
   while (from <= last_) {
     enter_era(from);
-    WallTime floor = to_wall(from, era_.offset);
-    if (bound_->mode == ClockMode::fixed) {
-      // Fixed times go on from where the clocks stood before they changed: the skipped ones are still to come at that
-      // instant, and the repeated ones are over.
-      const WallTime left_off = to_wall(era_.begin, era_.previous_offset);
-      floor = from == era_.begin ? left_off : std::max(floor, left_off);
-    }
+    const WallTime floor = bound_->earliest_wall(era_, from);
     if (floor < searched_from || floor > found_) {
       searched_from = floor;
       found_ = search(floor, last_day);

@@ -90,4 +90,6 @@ class Cursor {
   std::unique_ptr<DayPlanner> planner_;  ///< Only where times vary.
 };
 
+inline bool fires_at(const BoundRule& bound, Instant at) { return Cursor{bound, at}.next_after(at - Duration{1}) == at; }
+
 }  // namespace sched::evaluation

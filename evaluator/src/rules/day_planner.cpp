@@ -16,16 +16,6 @@ std::optional<Day> days_later(std::optional<Day> day, int days) { return day ? s
 
 bool begins_too_soon(const TickSpan& one, const TickSpan& next) { return next.first <= one.last; }
 
-/// Sorts windows and joins those that overlap.
-void join_windows(std::vector<TimeRange>& windows) {
-  std::sort(windows.begin(), windows.end());
-  windows.resize(join_neighbours(windows, [](TimeRange& kept, const TimeRange& window) {
-    const bool overlaps = window.opens <= kept.closes;
-    if (overlaps) kept.closes = std::max(kept.closes, window.closes);
-    return overlaps;
-  }));
-}
-
 void shift_windows(std::vector<TimeRange>& windows, TimeOfDay by) {
   for (TimeRange& window : windows) window = {window.opens + by, window.closes + by, window.cut};
 }
@@ -190,12 +180,12 @@ void DayPlanner::add_times_of(std::optional<Day> day, TimeOfDay shift) {
 /// A day that `else` moves keeps its own times.
 void DayPlanner::add_days_landing_on(std::optional<Day> day, TimeOfDay shift) {
   if (!day || bound_.move == 0) return add_times_of(day, shift);
-  if (is_closed(bound_, *day)) return;
+  if (is_among(closed_days, bound_, *day)) return;
   add_times_of(day, shift);
   const bool within_month = bound_.resolved.otherwise->within_month;
   for (const int side : {-1, 1}) {
     if (side == bound_.move && !within_month) continue;
-    for (Day other = *day + side; std::abs(other - *day) <= longest_move && is_closed(bound_, other); other += side) {
+    for (Day other = *day + side; std::abs(other - *day) <= longest_move && is_among(closed_days, bound_, other); other += side) {
       if (!within_month || landing_day(bound_, other) == day) add_times_of(other, shift);
     }
   }
@@ -212,12 +202,12 @@ void DayPlanner::gather_forbidden(std::optional<Day> day) {
     }
     if (earlier == 1) shift_windows(windows_, -day_length);
   }
-  join_windows(windows_);
+  join_ranges(windows_, &TimeRange::opens, &TimeRange::closes);
 }
 
 bool DayPlanner::forbids(WallTime wall) {
   gather_forbidden(day_of(wall));
-  return covers(windows_, time_of(wall)) || is_forbidden(bound_, day_of(wall));
+  return covers(windows_, time_of(wall)) || is_among(forbidden_days, bound_, day_of(wall));
 }
 
 void DayPlanner::remove_forbidden(std::optional<Day> day) {
@@ -239,11 +229,11 @@ void DayPlanner::remove_forbidden(std::optional<Day> day) {
 void DayPlanner::sort_and_join() {
   const auto phase = [this](const TickSpan& span) { return modulo(span.origin, bound_.ticks.period); };
   std::ranges::sort(spans_, {}, [&](const TickSpan& span) { return std::pair{phase(span), span.first}; });
-  spans_.resize(join_neighbours(spans_, [&](TickSpan& kept, const TickSpan& span) {
+  join_neighbours(spans_, [&](TickSpan& kept, const TickSpan& span) {
     const bool joins = begins_too_soon(kept, span) && phase(kept) == phase(span);
     if (joins) kept.last = std::max(kept.last, span.last);
     return joins;
-  }));
+  });
   std::ranges::sort(spans_, {}, &TickSpan::first);
 }
 

@@ -14,7 +14,7 @@ std::optional<Day> day_moving_in(const BoundRule& bound, const Month& month) {
   const int back = -bound.move;
   Month source = month;
   for (int months = 0; months < 2; ++months) {
-    source = source.neighbour(back);
+    source = source.next(back);
     const DayMask free = source.all() & ~closed_days(bound, source);
     DayMask run = source.all();
     if (free != 0) run = back > 0 ? bits(0, first_met(free, back) - 1) : run & ~bits(0, first_met(free, back));
@@ -104,14 +104,9 @@ DayMask active_days(const BoundRule& bound, const Month& month) {
   return bound.active_cache ? bound.active_cache->get(month, find) : find();
 }
 
-bool is_forbidden(const BoundRule& bound, Day day) {
+bool is_among(DayMask (*days_of)(const BoundRule&, const Month&), const BoundRule& bound, Day day) {
   const Month month = Month::of(day);
-  return has_bit(forbidden_days(bound, month), day - month.first);
-}
-
-bool is_closed(const BoundRule& bound, Day day) {
-  const Month month = Month::of(day);
-  return has_bit(closed_days(bound, month), day - month.first);
+  return has_bit(days_of(bound, month), day - month.first);
 }
 
 std::optional<Day> landing_day(const BoundRule& bound, Day day) {
@@ -122,7 +117,7 @@ std::optional<Day> landing_day(const BoundRule& bound, Day day) {
   }
   for (int distance = 1; bound.move != 0 && distance <= longest_move; ++distance) {
     const Day landing = day + distance * bound.move;
-    if (!is_closed(bound, landing)) return landing;
+    if (!is_among(closed_days, bound, landing)) return landing;
   }
   return std::nullopt;
 }

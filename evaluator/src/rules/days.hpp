@@ -30,11 +30,9 @@ inline bool decided_by_windows(const BoundRule& bound, const CompiledSet& set) {
 
 /// Those that it forbids whole.
 [[nodiscard]] DayMask forbidden_days(const BoundRule& bound, const Month& month);
-[[nodiscard]] bool is_forbidden(const BoundRule& bound, Day day);
 
 /// Those off which `else` moves a run: the forbidden ones, and for `else next business day` all that are no workdays.
 [[nodiscard]] DayMask closed_days(const BoundRule& bound, const Month& month);
-[[nodiscard]] bool is_closed(const BoundRule& bound, Day day);
 
 /// Those that `every N` counts.
 [[nodiscard]] DayMask counted_days(const BoundRule& bound, const Month& month);
@@ -44,6 +42,9 @@ inline bool decided_by_windows(const BoundRule& bound, const CompiledSet& set) {
 
 /// Those on which it can fire. Where its times vary, some may turn out to have none.
 [[nodiscard]] DayMask active_days(const BoundRule& bound, const Month& month);
+
+/// Whether `day` is one of those that a function above gives for its month.
+[[nodiscard]] bool is_among(DayMask (*days_of)(const BoundRule&, const Month&), const BoundRule& bound, Day day);
 
 /// Where `else` moves a closed day, if anywhere.
 [[nodiscard]] std::optional<Day> landing_day(const BoundRule& bound, Day day);

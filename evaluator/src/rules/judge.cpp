@@ -1,31 +1,19 @@
 // The search says whether an instant is an occurrence. This only finds the clause to blame, from the same masks.
-#include "rules/judge.hpp"
-
 #include <algorithm>
 #include <array>
 
-#include "rules/cursor.hpp"
 #include "rules/days.hpp"
-#include "rules/moments.hpp"
-#include "sets/compiled_set.hpp"
+#include "timeline_rules.hpp"
 
-namespace sched::evaluation {
+namespace sched {
+namespace evaluation {
 namespace {
 
 class Judge {
  public:
   using Kind = Verdict::Kind;
 
-  Judge(const BoundRule& bound, Instant start, Instant at)
-      : bound_(bound),
-        rule_(bound.resolved),
-        conditions_(bound.conditions),
-        cron_(rule_.cron()),
-        start_(start),
-        at_(at),
-        day_(day_of(bound.resolved.zone.wall_time(at))),
-        time_(time_of(bound.resolved.zone.wall_time(at))),
-        month_(Month::of(day_)) {}
+  Judge(const BoundRule& bound, Instant start, Instant at) : bound_(bound), start_(in_range(start)), at_(in_range(at)) {}
 
   [[nodiscard]] Verdict run() const {
     if (at_ <= start_) return {Kind::not_after_start, rule_.span};
@@ -63,12 +51,12 @@ class Judge {
     const ast::Series& written = *rule_.series();
     if (const Exclusion* excluded = series.exclusion_of(at_)) return Verdict{Kind::forbidden, excluded->span};
     if (written.rules.empty()) {
-      return DayPlanner{bound_}.forbids(rule_.zone.wall_time(at_)) ? Verdict{Kind::forbidden, forbidding_item()}
+      return DayPlanner{bound_}.forbids(wall_) ? Verdict{Kind::forbidden, forbidding_item()}
                                                                    : Verdict{Kind::off_period, written.span};
     }
     const ast::RRule& rule = written.rules.front();
     if (at_ < series.first) return Verdict{Kind::before_from, written.start ? written.start->span : written.span};
-    if (rule.count && (at_ > series.last || rule_.zone.wall_time(at_) > series.last_wall))
+    if (rule.count && (at_ > series.last || wall_ > series.last_wall))
       return Verdict{Kind::used_up, rule.count->span};
     if (rule.until && at_ > series.last) return Verdict{Kind::after_until, rule.until->span};
     return std::nullopt;
@@ -100,11 +88,7 @@ class Judge {
     return {skipped ? Kind::fires_after_gap : Kind::fires, head_span()};
   }
 
-  [[nodiscard]] bool is_chosen(Day day) const {
-    const Month month = Month::of(day);
-    return has_bit(chosen_days(bound_, month), day - month.first);
-  }
-
+  [[nodiscard]] bool is_chosen(Day day) const { return is_among(chosen_days, bound_, day); }
   [[nodiscard]] bool is_set(DayMask days) const { return has_bit(days, day_ - month_.first); }
 
   /// The day before, if the instant is in a window that opened then.
@@ -122,14 +106,13 @@ class Judge {
       if (auto verdict = cron_ != nullptr ? failing_day_field() : failing_clause(owner)) return *verdict;
       const Month month = Month::of(owner);
       if (!has_bit(bound_.own_days.all_hold(month, {}), owner - month.first)) return {Kind::wrong_day, day_span()};
-      if (!has_bit(counted_days(bound_, month), owner - month.first) && !is_holiday(owner))
-        return {Kind::off_period, head_span()};
+      if (!is_among(counted_days, bound_, owner) && !is_holiday(owner)) return {Kind::off_period, head_span()};
     }
     if (is_set(forbidden_days(bound_, month_))) {
       const bool moves = is_chosen(day_) && landing_day(bound_, day_).has_value();
       return {moves ? Kind::moved_away : Kind::forbidden, forbidding_item()};
     }
-    if (bound_.move != 0 && is_chosen(day_) && is_closed(bound_, day_))
+    if (bound_.move != 0 && is_chosen(day_) && is_among(closed_days, bound_, day_))
       return {landing_day(bound_, day_) ? Kind::moved_away : Kind::forbidden, rule_.otherwise->span};
     if (!moved_here && !is_chosen(owner)) return {Kind::wrong_day, day_span()};
     return is_offered() ? Verdict{Kind::forbidden, forbidding_item()} : wrong_time();
@@ -137,7 +120,7 @@ class Judge {
 
   /// A day that a count of business days passes over is better blamed on what forbids it.
   [[nodiscard]] bool is_holiday(Day day) const {
-    return bound_.business_count && day == day_ && is_forbidden(bound_, day);
+    return bound_.business_count && day == day_ && is_among(forbidden_days, bound_, day);
   }
 
   [[nodiscard]] Span day_span() const {
@@ -230,20 +213,26 @@ class Judge {
   }
 
   const BoundRule& bound_;
-  const ResolvedRule& rule_;
-  const Conditions& conditions_;
-  const ast::Cron* cron_;
   Instant start_;
   Instant at_;
-  Day day_;
-  TimeOfDay time_;
-  Month month_;
+  const ResolvedRule& rule_ = bound_.resolved;
+  const Conditions& conditions_ = bound_.conditions;
+  const ast::Cron* cron_ = rule_.cron();
+  WallTime wall_ = rule_.zone.wall_time(at_);
+  Day day_ = day_of(wall_);
+  TimeOfDay time_ = time_of(wall_);
+  Month month_ = Month::of(day_);
 };
 
 }  // namespace
+}  // namespace evaluation
 
-Verdict judge(const BoundRule& bound, Instant start, Instant at) {
-  return Judge{bound, in_range(start), in_range(at)}.run();
+std::vector<Verdict> Timeline::judge(Instant at) const {
+  const Rules rules{*this};
+  const Instant nominal = rules.undelayed(at);
+  std::vector<Verdict> verdicts;
+  for (const BoundRule& bound : rules) verdicts.push_back(evaluation::Judge{bound, start_, nominal == never ? at : nominal}.run());
+  return verdicts;
 }
 
-}  // namespace sched::evaluation
+}  // namespace sched

@@ -48,7 +48,7 @@ Instant add_length(Point from, const ast::Length& length, const Zone& zone) {
   if (length.months.count() != 0 || length.days.count() != 0) {
     const Day day = day_of(from.wall);
     const Month month = Month::of(day);
-    const Month later = Month::nth(month.index() + static_cast<int>(length.months.count()));
+    const Month later = month.next(static_cast<int>(length.months.count()));
     const WallTime wall = midnight_of(later.first + std::min(day - month.first, later.length - 1)) + length.days +
                           Duration{time_of(from.wall)};
     if (day_of(wall) > final_day + 1) return max_instant;

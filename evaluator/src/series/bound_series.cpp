@@ -1,6 +1,7 @@
 #include "series/bound_series.hpp"
 
 #include <bit>
+#include <ranges>
 
 #include "lists.hpp"
 
@@ -62,12 +63,7 @@ void BoundSeries::add_dates(const ast::Series& series, const Zone& zone, const a
     const Instant at = time.is_date ? zone.resolve(time.wall).first : instant_of(time, zone);
     excluded_.push_back({at, time.is_date ? end_of_day(time, zone) : at, time.span});
   }
-  std::ranges::sort(excluded_, {}, &Exclusion::first);
-  excluded_.resize(join_neighbours(excluded_, [](Exclusion& kept, const Exclusion& next) {
-    const bool overlaps = next.first <= kept.last;
-    if (overlaps) kept.last = std::max(kept.last, next.last);
-    return overlaps;
-  }));
+  join_ranges(excluded_, &Exclusion::first, &Exclusion::last);
 
   if (series.start && series.rules.empty()) added.push_back(series_instant(start.wall, zone));
   for (const ast::SeriesTime& time : series.added)
@@ -111,16 +107,9 @@ void BoundSeries::end_after(std::int64_t count, WallTime from, const Zone& zone)
         count -= found;
         continue;
       }
-      TimeOfDay low = 0;
-      for (TimeOfDay high = day_length / second_length; low < high;) {
-        const TimeOfDay middle = (low + high) / 2;
-        if (count_on(day, begin, middle * second_length) < count) {
-          low = middle + 1;
-        } else {
-          high = middle;
-        }
-      }
-      last_wall = midnight_of(day) + std::chrono::seconds{low};
+      const auto too_early = [&](int second) { return count_on(day, begin, second * second_length) < count; };
+      const auto seconds = std::views::iota(0, day_length / second_length);
+      last_wall = midnight_of(day) + std::chrono::seconds{*std::ranges::partition_point(seconds, too_early)};
       last = in_range(series_instant(last_wall, zone));
       last = std::max(last, end_of_shifted_times(zone.table().era_at(last)) - Duration{1});
       return;

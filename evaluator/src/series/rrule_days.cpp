@@ -4,7 +4,9 @@
 #include <bit>
 #include <cstdlib>
 
+#include "sched/evaluator/resolved_rule.hpp"
 #include "series/rrule_times.hpp"
+#include "sets/compiled_set.hpp"
 
 namespace sched::evaluation {
 namespace {
@@ -12,7 +14,7 @@ namespace {
 /// Seven weekdays to begin on, with a leap year during, before, after or nowhere near. Each comes once from 2001 on.
 constexpr int kinds_of_year = 28;
 
-/// Whether BYDAY says more than DayKinds can hold.
+/// Whether DayKinds takes BYDAY for more days than it names.
 bool has_far_ranks(const ast::RRule& rule) {
   return rule.ranks_in_year() ||
          std::ranges::any_of(rule.days, [](const ast::RRuleDay& day) { return std::abs(day.rank) > 5; });
@@ -35,21 +37,10 @@ std::vector<DayMask> RRuleDays::tabulate(const Find& find) {
 }
 
 RRuleDays::RRuleDays(const ast::RRule& rule, Day start, int times)
-    : frequency_(rule.frequency), week_start_(static_cast<int>(rule.week_start.c_encoding())), times_(times) {
+    : kinds_(compile_set(plain_days(rule))->kinds), frequency_(rule.frequency), week_start_(static_cast<int>(rule.week_start.c_encoding())), times_(times) {
   if (frequency_ >= ast::Frequency::daily) counted_ = CountedUnits{step_of(rule), start, rule.week_start};
   if (frequency_ > ast::Frequency::daily) positions_ = rule.positions;
-  for (const int number : rule.months) {
-    const std::chrono::month month{static_cast<unsigned>(number)};
-    kinds_.add(ast::Months{month, month});
-  }
-  for (const int day : rule.month_days) kinds_.add(ast::MonthDays{day, day});
-  const bool far_ranks = has_far_ranks(rule);
-  for (const ast::RRuleDay& day : rule.days) {
-    if (far_ranks) break;
-    const std::chrono::weekday weekday{day.weekday};
-    day.rank == 0 ? kinds_.add(ast::Weekdays{weekday, weekday}) : kinds_.add(ast::RankedWeekday{day.rank, weekday});
-  }
-  if (!far_ranks && rule.weeks.empty() && rule.year_days.empty() && positions_.empty()) return;
+  if (!has_far_ranks(rule) && rule.weeks.empty() && rule.year_days.empty() && positions_.empty()) return;
 
   table_ = tabulate([&](const Month& month) { return find_candidates(rule, month); });
   if (!positions_.empty()) {
@@ -99,14 +90,14 @@ DayMask RRuleDays::find_candidates(const ast::RRule& rule, const Month& month) c
   return days;
 }
 
-RRuleDays::DayRun RRuleDays::period_of(Day day) const {
+DayRange RRuleDays::period_of(Day day) const {
   if (frequency_ == ast::Frequency::weekly) return {week_of(day), week_of(day) + 6};
   const Month month = Month::of(day);
   if (frequency_ == ast::Frequency::monthly) return {month.first, month.end() - 1};
   return {Month::at(month.year, 1).first, Month::at(month.year + 1, 1).first - 1};
 }
 
-int RRuleDays::count_candidates(DayRun days) const {
+int RRuleDays::count_candidates(DayRange days) const {
   int count = 0;
   for (Month month = Month::of(days.first); month.first <= days.last; month = month.next())
     count += std::popcount(candidates_[place_of(month)] & month.between(days.first, days.last));
@@ -117,7 +108,7 @@ DayMask RRuleDays::find_picked(const Month& month) const {
   const DayMask candidates = candidates_[place_of(month)];
   DayMask days = 0;
   for (Day day = month.first; candidates != 0 && day < month.end();) {
-    const DayRun period = period_of(day);
+    const DayRange period = period_of(day);
     const int earlier = count_candidates({period.first, day - 1});
     std::uint32_t ranks = 0;
     for (const int place : picked_places(positions_, count_candidates(period) * times_)) {
@@ -130,7 +121,7 @@ DayMask RRuleDays::find_picked(const Month& month) const {
 }
 
 std::vector<int> RRuleDays::picked_times(Day day) const {
-  const DayRun period = period_of(day);
+  const DayRange period = period_of(day);
   const int earlier = count_candidates({period.first, day - 1});
   std::vector<int> places = picked_places(positions_, count_candidates(period) * times_);
   std::erase_if(places, [&](int place) { return place / times_ != earlier; });

@@ -31,12 +31,6 @@ class RRuleDays {
   [[nodiscard]] std::vector<int> picked_times(Day day) const;
 
  private:
-  /// Days that follow each other, both ends included.
-  struct DayRun {
-    Day first = 0;
-    Day last = 0;
-  };
-
   static std::size_t place_of(const Month& month);
   template <class Find>
   static std::vector<DayMask> tabulate(const Find& find);
@@ -44,8 +38,8 @@ class RRuleDays {
   [[nodiscard]] DayMask find_candidates(const ast::RRule& rule, const Month& month) const;
   [[nodiscard]] DayMask find_picked(const Month& month) const;
   [[nodiscard]] Day week_of(Day day) const;
-  [[nodiscard]] DayRun period_of(Day day) const;
-  [[nodiscard]] int count_candidates(DayRun days) const;
+  [[nodiscard]] DayRange period_of(Day day) const;
+  [[nodiscard]] int count_candidates(DayRange days) const;
 
   DayKinds kinds_;
   CountedUnits counted_;

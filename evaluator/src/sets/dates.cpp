@@ -57,7 +57,7 @@ struct Placer {
 Placed place(const ast::Date& date, int year, Day today) { return std::visit(Placer{year, today}, date); }
 
 /// The ends of a range that does not recur. An end with no year is the nearest one on its side of the other.
-std::pair<Day, Day> place_once(const ast::Date& first, const ast::Date& last, Day today) {
+DayRange place_once(const ast::Date& first, const ast::Date& last, Day today) {
   const int near = Month::of(place(recurs(first) ? last : first, 0, today).day).year;
   Day begin = place(first, near, today).day;
   Day end = place(last, near, today).as_last();
@@ -128,7 +128,7 @@ std::optional<Day> next_day_named(const ast::Date& date, Day today) {
 
 void Dates::add_fixed(Day first, Day last) {
   if (last < first) return;
-  fixed_.emplace_back(first, last);
+  fixed_.push_back({first, last});
   extent_ |= {first, last, months_between(first, last), Extent::any_day};
 }
 
@@ -182,12 +182,7 @@ void Dates::add(const ast::DateRange& range) {
 void Dates::seal() {
   extent_.months |= substitute_months_;
   std::ranges::sort(fixed_substituted_);
-  std::ranges::sort(fixed_);
-  fixed_.resize(join_neighbours(fixed_, [](auto& kept, const auto& range) {
-    const bool touches = range.first <= kept.second + 1;
-    if (touches) kept.second = std::max(kept.second, range.second);
-    return touches;
-  }));
+  join_ranges(fixed_, &DayRange::first, &DayRange::last, 1);
 }
 
 void Dates::add_landmarks(std::vector<int>& years) const {
@@ -206,7 +201,7 @@ void Dates::add_landmarks(std::vector<int>& years) const {
 void Dates::find(const Moving& item, int year, const Month& month, Day today, Found& found) {
   if (item.last) {
     const auto [first, last] = recurs(item.first) && recurs(*item.last)
-                                   ? std::pair{place(item.first, year, today).day,
+                                   ? DayRange{place(item.first, year, today).day,
                                                place(*item.last, year + (item.wraps ? 1 : 0), today).as_last()}
                                    : place_once(item.first, *item.last, today);
     found.days |= month.between(first, last);
@@ -223,9 +218,9 @@ void Dates::find(const Month& month, Day today, Found& found) const {
   if (!month.is_in(extent_.months)) return;
   found.may_substitute |= month.is_in(substitute_months_);
   found.days |= yearly_[static_cast<std::size_t>(month.number - 1)] & month.all();
-  for (auto range = std::ranges::lower_bound(fixed_, month.first, {}, &std::pair<Day, Day>::second);
+  for (auto range = std::ranges::lower_bound(fixed_, month.first, {}, &DayRange::last);
        range != fixed_.end() && range->first < month.end(); ++range) {
-    found.days |= month.between(range->first, range->second);
+    found.days |= month.between(range->first, range->last);
   }
   for (auto day = std::ranges::lower_bound(fixed_substituted_, month.first);
        day != fixed_substituted_.end() && *day < month.end(); ++day) {
@@ -240,19 +235,18 @@ void Dates::find(const Month& month, Day today, Found& found) const {
   }
 }
 
-void Dates::find(const ByDate<Dates>& parts, const Month& month, Day today, Found& found) {
-  parts.each_near(Extent::of(month), [&](const Dates& part) { part.find(month, today, found); });
-}
-
 DayMask Dates::days(const ByDate<Dates>& parts, const Month& month, Day today) {
-  Found now;
-  find(parts, month, today, now);
+  const auto find_in = [&](const Month& one) {
+    Found found;
+    parts.each_near(Extent::of(one), [&](const Dates& part) { part.find(one, today, found); });
+    return found;
+  };
+  const Found now = find_in(month);
   if (!now.may_substitute) return now.days;
 
   // Last month's dates can claim days of this one, so take both as one run of bits.
-  const Month earlier = month.previous();
-  Found before;
-  find(parts, earlier, today, before);
+  const Month earlier = month.next(-1);
+  const Found before = find_in(earlier);
   std::uint64_t taken = std::uint64_t{now.days} << earlier.length | before.days;
   each_bit(std::uint64_t{now.substituted} << earlier.length | before.substituted, [&](int bit) {
     while (bit < 63 && (has_bit(taken, bit) || is_weekend(earlier.first + bit))) ++bit;

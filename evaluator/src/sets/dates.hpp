@@ -3,7 +3,6 @@
 
 #include <array>
 #include <optional>
-#include <utility>
 #include <vector>
 
 #include "civil.hpp"
@@ -52,12 +51,11 @@ class Dates {
   };
 
   void add_fixed(Day first, Day last);
-  static void find(const ByDate<Dates>& parts, const Month& month, Day today, Found& found);
   void find(const Month& month, Day today, Found& found) const;
   static void find(const Moving& item, int year, const Month& month, Day today, Found& found);
 
   std::array<DayMask, 12> yearly_{};
-  std::vector<std::pair<Day, Day>> fixed_;  ///< In order and apart, both ends included.
+  std::vector<DayRange> fixed_;  ///< In order and apart.
   std::vector<Day> fixed_substituted_;      ///< In order.
   std::vector<Moving> moving_;
   Extent extent_;

@@ -6,16 +6,6 @@
 #include <cstdlib>
 
 namespace sched::evaluation {
-namespace {
-
-/// Bits `first` to `last` of `count`, round the end if need be.
-std::uint32_t wrapping_bits(unsigned first, unsigned last, int count) {
-  const auto from = static_cast<int>(first);
-  const auto to = static_cast<int>(last);
-  return from <= to ? bits(from, to) : bits(from, count - 1) | bits(0, to);
-}
-
-}  // namespace
 
 DayKinds::DayKinds(const ast::Cron& cron) {
   const auto days = static_cast<DayMask>(cron.day.values >> 1) & bits(0, 30);

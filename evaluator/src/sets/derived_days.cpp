@@ -54,7 +54,7 @@ DayMask ShiftedMasks::days(const Month& month, const DayContext& context) const 
       });
     }
     if (outside >= count) break;
-    source = source.neighbour(forwards ? -1 : 1);
+    source = source.next(forwards ? -1 : 1);
     counted = days_counted_by(offset, source, context);
     outside += std::popcount(counted);
   }

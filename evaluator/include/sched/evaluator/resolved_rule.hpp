@@ -101,6 +101,15 @@ struct ResolvedRule {
   /// Whether another zone could give other instants.
   [[nodiscard]] bool depends_on_zone() const;
 
+  /// By a clause, not by its head.
+  [[nodiscard]] bool has_end() const { return until || lasting || times; }
+  /// Whether it has no clause but its zone and its preset.
+  [[nodiscard]] bool is_bare() const {
+    return allowed.empty() && forbidden.empty() && at.empty() && !offsets && !from && !has_end() && !otherwise;
+  }
+
+  /// Its `from`, or else the midnight before the job's start.
+  [[nodiscard]] ast::Moment anchor() const { return from.value_or({.time = Duration{}}); }
   [[nodiscard]] bool starts_now() const { return from && from->is_now(); }
   /// `from` names a day; `now` does.
   [[nodiscard]] bool has_dated_from() const { return from && (from->date || from->is_now()); }
@@ -117,5 +126,8 @@ struct ResolvedRule {
   /// Syntax that resolves to it.
   [[nodiscard]] ast::Rule spelled() const;
 };
+
+/// BYMONTH, BYMONTHDAY and BYDAY as a block of the dialect. Weekdays that are ranked within the year are left out.
+[[nodiscard]] ResolvedSet plain_days(const ast::RRule& rule);
 
 }  // namespace sched

@@ -49,6 +49,7 @@ class Schedule {
   /// How many rules it has.
   [[nodiscard]] std::size_t size() const;
   [[nodiscard]] ResolvedRule rule(std::size_t rule) const;
+  [[nodiscard]] std::vector<ResolvedRule> rules() const;
   [[nodiscard]] const Zone& zone(std::size_t rule = 0) const;
   [[nodiscard]] const ast::Params& preset(std::size_t rule) const;
   /// `at MOMENT` or `in DURATION`.
@@ -101,8 +102,9 @@ class Schedule {
     mutable std::shared_ptr<const evaluation::BoundRules> last_bound;  ///< Only if they are costly to bind or search.
   };
 
-  /// Null for a bare cron expression.
-  [[nodiscard]] const ResolvedRule* listed(std::size_t rule) const;
+  /// Empty for a bare cron expression.
+  [[nodiscard]] const std::vector<ResolvedRule>& listed() const;
+  [[nodiscard]] ast::RuleList spelled() const;
   [[nodiscard]] std::shared_ptr<const evaluation::BoundRules> bind(Instant start, const Anchors* anchors) const;
 
   std::variant<BareCron, RuleList> rules_;

@@ -148,7 +148,7 @@ class Timeline {
   /// Uses up one run of each rule that yields `at`, and returns the runs to make: a rule for each distinct preset.
   std::vector<std::uint32_t> spend(Instant at, Usage& used) const;
 
-  /// One verdict for each rule.
+  /// One verdict for each rule. `N times` is judged as if every earlier occurrence since the start had run.
   [[nodiscard]] std::vector<Verdict> judge(Instant at) const;
 
   /// For the evaluator's own use.
