@@ -53,7 +53,8 @@ Instant back_from(const Timeline::Rules& rules, Instant after, Instant until, st
 class Occurrences::State {
  public:
   /// For the nominal instants in (after, until].
-  State(Timeline timeline, Instant after, Instant until, const Usage& used, Yield yield) : timeline_(std::move(timeline)) {
+  State(Timeline timeline, Instant after, Instant until, const Usage& used, Yield yield)
+      : timeline_(std::move(timeline)) {
     for (const BoundRule& bound : rules_) {
       const std::uint64_t runs_left = Timeline::Rules::runs_left(bound, used);
       if (runs_left == 0) continue;

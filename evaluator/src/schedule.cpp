@@ -133,7 +133,8 @@ bool Schedule::runs_at_startup(std::size_t rule) const {
 }
 
 bool Schedule::has_cadence(Cadence cadence) const {
-  return listed().empty() ? cadence == Cadence::cron : std::ranges::count(listed(), cadence, &ResolvedRule::cadence) > 0;
+  return listed().empty() ? cadence == Cadence::cron
+                          : std::ranges::count(listed(), cadence, &ResolvedRule::cadence) > 0;
 }
 
 std::optional<Duration> Schedule::startup_delay() const {

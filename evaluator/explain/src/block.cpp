@@ -1,6 +1,7 @@
 #include "block.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <set>
 
 namespace sched::explaining {
@@ -160,6 +161,17 @@ bool is_leap_day(const Block& block) {
     return block.months == 1U << unsigned{February} && block.days == std::vector<ast::MonthDays>{{29, 29}};
   const ast::SingleDate leap_day{ast::CalendarDate{.month = February, .day = std::chrono::day{29}}};
   return block.months == 0 && block.days.empty() && block.dates == std::vector{leap_day};
+}
+
+bool falls_yearly(const Block& block) {
+  if (is_leap_day(block) || (block.has_month_days() && block.has_weekdays())) return false;
+  if (!block.shifted.empty() || !block.weeks.empty()) return false;
+  if (!block.groups.empty() || !block.date_ranges.empty() || !block.date_sets.empty() || block.weekdays != 0)
+    return false;
+  if (block.dates.empty()) return block.has_days() && block.months != 0 && std::popcount(block.months) <= 2;
+  const auto yearly = [](const ast::Date& date) { return recurs(date) && !std::holds_alternative<ast::YearDay>(date); };
+  return !block.has_month_days() && block.ranked.empty() && block.months == 0 &&
+         std::ranges::all_of(block.dates, yearly, &ast::SingleDate::date);
 }
 
 ResolvedSet cron_days(const ast::Cron& cron) {

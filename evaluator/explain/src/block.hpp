@@ -14,6 +14,7 @@
 namespace sched::explaining {
 
 inline constexpr std::uint64_t all_weekdays = 0x7f;
+inline constexpr std::uint64_t monday_to_friday = 0x3e;
 inline constexpr std::uint64_t all_month_days = 0xffff'fffe;
 inline constexpr std::uint64_t all_months = 0x1ffe;
 
@@ -73,6 +74,8 @@ bool layers_times(std::span<const Block> allowed);
 
 /// Whether a block's only day is 29 February.
 bool is_leap_day(const Block& block);
+/// Whether its days are dates that come back each year, and its words do not say so.
+bool falls_yearly(const Block& block);
 
 /// Cron's day, month and weekday fields as the items of a block; a field that selects everything gives none.
 ResolvedSet cron_days(const ast::Cron& cron);

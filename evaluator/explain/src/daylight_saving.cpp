@@ -80,8 +80,8 @@ std::optional<std::string> daylight_saving_words(const Timeline& timeline, std::
     rule.from->time = time_of(wall);
   }
   rule.times.reset();
-  const Timeline real = timeline_of({rule}, zone, timeline.start());
-  const Timeline nominal = timeline_of({rule}, Zone{}, as_utc(zone.wall_time(timeline.start())));
+  const Timeline real = timeline_of({rule}, timeline.start());
+  const Timeline nominal = on_wall_clock({rule}, timeline.start());
 
   std::optional<std::string> unaffected;
   for (const ClockChange& change : coming_changes(zone, now)) {

@@ -2,12 +2,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <bit>
 
 #include "probe.hpp"
-#include "sched/ast/print.hpp"
+#include "rule_words.hpp"
 #include "sched/explain/explain.hpp"
-#include "series_words.hpp"
 #include "set_words.hpp"
 #include "tick_words.hpp"
 
@@ -16,43 +14,6 @@ namespace explaining {
 namespace {
 
 using ast::CalendarUnit;
-
-std::string time_with_offset(const ast::Moment& moment) {
-  std::string words = at_words({*moment.time});
-  if (!moment.offset) return words;
-  words += " UTC";
-  if (moment.offset->count() == 0) return words;
-  return words + (moment.offset->count() < 0 ? "-" : "+") + ast::print_clock(std::chrono::abs(*moment.offset));
-}
-
-/// For a moment with a date. One with no year is the next that there is. Starts with `on` or `at`.
-std::string undated_words(const ast::Moment& moment) {
-  std::string words = date_words(*moment.date);
-  if (recurs(*moment.date)) words = words.starts_with("the ") ? "the coming " + words.substr(4) : "the coming " + words;
-  if (!moment.time) return "on " + words;
-  const std::string time = time_with_offset(moment);
-  return words.starts_with("the ") ? fmt::format("{} on {}", time, words) : fmt::format("on {} {}", words, time);
-}
-
-/// Drops the leading `on` or `at`, after a word such as `until`.
-std::string bare(const std::string& words) { return words.substr(3); }
-
-std::string one_off_words(const ResolvedRule& rule) {
-  if (const auto* in = std::get_if<ast::In>(&rule.head)) {
-    const bool calendar = in->length.months.count() != 0 || in->length.days.count() != 0;
-    if (in->business) {
-      return fmt::format("once, {} after the job starts, {}", counted(in->length.days.count(), "business day"),
-                         rule.at.empty() ? "at the same time of day" : at_words({rule.at[0].value}));
-    }
-    return fmt::format("once, {} after the job starts{}", length_words(in->length),
-                       calendar && in->length.elapsed == Duration{} ? ", at the same time of day" : "");
-  }
-  ast::Moment moment = std::get<ast::At>(rule.head).moment;
-  if (moment.is_now()) return "once, as the job starts";
-  if (!moment.date) return "once, the next time the clock shows " + bare(time_with_offset(moment));
-  moment.time = moment.time.value_or(Duration{});
-  return "once, " + undated_words(moment);
-}
 
 std::string years_words(const std::vector<ast::CronYears>& all) {
   Phrases phrases;
@@ -80,18 +41,6 @@ std::string followed(const std::string& times, const std::string& days) {
   return spaced(times == "every hour on the hour" && !days.empty() ? "every hour, on the hour," : times, days);
 }
 
-/// Whether a block's days are dates that come back each year, and its words do not say so.
-bool falls_yearly(const Block& block) {
-  if (is_leap_day(block) || (block.has_month_days() && block.has_weekdays())) return false;
-  if (!block.shifted.empty() || !block.weeks.empty()) return false;
-  if (!block.groups.empty() || !block.date_ranges.empty() || !block.date_sets.empty() || block.weekdays != 0)
-    return false;
-  if (block.dates.empty()) return block.has_days() && block.months != 0 && std::popcount(block.months) <= 2;
-  const auto yearly = [](const ast::Date& date) { return recurs(date) && !std::holds_alternative<ast::YearDay>(date); };
-  return !block.has_month_days() && block.ranked.empty() && block.months == 0 &&
-         std::ranges::all_of(block.dates, yearly, &ast::SingleDate::date);
-}
-
 /// `set`, with each date that counts from the job's start as the day that it is.
 ResolvedSet with_real_dates(ResolvedSet set, const Timeline& own) {
   const auto pin = [&own](ast::Date& date) {
@@ -112,6 +61,26 @@ ResolvedSet with_real_dates(ResolvedSet set, const Timeline& own) {
   return set;
 }
 
+std::string cron_head(const ResolvedRule& rule) {
+  const ast::Cron& cron = *rule.cron();
+  const Block block = gather(cron_days(cron));
+  const std::string times =
+      rule.milliseconds() != nullptr ? fraction_words(cron, *rule.milliseconds()) : cron_time_words(cron);
+  const bool fixed = times.starts_with("at ") && times.find("every") == std::string::npos;
+  std::string days;
+  if (cron.either_day() && block.has_month_days() && block.has_weekdays()) {
+    const Block weekdays{.weekdays = block.weekdays, .ranked = block.ranked};
+    const Block month_days{.days = block.days, .nearest = block.nearest};
+    days = fmt::format("{} and also {}", days_words(month_days, {}), days_words(weekdays, {}));
+    if (block.months != 0) days += ", " + days_words({.months = block.months}, {});
+  } else {
+    days = fixed ? fixed_days(block) : days_words(block, {});
+    if (fixed && cron.years.empty() && falls_yearly(block)) days += " every year";
+  }
+  const std::string years = years_words(cron.years);
+  return followed(times, days) + (years.empty() ? "" : ", " + years);
+}
+
 /// The words of one rule: its times, its days, and then its exceptions and limits.
 class Sentence {
  public:
@@ -121,78 +90,29 @@ class Sentence {
   }
 
   std::string words() {
-    const std::string one_day = one_day_words();
-    std::string text = one_day.empty() ? head() : one_day;
-    if (one_day.empty()) text += limits();
+    std::string text = coming_day_words(rule_, own_);
+    if (text.empty()) {
+      text = head();
+      text += conditions();
+      text += exceptions() + beginning() + end_words(rule_, own_);
+    }
     if (rule_.own_zone) text += rule_.zone.name() == "UTC" ? " (UTC)" : fmt::format(" ({} time)", rule_.zone.name());
     if (!rule_.preset.empty()) text += ", with " + preset_words(rule_.preset);
     return text;
   }
 
+  std::string named_days() {
+    const std::string days = own_or_implied_days();
+    return days + conditions();
+  }
+
  private:
-  [[nodiscard]] std::string start_day_words() const {
-    return own_ != nullptr ? day_words(start_day(*own_, 0)) : "the day the job starts";
-  }
-
-  /// For `from` or `until`. Starts with `on` or `at`.
-  [[nodiscard]] std::string dated_words(const ast::Moment& moment) const {
-    if (own_ == nullptr || !is_relative(*moment.date)) return undated_words(moment);
-    const ast::Moment day{.date = moment.date};
-    Instant now = own_->start();
-    // The end of the month is that of `from`, if that is later.
-    if (const auto* edge = std::get_if<ast::PeriodEdge>(&*moment.date);
-        edge != nullptr && !edge->next && rule_.from && &moment != &*rule_.from) {
-      now = std::max(now, resolve(*rule_.from, rule_.zone, now).value_or(now));
-    }
-    const auto at = resolve(day, rule_.zone, now);
-    if (!at) return undated_words(moment);
-    return spaced("on " + day_words(day_of(rule_.zone.wall_time(*at))), moment.time ? time_with_offset(moment) : "");
-  }
-
-  /// `once, at 09:00 on Thursday 7 January 2027`. Empty if there is no such run, or no start to count from.
-  [[nodiscard]] std::string only_run_words() const {
-    const auto run = own_ != nullptr ? own_->next_after(own_->start()) : std::nullopt;
-    if (!run) return {};
-    const WallTime wall = rule_.zone.wall_time(run->at);
-    const auto* in = std::get_if<ast::In>(&rule_.head);
-    const Duration time = in != nullptr ? std::chrono::floor<std::chrono::seconds>(time_of(wall)) : time_of(wall);
-    std::string words = fmt::format("once, {} on {}", at_words({time}), day_words(day_of(wall)));
-    if (in == nullptr) return words;
-    return fmt::format("{}, {} after the job starts", words,
-                       in->business ? counted(in->length.days.count(), "business day") : length_words(in->length));
-  }
-
-  [[nodiscard]] std::string once_words() const {
-    const auto* at = std::get_if<ast::At>(&rule_.head);
-    const bool as_written =
-        at != nullptr && at->moment.date && !is_relative(*at->moment.date) && !recurs(*at->moment.date);
-    const std::string real = as_written || (at != nullptr && at->moment.offset) ? "" : only_run_words();
-    return real.empty() ? one_off_words(rule_) : real;
-  }
-
-  std::string limits() { return conditions() + exceptions() + bounds(); }
-
   std::string conditions() {
     std::string text;
     for (std::size_t i = 1; i < allowed_.size(); ++i) only_.push_back(allowed_words(allowed_[i], {}));
     std::erase(only_, "");
     for (std::size_t i = 0; i < only_.size(); ++i) text += (i == 0 ? ", but only " : ", and then only ") + only_[i];
     return text;
-  }
-
-  /// For one run on one coming day. Empty for any other rule.
-  [[nodiscard]] std::string one_day_words() const {
-    const std::optional<ComingDay> day = rule_.coming_day();
-    if (!day || rule_.cadence() != Cadence::calendar || rule_.times || !rule_.forbidden.empty() ||
-        rule_.at.size() > 1 || rule_.allows().has(trait::times))
-      return {};
-    if (std::string real = only_run_words(); !real.empty()) return real;
-    const Duration time = rule_.at.empty() ? Duration{} : rule_.at[0].value;
-    if (!day->date)
-      return fmt::format("once, {} on the first {} from the day the job starts", at_words({time}),
-                         name_of(day->weekday));
-    return fmt::format("once, {}, if that is a {}", undated_words({.date = day->date, .time = time}),
-                       name_of(day->weekday));
   }
 
   std::string head() {
@@ -207,51 +127,16 @@ class Sentence {
         return fmt::format("{} after the {} of each run", duration_words(rule_.delay()),
                            std::get<ast::AfterEachRun>(rule_.head).from_start ? "start" : "end");
       case Cadence::once:
-        return once_words();
+        return one_off_words(rule_, own_);
       case Cadence::cron:
-        return cron_head(*rule_.cron());
+        return cron_head(rule_);
       case Cadence::series:
-        return series_words(rule_, [](const ResolvedRule& days) { return Sentence{days}.named_days(); });
+        return series_words(rule_);
       case Cadence::calendar:
         return calendar_head();
       default:
         return ticking_head();
     }
-  }
-
-  /// The days of a rule with fixed times.
-  static std::string fixed_days(const Block& block) {
-    if (block.weekdays == all_weekdays && !block.has_month_days()) {
-      Block any_weekday = block;
-      any_weekday.weekdays = 0;
-      any_weekday.ranked.clear();
-      if (!block.has_dates() && block.groups.empty()) return fixed_days(any_weekday);
-    }
-    if (const std::string range = weekday_range_words(block); !range.empty()) return ", " + range;
-    const bool whole_months =
-        (block.months != 0 || !block.weeks.empty()) && !block.has_month_days() && !block.has_weekdays();
-    const std::string days = days_words(block, {.each_month = "every month"});
-    const bool daily = days.empty() || whole_months || (days.starts_with("from ") && !block.date_ranges.empty());
-    return daily ? spaced("every day", days) : days;
-  }
-
-  [[nodiscard]] std::string cron_head(const ast::Cron& cron) const {
-    const Block block = gather(cron_days(cron));
-    const std::string times =
-        rule_.milliseconds() != nullptr ? fraction_words(cron, *rule_.milliseconds()) : cron_time_words(cron);
-    const bool fixed = times.starts_with("at ") && times.find("every") == std::string::npos;
-    std::string days;
-    if (cron.either_day() && block.has_month_days() && block.has_weekdays()) {
-      const Block weekdays{.weekdays = block.weekdays, .ranked = block.ranked};
-      const Block month_days{.days = block.days, .nearest = block.nearest};
-      days = fmt::format("{} and also {}", days_words(month_days, {}), days_words(weekdays, {}));
-      if (block.months != 0) days += ", " + days_words({.months = block.months}, {});
-    } else {
-      days = fixed ? fixed_days(block) : days_words(block, {});
-      if (fixed && cron.years.empty() && falls_yearly(block)) days += " every year";
-    }
-    const std::string years = years_words(cron.years);
-    return followed(times, days) + (years.empty() ? "" : ", " + years);
   }
 
   /// Moves each window's opening to the rule's one offset, after which the windows say it all.
@@ -332,12 +217,6 @@ class Sentence {
   std::string own_or_implied_days() {
     const std::string implied = imply_days();
     return implied.empty() ? calendar_days() : implied;
-  }
-
-  /// The days alone of a rule of days or more.
-  std::string named_days() {
-    const std::string days = own_or_implied_days();
-    return days + conditions();
   }
 
   std::string calendar_times() {
@@ -467,44 +346,9 @@ class Sentence {
   }
 
   [[nodiscard]] std::string beginning() const {
-    const bool phased = rule_.is_phased();
-    if (rule_.cadence() == Cadence::windows && counts_unsaid() &&
-        rule_.period() != (offsets_ ? offsets_->cycle() : Duration{})) {
-      return ", counting from each window's opening" + (rule_.from ? ", starting " + dated_words(*rule_.from) : "");
-    }
-    if (rule_.starts_now()) return phased ? ", counting from the job's start" : "";
-    ast::Moment from = rule_.from.value_or(ast::Moment{});
-    if (!from.time && rule_.cadence() == Cadence::elapsed) from.time = Duration{};
-    if (from.is_now()) {
-      if (!phased) return {};
-      const bool every_day_counts =
-          rule_.step().unit == CalendarUnit::day && !rule_.allows().has(trait::days | trait::months);
-      if (every_day_counts && !rule_.counts_business_days()) return ", counting from " + start_day_words();
-      return own_ != nullptr ? ", counting from the first such day on or after " + start_day_words()
-                             : ", counting from the first such day once the job starts";
-    }
-    const std::string words = from.date ? dated_words(from) : time_with_offset(from) + " on " + start_day_words();
-    if (phased && rule_.counts_business_days()) return ", counting from the first on or after " + bare(words);
-    return phased ? ", counting from " + bare(words) : ", starting " + words;
-  }
-
-  [[nodiscard]] std::string bounds() const {
-    std::string text = beginning();
-    if (rule_.until && rule_.until->date) {
-      text += (rule_.until->time ? ", until " : ", until the end of ") + bare(dated_words(*rule_.until));
-    } else if (rule_.until) {
-      text += rule_.until->time ? ", until the clock next shows " + bare(time_with_offset(*rule_.until))
-                                : ", until the job starts";
-    }
-    if (rule_.lasting) {
-      text += ", for " + length_words(*rule_.lasting);
-      if (!rule_.from) text += " from the job's start";
-    }
-    if (rule_.times)
-      text += rule_.times->value == 1   ? ", once only"
-              : rule_.times->value == 2 ? ", twice in all"
-                                        : ", " + counted(rule_.times->value, "time") + " in all";
-    return text;
+    const bool says_openings = rule_.cadence() == Cadence::windows && counts_unsaid() &&
+                               rule_.period() != (offsets_ ? offsets_->cycle() : Duration{});
+    return (says_openings ? ", counting from each window's opening" : "") + beginning_words(rule_, own_);
   }
 
   const ResolvedRule& rule_;
@@ -515,28 +359,30 @@ class Sentence {
   Phrases only_;                                    ///< Conditions that are said after it.
 };
 
+/// With a `start`, it names real dates.
+std::string sentence_of(const Schedule& schedule, std::optional<Instant> start) {
+  std::string text;
+  for (ResolvedRule& rule : schedule.rules()) {
+    const auto own = start ? std::optional{timeline_of({rule}, *start)} : std::nullopt;
+    for (auto* sets : {&rule.allowed, &rule.forbidden}) {
+      for (ResolvedSet& set : *sets) {
+        if (own) set = with_real_dates(std::move(set), *own);
+      }
+    }
+    text += (text.empty() ? "" : "; also ") + Sentence{rule, own ? &*own : nullptr}.words();
+  }
+  return capitalised(std::move(text));
+}
+
 }  // namespace
+
+std::string named_days(const ResolvedRule& rule) { return Sentence{rule}.named_days(); }
+
 }  // namespace explaining
 
 std::string describe(const Timeline& timeline) {
-  std::string text;
-  for (std::size_t i = 0; i < timeline.schedule()->size(); ++i) {
-    ResolvedRule rule = timeline.rule(i);
-    const Timeline own = explaining::timeline_of({rule}, rule.zone, timeline.start());
-    for (auto* sets : {&rule.allowed, &rule.forbidden}) {
-      for (ResolvedSet& set : *sets) set = explaining::with_real_dates(std::move(set), own);
-    }
-    text += (i == 0 ? "" : "; also ") + explaining::Sentence{rule, &own}.words();
-  }
-  return explaining::capitalised(std::move(text));
+  return explaining::sentence_of(*timeline.schedule(), timeline.start());
 }
-
-std::string describe(const Schedule& schedule) {
-  std::string text;
-  for (std::size_t i = 0; i < schedule.size(); ++i) {
-    text += (i == 0 ? "" : "; also ") + explaining::Sentence{schedule.rule(i)}.words();
-  }
-  return explaining::capitalised(std::move(text));
-}
+std::string describe(const Schedule& schedule) { return explaining::sentence_of(schedule, std::nullopt); }
 
 }  // namespace sched

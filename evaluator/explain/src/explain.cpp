@@ -6,14 +6,13 @@
 #include <array>
 #include <cstdlib>
 #include <map>
-#include <ranges>
 
 #include "findings.hpp"
 #include "probe.hpp"
+#include "rule_words.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/evaluator/calendar.hpp"
 #include "sched/explain/lint.hpp"
-#include "series_words.hpp"
 #include "set_words.hpp"
 
 namespace sched {
@@ -84,7 +83,7 @@ std::optional<std::string> skipped_months_words(const Timeline& timeline, std::s
   Phrases skipped;
   for (year_month month = this_month + months{1}; month <= this_month + years{1}; month += months{1}) {
     const bool counts = (month - first_month).count() % rule.step().count == 0 && month > from_month;
-    if (!counts || (wanted >> unsigned{month.month()} & 1U) == 0) continue;
+    if (!counts || !has_bit(wanted, unsigned{month.month()})) continue;
     const auto run = own.next_after(just_before(begin_of(local_days{month / 1}, zone)));
     if (run && run->at >= begin_of(local_days{(month + months{1}) / 1}, zone)) {
       skipped.push_back(month.year() == this_month.year() ? name_of(month.month()) : month_title(month));
@@ -114,7 +113,7 @@ std::optional<std::string> unmatched_start_words(const ResolvedRule& rule, Insta
   ast::Series own{start, series->rules, series->added};
   own.rules.front().until.reset();
   const Instant at = as_utc(start.wall);
-  if (timeline_of({{.head = std::move(own)}}, Zone{}, just_before(at)).count(just_before(at), at) != 0) return {};
+  if (timeline_of({{.head = std::move(own)}}, just_before(at)).count(just_before(at), at) != 0) return {};
   return fmt::format("DTSTART, {}, is not on the rule, and so is no run.", series_time_words(start));
 }
 
@@ -190,11 +189,10 @@ std::string_view to_string(Note::Kind kind) {
 }
 
 std::optional<std::string> preview_assumption(const Schedule& schedule) {
-  const auto is_late_startup = [&](std::size_t rule) {
-    return schedule.rule(rule).cadence() == Cadence::startup && !schedule.runs_at_startup(rule);
-  };
   if (schedule.has_fixed_due_times()) return std::nullopt;
-  const bool starts = std::ranges::any_of(std::views::iota(std::size_t{0}, schedule.size()), is_late_startup);
+  const bool starts = std::ranges::any_of(schedule.rules(), [](const ResolvedRule& rule) {
+    return rule.cadence() == Cadence::startup && rule.delay() != Duration{};
+  });
   if (!starts && !schedule.has_cadence(Cadence::after_run)) return std::nullopt;
   return fmt::format("assume runs of no length{}", starts ? ", and a scheduler that starts now" : "");
 }

@@ -28,7 +28,7 @@ int stride_of(std::uint64_t bits) {
 
 ast::CronField star(int first, int last, int step) {
   ast::CronField field{.step = static_cast<std::uint16_t>(step == 1 ? 0 : step), .starred = true};
-  for (int value = first; value <= last; value += step) field.values |= std::uint64_t{1} << value;
+  for (int value = first; value <= last; value += step) field.values |= bit(value);
   return field;
 }
 

@@ -9,6 +9,8 @@
 
 namespace sched::explaining {
 
+constexpr std::uint64_t bit(std::int64_t n) { return std::uint64_t{1} << n; }
+constexpr bool has_bit(std::uint64_t bits, std::int64_t n) { return (bits & bit(n)) != 0; }
 inline int lowest(std::uint64_t bits) { return std::countr_zero(bits); }
 inline int highest(std::uint64_t bits) { return 63 - std::countl_zero(bits); }
 

@@ -1,4 +1,4 @@
-// The parts of `lint` and `explain` that have a file of their own.
+// The parts of `lint` and `explain` that have a file of their own. `lint` makes each diagnostic a warning.
 #pragma once
 
 #include <functional>

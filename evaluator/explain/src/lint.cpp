@@ -8,9 +8,9 @@
 
 #include "findings.hpp"
 #include "probe.hpp"
+#include "rule_words.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/explain/words.hpp"
-#include "series_words.hpp"
 
 namespace sched {
 namespace explaining {
@@ -19,8 +19,7 @@ namespace {
 /// `lead` is the word before the amount.
 Diagnostic months_not_minutes(Span span, std::string_view lead, std::int64_t count) {
   return {span, fmt::format("'{} m' is {}, not minutes", count, counted(count, "month")),
-          fmt::format("write '{0} {1}' or '{0} {2}'", lead, counted(count, "minute"), counted(count, "month")),
-          Severity::warning};
+          fmt::format("write '{0} {1}' or '{0} {2}'", lead, counted(count, "minute"), counted(count, "month"))};
 }
 
 void lint_bare_m(const ResolvedRule& rule, Diagnostics& diagnostics) {
@@ -50,8 +49,7 @@ void lint_forbidden_block(const ast::Set& set, Diagnostics& diagnostics) {
   diagnostics.push_back(
       {set.span, "each item forbids on its own: the days all day, and the times every day",
        fmt::format("to forbid the times on those days alone, write 'not [{}]'; to keep this meaning, 'not {} not {}'",
-                   ast::print(set), ast::print(days), ast::print(times)),
-       Severity::warning});
+                   ast::print(set), ast::print(days), ast::print(times))});
 }
 
 /// The day for a `from` that leaves the coming runs as they are. A dated `from` also gives its day to a rule that
@@ -81,7 +79,7 @@ void lint_phase(const Timeline& timeline, std::size_t index, const ast::Every& e
       {every.span,
        fmt::format("'{}' counts from the day the job is first loaded, so its runs shift if its state is lost",
                    ast::print(ast::Rule{every})),
-       std::move(hint), Severity::warning});
+       std::move(hint)});
 }
 
 void lint_series(const Timeline& timeline, std::size_t index, Diagnostics& diagnostics) {
@@ -92,14 +90,14 @@ void lint_series(const Timeline& timeline, std::size_t index, Diagnostics& diagn
     from.time = rule.anchor_time();
     diagnostics.push_back(
         {series.span, "this RRULE counts from the day the job is first loaded, so its runs shift if its state is lost",
-         fmt::format("add a DTSTART, or 'from {}'", ast::print(from)), Severity::warning});
+         fmt::format("add a DTSTART, or 'from {}'", ast::print(from))});
   }
   if (!series.start || !series.start->is_date || series.rules.empty()) return;
   const ast::RRule& written = series.rules.front();
   if (written.frequency >= ast::Frequency::daily &&
       !(written.hours.empty() && written.minutes.empty() && written.seconds.empty())) {
     diagnostics.push_back({series.start->span, "DTSTART is a date, so BYHOUR, BYMINUTE and BYSECOND have no effect",
-                           "give DTSTART a time, as in 'T000000'", Severity::warning});
+                           "give DTSTART a time, as in 'T000000'"});
   }
 }
 
@@ -123,21 +121,19 @@ void lint_move(const Timeline& timeline, std::size_t index, Diagnostics& diagnos
   const bool by_weekday = rule.allows().has(trait::weekdays | trait::month_days | trait::shifted) ||
                           rule.implied_day() == ImpliedDay::weekday_of_from;
   if (!rule.otherwise || rule.otherwise->business || !by_weekday) return;
-  constexpr std::uint64_t working_week = 0x3e;
   const std::uint64_t own_week = rule.workdays ? gather(rule.workdays->set).weekdays : 0;
-  const std::uint64_t weekdays = own_week != 0 ? own_week : working_week;
+  const std::uint64_t weekdays = own_week != 0 ? own_week : monday_to_friday;
   ResolvedRule unmoved = rule;
   unmoved.otherwise.reset();
   unmoved.forbidden.clear();
   // A rule that chooses weekends by itself soon shows it; a holiday may take years to fall on its day.
-  if (run_outside(timeline_of({std::move(unmoved)}, rule.zone, timeline.start()), weekdays, 32)) return;
+  if (run_outside(timeline_of({std::move(unmoved)}, timeline.start()), weekdays, 32)) return;
   const auto day = run_outside(alone(timeline, index), weekdays, 640);
   if (!day) return;
-  const std::string_view direction = rule.otherwise->value == ast::Else::next ? "next" : "previous";
+  const std::string_view direction = name_of(rule.otherwise->value);
   diagnostics.push_back({rule.otherwise->span,
                          fmt::format("'else {}' moves a run onto a weekend, first on {}", direction, day_words(*day)),
-                         fmt::format("write 'else {} business day' to pass over weekends", direction),
-                         Severity::warning});
+                         fmt::format("write 'else {} business day' to pass over weekends", direction)});
 }
 
 }  // namespace
@@ -164,6 +160,7 @@ void lint(const Timeline& timeline, Diagnostics& diagnostics) {
     }
   }
   for (Diagnostic& warning : std::span{diagnostics}.subspan(earlier)) {
+    warning.severity = Severity::warning;
     abridge(warning.message);
     abridge(warning.hint);
   }

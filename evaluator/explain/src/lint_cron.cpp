@@ -162,7 +162,7 @@ void lint_day_fields(const ResolvedRule& rule, const ast::Cron& cron, Diagnostic
   if (is_foreign && !either) return;
   const auto both = both_spelled(rule.spelled(), cron);
   const std::string two_rules = either_spelled(rule.spelled(), cron);
-  Diagnostic warning{.span = {cron.day.span().begin, cron.weekday.span().end}, .severity = Severity::warning};
+  Diagnostic warning{.span = {cron.day.span().begin, cron.weekday.span().end}};
   if (either) {
     warning.message = "this runs when either the day of the month or the weekday matches, not only when both do";
     warning.hint = both ? fmt::format("for both, write '{}'; for either, '{}'", ast::print_redacted(*both), two_rules)
@@ -183,7 +183,7 @@ void lint_github(const ast::Cron& cron, Diagnostics& diagnostics) {
   if (std::ranges::adjacent_find(times, too_close) == times.end()) return;
   diagnostics.push_back({cron.minute.span(),
                          "GitHub runs a workflow at most every 5 minutes; sched runs it at each of these",
-                         "to run as it did there, write '*/5'", Severity::warning});
+                         "to run as it did there, write '*/5'"});
 }
 
 }  // namespace
@@ -195,8 +195,7 @@ void lint_cron(const Timeline& timeline, std::size_t index, Diagnostics& diagnos
     const bool fractions = field.member == &ast::Cron::second && timeline.rule(index).milliseconds() != nullptr;
     const int step = fractions ? 0 : written_step(written, field);
     if (step <= 1 || (field.size != 0 && field.size % step == 0)) continue;
-    diagnostics.push_back(
-        {written.span(), uneven_message(step, field), uneven_fix(timeline, index, field, step), Severity::warning});
+    diagnostics.push_back({written.span(), uneven_message(step, field), uneven_fix(timeline, index, field, step)});
   }
   lint_day_fields(timeline.rule(index), cron, diagnostics);
   if (timeline.rule(index).is_from(ast::Scheduler::github)) lint_github(cron, diagnostics);

@@ -32,7 +32,7 @@ class Inquest {
   [[nodiscard]] std::optional<std::string> first_run_if(Change change) const {
     ResolvedRule rule = rule_;
     change(rule);
-    const auto run = timeline_of({std::move(rule)}, rule_.zone, timeline_.start()).next_after(timeline_.start());
+    const auto run = timeline_of({std::move(rule)}, timeline_.start()).next_after(timeline_.start());
     if (!run) return {};
     return instant_words(run->at, rule_.zone);
   }
@@ -135,10 +135,12 @@ class Inquest {
     const ResolvedSet* set = culprit(&ResolvedRule::allowed);
     if (set == nullptr) return {};
     const std::string words = allowed_words(gather(*set), {});
-    const bool possible =
-        first_run_if([&](ResolvedRule& rule) {
-          rule = {.head = ast::Every{ast::CalendarStep{}}, .allowed = {*set}, .workdays = rule_.workdays};
-        }).has_value();
+    const bool possible = first_run_if([&](ResolvedRule& rule) {
+                            rule = {.head = ast::Every{ast::CalendarStep{}},
+                                    .allowed = {*set},
+                                    .zone = rule_.zone,
+                                    .workdays = rule_.workdays};
+                          }).has_value();
     return Diagnostic{set->span,
                       fmt::format("{} falls {}", possible ? "no run of the rest of the rule" : "no day to come", words),
                       fmt::format("change or remove '{}'", ast::print(set->spelled()))};
@@ -153,7 +155,6 @@ class Inquest {
 Diagnostic never_runs(const Timeline& timeline, std::size_t index) {
   Diagnostic cause = Inquest{timeline, index}.cause();
   cause.message.insert(0, "this rule never runs: ");
-  cause.severity = Severity::warning;
   return cause;
 }
 

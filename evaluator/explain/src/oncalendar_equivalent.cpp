@@ -3,9 +3,9 @@
 
 #include <algorithm>
 #include <bit>
+#include <span>
 #include <utility>
 
-#include "field_values.hpp"
 #include "fitting.hpp"
 #include "sched/explain/explain.hpp"
 
@@ -17,15 +17,20 @@ namespace {
 constexpr std::size_t most_compared_rules = 32;
 constexpr Instant systemd_end = std::chrono::sys_days{std::chrono::year{ast::last_foreign_year + 1} / 1 / 1};
 
-Timeline as_zoned(std::vector<ResolvedRule> rules, Instant start) {
-  const Zone zone = rules.front().zone;
-  return {std::make_shared<const Schedule>(std::move(rules), zone), start};
-}
-
 /// systemd counts back 28 days at most, and 3 fewer for each further member of a list.
 bool can_count_back(std::uint32_t days_before_last) {
   return highest(days_before_last) + 1 + 3 * (std::popcount(days_before_last) - 1) <= 28 ||
          (ranges_of(days_before_last).size() == 1 && highest(days_before_last) < 25);
+}
+
+/// The first run of each `unit` from `begin` to just before `end`.
+std::vector<Instant> firsts_of(const Timeline& timeline, Instant begin, Instant end, Duration unit) {
+  std::vector<Instant> firsts;
+  for (auto run = timeline.next_after(just_before(begin)); run && run->at < end;
+       run = timeline.next_after(just_before(run->at + unit - (run->at - begin) % unit))) {
+    firsts.push_back(run->at);
+  }
+  return firsts;
 }
 
 /// Guesses the event for a timeline whose instants, read in UTC, are the wall times wanted.
@@ -36,11 +41,14 @@ class EventGuesser {
 
   /// One that has as many runs before the end.
   std::optional<ResolvedRule> guess() {
-    watch_days();
-    if (years_.empty()) return {};
-    watch_times();
+    const WatchedDays days = watch_days(walls_, Zone{}, walls_.start(), end_);
+    if (days.all.empty()) return {};
+    fields_ = days.fields;
+    fields_.weekday.starred = true;
+    // The start may cut the first day short.
+    take_times(std::span{days.all}.first(std::min<std::size_t>(days.all.size(), 2)));
+    if (by_year_) take_years(days.all);
     runs_ = walls_.count(walls_.start(), just_before(end_));
-    if (by_year_) fields_.years = ast::year_ranges(years_);
     ast::Cron from_end = fields_;
     from_end.day.values = 0;
     fields_.days_before_last = 0;
@@ -50,39 +58,31 @@ class EventGuesser {
   }
 
  private:
-  void watch_days() {
-    using namespace std::chrono;
-    visit_firsts(walls_, walls_.start(), end_, [this](Instant at) {
-      const sys_days day = floor<days>(at);
-      const year_month_day date{day};
-      if (years_.empty() || years_.back() != int{date.year()}) years_.push_back(int{date.year()});
-      if (first_days_.size() < 2) first_days_.emplace_back(day);
-      fields_.month.values |= std::uint64_t{1} << unsigned{date.month()};
-      fields_.day.values |= std::uint64_t{1} << unsigned{date.day()};
-      fields_.days_before_last |= 1U << ((date.year() / date.month() / last).day() - date.day()).count();
-      fields_.weekday.values |= std::uint64_t{1} << weekday{day}.c_encoding();
-      return true;
-    });
+  void take_years(std::span<const std::chrono::local_days> days) {
+    std::vector<int> years;
+    for (const std::chrono::local_days day : days) {
+      const int year{std::chrono::year_month_day{day}.year()};
+      if (years.empty() || years.back() != year) years.push_back(year);
+    }
+    fields_.years = ast::year_ranges(years);
   }
 
-  /// The start may cut the first day short.
-  void watch_times() {
-    using namespace std::chrono;
+  /// A day may have millions of runs, so it looks within one minute alone.
+  void take_times(std::span<const std::chrono::local_days> days) {
     Instant minute;
-    for (const Instant day : first_days_) {
-      visit_firsts<minutes>(walls_, day, day + one_day, [&](Instant at) {
-        minute = floor<minutes>(at);
-        fields_.hour.values |= std::uint64_t{1} << (at - day) / one_hour;
-        fields_.minute.values |= std::uint64_t{1} << (at - day) / one_minute % 60;
-        return true;
-      });
+    for (const std::chrono::local_days day : days) {
+      for (const Instant at : firsts_of(walls_, as_utc(day), as_utc(day) + one_day, one_minute)) {
+        minute = std::chrono::floor<std::chrono::minutes>(at);
+        fields_.hour.values |= bit((at - as_utc(day)) / one_hour);
+        fields_.minute.values |= bit((at - as_utc(day)) / one_minute % 60);
+      }
     }
     std::vector<int> offsets;
-    visit_firsts<Duration>(walls_, minute, minute + one_minute, [&](Instant at) {
+    fields_.second = {};
+    for (const Instant at : firsts_of(walls_, minute, minute + one_minute, Duration{1})) {
       offsets.push_back(static_cast<int>((at - minute).count()));
-      fields_.second.values |= std::uint64_t{1} << offsets.back() / 1000;
-      return true;
-    });
+      fields_.second.values |= bit(offsets.back() / 1000);
+    }
     if (std::ranges::any_of(offsets, [](int offset) { return offset % 1000 != 0; }))
       milliseconds_ = ast::Progressions{offsets};
   }
@@ -107,7 +107,7 @@ class EventGuesser {
                 .home = ast::Scheduler::systemd, .passes = ast::Passes::first, .milliseconds = milliseconds_}};
   }
   [[nodiscard]] bool fits(const ast::Cron& fields) const {
-    return timeline_of({rule_of(fields)}, Zone{}, walls_.start()).count(walls_.start(), just_before(end_)) == runs_;
+    return timeline_of({rule_of(fields)}, walls_.start()).count(walls_.start(), just_before(end_)) == runs_;
   }
   bool take(const ast::Cron& fields) {
     const bool good = fits(fields);
@@ -119,9 +119,7 @@ class EventGuesser {
   Instant end_;
   bool by_year_;
   std::uint64_t runs_ = 0;
-  std::vector<int> years_;
-  std::vector<Instant> first_days_;
-  ast::Cron fields_{.second = {}, .weekday = {.starred = true}};
+  ast::Cron fields_;
   ast::Progressions milliseconds_;
 };
 
@@ -138,17 +136,22 @@ std::string systemd_name(const Zone& zone) {
   return offset % one_hour == Duration{} && hours >= -12 && hours <= 14 ? fmt::format("Etc/GMT{:+}", -hours) : "";
 }
 
+bool has_systemd_zone(const ResolvedRule& rule) { return !rule.own_zone || !systemd_name(rule.zone).empty(); }
+
+std::string event_text(const ResolvedRule& event) {
+  return spaced(ast::print_oncalendar(*event.cron(), event.foreign->milliseconds), systemd_name(event.zone));
+}
+
 class EventFitter {
  public:
   EventFitter(std::vector<ResolvedRule> rules, Instant start, bool recurs)
-      : rules_{std::move(rules)}, real_{as_zoned(rules_, start)}, recurs_{recurs} {}
+      : rules_{std::move(rules)}, real_{timeline_of(rules_, start)}, recurs_{recurs} {}
 
   /// In the rules' own zone if it can. What runs on both passes of a repeated hour may still have a form in UTC.
   [[nodiscard]] std::optional<std::string> fit() const {
     const Zone& zone = rules_.front().zone;
-    const bool can_be_named = !systemd_name(zone).empty() || !rules_.front().own_zone;
-    if (zone.name() != "UTC" && can_be_named) {
-      if (auto text = fit_in(zone, timeline_of(rules_, Zone{}, as_utc(zone.wall_time(real_.start()))))) return text;
+    if (zone.name() != "UTC" && has_systemd_zone(rules_.front())) {
+      if (auto text = fit_in(zone, on_wall_clock(rules_, real_.start()))) return text;
     }
     return fit_in(Zone{}, real_);
   }
@@ -157,20 +160,19 @@ class EventFitter {
   [[nodiscard]] std::optional<std::string> fit_in(const Zone& zone, const Timeline& walls) const {
     const auto first = walls.next_after(walls.start());
     if (!first || first->at >= systemd_end) return {};
-    const Instant end =
-        recurs_ ? std::min(first->at + static_cast<int>(watched_days) * one_day, systemd_end) : systemd_end;
+    const Instant end = recurs_ ? std::min(first->at + watched_length, systemd_end) : systemd_end;
     // Most schedules that have no such form show it soon.
     if (!EventGuesser{walls, std::min(first->at + 400 * one_day, end), true}.guess()) return {};
     std::optional<ResolvedRule> event = EventGuesser{walls, end, !recurs_}.guess();
     if (!event) return {};
     event->zone = zone;
     if (!has_same_runs(*event, first->at, just_before(zone.resolve(as_wall(end)).first))) return {};
-    return spaced(ast::print_oncalendar(*event->cron(), event->foreign->milliseconds), systemd_name(zone));
+    return event_text(*event);
   }
 
   [[nodiscard]] bool has_same_runs(const ResolvedRule& event, Instant first, Instant until) const {
     const Instant start = real_.start();
-    const Timeline written = as_zoned({event}, start);
+    const Timeline written = timeline_of({event}, start);
     if (event.milliseconds() != nullptr) {
       // A union with fractions is slow to count. Times that are the same each week need only one.
       const SetTraits traits = rules_[0].allows() | rules_[0].forbids();
@@ -180,7 +182,7 @@ class EventFitter {
     }
     std::vector<ResolvedRule> both = rules_;
     both.push_back(event);
-    return are_equal(real_, written, as_zoned(std::move(both), start), start, until);
+    return are_equal(real_, written, timeline_of(std::move(both), start), start, until);
   }
 
   std::vector<ResolvedRule> rules_;
@@ -193,22 +195,16 @@ class EventFitter {
 
 std::optional<std::string> oncalendar_equivalent(const Timeline& timeline) {
   using namespace explaining;
-  const std::size_t size = timeline.schedule()->size();
   if (!timeline.schedule()->has_fixed_due_times()) return {};
-  std::vector<ResolvedRule> rules;
+  std::vector<ResolvedRule> rules = timeline.schedule()->rules();
   bool recurs = true;
-  for (std::size_t i = 0; i < size; ++i) {
-    const ResolvedRule& rule = rules.emplace_back(timeline.rule(i));
+  for (const ResolvedRule& rule : rules) {
     if (rule.times || rule.starts_now() || std::holds_alternative<ast::In>(rule.head)) return {};
-    recurs = recurs && !rule.from && recurs_with_calendar(timeline, i);
+    recurs = recurs && !rule.from && recurs_with_calendar(timeline, rule);
   }
-  if (ast::Rule only = rules[0].spelled(); size == 1 && rules[0].is_from(ast::Scheduler::systemd)) {
-    const std::string zone = systemd_name(rules[0].zone);
-    const bool can_be_named = !zone.empty() || !only.zone;
-    only.zone.reset();
-    only.preset.clear();
-    if (!only.has_clauses() && can_be_named && can_count_back(rules[0].cron()->days_before_last))
-      return spaced(ast::print_oncalendar(*rules[0].cron(), only.foreign->milliseconds), zone);
+  if (const ResolvedRule& only = rules[0];
+      rules.size() == 1 && only.is_from(ast::Scheduler::systemd) && only.is_bare()) {
+    if (has_systemd_zone(only) && can_count_back(only.cron()->days_before_last)) return event_text(only);
   }
   // Cron's fields lose their stars as they merge, and with them what they do when the clocks change.
   if (!timeline.schedule()->has_cadence(Cadence::cron)) rules = merged(std::move(rules));

@@ -4,14 +4,18 @@
 
 namespace sched::explaining {
 
-Timeline timeline_of(std::vector<ResolvedRule> rules, const Zone& zone, Instant start) {
-  for (ResolvedRule& rule : rules) rule.zone = zone;
-  return {std::make_shared<const Schedule>(std::move(rules), zone), start};
+Timeline timeline_of(std::vector<ResolvedRule> rules, Instant start) {
+  return {std::make_shared<const Schedule>(std::move(rules), Zone{}), start};
 }
 
 Timeline alone(const Timeline& timeline, std::size_t index) {
-  if (timeline.schedule()->size() == 1) return timeline;
-  return timeline_of({timeline.rule(index)}, timeline.rule(index).zone, timeline.start());
+  return timeline.schedule()->size() == 1 ? timeline : timeline_of({timeline.rule(index)}, timeline.start());
+}
+
+Timeline on_wall_clock(std::vector<ResolvedRule> rules, Instant start) {
+  start = as_utc(rules.front().zone.wall_time(start));
+  for (ResolvedRule& rule : rules) rule.zone = {};
+  return timeline_of(std::move(rules), start);
 }
 
 std::chrono::local_days start_day(const Timeline& timeline, std::size_t index) {

@@ -8,16 +8,16 @@
 
 namespace sched::explaining {
 
-/// `rules` alone, in `zone` whatever they name.
-Timeline timeline_of(std::vector<ResolvedRule> rules, const Zone& zone, Instant start);
+Timeline timeline_of(std::vector<ResolvedRule> rules, Instant start);
 Timeline alone(const Timeline& timeline, std::size_t index);
+/// The same rules in UTC, where their instants are their nominal wall times.
+Timeline on_wall_clock(std::vector<ResolvedRule> rules, Instant start);
 
 /// The day on which the job starts, in a rule's zone.
 std::chrono::local_days start_day(const Timeline& timeline, std::size_t index);
 /// A day as `from` takes it.
 ast::Moment moment_on(std::chrono::local_days day);
 
-/// With this pair, a timeline in UTC gives a rule's nominal wall times.
 inline Instant as_utc(WallTime wall) { return Instant{wall.time_since_epoch()}; }
 inline WallTime as_wall(Instant utc) { return WallTime{utc.time_since_epoch()}; }
 

@@ -1,5 +1,4 @@
-#include "rrule_day_fit.hpp"
-
+// Finds the parts of an RRULE that select some days.
 #include <date/iso_week.h>
 
 #include <algorithm>
@@ -10,7 +9,7 @@
 #include <span>
 #include <utility>
 
-#include "block.hpp"
+#include "fitting.hpp"
 
 namespace sched::explaining {
 namespace {
@@ -19,9 +18,9 @@ using ast::Frequency;
 
 struct WatchedDay {
   std::chrono::local_days day;
-  std::chrono::year_month_day date;
-  int weekday = 0;
   bool runs = false;
+  std::chrono::year_month_day date{day};
+  int weekday = static_cast<int>(std::chrono::weekday{day}.c_encoding());
 
   [[nodiscard]] int of_month() const { return static_cast<int>(unsigned{date.day()}); }
   [[nodiscard]] int from_month_end() const {
@@ -59,16 +58,15 @@ std::optional<std::vector<int>> naming_numbers(std::span<const DayNumbers> days)
 
 class RRuleDayFitter {
  public:
-  RRuleDayFitter(const WatchedDays& watched, std::optional<Frequency> frequency) : frequency_{frequency} {
-    days_.reserve(watched.runs.size());
-    for (std::chrono::local_days day = watched.first; const bool runs : watched.runs) {
-      const WatchedDay& one = days_.emplace_back(WatchedDay{
-          day, std::chrono::year_month_day{day}, static_cast<int>(std::chrono::weekday{day}.c_encoding()), runs});
-      ++day;
-      if (!runs) continue;
-      months_ |= std::uint64_t{1} << unsigned{one.date.month()};
-      weekdays_ |= std::uint64_t{1} << one.weekday;
-      month_days_ |= std::uint64_t{1} << one.of_month();
+  RRuleDayFitter(const WatchedDays& watched, std::chrono::local_days day, std::chrono::local_days end,
+                 std::optional<Frequency> frequency)
+      : frequency_{frequency},
+        months_{watched.fields.month.values},
+        weekdays_{watched.fields.weekday.values},
+        month_days_{watched.fields.day.values} {
+    for (auto run = watched.all.begin(); day < end; ++day) {
+      while (run != watched.all.end() && *run < day) ++run;
+      days_.push_back({day, run != watched.all.end() && *run == day});
     }
   }
 
@@ -87,7 +85,7 @@ class RRuleDayFitter {
 
   /// Whether it is in one of `months`, and on a weekday that has runs.
   [[nodiscard]] bool is_candidate(const WatchedDay& day, std::uint64_t months) const {
-    return (months >> unsigned{day.date.month()} & weekdays_ >> day.weekday & 1U) != 0;
+    return has_bit(months, unsigned{day.date.month()}) && has_bit(weekdays_, day.weekday);
   }
 
   [[nodiscard]] ast::RRule candidates(Frequency frequency) const {
@@ -155,8 +153,7 @@ class RRuleDayFitter {
       std::vector<DayNumbers> named;
       int count = 0;
       for (const WatchedDay& day : days_) {
-        if (is_candidate(day, months_) && (among >> day.of_month() & 1U) != 0)
-          named.push_back({{++count, 0}, day.runs});
+        if (is_candidate(day, months_) && has_bit(among, day.of_month())) named.push_back({{++count, 0}, day.runs});
         if (day.from_month_end() != -1) continue;
         for (DayNumbers& one : std::span{named}.last(static_cast<std::size_t>(count)))
           one.numbers[1] = one.numbers[0] - count - 1;
@@ -209,15 +206,20 @@ class RRuleDayFitter {
 
   std::optional<Frequency> frequency_;
   std::vector<WatchedDay> days_;
-  std::uint64_t months_ = 0;
-  std::uint64_t weekdays_ = 0;
-  std::uint64_t month_days_ = 0;
+  std::uint64_t months_;
+  std::uint64_t weekdays_;
+  std::uint64_t month_days_;
 };
 
 }  // namespace
 
-std::optional<ast::RRule> fit_rrule_days(const WatchedDays& watched, std::optional<ast::Frequency> frequency) {
-  return RRuleDayFitter{watched, frequency}.fit();
+std::optional<ast::RRule> fit_rrule_days(const Timeline& timeline, std::chrono::year_month first,
+                                         std::optional<ast::Frequency> frequency) {
+  const Zone& zone = timeline.rule(0).zone;
+  const std::chrono::local_days begin{first / 1};
+  const std::chrono::local_days end{(first + std::chrono::years{watched_years}) / 1};
+  return RRuleDayFitter{watch_days(timeline, zone, begin_of(begin, zone), begin_of(end, zone)), begin, end, frequency}
+      .fit();
 }
 
 }  // namespace sched::explaining

@@ -1,17 +1,10 @@
 // Puts a guessed RRULE between a schedule's first and last runs, and has the evaluator confirm it.
 #include <algorithm>
-#include <array>
-#include <memory>
 #include <utility>
 
 #include "fitting.hpp"
-#include "probe.hpp"
-#include "regularity.hpp"
-#include "rrule_fit.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/explain/explain.hpp"
-#include "sched/explain/words.hpp"
-#include "series_words.hpp"
 
 namespace sched {
 namespace explaining {
@@ -21,7 +14,10 @@ namespace {
 constexpr std::size_t most_listed_dates = 32;
 constexpr std::size_t most_written_rules = 32;
 
-ast::SeriesTime in_utc(Instant at) { return {std::chrono::floor<std::chrono::seconds>(as_wall(at)), false, "UTC"}; }
+ast::SeriesTime floating(Instant at, const Zone& zone) {
+  return {std::chrono::floor<std::chrono::seconds>(zone.wall_time(at))};
+}
+ast::SeriesTime in_utc(Instant at) { return {floating(at, {}).wall, false, "UTC"}; }
 
 /// The text of a series whose times with no zone are in `zone`. They stay floating if it has no IANA name.
 std::string series_text(ast::Series series, const Zone& zone) {
@@ -39,14 +35,13 @@ std::string series_text(ast::Series series, const Zone& zone) {
     if (!rule.until || rule.until->is_date || !series.start || series.start->is_date) continue;
     // UNTIL is in UTC if DTSTART has a zone, and else has none.
     const Instant end = rule.until->zone.empty() ? zone.resolve(rule.until->wall).first : as_utc(rule.until->wall);
-    rule.until =
-        has_tzid ? in_utc(end) : ast::SeriesTime{std::chrono::floor<std::chrono::seconds>(zone.wall_time(end))};
+    rule.until = has_tzid ? in_utc(end) : floating(end, zone);
   }
   return ast::print(series);
 }
 
-bool has_end(const ResolvedRule& rule) {
-  if (rule.until || rule.lasting || rule.times || rule.cadence() == Cadence::once) return true;
+bool comes_to_end(const ResolvedRule& rule) {
+  if (rule.has_end() || rule.cadence() == Cadence::once) return true;
   if (const ast::Series* series = rule.series()) return series->has_end();
   return rule.cron() != nullptr && !rule.cron()->years.empty();
 }
@@ -73,10 +68,10 @@ std::optional<std::chrono::year> last_named_year(const ResolvedSet& set) {
 class RRuleWriter {
  public:
   RRuleWriter(Timeline timeline, Instant first) : real_{std::move(timeline)}, first_{first} {
-    for (std::size_t index = 0; index < real_.schedule()->size(); ++index) rules_.push_back(real_.rule(index));
-    if (const auto last = std::ranges::all_of(rules_, has_end) ? real_.previous_before(Instant::max()) : std::nullopt)
+    if (const auto last =
+            std::ranges::all_of(rules_, comes_to_end) ? real_.previous_before(Instant::max()) : std::nullopt)
       last_ = last->at;
-    end_ = std::min(first_ + watched_years, last_.value_or(Instant::max()));
+    end_ = std::min(first_ + std::chrono::years{watched_years}, last_.value_or(Instant::max()));
   }
 
   [[nodiscard]] std::optional<std::string> text() const {
@@ -98,12 +93,13 @@ class RRuleWriter {
     if (const ResolvedRule& only = endless.front();
         endless.size() == 1 && only.series() != nullptr && only.forbidden.empty()) {
       ast::Series series = *only.series();
-      const auto start = series_start(only, real_.start());
-      if (!start) return {};
+      const auto anchor = resolve(only.anchor(), zone_, real_.start());
+      if (!series.start && !anchor) return {};
+      const ast::SeriesTime start = series.start ? *series.start : floating(*anchor, zone_);
       // Its first run keeps the times that DTSTART gave, unless that is an RDATE or DTSTART is a date.
       for (ast::RRule& rule : series.rules) {
-        const ast::RRule written = std::exchange(rule, with_defaults(rule, *start));
-        if (!series.added.empty() || start->is_date) continue;
+        const ast::RRule written = std::exchange(rule, with_defaults(rule, start));
+        if (!series.added.empty() || start.is_date) continue;
         for (const auto part : {&ast::RRule::hours, &ast::RRule::minutes, &ast::RRule::seconds})
           rule.*part = written.*part;
       }
@@ -119,8 +115,8 @@ class RRuleWriter {
     const bool all_watched = last_ == end_;
     if (rule.cadence() == Cadence::once || rule.zone.name() != zone_.name()) return false;
     if (rules_.size() > 1) {
-      const auto run = timeline_of({rule}, zone_, real_.start()).next_after(real_.start());
-      if (rule.times || (has_end(rule) && !all_watched) || (run && run->at > end_)) return false;
+      const auto run = timeline_of({rule}, real_.start()).next_after(real_.start());
+      if (rule.times || (comes_to_end(rule) && !all_watched) || (run && run->at > end_)) return false;
     }
     rule.until.reset();
     rule.lasting.reset();
@@ -142,12 +138,8 @@ class RRuleWriter {
     return has_regular_days(rule);
   }
 
-  [[nodiscard]] Timeline timeline_with(std::vector<ResolvedRule> rules) const {
-    return {std::make_shared<const Schedule>(std::move(rules), zone_), real_.start()};
-  }
-
   [[nodiscard]] std::optional<std::string> confirmed(ast::Series series, const Zone& zone) const {
-    series.start = ast::SeriesTime{std::chrono::floor<std::chrono::seconds>(zone.wall_time(first_))};
+    series.start = floating(first_, zone);
     if (last_ && !series.rules.empty()) series.rules.front().until = in_utc(*last_);
     if (!add_exclusions(series, zone)) return {};
     const ResolvedRule written{.head = series, .zone = zone};
@@ -160,7 +152,8 @@ class RRuleWriter {
       const std::uint64_t count = std::min<std::uint64_t>(real_.count(real_.start(), end_), ast::most_rrule_periods);
       counted_series.rules.front().until.reset();
       counted_series.rules.front().count = {static_cast<std::uint32_t>(count)};
-      const auto last = timeline_with({{.head = counted_series, .zone = zone}}).previous_before(Instant::max());
+      const auto last =
+          timeline_of({{.head = counted_series, .zone = zone}}, real_.start()).previous_before(Instant::max());
       if (last && last->at == last_) series = std::move(counted_series);
     }
     return series_text(std::move(series), zone);
@@ -169,7 +162,7 @@ class RRuleWriter {
   /// Adds the runs of `series` that the schedule forbids. False if they are too many.
   [[nodiscard]] bool add_exclusions(ast::Series& series, const Zone& zone) const {
     if (std::ranges::all_of(rules_, [](const ResolvedRule& rule) { return rule.forbidden.empty(); })) return true;
-    const Timeline written = timeline_with({{.head = series, .zone = zone}});
+    const Timeline written = timeline_of({{.head = series, .zone = zone}}, real_.start());
     const auto surplus = [&](Instant after, Instant until) {
       return written.count(after, until) > real_.count(after, until);
     };
@@ -186,13 +179,13 @@ class RRuleWriter {
       }
       after += Duration{1};
       if (series.excluded.size() >= most_listed_dates) return false;
-      series.excluded.push_back({std::chrono::floor<std::chrono::seconds>(zone.wall_time(after))});
+      series.excluded.push_back(floating(after, zone));
     }
     return true;
   }
 
   [[nodiscard]] bool agrees(const ResolvedRule& rule) const {
-    const Timeline written = timeline_with({rule});
+    const Timeline written = timeline_of({rule}, real_.start());
     // Days that were fitted as they are need no second look.
     const auto is_plain = [](const ResolvedRule& one) { return one.forbidden.empty() && one.step().count == 1; };
     const Instant walked_to = std::ranges::all_of(rules_, is_plain) ? std::min(end_, first_ + 400 * one_day) : end_;
@@ -205,11 +198,11 @@ class RRuleWriter {
     }
     if (real_.count(real_.start(), end_) != written.count(real_.start(), end_)) return false;
 
-    // A union is slow to count, so where all days are alike it is
-    // asked only of the first two with runs, and of the changes of clocks.
+    // A union is slow to count, so where all days are alike it is asked only of the first two with runs, and of the
+    // changes of clocks.
     std::vector<ResolvedRule> rules = rules_;
     rules.push_back(rule);
-    const Timeline both = timeline_with(std::move(rules));
+    const Timeline both = timeline_of(std::move(rules), real_.start());
     const auto is_same = [&](Instant after, Instant until) {
       return are_equal(real_, written, both, after, std::min(until, end_));
     };
@@ -225,8 +218,7 @@ class RRuleWriter {
   [[nodiscard]] std::optional<std::string> listed_runs() const {
     const bool is_second_pass = zone_.resolve(zone_.wall_time(first_)).first != first_;
     const Zone zone = is_second_pass ? Zone{} : zone_;
-    ast::Series series{ast::SeriesTime{std::chrono::floor<std::chrono::seconds>(zone.wall_time(first_))},
-                       {{.count = ast::Clause<std::uint32_t>{1}}}};
+    ast::Series series{floating(first_, zone), {{.count = ast::Clause<std::uint32_t>{1}}}};
     for (const Occurrence& run : real_.after(real_.start())) {
       if (series.added.size() == most_listed_dates || run.at.time_since_epoch() % one_second != Duration{}) return {};
       if (run.at != first_) series.added.push_back(in_utc(run.at));
@@ -236,7 +228,7 @@ class RRuleWriter {
 
   Timeline real_;
   Zone zone_ = real_.rule(0).zone;
-  std::vector<ResolvedRule> rules_;
+  std::vector<ResolvedRule> rules_ = real_.schedule()->rules();
   Instant first_;
   std::optional<Instant> last_;
   Instant end_;  ///< Of what is compared.
@@ -248,12 +240,9 @@ class RRuleWriter {
 std::optional<std::string> rrule_equivalent(const Timeline& timeline) {
   const std::size_t size = timeline.schedule()->size();
   const ResolvedRule& rule = timeline.rule(0);
-  if (size == 1 && rule.series() != nullptr && rule.series()->start &&
-      !(rule.from || rule.until || rule.lasting || rule.times || !rule.forbidden.empty())) {
+  if (size == 1 && rule.series() != nullptr && rule.series()->start && rule.is_bare())
     return explaining::series_text(*rule.series(), rule.zone);
-  }
-  const Schedule& schedule = *timeline.schedule();
-  if (size > explaining::most_written_rules || !schedule.has_fixed_due_times()) return {};
+  if (size > explaining::most_written_rules || !timeline.schedule()->has_fixed_due_times()) return {};
   Timeline unjittered{timeline.schedule(), timeline.start()};
   const auto first = unjittered.next_after(timeline.start());
   return first ? explaining::RRuleWriter{std::move(unjittered), first->at}.text() : std::nullopt;

@@ -1,15 +1,12 @@
-#include "rrule_fit.hpp"
-
+// Guesses an RRULE by watching a schedule's runs.
 #include <algorithm>
 #include <bit>
 #include <cstdlib>
 #include <numeric>
 #include <utility>
 
-#include "probe.hpp"
-#include "regularity.hpp"
-#include "rrule_day_fit.hpp"
-#include "sched/explain/words.hpp"
+#include "fitting.hpp"
+#include "tick_words.hpp"
 
 namespace sched::explaining {
 namespace {
@@ -21,68 +18,21 @@ struct RRulePace {
   int interval;
 };
 
-/// Those of one day. BYHOUR, BYMINUTE and BYSECOND give every combination of their values.
-struct WatchedTimes {
-  std::vector<Duration> all;
-  std::uint64_t hours = 0;
-  std::uint64_t minutes = 0;
-  std::uint64_t seconds = 0;
-
-  [[nodiscard]] int combinations() const {
-    return std::popcount(hours) * std::popcount(minutes) * std::popcount(seconds);
-  }
-  [[nodiscard]] int place_of(Duration of_day) const {
-    const auto rank = [](std::uint64_t values, auto value) {
-      return std::popcount(values & ((std::uint64_t{1} << value.count()) - 1));
-    };
-    const std::chrono::hh_mm_ss time{of_day};
-    return (rank(hours, time.hours()) * std::popcount(minutes) + rank(minutes, time.minutes())) *
-               std::popcount(seconds) +
-           rank(seconds, time.seconds());
-  }
-};
-
-/// On the first day from `day` on that has runs and no change of clocks.
-std::optional<WatchedTimes> watch_times(const Timeline& timeline, std::chrono::local_days day) {
-  const Zone& zone = timeline.rule(0).zone;
-  for (int tries = 0; tries < 4; ++tries, ++day) {
-    const auto first = timeline.next_after(just_before(begin_of(day, zone)));
-    if (!first) break;
-    day = day_of(zone.wall_time(first->at));
-    const Instant midnight = begin_of(day, zone);
-    if (begin_of(day + std::chrono::days{1}, zone) != midnight + one_day) continue;
-    WatchedTimes times;
-    for (const Occurrence& run : timeline.after(just_before(midnight))) {
-      if (run.at >= midnight + one_day) break;
-      const std::chrono::hh_mm_ss time{run.at - midnight};
-      if (time.subseconds() != Duration{}) return {};
-      if (times.all.empty() || times.all.back() != run.at - midnight) times.all.push_back(run.at - midnight);
-      times.hours |= std::uint64_t{1} << time.hours().count();
-      times.minutes |= std::uint64_t{1} << time.minutes().count();
-      times.seconds |= std::uint64_t{1} << time.seconds().count();
-    }
-    return times;
-  }
-  return {};
-}
-
-WatchedDays watch_days(const Timeline& timeline, std::chrono::year_month first_month) {
-  using std::chrono::local_days;
-  const Zone& zone = timeline.rule(0).zone;
-  const local_days end{(first_month + watched_years) / 1};
-  WatchedDays watched{local_days{first_month / 1}};
-  watched.runs.resize(static_cast<std::size_t>((end - watched.first).count()));
-  for (local_days day = watched.first;; ++day) {
-    const auto run = timeline.next_after(just_before(begin_of(day, zone)));
-    day = run ? std::max(day, day_of(zone.wall_time(run->at))) : end;
-    if (day >= end) return watched;
-    watched.runs[static_cast<std::size_t>((day - watched.first).count())] = true;
-  }
+/// Among all the times that the fields give, from 0.
+int place_among(const ast::Cron& fields, Duration of_day) {
+  const auto rank = [](ast::CronField field, auto value) {
+    return std::popcount(field.values & (bit(value.count()) - 1));
+  };
+  const std::chrono::hh_mm_ss time{of_day};
+  const int minute =
+      rank(fields.hour, time.hours()) * std::popcount(fields.minute.values) + rank(fields.minute, time.minutes());
+  return minute * std::popcount(fields.second.values) + rank(fields.second, time.seconds());
 }
 
 /// Makes BYSETPOS, which counted days, count times. False if it cannot count so far.
 bool pick_times(ast::RRule& rule, const WatchedTimes& times) {
   constexpr int most = 366;
+  const auto each_day = static_cast<int>(cron_time_count(times.fields));
   std::vector<int> ranks = std::exchange(rule.positions, {});
   if (ranks.empty()) {
     if (rule.frequency == Frequency::weekly && rule.interval == 1) rule.frequency = Frequency::daily;
@@ -92,8 +42,8 @@ bool pick_times(ast::RRule& rule, const WatchedTimes& times) {
   }
   for (const int rank : ranks) {
     for (const Duration time : times.all) {
-      const int place = times.place_of(time) + rank * times.combinations();
-      rule.positions.push_back(rank > 0 ? place - times.combinations() + 1 : place);
+      const int place = place_among(times.fields, time) + rank * each_day;
+      rule.positions.push_back(rank > 0 ? place - each_day + 1 : place);
       if (std::abs(rule.positions.back()) > most) return false;
     }
   }
@@ -121,7 +71,7 @@ std::optional<ast::RRule> guess_at_pace(const Timeline& timeline, Instant first,
   const std::chrono::year_month next_month = date.year() / date.month() + std::chrono::months{1};
   const auto times = watch_times(timeline, std::chrono::local_days{next_month / 1});
   if (!times) return {};
-  auto rule = fit_rrule_days(watch_days(timeline, next_month), pace ? std::optional{pace->frequency} : std::nullopt);
+  auto rule = fit_rrule_days(timeline, next_month, pace ? std::optional{pace->frequency} : std::nullopt);
   if (!rule) return {};
   if (pace) rule->interval = pace->interval;
 
@@ -129,10 +79,10 @@ std::optional<ast::RRule> guess_at_pace(const Timeline& timeline, Instant first,
   const auto part = [&](std::uint64_t values, Frequency unit, int size) {
     return std::popcount(values) == (rule->frequency > unit ? 1 : size) ? std::vector<int>{} : values_of(values);
   };
-  rule->hours = part(times->hours, Frequency::hourly, 24);
-  rule->minutes = part(times->minutes, Frequency::minutely, 60);
-  rule->seconds = part(times->seconds, Frequency::secondly, 60);
-  const bool needs_picks = std::ssize(times->all) != times->combinations() || !rule->positions.empty();
+  rule->hours = part(times->fields.hour.values, Frequency::hourly, 24);
+  rule->minutes = part(times->fields.minute.values, Frequency::minutely, 60);
+  rule->seconds = part(times->fields.second.values, Frequency::secondly, 60);
+  const bool needs_picks = times->all.size() != cron_time_count(times->fields) || !rule->positions.empty();
   if (needs_picks && !pick_times(*rule, *times)) return {};
   if (!pace) shorten_frequency(*rule);
   return rule;
@@ -160,13 +110,12 @@ std::optional<RRulePace> take_pace(ResolvedRule& rule) {
 }  // namespace
 
 std::optional<ast::RRule> guess_rrule(const std::vector<ResolvedRule>& rules, Instant start, Instant first) {
-  const Zone& zone = rules.front().zone;
   ResolvedRule unpaced = rules.front();
   if (const std::optional<RRulePace> pace = rules.size() == 1 ? take_pace(unpaced) : std::nullopt) {
-    if (auto rule = guess_at_pace(timeline_of({unpaced}, zone, start), first, pace)) return rule;
+    if (auto rule = guess_at_pace(timeline_of({unpaced}, start), first, pace)) return rule;
   }
   if (!std::ranges::all_of(rules, keeps_step_with_calendar)) return {};
-  return guess_at_pace(timeline_of(rules, zone, start), first, {});
+  return guess_at_pace(timeline_of(rules, start), first, {});
 }
 
 }  // namespace sched::explaining

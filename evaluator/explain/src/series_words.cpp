@@ -1,10 +1,10 @@
-#include "series_words.hpp"
-
+// An iCalendar series in English.
 #include <fmt/format.h>
 
 #include <algorithm>
 
 #include "probe.hpp"
+#include "rule_words.hpp"
 #include "sched/ast/print.hpp"
 #include "set_words.hpp"
 #include "tick_words.hpp"
@@ -33,8 +33,8 @@ std::string time_list(const std::vector<ast::SeriesTime>& times) {
 
 class SeriesSayer {
  public:
-  SeriesSayer(const ResolvedRule& rule, const DayWords& day_words_of)
-      : rule_{rule}, series_{*rule.series()}, written_{series_.rules.front()}, day_words_of_{day_words_of} {
+  explicit SeriesSayer(const ResolvedRule& rule)
+      : rule_{rule}, series_{*rule.series()}, written_{series_.rules.front()} {
     const WallTime anchor{rule.anchor_time().value_or(Duration{})};
     full_ = with_defaults(written_, series_.start.value_or({std::chrono::floor<std::chrono::seconds>(anchor)}));
   }
@@ -70,7 +70,7 @@ class SeriesSayer {
     const auto add = [&](std::string_view lead, std::string_view unit, const std::vector<int>& values) {
       if (values.empty()) return;
       text += fmt::format(" {} {} {}", lead, plural(values.size(), unit),
-                          listed(number_phrases(bits_of(values), [](int value) { return std::to_string(value); })));
+                          listed(number_phrases(bits_of(values), plain_number)));
     };
     const bool hourly = written_.frequency == Frequency::hourly;
     const auto unless_implied = [&](const std::vector<int>& given, const std::vector<int>& full) {
@@ -82,27 +82,6 @@ class SeriesSayer {
     for (const auto [first, last] : ranges_of(bits_of(written_.hours)))
       hours.push_back(fmt::format("from {:02}:00 to {:02}:59", first, last));
     return spaced(text, listed(hours));
-  }
-
-  /// BYMONTH, BYMONTHDAY and BYDAY, as far as the dialect has them.
-  [[nodiscard]] ResolvedSet plain_days() const {
-    std::vector<Term> terms;
-    for (const int number : written_.months) {
-      const std::chrono::month month{static_cast<unsigned>(number)};
-      terms.push_back({ast::Months{month, month}});
-    }
-    for (const int day : written_.month_days) {
-      if (day < 0) terms.push_back({ast::MonthDays{day, day}});
-    }
-    std::vector<int> from_start = written_.month_days;
-    std::erase_if(from_start, [](int day) { return day < 0; });
-    for (const auto [first, last] : ranges_of(bits_of(from_start))) terms.push_back({ast::MonthDays{first, last}});
-    for (const auto [rank, number] : written_.days) {
-      if (written_.ranks_in_year()) break;
-      const std::chrono::weekday weekday{number};
-      terms.push_back(rank == 0 ? Term{ast::Weekdays{weekday, weekday}} : Term{ast::RankedWeekday{rank, weekday}});
-    }
-    return {std::move(terms), {}};
   }
 
   /// Those of the parts that count within the year.
@@ -123,7 +102,7 @@ class SeriesSayer {
   }
 
   [[nodiscard]] std::string days() const {
-    const ResolvedSet plain = plain_days();
+    const ResolvedSet plain = plain_days(written_);
     Phrases conditions = yearly_days();
     if (conditions.empty() && !is_ticking()) {
       // With a dated `from`, the dialect implies the same days as DTSTART does.
@@ -131,7 +110,7 @@ class SeriesSayer {
       if (!plain.terms.empty()) same.allowed.push_back(plain);
       if (rule_.has_dated_from()) same.from = rule_.from;
       if (series_.start) same.from = moment_on(series_.start->day());
-      return day_words_of_(same);
+      return named_days(same);
     }
     if (!plain.terms.empty()) conditions.insert(conditions.begin(), days_words(gather(plain), {}));
     std::string text;
@@ -161,7 +140,6 @@ class SeriesSayer {
   const ast::Series& series_;
   const ast::RRule& written_;
   ast::RRule full_;  ///< Its times are right, but its days only with a DTSTART.
-  const DayWords& day_words_of_;
 };
 
 }  // namespace
@@ -172,7 +150,7 @@ std::string series_time_words(const ast::SeriesTime& time) {
                      time.zone == "UTC" ? " UTC" : "");
 }
 
-std::string series_words(const ResolvedRule& rule, const DayWords& day_words_of) {
+std::string series_words(const ResolvedRule& rule) {
   const ast::Series& series = *rule.series();
   std::string text;
   if (series.rules.empty()) {
@@ -180,17 +158,10 @@ std::string series_words(const ResolvedRule& rule, const DayWords& day_words_of)
     if (series.start) times.insert(times.begin(), {series.start->wall, series.start->is_date});
     text = "on " + time_list(times);
   } else {
-    text = SeriesSayer{rule, day_words_of}.words();
+    text = SeriesSayer{rule}.words();
     if (!series.added.empty()) text += ", and also on " + time_list(series.added);
   }
   return series.excluded.empty() ? text : text + ", but not on " + time_list(series.excluded);
-}
-
-std::optional<ast::SeriesTime> series_start(const ResolvedRule& rule, Instant job_start) {
-  if (const auto& start = rule.series()->start) return *start;
-  const auto anchor = resolve(rule.from.value_or(ast::Moment{.time = Duration{}}), rule.zone, job_start);
-  if (!anchor) return {};
-  return ast::SeriesTime{std::chrono::floor<std::chrono::seconds>(rule.zone.wall_time(*anchor))};
 }
 
 bool follows_job_start(const ResolvedRule& rule) {

@@ -25,6 +25,8 @@ struct Voice {
 std::string time_words(const Block& block, const Voice& voice);
 /// The days that a block allows, with their preposition; empty if it allows all.
 std::string days_words(const Block& block, const Voice& voice);
+/// The same for a rule with fixed times: `every day`, `, Monday to Friday`.
+std::string fixed_days(const Block& block);
 /// Its times, then its days.
 std::string allowed_words(const Block& block, const Voice& voice);
 /// `on Sundays or in July`
@@ -32,6 +34,15 @@ std::string forbidden_words(const Block& block);
 /// A block's dates, without prepositions.
 Phrases date_list(const Block& block);
 
+/// The days of the month, weekdays, weeks and months of a block, which must all hold.
+std::string narrowed_words(const Block& block, const Voice& voice);
+/// `in even weeks`, `in weeks 51 to 2`
+std::string in_weeks(const Block& block, std::string_view conjunction);
+/// `when that is a Monday or the last Friday`
+std::string weekday_condition(const Block& block);
+/// `the first and third Monday and the last Friday`
+std::string ranked_words(const std::vector<ast::RankedWeekday>& ranked, std::string_view conjunction);
+std::string weekday_words(std::uint64_t weekdays, bool singular);
 /// `Monday to Friday` if the block's days are just one such range, else empty.
 std::string weekday_range_words(const Block& block);
 std::string month_list(std::uint64_t months, std::string_view conjunction = "and");

@@ -19,7 +19,6 @@ int even_step(std::uint64_t bits, int size) {
   return count == 1 || stride_of(bits) * count == size ? size / count : 0;
 }
 
-std::string plain_number(int number) { return std::to_string(number); }
 std::string past_the_hour(int minute) { return fmt::format(":{:02}", minute); }
 
 /// `from 09:00 to 17:55` for each stretch of hours, given the first and last run within an hour.

@@ -5,10 +5,10 @@
 #include <array>
 
 #include "probe.hpp"
+#include "rule_words.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/explain/explain.hpp"
 #include "sched/text/plural.hpp"
-#include "series_words.hpp"
 #include "set_words.hpp"
 
 namespace sched {
@@ -41,9 +41,10 @@ class VerdictSayer {
       case fires:
         return "it meets every clause of the rule";
       case fires_moved:
-        return rule_.moves_to_business_day()
-                   ? fmt::format("'else {} business day' moves a run here from a day that is none", direction())
-                   : fmt::format("'else {}' moves a run here from a forbidden day", direction());
+        return fmt::format(fmt::runtime(rule_.moves_to_business_day()
+                                            ? "'else {} business day' moves a run here from a day that is none"
+                                            : "'else {}' moves a run here from a forbidden day"),
+                           name_of(rule_.otherwise->value));
       case fires_after_gap:
         return "the clocks skip the rule's time that day, so it runs at the first instant after the gap";
       case not_after_start:
@@ -79,10 +80,6 @@ class VerdictSayer {
   }
 
  private:
-  [[nodiscard]] std::string_view direction() const {
-    return rule_.otherwise && rule_.otherwise->value == ast::Else::previous ? "previous" : "next";
-  }
-
   /// Empty where the series has no words of its own.
   [[nodiscard]] std::string in_series(Verdict::Kind kind) const {
     using enum Verdict::Kind;
@@ -132,7 +129,7 @@ class VerdictSayer {
     const auto* cron = rule_.cron();
     if (cron == nullptr) return implied_day();
     if (!cron->selects_year(int{date.year()})) return fmt::format("the year field leaves out {}", int{date.year()});
-    if ((cron->month.values >> unsigned{date.month()} & 1U) == 0)
+    if (!has_bit(cron->month.values, unsigned{date.month()}))
       return "the month field leaves out " + name_of(date.month());
     // The fields of a shorthand all have one place.
     if (coincide(clause_, cron->day.span()) && cron->day.values != all_month_days)

@@ -16,7 +16,7 @@ namespace sched {
 struct SetLibrary::State {
   struct SetEntry {
     ast::Set syntax;
-    bool checked = false;  ///< Or being checked.
+    bool checked = false;                      ///< Or being checked.
     int height = 1;                            ///< The levels of names and groups in it.
     std::shared_ptr<const NamedSet> resolved;  ///< Once it is sound.
   };

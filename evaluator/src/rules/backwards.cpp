@@ -98,7 +98,8 @@ Instant last_occurrence(const BoundRule& bound, Instant start, Instant until) {
   constexpr int near_stretches = 64;
   for (int stretches = 0; until >= first && until > min_instant; ++stretches) {
     if (stretches == near_stretches && until >= bound.first) {
-      if (const Instant found = last_by_halving(bound, min_instant, until); found != never) return found >= first ? found : never;
+      if (const Instant found = last_by_halving(bound, min_instant, until); found != never)
+        return found >= first ? found : never;
       until = bound.first - Duration{1};
       continue;
     }

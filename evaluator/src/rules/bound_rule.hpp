@@ -122,7 +122,7 @@ struct BoundRule {
   bool names_years = false;     ///< In a cron field.
   bool leap_years_only = false;
 
-  std::uint32_t index;  ///< Among its schedule's rules.
+  std::uint32_t index;             ///< Among its schedule's rules.
   std::uint32_t slot = unlimited;  ///< Its place in a Usage.
   std::uint32_t preset = 0;        ///< The first rule with the same preset.
   ResolvedRule resolved;
@@ -133,8 +133,9 @@ struct BoundRule {
   [[nodiscard]] Era era_at(Instant at) const {
     return passes == ast::Passes::as_cron ? zone->era_at(at) : era_for_passes(at);
   }
-  /// The first nominal time that can run at or after `from`, which lies in `era`. Fixed times go on from where the clocks
-  /// stood before they changed: the skipped ones are still to come at that instant, and the repeated ones are over.
+  /// The first nominal time that can run at or after `from`, which lies in `era`. Fixed times go on from where the
+  /// clocks stood before they changed: the skipped ones are still to come at that instant, and the repeated ones are
+  /// over.
   [[nodiscard]] WallTime earliest_wall(const Era& era, Instant from) const {
     if (mode != ClockMode::fixed) return to_wall(from, era.offset);
     const WallTime left_off = to_wall(era.begin, era.previous_offset);

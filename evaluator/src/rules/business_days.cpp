@@ -74,7 +74,8 @@ DayMask BusinessCount::days(const BoundRule& bound, const Month& month) const {
 }
 
 std::optional<Day> business_day_after(const BoundRule& bound, Day day, int count) {
-  return find_business_day(bound, day + 1, [&](Day found) { return --count <= 0 && !is_among(forbidden_days, bound, found); });
+  return find_business_day(bound, day + 1,
+                           [&](Day found) { return --count <= 0 && !is_among(forbidden_days, bound, found); });
 }
 
 std::optional<Day> first_business_day(const BoundRule& bound, Day day) {

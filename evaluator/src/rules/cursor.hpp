@@ -90,6 +90,8 @@ class Cursor {
   std::unique_ptr<DayPlanner> planner_;  ///< Only where times vary.
 };
 
-inline bool fires_at(const BoundRule& bound, Instant at) { return Cursor{bound, at}.next_after(at - Duration{1}) == at; }
+inline bool fires_at(const BoundRule& bound, Instant at) {
+  return Cursor{bound, at}.next_after(at - Duration{1}) == at;
+}
 
 }  // namespace sched::evaluation

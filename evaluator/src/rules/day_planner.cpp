@@ -185,7 +185,8 @@ void DayPlanner::add_days_landing_on(std::optional<Day> day, TimeOfDay shift) {
   const bool within_month = bound_.resolved.otherwise->within_month;
   for (const int side : {-1, 1}) {
     if (side == bound_.move && !within_month) continue;
-    for (Day other = *day + side; std::abs(other - *day) <= longest_move && is_among(closed_days, bound_, other); other += side) {
+    for (Day other = *day + side; std::abs(other - *day) <= longest_move && is_among(closed_days, bound_, other);
+         other += side) {
       if (!within_month || landing_day(bound_, other) == day) add_times_of(other, shift);
     }
   }

@@ -13,7 +13,8 @@ class Judge {
  public:
   using Kind = Verdict::Kind;
 
-  Judge(const BoundRule& bound, Instant start, Instant at) : bound_(bound), start_(in_range(start)), at_(in_range(at)) {}
+  Judge(const BoundRule& bound, Instant start, Instant at)
+      : bound_(bound), start_(in_range(start)), at_(in_range(at)) {}
 
   [[nodiscard]] Verdict run() const {
     if (at_ <= start_) return {Kind::not_after_start, rule_.span};
@@ -52,12 +53,11 @@ class Judge {
     if (const Exclusion* excluded = series.exclusion_of(at_)) return Verdict{Kind::forbidden, excluded->span};
     if (written.rules.empty()) {
       return DayPlanner{bound_}.forbids(wall_) ? Verdict{Kind::forbidden, forbidding_item()}
-                                                                   : Verdict{Kind::off_period, written.span};
+                                               : Verdict{Kind::off_period, written.span};
     }
     const ast::RRule& rule = written.rules.front();
     if (at_ < series.first) return Verdict{Kind::before_from, written.start ? written.start->span : written.span};
-    if (rule.count && (at_ > series.last || wall_ > series.last_wall))
-      return Verdict{Kind::used_up, rule.count->span};
+    if (rule.count && (at_ > series.last || wall_ > series.last_wall)) return Verdict{Kind::used_up, rule.count->span};
     if (rule.until && at_ > series.last) return Verdict{Kind::after_until, rule.until->span};
     return std::nullopt;
   }
@@ -231,7 +231,8 @@ std::vector<Verdict> Timeline::judge(Instant at) const {
   const Rules rules{*this};
   const Instant nominal = rules.undelayed(at);
   std::vector<Verdict> verdicts;
-  for (const BoundRule& bound : rules) verdicts.push_back(evaluation::Judge{bound, start_, nominal == never ? at : nominal}.run());
+  for (const BoundRule& bound : rules)
+    verdicts.push_back(evaluation::Judge{bound, start_, nominal == never ? at : nominal}.run());
   return verdicts;
 }
 

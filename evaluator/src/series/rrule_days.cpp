@@ -37,7 +37,10 @@ std::vector<DayMask> RRuleDays::tabulate(const Find& find) {
 }
 
 RRuleDays::RRuleDays(const ast::RRule& rule, Day start, int times)
-    : kinds_(compile_set(plain_days(rule))->kinds), frequency_(rule.frequency), week_start_(static_cast<int>(rule.week_start.c_encoding())), times_(times) {
+    : kinds_(compile_set(plain_days(rule))->kinds),
+      frequency_(rule.frequency),
+      week_start_(static_cast<int>(rule.week_start.c_encoding())),
+      times_(times) {
   if (frequency_ >= ast::Frequency::daily) counted_ = CountedUnits{step_of(rule), start, rule.week_start};
   if (frequency_ > ast::Frequency::daily) positions_ = rule.positions;
   if (!has_far_ranks(rule) && rule.weeks.empty() && rule.year_days.empty() && positions_.empty()) return;

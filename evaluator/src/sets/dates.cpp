@@ -202,7 +202,7 @@ void Dates::find(const Moving& item, int year, const Month& month, Day today, Fo
   if (item.last) {
     const auto [first, last] = recurs(item.first) && recurs(*item.last)
                                    ? DayRange{place(item.first, year, today).day,
-                                               place(*item.last, year + (item.wraps ? 1 : 0), today).as_last()}
+                                              place(*item.last, year + (item.wraps ? 1 : 0), today).as_last()}
                                    : place_once(item.first, *item.last, today);
     found.days |= month.between(first, last);
     return;

@@ -55,8 +55,8 @@ class Dates {
   static void find(const Moving& item, int year, const Month& month, Day today, Found& found);
 
   std::array<DayMask, 12> yearly_{};
-  std::vector<DayRange> fixed_;  ///< In order and apart.
-  std::vector<Day> fixed_substituted_;      ///< In order.
+  std::vector<DayRange> fixed_;         ///< In order and apart.
+  std::vector<Day> fixed_substituted_;  ///< In order.
   std::vector<Moving> moving_;
   Extent extent_;
   MonthMask substitute_months_ = 0;

@@ -30,6 +30,7 @@ std::string capitalised(std::string text);
 /// Leaves out the middle words of a message that a long set has made too long to read.
 void abridge(std::string& text);
 
+inline std::string plain_number(int number) { return std::to_string(number); }
 /// `5`, `10 to 20`, `40`
 Phrases number_phrases(std::uint64_t bits, std::string (*say)(int));
 /// `third`, `last`, `second-to-last`, `12th`
@@ -41,6 +42,7 @@ std::string every_words(Duration period);
 std::string name_of(std::chrono::weekday weekday);
 std::string name_of(std::chrono::month month);
 std::string_view name_of(ast::CalendarUnit unit);
+inline std::string_view name_of(ast::Else way) { return way == ast::Else::next ? "next" : "previous"; }
 
 /// `at midnight`, `at 09:00 and 17:30`
 std::string at_words(std::vector<Duration> times);
