@@ -13,6 +13,8 @@ namespace {
 /// Past these, a list of dates is no help.
 constexpr std::size_t most_listed_dates = 32;
 constexpr std::size_t most_written_rules = 32;
+/// The last that has a year of four digits.
+constexpr Instant last_second = std::chrono::sys_days{std::chrono::year{limits::last_year + 1} / 1 / 1} - one_second;
 
 ast::SeriesTime floating(Instant at, const Zone& zone) {
   return {std::chrono::floor<std::chrono::seconds>(zone.wall_time(at))};
@@ -32,9 +34,9 @@ std::string series_text(ast::Series series, const Zone& zone) {
   std::ranges::for_each(series.added, place);
   std::ranges::for_each(series.excluded, place);
   for (ast::RRule& rule : series.rules) {
-    if (!rule.until || rule.until->is_date || !series.start || series.start->is_date) continue;
-    // UNTIL is in UTC if DTSTART has a zone, and else has none.
-    const Instant end = rule.until->zone.empty() ? zone.resolve(rule.until->wall).first : as_utc(rule.until->wall);
+    if (!rule.until || !series.start || series.start->is_date) continue;
+    // RFC 5545 wants a time in UNTIL if DTSTART has one: in UTC if that has a zone, and else with none.
+    const Instant end = std::min(last_instant(*rule.until, zone), last_second);
     rule.until = has_tzid ? in_utc(end) : floating(end, zone);
   }
   return ast::print(series);

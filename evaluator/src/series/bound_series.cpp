@@ -4,8 +4,10 @@
 #include <ranges>
 
 #include "lists.hpp"
+#include "sched/evaluator/resolved_rule.hpp"
 
-namespace sched::evaluation {
+namespace sched {
+namespace evaluation {
 namespace {
 
 ast::SeriesTime start_of(const ast::Series& series, WallTime anchor) {
@@ -19,10 +21,6 @@ ast::RRule full_rule(const ast::Series& series, const ast::SeriesTime& start) {
 /// For a time that has been resolved, and so is in the rule's zone or in UTC.
 Instant instant_of(const ast::SeriesTime& time, const Zone& zone) {
   return time.zone.empty() ? series_instant(time.wall, zone) : to_instant(time.wall, {});
-}
-
-Instant end_of_day(const ast::SeriesTime& time, const Zone& zone) {
-  return zone.resolve(time.day() + std::chrono::days{1}).first - Duration{1};
 }
 
 }  // namespace
@@ -53,15 +51,14 @@ BoundSeries::BoundSeries(const ast::Series& series, const Zone& zone, WallTime a
     first_wall = std::max<WallTime>(start.wall, counts_from.value_or(WallTime::min()));
     first = in_range(series_instant(first_wall, zone));
   }
-  if (const auto& until = rule.until)
-    last = in_range(until->is_date ? end_of_day(*until, zone) : instant_of(*until, zone));
+  if (rule.until) last = in_range(last_instant(*rule.until, zone));
   if (rule.count && !has_no_times()) end_after(rule.count->value, first_wall, zone);
 }
 
 void BoundSeries::add_dates(const ast::Series& series, const Zone& zone, const ast::SeriesTime& start) {
   for (const ast::SeriesTime& time : series.excluded) {
     const Instant at = time.is_date ? zone.resolve(time.wall).first : instant_of(time, zone);
-    excluded_.push_back({at, time.is_date ? end_of_day(time, zone) : at, time.span});
+    excluded_.push_back({at, last_instant(time, zone), time.span});
   }
   join_ranges(excluded_, &Exclusion::first, &Exclusion::last);
 
@@ -117,4 +114,11 @@ void BoundSeries::end_after(std::int64_t count, WallTime from, const Zone& zone)
   }
 }
 
-}  // namespace sched::evaluation
+}  // namespace evaluation
+
+Instant last_instant(const ast::SeriesTime& time, const Zone& zone) {
+  if (!time.is_date) return evaluation::instant_of(time, zone);
+  return zone.resolve(time.day() + std::chrono::days{1}).first - Duration{1};
+}
+
+}  // namespace sched

@@ -127,6 +127,9 @@ struct ResolvedRule {
   [[nodiscard]] ast::Rule spelled() const;
 };
 
+/// The last instant that an UNTIL or an EXDATE of a rule in `zone` covers.
+[[nodiscard]] Instant last_instant(const ast::SeriesTime& time, const Zone& zone);
+
 /// BYMONTH, BYMONTHDAY and BYDAY as a block of the dialect. Weekdays that are ranked within the year are left out.
 [[nodiscard]] ResolvedSet plain_days(const ast::RRule& rule);
 
