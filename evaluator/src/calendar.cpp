@@ -1,7 +1,9 @@
 #include "sched/evaluator/calendar.hpp"
 
 #include <algorithm>
+#include <bit>
 
+#include "rules/days.hpp"
 #include "timeline_rules.hpp"
 
 namespace sched {
@@ -35,6 +37,27 @@ std::vector<std::uint64_t> MonthGrid::count(const Timeline& timeline, Instant af
   std::vector<std::uint64_t> runs(days());
   for (std::size_t day = 0; day < days(); ++day) runs[day] = counter.count_to(rules.threshold(eve_of(day + 1)));
   return runs;
+}
+
+std::optional<std::chrono::local_days> first_run_on(const Timeline& timeline, std::size_t rule, unsigned weekdays,
+                                                    std::chrono::years horizon) {
+  using namespace evaluation;
+  const BoundRule& bound = Timeline::Rules{timeline}.begin()[rule];
+  const Zone& zone = bound.resolved.zone;
+  Cursor cursor{bound};
+  const Instant first = cursor.next_after(in_range(timeline.start()));
+  if (first == never) return std::nullopt;
+  const Day first_day = day_of(zone.wall_time(first));
+  const Day last_day = std::min(first_day + static_cast<Day>(horizon / std::chrono::days{1}), final_day);
+  for (Month month = Month::of(first_day); month.first <= last_day; month = month.next()) {
+    DayMask days = active_days(bound, month) & month.on(weekdays) & month.between(first_day, last_day);
+    for (; days != 0; days &= days - 1) {
+      const Day day = month.first + std::countr_zero(days);
+      const Instant run = cursor.next_after(std::max(first, zone.resolve(midnight_of(day)).first) - Duration{1});
+      if (run != never && day_of(zone.wall_time(run)) == day) return std::chrono::local_days{std::chrono::days{day}};
+    }
+  }
+  return std::nullopt;
 }
 
 Usage usage_at(const Timeline& timeline, Instant after, Instant until, const Usage& used) {

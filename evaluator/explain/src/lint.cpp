@@ -10,6 +10,7 @@
 #include "probe.hpp"
 #include "rule_words.hpp"
 #include "sched/ast/print.hpp"
+#include "sched/evaluator/calendar.hpp"
 #include "sched/explain/words.hpp"
 
 namespace sched {
@@ -101,20 +102,6 @@ void lint_series(const Timeline& timeline, std::size_t index, Diagnostics& diagn
   }
 }
 
-/// The first day with a run that is not one of `weekdays`, among the first `most` in the coming years.
-std::optional<std::chrono::local_days> run_outside(const Timeline& own, std::uint64_t weekdays, int most) {
-  using namespace std::chrono;
-  const Zone& zone = own.rule(0).zone;
-  auto run = own.next_after(own.start());
-  for (const Instant end = run ? run->at + years{12} / days{1} * days{1} : Instant{};
-       run && run->at < end && most-- > 0;) {
-    const local_days day = day_of(zone.wall_time(run->at));
-    if ((weekdays >> weekday{day}.c_encoding() & 1U) == 0) return day;
-    run = own.next_after(std::max(run->at, just_before(begin_of(day + days{1}, zone))));
-  }
-  return std::nullopt;
-}
-
 /// `every friday not us-holidays else next` runs on a Saturday.
 void lint_move(const Timeline& timeline, std::size_t index, Diagnostics& diagnostics) {
   const ResolvedRule& rule = timeline.rule(index);
@@ -122,13 +109,14 @@ void lint_move(const Timeline& timeline, std::size_t index, Diagnostics& diagnos
                           rule.implied_day() == ImpliedDay::weekday_of_from;
   if (!rule.otherwise || rule.otherwise->business || !by_weekday) return;
   const std::uint64_t own_week = rule.workdays ? gather(rule.workdays->set).weekdays : 0;
-  const std::uint64_t weekdays = own_week != 0 ? own_week : monday_to_friday;
+  const auto weekend = static_cast<unsigned>(all_weekdays & ~(own_week != 0 ? own_week : monday_to_friday));
   ResolvedRule unmoved = rule;
   unmoved.otherwise.reset();
   unmoved.forbidden.clear();
-  // A rule that chooses weekends by itself soon shows it; a holiday may take years to fall on its day.
-  if (run_outside(timeline_of({std::move(unmoved)}, timeline.start()), weekdays, 32)) return;
-  const auto day = run_outside(alone(timeline, index), weekdays, 640);
+  // A holiday may take years to fall on the rule's day.
+  constexpr std::chrono::years horizon{12};
+  if (first_run_on(timeline_of({std::move(unmoved)}, timeline.start()), 0, weekend, horizon)) return;
+  const auto day = first_run_on(timeline, index, weekend, horizon);
   if (!day) return;
   const std::string_view direction = name_of(rule.otherwise->value);
   diagnostics.push_back({rule.otherwise->span,

@@ -37,6 +37,11 @@ class MonthGrid {
   std::vector<Instant> edges_;
 };
 
+/// The first day on one of `weekdays`, in which Sunday is bit 0, on which one rule has a run, within `horizon` of its
+/// first. The cost grows with the months between, not with the runs.
+[[nodiscard]] std::optional<std::chrono::local_days> first_run_on(const Timeline& timeline, std::size_t rule,
+                                                                  unsigned weekdays, std::chrono::years horizon);
+
 /// `used` once every run in (after, until] has been made: where to take up `Timeline::after` on a later day.
 [[nodiscard]] Usage usage_at(const Timeline& timeline, Instant after, Instant until, const Usage& used = {});
 
