@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <mutex>
 #include <set>
 #include <utility>
 
@@ -11,6 +12,9 @@
 #include "sched/ast/print.hpp"
 
 namespace sched {
+
+using evaluation::BareCron;
+
 namespace {
 
 /// The named sets that some rules use, directly or not.
@@ -70,11 +74,33 @@ bool is_costly(const std::vector<ResolvedRule>& rules) {
 
 }  // namespace
 
-Schedule::Schedule(std::vector<ResolvedRule> rules, Zone default_zone)
-    : rules_(std::in_place_type<RuleList>, std::move(rules)), default_zone_(std::move(default_zone)) {}
+std::optional<BareCron> BareCron::pack(const ast::Rule& rule) {
+  const auto* cron = std::get_if<ast::Cron>(&rule.head);
+  if (cron == nullptr || rule.has_clauses() || rule.foreign || !cron->years.empty()) return {};
+  if (cron->days_before_last != 0 || cron->nearest_weekdays != 0 || cron->ranked_weekdays != 0) return {};
+  BareCron bare{.wide = {cron->second.values, cron->minute.values}, .span = rule.span};
+  for (std::size_t place = 0; place < ast::cron_fields.size(); ++place) {
+    const ast::CronField& field = cron->*ast::cron_fields[place];
+    const std::uint32_t begin = field.text_size == 0 ? 0 : field.text_begin - rule.span.begin;
+    if ((begin | field.text_size | field.step) > 0xff) return {};
+    bare.spellings[place] = {static_cast<std::uint8_t>(begin), static_cast<std::uint8_t>(field.text_size),
+                             static_cast<std::uint8_t>(field.step), field.starred};
+    if (place >= 2) bare.narrow[place - 2] = static_cast<std::uint32_t>(field.values);
+  }
+  return bare;
+}
 
-Schedule::Schedule(ast::Cron cron, Span span, Zone zone)
-    : rules_(BareCron{std::move(cron), span}), default_zone_(std::move(zone)) {}
+ast::Cron BareCron::unpack() const {
+  const auto field = [this](std::size_t place, std::uint64_t values) {
+    const auto [begin, size, step, starred] = spellings[place];
+    return ast::CronField{values, step, starred, size, span.begin + begin};
+  };
+  return {field(0, wide[0]),   field(1, wide[1]),   field(2, narrow[0]),
+          field(3, narrow[1]), field(4, narrow[2]), field(5, narrow[3])};
+}
+
+Schedule::Schedule(std::vector<ResolvedRule> rules, Zone default_zone)
+    : rules_(RuleList{std::move(rules)}), default_zone_(std::move(default_zone)) {}
 
 std::shared_ptr<const Schedule> Schedule::compile(ast::RuleList syntax, const Vocabulary& vocabulary,
                                                   Diagnostics& diagnostics) {
@@ -82,11 +108,8 @@ std::shared_ptr<const Schedule> Schedule::compile(ast::RuleList syntax, const Vo
     diagnostics.push_back({syntax.span, "a schedule needs a rule"});
     return nullptr;
   }
-  ast::Rule& first = syntax.rules.front();
-  if (auto* cron = std::get_if<ast::Cron>(&first.head);
-      cron != nullptr && syntax.rules.size() == 1 && !first.has_clauses() && !first.foreign) {
-    return std::make_shared<const Schedule>(std::move(*cron), first.span, vocabulary.zone);
-  }
+  if (const auto bare = syntax.rules.size() == 1 ? BareCron::pack(syntax.rules[0]) : std::nullopt)
+    return std::make_shared<const Schedule>(*bare, vocabulary.zone);
   evaluation::split_series(syntax.rules);
   const std::size_t errors = diagnostics.size();
   std::vector<ResolvedRule> resolved;
@@ -107,7 +130,7 @@ std::size_t Schedule::size() const { return std::max<std::size_t>(listed().size(
 ResolvedRule Schedule::rule(std::size_t rule) const {
   const auto* bare = std::get_if<BareCron>(&rules_);
   if (bare == nullptr) return listed().at(rule);
-  return {.head = bare->cron, .zone = default_zone_, .span = bare->span};
+  return {.head = bare->unpack(), .zone = default_zone_, .span = bare->span};
 }
 
 std::vector<ResolvedRule> Schedule::rules() const { return listed().empty() ? std::vector{rule(0)} : listed(); }
@@ -171,7 +194,7 @@ std::shared_ptr<const Schedule> Schedule::without_presets() const {
 std::shared_ptr<const Schedule> Schedule::with_zones(const std::shared_ptr<const ZoneDatabase>& zones) const {
   const auto renewed = [&zones](const Zone& zone) { return zones->find(zone.name()).value_or(zone); };
   if (const auto* bare = std::get_if<BareCron>(&rules_))
-    return std::make_shared<const Schedule>(bare->cron, bare->span, renewed(default_zone_));
+    return std::make_shared<const Schedule>(*bare, renewed(default_zone_));
   std::vector<ResolvedRule> changed = rules();
   for (ResolvedRule& one : changed) one.zone = renewed(one.zone);
   return std::make_shared<const Schedule>(std::move(changed), renewed(default_zone_));
@@ -190,10 +213,13 @@ std::shared_ptr<const evaluation::BoundRules> Schedule::bind(Instant start, cons
   if (list == nullptr || !is_costly(list->rules) || (anchors != nullptr && !has_fixed_due_times()))
     return std::make_shared<const evaluation::BoundRules>(*this, start, anchors);
   // Bound rules remember what long searches found, so each new timeline of one job gets the same.
-  const std::lock_guard lock{list->mutex};
-  if (!list->last_bound || list->last_bound->start != start)
-    list->last_bound = std::make_shared<const evaluation::BoundRules>(*this, start);
-  return list->last_bound;
+  static std::mutex mutex;  // One for all schedules keeps each small. It is not held while rules are bound.
+  std::unique_lock lock{mutex};
+  if (list->last_bound && list->last_bound->start == start) return list->last_bound;
+  lock.unlock();
+  auto bound = std::make_shared<const evaluation::BoundRules>(*this, start);
+  lock.lock();
+  return list->last_bound = std::move(bound);
 }
 
 bool same_preset(const ast::Params& one, const ast::Params& other) {

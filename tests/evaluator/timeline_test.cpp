@@ -128,6 +128,21 @@ TEST_CASE("a verdict points at the deciding clause") {
   }
 }
 
+TEST_CASE("a cron expression is kept whole, packed or not") {
+  const std::string gap(300, ' ');
+  for (const std::string& phrase :
+       std::vector<std::string>{"*/5 9-17 31 12 6", "59 59 23 */2 * *", "@weekly", "*/300 * * * *", "0 9 L * *",
+                                "0 9 * * 1#2", "0 9 *" + gap + "2 *", gap + "0 9 * 2 *"}) {
+    CAPTURE(phrase);
+    Diagnostics diagnostics;
+    const auto written = std::get<ast::Cron>(grammar::parse_phrase(phrase, diagnostics).value().schedule.rules[0].head);
+    const ast::Cron kept = *Setting{}.compile(phrase, diagnostics)->rule(0).cron();
+    CHECK(kept == written);
+    const auto text = [&](Span span) { return phrase.substr(span.begin, span.end - span.begin); };
+    for (const auto field : ast::cron_fields) CHECK(text((kept.*field).span()) == text((written.*field).span()));
+  }
+}
+
 TEST_CASE("a schedule's text holds the sets that it uses") {
   const Setting setting{"Europe/Paris", "Off: [sat feasts]\nfeasts: [25-Dec]\nunused: [mon]"};
   const ScheduleText text = setting.timeline("every day not off", "2027-01-01").schedule()->text();

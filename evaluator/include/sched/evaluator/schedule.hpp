@@ -1,12 +1,13 @@
 // A schedule compiled: its rules resolved. It does not yet know when its job started.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <string>
+#include <utility>
 #include <variant>
 #include <vector>
 
@@ -17,7 +18,27 @@ namespace sched {
 
 namespace evaluation {
 struct BoundRules;
-}
+
+/// A cron expression with no clause, year, `L`, `W` or `#`, in half the space. Large plans are made of these.
+struct BareCron {
+  struct Spelling {
+    std::uint8_t begin;  ///< From that of `span`.
+    std::uint8_t size;
+    std::uint8_t step;
+    bool starred;
+  };
+
+  /// Nothing if it does not fit.
+  [[nodiscard]] static std::optional<BareCron> pack(const ast::Rule& rule);
+  [[nodiscard]] ast::Cron unpack() const;
+
+  // The values and spellings of the six fields, in their order.
+  std::array<std::uint64_t, 2> wide;
+  std::array<std::uint32_t, 4> narrow;
+  std::array<Spelling, 6> spellings;
+  Span span;
+};
+}  // namespace evaluation
 
 /// What a schedule's words refer to.
 struct Vocabulary {
@@ -43,8 +64,7 @@ class Schedule {
 
   /// There must be a rule.
   Schedule(std::vector<ResolvedRule> rules, Zone default_zone);
-  /// One cron expression with no clauses.
-  Schedule(ast::Cron cron, Span span, Zone zone);
+  Schedule(const evaluation::BareCron& cron, Zone zone) : rules_(cron), default_zone_(std::move(zone)) {}
 
   /// How many rules it has.
   [[nodiscard]] std::size_t size() const;
@@ -89,16 +109,8 @@ class Schedule {
  private:
   friend class Timeline;
 
-  /// Large plans are made of these, so they take no allocation of their own.
-  struct BareCron {
-    ast::Cron cron;
-    Span span;
-  };
   struct RuleList {
-    explicit RuleList(std::vector<ResolvedRule> its_rules) : rules(std::move(its_rules)) {}
-
     std::vector<ResolvedRule> rules;
-    mutable std::mutex mutex;
     mutable std::shared_ptr<const evaluation::BoundRules> last_bound;  ///< Only if they are costly to bind or search.
   };
 
@@ -107,7 +119,7 @@ class Schedule {
   [[nodiscard]] ast::RuleList spelled() const;
   [[nodiscard]] std::shared_ptr<const evaluation::BoundRules> bind(Instant start, const Anchors* anchors) const;
 
-  std::variant<BareCron, RuleList> rules_;
+  std::variant<evaluation::BareCron, RuleList> rules_;
   Zone default_zone_;
 };
 
