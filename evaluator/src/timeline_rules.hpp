@@ -38,7 +38,7 @@ class Timeline::Rules {
     Occurrence best{never};
     for (const BoundRule& bound : *this) {
       if (runs_left(bound, used) == 0) continue;
-      const Instant at = Cursor{bound, until}.next_after(after);
+      const Instant at = first_between(bound, after, until);
       if (at < best.at) best = {at, bound.index};
     }
     return best;

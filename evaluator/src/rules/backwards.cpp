@@ -68,10 +68,10 @@ Instant last_counted_run(const BoundRule& bound, Instant start) {
 }  // namespace
 
 Instant last_by_halving(const BoundRule& bound, Instant after, Instant until) {
-  Instant found = Cursor{bound, until}.next_after(after);
+  Instant found = first_between(bound, after, until);
   // The last one lies from `found` to `until`. A first look just after `found` often settles it.
   for (Instant middle = found; found < until; middle = found + (until - found) / 2) {
-    if (const Instant later = Cursor{bound, until}.next_after(middle); later != never) {
+    if (const Instant later = first_between(bound, middle, until); later != never) {
       found = later;
     } else {
       until = middle;

@@ -27,19 +27,6 @@ Conditions::Conditions(const ResolvedRule& rule) {
   reach = std::min(reach + rule.workdays->set.reach, 2 * limits::offset_days);
 }
 
-/// Fixed times go on from where the clock of `previous_offset` left off, so that offset decides what an era holds.
-[[gnu::noinline]] Era BoundRule::era_for_passes(Instant at) const {
-  Era era = zone->era_at(at);
-  era.previous_offset = passes == ast::Passes::first ? std::max(era.previous_offset, era.offset) : era.offset;
-  if (passes != ast::Passes::second || era.end > max_instant) return era;
-  // The first pass becomes an era of its own, whose times are all over.
-  const Duration repeated = std::max(era.offset - zone->era_at(era.end).offset, Duration{});
-  const Instant first_pass = std::max(era.end - repeated, era.begin);
-  if (at >= first_pass) return {first_pass, era.end, era.offset, era.offset + repeated};
-  era.end = first_pass;
-  return era;
-}
-
 BoundRules::BoundRules(const Schedule& schedule, Instant its_start, const Anchors* anchors) : start(its_start) {
   rules.reserve(schedule.size());
   std::uint32_t slot = 0;

@@ -129,9 +129,19 @@ struct BoundRule {
   Conditions conditions{resolved};
 
   [[nodiscard]] Instant elapsed_origin() const { return first - Duration{usual_time}; }
-  /// The zone's era, altered so that a search for fixed times finds those of `passes`.
+  /// The zone's era, altered so that a search for fixed times finds those of `passes`. Fixed times go on from where the
+  /// clock of `previous_offset` left off, so that offset decides what an era holds.
   [[nodiscard]] Era era_at(Instant at) const {
-    return passes == ast::Passes::as_cron ? zone->era_at(at) : era_for_passes(at);
+    Era era = zone->era_at(at);
+    if (passes == ast::Passes::as_cron) return era;
+    era.previous_offset = passes == ast::Passes::first ? std::max(era.previous_offset, era.offset) : era.offset;
+    if (passes != ast::Passes::second || era.end > max_instant) return era;
+    // The first pass becomes an era of its own, whose times are all over.
+    const Duration repeated = std::max(era.offset - zone->era_at(era.end).offset, Duration{});
+    const Instant first_pass = std::max(era.end - repeated, era.begin);
+    if (at >= first_pass) return {first_pass, era.end, era.offset, era.offset + repeated};
+    era.end = first_pass;
+    return era;
   }
   /// The first nominal time that can run at or after `from`, which lies in `era`. Fixed times go on from where the
   /// clocks stood before they changed: the skipped ones are still to come at that instant, and the repeated ones are
@@ -141,9 +151,6 @@ struct BoundRule {
     const WallTime left_off = to_wall(era.begin, era.previous_offset);
     return from == era.begin ? left_off : std::max(to_wall(from, era.offset), left_off);
   }
-
- private:
-  [[nodiscard]] Era era_for_passes(Instant at) const;
 };
 
 struct BoundRules {

@@ -245,6 +245,11 @@ Instant Cursor::next_of_rrule(Instant from) {
   return never;
 }
 
+/// Compiled as one function too, which spares it the state that only a later question would need.
+[[gnu::flatten]] Instant first_between(const BoundRule& bound, Instant after, Instant until) {
+  return Cursor{bound, until}.next_after(after);
+}
+
 bool Cursor::is_nominal(Instant at) {
   enter_era(at);
   const WallTime wall = to_wall(at, era_.offset);

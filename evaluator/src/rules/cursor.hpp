@@ -90,8 +90,9 @@ class Cursor {
   std::unique_ptr<DayPlanner> planner_;  ///< Only where times vary.
 };
 
-inline bool fires_at(const BoundRule& bound, Instant at) {
-  return Cursor{bound, at}.next_after(at - Duration{1}) == at;
-}
+/// `Cursor::next_after`, for a single question.
+[[nodiscard]] Instant first_between(const BoundRule& bound, Instant after, Instant until);
+
+inline bool fires_at(const BoundRule& bound, Instant at) { return first_between(bound, at - Duration{1}, at) == at; }
 
 }  // namespace sched::evaluation

@@ -48,7 +48,7 @@ class ZoneTable {
 
   /// `at` must lie between `long_ago` and `far_off`.
   [[nodiscard]] Era era_at(Instant at) const {
-    if (at >= last_era_.begin) return last_era_;
+    if (at >= last_era_.begin) return {last_era_.begin, last_era_.end, last_era_.offset, last_era_.previous_offset};
     const Duration cycles = cycles_before(at);
     const Transition* found = find(at - cycles);
     return {found->at + cycles, found[1].at + cycles, found->offset, found[-1].offset};
