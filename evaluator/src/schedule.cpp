@@ -78,16 +78,19 @@ std::optional<BareCron> BareCron::pack(const ast::Rule& rule) {
   const auto* cron = std::get_if<ast::Cron>(&rule.head);
   if (cron == nullptr || rule.has_clauses() || rule.foreign || !cron->years.empty()) return {};
   if (cron->days_before_last != 0 || cron->nearest_weekdays != 0 || cron->ranked_weekdays != 0) return {};
-  BareCron bare{.wide = {cron->second.values, cron->minute.values}, .span = rule.span};
-  for (std::size_t place = 0; place < ast::cron_fields.size(); ++place) {
-    const ast::CronField& field = cron->*ast::cron_fields[place];
+  std::uint32_t all_bits = 0;
+  const auto spell = [&](const ast::CronField& field) {
     const std::uint32_t begin = field.text_size == 0 ? 0 : field.text_begin - rule.span.begin;
-    if ((begin | field.text_size | field.step) > 0xff) return {};
-    bare.spellings[place] = {static_cast<std::uint8_t>(begin), static_cast<std::uint8_t>(field.text_size),
-                             static_cast<std::uint8_t>(field.step), field.starred};
-    if (place >= 2) bare.narrow[place - 2] = static_cast<std::uint32_t>(field.values);
-  }
-  return bare;
+    all_bits |= begin | field.text_size | field.step;
+    return Spelling{static_cast<std::uint8_t>(begin), static_cast<std::uint8_t>(field.text_size),
+                    static_cast<std::uint8_t>(field.step), field.starred};
+  };
+  const auto narrowed = [](const ast::CronField& field) { return static_cast<std::uint32_t>(field.values); };
+  const BareCron bare{{cron->second.values, cron->minute.values},
+                      {narrowed(cron->hour), narrowed(cron->day), narrowed(cron->month), narrowed(cron->weekday)},
+                      {spell(cron->second), spell(cron->minute), spell(cron->hour), spell(cron->day), spell(cron->month), spell(cron->weekday)},
+                      rule.span};
+  return all_bits <= 0xff ? std::optional{bare} : std::nullopt;
 }
 
 ast::Cron BareCron::unpack() const {
@@ -130,7 +133,11 @@ std::size_t Schedule::size() const { return std::max<std::size_t>(listed().size(
 ResolvedRule Schedule::rule(std::size_t rule) const {
   const auto* bare = std::get_if<BareCron>(&rules_);
   if (bare == nullptr) return listed().at(rule);
-  return {.head = bare->unpack(), .zone = default_zone_, .span = bare->span};
+  ResolvedRule cron;
+  cron.head = bare->unpack();
+  cron.zone = default_zone_;
+  cron.span = bare->span;
+  return cron;
 }
 
 std::vector<ResolvedRule> Schedule::rules() const { return listed().empty() ? std::vector{rule(0)} : listed(); }

@@ -114,7 +114,7 @@ class RuleBinder {
     const std::uint64_t minutes = cron.minute.values & all_sixty;
     const std::uint64_t seconds = cron.second.values & all_sixty;
     if (minutes == 0 || seconds == 0) return end_at_once();
-    bound_.own_days = DayKinds{cron};
+    bound_.own_days.add(cron);
     bound_.names_years = !cron.years.empty();
     if (rule_.foreign) bind_foreign();
     if (const ast::Progressions* milliseconds = rule_.milliseconds()) {
@@ -335,7 +335,7 @@ class RuleBinder {
 
   BoundRule& bound_;
   Instant start_;
-  Anchors anchors_;
+  const Anchors& anchors_;
   const ResolvedRule& rule_ = bound_.resolved;
   const Zone& zone_ = rule_.zone;
   Cadence cadence_ = rule_.cadence();

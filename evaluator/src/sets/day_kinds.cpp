@@ -7,7 +7,7 @@
 
 namespace sched::evaluation {
 
-DayKinds::DayKinds(const ast::Cron& cron) {
+void DayKinds::add(const ast::Cron& cron) {
   const auto days = static_cast<DayMask>(cron.day.values >> 1) & bits(0, 30);
   const std::uint64_t weekdays = cron.weekday.values & 0x7f;
   const bool every_day = days == bits(0, 30);

@@ -19,10 +19,8 @@ struct WorkingDays {
 
 class DayKinds {
  public:
-  DayKinds() = default;
-  /// A field that selects everything is left out.
-  explicit DayKinds(const ast::Cron& cron);
-
+  /// As all that it holds. A field that selects everything is left out.
+  void add(const ast::Cron& cron);
   void add(const ast::MonthDays& days);
   void add(const ast::NearestWeekday& nearest);
   void add(const ast::BusinessDay& business);
