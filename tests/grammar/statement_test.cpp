@@ -221,7 +221,11 @@ TEST_CASE("moments, durations and names are read on their own") {
   }
   CHECK(parse_duration("1m30s", diagnostics) == 90s);
   CHECK(parse_duration("half an hour", diagnostics) == 30min);
+  CHECK(parse_duration("1/3 hour", diagnostics) == 20min);
+  CHECK(parse_duration("1 5/6 days", diagnostics) == 44h);
+  CHECK(parse_duration("2/7 week", diagnostics) == 48h);
   CHECK(diagnostics.empty());
+  CHECK_FALSE(parse_duration("1/3 second", diagnostics));
   for (const char* name : {"backup", "a", "nightly", "db.dump", "été_2", "month-end"}) CHECK(is_name(name));
   for (const char* name : {"", "2nd", "a b", "mon-fri", "Retry", "a:", "a;b", "a/b"}) CHECK_FALSE(is_name(name));
 }

@@ -32,12 +32,12 @@ Unit meaning_of_m(const Match& match, const List<Measure>& measures, std::size_t
 void add_measure(const Match& match, const Measure& measure, ast::Length& length) {
   constexpr std::int64_t day = one_day.count();
   constexpr std::array<std::int64_t, 11> sizes{0, 1, 1000, 60'000, 3'600'000, day, 7 * day, 14 * day, 1, 1, 12};
-  const auto [whole, millionths] = measure.amount;
+  const auto [whole, parts] = measure.amount;
   const std::int64_t size = sizes.at(static_cast<std::size_t>(measure.unit));
   const bool in_months = measure.unit >= Unit::month;
   if (whole > longest_years * (in_months ? 12 : 366 * day) / size) refuse_length(match, longest_years);
-  if (millionths * size % Amount::one != 0) refuse_fraction(match);
-  const std::int64_t total = whole * size + millionths * size / Amount::one;
+  if (parts * size % Amount::one != 0) refuse_fraction(match);
+  const std::int64_t total = whole * size + parts * size / Amount::one;
   if (in_months) {
     length.months += std::chrono::months{total};
   } else if (measure.unit >= Unit::day) {
@@ -56,14 +56,14 @@ Amount read_decimal(const Match& match) {
   // No unit divides so finely, and add_up says so if a unit follows.
   const bool too_fine = digits.find_first_not_of('0', 6) != std::string::npos;
   digits.resize(6, '0');
-  return {match.first().value, too_fine ? -1 : leading_number(digits)};
+  return {match.first().value, too_fine ? -1 : leading_number(digits) * (Amount::one / 1'000'000)};
 }
 
 ast::Length add_up(const Match& match, List<Measure>& measures, LoneM lone_m) {
   ast::Length sum{.span = match.span()};
   for (std::size_t at = 0; at < measures.size(); ++at) {
     Measure& measure = measures[at];
-    if (measure.amount.millionths < 0) refuse_fraction(match);
+    if (measure.amount.parts < 0) refuse_fraction(match);
     if (measure.unit == Unit::m) {
       measure.unit = meaning_of_m(match, measures, at, lone_m);
       sum.bare_m = at == 0 && measure.unit == Unit::month;

@@ -9,9 +9,10 @@
 namespace sched::grammar {
 
 struct Amount {
-  static constexpr std::int64_t one = 1'000'000;
+  /// Parts in a whole: six decimals and each fraction of single digits are a whole number of them.
+  static constexpr std::int64_t one = 63'000'000;
   std::int64_t whole = 1;
-  std::int64_t millionths = 0;
+  std::int64_t parts = 0;  ///< Negative for a decimal that is finer.
 };
 
 /// An amount of one unit.
@@ -33,12 +34,11 @@ enum class LoneM : std::uint8_t { minutes, refused };
 
 inline Duration read_elapsed(const Match& match, List<Measure> measures) { return elapsed_of(match, measures); }
 inline Amount read_integer(const Match& match) { return {match.first().value}; }
-inline void add_half(Amount& amount) { amount.millionths += Amount::one / 2; }
-/// `3/4`. One that is no whole number of millionths is refused where it is added up.
+inline void add_half(Amount& amount) { amount.parts += Amount::one / 2; }
+/// `3/4`
 inline void add_fraction(const Match& match, Amount& amount) {
   const std::string_view text = match.text_of(match.last());
-  const std::int64_t parts = (text[0] - '0') * Amount::one;
-  amount.millionths = parts % (text[2] - '0') == 0 ? parts / (text[2] - '0') : -1;
+  amount.parts = (text[0] - '0') * Amount::one / (text[2] - '0');
 }
 inline void add_half_unit(Measure& measure) { add_half(measure.amount); }
 inline Measure read_measure(const Match& match, std::optional<Amount> amount) {
