@@ -167,6 +167,16 @@ TEST_CASE("limits are refused by name, and large input below them is read") {
   CHECK(diagnostics.back().message == "that is the limit of 10000 errors, and the rest is not read");
 }
 
+TEST_CASE("many 'uses' options add up to one list") {
+  std::string options;
+  std::string names;
+  for (int pool = 0; pool < 10'000; ++pool) {
+    options += fmt::format(" uses p{}", pool);
+    names += fmt::format(" p{}", pool);
+  }
+  check_all({{"daily do x" + options + " uses P0", "every day do x uses [" + names.substr(1) + "]"}});
+}
+
 TEST_CASE("whatever is read as a zone alone is also read after 'zone'") {
   check_all({
       {"daily e.d/x do x", "every day zone e.d/x do x"},

@@ -16,12 +16,14 @@ inline RuleDraft begin_rule(ast::RuleList& schedule) {
 struct JobDraft {
   ast::Job& job;
   List<Tok> options_given;
+  NameMap<bool> upstreams_given;
+  NameMap<bool> pools_given;
 
   [[nodiscard]] ast::Options& options() const { return job.action->options; }
 };
 
 inline void add_upstreams(const Match& match, JobDraft& draft) {
-  add_names(match, match.tokens.subspan(1), draft.job.upstreams);
+  add_names(match, draft.upstreams_given, draft.job.upstreams);
   if (draft.job.upstreams.empty()) match.complain("names no job", "name one, as in 'after extract'");
 }
 

@@ -5,11 +5,9 @@
 
 namespace sched::grammar {
 
-/// Adds each name among `tokens` that `names` lacks.
-inline void add_names(const Match& match, std::span<const Token> tokens,
-                      ast::BoxedList<ast::Clause<std::string>>& names) {
-  NameMap<bool> seen;
-  for (const auto& name : names) seen.emplace(name.value, true);
+/// Adds each name after the match's first word to `names`, unless it is among those `seen`.
+inline void add_names(const Match& match, NameMap<bool>& seen, ast::BoxedList<ast::Clause<std::string>>& names) {
+  const std::span<const Token> tokens = match.tokens.subspan(1);
   for (auto token = tokens.begin(); token != tokens.end(); ++token) {
     if (token->kind != Tok::string && (!token->has(Token::spelled) || token->kind == Tok::and_)) continue;
     Span span = token->span;

@@ -79,7 +79,7 @@ inline void set_jitter(JobDraft& draft, Duration jitter) {
   draft.options().written.jitter = true;
 }
 inline void add_pools(const Match& match, JobDraft& draft) {
-  add_names(match, match.tokens.subspan(1), draft.options().pools);
+  add_names(match, draft.pools_given, draft.options().pools);
   draft.options().written.pools = true;
 }
 inline void set_on_failure(JobDraft& draft, ast::Step&& step) { draft.options().on_failure = std::move(step); }
