@@ -3,13 +3,11 @@
 
 #include <fmt/core.h>
 
-#include "lexer/literals.hpp"
 #include "lexer/token_rules.hpp"
 #include "parser/match.hpp"
 #include "parser/parser.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/text/names.hpp"
-#include "schedule/alone.hpp"
 
 namespace sched::grammar {
 namespace {
@@ -53,27 +51,26 @@ std::size_t start_of(std::string_view text) {
   return text.starts_with("\xef\xbb\xbf") ? 3 : 0;
 }
 
-/// Reads all of `text` from `offset` on as one statement, with `read`.
+/// Reads all of `text` as one statement, or as what follows its `do`, with `read`.
 template <class Result>
-std::optional<Result> read_whole(std::string_view text, Diagnostics& diagnostics, auto read,
-                                 void (Lexer::*begin)() = &Lexer::begin_statement, std::size_t offset = 0) {
-  try {
-    Lexer lexer{text};
-    (lexer.*begin)();
-    lexer.read_all(offset == 0 ? start_of(text) : offset);
-    lexer.end_statement();
-    return read(lexer);
-  } catch (Refusal& refusal) {
-    diagnostics.push_back(std::move(refusal.diagnostic));
-    return std::nullopt;
-  }
+std::optional<Result> read_whole(std::string_view text, Diagnostics& diagnostics, Result (*read)(const Lexer&),
+                                 bool after_do = false) try {
+  Lexer lexer{text};
+  lexer.in_action = after_do;
+  lexer.rule_may_begin = !after_do;
+  lexer.read_all(start_of(text));
+  lexer.end_statement();
+  return read(lexer);
+} catch (Refusal& refusal) {
+  diagnostics.push_back(std::move(refusal.diagnostic));
+  return std::nullopt;
 }
 
 class PlanParser {
  public:
   PlanParser(std::string_view text, Actions actions) : text_(text), actions_(actions), lexer_(text), probe_(text) {}
 
-  void run(const std::function<void(ast::Statement&&)>& take, Diagnostics& diagnostics,
+  void run(const std::function<void(ast::Statement&&, const Lexer&)>& take, Diagnostics& diagnostics,
            std::vector<FaultyDefinition>& faulty) {
     for (Line line = next_line(text_, start_of(text_)); line.offset < text_.size();) {
       const Line first = line;
@@ -85,7 +82,7 @@ class PlanParser {
         note_error(std::move(refusal.diagnostic), diagnostics);
         continue;
       }
-      take(std::move(statement_));
+      take(std::move(statement_), lexer_);
     }
   }
 
@@ -132,7 +129,7 @@ class PlanParser {
     for (std::size_t fresh_start = 0; lexer.in_brackets() && offset < text_.size();) {
       if (const auto own = indent_of(text_.substr(offset)); own && *own <= indent) fresh_start = offset;
       offset = lexer.read_line(offset);
-      if (lexer.ran_over() && fresh_start != 0) return fresh_start;
+      if (lexer.ran_over && fresh_start != 0) return fresh_start;
     }
     return offset;
   }
@@ -150,7 +147,7 @@ class PlanParser {
   /// Then a `name:` on the next line is that of a result, unless a whole job or a function follows it.
   [[nodiscard]] bool awaits_step() const {
     const Tok last = lexer_.tokens.empty() ? Tok::end : lexer_.tokens.back().kind;
-    return (last == Tok::do_ || last == Tok::then || last == Tok::ampersand) && !probe_.has_action();
+    return (last == Tok::do_ || last == Tok::then || last == Tok::ampersand) && !probe_.in_action;
   }
 
   /// Whether an indented line is a definition or a whole job.
@@ -158,8 +155,8 @@ class PlanParser {
     probe_.begin_statement();
     read_bracketed(probe_, line.offset, line.indent);
     if (!probe_.tokens.empty() && probe_.tokens[0].kind == Tok::label) return !awaits_step();
-    if (!probe_.has_action() || (!probe_.tokens.empty() && probe_.tokens[0].kind == Tok::do_)) return false;
-    if (lexer_.has_action()) return true;
+    if (!probe_.in_action || (!probe_.tokens.empty() && probe_.tokens[0].kind == Tok::do_)) return false;
+    if (lexer_.in_action) return true;
     try {
       probe_.end_statement();
       return begins_with_rule(probe_);
@@ -179,6 +176,13 @@ class PlanParser {
 
 std::vector<FaultyDefinition> parse_plan(std::string_view text, const std::function<void(ast::Statement&&)>& take,
                                          Diagnostics& diagnostics, Actions actions) {
+  const auto take_alone = [&](ast::Statement&& statement, const Lexer&) { take(std::move(statement)); };
+  return parse_plan(text, take_alone, diagnostics, actions);
+}
+
+std::vector<FaultyDefinition> parse_plan(std::string_view text,
+                                         const std::function<void(ast::Statement&&, const Lexer&)>& take,
+                                         Diagnostics& diagnostics, Actions actions) {
   std::vector<FaultyDefinition> faulty;
   try {
     PlanParser{text, actions}.run(take, diagnostics, faulty);
@@ -189,7 +193,7 @@ std::vector<FaultyDefinition> parse_plan(std::string_view text, const std::funct
 }
 
 std::optional<ast::Job> parse_phrase(std::string_view text, Diagnostics& diagnostics) {
-  return read_whole<ast::Job>(text, diagnostics, [](const Lexer& lexer) -> std::optional<ast::Job> {
+  return read_whole<ast::Job>(text, diagnostics, [](const Lexer& lexer) -> ast::Job {
     ast::Statement statement;
     read_statement(lexer, statement);
     if (auto* job = std::get_if<ast::Job>(&statement)) return std::move(*job);
@@ -198,66 +202,23 @@ std::optional<ast::Job> parse_phrase(std::string_view text, Diagnostics& diagnos
 }
 
 std::optional<ast::Job> parse_schedule(std::string_view text, Diagnostics& diagnostics) {
-  return read_whole<ast::Job>(text, diagnostics, read_schedule_alone);
+  return read_whole(text, diagnostics, read_schedule_alone);
 }
 
 std::optional<ast::Action> parse_action(std::string_view text, Diagnostics& diagnostics) {
-  return read_whole<ast::Action>(text, diagnostics, read_whole_action, &Lexer::begin_action);
-}
-
-std::optional<ast::Rule> parse_cron(std::string_view text, Span fields, Diagnostics& diagnostics) {
-  return read_whole<ast::Rule>(
-      text.substr(0, fields.end), diagnostics,
-      [&](const Lexer& lexer) {
-        std::optional<ast::Rule> rule = read_whole_cron(lexer);
-        if (!rule) refuse(fields, "expected five time fields and a command, or NAME=value");
-        return rule;
-      },
-      &Lexer::begin_statement, fields.begin);
+  return read_whole(text, diagnostics, read_whole_action, true);
 }
 
 std::optional<ast::Moment> parse_moment(std::string_view text, Diagnostics& diagnostics) {
-  return read_whole<ast::Moment>(text, diagnostics, read_whole_moment);
+  return read_whole(text, diagnostics, read_whole_moment);
 }
 
 std::optional<Duration> parse_duration(std::string_view text, Diagnostics& diagnostics) {
-  return read_whole<Duration>(text, diagnostics, read_whole_duration);
+  return read_whole(text, diagnostics, read_whole_duration);
 }
 
 bool is_name(std::string_view text) {
-  const std::string label = std::string{text} + ':';
-  Lexer lexer{label};
-  lexer.read_all(0);
-  return lexer.tokens.size() == 1 && lexer.tokens[0].kind == Tok::label && lexer.tokens[0].size() == label.size() &&
-         may_name_a_job(text);
-}
-
-std::uint64_t hash_tokens(std::string_view statement) {
-  Lexer lexer{statement};
-  lexer.read_all(0);
-  std::string tokens;
-  Tok before = Tok::end;
-  for (const Token& token : lexer.tokens) {
-    // Stored state holds hashes that leave these signs out.
-    const bool dotted = token.kind == Tok::dot || token.kind == Tok::dots;
-    if (token.has(Token::inner) || (dotted && (before == Tok::weekday || before == Tok::month))) continue;
-    if (std::exchange(before, token.kind) == Tok::cron_field && token.kind == Tok::cron_field) tokens.back() = ' ';
-    const std::string_view text = lexer.text_of(token.span);
-    if (token.kind == Tok::cron_field || token.kind == Tok::cron_shorthand) {
-      for (const char c : seed_text(text)) {
-        const bool gap = c <= ' ' || c == 0x7f || (c & 0x80) != 0;
-        if (!gap || !tokens.ends_with(' ')) tokens += gap ? ' ' : c;
-      }
-    } else if (token.kind == Tok::string && text.starts_with('{')) {
-      tokens += '{' + unquote(text, token.span);
-    } else if (token.kind == Tok::string || token.kind == Tok::path || token.kind == Tok::url) {
-      tokens += text;
-    } else {
-      tokens += token.kind == Tok::dash ? "-" : seed_text(text);
-    }
-    tokens += '\0';
-  }
-  return stable_hash(tokens);
+  return as_token(std::string{text} + ':').kind == Tok::label && may_name_a_job(text);
 }
 
 }  // namespace sched::grammar

@@ -6,8 +6,11 @@
 #include <utility>
 
 #include "sched/ast/source.hpp"
+#include "sched/text/clip.hpp"
 
 namespace sched::grammar {
+
+inline constexpr std::size_t longest_excerpt = 60;
 
 /// Thrown at a statement's first fault, and caught where the statement ends.
 struct Refusal {
@@ -18,6 +21,9 @@ struct Refusal {
                                                           std::string_view hint = {}) {
   throw Refusal{{span, std::string{message}, std::string{hint}}};
 }
+
+/// Text in quotes, at a length that suits a message.
+inline std::string shown(std::string_view text) { return "'" + printable(clipped(text, longest_excerpt)) + "'"; }
 
 /// Notes an error, and throws the Refusal that ends the parse if there are too many: a log or a program that is given
 /// by mistake has one on each line, and their reports would fill the memory.

@@ -4,22 +4,17 @@
 
 #include <algorithm>
 
-#include "lexer/lexer.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/grammar/parse.hpp"
 #include "sched/text/names.hpp"
+#include "schedule/factor.hpp"
 
 namespace sched::grammar {
 namespace {
 
 using Items = std::vector<ast::Item>;
 using NamedSets = NameMap<Items>;
-
-template <class... Sorts>
-bool is(const ast::Item& item) {
-  return (std::holds_alternative<Sorts>(item.value) || ...);
-}
 
 NamedSets read_sets(std::string_view text) {
   NamedSets sets;
@@ -59,10 +54,10 @@ bool split_group(const Items& group, Items& out) {
   for (const ast::Item& item : group) {
     if (const auto* inner = std::get_if<ast::Set>(&item.value)) {
       mixed |= split_group(inner->items, out);
-    } else if (is<ast::Time, ast::Window>(item)) {
+    } else if (is_one_of<ast::Time, ast::Window>(item)) {
       times.push_back(item);
     } else {
-      (is<ast::SingleDate, ast::DateRange>(item) ? dates : days).items.push_back(item);
+      (is_one_of<ast::SingleDate, ast::DateRange>(item) ? dates : days).items.push_back(item);
     }
   }
   mixed |= !dates.items.empty() && !days.items.empty();
@@ -101,7 +96,7 @@ void count_from_midnight(ast::Rule& rule) {
   const auto* every = std::get_if<ast::Every>(&rule.head);
   const auto* step = every ? std::get_if<ast::CalendarStep>(&every->period) : nullptr;
   const auto may_hold_windows = [](const ast::Set& set) {
-    return std::ranges::any_of(set.items, is<ast::Window, ast::Set, ast::SetName>);
+    return holds<ast::Window, ast::Set, ast::SetName>(set.items);
   };
   if (!rule.times && (!step || step->unit == ast::CalendarUnit::day)) {
     rule.from = ast::Moment{.date = ast::RelativeDate{0}};

@@ -1,9 +1,9 @@
 #include <tao/pegtl/contrib/analyze.hpp>
 
+#include "foreign/cron_field_rules.hpp"
+#include "foreign/dialect_rules.hpp"
+#include "foreign/series_rules.hpp"
 #include "lexer/token_rules.hpp"
-#include "schedule/cron_field_rules.hpp"
-#include "schedule/foreign_rules.hpp"
-#include "schedule/series_rules.hpp"
 #include "statement/statements.hpp"
 #include "support/catch.hpp"
 

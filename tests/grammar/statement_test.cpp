@@ -250,6 +250,19 @@ TEST_CASE("a statement's hash ignores its layout and nothing else") {
   CHECK(hash_tokens("every day do x") == stable_hash("every\0day\0do\0x\0"sv));
 }
 
+TEST_CASE("the tokens that a plan hands over hash as the statement's text does") {
+  const std::string text = "Every Sep. 10 ; why\n#1 note\n  do shell {a\r\nb} >> %É\n0 9\u201317 * * MON do x # end\n";
+  Diagnostics diagnostics;
+  int jobs = 0;
+  const auto take = [&](ast::Statement&& statement, const Lexer& tokens) {
+    const Span span = std::get<ast::Job>(statement).span;
+    CHECK(hash_tokens(tokens) == hash_tokens(text.substr(span.begin, span.end - span.begin)));
+    ++jobs;
+  };
+  parse_plan(text, take, diagnostics);
+  CHECK(jobs == 2);
+}
+
 TEST_CASE("a redacted step shows no secret") {
   Diagnostics diagnostics;
   const auto job = parse_phrase(

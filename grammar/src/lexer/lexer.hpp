@@ -7,17 +7,16 @@
 #include <vector>
 
 #include "lexer/token.hpp"
+#include "refusal.hpp"
 
 namespace sched::grammar {
 
-/// Gathers the tokens of one statement. After a fault it stores no more, but reads on to find where the statement ends.
-class Lexer {
- public:
+/// Gathers the tokens of one statement, which the actions of token_rules.hpp make. After a fault it stores no more, but
+/// reads on to find where the statement ends.
+struct Lexer {
   explicit Lexer(std::string_view source) : text(source) {}
 
   void begin_statement();
-  /// Begins as after a `do`.
-  void begin_action();
   /// Reads from `offset` to the line's end (a raw string may carry it over several), and returns the next line's
   /// offset.
   std::size_t read_line(std::size_t offset);
@@ -26,31 +25,39 @@ class Lexer {
   /// Adds the `end` token. Throws the statement's fault as a Refusal.
   void end_statement();
 
-  [[nodiscard]] bool in_brackets() const { return !open_.empty(); }
-  [[nodiscard]] bool has_action() const { return in_action_; }
-  /// `do` was met inside a bracket, which therefore lacks its end.
-  [[nodiscard]] bool ran_over() const { return ran_over_; }
+  void push(Tok kind, std::string_view part, std::int64_t value = 0, unsigned flags = 0);
+  /// The first is the statement's fault.
+  [[gnu::cold]] void note_fault(Span span, std::string_view message, std::string_view hint = {});
+  [[gnu::cold]] void note_unclosed_bracket();
+  /// Runs `read`, and keeps its refusal as the statement's fault.
+  void guarded(auto read) {
+    if (fault) return;
+    try {
+      read();
+    } catch (Refusal& refusal) {
+      fault = std::move(refusal.diagnostic);
+    }
+  }
+
+  [[nodiscard]] bool in_brackets() const { return !open_brackets.empty(); }
+  [[nodiscard]] bool after_own_name() const { return tokens.size() == 1 && previous.kind == Tok::label; }
+  [[nodiscard]] Span span_of(std::string_view part) const { return span_in(text, part); }
   [[nodiscard]] std::string_view text_of(Span span) const { return text.substr(span.begin, span.end - span.begin); }
 
   std::string_view text;
   boost::container::small_vector<Token, 32> tokens;
-
- private:
-  friend struct Lexing;
-
-  std::optional<Diagnostic> fault_;
-  boost::container::small_vector<std::uint32_t, 4> open_;  ///< Where the brackets that are still open begin.
-  std::vector<std::uint32_t> endless_braces_;  ///< Known to lack an end, so that none is searched for twice.
-  std::size_t line_begin_ = 0;
-  std::uint32_t part_begin_ = 0;  ///< Of the rule or the action, whose size is limited.
-  int cron_fields_ = 0;           ///< Of the rule so far.
-  Token previous_;
-  bool rule_may_begin_ = true;
-  bool in_action_ = false;
-  bool in_definition_ = false;
-  bool in_quotes_ = false;
-  bool in_between_ = false;
-  bool ran_over_ = false;
+  Token previous;  ///< The last that was read, stored or not.
+  std::optional<Diagnostic> fault;
+  boost::container::small_vector<std::uint32_t, 4> open_brackets;  ///< Where each begins.
+  std::vector<std::uint32_t> endless_braces;  ///< Known to lack an end, so that none is searched for twice.
+  std::size_t line_begin = 0;
+  std::uint32_t part_begin = 0;  ///< Of the rule or the action, whose size is limited.
+  bool rule_may_begin = true;
+  bool in_action = false;
+  bool in_definition = false;
+  bool in_quotes = false;
+  bool in_between = false;
+  bool ran_over = false;  ///< `do` was met inside a bracket, which therefore lacks its end.
 };
 
 /// The one token that `word` makes in a schedule, or an `end` if it makes several.

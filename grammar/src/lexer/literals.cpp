@@ -6,8 +6,8 @@
 #include <array>
 #include <chrono>
 
-#include "lexer/character_rules.hpp"
 #include "lexer/words.hpp"
+#include "peg/character_rules.hpp"
 #include "refusal.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/ast/print.hpp"
@@ -47,11 +47,12 @@ bool is_date(std::int64_t year, std::int64_t month, std::int64_t day) {
   refuse(span, fmt::format("'{}' is outside the years {} to {}", text, limits::first_year, limits::last_year));
 }
 
+std::int64_t pack_date(std::int64_t year, std::int64_t month, std::int64_t day) {
+  return (year * 100 + month) * 100 + day;
+}
+
 std::string spell_numeric_date(std::int64_t year, std::int64_t month, std::int64_t day) {
-  ast::CalendarDate date{
-      {}, std::chrono::month(static_cast<unsigned>(month)), std::chrono::day(static_cast<unsigned>(day))};
-  if (year != 0) date.year = std::chrono::year(static_cast<int>(year));
-  return ast::print(ast::Moment{.date = date});
+  return ast::print(ast::Moment{.date = unpack_date(pack_date(year, month, day))});
 }
 
 struct Lookalike {
@@ -187,7 +188,14 @@ std::int64_t date_value(std::string_view text, Span span) {
   }
   if (year == 0 && !year_text.empty()) refuse_year(text, span);
   check_date(year, month, day, text, span);
-  return (year * 100 + month) * 100 + day;
+  return pack_date(year, month, day);
+}
+
+ast::CalendarDate unpack_date(std::int64_t value) {
+  const auto packed = static_cast<unsigned>(value);
+  ast::CalendarDate date{{}, std::chrono::month{packed / 100 % 100}, std::chrono::day{packed % 100}};
+  if (packed >= 10'000) date.year = std::chrono::year(static_cast<int>(packed / 10'000));
+  return date;
 }
 
 void check_date(std::int64_t year, std::int64_t month, std::int64_t day, std::string_view text, Span span) {

@@ -30,6 +30,7 @@ void check_encoding(std::string_view text, Span span);
 
 /// `2009-09-10`, `10-Sep`, `25/12/2027`: YYYYMMDD, with year 0 for none. 0 if the letters in it are no month.
 [[nodiscard]] std::int64_t date_value(std::string_view text, Span span);
+[[nodiscard]] ast::CalendarDate unpack_date(std::int64_t value);
 
 /// Refuses a year outside the limits, and a day that the month lacks in that year or, with year 0, in every year.
 void check_date(std::int64_t year, std::int64_t month, std::int64_t day, std::string_view text, Span span);

@@ -34,27 +34,16 @@ enum class Tok : std::uint8_t {
 /// The word `second` is 2 both as a unit and as a rank.
 enum class Unit : std::uint8_t { millisecond = 1, second, minute, hour, day, week, fortnight, m, month, year };
 enum class Daypart : std::uint8_t { morning, afternoon, evening, night };
-/// The value of a `name` token that also means something in one place, and so takes no name from a plan.
-enum class Cue : std::uint8_t { commencing = 1, onwards, including, coming, skip };
-/// More cues, for calendars. The four zones have one value.
-enum class Mark : std::uint8_t { odd = 21, even, numbered, iso, following, preceding, matching, zone };
-/// The same, for the words of statements.
-enum class PlanCue : std::uint8_t {
-  defaults = 100,
-  user,
-  optional,
-  none,
-  env_file,
-  overdue,
-  try_,
-  notify,
-  pool,
-  uses,
-  wait
-};
 enum class Filler : std::uint8_t { plain, inclusive, forever };
-/// The cue before a function's `func` or `does`.
-enum class Modifier : std::uint8_t { open = 99 };
+/// The value of a `name` token that also means something in one place, and so takes no name from a plan.
+// clang-format off
+enum class Cue : std::uint8_t {
+  commencing = 1, onwards, including, coming, skip,
+  // None of the rest is suggested for a misspelt word. The four short zones have one value.
+  odd, even, numbered, iso, following, preceding, matching, zone,
+  defaults, user, optional, none, env_file, overdue, try_, notify, pool, uses, wait, open,
+};
+// clang-format on
 
 struct Token {
   enum Flag : std::uint8_t {
@@ -77,7 +66,7 @@ struct Token {
 
   [[nodiscard]] constexpr bool has(Flag flag) const { return (flags & flag) != 0; }
   [[nodiscard]] constexpr std::uint32_t size() const { return span.end - span.begin; }
-  [[nodiscard]] constexpr bool is(PlanCue word) const {
+  [[nodiscard]] constexpr bool is(Cue word) const {
     return kind == Tok::name && value == static_cast<std::int64_t>(word);
   }
 

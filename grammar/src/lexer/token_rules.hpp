@@ -1,76 +1,69 @@
-// The lexical grammar: characters to tokens. Its actions are in lexer.cpp.
+// The lexical grammar of a line, and the tokens that can only open a rule.
 #pragma once
 
-#include "lexer/character_rules.hpp"
-#include "lexer/token.hpp"
+#include "foreign/foreign.hpp"
+#include "lexer/value_rules.hpp"
+
+namespace sched::grammar::token_rules {
+
+/// Reads the first line of `rest`, and returns its size.
+[[gnu::noinline]] std::size_t lex_line(Lexer& lexer, std::string_view rest);
+
+/// A clause ends the fields.
+inline bool add_cron_field(Lexer& lexer, std::string_view part) {
+  if (static_cast<unsigned char>(part[0]) >= 'A' && look_up(part).group != WordGroup::value) return false;
+  lexer.push(Tok::cron_field, part);
+  return true;
+}
+
+inline bool add_scheduler(Lexer& lexer, std::string_view part) {
+  const std::optional<ast::Scheduler> home = scheduler_named(part);
+  if (home) lexer.push(Tok::foreign, part, static_cast<std::int64_t>(*home), Token::spelled);
+  return home.has_value();
+}
+
+/// Lexes the string that `part` ends with where it stands, so that spans point into it, and adds its closing quote.
+[[gnu::noinline]] inline void add_quoted(Lexer& lexer, std::string_view part, Tok close) {
+  const std::string_view quotes = part.substr(part.find_first_of("\"{"));
+  lexer.guarded([&] { (void)unquote(quotes, lexer.span_of(quotes)); });
+  if (!lexer.fault) {
+    const bool outer = std::exchange(lexer.in_quotes, true);
+    lexer.rule_may_begin = true;
+    for (auto rest = quotes.substr(1, quotes.size() - 2); !rest.empty();) rest.remove_prefix(lex_line(lexer, rest));
+    lexer.in_quotes = outer;
+  }
+  lexer.push(close, part.substr(part.size() - 1));
+}
+
+inline void add_quoted_cron(Lexer& lexer, std::string_view part) {
+  lexer.push(Tok::cron_open, part.substr(0, 4));
+  if (part.back() == '}') return lexer.note_fault(lexer.span_of(part), "expected cron fields in \"quotes\"");
+  add_quoted(lexer, part, Tok::cron_close);
+}
+
+inline void add_set_schedule(Lexer& lexer, std::string_view part) {
+  if (lexer.in_quotes) return lexer.note_fault(lexer.span_of(part), "'set schedule' cannot hold another");
+  lexer.push(Tok::schedule_open, part.substr(0, part.find_first_of("\"{") + 1));
+  add_quoted(lexer, part, Tok::schedule_close);
+}
+
+/// `TZ=Europe/Paris` may stand before cron fields.
+inline void end_zone_variable(Lexer& lexer, std::string_view /*zone*/) { lexer.rule_may_begin = true; }
+
+inline bool rule_may_begin(const Lexer& lexer, std::string_view /*rest*/) { return lexer.rule_may_begin; }
+
+inline bool zone_follows(const Lexer& lexer, std::string_view /*rest*/) {
+  return lexer.previous.kind == Tok::zone && !lexer.in_action && !lexer.in_brackets();
+}
+
+inline bool opens_comment(const Lexer& lexer, std::string_view rest) {
+  if (rest[0] == '\'') return lexer.previous.kind == Tok::schedule_close;
+  const std::uint32_t begin = lexer.span_of(rest).begin;
+  if (lexer.previous.kind != Tok::end && lexer.previous.span.end == begin) return false;
+  return (begin == lexer.line_begin && !lexer.in_brackets()) || !run_grammar<month_day>(rest);
+}
 
 // clang-format off
-namespace sched::grammar::token_rules {
-using namespace characters;
-
-template <unsigned Least, unsigned Most> struct figures : rep_min_max<Least, Most, digit> {};
-
-/// Makes a token that has no value. A checked one may hold any bytes, which must be UTF-8.
-template <Tok Kind, class... Rules> struct plain   : seq<Rules...> {};
-template <Tok Kind, class... Rules> struct checked : seq<Rules...> {};
-/// Consumes nothing: its action decides whether the rule goes on.
-struct condition : success {};
-/// Its action measures what a PEG cannot count.
-struct measured : any {};
-
-// Words
-struct word_rest     : star<sor<in_word, seq<one<'-', '.'>, in_word>>> {};
-struct scheme_end    : seq<one<':'>, one<'/'>, one<'/'>> {};
-struct label_colon   : seq<one<':'>, at<sor<gap, one<'[', '"', '{', '\r', '\n'>, eof>>> {};
-struct zone_tail     : seq<one<'/'>, alpha, star<sor<identifier_other, one<'/', '+', '-'>>>> {};
-using zone_word      = plain<Tok::zone_name, letter, star<sor<in_word, one<'/', '+', '-'>, seq<one<'.'>, in_word>>>>;
-struct dotted_am_pm  : seq<one<'a', 'A', 'p', 'P'>, one<'.'>, one<'m', 'M'>, not_at<in_word>, opt<one<'.'>>> {};
-using oclock         = plain<Tok::oclock, one<'o', 'O'>, utf8::one<'\'', 0x2019>, istring<'c', 'l', 'o', 'c', 'k'>>;
-struct word          : seq<sor<seq<letters, not_at<scheme_end>>, accented>, word_rest, opt<sor<label_colon, zone_tail>>> {};
-
-// Numbers, times and dates
-struct suffix        : letters {};
-struct number        : seq<digits, opt<one<'.'>, digits>> {};
-struct clock         : seq<digits, one<':'>, digits, opt<one<':'>, digits, opt<one<'.'>, digits>>> {};
-struct offset_size   : seq<rep<2, digit>, opt<opt<one<':'>>, rep<2, digit>>, not_at<digit>> {};
-struct utc_offset    : sor<whole_word<'z'>, seq<sor<one<'+'>, hyphen>, offset_size>> {};
-struct date_mark     : sor<one<'/', '.'>, hyphen> {};
-struct year_first    : seq<figures<4, 5>, date_mark, figures<1, 2>, date_mark, figures<1, 2>> {};
-struct year_last     : seq<figures<1, 2>, sor<seq<date_mark, figures<1, 2>, date_mark, figures<4, 5>>, seq<one<'/'>, figures<1, 2>, not_at<one<'/'>>>>> {};
-struct month_named   : seq<figures<1, 2>, sor<one<'/'>, hyphen>, letters, opt<sor<one<'/'>, hyphen>, figures<4, 5>>> {};
-struct date          : sor<year_first, year_last, month_named> {};
-struct date_and_time : seq<one<'/', 'T', 't'>, clock, opt<utc_offset>> {};
-// After a space, `09:00-17:00` is a window, so an offset with `-` needs the seconds before it.
-struct plain_window  : seq<digits, one<':'>, digits, star<gap>, hyphen> {};
-struct spaced_time   : seq<gaps, not_at<plain_window>, clock, opt<sor<utc_offset, seq<gaps, at<one<'+'>>, utc_offset>>>> {};
-struct dated         : seq<at<digits, date_mark>, date, opt<sor<date_and_time, spaced_time>>> {};
-struct fraction      : seq<digit, one<'/'>, digit, at<gaps, letters>> {};
-struct numeric       : seq<sor<clock, fraction, dated, number>, opt<at<alpha>, sor<dotted_am_pm, suffix>>> {};
-using fixed_zone     = plain<Tok::zone_name, sor<istring<'u', 't', 'c'>, istring<'g', 'm', 't'>>, sor<one<'+'>, hyphen>, sor<offset_size, digit>,
-                             opt<one<':'>, rep<2, digit>>, not_at<in_word>>;
-struct month_day     : seq<one<'#'>, opt<hyphen>, digits> {};
-struct past_hour     : seq<one<':'>, digits> {};
-
-// Strings, paths and URLs
-struct quoted        : seq<one<'"'>, star<sor<not_one<'"', '\\', '\r', '\n'>, seq<one<'\\'>, opt<not_one<'\r', '\n'>>>>>, opt<one<'"'>>> {};
-struct raw_rest      : measured {};
-struct literal       : sor<quoted, seq<one<'{'>, opt<raw_rest>>> {};
-using text           = checked<Tok::string, literal>;
-struct bare_end      : at<sor<gap, line_end, eof>> {};
-struct bare_rest     : measured {};
-using path           = checked<Tok::path, one<'%'>, opt<sor<literal, bare_rest>>>;
-using url            = checked<Tok::url, letters, scheme_end, opt<bare_rest>>;
-using param          = plain<Tok::param, one<':'>, letter, word_rest>;
-
-// Signs
-struct open          : one<'[', '('> {};
-struct close         : one<']', ')'> {};
-struct dot           : one<'.'> {};
-struct ampersand     : one<'&'> {};
-struct slash         : one<'/'> {};
-struct sign          : sor<open, close, plain<Tok::comma, one<','>>, plain<Tok::dash, hyphen>, plain<Tok::plus, one<'+'>>, plain<Tok::dots, two<'.'>>,
-                           dot, ampersand, slash, plain<Tok::then, two<'>'>>, plain<Tok::at, one<'@'>>> {};
-
 // Cron is told from English by a star among the first fields, or by three fields of bare numbers.
 struct cron_number   : seq<digit, star<sor<ranges<'/', '9', '*', '-'>, hyphen>>> {};
 struct wild          : one<'*', '?'> {};
@@ -80,8 +73,14 @@ struct late_star     : seq<cron_word, gaps, sor<wild, seq<cron_word, gaps, wild>
 struct picking       : seq<sor<digit, one<'*', 'H', '~'>>, star<sor<ranges<'(', '9'>, one<'H', '~'>>>, at<gap>> {};
 struct picks         : sor<seq<star<ranges<'*', '9'>>, one<'~'>, star<not_at<gap>, any>, gaps, picking>, seq<picking, gaps, picking, gaps, sor<picking, one<'?', 'L'>>>> {};
 struct count_word    : sor<istring<'t', 'i', 'm', 'e'>, istring<'o', 'c', 'c', 'u', 'r'>, istring<'r', 'u', 'n', 's'>, one<'x', 'X'>> {};
-struct cron_field    : plus<sor<range<'#', '~'>, one<'!'>, wide<seq<not_at<gap>, any>>>> {};
-struct cron_line     : seq<at<sor<wild, cron_numbers, late_star, picks>>, list<seq<not_at<digits, star<gap>, count_word>, cron_field>, gaps>> {};
+struct in_field      : sor<range<'#', '~'>, one<'!'>, wide<seq<not_at<gap>, any>>> {};
+struct field         : seq<not_at<digits, star<gap>, at<alpha>, count_word>, plus<in_field>> {};
+// A comment ends the fields. Past the fifth, so does a path, or any word but a weekday.
+struct below_letters : range<'!', '@'> {};
+template <class Lead> using late_field = seq<gaps, at<Lead>, not_at<one<';', '#', '/', '.', '%'>>, plain<Tok::cron_field, field>>;
+struct cron_line     : seq<at<sor<wild, cron_numbers, late_star, picks>>, plain<Tok::cron_field, field>,
+                           rep_opt<4, gaps, not_at<one<';', '#'>>, act<add_cron_field, field>>,
+                           opt<late_field<sor<below_letters, short_day, seq<one<'L'>, not_at<in_field>>>>, opt<late_field<below_letters>>>> {};
 using shorthand      = plain<Tok::cron_shorthand, one<'@'>, star<in_word>>;
 
 // iCalendar, in a string or bare. As it is pasted, its quotes may hold line ends, and its bare properties follow each other.
@@ -98,31 +97,29 @@ struct bare_series   : sor<seq<at<start_lead>, content_word, star<plus<sor<gap, 
 using series         = checked<Tok::series, at<alpha>, sor<seq<rrule_word, star<gap>, sor<pasted, literal>>, seq<opt<rrule_word, gaps>, bare_series>>>;
 
 // What opens a rule
-struct cron_fields   : measured {};  // Its action runs cron_line, which is quicker compiled apart.
-struct quoted_cron   : seq<istring<'c', 'r', 'o', 'n'>, star<gap>, literal> {};
-struct set_schedule  : seq<istring<'s', 'e', 't'>, gaps, istring<'s', 'c', 'h', 'e', 'd', 'u', 'l', 'e'>, star<gap>, literal> {};
-struct scheduler     : seq<letters, at<star<gap>, sor<one<'"', '{', '='>, wild, cron_numbers, late_star>>> {};
-struct aws_call      : seq<sor<seq<sor<istring<'c', 'r', 'o', 'n'>, istring<'r', 'a', 't', 'e'>>, one<'('>, not_at<star<gap>, alpha>>, seq<istring<'a', 't', '('>, at<year_first>>>,
+struct quoted_cron   : act<add_quoted_cron, istring<'c', 'r', 'o', 'n'>, star<gap>, literal> {};
+struct set_schedule  : act<add_set_schedule, istring<'s', 'e', 't'>, gaps, istring<'s', 'c', 'h', 'e', 'd', 'u', 'l', 'e'>, star<gap>, literal> {};
+struct scheduler     : act<add_scheduler, letters, at<star<gap>, sor<one<'"', '{', '='>, wild, cron_numbers, late_star>>> {};
+struct aws_call      : act<add_checked<Tok::foreign, ast::Scheduler::aws>,
+                           sor<seq<sor<istring<'c', 'r', 'o', 'n'>, istring<'r', 'a', 't', 'e'>>, one<'('>, not_at<star<gap>, alpha>>, seq<istring<'a', 't', '('>, at<year_first>>>,
                            star<not_one<')', '"', '\r', '\n'>>, opt<one<')'>>> {};
 using at_every       = plain<Tok::at_every, whole_word<'@', 'e', 'v', 'e', 'r', 'y'>>;
 using at_reboot      = plain<Tok::startup, whole_word<'@', 'r', 'e', 'b', 'o', 'o', 't'>>;
-struct zone_variable : seq<opt<string<'C', 'R', 'O', 'N', '_'>>, string<'T', 'Z', '='>, at<plus<not_at<gap>, not_one<'\r', '\n'>>, gaps, not_one<'\r', '\n', ';', '#'>>> {};
-struct variable_set  : success {};
-struct rule_begins   : condition {};
-struct rule_opener   : seq<rule_begins, sor<cron_fields, seq<at<one<'@', 'c', 'C', 's', 'S'>>, sor<at_every, at_reboot, shorthand, quoted_cron, set_schedule>>,
-                                            seq<zone_variable, opt<zone_word, variable_set>>, series, aws_call, scheduler>> {};
+using zone_variable  = plain<Tok::zone, opt<string<'C', 'R', 'O', 'N', '_'>>, string<'T', 'Z', '='>, at<content_word, gaps, not_one<'\r', '\n', ';', '#'>>>;
+struct other_opener  : sor<seq<at<one<'@', 'c', 'C', 's', 'S'>>, sor<at_every, at_reboot, shorthand, quoted_cron, set_schedule>>,
+                           seq<zone_variable, opt<act<end_zone_variable, zone_word>>>, series, aws_call, scheduler> {};
+struct rule_opener   : seq<when<rule_may_begin>, not_at<letter, word_rest, label_colon>, sor<apart<cron_line>, apart<other_opener>>> {};
 
 // A line
-struct zone_follows  : condition {};
-struct comment_place : condition {};
 struct other_break   : wide<utf8::one<0x85, 0x2028, 0x2029>> {};  // Shown as a line end, so no comment may hide what follows.
 struct remark        : star<not_at<other_break>, not_one<'\r', '\n', '\0'>> {};
-struct comment       : seq<at<one<';', '#', '\''>>, comment_place, any, remark> {};
+struct comment       : seq<at<one<';', '#', '\''>>, when<opens_comment>, any, remark> {};
 struct idle_line     : seq<remark, sor<line_end, eof>> {};
 using stray          = checked<Tok::stray, sor<wide<utf8::any>, not_one<'\r', '\n'>>>;
-struct lettered      : sor<fixed_zone, seq<zone_follows, zone_word>, dotted_am_pm, oclock, word, url> {};
-struct token         : sor<rule_opener, seq<at<letter>, lettered>, seq<at<digit>, numeric>, month_day, sign, text, path, past_hour, param, stray> {};
-struct line          : seq<star<gap>, star<sor<comment, token>, star<gap>>, opt<line_end>> {};
+struct lettered      : sor<fixed_zone, seq<when<zone_follows>, zone_word>, dotted_am_pm, oclock, word, url> {};
+struct other_token   : sor<comment, month_day, sign, text, path, past_hour, param, stray> {};
+struct token         : sor<rule_opener, seq<at<letter>, lettered>, seq<at<digit>, numeric>, apart<other_token>> {};
+struct line          : seq<star<gap>, until<sor<line_end, eof>, token, star<gap>>> {};
+// clang-format on
 
 }  // namespace sched::grammar::token_rules
-// clang-format on

@@ -62,7 +62,7 @@ constexpr auto value_words = std::to_array<WordRow>({
     {"midnight|noon midday", Tok::noon},
     {"oclock", Tok::oclock},
     {"defaults|user|optional|none|env-file|overdue|try|notify|pool|uses|wait", Tok::name, 0,
-     static_cast<int>(PlanCue::defaults)},
+     static_cast<int>(Cue::defaults)},
     {"morning|afternoon|evening|night", Tok::daypart, soft_word},
     {"mornings|afternoons|evenings|nights", Tok::daypart, soft_word | many},
     {"nightly", Tok::nightly},
@@ -72,7 +72,7 @@ constexpr auto value_words = std::to_array<WordRow>({
     {"commencing effective|onwards onward|including|coming|skip", Tok::name, 0, 1},
     {"odd odd-numbered|even even-numbered|numbered|iso calendar|following|preceding prior|matching|"
      "et ct mt pt eastern central mountain pacific",
-     Tok::name, 0, static_cast<int>(Mark::odd)},
+     Tok::name, 0, static_cast<int>(Cue::odd)},
     {"easter", Tok::easter},
     {"observed|substituted", Tok::observed, 0, 1},
 });
@@ -129,7 +129,7 @@ constexpr auto clause_words = std::to_array<WordRow>({
     {"do", Tok::do_, reserved_word},
     {"env", Tok::env, reserved_word},
     {"folder", Tok::folder, soft_word},
-    {"open", Tok::name, 0, static_cast<int>(Modifier::open)},
+    {"open", Tok::name, 0, static_cast<int>(Cue::open)},
     {"func", Tok::func, reserved_word},
     {"does", Tok::does, reserved_word},
 });
@@ -205,7 +205,7 @@ std::string suggest_keyword(std::string_view text, bool in_action) {
   std::vector<std::string_view> candidates;
   for (const Word& word : word_table.words) {
     const bool fits = word.kind == Tok::with || in_action == (word.group == WordGroup::action);
-    if (word.kind == Tok::name && word.value >= static_cast<int>(Mark::odd)) continue;
+    if (word.kind == Tok::name && word.value >= static_cast<int>(Cue::odd)) continue;
     if (word.text.size() > 2 && word.text[0] == folded(text[0]) && fits) candidates.push_back(word.text);
   }
   return did_you_mean(text, candidates);

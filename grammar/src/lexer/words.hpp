@@ -22,6 +22,8 @@ struct Word {
 /// Lowers a letter, and leaves digits and `-` as they are.
 constexpr char folded(char c) { return static_cast<char>(c | 0x20); }
 
+constexpr bool is_ascii_letter(char c) { return folded(c) >= 'a' && folded(c) <= 'z'; }
+
 /// The keyword spelled `text` in any letter case, or a word of the kind `name`.
 [[nodiscard]] const Word& look_up(std::string_view text);
 

@@ -6,7 +6,6 @@
 
 #include "lexer/literals.hpp"
 #include "lexer/words.hpp"
-#include "sched/text/clip.hpp"
 #include "sched/text/names.hpp"
 #include "sched/text/printable.hpp"
 
@@ -59,9 +58,8 @@ std::string_view schedule_hint(const Match& match) {
 std::string Match::quoted(Span span) const { return fmt::format("'{}'", printable(excerpt(span))); }
 
 std::string Match::excerpt(Span span) const {
-  constexpr std::size_t longest = 60;
   const std::string_view text = lexer.text_of(span);
-  return clipped(text, std::min(longest, text.find_first_of("\r\n")));
+  return clipped(text, std::min(longest_excerpt, text.find_first_of("\r\n")));
 }
 
 void Match::complain(Span span, std::string_view complaint, std::string_view hint) const {
@@ -70,10 +68,14 @@ void Match::complain(Span span, std::string_view complaint, std::string_view hin
 
 void Match::complain(std::string_view complaint, std::string_view hint) const { complain(span(), complaint, hint); }
 
+void Match::instead(std::string_view what, std::string_view hint) const {
+  refuse(span(), fmt::format("expected {}, found {}", what, quoted()), hint);
+}
+
 std::string_view hint_after_action(const Match& match) {
   const Token& next = match.next();
   const std::string_view text = match.text_of(next);
-  if (next.kind == Tok::with || is_option(next.kind) || next.is(PlanCue::overdue) || next.is(PlanCue::uses))
+  if (next.kind == Tok::with || is_option(next.kind) || next.is(Cue::overdue) || next.is(Cue::uses))
     return "'on-failure' and 'on-success' are written last";
   if (next.kind == Tok::on &&
       (same_name(match.text_of((&next)[1]), "failure") || same_name(match.text_of((&next)[1]), "success")))

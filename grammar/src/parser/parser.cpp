@@ -11,9 +11,9 @@ namespace {
 // clang-format off
 struct Value : std::variant<
     Token, Name, Amount, Unit, Measure, Duration, Count, Period::Wording, ast::Else, ast::Offsets,
-    Clock, Daypart, std::chrono::minutes, Weekday, MonthOfYear, Year, ast::Months, ast::WeeklyWindow, ast::Date, ast::Moment,
-    Ranks, Ranks::Spelling, Noun, Scope, Scope::Unit, Recurrence, ast::DayOffset, Factor, Factor::Lead, Factor::Joint,
-    ast::Value, ast::Param, ast::Parameter, Input, ast::Method, ast::Header, ast::Step> {
+    ClockTime, Daypart, std::chrono::minutes, Weekday, MonthOfYear, Year, ast::Months, ast::WeeklyWindow, ast::Date, ast::Moment,
+    Ranks, Ranks::Spelling, Noun, RankScope, RankScope::Unit, Recurrence, ast::DayOffset, Factor, Factor::Lead, Factor::Joint,
+    ast::Value, ast::Param, ast::Parameter, StepInput, ast::Method, ast::Header, ast::Step> {
   Value() : variant(Token{}) {}  // Unlike the default, it does not clear the whole of its room.
 };
 // clang-format on

@@ -11,6 +11,8 @@ namespace sched::grammar {
 void read_statement(const Lexer& lexer, ast::Statement& statement);
 /// Refuses a statement that does not begin with a schedule. False if that is only an `after`.
 [[nodiscard]] bool begins_with_rule(const Lexer& lexer);
+/// A job that has nothing but its schedule.
+[[nodiscard]] ast::Job read_schedule_alone(const Lexer& lexer);
 [[nodiscard]] ast::Action read_whole_action(const Lexer& lexer);
 [[nodiscard]] ast::Moment read_whole_moment(const Lexer& lexer);
 [[nodiscard]] Duration read_whole_duration(const Lexer& lexer);

@@ -2,12 +2,9 @@
 // read tokens, and rules that name an action. engine.hpp runs them.
 #pragma once
 
-#include <algorithm>
-#include <tao/pegtl/ascii.hpp>
-#include <tao/pegtl/rules.hpp>
-
 #include "parser/match.hpp"
 #include "parser/prediction.hpp"
+#include "peg/text_input.hpp"
 
 namespace sched::grammar::rules {
 
@@ -58,8 +55,6 @@ template <auto Low, auto High, Tok... Allowed>
 using valued = token_if<has_value<Low, High>, Allowed...>;
 template <Cue Word>
 using cue = valued<Word, Word, Tok::name>;
-template <Mark Word>
-using mark = valued<Word, Word, Tok::name>;
 template <Filler Word>
 using filler = valued<Word, Word, Tok::filler>;
 /// A number written with that many digits; one in letters counts as two.
@@ -103,12 +98,6 @@ Value constant() {
   return Value{Parts...};
 }
 inline Token first_token(const Match& match) { return match.first(); }
-
-template <std::size_t Size>
-struct Text {
-  char letters[Size]{};
-  constexpr Text(const char (&literal)[Size]) { std::copy_n(literal, Size, letters); }
-};
 
 /// Refuses the statement: `expected WHAT, found …`.
 template <Text What>

@@ -1,6 +1,7 @@
 // A text in the shape of a PEGTL input. Places are byte offsets, so it counts no lines, and fits in two registers.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <string_view>
@@ -45,17 +46,43 @@ class TextInput {
   const char* end_;
 };
 
-/// Whether `Rule` matches at the input's place, which it leaves after the match or else as it was.
-template <class Rule, template <class...> class Action = tao::pegtl::nothing>
-bool run_grammar(TextInput& in, auto&... states) {
+/// A rule's action is its own member `action`; see characters::act.
+template <class Rule>
+struct OwnAction : tao::pegtl::nothing<Rule> {};
+
+template <class Rule>
+  requires requires { Rule::action; }
+struct OwnAction<Rule> {
+  static auto apply(std::string_view text, auto& state) {
+    if constexpr (std::is_member_function_pointer_v<decltype(Rule::action)>) {
+      return (state.*Rule::action)(text);
+    } else {
+      return Rule::action(state, text);
+    }
+  }
+};
+
+/// Whether `Rule` matches at the input's place, which it leaves after the match or else as it was. With no state, no
+/// action runs.
+template <class Rule>
+bool run_grammar(TextInput& in, auto&... state) {
   using namespace tao::pegtl;
-  return parse<Rule, Action, normal, apply_mode::action, rewind_mode::required>(in, states...);
+  constexpr apply_mode mode = sizeof...(state) == 0 ? apply_mode::nothing : apply_mode::action;
+  return parse<Rule, OwnAction, normal, mode, rewind_mode::required>(in, state...);
 }
 
-/// Binds a rule to the member function of the parse's state that takes its text. One that returns false fails the rule.
-template <auto Member>
-struct HandsText {
-  static auto apply(std::string_view text, auto& state) { return (state.*Member)(text); }
+/// The same at the start of `text`.
+template <class Rule>
+bool run_grammar(std::string_view text, auto&... state) {
+  TextInput in{text};
+  return run_grammar<Rule>(in, state...);
+}
+
+/// A string literal as a template's argument.
+template <std::size_t Size>
+struct Text {
+  char letters[Size]{};
+  constexpr Text(const char (&literal)[Size]) { std::copy_n(literal, Size, letters); }
 };
 
 }  // namespace sched::grammar

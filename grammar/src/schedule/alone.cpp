@@ -1,10 +1,6 @@
-#include "schedule/alone.hpp"
-
-#include <fmt/core.h>
-
+// A schedule that comes by itself, from somebody who may say when a job runs and nothing more.
 #include "parser/parser.hpp"
 #include "refusal.hpp"
-#include "sched/text/clip.hpp"
 
 namespace sched::grammar {
 namespace {
@@ -12,8 +8,7 @@ namespace {
 constexpr std::string_view schedule_examples = "say only when, as in 'tomorrow at 9am' or 'every monday at 18:30'";
 
 [[noreturn]] void refuse_as_no_schedule(const Lexer& lexer, Span span) {
-  refuse(span, fmt::format("'{}' is no part of a schedule", printable(clipped(lexer.text_of(span), 60))),
-         schedule_examples);
+  refuse(span, shown(lexer.text_of(span)) + " is no part of a schedule", schedule_examples);
 }
 
 /// A comment would silently drop what its author took for a part of the phrase.

@@ -59,35 +59,34 @@ inline Year read_year(const Match& match) {
   return Year(static_cast<int>(year.value));
 }
 
-inline Scope read_one_month(MonthOfYear month, std::optional<Year> year) {
-  return {.unit = Scope::Unit::named_months, .year = year, .months = {{month, month}}};
+inline RankScope read_one_month(MonthOfYear month, std::optional<Year> year) {
+  return {.unit = RankScope::Unit::named_months, .year = year, .months = {{month, month}}};
 }
-inline Scope read_named_months(const Match& match, std::optional<Token> every, std::vector<ast::Months> months,
-                               std::optional<Year> year) {
-  return {Scope::Unit::named_months, match.first().kind == Tok::of, every.has_value(), 0, year, std::move(months)};
+inline RankScope read_named_months(const Match& match, std::optional<Token> every, std::vector<ast::Months> months,
+                                   std::optional<Year> year) {
+  return {RankScope::Unit::named_months, match.first().kind == Tok::of, every.has_value(), 0, year, std::move(months)};
 }
-inline Scope read_year_scope(Year year) { return {.unit = Scope::Unit::year, .after_of = true, .year = year}; }
-inline Scope read_unit_scope(const Match& match, Scope::Unit unit) { return {unit, match.first().kind == Tok::of}; }
-
-inline Scope each_month() { return {Scope::Unit::month}; }
+inline RankScope read_year_scope(Year year) { return {.unit = RankScope::Unit::year, .after_of = true, .year = year}; }
+inline RankScope read_unit_scope(const Match& match, RankScope::Unit unit) {
+  return {unit, match.first().kind == Tok::of};
+}
 
 /// `of the 2nd month of every quarter`
-inline Scope read_quarter_month(const Match& match, Ranks rank, Scope::Unit unit) {
-  if (unit != Scope::Unit::quarter || rank.reach() > 3)
-    refuse(match.span(), fmt::format("expected a month of the quarter, found {}", match.quoted()), "name the month");
-  return {Scope::Unit::month_of_quarter, true, false, rank.first > 0 ? rank.first - 1 : rank.first + 3};
+inline RankScope read_quarter_month(const Match& match, Ranks rank, RankScope::Unit unit) {
+  if (unit != RankScope::Unit::quarter || rank.reach() > 3) match.instead("a month of the quarter", "name the month");
+  return {RankScope::Unit::month_of_quarter, true, false, rank.first > 0 ? rank.first - 1 : rank.first + 3};
 }
 
 /// `1st and 3rd monday of march`
 inline Factor read_ranked_days(const Match& match, List<Ranks> ranks, std::optional<Noun> noun, List<Weekday> weekdays,
-                               std::optional<Scope> scope) {
-  return days_of(
-      match, {std::move(ranks), noun.value_or(Noun::none), std::move(weekdays), std::move(scope).value_or(Scope{})});
+                               std::optional<RankScope> scope) {
+  return days_of(match, {std::move(ranks), noun.value_or(Noun::none), std::move(weekdays),
+                         std::move(scope).value_or(RankScope{})});
 }
 
 /// `day 2 and 5 of the month`
 inline Factor read_numbered_days(const Match& match, std::optional<Noun> noun, List<Ranks> ranks,
-                                 std::optional<Scope> scope) {
+                                 std::optional<RankScope> scope) {
   return read_ranked_days(match, std::move(ranks), noun, {}, std::move(scope));
 }
 
@@ -100,12 +99,7 @@ inline Factor refuse_mixed_ranks(const Match& match) {
   match.complain("mixes days of the month and weekdays", "give each its own month");
 }
 
-inline ast::Date read_written_date(const Match& match) {
-  const auto packed = static_cast<unsigned>(match.first().value);
-  ast::CalendarDate date{{}, MonthOfYear{packed / 100 % 100}, std::chrono::day{packed % 100}};
-  if (packed >= 10'000) date.year = Year(static_cast<int>(packed / 10'000));
-  return date;
-}
+inline ast::Date read_written_date(const Match& match) { return unpack_date(match.first().value); }
 
 inline int days_within(const Match& match, std::int64_t days, int most) {
   if (std::abs(days) > most) match.complain(fmt::format("is more than {} days away", most));
@@ -140,12 +134,12 @@ inline ast::Date read_past_weekday(const Match& match, List<Measure> measures, W
 }
 
 /// `the end of next month`; `next month` alone is its start.
-inline ast::Date read_period_edge(const Match& match, std::optional<Ranks> edge, Scope::Unit unit) {
+inline ast::Date read_period_edge(const Match& match, std::optional<Ranks> edge, RankScope::Unit unit) {
   using Edge = ast::PeriodEdge::Unit;
-  const Edge period = unit == Scope::Unit::week      ? Edge::week
-                      : unit == Scope::Unit::month   ? Edge::month
-                      : unit == Scope::Unit::quarter ? Edge::quarter
-                                                     : Edge::year;
+  const Edge period = unit == RankScope::Unit::week      ? Edge::week
+                      : unit == RankScope::Unit::month   ? Edge::month
+                      : unit == RankScope::Unit::quarter ? Edge::quarter
+                                                         : Edge::year;
   return ast::PeriodEdge{period, std::ranges::count(match.tokens, Tok::next, &Token::kind) > 0,
                          edge && edge->first < 0};
 }
@@ -216,18 +210,18 @@ struct rank_list     : seq<rank_range, star<not_at<weekday_ranks>, rank_joint, r
 struct number_list   : seq<number_range, star<joint, sor<number_range, rank_range>>> {};
 
 // What ranks count: `monday and friday`, `business day`
+struct business_noun : sor<seq<is<T::business>, day_unit>, is<T::workday>> {};
 struct weekday_list  : seq<as<Noun::weekday>, weekday, star<sor<list_joint, in_the_open>, weekday, not_at<range_word, is<T::weekday>>>> {};
-struct noun          : sor<weekday_list, as<Noun::day, day_unit>, as<Noun::weekend, is<T::weekend>>,
-                           as<Noun::business_day, sor<seq<is<T::business>, day_unit>, is<T::workday>>>,
+struct noun          : sor<weekday_list, as<Noun::day, day_unit>, as<Noun::weekend, is<T::weekend>>, as<Noun::business_day, business_noun>,
                            as<Noun::workday, sor<flagged<0, Token::plural, T::weekdays>, seq<in_the_open, is<T::weekdays>>>>> {};
 
 // What they count it in: `of march`, `of the year`
 struct month_range   : act<read_month_range, month, opt<range_word, month, not_at<day_digits>>> {};
 struct month_list    : seq<month_range, star<list_joint, month_range, not_at<sor<day_digits, is<T::ordinal>>>>> {};
 struct named_months  : act<read_named_months, is<T::of, T::in>, opt<keep<is<T::every>>>, month_list, its_year> {};
-struct quarter_unit  : as<Scope::Unit::quarter, is<T::quarter>> {};
-struct scope_unit    : seq<opt<is<T::the, T::every>>, sor<quarter_unit, as<Scope::Unit::week, valued<Unit::week, Unit::fortnight, T::unit>>,
-                           as<Scope::Unit::month, valued<Unit::m, Unit::month, T::unit>>, as<Scope::Unit::year, the_unit<Unit::year>>>> {};
+struct quarter_unit  : as<RankScope::Unit::quarter, is<T::quarter>> {};
+struct scope_unit    : seq<opt<is<T::the, T::every>>, sor<quarter_unit, as<RankScope::Unit::week, valued<Unit::week, Unit::fortnight, T::unit>>,
+                           as<RankScope::Unit::month, valued<Unit::m, Unit::month, T::unit>>, as<RankScope::Unit::year, the_unit<Unit::year>>>> {};
 struct quarter_month : act<read_quarter_month, is<T::of, T::in>, rank, the_unit<Unit::month>, is<T::of>, scope_unit> {};
 struct unit_scope    : act<read_unit_scope, sor<seq<is<T::of, T::in>, scope_unit>, seq<is<T::every>, quarter_unit>>> {};
 struct scope         : sor<named_months, act<read_year_scope, is<T::of>, year>, quarter_month, unit_scope> {};
@@ -246,7 +240,7 @@ struct counts_days   : seq<the, star<valued<1, most_weekday_ranks, T::ordinal, T
 struct day_of_month  : seq<sor<plain_rank, day_number>, not_at<sor<noun_word, day_unit, is<T::last>>>> {};
 struct own_day       : seq<day_of_month, not_at<is<T::month, T::of>>> {};
 struct month_first   : act<read_month_first, month, not_at<counts_days>, day_of_month, up_to<own_day>, star<list_joint, own_day, up_to<own_day>>, its_year> {};
-struct month_end     : act<read_ranked_days, the_unit<Unit::month>, ranked<Ranks::Spelling::edge, is<T::edge>>, act<each_month>> {};
+struct month_end     : act<read_ranked_days, the_unit<Unit::month>, ranked<Ranks::Spelling::edge, is<T::edge>>, act<constant<RankScope, RankScope::Unit::month>>> {};
 struct counted_days  : sor<month_end, month_first, mixed_ranks, ranked_days, numbered_days> {};
 
 // `easter - 2`, `today + 3`, `next tuesday`

@@ -4,6 +4,7 @@
 
 #include <optional>
 
+#include "sched/ast/limits.hpp"
 #include "schedule/factor.hpp"
 
 namespace sched::grammar {
@@ -61,7 +62,7 @@ struct RuleDraft {
   std::optional<Span> for_the_next;                  ///< `for the next 2 hours`, which counts from the start.
   std::optional<ast::Clause<int>> rank_after_every;  ///< `every 2nd tuesday`
   std::optional<ast::Clause<int>> rank_after_not;    ///< `except the first`
-  std::optional<Clock> loose_after_not;              ///< `except at 8`
+  std::optional<ClockTime> loose_after_not;          ///< `except at 8`
   bool recurs = false;                               ///< `of the month`, `mornings`
 
   /// The first allowed factor of that kind, recurrence or wording, or null.
@@ -80,15 +81,21 @@ struct RuleDraft {
 
 /// Decides the rule's head, and refuses clauses that do not fit it, or fit in two ways.
 void finish_rule(const Match& match, RuleDraft& draft);
-/// The same for a rule that repeats with a period, written or implied.
-void finish_every(const Match& match, RuleDraft& draft);
-
-[[noreturn]] inline void refuse_clause(const Match& match, Span span, std::string_view head, std::string_view hint) {
-  match.complain(span, fmt::format("does not go with {}", head), hint);
+/// Gives the rule its span, which is limited.
+inline void place_rule(const Match& match, ast::Rule& rule) {
+  rule.span = match.span();
+  if (rule.span.end - rule.span.begin > limits::rule_bytes) refuse_long_rule(rule.span.begin);
 }
 
-[[noreturn]] inline void refuse_no_period(const Match& match, std::string_view example) {
-  match.complain("does not say how often to run", fmt::format("begin with a period, as in '{}'", example));
+[[noreturn]] inline void refuse_second(Span span, std::string_view what) {
+  refuse(span, fmt::format("this rule already has {}", what), "join two rules with 'also'");
+}
+
+/// A clause may be given twice, but not with two values.
+template <class Slot>
+void store(Slot& slot, typename Slot::value_type value, Span span, std::string_view what) {
+  if (slot && *slot != value) refuse_second(span, what);
+  slot = std::move(value);
 }
 
 /// Refuses words after an unbracketed `not` that may belong to it or to the rule.

@@ -10,7 +10,7 @@
 namespace sched::grammar {
 
 /// A time of day as it was written.
-struct Clock {
+struct ClockTime {
   Duration of_day{};
   Span span;
   bool loose = false;     ///< From 1 to 12 with no `am`, `pm` or leading zero, so it may mean twelve hours later.
@@ -58,7 +58,7 @@ struct Factor {
   Joint joint = Joint::none;  ///< What adds it to the factors before it. With none, it narrows them.
   Span span;
   std::vector<ast::Item> items;   ///< Empty for the kind `clock`.
-  std::vector<Clock> clocks;      ///< Empty for any other.
+  std::vector<ClockTime> clocks;  ///< Empty for any other.
   std::vector<ast::Item> within;  ///< What the same words narrow it to: the friday of `13th friday`.
 
   [[nodiscard]] bool is_time() const { return kind == Kind::clock || kind == Kind::window; }
@@ -75,11 +75,15 @@ struct Factor {
   }
 };
 
+template <class... Sorts>
+[[nodiscard]] bool is_one_of(const ast::Item& item) {
+  return (std::holds_alternative<Sorts>(item.value) || ...);
+}
+
 /// Whether any of the items is of one of these sorts.
 template <class... Sorts>
 [[nodiscard]] bool holds(std::span<const ast::Item> items) {
-  return std::ranges::any_of(items,
-                             [](const ast::Item& item) { return (std::holds_alternative<Sorts>(item.value) || ...); });
+  return std::ranges::any_of(items, is_one_of<Sorts...>);
 }
 
 [[nodiscard]] Factor::Kind kind_of(const ast::Item& item);

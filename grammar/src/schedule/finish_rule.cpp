@@ -3,7 +3,7 @@
 
 #include "sched/ast/word_hints.hpp"
 #include "sched/text/names.hpp"
-#include "schedule/draft.hpp"
+#include "schedule/finisher.hpp"
 #include "schedule/items.hpp"
 
 namespace sched::grammar {
@@ -23,23 +23,24 @@ const ast::CalendarDate* yearless_date(const ast::Item& item) {
   return fixed && !fixed->year ? fixed : nullptr;
 }
 
-class RuleFinisher {
-  using Kind = Factor::Kind;
-
+class RuleFinisher : Finisher {
  public:
-  RuleFinisher(const Match& match, RuleDraft& draft) : match_(match), draft_(draft) {}
+  using Finisher::Finisher;
 
   void finish() {
     if (draft_.daypart) place_in_daypart();
     if (draft_.for_the_next && !rule_.from) rule_.from = ast::Moment{.span = *draft_.for_the_next};
     if (rule_.until && rule_.until->is_now()) refuse(rule_.until->span, "a rule that ends now never runs");
     if (const auto& count = draft_.loose_count; count && count->value > 1) {
-      if (rule_.times) refuse(count->span, "this rule already has a count", "join two rules with 'also'");
+      if (rule_.times) refuse_second(count->span, "a count");
       rule_.times = *count;
     }
     if (draft_.forever) refuse_any("'forever'", "leave out one of the two", rule_.until, rule_.lasting, rule_.times);
     if (rule_.foreign && rule_.foreign->home != ast::Scheduler::cron) return finish_foreign();
-    if (std::holds_alternative<ast::Cron>(rule_.head)) return finish_cron();
+    if (std::holds_alternative<ast::Cron>(rule_.head)) {
+      return keep_bounds_alone("a cron expression",
+                               "cron has five, six or seven fields, and takes not, from, until, times, zone and with");
+    }
     if (const auto* series = std::get_if<ast::Series>(&rule_.head)) return finish_series(*series);
     if (const auto* startup = std::get_if<ast::AtStartup>(&rule_.head))
       return refuse_clauses(startup->delay == Duration{} ? "'at startup'" : match_.quoted(*draft_.head), 0);
@@ -59,10 +60,10 @@ class RuleFinisher {
     if (const auto& clock = draft_.loose_after_not; clock && during(part, *clock) != clock->of_day)
       refuse_half_of_day(match_, *clock);
     for (Factor& factor : factors_) {
-      for (Clock& clock : factor.clocks) {
+      for (ClockTime& clock : factor.clocks) {
         clock = {during(part, clock), clock.span};
         if (!falls_in(part, clock.of_day))
-          refuse_clause(match_, clock.span, match_.quoted(span), "correct the time, or leave out the part of the day");
+          refuse_clause(clock.span, match_.quoted(span), "correct the time, or leave out the part of the day");
         if (clock.of_day == Duration{} && factor.clocks.size() == 1 && end_tonight()) continue;
         // `monday night at 2` is on Tuesday to some.
         if ((part == Daypart::evening || part == Daypart::night) && clock.of_day < half_day && draft_.find_day()) {
@@ -122,7 +123,7 @@ class RuleFinisher {
   void check_small_hours() const {
     const bool in_figures = std::ranges::count(match_.tokens, Tok::date, &Token::kind) > 0;
     for (const Factor& factor : factors_) {
-      for (const Clock& clock : factor.clocks) {
+      for (const ClockTime& clock : factor.clocks) {
         if (!in_figures || clock.bare) check_small_hour(match_, clock);
       }
     }
@@ -132,20 +133,20 @@ class RuleFinisher {
   void refuse_every_clauses(std::string_view head, std::size_t retained, std::string_view hint) const {
     if (factors_.size() > retained) {
       const Factor& extra = factors_[retained];
-      refuse_clause(match_, extra.span, head, extra.kind == Kind::name && !extra.has_lead() ? command_hint : hint);
+      refuse_clause(extra.span, head, extra.kind == Kind::name && !extra.has_lead() ? command_hint : hint);
     }
-    if (draft_.every) refuse_clause(match_, *draft_.every, head, hint);
+    if (draft_.every) refuse_clause(*draft_.every, head, hint);
     refuse_any(head, hint, rule_.offsets, rule_.otherwise, draft_.frequency, draft_.utc_offset);
   }
 
   void refuse_any(std::string_view head, std::string_view hint, const auto&... clauses) const {
-    ((clauses ? refuse_clause(match_, clauses->span, head, hint) : void()), ...);
+    ((clauses ? refuse_clause(clauses->span, head, hint) : void()), ...);
   }
 
   void refuse_clauses(std::string_view head, std::size_t retained) const {
     constexpr std::string_view hint = "it runs once; a rule that repeats begins with 'every'";
     refuse_every_clauses(head, retained, hint);
-    if (draft_.forever) refuse_clause(match_, *draft_.forever, head, hint);
+    if (draft_.forever) refuse_clause(*draft_.forever, head, hint);
     if (rule_.times && rule_.times->value == 1) rule_.times.reset();
     refuse_any(head, hint, rule_.forbidden.empty() ? nullptr : rule_.forbidden.data(), rule_.from, rule_.until,
                rule_.lasting, rule_.times);
@@ -174,11 +175,6 @@ class RuleFinisher {
     if (std::holds_alternative<ast::Every>(rule_.head) && !rule_.from) rule_.from = ast::Moment{.span = head};
   }
 
-  void finish_cron() {
-    keep_bounds_alone("a cron expression",
-                      "cron has five, six or seven fields, and takes not, from, until, times, zone and with");
-  }
-
   void finish_series(const ast::Series& series) {
     keep_bounds_alone("an RRULE",
                       "it takes not, from, until, for, times, zone and with; its time of day is that of "
@@ -190,8 +186,8 @@ class RuleFinisher {
   void finish_rest() {
     const std::string head = match_.quoted(*draft_.head);
     constexpr std::string_view hint = "it takes sets, not, until, for, times, zone and with";
-    if (const Factor* clock = draft_.find(Kind::clock)) refuse_clause(match_, clock->span, head, hint);
-    if (draft_.at_after_not) refuse_clause(match_, *draft_.at_after_not, head, hint);
+    if (const Factor* clock = draft_.find(Kind::clock)) refuse_clause(clock->span, head, hint);
+    if (draft_.at_after_not) refuse_clause(*draft_.at_after_not, head, hint);
     if (draft_.for_the_next) rule_.from.reset();
     refuse_any(head, hint, rule_.from, rule_.offsets, rule_.otherwise, draft_.frequency, draft_.utc_offset);
     if (draft_.loose_count) rule_.times = *draft_.loose_count;
@@ -254,12 +250,11 @@ class RuleFinisher {
       const Factor* name = draft_.find(Kind::name);
       if (const std::string hint = name ? word_hint(match_.lexer.text_of(name->span)) : ""; !hint.empty())
         refuse(name->span, fmt::format("unknown word {}", match_.quoted(name->span)), hint);
-      match_.complain(weekdays->span, doubt,
-                      fmt::format("write 'every {0}' or 'next {0}'", match_.excerpt(weekdays->span)));
+      match_.complain(weekdays->span, doubt, fmt::format("write 'every {0}' or 'next {0}'", text(weekdays->span)));
     }
     if (const Factor* days = draft_.find(Kind::month_day); is_in_doubt(days, 1))
       match_.complain(days->span, doubt,
-                      fmt::format("write 'every month on {}', or give the whole date", match_.excerpt(days->span)));
+                      fmt::format("write 'every month on {}', or give the whole date", text(days->span)));
     return true;
   }
 
@@ -268,14 +263,13 @@ class RuleFinisher {
     if (weekday && weekday->recurrence == Recurrence::once_or_each && holds<ast::SingleDate>(dates.items))
       match_.complain(weekday->span, "may not be the weekday of that date", "leave it out, or add the year");
     if (dates.first_as<ast::Shifted>() && dates.recurrence != Recurrence::unsaid) {
-      match_.complain(
-          dates.span, "is ambiguous: it may be meant once, or each time",
-          fmt::format("write 'every {} on {}', or give the whole date",
-                      dates.recurrence == Recurrence::once_or_yearly ? "year" : "month", match_.excerpt(dates.span)));
+      match_.complain(dates.span, "is ambiguous: it may be meant once, or each time",
+                      fmt::format("write 'every {} on {}', or give the whole date",
+                                  dates.recurrence == Recurrence::once_or_yearly ? "year" : "month", text(dates.span)));
     }
     // `1st friday in 2028` may be one day or twelve.
     if (dates.wording == Wording::whole_months && (factors_.size() == 1 || draft_.count_days() > 1))
-      refuse_no_period(match_, "every month");
+      refuse_no_period("every month");
     const auto* single = dates.first_as<ast::SingleDate>();
     const Factor* clocks = draft_.find(Kind::clock);
     const bool moment = single && dates.size() == 1 && single->weekend == ast::WeekendRule::none &&
@@ -283,7 +277,7 @@ class RuleFinisher {
     const bool in_a_year = draft_.find(Wording::whole_months) != nullptr;
     if ((dates.recurrence == Recurrence::once_or_yearly && dates.lead != Factor::Lead::at) ||
         (!moment && !in_a_year && std::ranges::any_of(dates.items, yearless_date))) {
-      const std::string words = match_.excerpt(dates.span);
+      const std::string words = text(dates.span);
       match_.complain(dates.span, "is ambiguous: it may be meant once, or every year",
                       moment ? fmt::format("write 'every year on {0}', or for once 'at {0}'", words)
                              : fmt::format("write 'every year on {}', or add the year", words));
@@ -295,10 +289,10 @@ class RuleFinisher {
   void finish_moment() {
     const Factor* date = draft_.find(Kind::date);
     const Factor* clock = draft_.find(Kind::clock);
-    if (!date && (!clock || factors_.size() > 1)) refuse_no_period(match_, "every hour");
+    if (!date && (!clock || factors_.size() > 1)) refuse_no_period("every hour");
     if (clock && clock->size() > 1) {
       match_.complain(clock->span, "is ambiguous: it may be meant once, or every day",
-                      fmt::format("write 'every day at {0}' or 'tomorrow at {0}'", match_.excerpt(clock->span)));
+                      fmt::format("write 'every day at {0}' or 'tomorrow at {0}'", text(clock->span)));
     }
     ast::Moment moment{.span = joined(factors_[0].span, factors_.back().span)};
     if (date) moment.date = date->first_as<ast::SingleDate>()->date;
@@ -307,19 +301,13 @@ class RuleFinisher {
     rule_.head = ast::At{moment};
     refuse_clauses("a single moment", factors_.size());
   }
-
-  const Match& match_;
-  RuleDraft& draft_;
-  ast::Rule& rule_ = draft_.rule;
-  List<Factor>& factors_ = draft_.allowed.factors;
 };
 
 }  // namespace
 
 void finish_rule(const Match& match, RuleDraft& draft) {
   ast::Rule& rule = draft.rule;
-  rule.span = match.span();
-  if (rule.span.end - rule.span.begin > limits::rule_bytes) refuse_long_rule(rule.span.begin);
+  place_rule(match, rule);
   RuleFinisher{match, draft}.finish();
   // A schedule may keep its syntax for as long as it lives.
   for (std::vector<ast::Set>* sets : {&rule.allowed, &rule.forbidden}) {

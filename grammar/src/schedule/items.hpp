@@ -1,7 +1,7 @@
 // The items of a set, and blocks of them. Each is read as a Factor.
 #pragma once
 
-#include "schedule/offsets.hpp"
+#include "schedule/day_offsets.hpp"
 #include "statement/arguments.hpp"
 
 namespace sched::grammar {
@@ -96,8 +96,6 @@ inline Factor read_set_file(const Match& match) {
   return factor_of({std::move(file), match.span()});
 }
 
-inline Factor open_block() { return {}; }
-
 inline void add_to_block(const Match& match, Factor& block, Factor&& item) {
   if (item.wording == Wording::bare_hours) refuse_bare_hours(match, item.span);
   if (item.kind == Factor::Kind::date && !item.within.empty())
@@ -158,7 +156,7 @@ struct set_name       : act<read_set_name, sor<is<T::name>, flagged<Token::soft,
 struct business_days  : act<read_business_days, the, is<T::business>, day_unit> {};
 // Anywhere else, a path is an action that lacks its `do`.
 struct set_file       : act<read_set_file, sor<not_at<in_the_open>, after<is<T::not_, T::on, T::in, T::every, T::before, T::after, T::and_>>>, is<T::path>,
-                            opt<mark<Mark::matching>, list<is<T::string>, opt<joint>>>> {};
+                            opt<cue<Cue::matching>, list<is<T::string>, opt<joint>>>> {};
 
 struct block;
 struct plain_item     : sor<block, hash_days, nearest, weekly_window, window, one_time, dates, weekdays_until, weekdays, business_days,
@@ -169,7 +167,7 @@ struct item           : sor<related_day, shifted_days, plain_item> {};
 struct block_item     : act<add_to_block, expect<item, "a day, a time, a month, a date or ']'">> {};
 struct block_joint    : sor<seq<and_joint, not_at<is<T::close>>>, comma> {};
 struct except_word    : seq<opt<is<T::but>>, is<T::not_>, opt<is<T::for_>>> {};
-struct block_items    : seq<act<open_block>, star<not_at<sor<is<T::close>, except_word>>, block_item, opt<block_joint>>> {};
+struct block_items    : seq<act<constant<Factor>>, star<not_at<sor<is<T::close>, except_word>>, block_item, opt<block_joint>>> {};
 struct block          : act<close_block, is<T::open>, block_items, star<act<subtract, except_word, block_items>>, is<T::close>> {};
 
 }  // namespace rules

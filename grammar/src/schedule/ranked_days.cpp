@@ -13,7 +13,7 @@ class DayBuilder : RankedDays {
   DayBuilder(const Match& match, RankedDays&& days) : RankedDays(std::move(days)), match_(match) {}
 
   Factor build() {
-    if (noun == Noun::weekend || scope.unit == Scope::Unit::week) {
+    if (noun == Noun::weekend || scope.unit == RankScope::Unit::week) {
       match_.complain("is ambiguous: people count weeks differently",
                       "name the weekday, as in 'first saturday of the month' or 'every friday'");
     }
@@ -23,8 +23,8 @@ class DayBuilder : RankedDays {
       match_.complain("is ambiguous: it may be a period, or one date",
                       "write 'every 2 days in march' or 'every march 2nd'");
     }
-    for (const Ranks some : ranks) scope.unit == Scope::Unit::year ? add_year_days(some) : add_month_days(some);
-    if (scope.unit == Scope::Unit::quarter || scope.unit == Scope::Unit::month_of_quarter) add_quarters();
+    for (const Ranks some : ranks) scope.unit == RankScope::Unit::year ? add_year_days(some) : add_month_days(some);
+    if (scope.unit == RankScope::Unit::quarter || scope.unit == RankScope::Unit::month_of_quarter) add_quarters();
     if (!scope.months.empty()) add_months();
     return finish();
   }
@@ -105,13 +105,13 @@ class DayBuilder : RankedDays {
     const int most = noun == Noun::weekday ? 4 : counts_all_days() ? 30 : 20;
     for (const Ranks some : ranks) {
       const bool one_month = (some.first < 0) == from_end && (some.last < 0) == from_end && some.reach() <= most;
-      if (one_month || scope.unit == Scope::Unit::month_of_quarter) continue;
+      if (one_month || scope.unit == RankScope::Unit::month_of_quarter) continue;
       match_.complain("does not keep to one month of the quarter",
                       "name the months, as in 'on #15 in [feb may aug nov]'");
     }
     append(factor_.items, std::exchange(factor_.within, {}));
-    add_quarter_months(scope.unit == Scope::Unit::quarter ? (from_end ? 2 : 0) : scope.month_of_quarter, match_.span(),
-                       factor_.items);
+    add_quarter_months(scope.unit == RankScope::Unit::quarter ? (from_end ? 2 : 0) : scope.month_of_quarter,
+                       match_.span(), factor_.items);
     group();
     factor_.wording = Wording::in_quarters;
   }
@@ -157,12 +157,10 @@ class DayBuilder : RankedDays {
   }
 
   void add_year_days(Ranks some) {
-    const auto year_day = [&](int day) { return ast::YearDay{day, scope.year}; };
     const std::chrono::month month = some.first > 0 ? std::chrono::January : std::chrono::December;
     if (counts_all_days()) {
       check_rank(some, most_year_days, "days in a year");
-      if (some.first == some.last) return add(ast::SingleDate{year_day(some.first)});
-      add(ast::DateRange{year_day(some.first), year_day(some.last)});
+      add(year_days(some, scope.year));
     } else if (noun == Noun::weekday && some.reach() < most_weekday_ranks) {
       for (int rank = some.first, last = last_rank(some, most_weekday_ranks - 1, ""); rank <= last; ++rank) {
         for (const auto weekday : weekdays) add(ast::SingleDate{ast::RankedDate{rank, weekday, month, scope.year}});
@@ -171,10 +169,10 @@ class DayBuilder : RankedDays {
       match_.complain("counts too much at once", "name the month of each day");
     } else if (noun == Noun::weekday) {
       check_rank(some, most_year_days / 7, "weeks in every year");
-      add(ast::DateRange{year_day(week_begin(some.first)), year_day(week_begin(some.first) + 6)});
+      add(year_days({week_begin(some.first), week_begin(some.first) + 6}, scope.year));
       narrow_to_weekdays();
     } else {
-      check_rank(some, 15, "business days that can be counted in a year");
+      check_rank(some, most_business_days_in_year, "business days that can be counted in a year");
       add(ast::BusinessDay{some.first, noun == Noun::business_day});
       add(ast::Months{month, month});
       group();
@@ -183,10 +181,10 @@ class DayBuilder : RankedDays {
 
   [[nodiscard]] Recurrence recurrence(bool counted) const {
     if (scope.after_every) return Recurrence::each;
-    if (scope.unit == Scope::Unit::none)
+    if (scope.unit == RankScope::Unit::none)
       return is_lone() && noun == Noun::none && !counted ? Recurrence::once_or_each : Recurrence::unsaid;
     if (scope.year) return Recurrence::unsaid;
-    if (scope.unit != Scope::Unit::named_months) return Recurrence::each;
+    if (scope.unit != RankScope::Unit::named_months) return Recurrence::each;
     // `dec 25` and `25th of december` are dates like any other.
     const bool terse = scope.after_of && (!is_lone() || is_spelled(Ranks::Spelling::number));
     if (noun == Noun::none && !counted && !terse) return Recurrence::unsaid;
@@ -195,8 +193,8 @@ class DayBuilder : RankedDays {
 
   Factor finish() {
     const bool counted = (noun != Noun::none && noun != Noun::weekday) || is_spelled(Ranks::Spelling::edge);
-    if (scope.unit == Scope::Unit::none && counted) factor_.wording = Wording::counted_day;
-    if (scope.unit == Scope::Unit::none && noun == Noun::weekday && is_lone() && ranks[0].first > 1)
+    if (scope.unit == RankScope::Unit::none && counted) factor_.wording = Wording::counted_day;
+    if (scope.unit == RankScope::Unit::none && noun == Noun::weekday && is_lone() && ranks[0].first > 1)
       factor_.wording = Wording::lone_rank;
     factor_.recurrence = recurrence(counted);
     factor_.kind = kind_of(factor_.items[0]);
@@ -220,15 +218,15 @@ Factor days_of(const Match& match, RankedDays&& days) {
 }
 
 std::optional<Factor> read_related_day(const Match& match, std::chrono::weekday wanted, Token side, Ranks rank,
-                                       std::chrono::weekday ranked, std::optional<Scope> scope) {
-  RankedDays days{{rank}, Noun::weekday, {wanted, ranked}, std::move(scope).value_or(Scope{})};
+                                       std::chrono::weekday ranked, std::optional<RankScope> scope) {
+  RankedDays days{{rank}, Noun::weekday, {wanted, ranked}, std::move(scope).value_or(RankScope{})};
   const bool after = side.kind == Tok::after;
   const auto apart = static_cast<int>((after ? wanted - ranked : ranked - wanted).count());
   const int first = week_begin(rank.first) + (apart == 0 ? 7 : apart) * (after ? 1 : -1);
   const bool in_month = rank.first > 0 ? first >= 1 && first + 6 <= 28 : first >= -28 && first + 6 <= -1;
-  const Scope::Unit unit = days.scope.unit;
+  const RankScope::Unit unit = days.scope.unit;
   if (!in_month || days.scope.year ||
-      (unit != Scope::Unit::none && unit != Scope::Unit::month && unit != Scope::Unit::named_months))
+      (unit != RankScope::Unit::none && unit != RankScope::Unit::month && unit != RankScope::Unit::named_months))
     return std::nullopt;
   Factor factor = DayBuilder{match, std::move(days)}.build_week(first);
   factor.wording = Wording::plain;
@@ -240,6 +238,12 @@ void add_quarter_months(int place, Span span, std::vector<ast::Item>& items) {
     const std::chrono::month month = std::chrono::January + std::chrono::months{after_january};
     items.push_back({ast::Months{month, month}, span});
   }
+}
+
+decltype(ast::Item::value) year_days(Ranks some, std::optional<std::chrono::year> year) {
+  const ast::YearDay first{some.first, year};
+  if (some.first == some.last) return ast::SingleDate{first};
+  return ast::DateRange{first, ast::YearDay{some.last, year}};
 }
 
 ast::Date month_edge(std::chrono::month month, std::optional<std::chrono::year> year, bool last) {

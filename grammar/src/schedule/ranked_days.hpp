@@ -11,6 +11,7 @@ namespace sched::grammar {
 
 inline constexpr int most_weekday_ranks = 5;
 inline constexpr int most_year_days = 366;
+inline constexpr int most_business_days_in_year = 15;  ///< Those that surely lie in January, or in December.
 
 /// `3rd`, `last`, `1st - 7th`. Negative ranks count from the end.
 struct Ranks {
@@ -27,7 +28,7 @@ struct Ranks {
 enum class Noun : std::uint8_t { none, day, weekday, workday, business_day, weekend };
 
 /// What they count it in: `of the year`, `in march and april 2028`.
-struct Scope {
+struct RankScope {
   enum class Unit : std::uint8_t { none, week, month, quarter, month_of_quarter, year, named_months };
   Unit unit = Unit::none;
   bool after_of = false;
@@ -41,19 +42,21 @@ struct RankedDays {
   List<Ranks> ranks;
   Noun noun = Noun::none;
   List<std::chrono::weekday> weekdays;
-  Scope scope;
+  RankScope scope;
 };
 
 [[nodiscard]] Factor days_of(const Match& match, RankedDays&& days);
 /// `tuesday after the first monday` is that weekday in a stretch of seven days, if those keep to the month.
 [[nodiscard]] std::optional<Factor> read_related_day(const Match& match, std::chrono::weekday wanted, Token side,
                                                      Ranks rank, std::chrono::weekday ranked,
-                                                     std::optional<Scope> scope);
+                                                     std::optional<RankScope> scope);
 
 /// The first of the seven days among which a weekday of that rank lies, counted from the same end.
 constexpr int week_begin(int rank) { return rank > 0 ? 7 * rank - 6 : 7 * rank; }
 /// Appends the first (0), second or third month of each quarter.
 void add_quarter_months(int place, Span span, std::vector<ast::Item>& items);
+/// One day or a range of days, counted in that year or in any.
+[[nodiscard]] decltype(ast::Item::value) year_days(Ranks some, std::optional<std::chrono::year> year = {});
 /// The first or the last day of a month, in that year or in any.
 [[nodiscard]] ast::Date month_edge(std::chrono::month month, std::optional<std::chrono::year> year, bool last);
 /// Refuses a day of the month beyond 31.

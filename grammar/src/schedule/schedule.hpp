@@ -2,15 +2,23 @@
 #pragma once
 
 #include "sched/ast/statement.hpp"
-#include "schedule/cron.hpp"
-#include "schedule/series.hpp"
+#include "schedule/foreign_heads.hpp"
 #include "schedule/sets.hpp"
 
 namespace sched::grammar {
 
-inline RuleDraft begin_rule(ast::RuleList& schedule) {
+inline ast::Rule& add_rule(ast::RuleList& schedule) {
   schedule.rules.reserve(1);
-  return RuleDraft{schedule.rules.emplace_back()};
+  return schedule.rules.emplace_back();
+}
+
+inline RuleDraft begin_rule(ast::RuleList& schedule) { return RuleDraft{add_rule(schedule)}; }
+
+/// Five fields with no clause leave nothing to settle, and are read much faster with no draft.
+inline void add_lone_cron(const Match& match, ast::RuleList& schedule) {
+  ast::Rule& rule = add_rule(schedule);
+  read_fields(match, rule);
+  place_rule(match, rule);
 }
 
 struct JobDraft {
@@ -48,9 +56,10 @@ struct part         : sor<clause, aside, exception, allowed, remark, only, upstr
 struct joined_part  : sor<second_head, seq<and_joint, sor<clause, exception, at<only>, seq<not_at<plain_member>, upstreams>>>,
                           act<refuse_and, opt<is<T::comma>>, keep<is<T::and_>>, at<sor<lead, plain_member>>>,
                           seq<and_joint, missing<"more after 'and'">>, seq<is<T::comma>, not_at<joint>>> {};
-struct series       : seq<opt<at<is<T::zone>, is<>, is<T::series>>, zone>, act<read_series, is<T::series>>> {};
-struct parts        : seq<not_at<is<T::of>>, sor<cron, series, seq<at<is<T::zone>, is<>, is<T::cron_field, T::cron_shorthand, T::cron_open, T::foreign>>, zone, cron>, part>, star<not_at<rule_end>, sor<joined_part, part>>> {};
-struct rule         : with_state<begin_rule, act<finish_rule, expect<parts, "a schedule such as 'every day at 9am'">>> {};
+struct foreign_head : seq<opt<at<is<T::zone>, is<>, is<T::cron_field, T::cron_shorthand, T::cron_open, T::foreign, T::series>>, zone>, sor<cron, series>> {};
+struct parts        : seq<not_at<is<T::of>>, sor<foreign_head, part>, star<not_at<rule_end>, sor<joined_part, part>>> {};
+struct lone_cron    : act<add_lone_cron, five_fields, at<rule_end>> {};
+struct rule         : sor<lone_cron, with_state<begin_rule, act<finish_rule, expect<parts, "a schedule such as 'every day at 9am'">>>> {};
 struct follows      : whole<seq<star<sor<filler<Filler::plain>, is<T::only>>>, list<upstreams, opt<joint>>, at<opt<is<T::dot>>, is<T::end, T::do_, T::schedule_close>>>> {};
 struct set_schedule : seq<is<T::schedule_open>, sor<follows, list<rule, is<T::also>>>, expect<is<T::schedule_close>, "a clause or the closing quote">> {};
 struct schedule     : act<end_schedule, sor<follows, list<sor<set_schedule, rule>, is<T::also>>>, opt<is<T::dot>>> {};

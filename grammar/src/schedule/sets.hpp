@@ -147,7 +147,7 @@ inline void end_exception(const Match& match, RuleDraft& draft, Sum& sum) {
     draft.rank_after_not = {day->first, first.items[0].span};
   for (const Factor& factor : sum.factors) {
     if (factor.recurrence == Recurrence::once) refuse_coming_day(match, factor.span);
-    if (const auto loose = std::ranges::find_if(factor.clocks, &Clock::loose); loose != factor.clocks.end())
+    if (const auto loose = std::ranges::find_if(factor.clocks, &ClockTime::loose); loose != factor.clocks.end())
       draft.loose_after_not = *loose;
   }
   sum.forbid(match, draft.rule);

@@ -26,7 +26,7 @@ void add_times(const Factor& times, ast::Rule& rule) {
   if (!rule.at.empty())
     refuse(times.span, "this rule already has its times of day", "join times with 'and', and rules with 'also'");
   rule.at.reserve(times.clocks.size());
-  for (const Clock& clock : times.clocks) rule.at.push_back({clock.time(), clock.span});
+  for (const ClockTime& clock : times.clocks) rule.at.push_back({clock.time(), clock.span});
 }
 
 /// Adds factors that narrow each other. Those of different simple kinds share a block, and a window shares the block
@@ -76,7 +76,7 @@ void add_product(const Match& match, Factors term, std::vector<ast::Item>& items
     }
     kinds |= bit;
     for (ast::Item& item : take_items(factor)) {
-      const bool is_time = holds<ast::Time, ast::Window>({&item, 1});
+      const bool is_time = is_one_of<ast::Time, ast::Window>(item);
       (is_time ? times : std::holds_alternative<ast::Set>(item.value) ? groups : own.items).push_back(std::move(item));
     }
   }
@@ -117,13 +117,12 @@ bool stands_alone(const Factor& factor, Factors others) {
 }  // namespace
 
 Factor::Kind kind_of(const ast::Item& item) {
-  const std::span<const ast::Item> one{&item, 1};
-  if (holds<ast::Window>(one)) return Kind::window;
-  if (holds<ast::Weekdays, ast::RankedWeekday>(one)) return Kind::weekday;
-  if (holds<ast::MonthDays, ast::NearestWeekday, ast::BusinessDay>(one)) return Kind::month_day;
-  if (holds<ast::Months>(one)) return Kind::month;
-  if (holds<ast::IsoWeeks>(one)) return Kind::week;
-  return holds<ast::SetName, ast::SetFile>(one) ? Kind::name : Kind::date;
+  if (is_one_of<ast::Window>(item)) return Kind::window;
+  if (is_one_of<ast::Weekdays, ast::RankedWeekday>(item)) return Kind::weekday;
+  if (is_one_of<ast::MonthDays, ast::NearestWeekday, ast::BusinessDay>(item)) return Kind::month_day;
+  if (is_one_of<ast::Months>(item)) return Kind::month;
+  if (is_one_of<ast::IsoWeeks>(item)) return Kind::week;
+  return is_one_of<ast::SetName, ast::SetFile>(item) ? Kind::name : Kind::date;
 }
 
 Factor factor_of(ast::Item&& item, Recurrence recurrence, Wording wording) {
@@ -138,7 +137,7 @@ void append(std::vector<ast::Item>& to, std::vector<ast::Item>&& from) {
 }
 
 std::vector<ast::Item> take_items(Factor& factor) {
-  for (const Clock& clock : factor.clocks) factor.items.push_back({ast::Time{clock.time()}, clock.span});
+  for (const ClockTime& clock : factor.clocks) factor.items.push_back({ast::Time{clock.time()}, clock.span});
   return std::move(factor.items);
 }
 

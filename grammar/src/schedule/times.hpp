@@ -15,7 +15,7 @@ inline constexpr Duration whole_day = std::chrono::hours{24};
 inline constexpr Duration tick{1};
 
 /// The time of `clock` on the 24-hour clock, given the part of the day.
-inline Duration during(Daypart part, const Clock& clock) {
+inline Duration during(Daypart part, const ClockTime& clock) {
   if (!clock.loose) return clock.of_day;
   const Duration early = clock.of_day % half_day;
   const bool late = part == Daypart::afternoon || (part == Daypart::evening && early >= std::chrono::hours{1}) ||
@@ -23,19 +23,19 @@ inline Duration during(Daypart part, const Clock& clock) {
   return late ? early + half_day : early;
 }
 
-[[noreturn]] inline void refuse_half_of_day(const Match& match, const Clock& clock) {
+[[noreturn]] inline void refuse_half_of_day(const Match& match, const ClockTime& clock) {
   const Duration early = clock.of_day % half_day;
   match.complain(clock.span, "is ambiguous here: it may be before or after noon",
                  fmt::format("write '{}' or '{}'", ast::print_clock(early + half_day), ast::print_clock(early)));
 }
 
 /// Refuses `3`, which people mostly say of the afternoon.
-inline void check_small_hour(const Match& match, const Clock& clock) {
+inline void check_small_hour(const Match& match, const ClockTime& clock) {
   if (clock.loose && clock.of_day < std::chrono::hours{7}) refuse_half_of_day(match, clock);
 }
 
 /// Refuses `6` before `8pm` and `9` after `5am`, where twelve hours later would do as well.
-inline void check_order(const Match& match, const Clock& first, const Clock& second, bool is_window) {
+inline void check_order(const Match& match, const ClockTime& first, const ClockTime& second, bool is_window) {
   if (first.loose && second.meridiem && first.of_day + half_day < second.of_day) refuse_half_of_day(match, first);
   const bool twelve_hour = first.meridiem || ((is_window || second.bare) && first.of_day < std::chrono::hours{13});
   if (second.loose && twelve_hour && second.of_day <= first.of_day && second.of_day + half_day > first.of_day)
@@ -47,19 +47,19 @@ inline void check_order(const Match& match, const Clock& first, const Clock& sec
                  "write hours as '09:00 - 17:00' and days as '#9 - #17'");
 }
 
-inline Clock clock_of(const Match& match, Duration of_day) {
+inline ClockTime clock_of(const Match& match, Duration of_day) {
   const bool twelve_hour = of_day >= std::chrono::hours{1} && of_day < std::chrono::hours{13};
   return {of_day, match.span(), twelve_hour && match.text_of(match.first())[0] != '0'};
 }
 
-inline Clock read_clock(const Match& match) { return clock_of(match, Duration{match.first().value}); }
-inline Clock read_noon(const Match& match) { return {match.first().value * half_day, match.span(), false, true}; }
-inline Clock read_dotted(const Match& match) {
+inline ClockTime read_clock(const Match& match) { return clock_of(match, Duration{match.first().value}); }
+inline ClockTime read_noon(const Match& match) { return {match.first().value * half_day, match.span(), false, true}; }
+inline ClockTime read_dotted(const Match& match) {
   return clock_of(match, Duration{clock_value(match.text_of(match.first()), match.span())});
 }
 
 /// `9`, or `0930`
-inline Clock read_hour(const Match& match) {
+inline ClockTime read_hour(const Match& match) {
   const Token& token = match.first();
   const bool run_together = !token.has(Token::spelled) && token.size() > 2;
   const std::int64_t digits = run_together ? token.value : token.value * 100;
@@ -72,57 +72,57 @@ constexpr bool is_hour_sign(const Token& token) {
 }
 
 /// `14h30`, `9h`, on the 24-hour clock.
-inline Clock read_hour_sign(const Match& match) {
+inline ClockTime read_hour_sign(const Match& match) {
   const std::int64_t minutes = match.tokens.size() > 2 ? match.last().value : 0;
   const std::chrono::minutes time{match.first().value * 60 + minutes};
   if (minutes > 59 || time > whole_day) match.complain("is not a time of day", clock_hint);
   return {time, match.span()};
 }
 
-inline Clock read_bare_hour(Clock clock) {
+inline ClockTime read_bare_hour(ClockTime clock) {
   clock.bare = true;
   return clock;
 }
 
-inline void add_oclock(const Match& match, Clock& clock) { clock.span.end = match.span().end; }
+inline void add_oclock(const Match& match, ClockTime& clock) { clock.span.end = match.span().end; }
 
-inline void settle(const Match& match, Clock& clock, bool fits, Duration of_day) {
+inline void settle(const Match& match, ClockTime& clock, bool fits, Duration of_day) {
   clock = {of_day, joined(clock.span, match.span()), false, true};
   if (!fits) match.complain(clock.span, "is not a time of day", "with am or pm, hours run from 1 to 12");
 }
 
-inline void add_am_pm(const Match& match, Clock& clock) {
+inline void add_am_pm(const Match& match, ClockTime& clock) {
   const Duration half = match.first().value * half_day;
   const bool fits = clock.of_day < std::chrono::hours{13} && clock.of_day + half_day - half >= std::chrono::hours{1};
   settle(match, clock, fits, clock.of_day % half_day + half);
 }
 
 /// `12 noon`
-inline void add_noon(const Match& match, Clock& clock) {
+inline void add_noon(const Match& match, ClockTime& clock) {
   const Duration meant = match.first().value * half_day;
   settle(match, clock, clock.of_day == half_day || clock.of_day == meant, meant);
 }
 
 /// `6 in the evening`
-inline void add_part_of_day(const Match& match, Clock& clock) {
+inline void add_part_of_day(const Match& match, ClockTime& clock) {
   clock.loose = clock.of_day < std::chrono::hours{13} && clock.of_day >= std::chrono::hours{1};
   settle(match, clock, true, during(static_cast<Daypart>(match.last().value), clock));
 }
 
 /// `half past 9`
-inline Clock read_shifted(const Match& match, Amount minutes, Clock clock) {
+inline ClockTime read_shifted(const Match& match, Amount minutes, ClockTime clock) {
   if (minutes.whole > 59) match.complain("is not a time of day");
   clock.of_day = (clock.of_day + std::chrono::minutes{minutes.whole} + whole_day) % whole_day;
   clock.span = match.span();
   return clock;
 }
 
-inline Factor read_times(const Match& match, std::vector<Clock> clocks) {
+inline Factor read_times(const Match& match, std::vector<ClockTime> clocks) {
   for (std::size_t at = 1; at < clocks.size(); ++at) check_order(match, clocks[at - 1], clocks[at], false);
   return {.kind = Factor::Kind::clock, .span = match.span(), .clocks = std::move(clocks)};
 }
 
-inline Factor read_window(const Match& match, Clock opens, std::optional<Token> zone, Clock closes) {
+inline Factor read_window(const Match& match, ClockTime opens, std::optional<Token> zone, ClockTime closes) {
   if (zone && !same_name(match.text_of(*zone), match.text_of(match.next())))
     match.complain("does not end in the zone in which it begins", "name one zone, after the window");
   check_order(match, opens, closes, true);
@@ -132,19 +132,19 @@ inline Factor read_window(const Match& match, Clock opens, std::optional<Token> 
 }
 
 /// `after` includes its time, and `before` does not; but `not after 5pm` leaves 17:00 itself.
-inline ast::Item open_window(const Match& match, const std::optional<Clock>& after,
-                             const std::optional<Clock>& before) {
+inline ast::Item open_window(const Match& match, const std::optional<ClockTime>& after,
+                             const std::optional<ClockTime>& before) {
   const Duration opens = after ? after->time() + (match.follows() == Tok::not_ ? tick : Duration{}) : Duration{};
   return {ast::Window{opens, ((before ? before->of_day : whole_day) - tick + whole_day) % whole_day}, match.span()};
 }
 
-inline Factor read_after(const Match& match, Clock after, std::optional<Clock> before) {
+inline Factor read_after(const Match& match, ClockTime after, std::optional<ClockTime> before) {
   if (before) check_order(match, after, *before, true);
   return factor_of(open_window(match, after, before), {}, Wording::open_window);
 }
 
 /// `before 6am and after 10pm` are both ends of one day, not one night.
-inline Factor read_before(const Match& match, Clock before, std::optional<Clock> after) {
+inline Factor read_before(const Match& match, ClockTime before, std::optional<ClockTime> after) {
   const bool apart = after && after->of_day >= before.of_day && before.of_day != Duration{};
   Factor factor = factor_of(open_window(match, apart ? std::nullopt : after, before), {}, Wording::open_window);
   if (apart) factor.items.push_back(open_window(match, after, {}));
@@ -156,8 +156,8 @@ inline std::chrono::weekday read_weekday(const Match& match) {
 }
 
 /// `fri 18:00 - mon 06:00`. A last day with no time counts to its end.
-inline ast::WeeklyWindow read_weekly_window(const Match& match, std::chrono::weekday first, Clock opens,
-                                            std::chrono::weekday last, std::optional<Clock> closes) {
+inline ast::WeeklyWindow read_weekly_window(const Match& match, std::chrono::weekday first, ClockTime opens,
+                                            std::chrono::weekday last, std::optional<ClockTime> closes) {
   check_small_hour(match, opens);
   if (closes) check_small_hour(match, *closes);
   if (closes && first == last) check_order(match, opens, *closes, true);
@@ -165,8 +165,8 @@ inline ast::WeeklyWindow read_weekly_window(const Match& match, std::chrono::wee
 }
 
 /// `6pm friday to 6am monday`
-inline ast::WeeklyWindow read_times_first(const Match& match, Clock opens, std::chrono::weekday first, Clock closes,
-                                          std::chrono::weekday last) {
+inline ast::WeeklyWindow read_times_first(const Match& match, ClockTime opens, std::chrono::weekday first,
+                                          ClockTime closes, std::chrono::weekday last) {
   return read_weekly_window(match, first, opens, last, closes);
 }
 
@@ -204,7 +204,7 @@ struct whole_hour    : seq<after<is<T::at, T::from, T::between, T::to, T::dash, 
                            not_at<flagged<Token::glued, 0, T::number>>> {};
 struct hour          : sor<clock, military_hour, whole_hour, act<read_bare_hour, bare_face>> {};
 struct edge_hour     : seq<not_at<valued<limits::first_year, Token::huge, T::number>>, hour> {};
-struct inner_zone    : seq<keep<sor<is<T::zone_name>, mark<Mark::zone>>>, at<is<T::to, T::dash>>> {};
+struct inner_zone    : seq<keep<sor<is<T::zone_name>, cue<Cue::zone>>>, at<is<T::to, T::dash>>> {};
 struct opens_nothing : not_at<opt<inner_zone>, range_word, sor<edge_hour, seq<is<T::number>, is<T::month>>>> {};
 struct one_time      : act<read_times, clock> {};
 struct times_of_day  : act<read_times, hour, star<sor<seq<joint, hour>, clock>, opens_nothing>> {};

@@ -92,8 +92,8 @@ namespace rules {
 
 struct any_word  : flagged<Token::spelled, 0> {};
 struct label     : act<read_label, is<T::label>> {};
-struct digits    : seq<at<flagged<0, Token::spelled>>, sor<integer, decimal>> {};
-struct timespan  : act<read_timespan, plus<act<read_measure, digits, unit>>> {};
+struct digits    : flagged<0, Token::spelled, T::number, T::decimal> {};
+struct timespan  : act<read_timespan, plus<act<read_measure, at<digits, unit>, sor<integer, decimal>, unit>>> {};
 struct number    : act<read_number, opt<is<T::dash>, at<flagged<Token::glued, 0>>>, digits> {};
 struct literal   : sor<act<read_string, is<T::string>>, act<read_param_use, is<T::param>>, timespan, number> {};
 struct runs_on   : seq<not_at<is<T::close, T::open_paren, T::close_paren, T::comma, T::plus, T::then, T::ampersand>>, flagged<Token::glued, 0>> {};

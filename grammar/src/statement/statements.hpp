@@ -63,8 +63,8 @@ inline std::ptrdiff_t choose(const Match& match, std::initializer_list<std::stri
          did_you_mean(word, names));
 }
 
-inline constexpr rules::Text overlap_words{"'skip', 'queue', 'allow' or 'replace'"};
-inline constexpr rules::Text missed_words{"'skip', 'once' or 'all'"};
+inline constexpr Text overlap_words{"'skip', 'queue', 'allow' or 'replace'"};
+inline constexpr Text missed_words{"'skip', 'once' or 'all'"};
 
 inline void set_overlap(const Match& match, JobDraft& draft) {
   draft.options().overlap =
@@ -123,7 +123,7 @@ inline void define_env(const Match& match, ast::Statement& statement, Name&& nam
 }
 
 inline void define_env_file(const Match& match, ast::Statement& statement, std::optional<Name> name) {
-  const bool optional = match.last().is(PlanCue::optional);
+  const bool optional = match.last().is(Cue::optional);
   const Match path{match.lexer, match.tokens.last(optional ? 2 : 1).first(1)};
   statement = ast::EnvFileStatement{name ? std::move(name->value) : "", {path_of(path), path.span()}, optional};
 }
@@ -161,12 +161,12 @@ namespace rules {
 
 template <Tok Word, auto Action, class... Rules> using option_of = act<Action, act<note_option, is<Word>>, Rules...>;
 struct elapsed      : expect<act<read_elapsed, length>, "a duration such as '10 mn'"> {};
-struct next_pool    : seq<opt<joint>, not_at<sor<plan_cue<PlanCue::overdue>, plan_cue<PlanCue::uses>>>, given_name> {};
-struct uses         : act<add_pools, plan_cue<PlanCue::uses>, expect<sor<name_block, seq<given_name, star<next_pool>>>, "a pool, as in 'uses db'">> {};
+struct next_pool    : seq<opt<joint>, not_at<sor<cue<Cue::overdue>, cue<Cue::uses>>>, given_name> {};
+struct uses         : act<add_pools, cue<Cue::uses>, expect<sor<name_block, seq<given_name, star<next_pool>>>, "a pool, as in 'uses db'">> {};
 struct option       : sor<uses,
                           option_of<T::with, set_params, params>,
                           option_of<T::timeout, set_timeout, elapsed>,
-                          act<set_overdue, act<note_option, plan_cue<PlanCue::overdue>>, elapsed>,
+                          act<set_overdue, act<note_option, cue<Cue::overdue>>, elapsed>,
                           option_of<T::retry, set_retry, expect<keep<is<T::number>>, "the number of retries">, opt<is<T::times>>, opt<is<T::after>, elapsed>>,
                           option_of<T::overlap, set_overlap, expect<any_word, overlap_words>>,
                           option_of<T::missed, set_missed, expect<any_word, missed_words>>,
@@ -183,7 +183,7 @@ struct job          : with_state<begin_job, act<end_job, opt<act<set_job_name, n
 struct word         : act<read_label, any_word> {};
 struct parameter    : act<read_parameter, sor<seq<label, expect<argument, "a string, a number or a duration">>, word>> {};
 struct parameters   : seq<expect<is<T::open>, "'[' and the function's params">, star<parameter, opt<is<T::comma>>>, expect<is<T::close>, "a param or ']'">> {};
-struct open_word    : opt<valued<Modifier::open, Modifier::open, T::name>> {};
+struct open_word    : opt<cue<Cue::open>> {};
 struct function     : act<define_function, at<is<T::label>, open_word, is<T::func, T::does>>, name, open_word, sor<seq<is<T::func>, parameters>, is<T::does>>,
                           expect<step_block, "'[' and the function's steps">> {};
 struct named_set    : act<define_set, at<is<T::label>, is<T::open>, star<flagged<Token::bracketed, 0>>, is<T::close>, is<T::end>>, name, block> {};
@@ -192,21 +192,21 @@ struct env_line     : act<define_env, is<T::env>, expect<word, "the name of a va
 // A set may be named `defaults` or `env-file`, and so begin a job or a phrase.
 struct no_do        : at<star<not_at<is<T::do_>>, is<>>, is<T::end>> {};
 struct file_line    : act<define_env_file, sor<seq<at<is<T::env>, any_word, is<T::path>>, is<T::env>, word, is<T::path>>,
-                                               seq<plan_cue<PlanCue::env_file>, no_do, expect<is<T::path, T::string>, "a path, as in 'env-file %.env'">>>,
-                          opt<plan_cue<PlanCue::optional>>> {};
-struct no_env       : act<end_env, at<is<T::env>, plan_cue<PlanCue::none>, is<T::end>>, is<T::env>, plan_cue<PlanCue::none>> {};
+                                               seq<cue<Cue::env_file>, no_do, expect<is<T::path, T::string>, "a path, as in 'env-file %.env'">>>,
+                          opt<cue<Cue::optional>>> {};
+struct no_env       : act<end_env, at<is<T::env>, cue<Cue::none>, is<T::end>>, is<T::env>, cue<Cue::none>> {};
 struct user_name    : seq<not_at<is<T::end>>, is<>, star<not_at<is<T::end>>, flagged<Token::glued, 0>>> {};
-struct user_line    : seq<at<plan_cue<PlanCue::user>, no_do>, plan_cue<PlanCue::user>, expect<act<define_user, user_name>, "the name of a user">> {};
-struct defaults     : act<define_defaults, at<plan_cue<PlanCue::defaults>, no_do>,
-                          with_state<begin_job, act<begin_defaults, plan_cue<PlanCue::defaults>>, sor<plan_cue<PlanCue::none>, options>>> {};
-struct pool_line    : act<define_pool, at<plan_cue<PlanCue::pool>, no_do>, plan_cue<PlanCue::pool>, not_at<is<T::at, T::on, T::not_>>,
+struct user_line    : seq<at<cue<Cue::user>, no_do>, cue<Cue::user>, expect<act<define_user, user_name>, "the name of a user">> {};
+struct defaults     : act<define_defaults, at<cue<Cue::defaults>, no_do>,
+                          with_state<begin_job, act<begin_defaults, cue<Cue::defaults>>, sor<cue<Cue::none>, options>>> {};
+struct pool_line    : act<define_pool, at<cue<Cue::pool>, no_do>, cue<Cue::pool>, not_at<is<T::at, T::on, T::not_>>,
                           expect<sor<word, label>, "a name and a size, as in 'pool db 2'">, expect<keep<is<T::number>>, "its size, as in 'pool db 2'">> {};
 struct folder_line  : act<define_folder, is<T::folder>, expect<is<T::string>, "a path in quotes">> {};
 struct statement    : seq<sor<zone_line, file_line, no_env, user_line, defaults, env_line, folder_line, pool_line, function, named_set, job>, expect<is<T::end>, "the end of the line">> {};
 
 struct whole_moment  : seq<expect<full_moment, "a date, a time or 'now'">, expect<is<T::end>, "the end of the moment">> {};
 struct whole_elapsed : seq<elapsed, expect<is<T::end>, "the end of the duration">> {};
-struct crontab_times : with_state<begin_rule, act<finish_rule, sor<bare_cron, startup>>, at<is<T::end>>> {};
+struct crontab_times : seq<sor<lone_cron, with_state<begin_rule, act<finish_rule, sor<bare_cron, startup>>>>, is<T::end>> {};
 
 }  // namespace rules
 // clang-format on

@@ -7,16 +7,16 @@
 namespace sched::grammar {
 
 /// What a process gets as its standard input.
-using Input = ast::Box<ast::Value>;
+using StepInput = ast::Box<ast::Value>;
 
-inline Input read_input(ast::Value&& value) { return std::move(value); }
+inline StepInput read_input(ast::Value&& value) { return std::move(value); }
 
-inline ast::Step read_run_file(const Match& match, std::vector<ast::Value> arguments, std::optional<Input> input) {
-  return {ast::RunFile{path_of(match), std::move(arguments), std::move(input).value_or(Input{})}, match.span()};
+inline ast::Step read_run_file(const Match& match, std::vector<ast::Value> arguments, std::optional<StepInput> input) {
+  return {ast::RunFile{path_of(match), std::move(arguments), std::move(input).value_or(StepInput{})}, match.span()};
 }
 
-inline ast::Step read_command(const Match& match, ast::Value&& command, std::optional<Input> input) {
-  return {ast::Shell{std::move(command), std::move(input).value_or(Input{})}, match.span()};
+inline ast::Step read_command(const Match& match, ast::Value&& command, std::optional<StepInput> input) {
+  return {ast::Shell{std::move(command), std::move(input).value_or(StepInput{})}, match.span()};
 }
 
 inline ast::Value read_url(const Match& match) {
@@ -107,8 +107,6 @@ void join_to_step(const Match& match, ast::Step& first, std::vector<ast::Step> s
 // clang-format off
 namespace rules {
 
-template <PlanCue Word> using plan_cue = valued<Word, Word, Tok::name>;
-
 struct input        : opt<act<read_input, is<T::input>, expect<argument, "the input, as a string or a :param">>> {};
 struct run_file     : act<read_run_file, is<T::path>, star<argument>, input> {};
 struct command      : act<read_command, is<T::shell>, expect<at<is<T::string, T::param>>, "a command, as a string or a :param">, value, input> {};
@@ -118,13 +116,13 @@ struct address      : expect<sor<url, seq<at<is<T::string, T::param, T::env>>, a
 struct header       : act<read_header, is<T::header>, expect<act<read_string, is<T::string>>, "the header's name in quotes">, expect<argument, "the header's value">> {};
 struct request      : act<read_request, sor<seq<act<read_method, is<T::method>>, address, opt<argument>>, url>, star<header>> {};
 struct call         : act<read_call, not_at<is<T::header, T::input>>, flagged<Token::spelled, Token::reserved>, star<argument>> {};
-struct notify       : act<read_call, plan_cue<PlanCue::notify>, at<is<T::url>, not_at<is<T::header>>>, act<read_webhook, is<T::url>>> {};
-struct wait_for     : act<read_call, plan_cue<PlanCue::wait>, act<read_awaited_path, is<T::path>>> {};
+struct notify       : act<read_call, cue<Cue::notify>, at<is<T::url>, not_at<is<T::header>>>, act<read_webhook, is<T::url>>> {};
+struct wait_for     : act<read_call, cue<Cue::wait>, act<read_awaited_path, is<T::path>>> {};
 struct steps;
 struct step_block   : act<join_steps<ast::Sequence>, is<T::open>, star<steps, opt<is<T::comma>>>, expect<is<T::close>, "a step or ']'">> {};
 struct step_group   : seq<is<T::open_paren>, expect<steps, "a step">, expect<is<T::close_paren>, "'&', '>>' or ')'">> {};
 struct plain_step   : sor<run_file, command, request, step_block, step_group, notify, wait_for, call> {};
-struct try_word     : seq<plan_cue<PlanCue::try_>, at<sor<is<T::path, T::url, T::open, T::open_paren, T::label>, flagged<Token::spelled, Token::reserved>>>> {};
+struct try_word     : seq<cue<Cue::try_>, at<sor<is<T::path, T::url, T::open, T::open_paren, T::label>, flagged<Token::spelled, Token::reserved>>>> {};
 template <class Step> using tried = sor<act<read_try, plus<try_word>, Step>, Step>;
 struct named_step   : act<read_named_step, label, expect<tried<plain_step>, "a step, as in 'day: shell \"date\"'">> {};
 struct one_step     : tried<sor<named_step, plain_step>> {};

@@ -12,6 +12,8 @@
 
 namespace sched::grammar {
 
+struct Lexer;
+
 /// Whether a job must have an action. Without, a text is a list of phrases.
 enum class Actions : std::uint8_t { required, optional };
 
@@ -26,6 +28,10 @@ struct FaultyDefinition {
 /// A faulty statement is reported and passed over.
 std::vector<FaultyDefinition> parse_plan(std::string_view text, const std::function<void(ast::Statement&&)>& take,
                                          Diagnostics& diagnostics, Actions actions = Actions::required);
+/// The same, with each statement's tokens. They are for hash_tokens, and last only for the call.
+std::vector<FaultyDefinition> parse_plan(std::string_view text,
+                                         const std::function<void(ast::Statement&&, const Lexer&)>& take,
+                                         Diagnostics& diagnostics, Actions actions = Actions::required);
 
 /// One schedule, or one whole job.
 [[nodiscard]] std::optional<ast::Job> parse_phrase(std::string_view text, Diagnostics& diagnostics);
@@ -36,10 +42,6 @@ std::vector<FaultyDefinition> parse_plan(std::string_view text, const std::funct
 
 /// What follows a job's `do`.
 [[nodiscard]] std::optional<ast::Action> parse_action(std::string_view text, Diagnostics& diagnostics);
-
-/// The cron expression at `fields` in `text`, as a crontab has it: five fields, a shorthand such as `@daily`, or
-/// `@reboot`.
-[[nodiscard]] std::optional<ast::Rule> parse_cron(std::string_view text, Span fields, Diagnostics& diagnostics);
 
 /// What `--now`, `--until` and `--why` take.
 [[nodiscard]] std::optional<ast::Moment> parse_moment(std::string_view text, Diagnostics& diagnostics);
@@ -52,5 +54,6 @@ std::vector<FaultyDefinition> parse_plan(std::string_view text, const std::funct
 
 /// A hash of a statement's tokens: spacing, comments and line ends do not count. It never changes between releases.
 [[nodiscard]] std::uint64_t hash_tokens(std::string_view statement);
+[[nodiscard]] std::uint64_t hash_tokens(const Lexer& statement);
 
 }  // namespace sched::grammar

@@ -11,6 +11,11 @@ namespace sched::grammar {
   match.complain(span, "can only be a rule's one day", "write 'next' in place of 'this', or 'today'");
 }
 
+inline int count_up_to(const Match& match, std::int64_t count, int most) {
+  if (count < 1 || count > most) match.complain(fmt::format("counts outside the limit of 1 to {}", most));
+  return static_cast<int>(count);
+}
+
 /// The last word is `before` or `after`.
 inline ast::DayOffset read_day_offset(const Match& match, std::optional<Amount> count, std::optional<Unit> unit,
                                       std::optional<Noun> noun, std::optional<Weekday> named) {
@@ -25,9 +30,8 @@ inline ast::DayOffset read_day_offset(const Match& match, std::optional<Amount> 
   const int most = counted == Counted::day ? limits::offset_days
                    : named                 ? limits::offset_days / 7
                                            : limits::offset_business_days;
-  if (days < 1 || days > most) match.complain(fmt::format("counts outside the limit of 1 to {}", most));
-  return {static_cast<int>(match.last().kind == Tok::before ? -days : days), counted,
-          named.value_or(std::chrono::Sunday)};
+  const int sign = match.last().kind == Tok::before ? -1 : 1;
+  return {sign * count_up_to(match, days, most), counted, named.value_or(std::chrono::Sunday)};
 }
 
 /// `on or after` counts from the day before.
@@ -74,7 +78,7 @@ inline Factor list_weeks(const Match& match, List<Factor> ranges) {
 }
 
 inline Factor read_alternate_weeks(const Match& match) {
-  const int first = match.first().value == static_cast<int>(Mark::odd) ? 1 : 2;
+  const int first = match.first().value == static_cast<int>(Cue::odd) ? 1 : 2;
   return factor_of({ast::IsoWeeks{first, ast::last_iso_week, 2}, match.span()}, Recurrence::each);
 }
 
@@ -84,9 +88,8 @@ inline Unit read_unit(const Match& match) { return static_cast<Unit>(match.first
 namespace rules {
 
 // With no count or `the`, `every friday after 1-Mar` would be taken for one day.
-struct business_noun : sor<seq<is<T::business>, day_unit>, is<T::workday>> {};
 struct counted_noun  : sor<as<Noun::business_day, business_noun>, as<Noun::workday, is<T::weekdays>>> {};
-struct offset_count  : seq<sor<integer, is<T::a>>, opt<mark<Mark::iso>>, sor<act<read_unit, valued<Unit::day, Unit::fortnight, T::unit>>, counted_noun>> {};
+struct offset_count  : seq<sor<integer, is<T::a>>, opt<cue<Cue::iso>>, sor<act<read_unit, valued<Unit::day, Unit::fortnight, T::unit>>, counted_noun>> {};
 struct offset_rank   : sor<seq<the, act<read_integer, is<T::ordinal, T::second>>>, seq<the, the_last, at<is<>, opt<day_unit>, opt<is<T::on>, is<T::and_>>, is<T::before>>>,
                            is<T::the>, not_at<in_the_open>, at<one_weekday, is<T::before, T::after>, rank, weekday>, at<day_unit, is<T::before, T::after>>> {};
 struct offset_size   : sor<offset_count, seq<offset_rank, sor<day_unit, counted_noun, one_weekday>>> {};
@@ -94,12 +97,12 @@ struct offset_side   : seq<is<T::before, T::after>, not_at<sor<edge_hour, is<T::
 struct day_offset    : whole<sor<act<read_day_offset, offset_size, offset_side>,
                                  seq<act<read_day_offset, offset_size, is<T::on>, is<T::and_>, offset_side>, act<step_back>>>> {};
 
-struct week_word     : seq<opt<mark<Mark::iso>>, the_unit<Unit::week>> {};
+struct week_word     : seq<opt<cue<Cue::iso>>, the_unit<Unit::week>> {};
 struct week_number   : seq<at<figures<1, 2>, not_at<is<T::times, T::meridiem, T::oclock, T::noon, T::past>>>, integer> {};
 struct week_range    : act<read_weeks, week_number, opt<range_word, opt<week_word>, week_number>> {};
 struct more_weeks    : seq<joint, not_at<sor<day_offset, seq<is<T::number>, is<T::month, T::unit>>>>, week_range> {};
 struct iso_weeks     : sor<act<list_weeks, week_word, week_range, star<more_weeks>>,
-                           act<read_alternate_weeks, valued<Mark::odd, Mark::even, T::name>, opt<mark<Mark::numbered>>, week_word>> {};
+                           act<read_alternate_weeks, valued<Cue::odd, Cue::even, T::name>, opt<cue<Cue::numbered>>, week_word>> {};
 
 }  // namespace rules
 // clang-format on

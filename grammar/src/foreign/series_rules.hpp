@@ -1,80 +1,20 @@
-#include "schedule/series.hpp"
+// An iCalendar series (RFC 5545), once its lines are unfolded.
+#pragma once
 
 #include <fmt/format.h>
 
-#include <algorithm>
-
-#include "lexer/literals.hpp"
+#include "foreign/foreign.hpp"
+#include "foreign/unfolded_text.hpp"
 #include "sched/ast/limits.hpp"
-#include "sched/text/clip.hpp"
-#include "sched/text/names.hpp"
-#include "schedule/series_rules.hpp"
 
-namespace sched::grammar {
-namespace {
+namespace sched::grammar::series_rules {
 
-/// The text of a series with no quotes, escapes or folds, and the place in the source of each of its bytes.
-class UnfoldedText {
- public:
-  UnfoldedText(std::string_view token, Span span) {
-    // A bare series may hold a TZID in quotes, but has a sign before that.
-    const std::size_t open = token.find_first_of("\"{:;=");
-    const bool quoted = token[open] == '"';
-    std::size_t at = 0;
-    if (quoted || token[open] == '{') {
-      (void)unquote(token.substr(open), {span.begin + static_cast<std::uint32_t>(open), span.end});
-      at = open + 1;
-      token.remove_suffix(1);
-    } else if (token.find_first_of(" \t") < open && same_name(token.substr(0, token.find_first_of(" \t")), "rrule")) {
-      at = token.find_first_of(" \t");
-    }
-    for (; at < token.size(); ++at) {
-      places_.push_back(span.begin + static_cast<std::uint32_t>(at));
-      const char escaped = quoted && token[at] == '\\' ? token[++at] : '\0';
-      text_ += escaped == 'n' ? '\n' : escaped == 'r' ? '\r' : escaped == 't' ? '\t' : token[at];
-    }
-    places_.push_back(span.begin + static_cast<std::uint32_t>(at));
-    unfold();
-  }
+// clang-format off
+struct integer   : seq<opt<one<'+', '-'>>, digits, eof> {};
+struct date_time : seq<rep<8, digit>, opt<one<'T', 't'>, rep<6, digit>, opt<one<'Z', 'z'>>>, eof> {};
+// clang-format on
 
-  [[nodiscard]] std::string_view text() const { return text_; }
-  [[nodiscard]] Span span_of(std::string_view part) const {
-    const auto [begin, end] = span_in(text_, part);
-    return {places_[begin], begin == end ? places_[begin] : places_[end - 1] + 1};
-  }
-
- private:
-  void unfold() {
-    std::size_t kept = 0;
-    for (std::size_t at = 0; at < text_.size(); ++at) {
-      if (text_[at] == '\r' || text_[at] == '\n') {
-        if (text_.compare(at, 2, "\r\n") == 0) ++at;
-        const std::size_t next = std::min(text_.find_first_not_of(" \t", at + 1), text_.size());
-        TextInput line{text().substr(next)};
-        if (next > at + 1 && !run_grammar<series_rules::new_line>(line)) {
-          at = next - 1;
-          continue;
-        }
-        text_[at] = '\n';
-      }
-      places_[kept] = places_[at];
-      text_[kept++] = text_[at];
-    }
-    places_[kept] = places_.back();
-    text_.resize(kept);
-  }
-
-  std::string text_;
-  std::vector<std::uint32_t> places_;  ///< With one more for the end.
-};
-
-template <class Rule>
-bool is_form(std::string_view text) {
-  TextInput in{text};
-  return run_grammar<Rule>(in);
-}
-
-/// Its public functions are the actions of series_rules::content.
+/// Its public functions are the actions of `content`.
 class SeriesReader {
  public:
   SeriesReader(const UnfoldedText& source, ast::Series& series) : source_(source), series_(series) {}
@@ -123,18 +63,15 @@ class SeriesReader {
     if (series_.rules.size() == limits::series_rules)
       complain(text, fmt::format("is past the limit of {} RRULEs in one series", limits::series_rules));
     check_parts();
-    for (const ast::RRuleList& list : ast::rrule_lists) sort_values(rule_.*list.values);
-    sort_values(rule_.days);
+    for (const ast::RRuleList& list : ast::rrule_lists) sort_distinct(rule_.*list.values);
+    sort_distinct(rule_.days);
     series_.rules.push_back(std::exchange(rule_, {}));
     parts_.clear();
   }
 
-  template <series_rules::Wanted What>
-  void fault(std::string_view found) {
-    constexpr std::array<std::string_view, 5> wanted{"DTSTART, RRULE, RDATE or EXDATE",
-                                                     "a part of an RRULE, as in 'FREQ=DAILY'", "a value", "':'",
-                                                     "the end of the property"};
-    expected(wanted.at(static_cast<std::size_t>(What)), found);
+  [[noreturn]] void expected(std::string_view what, std::string_view found, std::string_view hint = {}) const {
+    refuse(source_.span_of(found), fmt::format("expected {}, found {}", what, found.empty() ? "nothing" : shown(found)),
+           hint);
   }
 
  private:
@@ -142,23 +79,12 @@ class SeriesReader {
 
   [[nodiscard]] bool is(std::string_view name) const { return same_name(key_, name); }
 
-  static std::string shown(std::string_view text) { return printable(clipped(text, 60)); }
   [[noreturn]] void complain(std::string_view text, std::string_view complaint, std::string_view hint = {}) const {
-    refuse(source_.span_of(text), fmt::format("'{}' {}", shown(text), complaint), hint);
-  }
-  [[noreturn]] void expected(std::string_view what, std::string_view found, std::string_view hint = {}) const {
-    refuse(source_.span_of(found),
-           fmt::format("expected {}, found {}", what, found.empty() ? "nothing" : "'" + shown(found) + "'"), hint);
-  }
-
-  template <class Value>
-  static void sort_values(std::vector<Value>& values) {
-    std::ranges::sort(values);
-    values.erase(std::unique(values.begin(), values.end()), values.end());
+    refuse(source_.span_of(text), fmt::format("{} {}", shown(text), complaint), hint);
   }
 
   [[nodiscard]] int number(std::string_view text, int low, int high) const {
-    if (is_form<series_rules::integer>(text)) {
+    if (run_grammar<integer>(text)) {
       const std::int64_t size = leading_number(text.substr(text.find_first_not_of("+-")));
       const std::int64_t value = text[0] == '-' ? -size : size;
       if (value >= low && value <= high && (value != 0 || low == 0)) return static_cast<int>(value);
@@ -180,7 +106,7 @@ class SeriesReader {
     // A run has no length, so only the start of a period counts.
     const bool is_period = is("RDATE") && same_name(value_type_, "PERIOD");
     if (is_period) text = text.substr(0, text.find('/'));
-    if (!is_form<series_rules::date_time>(text))
+    if (!run_grammar<date_time>(text))
       expected(fmt::format("a date such as 20270104 or 20270104T090000 in {}", key_), text);
     const auto field = [&](std::size_t at, std::size_t size) {
       return at < text.size() ? static_cast<int>(leading_number(text.substr(at, size))) : 0;
@@ -191,17 +117,15 @@ class SeriesReader {
     const bool is_date = text.size() == 8;
     const bool is_utc = text.size() == 16;
     if (!value_type_.empty() && !is_period && !same_name(value_type_, is_date ? "DATE" : "DATE-TIME"))
-      complain(text, fmt::format("does not go with VALUE={}", shown(value_type_)));
+      complain(text, fmt::format("does not go with VALUE={}", printable(clipped(value_type_, longest_excerpt))));
     if (is_utc && !zone_.empty() && !same_name(zone_, "UTC"))
       complain(text, "is in UTC, but has a TZID", "leave out the Z or the TZID");
+    const bool first_of_zone = !zone_.empty() && text.data()[-1] == ':';
     return {local_days{date} + hours{field(9, 2)} + minutes{field(11, 2)} + seconds{field(13, 2)},
             is_date,
             std::string{is_utc ? "UTC" : zone_},
-            {source_.span_of(zone_.empty() || items_before(text) ? text : zone_).begin, source_.span_of(text).end}};
+            {source_.span_of(first_of_zone ? zone_ : text).begin, source_.span_of(text).end}};
   }
-
-  /// Whether `text` is not the first of its list.
-  static bool items_before(std::string_view text) { return *(text.data() - 1) != ':'; }
 
   void part_item(std::string_view text) {
     const auto* list = std::ranges::find_if(ast::rrule_lists, [&](const ast::RRuleList& one) { return is(one.name); });
@@ -264,32 +188,26 @@ class SeriesReader {
   int items_ = 0;
 };
 
-template <class Rule>
-struct SeriesAction : tao::pegtl::nothing<Rule> {};
-
 // clang-format off
-template <series_rules::Wanted What> struct SeriesAction<series_rules::fault<What>> : HandsText<&SeriesReader::fault<What>> {};
-template <> struct SeriesAction<series_rules::property>   : HandsText<&SeriesReader::property> {};
-template <> struct SeriesAction<series_rules::param_name> : HandsText<&SeriesReader::param_name> {};
-template <> struct SeriesAction<series_rules::in_quotes>  : HandsText<&SeriesReader::param_value> {};
-template <> struct SeriesAction<series_rules::unquoted>   : HandsText<&SeriesReader::param_value> {};
-template <> struct SeriesAction<series_rules::part_name>  : HandsText<&SeriesReader::part_name> {};
-template <> struct SeriesAction<series_rules::item>       : HandsText<&SeriesReader::item> {};
-template <> struct SeriesAction<series_rules::recur>      : HandsText<&SeriesReader::recur> {};
+struct blank        : sor<gap, one<'\n'>> {};
+template <class Rule, Text What> using expect = sor<Rule, missing<What, star<not_at<blank>, any>>>;
+template <class Rule> using in_rrule = expect<Rule, "a part of an RRULE, as in 'FREQ=DAILY'">;
+
+struct name         : plus<sor<alnum, one<'-'>>> {};
+struct item         : act<&SeriesReader::item, plus<not_at<blank>, not_one<',', ';'>>> {};
+struct items        : list<expect<item, "a value">, seq<one<','>, star<gap>>> {};
+
+struct part         : seq<at<name, one<'='>>, act<&SeriesReader::part_name, name>, one<'='>, items> {};
+struct recur        : act<&SeriesReader::recur, list<part, seq<one<';'>, star<gap>>>, opt<one<';'>, in_rrule<at<sor<blank, eof>>>>> {};
+
+template <char... Ends> using param_value = act<&SeriesReader::param_value, star<not_one<'"', '\n', Ends...>>>;
+struct param        : seq<one<';'>, at<name, one<'='>>, act<&SeriesReader::param_name, name>, one<'='>,
+                          sor<seq<one<'"'>, param_value<>, opt<one<'"'>>>, param_value<';', ':'>>> {};
+struct lead         : seq<act<&SeriesReader::property, name>, star<param>, expect<one<':'>, "':'">, star<gap>> {};
+struct rrule        : seq<at<whole_word<'r', 'r', 'u', 'l', 'e'>>, lead, in_rrule<recur>> {};
+struct dates        : seq<at<name, one<':', ';'>>, lead, items> {};
+struct content_line : expect<sor<recur, rrule, dates>, "DTSTART, RRULE, RDATE or EXDATE"> {};
+struct content      : seq<star<blank>, content_line, star<plus<blank>, not_at<eof>, content_line>, star<blank>, expect<eof, "the end of the property">> {};
 // clang-format on
 
-}  // namespace
-
-void read_series(const Match& match, RuleDraft& draft) {
-  ast::Series series{.span = match.span()};
-  const UnfoldedText source{match.text_of(match.first()), match.span()};
-  SeriesReader reader{source, series};
-  TextInput in{source.text()};
-  run_grammar<series_rules::content, SeriesAction>(in, reader);
-  if (!series.start && series.rules.empty() && series.added.empty())
-    match.complain("names no time to run", "add an RRULE or an RDATE");
-  draft.head = match.span();
-  draft.rule.head = std::move(series);
-}
-
-}  // namespace sched::grammar
+}  // namespace sched::grammar::series_rules

@@ -3,9 +3,9 @@
 
 #include <span>
 
+#include "foreign/cron_dialects.hpp"
+#include "foreign/foreign.hpp"
 #include "parser/match.hpp"
-#include "schedule/cron_dialects.hpp"
-#include "schedule/foreign.hpp"
 
 namespace sched::grammar {
 

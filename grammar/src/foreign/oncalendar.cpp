@@ -6,15 +6,18 @@
 #include <utility>
 #include <vector>
 
+#include "foreign/foreign.hpp"
+#include "peg/character_rules.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/text/names.hpp"
 #include "sched/text/suggestion.hpp"
-#include "schedule/foreign.hpp"
-#include "schedule/foreign_rules.hpp"
 
 namespace sched::grammar {
 namespace oncalendar_rules {
 namespace {
+using namespace characters;
+
+enum class Field : std::uint8_t { second, minute, hour, day, month, year };
 
 /// Every number is held in millionths, as systemd holds seconds.
 constexpr std::int64_t whole = 1'000'000;
@@ -87,8 +90,7 @@ class EventReader {
   }
   void close(std::string_view text) {
     spans_.at(static_cast<std::size_t>(field_)) = source_.span_of(text);
-    std::ranges::sort(values());
-    values().erase(std::unique(values().begin(), values().end()), values().end());
+    sort_distinct(values());
   }
   void count_from_end(std::string_view /*tilde*/) { from_end_ = true; }
   void set_start(std::string_view text) { start_ = value_of(text); }
@@ -128,19 +130,11 @@ class EventReader {
     zone_ = {same_name(name, "UTC") ? "UTC" : std::string{name}, source_.span_of(name)};
   }
 
-  template <Wanted What>
-  void refuse_next(std::string_view place) const {
-    constexpr std::array<std::string_view, 6> wanted{"a weekday, a date, a time or a word such as 'daily'",
-                                                     "a weekday",
-                                                     "a number",
-                                                     "':' and the minute",
-                                                     "a space or the end",
-                                                     "the end"};
+  void expected(std::string_view what, std::string_view place) const {
     std::string_view next = source_.text.substr(static_cast<std::size_t>(place.data() - source_.text.data()));
     next = next.substr(0, next.find(' ', 1));
     refuse(source_.span_of(next),
-           fmt::format("expected {} in OnCalendar, found {}", wanted.at(static_cast<std::size_t>(What)),
-                       next.empty() ? "the end" : shown(next)),
+           fmt::format("expected {} in OnCalendar, found {}", what, next.empty() ? "the end" : shown(next)),
            next.starts_with('/') ? "a repetition follows a number, as in '*:0/15'"
                                  : "its form is 'Mon..Fri 2027-*-01 09:30:00 Europe/Paris', and each part is optional");
   }
@@ -159,8 +153,7 @@ class EventReader {
     ast::Cron& cron = rule.head.emplace<ast::Cron>();
     for (std::size_t at = 0; at < 5; ++at) {
       const std::uint64_t every = (std::uint64_t{2} << field_ranges.at(at).high) - (1U << field_ranges.at(at).low);
-      std::uint64_t bits = values_.at(at).empty() ? every : 0;
-      for (const int value : values_.at(at)) bits |= std::uint64_t{1} << value;
+      const std::uint64_t bits = values_.at(at).empty() ? every : ast::bits_of(values_.at(at));
       cron.*ast::cron_fields.at(at) = {.values = bits, .starred = bits == every};
       (cron.*ast::cron_fields.at(at)).place(spans_.at(at));
     }
@@ -259,30 +252,37 @@ class EventReader {
   std::optional<std::int64_t> repeat_;
 };
 
-template <class Rule>
-struct EventAction : nothing<Rule> {};
-
 // clang-format off
-template <> struct EventAction<shorthand> : HandsText<&EventReader::expand> {};
-template <> struct EventAction<first_day> : HandsText<&EventReader::first_weekday> {};
-template <> struct EventAction<last_day>  : HandsText<&EventReader::last_weekday> {};
-template <> struct EventAction<weekdays>  : HandsText<&EventReader::end_weekdays> {};
-template <> struct EventAction<from_end>  : HandsText<&EventReader::count_from_end> {};
-template <> struct EventAction<start>     : HandsText<&EventReader::set_start> {};
-template <> struct EventAction<stop>      : HandsText<&EventReader::set_stop> {};
-template <> struct EventAction<repeat>    : HandsText<&EventReader::set_repeat> {};
-template <> struct EventAction<component> : HandsText<&EventReader::add_component> {};
-template <> struct EventAction<chain>     : HandsText<&EventReader::close> {};
-template <> struct EventAction<epoch>     : HandsText<&EventReader::set_epoch> {};
-template <> struct EventAction<zone>      : HandsText<&EventReader::set_zone> {};
-template <Field Which> struct EventAction<opens<Which>>  : HandsText<&EventReader::open<Which>> {};
-template <Wanted What> struct EventAction<missing<What>> : HandsText<&EventReader::refuse_next<What>> {};
+template <class Rule, Text What> using expect = sor<Rule, missing<What>>;
+template <class Rule> using figure = expect<Rule, "a number">;
+template <class Rule> using parting = expect<Rule, "a space or the end">;
+
+struct number    : seq<digits, opt<one<'.'>, digits>> {};
+struct component : act<&EventReader::add_component, act<&EventReader::set_start, number>, opt<two<'.'>, figure<act<&EventReader::set_stop, number>>>,
+                       opt<one<'/'>, figure<act<&EventReader::set_repeat, number>>>> {};
+struct chain     : act<&EventReader::close, sor<one<'*'>, seq<component, star<one<','>, figure<component>>>>> {};
+template <Field Which> struct field : seq<act<&EventReader::open<Which>>, figure<chain>> {};
+
+struct spaces    : plus<one<' '>> {};
+struct part_end  : parting<sor<spaces, eof>> {};
+struct figures   : plus<sor<digit, one<'*', '.', ',', '/'>>> {};
+struct day_mark  : sor<one<'-'>, act<&EventReader::count_from_end, one<'~'>>> {};
+struct year      : seq<at<figures, one<'-'>, figures, day_mark>, field<Field::year>, parting<one<'-'>>> {};
+struct date      : seq<at<figures, day_mark>, opt<year>, field<Field::month>, parting<day_mark>, field<Field::day>> {};
+struct clock     : seq<at<figures>, field<Field::hour>, expect<one<':'>, "':' and the minute">, field<Field::minute>, opt<one<':'>, field<Field::second>>> {};
+struct epoch     : act<&EventReader::set_epoch, one<'@'>, digits> {};
+
+struct days      : seq<act<&EventReader::first_weekday, letters>, opt<sor<two<'.'>, one<'-'>>, expect<act<&EventReader::last_weekday, letters>, "a weekday">>> {};
+struct weekdays  : act<&EventReader::end_weekdays, list<days, one<','>>, opt<one<','>>> {};
+struct shorthand : act<&EventReader::expand, list<letters, one<'-'>>, at<sor<one<' '>, eof>>> {};
+
+struct zone      : act<&EventReader::set_zone, alpha, star<not_one<' '>>> {};
+struct moment    : sor<seq<epoch, part_end>, seq<date, part_end, opt<clock, part_end>>, seq<clock, part_end>> {};
+struct parts     : sor<seq<shorthand, part_end>, seq<weekdays, part_end, opt<moment>>, moment> {};
+struct event     : seq<opt<spaces>, expect<parts, "a weekday, a date, a time or a word such as 'daily'">, opt<zone, opt<spaces>>, expect<eof, "the end">> {};
 // clang-format on
 
-void EventReader::read(std::string_view text) {
-  TextInput in{text};
-  run_grammar<event, EventAction>(in, *this);
-}
+void EventReader::read(std::string_view text) { run_grammar<event>(text, *this); }
 
 }  // namespace
 }  // namespace oncalendar_rules

@@ -1,9 +1,11 @@
 // Heads in the spellings of other schedulers.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "lexer/token.hpp"
 #include "refusal.hpp"
@@ -24,17 +26,22 @@ struct Excerpt {
   [[nodiscard]] Excerpt part(std::string_view its_text) const { return {its_text, span_of(its_text).begin}; }
 };
 
+template <class Value>
+void sort_distinct(std::vector<Value>& values) {
+  std::ranges::sort(values);
+  values.erase(std::unique(values.begin(), values.end()), values.end());
+}
+
 /// The one whose spelling `word` opens: `quartz`, `oncalendar`.
 [[nodiscard]] std::optional<ast::Scheduler> scheduler_named(std::string_view word);
 
 /// Gives `rule` its head and its `foreign`, and a zone if the text names one.
 void read_foreign(ast::Scheduler home, const Excerpt& source, ast::Rule& rule);
 void read_oncalendar(const Excerpt& source, ast::Rule& rule);
+/// An iCalendar series, with its `rrule` and quotes if it has any.
+[[nodiscard]] ast::Series read_series(const Excerpt& source);
 
 /// How to write `fields` for each dialect that can read them. Empty if none can.
 [[nodiscard]] std::string dialect_hint(std::string_view fields);
-
-/// Text in quotes, at a length that suits a message.
-[[nodiscard]] std::string shown(std::string_view text);
 
 }  // namespace sched::grammar

@@ -1,43 +1,26 @@
 // What surrounds the fields in each of cron's dialects.
-#include "schedule/foreign.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <charconv>
 #include <vector>
 
+#include "foreign/cron_fields.hpp"
+#include "foreign/dialect_rules.hpp"
+#include "foreign/foreign.hpp"
 #include "lexer/literals.hpp"
-#include "sched/ast/limits.hpp"
-#include "sched/text/clip.hpp"
 #include "sched/text/names.hpp"
-#include "sched/text/printable.hpp"
-#include "schedule/cron_fields.hpp"
-#include "schedule/foreign_rules.hpp"
 
 namespace sched::grammar {
 namespace {
 
-using Pieces = std::vector<std::string_view>;
+using dialect_rules::Pieces;
 
-template <class... Wanted>
-struct Gather {
-  template <class Rule>
-  struct Action : tao::pegtl::nothing<Rule> {};
-  template <class Rule>
-    requires(std::is_same_v<Rule, Wanted> || ...)
-  struct Action<Rule> {
-    static void apply(std::string_view piece, Pieces& pieces) { pieces.push_back(piece); }
-  };
-};
-
-/// The matches of the rules `Wanted`, if all of `text` is a `Grammar`.
-template <class Grammar, class... Wanted>
-std::optional<Pieces> pieces_of(std::string_view text) {
+/// None unless all of `text` is a `Grammar`.
+template <class Grammar>
+Pieces pieces_of(std::string_view text) {
   Pieces pieces;
-  TextInput in{text};
-  if (!run_grammar<Grammar, Gather<Wanted...>::template Action>(in, pieces)) return std::nullopt;
-  return pieces;
+  return run_grammar<Grammar>(text, pieces) ? pieces : Pieces{};
 }
 
 std::string in_capitals(std::string_view text) {
@@ -64,7 +47,7 @@ class DialectReader {
   }
 
   std::string_view only_line() {
-    Pieces lines = pieces_of<dialect_rules::lines, dialect_rules::line>(source_.text).value();
+    Pieces lines = pieces_of<dialect_rules::lines>(source_.text);
     if (dialect_.has(syntax::lines) && !lines.empty() && lines[0].starts_with("TZ=")) {
       foreign_.zone = lines[0].substr(3);
       rule_.zone = ast::Clause<std::string>{foreign_.zone, source_.span_of(lines[0].substr(3))};
@@ -79,7 +62,7 @@ class DialectReader {
 
   /// Each of these returns the canonical spelling of what it has read.
   std::string read_line(std::string_view line) {
-    const Pieces words = pieces_of<dialect_rules::words, dialect_rules::word>(line).value();
+    const Pieces words = pieces_of<dialect_rules::words>(line);
     if (line.starts_with("TZ=") || line.starts_with("CRON_TZ=")) {
       fail(words[0], fmt::format("{} takes no zone before the fields", dialect_.name),
            "put it after the string, as in 'zone Europe/Paris'");
@@ -104,12 +87,12 @@ class DialectReader {
     constexpr std::array<std::pair<std::string_view, double>, 8> units{
         {{"ns", 1}, {"us", 1e3}, {"µs", 1e3}, {"μs", 1e3}, {"ms", 1e6}, {"s", 1e9}, {"m", 6e10}, {"h", 36e11}}};
     constexpr std::string_view form = "expected a duration in h, m, s or ms, such as '1h30m', found {}";
-    const auto pieces = pieces_of<dialect_rules::duration, dialect_rules::amount, dialect_rules::unit>(text);
-    if (!pieces) fail(text, fmt::format(form, shown(text)));
+    const Pieces pieces = pieces_of<dialect_rules::duration>(text);
+    if (pieces.empty()) fail(text, fmt::format(form, shown(text)));
     double nanoseconds = 0;
-    for (std::size_t at = 0; at < pieces->size(); at += 2) {
-      const std::string_view digits = (*pieces)[at];
-      const auto* unit = std::ranges::find(units, (*pieces)[at + 1], &std::pair<std::string_view, double>::first);
+    for (std::size_t at = 0; at < pieces.size(); at += 2) {
+      const std::string_view digits = pieces[at];
+      const auto* unit = std::ranges::find(units, pieces[at + 1], &std::pair<std::string_view, double>::first);
       double amount = 0;
       if (unit == units.end() || std::from_chars(digits.begin(), digits.end(), amount).ec != std::errc{})
         fail(text, fmt::format(form, shown(text)));
@@ -142,7 +125,7 @@ class DialectReader {
     constexpr std::array<std::pair<std::string_view, double>, 3> units{
         {{"minute", 60}, {"hour", 3600}, {"day", 86'400}}};
     const std::int64_t count = leading_number(text);
-    if (!pieces_of<dialect_rules::rate>(text) || count == 0)
+    if (!run_grammar<dialect_rules::rate>(text) || count == 0)
       fail(text,
            fmt::format("expected a whole number from 1 and a unit, as in 'rate(5 minutes)', found {}", shown(text)));
     const std::string_view word = text.substr(text.find(' ') + 1);
@@ -158,16 +141,14 @@ class DialectReader {
   }
 
   std::string read_moment(std::string_view text) {
-    if (!pieces_of<dialect_rules::moment>(text))
+    if (!run_grammar<dialect_rules::moment>(text))
       fail(text, fmt::format("expected a moment as in 'at(2027-11-20T13:00:00)', found {}", shown(text)));
     const std::string_view day = text.substr(0, 10);
     const std::string_view clock = text.substr(11);
-    const auto date = static_cast<unsigned>(date_value(day, source_.span_of(day)));
+    const ast::CalendarDate date = unpack_date(date_value(day, source_.span_of(day)));
     const Duration time{clock_value(clock, source_.span_of(clock))};
     if (time == std::chrono::days{1}) fail(clock, "there is no time '24:00:00'", clock_hint);
-    const ast::CalendarDate on{std::chrono::year{static_cast<int>(date / 10'000)}, std::chrono::month{date / 100 % 100},
-                               std::chrono::day{date % 100}};
-    rule_.head = ast::At{{.date = on, .time = time, .span = source_.span_of(text)}};
+    rule_.head = ast::At{{.date = date, .time = time, .span = source_.span_of(text)}};
     return std::string{text};
   }
 
@@ -178,8 +159,6 @@ class DialectReader {
 };
 
 }  // namespace
-
-std::string shown(std::string_view text) { return fmt::format("'{}'", printable(clipped(text, 60))); }
 
 std::optional<ast::Scheduler> scheduler_named(std::string_view word) {
   if (same_name(word, "oncalendar")) return ast::Scheduler::systemd;

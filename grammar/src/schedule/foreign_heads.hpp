@@ -1,8 +1,9 @@
-// Cron expressions. The lexer makes a token of each field, and cron_field_rules.hpp reads its characters.
+// Heads in other programs' notations: cron and its dialects, OnCalendar and iCalendar. The lexer makes a token of each
+// field, string or series, and the grammars of foreign/ read its characters.
 #pragma once
 
+#include "foreign/cron_fields.hpp"
 #include "schedule/clauses.hpp"
-#include "schedule/cron_fields.hpp"
 
 namespace sched::grammar {
 
@@ -24,6 +25,14 @@ inline void set_foreign(const Match& match, RuleDraft& draft) {
   auto before = std::exchange(draft.rule.zone, {});
   read_foreign(static_cast<ast::Scheduler>(match.first().value), source, draft.rule);
   if (before) set_zone(draft, std::move(*before));
+}
+
+inline void set_series(const Match& match, RuleDraft& draft) {
+  ast::Series series = read_series({match.text_of(match.first()), match.span().begin});
+  if (!series.start && series.rules.empty() && series.added.empty())
+    match.complain("names no time to run", "add an RRULE or an RDATE");
+  set_head(match, draft);
+  draft.rule.head = std::move(series);
 }
 
 inline void refuse_few_fields(const Match& match) {
@@ -51,6 +60,7 @@ struct quoted_cron  : sor<seq<is<T::cron_open>, sor<cron_of<sor<more_fields, oth
                           act<refuse_quoted_cron, is<T::cron_open>, star<not_at<is<T::cron_close>>, is<>>, opt<is<T::cron_close>>>> {};
 struct foreign      : act<set_foreign, sor<seq<flagged<Token::spelled, 0, T::foreign>, expect<is<T::string>, "its expression in quotes">>, is<T::foreign>>> {};
 struct cron         : sor<bare_cron, quoted_cron, foreign> {};
+struct series       : act<set_series, is<T::series>> {};
 
 }  // namespace rules
 // clang-format on
