@@ -56,6 +56,8 @@ inline bool zone_follows(const Lexer& lexer, std::string_view /*rest*/) {
   return lexer.previous.kind == Tok::zone && !lexer.in_action && !lexer.in_brackets();
 }
 
+inline bool variable_follows(const Lexer& lexer, std::string_view /*rest*/) { return lexer.previous.kind == Tok::env; }
+
 inline bool opens_comment(const Lexer& lexer, std::string_view rest) {
   if (rest[0] == '\'') return lexer.previous.kind == Tok::schedule_close;
   const std::uint32_t begin = lexer.span_of(rest).begin;
@@ -117,7 +119,8 @@ struct comment       : seq<at<one<';', '#', '\''>>, when<opens_comment>, any, re
 struct idle_line     : seq<remark, sor<line_end, eof>> {};
 using stray          = checked<Tok::stray, sor<wide<utf8::any>, not_one<'\r', '\n'>>>;
 struct lettered      : sor<fixed_zone, seq<when<zone_follows>, zone_word>, dotted_am_pm, oclock, word, url> {};
-struct other_token   : sor<comment, month_day, sign, text, path, past_hour, param, stray> {};
+struct variable      : seq<when<variable_follows>, act<add_word, one<'_'>, word_rest>> {};
+struct other_token   : sor<comment, month_day, sign, text, path, past_hour, param, variable, stray> {};
 struct token         : sor<rule_opener, seq<at<letter>, lettered>, seq<at<digit>, numeric>, apart<other_token>> {};
 struct line          : seq<star<gap>, until<sor<line_end, eof>, token, star<gap>>> {};
 // clang-format on

@@ -112,7 +112,11 @@ inline void add_label(Lexer& lexer, std::string_view part) {
 [[gnu::noinline]] inline void add_word(Lexer& lexer, std::string_view part) {
   if (part.back() == ':') return add_label(lexer, part);
   const Word& known = look_up(part);
-  if (known.kind != Tok::name) return add_keyword(lexer, known, part);
+  if (known.kind != Tok::name) {
+    // A variable may have the name of any keyword.
+    return lexer.previous.kind == Tok::env ? lexer.push(Tok::name, part, 0, Token::spelled)
+                                           : add_keyword(lexer, known, part);
+  }
   const bool compound = first_part(part).size() != part.size();
   const bool any_word_will_do = lexer.in_action || lexer.previous.kind == Tok::env;
   if (compound && !any_word_will_do && add_keywords(lexer, part)) return;
