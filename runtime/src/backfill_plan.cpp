@@ -258,7 +258,7 @@ std::vector<Occurrence> occurrences_in(const Timeline& timeline, DueSpan span, s
 
 CommandResult plan_backfill(std::span<const BackfillSubject> subjects, BackfillRequest request, StoreReader& reader,
                             Instant now) {
-  const auto refuse = [](std::string why) { return CommandResult{CommandResult::Status::refused, std::move(why)}; };
+  constexpr auto refuse = CommandResult::refusal;
   const BackfillSubject& named = subjects.front();
   if (!named.recurrence.schedule->has_fixed_due_times()) {
     return refuse(fmt::format("'{}' has no due times of its own to go back to; 'sched trigger' runs it", named.job));

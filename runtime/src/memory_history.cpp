@@ -3,10 +3,8 @@
 #include <algorithm>
 #include <map>
 #include <mutex>
-#include <unordered_map>
 
 #include "sched/runtime/history_rules.hpp"
-#include "sched/text/names.hpp"
 
 namespace sched::runtime {
 namespace {
@@ -113,21 +111,15 @@ class JobHistory {
 
 RunRecord without_details(const RunRecord& record) {
   const RunResult& result = record.result;
-  return {record.job_id,
-          {},
-          record.number,
-          record.due,
-          record.last_due,
-          record.count,
-          record.cause,
-          record.started,
-          record.ended,
-          {result.outcome, result.exit, result.attempt, result.detail},
-          {},
-          record.by_quarter,
-          record.rule,
-          record.params,
-          record.origin};
+  RunRecord brief{record.job_id, {}, record.number, record.due, record.last_due, record.count, record.cause};
+  brief.started = record.started;
+  brief.ended = record.ended;
+  brief.result = {result.outcome, result.exit, result.attempt, result.detail};
+  brief.by_quarter = record.by_quarter;
+  brief.rule = record.rule;
+  brief.params = record.params;
+  brief.origin = record.origin;
+  return brief;
 }
 
 }  // namespace
@@ -137,12 +129,6 @@ struct MemoryHistory::State {
     std::int64_t id = 0;
     std::string name;
     JobHistory history;
-  };
-  struct NameHash {
-    std::size_t operator()(std::string_view name) const { return hash_name(name); }
-  };
-  struct SameName {
-    bool operator()(std::string_view a, std::string_view b) const { return a == b || same_name(a, b); }
   };
 
   /// One job or all. The lock is held for a job at a time, so that a commit never waits long.
@@ -162,7 +148,7 @@ struct MemoryHistory::State {
     }
   }
 
-  NamedHistory* find(std::string_view name) {
+  NamedHistory* find(const std::string& name) {
     const auto found = by_name.find(name);
     return found == by_name.end() ? nullptr : found->second;
   }
@@ -217,7 +203,7 @@ struct MemoryHistory::State {
 
   std::mutex mutex;
   std::map<std::int64_t, NamedHistory> entries;
-  std::unordered_map<std::string_view, NamedHistory*, NameHash, SameName> by_name;
+  NameTable<NamedHistory*> by_name;
   std::int64_t last_id = 0;
   std::size_t bytes = 0;
   std::int64_t last_giver = 0;
@@ -238,11 +224,7 @@ void MemoryHistory::write(const std::string& job, const RunRecord& record) {
 }
 
 void MemoryHistory::respell(const std::string& job) {
-  state_->visit(job, [&](State::NamedHistory& entry) {
-    state_->by_name.erase(entry.name);
-    entry.name = job;
-    state_->by_name.emplace(entry.name, &entry);
-  });
+  state_->visit(job, [&](State::NamedHistory& entry) { entry.name = job; });
 }
 
 void MemoryHistory::drop(const std::string& job) {

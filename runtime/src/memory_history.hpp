@@ -4,11 +4,21 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "sched/runtime/store_reader.hpp"
+#include "sched/text/names.hpp"
 
 namespace sched::runtime {
+
+/// Hashes and compares names.
+struct ByName {
+  std::size_t operator()(std::string_view name) const { return hash_name(name); }
+  bool operator()(std::string_view a, std::string_view b) const { return a == b || same_name(a, b); }
+};
+template <class Value>
+using NameTable = std::unordered_map<std::string, Value, ByName, ByName>;
 
 /// Keyed by job name, whatever its letter case. Safe to call from any thread; a read never holds up a write for long.
 class MemoryHistory {

@@ -4,12 +4,11 @@
 #include <map>
 #include <mutex>
 #include <set>
-#include <unordered_map>
+#include <tuple>
 #include <utility>
 
 #include "memory_history.hpp"
 #include "sched/runtime/row_rules.hpp"
-#include "sched/text/names.hpp"
 
 namespace sched::runtime {
 namespace {
@@ -38,11 +37,11 @@ class MemoryStore final : public Store, StoreReader {
     }
     for (const JobId id : ownership_.settle(batch)) handed.insert(id);
     for (const JobId id : handed) {
-      if (ownership_.owns(id)) update.adopted.push_back(*entries_.at(id).row);
+      if (ownership_.owns(id)) update.adopted.push_back(entries_.at(id).row);
     }
     for (const Lookup& lookup : batch.lookups) {
       LookupResult& result = update.looked_up.emplace_back(LookupResult{.job = lookup.job});
-      if (const Entry* entry = find(lookup.job)) result.row = *entry->row;
+      if (const Entry* entry = find(lookup.job)) result.row = entry->row;
       if (lookup.history) result.history = history_.run_summaries(lookup.job);
     }
     drop_old_rows();
@@ -57,9 +56,7 @@ class MemoryStore final : public Store, StoreReader {
   using Retirements = std::list<std::pair<Entry*, std::chrono::steady_clock::time_point>>;
 
   struct Entry {
-    JobId id{};
-    std::string name;
-    std::unique_ptr<JobRow> row;
+    JobRow row;
     Retirements::iterator retirement;  ///< While the row is retired.
   };
 
@@ -67,7 +64,7 @@ class MemoryStore final : public Store, StoreReader {
     std::vector<JobRow> rows;
     const std::scoped_lock lock(mutex_);
     for (const auto& [id, entry] : entries_) {
-      if (!entry.row->retired) rows.push_back(*entry.row);
+      if (!entry.row.retired) rows.push_back(entry.row);
     }
     return rows;
   }
@@ -75,7 +72,7 @@ class MemoryStore final : public Store, StoreReader {
   std::optional<JobRow> job(const std::string& name) override {
     const std::scoped_lock lock(mutex_);
     const Entry* entry = find(name);
-    return entry != nullptr && entry->row ? std::optional(*entry->row) : std::nullopt;
+    return entry != nullptr ? std::optional(entry->row) : std::nullopt;
   }
 
   std::vector<RunRecord> history(const HistoryQuery& query) override { return history_.records(query); }
@@ -84,98 +81,76 @@ class MemoryStore final : public Store, StoreReader {
     return history_.tally(bounds, job);
   }
 
-  Entry* find(std::string_view name) {
+  Entry* find(const std::string& name) {
     const auto found = by_name_.find(name);
     return found == by_name_.end() ? nullptr : found->second;
   }
 
-  Entry& enter(const std::string& name) {
-    if (Entry* entry = find(name)) return *entry;
-    const JobId id{++last_id_};
-    Entry& entry = entries_.emplace_hint(entries_.end(), id, Entry{id, name})->second;
-    by_name_.emplace(entry.name, &entry);
-    return entry;
-  }
-
   void take(const Offer& offer, std::set<JobId>& handed, Update& update) {
     const Definition& definition = offer.definition;
-    Entry& entry = enter(definition.name);
+    Entry*& entry = by_name_[definition.name];
     Offered result = Offered::restarted;
-    if (entry.row) {
-      if (entry.row->retired) retirements(entry).erase(entry.retirement);
-      result = take_offer(*entry.row, offer, update);
+    if (entry != nullptr) {
+      if (entry->row.retired) retirements(*entry).erase(entry->retirement);
+      result = take_offer(entry->row, offer, update);
     } else {
-      entry.row = std::make_unique<JobRow>(JobRow{entry.id, definition, first_progress(definition)});
+      const JobId id{++last_id_};
+      entry = &entries_.emplace_hint(entries_.end(), id, Entry{{id, definition, first_progress(definition)}})->second;
     }
     if (result == Offered::refused) return;
-    if (ownership_.take(entry.id, result)) handed.insert(entry.id);
+    if (ownership_.take(entry->row.id, result)) handed.insert(entry->row.id);
     history_.respell(definition.name);
-    if (entry.name != definition.name) {
-      by_name_.erase(entry.name);
-      entry.name = definition.name;
-      by_name_.emplace(entry.name, &entry);
-    }
   }
 
   bool apply(const Change& change) {
     if (!ownership_.owns(change.id)) return false;
-    Entry& entry = entries_.at(change.id);
-    JobRow* row = entry.row.get();
-    const Progress& held = row->progress;
-    if (row->definition.timing->hash != change.progress.hash || held.hash != change.expected.hash ||
-        held.last_due != change.expected.last_due || held.used != change.expected.used ||
-        held.records != change.expected.records) {
+    JobRow& row = entries_.at(change.id).row;
+    const auto compared = [](const Progress& each) {
+      return std::tie(each.hash, each.last_due, each.used, each.records);
+    };
+    if (row.definition.timing->hash != change.progress.hash || compared(row.progress) != compared(change.expected)) {
       return false;
     }
-    row->progress = change.progress;
-    for (const RunRecord& record : change.records) history_.write(entry.name, record);
+    row.progress = change.progress;
+    for (const RunRecord& record : change.records) history_.write(row.definition.name, record);
     return true;
   }
 
-  Retirements& retirements(const Entry& entry) { return entry.row->definition.added ? added_ : planned_; }
+  Retirements& retirements(const Entry& entry) { return entry.row.definition.added ? added_ : planned_; }
 
   void retire(Entry& entry) {
-    if (std::exchange(entry.row->retired, true)) return;
-    ownership_.retire(entry.id);
+    if (std::exchange(entry.row.retired, true)) return;
+    ownership_.retire(entry.row.id);
     Retirements& list = retirements(entry);
     entry.retirement = list.emplace(list.end(), &entry, std::chrono::steady_clock::now());
   }
 
   void retire_all_but(const std::vector<Offer>& offers) {
     std::set<JobId> offered;
-    for (const Offer& offer : offers) offered.insert(find(offer.definition.name)->id);
+    for (const Offer& offer : offers) offered.insert(find(offer.definition.name)->row.id);
     for (auto& [id, entry] : entries_) {
-      if (entry.row && !entry.row->definition.added && !offered.contains(id)) retire(entry);
+      if (!entry.row.definition.added && !offered.contains(id)) retire(entry);
     }
   }
 
-  void drop(const Entry& entry) {
-    history_.drop(entry.name);
-    by_name_.erase(entry.name);
-    entries_.erase(JobId{entry.id});
+  void drop_first(Retirements& list) {
+    const JobRow& row = list.front().first->row;
+    history_.drop(row.definition.name);
+    by_name_.erase(row.definition.name);
+    entries_.erase(JobId{row.id});
+    list.pop_front();
   }
 
   void drop_old_rows() {
-    const auto drop_first = [this](Retirements& list) {
-      drop(*list.front().first);
-      list.pop_front();
-    };
     while (added_.size() > kept_retired_added) drop_first(added_);
     while (!planned_.empty() && planned_.front().second + kept_retired_planned < std::chrono::steady_clock::now()) {
       drop_first(planned_);
     }
   }
 
-  struct NameHash {
-    std::size_t operator()(std::string_view name) const { return hash_name(name); }
-  };
-  struct SameName {
-    bool operator()(std::string_view a, std::string_view b) const { return a == b || same_name(a, b); }
-  };
-
   std::mutex mutex_;
   std::map<JobId, Entry> entries_;
-  std::unordered_map<std::string_view, Entry*, NameHash, SameName> by_name_;
+  NameTable<Entry*> by_name_;
   SoleOwnership ownership_;
   Retirements added_;
   Retirements planned_;

@@ -68,6 +68,11 @@ bool Lateness::runs(const Schedule& schedule, const Occurrence& occurrence) cons
          (due > live_since && now - due < tolerated_delay && schedule.is_fixed_time(rule));
 }
 
+bool Lateness::still_runs(const Schedule& schedule, const Occurrence& occurrence, Instant next) const {
+  const bool overtaken = next <= now && missed != ast::Missed::all && !schedule.is_single_day(occurrence.rule);
+  return !overtaken && runs(schedule, occurrence);
+}
+
 std::vector<Stretch> catch_up(const Timeline& timeline, const Usage& used, Instant after, Instant until,
                               const Lateness& lateness) {
   std::vector<Stretch> fates;
@@ -92,14 +97,6 @@ std::vector<Stretch> catch_up(const Timeline& timeline, const Usage& used, Insta
 bool resumes_from(Instant now, const JobSpec& job, Instant last_due) {
   // An edit may have put the last due time ahead by as much as the jitter.
   return last_due - now > clock_correction + job.jitter() && !runs_once(*job.schedule);
-}
-
-std::vector<std::uint32_t> startup_rules(const Schedule& schedule) {
-  std::vector<std::uint32_t> found;
-  for (std::uint32_t rule = 0; rule < schedule.size(); ++rule) {
-    if (schedule.runs_at_startup(rule)) found.push_back(rule);
-  }
-  return found;
 }
 
 }  // namespace sched::runtime::policy

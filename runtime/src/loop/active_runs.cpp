@@ -1,7 +1,5 @@
 #include "loop/active_runs.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 
 #include "loop/heads.hpp"
@@ -11,58 +9,15 @@ namespace {
 
 constexpr const char* stopped_while_waiting = "on request, before it started";
 
-/// However a run took its stop, it has not failed. It may have succeeded just before.
-void mark_stopped(RunResult& result) {
-  if (result.outcome == Outcome::ok) return;
-  result.outcome = Outcome::stopped;
-  for (StepRecord& step : result.steps) {
-    if (step.outcome == Outcome::interrupted) step.outcome = Outcome::stopped;
-  }
-}
-
-/// Gives a run's record its rule and params. Those of its own win over results, and a later upstream's over an
-/// earlier's.
-void assign_rule(RunRecord& record, const Schedule& schedule, std::uint32_t rule,
-                 const std::vector<MetUpstream>& upstreams, ast::Params params = {}) {
-  record.rule = rule;
-  record.params = std::move(params);
-  if (record.params.empty()) record.params = schedule.preset(rule);
-  if (upstreams.empty()) return;
-  NameMap<ast::Param> results;
-  for (const MetUpstream& upstream : upstreams) {
-    for (const ast::Param& result : upstream.results) results.insert_or_assign(result.name, result);
-  }
-  for (const ast::Param& own : record.params) results.erase(own.name);
-  ast::Params all;
-  for (auto& [name, result] : results) all.push_back(std::move(result));
-  record.params.insert(record.params.begin(), all.begin(), all.end());
-}
-
 }  // namespace
-
-void take_off(Usage& used, const Usage& part) {
-  for (std::size_t rule = 0; rule < std::min(used.size(), part.size()); ++rule) {
-    used[rule] -= std::min(used[rule], part[rule]);
-  }
-}
-
-RunRecord record_of(JobId row, std::string_view job, const policy::Stretch& stretch) {
-  return {.job_id = row,
-          .job = std::string{job},
-          .due = stretch.first,
-          .last_due = stretch.last,
-          .count = stretch.count,
-          .cause = stretch.cause,
-          .result = {.outcome = stretch.outcome()},
-          .by_quarter = stretch.by_quarter};
-}
 
 void ActiveRuns::claim(Slot slot, Pending pending) {
   Entry& entry = space_.jobs[slot];
   Activity& activity = entry.busy();
   const policy::Stretch& stretch = pending.stretch;
   const ProgressChange change(space_, slot);
-  ActiveRun run{.slot = slot, .binding = entry.binding, .waiter = std::move(pending.waiter)};
+  ActiveRun run{.slot = slot, .binding = entry.binding, .added = space_.jobs.link(slot).added};
+  run.waiter = std::move(pending.waiter);
   run.alarm_raised = pending.alarm_raised;
   run.carry = pending.carry;
   run.upstreams = std::move(pending.upstreams.met);
@@ -101,33 +56,26 @@ void ActiveRuns::claim(Slot slot, Pending pending) {
     gate_.claimed(slot, record);
     change.record(std::move(record));
   }
-  tell_followers(run, pending.rule.has_value());
+  if (run.carry == Carry::all) space_.carries.push_back({slot, stretch.first, CarryOn::Kind::claim});
+  if (pending.origin == Origin::calendar && !entry.schedule().has_fixed_due_times() && !entry.links().follows()) {
+    // A run at startup is queued, and may be claimed before its followers are loaded.
+    if (space_.has_pipelines || pending.rule) space_.carries.push_back({slot, stretch.last, CarryOn::Kind::occurrence});
+  }
   if (runs && run.backfill) {
     ++activity.backfilling;
   } else if (runs) {
     run.pool_place = pools_.take(slot);
     set_place(run, true);
   }
-  const Ticket ticket = enter(std::move(run));
+  const Ticket ticket = space_.next_ticket();
+  runs_.emplace(ticket, std::move(run));
+  ++activity.references;
   if (runs) activity.going.push_back(ticket);
   space_.journal.open().claims.push_back(ticket);
 }
 
-void ActiveRuns::tell_followers(const ActiveRun& run, bool queued) {
-  // A run at startup is queued, and may be claimed before its followers are loaded.
-  if (!space_.has_pipelines && !queued) return;
-  const RunRecord& record = run.record;
-  const JobSpec& spec = run.binding->spec;
-  if (run.carry == Carry::all) space_.carries.push_back({run.slot, record.due, CarryOn::Kind::claim});
-  if (record.origin == Origin::calendar && !spec.task->links().follows() && !spec.schedule->has_fixed_due_times()) {
-    space_.carries.push_back({run.slot, record.last_due, CarryOn::Kind::occurrence});
-  }
-}
-
-Ticket ActiveRuns::enter(ActiveRun run) {
-  ++space_.jobs[run.slot].busy().references;
-  if (!run.added && run.binding->spec.task->scope->read_schedule) run.added = space_.jobs.link(run.slot).added;
-  return runs_.emplace(Ticket{++tickets_}, std::move(run)).first->first;
+void ActiveRuns::signal(Ticket ticket, Effects::Signal signal) {
+  if (runs_.at(ticket).launched) space_.effects.signals.emplace_back(ticket, signal);
 }
 
 void ActiveRuns::set_place(ActiveRun& run, bool has_place) {
@@ -156,19 +104,13 @@ void ActiveRuns::confirm(Ticket ticket, bool won, std::optional<Instant> live_si
   }
   run.confirmed = true;
   if (run.backfill) return space_.touched.push_back(run.slot);
-  if (!pass_stopped(ticket)) return;
-  if (run.abandoned) return abandon(ticket, Outcome::interrupted, "this node lost its lease");
+  if (!may_start(ticket)) return;
 
   Entry& entry = space_.jobs[run.slot];
   if (!live_since || run.record.cause != Cause::schedule || !entry.owned()) return launch(ticket);
   const JobSpec& spec = run.binding->spec;
-  const Instant now = space_.now();
-  const bool overtaken = entry.next_due <= now && spec.task->missed != ast::Missed::all;
-  const policy::Lateness lateness{spec.task->missed, now, *live_since};
-  const bool one_off = spec.schedule->is_single_day(run.rules.front());
-  if ((one_off || !overtaken) && lateness.runs(*spec.schedule, {run.record.due, run.rules.front()})) {
-    return launch(ticket);
-  }
+  const policy::Lateness lateness{spec.task->missed, space_.now(), *live_since};
+  if (lateness.still_runs(*spec.schedule, {run.record.due, run.rules.front()}, entry.next_due)) return launch(ticket);
   {
     // It never started, so it uses up no run.
     const ProgressChange change(space_, run.slot);
@@ -179,44 +121,53 @@ void ActiveRuns::confirm(Ticket ticket, bool won, std::optional<Instant> live_si
   abandon(ticket, Outcome::missed, "the store was failing");
 }
 
+ActiveRuns::Start ActiveRuns::start_claimed(Ticket ticket, bool has_room) {
+  const auto found = runs_.find(ticket);
+  if (found == runs_.end()) return Start::ended;
+  ActiveRun& run = found->second;
+  if (!run.confirmed) return Start::waits;
+  if (!may_start(ticket)) return Start::ended;
+  if (!has_room) return Start::waits;
+  run.backfill->started = true;
+  set_place(run, true);
+  launch(ticket);
+  return Start::started;
+}
+
+/// Ends the claim's next runs, as far as they were stopped before they began. False if that closes it.
 bool ActiveRuns::pass_stopped(Ticket ticket) {
   ActiveRun& run = runs_.at(ticket);
   while (!run.rules.empty() && run.stops.contains(run.record.number)) {
-    run.record.started.reset();
-    run.record.result = {.outcome = Outcome::stopped, .detail = stopped_while_waiting};
-    finish_record(run);
+    forgo_record(run, Outcome::stopped, stopped_while_waiting);
   }
   if (!run.rules.empty()) return true;
   close(ticket);
   return false;
 }
 
+/// Of a claim that has won. If not, it is closed.
+bool ActiveRuns::may_start(Ticket ticket) {
+  if (!pass_stopped(ticket)) return false;
+  if (!runs_.at(ticket).abandoned) return true;
+  abandon(ticket, Outcome::interrupted, "this node lost its lease");
+  return false;
+}
+
 void ActiveRuns::launch(Ticket ticket) {
   ActiveRun& run = runs_.at(ticket);
   RunRecord& record = run.record;
-  const auto spec = std::make_shared<const JobSpec>(run.binding->spec);
-  RunRequest request{record.job, record.number, record.due, spec, run.rules.front()};
-  request.start = run.binding->start;
-  request.params = record.params;
-  request.one_off = !run.is_hook && space_.jobs.link(run.slot).is_one_off();
-  request.added = run.added;
-  if (run.is_hook) {
-    const Alert alert = run.alert.value_or({});
-    const std::string output{record.result.own_output()};
-    request.hook = {record.result.outcome, output, alert.detail, alert.kind, alert.unreported, run.delivery};
-    request.results = record.result.results;
-  } else {
-    record.started = space_.clock.now();
-    if (record.cause == Cause::schedule && !run.launched) space_.health.lateness.add(*record.started - record.due);
-    request.live = run.live = std::make_shared<LiveRun>();
-    if (record.cause != Cause::trigger && !run.backfill) space_.jobs[run.slot].busy().skips = 0;
-    say(Event::Kind::started, run);
-  }
+  RunRequest request = request_of(*run.binding, run.added, record, run.rules.front());
+  request.one_off = space_.jobs.link(run.slot).one_off;
+  request.live = run.live = std::make_shared<LiveRun>();
+  record.started = space_.clock.now();
+  if (record.cause == Cause::schedule && !run.launched) space_.health.lateness.add(*record.started - record.due);
+  if (run.is_scheduled()) space_.jobs[run.slot].busy().skips = 0;
+  say(Event::Kind::started, run);
   run.launched = true;
   ++space_.health.running;
   space_.effects.starts.emplace_back(ticket, std::move(request));
-  if (run.replaced) space_.effects.signals.emplace_back(ticket, Effects::Signal::replace);
-  if (!run.retries) space_.effects.signals.emplace_back(ticket, Effects::Signal::forgo_retries);
+  if (run.replaced) signal(ticket, Effects::Signal::replace);
+  if (!run.retries) signal(ticket, Effects::Signal::forgo_retries);
 }
 
 void ActiveRuns::rest(Ticket ticket) {
@@ -227,8 +178,8 @@ void ActiveRuns::rest(Ticket ticket) {
 
 void ActiveRuns::wake(Ticket ticket) {
   ActiveRun& run = runs_.at(ticket);
-  const std::vector<Pool>& pools = space_.jobs[run.slot].task().links().pools;
-  if (run.is_hook || pools.empty() || pools_.holds(run.pool_place)) return waiting_.push_back(ticket);
+  const std::vector<Pool>& pools = space_.jobs[run.slot].links().pools;
+  if (pools.empty() || pools_.holds(run.pool_place)) return waiting_.push_back(ticket);
   if (run.pool_place != PlaceId{}) return;
   std::vector<std::uint32_t> backfill_limits;
   if (run.backfill) std::ranges::transform(pools, std::back_inserter(backfill_limits), &Pool::size);
@@ -236,13 +187,14 @@ void ActiveRuns::wake(Ticket ticket) {
 }
 
 void ActiveRuns::start_waiting() {
+  hooks_.start_waiting(free_places());
   for (; free_places() > 0 && !waiting_.empty(); waiting_.pop_front()) {
     const auto found = runs_.find(waiting_.front());
     if (found == runs_.end() || found->second.has_place) continue;
     auto& [ticket, run] = *found;
     set_place(run, true);
     if (run.launched) {
-      space_.effects.signals.emplace_back(ticket, Effects::Signal::resume);
+      signal(ticket, Effects::Signal::resume);
     } else if (pass_stopped(ticket)) {
       launch(ticket);
     }
@@ -255,22 +207,12 @@ void ActiveRuns::ended(Ticket ticket, RunResult result) {
   const bool stopped = run.stops.contains(run.record.number);
   if (stopped) mark_stopped(result);
   run.live.reset();
-  if (run.is_hook) {
-    answer_stops(run);
-    hook_ended(run, std::move(result));
-    return close(ticket);
-  }
   if (space_.stopping && result.outcome == Outcome::interrupted) ++space_.health.cut_short;
-  if (result.outcome == Outcome::ok && space_.jobs.link(run.slot).is_one_off()) result.outcome = Outcome::handed_over;
+  if (result.outcome == Outcome::ok && space_.jobs.link(run.slot).one_off) result.outcome = Outcome::handed_over;
   run.record.ended = space_.clock.now();
   run.record.result = std::move(result);
   space_.health.durations.add(*run.record.duration());
-  if (const auto alert = std::exchange(run.overdue_alert, {})) {
-    RunResult& own = run.record.result;
-    own.steps.insert(own.steps.end(), alert->steps.begin(), alert->steps.end());
-    add_hook_output(own, alert->output);
-    if (!alert->detail.empty()) own.detail += (own.detail.empty() ? "" : "; ") + alert->detail;
-  }
+  alerts_.add_overdue_alert(run.slot, run.record);
   finish_record(run);
   if (!pass_stopped(ticket)) return;
   if (space_.stopping || run.replaced || run.abandoned || (!run.has_place && !stopped)) {
@@ -283,21 +225,11 @@ void ActiveRuns::ended(Ticket ticket, RunResult result) {
   }
 }
 
-void ActiveRuns::hook_ended(ActiveRun& hook, RunResult result) {
-  RunRecord& record = hook.record;
-  const std::string_view option = hook.alert ? "on-failure" : "on-success";
-  if (result.outcome != Outcome::ok) {
-    space_.say(Event::Kind::warning,
-               fmt::format("{} of {} {}: {}", option, record.id(), to_string(result.outcome), result.detail));
-  }
-  for (StepRecord& step : result.steps) {
-    step.step = fmt::format("{} {}", option, step.step);
-    record.result.steps.push_back(std::move(step));
-  }
-  add_hook_output(record.result, result.output);
-  ++space_.health.revision;
-  if (hook.alert) alert_ended(hook, result);
-  if (hook.writes_record) space_.journal.open().batch.records.push_back(std::move(record));
+void ActiveRuns::overdue(Ticket ticket, RunResult so_far) {
+  const ActiveRun& run = runs_.at(ticket);
+  RunRecord record = run.record;
+  record.result = std::move(so_far);
+  alerts_.overdue({run.slot, run.binding, record, run.rules.front()});
 }
 
 /// Stores the current record and turns to that of the next preset, if there is one.
@@ -308,7 +240,7 @@ void ActiveRuns::finish_record(ActiveRun& run) {
     const auto kind = run.carry == Carry::all ? CarryOn::Kind::rerun : CarryOn::Kind::trigger;
     space_.carries.push_back({run.slot, run.record.due, kind});
   }
-  const RunRecord& stored = space_.journal.open().batch.records.emplace_back(std::move(run.record));
+  const RunRecord& stored = space_.journal.batch().records.emplace_back(std::move(run.record));
   run.rules.erase(run.rules.begin());
   if (run.rules.empty()) return;
   run.record = record_of(stored.job_id, stored.job, {stored.due, stored.due, 1, stored.cause});
@@ -317,14 +249,15 @@ void ActiveRuns::finish_record(ActiveRun& run) {
   assign_rule(run.record, *run.binding->spec.schedule, run.rules.front(), run.upstreams);
 }
 
+void ActiveRuns::forgo_record(ActiveRun& run, Outcome outcome, const std::string& detail) {
+  run.record.started.reset();
+  run.record.result = {.outcome = outcome, .detail = detail};
+  finish_record(run);
+}
+
 /// Ends the runs of a claim that will not start after all.
 void ActiveRuns::abandon(Ticket ticket, Outcome outcome, const std::string& detail) {
-  ActiveRun& run = runs_.at(ticket);
-  while (!run.rules.empty()) {
-    run.record.started.reset();
-    run.record.result = {.outcome = outcome, .detail = detail};
-    finish_record(run);
-  }
+  for (ActiveRun& run = runs_.at(ticket); !run.rules.empty();) forgo_record(run, outcome, detail);
   close(ticket);
 }
 
@@ -336,33 +269,14 @@ void ActiveRuns::conclude(ActiveRun& run) {
   space_.health.outcomes[static_cast<std::size_t>(outcome)] += std::max<std::uint64_t>(record.count, 1);
   say(Event::Kind::ended, run);
   if (run.backfill) run.backfill->note(record);
-  answer_stops(run);
-  if (run.waiter) {
-    using Status = CommandResult::Status;
-    const std::string why = record.cause == Cause::removed ? "the job was removed" : record.result.detail;
-    space_.journal.open().acknowledgements.push_back({std::exchange(run.waiter, {}),
-                                                      {.status = outcome == Outcome::ok ? Status::done : Status::failed,
-                                                       .message = why,
-                                                       .job = record.job,
-                                                       .run = record.number,
-                                                       .outcome = outcome}});
+  while (auto stop = run.stops.extract(record.number)) {
+    space_.acknowledge(std::move(stop.mapped()), {.job = record.job, .ended = {{record.number, outcome}}});
   }
-
-  Activity& activity = space_.jobs[run.slot].busy();
-  bool alarming = is_failure(outcome) || outcome == Outcome::missed;
-  if (record.cause == Cause::overlap && activity.skips < policy::alarming_skips) {
-    activity.skips += static_cast<std::uint32_t>(std::min<std::uint64_t>(record.count, policy::alarming_skips));
-    alarming = activity.skips >= policy::alarming_skips && !run.alarm_raised;
+  if (run.waiter) space_.acknowledge(std::exchange(run.waiter, {}), result_of(record));
+  alerts_.concluded({run.slot, run.binding, record, run.rules.front()}, run.alarm_raised);
+  if (outcome == Outcome::ok && run.binding->spec.task->on_success) {
+    hooks_.call({run.slot, run.binding, run.added, record, run.rules.front()});
   }
-  alerts_.concluded({run.slot, run.binding, record, run.rules.front()}, alarming);
-  start_alerts();
-  if (outcome != Outcome::ok || !run.binding->spec.task->on_success) return;
-  wake(enter({.slot = run.slot,
-              .binding = run.binding,
-              .added = run.added,
-              .record = record,
-              .rules = {run.rules.front()},
-              .is_hook = true}));
 }
 
 void ActiveRuns::report_interrupted(Slot slot, RunRecord record) {
@@ -373,14 +287,6 @@ void ActiveRuns::report_interrupted(Slot slot, RunRecord record) {
   ActiveRun run{.slot = slot, .binding = entry.binding, .record = std::move(record), .rules = {0}};
   gate_.ended(slot, run.record);
   conclude(run);
-}
-
-void ActiveRuns::raise_alarm(Slot slot, Instant due) {
-  const Entry& entry = space_.jobs[slot];
-  RunRecord record = record_of({}, entry.name(), {due, due, 1, Cause::overlap});
-  record.number = entry.records;
-  alerts_.skipping({slot, entry.binding, record, 0});
-  start_alerts();
 }
 
 void ActiveRuns::close(Ticket ticket) {
@@ -408,8 +314,46 @@ void ActiveRuns::checkpoint(std::deque<Ticket>& changed) {
     auto result = found->second.live->checkpoint(space_.clock.now());
     if (!result) continue;
     bytes += result->output.size();
-    space_.journal.open().batch.records.emplace_back(found->second.record).result = *std::move(result);
+    space_.journal.batch().records.emplace_back(found->second.record).result = *std::move(result);
   }
+}
+
+void ActiveRuns::replace(Slot slot) {
+  for (const Ticket ticket : space_.jobs[slot].busy().going) {
+    ActiveRun& run = runs_.at(ticket);
+    if (run.is_scheduled() && !std::exchange(run.replaced, true)) signal(ticket, Effects::Signal::replace);
+  }
+}
+
+void ActiveRuns::forgo_retries(Slot slot) {
+  if (!space_.jobs[slot].activity) return;
+  for (const Ticket ticket : space_.jobs[slot].activity->going) {
+    if (std::exchange(runs_.at(ticket).retries, false)) signal(ticket, Effects::Signal::forgo_retries);
+  }
+}
+
+std::size_t ActiveRuns::stop(Slot slot, std::uint64_t number, const Respond& respond) {
+  std::size_t stopped = hooks_.stop(slot, number, respond);
+  if (!space_.jobs[slot].activity) return stopped;
+  for (const Ticket ticket : space_.jobs[slot].activity->going) stopped += stop_claim(ticket, number, respond);
+  return stopped;
+}
+
+void ActiveRuns::stop_backfill(Slot slot, std::uint64_t id) {
+  for (const Ticket ticket : space_.jobs[slot].busy().going) {
+    const auto& backfill = runs_.at(ticket).backfill;
+    if (backfill && backfill->id == id) stop_claim(ticket, 0, {});
+  }
+}
+
+std::size_t ActiveRuns::stop_claim(Ticket ticket, std::uint64_t number, const Respond& respond) {
+  ActiveRun& run = runs_.at(ticket);
+  const std::size_t before = run.stops.size();
+  for (std::uint64_t each = run.record.number; each < run.record.number + run.rules.size(); ++each) {
+    if (number == 0 || each == number) run.stops.emplace(each, respond);
+  }
+  if (number == 0 || number == run.record.number) signal(ticket, Effects::Signal::stop);
+  return run.stops.size() - before;
 }
 
 void ActiveRuns::abandon_all() {
@@ -427,11 +371,28 @@ void ActiveRuns::count(const Entry& entry, policy::Busy& busy) const {
   const bool keeps_backlog = entry.task().missed == ast::Missed::all;
   for (const Ticket ticket : entry.activity->going) {
     const ActiveRun& run = runs_.at(ticket);
-    if (run.record.cause == Cause::trigger || run.backfill) continue;
+    if (!run.is_scheduled()) continue;
     ++busy.going;
     if (run.record.due <= entry.activity->held_up_until) busy.catching_up = true;
     if (run.record.cause == Cause::catch_up && (keeps_backlog || !run.launched)) busy.catching_up = true;
   }
+}
+
+std::vector<std::pair<RunRecord, std::shared_ptr<LiveRun>>> ActiveRuns::going() const {
+  std::vector<std::pair<RunRecord, std::shared_ptr<LiveRun>>> found;
+  for (const auto& [ticket, run] : runs_) {
+    if (run.live) found.emplace_back(run.record, run.live);
+  }
+  return found;
+}
+
+std::shared_ptr<LiveRun> ActiveRuns::live_run(std::string_view job, std::uint64_t number) const {
+  const auto slot = space_.jobs.find(job);
+  if (!slot || !space_.jobs[*slot].activity) return nullptr;
+  for (const Ticket ticket : space_.jobs[*slot].activity->going) {
+    if (record(ticket).number == number) return runs_.at(ticket).live;
+  }
+  return nullptr;
 }
 
 }  // namespace sched::runtime

@@ -38,12 +38,11 @@ void CommandHandler::make_up_name(Addition& addition, bool one_of_many) {
 
 std::optional<CommandResult> CommandHandler::judge(Addition& addition, const Submission& submission) const {
   const bool replace = submission.command.replace;
-  const auto slot = space_.jobs.find(addition.name);
-  const Entry* entry = slot && !space_.jobs[*slot].retired ? &space_.jobs[*slot] : nullptr;
+  const auto slot = space_.jobs.find_current(addition.name);
+  const Entry* entry = slot ? &space_.jobs[*slot] : nullptr;
   if (auto foreign = entry != nullptr ? out_of_reach(submission.command, *entry) : std::nullopt) return foreign;
   if (entry != nullptr && !space_.jobs.link(*slot).added) {
-    return CommandResult{CommandResult::Status::refused,
-                         fmt::format("the plan has a job named '{}'; edit it there", entry->name())};
+    return CommandResult::refusal(fmt::format("the plan has a job named '{}'; edit it there", entry->name()));
   }
   if (!replace && share_.unusable().contains(addition.name)) return name_in_use(addition.name);
 
@@ -71,13 +70,12 @@ std::optional<CommandResult> CommandHandler::judge(Addition& addition, const Sub
   }
 
   if (addition.receipt.next || !addition.binding->spec.schedule->has_fixed_due_times()) return std::nullopt;
-  return CommandResult{CommandResult::Status::refused,
-                       std::string{addition.in_parts ? never_runs_message : "this job would never run"}};
+  return CommandResult::refusal(std::string{addition.in_parts ? never_runs_message : "this job would never run"});
 }
 
 CommandResult CommandHandler::add(Submission& submission) {
   if (space_.settings.triggers_only) {
-    return {CommandResult::Status::failed, "no scheduler is running that could take another job"};
+    return CommandResult::failure("no scheduler is running that could take another job");
   }
   CommandResult result;
   std::vector<Addition*> novel;
@@ -86,7 +84,7 @@ CommandResult CommandHandler::add(Submission& submission) {
     if (unnamed) make_up_name(addition, submission.additions.size() > 1);
     // It starts no earlier than the job that it replaces has come.
     Instant start = addition.binding->start;
-    if (const auto slot = space_.jobs.find(addition.name); slot && space_.jobs[*slot].owned()) {
+    if (const auto slot = space_.jobs.find_owned(addition.name)) {
       start = std::max(start, std::min(space_.jobs[*slot].horizon(), space_.now()));
     }
     if (unnamed || start != addition.binding->start) {
@@ -112,25 +110,24 @@ CommandResult CommandHandler::remove_all(const Submission& submission) {
   for (std::size_t position = 0; position < names.size(); ++position) {
     const std::string& name = names[position];
     if (!seen.insert(name).second) continue;
-    const auto slot = space_.jobs.find(name);
-    const bool here = slot && !space_.jobs[*slot].retired;
+    const auto slot = space_.jobs.find_current(name);
     const auto stored = submission.stored.find(name);
     const JobRow* row = stored != submission.stored.end() && !stored->second.retired ? &stored->second : nullptr;
-    if (here ? !space_.jobs.link(*slot).added : row != nullptr && !row->definition.added) {
+    if (slot ? !space_.jobs.link(*slot).added : row != nullptr && !row->definition.added) {
       return at_position(is_in_plan(name), position);
     }
-    if (here || row != nullptr || share_.unusable().contains(name)) {
-      result.receipts.push_back({here ? std::string{space_.jobs[*slot].name()} : name});
+    if (slot || row != nullptr || share_.unusable().contains(name)) {
+      result.receipts.push_back({slot ? std::string{space_.jobs[*slot].name()} : name});
     } else if (!submission.command.if_there) {
       const std::string message = fmt::format("there is no job named '{}'", printable(clipped(name, 200)));
-      return at_position({CommandResult::Status::failed, message}, position);
+      return at_position(CommandResult::failure(message), position);
     }
   }
   const Instant at = space_.now();
   for (const Receipt& receipt : result.receipts) {
     share_.drop_unusable(receipt.job);
-    const auto slot = space_.jobs.find(receipt.job);
-    slot && !space_.jobs[*slot].retired ? roster_.retire(*slot, at) : space_.journal.retire(receipt.job, at);
+    const auto slot = space_.jobs.find_current(receipt.job);
+    slot ? roster_.retire(*slot, at) : space_.journal.retire(receipt.job, at);
   }
   return result;
 }

@@ -40,7 +40,7 @@ CommandResult compile_additions(Submission& submission, const Loop::Settings& se
     if (!name.empty() && !keys.insert(lower_case(name)).second) {
       return refusal_at(position, fmt::format("two of the jobs are named '{}'", name));
     }
-    submission.additions.push_back({std::move(name), std::move(given.job), added.schedule.has_value()});
+    submission.additions.push_back({std::move(name), std::move(given.job), added.schedule.has_value(), added.one_off});
     specs.push_back(*job->spec);
   }
   return result;
@@ -92,8 +92,7 @@ CommandResult prepare(Submission& submission, const Loop::Settings& settings, co
   if (command.kind == Command::Kind::add && command.additions.empty())
     command.additions.push_back({"", PackedJob{command.added}});
   if (command.additions.size() + command.removals.size() > limits::jobs_at_once) {
-    return {CommandResult::Status::refused,
-            fmt::format("that is over the limit of {} jobs at once", limits::jobs_at_once)};
+    return CommandResult::refusal(fmt::format("that is over the limit of {} jobs at once", limits::jobs_at_once));
   }
   std::vector<JobSpec> specs;
   submission.additions.reserve(command.additions.size());
@@ -108,7 +107,7 @@ CommandResult prepare(Submission& submission, const Loop::Settings& settings, co
       submission.stored.emplace(std::move(name), std::move(row));
     }
   } catch (const StoreError& error) {
-    return {CommandResult::Status::failed, fmt::format("the store is failing: {}", error.what())};
+    return CommandResult::failure(fmt::format("the store is failing: {}", error.what()));
   }
   return bind_additions(submission, specs, std::chrono::floor<Duration>(clock.now())).value_or(std::move(result));
 }

@@ -16,6 +16,7 @@ struct Addition {
   std::string name;  ///< Empty if one is to be made up.
   PackedJob text;
   bool in_parts = false;
+  bool one_off = false;
   BindingPtr binding;
   std::shared_ptr<const Timing> timing;
   Receipt receipt;

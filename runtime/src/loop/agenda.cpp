@@ -14,7 +14,11 @@ Agenda::Agenda(const Clock& clock, const Store& store, const Loop::Settings& set
 }
 
 void Agenda::tick() {
-  dispatcher.tick();
+  if (!halted()) {
+    queues.tick();
+    alerts.tick();
+    dispatcher.tick();
+  }
   if (const std::pair phase{space.journal.term(), space.stopping}; std::exchange(phase_, phase) != phase) {
     pools.review_all();
     backfills.advance_all();
@@ -25,9 +29,14 @@ void Agenda::tick() {
   }
 }
 
+std::optional<Instant> Agenda::next_alarm() {
+  const Instant alarm = std::min({queues.next_warning(), alerts.next_retry(), dispatcher.next_due()});
+  return halted() || alarm == never ? std::nullopt : std::optional{alarm};
+}
+
 void Agenda::hand_out(const std::vector<Pools::Grantee>& grantees) {
   for (const auto& [slot, retry] : grantees) {
-    retry ? runs.wake(*retry) : dispatcher.advance(slot);
+    retry ? runs.wake(*retry) : queues.advance(slot);
     space.touched.push_back(slot);
   }
 }
@@ -38,8 +47,8 @@ void Agenda::settle() {
   // A job that is always busy can only move between two of its runs.
   for (const Slot slot : closed) share.shed(slot);
   // Jobs that are already in line go first.
-  dispatcher.fill_places();
-  for (const Slot slot : closed) dispatcher.advance(slot);
+  queues.fill_places();
+  for (const Slot slot : closed) queues.advance(slot);
   pipelines.settle();
   for (const Slot slot : closed) heads::begin_wait(space, slot);
   space.touched.insert(space.touched.end(), closed.begin(), closed.end());
@@ -67,8 +76,9 @@ void Agenda::committed(Update update) {
   const auto lost = [&](JobId row) {
     return row != JobId{} && (update.expired || std::ranges::binary_search(update.lost, row));
   };
+  const auto live_since = sent.delayed ? std::optional{dispatcher.live_since()} : std::nullopt;
   for (const Ticket ticket : sent.claims) {
-    runs.confirm(ticket, !lost(runs.row(ticket)), sent.delayed ? std::optional{dispatcher.live_since()} : std::nullopt);
+    runs.confirm(ticket, !lost(runs.record(ticket).job_id), live_since);
   }
   for (const Slot slot : sent.changed) {
     Entry& entry = space.jobs[slot];
@@ -81,7 +91,7 @@ void Agenda::committed(Update update) {
     --entry.busy().references;
     // Skips may have waited for this commit.
     if (const auto& queue = entry.activity->pending; !queue.empty() && !queue.front().stretch.runs())
-      dispatcher.advance(slot);
+      queues.advance(slot);
     space.touched.push_back(slot);
   }
   for (auto& [respond, result, row] : sent.acknowledgements) {
@@ -91,7 +101,7 @@ void Agenda::committed(Update update) {
       const bool refused = std::ranges::find(update.refused, result.job) != update.refused.end();
       if (refused) result = name_in_use(result.job);
       result.raced = refused;
-      space.effects.responses.emplace_back(std::move(respond), std::move(result));
+      space.respond(std::move(respond), std::move(result));
     }
   }
   for (const std::string& name : update.displaced) roster.say_displaced(name);
@@ -108,7 +118,7 @@ void Agenda::committed(Update update) {
   if (current && (space.shared || !update.refused.empty())) share.forget_unclaimed(sent.batch.offers);
   for (ForwardedCommand& forwarded : update.commands) {
     if (!current || share.may_have_left(forwarded.command.job)) {
-      space.journal.open().batch.returned.push_back(forwarded.id);
+      space.journal.batch().returned.push_back(forwarded.id);
     } else {
       space.effects.received.push_back(std::move(forwarded));
     }
@@ -132,7 +142,7 @@ void Agenda::commit_failed(const StoreError& error) {
     for (auto& [respond, result, row] : std::exchange(pending.acknowledgements, {})) {
       result.status = CommandResult::Status::failed;
       result.message = "the store is failing; this takes effect when it works again: " + cause;
-      space.effects.responses.emplace_back(std::move(respond), std::move(result));
+      space.respond(std::move(respond), std::move(result));
     }
   }
   commands.unpark();
@@ -142,7 +152,7 @@ void Agenda::renew() {
   const std::uint32_t loads = space.journal.loads();
   const bool first_load_is_in = loads > (roster.loading() ? 1U : 0U);
   if (!first_load_is_in || (space.stopping && space.health.running == 0)) return;
-  space.journal.open().batch.renew = true;
+  space.journal.batch().renew = true;
   pipelines.poll();
   pools.ask_again();
   backfills.poll();
@@ -150,9 +160,9 @@ void Agenda::renew() {
 
 void Agenda::stop() {
   if (std::exchange(space.stopping, true)) return;
-  dispatcher.stop();
+  queues.stop();
   if (space.shared && space.journal.answered_loads() > 0) {
-    space.journal.open().batch.leaving = true;
+    space.journal.batch().leaving = true;
     space.jobs.each([&](Slot slot, const Entry& entry) {
       if (entry.owned()) share.leave(slot, "the scheduler is stopping");
     });
@@ -164,14 +174,15 @@ bool Agenda::idle() const {
   if (roster.loading()) return false;
   if (space.stopping) return space.health.running == 0 && (space.journal.empty() || space.health.store_failure);
   const bool more_to_come =
-      !space.settings.triggers_only && (space.jobs.live() > 0 || !gate.empty() || runs.alerts().owe_message());
-  return share.ready() && space.journal.empty() && runs.empty() && !more_to_come && (!space.shared || all_finished_);
+      !space.settings.triggers_only && (space.jobs.live() > 0 || !gate.empty() || alerts.owe_message());
+  return share.ready() && space.journal.empty() && runs.empty() && hooks.empty() && !more_to_come &&
+         (!space.shared || all_finished_);
 }
 
 Health Agenda::health() const {
   Health health = space.health;
   health.jobs = space.jobs.owned();
-  health.alerts = runs.alerts().troubles();
+  health.alerts = alerts.troubles();
   health.stopping = space.stopping;
   for (const Slot slot : gate.waiting_jobs(most_held_in_health)) {
     const Entry& entry = space.jobs[slot];

@@ -21,16 +21,20 @@ class Agenda {
   Workspace space;
   Gate gate{space};
   Pools pools{space};
-  ActiveRuns runs{space, gate, pools};
-  Dispatcher dispatcher{space, gate, pools, runs};
+  Hooks hooks{space};
+  Alerts alerts{space, hooks};
+  ActiveRuns runs{space, gate, pools, hooks, alerts};
+  RunQueues queues{space, gate, pools, alerts, runs};
+  Dispatcher dispatcher{space, alerts, runs, queues};
   Backfills backfills{space, pools, runs, gate};
-  Pipelines pipelines{space, gate, dispatcher};
-  NodeShare share{space, runs, dispatcher};
+  Pipelines pipelines{space, gate, queues};
+  NodeShare share{space, runs, queues, dispatcher};
   Roster roster{space, dispatcher, share};
-  CommandHandler commands{space, gate, runs, dispatcher, backfills, share, roster};
+  CommandHandler commands{space, gate, runs, queues, dispatcher, backfills, share, roster};
 
   /// Reaches what is due, and gives out the places of pools.
   void tick();
+  [[nodiscard]] std::optional<Instant> next_alarm();
   /// Passes on what the parts have left for each other: free places, and jobs that have become quiet.
   void settle();
   /// Hands each part its share of the store's answer to the oldest batch.
@@ -43,6 +47,7 @@ class Agenda {
   [[nodiscard]] Health health() const;
 
  private:
+  [[nodiscard]] bool halted() const { return space.stopping || space.health.store_failure; }
   void hand_out(const std::vector<Pools::Grantee>& grantees);
 
   /// The lease's term and `stopping`, as the pools and backfills last saw them.

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "loop/records.hpp"
 #include "sched/job/alerting.hpp"
 
 namespace sched::runtime {
@@ -17,6 +18,12 @@ constexpr Duration longest_alert_wait = std::chrono::minutes{5};
 constexpr std::size_t most_owed = 10;
 
 bool is_report(const Alert& alert) { return alert.kind == AlertKind::report; }
+
+/// A run's detail, and why its alert failed, if it did.
+std::string with_failure(const std::string& detail, std::string_view failure) {
+  return failure.empty() ? detail
+                         : fmt::format("{}{}its alert failed: {}", detail, detail.empty() ? "" : "; ", failure);
+}
 
 }  // namespace
 
@@ -45,14 +52,15 @@ class Alerts::Edit {
   std::optional<ProgressChange> change_;
 };
 
-void Alerts::concluded(const Subject& subject, bool alarming) {
-  const Activity& activity = space_.jobs[subject.slot].busy();
-  const bool ok = subject.record.result.outcome == Outcome::ok;
+void Alerts::concluded(const Subject& subject, bool told) {
+  Activity& activity = space_.jobs[subject.slot].busy();
+  const RunRecord& record = subject.record;
+  const bool ok = record.result.outcome == Outcome::ok;
   if (const auto& known = activity.alerts;
       known && (!known->overdue.empty() || (ok && (known->reported || !known->lost.empty())))) {
     const Edit state{*this, subject.slot};
-    std::erase(state->overdue, subject.record.number);
-    if (activity.going.size() == 1 && subject.record.started) state->overdue.clear();
+    std::erase(state->overdue, record.number);
+    if (activity.going.size() == 1 && record.started) state->overdue.clear();
     if (ok) state->lost.clear();
     if (ok && state->overdue.empty() && std::exchange(state->reported, std::nullopt)) {
       state->only_overdue = false;
@@ -62,14 +70,35 @@ void Alerts::concluded(const Subject& subject, bool alarming) {
       }
     }
   }
-  if (alarming) raise_trouble(subject, true);
+  if (is_failure(record.result.outcome) || record.result.outcome == Outcome::missed) raise_trouble(subject, true);
+  if (record.cause != Cause::overlap || activity.skips >= policy::alarming_skips) return;
+  activity.skips += static_cast<std::uint32_t>(std::min<std::uint64_t>(record.count, policy::alarming_skips));
+  if (activity.skips >= policy::alarming_skips && !told) raise_trouble(subject, true);
+}
+
+void Alerts::skipping(Slot slot, Instant due) {
+  const Entry& entry = space_.jobs[slot];
+  RunRecord record = record_of({}, entry.name(), {due, due, 1, Cause::overlap});
+  record.number = entry.records;
+  raise_trouble({slot, entry.binding, record, 0}, false);
 }
 
 void Alerts::overdue(const Subject& subject) {
   const RunRecord& record = subject.record;
   space_.say(Event::Kind::warning, fmt::format("{} is overdue: {}", record.id(), record.result.detail));
   Edit { *this, subject.slot } -> overdue.push_back(record.number);
+  overdue_alerts_.try_emplace({subject.slot, record.number});
   raise_trouble(subject, false);
+}
+
+void Alerts::add_overdue_alert(Slot slot, RunRecord& record) {
+  const auto found = overdue_alerts_.extract({slot, record.number});
+  if (!found) return;
+  const RunResult& alert = found.mapped();
+  RunResult& own = record.result;
+  own.steps.insert(own.steps.end(), alert.steps.begin(), alert.steps.end());
+  add_hook_output(own, alert.output);
+  own.detail = with_failure(own.detail, alert.detail);
 }
 
 void Alerts::raise_trouble(const Subject& subject, bool recorded) {
@@ -107,26 +136,38 @@ void Alerts::raise(const Subject& subject, AlertState& state, Alert alert) {
   }
   // News of a recovery must not overtake that of the failure.
   const bool waits = alert.kind == AlertKind::recovery && std::ranges::any_of(state.owed, is_report);
-  if (!waits) ready(subject.slot, subject.binding, alert);
+  if (!waits) attempt(subject.slot, subject.binding, alert);
   state.owed.push_back(std::move(alert));
 }
 
-void Alerts::ready(Slot slot, BindingPtr binding, const Alert& alert) {
+void Alerts::attempt(Slot slot, BindingPtr binding, Alert alert) {
   tracked_.insert(alert.id);
   // `on-success` writes the same record, and one that history has dropped would take the place of a later one.
   const bool shared = alert.kind == AlertKind::recovery && alert.attempts == 0 && binding->spec.task->on_success;
   const bool kept = alert.record.number + kept_runs > space_.jobs[slot].records;
-  const std::uint32_t rule = alert.rule < binding->spec.schedule->size() ? alert.rule : 0;
-  ready_.push_back({slot, std::move(binding), alert, alert.recorded && kept && !shared});
-  ready_.back().alert.rule = rule;
+  if (alert.rule >= binding->spec.schedule->size()) alert.rule = 0;
+  const auto delivery = std::make_shared<Delivery>(alert.delivery);
+  Hooks::Call call{slot, std::move(binding), space_.jobs.link(slot).added, std::exchange(alert.record, {}), alert.rule};
+  call.told = {.detail = alert.detail, .kind = alert.kind, .unreported = alert.unreported, .delivery = delivery};
+  call.writes_record = alert.recorded && kept && !shared;
+  call.on_end = [this, slot, alert, delivery](RunRecord& record, const RunResult& result) mutable {
+    alert.failure = result.detail.empty() ? to_string(result.outcome) : result.detail;
+    if (result.outcome == Outcome::ok) alert.failure.clear();
+    record.result.detail = with_failure(alert.detail, alert.failure);
+    alert.record = record;
+    alert.delivery = *delivery;
+    attempted(slot, alert, result);
+  };
+  hooks_.call(std::move(call));
 }
 
 void Alerts::attempted(Slot slot, Alert& alert, const RunResult& result) {
   const bool ok = result.outcome == Outcome::ok;
   const Instant now = space_.now();
-  alert.failure = result.detail.empty() ? to_string(result.outcome) : result.detail;
-  std::string& detail = alert.record.result.detail = alert.detail;
-  if (!ok) detail += fmt::format("{}its alert failed: {}", detail.empty() ? "" : "; ", alert.failure);
+  if (const auto run = overdue_alerts_.find({slot, alert.record.number});
+      run != overdue_alerts_.end() && alert.record.result.outcome == Outcome::running) {
+    run->second = {.detail = alert.failure, .output = result.output, .steps = alert.record.result.steps};
+  }
   tracked_.erase(alert.id);
   {
     const Edit state{*this, slot};
@@ -156,7 +197,7 @@ void Alerts::start_owed(Slot slot) {
   bool report_owed = false;
   for (const Alert& alert : entry.activity->alerts->owed) {
     const bool waits = alert.kind == AlertKind::recovery && report_owed;
-    if (!waits && !tracked_.contains(alert.id)) ready(slot, entry.binding, alert);
+    if (!waits && !tracked_.contains(alert.id)) attempt(slot, entry.binding, alert);
     report_owed = report_owed || is_report(alert);
   }
 }
@@ -186,10 +227,9 @@ void Alerts::tick() {
 }
 
 const AlertState* Alerts::state_of(std::string_view job) const {
-  const auto slot = space_.jobs.find(job);
-  if (!slot) return nullptr;
-  const Entry& entry = space_.jobs[*slot];
-  return entry.owned() && entry.activity && entry.activity->alerts ? &*entry.activity->alerts : nullptr;
+  const auto slot = space_.jobs.find_owned(job);
+  const Activity* activity = slot ? space_.jobs[*slot].activity.get() : nullptr;
+  return activity != nullptr && activity->alerts ? &*activity->alerts : nullptr;
 }
 
 bool Alerts::owe_message() const {

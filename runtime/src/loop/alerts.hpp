@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "loop/workspace.hpp"
+#include "loop/hooks.hpp"
 
 namespace sched::runtime {
 
@@ -17,13 +17,6 @@ namespace sched::runtime {
 /// crash may repeat the step that was going, but loses none.
 class Alerts {
  public:
-  /// A hook to run.
-  struct Attempt {
-    Slot slot{};
-    BindingPtr binding;
-    Alert alert;
-    bool writes_record = false;  ///< Its steps go into the record in history.
-  };
   /// What an alert is about.
   struct Subject {
     Slot slot;
@@ -32,23 +25,22 @@ class Alerts {
     std::uint32_t rule;
   };
 
-  explicit Alerts(Workspace& space) : space_(space) {}
+  Alerts(Workspace& space, Hooks& hooks) : space_(space), hooks_(hooks) {}
 
-  /// A record has its outcome.
-  void concluded(const Subject& subject, bool alarming);
+  /// A record has its outcome. `told` says that `skipping` has been called for it.
+  void concluded(const Subject& subject, bool told = false);
   /// Of skips that have no record yet.
-  void skipping(const Subject& subject) { raise_trouble(subject, false); }
+  void skipping(Slot slot, Instant due);
   /// The record is `running`, with a detail and the output so far.
   void overdue(const Subject& subject);
-  /// `alert` is as the attempt left it. Its record's detail gets the failure, if there is one.
-  void attempted(Slot slot, Alert& alert, const RunResult& result);
+  /// At a run's end: adds to its record the steps, output and failure of the alert that it has called while overdue.
+  void add_overdue_alert(Slot slot, RunRecord& record);
   /// Takes over what a job's progress holds. `adopted` says that it comes from the store.
   void resume(Slot slot, ast::Box<AlertState> state, bool adopted);
 
-  /// Readies the retries that are due.
+  /// Calls the retries that are due.
   void tick();
   [[nodiscard]] Instant next_retry() const { return retries_.empty() ? never : retries_.begin()->first; }
-  [[nodiscard]] std::vector<Attempt> take_ready() { return std::exchange(ready_, {}); }
 
   /// Whether a `notify` or a `mail` waits to be tried again.
   [[nodiscard]] bool owe_message() const;
@@ -63,17 +55,19 @@ class Alerts {
 
   void raise_trouble(const Subject& subject, bool recorded);
   void raise(const Subject& subject, AlertState& state, Alert alert);
-  void ready(Slot slot, BindingPtr binding, const Alert& alert);
-  /// Readies the job's alerts that are neither going nor waiting for their time.
+  void attempt(Slot slot, BindingPtr binding, Alert alert);
+  void attempted(Slot slot, Alert& alert, const RunResult& result);
+  /// Calls the job's alerts that are neither going nor waiting for their time.
   void start_owed(Slot slot);
   /// Null unless this scheduler owns the job, and it has any.
   [[nodiscard]] const AlertState* state_of(std::string_view job) const;
 
   Workspace& space_;
-  std::vector<Attempt> ready_;
+  Hooks& hooks_;
   std::multimap<Instant, Retry> retries_;
   std::set<std::uint64_t> tracked_;  ///< The alerts that are going, or among `retries_`.
   std::set<std::string, NameOrder> troubled_;
+  std::map<std::pair<Slot, std::uint64_t>, RunResult> overdue_alerts_;  ///< By run, while that is going.
   std::uint64_t raised_ = 0;
 };
 

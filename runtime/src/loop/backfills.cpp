@@ -46,15 +46,20 @@ bool overlap(const Backfill& one, const Backfill& other) {
   });
 }
 
-}  // namespace
-
-std::vector<std::uint32_t> rules_of(const Entry& entry, Instant start, Occurrence occurrence) {
-  if (entry.schedule().size() == 1) return {occurrence.rule};
-  Usage none;
-  const Instant before = std::min(start, occurrence.at - entry.task().jitter - Duration{1});
-  const auto rules = entry.binding->spec.recurrence().timeline(entry.name(), before).spend(occurrence.at, none);
-  return rules.empty() ? std::vector{occurrence.rule} : rules;
+/// The due times of the job's runs that are going or waiting.
+std::vector<Instant> open_dues(Entry& entry, const ActiveRuns& runs, Instant now) {
+  std::vector<Instant> dues;
+  if (!entry.paused && entry.next_due <= now) dues.push_back(entry.next_due);
+  for (const Ticket ticket : entry.busy().going) dues.push_back(runs.record(ticket).due);
+  for (const auto* queue : {&entry.busy().pending, &entry.busy().held}) {
+    for (const Pending& waiting : *queue) {
+      if (waiting.stretch.runs()) dues.push_back(waiting.stretch.first);
+    }
+  }
+  return dues;
 }
+
+}  // namespace
 
 std::optional<Backfill> Backfills::begin(Slot slot, Backfill backfill) {
   Entry& entry = space_.jobs[slot];
@@ -63,8 +68,8 @@ std::optional<Backfill> Backfills::begin(Slot slot, Backfill backfill) {
   const auto clashes = [&](const Backfill& other) { return other.id == backfill.id || overlap(backfill, other); };
   if (std::ranges::any_of(activity.backfills, clashes)) return std::nullopt;
 
-  const Timeline timeline = entry.binding->spec.recurrence().timeline(entry.name(), backfill.start);
-  for (const Instant due : runs_.open_dues(slot)) {
+  const Timeline timeline = entry.recurrence().timeline(entry.name(), backfill.start);
+  for (const Instant due : open_dues(entry, runs_, space_.now())) {
     if (!occurrences_in(timeline, {due, due}, 1).empty()) leave_out(backfill, due);
   }
   if (backfill.total == 0) backfill.owed.clear();
@@ -199,7 +204,7 @@ bool Backfills::is_too_far_ahead(Slot slot, const Lane& lane, const Backfill& ba
     if (part == theirs.end()) return just_begun;
     return !part->owed.empty() && part->owed.front().first < lane.recent[1];
   };
-  for (const Slot downstream : gate_.graph().downstreams(space_.jobs[slot].name())) {
+  for (const Slot downstream : gate_.graph().downstreams(slot)) {
     Entry& entry = space_.jobs[downstream];
     const std::string name{entry.name()};
     const auto known = elsewhere_.find(name);
@@ -245,7 +250,7 @@ Backfill* Backfills::look_ahead(Slot slot, Lane& lane) {
     }
     forget_items(lane);
     lane.binding = entry.binding;
-    const Timeline timeline = entry.binding->spec.recurrence().timeline(entry.name(), backfill.start);
+    const Timeline timeline = entry.recurrence().timeline(entry.name(), backfill.start);
     for (const Occurrence& each : occurrences_in(timeline, backfill.owed.front(), look_ahead_length)) {
       lane.items.push_back({each});
     }
@@ -292,7 +297,7 @@ void Backfills::ask_gate(Slot slot, Lane& lane) {
 
 /// For each of the job's pools: its size, less a place for each job that may want one while a run of this one lasts.
 const std::vector<std::uint32_t>& Backfills::pool_limits(Slot slot, Lane& lane) {
-  const std::vector<Pool>& pools = space_.jobs[slot].task().links().pools;
+  const std::vector<Pool>& pools = space_.jobs[slot].links().pools;
   const Instant now = space_.now();
   if (now < lane.pool_limits_until && lane.pool_limits.size() == pools.size()) return lane.pool_limits;
   lane.pool_limits_until = now + pool_limits_lifetime;
@@ -301,7 +306,7 @@ const std::vector<std::uint32_t>& Backfills::pool_limits(Slot slot, Lane& lane) 
   lane.pool_limits.clear();
   for (const Pool& pool : pools) lane.pool_limits.push_back(pool.size);
   space_.jobs.each([&](Slot, const Entry& other) {
-    for (const Pool& pool : other.task().links().pools) {
+    for (const Pool& pool : other.links().pools) {
       const auto shared = std::ranges::find(pools, pool);
       if (shared == pools.end() || other.retired || (other.owned() && other.paused)) continue;
       std::uint32_t& limit = lane.pool_limits[static_cast<std::size_t>(shared - pools.begin())];
@@ -314,7 +319,7 @@ const std::vector<std::uint32_t>& Backfills::pool_limits(Slot slot, Lane& lane) 
 
 /// Whether the lane's first item can have a place under --max-running, and has those of its pools.
 bool Backfills::has_places(Slot slot, Lane& lane) {
-  const bool pooled = !space_.jobs[slot].task().links().pools.empty();
+  const bool pooled = !space_.jobs[slot].links().pools.empty();
   const std::size_t ahead = pooled ? 0 : lane.ahead;
   if (lane.started + lane.claimed.size() >= lane.parallel + ahead) return false;
   if (lane.claimed.size() >= room() + ahead) {
@@ -353,7 +358,7 @@ bool Backfills::claim_next(Slot slot, Lane& lane) {
   pending.upstreams = std::move(item.passage->upstreams);
   pending.detail = std::move(item.passage->detail);
   pending.backfill = {backfill->id, {item.occurrence.rule}, std::exchange(lane.place, {})};
-  if (runs) pending.backfill->rules = rules_of(space_.jobs[slot], backfill->start, item.occurrence);
+  if (runs) pending.backfill->rules = space_.jobs[slot].rules_of(item.occurrence, backfill->start);
   lane.items.pop_front();
   --lane.asked;
 
@@ -368,7 +373,7 @@ bool Backfills::claim_next(Slot slot, Lane& lane) {
   if (lane.recent.size() > longest_lead) lane.recent.pop_front();
   // An upstream on another node may be waiting for it to come closer.
   const bool has_moved_on = backfill->claimed() % (longest_lead / 4) == 0 || backfill->owed.empty();
-  if (has_moved_on && space_.shared && backfill->carries_on) space_.journal.open().batch.wakes_others = true;
+  if (has_moved_on && space_.shared && backfill->carries_on) space_.journal.batch().wakes_others = true;
   runs_.claim(slot, std::move(pending));
   if (runs) lane.claimed.push_back(space_.jobs[slot].busy().going.back());
   return true;

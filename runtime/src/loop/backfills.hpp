@@ -8,12 +8,8 @@
 #include <vector>
 
 #include "loop/active_runs.hpp"
-#include "loop/gate.hpp"
 
 namespace sched::runtime {
-
-/// A rule for each preset that the occurrence has, also if it is before `start`.
-[[nodiscard]] std::vector<std::uint32_t> rules_of(const Entry& entry, Instant start, Occurrence occurrence);
 
 class Backfills {
  public:

@@ -11,14 +11,6 @@ namespace {
 constexpr std::size_t large_command = 500;
 constexpr std::chrono::microseconds commit_time_per_job{20};
 
-CommandResult failure(std::string message) { return {CommandResult::Status::failed, std::move(message)}; }
-
-CommandResult refusal(std::string message) { return {CommandResult::Status::refused, std::move(message)}; }
-
-bool is_out_of_reach(const Command& command, const Entry& entry) {
-  return !command.user.empty() && !entry.retired && entry.binding && entry.task().scope->user != command.user;
-}
-
 /// A trigger has the rule that fires at its due time, else the first.
 QueuedRun triggered_run(const Entry& entry, const Command& command, Instant now) {
   QueuedRun run{.due = command.due.value_or(now), .rule = command.rule.value_or(0), .params = command.params};
@@ -26,7 +18,7 @@ QueuedRun triggered_run(const Entry& entry, const Command& command, Instant now)
   if (command.rule) return run;
   if (command.due) {
     const Timeline earlier =
-        entry.binding->spec.recurrence().timeline(entry.name(), std::min(entry.binding->start, run.due - Duration{1}));
+        entry.recurrence().timeline(entry.name(), std::min(entry.binding->start, run.due - Duration{1}));
     if (const auto next = earlier.next_after(run.due - Duration{1}); next && next->at == run.due) run.rule = next->rule;
   }
   const ast::Params& preset = entry.schedule().preset(run.rule);
@@ -37,17 +29,27 @@ QueuedRun triggered_run(const Entry& entry, const Command& command, Instant now)
 }  // namespace
 
 CommandResult name_in_use(std::string_view name) {
-  return refusal(
+  return CommandResult::refusal(
       fmt::format("there is already a job named '{}'; sched add --replace can put this one in its place", name));
 }
 
 CommandResult is_in_plan(std::string_view name) {
-  return refusal(fmt::format("'{}' is in the plan: take it out there, or pause it", name));
+  return CommandResult::refusal(fmt::format("'{}' is in the plan: take it out there, or pause it", name));
 }
 
 std::optional<CommandResult> out_of_reach(const Command& command, const Entry& entry) {
-  if (!is_out_of_reach(command, entry)) return std::nullopt;
-  return refusal(fmt::format("'{}' is a job of another user", entry.name()));
+  if (command.user.empty() || !entry.current() || entry.task().scope->user == command.user) return std::nullopt;
+  return CommandResult::refusal(fmt::format("'{}' is a job of another user", entry.name()));
+}
+
+void JointResult::add(CommandResult part) {
+  std::ranges::move(part.backfills, std::back_inserter(result.backfills));
+  result.ended.insert(result.ended.end(), part.ended.begin(), part.ended.end());
+  if (result.status == CommandResult::Status::done && part.status != CommandResult::Status::done) {
+    result.status = part.status;
+    result.message = std::move(part.message);
+  }
+  if (--awaited == 0) respond(std::move(result));
 }
 
 void CommandHandler::handle(Submission submission) {
@@ -85,11 +87,11 @@ void CommandHandler::handle(Submission submission) {
   } else if (!owned && space_.shared && !submission.forwarded) {
     space_.effects.forwards.emplace_back(std::move(command), std::exchange(respond, {}));
   } else if (command.kind == Command::Kind::stop) {
-    result = failure(command.run == 0 ? fmt::format("no run of '{}' is going or waiting", command.job)
-                                      : fmt::format("'{}:{}' is not going", command.job, command.run));
+    result = CommandResult::failure(command.run == 0 ? fmt::format("no run of '{}' is going or waiting", command.job)
+                                                     : fmt::format("'{}:{}' is not going", command.job, command.run));
   } else if (!owned) {
-    result = failure(elsewhere ? fmt::format("no node runs '{}' at the moment; try again", command.job)
-                               : fmt::format("there is no job named '{}'", command.job));
+    result = CommandResult::failure(elsewhere ? fmt::format("no node runs '{}' at the moment; try again", command.job)
+                                              : fmt::format("there is no job named '{}'", command.job));
   } else if (command.kind == Command::Kind::remove) {
     result = remove(*slot);
   } else if (command.kind == Command::Kind::begin_backfill || command.kind == Command::Kind::stop_backfill) {
@@ -99,12 +101,8 @@ void CommandHandler::handle(Submission submission) {
     row = space_.jobs.link(*slot).row;
     result = command.kind == Command::Kind::trigger ? trigger(*slot, submission) : set_paused(*slot, command);
   }
-  if (!submission.respond) return;
-  if (result.status == CommandResult::Status::done) {
-    space_.journal.open().acknowledgements.push_back({std::move(submission.respond), std::move(result), row});
-  } else {
-    space_.effects.responses.emplace_back(std::move(submission.respond), std::move(result));
-  }
+  if (result.status != CommandResult::Status::done) return space_.respond(std::move(respond), std::move(result));
+  if (respond) space_.acknowledge(std::move(respond), std::move(result), row);
 }
 
 void CommandHandler::unpark() {
@@ -120,8 +118,7 @@ bool CommandHandler::must_wait(Submission& submission) {
       return pending.batch.offers.size() + pending.batch.retired.size() >= large_command;
     };
     if (std::ranges::any_of(batches, is_large)) return true;
-    const auto first = space_.jobs.earliest();
-    const Instant due = first ? space_.jobs[*first].next_due : never;
+    const Instant due = space_.jobs.earliest().at;
     if (!submission.waits_until) {
       const auto cost = (space_.shared ? 2 : 1) * commit_time_per_job * static_cast<int>(submission.size());
       submission.waits_until = space_.durable && due <= space_.now() + cost ? due : Instant::min();
@@ -132,8 +129,8 @@ bool CommandHandler::must_wait(Submission& submission) {
   const auto has_offers = [](const PendingBatch& pending) { return !pending.batch.offers.empty(); };
   if (!roster_.loading() && std::ranges::none_of(batches, has_offers)) return false;
   const auto on_its_way = [this](std::string_view name) {
-    const auto slot = space_.jobs.find(name);
-    return slot && !space_.jobs[*slot].owned() && !space_.jobs[*slot].retired;
+    const auto slot = space_.jobs.find_current(name);
+    return slot && !space_.jobs[*slot].owned();
   };
   return on_its_way(submission.command.job) || std::ranges::any_of(submission.command.removals, on_its_way) ||
          std::ranges::any_of(submission.additions, on_its_way, &Addition::name);
@@ -141,50 +138,30 @@ bool CommandHandler::must_wait(Submission& submission) {
 
 CommandResult CommandHandler::remove(Slot slot) {
   const Entry& entry = space_.jobs[slot];
-  if (!space_.jobs.link(slot).added) {
-    return is_in_plan(entry.name());
-  }
+  if (!space_.jobs.link(slot).added) return is_in_plan(entry.name());
   // A run that waits to retry is still to be called off.
   const bool retries = entry.task().action()->options.retry.times > 0;
   if ((retries ? entry.done() : entry.finished()) && !entry.schedule().has_cadence(Cadence::startup)) {
-    return failure(fmt::format("'{}' is already done", entry.name()));
+    return CommandResult::failure(fmt::format("'{}' is already done", entry.name()));
   }
   roster_.retire(slot, space_.now());
   return {.job = std::string{entry.name()}};
 }
 
 void CommandHandler::stop(Slot slot, const Command& command, Respond& respond) {
-  struct Answer {
-    CommandResult result;
-    Respond respond;
-    std::size_t awaited = 0;
+  const std::string job{space_.jobs[slot].name()};
+  const auto joint = std::make_shared<JointResult>(JointResult{{.job = job}});
+  const Respond note = std::bind_front(&JointResult::add, joint);
+  joint->awaited = runs_.stop(slot, command.run, note);
+  const auto once_stored = [&](CommandResult part) {
+    ++joint->awaited;
+    space_.acknowledge(note, std::move(part), space_.jobs.link(slot).row);
   };
-  const auto answer = std::make_shared<Answer>();
-  const Respond note_end = [answer](CommandResult part) {
-    CommandResult& result = answer->result;
-    result.ended.insert(result.ended.end(), part.ended.begin(), part.ended.end());
-    if (part.status != CommandResult::Status::done) {
-      result.status = part.status;
-      result.message = std::move(part.message);
-    }
-    if (--answer->awaited == 0) answer->respond(std::move(result));
-  };
-  answer->result.job = space_.jobs[slot].name();
-  answer->awaited = runs_.stop(slot, command.run, note_end);
   if (command.run == 0) {
-    for (Backfill& stopped : backfills_.stop(slot)) {
-      answer->result.backfills.push_back({answer->result.job, std::move(stopped)});
-      ++answer->awaited;
-      space_.journal.open().acknowledgements.push_back(
-          {note_end, {.job = answer->result.job}, space_.jobs.link(slot).row});
-    }
-    for (const std::uint64_t number : dispatcher_.cancel_waiting(slot)) {
-      ++answer->awaited;
-      space_.journal.open().acknowledgements.push_back(
-          {note_end, {.job = answer->result.job, .ended = {{number}}}, space_.jobs.link(slot).row});
-    }
+    for (Backfill& stopped : backfills_.stop(slot)) once_stored({.job = job, .backfills = {{job, std::move(stopped)}}});
+    for (const std::uint64_t number : queues_.cancel(slot)) once_stored({.job = job, .ended = {{number}}});
   }
-  if (answer->awaited > 0) answer->respond = std::exchange(respond, {});
+  if (joint->awaited > 0) joint->respond = std::exchange(respond, {});
 }
 
 CommandResult CommandHandler::begin_or_stop_backfill(Slot slot, const Command& command) {
@@ -196,7 +173,7 @@ CommandResult CommandHandler::begin_or_stop_backfill(Slot slot, const Command& c
   } else if (auto begun = backfills_.begin(slot, command.backfill)) {
     result.backfills.push_back({result.job, *std::move(begun)});
   } else {
-    return failure(fmt::format("another backfill of '{}' has just begun in that span", result.job));
+    return CommandResult::failure(fmt::format("another backfill of '{}' has just begun in that span", result.job));
   }
   return result;
 }
@@ -224,14 +201,14 @@ CommandResult CommandHandler::trigger(Slot slot, Submission& submission) {
   const Command& command = submission.command;
   Entry& entry = space_.jobs[slot];
   if (entry.busy().pending.size() > policy::longest_queue) {
-    return failure(fmt::format("too many runs of '{}' are waiting", entry.name()));
+    return CommandResult::failure(fmt::format("too many runs of '{}' are waiting", entry.name()));
   }
   if (command.from_job && entry.paused) {
-    dispatcher_.skip_trigger(slot, Cause::paused);
+    dispatcher_.skip_trigger(slot);
   } else {
     QueuedRun run = triggered_run(entry, command, space_.now());
     run.upstreams = std::move(submission.upstreams).value_or(UpstreamWait{.over = true});
-    dispatcher_.trigger(slot, std::move(run), command.wait ? std::exchange(submission.respond, {}) : Respond{});
+    queues_.add(slot, std::move(run), command.wait ? std::exchange(submission.respond, {}) : Respond{});
   }
   return {.job = std::string{entry.name()}, .run = entry.busy().pending.empty() ? entry.records : 0};
 }

@@ -15,13 +15,23 @@ namespace sched::runtime {
 /// A refusal, if the command is one user's and the job is not.
 [[nodiscard]] std::optional<CommandResult> out_of_reach(const Command& command, const Entry& entry);
 
+/// Gathers the results of a command's parts into one, and responds once it has them all.
+struct JointResult {
+  CommandResult result;
+  Respond respond;
+  std::size_t awaited = 0;
+
+  void add(CommandResult part);
+};
+
 class CommandHandler {
  public:
-  CommandHandler(Workspace& space, Gate& gate, ActiveRuns& runs, Dispatcher& dispatcher, Backfills& backfills,
-                 NodeShare& share, Roster& roster)
+  CommandHandler(Workspace& space, Gate& gate, ActiveRuns& runs, RunQueues& queues, Dispatcher& dispatcher,
+                 Backfills& backfills, NodeShare& share, Roster& roster)
       : space_(space),
         gate_(gate),
         runs_(runs),
+        queues_(queues),
         dispatcher_(dispatcher),
         backfills_(backfills),
         share_(share),
@@ -55,6 +65,7 @@ class CommandHandler {
   Workspace& space_;
   Gate& gate_;
   ActiveRuns& runs_;
+  RunQueues& queues_;
   Dispatcher& dispatcher_;
   Backfills& backfills_;
   NodeShare& share_;

@@ -16,6 +16,12 @@ Progress with_ends(Progress progress, const Activity& activity) {
 
 }  // namespace
 
+void take_off(Usage& used, const Usage& part) {
+  for (std::size_t rule = 0; rule < std::min(used.size(), part.size()); ++rule) {
+    used[rule] -= std::min(used[rule], part[rule]);
+  }
+}
+
 Progress Entry::progress() const {
   if (has_left()) return with_ends(*activity->left, *activity);
   Progress progress{.hash = binding->hash(),
@@ -27,7 +33,7 @@ Progress Entry::progress() const {
                     .finished = finished(),
                     .action = paused && is_made_up(name()) ? action_hash(task()) : 0,
                     .paused_until = paused_until()};
-  if (task().links().follows()) progress.jitter_seed = binding->spec.recurrence().seed;
+  if (links().follows()) progress.jitter_seed = recurrence().seed;
   if (!activity) return progress;
   progress.anchors = activity->anchors;
   for (const auto* queue : {&activity->pending, &activity->held}) {
@@ -39,6 +45,14 @@ Progress Entry::progress() const {
   }
   progress.latest = activity->latest;
   return with_ends(std::move(progress), *activity);
+}
+
+std::vector<std::uint32_t> Entry::rules_of(Occurrence occurrence, Instant start) const {
+  if (schedule().size() == 1) return {occurrence.rule};
+  Usage none;
+  const Instant before = std::min(start, occurrence.at - task().jitter - Duration{1});
+  const auto rules = recurrence().timeline(name(), before).spend(occurrence.at, none);
+  return rules.empty() ? std::vector{occurrence.rule} : rules;
 }
 
 }  // namespace sched::runtime

@@ -31,6 +31,9 @@ struct GateTicket {
 
 using Respond = std::function<void(CommandResult)>;
 
+/// Rule by rule, and never below 0: an edit may have cleared a count meanwhile.
+void take_off(Usage& used, const Usage& part);
+
 /// What the claim of a backfill's occurrence has beyond any other.
 struct BackfillClaim {
   std::uint64_t id = 0;
@@ -82,6 +85,10 @@ struct Activity {
   bool in_line = false;     ///< Waiting for a place.
 
   [[nodiscard]] bool has_backfill() const { return std::ranges::any_of(backfills, &Backfill::going); }
+  /// Whether it holds anything that a quiet job needs.
+  [[nodiscard]] bool has_progress() const {
+    return paused_until || !used.empty() || !latest.empty() || !backfills.empty() || skips > 0 || alerts || anchors;
+  }
   [[nodiscard]] bool nothing_waits() const { return pending.empty() && held.empty(); }
   [[nodiscard]] bool quiet() const { return nothing_waits() && going.empty() && references == 0 && !in_line; }
 };
@@ -108,13 +115,21 @@ struct Entry {
 
   [[nodiscard]] std::string_view name() const { return {spelling.data(), spelling.size()}; }
   void rename(std::string_view name) { spelling.assign(name.data(), name.size()); }
+  /// Neither vacant nor retired.
+  [[nodiscard]] bool current() const { return binding && !retired; }
   [[nodiscard]] bool owned() const { return ownership == Ownership::owned; }
   /// It is leaving, and its row can still be written.
   [[nodiscard]] bool has_left() const { return ownership == Ownership::leaving && activity && activity->left; }
   [[nodiscard]] bool quiet() const { return !activity || activity->quiet(); }
   [[nodiscard]] const Task& task() const { return *binding.task(); }
   [[nodiscard]] const Schedule& schedule() const { return *binding->spec.schedule; }
-  [[nodiscard]] bool has_upstreams() const { return !task().links().upstreams.empty(); }
+  [[nodiscard]] Recurrence recurrence() const { return binding->spec.recurrence(); }
+  [[nodiscard]] const Links& links() const { return task().links(); }
+  [[nodiscard]] bool has_upstreams() const { return !links().upstreams.empty(); }
+  /// The job whose due times it has: itself, unless it follows another.
+  [[nodiscard]] std::string_view leader() const {
+    return links().follows() ? std::string_view{links().leader} : name();
+  }
 
   [[nodiscard]] Activity& busy() {
     if (!activity) activity = std::make_unique<Activity>();
@@ -161,7 +176,7 @@ struct Entry {
   }
 
   /// It follows a leader whose due times are not fixed, so each of its runs comes from one of the leader's.
-  [[nodiscard]] bool is_pushed() const { return task().links().follows() && !schedule().has_fixed_due_times(); }
+  [[nodiscard]] bool is_pushed() const { return links().follows() && !schedule().has_fixed_due_times(); }
   /// No run is left to claim.
   [[nodiscard]] bool finished() const {
     return next_due == never && !is_pushed() && (!activity || (activity->nothing_waits() && !activity->has_backfill()));
@@ -171,6 +186,8 @@ struct Entry {
   [[nodiscard]] bool spent() const { return retired || (owned() && done()); }
 
   [[nodiscard]] Progress progress() const;
+  /// A rule for each preset that the occurrence has, also if it is before `start`.
+  [[nodiscard]] std::vector<std::uint32_t> rules_of(Occurrence occurrence, Instant start) const;
 };
 static_assert(sizeof(Entry) <= 64, "a million jobs pay for every byte");
 

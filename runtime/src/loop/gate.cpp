@@ -52,8 +52,7 @@ Need Gate::need_of(const Wait& wait, std::string_view upstream) const {
   } else if (links.follows() && request.origin == Origin::request) {
     need.match = Need::Match::latest_run;
   } else if (const auto slot = links.follows() ? space_.jobs.find(upstream) : std::nullopt) {
-    const Links& theirs = space_.jobs[*slot].task().links();
-    if (same_name(links.leader, theirs.follows() ? theirs.leader : upstream)) need.match = Need::Match::same;
+    if (same_name(links.leader, space_.jobs[*slot].leader())) need.match = Need::Match::same;
   }
   return need;
 }
@@ -68,7 +67,7 @@ Gate::Upstream& Gate::with_news(std::string_view name) {
 void Gate::note(Slot slot, const RunRecord& record, bool is_claim) {
   Entry& entry = space_.jobs[slot];
   std::vector<RunSummary>& latest = entry.busy().latest;
-  const bool awaited = graph_.has_downstreams(entry.name());
+  const bool awaited = !graph_.downstreams(slot).empty();
   if (entry.owned() && (awaited || !latest.empty())) {
     const ProgressChange change(space_, slot);
     is_claim ? note_claim(latest, RunSummary::of(record), entry.schedule()) : note_end(latest, RunSummary::of(record));
@@ -82,14 +81,13 @@ void Gate::note(Slot slot, const RunRecord& record, bool is_claim) {
 void Gate::wake_others(std::string_view job) {
   const auto is_elsewhere = [this](Slot slot) { return !space_.jobs[slot].owned(); };
   if (space_.shared && std::ranges::any_of(graph_.downstreams(job), is_elsewhere)) {
-    space_.journal.open().batch.wakes_others = true;
+    space_.journal.batch().wakes_others = true;
   }
 }
 
 void Gate::stir(Slot slot) {
   const Entry& entry = space_.jobs[slot];
-  const bool exists = entry.binding && !entry.retired;
-  if (graph_.link(slot, exists ? entry.binding.task() : nullptr) && exists) {
+  if (graph_.link(slot) && entry.current()) {
     for (auto each = waits_.lower_bound({slot, 0}); each != waits_.end() && each->first.slot == slot; ++each) {
       Wait& wait = each->second;
       for (std::size_t index = 0; index < wait.results.size(); ++index) {
@@ -114,13 +112,12 @@ std::vector<Slot> Gate::waiting_jobs(std::size_t most) const {
 
 void Gate::poll() {
   for (const auto& [name, upstream] : upstreams_) {
-    const auto slot = space_.jobs.find(name);
-    if (!slot || !space_.jobs[*slot].owned()) with_news(name).stirred = true;
+    if (!space_.jobs.find_owned(name)) with_news(name).stirred = true;
   }
 }
 
 std::uint64_t Gate::look_up(std::string_view job, bool history) {
-  Batch& batch = space_.journal.open().batch;
+  Batch& batch = space_.journal.batch();
   if (std::exchange(lookups_in_, batch.sequence) != batch.sequence) lookups_.clear();
   const auto [place, is_new] = lookups_.try_emplace(std::string{job}, batch.lookups.size());
   if (is_new) batch.lookups.push_back({place->first});

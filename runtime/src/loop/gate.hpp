@@ -118,7 +118,7 @@ class Gate {
   void report(GateTicket ticket);
 
   Workspace& space_;
-  JobGraph graph_;
+  JobGraph graph_{space_.jobs};
   std::map<GateTicket, Wait> waits_;
   std::uint64_t tickets_ = 0;
   NameMap<Upstream> upstreams_;

@@ -7,7 +7,7 @@ namespace {
 
 /// A follower has the rules of its leader, and runs when that does.
 bool has_head(const Entry& entry, Cadence cadence) {
-  return entry.schedule().has_cadence(cadence) && !entry.task().links().follows();
+  return entry.schedule().has_cadence(cadence) && !entry.links().follows();
 }
 
 /// False if an edit has moved the job past the wait's end, or the clock has been put back to before its beginning.

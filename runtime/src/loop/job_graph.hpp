@@ -1,27 +1,29 @@
 // Which jobs are `after` which: all that this node knows, whoever owns them.
 #pragma once
 
-#include <memory>
 #include <set>
-#include <string_view>
 #include <unordered_map>
+#include <vector>
 
-#include "loop/entry.hpp"
-#include "sched/text/names.hpp"
+#include "loop/job_table.hpp"
 
 namespace sched::runtime {
 
 class JobGraph {
  public:
-  /// Takes the job's upstreams from its task. Null takes it out. False if nothing has changed.
-  bool link(Slot slot, const std::shared_ptr<const Task>& task);
+  explicit JobGraph(const JobTable& jobs) : jobs_(jobs) {}
+
+  /// Takes the job's upstreams from its task, or takes it out if it is gone. False if nothing has changed.
+  bool link(Slot slot);
 
   /// The jobs that name it in their `after`.
   [[nodiscard]] const std::set<Slot>& downstreams(std::string_view job) const;
-  [[nodiscard]] bool has_downstreams(std::string_view job) const { return downstreams_.contains(job); }
-  [[nodiscard]] bool empty() const { return downstreams_.empty(); }
+  [[nodiscard]] const std::set<Slot>& downstreams(Slot slot) const { return downstreams(jobs_[slot].name()); }
+  /// The job and all that are downstream of it, each after its upstreams.
+  [[nodiscard]] std::vector<Slot> chain_from(Slot first) const;
 
  private:
+  const JobTable& jobs_;
   std::unordered_map<Slot, Links> links_;
   NameMap<std::set<Slot>> downstreams_;
 };

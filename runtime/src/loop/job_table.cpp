@@ -29,6 +29,16 @@ std::optional<Slot> JobTable::find(std::string_view name) const {
   return found == by_name_.end() ? std::nullopt : std::optional{*found};
 }
 
+std::optional<Slot> JobTable::find_current(std::string_view name) const {
+  const auto slot = find(name);
+  return slot && (*this)[*slot].current() ? slot : std::nullopt;
+}
+
+std::optional<Slot> JobTable::find_owned(std::string_view name) const {
+  const auto slot = find(name);
+  return slot && (*this)[*slot].owned() ? slot : std::nullopt;
+}
+
 Slot JobTable::find_or_add(std::string_view name) {
   if (vacant_.empty()) {
     vacant_.push_back(Slot{extent()});
@@ -58,6 +68,18 @@ JobTable::Link& JobTable::edit_link(Slot slot) {
   const auto index = static_cast<std::size_t>(slot);
   if (index >= links_.size()) links_.resize(index + 1);
   return links_[index];
+}
+
+Slot JobTable::set_added(std::string_view name, BindingPtr binding, PackedJob text, bool one_off) {
+  const Slot slot = find_or_add(name);
+  Entry& entry = (*this)[slot];
+  entry.rename(name);
+  entry.rebind(std::move(binding));
+  entry.retired = false;
+  Link& link = edit_link(slot);
+  link.added = std::move(text);
+  link.one_off = one_off;
+  return slot;
 }
 
 void JobTable::set_ownership(Slot slot, Ownership ownership) {
@@ -100,12 +122,12 @@ void JobTable::plan_next(Slot slot) {
   set_due(slot, due == never && has_undecided_runs(entry) ? undecided : due);
 }
 
-std::optional<Slot> JobTable::earliest() {
+JobTable::Due JobTable::earliest() {
   while (!heap_.empty() && outdated(heap_.front())) {
     std::ranges::pop_heap(heap_, std::greater{});
     heap_.pop_back();
   }
-  return heap_.empty() ? std::nullopt : std::optional{heap_.front().slot};
+  return heap_.empty() ? Due{never} : heap_.front();
 }
 
 }  // namespace sched::runtime

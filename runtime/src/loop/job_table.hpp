@@ -20,8 +20,12 @@ class JobTable {
     JobId row{};
     PackedJob added;                 ///< None for a job of the plan.
     std::uint32_t awaited_load = 0;  ///< Rows that come before the answer to this load are out of date.
-
-    [[nodiscard]] bool is_one_off() const { return added && added.unpack().one_off; }
+    bool one_off = false;            ///< As in `added`.
+  };
+  struct Due {
+    Instant at;
+    Slot slot;
+    auto operator<=>(const Due&) const = default;
   };
 
   JobTable() = default;
@@ -40,12 +44,16 @@ class JobTable {
 
   void reserve(std::size_t jobs);
   [[nodiscard]] std::optional<Slot> find(std::string_view name) const;
+  [[nodiscard]] std::optional<Slot> find_current(std::string_view name) const;
+  [[nodiscard]] std::optional<Slot> find_owned(std::string_view name) const;
   /// The job of that name, or a vacant entry that now has the name.
   [[nodiscard]] Slot find_or_add(std::string_view name);
   void erase(Slot slot);
 
   [[nodiscard]] const Link& link(Slot slot) const;
   [[nodiscard]] Link& edit_link(Slot slot);
+  /// Makes the job of that name, or a new one, an added job.
+  Slot set_added(std::string_view name, BindingPtr binding, PackedJob text, bool one_off);
 
   /// A job that is not owned has no due time.
   void set_ownership(Slot slot, Ownership ownership);
@@ -55,18 +63,12 @@ class JobTable {
   void set_due(Slot slot, Instant due);
   /// Gives an owned job the due time that follows all that it has reached.
   void plan_next(Slot slot);
-  /// The job that is due first; among equals, the first in the table.
-  [[nodiscard]] std::optional<Slot> earliest();
+  /// The job that is due first; among equals, the first in the table. With none, the time is `never`.
+  [[nodiscard]] Due earliest();
   /// How many jobs have a next due time.
   [[nodiscard]] std::size_t live() const { return live_; }
 
  private:
-  struct Due {
-    Instant at;
-    Slot slot;
-    auto operator<=>(const Due&) const = default;
-  };
-
   /// Hashes and compares slots by their entries' names.
   struct ByName {
     using is_transparent = void;

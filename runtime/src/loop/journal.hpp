@@ -14,7 +14,7 @@ namespace sched::runtime {
 struct Acknowledgement {
   Respond respond;
   CommandResult result;
-  JobId row{};  ///< If set, it fails when this row's change is lost.
+  JobId row{};
 };
 
 /// A batch, and what depends on its commit.
@@ -49,6 +49,7 @@ class Journal {
     }
     return batches_.back();
   }
+  [[nodiscard]] Batch& batch() { return open().batch; }
 
   /// A store applies offers first, so one must not join what was meant to come before it: a retirement, a release
   /// or, if `row_may_be_there`, another offer or change of its own row. Nor may it join offers that
@@ -63,9 +64,9 @@ class Journal {
   }
 
   void retire(std::string_view name, Instant at) {
-    if (!open().batch.retired.empty() && open().batch.retired_at != at) seal();
-    open().batch.retired.emplace_back(name);
-    open().batch.retired_at = at;
+    if (!batch().retired.empty() && batch().retired_at != at) seal();
+    batch().retired.emplace_back(name);
+    batch().retired_at = at;
   }
 
   /// What is added from here on goes in a later batch.

@@ -30,9 +30,9 @@ std::pair<JobStatus, HeldBinding> status_of(const Agenda& agenda, Slot slot) {
                    .paused = entry.paused,
                    .added = static_cast<bool>(jobs.link(slot).added),
                    .paused_until = entry.paused_until(),
-                   .one_off = jobs.link(slot).is_one_off(),
+                   .one_off = jobs.link(slot).one_off,
                    .user = entry.task().scope->user};
-  if (entry.has_upstreams()) status.links = {entry.binding.task(), &entry.task().links()};
+  if (entry.has_upstreams()) status.links = {entry.binding.task(), &entry.links()};
   if (entry.anchors() != Anchors{}) status.timeline = std::make_shared<const Timeline>(entry.timeline());
   status.has_history = entry.records > 0;
   status.text = jobs.link(slot).added;
@@ -51,7 +51,7 @@ std::pair<JobStatus, HeldBinding> status_of(const Agenda& agenda, Slot slot) {
     }
     if (agenda.pools.waits(slot)) {
       status.waits_for = Obstacle::pool;
-      for (const Pool& pool : entry.task().links().pools) status.pools.push_back(pool.name);
+      for (const Pool& pool : entry.links().pools) status.pools.push_back(pool.name);
     }
     status.backfills = entry.activity->backfills;
   }
@@ -67,11 +67,11 @@ Loop::Loop(Reactor& reactor, Clock& clock, Store& store, Runner& runner, Setting
 
 Loop::~Loop() { driver_->detach(); }
 
-std::vector<std::string> Loop::load(Jobs jobs, Load how) { return driver_->load(std::move(jobs), how); }
+std::vector<std::string> Loop::load(Jobs jobs, Load how) { return driver_->loader().load(std::move(jobs), how); }
 
-void Loop::rezone(const std::shared_ptr<const ZoneDatabase>& zones) { driver_->rezone(zones); }
+void Loop::rezone(const std::shared_ptr<const ZoneDatabase>& zones) { driver_->loader().rezone(zones); }
 
-void Loop::recompile_added() { driver_->refresh_added(); }
+void Loop::recompile_added() { driver_->loader().recompile_added(); }
 
 void Loop::submit(Command command, std::function<void(CommandResult)> respond) {
   driver_->submit({.command = std::move(command), .respond = std::move(respond)});
@@ -79,21 +79,21 @@ void Loop::submit(Command command, std::function<void(CommandResult)> respond) {
 
 bool Loop::unload(const std::string& name) {
   bool found = false;
-  driver_->change([&](Agenda& agenda) { found = agenda.roster.unload(name); });
+  driver_->agenda().change([&](Agenda& agenda) { found = agenda.roster.unload(name); });
   return found;
 }
 
 void Loop::stop(Duration grace) { driver_->stop(grace); }
 
 bool Loop::idle() const {
-  return driver_->read([](const Agenda& agenda) { return agenda.idle(); });
+  return driver_->agenda().read([](const Agenda& agenda) { return agenda.idle(); });
 }
 
 std::vector<JobStatus> Loop::jobs(const std::function<bool(std::string_view)>& wanted) const {
   std::vector<JobStatus> all;
   std::vector<HeldBinding> bindings;
   if (!wanted) all.reserve(health().jobs);
-  driver_->each_slot([&](const Agenda& agenda, Slot slot) {
+  driver_->agenda().each_slot([&](const Agenda& agenda, Slot slot) {
     const Entry& entry = agenda.space.jobs[slot];
     if (!entry.owned() || (wanted && !wanted(entry.name()))) return;
     std::tie(all.emplace_back(), bindings.emplace_back()) = status_of(agenda, slot);
@@ -110,9 +110,9 @@ std::vector<JobStatus> Loop::jobs(const std::function<bool(std::string_view)>& w
 }
 
 std::optional<JobStatus> Loop::job(const std::string& name) const {
-  auto found = driver_->read([&](const Agenda& agenda) {
-    const auto slot = agenda.space.jobs.find(name);
-    return slot && agenda.space.jobs[*slot].owned() ? std::optional{status_of(agenda, *slot)} : std::nullopt;
+  auto found = driver_->agenda().read([&](const Agenda& agenda) {
+    const auto slot = agenda.space.jobs.find_owned(name);
+    return slot ? std::optional{status_of(agenda, *slot)} : std::nullopt;
   });
   if (!found) return std::nullopt;
   auto& [status, binding] = *found;
@@ -121,9 +121,9 @@ std::optional<JobStatus> Loop::job(const std::string& name) const {
 }
 
 std::optional<Job> Loop::definition(const std::string& name) const {
-  return driver_->read([&](const Agenda& agenda) -> std::optional<Job> {
-    const auto slot = agenda.space.jobs.find(name);
-    if (!slot || !agenda.space.jobs[*slot].binding || agenda.space.jobs[*slot].retired) return std::nullopt;
+  return driver_->agenda().read([&](const Agenda& agenda) -> std::optional<Job> {
+    const auto slot = agenda.space.jobs.find_current(name);
+    if (!slot) return std::nullopt;
     const Entry& entry = agenda.space.jobs[*slot];
     return Job{entry.name(), std::make_shared<const JobSpec>(entry.binding->spec)};
   });
@@ -136,19 +136,15 @@ std::shared_ptr<const Task> Loop::task(const std::string& job) const {
 
 std::vector<std::string> Loop::downstreams(const std::string& job) const {
   std::vector<std::string> names;
-  driver_->read([&](const Agenda& agenda) {
+  driver_->agenda().read([&](const Agenda& agenda) {
     for (const Slot slot : agenda.gate.graph().downstreams(job)) names.emplace_back(agenda.space.jobs[slot].name());
   });
   return names;
 }
 
 std::vector<RunRecord> Loop::going() const {
-  std::vector<std::pair<RunRecord, std::shared_ptr<LiveRun>>> runs;
-  driver_->read([&](const Agenda& agenda) {
-    agenda.runs.each_going({}, [&](const RunRecord& record, const auto& live) { runs.emplace_back(record, live); });
-  });
   std::vector<RunRecord> records;
-  for (auto& [record, live] : runs) {
+  for (auto& [record, live] : driver_->agenda().read([](const Agenda& agenda) { return agenda.runs.going(); })) {
     if (auto result = live->so_far(driver_->now(), false))
       records.emplace_back(std::move(record)).result = *std::move(result);
   }
@@ -156,23 +152,15 @@ std::vector<RunRecord> Loop::going() const {
 }
 
 std::shared_ptr<LiveRun> Loop::live_run(const std::string& job, std::uint64_t number) const {
-  std::shared_ptr<LiveRun> found;
-  driver_->read([&](const Agenda& agenda) {
-    const auto slot = agenda.space.jobs.find(job);
-    if (!slot) return;
-    agenda.runs.each_going(slot, [&](const RunRecord& record, const auto& live) {
-      if (record.number == number) found = live;
-    });
-  });
-  return found;
+  return driver_->agenda().read([&](const Agenda& agenda) { return agenda.runs.live_run(job, number); });
 }
 
 std::vector<PoolLoad> Loop::pools() const {
-  return driver_->read([](const Agenda& agenda) { return agenda.pools.demand(true).loads; });
+  return driver_->agenda().read([](const Agenda& agenda) { return agenda.pools.demand(true).loads; });
 }
 
 Health Loop::health() const {
-  return driver_->read([](const Agenda& agenda) { return agenda.health(); });
+  return driver_->agenda().read([](const Agenda& agenda) { return agenda.health(); });
 }
 
 }  // namespace sched::runtime

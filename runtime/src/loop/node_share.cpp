@@ -70,7 +70,7 @@ void NodeShare::take_over(Update& update) {
 
 /// The store reads the next rows while the compiler has the last, and no further ahead: they are large.
 void NodeShare::go_on() {
-  if (more_to_come_ && compiling_ < 3 && !space_.stopping) space_.journal.open().batch.renew = true;
+  if (more_to_come_ && compiling_ < 3 && !space_.stopping) space_.journal.batch().renew = true;
   started_ = started_ || ready();
 }
 
@@ -90,7 +90,7 @@ void NodeShare::take_compiled(AddedRows& rows) {
   if (rows.term != space_.journal.term()) return;
   Adoption adoption = begin_adoption();
   std::swap(adoption.binder, rows.binder);
-  for (auto& [row, text, binding, error] : rows.items) {
+  for (auto& [row, text, one_off, binding, error] : rows.items) {
     const std::string name = row.definition.name;
     if (is_outdated(row, space_.jobs.find(name), adoption)) continue;
     if (!binding) {
@@ -100,12 +100,8 @@ void NodeShare::take_compiled(AddedRows& rows) {
       unusable_.insert_or_assign(name, std::move(row));
       continue;
     }
-    const Slot slot = space_.jobs.find_or_add(name);
-    Entry& entry = space_.jobs[slot];
-    entry.rebind(std::move(binding));
-    entry.retired = false;
-    entry.starting = !started_;
-    space_.jobs.edit_link(slot).added = std::move(text);
+    const Slot slot = space_.jobs.set_added(name, std::move(binding), std::move(text), one_off);
+    space_.jobs[slot].starting = !started_;
     adopt(slot, std::move(row), adoption);
   }
   std::swap(adoption.binder, rows.binder);  // To be freed outside the lock.
@@ -115,7 +111,7 @@ void NodeShare::take_compiled(AddedRows& rows) {
 
 void NodeShare::adopt(std::optional<Slot> slot, JobRow row, Adoption& adoption) {
   if (!slot) {
-    if (space_.shared) space_.journal.open().batch.released.push_back(row.id);
+    if (space_.shared) space_.journal.batch().released.push_back(row.id);
     return;
   }
   Entry& entry = space_.jobs[*slot];
@@ -133,8 +129,7 @@ void NodeShare::adopt(std::optional<Slot> slot, JobRow row, Adoption& adoption) 
     space_.journal.open_for_offer(false).batch.offers.push_back({definition});
     supersede(row, std::move(definition));
   }
-  const Recurrence recurrence = entry.binding->spec.recurrence();
-  dispatcher_.resume(*slot, CarryOver::of(row, recurrence, restorer(adoption), dispatcher_.lateness(entry)),
+  dispatcher_.resume(*slot, CarryOver::of(row, entry.recurrence(), restorer(adoption), dispatcher_.lateness(entry)),
                      &row.progress, adoption.binder);
   if (added) space_.touched.push_back(*slot);
 }
@@ -147,7 +142,7 @@ void NodeShare::settle(const JobRow& row, Adoption& adoption) {
     change.records.emplace_back(record_of(row.id, row.definition.name, stretch)).number = ++carried.progress.records;
   }
   change.progress = std::move(carried.progress);
-  space_.journal.open().batch.changes.push_back(std::move(change));
+  space_.journal.batch().changes.push_back(std::move(change));
 }
 
 void NodeShare::report(std::vector<RunRecord> interrupted) {
@@ -172,7 +167,7 @@ void NodeShare::leave(Slot slot, const std::string& reason) {
   if (Entry& entry = space_.jobs[slot]; space_.shared && entry.owned() && !entry.quiet()) {
     entry.activity->left = entry.progress();
   }
-  dispatcher_.drop_waiting(slot, reason);
+  queues_.drop(slot, reason);
   space_.jobs.set_ownership(slot, Ownership::leaving);
   space_.stir(slot);
   space_.touched.push_back(slot);
@@ -198,7 +193,7 @@ void NodeShare::give_away(Update& update) {
     }
   });
   std::erase_if(unusable_, [&](const auto& kept) { return revoked.contains(kept.second.id); });
-  for (const JobId row : revoked) space_.journal.open().batch.released.push_back(row);
+  for (const JobId row : revoked) space_.journal.batch().released.push_back(row);
   surplus_ -= std::min(surplus_, going);
   if (surplus_ > 0) space_.jobs.each([&](Slot slot, const Entry&) { shed(slot); });
 }
@@ -211,27 +206,25 @@ void NodeShare::shed(Slot slot) {
     return;
   }
   --surplus_;
-  dispatcher_.queue_waiting(slot);
+  queues_.store(slot);
   leave(slot, "the job has moved to another node");
 }
 
 void NodeShare::tidy(Slot slot) {
   Entry& entry = space_.jobs[slot];
   if (!entry.binding || !entry.quiet()) return;
-  if (entry.activity) entry.activity->left.reset();
-  if (entry.activity && entry.activity->used.empty() && entry.activity->skips == 0 && !entry.activity->alerts &&
-      !entry.activity->anchors && !entry.paused_until() && entry.activity->latest.empty() &&
-      entry.activity->backfills.empty()) {
-    entry.activity.reset();
+  if (entry.activity) {
+    entry.activity->left.reset();
+    entry.activity->timeline.reset();
+    if (!entry.activity->has_progress()) entry.activity.reset();
   }
-  if (entry.activity) entry.activity->timeline.reset();
   const JobTable::Link& link = space_.jobs.link(slot);
   if (link.added && entry.owned() && entry.next_due != never && entry.next_due > space_.now() + folded_beyond) {
     entry.binding.fold(link.added);
   }
   const bool released = entry.ownership == Ownership::leaving;
   if (released) {
-    space_.journal.open().batch.released.push_back(link.row);
+    space_.journal.batch().released.push_back(link.row);
     space_.jobs.set_ownership(slot, Ownership::none);
   }
   // Whoever adopts an added job finds its text in the row.
@@ -246,11 +239,11 @@ void NodeShare::lose_lease() {
   unusable_.clear();
   surplus_ = 0;
   space_.jobs.each([&](Slot slot, const Entry&) {
-    dispatcher_.drop_waiting(slot, "this node lost its lease");
+    queues_.drop(slot, "this node lost its lease");
     space_.jobs.set_ownership(slot, Ownership::none);
   });
   ++space_.health.revision;
-  Batch& batch = space_.journal.open().batch;
+  Batch& batch = space_.journal.batch();
   batch.rejoin = batch.renew = true;
 }
 

@@ -13,8 +13,8 @@ namespace sched::runtime {
 
 class NodeShare {
  public:
-  NodeShare(Workspace& space, ActiveRuns& runs, Dispatcher& dispatcher)
-      : space_(space), runs_(runs), dispatcher_(dispatcher) {}
+  NodeShare(Workspace& space, ActiveRuns& runs, RunQueues& queues, Dispatcher& dispatcher)
+      : space_(space), runs_(runs), queues_(queues), dispatcher_(dispatcher) {}
 
   /// The rows of an answer under the present lease. Those of added jobs may go to the compiler first.
   void take_over(Update& update);
@@ -63,6 +63,7 @@ class NodeShare {
 
   Workspace& space_;
   ActiveRuns& runs_;
+  RunQueues& queues_;
   Dispatcher& dispatcher_;
   NameMap<JobRow> unusable_;
   std::size_t compiling_ = 0;

@@ -99,7 +99,7 @@ class Pairer {
                           .due = run.due,
                           .last_due = run.due,
                           .rule = run.rule,
-                          .origin = run.cause == Cause::trigger ? Origin::request : Origin::calendar});
+                          .origin = origin_of(run.cause)});
     }
     for (const RunSummary& run : waiting_) known_.push_back(&run);
     for (const RunSummary& run : upstream_.runs) {

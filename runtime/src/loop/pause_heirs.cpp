@@ -1,13 +1,10 @@
 #include "loop/pause_heirs.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <array>
 #include <map>
 #include <set>
 
-#include "loop/workspace.hpp"
 #include "sched/ast/print.hpp"
 
 namespace sched::runtime {
@@ -62,14 +59,6 @@ NameMap<InheritedPause> find_pause_heirs(const Jobs& plan,
     });
   }
   return heirs;
-}
-
-std::optional<InheritedPause> inherit_pause(const NameMap<InheritedPause>& heirs, std::string_view job, Instant now,
-                                            const Workspace& space) {
-  const auto heir = heirs.find(job);
-  if (heir == heirs.end() || heir->second.until.value_or(never) <= now) return std::nullopt;
-  space.say(Event::Kind::notice, fmt::format("'{}' stays paused, as it is '{}' edited", job, heir->second.from));
-  return heir->second;
 }
 
 }  // namespace sched::runtime

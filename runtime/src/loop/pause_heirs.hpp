@@ -28,10 +28,4 @@ struct InheritedPause {
 [[nodiscard]] NameMap<InheritedPause> find_pause_heirs(const Jobs& plan,
                                                        const std::function<std::vector<JobRow>(bool paused)>& rows);
 
-struct Workspace;
-
-/// The pause that the job inherits, unless that is over by `now`. The log hears of it.
-[[nodiscard]] std::optional<InheritedPause> inherit_pause(const NameMap<InheritedPause>& heirs, std::string_view job,
-                                                          Instant now, const Workspace& space);
-
 }  // namespace sched::runtime

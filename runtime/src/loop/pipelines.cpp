@@ -48,7 +48,7 @@ void Pipelines::settle() {
     for (const Slot slot : stirred) {
       gate_.stir(slot);
       const Entry& entry = space_.jobs[slot];
-      if (entry.owned() && entry.task().links().follows()) unaligned_[entry.task().links().leader].insert(slot);
+      if (entry.owned() && entry.links().follows()) unaligned_[entry.links().leader].insert(slot);
     }
     if (!stirred.empty()) align_followers();
     // Before the gate hears of the run's end, so that a run that is still waiting for it is not made twice.
@@ -90,10 +90,10 @@ void Pipelines::carry_on(const CarryOn& source) {
   std::set<std::pair<Slot, Instant>> seen{{source.slot, source.due}};
   for (std::size_t next = 0; next < steps.size(); ++next) {
     const Step from = steps[next];
-    for (const Slot slot : gate_.graph().downstreams(space_.jobs[from.slot].name())) {
+    for (const Slot slot : gate_.graph().downstreams(from.slot)) {
       const Entry& downstream = space_.jobs[slot];
-      if (!downstream.binding || downstream.retired) continue;
-      if (cause == Cause::schedule && !same_name(downstream.task().links().leader, entry.name())) continue;
+      if (!downstream.current()) continue;
+      if (cause == Cause::schedule && !same_name(downstream.links().leader, entry.name())) continue;
       for (const Step& step : steps_to(slot, from, backfilled)) {
         if (!seen.emplace(slot, step.due).second) continue;
         send(slot, {std::string{downstream.name()}, step.due, cause, step.reach.has_value()});
@@ -127,10 +127,8 @@ std::optional<Pipelines::Reach> Pipelines::reach_of_rerun(Slot slot, Instant due
 /// The runs of the job that waited for a run of one of its upstreams.
 std::vector<Pipelines::Step> Pipelines::steps_to(Slot slot, const Step& from, bool backfilled) const {
   const Entry& entry = space_.jobs[slot];
-  const Links& links = entry.task().links();
-  const Entry& upstream = space_.jobs[from.slot];
-  const Links& theirs = upstream.task().links();
-  const bool in_step = links.follows() && same_name(links.leader, theirs.follows() ? theirs.leader : upstream.name());
+  const Links& links = entry.links();
+  const bool in_step = links.follows() && same_name(links.leader, space_.jobs[from.slot].leader());
   std::vector<Step> steps;
   if (from.reach && !in_step && entry.schedule().has_fixed_due_times()) {
     const Instant until = std::min(from.reach->second - Duration{1}, space_.now());
@@ -147,9 +145,9 @@ std::vector<Pipelines::Step> Pipelines::steps_to(Slot slot, const Step& from, bo
 
 void Pipelines::send(Slot slot, CarriedRun run) {
   const bool owned = space_.jobs[slot].owned();
-  if (owned) dispatcher_.carry_to(slot, run);
+  if (owned) queues_.carry_to(slot, run);
   if (!space_.shared) return;
-  space_.journal.open().batch.carried.push_back(
+  space_.journal.batch().carried.push_back(
       {.row = owned ? space_.jobs.link(slot).row : JobId{}, .run = std::move(run)});
 }
 
@@ -160,29 +158,23 @@ void Pipelines::receive(const std::vector<InboxItem>& inbox) {
     for (const InboxItem& item : pending.batch.received) taken.insert(item.id);
   }
   for (const InboxItem& item : inbox) {
-    const auto slot = space_.jobs.find(item.run.job);
-    if (!slot || !space_.jobs[*slot].owned() || taken.contains(item.id)) continue;
-    if (space_.jobs[*slot].has_upstreams()) dispatcher_.carry_to(*slot, item.run);
-    space_.journal.open().batch.received.push_back(item);
+    const auto slot = space_.jobs.find_owned(item.run.job);
+    if (!slot || taken.contains(item.id)) continue;
+    if (space_.jobs[*slot].has_upstreams()) queues_.carry_to(*slot, item.run);
+    space_.journal.batch().received.push_back(item);
   }
 }
 
 /// The answers come with the claim's, and so before the run starts.
 void Pipelines::prepare_rerun(Slot source) {
-  if (!gate_.graph().has_downstreams(space_.jobs[source].name())) return;
+  if (gate_.graph().downstreams(source).empty()) return;
   pasts_.try_emplace(source);
   gate_.look_up(space_.jobs[source].name(), true);
+  if (!space_.shared) return;
   // The occurrences of another node's job depend on its start, which only its row has.
-  std::vector<Slot> slots{source};
-  std::set<Slot> seen;
-  while (space_.shared && !slots.empty()) {
-    const Entry& entry = space_.jobs[slots.back()];
-    slots.pop_back();
-    if (!entry.binding) continue;
-    if (!entry.owned() && !entry.task().links().follows()) gate_.look_up(entry.name());
-    for (const Slot slot : gate_.graph().downstreams(entry.name())) {
-      if (seen.insert(slot).second) slots.push_back(slot);
-    }
+  for (const Slot slot : gate_.graph().chain_from(source)) {
+    const Entry& entry = space_.jobs[slot];
+    if (entry.binding && !entry.owned() && !entry.links().follows()) gate_.look_up(entry.name());
   }
 }
 
@@ -216,21 +208,20 @@ void Pipelines::align_followers() {
   if (space_.journal.load_unanswered()) return;
   std::erase_if(unaligned_, [&](const auto& each) {
     const auto& [name, followers] = each;
-    const auto slot = space_.jobs.find(name);
-    if (slot && space_.jobs[*slot].owned()) {
+    if (const auto slot = space_.jobs.find_owned(name)) {
       const Progress leader = space_.jobs[*slot].progress();
       for (const Slot follower : followers) align(follower, leader);
       return true;
     }
     if (space_.shared) gate_.look_up(name);
-    return !space_.shared && (!slot || space_.jobs[*slot].retired);
+    return !space_.shared && !space_.jobs.find_current(name);
   });
 }
 
 /// The start gives `every 2 days` its phase, and the count ends `N times`.
 void Pipelines::align(Slot follower, const Progress& leader) {
   Entry& entry = space_.jobs[follower];
-  if (!entry.owned() || !entry.task().links().follows() || !entry.schedule().has_fixed_due_times()) return;
+  if (!entry.owned() || !entry.links().follows() || !entry.schedule().has_fixed_due_times()) return;
   const BindingPtr binding = Binder{}.move(entry.binding, leader.start);
   const Timeline timeline = binding->timeline(entry.name());
   const Instant horizon = entry.horizon();

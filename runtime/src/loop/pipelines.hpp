@@ -9,14 +9,13 @@
 #include <utility>
 #include <vector>
 
-#include "loop/dispatcher.hpp"
+#include "loop/run_queues.hpp"
 
 namespace sched::runtime {
 
 class Pipelines {
  public:
-  Pipelines(Workspace& space, Gate& gate, Dispatcher& dispatcher)
-      : space_(space), gate_(gate), dispatcher_(dispatcher) {}
+  Pipelines(Workspace& space, Gate& gate, RunQueues& queues) : space_(space), gate_(gate), queues_(queues) {}
 
   /// Passes news around until no run at the gate can be decided.
   void settle();
@@ -52,7 +51,7 @@ class Pipelines {
 
   Workspace& space_;
   Gate& gate_;
-  Dispatcher& dispatcher_;
+  RunQueues& queues_;
   NameMap<std::set<Slot>> unaligned_;  ///< Followers, by leader.
   std::map<Slot, Past> pasts_;         ///< Of the jobs with downstreams that have been rerun.
 };

@@ -19,7 +19,7 @@ std::string line_key(const PlaceRequest& request) {
 
 PlaceId Pools::ask(Grantee grantee, Instant due, std::vector<std::uint32_t> backfill_limits) {
   const PlaceId id{++last_id_};
-  const std::vector<Pool>& pools = space_.jobs[grantee.slot].task().links().pools;
+  const std::vector<Pool>& pools = space_.jobs[grantee.slot].links().pools;
   join_line(places_[id] = {grantee, {id, due, pools, std::move(backfill_limits)}});
   return id;
 }
@@ -58,7 +58,7 @@ void Pools::count(const Place& place, bool joins) {
 }
 
 bool Pools::pass(Slot slot, Instant due, bool at_once) {
-  if (space_.jobs[slot].task().links().pools.empty()) return true;
+  if (space_.jobs[slot].links().pools.empty()) return true;
   PlaceId& id = fronts_[slot];
   if (id != PlaceId{} && places_.at(id).request.due != due) release(id);
   if (id == PlaceId{}) id = ask({slot}, due);
@@ -103,7 +103,7 @@ void Pools::follow_plan() {
   for (auto& [id, place] : places_) {
     const Entry& entry = space_.jobs[place.grantee.slot];
     if (!entry.binding) continue;
-    const std::vector<Pool>& pools = entry.task().links().pools;
+    const std::vector<Pool>& pools = entry.links().pools;
     if (place.held) {
       for (const Pool& pool : pools) {
         if (const auto load = loads_.find(pool.name); load != loads_.end()) load->second.pool = pool;
@@ -115,7 +115,7 @@ void Pools::follow_plan() {
   for (const PlaceId id : outdated) {
     Place& place = places_.at(id);
     leave_line(place);
-    place.request.pools = space_.jobs[place.grantee.slot].task().links().pools;
+    place.request.pools = space_.jobs[place.grantee.slot].links().pools;
     if (place.request.is_backfill()) place.request.backfill_limits.assign(place.request.pools.size(), 1);
     join_line(place);
     answer_outdated_ = asking_;
@@ -157,7 +157,7 @@ std::vector<Pools::Grantee> Pools::give_out() {
   changed_ = false;
   if (space_.shared) {
     asking_ = true;
-    space_.journal.open().batch.places = demand(true);
+    space_.journal.batch().places = demand(true);
     return {};
   }
   if (lines_.empty()) return {};

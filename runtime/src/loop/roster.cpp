@@ -49,6 +49,14 @@ void Roster::say_displaced(std::string_view name) const {
              fmt::format("the plan's job '{}' takes the place of the added job of that name", name));
 }
 
+std::optional<InheritedPause> Roster::inherit_pause(const NameMap<InheritedPause>& heirs, std::string_view job,
+                                                    Instant now) const {
+  const auto heir = heirs.find(job);
+  if (heir == heirs.end() || heir->second.until.value_or(never) <= now) return std::nullopt;
+  space_.say(Event::Kind::notice, fmt::format("'{}' stays paused, as it is '{}' edited", job, heir->second.from));
+  return heir->second;
+}
+
 /// Makes way for the plan's job if the slot's name is an added job's, and returns whether it was.
 bool Roster::displace_added(Slot slot, Instant at) {
   const Entry& entry = space_.jobs[slot];
@@ -85,14 +93,14 @@ void Roster::take(Loading& loading, Job& job) {
 /// For a job whose progress is not at hand, or is to start over.
 void Roster::begin(Loading& loading, Slot slot, const Job& job, bool restart) {
   Entry& entry = space_.jobs[slot];
-  const bool brings_row = restart || !entry.binding || entry.retired;
+  const bool brings_row = restart || !entry.current();
   const bool held = entry.ownership != Ownership::none;
   if (entry.owned()) dispatcher_.close(slot, loading.now);
   entry.starting = entry.starting || loading.number == 1 || loading.how == Loop::Load::add;
   entry.retired = false;
   entry.rebind(loading.binder.bind(job, loading.now));
   space_.stir(slot);
-  const auto pause = inherit_pause(loading.pause_heirs, job.name, loading.now, space_);
+  const auto pause = inherit_pause(loading.pause_heirs, job.name, loading.now);
   const bool paused = pause.has_value();
   const std::optional<Instant> until = paused ? pause->until : std::nullopt;
   if (!space_.durable) return dispatcher_.start(slot, loading.binder.first_due(entry.binding, job.name), paused, until);
@@ -113,11 +121,10 @@ void Roster::redefine(Slot slot, BindingPtr binding, Binder& binder) {
     return space_.stir(slot);
   }
   const Instant at = space_.now();
-  dispatcher_.bring_up_to(slot, at);
-  dispatcher_.queue_waiting(slot);
+  dispatcher_.prepare_edit(slot, at);
   const JobTable::Link& link = space_.jobs.link(slot);
   if (link.row != JobId{}) {
-    const bool changed = entry.activity && entry.activity->change_batch == space_.journal.open().batch.sequence;
+    const bool changed = entry.activity && entry.activity->change_batch == space_.journal.batch().sequence;
     const Definition definition{std::string{entry.name()}, binder.timing(binding), link.added, at};
     space_.journal.open_for_offer(changed).batch.offers.push_back({.definition = definition, .reread = space_.shared});
   }
@@ -129,7 +136,7 @@ void Roster::redefine(Slot slot, BindingPtr binding, Binder& binder) {
   }
   CarryOver carried{entry.progress()};
   if (entry.retired) carried.skip(entry.timeline(), at, Cause::removed);
-  carried.edit(entry.name(), entry.binding->spec.recurrence(), binding->spec.recurrence(), at);
+  carried.edit(entry.name(), entry.recurrence(), binding->spec.recurrence(), at);
   const ProgressChange change(space_, slot);
   entry.retired = false;
   entry.rebind(std::move(binding));
@@ -138,7 +145,7 @@ void Roster::redefine(Slot slot, BindingPtr binding, Binder& binder) {
 
 void Roster::review(Loading& loading, Slot slot) {
   const Entry& entry = space_.jobs[slot];
-  if (loading.named[static_cast<std::size_t>(slot)] || !entry.binding || entry.retired) return;
+  if (loading.named[static_cast<std::size_t>(slot)] || !entry.current()) return;
   if (space_.jobs.link(slot).added) return;
   loading.outgoing.push_back(entry.binding);
   retire(slot, loading.now);
@@ -159,8 +166,8 @@ PendingBatch& Roster::end_load(Loading& loading) {
 }
 
 void Roster::recompiled(std::string_view name, const PackedJob& text, BindingPtr binding) {
-  const auto slot = space_.jobs.find(name);
-  if (!slot || !space_.jobs.link(*slot).added.shares(text) || space_.jobs[*slot].retired) return;
+  const auto slot = space_.jobs.find_current(name);
+  if (!slot || !space_.jobs.link(*slot).added.shares(text)) return;
   Entry& entry = space_.jobs[*slot];
   Binder binder;
   binding = binder.move(binding, entry.binding.start());
@@ -176,16 +183,11 @@ void Roster::add(std::span<Addition* const> additions, bool replace) {
   for (Addition* addition : additions) {
     const Instant at = addition->binding->start;
     share_.drop_unusable(addition->name);
-    const Slot slot = space_.jobs.find_or_add(addition->name);
-    Entry& entry = space_.jobs[slot];
-    if (entry.binding) {
+    if (const auto known = space_.jobs.find(addition->name)) {
       any_known = true;
-      dispatcher_.close(slot, at);
+      dispatcher_.close(*known, at);
     }
-    entry.rename(addition->name);
-    entry.rebind(addition->binding);
-    entry.retired = false;
-    space_.jobs.edit_link(slot).added = addition->text;
+    const Slot slot = space_.jobs.set_added(addition->name, addition->binding, addition->text, addition->one_off);
     space_.jobs.set_ownership(slot, Ownership::none);
     offers.push_back(
         {{addition->name, addition->timing, addition->text, at}, replace ? Offer::Mode::restart : Offer::Mode::create});
@@ -211,8 +213,8 @@ void Roster::retire(Slot slot, Instant at) {
 }
 
 bool Roster::unload(const std::string& name) {
-  const auto slot = space_.jobs.find(name);
-  if (!slot || space_.jobs[*slot].retired) return false;
+  const auto slot = space_.jobs.find_current(name);
+  if (!slot) return false;
   const bool had_runs_left = !space_.jobs[*slot].spent();
   if (space_.durable) unloaded_.insert(name);
   retire(*slot, space_.now());
@@ -220,16 +222,11 @@ bool Roster::unload(const std::string& name) {
 }
 
 void Roster::rezone(Rezoning& rezoning, Slot slot) {
-  Entry& entry = space_.jobs[slot];
-  if (!entry.binding) return;
-  const Instant at = space_.now();
-  if (!entry.paused) dispatcher_.bring_up_to(slot, at);
-  dispatcher_.queue_waiting(slot);
-  const BindingPtr old = entry.binding;
-  auto& schedule = rezoning.schedules[old->spec.schedule];
-  if (!schedule) schedule = old->spec.schedule->with_zones(rezoning.zones);
-  entry.rebind(rezoning.binder.bind({schedule, old->spec.task}, old->start, old->use_count() > 2));
-  dispatcher_.follow_zone(slot, *old, at);
+  if (!space_.jobs[slot].binding) return;
+  const Binding& old = *space_.jobs[slot].binding;
+  auto& schedule = rezoning.schedules[old.spec.schedule];
+  if (!schedule) schedule = old.spec.schedule->with_zones(rezoning.zones);
+  dispatcher_.rezone(slot, rezoning.binder.bind({schedule, old.spec.task}, old.start, old.use_count() > 1));
 }
 
 void Roster::note_finished(Slot slot) {

@@ -49,6 +49,9 @@ class Roster {
   /// Returns the batch that has its offers.
   PendingBatch& end_load(Loading& loading);
   [[nodiscard]] bool loading() const { return loading_; }
+  /// The pause that the job inherits, unless that is over by `now`. The log hears of it.
+  [[nodiscard]] std::optional<InheritedPause> inherit_pause(const NameMap<InheritedPause>& heirs, std::string_view job,
+                                                            Instant now) const;
 
   /// Gives an added job what its text compiles to under the plan's new sets and functions.
   void recompiled(std::string_view name, const PackedJob& text, BindingPtr binding);

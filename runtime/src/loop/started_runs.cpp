@@ -14,18 +14,26 @@ constexpr const char* shutdown_reason = "the scheduler was stopped";
 
 void StartedRuns::start(Ticket ticket, RunRequest request) {
   const bool is_hook = request.hook.has_value();
-  request.on_rest = [this, ticket](RunRequest::Rest rest) { handlers_.rest(ticket, rest); };
-  if (request.live && handlers_.checkpoint) {
+  request.on_rest = [this, ticket](RunRequest::Rest rest) {
+    agenda_.change([&](Agenda& agenda) {
+      rest == RunRequest::Rest::begins ? agenda.runs.rest(ticket) : agenda.runs.wake(ticket);
+    });
+  };
+  if (request.live && checkpoints_) {
     request.on_progress = [this, ticket] {
       changed_.push_back(ticket);
       plan_checkpoint();
     };
   }
-  request.on_overdue = [this, ticket](RunResult so_far) { handlers_.overdue(ticket, std::move(so_far)); };
+  request.on_overdue = [this, ticket](RunResult so_far) {
+    agenda_.change([&](Agenda& agenda) { agenda.runs.overdue(ticket, std::move(so_far)); });
+  };
   Started& started = runs_[ticket];
-  started.run = runner_.start(std::move(request), [this, ticket](RunResult result) {
+  started.run = runner_.start(std::move(request), [this, ticket, is_hook](RunResult result) {
     const auto finished = runs_.extract(ticket);
-    handlers_.ended(ticket, std::move(result));
+    agenda_.change([&](Agenda& agenda) {
+      is_hook ? agenda.hooks.ended(ticket, std::move(result)) : agenda.runs.ended(ticket, std::move(result));
+    });
   });
   if (!overtime_) return;
   started.deadline = clock_.after(is_hook ? last_hook_timeout : Duration{},
@@ -37,7 +45,7 @@ void StartedRuns::plan_checkpoint() {
   checkpoint_ = clock_.after(checkpoint_interval, [this] {
     StartedRuns& self = *this;
     self.checkpoint_.reset();
-    self.handlers_.checkpoint(self.changed_);
+    self.agenda_.change([&self](Agenda& agenda) { agenda.runs.checkpoint(self.changed_); });
     self.plan_checkpoint();
   });
 }

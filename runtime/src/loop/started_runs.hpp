@@ -2,27 +2,19 @@
 #pragma once
 
 #include <deque>
-#include <functional>
 #include <memory>
 #include <unordered_map>
 
-#include "loop/workspace.hpp"
+#include "loop/shared_agenda.hpp"
 
 namespace sched::runtime {
 
 /// Lives on the reactor.
 class StartedRuns {
  public:
-  struct Handlers {
-    std::function<void(Ticket, RunResult)> ended;
-    std::function<void(Ticket, RunRequest::Rest)> rest;
-    std::function<void(Ticket, RunResult)> overdue;
-    /// Takes runs that have changed out of the list, a second after the first of them did. It may be empty.
-    std::function<void(std::deque<Ticket>&)> checkpoint;
-  };
-
-  StartedRuns(Clock& clock, Runner& runner, Handlers handlers)
-      : clock_(clock), runner_(runner), handlers_(std::move(handlers)) {}
+  /// With `checkpoints`, how far a run has come is stored a second after it has changed.
+  StartedRuns(SharedAgenda& agenda, Clock& clock, Runner& runner, bool checkpoints)
+      : agenda_(agenda), clock_(clock), runner_(runner), checkpoints_(checkpoints) {}
 
   void start(Ticket ticket, RunRequest request);
   /// Does nothing if the run has ended.
@@ -40,9 +32,10 @@ class StartedRuns {
   void end_grace();
   void plan_checkpoint();
 
+  SharedAgenda& agenda_;
   Clock& clock_;
   Runner& runner_;
-  const Handlers handlers_;
+  const bool checkpoints_;
   std::unordered_map<Ticket, Started> runs_;
   std::unique_ptr<Timer> grace_;
   std::deque<Ticket> changed_;

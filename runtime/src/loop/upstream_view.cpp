@@ -9,8 +9,8 @@ namespace sched::runtime {
 UpstreamView::UpstreamView(const Workspace& space, const std::string& name, std::vector<RunSummary> ended,
                            const LookupResult* found)
     : name_(name) {
-  const auto slot = space.jobs.find(name);
-  const Entry* entry = slot && !space.jobs[*slot].retired ? &space.jobs[*slot] : nullptr;
+  const auto slot = space.jobs.find_current(name);
+  const Entry* entry = slot ? &space.jobs[*slot] : nullptr;
   if (entry == nullptr || !entry->owned()) {
     remote_ = space.shared;
     if (remote_ && found != nullptr) read_row(space, entry, *found);
@@ -40,7 +40,7 @@ void UpstreamView::read_row(const Workspace& space, const Entry* entry, const Lo
   if (row.progress.hash != timing.hash) return;
   const Recurrence recurrence =
       entry != nullptr && entry->binding->hash() == timing.hash
-          ? entry->binding->spec.recurrence()
+          ? entry->recurrence()
           : Recurrence{space.settings.restore(timing), timing.jitter, row.progress.jitter_seed};
   if (!recurrence.schedule) return;
   const Progress& progress = row.progress;

@@ -26,7 +26,7 @@ void ProgressChange::expect(Progress stored) const {
 }
 
 void ProgressChange::record(RunRecord record) const {
-  (batch_ != nullptr ? change().records : space_.journal.open().batch.records).push_back(std::move(record));
+  (batch_ != nullptr ? change().records : space_.journal.batch().records).push_back(std::move(record));
 }
 
 }  // namespace sched::runtime

@@ -17,7 +17,8 @@ namespace sched::runtime {
 struct AddedRows {
   struct Item {
     JobRow row;
-    PackedJob text;      ///< The row's, in today's language.
+    PackedJob text;  ///< The row's, in today's language.
+    bool one_off = false;
     BindingPtr binding;  ///< Null if it has an error.
     std::string error;
   };
@@ -69,12 +70,14 @@ struct Workspace {
   std::vector<Slot> stirred;
   std::vector<CarryOn> carries;
   std::optional<Instant> started;  ///< When the first job of the latest load was started up.
+  std::uint64_t tickets = 0;
 
   /// Tells the gate of a change to a job that has no record: to its definition, owner or pause, or to what it owes.
   void stir(Slot slot) {
     has_pipelines = has_pipelines || jobs[slot].has_upstreams();
     if (has_pipelines) stirred.push_back(slot);
   }
+  [[nodiscard]] Ticket next_ticket() { return Ticket{++tickets}; }
   [[nodiscard]] Instant now() const { return std::chrono::floor<Duration>(clock.now()); }
   /// The same for all the jobs of a load, so that their runs at startup pair with each other.
   [[nodiscard]] Instant startup() {
@@ -84,10 +87,16 @@ struct Workspace {
   void say(Event::Kind kind, std::string_view message) const {
     if (settings.log) settings.log({.kind = kind, .at = clock.now(), .message = message});
   }
-  void fail(Respond respond, std::string message, std::string_view job = {}) {
-    if (!respond) return;
-    CommandResult result{CommandResult::Status::failed, std::move(message), {}, std::string{job}};
-    effects.responses.emplace_back(std::move(respond), std::move(result));
+  void respond(Respond to, CommandResult result) {
+    if (to) effects.responses.emplace_back(std::move(to), std::move(result));
+  }
+  void fail(Respond to, std::string message, std::string_view job = {}) {
+    respond(std::move(to),
+            {.status = CommandResult::Status::failed, .message = std::move(message), .job = std::string{job}});
+  }
+  /// Responds once all that has been done so far is stored. With a `row`, it fails if that row's change is lost.
+  void acknowledge(Respond to, CommandResult result, JobId row = {}) {
+    journal.open().acknowledgements.push_back({std::move(to), std::move(result), row});
   }
   /// What a store is told of a job.
   [[nodiscard]] Definition definition(Slot slot, Binder& binder, Instant since) const {

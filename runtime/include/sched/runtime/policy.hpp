@@ -67,6 +67,8 @@ struct Lateness {
 
   /// Whether the latest occurrence of this rule still runs.
   [[nodiscard]] bool runs(const Schedule& schedule, const Occurrence& occurrence) const;
+  /// The same for one that was claimed in time, and that a failing store has held up. The job is next due at `next`.
+  [[nodiscard]] bool still_runs(const Schedule& schedule, const Occurrence& occurrence, Instant next) const;
 };
 
 /// What becomes of the occurrences in (after, until], in order. The work is bounded, however many there are.
@@ -75,8 +77,5 @@ struct Lateness {
 
 /// Whether a job takes the clock's `now` as a correction and resumes from it. One-offs never do.
 [[nodiscard]] bool resumes_from(Instant now, const JobSpec& job, Instant last_due);
-
-/// The rules that run when the scheduler starts.
-[[nodiscard]] std::vector<std::uint32_t> startup_rules(const Schedule& schedule);
 
 }  // namespace sched::runtime::policy

@@ -63,6 +63,11 @@ inline constexpr int cause_count = static_cast<int>(Cause::backfill) + 1;
 /// What asked for a run. Unlike the cause, it stays the same when the run is skipped. Stored by number.
 enum class Origin : std::uint8_t { calendar, request, backfill };
 
+/// Of a run that is queued, which no backfill's is.
+[[nodiscard]] constexpr Origin origin_of(Cause cause) {
+  return cause == Cause::trigger ? Origin::request : Origin::calendar;
+}
+
 struct StepRecord {
   std::string step;  ///< Redacted.
   std::uint32_t attempt = 1;

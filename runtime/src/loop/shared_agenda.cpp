@@ -1,0 +1,36 @@
+#include "loop/shared_agenda.hpp"
+
+#include <algorithm>
+#include <thread>
+
+namespace sched::runtime {
+
+void SharedAgenda::handle(Submission submission) {
+  change([&](Agenda& agenda) { agenda.commands.handle(std::move(submission)); });
+}
+
+void SharedAgenda::respond(Respond respond, CommandResult result) {
+  change([&](Agenda& agenda) { agenda.space.respond(std::move(respond), std::move(result)); });
+}
+
+void SharedAgenda::in_slices(std::size_t first, std::size_t end,
+                             const std::function<void(Agenda&, std::size_t)>& visit) {
+  constexpr std::size_t slice = 128;
+  for (std::size_t index = first; index < end;) {
+    // A mutex is not fair: taken again at once, it could keep the reactor out for the whole load.
+    while (waiting_ > 0) std::this_thread::yield();
+    const std::scoped_lock lock(mutex_);
+    for (const std::size_t stop = std::min(end, index + slice); index < stop; ++index) visit(agenda_, index);
+    agenda_.settle();
+  }
+}
+
+void SharedAgenda::each_slot(const std::function<void(Agenda&, Slot)>& visit) {
+  in_slices(0, slots(), [&](Agenda& agenda, std::size_t index) { visit(agenda, static_cast<Slot>(index)); });
+}
+
+std::size_t SharedAgenda::slots() {
+  return read([](const Agenda& agenda) { return agenda.space.jobs.extent(); });
+}
+
+}  // namespace sched::runtime
