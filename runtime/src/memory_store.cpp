@@ -95,7 +95,7 @@ class MemoryStore final : public Store, StoreReader {
       result = take_offer(entry->row, offer, update);
     } else {
       const JobId id{++last_id_};
-      entry = &entries_.emplace_hint(entries_.end(), id, Entry{{id, definition, first_progress(definition)}})->second;
+      entry = &entries_.emplace_hint(entries_.end(), id, Entry{first_row(id, offer)})->second;
     }
     if (result == Offered::refused) return;
     if (ownership_.take(entry->row.id, result)) handed.insert(entry->row.id);

@@ -86,10 +86,7 @@ void Connection::take(const runtime::Offer& offer, std::vector<Row*>& reread, Up
   const runtime::Definition& definition = offer.definition;
   const auto [found, is_new] = database_.rows_.try_emplace(definition.name);
   Row& row = found->second;
-  if (is_new) {
-    row.job = {JobId{std::ssize(database_.rows_)}, definition, runtime::first_progress(definition)};
-    row.job.progress.paused = offer.paused;
-  }
+  if (is_new) row.job = runtime::first_row(JobId{std::ssize(database_.rows_)}, offer);
   const auto offered = is_new ? runtime::Offered::restarted : take_offer(row.job, offer, update);
   if (offered == runtime::Offered::refused) return;
   if (offered == runtime::Offered::restarted) ++row.generation;

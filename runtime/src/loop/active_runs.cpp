@@ -57,9 +57,10 @@ void ActiveRuns::claim(Slot slot, Pending pending) {
     change.record(std::move(record));
   }
   if (run.carry == Carry::all) space_.carries.push_back({slot, stretch.first, CarryOn::Kind::claim});
-  if (pending.origin == Origin::calendar && !entry.schedule().has_fixed_due_times() && !entry.links().follows()) {
-    // A run at startup is queued, and may be claimed before its followers are loaded.
-    if (space_.has_pipelines || pending.rule) space_.carries.push_back({slot, stretch.last, CarryOn::Kind::occurrence});
+  // A run at startup is queued, and may be claimed before its followers are loaded.
+  const bool may_lead = (space_.has_pipelines || pending.rule) && pending.origin == Origin::calendar;
+  if (may_lead && !entry.links().follows() && !entry.schedule().has_fixed_due_times()) {
+    space_.carries.push_back({slot, stretch.last, CarryOn::Kind::occurrence});
   }
   if (runs && run.backfill) {
     ++activity.backfilling;

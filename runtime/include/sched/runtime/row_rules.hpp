@@ -20,6 +20,14 @@ inline constexpr std::chrono::days kept_retired_planned{400};
   return {.hash = definition.timing->hash, .start = definition.since, .last_due = definition.since, .records = records};
 }
 
+/// The row that an offer makes if its name has none.
+[[nodiscard]] inline JobRow first_row(JobId id, const Offer& offer) {
+  JobRow row{id, offer.definition, first_progress(offer.definition)};
+  row.progress.paused = offer.paused;
+  row.progress.paused_until = offer.paused_until;
+  return row;
+}
+
 /// The epochs that the row's progress has not yet been carried through.
 [[nodiscard]] inline std::span<const Epoch> open_epochs(const JobRow& row) {
   const Progress& progress = row.progress;
