@@ -1,7 +1,10 @@
 // Schedulers on one manual clock and one fake database, whose runs take as long as the test says.
 #pragma once
 
+#include <fmt/format.h>
+
 #include <algorithm>
+#include <array>
 #include <asio/io_context.hpp>
 #include <cstdint>
 #include <cstdlib>
@@ -67,7 +70,53 @@ class Cluster final : runtime::Runner {
     ast::Params params;
   };
 
-  explicit Cluster(FakeDatabase::Kind kind) : database(kind, clock) {}
+  explicit Cluster(FakeDatabase::Kind kind)
+      : database(kind, clock), nodes(kind == FakeDatabase::Kind::shared ? 3 : 1) {}
+  /// With the kind of store that a history of this seed has.
+  explicit Cluster(std::uint32_t seed)
+      : Cluster(seed % 8 == 0   ? FakeDatabase::Kind::memory
+                : seed % 8 <= 2 ? FakeDatabase::Kind::file
+                                : FakeDatabase::Kind::shared) {}
+
+  /// Adds to the story of a history.
+  void note(const std::string& event) { events += fmt::format("{} ms: {}\n", (now() - midnight).count(), event); }
+
+  /// A load takes effect at once, so it is made only if the node is able to commit.
+  bool load(std::size_t index, const std::string& plan) {
+    Node& node = *nodes[index];
+    if (node.store.cut_off() || node.store.loses_answer || node.loop.health().store_failure) return false;
+    note(fmt::format("node {} loads\n{}", index, plan));
+    node.loop.load(jobs_of(plan), runtime::Loop::Load::replace);
+    clock.settle();
+    return true;
+  }
+
+  /// In one of four ways. State in memory would not outlast it, and is spared.
+  void harm(std::size_t index, std::size_t how, Duration grace) {
+    auto& node = nodes[index];
+    if (!node || database.kind == FakeDatabase::Kind::memory) return;
+    note(fmt::format("node {} {}", index,
+                     std::array{"crashes", "stops", "is cut off, or back", "loses an answer"}.at(how)));
+    if (how == 1) {
+      node->loop.stop(grace);
+      clock.advance(grace + std::chrono::seconds{1});
+    }
+    if (how <= 1) node.reset();
+    if (how == 2) node->store.set_cut_off(!node->store.cut_off());
+    if (how == 3) node->store.loses_answer = true;
+  }
+
+  void reconnect() {
+    for (const auto& node : nodes) {
+      if (node) node->store.set_cut_off(false);
+    }
+  }
+
+  /// Null if none of `nodes` has the job.
+  [[nodiscard]] Node* owner(const std::string& job) const {
+    const auto found = std::ranges::find_if(nodes, [&](const auto& node) { return node && node->loop.job(job); });
+    return found == nodes.end() ? nullptr : found->get();
+  }
 
   [[nodiscard]] Instant now() const { return std::chrono::floor<Duration>(clock.now()); }
 
@@ -93,6 +142,8 @@ class Cluster final : runtime::Runner {
   std::function<runtime::Outcome()> run_outcome = [] { return runtime::Outcome::ok; };
   std::vector<Start> starts;
   std::list<FakeRun*> going;
+  std::string events;
+  std::vector<std::unique_ptr<Node>> nodes;  ///< For a seeded history. One that is down is null.
 };
 
 }  // namespace sched::testing

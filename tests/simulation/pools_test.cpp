@@ -1,7 +1,6 @@
 // Pools and backfills through seeded histories of crashes, stops, lost leases and edits.
 // There are a tenth of SCHED_HISTORIES, and SCHED_SEED is the first.
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <array>
 #include <map>
@@ -21,12 +20,7 @@ using Status = runtime::CommandResult::Status;
 class PoolHistory {
  public:
   explicit PoolHistory(std::uint32_t seed)
-      : random_(seed),
-        cluster_(seed % 8 == 0   ? FakeDatabase::Kind::memory
-                 : seed % 8 <= 2 ? FakeDatabase::Kind::file
-                                 : FakeDatabase::Kind::shared),
-        nodes_(cluster_.database.kind == FakeDatabase::Kind::shared ? 3 : 1),
-        sizes_{{"db", 1 + below(3)}, {"disk", 1 + below(2)}} {}
+      : random_(seed), cluster_(seed), sizes_{{"db", 1 + below(3)}, {"disk", 1 + below(2)}} {}
 
   /// The first broken promise, or nothing.
   std::string play() {
@@ -39,53 +33,43 @@ class PoolHistory {
       return brief ? 0s : std::array{0s, 1s, 2s, 5s}.at(below(4));
     };
     cluster_.clock.advance(500ms);
-    for (std::size_t node = 0; node < nodes_.size(); ++node) reload(node);
+    for (std::size_t node = 0; node < cluster_.nodes.size(); ++node) reload(node);
     for (int event = 0; event < 12; ++event) {
       cluster_.clock.advance(std::array{0s, 1s, 3s, 9s}.at(below(4)) + 1ms);
-      happen(below(nodes_.size()));
+      happen(below(cluster_.nodes.size()));
       cluster_.clock.settle();
     }
     cluster_.run_length = [this] {
       check_sizes();
       return 0s;
     };
-    for (auto& node : nodes_) {
-      if (node) node->store.set_cut_off(false);
-    }
+    cluster_.reconnect();
     cluster_.clock.advance(15s);
-    for (std::size_t node = 0; node < nodes_.size(); ++node) reload(node);
+    for (std::size_t node = 0; node < cluster_.nodes.size(); ++node) reload(node);
     cluster_.clock.advance(30s);
     check_records();
-    return fault_.empty() ? fault_ : fmt::format("{}\n{}", fault_, fmt::join(events_, "\n"));
+    return fault_.empty() ? fault_ : fault_ + '\n' + cluster_.events;
   }
 
  private:
   std::size_t below(std::size_t bound) { return random_() % bound; }
-  void note(const std::string& event) {
-    events_.push_back(fmt::format("{} ms: {}", (cluster_.now() - Cluster::midnight).count(), event));
-  }
   void complain(const std::string& fault) {
     if (fault_.empty()) fault_ = fmt::format("by {} ms: {}", (cluster_.now() - Cluster::midnight).count(), fault);
   }
 
   void reload(std::size_t index) {
-    auto& node = nodes_[index];
+    auto& node = cluster_.nodes[index];
     if (!node) node = std::make_unique<Cluster::Node>(cluster_, below(3) == 0 ? 2 : 10);
-    if (node->store.cut_off() || node->store.loses_answer || node->loop.health().store_failure) return;
-    note(fmt::format("node {} loads", index));
-    node->loop.load(jobs_of(fmt::format("pool db {}\npool disk {}\n"
-                                        "a: every 10 s until {}-01-01 do slow uses db\n"
-                                        "b: every 10 s do slow uses [db disk] overlap allow\n"
-                                        "c: every 10 s do slow uses [disk db] overlap queue\n"
-                                        "d: every 10 s do slow\n"
-                                        "e: after d do slow uses disk\n",
-                                        sizes_["db"], sizes_["disk"], 2100 + edits_)),
-                    runtime::Loop::Load::replace);
-    cluster_.clock.settle();
+    cluster_.load(index, fmt::format("pool db {}\npool disk {}\n"
+                                     "a: every 10 s until {}-01-01 do slow uses db\n"
+                                     "b: every 10 s do slow uses [db disk] overlap allow\n"
+                                     "c: every 10 s do slow uses [disk db] overlap queue\n"
+                                     "d: every 10 s do slow\n"
+                                     "e: after d do slow uses disk\n",
+                                     sizes_["db"], sizes_["disk"], 2100 + edits_));
   }
 
   void happen(std::size_t index) {
-    auto& node = nodes_[index];
     const std::size_t event = below(12);
     const std::string job(1, "abcdd"[below(5)]);
     if (event <= 2) {
@@ -94,22 +78,13 @@ class PoolHistory {
       return reload(index);
     }
     if (event <= 7) return command(job, event - 3);
-    if (!node || cluster_.database.kind == FakeDatabase::Kind::memory) return;
-    note(fmt::format("node {} {}", index,
-                     std::array{"crashes", "stops", "is cut off, or back", "loses an answer"}.at(event - 8)));
-    if (event == 9) {
-      node->loop.stop(2s);
-      cluster_.clock.advance(3s);
-    }
-    if (event <= 9) node.reset();
-    if (event == 10) node->store.set_cut_off(!node->store.cut_off());
-    if (event == 11) node->store.loses_answer = true;
+    cluster_.harm(index, event - 8, 2s);
   }
 
   /// Each backfill has an hour of its own, before the jobs' start.
   void command(const std::string& job, std::size_t which) {
     using Kind = runtime::Command::Kind;
-    note(fmt::format("{} {}", which == 0 ? "trigger" : which == 1 ? "stop backfill of" : "backfill", job));
+    cluster_.note(fmt::format("{} {}", which == 0 ? "trigger" : which == 1 ? "stop backfill of" : "backfill", job));
     runtime::Command command{.job = job, .alone = which == 0};
     if (which == 1) {
       command.kind = Kind::stop_backfill;
@@ -123,9 +98,9 @@ class PoolHistory {
   }
 
   bool send_to_owner(const runtime::Command& command) {
-    const auto owner = std::ranges::find_if(nodes_, [&](auto& node) { return node && node->loop.job(command.job); });
-    if (owner == nodes_.end()) return false;
-    (*owner)->loop.submit(command, [this](const runtime::CommandResult& result) {
+    Cluster::Node* owner = cluster_.owner(command.job);
+    if (owner == nullptr) return false;
+    owner->loop.submit(command, [this](const runtime::CommandResult& result) {
       if (result.status == Status::done) std::ranges::copy(result.backfills, std::back_inserter(begun_));
     });
     return true;
@@ -179,14 +154,12 @@ class PoolHistory {
 
   std::mt19937 random_;
   Cluster cluster_;
-  std::vector<std::unique_ptr<Cluster::Node>> nodes_;
   std::map<std::string, std::size_t> sizes_;
   std::vector<runtime::JobBackfill> begun_;
   std::set<std::pair<std::string, std::int64_t>> stopped_;  ///< By job and hour.
   int backfills_ = 0;
   int edits_ = 0;
   std::string fault_;
-  std::vector<std::string> events_;
 };
 
 TEST_CASE("no pool is over its size, and each occurrence of a backfill has one record") {

@@ -15,17 +15,10 @@ namespace {
 
 using namespace std::chrono_literals;
 using Kind = runtime::Command::Kind;
-using Load = runtime::Loop::Load;
 
 class History {
  public:
-  explicit History(std::uint32_t seed)
-      : random_(seed),
-        cluster_(seed % 8 == 0   ? FakeDatabase::Kind::memory
-                 : seed % 8 <= 2 ? FakeDatabase::Kind::file
-                                 : FakeDatabase::Kind::shared),
-        nodes_(cluster_.database.kind == FakeDatabase::Kind::shared ? 3 : 1),
-        has_pipeline_(seed % 5 == 0) {}
+  explicit History(std::uint32_t seed) : random_(seed), cluster_(seed), has_pipeline_(seed % 5 == 0) {}
 
   std::optional<std::string> play() {
     cluster_.run_length = [this] { return one_of<Duration>({0s, 0s, 2s, 12s, 35s}); };
@@ -36,17 +29,15 @@ class History {
     for (int event = 0; event < 14; ++event) {
       // Each event has a millisecond of its own, at which nothing is due.
       cluster_.clock.advance(one_of<Duration>({0s, 0s, 1s, 3s, 6s, 12s, 25s}) + 1ms);
-      happen(below(nodes_.size()));
+      happen(below(cluster_.nodes.size()));
       if (has_pipeline_ && below(2) == 0) steer_pipeline();
     }
 
     cluster_.clock.advance(1ms);
     cluster_.run_length = [] { return 0s; };
-    for (auto& node : nodes_) {
-      if (node) node->store.set_cut_off(false);
-    }
+    cluster_.reconnect();
     cluster_.clock.advance(40s);
-    for (std::size_t node = 0; node < nodes_.size(); ++node) reload(node);
+    for (std::size_t node = 0; node < cluster_.nodes.size(); ++node) reload(node);
     const Instant until = cluster_.now();
     cluster_.clock.advance(10s);
     for (const auto& [name, line] : lines_) command(Kind::resume, name);
@@ -56,7 +47,7 @@ class History {
 
   /// What happened, and the records.
   [[nodiscard]] std::string story() const {
-    std::string text = fmt::format("{}\n", fmt::join(events_, "\n"));
+    std::string text = cluster_.events;
     for (const auto& [job, records] : cluster_.database.records) {
       for (const auto& [number, record] : records) {
         text +=
@@ -75,13 +66,9 @@ class History {
     return values.begin()[below(values.size())];
   }
   std::string any_job() { return one_of({"a", "a", "b", "jittered", "once"}); }
-  void note(const std::string& event) {
-    events_.push_back(fmt::format("{} ms: {}", (cluster_.now() - Cluster::midnight).count(), event));
-  }
 
   void happen(std::size_t index) {
-    auto& node = nodes_[index];
-    const bool lasts = cluster_.database.kind != FakeDatabase::Kind::memory;
+    auto& node = cluster_.nodes[index];
     const std::size_t event = below(14);
     if (event <= 3) {
       const std::string job = any_job();
@@ -96,8 +83,8 @@ class History {
       reload(index);
     } else if (event <= 9) {
       command(one_of({Kind::pause, Kind::resume, Kind::trigger, Kind::trigger}), any_job());
-    } else if (node && lasts) {
-      harm(index, event - 10);
+    } else {
+      cluster_.harm(index, event - 10, 5s);
     }
     cluster_.clock.settle();
   }
@@ -124,7 +111,7 @@ class History {
     const std::size_t event = below(8);
     if (event == 0) {
       edit(Model::leader);
-      if (const std::size_t index = below(nodes_.size()); nodes_[index]) reload(index);
+      if (const std::size_t index = below(cluster_.nodes.size()); cluster_.nodes[index]) reload(index);
     } else if (event <= 2) {
       command(one_of({Kind::pause, Kind::resume, Kind::resume}), one_of({Model::leader, "left", "report"}));
     } else if (event <= 4 || records.empty()) {
@@ -134,19 +121,6 @@ class History {
       if (run.origin == runtime::Origin::calendar) command(Kind::trigger, Model::leader, run.last_due);
     }
     cluster_.clock.settle();
-  }
-
-  void harm(std::size_t index, std::size_t how) {
-    auto& node = nodes_[index];
-    note(fmt::format("node {} {}", index,
-                     std::array{"crashes", "stops", "is cut off, or back", "loses an answer"}[how]));
-    if (how == 1) {
-      node->loop.stop(5s);
-      cluster_.clock.advance(6s);
-    }
-    if (how <= 1) node.reset();
-    if (how == 2) node->store.set_cut_off(!node->store.cut_off());
-    if (how == 3) node->store.loses_answer = true;
   }
 
   /// No text is written twice, so that each edit is one to the store.
@@ -170,36 +144,34 @@ class History {
     }
   }
 
-  /// Starts the node if it is down. A load takes effect at once, so its node must be able to commit.
+  /// Starts the node if it is down.
   void reload(std::size_t index) {
-    auto& node = nodes_[index];
+    auto& node = cluster_.nodes[index];
     if (!node) node = std::make_unique<Cluster::Node>(cluster_, one_of<std::size_t>({2, 10, 10}));
-    if (node->store.cut_off() || node->store.loses_answer || node->loop.health().store_failure) return;
     std::string text;
     for (const auto& [name, line] : lines_) text += line + '\n';
-    note(fmt::format("node {} loads\n{}", index, text));
-    node->loop.load(jobs_of(text), Load::replace);
-    model_.loaded(cluster_.now(), plan_);
-    cluster_.clock.settle();
+    if (cluster_.load(index, text)) model_.loaded(cluster_.now(), plan_);
   }
 
   /// A trigger with a due time is a rerun.
   void command(Kind kind, const std::string& job, std::optional<Instant> due = std::nullopt) {
-    for (const auto& node : nodes_) {
-      if (!node || !node->loop.job(job)) continue;
-      if (due) {
-        note(fmt::format("rerun {} of {} ms", job, (*due - Cluster::midnight).count()));
-        return node->loop.submit({.job = job, .due = due}, [](const runtime::CommandResult&) {});
-      }
-      note(fmt::format("{} {}", kind == Kind::trigger ? "trigger" : kind == Kind::pause ? "pause" : "resume", job));
-      if (kind == Kind::trigger) model_.triggered(job, cluster_.now(), false);
-      node->loop.submit({kind, job}, [this, kind, job, at = cluster_.now()](const runtime::CommandResult& result) {
-        if (kind == Kind::trigger && result.status == runtime::CommandResult::Status::done) {
-          model_.triggered(job, at, true);
-        }
-      });
-      return;
+    Cluster::Node* node = cluster_.owner(job);
+    if (node == nullptr) return;
+    if (due) {
+      cluster_.note(fmt::format("rerun {} of {} ms", job, (*due - Cluster::midnight).count()));
+      return node->loop.submit({.job = job, .due = due}, [](const runtime::CommandResult&) {});
     }
+    cluster_.note(fmt::format("{} {}",
+                              kind == Kind::trigger ? "trigger"
+                              : kind == Kind::pause ? "pause"
+                                                    : "resume",
+                              job));
+    if (kind == Kind::trigger) model_.triggered(job, cluster_.now(), false);
+    node->loop.submit({kind, job}, [this, kind, job, at = cluster_.now()](const runtime::CommandResult& result) {
+      if (kind == Kind::trigger && result.status == runtime::CommandResult::Status::done) {
+        model_.triggered(job, at, true);
+      }
+    });
   }
 
   static constexpr std::array zones{"UTC",        "Europe/Paris", "Asia/Tokyo",     "America/New_York", "Europe/London",
@@ -208,13 +180,11 @@ class History {
 
   std::mt19937 random_;
   Cluster cluster_;
-  std::vector<std::unique_ptr<Cluster::Node>> nodes_;
   const bool has_pipeline_;
   Model model_;
   std::map<std::string, ModelJob> plan_;
   std::map<std::string, std::string> lines_;
   std::size_t edits_ = 0;
-  std::vector<std::string> events_;
 };
 
 TEST_CASE("every occurrence has exactly one record, and no job overlaps itself") {
