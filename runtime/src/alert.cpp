@@ -10,9 +10,6 @@ std::string AlertState::failure() const {
   return lost.empty() ? "" : lost + " (given up)";
 }
 
-bool AlertState::owes_message() const {
-  return std::ranges::any_of(owed,
-                             [](const Alert& alert) { return alert.notifies && alert.kind != AlertKind::repeat; });
-}
+bool AlertState::owes_message() const { return std::ranges::any_of(owed, &Alert::notifies); }
 
 }  // namespace sched::runtime

@@ -112,6 +112,7 @@ void Alerts::raise_trouble(const Subject& subject, bool recorded) {
     const bool recent = state->reported && *state->reported <= now && now - *state->reported < report_interval;
     if (recent && !(state->only_overdue && is_failure(outcome))) {
       alert.kind = AlertKind::repeat;
+      alert.notifies = false;
       ++state->unreported;
     } else {
       state->only_overdue = outcome == Outcome::running && (state->only_overdue || !state->reported);
@@ -155,6 +156,8 @@ void Alerts::attempt(Slot slot, BindingPtr binding, Alert alert) {
     if (result.outcome == Outcome::ok) alert.failure.clear();
     record.result.detail = with_failure(alert.detail, alert.failure);
     alert.record = record;
+    alert.notifies = std::exchange(delivery->request_failed, false) ||
+                     (alert.kind != AlertKind::repeat && notifies(space_.jobs[slot].task()));
     alert.delivery = *delivery;
     attempted(slot, alert, result);
   };

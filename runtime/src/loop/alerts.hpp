@@ -42,7 +42,7 @@ class Alerts {
   void tick();
   [[nodiscard]] Instant next_retry() const { return retries_.empty() ? never : retries_.begin()->first; }
 
-  /// Whether a `notify` or a `mail` waits to be tried again.
+  /// Whether a `notify`, a `mail` or a request waits to be tried again.
   [[nodiscard]] bool owe_message() const;
   [[nodiscard]] std::vector<AlertStatus> troubles() const;
 

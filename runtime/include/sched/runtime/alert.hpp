@@ -33,6 +33,7 @@ struct Alert {
   std::string detail;  ///< The run's own.
   std::uint32_t rule = 0;
   bool recorded = true;  ///< False for skips that have no record yet.
+  /// It has a message to deliver: a `notify` or a `mail` that is not passed over, or a request that has failed.
   bool notifies = false;
   std::uint64_t unreported = 0;  ///< The repeats between the last report and this.
   Instant raised;
