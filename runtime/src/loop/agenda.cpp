@@ -27,6 +27,7 @@ void Agenda::tick() {
     hand_out(pools.give_out());
     settle();
   }
+  if (!pools.asking()) queues.store_pool_waits();
 }
 
 std::optional<Instant> Agenda::next_alarm() {
@@ -112,7 +113,10 @@ void Agenda::committed(Update update) {
     share.give_away(update);
   }
   if (sent.ends_load) pools.follow_plan();
-  if (sent.batch.places) hand_out(pools.answered(current ? update.places : Allotment{}));
+  if (sent.batch.places) {
+    hand_out(pools.answered(current ? update.places : Allotment{}));
+    queues.store_pool_waits();
+  }
   backfills.looked_up(update.looked_up);
   pipelines.committed(sent, update);
   if (current && (space.shared || !update.refused.empty())) share.forget_unclaimed(sent.batch.offers);

@@ -49,6 +49,7 @@ class Pools {
   [[nodiscard]] std::vector<Grantee> answered(const Allotment& allotment);
   /// Another node may have freed a place.
   void ask_again() { changed_ = changed_ || !lines_.empty(); }
+  [[nodiscard]] bool asking() const { return asking_; }
   [[nodiscard]] bool changed() const { return changed_ && !asking_; }
 
   [[nodiscard]] PlaceDemand demand(bool with_names) const;

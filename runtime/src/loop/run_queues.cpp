@@ -108,7 +108,7 @@ void RunQueues::advance(Slot slot, std::optional<Instant> waiting_since) {
       // Runs that wait to retry hold no place, so places alone do not bound them.
       const std::size_t most_going = alone ? 1 : std::max(size, policy::longest_queue);
       if (space_.stopping || activity.going.size() - activity.backfilling >= most_going) return;
-      if (!pools_.pass(slot, first.first, first.cause == Cause::trigger)) return;
+      if (!pools_.pass(slot, first.first, first.cause == Cause::trigger)) return pool_waits_.push_back(slot);
       if (space_.health.store_failure ||
           !policy::may_take_place(size, runs_.free_places(), activity.places, space_.jobs.owned() - 1)) {
         if (runs_.backfilling()) activity.held_up_until = space_.now();
@@ -189,17 +189,18 @@ void RunQueues::pass(Slot slot, std::list<Pending>::iterator held, Passage passa
   // Its leader's count of runs may have changed.
   if (entry.links().follows() && !(goes && activity.used.empty())) space_.stir(slot);
   run.detail = std::move(passage.detail);
-  if (!goes) return skip_held(slot, std::move(run), Cause::upstream);
+  if (!goes) return forgo(slot, std::move(run), Cause::upstream);
 
   // The runs of one occurrence's presets do not overlap each other.
   if (!run.is_trigger() && activity.admitted != run.stretch.first) {
-    if (!meet_overlap(slot, run.stretch.cause)) return skip_held(slot, std::move(run), Cause::overlap);
+    if (!meet_overlap(slot, run.stretch.cause)) return forgo(slot, std::move(run), Cause::overlap);
     activity.admitted = run.stretch.first;
   }
   enqueue(slot, std::move(run));
 }
 
-void RunQueues::skip_held(Slot slot, Pending run, Cause cause) {
+/// Records a run that is not made. One that is cancelled keeps its cause.
+void RunQueues::forgo(Slot slot, Pending run, Cause cause) {
   Entry& entry = space_.jobs[slot];
   // Only a run that starts uses up `N times`. A follower counts as its leader does.
   if (Usage& used = entry.busy().used; !used.empty() && !run.is_trigger() && !entry.links().follows()) {
@@ -207,7 +208,7 @@ void RunQueues::skip_held(Slot slot, Pending run, Cause cause) {
     const std::vector<std::uint32_t> rules = entry.timeline().spend(run.stretch.first, spent);
     if (!rules.empty() && rules.front() == run.rule) take_off(used, spent);
   }
-  run.stretch.cause = cause;
+  if (!run.cancelled) run.stretch.cause = cause;
   runs_.claim(slot, std::move(run));
 }
 
@@ -299,8 +300,14 @@ void RunQueues::store(Slot slot) {
   space_.jobs.plan_next(slot);
 }
 
-/// The chosen ones of what waits get their records now, and those that were to run do not. One that is cancelled keeps
-/// its cause.
+void RunQueues::store_pool_waits() {
+  const auto is_on_calendar = [](const Pending& pending) { return !pending.rule && pending.stretch.runs(); };
+  for (const Slot slot : std::exchange(pool_waits_, {})) {
+    if (pools_.waits(slot) && std::ranges::any_of(space_.jobs[slot].busy().pending, is_on_calendar)) store(slot);
+  }
+}
+
+/// The chosen ones of what waits get their records now.
 void RunQueues::write_off(Slot slot, Cause cause, const std::function<bool(const Pending&)>& chosen) {
   Entry& entry = space_.jobs[slot];
   if (!entry.activity) return;
@@ -311,8 +318,7 @@ void RunQueues::write_off(Slot slot, Cause cause, const std::function<bool(const
     const ProgressChange change(space_, slot);
     Pending pending = std::move(*each);
     queue.erase(each);
-    if (pending.stretch.runs() && !pending.cancelled) pending.stretch.cause = cause;
-    runs_.claim(slot, std::move(pending));
+    pending.stretch.runs() ? forgo(slot, std::move(pending), cause) : runs_.claim(slot, std::move(pending));
   }
 }
 
@@ -338,12 +344,14 @@ std::vector<std::uint64_t> RunQueues::cancel(Slot slot) {
 
 void RunQueues::expire(Slot slot, Instant now) {
   const Entry& entry = space_.jobs[slot];
-  if (entry.has_upstreams() && entry.task().missed != ast::Missed::skip) return;
+  const bool goes_on_waiting = entry.task().missed != ast::Missed::skip;
+  if (goes_on_waiting && entry.has_upstreams()) return;
   const policy::Lateness lateness{entry.task().missed, now, now};
   write_off(slot, Cause::down, [&](const Pending& pending) {
     if (!pending.rule || pending.is_trigger()) return false;
-    return entry.schedule().runs_at_startup(*pending.rule) ||
-           !lateness.runs(entry.schedule(), {pending.stretch.first, *pending.rule});
+    if (entry.schedule().runs_at_startup(*pending.rule)) return true;
+    if (goes_on_waiting && !entry.links().pools.empty()) return false;
+    return !lateness.runs(entry.schedule(), {pending.stretch.first, *pending.rule});
   });
 }
 
@@ -357,6 +365,7 @@ void RunQueues::drop(Slot slot, const std::string& reason) {
 }
 
 void RunQueues::stop() {
+  store_pool_waits();
   for (const Waiter& waiter : std::exchange(line_, {})) space_.jobs[waiter.slot].busy().in_line = false;
   space_.jobs.each([&](Slot slot, const Entry& entry) {
     if (!entry.activity) return;

@@ -38,12 +38,14 @@ class RunQueues {
 
   /// Moves the runs that wait to the job's stored queue, where they do not depend on its calendar.
   void store(Slot slot);
+  /// The same for the jobs that have asked for a place in a pool, and have not been given it.
+  void store_pool_waits();
   /// Records what waits as skipped: all of it if the job is removed, and else all but triggers.
   void skip(Slot slot, Cause cause);
   /// Records the runs that wait as `stopped`, and returns their numbers.
   std::vector<std::uint64_t> cancel(Slot slot);
   /// Across a stop, a scheduled run in the stored queue is left to `missed`, as one on the calendar is. One that has
-  /// waited for upstreams stays, unless its job says `missed skip`.
+  /// waited for upstreams or a pool stays, unless its job says `missed skip`.
   void expire(Slot slot, Instant now);
   /// Forgets what waits. Whoever owns the job next finds it in the store.
   void drop(Slot slot, const std::string& reason);
@@ -62,7 +64,7 @@ class RunQueues {
   void hold_occurrence(Slot slot, policy::Stretch stretch);
   void hold(Slot slot, Pending pending);
   void pass(Slot slot, std::list<Pending>::iterator held, Passage passage);
-  void skip_held(Slot slot, Pending run, Cause cause);
+  void forgo(Slot slot, Pending run, Cause cause);
   /// Moves to the gate the runs of the stored queue that have not passed it, and back.
   void hold_queued(Slot slot);
   void unhold(Slot slot);
@@ -72,8 +74,9 @@ class RunQueues {
   Pools& pools_;
   Alerts& alerts_;
   ActiveRuns& runs_;
-  std::deque<Waiter> line_;  ///< Jobs that wait for a place.
-  Instant warned_;           ///< Of the line.
+  std::deque<Waiter> line_;       ///< Jobs that wait for a place.
+  std::vector<Slot> pool_waits_;  ///< Since `store_pool_waits`.
+  Instant warned_;                ///< Of the line.
 };
 
 }  // namespace sched::runtime
