@@ -45,6 +45,7 @@ void ActiveRuns::claim(Slot slot, Pending pending) {
   run.record.number = entry.records + 1;
   run.record.origin = pending.origin;
   run.record.result.detail = std::move(pending.detail);
+  if (pending.for_pause) run.record.result.results = pause_mark();
   if (runs) run.record.started = space_.clock.now();
   if (pending.cancelled) run.record.result = {.outcome = Outcome::stopped, .detail = stopped_while_waiting};
   if (stretch.runs())

@@ -19,6 +19,11 @@ constexpr std::size_t most_owed = 10;
 
 bool is_report(const Alert& alert) { return alert.kind == AlertKind::report; }
 
+bool is_alarming_skip(const RunRecord& record) {
+  if (record.cause != Cause::upstream) return record.cause == Cause::overlap;
+  return record.origin == Origin::calendar && !RunSummary::of(record).is_for_pause();
+}
+
 /// A run's detail, and why its alert failed, if it did.
 std::string with_failure(const std::string& detail, std::string_view failure) {
   return failure.empty() ? detail
@@ -71,7 +76,9 @@ void Alerts::concluded(const Subject& subject, bool told) {
     }
   }
   if (is_failure(record.result.outcome) || record.result.outcome == Outcome::missed) raise_trouble(subject, true);
-  if (record.cause != Cause::overlap || activity.skips >= policy::alarming_skips) return;
+  if (!is_alarming_skip(record) || activity.skips >= policy::alarming_skips) return;
+  // An occurrence may have a record for each preset.
+  if (std::exchange(activity.last_skip, record.last_due) == record.last_due) return;
   activity.skips += static_cast<std::uint32_t>(std::min<std::uint64_t>(record.count, policy::alarming_skips));
   if (activity.skips >= policy::alarming_skips && !told) raise_trouble(subject, true);
 }

@@ -53,8 +53,9 @@ struct Pending {
   Origin origin = Origin::calendar;
   Carry carry = Carry::none;
   UpstreamWait upstreams;
-  GateTicket ticket;   ///< While it is held.
-  std::string detail;  ///< For the record of a skip.
+  GateTicket ticket;       ///< While it is held.
+  std::string detail;      ///< For the record of a skip.
+  bool for_pause = false;  ///< Of a skip for an upstream: see `pause_mark`.
   std::optional<BackfillClaim> backfill;
 
   [[nodiscard]] bool is_trigger() const { return stretch.cause == Cause::trigger; }
@@ -77,6 +78,7 @@ struct Activity {
   std::uint32_t places = 0;        ///< Those that the rest of `going` holds.
   std::uint32_t references = 0;    ///< Changes and records on their way; the entry stays while there are any.
   std::uint32_t skips = 0;         ///< In a row.
+  Instant last_skip;               ///< The due time of the last of those.
   std::uint64_t change_batch = 0;  ///< The batch that holds its latest change, and where in it.
   std::size_t change_index = 0;
   ast::Box<AlertState> alerts;

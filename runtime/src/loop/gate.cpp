@@ -204,8 +204,9 @@ void Gate::deliver(const Asker& asker, const Pairing& pairing) {
   if (unmet || !same_user(pairing.user, wait->task->user())) {
     const std::string& name = wait->task->links().upstreams[asker.upstream];
     const auto over = waits_.extract(asker.ticket);
-    return over.mapped().listener(
-        {.verdict = Passage::Verdict::skip, .detail = unmet ? pairing.detail : name + " is a job of another user"});
+    return over.mapped().listener({.verdict = Passage::Verdict::skip,
+                                   .detail = unmet ? pairing.detail : name + " is a job of another user",
+                                   .for_pause = pairing.for_pause});
   }
   wait->results[asker.upstream] = pairing.results;
   --wait->unmet;

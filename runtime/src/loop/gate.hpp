@@ -36,7 +36,8 @@ struct Passage {
   };
   Verdict verdict = Verdict::wait;
   UpstreamWait upstreams;
-  std::string detail;  ///< With `skip`: the run that is to blame.
+  std::string detail;      ///< With `skip`: the run that is to blame.
+  bool for_pause = false;  ///< As in Pairing.
 };
 
 class Gate {

@@ -26,7 +26,9 @@ bool supersedes(const RunSummary& later, const RunSummary& earlier) {
 
 Pairing wait_for(Instant due) { return {.awaited = due}; }
 
-Pairing unmet(std::string detail) { return {.verdict = Pairing::Verdict::unmet, .detail = std::move(detail)}; }
+Pairing unmet(std::string detail, bool for_pause = false) {
+  return {.verdict = Pairing::Verdict::unmet, .detail = std::move(detail), .for_pause = for_pause};
+}
 
 class Pairer {
  public:
@@ -52,7 +54,7 @@ class Pairer {
     if (need_.match != Need::Match::latest && std::ranges::any_of(known_, is_exact)) return judge(need_.due);
     if (const auto due = unreached()) {
       if (!progress_.paused || progress_.paused_until.value_or(never) <= *due) return wait_for(*due);
-      return unmet(fmt::format("'{}' was paused", upstream_.name));
+      return unmet(fmt::format("'{}' was paused", upstream_.name), true);
     }
 
     const bool covered =
@@ -157,8 +159,9 @@ class Pairer {
       if (std::ranges::any_of(runs, is_newer)) continue;
       if (run->outcome == Outcome::running) return wait_for(due);
       if (run->outcome != Outcome::ok) {
-        pairing = unmet(fmt::format("{}:{} {} {}", upstream_.name, run->number,
-                                    has_run(run->outcome) ? "ended as" : "was", to_string(run->outcome)));
+        const std::string_view verb = has_run(run->outcome) ? "ended as" : "was";
+        pairing = unmet(fmt::format("{}:{} {} {}", upstream_.name, run->number, verb, to_string(run->outcome)),
+                        run->is_for_pause());
       } else if (pairing.verdict == Pairing::Verdict::met) {
         pairing.results = run->results;
       }

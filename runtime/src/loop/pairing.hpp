@@ -41,6 +41,7 @@ struct Pairing {
   Instant awaited = Instant::min();  ///< With `wait`: the end of an earlier run changes nothing.
   ast::Params results;               ///< With `met`.
   std::string detail;                ///< With `unmet`.
+  bool for_pause = false;            ///< With `unmet`: it goes back to a pause.
   std::string user;                  ///< The upstream's. The gate sets it.
 };
 

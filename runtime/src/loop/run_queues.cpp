@@ -189,6 +189,7 @@ void RunQueues::pass(Slot slot, std::list<Pending>::iterator held, Passage passa
   // Its leader's count of runs may have changed.
   if (entry.links().follows() && !(goes && activity.used.empty())) space_.stir(slot);
   run.detail = std::move(passage.detail);
+  run.for_pause = passage.for_pause;
   if (!goes) return forgo(slot, std::move(run), Cause::upstream);
 
   // The runs of one occurrence's presets do not overlap each other.

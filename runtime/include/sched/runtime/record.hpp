@@ -141,6 +141,10 @@ struct RunRecord {
   bool operator==(const RunRecord&) const = default;
 };
 
+/// A skip has no results. One that goes back to a pause, of its job or of any upstream, has this in their place, so
+/// that the skips that follow from it raise no alert.
+[[nodiscard]] inline ast::Params pause_mark() { return {{.name = "paused"}}; }
+
 /// What the jobs that are `after` a job need to know of one of its records.
 struct RunSummary {
   std::uint64_t number = 0;
@@ -154,9 +158,10 @@ struct RunSummary {
   [[nodiscard]] static RunSummary of(const RunRecord& record) {
     // The triggers of an earlier release have no origin.
     const Origin origin = record.cause == Cause::trigger ? Origin::request : record.origin;
-    const RunResult& result = record.result;
-    return {record.number, record.due, record.last_due, record.rule, origin, result.outcome, result.results};
+    ast::Params results = record.cause == Cause::paused ? pause_mark() : record.result.results;
+    return {record.number, record.due, record.last_due, record.rule, origin, record.result.outcome, std::move(results)};
   }
+  [[nodiscard]] bool is_for_pause() const { return outcome == Outcome::skipped && !results.empty(); }
   bool operator==(const RunSummary&) const = default;
 };
 
