@@ -39,6 +39,7 @@ void ActiveRuns::claim(Slot slot, Pending pending) {
   entry.listed_finished = false;
   if (!run.rules.empty()) heads::note_claim(space_, entry);
   space_.jobs.plan_next(slot);
+  if (entry.is_pushed()) space_.stir(slot);         // This may be its leader's last run.
   if (run.rules.empty()) return space_.stir(slot);  // The runs before it have used up `N times`.
 
   run.record = record_of(space_.jobs.link(slot).row, entry.name(), stretch);

@@ -50,8 +50,8 @@ void Agenda::settle() {
   // Jobs that are already in line go first.
   queues.fill_places();
   for (const Slot slot : closed) queues.advance(slot);
-  pipelines.settle();
   for (const Slot slot : closed) heads::begin_wait(space, slot);
+  pipelines.settle();
   space.touched.insert(space.touched.end(), closed.begin(), closed.end());
   backfills.fill_places();
   // The gate's answers touch more jobs.

@@ -22,6 +22,13 @@ const FoldedBinding& as_folded(const AnyBinding& binding) { return static_cast<c
 
 }  // namespace
 
+Instant next_due_of(const Timeline& timeline, const Anchors& anchors, Instant after, const Usage& used) {
+  if (const Instant due = due_after(timeline, after, used); due != never) return due;
+  const Schedule& schedule = *timeline.schedule();
+  const bool counts_from_a_run = !anchors.run_end && schedule.has_cadence(Cadence::after_run);
+  return counts_from_a_run || schedule.has_cadence(Cadence::manual) ? undecided : never;
+}
+
 void intrusive_ptr_release(const AnyBinding* binding) {
   if (--binding->uses_ > 0) return;
   if (binding->folded_) {

@@ -22,6 +22,9 @@ inline constexpr Instant undecided = never - Duration{1};
   return timeline.next_after(after, used).value_or(Occurrence{never}).at;
 }
 
+/// The same, but `undecided` if runs may come that the timeline cannot show.
+[[nodiscard]] Instant next_due_of(const Timeline& timeline, const Anchors& anchors, Instant after, const Usage& used);
+
 /// A Binding, or the smaller form in which a HeldBinding keeps one. It has no virtual member, which would make each
 /// a quarter larger.
 class AnyBinding {

@@ -85,6 +85,7 @@ void Dispatcher::own(Slot slot, bool paused, std::optional<Instant> paused_until
   Entry& entry = space_.jobs[slot];
   set_pause(slot, paused, paused_until);
   entry.listed_finished = false;
+  entry.leader_finished = false;
   high_water_ = std::max(high_water_, entry.last_due);
   space_.jobs.set_ownership(slot, Ownership::owned);
 }

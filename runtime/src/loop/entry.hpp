@@ -114,6 +114,7 @@ struct Entry {
   bool starting : 1 = false;   ///< It has not been owned since the scheduler's start.
   bool piecemeal : 1 = false;  ///< It came in a load that only adds.
   bool listed_finished : 1 = false;
+  bool leader_finished : 1 = false;  ///< Of a job that `is_pushed`: its leader has no occurrence left.
 
   [[nodiscard]] std::string_view name() const { return {spelling.data(), spelling.size()}; }
   void rename(std::string_view name) { spelling.assign(name.data(), name.size()); }
@@ -181,7 +182,8 @@ struct Entry {
   [[nodiscard]] bool is_pushed() const { return links().follows() && !schedule().has_fixed_due_times(); }
   /// No run is left to claim.
   [[nodiscard]] bool finished() const {
-    return next_due == never && !is_pushed() && (!activity || (activity->nothing_waits() && !activity->has_backfill()));
+    if (next_due != never || (is_pushed() && !leader_finished)) return false;
+    return !activity || (activity->nothing_waits() && !activity->has_backfill());
   }
   [[nodiscard]] bool done() const { return finished() && (!activity || activity->going.empty()); }
   /// It will not run again unless it is loaded again.

@@ -9,13 +9,6 @@ namespace {
 /// Past this, the outdated items are swept out of the heap.
 std::size_t longest_heap(std::size_t jobs) { return (2 * jobs) + 64; }
 
-/// Whether runs may come that its timeline cannot show: on a trigger, or after the run that is going.
-bool has_undecided_runs(const Entry& entry) {
-  const Schedule& schedule = entry.schedule();
-  return schedule.has_cadence(Cadence::manual) ||
-         (!entry.anchors().run_end && schedule.has_cadence(Cadence::after_run));
-}
-
 }  // namespace
 
 void JobTable::reserve(std::size_t jobs) {
@@ -118,8 +111,7 @@ void JobTable::plan_next(Slot slot) {
   const Entry& entry = (*this)[slot];
   if (!entry.owned()) return;
   if (entry.is_pushed()) return set_due(slot, never);
-  const Instant due = due_after(entry.timeline(), entry.horizon(), entry.used());
-  set_due(slot, due == never && has_undecided_runs(entry) ? undecided : due);
+  set_due(slot, next_due_of(entry.timeline(), entry.anchors(), entry.horizon(), entry.used()));
 }
 
 JobTable::Due JobTable::earliest() {

@@ -221,7 +221,8 @@ void Pipelines::align_followers() {
 /// The start gives `every 2 days` its phase, and the count ends `N times`.
 void Pipelines::align(Slot follower, const Progress& leader) {
   Entry& entry = space_.jobs[follower];
-  if (!entry.owned() || !entry.links().follows() || !entry.schedule().has_fixed_due_times()) return;
+  if (!entry.owned() || !entry.links().follows()) return;
+  if (entry.is_pushed()) return align_pushed(follower, leader);
   const BindingPtr binding = Binder{}.move(entry.binding, leader.start);
   const Timeline timeline = binding->timeline(entry.name());
   const Instant horizon = entry.horizon();
@@ -237,6 +238,18 @@ void Pipelines::align(Slot follower, const Progress& leader) {
   entry.rebind(binding);
   entry.busy().used = std::move(used);
   space_.jobs.plan_next(follower);
+  space_.touched.push_back(follower);
+}
+
+/// It is finished when its leader has no occurrence left. Until then it keeps a cluster up.
+void Pipelines::align_pushed(Slot follower, const Progress& leader) {
+  Entry& entry = space_.jobs[follower];
+  const Timeline timeline = timeline_of(entry.name(), entry.recurrence(), leader);
+  const bool finished = next_due_of(timeline, leader.anchors.value_or({}), leader.last_due, leader.used) == never &&
+                        std::ranges::all_of(leader.queued, [](const auto& run) { return run.cause == Cause::trigger; });
+  if (finished == entry.leader_finished) return;
+  const ProgressChange change(space_, follower);
+  entry.leader_finished = finished;
   space_.touched.push_back(follower);
 }
 

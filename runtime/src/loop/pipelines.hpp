@@ -48,6 +48,7 @@ class Pipelines {
   void take_start(const JobRow& row);
   void align_followers();
   void align(Slot follower, const Progress& leader);
+  void align_pushed(Slot follower, const Progress& leader);
 
   Workspace& space_;
   Gate& gate_;
