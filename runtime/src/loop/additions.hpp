@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "loop/entry.hpp"
+#include "loop/journal.hpp"
 #include "sched/runtime/loop.hpp"
 
 namespace sched::runtime {
@@ -29,7 +29,7 @@ struct Addition {
 struct Submission {
   Command command;
   Respond respond;
-  bool forwarded = false;  ///< It came from another node, and is not passed on.
+  std::optional<Forwarding> forwarded;  ///< If it came from another node. It is then not passed on.
   /// For a trigger of a job with an `after`, once they have been collected: its upstreams' results.
   std::optional<UpstreamWait> upstreams;
 

@@ -120,12 +120,8 @@ void Agenda::committed(Update update) {
   backfills.looked_up(update.looked_up);
   pipelines.committed(sent, update);
   if (current && (space.shared || !update.refused.empty())) share.forget_unclaimed(sent.batch.offers);
-  for (ForwardedCommand& forwarded : update.commands) {
-    if (!current || share.may_have_left(forwarded.command.job)) {
-      space.journal.batch().returned.push_back(forwarded.id);
-    } else {
-      space.effects.received.push_back(std::move(forwarded));
-    }
+  for (auto& [id, command] : update.commands) {
+    space.effects.received.emplace_back(std::move(command), Forwarding{id, sent.batch.sequence});
   }
   commands.unpark();
 }

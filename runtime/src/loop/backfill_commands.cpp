@@ -66,6 +66,9 @@ void handle_in_order(SharedAgenda& shared, const std::shared_ptr<CommandSequence
 }  // namespace
 
 void begin_backfill(SharedAgenda& shared, StoreReader& reader, const Submission& submission) {
+  bool handed_back = false;
+  shared.change([&](Agenda& agenda) { handed_back = agenda.share.hands_back(submission); });
+  if (handed_back) return;
   const BackfillRequest& request = submission.command.request;
   const std::string& job = submission.command.job;
   auto plan = CommandResult::failure(fmt::format("there is no job named '{}'", job));

@@ -61,6 +61,7 @@ void CommandHandler::handle(Submission submission) {
     stop(*slot, command, respond);
     if (!respond) return;
   }
+  if (share_.hands_back(submission)) return;
   if (space_.stopping) return space_.fail(std::move(respond), "the scheduler is stopping");
   if (const auto& cause = space_.health.store_failure) {
     return space_.fail(std::move(respond), "the store is failing: " + *cause);

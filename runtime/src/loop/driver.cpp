@@ -192,18 +192,11 @@ void Loop::Driver::carry_out(Effects effects) {
   for (const auto& [ticket, signal] : effects.signals) runs_.signal(ticket, signal);
   for (auto& [respond, result] : effects.responses) respond(std::move(result));
   for (auto& [command, respond] : effects.forwards) forward(std::move(command), std::move(respond));
-  for (ForwardedCommand& received : effects.received) {
-    // The job may have been given away since the commit that brought the command.
-    bool returned = false;
-    agenda_.change([&](Agenda& agenda) {
-      returned = agenda.share.may_have_left(received.command.job);
-      if (returned) agenda.space.journal.batch().returned.push_back(received.id);
-    });
-    if (returned) continue;
-    const auto reply = [this, id = received.id](CommandResult result) {
+  for (auto& [command, forwarding] : effects.received) {
+    const auto reply = [this, id = forwarding.id](CommandResult result) {
       agenda_.change([&](Agenda& agenda) { agenda.space.journal.batch().replies.push_back({id, std::move(result)}); });
     };
-    submit({.command = std::move(received.command), .respond = reply, .forwarded = true});
+    submit({std::move(command), reply, forwarding});
   }
   for (AddedRows& rows : effects.to_compile) {
     // The parts of a shared store's answer must be taken in order.

@@ -17,6 +17,12 @@ struct Acknowledgement {
   JobId row{};
 };
 
+/// How a command came from another node.
+struct Forwarding {
+  std::int64_t id = 0;
+  std::uint64_t batch = 0;  ///< The sequence of the batch whose answer brought it.
+};
+
 /// A batch, and what depends on its commit.
 struct PendingBatch {
   Batch batch;

@@ -111,7 +111,7 @@ void NodeShare::take_compiled(AddedRows& rows) {
 
 void NodeShare::adopt(std::optional<Slot> slot, JobRow row, Adoption& adoption) {
   if (!slot) {
-    if (space_.shared) space_.journal.batch().released.push_back(row.id);
+    if (space_.shared) release(row.id);
     return;
   }
   Entry& entry = space_.jobs[*slot];
@@ -193,7 +193,7 @@ void NodeShare::give_away(Update& update) {
     }
   });
   std::erase_if(unusable_, [&](const auto& kept) { return revoked.contains(kept.second.id); });
-  for (const JobId row : revoked) space_.journal.batch().released.push_back(row);
+  for (const JobId row : revoked) release(row);
   surplus_ -= std::min(surplus_, going);
   if (surplus_ > 0) space_.jobs.each([&](Slot slot, const Entry&) { shed(slot); });
 }
@@ -224,11 +224,17 @@ void NodeShare::tidy(Slot slot) {
   }
   const bool released = entry.ownership == Ownership::leaving;
   if (released) {
-    space_.journal.batch().released.push_back(link.row);
+    release(link.row);
     space_.jobs.set_ownership(slot, Ownership::none);
   }
   // Whoever adopts an added job finds its text in the row.
   if ((released && link.added) || (entry.retired && (space_.durable || link.added))) space_.jobs.erase(slot);
+}
+
+void NodeShare::release(JobId row) {
+  Batch& batch = space_.journal.batch();
+  batch.released.push_back(row);
+  released_in_ = batch.sequence;
 }
 
 void NodeShare::lose_lease() {
@@ -245,6 +251,7 @@ void NodeShare::lose_lease() {
   ++space_.health.revision;
   Batch& batch = space_.journal.batch();
   batch.rejoin = batch.renew = true;
+  rejoined_in_ = batch.sequence;
 }
 
 void NodeShare::drop_unusable(std::string_view name) {
@@ -257,18 +264,20 @@ void NodeShare::retry_unusable() {
   compile(std::move(rows));
 }
 
-bool NodeShare::may_have_left(std::string_view name) {
-  if (space_.stopping) return true;
-  if (name.empty()) return false;
-  const auto slot = space_.jobs.find(name);
-  // Its release follows once its last changes are stored. A run could put that off for long, and may have to be
-  // stopped.
-  if (slot && space_.jobs[*slot].ownership == Ownership::leaving) {
-    const Entry& entry = space_.jobs[*slot];
-    if (!entry.retired && (!entry.activity || entry.activity->going.empty())) return true;
-  }
-  const auto releases = [](const PendingBatch& pending) { return !pending.batch.released.empty(); };
-  return !(slot && space_.jobs[*slot].owned()) && std::ranges::any_of(space_.journal.batches(), releases);
+bool NodeShare::hands_back(const Submission& submission) {
+  if (!submission.forwarded || !may_have_left(submission.command, submission.forwarded->batch)) return false;
+  space_.journal.batch().returned.push_back(submission.forwarded->id);
+  return true;
+}
+
+bool NodeShare::may_have_left(const Command& command, std::uint64_t since) const {
+  if (space_.stopping || rejoined_in_ > since) return true;
+  if (command.job.empty() || space_.jobs.find_owned(command.job)) return false;
+  const auto slot = space_.jobs.find_current(command.job);
+  if (!slot || space_.jobs[*slot].ownership != Ownership::leaving) return released_in_ > since;
+  // The store would deliver a stop here again for as long as a run puts the release off.
+  const auto& activity = space_.jobs[*slot].activity;
+  return command.kind != Command::Kind::stop || !activity || activity->going.empty();
 }
 
 }  // namespace sched::runtime

@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "loop/additions.hpp"
 #include "loop/dispatcher.hpp"
 
 namespace sched::runtime {
@@ -41,8 +42,8 @@ class NodeShare {
   /// The store has answered the first load and handed over all that it has, and no row is with the compiler.
   [[nodiscard]] bool ready() const { return space_.journal.answered_loads() > 0 && compiling_ == 0 && !more_to_come_; }
   [[nodiscard]] bool started() const { return started_; }
-  /// Whether the store could take this node for the job's owner when it no longer is.
-  [[nodiscard]] bool may_have_left(std::string_view name);
+  /// Hands a forwarded command back to the store, to be delivered again, if its job may have left this node since.
+  [[nodiscard]] bool hands_back(const Submission& submission);
 
  private:
   /// What the rows of one answer share.
@@ -60,6 +61,8 @@ class NodeShare {
   void report(std::vector<RunRecord> interrupted);
   void compile(AddedRows rows);
   void go_on();
+  void release(JobId row);
+  [[nodiscard]] bool may_have_left(const Command& command, std::uint64_t since) const;
 
   Workspace& space_;
   ActiveRuns& runs_;
@@ -67,7 +70,9 @@ class NodeShare {
   Dispatcher& dispatcher_;
   NameMap<JobRow> unusable_;
   std::size_t compiling_ = 0;
-  std::size_t surplus_ = 0;  ///< The jobs that are still to be given to other nodes.
+  std::size_t surplus_ = 0;        ///< The jobs that are still to be given to other nodes.
+  std::uint64_t released_in_ = 0;  ///< The sequence of the latest batch that releases a row.
+  std::uint64_t rejoined_in_ = 0;  ///< That of the latest that takes a new lease.
   bool more_to_come_ = false;
   bool started_ = false;  ///< It has been ready.
 };

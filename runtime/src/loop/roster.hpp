@@ -8,7 +8,6 @@
 #include <unordered_map>
 #include <vector>
 
-#include "loop/additions.hpp"
 #include "loop/node_share.hpp"
 #include "loop/pause_heirs.hpp"
 

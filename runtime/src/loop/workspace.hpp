@@ -35,8 +35,8 @@ struct Effects {
   std::vector<std::pair<Ticket, RunRequest>> starts;
   std::vector<std::pair<Ticket, Signal>> signals;
   std::vector<std::pair<Respond, CommandResult>> responses;
-  std::vector<std::pair<Command, Respond>> forwards;  ///< For jobs that other nodes own.
-  std::vector<ForwardedCommand> received;             ///< From other nodes.
+  std::vector<std::pair<Command, Respond>> forwards;     ///< For jobs that other nodes own.
+  std::vector<std::pair<Command, Forwarding>> received;  ///< From other nodes.
   std::vector<AddedRows> to_compile;
 };
 
