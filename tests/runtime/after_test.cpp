@@ -102,6 +102,20 @@ TEST_CASE("a pause skips what waits, and what is after it") {
   CHECK(last_detail(rig, "c") == "'b' was paused");
 }
 
+TEST_CASE("the third skip in a row for an upstream calls on-failure, unless it goes back to a pause") {
+  Rig rig(GENERATE(Rig::State::memory, Rig::State::sqlite));
+  rig.load(
+      "a: every 6 h do broken\nb: after a do quick\nc: every 2 h from 2027-01-04 06:00 after b do quick on-failure "
+      "alert");
+  const bool paused = GENERATE(false, true);
+  if (paused) rig.command(Kind::pause, "a");
+  rig.clock().advance(9h);
+  static_cast<void>(rig.starts());
+  rig.clock().advance(2h);
+  CHECK(rig.history("c").size() == 3);
+  CHECK(rig.starts() == (paused ? Lines{} : Lines{"c 10:00:00 told skipped"}));
+}
+
 TEST_CASE("a run that waits outlasts a crash, with the results that it has") {
   Rig rig;
   const std::string plan =
@@ -185,6 +199,19 @@ TEST_CASE("a follower has the runs of a leader without fixed due times") {
   rig.finish("a");
   CHECK(rig.starts() == Lines{"a 00:00:00", "b 00:00:00", "c 00:00:00"});
   CHECK(rig.loop().idle());
+}
+
+TEST_CASE("such a follower is finished when its leader is") {
+  const auto [head, finishes] = GENERATE(table<std::string, bool>({{"at startup", true},
+                                                                   {"1 mn after startup", true},
+                                                                   {"1 mn after each run 2 times", true},
+                                                                   {"1 mn after each run", false},
+                                                                   {"at startup also every day", false},
+                                                                   {"manual", false}}));
+  Rig rig;
+  rig.load("a: " + head + GENERATE(" do quick", " do broken") + "\nb: after a do quick\nc: after b do quick");
+  rig.clock().advance(10min);
+  for (const char* job : {"a", "b", "c"}) CHECK(rig.reader().job(job)->progress.finished == finishes);
 }
 
 TEST_CASE("such a follower does not fire by the leader's other rules") {

@@ -75,6 +75,34 @@ TEST_CASE("a trigger takes a place, and a run that is stopped leaves the line") 
   CHECK(rig.starts() == Lines{"a 00:00:00", "c 00:00:00"});
 }
 
+TEST_CASE("a run that waits for a pool outlasts a stop or a crash, unless its job says 'missed skip'") {
+  const bool skips = GENERATE(false, true);
+  const std::string plan = std::string{"pool db 1\nhog: in 1 s do slow uses db\na: every hour do quick uses db"} +
+                           (skips ? " missed skip" : "");
+  Rig rig;
+  rig.load(plan);
+  rig.clock().advance(1h);
+  if (GENERATE(false, true)) {
+    rig.loop().stop(0s);
+    rig.clock().settle();
+  }
+  rig.crash();
+  rig.clock().advance(30min);
+  rig.load(plan);
+  CHECK(rig.history("a") == Lines{skips ? "01:00:00 missed down" : "01:00:00 ok"});
+}
+
+TEST_CASE("a run that waits for a pool and never starts uses up none of 'N times'") {
+  Rig rig;
+  rig.load("pool db 1\nhog: in 1 s do slow uses db\na: every hour 1 times do quick uses db");
+  rig.clock().advance(1h);
+  rig.command(GENERATE(Kind::stop, Kind::pause), "a");
+  rig.command(Kind::resume, "a");
+  rig.finish();
+  rig.clock().advance(3h);
+  CHECK(rig.starts() == Lines{"hog 00:00:01", "a 02:00:00"});
+}
+
 TEST_CASE("a run that waits to retry holds no place of a pool") {
   Rig rig;
   rig.load("pool db 1\na: in 1 s do slow uses db\nb: in 2 s do slow uses db");
