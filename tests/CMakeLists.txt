@@ -3,6 +3,8 @@ find_package(rapidcheck REQUIRED)
 
 # Test code is cheaper to run unoptimised than to optimise.
 add_compile_options(-O0)
+# Catch2's macros use __COUNTER__.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-c2y-extensions>)
 sched_precompiled(sched_test_headers <fstream> <future> ${CMAKE_CURRENT_SOURCE_DIR}/support/catch.hpp)
 target_link_libraries(sched_test_headers PRIVATE Catch2::Catch2)
 

@@ -182,7 +182,7 @@ void answer_month(SchedulerView& view, const Request& request, Reply& reply) {
   reply.item(month.json(view));
 }
 
-void answer_repeats(SchedulerView& view, const Request& request, Reply& reply) {
+void answer_repeats(SchedulerView& /*view*/, const Request& request, Reply& reply) {
   const Zone& zone = request.context().zone;
   const auto number = request.number("year", 1970, 9999);
   if (!number) throw Rejection{"the request needs 'year'"};
