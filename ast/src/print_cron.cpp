@@ -53,31 +53,28 @@ std::string spell_field(const CronField& field, int first, int last, const CronT
   return join(terms, ",", std::identity{});
 }
 
-template <class Spell>
-void add_each_bit(CronTerms& terms, std::uint64_t bits, Spell spell) {
-  for (; bits != 0; bits &= bits - 1) terms.push_back(spell(std::countr_zero(bits)));
-}
-
-std::string spell_years(const CronYears& years) {
-  if (years.step != 1) return fmt::format("{}-{}/{}", years.first, years.last, years.step);
-  return years.first == years.last ? std::to_string(years.first) : fmt::format("{}-{}", years.first, years.last);
-}
-
 }  // namespace
+
+std::string print_years(const Cron& cron, std::string_view to) {
+  return join(cron.years, ",", [to](const CronYears& years) {
+    if (years.step != 1) return fmt::format("{}{}{}/{}", years.first, to, years.last, years.step);
+    return years.first == years.last ? std::to_string(years.first) : fmt::format("{}{}{}", years.first, to, years.last);
+  });
+}
 
 std::string print(const Cron& cron) {
   CronTerms days;
-  add_each_bit(days, cron.days_before_last, [](int n) { return n == 0 ? "L" : fmt::format("L-{}", n); });
-  add_each_bit(days, cron.nearest_weekdays, [](int n) { return n == 0 ? "LW" : fmt::format("{}W", n); });
+  for (const int n : members_of(cron.days_before_last)) days.push_back(n == 0 ? "L" : fmt::format("L-{}", n));
+  for (const int n : members_of(cron.nearest_weekdays)) days.push_back(n == 0 ? "LW" : fmt::format("{}W", n));
   CronTerms weekdays;
-  add_each_bit(weekdays, cron.ranked_weekdays,
-               [](int n) { return n < 8 ? fmt::format("{}L", n) : fmt::format("{}#{}", n % 8, n / 8); });
+  for (const int n : members_of(cron.ranked_weekdays))
+    weekdays.push_back(n < 8 ? fmt::format("{}L", n) : fmt::format("{}#{}", n % 8, n / 8));
 
   std::string text = fmt::format("{} {} {} {} {}", spell_field(cron.minute, 0, 59), spell_field(cron.hour, 0, 23),
                                  spell_field(cron.day, 1, 31, days), spell_field(cron.month, 1, 12),
                                  spell_field(cron.weekday, 0, 6, weekdays));
   if (cron.second != Cron{}.second || !cron.years.empty()) text = spell_field(cron.second, 0, 59) + " " + text;
-  if (!cron.years.empty()) text += " " + join(cron.years, ",", spell_years);
+  if (!cron.years.empty()) text += " " + print_years(cron, "-");
   return text;
 }
 

@@ -10,12 +10,6 @@
 namespace sched::ast {
 namespace {
 
-std::vector<int> members_of(std::uint64_t bits) {
-  std::vector<int> values;
-  for (; bits != 0; bits &= bits - 1) values.push_back(std::countr_zero(bits));
-  return values;
-}
-
 std::string two_digits(int value) { return fmt::format("{:02}", value); }
 
 std::string spell_neighbours(const std::vector<int>& values, std::string (*spell)(int)) {
@@ -48,11 +42,6 @@ std::string spell_fractions(const Progressions& milliseconds) {
   });
 }
 
-std::string spell_year_range(const CronYears& years) {
-  if (years.first == years.last) return std::to_string(years.first);
-  return fmt::format("{}..{}", years.first, years.last) + (years.step == 1 ? "" : fmt::format("/{}", years.step));
-}
-
 /// From 1 for Monday.
 std::string iso_weekday_name(int day) {
   constexpr std::array<const char*, 7> names{"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"};
@@ -68,8 +57,8 @@ std::string print_oncalendar(const Cron& cron, const Progressions& milliseconds)
   const bool from_end = cron.days_before_last != 0;
   return fmt::format("{}{}-{}{}{} {}:{}:{}",
                      from_monday == 0xFE ? "" : spell_neighbours(members_of(from_monday), iso_weekday_name) + " ",
-                     cron.years.empty() ? "*" : join(cron.years, ",", spell_year_range),
-                     spell_chain(cron.month.values, 12), from_end ? '~' : '-',
+                     cron.years.empty() ? "*" : print_years(cron, ".."), spell_chain(cron.month.values, 12),
+                     from_end ? '~' : '-',
                      spell_chain(from_end ? std::uint64_t{cron.days_before_last} << 1U : cron.day.values, 31),
                      spell_chain(cron.hour.values, 24), spell_chain(cron.minute.values, 60),
                      milliseconds.empty() ? spell_chain(cron.second.values, 60) : spell_fractions(milliseconds));

@@ -12,42 +12,28 @@ namespace {
 
 using Readings = std::vector<std::vector<Weekdays>>;
 
-/// Adds each way to read `rest` as days after `last`, where Monday is 1 and Sunday is 0 or 7.
-void add_readings(std::string_view rest, int last, std::vector<Weekdays> days, Readings& readings) {
-  static constexpr auto spellings = std::to_array<std::pair<std::string_view, int>>({
-      {"su", 0},
-      {"m", 1},
-      {"mo", 1},
-      {"t", 2},
-      {"tu", 2},
-      {"w", 3},
-      {"we", 3},
-      {"t", 4},
-      {"th", 4},
-      {"r", 4},
-      {"f", 5},
-      {"fr", 5},
-      {"s", 6},
-      {"sa", 6},
-      {"s", 7},
-      {"su", 7},
-  });
+/// Adds each way to read `rest` as days from `first` on, where Monday is 1 and Sunday is 0 or 7.
+void add_readings(std::string_view rest, unsigned first, std::vector<Weekdays> days, Readings& readings) {
+  static constexpr std::array<std::array<std::string_view, 3>, 8> spellings{
+      {{"su"}, {"m", "mo"}, {"t", "tu"}, {"w", "we"}, {"t", "th", "r"}, {"f", "fr"}, {"s", "sa"}, {"s", "su"}}};
   if (rest.empty()) {
     if (std::ranges::find(readings, days) == readings.end()) readings.push_back(std::move(days));
     return;
   }
   if (!days.empty() && rest.size() > 1 && rest.front() == '/') rest.remove_prefix(1);
   days.emplace_back();
-  for (const auto& [letters, day] : spellings) {
-    if (day <= last || !same_name(rest.substr(0, letters.size()), letters)) continue;
-    days.back().first = days.back().last = std::chrono::weekday{static_cast<unsigned>(day)};
-    add_readings(rest.substr(letters.size()), day, days, readings);
+  for (unsigned day = first; day < spellings.size(); ++day) {
+    days.back().first = days.back().last = std::chrono::weekday{day};
+    for (const std::string_view letters : spellings[day]) {
+      if (!letters.empty() && same_name(rest.substr(0, letters.size()), letters))
+        add_readings(rest.substr(letters.size()), day + 1, days, readings);
+    }
   }
 }
 
 std::vector<Weekdays> only_reading(std::string_view letters) {
   Readings readings;
-  add_readings(letters, -1, {}, readings);
+  add_readings(letters, 0, {}, readings);
   return readings.size() == 1 ? std::move(readings.front()) : std::vector<Weekdays>{};
 }
 

@@ -23,10 +23,7 @@ class Box {
 
   Box(const Box& other) : value_(other ? std::make_unique<T>(*other) : nullptr) {}
   Box(Box&&) noexcept = default;
-  Box& operator=(const Box& other) {
-    if (this != &other) *this = Box(other);
-    return *this;
-  }
+  Box& operator=(const Box& other) { return *this = Box(other); }
   Box& operator=(Box&&) noexcept = default;
   ~Box() = default;
 

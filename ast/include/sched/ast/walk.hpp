@@ -23,15 +23,9 @@ void for_each_step(AnyStep& step, const Visit& visit) {
 /// Visits the steps that are not made of other steps.
 template <class AnyStep, class Visit>
 void for_each_leaf(AnyStep& step, const Visit& visit) {
-  std::visit(
-      [&](auto& kind) {
-        if constexpr (requires { kind.steps; }) {
-          for (auto& part : kind.steps) for_each_leaf(part, visit);
-        } else {
-          visit(step);
-        }
-      },
-      step.value);
+  for_each_step(step, [&](AnyStep& part) {
+    if (std::visit([]<class Kind>(const Kind&) { return !requires { &Kind::steps; }; }, part.value)) visit(part);
+  });
 }
 
 template <class AnyOptions, class Visit>
