@@ -1,7 +1,7 @@
 // Whatever parses prints in a form that parses back to an equal value.
 #include <rapidcheck.h>
-#include <rapidcheck/detail/TestListenerAdapter.h>
 
+#include <cstdlib>
 #include <sstream>
 
 #include "sched/ast/print.hpp"
@@ -83,28 +83,24 @@ std::string any_job() {
   return "daily do " + any_step(3) + " " + some_of(options, 2) + (below(2) == 0 ? "" : " on-failure " + any_step(1));
 }
 
-/// Returns how many of the texts parsed.
+/// Returns whether `text` parses.
+bool check_round_trip(const std::string& text) {
+  Diagnostics diagnostics;
+  const auto job = parse_phrase(text, diagnostics);
+  RC_ASSERT(job.has_value() == diagnostics.empty());
+  if (!job) return false;
+  const std::string printed = ast::print(ast::Statement{*job});
+  if (parse_phrase(printed, diagnostics) != job) RC_FAIL(text + "\nprints as\n" + printed);
+  return true;
+}
+
+/// Returns how many of the texts parsed, which the seed settles.
 int check_round_trips(std::string (*make)(), int cases) {
+  setenv("RC_PARAMS", "seed=2027 max_success=1000", 1);
   int parsed = 0;
-  rc::detail::TestParams params;
-  params.seed = 2027;
-  params.maxSuccess = cases;
-  rc::detail::TestListenerAdapter quiet;
-  const auto property = [&] {
-    const std::string text = make();
-    Diagnostics diagnostics;
-    const auto job = parse_phrase(text, diagnostics);
-    RC_ASSERT(job.has_value() == diagnostics.empty());
-    if (!job) return;
-    ++parsed;
-    const std::string printed = ast::print(ast::Statement{*job});
-    if (parse_phrase(printed, diagnostics) != job) RC_FAIL(text + "\nprints as\n" + printed);
-  };
-  const auto result = rc::detail::checkTestable(property, rc::detail::TestMetadata{}, params, quiet);
-  std::ostringstream report;
-  rc::detail::printResultMessage(result, report);
-  INFO(report.str());
-  CHECK(result.is<rc::detail::SuccessResult>());
+  CHECK(rc::check([&] {
+    for (int turn = 0; turn < cases / 1000; ++turn) parsed += check_round_trip(make()) ? 1 : 0;
+  }));
   return parsed;
 }
 
