@@ -70,7 +70,7 @@ class PlanParser {
  public:
   PlanParser(std::string_view text, Actions actions) : text_(text), actions_(actions), lexer_(text), probe_(text) {}
 
-  void run(const std::function<void(ast::Statement&&, const Lexer&)>& take, Diagnostics& diagnostics,
+  void run(const std::function<void(ast::Statement&&)>& take, Diagnostics& diagnostics,
            std::vector<FaultyDefinition>& faulty) {
     for (Line line = next_line(text_, start_of(text_)); line.offset < text_.size();) {
       const Line first = line;
@@ -82,7 +82,7 @@ class PlanParser {
         note_error(std::move(refusal.diagnostic), diagnostics);
         continue;
       }
-      take(std::move(statement_), lexer_);
+      take(std::move(statement_));
     }
   }
 
@@ -175,13 +175,6 @@ class PlanParser {
 }  // namespace
 
 std::vector<FaultyDefinition> parse_plan(std::string_view text, const std::function<void(ast::Statement&&)>& take,
-                                         Diagnostics& diagnostics, Actions actions) {
-  const auto take_alone = [&](ast::Statement&& statement, const Lexer&) { take(std::move(statement)); };
-  return parse_plan(text, take_alone, diagnostics, actions);
-}
-
-std::vector<FaultyDefinition> parse_plan(std::string_view text,
-                                         const std::function<void(ast::Statement&&, const Lexer&)>& take,
                                          Diagnostics& diagnostics, Actions actions) {
   std::vector<FaultyDefinition> faulty;
   try {

@@ -59,6 +59,8 @@ TEST_CASE("each statement has a canonical form, which reads as itself") {
       {"after one do x", "after [one] do x"},
       {"after a, b and d do x", "after [a b d] do x"},
       {R"(after [first-day "1 load.sh" A a] do x)", R"(after [first-day "1 load.sh" A] do x)"},
+      {"after [one-two twenty-one-day one/two] do x", "after [one-two twenty-one-day one two] do x"},
+      {"utc-2: daily do x", "utc-2: every day do x"},
       {"every day at 6 after extract do x", "every day at 06:00 after [extract] do x"},
       {"after a and b, every day at 6 do x", "every day at 06:00 after [a b] do x"},
       {"every day at 6, after a, not sunday do x", "every day not [sun] at 06:00 after [a] do x"},
@@ -103,6 +105,12 @@ TEST_CASE("each statement has a canonical form, which reads as itself") {
 TEST_CASE("an indented 'env' line is not taken for two arguments") {
   CHECK(read_back("daily do %x\n  env PATH \"/bin\"") ==
         "2:3 this line is ambiguous: it may set a variable, or pass two arguments");
+}
+
+TEST_CASE("a variable that is named after a keyword is not taken for a slip") {
+  Diagnostics diagnostics;
+  CHECK_FALSE(parse_phrase("env every 6", diagnostics));
+  CHECK(diagnostics.at(0).hint.empty());
 }
 
 TEST_CASE("a plan reads the same however it was saved") {
@@ -254,17 +262,17 @@ TEST_CASE("a statement's hash ignores its layout and nothing else") {
   CHECK(hash_tokens("every day do x") == stable_hash("every\0day\0do\0x\0"sv));
 }
 
-TEST_CASE("the tokens that a plan hands over hash as the statement's text does") {
+TEST_CASE("a job's span hashes as the job does, whatever comments stand in it") {
   const std::string text = "Every Sep. 10 ; why\n#1 note\n  do shell {a\r\nb} >> %É\n0 9\u201317 * * MON do x # end\n";
   Diagnostics diagnostics;
-  int jobs = 0;
-  const auto take = [&](ast::Statement&& statement, const Lexer& tokens) {
+  std::vector<std::uint64_t> hashes;
+  const auto take = [&](ast::Statement&& statement) {
     const Span span = std::get<ast::Job>(statement).span;
-    CHECK(hash_tokens(tokens) == hash_tokens(text.substr(span.begin, span.end - span.begin)));
-    ++jobs;
+    hashes.push_back(hash_tokens(text.substr(span.begin, span.end - span.begin)));
   };
   parse_plan(text, take, diagnostics);
-  CHECK(jobs == 2);
+  CHECK(hashes ==
+        std::vector{hash_tokens("every sep 10 do shell {a\nb} >> %É"), hash_tokens("0 9\u201317 * * mon do x")});
 }
 
 TEST_CASE("a redacted step shows no secret") {

@@ -1,4 +1,4 @@
-// How cron's dialects differ. One reader of fields serves them all.
+// Cron's fields, and how its dialects differ. One reader of fields serves them all.
 #pragma once
 
 #include <array>
@@ -6,8 +6,29 @@
 #include <string_view>
 
 #include "sched/ast/foreign.hpp"
+#include "sched/ast/limits.hpp"
 
 namespace sched::grammar {
+
+enum class FieldKind : std::uint8_t { second, minute, hour, day, month, weekday, year };
+
+struct FieldShape {
+  FieldKind kind;
+  std::string_view name;
+  int low;
+  int high;
+  ast::CronField ast::Cron::* member;
+};
+
+inline constexpr std::array<FieldShape, 7> field_shapes{{
+    {FieldKind::second, "second", 0, 59, &ast::Cron::second},
+    {FieldKind::minute, "minute", 0, 59, &ast::Cron::minute},
+    {FieldKind::hour, "hour", 0, 23, &ast::Cron::hour},
+    {FieldKind::day, "day", 1, 31, &ast::Cron::day},
+    {FieldKind::month, "month", 1, 12, &ast::Cron::month},
+    {FieldKind::weekday, "weekday", 0, 6, &ast::Cron::weekday},
+    {FieldKind::year, "year", limits::first_year, limits::last_year, nullptr},
+}};
 
 /// What a dialect may have, beyond `*`, numbers, ranges, lists and a step after `*` or a range.
 namespace syntax {

@@ -3,37 +3,14 @@
 
 #include <fmt/core.h>
 
-#include <array>
-
 #include "foreign/cron_dialects.hpp"
 #include "lexer/words.hpp"
 #include "peg/character_rules.hpp"
 #include "refusal.hpp"
-#include "sched/ast/limits.hpp"
 #include "sched/ast/rule.hpp"
 
 namespace sched::grammar::cron_rules {
 using namespace characters;
-
-enum class FieldKind : std::uint8_t { second, minute, hour, day, month, weekday, year };
-
-struct FieldShape {
-  FieldKind kind;
-  std::string_view name;
-  int low;
-  int high;
-  ast::CronField ast::Cron::* member;
-};
-
-inline constexpr std::array<FieldShape, 7> field_shapes{{
-    {FieldKind::second, "second", 0, 59, &ast::Cron::second},
-    {FieldKind::minute, "minute", 0, 59, &ast::Cron::minute},
-    {FieldKind::hour, "hour", 0, 23, &ast::Cron::hour},
-    {FieldKind::day, "day", 1, 31, &ast::Cron::day},
-    {FieldKind::month, "month", 1, 12, &ast::Cron::month},
-    {FieldKind::weekday, "weekday", 0, 6, &ast::Cron::weekday},
-    {FieldKind::year, "year", limits::first_year, limits::last_year, nullptr},
-}};
 
 inline constexpr int longest_step = 9999;
 

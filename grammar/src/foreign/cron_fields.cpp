@@ -1,13 +1,10 @@
-#include "foreign/cron_fields.hpp"
-
+// What the fields of a cron expression select.
 #include "foreign/cron_field_rules.hpp"
+#include "foreign/foreign.hpp"
 #include "sched/text/names.hpp"
 
 namespace sched::grammar {
 namespace {
-
-using cron_rules::field_shapes;
-using cron_rules::FieldShape;
 
 [[gnu::flatten, gnu::noinline]] void read_field(const CronDialect& dialect, const FieldShape& shape,
                                                 std::string_view text, Span span, ast::Rule& rule) {

@@ -5,7 +5,6 @@
 #include <charconv>
 #include <vector>
 
-#include "foreign/cron_fields.hpp"
 #include "foreign/dialect_rules.hpp"
 #include "foreign/foreign.hpp"
 #include "lexer/literals.hpp"

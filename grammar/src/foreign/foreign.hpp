@@ -3,12 +3,13 @@
 
 #include <algorithm>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "lexer/token.hpp"
-#include "refusal.hpp"
+#include "foreign/cron_dialects.hpp"
+#include "parser/match.hpp"
 #include "sched/ast/rule.hpp"
 
 namespace sched::grammar {
@@ -41,6 +42,16 @@ void read_oncalendar(const Excerpt& source, ast::Rule& rule);
 /// An iCalendar series, with its `rrule` and quotes if it has any.
 [[nodiscard]] ast::Series read_series(const Excerpt& source);
 
+// Each of these gives `rule` a Cron for its head.
+/// Five, six or seven fields of sched's own.
+void read_fields(const Match& match, ast::Rule& rule);
+/// `whole` is the place of them all. The rule must have its `foreign`.
+void read_dialect_fields(const CronDialect& dialect, std::span<const Excerpt> fields, Span whole, ast::Rule& rule);
+/// `@daily`
+void read_shorthand(const CronDialect& dialect, const Excerpt& name, ast::Rule& rule);
+
+/// Six or seven fields with a `?` come from Quartz, where Sunday is 1, or from Spring, where Monday is.
+void check_weekday_numbers(const Match& match);
 /// How to write `fields` for each dialect that can read them. Empty if none can.
 [[nodiscard]] std::string dialect_hint(std::string_view fields);
 

@@ -17,25 +17,12 @@ namespace oncalendar_rules {
 namespace {
 using namespace characters;
 
-enum class Field : std::uint8_t { second, minute, hour, day, month, year };
-
 /// Every number is held in millionths, as systemd holds seconds.
 constexpr std::int64_t whole = 1'000'000;
 constexpr std::size_t most_components = 240;
 
-struct Range {
-  std::string_view name;
-  int low;
-  int high;
-};
-
-constexpr std::array<Range, 6> field_ranges{{{"second", 0, 59},
-                                             {"minute", 0, 59},
-                                             {"hour", 0, 23},
-                                             {"day", 1, 31},
-                                             {"month", 1, 12},
-                                             {"year", limits::first_year, ast::last_foreign_year}}};
-constexpr Range days_from_end{"day from the month's end", 1, 28};
+constexpr FieldShape event_years{FieldKind::year, "year", limits::first_year, ast::last_foreign_year};
+constexpr FieldShape days_from_end{FieldKind::day, "day from the month's end", 1, 28};
 
 constexpr std::array<std::pair<std::string_view, std::string_view>, 13> event_shorthands{{
     {"minutely", "*:*"},
@@ -67,22 +54,21 @@ class EventReader {
     const Excerpt outer = std::exchange(source_, {found->second});
     read(found->second);
     source_ = outer;
-    spans_.fill(weekday_span_ = source_.span_of(word));
+    spans_.fill(source_.span_of(word));
     return true;
   }
 
-  void first_weekday(std::string_view word) { weekdays_ |= 1U << (weekday_ = weekday_named(word)) % 7; }
+  void first_weekday(std::string_view word) { values().push_back((weekday_ = weekday_named(word)) % 7); }
   void last_weekday(std::string_view word) {
-    const unsigned last = weekday_named(word);
+    const int last = weekday_named(word);
     if (last < weekday_) {
       refuse(source_.span_of(word), "a range of weekdays cannot pass Sunday in OnCalendar",
              "write two, as in 'Fri..Sun,Mon'");
     }
-    for (unsigned day = weekday_; day <= last; ++day) weekdays_ |= 1U << day % 7;
+    for (int day = weekday_; day <= last; ++day) values().push_back(day % 7);
   }
-  void end_weekdays(std::string_view text) { weekday_span_ = source_.span_of(text); }
 
-  template <Field Which>
+  template <FieldKind Which>
   void open(std::string_view /*nothing*/) {
     field_ = Which;
     components_ = 0;
@@ -101,10 +87,10 @@ class EventReader {
     if (++components_ > most_components) fail(text, fmt::format("at most {} values", most_components));
     const std::int64_t step = repeat_.value_or(whole);
     if (step < limits::shortest_period.count() * 1000)
-      fail(text, field_ == Field::second ? "a repetition of 0.01 or more" : "a repetition of 1 or more");
+      fail(text, field_ == FieldKind::second ? "a repetition of 0.01 or more" : "a repetition of 1 or more");
     const auto [first, last] = ends_of(text, step);
     for (std::int64_t value = first; value <= last; value += step)
-      values().push_back(static_cast<int>(value / (field_ == Field::second ? 1000 : whole)));
+      values().push_back(static_cast<int>(value / (field_ == FieldKind::second ? 1000 : whole)));
     stop_ = repeat_ = std::nullopt;
   }
 
@@ -121,6 +107,7 @@ class EventReader {
                 {second / 3600},
                 {static_cast<int>(unsigned{day.day()})},
                 {static_cast<int>(unsigned{day.month()})},
+                {},
                 {int{day.year()}}}};
     zone_ = {"UTC", source_.span_of(text)};
   }
@@ -151,8 +138,8 @@ class EventReader {
     for (int& value : seconds) value /= 1000;
 
     ast::Cron& cron = rule.head.emplace<ast::Cron>();
-    for (std::size_t at = 0; at < 5; ++at) {
-      const std::uint64_t every = (std::uint64_t{2} << field_ranges.at(at).high) - (1U << field_ranges.at(at).low);
+    for (std::size_t at = 0; at < ast::cron_fields.size(); ++at) {
+      const std::uint64_t every = (std::uint64_t{2} << field_shapes.at(at).high) - (1U << field_shapes.at(at).low);
       const std::uint64_t bits = values_.at(at).empty() ? every : ast::bits_of(values_.at(at));
       cron.*ast::cron_fields.at(at) = {.values = bits, .starred = bits == every};
       (cron.*ast::cron_fields.at(at)).place(spans_.at(at));
@@ -160,8 +147,7 @@ class EventReader {
     if (from_end_ && !cron.day.starred)
       cron.days_before_last = static_cast<std::uint32_t>(std::exchange(cron.day.values, 0) >> 1U);
     // With a star, a day must match both fields.
-    cron.weekday = {.values = weekdays_ == 0 ? 0x7FU : weekdays_, .starred = true};
-    cron.weekday.place(weekday_span_);
+    cron.weekday.starred = true;
     cron.years = ast::year_ranges(values_.back());
 
     foreign.home = ast::Scheduler::systemd;
@@ -174,9 +160,10 @@ class EventReader {
 
  private:
   [[nodiscard]] std::vector<int>& values() { return values_.at(static_cast<std::size_t>(field_)); }
-  [[nodiscard]] bool counts_back() const { return from_end_ && field_ == Field::day; }
-  [[nodiscard]] const Range& bounds() const {
-    return counts_back() ? days_from_end : field_ranges.at(static_cast<std::size_t>(field_));
+  [[nodiscard]] bool counts_back() const { return from_end_ && field_ == FieldKind::day; }
+  [[nodiscard]] const FieldShape& bounds() const {
+    if (field_ == FieldKind::year) return event_years;
+    return counts_back() ? days_from_end : field_shapes.at(static_cast<std::size_t>(field_));
   }
 
   [[noreturn]] void fail(std::string_view text, std::string_view wanted) const {
@@ -185,10 +172,10 @@ class EventReader {
   }
 
   /// From 1 for Monday.
-  [[nodiscard]] unsigned weekday_named(std::string_view word) const {
+  [[nodiscard]] int weekday_named(std::string_view word) const {
     constexpr std::array<std::string_view, 7> names{"Monday", "Tuesday",  "Wednesday", "Thursday",
                                                     "Friday", "Saturday", "Sunday"};
-    for (unsigned day = 0; day < names.size(); ++day) {
+    for (int day = 0; day < 7; ++day) {
       if (same_name(word, names.at(day)) || same_name(word, names.at(day).substr(0, 3))) return day + 1;
     }
     std::vector<std::string_view> known{names.begin(), names.end()};
@@ -202,7 +189,7 @@ class EventReader {
     std::string_view rest = text;
     const std::int64_t value = std::min(take_number(rest), whole) * whole;
     if (rest.empty()) return value;
-    if (field_ != Field::second) fail(text, "a whole number");
+    if (field_ != FieldKind::second) fail(text, "a whole number");
     std::string decimals{rest.substr(1, 7)};
     decimals.resize(7, '0');
     return value + (leading_number(decimals) + 5) / 10;
@@ -210,7 +197,7 @@ class EventReader {
 
   [[nodiscard]] std::int64_t value_of(std::string_view text) const {
     const std::int64_t value = number_of(text);
-    if (field_ != Field::year || value >= 100 * whole) return value;
+    if (field_ != FieldKind::year || value >= 100 * whole) return value;
     return value + (value < 70 * whole ? 2000 : 1900) * whole;
   }
 
@@ -221,7 +208,7 @@ class EventReader {
     if (stop_ && *stop_ < start_) fail(text, "the lower end first");
     const std::int64_t last = stop_ ? *stop_ - (*stop_ - start_) % step : start_;
     if (start_ < low || last > high) fail(text, fmt::format("a number from {} to {}", bounds().low, bounds().high));
-    if (field_ == Field::second && stop_ && !repeat_ && last == start_) fail(text, "a range of a second or more");
+    if (field_ == FieldKind::second && stop_ && !repeat_ && last == start_) fail(text, "a range of a second or more");
     if (stop_ || !repeat_) return {start_, last};
     if (counts_back() ? start_ - step < low : start_ + step > high) fail(text, "a repetition that can occur");
     return counts_back() ? std::pair{low + (start_ - low) % step, start_} : std::pair{start_, high};
@@ -235,17 +222,15 @@ class EventReader {
   }
 
   Excerpt source_;
-  /// By Field; empty for `*`. Seconds are in milliseconds.
-  std::array<std::vector<int>, 6> values_{{{0}, {0}, {0}}};
-  std::array<Span, 6> spans_;
-  unsigned weekdays_ = 0;
-  Span weekday_span_ = source_.span();
+  /// By FieldKind; empty for `*`. Seconds are in milliseconds.
+  std::array<std::vector<int>, 7> values_{{{0}, {0}, {0}}};
+  std::array<Span, 7> spans_;
   bool from_end_ = false;
   std::optional<ast::Clause<std::string>> zone_;
 
   // The part that is being read.
-  unsigned weekday_ = 0;
-  Field field_ = Field::second;
+  int weekday_ = 0;
+  FieldKind field_ = FieldKind::second;
   std::size_t components_ = 0;
   std::int64_t start_ = 0;
   std::optional<std::int64_t> stop_;
@@ -261,19 +246,19 @@ struct number    : seq<digits, opt<one<'.'>, digits>> {};
 struct component : act<&EventReader::add_component, act<&EventReader::set_start, number>, opt<two<'.'>, figure<act<&EventReader::set_stop, number>>>,
                        opt<one<'/'>, figure<act<&EventReader::set_repeat, number>>>> {};
 struct chain     : act<&EventReader::close, sor<one<'*'>, seq<component, star<one<','>, figure<component>>>>> {};
-template <Field Which> struct field : seq<act<&EventReader::open<Which>>, figure<chain>> {};
+template <FieldKind Which> struct field : seq<act<&EventReader::open<Which>>, figure<chain>> {};
 
 struct spaces    : plus<one<' '>> {};
 struct part_end  : parting<sor<spaces, eof>> {};
 struct figures   : plus<sor<digit, one<'*', '.', ',', '/'>>> {};
 struct day_mark  : sor<one<'-'>, act<&EventReader::count_from_end, one<'~'>>> {};
-struct year      : seq<at<figures, one<'-'>, figures, day_mark>, field<Field::year>, parting<one<'-'>>> {};
-struct date      : seq<at<figures, day_mark>, opt<year>, field<Field::month>, parting<day_mark>, field<Field::day>> {};
-struct clock     : seq<at<figures>, field<Field::hour>, expect<one<':'>, "':' and the minute">, field<Field::minute>, opt<one<':'>, field<Field::second>>> {};
+struct year      : seq<at<figures, one<'-'>, figures, day_mark>, field<FieldKind::year>, parting<one<'-'>>> {};
+struct date      : seq<at<figures, day_mark>, opt<year>, field<FieldKind::month>, parting<day_mark>, field<FieldKind::day>> {};
+struct clock     : seq<at<figures>, field<FieldKind::hour>, expect<one<':'>, "':' and the minute">, field<FieldKind::minute>, opt<one<':'>, field<FieldKind::second>>> {};
 struct epoch     : act<&EventReader::set_epoch, one<'@'>, digits> {};
 
 struct days      : seq<act<&EventReader::first_weekday, letters>, opt<sor<two<'.'>, one<'-'>>, expect<act<&EventReader::last_weekday, letters>, "a weekday">>> {};
-struct weekdays  : act<&EventReader::end_weekdays, list<days, one<','>>, opt<one<','>>> {};
+struct weekdays  : act<&EventReader::close, act<&EventReader::open<FieldKind::weekday>>, list<days, one<','>>, opt<one<','>>> {};
 struct shorthand : act<&EventReader::expand, list<letters, one<'-'>>, at<sor<one<' '>, eof>>> {};
 
 struct zone      : act<&EventReader::set_zone, alpha, star<not_one<' '>>> {};

@@ -1,5 +1,4 @@
 // Stored state knows unnamed jobs by this hash, so its recipe never changes.
-#include <algorithm>
 #include <utility>
 
 #include "lexer/lexer.hpp"
@@ -10,32 +9,27 @@
 namespace sched::grammar {
 namespace {
 
-bool is_visible_ascii(char c) { return c > ' ' && c <= '~'; }
-
 void append_folded(std::string& out, std::string_view text, bool is_cron) {
-  if (std::ranges::all_of(text, is_visible_ascii)) {
-    for (const char c : text) out += c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-    return;
-  }
   for (const char c : seed_text(text)) {
-    const bool gap = is_cron && !is_visible_ascii(c);
+    const bool gap = is_cron && (c <= ' ' || c > '~');
     if (!gap || !out.ends_with(' ')) out += gap ? ' ' : c;
   }
 }
 
 }  // namespace
 
-std::uint64_t hash_tokens(const Lexer& statement) {
+std::uint64_t hash_tokens(std::string_view statement) {
+  Lexer lexer{statement};
+  lexer.read_all(0);
   std::string words;
-  words.reserve(8 * statement.tokens.size());
   Tok before = Tok::end;
-  for (const Token& token : statement.tokens) {
+  for (const Token& token : lexer.tokens) {
     const Tok kind = token.kind;
     const bool ends_short_word =
         (kind == Tok::dot || kind == Tok::dots) && (before == Tok::weekday || before == Tok::month);
-    if (kind == Tok::end || token.has(Token::inner) || ends_short_word) continue;
+    if (token.has(Token::inner) || ends_short_word) continue;
     if (std::exchange(before, kind) == Tok::cron_field && kind == Tok::cron_field) words.back() = ' ';
-    const std::string_view text = statement.text_of(token.span);
+    const std::string_view text = lexer.text_of(token.span);
     if (kind == Tok::string && text.starts_with('{')) {
       words += '{' + unquote(text, token.span);
     } else if (kind == Tok::string || kind == Tok::path || kind == Tok::url) {
@@ -46,12 +40,6 @@ std::uint64_t hash_tokens(const Lexer& statement) {
     words += '\0';
   }
   return stable_hash(words);
-}
-
-std::uint64_t hash_tokens(std::string_view statement) {
-  Lexer lexer{statement};
-  lexer.read_all(0);
-  return hash_tokens(lexer);
 }
 
 }  // namespace sched::grammar

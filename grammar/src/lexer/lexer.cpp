@@ -30,7 +30,7 @@ void Lexer::push(Tok kind, std::string_view part, std::int64_t value, unsigned f
   if (in_brackets()) flags |= Token::bracketed;
   if (in_quotes) flags |= Token::in_quotes;
   rule_may_begin = false;
-  previous = {kind, static_cast<std::uint8_t>(flags), span, value};
+  previous = {kind, static_cast<std::uint16_t>(flags), span, value};
   if (span.end - part_begin > limits::rule_bytes) check_part_size(*this, span.end - part_begin);
   if (!fault) tokens.push_back(previous);
 }

@@ -16,9 +16,9 @@ namespace sched::grammar {
 namespace {
 
 /// The first runs of digits or of letters in `text`.
-std::array<std::string_view, 3> runs_of(std::string_view text) {
+std::array<std::string_view, 4> runs_of(std::string_view text) {
   const auto sort_of = [](char c) { return c >= '0' && c <= '9' ? 1 : c >= 'A' && c <= 'z' ? 2 : 0; };
-  std::array<std::string_view, 3> runs;
+  std::array<std::string_view, 4> runs;
   std::size_t at = 0;
   for (std::string_view& run : runs) {
     while (at < text.size() && sort_of(text[at]) == 0) ++at;
@@ -37,10 +37,6 @@ bool is_date(std::int64_t year, std::int64_t month, std::int64_t day) {
          (std::chrono::year{year == 0 ? leap_year : static_cast<int>(year)} / static_cast<int>(month) /
           static_cast<int>(day))
              .ok();
-}
-
-[[noreturn]] void refuse_clock(std::string_view text, Span span) {
-  refuse(span, fmt::format("'{}' is not a time of day", text), clock_hint);
 }
 
 [[noreturn]] void refuse_year(std::string_view text, Span span) {
@@ -140,22 +136,14 @@ std::string unquote(std::string_view literal, Span span) {
 }
 
 std::int64_t clock_value(std::string_view text, Span span) {
-  // Each field is its digits, and the sign after them.
-  std::string_view rest = text;
-  const auto take_field = [&](std::size_t least_digits, std::int64_t most) {
-    const std::size_t before = rest.size();
-    const std::int64_t value = take_number(rest);
-    const std::size_t digits = before - rest.size();
-    if (digits < least_digits || digits > 2 || value > most) refuse_clock(text, span);
-    if (!rest.empty()) rest.remove_prefix(1);
-    return value;
-  };
-  std::int64_t value = take_field(1, 24) * 3600;
-  value += take_field(2, 59) * 60;
-  if (!rest.empty()) value += take_field(2, 59);
-  for (std::size_t at = 0; at < 3; ++at) value = value * 10 + (at < rest.size() ? rest[at] - '0' : 0);
-  if (Duration{value} > std::chrono::hours{24}) refuse_clock(text, span);
-  return value;
+  const auto [hours, minutes, seconds, fraction] = runs_of(text);
+  const auto is_below_60 = [](std::string_view digits) { return digits.size() == 2 && digits[0] < '6'; };
+  if (hours.size() <= 2 && is_below_60(minutes) && (seconds.empty() || is_below_60(seconds))) {
+    std::int64_t value = (leading_number(hours) * 60 + leading_number(minutes)) * 60 + leading_number(seconds);
+    for (std::size_t at = 0; at < 3; ++at) value = value * 10 + (at < fraction.size() ? fraction[at] - '0' : 0);
+    if (Duration{value} <= std::chrono::hours{24}) return value;
+  }
+  refuse(span, fmt::format("'{}' is not a time of day", text), clock_hint);
 }
 
 std::int64_t offset_value(std::string_view text, Span span) {

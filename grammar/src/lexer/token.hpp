@@ -46,19 +46,20 @@ enum class Cue : std::uint8_t {
 // clang-format on
 
 struct Token {
-  enum Flag : std::uint8_t {
+  enum Flag : std::uint16_t {
     spelled = 1,    ///< Written in letters.
     glued = 2,      ///< No space before it.
     bracketed = 4,  ///< Inside `[ ]`.
     plural = 8,
-    soft = 16,       ///< A keyword that may also name a set.
-    reserved = 32,   ///< A keyword that may name nothing.
-    in_quotes = 64,  ///< Inside `set schedule "…"`.
-    inner = 128,     ///< The sign between two numbers in one word, as in `first-third`.
+    soft = 16,         ///< A keyword that may also name a set.
+    reserved = 32,     ///< A keyword that may name nothing.
+    in_quotes = 64,    ///< Inside `set schedule "…"`.
+    inner = 128,       ///< The sign between two numbers in one word, as in `first-third`.
+    hyphenated = 256,  ///< A keyword after a hyphen in one word, as `third` is there.
   };
 
   Tok kind = Tok::end;
-  std::uint8_t flags = 0;
+  std::uint16_t flags = 0;
   Span span;
   /// A number (held at `huge`), a weekday from Sunday, a month, milliseconds of the day, a date as YYYYMMDD, or
   /// minutes east of UTC.

@@ -110,7 +110,7 @@ using at_reboot      = plain<Tok::startup, whole_word<'@', 'r', 'e', 'b', 'o', '
 using zone_variable  = plain<Tok::zone, opt<string<'C', 'R', 'O', 'N', '_'>>, string<'T', 'Z', '='>, at<content_word, gaps, not_one<'\r', '\n', ';', '#'>>>;
 struct other_opener  : sor<seq<at<one<'@', 'c', 'C', 's', 'S'>>, sor<at_every, at_reboot, shorthand, quoted_cron, set_schedule>>,
                            seq<zone_variable, opt<act<end_zone_variable, zone_word>>>, series, aws_call, scheduler> {};
-struct rule_opener   : seq<when<rule_may_begin>, not_at<letter, word_rest, label_colon>, sor<apart<cron_line>, apart<other_opener>>> {};
+struct rule_opener   : seq<when<rule_may_begin>, sor<act<add_label, letter, word_rest, label_colon>, apart<cron_line>, apart<other_opener>>> {};
 
 // A line
 struct other_break   : wide<utf8::one<0x85, 0x2028, 0x2029>> {};  // Shown as a line end, so no comment may hide what follows.

@@ -93,12 +93,15 @@ inline void add_inner_sign(Lexer& lexer, std::string_view sign, Tok lead, const 
     if (!may_be_split_off(parts.emplace_back(first_part(whole.substr(at))), lead)) return false;
   }
   for (const std::string_view part : parts) {
-    const Word& word = look_up(part);
+    Word word = look_up(part);
     if (word.kind == Tok::name) {
       lexer.push(Tok::number, part, leading_number(part));
       continue;
     }
-    if (part.data() != whole.data()) add_inner_sign(lexer, {part.data() - 1, 1}, lead, word);
+    if (part.data() != whole.data()) {
+      add_inner_sign(lexer, {part.data() - 1, 1}, lead, word);
+      if (part.data()[-1] == '-') word.flags |= Token::hyphenated;
+    }
     add_keyword(lexer, word, part);
   }
   return true;

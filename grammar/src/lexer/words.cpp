@@ -201,7 +201,7 @@ const Word& look_up(std::string_view text) {
 
 std::string suggest_keyword(std::string_view text, bool in_action) {
   // A short word, or one with another initial, is more often a real word than a slip: `even` is not `seven`.
-  if (text.size() < 4) return {};
+  if (text.size() < 4 || look_up(text).kind != Tok::name) return {};
   std::vector<std::string_view> candidates;
   for (const Word& word : word_table.words) {
     const bool fits = word.kind == Tok::with || in_action == (word.group == WordGroup::action);

@@ -14,7 +14,7 @@ struct Word {
   std::string_view text;
   Tok kind = Tok::name;
   std::int8_t value = 0;
-  std::uint8_t flags = 0;
+  std::uint16_t flags = 0;
   WordGroup group = WordGroup::value;
   bool abbreviated = false;  ///< It comes after another spelling, as `sep` does after `september`.
 };

@@ -3,14 +3,12 @@
 
 #include <array>
 #include <optional>
-#include <tao/pegtl/parse.hpp>
 #include <tuple>
 #include <utility>
 #include <variant>
 #include <vector>
 
 #include "parser/terminals.hpp"
-#include "peg/marker.hpp"
 
 namespace sched::grammar::engine {
 
@@ -18,6 +16,20 @@ namespace sched::grammar::engine {
 struct Place {
   const Token* token;
   std::size_t height;
+};
+
+/// What PEGTL's rules ask an input for, to go back to a place. Control undoes whatever fails, so only a look-ahead
+/// does.
+template <tao::pegtl::rewind_mode Mode>
+struct Marker {
+  static constexpr auto next_rewind_mode = Mode;
+  Place& place;
+  Place saved;
+
+  ~Marker() {
+    if (Mode == tao::pegtl::rewind_mode::required) place = saved;
+  }
+  bool operator()(bool matched) const { return matched; }
 };
 
 /// A PEGTL input. `Value` is a variant of all that actions return, and `States` are what `with_state` makes.
@@ -29,8 +41,8 @@ struct TokenInput {
   explicit TokenInput(const Lexer& source) : lexer(source), place{source.tokens.data(), 0} {}
 
   template <tao::pegtl::rewind_mode Mode>
-  [[nodiscard]] Marker<Place, Mode> mark() {
-    return Marker<Place, Mode>{place};
+  [[nodiscard]] Marker<Mode> mark() {
+    return {place, place};
   }
 
   template <class T>

@@ -12,18 +12,14 @@
 namespace sched::grammar {
 namespace {
 
-Tok kind_before_next(const Match& match) { return match.tokens.empty() ? match.follows() : match.last().kind; }
 bool is_option(Tok kind) {
   return kind == Tok::timeout || kind == Tok::retry || kind == Tok::overlap || kind == Tok::missed ||
          kind == Tok::jitter;
 }
 bool begins_path(std::string_view text) { return text == "." || text == ".." || text == "/" || text == "~"; }
 
-/// For habits from the shell, after `do`.
-std::string_view action_hint(const Match& match) {
-  const Tok kind = match.next().kind;
-  const Tok before = kind_before_next(match);
-  const std::string_view text = match.text_of(match.next());
+/// For habits from the shell, after `do`. The next token has that `kind` and `text`, and follows a `before`.
+std::string_view action_hint(const Match& match, Tok before, Tok kind, std::string_view text) {
   if (begins_path(text)) return "a file is written with '%' before its path, as in '%/usr/bin/backup'";
   if (text == "'") return "strings take double quotes: \"like this\"";
   if (kind == Tok::ampersand && before == Tok::ampersand) return shell_hint;
@@ -36,10 +32,7 @@ std::string_view action_hint(const Match& match) {
 }
 
 /// For habits from cron, and parts of a job that are out of place, before `do`.
-std::string_view schedule_hint(const Match& match) {
-  const Tok kind = match.next().kind;
-  const Tok before = kind_before_next(match);
-  const std::string_view text = match.text_of(match.next());
+std::string_view schedule_hint(const Match& match, Tok before, Tok kind, std::string_view text) {
   if (before == Tok::foreign && match.text_of((&match.next())[-1]).back() != ')')
     return R"(as in: oncalendar "Mon 09:00", or quartz "0 0 9 ? * MON")";
   if (text == "=") return "a variable is set as in: env NAME \"value\"; a crontab is read with --crontab";
@@ -67,6 +60,11 @@ void Match::complain(Span span, std::string_view complaint, std::string_view hin
 }
 
 void Match::complain(std::string_view complaint, std::string_view hint) const { complain(span(), complaint, hint); }
+
+void Match::refuse_as(std::string_view message, std::string_view hint) const {
+  const std::string text = printable(excerpt(span()));
+  refuse(span(), fmt::format(fmt::runtime(message), text), fmt::format(fmt::runtime(hint), text));
+}
 
 void Match::instead(std::string_view what, std::string_view hint) const {
   refuse(span(), fmt::format("expected {}, found {}", what, quoted()), hint);
@@ -105,7 +103,8 @@ void Match::expected(std::string_view what, std::string_view given_hint) const {
     found = token.kind == Tok::url ? "a URL" : "a string";
   }
   const bool in_action = std::any_of(lexer.tokens.data(), &token, [](const Token& t) { return t.kind == Tok::do_; });
-  if (hint.empty()) hint = in_action ? action_hint(*this) : schedule_hint(*this);
+  const Tok before = tokens.empty() ? follows() : last().kind;
+  if (hint.empty()) hint = (in_action ? action_hint : schedule_hint)(*this, before, token.kind, text_of(token));
   // A misspelt keyword reads as a set's name, so the fault may show only at the token after it.
   for (const Token* suspect : {&token, &token == lexer.tokens.data() || in_action ? &token : &token - 1}) {
     if (hint.empty() && suspect->kind == Tok::name) hint = suggest_keyword(text_of(*suspect), in_action);

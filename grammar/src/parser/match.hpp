@@ -46,6 +46,8 @@ struct Match {
   /// Refuses the text at `span`, or the whole match: `'TEXT' COMPLAINT`.
   [[noreturn, gnu::cold]] void complain(Span span, std::string_view complaint, std::string_view hint = {}) const;
   [[noreturn, gnu::cold]] void complain(std::string_view complaint, std::string_view hint = {}) const;
+  /// Refuses the whole match, whose text replaces a `{}` in the message and in the hint.
+  [[noreturn, gnu::cold]] void refuse_as(std::string_view message, std::string_view hint) const;
   /// Refuses the whole match: `expected WHAT, found 'TEXT'`.
   [[noreturn, gnu::cold]] void instead(std::string_view what, std::string_view hint = {}) const;
   /// Refuses the next token: `expected WHAT, found …`.

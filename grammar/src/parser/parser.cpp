@@ -23,42 +23,33 @@ struct Tokens : engine::TokenInput<Value, ast::Statement, JobDraft, ast::RuleLis
 };
 
 template <class Rule>
-bool run(Tokens& in) {
-  return tao::pegtl::parse<Rule, tao::pegtl::nothing, engine::Control>(in);
-}
-
-template <class Rule>
 bool run_into(const Lexer& lexer, auto& target) {
   Tokens in{lexer};
   std::get<decltype(&target)>(in.states) = &target;
-  return run<Rule>(in);
+  return engine::Control<Rule>::match(in);
 }
 
 template <class Rule, class Result>
 Result value_of(const Lexer& lexer) {
   Tokens in{lexer};
-  run<Rule>(in);
+  engine::Control<Rule>::match(in);
   return std::get<Result>(in.stack[0]);
+}
+
+/// For a rule that reads a part of a job.
+template <class Rule>
+ast::Job job_of(const Lexer& lexer) {
+  ast::Job job;
+  JobDraft draft{job};
+  run_into<Rule>(lexer, draft);
+  return job;
 }
 
 }  // namespace
 
 void read_statement(const Lexer& lexer, ast::Statement& statement) { run_into<rules::statement>(lexer, statement); }
-
-bool begins_with_rule(const Lexer& lexer) {
-  ast::Job job;
-  JobDraft draft{job};
-  run_into<rules::job_head>(lexer, draft);
-  return !job.schedule.rules.empty();
-}
-
-ast::Action read_whole_action(const Lexer& lexer) {
-  ast::Job job;
-  JobDraft draft{job};
-  run_into<rules::job_action>(lexer, draft);
-  return *std::move(job.action);
-}
-
+bool begins_with_rule(const Lexer& lexer) { return !job_of<rules::job_head>(lexer).schedule.rules.empty(); }
+ast::Action read_whole_action(const Lexer& lexer) { return *job_of<rules::job_action>(lexer).action; }
 ast::Moment read_whole_moment(const Lexer& lexer) { return value_of<rules::whole_moment, ast::Moment>(lexer); }
 Duration read_whole_duration(const Lexer& lexer) { return value_of<rules::whole_elapsed, Duration>(lexer); }
 

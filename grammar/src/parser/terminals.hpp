@@ -106,7 +106,14 @@ struct missing : tao::pegtl::any {
   static constexpr bool refuses = true;
 };
 
+template <Text Message, Text Hint>
+void refuse_match(const Match& match) {
+  match.refuse_as(Message.letters, Hint.letters);
+}
+
 // clang-format off
+/// Refuses the text that `Rules` match, for which a `{}` stands in the message and in the hint.
+template <Text Message, Text Hint, class... Rules> using refused = act<refuse_match<Message, Hint>, Rules...>;
 template <auto Value, class... Rules> using as     = act<constant<decltype(Value), Value>, Rules...>;
 template <class... Rules>             using keep   = act<first_token, Rules...>;
 template <auto Test>                  using when   = act<Test>;

@@ -1,49 +1,23 @@
-// A text in the shape of a PEGTL input. Places are byte offsets, so it counts no lines, and fits in two registers.
+// Runs a grammar of characters over a text.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
-#include <cstdint>
+#include <functional>
 #include <string_view>
 #include <tao/pegtl/ascii.hpp>
 #include <tao/pegtl/eol.hpp>
+#include <tao/pegtl/memory_input.hpp>
 #include <tao/pegtl/parse.hpp>
 #include <tao/pegtl/rules.hpp>
 
-#include "peg/marker.hpp"
-
 namespace sched::grammar {
 
-class TextInput {
- public:
-  using iterator_t = const char*;
-  using eol_t = tao::pegtl::eol::lf;
+/// Places are byte offsets, so it counts no lines.
+struct TextInput : tao::pegtl::memory_input<tao::pegtl::tracking_mode::lazy, tao::pegtl::eol::lf, const char*> {
+  explicit TextInput(std::string_view text) : memory_input(text, "") {}
 
-  /// An action is given the text that its rule matched.
-  struct action_t : std::string_view {
-    action_t(const char* begin, const TextInput& in) : std::string_view(begin, in.next_) {}
-  };
-
-  explicit TextInput(std::string_view text) : next_(text.data()), end_(text.data() + text.size()) {}
-
-  [[nodiscard]] std::string_view rest() const { return {next_, end_}; }
-  [[nodiscard]] const char* current() const { return next_; }
-  [[nodiscard]] bool empty() const { return next_ == end_; }
-  [[nodiscard]] std::size_t size(std::size_t /*wanted*/ = 0) const { return rest().size(); }
-  [[nodiscard]] char peek_char(std::size_t ahead = 0) const { return next_[ahead]; }
-  [[nodiscard]] std::uint8_t peek_uint8(std::size_t ahead = 0) const { return static_cast<std::uint8_t>(next_[ahead]); }
-
-  void bump(std::size_t count = 1) { next_ += count; }
-  void bump_in_this_line(std::size_t count = 1) { bump(count); }
-
-  template <tao::pegtl::rewind_mode Mode>
-  [[nodiscard]] Marker<const char*, Mode> mark() {
-    return Marker<const char*, Mode>{next_};
-  }
-
- private:
-  const char* next_;
-  const char* end_;
+  [[nodiscard]] std::string_view rest() const { return {current(), end()}; }
 };
 
 /// A rule's action is its own member `action`; see characters::act.
@@ -53,12 +27,8 @@ struct OwnAction : tao::pegtl::nothing<Rule> {};
 template <class Rule>
   requires requires { Rule::action; }
 struct OwnAction<Rule> {
-  static auto apply(std::string_view text, auto& state) {
-    if constexpr (std::is_member_function_pointer_v<decltype(Rule::action)>) {
-      return (state.*Rule::action)(text);
-    } else {
-      return Rule::action(state, text);
-    }
+  static auto apply(const auto& matched, auto& state) {
+    return std::invoke(Rule::action, state, matched.string_view());
   }
 };
 

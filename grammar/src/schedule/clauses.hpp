@@ -50,13 +50,6 @@ inline void set_otherwise(const Match& match, RuleDraft& draft, ast::Else direct
         "an 'else'");
 }
 
-inline void refuse_else_weekday(const Match& match) {
-  refuse(match.span(), "'else' moves a run to the nearest day that is not forbidden",
-         "forbid the days to pass over, as in 'not [sat sun] else next'");
-}
-
-using Name = ast::Clause<std::string>;
-
 /// The `Z` of `12:00Z` is UTC.
 inline Name read_zone_name(const Match& match) {
   const std::string_view text = match.text_of(match.first());
@@ -131,7 +124,8 @@ struct offsets        : act<set_offsets, sor<not_at<hour_then_job>, when<may_cou
 struct direction      : seq<is<T::else_>, the, expect<sor<as<ast::Else::next, sor<is<T::next>, cue<Cue::following>>>,
                                                           as<ast::Else::previous, sor<is<T::previous>, cue<Cue::preceding>>>>, "'next' or 'previous'">> {};
 struct within_month   : keep<is<T::on, T::in>, is<T::the>, the_unit<Unit::month>> {};
-struct otherwise      : sor<act<refuse_else_weekday, direction, opt<day_unit>, is<T::weekday, T::weekdays>>,
+struct otherwise      : sor<refused<"'else' moves a run to the nearest day that is not forbidden", "forbid the days to pass over, as in 'not [sat sun] else next'",
+                                    direction, opt<day_unit>, is<T::weekday, T::weekdays>>,
                             act<set_otherwise, direction, opt<sor<as<Noun::business_day, business_noun>, day_unit>>, opt<within_month>>> {};
 
 struct zone_name      : act<read_zone_name, is<T::zone_name>> {};

@@ -77,13 +77,6 @@ inline RankScope read_quarter_month(const Match& match, Ranks rank, RankScope::U
   return {RankScope::Unit::month_of_quarter, true, false, rank.first > 0 ? rank.first - 1 : rank.first + 3};
 }
 
-/// `1st and 3rd monday of march`
-inline Factor read_ranked_days(const Match& match, List<Ranks> ranks, std::optional<Noun> noun, List<Weekday> weekdays,
-                               std::optional<RankScope> scope) {
-  return days_of(match, {std::move(ranks), noun.value_or(Noun::none), std::move(weekdays),
-                         std::move(scope).value_or(RankScope{})});
-}
-
 /// `day 2 and 5 of the month`
 inline Factor read_numbered_days(const Match& match, std::optional<Noun> noun, List<Ranks> ranks,
                                  std::optional<RankScope> scope) {
@@ -93,10 +86,6 @@ inline Factor read_numbered_days(const Match& match, std::optional<Noun> noun, L
 /// `dec 21 and 31, 2027`
 inline Factor read_month_first(const Match& match, MonthOfYear month, List<Ranks> ranks, std::optional<Year> year) {
   return read_ranked_days(match, std::move(ranks), {}, {}, read_one_month(month, year));
-}
-
-inline Factor refuse_mixed_ranks(const Match& match) {
-  match.complain("mixes days of the month and weekdays", "give each its own month");
 }
 
 inline ast::Date read_written_date(const Match& match) { return unpack_date(match.first().value); }
@@ -134,14 +123,13 @@ inline ast::Date read_past_weekday(const Match& match, List<Measure> measures, W
 }
 
 /// `the end of next month`; `next month` alone is its start.
-inline ast::Date read_period_edge(const Match& match, std::optional<Ranks> edge, RankScope::Unit unit) {
+inline ast::Date read_period_edge(std::optional<Ranks> edge, std::optional<Token> next, RankScope::Unit unit) {
   using Edge = ast::PeriodEdge::Unit;
   const Edge period = unit == RankScope::Unit::week      ? Edge::week
                       : unit == RankScope::Unit::month   ? Edge::month
                       : unit == RankScope::Unit::quarter ? Edge::quarter
                                                          : Edge::year;
-  return ast::PeriodEdge{period, std::ranges::count(match.tokens, Tok::next, &Token::kind) > 0,
-                         edge && edge->first < 0};
+  return ast::PeriodEdge{period, next.has_value(), edge && edge->first < 0};
 }
 
 inline std::optional<ast::Date> as_one_date(Factor&& days) {
@@ -227,8 +215,9 @@ struct unit_scope    : act<read_unit_scope, sor<seq<is<T::of, T::in>, scope_unit
 struct scope         : sor<named_months, act<read_year_scope, is<T::of>, year>, quarter_month, unit_scope> {};
 struct month_or_scope : sor<act<read_one_month, month, its_year>, scope> {};
 
-struct mixed_ranks   : act<refuse_mixed_ranks, at<rank_list, weekday_ranks>, rank_list, plus<rank_joint, rank_range>, weekday_list,
-                           not_at<is<T::of, T::in>, opt<is<T::the, T::every>>, is<T::unit>>, scope> {};
+struct mixed_ranks   : refused<"'{}' mixes days of the month and weekdays", "give each its own month",
+                               at<rank_list, weekday_ranks>, rank_list, plus<rank_joint, rank_range>, weekday_list,
+                               not_at<is<T::of, T::in>, opt<is<T::the, T::every>>, is<T::unit>>, scope> {};
 struct ranked_days   : act<read_ranked_days, rank_list, sor<seq<noun, opt<scope>>, opt<month_or_scope>>> {};
 // A number is a day only if some word says so.
 struct numbered_days : act<read_numbered_days, sor<seq<sor<as<Noun::day, day_unit>, after<is<T::on>>, at<is<T::the>>>, number_list, opt<month_or_scope>>,
@@ -255,7 +244,7 @@ struct days_ahead    : sor<act<read_days_ahead, some_days, sor<is<T::from>, afte
                                one_weekday, not_at<range_word>>> {};
 struct next_weekday  : act<read_next_weekday, is<T::next>, weekday, opt<days_later>> {};
 struct edged_unit    : seq<not_at<sor<is<T::the, T::every>, the_unit<Unit::fortnight>, flagged<Token::plural, 0>>>, scope_unit> {};
-struct period_edge   : act<read_period_edge, edge, is<T::of>, is<T::this_, T::next>, edged_unit> {};
+struct period_edge   : act<read_period_edge, edge, is<T::of>, sor<is<T::this_>, keep<is<T::next>>>, edged_unit> {};
 struct plain_date    : sor<act<read_written_date, is<T::date>>, easter, relative_day, days_ahead, next_weekday, period_edge> {};
 struct date          : sor<plain_date, act<as_one_date, counted_days>> {};
 struct checked_date  : act<check_weekday, one_weekday, opt<is<T::comma>>, date> {};

@@ -2,7 +2,7 @@
 // field, string or series, and the grammars of foreign/ read its characters.
 #pragma once
 
-#include "foreign/cron_fields.hpp"
+#include "foreign/foreign.hpp"
 #include "schedule/clauses.hpp"
 
 namespace sched::grammar {
@@ -42,10 +42,6 @@ inline void refuse_few_fields(const Match& match) {
                    : "they are minute, hour, day, month and weekday, as in '30 2 * * *'");
 }
 
-inline void refuse_quoted_cron(const Match& match) {
-  refuse(match.span(), "expected five, six or seven cron fields in the quotes");
-}
-
 // clang-format off
 namespace rules {
 
@@ -57,7 +53,7 @@ template <class Fields> using cron_of = act<set_head, at<is<T::cron_field, T::cr
 
 struct bare_cron    : cron_of<sor<act<check_weekday_numbers, more_fields>, other_fields>> {};
 struct quoted_cron  : sor<seq<is<T::cron_open>, sor<cron_of<sor<more_fields, other_fields>>, startup, at_every>, is<T::cron_close>>,
-                          act<refuse_quoted_cron, is<T::cron_open>, star<not_at<is<T::cron_close>>, is<>>, opt<is<T::cron_close>>>> {};
+                          refused<"expected five, six or seven cron fields in the quotes", "", is<T::cron_open>, star<not_at<is<T::cron_close>>, is<>>, opt<is<T::cron_close>>>> {};
 struct foreign      : act<set_foreign, sor<seq<flagged<Token::spelled, 0, T::foreign>, expect<is<T::string>, "its expression in quotes">>, is<T::foreign>>> {};
 struct cron         : sor<bare_cron, quoted_cron, foreign> {};
 struct series       : act<set_series, is<T::series>> {};

@@ -88,11 +88,9 @@ inline Factor read_set_name(const Match& match) {
 }
 
 /// `%closed.ics matching "office"`
-inline Factor read_set_file(const Match& match) {
+inline Factor read_set_file(const Match& match, List<ast::Value> matching) {
   ast::SetFile file{path_of(match), {}};
-  for (const Token& token : match.tokens) {
-    if (token.kind == Tok::string) file.matching.push_back(string_of(match, token));
-  }
+  for (ast::Value& text : matching) file.matching.push_back(std::move(text.text));
   return factor_of({std::move(file), match.span()});
 }
 
@@ -156,7 +154,7 @@ struct set_name       : act<read_set_name, sor<is<T::name>, flagged<Token::soft,
 struct business_days  : act<read_business_days, the, is<T::business>, day_unit> {};
 // Anywhere else, a path is an action that lacks its `do`.
 struct set_file       : act<read_set_file, sor<not_at<in_the_open>, after<is<T::not_, T::on, T::in, T::every, T::before, T::after, T::and_>>>, is<T::path>,
-                            opt<cue<Cue::matching>, list<is<T::string>, opt<joint>>>> {};
+                            opt<cue<Cue::matching>, list<act<read_string, is<T::string>>, opt<joint>>>> {};
 
 struct block;
 struct plain_item     : sor<block, hash_days, nearest, weekly_window, window, one_time, dates, weekdays_until, weekdays, business_days,

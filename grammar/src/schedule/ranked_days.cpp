@@ -8,20 +8,25 @@ namespace {
 constexpr int most_business_days = 23;
 constexpr std::string_view weekdays_in_month = "of a weekday in a month";
 
-class DayBuilder : RankedDays {
- public:
-  DayBuilder(const Match& match, RankedDays&& days) : RankedDays(std::move(days)), match_(match) {}
+/// Makes one factor of ranks, what they count, and what they count it in.
+struct DayBuilder {
+  const Match& match;
+  List<Ranks> ranks;
+  Noun noun = Noun::none;
+  RankScope scope;
+  List<std::chrono::weekday> weekdays;
+  Factor factor;
 
   Factor build() {
     if (noun == Noun::weekend || scope.unit == RankScope::Unit::week) {
-      match_.complain("is ambiguous: people count weeks differently",
-                      "name the weekday, as in 'first saturday of the month' or 'every friday'");
+      match.complain("is ambiguous: people count weeks differently",
+                     "name the weekday, as in 'first saturday of the month' or 'every friday'");
     }
     // `every 2nd day in march`
-    if (match_.follows() == Tok::every && noun == Noun::day && !scope.months.empty() && !scope.after_of &&
+    if (match.follows() == Tok::every && noun == Noun::day && !scope.months.empty() && !scope.after_of &&
         ranks.size() == 1 && ranks[0].first > 1) {
-      match_.complain("is ambiguous: it may be a period, or one date",
-                      "write 'every 2 days in march' or 'every march 2nd'");
+      match.complain("is ambiguous: it may be a period, or one date",
+                     "write 'every 2 days in march' or 'every march 2nd'");
     }
     for (const Ranks some : ranks) scope.unit == RankScope::Unit::year ? add_year_days(some) : add_month_days(some);
     if (scope.unit == RankScope::Unit::quarter || scope.unit == RankScope::Unit::month_of_quarter) add_quarters();
@@ -39,19 +44,19 @@ class DayBuilder : RankedDays {
   }
 
  private:
-  void add(decltype(ast::Item::value)&& value) { factor_.items.push_back({std::move(value), match_.span()}); }
+  void add(decltype(ast::Item::value)&& value) { factor.items.push_back({std::move(value), match.span()}); }
   void narrow_to_weekdays() {
-    factor_.within.clear();
-    for (const auto weekday : weekdays) factor_.within.push_back({ast::Weekdays{weekday, weekday}, match_.span()});
+    factor.within.clear();
+    for (const auto weekday : weekdays) factor.within.push_back({ast::Weekdays{weekday, weekday}, match.span()});
   }
   void add_scope_months() {
     for (const ast::Months some : scope.months) add(some);
   }
   /// Makes one group of all the items.
   void group() {
-    append(factor_.items, std::exchange(factor_.within, {}));
-    check_month_days(match_, factor_.items);
-    add(ast::Set{std::exchange(factor_.items, {}), match_.span()});
+    append(factor.items, std::exchange(factor.within, {}));
+    check_month_days(match, factor.items);
+    add(ast::Set{std::exchange(factor.items, {}), match.span()});
   }
 
   [[nodiscard]] bool counts_all_days() const { return noun == Noun::none || noun == Noun::day; }
@@ -64,7 +69,7 @@ class DayBuilder : RankedDays {
   }
 
   void check_rank(Ranks some, int most, std::string_view what) const {
-    if (some.reach() > most) match_.complain(fmt::format("counts too far: there are at most {} {}", most, what));
+    if (some.reach() > most) match.complain(fmt::format("counts too far: there are at most {} {}", most, what));
   }
 
   /// The last of the ranks to count through, where `last` is the `most`th.
@@ -72,7 +77,7 @@ class DayBuilder : RankedDays {
     check_rank(some, most, what);
     const int last = some.first > 0 && some.last == -1 ? most : some.last;
     if (last < some.first || (last > 0) != (some.first > 0))
-      refuse(match_.span(), fmt::format("the ranks of {} run backwards", match_.quoted()));
+      refuse(match.span(), fmt::format("the ranks of {} run backwards", match.quoted()));
     return last;
   }
 
@@ -92,7 +97,7 @@ class DayBuilder : RankedDays {
 
   void add_business_days(Ranks some) {
     if (ranks.size() == 2 && ranks[0].first > 10 && ranks[1].first < 0) {
-      match_.complain(
+      match.complain(
           "is ambiguous: its first rank may count all days",
           fmt::format("write '#{} and last business day', or give each rank its own 'business day'", ranks[0].first));
     }
@@ -106,19 +111,19 @@ class DayBuilder : RankedDays {
     for (const Ranks some : ranks) {
       const bool one_month = (some.first < 0) == from_end && (some.last < 0) == from_end && some.reach() <= most;
       if (one_month || scope.unit == RankScope::Unit::month_of_quarter) continue;
-      match_.complain("does not keep to one month of the quarter",
-                      "name the months, as in 'on #15 in [feb may aug nov]'");
+      match.complain("does not keep to one month of the quarter",
+                     "name the months, as in 'on #15 in [feb may aug nov]'");
     }
-    append(factor_.items, std::exchange(factor_.within, {}));
+    append(factor.items, std::exchange(factor.within, {}));
     add_quarter_months(scope.unit == RankScope::Unit::quarter ? (from_end ? 2 : 0) : scope.month_of_quarter,
-                       match_.span(), factor_.items);
+                       match.span(), factor.items);
     group();
-    factor_.wording = Wording::in_quarters;
+    factor.wording = Wording::in_quarters;
   }
 
   [[nodiscard]] ast::Date date_of(int day, std::chrono::month month) const {
-    check_date(scope.year ? int{*scope.year} : 0, unsigned{month}, std::abs(day), match_.excerpt(match_.span()),
-               match_.span());
+    check_date(scope.year ? int{*scope.year} : 0, unsigned{month}, std::abs(day), match.excerpt(match.span()),
+               match.span());
     if (day > 0) return ast::CalendarDate{scope.year, month, std::chrono::day(static_cast<unsigned>(day))};
     ast::Date date = month_edge(month, scope.year, true);
     if (auto* fixed = std::get_if<ast::CalendarDate>(&date)) fixed->day += std::chrono::days{day + 1};
@@ -136,16 +141,16 @@ class DayBuilder : RankedDays {
       return (days->first <= days->last || (days->first > 0 && days->last < 0)) &&
              (!ends_february || is_spelled(Ranks::Spelling::edge));
     };
-    if (!has_one_month() || !factor_.within.empty() || !std::ranges::all_of(factor_.items, is_datable)) {
-      append(factor_.items, std::exchange(factor_.within, {}));
+    if (!has_one_month() || !factor.within.empty() || !std::ranges::all_of(factor.items, is_datable)) {
+      append(factor.items, std::exchange(factor.within, {}));
       add_scope_months();
       group();
       if (!scope.year) return;
       const ast::DateRange year{month_edge(std::chrono::January, scope.year, false),
                                 month_edge(std::chrono::December, scope.year, true)};
-      return factor_.within.push_back({year, match_.span()});
+      return factor.within.push_back({year, match.span()});
     }
-    for (ast::Item& item : factor_.items) {
+    for (ast::Item& item : factor.items) {
       if (const auto* ranked = std::get_if<ast::RankedWeekday>(&item.value)) {
         item.value = ast::SingleDate{ast::RankedDate{ranked->rank, ranked->weekday, month, scope.year}};
       } else if (const auto days = std::get<ast::MonthDays>(item.value); days.first == days.last) {
@@ -166,7 +171,7 @@ class DayBuilder : RankedDays {
         for (const auto weekday : weekdays) add(ast::SingleDate{ast::RankedDate{rank, weekday, month, scope.year}});
       }
     } else if (!is_lone() || (scope.year && noun != Noun::weekday)) {
-      match_.complain("counts too much at once", "name the month of each day");
+      match.complain("counts too much at once", "name the month of each day");
     } else if (noun == Noun::weekday) {
       check_rank(some, most_year_days / 7, "weeks in every year");
       add(year_days({week_begin(some.first), week_begin(some.first) + 6}, scope.year));
@@ -193,33 +198,30 @@ class DayBuilder : RankedDays {
 
   Factor finish() {
     const bool counted = (noun != Noun::none && noun != Noun::weekday) || is_spelled(Ranks::Spelling::edge);
-    if (scope.unit == RankScope::Unit::none && counted) factor_.wording = Wording::counted_day;
+    if (scope.unit == RankScope::Unit::none && counted) factor.wording = Wording::counted_day;
     if (scope.unit == RankScope::Unit::none && noun == Noun::weekday && is_lone() && ranks[0].first > 1)
-      factor_.wording = Wording::lone_rank;
-    factor_.recurrence = recurrence(counted);
-    factor_.kind = kind_of(factor_.items[0]);
-    factor_.span = match_.span();
-    return std::move(factor_);
+      factor.wording = Wording::lone_rank;
+    factor.recurrence = recurrence(counted);
+    factor.kind = kind_of(factor.items[0]);
+    factor.span = match.span();
+    return std::move(factor);
   }
-
-  const Match& match_;
-  Factor factor_;
 };
 
 }  // namespace
 
-Factor days_of(const Match& match, RankedDays&& days) {
-  auto end = days.weekdays.begin();
-  for (const auto weekday : days.weekdays) {
-    if (std::find(days.weekdays.begin(), end, weekday) == end) *end++ = weekday;
+Factor read_ranked_days(const Match& match, List<Ranks> ranks, std::optional<Noun> noun,
+                        const List<std::chrono::weekday>& weekdays, std::optional<RankScope> scope) {
+  DayBuilder days{match, std::move(ranks), noun.value_or(Noun::none), std::move(scope).value_or(RankScope{})};
+  for (const auto weekday : weekdays) {
+    if (std::ranges::count(days.weekdays, weekday) == 0) days.weekdays.push_back(weekday);
   }
-  days.weekdays.erase(end, days.weekdays.end());
-  return DayBuilder{match, std::move(days)}.build();
+  return days.build();
 }
 
 std::optional<Factor> read_related_day(const Match& match, std::chrono::weekday wanted, Token side, Ranks rank,
                                        std::chrono::weekday ranked, std::optional<RankScope> scope) {
-  RankedDays days{{rank}, Noun::weekday, {wanted, ranked}, std::move(scope).value_or(RankScope{})};
+  DayBuilder days{match, {rank}, Noun::weekday, std::move(scope).value_or(RankScope{}), {wanted, ranked}};
   const bool after = side.kind == Tok::after;
   const auto apart = static_cast<int>((after ? wanted - ranked : ranked - wanted).count());
   const int first = week_begin(rank.first) + (apart == 0 ? 7 : apart) * (after ? 1 : -1);
@@ -228,7 +230,7 @@ std::optional<Factor> read_related_day(const Match& match, std::chrono::weekday 
   if (!in_month || days.scope.year ||
       (unit != RankScope::Unit::none && unit != RankScope::Unit::month && unit != RankScope::Unit::named_months))
     return std::nullopt;
-  Factor factor = DayBuilder{match, std::move(days)}.build_week(first);
+  Factor factor = days.build_week(first);
   factor.wording = Wording::plain;
   return factor;
 }

@@ -1,7 +1,6 @@
 // Days named by rank: `1st and 15th`, `last friday of the quarter`, `dec 21 and 31`, `100th day of the year`.
 #pragma once
 
-#include <array>
 #include <cstdlib>
 #include <optional>
 
@@ -38,14 +37,9 @@ struct RankScope {
   std::vector<ast::Months> months;
 };
 
-struct RankedDays {
-  List<Ranks> ranks;
-  Noun noun = Noun::none;
-  List<std::chrono::weekday> weekdays;
-  RankScope scope;
-};
-
-[[nodiscard]] Factor days_of(const Match& match, RankedDays&& days);
+/// `1st and 3rd monday of march`
+[[nodiscard]] Factor read_ranked_days(const Match& match, List<Ranks> ranks, std::optional<Noun> noun,
+                                      const List<std::chrono::weekday>& weekdays, std::optional<RankScope> scope);
 /// `tuesday after the first monday` is that weekday in a stretch of seven days, if those keep to the month.
 [[nodiscard]] std::optional<Factor> read_related_day(const Match& match, std::chrono::weekday wanted, Token side,
                                                      Ranks rank, std::chrono::weekday ranked,

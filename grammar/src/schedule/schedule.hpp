@@ -30,8 +30,8 @@ struct JobDraft {
   [[nodiscard]] ast::Options& options() const { return job.action->options; }
 };
 
-inline void add_upstreams(const Match& match, JobDraft& draft) {
-  add_names(match, draft.upstreams_given, draft.job.upstreams);
+inline void add_upstreams(const Match& match, JobDraft& draft, List<Name> jobs) {
+  add_names(jobs, draft.upstreams_given, draft.job.upstreams);
   if (draft.job.upstreams.empty()) match.complain("names no job", "name one, as in 'after extract'");
 }
 

@@ -79,10 +79,7 @@ inline ClockTime read_hour_sign(const Match& match) {
   return {time, match.span()};
 }
 
-inline ClockTime read_bare_hour(ClockTime clock) {
-  clock.bare = true;
-  return clock;
-}
+inline void mark_bare(ClockTime& clock) { clock.bare = true; }
 
 inline void add_oclock(const Match& match, ClockTime& clock) { clock.span.end = match.span().end; }
 
@@ -202,7 +199,7 @@ struct clock         : sor<face, act<read_shifted, shift, sor<face, bare_face>>>
 struct military_hour : seq<after<is<T::at>>, act<read_hour, figures<4, 4>, the_unit<Unit::hour>>> {};
 struct whole_hour    : seq<after<is<T::at, T::from, T::between, T::to, T::dash, T::until, T::and_, T::comma>>, act<read_hour_sign, signed_hour>,
                            not_at<flagged<Token::glued, 0, T::number>>> {};
-struct hour          : sor<clock, military_hour, whole_hour, act<read_bare_hour, bare_face>> {};
+struct hour          : sor<clock, military_hour, whole_hour, seq<bare_face, act<mark_bare>>> {};
 struct edge_hour     : seq<not_at<valued<limits::first_year, Token::huge, T::number>>, hour> {};
 struct inner_zone    : seq<keep<sor<is<T::zone_name>, cue<Cue::zone>>>, at<is<T::to, T::dash>>> {};
 struct opens_nothing : not_at<opt<inner_zone>, range_word, sor<edge_hour, seq<is<T::number>, is<T::month>>>> {};

@@ -7,6 +7,8 @@
 
 namespace sched::grammar {
 
+using Name = ast::Clause<std::string>;
+
 inline std::string string_of(const Match& match, const Token& token) {
   return unquote(match.text_of(token), token.span);
 }
@@ -22,7 +24,7 @@ inline std::string path_of(const Match& match) {
 }
 
 /// A word, or a label without its colon.
-inline ast::Clause<std::string> read_label(const Match& match) {
+inline Name read_label(const Match& match) {
   const Token& token = match.first();
   const Span span{token.span.begin, token.span.end - (token.kind == Tok::label ? 1 : 0)};
   return {std::string{match.lexer.text_of(span)}, span};
@@ -51,6 +53,8 @@ inline ast::Value read_string(const Match& match) {
   return {.text = string_of(match, match.first()), .span = match.span()};
 }
 
+inline ast::Value read_path(const Match& match) { return {ast::Value::Kind::path, path_of(match), {}, match.span()}; }
+
 inline ast::Value read_param_use(const Match& match) {
   return {ast::Value::Kind::param, std::string{match.text_of(match.first()).substr(1)}, {}, match.span()};
 }
@@ -69,11 +73,6 @@ inline ast::Value read_timespan(const Match& match, List<Measure> measures) {
   return {ast::Value::Kind::duration, read_number(match).text, elapsed_of(match, measures), match.span()};
 }
 
-inline void refuse_value(const Match& match) {
-  refuse(match.span(), "this is neither a string, a number nor a duration",
-         "put it in quotes, and part arguments with spaces");
-}
-
 inline ast::Value read_env_value(const Match& match) {
   const std::string_view gap = match.lexer.text_of({match.tokens.data()[-1].span.end, match.span().begin});
   if (gap.find_first_of("\r\n") != std::string_view::npos && match.next().kind == Tok::string) {
@@ -83,7 +82,7 @@ inline ast::Value read_env_value(const Match& match) {
   return {ast::Value::Kind::env, std::string{match.text_of(match.last())}, {}, match.span()};
 }
 
-inline ast::Param read_param(ast::Clause<std::string>&& name, ast::Value&& value) {
+inline ast::Param read_param(Name&& name, ast::Value&& value) {
   return {std::move(name.value), std::move(value), name.span};
 }
 
@@ -97,7 +96,8 @@ struct timespan  : act<read_timespan, plus<act<read_measure, at<digits, unit>, s
 struct number    : act<read_number, opt<is<T::dash>, at<flagged<Token::glued, 0>>>, digits> {};
 struct literal   : sor<act<read_string, is<T::string>>, act<read_param_use, is<T::param>>, timespan, number> {};
 struct runs_on   : seq<not_at<is<T::close, T::open_paren, T::close_paren, T::comma, T::plus, T::then, T::ampersand>>, flagged<Token::glued, 0>> {};
-struct value     : sor<seq<literal, not_at<runs_on>>, act<refuse_value, sor<seq<literal, runs_on>, seq<is<T::dash>, digits>>>> {};
+struct value     : sor<seq<literal, not_at<runs_on>>, refused<"this is neither a string, a number nor a duration", "put it in quotes, and part arguments with spaces",
+                                                              sor<seq<literal, runs_on>, seq<is<T::dash>, digits>>>> {};
 struct argument  : sor<value, act<read_env_value, is<T::env>, expect<any_word, "the name of a variable">>> {};
 struct param     : act<read_param, label, expect<argument, "a string, a number or a duration">> {};
 struct params    : seq<expect<is<T::open>, "'[' and params, as in 'with [days: 30]'">, star<param, opt<is<T::comma>>>,

@@ -5,24 +5,27 @@
 
 namespace sched::grammar {
 
-/// Adds each name after the match's first word to `names`, unless it is among those `seen`.
-inline void add_names(const Match& match, NameMap<bool>& seen, ast::BoxedList<ast::Clause<std::string>>& names) {
-  const std::span<const Token> tokens = match.tokens.subspan(1);
-  for (auto token = tokens.begin(); token != tokens.end(); ++token) {
-    if (token->kind != Tok::string && (!token->has(Token::spelled) || token->kind == Tok::and_)) continue;
-    Span span = token->span;
-    // The lexer makes several keywords of `first-day`.
-    while (token + 1 != tokens.end() && match.lexer.text[token->span.end] == '-') span.end = (++token)->span.end;
-    std::string name = token->kind == Tok::string ? string_of(match, *token) : std::string{match.lexer.text_of(span)};
-    if (seen.emplace(name, true).second) names.push_back({std::move(name), span});
+/// A string's content, or else the matched text.
+inline Name read_given_name(const Match& match) {
+  const bool quoted = match.tokens.size() == 1 && match.first().kind == Tok::string;
+  return {quoted ? string_of(match, match.first()) : std::string{match.lexer.text_of(match.span())}, match.span()};
+}
+
+/// Adds each of those `given` to `names`, unless it is among those `seen`.
+inline void add_names(List<Name>& given, NameMap<bool>& seen, ast::BoxedList<Name>& names) {
+  for (Name& name : given) {
+    if (seen.emplace(name.value, true).second) names.push_back(std::move(name));
   }
 }
 
 // clang-format off
 namespace rules {
 
-struct given_name : sor<flagged<Token::spelled, Token::reserved>, is<T::string>> {};
-struct name_block : seq<is<T::open>, star<sor<given_name, is<T::comma, T::and_>, flagged<Token::inner, 0>>>, is<T::close>> {};
+struct name_word  : sor<flagged<Token::spelled, Token::reserved>, is<T::string>> {};
+struct given_name : act<read_given_name, name_word> {};
+// The lexer makes several keywords of `first-day`.
+struct whole_name : act<read_given_name, name_word, star<opt<flagged<Token::inner, 0, T::dash>>, flagged<Token::hyphenated, 0>>> {};
+struct name_block : seq<is<T::open>, star<sor<whole_name, is<T::comma, T::and_>, flagged<Token::inner, 0>>>, is<T::close>> {};
 
 }  // namespace rules
 // clang-format on

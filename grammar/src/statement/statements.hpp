@@ -78,8 +78,8 @@ inline void set_jitter(JobDraft& draft, Duration jitter) {
   draft.options().jitter = jitter;
   draft.options().written.jitter = true;
 }
-inline void add_pools(const Match& match, JobDraft& draft) {
-  add_names(match, draft.pools_given, draft.options().pools);
+inline void add_pools(JobDraft& draft, List<Name> pools) {
+  add_names(pools, draft.pools_given, draft.options().pools);
   draft.options().written.pools = true;
 }
 inline void set_on_failure(JobDraft& draft, ast::Step&& step) { draft.options().on_failure = std::move(step); }
@@ -122,22 +122,19 @@ inline void define_env(const Match& match, ast::Statement& statement, Name&& nam
   statement = ast::EnvStatement{std::move(name.value), string_of(match, match.last()), match.span()};
 }
 
-inline void define_env_file(const Match& match, ast::Statement& statement, std::optional<Name> name) {
-  const bool optional = match.last().is(Cue::optional);
-  const Match path{match.lexer, match.tokens.last(optional ? 2 : 1).first(1)};
-  statement = ast::EnvFileStatement{name ? std::move(name->value) : "", {path_of(path), path.span()}, optional};
+inline void define_env_file(ast::Statement& statement, std::optional<Name> name, ast::Value&& path,
+                            std::optional<Token> optional) {
+  statement = ast::EnvFileStatement{name ? name->value : "", {std::move(path.text), path.span}, optional.has_value()};
 }
 
-inline void end_env(const Match& /*match*/, ast::Statement& statement) { statement = ast::NoEnvStatement{}; }
+inline void end_env(ast::Statement& statement) { statement = ast::NoEnvStatement{}; }
 
 /// An account's name follows no rule of the language's, so it is whatever stands up to the next space.
-inline void define_user(const Match& match, ast::Statement& statement) {
-  const bool quoted = match.tokens.size() == 1 && match.first().kind == Tok::string;
-  std::string name = quoted ? string_of(match, match.first()) : std::string{match.lexer.text_of(match.span())};
+inline void define_user(ast::Statement& statement, Name&& user) {
   const auto is_odd = [](unsigned char c) { return c < ' ' || c == ':' || c == '/' || c == '"'; };
-  if (name.empty() || name.size() > limits::user_name_bytes || std::ranges::any_of(name, is_odd))
-    refuse(match.span(), "this cannot be the name of a user", "write it as in: user www-data");
-  statement = ast::UserStatement{{std::move(name), match.span()}};
+  if (user.value.empty() || user.value.size() > limits::user_name_bytes || std::ranges::any_of(user.value, is_odd))
+    refuse(user.span, "this cannot be the name of a user", "write it as in: user www-data");
+  statement = ast::UserStatement{std::move(user)};
 }
 
 /// The options are read as those of a job with no step.
@@ -191,11 +188,11 @@ struct zone_line    : act<define_zone, is<T::zone>, named_zone, at<is<T::end>>> 
 struct env_line     : act<define_env, is<T::env>, expect<word, "the name of a variable">, expect<is<T::string>, "its value in quotes">> {};
 // A set may be named `defaults` or `env-file`, and so begin a job or a phrase.
 struct no_do        : at<star<not_at<is<T::do_>>, is<>>, is<T::end>> {};
-struct file_line    : act<define_env_file, sor<seq<at<is<T::env>, any_word, is<T::path>>, is<T::env>, word, is<T::path>>,
-                                               seq<cue<Cue::env_file>, no_do, expect<is<T::path, T::string>, "a path, as in 'env-file %.env'">>>,
-                          opt<cue<Cue::optional>>> {};
+struct file_line    : act<define_env_file, sor<seq<at<is<T::env>, any_word, is<T::path>>, is<T::env>, word, act<read_path, is<T::path>>>,
+                                               seq<cue<Cue::env_file>, no_do, expect<act<read_path, is<T::path, T::string>>, "a path, as in 'env-file %.env'">>>,
+                          opt<keep<cue<Cue::optional>>>> {};
 struct no_env       : act<end_env, at<is<T::env>, cue<Cue::none>, is<T::end>>, is<T::env>, cue<Cue::none>> {};
-struct user_name    : seq<not_at<is<T::end>>, is<>, star<not_at<is<T::end>>, flagged<Token::glued, 0>>> {};
+struct user_name    : act<read_given_name, not_at<is<T::end>>, is<>, star<not_at<is<T::end>>, flagged<Token::glued, 0>>> {};
 struct user_line    : seq<at<cue<Cue::user>, no_do>, cue<Cue::user>, expect<act<define_user, user_name>, "the name of a user">> {};
 struct defaults     : act<define_defaults, at<cue<Cue::defaults>, no_do>,
                           with_state<begin_job, act<begin_defaults, cue<Cue::defaults>>, sor<cue<Cue::none>, options>>> {};

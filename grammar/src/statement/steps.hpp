@@ -73,35 +73,25 @@ inline ast::Step read_try(const Match& match, ast::Step&& step) {
   return {std::move(attempt), match.span()};
 }
 
-inline ast::Step read_named_step(const Match& match, ast::Clause<std::string>&& name, ast::Step&& step) {
+inline ast::Step read_named_step(const Match& match, Name&& name, ast::Step&& step) {
   ast::NamedStep named{std::move(name.value)};
   named.steps.push_back(std::move(step));
   return {std::move(named), match.span()};
 }
 
-inline ast::Value read_awaited_path(const Match& match) {
-  return {ast::Value::Kind::path, path_of(match), {}, match.span()};
-}
+inline ast::Step read_empty_block(const Match& match) { return {ast::Sequence{}, match.span()}; }
 
-/// One step for them all. Steps that are joined in the same way are spliced in.
+/// Makes one step of `first` and the `steps` after it. Steps that are joined in the same way are spliced in.
 template <class Joined>
-ast::Step join_steps(const Match& match, std::vector<ast::Step> steps) {
-  if (steps.size() == 1) return std::move(steps[0]);
+void join_steps(const Match& match, ast::Step& first, std::vector<ast::Step> steps) {
+  const Span span = joined(first.span, match.span());
+  steps.insert(steps.begin(), std::move(first));
   Joined all;
   for (ast::Step& step : steps) {
     auto* same = std::get_if<Joined>(&step.value);
     std::ranges::move(same ? std::span{same->steps} : std::span{&step, 1}, std::back_inserter(all.steps));
   }
-  return all.steps.size() == 1 ? std::move(all.steps[0]) : ast::Step{std::move(all), match.span()};
-}
-
-/// The same for a step and those that follow it.
-template <class Joined>
-void join_to_step(const Match& match, ast::Step& first, std::vector<ast::Step> steps) {
-  const Span span = joined(first.span, match.span());
-  steps.insert(steps.begin(), std::move(first));
-  first = join_steps<Joined>(match, std::move(steps));
-  if (std::holds_alternative<Joined>(first.value)) first.span = span;
+  first = all.steps.size() == 1 ? std::move(all.steps[0]) : ast::Step{std::move(all), span};
 }
 
 // clang-format off
@@ -117,17 +107,19 @@ struct header       : act<read_header, is<T::header>, expect<act<read_string, is
 struct request      : act<read_request, sor<seq<act<read_method, is<T::method>>, address, opt<argument>>, url>, star<header>> {};
 struct call         : act<read_call, not_at<is<T::header, T::input>>, flagged<Token::spelled, Token::reserved>, star<argument>> {};
 struct notify       : act<read_call, cue<Cue::notify>, at<is<T::url>, not_at<is<T::header>>>, act<read_webhook, is<T::url>>> {};
-struct wait_for     : act<read_call, cue<Cue::wait>, act<read_awaited_path, is<T::path>>> {};
+struct wait_for     : act<read_call, cue<Cue::wait>, act<read_path, is<T::path>>> {};
 struct steps;
-struct step_block   : act<join_steps<ast::Sequence>, is<T::open>, star<steps, opt<is<T::comma>>>, expect<is<T::close>, "a step or ']'">> {};
+struct block_step   : seq<steps, opt<is<T::comma>>> {};
+struct step_block   : sor<act<read_empty_block, is<T::open>, is<T::close>>,
+                          seq<is<T::open>, opt<block_step, opt<act<join_steps<ast::Sequence>, plus<block_step>>>>, expect<is<T::close>, "a step or ']'">>> {};
 struct step_group   : seq<is<T::open_paren>, expect<steps, "a step">, expect<is<T::close_paren>, "'&', '>>' or ')'">> {};
 struct plain_step   : sor<run_file, command, request, step_block, step_group, notify, wait_for, call> {};
 struct try_word     : seq<cue<Cue::try_>, at<sor<is<T::path, T::url, T::open, T::open_paren, T::label>, flagged<Token::spelled, Token::reserved>>>> {};
 template <class Step> using tried = sor<act<read_try, plus<try_word>, Step>, Step>;
 struct named_step   : act<read_named_step, label, expect<tried<plain_step>, "a step, as in 'day: shell \"date\"'">> {};
 struct one_step     : tried<sor<named_step, plain_step>> {};
-struct chain        : seq<one_step, opt<act<join_to_step<ast::Sequence>, plus<is<T::then>, expect<one_step, "a step">>>>> {};
-struct steps        : seq<chain, opt<act<join_to_step<ast::Parallel>, plus<is<T::ampersand>, expect<chain, "a step">>>>> {};
+struct chain        : seq<one_step, opt<act<join_steps<ast::Sequence>, plus<is<T::then>, expect<one_step, "a step">>>>> {};
+struct steps        : seq<chain, opt<act<join_steps<ast::Parallel>, plus<is<T::ampersand>, expect<chain, "a step">>>>> {};
 struct whole_action : expect<sor<bare_command, act<read_named_step, label, bare_command>, steps>, "a %file, a URL, a \"command\" or a function"> {};
 
 }  // namespace rules

@@ -12,8 +12,6 @@
 
 namespace sched::grammar {
 
-struct Lexer;
-
 /// Whether a job must have an action. Without, a text is a list of phrases.
 enum class Actions : std::uint8_t { required, optional };
 
@@ -27,10 +25,6 @@ struct FaultyDefinition {
 /// Hands over each sound statement as soon as it is read, so a large plan is never whole in memory as a tree.
 /// A faulty statement is reported and passed over.
 std::vector<FaultyDefinition> parse_plan(std::string_view text, const std::function<void(ast::Statement&&)>& take,
-                                         Diagnostics& diagnostics, Actions actions = Actions::required);
-/// The same, with each statement's tokens. They are for hash_tokens, and last only for the call.
-std::vector<FaultyDefinition> parse_plan(std::string_view text,
-                                         const std::function<void(ast::Statement&&, const Lexer&)>& take,
                                          Diagnostics& diagnostics, Actions actions = Actions::required);
 
 /// One schedule, or one whole job.
@@ -54,6 +48,5 @@ std::vector<FaultyDefinition> parse_plan(std::string_view text,
 
 /// A hash of a statement's tokens: spacing, comments and line ends do not count. It never changes between releases.
 [[nodiscard]] std::uint64_t hash_tokens(std::string_view statement);
-[[nodiscard]] std::uint64_t hash_tokens(const Lexer& statement);
 
 }  // namespace sched::grammar
