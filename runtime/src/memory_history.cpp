@@ -1,8 +1,7 @@
 #include "memory_history.hpp"
 
 #include <algorithm>
-#include <map>
-#include <mutex>
+#include <tuple>
 
 #include "sched/runtime/history_rules.hpp"
 
@@ -24,15 +23,35 @@ std::size_t weight(const RunRecord& record) {
 
 bool is_running(const RunRecord& record) { return record.result.outcome == Outcome::running; }
 
+RunRecord without_details(const RunRecord& record) {
+  const RunResult& result = record.result;
+  RunRecord brief{record.job_id, {}, record.number, record.due, record.last_due, record.count, record.cause};
+  brief.started = record.started;
+  brief.ended = record.ended;
+  brief.result = {result.outcome, result.exit, result.attempt, result.detail};
+  brief.by_quarter = record.by_quarter;
+  brief.rule = record.rule;
+  brief.params = record.params;
+  brief.origin = record.origin;
+  return brief;
+}
+
+}  // namespace
+
 /// One job's latest records, its earlier failures, and the counts of all its earlier records.
 class JobHistory {
  public:
   using Records = std::vector<std::unique_ptr<RunRecord>>;
 
+  JobHistory(std::int64_t its_id, std::string its_name) : id(its_id), name(std::move(its_name)) {}
+
+  const std::int64_t id;
+  std::string name;
+
   /// By number.
   [[nodiscard]] const Records& records() const { return records_; }
   [[nodiscard]] std::size_t bytes() const { return bytes_; }
-  [[nodiscard]] JobSummary summary(const std::string& name) const { return outcomes_.summary(name, running_ != 0); }
+  [[nodiscard]] JobSummary summary() const { return outcomes_.summary(name, running_ != 0); }
 
   void tally(SpanCounter& counter) const {
     for (std::size_t index = 0; index < records_.size(); ++index) {
@@ -109,138 +128,92 @@ class JobHistory {
   std::map<Outcome, QuarterCounts> counts_;
 };
 
-RunRecord without_details(const RunRecord& record) {
-  const RunResult& result = record.result;
-  RunRecord brief{record.job_id, {}, record.number, record.due, record.last_due, record.count, record.cause};
-  brief.started = record.started;
-  brief.ended = record.ended;
-  brief.result = {result.outcome, result.exit, result.attempt, result.detail};
-  brief.by_quarter = record.by_quarter;
-  brief.rule = record.rule;
-  brief.params = record.params;
-  brief.origin = record.origin;
-  return brief;
-}
-
-}  // namespace
-
-struct MemoryHistory::State {
-  struct NamedHistory {
-    std::int64_t id = 0;
-    std::string name;
-    JobHistory history;
-  };
-
-  /// One job or all. The lock is held for a job at a time, so that a commit never waits long.
-  template <class Visitor>
-  void visit(const std::optional<std::string>& job, const Visitor& visitor) {
-    if (job) {
-      const std::scoped_lock lock(mutex);
-      if (NamedHistory* entry = find(*job)) visitor(*entry);
-      return;
-    }
-    for (std::int64_t seen = 0;;) {
-      const std::scoped_lock lock(mutex);
-      const auto next = entries.upper_bound(seen);
-      if (next == entries.end()) return;
-      seen = next->first;
-      visitor(next->second);
-    }
-  }
-
-  NamedHistory* find(const std::string& name) {
-    const auto found = by_name.find(name);
-    return found == by_name.end() ? nullptr : found->second;
-  }
-
-  NamedHistory& enter(const std::string& name) {
-    if (NamedHistory* entry = find(name)) return *entry;
-    ++last_id;
-    NamedHistory& entry = entries.emplace_hint(entries.end(), last_id, NamedHistory{last_id, name})->second;
-    by_name.emplace(entry.name, &entry);
-    return entry;
-  }
-
-  /// Over the budget, the jobs that hold more than an even share give up their oldest records: first the writer.
-  void write(NamedHistory& entry, const RunRecord& record) {
-    bytes -= entry.history.bytes();
-    entry.history.write(record);
-    bytes += entry.history.bytes();
-    for (JobHistory* giver = &entry.history; bytes > history_budget;) {
-      if (const std::size_t before = giver->bytes();
-          before > history_budget / entries.size() && giver->shrink(giver == &entry.history)) {
-        bytes -= before - giver->bytes();
-        continue;
-      }
-      auto next = entries.upper_bound(last_giver);
-      if (next == entries.end()) next = entries.begin();
-      last_giver = next->first;
-      if (&next->second == &entry) break;
-      giver = &next->second.history;
-    }
-  }
-
-  /// Measures the output, and cuts it down if it is near its cap.
-  void trim_output() {
-    std::vector<std::pair<RunRecord*, JobHistory*>> held;
-    output_bound = 0;
-    for (auto& [id, entry] : entries) {
-      for (const auto& record : entry.history.records()) {
-        output_bound += record->result.output.size();
-        if (!record->result.output.empty()) held.emplace_back(record.get(), &entry.history);
-      }
-    }
-    std::ranges::sort(held, {}, [](const auto& each) {
-      return std::pair{output_rank(each.first->result.outcome), each.first->started};
-    });
-    for (const auto& [record, history] : held) {
-      if (output_bound <= trimmed_output(max_output)) break;
-      output_bound -= record->result.output.size();
-      bytes -= record->result.output.size();
-      history->drop_output(*record);
-    }
-  }
-
-  std::mutex mutex;
-  std::map<std::int64_t, NamedHistory> entries;
-  NameTable<NamedHistory*> by_name;
-  std::int64_t last_id = 0;
-  std::size_t bytes = 0;
-  std::int64_t last_giver = 0;
-  std::uint64_t max_output = 0;
-  std::uint64_t output_bound = 0;  ///< No more output than this is held.
-};
-
-MemoryHistory::MemoryHistory(std::uint64_t max_output) : state_(std::make_unique<State>()) {
-  state_->max_output = max_output;
-}
+MemoryHistory::MemoryHistory(std::uint64_t max_output) : max_output_(max_output) {}
 MemoryHistory::~MemoryHistory() = default;
 
+void MemoryHistory::visit(const std::optional<std::string>& job, const std::function<void(JobHistory&)>& visitor) {
+  if (job) {
+    const std::scoped_lock lock(mutex_);
+    if (const auto found = by_name_.find(*job); found != by_name_.end()) visitor(*found->second);
+    return;
+  }
+  for (std::int64_t seen = 0;;) {
+    const std::scoped_lock lock(mutex_);
+    const auto next = by_age_.upper_bound(seen);
+    if (next == by_age_.end()) return;
+    seen = next->first;
+    visitor(*next->second);
+  }
+}
+
 void MemoryHistory::write(const std::string& job, const RunRecord& record) {
-  const std::scoped_lock lock(state_->mutex);
-  state_->write(state_->enter(job), record);
-  state_->output_bound += record.result.output.size();
-  if (std::min<std::uint64_t>(state_->output_bound, state_->bytes) > state_->max_output) state_->trim_output();
+  const std::scoped_lock lock(mutex_);
+  std::unique_ptr<JobHistory>& history = by_name_[job];
+  if (!history) {
+    history = std::make_unique<JobHistory>(++last_id_, job);
+    by_age_.emplace_hint(by_age_.end(), last_id_, history.get());
+  }
+  bytes_ -= history->bytes();
+  history->write(record);
+  bytes_ += history->bytes();
+  keep_budget(*history);
+  output_bound_ += record.result.output.size();
+  if (std::min<std::uint64_t>(output_bound_, bytes_) > max_output_) trim_output();
+}
+
+/// Over the budget, the jobs that hold more than an even share give up their oldest records: first the writer.
+void MemoryHistory::keep_budget(JobHistory& writer) {
+  for (JobHistory* giver = &writer; bytes_ > history_budget;) {
+    const std::size_t before = giver->bytes();
+    if (before > history_budget / by_age_.size() && giver->shrink(giver == &writer)) {
+      bytes_ -= before - giver->bytes();
+      continue;
+    }
+    const auto next = by_age_.upper_bound(last_giver_);
+    std::tie(last_giver_, giver) = next == by_age_.end() ? *by_age_.begin() : *next;
+    if (giver == &writer) break;
+  }
+}
+
+/// Measures the output, and cuts it down if it is near its cap.
+void MemoryHistory::trim_output() {
+  std::vector<std::pair<RunRecord*, JobHistory*>> held;
+  output_bound_ = 0;
+  for (const auto& [id, history] : by_age_) {
+    for (const auto& record : history->records()) {
+      output_bound_ += record->result.output.size();
+      if (!record->result.output.empty()) held.emplace_back(record.get(), history);
+    }
+  }
+  std::ranges::sort(held, {}, [](const auto& each) {
+    return std::pair{output_rank(each.first->result.outcome), each.first->started};
+  });
+  for (const auto& [record, history] : held) {
+    if (output_bound_ <= trimmed_output(max_output_)) break;
+    output_bound_ -= record->result.output.size();
+    bytes_ -= record->result.output.size();
+    history->drop_output(*record);
+  }
 }
 
 void MemoryHistory::respell(const std::string& job) {
-  state_->visit(job, [&](State::NamedHistory& entry) { entry.name = job; });
+  visit(job, [&](JobHistory& history) { history.name = job; });
 }
 
 void MemoryHistory::drop(const std::string& job) {
-  state_->visit(job, [&](const State::NamedHistory& entry) {
-    state_->bytes -= entry.history.bytes();
-    state_->by_name.erase(entry.name);
-    state_->entries.erase(std::int64_t{entry.id});
+  visit(job, [&](const JobHistory& history) {
+    bytes_ -= history.bytes();
+    by_age_.erase(history.id);
+    by_name_.erase(job);
   });
 }
 
-std::vector<RunRecord> MemoryHistory::records(const HistoryQuery& query) {
+std::vector<RunRecord> MemoryHistory::history(const HistoryQuery& query) {
   std::vector<RunRecord> found;
   if (query.most == 0) return found;
   Instant oldest_wanted = Instant::min();
-  state_->visit(query.job, [&](const State::NamedHistory& entry) {
-    const JobHistory::Records& records = entry.history.records();
+  visit(query.job, [&](const JobHistory& entry) {
+    const JobHistory::Records& records = entry.records();
     for (auto at = records.rbegin(); at != records.rend() && (!query.job || found.size() < query.most); ++at) {
       const RunRecord& record = **at;
       if (record.due < oldest_wanted || record.number != query.number.value_or(record.number) ||
@@ -261,21 +234,21 @@ std::vector<RunRecord> MemoryHistory::records(const HistoryQuery& query) {
 
 std::vector<RunSummary> MemoryHistory::run_summaries(const std::string& job) {
   std::vector<RunSummary> found;
-  state_->visit(job, [&](const State::NamedHistory& entry) {
-    for (const auto& record : entry.history.records()) found.push_back(RunSummary::of(*record));
+  visit(job, [&](const JobHistory& entry) {
+    for (const auto& record : entry.records()) found.push_back(RunSummary::of(*record));
   });
   return found;
 }
 
 std::vector<JobSummary> MemoryHistory::summaries() {
   std::vector<JobSummary> found;
-  state_->visit({}, [&](const State::NamedHistory& entry) { found.push_back(entry.history.summary(entry.name)); });
+  visit({}, [&](const JobHistory& entry) { found.push_back(entry.summary()); });
   return found;
 }
 
 std::vector<SpanCount> MemoryHistory::tally(const std::vector<Instant>& bounds, const std::optional<std::string>& job) {
   SpanCounter counter(bounds);
-  state_->visit(job, [&](const State::NamedHistory& entry) { entry.history.tally(counter); });
+  visit(job, [&](const JobHistory& entry) { entry.tally(counter); });
   return counter.list();
 }
 

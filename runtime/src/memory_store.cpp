@@ -1,6 +1,4 @@
 // The store that ends with the process.
-#include <algorithm>
-#include <list>
 #include <map>
 #include <mutex>
 #include <set>
@@ -13,9 +11,9 @@
 namespace sched::runtime {
 namespace {
 
-class MemoryStore final : public Store, StoreReader {
+class MemoryStore final : public Store, MemoryHistory {
  public:
-  explicit MemoryStore(std::uint64_t max_output) : history_(max_output) {}
+  explicit MemoryStore(std::uint64_t max_output) : MemoryHistory(max_output) {}
 
   Update commit(const Batch& batch) override {
     const std::scoped_lock lock(mutex_);
@@ -29,11 +27,11 @@ class MemoryStore final : public Store, StoreReader {
     for (const Change& change : batch.changes) {
       if (!apply(change)) update.lost.push_back(change.id);
     }
-    for (const RunRecord& record : batch.records) history_.write(record.job, record);
+    for (const RunRecord& record : batch.records) write(record.job, record);
     for (const std::string& name : batch.retired) {
       // Without a row there is no progress to come back to, and the name's records will count from 1 again.
       Entry* entry = find(name);
-      entry != nullptr ? retire(*entry) : history_.drop(name);
+      entry != nullptr ? retire(*entry) : drop(name);
     }
     for (const JobId id : ownership_.settle(batch)) handed.insert(id);
     for (const JobId id : handed) {
@@ -42,9 +40,9 @@ class MemoryStore final : public Store, StoreReader {
     for (const Lookup& lookup : batch.lookups) {
       LookupResult& result = update.looked_up.emplace_back(LookupResult{.job = lookup.job});
       if (const Entry* entry = find(lookup.job)) result.row = entry->row;
-      if (lookup.history) result.history = history_.run_summaries(lookup.job);
+      if (lookup.history) result.history = run_summaries(lookup.job);
     }
-    drop_old_rows();
+    while (retired_.size() > kept_retired_added) drop_row(retired_.extract(retired_.begin()).mapped());
     return answer_ = std::move(update);
   }
 
@@ -52,12 +50,9 @@ class MemoryStore final : public Store, StoreReader {
   [[nodiscard]] bool durable() const override { return false; }
 
  private:
-  struct Entry;
-  using Retirements = std::list<std::pair<Entry*, std::chrono::steady_clock::time_point>>;
-
   struct Entry {
     JobRow row;
-    Retirements::iterator retirement;  ///< While the row is retired.
+    std::uint64_t retirement = 0;  ///< Its latest key in `retired_`.
   };
 
   std::vector<JobRow> jobs() override {
@@ -75,12 +70,6 @@ class MemoryStore final : public Store, StoreReader {
     return entry != nullptr ? std::optional(entry->row) : std::nullopt;
   }
 
-  std::vector<RunRecord> history(const HistoryQuery& query) override { return history_.records(query); }
-  std::vector<JobSummary> summaries() override { return history_.summaries(); }
-  std::vector<SpanCount> tally(const std::vector<Instant>& bounds, const std::optional<std::string>& job) override {
-    return history_.tally(bounds, job);
-  }
-
   Entry* find(const std::string& name) {
     const auto found = by_name_.find(name);
     return found == by_name_.end() ? nullptr : found->second;
@@ -91,15 +80,15 @@ class MemoryStore final : public Store, StoreReader {
     Entry*& entry = by_name_[definition.name];
     Offered result = Offered::restarted;
     if (entry != nullptr) {
-      if (entry->row.retired) retirements(*entry).erase(entry->retirement);
       result = take_offer(entry->row, offer, update);
     } else {
       const JobId id{++last_id_};
       entry = &entries_.emplace_hint(entries_.end(), id, Entry{first_row(id, offer)})->second;
     }
     if (result == Offered::refused) return;
+    retired_.erase(entry->retirement);
     if (ownership_.take(entry->row.id, result)) handed.insert(entry->row.id);
-    history_.respell(definition.name);
+    respell(definition.name);
   }
 
   bool apply(const Change& change) {
@@ -112,17 +101,15 @@ class MemoryStore final : public Store, StoreReader {
       return false;
     }
     row.progress = change.progress;
-    for (const RunRecord& record : change.records) history_.write(row.definition.name, record);
+    for (const RunRecord& record : change.records) write(row.definition.name, record);
     return true;
   }
-
-  Retirements& retirements(const Entry& entry) { return entry.row.definition.added ? added_ : planned_; }
 
   void retire(Entry& entry) {
     if (std::exchange(entry.row.retired, true)) return;
     ownership_.retire(entry.row.id);
-    Retirements& list = retirements(entry);
-    entry.retirement = list.emplace(list.end(), &entry, std::chrono::steady_clock::now());
+    entry.retirement = ++retirements_;
+    if (entry.row.definition.added) retired_.emplace(entry.retirement, entry.row.id);
   }
 
   void retire_all_but(const std::vector<Offer>& offers) {
@@ -133,29 +120,20 @@ class MemoryStore final : public Store, StoreReader {
     }
   }
 
-  void drop_first(Retirements& list) {
-    const JobRow& row = list.front().first->row;
-    history_.drop(row.definition.name);
-    by_name_.erase(row.definition.name);
-    entries_.erase(JobId{row.id});
-    list.pop_front();
-  }
-
-  void drop_old_rows() {
-    while (added_.size() > kept_retired_added) drop_first(added_);
-    while (!planned_.empty() && planned_.front().second + kept_retired_planned < std::chrono::steady_clock::now()) {
-      drop_first(planned_);
-    }
+  void drop_row(JobId id) {
+    const std::string& name = entries_.at(id).row.definition.name;
+    drop(name);
+    by_name_.erase(name);
+    entries_.erase(id);
   }
 
   std::mutex mutex_;
   std::map<JobId, Entry> entries_;
   NameTable<Entry*> by_name_;
   SoleOwnership ownership_;
-  Retirements added_;
-  Retirements planned_;
+  std::map<std::uint64_t, JobId> retired_;  ///< Added jobs, oldest first. A scheduler keeps no others here.
+  std::uint64_t retirements_ = 0;
   std::int64_t last_id_ = 0;
-  MemoryHistory history_;
   std::uint64_t sequence_ = 0;
   Update answer_;
 };

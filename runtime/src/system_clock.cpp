@@ -1,29 +1,10 @@
 // The machine's clocks: timers, and the wall-clock alarm.
-#include <algorithm>
-#include <asio/steady_timer.hpp>
-
 #include "sched/os/wall_alarm.hpp"
 #include "sched/runtime/clock.hpp"
 #include "sched/runtime/watch.hpp"
-#include "while_alive.hpp"
 
 namespace sched::runtime {
 namespace {
-
-class SteadyWait final : public Timer {
- public:
-  SteadyWait(const Reactor::Strand& strand, Duration wait, std::function<void()> handler)
-      : timer_(std::make_shared<AsioTimer>(strand.executor.get_inner_executor())) {
-    constexpr Duration longest = std::chrono::years{200};  // Nanoseconds overflow at 292.
-    timer_->expires_after(std::clamp(wait, Duration{}, longest));
-    timer_->async_wait(while_alive(strand, timer_, std::move(handler)));
-  }
-
- private:
-  using AsioTimer = asio::basic_waitable_timer<std::chrono::steady_clock, asio::wait_traits<std::chrono::steady_clock>,
-                                               ContextExecutor>;
-  std::shared_ptr<AsioTimer> timer_;
-};
 
 class SystemClock final : public Clock {
  public:
@@ -47,7 +28,7 @@ class SystemClock final : public Clock {
   }
 
   [[nodiscard]] std::unique_ptr<Timer> after(Duration wait, std::function<void()> handler) override {
-    return std::make_unique<SteadyWait>(reactor_.strand(), wait, std::move(handler));
+    return reactor_.after(wait, std::move(handler));
   }
 
  private:

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 
-#include "loop/heads.hpp"
-
 namespace sched::runtime {
 namespace {
 
 constexpr const char* stopped_while_waiting = "on request, before it started";
+
+void stop_for_newer_run(Run& run) { run.stop(Run::Force::terminate, "a newer run replaced it"); }
 
 }  // namespace
 
@@ -17,10 +17,7 @@ void ActiveRuns::claim(Slot slot, Pending pending) {
   const policy::Stretch& stretch = pending.stretch;
   const ProgressChange change(space_, slot);
   ActiveRun run{.slot = slot, .binding = entry.binding, .added = space_.jobs.link(slot).added};
-  run.waiter = std::move(pending.waiter);
-  run.alarm_raised = pending.alarm_raised;
-  run.carry = pending.carry;
-  run.upstreams = std::move(pending.upstreams.met);
+  const std::vector<MetUpstream>& upstreams = pending.upstreams.met;
   const bool runs = stretch.runs() && !pending.cancelled;
   if (auto& claim = pending.backfill) {
     run.backfill = {slot, claim->id};
@@ -37,7 +34,9 @@ void ActiveRuns::claim(Slot slot, Pending pending) {
   }
   if (!pending.rule) entry.last_due = std::max(entry.last_due, stretch.last);
   entry.listed_finished = false;
-  if (!run.rules.empty()) heads::note_claim(space_, entry);
+  // `D after each run` has no due time until the job is idle again.
+  if (!run.rules.empty() && entry.has_head(Cadence::after_run))
+    entry.set_anchors({entry.anchors().startup, space_.now()});
   space_.jobs.plan_next(slot);
   if (entry.is_pushed()) space_.stir(slot);         // This may be its leader's last run.
   if (run.rules.empty()) return space_.stir(slot);  // The runs before it have used up `N times`.
@@ -50,15 +49,15 @@ void ActiveRuns::claim(Slot slot, Pending pending) {
   if (runs) run.record.started = space_.clock.now();
   if (pending.cancelled) run.record.result = {.outcome = Outcome::stopped, .detail = stopped_while_waiting};
   if (stretch.runs())
-    assign_rule(run.record, entry.schedule(), run.rules.front(), run.upstreams, std::move(pending.params));
+    assign_rule(run.record, entry.schedule(), run.rules.front(), upstreams, std::move(pending.params));
   for (std::size_t preset = 0; preset < run.rules.size(); ++preset) {
     RunRecord record = run.record;
     record.number = ++entry.records;
-    if (preset > 0) assign_rule(record, entry.schedule(), run.rules[preset], run.upstreams);
+    if (preset > 0) assign_rule(record, entry.schedule(), run.rules[preset], upstreams);
     gate_.claimed(slot, record);
     change.record(std::move(record));
   }
-  if (run.carry == Carry::all) space_.carries.push_back({slot, stretch.first, CarryOn::Kind::claim});
+  if (pending.carry == Carry::all) space_.carries.push_back({slot, stretch.first, CarryOn::Kind::claim});
   // A run at startup is queued, and may be claimed before its followers are loaded.
   const bool may_lead = (space_.has_pipelines || pending.rule) && pending.origin == Origin::calendar;
   if (may_lead && !entry.links().follows() && !entry.schedule().has_fixed_due_times()) {
@@ -71,6 +70,7 @@ void ActiveRuns::claim(Slot slot, Pending pending) {
     set_place(run, true);
   }
   const Ticket ticket = space_.next_ticket();
+  run.pending = std::move(pending);
   runs_.emplace(ticket, std::move(run));
   ++activity.references;
   if (runs) activity.going.push_back(ticket);
@@ -78,7 +78,7 @@ void ActiveRuns::claim(Slot slot, Pending pending) {
 }
 
 void ActiveRuns::signal(Ticket ticket, Effects::Signal signal) {
-  if (runs_.at(ticket).launched) space_.effects.signals.emplace_back(ticket, signal);
+  if (runs_.at(ticket).launched) space_.effects.signals.emplace_back(ticket, std::move(signal));
 }
 
 void ActiveRuns::set_place(ActiveRun& run, bool has_place) {
@@ -97,7 +97,7 @@ void ActiveRuns::say(Event::Kind kind, const ActiveRun& run) const {
 void ActiveRuns::confirm(Ticket ticket, bool won, std::optional<Instant> live_since) {
   ActiveRun& run = runs_.at(ticket);
   if (!won) {
-    space_.fail(std::move(run.waiter), "another node has taken the job");
+    space_.fail(std::move(run.pending.waiter), "another node has taken the job");
     for (auto& [number, respond] : run.stops) space_.fail(std::move(respond), "another node has taken the job");
     return close(ticket);
   }
@@ -169,8 +169,8 @@ void ActiveRuns::launch(Ticket ticket) {
   run.launched = true;
   ++space_.health.running;
   space_.effects.starts.emplace_back(ticket, std::move(request));
-  if (run.replaced) signal(ticket, Effects::Signal::replace);
-  if (!run.retries) signal(ticket, Effects::Signal::forgo_retries);
+  if (run.replaced) signal(ticket, stop_for_newer_run);
+  if (!run.retries) signal(ticket, &Run::forgo_retries);
 }
 
 void ActiveRuns::rest(Ticket ticket) {
@@ -197,7 +197,7 @@ void ActiveRuns::start_waiting() {
     auto& [ticket, run] = *found;
     set_place(run, true);
     if (run.launched) {
-      signal(ticket, Effects::Signal::resume);
+      signal(ticket, &Run::resume);
     } else if (pass_stopped(ticket)) {
       launch(ticket);
     }
@@ -239,8 +239,8 @@ void ActiveRuns::overdue(Ticket ticket, RunResult so_far) {
 void ActiveRuns::finish_record(ActiveRun& run) {
   conclude(run);
   gate_.ended(run.slot, run.record);
-  if (run.carry != Carry::none && run.record.result.outcome == Outcome::ok) {
-    const auto kind = run.carry == Carry::all ? CarryOn::Kind::rerun : CarryOn::Kind::trigger;
+  if (const Carry carry = run.pending.carry; carry != Carry::none && run.record.result.outcome == Outcome::ok) {
+    const auto kind = carry == Carry::all ? CarryOn::Kind::rerun : CarryOn::Kind::trigger;
     space_.carries.push_back({run.slot, run.record.due, kind});
   }
   const RunRecord& stored = space_.journal.batch().records.emplace_back(std::move(run.record));
@@ -249,7 +249,7 @@ void ActiveRuns::finish_record(ActiveRun& run) {
   run.record = record_of(stored.job_id, stored.job, {stored.due, stored.due, 1, stored.cause});
   run.record.number = stored.number + 1;
   run.record.origin = stored.origin;
-  assign_rule(run.record, *run.binding->spec.schedule, run.rules.front(), run.upstreams);
+  assign_rule(run.record, *run.binding->spec.schedule, run.rules.front(), run.pending.upstreams.met);
 }
 
 void ActiveRuns::forgo_record(ActiveRun& run, Outcome outcome, const std::string& detail) {
@@ -275,8 +275,8 @@ void ActiveRuns::conclude(ActiveRun& run) {
   while (auto stop = run.stops.extract(record.number)) {
     space_.acknowledge(std::move(stop.mapped()), {.job = record.job, .ended = {{record.number, outcome}}});
   }
-  if (run.waiter) space_.acknowledge(std::exchange(run.waiter, {}), result_of(record));
-  alerts_.concluded({run.slot, run.binding, record, run.rules.front()}, run.alarm_raised);
+  if (run.pending.waiter) space_.acknowledge(std::exchange(run.pending.waiter, {}), result_of(record));
+  alerts_.concluded({run.slot, run.binding, record, run.rules.front()}, run.pending.alarm_raised);
   if (outcome == Outcome::ok && run.binding->spec.task->on_success) {
     hooks_.call({run.slot, run.binding, run.added, record, run.rules.front()});
   }
@@ -324,21 +324,19 @@ void ActiveRuns::checkpoint(std::deque<Ticket>& changed) {
 void ActiveRuns::replace(Slot slot) {
   for (const Ticket ticket : space_.jobs[slot].busy().going) {
     ActiveRun& run = runs_.at(ticket);
-    if (run.is_scheduled() && !std::exchange(run.replaced, true)) signal(ticket, Effects::Signal::replace);
+    if (run.is_scheduled() && !std::exchange(run.replaced, true)) signal(ticket, stop_for_newer_run);
   }
 }
 
 void ActiveRuns::forgo_retries(Slot slot) {
-  if (!space_.jobs[slot].activity) return;
-  for (const Ticket ticket : space_.jobs[slot].activity->going) {
-    if (std::exchange(runs_.at(ticket).retries, false)) signal(ticket, Effects::Signal::forgo_retries);
+  for (const Ticket ticket : space_.jobs[slot].peek().going) {
+    if (std::exchange(runs_.at(ticket).retries, false)) signal(ticket, &Run::forgo_retries);
   }
 }
 
 std::size_t ActiveRuns::stop(Slot slot, std::uint64_t number, const Respond& respond) {
   std::size_t stopped = hooks_.stop(slot, number, respond);
-  if (!space_.jobs[slot].activity) return stopped;
-  for (const Ticket ticket : space_.jobs[slot].activity->going) stopped += stop_claim(ticket, number, respond);
+  for (const Ticket ticket : space_.jobs[slot].peek().going) stopped += stop_claim(ticket, number, respond);
   return stopped;
 }
 
@@ -355,7 +353,7 @@ std::size_t ActiveRuns::stop_claim(Ticket ticket, std::uint64_t number, const Re
   for (std::uint64_t each = run.record.number; each < run.record.number + run.rules.size(); ++each) {
     if (number == 0 || each == number) run.stops.emplace(each, respond);
   }
-  if (number == 0 || number == run.record.number) signal(ticket, Effects::Signal::stop);
+  if (number == 0 || number == run.record.number) signal(ticket, stop_on_request);
   return run.stops.size() - before;
 }
 
@@ -364,7 +362,7 @@ void ActiveRuns::abandon_all() {
 }
 
 bool ActiveRuns::awaits_store(const Entry& entry) const {
-  return std::ranges::any_of(entry.activity->going, [this](Ticket ticket) {
+  return std::ranges::any_of(entry.peek().going, [this](Ticket ticket) {
     const ActiveRun& run = runs_.at(ticket);
     return !run.confirmed && !run.backfill;
   });
@@ -372,11 +370,11 @@ bool ActiveRuns::awaits_store(const Entry& entry) const {
 
 void ActiveRuns::count(const Entry& entry, policy::Busy& busy) const {
   const bool keeps_backlog = entry.task().missed == ast::Missed::all;
-  for (const Ticket ticket : entry.activity->going) {
+  for (const Ticket ticket : entry.peek().going) {
     const ActiveRun& run = runs_.at(ticket);
     if (!run.is_scheduled()) continue;
     ++busy.going;
-    if (run.record.due <= entry.activity->held_up_until) busy.catching_up = true;
+    if (run.record.due <= entry.peek().held_up_until) busy.catching_up = true;
     if (run.record.cause == Cause::catch_up && (keeps_backlog || !run.launched)) busy.catching_up = true;
   }
 }
@@ -387,15 +385,6 @@ std::vector<std::pair<RunRecord, std::shared_ptr<LiveRun>>> ActiveRuns::going() 
     if (run.live) found.emplace_back(run.record, run.live);
   }
   return found;
-}
-
-std::shared_ptr<LiveRun> ActiveRuns::live_run(std::string_view job, std::uint64_t number) const {
-  const auto slot = space_.jobs.find(job);
-  if (!slot || !space_.jobs[*slot].activity) return nullptr;
-  for (const Ticket ticket : space_.jobs[*slot].activity->going) {
-    if (record(ticket).number == number) return runs_.at(ticket).live;
-  }
-  return nullptr;
 }
 
 }  // namespace sched::runtime

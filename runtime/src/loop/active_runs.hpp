@@ -62,7 +62,6 @@ class ActiveRuns {
   [[nodiscard]] bool awaits_store(const Entry& entry) const;
   [[nodiscard]] const RunRecord& record(Ticket ticket) const { return runs_.at(ticket).record; }
   [[nodiscard]] std::vector<std::pair<RunRecord, std::shared_ptr<LiveRun>>> going() const;
-  [[nodiscard]] std::shared_ptr<LiveRun> live_run(std::string_view job, std::uint64_t number) const;
   [[nodiscard]] bool empty() const { return runs_.empty(); }
   /// The jobs of which a record has ended since the last call.
   [[nodiscard]] std::vector<Slot> take_closed() { return std::exchange(closed_, {}); }
@@ -72,13 +71,10 @@ class ActiveRuns {
     Slot slot{};
     BindingPtr binding;
     PackedJob added;  ///< The job's, as it was when this began.
+    Pending pending;  ///< What was claimed.
     RunRecord record;
     std::vector<std::uint32_t> rules;  ///< A run for each, one after the other; the first is the current one.
     Usage spent;                       ///< What the claim used up.
-    Respond waiter;
-    Carry carry = Carry::none;
-    std::vector<MetUpstream> upstreams;
-    bool alarm_raised = false;  ///< For skips: `on-failure` was told before they had a record.
     std::optional<BackfillEnd> backfill;
     bool confirmed = false;  ///< Its claim is committed.
     PlaceId pool_place{};

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "loop/heads.hpp"
-
 namespace sched::runtime {
 
 Agenda::Agenda(const Clock& clock, const Store& store, const Loop::Settings& settings)
@@ -50,7 +48,7 @@ void Agenda::settle() {
   // Jobs that are already in line go first.
   queues.fill_places();
   for (const Slot slot : closed) queues.advance(slot);
-  for (const Slot slot : closed) heads::begin_wait(space, slot);
+  for (const Slot slot : closed) dispatcher.begin_wait(slot);
   pipelines.settle();
   space.touched.insert(space.touched.end(), closed.begin(), closed.end());
   backfills.fill_places();
@@ -186,7 +184,7 @@ Health Agenda::health() const {
   health.stopping = space.stopping;
   for (const Slot slot : gate.waiting_jobs(most_held_in_health)) {
     const Entry& entry = space.jobs[slot];
-    if (!entry.activity || entry.activity->held.empty()) continue;
+    if (entry.peek().held.empty()) continue;
     const Pending& first = entry.activity->held.front();
     health.held.push_back({std::string{entry.name()}, first.stretch.first, first.upstreams.awaited});
   }

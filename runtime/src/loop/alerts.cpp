@@ -33,14 +33,15 @@ std::string with_failure(const std::string& detail, std::string_view failure) {
 }  // namespace
 
 /// A job's state, to be changed and then stored.
-class Alerts::Edit {
+class Alerts::StateChange {
  public:
-  Edit(Alerts& alerts, Slot slot) : alerts_(alerts), entry_(alerts.space_.jobs[slot]), state_(entry_.busy().alerts) {
+  StateChange(Alerts& alerts, Slot slot)
+      : alerts_(alerts), entry_(alerts.space_.jobs[slot]), state_(entry_.busy().alerts) {
     if (entry_.owned() || entry_.has_left()) change_.emplace(alerts.space_, slot);
     if (!state_) state_.emplace();
   }
-  Edit(const Edit&) = delete;
-  ~Edit() {
+  StateChange(const StateChange&) = delete;
+  ~StateChange() {
     const std::string name{entry_.name()};
     alerts_.troubled_.erase(name);
     if (!state_->overdue.empty() || !state_->failure().empty()) alerts_.troubled_.insert(name);
@@ -63,7 +64,7 @@ void Alerts::concluded(const Subject& subject, bool told) {
   const bool ok = record.result.outcome == Outcome::ok;
   if (const auto& known = activity.alerts;
       known && (!known->overdue.empty() || (ok && (known->reported || !known->lost.empty())))) {
-    const Edit state{*this, subject.slot};
+    const StateChange state{*this, subject.slot};
     std::erase(state->overdue, record.number);
     if (activity.going.size() == 1 && record.started) state->overdue.clear();
     if (ok) state->lost.clear();
@@ -93,7 +94,7 @@ void Alerts::skipping(Slot slot, Instant due) {
 void Alerts::overdue(const Subject& subject) {
   const RunRecord& record = subject.record;
   space_.say(Event::Kind::warning, fmt::format("{} is overdue: {}", record.id(), record.result.detail));
-  Edit { *this, subject.slot } -> overdue.push_back(record.number);
+  StateChange(*this, subject.slot)->overdue.push_back(record.number);
   overdue_alerts_.try_emplace({subject.slot, record.number});
   raise_trouble(subject, false);
 }
@@ -111,7 +112,7 @@ void Alerts::add_overdue_alert(Slot slot, RunRecord& record) {
 void Alerts::raise_trouble(const Subject& subject, bool recorded) {
   const Task& task = *subject.binding->spec.task;
   if (!task.on_failure) return;
-  const Edit state{*this, subject.slot};
+  const StateChange state{*this, subject.slot};
   Alert alert{.recorded = recorded, .notifies = notifies(task)};
   if (alert.notifies) {
     const Instant now = space_.now();
@@ -180,7 +181,7 @@ void Alerts::attempted(Slot slot, Alert& alert, const RunResult& result) {
   }
   tracked_.erase(alert.id);
   {
-    const Edit state{*this, slot};
+    const StateChange state{*this, slot};
     const auto owed = std::ranges::find(state->owed, alert.id, &Alert::id);
     if (owed == state->owed.end()) return;
     const bool called_off = !ok && !is_failure(result.outcome);
@@ -203,7 +204,7 @@ void Alerts::attempted(Slot slot, Alert& alert, const RunResult& result) {
 
 void Alerts::start_owed(Slot slot) {
   const Entry& entry = space_.jobs[slot];
-  if (!entry.owned() || space_.stopping || !entry.activity || !entry.activity->alerts) return;
+  if (!entry.owned() || space_.stopping || !entry.peek().alerts) return;
   bool report_owed = false;
   for (const Alert& alert : entry.activity->alerts->owed) {
     const bool waits = alert.kind == AlertKind::recovery && report_owed;
@@ -238,8 +239,7 @@ void Alerts::tick() {
 
 const AlertState* Alerts::state_of(std::string_view job) const {
   const auto slot = space_.jobs.find_owned(job);
-  const Activity* activity = slot ? space_.jobs[*slot].activity.get() : nullptr;
-  return activity != nullptr && activity->alerts ? &*activity->alerts : nullptr;
+  return slot && space_.jobs[*slot].peek().alerts ? &*space_.jobs[*slot].peek().alerts : nullptr;
 }
 
 bool Alerts::owe_message() const {

@@ -2,8 +2,6 @@
 #pragma once
 
 #include <map>
-#include <memory>
-#include <optional>
 #include <set>
 #include <string>
 #include <utility>
@@ -51,7 +49,7 @@ class Alerts {
     std::string job;
     std::uint64_t alert;
   };
-  class Edit;
+  class StateChange;
 
   void raise_trouble(const Subject& subject, bool recorded);
   void raise(const Subject& subject, AlertState& state, Alert alert);

@@ -150,7 +150,7 @@ void Backfills::count_ends(Slot slot, Lane& lane) {
 
 void Backfills::advance(Slot slot) {
   const Entry& entry = space_.jobs[slot];
-  const auto goes_on = [&] { return entry.owned() && entry.activity && entry.activity->has_backfill(); };
+  const auto goes_on = [&] { return entry.owned() && entry.peek().has_backfill(); };
   if (!goes_on() && (lanes_.empty() || !lanes_.contains(slot))) return;
   Lane& lane = lanes_[slot];
   count_ends(slot, lane);
@@ -176,7 +176,7 @@ void Backfills::advance_all() {
 
 void Backfills::poll() {
   for (const auto& [job, upstreams] : ahead_of_) {
-    if (space_.shared) gate_.look_up(job);
+    if (space_.shared) space_.journal.look_up(job);
   }
 }
 
@@ -213,7 +213,7 @@ bool Backfills::is_too_far_ahead(Slot slot, const Lane& lane, const Backfill& ba
                      : !entry.owned() || !is_behind(entry.busy().backfills)) {
       continue;
     }
-    if (is_elsewhere && known == elsewhere_.end()) gate_.look_up(name);
+    if (is_elsewhere && known == elsewhere_.end()) space_.journal.look_up(name);
     ahead_of_[name].insert(slot);
     return true;
   }
@@ -310,7 +310,7 @@ const std::vector<std::uint32_t>& Backfills::pool_limits(Slot slot, Lane& lane) 
       const auto shared = std::ranges::find(pools, pool);
       if (shared == pools.end() || other.retired || (other.owned() && other.paused)) continue;
       std::uint32_t& limit = lane.pool_limits[static_cast<std::size_t>(shared - pools.begin())];
-      const bool waits = other.owned() && other.activity && !other.activity->nothing_waits();
+      const bool waits = other.owned() && !other.peek().nothing_waits();
       if (limit > 1 && (waits || due_after(other.timeline(), now, other.used()) <= soon)) --limit;
     }
   });

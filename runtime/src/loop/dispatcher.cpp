@@ -4,10 +4,25 @@
 
 #include <algorithm>
 
-#include "loop/heads.hpp"
 #include "sched/text/plural.hpp"
 
 namespace sched::runtime {
+namespace {
+
+/// False if an edit has moved the job past the wait's end, or the clock has been put back to before its beginning.
+bool is_waiting(const Entry& entry, Instant now) {
+  const Anchors& anchors = entry.anchors();
+  const Schedule& schedule = entry.schedule();
+  const Duration ahead = schedule.startup_delay().value_or(Duration{}) + policy::clock_correction;
+  if (!anchors.run_end || *anchors.run_end > now + ahead) return false;
+  for (std::size_t index = 0; index < schedule.size(); ++index) {
+    const ResolvedRule rule = schedule.rule(index);
+    if (rule.cadence() == Cadence::after_run && rule.delay_end(anchors) > entry.last_due) return true;
+  }
+  return false;
+}
+
+}  // namespace
 
 void Dispatcher::tick() {
   // So that a great many jobs due together keep neither commands nor the first of their own runs waiting.
@@ -48,7 +63,7 @@ void Dispatcher::correct_clock(Instant at) {
     entry.rebind(binder.move(entry.binding, std::min(entry.binding->start, at)));
     entry.last_due = at;
     space_.jobs.plan_next(slot);
-    heads::begin_wait(space_, slot);
+    begin_wait(slot);
     ++resumed;
   });
   if (resumed == 0) return;
@@ -81,33 +96,10 @@ void Dispatcher::bring_up_to(Slot slot, Instant at) {
   }
 }
 
-void Dispatcher::own(Slot slot, bool paused, std::optional<Instant> paused_until) {
-  Entry& entry = space_.jobs[slot];
-  set_pause(slot, paused, paused_until);
-  entry.listed_finished = false;
-  entry.leader_finished = false;
-  high_water_ = std::max(high_water_, entry.last_due);
-  space_.jobs.set_ownership(slot, Ownership::owned);
-}
-
-void Dispatcher::start(Slot slot, Instant first_due, bool paused, std::optional<Instant> paused_until) {
-  Entry& entry = space_.jobs[slot];
-  entry.last_due = entry.binding->start;
-  entry.set_anchors({});
-  if (entry.activity) {
-    entry.activity->used.clear();
-    entry.activity->latest.clear();
-  }
-  alerts_.resume(slot, {}, false);
-  own(slot, paused, paused_until);
-  space_.jobs.set_due(slot, first_due);
-  start_up(slot);
-}
-
 void Dispatcher::resume(Slot slot, CarryOver carried, const Progress* stored, Binder& binder) {
   Entry& entry = space_.jobs[slot];
   Progress& progress = carried.progress;
-  entry.rebind(binder.move(entry.binding, progress.start));
+  if (entry.binding->start != progress.start) entry.rebind(binder.move(entry.binding, progress.start));
   entry.last_due = progress.last_due;
   entry.records = progress.records;
   entry.set_anchors(progress.anchors.value_or({}));
@@ -124,7 +116,11 @@ void Dispatcher::resume(Slot slot, CarryOver carried, const Progress* stored, Bi
     if (!activity.backfills.empty()) space_.touched.push_back(slot);
     queues_.restore(slot, progress.queued);
   }
-  own(slot, progress.paused, progress.paused_until);
+  set_pause(slot, progress.paused, progress.paused_until);
+  entry.listed_finished = false;
+  entry.leader_finished = false;
+  high_water_ = std::max(high_water_, entry.last_due);
+  space_.jobs.set_ownership(slot, Ownership::owned);
   if (entry.last_due == progress.start && entry.used().empty() && entry.schedule().has_fixed_due_times()) {
     space_.jobs.set_due(slot, binder.first_due(entry.binding, entry.name()));
   } else {
@@ -146,7 +142,7 @@ void Dispatcher::resume(Slot slot, CarryOver carried, const Progress* stored, Bi
 void Dispatcher::start_up(Slot slot) {
   Entry& entry = space_.jobs[slot];
   space_.stir(slot);
-  heads::take_up(space_, slot);
+  take_up_heads(slot);
   if (entry.next_due == never) space_.touched.push_back(slot);
   if (!entry.starting || space_.settings.triggers_only) return;
   entry.starting = false;
@@ -156,6 +152,43 @@ void Dispatcher::start_up(Slot slot) {
   }
   if (!entry.done() || entry.records != 0) return;
   space_.say(Event::Kind::warning, fmt::format("'{}' will never run", entry.name()));
+}
+
+void Dispatcher::move_anchors(Slot slot, const Anchors& anchors) {
+  const ProgressChange change(space_, slot);
+  space_.jobs[slot].set_anchors(anchors);
+  space_.jobs.plan_next(slot);
+}
+
+void Dispatcher::take_up_heads(Slot slot) {
+  Entry& entry = space_.jobs[slot];
+  if (entry.schedule().has_fixed_due_times()) {
+    if (entry.anchors() != Anchors{}) move_anchors(slot, {});
+    return;
+  }
+  const std::optional<Duration> delay = entry.schedule().startup_delay();
+  if (entry.starting && !space_.settings.triggers_only && entry.has_head(Cadence::startup) &&
+      (*delay != Duration{} || entry.schedule().size() > 1)) {
+    // The run at startup comes first. Should it not be made, the wait counts from when it was due.
+    const Instant start = space_.startup() + *delay > entry.last_due ? space_.startup() : space_.now();
+    move_anchors(slot, {start, start + *delay, start + *delay});
+  }
+  begin_wait(slot);
+  space_.jobs.plan_next(slot);
+}
+
+void Dispatcher::begin_wait(Slot slot) {
+  const Entry& entry = space_.jobs[slot];
+  if (!entry.owned() || !entry.has_head(Cadence::after_run)) return;
+  if (!entry.peek().going.empty() || !entry.peek().nothing_waits()) return;
+  const Instant now = space_.now();
+  if (is_waiting(entry, now)) return;
+  // A job that has never run counts from its start. The clock is read to the millisecond, which is rounded up.
+  Anchors anchors = entry.anchors();
+  const Instant idle_since = entry.records == 0 ? entry.last_due : std::max(now, entry.last_due) + Duration{1};
+  if (anchors.run_end || anchors.run_start == Instant{}) anchors.run_start = idle_since;
+  anchors.run_end = idle_since;
+  move_anchors(slot, anchors);
 }
 
 void Dispatcher::skip_trigger(Slot slot) {
@@ -187,14 +220,14 @@ void Dispatcher::change_pause(Slot slot, bool paused, std::optional<Instant> unt
 void Dispatcher::set_pause(Slot slot, bool paused, std::optional<Instant> until) {
   Entry& entry = space_.jobs[slot];
   entry.paused = paused;
-  if (const auto old = entry.paused_until()) pause_ends_.erase({*old, slot});
+  if (const auto old = entry.peek().paused_until) pause_ends_.erase({*old, slot});
   if (until || entry.activity) entry.busy().paused_until = until;
   if (until) pause_ends_.emplace(*until, slot);
 }
 
 void Dispatcher::end_pause_if_due(Slot slot) {
   const Entry& entry = space_.jobs[slot];
-  const auto until = entry.paused_until();
+  const auto until = entry.peek().paused_until;
   if (!entry.owned() || !until || *until > space_.now()) return;
   end_pause(slot, *until - Duration{1});
   space_.touched.push_back(slot);

@@ -1,4 +1,5 @@
-// What is due: follows each owned job's calendar through its pauses, its `missed` and steps of the clock.
+// What is due: follows each owned job's calendar through its pauses, its `missed` and steps of the clock. A head
+// that is not on the calendar counts from anchors; its occurrences then come from the timeline, as any others do.
 #pragma once
 
 #include <optional>
@@ -19,10 +20,10 @@ class Dispatcher {
   void tick();
   [[nodiscard]] Instant next_due();
 
-  /// Begins a job that has no stored progress.
-  void start(Slot slot, Instant first_due, bool paused, std::optional<Instant> paused_until);
-  /// From here on the job is this scheduler's to run. `stored` is what its row holds, if the job was not owned.
+  /// From here on the job is this scheduler's to run. `stored` is what its row holds, if it comes from there.
   void resume(Slot slot, CarryOver carried, const Progress* stored, Binder& binder);
+  /// If the job is idle, and the wait of `D after each run` is not running, begins it now.
+  void begin_wait(Slot slot);
 
   /// Records a run that was asked for in a pause.
   void skip_trigger(Slot slot);
@@ -46,8 +47,9 @@ class Dispatcher {
  private:
   void reach(Slot slot, Instant at);
   void bring_up_to(Slot slot, Instant at);
-  void own(Slot slot, bool paused, std::optional<Instant> paused_until);
   void start_up(Slot slot);
+  void take_up_heads(Slot slot);
+  void move_anchors(Slot slot, const Anchors& anchors);
   void correct_clock(Instant at);
   void set_pause(Slot slot, bool paused, std::optional<Instant> until);
   void change_pause(Slot slot, bool paused, std::optional<Instant> until);

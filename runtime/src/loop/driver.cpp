@@ -24,9 +24,9 @@ Loop::Driver::Driver(Reactor& reactor, Clock& clock, Store& store, Runner& runne
       runs_(agenda_, clock, runner, store.durable()) {}
 
 void Loop::Driver::attach() {
-  const auto renew = [this] { agenda_.change([](Agenda& agenda) { agenda.renew(); }); };
+  const auto renew = [this] { agenda_.change()->renew(); };
   const auto lose = [this] {
-    agenda_.change([](Agenda& agenda) { agenda.share.lose_lease(); });
+    agenda_.change()->share.lose_lease();
     runs_.stop_all(Run::Force::kill, "this node lost its lease");
   };
   reactor_.post(guarded([this, renew, lose] {
@@ -34,7 +34,7 @@ void Loop::Driver::attach() {
       alarm_rang_ = true;
       pump();
     }));
-    if (const auto length = store_.lease()) lease_.emplace(clock_, *length, Lease::Handlers{renew, lose});
+    if (const auto length = store_.lease()) lease_.emplace(clock_, *length, renew, lose);
   }));
   store_.watch(renew);
 }
@@ -76,36 +76,28 @@ void Loop::Driver::submit(Submission submission) {
     auto work = [this, submission = std::move(submission)]() mutable { loader_.submit(std::move(submission)); };
     reactor_.strand().executor.running_in_this_thread() ? in_background(compile_thread_, std::move(work)) : work();
   } else if (!stop_downstream_first(agenda_, submission)) {
-    agenda_.handle(std::move(submission));
+    agenda_.change()->commands.handle(std::move(submission));
   }
 }
 
 void Loop::Driver::stop(Duration grace) {
-  agenda_.change([](Agenda& agenda) { agenda.stop(); });
+  agenda_.change()->stop();
   reactor_.post(guarded([this, grace] { runs_.shut_down(grace); }));
 }
 
 void Loop::Driver::pump() {
   pump_posted_ = false;
   if (lease_) lease_->check();
-  PendingBatch* batch = nullptr;
-  agenda_.change_quietly([&](Agenda& agenda) {
-    agenda.tick();
-    agenda.commands.unpark();
-    batch = next_batch(agenda.space.journal);
-  });
+  PendingBatch* batch = tick();
   if (batch != nullptr) send(*batch);
 
-  Effects effects;
-  std::optional<Instant> alarm;
-  bool idle = false;
-  bool more = false;
-  agenda_.change_quietly([&](Agenda& agenda) {
-    effects = std::exchange(agenda.space.effects, {});
-    alarm = agenda.next_alarm();
-    idle = agenda.idle();
-    more = may_send(agenda.space.journal) || (batch != nullptr && !committing_);
-  });
+  auto agenda = agenda_.change_quietly();
+  Effects effects = std::exchange(agenda->space.effects, {});
+  const std::optional<Instant> alarm = agenda->next_alarm();
+  const bool idle = agenda->idle();
+  const bool more = may_send(agenda->space.journal) || (batch != nullptr && !committing_);
+  agenda.reset();
+
   carry_out(std::move(effects));
   if (std::exchange(alarm_rang_, false) || alarm != alarm_) {
     alarm_ = alarm;
@@ -119,7 +111,11 @@ bool Loop::Driver::may_send(const Journal& journal) const {
   return !journal.empty() && !committing_ && !backoff_ && (journal.urgent() || !group_commit_);
 }
 
-PendingBatch* Loop::Driver::next_batch(Journal& journal) {
+PendingBatch* Loop::Driver::tick() {
+  const auto agenda = agenda_.change_quietly();
+  agenda->tick();
+  agenda->commands.unpark();
+  Journal& journal = agenda->space.journal;
   if (!may_send(journal)) return nullptr;
   if (settings_.threads && store_.durable() && !journal.urgent()) hold(group_commit_, group_commit_interval);
   sent_at_ = clock_.steady();
@@ -159,13 +155,13 @@ void Loop::Driver::receive(std::variant<Update, StoreError> answer, bool renewed
   committing_ = false;
   auto* update = std::get_if<Update>(&answer);
   if (update == nullptr) {
-    agenda_.change_quietly([&](Agenda& agenda) { agenda.commit_failed(std::get<StoreError>(answer)); });
+    agenda_.change_quietly()->commit_failed(std::get<StoreError>(answer));
     return hold(backoff_, std::min(first_backoff * (1 << std::min(failures_++, 8U)), longest_backoff));
   }
   failures_ = 0;
   if (lease_) {
     lease_->check();
-    const bool current = agenda_.read([](const Agenda& agenda) { return agenda.space.journal.sent_in_this_term(); });
+    const bool current = agenda_.read()->space.journal.sent_in_this_term();
     if (current && update->expired) {
       lease_->lose();
     } else if (current && renewed) {
@@ -174,7 +170,7 @@ void Loop::Driver::receive(std::variant<Update, StoreError> answer, bool renewed
       lease_->check();
     }
   }
-  agenda_.change_quietly([&](Agenda& agenda) { agenda.committed(std::move(*update)); });
+  agenda_.change_quietly()->committed(std::move(*update));
 }
 
 void Loop::Driver::forward(Command command, Respond respond) {
@@ -194,7 +190,7 @@ void Loop::Driver::carry_out(Effects effects) {
   for (auto& [command, respond] : effects.forwards) forward(std::move(command), std::move(respond));
   for (auto& [command, forwarding] : effects.received) {
     const auto reply = [this, id = forwarding.id](CommandResult result) {
-      agenda_.change([&](Agenda& agenda) { agenda.space.journal.batch().replies.push_back({id, std::move(result)}); });
+      agenda_.change()->space.journal.batch().replies.push_back({id, std::move(result)});
     };
     submit({std::move(command), reply, forwarding});
   }

@@ -37,7 +37,8 @@ class Loop::Driver : public std::enable_shared_from_this<Driver> {
   void wake();
   void pump();
   [[nodiscard]] bool may_send(const Journal& journal) const;
-  [[nodiscard]] PendingBatch* next_batch(Journal& journal);
+  /// Has the Agenda reach what is due. Returns the batch to commit now, if there is one.
+  [[nodiscard]] PendingBatch* tick();
   void hold(std::unique_ptr<Timer>& timer, Duration wait);
   void send(PendingBatch& pending);
   void receive(std::variant<Update, StoreError> answer, bool renewed);

@@ -5,12 +5,26 @@
 namespace sched::runtime {
 namespace {
 
-/// Adds what the ends of runs change, also once the job is leaving. A cluster gives a finished job to no node, so one
-/// that owes a message is not finished.
-Progress with_ends(Progress progress, const Activity& activity) {
-  progress.alerts = activity.alerts;
-  progress.backfills = activity.backfills;
-  if (activity.alerts && activity.alerts->owes_message()) progress.finished = false;
+Progress progress_of(const Entry& entry) {
+  Progress progress{.hash = entry.binding->hash(),
+                    .start = entry.binding->start,
+                    .last_due = entry.last_due,
+                    .used = entry.used(),
+                    .records = entry.records,
+                    .paused = entry.paused,
+                    .finished = entry.finished(),
+                    .action = entry.paused && is_made_up(entry.name()) ? action_hash(entry.task()) : 0,
+                    .paused_until = entry.peek().paused_until,
+                    .latest = entry.peek().latest,
+                    .anchors = entry.peek().anchors};
+  if (entry.links().follows()) progress.jitter_seed = entry.recurrence().seed;
+  for (const auto* queue : {&entry.peek().pending, &entry.peek().held}) {
+    for (const Pending& run : *queue) {
+      if (!run.rule) continue;
+      progress.queued.push_back(
+          {run.stretch.first, run.stretch.cause, *run.rule, run.params, run.carry, run.upstreams});
+    }
+  }
   return progress;
 }
 
@@ -23,28 +37,13 @@ void take_off(Usage& used, const Usage& part) {
 }
 
 Progress Entry::progress() const {
-  if (has_left()) return with_ends(*activity->left, *activity);
-  Progress progress{.hash = binding->hash(),
-                    .start = binding->start,
-                    .last_due = last_due,
-                    .used = used(),
-                    .records = records,
-                    .paused = paused,
-                    .finished = finished(),
-                    .action = paused && is_made_up(name()) ? action_hash(task()) : 0,
-                    .paused_until = paused_until()};
-  if (links().follows()) progress.jitter_seed = recurrence().seed;
-  if (!activity) return progress;
-  progress.anchors = activity->anchors;
-  for (const auto* queue : {&activity->pending, &activity->held}) {
-    for (const Pending& run : *queue) {
-      if (!run.rule) continue;
-      progress.queued.push_back(
-          {run.stretch.first, run.stretch.cause, *run.rule, run.params, run.carry, run.upstreams});
-    }
-  }
-  progress.latest = activity->latest;
-  return with_ends(std::move(progress), *activity);
+  Progress progress = has_left() ? *activity->left : progress_of(*this);
+  // The ends of runs change these, also once the job is leaving.
+  progress.alerts = peek().alerts;
+  progress.backfills = peek().backfills;
+  // A cluster gives a finished job to no node, so one that owes a message is not finished.
+  if (progress.alerts && progress.alerts->owes_message()) progress.finished = false;
+  return progress;
 }
 
 std::vector<std::uint32_t> Entry::rules_of(Occurrence occurrence, Instant start) const {

@@ -46,10 +46,10 @@ struct Pending {
   policy::Stretch stretch;
   /// Set for a run in the job's stored queue. The others are found again, after a crash, from its last due time.
   std::optional<std::uint32_t> rule;
-  Respond waiter;  ///< Of a trigger that waits for the outcome.
-  bool alarm_raised = false;
-  ast::Params params;      ///< As in a QueuedRun.
-  bool cancelled = false;  ///< It is recorded as `stopped`, and does not run.
+  Respond waiter;             ///< Of a trigger that waits for the outcome.
+  bool alarm_raised = false;  ///< For skips: `on-failure` was told before they had a record.
+  ast::Params params;         ///< As in a QueuedRun.
+  bool cancelled = false;     ///< It is recorded as `stopped`, and does not run.
   Origin origin = Origin::calendar;
   Carry carry = Carry::none;
   UpstreamWait upstreams;
@@ -94,6 +94,7 @@ struct Activity {
   [[nodiscard]] bool nothing_waits() const { return pending.empty() && held.empty(); }
   [[nodiscard]] bool quiet() const { return nothing_waits() && going.empty() && references == 0 && !in_line; }
 };
+inline const Activity no_activity{};
 
 enum class Ownership : std::uint8_t {
   none,  ///< The store has not handed it over; in a cluster another node may have it.
@@ -122,7 +123,7 @@ struct Entry {
   [[nodiscard]] bool current() const { return binding && !retired; }
   [[nodiscard]] bool owned() const { return ownership == Ownership::owned; }
   /// It is leaving, and its row can still be written.
-  [[nodiscard]] bool has_left() const { return ownership == Ownership::leaving && activity && activity->left; }
+  [[nodiscard]] bool has_left() const { return ownership == Ownership::leaving && peek().left; }
   [[nodiscard]] bool quiet() const { return !activity || activity->quiet(); }
   [[nodiscard]] const Task& task() const { return *binding.task(); }
   [[nodiscard]] const Schedule& schedule() const { return *binding->spec.schedule; }
@@ -134,6 +135,8 @@ struct Entry {
     return links().follows() ? std::string_view{links().leader} : name();
   }
 
+  /// The activity, to read. Unlike `busy`, it makes none.
+  [[nodiscard]] const Activity& peek() const { return activity ? *activity : no_activity; }
   [[nodiscard]] Activity& busy() {
     if (!activity) activity = std::make_unique<Activity>();
     return *activity;
@@ -153,7 +156,7 @@ struct Entry {
 
   [[nodiscard]] const Anchors& anchors() const {
     static const Anchors none;
-    return activity && activity->anchors ? *activity->anchors : none;
+    return peek().anchors ? *activity->anchors : none;
   }
 
   void set_anchors(const Anchors& other) {
@@ -162,30 +165,26 @@ struct Entry {
     activity->timeline.reset();
   }
 
-  [[nodiscard]] const Usage& used() const {
-    static const Usage none;
-    return activity ? activity->used : none;
-  }
-
-  [[nodiscard]] std::optional<Instant> paused_until() const { return activity ? activity->paused_until : std::nullopt; }
+  [[nodiscard]] const Usage& used() const { return peek().used; }
 
   /// Every occurrence up to here has been reached.
   [[nodiscard]] Instant horizon() const {
-    if (!activity) return last_due;
-    for (auto waiting = activity->pending.rbegin(); waiting != activity->pending.rend(); ++waiting) {
+    for (auto waiting = peek().pending.rbegin(); waiting != peek().pending.rend(); ++waiting) {
       if (!waiting->rule) return std::max(last_due, waiting->stretch.last);
     }
     return last_due;
   }
 
+  /// A follower has the rules of its leader, but runs when that does.
+  [[nodiscard]] bool has_head(Cadence cadence) const { return schedule().has_cadence(cadence) && !links().follows(); }
   /// It follows a leader whose due times are not fixed, so each of its runs comes from one of the leader's.
   [[nodiscard]] bool is_pushed() const { return links().follows() && !schedule().has_fixed_due_times(); }
   /// No run is left to claim.
   [[nodiscard]] bool finished() const {
     if (next_due != never || (is_pushed() && !leader_finished)) return false;
-    return !activity || (activity->nothing_waits() && !activity->has_backfill());
+    return peek().nothing_waits() && !peek().has_backfill();
   }
-  [[nodiscard]] bool done() const { return finished() && (!activity || activity->going.empty()); }
+  [[nodiscard]] bool done() const { return finished() && peek().going.empty(); }
   /// It will not run again unless it is loaded again.
   [[nodiscard]] bool spent() const { return retired || (owned() && done()); }
 

@@ -16,24 +16,19 @@ constexpr std::size_t most_awaited = 10;
 
 GateTicket Gate::ask(GateRequest request, Listener listener) {
   const GateTicket ticket{request.slot, ++tickets_};
-  open(ticket, waits_.emplace(ticket, Wait{std::move(request), std::move(listener)}).first->second);
+  Wait& wait = waits_[ticket] = {std::move(request), std::move(listener)};
+  for (MetUpstream& each : wait.request.met) wait.met.emplace(std::move(each.job), std::move(each.results));
+  open(ticket, wait);
   return ticket;
 }
 
 void Gate::open(GateTicket ticket, Wait& wait) {
   wait.task = space_.jobs[ticket.slot].binding->spec.task;
   const std::vector<std::string>& upstreams = wait.task->links().upstreams;
-  NameMap<ast::Params> met;
-  for (MetUpstream& each : std::exchange(wait.request.met, {}))
-    met.emplace(std::move(each.job), std::move(each.results));
   ++wait.round;
-  wait.results.assign(upstreams.size(), std::nullopt);
   wait.unmet = 0;
   for (std::size_t index = 0; index < upstreams.size(); ++index) {
-    if (const auto found = met.find(upstreams[index]); found != met.end()) {
-      wait.results[index] = std::move(found->second);
-      continue;
-    }
+    if (wait.met.contains(upstreams[index])) continue;
     ++wait.unmet;
     Question& question = with_news(upstreams[index]).questions[need_of(wait, upstreams[index])];
     question.askers.push_back({ticket, wait.round, index});
@@ -89,12 +84,7 @@ void Gate::stir(Slot slot) {
   const Entry& entry = space_.jobs[slot];
   if (graph_.link(slot) && entry.current()) {
     for (auto each = waits_.lower_bound({slot, 0}); each != waits_.end() && each->first.slot == slot; ++each) {
-      Wait& wait = each->second;
-      for (std::size_t index = 0; index < wait.results.size(); ++index) {
-        if (auto& results = wait.results[index])
-          wait.request.met.push_back({wait.task->links().upstreams[index], *results});
-      }
-      open(each->first, wait);
+      open(each->first, each->second);
     }
   }
   if (upstreams_.contains(entry.name())) with_news(entry.name()).stirred = true;
@@ -114,15 +104,6 @@ void Gate::poll() {
   for (const auto& [name, upstream] : upstreams_) {
     if (!space_.jobs.find_owned(name)) with_news(name).stirred = true;
   }
-}
-
-std::uint64_t Gate::look_up(std::string_view job, bool history) {
-  Batch& batch = space_.journal.batch();
-  if (std::exchange(lookups_in_, batch.sequence) != batch.sequence) lookups_.clear();
-  const auto [place, is_new] = lookups_.try_emplace(std::string{job}, batch.lookups.size());
-  if (is_new) batch.lookups.push_back({place->first});
-  if (history) batch.lookups[place->second].history = true;
-  return batch.sequence;
 }
 
 void Gate::looked_up(std::uint64_t sequence, std::vector<LookupResult> results) {
@@ -184,7 +165,7 @@ void Gate::review(const std::string& name, Upstream& upstream, std::vector<Answe
     }
     question.awaited = pairing.awaited;
     if (needs_history || (changed && view.remote())) {
-      const std::uint64_t sequence = look_up(name, needs_history);
+      const std::uint64_t sequence = space_.journal.look_up(name, needs_history);
       if (!question.looked_up) question.looked_up = sequence;
     }
     ++each;
@@ -199,16 +180,16 @@ Gate::Wait* Gate::wait_of(const Asker& asker) {
 void Gate::deliver(const Asker& asker, const Pairing& pairing) {
   Wait* wait = wait_of(asker);
   if (wait == nullptr) return;
+  const std::string& name = wait->task->links().upstreams[asker.upstream];
   const bool unmet = pairing.verdict == Pairing::Verdict::unmet;
   // The name may have passed to another user's job since this one was checked.
   if (unmet || !same_user(pairing.user, wait->task->user())) {
-    const std::string& name = wait->task->links().upstreams[asker.upstream];
     const auto over = waits_.extract(asker.ticket);
     return over.mapped().listener({.verdict = Passage::Verdict::skip,
                                    .detail = unmet ? pairing.detail : name + " is a job of another user",
                                    .for_pause = pairing.for_pause});
   }
-  wait->results[asker.upstream] = pairing.results;
+  wait->met.emplace(name, pairing.results);
   --wait->unmet;
   // A report takes time in proportion to all the upstreams, so a wide join has few.
   if (wait->unmet <= most_awaited || std::has_single_bit(wait->unmet)) to_report_.push_back(asker.ticket);
@@ -220,9 +201,9 @@ void Gate::report(GateTicket ticket) {
   const Wait& wait = found->second;
   const bool over = wait.unmet == 0;
   Passage passage{.verdict = over ? Passage::Verdict::go : Passage::Verdict::wait, .upstreams = {.over = over}};
-  for (std::size_t index = 0; const std::string& name : wait.task->links().upstreams) {
-    if (const auto& results = wait.results[index++]) {
-      passage.upstreams.met.push_back({name, *results});
+  for (const std::string& name : wait.task->links().upstreams) {
+    if (const auto met = wait.met.find(name); met != wait.met.end()) {
+      passage.upstreams.met.push_back({name, met->second});
     } else if (passage.upstreams.awaited.size() < most_awaited) {
       passage.upstreams.awaited.push_back(name);
     }

@@ -65,8 +65,6 @@ class Gate {
   /// Looks again at every upstream that this node does not own.
   void poll();
 
-  /// Adds a lookup to the open batch, and returns that batch's sequence.
-  std::uint64_t look_up(std::string_view job, bool history = false);
   void looked_up(std::uint64_t sequence, std::vector<LookupResult> results);
 
   [[nodiscard]] const JobGraph& graph() const { return graph_; }
@@ -79,7 +77,7 @@ class Gate {
     GateRequest request;
     Listener listener;
     std::shared_ptr<const Task> task;
-    std::vector<std::optional<ast::Params>> results;  ///< For each upstream, once it is met.
+    NameMap<ast::Params> met;  ///< The results of the upstreams that are.
     std::size_t unmet = 0;
     std::uint32_t round = 0;  ///< Grows when it starts over.
   };
@@ -125,8 +123,6 @@ class Gate {
   NameMap<Upstream> upstreams_;
   std::vector<std::string> news_;
   std::vector<GateTicket> to_report_;
-  NameMap<std::size_t> lookups_;  ///< Their places in the batch `lookups_in_`.
-  std::uint64_t lookups_in_ = 0;
 };
 
 }  // namespace sched::runtime

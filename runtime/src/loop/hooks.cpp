@@ -59,7 +59,7 @@ std::size_t Hooks::stop(Slot slot, std::uint64_t number, const Respond& respond)
   for (auto& [ticket, call] : going_) {
     if (call.slot != slot || (number != 0 && call.record.number != number)) continue;
     call.stops.push_back(respond);
-    space_.effects.signals.emplace_back(ticket, Effects::Signal::stop);
+    space_.effects.signals.emplace_back(ticket, stop_on_request);
     ++stopped;
   }
   return stopped;

@@ -29,6 +29,7 @@ struct PendingBatch {
   std::uint64_t term = 0;     ///< The lease under which it was filled.
   std::vector<Slot> changed;  ///< The jobs of the batch's changes.
   std::vector<Ticket> claims;
+  NameMap<std::size_t> lookups;  ///< Their places in the batch.
   std::vector<Acknowledgement> acknowledgements;
   bool delayed = false;  ///< The store failed while it waited.
   bool ends_load = false;
@@ -73,6 +74,14 @@ class Journal {
     if (!batch().retired.empty() && batch().retired_at != at) seal();
     batch().retired.emplace_back(name);
     batch().retired_at = at;
+  }
+
+  /// Returns the sequence of the batch whose answer will have it.
+  std::uint64_t look_up(std::string_view job, bool history = false) {
+    const auto [place, is_new] = open().lookups.try_emplace(std::string{job}, batch().lookups.size());
+    if (is_new) batch().lookups.push_back({place->first});
+    if (history) batch().lookups[place->second].history = true;
+    return batch().sequence;
   }
 
   /// What is added from here on goes in a later batch.

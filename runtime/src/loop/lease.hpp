@@ -13,13 +13,8 @@ namespace sched::runtime {
 /// Lives on the reactor.
 class Lease {
  public:
-  struct Handlers {
-    std::function<void()> renew;
-    std::function<void()> lost;
-  };
-
-  Lease(Clock& clock, Duration length, Handlers handlers)
-      : clock_(clock), length_(length), handlers_(std::move(handlers)) {
+  Lease(Clock& clock, Duration length, std::function<void()> renew, std::function<void()> on_loss)
+      : clock_(clock), length_(length), renew_(std::move(renew)), on_loss_(std::move(on_loss)) {
     keep_renewing();
   }
 
@@ -39,20 +34,21 @@ class Lease {
 
   void lose() {
     until_.reset();
-    handlers_.lost();
+    on_loss_();
   }
 
  private:
   void keep_renewing() {
     renewal_ = clock_.after(length_ / 4, [this] {
-      handlers_.renew();
+      renew_();
       keep_renewing();
     });
   }
 
   Clock& clock_;
   const Duration length_;
-  const Handlers handlers_;
+  const std::function<void()> renew_;
+  const std::function<void()> on_loss_;
   std::optional<SteadyTime> until_;
   std::unique_ptr<Timer> renewal_;
   std::unique_ptr<Timer> deadline_;

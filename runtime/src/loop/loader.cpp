@@ -30,17 +30,14 @@ NameMap<InheritedPause> Loader::pause_heirs(const Jobs& plan) {
 std::function<void(Batch&)> Loader::defer_pause_heirs(Jobs plan) {
   const auto heirs = std::make_shared<std::optional<NameMap<InheritedPause>>>();
   // The load's first batch, since that may retire the jobs that were paused.
-  agenda_.change_quietly([&](Agenda& agenda) {
-    agenda.space.journal.open().preparations.emplace_back([this, heirs, plan = std::move(plan)](Batch&) {
-      if (!*heirs) *heirs = pause_heirs(plan);
-    });
-  });
+  agenda_.change_quietly()->space.journal.open().preparations.emplace_back(
+      [this, heirs, plan = std::move(plan)](Batch&) {
+        if (!*heirs) *heirs = pause_heirs(plan);
+      });
   return [this, heirs](Batch& batch) {
     for (Offer& offer : batch.offers) {
       if (offer.paused || !*heirs || !(*heirs)->contains(offer.definition.name)) continue;
-      const auto pause = agenda_.read([&](const Agenda& agenda) {
-        return agenda.roster.inherit_pause(**heirs, offer.definition.name, offer.definition.since);
-      });
+      const auto pause = agenda_.read()->roster.inherit_pause(**heirs, offer.definition.name, offer.definition.since);
       offer.paused = pause.has_value();
       if (pause) offer.paused_until = pause->until;
     }
@@ -56,17 +53,17 @@ std::vector<std::string> Loader::load(Jobs jobs, Loop::Load how) {
   } catch (const StoreError&) {
     pause_heirs_later = defer_pause_heirs(jobs);
   }
-  Loading loading;
-  agenda_.change_quietly([&](Agenda& agenda) { loading = agenda.roster.begin_load(how, jobs.size()); });
+  Loading loading = agenda_.change_quietly()->roster.begin_load(how, jobs.size());
   loading.pause_heirs = std::move(heirs);
+  loading.preparation = std::move(pause_heirs_later);
   // Nothing runs before the first load, and a few rules are searched in no time.
   for (std::size_t index = 0; loading.number > 1 && index < jobs.size(); ++index) {
     const Job& job = jobs[index];
     if (job.spec->schedule->size() <= 4) continue;
-    const Instant start = agenda_.read([&](const Agenda& agenda) {
-      const auto slot = agenda.space.jobs.find(job.name);
-      return slot ? agenda.space.jobs[*slot].binding.start() : loading.now;
-    });
+    auto agenda = agenda_.read();
+    const auto slot = agenda->space.jobs.find(job.name);
+    const Instant start = slot ? agenda->space.jobs[*slot].binding.start() : loading.now;
+    agenda.reset();
     search_ahead(job, start, loading.now);
   }
   std::vector<std::string> names;
@@ -78,10 +75,7 @@ std::vector<std::string> Loader::load(Jobs jobs, Loop::Load how) {
   agenda_.in_slices(0, loading.named.size(), [&](Agenda& agenda, std::size_t index) {
     agenda.roster.review(loading, static_cast<Slot>(index));
   });
-  agenda_.change([&](Agenda& agenda) {
-    PendingBatch& offers = agenda.roster.end_load(loading);
-    if (pause_heirs_later) offers.preparations.push_back(std::move(pause_heirs_later));
-  });
+  agenda_.change()->roster.end_load(loading);
   if (how != Loop::Load::add && loading.number > 1) recompile_since(plans_++);
   return names;
 }
@@ -108,7 +102,8 @@ void Loader::recompile_since(std::uint64_t plan) {
     BindingPtr binding;
   };
   constexpr std::size_t page = 2000;
-  for (std::size_t first = 0, end = agenda_.slots(); first < end && !stop_.stop_requested(); first += page) {
+  const std::size_t end = agenda_.read()->space.jobs.extent();
+  for (std::size_t first = 0; first < end && !stop_.stop_requested(); first += page) {
     std::vector<Item> items;
     agenda_.in_slices(first, std::min(first + page, end), [&](const Agenda& agenda, std::size_t index) {
       const auto slot = static_cast<Slot>(index);
@@ -142,7 +137,7 @@ void Loader::submit(Submission submission) {
     result.reports = warnings;
     respond(std::move(result));
   };
-  agenda_.handle(std::move(submission));
+  agenda_.change()->commands.handle(std::move(submission));
   recompile_since(plan);
 }
 
@@ -171,10 +166,10 @@ void Loader::compile(AddedRows rows) {
       search_ahead(*job, progress.start, progress.last_due);
     }
   }
-  agenda_.change([&](Agenda& agenda) {
-    agenda.share.take_compiled(rows);
-    agenda.commands.unpark();
-  });
+  auto agenda = agenda_.change();
+  agenda->share.take_compiled(rows);
+  agenda->commands.unpark();
+  agenda.reset();
   recompile_since(plan);
 }
 

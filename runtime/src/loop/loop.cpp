@@ -1,6 +1,5 @@
 #include "sched/runtime/loop.hpp"
 
-#include <algorithm>
 #include <unordered_map>
 
 #include "loop/driver.hpp"
@@ -8,52 +7,52 @@
 namespace sched::runtime {
 namespace {
 
-Obstacle obstacle_of(const Workspace& space, const Activity& activity) {
-  if (space.stopping) return Obstacle::scheduler;
+Obstacle obstacle_of(const Agenda& agenda, Slot slot) {
+  const Activity& activity = agenda.space.jobs[slot].peek();
+  if (agenda.pools.waits(slot)) return Obstacle::pool;
+  if (agenda.space.stopping) return Obstacle::scheduler;
   if (activity.pending.empty()) return Obstacle::upstream;
   if (!activity.in_line) return Obstacle::previous_run;
-  return space.health.store_failure ? Obstacle::store : Obstacle::place;
+  return agenda.space.health.store_failure ? Obstacle::store : Obstacle::place;
 }
 
 /// Of an owned job, with no timeline yet unless it has anchors: making one, or unfolding the binding, is work for
 /// outside the lock.
 std::pair<JobStatus, HeldBinding> status_of(const Agenda& agenda, Slot slot) {
-  const Workspace& space = agenda.space;
-  const JobTable& jobs = space.jobs;
-  const Entry& entry = jobs[slot];
+  const Entry& entry = agenda.space.jobs[slot];
+  const JobTable::Link& link = agenda.space.jobs.link(slot);
+  const Activity& activity = entry.peek();
   JobStatus status{.name = std::string{entry.name()},
                    .jitter = entry.task().jitter,
                    .last_due = entry.horizon(),
-                   .used = entry.used(),
+                   .used = activity.used,
                    .next = entry.next_due >= undecided || entry.paused ? std::nullopt : std::optional{entry.next_due},
                    .state = entry.paused ? JobState::paused : JobState::scheduled,
                    .paused = entry.paused,
-                   .added = static_cast<bool>(jobs.link(slot).added),
-                   .paused_until = entry.paused_until(),
-                   .one_off = jobs.link(slot).one_off,
-                   .user = entry.task().scope->user};
+                   .added = static_cast<bool>(link.added),
+                   .waiting = activity.held.size(),
+                   .paused_until = activity.paused_until,
+                   .one_off = link.one_off,
+                   .user = entry.task().scope->user,
+                   .backfills = activity.backfills,
+                   .has_history = entry.records > 0,
+                   .text = link.added};
   if (entry.has_upstreams()) status.links = {entry.binding.task(), &entry.links()};
   if (entry.anchors() != Anchors{}) status.timeline = std::make_shared<const Timeline>(entry.timeline());
-  status.has_history = entry.records > 0;
-  status.text = jobs.link(slot).added;
   if (entry.done()) status.state = JobState::finished;
-  if (entry.activity) {
-    const auto runs = [](const Pending& pending) { return pending.stretch.runs(); };
-    status.waiting = static_cast<std::size_t>(std::ranges::count_if(entry.activity->pending, runs));
-    for (const Pending& run : entry.activity->held)
-      status.held.push_back({status.name, run.stretch.first, run.upstreams.awaited});
-    status.waiting += status.held.size();
-    if (!entry.activity->going.empty()) status.state = JobState::running;
-    if (status.waiting > 0) {
-      status.waits_for = obstacle_of(space, *entry.activity);
-      const auto first = std::ranges::find_if(entry.activity->pending, runs);
-      status.waiting_due = first != entry.activity->pending.end() ? first->stretch.first : status.held.front().due;
-    }
-    if (agenda.pools.waits(slot)) {
-      status.waits_for = Obstacle::pool;
-      for (const Pool& pool : entry.links().pools) status.pools.push_back(pool.name);
-    }
-    status.backfills = entry.activity->backfills;
+  if (!activity.going.empty()) status.state = JobState::running;
+  for (const Pending& run : activity.pending) {
+    if (!run.stretch.runs()) continue;
+    ++status.waiting;
+    if (!status.waiting_due) status.waiting_due = run.stretch.first;
+  }
+  for (const Pending& run : activity.held) {
+    status.held.push_back({status.name, run.stretch.first, run.upstreams.awaited});
+    if (!status.waiting_due) status.waiting_due = run.stretch.first;
+  }
+  if (status.waiting > 0) status.waits_for = obstacle_of(agenda, slot);
+  if (status.waits_for == Obstacle::pool) {
+    for (const Pool& pool : entry.links().pools) status.pools.push_back(pool.name);
   }
   return {std::move(status), entry.binding};
 }
@@ -77,17 +76,11 @@ void Loop::submit(Command command, std::function<void(CommandResult)> respond) {
   driver_->submit({.command = std::move(command), .respond = std::move(respond)});
 }
 
-bool Loop::unload(const std::string& name) {
-  bool found = false;
-  driver_->agenda().change([&](Agenda& agenda) { found = agenda.roster.unload(name); });
-  return found;
-}
+bool Loop::unload(const std::string& name) { return driver_->agenda().change()->roster.unload(name); }
 
 void Loop::stop(Duration grace) { driver_->stop(grace); }
 
-bool Loop::idle() const {
-  return driver_->agenda().read([](const Agenda& agenda) { return agenda.idle(); });
-}
+bool Loop::idle() const { return driver_->agenda().read()->idle(); }
 
 std::vector<JobStatus> Loop::jobs(const std::function<bool(std::string_view)>& wanted) const {
   std::vector<JobStatus> all;
@@ -110,23 +103,21 @@ std::vector<JobStatus> Loop::jobs(const std::function<bool(std::string_view)>& w
 }
 
 std::optional<JobStatus> Loop::job(const std::string& name) const {
-  auto found = driver_->agenda().read([&](const Agenda& agenda) {
-    const auto slot = agenda.space.jobs.find_owned(name);
-    return slot ? std::optional{status_of(agenda, *slot)} : std::nullopt;
-  });
-  if (!found) return std::nullopt;
-  auto& [status, binding] = *found;
+  auto agenda = driver_->agenda().read();
+  const auto slot = agenda->space.jobs.find_owned(name);
+  if (!slot) return std::nullopt;
+  auto [status, binding] = status_of(*agenda, *slot);
+  agenda.reset();
   if (!status.timeline) status.timeline = std::make_shared<const Timeline>(binding->timeline(status.name));
   return std::move(status);
 }
 
 std::optional<Job> Loop::definition(const std::string& name) const {
-  return driver_->agenda().read([&](const Agenda& agenda) -> std::optional<Job> {
-    const auto slot = agenda.space.jobs.find_current(name);
-    if (!slot) return std::nullopt;
-    const Entry& entry = agenda.space.jobs[*slot];
-    return Job{entry.name(), std::make_shared<const JobSpec>(entry.binding->spec)};
-  });
+  const auto agenda = driver_->agenda().read();
+  const auto slot = agenda->space.jobs.find_current(name);
+  if (!slot) return std::nullopt;
+  const Entry& entry = agenda->space.jobs[*slot];
+  return Job{entry.name(), std::make_shared<const JobSpec>(entry.binding->spec)};
 }
 
 std::shared_ptr<const Task> Loop::task(const std::string& job) const {
@@ -136,31 +127,30 @@ std::shared_ptr<const Task> Loop::task(const std::string& job) const {
 
 std::vector<std::string> Loop::downstreams(const std::string& job) const {
   std::vector<std::string> names;
-  driver_->agenda().read([&](const Agenda& agenda) {
-    for (const Slot slot : agenda.gate.graph().downstreams(job)) names.emplace_back(agenda.space.jobs[slot].name());
-  });
+  const auto agenda = driver_->agenda().read();
+  for (const Slot slot : agenda->gate.graph().downstreams(job)) names.emplace_back(agenda->space.jobs[slot].name());
   return names;
 }
 
 std::vector<RunRecord> Loop::going() const {
   std::vector<RunRecord> records;
-  for (auto& [record, live] : driver_->agenda().read([](const Agenda& agenda) { return agenda.runs.going(); })) {
-    if (auto result = live->so_far(driver_->now(), false))
-      records.emplace_back(std::move(record)).result = *std::move(result);
+  auto runs = driver_->agenda().read()->runs.going();
+  for (auto& [record, live] : runs) {
+    auto result = live->so_far(driver_->now(), false);
+    if (result) records.emplace_back(std::move(record)).result = *std::move(result);
   }
   return records;
 }
 
 std::shared_ptr<LiveRun> Loop::live_run(const std::string& job, std::uint64_t number) const {
-  return driver_->agenda().read([&](const Agenda& agenda) { return agenda.runs.live_run(job, number); });
+  for (const auto runs = driver_->agenda().read()->runs.going(); const auto& [record, live] : runs) {
+    if (record.number == number && same_name(record.job, job)) return live;
+  }
+  return nullptr;
 }
 
-std::vector<PoolLoad> Loop::pools() const {
-  return driver_->agenda().read([](const Agenda& agenda) { return agenda.pools.demand(true).loads; });
-}
+std::vector<PoolLoad> Loop::pools() const { return driver_->agenda().read()->pools.demand(true).loads; }
 
-Health Loop::health() const {
-  return driver_->agenda().read([](const Agenda& agenda) { return agenda.health(); });
-}
+Health Loop::health() const { return driver_->agenda().read()->health(); }
 
 }  // namespace sched::runtime

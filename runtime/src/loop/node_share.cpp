@@ -202,9 +202,7 @@ void NodeShare::shed(Slot slot) {
   const Entry& entry = space_.jobs[slot];
   if (surplus_ == 0 || !entry.owned()) return;
   const auto is_awaited = [](const Pending& pending) { return pending.waiter != nullptr; };
-  if (entry.activity && (!entry.activity->going.empty() || std::ranges::any_of(entry.activity->pending, is_awaited))) {
-    return;
-  }
+  if (!entry.peek().going.empty() || std::ranges::any_of(entry.peek().pending, is_awaited)) return;
   --surplus_;
   queues_.store(slot);
   leave(slot, "the job has moved to another node");
@@ -254,10 +252,6 @@ void NodeShare::lose_lease() {
   rejoined_in_ = batch.sequence;
 }
 
-void NodeShare::drop_unusable(std::string_view name) {
-  if (const auto found = unusable_.find(name); found != unusable_.end()) unusable_.erase(found);
-}
-
 void NodeShare::retry_unusable() {
   AddedRows rows;
   for (auto& [name, row] : std::exchange(unusable_, {})) rows.items.push_back({std::move(row)});
@@ -276,8 +270,7 @@ bool NodeShare::may_have_left(const Command& command, std::uint64_t since) const
   const auto slot = space_.jobs.find_current(command.job);
   if (!slot || space_.jobs[*slot].ownership != Ownership::leaving) return released_in_ > since;
   // The store would deliver a stop here again for as long as a run puts the release off.
-  const auto& activity = space_.jobs[*slot].activity;
-  return command.kind != Command::Kind::stop || !activity || activity->going.empty();
+  return command.kind != Command::Kind::stop || space_.jobs[*slot].peek().going.empty();
 }
 
 }  // namespace sched::runtime

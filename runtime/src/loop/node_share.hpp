@@ -35,7 +35,9 @@ class NodeShare {
 
   /// Added jobs that need a name which the plan no longer defines are kept aside.
   [[nodiscard]] const NameMap<JobRow>& unusable() const { return unusable_; }
-  void drop_unusable(std::string_view name);
+  void drop_unusable(std::string_view name) {
+    if (!unusable_.empty()) unusable_.erase(std::string{name});
+  }
   /// Sends them to the compiler again.
   void retry_unusable();
 

@@ -29,7 +29,7 @@ bool was_carried_by_backfill(const Entry& entry, Instant due) {
   const auto spans_it = [due](const Backfill& each) {
     return each.carries_on && each.from <= due && due <= each.until;
   };
-  if (!entry.activity || std::ranges::none_of(entry.activity->backfills, spans_it)) return false;
+  if (std::ranges::none_of(entry.peek().backfills, spans_it)) return false;
   const auto last = entry.timeline().previous_before(due + Duration{1});
   return last && last->at == due;
 }
@@ -85,19 +85,19 @@ void Pipelines::carry_on(const CarryOn& source) {
   if (source.kind == CarryOn::Kind::claim) return prepare_rerun(source.slot);
   const bool repeats = source.kind == CarryOn::Kind::rerun;
   const Cause cause = source.kind == CarryOn::Kind::occurrence ? Cause::schedule : Cause::trigger;
-  std::vector<Step> steps{{source.slot, source.due, repeats ? reach_of_rerun(source.slot, source.due) : std::nullopt}};
+  std::vector<Hop> hops{{source.slot, source.due, repeats ? reach_of_rerun(source.slot, source.due) : std::nullopt}};
   const bool backfilled = repeats && was_carried_by_backfill(entry, source.due);
   std::set<std::pair<Slot, Instant>> seen{{source.slot, source.due}};
-  for (std::size_t next = 0; next < steps.size(); ++next) {
-    const Step from = steps[next];
+  for (std::size_t next = 0; next < hops.size(); ++next) {
+    const Hop from = hops[next];
     for (const Slot slot : gate_.graph().downstreams(from.slot)) {
       const Entry& downstream = space_.jobs[slot];
       if (!downstream.current()) continue;
       if (cause == Cause::schedule && !same_name(downstream.links().leader, entry.name())) continue;
-      for (const Step& step : steps_to(slot, from, backfilled)) {
-        if (!seen.emplace(slot, step.due).second) continue;
-        send(slot, {std::string{downstream.name()}, step.due, cause, step.reach.has_value()});
-        steps.push_back(step);
+      for (const Hop& hop : hops_to(slot, from, backfilled)) {
+        if (!seen.emplace(slot, hop.due).second) continue;
+        send(slot, {std::string{downstream.name()}, hop.due, cause, hop.reach.has_value()});
+        hops.push_back(hop);
       }
     }
   }
@@ -118,18 +118,17 @@ std::optional<Pipelines::Reach> Pipelines::reach_of_rerun(Slot slot, Instant due
   for (const auto& [first, last] : past->second.records) {
     if (first > due) next = std::min(next, first);
   }
-  if (entry.activity && !entry.activity->latest.empty() && entry.activity->latest.front().due > due) {
-    next = std::min(next, entry.activity->latest.front().due);
-  }
+  const std::vector<RunSummary>& latest = entry.peek().latest;
+  if (!latest.empty() && latest.front().due > due) next = std::min(next, latest.front().due);
   return Reach{undelayed(entry, due), next == never ? never : undelayed(entry, next)};
 }
 
 /// The runs of the job that waited for a run of one of its upstreams.
-std::vector<Pipelines::Step> Pipelines::steps_to(Slot slot, const Step& from, bool backfilled) const {
+std::vector<Pipelines::Hop> Pipelines::hops_to(Slot slot, const Hop& from, bool backfilled) const {
   const Entry& entry = space_.jobs[slot];
   const Links& links = entry.links();
   const bool in_step = links.follows() && same_name(links.leader, space_.jobs[from.slot].leader());
-  std::vector<Step> steps;
+  std::vector<Hop> hops;
   if (from.reach && !in_step && entry.schedule().has_fixed_due_times()) {
     const Instant until = std::min(from.reach->second - Duration{1}, space_.now());
     const Timeline timeline = entry.timeline();
@@ -137,10 +136,10 @@ std::vector<Pipelines::Step> Pipelines::steps_to(Slot slot, const Step& from, bo
         backfilled && from.reach->first <= timeline.start()
             ? occurrences_in(timeline, {from.reach->first, until}, policy::longest_queue)
             : timeline.latest(from.reach->first - Duration{1}, until, policy::longest_queue);
-    for (const Occurrence& each : paired) steps.push_back({slot, each.at, reach_on_calendar(entry, each.at)});
+    for (const Occurrence& each : paired) hops.push_back({slot, each.at, reach_on_calendar(entry, each.at)});
   }
-  if (steps.empty() && links.follows()) steps.push_back({slot, from.due, from.reach});
-  return steps;
+  if (hops.empty() && links.follows()) hops.push_back({slot, from.due, from.reach});
+  return hops;
 }
 
 void Pipelines::send(Slot slot, CarriedRun run) {
@@ -169,12 +168,12 @@ void Pipelines::receive(const std::vector<InboxItem>& inbox) {
 void Pipelines::prepare_rerun(Slot source) {
   if (gate_.graph().downstreams(source).empty()) return;
   pasts_.try_emplace(source);
-  gate_.look_up(space_.jobs[source].name(), true);
+  space_.journal.look_up(space_.jobs[source].name(), true);
   if (!space_.shared) return;
   // The occurrences of another node's job depend on its start, which only its row has.
   for (const Slot slot : gate_.graph().chain_from(source)) {
     const Entry& entry = space_.jobs[slot];
-    if (entry.binding && !entry.owned() && !entry.links().follows()) gate_.look_up(entry.name());
+    if (entry.binding && !entry.owned() && !entry.links().follows()) space_.journal.look_up(entry.name());
   }
 }
 
@@ -213,7 +212,7 @@ void Pipelines::align_followers() {
       for (const Slot follower : followers) align(follower, leader);
       return true;
     }
-    if (space_.shared) gate_.look_up(name);
+    if (space_.shared) space_.journal.look_up(name);
     return !space_.shared && !space_.jobs.find_current(name);
   });
 }

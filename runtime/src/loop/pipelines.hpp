@@ -2,7 +2,6 @@
 // and the count of runs that a job with no schedule of its own takes from its leader.
 #pragma once
 
-#include <cstdint>
 #include <map>
 #include <optional>
 #include <set>
@@ -27,7 +26,7 @@ class Pipelines {
  private:
   /// The due times, from the first up to the second, that pair with an occurrence.
   using Reach = std::pair<Instant, Instant>;
-  struct Step {
+  struct Hop {
     Slot slot{};
     Instant due;
     std::optional<Reach> reach;  ///< Empty if it carries on only to followers.
@@ -40,7 +39,7 @@ class Pipelines {
 
   void carry_on(const CarryOn& source);
   [[nodiscard]] std::optional<Reach> reach_of_rerun(Slot slot, Instant due) const;
-  [[nodiscard]] std::vector<Step> steps_to(Slot slot, const Step& from, bool backfilled) const;
+  [[nodiscard]] std::vector<Hop> hops_to(Slot slot, const Hop& from, bool backfilled) const;
   void send(Slot slot, CarriedRun run);
   void receive(const std::vector<InboxItem>& inbox);
   void prepare_rerun(Slot source);

@@ -68,7 +68,6 @@ bool Pools::pass(Slot slot, Instant due, bool at_once) {
 }
 
 PlaceId Pools::take(Slot slot) {
-  if (fronts_.empty()) return {};
   const auto node = fronts_.extract(slot);
   return node ? node.mapped() : PlaceId{};
 }
@@ -83,8 +82,7 @@ void Pools::review(Slot slot) {
   if (front == fronts_.end()) return;
   const Entry& entry = space_.jobs[slot];
   const Place& place = places_.at(front->second);
-  if (entry.owned() && entry.activity && !entry.activity->pending.empty() && !space_.stopping) {
-    const Activity& activity = *entry.activity;
+  if (const Activity& activity = entry.peek(); entry.owned() && !activity.pending.empty() && !space_.stopping) {
     // It keeps its places while it waits under --max-running: the runs that are ahead of it there need none.
     if (activity.pending.front().stretch.first == place.request.due && (!place.held || activity.in_line)) return;
   }
@@ -99,7 +97,6 @@ void Pools::review_all() {
 }
 
 void Pools::follow_plan() {
-  std::vector<PlaceId> outdated;
   for (auto& [id, place] : places_) {
     const Entry& entry = space_.jobs[place.grantee.slot];
     if (!entry.binding) continue;
@@ -109,16 +106,12 @@ void Pools::follow_plan() {
         if (const auto load = loads_.find(pool.name); load != loads_.end()) load->second.pool = pool;
       }
     } else if (place.request.pools != pools) {
-      outdated.push_back(id);
+      leave_line(place);
+      place.request.pools = pools;
+      if (place.request.is_backfill()) place.request.backfill_limits.assign(pools.size(), 1);
+      join_line(place);
+      answer_outdated_ = asking_;
     }
-  }
-  for (const PlaceId id : outdated) {
-    Place& place = places_.at(id);
-    leave_line(place);
-    place.request.pools = space_.jobs[place.grantee.slot].links().pools;
-    if (place.request.is_backfill()) place.request.backfill_limits.assign(place.request.pools.size(), 1);
-    join_line(place);
-    answer_outdated_ = asking_;
   }
   changed_ = changed_ || !places_.empty();
 }

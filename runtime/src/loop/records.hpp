@@ -17,6 +17,7 @@ namespace sched::runtime {
 /// earlier's.
 void assign_rule(RunRecord& record, const Schedule& schedule, std::uint32_t rule,
                  const std::vector<MetUpstream>& upstreams, ast::Params params = {});
+inline void stop_on_request(Run& run) { run.stop(Run::Force::terminate, "on request"); }
 /// However a run took its stop, it has not failed. It may have succeeded just before.
 void mark_stopped(RunResult& result);
 

@@ -103,7 +103,14 @@ void Roster::begin(Loading& loading, Slot slot, const Job& job, bool restart) {
   const auto pause = inherit_pause(loading.pause_heirs, job.name, loading.now);
   const bool paused = pause.has_value();
   const std::optional<Instant> until = paused ? pause->until : std::nullopt;
-  if (!space_.durable) return dispatcher_.start(slot, loading.binder.first_due(entry.binding, job.name), paused, until);
+  if (!space_.durable) {
+    Progress first{.start = loading.now,
+                   .last_due = loading.now,
+                   .records = entry.records,
+                   .paused = paused,
+                   .paused_until = until};
+    return dispatcher_.resume(slot, {std::move(first)}, nullptr, loading.binder);
+  }
 
   if (brings_row && space_.journal.answered_loads() + 1 < loading.number) {
     space_.jobs.edit_link(slot).awaited_load = loading.number;
@@ -124,7 +131,7 @@ void Roster::redefine(Slot slot, BindingPtr binding, Binder& binder) {
   dispatcher_.prepare_edit(slot, at);
   const JobTable::Link& link = space_.jobs.link(slot);
   if (link.row != JobId{}) {
-    const bool changed = entry.activity && entry.activity->change_batch == space_.journal.batch().sequence;
+    const bool changed = entry.peek().change_batch == space_.journal.batch().sequence;
     const Definition definition{std::string{entry.name()}, binder.timing(binding), link.added, at};
     space_.journal.open_for_offer(changed).batch.offers.push_back({.definition = definition, .reread = space_.shared});
   }
@@ -151,18 +158,18 @@ void Roster::review(Loading& loading, Slot slot) {
   retire(slot, loading.now);
 }
 
-PendingBatch& Roster::end_load(Loading& loading) {
+void Roster::end_load(Loading& loading) {
   loading_ = false;
   ++space_.health.revision;
   PendingBatch& pending = space_.journal.open_for_offer(true);
   pending.ends_load = true;
+  if (loading.preparation) pending.preparations.push_back(std::move(loading.preparation));
   pending.batch.offers = std::move(loading.offers);
   pending.batch.whole_plan = loading.whole && space_.durable;
   pending.batch.retired_at = loading.now;
   pending.batch.renew = space_.shared;
   space_.journal.seal();
   share_.retry_unusable();
-  return pending;
 }
 
 void Roster::recompiled(std::string_view name, const PackedJob& text, BindingPtr binding) {

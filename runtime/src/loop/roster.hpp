@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <set>
 #include <span>
 #include <string>
@@ -23,6 +24,7 @@ struct Loading {
   std::vector<bool> named;  ///< For each slot that it replaces: whether it has taken that job.
   std::vector<Offer> offers;
   NameMap<InheritedPause> pause_heirs;
+  std::function<void(Batch&)> preparation;  ///< If it is set, for the batch that has the offers.
   /// Freed with it, outside the lock: now and then the allocator takes milliseconds over one.
   std::deque<BindingPtr> outgoing;
 };
@@ -45,8 +47,7 @@ class Roster {
   void take(Loading& loading, Job& job);
   /// After the last `take`, for each slot of `named`: retires a job of the plan that the load left out.
   void review(Loading& loading, Slot slot);
-  /// Returns the batch that has its offers.
-  PendingBatch& end_load(Loading& loading);
+  void end_load(Loading& loading);
   [[nodiscard]] bool loading() const { return loading_; }
   /// The pause that the job inherits, unless that is over by `now`. The log hears of it.
   [[nodiscard]] std::optional<InheritedPause> inherit_pause(const NameMap<InheritedPause>& heirs, std::string_view job,

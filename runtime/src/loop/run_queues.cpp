@@ -60,8 +60,7 @@ bool RunQueues::meet_overlap(Slot slot, Cause cause) {
 }
 
 policy::Admission RunQueues::admission(const Entry& entry, Cause cause) const {
-  if (!entry.activity) return policy::Admission::run;
-  const auto& pending = entry.activity->pending;
+  const auto& pending = entry.peek().pending;
   const Task& task = entry.task();
   // `missed all` promises its whole backlog. Any other late run is waited for only by what was reached with it.
   const bool keeps_backlog = task.missed == ast::Missed::all;
@@ -74,7 +73,7 @@ policy::Admission RunQueues::admission(const Entry& entry, Cause cause) const {
   for (const Pending& waiting : pending) {
     busy.waiting += waiting.stretch.runs() && !waiting.is_trigger() ? 1 : 0;
     if (waiting.stretch.cause == Cause::catch_up && keeps_backlog) busy.catching_up = true;
-    if (waiting.stretch.runs() && waiting.stretch.first <= entry.activity->held_up_until) busy.catching_up = true;
+    if (waiting.stretch.runs() && waiting.stretch.first <= entry.peek().held_up_until) busy.catching_up = true;
   }
   return policy::admit(task.overlap, busy);
 }
@@ -148,7 +147,7 @@ void RunQueues::tick() {
   const Entry& waiting = space_.jobs[line_.front().slot];
   const Entry* most = &waiting;
   space_.jobs.each([&](Slot, const Entry& entry) {
-    if (entry.activity && entry.activity->places > most->activity->places) most = &entry;
+    if (entry.peek().places > most->activity->places) most = &entry;
   });
   space_.say(Event::Kind::warning,
              fmt::format("'{}' waits for one of the {} of --max-running; '{}' holds {}", waiting.name(),
@@ -286,7 +285,7 @@ void RunQueues::resume(Slot slot) {
 
 void RunQueues::store(Slot slot) {
   Entry& entry = space_.jobs[slot];
-  if (!entry.owned() || !entry.activity || entry.activity->pending.empty()) return;
+  if (!entry.owned() || entry.peek().pending.empty()) return;
   const ProgressChange change(space_, slot);
   std::list<Pending>& queue = entry.activity->pending;
   for (Pending& pending : std::exchange(queue, {})) {

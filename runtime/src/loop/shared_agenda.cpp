@@ -5,12 +5,22 @@
 
 namespace sched::runtime {
 
-void SharedAgenda::handle(Submission submission) {
-  change([&](Agenda& agenda) { agenda.commands.handle(std::move(submission)); });
+void SharedAgenda::Unlock::operator()(Agenda* agenda) const {
+  agenda->settle();
+  shared->mutex_.unlock();
+  if (wakes) shared->wake();
 }
 
-void SharedAgenda::respond(Respond respond, CommandResult result) {
-  change([&](Agenda& agenda) { agenda.space.respond(std::move(respond), std::move(result)); });
+std::unique_ptr<const Agenda, SharedAgenda::Unlock> SharedAgenda::read() {
+  mutex_.lock();
+  return {&agenda_, {this}};
+}
+
+std::unique_ptr<Agenda, SharedAgenda::Unlock> SharedAgenda::change(bool wakes) {
+  ++waiting_;
+  mutex_.lock();
+  --waiting_;
+  return {&agenda_, {this, wakes}};
 }
 
 void SharedAgenda::in_slices(std::size_t first, std::size_t end,
@@ -26,11 +36,8 @@ void SharedAgenda::in_slices(std::size_t first, std::size_t end,
 }
 
 void SharedAgenda::each_slot(const std::function<void(Agenda&, Slot)>& visit) {
-  in_slices(0, slots(), [&](Agenda& agenda, std::size_t index) { visit(agenda, static_cast<Slot>(index)); });
-}
-
-std::size_t SharedAgenda::slots() {
-  return read([](const Agenda& agenda) { return agenda.space.jobs.extent(); });
+  const std::size_t slots = read()->space.jobs.extent();
+  in_slices(0, slots, [&](Agenda& agenda, std::size_t index) { visit(agenda, static_cast<Slot>(index)); });
 }
 
 }  // namespace sched::runtime

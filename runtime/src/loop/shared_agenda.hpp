@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <functional>
+#include <memory>
 #include <mutex>
 #include <utility>
 
@@ -11,6 +12,13 @@
 namespace sched::runtime {
 
 class SharedAgenda {
+  struct Unlock {
+    SharedAgenda* shared;
+    bool wakes = false;
+    void operator()(const Agenda* /*agenda*/) const { shared->mutex_.unlock(); }
+    void operator()(Agenda* agenda) const;
+  };
+
  public:
   SharedAgenda(const Clock& clock, const Store& store, const Loop::Settings& settings, std::function<void()> its_wake)
       : wake(std::move(its_wake)), agenda_(clock, store, settings) {}
@@ -18,31 +26,16 @@ class SharedAgenda {
   /// Has the reactor see to what follows from a change.
   const std::function<void()> wake;
 
-  auto read(const auto& function) {
-    const std::scoped_lock lock(mutex_);
-    return function(std::as_const(agenda_));
-  }
+  /// The lock is held for as long as the pointer lives: for a temporary, to the end of the statement.
+  [[nodiscard]] std::unique_ptr<const Agenda, Unlock> read();
+  /// The same, and at its end the Agenda settles.
+  [[nodiscard]] std::unique_ptr<Agenda, Unlock> change(bool wakes = true);
+  [[nodiscard]] std::unique_ptr<Agenda, Unlock> change_quietly() { return change(false); }
 
-  void change(const auto& function) {
-    change_quietly(function);
-    wake();
-  }
-
-  /// Without `wake`.
-  void change_quietly(const auto& function) {
-    ++waiting_;
-    const std::scoped_lock lock(mutex_);
-    --waiting_;
-    function(agenda_);
-    agenda_.settle();
-  }
-
-  void handle(Submission submission);
-  void respond(Respond respond, CommandResult result);
+  void respond(Respond to, CommandResult result) { change()->space.respond(std::move(to), std::move(result)); }
   /// Calls `visit` for `first` up to `end`, letting go of the lock now and then.
   void in_slices(std::size_t first, std::size_t end, const std::function<void(Agenda&, std::size_t)>& visit);
   void each_slot(const std::function<void(Agenda&, Slot)>& visit);
-  [[nodiscard]] std::size_t slots();
 
  private:
   std::mutex mutex_;

@@ -15,9 +15,7 @@ constexpr const char* shutdown_reason = "the scheduler was stopped";
 void StartedRuns::start(Ticket ticket, RunRequest request) {
   const bool is_hook = request.hook.has_value();
   request.on_rest = [this, ticket](RunRequest::Rest rest) {
-    agenda_.change([&](Agenda& agenda) {
-      rest == RunRequest::Rest::begins ? agenda.runs.rest(ticket) : agenda.runs.wake(ticket);
-    });
+    rest == RunRequest::Rest::begins ? agenda_.change()->runs.rest(ticket) : agenda_.change()->runs.wake(ticket);
   };
   if (request.live && checkpoints_) {
     request.on_progress = [this, ticket] {
@@ -25,15 +23,12 @@ void StartedRuns::start(Ticket ticket, RunRequest request) {
       plan_checkpoint();
     };
   }
-  request.on_overdue = [this, ticket](RunResult so_far) {
-    agenda_.change([&](Agenda& agenda) { agenda.runs.overdue(ticket, std::move(so_far)); });
-  };
+  request.on_overdue = [this, ticket](RunResult so_far) { agenda_.change()->runs.overdue(ticket, std::move(so_far)); };
   Started& started = runs_[ticket];
   started.run = runner_.start(std::move(request), [this, ticket, is_hook](RunResult result) {
     const auto finished = runs_.extract(ticket);
-    agenda_.change([&](Agenda& agenda) {
-      is_hook ? agenda.hooks.ended(ticket, std::move(result)) : agenda.runs.ended(ticket, std::move(result));
-    });
+    const auto agenda = agenda_.change();
+    is_hook ? agenda->hooks.ended(ticket, std::move(result)) : agenda->runs.ended(ticket, std::move(result));
   });
   if (!overtime_) return;
   started.deadline = clock_.after(is_hook ? last_hook_timeout : Duration{},
@@ -45,25 +40,13 @@ void StartedRuns::plan_checkpoint() {
   checkpoint_ = clock_.after(checkpoint_interval, [this] {
     StartedRuns& self = *this;
     self.checkpoint_.reset();
-    self.agenda_.change([&self](Agenda& agenda) { agenda.runs.checkpoint(self.changed_); });
+    self.agenda_.change()->runs.checkpoint(self.changed_);
     self.plan_checkpoint();
   });
 }
 
-void StartedRuns::signal(Ticket ticket, Effects::Signal signal) {
-  const auto found = runs_.find(ticket);
-  if (found == runs_.end()) return;
-  Run& run = *found->second.run;
-  switch (signal) {
-    case Effects::Signal::replace:
-      return run.stop(Run::Force::terminate, "a newer run replaced it");
-    case Effects::Signal::resume:
-      return run.resume();
-    case Effects::Signal::forgo_retries:
-      return run.forgo_retries();
-    case Effects::Signal::stop:
-      return run.stop(Run::Force::terminate, "on request");
-  }
+void StartedRuns::signal(Ticket ticket, const Effects::Signal& signal) {
+  if (const auto found = runs_.find(ticket); found != runs_.end()) signal(*found->second.run);
 }
 
 void StartedRuns::stop_all(Run::Force force, const std::string& reason) {

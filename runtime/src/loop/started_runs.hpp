@@ -18,7 +18,7 @@ class StartedRuns {
 
   void start(Ticket ticket, RunRequest request);
   /// Does nothing if the run has ended.
-  void signal(Ticket ticket, Effects::Signal signal);
+  void signal(Ticket ticket, const Effects::Signal& signal);
   void stop_all(Run::Force force, const std::string& reason);
   /// Stops them all after `grace`. A second call ends the grace, and a third kills.
   void shut_down(Duration grace);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <string_view>
 #include <utility>
@@ -30,7 +31,7 @@ struct AddedRows {
 
 /// What the parts cannot do themselves, since they do no I/O and nothing slow.
 struct Effects {
-  enum class Signal : std::uint8_t { replace, resume, forgo_retries, stop };
+  using Signal = std::function<void(Run&)>;
 
   std::vector<std::pair<Ticket, RunRequest>> starts;
   std::vector<std::pair<Ticket, Signal>> signals;

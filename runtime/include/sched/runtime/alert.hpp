@@ -1,6 +1,7 @@
 // What a job's `on-failure` has been told and still has to be. It is stored with the job's progress.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -52,9 +53,13 @@ struct AlertState {
   std::string lost;                    ///< Why an alert was given up. A success, of a run or an alert, clears it.
 
   /// Why an alert is failing, or empty.
-  [[nodiscard]] std::string failure() const;
+  [[nodiscard]] std::string failure() const {
+    const auto failing = std::ranges::find_if(owed, [](const Alert& alert) { return alert.attempts > 0; });
+    if (failing != owed.end()) return failing->failure + " (it is tried again)";
+    return lost.empty() ? "" : lost + " (given up)";
+  }
   /// Whether a message is on its way, for which a scheduler stays up.
-  [[nodiscard]] bool owes_message() const;
+  [[nodiscard]] bool owes_message() const { return std::ranges::any_of(owed, &Alert::notifies); }
   bool operator==(const AlertState&) const = default;
 };
 

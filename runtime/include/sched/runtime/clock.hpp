@@ -13,12 +13,6 @@ namespace sched::runtime {
 
 using SteadyTime = std::chrono::steady_clock::time_point;
 
-/// Destroying it cancels the wait, also from inside its own handler.
-class Timer {
- public:
-  virtual ~Timer() = default;
-};
-
 /// `now` and `steady` may be called from any thread, the rest on the reactor, where the handlers run too.
 class Clock {
  public:

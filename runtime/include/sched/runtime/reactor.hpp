@@ -4,6 +4,7 @@
 // running, with handlers still pending: those then do nothing.
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <memory>
 
@@ -12,6 +13,12 @@ class io_context;
 }
 
 namespace sched::runtime {
+
+/// Destroying it cancels the wait, also from inside its own handler.
+class Timer {
+ public:
+  virtual ~Timer() = default;
+};
 
 class Reactor {
  public:
@@ -23,6 +30,7 @@ class Reactor {
 
   /// From any thread.
   void post(std::function<void()> handler) const;
+  [[nodiscard]] std::unique_ptr<Timer> after(std::chrono::milliseconds wait, std::function<void()> handler) const;
   [[nodiscard]] Strand& strand() const { return *strand_; }
 
  private:

@@ -109,12 +109,8 @@ class StoreReader {
     throw StoreError(StoreError::Kind::lasting, "not shared");
   }
   /// As `post` for each, with the results in the same order.
-  [[nodiscard]] virtual std::vector<CommandResult> post_all(std::span<const Command> commands,
-                                                            const std::stop_token& stop) {
-    std::vector<CommandResult> results;
-    results.reserve(commands.size());
-    for (const Command& command : commands) results.push_back(post(command, stop));
-    return results;
+  [[nodiscard]] virtual std::vector<CommandResult> post_all(std::span<const Command>, const std::stop_token&) {
+    throw StoreError(StoreError::Kind::lasting, "not shared");
   }
 };
 
