@@ -10,7 +10,7 @@
 #include "loop/command_handler.hpp"
 #include "runtime/fakes.hpp"
 
-namespace sched::runtime::bench {
+namespace sched::runtime::alone {
 
 using Lines = std::vector<std::string>;
 
@@ -76,8 +76,8 @@ struct WithAlerts : WithSpace {
 struct WithQueues : WithAlerts {
   using WithAlerts::WithAlerts;
 
-  /// Lets every change win. Returns the records that were written, as `a 10 running`, with due times in seconds.
-  Lines commit() {
+  /// Lets every change win, or lose. Returns the records that were sent, as `a 10 running`, with due times in seconds.
+  Lines commit(bool won = true) {
     Lines lines;
     const auto add = [&](const std::vector<RunRecord>& records) {
       for (const RunRecord& each : records) {
@@ -89,7 +89,7 @@ struct WithQueues : WithAlerts {
       const PendingBatch sent = space.journal.take_sent();
       for (const Change& change : sent.batch.changes) add(change.records);
       add(sent.batch.records);
-      for (const Ticket ticket : sent.claims) runs.confirm(ticket, true, std::nullopt);
+      for (const Ticket ticket : sent.claims) runs.confirm(ticket, won, std::nullopt);
       for (const Slot changed : sent.changed) --space.jobs[changed].busy().references;
     }
     return lines;
@@ -122,4 +122,4 @@ struct WithRoster : WithShare {
   Roster roster{space, dispatcher, share};
 };
 
-}  // namespace sched::runtime::bench
+}  // namespace sched::runtime::alone
