@@ -116,6 +116,36 @@ TEST_CASE("the third skip in a row for an upstream calls on-failure, unless it g
   CHECK(rig.starts() == (paused ? Lines{} : Lines{"c 10:00:00 told skipped"}));
 }
 
+TEST_CASE("skips in a row are counted through a restart, a crash and an edit") {
+  const std::string plan = "a: every hour until 2100-01-01 do slow\nb: after a do quick on-failure alert";
+  const auto how = GENERATE(Rig::Upset::restart, Rig::Upset::crash, Rig::Upset::edit);
+  const int upset_after = GENERATE(range(1, 7));
+  Rig rig;
+  rig.load(plan);
+  rig.clock().advance(1min);
+  for (int hour = 1; hour <= 9; ++hour) {
+    rig.clock().advance(1h);
+    rig.finish("a", hour == 2 ? runtime::Outcome::ok : runtime::Outcome::failed);
+    if (hour == upset_after) rig.upset(how, plan);
+  }
+  Lines alerts = rig.starts();
+  std::erase_if(alerts, [](const std::string& line) { return line.find("told") == std::string::npos; });
+  CHECK(alerts == Lines{"b 05:00:00 told skipped"});
+}
+
+TEST_CASE("a skip that goes back to a pause is known for one after a restart") {
+  const std::string plan =
+      "a: every 6 h do quick\nb: after a do quick\n"
+      "c: every hour from 2027-01-04 06:00 after b do quick on-failure alert";
+  Rig rig;
+  rig.load(plan);
+  rig.command(Kind::pause, "a");
+  rig.clock().advance(450min);
+  rig.upset(Rig::Upset::restart, plan);
+  rig.clock().advance(12h);
+  CHECK(rig.starts().empty());
+}
+
 TEST_CASE("a run that waits outlasts a crash, with the results that it has") {
   Rig rig;
   const std::string plan =
@@ -212,6 +242,36 @@ TEST_CASE("such a follower is finished when its leader is") {
   rig.load("a: " + head + GENERATE(" do quick", " do broken") + "\nb: after a do quick\nc: after b do quick");
   rig.clock().advance(10min);
   for (const char* job : {"a", "b", "c"}) CHECK(rig.reader().job(job)->progress.finished == finishes);
+}
+
+TEST_CASE("such a follower has each run once and then finishes, through a restart, a crash and an edit") {
+  const std::string plan =
+      "a: 1 mn after each run 2 times also every day until 2100-01-01 1 times do quick\n"
+      "b: after a do quick";
+  Rig rig;
+  rig.load(plan);
+  rig.clock().advance(GENERATE(30s, 90s, 600s, 90'000s));
+  rig.upset(GENERATE(Rig::Upset::restart, Rig::Upset::crash, Rig::Upset::edit), plan);
+  rig.clock().advance(48h);
+  CHECK(rig.history("a").size() == 3);
+  CHECK(rig.history("b") == rig.history("a"));
+  CHECK(rig.reader().job("b")->progress.finished);
+}
+
+TEST_CASE("a follower that has finished runs again with its leader") {
+  Rig rig;
+  rig.load("a: at startup do quick\nb: after a do quick");
+  rig.clock().advance(1min);
+  if (GENERATE(false, true)) {
+    rig.upset(Rig::Upset::restart, "a: at startup do quick\nb: after a do quick");
+  } else {
+    rig.load("a: 1 mn after each run 2 times do quick\nb: after a do quick");
+    CHECK_FALSE(rig.reader().job("b")->progress.finished);
+  }
+  rig.clock().advance(10min);
+  CHECK(rig.history("b").size() > 1);
+  CHECK(rig.history("b") == rig.history("a"));
+  CHECK(rig.reader().job("b")->progress.finished);
 }
 
 TEST_CASE("such a follower does not fire by the leader's other rules") {

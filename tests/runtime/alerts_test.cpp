@@ -50,6 +50,24 @@ TEST_CASE("an alert that fails is tried for an hour, through a crash, and then s
   CHECK(rig.loop().health().alerts.empty());
 }
 
+TEST_CASE("an alert whose request has failed keeps the scheduler up, through a restart, a crash and an edit") {
+  const std::string plan = "a: every minute 1 times until 2100-01-01 do broken on-failure post http://localhost/";
+  Rig rig;
+  rig.hooks_fail = rig.at_a_request = true;
+  rig.load(plan);
+  rig.clock().advance(2min);
+  CHECK_FALSE(rig.loop().idle());
+  rig.upset(GENERATE(Rig::Upset::restart, Rig::Upset::crash, Rig::Upset::edit), plan);
+  rig.clock().advance(1min);
+  CHECK_FALSE(rig.loop().idle());
+  rig.hooks_fail = false;
+  static_cast<void>(rig.starts());
+  rig.clock().advance(1h);
+  CHECK(rig.starts() == Lines{"a 00:01:00 told failed"});
+  CHECK(rig.history("a") == Lines{"00:01:00 failed"});
+  CHECK(rig.loop().idle());
+}
+
 TEST_CASE("news of a recovery waits for that of the failure") {
   Rig rig;
   rig.hooks_fail = true;

@@ -92,6 +92,18 @@ TEST_CASE("a run that waits for a pool outlasts a stop or a crash, unless its jo
   CHECK(rig.history("a") == Lines{skips ? "01:00:00 missed down" : "01:00:00 ok"});
 }
 
+TEST_CASE("a run that waits for a pool runs once, and counts once, through a restart, a crash and an edit") {
+  const std::string plan =
+      "pool db 1\nhog: in 1 s do slow uses db\na: every hour 2 times until 2100-01-01 do quick uses db";
+  Rig rig;
+  rig.load(plan);
+  rig.clock().advance(90min);
+  rig.upset(GENERATE(Rig::Upset::restart, Rig::Upset::crash, Rig::Upset::edit), plan);
+  if (rig.going() > 0) rig.finish("hog");
+  rig.clock().advance(5h);
+  CHECK(rig.history("a") == Lines{"01:00:00 ok", "02:00:00 ok"});
+}
+
 TEST_CASE("a run that waits for a pool and never starts uses up none of 'N times'") {
   Rig rig;
   rig.load("pool db 1\nhog: in 1 s do slow uses db\na: every hour 1 times do quick uses db");

@@ -31,6 +31,7 @@ struct Rig::Parts final : runtime::Runner, runtime::Store {
   std::unique_ptr<runtime::Run> start(runtime::RunRequest request, std::function<void(RunResult)> done) override {
     const std::string function = std::get<ast::Call>(request.spec->task->action()->step.value).name;
     auto run = std::make_unique<FakeRun>(reactor, going, request, std::move(done));
+    if (request.hook && rig.hooks_fail && rig.at_a_request) request.hook->delivery->request_failed = true;
     if (request.hook || function != "slow") {
       run->end((request.hook ? rig.hooks_fail : function == "broken") ? Outcome::failed : Outcome::ok);
     }
@@ -81,6 +82,19 @@ void Rig::load(const std::string& text, runtime::Loop::Load how) {
 }
 
 void Rig::crash() { loop_.reset(); }
+
+void Rig::upset(Upset how, std::string plan) {
+  if (how == Upset::restart) {
+    loop_->stop({});
+    clock().settle();
+  }
+  if (how == Upset::edit) {
+    plan.replace(plan.find("2100"), 4, "2101");
+  } else {
+    crash();
+  }
+  load(plan);
+}
 
 void Rig::finish(Outcome outcome) {
   oldest_run().end(outcome);

@@ -32,6 +32,10 @@ class Rig {
   void load(const std::string& text, runtime::Loop::Load how = runtime::Loop::Load::replace);
   /// As a crash does: nothing more is stored.
   void crash();
+  /// What a job's state must outlast. A restart stops the scheduler first, and an edit does not end it.
+  enum class Upset { restart, crash, edit };
+  /// Then loads the plan, in which an edit puts `2101` for `2100`.
+  void upset(Upset how, std::string plan);
   /// Ends the oldest run that is going.
   void finish(runtime::Outcome outcome = runtime::Outcome::ok);
   FakeRun& oldest_run();
@@ -55,6 +59,7 @@ class Rig {
   std::size_t max_running = 1000;
   bool store_fails = false;
   bool hooks_fail = false;
+  bool at_a_request = false;  ///< That is where they fail.
   bool added_jobs_compile = true;
   std::function<void()> on_compile = [] {};
   std::size_t commits = 0;

@@ -203,6 +203,7 @@ void Connection::balance(const Batch& batch, Update& update) {
   std::size_t live = 0;
   std::size_t mine = 0;
   bool all_can_run_all = true;
+  update.all_finished = true;
   for (auto& [name, row] : database_.rows_) {
     if (row.owner == 0 && row.job.unsettled()) update.unsettled.push_back(row.job);
     if (row.owner == lease_ && (!can_run(row) || row.adopted != row.generation)) {
@@ -211,6 +212,8 @@ void Connection::balance(const Batch& batch, Update& update) {
     }
     if (row.job.retired) continue;
     ++live;
+    const runtime::Progress& progress = row.job.progress;
+    update.all_finished = update.all_finished && progress.finished && progress.hash == row.job.definition.timing->hash;
     mine += row.owner == lease_ ? 1 : 0;
     for (const Connection* each : database_.connections_) all_can_run_all = all_can_run_all && each->can_run(row);
   }

@@ -67,6 +67,20 @@ TEST_CASE_METHOD(TwoNodes, "a node that is cut off kills its runs before another
   CHECK(cluster.starts.size() == 2);
 }
 
+TEST_CASE_METHOD(TwoNodes, "the nodes are idle once a leader without fixed due times and its followers are done") {
+  const std::string head = GENERATE("at startup", "10 s after startup", "10 s after each run 2 times");
+  const std::string plan = "a: " + head + " do slow\nb: after a do slow\nc: after b do slow\nd: after a do slow";
+  cluster.run_length = [] { return 1s; };
+  load(first, plan);
+  load(second, plan);
+  cluster.clock.advance(1min);
+  for (const char* job : {"b", "c", "d"}) {
+    CHECK(cluster.database.records.at(job).size() == cluster.database.records.at("a").size());
+  }
+  CHECK(first.loop.idle());
+  CHECK(second.loop.idle());
+}
+
 TEST_CASE_METHOD(TwoNodes, "a job that leaves the plan and returns while it runs does not overlap itself") {
   cluster.run_length = [] { return 1min; };
   load(first, "a: every 10 s do slow");

@@ -164,7 +164,10 @@ void ActiveRuns::launch(Ticket ticket) {
   request.live = run.live = std::make_shared<LiveRun>();
   record.started = space_.clock.now();
   if (record.cause == Cause::schedule && !run.launched) space_.health.lateness.add(*record.started - record.due);
-  if (run.is_scheduled()) space_.jobs[run.slot].busy().skips = 0;
+  if (Entry& entry = space_.jobs[run.slot]; run.is_scheduled()) {
+    entry.busy().skips = 0;
+    entry.skips_unknown = false;
+  }
   say(Event::Kind::started, run);
   run.launched = true;
   ++space_.health.running;

@@ -75,6 +75,7 @@ void Agenda::committed(Update update) {
   const auto lost = [&](JobId row) {
     return row != JobId{} && (update.expired || std::ranges::binary_search(update.lost, row));
   };
+  alerts.looked_up(update.looked_up);
   const auto live_since = sent.delayed ? std::optional{dispatcher.live_since()} : std::nullopt;
   for (const Ticket ticket : sent.claims) {
     runs.confirm(ticket, !lost(runs.record(ticket).job_id), live_since);

@@ -6,6 +6,7 @@
 
 #include "loop/records.hpp"
 #include "sched/job/alerting.hpp"
+#include "sched/runtime/history_rules.hpp"
 
 namespace sched::runtime {
 namespace {
@@ -89,6 +90,32 @@ void Alerts::skipping(Slot slot, Instant due) {
   RunRecord record = record_of({}, entry.name(), {due, due, 1, Cause::overlap});
   record.number = entry.records;
   raise_trouble({slot, entry.binding, record, 0}, false);
+}
+
+void Alerts::recall_skips(Slot slot) {
+  Entry& entry = space_.jobs[slot];
+  if (!entry.skips_unknown || !entry.task().on_failure) return;
+  entry.skips_unknown = false;
+  recalling_.emplace(entry.name(), std::uint64_t{entry.records});
+  space_.journal.look_up(entry.name(), true);
+}
+
+void Alerts::looked_up(const std::vector<LookupResult>& results) {
+  for (const LookupResult& found : results) {
+    if (!found.history) continue;
+    const auto last = recalling_.extract(found.job);
+    const auto slot = space_.jobs.find(found.job);
+    if (!slot || !last) continue;
+    std::vector<RunSummary> history = *found.history;
+    std::ranges::sort(history, {}, &RunSummary::number);
+    std::set<Instant> skipped;
+    for (const RunSummary& run : history) {
+      if (run.number > last.mapped() || run.origin != Origin::calendar) continue;
+      if (has_run(run.outcome)) skipped.clear();
+      if (run.outcome == Outcome::skipped && !run.is_for_pause()) skipped.insert(run.last_due);
+    }
+    space_.jobs[*slot].busy().skips = static_cast<std::uint32_t>(skipped.size());
+  }
 }
 
 void Alerts::overdue(const Subject& subject) {
@@ -215,6 +242,7 @@ void Alerts::start_owed(Slot slot) {
 
 void Alerts::resume(Slot slot, ast::Box<AlertState> state, bool adopted) {
   Entry& entry = space_.jobs[slot];
+  if (adopted) entry.skips_unknown = entry.records > 0;
   if (!state && !entry.activity) return;
   Activity& activity = entry.busy();
   activity.left.reset();

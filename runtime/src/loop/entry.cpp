@@ -41,7 +41,7 @@ Progress Entry::progress() const {
   // The ends of runs change these, also once the job is leaving.
   progress.alerts = peek().alerts;
   progress.backfills = peek().backfills;
-  // A cluster gives a finished job to no node, so one that owes a message is not finished.
+  // The nodes of a cluster exit once every job is finished, so one that owes a message is not.
   if (progress.alerts && progress.alerts->owes_message()) progress.finished = false;
   return progress;
 }

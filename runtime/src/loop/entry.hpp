@@ -115,6 +115,7 @@ struct Entry {
   bool starting : 1 = false;   ///< It has not been owned since the scheduler's start.
   bool piecemeal : 1 = false;  ///< It came in a load that only adds.
   bool listed_finished : 1 = false;
+  bool skips_unknown : 1 = false;    ///< Only history knows how many skips in a row it came with.
   bool leader_finished : 1 = false;  ///< Of a job that `is_pushed`: its leader has no occurrence left.
 
   [[nodiscard]] std::string_view name() const { return {spelling.data(), spelling.size()}; }

@@ -189,7 +189,10 @@ void RunQueues::pass(Slot slot, std::list<Pending>::iterator held, Passage passa
   if (entry.links().follows() && !(goes && activity.used.empty())) space_.stir(slot);
   run.detail = std::move(passage.detail);
   run.for_pause = passage.for_pause;
-  if (!goes) return forgo(slot, std::move(run), Cause::upstream);
+  if (!goes) {
+    alerts_.recall_skips(slot);
+    return forgo(slot, std::move(run), Cause::upstream);
+  }
 
   // The runs of one occurrence's presets do not overlap each other.
   if (!run.is_trigger() && activity.admitted != run.stretch.first) {
