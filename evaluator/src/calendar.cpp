@@ -1,29 +1,11 @@
 #include "sched/evaluator/calendar.hpp"
 
 #include <algorithm>
-#include <bit>
 
 #include "rules/days.hpp"
 #include "timeline_rules.hpp"
 
 namespace sched {
-namespace {
-
-bool is_limited(const BoundRule& bound) { return bound.slot != BoundRule::unlimited; }
-
-/// For the runs in (after, until], given the usage at `after`. It counts in nominal instants.
-evaluation::InstantCounter counter_of(const Timeline::Rules& rules, Instant after, Instant until, const Usage& used) {
-  after = rules.threshold(after);
-  until = rules.threshold(until);
-  evaluation::InstantCounter counter{after, until};
-  for (const BoundRule& bound : rules) {
-    const std::uint64_t left = Timeline::Rules::runs_left(bound, used);
-    if (left != 0) counter.add(bound, is_limited(bound) ? evaluation::nth_or(bound, after, left, until) : until);
-  }
-  return counter;
-}
-
-}  // namespace
 
 MonthGrid::MonthGrid(std::chrono::year_month month, const Zone& zone) {
   const std::chrono::local_days end{(month + std::chrono::months{1}) / 1};
@@ -31,12 +13,9 @@ MonthGrid::MonthGrid(std::chrono::year_month month, const Zone& zone) {
 }
 
 std::vector<std::uint64_t> MonthGrid::count(const Timeline& timeline, Instant after, const Usage& used) const {
-  const auto eve_of = [&](std::size_t day) { return std::max(after, edges_[day] - Duration{1}); };
-  const Timeline::Rules rules{timeline};
-  auto counter = counter_of(rules, eve_of(0), eve_of(days()), usage_at(timeline, after, eve_of(0), used));
-  std::vector<std::uint64_t> runs(days());
-  for (std::size_t day = 0; day < days(); ++day) runs[day] = counter.count_to(rules.threshold(eve_of(day + 1)));
-  return runs;
+  std::vector<Instant> eves = edges_;
+  for (Instant& eve : eves) eve = std::max(after, eve - Duration{1});
+  return Timeline::Rules{timeline}.count(eves, usage_at(timeline, after, eves.front(), used), true);
 }
 
 std::optional<std::chrono::local_days> first_run_on(const Timeline& timeline, std::size_t rule, unsigned weekdays,
@@ -49,15 +28,12 @@ std::optional<std::chrono::local_days> first_run_on(const Timeline& timeline, st
   if (first == never) return std::nullopt;
   const Day first_day = day_of(zone.wall_time(first));
   const Day last_day = std::min(first_day + static_cast<Day>(horizon / std::chrono::days{1}), final_day);
-  for (Month month = Month::of(first_day); month.first <= last_day; month = month.next()) {
-    DayMask days = active_days(bound, month) & month.on(weekdays) & month.between(first_day, last_day);
-    for (; days != 0; days &= days - 1) {
-      const Day day = month.first + std::countr_zero(days);
-      const Instant run = cursor.next_after(std::max(first, zone.resolve(midnight_of(day)).first) - Duration{1});
-      if (run != never && day_of(zone.wall_time(run)) == day) return std::chrono::local_days{std::chrono::days{day}};
-    }
-  }
-  return std::nullopt;
+  const auto days_of = [&](const Month& month) { return active_days(bound, month) & month.on(weekdays); };
+  const std::optional<Day> found = find_day(first_day, last_day, days_of, [&](Day day) {
+    const Instant run = cursor.next_after(std::max(first, zone.resolve(midnight_of(day)).first) - Duration{1});
+    return run != never && day_of(zone.wall_time(run)) == day;
+  });
+  return found ? std::optional{std::chrono::local_days{std::chrono::days{*found}}} : std::nullopt;
 }
 
 Usage usage_at(const Timeline& timeline, Instant after, Instant until, const Usage& used) {
@@ -66,7 +42,7 @@ Usage usage_at(const Timeline& timeline, Instant after, Instant until, const Usa
   until = rules.threshold(until);
   Usage later = used;
   for (const BoundRule& bound : rules) {
-    if (!is_limited(bound)) continue;
+    if (bound.slot == BoundRule::unlimited) continue;
     later.resize(std::max<std::size_t>(later.size(), bound.slot + std::size_t{1}));
     const std::uint64_t left = Timeline::Rules::runs_left(bound, used);
     const std::uint64_t made = std::min(left, Cursor{bound, until}.count(after, left));
@@ -76,8 +52,7 @@ Usage usage_at(const Timeline& timeline, Instant after, Instant until, const Usa
 }
 
 std::uint64_t count_runs(const Timeline& timeline, Instant after, Instant until, const Usage& used) {
-  const Timeline::Rules rules{timeline};
-  return counter_of(rules, after, until, used).count_to(rules.threshold(until));
+  return Timeline::Rules{timeline}.count({after, until}, used, true).front();
 }
 
 }  // namespace sched

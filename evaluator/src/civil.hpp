@@ -5,10 +5,11 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <optional>
 
-#include "bits.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/ast/time.hpp"
+#include "sched/evaluator/bits.hpp"
 
 namespace sched::evaluation {
 
@@ -137,6 +138,16 @@ struct Month {
             static_cast<int>(month_starts[month + 1] - month_starts[month])};
   }
 };
+
+/// The first day from `first` to `last` that is among `days_of(its month)` and that `accept` takes.
+std::optional<Day> find_day(Day first, Day last, const auto& days_of, const auto& accept) {
+  for (Month month = Month::of(first); month.first <= last; month = month.next()) {
+    for (DayMask days = days_of(month) & month.between(first, last); days != 0; days &= days - 1) {
+      if (const Day day = month.first + lowest(days); accept(day)) return day;
+    }
+  }
+  return std::nullopt;
+}
 
 /// `months`, each moved `by` months later.
 constexpr MonthMask shifted(MonthMask months, int by) {

@@ -3,9 +3,9 @@
 #include <array>
 #include <type_traits>
 
-#include "bits.hpp"
 #include "lists.hpp"
 #include "sched/ast/print.hpp"
+#include "sched/evaluator/bits.hpp"
 #include "sched/evaluator/schedule.hpp"
 
 namespace sched {

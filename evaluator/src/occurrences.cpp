@@ -1,6 +1,5 @@
 // The merging of a timeline's rules into one stream.
 #include <algorithm>
-#include <iterator>
 #include <utility>
 
 #include "timeline_rules.hpp"
@@ -10,9 +9,6 @@ namespace sched {
 using evaluation::Stride;
 
 namespace {
-
-/// Whether each occurrence uses up a run and each preset has its own, or only distinct instants are wanted.
-enum class Yield : std::uint8_t { runs, instants };
 
 struct RuleStream {
   Cursor cursor;
@@ -28,43 +24,19 @@ struct RuleStream {
   }
 };
 
-/// An instant after which at least `most` occurrences, and not many more, lie up to `until`; else `after`.
-Instant back_from(const Timeline::Rules& rules, Instant after, Instant until, std::uint64_t most, const Usage& used) {
-  // Take in ever longer steps; once one takes in too many, shorter ones.
-  std::uint64_t found = 0;
-  bool overshot = false;
-  for (Duration step = std::chrono::seconds{1}; until > after && found < most;) {
-    const Instant earlier = std::max(after, until - step);
-    const std::uint64_t more = rules.count(earlier, until, used);
-    if (found + more > most && found + more - most > 64) {
-      overshot = true;
-      step = (until - earlier) / 2;
-      continue;
-    }
-    found += more;
-    until = earlier;
-    if (!overshot) step *= 2;
-  }
-  return std::max(after, until);
-}
-
 }  // namespace
 
 class Occurrences::State {
  public:
-  /// For the nominal instants in (after, until].
-  State(Timeline timeline, Instant after, Instant until, const Usage& used, Yield yield)
-      : timeline_(std::move(timeline)) {
+  State(Timeline timeline, Instant after, const Usage& used) : timeline_(std::move(timeline)) {
+    after = rules_.threshold(after);
     for (const BoundRule& bound : rules_) {
       const std::uint64_t runs_left = Timeline::Rules::runs_left(bound, used);
       if (runs_left == 0) continue;
-      RuleStream stream{.cursor = Cursor{bound, until},
-                        .runs_left = yield == Yield::runs ? runs_left : Timeline::Rules::endless,
-                        .rule = bound.index,
-                        .preset = yield == Yield::runs ? bound.preset : 0,
-                        .strides = bound.steps && !rules_.has_jitter()};
-      stream.next = stream.cursor.next_after(after);
-      streams_.push_back(std::move(stream));
+      Cursor cursor{bound};
+      const Instant next = cursor.next_after(after);
+      streams_.push_back(
+          {std::move(cursor), next, runs_left, bound.index, bound.preset, bound.steps && !rules_.has_jitter()});
     }
   }
 
@@ -110,19 +82,7 @@ void Occurrences::begin_stride() {
 }
 
 Occurrences Timeline::after(Instant after, const Usage& used) const {
-  after = Rules{*this}.threshold(after);
-  return Occurrences{std::make_unique<Occurrences::State>(*this, after, evaluation::max_instant, used, Yield::runs)};
-}
-
-std::vector<Occurrence> Timeline::latest(Instant after, Instant until, std::size_t most, const Usage& used) const {
-  const Rules rules{*this};
-  until = rules.threshold(until);
-  after = back_from(rules, rules.threshold(after), until, most, used);
-  Occurrences instants{std::make_unique<Occurrences::State>(*this, after, until, used, Yield::instants)};
-  std::vector<Occurrence> found;
-  std::ranges::copy(instants, std::back_inserter(found));
-  found.erase(found.begin(), found.end() - static_cast<std::ptrdiff_t>(std::min(most, found.size())));
-  return found;
+  return Occurrences{std::make_unique<Occurrences::State>(*this, after, used)};
 }
 
 }  // namespace sched

@@ -1,13 +1,11 @@
 #include "sched/evaluator/schedule.hpp"
 
 #include <algorithm>
-#include <deque>
 #include <mutex>
 #include <set>
 #include <utility>
 
-#include "resolve/resolve_rule.hpp"
-#include "resolve/resolve_series.hpp"
+#include "resolve/resolve.hpp"
 #include "rules/bound_rule.hpp"
 #include "sched/ast/print.hpp"
 
@@ -26,7 +24,7 @@ class UsedSets {
       for (const ResolvedSet& set : rule.allowed) add_names(set);
       for (const ResolvedSet& set : rule.forbidden) add_names(set);
     }
-    for (; !unread_.empty(); unread_.pop_front()) add_names(unread_.front()->set);
+    for (std::size_t read = 0; read < found_.size();) add_names(found_[read++]->set);
   }
 
   [[nodiscard]] std::string definitions() const {
@@ -51,7 +49,7 @@ class UsedSets {
 
   void add_name(const NamedSet* named) {
     if (!seen_.insert(named).second) return;
-    unread_.push_back(named);
+    found_.push_back(named);
     // A set that a later one hides needs another name. The rules' own names come first, and so stay.
     std::string name = named->name;
     for (int copy = 2; !by_name_.emplace(name, named).second; ++copy) name = named->name + "." + std::to_string(copy);
@@ -59,7 +57,7 @@ class UsedSets {
   }
 
   std::set<const NamedSet*> seen_;
-  std::deque<const NamedSet*> unread_;
+  std::vector<const NamedSet*> found_;
   NameMap<const NamedSet*> by_name_;
   std::map<const NamedSet*, std::string> renamed_;
 };
@@ -78,19 +76,16 @@ std::optional<BareCron> BareCron::pack(const ast::Rule& rule) {
   const auto* cron = std::get_if<ast::Cron>(&rule.head);
   if (cron == nullptr || rule.has_clauses() || rule.foreign || !cron->years.empty()) return {};
   if (cron->days_before_last != 0 || cron->nearest_weekdays != 0 || cron->ranked_weekdays != 0) return {};
-  std::uint32_t all_bits = 0;
-  const auto spell = [&](const ast::CronField& field) {
+  BareCron bare{.wide = {cron->second.values, cron->minute.values}, .span = rule.span};
+  for (std::size_t place = 0; place < ast::cron_fields.size(); ++place) {
+    const ast::CronField& field = cron->*ast::cron_fields[place];
     const std::uint32_t begin = field.text_size == 0 ? 0 : field.text_begin - rule.span.begin;
-    all_bits |= begin | field.text_size | field.step;
-    return Spelling{static_cast<std::uint8_t>(begin), static_cast<std::uint8_t>(field.text_size),
-                    static_cast<std::uint8_t>(field.step), field.starred};
-  };
-  const auto narrowed = [](const ast::CronField& field) { return static_cast<std::uint32_t>(field.values); };
-  const BareCron bare{{cron->second.values, cron->minute.values},
-                      {narrowed(cron->hour), narrowed(cron->day), narrowed(cron->month), narrowed(cron->weekday)},
-                      {spell(cron->second), spell(cron->minute), spell(cron->hour), spell(cron->day), spell(cron->month), spell(cron->weekday)},
-                      rule.span};
-  return all_bits <= 0xff ? std::optional{bare} : std::nullopt;
+    if ((begin | field.text_size | field.step) > 0xff) return {};
+    bare.spellings[place] = {static_cast<std::uint8_t>(begin), static_cast<std::uint8_t>(field.text_size),
+                             static_cast<std::uint8_t>(field.step), field.starred};
+    if (place >= 2) bare.narrow[place - 2] = static_cast<std::uint32_t>(field.values);
+  }
+  return bare;
 }
 
 ast::Cron BareCron::unpack() const {
@@ -122,62 +117,46 @@ std::shared_ptr<const Schedule> Schedule::compile(ast::RuleList syntax, const Vo
   return diagnostics.size() == errors ? std::make_shared<Schedule>(std::move(resolved), vocabulary.zone) : nullptr;
 }
 
-const std::vector<ResolvedRule>& Schedule::listed() const {
-  static const std::vector<ResolvedRule> none;
-  const auto* list = std::get_if<RuleList>(&rules_);
-  return list != nullptr ? list->rules : none;
+const std::vector<ResolvedRule>& Schedule::outline() const {
+  static const std::vector<ResolvedRule> any_bare_cron{{.head = ast::Cron{}}};
+  return is_bare() ? any_bare_cron : std::get<RuleList>(rules_).rules;
 }
-
-std::size_t Schedule::size() const { return std::max<std::size_t>(listed().size(), 1); }
 
 ResolvedRule Schedule::rule(std::size_t rule) const {
   const auto* bare = std::get_if<BareCron>(&rules_);
-  if (bare == nullptr) return listed().at(rule);
-  ResolvedRule cron;
-  cron.head = bare->unpack();
-  cron.zone = default_zone_;
-  cron.span = bare->span;
-  return cron;
+  if (bare == nullptr) return outline().at(rule);
+  return {.head = bare->unpack(), .zone = default_zone_, .span = bare->span};
 }
 
-std::vector<ResolvedRule> Schedule::rules() const { return listed().empty() ? std::vector{rule(0)} : listed(); }
-
-const Zone& Schedule::zone(std::size_t rule) const { return listed().empty() ? default_zone_ : listed().at(rule).zone; }
-
-const ast::Params& Schedule::preset(std::size_t rule) const {
-  static const ast::Params none;
-  return listed().empty() ? none : listed().at(rule).preset;
-}
-
-bool Schedule::is_one_off(std::size_t rule) const {
-  return !listed().empty() && listed().at(rule).cadence() == Cadence::once;
-}
+std::vector<ResolvedRule> Schedule::rules() const { return is_bare() ? std::vector{rule(0)} : outline(); }
+const Zone& Schedule::zone(std::size_t rule) const { return is_bare() ? default_zone_ : outline().at(rule).zone; }
 
 bool Schedule::is_single_day(std::size_t rule) const {
-  return is_one_off(rule) ||
-         (!listed().empty() && listed()[rule].cadence() == Cadence::calendar && listed()[rule].coming_day());
+  const ResolvedRule& one = outline().at(rule);
+  return one.cadence() == Cadence::once || (one.cadence() == Cadence::calendar && one.coming_day());
 }
 
 bool Schedule::runs_at_startup(std::size_t rule) const {
-  return !listed().empty() && listed().at(rule).cadence() == Cadence::startup && listed()[rule].delay() == Duration{};
+  return outline().at(rule).cadence() == Cadence::startup && outline()[rule].delay() == Duration{};
 }
 
 bool Schedule::has_cadence(Cadence cadence) const {
-  return listed().empty() ? cadence == Cadence::cron
-                          : std::ranges::count(listed(), cadence, &ResolvedRule::cadence) > 0;
+  return std::ranges::count(outline(), cadence, &ResolvedRule::cadence) > 0;
 }
 
 std::optional<Duration> Schedule::startup_delay() const {
   std::optional<Duration> shortest;
-  for (const ResolvedRule& one : listed()) {
+  for (const ResolvedRule& one : outline()) {
     if (one.cadence() == Cadence::startup) shortest = std::min(shortest.value_or(Duration::max()), one.delay());
   }
   return shortest;
 }
 
-bool Schedule::has_fixed_due_times() const { return std::ranges::all_of(listed(), &ResolvedRule::has_fixed_due_times); }
+bool Schedule::has_fixed_due_times() const {
+  return std::ranges::all_of(outline(), &ResolvedRule::has_fixed_due_times);
+}
 bool Schedule::is_fixed_time(std::size_t index) const { return rule(index).is_fixed_time(); }
-bool Schedule::has_picks() const { return std::ranges::any_of(listed(), &ResolvedRule::has_picks); }
+bool Schedule::has_picks() const { return std::ranges::any_of(outline(), &ResolvedRule::has_picks); }
 
 ast::RuleList Schedule::spelled() const {
   ast::RuleList syntax;
@@ -189,7 +168,7 @@ std::string Schedule::canonical(std::size_t index) const { return ast::print_red
 std::string Schedule::canonical() const { return ast::print_redacted(spelled()); }
 
 ScheduleText Schedule::text() const {
-  return {ast::print(spelled()), default_zone_.name(), listed().empty() ? "" : UsedSets{listed()}.definitions()};
+  return {ast::print(spelled()), default_zone_.name(), UsedSets{outline()}.definitions()};
 }
 
 std::shared_ptr<const Schedule> Schedule::without_presets() const {

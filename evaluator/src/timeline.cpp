@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "rules/backwards.hpp"
 #include "timeline_rules.hpp"
 
 namespace sched {
@@ -54,8 +53,29 @@ std::optional<Occurrence> Timeline::previous_before(Instant before) const {
 }
 
 std::uint64_t Timeline::count(Instant after, Instant until, const Usage& used) const {
+  return Rules{*this}.count({after, until}, used, false).front();
+}
+
+std::vector<Occurrence> Timeline::latest(Instant after, Instant until, std::size_t most, const Usage& used) const {
   const Rules rules{*this};
-  return rules.count(rules.threshold(after), rules.threshold(until), used);
+  after = rules.threshold(after);
+  until = std::max(after, rules.threshold(until));
+  // Each rule's last occurrence before those found, or `after` if it has none.
+  std::vector<Instant> lasts(schedule_->size(), until + Duration{1});
+  std::vector<Occurrence> found;
+  while (found.size() < most) {
+    for (const BoundRule& bound : rules) {
+      if (lasts[bound.index] <= until) continue;
+      const Instant last = Rules::runs_left(bound, used) == 0 ? never : last_between(bound, after, until);
+      lasts[bound.index] = last == never ? after : last;
+    }
+    const auto last = std::ranges::max_element(lasts);
+    if (*last == after) break;
+    found.push_back({rules.delayed(*last), static_cast<std::uint32_t>(last - lasts.begin())});
+    until = *last - Duration{1};
+  }
+  std::ranges::reverse(found);
+  return found;
 }
 
 std::optional<Occurrence> Timeline::latest_one_off(Instant after, Instant until, const Usage& used) const {
@@ -63,10 +83,8 @@ std::optional<Occurrence> Timeline::latest_one_off(Instant after, Instant until,
   std::optional<Occurrence> last;
   for (const BoundRule& bound : rules) {
     if (!schedule_->is_single_day(bound.index) || Rules::runs_left(bound, used) == 0) continue;
-    Cursor cursor{bound, rules.threshold(until)};
-    for (Instant at = cursor.next_after(rules.threshold(after)); at != never; at = cursor.next_after(at)) {
-      if (!last || rules.delayed(at) > last->at) last = {rules.delayed(at), bound.index};
-    }
+    const Instant at = last_between(bound, rules.threshold(after), rules.threshold(until));
+    if (at != never && (!last || rules.delayed(at) > last->at)) last = {rules.delayed(at), bound.index};
   }
   return last;
 }
@@ -80,7 +98,7 @@ std::vector<std::uint32_t> Timeline::spend(Instant at, Usage& used) const {
     if (Rules::runs_left(bound, used) == 0 || !fires_at(bound, nominal)) continue;
     if (const std::uint32_t slot = bound.slot; slot != BoundRule::unlimited) {
       used.resize(std::max<std::size_t>(used.size(), slot + std::size_t{1}));
-      used[slot] = schedule_->is_one_off(bound.index) ? spent_one_off : used[slot] + 1;
+      used[slot] = bound.resolved.cadence() == Cadence::once ? spent_one_off : used[slot] + 1;
     }
     const auto same_preset = [&](std::uint32_t other) { return bound_->rules[other].preset == bound.preset; };
     if (std::ranges::none_of(runs, same_preset)) runs.push_back(bound.index);

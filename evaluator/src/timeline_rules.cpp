@@ -1,6 +1,6 @@
 #include "timeline_rules.hpp"
 
-#include "rules/backwards.hpp"
+#include "rules/instant_counter.hpp"
 
 namespace sched {
 
@@ -32,7 +32,7 @@ Instant Timeline::Rules::last_within_jitter(Instant at) const {
   Instant last = never;
   for (const BoundRule& bound : *this) {
     if (runs_left(bound, {}) == 0) continue;
-    if (const Instant found = last_by_halving(bound, last == never ? from : last, at); found != never) last = found;
+    if (const Instant found = last_between(bound, last == never ? from : last, at); found != never) last = found;
   }
   return last;
 }
@@ -50,12 +50,16 @@ Instant Timeline::Rules::undelayed(Instant at) const {
   return nominal != never && delayed(nominal) == at ? nominal : never;
 }
 
-std::uint64_t Timeline::Rules::count(Instant after, Instant until, const Usage& used) const {
-  evaluation::InstantCounter counter{after, until};
+std::vector<std::uint64_t> Timeline::Rules::count(std::vector<Instant> edges, const Usage& used, bool spends) const {
+  for (Instant& edge : edges) edge = threshold(edge);
+  std::vector<Cursor> cursors;
   for (const BoundRule& bound : *this) {
-    if (runs_left(bound, used) != 0) counter.add(bound, until);
+    const std::uint64_t left = runs_left(bound, used);
+    if (left == 0) continue;
+    cursors.emplace_back(bound,
+                         spends && left != endless ? nth_or(bound, edges.front(), left, edges.back()) : edges.back());
   }
-  return counter.count_to(until);
+  return evaluation::count_instants(std::move(cursors), edges);
 }
 
 }  // namespace sched

@@ -5,7 +5,6 @@
 #include <limits>
 
 #include "rules/cursor.hpp"
-#include "rules/instant_counter.hpp"
 #include "sched/evaluator/timeline.hpp"
 
 namespace sched {
@@ -56,7 +55,9 @@ class Timeline::Rules {
   /// The nominal occurrence that runs at `at`; `never` if none does. With no jitter, `at`.
   [[nodiscard]] Instant undelayed(Instant at) const;
 
-  [[nodiscard]] std::uint64_t count(Instant after, Instant until, const Usage& used) const;
+  /// How many instants with a run lie between each two of `edges`, which are real instants, given the usage at the
+  /// first. With `spends`, each uses up a run.
+  [[nodiscard]] std::vector<std::uint64_t> count(std::vector<Instant> edges, const Usage& used, bool spends) const;
 
  private:
   [[nodiscard]] Duration delay_of(Instant at) const;

@@ -87,6 +87,15 @@ TEST_CASE("a century of dense occurrences is counted, and its last ones found, w
   CHECK(ended.latest({}, end, 1000).front().at == new_york.at("2030-12-31 23:59:50"));
 }
 
+TEST_CASE("a search from far ahead does not hide the runs before the start") {
+  const Setting utc;
+  const Timeline timeline = utc.timeline("every 7 hours on 2020-01-01", "2027-01-01");
+  const std::optional<Occurrence> last = timeline.previous_before(utc.at("2021-01-01"));
+  REQUIRE(last);
+  CHECK(timeline.previous_before(Instant::max()) == last);
+  CHECK(timeline.previous_before(utc.at("2021-01-01")) == last);
+}
+
 TEST_CASE("a verdict points at the deciding clause") {
   struct Row {
     std::string phrase;

@@ -35,12 +35,10 @@ struct BlockBuilder {
       return;
     }
     block.workdays = range.business;
-    for (auto day = range.first; day != range.last; ++day) block.weekdays |= 1U << day.c_encoding();
-    block.weekdays |= 1U << range.last.c_encoding();
+    block.weekdays |= wrapping_bits(range.first.c_encoding(), range.last.c_encoding(), 7);
   }
   void operator()(const ast::Months& range) {
-    for (auto month = range.first; month != range.last; ++month) block.months |= 1U << unsigned{month};
-    block.months |= 1U << unsigned{range.last};
+    block.months |= wrapping_bits(unsigned{range.first} - 1, unsigned{range.last} - 1, 12) << 1;
   }
   void operator()(const SetReference& reference) {
     if (!expanded.insert(reference.target.get()).second) return;
@@ -172,36 +170,6 @@ bool falls_yearly(const Block& block) {
   const auto yearly = [](const ast::Date& date) { return recurs(date) && !std::holds_alternative<ast::YearDay>(date); };
   return !block.has_month_days() && block.ranked.empty() && block.months == 0 &&
          std::ranges::all_of(block.dates, yearly, &ast::SingleDate::date);
-}
-
-ResolvedSet cron_days(const ast::Cron& cron) {
-  using std::chrono::month;
-  using std::chrono::weekday;
-  std::vector<Term> terms;
-  const auto add = [&](auto value) { terms.push_back({value}); };
-  const bool every_day = cron.day.values == all_month_days;
-  const bool every_weekday = cron.weekday.values == all_weekdays;
-  if (!every_day && !(cron.either_day() && every_weekday)) {
-    for (const ValueRange days : ranges_of(cron.day.values)) add(ast::MonthDays{days.first, days.last});
-    for (const ValueRange back : ranges_of(cron.days_before_last)) {
-      const bool is_pair = back.last == back.first + 1;
-      add(ast::MonthDays{-1 - (is_pair ? back.first : back.last), -1 - back.first});
-      if (is_pair) add(ast::MonthDays{-1 - back.last, -1 - back.last});
-    }
-    for (const int n : values_of(cron.nearest_weekdays)) add(ast::NearestWeekday{cron.nearest_day(n)});
-  }
-  if (!every_weekday && !(cron.either_day() && every_day)) {
-    for (const ValueRange days : ranges_of(cron.weekday.values)) {
-      add(ast::Weekdays{weekday(days.first), weekday(days.last)});
-    }
-    for (const int n : values_of(cron.ranked_weekdays)) add(ast::RankedWeekday{n < 8 ? -1 : n / 8, weekday(n % 8)});
-  }
-  if (cron.month.values != all_months) {
-    for (const ValueRange months : ranges_of(cron.month.values)) {
-      add(ast::Months{month(months.first), month(months.last)});
-    }
-  }
-  return {std::move(terms), {}};
 }
 
 }  // namespace sched::explaining

@@ -8,8 +8,8 @@
 #include <string>
 #include <vector>
 
-#include "field_values.hpp"
 #include "sched/evaluator/resolved_rule.hpp"
+#include "words.hpp"
 
 namespace sched::explaining {
 
@@ -76,8 +76,5 @@ bool layers_times(std::span<const Block> allowed);
 bool is_leap_day(const Block& block);
 /// Whether its days are dates that come back each year, and its words do not say so.
 bool falls_yearly(const Block& block);
-
-/// Cron's day, month and weekday fields as the items of a block; a field that selects everything gives none.
-ResolvedSet cron_days(const ast::Cron& cron);
 
 }  // namespace sched::explaining

@@ -54,10 +54,8 @@ ast::Cron with_stars(ast::Cron cron) {
 
 /// As people write a time field: `*` and `*/n` where they fit.
 ast::CronField time_field(std::uint64_t values, int size) {
-  const int count = std::popcount(values);
-  if (count == size) return star(0, size - 1);
-  const int stride = stride_of(values);
-  return (values & 1) != 0 && stride * count == size ? star(0, size - 1, stride) : ast::CronField{values};
+  const int step = even_step(values, size);
+  return has_bit(values, 0) && step != 0 && step != size ? star(0, size - 1, step) : ast::CronField{values};
 }
 
 /// Whether the rule runs only at times that it lists, all of which `cron` selects.

@@ -15,33 +15,32 @@ using std::chrono::weekday;
 
 constexpr std::uint64_t saturday_and_sunday = 0x41;
 
-/// The one range, of three or more, that `bits` make on a circle of `size` values from bit 0.
-std::optional<ValueRange> single_range(std::uint64_t bits, int size) {
-  const std::vector<ValueRange> ranges = ranges_of(bits);
-  if (std::popcount(bits) < 3 || std::popcount(bits) == size) return {};
-  if (ranges.size() == 1) return ranges[0];
-  if (ranges.size() != 2 || ranges[0].first != 0 || ranges[1].last != size - 1) return {};
-  return ValueRange{ranges[1].first, ranges[0].last};
+/// `Monday to Friday`, if `values` are one range of three or more on a circle of `size` from bit 0. Else empty.
+std::string circle_range(std::uint64_t values, int size, const auto& name) {
+  const std::uint64_t firsts = values & ~(values << 1 | values >> (size - 1));
+  if (std::popcount(values) < 3 || !std::has_single_bit(firsts)) return {};
+  return name(lowest(firsts)) + " to " + name((lowest(firsts) + std::popcount(values) - 1) % size);
 }
 
-std::string month_range_words(std::uint64_t months) {
-  const auto range = single_range(months >> 1, 12);
-  if (!range) return {};
-  return fmt::format("from {} to {}", name_of(std::chrono::month(range->first + 1)),
-                     name_of(std::chrono::month(range->last + 1)));
+std::string weekday_range(std::uint64_t weekdays) {
+  return circle_range(weekdays, 7, [](unsigned day) { return name_of(weekday{day}); });
+}
+
+std::string month_range(std::uint64_t months) {
+  return circle_range(months >> 1, 12, [](unsigned month) { return name_of(std::chrono::month{month + 1}); });
 }
 
 std::string in_months(std::uint64_t months) {
   if (months == 0 || months == all_months) return {};
-  const std::string range = month_range_words(months);
-  return range.empty() ? "in " + month_list(months) : range;
+  const std::string range = month_range(months);
+  return range.empty() ? "in " + month_list(months) : "from " + range;
 }
 
 /// What follows `the 1st of`.
 std::string of_months(std::uint64_t months, const Voice& voice) {
   if (months == 0 || months == all_months) return voice.each_month;
-  const std::string range = month_range_words(months);
-  return range.empty() || std::popcount(months) <= 4 ? month_list(months) : "every month " + range;
+  const std::string range = month_range(months);
+  return range.empty() || std::popcount(months) <= 4 ? month_list(months) : "every month from " + range;
 }
 
 Phrases weekday_names(std::uint64_t weekdays, std::string_view ending) {
@@ -54,20 +53,6 @@ Phrases weekday_names(std::uint64_t weekdays, std::string_view ending) {
   return names;
 }
 
-std::string weekday_range(std::uint64_t weekdays) {
-  const auto range = single_range(weekdays, 7);
-  if (!range) return {};
-  return name_of(weekday(range->first)) + " to " + name_of(weekday(range->last));
-}
-
-/// `first and third`, with those counted from the end last.
-std::string ranks_words(std::vector<int> ranks) {
-  std::ranges::sort(ranks, {}, [](int rank) { return std::pair{rank < 0, rank}; });
-  Phrases words;
-  for (const int rank : ranks) add_once(words, rank_words(rank));
-  return listed(words);
-}
-
 std::string month_day_name(int day) { return day > 0 ? ordinal(day) : rank_words(day) + " day"; }
 
 /// `the 1st to 7th, 15th and last day`
@@ -76,22 +61,21 @@ std::string month_days_words(const Block& block, std::string_view conjunction) {
   Phrases from_end;
   for (const auto [first, last] : block.days) {
     if (first > 0 && last >= first) {
-      plain |= (std::uint64_t{2} << last) - (std::uint64_t{1} << first);
+      plain |= bits(first, last);
     } else if (first == last) {
       add_once(from_end, month_day_name(first));
     } else if (first < 0 && last == -1) {
       add_once(from_end, "last " + counted(-first, "day"));
     } else if (last > 0) {
-      plain |= (std::uint64_t{2} << last) - 2;
+      plain |= bits(1, last);
       add_once(from_end, first == -1 ? "last day" : month_day_name(first) + " to the last day");
     } else {
       add_once(from_end, month_day_name(first) + " to the " + month_day_name(last));
     }
   }
   Phrases days;
-  const std::vector<int> values = values_of(plain);
-  if (stride_of(plain) == 2 && values.front() <= 2 && values.back() >= 30) {
-    days.emplace_back(values.front() == 1 ? "odd-numbered days" : "even-numbered days");
+  if (stride_of(plain) == 2 && lowest(plain) <= 2 && highest(plain) >= 30) {
+    days.emplace_back(lowest(plain) == 1 ? "odd-numbered days" : "even-numbered days");
   } else {
     days = number_phrases(plain, ordinal);
   }

@@ -4,7 +4,7 @@
 #include "findings.hpp"
 #include "probe.hpp"
 #include "sched/ast/print.hpp"
-#include "sched/explain/words.hpp"
+#include "words.hpp"
 
 namespace sched::explaining {
 namespace {

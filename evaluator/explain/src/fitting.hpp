@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "probe.hpp"
-#include "sched/explain/words.hpp"
+#include "words.hpp"
 
 namespace sched::explaining {
 

@@ -11,7 +11,7 @@
 #include "rule_words.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/evaluator/calendar.hpp"
-#include "sched/explain/words.hpp"
+#include "words.hpp"
 
 namespace sched {
 namespace explaining {

@@ -8,8 +8,8 @@
 #include "findings.hpp"
 #include "probe.hpp"
 #include "sched/ast/print.hpp"
-#include "sched/explain/words.hpp"
 #include "tick_words.hpp"
+#include "words.hpp"
 
 namespace sched::explaining {
 namespace {
@@ -68,10 +68,10 @@ std::optional<ast::Rule> evenly_ticking(const ast::Rule& rule, const ast::Cron& 
     return even;
   }
   ast::Set windows;
-  for (const ValueRange open : ranges_of(cron.hour.values)) {
-    windows.items.push_back({ast::Window{open.first * one_hour + first,
-                                         (open.last + 1) * one_hour - (first == Duration{} ? unit : one_second)}});
-  }
+  const Duration short_of_end = first == Duration{} ? unit : one_second;
+  each_range(cron.hour.values, [&](int opens, int closes) {
+    windows.items.push_back({ast::Window{opens * one_hour + first, (closes + 1) * one_hour - short_of_end}});
+  });
   even->allowed.push_back(std::move(windows));
   return even;
 }
@@ -145,9 +145,9 @@ std::optional<ast::Rule> both_spelled(ast::Rule rule, ast::Cron cron) {
   if (auto plain = in_dialect(rule, cron, {ast::CalendarStep{}})) return plain;
   if (cron.ranked_weekdays != 0) return {};
   ast::Set others;
-  for (const ValueRange days : ranges_of(all_weekdays & ~cron.weekday.values)) {
-    others.items.push_back({ast::Weekdays{std::chrono::weekday(days.first), std::chrono::weekday(days.last)}});
-  }
+  each_range(all_weekdays & ~cron.weekday.values, [&](unsigned first, unsigned last) {
+    others.items.push_back({ast::Weekdays{std::chrono::weekday{first}, std::chrono::weekday{last}}});
+  });
   auto& head = std::get<ast::Cron>(rule.head);
   head.weekday = star(0, 6);
   if (!others.items.empty()) rule.forbidden.push_back(std::move(others));

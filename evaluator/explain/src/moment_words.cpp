@@ -6,7 +6,7 @@
 #include "probe.hpp"
 #include "rule_words.hpp"
 #include "sched/ast/print.hpp"
-#include "sched/explain/words.hpp"
+#include "words.hpp"
 
 namespace sched::explaining {
 namespace {

@@ -20,7 +20,7 @@ constexpr Instant systemd_end = std::chrono::sys_days{std::chrono::year{ast::las
 /// systemd counts back 28 days at most, and 3 fewer for each further member of a list.
 bool can_count_back(std::uint32_t days_before_last) {
   return highest(days_before_last) + 1 + 3 * (std::popcount(days_before_last) - 1) <= 28 ||
-         (ranges_of(days_before_last).size() == 1 && highest(days_before_last) < 25);
+         (count_ranges(days_before_last) == 1 && highest(days_before_last) < 25);
 }
 
 /// The first run of each `unit` from `begin` to just before `end`.

@@ -1,7 +1,5 @@
 #include "probe.hpp"
 
-#include "sched/explain/words.hpp"
-
 namespace sched::explaining {
 
 Timeline timeline_of(std::vector<ResolvedRule> rules, Instant start) {
@@ -20,6 +18,12 @@ Timeline on_wall_clock(std::vector<ResolvedRule> rules, Instant start) {
 
 std::chrono::local_days start_day(const Timeline& timeline, std::size_t index) {
   return day_of(timeline.schedule()->zone(index).wall_time(timeline.start()));
+}
+
+ast::CronField star(int first, int last, int step) {
+  ast::CronField field{.step = static_cast<std::uint16_t>(step == 1 ? 0 : step), .starred = true};
+  for (int value = first; value <= last; value += step) field.values |= bit(value);
+  return field;
 }
 
 ast::Moment moment_on(std::chrono::local_days day) {

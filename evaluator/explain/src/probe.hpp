@@ -15,6 +15,8 @@ Timeline on_wall_clock(std::vector<ResolvedRule> rules, Instant start);
 
 /// The day on which the job starts, in a rule's zone.
 std::chrono::local_days start_day(const Timeline& timeline, std::size_t index);
+/// `*`, or `*/step`, in a cron field that goes from `first` to `last`.
+ast::CronField star(int first, int last, int step = 1);
 /// A day as `from` takes it.
 ast::Moment moment_on(std::chrono::local_days day);
 

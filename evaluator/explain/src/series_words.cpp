@@ -15,14 +15,6 @@ namespace {
 using ast::bits_of;
 using ast::Frequency;
 
-/// `first, 15th and last`
-std::string rank_list(std::vector<int> ranks) {
-  std::ranges::rotate(ranks, std::ranges::upper_bound(ranks, 0));
-  Phrases words;
-  for (const int rank : ranks) words.push_back(rank_words(rank));
-  return listed(words);
-}
-
 std::string time_list(const std::vector<ast::SeriesTime>& times) {
   constexpr std::size_t most = 4;
   Phrases words;
@@ -43,7 +35,7 @@ class SeriesSayer {
     std::string text = is_ticking() ? spaced(ticks(), days()) : timed_days();
     if (!written_.positions.empty()) {
       constexpr std::array<std::string_view, 7> periods{"second", "minute", "hour", "day", "week", "month", "year"};
-      text += fmt::format(", but only the {} of those in each {}", rank_list(written_.positions),
+      text += fmt::format(", but only the {} of those in each {}", ranks_words(written_.positions),
                           periods.at(static_cast<std::size_t>(written_.frequency)));
     }
     const bool by_weeks = !written_.weeks.empty() || (written_.frequency == Frequency::weekly &&
@@ -79,8 +71,8 @@ class SeriesSayer {
     add("at", "second", unless_implied(written_.seconds, full_.seconds));
     add(hourly ? "at" : "during", "minute", unless_implied(written_.minutes, full_.minutes));
     Phrases hours;
-    for (const auto [first, last] : ranges_of(bits_of(written_.hours)))
-      hours.push_back(fmt::format("from {:02}:00 to {:02}:59", first, last));
+    each_range(bits_of(written_.hours),
+               [&](int first, int last) { hours.push_back(fmt::format("from {:02}:00 to {:02}:59", first, last)); });
     return spaced(text, listed(hours));
   }
 
@@ -95,9 +87,9 @@ class SeriesSayer {
       conditions.push_back(fmt::format("on {} of the year", listed(days)));
     }
     if (!written_.year_days.empty())
-      conditions.push_back(fmt::format("on the {} day of the year", rank_list(written_.year_days)));
+      conditions.push_back(fmt::format("on the {} day of the year", ranks_words(written_.year_days)));
     if (!written_.weeks.empty())
-      conditions.push_back(fmt::format("in the {} week of the year", rank_list(written_.weeks)));
+      conditions.push_back(fmt::format("in the {} week of the year", ranks_words(written_.weeks)));
     return conditions;
   }
 

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "block.hpp"
-#include "sched/explain/words.hpp"
+#include "words.hpp"
 
 namespace sched::explaining {
 

@@ -4,38 +4,30 @@
 
 #include <bit>
 
-#include "field_values.hpp"
 #include "sched/ast/print.hpp"
-#include "sched/explain/words.hpp"
+#include "words.hpp"
 
 namespace sched::explaining {
 namespace {
 
 constexpr int few_times = 4;
 
-/// The step with which `bits` go evenly round a circle of `size` values, else 0.
-int even_step(std::uint64_t bits, int size) {
-  const int count = std::popcount(bits);
-  return count == 1 || stride_of(bits) * count == size ? size / count : 0;
-}
-
 std::string past_the_hour(int minute) { return fmt::format(":{:02}", minute); }
 
 /// `from 09:00 to 17:55` for each stretch of hours, given the first and last run within an hour.
 std::string hours_words(std::uint64_t hours, Duration first, Duration last) {
-  const std::vector<ValueRange> ranges = ranges_of(hours);
   const auto from_to = [&](int from, int to) {
     const Duration begin = from * one_hour + first;
     const Duration end = to * one_hour + last;
     return begin == end ? "at " + ast::print_clock(begin)
                         : fmt::format("from {} to {}", ast::print_clock(begin), ast::print_clock(end));
   };
-  if (const int stride = stride_of(hours); stride > 1 && ranges.size() > 3) {
+  if (const int stride = stride_of(hours); stride > 1 && count_ranges(hours) > 3) {
     return fmt::format("during every {} hour {}", stride == 2 ? "other" : rank_words(stride),
                        from_to(lowest(hours), highest(hours)));
   }
   Phrases phrases;
-  for (const auto [from, to] : ranges) phrases.push_back(from_to(from, to));
+  each_range(hours, [&](int from, int to) { phrases.push_back(from_to(from, to)); });
   return listed(phrases);
 }
 
@@ -106,7 +98,7 @@ std::string cron_time_words(const ast::Cron& cron) {
 
   if (first == last && !all_hours) {
     const int stride = stride_of(hours);
-    if (stride == 0 && ranges_of(hours).size() > 2) return at_words(cron_times(cron));
+    if (stride == 0 && count_ranges(hours) > 2) return at_words(cron_times(cron));
     if (stride > 1) {
       return fmt::format("{} from {} to {}", every_words(stride * one_hour),
                          ast::print_clock(lowest(hours) * one_hour + first),
@@ -125,9 +117,9 @@ std::string cron_time_words(const ast::Cron& cron) {
 
   // One stretch within one hour needs no word about the hour's pattern.
   const int second_step = even_step(seconds, 60);
-  const Duration stride = one_second_each                  ? stride_of(minutes) * one_minute
-                          : ranges_of(minutes).size() == 1 ? second_step * one_second
-                                                           : Duration{};
+  const Duration stride = one_second_each              ? stride_of(minutes) * one_minute
+                          : count_ranges(minutes) == 1 ? second_step * one_second
+                                                       : Duration{};
   if (stride != Duration{} && std::has_single_bit(hours))
     return every_words(stride) + " " + hours_words(hours, first, last);
 

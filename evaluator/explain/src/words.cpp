@@ -1,4 +1,4 @@
-#include "sched/explain/words.hpp"
+#include "words.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,6 @@
 #include <array>
 #include <cstdlib>
 
-#include "field_values.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/text/plural.hpp"
 
@@ -27,17 +26,11 @@ struct DateSayer {
     return fmt::format("the {} day of{}", rank_words(date.day), date.year ? in_year(date.year) : " the year");
   }
   std::string operator()(const ast::Easter& date) const {
-    switch (date.days_after) {
-      case -2:
-        return "Good Friday";
-      case 0:
-        return "Easter Sunday";
-      case 1:
-        return "Easter Monday";
-      default:
-        return fmt::format("the day {} {} Easter Sunday", counted(std::abs(date.days_after), "day"),
-                           date.days_after < 0 ? "before" : "after");
-    }
+    if (date.days_after == -2) return "Good Friday";
+    if (date.days_after == 0) return "Easter Sunday";
+    if (date.days_after == 1) return "Easter Monday";
+    return fmt::format("the day {} {} Easter Sunday", counted(std::abs(date.days_after), "day"),
+                       date.days_after < 0 ? "before" : "after");
   }
   std::string operator()(const ast::RelativeDate& date) const {
     if (date.days_after > 1) return fmt::format("the day {} after the job starts", counted(date.days_after, "day"));
@@ -110,10 +103,10 @@ void abridge(std::string& text) {
 
 Phrases number_phrases(std::uint64_t bits, std::string (*say)(int)) {
   Phrases numbers;
-  for (const auto [first, last] : ranges_of(bits)) {
+  each_range(bits, [&](int first, int last) {
     numbers.push_back(last > first + 1 ? say(first) + " to " + say(last) : say(first));
     if (last == first + 1) numbers.push_back(say(last));
-  }
+  });
   return numbers;
 }
 
@@ -124,6 +117,13 @@ std::string rank_words(int rank) {
   const int size = std::abs(rank);
   const std::string word = size >= 1 && size <= 9 ? words.at(size - 1) : ordinal(size);
   return rank < 0 ? word + "-to-last" : word;
+}
+
+std::string ranks_words(std::vector<int> ranks) {
+  std::ranges::sort(ranks, {}, [](int rank) { return std::pair{rank < 0, rank}; });
+  Phrases words;
+  for (const int rank : ranks) add_once(words, rank_words(rank));
+  return listed(words);
 }
 
 std::string every_words(std::int64_t count, std::string_view unit) {

@@ -1,13 +1,10 @@
-#include "resolve/resolve_rule.hpp"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <utility>
 
-#include "resolve/resolve_series.hpp"
-#include "resolve/unknown_set.hpp"
+#include "resolve/resolve.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/ast/shorthand.hpp"
@@ -25,24 +22,6 @@ constexpr std::array<std::string_view, 44> words_after_every{
     "monday",   "tuesday", "wednesday", "thursday", "friday",   "saturday", "sunday",    "january", "february",
     "march",    "april",   "may",       "june",     "july",     "august",   "september", "october", "november",
     "december", "until",   "except",    "between",  "starting", "weekdays", "weekends",  "midnight"};
-
-/// `ET` and `London time` are replaced by the zone's own name.
-Zone find_zone(ast::Clause<std::string>& name, const ZoneDatabase* zones, Diagnostics& diagnostics) {
-  constexpr std::string_view ending = " time";
-  const bool is_place = name.value.ends_with(ending);
-  const std::string place = name.value.substr(0, name.value.size() - (is_place ? ending.size() : 0));
-  if (const std::string_view meant = ast::zone_spelled(place); !meant.empty()) {
-    name.value = meant;
-  } else if (is_place) {
-    const std::optional<Zone> zone = zones != nullptr ? zones->find_city(place) : std::nullopt;
-    name.value = zone ? zone->name() : place;
-  }
-  if (std::optional<Zone> zone = zones != nullptr ? zones->find(name.value) : std::nullopt) return *std::move(zone);
-  std::string hint = zone_hint(name.value);
-  if (hint.empty() && zones != nullptr) hint = zones->suggest(name.value);
-  diagnostics.push_back({name.span, fmt::format("unknown time zone '{}'", name.value), std::move(hint)});
-  return {};
-}
 
 /// The fixed offset that `abbreviation` stands for in `local`, as `CEST` does in Europe/Paris.
 std::optional<Zone> abbreviated_zone(std::string_view abbreviation, const Zone& local, const ZoneDatabase& zones) {
@@ -185,19 +164,35 @@ bool clauses_fit(const ResolvedRule& rule) {
 
 }  // namespace
 
+Zone find_zone(ast::Clause<std::string>& name, const ZoneDatabase* zones, Diagnostics& diagnostics) {
+  constexpr std::string_view ending = " time";
+  const bool is_place = name.value.ends_with(ending);
+  const std::string place = name.value.substr(0, name.value.size() - (is_place ? ending.size() : 0));
+  if (const std::string_view meant = ast::zone_spelled(place); !meant.empty()) {
+    name.value = meant;
+  } else if (is_place) {
+    const std::optional<Zone> zone = zones != nullptr ? zones->find_city(place) : std::nullopt;
+    name.value = zone ? zone->name() : place;
+  }
+  if (std::optional<Zone> zone = zones != nullptr ? zones->find(name.value) : std::nullopt) return *std::move(zone);
+  std::string hint = zone_hint(name.value);
+  if (hint.empty() && zones != nullptr) hint = zones->suggest(name.value);
+  diagnostics.push_back({name.span, fmt::format("unknown time zone '{}'", name.value), std::move(hint)});
+  return {};
+}
+
 ResolvedRule resolve_rule(ast::Rule syntax, const Vocabulary& vocabulary, Diagnostics& diagnostics) {
   const bool is_foreign_zone = syntax.zone && syntax.foreign && syntax.foreign->zone == syntax.zone->value;
+  const auto take_as_set = [&](const ast::Clause<std::string>& word) {
+    if (!vocabulary.sets || !vocabulary.sets->defines(word.value)) return false;
+    syntax.allowed.push_back({{{ast::SetName{word.value}, word.span}}, word.span});
+    return true;
+  };
   // In `at 9am PT`, a set of that name comes before the zone.
-  if (syntax.zone && !is_foreign_zone && vocabulary.sets && !ast::zone_spelled(syntax.zone->value).empty() &&
-      vocabulary.sets->defines(syntax.zone->value)) {
-    syntax.allowed.push_back({{{ast::SetName{syntax.zone->value}, syntax.zone->span}}, syntax.zone->span});
+  if (syntax.zone && !is_foreign_zone && !ast::zone_spelled(syntax.zone->value).empty() && take_as_set(*syntax.zone))
     syntax.zone.reset();
-  }
-  if (const auto* manual = std::get_if<ast::Manual>(&syntax.head);
-      manual != nullptr && vocabulary.sets && vocabulary.sets->defines(manual->word.value)) {
-    syntax.allowed.push_back({{{ast::SetName{manual->word.value}, manual->word.span}}, manual->word.span});
+  if (const auto* manual = std::get_if<ast::Manual>(&syntax.head); manual != nullptr && take_as_set(manual->word))
     syntax.head = ast::Every{ast::CalendarStep{}, syntax.span};
-  }
   Zone zone = is_foreign_zone ? find_foreign_zone(syntax, vocabulary, diagnostics)
               : syntax.zone   ? find_zone(*syntax.zone, vocabulary.zones.get(), diagnostics)
                               : vocabulary.zone;
@@ -218,11 +213,7 @@ ResolvedRule resolve_rule(ast::Rule syntax, const Vocabulary& vocabulary, Diagno
                     .zone = std::move(zone),
                     .span = syntax.span,
                     .foreign = std::move(syntax.foreign)};
-  if (rule.series() != nullptr) {
-    resolve_series(
-        rule, [&](ast::Clause<std::string>& name) { return find_zone(name, vocabulary.zones.get(), diagnostics); },
-        diagnostics);
-  }
+  if (rule.series() != nullptr) resolve_series(rule, vocabulary.zones.get(), diagnostics);
   find_workdays(rule, vocabulary.sets.get(), diagnostics);
   if (rule.cadence() == Cadence::once && rule.counts_business_days() && rule.forbids().has(trait::times))
     diagnostics.push_back({rule.span, "a count of business days can leave out days, but not times"});

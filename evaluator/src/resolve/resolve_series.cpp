@@ -1,5 +1,4 @@
-#include "resolve/resolve_series.hpp"
-
+// An iCalendar series as a ResolvedRule holds it.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -9,6 +8,7 @@
 #include <tuple>
 #include <utility>
 
+#include "resolve/resolve.hpp"
 #include "sched/text/names.hpp"
 #include "series/bound_series.hpp"
 
@@ -50,58 +50,13 @@ std::string iana_name(const std::string& name) {
   return name;
 }
 
-class SeriesZones {
- public:
-  SeriesZones(ResolvedRule& rule, const ZoneFinder& find_zone) : rule_(rule), find_zone_(find_zone) {}
-
-  void take_zone_of(ast::SeriesTime& start, Diagnostics& diagnostics) {
-    const Zone& zone = zone_of(start);
-    if (rule_.own_zone && rule_.zone.name() != zone.name()) {
-      diagnostics.push_back({rule_.own_zone->span, fmt::format("DTSTART has put this rule in {}", zone.name()),
-                             "leave out this zone, or that of DTSTART"});
-    }
-    rule_.zone = zone;
-    start.zone = zone.name();
-    rule_.own_zone = ast::Clause<std::string>{zone.name(), start.span};
-  }
-
-  void settle(std::vector<ast::SeriesTime>& times) {
-    for (ast::SeriesTime& time : times) {
-      if (time.zone.empty()) continue;
-      const Zone& zone = zone_of(time);
-      // A rule that names no zone can be moved to another, and its instants must then stay.
-      if (time.is_date || (rule_.own_zone && zone.name() == rule_.zone.name())) {
-        time.zone.clear();
-      } else {
-        time.wall = std::chrono::floor<std::chrono::seconds>(to_wall(in_calendar(series_instant(time.wall, zone)), {}));
-        time.zone = "UTC";
-      }
-    }
-    std::ranges::sort(times, {},
-                      [](const ast::SeriesTime& time) { return std::tie(time.is_date, time.zone, time.wall); });
-    times.erase(std::unique(times.begin(), times.end()), times.end());
-  }
-
- private:
-  /// So that it still has a year of four digits.
-  static Instant in_calendar(Instant at) {
-    return std::clamp(at, Instant{std::chrono::days{first_day_of(1)}},
-                      Instant{std::chrono::days{final_day + 1}} - Duration{1});
-  }
-
-  const Zone& zone_of(const ast::SeriesTime& time) {
-    const auto [known, fresh] = zones_.try_emplace(time.zone);
-    if (fresh && time.zone != "UTC") {
-      ast::Clause<std::string> name{iana_name(time.zone), time.span};
-      known->second = find_zone_(name);
-    }
-    return known->second;
-  }
-
-  ResolvedRule& rule_;
-  const ZoneFinder& find_zone_;
-  std::map<std::string, Zone> zones_;
-};
+/// Moves `time` from `zone` to UTC, where it still has a year of four digits.
+void move_to_utc(ast::SeriesTime& time, const Zone& zone) {
+  const WallTime utc = to_wall(series_instant(time.wall, zone), {});
+  const WallTime kept = std::clamp(utc, midnight_of(first_day_of(1)), midnight_of(final_day + 1) - Duration{1});
+  time.wall = std::chrono::floor<std::chrono::seconds>(kept);
+  time.zone = "UTC";
+}
 
 }  // namespace
 
@@ -125,17 +80,45 @@ void split_series(std::vector<ast::Rule>& rules) {
   }
 }
 
-void resolve_series(ResolvedRule& rule, const ZoneFinder& find_zone, Diagnostics& diagnostics) {
+void resolve_series(ResolvedRule& rule, const ZoneDatabase* zones, Diagnostics& diagnostics) {
   auto& series = std::get<ast::Series>(rule.head);
-  SeriesZones zones{rule, find_zone};
-  if (series.start && !series.start->zone.empty()) zones.take_zone_of(*series.start, diagnostics);
+  std::map<std::string, Zone> known{{"UTC", {}}};
+  const auto zone_of = [&](const ast::SeriesTime& time) -> const Zone& {
+    if (!known.contains(time.zone)) {
+      ast::Clause<std::string> name{iana_name(time.zone), time.span};
+      known[time.zone] = find_zone(name, zones, diagnostics);
+    }
+    return known[time.zone];
+  };
+  if (series.start && !series.start->zone.empty()) {
+    const Zone& zone = zone_of(*series.start);
+    if (rule.own_zone && rule.zone.name() != zone.name()) {
+      diagnostics.push_back({rule.own_zone->span, fmt::format("DTSTART has put this rule in {}", zone.name()),
+                             "leave out this zone, or that of DTSTART"});
+    }
+    rule.zone = zone;
+    series.start->zone = zone.name();
+    rule.own_zone = ast::Clause<std::string>{zone.name(), series.start->span};
+  }
   // In a series of whole days, a time stands for its day.
   if (series.start && series.start->is_date && !series.rules.empty() &&
       series.rules.front().frequency >= ast::Frequency::daily) {
     for (ast::SeriesTime& time : series.excluded) time = {time.day(), true, time.zone, time.span};
   }
-  zones.settle(series.added);
-  zones.settle(series.excluded);
+  for (auto* times : {&series.added, &series.excluded}) {
+    for (ast::SeriesTime& time : *times) {
+      if (time.zone.empty()) continue;
+      const Zone& zone = zone_of(time);
+      // A rule that names no zone can be moved to another, and its instants must then stay.
+      if (time.is_date || (rule.own_zone && zone.name() == rule.zone.name())) {
+        time.zone.clear();
+      } else {
+        move_to_utc(time, zone);
+      }
+    }
+    std::ranges::sort(*times, {}, [](const auto& time) { return std::tie(time.is_date, time.zone, time.wall); });
+    times->erase(std::unique(times->begin(), times->end()), times->end());
+  }
 }
 
 }  // namespace sched::evaluation

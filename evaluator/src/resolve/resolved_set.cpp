@@ -125,25 +125,22 @@ bool ResolvedSet::is_placed_in_year() const {
 }
 
 ast::Set ResolvedSet::spelled(const std::map<const NamedSet*, std::string>& renamed) const {
+  const auto spell = [&]<class Value>(const Value& value) -> decltype(ast::Item::value) {
+    if constexpr (std::is_same_v<Value, ResolvedSet>) {
+      return value.spelled(renamed);
+    } else if constexpr (std::is_same_v<Value, ShiftedSet>) {
+      return ast::Shifted{value.offset, value.base->spelled(renamed)};
+    } else if constexpr (std::is_same_v<Value, SetDifference>) {
+      return ast::Difference{value.kept->spelled(renamed), value.removed->spelled(renamed)};
+    } else if constexpr (std::is_same_v<Value, SetReference>) {
+      const auto other = renamed.find(value.target.get());
+      return ast::SetName{other != renamed.end() ? other->second : value.name};
+    } else {
+      return value;
+    }
+  };
   ast::Set set{.span = span};
-  for (const Term& term : terms) {
-    const auto add = [&]<class Value>(const Value& value) {
-      if constexpr (std::is_same_v<Value, ResolvedSet>) {
-        set.items.push_back({value.spelled(renamed), term.span});
-      } else if constexpr (std::is_same_v<Value, ShiftedSet>) {
-        set.items.push_back({ast::Shifted{value.offset, value.base->spelled(renamed)}, term.span});
-      } else if constexpr (std::is_same_v<Value, SetDifference>) {
-        set.items.push_back(
-            {ast::Difference{value.kept->spelled(renamed), value.removed->spelled(renamed)}, term.span});
-      } else if constexpr (std::is_same_v<Value, SetReference>) {
-        const auto other = renamed.find(value.target.get());
-        set.items.push_back({ast::SetName{other != renamed.end() ? other->second : value.name}, term.span});
-      } else {
-        set.items.push_back({value, term.span});
-      }
-    };
-    std::visit(add, term.value);
-  }
+  for (const Term& term : terms) set.items.push_back({std::visit(spell, term.value), term.span});
   return set;
 }
 

@@ -7,109 +7,88 @@
 #include <type_traits>
 #include <utility>
 
-#include "resolve/unknown_set.hpp"
+#include "resolve/resolve.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/ast/shorthand.hpp"
 
 namespace sched {
 
-struct SetLibrary::State {
-  struct SetEntry {
-    ast::Set syntax;
-    bool checked = false;                      ///< Or being checked.
-    int height = 1;                            ///< The levels of names and groups in it.
-    std::shared_ptr<const NamedSet> resolved;  ///< Once it is sound.
-  };
+/// Visits each set once, and never recurses past the limit on nesting.
+struct SetLibrary::Checker {
+  SetLibrary& library;
+  Diagnostics& diagnostics;
+  std::vector<std::string_view> path;
+  bool depth_reported = false;
 
-  NameMap<SetEntry> entries;
-  std::shared_ptr<const SetLibrary> outer;
-
-  static const SetEntry* look_up(const SetLibrary* library, std::string_view name) {
-    for (; library != nullptr; library = library->state_->outer.get()) {
-      const NameMap<SetEntry>& entries = library->state_->entries;
-      if (const auto found = entries.find(name); found != entries.end()) return &found->second;
-    }
-    return nullptr;
+  void check(std::string_view name, Entry& entry) {
+    if (std::exchange(entry.checked, true)) return;
+    path.push_back(name);
+    bool sound = evaluation::has_no_files(entry.syntax, diagnostics);
+    ast::each_name(entry.syntax.items, [&](const std::string& used, Span span, int depth) {
+      sound &= check_use(entry, used, span, depth);
+    });
+    path.pop_back();
+    if (!sound) return;
+    entry.resolved = std::make_shared<NamedSet>(seed_text(name), resolve(std::exchange(entry.syntax, {}), &library));
   }
 
-  /// Visits each set once, and never recurses past the limit on nesting.
-  struct Checker {
-    const SetLibrary& library;
-    Diagnostics& diagnostics;
-    std::vector<std::string_view> path;
-    bool depth_reported = false;
-
-    void check(std::string_view name, SetEntry& entry) {
-      if (std::exchange(entry.checked, true)) return;
-      path.push_back(name);
-      bool sound = evaluation::has_no_files(entry.syntax, diagnostics);
-      ast::each_name(entry.syntax.items, [&](const std::string& used, Span span, int depth) {
-        sound &= check_use(entry, used, span, depth);
-      });
-      path.pop_back();
-      if (sound)
-        entry.resolved =
-            std::make_shared<NamedSet>(seed_text(name), resolve(std::exchange(entry.syntax, {}), &library));
+  bool check_use(Entry& user, const std::string& name, Span span, int depth) {
+    const Entry* used = library.look_up(name);
+    if (used == nullptr)
+      return !ast::weekdays_spelled(name).empty() || fail(evaluation::unknown_set(name, span, &library));
+    const auto again = std::ranges::find_if(path, [&](std::string_view step) { return same_name(step, name); });
+    if (again != path.end()) return fail(cycle({again, path.end()}, span));
+    if (!used->checked) {
+      if (std::ssize(path) >= limits::nesting) return too_deep(span);
+      auto& [spelled, entry] = *library.entries_.find(name);
+      check(spelled, entry);
     }
+    if (!used->resolved) return false;
+    user.height = std::max(user.height, 1 + depth + used->height);
+    return 1 + depth + used->height <= limits::nesting || too_deep(span);
+  }
 
-    bool check_use(SetEntry& user, const std::string& name, Span span, int depth) {
-      const SetEntry* used = look_up(&library, name);
-      if (used == nullptr)
-        return !ast::weekdays_spelled(name).empty() || fail(evaluation::unknown_set(name, span, &library));
-      const auto again = std::ranges::find_if(path, [&](std::string_view step) { return same_name(step, name); });
-      if (again != path.end()) return fail(cycle({again, path.end()}, span));
-      if (!used->checked) {
-        if (std::ssize(path) >= limits::nesting) return too_deep(span);
-        auto& [spelled, entry] = *library.state_->entries.find(name);
-        check(spelled, entry);
-      }
-      if (!used->resolved) return false;
-      user.height = std::max(user.height, 1 + depth + used->height);
-      return 1 + depth + used->height <= limits::nesting || too_deep(span);
-    }
+  bool fail(Diagnostic diagnostic) {
+    diagnostics.push_back(std::move(diagnostic));
+    return false;
+  }
 
-    bool fail(Diagnostic diagnostic) {
-      diagnostics.push_back(std::move(diagnostic));
-      return false;
-    }
+  static Diagnostic cycle(std::span<const std::string_view> names, Span span) {
+    return {span, fmt::format("the set '{}' contains itself", names[0]),
+            names.size() == 1 ? "give the new set a name of its own"
+                              : fmt::format("{} contains {}", fmt::join(names, " contains "), names[0])};
+  }
 
-    static Diagnostic cycle(std::span<const std::string_view> names, Span span) {
-      return {span, fmt::format("the set '{}' contains itself", names[0]),
-              names.size() == 1 ? "give the new set a name of its own"
-                                : fmt::format("{} contains {}", fmt::join(names, " contains "), names[0])};
-    }
-
-    /// Reported once, since a long chain of names passes the limit again and again.
-    bool too_deep(Span span) {
-      if (std::exchange(depth_reported, true)) return false;
-      return fail({span, fmt::format("sets are nested more than {} deep, which is the limit", limits::nesting)});
-    }
-  };
+  /// Reported once, since a long chain of names passes the limit again and again.
+  bool too_deep(Span span) {
+    if (std::exchange(depth_reported, true)) return false;
+    return fail({span, fmt::format("sets are nested more than {} deep, which is the limit", limits::nesting)});
+  }
 };
 
 SetLibrary::SetLibrary(NameMap<ast::Set> sets, std::shared_ptr<const SetLibrary> outer, Diagnostics& diagnostics)
-    : state_(std::make_unique<State>()) {
-  state_->outer = std::move(outer);
-  for (auto& [name, set] : sets) state_->entries[name].syntax = std::move(set);
-  State::Checker checker{*this, diagnostics, {}};
-  for (auto& [name, entry] : state_->entries) checker.check(name, entry);
+    : outer_(std::move(outer)) {
+  for (auto& [name, set] : sets) entries_[name].syntax = std::move(set);
+  Checker checker{*this, diagnostics, {}};
+  for (auto& [name, entry] : entries_) checker.check(name, entry);
 }
 
-SetLibrary::~SetLibrary() = default;
+const SetLibrary::Entry* SetLibrary::look_up(std::string_view name) const {
+  if (const auto found = entries_.find(name); found != entries_.end()) return &found->second;
+  return outer_ ? outer_->look_up(name) : nullptr;
+}
 
 std::shared_ptr<const NamedSet> SetLibrary::find(std::string_view name) const {
-  const State::SetEntry* entry = State::look_up(this, name);
+  const Entry* entry = look_up(name);
   return entry != nullptr ? entry->resolved : nullptr;
 }
 
-bool SetLibrary::defines(std::string_view name) const { return State::look_up(this, name) != nullptr; }
-
 std::vector<std::string_view> SetLibrary::names() const {
-  std::vector<std::string_view> names = state_->outer ? state_->outer->names() : std::vector<std::string_view>{};
-  std::erase_if(names, [this](std::string_view name) { return state_->entries.contains(name); });
+  std::vector<std::string_view> names = outer_ ? outer_->names() : std::vector<std::string_view>{};
+  std::erase_if(names, [this](std::string_view name) { return entries_.contains(name); });
   // Many unknown names among many sets would take quadratic time.
   constexpr std::size_t most = 500;
-  for (const auto& [name, entry] : state_->entries) {
+  for (const auto& [name, entry] : entries_) {
     if (names.size() >= most) break;
     names.emplace_back(name);
   }

@@ -1,9 +1,9 @@
-#include "resolve/unknown_set.hpp"
-
+// What to say of a name that no set has.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
 #include "lists.hpp"
+#include "resolve/resolve.hpp"
 #include "sched/ast/word_hints.hpp"
 
 namespace sched::evaluation {

@@ -1,6 +1,6 @@
-#include "rules/backwards.hpp"
-
+// The search for a rule's last occurrence: the mirror of a Cursor's.
 #include <algorithm>
+#include <limits>
 #include <optional>
 
 #include "rules/cursor.hpp"
@@ -35,13 +35,13 @@ std::optional<WallTime> last_nominal(const BoundRule& bound, WallTime first, Wal
   for (Day day = std::min(last_day, final_day); day >= first_day; --day) {
     if (bound.day_test == DayTest::weekday) {
       const int today = 7 + weekday_of(day);
-      day -= today - highest_bit(bound.fortnight & bits(0, today));
+      day -= today - highest(bound.fortnight & bits(0, today));
     } else if (bound.day_test == DayTest::full) {
       if (!month.holds(day)) {
         month = Month::of(day);
         active = month.is_in(bound.months) ? active_days(bound, month) : 0;
       }
-      day = month.first + std::max(highest_bit(active & bits(0, day - month.first)), 0);
+      day = month.first + std::max(highest(active & bits(0, day - month.first)), 0);
       if (!has_bit(active, day - month.first)) continue;
     }
     if (day < first_day) break;
@@ -65,8 +65,7 @@ Instant last_counted_run(const BoundRule& bound, Instant start) {
   return bound.last_run.get();
 }
 
-}  // namespace
-
+/// As `last_between`, by the forward search, which passes over barren years.
 Instant last_by_halving(const BoundRule& bound, Instant after, Instant until) {
   Instant found = first_between(bound, after, until);
   // The last one lies from `found` to `until`. A first look just after `found` often settles it.
@@ -80,38 +79,40 @@ Instant last_by_halving(const BoundRule& bound, Instant after, Instant until) {
   return found;
 }
 
-Instant last_occurrence(const BoundRule& bound, Instant start, Instant until) {
-  const ResolvedRule& rule = bound.resolved;
-  until = std::min({until, bound.last, bound.known_end.get()});
-  if (bound.mode == ClockMode::once) return bound.first <= until ? bound.first : never;
-  if (rule.times) until = std::min(until, last_counted_run(bound, start));
-  Instant first = rule.has_dated_from() ? bound.first : min_instant;
-  if (rule.starts_now() || (!rule.has_dated_from() && (rule.times || rule.lasting)))
-    first = std::max(first, start + Duration{1});
-
-  if (bound.series) {
-    const Instant found = until > min_instant ? last_by_halving(bound, min_instant, until) : never;
-    return found >= first ? found : never;
-  }
-
-  constexpr std::chrono::days stretch{366};
-  constexpr int near_stretches = 64;
-  for (int stretches = 0; until >= first && until > min_instant; ++stretches) {
-    if (stretches == near_stretches && until >= bound.first) {
-      if (const Instant found = last_by_halving(bound, min_instant, until); found != never)
-        return found >= first ? found : never;
-      until = bound.first - Duration{1};
-      continue;
-    }
+/// The last from `first` to `until` by the rule's days and times alone, even before it begins. It looks a year or an
+/// era back at each step, and after `steps` of them leaves `until` where it gave up.
+Instant walk_back(const BoundRule& bound, Instant first, Instant& until, int steps) {
+  for (; steps > 0 && until >= first && until > min_instant; --steps) {
     const Era era = bound.era_at(until);
-    const Instant from = std::max({first, era.begin, until - stretch});
-    const auto wall = last_nominal(bound, bound.earliest_wall(era, from), to_wall(until, era.offset), era.offset);
-    const Instant found = wall ? std::max(to_instant(*wall, era.offset), era.begin) : never;
-    // Nothing runs between the start and a `from` that is later on the same day.
-    if (found != never && (found <= start || found >= bound.first)) return found;
-    until = found != never ? start : from - Duration{1};
+    const Instant from = std::max({first, era.begin, until - std::chrono::days{366}});
+    if (const auto wall = last_nominal(bound, bound.earliest_wall(era, from), to_wall(until, era.offset), era.offset))
+      return std::max(to_instant(*wall, era.offset), era.begin);
+    until = from - Duration{1};
   }
   return never;
+}
+
+}  // namespace
+
+Instant last_between(const BoundRule& bound, Instant after, Instant until) {
+  constexpr int near_years = 64;
+  until = std::min({until, bound.last, bound.known_end.get()});
+  const Instant first = std::max(after + Duration{1}, bound.first);
+  const bool walks = !bound.series && bound.mode != ClockMode::once;
+  const Instant found = walks ? walk_back(bound, first, until, near_years) : never;
+  return found != never || until < first ? found : last_by_halving(bound, after, until);
+}
+
+Instant last_occurrence(const BoundRule& bound, Instant start, Instant until) {
+  const ResolvedRule& rule = bound.resolved;
+  if (rule.times) until = std::min(until, last_counted_run(bound, start));
+  const bool from_start = rule.starts_now() || (!rule.has_dated_from() && (rule.times || rule.lasting));
+  const Instant found = last_between(bound, from_start ? start : min_instant, until);
+  if (found != never || from_start || rule.has_dated_from() || bound.series || bound.mode == ClockMode::once)
+    return found;
+  // Nothing runs between the start and a `from` that is later on the same day.
+  until = std::min({until, start, bound.first - Duration{1}, bound.last, bound.known_end.get()});
+  return walk_back(bound, min_instant, until, std::numeric_limits<int>::max());
 }
 
 }  // namespace sched::evaluation

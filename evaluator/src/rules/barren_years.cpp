@@ -58,8 +58,7 @@ Day first_meeting(const Drift& drift, std::span<const TimeRange> windows, Day fr
   return std::max(from, static_cast<Day>(first));
 }
 
-}  // namespace
-
+/// The years, in order, in or beside which something happens that does not recur.
 std::vector<int> landmarks_of(const BoundRule& bound) {
   const Conditions& conditions = bound.conditions;
   std::vector<const Dates*> dates;
@@ -82,7 +81,7 @@ std::vector<int> landmarks_of(const BoundRule& bound) {
   return years;
 }
 
-/// Days near the ends of a year depend on its neighbours too.
+/// Equal for years in which the rule's recurring days fall alike. Days near a year's ends depend on its neighbours too.
 std::int64_t calendar_kind(const BoundRule& bound, int year) {
   const Conditions& conditions = bound.conditions;
   const bool has_easter = conditions.traits.has(trait::easter);
@@ -94,6 +93,8 @@ std::int64_t calendar_kind(const BoundRule& bound, int year) {
   }
   return kind;
 }
+
+}  // namespace
 
 bool search_years(const BoundRule& bound, Drift drift, Day first, Day last,
                   const std::function<bool(Day, Day)>& search) {

@@ -4,7 +4,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <vector>
 
 #include "rules/bound_rule.hpp"
 
@@ -15,11 +14,6 @@ struct Drift {
   std::int64_t period = 1;
   WallTime origin;
 };
-
-/// The years, in order, in or beside which something happens that does not recur.
-[[nodiscard]] std::vector<int> landmarks_of(const BoundRule& bound);
-/// Equal for years in which the rule's recurring days fall alike.
-[[nodiscard]] std::int64_t calendar_kind(const BoundRule& bound, int year);
 
 /// Calls `search(first, last)` on the days from `first` to `last`, a year at a time, until it returns true. It leaves
 /// out each year that is like one in which nothing was found.

@@ -1,6 +1,7 @@
 // Fills in a BoundRule.
 #include <algorithm>
 #include <bit>
+#include <functional>
 #include <utility>
 
 #include "rules/barren_years.hpp"
@@ -13,11 +14,7 @@ namespace {
 
 constexpr std::uint64_t all_sixty = (std::uint64_t{1} << 60) - 1;
 
-/// The step between the values of a cron field of sixty, if it is the same all the way round; else 0.
-int even_step(std::uint64_t values) {
-  const auto step = !has_several_bits(values) ? 60 : static_cast<int>(even_bits(values).step);
-  return ((values << step | values >> (60 - step)) & all_sixty) == values ? step : 0;
-}
+bool any_day(Day /*day*/) { return true; }
 
 class RuleBinder {
  public:
@@ -81,9 +78,16 @@ class RuleBinder {
     bound_.runs = 1;
   }
 
+  /// The first from `day` on that `accept` takes.
+  std::optional<Day> find_business_day(Day day, const auto& accept) const {
+    return find_day(day, final_day, std::bind_front(&DayContext::business_days, context_of(bound_)), accept);
+  }
+
+  /// On the `count`th business day after the start's, or the first one after that which is not forbidden.
   std::optional<Instant> after_business_days(int count) {
     const WallTime now = zone_.wall_time(start_);
-    const std::optional<Day> day = business_day_after(bound_, day_of(now), count);
+    const auto is_due = [&](Day day) { return --count <= 0 && !is_among(forbidden_days, bound_, day); };
+    const std::optional<Day> day = find_business_day(day_of(now) + 1, is_due);
     if (!day) return std::nullopt;
     return zone_.resolve(midnight_of(*day) + (rule_.at.empty() ? Duration{time_of(now)} : rule_.at[0].value)).first;
   }
@@ -123,15 +127,14 @@ class RuleBinder {
     }
 
     // Evenly spaced ticks are a plain period, which is quicker to step through and to count.
-    const int minute_step = even_step(minutes);
-    const int second_step = even_step(seconds);
+    const int minute_step = even_step(minutes, 60);
+    const int second_step = even_step(seconds, 60);
     if ((second_step == 60 && minute_step != 0) || (minute_step == 1 && second_step != 0)) {
       bound_.ticks = {.period = std::int64_t{minute_step} * second_step * second_length};
       bound_.usual_time = std::countr_zero(minutes) * minute_length + std::countr_zero(seconds) * second_length;
     } else {
       bound_.ticks = minute_step == 1 ? Ticks{minute_length, 1, seconds} : Ticks{hour_length, minutes, seconds};
     }
-    if (bound_.ticks.plain() && bound_.ticks.period == hour_length) step_over_hours(hours_of(cron));
   }
 
   void bind_foreign() {
@@ -140,16 +143,6 @@ class RuleBinder {
     if (!rule_.is_from(ast::Scheduler::systemd)) return;
     const Instant end = zone_.resolve(midnight_of(first_day_of(ast::last_foreign_year + 1))).first;
     bound_.last = std::min(bound_.last, end - Duration{1});
-  }
-
-  /// Once an hour, in evenly spaced hours, is a longer period.
-  void step_over_hours(std::uint32_t hours) {
-    if (!has_several_bits(hours)) return;
-    const int first = std::countr_zero(hours);
-    const auto [step, length] = even_bits(hours);
-    if (first + length + 1 < static_cast<int>(std::bit_width(hours))) return;
-    bound_.ticks.period *= step;
-    bound_.usual_time += first * hour_length;
   }
 
   void bind_series(const ast::Series& written) {
@@ -197,7 +190,7 @@ class RuleBinder {
     imply_day(implied);
     imply_month();
     if (rule_.counts_business_days()) {
-      const std::optional<Day> first = first_business_day(bound_, day_of(anchor_.wall));
+      const std::optional<Day> first = find_business_day(day_of(anchor_.wall), any_day);
       if (!first) return end_at_once();
       bound_.business_count = std::make_shared<const BusinessCount>(bound_, *first, step.count);
     } else if (step.count > 1) {
@@ -251,10 +244,7 @@ class RuleBinder {
   std::optional<Day> first_chosen_day() const {
     std::optional<Day> found;
     const auto search = [&](Day first, Day last) {
-      for (Month month = Month::of(first); month.first <= last && !found; month = month.next()) {
-        const DayMask days = chosen_days(bound_, month) & month.between(first, last);
-        if (days != 0) found = month.first + std::countr_zero(days);
-      }
+      found = find_day(first, last, std::bind_front(chosen_days, std::cref(bound_)), any_day);
       return found.has_value();
     };
     const Day anchor = day_of(anchor_.wall);

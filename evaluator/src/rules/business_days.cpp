@@ -4,7 +4,6 @@
 #include <bit>
 #include <cstdlib>
 
-#include "rules/barren_years.hpp"
 #include "rules/days.hpp"
 
 namespace sched::evaluation {
@@ -18,34 +17,13 @@ int business_days_before(const BoundRule& bound, int year, int end) {
   return total;
 }
 
-/// The first business day from `day` on that `accept` takes.
-template <class Accept>
-std::optional<Day> find_business_day(const BoundRule& bound, Day day, const Accept& accept) {
-  for (Month month = Month::of(day); month.first <= final_day; month = month.next()) {
-    for (DayMask days = context_of(bound).business_days(month) & month.between(day, final_day); days != 0;
-         days &= days - 1) {
-      if (const Day found = month.first + std::countr_zero(days); accept(found)) return found;
-    }
-  }
-  return std::nullopt;
-}
-
 }  // namespace
 
 BusinessCount::BusinessCount(const BoundRule& bound, Day origin, int step)
-    : step_(std::max(step, 1)), year_(Month::of(origin).year), landmarks_(landmarks_of(bound)) {
+    : step_(std::max(step, 1)), year_(Month::of(origin).year) {
   const Month month = Month::of(origin);
   origin_ = business_days_before(bound, year_, month.number) +
             std::popcount(context_of(bound).business_days(month) & month.between(month.first, origin - 1));
-}
-
-/// Years of one kind between the same two landmarks have the same number.
-int BusinessCount::in_year(const BoundRule& bound, int year) const {
-  const auto landmark = std::ranges::lower_bound(landmarks_, year - 1);
-  if (landmark != landmarks_.end() && *landmark <= year + 1) return business_days_before(bound, year, 13);
-  const auto [known, fresh] = by_kind_.try_emplace({calendar_kind(bound, year), landmark - landmarks_.begin()});
-  if (fresh) known->second = business_days_before(bound, year, 13);
-  return known->second;
 }
 
 /// From the beginning of the origin's year; negative before it.
@@ -56,7 +34,8 @@ int BusinessCount::before_year(const BoundRule& bound, int year) const {
   const auto years = static_cast<std::size_t>(std::abs(year - year_));
   while (totals.size() <= years) {
     const auto known = static_cast<int>(totals.size());
-    totals.push_back(totals.back() + (later ? in_year(bound, year_ + known - 1) : -in_year(bound, year_ - known)));
+    const int days = business_days_before(bound, later ? year_ + known - 1 : year_ - known, 13);
+    totals.push_back(totals.back() + (later ? days : -days));
   }
   return totals[years];
 }
@@ -71,15 +50,6 @@ DayMask BusinessCount::days(const BoundRule& bound, const Month& month) const {
   std::uint32_t ranks = 0;
   for (int rank = (step_ - phase(bound, month)) % step_; rank < month.length; rank += step_) ranks |= 1U << rank;
   return pick_lowest(context_of(bound).business_days(month), ranks);
-}
-
-std::optional<Day> business_day_after(const BoundRule& bound, Day day, int count) {
-  return find_business_day(bound, day + 1,
-                           [&](Day found) { return --count <= 0 && !is_among(forbidden_days, bound, found); });
-}
-
-std::optional<Day> first_business_day(const BoundRule& bound, Day day) {
-  return find_business_day(bound, day, [](Day /*found*/) { return true; });
 }
 
 }  // namespace sched::evaluation

@@ -4,9 +4,7 @@
 #include <array>
 #include <atomic>
 #include <cstdint>
-#include <map>
 #include <mutex>
-#include <optional>
 #include <vector>
 
 #include "civil.hpp"
@@ -27,23 +25,15 @@ class BusinessCount {
 
  private:
   [[nodiscard]] int before_year(const BoundRule& bound, int year) const;
-  [[nodiscard]] int in_year(const BoundRule& bound, int year) const;
 
   int step_;
   int year_;        ///< Of the origin.
   int origin_ = 0;  ///< The business days of that year that come before it.
-  std::vector<int> landmarks_;
   mutable std::mutex mutex_;
   // Running totals, by the number of years from the beginning of `year_`.
   mutable std::vector<int> ahead_{0};
   mutable std::vector<int> behind_{0};
-  mutable std::map<std::array<std::int64_t, 2>, int> by_kind_;
 };
-
-/// The `count`th business day after `day`, or the first one after that which is not forbidden.
-[[nodiscard]] std::optional<Day> business_day_after(const BoundRule& bound, Day day, int count);
-/// The first one on or after `day`.
-[[nodiscard]] std::optional<Day> first_business_day(const BoundRule& bound, Day day);
 
 /// The days of some ten years of months. Any thread may fill it.
 class MonthCache {

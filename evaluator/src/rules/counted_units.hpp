@@ -51,10 +51,7 @@ class CountedUnits {
   }
 
  private:
-  [[nodiscard]] int into(int position) const {
-    const int rest = (position - origin_) % span_;
-    return rest < 0 ? rest + span_ : rest;
-  }
+  [[nodiscard]] int into(int position) const { return static_cast<int>(modulo(position - origin_, span_)); }
 
   DayMask comb_ = ~DayMask{0};  ///< The counted days from the beginning of a span.
   int span_ = 1;

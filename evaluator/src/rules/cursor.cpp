@@ -111,18 +111,10 @@ WallTime Cursor::search_by_year(Day first_day, Day last_day) {
 }
 
 [[gnu::noinline]] WallTime Cursor::search_far(Day first_day, Day last_day) {
-  if (bound_->mode != ClockMode::elapsed) {
-    const EmptyDays known = bound_->known_gap.get();
-    const bool within = first_day >= known.first && first_day <= known.end;
-    const WallTime found = search_by_year(within ? known.end : first_day, last_day);
-    const EmptyDays gap{within ? known.first : first_day, found == nowhere ? last_day + 1 : day_of(found)};
-    if (gap.end >= known.end) bound_->known_gap.set(gap);
-    return found;
-  }
   // Ticks that drift make every year a kind of its own. But they all lie on a finer pattern that repeats each week,
   // and whatever that misses they miss too.
   const std::int64_t weekly = std::gcd(ticks_.period, std::int64_t{7} * day_length);
-  if (weekly != ticks_.period) {
+  if (bound_->mode == ClockMode::elapsed && weekly != ticks_.period) {
     ticks_ = {.period = ticks_.plain() ? weekly : std::gcd<std::int64_t>(weekly, second_length)};
     const WallTime earliest = search_by_year(first_day, last_day);
     ticks_ = bound_->ticks;
@@ -239,15 +231,10 @@ Instant Cursor::next_of_rrule(Instant from) {
                                                           : next_on_wall(from);
   if (at <= last_) return at;
   if (sees_all_) {
-    last_ = after;
-    bound_->known_end.set(after);
+    last_ = from - Duration{1};
+    bound_->known_end.set(last_);
   }
   return never;
-}
-
-/// Compiled as one function too, which spares it the state that only a later question would need.
-[[gnu::flatten]] Instant first_between(const BoundRule& bound, Instant after, Instant until) {
-  return Cursor{bound, until}.next_after(after);
 }
 
 bool Cursor::is_nominal(Instant at) {
@@ -293,10 +280,9 @@ Stride Cursor::stride_from(Instant at, Instant until) const {
   return {at, Duration{even.step}, (end - at) / Duration{even.step}};
 }
 
-template <class Visit>
-Instant Cursor::each_run(Instant at, Instant until, const Visit& visit) const {
+Instant Cursor::add_runs(Instant at, Instant until, TickRuns& runs) const {
   if (!is_on_tick(at)) {
-    visit(TickRun{at, at, at, {}});
+    runs.push_back({at, at, at, {}});
     return at;
   }
   const Day day = day_of(found_);
@@ -307,13 +293,9 @@ Instant Cursor::each_run(Instant at, Instant until, const Visit& visit) const {
        span <= &spans_.back() && midnight + Duration{span->first} <= end; ++span) {
     const TickRun run{std::max(at, midnight + Duration{span->first}), std::min(end, midnight + Duration{span->last}),
                       midnight + Duration{origin_of(*span, day)}, ticks_};
-    if (run.first <= run.last) visit(run);
+    if (run.first <= run.last) runs.push_back(run);
   }
   return end;
-}
-
-Instant Cursor::add_runs(Instant at, Instant until, std::vector<TickRun>& runs) const {
-  return each_run(at, until, [&runs](const TickRun& run) { runs.push_back(run); });
 }
 
 /// The days that follow the last answer's, as far as their month and era go, each have the same number.
@@ -339,7 +321,9 @@ std::uint64_t Cursor::count(Instant after, std::uint64_t enough) {
   while (total < enough) {
     const Instant at = next_after(after);
     if (at == never) break;
-    after = each_run(at, last_, [&total](const TickRun& run) { total += run.count(); });
+    TickRuns runs;
+    after = add_runs(at, last_, runs);
+    for (const TickRun& run : runs) total += run.count();
     if (days_alike && after < last_) total += count_whole_days(after);
   }
   return total;

@@ -5,7 +5,6 @@
 #include <limits>
 #include <memory>
 #include <span>
-#include <vector>
 
 #include "rules/bound_rule.hpp"
 #include "rules/day_planner.hpp"
@@ -47,7 +46,7 @@ class Cursor {
 
   /// Appends the occurrences from `at`, which `next_after` has just returned, to the end of its day or era or to
   /// `until`, and returns that end.
-  Instant add_runs(Instant at, Instant until, std::vector<TickRun>& runs) const;
+  Instant add_runs(Instant at, Instant until, TickRuns& runs) const;
 
   /// How many occurrences are later than `after`. It may stop once it has `enough`.
   [[nodiscard]] std::uint64_t count(Instant after, std::uint64_t enough = std::numeric_limits<std::uint64_t>::max());
@@ -73,8 +72,6 @@ class Cursor {
   [[nodiscard]] bool is_on_tick(Instant at) const;
   [[nodiscard]] const TickSpan* first_to_reach(TimeOfDay time) const;
   std::uint64_t count_whole_days(Instant& after) const;
-  template <class Visit>
-  Instant each_run(Instant at, Instant until, const Visit& visit) const;
 
   const BoundRule* bound_;
   Instant last_;
@@ -91,7 +88,15 @@ class Cursor {
 };
 
 /// `Cursor::next_after`, for a single question.
-[[nodiscard]] Instant first_between(const BoundRule& bound, Instant after, Instant until);
+[[nodiscard]] inline Instant first_between(const BoundRule& bound, Instant after, Instant until) {
+  return Cursor{bound, until}.next_after(after);
+}
+
+/// The last occurrence in (after, until], or `never`.
+[[nodiscard]] Instant last_between(const BoundRule& bound, Instant after, Instant until);
+/// The last occurrence up to `until`, or `never`. A rule that has no beginning of its own reaches back before `start`.
+/// `N times` ends it as if every occurrence since `start` had run.
+[[nodiscard]] Instant last_occurrence(const BoundRule& bound, Instant start, Instant until);
 
 inline bool fires_at(const BoundRule& bound, Instant at) { return first_between(bound, at - Duration{1}, at) == at; }
 

@@ -1,7 +1,6 @@
 #include "rules/day_planner.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cstdlib>
 #include <limits>
 #include <utility>
@@ -37,23 +36,9 @@ void add_meetings(std::vector<TimeRange>& one, std::vector<TimeRange>& other, st
 
 }  // namespace
 
-const Month& DayPlanner::month_of(Day day) {
-  if (!month_.holds(day)) {
-    month_ = Month::of(day);
-    chosen_.reset();
-  }
-  return month_;
-}
-
-bool DayPlanner::is_chosen(Day day) {
-  const Month& month = month_of(day);
-  if (!chosen_) chosen_ = chosen_days(bound_, month);
-  return has_bit(*chosen_, day - month.first);
-}
-
 void DayPlanner::add_windows(const CompiledSet& set, std::optional<Day> day, std::vector<TimeRange>& windows) {
   if (day) {
-    set.add_allowed_windows(month_of(*day), *day, context_of(bound_, set), all_day, windows);
+    set.add_allowed_windows(Month::of(*day), *day, context_of(bound_, set), all_day, windows);
   } else {
     append(windows, set.times);
   }
@@ -114,32 +99,27 @@ void DayPlanner::add_span(TimeOfDay first, TimeOfDay last, TimeOfDay origin) {
   spans_.push_back({static_cast<TimeOfDay>(tick), last, origin});
 }
 
-/// A span for each run of hours, or one for all where the ticks themselves skip the hours between.
-void DayPlanner::add_hours(const ast::Cron& cron) {
-  const bool all_on_ticks = bound_.ticks.period > hour_length;
-  for (std::uint32_t hours = hours_of(cron); hours != 0;) {
-    const int first = std::countr_zero(hours);
-    const int end = all_on_ticks ? static_cast<int>(std::bit_width(hours)) : first + std::countr_one(hours >> first);
-    add_span(first * hour_length, end * hour_length - 1, bound_.usual_time);
-    hours &= ~bits(0, end - 1);
+/// A span for each run of hours or, if its seconds have fractions, for each run of those.
+void DayPlanner::add_cron(const ast::Cron& cron, const ast::Progressions* milliseconds) {
+  const std::uint64_t hours = cron.hour.values & bits(0, 23);
+  if (milliseconds == nullptr) {
+    return each_range(hours, [&](int first, int last) {
+      add_span(first * hour_length, (last + 1) * hour_length - 1, bound_.usual_time);
+    });
   }
-}
-
-void DayPlanner::add_minutes(const ast::Cron& cron, const ast::Progressions& milliseconds) {
-  each_bit(hours_of(cron), [&](int hour) {
+  each_bit(hours, [&](int hour) {
     each_bit(cron.minute.values, [&](int minute) {
       const TimeOfDay begin = hour * hour_length + minute * minute_length;
-      for (const auto [first, last] : milliseconds.runs) add_span(begin + first, begin + last, begin + first);
+      for (const auto [first, last] : milliseconds->runs) add_span(begin + first, begin + last, begin + first);
     });
   });
 }
 
 /// `shift` is 0 for the part of `day`'s times before its end, and minus a day for the part after.
 void DayPlanner::add_times_of(std::optional<Day> day, TimeOfDay shift) {
-  if (day && !is_chosen(*day)) return;
+  if (day && !is_among(chosen_days, bound_, *day)) return;
   const ResolvedRule& rule = bound_.resolved;
-  if (const auto* cron = rule.cron())
-    return rule.milliseconds() != nullptr ? add_minutes(*cron, *rule.milliseconds()) : add_hours(*cron);
+  if (const auto* cron = rule.cron()) return add_cron(*cron, rule.milliseconds());
   if (bound_.series) {
     return bound_.series->each_span(
         day.value_or(0), [this](TimeOfDay first, TimeOfDay last, TimeOfDay origin) { add_span(first, last, origin); });
@@ -199,7 +179,7 @@ void DayPlanner::gather_forbidden(std::optional<Day> day) {
   for (int earlier = conditions.forbids.has(trait::overnight) ? 1 : 0; earlier >= 0; --earlier) {
     for (const SharedMasks& set : conditions.forbidden) {
       append(windows_, set->times);
-      if (day) set->add_forbidden_windows(month_of(*day - earlier), *day - earlier, context_of(bound_), windows_);
+      if (day) set->add_forbidden_windows(Month::of(*day - earlier), *day - earlier, context_of(bound_), windows_);
     }
     if (earlier == 1) shift_windows(windows_, -day_length);
   }

@@ -25,13 +25,10 @@ class DayPlanner {
   [[nodiscard]] bool forbids(WallTime wall);
 
  private:
-  const Month& month_of(Day day);
-  bool is_chosen(Day day);
   void add_windows(const CompiledSet& set, std::optional<Day> day, std::vector<TimeRange>& windows);
   void intersect_clauses(std::optional<Day> day);
   void add_days_landing_on(std::optional<Day> day, TimeOfDay shift);
-  void add_hours(const ast::Cron& cron);
-  void add_minutes(const ast::Cron& cron, const ast::Progressions& milliseconds);
+  void add_cron(const ast::Cron& cron, const ast::Progressions* milliseconds);
   void add_times_of(std::optional<Day> day, TimeOfDay shift);
   void add_span(TimeOfDay first, TimeOfDay last, TimeOfDay origin);
   void gather_forbidden(std::optional<Day> day);
@@ -40,8 +37,6 @@ class DayPlanner {
   void put_in_order();
 
   const BoundRule& bound_;
-  Month month_;
-  std::optional<DayMask> chosen_;  ///< Of `month_`.
   std::vector<TimeRange> windows_;
   TickSpans spans_;
 };

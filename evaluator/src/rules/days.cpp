@@ -6,7 +6,7 @@ namespace sched::evaluation {
 namespace {
 
 /// The position of the bit of `days` that one meets first when going in `direction`.
-int first_met(DayMask days, int direction) { return direction > 0 ? std::countr_zero(days) : highest_bit(days); }
+int first_met(DayMask days, int direction) { return direction > 0 ? std::countr_zero(days) : highest(days); }
 
 /// The day of an earlier month (a later one, for `else previous`) that is moved over the edge of `month`, if any.
 /// Only the nearest matters, since all such days land together.
@@ -86,7 +86,7 @@ DayMask counted_days(const BoundRule& bound, const Month& month) {
 }
 
 DayMask chosen_days(const BoundRule& bound, const Month& month) {
-  DayMask days = bound.own_days.all_hold(month, {}) & counted_days(bound, month);
+  DayMask days = bound.own_days.all_hold(month) & counted_days(bound, month);
   if (bound.names_years && next_selected_year(bound, month.year) != month.year) return 0;
   if (bound.series && days != 0 && bound.series->narrows_days()) days &= bound.series->narrowed_days(month);
   for (const SharedMasks& set : bound.conditions.allowed) {

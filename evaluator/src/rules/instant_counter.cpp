@@ -1,6 +1,7 @@
 #include "rules/instant_counter.hpp"
 
 #include <algorithm>
+#include <boost/integer/extended_euclidean.hpp>
 #include <optional>
 #include <span>
 #include <tuple>
@@ -28,18 +29,8 @@ struct Progression {
   }
 };
 
-/// The greatest common divisor, and an x for which `a * x` leaves that divisor when divided by `b`.
-std::pair<std::int64_t, std::int64_t> extended_gcd(std::int64_t a, std::int64_t b) {
-  std::int64_t x = 1;
-  for (std::int64_t next_x = 0; b != 0;) {
-    x = std::exchange(next_x, x - a / b * next_x);
-    a = std::exchange(b, a % b);
-  }
-  return {a, x};
-}
-
 std::optional<Progression> common_part(const Progression& a, const Progression& b) {
-  const auto [divisor, inverse] = extended_gcd(a.step, b.step);
+  const auto [divisor, inverse, unused] = boost::integer::extended_euclidean(a.step, b.step);
   const std::int64_t distance = b.first - a.first;
   if (distance % divisor != 0) return std::nullopt;
   const std::int64_t turns = b.step / divisor;
@@ -69,7 +60,7 @@ std::uint64_t union_size(std::vector<Progression> all) {
 }
 
 /// How many instants lie in at least one of `runs`, each of which is at most a day long.
-std::uint64_t count_distinct(std::span<const TickRun> runs) {
+std::uint64_t count_distinct(const TickRuns& runs) {
   std::vector<Progression> all;
   for (const auto& [first, last, origin, ticks] : runs) {
     // A progression for each tick of one period.
@@ -84,29 +75,36 @@ std::uint64_t count_distinct(std::span<const TickRun> runs) {
 
 }  // namespace
 
-void InstantCounter::add(const BoundRule& bound, Instant last) {
-  CountedRule& stream = streams_.emplace_back(CountedRule{Cursor{bound, last}, never});
-  stream.next = stream.cursor.next_after(after_);
-}
-
-std::uint64_t InstantCounter::count_to(Instant limit) {
-  for (std::uint64_t total = 0;; runs_.clear()) {
-    std::erase_if(streams_, [](const CountedRule& stream) { return stream.next == never; });
-    const auto first = std::ranges::min_element(streams_, {}, &CountedRule::next);
-    if (first == streams_.end() || first->next > limit) return total;
-    if (streams_.size() == 1 && limit >= until_) {
-      return total + first->cursor.count(std::exchange(first->next, never) - Duration{1});
+std::vector<std::uint64_t> count_instants(std::vector<Cursor> cursors, std::span<const Instant> edges) {
+  struct Stream {
+    Cursor* cursor;
+    Instant next;
+  };
+  std::vector<Stream> streams;
+  streams.reserve(cursors.size());
+  for (Cursor& cursor : cursors) streams.push_back({&cursor, cursor.next_after(edges.front())});
+  TickRuns runs;
+  const auto count_to = [&](Instant limit) {
+    for (std::uint64_t total = 0;; runs.clear()) {
+      std::erase_if(streams, [](const Stream& stream) { return stream.next == never; });
+      const auto first = std::ranges::min_element(streams, {}, &Stream::next);
+      if (first == streams.end() || first->next > limit) return total;
+      if (streams.size() == 1 && limit == edges.back())
+        return total + first->cursor->count(std::exchange(first->next, never) - Duration{1});
+      const Instant end = std::min(limit, first->next + Duration{day_length - 1});
+      for (auto& [cursor, next] : streams) {
+        while (next <= end) next = cursor->next_after(cursor->add_runs(next, end, runs));
+      }
+      if (streams.size() > 1) {
+        total += count_distinct(runs);
+      } else {
+        for (const TickRun& run : runs) total += run.count();
+      }
     }
-    const Instant end = std::min(limit, first->next + Duration{day_length - 1});
-    for (auto& [cursor, next] : streams_) {
-      while (next <= end) next = cursor.next_after(cursor.add_runs(next, end, runs_));
-    }
-    if (streams_.size() > 1) {
-      total += count_distinct(runs_);
-    } else {
-      for (const TickRun& run : runs_) total += run.count();
-    }
-  }
+  };
+  std::vector<std::uint64_t> counts(edges.size() - 1);
+  for (std::size_t index = 0; index < counts.size(); ++index) counts[index] = count_to(edges[index + 1]);
+  return counts;
 }
 
 Instant nth_or(const BoundRule& bound, Instant after, std::uint64_t nth, Instant until) {

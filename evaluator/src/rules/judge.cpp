@@ -105,7 +105,7 @@ class Judge {
     if (!moved_here) {
       if (auto verdict = cron_ != nullptr ? failing_day_field() : failing_clause(owner)) return *verdict;
       const Month month = Month::of(owner);
-      if (!has_bit(bound_.own_days.all_hold(month, {}), owner - month.first)) return {Kind::wrong_day, day_span()};
+      if (!has_bit(bound_.own_days.all_hold(month), owner - month.first)) return {Kind::wrong_day, day_span()};
       if (!is_among(counted_days, bound_, owner) && !is_holiday(owner)) return {Kind::off_period, head_span()};
     }
     if (is_set(forbidden_days(bound_, month_))) {
@@ -131,9 +131,9 @@ class Judge {
     const DayKinds& fields = bound_.own_days;
     if (!cron_->selects_year(month_.year)) return Verdict{Kind::wrong_day, rule_.span};
     if (!month_.is_in(fields.months())) return Verdict{Kind::wrong_day, cron_->month.span()};
-    if (is_set(fields.all_hold(month_, {}))) return std::nullopt;
-    const bool by_day = fields.names_month_days() && !is_set(fields.month_days(month_, {}));
-    const bool by_weekday = fields.names_weekdays() && !is_set(fields.weekdays(month_, {}));
+    if (is_set(fields.all_hold(month_))) return std::nullopt;
+    const bool by_day = fields.names_month_days() && !is_set(fields.month_days(month_));
+    const bool by_weekday = fields.names_weekdays() && !is_set(fields.weekdays(month_));
     const Span day = cron_->day.span();
     const Span weekday = cron_->weekday.span();
     return Verdict{Kind::wrong_day, by_day && by_weekday ? ast::span_over(cron_->day, cron_->weekday)

@@ -48,10 +48,10 @@ struct Ticks {
     const auto passed = static_cast<int>(std::min<std::int64_t>(into, hour_length - 1)) / second_length;
     const int minute = passed / 60;
     const std::uint64_t so_far = seconds & ((std::uint64_t{2} << passed % 60) - 1);
-    if (has_bit(minutes, minute) && so_far != 0) return time - into + offset(minute, highest_bit(so_far));
+    if (has_bit(minutes, minute) && so_far != 0) return time - into + offset(minute, highest(so_far));
     const std::uint64_t earlier = minutes & ((std::uint64_t{1} << minute) - 1);
     return time - into - (earlier != 0 ? 0 : period) +
-           offset(highest_bit(earlier != 0 ? earlier : minutes), highest_bit(seconds));
+           offset(highest(earlier != 0 ? earlier : minutes), highest(seconds));
   }
 
   /// Those that follow evenly on the tick at `time`, within a day.
@@ -124,5 +124,7 @@ struct TickRun {
     return static_cast<std::uint64_t>(ticks.count((first - origin).count(), (last - origin).count()));
   }
 };
+
+using TickRuns = boost::container::small_vector<TickRun, 8>;
 
 }  // namespace sched::evaluation

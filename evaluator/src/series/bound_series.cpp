@@ -85,7 +85,7 @@ void BoundSeries::end_after(std::int64_t count, WallTime from, const Zone& zone)
   const Day first_day = day_of(from);
   const std::int64_t daily = varies() ? 0 : times.count(first_day);
   const auto days_of = [&](const Month& month) -> DayMask {
-    const DayMask plain = days.kinds().all_hold(month, {}) & days.counted().days(month);
+    const DayMask plain = days.kinds().all_hold(month) & days.counted().days(month);
     return plain == 0 ? 0 : plain & narrowed_days(month) & month.between(first_day, final_day);
   };
   for (Month month = Month::of(first_day); month.first <= final_day; month = month.next()) {

@@ -59,7 +59,7 @@ RRuleDays::RRuleDays(const ast::RRule& rule, Day start, int times)
 Day RRuleDays::week_of(Day day) const { return day - weekday_of(day - week_start_); }
 
 DayMask RRuleDays::find_candidates(const ast::RRule& rule, const Month& month) const {
-  DayMask days = kinds_.all_hold(month, {});
+  DayMask days = kinds_.all_hold(month);
   if (days == 0) return 0;
   const auto narrow = [&days](const auto& values, const auto& days_of) {
     DayMask named = 0;

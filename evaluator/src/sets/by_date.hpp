@@ -56,9 +56,9 @@ class ByDate {
     std::ranges::sort(parts_, {}, [](const SharedPart& part) { return std::pair{part->extent(), part.get()}; });
     // Names that lead to the same items by several ways must not multiply them.
     parts_.erase(std::unique(parts_.begin(), parts_.end()), parts_.end());
-    if (parts_.size() <= leaf_size) return;
-    halved_ = std::make_unique<Extent[]>(parts_.size());
-    index(0, parts_.size());
+    runs_.resize(parts_.size() / run_size);
+    for (std::size_t place = 0; place < runs_.size() * run_size; ++place)
+      runs_[place / run_size] |= parts_[place]->extent();
   }
 
   [[nodiscard]] auto begin() const { return parts_.begin(); }
@@ -66,42 +66,22 @@ class ByDate {
   [[nodiscard]] std::size_t size() const { return parts_.size(); }
   [[nodiscard]] bool empty() const { return parts_.empty(); }
 
-  /// Calls `visit(part)` for each part that meets `days`, and perhaps a few others.
+  /// Calls `visit(part)` for each part that meets `days`.
   template <class Visit>
   void each_near(const Extent& days, const Visit& visit) const {
-    if (halved_) return descend(0, parts_.size(), days, visit);
-    for (const SharedPart& part : parts_) visit(*part);
+    for (std::size_t run = 0; run <= runs_.size(); ++run) {
+      if (run < runs_.size() && !runs_[run].meets(days)) continue;
+      for (std::size_t place = run * run_size; place < std::min((run + 1) * run_size, size()); ++place) {
+        if (parts_[place]->extent().meets(days)) visit(*parts_[place]);
+      }
+    }
   }
 
  private:
-  static constexpr std::size_t leaf_size = 4;
+  static constexpr std::size_t run_size = 64;
 
-  Extent index(std::size_t first, std::size_t end) {
-    Extent all;
-    if (end - first <= leaf_size) {
-      for (; first < end; ++first) all |= parts_[first]->extent();
-      return all;
-    }
-    const std::size_t middle = (first + end) / 2;
-    all |= index(first, middle);
-    all |= index(middle, end);
-    return halved_[middle] = all;
-  }
-
-  template <class Visit>
-  void descend(std::size_t first, std::size_t end, Extent days, Visit visit) const {
-    while (end - first > leaf_size) {
-      const std::size_t middle = (first + end) / 2;
-      if (!halved_[middle].meets(days)) return;
-      descend(first, middle, days, visit);
-      first = middle;
-    }
-    for (; first < end; ++first) visit(*parts_[first]);
-  }
-
-  std::vector<SharedPart> parts_;
-  /// The parts are halved again and again. At the place of each cut, this has the extent of both its halves.
-  std::unique_ptr<Extent[]> halved_;
+  std::vector<SharedPart> parts_;  ///< In order of their extents.
+  std::vector<Extent> runs_;       ///< The extent of each whole run of `run_size` parts.
 };
 
 }  // namespace sched::evaluation

@@ -35,11 +35,6 @@ void CompiledSet::seal() {
   for (const auto& part : dates) extent_ |= part->extent();
 }
 
-WorkingDays CompiledSet::working(const Month& month, const DayContext& context) const {
-  return {kinds.needs_workdays() ? context.working_days(month) : 0,
-          kinds.needs_holidays() ? context.business_days(month) : 0};
-}
-
 DayMask CompiledSet::holidays(const Month& month, const DayContext& context) const {
   DayMask days = dates.empty() ? 0 : Dates::days(dates, month, context.today);
   for (const ShiftedMasks& shift : shifts) {
@@ -61,7 +56,7 @@ DayMask CompiledSet::date_days(const Month& month, const DayContext& context) co
 /// Those that it allows without its groups and differences.
 DayMask CompiledSet::listed_days(const Month& month, const DayContext& context) const {
   if (!has_own_days()) return groups.empty() && !times.empty() ? month.all() : 0;
-  DayMask days = kinds.empty() ? 0 : kinds.all_hold(month, working(month, context));
+  DayMask days = kinds.empty() ? 0 : kinds.all_hold(month, context);
   if (context.counted != nullptr) days &= context.counted->days(month);
   return has_dates() ? days | date_days(month, context) : days;
 }
@@ -77,7 +72,7 @@ DayMask CompiledSet::own_days(const Month& month, const DayContext& context) con
 /// Those of a forbidden group, in which weekdays narrow the dates beside them.
 DayMask CompiledSet::narrowed_days(const Month& month, const DayContext& context) const {
   if (!has_dates() || !kinds.names_weekdays()) return own_days(month, context);
-  return kinds.all_hold(month, working(month, context)) & date_days(month, context);
+  return kinds.all_hold(month, context) & date_days(month, context);
 }
 
 DayMask CompiledSet::allowed_days(const Month& month, const DayContext& context) const {
@@ -126,7 +121,7 @@ void CompiledSet::add_allowed_windows(const Month& month, Day day, const DayCont
 }
 
 DayMask CompiledSet::forbidden_days(const Month& month, const DayContext& context) const {
-  DayMask days = kinds.empty() ? 0 : kinds.any_holds(month, working(month, context));
+  DayMask days = kinds.empty() ? 0 : kinds.any_holds(month, context);
   if (has_dates()) days |= date_days(month, context);
   groups.each_near(Extent::of(month), [&](const CompiledSet& group) {
     if ((group.times.empty() || group.fills_day) && !group.has_timed_difference())

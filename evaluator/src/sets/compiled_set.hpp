@@ -30,21 +30,6 @@ inline bool covers(std::span<const TimeRange> windows, TimeOfDay time) {
                              [time](const TimeRange& window) { return time >= window.opens && time <= window.closes; });
 }
 
-class CountedUnits;
-struct CompiledSet;
-using SharedMasks = std::shared_ptr<const CompiledSet>;
-
-/// What the days of a set depend on besides the calendar.
-struct DayContext {
-  Day today = 0;                           ///< Of the job's start.
-  std::span<const SharedMasks> forbidden;  ///< Their dates are not business days.
-  const CompiledSet* workdays = nullptr;   ///< Null for Monday to Friday.
-  const CountedUnits* counted = nullptr;   ///< If not null, an offset counts only from the days in these.
-
-  [[nodiscard]] DayMask working_days(const Month& month) const;
-  [[nodiscard]] DayMask business_days(const Month& month) const;
-};
-
 struct ShiftedMasks {
   ast::DayOffset offset;
   SharedMasks base;
@@ -107,7 +92,6 @@ struct CompiledSet {
   [[nodiscard]] DayMask narrowed_days(const Month& month, const DayContext& context) const;
   [[nodiscard]] DayMask listed_days(const Month& month, const DayContext& context) const;
   [[nodiscard]] DayMask date_days(const Month& month, const DayContext& context) const;
-  [[nodiscard]] WorkingDays working(const Month& month, const DayContext& context) const;
   /// Whether times are taken out of it, or it is what is left of a set with times.
   [[nodiscard]] bool has_timed_difference() const { return !differences.empty() && traits.has(trait::timed_groups); }
 

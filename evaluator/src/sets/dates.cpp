@@ -114,6 +114,8 @@ bool is_far_from_easter(const ast::Date& date) {
   return easter != nullptr && (easter->days_after < -48 || easter->days_after > 150);
 }
 
+Day day_in(int year, const ast::Date& date) { return place(date, year, 0).day; }
+
 std::optional<Day> next_day_named(const ast::Date& date, Day today) {
   if (!recurs(date)) {
     const Placed placed = place(date, 0, today);

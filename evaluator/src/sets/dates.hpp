@@ -17,6 +17,8 @@ namespace sched::evaluation {
 /// Whether it can fall before February or after September, so that one year's Easter bears on the next or the last.
 [[nodiscard]] bool is_far_from_easter(const ast::Date& date);
 
+/// Of a date that recurs. If `year` lacks it, the first day after the place where it would be.
+[[nodiscard]] Day day_in(int year, const ast::Date& date);
 /// The day that a date names; with no year, the next one on or after `today`.
 [[nodiscard]] std::optional<Day> next_day_named(const ast::Date& date, Day today);
 

@@ -5,31 +5,44 @@
 #include <algorithm>
 #include <cstdlib>
 
+#include "sched/evaluator/resolved_rule.hpp"
+
 namespace sched::evaluation {
+namespace {
 
-void DayKinds::add(const ast::Cron& cron) {
-  const auto days = static_cast<DayMask>(cron.day.values >> 1) & bits(0, 30);
-  const std::uint64_t weekdays = cron.weekday.values & 0x7f;
-  const bool every_day = days == bits(0, 30);
-  const bool every_weekday = weekdays == 0x7f;
-  either_day_ = cron.either_day();
-
-  if (const auto months = static_cast<MonthMask>(cron.month.values >> 1 & all_months); months != all_months) {
-    months_ = months;
-  }
-  if (either_day_ && (every_day || every_weekday)) return;
-  if (!every_day) {
-    names_month_days_ = true;
-    days_ = {days & bits(0, 27), days & bits(0, 28), days & bits(0, 29), days};
-    each_bit(cron.days_before_last, [this](int n) { add(ast::MonthDays{-1 - n, -1 - n}); });
+/// Calls `add` with each item of `cron_days`.
+void each_day_item(const ast::Cron& cron, const auto& add) {
+  using std::chrono::month;
+  using std::chrono::weekday;
+  const std::uint64_t days = cron.day.values & bits(1, 31);
+  const std::uint64_t weekdays = cron.weekday.values & bits(0, 6);
+  const bool every_day = cron.either_day() && (days == bits(1, 31) || weekdays == bits(0, 6));
+  if (!every_day && days != bits(1, 31)) {
+    each_range(days, [&](int first, int last) { add(ast::MonthDays{first, last}); });
+    each_range(cron.days_before_last, [&](int first, int last) {
+      // Two days read better one by one.
+      add(ast::MonthDays{-1 - (last == first + 1 ? first : last), -1 - first});
+      if (last == first + 1) add(ast::MonthDays{-1 - last, -1 - last});
+    });
     each_bit(cron.nearest_weekdays, [&](int n) { add(ast::NearestWeekday{cron.nearest_day(n)}); });
   }
-  if (!every_weekday) {
-    weeks_ = each_week * weekdays;
-    each_bit(cron.ranked_weekdays, [this](int n) {
-      add(ast::RankedWeekday{n < 8 ? -1 : n / 8, std::chrono::weekday{static_cast<unsigned>(n % 8)}});
-    });
+  if (!every_day && weekdays != bits(0, 6)) {
+    each_range(weekdays, [&](unsigned first, unsigned last) { add(ast::Weekdays{weekday{first}, weekday{last}}); });
+    each_bit(cron.ranked_weekdays, [&](int n) { add(ast::RankedWeekday{n < 8 ? -1 : n / 8, weekday(n % 8)}); });
   }
+  if (const std::uint64_t months = cron.month.values & bits(1, 12); months != bits(1, 12))
+    each_range(months, [&](unsigned first, unsigned last) { add(ast::Months{month{first}, month{last}}); });
+}
+
+DayMask pick_ranks(DayMask days, std::uint64_t ranks) {
+  return pick_lowest(days, static_cast<std::uint32_t>(ranks)) | pick_highest(days, ranks >> 32);
+}
+
+}  // namespace
+
+void DayKinds::add(const ast::Cron& cron) {
+  each_day_item(cron, [this](const auto& item) { add(item); });
+  either_day_ = cron.either_day() && names_month_days();
 }
 
 void DayKinds::add(const ast::MonthDays& days) {
@@ -46,16 +59,13 @@ void DayKinds::add(const ast::MonthDays& days) {
   }
 }
 
-DayKinds::Counted& DayKinds::counted() {
+void DayKinds::add_rank(Ranks& ranks, int rank) {
   names_month_days_ = true;
-  return counted_ ? *counted_ : counted_.emplace();
+  if (rank != 0 && std::abs(rank) <= 31) ranks |= bit(rank > 0 ? rank - 1 : 31 - rank);
 }
 
-void DayKinds::add(const ast::NearestWeekday& nearest) { counted().nearest.add(nearest.day); }
-
-void DayKinds::add(const ast::BusinessDay& business) {
-  (business.skips_holidays ? counted().business : counted().working).add(business.rank);
-}
+void DayKinds::add(const ast::NearestWeekday& nearest) { add_rank(nearest_, nearest.day); }
+void DayKinds::add(const ast::BusinessDay& day) { add_rank(day.skips_holidays ? business_ : working_, day.rank); }
 
 void DayKinds::add(const ast::Weekdays& weekdays) {
   names_workdays_ |= weekdays.business;
@@ -74,15 +84,13 @@ void DayKinds::add(const ast::RankedWeekday& ranked) {
 }
 
 void DayKinds::add(const ast::Months& months) {
-  months_ |= static_cast<MonthMask>(
-      wrapping_bits(static_cast<unsigned>(months.first) - 1, static_cast<unsigned>(months.last) - 1, 12));
+  months_ |= static_cast<MonthMask>(wrapping_bits(unsigned{months.first} - 1, unsigned{months.last} - 1, 12));
 }
 
 void DayKinds::add(const ast::IsoWeeks& weeks) {
-  if (!counted_) counted_.emplace();
   const int last = weeks.last < weeks.first ? weeks.last + ast::last_iso_week : weeks.last;
   for (int week = weeks.first; week <= last; week += std::max(weeks.step, 1))
-    counted_->iso_weeks |= std::uint64_t{2} << modulo(week - 1, ast::last_iso_week);
+    iso_weeks_ |= std::uint64_t{2} << modulo(week - 1, ast::last_iso_week);
 }
 
 void DayKinds::add(const DayKinds& other) {
@@ -92,16 +100,14 @@ void DayKinds::add(const DayKinds& other) {
   months_ |= other.months_;
   names_month_days_ |= other.names_month_days_;
   names_workdays_ |= other.names_workdays_;
-  if (!other.counted_) return;
-  if (!counted_) counted_.emplace();
-  counted_->iso_weeks |= other.counted_->iso_weeks;
-  for (RankMasks Counted::* kind : {&Counted::nearest, &Counted::business, &Counted::working}) {
-    ((*counted_).*kind).add((*other.counted_).*kind);
-  }
+  nearest_ |= other.nearest_;
+  business_ |= other.business_;
+  working_ |= other.working_;
+  iso_weeks_ |= other.iso_weeks_;
 }
 
 MonthMask DayKinds::possible_months(bool leap) const {
-  if (!names_month_days_ || counted_ || either_day_) return months();
+  if (!names_month_days_ || counts_days() || either_day_) return months();
   constexpr MonthMask thirty_days = 0b0101'0010'1000;
   constexpr MonthMask thirty_one_days = all_months - thirty_days - february;
   const bool in_february = (days_[0] | (leap ? days_[1] : 0)) != 0;
@@ -109,33 +115,20 @@ MonthMask DayKinds::possible_months(bool leap) const {
          ((in_february ? february : 0) | (days_[2] != 0 ? thirty_days : 0) | (days_[3] != 0 ? thirty_one_days : 0));
 }
 
-void DayKinds::RankMasks::add(int rank) {
-  if (rank != 0 && std::abs(rank) <= 31) (rank > 0 ? from_start : from_end) |= 1U << (std::abs(rank) - 1);
-}
-
-void DayKinds::RankMasks::add(const RankMasks& other) {
-  from_start |= other.from_start;
-  from_end |= other.from_end;
-}
-
-DayMask DayKinds::RankMasks::pick(DayMask days) const {
-  return pick_lowest(days, from_start) | pick_highest(days, from_end);
-}
-
 DayMask DayKinds::iso_week_days(const Month& month) const {
   DayMask days = 0;
-  for (Day monday = monday_of(month.first); counted_->iso_weeks != 0 && monday < month.end(); monday += 7) {
+  for (Day monday = monday_of(month.first); monday < month.end(); monday += 7) {
     const iso_week::year_weeknum_weekday date{iso_week::sys_days{iso_week::days{monday}}};
-    if (has_bit(counted_->iso_weeks, static_cast<int>(unsigned{date.weeknum()})))
-      days |= month.between(monday, monday + 6);
+    if (has_bit(iso_weeks_, unsigned{date.weeknum()})) days |= month.between(monday, monday + 6);
   }
   return days;
 }
 
-DayMask DayKinds::counted_days(const Month& month, WorkingDays working) const {
+DayMask DayKinds::counted_days(const Month& month, const DayContext& context) const {
   const DayMask weekdays = month.on(working_week);
-  DayMask days = counted_->working.pick(weekdays) | counted_->business.pick(working.business);
-  if (const DayMask wanted = counted_->nearest.pick(month.all()); wanted != 0) {
+  DayMask days = pick_ranks(weekdays, working_);
+  if (business_ != 0) days |= pick_ranks(context.business_days(month), business_);
+  if (const DayMask wanted = pick_ranks(month.all(), nearest_); wanted != 0) {
     const DayMask saturdays = wanted & month.on(1U << saturday);
     const DayMask sundays = wanted & month.on(1U << sunday);
     const DayMask last = 1U << (month.length - 1);
@@ -147,3 +140,9 @@ DayMask DayKinds::counted_days(const Month& month, WorkingDays working) const {
 }
 
 }  // namespace sched::evaluation
+
+sched::ResolvedSet sched::cron_days(const ast::Cron& cron) {
+  std::vector<Term> terms;
+  evaluation::each_day_item(cron, [&terms](const auto& item) { terms.push_back({item}); });
+  return {std::move(terms), {}};
+}

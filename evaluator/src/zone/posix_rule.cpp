@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <charconv>
 
-#include "civil.hpp"
-
 namespace sched::evaluation {
 namespace {
 
@@ -44,23 +42,27 @@ class RuleReader {
 
   YearlyChange change() {
     expect(',');
-    YearlyChange change;
-    if (take('M')) {
-      change.month = number(1, 12);
-      expect('.');
-      change.rank = number(1, 5);
-      expect('.');
-      change.day = number(0, 6);
-    } else if (take('J')) {
-      change = {.form = YearlyChange::Form::julian_day, .day = number(1, 365)};
-    } else {
-      change = {.form = YearlyChange::Form::day_of_year, .day = number(0, 365)};
-    }
+    YearlyChange change{date()};
     if (take('/')) change.time = time(167);
     return change;
   }
 
  private:
+  ast::Date date() {
+    using namespace std::chrono;
+    if (take('J')) {
+      // A Julian day never counts 29 February.
+      const year_month_day in_common_year{sys_days{2001y / 1 / 1} + days{number(1, 365) - 1}};
+      return ast::CalendarDate{{}, in_common_year.month(), in_common_year.day()};
+    }
+    if (!take('M')) return ast::YearDay{number(0, 365) + 1};
+    const month in(number(1, 12));
+    expect('.');
+    const int rank = number(1, 5);
+    expect('.');
+    return ast::RankedDate{rank == 5 ? -1 : rank, weekday(number(0, 6)), in};
+  }
+
   bool take(char mark) {
     if (!sees(mark)) return false;
     rest_.remove_prefix(1);
@@ -85,22 +87,16 @@ class RuleReader {
 
 }  // namespace
 
-WallTime YearlyChange::in(int year) const {
-  if (form == Form::ranked_weekday)
-    return midnight_of(Month::at(year, month).ranked(rank == 5 ? -1 : rank, day)) + time;
-  // A Julian day counts from 1 and never counts 29 February.
-  const bool one_less = form == Form::julian_day && !(is_leap(year) && day >= 60);
-  return midnight_of(first_day_of(year) + day - (one_less ? 1 : 0)) + time;
-}
-
 std::optional<PosixRule> parse_posix_rule(std::string_view text) {
   RuleReader reader{text};
   const ClockName standard{reader.abbreviation(), false};
   PosixRule rule{-reader.time(24), standard};
   if (!reader.at_end()) {
     // With no dates of its own a rule has those of the United States, as in the C library.
+    using namespace std::chrono;
     PosixRule::Daylight daylight{
-        rule.offset + std::chrono::hours{1}, {.month = 3, .rank = 2}, {.month = 11}, {reader.abbreviation(), true}};
+        rule.offset + 1h, {ast::RankedDate{2, Sunday, March}}, {ast::RankedDate{1, Sunday, November}}};
+    daylight.name = {reader.abbreviation(), true};
     if (!reader.at_end() && !reader.sees(',')) daylight.offset = -reader.time(24);
     if (!reader.at_end()) {
       daylight.begins = reader.change();

@@ -3,11 +3,10 @@
 
 #include <array>
 #include <chrono>
-#include <cstdint>
 #include <optional>
 #include <string_view>
 
-#include "sched/ast/time.hpp"
+#include "sched/ast/set.hpp"
 
 namespace sched::evaluation {
 
@@ -25,14 +24,8 @@ struct ClockName {
 
 /// A moment of each year, on the clock that is in force until then.
 struct YearlyChange {
-  enum class Form : std::uint8_t { ranked_weekday, julian_day, day_of_year };
-  Form form = Form::ranked_weekday;
-  int month = 1;
-  int rank = 1;  ///< 5 is the last.
-  int day = 0;   ///< A weekday, or a day of the year.
+  ast::Date date;  ///< With no year.
   std::chrono::seconds time = std::chrono::hours{2};
-
-  [[nodiscard]] WallTime in(int year) const;
 };
 
 /// Offsets are east of Greenwich, unlike those in the text.

@@ -14,7 +14,7 @@
 #include "sched/ast/source.hpp"
 #include "sched/evaluator/zone.hpp"
 #include "sched/text/names.hpp"
-#include "zone/zone_file.hpp"
+#include "zone/zone_table.hpp"
 
 namespace sched {
 namespace {

@@ -1,7 +1,5 @@
 // The format is that of RFC 8536. date/tz does not serve here: it trusts a file blindly, ignores its closing rule, and
 // reads it only once in a process.
-#include "zone/zone_file.hpp"
-
 #include <fmt/format.h>
 
 #include <fstream>
@@ -9,6 +7,8 @@
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "zone/zone_table.hpp"
 
 namespace sched::evaluation {
 namespace {

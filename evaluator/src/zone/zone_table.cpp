@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "sets/dates.hpp"
+
 namespace sched::evaluation {
 
 ZoneTable::ZoneTable(std::string name, const ZoneHistory& history)
@@ -48,8 +50,11 @@ void ZoneTable::add_cycle(const PosixRule& rule, Instant from) {
   const Instant end = to_instant(midnight_of(first_day_of(end_year)), {});
   transitions_.reserve(transitions_.size() + std::size_t{2} * (cycle_years + 8));
   for (int year = first_year - 1; year <= end_year + 2; ++year) {
-    Transition first{to_instant(daylight.begins.in(year), rule.offset), daylight.offset, daylight.name};
-    Transition second{to_instant(daylight.ends.in(year), daylight.offset), rule.offset, rule.name};
+    const auto wall = [year](const YearlyChange& change) {
+      return midnight_of(day_in(year, change.date)) + change.time;
+    };
+    Transition first{to_instant(wall(daylight.begins), rule.offset), daylight.offset, daylight.name};
+    Transition second{to_instant(wall(daylight.ends), daylight.offset), rule.offset, rule.name};
     if (second.at < first.at) std::swap(first, second);
     for (const Transition& transition : {first, second}) {
       const bool governed = transition.at > from;

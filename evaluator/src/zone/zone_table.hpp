@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -28,6 +29,9 @@ struct ZoneHistory {
   std::optional<PosixRule> rule;        ///< Governs from the last transition on.
 };
 
+/// Reads a TZif file as it is now. Throws std::runtime_error, with the path and the cause, if it is not a sound one.
+[[nodiscard]] ZoneHistory read_zone_file(const std::filesystem::path& path);
+
 /// A stretch of time with one offset and one name; `end` is the first instant of the next.
 struct Era {
   Instant begin;
@@ -48,6 +52,7 @@ class ZoneTable {
 
   /// `at` must lie between `long_ago` and `far_off`.
   [[nodiscard]] Era era_at(Instant at) const {
+    // Field by field, so that the caller can keep an era in registers.
     if (at >= last_era_.begin) return {last_era_.begin, last_era_.end, last_era_.offset, last_era_.previous_offset};
     const Duration cycles = cycles_before(at);
     const Transition* found = find(at - cycles);

@@ -130,6 +130,8 @@ struct ResolvedRule {
 /// The last instant that an UNTIL or an EXDATE of a rule in `zone` covers.
 [[nodiscard]] Instant last_instant(const ast::SeriesTime& time, const Zone& zone);
 
+/// Cron's day, month and weekday fields as the items of a block; a field that selects everything gives none.
+[[nodiscard]] ResolvedSet cron_days(const ast::Cron& cron);
 /// BYMONTH, BYMONTHDAY and BYDAY as a block of the dialect. Weekdays that are ranked within the year are left out.
 [[nodiscard]] ResolvedSet plain_days(const ast::RRule& rule);
 

@@ -67,13 +67,11 @@ class Schedule {
   Schedule(const evaluation::BareCron& cron, Zone zone) : rules_(cron), default_zone_(std::move(zone)) {}
 
   /// How many rules it has.
-  [[nodiscard]] std::size_t size() const;
+  [[nodiscard]] std::size_t size() const { return outline().size(); }
   [[nodiscard]] ResolvedRule rule(std::size_t rule) const;
   [[nodiscard]] std::vector<ResolvedRule> rules() const;
   [[nodiscard]] const Zone& zone(std::size_t rule = 0) const;
-  [[nodiscard]] const ast::Params& preset(std::size_t rule) const;
-  /// `at MOMENT` or `in DURATION`.
-  [[nodiscard]] bool is_one_off(std::size_t rule) const;
+  [[nodiscard]] const ast::Params& preset(std::size_t rule) const { return outline().at(rule).preset; }
   /// A one-off, or a rule of days that names one coming day, as `this friday at 9am` does.
   [[nodiscard]] bool is_single_day(std::size_t rule) const;
   /// `at startup`, with no delay.
@@ -114,8 +112,9 @@ class Schedule {
     mutable std::shared_ptr<const evaluation::BoundRules> last_bound;  ///< Only if they are costly to bind or search.
   };
 
-  /// Empty for a bare cron expression.
-  [[nodiscard]] const std::vector<ResolvedRule>& listed() const;
+  [[nodiscard]] bool is_bare() const { return std::holds_alternative<evaluation::BareCron>(rules_); }
+  /// Its rules, with no copy. That of a bare cron expression lacks its fields, zone and span.
+  [[nodiscard]] const std::vector<ResolvedRule>& outline() const;
   [[nodiscard]] ast::RuleList spelled() const;
   [[nodiscard]] std::shared_ptr<const evaluation::BoundRules> bind(Instant start, const Anchors* anchors) const;
 

@@ -8,10 +8,13 @@
 #include <vector>
 
 #include "sched/ast/rule.hpp"
+#include "sched/evaluator/bits.hpp"
 #include "sched/evaluator/zone.hpp"
 #include "sched/text/plural.hpp"
 
 namespace sched::explaining {
+
+using namespace evaluation;
 
 using Phrases = std::vector<std::string>;
 
@@ -35,6 +38,8 @@ inline std::string plain_number(int number) { return std::to_string(number); }
 Phrases number_phrases(std::uint64_t bits, std::string (*say)(int));
 /// `third`, `last`, `second-to-last`, `12th`
 std::string rank_words(int rank);
+/// `first and third`, with those counted from the end last.
+std::string ranks_words(std::vector<int> ranks);
 /// `every day`, `every other day`, `every 3 days`
 std::string every_words(std::int64_t count, std::string_view unit);
 std::string every_words(Duration period);
