@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <stdexcept>
 #include <system_error>
+#include <tao/pegtl.hpp>
 
 #include "sched/ast/limits.hpp"
 #include "sched/os/account.hpp"
@@ -16,7 +17,6 @@
 #include "sched/os/read_file.hpp"
 #include "sched/text/clip.hpp"
 #include "sched/text/lines.hpp"
-#include "sched/text/names.hpp"
 
 namespace sched {
 namespace {
@@ -47,120 +47,74 @@ std::string with_unix_line_ends(std::string_view text) {
   return plain;
 }
 
-/// `NAME=value` lines, as Docker, Compose, systemd and a shell's `export` have them. Nothing is substituted.
-class Assignments {
- public:
-  Assignments(std::string_view text, bool inherits) : text_(text), rest_(text), inherits_(inherits) {}
+/// The actions of `env_rules::file`.
+struct Assignments {
+  std::string_view text;
+  bool inherits;  ///< The job has the scheduler's variables.
+  Variables::Entries entries;
 
-  Variables::Entries read() {
-    if (const std::size_t valid = valid_size(text_); valid < text_.size()) {
-      rest_.remove_prefix(valid);
-      refuse("is not UTF-8");
-    }
-    Variables::Entries entries;
-    while (!rest_.empty()) {
-      skip_blanks();
-      if (!is_idle(rest_)) read_assignment(entries);
-      rest_.remove_prefix(std::min(line().size() + 1, rest_.size()));
-    }
-    return entries;
+  [[noreturn]] void refuse(const char* at, std::string_view cause) const {
+    throw std::runtime_error(fmt::format("line {} {}", std::count(text.data(), at, '\n') + 1, cause));
   }
-
- private:
-  static bool is_idle(std::string_view text) {
-    return text.empty() || text.front() == '\n' || text.front() == '#' || text.front() == ';';
+  void begin(std::string_view name) { entries.emplace_back(name, ""); }
+  void append(std::string_view part) { entries.back().second += part; }
+  void unescape(std::string_view letter) { append(letter == "n" ? "\n" : letter == "t" ? "\t" : "\r"); }
+  void trim(std::string_view /*written*/) { entries.back().second = trimmed(entries.back().second); }
+  /// To Docker, a name alone passes a variable on.
+  void pass_on(std::string_view name) const {
+    if (!inherits || std::getenv(std::string{name}.c_str()) == nullptr)
+      refuse(name.data(), "has no '=', and names no variable that is set");
   }
-  static std::string_view leading_name(std::string_view text) {
-    const auto begins = [](char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; };
-    const auto goes_on = [&](char c) { return begins(c) || (c >= '0' && c <= '9') || c == '.' || c == '-'; };
-    if (text.empty() || !begins(text.front())) return {};
-    return {text.begin(), std::ranges::find_if_not(text, goes_on)};
-  }
-  static std::string_view after_blanks(std::string_view text) {
-    return text.substr(std::min(text.find_first_not_of(" \t"), text.size()));
-  }
-  /// Without the `export` of a shell, or the `set` of a batch file.
-  static std::string_view after_command(std::string_view text) {
-    const std::string_view word = leading_name(text);
-    const std::string_view after = after_blanks(text.substr(word.size()));
-    return (word == "export" || same_name(word, "set")) && !leading_name(after).empty() ? after : text;
-  }
-
-  [[noreturn]] void refuse(std::string_view cause) const {
-    const auto number = std::ranges::count(text_.substr(0, text_.size() - rest_.size()), '\n') + 1;
-    throw std::runtime_error(fmt::format("line {} {}", number, cause));
-  }
-  [[nodiscard]] std::string_view line() const { return rest_.substr(0, rest_.find('\n')); }
-  void skip_blanks() { rest_ = after_blanks(rest_); }
-
-  void read_assignment(Variables::Entries& entries) {
-    rest_ = after_command(rest_);
-    std::string name{leading_name(rest_)};
-    rest_.remove_prefix(name.size());
-    skip_blanks();
-    // To Docker, a name alone passes a variable on.
-    if (!name.empty() && is_idle(rest_)) {
-      if (!inherits_ || std::getenv(name.c_str()) == nullptr) refuse("has no '=', and names no variable that is set");
-      return;
-    }
-    if (name.empty() || !rest_.starts_with('=')) refuse("is not NAME=value");
-    rest_.remove_prefix(1);
-    const std::string_view value = after_blanks(rest_);
-    if (value.starts_with("“") || value.starts_with("‘")) refuse("has a curly quote: write \" or '");
-    entries.emplace_back(std::move(name), value.starts_with('"') || value.starts_with('\'') ? quoted() : bare());
-  }
-
-  std::string quoted() {
-    constexpr std::string_view escapes = "\"\\$`ntr";
-    constexpr std::string_view meanings = "\"\\$`\n\t\r";
-    skip_blanks();
-    const char quote = rest_.front();
-    std::string value;
-    std::size_t at = 1;
-    for (; at < rest_.size() && rest_[at] != quote; ++at) {
-      const char escaped = quote == '"' && rest_[at] == '\\' && at + 1 < rest_.size() ? rest_[at + 1] : '\0';
-      if (const auto known = escapes.find(escaped); known != std::string_view::npos) {
-        value += meanings[known];
-        ++at;
-      } else if (escaped == '\n') {
-        ++at;
-      } else {
-        value += rest_[at];
-      }
-    }
-    if (at == rest_.size()) refuse("opens a quote that is never closed");
-    rest_.remove_prefix(at + 1);
-    skip_blanks();
-    if (!is_idle(rest_)) refuse("has more after its closing quote");
-    return value;
-  }
-
-  std::string bare() {
-    std::string value;
-    while (true) {
-      std::string_view part = line();
-      const std::size_t comment = std::min(part.find(" #"), part.find("\t#"));
-      const bool continued = comment == std::string_view::npos && is_continued(part);
-      value += part.substr(0, continued ? part.size() - 1 : comment);
-      if (!continued) break;
-      rest_.remove_prefix(part.size() + 1);
-    }
-    return std::string{trimmed(value)};
-  }
-
-  /// A backslash at the end joins lines for systemd, and ends a folder's path on Windows.
-  [[nodiscard]] bool is_continued(std::string_view part) const {
-    if (!part.ends_with('\\') || part.size() == rest_.size()) return false;
-    if (part.ends_with(" \\")) return true;
-    const std::string_view next = after_command(after_blanks(rest_.substr(part.size() + 1)));
-    const std::string_view name = leading_name(next);
-    return !is_idle(next) && (name.empty() || !after_blanks(next.substr(name.size())).starts_with('='));
-  }
-
-  std::string_view text_;
-  std::string_view rest_;
-  bool inherits_;  ///< The job has the scheduler's variables.
+  void no_assignment(std::string_view at) const { refuse(at.data(), "is not NAME=value"); }
+  void curly_quote(std::string_view at) const { refuse(at.data(), "has a curly quote: write \" or '"); }
+  void open_quote(std::string_view at) const { refuse(at.data(), "opens a quote that is never closed"); }
+  void trailer(std::string_view at) const { refuse(at.data(), "has more after its closing quote"); }
 };
+
+/// `NAME=value` lines, as Docker, Compose, systemd and a shell's `export` have them. Nothing is substituted.
+namespace env_rules {
+using namespace tao::pegtl;
+
+template <auto Action, class... Rules>
+struct act : seq<Rules...> {};
+template <class Rule>
+struct actions : nothing<Rule> {};
+template <auto Action, class... Rules>
+struct actions<act<Action, Rules...>> {
+  static void apply(const auto& match, Assignments& assignments) { (assignments.*Action)(match.string_view()); }
+};
+
+// clang-format off
+struct blanks     : star<blank> {};
+struct idle       : seq<blanks, sor<eof, one<'\n', '#', ';'>>> {};
+struct name       : seq<identifier_first, star<sor<identifier_other, one<'.', '-'>>>> {};
+/// The `export` of a shell, or the `set` of a batch file.
+struct command    : opt<sor<TAO_PEGTL_STRING("export"), TAO_PEGTL_ISTRING("set")>, plus<blank>, at<name>> {};
+template <class Rule> using kept = act<&Assignments::append, Rule>;
+
+struct escape     : seq<one<'\\'>, sor<kept<one<'"', '\\', '$', '`'>>, act<&Assignments::unescape, one<'n', 't', 'r'>>, one<'\n'>>> {};
+template <char Quote, class Part> using within = seq<one<Quote>, until<one<Quote>, Part>>;
+struct quoted     : seq<sor<within<'"', sor<escape, kept<any>>>, within<'\'', kept<any>>>, sor<at<idle>, act<&Assignments::trailer>>> {};
+/// A backslash at the end joins lines for systemd, and ends a folder's path on Windows.
+struct continued  : sor<seq<at<string<' ', '\\', '\n'>>, kept<any>, any, any>,
+                        seq<string<'\\', '\n'>, not_at<idle>, not_at<blanks, command, name, blanks, one<'='>>>> {};
+struct bare       : star<not_at<blank, one<'#'>>, sor<continued, kept<not_one<'\n'>>>> {};
+struct value      : sor<seq<blanks, sor<quoted, act<&Assignments::open_quote, one<'"', '\''>>,
+                                        act<&Assignments::curly_quote, tao::pegtl::utf8::one<U'“', U'‘'>>>>,
+                        act<&Assignments::trim, bare>> {};
+struct assignment : sor<act<&Assignments::pass_on, name, at<idle>>, seq<act<&Assignments::begin, name>, blanks, one<'='>, value>,
+                        act<&Assignments::no_assignment>> {};
+struct file       : until<eof, sor<at<idle>, seq<blanks, command, assignment>>, star<not_one<'\n'>>, opt<one<'\n'>>> {};
+// clang-format on
+
+}  // namespace env_rules
+
+Variables::Entries read_assignments(std::string_view text, bool inherits) {
+  Assignments assignments{text, inherits};
+  if (const std::size_t valid = valid_size(text); valid < text.size()) assignments.refuse(&text[valid], "is not UTF-8");
+  tao::pegtl::parse<env_rules::file, env_rules::actions>(tao::pegtl::memory_input{text, ""}, assignments);
+  return std::move(assignments.entries);
+}
 
 }  // namespace
 
@@ -169,7 +123,7 @@ Variables::Entries read_env_file(const EnvFile& file, const Account* account) {
     const ActingAs acting{account};
     if (std::error_code unknown; file.optional && !exists(file.path, unknown) && !unknown) return {};
     std::string text = env_file_text(file.path);
-    if (file.name.empty()) return Assignments{with_unix_line_ends(text), account == nullptr}.read();
+    if (file.name.empty()) return read_assignments(with_unix_line_ends(text), account == nullptr);
     text.erase(text.find_last_not_of("\r\n") + 1);
     return {{file.name, std::move(text)}};
   } catch (const std::runtime_error& error) {
