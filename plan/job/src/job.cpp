@@ -30,27 +30,21 @@ NameMap<const ast::FunctionDefinition*> functions_called(const ast::Step& step, 
 
 void prefer_own_functions(ast::Step& step, const Functions& functions) {
   if (!hides_step_words(functions)) return;
-  const auto call_before = [&step](std::string name, ast::Step next) {
-    step.value = ast::Sequence{{ast::Step{ast::Call{std::move(name)}, step.span}, std::move(next)}};
-  };
-  std::visit(
-      [&](auto& kind) {
-        if constexpr (requires { kind.steps; }) {
-          for (ast::Step& part : kind.steps) prefer_own_functions(part, functions);
-        }
-      },
-      step.value);
-  if (auto* attempt = std::get_if<ast::Try>(&step.value); attempt != nullptr && functions.contains("try")) {
-    return call_before("try", std::move(attempt->steps.front()));
-  }
-  auto* call = std::get_if<ast::Call>(&step.value);
-  if (call == nullptr || call->arguments.empty() || !functions.contains(call->name)) return;
-  const ast::Value& first = call->arguments.front();
-  if (first.kind == ast::Value::Kind::url) {
-    call_before(call->name, {ast::HttpRequest{.url = {.text = first.text, .span = first.span}}, first.span});
-  } else if (first.kind == ast::Value::Kind::path) {
-    call_before(call->name, {ast::RunFile{first.text}, first.span});
-  }
+  ast::for_each_step(step, [&functions](ast::Step& part) {
+    const auto call_before = [&part](std::string name, ast::Step next) {
+      part.value = ast::Sequence{{ast::Step{ast::Call{std::move(name)}, part.span}, std::move(next)}};
+    };
+    if (auto* attempt = std::get_if<ast::Try>(&part.value); attempt != nullptr && functions.contains("try"))
+      return call_before("try", std::move(attempt->steps.front()));
+    auto* call = std::get_if<ast::Call>(&part.value);
+    if (call == nullptr || call->arguments.empty() || !functions.contains(call->name)) return;
+    const ast::Value& first = call->arguments.front();
+    if (first.kind == ast::Value::Kind::url) {
+      call_before(call->name, {ast::HttpRequest{.url = {.text = first.text, .span = first.span}}, first.span});
+    } else if (first.kind == ast::Value::Kind::path) {
+      call_before(call->name, {ast::RunFile{first.text}, first.span});
+    }
+  });
 }
 
 Task::Task(const ast::Options& options, std::shared_ptr<const Scope> its_scope, Span text)

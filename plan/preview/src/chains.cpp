@@ -1,6 +1,5 @@
 #include "sched/preview/chains.hpp"
 
-#include <algorithm>
 #include <deque>
 #include <utility>
 

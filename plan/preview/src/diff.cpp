@@ -85,13 +85,9 @@ bool same_schedule(const Job& before, const Job& after) {
          before.spec->schedule->fingerprint() == after.spec->schedule->fingerprint();
 }
 
-/// A job that takes another name is a new one.
-JobProgress carried_over(JobProgress progress, const JobChange& change, Instant now) {
-  if (change.before == nullptr || change.after == nullptr || !same_name(change.before->name, change.after->name)) {
-    return {now};
-  }
-  Edit{change.after->name, change.before->spec->recurrence(), change.after->spec->recurrence()}.apply(progress, now);
-  return progress;
+std::vector<TaskChange> task_changes(TaskComparer& tasks, const Job& before, const Job& after) {
+  if (!before.spec->task || !after.spec->task) return {};
+  return tasks.changes(*before.spec->task, *after.spec->task);
 }
 
 struct JobPair {
@@ -99,17 +95,10 @@ struct JobPair {
   const Job* after = nullptr;
 };
 
-std::vector<TaskChange> task_changes(TaskComparer& tasks, const Job* before, const Job* after) {
-  if (before == nullptr || after == nullptr || !before->spec->task || !after->spec->task) return {};
-  return tasks.changes(*before->spec->task, *after->spec->task);
-}
-
 /// For `manual` and the like, whose coming runs do not tell the whole.
 std::optional<TaskChange> head_change(const Job* before, const Job* after) {
   const auto is_fixed = [](const Job* job) { return job == nullptr || job->spec->schedule->has_fixed_due_times(); };
-  if ((is_fixed(before) && is_fixed(after)) ||
-      (before != nullptr && after != nullptr && same_schedule(*before, *after)))
-    return std::nullopt;
+  if (is_fixed(before) && is_fixed(after)) return std::nullopt;
   const auto text = [](const Job* job) {
     return job != nullptr ? std::optional{job->spec->schedule->canonical()} : std::nullopt;
   };
@@ -128,7 +117,7 @@ std::vector<JobPair> pair_jobs(const Jobs& before, const Jobs& after, TaskCompar
     const auto found = by_name.find(job.name);
     const auto old = found == by_name.end() ? std::nullopt : std::optional{found->second};
     if (old) paired[*old] = true;
-    if (!old || !same_schedule(before[*old], job) || !task_changes(tasks, &before[*old], &job).empty()) {
+    if (!old || !same_schedule(before[*old], job) || !task_changes(tasks, before[*old], job).empty()) {
       pairs.push_back({old, &job});
     }
   }
@@ -163,16 +152,21 @@ std::vector<JobChange> diff(const Jobs& before, const Jobs& after, const DiffOpt
     JobChange change{pair.before ? &before[*pair.before] : nullptr, pair.after};
     const bool known = pair.before && !options.standings.empty();
     const JobProgress old = known ? options.standings[*pair.before] : JobProgress{options.now};
-    const JobProgress edited = carried_over(old, change, options.now);
-    const bool same_runs = pair.before && pair.after != nullptr && same_schedule(*change.before, *pair.after) &&
-                           (same_name(change.before->name, pair.after->name) ||
-                            (old.start == edited.start && !pair.after->spec->depends_on_name()));
-    if (!same_runs) {
+    const bool kept = pair.before && pair.after != nullptr;
+    const bool same_job = kept && same_name(change.before->name, pair.after->name);
+    const bool same_rules = kept && same_schedule(*change.before, *pair.after);
+    // A job that takes another name is a new one.
+    JobProgress edited = same_job ? old : JobProgress{options.now};
+    if (same_job)
+      Edit{pair.after->name, change.before->spec->recurrence(), pair.after->spec->recurrence()}.apply(edited,
+                                                                                                      options.now);
+    if (!same_rules || (!same_job && (old.start != edited.start || pair.after->spec->depends_on_name()))) {
       compare_runs(change, {change.before, old, options}, {change.after, edited, options}, options.most,
                    std::max(equal_runs_each, equal_runs_in_all / pairs.size()));
     }
-    change.task = task_changes(tasks, change.before, change.after);
-    if (auto head = head_change(change.before, change.after)) change.task.insert(change.task.begin(), *std::move(head));
+    if (kept) change.task = task_changes(tasks, *change.before, *pair.after);
+    if (auto head = same_rules ? std::nullopt : head_change(change.before, change.after))
+      change.task.insert(change.task.begin(), *std::move(head));
     if (!change.runs.empty() || change.compared_until || !change.task.empty()) changes.push_back(std::move(change));
   }
   return changes;

@@ -5,7 +5,6 @@
 #include <unordered_map>
 
 #include "sched/ast/print.hpp"
-#include "sched/evaluator/calendar.hpp"
 #include "sched/explain/explain.hpp"
 #include "sched/preview/icalendar.hpp"
 #include "sched/text/clip.hpp"
@@ -41,28 +40,22 @@ std::string ics_instant(Instant at) {
   return date::format("%Y%m%dT%H%M%SZ", std::chrono::floor<std::chrono::seconds>(at));
 }
 
-/// At most `most` bytes of it, since every event repeats it.
-std::string ics_excerpt(std::string_view text, std::size_t most) { return ics_text(clipped(text, most)); }
-
-/// With no secret, which a UID could otherwise be tested against.
-std::string own_words(const Job& job) {
-  return fmt::format("{} do {}", job.spec->schedule->canonical(),
-                     job.spec->task ? ast::print_redacted(job.spec->task->action()->step) : "");
-}
-
 /// What the events of one job share.
 struct EventTexts {
-  static constexpr std::size_t most_bytes = 400;
   std::string title;
   std::string description;
   std::uint64_t identity = 0;
 
   EventTexts(const Job& job, std::string_view plan) {
-    std::string meaning = ics_excerpt(describe(*job.schedule()), most_bytes);
-    title = job.spec->task ? ics_excerpt(job.name, most_bytes) : meaning;
-    if (job.spec->task) meaning += "\\n" + ics_excerpt(ast::print_redacted(job.spec->task->action()->step), most_bytes);
-    description = ics_line("DESCRIPTION:" + meaning);
-    identity = stable_hash(plan.empty() ? own_words(job) : std::string{plan}, name_seed(job.name));
+    // Short, since every event repeats it.
+    const auto excerpt = [](std::string_view text) { return ics_text(clipped(text, 400)); };
+    // With no secret, which a UID could otherwise be tested against.
+    const std::string step = job.spec->task ? ast::print_redacted(job.spec->task->action()->step) : "";
+    const std::string meaning = excerpt(describe(*job.schedule()));
+    title = job.spec->task ? excerpt(job.name) : meaning;
+    description = ics_line("DESCRIPTION:" + meaning + (job.spec->task ? "\\n" + excerpt(step) : ""));
+    identity = stable_hash(plan.empty() ? job.spec->schedule->canonical() + " do " + step : std::string{plan},
+                           name_seed(job.name));
   }
 };
 

@@ -33,14 +33,12 @@ std::string step_outline(const ast::Step& step) {
   return ast::print_redacted(outline);
 }
 
-TaskPart step_part(const ast::Step& step) { return {ast::print(step), step_outline(step)}; }
-
 TaskParts action_parts(const Task& task) {
   const auto action = task.action();
   const ast::Options& options = action->options;
   TaskParts parts;
   const auto add_step = [&](const char* name, const ast::Step& step) {
-    parts[name] = step_part(step);
+    parts[name] = {ast::print(step), step_outline(step)};
     for (const auto& [called, function] : functions_called(step, *task.scope->functions)) {
       if (function != nullptr)
         parts["function " + lower_case(called)] = {ast::print(ast::Statement{*function}), step_outline(function->body)};
@@ -86,14 +84,13 @@ TaskParts link_parts(const Links& links) {
 
 /// The folder is compared as it is written, so that two copies of a plan in two places are alike.
 TaskParts scope_parts(const Scope& scope) {
-  const Variables& variables = scope.env;
   TaskParts parts;
   if (!scope.named_folder.empty()) {
     parts["folder"] = {(std::filesystem::path{scope.named_folder} / "").lexically_normal(), scope.named_folder};
   }
   if (!scope.user.empty()) parts["user"] = {scope.user, scope.user};
-  for (const auto& [name, value] : variables.entries()) parts["env " + name] = {'=' + value, hidden_value};
-  for (const EnvFile& file : variables.files()) {
+  for (const auto& [name, value] : scope.env.entries()) parts["env " + name] = {'=' + value, hidden_value};
+  for (const EnvFile& file : scope.env.files()) {
     if (file.overridden.contains(file.name)) continue;
     TaskPart& part = parts[file.name.empty() ? "env-file" : "env " + file.name];
     part.whole = part.shown = (file.name.empty() && !part.shown.empty() ? part.shown + " %" : "%") + file.written +

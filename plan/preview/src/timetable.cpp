@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <memory>
+#include <queue>
 #include <utility>
 
 namespace sched {
@@ -21,53 +22,43 @@ void Timetable::each_before(Instant before, const std::function<bool(std::size_t
   const auto comes_later = [](const Past& a, const Past& b) {
     return a.second.at != b.second.at ? a.second.at < b.second.at : a.first > b.first;
   };
-  std::vector<Past> heap;
+  std::priority_queue<Past, std::vector<Past>, decltype(comes_later)> heap;
   for (std::size_t job = 0; job < progress_.size(); ++job) {
-    if (const auto last = timeline_(job, progress_[job].start).previous_before(before)) heap.emplace_back(job, *last);
+    if (const auto last = timeline_(job, progress_[job].start).previous_before(before)) heap.emplace(job, *last);
   }
-  std::ranges::make_heap(heap, comes_later);
 
   std::map<std::size_t, Timeline> reached;
   while (!heap.empty()) {
-    std::ranges::pop_heap(heap, comes_later);
-    const auto [job, run] = heap.back();
-    heap.pop_back();
+    const auto [job, run] = heap.top();
+    heap.pop();
     if (!take(job, run)) return;
     if (!reached.contains(job)) reached.emplace(job, timeline_(job, progress_[job].start));
-    const auto earlier = reached.at(job).previous_before(run.at);
-    if (!earlier) continue;
-    heap.emplace_back(job, *earlier);
-    std::ranges::push_heap(heap, comes_later);
+    if (const auto earlier = reached.at(job).previous_before(run.at)) heap.emplace(job, *earlier);
   }
 }
 
 void Timetable::each(const std::function<bool(std::size_t, const Occurrence&)>& take, Instant begin) const {
-  std::vector<JobRun> heap;
-  heap.reserve(progress_.size());
+  std::priority_queue<JobRun, std::vector<JobRun>, std::greater<>> heap;
   for (std::size_t job = 0; job < progress_.size(); ++job) {
     if (progress_[job].paused) continue;
     const auto [timeline, after, used] = runs_from(job, begin);
-    if (const auto first = timeline.next_after(after, used)) heap.push_back({first->at, job});
+    if (const auto first = timeline.next_after(after, used)) heap.push({first->at, job});
   }
-  std::ranges::make_heap(heap, std::greater{});
 
   // Only a job that is reached gets a stream.
   std::vector<std::unique_ptr<Occurrences>> streams(progress_.size());
   while (!heap.empty()) {
-    std::ranges::pop_heap(heap, std::greater{});
-    const std::size_t job = heap.back().job;
-    heap.pop_back();
+    const std::size_t job = heap.top().job;
+    heap.pop();
     if (!streams[job]) {
       const auto [timeline, after, used] = runs_from(job, begin);
       streams[job] = std::make_unique<Occurrences>(timeline.after(after, used));
     }
     auto next = streams[job]->begin();
-    for (; next != std::default_sentinel && (heap.empty() || JobRun{next->at, job} < heap.front()); ++next) {
+    for (; next != std::default_sentinel && (heap.empty() || JobRun{next->at, job} < heap.top()); ++next) {
       if (!take(job, *next)) return;
     }
-    if (next == std::default_sentinel) continue;
-    heap.push_back({next->at, job});
-    std::ranges::push_heap(heap, std::greater{});
+    if (next != std::default_sentinel) heap.push({next->at, job});
   }
 }
 
