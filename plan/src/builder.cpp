@@ -21,7 +21,6 @@
 #include "sched/ast/print.hpp"
 #include "sched/explain/lint.hpp"
 #include "sched/grammar/parse.hpp"
-#include "sched/text/printable.hpp"
 #include "scopes.hpp"
 #include "script.hpp"
 #include "sets.hpp"
@@ -31,11 +30,6 @@ namespace sched::plan {
 namespace {
 
 constexpr std::uint32_t no_task = ~std::uint32_t{0};
-
-/// Ends the parse. The span is a place.
-struct PastLimit {
-  Diagnostic diagnostic;
-};
 
 /// A job's positions among the distinct schedules and tasks, and the places where it and those begin.
 struct JobParts {
@@ -60,24 +54,20 @@ bool has_preset(const ast::Rule& rule) { return !rule.preset.empty(); }
 class Builder {
  public:
   Builder(Texts& texts, const Reading& reading, const Settings& settings, const Definitions& outer)
-      : texts_{texts},
-        reading_{reading},
-        settings_{settings},
-        outer_{outer},
-        calls_{texts, outer.functions, settings.host_functions, reading.kind == Reading::Kind::phrases} {}
+      : texts_{texts}, reading_{reading}, settings_{settings}, outer_{outer} {}
 
   Plan build() {
     try {
       for (const Text& text : texts_.all()) read(text);
-    } catch (const PastLimit& limit) {
-      texts_.report(limit.diagnostic);
+    } catch (const Diagnostic& past_limit) {
+      texts_.report(past_limit);
       return {.reports = texts_.finish()};
     }
     Plan plan{.definitions = {.functions = calls_.finish()}};
     scopes_.finish(plan.definitions);
     files_.finish(plan);
     finish_schedules(plan.definitions.sets);
-    plan.definitions.pools = pools_.finish();
+    plan.definitions.pools = pools_.all();
     const std::map<std::size_t, Unmet> unmet = finish_tasks();
     {
       JobNames names{jobs_};
@@ -111,9 +101,7 @@ class Builder {
     const std::size_t first_job = jobs_.size();
     const auto take = [this](ast::Statement&& statement, std::string_view name_words = {}) {
       name_words_ = name_words;
-      if (reading_.kind == Reading::Kind::one_job && (!jobs_.empty() || !std::holds_alternative<ast::Job>(statement))) {
-        not_one_job_ = true;
-      }
+      ++statements_;
       if (settings_.lints()) lint_.see(statement, *text_);
       std::visit([this](auto& part) { add(std::move(part)); }, statement);
     };
@@ -150,7 +138,7 @@ class Builder {
 
   /// What is wrong if a sound text has not the jobs that this reading is for.
   [[nodiscard]] Diagnostics check_job_count() const {
-    if (reading_.kind == Reading::Kind::one_job && (not_one_job_ || jobs_.empty())) {
+    if (reading_.kind == Reading::Kind::one_job && (statements_ != 1 || jobs_.empty())) {
       return {Diagnostic{{}, "expected exactly one job: a schedule, 'do' and an action"}};
     }
     if (reading_.kind == Reading::Kind::phrases && jobs_.empty()) {
@@ -179,7 +167,7 @@ class Builder {
     files_.replace_files(definition.set, text_->base, scopes_.folder());
     sets_.define(std::move(definition), text_->base);
   }
-  void add(ast::PoolDefinition pool) { pools_.define(std::move(pool), text_->base); }
+  void add(ast::PoolDefinition pool) { pools_.define(pool, text_->base); }
   void add(ast::FunctionDefinition definition) {
     scopes_.add_function(definition.name.value);
     calls_.define(std::move(definition), text_->base);
@@ -188,8 +176,8 @@ class Builder {
   void add(ast::Job&& job) {
     const std::uint32_t base = text_->base;
     if (jobs_.size() == limits::jobs) {
-      throw PastLimit{{place(job.span, base), fmt::format("this {} is over the limit of {} jobs",
-                                                          settings_.crontab ? "crontab" : "plan", limits::jobs)}};
+      throw Diagnostic{place(job.span, base), fmt::format("this {} is over the limit of {} jobs",
+                                                          settings_.crontab ? "crontab" : "plan", limits::jobs)};
     }
     const std::uint32_t schedule_begin = job.name ? job.schedule.span.begin : job.span.begin;
     const std::uint32_t action_begin = job.action ? job.action->span.begin : job.span.end;
@@ -225,12 +213,15 @@ class Builder {
     if (texts_.words(words).find('%') != std::string_view::npos)
       use_zone(Zone{vocabularies_[zone].zone}, text_->source.name + ':' + scopes_.folder().native());
     const auto [position, fresh] = schedules_.add({words, std::exchange(zone_, zone), next_job()});
-    if (syntax.rules.empty()) return position;  // A follower has the schedule of its leader.
-    if (fresh) files_.replace_files(syntax, text_->base, scopes_.folder());
+    if (!fresh || syntax.rules.empty()) return position;  // A follower has the schedule of its leader.
+    for_each_set(syntax, [this](ast::Set& set) {
+      files_.replace_files(set, text_->base, scopes_.folder());
+      sets_.note_uses(set, text_->base);
+    });
     has_presets_ = has_presets_ || std::ranges::any_of(syntax.rules, has_preset);
-    if (fresh && sets_.note_uses(syntax, text_->base)) {
+    if (needs_named_sets(syntax)) {
       waiting_for_sets_.emplace_back(position, std::move(syntax));
-    } else if (fresh) {
+    } else {
       compile(position, std::move(syntax), true);
     }
     return position;
@@ -291,7 +282,7 @@ class Builder {
       Diagnostics faults;
       if (Needs needs = calls_.check(*action, base, faults); !needs.empty())
         unmet[position] = {std::move(needs), action};
-      machine_.check(*action, *part.value->scope, base, faults);
+      machine_.check_action(*action, *part.value->scope, base, faults);
       if (std::vector<Pool> pools = pools_.used_by(action->options, base, faults); !pools.empty())
         part.value = std::make_shared<const Task>(*action, part.value->scope, Links{.pools = std::move(pools)});
       tasks_.keep_faults(position, std::move(faults));
@@ -325,7 +316,8 @@ class Builder {
     if (!part.value || job.task == no_task) return;
     Diagnostics faults;
     for (std::size_t rule = 0; rule < part.value->size(); ++rule) {
-      machine_.check(part.value->preset(rule), *tasks_[job.task].value->scope, {texts_.at(part.place).base}, faults);
+      for (const ast::Param& param : part.value->preset(rule))
+        machine_.check_value(param.value, *tasks_[job.task].value->scope, {texts_.at(part.place).base}, faults);
     }
     schedules_.report(job.schedule, faults, job.schedule_begin);
   }
@@ -347,7 +339,9 @@ class Builder {
   }
 
   void name_jobs(JobNames& names, Plan& plan) {
-    for (const auto [again, first] : names.claim_given()) {
+    for (std::uint32_t again = 0; again < parts_.size(); ++again) {
+      const std::uint32_t first = jobs_[again].unnamed ? again : names.claim(again);
+      if (first == again) continue;
       const JobParts& job = parts_[again];
       const std::string_view name = jobs_[again].name;
       // A script has its name from its file, so its schedule stands for it.
@@ -356,7 +350,7 @@ class Builder {
                              : Span{job.begin, job.begin + static_cast<std::uint32_t>(name.size())};
       texts_.report_duplicate("job", name, words, {parts_[first].begin});
     }
-    for (std::size_t position = 0; position < jobs_.size() && !tokens_.empty(); ++position) {
+    for (std::uint32_t position = 0; position < jobs_.size() && !tokens_.empty(); ++position) {
       const JobParts& job = parts_[position];
       const auto tokens = tokens_.find({job.schedule, job.task});
       if (!jobs_[position].unnamed || tokens == tokens_.end()) continue;
@@ -367,17 +361,22 @@ class Builder {
   }
 
   /// One spec for each distinct pairing. Most are the first of their schedule or of their task, and need no index.
+  /// It goes backwards, so that the specs take the memory of the parts that it is done with.
   void make_specs() {
     boost::unordered_flat_map<Pairing, std::uint32_t> first_jobs;
-    for (std::uint32_t position = 0; const JobParts& job : parts_) {
+    for (; !parts_.empty(); parts_.pop_back()) {
+      const auto position = static_cast<std::uint32_t>(parts_.size() - 1);
+      const JobParts& job = parts_.back();
       const auto is_twin = [&](std::uint32_t other) {
         return parts_[other].schedule == job.schedule && parts_[other].task == job.task;
       };
       std::uint32_t twin = schedules_[job.schedule].first_job;
       if (!is_twin(twin) && job.task != no_task) twin = tasks_[job.task].first_job;
       if (!is_twin(twin)) twin = first_jobs.try_emplace({job.schedule, job.task}, position).first->second;
-      jobs_[position].spec = twin != position ? jobs_[twin].spec : std::make_shared<const JobSpec>(spec_of(job));
-      ++position;
+      if (!jobs_[twin].spec) jobs_[twin].spec = std::make_shared<const JobSpec>(spec_of(job));
+      jobs_[position].spec = jobs_[twin].spec;
+      schedules_.drop_for(position);
+      tasks_.drop_for(position);
     }
   }
 
@@ -388,10 +387,9 @@ class Builder {
   Jobs jobs_;
   SetCollector sets_{texts_};
   FileSetReader files_{texts_, sets_, settings_, outer_, reading_.kind == Reading::Kind::one_job};
-  CallChecker calls_;
-  ScopeChecker scope_checker_{texts_, settings_};
-  ScopeCollector scopes_{scope_checker_, outer_};
-  MachineChecker machine_{calls_, scope_checker_};
+  CallChecker calls_{texts_, outer_.functions, settings_.host_functions, reading_.kind == Reading::Kind::phrases};
+  MachineChecker machine_{texts_, settings_, calls_};
+  ScopeCollector scopes_{machine_, outer_};
   PlanLint lint_{texts_};
   PoolCollector pools_{texts_, outer_.pools};
   ChainLinker chains_{texts_, jobs_, outer_, settings_.now};
@@ -400,7 +398,6 @@ class Builder {
   const Text* text_ = nullptr;
   std::string_view name_words_;  ///< Empty if they are its own words.
   std::uint32_t zone_ = 0;
-  bool not_one_job_ = false;
 
   std::map<std::pair<std::string, std::string>, std::uint32_t> zone_positions_;
   std::vector<Vocabulary> vocabularies_;
@@ -411,6 +408,7 @@ class Builder {
   std::deque<JobParts> parts_;                                ///< Of each job.
   boost::unordered_flat_map<Pairing, std::uint64_t> tokens_;  ///< The hashes of the statements of unnamed jobs.
   std::vector<JobFile> job_sources_;
+  std::size_t statements_ = 0;
   bool has_presets_ = false;
 };
 

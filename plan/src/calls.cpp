@@ -21,14 +21,9 @@ using ValueKind = ast::Value::Kind;
 /// Thirty functions that each call the next twice would make a billion steps of one run.
 constexpr std::uint64_t most_steps = 100'000;
 
-std::string count_of_arguments(std::size_t least, std::size_t most) {
-  if (most == 0) return "no arguments";
-  return (least == most ? "" : "at most ") + counted(most, "argument");
-}
-
 Diagnostic wrong_count(const ast::Call& call, Span at, std::size_t least, std::size_t most) {
-  return {at,
-          fmt::format("'{}' takes {}, found {}", call.name, count_of_arguments(least, most), call.arguments.size())};
+  const std::string count = most == 0 ? "no arguments" : (least == most ? "" : "at most ") + counted(most, "argument");
+  return {at, fmt::format("'{}' takes {}, found {}", call.name, count, call.arguments.size())};
 }
 
 void check_planned_job(const ast::Value& text, const Site& site, Diagnostics& faults) {
@@ -92,16 +87,10 @@ CallChecker::CallChecker(Texts& texts, std::shared_ptr<const Functions> outer,
   for (const std::string& name : host_functions) stand_in_for(name);
 }
 
-void CallChecker::stand_in_for(std::string name) { unchecked_.emplace(std::move(name), true); }
-
 void CallChecker::define(ast::FunctionDefinition definition, std::uint32_t base) {
   const std::string name = definition.name.value;
-  if (const auto [first, fresh] = bases_.try_emplace(name, base); !fresh) {
-    texts_.report_duplicate("function", name, place(definition.name.span, base),
-                            place(own_.at(name).name.span, first->second));
-    return;
-  }
-  own_.emplace(name, std::move(definition));
+  if (texts_.define(places_, "function", name, place(definition.name.span, base)))
+    own_.emplace(name, std::move(definition));
 }
 
 std::shared_ptr<const Functions> CallChecker::finish() {
@@ -112,13 +101,12 @@ std::shared_ptr<const Functions> CallChecker::finish() {
   }
   Diagnostics faults;
   CommandParams commands{*functions_};
-  for (const auto& [name, base] : bases_) {
+  for (const auto& [name, at] : places_) {
     const ast::FunctionDefinition& function = *find(name);
-    summarise(function, place(function.name.span, base), faults);
+    summarise(function, at, faults);
     if (!function.open) continue;
     for (const std::string_view param : commands.of(function.body)) {
-      faults.push_back({place(function.name.span, base),
-                        fmt::format("'{}' cannot be open, since it runs the param '{}' as a command", name, param),
+      faults.push_back({at, fmt::format("'{}' cannot be open, since it runs the param '{}' as a command", name, param),
                         "a command can read it, quoted, from a variable SCHED_PARAM_NAME"});
     }
   }
@@ -128,22 +116,24 @@ std::shared_ptr<const Functions> CallChecker::finish() {
 
 bool CallChecker::is_self_contained(const ast::Action& action) {
   bool contained = action.options.pools.empty();
-  ast::for_each_step(action.step,
-                     [&](const ast::Step& step) { contained &= !std::holds_alternative<ast::NamedStep>(step.value); });
   std::uint64_t steps = 0;
   Diagnostics faults;
   const auto note = [&](const ast::Value& value) {
     contained &= value.kind != ValueKind::param && value.kind != ValueKind::env;
   };
   for (const ast::Param& param : action.options.params) note(param.value);
-  for_each_action_leaf(action, [&](const ast::Step& leaf) {
-    for_each_value(leaf, note);
-    const auto* call = std::get_if<ast::Call>(&leaf.value);
+  const auto look_at = [&](const ast::Step& step) {
+    for_each_value(step, note);
+    const auto* call = std::get_if<ast::Call>(&step.value);
     const prelude::Signature* signature = call != nullptr ? prelude::find_function(call->name) : nullptr;
-    if (signature != nullptr) check_built_in(*signature, leaf, {}, faults);
-    contained &= (call == nullptr || signature != nullptr) && !std::holds_alternative<ast::RunFile>(leaf.value);
+    if (signature != nullptr) check_built_in(*signature, step, {}, faults);
+    contained &= (call == nullptr || signature != nullptr) && !std::holds_alternative<ast::RunFile>(step.value) &&
+                 !std::holds_alternative<ast::NamedStep>(step.value);
     ++steps;
-  });
+  };
+  for_each_step(action.step, look_at);
+  if (action.options.on_failure) for_each_step(*action.options.on_failure, look_at);
+  if (action.options.on_success) for_each_step(*action.options.on_success, look_at);
   return contained && faults.empty() && steps <= most_steps;
 }
 
@@ -163,8 +153,8 @@ const ast::FunctionDefinition* CallChecker::find(std::string_view name) const {
 }
 
 Site CallChecker::site_of(const ast::FunctionDefinition& function, Span call) const {
-  const auto own = bases_.find(function.name.value);
-  return own == bases_.end() ? Site{.stand_in = call} : Site{.base = own->second};
+  const auto own = places_.find(function.name.value);
+  return own == places_.end() ? Site{.stand_in = call} : Site{.base = texts_.at(own->second).base};
 }
 
 std::string CallChecker::suggest(std::string_view name) {

@@ -7,6 +7,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "sched/job/job.hpp"
@@ -30,7 +31,7 @@ class CallChecker {
 
   void define(ast::FunctionDefinition definition, std::uint32_t base);
   /// Keeps the calls of a function whose definition has an error from being errors too.
-  void stand_in_for(std::string name);
+  void stand_in_for(std::string name) { unchecked_.emplace(std::move(name), true); }
 
   /// Ends the definitions, and checks each.
   [[nodiscard]] std::shared_ptr<const Functions> finish();
@@ -78,7 +79,7 @@ class CallChecker {
   Texts& texts_;
   std::shared_ptr<const Functions> functions_;
   Functions own_;
-  NameMap<std::uint32_t> bases_;
+  NameMap<Span> places_;     ///< Of the names of its own functions.
   NameMap<bool> unchecked_;  ///< These take any arguments.
   bool any_function_;
   std::map<const ast::FunctionDefinition*, Summary> summaries_;

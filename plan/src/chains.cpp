@@ -3,10 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <utility>
-
 #include <ranges>
-#include "sched/text/printable.hpp"
+#include <utility>
 
 namespace sched::plan {
 namespace {
@@ -51,16 +49,13 @@ void ChainLinker::link(const JobNames& names, SpecOf spec_of) {
   }
 }
 
-ChainLinker::Node& ChainLinker::node_at(std::uint32_t position) {
-  Node*& node = own_nodes_[position];
-  if (node == nullptr) {
-    node = &nodes_.emplace_back(Node{.name = jobs_[position].name, .position = position, .spec = spec_of_(position)});
-  }
-  return *node;
-}
-
 ChainLinker::Node* ChainLinker::find(const std::string& name, const JobNames& names) {
-  if (const auto position = names.find(name)) return &node_at(*position);
+  if (const auto at = names.find(name)) {
+    Node*& node = own_nodes_[*at];
+    if (node == nullptr)
+      node = &nodes_.emplace_back(Node{.name = jobs_[*at].name, .position = at, .spec = spec_of_(*at)});
+    return node;
+  }
   if (!outer_.find_job) return nullptr;
   const auto [known, fresh] = outer_nodes_.try_emplace(name);
   if (const std::optional<Job> job = fresh ? outer_.find_job(name) : std::nullopt) {

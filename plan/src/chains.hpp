@@ -65,7 +65,6 @@ class ChainLinker {
     std::size_t taken = 0;
   };
 
-  [[nodiscard]] Node& node_at(std::uint32_t position);
   [[nodiscard]] Node* find(const std::string& name, const JobNames& names);
   void walk_from(Node& start, const JobNames& names);
   void report_unknown(const Edge& edge);

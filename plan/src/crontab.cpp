@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cerrno>
 #include <cstdlib>
 #include <stdexcept>
@@ -11,11 +10,12 @@
 #include "debian_cron.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/grammar/crontab.hpp"
+#include "sched/grammar/parse.hpp"
 #include "sched/job/alerting.hpp"
 #include "sched/os/account.hpp"
 #include "sched/os/file_system.hpp"
+#include "sched/text/clip.hpp"
 #include "sched/text/lines.hpp"
-#include "sched/text/printable.hpp"
 
 namespace sched::plan {
 namespace {
@@ -32,6 +32,12 @@ bool begins_with_user(std::string_view command) {
   const bool is_name = word.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") == std::string_view::npos;
   const bool is_keyword = word == "time" || word == "if" || word == "while" || word == "until";
   return is_name && !is_keyword && rest.starts_with("if [ ") && rest.find("; then ") != std::string_view::npos;
+}
+
+bool fits_user_line(const std::string& user) {
+  Diagnostics faults;
+  grammar::parse_plan(ast::print(ast::Statement{ast::UserStatement{{user}}}), [](ast::Statement&&) {}, faults);
+  return faults.empty();
 }
 
 class CrontabReader {
@@ -92,6 +98,9 @@ class CrontabReader {
 
   void switch_user(ast::Clause<std::string> user) {
     user_ = user.value;
+    if (!fits_user_line(user_))
+      return diagnostics_.push_back(
+          {user.span, fmt::format("'{}' cannot be the name of a user", printable(clipped(user_, 60)))});
     emit(ast::UserStatement{std::move(user)});
     if (home_) {
       set_home(*home_);

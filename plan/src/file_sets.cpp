@@ -66,13 +66,6 @@ void FileSetReader::replace_files(ast::Set& set, std::uint32_t base, const std::
   }
 }
 
-void FileSetReader::replace_files(ast::RuleList& schedule, std::uint32_t base, const std::filesystem::path& folder) {
-  for (ast::Rule& rule : schedule.rules) {
-    for (ast::Set& set : rule.allowed) replace_files(set, base, folder);
-    for (ast::Set& set : rule.forbidden) replace_files(set, base, folder);
-  }
-}
-
 std::string FileSetReader::name_of(const ast::SetFile& file, Span place, const std::filesystem::path& folder) {
   std::string name = spelling_of(file);
   if (!settings_.reads_calendars || settings_.purpose == Settings::Purpose::syntax) {
@@ -94,13 +87,13 @@ std::string FileSetReader::name_of(const ast::SetFile& file, Span place, const s
   // Files in two folders may have one spelling, and names ignore letter case. A longer way to the file sets it apart.
   for (std::string way = path; sets_.defines(name) || own_->find(name) != nullptr; way.insert(0, "/."))
     name = spelling_of({way, file.matching});
-  if (!events) {
+  if (events) {
+    sets_.define({{name, place}, events->as_set(settings_.zone, place)}, 0);
+    own_->depends_on_zone = own_->depends_on_zone || events->depends_on_zone();
+    own_->files.emplace(name, FileSets::File{path, *std::move(events), place});
+  } else {
     sets_.stand_in_for(name, Events{}.as_set(settings_.zone, {}));
-    return known->second = name;
   }
-  sets_.define({{name, place}, events->as_set(settings_.zone, place)}, 0);
-  own_->depends_on_zone = own_->depends_on_zone || events->depends_on_zone();
-  own_->files.emplace(name, FileSets::File{path, *std::move(events), place});
   return known->second = name;
 }
 
@@ -109,7 +102,7 @@ std::optional<Events> FileSetReader::read(const ast::SetFile& file, const std::f
   CalendarFile& record = read_.try_emplace(path, CalendarFile{last_write_time(path, missing)}).first->second;
   const std::string shown = printable(file.path);
   try {
-    Events events = read_calendar(path, EventFilter{file.matching}, settings_);
+    Events events = read_calendar(path, file.matching, settings_);
     if (events.empty())
       texts_.warn(place, file.matching.empty() ? fmt::format("'{}' holds no event", shown)
                                                : fmt::format("nothing in '{}' matches", shown));

@@ -49,7 +49,6 @@ class FileSetReader {
 
   /// Replaces each file by the name of a set that it defines. Paths are relative to `folder`.
   void replace_files(ast::Set& set, std::uint32_t base, const std::filesystem::path& folder);
-  void replace_files(ast::RuleList& schedule, std::uint32_t base, const std::filesystem::path& folder);
 
   /// Gives the plan its sets, its files and the days on which they run out.
   void finish(Plan& plan);

@@ -3,11 +3,9 @@
 #include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <fstream>
 #include <new>
 #include <set>
@@ -65,7 +63,7 @@ bool is_executable(const struct stat& status) { return (status.st_mode & (S_IXUS
 /// A scheduler's state, or a file beside it. Closing one in the scheduler's process would let go of its locks.
 bool is_state_file(std::string path) {
   if (path.ends_with("-lock") || path.ends_with("-shm") || path.ends_with("-wal")) path.resize(path.rfind('-'));
-  return access((path + "-lock").c_str(), F_OK) == 0;
+  return is_present(path + "-lock");
 }
 
 /// The whole lines of a script's top, before any data that it carries.
@@ -97,12 +95,6 @@ class Gatherer {
  public:
   explicit Gatherer(const Settings& settings) : settings_{settings} {}
 
-  Texts gather(std::vector<Input> inputs) && {
-    for (Input& input : inputs) add(std::move(input));
-    return {std::move(texts_), std::move(reports_)};
-  }
-
- private:
   void add(Input input) {
     struct stat status{};
     if (input.kind == Input::Kind::text) {
@@ -116,6 +108,9 @@ class Gatherer {
     }
   }
 
+  Texts take() { return Texts{std::move(texts_), std::move(reports_)}; }
+
+ private:
   bool admit(const fs::path& path) {
     auto fault = why_unfit_for_root(path, settings_);
     if (fault) reports_.push_back({.file = path.string(), .message = *fault, .hint = unfit_hint});
@@ -273,7 +268,9 @@ std::optional<std::string> read_text(int descriptor, std::string& text) {
 }
 
 Texts gather(std::vector<Input> inputs, const Settings& settings) {
-  return Gatherer{settings}.gather(std::move(inputs));
+  Gatherer gatherer{settings};
+  for (Input& input : inputs) gatherer.add(std::move(input));
+  return gatherer.take();
 }
 
 }  // namespace sched::plan

@@ -1,13 +1,13 @@
 // Inputs to texts: files read, folders listed, scripts told from plans.
 #pragma once
 
+#include <cerrno>
 #include <filesystem>
 #include <optional>
 #include <string>
 #include <system_error>
 #include <vector>
 
-#include <cerrno>
 #include "sched/plan/plan.hpp"
 #include "texts.hpp"
 
@@ -24,6 +24,12 @@ inline constexpr const char* unfit_hint = "give it to root and take the others' 
 /// In order, without hidden files and the copies that editors and package managers leave.
 [[nodiscard]] std::vector<std::filesystem::path> list_folder(const std::filesystem::path& folder,
                                                              std::error_code& error);
+
+/// False also if that cannot be told.
+[[nodiscard]] inline bool is_present(const std::filesystem::path& path) {
+  std::error_code unknown;
+  return exists(path, unknown);
+}
 
 /// What `errno` stands for, to follow a colon: `no such file or directory`.
 [[nodiscard]] std::string last_cause(int error = errno);

@@ -7,7 +7,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "sched/job/job.hpp"
 
@@ -16,19 +15,14 @@ namespace sched::plan {
 /// For a list that is complete, so that its table is made once and no larger than it need be.
 class JobNames {
  public:
-  /// The positions of a job, and of an earlier one of the same name.
-  struct Clash {
-    std::size_t again;
-    std::size_t first;
-  };
+  explicit JobNames(Jobs& jobs) : jobs_{jobs}, claimed_{jobs.size(), ByName{&jobs}, ByName{&jobs}} {}
 
-  explicit JobNames(Jobs& jobs);
-
-  /// Claims the names that the plan gives. Call it first, so that no made-up name takes one.
-  [[nodiscard]] std::vector<Clash> claim_given();
+  /// The position of the job that holds this one's name from now on. Claim the names that the plan gives first, so that
+  /// no made-up name takes one.
+  std::uint32_t claim(std::uint32_t position) { return *claimed_.insert(position).first; }
   /// Names the job at `position` after `tokens`, the hash of its statement, which is in the text numbered `text`. Call
   /// it in the jobs' order. Returns the name that it would have if that text were loaded alone, if that is another.
-  std::optional<std::string> make_up(std::size_t position, std::uint64_t tokens, std::uint32_t text);
+  std::optional<std::string> make_up(std::uint32_t position, std::uint64_t tokens, std::uint32_t text);
 
   /// The position of the job that has claimed that name.
   [[nodiscard]] std::optional<std::uint32_t> find(std::string_view name) const;
@@ -50,9 +44,6 @@ class JobNames {
     std::size_t operator()(auto key) const { return hash_name(name(key)); }
     bool operator()(auto a, auto b) const { return same_name(name(a), name(b)); }
   };
-
-  /// The position of the job that holds this one's name from now on.
-  std::size_t claim(std::size_t position);
 
   Jobs& jobs_;
   boost::unordered_flat_set<std::uint32_t, ByName, ByName> claimed_;

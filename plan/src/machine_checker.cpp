@@ -12,7 +12,7 @@
 #include "files.hpp"
 #include "sched/ast/walk.hpp"
 #include "sched/job/env_file.hpp"
-#include "sched/os/account.hpp"
+#include "sched/os/file_system.hpp"
 #include "sched/os/read_file.hpp"
 #include "sched/text/lines.hpp"
 
@@ -60,40 +60,87 @@ ast::Box<Diagnostic> why_not_runnable(const std::filesystem::path& folder, const
 
 }  // namespace
 
-bool MachineChecker::may_be_in_file(const std::string& name, const Scope& scope) const {
-  return std::ranges::any_of(scope.env.files(), [&](const EnvFile& file) {
-    if (!file.name.empty()) return file.name == name;
-    const auto [known, fresh] = names_in_files_.try_emplace(file.path);
-    auto& names = known->second;
-    if (fresh) {
-      try {
-        const Variables::Entries entries = read_env_file(file, scopes_.account(scope.user));
-        names.emplace();
-        for (const auto& entry : entries) names->insert(entry.first);
-      } catch (const std::runtime_error&) {
-        return true;
-      }
-    }
-    return !names || names->contains(name);
-  });
+const MachineChecker::User& MachineChecker::look_up(const std::string& user) {
+  const auto [known, fresh] = users_.try_emplace(user);
+  if (!fresh) return known->second;
+  try {
+    std::shared_ptr<const Account> account = account_to_switch_to(user);
+    const ActingAs trial{account.get()};  // Root may lack the right, as in a user namespace.
+    known->second.account = std::move(account);
+  } catch (const std::runtime_error& error) {
+    known->second.fault = printable(error.what());
+  }
+  return known->second;
 }
 
-void MachineChecker::check_value(const ast::Value& value, const Scope& scope, const Site& site,
-                                 Diagnostics& faults) const {
-  if (value.kind != ast::Value::Kind::env || !scopes_.can_look_as(scope.user)) return;
-  const Account* account = scopes_.account(scope.user);
-  const bool given = account != nullptr ? Variables::of(*account).find(value.text) != nullptr
-                                        : std::getenv(value.text.c_str()) != nullptr;
-  if (given || scope.env.find(value.text) != nullptr || may_be_in_file(value.text, scope)) return;
-  faults.push_back(
-      {site(value.span), fmt::format("the environment variable {} is not set", value.text),
-       fmt::format("{} add above the job: env {} \"value\"",
-                   account != nullptr ? "a job with a user has none of sched's variables;" : "export it, or",
-                   value.text)});
+void MachineChecker::check_user(const std::string& user, Span place) {
+  if (!settings_.is_for_running() || look_up(user).fault.empty()) return;
+  std::string hint;
+  if (settings_.crontab) {
+    hint = is_root() ? "create the account, or take one user's jobs with --user NAME"
+                     : fmt::format("run sched as root, or take that user's jobs with --user {0} and run them as {0}",
+                                   printable(user));
+  } else if (settings_.purpose == Settings::Purpose::check) {
+    hint = "to check a plan for another machine, add --syntax";
+  }
+  texts_.report({place, look_up(user).fault, std::move(hint)});
 }
 
-void MachineChecker::check(const ast::Params& params, const Scope& scope, const Site& site, Diagnostics& faults) const {
-  for (const ast::Param& param : params) check_value(param.value, scope, site, faults);
+void MachineChecker::check_folder(const Scope& scope, Span place) {
+  const std::string& user = scope.user;
+  if (!can_look_as(user)) return;
+  const ActingAs acting{account(user)};
+  if (can_enter(scope.folder)) return;
+  const std::string cause = last_cause();
+  texts_.report({place,
+                 fmt::format("{}cannot work in '{}': {}", user.empty() ? "" : printable(user) + ' ',
+                             scope.folder.string(), cause),
+                 user.empty() ? "" : "give these jobs another with a line such as: folder \"/tmp\"", severity_});
+}
+
+void MachineChecker::check_env_file(const EnvFile& file, const std::string& user, Span place) {
+  if (!can_look_as(user)) return;
+  const Account* reader = account(user);
+  const bool own = reader == nullptr || reader->user == 0;
+  const bool there = is_present(file.path);
+  try {
+    (void)read_env_file(file, reader);
+    if (!own || !there) return;
+    if (auto fault = why_unfit_for_root(file.path, settings_)) texts_.report({place, *std::move(fault), unfit_hint});
+  } catch (const std::runtime_error& error) {
+    const bool lost = !there && !file.written.starts_with('/');
+    // A user who deletes a file must not keep the jobs of the others from loading.
+    texts_.report({place, own ? error.what() : fmt::format("{} {}", printable(user), error.what()),
+                   lost ? fmt::format("it is looked for at {}", file.path.string()) : "",
+                   own ? Severity::error : severity_});
+  }
+}
+
+bool MachineChecker::may_set(const EnvFile& file, const std::string& name, const Account* reader) try {
+  if (!file.name.empty()) return file.name == name;
+  const auto [known, fresh] = names_in_files_.try_emplace(file.path);
+  auto& names = known->second;
+  if (fresh) {
+    const Variables::Entries entries = read_env_file(file, reader);
+    names.emplace();
+    for (const auto& entry : entries) names->insert(entry.first);
+  }
+  return !names || names->contains(name);
+} catch (const std::runtime_error&) {
+  return true;
+}
+
+void MachineChecker::check_value(const ast::Value& value, const Scope& scope, const Site& site, Diagnostics& faults) {
+  if (value.kind != ast::Value::Kind::env || !can_look_as(scope.user)) return;
+  const Account* other = account(scope.user);
+  const bool given =
+      other != nullptr ? Variables::of(*other).find(value.text) != nullptr : std::getenv(value.text.c_str()) != nullptr;
+  const auto sets_it = [&](const EnvFile& file) { return may_set(file, value.text, other); };
+  if (given || scope.env.find(value.text) != nullptr || std::ranges::any_of(scope.env.files(), sets_it)) return;
+  faults.push_back({site(value.span), fmt::format("the environment variable {} is not set", value.text),
+                    fmt::format("{} add above the job: env {} \"value\"",
+                                other != nullptr ? "a job with a user has none of sched's variables;" : "export it, or",
+                                value.text)});
 }
 
 void MachineChecker::check_leaf(const ast::Step& leaf, const Scope& scope, const Site& site, Diagnostics& faults) {
@@ -101,11 +148,10 @@ void MachineChecker::check_leaf(const ast::Step& leaf, const Scope& scope, const
   if (const auto* file = std::get_if<ast::RunFile>(&leaf.value)) {
     const auto [known, fresh] = files_.try_emplace(file->path);
     if (fresh) {
-      const ActingAs acting{scopes_.account(scope.user)};
+      const ActingAs acting{account(scope.user)};
       known->second = why_not_runnable(scope.folder, file->path);
     }
-    if (const auto& fault = known->second)
-      faults.push_back({site(leaf.span), fault->message, fault->hint, scopes_.severity()});
+    if (const auto& fault = known->second) faults.push_back({site(leaf.span), fault->message, fault->hint, severity_});
   } else if (const auto* call = std::get_if<ast::Call>(&leaf.value)) {
     const ast::FunctionDefinition* function = calls_.find(call->name);
     if (function != nullptr && reached_.insert(function).second) {
@@ -114,15 +160,16 @@ void MachineChecker::check_leaf(const ast::Step& leaf, const Scope& scope, const
   }
 }
 
-void MachineChecker::check(const ast::Action& action, const Scope& scope, std::uint32_t base, Diagnostics& faults) {
-  if (!scopes_.can_look_as(scope.user)) return;
+void MachineChecker::check_action(const ast::Action& action, const Scope& scope, std::uint32_t base,
+                                  Diagnostics& faults) {
+  if (!can_look_as(scope.user)) return;
   if (std::exchange(scope_, &scope) != &scope) {
     files_.clear();
     reached_.clear();
   }
   Site site{base};
   const auto visit = [&](const ast::Step& leaf) { check_leaf(leaf, scope, site, faults); };
-  check(action.options.params, scope, site, faults);
+  for (const ast::Param& param : action.options.params) check_value(param.value, scope, site, faults);
   for_each_action_leaf(action, visit);
   while (!pending_.empty()) {
     const ast::FunctionDefinition& function = *pending_.back().first;

@@ -8,20 +8,13 @@
 #include "open_functions.hpp"
 #include "sched/grammar/parse.hpp"
 #include "sched/text/clip.hpp"
+#include "sets.hpp"
 
 namespace sched::plan {
 namespace {
 
 /// Of schedules, and of tasks. A full table is emptied.
 constexpr std::size_t most_remembered = 32768;
-
-bool names_a_set(const ast::Rule& rule) {
-  bool any = ast::implies_names(rule);
-  for (const auto* sets : {&rule.allowed, &rule.forbidden}) {
-    for (const ast::Set& set : *sets) ast::each_name(set.items, [&any](const std::string&, Span, int) { any = true; });
-  }
-  return any;
-}
 
 /// A phrase's author has no plan, and knows of no sets.
 void leave_out_sets(Report& report) {
@@ -82,7 +75,7 @@ class PartsCompiler::Schedules {
     if (!zone) return nullptr;
     Diagnostics faults;
     std::optional<ast::Job> job = grammar::parse_schedule(text, faults);
-    if (job && std::ranges::any_of(job->schedule.rules, names_a_set)) {
+    if (job && needs_named_sets(job->schedule)) {
       const Settings preview{.zones = settings.zones,
                              .zone = *zone,
                              .now = settings.now,

@@ -30,7 +30,10 @@ void PlanLint::see(const ast::Statement& statement, const Text& text) {
   const auto see_leaf = [&](const ast::Step& leaf) { see_step(leaf, text); };
   if (const auto* job = std::get_if<ast::Job>(&statement)) {
     if (job->action) for_each_action_leaf(*job->action, see_leaf);
-    see_job(*job, text);
+    const auto has_zone = [](const ast::Rule& rule) { return rule.zone.has_value(); };
+    if (text.file.empty() || settled_ == &text || std::ranges::all_of(job->schedule.rules, has_zone)) return;
+    settled_ = &text;
+    folders_[text.file.parent_path()].lacking.emplace(&text, place(job->schedule.span, text.base));
   } else if (const auto* function = std::get_if<ast::FunctionDefinition>(&statement)) {
     for_each_leaf(function->body, see_leaf);
   } else if (const auto* defaults = std::get_if<ast::DefaultsStatement>(&statement)) {
@@ -44,13 +47,6 @@ void PlanLint::see(const ast::Statement& statement, const Text& text) {
     zones.naming = settled_ = &text;
     zones.lacking.erase(&text);
   }
-}
-
-void PlanLint::see_job(const ast::Job& job, const Text& text) {
-  const auto has_zone = [](const ast::Rule& rule) { return rule.zone.has_value(); };
-  if (text.file.empty() || settled_ == &text || std::ranges::all_of(job.schedule.rules, has_zone)) return;
-  settled_ = &text;
-  folders_[text.file.parent_path()].lacking.emplace(&text, place(job.schedule.span, text.base));
 }
 
 void PlanLint::see_step(const ast::Step& leaf, const Text& text) {

@@ -33,7 +33,6 @@ class PlanLint {
   };
 
   void see_step(const ast::Step& leaf, const Text& text);
-  void see_job(const ast::Job& job, const Text& text);
 
   Texts& texts_;
   std::vector<JobUse> uses_;

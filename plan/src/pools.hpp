@@ -1,7 +1,7 @@
 // The pools of a plan, and the check on each `uses`.
 #pragma once
 
-#include <memory>
+#include <utility>
 #include <vector>
 
 #include "sched/plan/plan.hpp"
@@ -11,20 +11,17 @@ namespace sched::plan {
 
 class PoolCollector {
  public:
-  /// `outer` holds those of earlier texts, and may be null.
-  PoolCollector(Texts& texts, std::shared_ptr<const Pools> outer) : texts_{texts}, all_{std::move(outer)} {}
+  /// `outer` holds those of earlier texts.
+  PoolCollector(Texts& texts, Pools outer) : texts_{texts}, all_{std::move(outer)} {}
 
-  void define(ast::PoolDefinition pool, std::uint32_t base);
-  /// Ends the definitions. Null if there is no pool.
-  [[nodiscard]] std::shared_ptr<const Pools> finish();
-
-  /// After `finish`: those that `options` name, in the order of Links::pools. The spans of `faults` are places.
+  void define(const ast::PoolDefinition& pool, std::uint32_t base);
+  [[nodiscard]] const Pools& all() const { return all_; }
+  /// Those that `options` name, in the order of Links::pools. The spans of `faults` are places.
   [[nodiscard]] std::vector<Pool> used_by(const ast::Options& options, std::uint32_t base, Diagnostics& faults);
 
  private:
   Texts& texts_;
-  std::shared_ptr<const Pools> all_;
-  Pools own_;
+  Pools all_;
   NameMap<Span> places_;
 };
 

@@ -1,6 +1,7 @@
 #include "scopes.hpp"
 
-#include <utility>
+#include <algorithm>
+#include <span>
 
 #include "sched/ast/walk.hpp"
 
@@ -35,8 +36,8 @@ Scope& ScopeCollector::changed() {
 void ScopeCollector::begin_text(const Text& text, const std::string& user) {
   const Span beginning{text.base, text.base};
   text_ = &text;
-  changed() = {.folder = text.folder, .file = text.file, .user = user};
-  if (!user.empty()) checker_.see_user(user, beginning);
+  changed() = {.folder = text.folder, .file = text.file};
+  if (!user.empty()) set_user(user, beginning);
   const auto earlier = outer_.scopes.find(user);
   if (earlier == outer_.scopes.end()) return;
   const Scope& outer = *earlier->second;
@@ -44,28 +45,27 @@ void ScopeCollector::begin_text(const Text& text, const std::string& user) {
   if (outer.defaults) current_.defaults = placed(*outer.defaults, {.stand_in = beginning});
 }
 
-void ScopeCollector::add(ast::EnvStatement line) { changed().env.set(std::move(line.name), std::move(line.value)); }
-
 void ScopeCollector::add(const ast::EnvFileStatement& line) {
   EnvFile file{line.name, line.path.value, folder() / line.path.value, {}, line.optional};
-  checker_.see_file(file, place(line.path.span, text_->base));
+  files_.emplace_back(file, place(line.path.span, text_->base));
   changed().env.add(std::move(file));
 }
 
 void ScopeCollector::add(ast::NoEnvStatement /*line*/) {
-  checker_.end_files(current_.user);
+  end_files();
   changed().env = {};
 }
 
-void ScopeCollector::add(const ast::UserStatement& line) {
-  changed().user = line.name.value;
-  checker_.see_user(current_.user, place(line.name.span, text_->base));
+void ScopeCollector::set_user(const std::string& user, Span place) {
+  changed().user = user;
+  machine_.check_user(user, place);
+  if (!folder_place_) folder_place_ = place;
   if (!current_.named_folder.empty()) find_folder();
 }
 
 void ScopeCollector::add(const ast::FolderStatement& line) {
   changed().named_folder = line.path.value;
-  checker_.see_folder(place(line.path.span, text_->base));
+  folder_place_ = place(line.path.span, text_->base);
   find_folder();
 }
 
@@ -75,7 +75,7 @@ void ScopeCollector::find_folder() {
     current_.folder = text_->folder / path;
     return;
   }
-  const Account* other = checker_.account(current_.user);
+  const Account* other = machine_.account(current_.user);
   current_.folder = other != nullptr ? other->home : home_folder().value_or("/");
   current_.folder += path.substr(1);
 }
@@ -94,15 +94,35 @@ void ScopeCollector::add_function(const std::string& name) {
 }
 
 void ScopeCollector::end_text() {
-  checker_.check_folder(current_);
-  checker_.end_files(current_.user);
+  check_folder();
+  end_files();
   // These run as the scheduler's user, so not among files that another user can change.
   for (std::string& function : std::exchange(homeless_, {}))
     homes_.emplace(std::move(function), Definitions::Home{current_.user.empty() ? folder() : text_->folder});
 }
 
+void ScopeCollector::check_folder() {
+  if (const auto place = std::exchange(folder_place_, std::nullopt)) machine_.check_folder(current_, *place);
+}
+
+void ScopeCollector::check_files(std::size_t first) {
+  for (const auto& [file, place] : std::span{files_}.subspan(first))
+    machine_.check_env_file(file, current_.user, place);
+}
+
+void ScopeCollector::end_files() {
+  std::size_t taken = 0;
+  for (const auto& [user, count] : std::exchange(files_checked_, {})) taken = std::max(taken, count);
+  check_files(taken);
+  files_.clear();
+}
+
 std::uint32_t ScopeCollector::for_job() {
-  if (std::exchange(changed_, false)) checker_.check(*all_.emplace_back(std::make_shared<Scope>(current_)));
+  if (std::exchange(changed_, false)) {
+    all_.push_back(std::make_shared<Scope>(current_));
+    check_folder();
+    check_files(std::exchange(files_checked_[current_.user], files_.size()));
+  }
   return static_cast<std::uint32_t>(all_.size() - 1);
 }
 

@@ -29,14 +29,14 @@ ast::Set parse_set(std::string_view definition, Span span) {
   return set;
 }
 
-Span SetCollector::lasting(Span place) const { return texts_.all().size() > 1 ? portable(place) : place; }
+bool needs_named_sets(const ast::RuleList& schedule) {
+  bool any = std::ranges::any_of(schedule.rules, ast::implies_names);
+  for_each_set(schedule, [&any](const ast::Set& set) { ast::each_name(set.items, [&any](auto&&...) { any = true; }); });
+  return any;
+}
 
 void SetCollector::define(ast::SetDefinition definition, std::uint32_t base) {
-  const Span name = place(definition.name.span, base);
-  if (const auto [first, fresh] = definitions_.try_emplace(definition.name.value, name); !fresh) {
-    texts_.report_duplicate("set", definition.name.value, name, first->second);
-    return;
-  }
+  if (!texts_.define(definitions_, "set", definition.name.value, place(definition.name.span, base))) return;
   note_uses(definition.set, base);
   change_spans(definition.set, [&](Span span) { return lasting(place(span, base)); });
   sets_.insert_or_assign(std::move(definition.name.value), std::move(definition.set));
@@ -46,37 +46,22 @@ void SetCollector::stand_in_for(std::string name, const ast::Set& set) {
   if (sets_.try_emplace(std::move(name), set).second) has_stand_ins_ = true;
 }
 
-bool SetCollector::note_uses(const ast::Set& set, std::uint32_t base) {
-  bool any = false;
-  ast::each_name(set.items, [&](const std::string& name, Span span, int /*depth*/) {
-    first_uses_.try_emplace(name, place(span, base));
-    any = true;
-  });
-  return any;
-}
-
-bool SetCollector::note_uses(const ast::RuleList& schedule, std::uint32_t base) {
-  bool any = false;
-  for (const ast::Rule& rule : schedule.rules) {
-    any |= ast::implies_names(rule);
-    for (const ast::Set& set : rule.allowed) any |= note_uses(set, base);
-    for (const ast::Set& set : rule.forbidden) any |= note_uses(set, base);
-  }
-  return any;
+void SetCollector::note_uses(const ast::Set& set, std::uint32_t base) {
+  ast::each_name(set.items,
+                 [&](const auto& name, Span span, int) { first_uses_.try_emplace(name, place(span, base)); });
 }
 
 void SetCollector::add_from_prelude(const SetLibrary* outer) {
   const auto defined = [&](std::string_view name) {
     return sets_.contains(name) || (outer != nullptr && outer->defines(name));
   };
-  for (const auto& [name, use] : first_uses_) {
-    if (defined(name)) continue;
-    const auto is_it = [&wanted = name](const prelude::SetText& text) { return same_name(text.name, wanted); };
+  for (const auto& [wanted, use] : first_uses_) {
+    if (defined(wanted)) continue;
     // For an unknown name all are added, so that its error can suggest one.
-    const bool unknown = std::ranges::none_of(prelude::sets(), is_it);
-    for (const prelude::SetText& text : prelude::sets()) {
-      if ((!unknown && !is_it(text)) || defined(text.name)) continue;
-      sets_.emplace(text.name, parse_set(text.definition, lasting(use)));
+    const bool unknown = !prelude::sets().contains(wanted);
+    for (const auto& [name, definition] : prelude::sets()) {
+      if ((unknown || same_name(name, wanted)) && !defined(name))
+        sets_.emplace(name, parse_set(definition, lasting(use)));
     }
   }
 }

@@ -13,6 +13,17 @@ namespace sched::plan {
 /// The set of a definition that sched itself has written. It is of no text, so all its parts are at `span`.
 [[nodiscard]] ast::Set parse_set(std::string_view definition, Span span);
 
+/// Visits the sets that a schedule's rules allow or forbid.
+void for_each_set(auto& schedule, const auto& visit) {
+  for (auto& rule : schedule.rules) {
+    for (auto& set : rule.allowed) visit(set);
+    for (auto& set : rule.forbidden) visit(set);
+  }
+}
+
+/// If not, it can be compiled with no plan at hand.
+[[nodiscard]] bool needs_named_sets(const ast::RuleList& schedule);
+
 class SetCollector {
  public:
   explicit SetCollector(Texts& texts) : texts_{texts} {}
@@ -23,9 +34,7 @@ class SetCollector {
                                           {ast::Item{ast::Weekdays{std::chrono::Monday, std::chrono::Monday}}}});
   [[nodiscard]] bool has_stand_ins() const { return has_stand_ins_; }
 
-  /// Notes the sets that a schedule names. False if it names none, and so can be compiled at once.
-  bool note_uses(const ast::RuleList& schedule, std::uint32_t base);
-
+  void note_uses(const ast::Set& set, std::uint32_t base);
   [[nodiscard]] bool defines(std::string_view name) const { return sets_.contains(name); }
   /// The places of the definitions that something names.
   [[nodiscard]] NameMap<Span> used_definitions() const;
@@ -35,10 +44,9 @@ class SetCollector {
                                                          NameMap<ast::Set>* syntax);
 
  private:
-  bool note_uses(const ast::Set& set, std::uint32_t base);
   void add_from_prelude(const SetLibrary* outer);
   /// A set is met again in schedules of other texts, so with several texts its spans must not depend on a base.
-  [[nodiscard]] Span lasting(Span place) const;
+  [[nodiscard]] Span lasting(Span place) const { return texts_.all().size() > 1 ? portable(place) : place; }
 
   Texts& texts_;
   NameMap<ast::Set> sets_;

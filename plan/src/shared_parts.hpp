@@ -24,17 +24,23 @@ class SharedParts {
     std::shared_ptr<const Value> value;
   };
 
-  explicit SharedParts(Texts& texts) : texts_{texts}, positions_{0, ByText{this}, ByText{this}} {}
+  explicit SharedParts(Texts& texts) : texts_{texts}, keys_{0, ByText{this}, ByText{this}} {}
   SharedParts(const SharedParts&) = delete;
   SharedParts& operator=(const SharedParts&) = delete;
   ~SharedParts() = default;
 
   /// The position of the part with that text and context, and whether it is new.
   std::pair<std::uint32_t, bool> add(Part part) {
+    const Key key{size(), static_cast<std::uint32_t>(stable_hash(texts_.words(part.place), part.context))};
     parts_.push_back(std::move(part));
-    const auto [known, fresh] = positions_.insert(size() - 1);
+    const auto [known, fresh] = keys_.insert(key);
     if (!fresh) parts_.pop_back();
-    return {*known, fresh};
+    return {fresh ? key.position : known->position, fresh};
+  }
+
+  /// Frees the last part if that job was the first to say it. Nothing can be added after this.
+  void drop_for(std::uint32_t job) {
+    if (!parts_.empty() && parts_.back().first_job == job) parts_.pop_back();
   }
 
   [[nodiscard]] Part& operator[](std::size_t position) { return parts_[position]; }
@@ -65,19 +71,22 @@ class SharedParts {
   }
 
  private:
-  /// Hashes and compares positions by the text and context of their parts.
+  /// It has the hash, so that the table grows without reading every text again.
+  struct Key {
+    std::uint32_t position;
+    std::uint32_t hash;
+  };
   struct ByText {
     const SharedParts* all;
-    [[nodiscard]] std::pair<std::uint32_t, std::string_view> key(std::uint32_t position) const {
-      const Part& part = all->parts_[position];
-      return {part.context, all->texts_.words(part.place)};
+    std::size_t operator()(Key key) const { return key.hash; }
+    bool operator()(Key a, Key b) const {
+      return a.hash == b.hash && all->are_alike(all->parts_[a.position], all->parts_[b.position]);
     }
-    std::size_t operator()(std::uint32_t position) const {
-      const auto [context, words] = key(position);
-      return stable_hash(words, context);
-    }
-    bool operator()(std::uint32_t a, std::uint32_t b) const { return key(a) == key(b); }
   };
+
+  [[nodiscard]] bool are_alike(const Part& a, const Part& b) const {
+    return a.context == b.context && texts_.words(a.place) == texts_.words(b.place);
+  }
 
   [[nodiscard]] bool holds(std::size_t position, const Diagnostic& fault) const {
     const Span place = parts_[position].place;
@@ -86,7 +95,7 @@ class SharedParts {
 
   Texts& texts_;
   std::deque<Part> parts_;
-  boost::unordered_flat_set<std::uint32_t, ByText, ByText> positions_;
+  boost::unordered_flat_set<Key, ByText, ByText> keys_;
   std::map<std::size_t, Diagnostics> faults_;
 };
 

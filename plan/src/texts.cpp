@@ -39,8 +39,6 @@ std::string_view Texts::words(Span place) const {
   return std::string_view{text.source.text}.substr(place.begin - text.base, place.end - place.begin);
 }
 
-void Texts::report(Diagnostic diagnostic) { diagnostics_.push_back(std::move(diagnostic)); }
-
 void Texts::report(Diagnostics diagnostics, std::uint32_t base) {
   for (Diagnostic& diagnostic : diagnostics) {
     diagnostic.span = place(diagnostic.span, base);
@@ -53,8 +51,14 @@ void Texts::warn(Span place, std::string message, std::string hint) {
 }
 
 void Texts::report_duplicate(std::string_view what, std::string_view name, Span again, Span first) {
-  duplicates_.push_back({diagnostics_.size(), first});
+  duplicates_.emplace(first.begin, diagnostics_.size());
   report({again, fmt::format("there is already a {} named '{}'", what, name)});
+}
+
+bool Texts::define(NameMap<Span>& places, std::string_view what, const std::string& name, Span place) {
+  const auto [first, fresh] = places.try_emplace(name, place);
+  if (!fresh) report_duplicate(what, name, place, first->second);
+  return fresh;
 }
 
 void Texts::locate_all(Diagnostics diagnostics, Reports& reports) const {
@@ -70,13 +74,12 @@ void Texts::locate_all(Diagnostics diagnostics, Reports& reports) const {
 }
 
 Reports Texts::finish() {
-  std::ranges::sort(duplicates_, {}, [](const Duplicate& duplicate) { return duplicate.first.begin; });
   Diagnostics firsts;
-  for (const Duplicate& duplicate : duplicates_) firsts.push_back({{duplicate.first.begin, duplicate.first.begin}});
+  for (const auto& [begin, diagnostic] : duplicates_) firsts.push_back({{begin, begin}});
   Reports places;
   locate_all(std::move(firsts), places);
   for (auto duplicate = duplicates_.begin(); const Report& first : places)
-    diagnostics_[duplicate++->diagnostic].hint = fmt::format("the first is at {}:{}", first.file, first.line);
+    diagnostics_[duplicate++->second].hint = fmt::format("the first is at {}:{}", first.file, first.line);
 
   // Many jobs can meet the same fault in one function or one SHELL line.
   const auto identity = [](const Diagnostic& one) { return std::tie(one.span.begin, one.message); };

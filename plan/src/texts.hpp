@@ -3,13 +3,15 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
-#include <utility>
 #include "sched/ast/source.hpp"
+#include "sched/text/names.hpp"
 
 namespace sched::plan {
 
@@ -37,7 +39,7 @@ struct Site {
 class Texts {
  public:
   /// `reports` are about files as a whole.
-  Texts(std::vector<Text> texts, Reports reports);
+  explicit Texts(std::vector<Text> texts, Reports reports = {});
   /// One text, which is no crontab.
   Texts(Source source, const std::filesystem::path& folder) { texts_.push_back({std::move(source), folder}); }
 
@@ -47,11 +49,13 @@ class Texts {
   [[nodiscard]] std::string_view words(Span place) const;
 
   /// The span is a place.
-  void report(Diagnostic diagnostic);
+  void report(Diagnostic diagnostic) { diagnostics_.push_back(std::move(diagnostic)); }
   void report(Diagnostics diagnostics, std::uint32_t base);
   void warn(Span place, std::string message, std::string hint = {});
   /// Reports that `name` was defined before, at `first`.
   void report_duplicate(std::string_view what, std::string_view name, Span again, Span first);
+  /// Notes the place of a definition among those of its kind. False, with a report, if the name is there already.
+  bool define(NameMap<Span>& places, std::string_view what, const std::string& name, Span place);
   /// As did_you_mean, until so many names have been compared that the time would be quadratic.
   [[nodiscard]] std::string suggest(std::string_view name, const auto& known) {
     constexpr std::size_t most_compared = 2'000'000;
@@ -66,18 +70,13 @@ class Texts {
   [[nodiscard]] Reports finish();
 
  private:
-  struct Duplicate {
-    std::size_t diagnostic;
-    Span first;
-  };
-
   /// The spans are places, in order.
   void locate_all(Diagnostics diagnostics, Reports& reports) const;
 
   std::vector<Text> texts_;
   Reports reports_;
   Diagnostics diagnostics_;
-  std::vector<Duplicate> duplicates_;
+  std::multimap<std::uint32_t, std::size_t> duplicates_;  ///< Positions in those, by where the first definition is.
   std::size_t names_compared_ = 0;
 };
 

@@ -195,6 +195,26 @@ def test_a_unit_that_cannot_be_read_is_refused(sched, content, cause):
     assert cause in done.stderr and done.stdout == ""
 
 
+@pytest.mark.parametrize("name, content, place", [
+    ("anacrontab", b"# \xe9\nA=\xe9\n1 5 a b\n", "2:3"), ("anacrontab", b"1 5 a b\\\n#\xe9\n", "2:2"),
+    ("anacrontab", b"1 5 a b\\\n;\xe9\n", "2:2"), ("cron.d/a", b"@daily r\xe9 a\n", "1:8"),
+    ("cron.d/a", b"@daily a:b a\n", "1:8")])
+def test_what_no_plan_can_hold_is_refused_in_its_own_file(sched, name, content, place):
+    done = sched("convert", sched.write(name, content), status=2)
+    assert f"{name}:{place}: error: " in done.stderr and "<converted>" not in done.stderr
+
+
+def test_a_user_column_that_is_not_text_does_not_load(sched):
+    done = sched("next", "--crontab", "--system", sched.write("tab", b"@daily r\xe9 a\n"), status=2)
+    assert "cannot be the name of a user" in done.stderr
+
+
+@pytest.mark.parametrize("value", ["-oQ/tmp", '"ops@example.org"', "|tee", ","])
+def test_an_anacrontabs_bad_mailto_sends_no_mail(sched, value):
+    done = sched("convert", stdin=f"MAILTO=ops\n1 5 a b\nMAILTO={value}\n1 5 c d\n", status=1)
+    assert [line.split(":")[0] for line in statements(done) if "on-failure mail" in line] == ["a"]
+
+
 @pytest.mark.parametrize("source, hidden, mode", [
     ("crontab", None, 0o664), ("crontab", "crontab", 0o600), ("crontab", ".", 0o600), ("-", None, 0o600),
     ("anacrontab", None, 0o664), ("anacrontab", "anacrontab", 0o600),

@@ -42,6 +42,9 @@ TEST_CASE("What is wrong with a plan is reported in place") {
        "  hint: export it, or add above the job: env NO_SUCH_URL \"value\"\n"},
       {"daily do %no-such-file",
        "p:1:10: error: cannot run 'no-such-file': no such file or directory\n  hint: it is looked for in /\n"},
+      {"daily do print on-failure [x: (print & print)]",
+       "p:1:28: error: steps that run at once have no last line to keep\n  hint: name one of them, as in '(x: %a & "
+       "%b)'\n"},
       {"daily do %/", "p:1:10: error: cannot run '/': it is not a file\n"},
       {"folder \"/no/such\"", "p:1:8: error: cannot work in '/no/such': no such file or directory\n"},
       {"daily do pritn\nsecond: hourly do pritn",

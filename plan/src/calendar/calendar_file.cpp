@@ -4,7 +4,6 @@
 
 #include <optional>
 #include <string>
-#include <system_error>
 #include <utility>
 
 #include "calendar/date_table.hpp"
@@ -38,10 +37,9 @@ std::string calendar_text(const std::filesystem::path& path) {
 
 }  // namespace
 
-Events read_calendar(const std::filesystem::path& path, const EventFilter& filter, const Settings& settings) {
-  if (std::error_code missing; exists(path, missing)) {
-    if (auto fault = why_unfit_for_root(path, settings)) throw CalendarFault{0, *std::move(fault), unfit_hint};
-  }
+Events read_calendar(const std::filesystem::path& path, EventFilter filter, const Settings& settings) {
+  if (auto fault = is_present(path) ? why_unfit_for_root(path, settings) : std::nullopt)
+    throw CalendarFault{0, *std::move(fault), unfit_hint};
   const std::string ending = lower_case(path.extension().native());
   if (ending == ".csv" || ending == ".tsv" || ending == ".txt") return read_date_table(calendar_text(path), filter);
   if (ending != ".ics") {

@@ -9,7 +9,6 @@
 namespace sched::plan {
 
 /// Throws CalendarFault.
-[[nodiscard]] Events read_calendar(const std::filesystem::path& path, const EventFilter& filter,
-                                   const Settings& settings);
+[[nodiscard]] Events read_calendar(const std::filesystem::path& path, EventFilter filter, const Settings& settings);
 
 }  // namespace sched::plan

@@ -114,7 +114,7 @@ class DateTable {
     choose_columns();
   }
 
-  Events read(const EventFilter& filter) const {
+  Events read(EventFilter filter) const {
     std::vector<Entry> entries;
     for (const TableRow& row : rows_) add_entries(row, entries);
     const DayOrder order = order_of(entries);
@@ -123,7 +123,7 @@ class DateTable {
       const auto first = day_of(entry.first, order);
       const auto last = day_of(entry.last, order);
       if (last < first) throw CalendarFault{entry.first.row->line, "this range ends before it begins"};
-      if (filter.keeps(fmt::to_string(fmt::join(entry.first.row->cells, "\n")))) events.add(first, last);
+      if (passes(fmt::to_string(fmt::join(entry.first.row->cells, "\n")), filter)) events.add(first, last);
     }
     return events;
   }
@@ -302,6 +302,6 @@ class DateTable {
 
 }  // namespace
 
-Events read_date_table(std::string_view text, const EventFilter& filter) { return DateTable{text}.read(filter); }
+Events read_date_table(std::string_view text, EventFilter filter) { return DateTable{text}.read(filter); }
 
 }  // namespace sched::plan

@@ -51,45 +51,27 @@ CalendarFault past_limit(std::int64_t limit, std::string_view what) {
   return {0, fmt::format("it is over the limit of {} {}", limit, what)};
 }
 
-void Events::count(std::int64_t entries) {
-  entries_ += entries;
-  if (entries_ > limits::calendar_entries) throw past_limit(limits::calendar_entries, "days and windows");
-}
-
-void Events::add(chrono::local_days first, chrono::local_days last) {
-  first = std::max(first, earliest_day);
-  last = std::min(last, latest_day);
-  if (last < first) return;
-  count((last - first).count() + 1);
-  for (; first <= last; first += chrono::days{1}) days_.push_back(first);
-}
-
-void Events::add(const TimedEvent& event) {
+void Events::add(Event event) {
+  const bool lasts = event.begin < event.end;
   // A day's margin keeps it within those years in every zone.
-  const chrono::seconds begin =
-      std::max<chrono::seconds>(event.begin, earliest_day.time_since_epoch() + chrono::days{1});
-  const chrono::seconds end = std::min<chrono::seconds>(event.end, latest_day.time_since_epoch());
-  if (end < begin) return;
-  count(1 + chrono::floor<chrono::days>(end - begin).count());
-  timed_.push_back({begin, end, event.floating});
+  const chrono::days margin{event.floating ? 0 : 1};
+  event.begin = std::max<chrono::seconds>(event.begin, earliest_day.time_since_epoch() + margin);
+  event.end = std::min<chrono::seconds>(event.end, latest_day.time_since_epoch() + chrono::days{1} - margin);
+  if (event.end < event.begin || (lasts && event.end == event.begin)) return;
+  entries_ += std::max<std::int64_t>(1, chrono::ceil<chrono::days>(event.end - event.begin).count());
+  if (entries_ > limits::calendar_entries) throw past_limit(limits::calendar_entries, "days and windows");
+  events_.push_back(event);
 }
-
-void Events::cut_at(chrono::local_days day) { cut_ = std::min(cut_, day); }
-
-bool Events::depends_on_zone() const { return !std::ranges::all_of(timed_, &TimedEvent::floating); }
 
 chrono::local_days Events::last_day() const {
   if (cut_ != chrono::local_days::max()) return cut_;
-  chrono::local_days last = days_.empty() ? earliest_day : std::ranges::max(days_);
-  for (const TimedEvent& event : timed_) {
-    last = std::max(last, chrono::floor<chrono::days>(chrono::local_seconds{event.end - chrono::seconds{1}}));
-  }
-  return last;
+  const chrono::local_seconds end{std::ranges::max(events_, {}, &Event::end).end};
+  return std::max(earliest_day, chrono::floor<chrono::days>(end - chrono::seconds{1}));
 }
 
 ast::Set Events::as_set(const Zone& zone, Span span) const {
-  WallEvents wall{{days_.begin(), days_.end()}};
-  for (const TimedEvent& event : timed_) {
+  WallEvents wall;
+  for (const Event& event : events_) {
     const auto on_clock = [&](Duration time) {
       return event.floating ? WallTime{time} : zone.wall_time(Instant{time});
     };
@@ -102,24 +84,19 @@ ast::Set Events::as_set(const Zone& zone, Span span) const {
   for (const chrono::local_days day : wall.days) set.items.push_back(date_item(day, span));
   for (const auto& [opens, closes] : wall.windows) {
     ast::Set group{{date_item(chrono::floor<chrono::days>(opens), span)}, span};
-    if (opens == closes) {
-      group.items.push_back({ast::Time{since_midnight(opens)}, span});
-    } else {
-      group.items.push_back({ast::Window{since_midnight(opens), since_midnight(closes)}, span});
-    }
+    const ast::Window window{since_midnight(opens), since_midnight(closes)};
+    group.items.push_back(opens == closes ? ast::Item{ast::Time{since_midnight(opens)}, span}
+                                          : ast::Item{window, span});
     set.items.push_back({std::move(group), span});
   }
   return set;
 }
 
-EventFilter::EventFilter(std::span<const std::string> wanted) {
-  for (const std::string& text : wanted) wanted_.push_back(lower_case(text));
-}
-
-bool EventFilter::keeps(std::string_view text) const {
-  if (wanted_.empty()) return true;
+bool passes(std::string_view text, EventFilter filter) {
+  if (filter.empty()) return true;
   const std::string folded = lower_case(text);
-  return std::ranges::any_of(wanted_, [&](const std::string& part) { return folded.find(part) != std::string::npos; });
+  return std::ranges::any_of(filter,
+                             [&](const auto& part) { return folded.find(lower_case(part)) != std::string::npos; });
 }
 
 }  // namespace sched::plan

@@ -1,8 +1,8 @@
 // What a calendar file holds, whatever its format.
 #pragma once
 
+#include <algorithm>
 #include <chrono>
-#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -22,25 +22,27 @@ struct CalendarFault {
   std::string hint;
 };
 
-/// A timed event, which does not include its end.
-struct TimedEvent {
+/// It does not include its end. Whole days float, from midnight to midnight.
+struct Event {
   std::chrono::seconds begin;  ///< Since 1970 in UTC or, if it is floating, on the clock of whoever reads it.
   std::chrono::seconds end;
   bool floating = false;
 
-  bool operator==(const TimedEvent&) const = default;
+  bool operator==(const Event&) const = default;
 };
 
 class Events {
  public:
   /// Both throw CalendarFault past limits::calendar_entries, and leave out what lies outside the years of instants.
-  void add(std::chrono::local_days first, std::chrono::local_days last);
-  void add(const TimedEvent& event);
+  void add(Event event);
+  void add(std::chrono::local_days first, std::chrono::local_days last) {
+    add({first.time_since_epoch(), last.time_since_epoch() + std::chrono::days{1}, true});
+  }
   /// Notes that a series goes on after `day`, where the reading of it stops.
-  void cut_at(std::chrono::local_days day);
+  void cut_at(std::chrono::local_days day) { cut_ = std::min(cut_, day); }
 
-  [[nodiscard]] bool empty() const { return days_.empty() && timed_.empty(); }
-  [[nodiscard]] bool depends_on_zone() const;
+  [[nodiscard]] bool empty() const { return events_.empty(); }
+  [[nodiscard]] bool depends_on_zone() const { return !std::ranges::all_of(events_, &Event::floating); }
   /// The last day for which it is complete. It must not be empty.
   [[nodiscard]] std::chrono::local_days last_day() const;
   /// Whole days as dates and the rest as groups of a date and a window, in order, on the clock of `zone`.
@@ -49,23 +51,15 @@ class Events {
   bool operator==(const Events&) const = default;
 
  private:
-  void count(std::int64_t entries);
-
-  std::vector<std::chrono::local_days> days_;
-  std::vector<TimedEvent> timed_;
+  std::vector<Event> events_;
   std::int64_t entries_ = 0;
   std::chrono::local_days cut_ = std::chrono::local_days::max();
 };
 
-/// Keeps what holds one of some texts, in any letter case; with none, everything.
-class EventFilter {
- public:
-  explicit EventFilter(std::span<const std::string> wanted);
-  [[nodiscard]] bool keeps(std::string_view text) const;
-
- private:
-  std::vector<std::string> wanted_;
-};
+/// The texts of a `matching`.
+using EventFilter = std::span<const std::string>;
+/// Whether `text` holds one of them, in any letter case. With none, every text passes.
+[[nodiscard]] bool passes(std::string_view text, EventFilter filter);
 
 /// The fault of a calendar that has more than `limit` of `what`.
 [[nodiscard]] CalendarFault past_limit(std::int64_t limit, std::string_view what);

@@ -114,7 +114,7 @@ bool is_marked_all_day(icalcomponent* event) {
 
 /// What the calendars of one file share.
 struct IcsReading {
-  const EventFilter& filter;
+  EventFilter filter;
   chrono::year decade;  ///< The first year of the present one, so that a file reads the same from day to day.
   Events events;
   std::int64_t periods_left = most_periods;
@@ -171,7 +171,7 @@ class CalendarReader {
     for (const auto kind : {ICAL_SUMMARY_PROPERTY, ICAL_DESCRIPTION_PROPERTY, ICAL_CATEGORIES_PROPERTY}) {
       for (icalproperty* property : properties_of(event, kind)) words.append(property_text(property)) += '\n';
     }
-    return reading_.filter.keeps(words);
+    return passes(words, reading_.filter);
   }
 
   void add_event(icalcomponent* event) {
@@ -236,7 +236,7 @@ class CalendarReader {
     const chrono::seconds begin = start.since_1970();
     const chrono::seconds days_later =
         length.days == chrono::days{} ? begin : IcsTime{start.wall + length.days, false, start.zone}.since_1970();
-    reading_.events.add(TimedEvent{begin, days_later + length.elapsed, start.zone == nullptr});
+    reading_.events.add(Event{begin, days_later + length.elapsed, start.zone == nullptr});
   }
 
   /// The last wall time of the series that an UNTIL lets through.
@@ -291,7 +291,7 @@ class CalendarReader {
 
 }  // namespace
 
-Events read_ics(std::string_view text, const EventFilter& filter, const ZoneDatabase* zones, Instant now) {
+Events read_ics(std::string_view text, EventFilter filter, const ZoneDatabase* zones, Instant now) {
   const int year = int{chrono::year_month_day{chrono::floor<chrono::days>(now)}.year()};
   // libical knows no zone past the year 2582.
   IcsReading reading{filter, chrono::year{std::min(year / 10 * 10, 2470)}};

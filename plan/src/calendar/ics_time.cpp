@@ -31,19 +31,6 @@ std::chrono::local_seconds from_ical(const icaltimetype& time) {
   return local_days{date} + hours{time.hour} + minutes{time.minute} + seconds{time.second};
 }
 
-/// With no zone.
-icaltimetype to_ical(std::chrono::local_seconds wall) {
-  using namespace std::chrono;
-  const year_month_day date{floor<days>(wall)};
-  const hh_mm_ss clock{wall - floor<days>(wall)};
-  return {.year = int{date.year()},
-          .month = static_cast<int>(unsigned{date.month()}),
-          .day = static_cast<int>(unsigned{date.day()}),
-          .hour = static_cast<int>(clock.hours().count()),
-          .minute = static_cast<int>(clock.minutes().count()),
-          .second = static_cast<int>(clock.seconds().count())};
-}
-
 }  // namespace
 
 std::chrono::seconds IcsZone::offset_at(std::chrono::local_seconds wall) const {
@@ -53,7 +40,7 @@ std::chrono::seconds IcsZone::offset_at(std::chrono::local_seconds wall) const {
     return known.interval_at(found.first - Duration{found.kind == Zone::Resolution::Kind::gap ? 1 : 0}).offset;
   }
   const auto ask = [this](local_seconds time) {
-    icaltimetype asked = to_ical(time);
+    icaltimetype asked = libical().time_from_timet_with_zone(time.time_since_epoch().count(), 0, nullptr);
     return seconds{libical().timezone_get_utc_offset(defined, &asked, nullptr)};
   };
   if (const int asked = int{year_month_day{floor<days>(wall)}.year()}; asked > year_asked) {

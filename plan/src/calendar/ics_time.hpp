@@ -3,7 +3,6 @@
 
 #include <chrono>
 #include <map>
-#include <optional>
 #include <string>
 
 #include "calendar/libical.hpp"
@@ -28,7 +27,7 @@ struct IcsTime {
   const IcsZone* zone = nullptr;  ///< Null for a date, and for a floating time.
 
   [[nodiscard]] std::chrono::local_days day() const { return std::chrono::floor<std::chrono::days>(wall); }
-  /// As in a TimedEvent.
+  /// As in an Event.
   [[nodiscard]] std::chrono::seconds since_1970() const;
 };
 

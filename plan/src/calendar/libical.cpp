@@ -87,6 +87,12 @@ std::vector<std::vector<std::size_t>> outline(std::string_view text) {
   return calendars;
 }
 
+auto listed(icalcomponent* parent, auto kind, auto first, auto next) {
+  std::vector<decltype(first(parent, kind))> found;
+  for (auto* one = first(parent, kind); one != nullptr; one = next(parent, kind)) found.push_back(one);
+  return found;
+}
+
 }  // namespace
 
 const Libical& libical() {
@@ -95,21 +101,11 @@ const Libical& libical() {
 }
 
 std::vector<icalcomponent*> components_of(icalcomponent* parent, icalcomponent_kind kind) {
-  std::vector<icalcomponent*> found;
-  for (auto* one = libical().component_get_first_component(parent, kind); one != nullptr;
-       one = libical().component_get_next_component(parent, kind)) {
-    found.push_back(one);
-  }
-  return found;
+  return listed(parent, kind, libical().component_get_first_component, libical().component_get_next_component);
 }
 
 std::vector<icalproperty*> properties_of(icalcomponent* component, icalproperty_kind kind) {
-  std::vector<icalproperty*> found;
-  for (auto* one = libical().component_get_first_property(component, kind); one != nullptr;
-       one = libical().component_get_next_property(component, kind)) {
-    found.push_back(one);
-  }
-  return found;
+  return listed(component, kind, libical().component_get_first_property, libical().component_get_next_property);
 }
 
 std::string_view property_text(icalproperty* property) {

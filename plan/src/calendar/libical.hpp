@@ -38,6 +38,7 @@ struct Libical : SharedLibrary {
   SCHED_IMPORT(ical, value_get_recur);
   SCHED_IMPORT(ical, value_get_text);
   SCHED_IMPORT(ical, recurrencetype_as_string);
+  SCHED_IMPORT(ical, time_from_timet_with_zone);
   SCHED_IMPORT(ical, time_is_utc);
   SCHED_IMPORT(ical, timezone_get_utc_offset);
 };

@@ -208,9 +208,9 @@ class Converter {
 
     std::string title = name.instance ? name.whole() + ": " : "";
     const auto note_sources = [&](const Unit& unit) {
-      for (const Source& source : unit.sources()) {
-        title += source.name + ", ";
-        is_private_ = is_private_ || !is_public(source.name);
+      for (const Text& text : unit.texts.all()) {
+        title += text.source.name + ", ";
+        is_private_ = is_private_ || !is_public(text.source.name);
       }
     };
     note_sources(*timer);
@@ -228,8 +228,7 @@ class Converter {
 
   void check_service(const FoundInput& found) {
     if (services_.contains(found.path.filename())) return;
-    if (std::error_code missing; !exists(found.path, missing))
-      return reports_.push_back(unreadable(found.input.name, ENOENT));
+    if (!is_present(found.path)) return reports_.push_back(unreadable(found.input.name, ENOENT));
     pass_over(found, "no timer among the inputs starts this service", true);
   }
 

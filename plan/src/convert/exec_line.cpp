@@ -4,7 +4,6 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "convert/section.hpp"
@@ -30,17 +29,11 @@ std::string find_program(const std::string& name) {
   return name;
 }
 
-/// Whether a job has it, as a service does, with no line that sets it.
-bool comes_with_account(std::string_view name) {
-  return std::ranges::count(std::to_array<std::string_view>({"HOME", "LANG", "LOGNAME", "PATH", "SHELL", "USER"}),
-                            name) > 0;
-}
-
 bool comes_from_systemd(std::string_view name) {
-  constexpr auto names = std::to_array<std::string_view>(
-      {"MAINPID", "INVOCATION_ID", "SERVICE_RESULT", "EXIT_CODE", "EXIT_STATUS", "XDG_RUNTIME_DIR", "RUNTIME_DIRECTORY",
-       "STATE_DIRECTORY", "CACHE_DIRECTORY", "LOGS_DIRECTORY", "CONFIGURATION_DIRECTORY", "CREDENTIALS_DIRECTORY"});
-  return std::ranges::count(names, name) > 0 || name.starts_with("TRIGGER_");
+  return name.starts_with("TRIGGER_") ||
+         is_among(name, {"MAINPID", "INVOCATION_ID", "SERVICE_RESULT", "EXIT_CODE", "EXIT_STATUS", "XDG_RUNTIME_DIR",
+                         "RUNTIME_DIRECTORY", "STATE_DIRECTORY", "CACHE_DIRECTORY", "LOGS_DIRECTORY",
+                         "CONFIGURATION_DIRECTORY", "CREDENTIALS_DIRECTORY"});
 }
 
 /// Takes `word` off `text` if it stands there alone and unquoted.
@@ -111,7 +104,8 @@ class ExecCommand {
 
   /// If not, systemd takes it for empty.
   bool may_be_set(const std::string& name) {
-    if (service_.variables.contains(name) || comes_with_account(name)) return true;
+    const bool comes_with_account = is_among(name, {"HOME", "LANG", "LOGNAME", "PATH", "SHELL", "USER"});
+    if (comes_with_account || service_.variables.contains(name)) return true;
     if (comes_from_systemd(name)) line_.losses.insert(fmt::format("only systemd sets ${}", name));
     return service_.has_files && is_shell_name(name);
   }

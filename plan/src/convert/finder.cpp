@@ -33,7 +33,7 @@ class InputFinder {
     std::error_code missing;
     if (is_directory(path, missing)) {
       add_folder(input.name, true);
-    } else if (is_drop_in(path) && exists(path, missing)) {
+    } else if (is_drop_in(path) && is_present(path)) {
       found_.unit_folders.insert(unit_folder(path));
     } else {
       keep(kind_by_place(path), input.name, false);

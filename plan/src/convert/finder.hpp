@@ -4,7 +4,6 @@
 #include <cstdint>
 #include <filesystem>
 #include <set>
-#include <string>
 #include <vector>
 
 #include "sched/plan/plan.hpp"

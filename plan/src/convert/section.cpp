@@ -8,7 +8,6 @@
 #include "sched/ast/limits.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/text/clip.hpp"
-#include "sched/text/lines.hpp"
 
 namespace sched::plan {
 
@@ -39,16 +38,16 @@ Diagnostics check_settings_text(std::string_view text) {
     return {{span_within(text, text.substr(null, 1)), "this is UTF-16 or binary data, not UTF-8 text",
              "save the file as UTF-8"}};
   }
-  Diagnostics faults;
-  for (std::string_view rest = without_bom(text); !rest.empty() && faults.empty();) {
-    const std::string_view line = trimmed(take_line(rest));
-    const std::size_t valid = valid_size(line);
-    if (valid == line.size() || line.starts_with('#') || line.starts_with(';')) continue;
-    faults.push_back({span_within(text, line.substr(valid, 1)),
-                      fmt::format("the byte 0x{:02X} is not valid UTF-8", static_cast<unsigned char>(line[valid])),
-                      "save the file as UTF-8"});
-  }
-  return faults;
+  return {};
+}
+
+bool check_encoding(std::string_view text, std::string_view part, Diagnostics& faults) {
+  const std::size_t valid = valid_size(part);
+  if (valid == part.size()) return true;
+  faults.push_back({span_within(text, part.substr(valid, 1)),
+                    fmt::format("the byte 0x{:02X} is not valid UTF-8", static_cast<unsigned char>(part[valid])),
+                    "save the file as UTF-8"});
+  return false;
 }
 
 Span span_within(std::string_view text, std::string_view part) {

@@ -34,6 +34,8 @@ struct Section {
 
 /// Why this cannot be read as a unit or an anacrontab. Empty if it can.
 [[nodiscard]] Diagnostics check_settings_text(std::string_view text);
+/// False, with a fault, unless this part of `text` is UTF-8. A comment need not be.
+[[nodiscard]] bool check_encoding(std::string_view text, std::string_view part, Diagnostics& faults);
 
 /// Of a part of `text`.
 [[nodiscard]] Span span_within(std::string_view text, std::string_view part);

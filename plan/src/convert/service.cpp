@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "convert/exec_line.hpp"
+#include "files.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/job/env_file.hpp"
 #include "sched/os/read_file.hpp"
@@ -44,7 +45,7 @@ bool differs_from_systemd(std::string_view line) {
 
 class ServiceConverter {
  public:
-  ServiceConverter(UnitReader& reader, const Account* manager) : reader_{reader}, manager_{manager} {}
+  explicit ServiceConverter(UnitReader& reader) : reader_{reader} {}
 
   ConvertedService convert() {
     read_user();
@@ -56,22 +57,20 @@ class ServiceConverter {
   }
 
  private:
-  const UnitSetting* last(std::string_view key) { return reader_.unit.last("Service", {key}); }
-  std::vector<const UnitSetting*> list(std::string_view key) { return reader_.unit.list("Service", {key}); }
   std::string expand(std::string_view text) { return reader_.specifiers.expand(text); }
 
   void read_user() {
-    if (manager_ != nullptr) user_ = manager_->name;
-    const UnitSetting* named = last("User");
+    if (reader_.manager != nullptr) user_ = reader_.manager->name;
+    const UnitSetting* named = reader_.last("User");
     reader_.need_value(named, [this](std::string_view value) {
-      if (manager_ != nullptr && expand(value) != user_) throw BadValue{"a user's own unit cannot switch user"};
+      if (reader_.manager != nullptr && expand(value) != user_) throw BadValue{"a user's own unit cannot switch user"};
       user_ = expand(value);
     });
-    if (reader_.flag("Service", "DynamicUser")) {
-      if (named == nullptr && manager_ == nullptr) user_ = "nobody";
-      reader_.lose(last("DynamicUser"), fmt::format("the job runs as {}, in no sandbox", user_));
+    if (reader_.flag("DynamicUser")) {
+      if (named == nullptr && reader_.manager == nullptr) user_ = "nobody";
+      reader_.lose(reader_.last("DynamicUser"), fmt::format("the job runs as {}, in no sandbox", user_));
     }
-    reader_.try_value(last("Group"), [this](std::string_view value) {
+    reader_.try_value(reader_.last("Group"), [this](std::string_view value) {
       if (expand(value) != (user_.empty() ? "root" : user_)) throw BadValue{"the job has its user's own groups"};
     });
     if (!user_.empty()) result_.statements.emplace_back(ast::UserStatement{{user_}});
@@ -91,8 +90,8 @@ class ServiceConverter {
   }
 
   void read_folder() {
-    std::string folder = manager_ != nullptr ? "~" : "/";
-    const UnitSetting* setting = last("WorkingDirectory");
+    std::string folder = reader_.manager != nullptr ? "~" : "/";
+    const UnitSetting* setting = reader_.last("WorkingDirectory");
     reader_.need_value(setting, [&](std::string_view value) {
       const bool may_be_missing = take_dash(value);
       folder = value == "~" ? "~" : absolute_path(value);
@@ -107,7 +106,7 @@ class ServiceConverter {
   }
 
   void read_variables() {
-    for (const UnitSetting* setting : list("Environment")) {
+    for (const UnitSetting* setting : reader_.list("Environment")) {
       std::size_t bad = 0;
       reader_.try_value(setting, [&](std::string_view value) {
         while (const auto word = take_unit_word(value)) {
@@ -129,7 +128,7 @@ class ServiceConverter {
   /// They win over `Environment=`, wherever they stand.
   void read_files() {
     std::set<std::filesystem::path> seen;
-    for (const UnitSetting* setting : list("EnvironmentFile")) {
+    for (const UnitSetting* setting : reader_.list("EnvironmentFile")) {
       reader_.try_value(setting, [&](std::string_view value) {
         const bool optional = take_dash(value);
         const std::string path = absolute_path(value);
@@ -143,7 +142,7 @@ class ServiceConverter {
 
   /// systemd reads it as root, and sched as the job's user.
   void look_into(const EnvFile& file, const UnitSetting& setting) {
-    if (std::error_code unknown; !exists(file.path, unknown)) return;
+    if (!is_present(file.path)) return;
     const auto account = is_root() && !user_.empty() ? find_account(user_) : std::nullopt;
     try {
       for (auto& [name, value] : read_env_file(file, account ? &*account : nullptr))
@@ -169,7 +168,7 @@ class ServiceConverter {
   }
 
   void add_steps(std::string_view key, std::vector<ast::Step>& steps) {
-    for (const UnitSetting* setting : list(key)) {
+    for (const UnitSetting* setting : reader_.list(key)) {
       reader_.need_value(setting, [&](std::string_view value) {
         ExecLine line = read_exec_line(value, context_);
         std::ranges::move(line.steps, std::back_inserter(steps));
@@ -180,20 +179,20 @@ class ServiceConverter {
   }
 
   void read_commands() {
-    const UnitSetting* type = last("Type");
+    const UnitSetting* type = reader_.last("Type");
     const bool oneshot = type != nullptr && type->value == "oneshot";
     if (type != nullptr && !oneshot && type->value != "simple" && type->value != "exec") {
       reader_.lose(type, "a run ends when its last command exits");
     }
-    if (last("ExecStart") == nullptr) reader_.leave_out(nullptr, "it has no ExecStart=");
-    if (const UnitSetting* condition = last("ExecCondition")) {
+    if (reader_.last("ExecStart") == nullptr) reader_.leave_out(nullptr, "it has no ExecStart=");
+    if (const UnitSetting* condition = reader_.last("ExecCondition")) {
       reader_.lose(condition, "it is a step, so a run that it holds back counts as failed");
     }
-    if (const UnitSetting* post = last("ExecStartPost"); post != nullptr && !oneshot) {
+    if (const UnitSetting* post = reader_.last("ExecStartPost"); post != nullptr && !oneshot) {
       reader_.lose(post, "it runs once ExecStart= has ended, not beside it");
     }
 
-    context_.as_root = user_.empty() || user_ == "root" || manager_ != nullptr;
+    context_.as_root = user_.empty() || user_ == "root" || reader_.manager != nullptr;
     std::vector<ast::Step> steps;
     for (const char* key : {"ExecCondition", "ExecStartPre", "ExecStart", "ExecStartPost", "ExecStop"})
       add_steps(key, steps);
@@ -203,7 +202,7 @@ class ServiceConverter {
     std::vector<ast::Step> always;
     add_steps("ExecStopPost", always);
     if (always.empty()) return;
-    reader_.note(*last("ExecStopPost"), "as on-failure, it also follows missed runs");
+    reader_.note(*reader_.last("ExecStopPost"), "as on-failure, it also follows missed runs");
     const ast::Step hook = in_turn(std::move(always));
     action.options.on_success = hook;
     // With no `try`, a failure would have it run again for an hour.
@@ -213,7 +212,7 @@ class ServiceConverter {
   /// A oneshot is starting for as long as it runs.
   void read_timeout(bool oneshot, std::size_t steps) {
     const UnitSetting* setting =
-        oneshot ? reader_.unit.last("Service", {"TimeoutStartSec", "TimeoutSec"}) : last("RuntimeMaxSec");
+        oneshot ? reader_.last("TimeoutStartSec", "TimeoutSec") : reader_.last("RuntimeMaxSec");
     reader_.try_value(setting, [&](std::string_view value) {
       const auto limit = read_time_span(value);
       if (limit.value_or(Duration{}) == Duration{}) return;
@@ -223,7 +222,6 @@ class ServiceConverter {
   }
 
   UnitReader& reader_;
-  const Account* manager_;
   std::string user_;
   ServiceContext context_{reader_.specifiers};
   ConvertedService result_;
@@ -231,8 +229,6 @@ class ServiceConverter {
 
 }  // namespace
 
-ConvertedService convert_service(UnitReader& service, const Account* manager) {
-  return ServiceConverter{service, manager}.convert();
-}
+ConvertedService convert_service(UnitReader& service) { return ServiceConverter{service}.convert(); }
 
 }  // namespace sched::plan

@@ -13,6 +13,6 @@ struct ConvertedService {
 };
 
 /// Throws JobLeftOut.
-[[nodiscard]] ConvertedService convert_service(UnitReader& service, const Account* manager);
+[[nodiscard]] ConvertedService convert_service(UnitReader& service);
 
 }  // namespace sched::plan

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
+#include <iterator>
 #include <set>
 #include <utility>
 
@@ -13,16 +14,16 @@
 namespace sched::plan {
 namespace {
 
-/// Throws BadValue with its first error.
-void require_sound(const Plan& plan) {
+/// Empty if there is none.
+std::string first_error(const Plan& plan) {
   const auto error = std::ranges::find(plan.reports, Severity::error, &Report::severity);
-  if (error != plan.reports.end()) throw BadValue{error->message};
+  return error == plan.reports.end() ? "" : error->message;
 }
 
 class TimerConverter {
  public:
   TimerConverter(Unit& timer, Section& section, const Account* manager, const Settings& settings)
-      : timer_{timer, section, manager}, section_{section}, manager_{manager}, settings_{settings} {}
+      : timer_{timer, "Timer", section, manager}, settings_{settings} {}
 
   /// Throws JobLeftOut.
   UnitName service_name() {
@@ -45,25 +46,23 @@ class TimerConverter {
   void convert(const UnitName& name, std::optional<Unit>& unit) {
     if (!unit)
       timer_.leave_out(nullptr, fmt::format("{} is masked, or neither beside it nor among the inputs", name.whole()));
-    UnitReader service{*unit, section_, manager_};
+    UnitReader service{*unit, "Service", timer_.section, timer_.manager};
     const UnitSetting* description = unit->last("Unit", {"Description"});
-    if (description != nullptr) section_.comment(description->value);
+    if (description != nullptr) timer_.section.comment(description->value);
 
     const std::string schedule = read_schedule();
-    auto [statements, action] = convert_service(service, manager_);
+    auto [statements, action] = convert_service(service);
     read_options(action.options);
     timer_.lose_rest();
     service.lose_rest();
 
     std::string text;
     for (const ast::Statement& statement : statements) text += ast::print(statement) + '\n';
-    try {
-      require_sound(load({{Input::Kind::text, "", text + schedule + "do " + ast::print(action)}}, settings_));
-    } catch (const BadValue& fault) {
-      service.leave_out(nullptr, fmt::format("a plan cannot say it ({})", fault.what()));
-    }
-    for (const ast::Statement& statement : statements) section_.add(statement);
-    section_.add_job(schedule, action);
+    text += schedule + "do " + ast::print(action);
+    if (const std::string error = first_error(load({{Input::Kind::text, "", text}}, settings_)); !error.empty())
+      service.leave_out(nullptr, fmt::format("a plan cannot say it ({})", error));
+    for (const ast::Statement& statement : statements) timer_.section.add(statement);
+    timer_.section.add_job(schedule, action);
   }
 
  private:
@@ -81,13 +80,13 @@ class TimerConverter {
   std::string read_schedule() {
     std::vector<std::string> rules;
     std::set<std::string> known;
-    for (const UnitSetting* setting : timer_.unit.list(
-             "Timer",
-             {"OnCalendar", "OnActiveSec", "OnBootSec", "OnStartupSec", "OnUnitActiveSec", "OnUnitInactiveSec"})) {
+    for (const UnitSetting* setting : timer_.list("OnCalendar", "OnActiveSec", "OnBootSec", "OnStartupSec",
+                                                  "OnUnitActiveSec", "OnUnitInactiveSec")) {
       timer_.try_value(setting, [&](std::string_view /*value*/) {
         std::string rule = rule_of(*setting);
         if (rule.empty() || known.contains(rule)) return;
-        require_sound(load_phrases({"", rule}, settings_));
+        if (const std::string error = first_error(load_phrases({"", rule}, settings_)); !error.empty())
+          throw BadValue{error};
         on_calendar_ = on_calendar_ || setting->key == "OnCalendar";
         known.insert(rule);
         rules.push_back(std::move(rule));
@@ -98,22 +97,20 @@ class TimerConverter {
   }
 
   void read_options(ast::Options& options) {
-    if (timer_.flag("Timer", "Persistent") && on_calendar_) options.missed = ast::Missed::once;
+    if (timer_.flag("Persistent") && on_calendar_) options.missed = ast::Missed::once;
     // A time that passes while the service is running starts it again as soon as it has ended.
-    if (!timer_.flag("Timer", "DeferReactivation") && on_calendar_) options.overlap = ast::Overlap::queue;
-    timer_.try_value(timer_.unit.last("Timer", {"RandomizedDelaySec"}), [&](std::string_view value) {
+    if (!timer_.flag("DeferReactivation") && on_calendar_) options.overlap = ast::Overlap::queue;
+    timer_.try_value(timer_.last("RandomizedDelaySec"), [&](std::string_view value) {
       const auto span = read_time_span(value);
       if (!span) throw BadValue{"a delay must have an end"};
       options.jitter = *span;
     });
-    if (timer_.flag("Timer", "FixedRandomDelay") && options.jitter != Duration{}) {
-      timer_.lose(timer_.unit.last("Timer", {"FixedRandomDelay"}), "jitter differs from run to run");
+    if (timer_.flag("FixedRandomDelay") && options.jitter != Duration{}) {
+      timer_.lose(timer_.last("FixedRandomDelay"), "jitter differs from run to run");
     }
   }
 
   UnitReader timer_;
-  Section& section_;
-  const Account* manager_;
   const Settings& settings_;
   bool on_calendar_ = false;
 };
@@ -123,18 +120,17 @@ class TimerConverter {
 Section convert_timer(Unit timer, const FindUnit& find, const Account* manager, const Settings& settings) {
   Section section{.job_name = timer.name.stem()};
   std::optional<Unit> service;
-  if (timer.readable()) {
-    try {
-      TimerConverter converter{timer, section, manager, settings};
-      const UnitName name = converter.service_name();
-      service = find(name);
-      if (!service || service->readable()) converter.convert(name, service);
-    } catch (const JobLeftOut&) {
-      section.job_name.clear();
-    }
+  try {
+    TimerConverter converter{timer, section, manager, settings};
+    if (!timer.readable) throw JobLeftOut{};
+    const UnitName name = converter.service_name();
+    service = find(name);
+    if (!service || service->readable) converter.convert(name, service);
+  } catch (const JobLeftOut&) {
+    section.job_name.clear();
   }
-  timer.take_reports(section.reports);
-  if (service) service->take_reports(section.reports);
+  section.reports = timer.texts.finish();
+  if (service) std::ranges::move(service->texts.finish(), std::back_inserter(section.reports));
   return section;
 }
 

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <set>
 #include <utility>
 
@@ -19,31 +18,31 @@ bool ends_in_open_backslash(std::string_view line) {
   return (line.size() - (line.find_last_not_of('\\') + 1)) % 2 == 1;
 }
 
-}  // namespace
-
-bool UnitSetting::is_dependency() const {
-  constexpr auto keys =
-      std::to_array<std::string_view>({"After", "Before", "BindsTo", "Conflicts", "OnFailure", "OnSuccess", "PartOf",
-                                       "Requires", "RequiresMountsFor", "Requisite", "Upholds", "Wants"});
-  return std::ranges::count(keys, key) > 0;
+/// On another unit. No empty value resets one.
+bool is_dependency(std::string_view key) {
+  return is_among(key, {"After", "Before", "BindsTo", "Conflicts", "OnFailure", "OnSuccess", "PartOf", "Requires",
+                        "RequiresMountsFor", "Requisite", "Upholds", "Wants"});
 }
 
-Unit::Unit(UnitName its_name, std::vector<Source> sources) : name{std::move(its_name)}, sources_{std::move(sources)} {
+}  // namespace
+
+Unit::Unit(UnitName its_name, std::vector<Text> files) : name{std::move(its_name)}, texts{std::move(files)} {
   std::size_t bytes = 0;
-  for (std::size_t source = 0; source < sources_.size(); ++source) {
-    Diagnostics& faults = faults_.emplace_back(check_settings_text(sources_[source].text));
-    bytes += sources_[source].text.size();
-    if (readable_ && faults.empty() && bytes > limits::unit_bytes) {
+  for (const Text& file : texts.all()) {
+    Diagnostics faults = check_settings_text(file.source.text);
+    bytes += file.source.text.size();
+    if (readable && faults.empty() && bytes > limits::unit_bytes) {
       faults.push_back(
           {{}, fmt::format("with this drop-in, the unit is over the limit of {} MiB", limits::unit_bytes >> 20U)});
     }
-    readable_ = readable_ && faults.empty();
-    if (readable_) read(source);
+    if (readable && faults.empty()) read(file, faults);
+    readable = readable && faults.empty();
+    texts.report(std::move(faults), file.base);
   }
 }
 
-void Unit::read(std::size_t source) {
-  const std::string_view text = sources_[source].text;
+void Unit::read(const Text& file, Diagnostics& faults) {
+  const std::string_view text = file.source.text;
   std::string section;
   std::string joined;
   Span span;
@@ -53,10 +52,10 @@ void Unit::read(std::size_t source) {
     if (line.starts_with('[') && line.ends_with(']')) {
       section = clipped(line.substr(1, line.size() - 2), 64);
     } else if (equals != std::string_view::npos && equals > 0) {
-      settings_.push_back({section, std::string{trimmed(line.substr(0, equals))},
-                           std::string{trimmed(line.substr(equals + 1))}, source, span});
+      settings_.push_back(
+          {section, std::string{trimmed(line.substr(0, equals))}, std::string{trimmed(line.substr(equals + 1))}, span});
     } else if (!line.empty()) {
-      settings_.push_back({section, "", std::string{line}, source, span});
+      settings_.push_back({section, "", std::string{line}, span});
     }
     joined.clear();
   };
@@ -64,7 +63,8 @@ void Unit::read(std::size_t source) {
     const std::string_view line = take_line(rest);
     // Also between the lines of one setting.
     if (trimmed(line).starts_with('#') || trimmed(line).starts_with(';')) continue;
-    if (joined.empty()) span = span_within(text, trimmed(line));
+    if (!check_encoding(text, line, faults)) return;
+    if (joined.empty()) span = place(span_within(text, trimmed(line)), file.base);
     joined += line;
     if (ends_in_open_backslash(line)) {
       joined.back() = ' ';
@@ -78,7 +78,7 @@ void Unit::read(std::size_t source) {
 std::vector<const UnitSetting*> Unit::list(std::string_view section, std::initializer_list<std::string_view> keys) {
   std::vector<const UnitSetting*> found;
   for (UnitSetting& setting : settings_) {
-    if (setting.section != section || std::ranges::find(keys, setting.key) == keys.end()) continue;
+    if (setting.section != section || !is_among(setting.key, keys)) continue;
     setting.taken = true;
     found.push_back(&setting);
     if (setting.value.empty()) found.clear();
@@ -105,23 +105,12 @@ std::vector<const UnitSetting*> Unit::rest() const {
   std::set<std::string_view> reset;
   for (auto setting = settings_.rbegin(); setting != settings_.rend(); ++setting) {
     if (setting->taken || reset.contains(setting->key)) continue;
-    if (setting->value.empty() && !setting->is_dependency()) reset.insert(setting->key);
+    if (setting->value.empty() && !is_dependency(setting->key)) reset.insert(setting->key);
     // An empty set of capabilities is a limit, not a reset.
     if (!setting->value.empty() || setting->key == "CapabilityBoundingSet") left.push_back(&*setting);
   }
   std::ranges::reverse(left);
   return left;
-}
-
-void Unit::warn(const UnitSetting* setting, std::string message) {
-  faults_[setting != nullptr ? setting->source : 0].push_back(
-      {setting != nullptr ? setting->span : Span{}, std::move(message), "", Severity::warning});
-}
-
-void Unit::take_reports(Reports& reports) {
-  for (std::size_t source = 0; source < sources_.size(); ++source) {
-    locate(sources_[source], std::exchange(faults_[source], {}), reports);
-  }
 }
 
 }  // namespace sched::plan

@@ -1,7 +1,6 @@
 // A systemd unit with its drop-ins, as a list of settings.
 #pragma once
 
-#include <cstddef>
 #include <deque>
 #include <initializer_list>
 #include <string>
@@ -9,7 +8,7 @@
 #include <vector>
 
 #include "convert/unit_syntax.hpp"
-#include "sched/ast/source.hpp"
+#include "texts.hpp"
 
 namespace sched::plan {
 
@@ -17,18 +16,14 @@ struct UnitSetting {
   std::string section;
   std::string key;  ///< Empty for a line that is no setting; then `value` is that line.
   std::string value;
-  std::size_t source = 0;
-  Span span;           ///< Of its first line.
+  Span place;          ///< Of its first line.
   bool taken = false;  ///< It has been dealt with.
-
-  /// On another unit. No empty value resets one.
-  [[nodiscard]] bool is_dependency() const;
 };
 
 class Unit {
  public:
   /// The unit's own text comes first, then the drop-ins in their order.
-  Unit(UnitName its_name, std::vector<Source> sources);
+  Unit(UnitName its_name, std::vector<Text> files);
 
   /// The settings with one of these keys that no empty one has reset, in order. All are then taken.
   [[nodiscard]] std::vector<const UnitSetting*> list(std::string_view section,
@@ -40,22 +35,14 @@ class Unit {
   /// Those that are neither taken nor reset.
   [[nodiscard]] std::vector<const UnitSetting*> rest() const;
 
-  /// With no setting, it is about the unit as a whole.
-  void warn(const UnitSetting* setting, std::string message);
-  /// Whether all of its texts could be read. If not, its reports say why.
-  [[nodiscard]] bool readable() const { return readable_; }
-  void take_reports(Reports& reports);
-  [[nodiscard]] const std::vector<Source>& sources() const { return sources_; }
-
   UnitName name;
+  Texts texts;
+  bool readable = true;  ///< If not, `texts` has the cause.
 
  private:
-  void read(std::size_t source);
+  void read(const Text& file, Diagnostics& faults);
 
-  std::vector<Source> sources_;
-  std::vector<Diagnostics> faults_;  ///< Of each source.
   std::deque<UnitSetting> settings_;
-  bool readable_ = true;
 };
 
 }  // namespace sched::plan

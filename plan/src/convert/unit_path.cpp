@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <array>
-#include <map>
 #include <system_error>
 #include <utility>
 
@@ -25,11 +24,6 @@ bool is_unit_subfolder(const std::filesystem::path& folder) {
   const std::string name = folder.filename();
   return std::ranges::any_of(std::array{".wants", ".requires", "service.d", "timer.d"},
                              [&name](std::string_view end) { return name.ends_with(end); });
-}
-
-bool is_present(const std::filesystem::path& path) {
-  std::error_code missing;
-  return exists(path, missing);
 }
 
 }  // namespace
@@ -70,8 +64,8 @@ std::filesystem::path UnitPath::file_of(const UnitName& name) const {
   return {};
 }
 
-/// In the order of their names. Of two with one name, the one that is found first counts.
-std::vector<std::filesystem::path> UnitPath::drop_ins(const UnitName& name) const {
+/// By their names. Of two with one name, the one that is found first counts.
+std::map<std::string, std::filesystem::path> UnitPath::drop_ins(const UnitName& name) const {
   std::vector<std::string> owners{name.whole()};
   if (name.instance) owners.push_back(name.of_template());
   for (std::size_t dash = name.prefix.size(); dash-- > 1;) {
@@ -88,31 +82,27 @@ std::vector<std::filesystem::path> UnitPath::drop_ins(const UnitName& name) cons
       }
     }
   }
-  std::vector<std::filesystem::path> files;
-  files.reserve(by_name.size());
-  for (auto& [file_name, file] : by_name) files.push_back(std::move(file));
-  return files;
+  return by_name;
 }
 
 std::optional<Unit> UnitPath::read(const UnitName& name, Reports& reports) const {
-  std::vector<std::filesystem::path> files = drop_ins(name);
-  files.insert(files.begin(), file_of(name));
+  std::vector<std::filesystem::path> files{file_of(name)};
+  for (const auto& drop_in : drop_ins(name)) files.push_back(drop_in.second);
   std::error_code missing;
   const std::filesystem::path here = std::filesystem::current_path(missing);
-  std::vector<Source> sources;
+  std::vector<Text> texts;
   std::size_t bytes = 0;
   for (const std::filesystem::path& file : files) {
     // A link to /dev/null masks a unit or a drop-in, and so does an empty file.
     auto text = is_regular_file(file, missing) ? read_top(file, limits::unit_bytes + 1) : std::string{};
     if (!text) reports.push_back(unreadable(file));
-    if (sources.empty() && (!text || text->empty())) return std::nullopt;
+    if (texts.empty() && (!text || text->empty())) return std::nullopt;
     const std::filesystem::path relative = file.lexically_proximate(here);
-    sources.push_back(
-        {relative.native().starts_with("..") || here == "/" ? file : relative, std::move(text).value_or("")});
-    bytes += sources.back().text.size();
+    const bool is_below = !relative.native().starts_with("..") && here != "/";
+    bytes += texts.emplace_back(Text{{is_below ? relative : file, std::move(text).value_or("")}}).source.text.size();
     if (bytes > limits::unit_bytes) break;
   }
-  return Unit{name, std::move(sources)};
+  return Unit{name, std::move(texts)};
 }
 
 std::set<std::string> UnitPath::instances(const UnitName& name) const {

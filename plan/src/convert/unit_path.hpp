@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -30,7 +31,7 @@ class UnitPath {
   [[nodiscard]] std::set<std::string> instances(const UnitName& name) const;
 
  private:
-  [[nodiscard]] std::vector<std::filesystem::path> drop_ins(const UnitName& name) const;
+  [[nodiscard]] std::map<std::string, std::filesystem::path> drop_ins(const UnitName& name) const;
 
   std::vector<std::filesystem::path> folders_;
 };

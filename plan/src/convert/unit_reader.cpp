@@ -15,10 +15,7 @@ std::string as_written(const UnitSetting& setting) {
   return printable(clipped(setting.key.empty() ? setting.value : setting.key + '=' + setting.value, 200));
 }
 
-bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
-  return std::ranges::find(words, word) != words.end();
-}
-
+bool is_no(std::string_view value) { return is_among(lower_case(value), {"0", "no", "n", "false", "f", "off"}); }
 bool is_target(std::string_view unit) { return unit.ends_with(".target"); }
 
 /// A stage of the boot. To want any other target is to start the services that it groups.
@@ -47,7 +44,7 @@ std::string_view why_needless(const UnitSetting& setting) {
       (is_among(key, {"StandardOutput", "StandardError"}) && is_among(setting.value, {"journal", "syslog", "inherit"})))
     return "output goes to sched's own, and to its history";
   if (is_among(key, {"Restart", "RemainAfterExit", "WakeSystem", "OnClockChange", "OnTimezoneChange"}) &&
-      is_among(setting.value, {"no", "false", "off", "0"}))
+      is_no(setting.value))
     return "that is the default";
   return {};
 }
@@ -74,14 +71,18 @@ std::filesystem::path real_path(const std::string& name) {
 
 }  // namespace
 
-UnitReader::UnitReader(Unit& its_unit, Section& its_section, const Account* manager)
-    : unit{its_unit}, section{its_section}, specifiers{unit.name, real_path(unit.sources().front().name), manager} {}
+UnitReader::UnitReader(Unit& its_unit, std::string_view its_heading, Section& its_section, const Account* its_manager)
+    : unit{its_unit},
+      heading{its_heading},
+      section{its_section},
+      manager{its_manager},
+      specifiers{unit.name, real_path(unit.texts.all().front().source.name), manager} {}
 
 void UnitReader::lose(const UnitSetting* setting, std::string_view cause) {
   std::string message =
       printable(fmt::format("{}: {}", setting != nullptr ? as_written(*setting) : unit.name.whole(), cause));
   section.note_loss(message);
-  unit.warn(setting, "not carried over: " + message);
+  unit.texts.warn(setting != nullptr ? setting->place : Span{}, "not carried over: " + message);
 }
 
 void UnitReader::note(const UnitSetting& setting, std::string_view text) {
@@ -105,10 +106,12 @@ void UnitReader::lose_rest() {
   }
 }
 
-bool UnitReader::flag(std::string_view heading, std::string_view key) {
-  bool set = false;
-  try_value(unit.last(heading, {key}), [&set](std::string_view value) { set = read_unit_flag(value); });
-  return set;
+bool UnitReader::flag(std::string_view key) {
+  const UnitSetting* setting = last(key);
+  const std::string value = setting != nullptr ? lower_case(setting->value) : "no";
+  if (is_among(value, {"1", "yes", "y", "true", "t", "on"})) return true;
+  if (!is_no(value)) lose(setting, "this is neither yes nor no");
+  return false;
 }
 
 }  // namespace sched::plan

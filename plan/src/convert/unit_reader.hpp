@@ -1,8 +1,8 @@
 // What the readers of a timer and of a service share: values with their specifiers expanded, and telling what is lost.
 #pragma once
 
-#include <string>
 #include <string_view>
+#include <vector>
 
 #include "convert/section.hpp"
 #include "convert/unit.hpp"
@@ -13,7 +13,12 @@ namespace sched::plan {
 struct JobLeftOut {};
 
 struct UnitReader {
-  UnitReader(Unit& its_unit, Section& its_section, const Account* manager);
+  /// `its_heading` is that of the unit's own settings: `Timer` or `Service`.
+  UnitReader(Unit& its_unit, std::string_view its_heading, Section& its_section, const Account* its_manager);
+
+  [[nodiscard]] std::vector<const UnitSetting*> list(auto... keys) { return unit.list(heading, {keys...}); }
+  [[nodiscard]] const UnitSetting* last(auto... keys) { return unit.last(heading, {keys...}); }
+  [[nodiscard]] bool flag(std::string_view key);
 
   /// In a warning and a comment. With no setting, it is about the unit as a whole.
   void lose(const UnitSetting* setting, std::string_view cause);
@@ -25,25 +30,20 @@ struct UnitReader {
   void lose_rest();
 
   /// Calls `read` with the setting's value, if there is a setting. A bad value is lost, as systemd passes it over.
-  void try_value(const UnitSetting* setting, const auto& read) {
+  void try_value(const UnitSetting* setting, const auto& read, decltype(&UnitReader::lose) if_bad = &UnitReader::lose) {
     try {
       if (setting != nullptr) read(setting->value);
     } catch (const BadValue& fault) {
-      lose(setting, fault.what());
+      (this->*if_bad)(setting, fault.what());
     }
   }
   /// The same, for a setting without which the job would do something else.
-  void need_value(const UnitSetting* setting, const auto& read) {
-    try {
-      if (setting != nullptr) read(setting->value);
-    } catch (const BadValue& fault) {
-      leave_out(setting, fault.what());
-    }
-  }
-  [[nodiscard]] bool flag(std::string_view heading, std::string_view key);
+  void need_value(const UnitSetting* setting, const auto& read) { try_value(setting, read, &UnitReader::leave_out); }
 
   Unit& unit;
+  std::string_view heading;
   Section& section;
+  const Account* manager;  ///< The user whose own systemd has the unit; null for the system's.
   Specifiers specifiers;
 };
 

@@ -11,7 +11,6 @@
 #include "convert/section.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/text/lines.hpp"
-#include "sched/text/names.hpp"
 #include "sched/text/utf8.hpp"
 
 namespace sched::plan {
@@ -120,13 +119,6 @@ std::optional<Duration> read_time_span(std::string_view text) {
   const std::chrono::duration<double, std::micro> span{std::round(microseconds)};
   if (span > std::chrono::days{36'500}) throw BadValue{"this is over the limit of 100 years"};
   return std::chrono::ceil<Duration>(std::chrono::round<std::chrono::microseconds>(span));
-}
-
-bool read_unit_flag(std::string_view text) {
-  const auto is = [text](std::string_view word) { return same_name(text, word); };
-  if (std::ranges::any_of(std::array{"1", "yes", "y", "true", "t", "on"}, is)) return true;
-  if (std::ranges::any_of(std::array{"0", "no", "n", "false", "f", "off"}, is)) return false;
-  throw BadValue{"this is neither yes nor no"};
 }
 
 UnitName::UnitName(std::string_view name) {

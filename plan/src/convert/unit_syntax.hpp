@@ -1,8 +1,10 @@
 // The values in a systemd unit, as systemd.syntax(7), systemd.time(7) and systemd.unit(5) define them.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <filesystem>
+#include <initializer_list>
 #include <map>
 #include <optional>
 #include <stdexcept>
@@ -19,6 +21,10 @@ struct BadValue : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+[[nodiscard]] inline bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
 enum class Escapes : bool {
   c,      ///< As in a unit's own text.
   plain,  ///< As in a variable that is split: a backslash keeps the next character, and a quote may stay open.
@@ -29,7 +35,6 @@ enum class Escapes : bool {
 
 /// Rounded up to a millisecond. Nothing for `infinity`.
 [[nodiscard]] std::optional<Duration> read_time_span(std::string_view text);
-[[nodiscard]] bool read_unit_flag(std::string_view text);
 
 /// `prefix@instance.type`
 struct UnitName {

@@ -5,19 +5,9 @@
 #include <limits>
 
 #include "embedded/prelude_sets.hpp"
-#include "sched/text/names.hpp"
 
 namespace sched::prelude {
 namespace {
-
-/// Each file is named after its set, so that a plan parses only the sets that it uses.
-constexpr auto set_texts = [] {
-  std::array<SetText, embedded::prelude_sets.size()> texts{};
-  std::ranges::transform(embedded::prelude_sets, texts.begin(), [](const embedded::File& file) {
-    return SetText{file.name.substr(0, file.name.size() - std::string_view{".sched"}.size()), file.content};
-  });
-  return texts;
-}();
 
 using Takes = Signature::Takes;
 constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
@@ -36,7 +26,15 @@ constexpr auto signatures = std::to_array<Signature>({
 
 }  // namespace
 
-std::span<const SetText> sets() { return set_texts; }
+/// Each file is named after its set, so that a plan parses only the sets that it uses.
+const NameMap<std::string_view>& sets() {
+  static const auto texts = [] {
+    NameMap<std::string_view> all;
+    for (const auto& [file, content] : embedded::prelude_sets) all.emplace(file.substr(0, file.rfind('.')), content);
+    return all;
+  }();
+  return texts;
+}
 
 std::span<const Signature> functions() { return signatures; }
 

@@ -58,7 +58,7 @@ struct Definitions {
   std::shared_ptr<const SetLibrary> sets;
   std::shared_ptr<const Functions> functions;
   std::shared_ptr<const FileSets> files;  ///< May be null.
-  std::shared_ptr<const Pools> pools;     ///< May be null.
+  Pools pools;
   /// For `after`. It is set by whoever holds the jobs, and not by `load`.
   std::function<std::optional<Job>(const std::string& name)> find_job;
   /// By user, the scope whose variables and defaults that user's later jobs take, so that none takes another's.

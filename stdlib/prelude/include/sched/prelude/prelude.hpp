@@ -6,14 +6,12 @@
 #include <span>
 #include <string_view>
 
+#include "sched/text/names.hpp"
+
 namespace sched::prelude {
 
-struct SetText {
-  std::string_view name;
-  std::string_view definition;  ///< A plan that defines that one set, and uses no other.
-};
-
-[[nodiscard]] std::span<const SetText> sets();
+/// For each set, a plan that defines that one set and uses no other.
+[[nodiscard]] const NameMap<std::string_view>& sets();
 
 /// What a built-in function takes.
 struct Signature {
