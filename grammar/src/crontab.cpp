@@ -7,9 +7,9 @@
 #include <array>
 #include <utility>
 
+#include "character_rules.hpp"
 #include "lexer/literals.hpp"
 #include "parser/parser.hpp"
-#include "peg/character_rules.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/text/names.hpp"
 

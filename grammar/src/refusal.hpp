@@ -1,6 +1,7 @@
 // How a fault leaves the parser.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -11,6 +12,13 @@
 namespace sched::grammar {
 
 inline constexpr std::size_t longest_excerpt = 60;
+
+/// Words of a message, as the argument of a rule's template.
+template <std::size_t Size>
+struct Text {
+  char letters[Size]{};
+  constexpr Text(const char (&literal)[Size]) { std::copy_n(literal, Size, letters); }
+};
 
 /// Thrown at a statement's first fault, and caught where the statement ends.
 struct Refusal {

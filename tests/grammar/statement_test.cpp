@@ -197,6 +197,13 @@ TEST_CASE("whatever is read as a zone alone is also read after 'zone'") {
   });
 }
 
+TEST_CASE("only a whole offset is read as a fixed zone") {
+  check_all({
+      {"zone utc+5:30\nzone GMT\u22128\nzone GMT-0", "zone UTC+05:30\nzone UTC-08:00\nzone GMT-0"},
+      {"zone UTC+123\nzone UTC/Area51", "zone UTC+123\nzone UTC/Area51"},
+  });
+}
+
 TEST_CASE("spans cover exactly their text") {
   const std::string text = " j: cron \"0 9 * * *\"  also set schedule \"at 9\"  do  x 1 retry 2  ; note";
   Diagnostics diagnostics;

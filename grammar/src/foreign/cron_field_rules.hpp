@@ -3,9 +3,9 @@
 
 #include <fmt/core.h>
 
+#include "character_rules.hpp"
 #include "foreign/cron_dialects.hpp"
 #include "lexer/words.hpp"
-#include "peg/character_rules.hpp"
 #include "refusal.hpp"
 #include "sched/ast/rule.hpp"
 

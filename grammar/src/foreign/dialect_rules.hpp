@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "peg/character_rules.hpp"
+#include "character_rules.hpp"
 
 namespace sched::grammar::dialect_rules {
 using namespace characters;

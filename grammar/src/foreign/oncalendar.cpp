@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "character_rules.hpp"
 #include "foreign/foreign.hpp"
-#include "peg/character_rules.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/text/names.hpp"
 #include "sched/text/suggestion.hpp"
@@ -130,7 +130,9 @@ class EventReader {
     ast::Foreign& foreign = rule.foreign.emplace();
     std::vector<int>& seconds = values_[0];
     if (std::ranges::any_of(seconds, [](int value) { return value % 1000 != 0; })) {
-      check_spacing(seconds);
+      constexpr auto shortest = limits::shortest_period.count();
+      if (std::ranges::adjacent_find(seconds, [](int one, int next) { return next - one < shortest; }) != seconds.end())
+        refuse(spans_[0], fmt::format("these seconds are closer than the shortest period, {} ms", shortest));
       foreign.milliseconds = ast::Progressions{seconds};
       if (foreign.milliseconds.runs.size() > most_components)
         refuse(spans_[0], fmt::format("these seconds are over the limit of {} even runs", most_components));
@@ -212,13 +214,6 @@ class EventReader {
     if (stop_ || !repeat_) return {start_, last};
     if (counts_back() ? start_ - step < low : start_ + step > high) fail(text, "a repetition that can occur");
     return counts_back() ? std::pair{low + (start_ - low) % step, start_} : std::pair{start_, high};
-  }
-
-  void check_spacing(const std::vector<int>& milliseconds) const {
-    const auto too_close = [](int one, int next) { return Duration{next - one} < limits::shortest_period; };
-    if (std::ranges::adjacent_find(milliseconds, too_close) == milliseconds.end()) return;
-    refuse(spans_[0],
-           fmt::format("these seconds are closer than the shortest period, {} ms", limits::shortest_period.count()));
   }
 
   Excerpt source_;

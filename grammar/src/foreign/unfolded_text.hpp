@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "character_rules.hpp"
 #include "lexer/literals.hpp"
-#include "peg/character_rules.hpp"
 #include "sched/text/names.hpp"
 
 namespace sched::grammar::series_rules {

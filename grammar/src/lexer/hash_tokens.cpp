@@ -7,16 +7,6 @@
 #include "sched/text/names.hpp"
 
 namespace sched::grammar {
-namespace {
-
-void append_folded(std::string& out, std::string_view text, bool is_cron) {
-  for (const char c : seed_text(text)) {
-    const bool gap = is_cron && (c <= ' ' || c > '~');
-    if (!gap || !out.ends_with(' ')) out += gap ? ' ' : c;
-  }
-}
-
-}  // namespace
 
 std::uint64_t hash_tokens(std::string_view statement) {
   Lexer lexer{statement};
@@ -35,7 +25,10 @@ std::uint64_t hash_tokens(std::string_view statement) {
     } else if (kind == Tok::string || kind == Tok::path || kind == Tok::url) {
       words += text;
     } else {
-      append_folded(words, kind == Tok::dash ? "-" : text, kind == Tok::cron_field || kind == Tok::cron_shorthand);
+      for (const char c : seed_text(kind == Tok::dash ? "-" : text)) {
+        const bool gap = (kind == Tok::cron_field || kind == Tok::cron_shorthand) && (c <= ' ' || c > '~');
+        if (!gap || !words.ends_with(' ')) words += gap ? ' ' : c;
+      }
     }
     words += '\0';
   }

@@ -4,7 +4,6 @@
 #include <boost/container/small_vector.hpp>
 #include <optional>
 #include <string_view>
-#include <vector>
 
 #include "lexer/token.hpp"
 #include "refusal.hpp"
@@ -14,6 +13,8 @@ namespace sched::grammar {
 /// Gathers the tokens of one statement, which the actions of token_rules.hpp make. After a fault it stores no more, but
 /// reads on to find where the statement ends.
 struct Lexer {
+  using Places = boost::container::small_vector<std::uint32_t, 4>;
+
   explicit Lexer(std::string_view source) : text(source) {}
 
   void begin_statement();
@@ -48,8 +49,8 @@ struct Lexer {
   boost::container::small_vector<Token, 32> tokens;
   Token previous;  ///< The last that was read, stored or not.
   std::optional<Diagnostic> fault;
-  boost::container::small_vector<std::uint32_t, 4> open_brackets;  ///< Where each begins.
-  std::vector<std::uint32_t> endless_braces;  ///< Known to lack an end, so that none is searched for twice.
+  Places open_brackets;   ///< Where each begins.
+  Places endless_braces;  ///< Known to lack an end, so that none is searched for twice.
   std::size_t line_begin = 0;
   std::uint32_t part_begin = 0;  ///< Of the rule or the action, whose size is limited.
   bool rule_may_begin = true;

@@ -6,8 +6,8 @@
 #include <array>
 #include <chrono>
 
+#include "character_rules.hpp"
 #include "lexer/words.hpp"
-#include "peg/character_rules.hpp"
 #include "refusal.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/ast/print.hpp"
@@ -45,10 +45,6 @@ bool is_date(std::int64_t year, std::int64_t month, std::int64_t day) {
 
 std::int64_t pack_date(std::int64_t year, std::int64_t month, std::int64_t day) {
   return (year * 100 + month) * 100 + day;
-}
-
-std::string spell_numeric_date(std::int64_t year, std::int64_t month, std::int64_t day) {
-  return ast::print(ast::Moment{.date = unpack_date(pack_date(year, month, day))});
 }
 
 struct Lookalike {
@@ -168,9 +164,9 @@ std::int64_t date_value(std::string_view text, Span span) {
     month = static_cast<unsigned char>(word.value);
   } else if (!year_first && day != month && is_date(0, day, month)) {
     if (is_date(0, month, day)) {
+      const auto spell = [](std::int64_t date) { return ast::print(ast::Moment{.date = unpack_date(date)}); };
       refuse(span, fmt::format("'{}' is ambiguous: the day or the month may come first", text),
-             fmt::format("write '{}' or '{}'", spell_numeric_date(year, month, day),
-                         spell_numeric_date(year, day, month)));
+             fmt::format("write '{}' or '{}'", spell(pack_date(year, month, day)), spell(pack_date(year, day, month))));
     }
     std::swap(day, month);
   }

@@ -35,6 +35,7 @@ enum class Tok : std::uint8_t {
 enum class Unit : std::uint8_t { millisecond = 1, second, minute, hour, day, week, fortnight, m, month, year };
 enum class Daypart : std::uint8_t { morning, afternoon, evening, night };
 enum class Filler : std::uint8_t { plain, inclusive, forever };
+enum class ZoneForm : std::uint8_t { name, offset };  ///< `Europe/Paris`, `UTC+2`
 /// The value of a `name` token that also means something in one place, and so takes no name from a plan.
 // clang-format off
 enum class Cue : std::uint8_t {

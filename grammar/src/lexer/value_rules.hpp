@@ -69,24 +69,17 @@ inline void add_past_hour(Lexer& lexer, std::string_view part) {
   lexer.push(Tok::past_hour, part, leading_number(part.substr(1)));
 }
 
-inline void note_endless_braces(Lexer& lexer, std::uint32_t begin) {
-  lexer.endless_braces.clear();
-  for (std::uint32_t at = begin; at < lexer.text.size(); ++at) {
-    if (lexer.text[at] == '{') lexer.endless_braces.push_back(at);
-    if (lexer.text[at] == '}') lexer.endless_braces.pop_back();
-  }
-}
-
 /// Of a raw string after its `{`. One that is never closed takes the rest of its line.
 [[gnu::noinline]] inline std::size_t raw_size(Lexer& lexer, std::string_view rest) {
   const std::uint32_t begin = lexer.span_of(rest).begin - 1;
   if (!std::ranges::binary_search(lexer.endless_braces, begin)) {
-    std::size_t depth = 1;
-    for (std::size_t at = 0; at < rest.size(); ++at) {
-      if (rest[at] == '{') ++depth;
-      if (rest[at] == '}' && --depth == 0) return at + 1;
+    Lexer::Places unclosed{begin};
+    for (std::uint32_t at = 0; at < rest.size(); ++at) {
+      if (rest[at] == '{') unclosed.push_back(begin + 1 + at);
+      if (rest[at] == '}') unclosed.pop_back();
+      if (unclosed.empty()) return at + 1;
     }
-    if (!lexer.in_quotes) note_endless_braces(lexer, begin);
+    if (!lexer.in_quotes) lexer.endless_braces = std::move(unclosed);
   }
   lexer.note_fault({begin, begin + 1}, "this '{' is never closed");
   return std::min(rest.find_first_of("\r\n"), rest.size());
@@ -151,8 +144,8 @@ struct spaced_time   : seq<gaps, not_at<plain_window>, clock, opt<sor<utc_offset
 struct dated         : seq<at<digits, date_mark>, date, opt<sor<date_and_time, spaced_time>>> {};
 struct fraction      : act<add_fraction, digit, one<'/'>, digit, at<gaps, letters>> {};
 struct numeric       : seq<sor<clock, fraction, dated, number>, opt<at<alpha>, sor<dotted_am_pm, suffix>>> {};
-using fixed_zone     = plain<Tok::zone_name, sor<istring<'u', 't', 'c'>, istring<'g', 'm', 't'>>, sor<one<'+'>, hyphen>, sor<offset_size, digit>,
-                             opt<one<':'>, rep<2, digit>>, not_at<in_word>>;
+using fixed_zone     = act<add_checked<Tok::zone_name, ZoneForm::offset>, sor<istring<'u', 't', 'c'>, istring<'g', 'm', 't'>>, sor<one<'+'>, hyphen>, sor<offset_size, digit>,
+                           opt<one<':'>, rep<2, digit>>, not_at<in_word>>;
 struct month_day     : act<add_month_day, one<'#'>, opt<hyphen>, digits> {};
 struct past_hour     : act<add_past_hour, one<':'>, digits> {};
 

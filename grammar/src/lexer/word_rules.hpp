@@ -4,9 +4,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "character_rules.hpp"
 #include "lexer/lexer.hpp"
 #include "lexer/words.hpp"
-#include "peg/character_rules.hpp"
 #include "sched/ast/shorthand.hpp"
 
 namespace sched::grammar::token_rules {

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <optional>
+#include <tao/pegtl/nothing.hpp>
 #include <tuple>
 #include <utility>
 #include <variant>
@@ -46,9 +47,10 @@ struct TokenInput {
   }
 
   template <class T>
-  [[gnu::noinline]] void push(T&& value) {
-    if (place.height == stack.size()) grow();
-    stack[place.height++].template emplace<T>(std::forward<T>(value));
+  [[gnu::noinline]] void replace_from(std::size_t height, T&& value) {
+    if (height == stack.size()) grow();
+    place.height = height + 1;
+    stack[height].template emplace<T>(std::forward<T>(value));
   }
   [[gnu::noinline]] void grow() { stack.emplace_back(); }
 
@@ -134,11 +136,9 @@ bool apply(auto& in, Place begin) {
     in.place.height = begin.height;
   } else if constexpr (Result result = call(Action, in, begin); is_optional<Result>) {
     if (!result) return false;
-    in.place.height = begin.height;
-    in.push(*std::move(result));
+    in.replace_from(begin.height, *std::move(result));
   } else {
-    in.place.height = begin.height;
-    in.push(std::move(result));
+    in.replace_from(begin.height, std::move(result));
   }
   return true;
 }

@@ -2,9 +2,10 @@
 // read tokens, and rules that name an action. engine.hpp runs them.
 #pragma once
 
+#include <tao/pegtl/ascii.hpp>
+
 #include "parser/match.hpp"
 #include "parser/prediction.hpp"
-#include "peg/text_input.hpp"
 
 namespace sched::grammar::rules {
 

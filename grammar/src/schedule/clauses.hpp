@@ -52,20 +52,15 @@ inline void set_otherwise(const Match& match, RuleDraft& draft, ast::Else direct
 
 /// The `Z` of `12:00Z` is UTC.
 inline Name read_zone_name(const Match& match) {
+  return match.first().size() == 1 && match.first().has(Token::glued) ? Name{"UTC", match.span()} : read_label(match);
+}
+
+/// `UTC+2` gets one spelling, which is not that of a `TZ` rule with the opposite sign. `GMT+0` is a zone of its own.
+inline Name read_fixed_zone(const Match& match) {
   const std::string_view text = match.text_of(match.first());
-  const bool from_utc = same_name(text.substr(0, 3), "utc") || same_name(text.substr(0, 3), "gmt");
-  const std::size_t digits = text.find_first_of("0123456789");
-  // `GMT0`, `GMT+0` and `GMT-0` are zones of their own.
-  if (from_utc && digits != std::string_view::npos && (folded(text[0]) == 'u' || text.substr(digits) != "0") &&
-      digits > 3) {
-    // `UTC+2` gets one spelling, which is not that of a `TZ` rule with the opposite sign.
-    const std::string_view size = text.substr(digits);
-    const bool one_digit = size.size() == 1 || size[1] == ':';
-    const std::string sign = text[3] == '+' ? "+" : "-";
-    const std::chrono::minutes east{offset_value(sign + (one_digit ? "0" : "") + std::string{size}, match.span())};
-    return {"UTC" + sign + ast::print_clock(std::chrono::abs(east)), match.span()};
-  }
-  return {text.size() == 1 && match.first().has(Token::glued) ? "UTC" : std::string{text}, match.span()};
+  if (same_name(text, "GMT+0") || same_name(text, "GMT-0")) return read_label(match);
+  const std::chrono::minutes east{offset_value(text.substr(3), match.span())};
+  return {(text[3] == '+' ? "UTC+" : "UTC-") + ast::print_clock(std::chrono::abs(east)), match.span()};
 }
 
 /// `New York time`. Its name keeps the word `time`, by which the city is known for one.
@@ -128,7 +123,7 @@ struct otherwise      : sor<refused<"'else' moves a run to the nearest day that 
                                     direction, opt<day_unit>, is<T::weekday, T::weekdays>>,
                             act<set_otherwise, direction, opt<sor<as<Noun::business_day, business_noun>, day_unit>>, opt<within_month>>> {};
 
-struct zone_name      : act<read_zone_name, is<T::zone_name>> {};
+struct zone_name      : sor<act<read_fixed_zone, valued<ZoneForm::offset, ZoneForm::offset, T::zone_name>>, act<read_zone_name, is<T::zone_name>>> {};
 struct named_zone     : sor<zone_name, act<read_quoted_zone, is<T::string>>> {};
 struct time_word      : valued<1, 1, T::times> {};
 struct city           : seq<opt<is<T::in>>, act<read_city, is<T::name>, opt<is<T::name>>, opt<is<T::name>>, time_word>> {};

@@ -14,13 +14,14 @@ struct Sum {
   List<Factor> factors;
 
   [[nodiscard]] bool adds_up() const { return std::ranges::any_of(factors, &Factor::begins_term); }
-  /// Whether a comma before `next` lists nothing: `weekdays, 9am to 5pm`, `every january, on the 1st`.
-  [[nodiscard]] bool is_pause_before(const Factor& next) const;
   /// Moves the factors into the rule's allowed sets and `at` times.
   void allow(const Match& match, ast::Rule& rule);
   /// Moves them into one forbidden set.
   void forbid(const Match& match, ast::Rule& rule);
 };
+
+/// Whether a comma before `next` lists nothing: `weekdays, 9am to 5pm`, `every january, on the 1st`.
+[[nodiscard]] bool is_pause(const Sum& sum, const Factor& next);
 
 /// Whether both are times, both months or both days.
 inline bool same_class(const Factor& a, const Factor& b) {

@@ -143,13 +143,13 @@ class RuleFinisher : Finisher {
     ((clauses ? refuse_clause(clauses->span, head, hint) : void()), ...);
   }
 
-  void refuse_clauses(std::string_view head, std::size_t retained) const {
+  void refuse_clauses(std::string_view head, std::size_t retained, bool takes_not = false) const {
     constexpr std::string_view hint = "it runs once; a rule that repeats begins with 'every'";
     refuse_every_clauses(head, retained, hint);
     if (draft_.forever) refuse_clause(*draft_.forever, head, hint);
     if (rule_.times && rule_.times->value == 1) rule_.times.reset();
-    refuse_any(head, hint, rule_.forbidden.empty() ? nullptr : rule_.forbidden.data(), rule_.from, rule_.until,
-               rule_.lasting, rule_.times);
+    refuse_any(head, hint, takes_not || rule_.forbidden.empty() ? nullptr : rule_.forbidden.data(), rule_.from,
+               rule_.until, rule_.lasting, rule_.times);
   }
 
   [[nodiscard]] std::optional<Duration> lone_time() const {
@@ -207,29 +207,17 @@ class RuleFinisher : Finisher {
     return true;
   }
 
-  /// `in 3 business days` takes a time, and the days that are not to count.
-  void finish_business_delay() {
-    const auto time = lone_time();
-    if (time) {
-      check_small_hours();
-      rule_.at.push_back({*time, factors_[0].span});
-    }
-    std::vector<ast::Set> holidays = std::exchange(rule_.forbidden, {});
-    refuse_clauses(match_.quoted(*draft_.head), time ? 1 : 0);
-    rule_.forbidden = std::move(holidays);
-  }
-
+  /// A delay of whole days takes a time. `in 3 business days` also takes the days that are not to count.
   void finish_delay() {
-    if (std::get<ast::In>(rule_.head).business) return finish_business_delay();
-    const ast::Length length = std::get<ast::In>(rule_.head).length;
+    const auto [length, business] = std::get<ast::In>(rule_.head);
     const auto time = lone_time();
     const bool on_a_day =
         time && length.months.count() == 0 && length.elapsed == Duration{} && length.days.count() <= limits::days_ahead;
-    if (on_a_day) {
-      check_small_hours();
+    if (on_a_day) check_small_hours();
+    if (on_a_day && business) rule_.at.push_back({*time, factors_[0].span});
+    if (on_a_day && !business)
       rule_.head = ast::At{{ast::RelativeDate{static_cast<int>(length.days.count())}, time, {}, match_.span()}};
-    }
-    refuse_clauses(match_.quoted(*draft_.head), on_a_day ? 1 : 0);
+    refuse_clauses(match_.quoted(*draft_.head), on_a_day ? 1 : 0, business);
   }
 
   /// Whether a rule with no period repeats.

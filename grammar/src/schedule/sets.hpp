@@ -13,9 +13,8 @@ inline Factor read_member(std::optional<Factor::Lead> lead, Factor&& member) {
 }
 
 /// After `at` or `from`, `9 - 17` can only be hours.
-inline Factor read_announced(Factor&& times) {
+inline void take_for_hours(Factor& times) {
   if (times.wording == Wording::bare_hours) times.wording = Wording::plain;
-  return std::move(times);
 }
 
 inline std::optional<Factor> as_range(const Match& match, Factor&& item) {
@@ -44,7 +43,6 @@ inline bool is_listable(const Sum& sum, const Factor& next) {
 inline bool is_listable_unjoined(const Sum& sum, const Factor& next) {
   return is_listable(sum, next) && !next.has_lead() && next.wording != Wording::whole_months;
 }
-inline bool is_pause(const Sum& sum, const Factor& next) { return sum.is_pause_before(next); }
 /// `weekdays at 7am, november through february`
 inline bool is_season(const Sum& sum, const Factor& next) {
   const auto is_season = [](const Factor& factor) {
@@ -205,10 +203,10 @@ namespace rules {
 // A member is an item with the word that leads it, if any.
 template <Factor::Lead Lead, class... Rules> using led = seq<as<Lead>, Rules...>;
 struct plain_member  : sor<ranked_week, act<read_date_item, checked_date>, window_until, item> {};
-struct at_member     : led<Factor::Lead::at, is<T::at>, sor<act<read_announced, window>, times_of_day, plain_member>> {};
+struct at_member     : led<Factor::Lead::at, is<T::at>, sor<seq<window, act<take_for_hours>>, times_of_day, plain_member>> {};
 struct on_member     : led<Factor::Lead::on, is<T::on, T::in, T::of>, opt<is<T::a>, at<is<T::weekday>>>, plain_member> {};
 struct range         : sor<seq<is<T::from, T::between>, sor<set_range, act<as_range, item>>>, seq<from_lead, sor<window, window_until>>> {};
-struct range_member  : led<Factor::Lead::on, act<read_announced, range>> {};
+struct range_member  : led<Factor::Lead::on, range, act<take_for_hours>> {};
 struct every_word    : act<note_every, is<T::every>> {};
 struct member        : act<read_member, sor<at_member, on_member, range_member, plain_member>> {};
 struct every_member  : act<read_member, led<Factor::Lead::every, every_word, plain_member>> {};

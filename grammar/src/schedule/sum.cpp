@@ -141,9 +141,9 @@ std::vector<ast::Item> take_items(Factor& factor) {
   return std::move(factor.items);
 }
 
-bool Sum::is_pause_before(const Factor& next) const {
+bool is_pause(const Sum& sum, const Factor& next) {
   bool only_times = true;
-  for (auto factor = factors.rbegin(); factor != factors.rend(); ++factor) {
+  for (auto factor = sum.factors.rbegin(); factor != sum.factors.rend(); ++factor) {
     if (same_class(*factor, next)) return false;
     only_times = only_times && factor->is_time();
     if (factor->begins_term()) break;
