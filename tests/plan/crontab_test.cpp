@@ -140,7 +140,7 @@ TEST_CASE("The lines of other schedulers are refused by name") {
       load({text(line)}, crontab_settings({.system = GENERATE(false, true), .all_users = true})).reports;
   REQUIRE(reports.size() == 1);
   CHECK(reports[0].severity == Severity::error);
-  CHECK_THAT(reports[0].message, Catch::Contains(name));
+  CHECK(reports[0].message.find(name) != std::string::npos);
 }
 
 TEST_CASE("A command that only looks like a field is a command") {

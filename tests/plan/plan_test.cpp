@@ -248,7 +248,7 @@ TEST_CASE("A report for a log has the place, and nothing that did not parse") {
   REQUIRE_FALSE(reports.empty());
   for (const Report& report : reports) {
     CHECK(log_line(report).starts_with("p:2:"));
-    CHECK_THAT(log_line(report) + render(redacted(report)), !Catch::Contains("hunter2"));
+    CHECK((log_line(report) + render(redacted(report))).find("hunter2") == std::string::npos);
   }
 }
 

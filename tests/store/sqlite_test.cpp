@@ -279,7 +279,7 @@ TEST_CASE_METHOD(StateFile, "a file that is written over in place takes no more 
   one.renew();
   fs::resize_file(path, 4096);
   fs::last_write_time(path, fs::last_write_time(path) + std::chrono::seconds(1));
-  CHECK_THAT(failure([&] { return one.renew(); }), Catch::Contains("was written over while in use"));
+  CHECK(failure([&] { return one.renew(); }).find("was written over while in use") != std::string::npos);
 }
 
 TEST_CASE_METHOD(StateFile, "a job is imported with its failures and its counts") {
