@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cerrno>
 
 #include "sched/os/process_list.hpp"
 #include "support/catch.hpp"
@@ -31,6 +32,17 @@ TEST_CASE("a helper runs its function, executed anew or forked") {
   std::string heard(5, ' ');
   CHECK(read(sockets.ours.get(), heard.data(), heard.size()) == 5);
   CHECK(heard == "hello");
+}
+
+TEST_CASE("a child that cannot execute says why and is reaped, the first time and later") {
+  const std::array<std::string, 1> arguments{"true"};
+  for (int round = 0; round < 2; ++round) {
+    pid_t pid = 0;
+    CHECK(spawn_process({.path = "/no/such", .arguments = arguments}, pid) == ENOENT);
+    CHECK(spawn_process({.path = "/bin/true", .arguments = arguments, .folder = "/dev/null"}, pid) == ENOTDIR);
+    CHECK(pid == 0);
+    CHECK(waitpid(-1, nullptr, WNOHANG) == -1);
+  }
 }
 
 TEST_CASE("a child is listed with its mark, in a session of its own") {

@@ -14,6 +14,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <cstdlib>
 #include <cstring>
@@ -44,6 +46,19 @@ DescriptorPair own_pair(int result, const std::array<int, 2>& ends) {
   return {above_streams(std::move(pair.ours)), above_streams(std::move(pair.theirs))};
 }
 
+/// What a child is given, and how it tells why it could not execute.
+struct Handover {
+  const SpawnSettings& program;
+  char* const* arguments;
+  char* const* environment;
+  pid_t parent = getpid();
+  DescriptorPair error_pipe;  ///< Only until a child is known to share this memory.
+  volatile int error = 0;
+};
+
+/// A child sets it, so it stays false where vfork is only a fork, as under ThreadSanitizer, Valgrind and QEMU.
+std::atomic<bool> children_share_memory = false;
+
 // Up to `fork_and_execute`, these run in a child that may share its parent's memory: they make system calls only.
 
 /// Keeps the three streams, and `spared` if it is above them.
@@ -63,13 +78,6 @@ bool set_streams(const std::array<int, 3>& streams, int spared) {
   return true;
 }
 
-void set_mark(ProcessMark mark) {
-  rlimit limit{};
-  getrlimit(RLIMIT_LOCKS, &limit);
-  limit.rlim_cur = static_cast<rlim_t>(mark);
-  setrlimit(RLIMIT_LOCKS, &limit);
-}
-
 /// By system call, since glibc's `sigaction` would leave its own two signals ignored.
 void reset_signals() {
   const std::array<std::uint64_t, 4> by_default{};
@@ -79,27 +87,30 @@ void reset_signals() {
   sigprocmask(SIG_SETMASK, &none, nullptr);
 }
 
-[[noreturn]] void execute(const SpawnSettings& program, char* const* arguments, char* const* environment, pid_t parent,
-                          int errors) {
+[[noreturn]] void execute(Handover& handover) {
+  const SpawnSettings& program = handover.program;
+  children_share_memory = true;
   setsid();
-  if (program.mark != ProcessMark::none) set_mark(program.mark);
+  const rlimit mark{.rlim_cur = static_cast<rlim_t>(program.mark), .rlim_max = RLIM_INFINITY};
+  if (program.mark != ProcessMark::none) setrlimit(RLIMIT_LOCKS, &mark);
   // Whoever looked for the mark when the parent died may have been too early to see it.
-  if (getppid() != parent) _exit(127);
+  if (getppid() != handover.parent) _exit(127);
+  int errors = handover.error_pipe.theirs.get();
   if (set_streams(program.streams, errors)) {
-    errors = STDERR_FILENO + 1;
+    errors = std::min(errors, STDERR_FILENO + 1);
     reset_signals();
     const bool switched = program.account == nullptr || switch_to(*program.account);
-    if (switched && chdir(program.folder) == 0) execve(program.path, arguments, environment);
+    if (switched && chdir(program.folder) == 0) execve(program.path, handover.arguments, handover.environment);
   }
   const int error = errno;
-  _exit(write(errors, &error, sizeof error) > 0 ? 127 : 126);
+  handover.error = error;
+  _exit(errors < 0 || write(errors, &error, sizeof error) > 0 ? 127 : 126);
 }
 
 /// posix_spawn cannot set a resource limit. A function of its own, so that vfork has no variable to clobber.
-[[gnu::noinline]] pid_t fork_and_execute(const SpawnSettings& program, char* const* arguments, char* const* environment,
-                                         pid_t parent, int errors) {
+[[gnu::noinline]] pid_t fork_and_execute(Handover& handover) {
   const pid_t pid = vfork();  // NOLINT(bugprone-unsafe-functions)
-  if (pid == 0) execute(program, arguments, environment, parent, errors);
+  if (pid == 0) execute(handover);
   return pid;
 }
 
@@ -127,14 +138,15 @@ int spawn_process(const SpawnSettings& program, pid_t& pid) {
   pointers.push_back(nullptr);
   auto* const* arguments = const_cast<char* const*>(pointers.data());
 
-  DescriptorPair errors = open_pipe();
+  Handover handover{program, arguments, arguments + program.arguments.size() + 1};
+  DescriptorPair& errors = handover.error_pipe;
+  if (!children_share_memory) errors = open_pipe();
   const SignalsBlocked blocked;  // No handler may run in the child.
-  const pid_t child =
-      fork_and_execute(program, arguments, arguments + program.arguments.size() + 1, getpid(), errors.theirs.get());
+  const pid_t child = fork_and_execute(handover);
   if (child < 0) return errno;
   errors.theirs = {};
-  int error = 0;
-  if (read(errors.ours.get(), &error, sizeof error) > 0) {
+  int error = handover.error;
+  if (error != 0 || (errors.ours && read(errors.ours.get(), &error, sizeof error) > 0)) {
     waitpid(child, nullptr, 0);
   } else {
     pid = child;

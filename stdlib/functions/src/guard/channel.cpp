@@ -2,8 +2,9 @@
 
 #include <sys/socket.h>
 
-#include <array>
 #include <cerrno>
+
+#include "sched/os/read_file.hpp"
 
 namespace sched::functions {
 
@@ -19,12 +20,7 @@ void GuardChannel::flush() {
 }
 
 std::vector<GuardMessage> GuardChannel::receive() {
-  std::array<char, 4096> buffer;
-  ssize_t size = 0;
-  while ((size = recv(descriptor(), buffer.data(), buffer.size(), 0)) > 0) {
-    received_.append(buffer.data(), static_cast<std::size_t>(size));
-  }
-  closed_ = size == 0 || errno == ECONNRESET;
+  closed_ = read_up_to(descriptor(), received_.max_size(), received_) || errno == ECONNRESET;
   std::vector<GuardMessage> messages(received_.size() / sizeof(GuardMessage));
   const std::size_t whole = messages.size() * sizeof(GuardMessage);
   received_.erase(0, received_.copy(reinterpret_cast<char*>(messages.data()), whole));

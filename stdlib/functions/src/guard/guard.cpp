@@ -46,22 +46,11 @@ void Guard::set_session(ProcessMark mark, pid_t session) {
   tell(*tree->second.session);
 }
 
-void Guard::signal(ProcessMark mark, runtime::Run::Force force, std::function<void()> on_empty) {
+void Guard::order(ProcessMark mark, Order what, std::function<void()> on_empty) {
   const auto tree = trees_.find(mark);
   if (tree == trees_.end()) return;
   tree->second.on_empty = std::move(on_empty);
-  GuardMessage& message = tree->second.last_told;
-  message.kind = force == runtime::Run::Force::kill ? GuardMessage::Kind::kill : GuardMessage::Kind::terminate;
-  tell(message);
-}
-
-void Guard::abandon(ProcessMark mark) {
-  const auto tree = trees_.find(mark);
-  if (tree == trees_.end()) return;
-  tree->second.on_empty = nullptr;
-  GuardMessage& message = tree->second.last_told;
-  message.kind = message.kind == GuardMessage::Kind::track ? GuardMessage::Kind::abandon : GuardMessage::Kind::kill;
-  tell(message);
+  tell(tree->second.last_told = {.kind = what, .mark = mark});
 }
 
 void Guard::disown(ProcessMark mark) {

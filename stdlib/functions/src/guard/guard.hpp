@@ -14,6 +14,8 @@ namespace sched::functions {
 /// The process starts when it is first needed. If it dies, another is started and told all that it knew.
 class Guard {
  public:
+  using Order = GuardMessage::Kind;
+
   /// `on_ready` is called whenever `ready` may have become true.
   Guard(const Services& services, std::function<void()> on_ready);
   /// Waits for the guard to kill every tree that was not disowned.
@@ -22,7 +24,7 @@ class Guard {
   /// Whether the trees that are tracked may start. Throws std::system_error if the guard cannot be started now.
   [[nodiscard]] bool ready();
 
-  /// A new tree, which stays until `disown`, or until it is empty after `signal` or `abandon`.
+  /// A new tree, which stays until `disown`, or until it is empty after an `order`.
   [[nodiscard]] ProcessMark track();
   /// The tree's first process leads this session, or did a moment ago.
   void set_session(ProcessMark mark, pid_t session);
@@ -30,10 +32,9 @@ class Guard {
   /// For a tree whose first process may not have begun, or be stuck before it executes. The tree stays.
   void kill_once(ProcessMark mark) { tell({.kind = GuardMessage::Kind::kill_once, .mark = mark}); }
 
-  // These three do nothing for a tree that is no longer tracked.
-  void signal(ProcessMark mark, runtime::Run::Force force, std::function<void()> on_empty);
-  /// Leaves it running until the scheduler or its lease ends. One that was signalled is killed.
-  void abandon(ProcessMark mark);
+  // These two do nothing for a tree that is no longer tracked.
+  /// To abandon, terminate or kill it.
+  void order(ProcessMark mark, Order what, std::function<void()> on_empty = {});
   void disown(ProcessMark mark);
 
   void set_lease(std::int64_t id, runtime::SteadyTime until);

@@ -55,15 +55,12 @@ class GuardProcess {
   };
 
   /// Waits for the guard of an earlier scheduler, which holds the lock until its processes are gone. SQLite's own locks
-  /// are on other bytes.
+  /// are on other bytes than the first.
   [[nodiscard]] Descriptor lock_state() const {
     if (state_ == memory_state || is_url(state_)) return {};
     Descriptor file{open(state_.c_str(), O_RDWR | O_CLOEXEC)};
-    struct flock first_byte{};
-    first_byte.l_type = F_WRLCK;
-    first_byte.l_len = 1;
     const auto limit = Clock::now() + 10s;
-    while (fcntl(file.get(), F_SETLK, &first_byte) != 0 && errno == EAGAIN && Clock::now() < limit) {
+    while (lockf(file.get(), F_TLOCK, 1) != 0 && errno == EAGAIN && Clock::now() < limit) {
       std::this_thread::sleep_for(5ms);
     }
     return file;
@@ -107,7 +104,7 @@ class GuardProcess {
 
   /// Sends the signals that are due and reports the trees that have emptied, which no event tells.
   void sweep() {
-    const ProcessTable table;
+    ProcessTable table;
     bool waiting = false;
     for (auto next = trees_.begin(); next != trees_.end();) {
       const auto entry = next++;
@@ -144,7 +141,7 @@ class GuardProcess {
   bool kill_all() {
     if (trees_.empty()) return true;
     for (const auto limit = Clock::now() + 5s; Clock::now() < limit; std::this_thread::sleep_for(2ms)) {
-      const ProcessTable table;
+      ProcessTable table;
       bool gone = true;
       for (auto& [mark, tree] : trees_) {
         const std::set<pid_t> groups = table.find_groups(mark, tree.sessions);

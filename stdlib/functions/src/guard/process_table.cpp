@@ -2,19 +2,9 @@
 
 #include <algorithm>
 #include <csignal>
-#include <span>
 #include <utility>
 
 namespace sched::functions {
-namespace {
-
-template <class Key, class Value>
-std::span<const Value> values_at(const std::unordered_map<Key, std::vector<Value>>& index, Key key) {
-  const auto found = index.find(key);
-  return found == index.end() ? std::span<const Value>{} : std::span{found->second};
-}
-
-}  // namespace
 
 ProcessTable::ProcessTable() {
   const auto processes = list_processes();
@@ -29,7 +19,7 @@ ProcessTable::ProcessTable() {
   }
 }
 
-std::set<pid_t> ProcessTable::find_groups(ProcessMark mark, KnownSessions& sessions) const {
+std::set<pid_t> ProcessTable::find_groups(ProcessMark mark, KnownSessions& sessions) {
   std::set<pid_t> groups;
   if (!complete_) {
     std::erase_if(sessions, [](const auto& session) { return kill(-session.first, 0) != 0; });
@@ -37,19 +27,18 @@ std::set<pid_t> ProcessTable::find_groups(ProcessMark mark, KnownSessions& sessi
     return groups;
   }
 
-  const auto marked = values_at(marked_sessions_, mark);
-  std::vector<pid_t> pending{marked.begin(), marked.end()};
+  std::vector<pid_t> pending = marked_sessions_[mark];
   for (const auto& session : std::exchange(sessions, {})) {
     const auto was_there = [&session](const ProcessInfo& member) { return member.started <= session.second; };
-    if (std::ranges::any_of(values_at(members_, session.first), was_there)) pending.push_back(session.first);
+    if (std::ranges::any_of(members_[session.first], was_there)) pending.push_back(session.first);
   }
   while (!pending.empty()) {
     const pid_t session = pending.back();
     pending.pop_back();
     if (!sessions.emplace(session, taken_).second) continue;
-    for (const ProcessInfo& member : values_at(members_, session)) {
+    for (const ProcessInfo& member : members_[session]) {
       if (!member.exited) groups.insert(member.group);
-      const auto children = values_at(child_sessions_, member.pid);
+      const std::vector<pid_t>& children = child_sessions_[member.pid];
       pending.insert(pending.end(), children.begin(), children.end());
     }
   }

@@ -25,7 +25,7 @@ class ProcessTable {
   ///
   /// A tree starts in a new session, and a session can only be inherited or made. So a tree is made of whole sessions:
   /// the known ones, those with a marked process, and those of the children of any of their members.
-  [[nodiscard]] std::set<pid_t> find_groups(ProcessMark mark, KnownSessions& sessions) const;
+  [[nodiscard]] std::set<pid_t> find_groups(ProcessMark mark, KnownSessions& sessions);
 
  private:
   Uptime taken_ = uptime();

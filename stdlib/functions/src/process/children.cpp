@@ -153,14 +153,12 @@ void Children::adopt(const std::shared_ptr<SpawnRequest>& request, Spawned& spaw
   if (const pid_t pid = std::exchange(spawned.pid, 0); pid != 0) {
     short_of_room_since_.reset();
     request->launch = {};
-    Child& child = alive_[pid];
-    child.request = request;
-    child.handle = std::move(spawned.handle);
+    alive_[pid].request = request;
     guard_.set_session(request->mark, pid);
     if (request->observer != nullptr) {
-      request->observer->started(pid, std::move(spawned.out), std::move(spawned.err));
+      request->observer->started(std::move(spawned.out), std::move(spawned.err));
     } else {
-      guard_.signal(request->mark, runtime::Run::Force::kill, nullptr);
+      guard_.order(request->mark, Guard::Order::kill);
     }
     await_exit(pid);
   } else if (auto taken = SpawnRequest::Stage::taken;
@@ -183,6 +181,7 @@ void Children::await_exit(pid_t pid) {
 
   Child& child = alive_.at(pid);
   const auto again = [this, pid] { await_exit(pid); };
+  if (!child.handle) child.handle = open_process(pid);
   if (child.handle && !child.watch) {
     child.watch.emplace(services_.reactor, child.handle.get()).wait(runtime::Watch::For::reading, again);
   } else {

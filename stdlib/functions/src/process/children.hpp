@@ -17,7 +17,7 @@ class Children {
  public:
   class Observer {
    public:
-    virtual void started(pid_t pid, Descriptor out, Descriptor err) = 0;
+    virtual void started(Descriptor out, Descriptor err) = 0;
     /// It has exited and been reaped, or it will never start.
     virtual void ended(runtime::StepResult result) = 0;
 
@@ -47,7 +47,7 @@ class Children {
  private:
   struct Child {
     std::shared_ptr<SpawnRequest> request;
-    Descriptor handle;
+    Descriptor handle;  ///< From `open_process`.
     std::optional<runtime::Watch> watch;
     std::unique_ptr<runtime::Timer> poll;  ///< In place of the two above.
   };

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <locale>
 #include <map>
 #include <tuple>
 
@@ -17,12 +18,8 @@ namespace {
 std::string param_variable(std::string_view name) {
   std::string variable = "SCHED_PARAM_";
   for (const char c : name) {
-    if (c >= 'a' && c <= 'z') {
-      variable += static_cast<char>(c - 'a' + 'A');
-    } else {
-      const bool kept = (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || static_cast<unsigned char>(c) >= 0x80;
-      variable += kept ? c : '_';
-    }
+    const bool kept = std::isalnum(c, std::locale::classic()) || static_cast<unsigned char>(c) >= 0x80;
+    variable += kept ? std::toupper(c, std::locale::classic()) : '_';
   }
   return variable;
 }

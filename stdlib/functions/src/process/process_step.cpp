@@ -7,6 +7,7 @@ namespace sched::functions {
 /// A step that is stopped finishes once all of its processes are gone; any other, when its first one exits.
 class ProcessSteps::Process final : public runtime::Work, Children::Observer {
   using Force = runtime::Run::Force;
+  using Order = Guard::Order;
   using Stage = Children::SpawnRequest::Stage;
 
  public:
@@ -21,16 +22,17 @@ class ProcessSteps::Process final : public runtime::Work, Children::Observer {
   ~Process() override {
     request_->observer = nullptr;
     request_->stage = Stage::withdrawn;
-    if (pid_ != 0) guard_.abandon(request_->mark);  // One that has not started is left to Children.
+    // One that has not started is left to Children.
+    if (started_) guard_.order(request_->mark, stopped_ ? Order::kill : Order::abandon);
   }
 
   void stop(Force force) override {
     stopped_ = force;
-    if (pid_ != 0) {
-      signal();
-    } else if (!exited_ && request_->stage.exchange(Stage::withdrawn) == Stage::queued) {
+    if (started_) return signal();
+    if (request_->observer == nullptr) return;
+    if (request_->stage.exchange(Stage::withdrawn) == Stage::queued) {
       ended(runtime::StepResult::failure("it had not started"));
-    } else if (!exited_ && force == Force::kill) {
+    } else if (force == Force::kill) {
       guard_.kill_once(request_->mark);
     }
   }
@@ -40,8 +42,8 @@ class ProcessSteps::Process final : public runtime::Work, Children::Observer {
   void disown() override { guard_.disown(request_->mark); }
 
  private:
-  void started(pid_t pid, Descriptor out, Descriptor err) override {
-    pid_ = pid;
+  void started(Descriptor out, Descriptor err) override {
+    started_ = true;
     pipes_ = {std::make_shared<PipeReader>(owner_.services_, std::move(out), runtime::Stream::out, step_),
               std::make_shared<PipeReader>(owner_.services_, std::move(err), runtime::Stream::err, step_)};
     for (const auto& pipe : pipes_) pipe->listen();
@@ -49,15 +51,15 @@ class ProcessSteps::Process final : public runtime::Work, Children::Observer {
   }
 
   void ended(runtime::StepResult result) override {
-    exited_ = true;
     request_->observer = nullptr;
-    if (pid_ == 0) disown();
+    if (!started_) disown();
     result_ = std::move(result);
     finish_if_done();
   }
 
   void signal() {
-    guard_.signal(request_->mark, *stopped_, [this] { finish_if_done(); });
+    guard_.order(request_->mark, stopped_ == Force::kill ? Order::kill : Order::terminate,
+                 [this] { finish_if_done(); });
   }
 
   void finish_if_done() {
@@ -73,8 +75,7 @@ class ProcessSteps::Process final : public runtime::Work, Children::Observer {
   runtime::Step& step_;
   std::shared_ptr<Children::SpawnRequest> request_ = std::make_shared<Children::SpawnRequest>();
   std::array<std::shared_ptr<PipeReader>, 2> pipes_;
-  pid_t pid_ = 0;
-  bool exited_ = false;
+  bool started_ = false;
   std::optional<runtime::StepResult> result_;  ///< From the exit until the step finishes.
   std::optional<Force> stopped_;
 };

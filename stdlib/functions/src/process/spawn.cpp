@@ -4,7 +4,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <csignal>
@@ -12,56 +11,45 @@
 
 #include "sched/os/account.hpp"
 #include "sched/os/file_system.hpp"
+#include "sched/os/read_file.hpp"
+#include "sched/text/lines.hpp"
 #include "services.hpp"
 
 namespace sched::functions {
 namespace {
 
-/// Only its owner can open a stream anew, as /dev/stdout.
-Descriptor given_to(const Account* account, Descriptor stream) {
-  if (account != nullptr && fchown(stream.get(), account->user, account->group) != 0) throw_errno();
-  return stream;
-}
-
-/// Returns the end to write to.
-Descriptor open_output(Descriptor& reading) {
-  DescriptorPair pipe = open_pipe();
-  reading = std::move(pipe.ours);
-  return std::move(pipe.theirs);
-}
-
-std::string_view trim_blanks(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  return text.substr(0, text.find_last_not_of(" \t") + 1);
-}
-
 /// The program that a file's `#!` line names and, as the kernel reads it, at most one argument. Empty if it has none.
 std::vector<std::string> read_interpreter(const std::string& path) {
   const Descriptor file{open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK)};
-  if (!file) throw_errno();
-  std::array<char, 4096> start{};
-  const ssize_t size = read(file.get(), start.data(), start.size());
-  if (size < 0) throw_errno();
-  std::string_view line{start.data(), static_cast<std::size_t>(size)};
-  if (line.starts_with("\xEF\xBB\xBF")) line.remove_prefix(3);
+  std::string top;
+  if (!file || !read_up_to(file.get(), 4096, top)) throw_errno();
+  std::string_view line = without_bom(top);
   if (!line.starts_with("#!")) return {};
-  line = trim_blanks(line.substr(2, line.find('\n') - 2));
+  line = line.substr(2, line.find('\n') - 2);
   if (line.find('\r') != std::string_view::npos) {
     throw std::runtime_error("its #! line ends in a carriage return: save it with Unix line ends");
   }
+  line = trimmed(line);
   if (line.empty()) return {};
   const std::size_t gap = line.find_first_of(" \t");
   std::vector<std::string> command{std::string{line.substr(0, gap)}};
-  if (gap != std::string_view::npos) command.emplace_back(trim_blanks(line.substr(gap)));
+  if (gap != std::string_view::npos) command.emplace_back(trimmed(line.substr(gap)));
   return command;
 }
 
 pid_t start_process(const Launch& launch, std::string_view state, ProcessMark mark, Spawned& spawned) {
   const Account* account = launch.account.get();
   // A file in memory, so that nobody has to wait for the child to read it.
-  const Descriptor input = launch.input ? given_to(account, open_memory_file(*launch.input)) : Descriptor{};
-  const Descriptor out = given_to(account, open_output(spawned.out));
-  const Descriptor err = given_to(account, open_output(spawned.err));
+  const Descriptor input = launch.input ? open_memory_file(*launch.input) : Descriptor{};
+  DescriptorPair out = open_pipe();
+  DescriptorPair err = open_pipe();
+  spawned.out = std::move(out.ours);
+  spawned.err = std::move(err.ours);
+  const std::array streams{input.get(), out.theirs.get(), err.theirs.get()};
+  // Only its owner can open a stream anew, as /dev/stdout.
+  for (const int stream : streams) {
+    if (account != nullptr && stream >= 0 && fchown(stream, account->user, account->group) != 0) throw_errno();
+  }
   const std::vector<const char*> environment = launch.environment(state);
   pid_t pid = 0;
   const auto start = [&](const std::vector<std::string>& command) {
@@ -69,7 +57,7 @@ pid_t start_process(const Launch& launch, std::string_view state, ProcessMark ma
                           .arguments = command,
                           .environment = environment,
                           .folder = launch.folder.c_str(),
-                          .streams = {input.get(), out.get(), err.get()},
+                          .streams = streams,
                           .mark = mark,
                           .account = account},
                          pid);
@@ -110,7 +98,6 @@ Spawned::~Spawned() {
 void spawn(const Launch& launch, std::string_view state, ProcessMark mark, Spawned& spawned) {
   try {
     spawned.pid = start_process(launch, state, mark, spawned);
-    spawned.handle = open_process(spawned.pid);
   } catch (const std::system_error& error) {
     spawned.shortage = is_shortage(error.code().value());
     spawned.failure = error.what();

@@ -14,8 +14,7 @@ struct Spawned {
   Spawned(const Spawned&) = delete;
   ~Spawned();
 
-  pid_t pid = 0;      ///< Also its session's and its group's. 0 if it did not start.
-  Descriptor handle;  ///< From `open_process`.
+  pid_t pid = 0;  ///< Also its session's and its group's. 0 if it did not start.
   Descriptor out;
   Descriptor err;
   bool shortage = false;  ///< It did not start for want of descriptors, processes or memory: try later.
