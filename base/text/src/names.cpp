@@ -97,6 +97,25 @@ std::string lower_case(std::string_view name) {
   return out;
 }
 
+std::string search_text(std::string_view text) {
+  // Unicode does not decompose these.
+  constexpr auto respelled = std::to_array<std::pair<char32_t, std::string_view>>(
+      {{U'ß', "ss"}, {U'æ', "ae"}, {U'œ', "oe"}, {U'ø', "o"}, {U'ł', "l"}, {U'đ', "d"}, {U'ı', "i"}});
+  const std::string folded = lower_case(text);
+  std::string plain;
+  for (std::string_view rest = folded; !rest.empty();) {
+    const auto [code, size] = utf8::first(rest);
+    const auto* letter = std::ranges::find(respelled, code, &decltype(respelled)::value_type::first);
+    if (letter != respelled.end()) {
+      plain += letter->second;
+    } else if (utf8proc_category(static_cast<Code>(code)) != UTF8PROC_CATEGORY_MN) {
+      plain += rest.substr(0, size);
+    }
+    rest.remove_prefix(size);
+  }
+  return plain;
+}
+
 std::string seed_text(std::string_view name) {
   std::string out;
   for (utf8::Character next; !name.empty(); name.remove_prefix(next.size)) {

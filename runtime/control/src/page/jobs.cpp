@@ -8,7 +8,7 @@
 #include "handlers.hpp"
 #include "one_off.hpp"
 #include "sched/explain/explain.hpp"
-#include "sched/text/search.hpp"
+#include "sched/text/names.hpp"
 
 namespace sched::control::page {
 namespace {

@@ -15,6 +15,9 @@ namespace sched {
 /// For tables in memory. It may change between releases.
 [[nodiscard]] std::uint64_t hash_name(std::string_view name);
 
+/// As `lower_case`, and with no accents, so that `ete` is found in `Été`.
+[[nodiscard]] std::string search_text(std::string_view text);
+
 /// As `lower_case`, but for a fixed list of Latin, Greek, Cyrillic, Armenian and kana letters, so that it never
 /// changes. For what must outlast a release: jitter, the names of unnamed jobs and calendar UIDs.
 [[nodiscard]] std::string seed_text(std::string_view name);
