@@ -26,11 +26,6 @@ void LastLine::take(std::string_view bytes) {
 
 std::string LastLine::text() const { return line_.ends_with('\r') ? line_.substr(0, line_.size() - 1) : line_; }
 
-std::string without_line_ends(std::string text) {
-  text.erase(text.find_last_not_of("\r\n") + 1);
-  return text;
-}
-
 std::string Results::fault(const std::string& name, std::string_view text) const {
   if (text.find('\0') != std::string_view::npos) return fmt::format("the result '{}' holds a NUL byte", name);
   const auto old = texts_.find(name);

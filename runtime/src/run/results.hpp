@@ -20,9 +20,6 @@ class LastLine {
   bool ended_ = true;
 };
 
-/// `text` less the line ends that close it.
-[[nodiscard]] std::string without_line_ends(std::string text);
-
 /// The results of one run. They last through its attempts.
 class Results {
  public:

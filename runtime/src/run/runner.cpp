@@ -237,8 +237,8 @@ class Execution final : public Run {
 
   /// A result that cannot be kept whole fails its step. Another attempt would repeat work that has been done.
   void keep_result(Leaf& leaf, StepResult& result) {
-    const std::string text = result.reply ? without_line_ends(*std::move(result.reply)) : leaf.last_line.text();
-    std::string fault = cursor_.offer_result(leaf.branch, text);
+    if (result.reply) result.reply->erase(result.reply->find_last_not_of("\r\n") + 1);
+    std::string fault = cursor_.offer_result(leaf.branch, result.reply.value_or(leaf.last_line.text()));
     if (!fault.empty()) result = {.outcome = Outcome::failed, .detail = std::move(fault), .retryable = false};
   }
 

@@ -1,11 +1,10 @@
 #include "run/transcript.hpp"
 
-#include <concepts>
-#include <set>
 #include <utility>
 #include <variant>
 
 #include "sched/ast/print.hpp"
+#include "sched/ast/walk.hpp"
 #include "sched/text/clip.hpp"
 #include "sched/text/printable.hpp"
 
@@ -14,29 +13,21 @@ namespace {
 
 /// Whether a function's params can reach a request, a process's input or a message, by any step under it.
 bool passes_params_on(const ast::Step& body, const Functions& functions) {
-  std::set<const ast::Step*> entered{&body};
-  for (std::vector<const ast::Step*> open{&body}; !open.empty();) {
-    const ast::Step& step = *open.back();
-    open.pop_back();
-    const auto is_plain = [&]<class Kind>(const Kind& each) {
-      if constexpr (std::same_as<Kind, ast::Call>) {
-        if (const auto found = functions.find(each.name); found != functions.end()) {
-          if (entered.insert(&found->second.body).second) open.push_back(&found->second.body);
-          return true;
-        }
-        return !same_name(each.name, "plan") && !same_name(each.name, "notify") && !same_name(each.name, "mail");
-      } else if constexpr (requires { each.steps; }) {
-        for (const ast::Step& inner : each.steps) open.push_back(&inner);
-        return true;
-      } else if constexpr (requires { each.input; }) {
-        return !each.input;
-      } else {
-        return false;
-      }
-    };
-    if (!std::visit(is_plain, step.value)) return true;
+  bool passes = false;
+  const auto look_at = [&](const ast::Step& leaf) {
+    if (const auto* call = std::get_if<ast::Call>(&leaf.value)) {
+      const auto is = [call](std::string_view name) { return same_name(call->name, name); };
+      passes |= (is("plan") || is("notify") || is("mail")) && !functions.contains(call->name);
+    }
+    if (const auto* file = std::get_if<ast::RunFile>(&leaf.value)) passes |= static_cast<bool>(file->input);
+    if (const auto* shell = std::get_if<ast::Shell>(&leaf.value)) passes |= static_cast<bool>(shell->input);
+    passes |= std::holds_alternative<ast::HttpRequest>(leaf.value);
+  };
+  ast::for_each_leaf(body, look_at);
+  for (const auto& [name, function] : functions_called(body, functions)) {
+    if (function != nullptr) ast::for_each_leaf(function->body, look_at);
   }
-  return false;
+  return passes;
 }
 
 std::string describe_step(const ast::Step& step) { return clipped(ast::print_redacted(step), 200); }

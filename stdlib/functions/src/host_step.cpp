@@ -1,5 +1,6 @@
 #include "host_step.hpp"
 
+#include <boost/algorithm/string/replace.hpp>
 #include <condition_variable>
 #include <stdexcept>
 
@@ -35,7 +36,8 @@ class Invocation : public std::enable_shared_from_this<Invocation> {
     try {
       if (!stop_.stop_requested()) function(call_);
     } catch (const std::exception& error) {
-      result = runtime::StepResult::failure(without_secrets(error.what()));
+      result = runtime::StepResult::failure(error.what());
+      for (const std::string& secret : secrets_) boost::replace_all(result.detail, secret, "***");
     } catch (...) {
       result = runtime::StepResult::failure("it threw something that is no std::exception");
     }
@@ -62,16 +64,6 @@ class Invocation : public std::enable_shared_from_this<Invocation> {
   const std::string& note(const runtime::Argument& argument) {
     if (argument.secret && !argument.text.empty()) secrets_.push_back(argument.text);
     return argument.text;
-  }
-
-  [[nodiscard]] std::string without_secrets(std::string message) const {
-    constexpr std::string_view mask = "***";
-    for (const std::string& secret : secrets_) {
-      for (auto at = message.find(secret); at != std::string::npos; at = message.find(secret, at + mask.size())) {
-        message.replace(at, secret.size(), mask);
-      }
-    }
-    return message;
   }
 
   void print(std::string_view line) {

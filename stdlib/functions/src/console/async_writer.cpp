@@ -98,17 +98,12 @@ void AsyncWriter::resume_all(std::unique_lock<std::mutex>& lock) {
 
 void AsyncWriter::serve() {
   std::unique_lock lock{mutex_};
-  while (!closed_) {
-    if (!waiting_.empty()) {
-      write_waiting(lock);
-    } else {
-      busy_ = false;
-      drained_.notify_all();
-      filled_.wait(lock);
-    }
-  }
-  busy_ = false;
-  drained_.notify_all();
+  do {
+    filled_.wait(lock, [this] { return busy_ || closed_; });
+    while (!waiting_.empty() && !closed_) write_waiting(lock);
+    busy_ = false;
+    drained_.notify_all();
+  } while (!closed_);
 }
 
 void AsyncWriter::write_waiting(std::unique_lock<std::mutex>& lock) {

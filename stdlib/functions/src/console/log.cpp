@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <utility>
 
 #include "sched/json/json.hpp"
 #include "sched/text/elapsed.hpp"
@@ -23,28 +24,16 @@ std::string_view event_name(const Event& event) { return event_names.at(static_c
 /// In its rule's zone, as previews show it.
 std::string due_text(const Event& event, Instant at) { return event.zone != nullptr ? event.zone->iso(at) : iso(at); }
 
-std::string_view cause_in_words(Cause cause) {
-  switch (cause) {
-    case Cause::trigger:
-      return "triggered";
-    case Cause::catch_up:
-      return "catching up";
-    case Cause::backfill:
-      return "backfill";
-    case Cause::overlap:
-      return "the run before was still going";
-    case Cause::paused:
-      return "the job was paused";
-    case Cause::down:
-      return "the scheduler was down";
-    case Cause::late:
-      return "reached too late";
-    case Cause::removed:
-      return "the job was removed";
-    default:
-      return {};
-  }
-}
+constexpr auto causes_in_words = std::to_array<std::pair<Cause, std::string_view>>({
+    {Cause::trigger, "triggered"},
+    {Cause::catch_up, "catching up"},
+    {Cause::backfill, "backfill"},
+    {Cause::overlap, "the run before was still going"},
+    {Cause::paused, "the job was paused"},
+    {Cause::down, "the scheduler was down"},
+    {Cause::late, "reached too late"},
+    {Cause::removed, "the job was removed"},
+});
 
 enum class Colour : std::uint8_t { dim = 2, red = 31, green = 32, yellow = 33 };
 
@@ -67,7 +56,9 @@ void append_run(std::string& out, const Event& event, const RunRecord& run, LogS
   out.append(one_line(run.id())).append(" ").append(ended ? outcome_text(run, style) : "started");
   out.append(", due ").append(due_text(event, run.due));
   if (run.last_due > run.due) out.append(" to ").append(due_text(event, run.last_due));
-  if (const auto cause = cause_in_words(run.cause); !cause.empty()) out.append(" (").append(cause).append(")");
+  for (const auto& [cause, words] : causes_in_words) {
+    if (cause == run.cause) out.append(" (").append(words).append(")");
+  }
   if (ended && !run.result.detail.empty()) out.append(": ").append(one_line(run.result.detail));
 }
 

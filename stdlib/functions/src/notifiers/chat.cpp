@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/replace.hpp>
 
 #include "notifiers/notifiers.hpp"
 #include "sched/json/json.hpp"
@@ -15,20 +16,15 @@ constexpr std::size_t most_chat_bytes = 1900;
 enum class Chat : std::uint8_t { slack, discord };
 
 /// For code spans and blocks, where nothing is markup but the backtick that ends them. Mentions are broken as well,
-/// since Slack reads `<!channel>` even there.
+/// by a space of no width, since Slack reads `<!channel>` even there.
 std::string inert(std::string_view text, Chat chat) {
-  constexpr std::string_view zero_width_space = "\xE2\x80\x8B";
-  std::string safe;
-  for (const char c : text) {
-    if (c == '`') {
-      safe += '\'';
-    } else if (chat == Chat::slack && (c == '&' || c == '<' || c == '>')) {
-      safe += c == '&' ? "&amp;" : c == '<' ? "&lt;" : "&gt;";
-    } else {
-      safe += c;
-      if (c == '@' || c == '<') safe += zero_width_space;
-    }
+  std::string safe = boost::replace_all_copy(std::string{text}, "`", "'");
+  if (chat == Chat::slack) {
+    boost::replace_all(safe, "&", "&amp;");
+    boost::replace_all(safe, ">", "&gt;");
   }
+  boost::replace_all(safe, "<", chat == Chat::slack ? "&lt;" : "<\u200B");
+  boost::replace_all(safe, "@", "@\u200B");
   return safe;
 }
 

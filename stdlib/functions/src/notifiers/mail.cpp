@@ -3,6 +3,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <locale>
+#include <ranges>
 
 #include "notifiers/notifiers.hpp"
 #include "sched/job/alerting.hpp"
@@ -18,11 +20,9 @@ std::string find_sendmail(const Variables& variables) {
   const std::string all =
       fmt::format("{}:{}:/usr/sbin:/usr/lib", runtime::find_variable(variables, "PATH").value_or(""),
                   runtime::find_variable({}, "PATH").value_or(""));
-  for (std::string_view folders = all; !folders.empty();) {
-    const std::string_view folder = folders.substr(0, folders.find(':'));
-    std::string file = fmt::format("{}/sendmail", folder);
-    if (folder.starts_with('/') && access(file.c_str(), X_OK) == 0) return file;
-    folders.remove_prefix(std::min(folder.size() + 1, folders.size()));
+  for (const auto folder : std::views::split(all, ':')) {
+    std::string file = std::string{folder.begin(), folder.end()} + "/sendmail";
+    if (!folder.empty() && folder.front() == '/' && access(file.c_str(), X_OK) == 0) return file;
   }
   throw std::runtime_error("there is no sendmail on PATH, in /usr/sbin or in /usr/lib");
 }
@@ -34,10 +34,10 @@ std::string header_text(std::string_view text) {
   constexpr std::size_t bytes_in_a_word = 18;
   std::string words;
   while (!text.empty()) {
-    const std::size_t size = text.size() > bytes_in_a_word ? character_start(text, bytes_in_a_word) : text.size();
+    const std::size_t size = character_start(text, std::min(bytes_in_a_word, text.size()));
     words += words.empty() ? "=?UTF-8?Q?" : "\n =?UTF-8?Q?";
     for (const char c : text.substr(0, size)) {
-      const bool plain = (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9');
+      const bool plain = std::isalnum(c, std::locale::classic());
       words += plain ? std::string(1, c) : fmt::format("={:02X}", static_cast<unsigned char>(c));
     }
     words += "?=";
