@@ -143,6 +143,14 @@ def test_a_scheduler_with_no_job_left_stays_for_a_mail(sched, mails):
     assert scheduler.wait(20) == 1 and len(mails()) == 1
 
 
+def test_a_scheduler_with_no_job_left_stays_for_a_request(sched, webhook):
+    webhook.status = 503
+    scheduler = sched.start("run", "-e", f"a: in 10 ms do fail on-failure post {webhook.url}")
+    sched.wait_until(lambda: "HTTP 503" in scheduler.err)
+    webhook.status = 200
+    assert scheduler.wait(20) == 1 and [post["job"] for post in webhook.posts] == ["a"]
+
+
 def test_hooks_read_their_params_unless_the_job_has_its_own(sched):
     done = sched("run", "-e", "say: func [job] [print :job :outcome :detail :output]", "-e", """
 a: in 10 ms do prin "so far" >> fail "why" on-failure say >> print :due
