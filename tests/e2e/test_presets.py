@@ -8,7 +8,8 @@ JOB = f'a: {RULES} do print :key with [other: "{{0}}"]\n'
 
 @pytest.mark.parametrize("words", [
     ["explain", "p.sched"], ["explain", "p.sched", "--json"], ["explain", "p.sched", "--why", "tomorrow"],
-    ["explain", RULES.format("hunter2", 8)], ["diff", "p.sched", "q.sched"], ["diff", "p.sched", "q.sched", "--json"],
+    ["explain", RULES.format("hunter2", 8)], ["diff", "p.sched", "q.sched", "--until", "tomorrow"],
+    ["diff", "p.sched", "q.sched", "--until", "tomorrow", "--json"],
     ["calendar", "p.sched", "--ics"], ["calendar", RULES.format("hunter2", 8), "--ics"], ["next", "p.sched"],
     ["check", "p.sched", "--json"],
 ], ids=" ".join)
