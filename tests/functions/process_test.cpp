@@ -240,4 +240,22 @@ TEST_CASE_METHOD(LibraryRig, "children that are stuck before they execute hold u
   for (auto& started : runs) CHECK(summary(finish(started)) == "interrupted, exit 137: bye");
 }
 
+TEST_CASE_METHOD(LibraryRig, "a child that is stuck before it executes does not outlive the library") {
+  save("stuck.sh", "#!/bin/sh\n", true);
+  const Descriptor lease = hold_lease("stuck.sh");
+  auto started = start("%stuck.sh");
+  pid_t pid = 0;
+  until([&] {
+    const auto processes = list_processes().value();
+    for (const ProcessInfo& one : processes) {
+      if (one.parent == getpid() && one.mark != ProcessMark::none) pid = one.pid;
+    }
+    return pid != 0;
+  });
+  started.reset();
+  library.reset();
+  CHECK(is_dead(pid));
+  until([&] { return process_state(pid) == '\0'; });
+}
+
 }  // namespace sched::testing

@@ -47,4 +47,20 @@ TEST_CASE_METHOD(RunnerRig, "an account that does not come holds up only its own
   CHECK(look_ups == 2);
 }
 
+TEST_CASE_METHOD(RunnerRig, "a runner does not wait for an account that does not come") {
+  preamble = "user slow";
+  const auto asked = request("[]");
+  look_ups = 0;
+  directory_hangs = true;
+  auto started = start(asked);
+  until([] { return look_ups > 0; });
+  started.reset();
+  runner.reset();
+
+  const auto holders = asked.spec->task->scope.use_count();
+  directory_hangs = false;
+  directory_hangs.notify_all();
+  until([&] { return asked.spec->task->scope.use_count() < holders; });
+}
+
 }  // namespace sched::testing
