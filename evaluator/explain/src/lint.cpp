@@ -36,21 +36,21 @@ void lint_bare_m(const ResolvedRule& rule, Diagnostics& diagnostics) {
   if (rule.lasting) lint_length("for", *rule.lasting);
 }
 
-void lint_forbidden_block(const ast::Set& set, Diagnostics& diagnostics) {
-  ast::Set days;
-  ast::Set times;
-  for (const ast::Item& item : set.items) {
+void lint_forbidden_block(const ResolvedSet& set, Diagnostics& diagnostics) {
+  if (!set.own.has(trait::windows) || set.own.has(trait::groups)) return;
+  std::vector<Term> days;
+  std::vector<Term> times;
+  for (const Term& term : set.terms) {
     // A block with a name in it is plainly a list of separate things.
-    if (std::holds_alternative<ast::SetName>(item.value)) return;
-    const bool is_time =
-        std::holds_alternative<ast::Window>(item.value) || std::holds_alternative<ast::Time>(item.value);
-    (is_time ? times : days).items.push_back(item);
+    if (std::holds_alternative<SetReference>(term.value)) return;
+    (ResolvedSet{{term}, {}}.own.has(trait::times) ? times : days).push_back(term);
   }
-  if (days.items.empty()) return;
+  if (days.empty()) return;
+  const auto text = [](const std::vector<Term>& terms) { return ast::print(ResolvedSet{terms, {}}.spelled()); };
   diagnostics.push_back(
       {set.span, "each item forbids on its own: the days all day, and the times every day",
        fmt::format("to forbid the times on those days alone, write 'not [{}]'; to keep this meaning, 'not {} not {}'",
-                   ast::print(set), ast::print(days), ast::print(times))});
+                   text(set.terms), text(days), text(times))});
 }
 
 /// The day for a `from` that leaves the coming runs as they are. A dated `from` also gives its day to a rule that
@@ -143,9 +143,7 @@ void lint(const Timeline& timeline, Diagnostics& diagnostics) {
     }
     if (rule.series() != nullptr && runs) lint_series(timeline, i, diagnostics);
     if (rule.cron() != nullptr) lint_cron(timeline, i, diagnostics);
-    for (const ResolvedSet& set : rule.forbidden) {
-      if (set.own.has(trait::windows) && !set.own.has(trait::groups)) lint_forbidden_block(set.spelled(), diagnostics);
-    }
+    for (const ResolvedSet& set : rule.forbidden) lint_forbidden_block(set, diagnostics);
   }
   for (Diagnostic& warning : std::span{diagnostics}.subspan(earlier)) {
     warning.severity = Severity::warning;

@@ -117,7 +117,8 @@ void DayPlanner::add_cron(const ast::Cron& cron, const ast::Progressions* millis
 
 /// `shift` is 0 for the part of `day`'s times before its end, and minus a day for the part after.
 void DayPlanner::add_times_of(std::optional<Day> day, TimeOfDay shift) {
-  if (day && !is_among(chosen_days, bound_, *day)) return;
+  const bool may_be_neighbour = bound_.spills || bound_.move != 0;  // Otherwise it is active, and so chosen.
+  if (day && may_be_neighbour && !is_among(chosen_days, bound_, *day)) return;
   const ResolvedRule& rule = bound_.resolved;
   if (const auto* cron = rule.cron()) return add_cron(*cron, rule.milliseconds());
   if (bound_.series) {
