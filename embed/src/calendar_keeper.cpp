@@ -33,7 +33,7 @@ void CalendarKeeper::note_added(const plan::Plan& plan) {
   if (plan.calendars.empty() || (plan.jobs.empty() && !recompiling_)) return;
   add_warnings(plan, true);
   for (const auto& [path, calendar] : plan.calendars) {
-    calendars_.insert_or_assign(path, calendar);
+    if (!calendar.fault.empty()) fault_ = {.file = path.string(), .message = calendar.fault};
     follower_.follow({path});
   }
   if (is_stale(plan.calendars)) follower_.force();
@@ -50,7 +50,7 @@ std::optional<Report> CalendarKeeper::refusal() const {
 
 void CalendarKeeper::reload() {
   std::unique_lock lock(mutex_);
-  calendars_.clear();
+  fault_.reset();
   follower_.forget_all();
   std::erase_if(warnings_, [](const Warning& warning) { return warning.of_added_job; });
   recompiling_ = true;
@@ -58,11 +58,7 @@ void CalendarKeeper::reload() {
   recompile_();
   lock.lock();
   recompiling_ = false;
-  refusal_.reset();
-  for (const auto& [path, calendar] : calendars_) {
-    if (!calendar.fault.empty()) refusal_ = {.file = path.string(), .message = calendar.fault};
-  }
-  const std::optional<Report> cause = refusal_;
+  const std::optional<Report> cause = refusal_ = fault_;
   lock.unlock();
   if (cause) return log_.say(runtime::Event::Kind::error, cause->message + ", so the old dates stay");
   log_.say(runtime::Event::Kind::notice, "reloaded the calendars of added jobs");

@@ -52,7 +52,7 @@ class CalendarKeeper {
   std::set<Warning> warnings_;
   bool recompiling_ = false;
   std::optional<Report> refusal_;
-  plan::CalendarFiles calendars_;
+  std::optional<Report> fault_;  ///< Of a file that has been read since the last reload began.
   std::jthread warner_;
   FileFollower follower_{"calendars of added jobs", log_, [this] { reload(); }};
 };

@@ -58,16 +58,6 @@ plan::Definitions Planner::definitions(int depth) const {
   return current;
 }
 
-std::optional<Report> Planner::refused_reload() const {
-  const std::scoped_lock lock(mutex_);
-  return refused_reload_ ? refused_reload_ : calendars_.refusal();
-}
-
-void Planner::set_refused_reload(std::optional<Report> cause) {
-  const std::scoped_lock lock(mutex_);
-  refused_reload_ = std::move(cause);
-}
-
 void Planner::define(const std::string& name, HostFunction function) {
   around_.library.define(name, std::move(function));
   renew_compiler();

@@ -26,8 +26,7 @@ class Planner {
   [[nodiscard]] Zones zones() const;
   [[nodiscard]] plan::Settings settings() const;
   [[nodiscard]] plan::Definitions definitions(int depth = 0) const;
-  [[nodiscard]] std::optional<Report> refused_reload() const;
-  void set_refused_reload(std::optional<Report> cause);
+  [[nodiscard]] const CalendarKeeper& calendars() const { return calendars_; }
 
   void define(const std::string& name, HostFunction function);
   std::vector<std::string> load_text(std::string_view text, runtime::Loop::Load how);
@@ -56,12 +55,11 @@ class Planner {
   std::atomic<std::size_t> planned_ = 0;
   std::atomic<bool> upgraded_ = false;
 
-  mutable std::mutex mutex_;  ///< For the five below. Never held during a call to the loop.
+  mutable std::mutex mutex_;  ///< For the four below. Never held during a call to the loop.
   Zones zones_;
   std::size_t zone_files_followed_ = 0;
   Zone zone_;
   plan::Definitions definitions_;
-  std::optional<Report> refused_reload_;
 
   std::mutex compiler_mutex_;
   std::shared_ptr<plan::PartsCompiler> compiler_;  ///< Null until it is needed.

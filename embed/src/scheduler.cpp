@@ -141,6 +141,8 @@ class Scheduler::Parts {
   std::condition_variable idle_changed;
   std::vector<std::function<void()>> done_handlers;  ///< The reactor's.
   std::atomic<bool> stopped = false;
+  std::mutex refusal_mutex;
+  std::optional<Report> refused_reload;
 
   std::unique_ptr<runtime::Store> store;
   std::unique_ptr<asio::io_context> own_context;
@@ -249,10 +251,14 @@ void Scheduler::load(plan::Plan plan, const std::shared_ptr<const ZoneDatabase>&
   parts_->planner.load(std::move(plan), zones, how);
 }
 
-std::optional<Report> Scheduler::refused_reload() const { return parts_->planner.refused_reload(); }
+std::optional<Report> Scheduler::refused_reload() const {
+  const std::scoped_lock lock(parts_->refusal_mutex);
+  return parts_->refused_reload ? parts_->refused_reload : parts_->planner.calendars().refusal();
+}
 
 void Scheduler::set_refused_reload(std::optional<Report> cause) {
-  parts_->planner.set_refused_reload(std::move(cause));
+  const std::scoped_lock lock(parts_->refusal_mutex);
+  parts_->refused_reload = std::move(cause);
 }
 
 void Scheduler::say(Event::Kind kind, std::string_view message) const { parts_->log.say(kind, message); }

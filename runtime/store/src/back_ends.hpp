@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "postgres/address.hpp"
 #include "sched/store/open.hpp"
 
 namespace sched::store::sqlite {
@@ -14,9 +15,9 @@ namespace sched::store::sqlite {
 
 namespace sched::store::postgres {
 
-[[nodiscard]] std::unique_ptr<runtime::Store> open_store(const std::string& url, const OpenOptions& options);
-[[nodiscard]] std::unique_ptr<runtime::StoreReader> open_reader(const std::string& url);
-[[nodiscard]] std::string agree_on_zone(const std::string& url, const std::string& own);
-void end_lease(const std::string& url, std::int64_t id);
+[[nodiscard]] std::unique_ptr<runtime::Store> open_store(const Address& address, const OpenOptions& options);
+[[nodiscard]] std::unique_ptr<runtime::StoreReader> open_reader(const Address& address);
+[[nodiscard]] std::string agree_on_zone(const Address& address, const std::string& own);
+void end_lease(const Address& address, std::int64_t id);
 
 }  // namespace sched::store::postgres

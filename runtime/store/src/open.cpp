@@ -32,7 +32,7 @@ void check_location(std::string_view location) {
 std::unique_ptr<runtime::Store> open(const std::string& location, const OpenOptions& options) try {
   check_location(location);
 #ifdef SCHED_POSTGRESQL
-  if (is_url(location)) return postgres::open_store(location, options);
+  if (is_url(location)) return postgres::open_store(postgres::Address(location), options);
 #endif
   return location == memory_state ? runtime::make_memory_store(options.max_output)
                                   : sqlite::open_store(location, options);
@@ -43,7 +43,7 @@ std::unique_ptr<runtime::Store> open(const std::string& location, const OpenOpti
 std::unique_ptr<runtime::StoreReader> open_reader(const std::string& location) try {
   check_location(location);
 #ifdef SCHED_POSTGRESQL
-  if (is_url(location)) return postgres::open_reader(location);
+  if (is_url(location)) return postgres::open_reader(postgres::Address(location));
 #endif
   return location == memory_state ? nullptr : sqlite::open_reader(location);
 } catch (const LoadError& error) {
@@ -53,7 +53,7 @@ std::unique_ptr<runtime::StoreReader> open_reader(const std::string& location) t
 std::string agree_on_zone([[maybe_unused]] const std::string& location, const std::string& own) try {
 #ifdef SCHED_POSTGRESQL
   check_location(location);
-  if (is_url(location)) return postgres::agree_on_zone(location, own);
+  if (is_url(location)) return postgres::agree_on_zone(postgres::Address(location), own);
 #endif
   return own;
 } catch (const std::runtime_error&) {
@@ -62,7 +62,7 @@ std::string agree_on_zone([[maybe_unused]] const std::string& location, const st
 
 void end_lease([[maybe_unused]] const std::string& location, [[maybe_unused]] std::int64_t id) try {
 #ifdef SCHED_POSTGRESQL
-  postgres::end_lease(location, id);
+  postgres::end_lease(postgres::Address(location), id);
 #endif
 } catch (const LoadError& error) {
   refuse_location(location, error.what());

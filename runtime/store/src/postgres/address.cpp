@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <charconv>
 #include <memory>
 
@@ -23,11 +22,6 @@ std::string libpq_objection(const std::string& url) {
   return message.substr(0, message.find_last_not_of('\n') + 1);
 }
 
-bool is_schema_name(std::string_view name) {
-  const auto plain = [](char c) { return (c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == '_' || c == '-'; };
-  return name.size() < 64 && std::ranges::all_of(name, plain);
-}
-
 }  // namespace
 
 Address::Address(const std::string& location) : shown(without_password(location)) {
@@ -42,7 +36,8 @@ Address::Address(const std::string& location) : shown(without_password(location)
   }
 
   schema = parts.take("schema");
-  if (!is_schema_name(schema)) refuse("a schema's name is up to 63 of a-z, 0-9, _ and -");
+  if (schema.size() > 63 || schema.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") != std::string::npos)
+    refuse("a schema's name is up to 63 of a-z, 0-9, _ and -");
   if (const std::string text(parts.take("lease")); !text.empty()) {
     int seconds = 0;
     const char* const end = text.data() + text.size();

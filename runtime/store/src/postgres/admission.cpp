@@ -34,9 +34,7 @@ std::string propose_zone(ServerSession& connection, const OpenOptions& options, 
     UPDATE sched_plan SET zone = $1 WHERE zone IS NULL OR zone <> $1 AND $2 = 1 AND
       ($3 = 1 OR NOT EXISTS (SELECT FROM sched_nodes WHERE NOT ended AND until > now() AND batch > 0 AND id <> $4)))",
                  {options.zone, options.zone_chosen, options.replace_plan, lease});
-  std::string zone;
-  connection.run("SELECT zone FROM sched_plan", {}, [&](Row& row) { zone = row.text(); });
-  return zone;
+  return connection.list("SELECT zone FROM sched_plan", {}, &Row::text).at(0);
 }
 
 void admit_zone(ServerSession& connection, const OpenOptions& options, std::int64_t lease) {
@@ -51,8 +49,7 @@ void admit_zone(ServerSession& connection, const OpenOptions& options, std::int6
 
 void admit_plan(ServerSession& connection, const OwnershipCache& rows, std::span<const Offer> offers,
                 const std::string& path, bool replace) {
-  PlanOrigins origins;
-  connection.run("SELECT origins FROM sched_plan", {}, [&](Row& row) { origins = unpack<PlanOrigins>(row.bytes()); });
+  auto origins = unpack<PlanOrigins>(connection.list("SELECT origins FROM sched_plan", {}, &Row::text).at(0));
   const PlanOrigins::value_type own{host_name(), path};
   const bool same = is_same_plan(connection, rows, offers, origins, own);
   if (!same && !replace) {

@@ -187,7 +187,7 @@ void ServerSession::configure(const Address& address) {
       (SELECT (parse_ident(first))[1] FROM btrim(split_part(current_setting('search_path'), ',', 1)) AS first
        WHERE first NOT IN ('', '""', '$user', '"$user"')),
       current_schema(), current_user) AS name)",
-      {address.schema, idle.count()}, [&](Row& row) { schema_ = row.text(); });
+      {address.schema, idle}, [&](Row& row) { schema_ = row.text(); });
 }
 
 void ServerSession::run(std::string_view sql, Parameters values, const EachRow& each) { send(sql, {}, values, each); }

@@ -9,12 +9,7 @@ void NodeTransaction::begin_edit() {
   if (revision_ != 0) return;
   connection_.run(R"(UPDATE sched_plan SET revision = revision + 1
                      RETURNING revision, last_job, replaced, (extract(epoch FROM clock_timestamp()) * 1000)::bigint)",
-                  {}, [&](Row& row) {
-                    revision_ = row.get();
-                    last_job_ = row.get();
-                    plan_ = row.get();
-                    now_ = row.get<Instant>();
-                  });
+                  {}, into(revision_, last_job_, plan_, now_));
 }
 
 /// At a node's first load, and at its next after another plan has taken the place of its own.
@@ -92,7 +87,7 @@ void NodeTransaction::take_chunk(std::span<const Offer* const> offers, bool all_
     Draft& draft = drafts[key_of(offer)];
     Offered offered = Offered::restarted;
     if (draft.row.id == JobId{}) {
-      draft = {.row = new_row(JobId{++last_job_}, *offer), .born = true, .pauses = offer->paused};
+      draft = {.row = runtime::first_row(JobId{++last_job_}, *offer), .born = true, .pauses = offer->paused};
       draft.own = definition.added && !update_.expired;
     } else {
       draft.pauses = draft.pauses || (draft.row.retired && offer->paused);
@@ -129,9 +124,7 @@ void NodeTransaction::save_drafts(std::map<std::string, Draft>& drafts) {
   notify_others_ = notify_others_ || !drafts.empty();
   std::vector<const Timing*> timings;
   timings.reserve(drafts.size());
-  for (const auto& [key, draft] : drafts) {
-    timings.push_back(draft.row.definition.timing.get());
-  }
+  for (const auto& [key, draft] : drafts) timings.push_back(draft.row.definition.timing.get());
   save_timings(connection_, std::move(timings));
   connection_.run_rows(
       R"(

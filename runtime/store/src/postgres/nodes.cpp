@@ -50,10 +50,17 @@ runtime::Allotment exchange_places(ServerSession& connection, std::int64_t lease
 }
 
 std::vector<runtime::PlaceDemand> select_demands(Session& session, std::int64_t but_for_lease) {
-  std::vector<runtime::PlaceDemand> demands;
-  session.run("SELECT places FROM sched_nodes WHERE NOT ended AND places IS NOT NULL AND id <> $1", {but_for_lease},
-              [&](Row& row) { demands.push_back(unpack<runtime::PlaceDemand>(row.bytes())); });
-  return demands;
+  return session.list("SELECT places FROM sched_nodes WHERE NOT ended AND places IS NOT NULL AND id <> $1",
+                      {but_for_lease}, [](Row& row) { return unpack<runtime::PlaceDemand>(row.bytes()); });
+}
+
+std::vector<std::string> select_stranded(Session& session) {
+  // Without a willing node, each takes every free row that it can run.
+  return session.list(R"(
+    SELECT name FROM sched_rows WHERE free AND retired IS NULL AND NOT (finished AND hash = timing) AND
+      (SELECT NOT bool_or(willing) FROM sched_nodes WHERE NOT ended AND until > now() AND NOT leaving AND batch > 0)
+    ORDER BY name)",
+                      {}, &Row::text);
 }
 
 }  // namespace sched::store::postgres

@@ -16,4 +16,7 @@ void end_leases(ServerSession& connection, std::int64_t also = 0);
 
 [[nodiscard]] std::vector<runtime::PlaceDemand> select_demands(Session& session, std::int64_t but_for_lease = 0);
 
+/// As StoreReader::stranded_jobs.
+[[nodiscard]] std::vector<std::string> select_stranded(Session& session);
+
 }  // namespace sched::store::postgres

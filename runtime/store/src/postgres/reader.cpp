@@ -1,7 +1,9 @@
-#include "postgres/reader.hpp"
+// Reads a plan's schema, and forwards commands to its nodes.
+#include "sql/reader.hpp"
 
 #include <fmt/format.h>
 
+#include "back_ends.hpp"
 #include "postgres/nodes.hpp"
 #include "postgres/notify.hpp"
 #include "postgres/schema.hpp"
@@ -13,31 +15,28 @@ namespace {
 
 using runtime::CommandResult;
 
-CommandResult undelivered(std::string cause) {
-  return {.status = CommandResult::Status::failed, .message = std::move(cause)};
-}
-
 /// Nothing while the command is still on its way. Otherwise the command is gone, and cannot take effect later.
 std::optional<CommandResult> collect(ServerSession& connection, std::int64_t id, const std::string& job) {
   std::optional<CommandResult> result;
-  connection.run(R"(
+  connection.run(
+      R"(
     WITH up AS (SELECT id FROM sched_nodes WHERE NOT ended AND until > now())
     DELETE FROM sched_letters WHERE id = $1 AND CASE
       WHEN reply IS NOT NULL THEN true
       WHEN taker IS NULL THEN until < now() OR NOT EXISTS (SELECT FROM up)
       ELSE taker NOT IN (SELECT id FROM up) END
     RETURNING reply, taker)",
-                 {id}, [&](Row& row) {
-                   if (const std::string_view reply = row.bytes(); !reply.empty()) {
-                     result = unpack<CommandResult>(reply);
-                   } else if (row.maybe()) {
-                     result = undelivered("the node that took the request went away; it may have been carried out");
-                   } else if (job.empty()) {
-                     result = undelivered("no node took the request, and nothing was done");
-                   } else {
-                     result = undelivered(fmt::format("no node runs '{}' at the moment, and nothing was done", job));
-                   }
-                 });
+      {id}, [&](Row& row) {
+        if (const std::string_view reply = row.bytes(); !reply.empty()) {
+          result = unpack<CommandResult>(reply);
+        } else if (row.maybe()) {
+          result = CommandResult::failure("the node that took the request went away; it may have been carried out");
+        } else if (job.empty()) {
+          result = CommandResult::failure("no node took the request, and nothing was done");
+        } else {
+          result = CommandResult::failure(fmt::format("no node runs '{}' at the moment, and nothing was done", job));
+        }
+      });
   return result;
 }
 
@@ -70,7 +69,7 @@ std::vector<std::int64_t> send_commands(ServerSession& connection, std::int64_t 
       SELECT $1, $2, now() + least(1.5 * max(until - renewed), $3::bigint * interval '1 ms')
       FROM sched_nodes WHERE NOT ended AND until > now()
       HAVING count(*) > 0 RETURNING id)",
-        {lower_case(command.job), pack(command), command.patience.value_or(std::chrono::days{1}).count()});
+        {lower_case(command.job), pack(command), command.patience.value_or(std::chrono::days{1})});
     if (command.kind == runtime::Command::Kind::stop) {
       connection.run("UPDATE sched_letters SET for_runs = true WHERE id = $1", {*id});
     }
@@ -81,84 +80,81 @@ std::vector<std::int64_t> send_commands(ServerSession& connection, std::int64_t 
   return ids;
 }
 
+class ClusterReader final : public SqlReader {
+ public:
+  explicit ClusterReader(Address address) : address_(std::move(address)) {}
+
+  [[nodiscard]] bool shared() const override { return true; }
+
+  std::vector<runtime::NodeStatus> nodes() override {
+    const std::string_view sql = R"(
+      SELECT name, (extract(epoch FROM since) * 1000)::bigint, jobs, now() - renewed > until - now()
+      FROM sched_nodes WHERE NOT ended AND until > now() ORDER BY name, since)";
+    const auto read = [](Row& row) {
+      return runtime::NodeStatus{row.text(), row.get<Instant>(), row.get<std::size_t>(), row.get<bool>()};
+    };
+    return with_session([&](Session& session) { return session.list(sql, {}, read); });
+  }
+
+  std::vector<runtime::PoolLoad> pools() override {
+    return with_session([&](Session& session) -> std::vector<runtime::PoolLoad> {
+      if (version_of(session) < 3 || !scheduler_up(session)) return {};
+      return runtime::total_loads(select_demands(session));
+    });
+  }
+
+  std::vector<std::string> stranded_jobs() override {
+    return with_session([&](Session& session) {
+      return version_of(session) > 1 ? select_stranded(session) : std::vector<std::string>{};
+    });
+  }
+
+  CommandResult post(const runtime::Command& command, const std::stop_token& stop) override {
+    return std::move(post_all({&command, 1}, stop).front());
+  }
+
+  /// On a connection of its own, since the wait can be as long as a run.
+  std::vector<CommandResult> post_all(std::span<const runtime::Command> commands,
+                                      const std::stop_token& stop) override {
+    // Few enough that they are all taken before the first expires.
+    constexpr std::size_t most_at_once = 500;
+    ServerSession connection(address_, stop);
+    const std::int64_t version = schema_version(connection);
+    if (version != 0) listen_for_replies(connection);
+    std::vector<CommandResult> results;
+    while (results.size() < commands.size()) {
+      const auto chunk = commands.subspan(results.size(), std::min(most_at_once, commands.size() - results.size()));
+      for (const std::int64_t id : send_commands(connection, version, chunk)) {
+        std::optional<CommandResult> result;
+        if (id == 0) result = CommandResult::failure(fmt::format("no scheduler is running on {}", address_.shown));
+        while (!result) {
+          result = collect(connection, id, commands[results.size()].job);
+          if (!result) connection.notifications(std::chrono::milliseconds(500));
+        }
+        results.push_back(*std::move(result));
+      }
+    }
+    return results;
+  }
+
+ private:
+  std::unique_ptr<Session> connect() override {
+    auto connection = std::make_unique<ServerSession>(address_);
+    return schema_version(*connection) != 0 ? std::move(connection) : nullptr;
+  }
+  std::int64_t version_of(Session& session) override { return session.number("SELECT version FROM sched_plan"); }
+  bool scheduler_up(Session& session) override {
+    return session.number("SELECT count(*) FROM sched_nodes WHERE NOT ended AND until > now()") != 0;
+  }
+  [[nodiscard]] std::string_view ordered_key() const override { return "substr(key, 1, 2000)"; }
+
+  const Address address_;
+};
+
 }  // namespace
 
-std::unique_ptr<Session> ClusterReader::connect() {
-  auto connection = std::make_unique<ServerSession>(address_);
-  return schema_version(*connection) != 0 ? std::move(connection) : nullptr;
-}
-
-std::int64_t ClusterReader::version_of(Session& session) { return session.number("SELECT version FROM sched_plan"); }
-
-std::vector<std::string> select_stranded(Session& session) {
-  // Without a willing node, each takes every free row that it can run.
-  std::vector<std::string> names;
-  session.run(R"(
-    SELECT name FROM sched_rows WHERE free AND retired IS NULL AND NOT (finished AND hash = timing) AND
-      (SELECT NOT bool_or(willing) FROM sched_nodes WHERE NOT ended AND until > now() AND NOT leaving AND batch > 0)
-    ORDER BY name)",
-              {}, [&](Row& row) { names.push_back(row.text()); });
-  return names;
-}
-
-std::vector<std::string> ClusterReader::stranded_jobs() {
-  std::vector<std::string> names;
-  with_session([&](Session& session) {
-    if (version_of(session) > 1) names = select_stranded(session);
-  });
-  return names;
-}
-
-std::vector<runtime::PoolLoad> ClusterReader::pools() {
-  std::vector<runtime::PlaceDemand> demands;
-  with_session([&](Session& session) {
-    if (version_of(session) >= 3 && scheduler_up(session)) demands = select_demands(session);
-  });
-  return runtime::total_loads(demands);
-}
-
-bool ClusterReader::scheduler_up(Session& session) {
-  return session.number("SELECT count(*) FROM sched_nodes WHERE NOT ended AND until > now()") != 0;
-}
-
-std::vector<runtime::NodeStatus> ClusterReader::nodes() {
-  std::vector<runtime::NodeStatus> found;
-  const EachRow add = [&](Row& row) {
-    found.push_back({row.text(), row.get<Instant>(), row.get<std::size_t>(), row.get<bool>()});
-  };
-  const std::string_view sql = R"(
-    SELECT name, (extract(epoch FROM since) * 1000)::bigint, jobs, now() - renewed > until - now()
-    FROM sched_nodes WHERE NOT ended AND until > now() ORDER BY name, since)";
-  with_session([&](Session& session) { session.run(sql, {}, add); });
-  return found;
-}
-
-CommandResult ClusterReader::post(const runtime::Command& command, const std::stop_token& stop) {
-  return std::move(post_all({&command, 1}, stop).front());
-}
-
-/// On a connection of its own, since the wait can be as long as a run.
-std::vector<CommandResult> ClusterReader::post_all(std::span<const runtime::Command> commands,
-                                                   const std::stop_token& stop) {
-  // Few enough that they are all taken before the first expires.
-  constexpr std::size_t most_at_once = 500;
-  ServerSession connection(address_, stop);
-  const std::int64_t version = schema_version(connection);
-  if (version != 0) listen_for_replies(connection);
-  std::vector<CommandResult> results;
-  while (results.size() < commands.size()) {
-    const auto chunk = commands.subspan(results.size(), std::min(most_at_once, commands.size() - results.size()));
-    for (const std::int64_t id : send_commands(connection, version, chunk)) {
-      std::optional<CommandResult> result;
-      if (id == 0) result = undelivered(fmt::format("no scheduler is running on {}", address_.shown));
-      while (!result) {
-        result = collect(connection, id, commands[results.size()].job);
-        if (!result) connection.notifications(std::chrono::milliseconds(500));
-      }
-      results.push_back(*std::move(result));
-    }
-  }
-  return results;
+std::unique_ptr<runtime::StoreReader> open_reader(const Address& address) {
+  return std::make_unique<ClusterReader>(address);
 }
 
 }  // namespace sched::store::postgres

@@ -7,7 +7,6 @@
 #include "back_ends.hpp"
 #include "postgres/nodes.hpp"
 #include "postgres/notify.hpp"
-#include "postgres/reader.hpp"
 #include "postgres/schema.hpp"
 #include "postgres/transaction.hpp"
 #include "sched/os/account.hpp"
@@ -15,8 +14,6 @@
 
 namespace sched::store::postgres {
 namespace {
-
-std::string node_name() { return fmt::format("{}:{}", host_name(), ::getpid()); }
 
 /// Chosen here, so that taking a lease can be repeated when its answer is lost.
 std::int64_t new_lease_id() {
@@ -26,12 +23,7 @@ std::int64_t new_lease_id() {
 
 class ClusterStore final : public runtime::Store {
  public:
-  ClusterStore(const std::string& url, OpenOptions options)
-      : options_(std::move(options)),
-        address_(url),
-        reader_(address_),
-        node_{node_name(), address_.lease},
-        listener_(address_, lease_) {}
+  ClusterStore(Address address, OpenOptions options) : options_(std::move(options)), address_(std::move(address)) {}
 
   ~ClusterStore() override {
     try {
@@ -59,7 +51,7 @@ class ClusterStore final : public runtime::Store {
     }
   }
 
-  runtime::StoreReader& reader() override { return reader_; }
+  runtime::StoreReader& reader() override { return *reader_; }
   [[nodiscard]] std::optional<Duration> lease() const override { return address_.lease; }
   [[nodiscard]] std::int64_t lease_id() const override { return lease_; }
   void watch(const std::function<void()>& handler) override { listener_.watch(handler); }
@@ -108,12 +100,10 @@ class ClusterStore final : public runtime::Store {
   }
 
   /// Outside the batch, which stands whatever becomes of this. It waits for no other node.
-  void limit_output() try {
+  void limit_output() {
     if (!cap_.due()) return;
-    cap_.step(*connection_,
-              static_cast<std::uint64_t>(connection_->number("SELECT count(*) FROM sched_nodes WHERE NOT ended")));
-  } catch (const StoreError& error) {
-    options_.warn(std::string("old output cannot be dropped: ") + error.what());
+    const std::string_view nodes = "SELECT count(*) FROM sched_nodes WHERE NOT ended";
+    cap_.attempt([&] { cap_.step(*connection_, static_cast<std::uint64_t>(connection_->number(nodes))); });
   }
 
   /// Also when the batch that joined comes again: the lease owns nothing yet, so it is safe to lengthen.
@@ -122,7 +112,7 @@ class ClusterStore final : public runtime::Store {
       INSERT INTO sched_nodes (id, name, since, renewed, until, version)
       VALUES ($1, $2, now(), now(), now() + $3 * interval '1 ms', $4)
       ON CONFLICT (id) DO UPDATE SET renewed = excluded.renewed, until = excluded.until)",
-                     {node_.lease, node_.name, address_.lease.count(), state_version});
+                     {node_.lease, node_.name, address_.lease, state_version});
   }
 
   Update keep() {
@@ -134,18 +124,15 @@ class ClusterStore final : public runtime::Store {
   /// The answer to the batch, if it has been committed after all.
   std::optional<Update> confirm(const Batch& batch) {
     if (!unconfirmed_) return std::nullopt;
-    bool committed = false;
+    std::uint64_t last_batch = 0;
     bool holds = false;
     // It waits for the row's lock, and so for the transaction, should that still be going.
     connection_->run(R"(
       UPDATE sched_nodes SET renewed = now(),
         until = CASE WHEN until > now() THEN now() + $2 * interval '1 ms' ELSE until END
       WHERE id = $1 RETURNING batch, NOT ended AND until > now())",
-                     {node_.lease, address_.lease.count()}, [&](Row& row) {
-                       committed = row.get<std::uint64_t>() == unconfirmed_->sequence;
-                       holds = row.get<bool>();
-                     });
-    if (!committed) {
+                     {node_.lease, address_.lease}, into(last_batch, holds));
+    if (last_batch != unconfirmed_->sequence) {
       cache_.roll_back();
       unconfirmed_.reset();
       return std::nullopt;
@@ -163,30 +150,26 @@ class ClusterStore final : public runtime::Store {
 
   const OpenOptions options_;
   const Address address_;
-  ClusterReader reader_;
+  const std::unique_ptr<runtime::StoreReader> reader_ = open_reader(address_);
   std::optional<ServerSession> connection_;
-  Node node_;
+  Node node_{fmt::format("{}:{}", host_name(), ::getpid()), address_.lease};
   OwnershipCache cache_;
-  OutputCap cap_{options_.max_output, true};
+  OutputCap cap_{options_, true};
   std::optional<Unconfirmed> unconfirmed_;
   std::optional<std::uint64_t> joined_at_;
   std::size_t stranded_ = 0;             ///< How many jobs the log last said that no node can run.
   std::atomic<std::int64_t> lease_ = 0;  ///< For the listener's thread.
-  NotificationListener listener_;
+  NotificationListener listener_{address_, lease_};
 };
 
 }  // namespace
 
-std::unique_ptr<runtime::Store> open_store(const std::string& url, const OpenOptions& options) {
-  return std::make_unique<ClusterStore>(url, options);
+std::unique_ptr<runtime::Store> open_store(const Address& address, const OpenOptions& options) {
+  return std::make_unique<ClusterStore>(address, options);
 }
 
-std::unique_ptr<runtime::StoreReader> open_reader(const std::string& url) {
-  return std::make_unique<ClusterReader>(Address(url));
-}
-
-std::string agree_on_zone(const std::string& url, const std::string& own) {
-  ServerSession connection{Address(url)};
+std::string agree_on_zone(const Address& address, const std::string& own) {
+  ServerSession connection(address);
   const std::int64_t version = schema_version(connection);
   // An upgrade stops the older nodes, so it waits until this one's plan has been checked.
   if (version != 0 && version != state_version) return own;
@@ -194,8 +177,8 @@ std::string agree_on_zone(const std::string& url, const std::string& own) {
   return propose_zone(connection, {.zone = own}, 0);
 }
 
-void end_lease(const std::string& url, std::int64_t id) {
-  ServerSession connection{Address(url)};
+void end_lease(const Address& address, std::int64_t id) {
+  ServerSession connection(address);
   if (schema_version(connection) == state_version) end_leases(connection, id);
 }
 

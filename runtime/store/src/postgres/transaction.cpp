@@ -15,13 +15,12 @@ namespace sched::store::postgres {
 Update NodeTransaction::apply(const Batch& batch) {
   // The lock on its own row keeps the lease from being ended under this transaction.
   update_.expired = true;
+  std::int64_t version = state_version;
   connection_.run(R"(
     UPDATE sched_nodes SET batch = $2 WHERE id = $1
     RETURNING (SELECT version FROM sched_plan), ended OR until <= now())",
-                  {node_.lease, batch.sequence}, [&](Row& row) {
-                    check_version(connection_.shown(), row.get());
-                    update_.expired = row.get<bool>();
-                  });
+                  {node_.lease, batch.sequence}, into(version, update_.expired));
+  check_version(connection_.shown(), version);
   node_.leaving = node_.leaving || batch.leaving;
   retired_at_ = batch.retired_at;
   if (!batch.retired.empty() || std::ranges::any_of(batch.changes, &Change::settles)) begin_edit();
@@ -133,7 +132,7 @@ void NodeTransaction::write_records(const Batch& batch) {
     const JobId id = cache_[record.job_id].live ? record.job_id : id_of(connection_, record.job);
     if (id != JobId{} && (record.job_id == id || record.job_id == JobId{})) write(id, record);
   }
-  write_history(connection_, std::move(writes), node_.name);
+  write_history(connection_, writes, node_.name);
 }
 
 void NodeTransaction::release(const std::vector<JobId>& ids) {
@@ -307,7 +306,7 @@ void NodeTransaction::publish(const Batch& batch) {
       UPDATE sched_nodes SET jobs = $2, willing = $3 = 1, leaving = $4 = 1, renewed = clock_timestamp(),
         until = clock_timestamp() + $5 * interval '1 ms'
       WHERE id = $1)",
-                    {node_.lease, totals.owned, willing, node_.leaving, node_.lease_length.count()});
+                    {node_.lease, totals.owned, willing, node_.leaving, node_.lease_length});
     node_.jobs = totals.owned;
     node_.willing = willing;
     notify_others_ = notify_others_ || changed;

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <map>
 #include <set>
-#include <tuple>
 
 #include "sql/packing.hpp"
 
@@ -17,13 +16,6 @@ using runtime::QuarterCounts;
 /// The log is folded when it has so many batches, so that a job's row of counts is seldom rewritten.
 constexpr std::int64_t most_logged_batches = 128;
 
-template <class Enum>
-Enum read_enum(Row& row, int count) {
-  const std::int64_t number = row.get();
-  if (number < 0 || number >= count) refuse("the state is damaged: a run has an unknown outcome or cause");
-  return static_cast<Enum>(number);
-}
-
 RunRecord read_record(Row& row) {
   RunRecord columns{.job_id = row.get<JobId>(),
                     .job = row.text(),
@@ -31,10 +23,10 @@ RunRecord read_record(Row& row) {
                     .due = row.get<Instant>(),
                     .last_due = row.get<Instant>(),
                     .count = row.get<std::uint64_t>(),
-                    .cause = read_enum<runtime::Cause>(row, runtime::cause_count),
+                    .cause = row.get<runtime::Cause>(),
                     .started = row.maybe<Timestamp>(),
                     .ended = row.maybe<Timestamp>(),
-                    .result = {.outcome = read_enum<Outcome>(row, runtime::outcome_count),
+                    .result = {.outcome = row.get<Outcome>(),
                                .exit = row.maybe<int>(),
                                .attempt = row.get<std::uint32_t>(),
                                .detail = row.text(),
@@ -46,6 +38,20 @@ RunRecord read_record(Row& row) {
 }
 
 std::int64_t slot_of(const RecordWrite& write) { return run_slot(write.job, write.record->number); }
+
+/// By slot and number.
+using Writes = std::map<std::pair<std::int64_t, std::uint64_t>, RecordWrite>;
+
+/// Each round writes to a slot once.
+std::vector<std::vector<RecordWrite>> in_rounds(const Writes& writes) {
+  std::vector<std::vector<RecordWrite>> rounds(1);
+  for (std::size_t round = 0; const auto& [key, write] : writes) {
+    round = !rounds[0].empty() && slot_of(rounds[0].back()) == key.first ? round + 1 : 0;
+    if (round == rounds.size()) rounds.emplace_back();
+    rounds[round].push_back(write);
+  }
+  return rounds;
+}
 
 using DayCounts = std::map<std::pair<JobId, Outcome>, QuarterCounts>;
 
@@ -74,23 +80,11 @@ class HistoryWriter {
  public:
   HistoryWriter(Session& session, const std::string& node) : session_(session), node_(node) {}
 
-  void write(std::vector<RecordWrite> writes) {
-    for (std::size_t place = 0; place < writes.size(); ++place) writes[place].place = place;
-    std::ranges::sort(
-        writes, {}, [](const RecordWrite& each) { return std::tuple(slot_of(each), each.record->number, each.place); });
+  void write(std::span<const RecordWrite> given) {
+    Writes writes;
+    for (const RecordWrite& each : given) writes.insert_or_assign({slot_of(each), each.record->number}, each);
     end_older_runs(writes);
-    // In rounds that write to each slot once.
-    for (std::vector<RecordWrite> rest = writes; !rest.empty();) {
-      std::vector<RecordWrite> round;
-      for (const RecordWrite& each : std::exchange(rest, {})) {
-        if (round.empty() || slot_of(round.back()) != slot_of(each)) {
-          round.push_back(each);
-        } else if (round.back().record->number == each.record->number) {
-          round.back() = each;
-        } else {
-          rest.push_back(each);
-        }
-      }
+    for (const std::vector<RecordWrite>& round : in_rounds(writes)) {
       make_room(round);
       insert(
           R"(INSERT INTO sched_runs {rows} ON CONFLICT (id) DO UPDATE SET number = excluded.number, due = excluded.due,
@@ -109,7 +103,7 @@ class HistoryWriter {
  private:
   void insert(std::string_view sql, std::span<const RecordWrite> writes) {
     session_.run_rows(sql, [&](const AddRow& add) {
-      for (const auto& [job, record, lease, place] : writes) {
+      for (const auto& [job, record, lease] : writes) {
         const runtime::RunResult& result = record->result;
         add({run_slot(job, record->number), record->number, record->due, record->last_due, record->count, record->cause,
              record->started, record->ended, result.outcome, result.exit, result.attempt,
@@ -131,7 +125,7 @@ class HistoryWriter {
       const std::int64_t slot = row.get();
       const RecordWrite& write = *std::ranges::lower_bound(round, slot, {}, slot_of);
       if (row.get<std::uint64_t>() >= write.record->number) return;
-      held.result.outcome = read_enum<Outcome>(row, runtime::outcome_count);
+      held.result.outcome = row.get<Outcome>();
       held.due = row.get<Instant>();
       held.count = row.get<std::uint64_t>();
       held.by_quarter = unpack<QuarterCounts>(row.bytes());
@@ -144,14 +138,12 @@ class HistoryWriter {
                      moving);
   }
 
-  /// Writes the ends of the runs that left the ring while they were going. `writes` are by slot and number.
-  void end_older_runs(const std::vector<RecordWrite>& writes) {
+  /// Writes the ends of the runs that left the ring while they were going.
+  void end_older_runs(const Writes& writes) {
     std::vector<RecordWrite> ends;
     session_.run("SELECT id, number FROM sched_older_runs WHERE outcome = 0", {}, [&](Row& row) {
-      const std::pair<std::int64_t, std::uint64_t> key{row.get(), row.get<std::uint64_t>()};
-      const auto found = std::ranges::equal_range(
-          writes, key, {}, [](const RecordWrite& each) { return std::pair(slot_of(each), each.record->number); });
-      if (found.begin() != found.end()) ends.push_back(*std::prev(found.end()));
+      if (const auto end = writes.find({row.get(), row.get<std::uint64_t>()}); end != writes.end())
+        ends.push_back(end->second);
     });
     for (const RecordWrite& end : ends) {
       session_.run("DELETE FROM sched_older_runs WHERE id % 1000000000000 = $1 AND number = $2",
@@ -164,7 +156,7 @@ class HistoryWriter {
   void count(JobId job, const RunRecord& record) {
     const Outcome outcome = record.result.outcome;
     if (outcome == Outcome::running) return;
-    if (is_failure(outcome)) failing_.push_back(job);
+    if (is_failure(outcome)) failing_.insert(job);
     for (const QuarterCounts::Repeat& series : record.by_quarter.series) counts_.push_back({job, outcome, series});
     if (!record.by_quarter.series.empty()) return;
     const auto quarter = std::chrono::floor<runtime::QuarterHours>(record.due);
@@ -172,7 +164,6 @@ class HistoryWriter {
   }
 
   void trim_failures() {
-    sort_unique(failing_);
     // Without the first condition SQLite reads the whole table, for each job.
     session_.run_for(R"(
       DELETE FROM sched_older_runs WHERE id % 1000000000000 {any} AND (id % 1000000000000, number) IN (
@@ -184,9 +175,11 @@ class HistoryWriter {
                      failing_);
   }
 
-  void write_latest_outcomes(std::vector<RecordWrite>& writes) {
-    std::erase_if(writes, [](const RecordWrite& each) { return each.record->result.outcome == Outcome::running; });
-    std::ranges::sort(writes, {}, [](const RecordWrite& each) { return std::pair(each.job, each.place); });
+  void write_latest_outcomes(const Writes& writes) {
+    std::map<JobId, runtime::LatestOutcomes> jobs;
+    for (const auto& [key, write] : writes) {
+      if (write.record->result.outcome != Outcome::running) jobs[write.job].note(*write.record);
+    }
     session_.run_rows(R"(
       INSERT INTO sched_standings AS old
         (job, last_number, last_outcome, run_number, run_outcome, last_success, last_duration) {rows}
@@ -199,14 +192,9 @@ class HistoryWriter {
         last_success = CASE WHEN old.last_success IS NULL OR excluded.last_success > old.last_success
           THEN excluded.last_success ELSE old.last_success END)",
                       [&](const AddRow& add) {
-                        for (auto next = writes.begin(); next != writes.end();) {
-                          const JobId job = next->job;
-                          runtime::LatestOutcomes latest;
-                          for (; next != writes.end() && next->job == job; ++next) latest.note(*next->record);
-                          std::optional<std::int64_t> duration;
-                          if (latest.last_duration) duration = latest.last_duration->count();
+                        for (const auto& [job, latest] : jobs) {
                           add({job, latest.last.number, latest.last.outcome, latest.last_run.number,
-                               latest.last_run.outcome, latest.last_success, duration});
+                               latest.last_run.outcome, latest.last_success, latest.last_duration});
                         }
                       });
   }
@@ -220,22 +208,20 @@ class HistoryWriter {
   Session& session_;
   const std::string& node_;
   std::vector<LoggedCount> counts_;
-  std::vector<JobId> failing_;  ///< The jobs that have one more failure kept apart.
+  std::set<JobId> failing_;  ///< The jobs that have one more failure kept apart.
 };
 
 }  // namespace
 
 std::vector<RunRecord> select_records(Session& session, const RecordSource& source, std::string_view condition,
                                       Parameters values) {
-  std::vector<RunRecord> records;
-  session.run(fmt::format(R"(
+  return session.list(fmt::format(R"(
     SELECT j.id, j.name, r.number, r.due, r.last_due, r.count, r.cause, r.started, r.ended, r.outcome, r.exit,
       r.attempt, r.detail, {}, r.node, {}
     FROM {} AS r JOIN sched_jobs AS j ON j.id = r.id % 1000000000000 WHERE {})",
-                          source.details ? "r.output, r.steps" : "NULL, NULL",
-                          source.version > 1 ? "r.by_quarter, r.rest" : "NULL, NULL", source.table, condition),
-              values, [&](Row& row) { records.push_back(read_record(row)); });
-  return records;
+                                  source.details ? "r.output, r.steps" : "NULL, NULL",
+                                  source.version > 1 ? "r.by_quarter, r.rest" : "NULL, NULL", source.table, condition),
+                      values, read_record);
 }
 
 std::vector<runtime::RunSummary> select_summaries(Session& session, const JobRow& job) {
@@ -260,8 +246,8 @@ void interrupt(RunRecord& record) {
   }
 }
 
-void write_history(Session& session, std::vector<RecordWrite> writes, const std::string& node) {
-  if (!writes.empty()) HistoryWriter(session, node).write(std::move(writes));
+void write_history(Session& session, std::span<const RecordWrite> writes, const std::string& node) {
+  if (!writes.empty()) HistoryWriter(session, node).write(writes);
 }
 
 std::vector<RunRecord> interrupt_runs(Session& session, std::string_view condition, Parameters values) {
@@ -275,7 +261,7 @@ std::vector<RunRecord> interrupt_runs(Session& session, std::string_view conditi
     interrupt(record);
     writes.push_back({record.job_id, &record, 0});
   }
-  write_history(session, std::move(writes));
+  write_history(session, writes);
   return records;
 }
 

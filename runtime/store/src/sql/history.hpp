@@ -41,11 +41,10 @@ struct RecordWrite {
   JobId job{};
   const RunRecord* record = nullptr;
   std::optional<std::int64_t> lease;  ///< As in PostgreSQL's sched_runs.
-  std::size_t place = 0;              ///< In the list; `write_history` sets it.
 };
 
 /// A later one replaces an earlier one of the same number. `node` is for the records that name none.
-void write_history(Session& session, std::vector<RecordWrite> writes, const std::string& node = {});
+void write_history(Session& session, std::span<const RecordWrite> writes, const std::string& node = {});
 
 /// Records as interrupted the running records for which `condition` holds, and returns them.
 std::vector<RunRecord> interrupt_runs(Session& session, std::string_view condition, Parameters values = {});

@@ -17,9 +17,9 @@ void fold_keys_again(Session& session, const Warn& warn) {
     std::string name;
     std::string key;
   };
-  std::vector<Named> rows;
-  session.run("SELECT id, name, key FROM sched_jobs ORDER BY retired IS NOT NULL, length(added) > 0, since DESC, id",
-              {}, [&](Row& row) { rows.push_back({row.get<JobId>(), row.text(), row.text()}); });
+  const std::vector<Named> rows = session.list(
+      "SELECT id, name, key FROM sched_jobs ORDER BY retired IS NOT NULL, length(added) > 0, since DESC, id", {},
+      [](Row& row) { return Named{row.get<JobId>(), row.text(), row.text()}; });
   std::unordered_set<std::string> keys;
   std::vector<Named> changed;
   std::vector<const Named*> clashing;

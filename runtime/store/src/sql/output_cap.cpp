@@ -47,22 +47,28 @@ void OutputCap::start_over() {
   written_ = 1;
 }
 
-void OutputCap::step(Session& session, std::uint64_t writers) {
-  Sweep sweep{std::chrono::floor<Timestamp::duration>(std::chrono::system_clock::now())};
-  const std::uint64_t written = sweep_ ? written_ : 0;
-  if (sweep_) sweep = *std::move(sweep_);
+void OutputCap::attempt(const std::function<void()>& work) try {
+  work();
+  failing_ = false;
+} catch (const StoreError& error) {
   start_over();
+  if (!std::exchange(failing_, true)) warn_(std::string("old output cannot be dropped: ") + error.what());
+}
+
+void OutputCap::step(Session& session, std::uint64_t writers) {
+  if (!sweep_) {
+    sweep_ = Sweep{std::chrono::floor<Timestamp::duration>(std::chrono::system_clock::now())};
+    written_ = 0;
+  }
+  Sweep& sweep = *sweep_;
   bool done = false;
   for (std::size_t rows = 0; !done && rows < sweep_page_rows;) {
     rows += sweep_page(session, sweep);
     if (sweep.position.table == swept_tables.size()) done = sweep.last || !choose(sweep);
   }
-  written_ = written;
-  if (done) {
-    room_ = (cap_ - std::min(sweep.total, runtime::trimmed_output(cap_))) / std::max<std::uint64_t>(writers, 1);
-  } else {
-    sweep_ = std::move(sweep);
-  }
+  if (!done) return;
+  room_ = (cap_ - std::min(sweep.total, runtime::trimmed_output(cap_))) / std::max<std::uint64_t>(writers, 1);
+  sweep_.reset();
 }
 
 bool OutputCap::choose(Sweep& sweep) const {

@@ -6,6 +6,7 @@
 #include <optional>
 #include <utility>
 
+#include "sched/store/open.hpp"
 #include "sql/query.hpp"
 
 namespace sched::store {
@@ -14,14 +15,17 @@ namespace sched::store {
 class OutputCap {
  public:
   /// In a `shared` store it passes over the records that another writer has locked.
-  explicit OutputCap(std::uint64_t cap, bool shared = false) : cap_(cap), shared_(shared) {}
+  explicit OutputCap(const OpenOptions& options, bool shared = false)
+      : cap_(options.max_output), warn_(options.warn), shared_(shared) {}
 
   /// The state holds no more output than this, so that no sweep is needed until more is written.
   void assume_at_most(std::uint64_t bytes);
   void note_written(const Batch& batch);
   [[nodiscard]] bool due() const { return sweep_ || written_ > room_; }
-  /// Goes on with a sweep, or begins one. `writers` share the room that it leaves. If it throws, the sweep starts over.
+  /// Goes on with a sweep, or begins one. `writers` share the room that it leaves.
   void step(Session& session, std::uint64_t writers = 1);
+  /// Calls `work`, which takes the steps. If that fails the sweep starts over, and the log says so once.
+  void attempt(const std::function<void()>& work);
   /// Has the next step begin a sweep.
   void start_over();
 
@@ -51,7 +55,9 @@ class OutputCap {
   bool choose(Sweep& sweep) const;
 
   std::uint64_t cap_;
+  Warn warn_;
   bool shared_;
+  bool failing_ = false;
   std::uint64_t room_ = 0;
   std::uint64_t written_ = 0;  ///< Since the latest sweep began.
   std::optional<Sweep> sweep_;

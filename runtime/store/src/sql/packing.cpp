@@ -1,13 +1,20 @@
 #include "sql/packing.hpp"
 
 #include <concepts>
+#include <ranges>
 #include <type_traits>
+
+#include "sql/query.hpp"
 
 namespace sched::store {
 namespace {
 
 template <class Value, class Plain>
 concept Is = std::same_as<std::remove_const_t<Value>, Plain>;
+
+/// Also a time or a duration.
+template <class Value>
+constexpr bool is_number = std::is_scalar_v<Value> || requires { typename Value::period; };
 
 // Each type's fields in their stored order, for both directions.
 void fields(auto& each, Is<runtime::StepRecord> auto& step) {
@@ -110,8 +117,8 @@ struct Packer {
 
   template <class Value>
   void put(const Value& value) {
-    if constexpr (std::is_scalar_v<Value>) {
-      auto bits = static_cast<std::uint64_t>(value);
+    if constexpr (is_number<Value>) {
+      auto bits = static_cast<std::uint64_t>(Parameter(value).integer);
       for (; bits >= 0x80; bits >>= 7U) bytes += static_cast<char>(bits | 0x80U);
       bytes += static_cast<char>(bits);
     } else if constexpr (std::same_as<Value, std::string>) {
@@ -119,10 +126,6 @@ struct Packer {
       bytes += value;
     } else if constexpr (std::same_as<Value, PackedJob>) {
       put(std::string{value.bytes()});
-    } else if constexpr (requires { value.time_since_epoch(); }) {
-      put(value.time_since_epoch().count());
-    } else if constexpr (std::same_as<Value, Duration>) {
-      put(value.count());
     } else if constexpr (requires { typename Value::element_type; }) {
       put(*value);
     } else if constexpr (requires { value.has_value(); }) {
@@ -142,9 +145,7 @@ struct Unpacker {
 
   void operator()(auto&... values) { (get(values), ...); }
 
-  [[noreturn]] static void fail() {
-    throw runtime::StoreError(runtime::StoreError::Kind::lasting, "the state is damaged: a value cannot be read");
-  }
+  [[noreturn]] static void fail() { refuse("the state is damaged: a value cannot be read"); }
 
   std::uint64_t number() {
     std::uint64_t bits = 0;
@@ -165,13 +166,8 @@ struct Unpacker {
 
   template <class Value>
   void get(Value& value) {
-    if constexpr (std::is_scalar_v<Value>) {
-      value = static_cast<Value>(number());
-      if constexpr (std::same_as<Value, runtime::Outcome>) {
-        if (static_cast<int>(value) >= runtime::outcome_count) fail();
-      } else if constexpr (std::same_as<Value, runtime::Cause>) {
-        if (static_cast<int>(value) >= runtime::cause_count) fail();
-      }
+    if constexpr (is_number<Value>) {
+      value = from_number<Value>(static_cast<std::int64_t>(number()));
     } else if constexpr (std::same_as<Value, std::string>) {
       const std::size_t length = size();
       value = bytes.substr(0, length);
@@ -180,10 +176,6 @@ struct Unpacker {
       std::string packed;
       get(packed);
       value = stored_job(packed);
-    } else if constexpr (requires { value.time_since_epoch(); }) {
-      value = Value(typename Value::duration(static_cast<std::int64_t>(number())));
-    } else if constexpr (std::same_as<Value, Duration>) {
-      value = Duration(static_cast<std::int64_t>(number()));
     } else if constexpr (requires { typename Value::element_type; }) {
       auto made = std::make_shared<std::remove_const_t<typename Value::element_type>>();
       get(*made);
@@ -209,16 +201,12 @@ PackedJob stored_job(std::string_view bytes) {
 
 template <class Value>
 std::string pack(const Value& value) {
-  if constexpr (requires { value.empty(); }) {
-    if (value.empty()) return {};
-  } else if constexpr (std::same_as<Value, runtime::QuarterCounts>) {
-    if (value.series.empty()) return {};
-  }
   Packer packer;
   packer.put(value);
-  // Its fields' defaults are zeros.
-  constexpr bool has_columns = std::same_as<Value, runtime::Progress> || std::same_as<Value, runtime::RunRecord>;
-  if (has_columns && packer.bytes.find_first_not_of('\0') == std::string::npos) return {};
+  // Zeros are what these hold by default.
+  constexpr bool omits_zeros = std::ranges::range<Value> || std::same_as<Value, runtime::QuarterCounts> ||
+                               std::same_as<Value, runtime::Progress> || std::same_as<Value, runtime::RunRecord>;
+  if (omits_zeros && packer.bytes.find_first_not_of('\0') == std::string::npos) return {};
   return std::move(packer.bytes);
 }
 

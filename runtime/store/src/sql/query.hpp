@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <concepts>
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
@@ -12,6 +13,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <vector>
 
 #include "sched/runtime/history_rules.hpp"
 #include "sched/runtime/row_rules.hpp"
@@ -36,6 +38,21 @@ using runtime::Update;
 /// For what will not mend by itself.
 [[noreturn]] inline void refuse(const std::string& cause) { throw StoreError(StoreError::Kind::lasting, cause); }
 
+/// A stored number as a number, an enum, a duration or a time. Throws StoreError for one that names no outcome or
+/// cause.
+template <class Value>
+[[nodiscard]] Value from_number(std::int64_t number) {
+  if constexpr (std::same_as<Value, Outcome> || std::same_as<Value, runtime::Cause>) {
+    const int count = std::same_as<Value, Outcome> ? runtime::outcome_count : runtime::cause_count;
+    if (number < 0 || number >= count) refuse("the state is damaged: a run has an unknown outcome or cause");
+  }
+  if constexpr (requires { typename Value::duration; }) {
+    return Value(typename Value::duration(number));
+  } else {
+    return static_cast<Value>(number);
+  }
+}
+
 /// A parameter. It does not own its bytes. Times are counts since 1970, in their own unit.
 struct Parameter {
   enum class Type : std::uint8_t { integer, text, bytes };
@@ -45,6 +62,8 @@ struct Parameter {
   Parameter(Number number) : integer(static_cast<std::int64_t>(number)) {}
   template <class Unit>
   Parameter(std::chrono::sys_time<Unit> time) : integer(time.time_since_epoch().count()) {}
+  template <class Count, class Unit>
+  Parameter(std::chrono::duration<Count, Unit> length) : integer(length.count()) {}
   template <class Number>
   Parameter(const std::optional<Number>& number) : Parameter(number.value_or(Number{})) {
     null = !number;
@@ -88,12 +107,7 @@ class Row {
   template <class Number = std::int64_t>
   std::optional<Number> maybe() {
     const std::optional<std::int64_t> number = integer_at(column_++);
-    if (!number) return std::nullopt;
-    if constexpr (requires { typename Number::duration; }) {
-      return Number(typename Number::duration(*number));
-    } else {
-      return static_cast<Number>(*number);
-    }
+    return number ? std::optional(from_number<Number>(*number)) : std::nullopt;
   }
   template <class Number = std::int64_t>
   Number get() {
@@ -115,6 +129,12 @@ class Row {
 
 using EachRow = std::function<void(Row&)>;
 using AddRow = std::function<void(Parameters)>;
+
+/// Reads a row's first columns, which are numbers, into `numbers`.
+template <class... Numbers>
+[[nodiscard]] EachRow into(Numbers&... numbers) {
+  return [&numbers...](Row& row) { ((numbers = row.get<Numbers>()), ...); };
+}
 
 /// A connection, for one thread at a time. Throws StoreError.
 class Session {
@@ -147,8 +167,15 @@ class Session {
   /// The first column of the last row; 0 if there is none.
   std::int64_t number(std::string_view sql, Parameters values = {}) {
     std::int64_t found = 0;
-    run(sql, values, [&](Row& row) { found = row.get(); });
+    run(sql, values, into(found));
     return found;
+  }
+  /// What `read` makes of each row.
+  template <class Read>
+  auto list(std::string_view sql, Parameters values, const Read& read) {
+    std::vector<std::invoke_result_t<Read, Row&>> items;
+    run(sql, values, [&](Row& row) { items.push_back(std::invoke(read, row)); });
+    return items;
   }
 };
 

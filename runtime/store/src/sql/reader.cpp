@@ -57,6 +57,7 @@ class SqlReader::Snapshot {
  public:
   Session& session;
   std::int64_t version;
+  bool down;  ///< No scheduler was up, just before it was taken or just after.
 
   [[nodiscard]] JobId id(const std::string& name) const {
     if (version > 1) return id_of(session, name);
@@ -77,6 +78,10 @@ class SqlReader::Snapshot {
     return found;
   }
 
+  [[nodiscard]] Outcome shown(Outcome stored) const {
+    return down && stored == Outcome::running ? Outcome::interrupted : stored;
+  }
+
   [[nodiscard]] std::vector<RunRecord> records(std::string_view table, const HistoryQuery& query) const {
     if (table == older_table && version == 1) return {};
     const RecordSource source{table, query.details, version};
@@ -87,8 +92,13 @@ class SqlReader::Snapshot {
     const std::int64_t spare = query.failures ? session.number("SELECT count(*) FROM sched_runs WHERE outcome = 0") : 0;
     const auto most =
         static_cast<std::int64_t>(std::min<std::size_t>(query.most, std::numeric_limits<std::int32_t>::max())) + spare;
-    if (!query.job) return select_records(session, source, condition, {from, until, query.number, most});
-    return select_records(session, source, condition, {from, until, query.number, most, id(*query.job)});
+    std::vector<RunRecord> found =
+        query.job ? select_records(session, source, condition, {from, until, query.number, most, id(*query.job)})
+                  : select_records(session, source, condition, {from, until, query.number, most});
+    for (RunRecord& record : found) {
+      if (down && record.result.outcome == Outcome::running) interrupt(record);
+    }
+    return found;
   }
 
   /// From the index alone, but for the stretches that have counts of their own.
@@ -105,7 +115,7 @@ class SqlReader::Snapshot {
     for (std::size_t span = 0; span + 1 < bounds.size(); ++span) {
       session.run(sql, {bounds[span], bounds[span + 1]}, [&](Row& row) {
         for (const int outcome : outcomes_of({}))
-          counter.add(static_cast<Outcome>(outcome), bounds[span], row.get<std::uint64_t>());
+          counter.add(shown(static_cast<Outcome>(outcome)), bounds[span], row.get<std::uint64_t>());
       });
     }
     if (version == 1) return;
@@ -127,7 +137,7 @@ class SqlReader::Snapshot {
       }
     });
     session.run("SELECT due FROM sched_older_runs WHERE outcome = 0 AND ($1 IS NULL OR id % 1000000000000 = $1)", {job},
-                [&](Row& row) { counter.add(Outcome::running, row.get<Instant>(), 1); });
+                [&](Row& row) { counter.add(shown(Outcome::running), row.get<Instant>(), 1); });
   }
 
  private:
@@ -139,39 +149,33 @@ class SqlReader::Snapshot {
   }
 };
 
-bool SqlReader::with_session(const std::function<void(Session&)>& read) {
-  std::unique_lock lock(mutex_);
-  returned_.wait(lock, [this] { return !idle_.empty(); });
-  std::unique_ptr<Session> session = std::move(idle_.back());
-  idle_.pop_back();
-  lock.unlock();
-  const auto give_back = [&](SqlReader*) {
-    const std::scoped_lock again(mutex_);
-    idle_.push_back(std::move(session));
-    returned_.notify_one();
-  };
-  const std::unique_ptr<SqlReader, decltype(give_back)> loan(this, give_back);
-  if (!session || !session->usable()) session = connect();
-  if (session) read(*session);
-  return session != nullptr;
+SqlReader::Loan::Loan(SqlReader& from) : lender(from) {
+  std::unique_lock lock(lender.mutex_);
+  lender.returned_.wait(lock, [this] { return !lender.idle_.empty(); });
+  session = std::move(lender.idle_.back());
+  lender.idle_.pop_back();
 }
 
-bool SqlReader::with_snapshot(const std::function<void(Snapshot&)>& read) {
-  bool down = false;
-  with_session([&](Session& session) {
-    down = !scheduler_up(session);
-    session.snapshot([&] {
-      Snapshot snapshot{session, version_of(session)};
-      read(snapshot);
-    });
-    down = down && !scheduler_up(session);
+SqlReader::Loan::~Loan() {
+  const std::scoped_lock lock(lender.mutex_);
+  lender.idle_.push_back(std::move(session));
+  lender.returned_.notify_one();
+}
+
+template <class Read>
+std::invoke_result_t<Read, const SqlReader::Snapshot&> SqlReader::with_snapshot(const Read& read) {
+  return with_session([&](Session& session) {
+    const bool was_up = scheduler_up(session);
+    std::invoke_result_t<Read, const Snapshot&> answer;
+    // Reading the version takes the snapshot.
+    session.snapshot([&] { answer = read(Snapshot{session, version_of(session), !was_up && !scheduler_up(session)}); });
+    return answer;
   });
-  return down;
 }
 
 std::vector<JobRow> SqlReader::rows_where(std::string_view condition) {
-  std::vector<JobRow> rows;
-  with_snapshot([&](Snapshot& state) {
+  return with_snapshot([&](const Snapshot& state) {
+    std::vector<JobRow> rows;
     // In pages, so that no statement takes long.
     constexpr std::size_t page = 50'000;
     const std::string sql = fmt::format("id > $1 AND retired IS NULL AND {} ORDER BY id LIMIT $2", condition);
@@ -179,8 +183,8 @@ std::vector<JobRow> SqlReader::rows_where(std::string_view condition) {
     for (std::size_t full = 0; rows.size() == full; full += page) {
       std::ranges::move(reader.select(sql, {rows.empty() ? JobId{} : rows.back().id, page}), std::back_inserter(rows));
     }
+    return rows;
   });
-  return rows;
 }
 
 std::optional<JobRow> SqlReader::job(const std::string& name) {
@@ -189,9 +193,8 @@ std::optional<JobRow> SqlReader::job(const std::string& name) {
 }
 
 std::vector<JobRow> SqlReader::jobs_named(std::span<const std::string> names) {
-  std::vector<JobRow> rows;
-  with_snapshot([&](Snapshot& state) { rows = RowReader(state.session, state.version).select(state.ids(names)); });
-  return rows;
+  return with_snapshot(
+      [&](const Snapshot& state) { return RowReader(state.session, state.version).select(state.ids(names)); });
 }
 
 std::optional<std::vector<JobRow>> SqlReader::jobs_in(const runtime::NameRange& range) {
@@ -201,45 +204,34 @@ std::optional<std::vector<JobRow>> SqlReader::jobs_in(const runtime::NameRange& 
   const std::string sql = fmt::format(
       "SELECT id FROM sched_jobs WHERE {0} >= $1 AND {0} < $2 AND retired IS NULL {1} ORDER BY {0} LIMIT $3",
       ordered_key(), range.added_only ? "AND length(added) > 0" : "");
-  std::optional<std::vector<JobRow>> rows;
-  with_snapshot([&](Snapshot& state) {
-    if (state.version < 3) return;
-    std::vector<JobId> ids;
-    state.session.run(sql, {from, prefix + '\xff', range.most}, [&](Row& row) { ids.push_back(row.get<JobId>()); });
-    rows = RowReader(state.session).select(ids);
+  return with_snapshot([&](const Snapshot& state) -> std::optional<std::vector<JobRow>> {
+    if (state.version < 3) return std::nullopt;
+    return RowReader(state.session)
+        .select(state.session.list(sql, {from, prefix + '\xff', range.most}, &Row::get<JobId>));
   });
-  return rows;
 }
 
 std::vector<RunRecord> SqlReader::history(const HistoryQuery& query) {
-  std::vector<RunRecord> records;
-  const bool down = with_snapshot([&](Snapshot& state) {
-    records = state.records(ring_table, query);
-    if (query.job && records.size() >= query.most && !query.failures) return;
-    std::ranges::move(state.records(older_table, query), std::back_inserter(records));
+  std::vector<RunRecord> records = with_snapshot([&](const Snapshot& state) {
+    std::vector<RunRecord> found = state.records(ring_table, query);
+    if (query.job && found.size() >= query.most && !query.failures) return found;
+    std::ranges::move(state.records(older_table, query), std::back_inserter(found));
+    return found;
   });
-  for (RunRecord& record : records) {
-    if (down && record.result.outcome == Outcome::running) interrupt(record);
-  }
-  if (query.failures)
-    std::erase_if(records, [](const RunRecord& record) { return !is_failure(record.result.outcome); });
-  if (query.going && down) records.clear();
+  std::erase_if(records, [&](const RunRecord& record) {
+    return (query.failures && !is_failure(record.result.outcome)) ||
+           (query.going && record.result.outcome != Outcome::running);
+  });
   runtime::keep_newest(records, query);
   return records;
 }
 
 std::vector<runtime::JobSummary> SqlReader::summarise(std::optional<std::span<const std::string>> names) {
-  struct Listed {
-    runtime::LatestOutcomes latest;
-    std::string job;
-    std::optional<std::uint64_t> running;  ///< The number of its latest run that has not ended.
-  };
-  std::vector<Listed> listed;
-  const bool down = with_snapshot([&](Snapshot& state) {
+  return with_snapshot([&](const Snapshot& state) {
     const bool old = state.version == 1;
     const std::string sql = fmt::format(
         R"(
-      SELECT {}, j.name, busy.number
+      SELECT {}, busy.number, j.name
       FROM sched_jobs AS j LEFT JOIN sched_standings AS s ON s.job = j.id
         LEFT JOIN (SELECT id % 1000000000000 AS job, max(number) AS number
                    FROM (SELECT id, number FROM sched_runs WHERE outcome = 0 {}) AS runs GROUP BY 1) AS busy ON busy.job = j.id
@@ -248,40 +240,35 @@ std::vector<runtime::JobSummary> SqlReader::summarise(std::optional<std::span<co
             : "last_number, last_outcome, run_number, run_outcome, last_success, last_duration",
         old ? "" : "UNION ALL SELECT id, number FROM sched_older_runs WHERE outcome = 0",
         names ? "AND j.id {any}" : "");
+    std::vector<runtime::JobSummary> found;
     const EachRow take = [&](Row& row) {
-      listed.push_back({{{row.get<std::uint64_t>(), row.get<Outcome>()},
-                         {row.get<std::uint64_t>(), row.get<Outcome>()},
-                         row.maybe<Timestamp>(),
-                         row.maybe<Timestamp::duration>()},
-                        row.text(),
-                        row.maybe<std::uint64_t>()});
+      runtime::LatestOutcomes latest{{row.get<std::uint64_t>(), row.get<Outcome>()},
+                                     {row.get<std::uint64_t>(), row.get<Outcome>()},
+                                     row.maybe<Timestamp>(),
+                                     row.maybe<Timestamp::duration>()};
+      const auto running = row.maybe<std::uint64_t>();
+      if (running && state.down) latest.note({.number = *running, .result = {.outcome = Outcome::interrupted}});
+      found.push_back(latest.summary(row.text(), running && !state.down));
     };
     names ? state.session.run_for(sql, state.ids(*names), {}, take) : state.session.run(sql, {}, take);
+    return found;
   });
-  std::vector<runtime::JobSummary> found;
-  found.reserve(listed.size());
-  for (auto& [latest, job, running] : listed) {
-    if (running && down) latest.note({.number = *running, .result = {.outcome = Outcome::interrupted}});
-    found.push_back(latest.summary(std::move(job), running && !down));
-  }
-  return found;
 }
 
 std::vector<runtime::SpanCount> SqlReader::tally(const std::vector<Instant>& bounds,
                                                  const std::optional<std::string>& job) {
   if (bounds.empty()) return {};
-  runtime::SpanCounter counter(bounds);
-  const bool down = with_snapshot([&](Snapshot& state) {
+  return with_snapshot([&](const Snapshot& state) {
+    runtime::SpanCounter counter(bounds);
     state.count_older(bounds, job ? std::optional(state.id(*job)) : std::nullopt, counter);
-    if (!job) return state.count_ring(bounds, counter);
-    const HistoryQuery query{.job = job, .from = bounds.front(), .until = bounds.back(), .most = runtime::kept_runs};
-    for (const RunRecord& record : state.records(ring_table, query)) counter.add(record);
+    if (job) {
+      const HistoryQuery query{.job = job, .from = bounds.front(), .until = bounds.back(), .most = runtime::kept_runs};
+      for (const RunRecord& record : state.records(ring_table, query)) counter.add(record);
+    } else {
+      state.count_ring(bounds, counter);
+    }
+    return counter.list();
   });
-  runtime::SpanCounter shown(bounds);
-  for (const auto& [span, outcome, count] : counter.list()) {
-    shown.add(down && outcome == Outcome::running ? Outcome::interrupted : outcome, bounds[span], count);
-  }
-  return shown.list();
 }
 
 }  // namespace sched::store

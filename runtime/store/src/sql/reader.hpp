@@ -37,14 +37,27 @@ class SqlReader : public runtime::StoreReader {
   /// The expression of sched_jobs that has an index in the order of names.
   [[nodiscard]] virtual std::string_view ordered_key() const { return "key"; }
 
-  /// Lends `read` a connection of its own, so that a long read is in no other's way. False if there is no state.
-  bool with_session(const std::function<void(Session&)>& read);
+  /// Lends `read` a connection of its own, so that a long read is in no other's way. With no state, the answer is `{}`.
+  template <class Read>
+  auto with_session(const Read& read) {
+    Loan loan(*this);
+    if (!loan.session || !loan.session->usable()) loan.session = connect();
+    return loan.session ? read(*loan.session) : std::invoke_result_t<Read, Session&>{};
+  }
 
  private:
   class Snapshot;
+  /// One of `idle_`, for as long as it lives.
+  struct Loan {
+    explicit Loan(SqlReader& from);
+    ~Loan();
+    SqlReader& lender;
+    std::unique_ptr<Session> session;
+  };
 
-  /// Calls `read` if there is state. Returns whether no scheduler was up before or after.
-  bool with_snapshot(const std::function<void(Snapshot&)>& read);
+  /// As `with_session`, but all that `read` selects is as of one moment.
+  template <class Read>
+  std::invoke_result_t<Read, const Snapshot&> with_snapshot(const Read& read);
   std::vector<JobRow> rows_where(std::string_view condition);
   std::vector<runtime::JobSummary> summarise(std::optional<std::span<const std::string>> names);
 

@@ -59,10 +59,8 @@ JobRow RowReader::read(Row& row) {
 }
 
 std::vector<JobRow> RowReader::select(std::string_view condition, Parameters values) {
-  std::vector<JobRow> rows;
-  session_.run(fmt::format("SELECT {} FROM sched_rows WHERE {}", columns_, condition), values,
-               [&](Row& row) { rows.push_back(read(row)); });
-  return rows;
+  return session_.list(fmt::format("SELECT {} FROM sched_rows WHERE {}", columns_, condition), values,
+                       [this](Row& row) { return read(row); });
 }
 
 std::vector<JobRow> RowReader::select(std::span<const JobId> ids) {
@@ -78,9 +76,8 @@ std::vector<runtime::LookupResult> look_up_jobs(Session& session, const std::vec
   const auto key = [](const runtime::Lookup& lookup) { return lower_case(lookup.job); };
   session.run_for("SELECT * FROM sched_rows WHERE key IN ({rows})", lookups | std::views::transform(key), {},
                   [&](Row& row) {
-                    JobRow job = reader.read(row);
-                    JobRow& place = rows[job.definition.name];
-                    place = std::move(job);
+                    const JobRow job = reader.read(row);
+                    rows.emplace(job.definition.name, job);
                   });
   std::vector<runtime::LookupResult> results;
   for (const runtime::Lookup& lookup : lookups) {
@@ -92,13 +89,6 @@ std::vector<runtime::LookupResult> look_up_jobs(Session& session, const std::vec
   return results;
 }
 
-JobRow new_row(JobId id, const Offer& offer) {
-  JobRow row{id, offer.definition, runtime::first_progress(offer.definition)};
-  row.progress.paused = offer.paused;
-  row.progress.paused_until = offer.paused_until;
-  return row;
-}
-
 void save_timings(Session& session, std::vector<const Timing*> timings) {
   // In the table's order. In any other, a large plan would write each of its pages many times.
   const auto key = [](const Timing* timing) { return static_cast<std::int64_t>(timing->hash); };
@@ -107,7 +97,7 @@ void save_timings(Session& session, std::vector<const Timing*> timings) {
   session.run_rows("INSERT INTO sched_timings {rows} ON CONFLICT DO NOTHING", [&](const AddRow& add) {
     for (const Timing* timing : timings) {
       const ScheduleText& text = timing->schedule;
-      add({timing->hash, text.rules, text.zone, text.sets, timing->jitter.count(), timing->language, timing->user});
+      add({timing->hash, text.rules, text.zone, text.sets, timing->jitter, timing->language, timing->user});
     }
   });
 }

@@ -42,9 +42,6 @@ class RowReader {
 [[nodiscard]] std::vector<runtime::LookupResult> look_up_jobs(Session& session,
                                                               const std::vector<runtime::Lookup>& lookups);
 
-/// The row that an offer makes for a name that has none.
-[[nodiscard]] JobRow new_row(JobId id, const Offer& offer);
-
 /// Writes those that sched_timings lacks.
 void save_timings(Session& session, std::vector<const Timing*> timings);
 

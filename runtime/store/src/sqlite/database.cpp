@@ -125,26 +125,15 @@ bool Database::changed() const { return lib().changes(connection_.get()) != 0; }
 
 void Database::check(int code) const {
   if (code == SQLITE_OK) return;
-  using enum StoreError::Kind;
   const std::string file = path_.string();
   std::string cause = lib().errmsg(connection_.get());
   const int system = lib().system_errno(connection_.get());
   if ((code == SQLITE_IOERR || code == SQLITE_CANTOPEN) && system != 0) cause = std::generic_category().message(system);
-  switch (code) {
-    case SQLITE_NOTADB:
-      throw StoreError(lasting, fmt::format("{} is not sched's state: {}", file, cause));
-    case SQLITE_CORRUPT:
-    case SQLITE_ERROR:
-      throw StoreError(lasting, fmt::format("{} is damaged: {}", file, cause));
-    case SQLITE_FULL:
-    case SQLITE_IOERR:
-    case SQLITE_BUSY:
-    case SQLITE_PROTOCOL:
-    case SQLITE_NOMEM:
-      throw StoreError(passing, fmt::format("cannot use {}: {}", file, cause));
-    default:
-      throw StoreError(kind_of(system), fmt::format("cannot use {}: {}", file, cause));
-  }
+  if (code == SQLITE_NOTADB) refuse(fmt::format("{} is not sched's state: {}", file, cause));
+  if (code == SQLITE_CORRUPT || code == SQLITE_ERROR) refuse(fmt::format("{} is damaged: {}", file, cause));
+  const bool passes = code == SQLITE_FULL || code == SQLITE_IOERR || code == SQLITE_BUSY || code == SQLITE_PROTOCOL ||
+                      code == SQLITE_NOMEM;
+  throw StoreError(passes ? StoreError::Kind::passing : kind_of(system), fmt::format("cannot use {}: {}", file, cause));
 }
 
 }  // namespace sched::store::sqlite

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <iterator>
 #include <unordered_map>
 
 #include "sched/text/names.hpp"
@@ -36,16 +37,12 @@ std::vector<Transfer> choose(Database& target, const WriterState& state, Databas
     const auto found = known.find(known.contains(key) ? key : alias);
     if (found == known.end()) continue;
     Transfer transfer{found->second.first, {}, name, found->second.second};
-    bool wanted = true;
+    bool retired = false;
+    bool added = false;
     target.run("SELECT id, records, retired IS NOT NULL, length(added) > 0 FROM sched_jobs WHERE key = $1", {key},
-               [&](Row& row) {
-                 transfer.to = row.get<JobId>();
-                 transfer.records_replaced = row.get<std::uint64_t>();
-                 const bool retired = row.get<bool>();
-                 const bool behind = retired && transfer.records_replaced < transfer.records;
-                 wanted =
-                     (import.later || behind) && !state.ownership.owns(transfer.to) && (retired || !row.get<bool>());
-               });
+               into(transfer.to, transfer.records_replaced, retired, added));
+    const bool behind = transfer.to == JobId{} || (retired && transfer.records_replaced < transfer.records);
+    const bool wanted = (import.later || behind) && !state.ownership.owns(transfer.to) && (retired || !added);
     if (wanted) transfers.push_back(std::move(transfer));
   }
   return transfers;
@@ -84,7 +81,8 @@ void copy_rows(Database& database, WriterState& state, std::vector<Transfer>& tr
     database.run(job, {from, to, lower_case(name), name});
     database.run(runs, {from, to, records});
     for (const std::string& sql : others) database.run(sql, {from, to});
-    if (state.took_over) state.note_interrupted(interrupt_runs(database, "AND j.id = $1", {to}));
+    if (state.took_over)
+      std::ranges::move(interrupt_runs(database, "AND j.id = $1", {to}), std::back_inserter(state.interrupted));
   }
 }
 

@@ -50,11 +50,7 @@ std::int64_t schema_version(Database& database) {
   database.run(
       "SELECT application_id, user_version, NOT EXISTS (SELECT 1 FROM sqlite_master) "
       "FROM pragma_application_id, pragma_user_version",
-      {}, [&](Row& row) {
-        application = row.get();
-        version = row.get();
-        empty = row.get<bool>();
-      });
+      {}, into(application, version, empty));
   if (empty && application == 0 && version == 0) return 0;
   const std::string file = database.path().string();
   if (application != application_id || version < 1) {

@@ -19,7 +19,7 @@ class FileReader final : public SqlReader {
   explicit FileReader(
       const std::filesystem::path& path, std::function<void()> prepare = [] {})
       : path_(path), lock_path_(paths_of(path).lock), prepare_(std::move(prepare)) {
-    has_state_ = with_session([](Session&) {});
+    has_state_ = with_session([](Session&) { return true; });
     path_ = std::filesystem::absolute(path);  // A host may change its folder before the next connection is made.
   }
   [[nodiscard]] bool has_state() const { return has_state_; }
@@ -94,18 +94,13 @@ class FileStore final : public runtime::Store {
   /// Drops the output that is over the cap, and shrinks the file: at the start all the way, and later by a short step.
   /// What has been committed stands, whatever becomes of this.
   void limit_output(bool starting) {
-    try {
+    cap_.attempt([&] {
       const bool swept = cap_.due();
       for (bool more = swept; more; more = starting && cap_.due()) {
         file_.database().transaction([&] { cap_.step(file_.database()); });
       }
       if (starting || swept || ++commits_ % commits_per_shrink == 0) file_.shrink(starting);
-      cap_failed_ = false;
-    } catch (const StoreError& error) {
-      cap_.start_over();
-      if (!std::exchange(cap_failed_, true))
-        options_.warn(std::string("old output cannot be dropped: ") + error.what());
-    }
+    });
     file_.note_own_writes();
   }
 
@@ -124,9 +119,8 @@ class FileStore final : public runtime::Store {
   FileReader reader_;
   WriterState state_;
   static constexpr std::uint64_t commits_per_shrink = 64;
-  OutputCap cap_{options_.max_output};
+  OutputCap cap_{options_};
   std::uint64_t commits_ = 0;
-  bool cap_failed_ = false;
   /// The answer to a batch that went into files which were then gone. The batch comes again.
   std::optional<Update> unconfirmed_;
   std::optional<FileWatch> watch_;

@@ -27,7 +27,7 @@ class FileTransaction {
     update_.more = state_.adopted_up_to.has_value();
     for (const Change& change : batch.changes) apply(change);
     for (const RunRecord& record : batch.records) write(record);
-    write_history(database_, std::move(writes_));
+    write_history(database_, writes_);
     for (const std::string& name : batch.retired) retire(id_of(database_, name), retired_at);
     for (const JobId id : state_.ownership.settle(batch)) {
       update_.adopted.push_back(std::move(reader_.select("id = $1", {id}).at(0)));
@@ -46,15 +46,13 @@ class FileTransaction {
   /// Whatever is running now was begun by a scheduler that is gone.
   void take_over() {
     state_.last_id = database_.number("SELECT max(id) FROM sched_jobs");
-    state_.note_interrupted(interrupt_runs(database_, "ORDER BY r.due"));
+    state_.interrupted = interrupt_runs(database_, "ORDER BY r.due");
   }
 
   void report_interrupted() {
-    for (const JobRow& row : update_.adopted) {
-      for (auto [at, end] = state_.interrupted.equal_range(row.id); at != end; ++at)
-        update_.interrupted.push_back(at->second);
-      state_.interrupted.erase(row.id);
-    }
+    const auto is_owned = [this](const RunRecord& record) { return state_.ownership.owns(record.job_id); };
+    std::ranges::copy_if(state_.interrupted, std::back_inserter(update_.interrupted), is_owned);
+    std::erase_if(state_.interrupted, is_owned);
   }
 
   /// With no id if there is none. Its timing is read only if it is not the one that is offered.
@@ -76,7 +74,7 @@ class FileTransaction {
     const std::string key = lower_case(definition.name);
     JobRow job = row_for(key, definition.timing);
     const bool fresh = job.id == JobId{};
-    if (fresh) job = new_row(JobId{++state_.last_id}, offer);
+    if (fresh) job = runtime::first_row(JobId{++state_.last_id}, offer);
     const Offered offered = fresh ? Offered::restarted : take_offer(job, offer, update_);
     if (offered == Offered::refused) return;
     if (offered != Offered::unchanged) {
@@ -127,11 +125,10 @@ class FileTransaction {
 
   void retire_the_rest(Instant at) {
     std::ranges::sort(offered_);
-    std::vector<JobId> rest;
-    database_.run("SELECT id FROM sched_jobs WHERE length(added) = 0 AND retired IS NULL", {}, [&](Row& row) {
-      if (const auto id = row.get<JobId>(); !std::ranges::binary_search(offered_, id)) rest.push_back(id);
-    });
-    for (const JobId id : rest) retire(id, at);
+    const std::string_view planned = "SELECT id FROM sched_jobs WHERE length(added) = 0 AND retired IS NULL";
+    for (const JobId id : database_.list(planned, {}, &Row::get<JobId>)) {
+      if (!std::ranges::binary_search(offered_, id)) retire(id, at);
+    }
   }
 
   void retire(JobId id, Instant at) {

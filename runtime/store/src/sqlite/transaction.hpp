@@ -1,8 +1,6 @@
 // One batch, between BEGIN and COMMIT.
 #pragma once
 
-#include <map>
-
 #include "sql/tables.hpp"
 #include "sqlite/database.hpp"
 
@@ -12,16 +10,11 @@ namespace sched::store::sqlite {
 struct WriterState {
   runtime::SoleOwnership ownership;
   Pruner pruner;
-  bool took_over = false;  ///< The runs that an earlier scheduler left have been interrupted.
-  /// Those runs, until their rows are adopted.
-  std::multimap<JobId, RunRecord> interrupted;
+  bool took_over = false;              ///< The runs that an earlier scheduler left have been interrupted.
+  std::vector<RunRecord> interrupted;  ///< Those runs, until their rows are adopted.
   std::int64_t last_id = 0;
   /// The added jobs are handed over a page at a time. Nothing once they all have been.
   std::optional<JobId> adopted_up_to = JobId{};
-
-  void note_interrupted(const std::vector<RunRecord>& records) {
-    for (const RunRecord& record : records) interrupted.emplace(record.job_id, record);
-  }
 };
 
 [[nodiscard]] Update apply_batch(Database& database, WriterState& state, const Batch& batch);
