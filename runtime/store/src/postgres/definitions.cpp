@@ -154,12 +154,6 @@ void NodeTransaction::save_drafts(std::map<std::string, Draft>& drafts) {
       });
 }
 
-void NodeTransaction::retire_names(const std::vector<std::string>& names) {
-  const std::vector<JobId> ids = ids_of(connection_, names);
-  for (const JobId id : ids) cache_.edit(id, [](CachedRow& row) { row.offered.reset(); });
-  retire(ids);
-}
-
 void NodeTransaction::retire(const std::vector<JobId>& ids) {
   if (ids.empty()) return;
   connection_.run_for(R"(
@@ -167,7 +161,13 @@ void NodeTransaction::retire(const std::vector<JobId>& ids) {
       unsettled = (SELECT last_due < $2 FROM sched_rows WHERE id = j.id)
     WHERE id {any} AND retired IS NULL)",
                       ids, {retired_at_ == Instant{} ? now_ : retired_at_, revision_});
-  cache_.catch_up(connection_);
+  // Not by catching up: the cache may have read this revision already.
+  for (const JobId id : ids) {
+    cache_.edit(id, [](CachedRow& row) {
+      row.live = false;
+      row.offered.reset();
+    });
+  }
   node_.pruner.count(ids.size());
   notify_others_ = notify_self_ = true;
 }

@@ -23,12 +23,14 @@ Update NodeTransaction::apply(const Batch& batch) {
   check_version(connection_.shown(), version);
   node_.leaving = node_.leaving || batch.leaving;
   retired_at_ = batch.retired_at;
+  // A new node's first read of the rows can take seconds, which other nodes' edits must not wait for.
+  if (cache_.totals().revision == 0) cache_.catch_up(connection_);
   if (!batch.retired.empty() || std::ranges::any_of(batch.changes, &Change::settles)) begin_edit();
   take_offers(batch);
   if (!update_.expired) adopt_restarted();
   apply_changes(batch.changes);
   write_records(batch);
-  retire_names(batch.retired);
+  retire(ids_of(connection_, batch.retired));
   release(batch.released);
   answer_commands(batch);
   write_inboxes(batch);

@@ -60,7 +60,6 @@ class NodeTransaction {
   void take_offers(const Batch& batch);
   void take_chunk(std::span<const Offer* const> offers, bool all_or_none, std::vector<JobId>& ids);
   void save_drafts(std::map<std::string, Draft>& drafts);
-  void retire_names(const std::vector<std::string>& names);
   void retire(const std::vector<JobId>& ids);
   void prune();
 
