@@ -228,6 +228,15 @@ TEST_CASE_METHOD(Cluster, "in a rolling update a changed job is run only by node
   CHECK(old.renew().revoked.size() == 45);
 }
 
+TEST_CASE_METHOD(Cluster, "a job that left the plan as another came can come back") {
+  Scheduler(url).load({offer("a"), offer("kept")});
+  Scheduler one(url);
+  one.load({offer("b"), offer("kept")});
+  CHECK(sql("SELECT willing FROM sched_nodes WHERE NOT ended") == "t");
+  CHECK(names(one.load({offer("a"), offer("b"), offer("kept")}).adopted) == Names{"a"});
+  CHECK(names(one.reader().jobs()) == Names{"a", "b", "kept"});
+}
+
 TEST_CASE_METHOD(Cluster, "a node learns of more rows than it reads at once") {
   Scheduler(url).adopt(added("a"));
   // Only the last of them can be taken.
@@ -364,6 +373,17 @@ TEST_CASE_METHOD(Cluster, "a command reaches the job's owner, and the reply its 
     stop.request_stop();
     CHECK(failure([&] { return answer.get(); }) == "passing: cannot use " + shown + ": the scheduler is stopping");
   }
+}
+
+TEST_CASE_METHOD(Cluster, "a command for older nodes is packed as they read it") {
+  Scheduler one(url);
+  one.adopt(offer("a"));
+  sql("UPDATE sched_plan SET version = 2");
+  std::stop_source stop;
+  std::future<CommandResult> answer = post({.job = "a", .wait = true}, stop.get_token());
+  while (sql("SELECT count(*) FROM sched_letters") == "0") std::this_thread::yield();
+  stop.request_stop();
+  CHECK(sql("SELECT encode(content, 'hex') FROM sched_letters") == "040161000000000001000000000000");
 }
 
 TEST_CASE("a carried run stays in its job's inbox until a change that wins takes it") {

@@ -69,7 +69,8 @@ std::vector<std::int64_t> send_commands(ServerSession& connection, std::int64_t 
       SELECT $1, $2, now() + least(1.5 * max(until - renewed), $3::bigint * interval '1 ms')
       FROM sched_nodes WHERE NOT ended AND until > now()
       HAVING count(*) > 0 RETURNING id)",
-        {lower_case(command.job), pack(command), command.patience.value_or(std::chrono::days{1})});
+        {lower_case(command.job), version < 3 ? pack(OlderCommand{command}) : pack(command),
+         command.patience.value_or(std::chrono::days{1})});
     if (command.kind == runtime::Command::Kind::stop) {
       connection.run("UPDATE sched_letters SET for_runs = true WHERE id = $1", {*id});
     }

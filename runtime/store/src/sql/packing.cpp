@@ -69,6 +69,11 @@ void fields(auto& each, Is<runtime::Command> auto& command) {
        command.backfill);
   each(command.additions, command.shortest, command.removals, command.if_there);
 }
+void fields(auto& each, Is<OlderCommand> auto& command) {
+  each(command.kind, command.job, command.added.text, command.added.zone, command.added.folder, command.added.params,
+       command.replace, command.wait, command.from_job, command.due, command.rule, command.params, command.until,
+       command.run);
+}
 void fields(auto& each, Is<runtime::QuarterCounts::Repeat> auto& series) {
   each(series.first, series.step, series.length, series.count);
 }
@@ -227,6 +232,7 @@ Value unpack(std::string_view bytes, Value value) {
   template std::string pack(const Value&); \
   template Value unpack(std::string_view, Value)
 SCHED_PACKED(Usage);
+SCHED_PACKED(OlderCommand);
 SCHED_PACKED(PlanOrigins);
 SCHED_PACKED(runtime::CarriedRun);
 SCHED_PACKED(runtime::Command);

@@ -18,6 +18,9 @@ struct LoggedCount {
   runtime::QuarterCounts::Repeat series;
 };
 
+/// A command as the nodes of versions 1 and 2 read it: `added`, in the middle of it, has grown since.
+struct OlderCommand : runtime::Command {};
+
 /// Where a cluster's plan has been loaded from: pairs of a host and a path.
 using PlanOrigins = std::vector<std::pair<std::string, std::string>>;
 
