@@ -1,4 +1,4 @@
-sched_library(store PUBLIC sched::runtime PRIVATE fmt::fmt)
+sched_library(store PUBLIC sched::runtime PRIVATE fmt::fmt $<BUILD_INTERFACE:Boost::headers>)
 
 if(SCHED_POSTGRESQL)
   sched_use_on_demand(sched_store SCHED_LIBSQLITE SQLite::SQLite3 SCHED_LIBPQ PostgreSQL::PostgreSQL)

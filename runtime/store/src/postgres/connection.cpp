@@ -1,10 +1,10 @@
 #include "postgres/connection.hpp"
 
-#include <endian.h>
 #include <fmt/format.h>
 #include <poll.h>
 
 #include <array>
+#include <boost/endian/conversion.hpp>
 #include <cerrno>
 #include <charconv>
 #include <system_error>
@@ -29,7 +29,7 @@ constexpr Oid bigint = 20, bytea = 17, bigint_array = 1016, bytea_array = 1001;
 Oid type_of(const Parameter& value) { return value.type == Parameter::Type::integer ? bigint : bytea; }
 
 void append_number(std::string& bytes, std::uint64_t number, std::size_t width) {
-  const std::uint64_t big_endian = htobe64(number);
+  const std::uint64_t big_endian = boost::endian::native_to_big(number);
   bytes.append(reinterpret_cast<const char*>(&big_endian + 1) - width, width);
 }
 
