@@ -1,9 +1,9 @@
-"""A schema that release 98fe770 wrote opens whole, and that release's nodes can do no more in it."""
+"""A schema that an earlier release wrote opens whole, and that release's nodes can do no more in it."""
 import subprocess
 
 import pytest
 from postgres import Server
-from test_upgrade import FIXTURE, check_upgrade
+from test_upgrade import FIXTURE, check_upgrade, every_release
 from test_upgrade_phrases import check_phrases
 
 
@@ -26,6 +26,31 @@ class Schema:
     def version(self):
         return int(self.sql("SELECT version FROM sched_plan").stdout)
 
+    def check_upgrade(self, sched, *release):
+        check_upgrade(sched, self.url, self.version, lambda query: self.sql(query).stdout, *release)
+
+
+@every_release
+def test_a_schema(sched, server, release):
+    schema = Schema(sched, server, release.folder / "postgres.sql")
+    schema.check_upgrade(sched, release)
+    if release.format == 2:
+        # How a node of that release joins, and begins each batch.
+        refusal = schema.sql("""INSERT INTO sched_nodes VALUES (1, 'old', now(), now(), now());
+                                UPDATE sched_nodes SET batch = 1 WHERE id = 1""").stderr
+        assert "a newer sched has upgraded this cluster" in refusal
+
+
+def test_a_node_stops_when_a_later_release_upgrades_its_schema(sched, server):
+    schema = Schema(sched, server, "postgres.sql")
+    node = sched.start("run", "-e", "tick: every 100 ms do print 1", "--state", schema.url, "--replace-plan", "--quiet")
+    sched.wait_until(lambda: node.out)
+    schema.sql("BEGIN; LOCK sched_nodes; UPDATE sched_plan SET version = 99; COMMIT")
+    records = schema.sql("SELECT sum(records) FROM sched_rows").stdout
+    assert node.wait(30) == 2
+    assert "was written by a newer sched (state version 99; this one knows up to 3)" in node.err
+    assert schema.sql("SELECT sum(records) FROM sched_rows").stdout == records
+
 
 def test_a_schema_after_a_crash_in_its_migration(sched, server):
     schema = Schema(sched, server, "postgres.sql")
@@ -38,7 +63,7 @@ def test_a_schema_after_a_crash_in_its_migration(sched, server):
         sched.wait_until(lambda: schema.sql("SELECT 1 FROM pg_locks WHERE NOT granted").stdout)
         node.kill()
         node.wait()
-    check_upgrade(sched, schema.url, schema.version)
+    schema.check_upgrade(sched)
     # How each batch of that release begins.
     assert "a newer sched has upgraded this cluster" in schema.sql("UPDATE sched_nodes SET sequence = 9").stderr
 

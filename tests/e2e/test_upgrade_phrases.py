@@ -1,8 +1,5 @@
 """State of release 98fe770 with phrases that are now read otherwise, and a crash in the middle of an upgrade."""
-import contextlib
-import sqlite3
-
-from test_upgrade import FIXTURE, check_upgrade
+from test_upgrade import FIXTURE, check_file, run_sql
 
 # Each named job's next run, as that release listed it. Those with none are paused.
 NEXT = {
@@ -43,12 +40,6 @@ def check_phrases(sched, state, unnamed, sql):
     assert sql(starts) == defined
 
 
-def run_sql(sched, script):
-    with contextlib.closing(sqlite3.connect(sched.folder / "state.db", timeout=0)) as state:
-        return state.execute(script).fetchone()[0] if script.startswith(("SELECT", "PRAGMA user_version")) \
-            else state.executescript(script)
-
-
 def test_respelled_jobs_keep_their_times_and_counts(sched):
     run_sql(sched, (FIXTURE / "phrases/sqlite.sql").read_text())
     check_phrases(sched, "state.db", "job-1aa2c64d", lambda script: run_sql(sched, script))
@@ -68,4 +59,4 @@ def test_a_crash_in_the_migration_loses_nothing(sched):
     scheduler.wait()
     assert run_sql(sched, "SELECT count(*) FROM ballast") == 0
     run_sql(sched, "DROP TRIGGER stall")
-    check_upgrade(sched, "state.db", lambda: run_sql(sched, "PRAGMA user_version"))
+    check_file(sched)
