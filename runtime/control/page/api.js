@@ -2,7 +2,6 @@
 
 import {noteRepeats} from './dates.js';
 
-/** @typedef {import('./types').Replies} Replies */
 /** @typedef {Record<string, string | number | boolean>} Fields Empty strings are left out. */
 
 /** Longer than a `stop` can take. */

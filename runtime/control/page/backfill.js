@@ -8,8 +8,6 @@ import {linkTo, state, today} from './state.js';
 import {View} from './view.js';
 import {counted, number, tally} from './widgets.js';
 
-/** @typedef {import('./types').Backfill} Backfill */
-
 const card = byId('backfills');
 const dialog = dialogById('backfill');
 const form = byId('backfill-form');
@@ -28,7 +26,7 @@ new View({
   },
 });
 
-/** @param {Backfill} backfill */
+/** @param {api.backfill} backfill */
 function progress(backfill) {
   const {total, ok, failed, skipped, running} = backfill;
   const ended = ok + failed + skipped;
@@ -45,7 +43,7 @@ function progress(backfill) {
       Object.entries({ok, failed, skipped, running}).map(([kind, count]) => count > 0 && tally(kind, count))));
 }
 
-/** @param {Backfill[]} planned The chosen job's, then those of the jobs after it. @param {string} fields */
+/** @param {api.backfill[]} planned The chosen job's, then those of the jobs after it. @param {string} fields */
 function showCount(planned, fields) {
   const any = planned.some((each) => each.total > 0);
   countedFields = any ? fields : '';

@@ -5,8 +5,6 @@ import {byId, element, icon, onClick, update} from './dom.js';
 import {moveTo, state} from './state.js';
 import {reloadAll} from './view.js';
 
-/** @typedef {import('./types').Replies} Replies */
-
 /** The scheduler refuses a command that reaches it later than this after the click. */
 const DEADLINE_MS = 3000;
 const SLOW_MS = 700;

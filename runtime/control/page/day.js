@@ -10,8 +10,6 @@ import {
   TROUBLES, counted, failure, filterButton, mark, number, obstacleOf, occurred, oneOffNote, pager, placeholder, tally,
 } from './widgets.js';
 
-/** @typedef {import('./types').Row} Row */
-/** @typedef {import('./types').Runs} Runs */
 /** @typedef {'preview' | 'coming' | 'past'} Kind */
 
 const panel = byId('day-runs');
@@ -99,7 +97,7 @@ function pastNote({runs, outcomes = {}, kept = 0, partial}) {
   return kept === 0 && placeholder('No run of this day has that outcome.');
 }
 
-/** @param {import('./types').Outcomes} outcomes */
+/** @param {Outcomes} outcomes */
 function outcomeFilters(outcomes) {
   const chosen = state.place.outcome;
   const shown = occurred(chosen ? {[chosen]: 0, ...outcomes} : outcomes);
@@ -117,11 +115,11 @@ function rowStart(look, due, name, note) {
   ];
 }
 
-/** @param {Row & import('./types').Activity} row */
+/** @param {api.waiting_row} row */
 function waitingLine(row) {
   return element('li', {'data-key': row.job}, element('a.row', {href: linkTo({job: row.job})},
     rowStart('waiting', row.due, row.job, `for ${obstacleOf(row)}`),
-    element('span.aside', {}, counted(row.count || 1, 'run'))));
+    element('span.aside', {}, counted(row.count, 'run'))));
 }
 
 /** @param {Row} row @param {Kind} kind */

@@ -6,8 +6,6 @@ import {setPhrase} from './state.js';
 import {View} from './view.js';
 import {fact, failure, momentLinks, notesFact, zoneFact} from './widgets.js';
 
-/** @typedef {import('./types').Fault} Fault */
-
 const input = inputById('phrase');
 const marks = byId('phrase-marks');
 const panel = byId('explanation');
@@ -26,7 +24,7 @@ const view = new View({
   },
 });
 
-/** @param {Fault[]} faults Lays an invisible copy of the phrase over the input, with the faults underlined. */
+/** @param {api.fault[]} faults Lays an invisible copy of the phrase over the input, with the faults underlined. */
 function underline(faults) {
   // The scheduler counts characters, as spreading does; a string's own indices count an emoji twice.
   const characters = [...input.value, ' '];
@@ -42,7 +40,7 @@ function underline(faults) {
   update(marks, pieces, characters.slice(done).join(''));
 }
 
-/** @param {Fault} fault */
+/** @param {api.fault} fault */
 function message(fault) {
   return element(`p.fault.${fault.severity}`, {},
     element('span.unseen', {}, `${fault.severity} at character ${fault.column}: `),
@@ -65,7 +63,7 @@ function follow() {
   });
 }
 
-/** @param {import('./types').Explanation} meaning */
+/** @param {api.explanation} meaning */
 function explanation(meaning) {
   return element('div.explained', {},
     element('p.meaning', {}, meaning.meaning),

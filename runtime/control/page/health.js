@@ -6,7 +6,6 @@ import {byId, element, icon, update} from './dom.js';
 import {state} from './state.js';
 import {counted, number} from './widgets.js';
 
-/** @typedef {import('./types').Pulse} Pulse */
 /** @typedef {{tone: string, label: string, text: string}} Trouble */
 
 /** The states that the masthead counts, with the look of each. */
@@ -18,7 +17,7 @@ let nodes = 0;
 /** @type {Record<string, number> | null} How many jobs are in each state, if that is known. */
 let totals = null;
 
-/** @param {Pulse} pulse @returns {Trouble[]} */
+/** @param {api.pulse} pulse @returns {Trouble[]} */
 function troublesOf({failure, stopping, running, refused_reload: refusal, warnings}) {
   /** @param {string} label @param {string} text */
   const fault = (label, text, tone = 'failed') => ({tone, label, text: sentence(text)});
@@ -31,7 +30,7 @@ function troublesOf({failure, stopping, running, refused_reload: refusal, warnin
   ].flat();
 }
 
-/** @param {Pulse} pulse */
+/** @param {api.pulse} pulse */
 export function showPulse(pulse) {
   Object.assign(state, {now: pulse.now, heardAt: performance.now(), zone: pulse.zone});
   state.outage = pulse.failure ? 'store' : '';

@@ -1,18 +1,16 @@
 // A job's past runs: as links, and as a chart of their durations and outcomes.
 
 import {duration, momentTitle} from './dates.js';
-import {byId, element, icon, onClick} from './dom.js';
+import {element, icon} from './dom.js';
 import {linkTo, state, today} from './state.js';
 import {counted, occurred, tally} from './widgets.js';
-
-/** @typedef {import('./types').Run} Run */
 
 /** Room for so many bars is kept, so that a few are not drawn huge. */
 const LEAST_SLOTS = 20;
 /** In percent: a run that took no time can still be seen and clicked. */
 const LEAST_HEIGHT = 6;
 
-/** @param {Run[]} runs */
+/** @param {api.record[]} runs */
 export function runLinks(runs) {
   return element('ul.moments', {}, runs.map(({run, outcome, due}) => {
     const when = momentTitle(due, today());
@@ -21,20 +19,20 @@ export function runLinks(runs) {
   }));
 }
 
-/** @param {Run} run @returns In milliseconds, up to now if it is going. Null if it never started, or was cut off. */
+/** @param {api.record} run @returns Milliseconds, up to now if it is going. Null if it never started or was cut off. */
 function lengthOf({started, ended, outcome}) {
   const end = outcome === 'running' ? state.now : ended;
   return started && end ? Math.max(0, Date.parse(end) - Date.parse(started)) : null;
 }
 
-/** @param {Run[]} history Latest first. */
+/** @param {api.record[]} history Latest first. */
 export function historyChart(history) {
   if (history.length === 0) return null;
   const lengths = history.flatMap((run) => (run.ended ? [lengthOf(run) || 0] : [])).sort((a, b) => a - b);
   const median = (lengths[Math.floor((lengths.length - 1) / 2)] + lengths[Math.floor(lengths.length / 2)]) / 2;
   const longest = Math.max(...history.map((run) => lengthOf(run) || 0));
   const slot = 100 / Math.max(history.length, LEAST_SLOTS);
-  /** @type {import('./types').Outcomes} */
+  /** @type {Outcomes} */
   const outcomes = {};
   for (const {outcome} of history) outcomes[outcome] = (outcomes[outcome] || 0) + 1;
 
@@ -55,5 +53,3 @@ export function historyChart(history) {
       element('span.scale', {}, figures)),
     element('svg.chart', {role: 'img', 'aria-label': `Durations and outcomes, oldest first. ${figures}`}, bars));
 }
-
-onClick(byId('job'), 'run', (run) => (location.hash = linkTo({run})));

@@ -42,7 +42,7 @@ const view = new View({
   },
 });
 
-/** @param {import('./types').JobLine} job */
+/** @param {api.listed_job} job */
 function item(job) {
   const chosen = job.job === state.place.job;
   // A skip says less than the run before it.

@@ -11,8 +11,6 @@ import {
   counted, fact, failure, jobLinks, mark, momentLinks, notesFact, obstacleOf, oneOffNote, stateBadges, zoneFact,
 } from './widgets.js';
 
-/** @typedef {import('./types').Job} Job */
-
 const MOST_GOING_SHOWN = 10;
 
 const card = byId('job');
@@ -44,7 +42,7 @@ new View({
   },
 });
 
-/** @param {Job} job */
+/** @param {api.explained_job} job */
 function actions({job, state: name, paused, one_off_of: target}) {
   if (target) return [name !== 'finished' && orderButton('button', 'cancel-one-off', job, 'failed', 'Cancel')];
   return [
@@ -55,7 +53,7 @@ function actions({job, state: name, paused, one_off_of: target}) {
   ];
 }
 
-/** @param {Job} job */
+/** @param {api.explained_job} job */
 function details(job) {
   const {upstreams = [], downstreams, functions = []} = job;
   /** @param {string} text */
@@ -80,7 +78,7 @@ function details(job) {
   ];
 }
 
-/** @param {import('./types').Going} run */
+/** @param {api.going_run} run */
 function goingLine(run) {
   const facts = [
     run.started && elapsed(run.started, state.now),
@@ -94,7 +92,7 @@ function goingLine(run) {
     orderButton('button', 'stop', run.run, 'stopped', 'Stop', `Stop ${run.run}`));
 }
 
-/** @param {Job} job */
+/** @param {api.explained_job} job */
 function waitingLine(job) {
   if (job.waiting === 0) return null;
   const since = job.waiting_due && `, due ${momentTitle(job.waiting_due, today())}`;
@@ -103,7 +101,7 @@ function waitingLine(job) {
     orderButton('button', 'stop', job.job, 'stopped', job.runs.length > 0 ? 'Stop all' : 'Cancel'));
 }
 
-/** @param {Job} job Skips have a line of their own, so that they hide no run. */
+/** @param {api.explained_job} job Skips have a line of their own, so that they hide no run. */
 function latestFacts({history, latest, last_failure: lastFailure}) {
   const runs = history.slice(0, 5);
   const skips = latest.filter((run) => run.outcome === 'skipped').slice(0, 3);

@@ -25,7 +25,7 @@ const SILENCE_MS = 2500;
 let entered = false;
 let shownRevision = '';
 
-/** @param {import('./types').Pulse} pulse */
+/** @param {api.pulse} pulse */
 function refresh(pulse) {
   // Other nodes' changes are not in this one's revision, and `in 5 minutes` moves with the clock.
   const revision = `${pulse.revision} ${pulse.nodes > 0 ? pulse.now : pulse.now.slice(0, 16)}`;

@@ -9,13 +9,11 @@ import {chosenDay, moveTo, state, today} from './state.js';
 import {View} from './view.js';
 import {OUTCOMES, counted, failure, number, occurred, shortNumber, tally} from './widgets.js';
 
-/** @typedef {import('./types').Day} Day */
-
 const grid = byId('grid');
 
-/** @type {Day[]} */
+/** @type {api.month_day[]} */
 let days = [];
-/** @type {Day[]} */
+/** @type {api.month_day[]} */
 let previewDays = [];
 
 new View({
@@ -51,7 +49,7 @@ function draw() {
   update(byId('month-title'), monthTitle(month));
   update(grid,
     element('div.weekdays', {role: 'row'},
-      WEEKDAYS.map((name) => element('div', {role: 'columnheader', 'aria-label': name}, name.slice(0, 3)))),
+      WEEKDAYS.map((name) => element('div.caps', {role: 'columnheader', 'aria-label': name}, name.slice(0, 3)))),
     weeks);
   const chosen = grid.querySelector('[aria-selected=true]');
   if (focused && chosen instanceof HTMLElement && chosen !== document.activeElement) chosen.focus();
@@ -63,7 +61,7 @@ function cell(date, month) {
     return element('div.day.outside', {role: 'gridcell', 'aria-disabled': 'true'},
       isDay(date) && element('span.day-number', {}, String(dayNumber(date))));
   }
-  /** @param {Day[]} list @returns {Day} */
+  /** @param {api.month_day[]} list @returns {api.month_day} */
   const find = (list) => list.find((day) => day.date === date) || {date, coming: 0, past: {}, named: []};
   const day = find(days);
   const preview = find(previewDays);
@@ -80,7 +78,7 @@ function cell(date, month) {
     ...day.named.map((row) => entry(row, row.outcome || 'scheduled', row.job)),
   ];
   const runs = past.reduce((sum, [, count]) => sum + count, day.coming);
-  const named = day.named.reduce((sum, row) => sum + (row.count || 1), 0);
+  const named = day.named.reduce((sum, row) => sum + row.count, 0);
   const classes = [
     date < today() && 'past',
     preview.coming > 0 && 'previewed',
@@ -99,9 +97,9 @@ function cell(date, month) {
     preview.coming > 0 && tally('preview', preview.coming)));
 }
 
-/** @param {import('./types').Row} row @param {string} kind @param {string} name */
+/** @param {api.row} row @param {string} kind @param {string} name */
 function entry(row, kind, name) {
-  const when = row.count === 1 ? row.due.slice(11, 16) : `×${shortNumber(row.count || 1)}`;
+  const when = row.count === 1 ? row.due.slice(11, 16) : `×${shortNumber(row.count)}`;
   return element(`div.entry.${kind}`, {title: `${name} ${row.count === 1 ? timeOf(row.due) : when}`},
     kind !== 'scheduled' && icon(kind), element('span.name', {}, name),
     element(row.count === 1 ? 'span.when.time' : 'span.when', {}, when));

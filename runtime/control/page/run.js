@@ -3,13 +3,11 @@
 import {askAll} from './api.js';
 import {orderButton} from './commands.js';
 import {dayOf, dayTitle, elapsed, preciseTimeOf, timeOf, withRepeatOffset} from './dates.js';
-import {byId, dialogById, element, icon, update} from './dom.js';
+import {byId, dialogById, element, icon, onClick, update} from './dom.js';
 import {linkTo, moveTo, state} from './state.js';
 import {terminalText} from './terminal.js';
 import {View} from './view.js';
 import {TROUBLES, badge, fact, failure, mark, number, placeholder} from './widgets.js';
-
-/** @typedef {import('./types').Log} Log */
 
 const dialog = dialogById('run');
 const content = byId('run-body');
@@ -97,7 +95,7 @@ const moment = (instant) => `${dayTitle(dayOf(instant))}, ${timeOf(instant)}`;
 /** @param {string} instant */
 const precise = (instant) => withRepeatOffset(preciseTimeOf(instant), instant);
 
-/** @param {import('./types').Step[]} list */
+/** @param {api.step[]} list */
 function steps(list) {
   /** @param {string} title */
   const heading = (title) => element('th', {scope: 'col'}, title);
@@ -119,4 +117,5 @@ function output(run) {
   return element('pre', {tabindex: 0, role: 'region', 'aria-label': 'Output'}, terminalText(run.output));
 }
 
+onClick(document.body, 'run', (run) => (location.hash = linkTo({run})));
 dialog.addEventListener('close', () => dialog.open || !state.place.run || moveTo({run: ''}));

@@ -7,8 +7,6 @@ import {chosenDay, linkTo, state} from './state.js';
 import {View} from './view.js';
 import {TROUBLES, counted, failure, number, pager, placeholder} from './widgets.js';
 
-/** @typedef {import('./types').Timeline} Timeline */
-/** @typedef {import('./types').Bar} Bar */
 /** @typedef {{from: number, until: number}} Span In milliseconds since 1970. */
 
 const TRACK_HEIGHT = 14;
@@ -20,7 +18,7 @@ const card = byId('timeline');
 const lanes = byId('lanes');
 /** The zoom and the offset hold for one day and job. With no zoom, the scheduler fits it to what has happened. */
 let sight = {zoom: /** @type {Span | null} */ (null), offset: 0, of: ''};
-/** @type {Timeline | null} */
+/** @type {api.timeline | null} */
 let shown = null;
 
 const view = new View({
@@ -45,7 +43,7 @@ const view = new View({
   },
 });
 
-/** @param {Bar} bar Whether it still grows. */
+/** @param {api.bar} bar Whether it still grows. */
 const isOpen = ({kind, run}) => kind === 'running' || (kind === 'waiting' && !run);
 
 /** @param {string} instant @param {Span} span @returns In percent, within the span. */
@@ -53,7 +51,7 @@ function position(instant, {from, until}) {
   return Math.max(0, Math.min(100, 100 * (Date.parse(instant) - from) / (until - from)));
 }
 
-/** @param {Timeline} timeline */
+/** @param {api.timeline} timeline */
 function axis(timeline) {
   const labels = timeline.ticks.map((tick) => ({tick, x: position(tick, timeline)})).filter(({x}) => x < 94)
     .flatMap(({tick, x}) => [
@@ -64,7 +62,7 @@ function axis(timeline) {
   return element('div.axis', {}, element('span', {}, length), element('svg', {'aria-hidden': 'true'}, labels));
 }
 
-/** @param {Bar[]} bars In order. @returns The track of each: runs that overlap get one each, beside their waits. */
+/** @param {api.bar[]} bars In order. @returns The track of each: runs that overlap get one each, beside their waits. */
 function tracksOf(bars) {
   /** @type {{end: number, run?: string}[]} */
   const tracks = [];
@@ -81,7 +79,7 @@ function tracksOf(bars) {
   });
 }
 
-/** @param {string} job @param {Bar[]} bars @param {Timeline} timeline */
+/** @param {string} job @param {api.bar[]} bars @param {api.timeline} timeline */
 function lane(job, bars, timeline) {
   const tracks = tracksOf(bars);
   const height = (Math.max(0, ...tracks) + 1) * TRACK_HEIGHT + 12;
@@ -102,7 +100,7 @@ function lane(job, bars, timeline) {
       shapes.map(({shape}) => shape)));
 }
 
-/** @param {string} job @param {Bar} bar @param {number} track @param {number} laneHeight @param {Span} span */
+/** @param {string} job @param {api.bar} bar @param {number} track @param {number} laneHeight @param {Span} span */
 function rectangle(job, {kind, from, until, count, run}, track, laneHeight, span) {
   const top = 6 + track * TRACK_HEIGHT;
   const [y, height] = kind === 'waiting' ? [top + 4, 2] : kind === 'skipped' ? [laneHeight - 5, 2] : [top, 10];
@@ -119,7 +117,7 @@ function rectangle(job, {kind, from, until, count, run}, track, laneHeight, span
   }, element('title', {}, words.filter(Boolean).join(', ')));
 }
 
-/** @param {Bar[]} bars */
+/** @param {api.bar[]} bars */
 function summary(bars) {
   const overlapping = tracksOf(bars.filter(({kind}) => kind !== 'waiting')).some((track) => track > 0);
   /** @type {Map<string, number>} */
@@ -163,7 +161,6 @@ onClick(lanes, 'zoom', (span) => {
   const length = Math.min(until - from + 2000, shown ? (shown.until - shown.from) / 3 : Infinity);
   zoomTo((from + until - length) / 2, length);
 });
-onClick(lanes, 'run', (run) => (location.hash = linkTo({run})));
 onClick(lanes, 'lanes', async (offset) => {
   sight.offset = Number(offset);
   await view.show();

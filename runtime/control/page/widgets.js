@@ -5,8 +5,6 @@ import {dayOf, momentTitle} from './dates.js';
 import {element, icon} from './dom.js';
 import {linkTo, state, today} from './state.js';
 
-/** @typedef {import('./types').Outcomes} Outcomes */
-
 /** The outcomes that call for a person, the worst first. */
 export const TROUBLES = ['failed', 'timed-out', 'interrupted', 'missed'];
 /** Each has an icon and a colour of its own. */
@@ -27,7 +25,7 @@ export function badge(kind) {
   return element(`span.badge.${kind}`, {}, icon(kind), kind);
 }
 
-/** @param {import('./types').JobState} job A job can be paused or have a run waiting while another is going. */
+/** @param {api.listed_job | api.explained_job} job A job can be paused or have a run waiting while another is going. */
 export function stateBadges({state: name, paused, waiting}) {
   return [
     (name !== 'scheduled' || waiting === 0) && badge(name),
@@ -61,7 +59,7 @@ export function filterButton(value, pressed, ...content) {
 /**
  * Previous and next buttons that hold the offset to go to, or nothing if one page is all there is.
  * @param {string} name Of the `data-` attribute.
- * @param {import('./types').Paged<unknown>} page
+ * @param {api.paged & {rows: unknown[]}} page
  */
 export function pager(name, {offset, limit, total, rows}) {
   if (total <= limit) return null;
@@ -94,13 +92,13 @@ const OBSTACLES = {
   'scheduler': 'a scheduler',
 };
 
-/** @param {import('./types').Activity} job @returns What its first waiting run waits for. */
-export function obstacleOf({waits_for: kind, awaited = [], pools = []}) {
+/** @param {api.activity} job @returns What its first waiting run waits for. */
+export function obstacleOf({waits_for: kind, awaited, pools}) {
   if (kind === 'upstream') return awaited.join(', ') || 'the jobs that it is after';
   return kind === 'pool' ? `a place in the pool ${pools.join(', ')}` : OBSTACLES[kind || ''] || 'its turn';
 }
 
-/** @param {import('./types').OneOff} row */
+/** @param {api.one_off_target} row */
 export const oneOffNote = (row) => (row.job_left ? 'its job has left the plan' : '');
 
 /** @param {string} term @param {...(import('./dom.js').Child | import('./dom.js').Child[])} content For a `dl`. */

@@ -2,10 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <vector>
 
+#include "embedded/shapes.hpp"
 #include "handlers.hpp"
-#include "shapes.hpp"
+#include "sched/text/lines.hpp"
+#include "sched/text/printable.hpp"
 
 namespace sched::control {
 namespace {
@@ -16,70 +19,79 @@ std::vector<std::string_view> split_outside_brackets(std::string_view text, char
   int depth = 0;
   for (std::size_t begin = 0, at = 0; at <= text.size(); ++at) {
     const char c = at < text.size() ? text[at] : sign;
-    if (c == '[' || c == '{') ++depth;
-    if (c == ']' || c == '}') --depth;
+    if (c == '(' || c == '{' || c == '<') ++depth;
+    if (c == ')' || c == '}' || c == '>') --depth;
     if (c != sign || depth > 0) continue;
-    if (at > begin) parts.push_back(text.substr(begin, at - begin));
+    if (const auto part = trimmed(text.substr(begin, at - begin)); !part.empty()) parts.push_back(part);
     begin = at + 1;
   }
   return parts;
 }
 
-JsonLine shape_schema(std::string_view name);
-
-JsonLine type_schema(std::string_view type) {
-  if (constexpr std::string_view or_null = "|null"; type.ends_with(or_null)) {
-    type.remove_suffix(or_null.size());
-    // `nullable` counts only beside a `type`, so a reference will not do.
-    const bool is_shape = std::ranges::count(shapes, type, &Shape::name) > 0;
-    return (is_shape ? shape_schema(type) : type_schema(type)).boolean("nullable", true);
-  }
-  if (const auto choices = split_outside_brackets(type, '|'); choices.size() > 1) {
-    return JsonLine{}.objects("anyOf", choices, type_schema);
-  }
-  const auto inner = [type] { return type_schema(type.substr(1, type.size() - 2)).object(); };
-  if (type.starts_with('[')) return JsonLine{}.text("type", "array").raw("items", inner());
-  if (type.starts_with('{')) return JsonLine{}.text("type", "object").raw("additionalProperties", inner());
-  if (type == "time") return JsonLine{}.text("type", "string").text("format", "date-time");
-  constexpr std::array<std::string_view, 5> plain{"string", "integer", "number", "boolean", "object"};
-  if (std::ranges::count(plain, type) > 0) return JsonLine{}.text("type", type);
-  return JsonLine{}.text("$ref", fmt::format("#/components/schemas/{}", type));
+/// The definition of each type in the namespace of shapes.d.ts, on one line.
+const std::map<std::string, std::string, std::less<>>& shapes() {
+  static const auto all = [] {
+    constexpr std::string_view keyword = "\n  type ";
+    std::map<std::string, std::string, std::less<>> found;
+    std::string_view text = embedded::shapes.front().content;
+    for (std::size_t at = 0; (at = text.find(keyword)) != std::string_view::npos;) {
+      text.remove_prefix(at + keyword.size());
+      const std::string line = one_line(std::string{text.substr(0, text.find(';'))});
+      const auto sides = split_outside_brackets(line, '=');
+      found.emplace(sides.at(0), sides.at(1));
+    }
+    return found;
+  }();
+  return all;
 }
 
-struct ObjectSchema {
+/// Those of `{a: A, b?: B} & shape`: `a: A`, `b?: B` and the shape's.
+std::vector<std::string_view> members_of(std::string_view type) {
+  std::vector<std::string_view> members;
+  for (const std::string_view part : split_outside_brackets(type, '&')) {
+    const auto more = part.starts_with('{') ? split_outside_brackets(part.substr(1, part.size() - 2), ',')
+                                            : members_of(shapes().at(std::string{part}));
+    members.insert(members.end(), more.begin(), more.end());
+  }
+  return members;
+}
+
+JsonLine type_schema(std::string_view type);
+
+JsonLine object_schema(std::string_view type) {
   JsonLine properties;
-  std::vector<std::string> required;
-
-  ObjectSchema& add(std::string_view members) {
-    for (const std::string_view member : split_outside_brackets(members, ' ')) {
-      if (member.starts_with("...")) {
-        const auto* shape = std::ranges::find(shapes, member.substr(3), &Shape::name);
-        if (shape == shapes.end()) throw std::logic_error{fmt::format("there is no shape '{}'", member)};
-        add(shape->members);
-        continue;
-      }
-      const std::string_view name = member.substr(0, member.find_first_of("?:"));
-      properties.raw(name, type_schema(member.substr(member.find(':') + 1)).object());
-      if (member.substr(name.size()).starts_with(':')) required.emplace_back(name);
-    }
-    return *this;
+  std::vector<std::string_view> required;
+  for (const std::string_view member : members_of(type)) {
+    const std::string_view name = member.substr(0, member.find_first_of("?:"));
+    properties.object(name, type_schema(trimmed(member.substr(member.find(':') + 1))));
+    if (member[name.size()] == ':') required.push_back(name);
   }
+  JsonLine schema = JsonLine{}.text("type", "object").object("properties", properties);
+  return required.empty() ? schema : schema.texts("required", required);
+}
 
-  [[nodiscard]] JsonLine json() const {
-    JsonLine schema = JsonLine{}.text("type", "object").raw("properties", properties.object());
-    return required.empty() ? schema : schema.texts("required", required);
+JsonLine type_schema(std::string_view type) {
+  const auto inner = [type](std::string_view before, std::string_view after) {
+    return type.substr(before.size(), type.size() - before.size() - after.size());
+  };
+  if (type.ends_with(" | null")) {
+    // `nullable` counts only beside a `type`, so a reference will not do.
+    const std::string_view other = inner("", " | null");
+    return (shapes().contains(other) ? object_schema(other) : type_schema(other)).boolean("nullable", true);
   }
-};
-
-JsonLine shape_schema(std::string_view name) { return ObjectSchema{}.add(fmt::format("...{}", name)).json(); }
-
-constexpr std::string_view common_members = "deadline?:integer";
-
-/// The members of one request, with its name among them.
-JsonLine named_request_schema(const Route& route) {
-  const std::string name = fmt::format(R"({{"type":"string","enum":["{}"]}})", route.name);
-  ObjectSchema schema{JsonLine{}.raw("request", name), {"request"}};
-  return schema.add(route.members).add(common_members).json();
+  JsonLine schema;
+  if (const auto choices = split_outside_brackets(type, '|'); choices.size() > 1) {
+    return schema.objects("anyOf", choices, type_schema);
+  }
+  if (type.ends_with("[]")) return schema.text("type", "array").object("items", type_schema(inner("", "[]")));
+  if (type.starts_with('(')) return type_schema(inner("(", ")"));
+  if (type.starts_with('\'')) return schema.text("type", "string").texts("enum", std::array{inner("'", "'")});
+  if (type.starts_with("Record<")) {
+    return schema.text("type", "object").object("additionalProperties", type_schema(inner("Record<string, ", ">")));
+  }
+  if (type == "time") return schema.text("type", "string").text("format", "date-time");
+  if (shapes().contains(type)) return schema.text("$ref", fmt::format("#/components/schemas/{}", type));
+  return schema.text("type", type);
 }
 
 JsonLine content_of(std::string_view media_type, const JsonLine& schema) {
@@ -116,11 +128,11 @@ JsonLine described_paths() {
   std::vector<std::string_view> lines{"closing"};
   for (const Route& route : routes()) {
     if (route.needs == Access::owner) continue;
-    const JsonLine reply = ObjectSchema{}.add(fmt::format("items?:[{}] ...closing", route.item)).json();
+    const std::string members = fmt::format("{} & {{deadline?: integer}}", route.members);
+    const JsonLine reply = object_schema(fmt::format("{{items?: ({})[]}} & closing", route.item));
     paths.object(fmt::format("/api/{}", route.name),
-                 post_path(route.name, route.summary, ObjectSchema{}.add(route.members).add(common_members).json(),
-                           content_of("application/json", reply)));
-    requests.push_back(named_request_schema(route));
+                 post_path(route.name, route.summary, object_schema(members), content_of("application/json", reply)));
+    requests.push_back(object_schema(fmt::format("{{request: '{}'}} & {}", route.name, members)));
     if (std::ranges::count(lines, route.item) == 0) lines.push_back(route.item);
   }
   paths.object("/api", post_path("any", "Any request, answered with a line for each item and then a closing line",
@@ -134,7 +146,7 @@ JsonLine described_paths() {
 
 std::string openapi_description() {
   JsonLine schemas;
-  for (const Shape& shape : shapes) schemas.object(shape.name, shape_schema(shape.name));
+  for (const auto& [name, type] : shapes()) schemas.object(name, object_schema(type));
   const JsonLine refusal = response_of("The token, the path, the method or the body's length is refused",
                                        content_of("application/json", type_schema("closing")));
   JsonLine components;
@@ -146,7 +158,7 @@ std::string openapi_description() {
       .raw("servers", R"([{"url":"/"}])")
       .raw("security", R"([{"token":[]}])")
       .object("paths", described_paths())
-      .raw("components", components.object())
+      .object("components", components)
       .line();
 }
 

@@ -126,14 +126,14 @@ class Reply {
 /// May throw: a Rejection closes the reply as it says, and any other exception closes it as `failed`.
 using Handler = void(SchedulerView&, const Request&, Reply&);
 
-/// It routes a request, and describes it for OpenAPI in the notation of shapes.hpp.
+/// It routes a request, and describes it for OpenAPI with types as shapes.d.ts writes them.
 struct Route {
   std::string_view name;  ///< The value of the member `request`.
   Handler* handler = nullptr;
   Access needs = Access::owner;
   std::string_view summary;
   std::string_view members;
-  std::string_view item;  ///< A type.
+  std::string_view item;
 };
 
 [[nodiscard]] std::span<const Route> routes();
