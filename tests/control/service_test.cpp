@@ -103,7 +103,7 @@ TEST_CASE("only a time alone moves to the next or the last day, also across a ch
   rig.advance(days{238});  // 00:30 on the day of 25 hours.
   CHECK(pause_until("00:15") == "2027-11-08T00:15:00-05:00\n");
   CHECK(rig.ask(about("trigger", "a"), {"run"}).starts_with("a:2"));  // The first was on New Year's Day.
-  rig.advance(hours{24});  // 23:30 on the same day.
+  rig.advance(hours{24});                                             // 23:30 on the same day.
   CHECK(rig.ask(R"({"request":"history","job":"a","since":"23:45"})", {"run"}) == "a:2\n");
   CHECK(rig.ask(R"({"request":"history","since":"tomorrow"})", {"run"}).starts_with("2: 'tomorrow' is still to come"));
 }

@@ -2,8 +2,8 @@
 #include "sched/json/json.hpp"
 
 #include <algorithm>
-#include <limits>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 namespace sched {
 namespace {
@@ -19,13 +19,6 @@ void append_string(std::string& out, std::string_view text) {
   }
 }
 
-template <class Values, class Spell>
-std::string list_of(const Values& values, Spell spell) {
-  std::string list = "[";
-  for (const auto& value : values) list.append(list.size() == 1 ? "" : ",").append(spell(value));
-  return list + ']';
-}
-
 /// The library takes one for the end of its input.
 bool has_nul(std::string_view text) { return text.find('\0') != std::string_view::npos; }
 
@@ -34,27 +27,23 @@ class Builder {
  public:
   JsonValue root;
 
-  bool null() { return add(Kind::null); }
-  bool boolean(bool value) { return add(Kind::boolean, value ? 1 : 0); }
-  bool number_integer(std::int64_t value) { return add(Kind::number, value); }
+  bool null() { return add({}); }
+  bool boolean(bool value) { return add({.kind = Kind::boolean, .number = value ? 1 : 0}); }
+  bool number_integer(std::int64_t value) { return add({.kind = Kind::number, .number = value}); }
   bool number_unsigned(std::uint64_t value) {
-    const bool fits = value <= static_cast<std::uint64_t>(std::numeric_limits<std::int64_t>::max());
-    return fits ? add(Kind::number, static_cast<std::int64_t>(value)) : add(Kind::fraction);
+    const bool fits = std::in_range<std::int64_t>(value);
+    return fits ? number_integer(static_cast<std::int64_t>(value)) : add({.kind = Kind::fraction});
   }
   bool number_float(double value, const std::string& /*text*/) {
-    next(Kind::fraction).fraction = value;
-    return true;
+    return add({.kind = Kind::fraction, .fraction = value});
   }
-  bool string(const std::string& text) {
-    next(Kind::text).text = text;
-    return true;
-  }
+  bool string(const std::string& text) { return add({.kind = Kind::text, .text = text}); }
   bool key(const std::string& text) {
     key_ = text;
     return true;
   }
-  bool start_object(std::size_t /*size*/) { return open(Kind::object); }
-  bool start_array(std::size_t /*size*/) { return open(Kind::list); }
+  bool start_object(std::size_t /*size*/) { return add({.kind = Kind::object}); }
+  bool start_array(std::size_t /*size*/) { return add({.kind = Kind::list}); }
   bool end_object() { return end_array(); }
   bool end_array() {
     open_.pop_back();
@@ -68,21 +57,11 @@ class Builder {
  private:
   using Kind = JsonValue::Kind;
   static constexpr std::size_t deepest = 8;
-  static constexpr std::size_t usual_members = 8;
 
-  JsonValue& next(Kind kind) {
-    JsonValue& value = open_.empty() ? root : open_.back()->items.emplace_back();
-    value.kind = kind;
+  bool add(JsonValue&& value) {
     value.key.swap(key_);
-    return value;
-  }
-  bool add(Kind kind, std::int64_t number = 0) {
-    next(kind).number = number;
-    return true;
-  }
-  bool open(Kind kind) {
-    open_.push_back(&next(kind));
-    if (open_.size() == 1) root.items.reserve(usual_members);
+    JsonValue& added = open_.empty() ? root = std::move(value) : open_.back()->items.emplace_back(std::move(value));
+    if (added.kind == Kind::object || added.kind == Kind::list) open_.push_back(&added);
     return open_.size() <= deepest;
   }
 
@@ -100,20 +79,15 @@ std::string json_string(std::string_view text) {
 
 bool is_json(std::string_view text) { return !has_nul(text) && Library::accept(text); }
 
-void JsonLine::begin_member(std::string_view key) {
+JsonLine& JsonLine::raw(std::string_view key, std::string_view json) {
   constexpr std::size_t usual_bytes = 240;
   if (members_.empty()) members_.reserve(usual_bytes);
-  members_.append(members_.empty() ? "\"" : ",\"").append(key).append("\":");
-}
-
-JsonLine& JsonLine::raw(std::string_view key, std::string_view json) {
-  begin_member(key);
-  members_ += json;
+  members_.append(members_.empty() ? "\"" : ",\"").append(key).append("\":").append(json);
   return *this;
 }
 
 JsonLine& JsonLine::text(std::string_view key, std::string_view value) {
-  begin_member(key);
+  raw(key, "");
   append_string(members_, value);
   return *this;
 }
@@ -122,7 +96,7 @@ JsonLine& JsonLine::bytes(std::string_view key, std::string_view value) {
   try {
     return raw(key, Library(value).dump());
   } catch (const Library::type_error&) {
-    return raw(key, list_of(value, [](unsigned char byte) { return std::to_string(byte); }));
+    return list(key, value, [](unsigned char byte) { return std::to_string(byte); });
   }
 }
 
@@ -131,21 +105,6 @@ JsonLine& JsonLine::seconds(std::string_view key, std::optional<std::chrono::mic
   if (!time) return raw(key, "null");
   return raw(
       key, std::to_string(time->count() / second) + '.' + std::to_string(second + (time->count() % second)).substr(1));
-}
-
-JsonLine& JsonLine::texts(std::string_view key, std::span<const std::string> values) {
-  return raw(key, list_of(values, json_string));
-}
-
-JsonLine& JsonLine::objects(std::string_view key, std::span<const JsonLine> values) {
-  return raw(key, list_of(values, [](const JsonLine& value) { return value.object(); }));
-}
-
-std::string JsonLine::line() const {
-  std::string line;
-  line.reserve(members_.size() + 3);
-  line.append(1, '{').append(members_).append("}\n");
-  return line;
 }
 
 std::optional<JsonValue> JsonValue::parse(std::string_view json) {

@@ -7,6 +7,7 @@
 #include <deque>
 #include <limits>
 #include <memory>
+#include <mutex>
 #include <stdexcept>
 
 #include "common/output.hpp"
@@ -143,14 +144,15 @@ std::vector<plan::Input> plan_inputs(const Arguments& arguments) {
   return inputs;
 }
 
-plan::Plan accept(plan::Plan plan, const Arguments& arguments) {
-  if (has_errors(plan.reports)) throw Refusal{std::move(plan.reports)};
-  print_reports(plan.reports, arguments.json());
-  return plan;
+void accept(const Reports& reports, const Arguments& arguments) {
+  if (has_errors(reports)) throw Refusal{reports};
+  print_reports(reports, arguments.json());
 }
 
 const Jobs& keep_until_exit(Jobs jobs) {
   static auto& kept = *new std::deque<Jobs>;
+  static std::mutex mutex;
+  const std::scoped_lock lock{mutex};
   return kept.emplace_back(std::move(jobs));
 }
 

@@ -46,11 +46,11 @@ void refuse_waiting_on_terminal(const Arguments& arguments, std::string_view wan
 /// that is a terminal.
 [[nodiscard]] std::vector<plan::Input> plan_inputs(const Arguments& arguments);
 
-/// Refuses a plan with an error. Otherwise prints its warnings to standard error, and returns it.
-[[nodiscard]] plan::Plan accept(plan::Plan plan, const Arguments& arguments);
+/// Refuses if there is an error among them. Otherwise prints the warnings to standard error.
+void accept(const Reports& reports, const Arguments& arguments);
 
 /// Never frees the jobs: at exit the system does that at once, where taking a large plan apart costs a third as much
-/// as loading it. For the main thread.
+/// as loading it.
 const Jobs& keep_until_exit(Jobs jobs);
 
 }  // namespace sched::cli

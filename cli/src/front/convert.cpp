@@ -20,10 +20,9 @@ void make_output_private() {
 
 Exit run_convert(const Arguments& arguments) {
   const plan::Settings settings = settings_from(arguments, plan::Settings::Purpose::preview);
-  plan::Conversion conversion = plan::convert(plan_inputs(arguments), settings);
-  if (has_errors(conversion.reports)) throw Refusal{std::move(conversion.reports)};
+  const plan::Conversion conversion = plan::convert(plan_inputs(arguments), settings);
+  accept(conversion.reports, arguments);
   if (conversion.is_private) make_output_private();
-  print_reports(conversion.reports, arguments.json());
   print(arguments.json() ? JsonLine{}.text("plan", conversion.text).line() : conversion.text);
   return conversion.complete ? Exit::fine : Exit::failed;
 }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <future>
 
 #include "common/output.hpp"
 #include "sched/explain/explain.hpp"
@@ -17,11 +18,9 @@ constexpr Option compare_until_option{"--until", "MOMENT", "Compare the runs up 
 /// Bounds the memory that `--until` alone can take for one job.
 constexpr std::size_t most_changes = 1'000'000;
 
-PendingSubject diff_side(const Arguments& arguments, std::size_t side, const plan::Settings& settings,
-                         std::launch policy) {
-  Arguments own = arguments;
-  own.words = {arguments.words[side]};
-  return {own, settings, policy};
+Subject load_side(Arguments arguments, std::size_t side, const plan::Settings& settings) {
+  arguments.words = {arguments.words[side]};
+  return load_subject(arguments, settings);
 }
 
 std::optional<std::string> run_in_its_zone(const Job* job, const std::optional<Occurrence>& run) {
@@ -102,10 +101,11 @@ Exit run_diff(const Arguments& arguments) {
   options.until = moment_given(arguments, compare_until_option, settings, true);
   options.most =
       arguments.number(changes_option, 1, most_changes).value_or(options.until ? most_changes : options.most);
-  PendingSubject old_side = diff_side(arguments, 0, settings, std::launch::deferred);
-  PendingSubject new_side = diff_side(arguments, 1, settings, std::launch::async | std::launch::deferred);
-  const Subject before = std::move(old_side).finish(arguments);
-  const Subject after = std::move(new_side).finish(arguments);
+  auto new_side = std::async([&] { return load_side(arguments, 1, settings); });
+  const Subject before = load_side(arguments, 0, settings);
+  accept(before.reports, arguments);
+  const Subject after = new_side.get();
+  accept(after.reports, arguments);
   const std::vector<JobProgress> old = standings(before, arguments, settings);
   options.standings = old;
   tell_assumptions(after, arguments);

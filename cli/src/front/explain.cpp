@@ -144,9 +144,6 @@ std::optional<std::string> clause_text(const Explained& it, Span span) {
 }
 
 void print_explanation_json(const Explained& it, const Explanation& explanation) {
-  std::vector<std::string> next;
-  next.reserve(explanation.next.size());
-  for (const Occurrence& run : explanation.next) next.push_back(it.iso(run));
   const auto note_json = [](const Note& note) {
     return JsonLine{}.text("kind", to_string(note.kind)).text("text", note.text);
   };
@@ -169,7 +166,7 @@ void print_explanation_json(const Explained& it, const Explanation& explanation)
             .text_or_null("action", shown_action(it.job))
             .texts("after", it.links().upstreams)
             .objects("pools", it.links().pools, pool_json)
-            .texts("next", next)
+            .texts("next", explanation.next, [&](const Occurrence& run) { return it.iso(run); })
             .boolean("never", explanation.never)
             .objects("notes", explanation.notes, note_json)
             .objects("warnings", explanation.warnings, warning_json)

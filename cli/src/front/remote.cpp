@@ -1,8 +1,9 @@
 #include "remote.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <spawn.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -10,11 +11,13 @@
 #include <array>
 #include <cerrno>
 #include <csignal>
+#include <ranges>
 #include <stdexcept>
 #include <system_error>
 
 #include "common/handover.hpp"
 #include "common/inputs.hpp"
+#include "sched/os/process.hpp"
 #include "sched/os/url.hpp"
 #include "sched/text/elapsed.hpp"
 
@@ -28,12 +31,9 @@ constexpr Option pick_state_option{"--state", "FILE|URL", "The scheduler that ke
 class Answerer {
  public:
   Answerer() {
-    std::array<int, 2> ends{};
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-      throw std::system_error{errno, std::generic_category(), "cannot create a socket"};
-    }
-    socket_ = Descriptor{ends[0]};
-    const Descriptor theirs{ends[1]};
+    auto [ours, theirs] = open_socket_pair();
+    socket_ = std::move(ours);
+    fcntl(theirs.get(), F_SETFL, 0);  // Its standard streams block.
     std::string program = runner_path();
     std::string command = "answer";
     const std::array<char*, 3> words{program.data(), command.data(), nullptr};
@@ -101,9 +101,7 @@ std::string readable_duration(const JsonValue& seconds) {
 }
 
 std::string joined(const JsonValue& list) {
-  std::string names;
-  for (const JsonValue& name : list.items) names += (names.empty() ? "" : ", ") + name.text;
-  return names;
+  return fmt::format("{}", fmt::join(std::views::transform(list.items, &JsonValue::text), ", "));
 }
 
 std::string own_zone(const Arguments& arguments) {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <memory>
 
 #include "common/output.hpp"
 #include "sched/grammar/parse.hpp"
@@ -28,7 +27,7 @@ void refuse_expanded_stars(const Arguments& arguments, const plan::Settings& set
          "the shell turns each * into file names: put a cron expression in quotes");
 }
 
-bool names_plans(const Arguments& arguments, const plan::Settings& settings) {
+bool names_plans(const Arguments& arguments, const plan::Settings& settings, Reports& warnings) {
   const std::string& first = arguments.words.front();
   const bool exists = path_exists(first);
   if (first != "-" && !exists && !looks_like_path(first)) return false;
@@ -36,8 +35,8 @@ bool names_plans(const Arguments& arguments, const plan::Settings& settings) {
     return looks_like_path(first) || first == "-" || std::ranges::all_of(arguments.words, path_exists);
   }
   if (exists && arguments.words.size() == 1) {
-    warn(fmt::format("'{}' is read as a phrase, not as a path", first),
-         fmt::format("for the plan, write './{}'", first), arguments.json());
+    warnings.push_back(remark(Severity::warning, fmt::format("'{}' is read as a phrase, not as a path", first),
+                              fmt::format("for the plan, write './{}'", first)));
   }
   return false;
 }
@@ -58,39 +57,31 @@ std::vector<Option> with_subject_options(std::vector<Option> own) {
   return own;
 }
 
-PendingSubject::PendingSubject(const Arguments& arguments, const plan::Settings& settings, std::launch policy) {
+Subject load_subject(const Arguments& arguments, const plan::Settings& settings) {
   refuse_expanded_stars(arguments, settings);
-  const bool from_stdin = arguments.words.empty() || arguments.words == std::vector<std::string>{"-"};
-  if (settings.crontab || arguments.has(inline_option) || (!from_stdin && names_plans(arguments, settings))) {
-    auto inputs = std::make_shared<std::vector<plan::Input>>(plan_inputs(arguments));
-    for (const plan::Input& input : *inputs) {
-      if (input.kind == plan::Input::Kind::path) paths_.push_back(input.name);
-    }
-    plan_ = std::async(policy, [inputs, &settings] { return plan::load(std::move(*inputs), settings); });
-    return;
+  const bool dash = arguments.words == std::vector<std::string>{"-"};
+  const bool from_stdin = dash || arguments.words.empty();
+  Reports warnings;
+  if (settings.crontab || arguments.has(inline_option) || (!from_stdin && names_plans(arguments, settings, warnings))) {
+    std::vector<std::string> paths = arguments.words;
+    std::erase(paths, "-");
+    plan::Plan plan = plan::load(plan_inputs(arguments), settings);
+    return {keep_until_exit(std::move(plan.jobs)), std::move(paths), std::nullopt, std::move(plan.reports)};
   }
-  phrase_ = {"<phrase>", arguments.phrase()};
-  if (from_stdin) {
-    if (arguments.words.empty()) refuse_waiting_on_terminal(arguments, "a phrase or a plan");
-    plan::Input input = input_named("-");
-    phrase_ = {std::move(input.name), std::move(input.text)};
-    named_by_dash_ = !arguments.words.empty();
-  }
-  plan_ = std::async(policy, [this, &settings] { return plan::load_phrases(*phrase_, settings); });
-}
-
-Subject PendingSubject::finish(const Arguments& arguments) && {
-  plan::Plan plan = plan_.get();
-  if (phrase_ && grammar::is_name(phrase_->text)) hint_at_job(phrase_->text, plan.reports);
-  const Jobs& jobs = keep_until_exit(accept(std::move(plan), arguments).jobs);
+  if (arguments.words.empty()) refuse_waiting_on_terminal(arguments, "a phrase or a plan");
+  std::optional phrase = from_stdin ? Source{"<stdin>", input_named("-").text} : Source{"<phrase>", arguments.phrase()};
+  plan::Plan plan = plan::load_phrases(*phrase, settings);
+  if (grammar::is_name(phrase->text)) hint_at_job(phrase->text, plan.reports);
+  plan.reports.insert(plan.reports.begin(), warnings.begin(), warnings.end());
   // `-` names a plan, as it does for `run`, unless what comes is phrases with no action.
-  const auto has_action = [](const Job& job) { return job.spec->task != nullptr; };
-  if (named_by_dash_ && std::ranges::all_of(jobs, has_action)) phrase_.reset();
-  return {jobs, std::move(paths_), std::move(phrase_)};
+  if (dash && std::ranges::all_of(plan.jobs, [](const Job& job) { return job.spec->task != nullptr; })) phrase.reset();
+  return {keep_until_exit(std::move(plan.jobs)), {}, std::move(phrase), std::move(plan.reports)};
 }
 
 Subject read_subject(const Arguments& arguments, const plan::Settings& settings) {
-  return PendingSubject{arguments, settings, std::launch::deferred}.finish(arguments);
+  Subject subject = load_subject(arguments, settings);
+  accept(subject.reports, arguments);
+  return subject;
 }
 
 }  // namespace sched::cli

@@ -1,7 +1,6 @@
 // What a preview is about: a phrase, lines of phrases, or plans.
 #pragma once
 
-#include <future>
 #include <optional>
 #include <string>
 #include <vector>
@@ -18,6 +17,7 @@ struct Subject {
   std::vector<std::string> paths;  ///< The files and folders, if the jobs come from any.
   /// The text, if it was given as a phrase or as lines of phrases. A schedule's spans refer to it.
   std::optional<Source> phrase;
+  Reports reports;
 
   /// All but a single phrase.
   [[nodiscard]] bool shows_names() const { return !phrase || jobs.size() > 1; }
@@ -28,6 +28,9 @@ struct Subject {
 };
 
 /// `PHRASE|PLAN`: the words as files and folders or as one phrase; with none, lines of phrases on standard input.
+/// It prints nothing, so one subject can load while another does.
+[[nodiscard]] Subject load_subject(const Arguments& arguments, const plan::Settings& settings);
+/// The same, and then `accept` of its reports.
 [[nodiscard]] Subject read_subject(const Arguments& arguments, const plan::Settings& settings);
 
 /// One for each of the subject's jobs, in order. A job starts at `settings.now` unless its plan has a state that
@@ -37,22 +40,5 @@ struct Subject {
 
 /// Says what the times of the jobs that count from a run or from the startup take for granted.
 void tell_assumptions(const Subject& subject, const Arguments& arguments);
-
-/// `read_subject` in two steps, so that one subject can load while another does. `settings` must outlive it.
-class PendingSubject {
- public:
-  PendingSubject(const Arguments& arguments, const plan::Settings& settings, std::launch policy);
-  PendingSubject(const PendingSubject&) = delete;
-  PendingSubject& operator=(const PendingSubject&) = delete;
-
-  /// Waits for it, and prints its warnings.
-  [[nodiscard]] Subject finish(const Arguments& arguments) &&;
-
- private:
-  std::vector<std::string> paths_;
-  std::optional<Source> phrase_;
-  bool named_by_dash_ = false;
-  std::future<plan::Plan> plan_;
-};
 
 }  // namespace sched::cli

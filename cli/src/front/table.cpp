@@ -15,7 +15,7 @@ bool is_plain(std::string_view text) {
 
 /// On a terminal. fmt knows the wide characters, and shows it in how it pads.
 std::size_t columns_taken(std::string_view text) {
-  return 2 * text.size() - fmt::formatted_size("{:<{}}", text, text.size());
+  return is_plain(text) ? text.size() : 2 * text.size() - fmt::formatted_size("{:<{}}", text, text.size());
 }
 
 Style style_of(std::string_view heading, std::string_view word) {
@@ -31,42 +31,35 @@ Style style_of(std::string_view heading, std::string_view word) {
 }  // namespace
 
 void Table::add(std::initializer_list<std::string_view> row) {
-  auto width = widths_.begin();
-  for (const std::string_view text : row) {
-    const std::size_t begin = texts_.size();
-    const bool plain = is_plain(text);
-    texts_ += plain ? text : std::string_view{printable(text)};
-    const std::string_view shown = std::string_view{texts_}.substr(begin);
-    cells_.push_back({shown.size(), plain ? shown.size() : columns_taken(shown)});
-    *width = std::max(*width, cells_.back().width);
+  for (auto width = widths_.begin(); const std::string_view text : row) {
+    const std::string shown = is_plain(text) ? std::string{text} : printable(text);
+    cells_.append(shown) += '\0';
+    *width = std::max(*width, columns_taken(shown));
     ++width;
   }
 }
 
 void Table::show() const {
-  if (cells_.empty()) return;
-  std::string line;
-  std::size_t gap = 0;
-  const auto put = [&](std::size_t column, std::string_view text, std::size_t width, Style look) {
-    if (widths_[column] != 0) {
-      line.append(gap, ' ').append(look.empty() ? text : std::string_view{styled(look, text)});
-      gap = std::max(widths_[column], headings_[column].size()) - width + 2;
+  std::vector<std::string_view> row = headings_;
+  if (!cells_.empty()) show_row(row, true);
+  for (std::size_t at = 0; at < cells_.size();) {
+    for (std::string_view& cell : row) {
+      cell = cells_.c_str() + at;
+      at += cell.size() + 1;
     }
-    if (column + 1 < headings_.size()) return;
-    print(line += '\n');
-    line.clear();
-    gap = 0;
-  };
-  for (std::size_t column = 0; column < headings_.size(); ++column) {
-    put(column, headings_[column], headings_[column].size(), style::bold);
+    show_row(row, false);
   }
-  std::string_view rest = texts_;
-  for (std::size_t index = 0; const auto [bytes, width] : cells_) {
-    const std::size_t column = index++ % headings_.size();
-    const std::string_view text = bytes == 0 ? "-" : rest.substr(0, bytes);
-    put(column, text, bytes == 0 ? 1 : width, style_of(headings_[column], text));
-    rest.remove_prefix(bytes);
+}
+
+void Table::show_row(const std::vector<std::string_view>& row, bool is_heading) const {
+  std::string line;
+  for (std::size_t column = 0, gap = 0; column < row.size(); ++column) {
+    if (widths_[column] == 0) continue;
+    const std::string_view text = row[column].empty() ? "-" : row[column];
+    line.append(gap, ' ').append(styled(is_heading ? style::bold : style_of(headings_[column], text), text));
+    gap = std::max(widths_[column], headings_[column].size()) - columns_taken(text) + 2;
   }
+  print(line += '\n');
 }
 
 }  // namespace sched::cli

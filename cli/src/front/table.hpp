@@ -21,15 +21,11 @@ class Table {
   void show() const;
 
  private:
-  struct Cell {
-    std::size_t bytes;
-    std::size_t width;  ///< On a terminal.
-  };
+  void show_row(const std::vector<std::string_view>& row, bool is_heading) const;
 
   std::vector<std::string_view> headings_;
   std::vector<std::size_t> widths_;  ///< Of the cells alone.
-  std::vector<Cell> cells_;
-  std::string texts_;  ///< Of all cells, one after another.
+  std::string cells_;                ///< Printable, row by row, with a NUL after each.
 };
 
 }  // namespace sched::cli

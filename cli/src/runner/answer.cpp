@@ -12,27 +12,23 @@
 namespace sched::cli {
 namespace {
 
-void answer_from_store(const JsonValue& target, const std::string& request) {
-  const auto stored = store::open_reader(target["location"].bytes().value_or(""));
-  const auto empty = runtime::make_memory_store();
-  control::Service service{stored ? *stored : empty->reader(),
-                           {.identity = control::Identity::from(target).value_or(control::Identity{})}};
-  service.answer(request, [](std::string_view lines) {
-    print(lines);
-    flush_output();
-    return true;
-  });
-}
-
 Exit run_answer(const Arguments& /*arguments*/) {
   die_with_parent();  // A request may wait for ever, and has no use once the command has gone.
-  std::string target;
+  std::string first_line;
   std::string request;
-  std::getline(std::getline(std::cin, target), request);
-  const auto json = JsonValue::parse(target);
-  if (!json) refuse("'answer' is for sched's own use");
+  std::getline(std::getline(std::cin, first_line), request);
+  const auto target = JsonValue::parse(first_line);
+  if (!target) refuse("'answer' is for sched's own use");
   try {
-    answer_from_store(*json, request);
+    const auto stored = store::open_reader((*target)["location"].bytes().value_or(""));
+    const auto empty = runtime::make_memory_store();
+    control::Service service{stored ? *stored : empty->reader(),
+                             {.identity = control::Identity::from(*target).value_or(control::Identity{})}};
+    service.answer(request, [](std::string_view lines) {
+      print(lines);
+      flush_output();
+      return true;
+    });
   } catch (const runtime::StoreError& error) {
     const Exit status = error.kind() == runtime::StoreError::Kind::lasting ? Exit::bad_input : Exit::failed;
     print(control::Closing{static_cast<int>(status), error.what()}.line());

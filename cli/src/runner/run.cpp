@@ -81,7 +81,8 @@ std::vector<std::string> lasting_paths(const Arguments& arguments) {
 /// As `accept`. Standard error is the log, so the reports show no line of the plan.
 plan::Plan accept_redacted(plan::Plan plan, const Arguments& arguments) {
   std::ranges::transform(plan.reports, plan.reports.begin(), redacted);
-  return accept(std::move(plan), arguments);
+  accept(plan.reports, arguments);
+  return plan;
 }
 
 /// A scheduler, and the ways in to it.
@@ -353,7 +354,8 @@ const Registration run_command{
      .words = {0, any_number},
      .details = "PLAN is a file, a folder, or - for standard input. It runs until no job has an occurrence left.\n"
                 "A file or folder keeps its state under $XDG_STATE_HOME/sched, and is reloaded when it is saved\n"
-                "or on SIGHUP. SIGTERM or SIGINT stops it; a second one stops the running jobs too.",
+                "or on SIGHUP. SIGTERM or SIGINT stops it; a second one stops the running jobs too.\n"
+                "--once exits 2 while the plan's scheduler is running the job, unless that has 'overlap allow'.",
      .options = {inline_option, zone_option, keep_state_option, fresh_option, replace_plan_option, stay_option,
                  web_option, grace_option, max_running_option, max_output_option, once_option, due_option, with_option,
                  crontab_option, system_option, user_option, quiet_option, json_log_option},

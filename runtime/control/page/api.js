@@ -22,19 +22,14 @@ export class Refusal extends Error {
 
 /** @param {string} path @param {string} secret @param {string} [body] @returns {Promise<any[]>} The reply's lines. */
 async function exchange(path, secret, body) {
-  const timeout = new AbortController();
-  const timer = setTimeout(() => timeout.abort(), TIMEOUT_MS);
-  try {
-    const response = await fetch(path, {
-      method: body ? 'POST' : 'GET', headers: {'Authorization': `Bearer ${secret}`}, body, signal: timeout.signal,
-    });
-    const lines = (await response.text()).trim().split('\n').map((line) => JSON.parse(line));
-    const {error, hint} = lines[lines.length - 1];
-    if (!response.ok) throw new Refusal([error, hint].filter(Boolean).join(': '), response.status);
-    return lines;
-  } finally {
-    clearTimeout(timer);
-  }
+  const signal = /** @type {any} TypeScript 4.8 does not know it. */ (AbortSignal).timeout(TIMEOUT_MS);
+  const response = await fetch(path, {
+    method: body ? 'POST' : 'GET', headers: {'Authorization': `Bearer ${secret}`}, body, signal,
+  });
+  const lines = (await response.text()).trim().split('\n').map((line) => JSON.parse(line));
+  const {error, hint} = lines[lines.length - 1];
+  if (!response.ok) throw new Refusal([error, hint].filter(Boolean).join(': '), response.status);
+  return lines;
 }
 
 /** @param {string} token @returns {Promise<{key: string, reads_only: boolean}>} */

@@ -2,10 +2,7 @@
 // here converts between zones, and the browser's zone plays no part.
 
 export const WEEKDAYS = ['Monday', 'Tuesday', 'Wednesday', 'Thursday', 'Friday', 'Saturday', 'Sunday'];
-const MONTHS = [
-  'January', 'February', 'March', 'April', 'May', 'June',
-  'July', 'August', 'September', 'October', 'November', 'December',
-];
+const MONTH_NAMES = new Intl.DateTimeFormat('en', {month: 'long', timeZone: 'UTC'});
 const DAY_MS = 86400000;
 
 /** @param {string} instant */
@@ -17,7 +14,7 @@ export const dayNumber = (day) => Number(day.slice(8, 10));
 /** @param {string} day @returns 0 for Monday. */
 export const weekdayOf = (day) => (new Date(day).getUTCDay() + 6) % 7;
 /** @param {string} day */
-const monthName = (day) => MONTHS[Number(day.slice(5, 7)) - 1];
+const monthName = (day) => MONTH_NAMES.format(new Date(day));
 
 /** @param {string} text Whether it is a day that the scheduler knows: 1970-01-01 to 9999-12-31. */
 export function isDay(text) {

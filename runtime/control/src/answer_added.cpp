@@ -105,7 +105,7 @@ runtime::Command add_command(const Request& request, bool shared) {
       auto [name, job] = read_job(own, request);
       command.additions.push_back({std::move(name), PackedJob{job}});
     } catch (Rejection& rejection) {
-      rejection.index = command.additions.size();
+      rejection.closing.index = command.additions.size();
       throw;
     }
   if (request.has("jobs")) return command;

@@ -93,21 +93,18 @@ void set_paused(Command::Kind kind, SchedulerView& view, const Request& request,
       command.until = job.paused_until;
   }
   std::vector<runtime::CommandResult> results = view.submit(commands, request.stop());
-  std::optional<Rejection> failure;
-  std::size_t failures = 0;
   for (std::size_t index = 0; index < results.size(); ++index) {
     const runtime::CommandResult& result = results[index];
     const auto end = commands[index].until;
-    if (result.status == Status::done) {
-      JsonLine json = receipt_json(result, request);
-      if (end) json.text("until", view.zone_of(jobs[index]).iso(*end));
-      reply.item(json);
-    } else if (failures++ == 0) {
-      failure.emplace(result.message, "", result.status);
-    }
+    if (result.status != Status::done) continue;
+    JsonLine json = receipt_json(result, request);
+    if (end) json.text("until", view.zone_of(jobs[index]).iso(*end));
+    reply.item(json);
   }
-  if (failures > 1) failure->hint = fmt::format("{} of the {} jobs failed so", failures, jobs.size());
-  if (failure) throw Rejection{failure->what(), failure->hint, failure->status};
+  std::erase_if(results, [](const runtime::CommandResult& result) { return result.status == Status::done; });
+  if (results.empty()) return;
+  const std::string hint = fmt::format("{} of the {} jobs failed so", results.size(), jobs.size());
+  throw Rejection{results.front().message, results.size() > 1 ? hint : "", results.front().status};
 }
 
 }  // namespace

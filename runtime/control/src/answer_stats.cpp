@@ -1,5 +1,6 @@
 // The request that sums up each job's runs.
 #include <algorithm>
+#include <ranges>
 #include <vector>
 
 #include "handlers.hpp"
@@ -14,8 +15,8 @@ constexpr std::size_t trend_points = 12;
 
 using Runs = std::span<const runtime::RunRecord>;
 
-/// runs, failures, median.
-JsonLine& add_figures(JsonLine& json, Runs runs) {
+/// `json` with runs, failures and median.
+JsonLine figures_json(JsonLine json, Runs runs) {
   std::vector<RunTime> times;
   for (const runtime::RunRecord& run : runs) {
     if (const auto time = run.duration()) times.push_back(*time);
@@ -27,30 +28,20 @@ JsonLine& add_figures(JsonLine& json, Runs runs) {
   return json.seconds("median", (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2);
 }
 
-/// `runs` are in order, in groups of as equal a size as can be.
-std::vector<JsonLine> trend_of(Runs runs) {
-  std::vector<JsonLine> points(std::min(trend_points, runs.size()));
-  const auto start = [&](std::size_t point) { return point * runs.size() / points.size(); };
-  for (std::size_t point = 0; point < points.size(); ++point) {
-    add_figures(points[point], runs.first(start(point + 1)).subspan(start(point)));
-  }
-  return points;
-}
-
 JsonLine stats_json(const std::string& job, std::vector<runtime::RunRecord> runs, const Zone& zone) {
   std::erase_if(runs, [](const runtime::RunRecord& run) {
     return !run.started || run.result.outcome == runtime::Outcome::running;
   });
-  const runtime::RunRecord* worst = nullptr;
-  for (const runtime::RunRecord& run : runs) {
-    if (run.duration() && (worst == nullptr || run.duration() >= worst->duration())) worst = &run;
-  }
-  JsonLine json;
-  add_figures(json.text("job", job), runs).seconds("worst", worst != nullptr ? worst->duration() : std::nullopt);
-  json.text_or_null("worst_run", worst != nullptr ? std::optional{worst->id()} : std::nullopt);
+  const auto worst = std::ranges::max_element(runs.rbegin(), runs.rend(), {}, &runtime::RunRecord::duration);
+  const auto longest = runs.empty() ? std::nullopt : worst->duration();
+  JsonLine json = figures_json(JsonLine{}.text("job", job), runs).seconds("worst", longest);
+  json.text_or_null("worst_run", longest ? std::optional{worst->id()} : std::nullopt);
   json.text_or_null("since", runs.empty() ? std::nullopt : stamp(runs.front().started, zone));
-  json.objects("trend", trend_of(runs));
-  return json;
+  // The runs in order, in groups of as equal a size as can be.
+  const std::size_t points = std::min(trend_points, runs.size());
+  return json.objects("trend", std::views::iota(std::size_t{0}, points), [&](std::size_t point) {
+    return figures_json({}, Runs{runs}.first((point + 1) * runs.size() / points).subspan(point * runs.size() / points));
+  });
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 // What a job is doing now, and what it waits for.
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include "handlers.hpp"
 
@@ -57,11 +58,9 @@ void add_activity(JsonLine& json, const runtime::JobStatus& job, std::span<const
   json.text_or_null("paused_until", iso_of(job.paused_until, zone));
   json.text_or_null("waits_for", obstacle.empty() ? std::nullopt : std::optional{obstacle});
   json.texts("awaited", job.held.empty() ? std::vector<std::string>{} : job.held.front().awaited);
-  std::vector<JsonLine> backfills;
-  for (const runtime::Backfill& backfill : job.backfills) {
-    if (backfill.going()) backfills.push_back(backfill_json(job.name, backfill, zone));
-  }
-  json.texts("pools", job.pools).objects("backfills", backfills);
+  json.texts("pools", job.pools);
+  json.objects("backfills", std::views::filter(job.backfills, &runtime::Backfill::going),
+               [&](const runtime::Backfill& backfill) { return backfill_json(job.name, backfill, zone); });
   json.objects("runs", going, [&](const runtime::RunRecord& run) { return going_json(run, zone, now); });
 }
 

@@ -1,7 +1,6 @@
 #include "sched/control/listener.hpp"
 
 #include "request.hpp"
-#include "sched/control/discovery.hpp"
 #include "socket_server.hpp"
 
 namespace sched::control {
@@ -20,24 +19,17 @@ bool answer_line(Service& service, Client& client) {
 
 }  // namespace
 
-struct Listener::Server {
-  explicit Server(Service& service)
-      : announcement{service.identity()},
-        server{announcement.sockets(),
-               {.delimiter = "\n",
-                .most_bytes = most_request_bytes,
-                .input_extends_timeout = true,
-                .send_timeout = std::chrono::years{100},  // The client may be a pager.
-                .most_clients = 512,
-                .refusal = Closing{1, "the scheduler has too many clients; try again"}.line(),
-                .admits = is_owner,
-                .answer = [&service](Client& client) { return answer_line(service, client); }}} {}
-
-  Announcement announcement;
-  SocketServer server;
-};
-
-Listener::Listener(Service& service) : server_{std::make_unique<Server>(service)} {}
+Listener::Listener(Service& service) : announcement_{service.identity()} {
+  Protocol protocol{.delimiter = "\n",
+                    .most_bytes = most_request_bytes,
+                    .input_extends_timeout = true,
+                    .send_timeout = std::chrono::years{100},  // The client may be a pager.
+                    .most_clients = 512,
+                    .refusal = Closing{1, "the scheduler has too many clients; try again"}.line(),
+                    .admits = is_owner,
+                    .answer = [&service](Client& client) { return answer_line(service, client); }};
+  server_ = std::make_unique<SocketServer>(announcement_.sockets(), std::move(protocol));
+}
 
 Listener::~Listener() = default;
 

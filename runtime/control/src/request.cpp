@@ -18,11 +18,6 @@ namespace {
   throw Rejection{fmt::format("'{}' must be {}", key, wanted)};
 }
 
-const Report& first_error(const Reports& reports) {
-  const auto error = std::ranges::find(reports, Severity::error, &Report::severity);
-  return error != reports.end() ? *error : reports.front();
-}
-
 [[noreturn]] void reject_unheard() { throw Rejection{"the client has gone", {}, Status::failed}; }
 
 /// Work on a phrase cannot be interrupted. So its length is limited, and one is taken at a time: a stop then waits for
@@ -55,8 +50,11 @@ const Route& find_route(const std::string& name, Access access) {
 
 std::string excerpt(std::string_view text) { return printable(clipped(text, 200)); }
 
-Rejection::Rejection(Reports faults)
-    : std::runtime_error{first_error(faults).message}, hint{first_error(faults).hint}, reports{std::move(faults)} {}
+Rejection::Rejection(Reports faults) {
+  const auto error = std::ranges::find(faults, Severity::error, &Report::severity);
+  const Report& cause = error != faults.end() ? *error : faults.front();
+  closing = {static_cast<int>(Status::refused), cause.message, cause.hint, std::move(faults)};
+}
 
 void Request::check_wanted() const {
   if (stop_.stop_requested()) reject_unheard();
@@ -73,7 +71,7 @@ void Request::check_done(const runtime::CommandResult& result) const {
   if (result.status == Status::done) return;
   Rejection rejection =
       has_errors(result.reports) ? Rejection{result.reports} : Rejection{result.message, {}, result.status};
-  if (has("jobs")) rejection.index = result.fault;
+  if (has("jobs")) rejection.closing.index = result.fault;
   throw Rejection{std::move(rejection)};
 }
 
@@ -171,10 +169,6 @@ void Reply::flush() {
   const bool heard = sink_(pending_);
   pending_.clear();
   if (!heard) reject_unheard();
-}
-
-void Reply::reject(const Rejection& rejection) {
-  closing_ = {static_cast<int>(rejection.status), rejection.what(), rejection.hint, rejection.reports, rejection.index};
 }
 
 Status Reply::close() {

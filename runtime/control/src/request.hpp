@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <optional>
 #include <span>
-#include <stdexcept>
 #include <stop_token>
 #include <string>
 #include <string_view>
@@ -23,17 +23,15 @@ enum class Access : std::uint8_t {
   owner,
 };
 
-/// Ends a request. The closing line gets `status`, `error`, `hint` and `reports`.
-struct Rejection : std::runtime_error {
-  explicit Rejection(const std::string& message, std::string fix = {}, Status how = Status::refused)
-      : std::runtime_error{message}, hint{std::move(fix)}, status{how} {}
+/// Ends a request with this closing line.
+struct Rejection : std::exception {
+  explicit Rejection(std::string message, std::string hint = {}, Status status = Status::refused)
+      : closing{static_cast<int>(status), std::move(message), std::move(hint)} {}
   /// For faults in a text, with their places. `faults` is not empty.
   explicit Rejection(Reports faults);
+  [[nodiscard]] const char* what() const noexcept override { return closing.error.c_str(); }
 
-  std::string hint;
-  Status status = Status::refused;
-  Reports reports;
-  std::optional<std::size_t> index;  ///< As in Closing.
+  Closing closing;
 };
 
 /// The string in the member `key`, which is `value`. Any other kind but null is a Rejection.
@@ -114,7 +112,7 @@ class Reply {
   void more_after(std::string name) { closing_.after = std::move(name); }
 
   /// For `dispatch`.
-  void reject(const Rejection& rejection);
+  void reject(const Rejection& rejection) { closing_ = rejection.closing; }
   Status close();
 
  private:

@@ -19,9 +19,10 @@ using runtime::JobStatus;
 /// Turns stored rows into what a live loop would say of them.
 class SchedulerView::RowReader {
  public:
-  explicit RowReader(SchedulerView& view)
-      : reader_{view.reader()}, now_{view.now()}, earlier_{view.compiled()}, loop_{view.loop()} {
+  explicit RowReader(SchedulerView& view) : reader_{view.reader()}, now_{view.now()}, loop_{view.loop()} {
     compiled_.zones = view.context().zones;
+    const std::scoped_lock lock{view.mutex_};
+    earlier_ = view.compiled_;
   }
 
   JobStatus status(runtime::JobRow row, bool running) {
@@ -197,11 +198,6 @@ void SchedulerView::await_start(const std::stop_token& stop) const {
     }
     std::this_thread::sleep_for(Duration{2});
   }
-}
-
-std::shared_ptr<const SchedulerView::Compiled> SchedulerView::compiled() {
-  const std::scoped_lock lock{mutex_};
-  return compiled_;
 }
 
 std::vector<JobStatus> SchedulerView::jobs() {

@@ -82,8 +82,6 @@ class SchedulerView {
   };
   class RowReader;
 
-  [[nodiscard]] std::shared_ptr<const Compiled> compiled();
-
   runtime::StoreReader& reader_;
   Service::Settings settings_;
   std::mutex mutex_;

@@ -106,14 +106,14 @@ Closing exchange(const Descriptor& socket, std::string_view request, std::option
                  const std::function<void(std::string_view)>& take) {
   while (!request.empty()) {
     await_socket(socket, POLLOUT, timeout);
-    const ssize_t sent = send(socket.get(), request.data(), request.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+    const ssize_t sent = send(socket.get(), request.data(), request.size(), MSG_NOSIGNAL);
     if (sent < 0 && !try_again()) break;  // A refusal may be waiting to be read.
     if (sent > 0) request.remove_prefix(static_cast<std::size_t>(sent));
   }
   std::vector<char> piece(std::size_t{64} << 10);
   for (std::string unread;;) {
     await_socket(socket, POLLIN, timeout);
-    const ssize_t got = recv(socket.get(), piece.data(), piece.size(), MSG_DONTWAIT);
+    const ssize_t got = recv(socket.get(), piece.data(), piece.size(), 0);
     if (got < 0 && try_again()) continue;
     if (got <= 0) throw std::runtime_error{"the scheduler ended before it answered"};
     const std::size_t searched = unread.size();

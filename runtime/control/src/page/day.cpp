@@ -32,7 +32,7 @@ JsonLine each_coming_run(const ComingRuns& coming, std::uint64_t total, const Re
     return true;
   };
   coming.timetable.each(take, day.begin);
-  return slice.json(rows);
+  return slice.json().objects("rows", rows);
 }
 
 JsonLine coming_by_job(const ComingRuns& coming, const std::vector<std::uint64_t>& counts, const RequestedDay& day,
@@ -46,31 +46,20 @@ JsonLine coming_by_job(const ComingRuns& coming, const std::vector<std::uint64_t
   const Slice slice{request, runs.size()};
   std::ranges::partial_sort(runs, runs.begin() + static_cast<std::ptrdiff_t>(slice.end), {},
                             [&](const Timetable::JobRun& run) { return std::tie(run.at, coming.labels[run.job].job); });
-  std::vector<JsonLine> rows;
-  for (std::size_t i = slice.begin; i < slice.end; ++i) {
-    const auto [due, job] = runs[i];
-    rows.push_back(coming.row(job, zone, due, is_dense(job) ? counts[job] : 1));
-  }
-  return slice.json(rows);
+  return slice.json().objects("rows", slice.of(runs), [&](const Timetable::JobRun& run) {
+    return coming.row(run.job, zone, run.at, is_dense(run.job) ? counts[run.job] : 1);
+  });
 }
 
-/// A record, which may stand for all of its job's.
-struct PastLine {
-  const runtime::RunRecord* record;
-  bool group = false;
-};
-
-/// `records` and the result are latest first.
-std::vector<PastLine> past_lines(const std::vector<runtime::RunRecord>& records, bool by_job) {
-  std::map<std::string_view, std::uint64_t> counts;
+/// Leaves only the first record of each job that has too many to list, to stand for them all. Returns those jobs.
+std::set<std::string> group_by_job(std::vector<runtime::RunRecord>& records) {
+  std::map<std::string, std::uint64_t> counts;
   for (const runtime::RunRecord& record : records) ++counts[record.job];
-  std::set<std::string_view> grouped_jobs;
-  std::vector<PastLine> lines;
-  for (const runtime::RunRecord& record : records) {
-    const bool group = by_job && counts[record.job] > most_listed_singly;
-    if (!group || grouped_jobs.insert(record.job).second) lines.push_back({&record, group});
-  }
-  return lines;
+  std::set<std::string> grouped;
+  std::erase_if(records, [&](const runtime::RunRecord& record) {
+    return counts[record.job] > most_listed_singly && !grouped.insert(record.job).second;
+  });
+  return grouped;
 }
 
 /// Of all outcomes, or of the one that is wanted. They include the runs whose records are no longer kept.
@@ -129,23 +118,20 @@ void answer_past(SchedulerView& view, const Request& request, Reply& reply) {
   std::uint64_t kept = 0;
   for (const runtime::RunRecord& record : records) kept += count_within(record, day.begin, day.end);
 
-  const std::vector<PastLine> lines = past_lines(records, !job);
-  const Slice slice{request, lines.size()};
-  std::vector<JsonLine> rows;
-  for (std::size_t i = slice.begin; i < slice.end; ++i) {
-    const runtime::RunRecord& record = *lines[i].record;
+  const std::set<std::string> grouped = job ? std::set<std::string>{} : group_by_job(records);
+  const Slice slice{request, records.size()};
+  JsonLine json = slice.json().objects("rows", slice.of(records), [&](const runtime::RunRecord& record) -> JsonLine {
     const Instant due = first_due_from(view, record, day.begin);
-    if (lines[i].group) {
+    if (grouped.contains(record.job)) {
       const Outcomes of_job = outcomes_on(view, day, record.job, wanted);
-      JsonLine& row = rows.emplace_back(runs_row(record.job, zone, due, of_job.total()));
-      row.text("outcome", to_string(record.result.outcome)).object("outcomes", of_job.json());
-      continue;
+      JsonLine row = runs_row(record.job, zone, due, of_job.total());
+      return row.text("outcome", to_string(record.result.outcome)).object("outcomes", of_job.json());
     }
-    JsonLine& row = rows.emplace_back(run_json(record, zone));
-    row.number("that_day", count_within(record, day.begin, day.end)).text("due_that_day", zone.iso(due));
+    JsonLine row = run_json(record, zone);
     if (const auto target = one_off_target(view, record)) target->add_to(row);
-  }
-  JsonLine json = slice.json(rows).number("runs", outcomes.total()).object("outcomes", outcomes.json());
+    return row.number("that_day", count_within(record, day.begin, day.end)).text("due_that_day", zone.iso(due));
+  });
+  json.number("runs", outcomes.total()).object("outcomes", outcomes.json());
   reply.item(json.number("kept", kept).boolean("partial", cut_at.has_value()));
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <ranges>
 
 #include "handlers.hpp"
 #include "sched/evaluator/calendar.hpp"
@@ -52,22 +53,16 @@ plan::Plan load_phrase(const Source& phrase, const SchedulerContext& context, In
 }
 
 JsonLine explanation_json(const Explanation& explanation, const Schedule& schedule, const Zone& zone) {
-  std::vector<std::string> rules;
-  std::vector<std::string> next;
-  std::vector<std::string> notes;
-  rules.reserve(schedule.size());
-  for (std::size_t rule = 0; rule < schedule.size(); ++rule) rules.push_back(schedule.canonical(rule));
-  std::ranges::transform(explanation.next, std::back_inserter(next), [&](Occurrence run) { return zone.iso(run.at); });
-  std::ranges::transform(explanation.notes, std::back_inserter(notes), &Note::text);
+  const auto rules = std::views::iota(std::size_t{0}, schedule.size());
   return JsonLine{}
       .text("meaning", explanation.meaning)
-      .texts("rules", rules)
+      .texts("rules", rules, [&](std::size_t rule) { return schedule.canonical(rule); })
       .text_or_null("cron", explanation.cron)
       .text_or_null("rrule", explanation.rrule)
       .text_or_null("oncalendar", explanation.oncalendar)
       .text("zone", explanation.zone)
-      .texts("next", next)
-      .texts("notes", notes);
+      .texts("next", explanation.next, [&](Occurrence run) { return zone.iso(run.at); })
+      .texts("notes", explanation.notes, &Note::text);
 }
 
 JsonLine runs_row(std::string_view job, const Zone& zone, Instant due, std::uint64_t count) {
@@ -78,10 +73,6 @@ Slice::Slice(const Request& request, std::size_t rows) : total{rows} {
   begin = static_cast<std::size_t>(request.number("offset", 0, std::numeric_limits<std::int32_t>::max()).value_or(0));
   if (begin >= total) begin = total == 0 ? 0 : (total - 1) / limit * limit;
   end = std::min(begin + limit, total);
-}
-
-JsonLine Slice::json(std::span<const JsonLine> rows) const {
-  return JsonLine{}.number("total", total).number("offset", begin).number("limit", limit).objects("rows", rows);
 }
 
 }  // namespace sched::control::page

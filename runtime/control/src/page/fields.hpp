@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstddef>
+#include <span>
 #include <string>
 
 #include "request.hpp"
@@ -40,8 +41,12 @@ struct Slice {
   static constexpr std::size_t limit = 50;
   Slice(const Request& request, std::size_t rows);
 
-  /// total, offset, limit, rows.
-  [[nodiscard]] JsonLine json(std::span<const JsonLine> rows) const;
+  /// This page's part of all the rows.
+  [[nodiscard]] auto of(auto& all) const { return std::span{all}.subspan(begin, end - begin); }
+  /// total, offset, limit.
+  [[nodiscard]] JsonLine json() const {
+    return JsonLine{}.number("total", total).number("offset", begin).number("limit", limit);
+  }
 
   std::size_t total;
   std::size_t begin;

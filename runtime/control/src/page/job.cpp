@@ -1,5 +1,6 @@
 // One job: what it means and does, what it is doing, and how its runs have gone.
 #include <algorithm>
+#include <ranges>
 
 #include "fields.hpp"
 #include "handlers.hpp"
@@ -46,18 +47,13 @@ void add_downstreams(JsonLine& json, std::vector<std::string> names) {
 
 /// latest, history, last_failure. Skips push no run out of `history`, and successes no failure out of sight.
 void add_history(JsonLine& json, const std::vector<runtime::RunRecord>& records, const Zone& zone) {
-  std::vector<JsonLine> latest;
-  std::vector<JsonLine> history;
-  const runtime::RunRecord* failure = nullptr;
-  for (auto record = records.rbegin(); record != records.rend(); ++record) {
-    const runtime::Outcome outcome = record->result.outcome;
-    if (latest.size() < latest_records_shown) latest.push_back(run_json(*record, zone));
-    if (history.size() < runs_charted && outcome != runtime::Outcome::skipped)
-      history.push_back(run_json(*record, zone));
-    if (failure == nullptr && is_failure(outcome)) failure = &*record;
-  }
-  json.objects("latest", latest).objects("history", history);
-  json.raw("last_failure", failure != nullptr ? run_json(*failure, zone).object() : "null");
+  const auto to_json = [&](const runtime::RunRecord& record) { return run_json(record, zone); };
+  const auto charted = [](const auto& record) { return record.result.outcome != runtime::Outcome::skipped; };
+  const auto latest = std::views::reverse(records);
+  const auto failure = std::ranges::find_if(latest, [](const auto& run) { return is_failure(run.result.outcome); });
+  json.objects("latest", latest | std::views::take(latest_records_shown), to_json);
+  json.objects("history", latest | std::views::filter(charted) | std::views::take(runs_charted), to_json);
+  json.raw("last_failure", failure != latest.end() ? to_json(*failure).object() : "null");
 }
 
 }  // namespace

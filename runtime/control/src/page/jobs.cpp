@@ -92,15 +92,13 @@ void answer_jobs(SchedulerView& view, const Request& request, Reply& reply) {
   std::ranges::partial_sort(matching, matching.begin() + static_cast<std::ptrdiff_t>(slice.end), NameOrder{},
                             &runtime::JobStatus::name);
   const Zone& zone = request.context().zone;
-  std::vector<JsonLine> rows;
-  for (std::size_t i = slice.begin; i < slice.end; ++i) {
-    const runtime::JobStatus& job = *matching[i];
-    JsonLine& row = rows.emplace_back(job_json(job, zone, summaries[job.name].last));
-    row.text_or_null("last_run", word_of(summaries[job.name].last_run));
-    if (const auto target = one_off_target(view, job)) target->add_to(row);
-    row.text("meaning", job.timeline ? describe(*job.timeline) : "Its zone is not known on this machine");
-  }
-  JsonLine json = slice.json(rows).object("states", counts_json(of_named)).object("totals", counts_json(of_all));
+  JsonLine json = slice.json().objects("rows", slice.of(matching), [&](const runtime::JobStatus* job) -> JsonLine {
+    JsonLine row = job_json(*job, zone, summaries[job->name].last);
+    row.text_or_null("last_run", word_of(summaries[job->name].last_run));
+    if (const auto target = one_off_target(view, *job)) target->add_to(row);
+    return row.text("meaning", job->timeline ? describe(*job->timeline) : "Its zone is not known on this machine");
+  });
+  json.object("states", counts_json(of_named)).object("totals", counts_json(of_all));
   reply.item(json.text_or_null("first_resume", iso_of(first_resume, zone)));
 }
 

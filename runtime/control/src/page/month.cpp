@@ -3,6 +3,7 @@
 #include <map>
 #include <numeric>
 #include <optional>
+#include <ranges>
 #include <tuple>
 
 #include "coming_runs.hpp"
@@ -89,11 +90,12 @@ class MonthSummary {
   [[nodiscard]] JsonLine json(SchedulerView& view) const {
     std::vector<JsonLine> days;
     for (std::size_t day = 0; day < days_.size(); ++day) {
+      const auto named = named_rows(view, day);
       days.emplace_back()
           .text("date", iso_day(month_ / std::chrono::day{static_cast<unsigned>(day + 1)}))
           .number("coming", days_[day].coming)
           .object("past", days_[day].past.json())
-          .objects("named", named_rows(view, day));
+          .objects("named", std::views::values(named));
     }
     return JsonLine{}.text("zone", zone_.name()).objects("days", days);
   }
@@ -143,8 +145,7 @@ class MonthSummary {
     }
   }
 
-  /// In order of time.
-  [[nodiscard]] std::vector<JsonLine> named_rows(SchedulerView& view, std::size_t day) const {
+  [[nodiscard]] std::multimap<Instant, JsonLine> named_rows(SchedulerView& view, std::size_t day) const {
     std::multimap<Instant, JsonLine> by_time;
     for (const Mention& mention : days_[day].named) {
       if (mention.first == nullptr) {
@@ -157,10 +158,7 @@ class MonthSummary {
         by_time.emplace(due, row.text("outcome", to_string(mention.first->result.outcome)));
       }
     }
-    std::vector<JsonLine> rows;
-    rows.reserve(by_time.size());
-    for (auto& [due, row] : by_time) rows.push_back(std::move(row));
-    return rows;
+    return by_time;
   }
 
   std::chrono::year_month month_;

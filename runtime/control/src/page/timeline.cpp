@@ -202,13 +202,11 @@ void answer_timeline(SchedulerView& view, const Request& request, Reply& reply) 
     return std::tuple{!named->second.trouble, named->second.first, std::string_view{named->first}};
   });
   const Slice slice{request, shown.size()};
-  std::vector<JsonLine> rows;
-  for (std::size_t i = slice.begin; i < slice.end; ++i) {
-    auto& [name, lane] = *shown[i];
+  JsonLine json = slice.json().objects("rows", slice.of(shown), [&](auto* named) {
+    auto& [name, lane] = *named;
     add_coming(lane, coming.timetable, window);
-    rows.emplace_back().text("job", name).objects("bars", bar_rows(std::move(lane.bars), window, zone));
-  }
-  JsonLine json = slice.json(rows);
+    return JsonLine{}.text("job", name).objects("bars", bar_rows(std::move(lane.bars), window, zone));
+  });
   json.number("day_from", milliseconds_of(day.from)).number("day_until", milliseconds_of(day.until));
   json.number("from", milliseconds_of(window.from)).number("until", milliseconds_of(window.until));
   reply.item(json.texts("ticks", ticks_of(window, zone)).boolean("partial", past.cut_at > window.from));

@@ -11,6 +11,7 @@
 #include <system_error>
 
 #include "sched/os/private_folder.hpp"
+#include "sched/text/lines.hpp"
 #include "sched/text/names.hpp"
 
 namespace sched::control::page {
@@ -33,10 +34,7 @@ bool is_token(std::string_view text) {
 
 /// An operator's own, less the blanks and line ends around it.
 std::string lasting_token(std::string_view text, std::string_view variable) {
-  constexpr std::string_view blanks = " \t\r\n";
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  text = text.substr(0, text.find_last_not_of(blanks) + 1);
-  if (is_token(text)) return std::string{text};
+  if (is_token(trimmed(text))) return std::string{trimmed(text)};
   throw std::runtime_error{fmt::format(
       "{} must be 32 to 256 letters, digits, - and _; 'openssl rand -hex 24' makes such a token", variable)};
 }

@@ -4,8 +4,8 @@
 #include <chrono>
 #include <concepts>
 #include <cstdint>
+#include <functional>
 #include <optional>
-#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,25 +34,31 @@ class JsonLine {
   /// As a number of seconds, or null. It is not negative.
   JsonLine& seconds(std::string_view key, std::optional<std::chrono::microseconds> time);
   JsonLine& boolean(std::string_view key, bool value) { return raw(key, value ? "true" : "false"); }
-  JsonLine& texts(std::string_view key, std::span<const std::string> values);
-  JsonLine& objects(std::string_view key, std::span<const JsonLine> values);
+  /// A string for each of `items`.
+  template <class Items, class ToText = std::identity>
+  JsonLine& texts(std::string_view key, Items&& items, ToText to_text = {}) {
+    return list(key, items, [&](const auto& item) { return json_string(std::invoke(to_text, item)); });
+  }
   /// An object for each of `items`.
-  template <class Items, class ToJson>
-  JsonLine& objects(std::string_view key, const Items& items, const ToJson& to_json) {
-    std::vector<JsonLine> values;
-    values.reserve(std::size(items));
-    for (const auto& item : items) values.push_back(to_json(item));
-    return objects(key, values);
+  template <class Items, class ToJson = std::identity>
+  JsonLine& objects(std::string_view key, Items&& items, ToJson to_json = {}) {
+    return list(key, items, [&](const auto& item) { return to_json(item).object(); });
   }
   JsonLine& object(std::string_view key, const JsonLine& value) { return raw(key, value.object()); }
   /// `json` is already JSON.
   JsonLine& raw(std::string_view key, std::string_view json);
 
   [[nodiscard]] std::string object() const { return '{' + members_ + '}'; }
-  [[nodiscard]] std::string line() const;
+  [[nodiscard]] std::string line() const { return object() + '\n'; }
 
  private:
-  void begin_member(std::string_view key);
+  template <class Items, class Spell>
+  JsonLine& list(std::string_view key, Items&& items, const Spell& spell) {
+    raw(key, "[");
+    for (const auto& item : items) members_.append(members_.back() == '[' ? "" : ",").append(spell(item));
+    members_ += ']';
+    return *this;
+  }
 
   std::string members_;
 };

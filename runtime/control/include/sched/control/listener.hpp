@@ -3,9 +3,12 @@
 
 #include <memory>
 
+#include "sched/control/discovery.hpp"
 #include "sched/control/service.hpp"
 
 namespace sched::control {
+
+class SocketServer;
 
 /// Serves its owner alone, on threads of its own that take no signals and sleep while no client speaks.
 class Listener {
@@ -20,8 +23,8 @@ class Listener {
   Listener& operator=(const Listener&) = delete;
 
  private:
-  struct Server;
-  std::unique_ptr<Server> server_;
+  Announcement announcement_;
+  std::unique_ptr<SocketServer> server_;
 };
 
 }  // namespace sched::control

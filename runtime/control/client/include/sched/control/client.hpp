@@ -34,9 +34,8 @@ struct Closing {
   [[nodiscard]] static std::optional<Closing> from(std::string_view line);
 };
 
-// The sockets are close-on-exec, and their paths may be of any length. A failure is a std::system_error.
+// The sockets are close-on-exec and never block. Their paths may be of any length. A failure is a std::system_error.
 
-/// The socket does not block.
 [[nodiscard]] Descriptor listen_at(const std::filesystem::path& path);
 /// Nothing if no process listens there. Refuses a process of a user who is not `is_owner`.
 [[nodiscard]] Descriptor connect_to(const std::filesystem::path& path);
