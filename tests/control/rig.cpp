@@ -56,9 +56,14 @@ class RiggedReader : public runtime::StoreReader {
   }
   [[nodiscard]] bool shared() const override { return !rig_.nodes.empty(); }
   std::vector<runtime::NodeStatus> nodes() override { return rig_.nodes; }
-  runtime::CommandResult post(const runtime::Command& command, const std::stop_token& /*stop*/) override {
-    rig_.posted.push_back(command);
-    return {.job = command.job};
+  std::vector<runtime::CommandResult> post_all(std::span<const runtime::Command> commands,
+                                               const std::stop_token& /*stop*/) override {
+    std::vector<runtime::CommandResult> results;
+    for (const runtime::Command& command : commands) {
+      rig_.posted.push_back(command);
+      results.push_back({.job = command.job});
+    }
+    return results;
   }
 
  private:

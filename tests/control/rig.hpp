@@ -40,7 +40,7 @@ class Rig {
 
   std::string output = "hi\n";
   bool archive_fails = false;
-  /// Makes the reader a shared one with these nodes. Its `post` keeps the command in `posted`.
+  /// Makes the reader a shared one with these nodes. Its `post_all` keeps the commands in `posted`.
   std::vector<runtime::NodeStatus> nodes;
   std::vector<runtime::Command> posted;
 
