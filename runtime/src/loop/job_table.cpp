@@ -37,10 +37,11 @@ Slot JobTable::find_or_add(std::string_view name) {
     vacant_.push_back(Slot{extent()});
     entries_.emplace_back();
   }
-  (*this)[vacant_.back()].rename(name);
-  const auto [slot, is_new] = by_name_.insert(vacant_.back());
-  if (is_new) vacant_.pop_back();
-  return *slot;
+  const Slot slot = vacant_.back();
+  (*this)[slot].rename(name);
+  if (const auto [known, is_new] = by_name_.insert(slot); !is_new) return *known;
+  vacant_.pop_back();
+  return slot;
 }
 
 void JobTable::erase(Slot slot) {

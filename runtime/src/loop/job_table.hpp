@@ -1,6 +1,7 @@
 // The loop's jobs, found by name or by due time.
 #pragma once
 
+#include <boost/container/deque.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <deque>
 #include <optional>
@@ -82,7 +83,8 @@ class JobTable {
 
   [[nodiscard]] bool outdated(Due due) const;
 
-  std::deque<Entry> entries_;
+  /// In blocks that fit the room which a plan's Jobs leave as they are taken: std::deque's are a little too large.
+  boost::container::deque<Entry, void, boost::container::deque_options_t<boost::container::block_size<7>>> entries_;
   std::deque<Link> links_;
   std::vector<Slot> vacant_;
   boost::unordered_flat_set<Slot, ByName, ByName> by_name_{0, ByName{this}, ByName{this}};
