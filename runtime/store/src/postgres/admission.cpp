@@ -47,12 +47,12 @@ void admit_zone(ServerSession& connection, const OpenOptions& options, std::int6
                                                     : "start this node again, and it will take the cluster's"));
 }
 
-void admit_plan(ServerSession& connection, const OwnershipCache& rows, std::span<const Offer> offers,
-                const std::string& path, bool replace) {
+std::int64_t admit_plan(ServerSession& connection, const OwnershipCache& rows, std::span<const Offer> offers,
+                        const OpenOptions& options) {
   auto origins = unpack<PlanOrigins>(connection.list("SELECT origins FROM sched_plan", {}, &Row::text).at(0));
-  const PlanOrigins::value_type own{host_name(), path};
+  const PlanOrigins::value_type own{host_name(), options.plan};
   const bool same = is_same_plan(connection, rows, offers, origins, own);
-  if (!same && !replace) {
+  if (!same && !options.replace_plan) {
     const bool known = !origins.empty() && !origins.back().second.empty();
     throw NotAdmitted(fmt::format(
         "{} holds another plan{}: give this one a schema of its own with schema=NAME in the URL, "
@@ -62,7 +62,8 @@ void admit_plan(ServerSession& connection, const OwnershipCache& rows, std::span
   std::erase_if(origins, [&](const auto& origin) { return !same || origin == own; });
   if (origins.size() == kept_origins) origins.erase(origins.begin());
   origins.push_back(own);
-  connection.run("UPDATE sched_plan SET origins = $1, replaced = replaced + $2", {pack(origins), !same});
+  return connection.number("UPDATE sched_plan SET origins = $1, replaced = replaced + $2 RETURNING replaced",
+                           {pack(origins), !same});
 }
 
 }  // namespace sched::store::postgres

@@ -19,9 +19,9 @@ class NotAdmitted : public StoreError {
 /// Throws NotAdmitted unless the cluster's zone is, or becomes, the node's.
 void admit_zone(ServerSession& connection, const OpenOptions& options, std::int64_t lease);
 
-/// Throws NotAdmitted unless `offers` are a version of the plan that `rows` hold, or `replace` says that they take its
-/// place. sched_plan must be locked.
-void admit_plan(ServerSession& connection, const OwnershipCache& rows, std::span<const Offer> offers,
-                const std::string& path, bool replace);
+/// Throws NotAdmitted unless `offers` are a version of the plan that `rows` hold, or the options say that they take its
+/// place. Returns how many plans have done that. sched_plan must be locked.
+[[nodiscard]] std::int64_t admit_plan(ServerSession& connection, const OwnershipCache& rows,
+                                      std::span<const Offer> offers, const OpenOptions& options);
 
 }  // namespace sched::store::postgres

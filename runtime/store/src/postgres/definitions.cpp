@@ -16,12 +16,9 @@ void NodeTransaction::begin_edit() {
 void NodeTransaction::admit(const Batch& batch) {
   OpenOptions options = options_;
   options.replace_plan = options.replace_plan && node_.plan < 0;
-  if (!std::exchange(node_.zone_admitted, true) || (batch.whole_plan && node_.plan != plan_)) {
-    admit_zone(connection_, options, node_.lease);
-  }
-  if (!batch.whole_plan || node_.plan == plan_) return;
-  admit_plan(connection_, cache_, batch.offers, options.plan, options.replace_plan);
-  node_.plan = connection_.number("SELECT replaced FROM sched_plan");
+  const bool new_plan = batch.whole_plan && node_.plan != plan_;
+  if (!std::exchange(node_.zone_admitted, true) || new_plan) admit_zone(connection_, options, node_.lease);
+  if (new_plan) node_.plan = admit_plan(connection_, cache_, batch.offers, options);
 }
 
 void NodeTransaction::take_offers(const Batch& batch) {
@@ -44,11 +41,8 @@ void NodeTransaction::take_offers(const Batch& batch) {
     }
   }
   expect_rows(novel.size());
-  if (batch.all_or_none) {
-    take_chunk(novel, true, offered);
-  } else {
-    in_chunks(novel, [&](std::span<const Offer* const> chunk) { take_chunk(chunk, false, offered); });
-  }
+  in_chunks(novel, batch.all_or_none ? novel.size() : rows_per_statement,
+            [&](std::span<const Offer* const> chunk) { take_chunk(chunk, batch.all_or_none, offered); });
   if (last_job_ != last_job) connection_.run("UPDATE sched_plan SET last_job = $1", {last_job_});
   cache_.catch_up(connection_);
   if (!batch.whole_plan) return;

@@ -207,7 +207,7 @@ std::vector<NodeTransaction::Candidate> NodeTransaction::free_rows(const std::ve
 
 void NodeTransaction::adopt(const std::vector<Candidate>& candidates, std::size_t most) {
   expect_rows(std::min(candidates.size(), most));
-  in_chunks(candidates, [&](std::span<const Candidate> chunk) {
+  in_chunks(candidates, rows_per_statement, [&](std::span<const Candidate> chunk) {
     if (most == 0) return;
     // A batch must end well within the lease. The rest comes with the next renewal, at once.
     if (chunk.data() != candidates.data() && std::chrono::steady_clock::now() - begun_ > node_.lease_length / 10) {

@@ -10,9 +10,9 @@
 namespace sched::store::postgres {
 
 template <class Item, class Function>
-void in_chunks(const std::vector<Item>& items, const Function& function) {
-  for (std::size_t first = 0; first < items.size(); first += rows_per_statement) {
-    function(std::span(items).subspan(first, std::min(rows_per_statement, items.size() - first)));
+void in_chunks(const std::vector<Item>& items, std::size_t size, const Function& function) {
+  for (std::size_t first = 0; first < items.size(); first += size) {
+    function(std::span(items).subspan(first, std::min(size, items.size() - first)));
   }
 }
 

@@ -226,14 +226,12 @@ std::vector<RunRecord> select_records(Session& session, const RecordSource& sour
 
 std::vector<runtime::RunSummary> select_summaries(Session& session, const JobRow& job) {
   std::vector<runtime::RunSummary> runs;
-  const auto add = [&](const std::vector<RunRecord>& records) {
-    for (const RunRecord& record : records) runs.push_back(runtime::RunSummary::of(record));
+  const auto add = [&](std::string_view table, std::string_view condition, Parameters values) {
+    std::ranges::transform(select_records(session, {table, false}, condition, values), std::back_inserter(runs),
+                           runtime::RunSummary::of);
   };
-  add(select_records(session, {ring_table, false}, "r.id IN (SELECT base + $1 FROM sched_slots LIMIT $2)",
-                     {job.id, job.progress.records + 1}));
-  if (job.progress.records > runtime::kept_runs) {
-    add(select_records(session, {older_table, false}, "r.id % 1000000000000 = $1", {job.id}));
-  }
+  add(ring_table, "r.id IN (SELECT base + $1 FROM sched_slots LIMIT $2)", {job.id, job.progress.records + 1});
+  if (job.progress.records > runtime::kept_runs) add(older_table, "r.id % 1000000000000 = $1", {job.id});
   return runs;
 }
 
