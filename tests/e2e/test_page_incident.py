@@ -99,7 +99,7 @@ def test_each_day_shows_its_own_misses_and_keeps_its_failures(page, sched):
 
 
 def test_skips_and_a_pause_hide_no_failure(page, sched):
-    page.open(f'slow: every 50 ms do "{HOLD}; rm go; exit 4"\n', "job=slow")
+    page.open(f'slow: every 250 ms do "{HOLD}; rm go; exit 4"\n', "job=slow")
     sched.write("go", "")
     sched.wait_until(lambda: [run["outcome"] for run in page.web.ask("job", job="slow")["latest"]] == ["skipped"] * 5
                      and not (sched.folder / "go").exists())
