@@ -57,10 +57,12 @@ class Builder {
  private:
   using Kind = JsonValue::Kind;
   static constexpr std::size_t deepest = 8;
+  static constexpr std::size_t usual_members = 16;
 
   bool add(JsonValue&& value) {
     value.key.swap(key_);
     JsonValue& added = open_.empty() ? root = std::move(value) : open_.back()->items.emplace_back(std::move(value));
+    if (open_.empty()) root.items.reserve(usual_members);
     if (added.kind == Kind::object || added.kind == Kind::list) open_.push_back(&added);
     return open_.size() <= deepest;
   }

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <functional>
 #include <future>
+#include <ranges>
 #include <set>
 #include <system_error>
 #include <thread>
@@ -247,10 +248,8 @@ runtime::Command once_command(const Arguments& arguments, const Jobs& jobs, plan
   const std::string name = arguments.value(once_option).value_or("");
   const auto job = std::ranges::find_if(jobs, [&](const Job& each) { return same_name(each.name, name); });
   if (job == jobs.end()) {
-    std::vector<std::string_view> names;
-    names.reserve(jobs.size());
-    for (const Job& each : jobs) names.emplace_back(each.name);
-    const std::string guess = did_you_mean(name, names);
+    const auto names = std::views::transform(jobs, &Job::name);
+    const std::string guess = did_you_mean(name, std::vector<std::string_view>(names.begin(), names.end()));
     refuse(fmt::format("the plan has no job named '{}'", name),
            guess.empty() ? "'sched explain PLAN' names the jobs" : guess);
   }

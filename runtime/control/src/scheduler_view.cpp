@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <condition_variable>
+#include <ranges>
 #include <set>
 #include <thread>
 
@@ -259,10 +260,8 @@ void SchedulerView::reject_name(const std::string& name, Status status) {
   // A guess is not worth reading a great many.
   constexpr std::size_t most_compared = 100'000;
   const std::vector<JobStatus> all = health().jobs > most_compared ? std::vector<JobStatus>{} : jobs();
-  std::vector<std::string_view> names;
-  names.reserve(all.size());
-  for (const JobStatus& job : all) names.emplace_back(job.name);
-  const std::string guess = did_you_mean(excerpt(name), names);
+  const auto names = std::views::transform(all, &JobStatus::name);
+  const std::string guess = did_you_mean(excerpt(name), std::vector<std::string_view>(names.begin(), names.end()));
   throw Rejection{fmt::format("there is no job named '{}'", excerpt(name)),
                   guess.empty() ? "'sched list' names the jobs" : guess, status};
 }
