@@ -3,10 +3,11 @@ import json
 from pathlib import Path
 
 import jsonschema
+import yaml
 from application import PLAN, reminder
 from web import Web
 
-OFFICIAL_SCHEMA = Path("/usr/share/openapi-specification/schemas/v3.0/schema.json")
+OFFICIAL_SCHEMA = Path("/usr/share/openapi-specification/schemas/v3.0/schema.yaml")
 JOBS = PLAN + """\
 bad:  every hour from 2090-01-01 do fail "no" retry 0
 slow: every day from 2090-01-01 do wait 1 h
@@ -51,7 +52,7 @@ def exchanges(today):
 def test_the_description_is_valid_and_true(sched):
     web = Web(sched, JOBS)
     document = json.loads(web.fetch("/openapi.json").text)
-    jsonschema.Draft4Validator(json.loads(OFFICIAL_SCHEMA.read_text())).validate(document)
+    jsonschema.Draft4Validator(yaml.safe_load(OFFICIAL_SCHEMA.read_text())).validate(document)
     paths = strict(document["paths"], document)
 
     def check(path, body=None, **headers):

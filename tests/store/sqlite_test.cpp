@@ -244,7 +244,9 @@ TEST_CASE_METHOD(StateFile, "a batch that finds no room changes nothing, and goe
   const std::string cause = failure([&] { return one.commit(batch); });
   ::setrlimit(RLIMIT_FSIZE, &before);
   std::signal(SIGXFSZ, handler);
-  CHECK(cause == "passing: cannot use " + path + ": disk I/O error");
+  // SQLite 3.40 has lost the system's error by then.
+  const std::string prefix = "passing: cannot use " + path;
+  CHECK((cause == prefix + ": File too large" || cause == prefix + ": disk I/O error"));
   CHECK(names(one.reader().jobs()) == Names{"a"});
 
   const Update update = one.commit(batch);
