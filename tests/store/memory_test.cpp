@@ -33,4 +33,24 @@ TEST_CASE("in memory, history is bounded in total, at the cost of the jobs that 
   CHECK(lines(one.reader().history({.job = "quiet"})) == Names{"quiet:1 ok"});
 }
 
+TEST_CASE("in memory, a retired job that refuses an offer keeps its turn to be dropped") {
+  Scheduler one(":memory:");
+  Offer parts = added("done");
+  parts.definition.added = PackedJob(AddedJob{.text = "%x", .schedule = "in 7 s"});
+  JobRow row = one.adopt(parts);
+  Change last = claim(row);
+  last.progress.finished = true;
+  one.commit({.changes = {last}, .retired = {"done"}});
+  for (int again = 0; again < 2; ++again) CHECK(one.commit({.offers = {parts}}).refused == Names{"done"});
+  CHECK(one.reader().job("done").value().retired);
+
+  Batch others;
+  for (std::size_t index = 0; index < kept_retired_added; ++index) {
+    others.offers.push_back(added(others.retired.emplace_back("other" + std::to_string(index))));
+  }
+  one.commit(std::move(others));
+  CHECK_FALSE(one.reader().job("done"));
+  CHECK(one.reader().job("other0"));
+}
+
 }  // namespace sched::store_tests
