@@ -105,6 +105,19 @@ TEST_CASE("a reload leaves a running job alone, also one that leaves the plan an
   CHECK(rig.starts() == Lines{"a 00:00:10"});
 }
 
+TEST_CASE("a run that is going is found by its job and number") {
+  Rig rig;
+  rig.load("a: every 10 s do slow overlap allow\nb: every 20 s do slow\nidle: every day do quick");
+  rig.clock().advance(20s);
+  const auto second = rig.loop().live_run("A", 2);
+  REQUIRE(second);
+  CHECK(rig.loop().live_run("a", 1) != second);
+  CHECK(rig.loop().live_run("b", 1));
+  for (const char* job : {"b", "idle", "other"}) CHECK_FALSE(rig.loop().live_run(job, 2));
+  rig.finish("b");
+  CHECK_FALSE(rig.loop().live_run("b", 1));
+}
+
 TEST_CASE("`at startup` runs at each start and not at a reload") {
   Rig rig;
   rig.load("a: at startup do quick");

@@ -390,4 +390,11 @@ std::vector<std::pair<RunRecord, std::shared_ptr<LiveRun>>> ActiveRuns::going() 
   return found;
 }
 
+std::shared_ptr<LiveRun> ActiveRuns::live_run(Slot slot, std::uint64_t number) const {
+  for (const Ticket ticket : space_.jobs[slot].peek().going) {
+    if (const ActiveRun& run = runs_.at(ticket); run.record.number == number) return run.live;
+  }
+  return nullptr;
+}
+
 }  // namespace sched::runtime

@@ -62,6 +62,8 @@ class ActiveRuns {
   [[nodiscard]] bool awaits_store(const Entry& entry) const;
   [[nodiscard]] const RunRecord& record(Ticket ticket) const { return runs_.at(ticket).record; }
   [[nodiscard]] std::vector<std::pair<RunRecord, std::shared_ptr<LiveRun>>> going() const;
+  /// Null unless that run is going.
+  [[nodiscard]] std::shared_ptr<LiveRun> live_run(Slot slot, std::uint64_t number) const;
   [[nodiscard]] bool empty() const { return runs_.empty(); }
   /// The jobs of which a record has ended since the last call.
   [[nodiscard]] std::vector<Slot> take_closed() { return std::exchange(closed_, {}); }

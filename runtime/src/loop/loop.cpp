@@ -143,10 +143,9 @@ std::vector<RunRecord> Loop::going() const {
 }
 
 std::shared_ptr<LiveRun> Loop::live_run(const std::string& job, std::uint64_t number) const {
-  for (const auto runs = driver_->agenda().read()->runs.going(); const auto& [record, live] : runs) {
-    if (record.number == number && same_name(record.job, job)) return live;
-  }
-  return nullptr;
+  const auto agenda = driver_->agenda().read();
+  const auto slot = agenda->space.jobs.find(job);
+  return slot ? agenda->runs.live_run(*slot, number) : nullptr;
 }
 
 std::vector<PoolLoad> Loop::pools() const { return driver_->agenda().read()->pools.demand(true).loads; }
