@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "sched/runtime/history_rules.hpp"
+#include "sched/runtime/store.hpp"
 
 namespace sched::runtime {
 namespace {
@@ -236,6 +237,17 @@ std::vector<RunSummary> MemoryHistory::run_summaries(const std::string& job) {
   std::vector<RunSummary> found;
   visit(job, [&](const JobHistory& entry) {
     for (const auto& record : entry.records()) found.push_back(RunSummary::of(*record));
+  });
+  return found;
+}
+
+std::vector<RunSummary> MemoryHistory::recent_summaries(const std::string& job, std::uint64_t until) {
+  std::vector<RunSummary> found;
+  visit(job, [&](const JobHistory& entry) {
+    for (const auto& record : entry.records()) {
+      if (record->number <= until && until - record->number < Lookup::recent_runs)
+        found.push_back(RunSummary::of(*record));
+    }
   });
   return found;
 }

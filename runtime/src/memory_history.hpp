@@ -39,6 +39,8 @@ class MemoryHistory : public StoreReader {
 
   [[nodiscard]] std::vector<RunRecord> history(const HistoryQuery& query) override;
   [[nodiscard]] std::vector<RunSummary> run_summaries(const std::string& job);
+  /// As LookupResult::recent.
+  [[nodiscard]] std::vector<RunSummary> recent_summaries(const std::string& job, std::uint64_t until);
   [[nodiscard]] std::vector<JobSummary> summaries() override;
   [[nodiscard]] std::vector<SpanCount> tally(const std::vector<Instant>& bounds,
                                              const std::optional<std::string>& job) override;

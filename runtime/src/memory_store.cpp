@@ -41,6 +41,7 @@ class MemoryStore final : public Store, MemoryHistory {
       LookupResult& result = update.looked_up.emplace_back(LookupResult{.job = lookup.job});
       if (const Entry* entry = find(lookup.job)) result.row = entry->row;
       if (lookup.history) result.history = run_summaries(lookup.job);
+      if (lookup.recent_until != 0) result.recent = recent_summaries(lookup.job, lookup.recent_until);
     }
     while (retired_.size() > kept_retired_added) drop_row(retired_.extract(retired_.begin()).mapped());
     return answer_ = std::move(update);

@@ -193,6 +193,12 @@ runtime::LookupResult Connection::look_up(const runtime::Lookup& lookup) const {
     if (item.run.job == lookup.job) result.inbox.push_back(item.run);
   }
   if (const auto row = database_.rows_.find(lookup.job); row != database_.rows_.end()) result.row = row->second.job;
+  if (const std::uint64_t until = lookup.recent_until; until != 0) {
+    for (const auto& [number, record] : database_.records[lookup.job]) {
+      if (number > until || until - number >= runtime::Lookup::recent_runs) continue;
+      result.recent.push_back(runtime::RunSummary::of(record));
+    }
+  }
   if (!lookup.history) return result;
   auto& history = result.history.emplace();
   for (const auto& [number, record] : database_.records[lookup.job]) history.push_back(runtime::RunSummary::of(record));

@@ -40,6 +40,28 @@ TEST_CASE("a lookup sees its own batch, with results and the runs that wait for 
   CHECK_FALSE(update.looked_up[1].history);
 }
 
+TEST_CASE("a lookup of recent records has only those, also where history wraps around") {
+  ON_EVERY_STORE();
+  const JobRow row = one.adopt(offer("a"));
+  Batch batch;
+  for (std::uint64_t number = 1; number <= 1020; ++number) batch.records.push_back(record(row, number, Outcome::ok));
+  const auto summaries = [&](std::uint64_t first, std::uint64_t last) {
+    std::vector<RunSummary> runs;
+    for (; first <= last; ++first) runs.push_back(RunSummary::of(record(row, first, Outcome::ok)));
+    return runs;
+  };
+  const auto recent = [&](std::uint64_t until) {
+    const Update update = one.commit({.lookups = {{.job = "a", .recent_until = until}}});
+    CHECK_FALSE(update.looked_up.at(0).history);
+    return update.looked_up.at(0).recent;
+  };
+  one.commit({.records = {batch.records.begin(), batch.records.begin() + 4}});
+  CHECK(recent(3) == summaries(1, 3));
+  one.commit(std::move(batch));
+  CHECK(recent(1010) == summaries(961, 1010));
+  CHECK(recent(0).empty());
+}
+
 TEST_CASE("a change is a compare-and-set") {
   ON_EVERY_STORE();
   JobRow row = one.adopt(offer("a"));

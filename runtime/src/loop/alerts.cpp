@@ -96,21 +96,16 @@ void Alerts::recall_skips(Slot slot) {
   Entry& entry = space_.jobs[slot];
   if (!entry.skips_unknown || !entry.task().on_failure) return;
   entry.skips_unknown = false;
-  recalling_.emplace(entry.name(), std::uint64_t{entry.records});
-  space_.journal.look_up(entry.name(), true);
+  space_.journal.look_up(entry.name(), false, entry.records);
 }
 
 void Alerts::looked_up(const std::vector<LookupResult>& results) {
   for (const LookupResult& found : results) {
-    if (!found.history) continue;
-    const auto last = recalling_.extract(found.job);
-    const auto slot = space_.jobs.find(found.job);
-    if (!slot || !last) continue;
-    std::vector<RunSummary> history = *found.history;
-    std::ranges::sort(history, {}, &RunSummary::number);
+    const auto slot = found.recent.empty() ? std::nullopt : space_.jobs.find(found.job);
+    if (!slot) continue;
     std::set<Instant> skipped;
-    for (const RunSummary& run : history) {
-      if (run.number > last.mapped() || run.origin != Origin::calendar) continue;
+    for (const RunSummary& run : found.recent) {
+      if (run.origin != Origin::calendar) continue;
       if (has_run(run.outcome)) skipped.clear();
       if (run.outcome == Outcome::skipped && !run.is_for_pause()) skipped.insert(run.last_due);
     }

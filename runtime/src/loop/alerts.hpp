@@ -30,7 +30,7 @@ class Alerts {
   /// Of skips that have no record yet.
   void skipping(Slot slot, Instant due);
   /// Before the claim of a skip for an upstream. The count of skips is not stored, so a new owner looks it up in
-  /// history, and has the answer before that skip concludes.
+  /// the recent records, and has the answer before that skip concludes.
   void recall_skips(Slot slot);
   void looked_up(const std::vector<LookupResult>& results);
   /// The record is `running`, with a detail and the output so far.
@@ -70,7 +70,6 @@ class Alerts {
   std::set<std::uint64_t> tracked_;  ///< The alerts that are going, or among `retries_`.
   std::set<std::string, NameOrder> troubled_;
   std::map<std::pair<Slot, std::uint64_t>, RunResult> overdue_alerts_;  ///< By run, while that is going.
-  NameMap<std::uint64_t> recalling_;  ///< For each job, the number of the last record to count.
   std::uint64_t raised_ = 0;
 };
 

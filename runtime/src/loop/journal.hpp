@@ -77,10 +77,11 @@ class Journal {
   }
 
   /// Returns the sequence of the batch whose answer will have it.
-  std::uint64_t look_up(std::string_view job, bool history = false) {
+  std::uint64_t look_up(std::string_view job, bool history = false, std::uint64_t recent_until = 0) {
     const auto [place, is_new] = open().lookups.try_emplace(std::string{job}, batch().lookups.size());
     if (is_new) batch().lookups.push_back({place->first});
     if (history) batch().lookups[place->second].history = true;
+    if (recent_until != 0) batch().lookups[place->second].recent_until = recent_until;
     return batch().sequence;
   }
 

@@ -194,6 +194,9 @@ struct InboxItem {
 struct Lookup {
   std::string job;
   bool history = false;
+  std::uint64_t recent_until = 0;  ///< If set, it asks for the `recent_runs` records up to that number.
+
+  static constexpr std::uint64_t recent_runs = 50;
 };
 
 /// Its parts are read in the order in which a run moves through them, so one that is on its way is in at least one.
@@ -202,6 +205,7 @@ struct LookupResult {
   std::vector<CarriedRun> inbox;
   std::optional<JobRow> row;
   std::optional<std::vector<RunSummary>> history;  ///< All that is kept, in any order.
+  std::vector<RunSummary> recent;                  ///< Oldest first.
 };
 
 /// One transaction, applied in the order of the fields.

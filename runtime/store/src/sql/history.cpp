@@ -235,6 +235,18 @@ std::vector<runtime::RunSummary> select_summaries(Session& session, const JobRow
   return runs;
 }
 
+std::vector<runtime::RunSummary> select_recent(Session& session, JobId job, std::uint64_t until) {
+  // The first slots serve to count back from `until`.
+  const std::string_view condition = R"(
+    r.id IN (SELECT ($2 - base / 1000000000000) % 1000 * 1000000000000 + $1 FROM sched_slots LIMIT $3)
+    AND r.number BETWEEN $2 - $3 + 1 AND $2 ORDER BY r.number)";
+  const std::uint64_t count = std::min(until, runtime::Lookup::recent_runs);
+  std::vector<runtime::RunSummary> runs;
+  std::ranges::transform(select_records(session, {ring_table, false}, condition, {job, until, count}),
+                         std::back_inserter(runs), runtime::RunSummary::of);
+  return runs;
+}
+
 void interrupt(RunRecord& record) {
   record.result.outcome = Outcome::interrupted;
   record.result.detail = "the scheduler went away during the run";

@@ -33,6 +33,8 @@ struct RecordSource {
 
 /// All that is kept of a job's runs.
 [[nodiscard]] std::vector<runtime::RunSummary> select_summaries(Session& session, const JobRow& job);
+/// As LookupResult::recent.
+[[nodiscard]] std::vector<runtime::RunSummary> select_recent(Session& session, JobId job, std::uint64_t until);
 
 /// Turns a record that its scheduler left `running` into what history keeps of it.
 void interrupt(RunRecord& record);

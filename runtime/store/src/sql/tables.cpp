@@ -85,6 +85,8 @@ std::vector<runtime::LookupResult> look_up_jobs(Session& session, const std::vec
     if (const auto row = rows.find(lookup.job); row != rows.end()) result.row = std::move(row->second);
     if (lookup.history) result.history.emplace();
     if (lookup.history && result.row) result.history = select_summaries(session, *result.row);
+    if (lookup.recent_until != 0 && result.row)
+      result.recent = select_recent(session, result.row->id, lookup.recent_until);
   }
   return results;
 }
