@@ -161,13 +161,16 @@ class Builder {
   }
 
   /// `user`, `folder`, `env` and `defaults`.
-  void add(auto line) { scopes_.add(std::move(line)); }
+  template <class Line>
+  void add(Line&& line) {
+    scopes_.add(std::forward<Line>(line));
+  }
 
   void add(ast::SetDefinition definition) {
     files_.replace_files(definition.set, text_->base, scopes_.folder());
     sets_.define(std::move(definition), text_->base);
   }
-  void add(ast::PoolDefinition pool) { pools_.define(pool, text_->base); }
+  void add(ast::PoolDefinition&& pool) { pools_.define(pool, text_->base); }
   void add(ast::FunctionDefinition definition) {
     scopes_.add_function(definition.name.value);
     calls_.define(std::move(definition), text_->base);

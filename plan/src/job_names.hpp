@@ -9,13 +9,15 @@
 #include <string_view>
 
 #include "sched/job/job.hpp"
+#include "sched/text/names.hpp"
 
 namespace sched::plan {
 
 /// For a list that is complete, so that its table is made once and no larger than it need be.
 class JobNames {
  public:
-  explicit JobNames(Jobs& jobs) : jobs_{jobs}, claimed_{jobs.size(), ByName{&jobs}, ByName{&jobs}} {}
+  explicit JobNames(Jobs& jobs)
+      : jobs_{jobs}, claimed_{jobs.size(), ByName<NameAt>{{&jobs}}, ByName<NameAt>{{&jobs}}} {}
 
   /// The position of the job that holds this one's name from now on. Claim the names that the plan gives first, so that
   /// no made-up name takes one.
@@ -35,18 +37,13 @@ class JobNames {
     std::uint32_t in_text = 0;
   };
 
-  /// Hashes and compares positions by the names of their jobs.
-  struct ByName {
-    using is_transparent = void;
+  struct NameAt {
     const Jobs* jobs;
-    [[nodiscard]] std::string_view name(std::uint32_t at) const { return (*jobs)[at].name; }
-    [[nodiscard]] static std::string_view name(std::string_view given) { return given; }
-    std::size_t operator()(auto key) const { return hash_name(name(key)); }
-    bool operator()(auto a, auto b) const { return same_name(name(a), name(b)); }
+    std::string_view operator()(std::uint32_t position) const { return (*jobs)[position].name; }
   };
 
   Jobs& jobs_;
-  boost::unordered_flat_set<std::uint32_t, ByName, ByName> claimed_;
+  boost::unordered_flat_set<std::uint32_t, ByName<NameAt>, ByName<NameAt>> claimed_;
   boost::unordered_flat_map<std::uint64_t, Copies> copies_;
 };
 

@@ -15,13 +15,8 @@
 
 namespace sched::runtime {
 
-/// Hashes and compares names.
-struct ByName {
-  std::size_t operator()(std::string_view name) const { return hash_name(name); }
-  bool operator()(std::string_view a, std::string_view b) const { return a == b || same_name(a, b); }
-};
 template <class Value>
-using NameTable = std::unordered_map<std::string, Value, ByName, ByName>;
+using NameTable = std::unordered_map<std::string, Value, ByName<>, ByName<>>;
 
 class JobHistory;
 

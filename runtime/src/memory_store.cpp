@@ -16,7 +16,7 @@ class MemoryStore final : public Store, MemoryHistory {
   explicit MemoryStore(std::uint64_t max_output) : MemoryHistory(max_output) {}
 
   Update commit(const Batch& batch) override {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(entries_mutex_);
     if (batch.sequence != 0 && batch.sequence == sequence_) return answer_;
     sequence_ = batch.sequence;
 
@@ -58,7 +58,7 @@ class MemoryStore final : public Store, MemoryHistory {
 
   std::vector<JobRow> jobs() override {
     std::vector<JobRow> rows;
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(entries_mutex_);
     for (const auto& [id, entry] : entries_) {
       if (!entry.row.retired) rows.push_back(entry.row);
     }
@@ -66,24 +66,24 @@ class MemoryStore final : public Store, MemoryHistory {
   }
 
   std::optional<JobRow> job(const std::string& name) override {
-    const std::scoped_lock lock(mutex_);
+    const std::scoped_lock lock(entries_mutex_);
     const Entry* entry = find(name);
     return entry != nullptr ? std::optional(entry->row) : std::nullopt;
   }
 
   Entry* find(const std::string& name) {
-    const auto found = by_name_.find(name);
-    return found == by_name_.end() ? nullptr : found->second;
+    const auto found = entry_by_name_.find(name);
+    return found == entry_by_name_.end() ? nullptr : found->second;
   }
 
   void take(const Offer& offer, std::set<JobId>& handed, Update& update) {
     const Definition& definition = offer.definition;
-    Entry*& entry = by_name_[definition.name];
+    Entry*& entry = entry_by_name_[definition.name];
     Offered result = Offered::restarted;
     if (entry != nullptr) {
       result = take_offer(entry->row, offer, update);
     } else {
-      const JobId id{++last_id_};
+      const JobId id{++last_row_};
       entry = &entries_.emplace_hint(entries_.end(), id, Entry{first_row(id, offer)})->second;
     }
     if (result == Offered::refused) return;
@@ -124,17 +124,17 @@ class MemoryStore final : public Store, MemoryHistory {
   void drop_row(JobId id) {
     const std::string& name = entries_.at(id).row.definition.name;
     drop(name);
-    by_name_.erase(name);
+    entry_by_name_.erase(name);
     entries_.erase(id);
   }
 
-  std::mutex mutex_;
+  std::mutex entries_mutex_;
   std::map<JobId, Entry> entries_;
-  NameTable<Entry*> by_name_;
+  NameTable<Entry*> entry_by_name_;
   SoleOwnership ownership_;
   std::map<std::uint64_t, JobId> retired_;  ///< Added jobs, oldest first. A scheduler keeps no others here.
   std::uint64_t retirements_ = 0;
-  std::int64_t last_id_ = 0;
+  std::int64_t last_row_ = 0;
   std::uint64_t sequence_ = 0;
   Update answer_;
 };

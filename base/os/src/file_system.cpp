@@ -38,7 +38,8 @@ std::filesystem::path follow_path(const std::filesystem::path& path,
     ahead.pop_front();
     if (step == "..") here = here.parent_path();
     if (step.empty() || step == "." || step == "..") continue;
-    if (!visit(here /= step)) break;
+    here /= step;
+    if (!visit(here)) break;
     std::error_code no_link;
     if (const auto target = read_symlink(here, no_link); !no_link && ++links <= most_links) {
       here = here.parent_path();

@@ -135,7 +135,7 @@ std::string seed_text(std::string_view name) {
 
 std::uint64_t name_seed(std::string_view name) { return stable_hash(seed_text(name)); }
 
-bool same_name(std::string_view a, std::string_view b) { return compare_names(a, b) == 0; }
+bool same_name(std::string_view a, std::string_view b) { return a == b || compare_names(a, b) == 0; }
 
 std::uint64_t hash_name(std::string_view name) {
   const bool small = std::ranges::all_of(name, [](char c) { return is_ascii_byte(c) && !is_ascii_capital(c); });

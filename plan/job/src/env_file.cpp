@@ -53,8 +53,8 @@ struct Assignments {
   bool inherits;  ///< The job has the scheduler's variables.
   Variables::Entries entries;
 
-  [[noreturn]] void refuse(const char* at, std::string_view cause) const {
-    throw std::runtime_error(fmt::format("line {} {}", std::count(text.data(), at, '\n') + 1, cause));
+  [[noreturn]] void refuse(std::string_view at, std::string_view cause) const {
+    throw std::runtime_error(fmt::format("line {} {}", std::count(text.begin(), at.begin(), '\n') + 1, cause));
   }
   void begin(std::string_view name) { entries.emplace_back(name, ""); }
   void append(std::string_view part) { entries.back().second += part; }
@@ -63,12 +63,12 @@ struct Assignments {
   /// To Docker, a name alone passes a variable on.
   void pass_on(std::string_view name) const {
     if (!inherits || std::getenv(std::string{name}.c_str()) == nullptr)
-      refuse(name.data(), "has no '=', and names no variable that is set");
+      refuse(name, "has no '=', and names no variable that is set");
   }
-  void no_assignment(std::string_view at) const { refuse(at.data(), "is not NAME=value"); }
-  void curly_quote(std::string_view at) const { refuse(at.data(), "has a curly quote: write \" or '"); }
-  void open_quote(std::string_view at) const { refuse(at.data(), "opens a quote that is never closed"); }
-  void trailer(std::string_view at) const { refuse(at.data(), "has more after its closing quote"); }
+  void no_assignment(std::string_view at) const { refuse(at, "is not NAME=value"); }
+  void curly_quote(std::string_view at) const { refuse(at, "has a curly quote: write \" or '"); }
+  void open_quote(std::string_view at) const { refuse(at, "opens a quote that is never closed"); }
+  void trailer(std::string_view at) const { refuse(at, "has more after its closing quote"); }
 };
 
 /// `NAME=value` lines, as Docker, Compose, systemd and a shell's `export` have them. Nothing is substituted.
@@ -111,7 +111,7 @@ struct file       : until<eof, sor<at<idle>, seq<blanks, command, assignment>>, 
 
 Variables::Entries read_assignments(std::string_view text, bool inherits) {
   Assignments assignments{text, inherits};
-  if (const std::size_t valid = valid_size(text); valid < text.size()) assignments.refuse(&text[valid], "is not UTF-8");
+  if (const auto invalid = text.substr(valid_size(text)); !invalid.empty()) assignments.refuse(invalid, "is not UTF-8");
   tao::pegtl::parse<env_rules::file, env_rules::actions>(tao::pegtl::memory_input{text, ""}, assignments);
   return std::move(assignments.entries);
 }

@@ -43,7 +43,8 @@ class AnacrontabReader {
         line.pop_back();
         line += take_line(rest);
       }
-      if (!trimmed(line).starts_with('#') && !check_encoding(source_.text, {first.data(), rest.data()}, faults_)) break;
+      const std::string_view written{first.begin(), rest.begin()};
+      if (!trimmed(line).starts_with('#') && !check_encoding(source_.text, written, faults_)) break;
       read_line(line);
     }
     locate(source_, std::move(faults_), section_.reports);

@@ -71,16 +71,11 @@ class JobTable {
   [[nodiscard]] std::size_t live() const { return live_; }
 
  private:
-  /// Hashes and compares slots by their entries' names.
-  struct ByName {
-    using is_transparent = void;
+  struct NameAt {
     const JobTable* table;
-
-    [[nodiscard]] static std::string_view name(std::string_view text) { return text; }
-    [[nodiscard]] std::string_view name(Slot slot) const { return (*table)[slot].name(); }
-    std::size_t operator()(const auto& key) const { return hash_name(name(key)); }
-    bool operator()(const auto& one, const auto& other) const { return same_name(name(one), name(other)); }
+    std::string_view operator()(Slot slot) const { return (*table)[slot].name(); }
   };
+  using BySlotName = ByName<NameAt>;
 
   /// A block fits the room that a plan's Jobs leave as they are taken. Those of a std::deque are a little too large.
   static constexpr std::uint32_t block_size = 7;
@@ -93,7 +88,7 @@ class JobTable {
   std::uint32_t extent_ = 0;
   std::deque<Link> links_;
   std::vector<Slot> vacant_;
-  boost::unordered_flat_set<Slot, ByName, ByName> by_name_{0, ByName{this}, ByName{this}};
+  boost::unordered_flat_set<Slot, BySlotName, BySlotName> by_name_{0, BySlotName{{this}}, BySlotName{{this}}};
   std::vector<Due> heap_;  ///< Outdated items are dropped when they surface.
   std::size_t owned_ = 0;
   std::size_t live_ = 0;

@@ -23,7 +23,7 @@ class Box {
 
   Box(const Box& other) : value_(other ? std::make_unique<T>(*other) : nullptr) {}
   Box(Box&&) noexcept = default;
-  Box& operator=(const Box& other) { return *this = Box(other); }
+  Box& operator=(const Box& other) { return this == &other ? *this : *this = Box(other); }
   Box& operator=(Box&&) noexcept = default;
   ~Box() = default;
 

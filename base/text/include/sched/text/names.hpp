@@ -2,7 +2,9 @@
 // that.
 #pragma once
 
+#include <concepts>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
@@ -37,6 +39,24 @@ namespace sched {
 struct NameOrder {
   using is_transparent = void;
   bool operator()(std::string_view a, std::string_view b) const;
+};
+
+/// The hash and the equality of a table of names, or of keys whose names `NameOf` gives. A name finds its key.
+template <class NameOf = std::identity>
+struct ByName {
+  using is_transparent = void;
+  NameOf name_of;
+
+  template <class Key>
+  [[nodiscard]] std::string_view name(const Key& key) const {
+    if constexpr (std::convertible_to<Key, std::string_view>) {
+      return key;
+    } else {
+      return name_of(key);
+    }
+  }
+  std::size_t operator()(const auto& key) const { return hash_name(name(key)); }
+  bool operator()(const auto& a, const auto& b) const { return same_name(name(a), name(b)); }
 };
 
 template <class Value>
