@@ -59,7 +59,7 @@ template <auto Action, class... Rules> struct act : seq<Rules...> {
 };
 
 /// Has the state refuse the text of `Found`, as not `What` it expected.
-template <Text What, class... Found> struct missing : seq<Found...> {
+template <StaticText What, class... Found> struct missing : seq<Found...> {
   static constexpr auto action = [](auto& state, std::string_view found) { state.expected(What.letters, found); };
 };
 

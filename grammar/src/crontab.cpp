@@ -55,7 +55,7 @@ class Reader {
     user_ = {};
   }
 
-  template <Text Message, Text Hint>
+  template <StaticText Message, StaticText Hint>
   void fault(std::string_view part) {
     report({span_in(text_, part), Message.letters, Hint.letters});
   }
@@ -152,7 +152,7 @@ struct character     : not_one<'\r', '\n'> {};
 struct rest          : star<character> {};
 template <char... Stops> struct word : plus<not_at<gap>, not_one<'\r', '\n', Stops...>> {};
 template <class... Line> struct lines : until<eof, not_at<eof>, blanks, Line..., end> {};
-template <Text Message, Text Hint, class... Rules> using faulty = act<&Reader::fault<Message, Hint>, Rules..., rest>;
+template <StaticText Message, StaticText Hint, class... Rules> using faulty = act<&Reader::fault<Message, Hint>, Rules..., rest>;
 
 template <auto Action, char Quote> using within = seq<one<Quote>, act<Action, star<not_one<'\r', '\n', Quote>>>, one<Quote>>;
 template <auto Action> using quoted = sor<within<Action, '"'>, within<Action, '\''>>;

@@ -15,9 +15,9 @@ inline constexpr std::size_t longest_excerpt = 60;
 
 /// Words of a message, as the argument of a rule's template.
 template <std::size_t Size>
-struct Text {
+struct StaticText {
   char letters[Size]{};
-  constexpr Text(const char (&literal)[Size]) { std::copy_n(literal, Size, letters); }
+  constexpr StaticText(const char (&literal)[Size]) { std::copy_n(literal, Size, letters); }
 };
 
 /// Thrown at a statement's first fault, and caught where the statement ends.

@@ -42,12 +42,12 @@ struct JobParts {
 
 /// The params that an action leaves to its rules. They refer to its tree.
 struct Unmet {
-  Needs needs;
+  ParamNeeds needs;
   std::shared_ptr<const ast::Action> action;
 };
 
 /// A job's positions among the distinct schedules and tasks.
-using Pairing = std::pair<std::uint32_t, std::uint32_t>;
+using PartPair = std::pair<std::uint32_t, std::uint32_t>;
 
 bool has_preset(const ast::Rule& rule) { return !rule.preset.empty(); }
 
@@ -283,7 +283,7 @@ class Builder {
       const auto action = part.value->action();
       const std::uint32_t base = part.place.begin - action->span.begin;
       Diagnostics faults;
-      if (Needs needs = calls_.check(*action, base, faults); !needs.empty())
+      if (ParamNeeds needs = calls_.check(*action, base, faults); !needs.empty())
         unmet[position] = {std::move(needs), action};
       machine_.check_action(*action, *part.value->scope, base, faults);
       if (std::vector<Pool> pools = pools_.used_by(action->options, base, faults); !pools.empty())
@@ -366,7 +366,7 @@ class Builder {
   /// One spec for each distinct pairing. Most are the first of their schedule or of their task, and need no index.
   /// It goes backwards, so that the specs take the memory of the parts that it is done with.
   void make_specs() {
-    boost::unordered_flat_map<Pairing, std::uint32_t> first_jobs;
+    boost::unordered_flat_map<PartPair, std::uint32_t> first_jobs;
     for (; !parts_.empty(); parts_.pop_back()) {
       const auto position = static_cast<std::uint32_t>(parts_.size() - 1);
       const JobParts& job = parts_.back();
@@ -407,9 +407,9 @@ class Builder {
   SharedParts<Schedule> schedules_{texts_};
   std::deque<std::pair<std::uint32_t, ast::RuleList>> waiting_for_sets_;
   SharedParts<Task> tasks_{texts_};
-  std::vector<bool> self_contained_;                          ///< Of each task.
-  std::deque<JobParts> parts_;                                ///< Of each job.
-  boost::unordered_flat_map<Pairing, std::uint64_t> tokens_;  ///< The hashes of the statements of unnamed jobs.
+  std::vector<bool> self_contained_;                           ///< Of each task.
+  std::deque<JobParts> parts_;                                 ///< Of each job.
+  boost::unordered_flat_map<PartPair, std::uint64_t> tokens_;  ///< The hashes of the statements of unnamed jobs.
   std::vector<JobFile> job_sources_;
   std::size_t statements_ = 0;
   bool has_presets_ = false;

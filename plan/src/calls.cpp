@@ -169,7 +169,7 @@ std::string CallChecker::suggest(std::string_view name) {
   return guess.empty() ? fmt::format("to run a file write %{0}, and for a shell command \"{0}\"", name) : guess;
 }
 
-void CallChecker::Summary::need(std::string_view name, Need why) {
+void CallChecker::Summary::need(std::string_view name, ParamNeed why) {
   if (!results.contains(name)) needs.emplace(name, std::move(why));
 }
 
@@ -295,7 +295,7 @@ const CallChecker::Summary* CallChecker::summarise(const ast::FunctionDefinition
   return &summaries_.emplace(&function, std::move(summary)).first->second;
 }
 
-Needs CallChecker::check(const ast::Action& action, std::uint32_t base, Diagnostics& faults) {
+ParamNeeds CallChecker::check(const ast::Action& action, std::uint32_t base, Diagnostics& faults) {
   Summary summary;
   add_step(action.step, {base}, summary, faults);
   for (const auto* hook : {&action.options.on_failure, &action.options.on_success}) {
@@ -314,7 +314,8 @@ Needs CallChecker::check(const ast::Action& action, std::uint32_t base, Diagnost
   return std::move(summary.needs);
 }
 
-void CallChecker::check(const Needs& needs, const ast::Action& action, const Schedule& schedule, Diagnostics& faults) {
+void CallChecker::check(const ParamNeeds& needs, const ast::Action& action, const Schedule& schedule,
+                        Diagnostics& faults) {
   for (const auto& [name, need] : needs) {
     std::size_t presets = 0;
     for (std::size_t rule = 0; rule < schedule.size(); ++rule) presets += has_name(schedule.preset(rule), name) ? 1 : 0;

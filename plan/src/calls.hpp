@@ -16,12 +16,12 @@
 namespace sched::plan {
 
 /// A param that must come from the job: by `with`, by the preset of every rule, or from an upstream.
-struct Need {
+struct ParamNeed {
   Span place;
   std::string_view function;  ///< The function that requires it; empty for a plain `:param`.
   std::string hint;
 };
-using Needs = std::map<std::string_view, Need, NameOrder>;
+using ParamNeeds = std::map<std::string_view, ParamNeed, NameOrder>;
 
 class CallChecker {
  public:
@@ -37,9 +37,9 @@ class CallChecker {
   [[nodiscard]] std::shared_ptr<const Functions> finish();
 
   /// Checks the action's calls. Returns what its own `with` leaves unfilled. The spans of `faults` are places.
-  [[nodiscard]] Needs check(const ast::Action& action, std::uint32_t base, Diagnostics& faults);
+  [[nodiscard]] ParamNeeds check(const ast::Action& action, std::uint32_t base, Diagnostics& faults);
   /// Reports the needs that some rule's preset does not meet.
-  static void check(const Needs& needs, const ast::Action& action, const Schedule& schedule, Diagnostics& faults);
+  static void check(const ParamNeeds& needs, const ast::Action& action, const Schedule& schedule, Diagnostics& faults);
 
   /// Whether the action is sound whatever else the plan and the machine hold, unless `hides_built_in`.
   [[nodiscard]] static bool is_self_contained(const ast::Action& action);
@@ -57,13 +57,13 @@ class CallChecker {
  private:
   /// What a step or a function comes to, with all that it calls.
   struct Summary {
-    Needs needs;
+    ParamNeeds needs;
     int depth = 0;
     std::uint64_t steps = 0;
     std::set<std::string_view, NameOrder> results;  ///< Those that are set by now.
     std::vector<std::string_view> latest;           ///< The same, in the order in which they were set.
 
-    void need(std::string_view name, Need why);
+    void need(std::string_view name, ParamNeed why);
     void set(std::string_view name);
   };
 

@@ -195,7 +195,7 @@ bool ChainLinker::has_upstreams(std::uint32_t position) const {
   return found != own_nodes_.end() && !found->second->edges.empty();
 }
 
-void ChainLinker::check(std::uint32_t position, Needs needs, const ast::Action& action, Diagnostics& faults) {
+void ChainLinker::check(std::uint32_t position, ParamNeeds needs, const ast::Action& action, Diagnostics& faults) {
   const Node& node = *own_nodes_.at(position);
   if (!node.spec.schedule || std::ranges::count(node.edges, nullptr, &Edge::upstream) > 0) return;
   std::map<std::string_view, const Node*, NameOrder> setters;

@@ -31,7 +31,7 @@ class ChainLinker {
   void link(const JobNames& names, SpecOf spec_of);
   [[nodiscard]] bool has_upstreams(std::uint32_t position) const;
   /// After `link`: reports the needs of a job that neither its upstreams' results nor its presets meet.
-  void check(std::uint32_t position, Needs needs, const ast::Action& action, Diagnostics& faults);
+  void check(std::uint32_t position, ParamNeeds needs, const ast::Action& action, Diagnostics& faults);
   /// Gives each job that has upstreams its spec. There must be no error.
   void apply();
 

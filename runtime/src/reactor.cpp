@@ -25,7 +25,7 @@ class SteadyWait final : public Timer {
  public:
   SteadyWait(const Reactor::Strand& strand, std::chrono::milliseconds wait, std::function<void()> handler)
       : timer_(std::make_shared<AsioTimer>(strand.executor.get_inner_executor())) {
-    constexpr std::chrono::milliseconds longest = std::chrono::years{200};  // Nanoseconds overflow at 292.
+    constexpr std::chrono::milliseconds longest = std::chrono::years{200};  // Nanoseconds overflow at 292 years.
     timer_->expires_after(std::clamp(wait, std::chrono::milliseconds{}, longest));
     timer_->async_wait(while_alive(strand, timer_, std::move(handler)));
   }

@@ -251,7 +251,7 @@ TEST_CASE("a cluster is read and steered through its store") {
     JsonLine request = JsonLine{}.text("request", name).text("job", "slow").boolean("stop", true);
     rig.posted.clear();
     rig.ask(request.number("deadline", two_in_the_morning).object());
-    CHECK(rig.posted.at(0).patience == minutes{59});
+    CHECK(rig.posted.at(0).timeout == minutes{59});
   }
 }
 

@@ -35,7 +35,7 @@ void try_input(std::string_view input) {
   check_section(plan::convert_anacrontab(source), settings);
   // It would have the machine's files looked at.
   if (input.find("EnvironmentFile") != std::string_view::npos) return;
-  const auto find = [&](const plan::UnitName& name) { return std::optional{plan::Unit{name, {{source}}}}; };
+  const auto find = [&](const plan::UnitName& name) { return std::optional{plan::SystemdUnit{name, {{source}}}}; };
   check_section(plan::convert_timer({plan::UnitName{"a-b@c\\x2dd.timer"}, {{source}}}, find, nullptr, settings),
                 settings);
 }

@@ -8,14 +8,12 @@
 namespace sched {
 namespace {
 
-using Library = nlohmann::json;
-
 void append_string(std::string& out, std::string_view text) {
   const auto plain = [](unsigned char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; };
   if (std::ranges::all_of(text, plain)) {
     out.append(1, '"').append(text).append(1, '"');
   } else {
-    out += Library(text).dump(-1, ' ', false, Library::error_handler_t::replace);
+    out += nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
   }
 }
 
@@ -23,7 +21,7 @@ void append_string(std::string& out, std::string_view text) {
 bool has_nul(std::string_view text) { return text.find('\0') != std::string_view::npos; }
 
 /// Takes the events of the library's parser.
-class Builder {
+class SaxHandler {
  public:
   JsonValue root;
 
@@ -49,8 +47,9 @@ class Builder {
     open_.pop_back();
     return true;
   }
-  static bool binary(Library::binary_t& /*bytes*/) { return false; }
-  static bool parse_error(std::size_t /*place*/, const std::string& /*token*/, const Library::exception& /*error*/) {
+  static bool binary(nlohmann::json::binary_t& /*bytes*/) { return false; }
+  static bool parse_error(std::size_t /*place*/, const std::string& /*token*/,
+                          const nlohmann::json::exception& /*error*/) {
     return false;
   }
 
@@ -79,7 +78,7 @@ std::string json_string(std::string_view text) {
   return json;
 }
 
-bool is_json(std::string_view text) { return !has_nul(text) && Library::accept(text); }
+bool is_json(std::string_view text) { return !has_nul(text) && nlohmann::json::accept(text); }
 
 JsonLine& JsonLine::raw(std::string_view key, std::string_view json) {
   constexpr std::size_t usual_bytes = 240;
@@ -96,8 +95,8 @@ JsonLine& JsonLine::text(std::string_view key, std::string_view value) {
 
 JsonLine& JsonLine::bytes(std::string_view key, std::string_view value) {
   try {
-    return raw(key, Library(value).dump());
-  } catch (const Library::type_error&) {
+    return raw(key, nlohmann::json(value).dump());
+  } catch (const nlohmann::json::type_error&) {
     return list(key, value, [](unsigned char byte) { return std::to_string(byte); });
   }
 }
@@ -110,9 +109,9 @@ JsonLine& JsonLine::seconds(std::string_view key, std::optional<std::chrono::mic
 }
 
 std::optional<JsonValue> JsonValue::parse(std::string_view json) {
-  Builder builder;
-  if (has_nul(json) || !Library::sax_parse(json, &builder)) return std::nullopt;
-  return std::move(builder.root);
+  SaxHandler handler;
+  if (has_nul(json) || !nlohmann::json::sax_parse(json, &handler)) return std::nullopt;
+  return std::move(handler.root);
 }
 
 const JsonValue& JsonValue::operator[](std::string_view member) const {

@@ -63,7 +63,7 @@ struct Subcommand {
   std::string_view details;  ///< Follows the summary in help.
   std::vector<Option> options;
   std::vector<std::string_view> examples;
-  /// May throw a Refusal, which exits with `bad_input`. Any other exception is printed and exits with `failed`.
+  /// May throw a CommandError, which exits with `bad_input`. Any other exception is printed and exits with `failed`.
   Exit (*run)(const Arguments&) = nullptr;
 };
 

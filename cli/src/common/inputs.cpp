@@ -55,7 +55,7 @@ std::optional<Instant> moment_given(const Arguments& arguments, const Option& op
   Reports reports;
   const auto at =
       plan::read_moment({std::string{option.name}, *text}, settings.zone, settings.now, end_of_day, reports);
-  if (!at) throw Refusal{std::move(reports)};
+  if (!at) throw CommandError{std::move(reports)};
   return at;
 }
 
@@ -64,7 +64,7 @@ Duration read_duration(std::string_view label, const std::string& text) {
   if (const auto duration = grammar::parse_duration(text, faults)) return *duration;
   Reports reports;
   locate({std::string{label}, text}, std::move(faults), reports);
-  throw Refusal{std::move(reports)};
+  throw CommandError{std::move(reports)};
 }
 
 std::uint64_t read_size(std::string_view label, const std::string& text) {
@@ -119,7 +119,7 @@ plan::Input input_named(const std::string& word) {
   if (word != "-") return {.name = word};
   plan::Input input{.kind = plan::Input::Kind::text, .name = "<stdin>"};
   if (auto fault = plan::read_text(STDIN_FILENO, input.text)) {
-    throw Refusal{{Report{.file = input.name, .message = *std::move(fault)}}};
+    throw CommandError{{Report{.file = input.name, .message = *std::move(fault)}}};
   }
   return input;
 }
@@ -145,7 +145,7 @@ std::vector<plan::Input> plan_inputs(const Arguments& arguments) {
 }
 
 void accept(const Reports& reports, const Arguments& arguments) {
-  if (has_errors(reports)) throw Refusal{reports};
+  if (has_errors(reports)) throw CommandError{reports};
   print_reports(reports, arguments.json());
 }
 

@@ -1,4 +1,4 @@
-// From arguments to checked jobs. Each function here throws a Refusal for bad input.
+// From arguments to checked jobs. Each function here throws a CommandError for bad input.
 #pragma once
 
 #include <string>

@@ -20,7 +20,7 @@
 namespace sched::cli {
 namespace {
 
-using Line = std::vector<std::string>;
+using CommandLine = std::vector<std::string>;
 
 /// Keeps a file that is opened later from taking the number of a closed standard stream. Writes still fail.
 void reserve_standard_streams() {
@@ -51,7 +51,7 @@ void hide_state_password(std::span<char*> arguments) {
 }
 
 /// Puts `run` before a line that starts with a plan or with an option.
-void name_the_command(Line& line) {
+void name_the_command(CommandLine& line) {
   if (line.empty()) line.emplace_back("-");
   const std::string& first = line.front();
   if (is_command(first)) return;
@@ -65,7 +65,7 @@ void name_the_command(Line& line) {
   line.insert(line.begin(), "run");
 }
 
-Exit execute(Line line) {
+Exit execute(CommandLine line) {
   if (line.empty() && isatty(STDIN_FILENO) == 1) {
     print_error(overview());
     return Exit::bad_input;
@@ -93,7 +93,7 @@ Exit execute(Line line) {
   return Exit::fine;
 }
 
-Exit execute_and_report(const Line& line) {
+Exit execute_and_report(const CommandLine& line) {
   const auto mark = std::ranges::find(line, "--");
   const bool json = std::find(line.begin(), mark, json_option.name) != mark;
   const auto fail = [json](const char* cause) {
@@ -104,7 +104,7 @@ Exit execute_and_report(const Line& line) {
     const Exit status = execute(line);
     flush_output();
     return status;
-  } catch (const Refusal& refusal) {
+  } catch (const CommandError& refusal) {
     print_reports(refusal.reports, json);
     return Exit::bad_input;
   } catch (const std::bad_alloc&) {
@@ -124,7 +124,7 @@ int main(int argc, char** argv) try {
   namespace cli = sched::cli;
   cli::reserve_standard_streams();
   const std::span arguments{argv + std::min(argc, 1), argv + argc};
-  const cli::Line line(arguments.begin(), arguments.end());
+  const cli::CommandLine line(arguments.begin(), arguments.end());
   cli::hide_state_password(arguments);
   return static_cast<int>(cli::execute_and_report(line));
 } catch (...) {

@@ -43,12 +43,12 @@ void warn(std::string message, std::string hint, bool json) {
 }
 
 void refuse(std::string message, std::string hint) {
-  throw Refusal{{remark(Severity::error, std::move(message), std::move(hint))}};
+  throw CommandError{{remark(Severity::error, std::move(message), std::move(hint))}};
 }
 
-bool use_colour(Stream stream) {
+bool use_colour(Destination stream) {
   return environment_value("NO_COLOR").empty() && environment_value("TERM") != "dumb" &&
-         isatty(stream == Stream::out ? STDOUT_FILENO : STDERR_FILENO) == 1;
+         isatty(stream == Destination::out ? STDOUT_FILENO : STDERR_FILENO) == 1;
 }
 
 bool logs_to_journal() {
@@ -59,7 +59,7 @@ bool logs_to_journal() {
 }
 
 std::string styled(Style style, std::string_view text) {
-  static const bool colour = use_colour(Stream::out);
+  static const bool colour = use_colour(Destination::out);
   return colour && !style.empty() ? fmt::format("\x1b[{}m{}\x1b[0m", style, text) : std::string{text};
 }
 
@@ -79,10 +79,10 @@ void print_error(std::string_view text) {
   if (!text.empty()) static_cast<void>(std::fwrite(text.data(), 1, text.size(), stderr));
 }
 
-void print_reports(std::span<const Report> reports, bool json, Stream stream) {
+void print_reports(std::span<const Report> reports, bool json, Destination stream) {
   if (reports.empty()) return;
   constexpr std::size_t batch_bytes = 1U << 16U;
-  const auto write = stream == Stream::out ? print : print_error;
+  const auto write = stream == Destination::out ? print : print_error;
   const bool colour = use_colour(stream);
   std::string batch;
   for (const Report& report : reports) {

@@ -15,8 +15,8 @@
 namespace sched::cli {
 
 /// Bad input or usage. The reports are printed, and the program exits with Exit::bad_input.
-struct Refusal : std::exception {
-  explicit Refusal(Reports causes) : reports{std::move(causes)} {}
+struct CommandError : std::exception {
+  explicit CommandError(Reports causes) : reports{std::move(causes)} {}
   [[nodiscard]] const char* what() const noexcept override { return "bad input"; }
   Reports reports;
 };
@@ -26,10 +26,10 @@ struct Refusal : std::exception {
 void warn(std::string message, std::string hint, bool json);
 [[noreturn]] void refuse(std::string message, std::string hint = {});
 
-enum class Stream : std::uint8_t { out, err };
+enum class Destination : std::uint8_t { out, err };
 
 /// On a terminal, unless `NO_COLOR` is set or `TERM` is `dumb`.
-[[nodiscard]] bool use_colour(Stream stream);
+[[nodiscard]] bool use_colour(Destination stream);
 /// Whether standard error is systemd's journal.
 [[nodiscard]] bool logs_to_journal();
 
@@ -56,6 +56,6 @@ void flush_output();
 /// To standard error, after what was printed so far.
 void print_error(std::string_view text);
 
-void print_reports(std::span<const Report> reports, bool json, Stream stream = Stream::err);
+void print_reports(std::span<const Report> reports, bool json, Destination stream = Destination::err);
 
 }  // namespace sched::cli

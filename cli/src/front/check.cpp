@@ -20,7 +20,7 @@ Exit run_check(const Arguments& arguments) {
   const Jobs& jobs = keep_until_exit(std::move(plan.jobs));
   const auto errors = static_cast<std::size_t>(std::ranges::count(plan.reports, Severity::error, &Report::severity));
   const std::size_t warnings = plan.reports.size() - errors;
-  print_reports(plan.reports, arguments.json(), arguments.json() ? Stream::out : Stream::err);
+  print_reports(plan.reports, arguments.json(), arguments.json() ? Destination::out : Destination::err);
   const bool sound = errors == 0 && (warnings == 0 || !arguments.has(strict_option));
   if (sound && !arguments.json()) {
     const std::string warned = warnings == 0 ? "" : fmt::format(", {} {}", warnings, plural(warnings, "warning"));

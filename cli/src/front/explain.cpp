@@ -133,7 +133,7 @@ void print_explanation(const Explained& it, const Explanation& explanation, Inst
   if (!explanation.notes.empty()) out += '\n';
   for (const Note& note : explanation.notes) out += printable(note.text) + '\n';
   if (!explanation.warnings.empty()) out += '\n';
-  for (const Report& warning : it.reports(explanation.warnings)) out += render(warning, use_colour(Stream::out));
+  for (const Report& warning : it.reports(explanation.warnings)) out += render(warning, use_colour(Destination::out));
   print(out);
 }
 
@@ -220,7 +220,7 @@ bool answer_why(const Explained& it, Instant at, bool json) {
         fmt::format("{}: {}.\n", several ? fmt::format("Rule {}", reason.rule + 1) : "Reason", printable(reason.text));
     if (reason.verdict.kind == Verdict::Kind::fires || !clause_text(it, reason.verdict.clause)) continue;
     // A report's first line is its message; the rest is the source line and the caret.
-    const std::string caret = render(report, use_colour(Stream::out));
+    const std::string caret = render(report, use_colour(Destination::out));
     out += caret.substr(caret.find('\n') + 1);
   }
   if (!answer.fires)

@@ -155,7 +155,7 @@ SchedulerOptions options_from(const Arguments& arguments, const std::vector<std:
   return {.state = arguments.value(keep_state_option).value_or(std::string{memory_state}),
           .zone = arguments.value(zone_option).value_or(""),
           .max_running = arguments.number(max_running_option).value_or(0),
-          .style = {.json = arguments.json(), .colour = use_colour(Stream::err)},
+          .style = {.json = arguments.json(), .colour = use_colour(Destination::err)},
           .log_every_run = !arguments.has(quiet_option),
           .reap_orphans = true,
           .replace_plan = arguments.has(replace_plan_option),

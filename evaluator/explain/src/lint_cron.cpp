@@ -158,7 +158,7 @@ void lint_day_fields(const ResolvedRule& rule, const ast::Cron& cron, Diagnostic
   const bool either = cron.either_day();
   if (!either && (std::popcount(cron.day.values) == 31 || cron.weekday.values == all_weekdays)) return;
   // In another scheduler's spelling no star decides, and a hint with cron's fields would be in the wrong one.
-  const bool is_foreign = rule.foreign && !rule.is_from(ast::Scheduler::cron);
+  const bool is_foreign = rule.foreign && !rule.is_from(ast::Notation::cron);
   if (is_foreign && !either) return;
   const auto both = both_spelled(rule.spelled(), cron);
   const std::string two_rules = either_spelled(rule.spelled(), cron);
@@ -198,7 +198,7 @@ void lint_cron(const Timeline& timeline, std::size_t index, Diagnostics& diagnos
     diagnostics.push_back({written.span(), uneven_message(step, field), uneven_fix(timeline, index, field, step)});
   }
   lint_day_fields(timeline.rule(index), cron, diagnostics);
-  if (timeline.rule(index).is_from(ast::Scheduler::github)) lint_github(cron, diagnostics);
+  if (timeline.rule(index).is_from(ast::Notation::github)) lint_github(cron, diagnostics);
 }
 
 }  // namespace sched::explaining

@@ -104,7 +104,7 @@ class EventGuesser {
   [[nodiscard]] ResolvedRule rule_of(const ast::Cron& fields) const {
     return {.head = fields,
             .foreign = ast::Foreign{
-                .home = ast::Scheduler::systemd, .passes = ast::Passes::first, .milliseconds = milliseconds_}};
+                .home = ast::Notation::systemd, .passes = ast::Passes::first, .milliseconds = milliseconds_}};
   }
   [[nodiscard]] bool fits(const ast::Cron& fields) const {
     return timeline_of({rule_of(fields)}, walls_.start()).count(walls_.start(), just_before(end_)) == runs_;
@@ -203,7 +203,7 @@ std::optional<std::string> oncalendar_equivalent(const Timeline& timeline) {
     recurs = recurs && !rule.from && recurs_with_calendar(timeline, rule);
   }
   if (const ResolvedRule& only = rules[0];
-      rules.size() == 1 && only.is_from(ast::Scheduler::systemd) && only.is_bare()) {
+      rules.size() == 1 && only.is_from(ast::Notation::systemd) && only.is_bare()) {
     if (has_systemd_zone(only) && can_count_back(only.cron()->days_before_last)) return event_text(only);
   }
   // Cron's fields lose their stars as they merge, and with them what they do when the clocks change.

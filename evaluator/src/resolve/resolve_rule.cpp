@@ -42,7 +42,7 @@ Zone find_foreign_zone(const ast::Rule& rule, const Vocabulary& vocabulary, Diag
   const ZoneDatabase* zones = vocabulary.zones.get();
   std::optional<Zone> zone;
   if (zones != nullptr) {
-    if (rule.foreign->home == ast::Scheduler::systemd) zone = abbreviated_zone(name, vocabulary.zone, *zones);
+    if (rule.foreign->home == ast::Notation::systemd) zone = abbreviated_zone(name, vocabulary.zone, *zones);
     if (zone) return *zone;
     if (!name.starts_with("UTC")) zone = zones->find(name);
     if (zone && (zone->name() == name || name == "Etc/UTC")) return *zone;

@@ -140,7 +140,7 @@ class RuleBinder {
   void bind_foreign() {
     bound_.passes = rule_.passes();
     if (bound_.passes != ast::Passes::as_cron) bound_.mode = ClockMode::fixed;
-    if (!rule_.is_from(ast::Scheduler::systemd)) return;
+    if (!rule_.is_from(ast::Notation::systemd)) return;
     const Instant end = zone_.resolve(midnight_of(first_day_of(ast::last_foreign_year + 1))).first;
     bound_.last = std::min(bound_.last, end - Duration{1});
   }

@@ -71,7 +71,7 @@ enum class DayFields : std::uint8_t {
 };
 
 struct CronDialect {
-  ast::Scheduler home;
+  ast::Notation home;
   std::string_view word;
   std::string_view name;
   bool has_seconds;
@@ -89,7 +89,7 @@ struct CronDialect {
 /// The first is sched's own.
 inline constexpr std::array<CronDialect, 8> cron_dialects = [] {
   using namespace syntax;
-  using enum ast::Scheduler;
+  using enum ast::Notation;
   using enum Week;
   using Days = DayFields;
   using ast::Passes;

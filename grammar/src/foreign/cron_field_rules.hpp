@@ -134,7 +134,7 @@ class FieldReader {
       named_ = true;
       return from_monday() && known.value == 0 ? 7 : known.value;
     }
-    if (shape_.kind == FieldKind::year && dialect_.home != ast::Scheduler::cron)
+    if (shape_.kind == FieldKind::year && dialect_.home != ast::Notation::cron)
       return number(word, shape_.low, ast::last_foreign_year, "a number");
     if (!weekdays()) return number(word, shape_.low, shape_.high, "a number");
     const int sunday = dialect_.week == Week::sunday_1 ? 1 : 0;

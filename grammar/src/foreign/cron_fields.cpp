@@ -123,7 +123,7 @@ void read_shorthand(const CronDialect& dialect, const Excerpt& name, ast::Rule& 
   }
   refuse(span, fmt::format("expected a cron shorthand such as '@daily', found '{}'", printable(name.text)),
          did_you_mean(name.text,
-                      std::span{names}.first(dialect.home == ast::Scheduler::cron ? names.size() : usual.size())));
+                      std::span{names}.first(dialect.home == ast::Notation::cron ? names.size() : usual.size())));
 }
 
 void check_weekday_numbers(const Match& match) {

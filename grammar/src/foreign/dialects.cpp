@@ -159,18 +159,18 @@ class DialectReader {
 
 }  // namespace
 
-std::optional<ast::Scheduler> scheduler_named(std::string_view word) {
-  if (same_name(word, "oncalendar")) return ast::Scheduler::systemd;
+std::optional<ast::Notation> notation_named(std::string_view word) {
+  if (same_name(word, "oncalendar")) return ast::Notation::systemd;
   for (const CronDialect& dialect : std::span{cron_dialects}.subspan(1)) {
     if (same_name(word, dialect.word)) return dialect.home;
   }
   return std::nullopt;
 }
 
-void read_foreign(ast::Scheduler home, const Excerpt& source, ast::Rule& rule) {
+void read_foreign(ast::Notation home, const Excerpt& source, ast::Rule& rule) {
   if (auto found = find_lookalike(source.text, source.begin))
     refuse(found->span, "found " + found->message, found->hint);
-  if (home == ast::Scheduler::systemd) return read_oncalendar(source, rule);
+  if (home == ast::Notation::systemd) return read_oncalendar(source, rule);
   DialectReader{*std::ranges::find(cron_dialects, home, &CronDialect::home), source, rule}.read();
 }
 

@@ -34,10 +34,10 @@ void sort_distinct(std::vector<Value>& values) {
 }
 
 /// The one whose spelling `word` opens: `quartz`, `oncalendar`.
-[[nodiscard]] std::optional<ast::Scheduler> scheduler_named(std::string_view word);
+[[nodiscard]] std::optional<ast::Notation> notation_named(std::string_view word);
 
 /// Gives `rule` its head and its `foreign`, and a zone if the text names one.
-void read_foreign(ast::Scheduler home, const Excerpt& source, ast::Rule& rule);
+void read_foreign(ast::Notation home, const Excerpt& source, ast::Rule& rule);
 void read_oncalendar(const Excerpt& source, ast::Rule& rule);
 /// An iCalendar series, with its `rrule` and quotes if it has any.
 [[nodiscard]] ast::Series read_series(const Excerpt& source);

@@ -152,7 +152,7 @@ class EventReader {
     cron.weekday.starred = true;
     cron.years = ast::year_ranges(values_.back());
 
-    foreign.home = ast::Scheduler::systemd;
+    foreign.home = ast::Notation::systemd;
     foreign.passes = ast::Passes::first;
     foreign.zone = zone_ ? zone_->value : "";
     foreign.text = fmt::format("oncalendar \"{}{}{}\"", ast::print_oncalendar(cron, foreign.milliseconds),
@@ -233,7 +233,7 @@ class EventReader {
 };
 
 // clang-format off
-template <class Rule, Text What> using expect = sor<Rule, missing<What>>;
+template <class Rule, StaticText What> using expect = sor<Rule, missing<What>>;
 template <class Rule> using figure = expect<Rule, "a number">;
 template <class Rule> using parting = expect<Rule, "a space or the end">;
 

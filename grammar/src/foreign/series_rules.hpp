@@ -190,7 +190,7 @@ class SeriesReader {
 
 // clang-format off
 struct blank        : sor<gap, one<'\n'>> {};
-template <class Rule, Text What> using expect = sor<Rule, missing<What, star<not_at<blank>, any>>>;
+template <class Rule, StaticText What> using expect = sor<Rule, missing<What, star<not_at<blank>, any>>>;
 template <class Rule> using in_rrule = expect<Rule, "a part of an RRULE, as in 'FREQ=DAILY'">;
 
 struct name         : plus<sor<alnum, one<'-'>>> {};

@@ -17,7 +17,7 @@ inline bool add_cron_field(Lexer& lexer, std::string_view part) {
 }
 
 inline bool add_scheduler(Lexer& lexer, std::string_view part) {
-  const std::optional<ast::Scheduler> home = scheduler_named(part);
+  const std::optional<ast::Notation> home = notation_named(part);
   if (home) lexer.push(Tok::foreign, part, static_cast<std::int64_t>(*home), Token::spelled);
   return home.has_value();
 }
@@ -102,7 +102,7 @@ using series         = checked<Tok::series, at<alpha>, sor<seq<rrule_word, star<
 struct quoted_cron   : act<add_quoted_cron, istring<'c', 'r', 'o', 'n'>, star<gap>, literal> {};
 struct set_schedule  : act<add_set_schedule, istring<'s', 'e', 't'>, gaps, istring<'s', 'c', 'h', 'e', 'd', 'u', 'l', 'e'>, star<gap>, literal> {};
 struct scheduler     : act<add_scheduler, letters, at<star<gap>, sor<one<'"', '{', '='>, wild, cron_numbers, late_star>>> {};
-struct aws_call      : act<add_checked<Tok::foreign, ast::Scheduler::aws>,
+struct aws_call      : act<add_checked<Tok::foreign, ast::Notation::aws>,
                            sor<seq<sor<istring<'c', 'r', 'o', 'n'>, istring<'r', 'a', 't', 'e'>>, one<'('>, not_at<star<gap>, alpha>>, seq<istring<'a', 't', '('>, at<year_first>>>,
                            star<not_one<')', '"', '\r', '\n'>>, opt<one<')'>>> {};
 using at_every       = plain<Tok::at_every, whole_word<'@', 'e', 'v', 'e', 'r', 'y'>>;

@@ -9,29 +9,30 @@ namespace {
 
 /// Each type that an action returns.
 // clang-format off
-struct Value : std::variant<
+struct ActionResult : std::variant<
     Token, Name, Amount, Unit, Measure, Duration, Count, Period::Wording, ast::Else, ast::Offsets,
     ClockTime, Daypart, std::chrono::minutes, Weekday, MonthOfYear, Year, ast::Months, ast::WeeklyWindow, ast::Date, ast::Moment,
-    Ranks, Ranks::Spelling, Noun, RankScope, RankScope::Unit, Recurrence, ast::DayOffset, Factor, Factor::Lead, Factor::Joint,
+    Ranks, Ranks::Spelling, Noun, RankScope, RankScope::Unit, Repetition, ast::DayOffset, Factor, Factor::Lead, Factor::Joint,
     ast::Value, ast::Param, ast::Parameter, StepInput, ast::Method, ast::Header, ast::Step> {
-  Value() : variant(Token{}) {}  // Unlike the default, it does not clear the whole of its room.
+  ActionResult() : variant(Token{}) {}  // Unlike the default, it does not clear the whole of its room.
 };
 // clang-format on
 
-struct Tokens : engine::TokenInput<Value, ast::Statement, JobDraft, ast::RuleList, RuleDraft, Sum, Exception> {
+struct ParserInput
+    : engine::TokenInput<ActionResult, ast::Statement, JobDraft, ast::RuleList, RuleDraft, Sum, Exception> {
   using TokenInput::TokenInput;
 };
 
 template <class Rule>
 bool run_into(const Lexer& lexer, auto& target) {
-  Tokens in{lexer};
+  ParserInput in{lexer};
   std::get<decltype(&target)>(in.states) = &target;
   return engine::Control<Rule>::match(in);
 }
 
 template <class Rule, class Result>
 Result value_of(const Lexer& lexer) {
-  Tokens in{lexer};
+  ParserInput in{lexer};
   engine::Control<Rule>::match(in);
   return std::get<Result>(in.stack[0]);
 }

@@ -101,24 +101,24 @@ Value constant() {
 inline Token first_token(const Match& match) { return match.first(); }
 
 /// Refuses the statement: `expected WHAT, found …`.
-template <Text What>
+template <StaticText What>
 struct missing : tao::pegtl::any {
   static void action(const Match& match) { match.expected(What.letters); }
   static constexpr bool refuses = true;
 };
 
-template <Text Message, Text Hint>
+template <StaticText Message, StaticText Hint>
 void refuse_match(const Match& match) {
   match.refuse_as(Message.letters, Hint.letters);
 }
 
 // clang-format off
 /// Refuses the text that `Rules` match, for which a `{}` stands in the message and in the hint.
-template <Text Message, Text Hint, class... Rules> using refused = act<refuse_match<Message, Hint>, Rules...>;
+template <StaticText Message, StaticText Hint, class... Rules> using refused = act<refuse_match<Message, Hint>, Rules...>;
 template <auto Value, class... Rules> using as     = act<constant<decltype(Value), Value>, Rules...>;
 template <class... Rules>             using keep   = act<first_token, Rules...>;
 template <auto Test>                  using when   = act<Test>;
-template <class Rule, Text What>      using expect = sor<Rule, missing<What>>;
+template <class Rule, StaticText What>      using expect = sor<Rule, missing<What>>;
 /// For a rule whose first actions may refuse words that turn out to belong to another.
 template <class Rule>                 using whole  = seq<at<Rule>, Rule>;
 

@@ -43,15 +43,15 @@ inline Factor read_shifted_days(const Match& match, List<ast::DayOffset> offsets
   if (offsets.size() > most_offsets) match.complain(fmt::format("has more offsets than the limit of {}", most_offsets));
   if (!base.is_day() || base.size() == 0 || base.wording == Wording::whole_months)
     match.complain(base.span, "names no day to count from", "name one, as in 'the 1st of march'");
-  if (base.recurrence == Recurrence::once) refuse_coming_day(match, base.span);
+  if (base.recurrence == Repetition::once) refuse_coming_day(match, base.span);
   if (!base.within.empty() && (base.kind == Factor::Kind::date || kind_of(base.within[0]) == Factor::Kind::date))
     match.complain(base.span, "cannot be counted from", "write it as a date");
   append(base.items, std::move(base.within));
   check_month_days(match, base.items);
 
   const auto* single = base.first_as<ast::SingleDate>();
-  const Recurrence recurrence = single && ast::recurs(single->date) && base.recurrence == Recurrence::unsaid
-                                    ? Recurrence::once_or_yearly
+  const Repetition recurrence = single && ast::recurs(single->date) && base.recurrence == Repetition::unsaid
+                                    ? Repetition::once_or_yearly
                                     : base.recurrence;
   ast::Set days{std::move(base.items), base.span};
   for (const ast::DayOffset& offset : offsets | std::views::reverse) {
@@ -79,7 +79,7 @@ inline Factor list_weeks(const Match& match, List<Factor> ranges) {
 
 inline Factor read_alternate_weeks(const Match& match) {
   const int first = match.first().value == static_cast<int>(Cue::odd) ? 1 : 2;
-  return factor_of({ast::IsoWeeks{first, ast::last_iso_week, 2}, match.span()}, Recurrence::each);
+  return factor_of({ast::IsoWeeks{first, ast::last_iso_week, 2}, match.span()}, Repetition::each);
 }
 
 inline Unit read_unit(const Match& match) { return static_cast<Unit>(match.first().value); }

@@ -68,7 +68,7 @@ struct RuleDraft {
 
   /// The first allowed factor of that kind, recurrence or wording, or null.
   [[nodiscard]] const Factor* find(Factor::Kind kind) const { return find(kind, &Factor::kind); }
-  [[nodiscard]] const Factor* find(Recurrence recurrence) const { return find(recurrence, &Factor::recurrence); }
+  [[nodiscard]] const Factor* find(Repetition recurrence) const { return find(recurrence, &Factor::recurrence); }
   [[nodiscard]] const Factor* find(Wording wording) const { return find(wording, &Factor::wording); }
   [[nodiscard]] const Factor* find_day() const { return find(true, &Factor::is_day); }
   [[nodiscard]] std::ptrdiff_t count_days() const { return std::ranges::count_if(allowed.factors, &Factor::is_day); }

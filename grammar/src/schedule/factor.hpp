@@ -25,7 +25,7 @@ struct ClockTime {
 };
 
 /// What the words of a day say of how often it comes, in a rule with no period.
-enum class Recurrence : std::uint8_t {
+enum class Repetition : std::uint8_t {
   unsaid,
   once_or_each,    ///< `monday`, `the 15th`
   once_or_yearly,  ///< `3rd monday of jan`
@@ -52,7 +52,7 @@ struct Factor {
   enum class Joint : std::uint8_t { none, comma, and_ };
 
   Kind kind = Kind::block;
-  Recurrence recurrence = Recurrence::unsaid;
+  Repetition recurrence = Repetition::unsaid;
   Wording wording = Wording::plain;
   Lead lead = Lead::none;     ///< The word before it.
   Joint joint = Joint::none;  ///< What adds it to the factors before it. With none, it narrows them.
@@ -87,7 +87,7 @@ template <class... Sorts>
 }
 
 [[nodiscard]] Factor::Kind kind_of(const ast::Item& item);
-[[nodiscard]] Factor factor_of(ast::Item&& item, Recurrence recurrence = {}, Wording wording = {});
+[[nodiscard]] Factor factor_of(ast::Item&& item, Repetition recurrence = {}, Wording wording = {});
 void append(std::vector<ast::Item>& to, std::vector<ast::Item>&& from);
 /// Its items, or its clocks as items.
 [[nodiscard]] std::vector<ast::Item> take_items(Factor& factor);

@@ -139,7 +139,7 @@ class CalendarFinisher : Finisher {
       if (!factor.is_day() || (adds_up ? narrows(at + 1) || (&factor != days && narrows(at)) : several)) continue;
       const bool monthly =
           factor.kind == Kind::month_day || (factor.kind == Kind::weekday && holds<ast::RankedWeekday>(factor.items));
-      if (factor.kind == Kind::weekday && !monthly && factor.recurrence != Recurrence::each &&
+      if (factor.kind == Kind::weekday && !monthly && factor.recurrence != Repetition::each &&
           (has_unit(month) || (has_unit(year) && draft_.find(Kind::month)))) {
         match_.complain(factor.span, "is ambiguous: it may be one such day of the month, or each",
                         fmt::format("write 'the first {0}' or '[{0}]'", ast::print(factor.items[0])));

@@ -120,7 +120,7 @@ class EveryFinisher : Finisher {
     if (count == 1) {
       // `once every monday`, `once on mondays`
       if (!draft_.period &&
-          (draft_.every ? span.begin < draft_.every->begin : draft_.find(Recurrence::each) != nullptr))
+          (draft_.every ? span.begin < draft_.every->begin : draft_.find(Repetition::each) != nullptr))
         return;
       rule_.times = *draft_.loose_count;
       if (span.begin == rule_.span.begin) return;

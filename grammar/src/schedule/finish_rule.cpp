@@ -36,7 +36,7 @@ class RuleFinisher : Finisher {
       rule_.times = *count;
     }
     if (draft_.forever) refuse_any("'forever'", "leave out one of the two", rule_.until, rule_.lasting, rule_.times);
-    if (rule_.foreign && rule_.foreign->home != ast::Scheduler::cron) return finish_foreign();
+    if (rule_.foreign && rule_.foreign->home != ast::Notation::cron) return finish_foreign();
     if (std::holds_alternative<ast::Cron>(rule_.head)) {
       return keep_bounds_alone("a cron expression",
                                "cron has five, six or seven fields, and takes not, from, until, times, zone and with");
@@ -97,11 +97,11 @@ class RuleFinisher : Finisher {
 
   /// `this friday` is the Friday of the coming week, and `friday, 18 june` that date of the coming year if it is one.
   bool limit_to_one_day() {
-    const Factor* coming = draft_.find(Recurrence::once);
+    const Factor* coming = draft_.find(Repetition::once);
     const Factor* weekday = draft_.find(Kind::weekday);
     const Factor* date = draft_.find(Kind::date);
     const bool dated = date && weekday && date == weekday + 1 && yearless_date(date->items[0]) && !date->has_lead() &&
-                       date->joint != Factor::Joint::and_ && weekday->recurrence == Recurrence::once_or_each &&
+                       date->joint != Factor::Joint::and_ && weekday->recurrence == Repetition::once_or_each &&
                        !draft_.period;
     if (!coming && !dated) return false;
     std::size_t days = 0;
@@ -222,14 +222,14 @@ class RuleFinisher : Finisher {
 
   /// Whether a rule with no period repeats.
   [[nodiscard]] bool recurs() const {
-    if (draft_.every || draft_.recurs || rule_.offsets || draft_.find(Recurrence::each)) return true;
+    if (draft_.every || draft_.recurs || rule_.offsets || draft_.find(Repetition::each)) return true;
     if (std::ranges::all_of(factors_, &Factor::is_time))
       return match_.first().has(Token::in_quotes) && draft_.find(Kind::clock);
     if (const Factor* dates = draft_.find(Kind::date)) return dates_recur(*dates);
     if (rule_.from || rule_.until || rule_.lasting || rule_.times || draft_.loose_count || !rule_.forbidden.empty())
       return true;
     const auto is_in_doubt = [](const Factor* days, std::size_t most) {
-      return days && days->recurrence == Recurrence::once_or_each && days->size() <= most;
+      return days && days->recurrence == Repetition::once_or_each && days->size() <= most;
     };
     constexpr std::string_view doubt = "is ambiguous: it may be meant once, or each time";
     if (const Factor* weekdays = draft_.find(Kind::weekday); is_in_doubt(weekdays, 2)) {
@@ -248,12 +248,12 @@ class RuleFinisher : Finisher {
 
   [[nodiscard]] bool dates_recur(const Factor& dates) const {
     const Factor* weekday = draft_.find(Kind::weekday);
-    if (weekday && weekday->recurrence == Recurrence::once_or_each && holds<ast::SingleDate>(dates.items))
+    if (weekday && weekday->recurrence == Repetition::once_or_each && holds<ast::SingleDate>(dates.items))
       match_.complain(weekday->span, "may not be the weekday of that date", "leave it out, or add the year");
-    if (dates.first_as<ast::Shifted>() && dates.recurrence != Recurrence::unsaid) {
+    if (dates.first_as<ast::Shifted>() && dates.recurrence != Repetition::unsaid) {
       match_.complain(dates.span, "is ambiguous: it may be meant once, or each time",
                       fmt::format("write 'every {} on {}', or give the whole date",
-                                  dates.recurrence == Recurrence::once_or_yearly ? "year" : "month", text(dates.span)));
+                                  dates.recurrence == Repetition::once_or_yearly ? "year" : "month", text(dates.span)));
     }
     // `1st friday in 2028` may be one day or twelve.
     if (dates.wording == Wording::whole_months && (factors_.size() == 1 || draft_.count_days() > 1))
@@ -263,7 +263,7 @@ class RuleFinisher : Finisher {
     const bool moment = single && dates.size() == 1 && single->weekend == ast::WeekendRule::none &&
                         factors_.size() == (clocks ? 2U : 1U) && (!clocks || clocks->size() == 1);
     const bool in_a_year = draft_.find(Wording::whole_months) != nullptr;
-    if ((dates.recurrence == Recurrence::once_or_yearly && dates.lead != Factor::Lead::at) ||
+    if ((dates.recurrence == Repetition::once_or_yearly && dates.lead != Factor::Lead::at) ||
         (!moment && !in_a_year && std::ranges::any_of(dates.items, yearless_date))) {
       const std::string words = text(dates.span);
       match_.complain(dates.span, "is ambiguous: it may be meant once, or every year",

@@ -23,7 +23,7 @@ inline void set_foreign(const Match& match, RuleDraft& draft) {
     source = source.part(source.text.substr(1, source.text.size() - 2));
   }
   auto before = std::exchange(draft.rule.zone, {});
-  read_foreign(static_cast<ast::Scheduler>(match.first().value), source, draft.rule);
+  read_foreign(static_cast<ast::Notation>(match.first().value), source, draft.rule);
   if (before) set_zone(draft, std::move(*before));
 }
 

@@ -23,12 +23,12 @@ inline Factor read_nearest(const Match& match, Amount day) {
   return factor_of({ast::NearestWeekday{month_day_of(match, day.whole)}, match.span()});
 }
 
-inline Factor read_weekdays(const Match& match, Weekday first, std::optional<Weekday> last, Recurrence recurrence) {
+inline Factor read_weekdays(const Match& match, Weekday first, std::optional<Weekday> last, Repetition recurrence) {
   return factor_of({ast::Weekdays{first, last.value_or(first)}, match.span()}, recurrence);
 }
 
 inline Factor read_business_days(const Match& match) {
-  return factor_of({ast::Weekdays{std::chrono::Monday, std::chrono::Friday, true}, match.span()}, Recurrence::each);
+  return factor_of({ast::Weekdays{std::chrono::Monday, std::chrono::Friday, true}, match.span()}, Repetition::each);
 }
 
 inline Factor refuse_weekdays_until(const Match& match) {
@@ -136,13 +136,13 @@ struct nearest        : act<read_nearest, the, sor<seq<is<T::nearest>, is<T::wee
                             expect<sor<hash_day, act<rank_as_day, rank_end, opt<day_unit>>>, "a day of the month">> {};
 
 template <unsigned First, unsigned Last> using week_part = seq<act<constant<Weekday, First>>, act<constant<Weekday, Last>>>;
-struct by_number      : sor<as<Recurrence::each, after<flagged<Token::plural, 0>>>, as<Recurrence::once_or_each>> {};
+struct by_number      : sor<as<Repetition::each, after<flagged<Token::plural, 0>>>, as<Repetition::once_or_each>> {};
 struct weekdays_until : act<refuse_weekdays_until, is<T::weekday>, is<T::until>, is<T::weekday>> {};
-struct weekday_range  : seq<weekday, sor<seq<range_word, weekday, as<Recurrence::each>>, by_number>> {};
-struct working_week   : seq<the, is<T::weekdays>, week_part<1U, 5U>, as<Recurrence::each>> {};
+struct weekday_range  : seq<weekday, sor<seq<range_word, weekday, as<Repetition::each>>, by_number>> {};
+struct working_week   : seq<the, is<T::weekdays>, week_part<1U, 5U>, as<Repetition::each>> {};
 struct weekend        : seq<the, is<T::weekend>, opt<day_unit>, week_part<6U, 0U>, by_number> {};
 struct this_weekday   : seq<is<T::this_>, opt<cue<Cue::coming>>, one_weekday> {};
-struct weekdays       : act<read_weekdays, sor<weekday_range, working_week, weekend, seq<in_the_open, this_weekday, as<Recurrence::once>>>> {};
+struct weekdays       : act<read_weekdays, sor<weekday_range, working_week, weekend, seq<in_the_open, this_weekday, as<Repetition::once>>>> {};
 
 struct months         : act<read_months, month_range, its_year> {};
 struct years          : act<read_years, in_the_open, year, opt<range_word, year>> {};

@@ -184,16 +184,16 @@ struct DayBuilder {
     }
   }
 
-  [[nodiscard]] Recurrence recurrence(bool counted) const {
-    if (scope.after_every) return Recurrence::each;
+  [[nodiscard]] Repetition recurrence(bool counted) const {
+    if (scope.after_every) return Repetition::each;
     if (scope.unit == RankScope::Unit::none)
-      return is_lone() && noun == Noun::none && !counted ? Recurrence::once_or_each : Recurrence::unsaid;
-    if (scope.year) return Recurrence::unsaid;
-    if (scope.unit != RankScope::Unit::named_months) return Recurrence::each;
+      return is_lone() && noun == Noun::none && !counted ? Repetition::once_or_each : Repetition::unsaid;
+    if (scope.year) return Repetition::unsaid;
+    if (scope.unit != RankScope::Unit::named_months) return Repetition::each;
     // `dec 25` and `25th of december` are dates like any other.
     const bool terse = scope.after_of && (!is_lone() || is_spelled(Ranks::Spelling::number));
-    if (noun == Noun::none && !counted && !terse) return Recurrence::unsaid;
-    return is_lone() && has_one_month() && weekdays.size() < 2 ? Recurrence::once_or_yearly : Recurrence::each;
+    if (noun == Noun::none && !counted && !terse) return Repetition::unsaid;
+    return is_lone() && has_one_month() && weekdays.size() < 2 ? Repetition::once_or_yearly : Repetition::each;
   }
 
   Factor finish() {

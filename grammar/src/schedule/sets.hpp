@@ -52,11 +52,11 @@ inline bool is_season(const Sum& sum, const Factor& next) {
          std::ranges::none_of(sum.factors, is_season);
 }
 inline bool is_one_more_weekday(const Sum& sum, const Factor& next) {
-  return is_same_kind(sum, next) && next.kind == Factor::Kind::weekday && next.recurrence == Recurrence::once_or_each;
+  return is_same_kind(sum, next) && next.kind == Factor::Kind::weekday && next.recurrence == Repetition::once_or_each;
 }
 inline bool follows_plural(const Match& match, const Sum& sum) {
   return match.lexer.text_of(sum.factors.back().span).ends_with('s') &&
-         sum.factors.back().recurrence == Recurrence::each;
+         sum.factors.back().recurrence == Repetition::each;
 }
 inline bool is_of_other_kind(const Sum& sum, const Factor& next) { return !is_same_kind(sum, next); }
 inline bool mixes_days_and_times(const Sum& sum, const Factor& next) {
@@ -75,7 +75,7 @@ inline bool is_loose_time(const Match& match, const Sum& sum, const Factor& next
 inline void add_within(Sum& sum, std::vector<ast::Item> within, Span span) {
   if (within.empty()) return;
   const Factor::Kind kind = kind_of(within[0]);
-  const Recurrence recurrence = sum.factors.back().recurrence;
+  const Repetition recurrence = sum.factors.back().recurrence;
   sum.factors.push_back(
       {.kind = kind, .recurrence = recurrence, .lead = Factor::Lead::on, .span = span, .items = std::move(within)});
 }
@@ -92,9 +92,9 @@ inline void add_to_list(Sum& sum, Factor& next) {
   list.clocks.insert(list.clocks.end(), next.clocks.begin(), next.clocks.end());
   list.span.end = next.span.end;
   if (list.wording == Wording::plain) list.wording = next.wording;
-  const bool says_more = next.recurrence == Recurrence::once ||
-                         (next.recurrence == Recurrence::each && list.recurrence != Recurrence::once);
-  if (says_more || list.recurrence == Recurrence::unsaid) list.recurrence = next.recurrence;
+  const bool says_more = next.recurrence == Repetition::once ||
+                         (next.recurrence == Repetition::each && list.recurrence != Repetition::once);
+  if (says_more || list.recurrence == Repetition::unsaid) list.recurrence = next.recurrence;
   add_within(sum, std::move(next.within), next.span);
 }
 
@@ -141,10 +141,10 @@ inline Sum& forbidden_set(Exception& exception) { return exception.forbidden; }
 inline void end_exception(const Match& match, RuleDraft& draft, Sum& sum) {
   const Factor& first = sum.factors[0];
   const auto* day = first.first_as<ast::MonthDays>();
-  if (day && first.recurrence == Recurrence::once_or_each && day->first <= most_weekday_ranks)
+  if (day && first.recurrence == Repetition::once_or_each && day->first <= most_weekday_ranks)
     draft.rank_after_not = {day->first, first.items[0].span};
   for (const Factor& factor : sum.factors) {
-    if (factor.recurrence == Recurrence::once) refuse_coming_day(match, factor.span);
+    if (factor.recurrence == Repetition::once) refuse_coming_day(match, factor.span);
     if (const auto loose = std::ranges::find_if(factor.clocks, &ClockTime::loose); loose != factor.clocks.end())
       draft.loose_after_not = *loose;
   }
@@ -162,7 +162,7 @@ inline void refuse_reach_of_words(const Match& match, const Exception& exception
 /// `except thursday, february 18th`
 inline void check_dated_weekday(const Match& match, const Exception& exception, const Factor& next) {
   const Factor& last = exception.forbidden.factors.back();
-  if (last.kind == Factor::Kind::weekday && last.size() == 1 && last.recurrence == Recurrence::once_or_each &&
+  if (last.kind == Factor::Kind::weekday && last.size() == 1 && last.recurrence == Repetition::once_or_each &&
       next.first_as<ast::SingleDate>()) {
     match.complain(exception.reach(next), "is ambiguous: it may forbid one day, or each such weekday too",
                    "leave out the weekday, or write 'and' for both");

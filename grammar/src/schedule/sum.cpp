@@ -125,7 +125,7 @@ Factor::Kind kind_of(const ast::Item& item) {
   return is_one_of<ast::SetName, ast::SetFile>(item) ? Kind::name : Kind::date;
 }
 
-Factor factor_of(ast::Item&& item, Recurrence recurrence, Wording wording) {
+Factor factor_of(ast::Item&& item, Repetition recurrence, Wording wording) {
   Factor factor{.kind = kind_of(item), .recurrence = recurrence, .wording = wording, .span = item.span};
   factor.items.push_back(std::move(item));
   return factor;

@@ -168,7 +168,7 @@ inline ast::WeeklyWindow read_times_first(const Match& match, ClockTime opens, s
 }
 
 inline Factor read_each_week(const Match& match, ast::WeeklyWindow window) {
-  return factor_of({window, match.span()}, Recurrence::each);
+  return factor_of({window, match.span()}, Repetition::each);
 }
 
 inline Factor refuse_weekly_until(const Match& match, ast::WeeklyWindow window) {

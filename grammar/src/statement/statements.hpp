@@ -63,8 +63,8 @@ inline std::ptrdiff_t choose(const Match& match, std::initializer_list<std::stri
          did_you_mean(word, names));
 }
 
-inline constexpr Text overlap_words{"'skip', 'queue', 'allow' or 'replace'"};
-inline constexpr Text missed_words{"'skip', 'once' or 'all'"};
+inline constexpr StaticText overlap_words{"'skip', 'queue', 'allow' or 'replace'"};
+inline constexpr StaticText missed_words{"'skip', 'once' or 'all'"};
 
 inline void set_overlap(const Match& match, JobDraft& draft) {
   draft.options().overlap =

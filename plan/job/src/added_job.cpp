@@ -18,7 +18,7 @@ void added_fields(auto& each, auto& job) {
 using TextParams = decltype(AddedJob::params);
 
 /// A number is groups of 7 bits, the lowest first; a text and a list begin with their size.
-struct FieldWriter {
+struct Packer {
   std::string bytes;
 
   void operator()(const auto&... fields) { (put(fields), ...); }
@@ -41,7 +41,7 @@ struct FieldWriter {
   }
 };
 
-struct FieldReader {
+struct Unpacker {
   std::string_view bytes;
   bool damaged = false;
 
@@ -92,7 +92,7 @@ std::optional<std::string> AddedJob::too_large() const {
 
 PackedJob::PackedJob(const AddedJob& job) {
   constexpr std::size_t usual_bytes = 256;
-  FieldWriter writer;
+  Packer writer;
   writer.bytes.reserve(usual_bytes);
   added_fields(writer, job);
   assign(writer.bytes);
@@ -101,7 +101,7 @@ PackedJob::PackedJob(const AddedJob& job) {
 std::optional<PackedJob> PackedJob::from_bytes(std::string_view bytes) {
   PackedJob packed;
   if (bytes.empty()) return packed;
-  FieldReader reader{bytes};
+  Unpacker reader{bytes};
   AddedJob job;
   added_fields(reader, job);
   if (reader.damaged) return std::nullopt;
@@ -129,7 +129,7 @@ std::string_view PackedJob::bytes() const {
 }
 
 AddedJob PackedJob::unpack() const {
-  FieldReader reader{bytes()};
+  Unpacker reader{bytes()};
   AddedJob job{.one_off = true};
   added_fields(reader, job);
   // Formats 1 and 2 stored no `one_off`. Their one-offs are the jobs in the very words that their page wrote.

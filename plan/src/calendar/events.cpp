@@ -51,7 +51,7 @@ CalendarFault past_limit(std::int64_t limit, std::string_view what) {
   return {0, fmt::format("it is over the limit of {} {}", limit, what)};
 }
 
-void Events::add(Event event) {
+void Events::add(CalendarEntry event) {
   const bool lasts = event.begin < event.end;
   // A day's margin keeps it within those years in every zone.
   const chrono::days margin{event.floating ? 0 : 1};
@@ -65,13 +65,13 @@ void Events::add(Event event) {
 
 chrono::local_days Events::last_day() const {
   if (cut_ != chrono::local_days::max()) return cut_;
-  const chrono::local_seconds end{std::ranges::max(events_, {}, &Event::end).end};
+  const chrono::local_seconds end{std::ranges::max(events_, {}, &CalendarEntry::end).end};
   return std::max(earliest_day, chrono::floor<chrono::days>(end - chrono::seconds{1}));
 }
 
 ast::Set Events::as_set(const Zone& zone, Span span) const {
   WallEvents wall;
-  for (const Event& event : events_) {
+  for (const CalendarEntry& event : events_) {
     const auto on_clock = [&](Duration time) {
       return event.floating ? WallTime{time} : zone.wall_time(Instant{time});
     };

@@ -23,18 +23,18 @@ struct CalendarFault {
 };
 
 /// It does not include its end. Whole days float, from midnight to midnight.
-struct Event {
+struct CalendarEntry {
   std::chrono::seconds begin;  ///< Since 1970 in UTC or, if it is floating, on the clock of whoever reads it.
   std::chrono::seconds end;
   bool floating = false;
 
-  bool operator==(const Event&) const = default;
+  bool operator==(const CalendarEntry&) const = default;
 };
 
 class Events {
  public:
   /// Both throw CalendarFault past limits::calendar_entries, and leave out what lies outside the years of instants.
-  void add(Event event);
+  void add(CalendarEntry event);
   void add(std::chrono::local_days first, std::chrono::local_days last) {
     add({first.time_since_epoch(), last.time_since_epoch() + std::chrono::days{1}, true});
   }
@@ -42,7 +42,7 @@ class Events {
   void cut_at(std::chrono::local_days day) { cut_ = std::min(cut_, day); }
 
   [[nodiscard]] bool empty() const { return events_.empty(); }
-  [[nodiscard]] bool depends_on_zone() const { return !std::ranges::all_of(events_, &Event::floating); }
+  [[nodiscard]] bool depends_on_zone() const { return !std::ranges::all_of(events_, &CalendarEntry::floating); }
   /// The last day for which it is complete. It must not be empty.
   [[nodiscard]] std::chrono::local_days last_day() const;
   /// Whole days as dates and the rest as groups of a date and a window, in order, on the clock of `zone`.
@@ -51,7 +51,7 @@ class Events {
   bool operator==(const Events&) const = default;
 
  private:
-  std::vector<Event> events_;
+  std::vector<CalendarEntry> events_;
   std::int64_t entries_ = 0;
   std::chrono::local_days cut_ = std::chrono::local_days::max();
 };

@@ -236,7 +236,7 @@ class CalendarReader {
     const chrono::seconds begin = start.since_1970();
     const chrono::seconds days_later =
         length.days == chrono::days{} ? begin : IcsTime{start.wall + length.days, false, start.zone}.since_1970();
-    reading_.events.add(Event{begin, days_later + length.elapsed, start.zone == nullptr});
+    reading_.events.add(CalendarEntry{begin, days_later + length.elapsed, start.zone == nullptr});
   }
 
   /// The last wall time of the series that an UNTIL lets through.

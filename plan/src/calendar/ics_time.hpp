@@ -27,7 +27,7 @@ struct IcsTime {
   const IcsZone* zone = nullptr;  ///< Null for a date, and for a floating time.
 
   [[nodiscard]] std::chrono::local_days day() const { return std::chrono::floor<std::chrono::days>(wall); }
-  /// As in an Event.
+  /// As in a CalendarEntry.
   [[nodiscard]] std::chrono::seconds since_1970() const;
 };
 

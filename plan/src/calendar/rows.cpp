@@ -60,7 +60,7 @@ class RowSplitter {
         throw CalendarFault{opened, "this quote is never closed"};
     }
     while (!done() && !at_line_end() && rest_[0] != separator_) cell += take();
-    constexpr const char* blanks = " \t\r\n\x1A";  // DOS ends a file with the last.
+    constexpr const char* blanks = " \t\r\n\x1A";  // 0x1A is DOS's end-of-file mark.
     cell.erase(cell.find_last_not_of(blanks) + 1);
     cell.erase(0, cell.find_first_not_of(blanks));
     return cell;

@@ -188,7 +188,7 @@ class Converter {
         instances.insert(*given.instance);
     }
     if (instances.empty()) {
-      std::optional<Unit> unit = path.read(name, reports_);
+      std::optional<SystemdUnit> unit = path.read(name, reports_);
       const UnitSetting* fallback = unit ? unit->last("Install", {"DefaultInstance"}) : nullptr;
       instances.insert(fallback != nullptr ? fallback->value : "");
     }
@@ -203,11 +203,11 @@ class Converter {
     std::error_code missing;
     const std::filesystem::path file = canonical(path.file_of(name), missing);
     if (!timers_.emplace(fmt::format("{}/{}", manager ? manager->name : "", name.whole()), file).second) return;
-    std::optional<Unit> timer = path.read(name, reports_);
+    std::optional<SystemdUnit> timer = path.read(name, reports_);
     if (!timer) return pass_over(found, "it is masked");
 
     std::string title = name.instance ? name.whole() + ": " : "";
-    const auto note_sources = [&](const Unit& unit) {
+    const auto note_sources = [&](const SystemdUnit& unit) {
       for (const Text& text : unit.texts.all()) {
         title += text.source.name + ", ";
         is_private_ = is_private_ || !is_public(text.source.name);
@@ -217,7 +217,7 @@ class Converter {
     const auto find = [&](const UnitName& service) {
       services_.insert(service.whole());
       if (service.instance) services_.insert(service.of_template());
-      std::optional<Unit> unit = path.read(service, reports_);
+      std::optional<SystemdUnit> unit = path.read(service, reports_);
       if (unit) note_sources(*unit);
       return unit;
     };

@@ -22,7 +22,7 @@ std::string first_error(const Plan& plan) {
 
 class TimerConverter {
  public:
-  TimerConverter(Unit& timer, Section& section, const Account* manager, const Settings& settings)
+  TimerConverter(SystemdUnit& timer, Section& section, const Account* manager, const Settings& settings)
       : timer_{timer, "Timer", section, manager}, settings_{settings} {}
 
   /// Throws JobLeftOut.
@@ -43,7 +43,7 @@ class TimerConverter {
   }
 
   /// Throws JobLeftOut.
-  void convert(const UnitName& name, std::optional<Unit>& unit) {
+  void convert(const UnitName& name, std::optional<SystemdUnit>& unit) {
     if (!unit)
       timer_.leave_out(nullptr, fmt::format("{} is masked, or neither beside it nor among the inputs", name.whole()));
     UnitReader service{*unit, "Service", timer_.section, timer_.manager};
@@ -117,9 +117,9 @@ class TimerConverter {
 
 }  // namespace
 
-Section convert_timer(Unit timer, const FindUnit& find, const Account* manager, const Settings& settings) {
+Section convert_timer(SystemdUnit timer, const FindUnit& find, const Account* manager, const Settings& settings) {
   Section section{.job_name = timer.name.stem()};
-  std::optional<Unit> service;
+  std::optional<SystemdUnit> service;
   try {
     TimerConverter converter{timer, section, manager, settings};
     if (!timer.readable) throw JobLeftOut{};

@@ -26,7 +26,8 @@ bool is_dependency(std::string_view key) {
 
 }  // namespace
 
-Unit::Unit(UnitName its_name, std::vector<Text> files) : name{std::move(its_name)}, texts{std::move(files)} {
+SystemdUnit::SystemdUnit(UnitName its_name, std::vector<Text> files)
+    : name{std::move(its_name)}, texts{std::move(files)} {
   std::size_t bytes = 0;
   for (const Text& file : texts.all()) {
     Diagnostics faults = check_settings_text(file.source.text);
@@ -41,7 +42,7 @@ Unit::Unit(UnitName its_name, std::vector<Text> files) : name{std::move(its_name
   }
 }
 
-void Unit::read(const Text& file, Diagnostics& faults) {
+void SystemdUnit::read(const Text& file, Diagnostics& faults) {
   const std::string_view text = file.source.text;
   std::string section;
   std::string joined;
@@ -75,7 +76,8 @@ void Unit::read(const Text& file, Diagnostics& faults) {
   end_line();
 }
 
-std::vector<const UnitSetting*> Unit::list(std::string_view section, std::initializer_list<std::string_view> keys) {
+std::vector<const UnitSetting*> SystemdUnit::list(std::string_view section,
+                                                  std::initializer_list<std::string_view> keys) {
   std::vector<const UnitSetting*> found;
   for (UnitSetting& setting : settings_) {
     if (setting.section != section || !is_among(setting.key, keys)) continue;
@@ -86,12 +88,12 @@ std::vector<const UnitSetting*> Unit::list(std::string_view section, std::initia
   return found;
 }
 
-const UnitSetting* Unit::last(std::string_view section, std::initializer_list<std::string_view> keys) {
+const UnitSetting* SystemdUnit::last(std::string_view section, std::initializer_list<std::string_view> keys) {
   const auto all = list(section, keys);
   return all.empty() ? nullptr : all.back();
 }
 
-const UnitSetting* Unit::first(std::string_view section, std::string_view key) {
+const UnitSetting* SystemdUnit::first(std::string_view section, std::string_view key) {
   for (UnitSetting& setting : settings_) {
     if (setting.section != section || setting.key != key || setting.value.empty()) continue;
     setting.taken = true;
@@ -100,7 +102,7 @@ const UnitSetting* Unit::first(std::string_view section, std::string_view key) {
   return nullptr;
 }
 
-std::vector<const UnitSetting*> Unit::rest() const {
+std::vector<const UnitSetting*> SystemdUnit::rest() const {
   std::vector<const UnitSetting*> left;
   std::set<std::string_view> reset;
   for (auto setting = settings_.rbegin(); setting != settings_.rend(); ++setting) {

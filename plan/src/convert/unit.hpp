@@ -20,10 +20,10 @@ struct UnitSetting {
   bool taken = false;  ///< It has been dealt with.
 };
 
-class Unit {
+class SystemdUnit {
  public:
   /// The unit's own text comes first, then the drop-ins in their order.
-  Unit(UnitName its_name, std::vector<Text> files);
+  SystemdUnit(UnitName its_name, std::vector<Text> files);
 
   /// The settings with one of these keys that no empty one has reset, in order. All are then taken.
   [[nodiscard]] std::vector<const UnitSetting*> list(std::string_view section,

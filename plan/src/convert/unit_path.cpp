@@ -85,7 +85,7 @@ std::map<std::string, std::filesystem::path> UnitPath::drop_ins(const UnitName& 
   return by_name;
 }
 
-std::optional<Unit> UnitPath::read(const UnitName& name, Reports& reports) const {
+std::optional<SystemdUnit> UnitPath::read(const UnitName& name, Reports& reports) const {
   std::vector<std::filesystem::path> files{file_of(name)};
   for (const auto& drop_in : drop_ins(name)) files.push_back(drop_in.second);
   std::error_code missing;
@@ -102,7 +102,7 @@ std::optional<Unit> UnitPath::read(const UnitName& name, Reports& reports) const
     bytes += texts.emplace_back(Text{{is_below ? relative : file, std::move(text).value_or("")}}).source.text.size();
     if (bytes > limits::unit_bytes) break;
   }
-  return Unit{name, std::move(texts)};
+  return SystemdUnit{name, std::move(texts)};
 }
 
 std::set<std::string> UnitPath::instances(const UnitName& name) const {

@@ -26,7 +26,7 @@ class UnitPath {
   /// Its own file, or else its template's. Empty if there is neither.
   [[nodiscard]] std::filesystem::path file_of(const UnitName& name) const;
   /// With its drop-ins. Nothing if it is missing or masked. A file that cannot be read is reported.
-  [[nodiscard]] std::optional<Unit> read(const UnitName& name, Reports& reports) const;
+  [[nodiscard]] std::optional<SystemdUnit> read(const UnitName& name, Reports& reports) const;
   /// The instances of a template that are enabled, or have a file or a link of their own.
   [[nodiscard]] std::set<std::string> instances(const UnitName& name) const;
 

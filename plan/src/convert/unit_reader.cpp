@@ -71,7 +71,8 @@ std::filesystem::path real_path(const std::string& name) {
 
 }  // namespace
 
-UnitReader::UnitReader(Unit& its_unit, std::string_view its_heading, Section& its_section, const Account* its_manager)
+UnitReader::UnitReader(SystemdUnit& its_unit, std::string_view its_heading, Section& its_section,
+                       const Account* its_manager)
     : unit{its_unit},
       heading{its_heading},
       section{its_section},

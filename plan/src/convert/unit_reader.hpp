@@ -14,7 +14,7 @@ struct JobLeftOut {};
 
 struct UnitReader {
   /// `its_heading` is that of the unit's own settings: `Timer` or `Service`.
-  UnitReader(Unit& its_unit, std::string_view its_heading, Section& its_section, const Account* its_manager);
+  UnitReader(SystemdUnit& its_unit, std::string_view its_heading, Section& its_section, const Account* its_manager);
 
   [[nodiscard]] std::vector<const UnitSetting*> list(auto... keys) { return unit.list(heading, {keys...}); }
   [[nodiscard]] const UnitSetting* last(auto... keys) { return unit.last(heading, {keys...}); }
@@ -40,7 +40,7 @@ struct UnitReader {
   /// The same, for a setting without which the job would do something else.
   void need_value(const UnitSetting* setting, const auto& read) { try_value(setting, read, &UnitReader::leave_out); }
 
-  Unit& unit;
+  SystemdUnit& unit;
   std::string_view heading;
   Section& section;
   const Account* manager;  ///< The user whose own systemd has the unit; null for the system's.

@@ -191,7 +191,7 @@ void answer_remove(SchedulerView& view, const Request& request, Reply& reply) {
   if (command.removals.empty()) return;
   const runtime::CommandResult result = request.submit(std::move(command));
   request.check_done(result);
-  for (const runtime::Receipt& receipt : result.receipts) reply.item(receipt_json({.job = receipt.job}, request));
+  for (const runtime::JobReceipt& receipt : result.receipts) reply.item(receipt_json({.job = receipt.job}, request));
 }
 
 }  // namespace sched::control

@@ -87,7 +87,7 @@ void set_paused(Command::Kind kind, SchedulerView& view, const Request& request,
   commands.reserve(jobs.size());
   for (const runtime::JobStatus& job : jobs) {
     Command& command = commands.emplace_back(Command{.kind = kind, .job = job.name, .until = until});
-    command.patience = request.time_left();
+    command.timeout = request.time_left();
     // A window for all jobs cuts short no pause that one of them has already.
     if (all && until && job.paused && job.paused_until.value_or(Instant::max()) > *until)
       command.until = job.paused_until;

@@ -61,7 +61,7 @@ void Request::check_wanted() const {
 }
 
 runtime::CommandResult Request::submit(runtime::Command command) const {
-  command.patience = time_left();
+  command.timeout = time_left();
   std::vector<runtime::Command> one;
   one.push_back(std::move(command));
   return std::move(view_.submit(std::move(one), stop_).front());

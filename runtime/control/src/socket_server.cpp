@@ -25,7 +25,7 @@ namespace {
 
 using namespace std::chrono_literals;
 using Deadline = std::chrono::steady_clock::time_point;
-using Stream = asio::posix::stream_descriptor;
+using Socket = asio::posix::stream_descriptor;
 
 Deadline after(std::chrono::seconds wait) { return std::chrono::steady_clock::now() + wait; }
 
@@ -40,7 +40,7 @@ class ClientSocket final : public Client, public std::enable_shared_from_this<Cl
   }
 
   void start() {
-    stream_.async_wait(Stream::wait_error, [self = shared_from_this()](auto) { self->close(); });
+    stream_.async_wait(Socket::wait_error, [self = shared_from_this()](auto) { self->close(); });
     read_request(0);
   }
 
@@ -156,7 +156,7 @@ class ClientSocket final : public Client, public std::enable_shared_from_this<Cl
 
   asio::io_context& context_;
   const Protocol& protocol_;
-  Stream stream_;
+  Socket stream_;
   asio::steady_timer timer_;  ///< Pending only during a read or a write.
   Deadline read_deadline_ = after(request_timeout);
   std::array<char, 16384> buffer_{};
@@ -184,12 +184,12 @@ class SocketServer::Acceptor {
   struct Listening {
     Listening(asio::io_context& context, int socket) : stream{context, socket}, pause{context} {}
     ~Listening() { stream.release(); }
-    Stream stream;
+    Socket stream;
     asio::steady_timer pause;
   };
 
   void accept_on(Listening& socket) {
-    socket.stream.async_wait(Stream::wait_read, [this, &socket](auto) {
+    socket.stream.async_wait(Socket::wait_read, [this, &socket](auto) {
       if (listening_.empty()) return;
       if (admit(accept_socket(socket.stream.native_handle()))) return accept_on(socket);
       socket.pause.expires_after(50ms);

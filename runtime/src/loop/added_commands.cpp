@@ -31,7 +31,7 @@ void CommandHandler::make_up_name(Addition& addition, bool one_of_many) {
   const auto seed = static_cast<std::uint64_t>(space_.clock.now().time_since_epoch().count());
   do {
     const std::uint64_t bits = stable_hash(addition.text.bytes(), seed + ++names_made_);
-    // Among ten thousand short names, some would be those of other nodes' jobs.
+    // A batch gets 64-bit names: 32-bit ones could collide across nodes.
     addition.name = one_of_many ? fmt::format("job-{:016x}", bits) : fmt::format("job-{:08x}", bits & UINT32_MAX);
   } while (space_.jobs.find(addition.name));
 }
@@ -82,7 +82,7 @@ CommandResult CommandHandler::add(Submission& submission) {
   for (Addition& addition : submission.additions) {
     const bool unnamed = addition.name.empty();
     if (unnamed) make_up_name(addition, submission.additions.size() > 1);
-    // It starts no earlier than the job that it replaces has come.
+    // It starts no earlier than the time that the replaced job has reached.
     Instant start = addition.binding->start;
     if (const auto slot = space_.jobs.find_owned(addition.name)) {
       start = std::max(start, std::min(space_.jobs[*slot].horizon(), space_.now()));
@@ -124,7 +124,7 @@ CommandResult CommandHandler::remove_all(const Submission& submission) {
     }
   }
   const Instant at = space_.now();
-  for (const Receipt& receipt : result.receipts) {
+  for (const JobReceipt& receipt : result.receipts) {
     share_.drop_unusable(receipt.job);
     const auto slot = space_.jobs.find_current(receipt.job);
     slot ? roster_.retire(*slot, at) : space_.journal.retire(receipt.job, at);

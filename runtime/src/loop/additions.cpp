@@ -74,7 +74,7 @@ std::vector<std::string> names_to_look_up(const Submission& submission, bool sha
 
 }  // namespace
 
-Receipt receipt_of(std::string_view name, const Timeline& timeline, Instant after, const Usage& used) {
+JobReceipt receipt_of(std::string_view name, const Timeline& timeline, Instant after, const Usage& used) {
   const auto next = timeline.next_after(after, used);
   return {.job = std::string{name},
           .next = next ? std::optional{next->at} : std::nullopt,

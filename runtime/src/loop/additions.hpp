@@ -19,7 +19,7 @@ struct Addition {
   bool one_off = false;
   BindingPtr binding;
   std::shared_ptr<const Timing> timing;
-  Receipt receipt;
+  JobReceipt receipt;
 
   /// Fills in the receipt, from the name and the binding.
   void find_first_run();
@@ -43,7 +43,7 @@ struct Submission {
 };
 
 /// When the job next runs after `after`.
-[[nodiscard]] Receipt receipt_of(std::string_view name, const Timeline& timeline, Instant after, const Usage& used);
+[[nodiscard]] JobReceipt receipt_of(std::string_view name, const Timeline& timeline, Instant after, const Usage& used);
 
 /// Fills in `additions` and `stored`. The result is a refusal, or else has only the warnings.
 [[nodiscard]] CommandResult prepare(Submission& submission, const Loop::Settings& settings, const Clock& clock,

@@ -317,14 +317,18 @@ const std::vector<std::uint32_t>& Backfills::pool_limits(Slot slot, Lane& lane) 
   return lane.pool_limits;
 }
 
+void Backfills::wait_for_room(Slot slot, Lane& lane) {
+  pools_.release(lane.place);
+  without_room_.insert(slot);
+}
+
 /// Whether the lane's first item can have a place under --max-running, and has those of its pools.
 bool Backfills::has_places(Slot slot, Lane& lane) {
   const bool pooled = !space_.jobs[slot].links().pools.empty();
   const std::size_t ahead = pooled ? 0 : lane.ahead;
   if (lane.started + lane.claimed.size() >= lane.parallel + ahead) return false;
   if (lane.claimed.size() >= room() + ahead) {
-    pools_.release(lane.place);
-    without_room_.insert(slot);
+    wait_for_room(slot, lane);
     return false;
   }
   if (!pooled) return true;
@@ -336,8 +340,7 @@ bool Backfills::has_places(Slot slot, Lane& lane) {
 
 bool Backfills::claim_next(Slot slot, Lane& lane) {
   if (space_.health.store_failure) {
-    pools_.release(lane.place);
-    without_room_.insert(slot);
+    wait_for_room(slot, lane);
     return false;
   }
   Backfill* backfill = look_ahead(slot, lane);

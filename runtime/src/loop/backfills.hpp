@@ -68,6 +68,7 @@ class Backfills {
   void ask_gate(Slot slot, Lane& lane);
   [[nodiscard]] bool is_too_far_ahead(Slot slot, const Lane& lane, const Backfill& backfill);
   void wake_upstreams(std::string_view job);
+  void wait_for_room(Slot slot, Lane& lane);
   [[nodiscard]] bool has_places(Slot slot, Lane& lane);
   [[nodiscard]] const std::vector<std::uint32_t>& pool_limits(Slot slot, Lane& lane);
   void forget_items(Lane& lane);

@@ -184,7 +184,7 @@ CommandResult CommandHandler::set_paused(Slot slot, const Command& command) {
   paused ? dispatcher_.pause(slot, command.until) : dispatcher_.end_pause(slot, space_.now());
   const Entry& entry = space_.jobs[slot];
   if (paused) return {.job = std::string{entry.name()}};
-  Receipt receipt = receipt_of(entry.name(), entry.timeline(), entry.horizon(), entry.used());
+  JobReceipt receipt = receipt_of(entry.name(), entry.timeline(), entry.horizon(), entry.used());
   return {.job = std::move(receipt.job), .next = receipt.next, .zone = std::move(receipt.zone)};
 }
 

@@ -70,7 +70,7 @@ class Execution final : public Run {
   }
 
   ~Execution() override {
-    awake_ = true;  // No turn is to come.
+    awake_ = true;  // Keeps `signal` from scheduling more work.
     request_.on_progress = nullptr;
     signal(Force::kill);
   }

@@ -56,7 +56,7 @@ std::unique_ptr<Work> command_step(Step& step, Command::Kind kind, const runtime
   const runtime::RunRequest& request = step.request();
   Command command{.kind = kind, .from_job = !request.one_off};
   if (request.one_off) command.due = request.due;
-  // The jobs of root could use the socket.
+  // Root's jobs are not restricted, since they could use the socket anyway.
   if (request.account && request.account->user != 0) command.user = request.spec->user();
   if (kind == Command::Kind::add) {
     command.added = {.text = std::move(argument.text),
@@ -66,7 +66,7 @@ std::unique_ptr<Work> command_step(Step& step, Command::Kind kind, const runtime
   } else {
     command.job = std::move(argument.text);
   }
-  const auto asker = std::make_shared<Step*>(&step);  // The answer may come when it has gone.
+  const auto asker = std::make_shared<Step*>(&step);  // The reply may outlive the step.
   submit(std::move(command), [weak = std::weak_ptr{asker}, secret = argument.secret](const CommandResult& result) {
     const auto waiting = weak.lock();
     if (!waiting) return;

@@ -10,7 +10,7 @@
 
 namespace sched::ast {
 
-enum class Scheduler : std::uint8_t { cron, quartz, spring, aws, kubernetes, jenkins, github, cloudflare, systemd };
+enum class Notation : std::uint8_t { cron, quartz, spring, aws, kubernetes, jenkins, github, cloudflare, systemd };
 
 /// The last year in which systemd and AWS run anything.
 inline constexpr int last_foreign_year = 2199;
@@ -56,7 +56,7 @@ struct Progressions {
 [[nodiscard]] std::vector<CronYears> year_ranges(std::span<const int> years);
 
 struct Foreign {
-  Scheduler home = Scheduler::cron;
+  Notation home = Notation::cron;
   std::string text;  ///< The head's canonical spelling.
   std::string zone;  ///< The one that the text names or implies, if any.
   Passes passes = Passes::as_cron;

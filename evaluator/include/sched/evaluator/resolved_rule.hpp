@@ -97,7 +97,7 @@ struct ResolvedRule {
     return foreign && !foreign->milliseconds.empty() ? &foreign->milliseconds : nullptr;
   }
   [[nodiscard]] bool has_picks() const { return foreign && !foreign->picks.empty(); }
-  [[nodiscard]] bool is_from(ast::Scheduler home) const { return foreign && foreign->home == home; }
+  [[nodiscard]] bool is_from(ast::Notation home) const { return foreign && foreign->home == home; }
   /// Whether another zone could give other instants.
   [[nodiscard]] bool depends_on_zone() const;
 

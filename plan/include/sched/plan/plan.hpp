@@ -51,14 +51,14 @@ struct Settings {
 class FileSets;
 
 /// The size of each pool.
-using Pools = NameMap<std::uint32_t>;
+using PoolSizes = NameMap<std::uint32_t>;
 
 /// The sets, functions, variables, defaults, pools and jobs that a later text may use.
 struct Definitions {
   std::shared_ptr<const SetLibrary> sets;
   std::shared_ptr<const Functions> functions;
   std::shared_ptr<const FileSets> files;  ///< May be null.
-  Pools pools;
+  PoolSizes pools;
   /// For `after`. It is set by whoever holds the jobs, and not by `load`.
   std::function<std::optional<Job>(const std::string& name)> find_job;
   /// By user, the scope whose variables and defaults that user's later jobs take, so that none takes another's.

@@ -37,7 +37,7 @@ struct Command {
   bool alone = false;            ///< For `trigger`: its success does not carry on to the jobs that are `after` it.
   /// In a cluster: how long it may wait for the job's owner to take it. By default, until a dead owner's jobs have
   /// moved.
-  std::optional<Duration> patience;
+  std::optional<Duration> timeout;
   std::string user;         ///< If it is set, the command reaches only that user's jobs.
   BackfillRequest request;  ///< For `backfill`, which the loop makes into a `begin_backfill` for each job.
   /// For `begin_backfill`. A `stop_backfill` with an `origin` stops only what that job's request began; one without,
@@ -59,7 +59,7 @@ struct EndedRun {
 };
 
 /// What became of one of the jobs that a command adds or removes.
-struct Receipt {
+struct JobReceipt {
   std::string job;
   std::optional<Instant> next;
   std::string zone;        ///< The name of the zone to show `next` in.
@@ -81,7 +81,7 @@ struct CommandResult {
   std::vector<JobBackfill> backfills;  ///< Those that were begun or stopped, or that a dry run would begin.
   std::vector<Instant> dues;           ///< After a dry run: what the job that it named would run.
 
-  std::vector<Receipt> receipts;     ///< After `add`, and after `remove` with `removals`; in their order.
+  std::vector<JobReceipt> receipts;  ///< After `add`, and after `remove` with `removals`; in their order.
   std::optional<std::size_t> fault;  ///< The position of the addition or removal that `message` is about.
   bool raced = false;                ///< Another node took a name in the same moment. It may have added the same job.
 

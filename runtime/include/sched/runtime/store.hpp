@@ -291,9 +291,9 @@ class Store {
   [[nodiscard]] virtual std::optional<Duration> lease() const { return std::nullopt; }
   /// For a shared store: the id of the current lease, or 0. Safe to call from any thread.
   [[nodiscard]] virtual std::int64_t lease_id() const { return 0; }
-  /// For a shared store: `news` is called, on any thread, when a `renew` would find something. It is not called
+  /// For a shared store: `notify` is called, on any thread, when a `renew` would find something. It is not called
   /// again once it has been replaced.
-  virtual void watch(const std::function<void()>& /*news*/) {}
+  virtual void watch(const std::function<void()>& /*notify*/) {}
 };
 
 [[nodiscard]] std::unique_ptr<Store> make_memory_store(std::uint64_t max_output = default_max_output);

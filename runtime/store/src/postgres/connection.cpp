@@ -26,19 +26,19 @@ constexpr std::size_t bytes_per_statement = std::size_t{4} << 20;
 /// The numbers by which the server knows types.
 constexpr Oid bigint = 20, bytea = 17, bigint_array = 1016, bytea_array = 1001;
 
-Oid type_of(const Parameter& value) { return value.type == Parameter::Type::integer ? bigint : bytea; }
+Oid type_of(const SqlValue& value) { return value.type == SqlValue::Type::integer ? bigint : bytea; }
 
 void append_number(std::string& bytes, std::uint64_t number, std::size_t width) {
   const std::uint64_t big_endian = boost::endian::native_to_big(number);
   bytes.append(reinterpret_cast<const char*>(&big_endian + 1) - width, width);
 }
 
-void append_value(std::string& bytes, const Parameter& value) {
+void append_value(std::string& bytes, const SqlValue& value) {
   if (type_of(value) == bigint) return append_number(bytes, static_cast<std::uint64_t>(value.integer), 8);
   bytes += value.bytes;
 }
 
-void append_element(std::string& array, const Parameter& value) {
+void append_element(std::string& array, const SqlValue& value) {
   const std::size_t size = type_of(value) == bigint ? 8 : value.bytes.size();
   append_number(array, value.null ? UINT32_MAX : size, 4);
   if (!value.null) append_value(array, value);
@@ -190,9 +190,9 @@ void ServerSession::configure(const Address& address) {
       {address.schema, idle}, [&](Row& row) { schema_ = row.text(); });
 }
 
-void ServerSession::run(std::string_view sql, Parameters values, const EachRow& each) { send(sql, {}, values, each); }
+void ServerSession::run(std::string_view sql, SqlValues values, const EachRow& each) { send(sql, {}, values, each); }
 
-void ServerSession::run_rows(std::string_view sql, const std::function<void(const AddRow&)>& rows, Parameters more,
+void ServerSession::run_rows(std::string_view sql, const std::function<void(const AddRow&)>& rows, SqlValues more,
                              const EachRow& each) {
   std::vector<Encoded> columns;  // Each becomes an array.
   std::size_t count = 0;
@@ -207,9 +207,9 @@ void ServerSession::run_rows(std::string_view sql, const std::function<void(cons
          std::exchange(columns, {}), more, each);
     count = bytes = 0;
   };
-  rows([&](Parameters row) {
+  rows([&](SqlValues row) {
     columns.resize(row.size());
-    for (auto column = columns.begin(); const Parameter& value : row) {
+    for (auto column = columns.begin(); const SqlValue& value : row) {
       column->type = type_of(value);
       append_element(column++->bytes, value);
       bytes += value.bytes.size();
@@ -244,8 +244,8 @@ bool ServerSession::try_lock_counts() {
 void ServerSession::script(const std::string& sql) { finish(pq().sendQuery(connection_.get(), sql.c_str()), {}); }
 
 /// Not prepared: the best plan depends on the size of the arrays, and planning is cheap beside a batch.
-void ServerSession::send(std::string_view sql, std::vector<Encoded> values, Parameters more, const EachRow& each) {
-  for (const Parameter& value : more)
+void ServerSession::send(std::string_view sql, std::vector<Encoded> values, SqlValues more, const EachRow& each) {
+  for (const SqlValue& value : more)
     append_value(values.emplace_back(Encoded{type_of(value), value.null}).bytes, value);
   std::vector<Oid> types;
   std::vector<const char*> data;

@@ -23,8 +23,8 @@ class ServerSession final : public Session {
   /// A stop request ends any wait with a StoreError.
   explicit ServerSession(const Address& address, const std::stop_token& stop = {});
 
-  void run(std::string_view sql, Parameters values = {}, const EachRow& each = {}) override;
-  void run_rows(std::string_view sql, const std::function<void(const AddRow&)>& rows, Parameters more = {},
+  void run(std::string_view sql, SqlValues values = {}, const EachRow& each = {}) override;
+  void run_rows(std::string_view sql, const std::function<void(const AddRow&)>& rows, SqlValues more = {},
                 const EachRow& each = {}) override;
   void script(const std::string& sql) override;
   void snapshot(const std::function<void()>& read) override;
@@ -53,7 +53,7 @@ class ServerSession final : public Session {
   bool connect(const Address& address, std::size_t tried);
   [[nodiscard]] std::string setting(std::string_view keyword) const;
   void configure(const Address& address);
-  void send(std::string_view sql, std::vector<Encoded> values, Parameters more, const EachRow& each);
+  void send(std::string_view sql, std::vector<Encoded> values, SqlValues more, const EachRow& each);
   void finish(int sent, const EachRow& each);
   bool wait(short events, Duration timeout);
   [[noreturn]] void fail(StoreError::Kind kind, std::string_view cause);

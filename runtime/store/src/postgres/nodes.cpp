@@ -37,7 +37,7 @@ void end_leases(ServerSession& connection, std::int64_t also) {
 }
 
 runtime::Allotment exchange_places(ServerSession& connection, std::int64_t lease, runtime::PlaceDemand demand) {
-  // It does not wait for its turn: a node that froze in its own would hold up the claims and renewals of the rest.
+  // It does not wait for the lock: a frozen holder would stall the other nodes' claims and renewals.
   if (connection.number("SELECT pg_try_advisory_xact_lock('sched_nodes'::regclass::bigint)") == 0) {
     return {.postponed = true};
   }

@@ -57,7 +57,7 @@ std::vector<std::int64_t> send_commands(ServerSession& connection, std::int64_t 
     refuse("the cluster's nodes run an older sched, which cannot do that");
   }
   connection.script("BEGIN");
-  // The commands of those who stopped waiting go in the end.
+  // Deletes the commands that expired over 30 days ago.
   connection.run(R"(
     DELETE FROM sched_letters WHERE id IN (
       SELECT id FROM sched_letters WHERE until < now() - interval '30 days' FOR UPDATE SKIP LOCKED))");
@@ -70,7 +70,7 @@ std::vector<std::int64_t> send_commands(ServerSession& connection, std::int64_t 
       FROM sched_nodes WHERE NOT ended AND until > now()
       HAVING count(*) > 0 RETURNING id)",
         {lower_case(command.job), version < 3 ? pack(OlderCommand{command}) : pack(command),
-         command.patience.value_or(std::chrono::days{1})});
+         command.timeout.value_or(std::chrono::days{1})});
     if (command.kind == runtime::Command::Kind::stop) {
       connection.run("UPDATE sched_letters SET for_runs = true WHERE id = $1", {*id});
     }

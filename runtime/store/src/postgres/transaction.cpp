@@ -193,7 +193,7 @@ std::vector<NodeTransaction::Candidate> NodeTransaction::free_rows(const std::ve
     connection_.run_for(free + " AND id {any}", *among, {}, collect);
     return rows;
   }
-  // Of a great many, a batch takes only so many, unless those are not enough to go on with.
+  // A batch reads at most so many free rows, unless under half of them are usable.
   constexpr std::size_t most = 50'000;
   connection_.run(free + " LIMIT $1", {most}, collect);
   if (seen == most && rows.size() < most / 2) {

@@ -214,7 +214,7 @@ class HistoryWriter {
 }  // namespace
 
 std::vector<RunRecord> select_records(Session& session, const RecordSource& source, std::string_view condition,
-                                      Parameters values) {
+                                      SqlValues values) {
   return session.list(fmt::format(R"(
     SELECT j.id, j.name, r.number, r.due, r.last_due, r.count, r.cause, r.started, r.ended, r.outcome, r.exit,
       r.attempt, r.detail, {}, r.node, {}
@@ -226,7 +226,7 @@ std::vector<RunRecord> select_records(Session& session, const RecordSource& sour
 
 std::vector<runtime::RunSummary> select_summaries(Session& session, const JobRow& job) {
   std::vector<runtime::RunSummary> runs;
-  const auto add = [&](std::string_view table, std::string_view condition, Parameters values) {
+  const auto add = [&](std::string_view table, std::string_view condition, SqlValues values) {
     std::ranges::transform(select_records(session, {table, false}, condition, values), std::back_inserter(runs),
                            runtime::RunSummary::of);
   };
@@ -260,7 +260,7 @@ void write_history(Session& session, std::span<const RecordWrite> writes, const 
   if (!writes.empty()) HistoryWriter(session, node).write(writes);
 }
 
-std::vector<RunRecord> interrupt_runs(Session& session, std::string_view condition, Parameters values) {
+std::vector<RunRecord> interrupt_runs(Session& session, std::string_view condition, SqlValues values) {
   std::vector<RunRecord> records;
   for (const std::string_view table : {older_table, ring_table}) {
     std::ranges::move(select_records(session, {table}, fmt::format("r.outcome = 0 {}", condition), values),

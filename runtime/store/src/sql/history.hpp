@@ -29,7 +29,7 @@ struct RecordSource {
 
 /// The records in the table, AS r, for which `condition` holds.
 [[nodiscard]] std::vector<RunRecord> select_records(Session& session, const RecordSource& source,
-                                                    std::string_view condition, Parameters values = {});
+                                                    std::string_view condition, SqlValues values = {});
 
 /// All that is kept of a job's runs.
 [[nodiscard]] std::vector<runtime::RunSummary> select_summaries(Session& session, const JobRow& job);
@@ -49,7 +49,7 @@ struct RecordWrite {
 void write_history(Session& session, std::span<const RecordWrite> writes, const std::string& node = {});
 
 /// Records as interrupted the running records for which `condition` holds, and returns them.
-std::vector<RunRecord> interrupt_runs(Session& session, std::string_view condition, Parameters values = {});
+std::vector<RunRecord> interrupt_runs(Session& session, std::string_view condition, SqlValues values = {});
 
 /// Moves sched_count_log into sched_counts.
 void fold_count_log(Session& session);

@@ -32,7 +32,7 @@ void first_fields(auto& each, Is<runtime::RunRecord> auto& record) {
   each(record.result.output_bytes, record.result.hook_bytes, record.result.retry_at, record.rule, record.params);
 }
 void fields(auto& each, Is<runtime::NamedJob> auto& job) { each(job.name, job.job); }
-void fields(auto& each, Is<runtime::Receipt> auto& receipt) {
+void fields(auto& each, Is<runtime::JobReceipt> auto& receipt) {
   each(receipt.job, receipt.next, receipt.zone, receipt.unchanged);
 }
 void fields(auto& each, Is<runtime::RunRecord> auto& record) {
@@ -123,7 +123,7 @@ struct Packer {
   template <class Value>
   void put(const Value& value) {
     if constexpr (is_number<Value>) {
-      auto bits = static_cast<std::uint64_t>(Parameter(value).integer);
+      auto bits = static_cast<std::uint64_t>(SqlValue(value).integer);
       for (; bits >= 0x80; bits >>= 7U) bytes += static_cast<char>(bits | 0x80U);
       bytes += static_cast<char>(bits);
     } else if constexpr (std::same_as<Value, std::string>) {

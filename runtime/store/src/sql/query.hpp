@@ -54,22 +54,22 @@ template <class Value>
 }
 
 /// A parameter. It does not own its bytes. Times are counts since 1970, in their own unit.
-struct Parameter {
+struct SqlValue {
   enum class Type : std::uint8_t { integer, text, bytes };
 
   template <class Number>
     requires std::is_integral_v<Number> || std::is_enum_v<Number>
-  Parameter(Number number) : integer(static_cast<std::int64_t>(number)) {}
+  SqlValue(Number number) : integer(static_cast<std::int64_t>(number)) {}
   template <class Unit>
-  Parameter(std::chrono::sys_time<Unit> time) : integer(time.time_since_epoch().count()) {}
+  SqlValue(std::chrono::sys_time<Unit> time) : integer(time.time_since_epoch().count()) {}
   template <class Count, class Unit>
-  Parameter(std::chrono::duration<Count, Unit> length) : integer(length.count()) {}
+  SqlValue(std::chrono::duration<Count, Unit> length) : integer(length.count()) {}
   template <class Number>
-  Parameter(const std::optional<Number>& number) : Parameter(number.value_or(Number{})) {
+  SqlValue(const std::optional<Number>& number) : SqlValue(number.value_or(Number{})) {
     null = !number;
   }
-  Parameter(const std::string& text) : type(Type::text), bytes(text) {}
-  Parameter(Type kind, std::string_view content) : type(kind), bytes(content) {}
+  SqlValue(const std::string& text) : type(Type::text), bytes(text) {}
+  SqlValue(Type kind, std::string_view content) : type(kind), bytes(content) {}
 
   Type type = Type::integer;
   bool null = false;
@@ -77,13 +77,13 @@ struct Parameter {
   std::string_view bytes;
 };
 
-using Parameters = std::initializer_list<Parameter>;
+using SqlValues = std::initializer_list<SqlValue>;
 
-[[nodiscard]] inline Parameter blob(std::string_view bytes) { return {Parameter::Type::bytes, bytes}; }
+[[nodiscard]] inline SqlValue blob(std::string_view bytes) { return {SqlValue::Type::bytes, bytes}; }
 
 /// Null if there are none.
-[[nodiscard]] inline Parameter blob_or_null(std::string_view bytes) {
-  Parameter value = blob(bytes);
+[[nodiscard]] inline SqlValue blob_or_null(std::string_view bytes) {
+  SqlValue value = blob(bytes);
   value.null = bytes.empty();
   return value;
 }
@@ -128,7 +128,7 @@ class Row {
 };
 
 using EachRow = std::function<void(Row&)>;
-using AddRow = std::function<void(Parameters)>;
+using AddRow = std::function<void(SqlValues)>;
 
 /// Reads a row's first columns, which are numbers, into `numbers`.
 template <class... Numbers>
@@ -142,13 +142,13 @@ class Session {
   virtual ~Session() = default;
 
   /// One statement, whose parameters are $1, $2 and so on.
-  virtual void run(std::string_view sql, Parameters values = {}, const EachRow& each = {}) = 0;
+  virtual void run(std::string_view sql, SqlValues values = {}, const EachRow& each = {}) = 0;
 
   /// A statement about any number of rows, which `rows` adds. In it, `{rows}` lists them, and `{any}` compares with
   /// their first column: `WHERE id {any}`. The parameters `more` are numbered on from their columns.
-  virtual void run_rows(std::string_view sql, const std::function<void(const AddRow&)>& rows, Parameters more = {},
+  virtual void run_rows(std::string_view sql, const std::function<void(const AddRow&)>& rows, SqlValues more = {},
                         const EachRow& each = {}) = 0;
-  void run_for(std::string_view sql, const auto& ids, Parameters more = {}, const EachRow& each = {}) {
+  void run_for(std::string_view sql, const auto& ids, SqlValues more = {}, const EachRow& each = {}) {
     const auto rows = [&](const AddRow& add) {
       for (const auto& id : ids) add({id});
     };
@@ -165,14 +165,14 @@ class Session {
   [[nodiscard]] virtual bool usable() { return true; }
 
   /// The first column of the last row; 0 if there is none.
-  std::int64_t number(std::string_view sql, Parameters values = {}) {
+  std::int64_t number(std::string_view sql, SqlValues values = {}) {
     std::int64_t found = 0;
     run(sql, values, into(found));
     return found;
   }
   /// What `read` makes of each row.
   template <class Read>
-  auto list(std::string_view sql, Parameters values, const Read& read) {
+  auto list(std::string_view sql, SqlValues values, const Read& read) {
     std::vector<std::invoke_result_t<Read, Row&>> items;
     run(sql, values, [&](Row& row) { items.push_back(std::invoke(read, row)); });
     return items;

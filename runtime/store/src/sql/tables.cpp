@@ -58,7 +58,7 @@ JobRow RowReader::read(Row& row) {
   return job;
 }
 
-std::vector<JobRow> RowReader::select(std::string_view condition, Parameters values) {
+std::vector<JobRow> RowReader::select(std::string_view condition, SqlValues values) {
   return session_.list(fmt::format("SELECT {} FROM sched_rows WHERE {}", columns_, condition), values,
                        [this](Row& row) { return read(row); });
 }

@@ -28,7 +28,7 @@ class RowReader {
 
   JobRow read(Row& row);
   /// The rows for which `condition` holds.
-  [[nodiscard]] std::vector<JobRow> select(std::string_view condition, Parameters values = {});
+  [[nodiscard]] std::vector<JobRow> select(std::string_view condition, SqlValues values = {});
   /// Those that there are.
   [[nodiscard]] std::vector<JobRow> select(std::span<const JobId> ids);
 

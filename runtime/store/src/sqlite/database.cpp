@@ -29,12 +29,12 @@ class StatementRow final : public Row {
   sqlite3_stmt* statement_;
 };
 
-int bind_value(sqlite3_stmt* statement, int index, const Parameter& value) {
+int bind_value(sqlite3_stmt* statement, int index, const SqlValue& value) {
   if (value.null) return lib().bind_null(statement, index);
-  if (value.type == Parameter::Type::integer) return lib().bind_int64(statement, index, value.integer);
+  if (value.type == SqlValue::Type::integer) return lib().bind_int64(statement, index, value.integer);
   // A null pointer would bind NULL.
   const char* bytes = value.bytes.empty() ? "" : value.bytes.data();
-  return value.type == Parameter::Type::text
+  return value.type == SqlValue::Type::text
              ? lib().bind_text64(statement, index, bytes, value.bytes.size(), SQLITE_STATIC, SQLITE_UTF8)
              : lib().bind_blob64(statement, index, bytes, value.bytes.size(), SQLITE_STATIC);
 }
@@ -71,14 +71,12 @@ sqlite3_stmt* Database::prepared(std::string_view sql) {
   return statement;
 }
 
-void Database::run(std::string_view sql, Parameters values, const EachRow& each) {
-  step(prepared(sql), {values}, each);
-}
+void Database::run(std::string_view sql, SqlValues values, const EachRow& each) { step(prepared(sql), {values}, each); }
 
-void Database::run_rows(std::string_view sql, const std::function<void(const AddRow&)>& rows, Parameters more,
+void Database::run_rows(std::string_view sql, const std::function<void(const AddRow&)>& rows, SqlValues more,
                         const EachRow& each) {
   sqlite3_stmt* statement = nullptr;
-  rows([&](Parameters row) {
+  rows([&](SqlValues row) {
     if (statement == nullptr) {
       statement = prepared(fmt::format(fmt::runtime(sql), fmt::arg("rows", "VALUES (" + placeholders(row.size()) + ')'),
                                        fmt::arg("any", "= $1")));
@@ -87,11 +85,11 @@ void Database::run_rows(std::string_view sql, const std::function<void(const Add
   });
 }
 
-void Database::step(sqlite3_stmt* statement, std::initializer_list<Parameters> parts, const EachRow& each) {
+void Database::step(sqlite3_stmt* statement, std::initializer_list<SqlValues> parts, const EachRow& each) {
   const Handle<sqlite3_stmt> reset(statement, lib().reset);
   int index = 0;
-  for (const Parameters& part : parts) {
-    for (const Parameter& value : part) check(bind_value(statement, ++index, value));
+  for (const SqlValues& part : parts) {
+    for (const SqlValue& value : part) check(bind_value(statement, ++index, value));
   }
   int code = SQLITE_OK;
   while ((code = lib().step(statement)) == SQLITE_ROW) {

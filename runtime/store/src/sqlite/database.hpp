@@ -18,8 +18,8 @@ class Database final : public Session {
   /// The file must exist. Until `keep_log_short`, closing changes nothing in it.
   explicit Database(std::filesystem::path path);
 
-  void run(std::string_view sql, Parameters values = {}, const EachRow& each = {}) override;
-  void run_rows(std::string_view sql, const std::function<void(const AddRow&)>& rows, Parameters more = {},
+  void run(std::string_view sql, SqlValues values = {}, const EachRow& each = {}) override;
+  void run_rows(std::string_view sql, const std::function<void(const AddRow&)>& rows, SqlValues more = {},
                 const EachRow& each = {}) override;
   void script(const std::string& sql) override;
   void snapshot(const std::function<void()>& read) override { transaction(read, "BEGIN"); }
@@ -41,7 +41,7 @@ class Database final : public Session {
   using Handle = std::unique_ptr<Object, int (*)(Object*)>;
 
   sqlite3_stmt* prepared(std::string_view sql);
-  void step(sqlite3_stmt* statement, std::initializer_list<Parameters> parts, const EachRow& each);
+  void step(sqlite3_stmt* statement, std::initializer_list<SqlValues> parts, const EachRow& each);
   void check(int code) const;
 
   std::filesystem::path path_;
