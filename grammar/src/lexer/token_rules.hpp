@@ -109,7 +109,7 @@ using at_every       = plain<Tok::at_every, whole_word<'@', 'e', 'v', 'e', 'r', 
 using at_reboot      = plain<Tok::startup, whole_word<'@', 'r', 'e', 'b', 'o', 'o', 't'>>;
 using zone_variable  = plain<Tok::zone, opt<string<'C', 'R', 'O', 'N', '_'>>, string<'T', 'Z', '='>, at<content_word, gaps, not_one<'\r', '\n', ';', '#'>>>;
 struct other_opener  : sor<seq<at<one<'@', 'c', 'C', 's', 'S'>>, sor<at_every, at_reboot, shorthand, quoted_cron, set_schedule>>,
-                           seq<zone_variable, opt<act<end_zone_variable, zone_word>>>, series, aws_call, scheduler> {};
+                           seq<zone_variable, opt<act<end_zone_variable, sor<fixed_zone, zone_word>>>>, series, aws_call, scheduler> {};
 struct rule_opener   : seq<when<rule_may_begin>, sor<act<add_label, letter, word_rest, label_colon>, apart<cron_line>, apart<other_opener>>> {};
 
 // A line
