@@ -67,10 +67,13 @@ Instant last_counted_run(const BoundRule& bound, Instant start) {
 
 /// As `last_between`, by the forward search, which passes over barren years.
 Instant last_by_halving(const BoundRule& bound, Instant after, Instant until) {
-  Instant found = first_between(bound, after, until);
+  // One cursor, and a look at the last hour first, so that a dense rule's day is planned only once.
+  Cursor cursor{bound, until};
+  Instant found = cursor.next_after(std::max(after, until - std::chrono::hours{1}));
+  if (found == never) found = cursor.next_after(after);
   // The last one lies from `found` to `until`. A first look just after `found` often settles it.
   for (Instant middle = found; found < until; middle = found + (until - found) / 2) {
-    if (const Instant later = first_between(bound, middle, until); later != never) {
+    if (const Instant later = cursor.next_after(middle); later <= until) {
       found = later;
     } else {
       until = middle;

@@ -47,15 +47,22 @@ enum class DayTest : std::uint8_t {
 };
 
 /// What a search has found out about a rule. Any thread may set it.
+template <class T>
 class Memo {
  public:
-  explicit Memo(Instant value) : value_(value) {}
+  explicit Memo(T value) : value_(value) {}
 
-  [[nodiscard]] Instant get() const { return std::atomic_ref{value_}.load(std::memory_order_relaxed); }
-  void set(Instant value) const { std::atomic_ref{value_}.store(value, std::memory_order_relaxed); }
+  [[nodiscard]] T get() const { return std::atomic_ref{value_}.load(std::memory_order_relaxed); }
+  void set(T value) const { std::atomic_ref{value_}.store(value, std::memory_order_relaxed); }
 
  private:
-  alignas(std::atomic_ref<Instant>::required_alignment) mutable Instant value_;
+  alignas(sizeof(T)) mutable T value_;
+};
+
+/// Wall days with no nominal time; `end` is not one of them.
+struct alignas(8) EmptyDays {
+  Day first = 0;
+  Day end = 0;
 };
 
 /// The masks of a rule's allowed and forbidden clauses, one for each.
@@ -82,8 +89,9 @@ struct BoundRule {
   std::shared_ptr<const BoundSeries> series;  ///< Only for iCalendar.
   Instant first = min_instant;                ///< No occurrence lies outside these two.
   Instant last = max_instant;
-  Memo known_end{max_instant};  ///< None lies after it.
-  Memo last_run{never};         ///< Where `N times` ends it, once that is known.
+  Memo<Instant> known_end{max_instant};  ///< None lies after it.
+  Memo<EmptyDays> known_gap{{}};         ///< So that a question for each day does not repeat a search of centuries.
+  Memo<Instant> last_run{never};         ///< Where `N times` ends it, once that is known.
 
   Ticks ticks;
   TickSpans spans;

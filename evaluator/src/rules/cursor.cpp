@@ -111,10 +111,18 @@ WallTime Cursor::search_by_year(Day first_day, Day last_day) {
 }
 
 [[gnu::noinline]] WallTime Cursor::search_far(Day first_day, Day last_day) {
+  if (bound_->mode != ClockMode::elapsed) {
+    const EmptyDays known = bound_->known_gap.get();
+    const bool within = first_day >= known.first && first_day <= known.end;
+    const WallTime found = search_by_year(within ? known.end : first_day, last_day);
+    const EmptyDays gap{within ? known.first : first_day, found == nowhere ? last_day + 1 : day_of(found)};
+    if (gap.end >= known.end) bound_->known_gap.set(gap);
+    return found;
+  }
   // Ticks that drift make every year a kind of its own. But they all lie on a finer pattern that repeats each week,
   // and whatever that misses they miss too.
   const std::int64_t weekly = std::gcd(ticks_.period, std::int64_t{7} * day_length);
-  if (bound_->mode == ClockMode::elapsed && weekly != ticks_.period) {
+  if (weekly != ticks_.period) {
     ticks_ = {.period = ticks_.plain() ? weekly : std::gcd<std::int64_t>(weekly, second_length)};
     const WallTime earliest = search_by_year(first_day, last_day);
     ticks_ = bound_->ticks;
