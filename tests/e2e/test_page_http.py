@@ -7,6 +7,7 @@ import re
 import resource
 import socket
 import sqlite3
+import tempfile
 import time
 from pathlib import Path
 
@@ -356,6 +357,17 @@ def test_the_journal_gets_no_token_and_the_owner_asks_for_them(sched):
         token = address.split("token=")[1]
         assert token not in log.read_text()
         assert inherited.fetch("/key", Authorization=f"Bearer {token}").status == 200
+
+
+@pytest.mark.parametrize("folder_mode, file_mode, shown", [(0o755, 0o644, False), (0o755, 0o600, True),
+                                                           (0o700, 0o644, True)])
+def test_a_log_file_that_all_can_read_gets_no_token(sched, folder_mode, file_mode, shown):
+    with tempfile.TemporaryDirectory(dir="/tmp") as folder, open(log := Path(folder, "log"), "w") as stream:
+        os.chmod(folder, folder_mode)
+        log.chmod(file_mode)
+        sched.start("run", sched.write("jobs.sched", PLAN), "--web", "0", stderr=stream)
+        sched.wait_until(lambda: "starting with" in log.read_text())
+        assert ("token=" in log.read_text(), "needs a token" in log.read_text()) == (shown, not shown)
 
 
 @pytest.mark.parametrize("token", ["",  "a" * 31, "a" * 257, "a" * 32 + '"><b>'])

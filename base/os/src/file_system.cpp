@@ -49,6 +49,19 @@ std::filesystem::path follow_path(const std::filesystem::path& path,
   return here;
 }
 
+bool others_can_read(int descriptor) {
+  using std::filesystem::perms;
+  std::error_code unknown;
+  std::filesystem::path path = std::filesystem::canonical("/proc/self/fd/" + std::to_string(descriptor), unknown);
+  const auto allows = [&](perms right) { return (status(path, unknown).permissions() & right) != perms::none; };
+  if (!is_regular_file(path, unknown) || !allows(perms::others_read)) return false;
+  while (path.has_relative_path()) {
+    path = path.parent_path();
+    if (!allows(perms::others_exec)) return false;
+  }
+  return true;
+}
+
 void flush_to_disk(const std::filesystem::path& path) {
   const Descriptor file(::open(path.c_str(), O_RDONLY | O_CLOEXEC));
   if (!file || ::fsync(file.get()) != 0) throw_errno("cannot write " + path.string());

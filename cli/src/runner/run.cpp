@@ -19,6 +19,7 @@
 #include "sched/control/discovery.hpp"
 #include "sched/control/listener.hpp"
 #include "sched/embed/plan_files.hpp"
+#include "sched/os/file_system.hpp"
 #include "sched/text/plural.hpp"
 
 namespace sched::cli {
@@ -98,12 +99,12 @@ struct Running {
     if (const auto endpoint = arguments.value(web_option)) {
       page = open_page(service, *endpoint, page_tokens);
       addresses = page->addresses();
-      say_addresses(!page_tokens.steer && logs_to_journal());
+      // Other users can read the journal too.
+      say_addresses(!page_tokens.steer && (logs_to_journal() || others_can_read(STDERR_FILENO)));
     }
     listen();
   }
 
-  /// Other users can read the journal.
   void say_addresses(bool hide_tokens) const {
     const auto& [steer, read] = addresses;
     const std::string bare = steer.substr(0, steer.find('?')) + " and needs a token, which 'sched page' prints";

@@ -27,6 +27,9 @@ std::filesystem::path follow_path(const std::filesystem::path& path,
 /// through any folder or link on the way to it.
 [[nodiscard]] std::optional<std::string> how_others_can_write(const std::filesystem::path& path);
 
+/// Whether the descriptor is of a file that any user could open for reading.
+[[nodiscard]] bool others_can_read(int descriptor);
+
 /// Waits until a file or a folder's list is on disk. Throws std::system_error.
 void flush_to_disk(const std::filesystem::path& path);
 
