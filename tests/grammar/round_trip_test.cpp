@@ -98,9 +98,10 @@ bool check_round_trip(const std::string& text) {
 int check_round_trips(std::string (*make)(), int cases) {
   setenv("RC_PARAMS", "seed=2027 max_success=1000", 1);
   int parsed = 0;
-  CHECK(rc::check([&] {
+  const auto some_trips = [&] {
     for (int turn = 0; turn < cases / 1000; ++turn) parsed += check_round_trip(make()) ? 1 : 0;
-  }));
+  };
+  CHECK(rc::check(some_trips));
   return parsed;
 }
 

@@ -380,7 +380,7 @@ TEST_CASE_METHOD(Cluster, "a command for older nodes is packed as they read it")
   one.adopt(offer("a"));
   sql("UPDATE sched_plan SET version = 2");
   std::stop_source stop;
-  std::future<CommandResult> answer = post({.job = "a", .wait = true}, stop.get_token());
+  [[maybe_unused]] const auto answer = post({.job = "a", .wait = true}, stop.get_token());
   while (sql("SELECT count(*) FROM sched_letters") == "0") std::this_thread::yield();
   stop.request_stop();
   CHECK(sql("SELECT encode(content, 'hex') FROM sched_letters") == "040161000000000001000000000000");
