@@ -8,12 +8,11 @@
 #include <string_view>
 #include <vector>
 
+#include "sched/ast/limits.hpp"
 #include "zone/zone_table.hpp"
 
 namespace sched::evaluation {
 namespace {
-
-constexpr std::uintmax_t largest_zone_file = 1 << 20;
 
 void require(bool sound, const char* fault) {
   if (!sound) throw std::runtime_error(fault);
@@ -112,7 +111,8 @@ std::string read_bytes(const std::filesystem::path& path) {
   std::error_code error;
   const std::uintmax_t size = std::filesystem::file_size(path, error);
   if (error) throw std::runtime_error(error.message());
-  require(size <= largest_zone_file, "it is too large");
+  if (size > limits::zone_file_bytes)
+    throw std::runtime_error(fmt::format("it is over the limit of {} MiB", limits::zone_file_bytes >> 20U));
   std::string bytes(size, '\0');
   require(std::ifstream{path, std::ios::binary}.read(bytes.data(), std::ssize(bytes)).good(), "it cannot be read");
   return bytes;
