@@ -164,16 +164,18 @@ class DateTable {
       };
       if (below != rows_.end() && heading - first <= 10 && std::all_of(first, heading, is_title)) first = below;
     }
+    const std::size_t column = first == rows_.end() ? 0 : dates_of(*first).begin()->first;
+    bool headed = false;
     for (auto row = rows_.begin(); row != first; ++row) {
       const auto attempt = std::ranges::find_if(row->cells, resembles_date);
       if (attempt != row->cells.end() && !has_date(*row)) throw not_a_date(*row, *attempt);
-      if (first != rows_.end() && is_heading(header_) && !is_heading(*row) && row->cells.size() > 1) {
-        const std::size_t column = dates_of(*first).begin()->first;
+      if (const bool heads = is_heading(*row); heads || !headed) {
+        header_ = *row;
+        headed = heads;
+      } else if (first != rows_.end() && row->cells.size() > 1 && column < row->cells.size()) {
         // A row of units has none there, or one in brackets.
-        if (column < row->cells.size() && row->cells[column].find_first_not_of("([-") == 0)
-          throw not_a_date(*row, row->cells[column]);
+        if (row->cells[column].find_first_not_of("([-") == 0) throw not_a_date(*row, row->cells[column]);
       }
-      if (header_.cells.empty() || !is_heading(header_) || is_heading(*row)) header_ = *row;
     }
     if (first == rows_.end()) throw CalendarFault{0, "it holds no date", "write one a line, as in 2027-12-25"};
     rows_.erase(rows_.begin(), first);
