@@ -83,6 +83,12 @@ def test_timed_events_are_windows_without_their_ends(sched, events, expected):
     assert " ".join(line[5:13] for line in runs(sched, "every hour on %c.ics")) == expected
 
 
+def test_a_zone_of_the_file_keeps_its_rules_for_ever(sched):
+    sched.write("c.ics", calendar(*[f"DTSTART;{OUTLOOK}:9000{month}01T090000" for month in ("01", "07")]))
+    assert sched("next", "hourly on %c.ics", status=0).lines == [
+        "9000-01-01T08:00:00+00:00", "9000-07-01T07:00:00+00:00"]
+
+
 def test_a_long_event_forbids_from_its_start_to_its_end(sched):
     sched.write("c.ics", calendar("DTSTART:20270101T120000Z | DTEND:20270104T060000Z"))
     assert [line[5:13] for line in runs(sched, "every 6 hours from 2027-01-01 until 2027-01-04/06:00 not %c.ics")] == [
@@ -155,6 +161,11 @@ def test_a_path_is_relative_to_its_plan(sched):
     (calendar("DTSTART:20270301T090000 | RRULE:FREQ=SECONDLY"), "over the limit of 1000000 repetitions"),
     (calendar("DTSTART:20270301 | DTEND:90000101"), "over the limit of 200000 days and windows"),
     (calendar(*["UID:a"] * 100_001), "over the limit of 100000 events"),
+    (calendar("LOCATION:\n" * 101), "line 119: it is over the limit of 100 faulty lines"),
+    *[(calendar(line), "line 19: its BEGIN and END lines are damaged") for line in ("END;:VEVENT", "BEGIN :VALARM")],
+    (calendar().replace("VERSION:2.0", OUTLOOK_ZONE * 1000), "over the limit of 1000 zones"),
+    *[(calendar().replace("BYMONTH=3", rule), "a VTIMEZONE has a rule that is not yearly")
+      for rule in ("BYHOUR=1,2", "BYMONTHDAY=1,2,3,4,5,6,7,8", "RSCALE=CHINESE")],
     (" " * (16 * 2 ** 20 + 1), "over the limit of 16 MiB"),
 ], ids=lambda value: value[-30:].strip())
 def test_a_bad_calendar_is_refused(sched, content, cause):
@@ -204,8 +215,9 @@ def test_a_heading_can_give_the_order(sched, heading, expected):
     ("Date,Pay day\n2027-12-24,2027-12-31\n", "columns 1 and 2 both hold dates"),
     ('2027-12-24,"A\n2027-12-25,B\n', "this quote is never closed"),
     ("Date,Name\n", "it holds no date"),
+    ("2027-12-24" + "," * 16_384 + "x", "over the limit of 16384 columns"),
     (b"PK\x03\x04\x00", "it is not text"),
-])
+], ids=lambda value: value[-30:])
 def test_a_table_in_doubt_is_refused(sched, content, cause):
     assert cause in refusal(sched, "c.csv", content)
 

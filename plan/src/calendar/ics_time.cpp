@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "calendar/events.hpp"
 #include "sched/text/clip.hpp"
 #include "sched/text/printable.hpp"
@@ -9,12 +11,26 @@
 namespace sched::plan {
 namespace {
 
+bool has_more_than(std::size_t most, const short* list) {
+  return std::find(list, list + most + 1, ICAL_RECURRENCE_ARRAY_MAX) == list + most + 1;
+}
+
+/// It picks one time, on one day or from one week's days.
+bool is_plain_yearly(const icalrecurrencetype& rule) {
+  for (const short* list :
+       {rule.by_second, rule.by_minute, rule.by_hour, rule.by_day, rule.by_week_no, rule.by_month}) {
+    if (has_more_than(1, list)) return false;
+  }
+  return rule.freq == ICAL_YEARLY_RECURRENCE && rule.rscale == nullptr && !has_more_than(7, rule.by_month_day) &&
+         !has_more_than(7, rule.by_year_day);
+}
+
 /// A real zone changes its clock at most once a year by each rule. libical would follow any rule, for however long.
 void check_zone_rules(icalcomponent* zone) {
   for (icalcomponent* part : components_of(zone, ICAL_ANY_COMPONENT)) {
     for (icalproperty* property : properties_of(part, ICAL_RRULE_PROPERTY)) {
       const icalrecurrencetype rule = libical().value_get_recur(libical().property_get_value(property));
-      if (rule.freq != ICAL_YEARLY_RECURRENCE) throw CalendarFault{0, "a VTIMEZONE has a rule that is not yearly"};
+      if (!is_plain_yearly(rule)) throw CalendarFault{0, "a VTIMEZONE has a rule that is not yearly"};
     }
   }
 }
@@ -39,6 +55,8 @@ std::chrono::seconds IcsZone::offset_at(std::chrono::local_seconds wall) const {
     const Zone::Resolution found = known.resolve(wall);
     return known.interval_at(found.first - Duration{found.kind == Zone::Resolution::Kind::gap ? 1 : 0}).offset;
   }
+  // Past 2582 libical knows no change, and works out all the years anew for each question. Dates repeat in 400 years.
+  while (wall >= local_days{2500y / 1 / 1}) wall -= years{400};
   const auto ask = [this](local_seconds time) {
     icaltimetype asked = libical().time_from_timet_with_zone(time.time_since_epoch().count(), 0, nullptr);
     return seconds{libical().timezone_get_utc_offset(defined, &asked, nullptr)};

@@ -17,6 +17,10 @@ namespace {
 /// libical drops, without a word, what a line lists past this many values.
 constexpr std::ptrdiff_t values_in_a_line = 500;
 
+/// libical takes quadratic time on the zones of a calendar, and on the faulty lines of a component.
+constexpr int most_zones = 1'000;
+constexpr int most_faulty_lines = 100;
+
 /// libical keeps an INTERVAL in a `short`, where a greater one would wrap around.
 constexpr unsigned longest_interval = 32'767;
 
@@ -28,6 +32,15 @@ bool has_long_interval(std::string_view rule) {
 }
 
 bool opens_with(std::string_view line, std::string_view word) { return same_name(line.substr(0, word.size()), word); }
+
+/// To libical, `END;:` and `END :` also end a component.
+bool is_begin_or_end(std::string_view line) {
+  std::string_view name = line.substr(0, line.find_first_of(";:"));
+  name = name.substr(0, name.find_last_not_of(" \t\v\f") + 1);
+  return name != line && (same_name(name, "BEGIN") || same_name(name, "END"));
+}
+
+CalendarFault damaged_nesting(std::size_t line) { return {line, "its BEGIN and END lines are damaged"}; }
 
 /// Calls `visit(line, number)` for each line that is not empty, with the lines that continue it joined to it.
 /// libical's own reader takes quadratic time on a long line, and keeps no line numbers.
@@ -58,12 +71,17 @@ std::vector<std::vector<std::size_t>> outline(std::string_view text) {
   std::vector<std::vector<std::size_t>> calendars;
   std::vector<std::string> open;
   std::int64_t components = 0;
+  int zones = 0;
   each_content_line(text, [&](const std::string& line, std::size_t number) {
     if (open.empty() && !same_name(line, "BEGIN:VCALENDAR")) {
       throw CalendarFault{number, "expected 'BEGIN:VCALENDAR'", calendars.empty() ? "it is not an iCalendar file" : ""};
     }
     if (opens_with(line, "BEGIN:")) {
-      if (open.empty()) calendars.emplace_back();
+      if (open.empty()) {
+        calendars.emplace_back();
+        zones = 0;
+      }
+      if (opens_with(line, "BEGIN:VTIMEZONE") && ++zones > most_zones) throw past_limit(most_zones, "zones");
       if (open.size() == 1 && ++components > limits::calendar_events)
         throw past_limit(limits::calendar_events, "events");
       if (open.size() == 1 && same_name(line, "BEGIN:VEVENT")) {
@@ -75,6 +93,8 @@ std::vector<std::vector<std::size_t>> outline(std::string_view text) {
     } else if (opens_with(line, "END:")) {
       if (!same_name(line.substr(3), open.back())) throw CalendarFault{number, "this does not end what has begun"};
       open.pop_back();
+    } else if (is_begin_or_end(line)) {
+      throw damaged_nesting(number);
     } else if ((opens_with(line, "EXDATE") || opens_with(line, "RDATE")) &&
                std::ranges::count(line, ',') >= values_in_a_line) {
       throw CalendarFault{number, past_limit(values_in_a_line, "dates in one line").cause};
@@ -120,10 +140,15 @@ std::vector<ParsedCalendar> parse_calendars(std::string_view text) {
   const Libical& ical = libical();
   const std::unique_ptr<icalparser, void (*)(icalparser*)> parser{ical.parser_new(), ical.parser_free};
   std::vector<ParsedCalendar> calendars;
-  each_content_line(text, [&](std::string& line, std::size_t /*number*/) {
+  std::vector<int> faulty_lines;  // Of each open component.
+  each_content_line(text, [&](std::string& line, std::size_t number) {
+    if (opens_with(line, "BEGIN:")) faulty_lines.push_back(0);
     if (icalcomponent* root = ical.parser_add_line(parser.get(), line.data())) {
       calendars.push_back({{root, ical.component_free}});
     }
+    if (ical.parser_get_state(parser.get()) == ICALPARSER_ERROR && ++faulty_lines.back() > most_faulty_lines)
+      throw CalendarFault{number, past_limit(most_faulty_lines, "faulty lines in one part").cause};
+    if (opens_with(line, "END:")) faulty_lines.pop_back();
   });
   bool agree = calendars.size() == event_lines.size();
   for (std::size_t index = 0; agree && index < calendars.size(); ++index) {
@@ -131,7 +156,7 @@ std::vector<ParsedCalendar> parse_calendars(std::string_view text) {
     calendar.event_lines = std::move(event_lines[index]);
     agree = components_of(calendar.root.get(), ICAL_VEVENT_COMPONENT).size() == calendar.event_lines.size();
   }
-  if (!agree) throw CalendarFault{0, "its BEGIN and END lines are damaged"};
+  if (!agree) throw damaged_nesting(0);
   return calendars;
 }
 

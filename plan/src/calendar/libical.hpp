@@ -17,6 +17,7 @@ struct Libical : SharedLibrary {
 
   SCHED_IMPORT(ical, parser_new);
   SCHED_IMPORT(ical, parser_add_line);
+  SCHED_IMPORT(ical, parser_get_state);
   SCHED_IMPORT(ical, parser_free);
   SCHED_IMPORT(ical, component_free);
   SCHED_IMPORT(ical, component_get_first_component);
