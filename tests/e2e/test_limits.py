@@ -29,6 +29,11 @@ def messages(done):
     return [report["message"] for report in done.objects]
 
 
+def write_unit(sched):
+    sched.write("a.timer", "[Timer]\nOnBootSec=1\n")
+    sched.write("a.service", "[Service]\nExecStart=/bin/true\n")
+
+
 def piped(sched, source, *arguments, mib=512):
     """The first line of the refusal of what a shell command prints."""
     with subprocess.Popen(source, shell=True, stdout=subprocess.PIPE) as feeder:
@@ -55,6 +60,46 @@ def test_files_that_are_too_large_together(sched, confined):
             sparse.write(b"\xff\xfe")
             sparse.truncate(129 << 20)
     assert messages(confined("check", ".", "--json", status=2))[0] == "the plan is over the limit of 256 MiB"
+
+
+@pytest.mark.parametrize("name, arguments, mib", [
+    ("c.ics", ["next", "daily not %c.ics"], 16), ("c.csv", ["next", "daily not %c.csv"], 16),
+    ("vars", ["check", "-e", "env-file %vars\ndaily do print"], 1),
+    ("secret", ["check", "-e", "env NAME %secret\ndaily do print"], 1),
+    ("Zone", ["next", "daily zone Zone"], 1), ("anacrontab", ["convert", "anacrontab"], 1),
+    ("crontab", ["check", "--crontab", "crontab"], 256),
+    *[(name, ["convert", "a.timer"], 1) for name in ("a.timer", "a.service", "a.service.d/b.conf")]])
+def test_a_huge_file_is_refused_in_little_memory(sched, name, arguments, mib):
+    write_unit(sched)
+    os.truncate(sched.write(name, ""), 1 << 30)
+    done = sched(*arguments, env={"TZDIR": str(sched.folder)}, preexec_fn=lambda: confine(128), status=2)
+    assert name in done.stderr and f"over the limit of {mib} MiB" in done.stderr
+
+
+def test_a_unit_and_its_drop_ins_share_a_limit(sched, confined):
+    write_unit(sched)
+    sched.write("a.service.d/b.conf", "#" * 600_000)
+    confined("convert", "a.timer", status=0)
+    sched.write("a.service.d/c.conf", "#" * 600_000)
+    assert "c.conf:1:1: error: with this drop-in, the unit is over the limit of 1 MiB" in confined(
+        "convert", "a.timer", status=2).stderr
+
+
+@pytest.mark.parametrize("line", ["@daily ", "A="])
+def test_the_longest_command_or_value_of_a_crontab(confined, line):
+    most = 512 << 10
+    confined("check", "--crontab", stdin=f"{line}{'x' * most}\n@daily a\n", status=0)
+    done = confined("check", "--crontab", "--json", stdin=f"{line}{'x' * (most + 1)}\n", status=2)
+    assert messages(done) == ["this is over the limit of 512 KiB"]
+
+
+def test_the_most_rows_of_a_table(sched, confined):
+    """A wide header is looked at once, and not for each row below it."""
+    rows = "a," * MANY + "Date\n" + "-,-\n" * 99_998 + "2027-03-01\n"
+    sched.write("c.csv", rows)
+    assert confined("next", "daily on %c.csv", *NOW, status=0).lines == ["2027-03-01T00:00:00+00:00"]
+    sched.write("c.csv", rows + "2027-03-02\n")
+    assert "over the limit of 100000 rows" in confined("next", "daily on %c.csv", status=2).stderr
 
 
 @pytest.mark.skipif(SANITIZED, reason="takes minutes")
