@@ -1,7 +1,9 @@
 #include "harness.hpp"
 
 #include <fmt/format.h>
+#include <sys/mman.h>
 #include <sys/time.h>
+#include <unistd.h>
 
 #include <csignal>
 #include <cstdint>
@@ -31,6 +33,13 @@ void abort_after(int cpu_seconds) {
 
 void require(bool holds, std::string_view promise, std::string_view detail) {
   if (!holds) throw Finding{fmt::format("{} [{}]", promise, printable(detail))};
+}
+
+std::string as_file(std::string_view bytes) {
+  static const int file = memfd_create("input", MFD_CLOEXEC);
+  require(ftruncate(file, 0) == 0 && pwrite(file, bytes.data(), bytes.size(), 0) == std::ssize(bytes),
+          "the input can be kept in memory");
+  return fmt::format("/proc/self/fd/{}", file);
 }
 
 // NOLINTNEXTLINE(readability-identifier-naming)

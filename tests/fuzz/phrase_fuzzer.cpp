@@ -1,7 +1,8 @@
-// An input is a phrase, or what an option takes: a moment or a duration.
+// An input is a phrase, or what an option takes: a moment, a duration or a database's URL.
 #include "checks.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/grammar/parse.hpp"
+#include "sched/os/url.hpp"
 
 void sched::fuzz::try_input(std::string_view input) {
   const plan::Settings settings = settings_for(input);
@@ -21,5 +22,9 @@ void sched::fuzz::try_input(std::string_view input) {
   if (const auto duration = grammar::parse_duration(input, faults)) {
     const std::string printed = to_string(*duration);
     require(grammar::parse_duration(printed, faults) == duration, "a duration parses back equal", printed);
+  }
+  if (is_url(input)) {
+    require(DatabaseUrl{input}.text() == input, "a URL is the sum of its parts");
+    require(without_password(input).size() <= input.size(), "a URL can be shown");
   }
 }

@@ -1,8 +1,4 @@
 // An input is a zone file if it starts as one, and else a POSIX rule. Either becomes the local zone, through `TZ`.
-#include <fmt/format.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
 #include <cstdlib>
 #include <stdexcept>
 
@@ -11,14 +7,6 @@
 
 namespace sched::fuzz {
 namespace {
-
-/// The path of a file in memory, until the next call.
-std::string as_file(std::string_view bytes) {
-  static const int file = memfd_create("zone", MFD_CLOEXEC);
-  require(ftruncate(file, 0) == 0 && pwrite(file, bytes.data(), bytes.size(), 0) == std::ssize(bytes),
-          "the input can be kept in memory");
-  return fmt::format("/proc/self/fd/{}", file);
-}
 
 std::optional<Zone> local_zone(const std::string& tz) try {
   setenv("TZ", tz.c_str(), 1);
