@@ -162,7 +162,7 @@ std::optional<std::string> cron_equivalent(const Timeline& timeline) {
   using namespace explaining;
   std::vector<ResolvedRule> rules = timeline.schedule()->rules();
   if (rules.size() == 1 && timeline.schedule()->runs_at_startup(0)) return "@reboot";
-  ast::BoxedList<ast::CronYears> years;
+  std::vector<ast::CronYears> years;
   if (auto* only = std::get_if<ast::Cron>(&rules[0].head); only != nullptr && rules.size() == 1 && rules[0].is_bare()) {
     if (!rules[0].foreign) return ast::print(*only);
     years = std::exchange(only->years, {});

@@ -124,7 +124,7 @@ class RRuleWriter {
     rule.lasting.reset();
     rule.times.reset();
     if (auto* cron = std::get_if<ast::Cron>(&rule.head); cron != nullptr && !cron->years.empty()) {
-      if (!all_watched && (cron->years.all().size() > 1 || cron->years.begin()->step > 1)) return false;
+      if (!all_watched && (cron->years.size() > 1 || cron->years.begin()->step > 1)) return false;
       cron->years.clear();
     }
     if (auto* series = std::get_if<ast::Series>(&rule.head); series != nullptr && !series->rules.empty()) {

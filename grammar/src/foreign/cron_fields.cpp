@@ -26,7 +26,7 @@ bool read_simple_field(const FieldShape& shape, std::string_view text, Span span
 
 /// Picked fields get values here, which stand until a job's name picks others.
 void finish_fields(ast::Cron& cron, ast::Rule& rule) {
-  if (!cron.years.empty() && cron.years.all() == std::vector{ast::CronYears{}}) cron.years.clear();
+  if (!cron.years.empty() && cron.years == std::vector{ast::CronYears{}}) cron.years.clear();
   if (!rule.foreign) return;
   for (ast::CronPick& pick : rule.foreign->picks) pick.beside = (cron.*ast::cron_fields.at(pick.field)).values;
   ast::apply_picks(cron, rule.foreign->picks, 0);

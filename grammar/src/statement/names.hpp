@@ -12,7 +12,7 @@ inline Name read_given_name(const Match& match) {
 }
 
 /// Adds each of those `given` to `names`, unless it is among those `seen`.
-inline void add_names(List<Name>& given, NameMap<bool>& seen, ast::BoxedList<Name>& names) {
+inline void add_names(List<Name>& given, NameMap<bool>& seen, std::vector<Name>& names) {
   for (Name& name : given) {
     if (seen.emplace(name.value, true).second) names.push_back(std::move(name));
   }

@@ -34,8 +34,8 @@ std::optional<Slot> JobTable::find_owned(std::string_view name) const {
 
 Slot JobTable::find_or_add(std::string_view name) {
   if (vacant_.empty()) {
-    if (extent_ % block_size == 0) blocks_.push_back(std::make_unique<Block>());
-    vacant_.push_back(Slot{extent_++});
+    vacant_.push_back(Slot{extent()});
+    entries_.emplace_back();
   }
   const Slot slot = vacant_.back();
   (*this)[slot].rename(name);
@@ -99,7 +99,7 @@ void JobTable::set_due(Slot slot, Instant due) {
     return;
   }
   if (due == undecided) return;
-  if (heap_.size() > longest_heap(extent_)) {
+  if (heap_.size() > longest_heap(entries_.size())) {
     std::erase_if(heap_, [this](Due item) { return outdated(item); });
     std::ranges::sort(heap_);  // Sorted is a heap too.
     heap_.erase(std::unique(heap_.begin(), heap_.end()), heap_.end());

@@ -1,10 +1,9 @@
 // The loop's jobs, found by name or by due time.
 #pragma once
 
-#include <array>
+#include <boost/container/deque.hpp>
 #include <boost/unordered/unordered_flat_set.hpp>
 #include <deque>
-#include <memory>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -33,14 +32,14 @@ class JobTable {
   JobTable() = default;
   JobTable(const JobTable&) = delete;
 
-  [[nodiscard]] Entry& operator[](Slot slot) { return at(static_cast<std::uint32_t>(slot)); }
-  [[nodiscard]] const Entry& operator[](Slot slot) const { return at(static_cast<std::uint32_t>(slot)); }
+  [[nodiscard]] Entry& operator[](Slot slot) { return entries_[static_cast<std::size_t>(slot)]; }
+  [[nodiscard]] const Entry& operator[](Slot slot) const { return entries_[static_cast<std::size_t>(slot)]; }
   /// Slots run from 0 to here; some may be vacant.
-  [[nodiscard]] std::uint32_t extent() const { return extent_; }
+  [[nodiscard]] std::uint32_t extent() const { return static_cast<std::uint32_t>(entries_.size()); }
   template <class Visit>
   void each(const Visit& visit) {
     for (std::uint32_t index = 0; index < extent(); ++index) {
-      if (at(index).binding) visit(Slot{index}, at(index));
+      if (entries_[index].binding) visit(Slot{index}, entries_[index]);
     }
   }
 
@@ -77,15 +76,10 @@ class JobTable {
   };
   using BySlotName = ByName<NameAt>;
 
-  /// A block fits the room that a plan's Jobs leave as they are taken. Those of a std::deque are a little too large.
-  static constexpr std::uint32_t block_size = 7;
-  using Block = std::array<Entry, block_size>;
-
-  [[nodiscard]] Entry& at(std::uint32_t index) const { return (*blocks_[index / block_size])[index % block_size]; }
   [[nodiscard]] bool outdated(Due due) const;
 
-  std::vector<std::unique_ptr<Block>> blocks_;
-  std::uint32_t extent_ = 0;
+  /// In blocks that fit the room which a plan's Jobs leave as they are taken: std::deque's are a little too large.
+  boost::container::deque<Entry, void, boost::container::deque_options_t<boost::container::block_size<7>>> entries_;
   std::deque<Link> links_;
   std::vector<Slot> vacant_;
   boost::unordered_flat_set<Slot, BySlotName, BySlotName> by_name_{0, BySlotName{{this}}, BySlotName{{this}}};

@@ -112,7 +112,7 @@ struct Options {
   Overlap overlap = Overlap::skip;
   std::optional<Missed> missed;  ///< Unset: `once` for a rule of a single day, else `skip`.
   Duration jitter{};
-  BoxedList<Clause<std::string>> pools;  ///< Those that it `uses`.
+  std::vector<Clause<std::string>> pools;  ///< Those that it `uses`.
   Box<Step> on_failure;
   Box<Step> on_success;
   Written written;

@@ -4,7 +4,6 @@
 #include <memory>
 #include <optional>
 #include <utility>
-#include <vector>
 
 namespace sched::ast {
 
@@ -42,33 +41,6 @@ class Box {
 
  private:
   std::unique_ptr<T> value_;
-};
-
-/// Used as a std::vector is, and likewise only a pointer while it is empty.
-template <class T>
-class BoxedList {
- public:
-  // NOLINTBEGIN(google-explicit-constructor): stands in for the vector.
-  BoxedList() = default;
-  BoxedList(std::vector<T> items) {
-    if (!items.empty()) items_ = std::move(items);
-  }
-  operator const std::vector<T>&() const { return all(); }
-  // NOLINTEND(google-explicit-constructor)
-
-  [[nodiscard]] const std::vector<T>& all() const { return items_ ? *items_ : none; }
-  [[nodiscard]] bool empty() const { return !items_; }
-  [[nodiscard]] auto begin() const { return all().begin(); }
-  [[nodiscard]] auto end() const { return all().end(); }
-
-  void push_back(T item) { (items_ ? *items_ : items_.emplace()).push_back(std::move(item)); }
-  void clear() { items_.reset(); }
-
-  bool operator==(const BoxedList&) const = default;
-
- private:
-  static inline const std::vector<T> none;
-  Box<std::vector<T>> items_;
 };
 
 }  // namespace sched::ast

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <vector>
 
-#include "sched/ast/box.hpp"
 #include "sched/ast/source.hpp"
 
 namespace sched::ast {
@@ -46,7 +46,7 @@ struct Cron {
   std::uint32_t nearest_weekdays = 0;      ///< Bit n is `nW`; bit 0 is `LW`.
   std::uint64_t ranked_weekdays : 48 = 0;  ///< Bit 8 * rank + weekday is `weekday#rank`; rank 0 is `weekdayL`.
   std::uint8_t nearest_offset = 0;         ///< The n that makes `LW` an `L-nW`.
-  BoxedList<CronYears> years;              ///< Empty for every year.
+  std::vector<CronYears> years;            ///< Empty for every year.
 
   /// Whether one of the day and the weekday is enough.
   [[nodiscard]] bool either_day() const { return !day.starred && !weekday.starred; }
@@ -56,7 +56,7 @@ struct Cron {
     const auto holds = [year](const CronYears& some) {
       return year >= some.first && year <= some.last && (year - some.first) % some.step == 0;
     };
-    return years.empty() || std::ranges::any_of(years.all(), holds);
+    return years.empty() || std::ranges::any_of(years, holds);
   }
   bool operator==(const Cron&) const = default;
 };

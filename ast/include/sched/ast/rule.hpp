@@ -133,7 +133,7 @@ struct Rule {
   Box<Clause<std::uint32_t>> times;
   std::optional<Otherwise> otherwise;
   Box<Clause<std::string>> zone;
-  BoxedList<Param> preset;
+  std::vector<Param> preset;
   Span span;
   Box<Foreign> foreign;  ///< Printed in place of the head.
 

@@ -89,7 +89,7 @@ struct Job {
   RuleList schedule;             ///< It has no rule if the job is only `after` others.
   std::optional<Action> action;  ///< Absent only in a phrase.
   Span span;
-  BoxedList<Clause<std::string>> upstreams;  ///< The jobs that it is `after`.
+  std::vector<Clause<std::string>> upstreams;  ///< The jobs that it is `after`.
   bool operator==(const Job& other) const {
     return name == other.name && schedule == other.schedule && upstreams == other.upstreams && action == other.action;
   }
