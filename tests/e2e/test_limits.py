@@ -185,6 +185,18 @@ def test_below_the_limits(sched, confined, plan, first_run):
     confined("calendar", "p.sched", *NOW, status=0)
 
 
+def test_a_gap_of_centuries_is_explained(confined):
+    done = confined("explain", "every day at 9:00 also every day on 9000-01-01 at 10:00", *NOW, status=0)
+    assert done.lines[0] == "At 09:00 every day; also at 10:00 on 1 January 9000."
+
+
+def test_the_previous_runs_of_a_dense_series(confined):
+    parts = "".join(f";BY{part}={','.join(map(str, range(count)))}"
+                    for part, count in [("HOUR", 24), ("MINUTE", 60), ("SECOND", 60)])
+    runs = confined("prev", f"DTSTART:20260101T000000Z RRULE:FREQ=DAILY{parts}", "-n", 1000, *NOW, status=0).lines
+    assert (len(runs), min(runs), max(runs)) == (1000, "2026-12-31T23:43:20+00:00", "2026-12-31T23:59:59+00:00")
+
+
 # Each is small once it wraps around in 32 or 64 bits.
 HUGE = [2**32 + 10, 2**64 + 10, 10**400]
 
