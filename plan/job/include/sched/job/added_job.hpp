@@ -31,7 +31,8 @@ struct AddedJob {
 };
 
 /// An AddedJob, or none, in one shared allocation that is a quarter of its size. The bytes are also its stored form, so
-/// a new field goes at their end.
+/// a new field goes at their end. It counts its own uses, since std::shared_ptr costs a million reminders a fifth more
+/// memory.
 class PackedJob {
  public:
   PackedJob() = default;
