@@ -57,6 +57,14 @@ def test_jitter_does_not_change_what_a_backfill_pairs(sched):
     assert [(own[:10], theirs[:10]) for own, theirs in noted(sched)] == [(f"2020-03-0{n}",) * 2 for n in range(1, 8)]
 
 
+def test_a_dry_run_from_state_gives_a_follower_the_jitter_of_its_leader(sched):
+    scheduler = up(sched, "a: every day at 03:00 do wait 1 ms jitter 1 h\nb: after a do wait 1 ms\n")
+    leaders = sched("backfill", "a", *SPAN, "--dry-run", status=0).lines
+    assert len(leaders) == 7 and sched("backfill", "b", *SPAN, "--dry-run", status=0).lines == leaders
+    scheduler.stop()
+    assert sched("backfill", "b", *SPAN, "--dry-run", status=0).lines == leaders
+
+
 def test_a_rerun_of_a_backfilled_run_carries_on_before_the_start(sched):
     up(sched, "a: every day at 03:00 do %work.sh\nb: after a do wait 1 ms\n"
               'c: every day at 06:00 with [x: "am"] also every day at 18:00 with [x: "pm"] after b\n'

@@ -48,8 +48,7 @@ runtime::BackfillRequest backfill_asked(SchedulerView& view, const Request& requ
 /// With no scheduler there is no plan to name the jobs downstream.
 runtime::CommandResult dry_run_from_state(SchedulerView& view, const runtime::JobStatus& job,
                                           const runtime::BackfillRequest& asked) {
-  const runtime::BackfillSubject subject{
-      job.name, {job.timeline->schedule(), job.jitter}, job.timeline->start(), {}, job.backfills};
+  const runtime::BackfillSubject subject{job.name, job.recurrence(), job.timeline->start(), {}, job.backfills};
   return plan_backfill({&subject, 1}, asked, view.reader(), view.now());
 }
 

@@ -87,10 +87,10 @@ void answer_edit(SchedulerView& view, const Request& request, const JsonValue& e
   if (!kept || !kept->timeline) return;
   const ScheduleText text{edit["rules"].text, edit["zone"].text, edit["sets"].text};
   const Duration jitter{std::clamp<std::int64_t>(edit["jitter"].number, 0, Duration{std::chrono::years{100}}.count())};
-  const Recurrence edited{plan::restore(text, request.context().zones), jitter};
+  const Recurrence edited{plan::restore(text, request.context().zones), jitter, kept->seed};
   if (!edited.schedule) return;
   JobProgress position = position_of(*kept, view.now());
-  Edit{kept->name, {kept->timeline->schedule(), kept->jitter}, edited}.apply(position, view.now());
+  Edit{kept->name, kept->recurrence(), edited}.apply(position, view.now());
   look_past_pause(*kept);
   if (kept->paused_until) position.last_due = std::max(position.last_due, kept->last_due);
   reply.item(standing_json(*kept, edited, position));
@@ -141,8 +141,7 @@ void answer_standings(SchedulerView& view, const Request& request, Reply& reply)
   }
   for (runtime::JobStatus& job : view.jobs()) {
     look_past_pause(job);
-    if (job.timeline)
-      reply.item(standing_json(job, {job.timeline->schedule(), job.jitter}, position_of(job, view.now())));
+    if (job.timeline) reply.item(standing_json(job, job.recurrence(), position_of(job, view.now())));
   }
 }
 

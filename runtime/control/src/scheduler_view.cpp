@@ -34,6 +34,7 @@ class SchedulerView::RowReader {
     const bool paused = progress.paused && progress.paused_until.value_or(Instant::max()) > now_;
     JobStatus status{.name = definition.name,
                      .jitter = recurrence.jitter,
+                     .seed = recurrence.seed,
                      .paused = paused,
                      .added = static_cast<bool>(definition.added),
                      .waiting = progress.queued.size(),

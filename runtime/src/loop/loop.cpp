@@ -24,6 +24,7 @@ std::pair<JobStatus, HeldBinding> status_of(const Agenda& agenda, Slot slot) {
   const Activity& activity = entry.peek();
   JobStatus status{.name = std::string{entry.name()},
                    .jitter = entry.task().jitter,
+                   .seed = entry.recurrence().seed,
                    .last_due = entry.horizon(),
                    .used = activity.used,
                    .next = entry.next_due >= undecided || entry.paused ? std::nullopt : std::optional{entry.next_due},

@@ -36,6 +36,7 @@ struct JobStatus {
   std::string name;
   std::shared_ptr<const Timeline> timeline;  ///< Coming runs are `timeline->after(last_due, used)`.
   Duration jitter{};
+  std::optional<std::uint64_t> seed;  ///< As in Recurrence.
   Instant last_due;
   Usage used;
   std::optional<Instant> next;
@@ -54,6 +55,9 @@ struct JobStatus {
   std::vector<Backfill> backfills;
   bool has_history = false;
   PackedJob text;  ///< Of an added job. Its params are for the owner alone.
+
+  /// Needs a `timeline`.
+  [[nodiscard]] Recurrence recurrence() const { return {timeline->schedule(), jitter, seed}; }
 };
 
 /// Counts of times, by the first of `bounds` that each is within.
