@@ -21,6 +21,21 @@ std::vector<std::string> cells_of(const std::string& line, char separator) {
   return cells;
 }
 
+plan::Settings previewing() { return plan::testing::settings(plan::Settings::Purpose::preview); }
+
+Instant instant_of(const std::string& stamp, const Zone& zone) {
+  Diagnostics diagnostics;
+  return resolve(grammar::parse_moment(stamp, diagnostics).value(), zone, {}).value();
+}
+
+/// Whether the machine's zone data has withdrawn an offset that the row expects, as when a country changes its law.
+bool is_outdated(const Row& row) {
+  const Zone zone = previewing().zones->find(row.at("zone")).value();
+  return std::ranges::any_of(cells_of(row.at("expected"), ' '), [&](const std::string& word) {
+    return word.find('T') != std::string::npos && zone.iso(instant_of(word, zone)) != word;
+  });
+}
+
 std::vector<Row> rows_of(const std::string& table) {
   std::ifstream file{"specs/cases/" + table + ".tsv"};
   std::string line;
@@ -33,17 +48,19 @@ std::vector<Row> rows_of(const std::string& table) {
     for (std::size_t at = 0; at < cells.size(); ++at) row[columns.at(at)] = cells[at];
   }
   REQUIRE_FALSE(rows.empty());
+  if (table == "dialect") {
+    const std::size_t outdated = std::erase_if(rows, is_outdated);
+    if (outdated > 0) WARN(outdated << " rows are left out, since their zones' rules have changed");
+    REQUIRE(outdated < rows.size() / 10);
+  }
   return rows;
 }
-
-plan::Settings previewing() { return plan::testing::settings(plan::Settings::Purpose::preview); }
 
 /// As the `expected` column spells it: `error`, `never`, or up to `count` instants and then `end`.
 std::string outcome_of(Row& row, std::size_t count) {
   plan::Settings settings = previewing();
-  Diagnostics diagnostics;
   settings.zone = settings.zones->find(row["zone"]).value();
-  settings.now = resolve(grammar::parse_moment(row["now"], diagnostics).value(), settings.zone, {}).value();
+  settings.now = instant_of(row["now"], settings.zone);
   const plan::Plan plan = plan::load_phrases({"<phrase>", row["phrase"]}, settings);
   if (has_errors(plan.reports)) return "error";
   const Job& job = plan.jobs[0];
