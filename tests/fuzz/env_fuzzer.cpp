@@ -29,7 +29,7 @@ std::string in_quotes(std::string_view value) {
 void check_service(std::string_view input) {
   const Source source{
       "unit", "[Timer]\nOnBootSec=1\n[Service]\nExecStart=/bin/a $A ${B}\nEnvironmentFile=" + as_file(input) + '\n'};
-  const auto find = [&](const plan::UnitName& name) { return std::optional{plan::Unit{name, {{source}}}}; };
+  const auto find = [&](const plan::UnitName& name) { return std::optional{plan::SystemdUnit{name, {{source}}}}; };
   const plan::Section section = convert_timer(*find(plan::UnitName{"a.timer"}), find, nullptr, settings_for(input));
   for (const auto& line : section.lines) {
     require(line.text.find("hunter2") == std::string::npos, "a converted plan shows nothing of the file", line.text);
