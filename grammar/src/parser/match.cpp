@@ -38,6 +38,8 @@ std::string_view schedule_hint(const Match& match, Tok before, Tok kind, std::st
   if (text == "=") return "a variable is set as in: env NAME \"value\"; a crontab is read with --crontab";
   if (begins_path(text) && (before == Tok::cron_field || before == Tok::cron_shorthand || before == Tok::startup))
     return command_hint;
+  if (kind == Tok::path && before == Tok::label)
+    return "a job is written 'NAME: SCHEDULE do %file', and a set from a file 'NAME: [%file]'";
   if (kind == Tok::path || kind == Tok::url) return "write 'do' before the action";
   if (is_option(kind) || kind == Tok::on_failure || kind == Tok::on_success) return "options go after the action";
   if (kind == Tok::label && before == Tok::name) return "a name is one word, as in 'nightly-backup:'";
