@@ -213,6 +213,18 @@ TEST_CASE("only a run that starts uses up 'N times', and a follower ends with it
   CHECK(rig.loop().idle());
 }
 
+TEST_CASE("a follower outlasts a pause of its leader, and then has all its runs") {
+  Rig rig(GENERATE(Rig::State::memory, Rig::State::sqlite));
+  rig.load("a: every hour 2 times do quick\nb: after a do quick\nc: after b do quick");
+  rig.command(Kind::pause, "a");
+  rig.clock().advance(5h + 5min);
+  CHECK(rig.loop().job("c")->state == runtime::JobState::scheduled);
+  rig.command(Kind::resume, "a");
+  rig.clock().advance(5h);
+  CHECK(rig.starts() == Lines{"a 06:00:00", "b 06:00:00", "c 06:00:00", "a 07:00:00", "b 07:00:00", "c 07:00:00"});
+  CHECK(rig.loop().idle());
+}
+
 TEST_CASE("a follower catches up as its leader does") {
   Rig rig;
   const std::string plan = "b: after a do quick\na: every hour do quick missed all";

@@ -229,7 +229,8 @@ void Pipelines::align(Slot follower, const Progress& leader) {
   if (due_after(timeline, horizon, {}) <= leader.last_due) {
     // It is behind, and takes the count when it has caught up.
     if (entry.next_due == never) used.clear();
-  } else if (due_after(timeline, leader.last_due, leader.used) > horizon) {
+  } else if (leader.paused || due_after(timeline, leader.last_due, leader.used) > horizon) {
+    // The leader has spent all that it will up to here: a paused one is behind, but only by what it skips.
     used = leader.used;
   }
   if (binding.get() == &*entry.binding && used == entry.used()) return;
