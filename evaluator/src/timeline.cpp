@@ -30,6 +30,12 @@ Timeline::Timeline(std::shared_ptr<const Schedule> schedule, Instant start, Jitt
 
 const ResolvedRule& Timeline::rule(std::size_t rule) const { return bound_->rules.at(rule).resolved; }
 
+Timeline Timeline::without_jitter() const {
+  Timeline plain = *this;
+  plain.jitter_ = {};
+  return plain;
+}
+
 std::optional<Occurrence> Timeline::next_after(Instant after, const Usage& used) const {
   const Rules rules{*this};
   const Occurrence next = rules.next(rules.threshold(after), evaluation::max_instant, used);

@@ -6,7 +6,12 @@ namespace sched {
 
 Duration Timeline::Rules::delay_of(Instant at) const {
   const auto [most, seed] = timeline_.jitter_;
-  const Duration room = std::min({next(at, at + most, {}).at, at + most, evaluation::max_instant}) - at;
+  Duration room = std::min({next(at, at + most, {}).at, at + most, evaluation::max_instant}) - at;
+  // Only a preview knows the next occurrence of `after each run`, and the loop must agree with it.
+  for (const BoundRule& bound : *this) {
+    if (bound.resolved.cadence() == Cadence::after_run && fires_at(bound, at))
+      room = std::min(room, bound.resolved.delay());
+  }
   const std::uint64_t hash =
       scramble(seed + 0x9e3779b97f4a7c15 * static_cast<std::uint64_t>(at.time_since_epoch().count()));
   std::uint64_t delay = hash % static_cast<std::uint64_t>(room.count());
@@ -19,8 +24,8 @@ Duration Timeline::Rules::delay_of(Instant at) const {
 bool Timeline::Rules::may_delay(Instant nominal, Instant at) const {
   for (const BoundRule& bound : *this) {
     if (bound.mode == evaluation::ClockMode::once) continue;
-    const bool barred = at > bound.last || (!bound.conditions.forbidden.empty() &&
-                                            evaluation::DayPlanner{bound}.forbids(bound.resolved.zone.wall_time(at)));
+    const bool barred = at > bound.end || (!bound.conditions.forbidden.empty() &&
+                                           evaluation::DayPlanner{bound}.forbids(bound.resolved.zone.wall_time(at)));
     if (barred && fires_at(bound, nominal)) return false;
   }
   return true;

@@ -217,7 +217,7 @@ class BackfillPlanner {
     }
     std::vector<DueSpan>& latest = latest_[subject.job];
     // Jitter does not change the pairing.
-    const Timeline plain{timeline.schedule(), timeline.start()};
+    const Timeline plain = timeline.without_jitter();
     for (const DueSpan span : backfill.owed) {
       const auto first = plain.previous_before(span.first + finest);
       const auto next = narrowed(plain, {span.last + finest, now_});

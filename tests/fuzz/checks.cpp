@@ -47,7 +47,9 @@ void check_steps(const Timeline& timeline, const std::vector<Occurrence>& runs) 
     require(run.at > last, "the stream is in order", where);
     require(timeline.next_after(last, used) == run, "next_after agrees with the stream", where);
     require(why(timeline, run.at).fires, "why agrees with the stream", where);
-    if (const Instant between = last + (run.at - last) / 2; between > last) {
+    // `why` also says yes to a run's time before its jitter.
+    const Instant between = last + (run.at - last) / 2;
+    if (between > last && timeline.without_jitter().latest(last, run.at, 1, used).at(0).at != between) {
       require(!why(timeline, between).fires, "nothing fires between two runs", place(timeline, between));
     }
     ++instants;

@@ -98,6 +98,26 @@ TEST_CASE("`after each run` keeps to its sets and its count, and takes its follo
   CHECK(rig.loop().idle());
 }
 
+TEST_CASE("jitter lengthens each wait after a run, by less than the wait, and through a restart") {
+  const std::string plan = "a: 10 mn after each run do quick jitter 1 h\nb: after a do quick";
+  Rig rig;
+  rig.load(plan);
+  Instant last = at("2027-01-04T00:00:00Z");
+  for (int run = 0; run < 5; ++run) {
+    const Instant due = rig.loop().job("a")->next.value();
+    CHECK(due - last > 10min + 1ms);
+    CHECK(due - last <= 20min);
+    rig.clock().advance(10min + 1ms);
+    rig.crash();
+    rig.load(plan);
+    CHECK(rig.loop().job("a")->next == due);
+    rig.clock().advance(due - last - 10min - 1ms);
+    last = due;
+  }
+  CHECK(rig.history("a").size() == 5);
+  CHECK(rig.history("b") == rig.history("a"));
+}
+
 TEST_CASE("`after startup` runs once after each start, whatever is reloaded") {
   const std::string plan = "a: 10 mn after startup do quick\nb: after a do quick";
   Rig rig;

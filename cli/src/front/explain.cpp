@@ -30,6 +30,7 @@ struct Explained {
   Timeline timeline;
   Instant after;
   const Usage& used;
+  bool paused;  ///< With no end. A pause that has one lasts up to `after`.
 
   [[nodiscard]] const Links& links() const {
     static const Links none;
@@ -125,6 +126,7 @@ void print_explanation(const Explained& it, const Explanation& explanation, Inst
   if (const Duration jitter = it.job.spec->jitter(); jitter != Duration{}) {
     row("Jitter", "each run is delayed by up to " + to_string(jitter));
   }
+  if (it.paused) row("Paused", "none of these runs is made before 'sched resume'");
   std::string_view label = "Next";
   for (const Occurrence& run : explanation.next) {
     row(std::exchange(label, ""), fmt::format("{}  {}", it.iso(run), how_soon(run.at, it.zone(run.rule), now)));
@@ -156,6 +158,7 @@ void print_explanation_json(const Explained& it, const Explanation& explanation)
   };
   JsonLine json;
   if (const std::string_view user = it.job.spec->user(); !user.empty()) json.text("user", user);
+  if (it.paused) json.boolean("paused", true);
   print(json.text_or_null("job", it.subject.shown_name(it.job))
             .text("meaning", explanation.meaning)
             .text("canonical", explanation.canonical)
@@ -186,8 +189,11 @@ Instant asked_instant(const Explained& it, const Arguments& arguments, plan::Set
   return zone.resolve(std::chrono::floor<days>(zone.wall_time(at)) + days{1} + *moment.time).first;
 }
 
-bool answer_why(const Explained& it, Instant at, bool json) {
-  const Answer answer = why(it.timeline, at);
+bool answer_why(const Explained& it, Instant at, Instant now, bool json) {
+  const auto used =
+      at > it.after ? std::optional{usage_at(it.timeline, it.after, at - Duration{1}, it.used)} : std::nullopt;
+  const Answer answer = why(it.timeline, at, used);
+  const bool passed_over = answer.fires && at > now && (it.paused || at <= it.after);
   const auto next = it.timeline.next_after(std::max(at, it.after), usage_at(it.timeline, it.after, at, it.used));
   const std::string moment = it.zone(0).iso(at);
   if (json) {
@@ -198,8 +204,9 @@ bool answer_why(const Explained& it, Instant at, bool json) {
           .text("text", reason.text)
           .text_or_null("clause", clause_text(it, reason.verdict.clause));
     };
-    print(JsonLine{}
-              .text_or_null("job", it.subject.shown_name(it.job))
+    JsonLine line;
+    if (passed_over) line.boolean("passed_over", true);
+    print(line.text_or_null("job", it.subject.shown_name(it.job))
               .text("at", moment)
               .boolean("fires", answer.fires)
               .objects("reasons", answer.reasons, reason_json)
@@ -223,6 +230,7 @@ bool answer_why(const Explained& it, Instant at, bool json) {
     const std::string caret = render(report, use_colour(Destination::out));
     out += caret.substr(caret.find('\n') + 1);
   }
+  if (passed_over) out += "But that run is passed over: the job is paused then, or has made it already.\n";
   if (!answer.fires)
     out += next ? fmt::format("The next run after that is at {}.\n", it.iso(*next)) : "No run comes after that.\n";
   print(out);
@@ -244,10 +252,10 @@ Exit run_explain(const Arguments& arguments) {
   std::size_t firing = 0;
   for (std::size_t i = 0; i < all.size(); ++i) {
     const Job& job = subject.jobs[i];
-    const Explained it{subject, job, job.timeline(all[i].start), all[i].last_due, all[i].used};
+    const Explained it{subject, job, job.timeline(all[i].start), all[i].last_due, all[i].used, all[i].paused};
     if (i != 0 && !arguments.json()) print("\n");
     if (asked) {
-      firing += answer_why(it, asked_instant(it, arguments, settings), arguments.json()) ? 1 : 0;
+      firing += answer_why(it, asked_instant(it, arguments, settings), settings.now, arguments.json()) ? 1 : 0;
       continue;
     }
     Explanation explanation = explain(it.timeline, it.after, count, it.used);

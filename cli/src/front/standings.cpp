@@ -7,7 +7,9 @@
 #include <unordered_map>
 
 #include "remote.hpp"
+#include "sched/evaluator/calendar.hpp"
 #include "sched/explain/explain.hpp"
+#include "sched/text/names.hpp"
 #include "subject.hpp"
 
 namespace sched::cli {
@@ -56,6 +58,28 @@ void overlay(const Remote& remote, const Jobs& jobs, std::vector<JobProgress>& s
   }
 }
 
+/// A job with no schedule of its own has the phase and the count of its leader, and runs only when that does.
+void align_followers(const Jobs& jobs, std::vector<JobProgress>& standings) {
+  NameMap<std::vector<std::size_t>> followers;
+  for (std::size_t place = 0; place < jobs.size(); ++place) {
+    const auto& task = jobs[place].spec->task;
+    if (task && task->links().follows()) followers[task->links().leader].push_back(place);
+  }
+  for (std::size_t place = 0; place < jobs.size() && !followers.empty(); ++place) {
+    const auto found = followers.find(jobs[place].name);
+    if (found == followers.end()) continue;
+    const JobProgress& leader = standings[place];
+    const Timeline timeline = jobs[place].timeline(leader.start);
+    for (const std::size_t follower : found->second) {
+      JobProgress& own = standings[follower];
+      own.start = leader.start;
+      own.last_due = std::max(own.last_due, leader.last_due);
+      own.used = usage_at(timeline, leader.last_due, own.last_due, leader.used);
+      own.paused = own.paused || leader.paused;
+    }
+  }
+}
+
 }  // namespace
 
 void tell_assumptions(const Subject& subject, const Arguments& arguments) {
@@ -74,7 +98,9 @@ std::vector<JobProgress> standings(const Subject& subject, const Arguments& argu
   if (subject.paths.empty() || arguments.has(now_option)) return all;
   try {
     const Remote remote{control::discover(subject.paths, std::nullopt).front()};
-    if (remote.exists()) overlay(remote, subject.jobs, all);
+    if (!remote.exists()) return all;
+    overlay(remote, subject.jobs, all);
+    align_followers(subject.jobs, all);
   } catch (const std::runtime_error& error) {
     warn(fmt::format("the plan's state is left out, as it cannot be read: {}", error.what()), {}, arguments.json());
   }

@@ -245,7 +245,7 @@ std::optional<std::string> rrule_equivalent(const Timeline& timeline) {
   if (size == 1 && rule.series() != nullptr && rule.series()->start && rule.is_bare())
     return explaining::series_text(*rule.series(), rule.zone);
   if (size > explaining::most_written_rules || !timeline.schedule()->has_fixed_due_times()) return {};
-  Timeline unjittered{timeline.schedule(), timeline.start()};
+  Timeline unjittered = timeline.without_jitter();
   const auto first = unjittered.next_after(timeline.start());
   return first ? explaining::RRuleWriter{std::move(unjittered), first->at}.text() : std::nullopt;
 }

@@ -172,8 +172,8 @@ std::string_view to_string(Verdict::Kind kind) {
   return names.at(static_cast<std::size_t>(kind));
 }
 
-Answer why(const Timeline& timeline, Instant at) {
-  const std::vector<Verdict> verdicts = timeline.judge(at);
+Answer why(const Timeline& timeline, Instant at, const std::optional<Usage>& used) {
+  const std::vector<Verdict> verdicts = timeline.judge(at, used);
   Answer answer{.fires = std::ranges::any_of(verdicts, explaining::is_firing)};
   for (std::uint32_t rule = 0; rule < verdicts.size(); ++rule) {
     const Verdict& verdict = verdicts[rule];
@@ -197,7 +197,7 @@ Instant instant_for_day(const Timeline& timeline, Instant midnight, const Zone& 
   const auto day = day_of(zone.wall_time(midnight));
   const auto first = timeline.next_after(just_before(midnight));
   if (first && day_of(zone.wall_time(first->at)) == day) return first->at;
-  const Timeline unjittered{timeline.schedule(), timeline.start()};
+  const Timeline unjittered = timeline.without_jitter();
   auto run = unjittered.next_after(midnight);
   if (!run) run = unjittered.next_after(timeline.start());
   return run ? zone.resolve(day + time_of(zone.wall_time(run->at))).first : midnight;

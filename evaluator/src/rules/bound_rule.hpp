@@ -89,6 +89,7 @@ struct BoundRule {
   std::shared_ptr<const BoundSeries> series;  ///< Only for iCalendar.
   Instant first = min_instant;                ///< No occurrence lies outside these two.
   Instant last = max_instant;
+  Instant end = max_instant;  ///< `last`, but for `after each run`, of which only one occurrence may be known.
   Memo<Instant> known_end{max_instant};  ///< None lies after it.
   Memo<EmptyDays> known_gap{{}};         ///< So that a question for each day does not repeat a search of centuries.
   Memo<Instant> last_run{never};         ///< Where `N times` ends it, once that is known.

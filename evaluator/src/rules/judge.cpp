@@ -16,7 +16,7 @@ class Judge {
   Judge(const BoundRule& bound, Instant start, Instant at)
       : bound_(bound), start_(in_range(start)), at_(in_range(at)) {}
 
-  [[nodiscard]] Verdict run() const {
+  [[nodiscard]] Verdict run(const std::optional<Usage>& used) const {
     if (at_ <= start_) return {Kind::not_after_start, rule_.span};
     if (bound_.mode == ClockMode::once) return judge_once();
     if (at_ < bound_.first && rule_.cadence() == Cadence::after_run) return {Kind::off_period, head_span()};
@@ -29,7 +29,8 @@ class Judge {
     if (const auto verdict = fires || !bound_.series ? std::nullopt : outside_series()) return *verdict;
     const Kind other_pass = bound_.passes == ast::Passes::second ? Kind::first_pass : Kind::second_pass;
     if (!fires) return nominal ? Verdict{other_pass, time_span()} : find_obstacle();
-    if (rule_.times && cursor.count(start_, std::uint64_t{bound_.runs} + 1) > bound_.runs) {
+    if (rule_.times && (used ? Timeline::Rules::runs_left(bound_, *used) == 0
+                             : cursor.count(start_, std::uint64_t{bound_.runs} + 1) > bound_.runs)) {
       return {Kind::used_up, rule_.times->span};
     }
     if (bound_.series && bound_.series->next_added(at_) == at_) return {Kind::fires, head_span()};
@@ -227,12 +228,12 @@ class Judge {
 }  // namespace
 }  // namespace evaluation
 
-std::vector<Verdict> Timeline::judge(Instant at) const {
+std::vector<Verdict> Timeline::judge(Instant at, const std::optional<Usage>& used) const {
   const Rules rules{*this};
   const Instant nominal = rules.undelayed(at);
   std::vector<Verdict> verdicts;
   for (const BoundRule& bound : rules)
-    verdicts.push_back(evaluation::Judge{bound, start_, nominal == never ? at : nominal}.run());
+    verdicts.push_back(evaluation::Judge{bound, start_, nominal == never ? at : nominal}.run(used));
   return verdicts;
 }
 

@@ -56,7 +56,7 @@ Summaries summaries_if_any(SchedulerView& view, const std::vector<runtime::JobSt
 }
 
 /// A preview counts `D after each run` and `D after startup` from the start, so for those it is put where their wait
-/// began, or else at `now`.
+/// began, or else where the next one begins.
 JobProgress position_of(const runtime::JobStatus& job, Instant now) {
   const Schedule& schedule = *job.timeline->schedule();
   Instant start = job.timeline->start();
@@ -64,9 +64,11 @@ JobProgress position_of(const runtime::JobStatus& job, Instant now) {
   const auto is_fixed = [&](std::size_t rule) { return schedule.rule(rule).has_fixed_due_times(); };
   if (std::ranges::none_of(std::views::iota(std::size_t{0}, schedule.size()), is_fixed)) {
     const Duration first_wait = schedule.startup_delay().value_or(Duration{});
-    const auto next = job.timeline->next_after(std::max(job.last_due, now), job.used);
+    auto next = job.timeline->next_after(std::max(job.last_due, now), job.used);
+    if (next) next = job.timeline->without_jitter().latest(start, next->at, 1, job.used).at(0);
     const ResolvedRule rule = schedule.rule(next ? next->rule : 0);
-    start = next ? next->at - rule.delay() - (rule.cadence() == Cadence::startup ? Duration{} : first_wait) : now;
+    start = next ? next->at - rule.delay() - (rule.cadence() == Cadence::startup ? Duration{} : first_wait)
+                 : std::max(now, job.last_due + Duration{1});
   }
   return {start, job.last_due, job.used};
 }

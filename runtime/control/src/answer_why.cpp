@@ -7,6 +7,7 @@
 #include "handlers.hpp"
 #include "sched/evaluator/calendar.hpp"
 #include "sched/explain/explain.hpp"
+#include "sched/runtime/backfill_plan.hpp"
 #include "sched/text/plural.hpp"
 
 namespace sched::control {
@@ -64,15 +65,6 @@ class Inquiry {
   Inquiry(SchedulerView& view, const runtime::JobStatus& job, const Zone& zone)
       : view_{view}, job_{job}, timeline_{*job.timeline}, zone_{zone}, row_{view.reader().job(job.name)} {}
 
-  /// People name the time that the rule says, without its jitter or its milliseconds.
-  [[nodiscard]] Instant meant_by(Instant at) const {
-    if (occurs(timeline_, at)) return at;
-    const Duration blur = at == std::chrono::floor<std::chrono::seconds>(at) ? std::chrono::seconds{1} : tick;
-    const auto plain = Timeline{timeline_.schedule(), timeline_.start()}.next_after(at - tick);
-    const auto next = timeline_.next_after(plain && plain->at < at + blur ? plain->at - tick : at);
-    return next && (next->at < at + blur || (plain && plain->at < at + blur)) ? next->at : at;
-  }
-
   /// A day that the schedule passes over may still have had a run: on request, or by an earlier schedule.
   [[nodiscard]] Instant meant_by_day(Instant begin, Instant end, const Zone& zone) const {
     const Instant at = instant_for_day(timeline_, begin, zone);
@@ -112,7 +104,26 @@ class Inquiry {
     return at > job_.last_due ? not_handled(at) : not_recorded(at);
   }
 
+  /// The occurrences from `begin` up to `end`, less those after the last of `N times`.
+  [[nodiscard]] std::uint64_t count(Instant begin, Instant end) const {
+    const Instant handled = std::clamp(job_.last_due, begin - tick, end);
+    const Instant passed = std::clamp(next_run_after(), handled, end);
+    return timeline_.count(begin - tick, handled) + timeline_.count(handled, passed, job_.used) +
+           count_runs(timeline_, passed, end, usage_before(passed + tick));
+  }
+
  private:
+  /// No run is made for an occurrence between the last due time and this.
+  [[nodiscard]] Instant next_run_after() const {
+    return std::max({job_.last_due, view_.now(), job_.paused_until.value_or(Instant{}) - tick});
+  }
+
+  /// Only a run that starts uses up `N times`.
+  [[nodiscard]] Usage usage_before(Instant at) const {
+    const Instant after = next_run_after();
+    return at > after ? usage_at(timeline_, after, at - tick, job_.used) : job_.used;
+  }
+
   static bool occurs(const Timeline& timeline, Instant at) { return timeline.count(at - tick, at) > 0; }
 
   [[nodiscard]] bool predates_definition(Instant at) const {
@@ -133,12 +144,10 @@ class Inquiry {
   }
 
   [[nodiscard]] Finding not_handled(Instant at) const {
-    const Instant now = view_.now();
-    // Only a run that starts uses up `N times`, and none has started since the last due time.
-    const Usage used = at > now ? usage_at(timeline_, std::max(job_.last_due, now), at - tick, job_.used) : job_.used;
-    if (timeline_.count(at - tick, at, used) == 0) return used_up();
-    if (at > now) {
-      return {"not-due", job_.paused ? "it is not due yet, and the job is paused" : "it is not due yet"};
+    if (timeline_.count(at - tick, at, usage_before(at)) == 0) return used_up();
+    if (at > view_.now()) {
+      const bool paused = job_.paused && at < job_.paused_until.value_or(Instant::max());
+      return {"not-due", paused ? "it is not due yet, and the job is paused" : "it is not due yet"};
     }
     if (job_.paused) return {"paused", "it was skipped: the job was paused, and still is"};
     if (!view_.up()) return {"down", "it has not run: the scheduler was down, and still is"};
@@ -194,6 +203,18 @@ class Inquiry {
 
 }  // namespace
 
+Instant due_meant_by(const runtime::JobStatus& job, Instant at) {
+  if (!job.timeline) return at;
+  const auto first_in = [](const Timeline& timeline, Instant from, Duration length) {
+    const auto found = runtime::occurrences_in(timeline, {from, from + length - tick}, 1);
+    return found.empty() ? std::nullopt : std::optional{found.front().at};
+  };
+  if (first_in(*job.timeline, at, tick)) return at;
+  const Duration blur = at == std::chrono::floor<std::chrono::seconds>(at) ? std::chrono::seconds{1} : tick;
+  const auto plain = first_in(job.timeline->without_jitter(), at, blur);
+  return (plain ? first_in(*job.timeline, *plain, job.jitter + tick) : first_in(*job.timeline, at, blur)).value_or(at);
+}
+
 void answer_why(SchedulerView& view, const Request& request, Reply& reply) {
   const runtime::JobStatus job = view.evaluable_job(request.text("job"));
   const Zone zone = view.zone_of(job);
@@ -205,12 +226,12 @@ void answer_why(SchedulerView& view, const Request& request, Reply& reply) {
   const bool whole_day = end > *begin;
 
   const Inquiry inquiry{view, job, zone};
-  const Instant at = whole_day ? inquiry.meant_by_day(*begin, end, asked) : inquiry.meant_by(*begin);
+  const Instant at = whole_day ? inquiry.meant_by_day(*begin, end, asked) : due_meant_by(job, *begin);
   const Finding finding = inquiry.find(at);
   JsonLine json;
   json.text("job", job.name).text("due", zone.iso(at)).text("verdict", finding.verdict).text("text", finding.text);
   json.raw("run", finding.run ? run_json(*finding.run, zone).object() : "null");
-  if (whole_day) json.number("that_day", job.timeline->count(*begin - tick, end));
+  if (whole_day) json.number("that_day", inquiry.count(*begin, end));
 
   std::optional<Instant> previous;
   std::optional<Instant> next;

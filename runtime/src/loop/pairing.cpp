@@ -83,7 +83,7 @@ class Pairer {
   [[nodiscard]] Instant bound() const {
     const Timeline& timeline = upstream_.timeline;
     if (upstream_.jitter == Duration{}) return need_.due;
-    const auto plain = Timeline{timeline.schedule(), timeline.start()}.previous_before(need_.due + one_tick);
+    const auto plain = timeline.without_jitter().previous_before(need_.due + one_tick);
     if (!plain) return need_.due;
     if (plain->at <= timeline.start()) {
       const auto early = occurrences_in(timeline, {plain->at, plain->at + upstream_.jitter - one_tick}, 1);

@@ -121,6 +121,8 @@ class Timeline {
   [[nodiscard]] const std::shared_ptr<const Schedule>& schedule() const { return schedule_; }
   [[nodiscard]] Instant start() const { return start_; }
   [[nodiscard]] const ResolvedRule& rule(std::size_t rule) const;
+  /// The same occurrences at the times that the rules say.
+  [[nodiscard]] Timeline without_jitter() const;
 
   /// The first occurrence later than both `after` and the start, of the rules that have runs left.
   /// The cost does not grow with the distance from the anchor.
@@ -148,8 +150,9 @@ class Timeline {
   /// Uses up one run of each rule that yields `at`, and returns the runs to make: a rule for each distinct preset.
   std::vector<std::uint32_t> spend(Instant at, Usage& used) const;
 
-  /// One verdict for each rule. `N times` is judged as if every earlier occurrence since the start had run.
-  [[nodiscard]] std::vector<Verdict> judge(Instant at) const;
+  /// One verdict for each rule. `N times` is judged by what is `used` just before `at`; with none given, as if every
+  /// earlier occurrence since the start had run.
+  [[nodiscard]] std::vector<Verdict> judge(Instant at, const std::optional<Usage>& used = {}) const;
 
   /// For the evaluator's own use.
   class Rules;

@@ -74,7 +74,8 @@ struct Answer {
   std::vector<Reason> reasons;  ///< The rules that fire or, if none does, every rule.
 };
 
-[[nodiscard]] Answer why(const Timeline& timeline, Instant at);
+/// `used` is as for `Timeline::judge`.
+[[nodiscard]] Answer why(const Timeline& timeline, Instant at, const std::optional<Usage>& used = {});
 
 /// What to ask `why` about when the question is the whole day that begins at `midnight` in `zone`: its first run or,
 /// with none, that day at the time of the next run.
