@@ -30,7 +30,8 @@ void check_crontab(std::string_view input, const plan::CrontabOptions& options) 
     // A crontab's job is named without its jitter.
     require(a.name == b.name || a.spec->jitter() != Duration{} || !b.unnamed, "a converted job has its name", text);
     require(a.spec->user() == b.spec->user(), "a converted job has its user", text);
-    require(a.spec->schedule->text() == b.spec->schedule->text(), "a converted job has its schedule", text);
+    require(a.spec->schedule->fingerprint() == b.spec->schedule->fingerprint(), "a converted job has its schedule",
+            text);
     require(action_of(a) == action_of(b), "a converted job has its action", text);
   }
 }

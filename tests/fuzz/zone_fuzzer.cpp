@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "checks.hpp"
+#include "civil.hpp"
 #include "zone/posix_rule.hpp"
 
 namespace sched::fuzz {
@@ -40,7 +41,7 @@ void try_input(std::string_view input) {
   require(zone || is_file, "a sound rule is a zone");
   if (!zone) return;
 
-  const Instant horizon = settings.now + std::chrono::years{2};
+  const Instant horizon = std::min<Instant>(settings.now + std::chrono::years{2}, evaluation::max_instant);
   Instant at = settings.now;
   for (int count = 0; count < 4 && at < horizon; ++count) {
     // The schedules start just before a change of the clocks.
