@@ -4,11 +4,16 @@
 
 namespace sched {
 
+/// A delay that changed after its run would repeat the run. So it does not depend on less steady occurrences: those
+/// give way, and come after it.
 Duration Timeline::Rules::delay_of(Instant at) const {
   const auto [most, seed] = timeline_.jitter_;
-  Duration room = std::min({next(at, at + most, {}).at, at + most, evaluation::max_instant}) - at;
-  // Only a preview knows the next occurrence of `after each run`, and the loop must agree with it.
+  const Anchoring own = anchoring_of(at);
+  Duration room = std::min(most, evaluation::max_instant - at);
   for (const BoundRule& bound : *this) {
+    if (bound.anchoring > own || runs_left(bound, {}) == 0) continue;
+    if (const Instant next = first_between(bound, at, at + room); next != never) room = next - at;
+    // Only a preview knows the next occurrence of `after each run`, and the loop must agree with it.
     if (bound.resolved.cadence() == Cadence::after_run && fires_at(bound, at))
       room = std::min(room, bound.resolved.delay());
   }
@@ -17,7 +22,19 @@ Duration Timeline::Rules::delay_of(Instant at) const {
   std::uint64_t delay = hash % static_cast<std::uint64_t>(room.count());
   // A delay that the rule rules out is drawn again, from the shorter ones.
   while (delay != 0 && !may_delay(at, at + Duration{delay})) delay = scramble(hash + delay) % delay;
-  return Duration{delay};
+  if (own == Anchoring::none) return Duration{delay};
+  const Instant steadier = last_within_jitter(at, own == Anchoring::run ? Anchoring::startup : Anchoring::none);
+  return steadier == never ? Duration{delay} : std::max(Duration{delay}, delayed(steadier) + Duration{1} - at);
+}
+
+/// That of the steadiest rule that yields the nominal occurrence `at`.
+Anchoring Timeline::Rules::anchoring_of(Instant at) const {
+  if (timeline_.schedule_->has_fixed_due_times()) return Anchoring::none;
+  Anchoring own = Anchoring::run;
+  for (const BoundRule& bound : *this) {
+    if (bound.anchoring < own && fires_at(bound, at)) own = bound.anchoring;
+  }
+  return own;
 }
 
 /// Whether no rule that yields `nominal` has ended by `at`, or forbids it.
@@ -32,26 +49,29 @@ bool Timeline::Rules::may_delay(Instant nominal, Instant at) const {
 }
 
 /// The last nominal occurrence up to `at` whose delay can reach `at`; `never` if there is none.
-Instant Timeline::Rules::last_within_jitter(Instant at) const {
+Instant Timeline::Rules::last_within_jitter(Instant at, Anchoring up_to) const {
   const Instant from = evaluation::in_range(std::max(at - timeline_.jitter_.most, timeline_.start_));
   Instant last = never;
   for (const BoundRule& bound : *this) {
-    if (runs_left(bound, {}) == 0) continue;
+    if (bound.anchoring > up_to || runs_left(bound, {}) == 0) continue;
     if (const Instant found = last_between(bound, last == never ? from : last, at); found != never) last = found;
   }
   return last;
 }
 
-/// Just before the nominal occurrence that is still delayed at `at`; `at` if none is.
+/// Just before the first nominal occurrence that is still delayed at `at`; `at` if none is.
 Instant Timeline::Rules::before_pending(Instant at) const {
-  const Instant pending = last_within_jitter(at);
-  return pending != never && delayed(pending) > at ? pending - Duration{1} : at;
+  for (Instant before = at;;) {
+    const Instant pending = last_within_jitter(before);
+    if (pending == never || delayed(pending) <= at) return before;
+    before = pending - Duration{1};
+  }
 }
 
 Instant Timeline::Rules::undelayed(Instant at) const {
   at = evaluation::in_range(at);
   if (!has_jitter()) return at;
-  const Instant nominal = last_within_jitter(at);
+  const Instant nominal = last_within_jitter(before_pending(at));
   return nominal != never && delayed(nominal) == at ? nominal : never;
 }
 

@@ -9,6 +9,7 @@
 
 namespace sched {
 
+using evaluation::Anchoring;
 using evaluation::BoundRule;
 using evaluation::Cursor;
 using evaluation::never;
@@ -61,9 +62,10 @@ class Timeline::Rules {
 
  private:
   [[nodiscard]] Duration delay_of(Instant at) const;
+  [[nodiscard]] Anchoring anchoring_of(Instant at) const;
   [[nodiscard]] bool may_delay(Instant nominal, Instant at) const;
   [[nodiscard]] Instant before_pending(Instant at) const;
-  [[nodiscard]] Instant last_within_jitter(Instant at) const;
+  [[nodiscard]] Instant last_within_jitter(Instant at, Anchoring up_to = Anchoring::run) const;
 
   const Timeline& timeline_;
 };

@@ -256,6 +256,21 @@ std::vector<Occurrence> occurrences_in(const Timeline& timeline, DueSpan span, s
   return found;
 }
 
+DueSpan span_meant_by(Instant at) {
+  constexpr std::chrono::seconds second{1};
+  return {at, at == std::chrono::floor<std::chrono::seconds>(at) ? at + second - finest : at};
+}
+
+std::optional<Occurrence> occurrence_meant_by(const Timeline& timeline, Duration jitter, Instant at) {
+  const auto first_in = [](const Timeline& searched, DueSpan span) {
+    const std::vector<Occurrence> found = occurrences_in(searched, span, 1);
+    return found.empty() ? std::nullopt : std::optional{found.front()};
+  };
+  if (const auto exact = first_in(timeline, {at, at})) return exact;
+  const auto plain = first_in(timeline.without_jitter(), span_meant_by(at));
+  return first_in(timeline, plain ? DueSpan{plain->at, plain->at + jitter} : span_meant_by(at));
+}
+
 CommandResult plan_backfill(std::span<const BackfillSubject> subjects, BackfillRequest request, StoreReader& reader,
                             Instant now) {
   constexpr auto refuse = CommandResult::refusal;

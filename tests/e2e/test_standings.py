@@ -54,7 +54,7 @@ def test_a_pause_uses_up_no_run(sched):
     assert coming(sched, "a") == coming(sched, "b") == [f"{day(n)}T09:00:00+00:00" for n in (7, 8, 9)]
     for offset, verdict, fires in [(9, "not-due", True), (10, "used-up", False)]:
         moment = f"{day(offset)} 09:00"
-        assert sched("why", "a", moment, "--json").objects[0]["verdict"] == verdict
+        assert [sched("why", job, moment, "--json").objects[0]["verdict"] for job in "ab"] == [verdict] * 2
         assert [job["fires"] for job in sched("explain", "p.sched", "--why", moment, "--json").objects] == [fires] * 2
     assert "passed over" in sched("explain", "p.sched", "--why", f"{day(3)} 09:00").stdout
 
@@ -76,3 +76,19 @@ def test_the_time_that_a_rule_says_names_a_past_occurrence_with_jitter(sched):
     assert len(sched(*second, status=0).lines) == 1
     sched("trigger", "a", "--due", "2020-03-02 09:00", "--wait", status=0)
     assert sched(*second, status=0).lines == []
+
+
+@pytest.mark.parametrize("count", ["", "5 times"])
+def test_the_time_that_a_rule_says_picks_its_preset_with_jitter(sched, count):
+    up(sched, f'a: every day at 06:00 with [k: "six"] also every day at 07:00 {count} with [k: "seven"]\n'
+              "   do print :k jitter 30 mn\n")
+    sched("trigger", "a", "--due", "2020-03-02 07:00", "--wait", status=0)
+    assert sched("logs", "a:1", status=0).lines == ["seven"]
+    assert sched("run", "p.sched", "--once", "a", "--due", "2020-03-02 07:00", "--quiet", status=0).lines == ["seven"]
+
+
+def test_a_run_after_a_run_is_found_without_its_milliseconds(sched):
+    up(sched, "a: 20 ms after each run 1 times do wait 1 ms\n")
+    sched.wait_until(lambda: listed(sched, "a")["state"] == "finished")
+    due = sched("history", "--json").objects[0]["due"]
+    assert sched("why", "a", due[:19], "--json").objects[0]["verdict"] == "ran"

@@ -225,6 +225,23 @@ TEST_CASE("a follower outlasts a pause of its leader, and then has all its runs"
   CHECK(rig.loop().idle());
 }
 
+TEST_CASE("a backlog that is skipped for its upstream does not end 'N times'") {
+  const std::string plan = "a: every hour 3 times do quick missed all\nb: after a do quick";
+  Rig rig;
+  rig.load(plan);
+  rig.clock().advance(1h + 5min);
+  rig.submit({.kind = Kind::pause, .job = "a", .until = monday("05:30:00")});
+  rig.crash();
+  rig.clock().advance(6h);
+  rig.load(plan);
+  rig.clock().advance(5h);
+  const Lines history = rig.history("b");
+  CHECK(std::ranges::count_if(history, [](const std::string& line) { return line.find(" ok") != std::string::npos; }) ==
+        3);
+  CHECK(history.size() == 7);
+  CHECK(rig.loop().idle());
+}
+
 TEST_CASE("a follower catches up as its leader does") {
   Rig rig;
   const std::string plan = "b: after a do quick\na: every hour do quick missed all";

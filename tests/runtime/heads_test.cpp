@@ -1,4 +1,6 @@
 // `manual`, `D after each run` and `D after startup`, through all that can befall a job.
+#include <map>
+
 #include "runtime/rig.hpp"
 #include "support/catch.hpp"
 
@@ -116,6 +118,26 @@ TEST_CASE("jitter lengthens each wait after a run, by less than the wait, and th
   }
   CHECK(rig.history("a").size() == 5);
   CHECK(rig.history("b") == rig.history("a"));
+}
+
+TEST_CASE("with jitter, a wait after each run neither repeats nor loses the occurrences of other heads") {
+  const std::string job = GENERATE("a", "b", "c", "d", "e", "f");
+  const std::string rest = GENERATE("7 mn", "45 mn", "2 h");
+  Rig rig;
+  rig.load(job + ": every hour with [k: 1] also 20 mn after startup with [k: 2] also " + rest +
+           " after each run with [k: 3] do quick jitter 55 mn");
+  rig.clock().advance(23h + 59min);
+  std::map<std::uint32_t, std::vector<Instant>> dues;
+  for (const runtime::RunRecord& run : rig.reader().history({.job = job, .most = 1000})) {
+    CHECK(run.result.outcome == runtime::Outcome::ok);
+    dues[run.rule].push_back(run.due);
+  }
+  REQUIRE(dues[0].size() == 23);
+  for (std::size_t hour = 1; const Instant due : dues[0]) {
+    CHECK(std::chrono::floor<std::chrono::hours>(due) == at("2027-01-04T00:00:00Z") + 1h * hour++);
+  }
+  CHECK(dues[1].size() == 1);
+  CHECK(dues[2].empty() == (rest == "2 h"));
 }
 
 TEST_CASE("`after startup` runs once after each start, whatever is reloaded") {

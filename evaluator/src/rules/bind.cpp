@@ -342,7 +342,10 @@ BoundRule::BoundRule(const Schedule& schedule, std::uint32_t its_index, Instant 
   const Anchors assumed{start, first_run, first_run};
   RuleBinder{*this, in_range(start), anchors != nullptr ? *anchors : assumed}.run();
   end = last;
-  if (rests && anchors != nullptr && anchors->run_end)
+  if (anchors == nullptr) return;
+  if (resolved.cadence() == Cadence::startup) anchoring = Anchoring::startup;
+  if (rests) anchoring = Anchoring::run;
+  if (rests && anchors->run_end)
     last = std::min(last, Cursor{*this, max_instant}.next_after(in_range(*anchors->run_end - Duration{1})));
 }
 

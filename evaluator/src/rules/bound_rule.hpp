@@ -31,6 +31,9 @@ enum class ClockMode : std::uint8_t {
   once,     ///< At `first`, unless that is after `last`.
 };
 
+/// The anchor that moves a rule's occurrence, from the steadiest on. In a preview none moves.
+enum class Anchoring : std::uint8_t { none, startup, run };
+
 /// Where in its allowed windows a rule fires.
 enum class Placement : std::uint8_t {
   on_ticks,       ///< On the rule's one pattern.
@@ -90,6 +93,7 @@ struct BoundRule {
   Instant first = min_instant;                ///< No occurrence lies outside these two.
   Instant last = max_instant;
   Instant end = max_instant;  ///< `last`, but for `after each run`, of which only one occurrence may be known.
+  Anchoring anchoring = Anchoring::none;
   Memo<Instant> known_end{max_instant};  ///< None lies after it.
   Memo<EmptyDays> known_gap{{}};         ///< So that a question for each day does not repeat a search of centuries.
   Memo<Instant> last_run{never};         ///< Where `N times` ends it, once that is known.

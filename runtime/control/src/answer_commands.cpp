@@ -159,9 +159,7 @@ void answer_trigger(SchedulerView& view, const Request& request, Reply& reply) {
   Command command{.job = request.text("job"), .wait = request.flag("wait"), .params = trigger_params(request)};
   command.alone = request.flag("alone");
   if (request.has("due")) {
-    const runtime::JobStatus job = view.job(command.job);
-    command.due = request.moment("due", request.zone(view.zone_of(job)), view.now());
-    if (command.due) command.due = due_meant_by(job, *command.due);
+    command.due = request.moment("due", request.zone(view.zone_of(view.job(command.job))), view.now());
   }
   carry_out(view, std::move(command), request, reply);
 }

@@ -65,14 +65,15 @@ class Inquiry {
   Inquiry(SchedulerView& view, const runtime::JobStatus& job, const Zone& zone)
       : view_{view}, job_{job}, timeline_{*job.timeline}, zone_{zone}, row_{view.reader().job(job.name)} {}
 
-  /// A day that the schedule passes over may still have had a run: on request, or by an earlier schedule.
+  [[nodiscard]] Instant meant_by(Instant at) const {
+    const auto meant = runtime::occurrence_meant_by(timeline_, job_.jitter, at);
+    if (meant && timeline_.schedule()->has_fixed_due_times()) return meant->at;
+    return first_recorded(runtime::span_meant_by(at)).value_or(meant ? meant->at : at);
+  }
+
   [[nodiscard]] Instant meant_by_day(Instant begin, Instant end, const Zone& zone) const {
     const Instant at = instant_for_day(timeline_, begin, zone);
-    if (occurs(timeline_, at)) return at;
-    const auto runs =
-        view_.reader().history({.job = job_.name, .from = begin, .until = end, .most = runtime::kept_runs});
-    const auto first = std::ranges::find_if(runs, [begin](const RunRecord& run) { return run.due >= begin; });
-    return first == runs.end() ? at : first->due;
+    return occurs(timeline_, at) ? at : first_recorded({begin, end}).value_or(at);
   }
 
   [[nodiscard]] Finding find(Instant at) const {
@@ -113,9 +114,19 @@ class Inquiry {
   }
 
  private:
+  /// A span that the schedule passes over may still have had a run: on request, after a run, or by an earlier schedule.
+  [[nodiscard]] std::optional<Instant> first_recorded(runtime::DueSpan span) const {
+    const auto runs =
+        view_.reader().history({.job = job_.name, .from = span.first, .until = span.last, .most = runtime::kept_runs});
+    const auto first = std::ranges::find_if(runs, [span](const RunRecord& run) { return run.due >= span.first; });
+    return first == runs.end() ? std::nullopt : std::optional{first->due};
+  }
+
   /// No run is made for an occurrence between the last due time and this.
   [[nodiscard]] Instant next_run_after() const {
-    return std::max({job_.last_due, view_.now(), job_.paused_until.value_or(Instant{}) - tick});
+    // A follower's runs are counted by its leader.
+    const auto leader = job_.links && job_.links->follows() ? view_.find(job_.links->leader) : std::nullopt;
+    return std::max({job_.last_due, view_.now(), (leader ? *leader : job_).paused_until.value_or(Instant{}) - tick});
   }
 
   /// Only a run that starts uses up `N times`.
@@ -203,18 +214,6 @@ class Inquiry {
 
 }  // namespace
 
-Instant due_meant_by(const runtime::JobStatus& job, Instant at) {
-  if (!job.timeline) return at;
-  const auto first_in = [](const Timeline& timeline, Instant from, Duration length) {
-    const auto found = runtime::occurrences_in(timeline, {from, from + length - tick}, 1);
-    return found.empty() ? std::nullopt : std::optional{found.front().at};
-  };
-  if (first_in(*job.timeline, at, tick)) return at;
-  const Duration blur = at == std::chrono::floor<std::chrono::seconds>(at) ? std::chrono::seconds{1} : tick;
-  const auto plain = first_in(job.timeline->without_jitter(), at, blur);
-  return (plain ? first_in(*job.timeline, *plain, job.jitter + tick) : first_in(*job.timeline, at, blur)).value_or(at);
-}
-
 void answer_why(SchedulerView& view, const Request& request, Reply& reply) {
   const runtime::JobStatus job = view.evaluable_job(request.text("job"));
   const Zone zone = view.zone_of(job);
@@ -226,7 +225,7 @@ void answer_why(SchedulerView& view, const Request& request, Reply& reply) {
   const bool whole_day = end > *begin;
 
   const Inquiry inquiry{view, job, zone};
-  const Instant at = whole_day ? inquiry.meant_by_day(*begin, end, asked) : due_meant_by(job, *begin);
+  const Instant at = whole_day ? inquiry.meant_by_day(*begin, end, asked) : inquiry.meant_by(*begin);
   const Finding finding = inquiry.find(at);
   JsonLine json;
   json.text("job", job.name).text("due", zone.iso(at)).text("verdict", finding.verdict).text("text", finding.text);

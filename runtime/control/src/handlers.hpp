@@ -57,8 +57,6 @@ void add_details(JsonLine& json, const runtime::JobStatus& job, Access access);
 /// One record, as the store has it. A Rejection says why there is none.
 [[nodiscard]] runtime::RunRecord stored_run(SchedulerView& view, const std::string& job, std::uint64_t number,
                                             bool details);
-/// The due time of the occurrence that `at` names, as people do: without its jitter or its milliseconds. Else `at`.
-[[nodiscard]] Instant due_meant_by(const runtime::JobStatus& job, Instant at);
 /// The request's `since`: a duration before now, or a moment.
 [[nodiscard]] std::optional<Instant> since_when(const Request& request, const Zone& zone, Instant now);
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <memory>
 
+#include "sched/runtime/backfill_plan.hpp"
+
 namespace sched::runtime {
 namespace {
 
@@ -17,9 +19,16 @@ QueuedRun triggered_run(const Entry& entry, const Command& command, Instant now)
   if (!command.alone) run.carry = command.due ? Carry::all : Carry::followers;
   if (command.rule) return run;
   if (command.due) {
-    const Timeline earlier =
-        entry.recurrence().timeline(entry.name(), std::min(entry.binding->start, run.due - Duration{1}));
-    if (const auto next = earlier.next_after(run.due - Duration{1}); next && next->at == run.due) run.rule = next->rule;
+    const Duration jitter = entry.task().jitter;
+    auto meant = occurrence_meant_by(entry.timeline(), jitter, run.due);
+    if (const Instant before = run.due - jitter - Duration{1}; !meant && before < entry.binding->start) {
+      // One-offs and rules with `N times` do not reach back past the start.
+      meant = occurrence_meant_by(entry.recurrence().timeline(entry.name(), before), jitter, run.due);
+    }
+    if (meant) {
+      run.due = meant->at;
+      run.rule = meant->rule;
+    }
   }
   const ast::Params& preset = entry.schedule().preset(run.rule);
   if (!run.params.empty()) run.params.insert(run.params.begin(), preset.begin(), preset.end());

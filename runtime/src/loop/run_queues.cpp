@@ -26,8 +26,10 @@ Pending pending_of(QueuedRun run, Respond waiter = {}) {
 
 /// Moves the job's progress past an occurrence that joins its stored queue. Returns a rule for each preset.
 std::vector<std::uint32_t> take_from_calendar(Entry& entry, Instant due) {
-  entry.last_due = std::max(entry.last_due, due);
-  return entry.timeline().spend(due, entry.busy().used);
+  std::vector<std::uint32_t> rules = entry.timeline().spend(due, entry.busy().used);
+  // With no run left it stays ahead, since a skip may yet give one back.
+  if (!rules.empty()) entry.last_due = std::max(entry.last_due, due);
+  return rules;
 }
 
 bool is_scheduled(const Pending& pending) { return !pending.is_trigger(); }

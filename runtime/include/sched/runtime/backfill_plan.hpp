@@ -13,6 +13,11 @@ namespace sched::runtime {
 /// The first occurrences in `span`, in order, also from before the timeline's start: all, or at least `least`.
 [[nodiscard]] std::vector<Occurrence> occurrences_in(const Timeline& timeline, DueSpan span, std::size_t least);
 
+/// The instants that a person may mean by `at`: all of its second, unless it has milliseconds.
+[[nodiscard]] DueSpan span_meant_by(Instant at);
+/// The occurrence that `at` names, with or without its jitter and its milliseconds, also from before the start.
+[[nodiscard]] std::optional<Occurrence> occurrence_meant_by(const Timeline& timeline, Duration jitter, Instant at);
+
 struct BackfillSubject {
   std::string job;
   Recurrence recurrence;
