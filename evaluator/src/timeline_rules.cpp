@@ -5,26 +5,32 @@
 namespace sched {
 
 /// A delay that changed after its run would repeat the run. So it does not depend on less steady occurrences: those
-/// give way, and come after it.
+/// give way, and draw their delays from the room that is left.
 Duration Timeline::Rules::delay_of(Instant at) const {
   const auto [most, seed] = timeline_.jitter_;
   const Anchoring own = anchoring_of(at);
-  Duration room = std::min(most, evaluation::max_instant - at);
+  const Duration least = own == Anchoring::none ? Duration{} : wait_for_steadier(at, own);
+  Instant end = std::min(at + most, evaluation::max_instant);
   for (const BoundRule& bound : *this) {
     if (bound.anchoring > own || runs_left(bound, {}) == 0) continue;
-    if (const Instant next = first_between(bound, at, at + room); next != never) room = next - at;
+    end = std::min(end, first_between(bound, at, end));
     // Only a preview knows the next occurrence of `after each run`, and the loop must agree with it.
     if (bound.resolved.cadence() == Cadence::after_run && fires_at(bound, at))
-      room = std::min(room, bound.resolved.delay());
+      end = std::min(end, at + least + bound.resolved.delay());
   }
+  const Duration room = std::max(end - at - least, Duration{1});
   const std::uint64_t hash =
       scramble(seed + 0x9e3779b97f4a7c15 * static_cast<std::uint64_t>(at.time_since_epoch().count()));
   std::uint64_t delay = hash % static_cast<std::uint64_t>(room.count());
   // A delay that the rule rules out is drawn again, from the shorter ones.
-  while (delay != 0 && !may_delay(at, at + Duration{delay})) delay = scramble(hash + delay) % delay;
-  if (own == Anchoring::none) return Duration{delay};
+  while (delay != 0 && !may_delay(at, at + least + Duration{delay})) delay = scramble(hash + delay) % delay;
+  return least + Duration{delay};
+}
+
+/// The delay that puts `at` behind a steadier occurrence that is still delayed then.
+Duration Timeline::Rules::wait_for_steadier(Instant at, Anchoring own) const {
   const Instant steadier = last_within_jitter(at, own == Anchoring::run ? Anchoring::startup : Anchoring::none);
-  return steadier == never ? Duration{delay} : std::max(Duration{delay}, delayed(steadier) + Duration{1} - at);
+  return steadier == never ? Duration{} : std::max(Duration{}, delayed(steadier) + Duration{1} - at);
 }
 
 /// That of the steadiest rule that yields the nominal occurrence `at`.

@@ -62,6 +62,7 @@ class Timeline::Rules {
 
  private:
   [[nodiscard]] Duration delay_of(Instant at) const;
+  [[nodiscard]] Duration wait_for_steadier(Instant at, Anchoring own) const;
   [[nodiscard]] Anchoring anchoring_of(Instant at) const;
   [[nodiscard]] bool may_delay(Instant nominal, Instant at) const;
   [[nodiscard]] Instant before_pending(Instant at) const;

@@ -83,6 +83,7 @@ def test_the_time_that_a_rule_says_picks_its_preset_with_jitter(sched, count):
     up(sched, f'a: every day at 06:00 with [k: "six"] also every day at 07:00 {count} with [k: "seven"]\n'
               "   do print :k jitter 30 mn\n")
     sched("trigger", "a", "--due", "2020-03-02 07:00", "--wait", status=0)
+    assert sched("why", "a", "2020-03-02 07:00", "--json").objects[0]["verdict"] == "ran"
     assert sched("logs", "a:1", status=0).lines == ["seven"]
     assert sched("run", "p.sched", "--once", "a", "--due", "2020-03-02 07:00", "--quiet", status=0).lines == ["seven"]
 

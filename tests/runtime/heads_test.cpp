@@ -140,6 +140,28 @@ TEST_CASE("with jitter, a wait after each run neither repeats nor loses the occu
   CHECK(dues[2].empty() == (rest == "2 h"));
 }
 
+TEST_CASE("a run at startup that gives way to a delayed one does not come on its heels") {
+  Rig rig;
+  rig.load("a: every hour also 61 mn after startup do quick jitter 55 mn");
+  rig.clock().advance(2h - 1ms);
+  const auto runs = rig.reader().history({.job = "a", .most = 10});
+  REQUIRE(runs.size() == 2);
+  CHECK(runs[0].rule == 0);
+  CHECK(runs[1].due - runs[0].due > 1s);
+}
+
+TEST_CASE("a follower has the whole backlog of a leader without fixed due times") {
+  const std::string plan = "a: every hour also 10 h after startup do quick missed all\nb: after a do slow";
+  Rig rig;
+  rig.load(plan);
+  rig.crash();
+  rig.clock().advance(3h + 30min);
+  rig.load(plan);
+  for (int run = 0; run < 3; ++run) rig.finish("b");
+  CHECK(rig.history("a").size() == 3);
+  CHECK(rig.history("b") == rig.history("a"));
+}
+
 TEST_CASE("`after startup` runs once after each start, whatever is reloaded") {
   const std::string plan = "a: 10 mn after startup do quick\nb: after a do quick";
   Rig rig;

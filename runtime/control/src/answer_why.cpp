@@ -68,7 +68,9 @@ class Inquiry {
   [[nodiscard]] Instant meant_by(Instant at) const {
     const auto meant = runtime::occurrence_meant_by(timeline_, job_.jitter, at);
     if (meant && timeline_.schedule()->has_fixed_due_times()) return meant->at;
-    return first_recorded(runtime::span_meant_by(at)).value_or(meant ? meant->at : at);
+    runtime::DueSpan span = runtime::span_meant_by(at);
+    if (at < timeline_.start()) span.last += job_.jitter;
+    return first_recorded(span).value_or(meant ? meant->at : at);
   }
 
   [[nodiscard]] Instant meant_by_day(Instant begin, Instant end, const Zone& zone) const {

@@ -61,7 +61,7 @@ void ActiveRuns::claim(Slot slot, Pending pending) {
   // A run at startup is queued, and may be claimed before its followers are loaded.
   const bool may_lead = (space_.has_pipelines || pending.rule) && pending.origin == Origin::calendar;
   if (may_lead && !entry.links().follows() && !entry.schedule().has_fixed_due_times()) {
-    space_.carries.push_back({slot, stretch.last, CarryOn::Kind::occurrence});
+    space_.carries.push_back({slot, stretch.last, CarryOn::Kind::occurrence, stretch.cause == Cause::catch_up});
   }
   if (runs && run.backfill) {
     ++activity.backfilling;

@@ -84,7 +84,8 @@ void Pipelines::carry_on(const CarryOn& source) {
   if (!entry.binding || space_.settings.triggers_only) return;
   if (source.kind == CarryOn::Kind::claim) return prepare_rerun(source.slot);
   const bool repeats = source.kind == CarryOn::Kind::rerun;
-  const Cause cause = source.kind == CarryOn::Kind::occurrence ? Cause::schedule : Cause::trigger;
+  const Cause due_cause = source.catches_up ? Cause::catch_up : Cause::schedule;
+  const Cause cause = source.kind == CarryOn::Kind::occurrence ? due_cause : Cause::trigger;
   std::vector<Hop> hops{{source.slot, source.due, repeats ? reach_of_rerun(source.slot, source.due) : std::nullopt}};
   const bool backfilled = repeats && was_carried_by_backfill(entry, source.due);
   std::set<std::pair<Slot, Instant>> seen{{source.slot, source.due}};
@@ -93,7 +94,7 @@ void Pipelines::carry_on(const CarryOn& source) {
     for (const Slot slot : gate_.graph().downstreams(from.slot)) {
       const Entry& downstream = space_.jobs[slot];
       if (!downstream.current()) continue;
-      if (cause == Cause::schedule && !same_name(downstream.links().leader, entry.name())) continue;
+      if (cause != Cause::trigger && !same_name(downstream.links().leader, entry.name())) continue;
       for (const Hop& hop : hops_to(slot, from, backfilled)) {
         if (!seen.emplace(slot, hop.due).second) continue;
         send(slot, {std::string{downstream.name()}, hop.due, cause, hop.reach.has_value()});

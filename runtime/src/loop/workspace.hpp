@@ -52,6 +52,7 @@ struct CarryOn {
   Slot slot{};
   Instant due;
   Kind kind = Kind::occurrence;
+  bool catches_up = false;  ///< Of an occurrence.
 };
 
 struct Workspace {
