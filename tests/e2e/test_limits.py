@@ -240,6 +240,12 @@ def test_the_calendar_ends_with_9999(confined, zone, offset):
     assert confined("next", "in 2 days", *late[1:], status=1).stdout == ""
 
 
+def test_a_run_that_a_clock_change_moves_past_9999_fires(sched):
+    sched.env["TZ"] = "AAA24:59:29BBB-23,5/-167,065/167"
+    late = ["every day at 00:00 and 02:30", "--now", "9999-12-31T00:29:29Z"]
+    assert sched("explain", *late, "--why", "9999-12-31T01:59:29Z", status=0).stdout.startswith("Yes")
+
+
 def test_a_huge_action_is_refused_in_little_memory(sched):
     sched.write("p.sched", "daily do [" + "prin 1 " * 600_000 + "]\n")
     process = sched.start("check", "p.sched")

@@ -21,10 +21,13 @@ class Judge {
     if (bound_.mode == ClockMode::once) return judge_once();
     if (at_ < bound_.first && rule_.cadence() == Cadence::after_run) return {Kind::off_period, head_span()};
     if (at_ < bound_.first) return {Kind::before_from, rule_.from ? rule_.from->span : head_span()};
-    if (at_ > bound_.last || day_ > final_day) return {Kind::after_until, until_span()};
+    if (at_ > bound_.last) return {Kind::after_until, until_span()};
 
     Cursor cursor{bound_, at_};
     const bool fires = cursor.next_after(at_ - Duration{1}) == at_;
+    // A clock change can move a run of the last day beyond it.
+    if (day_ > final_day)
+      return fires ? Verdict{Kind::fires_after_gap, time_span()} : Verdict{Kind::after_until, until_span()};
     const bool nominal = cursor.is_nominal(at_);
     if (const auto verdict = fires || !bound_.series ? std::nullopt : outside_series()) return *verdict;
     const Kind other_pass = bound_.passes == ast::Passes::second ? Kind::first_pass : Kind::second_pass;
