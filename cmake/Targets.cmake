@@ -18,6 +18,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GRE
 endif()
 # GCC takes the sources of a unity file for headers, whose types may not hold those of an anonymous namespace.
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+  # GCC would clear and copy a rule with `rep stos` and `rep movs`, which are slow to start.
+  add_compile_options(-mstringop-strategy=libcall)
+endif()
 if(SCHED_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -30,9 +30,10 @@ void Lexer::push(Tok kind, std::string_view part, std::int64_t value, unsigned f
   if (in_brackets()) flags |= Token::bracketed;
   if (in_quotes) flags |= Token::in_quotes;
   rule_may_begin = false;
-  previous = {kind, static_cast<std::uint16_t>(flags), span, value};
   if (span.end - part_begin > limits::rule_bytes) check_part_size(*this, span.end - part_begin);
-  if (!fault) tokens.push_back(previous);
+  previous = {kind, static_cast<std::uint16_t>(flags), span, value};
+  // Not a copy of `previous`: to read whole what was just written in parts stalls the processor.
+  if (!fault) tokens.emplace_back(kind, previous.flags, span, value);
 }
 
 void Lexer::note_fault(Span span, std::string_view message, std::string_view hint) {
