@@ -279,3 +279,19 @@ def test_an_added_job_shows_its_upstreams_while_the_scheduler_is_down(sched):
     assert live["next-step"]["schedule"] == "after backup" and live["own"]["schedule"].endswith("after [backup broken]")
     process.stop()
     assert jobs(sched) == live
+
+
+def test_an_added_job_that_lacks_its_function_is_listed_and_runs_once_the_plan_is_mended(sched):
+    whole = PLAN + 'greet: does [print "hello"]\n'
+    sched.write("p.sched", whole)
+    first = launch(sched, "p.sched")
+    sched("add", "mine: every year do greet", status=0)
+    first.stop()
+    sched.write("p.sched", PLAN)
+    second = sched.start("run", "p.sched")
+    sched.wait_until(lambda: "stranded   mine" in sched("status").stdout)
+    assert sorted(job["job"] for job in sched("list", "--json").objects) == ["backup", "broken", "mine"]
+    assert "'mine' needs a name that the plan no longer defines" in sched("trigger", "mine", status=1).stderr
+    sched.write("p.sched", whole)
+    sched.wait_until(lambda: sched("trigger", "mine", "--wait").returncode == 0)
+    sched.wait_until(lambda: "hello" in second.out)

@@ -203,7 +203,14 @@ void SchedulerView::await_start(const std::stop_token& stop) const {
 }
 
 std::vector<JobStatus> SchedulerView::jobs() {
-  if (sole()) return loop()->jobs();
+  if (sole()) {
+    std::vector<JobStatus> all = loop()->jobs();
+    const runtime::Health now = health();
+    for (const std::string& name : now.unusable) {
+      if (auto job = now.store_failure ? std::nullopt : find(name)) all.push_back(*std::move(job));
+    }
+    return all;
+  }
   const Summaries summaries = reader_.shared() && up() ? Summaries{reader_.summaries()} : Summaries{};
   RowReader rows_reader{*this};
   std::vector<JobStatus> all = rows_reader.statuses(reader_.jobs(), summaries);

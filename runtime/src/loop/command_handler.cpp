@@ -99,6 +99,8 @@ void CommandHandler::handle(Submission submission) {
   } else if (command.kind == Command::Kind::stop) {
     result = CommandResult::failure(command.run == 0 ? fmt::format("no run of '{}' is going or waiting", command.job)
                                                      : fmt::format("'{}:{}' is not going", command.job, command.run));
+  } else if (!owned && share_.unusable().contains(command.job)) {
+    result = CommandResult::failure(fmt::format("'{}' needs a name that the plan no longer defines", command.job));
   } else if (!owned) {
     result = CommandResult::failure(elsewhere ? fmt::format("no node runs '{}' at the moment; try again", command.job)
                                               : fmt::format("there is no job named '{}'", command.job));
