@@ -4,12 +4,11 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <cerrno>
 #include <stdexcept>
-#include <system_error>
 #include <vector>
 
 #include "common/output.hpp"
+#include "sched/os/descriptor.hpp"
 #include "sched/os/process.hpp"
 
 namespace sched::cli {
@@ -34,7 +33,7 @@ void hand_over(std::span<const std::string> line) {
   for (std::string& word : words) pointers.push_back(word.data());
   pointers.push_back(nullptr);
   execv(pointers.front(), pointers.data());
-  throw std::system_error{errno, std::generic_category(), "cannot start " + words.front()};
+  throw_errno("cannot start " + words.front());
 }
 
 }  // namespace sched::cli

@@ -4,19 +4,16 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <cstdio>
 #include <cstdlib>
-#include <system_error>
 
 #include "sched/control/client.hpp"
+#include "sched/os/descriptor.hpp"
 
 namespace sched::cli {
 namespace {
 
-[[noreturn]] void fail_output() {
-  throw std::system_error{errno, std::generic_category(), "cannot write to standard output"};
-}
+[[noreturn]] void fail_output() { throw_errno("cannot write to standard output"); }
 
 std::string_view environment_value(const char* name) {
   const char* value = std::getenv(name);

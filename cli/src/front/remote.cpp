@@ -13,7 +13,6 @@
 #include <csignal>
 #include <ranges>
 #include <stdexcept>
-#include <system_error>
 
 #include "common/handover.hpp"
 #include "common/inputs.hpp"
@@ -43,7 +42,7 @@ class Answerer {
     posix_spawn_file_actions_adddup2(&actions, theirs.get(), STDOUT_FILENO);
     const int error = posix_spawn(&pid_, program.c_str(), &actions, nullptr, words.data(), environ);
     posix_spawn_file_actions_destroy(&actions);
-    if (error != 0) throw std::system_error{error, std::generic_category(), "cannot start " + program};
+    if (error != 0) throw_errno("cannot start " + program, error);
   }
   Answerer(const Answerer&) = delete;
   Answerer& operator=(const Answerer&) = delete;

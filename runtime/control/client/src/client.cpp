@@ -8,7 +8,6 @@
 
 #include <cerrno>
 #include <stdexcept>
-#include <system_error>
 #include <vector>
 
 #include "sched/os/socket.hpp"
@@ -16,9 +15,8 @@
 namespace sched::control {
 namespace {
 
-[[noreturn]] void fail_socket(std::string_view action, const std::filesystem::path& path) {
-  const int cause = errno;
-  throw std::system_error{cause, std::generic_category(), fmt::format("cannot {} {}", action, path.string())};
+[[noreturn]] void fail_socket(std::string_view action, const std::filesystem::path& path, int cause = errno) {
+  throw_errno(fmt::format("cannot {} {}", action, path.string()), cause);
 }
 
 JsonLine report_json(const Report& report) {
@@ -90,10 +88,7 @@ Descriptor connect_to(const std::filesystem::path& path) {
     if (errno == ECONNREFUSED || errno == ENOENT) return Descriptor{};
     fail_socket("connect to", path);
   }
-  if (geteuid() != 0 && !is_owner(connected)) {
-    errno = EACCES;
-    fail_socket("trust another user's socket", path);
-  }
+  if (geteuid() != 0 && !is_owner(connected)) fail_socket("trust another user's socket", path, EACCES);
   return connected;
 }
 

@@ -6,10 +6,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
 #include <fstream>
 #include <system_error>
 
+#include "sched/os/descriptor.hpp"
 #include "sched/os/private_folder.hpp"
 #include "sched/text/lines.hpp"
 #include "sched/text/names.hpp"
@@ -19,9 +19,7 @@ namespace {
 
 std::string random_token() {
   std::array<unsigned char, 24> bytes{};
-  if (getentropy(bytes.data(), bytes.size()) != 0) {
-    throw std::system_error{errno, std::generic_category(), "cannot make a token for the page"};
-  }
+  if (getentropy(bytes.data(), bytes.size()) != 0) throw_errno("cannot make a token for the page");
   return fmt::format("{:02x}", fmt::join(bytes, ""));
 }
 
