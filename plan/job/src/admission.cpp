@@ -7,6 +7,7 @@
 
 #include "sched/grammar/parse.hpp"
 #include "sched/text/clip.hpp"
+#include "sched/text/names.hpp"
 #include "sched/text/plural.hpp"
 
 namespace sched {
@@ -59,9 +60,7 @@ std::optional<std::string> unfit_name(std::string_view name) {
   constexpr std::size_t most_bytes = 200;
   constexpr std::string_view signs = "_-.:/@+";
   const auto is_sign = [signs](char c) { return signs.find(c) != std::string_view::npos; };
-  const auto is_plain = [&](char c) {
-    return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || is_sign(c);
-  };
+  const auto is_plain = [&](char c) { return is_ascii_alnum(c) || is_sign(c); };
   if (!name.empty() && name.size() <= most_bytes && !is_sign(name.front())) {
     if (std::ranges::all_of(name, is_plain)) return std::nullopt;
     std::string letters = fmt::format("n_{}", name);

@@ -29,7 +29,7 @@ std::string legal_job_name(std::string_view wanted) {
   if (grammar::is_name(wanted)) return std::string{wanted};
   std::string name;
   for (const char c : wanted) {
-    const bool kept = c == '.' || is_shell_name(std::string{'_', c});
+    const bool kept = is_ascii_alnum(c) || c == '.' || c == '_';
     if (kept || (!name.empty() && !name.ends_with('-'))) name += kept ? c : '-';
   }
   name.erase(name.find_last_not_of("-.") + 1);

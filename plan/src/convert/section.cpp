@@ -8,6 +8,7 @@
 #include "sched/ast/limits.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/text/clip.hpp"
+#include "sched/text/names.hpp"
 
 namespace sched::plan {
 
@@ -56,9 +57,7 @@ Span span_within(std::string_view text, std::string_view part) {
 }
 
 bool is_shell_name(std::string_view word) {
-  const auto in_name = [](char c) {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
-  };
+  const auto in_name = [](char c) { return is_ascii_alnum(c) || c == '_'; };
   return !word.empty() && word.front() > '9' && std::ranges::all_of(word, in_name);
 }
 

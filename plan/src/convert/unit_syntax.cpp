@@ -8,9 +8,9 @@
 #include <cmath>
 #include <utility>
 
-#include "convert/section.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/text/lines.hpp"
+#include "sched/text/names.hpp"
 #include "sched/text/utf8.hpp"
 
 namespace sched::plan {
@@ -159,7 +159,7 @@ std::string Specifiers::expand(std::string_view text) {
       added_ += known->second.size();
       if (added_ > limits::unit_bytes) throw BadValue{"its specifiers come to more than the limit of 1 MiB"};
       ++at;
-    } else if (next != '_' && is_shell_name(std::string{'_', next})) {
+    } else if (is_ascii_alnum(next)) {
       throw BadValue{fmt::format("sched has no value for the specifier %{}", next)};
     } else {
       expanded += text[at];

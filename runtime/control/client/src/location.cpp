@@ -36,8 +36,7 @@ fs::path state_name(const std::vector<std::string>& paths) {
   for (const std::string& plan : paths) key.append(plan).append(1, '\0');
   // The first plan's name helps whoever looks in the folder; the hash tells plans apart.
   std::string label = paths.empty() ? "" : fs::path{paths.front()}.stem().string().substr(0, 40);
-  const auto awkward = [](char c) { return (c < '0' || c > '9') && (c < 'a' || c > 'z') && (c < 'A' || c > 'Z'); };
-  std::ranges::replace_if(label, awkward, '_');
+  std::ranges::replace_if(label, std::not_fn(is_ascii_alnum), '_');
   return state_folder() / fmt::format("{}-{:016x}.db", label.empty() ? "plan" : label, stable_hash(key));
 }
 

@@ -24,9 +24,7 @@ std::string random_token() {
 }
 
 bool is_token(std::string_view text) {
-  const auto plain = [](char c) {
-    return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '-' || c == '_';
-  };
+  const auto plain = [](char c) { return is_ascii_alnum(c) || c == '-' || c == '_'; };
   return text.size() >= 32 && text.size() <= 256 && std::ranges::all_of(text, plain);
 }
 

@@ -3,13 +3,13 @@
 #include <unistd.h>
 
 #include <algorithm>
-#include <locale>
 #include <ranges>
 
 #include "notifiers/notifiers.hpp"
 #include "sched/job/alerting.hpp"
 #include "sched/os/account.hpp"
 #include "sched/text/clip.hpp"
+#include "sched/text/names.hpp"
 #include "sched/text/printable.hpp"
 
 namespace sched::functions {
@@ -37,8 +37,7 @@ std::string header_text(std::string_view text) {
     const std::size_t size = character_start(text, std::min(bytes_in_a_word, text.size()));
     words += words.empty() ? "=?UTF-8?Q?" : "\n =?UTF-8?Q?";
     for (const char c : text.substr(0, size)) {
-      const bool plain = std::isalnum(c, std::locale::classic());
-      words += plain ? std::string(1, c) : fmt::format("={:02X}", static_cast<unsigned char>(c));
+      words += is_ascii_alnum(c) ? std::string(1, c) : fmt::format("={:02X}", static_cast<unsigned char>(c));
     }
     words += "?=";
     text.remove_prefix(size);

@@ -11,6 +11,10 @@
 
 namespace sched {
 
+[[nodiscard]] constexpr bool is_ascii_alnum(char c) {
+  return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+}
+
 /// The form in which equal names are the same bytes: decomposed, in small letters. It takes any bytes.
 [[nodiscard]] std::string lower_case(std::string_view name);
 [[nodiscard]] bool same_name(std::string_view a, std::string_view b);
