@@ -32,10 +32,7 @@ struct Explained {
   const Usage& used;
   bool paused;  ///< With no end. A pause that has one lasts up to `after`.
 
-  [[nodiscard]] const Links& links() const {
-    static const Links none;
-    return job.spec->task ? job.spec->task->links() : none;
-  }
+  [[nodiscard]] const Links& links() const { return job.spec->links(); }
   [[nodiscard]] const Zone& zone(std::size_t rule) const { return timeline.schedule()->zone(rule); }
   [[nodiscard]] std::string iso(const Occurrence& run) const { return zone(run.rule).iso(run.at); }
   [[nodiscard]] std::string heading() const { return subject.shows_names() ? printable(job.name) + ": " : ""; }

@@ -62,8 +62,8 @@ void overlay(const Remote& remote, const Jobs& jobs, std::vector<JobProgress>& s
 void align_followers(const Jobs& jobs, std::vector<JobProgress>& standings) {
   NameMap<std::vector<std::size_t>> followers;
   for (std::size_t place = 0; place < jobs.size(); ++place) {
-    const auto& task = jobs[place].spec->task;
-    if (task && task->links().follows()) followers[task->links().leader].push_back(place);
+    const Links& links = jobs[place].spec->links();
+    if (links.follows()) followers[links.leader].push_back(place);
   }
   for (std::size_t place = 0; place < jobs.size() && !followers.empty(); ++place) {
     const auto found = followers.find(jobs[place].name);

@@ -6,28 +6,23 @@
 namespace sched {
 namespace {
 
-const Links* links_of(const Job& job) {
-  return job.spec->task && !job.spec->task->links().upstreams.empty() ? &job.spec->task->links() : nullptr;
-}
+bool waits_for_none(const Job& job) { return job.spec->links().upstreams.empty(); }
 
 class ChainPainter {
  public:
   explicit ChainPainter(const Jobs& jobs) {
     for (const Job& job : jobs) {
-      if (const Links* links = links_of(job)) {
-        for (const std::string& upstream : links->upstreams) downstreams_[upstream].push_back(&job);
-      }
+      for (const std::string& upstream : job.spec->links().upstreams) downstreams_[upstream].push_back(&job);
     }
     for (const Job& job : jobs) {
-      if (links_of(job) == nullptr && downstreams_.contains(job.name)) roots_.push_back(&job);
+      if (waits_for_none(job) && downstreams_.contains(job.name)) roots_.push_back(&job);
     }
   }
 
   std::vector<std::string> paint() && {
     for (; !roots_.empty(); roots_.pop_front()) {
       const Job& root = *roots_.front();
-      lines_.push_back(root.name +
-                       (links_of(root) != nullptr ? " (continued)" : ": " + root.spec->schedule->canonical()));
+      lines_.push_back(root.name + (waits_for_none(root) ? ": " + root.spec->schedule->canonical() : " (continued)"));
       paint_below(root, "", 1);
     }
     return std::move(lines_);
@@ -40,13 +35,12 @@ class ChainPainter {
     const std::vector<const Job*>& below = downstreams_.at(job.name);
     for (const Job* const& next : below) {
       const bool last = &next == &below.back();
-      const Links& links = *links_of(*next);
       std::string& line = lines_.emplace_back(indent + (last ? "└─ " : "├─ ") + next->name);
       if (std::exchange(seen_[next->name], true)) {
         line += " (see above)";
         continue;
       }
-      if (!links.follows()) line += ": " + next->spec->schedule->canonical();
+      if (!next->spec->links().follows()) line += ": " + next->spec->schedule->canonical();
       if (!downstreams_.contains(next->name)) continue;
       if (depth == deepest) {
         line += " (continued below)";

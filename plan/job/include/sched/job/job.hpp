@@ -85,7 +85,6 @@ class Task {
     ast::Action action;
     ast::Box<Links> links;
   };
-  static inline const Links no_links;
 
   Span text_;
   std::shared_ptr<const Tree> tree_;  ///< Null if it has a text.
@@ -119,9 +118,10 @@ struct JobSpec {
   /// As that of its recurrence.
   [[nodiscard]] bool depends_on_name() const { return jitter() != Duration{} || schedule->has_picks(); }
   [[nodiscard]] std::string_view user() const { return task ? task->user() : std::string_view{}; }
+  [[nodiscard]] const Links& links() const { return task ? task->links() : no_links; }
   [[nodiscard]] Recurrence recurrence() const {
-    if (!task || !task->links().follows()) return {schedule, jitter()};
-    return {schedule, jitter(), name_seed(task->links().leader)};
+    if (!links().follows()) return {schedule, jitter()};
+    return {schedule, jitter(), name_seed(links().leader)};
   }
 };
 

@@ -31,5 +31,6 @@ struct Links {
   [[nodiscard]] std::string pools_text() const;
   bool operator==(const Links&) const = default;
 };
+inline const Links no_links;
 
 }  // namespace sched
