@@ -9,6 +9,7 @@
 #include "calendar/calendar_file.hpp"
 #include "sched/ast/limits.hpp"
 #include "sched/ast/print.hpp"
+#include "sched/evaluator/calendar.hpp"
 #include "sched/text/printable.hpp"
 
 namespace sched::plan {
@@ -119,11 +120,10 @@ void FileSetReader::note_expiry(std::string_view name, std::chrono::local_days l
   using namespace std::chrono;
   if (settings_.purpose == Settings::Purpose::preview || last >= local_days{year{limits::last_year} / 12 / 31}) return;
   const auto opening = [this](local_days day) { return settings_.zone.resolve(day).first; };
-  const year_month_day date{last};
   const Instant warn_at = opening(std::max(last - limits::expiry_warning, local_days{days{1}}));
-  std::string message = fmt::format("the set {} {} out on {:04}-{:02}-{:02}: it has no later date", name,
-                                    settings_.now < opening(last + days{1}) ? "runs" : "ran", int{date.year()},
-                                    unsigned{date.month()}, unsigned{date.day()});
+  std::string message =
+      fmt::format("the set {} {} out on {}: it has no later date", name,
+                  settings_.now < opening(last + days{1}) ? "runs" : "ran", iso_day(year_month_day{last}));
   if (warn_at > settings_.now) {
     plan.expiries.push_back({warn_at, std::move(message)});
   } else {

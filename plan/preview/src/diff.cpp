@@ -107,9 +107,7 @@ std::optional<TaskChange> head_change(const Job* before, const Job* after) {
 
 /// Leaves out the jobs that keep their name, schedule and task.
 std::vector<JobPair> pair_jobs(const Jobs& before, const Jobs& after, TaskComparer& tasks) {
-  const auto hash = [](std::string_view name) { return hash_name(name); };
-  const auto same = [](std::string_view a, std::string_view b) { return same_name(a, b); };
-  std::unordered_map<std::string_view, std::size_t, decltype(hash), decltype(same)> by_name{before.size()};
+  std::unordered_map<std::string_view, std::size_t, ByName<>, ByName<>> by_name{before.size()};
   for (std::size_t i = 0; i < before.size(); ++i) by_name.emplace(before[i].name, i);
   std::vector<JobPair> pairs;
   std::vector<bool> paired(before.size());

@@ -1,6 +1,6 @@
 #include "convert/exec_line.hpp"
 
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -73,24 +73,21 @@ class ExecCommand {
   [[nodiscard]] ast::Step step() const {
     ast::Step run{ast::RunFile{program_, values_}};
     const std::string exec = splits_ ? "set -f; exec " : "exec ";
+    std::vector<std::string> words = words_;
     if (has('@')) {
-      if (words_.empty()) throw BadValue{"after '@', the program needs a name to run under"};
-      std::string script = exec + "-a " + words_.front() + ' ' + for_shell(program_) + joined(1);
+      if (words.empty()) throw BadValue{"after '@', the program needs a name to run under"};
+      words.insert(words.begin() + 1, for_shell(program_));
+      std::string script = fmt::format("{}-a {}", exec, fmt::join(words, " "));
       run = {ast::RunFile{"/bin/bash", {{.text = "-c"}, {.text = std::move(script)}}}};
     } else if (needs_shell_) {
-      run = {ast::Shell{{.text = exec + for_shell(program_) + joined(0)}}};
+      words.insert(words.begin(), for_shell(program_));
+      run = {ast::Shell{{.text = fmt::format("{}{}", exec, fmt::join(words, " "))}}};
     }
     return has('-') ? ast::Step{ast::Try{{std::move(run)}}} : run;
   }
 
  private:
   [[nodiscard]] bool has(char prefix) const { return prefixes_.find(prefix) != std::string::npos; }
-
-  [[nodiscard]] std::string joined(std::size_t first) const {
-    std::string text;
-    for (std::size_t word = first; word < words_.size(); ++word) text += ' ' + words_[word];
-    return text;
-  }
 
   void add_text(const std::string& text) {
     values_.push_back({.text = text});

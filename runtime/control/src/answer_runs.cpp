@@ -95,7 +95,7 @@ std::chrono::sys_days day_at(Instant at, const Zone& zone) {
 }
 
 Instant day_begin(std::chrono::year_month_day day, const Zone& zone) {
-  return MonthGrid{day.year() / day.month(), zone}.day_begin(unsigned{day.day()} - 1);
+  return zone.resolve(std::chrono::local_days{day}).first;
 }
 
 JsonLine run_json(const runtime::RunRecord& run, const Zone& zone) {

@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
 #include <memory>
 
 #include "postgres/libpq.hpp"
 #include "sched/os/url.hpp"
 #include "sched/runtime/store.hpp"
+#include "sched/text/lines.hpp"
 
 namespace sched::store::postgres {
 namespace {
@@ -38,12 +38,9 @@ Address::Address(const std::string& location) : shown(without_password(location)
   schema = parts.take("schema");
   if (schema.size() > 63 || schema.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_-") != std::string::npos)
     refuse("a schema's name is up to 63 of a-z, 0-9, _ and -");
-  if (const std::string text(parts.take("lease")); !text.empty()) {
-    int seconds = 0;
-    const char* const end = text.data() + text.size();
-    if (std::from_chars(text.data(), end, seconds).ptr != end || seconds < 2 || seconds > 3600) {
-      refuse("lease is a number of seconds, from 2 to 3600");
-    }
+  if (const std::string_view text = parts.take("lease"); !text.empty()) {
+    const unsigned seconds = number_up_to(text, 3600).value_or(0);
+    if (seconds < 2) refuse("lease is a number of seconds, from 2 to 3600");
     lease = std::chrono::seconds(seconds);
   }
   url = parts.text();
