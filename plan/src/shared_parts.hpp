@@ -27,7 +27,6 @@ class SharedParts {
   explicit SharedParts(Texts& texts) : texts_{texts}, keys_{0, ByText{this}, ByText{this}} {}
   SharedParts(const SharedParts&) = delete;
   SharedParts& operator=(const SharedParts&) = delete;
-  ~SharedParts() = default;
 
   /// The position of the part with that text and context, and whether it is new.
   std::pair<std::uint32_t, bool> add(Part part) {

@@ -44,7 +44,7 @@ struct Protocol {
   /// What a newcomer is told at that limit. With none, it takes the place of the oldest client.
   /// Either way, a connection that is only being kept alive gives way to it first.
   std::string refusal;
-  std::function<bool(const Descriptor&)> admits = [](const Descriptor&) { return true; };
+  std::function<bool(const Descriptor&)> admits;
   /// Takes one request off `input`, and returns whether the connection is kept for another. If it throws, the client
   /// sees its connection close.
   std::function<bool(Client&)> answer;

@@ -35,12 +35,6 @@ HostAndPort split_authority(std::string_view text) {
 
 bool is_port(std::string_view text) { return number_up_to(text, 65535).has_value(); }
 
-std::optional<asio::ip::address> ip_address(const std::string& host) {
-  std::error_code error;
-  const asio::ip::address address = asio::ip::make_address(host, error);
-  return error ? std::nullopt : std::optional{address};
-}
-
 /// The socket is not Asio's, which would not be close-on-exec.
 Descriptor listen_at(const HostAndPort& place, std::string_view as_typed) {
   const auto failure = [as_typed](std::string_view cause) {
@@ -93,8 +87,10 @@ bool Endpoint::answers_to(std::string_view host_header) const {
   const auto [host, port] = split_authority(host_header);
   if (host_header.find('\0') != std::string_view::npos || !(port.empty() || is_port(port))) return false;
   if (same_name(host, "localhost") || same_name(host, host_)) return true;
-  const auto address = ip_address(host);
-  return loopback_ ? address && address->is_loopback() : address || same_name(host, host_name());
+  std::error_code no_address;
+  const asio::ip::address address = asio::ip::make_address(host, no_address);
+  if (no_address) return !loopback_ && same_name(host, host_name());
+  return !loopback_ || address.is_loopback();
 }
 
 }  // namespace sched::control::page

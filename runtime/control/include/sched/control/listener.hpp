@@ -19,8 +19,6 @@ class Listener {
   explicit Listener(Service& service);
   /// Returns promptly, whatever clients are doing, and also if the loop no longer answers.
   ~Listener();
-  Listener(const Listener&) = delete;
-  Listener& operator=(const Listener&) = delete;
 
  private:
   Announcement announcement_;

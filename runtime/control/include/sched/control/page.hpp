@@ -41,8 +41,6 @@ class Page {
   Page(Service& service, std::string_view endpoint, const PageTokens& tokens = {});
   /// Returns promptly, whatever clients are doing. Destroy the page while the service can still answer.
   ~Page();
-  Page(const Page&) = delete;
-  Page& operator=(const Page&) = delete;
 
   [[nodiscard]] const PageAddresses& addresses() const { return addresses_; }
 
