@@ -36,7 +36,7 @@ Scope& ScopeCollector::changed() {
 void ScopeCollector::begin_text(const Text& text, const std::string& user) {
   const Span beginning{text.base, text.base};
   text_ = &text;
-  changed() = {.folder = text.folder, .file = text.file};
+  changed() = {.folder = text.folder};
   if (!user.empty()) set_user(user, beginning);
   const auto earlier = outer_.scopes.find(user);
   if (earlier == outer_.scopes.end()) return;

@@ -21,7 +21,7 @@ struct Text {
   bool fills_file = false;                                                     ///< It is that of a file, and not blank.
   enum class Kind : std::uint8_t { plan, script, crontab } kind = Kind::plan;  ///< Of a script, it is only the top.
   std::uint32_t base = 0;                                                      ///< The place of its first byte.
-  std::filesystem::path file;                                                  ///< As in Scope.
+  std::filesystem::path file;  ///< Absolute. Empty unless it is on disk.
 };
 
 /// A tree's spans are offsets into the text that it was parsed from; adding that text's base makes them places.

@@ -33,11 +33,10 @@ void prefer_own_functions(ast::Step& step, const Functions& functions);
 
 /// The part of a plan that a job's steps see.
 struct Scope {
-  std::filesystem::path folder;                ///< Absolute. Files are found and run here.
-  Variables env;                               ///< Laid over the scheduler's own.
-  std::shared_ptr<const Functions> functions;  ///< Never null.
-  std::filesystem::path file;  ///< The plan, script or crontab that says it, as an absolute path. Empty for other text.
-  std::string actions;         ///< The text of its tasks that keep no tree, end to end.
+  std::filesystem::path folder;                  ///< Absolute. Files are found and run here.
+  Variables env;                                 ///< Laid over the scheduler's own.
+  std::shared_ptr<const Functions> functions;    ///< Never null.
+  std::string actions;                           ///< The text of its tasks that keep no tree, end to end.
   std::shared_ptr<const ast::Options> defaults;  ///< Null if there are none.
   std::string named_folder;                      ///< As the last `folder` line wrote it. Empty if there is none.
   std::string user;                              ///< As its `user` line has it. Empty for the scheduler's own.
