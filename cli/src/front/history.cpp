@@ -1,6 +1,5 @@
 #include <fmt/format.h>
 
-#include "common/inputs.hpp"
 #include "remote.hpp"
 
 namespace sched::cli {

@@ -9,7 +9,6 @@
 #include <future>
 #include <ranges>
 #include <set>
-#include <system_error>
 #include <thread>
 
 #include "common/inputs.hpp"

@@ -1,7 +1,6 @@
 // Days of the month, weekdays, weeks and months in English.
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <bit>
 #include <map>
 #include <utility>

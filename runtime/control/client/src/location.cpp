@@ -1,7 +1,6 @@
 #include "sched/control/location.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <array>

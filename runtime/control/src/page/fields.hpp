@@ -4,7 +4,6 @@
 #include <chrono>
 #include <cstddef>
 #include <span>
-#include <string>
 
 #include "request.hpp"
 #include "sched/explain/explain.hpp"

@@ -11,7 +11,6 @@
 #include <string>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 #include "sched/ast/statement.hpp"
 #include "sched/evaluator/timeline.hpp"
