@@ -177,6 +177,23 @@ std::shared_ptr<const Schedule> Schedule::without_presets() const {
   return std::make_shared<const Schedule>(std::move(changed), default_zone_);
 }
 
+bool Schedule::moves_runs() const {
+  return std::ranges::any_of(outline(), [](const ResolvedRule& one) {
+    return one.cadence() == Cadence::calendar &&
+           (one.otherwise || one.depends_on_workdays() || one.implied_day() == ImpliedDay::first_free);
+  });
+}
+
+std::shared_ptr<const Schedule> Schedule::without_exceptions() const {
+  std::vector<ResolvedRule> changed = rules();
+  for (ResolvedRule& one : changed) {
+    one.forbidden.clear();
+    one.otherwise.reset();
+    one.workdays.reset();
+  }
+  return std::make_shared<const Schedule>(std::move(changed), default_zone_);
+}
+
 std::shared_ptr<const Schedule> Schedule::with_zones(const std::shared_ptr<const ZoneDatabase>& zones) const {
   const auto renewed = [&zones](const Zone& zone) { return zones->find(zone.name()).value_or(zone); };
   if (const auto* bare = std::get_if<BareCron>(&rules_))

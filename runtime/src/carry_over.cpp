@@ -68,6 +68,7 @@ void CarryOver::edit(std::string_view job, const Recurrence& before, const Recur
     run.rule = rule.value_or(0);
     return !rule;
   });
+  stale_words = edit.stale_words(progress.start, at);
   JobProgress position{progress.start, progress.last_due, std::move(progress.used)};
   const auto owed = edit.apply(position, at);
   progress.start = position.start;

@@ -49,6 +49,92 @@ TEST_CASE("a one-off that a new zone moves into the past runs at once") {
   CHECK(rig.history("a") == Lines{"03:00:00 ok catch-up"});
 }
 
+/// The days of the runs so far, as in `01-25`.
+Lines days_run(const Rig& rig) {
+  Lines days;
+  for (const auto& [request, started] : rig.requests) days.push_back(Zone{}.iso(request.due).substr(5, 5));
+  return days;
+}
+
+TEST_CASE("words that an edit brings count from the edit") {
+  const auto [edited, expected] = GENERATE(table<std::string, Lines>({
+      {"every day at 9am except tomorrow", {"02-01", "02-03", "02-04", "02-05"}},
+      {"every day at 9am not away", {"02-01", "02-03", "02-04", "02-05"}},
+      {"every day at 9am until wednesday", {"02-01", "02-02", "02-03"}},
+      {"every day at 9am for the next 2 days", {"02-01", "02-02"}},
+      {"every day at 9am starting next thursday", {"02-04", "02-05"}},
+      {"every day at 9am from tomorrow 2 times", {"02-02", "02-03"}},
+      {"every monday at 9am also tomorrow at 3pm", {"02-01", "02-02"}},
+      {"every monday at 9am also in 2 days", {"02-01", "02-03"}},
+  }));
+  CAPTURE(edited);
+  const auto state = GENERATE(Rig::State::memory, Rig::State::sqlite);
+  Rig rig(state);
+  rig.load("a: every day at 9am 1000 times do quick");
+  rig.clock().advance(std::chrono::days{28});
+  rig.requests.clear();
+  if (state == Rig::State::sqlite && GENERATE(false, true)) rig.crash();
+  const std::string plan = "away: [tomorrow]\na: " + edited + " do quick";
+  rig.load(plan);
+  rig.clock().advance(30h);
+  if (state == Rig::State::sqlite) rig.crash();
+  rig.load(plan);
+  rig.clock().advance(90h);
+  CHECK(days_run(rig) == expected);
+}
+
+TEST_CASE("an edit does not move what already counts from the start, and says so") {
+  const auto [rule, edited, expected, warns] = GENERATE(table<std::string, std::string, Lines, bool>({
+      {"every 2 weeks on friday", "every 2 weeks on friday except tomorrow", {"01-08", "01-22"}, true},
+      {"every friday from tomorrow", "every friday from tomorrow until next monday", {"01-08"}, true},
+      {"every 2 weeks on friday", "every 2 weeks on friday until 30 june", {"01-08", "01-22"}, false},
+      {"every friday for 10 days", "every friday for 12 days", {"01-08", "01-15"}, false},
+  }));
+  CAPTURE(edited);
+  Rig rig;
+  rig.load("a: " + rule + " do quick");
+  rig.clock().advance(std::chrono::days{8});
+  rig.load("a: " + edited + " do quick");
+  rig.clock().advance(std::chrono::days{20});
+  CHECK(days_run(rig) == expected);
+  const auto is_warning = [](const std::string& line) {
+    return line.find("counts from the job's start, 2027-01-04T00:00:00+00:00") != std::string::npos;
+  };
+  CHECK(std::ranges::any_of(rig.log, is_warning) == warns);
+}
+
+TEST_CASE("a run that a change of the closed days moves is made once") {
+  const std::string payday = "every month on #25 not [sat sun closed] else previous at 9am";
+  const std::string books = "every month on last business day not closed at 9am";
+  // The closed days before noon on the day of the edit, and then after each edit.
+  const auto [rule, day, closed, expected] = GENERATE_COPY(table<std::string, int, Lines, Lines>({
+      {payday, 24, {"25-Feb", "1-May"}, {"02-24", "03-25"}},
+      {payday, 24, {"1-May", "25-Feb"}, {"02-24", "03-25"}},
+      {payday, 24, {"1-May", "25-Feb", "1-May", "25-Feb", "1-May"}, {"02-24", "03-25"}},
+      {payday, 22, {"23-Feb - 25-Feb", "1-May", "25-Feb"}, {"02-22", "03-25"}},
+      {payday, 26, {"1-May", "25-Feb 25-Mar"}, {"02-25", "03-24"}},
+      {books, 25, {"26-Feb", "1-May"}, {"02-25", "03-31"}},
+      {books, 25, {"1-May", "26-Feb"}, {"02-25", "03-31"}},
+      {"every month on #20 not closed else next at 9am", 20, {"1-May", "20-Feb"}, {"02-20", "03-20"}},
+      {"every month on #20 not closed else next at 9am", 20, {"20-Feb", "1-May"}, {"02-20", "03-20"}},
+      {"every business day on [24-Feb 25-Feb] not closed at 9am", 24, {"25-Feb", "24-Feb"}, {"02-24", "02-25"}},
+  }));
+  CAPTURE(rule, day, closed);
+  const bool restarts = GENERATE(false, true);
+  Rig rig(Rig::State::sqlite, "2027-02-01T00:00:00Z");
+  const auto load = [&](const std::string& days) {
+    if (restarts && !rig.requests.empty()) rig.crash();
+    rig.load(fmt::format("closed: [{}]\na: {} do quick", days, rule));
+  };
+  load(closed.front());
+  rig.clock().advance(std::chrono::days{day - 1} + 12h);
+  for (const std::string& days : closed) load(days);
+  load(closed.back());
+  rig.clock().advance(std::chrono::days{59 - day});
+  CHECK(days_run(rig) == expected);
+  CHECK(std::ranges::none_of(rig.log, [](const std::string& line) { return line.starts_with("the clock"); }));
+}
+
 TEST_CASE("what fell due before an edit that was made while down is left to `missed`") {
   const auto [option, expected] = GENERATE(table<std::string, Lines>({
       {"", {"01:00:00..03:00:00 3 missed down"}},

@@ -20,7 +20,8 @@ class RunCursor {
  public:
   RunCursor(const Job* job, const JobProgress& progress, const DiffOptions& options)
       : until_{options.until.value_or(Instant::max())} {
-    if (job != nullptr) runs_ = job->timeline(progress.start).after(options.now, progress.used);
+    if (job != nullptr)
+      runs_ = job->timeline(progress.start).after(std::max(options.now, progress.last_due), progress.used);
     advance();
     advance();
   }

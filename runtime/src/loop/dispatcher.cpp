@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "sched/job/edit.hpp"
 #include "sched/text/plural.hpp"
 
 namespace sched::runtime {
@@ -54,7 +55,7 @@ void Dispatcher::correct_clock(Instant at) {
   space_.jobs.each([&](Slot slot, Entry& entry) {
     if (!entry.owned()) return;
     const Instant horizon = entry.horizon();
-    if (!policy::resumes_from(at, entry.binding->spec, horizon)) {
+    if (!policy::resumes_from(at, entry.binding->spec, horizon) || is_made_early(entry.timeline(), at, horizon)) {
       if (horizon - at <= policy::clock_correction) high_water_ = std::max(high_water_, horizon);
       return;
     }
@@ -131,6 +132,13 @@ void Dispatcher::resume(Slot slot, CarryOver carried, const Progress* stored, Bi
   ++space_.health.revision;
   if (stored != nullptr && (!carried.passed.empty() || entry.progress() != *stored)) {
     ProgressChange(space_, slot).expect(*stored);
+  }
+  if (!carried.stale_words.empty() && !entry.links().follows()) {
+    const std::string start = entry.schedule().zone().iso(std::chrono::floor<std::chrono::seconds>(progress.start));
+    space_.say(Event::Kind::warning,
+               fmt::format("in '{}', the new '{}' counts from the job's start, {}, as the rest of its schedule does; "
+                           "to count from now, write dates with their year",
+                           entry.name(), carried.stale_words, start));
   }
   for (policy::Stretch& stretch : carried.passed) runs_.claim(slot, {std::move(stretch), 0});
   if (entry.starting && stored != nullptr && !stored->queued.empty()) queues_.expire(slot, space_.now());

@@ -97,6 +97,10 @@ class Schedule {
 
   /// The same due times, with no params.
   [[nodiscard]] std::shared_ptr<const Schedule> without_presets() const;
+  /// Whether a forbidden day can move a run, as with `else` or `last business day`, and not only drop it.
+  [[nodiscard]] bool moves_runs() const;
+  /// Where its runs would fall if no day were forbidden.
+  [[nodiscard]] std::shared_ptr<const Schedule> without_exceptions() const;
   /// The same schedule on newer zone files. A zone that they lack stays as it was.
   [[nodiscard]] std::shared_ptr<const Schedule> with_zones(const std::shared_ptr<const ZoneDatabase>& zones) const;
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -19,6 +20,7 @@ using Restore = std::function<std::shared_ptr<const Schedule>(const Timing&)>;
 struct CarryOver {
   Progress progress;                    ///< Runs that are owed join its queue.
   std::vector<policy::Stretch> passed;  ///< What will not run, and needs a record.
+  std::string stale_words;              ///< As an Edit gives them.
 
   /// Through a row's open epochs, to its definition, which compiles to `current`.
   [[nodiscard]] static CarryOver of(const JobRow& row, const Recurrence& current, const Restore& restore,
