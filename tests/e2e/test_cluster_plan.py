@@ -109,3 +109,14 @@ def test_a_cluster_knows_each_jobs_user(sched, url):
         "backup": None, "report": None, "mine": "nobody", "added": "nobody"}
     sched("trigger", "added", "--wait", "--state", url, status=0)
     sched.wait_until(lambda: any("added: nobody" in node.out for node in nodes))
+
+
+def test_another_node_reruns_what_waited_to_retry_at_a_stop(sched, url):
+    sched.write("p.sched", "a: in 10 ms do {test -e up && echo done} retry 1 after 1 h\n")
+    first = sched.start("run", "p.sched", "--state", url, "--grace", "10ms")
+    sched.wait_until(lambda: "will try again" in first.err)
+    second = sched.start("run", "p.sched", "--state", url, "--stay")
+    sched.write("up", "")
+    first.stop()
+    sched.wait_until(lambda: "done" in second.out)
+    assert sched("history", "--json", "--state", url).objects[0]["outcome"] == "interrupted"

@@ -295,3 +295,18 @@ def test_an_added_job_that_lacks_its_function_is_listed_and_runs_once_the_plan_i
     sched.write("p.sched", whole)
     sched.wait_until(lambda: sched("trigger", "mine", "--wait").returncode == 0)
     sched.wait_until(lambda: "hello" in second.out)
+
+
+@pytest.mark.parametrize("job, runs", [
+    ('a: in 10 ms do {test -e up} retry 1 after 1 h', ["a:1 interrupted", "a:2 ok"]),
+    ('a: every 1 s 1 times do {test -e up} retry 1 after 1 h missed once', ["a:1 interrupted", "a:2 ok"]),
+    ('a: in 10 ms do {test -e up} retry 1 after 1 h missed skip', ["a:1 interrupted"]),
+    ('a: in 10 ms do print "once" >> shell {test -e up} retry 1 after 1 h', ["a:1 interrupted"])])
+def test_a_retry_outlasts_a_stop_unless_it_would_repeat_a_step(sched, job, runs):
+    sched.write("p.sched", job + '\nb: after a do print "next"\n')
+    first = sched.start("run", "p.sched", "--grace", "10ms")
+    sched.wait_until(lambda: "will try again" in first.err)
+    first.stop()
+    sched.write("up", "")
+    assert sched("run", "p.sched", status=0).stdout == "b: next\n" * (len(runs) - 1)
+    assert [f"{run['run']} {run['outcome']}" for run in sched("history", "a", "--json").objects] == runs

@@ -48,8 +48,7 @@ void ActiveRuns::claim(Slot slot, Pending pending) {
   if (pending.for_pause) run.record.result.results = pause_mark();
   if (runs) run.record.started = space_.clock.now();
   if (pending.cancelled) run.record.result = {.outcome = Outcome::stopped, .detail = stopped_while_waiting};
-  if (stretch.runs())
-    assign_rule(run.record, entry.schedule(), run.rules.front(), upstreams, std::move(pending.params));
+  if (stretch.runs()) assign_rule(run.record, entry.schedule(), run.rules.front(), upstreams, pending.params);
   for (std::size_t preset = 0; preset < run.rules.size(); ++preset) {
     RunRecord record = run.record;
     record.number = ++entry.records;
@@ -213,7 +212,10 @@ void ActiveRuns::ended(Ticket ticket, RunResult result) {
   const bool stopped = run.stops.contains(run.record.number);
   if (stopped) mark_stopped(result);
   run.live.reset();
-  if (space_.stopping && result.outcome == Outcome::interrupted) ++space_.health.cut_short;
+  if (space_.stopping && result.outcome == Outcome::interrupted) {
+    ++space_.health.cut_short;
+    if (keep_retry(run, result)) result.detail += "; it is tried again at the next start";
+  }
   if (result.outcome == Outcome::ok && space_.jobs.link(run.slot).one_off) result.outcome = Outcome::handed_over;
   run.record.ended = space_.clock.now();
   run.record.result = std::move(result);
@@ -229,6 +231,29 @@ void ActiveRuns::ended(Ticket ticket, RunResult result) {
     run.launched = false;
     wake(ticket);
   }
+}
+
+/// Queues a rerun of a run that a stop found waiting to retry, if the job makes up for missed runs. How far a run came
+/// is not stored, so no step may have succeeded.
+bool ActiveRuns::keep_retry(const ActiveRun& run, const RunResult& result) {
+  Entry& entry = space_.jobs[run.slot];
+  const Instant due = run.record.due;
+  const bool writable = space_.durable && (entry.owned() || entry.has_left());
+  const bool rested = !run.has_place && !run.replaced && !run.abandoned && !run.backfill;
+  if (!writable || !rested || std::ranges::count(result.steps, Outcome::ok, &StepRecord::outcome) > 0) return false;
+  const policy::Lateness lateness{entry.task().missed, never, never};
+  if (!lateness.runs(*run.binding->spec.schedule, {due, run.rules.front()})) return false;
+
+  const ProgressChange change(space_, run.slot);
+  const Carry carry = run.is_scheduled() ? Carry::all : run.pending.carry;
+  QueuedRun rerun{due, Cause::trigger, run.rules.front(), run.pending.params, carry, {true, run.pending.upstreams.met}};
+  if (entry.has_left()) {
+    entry.activity->left->queued.push_back(std::move(rerun));
+    entry.activity->left->finished = false;
+  } else {
+    entry.activity->pending.push_back(pending_of(std::move(rerun)));
+  }
+  return true;
 }
 
 void ActiveRuns::overdue(Ticket ticket, RunResult so_far) {

@@ -99,6 +99,7 @@ class ActiveRuns {
   void launch(Ticket ticket);
   bool pass_stopped(Ticket ticket);
   bool may_start(Ticket ticket);
+  bool keep_retry(const ActiveRun& run, const RunResult& result);
   void finish_record(ActiveRun& run);
   void forgo_record(ActiveRun& run, Outcome outcome, const std::string& detail);
   void abandon(Ticket ticket, Outcome outcome, const std::string& detail);

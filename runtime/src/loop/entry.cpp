@@ -30,6 +30,16 @@ Progress progress_of(const Entry& entry) {
 
 }  // namespace
 
+Pending pending_of(QueuedRun run, Respond waiter) {
+  return {.stretch = {run.due, run.due, 1, run.cause},
+          .rule = run.rule,
+          .waiter = std::move(waiter),
+          .params = std::move(run.params),
+          .origin = origin_of(run.cause),
+          .carry = run.carry,
+          .upstreams = std::move(run.upstreams)};
+}
+
 void take_off(Usage& used, const Usage& part) {
   for (std::size_t rule = 0; rule < std::min(used.size(), part.size()); ++rule) {
     used[rule] -= std::min(used[rule], part[rule]);

@@ -61,6 +61,8 @@ struct Pending {
   [[nodiscard]] bool is_trigger() const { return stretch.cause == Cause::trigger; }
 };
 
+[[nodiscard]] Pending pending_of(QueuedRun run, Respond waiter = {});
+
 struct Activity {
   std::optional<Instant> paused_until;
   Usage used;

@@ -14,16 +14,6 @@ namespace {
 constexpr Duration long_wait = std::chrono::seconds{5};
 constexpr Duration warning_interval = std::chrono::minutes{10};
 
-Pending pending_of(QueuedRun run, Respond waiter = {}) {
-  return {.stretch = {run.due, run.due, 1, run.cause},
-          .rule = run.rule,
-          .waiter = std::move(waiter),
-          .params = std::move(run.params),
-          .origin = origin_of(run.cause),
-          .carry = run.carry,
-          .upstreams = std::move(run.upstreams)};
-}
-
 /// Moves the job's progress past an occurrence that joins its stored queue. Returns a rule for each preset.
 std::vector<std::uint32_t> take_from_calendar(Entry& entry, Instant due) {
   std::vector<std::uint32_t> rules = entry.timeline().spend(due, entry.busy().used);
