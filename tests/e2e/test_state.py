@@ -153,7 +153,7 @@ def test_the_unit_outlasts_passing_faults_and_a_job_out_of_memory(sched):
 
 
 def test_a_failure_and_the_counts_outlast_a_thousand_successes(sched):
-    sched.write("plan.sched", 'a: every 10 ms 1 times do shell "exit 3"\n')
+    sched.write("plan.sched", 'a: every 10 ms 1 times do shell "exit 3" missed all\n')
     sched("run", "plan.sched", status=1)
     sched.write("plan.sched", "a: every 10 ms 1021 times do [wait 1 ms] overlap allow missed all\n")
     sched("run", "plan.sched", "--quiet", status=0)
