@@ -77,8 +77,10 @@ class Scheduler::Parts {
                   [this](const runtime::Timing& timing) {
                     return plan::restore(timing.schedule, planner.zones(), timing.language);
                   },
-              .respell = [](const AddedJob& added,
-                            const runtime::Timing& timing) { return plan::respell(added, timing.schedule); },
+              .respell =
+                  [](const AddedJob& added, const runtime::Timing& timing) {
+                    return plan::respell(added, timing.schedule, timing.language);
+                  },
               .on_idle = [this] { announce_idle(); },
               .on_lease = [this](runtime::SteadyTime until) { library.renew_lease(store->lease_id(), until); }}) {
     if (!own_context) return;

@@ -113,6 +113,29 @@ void count_from_midnight(ast::Rule& rule) {
   }
 }
 
+/// The job's name and action as typed, around `rules`.
+std::string with_rules(std::string_view job_text, std::string_view rules) {
+  Lexer lexer{job_text};
+  lexer.read_all(0);
+  const auto label = lexer.tokens.begin();
+  const auto action = std::ranges::find(lexer.tokens, Tok::do_, &Token::kind);
+  const bool named = label != lexer.tokens.end() && label->kind == Tok::label;
+  return fmt::format("{}{}{}{}{}", job_text.substr(0, named ? label->span.end : 0), named ? " " : "", rules,
+                     action == lexer.tokens.end() ? "" : " ",
+                     action == lexer.tokens.end() ? "" : job_text.substr(action->span.begin));
+}
+
+/// Whether a job that does not parse seems to have an `after JOBS`, which its canonical rules leave out.
+bool waits_for_jobs(std::string_view job_text) {
+  Lexer lexer{job_text};
+  lexer.read_all(0);
+  const auto action = std::ranges::find(lexer.tokens, Tok::do_, &Token::kind);
+  return action != std::adjacent_find(lexer.tokens.begin(), action, [](const Token& word, const Token& next) {
+           return word.kind == Tok::after && next.kind != Tok::number && next.kind != Tok::clock &&
+                  next.kind != Tok::every;
+         });
+}
+
 }  // namespace
 
 std::string respell_rules(std::string_view canonical_v1, std::string_view sets_v1) {
@@ -134,15 +157,23 @@ std::string respell_job(std::string_view job_text_v1, std::string_view canonical
   Diagnostics ignored;
   const std::optional<ast::Job> job = parse_phrase(job_text_v1, ignored);
   if (job && ast::print(job->schedule) == rules) return std::string{job_text_v1};
+  return with_rules(job_text_v1, rules);
+}
 
-  Lexer lexer{job_text_v1};
-  lexer.read_all(0);
-  const auto label = lexer.tokens.begin();
-  const auto action = std::ranges::find(lexer.tokens, Tok::do_, &Token::kind);
-  const bool named = label != lexer.tokens.end() && label->kind == Tok::label;
-  return fmt::format("{}{}{}{}{}", job_text_v1.substr(0, named ? label->span.end : 0), named ? " " : "", rules,
-                     action == lexer.tokens.end() ? "" : " ",
-                     action == lexer.tokens.end() ? "" : job_text_v1.substr(action->span.begin));
+std::string keep_times(std::string_view job_text, std::string_view canonical) {
+  const auto says = [&](std::string_view word) { return canonical.find(word) != std::string_view::npos; };
+  if (!says(" until ") && !says(" for ") && !says(" not ")) return std::string{job_text};
+  Diagnostics ignored;
+  std::optional<ast::Job> job = parse_phrase(job_text, ignored);
+  if (!job) return waits_for_jobs(job_text) ? std::string{job_text} : with_rules(job_text, canonical);
+  const auto ends = [](const ast::Job& one) {
+    return std::ranges::count_if(one.schedule.rules,
+                                 [](const ast::Rule& rule) { return static_cast<bool>(rule.until); });
+  };
+  const auto stored = says(" until ") && !job->schedule.rules.empty() ? parse_phrase(canonical, ignored) : std::nullopt;
+  if (!stored || ends(*stored) == ends(*job)) return std::string{job_text};
+  job->schedule = stored->schedule;
+  return ast::print(ast::Statement{*std::move(job)});
 }
 
 }  // namespace sched::grammar

@@ -65,8 +65,10 @@ std::shared_ptr<const Schedule> restore(const ScheduleText& text, const std::sha
   return plan.jobs.empty() ? nullptr : plan.jobs.front().spec->schedule;
 }
 
-AddedJob respell(AddedJob added, const ScheduleText& schedule) {
-  added.text = grammar::respell_job(added.text, schedule.rules, schedule.sets);
+AddedJob respell(AddedJob added, const ScheduleText& schedule, std::uint32_t language) {
+  std::string& text = added.schedule ? *added.schedule : added.text;
+  text = language == 1 ? grammar::respell_job(text, schedule.rules, schedule.sets)
+                       : grammar::keep_times(text, schedule.rules);
   return added;
 }
 

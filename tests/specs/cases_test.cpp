@@ -115,6 +115,22 @@ TEST_CASE("a stored job keeps its times once it is respelled") {
   }
 }
 
+TEST_CASE("a job that was stored in today's language keeps its times if its wording is refused or read otherwise") {
+  const auto [typed, canonical, kept] = GENERATE(table<std::string, std::string, std::string>({
+      {"j: hourly on weekdays until 5pm do  x", "every hour on [mon - fri] until 17:00",
+       "j: every hour on [mon - fri] until 17:00 do  x"},
+      {"hourly starting at 9am and ending at 5pm", "every hour until 17:00 from 09:00",
+       "every hour until 17:00 from 09:00"},
+      {"hourly starting at 9am and ending at 5pm after a do x", "every hour until 17:00 from 09:00",
+       "every hour until 17:00 from 09:00 after [a] do x"},
+      {"hourly starting at 9am and ending at 5pm do x", "every hour on [09:00 - 17:00]", ""},
+      {"hourly until 5pm do x", "every hour until 17:00", ""},
+      {"after a do x", "every hour until 17:00", ""},
+      {"hourly on weekdays until 5pm after a do x", "every hour on [mon - fri] until 17:00", ""},
+  }));
+  CHECK(grammar::keep_times(typed, canonical) == (kept.empty() ? typed : kept));
+}
+
 TEST_CASE("what has kept its meaning is not respelled") {
   for (Row& row : rows_of("english")) {
     if (row["meaning"].find(" for ") != std::string::npos) continue;

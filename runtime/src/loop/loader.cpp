@@ -146,11 +146,9 @@ void Loader::compile(AddedRows rows) {
   for (auto& [row, text, one_off, binding, error] : rows.items) {
     if (stop_.stop_requested()) return;
     const Definition& definition = row.definition;
-    text = definition.added;
-    if (definition.timing->language != current_language) {
-      text = PackedJob{settings_.respell(text.unpack(), *definition.timing)};
-    }
-    const AddedJob added = text.unpack();
+    const AddedJob stored = definition.added.unpack();
+    const AddedJob added = settings_.respell ? settings_.respell(stored, *definition.timing) : stored;
+    text = added == stored ? definition.added : PackedJob{added};
     one_off = added.one_off;
     Reports reports;
     const auto job = settings_.compile(added, reports);

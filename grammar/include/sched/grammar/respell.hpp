@@ -1,4 +1,4 @@
-// Schedules that version 1 of the stored state holds, in words that keep their times today.
+// Schedules that the stored state holds, in words that keep their times today.
 #pragma once
 
 #include <string>
@@ -15,5 +15,9 @@ namespace sched::grammar {
 /// action as typed, around the respelled rules.
 [[nodiscard]] std::string respell_job(std::string_view job_text_v1, std::string_view canonical_v1,
                                       std::string_view sets_v1 = {});
+
+/// For a job, or a schedule alone, that was stored in today's language: `job_text`, with `canonical` for its rules if
+/// their wording is now refused, or if what was their end is now a window's.
+[[nodiscard]] std::string keep_times(std::string_view job_text, std::string_view canonical);
 
 }  // namespace sched::grammar

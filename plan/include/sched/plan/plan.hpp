@@ -118,8 +118,8 @@ struct Plan {
                                                       const std::shared_ptr<const ZoneDatabase>& zones,
                                                       std::uint32_t language = current_language);
 
-/// For a job that was stored, with this schedule, in version 1 of the language: one that keeps its times today.
-[[nodiscard]] AddedJob respell(AddedJob added, const ScheduleText& schedule);
+/// For a job that was stored, with this schedule, in that version of the language: one that keeps its times today.
+[[nodiscard]] AddedJob respell(AddedJob added, const ScheduleText& schedule, std::uint32_t language);
 
 /// The instant that a moment names, as `resolve` finds it. Nothing, with the cause in `reports`, if it names none.
 [[nodiscard]] std::optional<Instant> read_moment(const Source& moment, const Zone& zone, Instant now, bool end_of_day,

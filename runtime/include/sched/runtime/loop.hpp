@@ -110,7 +110,7 @@ class Loop {
     /// Checks an added job's text. A job that it gives no name is named by the loop.
     std::function<std::optional<Job>(const AddedJob&, Reports&)> compile;
     Restore restore;
-    /// For an added job whose timing is in an older language: the text that means today what it meant then.
+    /// For a stored added job: the text that means today what it meant when it was stored.
     std::function<AddedJob(const AddedJob&, const Timing&)> respell;
     /// Called on the reactor whenever `idle` becomes true.
     std::function<void()> on_idle;
