@@ -114,8 +114,9 @@ class Builder {
     } else {
       using grammar::Actions;
       const bool phrases = reading_.kind == Reading::Kind::phrases;
-      for (auto& [name, kind] :
-           grammar::parse_plan(text.source.text, take, faults, phrases ? Actions::optional : Actions::required)) {
+      const auto holds = reading_.kind == Reading::Kind::one_job ? grammar::Holds::one_job : grammar::Holds::statements;
+      for (auto& [name, kind] : grammar::parse_plan(text.source.text, take, faults,
+                                                    phrases ? Actions::optional : Actions::required, holds)) {
         if (kind == grammar::FaultyDefinition::Kind::function) {
           calls_.stand_in_for(std::move(name));
         } else if (kind == grammar::FaultyDefinition::Kind::job) {

@@ -137,6 +137,43 @@ TEST_CASE("a statement goes on over brackets and deeper lines, but not over a wh
   });
 }
 
+TEST_CASE("a statement does not take over the lines of one that is commented out") {
+  const std::string refusal = "5 this line may belong to the statement that is commented out above it";
+  for (const char* first : {"; b: every night at 02:30 do {echo b}", "#0 2 * * * do %b.sh", ";; b: payday do pay",
+                            "; payday do %b.sh", "# after a do b", "; b: daily do b ; for now", "; defaults",
+                            "; defaults retry 1", "; f: does [b]", "; f: func [p] [b]", "; off: [mon]"}) {
+    for (const char* above : {"a: daily do x", "defaults jitter 1 s"})
+      check_all({{fmt::format("{}\n\n{}\n    timeout 1 h", above, first), "4:" + refusal}});
+  }
+  check_all({
+      {"a: daily do %a.sh\n; b: daily do\n    {echo b}", "3:" + refusal},
+      {"a: daily do x\n; b: daily\n;   do y\n    retry 3", "4:" + refusal},
+      {"a: daily do x\n; b:\n;   daily\n;   do y\n    retry 3", "5:" + refusal},
+      {"a: daily do x\r\n; off\r\n; b: daily do y\r\n  ; why\r\n    retry 3", "5:" + refusal},
+      {"a: daily do x\n; f: does [\n    y\n    ]", "3:" + refusal},
+      {"a: daily\n;   do x\n; b: every hour\n    do y", "4:" + refusal},
+      {"  a: daily do x\n  ; b: daily do y\n    retry 3\nc: daily do z", "c: every day do z\n3:" + refusal},
+  });
+}
+
+TEST_CASE("other comments may stand between a statement's lines") {
+  for (const char* comment :
+       {";", "; flaky", "; note: we do this twice", "; failures do happen", "; note: does it work?",
+        "; TODO:", "; was: every hour", "; defaults are too low", "; it's [so {", ";   retry 1", "#   do %old.sh",
+        "; old version\n;   do %old.sh", "; on-failure y", "  ; b: daily do y"}) {
+    check_all(
+        {{fmt::format("daily do x\n{}\n  retry 3\nhourly do y", comment), "every day do x retry 3\nevery hour do y"}});
+  }
+  for (const char* comment : {"; important", "; TODO: weekdays only", ";   at 9", ";   do y", ";   after a do y"})
+    check_all({{fmt::format("daily\n{}\n  do x", comment), "every day do x"}});
+  check_all({{"daily do x\n; b: daily do y\n  hourly do z", "every day do x\nevery hour do z"}});
+
+  Diagnostics diagnostics;
+  parse_plan(
+      "daily do x\n; daily do y\n  retry 3", [](ast::Statement&&) {}, diagnostics, Actions::required, Holds::one_job);
+  CHECK(diagnostics.empty());
+}
+
 TEST_CASE("every faulty statement is reported, and the sound ones are kept") {
   check_all({
       {"every [mon tue do x\ndaily do a\nq: [mon\nhourly do b\ndaily do \"x\ndaily do {y\nweekly do c\n61 * * * * do d",

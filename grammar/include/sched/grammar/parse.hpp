@@ -15,6 +15,9 @@ namespace sched::grammar {
 /// Whether a job must have an action. Without, a text is a list of phrases.
 enum class Actions : std::uint8_t { required, optional };
 
+/// In a text that is meant as one job, every line is that job's, whatever the comments above it say.
+enum class Holds : std::uint8_t { statements, one_job };
+
 /// A set, a function or a job whose definition has a fault. With its name, one slip need not be an error at every use.
 struct FaultyDefinition {
   enum class Kind : std::uint8_t { set, function, job };
@@ -25,7 +28,8 @@ struct FaultyDefinition {
 /// Hands over each sound statement as soon as it is read, so a large plan is never whole in memory as a tree.
 /// A faulty statement is reported and passed over.
 std::vector<FaultyDefinition> parse_plan(std::string_view text, const std::function<void(ast::Statement&&)>& take,
-                                         Diagnostics& diagnostics, Actions actions = Actions::required);
+                                         Diagnostics& diagnostics, Actions actions = Actions::required,
+                                         Holds holds = Holds::statements);
 
 /// One schedule, or one whole job.
 [[nodiscard]] std::optional<ast::Job> parse_phrase(std::string_view text, Diagnostics& diagnostics);
