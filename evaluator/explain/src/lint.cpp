@@ -123,6 +123,24 @@ void lint_move(const Timeline& timeline, std::size_t index, Diagnostics& diagnos
                          fmt::format("write 'else {} business day' to pass over weekends", direction)});
 }
 
+/// `every hour on [mon - fri] until 17:00` stops on its first day.
+void lint_daily_end(const ResolvedRule& rule, Diagnostics& diagnostics) {
+  const auto& length = rule.lasting;
+  const bool at_a_time = rule.until && !rule.until->date;
+  const bool in_hours =
+      length && length->months.count() == 0 && length->days.count() == 0 && length->elapsed < std::chrono::days{1};
+  if ((!at_a_time && !in_hours) || rule.starts_now()) return;
+  const SetTraits days = rule.cron() != nullptr ? cron_days(*rule.cron()).all : rule.allows();
+  const bool names_days =
+      (days | rule.forbids())
+          .has(trait::weekdays | trait::month_days | trait::months | trait::date_ranges | trait::weekly_windows);
+  if (!names_days && rule.cadence() != Cadence::calendar && !(at_a_time && rule.from && !rule.from->date)) return;
+  diagnostics.push_back({at_a_time ? rule.until->span : length->span,
+                         "this ends the rule for good, not each day's runs",
+                         "for each day, name the hours, as in 'from 09:00 to 17:00' or in cron's hour field; for good, "
+                         "write 'until' with a date"});
+}
+
 }  // namespace
 }  // namespace explaining
 
@@ -136,6 +154,7 @@ void lint(const Timeline& timeline, Diagnostics& diagnostics) {
     const bool runs = first && (first->rule == i || alone(timeline, i).next_after(timeline.start()));
     if (!runs) diagnostics.push_back(never_runs(timeline, i));
     lint_bare_m(rule, diagnostics);
+    if (runs) lint_daily_end(rule, diagnostics);
     if (const auto* every = std::get_if<ast::Every>(&rule.head); every != nullptr && runs) {
       lint_phase(timeline, i, *every, diagnostics);
       lint_move(timeline, i, diagnostics);

@@ -91,13 +91,15 @@ struct bounds         : seq<is<T::from, T::between>, not_at<set_range>, act<set_
 struct start_word     : sor<is<T::from, T::starting>, seq<cue<Cue::commencing>, at<opt<is<T::from, T::on>>, is<T::date, T::month, T::number, T::ordinal, T::weekday, T::today, T::next, T::now>>>,
                             seq<valued<1, 1, T::beginning, T::edge>, not_at<is<T::of>>>> {};
 struct from_lead      : sor<seq<is<T::from>, opt<is<T::on, T::at>>>, seq<start_word, opt<is<T::from, T::on, T::at>>>> {};
+struct until_lead     : sor<seq<is<T::until, T::through, T::ending>, opt<is<T::on, T::at>>>, seq<is<T::up>, is<T::to>, is<T::and_>, cue<Cue::including>>> {};
+struct window_ending  : act<read_window, edge_hour, opt<joint>, until_lead, edge_hour, not_at<sor<is<T::tonight>, seq<opt<is<T::on>>, day>>>> {};
+struct from_window    : sor<window, window_until, window_ending> {};
 struct first_day      : act<read_edge_day<false>, opt<is<T::in>>, month_or_year> {};
 struct whole_range    : sor<seq<is<T::month>, range_word, is<T::month>, not_at<day_digits>>, seq<year, range_word, year>> {};
-struct from           : act<set_from, not_at<is<T::from>, sor<set_range, whole_range>>, from_lead, not_at<sor<window, window_until>>, sor<moment, first_day>,
+struct from           : act<set_from, not_at<is<T::from>, sor<set_range, whole_range>>, from_lead, not_at<from_window>, sor<moment, first_day>,
                             opt<cue<Cue::onwards>>> {};
 struct last_day       : sor<act<read_edge_day<true>, after<is<T::through>>, month_or_year>,
                             refused<"'{}' is ambiguous: the rule may stop at its start or at its end", "name the last day, or write 'through {}'", month_or_year>> {};
-struct until_lead     : sor<seq<is<T::until, T::through, T::ending>, opt<is<T::on, T::at>>>, seq<is<T::up>, is<T::to>, is<T::and_>, cue<Cue::including>>> {};
 struct until          : act<set_until, until_lead, expect<sor<last_moment, last_day>, "a date or a time">> {};
 struct lasting        : act<set_lasting, is<T::for_>, the, opt<keep<is<T::next>>>, expect<sor<length, one_unit>, "a duration, or a count such as '3 times'">> {};
 

@@ -14,6 +14,8 @@ struct Sum {
   List<Factor> factors;
 
   [[nodiscard]] bool adds_up() const { return std::ranges::any_of(factors, &Factor::begins_term); }
+  /// Whether it has days that come back, outside brackets and names.
+  [[nodiscard]] bool names_recurring_days() const;
   /// Moves the factors into the rule's allowed sets and `at` times.
   void allow(const Match& match, ast::Rule& rule);
   /// Moves them into one forbidden set.
@@ -65,6 +67,7 @@ struct RuleDraft {
   std::optional<ast::Clause<int>> rank_after_not;    ///< `except the first`
   std::optional<ClockTime> loose_after_not;          ///< `except at 8`
   bool recurs = false;                               ///< `of the month`, `mornings`
+  bool forbids_days = false;                         ///< `except weekends`
 
   /// The first allowed factor of that kind, recurrence or wording, or null.
   [[nodiscard]] const Factor* find(Factor::Kind kind) const { return find(kind, &Factor::kind); }

@@ -44,14 +44,49 @@ class RuleFinisher : Finisher {
     if (const auto* series = std::get_if<ast::Series>(&rule_.head)) return finish_series(*series);
     if (const auto* startup = std::get_if<ast::AtStartup>(&rule_.head))
       return refuse_clauses(startup->delay == Duration{} ? "'at startup'" : match_.quoted(*draft_.head), 0);
-    if (std::holds_alternative<ast::AfterEachRun>(rule_.head)) return finish_rest();
+    const bool recurring = names_recurring_spans();
+    if (std::holds_alternative<ast::AfterEachRun>(rule_.head)) {
+      finish_rest();
+      return check_daily_end(recurring);
+    }
     if (take_manual()) return;
     if (std::holds_alternative<ast::In>(rule_.head)) return finish_delay();
-    if (limit_to_one_day() || draft_.period || recurs()) return finish_every(match_, draft_);
-    finish_moment();
+    if (!limit_to_one_day() && !draft_.period && !recurs()) return finish_moment();
+    finish_every(match_, draft_);
+    check_daily_end(recurring);
   }
 
  private:
+  /// `every day`, `on weekdays`, `except sunday`, `during business-hours`, `after 9am`
+  [[nodiscard]] bool names_recurring_spans() const {
+    return draft_.longer || draft_.every || draft_.forbids_days || draft_.allowed.names_recurring_days() ||
+           draft_.find(Kind::name) || draft_.find(Wording::open_window);
+  }
+
+  /// `until 5pm` and `for 2 hours` end a rule for good, but beside recurring days or a time to begin they read as the
+  /// end of each day's runs. Stores hold canonical spellings, so those pass, and only draw a warning: days in brackets,
+  /// and `until 17:00 from 09:00`.
+  void check_daily_end(bool recurring) const {
+    const auto& from = rule_.from;
+    const auto& until = rule_.until;
+    const auto& length = rule_.lasting;
+    const bool at_a_time = until && !until->date;
+    const bool in_hours =
+        length && length->months.count() == 0 && length->days.count() == 0 && length->elapsed < whole_day;
+    if ((!at_a_time && !in_hours) || (from ? from->is_now() : draft_.for_the_next.has_value())) return;
+    const bool two_times =
+        at_a_time && from && !from->date &&
+        !match_.lexer.text.substr(until->span.begin).starts_with(ast::print(*until) + " from " + ast::print(*from));
+    if (!recurring && !two_times) return;
+    const Duration opens = from && from->time ? *from->time : std::chrono::hours{at_a_time ? 0 : 9};
+    const Duration closes = at_a_time ? *until->time : (opens + length->elapsed) % whole_day;
+    match_.complain(at_a_time ? until->span : length->span,
+                    "is ambiguous: it may end each day's runs, or the rule for good",
+                    fmt::format("write a window, as in 'from {} to {}', or an end with a date, as in 'until {} {}'",
+                                ast::print_clock(opens), ast::print_clock(closes == Duration{} ? whole_day : closes),
+                                closes > opens ? "today" : "tomorrow", ast::print_clock(closes)));
+  }
+
   /// `night` says which half of the day `at 11` is in.
   void place_in_daypart() {
     const auto [part, span] = *draft_.daypart;

@@ -148,6 +148,7 @@ inline void end_exception(const Match& match, RuleDraft& draft, Sum& sum) {
     if (const auto loose = std::ranges::find_if(factor.clocks, &ClockTime::loose); loose != factor.clocks.end())
       draft.loose_after_not = *loose;
   }
+  draft.forbids_days |= sum.names_recurring_days();
   sum.forbid(match, draft.rule);
 }
 
@@ -205,7 +206,7 @@ template <Factor::Lead Lead, class... Rules> using led = seq<as<Lead>, Rules...>
 struct plain_member  : sor<ranked_week, act<read_date_item, checked_date>, window_until, item> {};
 struct at_member     : led<Factor::Lead::at, is<T::at>, sor<seq<window, act<take_for_hours>>, times_of_day, plain_member>> {};
 struct on_member     : led<Factor::Lead::on, is<T::on, T::in, T::of>, opt<is<T::a>, at<is<T::weekday>>>, plain_member> {};
-struct range         : sor<seq<is<T::from, T::between>, sor<set_range, act<as_range, item>>>, seq<from_lead, sor<window, window_until>>> {};
+struct range         : sor<seq<is<T::from, T::between>, sor<set_range, act<as_range, item>>>, seq<from_lead, from_window>> {};
 struct range_member  : led<Factor::Lead::on, range, act<take_for_hours>> {};
 struct every_word    : act<note_every, is<T::every>> {};
 struct member        : act<read_member, sor<at_member, on_member, range_member, plain_member>> {};

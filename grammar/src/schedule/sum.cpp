@@ -114,6 +114,47 @@ bool stands_alone(const Factor& factor, Factors others) {
   });
 }
 
+constexpr unsigned whole_week = 0x7f;
+
+/// A bit for each weekday on which the item may fall.
+unsigned weekdays_of(const ast::Item& item) {
+  if (const auto* ranked = std::get_if<ast::RankedWeekday>(&item.value)) return 1U << ranked->weekday.c_encoding();
+  const auto* range = std::get_if<ast::Weekdays>(&item.value);
+  if (!range || range->business) return whole_week;
+  unsigned days = 1U << range->last.c_encoding();
+  for (auto day = range->first; day != range->last; ++day) days |= 1U << day.c_encoding();
+  return days;
+}
+
+/// A `not` holds for a whole sum. Refuses one that seems meant for one term: it leaves nothing of another, or it stands
+/// within its own, as in `weekdays except holidays at 9am and saturday at 10am`, and may touch a later one.
+void check_reach(const Match& match, Factors factors, const ast::Set& forbidden, bool moves_runs) {
+  unsigned touched = 0;
+  unsigned covered = 0;
+  for (const ast::Item& item : forbidden.items) {
+    touched |= weekdays_of(item);
+    if (const auto* range = std::get_if<ast::Weekdays>(&item.value); range && !range->business)
+      covered |= weekdays_of(item);
+  }
+  const auto is_touched = [&](const ast::Item& item) { return (weekdays_of(item) & touched) != 0; };
+  const auto is_covered = [&](const ast::Item& item) {
+    return (weekdays_of(item) & ~covered) == 0 || std::ranges::count(forbidden.items, item) > 0;
+  };
+  const auto next =
+      std::ranges::find_if(factors, [&](const Factor& one) { return one.span.begin >= forbidden.span.end; });
+  const bool within = factors.end() - next > 2 && next->is_time() && next[1].begins_term();
+  for (const Factor& factor : factors) {
+    if (factor.is_time()) continue;
+    if ((!moves_runs && std::ranges::all_of(factor.items, is_covered)) ||
+        (within && &factor > &*next && factor.begins_term() && std::ranges::any_of(factor.items, is_touched))) {
+      match.complain(factor.span,
+                     fmt::format("is ambiguous: the exception for {} may hold here too, or only in another part",
+                                 match.quoted(forbidden.span)),
+                     "give each part a rule of its own, with its own exceptions, and join them with 'also'");
+    }
+  }
+}
+
 }  // namespace
 
 Factor::Kind kind_of(const ast::Item& item) {
@@ -151,10 +192,18 @@ bool is_pause(const Sum& sum, const Factor& next) {
   return next.is_time() || next.has_lead() || only_times;
 }
 
+bool Sum::names_recurring_days() const {
+  return std::ranges::any_of(factors, [](const Factor& factor) {
+    return factor.kind == Kind::date ? holds<ast::DateRange, ast::WeeklyWindow>(factor.items)
+                                     : factor.is_simple() && !factor.is_time();
+  });
+}
+
 void Sum::allow(const Match& match, ast::Rule& rule) {
   for (const Factor& factor : factors) check_month_days(match, factor.items);
   const Factors all{factors.data(), factors.size()};
   if (!adds_up()) return add_narrowing({all}, rule);
+  for (const ast::Set& forbidden : rule.forbidden) check_reach(match, all, forbidden, rule.otherwise.has_value());
   // What comes before or after the whole sum holds for all of it: `monday and the 1st at 9am`.
   const auto second_term = std::ranges::find_if(all, &Factor::begins_term);
   const auto last_term = std::find_if(all.rbegin(), all.rend(), std::mem_fn(&Factor::begins_term)).base() - 1;
