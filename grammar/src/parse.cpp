@@ -3,7 +3,8 @@
 
 #include <fmt/core.h>
 
-#include "lexer/token_rules.hpp"
+#include "commented_out.hpp"
+#include "indent.hpp"
 #include "parser/match.hpp"
 #include "parser/parser.hpp"
 #include "sched/ast/limits.hpp"
@@ -16,25 +17,6 @@ struct Line {
   std::size_t offset;
   std::size_t indent;
 };
-
-/// Passes the gaps that a line begins with, and returns their width.
-std::size_t skip_indent(TextInput& in) {
-  constexpr std::size_t tab_stop = 8;
-  std::size_t width = 0;
-  for (const char* gap = in.current(); run_grammar<characters::gap>(in); gap = in.current()) {
-    width += *gap == '\t' ? tab_stop - width % tab_stop : 1;
-  }
-  return width;
-}
-
-/// The width of the gaps that `line` begins with, or nothing if it holds only those and a comment.
-std::optional<std::size_t> indent_of(std::string_view line) {
-  TextInput in{line};
-  const std::size_t width = skip_indent(in);
-  if (in.empty() || run_grammar<tao::pegtl::one<';', '\r', '\n'>>(in)) return std::nullopt;
-  if (in.peek_char() == '#' && (width == 0 || !run_grammar<token_rules::month_day>(in))) return std::nullopt;
-  return width;
-}
 
 /// The first line of `text` from `offset` on that holds more than gaps and a comment, or else the end of the text.
 [[gnu::flatten]] Line next_line(std::string_view text, std::size_t offset) {
@@ -71,10 +53,6 @@ std::optional<Result> read_whole(std::string_view text, Diagnostics& diagnostics
   diagnostics.push_back(std::move(refusal.diagnostic));
   return std::nullopt;
 }
-
-using CommentSigns = tao::pegtl::plus<tao::pegtl::one<';', '#'>>;
-
-bool begins_defaults(const Lexer& lexer) { return !lexer.tokens.empty() && lexer.tokens[0].is(Cue::defaults); }
 
 class PlanParser {
  public:
@@ -152,68 +130,8 @@ class PlanParser {
       const std::size_t end = read_bracketed(lexer_, line.offset, first.indent);
       line = next_line(text_, end);
       if (line.offset == text_.size() || line.indent <= first.indent || stands_alone(line)) return line;
-      if (end < line.offset && holds_ == Holds::statements) check_comments(end, line, first.indent);
-    }
-  }
-
-  /// Refuses a continuation `line` if a comment between `offset` and it is a first line that was commented out.
-  void check_comments(std::size_t offset, Line line, std::size_t indent) {
-    TextInput in{text_.substr(offset, line.offset - offset)};
-    while (!in.empty() && !lexer_.fault) {
-      if (skip_indent(in) <= indent && run_grammar<CommentSigns>(in) &&
-          begins_statement(line.offset - in.size(), indent)) {
-        TextInput rest{text_.substr(line.offset)};
-        skip_indent(rest);
-        lexer_.note_fault(lexer_.span_of(rest.rest().substr(0, 1)),
-                          "this line may belong to the statement that is commented out above it",
-                          "comment it out too; or, if it goes on with the statement before, indent that comment");
-      }
-      if (!run_grammar<token_rules::idle_line>(in)) return;
-    }
-  }
-
-  /// Whether the words of a comment, at `offset`, make a statement, alone or with the next lines.
-  bool begins_statement(std::size_t offset, std::size_t indent) {
-    constexpr int most_lines = 8;
-    probe_.begin_statement();
-    offset = probe_.read_line(offset);
-    if (probe_.tokens.empty() || is_remark()) return false;
-    for (int lines = 1; !is_whole_statement(); ++lines) {
-      TextInput in{text_.substr(offset)};
-      const auto own = indent_of(in.rest());
-      if (lines == most_lines || (own && *own <= indent)) return false;
-      skip_indent(in);
-      if (!own) run_grammar<CommentSigns>(in);
-      offset = probe_.read_line(text_.size() - in.size());
-    }
-    return true;
-  }
-
-  /// Whether the comment in the probe is better taken for prose, or for a clause of the statement in the lexer. Any
-  /// word may name a set or a function, so `failures do happen` would parse.
-  [[nodiscard]] bool is_remark() const {
-    if (probe_.in_definition || begins_defaults(probe_)) return false;
-    const bool named = probe_.tokens[0].kind == Tok::label;
-    if (named && (probe_.in_action || probe_.tokens.size() == 1)) return false;
-    const Tok lead = probe_.tokens[named ? 1 : 0].kind;
-    if (!lexer_.in_action && !begins_defaults(lexer_))
-      return !named || (lead != Tok::every && lead != Tok::adverb && lead != Tok::cron_field);
-    return lead == Tok::do_ || (lead == Tok::name && (!probe_.in_action || probe_.tokens.back().kind == Tok::name));
-  }
-
-  /// Whether the probe holds a job with its action, a function, a set or `defaults`.
-  bool is_whole_statement() {
-    if (probe_.fault || probe_.in_brackets()) return false;
-    if (!probe_.in_action && !probe_.in_definition && !begins_defaults(probe_)) return false;
-    try {
-      Lexer whole = probe_;
-      whole.end_statement();
-      ast::Statement statement;
-      read_statement(whole, statement);
-      const auto* job = std::get_if<ast::Job>(&statement);
-      return !job || job->action;
-    } catch (const Refusal&) {
-      return false;
+      if (end < line.offset && holds_ == Holds::statements)
+        check_comments(lexer_, probe_, end, line.offset, first.indent);
     }
   }
 

@@ -127,8 +127,7 @@ void lint_move(const Timeline& timeline, std::size_t index, Diagnostics& diagnos
 void lint_daily_end(const ResolvedRule& rule, Diagnostics& diagnostics) {
   const auto& length = rule.lasting;
   const bool at_a_time = rule.until && !rule.until->date;
-  const bool in_hours =
-      length && length->months.count() == 0 && length->days.count() == 0 && length->elapsed < std::chrono::days{1};
+  const bool in_hours = length && length->is_under_a_day();
   if ((!at_a_time && !in_hours) || rule.starts_now()) return;
   const SetTraits days = rule.cron() != nullptr ? cron_days(*rule.cron()).all : rule.allows();
   const bool names_days =

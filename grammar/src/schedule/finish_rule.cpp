@@ -71,8 +71,7 @@ class RuleFinisher : Finisher {
     const auto& until = rule_.until;
     const auto& length = rule_.lasting;
     const bool at_a_time = until && !until->date;
-    const bool in_hours =
-        length && length->months.count() == 0 && length->days.count() == 0 && length->elapsed < whole_day;
+    const bool in_hours = length && length->is_under_a_day();
     if ((!at_a_time && !in_hours) || (from ? from->is_now() : draft_.for_the_next.has_value())) return;
     const bool two_times =
         at_a_time && from && !from->date &&

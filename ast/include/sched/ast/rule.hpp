@@ -37,6 +37,10 @@ struct Length {
   Duration elapsed{};
   Span span;
   bool bare_m = false;  ///< The months were written `m`.
+
+  [[nodiscard]] bool is_under_a_day() const {
+    return months.count() == 0 && days.count() == 0 && elapsed < std::chrono::days{1};
+  }
   bool operator==(const Length& other) const {
     return months == other.months && days == other.days && elapsed == other.elapsed;
   }
