@@ -179,8 +179,9 @@ std::shared_ptr<const Schedule> Schedule::without_presets() const {
 
 bool Schedule::moves_runs() const {
   return std::ranges::any_of(outline(), [](const ResolvedRule& one) {
+    const bool counts_days = one.allows().has(trait::workdays) && one.allows().has(trait::month_days | trait::shifted);
     return one.cadence() == Cadence::calendar &&
-           (one.otherwise || one.depends_on_workdays() || one.implied_day() == ImpliedDay::first_free);
+           (one.otherwise || counts_days || one.implied_day() == ImpliedDay::first_free);
   });
 }
 
@@ -189,7 +190,6 @@ std::shared_ptr<const Schedule> Schedule::without_exceptions() const {
   for (ResolvedRule& one : changed) {
     one.forbidden.clear();
     one.otherwise.reset();
-    one.workdays.reset();
   }
   return std::make_shared<const Schedule>(std::move(changed), default_zone_);
 }

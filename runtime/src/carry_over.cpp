@@ -68,17 +68,18 @@ void CarryOver::edit(std::string_view job, const Recurrence& before, const Recur
     run.rule = rule.value_or(0);
     return !rule;
   });
-  stale_words = edit.stale_words(progress.start, at);
   JobProgress position{progress.start, progress.last_due, std::move(progress.used)};
-  const auto owed = edit.apply(position, at);
+  Edit::Effect effect = edit.apply(position, at);
+  stale_words = std::move(effect.stale_words);
   progress.start = position.start;
   progress.last_due = position.last_due;
   progress.used = std::move(position.used);
-  if (!owed) return;
-  if (progress.paused) {
-    passed.push_back({owed->at, owed->at, 1, Cause::paused});
-  } else {
-    queue(timeline_of(job, after, progress), owed->at, Cause::catch_up);
+  for (const Occurrence& owed : effect.owed) {
+    if (progress.paused) {
+      passed.push_back({owed.at, owed.at, 1, Cause::paused});
+    } else {
+      queue(timeline_of(job, after, progress), owed.at, Cause::catch_up);
+    }
   }
 }
 

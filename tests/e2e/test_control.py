@@ -300,6 +300,7 @@ def test_an_added_job_that_lacks_its_function_is_listed_and_runs_once_the_plan_i
 @pytest.mark.parametrize("job, runs", [
     ('a: in 10 ms do {test -e up} retry 1 after 1 h', ["a:1 interrupted", "a:2 ok"]),
     ('a: every 1 s 1 times do {test -e up} retry 1 after 1 h missed once', ["a:1 interrupted", "a:2 ok"]),
+    ('a: 10 ms after startup do {test -e up} retry 1 after 1 h', ["a:1 interrupted", "a:2 ok"]),
     ('a: in 10 ms do {test -e up} retry 1 after 1 h missed skip', ["a:1 interrupted"]),
     ('a: in 10 ms do print "once" >> shell {test -e up} retry 1 after 1 h', ["a:1 interrupted"])])
 def test_a_retry_outlasts_a_stop_unless_it_would_repeat_a_step(sched, job, runs):
@@ -310,3 +311,12 @@ def test_a_retry_outlasts_a_stop_unless_it_would_repeat_a_step(sched, job, runs)
     sched.write("up", "")
     assert sched("run", "p.sched", status=0).stdout == "b: next\n" * (len(runs) - 1)
     assert [f"{run['run']} {run['outcome']}" for run in sched("history", "a", "--json").objects] == runs
+
+
+def test_a_retry_does_not_outlast_its_one_off(sched):
+    sched.write("p.sched", "a: in 10 ms do {false} retry 1 after 1 h\n")
+    first = sched.start("run", "p.sched", "--grace", "10ms")
+    sched.wait_until(lambda: "will try again" in first.err)
+    first.stop()
+    sched.write("p.sched", 'a: in 20 ms do print "new"\n')
+    assert sched("run", "p.sched", status=0).stdout == "new\n"

@@ -63,7 +63,6 @@ TEST_CASE("words that an edit brings count from the edit") {
       {"every day at 9am until wednesday", {"02-01", "02-02", "02-03"}},
       {"every day at 9am for the next 2 days", {"02-01", "02-02"}},
       {"every day at 9am starting next thursday", {"02-04", "02-05"}},
-      {"every day at 9am from tomorrow 2 times", {"02-02", "02-03"}},
       {"every monday at 9am also tomorrow at 3pm", {"02-01", "02-02"}},
       {"every monday at 9am also in 2 days", {"02-01", "02-03"}},
   }));
@@ -88,6 +87,17 @@ TEST_CASE("an edit does not move what already counts from the start, and says so
       {"every 2 weeks on friday", "every 2 weeks on friday except tomorrow", {"01-08", "01-22"}, true},
       {"every friday from tomorrow", "every friday from tomorrow until next monday", {"01-08"}, true},
       {"every 2 weeks on friday", "every 2 weeks on friday until 30 june", {"01-08", "01-22"}, false},
+      {"every friday from 5 jan", "every friday from 6 jan", {"01-08", "01-15", "01-22", "01-29"}, true},
+      {"every 200 hours", "every 200 hours except tomorrow", {"01-12", "01-20", "01-29"}, true},
+      {"every friday from 2027-01-01 3 times",
+       "every friday from 2027-01-01 3 times not [today]",
+       {"01-08", "01-15"},
+       true},
+      {"every month on #13 not [1-May] else previous",
+       "every month on #13 not [tomorrow] else previous",
+       {"01-13"},
+       true},
+      {"every [#20] also tomorrow at 3pm", "every [#20] also tomorrow at 3pm with [x: 1]", {"01-05", "01-20"}, false},
       {"every friday for 10 days", "every friday for 12 days", {"01-08", "01-15"}, false},
   }));
   CAPTURE(edited);
@@ -113,6 +123,17 @@ TEST_CASE("a run that a change of the closed days moves is made once") {
       {payday, 24, {"1-May", "25-Feb", "1-May", "25-Feb", "1-May"}, {"02-24", "03-25"}},
       {payday, 22, {"23-Feb - 25-Feb", "1-May", "25-Feb"}, {"02-22", "03-25"}},
       {payday, 26, {"1-May", "25-Feb 25-Mar"}, {"02-25", "03-24"}},
+      {payday + " and 10am", 24, {"1-May", "25-Feb"}, {"02-24", "02-24", "03-25", "03-25"}},
+      {payday + " and 10am", 24, {"25-Feb", "1-May"}, {"02-24", "02-24", "03-25", "03-25"}},
+      {payday + " also every year on 24-Feb at 11am", 24, {"1-May", "25-Feb"}, {"02-24", "02-24", "03-25"}},
+      {"every friday until 2027-02-20 not [sat sun closed] else next",
+       10,
+       {"5-Feb 8-Feb", "12-Feb"},
+       {"02-09", "02-15", "02-19"}},
+      {"every friday until 2027-02-20 not [sat sun closed] else next",
+       10,
+       {"12-Feb", "5-Feb 8-Feb"},
+       {"02-05", "02-12", "02-19"}},
       {books, 25, {"26-Feb", "1-May"}, {"02-25", "03-31"}},
       {books, 25, {"1-May", "26-Feb"}, {"02-25", "03-31"}},
       {"every month on #20 not closed else next at 9am", 20, {"1-May", "20-Feb"}, {"02-20", "03-20"}},
@@ -133,6 +154,19 @@ TEST_CASE("a run that a change of the closed days moves is made once") {
   rig.clock().advance(std::chrono::days{59 - day});
   CHECK(days_run(rig) == expected);
   CHECK(std::ranges::none_of(rig.log, [](const std::string& line) { return line.starts_with("the clock"); }));
+}
+
+TEST_CASE("a run that is moved, or delayed, after it was made does not hide from a later edit") {
+  Rig rig(Rig::State::sqlite, "2027-02-24T00:00:00Z");
+  const auto load = [&](const std::string& closed, const std::string& jitter) {
+    rig.load(fmt::format("a: every month on #25 not [{}] else previous at 9am do quick jitter {}", closed, jitter));
+  };
+  load("25-Feb", "1 ms");
+  rig.clock().advance(9h + 1s);
+  for (const char* jitter : {"6 h", "1 ms"}) load("25-Feb", jitter);
+  for (const char* jitter : {"1 ms", "1 h"}) load("1-May", jitter);
+  rig.clock().advance(48h);
+  CHECK(days_run(rig) == Lines{"02-24"});
 }
 
 TEST_CASE("what fell due before an edit that was made while down is left to `missed`") {

@@ -20,8 +20,7 @@ namespace sched::evaluation {
 
 /// Later than any occurrence: the answer where there is none.
 constexpr Instant never = Instant::max();
-/// How far `else` moves a day at most.
-inline constexpr int longest_move = 31;
+inline constexpr int longest_move = limits::longest_move.count();
 
 /// How nominal wall times become instants.
 enum class ClockMode : std::uint8_t {

@@ -1,18 +1,20 @@
 // The words of a schedule that count from its job's start, such as `tomorrow` and `until friday`.
 #pragma once
 
-#include <set>
+#include <optional>
 #include <string>
 
 #include "sched/evaluator/schedule.hpp"
 
 namespace sched {
 
-/// Those that would mean another time if the job started at `later`, in their canonical spelling. A `for` is given
-/// without its length, since a change of that moves only its end.
-[[nodiscard]] std::set<std::string> relative_words(const Schedule& schedule, Instant start, Instant later);
+struct NewWords {
+  std::string first;           ///< In its canonical spelling.
+  bool may_move_start = true;  ///< They are surely meant from the edit, and nothing else counts from the start.
+};
 
-/// Whether the start decides on which days it runs, as for `every 2 weeks`.
-[[nodiscard]] bool takes_phase_from_start(const Schedule& schedule);
+/// The words that an edit `at` brings, if they would mean another time had the job started then.
+[[nodiscard]] std::optional<NewWords> new_relative_words(const Schedule& before, const Schedule& after, Instant start,
+                                                         Instant at);
 
 }  // namespace sched

@@ -18,8 +18,10 @@ constexpr std::size_t equal_runs_each = 1'000;
 /// A job's distinct instants up to a limit, with one of look-ahead.
 class RunCursor {
  public:
-  RunCursor(const Job* job, const JobProgress& progress, const DiffOptions& options)
-      : until_{options.until.value_or(Instant::max())} {
+  /// The runs that are `owed` come first.
+  RunCursor(const Job* job, const JobProgress& progress, const DiffOptions& options,
+            const std::vector<Occurrence>& owed = {})
+      : until_{options.until.value_or(Instant::max())}, owed_{owed.rbegin(), owed.rend()} {
     if (job != nullptr)
       runs_ = job->timeline(progress.start).after(std::max(options.now, progress.last_due), progress.used);
     advance();
@@ -32,6 +34,10 @@ class RunCursor {
 
   void advance() {
     run_ = std::exchange(following_, std::nullopt);
+    if (!owed_.empty()) {
+      following_ = owed_.back();
+      return owed_.pop_back();
+    }
     if (!runs_) return;
     auto next = runs_->begin();
     while (next != runs_->end() && run_ && next->at == run_->at) ++next;
@@ -40,6 +46,7 @@ class RunCursor {
 
  private:
   Instant until_;
+  std::vector<Occurrence> owed_;
   std::optional<Occurrences> runs_;
   std::optional<Occurrence> run_;
   std::optional<Occurrence> following_;
@@ -156,11 +163,13 @@ std::vector<JobChange> diff(const Jobs& before, const Jobs& after, const DiffOpt
     const bool same_rules = kept && same_schedule(*change.before, *pair.after);
     // A job that takes another name is a new one.
     JobProgress edited = same_job ? old : JobProgress{options.now};
-    if (same_job)
-      Edit{pair.after->name, change.before->spec->recurrence(), pair.after->spec->recurrence()}.apply(edited,
-                                                                                                      options.now);
+    std::vector<Occurrence> owed;
+    if (same_job) {
+      const Edit edit{pair.after->name, change.before->spec->recurrence(), pair.after->spec->recurrence()};
+      owed = edit.apply(edited, options.now).owed;
+    }
     if (!same_rules || (!same_job && (old.start != edited.start || pair.after->spec->depends_on_name()))) {
-      compare_runs(change, {change.before, old, options}, {change.after, edited, options}, options.most,
+      compare_runs(change, {change.before, old, options}, {change.after, edited, options, owed}, options.most,
                    std::max(equal_runs_each, equal_runs_in_all / pairs.size()));
     }
     if (kept) change.task = task_changes(tasks, *change.before, *pair.after);

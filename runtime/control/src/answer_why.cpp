@@ -75,11 +75,11 @@ class Inquiry {
 
   [[nodiscard]] Instant meant_by_day(Instant begin, Instant end, const Zone& zone) const {
     const Instant at = instant_for_day(timeline_, begin, zone);
-    return occurs(timeline_, at) ? at : first_recorded({begin, end}).value_or(at);
+    return timeline_.occurs(at) ? at : first_recorded({begin, end}).value_or(at);
   }
 
   [[nodiscard]] Finding find(Instant at) const {
-    const bool due = occurs(timeline_, at);
+    const bool due = timeline_.occurs(at);
     const auto runs = view_.reader().history({.job = job_.name, .from = at, .until = at});
     const auto accounts = [&](const RunRecord& run) {
       return run.cause != Cause::trigger && (due || run.due == at || run.last_due == at);
@@ -87,7 +87,8 @@ class Inquiry {
     if (const auto run = std::ranges::find_if(runs, accounts); run != runs.end()) {
       Finding finding = from_record(*run);
       const RunRecord& last = runs.back();
-      if (&last != &*run && last.started && (run->cause == Cause::upstream || last.cause == Cause::backfill))
+      const bool made_up_for = run->cause == Cause::upstream || run->result.outcome == runtime::Outcome::interrupted;
+      if (&last != &*run && last.started && (made_up_for || last.cause == Cause::backfill))
         finding.text += "; later " + how_it_ran(last);
       return finding;
     }
@@ -137,8 +138,6 @@ class Inquiry {
     return at > after ? usage_at(timeline_, after, at - tick, job_.used) : job_.used;
   }
 
-  static bool occurs(const Timeline& timeline, Instant at) { return timeline.count(at - tick, at) > 0; }
-
   [[nodiscard]] bool predates_definition(Instant at) const {
     return row_ && at <= row_->definition.since && at > timeline_.start();
   }
@@ -186,6 +185,9 @@ class Inquiry {
     }
     const auto later = [at](const RunRecord& run) { return run.cause != Cause::trigger && run.due > at; };
     if (timeline_.count(at - tick, at, job_.used) == 0 && std::ranges::any_of(kept, later)) return used_up();
+    if (job_.waiting == 0 && timeline_.schedule()->moves_runs()) {
+      return {.verdict = "not-scheduled", .text = "an edit moved it here after its time had come on an earlier day"};
+    }
     return waiting();
   }
 

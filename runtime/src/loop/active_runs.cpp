@@ -241,17 +241,21 @@ bool ActiveRuns::keep_retry(const ActiveRun& run, const RunResult& result) {
   const bool writable = space_.durable && (entry.owned() || entry.has_left());
   const bool rested = !run.has_place && !run.replaced && !run.abandoned && !run.backfill;
   if (!writable || !rested || std::ranges::count(result.steps, Outcome::ok, &StepRecord::outcome) > 0) return false;
-  const policy::Lateness lateness{entry.task().missed, never, never};
-  if (!lateness.runs(*run.binding->spec.schedule, {due, run.rules.front()})) return false;
+  const Schedule& schedule = entry.schedule();
+  if (run.binding->hash() != entry.binding->hash() || !schedule.has_fixed_due_times()) return false;
+  const policy::Lateness long_after{entry.task().missed, never, never};
+  if (!long_after.runs(schedule, {due, run.rules.front()})) return false;
 
   const ProgressChange change(space_, run.slot);
-  const Carry carry = run.is_scheduled() ? Carry::all : run.pending.carry;
-  QueuedRun rerun{due, Cause::trigger, run.rules.front(), run.pending.params, carry, {true, run.pending.upstreams.met}};
-  if (entry.has_left()) {
-    entry.activity->left->queued.push_back(std::move(rerun));
-    entry.activity->left->finished = false;
-  } else {
-    entry.activity->pending.push_back(pending_of(std::move(rerun)));
+  for (const std::uint32_t rule : run.rules) {
+    QueuedRun rerun{due, Cause::catch_up, rule, run.pending.params, Carry::all, {true, run.pending.upstreams.met}};
+    if (!run.is_scheduled()) std::tie(rerun.cause, rerun.carry) = std::pair{Cause::trigger, run.pending.carry};
+    if (entry.has_left()) {
+      entry.activity->left->queued.push_back(std::move(rerun));
+      entry.activity->left->finished = false;
+    } else {
+      entry.activity->pending.push_back(pending_of(std::move(rerun)));
+    }
   }
   return true;
 }

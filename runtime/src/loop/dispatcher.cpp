@@ -136,8 +136,8 @@ void Dispatcher::resume(Slot slot, CarryOver carried, const Progress* stored, Bi
   if (!carried.stale_words.empty() && !entry.links().follows()) {
     const std::string start = entry.schedule().zone().iso(std::chrono::floor<std::chrono::seconds>(progress.start));
     space_.say(Event::Kind::warning,
-               fmt::format("in '{}', the new '{}' counts from the job's start, {}, as the rest of its schedule does; "
-                           "to count from now, write dates with their year",
+               fmt::format("in '{}', the new '{}' counts from the job's start, {}, and not from this edit; "
+                           "write dates with their year instead",
                            entry.name(), carried.stale_words, start));
   }
   for (policy::Stretch& stretch : carried.passed) runs_.claim(slot, {std::move(stretch), 0});

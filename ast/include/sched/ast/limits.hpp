@@ -20,6 +20,7 @@ inline constexpr std::size_t env_file_bytes = std::size_t{1} << 20;
 inline constexpr std::size_t result_bytes = std::size_t{32} << 10;  ///< All the named results of one run.
 inline constexpr std::uint32_t pool_size = 1'000'000;
 inline constexpr std::size_t user_name_bytes = 255;
+inline constexpr std::chrono::days longest_move{31};             ///< By `else`.
 inline constexpr std::size_t unit_bytes = std::size_t{1} << 20;  ///< A unit with its drop-ins, or an anacrontab.
 inline constexpr std::size_t zone_file_bytes = std::size_t{1} << 20;
 inline constexpr int nesting = 32;

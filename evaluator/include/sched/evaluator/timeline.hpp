@@ -139,6 +139,7 @@ class Timeline {
   /// How many instants in (after, until] are occurrences of the rules that have runs left. None uses up a run,
   /// as with missed ones. The cost grows with the days between, not with the count.
   [[nodiscard]] std::uint64_t count(Instant after, Instant until, const Usage& used = {}) const;
+  [[nodiscard]] bool occurs(Instant at) const { return count(at - Duration{1}, at) > 0; }
 
   /// The last `most` of those same instants, in order, at a cost that does not grow with their number.
   [[nodiscard]] std::vector<Occurrence> latest(Instant after, Instant until, std::size_t most,
