@@ -92,6 +92,16 @@ a: every year do "echo the end; test -e mended" on-failure shell "echo $SCHED_RU
     assert seen.read_text().split() == ["a:1", "a:2", "a:3"]
 
 
+def test_a_run_that_is_overdue_and_then_fails_counts_once(sched, webhook):
+    start(sched, f'a: yearly do wait 300 ms >> shell "test -e mended" overdue 50 ms on-failure notify {webhook.url}')
+    for _ in range(2):
+        sched("trigger", "a", "--wait", status=1)
+    sched.write("mended", "")
+    sched("trigger", "a", "--wait", status=0)
+    sched.wait_until(lambda: len(webhook.posts) == 3)
+    assert "has recovered" in webhook.headlines[2] and "1 more failure since" in webhook.posts[2]["text"]
+
+
 def test_a_jobs_text_makes_no_mention_markup_or_header(sched, webhook, mails):
     text = "<!channel> <@U1> @everyone @here ``` *bold* [a](b) &\n.\nBcc: x@example.org\r\n\x1b[31mred\x1b[0m\0 end"
     sched.write("noise", ("<é&" * 5000 + text).encode() + b"\xff")

@@ -143,7 +143,8 @@ void Alerts::raise_trouble(const Subject& subject, bool recorded) {
     if (recent && !(state->only_overdue && is_failure(outcome))) {
       alert.kind = AlertKind::repeat;
       alert.notifies = false;
-      ++state->unreported;
+      // An overdue run counts when it fails.
+      if (outcome != Outcome::running) ++state->unreported;
     } else {
       state->only_overdue = outcome == Outcome::running && (state->only_overdue || !state->reported);
       state->reported = now;

@@ -36,7 +36,7 @@ struct Alert {
   bool recorded = true;  ///< False for skips that have no record yet.
   /// It has a message to deliver: a `notify` or a `mail` that is not passed over, or a request that has failed.
   bool notifies = false;
-  std::uint64_t unreported = 0;  ///< The repeats between the last report and this.
+  std::uint64_t unreported = 0;  ///< The failures between the last report and this.
   Instant raised;
   std::uint32_t attempts = 0;  ///< That have failed.
   std::string failure;         ///< Of the latest.
