@@ -222,6 +222,30 @@ def test_a_table_in_doubt_is_refused(sched, content, cause):
     assert cause in refusal(sched, "c.csv", content)
 
 
+@pytest.mark.parametrize("value", ["#N/A", "#VALUE!", "#REF!", "#DIV/0!", "#NAME?", "########", "#NV", "#WERT!",
+                                   "#ÜBERLAUF!", "#VALEUR!", "#NOM\u00a0?", "#REF !", "#¡VALOR!", "#¿NOMBRE?",
+                                   "Err:502"])
+def test_a_spreadsheets_error_value_is_no_comment(sched, value):
+    for table, line in [("Date,Name\r\n2027-05-03,a\r\n{},Christmas\r\n2029-05-05,b\r\n", 3),
+                        ("2027-05-03;a\n{};\n", 2), ("Date\n2027-05-03\n{}\n", 3), ("Date\n{}\n2027-05-03\n", 2),
+                        ("{}\ta\n2027-05-03\tb\n", 1)]:
+        for encoding in ("utf-8", "cp1252"):
+            said = refusal(sched, "c.csv", table.format(value).encode(encoding))
+            assert f"line {line}: " in said and "is not a date" in said
+
+
+@pytest.mark.parametrize("name, content", [
+    ("c.txt", "########\n2027-03-01\n######## \n"),
+    ("c.txt", "#TODO!\n# N/A\n#N/A is not a date\n#2027-12-25\n### Spring ###\n2027-03-01\n"),
+    ("c.csv", "########\n2027-03-01,a\n########\n#NAME,b\n"),
+    ("c.csv", "########\n# Closed\n########\n2027-03-01\n"),
+    ("c.csv", "Name,Date\n#N/A,2027-03-01\n"),
+])
+def test_comments_and_rules_hide_no_date(sched, name, content):
+    sched.write(name, content)
+    assert days(sched, f"%{name}") == "03-01"
+
+
 def test_an_interval_that_libical_cannot_hold_is_refused(sched):
     series = calendar("DTSTART:20270104T090000Z | RRULE:FREQ=SECONDLY;COUNT=3;INTERVAL=86400")
     assert "this INTERVAL is over the limit of 32767" in refusal(sched, "a.ics", series)

@@ -20,7 +20,7 @@ void try_input(std::string_view input) try {
   const std::vector<std::string> filter(input.size() % 8 == 0 ? 1 : 0, "closed");
   const plan::Events events = input.starts_with("BEGIN")
                                   ? plan::read_ics(input, filter, settings.zones.get(), settings.now)
-                                  : plan::read_date_table(input, filter);
+                                  : plan::read_date_table(input, false, filter);
   require(events.empty() || std::chrono::year_month_day{events.last_day()}.ok(), "a calendar has a last day");
   const ast::Set set = events.as_set(settings.zone, {});
   if (set.items.size() > most_items_evaluated || stable_hash(input) % evaluated_one_in != 0) return;

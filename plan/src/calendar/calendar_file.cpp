@@ -41,7 +41,8 @@ Events read_calendar(const std::filesystem::path& path, EventFilter filter, cons
   if (auto fault = is_present(path) ? why_unfit_for_root(path, settings) : std::nullopt)
     throw CalendarFault{0, *std::move(fault), unfit_hint};
   const std::string ending = lower_case(path.extension().native());
-  if (ending == ".csv" || ending == ".tsv" || ending == ".txt") return read_date_table(calendar_text(path), filter);
+  if (ending == ".csv" || ending == ".tsv" || ending == ".txt")
+    return read_date_table(calendar_text(path), ending == ".txt", filter);
   if (ending != ".ics") {
     throw CalendarFault{0, "a set is read from an .ics, .csv, .tsv or .txt file", "to run it, write 'do' before it"};
   }

@@ -105,9 +105,12 @@ char separator_of(std::string_view text) {
 
 class DateTable {
  public:
-  explicit DateTable(std::string_view text) {
+  DateTable(std::string_view text, bool is_txt) {
     const auto most = static_cast<std::size_t>(limits::calendar_events);
-    rows_ = split_rows(text, separator_of(text), most + 1);
+    const char separator = separator_of(text);
+    // A spreadsheet writes `#####` alone on a line only if it has one column, and it writes no comments.
+    const bool has_rules = is_txt || text.find(separator) != std::string::npos || text.find("# ") != std::string::npos;
+    rows_ = split_rows(text, separator, most + 1, has_rules);
     if (rows_.size() > most) throw past_limit(limits::calendar_events, "rows");
     std::erase_if(rows_, [](const TableRow& row) { return is_remark(row) && !is_heading(row); });
     drop_top();
@@ -169,6 +172,7 @@ class DateTable {
     for (auto row = rows_.begin(); row != first; ++row) {
       const auto attempt = std::ranges::find_if(row->cells, resembles_date);
       if (attempt != row->cells.end() && !has_date(*row)) throw not_a_date(*row, *attempt);
+      if (column < row->cells.size() && is_error_value(row->cells[column])) throw not_a_date(*row, row->cells[column]);
       if (const bool heads = is_heading(*row); heads || !headed) {
         header_ = *row;
         headed = heads;
@@ -223,7 +227,8 @@ class DateTable {
   static CalendarFault not_a_date(const TableRow& row, std::string_view cell) {
     if (cell.empty()) return {row.line, "this row has no date", "give it one, or begin it with #"};
     return {row.line, fmt::format("'{}' is not a date with a year, or a range of two", shown_cell(cell)),
-            "write 2027-12-25 or 2027-12-24 - 2027-12-31, or begin the line with #"};
+            is_error_value(cell) ? "a spreadsheet wrote that in place of the date: mend the cell there"
+                                 : "write 2027-12-25 or 2027-12-24 - 2027-12-31, or begin the line with #"};
   }
 
   static std::optional<Entry> entry_at(const TableRow& row, std::optional<std::size_t> column) {
@@ -304,6 +309,8 @@ class DateTable {
 
 }  // namespace
 
-Events read_date_table(std::string_view text, EventFilter filter) { return DateTable{text}.read(filter); }
+Events read_date_table(std::string_view text, bool is_txt, EventFilter filter) {
+  return DateTable{text, is_txt}.read(filter);
+}
 
 }  // namespace sched::plan
