@@ -7,7 +7,6 @@
 #include "builder.hpp"
 #include "file_sets.hpp"
 #include "files.hpp"
-#include "sched/grammar/parse.hpp"
 #include "sched/grammar/respell.hpp"
 #include "sched/plan/parts.hpp"
 #include "sched/text/clip.hpp"
@@ -70,17 +69,6 @@ AddedJob respell(AddedJob added, const ScheduleText& schedule, std::uint32_t lan
   text = language == 1 ? grammar::respell_job(text, schedule.rules, schedule.sets)
                        : grammar::keep_times(text, schedule.rules);
   return added;
-}
-
-std::optional<Instant> read_moment(const Source& moment, const Zone& zone, Instant now, bool end_of_day,
-                                   Reports& reports) {
-  Diagnostics faults;
-  if (const auto syntax = grammar::parse_moment(moment.text, faults)) {
-    if (const auto instant = resolve(*syntax, zone, now, end_of_day)) return instant;
-    faults.push_back({syntax->span, "there is no such date"});
-  }
-  locate(moment, std::move(faults), reports);
-  return std::nullopt;
 }
 
 }  // namespace sched::plan

@@ -108,6 +108,27 @@ TEST_CASE("only a time alone moves to the next or the last day, also across a ch
   CHECK(rig.ask(R"({"request":"history","since":"tomorrow"})", {"run"}).starts_with("2: 'tomorrow' is still to come"));
 }
 
+TEST_CASE("requests about the past take the latest date, and `why` the nearest") {
+  Rig rig{"a: every day at 9am do [print 1]\n"};
+  rig.advance(days{9} + hours{10});  // 10 January 2027.
+  const auto span = [&rig](std::string_view from, std::string_view until) {
+    JsonLine request;
+    request.text("request", "backfill").text("job", "a").text("from", from).text("until", until);
+    const std::string reply = rig.ask(request.boolean("dry_run", true).boolean("all", true).object(), {"total"});
+    return reply.substr(reply.rfind('\n', reply.size() - 2) + 1);
+  };
+  CHECK(span("dec 30", "jan 5") == "7\n");
+  CHECK(span("jan 8", "jan 31") == "3\n");
+  CHECK(span("jan 5", "jan 1").starts_with("2: "));
+  CHECK(span("7 days ago", "yesterday") == "7\n");
+  CHECK(span("2 weeks ago", "1 week ago") == "8\n");
+  CHECK(rig.ask(R"({"request":"why","job":"a","moment":"jan 9"})", {"due"}) == "2027-01-09T09:00:00+00:00\n");
+  CHECK(rig.ask(R"({"request":"why","job":"a","moment":"jan 11"})", {"due"}) == "2027-01-11T09:00:00+00:00\n");
+  CHECK(rig.ask(R"({"request":"why","job":"a","moment":"2 days ago"})", {"due"}) == "2027-01-08T09:00:00+00:00\n");
+  CHECK(rig.ask(R"({"request":"trigger","job":"a","due":"dec 9 09:00"})", {"job"}) == "a\n");
+  CHECK(rig.ask(R"({"request":"history","from":"dec 1","until":"dec 31"})", {"due"}) == "2026-12-09T09:00:00+00:00\n");
+}
+
 TEST_CASE("no reply holds an added job's text or params") {
   const Home home;
   Rig rig{"", home.path / "s.db"};

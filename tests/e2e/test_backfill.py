@@ -30,7 +30,7 @@ def test_a_backfill_lists_runs_and_exits_by_the_outcome(sched):
     assert dry.lines == [f"2020-03-0{day} 03:00:00+00:00" for day in range(1, 8)]
     assert dry.stderr == "a: would backfill 7 runs\nb: would backfill 7 runs\n"
 
-    assert len(sched("backfill", "a", "--from", "7 days ago", "--until", "now", "--dry-run").lines) == 7
+    assert len(sched("backfill", "a", "--from", "7 days ago", "--until", "yesterday", "--dry-run").lines) == 7
     assert len(sched("backfill", "a", "--from", "yesterday", "--until", "yesterday", "--dry-run").lines) == 1
 
     failure = sched.write("fail-2020-03-03", "")

@@ -36,3 +36,8 @@ def test_explain_names_real_dates(sched):
     assert meaning("tomorrow at 9am") == "Once, at 09:00 on Thursday 7 January 2027"
     assert meaning("every day at 8am starting next monday until the end of the month") == (
         "At 08:00 every day, starting on Monday 11 January 2027, until the end of Sunday 31 January 2027")
+
+
+def test_since_looks_back(sched):
+    for since, count in [("june 8", 3), ("yesterday", 2), ("yesterday 10am", 1), ("7 days ago", 8), ("monday", 4)]:
+        assert len(sched("prev", "daily at 9am", "--now", "2027-06-10 09:44", "--since", since).lines) == count, since

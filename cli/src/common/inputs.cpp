@@ -49,12 +49,12 @@ plan::Settings settings_from(const Arguments& arguments, plan::Settings::Purpose
 }
 
 std::optional<Instant> moment_given(const Arguments& arguments, const Option& option, const plan::Settings& settings,
-                                    bool end_of_day) {
+                                    plan::Side side, bool end_of_day) {
   const auto text = arguments.value(option);
   if (!text) return std::nullopt;
   Reports reports;
   const auto at =
-      plan::read_moment({std::string{option.name}, *text}, settings.zone, settings.now, end_of_day, reports);
+      plan::read_moment({std::string{option.name}, *text}, settings.zone, settings.now, end_of_day, reports, side);
   if (!at) throw CommandError{std::move(reports)};
   return at;
 }

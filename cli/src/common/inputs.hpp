@@ -25,7 +25,8 @@ inline constexpr Option user_option{"--user", "NAME", "Take only this user's job
 
 /// The instant that the option names, if it is given, seen from `settings.now`.
 [[nodiscard]] std::optional<Instant> moment_given(const Arguments& arguments, const Option& option,
-                                                  const plan::Settings& settings, bool end_of_day = false);
+                                                  const plan::Settings& settings, plan::Side side = plan::Side::ahead,
+                                                  bool end_of_day = false);
 /// Elapsed time, as `timeout` takes it.
 [[nodiscard]] Duration read_duration(std::string_view label, const std::string& text);
 /// `500000`, `64k`, `500M` or `2 GiB`, in powers of 1024.

@@ -98,7 +98,7 @@ Exit run_diff(const Arguments& arguments) {
   if (std::ranges::count(arguments.words, "-") == 2) refuse("only one of OLD and NEW can be standard input");
   const plan::Settings settings = settings_from(arguments, plan::Settings::Purpose::preview);
   DiffOptions options{.now = settings.now};
-  options.until = moment_given(arguments, compare_until_option, settings, true);
+  options.until = moment_given(arguments, compare_until_option, settings, plan::Side::ahead, true);
   options.most =
       arguments.number(changes_option, 1, most_changes).value_or(options.until ? most_changes : options.most);
   auto new_side = std::async([&] { return load_side(arguments, 1, settings); });

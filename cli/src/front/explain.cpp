@@ -12,7 +12,6 @@
 #include "month_painter.hpp"
 #include "sched/ast/print.hpp"
 #include "sched/evaluator/calendar.hpp"
-#include "sched/grammar/parse.hpp"
 #include "sched/preview/chains.hpp"
 #include "sched/text/plural.hpp"
 #include "subject.hpp"
@@ -175,15 +174,10 @@ void print_explanation_json(const Explained& it, const Explanation& explanation)
 
 /// The instant asked about, read in the job's zone. A time alone is the next one, and a date alone is the whole day.
 Instant asked_instant(const Explained& it, const Arguments& arguments, plan::Settings settings) {
-  using std::chrono::days;
   settings.zone = it.zone(0);
-  const Zone& zone = settings.zone;
-  const Instant at = *moment_given(arguments, why_option, settings);
-  Diagnostics none;
-  const ast::Moment moment = grammar::parse_moment(*arguments.value(why_option), none).value();
-  if (!moment.time) return moment.date ? instant_for_day(it.timeline, at, zone) : at;
-  if (moment.date || moment.offset || at > settings.now) return at;
-  return zone.resolve(std::chrono::floor<days>(zone.wall_time(at)) + days{1} + *moment.time).first;
+  const Instant at = *moment_given(arguments, why_option, settings, plan::Side::future);
+  const bool whole_day = moment_given(arguments, why_option, settings, plan::Side::future, true) > at;
+  return whole_day ? instant_for_day(it.timeline, at, settings.zone) : at;
 }
 
 bool answer_why(const Explained& it, Instant at, Instant now, bool json) {

@@ -68,7 +68,7 @@ std::string why_none(const Subject& subject, const plan::Settings& settings, std
 
 Exit run_next(const Arguments& arguments) {
   const plan::Settings settings = settings_from(arguments, plan::Settings::Purpose::preview);
-  const auto until = moment_given(arguments, next_until_option, settings, true);
+  const auto until = moment_given(arguments, next_until_option, settings, plan::Side::ahead, true);
   const std::uint64_t most = arguments.number(next_count_option).value_or(until ? any_number : 5);
   const Subject subject = read_subject(arguments, settings);
   tell_assumptions(subject, arguments);
@@ -102,7 +102,7 @@ const Registration next_command{
 
 Exit run_prev(const Arguments& arguments) {
   const plan::Settings settings = settings_from(arguments, plan::Settings::Purpose::preview);
-  const auto since = moment_given(arguments, prev_since_option, settings);
+  const auto since = moment_given(arguments, prev_since_option, settings, plan::Side::past);
   const std::uint64_t most = arguments.number(prev_count_option).value_or(since ? any_number : 5);
   const Subject subject = read_subject(arguments, settings);
 

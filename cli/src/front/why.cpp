@@ -29,7 +29,8 @@ const Registration why_command{
      .usage = "NAME MOMENT",
      .words = {2, any_number},
      .details = "It ran, a clause forbade it, it overlapped another run, the job was paused, the scheduler was down,\n"
-                "or it is not due yet. A time alone is today's, and a date alone means that day's first run.",
+                "or it is not due yet. A time alone is today's, and a date alone means that day's first run.\n"
+                "A weekday, or a date with no year, is the nearest such.",
      .options = with_remote_options({why_zone_option}),
      .examples = {"sched why backup 03:00", "sched why payroll 2027-12-25 09:00"},
      .run = run_why}};

@@ -255,7 +255,7 @@ runtime::Command once_command(const Arguments& arguments, const Jobs& jobs, plan
   }
   runtime::Command command{.job = name, .wait = true, .params = params_given(arguments)};
   settings.zone = job->spec->schedule->zone();
-  command.due = moment_given(arguments, due_option, settings);
+  command.due = moment_given(arguments, due_option, settings, plan::Side::past);
   const std::vector<std::string> paths = lasting_paths(arguments);
   if (!paths.empty() && job->spec->task->overlap != ast::Overlap::allow) refuse_overlap(paths, job->name);
   return command;

@@ -5,7 +5,6 @@
 #include <thread>
 
 #include "handlers.hpp"
-#include "sched/grammar/parse.hpp"
 #include "sched/runtime/backfill_plan.hpp"
 
 namespace sched::control {
@@ -15,27 +14,8 @@ using runtime::Backfill;
 using runtime::Command;
 using runtime::JobBackfill;
 
-/// The language's moments look ahead, so this adds `yesterday` and `7 days ago`.
-std::optional<Instant> past_moment(const Request& request, std::string_view key, const Zone& zone, Instant now,
-                                   bool end_of_day) {
-  constexpr std::string_view ago = " ago";
-  const std::string text = lower_case(request.optional_text(key).value_or(""));
-  if (text == "yesterday") {
-    const std::chrono::sys_days today = day_at(now, zone);
-    return end_of_day ? day_begin(today, zone) - Duration{1} : day_begin(today - std::chrono::days{1}, zone);
-  }
-  if (text.ends_with(ago)) {
-    Diagnostics faults;
-    if (const auto length = grammar::parse_duration(text.substr(0, text.size() - ago.size()), faults))
-      return now - *length;
-  }
-  return request.moment(key, zone, now, end_of_day);
-}
-
 runtime::BackfillRequest backfill_asked(SchedulerView& view, const Request& request, const runtime::JobStatus& job) {
-  const Zone zone = request.zone(view.zone_of(job));
-  const auto from = past_moment(request, "from", zone, view.now(), false);
-  const auto until = past_moment(request, "until", zone, view.now(), true);
+  const auto [from, until] = request.past_span(request.zone(view.zone_of(job)), view.now());
   if (!from || !until) throw Rejection{fmt::format("the request needs '{}'", from ? "until" : "from")};
   return {.from = *from,
           .until = *until,

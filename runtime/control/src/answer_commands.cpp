@@ -74,7 +74,7 @@ std::optional<Instant> pause_end(SchedulerView& view, const Request& request,
   const Instant now = view.now();
   if (const auto length = request.length("for", "a pause", Duration{1})) return now + *length;
   if (!text) return std::nullopt;
-  const auto until = request.moment("until", request.zone(common_zone(view, jobs)), now, Request::Side::future);
+  const auto until = request.moment("until", request.zone(common_zone(view, jobs)), now, plan::Side::future);
   if (until <= now) throw Rejection{fmt::format("'{}' has passed", excerpt(*text))};
   return until;
 }
@@ -159,7 +159,8 @@ void answer_trigger(SchedulerView& view, const Request& request, Reply& reply) {
   Command command{.job = request.text("job"), .wait = request.flag("wait"), .params = trigger_params(request)};
   command.alone = request.flag("alone");
   if (request.has("due")) {
-    command.due = request.moment("due", request.zone(view.zone_of(view.job(command.job))), view.now());
+    command.due =
+        request.moment("due", request.zone(view.zone_of(view.job(command.job))), view.now(), plan::Side::past);
   }
   carry_out(view, std::move(command), request, reply);
 }

@@ -84,7 +84,7 @@ std::optional<Instant> since_when(const Request& request, const Zone& zone, Inst
   if (!text) return std::nullopt;
   Diagnostics no_duration;
   if (const auto duration = grammar::parse_duration(*text, no_duration)) return now - *duration;
-  const auto moment = request.moment("since", zone, now, Request::Side::past);
+  const auto moment = request.moment("since", zone, now, plan::Side::past);
   if (moment > now)
     throw Rejection{fmt::format("'{}' is still to come", excerpt(*text)), "give a duration, such as 24h, or a date"};
   return moment;
@@ -116,11 +116,11 @@ void answer_history(SchedulerView& view, const Request& request, Reply& reply) {
       .job = request.optional_text("job"), .most = runs_wanted(request), .failures = request.flag("failed")};
   const Zone home = query.job ? view.zone_of(view.job(*query.job)) : request.context().zone;
   const Zone asked = request.zone(home);
-  query.from = request.moment("from", asked, view.now());
-  query.from = std::max(query.from, since_when(request, asked, view.now()));
+  const auto [from, until] = request.past_span(asked, view.now());
+  query.from = std::max(from, since_when(request, asked, view.now()));
+  query.until = until;
   // All of a span is wanted, unless a number says otherwise.
   if (request.has("since") && !request.has("n")) query.most = most_since;
-  query.until = request.moment("until", asked, view.now(), true);
   const std::vector<runtime::RunRecord> runs = view.reader().history(query);
 
   if (runs.size() == most_since && !request.has("n")) {

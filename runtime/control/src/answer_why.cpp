@@ -223,9 +223,9 @@ void answer_why(SchedulerView& view, const Request& request, Reply& reply) {
   const Zone zone = view.zone_of(job);
   const Zone asked = request.zone(zone);
   const Instant now = view.now();
-  const auto begin = request.moment("moment", asked, now);
+  const auto begin = request.moment("moment", asked, now, plan::Side::nearest);
   if (!begin) throw Rejection{"the request needs 'moment'"};
-  const Instant end = request.moment("moment", asked, now, true).value_or(*begin);
+  const Instant end = request.moment("moment", asked, now, plan::Side::nearest, true).value_or(*begin);
   const bool whole_day = end > *begin;
 
   const Inquiry inquiry{view, job, zone};

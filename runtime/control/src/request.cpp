@@ -121,24 +121,21 @@ Zone zone_named(const std::optional<std::string>& name, const SchedulerContext& 
   throw Rejection{fmt::format("unknown time zone '{}'", excerpt(*name)), context.zones->suggest(excerpt(*name))};
 }
 
-std::optional<Instant> Request::moment(std::string_view key, const Zone& zone, Instant now, bool end_of_day) const {
+std::optional<Instant> Request::moment(std::string_view key, const Zone& zone, Instant now, plan::Side side,
+                                       bool end_of_day) const {
   auto text = optional_text(key);
   if (!text) return std::nullopt;
   Reports reports;
-  const auto instant = plan::read_moment({fmt::format("<{}>", key), *std::move(text)}, zone, now, end_of_day, reports);
+  const auto instant =
+      plan::read_moment({fmt::format("<{}>", key), *std::move(text)}, zone, now, end_of_day, reports, side);
   if (!instant) throw Rejection{std::move(reports)};
   return instant;
 }
 
-std::optional<Instant> Request::moment(std::string_view key, const Zone& zone, Instant now, Side side) const {
-  const auto today = moment(key, zone, now);
-  if (!today || (*today > now) == (side == Side::future)) return today;
-  Diagnostics none;
-  const ast::Moment written = grammar::parse_moment(text(key), none).value();
-  if (written.date || !written.time) return today;
-  const std::chrono::days step{side == Side::future ? 1 : -1};
-  // A zone's day may be shorter or longer than 24 hours.
-  return written.offset ? *today + step : moment(key, zone, day_begin(day_at(now, zone) + step, zone));
+std::pair<std::optional<Instant>, std::optional<Instant>> Request::past_span(const Zone& zone, Instant now) const {
+  const auto from = moment("from", zone, now, plan::Side::past);
+  const auto until = moment("until", zone, now, plan::Side::past, true);
+  return {from, until < from ? moment("until", zone, now, plan::Side::nearest, true) : until};
 }
 
 std::vector<std::string> Request::names() const {

@@ -8,8 +8,10 @@
 #include <stop_token>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "sched/control/client.hpp"
+#include "sched/plan/plan.hpp"
 #include "scheduler_view.hpp"
 
 namespace sched::control {
@@ -77,12 +79,12 @@ class Request {
   [[nodiscard]] Zone zone(const Zone& otherwise) const {
     return zone_named(optional_text("zone"), context(), otherwise);
   }
-  /// Any moment of the language, such as an ISO time, in `zone`.
+  /// As `plan::read_moment` reads it.
   [[nodiscard]] std::optional<Instant> moment(std::string_view key, const Zone& zone, Instant now,
-                                              bool end_of_day = false) const;
-  enum class Side : std::uint8_t { past, future };
-  /// The same, but a time alone is the nearest such on that side of `now`.
-  [[nodiscard]] std::optional<Instant> moment(std::string_view key, const Zone& zone, Instant now, Side side) const;
+                                              plan::Side side = plan::Side::ahead, bool end_of_day = false) const;
+  /// `from` and `until`, which look back, but for an `until` that would then come first: that is the nearest such.
+  [[nodiscard]] std::pair<std::optional<Instant>, std::optional<Instant>> past_span(const Zone& zone,
+                                                                                    Instant now) const;
   /// The names in `jobs`.
   [[nodiscard]] std::vector<std::string> names() const;
   /// The job that `job` names, else all jobs, by name.

@@ -121,9 +121,18 @@ struct Plan {
 /// For a job that was stored, with this schedule, in that version of the language: one that keeps its times today.
 [[nodiscard]] AddedJob respell(AddedJob added, const ScheduleText& schedule, std::uint32_t language);
 
-/// The instant that a moment names, as `resolve` finds it. Nothing, with the cause in `reports`, if it names none.
+/// Which day is meant by a date with no year, a weekday or a time alone.
+enum class Side : std::uint8_t {
+  ahead,    ///< The next, as in the language; a time alone is today's.
+  future,   ///< The next.
+  past,     ///< The latest. A date or a weekday may be today.
+  nearest,  ///< The nearer of those two; a time alone is today's.
+};
+
+/// The instant that a moment names, as `resolve` finds it; it may also say `yesterday` or `2 days ago`. Nothing, with
+/// the cause in `reports`, if it names none.
 [[nodiscard]] std::optional<Instant> read_moment(const Source& moment, const Zone& zone, Instant now, bool end_of_day,
-                                                 Reports& reports);
+                                                 Reports& reports, Side side = Side::ahead);
 
 struct Conversion {
   std::string text;  ///< Empty if any report is an error.
