@@ -73,6 +73,7 @@ class Scheduler::Parts {
               .triggers_only = options.triggers_only,
               .log = std::ref(log),
               .compile = std::bind_front(&embed::Planner::compile, &planner),
+              .lint = plan::lint_added,
               .restore =
                   [this](const runtime::Timing& timing) {
                     return plan::restore(timing.schedule, planner.zones(), timing.language);

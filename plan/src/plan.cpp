@@ -7,6 +7,7 @@
 #include "builder.hpp"
 #include "file_sets.hpp"
 #include "files.hpp"
+#include "sched/explain/lint.hpp"
 #include "sched/grammar/respell.hpp"
 #include "sched/plan/parts.hpp"
 #include "sched/text/clip.hpp"
@@ -69,6 +70,20 @@ AddedJob respell(AddedJob added, const ScheduleText& schedule, std::uint32_t lan
   text = language == 1 ? grammar::respell_job(text, schedule.rules, schedule.sets)
                        : grammar::keep_times(text, schedule.rules);
   return added;
+}
+
+Reports lint_added(const AddedJob& added, const JobSpec& spec, Instant now, bool thorough) {
+  if (spec.task->links().follows()) return {};  // Its schedule is its leader's.
+  Diagnostics warnings;
+  if (thorough) {
+    lint(Timeline{spec.schedule, now}, warnings);
+  } else {
+    lint_quickly(*spec.schedule, warnings);
+  }
+  if (warnings.empty()) return {};
+  Reports reports;
+  locate({added.schedule ? "<schedule>" : "<job>", added.schedule.value_or(added.text)}, std::move(warnings), reports);
+  return reports;
 }
 
 }  // namespace sched::plan

@@ -47,6 +47,28 @@ def test_a_schedule_is_nothing_else(web, sched):
         assert ask("add", **reminder(f"j{index}", phrase))["status"] == 0, phrase
 
 
+def test_adding_gives_the_warnings_of_check(web, sched):
+    def faults(reports):
+        return [(report["message"], report["hint"]) for report in reports]
+
+    for phrase in ["in 5 m", "*/7 * * * *", "every 3 days", "hourly not [sat 22:00 - 02:00]", "daily also 0 0 30 2 *"]:
+        expected = faults(sched("check", "-e", f"{phrase} do []", "--json").objects)
+        assert expected
+        for ask in (Http(web), Socket(sched, web)):
+            assert faults(ask("add", **reminder("x", phrase), replace=True)["reports"]) == expected
+        for job in (["--when", phrase, "--do", "[]"], [f"{phrase} do []"]):
+            assert expected[0][0] in sched("add", *job, status=0).stderr
+    warning = json.loads(sched("add", "tea: in 4 m do []", "--json", status=0).stderr)
+    assert (warning["severity"], warning["file"], warning["column"]) == ("warning", "<job>", 6)
+    sched("add", "lead: every 3 days do []", status=0)
+    assert sched("add", "after lead do []", status=0).stderr == ""
+
+    ask = Http(web)
+    batch = ask("add", jobs=[reminder("a"), reminder("b", "in 5 m"), reminder("c", "in 5 m")])
+    assert [report["file"] for report in batch["reports"]] == ["<jobs[1]>", "<jobs[2]>"]
+    assert len(ask("add", jobs=[reminder(f"n{index}", "in 5 m") for index in range(150)])["reports"]) == 100
+
+
 def test_the_shortest_period(web):
     ask = Http(web)
     for phrase, shortest, status in [

@@ -18,8 +18,10 @@ namespace {
 
 /// `lead` is the word before the amount.
 Diagnostic months_not_minutes(Span span, std::string_view lead, std::int64_t count) {
-  return {span, fmt::format("'{} m' is {}, not minutes", count, counted(count, "month")),
-          fmt::format("write '{0} {1}' or '{0} {2}'", lead, counted(count, "minute"), counted(count, "month"))};
+  return {.span = span,
+          .message = fmt::format("'{} m' is {}, not minutes", count, counted(count, "month")),
+          .hint = fmt::format("write '{0} {1}' or '{0} {2}'", lead, counted(count, "minute"), counted(count, "month")),
+          .severity = Severity::warning};
 }
 
 void lint_bare_m(const ResolvedRule& rule, Diagnostics& diagnostics) {
@@ -167,6 +169,10 @@ void lint(const Timeline& timeline, Diagnostics& diagnostics) {
     abridge(warning.message);
     abridge(warning.hint);
   }
+}
+
+void lint_quickly(const Schedule& schedule, Diagnostics& diagnostics) {
+  for (std::size_t i = 0; i < schedule.size(); ++i) explaining::lint_bare_m(schedule.rule(i), diagnostics);
 }
 
 }  // namespace sched

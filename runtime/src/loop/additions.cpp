@@ -17,9 +17,15 @@ CommandResult refusal_at(std::size_t position, std::string message, Reports repo
           .fault = position};
 }
 
+/// Once a batch has this many, its other jobs are not looked at.
+constexpr std::size_t most_warnings = 100;
+
 /// Gives each addition its name and text, and `specs` what it compiles to.
-CommandResult compile_additions(Submission& submission, const Loop::Settings& settings, std::vector<JobSpec>& specs) {
+CommandResult compile_additions(Submission& submission, const Loop::Settings& settings, Instant now,
+                                std::vector<JobSpec>& specs) {
   CommandResult result;
+  Reports warnings;
+  const bool alone = submission.command.additions.size() == 1;
   std::unordered_set<std::string> keys;
   for (NamedJob& given : submission.command.additions) {
     const std::size_t position = specs.size();
@@ -35,6 +41,12 @@ CommandResult compile_additions(Submission& submission, const Loop::Settings& se
       return refusal_at(
           position, fmt::format("this job is over the limit of {} rules for an added job", limits::added_job_rules));
     }
+    if (settings.lint && warnings.size() < most_warnings) {
+      for (Report& warning : settings.lint(added, *job->spec, now, alone)) {
+        if (!alone) warning.file = fmt::format("<jobs[{}]>", position);
+        warnings.push_back(std::move(warning));
+      }
+    }
     std::string name = std::move(added.schedule ? given.name : job->name);
     if (!name.empty() && !keys.insert(lower_case(name)).second) {
       return refusal_at(position, fmt::format("two of the jobs are named '{}'", name));
@@ -42,6 +54,7 @@ CommandResult compile_additions(Submission& submission, const Loop::Settings& se
     submission.additions.push_back({std::move(name), std::move(given.job), added.schedule.has_value(), added.one_off});
     specs.push_back(*job->spec);
   }
+  result.reports.insert(result.reports.end(), warnings.begin(), warnings.end());
   return result;
 }
 
@@ -95,7 +108,7 @@ CommandResult prepare(Submission& submission, const Loop::Settings& settings, co
   }
   std::vector<JobSpec> specs;
   submission.additions.reserve(command.additions.size());
-  CommandResult result = compile_additions(submission, settings, specs);
+  CommandResult result = compile_additions(submission, settings, std::chrono::floor<Duration>(clock.now()), specs);
   command.additions = {};
   if (result.status != CommandResult::Status::done) return result;
 

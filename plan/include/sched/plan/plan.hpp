@@ -121,6 +121,10 @@ struct Plan {
 /// For a job that was stored, with this schedule, in that version of the language: one that keeps its times today.
 [[nodiscard]] AddedJob respell(AddedJob added, const ScheduleText& schedule, std::uint32_t language);
 
+/// The warnings of `check` about the schedule of an added job, which compiled to `spec`. Unless `thorough`, only those
+/// that cost next to nothing.
+[[nodiscard]] Reports lint_added(const AddedJob& added, const JobSpec& spec, Instant now, bool thorough);
+
 /// Which day is meant by a date with no year, a weekday or a time alone.
 enum class Side : std::uint8_t {
   ahead,    ///< The next, as in the language; a time alone is today's.

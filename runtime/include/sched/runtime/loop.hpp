@@ -109,6 +109,8 @@ class Loop {
     Log log;
     /// Checks an added job's text. A job that it gives no name is named by the loop.
     std::function<std::optional<Job>(const AddedJob&, Reports&)> compile;
+    /// The warnings about the schedule of a job that is being added. It is not `thorough` for one of a batch.
+    std::function<Reports(const AddedJob&, const JobSpec&, Instant now, bool thorough)> lint;
     Restore restore;
     /// For a stored added job: the text that means today what it meant when it was stored.
     std::function<AddedJob(const AddedJob&, const Timing&)> respell;

@@ -10,4 +10,7 @@ namespace sched {
 /// one `next_after` and a walk over its clauses.
 void lint(const Timeline& timeline, Diagnostics& diagnostics);
 
+/// Only the warning that `m` is months, which needs no timeline.
+void lint_quickly(const Schedule& schedule, Diagnostics& diagnostics);
+
 }  // namespace sched
