@@ -69,6 +69,11 @@ def test_adding_gives_the_warnings_of_check(web, sched):
     assert len(ask("add", jobs=[reminder(f"n{index}", "in 5 m") for index in range(150)])["reports"]) == 100
 
 
+def test_a_large_batch_is_added_while_nothing_is_due(sched):
+    ask = Http(Web(sched, "remind: open func [text] [print :text]\nidle: manual do []\n"))
+    assert len(ask("add", jobs=[reminder(f"n{index}") for index in range(2000)])["items"]) == 2000
+
+
 def test_the_shortest_period(web):
     ask = Http(web)
     for phrase, shortest, status in [

@@ -133,7 +133,9 @@ bool CommandHandler::must_wait(Submission& submission) {
     const Instant due = space_.jobs.earliest().at;
     if (!submission.waits_until) {
       const auto cost = (space_.shared ? 2 : 1) * commit_time_per_job * static_cast<int>(submission.size());
-      submission.waits_until = space_.durable && due <= space_.now() + cost ? due : Instant::min();
+      // In a finer unit than its own, `never` would overflow.
+      const Instant done = space_.now() + std::chrono::ceil<Duration>(cost);
+      submission.waits_until = space_.durable && due <= done ? due : Instant::min();
     }
     if (due <= *submission.waits_until && space_.now() < *submission.waits_until) return true;
   }
