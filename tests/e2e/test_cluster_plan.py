@@ -120,3 +120,39 @@ def test_another_node_reruns_what_waited_to_retry_at_a_stop(sched, url):
     first.stop()
     sched.wait_until(lambda: "done" in second.out)
     assert sched("history", "--json", "--state", url).objects[0]["outcome"] == "interrupted"
+
+
+def test_an_added_job_moves_on_from_a_node_that_lacks_its_function(sched, url):
+    whole = PLAN + 'greet: does [print "hello"]\n'
+    for name in ("old.sched", "new.sched"):
+        sched.write(name, whole)
+    first = sched.start("run", "new.sched", "--state", url)
+    sched.wait_until(lambda: sched("status", "--state", url).returncode == 0)
+    names = [f"a{number}" for number in range(8)]
+    for name in names:
+        sched("add", f"{name}: manual do greet", "--state", url, status=0)
+    sched.write("old.sched", PLAN)
+    old = sched.start("run", "old.sched", "--state", url)
+    sched.wait_until(lambda: "cannot run here" in old.err)
+    for name in names:
+        sched.wait_until(lambda: sched("trigger", name, "--wait", "--state", url).returncode == 0)
+    sched.wait_until(lambda: first.out.count("hello") == len(names))
+
+    # With no other node left, it keeps them, and they can still be removed.
+    first.stop()
+    sched.wait_until(lambda: sched("remove", "a0", "--state", url).returncode == 0)
+    sched.write("old.sched", whole)
+    for name in names[1:]:
+        sched.wait_until(lambda: sched("trigger", name, "--wait", "--state", url).returncode == 0)
+
+
+def test_nodes_that_all_lack_a_function_do_not_pass_its_job_round(sched, url):
+    sched.write("p.sched", PLAN + 'greet: does [print "hello"]\n')
+    first = sched.start("run", "p.sched", "--state", url)
+    sched.wait_until(lambda: sched("add", "mine: manual do greet", "--state", url).returncode == 0)
+    first.stop()
+    sched.write("p.sched", PLAN)
+    nodes = [sched.start("run", "p.sched", "--state", url) for _ in range(3)]
+    sched.wait_until(lambda: all("cannot run here" in node.err for node in nodes))
+    sched.wait_until(lambda: sched("remove", "mine", "--state", url).returncode == 0)
+    assert sum(node.err.count("cannot run here") for node in nodes) <= 2 * len(nodes)

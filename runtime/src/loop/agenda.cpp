@@ -151,7 +151,7 @@ void Agenda::renew() {
   const std::uint32_t loads = space.journal.loads();
   const bool first_load_is_in = loads > (roster.loading() ? 1U : 0U);
   if (!first_load_is_in || (space.stopping && space.health.running == 0)) return;
-  space.journal.batch().renew = true;
+  share.renew();
   pipelines.poll();
   pools.ask_again();
   backfills.poll();

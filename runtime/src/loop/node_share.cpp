@@ -95,8 +95,9 @@ void NodeShare::take_compiled(AddedRows& rows) {
     if (is_outdated(row, space_.jobs.find(name), adoption)) continue;
     if (!binding) {
       if (row.progress.finished) continue;
-      space_.say(Event::Kind::error,
-                 fmt::format("the added job '{}' is kept but cannot run until the plan is mended: {}", name, error));
+      space_.say(
+          Event::Kind::error,
+          fmt::format("the added job '{}' is kept but cannot run here until the plan is mended: {}", name, error));
       unusable_.insert_or_assign(name, std::move(row));
       continue;
     }
@@ -106,7 +107,15 @@ void NodeShare::take_compiled(AddedRows& rows) {
   }
   std::swap(adoption.binder, rows.binder);  // To be freed outside the lock.
   report(std::move(rows.interrupted));
+  if (space_.shared && !unusable_.empty() && !space_.stopping) renew();
   go_on();
+}
+
+void NodeShare::renew() {
+  Batch& batch = space_.journal.batch();
+  batch.renew = true;
+  batch.unusable.clear();
+  for (const auto& [name, row] : unusable_) batch.unusable.push_back(row.id);
 }
 
 void NodeShare::adopt(std::optional<Slot> slot, JobRow row, Adoption& adoption) {

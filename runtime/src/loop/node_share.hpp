@@ -40,6 +40,8 @@ class NodeShare {
   }
   /// Sends them to the compiler again.
   void retry_unusable();
+  /// Has the next batch renew the lease.
+  void renew();
 
   /// The store has answered the first load and handed over all that it has, and no row is with the compiler.
   [[nodiscard]] bool ready() const { return space_.journal.answered_loads() > 0 && compiling_ == 0 && !more_to_come_; }

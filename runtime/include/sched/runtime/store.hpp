@@ -233,6 +233,8 @@ struct Batch {
   std::vector<std::int64_t> returned;  ///< Forwarded commands that were not acted on, to be delivered again.
   /// Renew the lease, end those that have expired, and look for rows to own, rows to give up and forwarded commands.
   bool renew = false;
+  /// With `renew`: owned added jobs that this scheduler cannot compile. A shared store revokes them if another may.
+  std::vector<JobId> unusable;
   /// This scheduler is stopping: from here on a shared store gives it no rows and no commands.
   bool leaving = false;
 

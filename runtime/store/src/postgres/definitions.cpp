@@ -48,6 +48,8 @@ void NodeTransaction::take_offers(const Batch& batch) {
   if (!batch.whole_plan) return;
 
   std::ranges::sort(offered);
+  for (const JobId id : cache_.where(std::mem_fn(&CachedRow::declined)))
+    cache_.edit(id, [](CachedRow& row) { row.declined = false; });
   std::vector<JobId> rest = cache_.where([](const CachedRow& row) { return row.offered || (row.live && !row.added); });
   std::erase_if(rest, [&](JobId id) { return std::ranges::binary_search(offered, id); });
   for (const JobId id : rest) cache_.edit(id, [](CachedRow& row) { row.offered.reset(); });

@@ -19,8 +19,9 @@ struct CachedRow {
 
   std::optional<std::uint64_t> offered;  ///< The hash under which this node's plan has it.
   std::int64_t owned = 0;                ///< The generation that this node adopted, or 0.
+  bool declined = false;                 ///< An added job that this node's plan lacks a name for.
 
-  [[nodiscard]] bool runnable() const { return live && (added || offered == hash); }
+  [[nodiscard]] bool runnable() const { return live && (added ? !declined : offered == hash); }
   [[nodiscard]] bool revoked() const { return owned != 0 && (!runnable() || owned != generation); }
   bool operator==(const CachedRow&) const = default;
 };

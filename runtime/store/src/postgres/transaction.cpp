@@ -166,6 +166,11 @@ void NodeTransaction::balance(const Batch& batch) {
                       peers.push_back({row.get(), row.get<bool>()});
                     }
                   });
+  // What this node cannot compile is revoked while another may do better. Else it keeps it, and takes its commands.
+  last_resort_ = std::ranges::none_of(peers, &Peer::willing);
+  for (const JobId id : batch.unusable) {
+    if (!last_resort_ && cache_[id].owned != 0) cache_.edit(id, [](CachedRow& row) { row.declined = true; });
+  }
   const Share share = share_out(cache_.totals().live - departing, cache_.totals().owned, peers);
   const std::int64_t surplus = share.surplus - std::ssize(cache_.revoked());
   if (batch.renew && surplus > 0) update_.surplus = static_cast<std::size_t>(surplus);
@@ -185,7 +190,7 @@ std::vector<NodeTransaction::Candidate> NodeTransaction::free_rows(const std::ve
   const EachRow collect = [&](Row& row) {
     const auto id = row.get<JobId>();
     ++seen;
-    if (cache_[id].runnable()) rows.emplace_back(id, row.get());
+    if (cache_[id].runnable() || (last_resort_ && cache_[id].declined)) rows.emplace_back(id, row.get());
   };
   const std::string free =
       "SELECT id, owner FROM sched_progress WHERE owner NOT IN (SELECT id FROM sched_nodes WHERE NOT ended)";
@@ -236,7 +241,10 @@ void NodeTransaction::hand_over(std::span<const JobId> ids) {
     const std::int64_t generation = row.get();
     // Another node may have edited it in the last instant.
     if (job.retired || (!job.definition.added && cache_[job.id].offered != job.definition.timing->hash)) return;
-    cache_.edit(job.id, [&](CachedRow& cached) { cached.owned = cached.generation = generation; });
+    cache_.edit(job.id, [&](CachedRow& cached) {
+      cached.owned = cached.generation = generation;
+      cached.declined = false;
+    });
     job.owner = node_.name;
     update_.adopted.push_back(std::move(job));
   });

@@ -98,6 +98,7 @@ class NodeTransaction {
   std::vector<JobId> reread_;
   std::vector<JobId> restarted_;  ///< And the added jobs that were offered.
   bool joins_by_index_ = false;
+  bool last_resort_ = false;  ///< No other node is willing.
   bool notify_others_ = false;
   bool notify_self_ = false;
 };
