@@ -31,6 +31,18 @@ TEST_CASE("a finished one-off stays finished until its own words change") {
   CHECK(rig.starts().size() == 1);
 }
 
+TEST_CASE("a one-off waits for the run of the job whose name it takes") {
+  Rig rig(GENERATE(Rig::State::memory, Rig::State::sqlite));
+  rig.load("");
+  rig.add("a: in 1 s do slow");
+  rig.clock().advance(2s);
+  rig.add("a: in 2 s do quick", true);
+  rig.clock().advance(5s);
+  CHECK(rig.starts() == Lines{"a 00:00:01"});
+  rig.finish();
+  CHECK(rig.starts() == Lines{"a 00:00:04"});
+}
+
 TEST_CASE("another spelling of a one-off is no edit") {
   Rig rig(GENERATE(Rig::State::memory, Rig::State::sqlite));
   rig.load("a: in 60 s do quick");

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sched/job/edit.hpp"
+
 namespace sched::runtime {
 namespace {
 
@@ -405,6 +407,9 @@ void ActiveRuns::count(const Entry& entry, policy::Busy& busy) const {
   for (const Ticket ticket : entry.peek().going) {
     const ActiveRun& run = runs_.at(ticket);
     if (!run.is_scheduled()) continue;
+    // A one-off has no later run, so it waits for that of the job whose name it has taken.
+    const bool is_predecessor = run.record.due <= entry.binding.start() && runs_once(entry.schedule());
+    if (is_predecessor && entry.task().overlap == ast::Overlap::skip) continue;
     ++busy.going;
     if (run.record.due <= entry.peek().held_up_until) busy.catching_up = true;
     if (run.record.cause == Cause::catch_up && (keeps_backlog || !run.launched)) busy.catching_up = true;
