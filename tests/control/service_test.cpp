@@ -119,7 +119,9 @@ TEST_CASE("requests about the past take the latest date, and `why` the nearest")
   };
   CHECK(span("dec 30", "jan 5") == "7\n");
   CHECK(span("jan 8", "jan 31") == "3\n");
+  CHECK(span("saturday", "friday") == "2\n");
   CHECK(span("jan 5", "jan 1").starts_with("2: "));
+  CHECK(span("june 9", "june 8").starts_with("2: "));
   CHECK(span("7 days ago", "yesterday") == "7\n");
   CHECK(span("2 weeks ago", "1 week ago") == "8\n");
   CHECK(rig.ask(R"({"request":"why","job":"a","moment":"jan 9"})", {"due"}) == "2027-01-09T09:00:00+00:00\n");

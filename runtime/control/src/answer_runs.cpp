@@ -130,17 +130,11 @@ void answer_history(SchedulerView& view, const Request& request, Reply& reply) {
                  .hint = "ask for more with -n"}});
   }
 
-  // Past some number of jobs, reading them all is quicker than asking for each.
-  const std::size_t few_jobs = view.reader().shared() ? usual_runs : 1000;
-  std::unordered_map<std::string, Zone> zones;
-  for (const runtime::RunRecord& run : runs) {
-    if (zones.size() == few_jobs && !zones.contains(run.job)) {
-      for (const runtime::JobStatus& job : view.jobs()) zones.try_emplace(job.name, view.zone_of(job));
-    }
-    const auto [entry, is_new] = zones.try_emplace(run.job, home);
-    if (const auto job = is_new && !query.job ? view.find(run.job) : std::nullopt) entry->second = view.zone_of(*job);
-    reply.item(run_json(run, entry->second));
-  }
+  NameMap<Zone> zones;
+  for (const runtime::RunRecord& run : runs) zones.try_emplace(run.job, home);
+  const auto names = std::views::keys(zones);
+  for (const runtime::JobStatus& job : view.find_all({names.begin(), names.end()})) zones[job.name] = view.zone_of(job);
+  for (const runtime::RunRecord& run : runs) reply.item(run_json(run, zones[run.job]));
 }
 
 void answer_days(SchedulerView& view, const Request& request, Reply& reply) {

@@ -135,7 +135,10 @@ std::optional<Instant> Request::moment(std::string_view key, const Zone& zone, I
 std::pair<std::optional<Instant>, std::optional<Instant>> Request::past_span(const Zone& zone, Instant now) const {
   const auto from = moment("from", zone, now, plan::Side::past);
   const auto until = moment("until", zone, now, plan::Side::past, true);
-  return {from, until < from ? moment("until", zone, now, plan::Side::nearest, true) : until};
+  if (!until || until >= from) return {from, until};
+  // Any further, and the two were more likely swapped.
+  const auto later = moment("until", zone, *from, plan::Side::future, true);
+  return {from, later >= from && later < *from + std::chrono::months{6} ? later : until};
 }
 
 std::vector<std::string> Request::names() const {

@@ -82,7 +82,7 @@ class Request {
   /// As `plan::read_moment` reads it.
   [[nodiscard]] std::optional<Instant> moment(std::string_view key, const Zone& zone, Instant now,
                                               plan::Side side = plan::Side::ahead, bool end_of_day = false) const;
-  /// `from` and `until`, which look back, but for an `until` that would then come first: that is the nearest such.
+  /// `from` and `until`, which look back, but for an `until` that would then come first: that is the next after `from`.
   [[nodiscard]] std::pair<std::optional<Instant>, std::optional<Instant>> past_span(const Zone& zone,
                                                                                     Instant now) const;
   /// The names in `jobs`.

@@ -205,10 +205,8 @@ void SchedulerView::await_start(const std::stop_token& stop) const {
 std::vector<JobStatus> SchedulerView::jobs() {
   if (sole()) {
     std::vector<JobStatus> all = loop()->jobs();
-    const runtime::Health now = health();
-    for (const std::string& name : now.unusable) {
-      if (auto job = now.store_failure ? std::nullopt : find(name)) all.push_back(*std::move(job));
-    }
+    if (const runtime::Health now = health(); !now.store_failure)
+      std::ranges::move(find_all(now.unusable), std::back_inserter(all));
     return all;
   }
   const Summaries summaries = reader_.shared() && up() ? Summaries{reader_.summaries()} : Summaries{};
@@ -251,6 +249,18 @@ std::optional<JobStatus> SchedulerView::find(const std::string& name) {
   if (!row) return std::nullopt;
   const bool running = reader_.shared() && !reader_.history({.job = name, .most = 1, .going = true}).empty();
   return RowReader{*this}.status(*std::move(row), running);
+}
+
+std::vector<JobStatus> SchedulerView::find_all(std::vector<std::string> names) {
+  std::vector<JobStatus> found;
+  std::erase_if(names, [&](const std::string& name) {
+    auto job = loop() != nullptr ? loop()->job(name) : std::nullopt;
+    if (job) found.push_back(*std::move(job));
+    return job.has_value();
+  });
+  if (names.empty()) return found;
+  std::ranges::move(RowReader{*this}.statuses(reader_.jobs_named(names), Summaries{}), std::back_inserter(found));
+  return found;
 }
 
 JobStatus SchedulerView::job(const std::string& name) {

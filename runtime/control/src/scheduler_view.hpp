@@ -61,6 +61,8 @@ class SchedulerView {
   [[nodiscard]] std::vector<runtime::JobStatus> jobs(const runtime::NameRange& range);
   /// Also one that was removed or left the plan, which is `finished`. Letter case does not count.
   [[nodiscard]] std::optional<runtime::JobStatus> find(const std::string& name);
+  /// As `find` for each, in no order, but it may not know of another node's runs.
+  [[nodiscard]] std::vector<runtime::JobStatus> find_all(std::vector<std::string> names);
   /// As `find`, but an unknown name is a Rejection with a did-you-mean.
   [[nodiscard]] runtime::JobStatus job(const std::string& name);
   /// As `job`, but one with no timeline is a Rejection too.
