@@ -255,8 +255,9 @@ std::vector<JobStatus> SchedulerView::find_all(std::vector<std::string> names) {
   std::vector<JobStatus> found;
   std::erase_if(names, [&](const std::string& name) {
     auto job = loop() != nullptr ? loop()->job(name) : std::nullopt;
-    if (job) found.push_back(*std::move(job));
-    return job.has_value();
+    if (!job) return false;
+    found.push_back(*std::move(job));
+    return true;
   });
   if (names.empty()) return found;
   std::ranges::move(RowReader{*this}.statuses(reader_.jobs_named(names), Summaries{}), std::back_inserter(found));
