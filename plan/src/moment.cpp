@@ -2,12 +2,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <utility>
 
 #include "sched/grammar/parse.hpp"
 #include "sched/plan/plan.hpp"
 #include "sched/text/lines.hpp"
+#include "sched/text/names.hpp"
 
 namespace sched::plan {
 namespace {
@@ -17,7 +17,7 @@ using std::chrono::sys_days;
 
 /// Of ASCII alone, so that each byte keeps its place.
 std::string small_letters(std::string text) {
-  std::ranges::transform(text, text.begin(), [](unsigned char c) { return static_cast<char>(std::tolower(c)); });
+  std::ranges::transform(text, text.begin(), small_ascii);
   return text;
 }
 

@@ -54,7 +54,6 @@ bool stays_whole_in_seed(Code small) { return small >= 0x476 && small <= 0x4F9 &
 
 bool is_ascii_byte(char c) { return static_cast<unsigned char>(c) < 0x80; }
 bool is_ascii_capital(char c) { return c >= 'A' && c <= 'Z'; }
-char small_ascii(char c) { return is_ascii_capital(c) ? static_cast<char>(c + ('a' - 'A')) : c; }
 
 /// Orders names as their lower_case() would, with no copy while they are ASCII.
 int compare_names(std::string_view a, std::string_view b) {

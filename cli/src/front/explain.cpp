@@ -4,7 +4,6 @@
 #include <fmt/ranges.h>
 
 #include <algorithm>
-#include <cctype>
 #include <numeric>
 #include <tuple>
 
@@ -13,6 +12,7 @@
 #include "sched/ast/print.hpp"
 #include "sched/evaluator/calendar.hpp"
 #include "sched/preview/chains.hpp"
+#include "sched/text/names.hpp"
 #include "sched/text/plural.hpp"
 #include "subject.hpp"
 
@@ -90,7 +90,7 @@ void add_upstreams(const Links& links, Explanation& explanation) {
       fmt::format("{} {} succeeded", fmt::join(links.upstreams, " and "), links.upstreams.size() == 1 ? "has" : "have");
   std::string& meaning = explanation.meaning;
   if (links.follows()) {
-    meaning.front() = static_cast<char>(std::tolower(static_cast<unsigned char>(meaning.front())));
+    meaning.front() = small_ascii(meaning.front());
     meaning = fmt::format("Once {}, with the due times of {}: {}", wait, links.leader, meaning);
     explanation.warnings.clear();  // They are the leader's.
   } else {

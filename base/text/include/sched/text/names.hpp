@@ -15,6 +15,10 @@ namespace sched {
   return (c >= '0' && c <= '9') || (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
 }
 
+[[nodiscard]] constexpr char small_ascii(char c) {
+  return c >= 'A' && c <= 'Z' ? static_cast<char>(c + ('a' - 'A')) : c;
+}
+
 /// The form in which equal names are the same bytes: decomposed, in small letters. It takes any bytes.
 [[nodiscard]] std::string lower_case(std::string_view name);
 [[nodiscard]] bool same_name(std::string_view a, std::string_view b);
