@@ -132,8 +132,10 @@ void answer_history(SchedulerView& view, const Request& request, Reply& reply) {
 
   NameMap<Zone> zones;
   for (const runtime::RunRecord& run : runs) zones.try_emplace(run.job, home);
-  const auto names = std::views::keys(zones);
-  for (const runtime::JobStatus& job : view.find_all({names.begin(), names.end()})) zones[job.name] = view.zone_of(job);
+  if (!query.job) {
+    const auto names = std::views::keys(zones);
+    for (const auto& job : view.find_all({names.begin(), names.end()})) zones[job.name] = view.zone_of(job);
+  }
   for (const runtime::RunRecord& run : runs) reply.item(run_json(run, zones[run.job]));
 }
 

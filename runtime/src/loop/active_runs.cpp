@@ -249,9 +249,10 @@ bool ActiveRuns::keep_retry(const ActiveRun& run, const RunResult& result) {
   if (!long_after.runs(schedule, {due, run.rules.front()})) return false;
 
   const ProgressChange change(space_, run.slot);
+  const Cause cause = run.is_scheduled() ? Cause::catch_up : Cause::trigger;
+  const Carry carry = run.is_scheduled() ? Carry::all : run.pending.carry;
   for (const std::uint32_t rule : run.rules) {
-    QueuedRun rerun{due, Cause::catch_up, rule, run.pending.params, Carry::all, {true, run.pending.upstreams.met}};
-    if (!run.is_scheduled()) std::tie(rerun.cause, rerun.carry) = std::pair{Cause::trigger, run.pending.carry};
+    QueuedRun rerun{due, cause, rule, run.pending.params, carry, {true, run.pending.upstreams.met}};
     if (entry.has_left()) {
       entry.activity->left->queued.push_back(std::move(rerun));
       entry.activity->left->finished = false;
